@@ -1,0 +1,1 @@
+"""Source files to facts. Knows nothing about rules, so editing a spec parses no source again."""

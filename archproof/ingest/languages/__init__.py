@@ -1,0 +1,76 @@
+"""The languages that can be read. Each module named here has `analyser(project) -> Analyser`."""
+
+import re
+from typing import NamedTuple
+
+
+class SourceLanguage(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    module: str  # imported when the first such file is read
+    extractor: str  # the name in provenance
+
+
+LANGUAGES = (
+    SourceLanguage("Python", (".py", ".pyi", ".pyw"), "python", "Python AST analyzer"),
+    SourceLanguage(
+        "TypeScript/JavaScript",
+        (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
+        "typescript",
+        # The protocol's examples filter on this name.
+        "TypeScript AST/regex analyzer",
+    ),
+)
+
+# Code that we recognise but cannot read. A verdict counts these files as skipped.
+_UNREAD = {
+    "Astro": ".astro",
+    "C or C++": ".c .h .cc .cpp .cxx .hh .hpp",
+    "C#": ".cs",
+    "Clojure": ".clj .cljs .cljc",
+    "CoffeeScript": ".coffee",
+    "Cython": ".pyx .pxd",
+    "Dart": ".dart",
+    "Elixir": ".ex .exs",
+    "Erlang": ".erl",
+    "F#": ".fs",
+    "Go": ".go",
+    "Groovy": ".groovy",
+    "Haskell": ".hs",
+    "Java": ".java",
+    "Julia": ".jl",
+    "Jupyter": ".ipynb",
+    "Kotlin": ".kt .kts",
+    "Lua": ".lua",
+    "MDX": ".mdx",
+    "Objective-C": ".m .mm",
+    "OCaml": ".ml",
+    "Perl": ".pl .pm",
+    "PHP": ".php",
+    "R": ".r .R",
+    "Razor": ".razor .cshtml",
+    "Ruby": ".rb",
+    "Rust": ".rs",
+    "Scala": ".scala",
+    "Swift": ".swift",
+    "Visual Basic": ".vb",
+    "Zig": ".zig",
+}
+
+BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+UNREAD_BY_SUFFIX = {suffix: name for name, each in _UNREAD.items() for suffix in each.split()}
+CODE_SUFFIXES = (*BY_SUFFIX, *UNREAD_BY_SUFFIX)
+
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|__tests__|__mocks__|e2e|testdata|Tests|[^/]+\.\w*Tests?)/"
+    r"|(^|/)(test_[^/]*|tests|conftest)\.py$|_test\.(py|go)$|\.(test|spec|e2e-spec|cy)\.\w+$"
+)
+
+
+def suffix_of(path: str) -> str:
+    dot = path.rfind(".")
+    return path[dot:] if dot > path.rfind("/") else ""
+
+
+def is_test(path: str) -> bool:
+    return _TEST_PATH.search(path) is not None

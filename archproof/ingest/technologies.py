@@ -1,0 +1,125 @@
+"""Which databases, caches and queues a file accesses, by the tables in `drivers/`.
+
+Importing a driver is a probable access. Also naming one of its clients is a definite one.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.model.facts import Fact
+
+
+class Driver(NamedTuple):
+    """One `[[driver]]` row of a table."""
+
+    modules: Sequence[str]  # each covers the modules below it too
+    technology: str
+    # Patterns for a name that opens a connection or makes a client. "" is the module itself,
+    # called or constructed.
+    clients: Sequence[str] = ()
+    # The driver serves several databases, and a literal among a client's arguments says which.
+    by_dialect: bool = False
+
+
+class Use(NamedTuple):
+    """A place where something that was imported is called, constructed, extended or passed on."""
+
+    module: str  # as imported: "redis.asyncio", "mysql2/promise"
+    name: str  # dotted, below the module: "Redis.from_url"; "" for the module or its default
+    line: int
+    literals: Sequence[str] = ()  # the string literals among its arguments
+
+
+_DIALECTS = {
+    "postgres": "postgres postgresql pg pgx psql cockroachdb",
+    "mysql": "mysql mysql2 mariadb",
+    "sqlite": "sqlite sqlite3 better-sqlite3 libsql",
+    "mssql": "mssql sqlserver",
+    "mongodb": "mongodb",
+}
+_BY_DIALECT = {word: name for name, words in _DIALECTS.items() for word in words.split()}
+_DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
+
+
+def dialect_of(literal: str) -> str | None:
+    """The technology that a URL ("postgresql+psycopg://…") or a dialect's name stands for."""
+    found = _DIALECT.match(literal.lower())
+    return _BY_DIALECT.get(found[1]) if found else None
+
+
+class DriverTable:
+    def __init__(self, drivers: Iterable[Driver], separator: str) -> None:
+        self._by_module = {module: driver for driver in drivers for module in driver.modules}
+        self._separator = separator
+
+    def accesses(self, imports: Iterable[Fact], uses: Callable[[], Iterable[Use]]) -> list[Fact]:
+        """One fact per technology. `uses` is called only if a driver is among the imports."""
+        imported = [(fact, driver) for fact in imports for driver in self._drivers_of(fact)]
+        if not imported:
+            return []
+        found: dict[str, Fact] = {}
+        opened: list[Driver] = []
+        outside = {fact.module for fact, _ in imported}
+        for use in uses():
+            driver = self._client_of(use) if use.module in outside else None
+            if driver is not None:
+                opened.append(driver)
+                access = _definite_access(driver, use)
+                found.setdefault(access.technology or "", access)
+        for fact, driver in imported:
+            if driver not in opened:
+                access = Fact(
+                    "accesses_technology",
+                    fact.line,
+                    f"Imports the {driver.technology} driver '{fact.module}'",
+                    "probable",
+                    technology=driver.technology,
+                    type_only=fact.type_only,
+                    strategy=fact.strategy,
+                )
+                if driver.technology not in found or (
+                    found[driver.technology].type_only and not fact.type_only
+                ):
+                    found[driver.technology] = access
+        return sorted(found.values(), key=lambda fact: fact.line)
+
+    def _drivers_of(self, fact: Fact) -> list[Driver]:
+        if fact.package is None or fact.module is None:
+            return []
+        names = [f"{fact.module}{self._separator}{symbol}" for symbol in fact.symbols]
+        return [found[0] for name in names or [fact.module] if (found := self._lookup(name))]
+
+    def _lookup(self, name: str) -> tuple[Driver, str] | None:
+        """The driver with the longest module that holds `name`, and that module."""
+        while name and name not in self._by_module:
+            name = name.rpartition(self._separator)[0]
+        return (self._by_module[name], name) if name else None
+
+    def _client_of(self, use: Use) -> Driver | None:
+        names = use.name.split(".")
+        found = self._lookup(self._separator.join(filter(None, [use.module, *names])))
+        if found is None:
+            return None
+        driver = found[0]
+        is_client = any(fnmatchcase(names[-1], client) for client in driver.clients)
+        return driver if is_client else None
+
+
+def _definite_access(driver: Driver, use: Use) -> Fact:
+    dialects = filter(None, map(dialect_of, use.literals if driver.by_dialect else ()))
+    technology = next(dialects, driver.technology)
+    client = f"{use.name} of '{use.module}'" if use.name else f"'{use.module}'"
+    evidence = f"Opens {technology} through {client}"
+    return Fact("accesses_technology", use.line, evidence, technology=technology)
+
+
+@cache
+def driver_table(ecosystem: str) -> DriverTable:
+    import tomllib
+
+    table = tomllib.loads((Path(__file__).parent / f"drivers/{ecosystem}.toml").read_text("utf-8"))
+    return DriverTable([Driver(**row) for row in table["driver"]], table["separator"])

@@ -1,0 +1,78 @@
+"""The one failure type. Every transport turns it into `{"error": {code, message, span}}`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+ErrorCode = Literal[
+    "invalid_request",
+    "spec_not_found",
+    "invalid_spec",
+    "invalid_file",
+    "unreadable_path",
+    "unknown_operation",
+    "unknown_repository",
+    "unknown_ref",
+    "git_failed",
+    "store_failed",
+    "undecided",
+    "incomplete",
+    "internal_error",
+]
+
+
+class Span(NamedTuple):
+    """A range of a file: code points from 0, `line` and `column` from 1."""
+
+    file: str
+    start: int
+    end: int
+    line: int
+    column: int
+
+
+class Diagnostic(NamedTuple):
+    """One problem in a file that a user wrote."""
+
+    message: str
+    span: Span
+    excerpt: str  # the whole line on which the span starts
+    hint: str | None = None  # such as "did you mean 'Store'?"
+
+    def summary(self) -> str:
+        text = f"{self.span.file}:{self.span.line}:{self.span.column}: {self.message}"
+        return f"{text} ({self.hint})" if self.hint else text
+
+
+class ArchproofError(Exception):
+    """A failure whose message names its cause."""
+
+    def __init__(
+        self,
+        code: ErrorCode,
+        message: str,
+        span: Span | None = None,
+        diagnostics: Sequence[Diagnostic] = (),
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.span = span
+        self.diagnostics = tuple(diagnostics)
+
+    @classmethod
+    def of_diagnostics(cls, code: ErrorCode, found: Sequence[Diagnostic]) -> "ArchproofError":
+        return cls(code, "\n".join(each.summary() for each in found), found[0].span, found)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    """A hint that names the nearest of `known`, if one is near."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in sorted(known, reverse=True)}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.6)
+    return f"did you mean '{by_folded[nearest[0]]}'?" if nearest else None
+
+
+def unknown_name(code: ErrorCode, what: str, name: str, known: Iterable[str]) -> ArchproofError:
+    hint = did_you_mean(name, known)
+    return ArchproofError(code, f"unknown {what} '{name}'" + (f"; {hint}" if hint else ""))

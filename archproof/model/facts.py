@@ -1,0 +1,52 @@
+"""What ingest finds in one file. Nothing here knows about components or rules."""
+
+from typing import Literal, NamedTuple
+
+Confidence = Literal["definite", "probable", "possible"]
+FactKind = Literal["imports", "accesses_technology"]
+ALL_KINDS: frozenset[FactKind] = frozenset({"imports", "accesses_technology"})
+
+GapKind = Literal[
+    "unresolved_import",  # it names something of the repository, and no file answers to it
+    "computed_import",  # its target is known only at run time
+    "syntax_error",  # in a place where it could hide a fact
+    "invalid_manifest",  # a file that steers resolution could not be understood
+    "unreadable",
+    "too_large",
+    "unsupported_language",
+    "symlink",  # one that leads out of the repository, or nowhere
+    "submodule",
+]
+FileStatus = Literal["read", "partly_read", "skipped"]
+
+
+class Fact(NamedTuple):
+    """One dependency of a file. An import has either `target_file` or `package`."""
+
+    kind: FactKind
+    line: int
+    evidence: str  # one sentence for a person, such as "Imports '../data/store'"
+    confidence: Confidence = "definite"
+    target_file: str | None = None
+    package: str | None = None  # the outside package: "sqlalchemy", "@aws-sdk/client-s3"
+    module: str | None = None  # the full name inside it: "sqlalchemy.orm", "mysql2/promise"
+    symbols: tuple[str, ...] = ()  # names taken from `module`, where they may be modules too
+    standard: bool = False  # `package` is part of the language's standard library
+    type_only: bool = False
+    technology: str | None = None
+    strategy: Literal["ast", "regex"] = "ast"  # "regex": recovered from tokens after a parse error
+
+
+class Gap(NamedTuple):
+    """Something that could not be read or resolved, and so could hide a fact."""
+
+    kind: GapKind
+    file: str
+    line: int | None
+    message: str
+
+
+class FileFacts(NamedTuple):
+    facts: tuple[Fact, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    status: FileStatus = "read"

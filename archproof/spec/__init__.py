@@ -1,0 +1,1 @@
+"""`.ag` text to a checked, immutable spec."""
