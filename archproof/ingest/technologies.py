@@ -17,7 +17,7 @@ class Driver(NamedTuple):
     """One `[[driver]]` row of a table."""
 
     modules: Sequence[str]  # each covers the modules below it too
-    technology: str
+    technology: str  # "" if only a dialect can say
     # Patterns for a name that opens a connection or makes a client. "" is the module itself,
     # called or constructed.
     clients: Sequence[str] = ()
@@ -40,6 +40,9 @@ _DIALECTS = {
     "sqlite": "sqlite sqlite3 better-sqlite3 libsql",
     "mssql": "mssql sqlserver",
     "mongodb": "mongodb",
+    "dynamodb": "dynamodb",
+    "object_store": "s3",
+    "message_queue": "sqs sns kinesis",
 }
 _BY_DIALECT = {word: name for name, words in _DIALECTS.items() for word in words.split()}
 _DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
@@ -56,6 +59,9 @@ class DriverTable:
         self._by_module = {module: driver for driver in drivers for module in driver.modules}
         self._separator = separator
 
+    def knows(self, module: str) -> bool:
+        return self._driver_of(module) is not None
+
     def accesses(self, imports: Iterable[Fact], uses: Callable[[], Iterable[Use]]) -> list[Fact]:
         """One fact per technology. `uses` is called only if a driver is among the imports."""
         imported = [(fact, driver) for fact in imports for driver in self._drivers_of(fact)]
@@ -63,7 +69,8 @@ class DriverTable:
             return []
         found: dict[str, Fact] = {}
         opened: list[Driver] = []
-        outside = {fact.module for fact, _ in imported}
+        # A use of a name that resolved inside the repository is no use of the driver.
+        outside = {name for fact, _ in imported for name in (fact.module, fact.package)}
         for use in uses():
             driver = self._client_of(use) if use.module in outside else None
             if driver is not None:
@@ -85,28 +92,27 @@ class DriverTable:
                     found[driver.technology].type_only and not fact.type_only
                 ):
                     found[driver.technology] = access
+        found.pop("", None)
         return sorted(found.values(), key=lambda fact: fact.line)
 
     def _drivers_of(self, fact: Fact) -> list[Driver]:
         if fact.package is None or fact.module is None:
             return []
         names = [f"{fact.module}{self._separator}{symbol}" for symbol in fact.symbols]
-        return [found[0] for name in names or [fact.module] if (found := self._lookup(name))]
+        return [found for name in names or [fact.module] if (found := self._driver_of(name))]
 
-    def _lookup(self, name: str) -> tuple[Driver, str] | None:
-        """The driver with the longest module that holds `name`, and that module."""
+    def _driver_of(self, name: str) -> Driver | None:
+        """The driver with the longest module that holds `name`."""
         while name and name not in self._by_module:
             name = name.rpartition(self._separator)[0]
-        return (self._by_module[name], name) if name else None
+        return self._by_module.get(name)
 
     def _client_of(self, use: Use) -> Driver | None:
         names = use.name.split(".")
-        found = self._lookup(self._separator.join(filter(None, [use.module, *names])))
-        if found is None:
-            return None
-        driver = found[0]
-        is_client = any(fnmatchcase(names[-1], client) for client in driver.clients)
-        return driver if is_client else None
+        driver = self._driver_of(self._separator.join(filter(None, [use.module, *names])))
+        if driver and any(fnmatchcase(names[-1], client) for client in driver.clients):
+            return driver
+        return None
 
 
 def _definite_access(driver: Driver, use: Use) -> Fact:

@@ -1,0 +1,143 @@
+"""From a source's files to their facts."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+from archproof.ingest.analysis import Analyser, Reader
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.languages import (
+    BY_SUFFIX,
+    CODE_SUFFIXES,
+    UNREAD_BY_SUFFIX,
+    SourceLanguage,
+    suffix_of,
+)
+from archproof.ingest.project import RecordingProject, content_id_of
+from archproof.ingest.sources import Listing, Source, TooLarge, Unreadable
+from archproof.ingest.summaries import Progress, Summary, summarise
+from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
+
+T = TypeVar("T")
+
+
+def holds_code(listing: Listing, path: str) -> bool:
+    """Whether `path` is code, or an entry that could hide some. A verdict accounts for these."""
+    if path.endswith(CODE_SUFFIXES) or path in listing.submodules:
+        return True
+    # A link without a suffix that leaves the tree may well be a folder of code.
+    return path in listing.links and not suffix_of(path) and listing.follow(path) is None
+
+
+class Extraction:
+    """Extracts facts, and remembers them for as long as nothing that they rest on has changed."""
+
+    def __init__(self, cache: SummaryCache | None) -> None:
+        self._cache = cache
+        self._lock = threading.Lock()
+        self._project: RecordingProject | None = None
+        self._analysers: dict[str, Analyser] = {}
+        self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
+
+    def facts(
+        self,
+        source: Source,
+        paths: Iterable[str],
+        kinds: frozenset[FactKind],
+        progress: Progress | None = None,
+    ) -> dict[str, FileFacts]:
+        with self._lock:
+            if self._project is None or not self._project.move_to(source):
+                self._project = RecordingProject(source, self._cache)
+                self._analysers, self._known = {}, {}
+            self._project.progress = progress
+            found: dict[str, FileFacts] = {}
+            pending: dict[SourceLanguage, list[str]] = defaultdict(list)
+            for path in paths:
+                language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
+                if language is None or path not in source.listing.files:
+                    found[path] = _without_parsing(source.listing, path)
+                elif known and known[0] == content_id_of(source, path):
+                    found[path] = known[1]
+                else:
+                    pending[language].append(path)
+            for language, files in pending.items():
+                found |= self._analyse(self._project, language, files, kinds)
+            return found
+
+    def _analyse(
+        self,
+        project: RecordingProject,
+        language: SourceLanguage,
+        paths: list[str],
+        kinds: frozenset[FactKind],
+    ) -> dict[str, FileFacts]:
+        if language.module not in self._analysers:
+            module = import_module(f"archproof.ingest.languages.{language.module}")
+            self._analysers[language.module] = module.analyser(project)
+        analyser, source = self._analysers[language.module], project.source
+        summaries = summarise(analyser.reader, source, paths, self._cache, project.progress)
+        found = {}
+        for path in paths:
+            try:
+                first = _or_raise(summaries.pop(path))
+                file = _File(path, source, self._cache, {analyser.reader.name: first.value})
+                found[path] = _unaliased(analyser.analyse(file, kinds), source.listing.aliases)
+                self._known[path, kinds] = first.content_id, found[path]
+            except Unreadable as error:
+                kind: GapKind = "too_large" if isinstance(error, TooLarge) else "unreadable"
+                found[path] = _skipped(kind, path, f"Not read: {error}")
+        return found
+
+
+class _File:
+    def __init__(
+        self, path: str, source: Source, cache: SummaryCache | None, known: dict[str, Any]
+    ) -> None:
+        self.path = path
+        self._source, self._cache, self._known = source, cache, known
+
+    def summary(self, reader: Reader[T]) -> T:
+        if reader.name not in self._known:
+            found = summarise(reader, self._source, [self.path], self._cache)
+            self._known[reader.name] = _or_raise(found[self.path]).value
+        return cast(T, self._known[reader.name])
+
+
+def _or_raise(summary: Summary | Unreadable) -> Summary:
+    if isinstance(summary, Unreadable):
+        raise summary
+    return summary
+
+
+def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
+    """An import through a symlink is a dependency on the real file."""
+    if not aliases:
+        return found
+    facts = (
+        fact._replace(target_file=aliases[fact.target_file])
+        if fact.target_file in aliases
+        else fact
+        for fact in found.facts
+    )
+    return found._replace(facts=tuple(facts))
+
+
+def _without_parsing(listing: Listing, path: str) -> FileFacts:
+    if path in listing.submodules:
+        return _skipped("submodule", path, "Not read: it is another git repository")
+    if path in listing.aliases:
+        target = listing.aliases[path]
+        return FileFacts((Fact("imports", 1, f"Is a symlink to '{target}'", target_file=target),))
+    if path in listing.links:
+        return _skipped(
+            "symlink", path, "Not read: this symlink leads to no file of the repository"
+        )
+    language = UNREAD_BY_SUFFIX.get(suffix_of(path), "its language")
+    return _skipped("unsupported_language", path, f"Not read: {language} is not supported")
+
+
+def _skipped(kind: GapKind, path: str, message: str) -> FileFacts:
+    return FileFacts(gaps=(Gap(kind, path, None, message),), status="skipped")

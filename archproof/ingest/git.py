@@ -1,0 +1,132 @@
+"""Running git on a repository whose configuration we do not trust.
+
+Only plumbing that runs no filter, hook or monitor is used, and a revision is resolved to an object
+id before it is passed on.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+from archproof.model.errors import ArchproofError, unknown_name
+
+TIMEOUT_SECONDS = 300
+_SAFE = ("--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+# What `git rev-parse --local-env-vars` lists, less the user's own settings: inherited from a
+# hook, these would override the directory that we ask about.
+_LOCAL_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_CONFIG",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_NO_REPLACE_OBJECTS",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_REPLACE_REF_BASE",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+
+
+def checkout_of(folder: Path) -> Path | None:
+    """The top of the git checkout that holds `folder`."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def path_text(raw: bytes) -> str:
+    """A file name as text. Bytes that are not UTF-8 are spelt out, as stores refuse surrogates."""
+    return raw.decode("utf-8", "backslashreplace")
+
+
+class Git:
+    """git in one directory. Paths in its answers are relative to that directory."""
+
+    def __init__(self, root: Path, index_file: str | None = None) -> None:
+        self.root = root
+        self._env = {k: v for k, v in os.environ.items() if k not in _LOCAL_VARIABLES}
+        # No protocol is allowed, since a partial clone would otherwise fetch through whatever
+        # transport and credential helper its configuration names.
+        self._env.update(GIT_TERMINAL_PROMPT="0", GIT_ALLOW_PROTOCOL="none", LC_ALL="C")
+        if index_file:
+            self._env["GIT_INDEX_FILE"] = index_file
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        command = ["git", *_SAFE, *_NO_HOOKS, *arguments]
+        try:
+            return subprocess.Popen(
+                command, cwd=self.root, env=self._env, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except (OSError, ValueError) as error:
+            raise ArchproofError("git_failed", f"cannot run git in {self.root}: {error}") from error
+
+    def run(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+        with self.start(*arguments) as process:
+            try:
+                output, complaint = process.communicate(stdin, TIMEOUT_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                output, complaint = b"", f"no answer in {TIMEOUT_SECONDS} seconds".encode()
+        if process.returncode not in accept:
+            cause = path_text(complaint).strip()
+            raise ArchproofError("git_failed", f"git {arguments[0]} failed in {self.root}: {cause}")
+        return output
+
+    def line(self, *arguments: str) -> str | None:
+        """The answer of a command that exits with 1 where it has none."""
+        return path_text(self.run(*arguments, accept=(0, 1))).strip() or None
+
+    def find_commit(self, ref: str) -> str | None:
+        if not ref or "\0" in ref:
+            return None
+        arguments = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        found = self.run("rev-parse", *arguments, accept=(0, 1, 128)).decode().strip()
+        return found if found.isalnum() else None
+
+    def commit(self, ref: str) -> str:
+        found = self.find_commit(ref)
+        if found is None:
+            known = path_text(self.run("for-each-ref", "--format=%(refname:short)")).split()
+            error = unknown_name("unknown_ref", "git ref", ref, known)
+            raise ArchproofError(error.code, error.message + self._shallow_advice())
+        return found
+
+    def merge_base(self, ref: str) -> str:
+        found = self.line("merge-base", self.commit(ref), self.commit("HEAD"))
+        if found is None:
+            message = f"'{ref}' and HEAD have no common ancestor{self._shallow_advice()}"
+            raise ArchproofError("unknown_ref", message)
+        return found
+
+    def origin(self) -> str | None:
+        return self.line("config", "--get", "remote.origin.url")
+
+    def ignored(self, paths: list[bytes]) -> set[bytes]:
+        stdin = b"".join(b"./" + path + b"\0" for path in paths)
+        # This one command refuses --literal-pathspecs; the leading ./ does the same job.
+        command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+        output = self.run(*command, stdin=stdin, accept=(0, 1))
+        return {each[2:] for each in output.split(b"\0") if each}
+
+    def with_inherited_index(self) -> "Git":
+        """During `git commit -a`, a hook is given a temporary index that holds the commit."""
+        inherited = os.environ.get("GIT_INDEX_FILE")
+        if inherited:
+            own = Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir").strip()))
+            if Path(inherited).resolve().is_relative_to(own.resolve()):
+                return Git(self.root, str(Path(inherited).resolve()))
+        return self
+
+    def _shallow_advice(self) -> str:
+        if self.line("rev-parse", "--is-shallow-repository") != "true":
+            return ""
+        return (
+            ". This clone is shallow: run `git fetch --unshallow` and fetch the ref,"
+            " or set `fetch-depth: 0` in GitHub Actions"
+        )

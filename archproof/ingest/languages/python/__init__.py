@@ -1,0 +1,68 @@
+"""Python: imports resolved as the interpreter resolves them, and the drivers among them."""
+
+from collections.abc import Iterator, Set
+
+from archproof.ingest.analysis import Project, Reader, SourceFile
+from archproof.ingest.languages.python.resolver import Importer, Resolver
+from archproof.ingest.languages.python.statements import Import, ImportSummary, read_imports
+from archproof.ingest.languages.python.uses import read_uses
+from archproof.ingest.technologies import Use, driver_table
+from archproof.model.facts import Fact, FactKind, FileFacts, Gap
+
+IMPORTS = Reader("python-imports", read_imports)
+USES = Reader("python-uses", read_uses)
+
+
+class PythonAnalyser:
+    reader: Reader[ImportSummary] = IMPORTS
+
+    def __init__(self, project: Project) -> None:
+        self._resolver = Resolver(project)
+
+    def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
+        summary = file.summary(IMPORTS)
+        statements = [Import(*row) for row in summary["imports"]]
+        importer = self._resolver.importer(file.path, statements)
+        found = [each for statement in statements for each in self._judge(importer, statement)]
+        imports = [each for each in found if isinstance(each, Fact)]
+        gaps = [each for each in found if isinstance(each, Gap)]
+        gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in importer.problems]
+        gaps += [
+            Gap("computed_import", file.path, line, "Imports a module by a computed name")
+            for line in summary["computed"]
+        ]
+        gaps += [Gap("syntax_error", file.path, line, why) for line, why in summary["doubts"]]
+        facts = imports if "imports" in kinds else []
+        if "accesses_technology" in kinds:
+            facts = facts + driver_table("pypi").accesses(
+                imports, lambda: (Use(*row) for row in file.summary(USES))
+            )
+        return FileFacts(tuple(facts), tuple(gaps), "partly_read" if summary["doubts"] else "read")
+
+    def _judge(self, importer: Importer, statement: Import) -> Iterator[Fact | Gap]:
+        found = self._resolver.resolve(importer, statement)
+        fact = Fact(
+            "imports",
+            statement.line,
+            f"Imports '{statement.written}'",
+            "definite" if found.certain else "probable",
+            type_only=statement.type_only or importer.path.endswith(".pyi"),
+            strategy="regex" if statement.recovered else "ast",
+        )
+        for target, name in found.files.items():
+            if target != importer.path:
+                yield fact._replace(target_file=target, evidence=f"Imports '{name}'")
+        if found.package:
+            yield fact._replace(
+                confidence="definite",
+                package=found.package,
+                module=statement.module,
+                symbols=tuple(name for name in statement.names if name != "*"),
+                standard=found.standard,
+            )
+        if found.problem:
+            yield Gap("unresolved_import", importer.path, statement.line, found.problem)
+
+
+def analyser(project: Project) -> PythonAnalyser:
+    return PythonAnalyser(project)

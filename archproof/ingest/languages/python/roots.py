@@ -1,0 +1,121 @@
+"""The folders that would be on `sys.path`, inferred from the layout and the packaging files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from archproof.ingest.analysis import Project
+from archproof.ingest.languages import is_test
+from archproof.ingest.languages.python.manifests import (
+    PACKAGING_FILES,
+    PROJECT_FILES,
+    Manifest,
+    read_manifest,
+)
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder` and each one above it, up to the repository's root."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
+
+
+class ImportRoots:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._manifests: dict[str, Manifest | None] = {}
+        self._own: dict[str, list[str]] = {}
+
+    def manifest(self, folder: str) -> Manifest | None:
+        """None unless `folder` is the top of a project."""
+        if folder not in self._manifests:
+            # A module inside a package may be called setup.py or manage.py, too.
+            markers = [
+                name
+                for name in PROJECT_FILES
+                if not (name.endswith(".py") and self.is_package(folder))
+            ]
+            is_project = not folder or self._has(folder, *markers) or self._runs_django(folder)
+            self._manifests[folder] = read_manifest(self._project, folder) if is_project else None
+        return self._manifests[folder]
+
+    def manifests_above(self, folder: str) -> list[Manifest]:
+        return [found for each in ancestors(folder) if (found := self.manifest(each))]
+
+    def is_package(self, folder: str) -> bool:
+        return self._has(folder, "__init__.py", "__init__.pyi")
+
+    def is_inside_package(self, folder: str) -> bool:
+        for each in ancestors(folder):
+            if self.manifest(each) or not posixpath.basename(each).isidentifier():
+                return False
+            if self.is_package(each):
+                return True
+        return False
+
+    def own(self, folder: str) -> list[str]:
+        """The roots that a file in `folder` can count on, nearest first."""
+        if folder not in self._own:
+            found = []
+            for each in ancestors(folder):
+                source = posixpath.join(each, "src")
+                manifest = self.manifest(each)
+                if manifest or not self.is_inside_package(each):
+                    found += [*(manifest.roots if manifest else ()), each, source]
+            existing = self._project.directories
+            self._own[folder] = [root for root in dict.fromkeys(found) if root in existing]
+        return self._own[folder]
+
+    def declared(self, folder: str) -> set[str]:
+        """Those of `own(folder)` that are the top of a project or its source folder."""
+        return {
+            root
+            for each in ancestors(folder)
+            if (manifest := self.manifest(each))
+            for root in (*manifest.roots, each, posixpath.join(each, "src"))
+        }
+
+    @cached_property
+    def installable(self) -> dict[str, Manifest]:
+        """The roots of every project with a packaging file, which others may depend on."""
+        found: dict[str, Manifest] = {}
+        for path in (each for name in PACKAGING_FILES for each in self._project.named(name)):
+            folder = posixpath.dirname(path)
+            if (manifest := self.manifest(folder)) and not is_test(path):
+                for root in (*manifest.roots, posixpath.join(folder, "src"), folder):
+                    found.setdefault(root, manifest)
+        return found
+
+    @cached_property
+    def renamed_packages(self) -> dict[str, str]:
+        manifests = self.installable.values()
+        return {name: path for each in manifests for name, path in each.packages.items()}
+
+    @cached_property
+    def top_level(self) -> dict[str, list[str]]:
+        """For each name, the folders anywhere in the repository from which it could be imported."""
+        folders: dict[str, list[str]] = defaultdict(list)
+        for path in self._project.with_suffix(".py"):
+            folder, _, name = path.rpartition("/")
+            folders[folder].append(name[:-3])
+        found: dict[str, dict[str, None]] = defaultdict(dict)
+        for folder, modules in folders.items():
+            if not self.is_inside_package(folder):
+                for module in modules:
+                    found[module][folder] = None
+            for each in ancestors(folder):
+                parent, _, name = each.rpartition("/")
+                if each and not self.is_inside_package(parent):
+                    found[name][parent] = None
+        return {name: sorted(roots) for name, roots in found.items()}
+
+    def _runs_django(self, folder: str) -> bool:
+        path = posixpath.join(folder, "manage.py")
+        return "DJANGO_SETTINGS_MODULE" in (self._project.text(path) or "")
+
+    def _has(self, folder: str, *names: str) -> bool:
+        prefix = f"{folder}/" if folder else ""
+        return any(prefix + name in self._project.paths for name in names)

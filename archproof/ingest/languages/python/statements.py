@@ -1,0 +1,212 @@
+"""What one Python file imports, as written."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+from tree_sitter import Node
+
+from archproof.ingest.languages.python import tokens
+from archproof.ingest.languages.python.parsing import arguments_of, dotted, literal_of, parsed
+from archproof.ingest.syntax import line_of, nodes_at, text_of
+
+_IMPORT = re.compile(rb"import\b")
+_STATEMENTS = ("import_statement", "import_from_statement", "future_import_statement")
+_LOADERS = ("importlib.import_module", "importlib.__import__", "builtins.__import__", "__import__")
+_GUARD = re.compile(r"(not\s+)?(?:\w+\.)?(\w+)(\s+and\s(?!.*\bor\b).*)?", re.DOTALL)
+
+
+class Import(NamedTuple):
+    """`import module`, or `from module import names`, with `level` leading dots."""
+
+    module: str
+    names: tuple[str, ...]
+    level: int
+    line: int
+    type_only: bool = False
+    recovered: bool = False  # from the tokens, after a parse error
+
+    @property
+    def written(self) -> str:
+        return "." * self.level + self.module
+
+
+class ImportSummary(TypedDict):
+    imports: list[tuple[str, tuple[str, ...], int, int, bool, bool]]
+    computed: list[int]  # lines
+    doubts: list[tuple[int, str]]  # where a syntax error could hide an import, and why
+
+
+class Binding(NamedTuple):
+    """What a local name stands for: `module`, or `name` in it."""
+
+    module: str
+    name: str = ""
+
+
+class FileImports:
+    """The imports of one file, and the local names that they bind."""
+
+    def __init__(self, content: bytes) -> None:
+        self.source, self.root = parsed(content)
+        self.imports: list[Import] = []
+        self.bindings: dict[str, list[Binding]] = {}  # several, as in `try: … except ImportError:`
+        self.starred: list[str] = []
+        self.computed: list[int] = []
+        self.doubts: list[tuple[int, str]] = []
+        self._guards = {"TYPE_CHECKING"} if b"TYPE_CHECKING" in self.source else set()
+        self.code = None  # without strings and comments; only if the tree cannot be trusted
+        if self.root.has_error:
+            self._recover_statements()
+        else:
+            for keyword in nodes_at(self.root, self.source, _IMPORT):
+                if keyword.type == "import" and (statement := keyword.parent):
+                    self._read_statement(statement)
+        if b"import_module" in self.source or b"__import__" in self.source:
+            self._read_loader_calls()
+
+    def references(self, names: list[str]) -> Iterator[tuple[str, Node]]:
+        """Each use of one of these local names: the whole dotted name, and its node."""
+        words = b"|".join(re.escape(name.encode()) for name in names)
+        for node in nodes_at(self.root, self.code or self.source, re.compile(rb"\b(%s)\b" % words)):
+            parent = node.parent
+            if node.type != "identifier" or parent is None:
+                continue
+            if parent.type in ("dotted_name", "aliased_import") or node in (
+                parent.child_by_field_name("attribute"),
+                parent.child_by_field_name("name"),
+            ):
+                continue
+            while (parent := node.parent) and parent.type == "attribute":
+                node = parent
+            yield dotted(text_of(node)), node
+
+    def _read_statement(self, statement: Node) -> None:
+        names = [text_of(node) for node in statement.children_by_field_name("name")]
+        module = None
+        if statement.type == "future_import_statement":
+            module = "__future__"
+        elif statement.type == "import_from_statement":
+            module = text_of(statement.child_by_field_name("module_name"))
+        self._add(module, names or ["*"], line_of(statement), self._is_type_only(statement), False)
+
+    def _add(
+        self, origin: str | None, names: list[str], line: int, type_only: bool, recovered: bool
+    ) -> None:
+        pairs = [[*map(dotted, re.split(r"\sas\s", name, maxsplit=1)), ""][:2] for name in names]
+        if origin is None:
+            for module, alias in pairs:
+                self.imports.append(Import(module, (), 0, line, type_only, recovered))
+                top = module.partition(".")[0]
+                self._bind(alias or top, Binding(module if alias else top))
+            return
+        origin = dotted(origin)
+        module = origin.lstrip(".")
+        taken = tuple(name for name, _ in pairs)
+        level = len(origin) - len(module)
+        self.imports.append(Import(module, taken, level, line, type_only, recovered))
+        for name, alias in pairs:
+            if name == "*":
+                self.starred.append(origin)
+            else:
+                self._bind(alias or name, Binding(origin, name))
+            if name == "TYPE_CHECKING" and alias:
+                self._guards.add(alias)
+
+    def _bind(self, local: str, binding: Binding) -> None:
+        if binding not in self.bindings.setdefault(local, []):
+            self.bindings[local].append(binding)
+
+    def _recover_statements(self) -> None:
+        """The tokens say where the statements are. The tree is believed only where it is whole."""
+        self.code, unclosed = tokens.code_only(self.source)
+        if unclosed is not None:
+            why = "A triple-quoted string is never closed, so code and text cannot be told apart"
+            self.doubts.append((self._line_at(unclosed), why))
+        unread = {found.start() for found in re.finditer(rb"\bimport\b", self.code)}
+        for span, origin, names in tokens.statements_in(self.code):
+            keyword = self.root.descendant_for_byte_range(span.start, span.start + 1)
+            node = keyword.parent if keyword else None
+            if node and node.type in _STATEMENTS and node.start_byte == span.start:
+                if not node.has_error and node.end_byte <= span.stop + 1:
+                    self._read_statement(node)
+                    unread.difference_update(span)
+                    continue
+            if names:
+                self._add(origin, names, self._line_at(span.start), False, True)
+                unread.difference_update(span)
+        why = "This import statement has a syntax error"
+        self.doubts += [(self._line_at(offset), why) for offset in sorted(unread)]
+
+    def _line_at(self, offset: int) -> int:
+        return self.source.count(b"\n", 0, offset) + 1
+
+    def _is_type_only(self, node: Node) -> bool:
+        while self._guards and (parent := node.parent):
+            if parent.type in ("if_statement", "elif_clause"):
+                condition = text_of(parent.child_by_field_name("condition")).strip("() ")
+                guard = _GUARD.fullmatch(condition)
+                if guard and guard[2] in self._guards:
+                    if node.type == "block" and not guard[1]:
+                        return True
+                    if node.type in ("else_clause", "elif_clause") and guard[1] and not guard[3]:
+                        return True
+            node = parent
+        return False
+
+    def _read_loader_calls(self) -> None:
+        loaders = {"__import__": "__import__"}
+        if "importlib" in self.starred:
+            loaders["import_module"] = "importlib.import_module"
+        for local, bindings in self.bindings.items():
+            for binding in bindings:
+                if binding.module in ("importlib", "builtins"):
+                    loaders[local] = ".".join(filter(None, binding))
+        for name, node in self.references(list(loaders)):
+            local, dot, rest = name.partition(".")
+            loader = loaders.get(local, "") + dot + rest
+            if loader in _LOADERS:
+                call = node.parent
+                found = _loaded(loader, call) if call and call.type == "call" else None
+                if found:
+                    self.imports.append(found._replace(type_only=self._is_type_only(node)))
+                else:
+                    self.computed.append(line_of(node))
+        self.imports.sort(key=lambda each: each.line)
+
+
+def _loaded(loader: str, call: Node) -> Import | None:
+    """What a call of `import_module` or `__import__` imports, if literals say so."""
+    arguments = arguments_of(call)
+    name = literal_of(arguments.get(0) or arguments.get("name"))
+    if not name:
+        return None
+    module = name.lstrip(".")
+    level = len(name) - len(module)
+    if loader.endswith("__import__"):
+        taken = arguments.get(3) or arguments.get("fromlist")
+        names = tuple(filter(None, map(literal_of, taken.named_children if taken else ())))
+        depth = text_of(arguments.get(4) or arguments.get("level")) or "0"
+        return Import(module, names, int(depth), line_of(call)) if depth.isdecimal() else None
+    anchor = arguments.get(1) or arguments.get("package")
+    if level == 0 or text_of(anchor) in ("__package__", "__spec__.parent"):
+        return Import(module, (), level, line_of(call))
+    if text_of(anchor) == "__name__":
+        # A package's __name__ is its __package__, and a plain module has to climb out of itself.
+        return Import(module, (), max(level - 1, 1), line_of(call))
+    parts = (literal_of(anchor) or "").split(".")
+    if not parts[0] or level > len(parts):
+        return None
+    absolute = ".".join(filter(None, [*parts[: len(parts) - level + 1], module]))
+    return Import(absolute, (), 0, line_of(call))
+
+
+def read_imports(suffix: str, content: bytes) -> ImportSummary:
+    if b"import" not in content and b"\0" not in content:  # UTF-16 has a NUL between the letters
+        return {"imports": [], "computed": [], "doubts": []}
+    found = FileImports(content)
+    rows = [
+        (each.module, each.names, each.level, each.line, each.type_only, each.recovered)
+        for each in found.imports
+    ]
+    return {"imports": rows, "computed": found.computed, "doubts": found.doubts}

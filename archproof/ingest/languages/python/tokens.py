@@ -1,0 +1,44 @@
+"""Import statements from the tokens alone, for a file that the grammar cannot parse."""
+
+import re
+from collections.abc import Iterator
+
+_STRING_OR_COMMENT = re.compile(
+    rb"#[^\n]*"
+    rb'|"""(?:[^"\\]++|\\.|"(?!""))*+"""'
+    rb"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
+    rb"|(?P<unclosed>\"\"\"|''')"
+    rb'|"(?:[^"\\\n]++|\\.)*+"?'
+    rb"|'(?:[^'\\\n]++|\\.)*+'?",
+    re.DOTALL,
+)
+_GAP = rb"(?:[ \t\f]|\\\n)"
+_NAMES = rb"(?:[\w.,*\x80-\xff]|" + _GAP + rb")++"
+_STATEMENT = re.compile(
+    rb"(?:^|(?<=[;:]))[ \t\f]*+(?P<statement>"
+    rb"(?:from\b(?P<module>(?:[\w.\x80-\xff]|" + _GAP + rb")+?))?\bimport\b" + _GAP + rb"*+"
+    # An unclosed bracket ends where the next statement starts.
+    rb"(?:\((?P<bracketed>(?:(?!^[ \t]*(?:from|import|def|class)\b)[\w\s,\\\x80-\xff])*+)"
+    rb"|(?P<names>" + _NAMES + rb"))?)",
+    re.MULTILINE,
+)
+
+
+def code_only(source: bytes) -> tuple[bytes, int | None]:
+    """`source` with strings and comments blanked, and the offset of a quote that never closes."""
+    unclosed: list[int] = []
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        if found["unclosed"]:
+            unclosed.append(found.start())
+        return re.sub(rb"[^\n]", b" ", found[0])
+
+    return _STRING_OR_COMMENT.sub(blank, source), min(unclosed, default=None)
+
+
+def statements_in(code: bytes) -> Iterator[tuple[range, str | None, list[str]]]:
+    """Each statement's offsets, its `from` part, and its names with their `as` clauses."""
+    for found in _STATEMENT.finditer(code):
+        names = (found["bracketed"] or found["names"] or b"").decode(errors="replace").split(",")
+        module = None if found["module"] is None else found["module"].decode(errors="replace")
+        yield range(*found.span("statement")), module, [name for name in names if name.strip()]

@@ -1,0 +1,88 @@
+"""The repository as analysers see it, with a record of what they looked at."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from archproof.ingest.analysis import Reader
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.languages import suffix_of
+from archproof.ingest.sources import Source, Unreadable, directories_of
+from archproof.ingest.summaries import Progress, Summary, summarise
+from archproof.model.text import decode
+
+T = TypeVar("T")
+
+
+class RecordingProject:
+    def __init__(self, source: Source, cache: SummaryCache | None) -> None:
+        self.source = source
+        self.progress: Progress | None = None
+        self._cache = cache
+        self._by_name: dict[str, list[str]] = {}
+        self._listing = listing = source.listing
+        self._seen: dict[str, str | None] = {}  # path to content id; None if it was unreadable
+        self.paths = listing.files.union(listing.aliases) if listing.aliases else listing.files
+
+    def move_to(self, source: Source) -> bool:
+        """Switch to `source`, if all that was derived from the last one still holds there."""
+        if source is not self.source:
+            if not source.listing.same_as(self._listing):
+                return False
+            if any(content_id_of(source, path) != seen for path, seen in self._seen.items()):
+                return False
+            self.source, self._listing = source, source.listing
+        return True
+
+    @cached_property
+    def directories(self) -> frozenset[str]:
+        return self._listing.directories | directories_of(self._listing.aliases)
+
+    def named(self, basename: str) -> Sequence[str]:
+        if basename not in self._by_name:
+            ending = f"/{basename}"
+            self._by_name[basename] = [
+                path
+                for path in self.with_suffix(suffix_of(basename))
+                if path.endswith(ending) or path == basename
+            ]
+        return self._by_name[basename]
+
+    def with_suffix(self, suffix: str) -> Sequence[str]:
+        return self._by_suffix.get(suffix, ())
+
+    def text(self, path: str) -> str | None:
+        path = self._listing.aliases.get(path, path)
+        if path not in self._listing.files:
+            return None
+        try:
+            blob = self.source.read(path)
+        except Unreadable:
+            self._seen.setdefault(path, None)
+            return None
+        self._seen.setdefault(path, blob.id)
+        return decode(blob.content)
+
+    def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
+        real = {path: self._listing.aliases.get(path, path) for path in paths}
+        wanted = list(dict.fromkeys(real.values()))
+        found = summarise(reader, self.source, wanted, self._cache, self.progress)
+        for path, each in found.items():
+            self._seen.setdefault(path, each.content_id if isinstance(each, Summary) else None)
+        named = ((path, found[real[path]]) for path in paths)
+        return {path: each.value for path, each in named if isinstance(each, Summary)}
+
+    @cached_property
+    def _by_suffix(self) -> Mapping[str, list[str]]:
+        groups = defaultdict(list)
+        for path in self._listing.ordered:
+            groups[suffix_of(path)].append(path)
+        return groups
+
+
+def content_id_of(source: Source, path: str) -> str | None:
+    try:
+        return source.content_id(path)
+    except Unreadable:
+        return None

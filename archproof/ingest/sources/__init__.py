@@ -1,0 +1,110 @@
+"""Where files come from: a working tree, the index, a commit, or unsaved text over one of them."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+_MAX_LINK_HOPS = 40
+
+
+class Unreadable(Exception):
+    """One file cannot be read. The message says why."""
+
+
+class TooLarge(Unreadable):
+    def __init__(self, size: int) -> None:
+        super().__init__(f"it has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}")
+
+
+class Blob(NamedTuple):
+    id: str
+    content: bytes
+
+    @classmethod
+    def of(cls, content: bytes) -> "Blob":
+        """With git's own id, so that a working tree and its commits share one cache."""
+        digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+        digest.update(content)
+        return cls(digest.hexdigest(), content)
+
+
+class Listing:
+    """The names in a tree. A source hands out the same object for as long as they are the same."""
+
+    def __init__(
+        self, files: Iterable[str], links: Mapping[str, str], submodules: Iterable[str] = ()
+    ) -> None:
+        self.files = frozenset(files)  # regular files only
+        self.links = dict(links)  # each symlink's text
+        self.submodules = frozenset(submodules)
+
+    def same_as(self, other: "Listing") -> bool:
+        return self is other or (
+            self.files == other.files
+            and self.links == other.links
+            and self.submodules == other.submodules
+        )
+
+    @cached_property
+    def ordered(self) -> list[str]:
+        return sorted(self.files)
+
+    @cached_property
+    def directories(self) -> frozenset[str]:
+        return directories_of(self.files)
+
+    def follow(self, path: str) -> str | None:
+        """Where `path` leads through symlinks, by their text alone. None if out of the tree."""
+        done: list[str] = []
+        pending, hops = path.split("/")[::-1], 0
+        while pending:
+            segment = pending.pop()
+            if segment == "..":
+                if not done:
+                    return None
+                done.pop()
+            elif segment not in ("", "."):
+                target = self.links.get("/".join([*done, segment]))
+                if target is None:
+                    done.append(segment)
+                elif posixpath.isabs(target) or (hops := hops + 1) > _MAX_LINK_HOPS:
+                    return None
+                else:
+                    pending += target.split("/")[::-1]
+        return "/".join(done)
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """The other names that symlinks give to the tree's own files."""
+        found = {}
+        for link in self.links:
+            target = self.follow(link)
+            if target in self.files:
+                found[link] = target
+            elif target in self.directories and target and not link.startswith(f"{target}/"):
+                below = (file for file in self.ordered if file.startswith(f"{target}/"))
+                found.update({link + file[len(target) :]: file for file in below})
+        return found
+
+
+def directories_of(paths: Iterable[str]) -> frozenset[str]:
+    found = {""}
+    for directory in {path.rpartition("/")[0] for path in paths}:
+        while directory not in found:
+            found.add(directory)
+            directory = directory.rpartition("/")[0]
+    return frozenset(found)
+
+
+class Source(Protocol):
+    """One state of a repository's files. `content_id` and `read` may raise `Unreadable`."""
+
+    @property
+    def listing(self) -> Listing: ...
+
+    def content_id(self, path: str) -> str: ...
+
+    def read(self, path: str) -> Blob: ...

@@ -1,0 +1,52 @@
+"""Helpers that tests share."""
+
+import subprocess
+
+from archproof.ingest.extraction import Extraction, holds_code
+from archproof.ingest.sources.overlay import Overlay
+from archproof.model.facts import ALL_KINDS
+
+
+def as_bytes(text):
+    return text if isinstance(text, bytes) else text.encode()
+
+
+def analyse(files):
+    """The facts of each source file of a repository that exists only in memory."""
+    source = Overlay(None, {path: as_bytes(text) for path, text in files.items()})
+    code = [path for path in source.listing.ordered if holds_code(source.listing, path)]
+    return Extraction(None).facts(source, code, ALL_KINDS)
+
+
+def write(root, files):
+    """Writes files byte for byte. None deletes one."""
+    for name, text in files.items():
+        path = root / name
+        if text is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(as_bytes(text))
+
+
+def git(root, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    done = subprocess.run(
+        ["git", *identity, "-c", "commit.gpgsign=false", *arguments],
+        cwd=root,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def commit(root, files=None):
+    """Writes and commits files, making the repository if need be. Returns the commit's id."""
+    root.mkdir(parents=True, exist_ok=True)
+    if not (root / ".git").exists():
+        git(root, "init", "-q", "-b", "main")
+    write(root, files or {})
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "--allow-empty", "-m", "change")
+    return git(root, "rev-parse", "HEAD")
