@@ -60,6 +60,37 @@ class Contract(NamedTuple):
     span: Span
 
 
+class Enum(NamedTuple):
+    name: str
+    values: tuple[str, ...]
+    span: Span
+
+
+UNION = "|"
+
+
+class FieldType(NamedTuple):
+    """A scalar, enum or data type; or `List`, `Optional`, `Map` or UNION with its arguments."""
+
+    name: str
+    arguments: tuple["FieldType", ...] = ()
+
+    def __str__(self) -> str:
+        if self.name == UNION:
+            return " | ".join(map(str, self.arguments))
+        if self.arguments:
+            return f"{self.name}<{', '.join(map(str, self.arguments))}>"
+        return self.name
+
+
+class DataType(NamedTuple):
+    name: str
+    fields: Mapping[str, FieldType]
+    span: Span
+    classification: str | None = None
+    jurisdiction: str | None = None
+
+
 class Inert(NamedTuple):
     """A declaration that is accepted but states no rule: a `service`, `test` or `plugin`."""
 
@@ -72,7 +103,7 @@ class Spec(NamedTuple):
     """Every mapping is by name, in declaration order."""
 
     digest: str  # of the text of all its files
-    files: tuple[str, ...]
+    files: tuple[str, ...]  # the root first
     nodes: Mapping[str, Infrastructure]
     resources: Mapping[str, Infrastructure]
     components: Mapping[str, Component]
@@ -81,3 +112,5 @@ class Spec(NamedTuple):
     rules: tuple[Rule, ...]  # of every kind of block
     inert: tuple[Inert, ...]
     warnings: tuple[Diagnostic, ...]
+    enums: Mapping[str, Enum]
+    data_types: Mapping[str, DataType]

@@ -1,0 +1,1 @@
+"""What can be judged only once every file of a spec has been parsed."""

@@ -1,0 +1,91 @@
+"""Every name that a spec uses must be declared, and be of the kind that its place needs."""
+
+from collections.abc import Collection
+
+from archproof.model.errors import did_you_mean
+from archproof.spec.checks.scope import Scope
+from archproof.spec.problems import Problems
+from archproof.spec.syntax import Namespace, NameUse, SelectorUse
+from archproof.spec.tokens import Token, quoted
+from archproof.spec.vocabulary import GENERIC_ARITY, RESOURCE_TYPES, ROLES
+
+_LABELS = ("classification", "jurisdiction")
+
+
+class NameCheck:
+    def __init__(self, scope: Scope, problems: Problems, *, all_files_read: bool) -> None:
+        self._scope = scope
+        self._problems = problems
+        self._all_files_read = all_files_read
+        data_types, components = scope.data_types.values(), scope.components.values()
+        self._known: dict[Namespace, Collection[str]] = {
+            "entity": {*scope.components, *scope.nodes, *scope.resources},
+            "component": scope.components,
+            "node": scope.nodes,
+            "repo": scope.repos,
+            "contract": scope.contracts,
+            "enum": scope.enums,
+            "type": scope.type_names,
+            "data type": scope.data_types,
+            "data type or component": {*scope.data_types, *scope.components},
+            "classification": {each.classification for each in data_types if each.classification},
+            "jurisdiction": {each.jurisdiction for each in data_types if each.jurisdiction},
+        }
+        self._groups = {
+            "role": {each.role for each in components if each.role},
+            "layer": {each.layer for each in components if each.layer},
+            "resource": {*scope.resources, *(each.type for each in scope.resources.values())},
+        }
+
+    def name(self, use: NameUse) -> None:
+        namespace, name = use
+        known = self._known[namespace]
+        if name.text in known or name.text in self._scope.lost_names:
+            return
+        if namespace in _LABELS:
+            if not self._scope.may_lack("data"):
+                self._report_absent(name, f"no data type has the {namespace} {name}", known)
+        elif namespace == "type" and name.text in GENERIC_ARITY:
+            self._problems.error(name, f"{name} needs its type arguments, between '<' and '>'")
+        elif namespace in ("component", "node") and (actual := self._scope.keyword_of(name.text)):
+            self._problems.error(name, f"{name} is a {actual}, but a {namespace} is needed here")
+        else:
+            what = "component, node or resource" if namespace == "entity" else namespace
+            self._report_absent(name, f"unknown {what} {name}", known)
+
+    def selector(self, use: SelectorUse) -> None:
+        wanted, selector, name = use
+        if selector.by != "name":
+            self._group(use)
+            return
+        self.name(NameUse(wanted, name))
+        if selector.name != name.text and name.text in self._known[wanted]:
+            family = self._scope.components.get(name.text)
+            if not (family and family.each) and ("component", name.text) not in self._scope.broken:
+                message = f"{quoted(selector)} names a member, but {name} has no 'each'"
+                self._problems.error(name, message)
+
+    def _group(self, use: SelectorUse) -> None:
+        wanted, selector, name = use
+        if selector.by == "resource" and wanted != "entity":
+            message = f"{quoted(selector)} selects resources, but a {wanted} is needed here"
+            self._problems.error(name, message)
+            return
+        if selector.by == "role" and not self._problems.require_one_of(name, "role", ROLES):
+            return
+        known = self._groups[selector.by]
+        holder = "resource" if selector.by == "resource" else "component"
+        if name.text in known or self._scope.may_lack(holder):
+            return
+        if selector.by != "resource":
+            message = f"no component has the {selector.by} {name}"
+        elif name.text in RESOURCE_TYPES:
+            message = f"no resource has the type {name}"
+        else:
+            message = f"unknown resource or resource type {name}"
+        self._report_absent(name, message, known)
+
+    def _report_absent(self, name: Token, message: str, known: Collection[str]) -> None:
+        # A file that failed to import may well declare it, unless it looks like a misspelling.
+        if self._all_files_read or did_you_mean(name.text, known):
+            self._problems.error(name, message, near=known)

@@ -1,0 +1,111 @@
+"""Rules whose names all exist, but that cannot mean what their author wanted."""
+
+from archproof.spec import rules
+from archproof.spec.checks.scope import Scope
+from archproof.spec.problems import Problems
+from archproof.spec.rules import RuleBody, Selector
+from archproof.spec.syntax import WrittenRule
+from archproof.spec.tokens import quoted
+
+
+def check_rule(written: WrittenRule, scope: Scope, problems: Problems) -> None:
+    body = written.rule.body
+    match body:
+        case rules.Layers():
+            _check_tiers(body, written, scope, problems)
+        case rules.Independent():
+            _check_member_count("independent", written, scope, problems)
+        case rules.DenyCycle() if body.among:
+            _check_member_count("deny cycle among", written, scope, problems)
+        case rules.RequirePublic():
+            _check_declares_public(written, scope, problems)
+        case rules.RequireContractImplementedBy():
+            _check_implements(body.contract, written, scope, problems)
+        case rules.RequireFlowVia(source, target, via) if any(
+            _is_same(via, end, scope) for end in (source, target)
+        ):
+            message = f"every path breaks this rule: {quoted(via)} is one of its own ends"
+            problems.warning(written.whole, message)
+    if reason := _why_never_broken(body, scope):
+        problems.warning(written.whole, f"this rule can never be broken: {reason}")
+
+
+def _check_tiers(
+    body: rules.Layers, written: WrittenRule, scope: Scope, problems: Problems
+) -> None:
+    # By component, then by what was placed: the component itself, or one member of its family.
+    placed: dict[str, dict[str, int]] = {}
+    tiers = [number for number, tier in enumerate(body.tiers) for _ in tier]
+    for tier, use in zip(tiers, written.selectors, strict=True):
+        for component in scope.components_of(use.selector):
+            name = use.selector.name if use.selector.by == "name" else component.name
+            earlier = placed.setdefault(component.name, {})
+            overlapping = earlier if name == component.name else (name, component.name)
+            twice = [other for other in overlapping if earlier.get(other, tier) != tier]
+            if twice:
+                problems.error(use.name, f"{quoted(max(name, twice[0]))} is in two tiers")
+            earlier.setdefault(name, tier)
+
+
+def _check_member_count(words: str, written: WrittenRule, scope: Scope, problems: Problems) -> None:
+    first = written.selectors[0]
+    alone = all(use.selector == first.selector for use in written.selectors)
+    if alone and first.selector.by == "name" and _the_one_component(first.selector, scope):
+        message = f"'{words}' needs two members, but has only {quoted(first.selector)}"
+        hint = "add another, or name an 'each' family, a role or a layer"
+        problems.error(first.name, message, hint)
+
+
+def _check_declares_public(written: WrittenRule, scope: Scope, problems: Problems) -> None:
+    (use,) = written.selectors
+    for component in scope.components_of(use.selector):
+        if not component.public and ("component", component.name) not in scope.broken:
+            message = f"component {quoted(component.name)} declares no 'public' files"
+            problems.error(use.name, message, 'add public: "<glob>" to it')
+
+
+def _check_implements(
+    contract: str, written: WrittenRule, scope: Scope, problems: Problems
+) -> None:
+    (use,) = written.selectors
+    for component in scope.components_of(use.selector):
+        in_doubt = ("component", component.name) in scope.broken or any(
+            each not in scope.contracts for each in (contract, *component.implements)
+        )
+        if contract not in component.implements and not in_doubt:
+            message = f"component {use.name} does not implement {quoted(contract)}"
+            problems.error(use.name, message, f"add 'implements: {contract}' to it")
+
+
+def _why_never_broken(body: RuleBody, scope: Scope) -> str | None:
+    if isinstance(body, rules.DenyFlow | rules.DenyReach | rules.RequireFlowVia):
+        if not scope.components_of(body.source):
+            return f"flows start only at components, and {quoted(body.source)} is not one"
+        if isinstance(body, rules.DenyFlow) and _is_same(body.source, body.target, scope):
+            return "a component has no flow to itself"
+    elif isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia):
+        if not any(body.data in each.handles for each in scope.components.values()):
+            return f"no component handles {quoted(body.data)}"
+    elif isinstance(body, rules.RequireTouched):
+        if _is_same(body.required, body.trigger, scope):
+            return "it requires the very component that triggers it"
+    elif isinstance(body, rules.Independent | rules.DenyCycle):
+        members = rules.selectors_of(body)
+        if members and all(_is_same(members[0], each, scope) for each in members):
+            return "it selects only one component"
+    return None
+
+
+def _is_same(one: Selector, other: Selector, scope: Scope) -> bool:
+    name = _the_one_component(one, scope)
+    return name is not None and name == _the_one_component(other, scope)
+
+
+def _the_one_component(selector: Selector, scope: Scope) -> str | None:
+    """The name of what a selector stands for, if that is certain to be a single component."""
+    found = scope.components_of(selector)
+    if len(found) != 1:
+        return None
+    if selector.by == "name" and selector.name != found[0].name:
+        return selector.name
+    return found[0].name if found[0].paths and not found[0].each else None

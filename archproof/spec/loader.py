@@ -1,0 +1,67 @@
+"""Parses a spec file and everything that it imports."""
+
+import posixpath
+from collections.abc import Callable
+
+from archproof.model.errors import ArchproofError
+from archproof.model.text import decode
+from archproof.spec.parsing.lexer import lex
+from archproof.spec.parsing.parser import parse
+from archproof.spec.problems import Problems
+from archproof.spec.syntax import ParsedFile
+from archproof.spec.tokens import Source, Token, quoted
+
+# A link from a folder to itself gives one file endless names, and no cycle ever shows.
+MAX_IMPORT_DEPTH = 100
+MAX_FILES = 5000
+
+
+class Loader:
+    def __init__(self, read: Callable[[str], bytes | None], problems: Problems) -> None:
+        self.sources: dict[str, Source] = {}  # each before its imports
+        self.files: list[ParsedFile] = []  # each after its imports
+        self.complete = True  # false if an import failed, which may be where a name is declared
+        self._read = read
+        self._problems = problems
+
+    def load(self, name: str, content: bytes, importers: tuple[str, ...] = ()) -> None:
+        source = self.sources[name] = Source(name, decode(content))
+        tokens, imports = lex(source, self._problems)
+        parsed, misplaced_imports = parse(tokens, self._problems)
+        for path in (*imports, *misplaced_imports):
+            self._follow(path, (*importers, name))
+        self.files.append(parsed)
+
+    def _follow(self, path: Token, chain: tuple[str, ...]) -> None:
+        relative = path.value.replace("\\", "/")
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(chain[-1]), relative))
+        if name in chain:
+            cycle = " -> ".join((*chain[chain.index(name) :], name))
+            self._problems.error(path, f"the imports form a cycle: {cycle}")
+        elif name not in self.sources:
+            content = self._content(path, name, len(chain))
+            if content is None:
+                self.complete = False
+            else:
+                self.load(name, content, chain)
+
+    def _content(self, path: Token, name: str, depth: int) -> bytes | None:
+        if not path.value.endswith(".ag"):
+            reason = "its name must end in '.ag'"
+        elif not path.value.isprintable():
+            reason = "its name holds a control character"
+        elif depth > MAX_IMPORT_DEPTH:
+            reason = f"imports are nested more than {MAX_IMPORT_DEPTH} deep"
+        elif len(self.sources) >= MAX_FILES:
+            reason = f"the spec has more than {MAX_FILES} files"
+        else:
+            try:
+                content = self._read(name)
+            except ArchproofError as error:
+                reason = error.message
+            else:
+                if content is not None:
+                    return content
+                reason = "there is no such file" if name == path.value else f"{name} does not exist"
+        self._problems.error(path, f"cannot import {quoted(path.value)}: {reason}")
+        return None

@@ -1,0 +1,185 @@
+"""`invariant` blocks."""
+
+from collections.abc import Callable
+
+from archproof.spec import rules
+from archproof.spec.parsing.cursor import Cursor
+from archproof.spec.parsing.entities import glob
+from archproof.spec.parsing.rule_blocks import (
+    GROUPS,
+    edge,
+    named,
+    selector,
+    warn_of_empty_block,
+    written_rule,
+)
+from archproof.spec.rules import RuleBody, Selector
+from archproof.spec.syntax import Block, EntityKind, WrittenRule
+from archproof.spec.tokens import Token
+from archproof.spec.vocabulary import KEYWORDS
+
+# These open a line, and are also free to be names.
+_UNRESERVED_OPENERS = ("layers", "independent", "only", "ignore", "because")
+_OPENERS = ("deny", "require", *_UNRESERVED_OPENERS)
+_MAY_FOLLOW_A_NAME = KEYWORDS.difference(GROUPS).union(
+    _UNRESERVED_OPENERS, ("without", "outside", "implemented_by")
+)
+
+
+def invariant(cursor: Cursor, name: Token) -> Block:
+    written: list[WrittenRule] = []
+    reasons: list[str] = []
+    ignore_type_only = False
+
+    def read_line(_: Cursor) -> None:
+        nonlocal ignore_type_only
+        if cursor.accept("because"):
+            reasons.extend(cursor.string("a reason").value.split())
+        elif cursor.accept("ignore"):
+            cursor.expect("type_only")
+            ignore_type_only = True
+        else:
+            written.append(written_rule(cursor, name, _rule))
+
+    cursor.block(read_line, _at_line, semicolons=True)
+    if not written:
+        warn_of_empty_block(cursor, name)
+    because = " ".join(reasons) or None
+    return Block(
+        tuple(
+            each._replace(
+                rule=each.rule._replace(because=because, ignore_type_only=ignore_type_only)
+            )
+            for each in written
+        )
+    )
+
+
+def _at_line(cursor: Cursor) -> bool:
+    """A guess that serves error reports only. The grammar itself needs no look-ahead."""
+    if not cursor.at(*_UNRESERVED_OPENERS):
+        return cursor.at(*_OPENERS)
+    following = cursor.peek()
+    return (
+        following.kind in ("word", "string")
+        and not following.starts_line
+        and following.text not in _MAY_FOLLOW_A_NAME
+    )
+
+
+def _rule(cursor: Cursor) -> RuleBody:
+    if cursor.at("allow"):
+        hint = "what no rule denies is allowed; for an allow-list write 'only A -> B, C'"
+        raise cursor.fail(cursor.token, "an invariant has no 'allow' rules", hint)
+    match cursor.expect(*_OPENERS, what="a rule"):
+        case "deny":
+            return _DENIALS[cursor.expect(*_DENIALS, what="something to deny")](cursor)
+        case "require":
+            return _DEMANDS[cursor.expect(*_DEMANDS, what="something to require")](cursor)
+        case "layers":
+            return _layers(cursor)
+        case "independent":
+            return rules.Independent(_selectors(cursor, "component"))
+    source = selector(cursor, "component")
+    cursor.expect("->")
+    return rules.Only(source, _selectors(cursor, "entity"))
+
+
+def _selectors(cursor: Cursor, wanted: EntityKind, separators: str = "','") -> tuple[Selector, ...]:
+    found = cursor.separated(",", lambda: selector(cursor, wanted))
+    following = cursor.token
+    if not (following.starts_line or cursor.at(">", ";", *_OPENERS) or cursor.at_end_of_block()):
+        raise cursor.unexpected(f"{separators} or the next rule", near=_OPENERS)
+    return found
+
+
+def _layers(cursor: Cursor) -> RuleBody:
+    keyword = cursor.previous
+    tiers = cursor.separated(">", lambda: _selectors(cursor, "component", "'>', ','"))
+    if len(tiers) < 2:
+        raise cursor.fail(keyword, "'layers' needs two tiers", "write 'layers Higher > Lower'")
+    return rules.Layers(tiers)
+
+
+def _cycle(cursor: Cursor) -> RuleBody:
+    if cursor.accept("among"):
+        return rules.DenyCycle(_selectors(cursor, "component"))
+    if cursor.token.kind == "word" and not (cursor.token.starts_line or cursor.at(*_OPENERS)):
+        raise cursor.unexpected("'among' or the next rule", near=("among", *_OPENERS))
+    return rules.DenyCycle(())
+
+
+def _package(cursor: Cursor) -> RuleBody:
+    source = selector(cursor, "component")
+    cursor.expect("->")
+    return rules.DenyPackage(source, glob(cursor).value)
+
+
+def _flow_via(cursor: Cursor) -> RuleBody:
+    source, target = edge(cursor)
+    cursor.expect("via")
+    return rules.RequireFlowVia(source, target, selector(cursor))
+
+
+def _data_edge(cursor: Cursor) -> tuple[str, Selector]:
+    data = cursor.reference("data type").text
+    cursor.expect("->")
+    return data, selector(cursor)
+
+
+def _data_flow_via(cursor: Cursor) -> RuleBody:
+    data, target = _data_edge(cursor)
+    cursor.expect("via")
+    return rules.RequireDataFlowVia(data, target, selector(cursor))
+
+
+def _edge_after(cursor: Cursor, *words: str) -> tuple[Selector, Selector]:
+    cursor.phrase(*words)
+    return edge(cursor)
+
+
+def _dependency(cursor: Cursor, preposition: str) -> RuleBody:
+    source, target = edge(cursor)
+    cursor.phrase(preposition, "interface")
+    return rules.RequireDependencyViaInterface(source, target, cursor.word("an interface").text)
+
+
+def _operation(cursor: Cursor, preposition: str) -> RuleBody:
+    operation = cursor.word("an operation").text
+    if cursor.expect("on", preposition) == preposition:
+        return rules.RequireOperationIn(operation, named(cursor, "entity"))
+    data = cursor.reference("data type").text
+    cursor.expect(preposition)
+    return rules.RequireOperationOnDataIn(operation, data, named(cursor, "entity"))
+
+
+def _implemented_by(cursor: Cursor) -> RuleBody:
+    contract = cursor.reference("contract").text
+    cursor.expect("implemented_by")
+    return rules.RequireContractImplementedBy(contract, named(cursor, "component"))
+
+
+_DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
+    "flow": lambda cursor: rules.DenyFlow(*edge(cursor)),
+    "reach": lambda cursor: rules.DenyReach(*edge(cursor)),
+    "cycle": _cycle,
+    "package": _package,
+    "import_chain": lambda cursor: rules.DenyImportChain(*edge(cursor, "component")),
+    "path_without_via": _flow_via,
+    "dataflow": lambda cursor: rules.DenyDataFlow(*_data_edge(cursor)),
+    "data_path_without_via": _data_flow_via,
+    "unauthenticated": lambda cursor: rules.DenyUnauthenticatedFlow(*_edge_after(cursor, "flow")),
+    "unencrypted": lambda cursor: rules.DenyUnencryptedFlow(*_edge_after(cursor, "flow")),
+    "dependency": lambda cursor: _dependency(cursor, "without"),
+    "operation": lambda cursor: _operation(cursor, "outside"),
+}
+_DEMANDS: dict[str, Callable[[Cursor], RuleBody]] = {
+    "flow": _flow_via,
+    "public": lambda cursor: rules.RequirePublic(selector(cursor, "component")),
+    "dataflow": _data_flow_via,
+    "auth": lambda cursor: rules.DenyUnauthenticatedFlow(*_edge_after(cursor, "on", "flow")),
+    "encryption": lambda cursor: rules.DenyUnencryptedFlow(*_edge_after(cursor, "on", "flow")),
+    "dependency": lambda cursor: _dependency(cursor, "via"),
+    "operation": lambda cursor: _operation(cursor, "in"),
+    "contract": _implemented_by,
+}

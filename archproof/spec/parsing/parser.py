@@ -1,0 +1,116 @@
+"""The top level of a file."""
+
+from collections.abc import Callable
+from functools import partial
+
+from archproof.spec.declarations import Inert, Repo
+from archproof.spec.parsing import (
+    allow_lists,
+    contracts,
+    data_types,
+    entities,
+    invariants,
+    policies,
+)
+from archproof.spec.parsing.cursor import Abandoned, Cursor
+from archproof.spec.problems import Problems
+from archproof.spec.syntax import Declaration, Declared, ParsedFile
+from archproof.spec.tokens import Token
+
+_RULE_OPENERS = ("deny", "require", "allow", "flow", "layers", "independent", "only")
+
+
+def parse(tokens: list[Token], problems: Problems) -> tuple[ParsedFile, list[Token]]:
+    """A file's contents, and the paths of the imports that the lexer left as misplaced."""
+    cursor = Cursor(tokens, problems)
+    parsed = ParsedFile([], cursor.uses, set())
+    misplaced_imports = []
+    while cursor.token.kind != "end" and not problems.full:
+        cursor.start_item()
+        cursor.intact = True
+        name, uses_before = cursor.peek(), len(cursor.uses)
+        try:
+            if cursor.accept("import"):
+                misplaced_imports.append(_misplaced_import(cursor))
+            else:
+                parsed.declarations.append(_declaration(cursor))
+        except Abandoned:
+            del cursor.uses[uses_before:]
+            parsed.lost_names.add(name.text)
+            cursor.skip_item(inside_block=False)
+    return parsed, misplaced_imports
+
+
+def _declaration(cursor: Cursor) -> Declaration:
+    if cursor.at(*_RULE_OPENERS):
+        raise cursor.unexpected("a declaration", "a rule belongs in a block: invariant Name { … }")
+    if cursor.token.text not in _READERS:
+        raise cursor.unexpected("a declaration", near=(*_READERS, "import"))
+    keyword = cursor.take().text
+    name = cursor.string("a package") if keyword == "plugin" else cursor.name("a name")
+    value = _READERS[keyword](cursor, name)
+    return Declaration(keyword, name, value, cursor.intact)
+
+
+def _misplaced_import(cursor: Cursor) -> Token:
+    keyword = cursor.previous
+    path = cursor.string("a path")
+    cursor.accept(";")
+    cursor.problems.error(keyword, "an 'import' takes a line of its own, without ';'")
+    return path
+
+
+def _repo(cursor: Cursor, name: Token) -> Repo:
+    url = cursor.string("a URL").value
+    branch = None
+    if cursor.accept("branch") and (cursor.accept("=") or cursor.accept("==")):
+        branch = cursor.string("a branch").value
+    return Repo(name.text, url, name.span, branch)
+
+
+def _test(cursor: Cursor, name: Token) -> Inert:
+    cursor.block(_assertion, lambda _: cursor.at("assert"), semicolons=False)
+    return Inert("test", name.text, name.span)
+
+
+def _assertion(cursor: Cursor) -> None:
+    cursor.expect("assert")
+    _chain(cursor, 0)
+
+
+def _chain(cursor: Cursor, depth: int) -> None:
+    cursor.limit_nesting(depth)
+    cursor.word("a quantifier")
+    cursor.expect("(")
+    cursor.word("a name")
+    if cursor.accept("where"):
+        cursor.word("a property")
+        cursor.take_any()
+        cursor.take_any()
+    cursor.expect(")")
+    while cursor.accept("."):
+        step = cursor.word("a step")
+        cursor.expect("(")
+        if step.text == "without":
+            cursor.word("a name")
+        else:
+            _chain(cursor, depth + 1)
+        cursor.expect(")")
+
+
+_READERS: dict[str, Callable[[Cursor, Token], Declared]] = {
+    "component": entities.component,
+    "node": entities.node,
+    "resource": entities.resource,
+    "service": entities.service,
+    "enum": data_types.enum,
+    "data": data_types.data,
+    "contract": contracts.contract,
+    "invariant": invariants.invariant,
+    "machine": allow_lists.machine,
+    "permission": allow_lists.permission,
+    "repo": _repo,
+    "plugin": lambda _, name: Inert("plugin", name.value, name.span),
+    "test": _test,
+    **{keyword: partial(policies.policy, keyword) for keyword in policies.RULE_READERS},
+}

@@ -1,0 +1,70 @@
+"""What all blocks of rules share: selectors, and the step from a body to a `Rule`."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from archproof.spec.parsing.cursor import Cursor
+from archproof.spec.rules import Effect, Rule, RuleBody, Selector, id_of
+from archproof.spec.syntax import EntityKind, SelectorUse, WrittenRule
+from archproof.spec.tokens import Token
+
+GROUPS: tuple[Literal["role", "layer", "resource"], ...] = ("role", "layer", "resource")
+EFFECTS: tuple[Effect, ...] = ("allow", "deny")
+
+_DESCRIPTIONS: dict[EntityKind, str] = {
+    "entity": "a component, node or resource",
+    "component": "a component",
+    "node": "a node",
+}
+
+
+def selector(cursor: Cursor, wanted: EntityKind = "entity") -> Selector:
+    for group in GROUPS:
+        if cursor.accept(group):
+            name = cursor.word(f"a {group}")
+            return _used(cursor, wanted, Selector(name.text, group), name)
+    return named(cursor, wanted)
+
+
+def named(cursor: Cursor, wanted: EntityKind) -> Selector:
+    """A selector that is not a group."""
+    name = cursor.name(_DESCRIPTIONS[wanted])
+    written = f"{name.text}.{_member(cursor)}" if cursor.accept(".") else name.text
+    return _used(cursor, wanted, Selector(written), name)
+
+
+def edge(cursor: Cursor, wanted: EntityKind = "entity") -> tuple[Selector, Selector]:
+    source = selector(cursor, wanted)
+    cursor.expect("->")
+    return source, selector(cursor, wanted)
+
+
+def at_rule(cursor: Cursor) -> bool:
+    return cursor.at("allow", "deny", "require", "ensure")
+
+
+def written_rule(cursor: Cursor, block: Token, read: Callable[[Cursor], RuleBody]) -> WrittenRule:
+    first, start, uses_before = cursor.token, cursor.position, len(cursor.uses)
+    body = read(cursor)
+    whole = first.through(cursor.previous)
+    rule = Rule(id_of(block.text, body), block.text, body, cursor.text_since(start), whole.span)
+    selectors = tuple(use for use in cursor.uses[uses_before:] if isinstance(use, SelectorUse))
+    return WrittenRule(rule, whole, selectors)
+
+
+def warn_of_empty_block(cursor: Cursor, name: Token) -> None:
+    cursor.problems.warning(name, f"{name} has no rules, so it checks nothing")
+
+
+def _member(cursor: Cursor) -> str:
+    token = cursor.token
+    if token.kind == "string" and token.value:
+        return cursor.take().value
+    if token.kind in ("number", "invalid") and token.text[0].isalnum():
+        raise cursor.fail(token, f"the member {token} needs quotes", f'write "{token.text}"')
+    return cursor.word("the name of a member").text
+
+
+def _used(cursor: Cursor, wanted: EntityKind, found: Selector, name: Token) -> Selector:
+    cursor.uses.append(SelectorUse(wanted, found, name))
+    return found
