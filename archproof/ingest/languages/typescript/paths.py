@@ -1,0 +1,65 @@
+"""Paths inside the repository, whose root is "". One that leaves it starts with ".." or "/"."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+_GLOB_PART = re.compile(r"/\*\*(?=/|$)|\*+|\?|\{[^{}]*\}|.", re.DOTALL)
+
+
+def join(directory: str, relative: str) -> str:
+    path = posixpath.normpath(posixpath.join(directory, relative.replace("\\", "/")))
+    return "" if path == "." else path
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def upwards(directory: str) -> Iterator[str]:
+    """The directory, and each one above it."""
+    while directory:
+        yield directory
+        directory = parent(directory)
+    yield ""
+
+
+def below(directory: str, path: str) -> str | None:
+    """The rest of `path`, if it is in or at `directory`."""
+    if not directory:
+        return path
+    return path[len(directory) + 1 :] if f"{path}/".startswith(f"{directory}/") else None
+
+
+def is_relative(specifier: str) -> bool:
+    return specifier.startswith(("./", "../")) or specifier in (".", "..")
+
+
+def glob_pattern(globs: Iterable[str], *, with_contents: bool = False) -> re.Pattern[str]:
+    """A pattern whose `fullmatch` takes a path with a "/" in front."""
+    choices = [_GLOB_PART.sub(_glob_part, f"/{glob}" if glob else "") for glob in globs]
+    return re.compile(f"(?:{'|'.join(choices) if choices else '(?!)'}){'(?:/.*)?' * with_contents}")
+
+
+def _glob_part(found: re.Match[str]) -> str:
+    part = found[0]
+    if part.startswith("{") and len(part) > 1:
+        return f"(?:{'|'.join(_GLOB_PART.sub(_glob_part, each) for each in part[1:-1].split(','))})"
+    if part.startswith("*"):
+        return "[^/]*"
+    return {"/**": "(?:/[^/]+)*", "?": "[^/]"}.get(part) or re.escape(part)
+
+
+def best_match(patterns: Iterable[str], name: str) -> tuple[str, str] | None:
+    """The key of `paths` or `exports` that `name` selects, and what its "*" stands for."""
+    best, best_rank = None, (-1, -1)
+    for pattern in patterns:
+        prefix, star, suffix = pattern.partition("*")
+        if not star:
+            if pattern == name:
+                return pattern, ""
+        elif name.startswith(prefix) and name[len(prefix) :].endswith(suffix):
+            rank = len(prefix), len(suffix)
+            if rank > best_rank:
+                best, best_rank = (pattern, name[len(prefix) : len(name) - len(suffix)]), rank
+    return best

@@ -1,0 +1,213 @@
+"""tsconfig.json and jsconfig.json: what each one says, and which ones steer a file."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from archproof.ingest.analysis import Project
+from archproof.ingest.languages.typescript.export_maps import EVERY_CONDITION, mapped_targets
+from archproof.ingest.languages.typescript.manifests import load, mapping, strings
+from archproof.ingest.languages.typescript.packages import Packages
+from archproof.ingest.languages.typescript.paths import (
+    below,
+    glob_pattern,
+    is_relative,
+    join,
+    parent,
+    upwards,
+)
+from archproof.ingest.languages.typescript.specifiers import split_package
+
+JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+
+_CONFIG_NAME = re.compile(r"[tj]sconfig(?:[.-].*)?\.json")
+_NOT_COMMITTED = re.compile(r"(?:^|/)(?:node_modules|\.svelte-kit|\.nuxt|\.wxt|\.quasar)/")
+_FILE_LISTS = ("files", "include", "exclude")
+_OPTION_TYPES = {"paths": dict, "baseUrl": str, "rootDirs": list, "include": list, "files": list}
+
+_Settings = dict[str, tuple[Any, str]]  # each value, with the directory of the file that set it
+
+
+class Config:
+    """One file, with all that it inherits."""
+
+    def __init__(
+        self, path: str, settings: _Settings, references: list[str], problems: tuple[str, ...]
+    ) -> None:
+        self.path = path
+        self.directory = parent(path)
+        self.settings = settings
+        self.references = references
+        self.problems = problems
+
+    def value(self, option: str) -> Any:
+        return self.settings.get(option, (None, ""))[0]
+
+    def _place(self, base: str, path: str) -> str:
+        if path.startswith("${configDir}"):
+            return join(self.directory, "./" + path.removeprefix("${configDir}"))
+        return join(base, path)
+
+    def places(self, option: str) -> list[str]:
+        """The paths in an option, from the root of the repository."""
+        value, base = self.settings.get(option, (None, ""))
+        return [self._place(base, path) for path in strings(value)]
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        paths, base = self.settings.get("paths", (None, ""))
+        base = next(iter(self.places("baseUrl")), base)
+        return {
+            pattern: [self._place(base, target) for target in strings(targets)]
+            for pattern, targets in mapping(paths).items()
+        }
+
+    @cached_property
+    def resolution(self) -> str:
+        """`moduleResolution`, or what `module` implies, or "" if neither is known."""
+        implied = {"commonjs": "node10", "preserve": "bundler"}
+        module = str(self.value("module") or "").lower()
+        named = str(self.value("moduleResolution") or "").lower()
+        if named:
+            return "node10" if named == "node" else named
+        return "nodenext" if module.startswith("node") else implied.get(module, "")
+
+    @cached_property
+    def _selection(self) -> tuple[set[str], re.Pattern[str], re.Pattern[str]]:
+        is_listed = self.value("files") is not None or self.value("include") is not None
+        included = self.places("include") if is_listed else [self.directory]
+        return (
+            set(self.places("files")),
+            glob_pattern(included, with_contents=True),
+            glob_pattern(self.places("exclude"), with_contents=True),
+        )
+
+    def includes(self, path: str) -> bool:
+        files, included, excluded = self._selection
+        return path in files or bool(
+            included.fullmatch(f"/{path}") and not excluded.fullmatch(f"/{path}")
+        )
+
+
+class Configs:
+    def __init__(self, project: Project, packages: Packages) -> None:
+        self._project = project
+        self._packages = packages
+        self._loaded: dict[str, Config] = {}
+        self._candidates: dict[tuple[str, bool], list[Config]] = {}
+
+    @cached_property
+    def _by_directory(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._project.with_suffix(".json"):
+            directory, _, name = path.rpartition("/")
+            if _CONFIG_NAME.fullmatch(name) and "node_modules" not in directory.split("/"):
+                found.setdefault(directory, []).append(path)
+        return found
+
+    def within(self, directory: str) -> list[Config]:
+        return [self._load(path) for path in self._by_directory.get(directory, ())]
+
+    def steering(self, path: str) -> tuple[Config, ...]:
+        """The config that includes a file, then any nearer one, whose aliases a bundler may use."""
+        directory = parent(path)
+        key = directory, path.endswith(JAVASCRIPT)
+        if key not in self._candidates:
+            self._candidates[key] = list(dict.fromkeys(self._in_search_order(*key)))
+        candidates = self._candidates[key]
+        owner = next((config for config in candidates if config.includes(path)), None)
+        above = [config for config in candidates if below(config.directory, directory) is not None]
+        nearest = [config for config in above if config.directory == above[0].directory]
+        if owner is None:
+            return tuple(nearest)
+        spare = [config for config in nearest if owner not in nearest or _is_default(config.path)]
+        return tuple(dict.fromkeys([owner, *spare]))
+
+    def _in_search_order(self, directory: str, is_javascript: bool) -> Iterator[Config]:
+        """As an editor looks: upwards, through references. Other names, which it skips, follow."""
+        for above in upwards(directory):
+            configs = self.within(above)
+            defaults = [config for config in configs if _is_default(config.path)]
+            if not is_javascript or (defaults and defaults[-1].value("allowJs")):
+                defaults.reverse()  # tsconfig.json before jsconfig.json
+            for config in defaults:
+                referenced = self._referenced(config)
+                yield from (
+                    each for each in referenced if below(each.directory, directory) is not None
+                )
+                yield config
+                yield from referenced
+            yield from configs
+
+    def _referenced(self, config: Config) -> list[Config]:
+        found = [config]
+        seen = {config.path}
+        for each in found:
+            for path in each.references:
+                if path not in seen and path in self._project.paths:
+                    seen.add(path)
+                    found.append(self._load(path))
+        return found[1:]
+
+    def _load(self, path: str, heirs: tuple[str, ...] = ()) -> Config:
+        if path not in self._loaded:
+            self._loaded[path] = self._read(path, heirs)
+        return self._loaded[path]
+
+    def _read(self, path: str, heirs: tuple[str, ...]) -> Config:
+        fields, problems = load(self._project, path)
+        directory = parent(path)
+        settings: _Settings = {}
+        for name in strings(fields.get("extends")):
+            base = self._base(directory, name.replace("\\", "/"))
+            if base is None:
+                continue
+            if base in (path, *heirs) or len(heirs) > 100:
+                problems += (f"{path} extends itself through '{name}'",)
+            elif base in self._project.paths:
+                inherited = self._load(base, (*heirs, path))
+                settings |= inherited.settings
+                problems += inherited.problems
+            elif not _NOT_COMMITTED.search(base):
+                problems += (f"{path} extends '{name}', which is not in the repository",)
+        own = mapping(fields.get("compilerOptions")) | {
+            key: fields[key] for key in _FILE_LISTS if key in fields
+        }
+        for option, expected in _OPTION_TYPES.items():
+            if own.get(option) is not None and not isinstance(own[option], expected):
+                problems += (f"{path} gives '{option}' a value of the wrong type",)
+        settings |= {option: (value, directory) for option, value in own.items()}
+        listed = fields.get("references")
+        references = [
+            join(directory, target if target.endswith(".json") else f"{target}/tsconfig.json")
+            for entry in (listed if isinstance(listed, list) else ())
+            for target in strings(mapping(entry).get("path"))
+        ]
+        return Config(path, settings, references, problems)
+
+    def _base(self, directory: str, name: str) -> str | None:
+        """Where an `extends` entry should be, or None for a package that is not installed."""
+        if is_relative(name) or not (parts := split_package(name)):
+            places = [join(directory, name)]
+        elif package := self._packages.link(directory, parts[0]).package:
+            exported = mapped_targets(
+                package.fields.get("exports"), f"./{parts[1]}".rstrip("/"), EVERY_CONDITION
+            )
+            own = [parts[1]] if parts[1] else [*strings(package.fields.get("tsconfig")), "."]
+            places = [join(package.directory, each) for each in [*exported, *own]]
+        else:
+            return None
+        guesses = [
+            each
+            for place in places
+            for each in (place, f"{place}.json", join(place, "tsconfig.json"))
+        ]
+        return next(
+            (each for each in guesses if each.endswith(".json") and each in self._project.paths),
+            places[0],
+        )
+
+
+def _is_default(path: str) -> bool:
+    return path.rpartition("/")[2] in ("tsconfig.json", "jsconfig.json")
