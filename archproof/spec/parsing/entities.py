@@ -1,6 +1,7 @@
 """Nodes, resources, components and services: the declarations whose body is `key: value` pairs."""
 
 from collections.abc import Collection
+from itertools import takewhile
 from typing import NamedTuple
 
 from archproof.model.errors import did_you_mean
@@ -187,12 +188,15 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
 def _glob_list(cursor: Cursor, key: Token) -> tuple[Token, ...]:
     # aglc skips these keys whatever they hold, so `public: true` has to stay valid.
     values = [each for each in _free_values(cursor) if each.text not in ("[", "]")]
-    others = [each for each in values if each.kind != "string"]
-    if others or not values:
-        token = others[0] if others else key
-        ignored = f"; {token} is ignored" if others else ""
-        cursor.problems.warning(token, f"{key} takes globs in double quotes{ignored}")
-    return tuple(_checked_glob(cursor, each) for each in values if each.kind == "string")
+    # Stop at a stray word: in `exclude: "a" public "b"`, "b" must not be excluded.
+    globs = list(takewhile(lambda each: each.kind == "string", values))
+    message = f"{key} takes globs in double quotes"
+    if not values:
+        cursor.problems.warning(key, message)
+    elif len(globs) < len(values):
+        stray = values[len(globs)]
+        cursor.problems.warning(stray, f"{message}; {stray.through(values[-1])} is ignored")
+    return tuple(_checked_glob(cursor, each) for each in globs)
 
 
 def _warn_of_unknown_key(cursor: Cursor, key: Token, known: Collection[str]) -> None:

@@ -71,6 +71,9 @@ def _rule(cursor: Cursor) -> RuleBody:
     if cursor.at("allow"):
         hint = "what no rule denies is allowed; for an allow-list write 'only A -> B, C'"
         raise cursor.fail(cursor.token, "an invariant has no 'allow' rules", hint)
+    if cursor.at(","):
+        hint = "write one rule for each target, or select several by role or layer"
+        raise cursor.unexpected("a rule", hint)
     match cursor.expect(*_OPENERS, what="a rule"):
         case "deny":
             return _DENIALS[cursor.expect(*_DENIALS, what="something to deny")](cursor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from archproof.spec.declarations import Inert, Repo
 from archproof.spec.parsing import (
@@ -28,7 +29,7 @@ def parse(tokens: list[Token], problems: Problems) -> tuple[ParsedFile, list[Tok
     while cursor.token.kind != "end" and not problems.full:
         cursor.start_item()
         cursor.intact = True
-        name, uses_before = cursor.peek(), len(cursor.uses)
+        start, uses_before = cursor.position, len(cursor.uses)
         try:
             if cursor.accept("import"):
                 misplaced_imports.append(_misplaced_import(cursor))
@@ -36,9 +37,18 @@ def parse(tokens: list[Token], problems: Problems) -> tuple[ParsedFile, list[Tok
                 parsed.declarations.append(_declaration(cursor))
         except Abandoned:
             del cursor.uses[uses_before:]
-            parsed.lost_names.add(name.text)
             cursor.skip_item(inside_block=False)
+            parsed.lost_names.update(_names_declared_in(tokens[start : cursor.position]))
     return parsed, misplaced_imports
+
+
+def _names_declared_in(skipped: list[Token]) -> list[str]:
+    """The names that a skipped stretch was probably meant to declare."""
+    names = [name.text for keyword, name in pairwise(skipped) if keyword.text in _READERS]
+    first = skipped[0]
+    if first.kind == "word" and first.text not in _RULE_OPENERS:
+        names += (each.text for each in skipped[:2])  # the keyword is missing, or misspelt
+    return names
 
 
 def _declaration(cursor: Cursor) -> Declaration:

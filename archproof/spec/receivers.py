@@ -1,0 +1,45 @@
+"""Which nodes and resources of a spec receive the flows of a technology."""
+
+from archproof.spec.declarations import Spec
+
+_RELATIONAL = "postgres mysql mssql sqlite timescaledb relational_db"
+_CACHES = "redis elasticache cache memcached"
+_QUEUES = "message_queue event_stream queue"
+# A technology without a row goes only to its own type.
+_RECEIVING_TYPES = {
+    "postgres": "postgres timescaledb relational_db",
+    "mysql": "mysql relational_db",
+    "mssql": "mssql relational_db",
+    "sqlite": "sqlite relational_db",
+    "relational_db": _RELATIONAL,
+    "mongodb": "mongodb document_db cosmosdb firestore",
+    "dynamodb": "dynamodb document_db",
+    "cosmosdb": "cosmosdb document_db",
+    "redis": _CACHES,
+    "cache": _CACHES,
+    "memcached": "memcached elasticache cache",
+    "message_queue": _QUEUES,
+    "message_bus": f"message_bus {_QUEUES}",
+    "object_store": "s3_bucket blob_storage object_store",
+    "external_api": "external_api rest_api api_gateway grpc_service graphql_api",
+    "elasticsearch": "elasticsearch opensearch",
+    "neo4j": "neo4j neptune graph_db",
+    "influxdb": "influxdb time_series_db",
+    "vector_db": "vector_db pinecone weaviate",
+    "firebase": "firestore",
+    "grpc_api": "grpc_service",
+    "local_store": "sqlite",
+    "local_database": "local_database sqlite",
+    "device_hardware": "device_hardware ble",
+}
+
+
+def receivers(spec: Spec, technology: str) -> list[str]:
+    """The entity of that very name, else every fitting resource, else every fitting node."""
+    if any(technology in each for each in (spec.resources, spec.nodes, spec.components)):
+        return [technology]
+    types = _RECEIVING_TYPES.get(technology, technology).split()
+    for declared in (spec.resources, spec.nodes):
+        if found := [each.name for each in declared.values() if each.type in types]:
+            return found
+    return []
