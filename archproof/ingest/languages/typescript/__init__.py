@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from archproof.ingest.analysis import Analyser, Project, Reader, SourceFile
-from archproof.ingest.languages.typescript.accesses import PRISMA, accesses
+from archproof.ingest.languages.typescript.accesses import PRISMA, PackageImport, accesses
 from archproof.ingest.languages.typescript.lookup import is_declaration
 from archproof.ingest.languages.typescript.prisma import Schemas
 from archproof.ingest.languages.typescript.reading import IMPORTS, Summary
@@ -38,8 +38,7 @@ class _Analyser:
         problems = self._resolver.problems(origin)
         only_types = is_declaration(path)
         imports: list[Fact] = []
-        outside: list[tuple[str, Fact]] = []
-        generators: dict[str, str] = {}
+        outside: list[PackageImport] = []
         for reference in map(Reference._make, rows):
             specifier = reference.specifier
             if reference.form == "computed":
@@ -50,7 +49,6 @@ class _Analyser:
                 reference = reference._replace(type_only=True)
             found = self._resolve(path, origin, reference)
             if schema := self._schemas.generating(found.files or found.sought):
-                generators[specifier] = schema
                 found = Resolution(found.files, Outside(PRISMA, PRISMA))
             problems += found.problems
             if found.failure:
@@ -58,13 +56,14 @@ class _Analyser:
                 gaps.append(Gap("unresolved_import", path, reference.line, message))
             for fact in _facts(reference, found):
                 if fact.package:
-                    outside.append((specifier, fact))
+                    outside.append(PackageImport(specifier, fact, schema))
+                # A generated client that is committed is a file, and a package only as a driver.
                 if fact.target_file != path and (fact.target_file or not found.files):
                     imports.append(fact)
         gaps += [Gap("invalid_manifest", path, None, each) for each in dict.fromkeys(problems)]
         facts = imports if "imports" in kinds else []
         if outside and "accesses_technology" in kinds:
-            facts += accesses(file, outside, self._schemas, generators)
+            facts += accesses(file, outside, self._schemas)
             facts.sort(key=lambda fact: fact.line)
         return FileFacts(tuple(facts), tuple(gaps), "partly_read" if doubts else "read")
 

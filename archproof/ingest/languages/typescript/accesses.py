@@ -1,7 +1,8 @@
 """Which databases, caches and queues a file accesses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from archproof.ingest.analysis import SourceFile
 from archproof.ingest.languages.typescript.prisma import Schemas
@@ -9,50 +10,68 @@ from archproof.ingest.technologies import Use, driver_table
 from archproof.model.facts import Fact
 
 PRISMA = "@prisma/client"
+_ANY_RELATIONAL = "relational_db"
 # Each of these holds several drivers, or a driver among other things. What is used tells which.
 _COLLECTIONS = frozenset({"aws-sdk", "bun", "firebase-admin", "kysely"})
+# Each of these has a core for any database, and a part for each dialect.
+_CORE_AND_DIALECTS = frozenset({"drizzle-orm", "kysely"})
 
 
-def accesses(
-    file: SourceFile,
-    imports: Sequence[tuple[str, Fact]],
-    schemas: Schemas,
-    generators: dict[str, str],
-) -> list[Fact]:
-    """`imports` are those of outside packages, each with its specifier as written.
+class PackageImport(NamedTuple):
+    specifier: str  # as written, which an alias makes differ from the fact's module
+    fact: Fact
+    schema: str | None  # the Prisma schema, for a client that is generated into the repository
 
-    `generators` has the Prisma schema behind each specifier of a generated client.
-    """
+
+def accesses(file: SourceFile, imports: Iterable[PackageImport], schemas: Schemas) -> list[Fact]:
+    """The strongest fact for each technology."""
 
     @cache
-    def all_uses() -> list[Use]:
+    def uses() -> list[Use]:
         from archproof.ingest.languages.typescript.uses import USES
 
         return [Use(*use) for use in file.summary(USES)]
 
-    def through(chosen: Sequence[tuple[str, Fact]]) -> list[Fact]:
-        modules = {specifier: fact.module or "" for specifier, fact in chosen if not fact.type_only}
-
-        def uses() -> Iterator[Use]:
-            for use in all_uses() if modules else ():
-                if use.module in modules:
-                    yield use._replace(module=modules[use.module])
-
-        facts = [fact for _, fact in chosen]
-        for fact in facts[:]:
-            if fact.module in _COLLECTIONS and not fact.type_only:
-                used = [use.name.partition(".")[0] for use in uses() if use.module == fact.module]
-                facts.append(fact._replace(symbols=tuple(used)))
-        return driver_table("npm").accesses(facts, uses)
-
-    found = through([each for each in imports if each[1].package != PRISMA])
-    for specifier, fact in imports:
-        if fact.package == PRISMA:
-            for access in through([(specifier, fact)]):
-                for technology in schemas.technologies(generators.get(specifier, file.path)):
-                    evidence = access.evidence.replace("relational_db", technology)
-                    found.append(access._replace(technology=technology, evidence=evidence))
+    groups: dict[tuple[str | None, str | None], list[PackageImport]] = {}
+    for each in imports:
+        groups.setdefault((each.fact.package, each.schema), []).append(each)
+    found: list[Fact] = []
+    for (package, schema), group in groups.items():
+        facts = sorted(_through(group, uses), key=_weakness)
+        if package == PRISMA:
+            facts = list(_by_provider(facts, schemas.technologies(schema or file.path)))
+        elif package in _CORE_AND_DIALECTS and facts and facts[0].technology != _ANY_RELATIONAL:
+            facts = [fact for fact in facts if fact.technology != _ANY_RELATIONAL]
+        found += facts
     strongest: dict[str | None, Fact] = {}
-    for fact in sorted(found, key=lambda fact: (fact.confidence, fact.type_only, fact.line)):
+    for fact in sorted(found, key=_weakness):
         strongest.setdefault(fact.technology, fact)
     return list(strongest.values())
+
+
+def _weakness(fact: Fact) -> tuple[bool, bool, bool, int]:
+    is_vague = fact.technology == _ANY_RELATIONAL
+    return fact.confidence != "definite", fact.type_only, is_vague, fact.line
+
+
+def _through(imports: Sequence[PackageImport], all_uses: Callable[[], list[Use]]) -> list[Fact]:
+    modules = {each.specifier: each.fact.module for each in imports if not each.fact.type_only}
+
+    def uses() -> Iterator[Use]:
+        for use in all_uses() if modules else ():
+            if module := modules.get(use.module):
+                yield use._replace(module=module)
+
+    facts = [each.fact for each in imports]
+    for _, fact, _ in imports:
+        if fact.module in _COLLECTIONS and not fact.type_only:
+            used = [use.name.partition(".")[0] for use in uses() if use.module == fact.module]
+            facts.append(fact._replace(symbols=tuple(used)))
+    return driver_table("npm").accesses(facts, uses)
+
+
+def _by_provider(facts: Iterable[Fact], technologies: Sequence[str]) -> Iterator[Fact]:
+    for fact in facts:
+        for technology in technologies:
+            evidence = fact.evidence.replace(_ANY_RELATIONAL, technology)
+            yield fact._replace(technology=technology, evidence=evidence)

@@ -18,7 +18,9 @@ _ALIASING_FILES = (
     *(".babelrc", ".babelrc.js", "deno.json", "deno.jsonc", "import_map.json"),
 )
 _ALIAS_TABLE = re.compile(r"""[aA]lias\w*["']?\s*[:=]\s*[{\[]|"imports"\s*:\s*\{""")
-_KEY = re.compile(r"""find\s*:\s*["']([^"']+)["']|["']?([@\w/.-]++)\$?["']?\s*:""")
+_KEY = re.compile(
+    r"""find\s*:\s*["']([^"']+)["']|["']?([@\w/.-]++)\$?["']?\s*:(?!\s*["'](?:npm|jsr|node|https?):)"""
+)
 _BRACKET = re.compile(r"[\[\]{}]")
 
 
@@ -73,20 +75,20 @@ class Conventions:
         packages = self._packages.around(directory)
         return _PLATFORMS if any("react-native" in each.dependencies for each in packages) else ()
 
-    def sign_of_alias(self, directory: str, name: str) -> str | None:
+    def sign_of_alias(self, directory: str, name: str, base_urls: list[str]) -> str | None:
         """Why a name that no package.json declares may be the repository's own."""
         if namesakes := self._packages.by_name.get(name):
             return f"{join(namesakes[0].directory, 'package.json')} has that name"
         head = name.partition("/")[0]
         roots = [package.directory for package in self._packages.around(directory)[:1]] + [""]
-        for root in roots:
+        for root in [*roots, *base_urls]:
             for folder in (f"src/{head}", f"src/{head.lstrip('@')}", head, head.lstrip("@")):
                 if (path := join(root, folder)) in self._project.directories:
                     return f"the folder {path} has that name"
         for above in upwards(directory):
             aliases = self._aliases_in(above)
-            if path := aliases.get(name) or aliases.get(head) or "":
-                return f"{path} lists it among its aliases"
+            if config := aliases.get(name) or aliases.get(head):
+                return f"{config} lists it among its aliases"
         return None
 
     def _aliases_in(self, directory: str) -> dict[str, str]:

@@ -17,7 +17,7 @@ _MODULE = (".mts", ".d.mts", ".mjs")
 _COMMON = (".cts", ".d.cts", ".cjs")
 _SUBSTITUTES = {each: family for family in (_PLAIN, _MODULE, _COMMON) for each in family}
 _SUBSTITUTES |= {".tsx": _JSX, ".jsx": _JSX}
-_BUNDLED = (".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte", ".json", ".node")
+_BUNDLED = (".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte", ".json", ".node", "")
 _EXTENSION = re.compile(r"(?:\.d\.[cm]?ts|\.[^./]+)$")
 _DECLARATION = re.compile(r"\.d\.(?:[cm]?ts|[^./]+\.ts)$")
 _OUTPUT_FOLDERS = re.compile(
@@ -154,9 +154,14 @@ class Lookup:
         yield from self._configured_sources(output)
         for package in self._packages.around(parent(output))[:1]:
             rest = below(package.directory, output) or ""
+            top = rest.partition("/")[0]
+            if join(package.directory, top) in self._directories:
+                return  # An unbuilt folder would be absent: lib/ and types/ often hold sources.
             while folder := _OUTPUT_FOLDERS.match(rest):
                 rest = rest[folder.end() :]
-                yield join(package.directory, rest if rest.startswith("src/") else f"src/{rest}")
+                yield join(package.directory, f"src/{rest}")
+                if top in ("dist", "build"):
+                    yield join(package.directory, rest)
 
     def _configured_sources(self, output: str) -> Iterator[str]:
         for directory in upwards(parent(output)):

@@ -36,7 +36,7 @@ _WILDCARD = re.compile(
 )
 _WORKER = re.compile(rb"Worker\s*\(\s*new\s+URL\s*\(\s*(?=[^()]*import\.meta\.url)")
 _PARAMETERS = re.compile(rb"\)|(?:\.\.\.)?[\w$]+\??\s*:|[\w$, ]*\)[ \t]*\{")
-_PART_OF_NAME = re.compile(rb"(?:[\w$#\x80-\xff]|(?<!\.\.)\.\s*)$")
+_PART_OF_NAME = re.compile(rb"(?:[\w$#\x80-\xff]|(?<!\.\.)\.\s*)\Z")
 _LOADER_OWNER = re.compile(rb"\b(?:module|globalThis|global|window|meta)\s*\??\.\s*$")
 
 

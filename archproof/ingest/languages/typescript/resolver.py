@@ -124,6 +124,9 @@ class Resolver:
             found = self._rooted(origin, specifier, mode)
         else:
             found = self._bare(origin, specifier, mode)
+            missing = tuple(each for config in origin.configs for each in config.missing_bases)
+            if not builtin(specifier):
+                found = found._replace(problems=found.problems + missing)
         if found.failure and (
             generated := self._conventions.generated_module(origin.directory, specifier)
         ):
@@ -246,10 +249,11 @@ class Resolver:
                 failure="it is declared as a local package, and none is there",
                 problems=link.problems,
             )
-        if link.declared:
+        if link.declared or self._packages.link(origin.directory, f"@types/{name}").declared:
             return Resolution(outside=Outside(name, specifier), problems=link.problems)
         if aliased:
             return aliased
-        sign = self._conventions.sign_of_alias(origin.directory, name)
+        base_urls = [base for config in origin.configs for base in config.places("baseUrl")]
+        sign = self._conventions.sign_of_alias(origin.directory, name, base_urls)
         doubt = sign and f"no package.json declares it, and {sign}"
         return Resolution(outside=Outside(name, specifier), failure=doubt, problems=link.problems)

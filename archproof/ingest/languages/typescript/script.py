@@ -69,13 +69,12 @@ def _last_line_of_interest(source: bytes) -> tuple[int, int]:
 def _first_suspect(root: Node) -> int:
     """Where the tree stops being reliable: one statement before the first that has an error."""
     start = 0
-    if not root.is_error:
-        for statement in root.children:
-            if statement.has_error:
-                break
-            if statement.type not in ("comment", "hash_bang_line"):
-                start = statement.start_byte
-    return start
+    for statement in () if root.is_error else root.children:
+        if statement.has_error:
+            return start
+        if statement.type not in ("comment", "hash_bang_line"):
+            start = statement.start_byte
+    return 0
 
 
 def _repaired(

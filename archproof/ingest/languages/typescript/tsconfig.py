@@ -1,7 +1,6 @@
 """tsconfig.json and jsconfig.json: what each one says, and which ones steer a file."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -23,23 +22,21 @@ JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 
 _CONFIG_NAME = re.compile(r"[tj]sconfig(?:[.-].*)?\.json")
 _NOT_COMMITTED = re.compile(r"(?:^|/)(?:node_modules|\.svelte-kit|\.nuxt|\.wxt|\.quasar)/")
+_LONGEST_CHAIN = 100
 _FILE_LISTS = ("files", "include", "exclude")
 _OPTION_TYPES = {"paths": dict, "baseUrl": str, "rootDirs": list, "include": list, "files": list}
-
-_Settings = dict[str, tuple[Any, str]]  # each value, with the directory of the file that set it
 
 
 class Config:
     """One file, with all that it inherits."""
 
-    def __init__(
-        self, path: str, settings: _Settings, references: list[str], problems: tuple[str, ...]
-    ) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.directory = parent(path)
-        self.settings = settings
-        self.references = references
-        self.problems = problems
+        self.settings: dict[str, tuple[Any, str]] = {}  # each with the directory that set it
+        self.references: list[str] = []
+        self.problems: list[str] = []
+        self.missing_bases: list[str] = []  # problems too, though only for names that need aliases
 
     def value(self, option: str) -> Any:
         return self.settings.get(option, (None, ""))[0]
@@ -95,7 +92,7 @@ class Configs:
         self._project = project
         self._packages = packages
         self._loaded: dict[str, Config] = {}
-        self._candidates: dict[tuple[str, bool], list[Config]] = {}
+        self._candidates: dict[tuple[str, bool], tuple[list[Config], list[Config]]] = {}
 
     @cached_property
     def _by_directory(self) -> dict[str, list[str]]:
@@ -110,35 +107,37 @@ class Configs:
         return [self._load(path) for path in self._by_directory.get(directory, ())]
 
     def steering(self, path: str) -> tuple[Config, ...]:
-        """The config that includes a file, then any nearer one, whose aliases a bundler may use."""
+        """The config that includes a file, then the nearest ones, which a bundler may use."""
         directory = parent(path)
         key = directory, path.endswith(JAVASCRIPT)
         if key not in self._candidates:
-            self._candidates[key] = list(dict.fromkeys(self._in_search_order(*key)))
-        candidates = self._candidates[key]
-        owner = next((config for config in candidates if config.includes(path)), None)
-        above = [config for config in candidates if below(config.directory, directory) is not None]
-        nearest = [config for config in above if config.directory == above[0].directory]
-        if owner is None:
-            return tuple(nearest)
-        spare = [config for config in nearest if owner not in nearest or _is_default(config.path)]
-        return tuple(dict.fromkeys([owner, *spare]))
+            self._candidates[key] = self._candidates_for(*key)
+        in_search_order, nearest = self._candidates[key]
+        owner = next((config for config in in_search_order if config.includes(path)), None)
+        return tuple(dict.fromkeys([owner, *nearest] if owner else nearest))
 
-    def _in_search_order(self, directory: str, is_javascript: bool) -> Iterator[Config]:
-        """As an editor looks: upwards, through references. Other names, which it skips, follow."""
+    def _candidates_for(
+        self, directory: str, is_javascript: bool
+    ) -> tuple[list[Config], list[Config]]:
+        """An editor looks upwards and through references. Files of other names come last."""
+        searched: list[Config] = []
+        others: list[Config] = []
+        nearest: list[Config] = []
         for above in upwards(directory):
             configs = self.within(above)
             defaults = [config for config in configs if _is_default(config.path)]
             if not is_javascript or (defaults and defaults[-1].value("allowJs")):
                 defaults.reverse()  # tsconfig.json before jsconfig.json
+            if not searched:
+                nearest += defaults or configs
             for config in defaults:
                 referenced = self._referenced(config)
-                yield from (
+                searched += [
                     each for each in referenced if below(each.directory, directory) is not None
-                )
-                yield config
-                yield from referenced
-            yield from configs
+                ]
+                searched += [config, *referenced]
+            others += configs
+        return list(dict.fromkeys(searched + others)), nearest
 
     def _referenced(self, config: Config) -> list[Config]:
         found = [config]
@@ -156,41 +155,48 @@ class Configs:
         return self._loaded[path]
 
     def _read(self, path: str, heirs: tuple[str, ...]) -> Config:
+        config = Config(path)
         fields, problems = load(self._project, path)
-        directory = parent(path)
-        settings: _Settings = {}
+        config.problems += problems
         for name in strings(fields.get("extends")):
-            base = self._base(directory, name.replace("\\", "/"))
-            if base is None:
-                continue
-            if base in (path, *heirs) or len(heirs) > 100:
-                problems += (f"{path} extends itself through '{name}'",)
-            elif base in self._project.paths:
-                inherited = self._load(base, (*heirs, path))
-                settings |= inherited.settings
-                problems += inherited.problems
-            elif not _NOT_COMMITTED.search(base):
-                problems += (f"{path} extends '{name}', which is not in the repository",)
+            self._inherit(config, name, (*heirs, path))
         own = mapping(fields.get("compilerOptions")) | {
             key: fields[key] for key in _FILE_LISTS if key in fields
         }
         for option, expected in _OPTION_TYPES.items():
             if own.get(option) is not None and not isinstance(own[option], expected):
-                problems += (f"{path} gives '{option}' a value of the wrong type",)
-        settings |= {option: (value, directory) for option, value in own.items()}
+                config.problems.append(f"{path} gives '{option}' a value of the wrong type")
+        config.settings |= {option: (value, config.directory) for option, value in own.items()}
         listed = fields.get("references")
-        references = [
-            join(directory, target if target.endswith(".json") else f"{target}/tsconfig.json")
+        config.references = [
+            join(
+                config.directory, target if target.endswith(".json") else f"{target}/tsconfig.json"
+            )
             for entry in (listed if isinstance(listed, list) else ())
             for target in strings(mapping(entry).get("path"))
         ]
-        return Config(path, settings, references, problems)
+        return config
+
+    def _inherit(self, config: Config, name: str, chain: tuple[str, ...]) -> None:
+        base = self._base(config.directory, name.replace("\\", "/"))
+        if base in chain or len(chain) > _LONGEST_CHAIN:
+            config.problems.append(f"{config.path} extends '{name}', and the chain never ends")
+        elif base is not None and base in self._project.paths:
+            inherited = self._load(base, chain)
+            config.settings |= inherited.settings
+            config.problems += inherited.problems
+            config.missing_bases += inherited.missing_bases
+        elif base is not None and not _NOT_COMMITTED.search(base):
+            config.missing_bases.append(
+                f"{config.path} extends '{name}', which is not in the repository"
+            )
 
     def _base(self, directory: str, name: str) -> str | None:
         """Where an `extends` entry should be, or None for a package that is not installed."""
-        if is_relative(name) or not (parts := split_package(name)):
+        parts = split_package(name)
+        if is_relative(name) or name.startswith("/"):
             places = [join(directory, name)]
-        elif package := self._packages.link(directory, parts[0]).package:
+        elif parts and (package := self._packages.link(directory, parts[0]).package):
             exported = mapped_targets(
                 package.fields.get("exports"), f"./{parts[1]}".rstrip("/"), EVERY_CONDITION
             )
