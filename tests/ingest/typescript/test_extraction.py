@@ -244,6 +244,7 @@ def test_svelte_markup():
         ('<script>\nimport "a"', "syntax_error"),
         ('<!-- open\n<script>import "a"</script>', "syntax_error"),
         ('<template><a b="></template>\n<script>import "a"</script>', "syntax_error"),
+        ('<scrip>import "a"</script>', "syntax_error"),
         ('<script lang="coffee">a = require "a"</script>', "unsupported_language"),
         ("<template lang='pug'>img(:src=\"require('a')\")</template>", "unsupported_language"),
     ],

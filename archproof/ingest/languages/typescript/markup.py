@@ -87,6 +87,8 @@ class Markup:
             return token.end()
         name = token[2]
         if token[1]:
+            if name == b"script":
+                self._doubt(token.start(), "a script block ends here, and its start was not found")
             self._open_templates -= name == b"template" and self._open_templates > 0
             return at
         is_top_level = self._is_vue and not self._open_templates
