@@ -245,6 +245,7 @@ def test_svelte_markup():
         ('<!-- open\n<script>import "a"</script>', "syntax_error"),
         ('<template><a b="></template>\n<script>import "a"</script>', "syntax_error"),
         ('<scrip>import "a"</script>', "syntax_error"),
+        ('<script a="b>\nimport \'a\'\n</script>\n<i c="">\n</script>', "syntax_error"),
         ('<script lang="coffee">a = require "a"</script>', "unsupported_language"),
         ("<template lang='pug'>img(:src=\"require('a')\")</template>", "unsupported_language"),
     ],

@@ -14,7 +14,7 @@ _VUE_VALUE = re.compile(rb""""[^"]*"|'[^']*'|[^\s>]*""")
 _VALUE_ENDS = {b'"': re.compile(rb'["{]'), b"'": re.compile(rb"['{]")}
 _BARE_VALUE_END = re.compile(rb"[\s>{]")
 _LOADS = re.compile(rb"\b(?:import|require)\s*[(.]")
-_SCRIPT_START = re.compile(rb"^<script\b", re.MULTILINE)
+_SCRIPT_TAG = re.compile(rb"^</?script\b", re.MULTILINE)
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:script|babel|[jt]sx?)")
 _DIRECTIVE = (":", "@", "#", ".", "v-", "generic")
 
@@ -65,7 +65,7 @@ class Markup:
 
     def _interpolation(self, start: int) -> int:
         end = self._source.find(b"}}", start)
-        if end < 0 or _SCRIPT_START.search(self._source, start, end):  # Plain text, as under v-pre.
+        if end < 0 or _SCRIPT_TAG.search(self._source, start, end):  # Plain text, as under v-pre.
             return start
         self._expression(start, end)
         return end + 2
@@ -82,7 +82,7 @@ class Markup:
 
     def _tag(self, token: re.Match[bytes]) -> int:
         attributes, at = self._attributes(token.end())
-        if _SCRIPT_START.search(self._source, token.end(), at):
+        if _SCRIPT_TAG.search(self._source, token.end(), at):
             self._doubt(token.start(), "a tag is never closed")
             return token.end()
         name = token[2]
