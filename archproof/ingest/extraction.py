@@ -118,7 +118,7 @@ def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
         return found
     facts = (
         fact._replace(target_file=aliases[fact.target_file])
-        if fact.target_file in aliases
+        if fact.target_file and fact.target_file in aliases
         else fact
         for fact in found.facts
     )

@@ -47,12 +47,12 @@ def path_text(raw: bytes) -> str:
 class Git:
     """git in one directory. Paths in its answers are relative to that directory."""
 
-    def __init__(self, root: Path, index_file: str | None = None) -> None:
+    def __init__(self, root: Path, index_file: str | None = None, protocol: str = "none") -> None:
         self.root = root
         self._env = {k: v for k, v in os.environ.items() if k not in _LOCAL_VARIABLES}
-        # No protocol is allowed, since a partial clone would otherwise fetch through whatever
+        # By default no protocol is allowed: a partial clone would otherwise fetch through whatever
         # transport and credential helper its configuration names.
-        self._env.update(GIT_TERMINAL_PROMPT="0", GIT_ALLOW_PROTOCOL="none", LC_ALL="C")
+        self._env.update(GIT_TERMINAL_PROMPT="0", GIT_ALLOW_PROTOCOL=protocol, LC_ALL="C")
         if index_file:
             self._env["GIT_INDEX_FILE"] = index_file
 
@@ -97,10 +97,10 @@ class Git:
             raise ArchproofError(error.code, error.message + self._shallow_advice())
         return found
 
-    def merge_base(self, ref: str) -> str:
-        found = self.line("merge-base", self.commit(ref), self.commit("HEAD"))
+    def merge_base(self, ref: str, head: str) -> str:
+        found = self.line("merge-base", self.commit(ref), self.commit(head))
         if found is None:
-            message = f"'{ref}' and HEAD have no common ancestor{self._shallow_advice()}"
+            message = f"'{ref}' and {head} have no common ancestor{self._shallow_advice()}"
             raise ArchproofError("unknown_ref", message)
         return found
 

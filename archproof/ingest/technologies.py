@@ -59,6 +59,10 @@ class DriverTable:
         self._by_module = {module: driver for driver in drivers for module in driver.modules}
         self._separator = separator
 
+    @property
+    def technologies(self) -> set[str]:
+        return {driver.technology for driver in self._by_module.values()}
+
     def knows(self, module: str) -> bool:
         return self._driver_of(module) is not None
 
@@ -129,3 +133,10 @@ def driver_table(ecosystem: str) -> DriverTable:
 
     table = tomllib.loads((Path(__file__).parent / f"drivers/{ecosystem}.toml").read_text("utf-8"))
     return DriverTable([Driver(**row) for row in table["driver"]], table["separator"])
+
+
+@cache
+def detectable() -> set[str]:
+    """Every technology that some table can find."""
+    tables = (driver_table(path.stem) for path in (Path(__file__).parent / "drivers").iterdir())
+    return {*_DIALECTS, *(name for table in tables for name in table.technologies)} - {""}

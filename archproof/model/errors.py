@@ -1,7 +1,10 @@
 """The one failure type. Every transport turns it into `{"error": {code, message, span}}`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
+
+PROTOCOL_VERSION: Final = "0.1"
+SCHEMA_VERSION: Final = 1
 
 ErrorCode = Literal[
     "invalid_request",
@@ -12,6 +15,16 @@ ErrorCode = Literal[
     "unknown_operation",
     "unknown_repository",
     "unknown_ref",
+    "unknown_file",
+    "unknown_component",
+    "unknown_violation",
+    "unknown_waiver",
+    "unknown_contract",
+    "unauthorized",
+    "forbidden",
+    "too_large",
+    "write_failed",
+    "clone_failed",
     "git_failed",
     "store_failed",
     "undecided",
@@ -59,9 +72,24 @@ class ArchproofError(Exception):
         self.span = span
         self.diagnostics = tuple(diagnostics)
 
+    def as_json(self) -> dict[str, object]:
+        """What stands under "error" on the wire."""
+        found = {"code": self.code, "message": self.message, "span": _span_json(self.span)}
+        more = [{**each._asdict(), "span": _span_json(each.span)} for each in self.diagnostics]
+        return {**found, "diagnostics": more} if more else found
+
     @classmethod
     def of_diagnostics(cls, code: ErrorCode, found: Sequence[Diagnostic]) -> "ArchproofError":
         return cls(code, "\n".join(each.summary() for each in found), found[0].span, found)
+
+
+def _span_json(span: Span | None) -> object:
+    return span._asdict() if span else None
+
+
+def failure_json(error: ArchproofError) -> dict[str, object]:
+    versions = {"protocol_version": PROTOCOL_VERSION, "schema_version": SCHEMA_VERSION}
+    return {**versions, "error": error.as_json()}
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:

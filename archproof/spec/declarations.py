@@ -1,5 +1,6 @@
 """A checked, immutable spec."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -52,6 +53,15 @@ class Endpoint(NamedTuple):
     span: Span
     inputs: tuple[str, ...] = ()
     result: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """Equal for two spellings of one endpoint, such as `/users/{id}` and `/Users/:key/`."""
+        if self.kind != "http":
+            return f"{self.kind} {self.name}"
+        method, _, path = self.name.partition(" ")
+        path = re.sub(r"\$?\{[^}]*\}|(?<=/):\w+", "{}", path.lower())
+        return f"{method} /{'/'.join(filter(None, path.split('/')))}"
 
 
 class Contract(NamedTuple):

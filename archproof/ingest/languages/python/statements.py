@@ -55,7 +55,8 @@ class FileImports:
         self.computed: list[int] = []
         self.doubts: list[tuple[int, str]] = []
         self._guards = {"TYPE_CHECKING"} if b"TYPE_CHECKING" in self.source else set()
-        self.code = None  # without strings and comments; only if the tree cannot be trusted
+        # The source without strings and comments, where the tree cannot be trusted.
+        self.code: bytes | None = None
         if self.root.has_error:
             self._recover_statements()
         else:
@@ -127,14 +128,13 @@ class FileImports:
         for span, origin, names in tokens.statements_in(self.code):
             keyword = self.root.descendant_for_byte_range(span.start, span.start + 1)
             node = keyword.parent if keyword else None
-            if node and node.type in _STATEMENTS and node.start_byte == span.start:
-                if not node.has_error and node.end_byte <= span.stop + 1:
-                    self._read_statement(node)
-                    unread.difference_update(span)
-                    continue
-            if names:
+            if node and _is_whole_statement(node, span):
+                self._read_statement(node)
+            elif names:
                 self._add(origin, names, self._line_at(span.start), False, True)
-                unread.difference_update(span)
+            else:
+                continue
+            unread.difference_update(span)
         why = "This import statement has a syntax error"
         self.doubts += [(self._line_at(offset), why) for offset in sorted(unread)]
 
@@ -173,6 +173,11 @@ class FileImports:
                 else:
                     self.computed.append(line_of(node))
         self.imports.sort(key=lambda each: each.line)
+
+
+def _is_whole_statement(node: Node, span: range) -> bool:
+    fits = node.start_byte == span.start and node.end_byte <= span.stop + 1
+    return fits and node.type in _STATEMENTS and not node.has_error
 
 
 def _loaded(loader: str, call: Node) -> Import | None:

@@ -1,0 +1,75 @@
+"""Tells a long-lived process, far more cheaply than a new scan, that a scan still holds."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from archproof.ingest.git import Git, path_text
+from archproof.ingest.sources.scan import Entries, Scan, Stamp, entries_of, stamp_of
+
+_ABSENT: Stamp = (0, 0, 0, 0)
+
+
+def stamp_at(path: bytes | Path) -> Stamp | None:
+    try:
+        return stamp_of(os.lstat(path))
+    except OSError:
+        return _ABSENT
+
+
+class Watch:
+    def __init__(self, root: Path, scan: Scan, git: Git | None, steering: Iterable[Path]) -> None:
+        """`steering` are the files outside the tree that decide what is listed."""
+        self._root = os.fsencode(root) + b"/"
+        self._directories: dict[bytes, tuple[Stamp | None, Entries]] = {
+            directory: (None, entries) for directory, entries in scan.directories.items()
+        }
+        self._sound = git is None or self._cover_unlisted(scan, git)
+        ignore_files = [
+            self._root + directory + b".gitignore"
+            for directory, (_, entries) in self._directories.items()
+            if b".gitignore" in entries
+        ]
+        links = [self._root + link.encode() for link in scan.listing.links]
+        files = [*ignore_files, *links, *map(os.fsencode, steering)]
+        self._files = {path: stamp_at(path) for path in files}
+
+    def unchanged(self) -> bool:
+        if not self._sound:
+            return False
+        if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
+            return False
+        for directory, (stamp, entries) in self._directories.items():
+            now = stamp_at(self._root + directory)
+            if stamp is None or now != stamp:
+                # Saving through a temporary file touches the folder and leaves the same names.
+                if entries_of(self._root + directory) != entries:
+                    return False
+                self._directories[directory] = now, entries
+        return True
+
+    def _cover_unlisted(self, scan: Scan, git: Git) -> bool:
+        """Adds the folders in which git listed nothing, since a new file may appear there.
+
+        False if a file is neither listed nor ignored: it came while the scan ran.
+        """
+        listing = scan.listing
+        listed = listing.files.union(listing.links, listing.submodules)
+        pending = list(self._directories)
+        while pending:
+            unlisted = {
+                directory + name: kind
+                for directory in pending
+                for name, kind in self._directories[directory][1].items()
+                if kind != "other"
+                and name != b".git"
+                and path_text(directory + name) not in listed
+                and directory + name + b"/" not in self._directories
+            }
+            pending = []
+            for path in unlisted.keys() - git.ignored(list(unlisted)) if unlisted else ():
+                if unlisted[path] != "directory":
+                    return False
+                self._directories[path + b"/"] = None, entries_of(self._root + path)
+                pending.append(path + b"/")
+        return True

@@ -1,0 +1,111 @@
+"""A repository's facts, projected onto the entities of its spec."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+from archproof.model.facts import Fact, FactKind, FileStatus, Gap
+
+Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
+
+
+class PlacedFact(NamedTuple):
+    id: str
+    kind: str  # that of `fact`, or "flow" for the edge between entities that it gives
+    subject: str | None  # the file's component
+    target: str | None  # an entity
+    file: str
+    extractor: str
+    test: bool
+    fact: Fact
+
+    @property
+    def edge(self) -> Edge:
+        """What diffs, waivers and baselines compare. It has no line, so moving one is no change."""
+        if self.fact.target_file is not None:
+            return self.file, self.fact.target_file
+        if self.fact.package is not None:
+            return self.file, f"package:{self.fact.package}"
+        return self.file, f"entity:{self.target}"
+
+
+class FileRecord(NamedTuple):
+    path: str
+    status: FileStatus
+    facts: tuple[PlacedFact, ...]
+    gaps: tuple[Gap, ...]
+
+
+class Outline:
+    """What is known of a repository without parsing: its components, and whose each file is."""
+
+    def __init__(
+        self,
+        components: Mapping[str, str],
+        owners: Mapping[str, tuple[str, ...]],
+        opaque: Set[str],
+        empty: Sequence[str],
+    ) -> None:
+        self.components = components  # each with its declaration: "Feature.billing": "Feature"
+        self.owners = owners  # of every code file, sorted by path
+        self.opaque = opaque  # the code files that no language reads
+        self.empty = empty  # declared components with no file of any type
+
+    @cached_property
+    def files(self) -> Mapping[str, Sequence[str]]:
+        """Each component's code files."""
+        found: dict[str, list[str]] = {name: [] for name in self.components}
+        for path, owners in self.owners.items():
+            for owner in owners:
+                found[owner].append(path)
+        return found
+
+    def files_at(self, target_file: str) -> Sequence[str]:
+        """What an import of `target_file` brings in: that file, or a package folder's files."""
+        return self._packages.get(target_file) or (target_file,)
+
+    @cached_property
+    def _packages(self) -> Mapping[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.owners:
+            if path.endswith(".go") and not path.endswith("_test.go"):
+                found[path.rpartition("/")[0] or "."].append(path)
+        return found
+
+
+class FactQuery(NamedTuple):
+    """Facts in the order of their files and their positions there."""
+
+    equal: Mapping[str, str | bool]  # keys of FACT_FIELDS, with the value that each must have
+    after: tuple[str, int] | None = None  # a file and a position
+    limit: int | None = None
+
+
+FACT_FIELDS = (
+    *("kind", "subject", "target", "file", "extractor", "test"),
+    *("confidence", "target_file", "package", "type_only", "technology", "strategy"),
+)
+
+
+def field_of(placed: PlacedFact, name: str) -> object:
+    return getattr(placed if name in PlacedFact._fields else placed.fact, name)
+
+
+class Graph(Protocol):
+    """One state of one repository, parsed on demand or read from a store."""
+
+    @property
+    def repo_id(self) -> str: ...
+
+    @property
+    def outline(self) -> Outline: ...
+
+    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        """These code files, with their facts of these kinds and the flows that those give."""
+
+    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
+        """Each matching fact, with its position in its file."""
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        """The flows that leave, or arrive at, these entities, in the order of `facts`."""

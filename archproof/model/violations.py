@@ -1,0 +1,126 @@
+"""What a check concludes."""
+
+from typing import Literal, NamedTuple
+
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import Confidence, Gap
+from archproof.model.graph import PlacedFact
+
+
+class Hop(NamedTuple):
+    """One step of a violation's path, with the fact that shows it."""
+
+    source: str
+    target: str
+    fact: PlacedFact
+    new: bool = False  # the change under review added it, or no waiver or baseline covers it
+
+
+class Proof(NamedTuple):
+    permanent_constraint: str
+    delta_assertion: str
+    explanation: str
+    core: tuple[str, ...]  # the rule and fact ids of a minimal unsat core
+    smtlib: str
+
+
+class Violation(NamedTuple):
+    id: str
+    type: str
+    rule_id: str
+    block: str
+    source: str | None  # None for a file in no component
+    target: str
+    message: str
+    hops: tuple[Hop, ...]
+    occurrences: tuple[PlacedFact, ...]  # for a rule on single edges: all those in the file
+    members: tuple[str, ...]  # for a cycle: its whole tangle
+    owner: str | None
+    proof: Proof
+
+    @property
+    def first(self) -> PlacedFact:
+        return self.hops[0].fact
+
+    @property
+    def path(self) -> list[str]:
+        return [self.hops[0].source, *(hop.target for hop in self.hops)]
+
+    @property
+    def confidence(self) -> Confidence:
+        definite = all(hop.fact.fact.confidence == "definite" for hop in self.hops)
+        return "definite" if definite else "probable"
+
+
+class Suppressed(NamedTuple):
+    violation: Violation
+    by: Literal["waiver", "baseline"]
+    waiver_id: str | None = None
+
+
+class Notice(NamedTuple):
+    """A warning. It fails nothing."""
+
+    code: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+
+class RuleNote(NamedTuple):
+    """Why a rule or declaration says less about the code than it seems to."""
+
+    rule_id: str
+    reason: str
+
+
+class Coverage(NamedTuple):
+    """What a verdict rests on. The four counts add up to the code files in scope."""
+
+    read: int
+    partly_read: int
+    skipped: int
+    not_needed: int
+    facts: int
+    gaps: tuple[Gap, ...]  # in files that a rule needs, so each could hide a violation
+    harmless_gaps: tuple[Gap, ...]  # in other files
+    unowned_files: tuple[str, ...]
+    empty_components: tuple[str, ...]
+    rules_checked: int
+    rules_without_evidence: tuple[RuleNote, ...]
+    unchecked: tuple[RuleNote, ...]
+    recovered: tuple[PlacedFact, ...]  # facts that came from tokens, not from a syntax tree
+
+    @property
+    def files(self) -> int:
+        return self.read + self.partly_read + self.skipped + self.not_needed
+
+    @property
+    def doubts(self) -> list[str]:
+        """Everything that could hide a violation."""
+        places = (f"{g.file}{f':{g.line}' if g.line else ''}: {g.message}" for g in self.gaps)
+        notes = (*self.unchecked, *self.rules_without_evidence)
+        return [*places, *(f"{note.rule_id}: {note.reason}" for note in notes)]
+
+
+class Verdict(NamedTuple):
+    violations: tuple[Violation, ...]
+    suppressed: tuple[Suppressed, ...]
+    existing: tuple[Violation, ...]  # in a diff: those that the base has too
+    warnings: tuple[Notice, ...]
+    coverage: Coverage
+    incomplete: tuple[str, ...]  # the doubts that the request chose not to tolerate
+
+    @property
+    def passed(self) -> bool:
+        return not self.violations and not self.incomplete
+
+    @property
+    def failure(self) -> ArchproofError | None:
+        """Why this verdict is no answer, if it is none."""
+        if not self.incomplete:
+            return None
+        more = f" (and {len(self.incomplete) - 1:,} more)" if len(self.incomplete) > 1 else ""
+        return ArchproofError(
+            "incomplete", f"a violation could be hidden: {self.incomplete[0]}{more}"
+        )
