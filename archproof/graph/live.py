@@ -1,0 +1,65 @@
+"""A graph that parses files when they are asked for."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import islice
+from typing import Literal
+
+from archproof.graph.projection import Projection
+from archproof.ingest.extraction import Extraction
+from archproof.ingest.sources import Source
+from archproof.ingest.summaries import Progress
+from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
+
+_FILES_PER_STEP = 500
+
+
+class LiveGraph:
+    def __init__(
+        self,
+        projection: Projection,
+        source: Source,
+        extraction: Extraction,
+        progress: Progress | None = None,
+    ) -> None:
+        self.repo_id = projection.repo_id
+        self._projection = projection
+        self._source = source
+        self._extraction = extraction
+        self._progress = progress
+
+    @property
+    def outline(self) -> Outline:
+        return self._projection.outline
+
+    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        found = self._extraction.facts(self._source, paths, kinds, self._progress)
+        return {path: self._projection.record(path, kinds, found[path]) for path in paths}
+
+    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
+        return list(islice(self._matching(query), query.limit))
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        owned = [path for path, owners in self.outline.owners.items() if owners]
+        if end == "subject":
+            owned = sorted({path for name in names for path in self.outline.files.get(name, ())})
+        facts = (fact for each in self.records(owned, ALL_KINDS).values() for fact in each.facts)
+        return [fact for fact in facts if fact.kind == "flow" and getattr(fact, end) in names]
+
+    def _matching(self, query: FactQuery) -> Iterator[tuple[int, PlacedFact]]:
+        wanted = query.equal
+        paths: Sequence[str] = list(self.outline.owners)
+        if "file" in wanted:
+            paths = [path for path in paths if path == wanted["file"]]
+        elif "subject" in wanted:
+            paths = self.outline.files.get(str(wanted["subject"]), ())
+        after = query.after or ("", -1)
+        # In steps, so that a page parses little more than the files that it lists.
+        for start in range(bisect_left(paths, after[0]), len(paths), _FILES_PER_STEP):
+            for record in self.records(paths[start : start + _FILES_PER_STEP], ALL_KINDS).values():
+                for position, fact in enumerate(record.facts):
+                    if (record.path, position) > after and all(
+                        field_of(fact, name) == value for name, value in wanted.items()
+                    ):
+                        yield position, fact

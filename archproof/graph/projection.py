@@ -1,0 +1,82 @@
+"""Places a tree's files and their facts on the entities of a spec."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+from functools import cached_property
+
+from archproof.graph.ownership import Ownership
+from archproof.ingest.extraction import holds_code
+from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.ingest.sources import Listing
+from archproof.model import ids
+from archproof.model.facts import Fact, FileFacts
+from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.spec.declarations import Spec
+from archproof.spec.receivers import receivers
+
+
+class Projection:
+    """Good for as long as the spec and the set of paths stay the same."""
+
+    def __init__(self, repo_id: str, repo_names: Set[str], spec: Spec, listing: Listing) -> None:
+        self.repo_id = repo_id
+        self.spec = spec
+        self.listing = listing
+        has_families = any(each.each for each in spec.components.values())
+        self.ownership = Ownership(spec, repo_names, listing.directories if has_families else set())
+        self._records: dict[tuple[str, object], tuple[FileFacts, FileRecord]] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        listing, ownership = self.listing, self.ownership
+        entries = [*listing.files, *listing.links, *listing.submodules]
+        code = sorted(path for path in entries if holds_code(listing, path))
+        owners = {path: self._owners_of_entry(path) for path in code}
+        opaque = {p for p in code if suffix_of(p) not in BY_SUFFIX or p not in listing.files}
+        empty = set(self.spec.components)
+        empty -= {ownership.components[name] for names in set(owners.values()) for name in names}
+        for path in listing.files:  # a component may hold only docs or workflows
+            if not empty:
+                break
+            empty.difference_update(ownership.components[name] for name in ownership.owners(path))
+        return Outline(ownership.components, owners, opaque, sorted(empty))
+
+    def record(self, path: str, kinds: object, found: FileFacts) -> FileRecord:
+        known = self._records.get((path, kinds))
+        if known is None or known[0] is not found:
+            record = FileRecord(path, found.status, tuple(self._place(path, found)), found.gaps)
+            known = self._records[path, kinds] = found, record
+        return known[1]
+
+    def _owners_of_entry(self, path: str) -> tuple[str, ...]:
+        owners = self.ownership.owners(path)
+        if path in self.listing.files:
+            return owners
+        # A submodule or a link may be a folder: it matters to whoever would own its contents.
+        inside = (self.ownership.owners(f"{path}/index{suffix}") for suffix in BY_SUFFIX)
+        return tuple(sorted({*owners, *(name for names in inside for name in names)}))
+
+    def _place(self, path: str, found: FileFacts) -> Iterator[PlacedFact]:
+        language, test = BY_SUFFIX.get(suffix_of(path)), is_test(path)
+        extractor = language.extractor if language else "archproof"
+        rows = [
+            (fact, subject, target)
+            for fact in found.facts
+            for subject in self.outline.owners[path] or (None,)
+            for target in self._targets(fact) or (None,)
+        ]
+        # Flows are numbered first, so the first flow from a file to an entity is always number 1.
+        flows = [("flow", *row) for row in rows if row[1] and row[2] and row[1] != row[2]]
+        seen: Counter[str] = Counter()
+        for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
+            named = target or fact.package or fact.technology or fact.target_file
+            stem = ids.join("fact", self.repo_id, subject or "-", named, path)
+            seen[stem] += 1
+            identifier = f"{stem}:{seen[stem]}"
+            yield PlacedFact(identifier, kind, subject, target, path, extractor, test, fact)
+
+    def _targets(self, fact: Fact) -> list[str]:
+        if fact.target_file is not None:
+            files = self.outline.files_at(fact.target_file)
+            return sorted({owner for file in files for owner in self.ownership.owners(file)})
+        return receivers(self.spec, fact.technology) if fact.technology else []
