@@ -1,0 +1,101 @@
+"""What a verdict read, and what it could not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+
+from archproof.model.graph import Outline
+from archproof.model.violations import Coverage, Notice, RuleNote
+from archproof.policy.entities import Entities
+from archproof.policy.evidence import Evidence
+from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
+from archproof.policy.search import enforced_rules
+from archproof.spec.declarations import Spec
+from archproof.spec.receivers import receivers
+from archproof.spec.rules import Only, RequireFlowVia, Rule, Selector, selectors_of
+
+_INERT = {
+    "plugin": "plugins are not run, so the flows that this one finds are missing",
+    "service": "a service declaration is not checked",
+    "test": "a test block is not run",
+}
+
+
+def coverage_of(
+    evidence: Evidence, read_all: bool, detectable: Set[str], unchecked: Sequence[RuleNote]
+) -> Coverage:
+    """`detectable` holds the technologies that extraction can find."""
+    entities, outline = evidence.entities, evidence.entities.outline
+    in_scope = list(outline.owners) if evidence.scope is None else sorted(evidence.scope)
+    needed = dict(sorted(evidence.records.items()))
+    # A file that no language reads is never just "not needed": reading it takes no time.
+    others = [p for p in in_scope if p not in needed and (read_all or p in outline.opaque)]
+    unneeded = evidence.graph.records(others, evidence.kinds) if others else {}
+    records = [record for path in in_scope if (record := needed.get(path) or unneeded.get(path))]
+    statuses = Counter(record.status for record in records)
+    rules = enforced_rules(entities.spec)
+    reachable = {name for each in detectable for name in receivers(entities.spec, each)}
+    return Coverage(
+        statuses["read"],
+        statuses["partly_read"],
+        statuses["skipped"],
+        len(in_scope) - len(records),
+        sum(len(record.facts) for record in records),
+        tuple(gap for record in needed.values() for gap in record.gaps),
+        tuple(gap for record in unneeded.values() for gap in record.gaps),
+        tuple(path for path in in_scope if not outline.owners[path]),
+        tuple(outline.empty),
+        len(rules),
+        tuple(note for rule in rules if (note := _lack_of_evidence(rule, entities, reachable))),
+        (*_unchecked(entities.spec), *unchecked),
+        tuple(f for r in records for f in r.facts if f.kind != "flow" and f.fact.strategy != "ast"),
+    )
+
+
+def ties(outline: Outline, scope: Set[str] | None) -> Iterator[Notice]:
+    shared: dict[tuple[str, ...], list[str]] = {}
+    for path in outline.owners if scope is None else sorted(scope):
+        if len(outline.owners[path]) > 1:
+            shared.setdefault(outline.owners[path], []).append(path)
+    for owners, paths in shared.items():
+        more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+        message = f"The globs of {' and '.join(owners)} tie on {paths[0]}{more}, so each owns them"
+        yield Notice("shared_file", message, paths[0])
+
+
+def _unchecked(spec: Spec) -> Iterator[RuleNote]:
+    for rule in spec.rules:
+        if rule.kind not in JUDGES and rule.kind not in DECIDED_BY_COMPILER:
+            yield RuleNote(rule.id, f"{rule.kind} rules are not enforced by this version")
+    for name in spec.contracts:
+        yield RuleNote(name, "contracts are not enforced by this version")
+    for each in spec.inert:
+        yield RuleNote(each.name, _INERT[each.keyword])
+
+
+def _lack_of_evidence(rule: Rule, entities: Entities, reachable: Set[str]) -> RuleNote | None:
+    """Why nothing in this repository could have broken the rule, or a part of it."""
+    outline = entities.outline
+
+    def has_files(name: str) -> bool:
+        return name in entities.components and outline.components[name] not in outline.empty
+
+    def lack(selector: Selector, is_source: bool) -> str | None:
+        names = entities.select(selector)
+        if names - entities.components:
+            found = not is_source and not reachable.isdisjoint(names)
+            return None if found else f"no driver that archproof knows gives a flow to '{selector}'"
+        if not any(map(has_files, names)):
+            return f"'{selector}' has no file"
+        code = (path for name in names for path in outline.files[name])
+        if is_source and all(path in outline.opaque for path in code):
+            return f"'{selector}' has no file that archproof can read"
+        return None
+
+    body = rule.body
+    source = getattr(body, "source", None)
+    # An empty allow-list entry or gateway only makes its rule stricter.
+    excused = body.allowed if isinstance(body, Only) else ()
+    excused = (body.via,) if isinstance(body, RequireFlowVia) else excused
+    ends = (each for each in selectors_of(body) if each == source or each not in excused)
+    reasons = dict.fromkeys(filter(None, (lack(each, each == source) for each in ends)))
+    return RuleNote(rule.id, "; ".join(reasons)) if reasons else None

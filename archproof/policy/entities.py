@@ -1,0 +1,48 @@
+"""What the names and selectors in a rule stand for, in one repository."""
+
+from collections.abc import Iterable
+
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.graph import Outline
+from archproof.spec.declarations import Component, Spec
+from archproof.spec.rules import Selector, selectors_of
+
+
+class Entities:
+    def __init__(self, spec: Spec, outline: Outline) -> None:
+        self.spec = spec
+        self.outline = outline
+        self.components = frozenset(outline.components)
+        self._members: dict[str, list[str]] = {name: [] for name in spec.components}
+        for name, declaration in outline.components.items():
+            self._members[declaration].append(name)
+
+    def declaration(self, component: str) -> Component:
+        return self.spec.components[self.outline.components[component]]
+
+    def select(self, *selectors: Selector) -> frozenset[str]:
+        return frozenset(name for selector in selectors for name in self._select(selector))
+
+    def _select(self, selector: Selector) -> Iterable[str]:
+        name, by = selector
+        if by == "name":
+            if name in self._members:
+                return self._members[name]
+            known = (
+                name in self.components or name in self.spec.nodes or name in self.spec.resources
+            )
+            return [name] if known else []
+        if by == "resource":
+            resources = self.spec.resources.values()
+            return [each.name for each in resources if name in (each.name, each.type)]
+        declared = (each for each in self.spec.components.values() if getattr(each, by) == name)
+        return [member for each in declared for member in self._members[each.name]]
+
+    def require_members(self) -> None:
+        """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""
+        for rule, selector in ((r, s) for r in self.spec.rules for s in selectors_of(r.body)):
+            family, dot, _ = selector.name.partition(".")
+            if dot and not self.select(selector) and self.spec.components[family].repo is None:
+                error = unknown_name("invalid_spec", "member", selector.name, self._members[family])
+                where = f"{rule.span.file}:{rule.span.line}"
+                raise ArchproofError(error.code, f"{where}: {error.message}", rule.span)

@@ -1,0 +1,115 @@
+"""A rule's suspected violations, before covers are applied and the solver has confirmed them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import pairwise
+from typing import NamedTuple
+
+from archproof.model.graph import PlacedFact
+from archproof.model.violations import Hop
+from archproof.policy.network import Absence, Network
+from archproof.spec.rules import Rule
+
+
+class Route(NamedTuple):
+    """All the ways in which a rule on paths is broken for one pair, or in one tangle."""
+
+    network: Network
+    relation: str  # what the proof derives
+    sources: frozenset[str]
+    targets: frozenset[str]
+    blocked: frozenset[str]
+    is_tangle: bool = False  # then `sources` and `targets` are its members
+
+    def edges(self) -> Iterator[tuple[str, str]]:
+        if self.is_tangle:
+            links = self.network.links
+            return ((a, b) for a in sorted(self.sources) for b in links[a] if b in self.sources)
+        return self.network.edges_between(self.sources, self.targets, self.blocked)
+
+    def path_through(self, start: str, end: str) -> list[str] | None:
+        """A path that uses this edge, or None where it is certain that only a detour does."""
+        search = self.network.path
+        if self.is_tangle:
+            return [start, *(search([end], [start], self.blocked) or ())]
+        stops = self.blocked | self.sources | self.targets
+
+        def before(avoided: Set[str]) -> list[str] | None:
+            return search(self.sources, [start], stops | avoided)
+
+        def after(avoided: Set[str]) -> list[str] | None:
+            return search([end], self.targets, stops | avoided)
+
+        head, tail = before({end}), after({start})
+        if head is None or tail is None:
+            return None
+        shared = set(head[1:]) & set(tail[:-1])
+        if not shared:
+            return head + tail
+        if other_tail := after(set(head)):
+            return head + other_tail
+        if other_head := before(set(tail)):
+            return other_head + tail
+        if any(before({node, end}) is None and after({node, start}) is None for node in shared):
+            return None
+        # Whether a simple path uses an edge is NP-hard in general. In doubt, the edge counts.
+        return head + tail
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    type: str
+    name: tuple[str, ...]  # the violation's id, after its repository and block
+    # What a cover must share with it. It holds no file, and no name that a repair could change.
+    key: tuple[str, ...]
+    source: str | None
+    target: str
+    message: str
+    predicate: str
+    hops: tuple[Hop, ...]
+    occurrences: tuple[PlacedFact, ...] = ()
+    route: Route | None = None
+
+    def offending(self) -> Iterator[Hop]:
+        """Every fact that takes part in the violation."""
+        if self.route is None:
+            return (self.hops[0]._replace(fact=fact) for fact in self.occurrences)
+        links = self.route.network.links
+        return (Hop(a, b, fact) for a, b in self.route.edges() for fact in links[a][b])
+
+    def involves(self, files: Set[str]) -> bool:
+        """Whether one of `files` holds an offending dependency."""
+        return self.involves_any(lambda fact: fact.file in files)
+
+    def involves_any(self, is_meant: Callable[[PlacedFact], bool]) -> bool:
+        hops = (hop for hop in self.offending() if is_meant(hop.fact))
+        return self.through(hops, lambda hop: False) is not None
+
+    def through(self, hops: Iterable[Hop], is_new: Callable[[Hop], bool]) -> "Finding | None":
+        """This finding, shown by way of the first of `hops` that really takes part in it."""
+        for hop in hops:
+            if self.route is None:
+                return self._replace(hops=(hop._replace(new=is_new(hop)),))
+            if path := self.route.path_through(hop.source, hop.target):
+                along = hops_along(self.route.network, path)
+                shown = (hop if each[:2] == hop[:2] else each for each in along)
+                return self._replace(hops=tuple(h._replace(new=is_new(h)) for h in shown))
+        return None
+
+
+Outcome = Iterator[Finding | Absence]
+
+
+def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:
+    return tuple(Hop(a, b, firmest(network.links[a][b])) for a, b in pairwise(path))
+
+
+def firmest(facts: Sequence[PlacedFact]) -> PlacedFact:
+    """The fact to show: the first definite one that holds at run time, if there is one."""
+    return min(facts, key=lambda each: (each.fact.confidence != "definite", each.fact.type_only))
+
+
+def by_file(facts: Iterable[PlacedFact]) -> dict[str, tuple[PlacedFact, ...]]:
+    found: dict[str, dict[str, PlacedFact]] = {}
+    for fact in facts:
+        found.setdefault(fact.file, {})[fact.id] = fact
+    return {file: tuple(each.values()) for file, each in found.items()}

@@ -1,0 +1,119 @@
+"""Directed graphs whose edges carry facts, and the searches that choose what to show.
+
+A search only proposes. The solver confirms each path that it finds, and each absence of one.
+"""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from archproof.model.graph import PlacedFact
+
+Links = Mapping[str, Sequence[PlacedFact]]  # a node's successors, each with the facts behind it
+NOTHING: frozenset[str] = frozenset()
+
+
+class Network:
+    """Loads a node's edges when they are first needed."""
+
+    def __init__(self, predicate: str, load: Callable[[list[str]], Mapping[str, Links]]) -> None:
+        self.predicate = predicate  # the relation's name in SMT-LIB
+        self.links: dict[str, Links] = {}
+        self._load = load
+
+    def load(self, nodes: Iterable[str]) -> None:
+        if missing := sorted(set(nodes) - self.links.keys()):
+            found = self._load(missing)
+            # Sorted, so that of several equally short paths the same one is always shown.
+            self.links.update({node: dict(sorted(found[node].items())) for node in missing})
+
+    def explore(self, sources: Collection[str], blocked: Set[str] = NOTHING) -> dict[str, str]:
+        """Each node at the end of one or more edges, with its predecessor on a shortest path.
+
+        A path may end at a blocked node, but not pass through one.
+        """
+        previous: dict[str, str] = {}
+        frontier = sorted(sources)
+        while frontier:
+            self.load(frontier)
+            reached = []
+            for node in frontier:
+                for successor in self.links[node]:
+                    if successor not in previous:
+                        previous[successor] = node
+                        reached.append(successor)
+            frontier = [node for node in reached if node not in blocked and node not in sources]
+        return previous
+
+    def path(
+        self, sources: Collection[str], targets: Collection[str], blocked: Set[str]
+    ) -> list[str] | None:
+        """A shortest path, of no edges if a source is a target."""
+        if shared := sorted(set(sources) & set(targets)):
+            return shared[:1]
+        previous = self.explore(sources, blocked)
+        end = next((node for node in previous if node in targets), None)
+        return None if end is None else path_to(end, previous, sources)
+
+    def edges_between(
+        self, sources: Set[str], targets: Set[str], blocked: Set[str]
+    ) -> Iterator[tuple[str, str]]:
+        """The edges of every walk from a source to a target that meets neither on its way."""
+        inner = self.explore(sources, blocked | targets).keys() - blocked - targets - sources
+        predecessors: dict[str, list[str]] = {}
+        for node in [*sorted(sources), *sorted(inner)]:
+            for successor in self.links[node]:
+                predecessors.setdefault(successor, []).append(node)
+        pending, seen = deque(sorted(targets)), set(targets)
+        while pending:
+            node = pending.popleft()
+            for predecessor in predecessors.get(node, ()):
+                yield predecessor, node
+                if predecessor in inner and predecessor not in seen:
+                    seen.add(predecessor)
+                    pending.append(predecessor)
+
+    def tangles(self, members: Set[str]) -> list[list[str]]:
+        """The strongly connected groups of two or more `members`, by Kosaraju's two passes."""
+        self.load(members)
+        predecessors: dict[str, list[str]] = {node: [] for node in members}
+        finished, seen = [], set()
+        for start in sorted(members):
+            stack = [] if start in seen else [(start, iter(self.links[start]))]
+            seen.add(start)
+            while stack:
+                node, successors = stack[-1]
+                successor = next(successors, None)
+                if successor is None:
+                    finished.append(stack.pop()[0])
+                elif successor in members:
+                    predecessors[successor].append(node)
+                    if successor not in seen:
+                        seen.add(successor)
+                        stack.append((successor, iter(self.links[successor])))
+        groups = []
+        for start in reversed(finished):
+            group = [start] if start in seen else []
+            seen.discard(start)
+            for node in group:
+                group += [each for each in predecessors[node] if each in seen]
+                seen.difference_update(predecessors[node])
+            groups.append(sorted(group))
+        return sorted(group for group in groups if len(group) > 1)
+
+
+def path_to(end: str, previous: Mapping[str, str], sources: Collection[str]) -> list[str]:
+    path = [end, previous[end]]
+    while path[-1] not in sources:
+        path.append(previous[path[-1]])
+    return path[::-1]
+
+
+class Absence(NamedTuple):
+    """The claim that no edge, or no path, leads from a source to a target."""
+
+    network: Network
+    sources: frozenset[str]
+    targets: frozenset[str]
+    transitive: bool = False
+    blocked: frozenset[str] = NOTHING

@@ -1,0 +1,86 @@
+"""What a spec lets one entity depend on."""
+
+from collections.abc import Iterator
+
+from archproof.model.facts import Fact
+from archproof.policy.entities import Entities
+from archproof.policy.evidence import View
+from archproof.policy.network import NOTHING
+from archproof.policy.rules.flows import bans
+from archproof.policy.rules.packages import is_denied
+from archproof.spec.rules import (
+    DenyCycle,
+    DenyImportChain,
+    DenyPackage,
+    DenyReach,
+    RequireFlowVia,
+    Rule,
+)
+
+
+class Permissions:
+    """What the rules say by themselves, whatever the code does today."""
+
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        self._bans = [(rule, *ban) for rule in entities.spec.rules for ban in self._of(rule)]
+        self._denied: dict[tuple[str, bool], frozenset[str]] = {}
+
+    def forbidding(self, source: str) -> Iterator[tuple[Rule, frozenset[str]]]:
+        """Each rule that a direct flow from `source` could break, with the targets that would."""
+        for rule, sources, targets in self._bans:
+            if source in sources and targets - {source}:
+                yield rule, targets - {source}
+
+    def between(self, source: str, target: str) -> frozenset[str]:
+        """The other components that `source` may use, and that may use `target`."""
+        usable = self._entities.components - self._denied_to(source, outward=True)
+        return usable - self._denied_to(target, outward=False) - {source, target}
+
+    def allows(self, source: str, target: str) -> bool:
+        return target not in self._denied_to(source, outward=True)
+
+    def barred_from(self, imported: Fact) -> frozenset[str]:
+        """The components that may not import this package."""
+        bodies = (rule.body for rule in self._entities.spec.rules)
+        return self._entities.select(
+            *(
+                b.source
+                for b in bodies
+                if isinstance(b, DenyPackage) and is_denied(b.package, imported)
+            )
+        )
+
+    def _denied_to(self, name: str, outward: bool) -> frozenset[str]:
+        if (name, outward) not in self._denied:
+            pairs = ((a, b) if outward else (b, a) for _, a, b in self._bans)
+            others = frozenset[str]().union(*(far for near, far in pairs if name in near))
+            self._denied[name, outward] = others - {name}
+        return self._denied[name, outward]
+
+    def _of(self, rule: Rule) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+        yield from bans(rule, self._entities)
+        # A single flow is a path too, and passes through no gateway.
+        if isinstance(rule.body, DenyReach | RequireFlowVia | DenyImportChain):
+            yield self._entities.select(rule.body.source), self._entities.select(rule.body.target)
+
+
+def closed_by_paths(rule: Rule, component: str, view: View) -> set[str]:
+    """The entities to which a new flow would complete a path or cycle that the rule forbids."""
+    body, entities, network = rule.body, view.entities, view.flows()
+    if isinstance(body, DenyCycle):
+        members = entities.select(*body.among) if body.among else entities.components
+        if component not in members:
+            return set()
+        targets, blocked = frozenset([component]), entities.components - members
+    elif isinstance(body, DenyReach | RequireFlowVia):
+        sources, targets = entities.select(body.source), entities.select(body.target)
+        blocked = entities.select(body.via) if isinstance(body, RequireFlowVia) else NOTHING
+        on_the_way = component not in blocked and component in network.explore(sources, blocked)
+        if component not in sources and not on_the_way:
+            return set()
+    else:
+        return set()
+    others = entities.components - blocked - {component}
+    leading = {name for name in others if not targets.isdisjoint(network.explore([name], blocked))}
+    return (leading | targets) - {component}

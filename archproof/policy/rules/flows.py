@@ -1,0 +1,64 @@
+"""Rules on single flows: `deny flow`, `layers`, `independent` and `only`."""
+
+from collections.abc import Iterator
+
+from archproof.model.violations import Hop
+from archproof.policy.entities import Entities
+from archproof.policy.evidence import View
+from archproof.policy.findings import Finding, Outcome, by_file, firmest
+from archproof.policy.network import Absence
+from archproof.spec.rules import DenyFlow, Independent, Layers, Only, Rule
+
+_WORDING = {
+    "DenyFlow": ("flow_violation", "Component '{}' must NOT directly access '{}'"),
+    "Layers": ("layer_violation", "Component '{}' must NOT access the higher layer '{}'"),
+    "Independent": ("independence_violation", "Component '{}' must stay independent of '{}'"),
+    "Only": ("allow_list_violation", "Component '{}' accesses '{}', which is not on its list"),
+}
+
+
+def bans(rule: Rule, entities: Entities) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """Each of these rules says, in its own way, that some sources have no flow to some targets."""
+    select = entities.select
+    match rule.body:
+        case DenyFlow(source, target):
+            yield select(source), select(target)
+        case Layers(tiers):
+            higher = select(*tiers[0])
+            for tier in tiers[1:]:
+                yield select(*tier), higher
+                higher |= select(*tier)
+        case Independent(members):
+            yield select(*members), select(*members)
+        case Only(source, allowed):
+            yield select(source), entities.components - select(*allowed)
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    network = view.scoped_flows()
+    type_, message = _WORDING[rule.kind]
+    for sources, targets in bans(rule, view.entities):
+        network.load(sources)
+        clean = set()
+        for source in sorted(sources):
+            hit = [target for target in network.links[source] if target in targets]
+            if hit:
+                yield Absence(network, frozenset([source]), targets.difference(hit))
+            else:
+                clean.add(source)
+            for target in hit:
+                for file, facts in by_file(network.links[source][target]).items():
+                    name = (rule.kind, source, target, file)
+                    yield Finding(
+                        rule,
+                        type_,
+                        (*name[1:], "1") if rule.kind == "DenyFlow" else name,
+                        (rule.block, rule.kind),
+                        source,
+                        target,
+                        message.format(source, target),
+                        network.predicate,
+                        (Hop(source, target, firmest(facts)),),
+                        facts,
+                    )
+        yield Absence(network, frozenset(clean), targets)

@@ -1,0 +1,69 @@
+"""`deny package`: imports from outside the repository."""
+
+import re
+from collections import defaultdict
+from fnmatch import fnmatchcase
+
+from archproof.model.facts import Fact
+from archproof.model.graph import PlacedFact
+from archproof.model.violations import Hop
+from archproof.policy.evidence import View
+from archproof.policy.findings import Finding, Outcome, by_file, firmest
+from archproof.policy.network import Absence
+from archproof.spec.globs import literal_prefix, matcher
+from archproof.spec.rules import DenyPackage, Rule
+
+_SEPARATOR = re.compile(r"/|\.|::")
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    assert isinstance(rule.body, DenyPackage)
+    network = view.scoped_imports(_imported_name)
+    sources = view.entities.select(rule.body.source)
+    network.load(sources)
+    names = {name: facts[0].fact for s in sources for name, facts in network.links[s].items()}
+    denied = frozenset(name for name, fact in names.items() if is_denied(rule.body.package, fact))
+    for source in sorted(sources):
+        links = network.links[source]
+        yield Absence(network, frozenset([source]), denied.difference(links))
+        by_package: dict[str, list[PlacedFact]] = defaultdict(list)
+        for name in sorted(denied.intersection(links)):
+            by_package[names[name].package or ""] += links[name]
+        for package, imports in by_package.items():
+            imports.sort(key=lambda each: (each.file, each.fact.line))
+            for file, facts in by_file(imports).items():
+                yield Finding(
+                    rule,
+                    "package_violation",
+                    (rule.kind, source, package, file),
+                    (rule.block, rule.kind),
+                    source,
+                    package,
+                    f"Component '{source}' must NOT import the package '{package}'",
+                    network.predicate,
+                    (Hop(source, package, firmest(facts)),),
+                    facts,
+                )
+
+
+def is_denied(glob: str, fact: Fact) -> bool:
+    """Whether `glob` names the imported module, or a package or module that holds it."""
+    if fact.standard and not literal_prefix(glob):
+        return False  # "*" means every third-party package
+    module = fact.module or fact.package or ""
+    names = {fact.package or "", module, module.removeprefix("node:")}
+    names.update(f"{module}.{symbol}" for symbol in fact.symbols)
+    for name in list(names):
+        # A dot inside a package's own name, as in lodash.merge, starts no module.
+        start = len(fact.package or "") if name.startswith(fact.package or "") else 0
+        names.update(name[: found.start()] for found in _SEPARATOR.finditer(name, start))
+    # A package's name is no path, so `*` may cross the slash of "@scope/name".
+    return any(matcher(glob)(name) or fnmatchcase(name, glob) for name in names if name)
+
+
+def _imported_name(placed: PlacedFact) -> list[str]:
+    """One node for all the imports that a glob cannot tell apart."""
+    fact = placed.fact
+    if fact.package is None:
+        return []
+    return [" ".join([fact.package, fact.module or "", *fact.symbols]) + "!" * fact.standard]

@@ -1,0 +1,168 @@
+"""From a spec and a graph to a verdict."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from archproof.model import ids
+from archproof.model.graph import Edge, Graph
+from archproof.model.violations import Hop, Notice, Proof, RuleNote, Suppressed, Verdict, Violation
+from archproof.policy import smt, solver
+from archproof.policy.coverage import coverage_of, ties
+from archproof.policy.covers import Cover
+from archproof.policy.evidence import Evidence
+from archproof.policy.findings import Finding
+from archproof.policy.search import gather, search
+from archproof.spec.declarations import Spec
+
+
+class Base(NamedTuple):
+    """The other side of a diff."""
+
+    cover: Cover  # of its violations
+    has_edge: Callable[[Edge], bool]
+
+
+class Terms(NamedTuple):
+    """How to judge, beyond the spec."""
+
+    strict: bool = False  # probable facts count, and whatever could hide a violation fails
+    require_ast: bool = False  # a fact that was recovered from tokens fails
+    read_all: bool = False  # also read the files in scope that no rule needs
+    scope: Set[str] | None = None  # code files; a violation counts if one of them takes part in it
+    base: Base | None = None
+    baseline: Cover = {}
+    waivers: Mapping[str, Cover] = {}  # those in force, by id
+    detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
+    unchecked: Sequence[RuleNote] = ()  # inputs that the caller found and could not use
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
+    evidence: Evidence
+
+
+def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
+    evidence = gather(spec, graph, terms.scope)
+    found = search(evidence, probable=terms.strict)
+    solver.confirm_absent(found.absences)
+
+    settled: dict[str, _Settled] = {}
+    for finding in _in_scope(found.findings, terms.scope):
+        identifier, each = violation_id(graph.repo_id, finding), _settle(finding, terms)
+        # Two rules of one block can give one id. The one that still counts must not be lost.
+        if identifier not in settled or (settled[identifier].by and not each.by):
+            settled[identifier] = each
+    proofs = solver.prove([_refutation(each.finding) for each in settled.values()])
+    violations, suppressed, existing = [], [], []
+    for (identifier, (finding, by)), proof in zip(settled.items(), proofs, strict=True):
+        violation = _violation(identifier, finding, proof, evidence)
+        if by is None:
+            violations.append(violation)
+        elif by == "base":
+            existing.append(violation)
+        elif by == "baseline":
+            suppressed.append(Suppressed(violation, "baseline"))
+        else:
+            suppressed.append(Suppressed(violation, "waiver", by))
+
+    warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
+    warnings += ties(graph.outline, terms.scope)
+    if evidence.met_probable and not terms.strict:
+        warnings += _probable_violations(evidence, terms, settled.keys())
+    detectable = terms.detectable() if "accesses_technology" in evidence.kinds else frozenset()
+    coverage = coverage_of(evidence, terms.strict or terms.read_all, detectable, terms.unchecked)
+    doubts = coverage.doubts if terms.strict else []
+    if terms.require_ast:
+        places = dict.fromkeys(f"{each.file}:{each.fact.line}" for each in coverage.recovered)
+        doubts += [f"{place}: read from tokens, since the grammar fails here" for place in places]
+    lists = tuple(violations), tuple(suppressed), tuple(existing), tuple(warnings)
+    verdict = Verdict(*lists, coverage, tuple(doubts))
+    return Judgement(verdict, {key: each.finding for key, each in settled.items()}, evidence)
+
+
+def violation_id(repo_id: str, finding: Finding) -> str:
+    return ids.join("viol", repo_id, finding.rule.block, *finding.name)
+
+
+class _Settled(NamedTuple):
+    finding: Finding
+    by: str | None  # "base", "baseline" or a waiver's id; None if it counts
+
+
+def _settle(finding: Finding, terms: Terms) -> _Settled:
+    """A finding is excused only if every edge that takes part in it is covered."""
+    covers = {**terms.waivers, "baseline": terms.baseline}
+    if terms.base:
+        covers["base"] = terms.base.cover
+    covering = {name: edges for name, each in covers.items() if (edges := each.get(finding.key))}
+    if not covering and not terms.base:
+        return _Settled(finding, None)
+    hops = list(finding.offending())
+    fresh = [hop for hop in hops if not any(hop.fact.edge in each for each in covering.values())]
+    uncovered = {hop.fact.edge for hop in fresh}
+
+    def is_new(hop: Hop) -> bool:
+        edge = hop.fact.edge
+        return not terms.base.has_edge(edge) if terms.base else edge in uncovered
+
+    if len(fresh) == len(hops) and not terms.base:
+        return _Settled(finding, None)  # the covers are about other files
+    shown = finding.through(sorted(fresh, key=lambda hop: not is_new(hop)), is_new)
+    if shown:
+        return _Settled(shown, None)
+    excused = {hop.fact.edge for hop in hops} - uncovered
+    whole = (name for name, each in covering.items() if excused <= each)
+    partial = (name for name, each in covering.items() if not excused.isdisjoint(each))
+    return _Settled(finding, next(whole, None) or next(partial))
+
+
+def _in_scope(findings: Sequence[Finding], scope: Set[str] | None) -> Iterator[Finding]:
+    return (each for each in findings if scope is None or each.involves(scope))
+
+
+def _probable_violations(evidence: Evidence, terms: Terms, known: Set[str]) -> Iterator[Notice]:
+    for finding in _in_scope(search(evidence, probable=True).findings, terms.scope):
+        if violation_id(evidence.graph.repo_id, finding) not in known:
+            finding, by = _settle(finding, terms)
+            facts = [hop.fact for hop in finding.hops]
+            weak = next((each for each in facts if each.fact.confidence != "definite"), facts[0])
+            if by is None:
+                message = f"Probably broken: {finding.message} ({finding.rule.block})"
+                message += f". {weak.fact.evidence}"
+                yield Notice("probable_violation", message, weak.file, weak.fact.line)
+
+
+def _refutation(finding: Finding) -> smt.Refutation:
+    hops = _without_loops(finding.hops)
+    path = [hops[0].source, *(hop.target for hop in hops)]
+    relation = finding.route.relation if finding.route else None
+    facts = [hop.fact.id for hop in hops]
+    return smt.refutation(finding.rule.id, finding.predicate, relation, path, facts)
+
+
+def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
+    """A loop on the way adds facts that the proof does not need."""
+    kept: list[Hop] = []
+    for hop in hops:
+        ends = [each.target for each in kept]
+        kept = kept[: ends.index(hop.target) + 1] if hop.target in ends else [*kept, hop]
+    return kept
+
+
+def _violation(identifier: str, finding: Finding, proof: Proof, evidence: Evidence) -> Violation:
+    rule, source, route = finding.rule, finding.source, finding.route
+    return Violation(
+        identifier,
+        finding.type,
+        rule.id,
+        rule.block,
+        source,
+        finding.target,
+        f"{finding.message} (invariant: {rule.block})",
+        finding.hops,
+        finding.occurrences,
+        tuple(sorted(route.sources)) if route and route.is_tangle else (),
+        evidence.entities.declaration(source).owner if source else None,
+        proof,
+    )
