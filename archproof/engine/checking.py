@@ -1,0 +1,164 @@
+"""A check of one tree: whole, within a scope, or against a base."""
+
+from collections.abc import Iterator, Sequence, Set
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.engine.exemptions import Exemptions, load_exemptions
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.ingest import technologies
+from archproof.ingest.project import content_id_of
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.graph import Edge, Graph
+from archproof.model.violations import Notice, RuleNote, Verdict
+from archproof.policy.covers import cover_of, merged, paths_in, renamed
+from archproof.policy.entities import Entities
+from archproof.policy.search import gather, search
+from archproof.policy.verdict import Base, Judgement, Terms, judge
+from archproof.spec.declarations import Spec
+
+_QUERIES = ".aglang/extractors"
+
+
+class CheckOptions(NamedTuple):
+    spec: Path | None = None
+    strict: bool = False
+    require_ast: bool = False
+    read_all: bool = False
+    locked: bool = False  # the spec, waivers and baseline come from the base
+    historical: bool = False  # an old tree under today's spec, which may lack what that names
+    base: Tree | None = None  # report only what is new since then
+    files: Sequence[str] | None = None
+    components: Sequence[str] | None = None
+
+
+class Check(NamedTuple):
+    tree: Tree
+    base: Tree | None
+    spec: Spec
+    graph: Graph
+    scope: Set[str] | None
+    exemptions: Exemptions
+    judgement: Judgement
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    def changed_files(self) -> list[str]:
+        """The code files that differ from the base's, or all of them where there is no base."""
+        paths, now = list(self.graph.outline.owners), self.tree.source
+        if self.base is None:
+            return paths
+        return [p for p in paths if content_id_of(now, p) != content_id_of(self.base.source, p)]
+
+
+def diff_base(tree: Tree, ref: str) -> Tree:
+    """Where the tree's history and `ref` part. The index is compared with HEAD itself."""
+    git = tree.repository.checkout.require_git()
+    if ref == "HEAD" and tree.commit is None:
+        return Tree.of_commit(tree.repository, git.find_commit("HEAD"))  # None before any commit
+    return Tree.of_commit(tree.repository, git.merge_base(ref, tree.commit or "HEAD"))
+
+
+def check(host: Host, tree: Tree, options: CheckOptions) -> Check:
+    if options.locked and options.base is None:
+        message = "a locked check needs a base to take the spec from: add --diff REF or --staged"
+        raise ArchproofError("invalid_request", message)
+    authority = options.base if options.locked and options.base else tree
+    return check_with(host, tree, authority.spec(options.spec, options.locked), options)
+
+
+def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Check:
+    authority = options.base if options.locked and options.base else tree
+    if not spec.components:
+        message = f"{spec.files[0]} declares no component, so there is nothing to check"
+        raise ArchproofError("invalid_spec", message)
+    graph = tree.graph(host, spec)
+    scope, warnings = _scope(tree, spec, graph, options)
+    exemptions, now = Exemptions({}, {}, []), host.now()
+    if not options.historical:
+        Entities(spec, graph.outline).require_members()
+        exemptions = load_exemptions(authority, tree)
+    terms = Terms(
+        options.strict,
+        options.require_ast,
+        options.read_all,
+        scope,
+        _base(host, options.base, tree, spec, options.strict) if options.base else None,
+        merged(exemptions.baseline),
+        exemptions.in_force(now),
+        technologies.detectable,
+        list(_unrun_queries(authority)),
+    )
+    judgement = judge(spec, graph, terms)
+    warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
+    verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
+    judgement = judgement._replace(verdict=verdict)
+    return Check(tree, options.base, spec, graph, scope, exemptions, judgement)
+
+
+def members_of(spec: Spec, graph: Graph, name: str) -> list[str]:
+    """The component of that name, or all the members of that family."""
+    components = graph.outline.components
+    if name not in components and name not in spec.components:
+        raise unknown_name("unknown_component", "component", name, {*components, *spec.components})
+    return [each for each, declared in components.items() if name in (each, declared)]
+
+
+def require_file(tree: Tree, graph: Graph, path: str) -> None:
+    listing, checkout = tree.source.listing, tree.repository.checkout
+    if path in listing.files or path in graph.outline.owners or path in tree.overlaid:
+        return
+    if path in listing.directories:
+        raise ArchproofError("unknown_file", f"'{path}' is a folder; name its files or component")
+    if tree.kind == "working_tree" and checkout.has_unlisted(path):
+        raise ArchproofError("unknown_file", f"'{path}' is ignored by git, so it is never read")
+    name, folder = path.rpartition("/")[2], path.rpartition("/")[0]
+    near = (p for p in listing.files if p.endswith(name) or p.rpartition("/")[0] == folder)
+    raise unknown_name("unknown_file", "file", path, near)
+
+
+def _scope(
+    tree: Tree, spec: Spec, graph: Graph, options: CheckOptions
+) -> tuple[set[str] | None, list[Notice]]:
+    if options.files is None and options.components is None:
+        return None, []
+    outline, warnings = graph.outline, []
+    scope: set[str] = set()
+    for name in options.components or ():
+        scope.update(*(outline.files[member] for member in members_of(spec, graph, name)))
+    for path in map(tree.repository.relative, options.files or ()):
+        require_file(tree, graph, path)
+        if path in outline.owners:
+            scope.add(path)
+        elif path in tree.source.listing.files:
+            message = f"'{path}' is not code. If it steers how other files resolve, check those"
+            warnings.append(Notice("not_code", message, path))
+    return scope, warnings
+
+
+def _base(host: Host, base: Tree, tree: Tree, spec: Spec, strict: bool) -> Base:
+    from archproof.ingest.renames import renames_between
+
+    evidence = gather(spec, base.graph(host, spec))
+    cover = cover_of(search(evidence, probable=strict).findings)
+    moves = renames_between(base.source, tree.source, paths_in(cover))
+    old_names = {new: old for old, new in moves.items()}
+
+    def has_edge(edge: Edge) -> bool:
+        file, target = (old_names.get(end, end) for end in edge)
+        records = evidence.read([file] if file in evidence.graph.outline.owners else [])
+        return any(fact.edge == (file, target) for each in records for fact in each.facts)
+
+    return Base(renamed(cover, moves), has_edge)
+
+
+def _unrun_queries(tree: Tree) -> Iterator[RuleNote]:
+    listing = tree.source.listing
+    for path in listing.ordered if _QUERIES in listing.directories else ():
+        if path.rpartition("/")[0] == _QUERIES and path.endswith((".agq.yml", ".agq.yaml")):
+            yield RuleNote(
+                path, "queries are not run, so the facts that this one emits are missing"
+            )

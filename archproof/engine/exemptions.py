@@ -1,0 +1,87 @@
+"""A tree's waivers and baseline, under the names that their files have now."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.engine.repositories import Repository
+from archproof.engine.trees import Tree
+from archproof.exemptions.paths import BASELINE, WAIVERS
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import Covered, Waiver
+from archproof.model.text import counted
+from archproof.model.violations import Notice
+from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
+from archproof.policy.findings import Finding
+
+
+class Exemptions(NamedTuple):
+    waivers: Mapping[str, Waiver]  # by id, the expired ones too
+    covers: Mapping[str, Cover]  # by waiver id
+    baseline: list[Cover]  # one for each entry
+
+    def in_force(self, now: datetime) -> dict[str, Cover]:
+        return {key: self.covers[key] for key, w in self.waivers.items() if now < w.expires_at}
+
+    def notices(self, now: datetime, findings: Iterable[Finding], whole: bool) -> Iterator[Notice]:
+        """Only a check of the `whole` repository can tell that an exemption matches nothing."""
+        if not self.waivers and not self.baseline:
+            return
+        broken = cover_of(findings)
+        for identifier, waiver in self.waivers.items():
+            matches = overlaps(self.covers[identifier], broken)
+            about = f"The waiver {identifier} (owner: {waiver.owner})"
+            if now >= waiver.expires_at and (matches or whole):
+                message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
+                yield Notice("expired_waiver", message, WAIVERS)
+            if whole and not matches:
+                yield Notice("stale_waiver", f"{about} matches no violation; revoke it", WAIVERS)
+        if whole and (fixed := sum(not overlaps(entry, broken) for entry in self.baseline)):
+            message = f"Fixed since the baseline: {counted(fixed, 'violation')}"
+            advice = "Run `archproof baseline --prune`, so that a relapse fails the check"
+            yield Notice("stale_baseline", f"{message}. {advice}", BASELINE)
+
+
+def waiver_id(repo_id: str, name: str) -> str:
+    return f"{ids.join('waiver', repo_id)}:{name}"
+
+
+def writable_root(repository: Repository) -> Path:
+    if repository.checkout.bare:
+        message = f"'{repository.repo_id}' was added by URL; make this change in a checkout of it"
+        raise ArchproofError("invalid_request", message)
+    return repository.checkout.root
+
+
+def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
+    waivers: dict[str, Waiver] = {}
+    entries: list[Covered] = []
+    # The parsers are imported late, since most checks have neither file.
+    if (content := kept_in.read(WAIVERS)) is not None:
+        from archproof.exemptions.waivers import parse_waivers
+
+        repo_id = kept_in.repository.repo_id
+        waivers = {waiver_id(repo_id, each.name): each for each in parse_waivers(content)}
+    if (content := kept_in.read(BASELINE)) is not None:
+        from archproof.exemptions.baselines import parse_baseline
+
+        entries = parse_baseline(BASELINE, content)
+    covers = {key: cover_in(waiver.covers) for key, waiver in waivers.items()}
+    baseline = [cover_in([entry]) for entry in entries]
+    paths = {path for cover in (*covers.values(), *baseline) for path in paths_in(cover)}
+    moves = renames_up_to(applied_to, paths)
+    covers = {key: renamed(cover, moves) for key, cover in covers.items()}
+    return Exemptions(waivers, covers, [renamed(cover, moves) for cover in baseline])
+
+
+def renames_up_to(tree: Tree, paths: Set[str]) -> dict[str, str]:
+    """What those of `paths` that the tree lacks are called in it."""
+    git = tree.repository.checkout.git
+    if git is None or paths <= tree.source.listing.files:
+        return {}
+    from archproof.ingest.renames import renames_in_history
+
+    commit = tree.commit or git.find_commit("HEAD")
+    return renames_in_history(git, commit, tree.source, paths) if commit else {}

@@ -1,0 +1,41 @@
+"""Finds violations by id."""
+
+from collections.abc import Iterable
+
+from archproof.engine.checking import Check
+from archproof.model import ids
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.violations import Violation
+
+_UP_TO_THE_BLOCK = 3  # viol:<repo>:<block>
+
+
+def named_by(identifier: str, known: Iterable[Violation]) -> list[Violation]:
+    """The violation with this id, else all under it, if it is cut no earlier than the block."""
+    known = list(known)
+    exact = [each for each in known if each.id == identifier]
+    prefix = identifier.removesuffix(":")
+    if exact or prefix.count(":") + 1 < _UP_TO_THE_BLOCK:
+        return exact
+    return [each for each in known if each.id.startswith(f"{prefix}:")]
+
+
+def every_violation(check: Check) -> list[Violation]:
+    """Those that count come first."""
+    verdict = check.verdict
+    return [
+        *verdict.violations,
+        *(each.violation for each in verdict.suppressed),
+        *verdict.existing,
+    ]
+
+
+def require_violations(check: Check, identifier: str) -> list[Violation]:
+    known = every_violation(check)
+    if found := named_by(identifier, known):
+        return found
+    # Comparing long ids is slow, so only those that start most like this one are tried.
+    segments = ids.split(identifier)
+    likely = sorted(known, key=lambda each: -len(set(ids.split(each.id)).intersection(segments)))
+    error = unknown_name("unknown_violation", "violation", identifier, (v.id for v in likely[:50]))
+    raise ArchproofError(error.code, error.message if known else f"{error.message}; there is none")

@@ -1,0 +1,148 @@
+"""Finds the repository that a request means."""
+
+import os
+import posixpath
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.workspace import Workspace
+from archproof.ingest.checkout import Checkout
+from archproof.ingest.git import checkout_of, path_text
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.remotes import remote_path
+
+SPEC_FILE = "architecture.ag"
+
+
+class Repository(NamedTuple):
+    repo_id: str
+    workspace: Workspace
+    origin: str | None  # as `owner/name`
+    default_ref: str | None = None  # what a repository without a working tree is read at
+
+    @property
+    def checkout(self) -> Checkout:
+        return self.workspace.checkout
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(filter(None, [self.repo_id, self.origin]))
+
+    def has_spec(self) -> bool:
+        return os.path.lexists(self.checkout.root / SPEC_FILE)
+
+    def relative(self, path: str) -> str:
+        """A request's path as the repository spells it."""
+        root = self.checkout.root
+        clean = posixpath.normpath(path.replace("\\", "/"))
+        if posixpath.isabs(clean) and "\0" not in clean:
+            # Only the folder is resolved: the file itself may be a symlink, or not exist yet.
+            folder, name = posixpath.split(clean)
+            clean = os.path.relpath(Path(os.path.realpath(folder), name), root)
+        if clean.partition("/")[0] in ("", ".", "..") or "\0" in clean or clean[1:3] == ":/":
+            raise ArchproofError("invalid_request", f"'{path}' is no path inside the repository")
+        return clean
+
+
+def project_root(start: Path) -> Path:
+    """The nearest folder with a spec, within the checkout; else the checkout, else `start`."""
+    top = checkout_of(start)
+    for folder in (start, *start.parents):
+        if os.path.lexists(folder / SPEC_FILE) or folder == top:
+            return folder
+    return start
+
+
+def existing_folder(host: Host, path: str) -> Path:
+    try:
+        folder = Path(os.path.realpath((host.cwd or Path()) / path))
+        # Before the disk is asked, so that a refusal says nothing about what lies outside.
+        require_within_roots(host, folder, path)
+        os.scandir(folder).close()
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not a valid path"
+        raise ArchproofError("unreadable_path", f"cannot read '{path}': {cause}") from error
+    return folder
+
+
+def require_within_roots(host: Host, folder: Path, written: str) -> None:
+    if not _within_roots(host, folder):
+        message = f"'{written}' is outside the folders that this server may read"
+        raise ArchproofError("forbidden", message)
+
+
+def at_root(host: Host, root: Path, repo_id: str | None = None) -> Repository:
+    workspace = host.workspaces.at(root)
+    url = workspace.checkout.origin()
+    origin = remote_path(url) if url else None
+    own_name = origin or path_text(os.fsencode(root.name)) or "root"
+    return Repository(repo_id or own_name, workspace, origin)
+
+
+def current(host: Host) -> Repository | None:
+    """The checkout in which the process runs, under its own name."""
+    if host.cwd is None:
+        return None
+    root = project_root(host.cwd)
+    return at_root(host, root) if _within_roots(host, root) else None
+
+
+def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> Repository:
+    """By `root`, else in the registry, else the current checkout unless its origin is another."""
+    if repo_id is not None:
+        _require_visible(host, repo_id)
+    if root is not None:
+        found = at_root(host, existing_folder(host, root))
+    elif repo_id is not None and (known := registered(host, repo_id)):
+        return known
+    else:
+        here = current(host)
+        if here is None and repo_id is None:
+            raise ArchproofError("unknown_repository", "name a repository by `repo_id` or `root`")
+        if here is None or (repo_id and (here.origin or repo_id).casefold() != repo_id.casefold()):
+            ids = [each.repo_id for each in [*host.store().registrations(), here] if each]
+            raise unknown_name(
+                "unknown_repository", "repository", repo_id or "", filter(host.may_see, ids)
+            )
+        found = here
+    name = found.repo_id if host.repo_ids is None else _name_for_limited_caller(host, found)
+    return found._replace(repo_id=repo_id or name)
+
+
+def _name_for_limited_caller(host: Host, found: Repository) -> str:
+    """A folder is judged by the names that it really has, whatever the request calls it."""
+    known = host.store().registrations()
+    names = [each.repo_id for each in known if each.root == str(found.checkout.root)]
+    # A sub-folder goes by its bare name, which a folder in another repository may share.
+    is_whole = found.checkout.top in (None, found.checkout.root)
+    if not names and is_whole and all(each.repo_id != found.repo_id for each in known):
+        names = [found.repo_id]
+    name = next(filter(host.may_see, names), None)
+    if name is None:
+        raise ArchproofError("forbidden", "this token may not read that repository")
+    return name
+
+
+def registered(host: Host, repo_id: str) -> Repository | None:
+    entry = host.store().registration(repo_id)
+    if entry is None:
+        return None
+    root = Path(entry.root)
+    if not root.is_dir():
+        message = f"the folder of '{repo_id}' is gone; index the repository again"
+        raise ArchproofError("unreadable_path", message)
+    if entry.url is None:
+        require_within_roots(host, root, repo_id)
+        return at_root(host, root, repo_id)
+    workspace = host.workspaces.at(root, bare=True)
+    return Repository(repo_id, workspace, remote_path(entry.url), entry.ref or "HEAD")
+
+
+def _within_roots(host: Host, folder: Path) -> bool:
+    return host.roots is None or any(folder.is_relative_to(root) for root in host.roots)
+
+
+def _require_visible(host: Host, repo_id: str) -> None:
+    if not host.may_see(repo_id):
+        raise ArchproofError("forbidden", f"this token may not read the repository '{repo_id}'")

@@ -1,0 +1,120 @@
+"""One state of a repository's files, with its spec and its graph."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.repositories import SPEC_FILE, Repository
+from archproof.graph.ownership import Ownership
+from archproof.ingest.checkout import read_file
+from archproof.ingest.sources import Source, Unreadable
+from archproof.ingest.sources.overlay import Overlay
+from archproof.ingest.version import extractor_version
+from archproof.model.errors import ArchproofError
+from archproof.model.graph import Graph
+from archproof.model.text import decode
+from archproof.spec.declarations import Spec
+
+if TYPE_CHECKING:
+    from archproof.graph.store import Snapshot
+
+
+class Tree(NamedTuple):
+    repository: Repository
+    source: Source
+    kind: str  # "working_tree", "index" or "commit"
+    commit: str | None = None
+    overlaid: frozenset[str] = frozenset()
+
+    @classmethod
+    def at(cls, repository: Repository, ref: str | None = None) -> "Tree":
+        """The commit that `ref` names. Without one, the working tree if there is one."""
+        checkout, ref = repository.checkout, ref or repository.default_ref
+        if ref is None:
+            return cls(repository, checkout.working_tree(), "working_tree")
+        return cls.of_commit(repository, checkout.require_git().commit(ref))
+
+    @classmethod
+    def of_commit(cls, repository: Repository, commit: str | None) -> "Tree":
+        return cls(repository, repository.checkout.commit(commit), "commit", commit)
+
+    @classmethod
+    def of_index(cls, repository: Repository) -> "Tree":
+        return cls(repository, repository.checkout.index(), "index")
+
+    def with_overlay(self, overlay: Mapping[str, str | None]) -> "Tree":
+        if not overlay:
+            return self
+        changes = {
+            self.repository.relative(path): None if text is None else text.encode()
+            for path, text in overlay.items()
+        }
+        return self._replace(
+            source=Overlay(self.source, changes), overlaid=self.overlaid.union(changes)
+        )
+
+    def read(self, path: str) -> bytes | None:
+        """A file that steers the check, such as a spec. On disk it counts even if git ignores it."""
+        listing, checkout = self.source.listing, self.repository.checkout
+        real = listing.aliases.get(path, path)
+        if real in listing.files:
+            try:
+                return self.source.read(real).content
+            except Unreadable as error:
+                raise ArchproofError("unreadable_path", f"cannot read '{path}': {error}") from error
+        if path in self.overlaid:
+            return None
+        if self.kind == "working_tree":
+            return checkout.read_from_disk(path)
+        if path.startswith("../") and self.commit:
+            return checkout.read_above_root(self.commit, path)
+        return checkout.read_from_disk(path) if path.startswith("../") else None
+
+    def line(self, path: str, number: int) -> str:
+        try:
+            lines = decode(self.source.read(path).content).replace("\r\n", "\n").replace("\r", "\n")
+        except Unreadable:
+            return ""
+        return "".join(lines.split("\n", number)[number - 1 : number])
+
+    def spec(self, chosen: Path | None = None, locked: bool = False) -> Spec:
+        """This tree's spec. One that was never committed or staged is read from disk.
+
+        `chosen` is a file that the user named, and may lie outside the repository.
+        """
+        checkout, workspace = self.repository.checkout, self.repository.workspace
+        if chosen and not chosen.is_relative_to(checkout.root):
+            return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
+        path = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else SPEC_FILE
+        if self.read(path) is not None:
+            return workspace.spec(path, self.read)
+        if locked:
+            message = f"--locked takes the spec from the base, and the base has no {path}"
+            raise ArchproofError("spec_not_found", message)
+        if path in self.overlaid or checkout.read_from_disk(path) is None:
+            place = f"'{self.repository.repo_id}'" if checkout.bare else checkout.root
+            message = f"there is no {path} in {place}. Write one, or name a spec with --spec"
+            raise ArchproofError("spec_not_found", message)
+        return workspace.spec(path, checkout.read_from_disk)
+
+    def owners_of(self, spec: Spec, path: str) -> tuple[str, ...]:
+        """For a file of any type. A graph's outline knows only code."""
+        return Ownership(spec, self.repository.names, self.source.listing.directories).owners(path)
+
+    def snapshot(self, spec: Spec) -> "Snapshot":
+        from archproof.graph.store import Snapshot
+
+        policy = f"{spec.digest}:{self.repository.origin or ''}"
+        return Snapshot(self.repository.repo_id, self.commit or "", extractor_version(), policy)
+
+    def graph(self, host: Host, spec: Spec) -> Graph:
+        may_be_stored = self.commit and not self.overlaid
+        if may_be_stored and (stored := host.store().graph(self.snapshot(spec))):
+            return stored
+        repository = self.repository
+        lane = f"{self.kind} with overlay" if self.overlaid else self.kind
+        return repository.workspace.graph(
+            lane, self.source, spec, repository.repo_id, repository.names, host.progress
+        )

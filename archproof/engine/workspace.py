@@ -1,0 +1,58 @@
+"""One repository on disk, with the work on it that is worth keeping between requests."""
+
+from collections.abc import Callable, Set
+from pathlib import Path
+
+from archproof.graph.live import LiveGraph
+from archproof.graph.projection import Projection
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.checkout import Checkout
+from archproof.ingest.extraction import Extraction
+from archproof.ingest.git import checkout_of
+from archproof.ingest.sources import Source
+from archproof.ingest.summaries import Progress
+from archproof.spec.compiler import compile_spec
+from archproof.spec.declarations import Spec
+
+Read = Callable[[str], bytes | None]
+
+
+class Workspace:
+    def __init__(self, root: Path, bare: bool, cache: SummaryCache) -> None:
+        self.checkout = Checkout(root, bare)
+        self._top = checkout_of(root)
+        self._cache = cache
+        self._spec: tuple[str, dict[str, bytes | None], Spec] | None = None
+        self._extractions: dict[str, Extraction] = {}
+        self._projections: dict[str, tuple[object, Projection]] = {}
+
+    def still_applies(self) -> bool:
+        """False once the folder has become, or stopped being, a git checkout."""
+        return checkout_of(self.checkout.root) == self._top
+
+    def spec(self, path: str, read: Read) -> Spec:
+        last = self._spec
+        if last and last[0] == path and all(read(name) == was for name, was in last[1].items()):
+            return last[2]
+        contents: dict[str, bytes | None] = {}
+        spec = compile_spec(path, lambda name: contents.setdefault(name, read(name)))
+        self._spec = path, contents, spec
+        return spec
+
+    def graph(
+        self,
+        lane: str,
+        source: Source,
+        spec: Spec,
+        repo_id: str,
+        repo_names: Set[str],
+        progress: Progress | None,
+    ) -> LiveGraph:
+        """Each `lane` remembers its last source, so reading a commit spares the working tree's."""
+        key = (repo_id, repo_names, spec.digest)
+        known_key, projection = self._projections.get(lane, (None, None))
+        if not projection or known_key != key or not projection.listing.same_as(source.listing):
+            projection = Projection(repo_id, repo_names, spec, source.listing)
+            self._projections[lane] = key, projection
+        extraction = self._extractions.setdefault(lane, Extraction(self._cache))
+        return LiveGraph(projection, source, extraction, progress)

@@ -1,0 +1,1 @@
+"""The waiver and baseline files under `.archproof/`, which teams review in git."""

@@ -1,0 +1,38 @@
+"""Expiry times, as people write them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)(.*)")
+_SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+
+
+def parse_instant(text: str) -> datetime:
+    """In UTC, unless a zone is given. A date alone lasts to the end of that day."""
+    text = " ".join(text.split())
+    try:
+        if found := _YEAR_FIRST.fullmatch(text):
+            time = re.sub(r"\s*(UTC|GMT|z)$", "Z", found[4])
+            instant = datetime.fromisoformat(f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}{time}")
+        else:
+            time, instant = "", _spelt_out(text.replace(",", ""))
+        if not time:
+            instant += timedelta(days=1, seconds=-1)
+        return instant.replace(tzinfo=instant.tzinfo or UTC, microsecond=0).astimezone(UTC)
+    except (ValueError, OverflowError):
+        # 01/02/2027 is refused on purpose: it is January in one country and February in another.
+        message = f"'{text}' is not a date such as 2027-06-30 or 2027-06-30T12:00:00Z"
+        raise ValueError(message) from None
+
+
+def _spelt_out(text: str) -> datetime:
+    for layout in _SPELT_OUT[:-1]:
+        try:
+            return datetime.strptime(text, layout)
+        except ValueError:
+            continue
+    return datetime.strptime(text, _SPELT_OUT[-1])
+
+
+def format_instant(instant: datetime) -> str:
+    return instant.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
