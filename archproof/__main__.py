@@ -1,0 +1,3 @@
+from archproof.cli.main import run
+
+run()

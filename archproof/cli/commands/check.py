@@ -1,0 +1,65 @@
+"""archproof check."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from archproof.cli.commands import FAILED, PASSED, VIOLATED
+from archproof.cli.local import local_host
+from archproof.cli.report import Report
+from archproof.cli.terminal import print_error, print_json, print_lines
+from archproof.engine.checking import Check, CheckOptions, check, diff_base
+from archproof.engine.host import Host
+from archproof.engine.repositories import at_root, existing_folder, project_root
+from archproof.engine.trees import Tree
+from archproof.model.errors import ArchproofError
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "path", nargs="?", metavar="PATH", help="a folder of the project (default: the current one)"
+    )
+    add("--spec", metavar="FILE", help="the spec (default: the nearest architecture.ag)")
+    change = parser.add_mutually_exclusive_group().add_argument
+    change("--diff", metavar="REF", help="report only what is new since the merge base with REF")
+    change("--staged", action="store_true", help="report only what the index adds to HEAD")
+    add("--locked", action="store_true", help="take the spec, waivers and baseline from the base")
+    add("--strict", action="store_true", help="probable facts block, and a gap is exit status 2")
+    add("--format", choices=["text", "json"], default="text")
+    add("-v", "--verbose", action="store_true", help="cut no list short")
+
+
+def run(arguments: Namespace) -> int:
+    with local_host() as host:
+        result = _check(host, arguments)
+        if arguments.format == "json":
+            from archproof.operations.wire.verdicts import Verdict, verdict_fields
+
+            answer = Verdict(**verdict_fields(result)).as_json()
+    if arguments.format == "json":
+        print_json(answer)
+    else:
+        print_lines(Report(result, arguments.verbose).lines())
+        if failure := result.verdict.failure:
+            sys.stdout.flush()
+            print_error(failure)
+    return FAILED if result.verdict.incomplete else PASSED if result.verdict.passed else VIOLATED
+
+
+def _check(host: Host, arguments: Namespace) -> Check:
+    start = existing_folder(host, arguments.path or ".")
+    spec = None
+    if arguments.spec is not None:
+        written = Path(os.path.abspath(arguments.spec))
+        spec = Path(os.path.realpath(written.parent), written.name)
+        if not arguments.locked and not os.path.exists(spec):
+            raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
+    # A spec's globs start at the root, so one that is named leaves PATH as the root.
+    repository = at_root(host, start if spec and arguments.path else project_root(start))
+    tree = Tree.of_index(repository) if arguments.staged else Tree.at(repository)
+    ref = "HEAD" if arguments.staged else arguments.diff
+    base = None if ref is None else diff_base(tree, ref)
+    options = CheckOptions(spec, arguments.strict, locked=arguments.locked, base=base)
+    return check(host, tree, options)

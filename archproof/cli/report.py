@@ -1,0 +1,153 @@
+"""A verdict as a person reads it: violations by rule, then what was not read, then the result."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from archproof.cli.terminal import Line
+from archproof.engine.checking import Check
+from archproof.model.facts import Gap
+from archproof.model.graph import PlacedFact
+from archproof.model.text import counted
+from archproof.model.violations import Coverage, Violation
+from archproof.spec.rules import Rule
+
+T = TypeVar("T")
+_VIOLATIONS_PER_RULE = 50
+_ITEMS_PER_LIST = 5
+_SOURCE_WIDTH = 110
+
+_NEXT_STEP = {
+    "DenyFlow": "remove the dependency, or move the code to a component that may have it",
+    "Layers": "move the shared code down a layer, or have the higher layer pass it in",
+    "Independent": "move what they share into a component that both may use",
+    "Only": "go through one of the listed components",
+    "DenyReach": "remove one step of each path",
+    "DenyImportChain": "remove one import of each chain",
+    "RequireFlowVia": "send the dependency through the required component",
+    "DenyCycle": "remove one step of the cycle, usually the one with the fewest imports",
+    "DenyPackage": "use the package in a component that may, and call that",
+    "RequirePublic": "import from the component's public files, and export there what is missing",
+}
+
+
+class Report:
+    def __init__(self, check: Check, verbose: bool) -> None:
+        self._check = check
+        self._verdict = check.verdict
+        self._verbose = verbose
+        self._was_cut = False
+
+    def lines(self) -> Iterator[Line]:
+        by_rule: dict[str, list[Violation]] = {}
+        for violation in self._verdict.violations:
+            by_rule.setdefault(violation.rule_id, []).append(violation)
+        for violations in by_rule.values():
+            yield from self._rule(self._check.judgement.findings[violations[0].id].rule, violations)
+        warnings = [_placed(w.file, w.line, w.message) for w in self._verdict.warnings]
+        notes = [*self._section("Warnings", warnings), *self._unknowns(self._verdict.coverage)]
+        yield from [*notes, []] if notes else ()
+        yield from self._summary()
+
+    def _rule(self, rule: Rule, violations: list[Violation]) -> Iterator[Line]:
+        where = f"  {rule.span.file}:{rule.span.line}"
+        yield [(f"{rule.block}: ", "bold red"), (rule.text, "bold"), (where, "dim")]
+        if rule.because:
+            yield [(f"  because {' '.join(rule.because.split())}", "italic")]
+        shown, hidden = self._cut(violations, _VIOLATIONS_PER_RULE)
+        for violation in shown:
+            yield []
+            yield from self._violation(violation)
+        yield from [[], [f"  ... and {hidden:,} more"]] if hidden else ()
+        yield []
+        yield [("  Next: ", "green"), f"{_NEXT_STEP[rule.kind]}. For advice from the graph:"]
+        yield [(f"        archproof explain {shlex.quote(violations[0].id)}", "dim")]
+        yield []
+
+    def _violation(self, violation: Violation) -> Iterator[Line]:
+        notes = [f"owner: {violation.owner}"] if violation.owner else []
+        notes += ["probable"] if violation.confidence != "definite" else []
+        if len(violation.members) > len(violation.hops):
+            notes.append(f"in a tangle of {len(violation.members)} components")
+        remark = (f"  ({', '.join(notes)})" if notes else "", "dim")
+        if violation.occurrences:
+            edge = f"{violation.source or 'no component'} -> {violation.target}"
+            shown, hidden = self._cut(violation.occurrences, _ITEMS_PER_LIST)
+            yield ["  ", (_location(shown[0]), "cyan"), f"  {edge}", remark]
+            for fact in {each.fact.line: each for each in shown}.values():
+                yield self._source(fact, "  ")
+            yield from [[f"          ... and {hidden:,} more"]] if hidden else ()
+            return
+        yield ["  ", (" -> ".join(violation.path), "bold"), remark]
+        for hop in violation.hops:
+            mark = ("  new" if hop.new else "", "bold yellow")
+            yield ["    ", (_location(hop.fact), "cyan"), f"  {hop.source} -> {hop.target}", mark]
+            yield self._source(hop.fact, "    ")
+
+    def _source(self, fact: PlacedFact, indent: str) -> Line:
+        text = self._check.tree.line(fact.file, fact.fact.line).strip() or fact.fact.evidence
+        text = text if len(text) <= _SOURCE_WIDTH else f"{text[:_SOURCE_WIDTH]} ..."
+        return [(f"{indent}{fact.fact.line:>5} | ", "dim"), text]
+
+    def _unknowns(self, coverage: Coverage) -> Iterator[Line]:
+        def gaps(found: Sequence[Gap]) -> list[str]:
+            return [_placed(gap.file, gap.line, gap.message) for gap in found]
+
+        unchecked = [f"{note.rule_id}: {note.reason}" for note in coverage.unchecked]
+        idle = [f"{note.rule_id}: {note.reason}" for note in coverage.rules_without_evidence]
+        yield from self._section("Not checked", unchecked)
+        yield from self._section("Rules that met no evidence", idle)
+        yield from self._section("Gaps that could hide a violation", gaps(coverage.gaps))
+        yield from self._section("Gaps that no rule depends on", gaps(coverage.harmless_gaps))
+        yield from self._section("Components with no file", coverage.empty_components)
+        yield from self._section("Files in no component", coverage.unowned_files)
+
+    def _section(self, title: str, items: Sequence[str]) -> Iterator[Line]:
+        if items:
+            shown, hidden = self._cut(items, _ITEMS_PER_LIST)
+            yield [(f"{title} ({len(items):,})", "yellow")]
+            yield from ([f"  {item}"] for item in shown)
+            yield from [[f"  ... and {hidden:,} more"]] if hidden else ()
+
+    def _summary(self) -> Iterator[Line]:
+        verdict, coverage = self._verdict, self._verdict.coverage
+        counts = (
+            f"{coverage.read:,} read, {coverage.partly_read:,} partly read,"
+            f" {coverage.skipped:,} skipped, {coverage.not_needed:,} not needed by any rule"
+        )
+        yield [f"{counted(coverage.files, 'file')}: {counts}."]
+        waived = sum(each.by == "waiver" for each in verdict.suppressed)
+        excused = {
+            "waived": waived,
+            "in the baseline": len(verdict.suppressed) - waived,
+            "already in the base": len(verdict.existing),
+        }
+        if parts := [f"{count:,} {why}" for why, count in excused.items() if count]:
+            yield [f"Violations that do not count: {', '.join(parts)}."]
+        if self._was_cut:
+            yield [("Some lists were cut short; --verbose shows all.", "dim")]
+        rules = counted(coverage.rules_checked, "rule")
+        noun = "new violation" if self._check.base else "violation"
+        if verdict.violations:
+            broken = len({each.rule_id for each in verdict.violations})
+            found = counted(len(verdict.violations), noun)
+            yield [(f"FAILED: {found}, against {broken:,} of {rules}.", "bold red")]
+        elif not verdict.incomplete:
+            doubts = len(coverage.doubts)
+            caveat = f" {counted(doubts, 'thing')} above could hide one." if doubts else ""
+            yield [(f"PASSED: no {noun} of {rules}.", "bold green"), (caveat, "yellow")]
+
+    def _cut(self, items: Sequence[T], most: int) -> tuple[Sequence[T], int]:
+        shown = items if self._verbose else items[:most]
+        self._was_cut |= len(shown) < len(items)
+        return shown, len(items) - len(shown)
+
+
+def _location(placed: PlacedFact) -> str:
+    return f"{placed.file}:{placed.fact.line}"
+
+
+def _placed(file: str | None, line: int | None, message: str) -> str:
+    if file is None or message.startswith(file):
+        return message
+    return f"{file}:{line}: {message}" if line else f"{file}: {message}"

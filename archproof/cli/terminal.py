@@ -1,0 +1,101 @@
+"""Text for people. Colour and progress appear only on a terminal, and only then is rich imported."""
+
+import json
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from archproof.model.errors import ArchproofError, Diagnostic
+from archproof.model.text import counted, printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from archproof.ingest import summaries
+
+Line = Sequence[str | tuple[str, str]]  # pieces of text, each with a rich style if it has one
+_SECONDS_BEFORE_PROGRESS = 0.7
+_EXCERPT_WIDTH = 120
+
+
+def print_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    pieces = ([(p, "") if isinstance(p, str) else p for p in line] for line in lines)
+    safe = [[(printable(text), style) for text, style in line] for line in pieces]
+    if stream.isatty() and not os.environ.get("NO_COLOR"):
+        from rich.console import Console
+        from rich.text import Text
+
+        text = Text("\n").join(Text.assemble(*line) for line in safe)
+        Console(file=stream, soft_wrap=True).print(text)
+    else:
+        plain = "".join("".join(text for text, _ in line) + "\n" for line in safe)
+        encoding = stream.encoding or "utf-8"
+        stream.write(plain.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def print_json(value: object) -> None:
+    # Indenting is done in Python rather than C, which a program reading a long answer would feel.
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_error(error: ArchproofError) -> None:
+    if not error.diagnostics:
+        first, *rest = error.message.splitlines() or [""]
+        print_lines([[("error: ", "bold red"), first], *([line] for line in rest)], sys.stderr)
+        return
+    lines = [line for each in error.diagnostics for line in _diagnostic(each)]
+    total = f"Nothing was checked: {counted(len(error.diagnostics), 'error')} to fix."
+    print_lines([*lines, [(total, "bold")]], sys.stderr)
+
+
+def _diagnostic(found: Diagnostic) -> Iterator[Line]:
+    span, gutter = found.span, " " * len(str(found.span.line))
+    skipped = max(0, span.column - _EXCERPT_WIDTH + 40)
+    excerpt = found.excerpt.replace("\t", " ")[skipped : skipped + _EXCERPT_WIDTH]
+    indent = len(printable(excerpt[: span.column - 1 - skipped]))
+    width = max(1, min(span.end - span.start, len(excerpt) - indent))
+    yield [("error: ", "bold red"), (found.message, "bold")]
+    yield [f"{gutter}--> ", (f"{span.file}:{span.line}:{span.column}", "cyan")]
+    yield [(f"{span.line} | ", "dim"), excerpt]
+    marks = " " * indent + "^" * width
+    yield [(f"{gutter} | ", "dim"), (f"{marks} {found.hint or ''}".rstrip(), "red")]
+    yield []
+
+
+@contextmanager
+def progress_bar() -> "Iterator[summaries.Progress | None]":
+    """A callback that shows a bar on stderr, once the run has turned out to be a long one."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started, lock = time.monotonic(), threading.Lock()
+    bars: list[Progress] = []
+
+    def advance(done: int, total: int) -> None:
+        with lock:
+            if not bars and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
+                bars.append(_start_bar())
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+    try:
+        yield advance
+    finally:
+        for bar in bars:
+            bar.stop()
+
+
+def _start_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    columns = ("Reading files", BarColumn(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    bar.add_task("")
+    bar.start()
+    return bar

@@ -1,0 +1,111 @@
+"""capabilities and manifest."""
+
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import Field
+
+from archproof import __version__
+from archproof.engine.host import Host
+from archproof.exemptions import baselines, waivers
+from archproof.graph.sqlite import database
+from archproof.ingest.languages import LANGUAGES, UNREAD_BY_SUFFIX
+from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.ingest.technologies import detectable
+from archproof.model.facts import ALL_KINDS
+from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
+from archproof.operations.wire.base import Output, Request, Response
+from archproof.operations.wire.paging import MAX_LIMIT
+from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
+from archproof.spec.rules import RuleBody
+
+
+class AboutRequest(Request):
+    pass
+
+
+class Language(Output):
+    name: str
+    suffixes: list[str]
+    extractor: str
+    fact_kinds: list[str]
+
+
+class CapabilitiesResponse(Response):
+    version: str
+    z3_version: str
+    format_versions: dict[str, int]
+    operations: list[str]
+    rule_kinds: list[str] = Field(description="Those that are enforced.")
+    unchecked_rule_kinds: list[str] = Field(description="Accepted in a spec, and not enforced.")
+    languages: list[Language]
+    unread_languages: list[str] = Field(description="Their files are counted as skipped.")
+    technologies: list[str]
+    limits: dict[str, int]
+
+
+@operation()
+def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
+    """Say what this archproof can do: its versions, the rule kinds that it enforces and those that
+    it does not, the facts that each language yields, and its limits."""
+    import z3
+
+    enforced = {*JUDGES, *DECIDED_BY_COMPILER}
+    kinds = [*sorted(ALL_KINDS), "flow"]
+    return CapabilitiesResponse(
+        version=__version__,
+        z3_version=z3.get_version_string(),
+        format_versions={
+            "store": database.FORMAT_VERSION,
+            "waivers": waivers.FORMAT_VERSION,
+            "baseline": baselines.FORMAT_VERSION,
+        },
+        operations=list(operations()),
+        rule_kinds=sorted(enforced),
+        unchecked_rule_kinds=sorted({body.__name__ for body in get_args(RuleBody)} - enforced),
+        languages=[
+            Language(
+                name=e.name, suffixes=list(e.suffixes), extractor=e.extractor, fact_kinds=kinds
+            )
+            for e in LANGUAGES
+        ],
+        unread_languages=sorted(set(UNREAD_BY_SUFFIX.values())),
+        technologies=sorted(detectable()),
+        limits={
+            "request_bytes": MAX_REQUEST_BYTES,
+            "file_bytes": MAX_FILE_BYTES,
+            "page": MAX_LIMIT,
+        },
+    )
+
+
+class Tool(Output):
+    name: str
+    description: str
+    access: Access = Field(description="The scope that a token needs for all that it can do.")
+    input: dict[str, Any] = Field(description="The request's JSON Schema.")
+    output: dict[str, Any] = Field(description="The response's JSON Schema.")
+
+
+class ManifestResponse(Response):
+    tools: list[Tool]
+
+
+@operation()
+def manifest(request: AboutRequest, host: Host) -> ManifestResponse:
+    """List every operation with its description and the JSON Schemas of its request and response."""
+    return ManifestResponse(tools=tools())
+
+
+@cache
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            name=each.name,
+            description=each.description,
+            access=each.access,
+            input=each.request.model_json_schema(),
+            output=each.response.model_json_schema(mode="serialization"),
+        )
+        for each in operations().values()
+    ]

@@ -1,0 +1,81 @@
+"""list_facts."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from archproof.engine.checking import require_file
+from archproof.engine.host import Host
+from archproof.model.errors import unknown_name
+from archproof.model.facts import Confidence
+from archproof.model.graph import FACT_FIELDS, FactQuery
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Input
+from archproof.operations.wire.facts import Fact
+from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
+from archproof.operations.wire.targets import Name, OverlayRequest
+
+Kind = Literal[
+    "imports",
+    "accesses_technology",
+    "flow",
+    "serves_route",
+    "calls_route",
+    "serves_rpc",
+    "calls_rpc",
+]
+
+
+class Filters(Input):
+    """A fact must equal every one that is given."""
+
+    kind: Kind | None = Field(None, description="`capabilities` says which each language yields.")
+    subject: Name | None = Field(None, description="The component that holds the fact's file.")
+    target: Name | None = Field(None, description="A component, node or resource.")
+    file: Name | None = None
+    target_file: Name | None = None
+    package: Name | None = None
+    technology: Name | None = None
+    route: Name | None = None
+    rpc: Name | None = None
+    model: Name | None = None
+    confidence: Confidence | None = None
+    type_only: bool | None = None
+    test: bool | None = None
+    strategy: Literal["ast", "regex", "graph"] | None = None
+    extractor: Name | None = None
+
+
+class ListFactsRequest(OverlayRequest, PagedRequest):
+    filters: Filters = Field(default_factory=Filters)
+
+
+class ListFactsResponse(PagedResponse):
+    facts: list[Fact]
+
+
+@operation()
+def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
+    """List what the code depends on, each fact with its file and line: imports, the databases,
+    caches and queues that are accessed, and the flows between components that follow from those.
+    For who imports a file, filter on `target_file`; for what a component uses, on `subject`."""
+    tree = request.tree(host)
+    spec = tree.spec()
+    graph, after = tree.graph(host, spec), request.position(str, int)
+    equal = request.filters.model_dump(exclude_none=True)
+    # A misspelt name must not read as "nothing depends on it".
+    entities = {*graph.outline.components, *spec.nodes, *spec.resources}
+    for name in (equal[key] for key in ("subject", "target") if key in equal):
+        if name not in entities:
+            raise unknown_name("unknown_component", "component", name, entities)
+    for key in equal.keys() & {"file", "target_file"}:
+        equal[key] = tree.repository.relative(equal[key])
+        if key == "file" or equal[key] not in tree.source.listing.directories:
+            require_file(tree, graph, equal[key])
+    is_extracted = equal.keys() <= set(FACT_FIELDS)
+    found = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []
+    page = found[: request.limit]
+    return ListFactsResponse(
+        facts=[Fact.of(fact) for _, fact in page],
+        next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(found) > len(page) else None,
+    )

@@ -1,0 +1,119 @@
+"""get_rules_for_file."""
+
+from pydantic import Field
+
+from archproof.engine.host import Host
+from archproof.ingest.technologies import detectable
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Response, Warning, absent
+from archproof.operations.wire.facts import Component
+from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.policy.entities import Entities
+from archproof.policy.evidence import View
+from archproof.policy.permissions import Permissions, closed_by_paths
+from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
+from archproof.policy.search import gather
+from archproof.spec.receivers import receivers
+from archproof.spec.rules import DenyCycle, DenyPackage, RequirePublic, Rule, Selector, selectors_of
+
+
+class FileRulesRequest(OverlayRequest):
+    file_path: Name = Field(description="Relative to the root. The file need not exist yet.")
+
+
+class RuleEntry(Output):
+    rule_id: str
+    invariant: str
+    text: str = Field(description="As written in the spec.")
+    location: str
+    because: str | None = absent()
+    ignores_type_only: bool = Field(description="Type-only imports do not break it.")
+    enforced: bool
+
+
+class FileRulesResponse(Response):
+    file: str
+    components: list[Component] = Field(description="The file's owners.")
+    may_depend_on: list[str] = Field(description="The other components, nodes and resources.")
+    must_not_depend_on: dict[str, list[str]] = Field(
+        description="Each entity with the ids of the rules that a dependency on it would break,"
+        " by itself or by completing a forbidden path or cycle."
+    )
+    denied_packages: list[str] = Field(description="Globs of packages that it must not import.")
+    public_only: dict[str, list[str]] = Field(
+        description="Components of which it may import only the files that match these globs."
+    )
+    rules: list[RuleEntry] = Field(description="Every rule that bears on the file.")
+    warnings: list[Warning]
+
+
+@operation()
+def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesResponse:
+    """Ask what a file may depend on, before you write it: its component, the components, databases
+    and packages that it may and must not use, and the rules that say so with their reasons."""
+    tree = request.tree(host)
+    path = tree.repository.relative(request.file_path)
+    # A new file can found a new member of a family, so the question is put as if it existed.
+    tree = tree if path in tree.source.listing.files else tree.with_overlay({path: ""})
+    spec = tree.spec()
+    evidence = gather(spec, tree.graph(host, spec))
+    entities = evidence.entities
+    owners = tree.owners_of(spec, path)
+    permissions = Permissions(entities)
+    denied: dict[str, list[str]] = {}
+    for owner in owners:
+        closed = (
+            (rule, closed_by_paths(rule, owner, View(evidence, not rule.ignore_type_only, False)))
+            for rule in spec.rules
+        )
+        for rule, targets in (*permissions.forbidding(owner), *closed):
+            for target in targets:
+                denied[target] = list(dict.fromkeys([*denied.get(target, ()), rule.id]))
+    blamed = {identifier for each in denied.values() for identifier in each}
+    rules = [r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities)]
+    bodies = [rule.body for rule in rules]
+    guarded = entities.select(*(each.target for each in bodies if isinstance(each, RequirePublic)))
+    everything = {*entities.components, *spec.nodes, *spec.resources}
+    # A node that only runs components is nothing that code could depend on.
+    hosts = {each.runs_on for each in spec.components.values()}
+    hosts -= {name for each in detectable() for name in receivers(spec, each)}
+    message = "This file is in no component, so only `require public` and import chains see it"
+    return FileRulesResponse(
+        file=path,
+        components=[
+            Component.of(evidence.graph.repo_id, n, entities.declaration(n)) for n in owners
+        ],
+        may_depend_on=sorted(everything.difference(denied, owners, hosts)),
+        must_not_depend_on=dict(sorted(denied.items())),
+        denied_packages=[each.package for each in bodies if isinstance(each, DenyPackage)],
+        public_only={
+            n: list(entities.declaration(n).public) for n in sorted(guarded - set(owners))
+        },
+        rules=[_entry(rule) for rule in rules],
+        warnings=[] if owners else [Warning(code="unowned_file", message=message, file=path)],
+    )
+
+
+def _bears_on(rule: Rule, owners: set[str], entities: Entities) -> bool:
+    body = rule.body
+    if isinstance(body, RequirePublic):
+        return True
+    if isinstance(body, DenyCycle) and not body.among:
+        return bool(owners)
+    if rule.kind not in JUDGES and not selectors_of(body):
+        return any(field in owners for field in body if isinstance(field, str))
+    source = getattr(body, "source", None)
+    ends = [source] if isinstance(source, Selector) else selectors_of(body)
+    return not owners.isdisjoint(entities.select(*ends))
+
+
+def _entry(rule: Rule) -> RuleEntry:
+    return RuleEntry(
+        rule_id=rule.id,
+        invariant=rule.block,
+        text=rule.text,
+        location=f"{rule.span.file}:{rule.span.line}",
+        because=rule.because,
+        ignores_type_only=rule.ignore_type_only,
+        enforced=rule.kind in JUDGES or rule.kind in DECIDED_BY_COMPILER,
+    )

@@ -1,0 +1,213 @@
+"""The operations that look into one violation."""
+
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from archproof.engine.checking import Check, members_of
+from archproof.engine.host import Host
+from archproof.engine.lookup import require_violations
+from archproof.model import violations
+from archproof.model.errors import ArchproofError
+from archproof.model.text import counted
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Response, absent
+from archproof.operations.wire.facts import Fact
+from archproof.operations.wire.targets import JudgedRequest, Name, Scope
+from archproof.operations.wire.violations import FixHints, Presenter, Violation, Z3Proof
+from archproof.policy.advice import Advice
+
+_OTHER_ROUTES_SHOWN = 50
+_ID = "From a check. Cut at a `:` after the block's name, it names every violation under it."
+_SCOPE = "The scope in which it was found, if that was a diff."
+
+
+class ViolationRequest(JudgedRequest):
+    violation_id: Name = Field(description=_ID)
+    scope: Scope | None = Field(None, description=_SCOPE)
+
+
+class ViolationResponse(Response):
+    matched_violation_ids: list[str] = Field(description="More than one if the id was cut short.")
+
+
+class _Matches(NamedTuple):
+    check: Check
+    found: list[violations.Violation]
+    presenter: Presenter
+
+    @classmethod
+    def of(cls, request: JudgedRequest, scope: Scope | None, name: str, host: Host) -> "_Matches":
+        check = request.check(host, scope)
+        presenter = Presenter(check, request.options.include_smtlib)
+        return cls(check, require_violations(check, name), presenter)
+
+    @property
+    def ids(self) -> list[str]:
+        return [each.id for each in self.found]
+
+    def advice(self) -> Advice:
+        """The first violation's advice, with the files and components of all."""
+        every = [self.presenter.advice(each) for each in self.found]
+        files: dict[str, str] = {}
+        for each in every:
+            files |= {path: why for path, why in each.files.items() if path not in files}
+        return every[0]._replace(
+            components=list(dict.fromkeys(name for each in every for name in each.components)),
+            files=files,
+            needs_approval=any(each.needs_approval for each in every),
+        )
+
+
+class Trace(Output):
+    path: list[str] = Field(description="The entities in order; for an import chain, the files.")
+    facts: list[str] = Field(description="The id of the fact behind each step.")
+    files: list[str] = Field(description="The files that hold those facts.")
+    steps: list[Fact] = Field(description="Those facts in full.")
+
+
+class TraceResponse(ViolationResponse):
+    violation: Violation
+    trace: Trace
+    z3_proof: Z3Proof
+
+
+@operation()
+def trace_violation(request: ViolationRequest, host: Host) -> TraceResponse:
+    """Show why a violation holds: each step from its source to its target with file and line, and
+    the solver's proof. Removing any one step breaks this path, though there may be others."""
+    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    first = matches.found[0]
+    facts = [hop.fact for hop in first.hops]
+    return TraceResponse(
+        matched_violation_ids=matches.ids,
+        violation=matches.presenter.violation(first),
+        trace=Trace(
+            path=first.path,
+            facts=[each.id for each in facts],
+            files=list(dict.fromkeys(each.file for each in facts)),
+            steps=[Fact.of(each) for each in facts],
+        ),
+        z3_proof=Z3Proof.of(first.proof, with_script=True),
+    )
+
+
+class ExplainResponse(ViolationResponse):
+    violation_id: str
+    summary: str
+    rule: str = Field(description="As written in the spec.")
+    rule_location: str = Field(description="The spec's file and line.")
+    because: str | None = absent()
+    evidence: list[str] = Field(description="`file:line: what it does`, for each offending line.")
+    suggested_fix: str
+    likely_fix_area: list[str]
+    safe_fix_class: str
+    requires_architecture_approval: bool
+
+
+@operation()
+def explain_violation(request: ViolationRequest, host: Host) -> ExplainResponse:
+    """Explain a violation in plain words, ready to hand to whoever repairs it: the rule and its
+    reason, the offending lines, what to change and where. If `requires_architecture_approval` is
+    true, no change to code will do: ask a person, and do not edit the spec to pass."""
+    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    first, advice = matches.found[0], matches.advice()
+    finding = matches.check.judgement.findings[first.id]
+    rule, others = finding.rule, len(matches.found) - 1
+    way = f" The path is {' -> '.join(first.path)}." if len(first.hops) > 1 else ""
+    more = f" The id also names {counted(others, 'more violation')}." if others else ""
+    lines = (f for v in matches.found for f in v.occurrences or [hop.fact for hop in v.hops])
+    return ExplainResponse(
+        matched_violation_ids=matches.ids,
+        violation_id=request.violation_id,
+        summary=f"{first.first.file} violates {rule.block}: {finding.message}.{way}{more}",
+        rule=rule.text,
+        rule_location=f"{rule.span.file}:{rule.span.line}",
+        because=rule.because,
+        evidence=list(dict.fromkeys(f"{f.file}:{f.fact.line}: {f.fact.evidence}" for f in lines)),
+        suggested_fix=advice.explanation,
+        likely_fix_area=list(advice.files),
+        safe_fix_class=advice.fix_class,
+        requires_architecture_approval=advice.needs_approval,
+    )
+
+
+class SuggestResponse(FixHints, ViolationResponse):
+    confidence: Literal["high", "medium", "low"]
+
+
+@operation()
+def suggest_fix_targets(request: ViolationRequest, host: Host) -> SuggestResponse:
+    """Turn a violation into a bounded assignment: the kind of repair, and the components and files
+    to change. It is computed from the graph, so a suggested detour breaks no other rule."""
+    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    advice = matches.advice()
+    hints = dict(FixHints.of(advice))
+    return SuggestResponse(**hints, matched_violation_ids=matches.ids, confidence=advice.confidence)
+
+
+class RelatedRequest(JudgedRequest):
+    violation_id: Name | None = Field(None, description=_ID)
+    component_id: Name | None = Field(None, description="In place of `violation_id`.")
+    scope: Scope | None = Field(None, description=_SCOPE)
+    limit: int = Field(50, ge=1, le=10_000, description="The most files to list.")
+
+
+class RankedFile(Output):
+    file: str
+    reason: str
+
+
+class RelatedResponse(ViolationResponse):
+    ranked_files: list[RankedFile] = Field(description="The most relevant first.")
+    total: int = Field(description="How many there are without `limit`.")
+
+
+@operation()
+def find_related_files(request: RelatedRequest, host: Host) -> RelatedResponse:
+    """List the files to read or edit for a violation or a component, the most relevant first, each
+    with its reason. Give either `violation_id` or `component_id`."""
+    if request.violation_id and not request.component_id:
+        matches = _Matches.of(request, request.scope, request.violation_id, host)
+        matched, ranked = matches.ids, _around_violations(matches)
+    elif request.component_id and not request.violation_id:
+        matched, ranked = _around_component(
+            request.check(host, request.scope), request.component_id
+        )
+    else:
+        raise ArchproofError("invalid_request", "give either `violation_id` or `component_id`")
+    reasons: dict[str, str] = {}
+    for file, reason in ranked:
+        reasons.setdefault(file, reason)
+    files = [RankedFile(file=f, reason=why) for f, why in islice(reasons.items(), request.limit)]
+    return RelatedResponse(matched_violation_ids=matched, ranked_files=files, total=len(reasons))
+
+
+def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
+    hops = [hop for each in matches.found for hop in each.hops]
+    ranked = [(hop.fact.file, f"holds the dependency {hop.source} -> {hop.target}") for hop in hops]
+    ranked += matches.advice().files.items()
+    for each in matches.found:
+        offending = matches.check.judgement.findings[each.id].offending()
+        hops += islice(offending, _OTHER_ROUTES_SHOWN)
+    ranked += [(hop.fact.file, f"also holds {hop.source} -> {hop.target}") for hop in hops]
+    imported = ((hop.fact.fact.target_file, hop.fact.file) for hop in hops)
+    return ranked + [(target, f"is imported by {file}") for target, file in imported if target]
+
+
+def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[str, str]]]:
+    members = set(members_of(check.spec, check.graph, name))
+    own = [path for member in sorted(members) for path in check.graph.outline.files[member]]
+    findings, inside = check.judgement.findings, set(own)
+    found = [each for each in check.verdict.violations if findings[each.id].involves(inside)]
+    ranked = [(hop.fact.file, f"takes part in {each.id}") for each in found for hop in each.hops]
+    outgoing = check.graph.flows_at("subject", members)
+    incoming = check.graph.flows_at("target", members)
+    ranked += [
+        (f.fact.target_file, f"is used by {f.subject}") for f in incoming if f.fact.target_file
+    ]
+    ranked += [(f.file, f"depends on {f.target}") for f in outgoing]
+    ranked += [(path, f"belongs to {name}") for path in own]
+    ranked += [(f.file, f"uses {f.target} from {f.subject}") for f in incoming]
+    return [each.id for each in found], ranked

@@ -1,0 +1,105 @@
+"""recheck_scope."""
+
+from pydantic import Field
+
+from archproof.engine.checking import Check
+from archproof.engine.host import Host
+from archproof.engine.lookup import named_by
+from archproof.model import ids
+from archproof.model.errors import unknown_name
+from archproof.model.violations import Notice
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Error, Response, Warning, absent
+from archproof.operations.wire.targets import JudgedRequest, Name, Scope
+from archproof.operations.wire.verdicts import Coverage, warnings_of
+from archproof.operations.wire.violations import Presenter, Violation
+from archproof.policy.rules import JUDGES
+
+_HIDE_THE_WHOLE_FILE = ("unreadable", "too_large", "syntax_error", "symlink")
+
+
+class RecheckRequest(JudgedRequest):
+    changed_files: list[Name] = Field(description="Every file that you edited, added or deleted.")
+    previous_violation_ids: list[Name] = Field([], description="Those that you set out to fix.")
+    scope: Scope | None = Field(None, description="The scope in which those were found.")
+
+
+class RecheckResponse(Response):
+    passed: bool = Field(description="Nothing remains and nothing is new.")
+    resolved_violations: list[str]
+    remaining_violations: list[str]
+    suppressed_violations: list[str] = Field(description="Not fixed, but waived or baselined.")
+    new_violations: list[str] = Field(
+        description="Not among the previous ids, with an offending dependency in a changed file."
+    )
+    violations: list[Violation] = Field(description="The remaining and the new ones, in full.")
+    warnings: list[Warning]
+    coverage: Coverage
+    error: Error | None = absent("Set if `strict` or `require_ast` found the check incomplete.")
+
+
+@operation()
+def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
+    """After a repair, learn whether it worked: which of the violations that you were given are
+    resolved, which remain, and which new ones your files have. Violations in other files are left
+    out, so several agents can share one checkout."""
+    # A narrower check could call a violation resolved only because it did not look at it.
+    is_diff = request.scope is not None and request.scope.kind == "diff"
+    check = request.check(host, request.scope if is_diff else None)
+    verdict = check.verdict
+    changed = {check.tree.repository.relative(path) for path in request.changed_files}
+    excused = [*(each.violation for each in verdict.suppressed), *verdict.existing]
+    unread = {gap.file for gap in verdict.coverage.gaps if gap.kind in _HIDE_THE_WHOLE_FILE}
+    notices, resolved, remaining, suppressed = list(verdict.warnings), [], [], []
+    named: set[str] = set()
+    for path in sorted(changed - check.tree.source.listing.files):
+        notices.append(Notice("absent_file", f"'{path}' is deleted, ignored or misspelt", path))
+    for identifier in dict.fromkeys(request.previous_violation_ids):
+        if found := named_by(identifier, verdict.violations):
+            named.update(each.id for each in found)
+            remaining.append(identifier)
+        elif named_by(identifier, excused):
+            suppressed.append(identifier)
+        elif hiding := sorted(unread & {*_plausible_segments(check, identifier), *changed}):
+            remaining.append(identifier)
+            message = f"{identifier} is not seen, but {hiding[0]} could not be read in full"
+            notices.append(Notice("unconfirmed_repair", message, hiding[0]))
+        else:
+            resolved.append(identifier)
+    # A cycle is named after its first member, so a tangle that only shrank can change its id.
+    shrunk = {ids.split(each)[2] for each in resolved if ids.split(each)[3:4] == ["DenyCycle"]}
+    new = [
+        each.id
+        for each in verdict.violations
+        if each.id not in named
+        and (
+            check.judgement.findings[each.id].involves(changed)
+            or (each.members and each.block in shrunk)
+        )
+    ]
+    presenter, shown = Presenter(check, request.options.include_smtlib), named.union(new)
+    return RecheckResponse(
+        passed=not (remaining or new or verdict.incomplete),
+        resolved_violations=resolved,
+        remaining_violations=remaining,
+        suppressed_violations=suppressed,
+        new_violations=new,
+        violations=[presenter.violation(each) for each in verdict.violations if each.id in shown],
+        warnings=warnings_of(notices),
+        coverage=Coverage.of(verdict.coverage),
+        error=Error.model_validate(verdict.failure.as_json()) if verdict.failure else None,
+    )
+
+
+def _plausible_segments(check: Check, identifier: str) -> list[str]:
+    """Refuses an id that no check could have given: a misspelt one must not read as resolved."""
+    spec, segments = check.spec, ids.split(identifier.removesuffix(":"))
+    starts = {ids.join("viol", check.graph.repo_id, rule.block) for rule in spec.rules}
+    if ids.join(*segments[:3]) not in starts:
+        raise unknown_name("unknown_violation", "violation", identifier, starts)
+    entities = {*spec.components, *spec.nodes, *spec.resources}
+    subjects = segments[4:5] if segments[3:4] and segments[3] in JUDGES else segments[3:5]
+    for name in subjects:
+        if name.partition(".")[0] not in entities:
+            raise unknown_name("unknown_violation", f"name in '{identifier}':", name, entities)
+    return segments

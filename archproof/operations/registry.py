@@ -1,0 +1,106 @@
+"""Every operation. The CLI, HTTP, MCP, the manifest and the reference all derive from this."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from inspect import cleandoc
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from archproof.engine.host import Host
+from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
+from archproof.operations.wire.base import Request, Response
+
+Access = Literal["read", "write", "admin"]
+Handler = TypeVar("Handler", bound=Callable[[Any, Host], Response])
+
+MAX_REQUEST_BYTES = 16 * 1024 * 1024
+_PROBLEMS_SHOWN = 10
+_MODULES = (
+    *("checks", "recheck", "inspection", "facts", "neighbourhood", "file_rules", "contracts"),
+    *("drift", "waivers", "baselines", "repositories", "about"),
+)
+
+
+class Operation(NamedTuple):
+    name: str
+    description: str
+    access: Access  # the most that any request of it can need
+    request: type[Request]
+    response: type[Response]
+    run: Callable[[Any, Host], Response]
+
+    def parse(self, body: str | bytes) -> Request:
+        if len(body) > MAX_REQUEST_BYTES:
+            raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
+        try:
+            return self.request.model_validate_json(body if body.strip() else "{}")
+        except ValidationError as error:
+            problems = (_problem(self.request, each) for each in error.errors()[:_PROBLEMS_SHOWN])
+            raise ArchproofError("invalid_request", "; ".join(problems)) from None
+
+    def access_for(self, request: Request) -> Access:
+        return "read" if request.only_reads else self.access
+
+
+_operations: dict[str, Operation] = {}
+
+
+def operation(access: Access = "read") -> Callable[[Handler], Handler]:
+    """Registers `def name(request, host) -> response`. Its docstring is what agents read."""
+
+    def register(run: Handler) -> Handler:
+        types = get_type_hints(run)
+        description = " ".join(cleandoc(run.__doc__ or "").split())
+        found = Operation(run.__name__, description, access, types["request"], types["return"], run)
+        _operations[found.name] = found
+        return run
+
+    return register
+
+
+@cache
+def operations() -> Mapping[str, Operation]:
+    modules = [import_module(f"archproof.operations.{name}").__name__ for name in _MODULES]
+    ordered = sorted(_operations.values(), key=lambda each: modules.index(each.run.__module__))
+    return {each.name: each for each in ordered}
+
+
+def find(name: str) -> Operation:
+    if name not in operations():
+        raise unknown_name("unknown_operation", "operation", name, operations())
+    return operations()[name]
+
+
+def call(name: str, request: Mapping[str, object], host: Host) -> dict[str, Any]:
+    found = find(name)
+    return found.run(found.parse(json.dumps(request)), host).as_json()
+
+
+def _problem(model: type[BaseModel], error: ErrorDetails) -> str:
+    *parents, last = error["loc"] or ("",)
+    where = ".".join(map(str, error["loc"])) or "the request"
+    hint, given = None, error.get("input")
+    if error["type"] == "extra_forbidden":
+        text, hint = f"unknown field '{where}'", did_you_mean(str(last), _fields(model, parents))
+    elif error["type"] == "missing":
+        text = f"the field '{where}' is required"
+    else:
+        message = error["msg"].removeprefix("Value error, ")
+        text = f"{where}: {message[:1].lower()}{message[1:]}"
+        if error["type"] == "literal_error" and isinstance(given, str):
+            hint = did_you_mean(given, str(error["ctx"]["expected"]).split("'")[1::2])
+    return f"{text} ({hint})" if hint else text
+
+
+def _fields(model: type[BaseModel], path: list[int | str]) -> list[str]:
+    for name in path:
+        field = model.model_fields.get(str(name))
+        options = (field.annotation, *get_args(field.annotation)) if field else ()
+        model = next(
+            (o for o in options if isinstance(o, type) and issubclass(o, BaseModel)), model
+        )
+    return [field.alias or name for name, field in model.model_fields.items()]

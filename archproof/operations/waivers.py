@@ -1,0 +1,170 @@
+"""manage_waiver."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from archproof.engine.exemptions import waiver_id, writable_root
+from archproof.engine.host import Host
+from archproof.engine.lookup import require_violations
+from archproof.engine.repositories import Repository
+from archproof.exemptions.instants import format_instant, parse_instant
+from archproof.exemptions.paths import WAIVERS
+from archproof.exemptions.waivers import parse_waivers, with_waivers
+from archproof.exemptions.writing import update
+from archproof.model import exemptions
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, absent
+from archproof.operations.wire.paging import PagedRequest, PagedResponse
+from archproof.operations.wire.targets import JudgedRequest, Name, Scope
+from archproof.policy.covers import cover_of, overlaps, recorded
+
+Status = Literal["active", "expired", "revoked"]
+_NEEDS = {"create": ("violation_id", "owner", "reason", "expires_at"), "renew": ("expires_at",)}
+
+
+class WaiverRequest(JudgedRequest, PagedRequest):
+    action: Literal["create", "list", "renew", "revoke"] = "create"
+    violation_id: Name | None = Field(
+        None, description="What to waive. Cut at a `:` after the block's name, all under it."
+    )
+    waiver_id: Name | None = Field(None, description="For `renew` and `revoke`.")
+    owner: Name | None = Field(None, description="Who answers for the exception.")
+    reason: Name | None = None
+    expires_at: Name | None = Field(
+        None, description="ISO 8601. A date alone lasts to the end of that UTC day."
+    )
+    scope: Scope | None = Field(None, description="The scope in which the violation was found.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        needs = _NEEDS.get(self.action, ())
+        if missing := [f"`{name}`" for name in needs if not (getattr(self, name) or "").strip()]:
+            raise ValueError(f"the action '{self.action}' needs {', '.join(missing)}")
+        if self.action in ("renew", "revoke") and not (self.waiver_id or self.violation_id):
+            raise ValueError(f"the action '{self.action}' needs `waiver_id`")
+        return self
+
+    @property
+    def only_reads(self) -> bool:
+        return self.action == "list"
+
+
+class Waiver(Output):
+    waiver_id: str
+    status: Status
+    owner: str
+    reason: str
+    expires_at: str
+    created_at: str | None = absent()
+    edges: int = Field(description="How many offending dependencies it covers.")
+    stale: bool | None = absent("In a list: it matches no violation any more.")
+
+
+class WaiverResponse(PagedResponse):
+    waiver_id: str | None = absent("Not for `list`.")
+    status: Status | None = absent("Not for `list`.")
+    waivers: list[Waiver] = Field(description="The one that was changed, or those listed.")
+
+
+@operation("write")
+def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
+    """Create, list, renew or revoke a temporary exception to a rule. A waiver is a person's
+    decision: fix the code instead unless one asked for it. It covers only the dependencies that
+    offend now, ends at `expires_at`, and is written to .archproof/waivers.yml for review in git."""
+    if request.action == "list":
+        return _list(request, host)
+    now = host.now()
+    repository = request.repository(host)
+    changed = _create(request, host) if request.action == "create" else None
+    expiry = _expiry(request) if request.action == "renew" else None
+
+    def change(waivers: dict[str, exemptions.Waiver]) -> exemptions.Waiver:
+        if changed:
+            waivers[changed.name] = changed
+            return changed
+        name = _existing_name(request, repository.repo_id, waivers)
+        if expiry is None:
+            return waivers.pop(name)
+        old = waivers[name]
+        owner = (request.owner or "").strip() or old.owner
+        reason = (request.reason or "").strip() or old.reason
+        waivers[name] = old._replace(expires_at=expiry, owner=owner, reason=reason)
+        return waivers[name]
+
+    shown = _on_the_wire(repository.repo_id, _edit(repository, change), now)
+    shown.status = "revoked" if request.action == "revoke" else shown.status
+    return WaiverResponse(
+        waiver_id=shown.waiver_id, status=shown.status, waivers=[shown], next_cursor=None
+    )
+
+
+def _create(request: WaiverRequest, host: Host) -> exemptions.Waiver:
+    identifier, expiry = request.violation_id or "", _expiry(request)
+    check = request.check(host, request.scope)
+    found = require_violations(check, identifier)
+    return exemptions.Waiver(
+        identifier.removesuffix(":").split(":", 2)[2],
+        (request.owner or "").strip(),
+        (request.reason or "").strip(),
+        expiry,
+        tuple(recorded(check.judgement.findings[each.id]) for each in found),
+        host.now().replace(microsecond=0),
+    )
+
+
+def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
+    check = request.check(host)
+    broken, known = cover_of(check.judgement.findings.values()), check.exemptions
+    page, cursor = request.page(known.waivers, str)
+    listed = [_on_the_wire(check.graph.repo_id, known.waivers[key], host.now()) for key in page]
+    for each in listed:
+        each.stale = not overlaps(known.covers[each.waiver_id], broken)
+    return WaiverResponse(waivers=listed, next_cursor=cursor)
+
+
+def _edit(
+    repository: Repository, change: Callable[[dict[str, exemptions.Waiver]], exemptions.Waiver]
+) -> exemptions.Waiver:
+    results = []
+
+    def rewrite(content: bytes | None) -> bytes:
+        waivers = {each.name: each for each in parse_waivers(content)}
+        results.append(change(waivers))
+        return with_waivers(content, list(waivers.values()))
+
+    update(writable_root(repository), WAIVERS, rewrite)
+    return results[0]
+
+
+def _existing_name(
+    request: WaiverRequest, repo_id: str, names: dict[str, exemptions.Waiver]
+) -> str:
+    given = request.waiver_id or request.violation_id or ""
+    wanted = f"waiver:{given.removeprefix('viol:')}" if given.startswith("viol:") else given
+    by_id = {waiver_id(repo_id, name): name for name in names}
+    if wanted not in by_id:
+        raise unknown_name("unknown_waiver", "waiver", wanted, by_id)
+    return by_id[wanted]
+
+
+def _expiry(request: WaiverRequest) -> datetime:
+    try:
+        return parse_instant(request.expires_at or "")
+    except ValueError as error:
+        raise ArchproofError("invalid_request", f"expires_at: {error}") from None
+
+
+def _on_the_wire(repo_id: str, waiver: exemptions.Waiver, now: datetime) -> Waiver:
+    return Waiver(
+        waiver_id=waiver_id(repo_id, waiver.name),
+        status="active" if now < waiver.expires_at else "expired",
+        owner=waiver.owner,
+        reason=waiver.reason,
+        expires_at=format_instant(waiver.expires_at),
+        created_at=format_instant(waiver.created_at) if waiver.created_at else None,
+        edges=sum(len(each.edges) for each in waiver.covers),
+    )

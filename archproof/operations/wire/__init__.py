@@ -1,0 +1,1 @@
+"""The objects that several requests or responses share."""

@@ -1,0 +1,86 @@
+"""Facts and components on the wire."""
+
+from pydantic import Field
+
+from archproof.model.facts import Confidence
+from archproof.model.graph import PlacedFact
+from archproof.operations.wire.base import Output, absent
+from archproof.spec import declarations
+
+
+class Provenance(Output):
+    extractor: str
+    strategy: str = Field(description="`ast`, or `regex` if recovered after a parse error.")
+    file: str
+    line: int
+    evidence: str
+
+
+class Fact(Output):
+    fact_id: str
+    kind: str = Field(description="`imports`, `accesses_technology`, or the `flow` that one gives.")
+    subject: str | None = Field(description="The file's component, or null if it has none.")
+    confidence: Confidence
+    target: str | None = absent("The component, node or resource that it leads to.")
+    target_file: str | None = absent()
+    package: str | None = absent("The third-party or standard package that is imported.")
+    module: str | None = absent("The full name that is imported from `package`.")
+    standard: bool | None = absent("True for the language's standard library.")
+    technology: str | None = absent()
+    route: str | None = absent()
+    model: str | None = absent()
+    type_only: bool
+    test: bool = Field(description="The file is test code.")
+    provenance: Provenance | None = absent()
+
+    @classmethod
+    def of(cls, placed: PlacedFact, with_provenance: bool = True) -> "Fact":
+        fact = placed.fact
+        provenance = Provenance(
+            extractor=placed.extractor,
+            strategy=fact.strategy,
+            file=placed.file,
+            line=fact.line,
+            evidence=fact.evidence,
+        )
+        return cls(
+            fact_id=placed.id,
+            kind=placed.kind,
+            subject=placed.subject,
+            confidence=fact.confidence,
+            target=placed.target,
+            target_file=fact.target_file,
+            package=fact.package,
+            module=fact.module,
+            standard=fact.standard or None,
+            technology=fact.technology,
+            type_only=fact.type_only,
+            test=placed.test,
+            provenance=provenance if with_provenance else None,
+        )
+
+
+class Component(Output):
+    component_id: str
+    repo_id: str
+    runs_on: str | None
+    paths: str | None = Field(description="Its glob; for a family, the glob of the folders.")
+    role: str | None = absent()
+    layer: str | None = absent()
+    owner: str | None = absent()
+    public: list[str] | None = absent()
+    exclude: list[str] | None = absent()
+
+    @classmethod
+    def of(cls, repo_id: str, name: str, declared: declarations.Component) -> "Component":
+        return cls(
+            component_id=name,
+            repo_id=repo_id,
+            runs_on=declared.runs_on,
+            paths=declared.paths or declared.each,
+            role=declared.role,
+            layer=declared.layer,
+            owner=declared.owner,
+            public=list(declared.public) or None,
+            exclude=list(declared.exclude) or None,
+        )

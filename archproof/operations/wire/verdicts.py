@@ -1,0 +1,161 @@
+"""A verdict on the wire."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import Field
+
+from archproof.engine.checking import Check
+from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.model import facts, violations
+from archproof.model.graph import FileRecord
+from archproof.operations.wire.base import Error, Output, Response, Warning, absent
+from archproof.operations.wire.violations import Presenter, Violation
+
+_ALWAYS_COUNTED = ("flow_violation", "reach_violation", "workflow_violation")
+
+
+class Gap(Output):
+    kind: facts.GapKind
+    file: str
+    line: int | None
+    message: str
+    could_hide_violation: bool = Field(description="A rule depends on this file's facts.")
+
+
+class RuleNote(Output):
+    rule_id: str
+    reason: str
+
+
+class Coverage(Output):
+    """What the verdict rests on. The four counts of files add up to `files_checked`."""
+
+    files_read: int
+    files_partly_read: int
+    files_skipped: int
+    files_not_needed: int = Field(description="No rule depends on them, so they were not parsed.")
+    unresolved_imports: list[Gap]
+    gaps: list[Gap] = Field(description="All else that could not be read.")
+    unowned_files: list[str] = Field(description="Code in no component.")
+    empty_components: list[str]
+    rules_checked: int
+    rules_without_evidence: list[RuleNote]
+    unchecked_rules: list[RuleNote] = Field(description="Stated in the spec, and not enforced.")
+
+    @classmethod
+    def of(cls, found: violations.Coverage) -> "Coverage":
+        gaps = [Gap(**each._asdict(), could_hide_violation=True) for each in found.gaps]
+        gaps += [Gap(**each._asdict(), could_hide_violation=False) for each in found.harmless_gaps]
+        return cls(
+            files_read=found.read,
+            files_partly_read=found.partly_read,
+            files_skipped=found.skipped,
+            files_not_needed=found.not_needed,
+            unresolved_imports=[each for each in gaps if each.kind == "unresolved_import"],
+            gaps=[each for each in gaps if each.kind != "unresolved_import"],
+            unowned_files=list(found.unowned_files),
+            empty_components=list(found.empty_components),
+            rules_checked=found.rules_checked,
+            rules_without_evidence=[RuleNote(**n._asdict()) for n in found.rules_without_evidence],
+            unchecked_rules=[RuleNote(**note._asdict()) for note in found.unchecked],
+        )
+
+
+class Summary(Output):
+    files_checked: int = Field(description="The code files in scope.")
+    facts_emitted: int
+    violations: int = Field(description="All of them, even if `limit` cut the list short.")
+    suppressed: int
+    existing: int | None = absent("In a diff: the violations that the base has too.")
+    violations_by_type: dict[str, int]
+    components_touched: list[str] = Field(description="Those that take part in a violation.")
+
+
+class DebugLine(Output):
+    extractor: str
+    stage: str
+    message: str
+    file: str
+
+
+class Verdict(Response):
+    passed: bool
+    repo_id: str
+    commit: str | None = absent("The commit that was read, unless it was the working tree.")
+    base_commit: str | None = absent()
+    summary: Summary
+    violations: list[Violation]
+    contract_violations: list[Violation]
+    workflow_violations: list[Violation]
+    change_violations: list[Violation]
+    suppressed: list[Violation] = Field(description="Waived or baselined. They fail nothing.")
+    warnings: list[Warning]
+    coverage: Coverage
+    extractor_debug: list[DebugLine] | None = absent()
+    error: Error | None = absent("Set if `strict` or `require_ast` found the check incomplete.")
+
+
+def verdict_fields(
+    check: Check, limit: int | None = None, with_scripts: bool = False, debug: bool = False
+) -> dict[str, Any]:
+    """The fields of `Verdict`, for it or a response that extends it."""
+    found, presenter = check.verdict, Presenter(check, with_scripts)
+    by_type = Counter(each.type for each in found.violations)
+    summary = Summary(
+        files_checked=found.coverage.files,
+        facts_emitted=found.coverage.facts,
+        violations=len(found.violations),
+        suppressed=len(found.suppressed),
+        existing=len(found.existing) if check.base else None,
+        violations_by_type={**dict.fromkeys(_ALWAYS_COUNTED, 0), **dict(sorted(by_type.items()))},
+        components_touched=components_in(check, found.violations),
+    )
+    return {
+        "passed": found.passed,
+        "repo_id": check.graph.repo_id,
+        "commit": check.tree.commit,
+        "base_commit": check.base.commit if check.base else None,
+        "summary": summary,
+        "violations": [presenter.violation(each) for each in found.violations[:limit]],
+        "contract_violations": [],
+        "workflow_violations": [],
+        "change_violations": [],
+        "suppressed": [presenter.violation(each.violation) for each in found.suppressed[:limit]],
+        "warnings": warnings_of(found.warnings),
+        "coverage": Coverage.of(found.coverage),
+        "extractor_debug": list(_debug_lines(check)) if debug else None,
+        "error": found.failure and found.failure.as_json(),
+    }
+
+
+def warnings_of(notices: Iterable[violations.Notice]) -> list[Warning]:
+    return [Warning(**each._asdict()) for each in notices]
+
+
+def components_in(check: Check, found: Iterable[violations.Violation]) -> list[str]:
+    names: set[str | None] = set()
+    for each in found:
+        names.update(each.members, *((hop.fact.subject, hop.fact.target) for hop in each.hops))
+    return sorted(name for name in names if name and name in check.graph.outline.components)
+
+
+def _debug_lines(check: Check) -> Iterator[DebugLine]:
+    paths = check.scope if check.scope is not None else check.judgement.evidence.records
+    for record in check.graph.records(sorted(paths), facts.ALL_KINDS).values():
+        language = BY_SUFFIX.get(suffix_of(record.path))
+        extractor = language.extractor if language else "archproof"
+        for stage, message in _stages(record):
+            yield DebugLine(extractor=extractor, stage=stage, message=message, file=record.path)
+
+
+def _stages(record: FileRecord) -> Iterator[tuple[str, str]]:
+    found = dict.fromkeys(each.fact for each in record.facts)
+    yield "ast_query", f"{record.status.replace('_', ' ').capitalize()}: {len(found)} fact(s)"
+    for fact in found:
+        target = fact.target_file or fact.technology or f"the package {fact.package}"
+        how = f"{fact.confidence}, {fact.strategy}"
+        yield "resolve", f"Line {fact.line}: {fact.evidence} -> {target} ({how})"
+    for gap in record.gaps:
+        yield "gap", f"Line {gap.line}: {gap.message}" if gap.line else gap.message

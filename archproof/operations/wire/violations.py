@@ -1,0 +1,171 @@
+"""Violations on the wire."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from archproof.engine.checking import Check
+from archproof.model import violations
+from archproof.model.facts import Confidence
+from archproof.model.graph import PlacedFact
+from archproof.operations.wire.base import Output, absent
+from archproof.policy.advice import Advice, Adviser
+from archproof.spec.rules import arguments_of
+
+
+class Detected(Output):
+    source: str | None = Field(serialization_alias="from")
+    to: str
+    confidence: Confidence
+    evidence: str
+    file: str = Field(description="For a path: the file of its first step.")
+    line: int
+    via: str | None = absent()
+    path: list[str] | None = absent("The entities along a path; for an import chain, the files.")
+    members: list[str] | None = absent("For a cycle: all the components of its tangle.")
+
+
+class GraphEvidence(Output):
+    graphFactId: str
+    kind: str
+    extractor: str
+    strategy: str
+    file: str
+    line: int
+    evidence: str
+
+
+class Occurrence(Output):
+    fact_id: str
+    file: str
+    line: int
+    evidence: str
+    target_file: str | None = absent()
+
+
+class Hop(Occurrence):
+    source: str = Field(serialization_alias="from")
+    to: str
+    new: bool = Field(description="The diff added it, or no waiver or baseline covers it.")
+
+
+class Z3Proof(Output):
+    permanent_constraint: str
+    delta_assertion: str
+    explanation: str
+    core: list[str] = Field(description="The rule and fact ids of a minimal unsat core.")
+    smtlib: str | None = absent("A whole script, which any SMT solver answers with `unsat`.")
+
+    @classmethod
+    def of(cls, proof: violations.Proof, with_script: bool) -> "Z3Proof":
+        return cls(**{**proof._asdict(), "smtlib": proof.smtlib if with_script else None})
+
+
+class FixHints(Output):
+    safe_fix_class: str = Field(
+        description="`move_dependency`, `introduce_boundary_service`, `use_public_interface`,"
+        " `break_cycle`, `remove_dependency` or `change_architecture`."
+    )
+    suggested_components: list[str]
+    suggested_files: list[str]
+    requires_architecture_approval: bool = Field(
+        description="The rules leave no lawful way to do what the dependency does."
+    )
+    explanation: str
+
+    @classmethod
+    def of(cls, advice: Advice) -> "FixHints":
+        return cls(
+            safe_fix_class=advice.fix_class,
+            suggested_components=list(advice.components),
+            suggested_files=list(advice.files),
+            requires_architecture_approval=advice.needs_approval,
+            explanation=advice.explanation,
+        )
+
+
+class Violation(Output):
+    violation_id: str
+    type: str
+    invariant: str = Field(description="The name of the block that holds the rule.")
+    rule_id: str
+    rule: dict[str, Any] = Field(description="The rule's `kind` and its arguments.")
+    message: str
+    because: str | None = absent("Why the rule exists, in its authors' words.")
+    owner: str | None = absent("The team that owns the offending component.")
+    status: Literal["new"] | None = absent("Only in a diff.")
+    detected: Detected
+    graph_evidence: GraphEvidence
+    occurrences: list[Occurrence] = Field(description="Each offending line, or each step's.")
+    hops: list[Hop] | None = absent("The steps of a path or cycle.")
+    z3_proof: Z3Proof
+    fix_hints: FixHints
+    suppressed_by: Literal["waiver", "baseline"] | None = absent()
+    waiver_id: str | None = absent()
+
+
+class Presenter:
+    """Puts the violations of one check on the wire, with advice."""
+
+    def __init__(self, check: Check, with_scripts: bool = False) -> None:
+        self._check = check
+        self._with_scripts = with_scripts
+        self._adviser = Adviser(check.judgement.evidence)
+        self._suppressed = {each.violation.id: each for each in check.verdict.suppressed}
+        self._new = {each.id for each in check.verdict.violations} if check.base else set()
+
+    def advice(self, violation: violations.Violation) -> Advice:
+        return self._adviser.advise(self._check.judgement.findings[violation.id])
+
+    def violation(self, found: violations.Violation) -> Violation:
+        finding, first = self._check.judgement.findings[found.id], found.first
+        arguments: dict[str, Any] = arguments_of(finding.rule.body)
+        suppressed = self._suppressed.get(found.id)
+        hops = [
+            Hop(**_occurrence(hop.fact), source=hop.source, to=hop.target, new=hop.new)
+            for hop in (found.hops if finding.route else ())
+        ]
+        lines = found.occurrences or [hop.fact for hop in found.hops]
+        return Violation(
+            violation_id=found.id,
+            type=found.type,
+            invariant=found.block,
+            rule_id=found.rule_id,
+            rule={"kind": finding.rule.kind, **arguments},
+            message=found.message,
+            because=finding.rule.because,
+            owner=found.owner,
+            status="new" if found.id in self._new else None,
+            detected=Detected(
+                source=found.source,
+                to=found.target,
+                confidence=found.confidence,
+                evidence=first.fact.evidence,
+                file=first.file,
+                line=first.fact.line,
+                via=arguments.get("via"),
+                path=found.path if hops else None,
+                members=list(found.members) or None,
+            ),
+            graph_evidence=GraphEvidence(
+                graphFactId=first.id,
+                kind=first.fact.kind,
+                extractor=first.extractor,
+                strategy=first.fact.strategy,
+                file=first.file,
+                line=first.fact.line,
+                evidence=first.fact.evidence,
+            ),
+            occurrences=[Occurrence(**_occurrence(each)) for each in lines],
+            hops=hops or None,
+            z3_proof=Z3Proof.of(found.proof, self._with_scripts),
+            fix_hints=FixHints.of(self.advice(found)),
+            suppressed_by=suppressed.by if suppressed else None,
+            waiver_id=suppressed.waiver_id if suppressed else None,
+        )
+
+
+def _occurrence(placed: PlacedFact) -> dict[str, Any]:
+    fact = placed.fact
+    where = {"file": placed.file, "line": fact.line, "target_file": fact.target_file}
+    return {"fact_id": placed.id, "evidence": fact.evidence, **where}
