@@ -1,10 +1,17 @@
 """Helpers that tests share."""
 
+import os
 import subprocess
+import sys
+from pathlib import Path
 
+from archproof.engine.host import Host
 from archproof.ingest.extraction import Extraction, holds_code
 from archproof.ingest.sources.overlay import Overlay
 from archproof.model.facts import ALL_KINDS
+from archproof.operations.registry import call
+
+PROJECT = Path(__file__).resolve().parent.parent
 
 
 def as_bytes(text):
@@ -50,3 +57,16 @@ def commit(root, files=None):
     git(root, "add", "-A")
     git(root, "commit", "-q", "--allow-empty", "-m", "change")
     return git(root, "rev-parse", "HEAD")
+
+
+def ask(root, operation, request=None):
+    """One operation, from a process that remembers nothing."""
+    return call(operation, request or {}, Host.local(root))
+
+
+def run_cli(root, *words, **options):
+    command = [sys.executable, "-m", "archproof", *map(str, words)]
+    environment = {**os.environ, "PYTHONPATH": str(PROJECT), **options.pop("env", {})}
+    return subprocess.run(
+        command, cwd=root, env=environment, capture_output=True, text=True, **options
+    )

@@ -45,13 +45,13 @@ def main(words: Sequence[str]) -> int:
 
 
 def _dispatch(words: Sequence[str]) -> int:
-    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    listing = "".join(f"\n  {name:<11}{summary}" for name, summary in COMMANDS.items())
     name = words[0] if words else "--help"
     if name not in COMMANDS:
         parser = _Parser(
             prog="archproof",
             usage="archproof COMMAND [OPTIONS]",
-            description=f"Checks that code obeys its declared architecture.\n\ncommands:\n{listing}",
+            description=f"Checks that code obeys its declared architecture.\n\ncommands:{listing}",
             epilog="Exit status: 0 passed or answered, 1 violations found, 2 could not check.",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )

@@ -1,4 +1,4 @@
-"""Text for people. Colour and progress appear only on a terminal, and only then is rich imported."""
+"""Text for people. Colour and progress need a terminal, and only then is rich imported."""
 
 import json
 import os

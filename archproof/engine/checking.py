@@ -7,7 +7,6 @@ from typing import NamedTuple
 from archproof.engine.exemptions import Exemptions, load_exemptions
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
-from archproof.ingest import technologies
 from archproof.ingest.project import content_id_of
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Edge, Graph
@@ -89,7 +88,7 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         _base(host, options.base, tree, spec, options.strict) if options.base else None,
         merged(exemptions.baseline),
         exemptions.in_force(now),
-        technologies.detectable,
+        tree.detectable,
         list(_unrun_queries(authority)),
     )
     judgement = judge(spec, graph, terms)

@@ -9,6 +9,7 @@ from archproof.engine.host import Host
 from archproof.engine.repositories import SPEC_FILE, Repository
 from archproof.graph.ownership import Ownership
 from archproof.ingest.checkout import read_file
+from archproof.ingest.driver_tables import OWN_TABLE, detectable
 from archproof.ingest.sources import Source, Unreadable
 from archproof.ingest.sources.overlay import Overlay
 from archproof.ingest.version import extractor_version
@@ -56,7 +57,7 @@ class Tree(NamedTuple):
         )
 
     def read(self, path: str) -> bytes | None:
-        """A file that steers the check, such as a spec. On disk it counts even if git ignores it."""
+        """A file that steers the check, such as a spec. On disk it counts even if ignored."""
         listing, checkout = self.source.listing, self.repository.checkout
         real = listing.aliases.get(path, path)
         if real in listing.files:
@@ -98,6 +99,11 @@ class Tree(NamedTuple):
             message = f"there is no {path} in {place}. Write one, or name a spec with --spec"
             raise ArchproofError("spec_not_found", message)
         return workspace.spec(path, checkout.read_from_disk)
+
+    def detectable(self) -> set[str]:
+        """The technologies that can be found in this tree."""
+        own = self.read(OWN_TABLE) if OWN_TABLE in self.source.listing.files else None
+        return detectable(None if own is None else decode(own))
 
     def owners_of(self, spec: Spec, path: str) -> tuple[str, ...]:
         """For a file of any type. A graph's outline knows only code."""

@@ -62,7 +62,7 @@ def _covered(file: YamlFile, node: yaml.Node) -> Covered:
 
 
 def with_waivers(content: bytes | None, waivers: Sequence[Waiver]) -> bytes:
-    """The file, changed to hold exactly `waivers`. Its comments and other entries stay as written."""
+    """The file, changed to hold exactly `waivers`. Comments and other entries stay as written."""
     from ruamel.yaml import YAML
 
     editor = YAML()

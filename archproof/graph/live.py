@@ -9,7 +9,7 @@ from archproof.graph.projection import Projection
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.sources import Source
 from archproof.ingest.summaries import Progress
-from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
 
 _FILES_PER_STEP = 500
@@ -44,7 +44,8 @@ class LiveGraph:
         owned = [path for path, owners in self.outline.owners.items() if owners]
         if end == "subject":
             owned = sorted({path for name in names for path in self.outline.files.get(name, ())})
-        facts = (fact for each in self.records(owned, ALL_KINDS).values() for fact in each.facts)
+        records = self.records(owned, DEPENDENCY_KINDS).values()
+        facts = (fact for each in records for fact in each.facts)
         return [fact for fact in facts if fact.kind == "flow" and getattr(fact, end) in names]
 
     def _matching(self, query: FactQuery) -> Iterator[tuple[int, PlacedFact]]:
@@ -55,9 +56,10 @@ class LiveGraph:
         elif "subject" in wanted:
             paths = self.outline.files.get(str(wanted["subject"]), ())
         after = query.after or ("", -1)
+        kinds = DEPENDENCY_KINDS if wanted.get("kind") in {*DEPENDENCY_KINDS, "flow"} else ALL_KINDS
         # In steps, so that a page parses little more than the files that it lists.
         for start in range(bisect_left(paths, after[0]), len(paths), _FILES_PER_STEP):
-            for record in self.records(paths[start : start + _FILES_PER_STEP], ALL_KINDS).values():
+            for record in self.records(paths[start : start + _FILES_PER_STEP], kinds).values():
                 for position, fact in enumerate(record.facts):
                     if (record.path, position) > after and all(
                         field_of(fact, name) == value for name, value in wanted.items()

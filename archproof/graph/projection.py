@@ -70,6 +70,7 @@ class Projection:
         seen: Counter[str] = Counter()
         for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
             named = target or fact.package or fact.technology or fact.target_file
+            named = named or fact.endpoint or fact.kind
             stem = ids.join("fact", self.repo_id, subject or "-", named, path)
             seen[stem] += 1
             identifier = f"{stem}:{seen[stem]}"

@@ -8,6 +8,7 @@ of the repository.
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from archproof.ingest.technologies import DriverTable
 from archproof.model.facts import FactKind, FileFacts
 
 T = TypeVar("T")
@@ -47,6 +48,9 @@ class Project(Protocol):
 
     def text(self, path: str) -> str | None:
         """A manifest's text, or None if it is absent or unreadable."""
+
+    def drivers(self, ecosystem: str) -> DriverTable:
+        """The table `drivers/<ecosystem>.toml`, with the rows that the repository adds."""
 
     def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
         """What `reader` makes of other files. Unreadable ones are left out."""

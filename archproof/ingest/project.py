@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
+from archproof.ingest.driver_tables import OWN_TABLE, driver_table
 from archproof.ingest.languages import suffix_of
 from archproof.ingest.sources import Source, Unreadable, directories_of
 from archproof.ingest.summaries import Progress, Summary, summarise
+from archproof.ingest.technologies import DriverTable
 from archproof.model.text import decode
 
 T = TypeVar("T")
@@ -64,6 +66,9 @@ class RecordingProject:
         self._seen.setdefault(path, blob.id)
         return decode(blob.content)
 
+    def drivers(self, ecosystem: str) -> DriverTable:
+        return driver_table(ecosystem, self._own_drivers)
+
     def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
         real = {path: self._listing.aliases.get(path, path) for path in paths}
         wanted = list(dict.fromkeys(real.values()))
@@ -72,6 +77,10 @@ class RecordingProject:
             self._seen.setdefault(path, each.content_id if isinstance(each, Summary) else None)
         named = ((path, found[real[path]]) for path in paths)
         return {path: each.value for path, each in named if isinstance(each, Summary)}
+
+    @cached_property
+    def _own_drivers(self) -> str | None:
+        return self.text(OWN_TABLE)
 
     @cached_property
     def _by_suffix(self) -> Mapping[str, list[str]]:

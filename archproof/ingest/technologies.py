@@ -1,4 +1,4 @@
-"""Which databases, caches and queues a file accesses, by the tables in `drivers/`.
+"""Which databases, caches and queues a file accesses, by a table of drivers.
 
 Importing a driver is a probable access. Also naming one of its clients is a definite one.
 """
@@ -6,8 +6,6 @@ Importing a driver is a probable access. Also naming one of its clients is a def
 import re
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from archproof.model.facts import Fact
@@ -34,7 +32,7 @@ class Use(NamedTuple):
     literals: Sequence[str] = ()  # the string literals among its arguments
 
 
-_DIALECTS = {
+DIALECTS = {
     "postgres": "postgres postgresql pg pgx psql cockroachdb",
     "mysql": "mysql mysql2 mariadb",
     "sqlite": "sqlite sqlite3 better-sqlite3 libsql",
@@ -44,7 +42,7 @@ _DIALECTS = {
     "object_store": "s3",
     "message_queue": "sqs sns kinesis",
 }
-_BY_DIALECT = {word: name for name, words in _DIALECTS.items() for word in words.split()}
+_BY_DIALECT = {word: name for name, words in DIALECTS.items() for word in words.split()}
 _DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
 
 
@@ -125,18 +123,3 @@ def _definite_access(driver: Driver, use: Use) -> Fact:
     client = f"{use.name} of '{use.module}'" if use.name else f"'{use.module}'"
     evidence = f"Opens {technology} through {client}"
     return Fact("accesses_technology", use.line, evidence, technology=technology)
-
-
-@cache
-def driver_table(ecosystem: str) -> DriverTable:
-    import tomllib
-
-    table = tomllib.loads((Path(__file__).parent / f"drivers/{ecosystem}.toml").read_text("utf-8"))
-    return DriverTable([Driver(**row) for row in table["driver"]], table["separator"])
-
-
-@cache
-def detectable() -> set[str]:
-    """Every technology that some table can find."""
-    tables = (driver_table(path.stem) for path in (Path(__file__).parent / "drivers").iterdir())
-    return {*_DIALECTS, *(name for table in tables for name in table.technologies)} - {""}

@@ -1,10 +1,23 @@
 """What ingest finds in one file. Nothing here knows about components or rules."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Confidence = Literal["definite", "probable", "possible"]
-FactKind = Literal["imports", "accesses_technology"]
-ALL_KINDS: frozenset[FactKind] = frozenset({"imports", "accesses_technology"})
+DependencyKind = Literal["imports", "accesses_technology"]
+EndpointKind = Literal[
+    "serves_route",
+    "calls_route",
+    "serves_rpc",
+    "calls_rpc",
+    "serves_graphql",
+    "calls_graphql",
+    "publishes_topic",
+    "subscribes_topic",
+]
+FactKind = DependencyKind | EndpointKind
+DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
+ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
+ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS  # what a stored snapshot holds
 
 GapKind = Literal[
     "unresolved_import",  # it names something of the repository, and no file answers to it
@@ -35,6 +48,21 @@ class Fact(NamedTuple):
     type_only: bool = False
     technology: str | None = None
     strategy: Literal["ast", "regex"] = "ast"  # "regex": recovered from tokens after a parse error
+    # An endpoint fact has the one of these four that fits its kind, or none if it is unknown.
+    route: str | None = None  # "GET /users/{id}"; "ANY" for any method, "{*rest}" for a catch-all
+    rpc: str | None = None  # "CartService.AddItem"
+    graphql: str | None = None  # the operation type and a root field: "query user"
+    topic: str | None = None
+    host: str | None = None  # the host or service name at which a call is aimed
+    details: tuple[str, ...] = ()  # "key=value" entries; a key may repeat
+
+    @property
+    def endpoint(self) -> str | None:
+        return self.route or self.rpc or self.graphql or self.topic
+
+    def detail(self, key: str) -> str | None:
+        prefix = f"{key}="
+        return next((each[len(prefix) :] for each in self.details if each.startswith(prefix)), None)
 
 
 class Gap(NamedTuple):

@@ -27,6 +27,8 @@ class PlacedFact(NamedTuple):
             return self.file, self.fact.target_file
         if self.fact.package is not None:
             return self.file, f"package:{self.fact.package}"
+        if self.fact.endpoint is not None:
+            return self.file, f"entity:{self.fact.endpoint}"
         return self.file, f"entity:{self.target}"
 
 
@@ -85,6 +87,7 @@ class FactQuery(NamedTuple):
 FACT_FIELDS = (
     *("kind", "subject", "target", "file", "extractor", "test"),
     *("confidence", "target_file", "package", "type_only", "technology", "strategy"),
+    *("route", "rpc", "graphql", "topic", "host"),
 )
 
 

@@ -9,9 +9,9 @@ from archproof import __version__
 from archproof.engine.host import Host
 from archproof.exemptions import baselines, waivers
 from archproof.graph.sqlite import database
+from archproof.ingest.driver_tables import detectable
 from archproof.ingest.languages import LANGUAGES, UNREAD_BY_SUFFIX
 from archproof.ingest.sources import MAX_FILE_BYTES
-from archproof.ingest.technologies import detectable
 from archproof.model.facts import ALL_KINDS
 from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
 from archproof.operations.wire.base import Output, Request, Response
@@ -93,7 +93,8 @@ class ManifestResponse(Response):
 
 @operation()
 def manifest(request: AboutRequest, host: Host) -> ManifestResponse:
-    """List every operation with its description and the JSON Schemas of its request and response."""
+    """List every operation, with its description and the JSON Schemas of what it takes and
+    returns."""
     return ManifestResponse(tools=tools())
 
 

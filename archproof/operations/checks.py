@@ -7,7 +7,7 @@ from pydantic import Field
 from archproof.engine.checking import Check
 from archproof.engine.host import Host
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import ALL_KINDS
+from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.operations.registry import operation
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
@@ -83,7 +83,7 @@ def check_file(request: CheckFileRequest, host: Host) -> CheckFileResponse:
     offending dependency, including a step in the middle of a forbidden path or cycle."""
     check = request.check(host, Scope(kind="file", file=request.file_path), read_all=True)
     paths = sorted(check.scope or ())
-    records = check.graph.records(paths, ALL_KINDS).values()
+    records = check.graph.records(paths, DEPENDENCY_KINDS).values()
     facts = [Fact.of(fact) for record in records for fact in record.facts]
     owners = [owner for path in paths for owner in check.graph.outline.owners[path]]
     fields = request.fields_of(check)

@@ -58,7 +58,8 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     """List the components that implement and that consume an API contract, across every indexed
     repository and the current one. Ask before you change an API. The answer comes from the
     `implements` and `consumes` lines of the specs."""
-    name, warnings = request.contract_id, []
+    name = request.contract_id
+    warnings: list[Warning] = []
     repositories = _repositories(request, host, warnings)
     known: set[str] = set()
     uses: set[_Use] = set()
@@ -73,8 +74,8 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
         if name in spec.contracts:
             uses.update(_uses(spec, spec.contracts[name], repository, repositories))
     if name not in known:
-        error = unknown_name("unknown_contract", "contract", name, known)
-        raise ArchproofError(error.code, ". ".join([error.message, *(w.message for w in warnings)]))
+        cause = unknown_name("unknown_contract", "contract", name, known).message
+        raise ArchproofError("unknown_contract", ". ".join([cause, *(w.message for w in warnings)]))
     visible = [use for use in uses if host.may_see(use.repo_id)]
     meanings = _meanings(visible)
     page, cursor = request.page(
@@ -109,10 +110,11 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
 
 
 def _repositories(request: RepoRequest, host: Host, warnings: list[Warning]) -> list[Repository]:
-    found = []
+    found: list[Repository] = []
     for entry in host.store().registrations():
         try:
-            found += filter(None, [host.may_see(entry.repo_id) and registered(host, entry.repo_id)])
+            if host.may_see(entry.repo_id) and (known := registered(host, entry.repo_id)):
+                found.append(known)
         except ArchproofError as error:
             warnings.append(_left_out(entry.repo_id, error))
     here = request.repository(host) if request.repo or request.repo_id else current(host)

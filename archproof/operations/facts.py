@@ -7,7 +7,7 @@ from pydantic import Field
 from archproof.engine.checking import require_file
 from archproof.engine.host import Host
 from archproof.model.errors import unknown_name
-from archproof.model.facts import Confidence
+from archproof.model.facts import Confidence, DependencyKind, EndpointKind
 from archproof.model.graph import FACT_FIELDS, FactQuery
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input
@@ -15,15 +15,7 @@ from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
 from archproof.operations.wire.targets import Name, OverlayRequest
 
-Kind = Literal[
-    "imports",
-    "accesses_technology",
-    "flow",
-    "serves_route",
-    "calls_route",
-    "serves_rpc",
-    "calls_rpc",
-]
+Kind = Literal[DependencyKind, EndpointKind, "flow"]
 
 
 class Filters(Input):
@@ -38,6 +30,9 @@ class Filters(Input):
     technology: Name | None = None
     route: Name | None = None
     rpc: Name | None = None
+    graphql: Name | None = None
+    topic: Name | None = None
+    host: Name | None = None
     model: Name | None = None
     confidence: Confidence | None = None
     type_only: bool | None = None

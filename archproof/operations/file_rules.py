@@ -3,7 +3,6 @@
 from pydantic import Field
 
 from archproof.engine.host import Host
-from archproof.ingest.technologies import detectable
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
@@ -76,7 +75,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     everything = {*entities.components, *spec.nodes, *spec.resources}
     # A node that only runs components is nothing that code could depend on.
     hosts = {each.runs_on for each in spec.components.values()}
-    hosts -= {name for each in detectable() for name in receivers(spec, each)}
+    hosts -= {name for each in tree.detectable() for name in receivers(spec, each)}
     message = "This file is in no component, so only `require public` and import chains see it"
     return FileRulesResponse(
         file=path,

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from archproof.engine.checking import members_of
 from archproof.engine.host import Host
-from archproof.model.facts import ALL_KINDS
+from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import Graph, PlacedFact
 from archproof.model.text import counted
 from archproof.operations.registry import operation
@@ -97,7 +97,7 @@ def _walk(
 def _warnings(graph: Graph, names: list[str]) -> list[Warning]:
     outline = graph.outline
     paths = sorted({path for name in names for path in outline.files.get(name, ())})
-    gaps = [gap for each in graph.records(paths, ALL_KINDS).values() for gap in each.gaps]
+    gaps = [gap for each in graph.records(paths, DEPENDENCY_KINDS).values() for gap in each.gaps]
     warnings = [Warning(code=g.kind, message=g.message, file=g.file, line=g.line) for g in gaps]
     if unread := len(outline.opaque - set(paths)):
         message = f"{counted(unread, 'file')} elsewhere could not be read, so flows may be missing"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from inspect import cleandoc
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, ValidationError
@@ -19,10 +21,8 @@ Handler = TypeVar("Handler", bound=Callable[[Any, Host], Response])
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _PROBLEMS_SHOWN = 10
-_MODULES = (
-    *("checks", "recheck", "inspection", "facts", "neighbourhood", "file_rules", "contracts"),
-    *("drift", "waivers", "baselines", "repositories", "about"),
-)
+# Agents read lists from the top. The other modules follow by name.
+_FIRST = ("checks", "recheck", "inspection", "file_rules", "facts", "neighbourhood")
 
 
 class Operation(NamedTuple):
@@ -64,7 +64,9 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
 
 @cache
 def operations() -> Mapping[str, Operation]:
-    modules = [import_module(f"archproof.operations.{name}").__name__ for name in _MODULES]
+    found = (each.name for each in iter_modules([str(Path(__file__).parent)]) if not each.ispkg)
+    names = dict.fromkeys([*_FIRST, *sorted(found)])
+    modules = [import_module(f"archproof.operations.{name}").__name__ for name in names]
     ordered = sorted(_operations.values(), key=lambda each: modules.index(each.run.__module__))
     return {each.name: each for each in ordered}
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from typing import NamedTuple
 
-from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.facts import DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import Graph
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence, View
@@ -46,5 +46,5 @@ def _kinds_needed(entities: Entities) -> frozenset[FactKind]:
     named = entities.select(*(s for rule in enforced_rules(spec) for s in selectors_of(rule.body)))
     # A component receives a technology by having its name, and those names are in lower case.
     if named - entities.components or any(name.islower() for name in spec.components):
-        return ALL_KINDS
+        return DEPENDENCY_KINDS
     return frozenset({"imports"})

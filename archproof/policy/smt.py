@@ -113,7 +113,8 @@ def absences(network: Network, claims: Sequence[Absence]) -> Iterator[str]:
     stops = {node for claim in claims for node in claim.blocked} & network.links.keys()
     for node in network.links:
         passable = f" (not (Stops {symbol(node)}))" if node in stops else ""
-        yield f"(assert (=> (and Onward (Arrives {symbol(node)}){passable}) (Leaves {symbol(node)})))"
+        arrival = f"(and Onward (Arrives {symbol(node)}){passable})"
+        yield f"(assert (=> {arrival} (Leaves {symbol(node)})))"
     for claim in claims:
         literals = [f"(Leaves {symbol(node)})" for node in sorted(claim.sources)]
         literals += [f"(not (Arrives {symbol(node)}))" for node in sorted(claim.targets)]

@@ -1,6 +1,7 @@
 """From a spec and a graph to a verdict."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from types import MappingProxyType
 from typing import NamedTuple
 
 from archproof.model import ids
@@ -30,8 +31,8 @@ class Terms(NamedTuple):
     read_all: bool = False  # also read the files in scope that no rule needs
     scope: Set[str] | None = None  # code files; a violation counts if one of them takes part in it
     base: Base | None = None
-    baseline: Cover = {}
-    waivers: Mapping[str, Cover] = {}  # those in force, by id
+    baseline: Cover = MappingProxyType({})
+    waivers: Mapping[str, Cover] = MappingProxyType({})  # those in force, by id
     detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
     unchecked: Sequence[RuleNote] = ()  # inputs that the caller found and could not use
 

@@ -7,6 +7,12 @@ COMMANDS = {
     "baseline": "accept today's violations, so that only new ones fail",
     "waive": "make, list, renew or revoke a temporary exception",
     "index": "register a repository and store its facts",
+    "serve": "serve the protocol over HTTP and MCP, and the review pages",
+    "mcp": "serve the protocol over MCP on standard input and output",
+    "token": "make, list or revoke a server's tokens",
+    "worker": "run the platform's indexing jobs and scans",
+    "scheduler": "start the platform's scheduled scans",
+    "backup": "export or import all that git cannot rebuild",
     "call": "run any operation of the protocol, and print its JSON",
 }
 

@@ -20,13 +20,18 @@ LANGUAGES = (
         # The protocol's examples filter on this name.
         "TypeScript AST/regex analyzer",
     ),
+    SourceLanguage("C#", (".cs",), "csharp", "C# AST/regex analyzer"),
+    SourceLanguage("Java", (".java",), "jvm", "Java AST analyzer"),
+    SourceLanguage("Kotlin", (".kt", ".kts"), "jvm", "Kotlin AST analyzer"),
+    SourceLanguage("Go", (".go",), "go", "Go AST analyzer"),
+    SourceLanguage("Rust", (".rs",), "rust", "Rust AST analyzer"),
+    SourceLanguage("Swift", (".swift",), "swift", "Swift AST analyzer"),
 )
 
 # Code that we recognise but cannot read. A verdict counts these files as skipped.
 _UNREAD = {
     "Astro": ".astro",
     "C or C++": ".c .h .cc .cpp .cxx .hh .hpp",
-    "C#": ".cs",
     "Clojure": ".clj .cljs .cljc",
     "CoffeeScript": ".coffee",
     "Cython": ".pyx .pxd",
@@ -34,13 +39,10 @@ _UNREAD = {
     "Elixir": ".ex .exs",
     "Erlang": ".erl",
     "F#": ".fs",
-    "Go": ".go",
     "Groovy": ".groovy",
     "Haskell": ".hs",
-    "Java": ".java",
     "Julia": ".jl",
     "Jupyter": ".ipynb",
-    "Kotlin": ".kt .kts",
     "Lua": ".lua",
     "MDX": ".mdx",
     "Objective-C": ".m .mm",
@@ -50,9 +52,7 @@ _UNREAD = {
     "R": ".r .R",
     "Razor": ".razor .cshtml",
     "Ruby": ".rb",
-    "Rust": ".rs",
     "Scala": ".scala",
-    "Swift": ".swift",
     "Visual Basic": ".vb",
     "Zig": ".zig",
 }

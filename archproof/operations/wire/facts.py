@@ -18,7 +18,7 @@ class Provenance(Output):
 
 class Fact(Output):
     fact_id: str
-    kind: str = Field(description="`imports`, `accesses_technology`, or the `flow` that one gives.")
+    kind: str = Field(description="What the code does, or `flow` for the edge that follows.")
     subject: str | None = Field(description="The file's component, or null if it has none.")
     confidence: Confidence
     target: str | None = absent("The component, node or resource that it leads to.")
@@ -27,7 +27,11 @@ class Fact(Output):
     module: str | None = absent("The full name that is imported from `package`.")
     standard: bool | None = absent("True for the language's standard library.")
     technology: str | None = absent()
-    route: str | None = absent()
+    route: str | None = absent("Such as `GET /api/users/{id}`. Absent when the URL is unknown.")
+    rpc: str | None = absent("Such as `CartService.AddItem`.")
+    graphql: str | None = absent("The operation type and a root field, such as `query user`.")
+    topic: str | None = absent()
+    host: str | None = absent("The host or service name at which a call is aimed.")
     model: str | None = absent()
     type_only: bool
     test: bool = Field(description="The file is test code.")
@@ -54,6 +58,11 @@ class Fact(Output):
             module=fact.module,
             standard=fact.standard or None,
             technology=fact.technology,
+            route=fact.route,
+            rpc=fact.rpc,
+            graphql=fact.graphql,
+            topic=fact.topic,
+            host=fact.host,
             type_only=fact.type_only,
             test=placed.test,
             provenance=provenance if with_provenance else None,

@@ -143,7 +143,7 @@ def components_in(check: Check, found: Iterable[violations.Violation]) -> list[s
 
 def _debug_lines(check: Check) -> Iterator[DebugLine]:
     paths = check.scope if check.scope is not None else check.judgement.evidence.records
-    for record in check.graph.records(sorted(paths), facts.ALL_KINDS).values():
+    for record in check.graph.records(sorted(paths), facts.DEPENDENCY_KINDS).values():
         language = BY_SUFFIX.get(suffix_of(record.path))
         extractor = language.extractor if language else "archproof"
         for stage, message in _stages(record):

@@ -6,7 +6,7 @@ from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.python.resolver import Importer, Resolver
 from archproof.ingest.languages.python.statements import Import, ImportSummary, read_imports
 from archproof.ingest.languages.python.uses import read_uses
-from archproof.ingest.technologies import Use, driver_table
+from archproof.ingest.technologies import Use
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
 
 IMPORTS = Reader("python-imports", read_imports)
@@ -17,6 +17,7 @@ class PythonAnalyser:
     reader: Reader[ImportSummary] = IMPORTS
 
     def __init__(self, project: Project) -> None:
+        self._project = project
         self._resolver = Resolver(project)
 
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
@@ -34,7 +35,7 @@ class PythonAnalyser:
         gaps += [Gap("syntax_error", file.path, line, why) for line, why in summary["doubts"]]
         facts = imports if "imports" in kinds else []
         if "accesses_technology" in kinds:
-            facts = facts + driver_table("pypi").accesses(
+            facts = facts + self._project.drivers("pypi").accesses(
                 imports, lambda: (Use(*row) for row in file.summary(USES))
             )
         return FileFacts(tuple(facts), tuple(gaps), "partly_read" if summary["doubts"] else "read")

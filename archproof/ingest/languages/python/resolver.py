@@ -10,7 +10,6 @@ from archproof.ingest.languages import is_test
 from archproof.ingest.languages.python.manifests import canonical
 from archproof.ingest.languages.python.roots import ImportRoots, ancestors
 from archproof.ingest.languages.python.statements import Import
-from archproof.ingest.technologies import driver_table
 
 # Those that Python 3.12 to 3.14 removed or added, so that the answer is the same on any of them.
 _OTHER_VERSIONS = """aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt
@@ -219,7 +218,8 @@ class Resolver:
         return {name for manifest in manifests for name in manifest.requires}
 
     def _is_third_party(self, importer: Importer, top: str) -> bool:
-        return canonical(top) in self._required(importer) or driver_table("pypi").knows(top)
+        is_required = canonical(top) in self._required(importer)
+        return is_required or self._project.drivers("pypi").knows(top)
 
     def _doubt(
         self, importer: Importer, parts: list[str], statement: Import, is_namespace: bool

@@ -19,6 +19,7 @@ def analyser(project: Project) -> Analyser:
 
 class _Analyser:
     def __init__(self, project: Project) -> None:
+        self._project = project
         self._resolver = Resolver(project)
         self._schemas = Schemas(project)
 
@@ -63,7 +64,7 @@ class _Analyser:
         gaps += [Gap("invalid_manifest", path, None, each) for each in dict.fromkeys(problems)]
         facts = imports if "imports" in kinds else []
         if outside and "accesses_technology" in kinds:
-            facts += accesses(file, outside, self._schemas)
+            facts += accesses(file, outside, self._schemas, self._project.drivers("npm"))
             facts.sort(key=lambda fact: fact.line)
         return FileFacts(tuple(facts), tuple(gaps), "partly_read" if doubts else "read")
 

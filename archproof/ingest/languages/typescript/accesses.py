@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from archproof.ingest.analysis import SourceFile
 from archproof.ingest.languages.typescript.prisma import Schemas
-from archproof.ingest.technologies import Use, driver_table
+from archproof.ingest.technologies import DriverTable, Use
 from archproof.model.facts import Fact
 
 PRISMA = "@prisma/client"
@@ -23,7 +23,9 @@ class PackageImport(NamedTuple):
     schema: str | None  # the Prisma schema, for a client that is generated into the repository
 
 
-def accesses(file: SourceFile, imports: Iterable[PackageImport], schemas: Schemas) -> list[Fact]:
+def accesses(
+    file: SourceFile, imports: Iterable[PackageImport], schemas: Schemas, table: DriverTable
+) -> list[Fact]:
     """The strongest fact for each technology."""
 
     @cache
@@ -37,7 +39,7 @@ def accesses(file: SourceFile, imports: Iterable[PackageImport], schemas: Schema
         groups.setdefault((each.fact.package, each.schema), []).append(each)
     found: list[Fact] = []
     for (package, schema), group in groups.items():
-        facts = sorted(_through(group, uses), key=_weakness)
+        facts = sorted(_through(group, uses, table), key=_weakness)
         if package == PRISMA:
             facts = list(_by_provider(facts, schemas.technologies(schema or file.path)))
         elif package in _CORE_AND_DIALECTS and facts and facts[0].technology != _ANY_RELATIONAL:
@@ -54,7 +56,9 @@ def _weakness(fact: Fact) -> tuple[bool, bool, bool, int]:
     return fact.confidence != "definite", fact.type_only, is_vague, fact.line
 
 
-def _through(imports: Sequence[PackageImport], all_uses: Callable[[], list[Use]]) -> list[Fact]:
+def _through(
+    imports: Sequence[PackageImport], all_uses: Callable[[], list[Use]], table: DriverTable
+) -> list[Fact]:
     modules = {each.specifier: each.fact.module for each in imports if not each.fact.type_only}
 
     def uses() -> Iterator[Use]:
@@ -67,7 +71,7 @@ def _through(imports: Sequence[PackageImport], all_uses: Callable[[], list[Use]]
         if fact.module in _COLLECTIONS and not fact.type_only:
             used = [use.name.partition(".")[0] for use in uses() if use.module == fact.module]
             facts.append(fact._replace(symbols=tuple(used)))
-    return driver_table("npm").accesses(facts, uses)
+    return table.accesses(facts, uses)
 
 
 def _by_provider(facts: Iterable[Fact], technologies: Sequence[str]) -> Iterator[Fact]:

@@ -1,0 +1,14 @@
+import os
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test sees the user's cache, store or server."""
+    for name in [name for name in os.environ if name.startswith("ARCHPROOF_")]:
+        if not name.startswith("ARCHPROOF_TEST_"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("archproof")
+    monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(folder / "cache"))
+    monkeypatch.setenv("ARCHPROOF_DATA_DIR", str(folder / "data"))
