@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from archproof.model.facts import ALL_KINDS
+from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
 from archproof.policy.evidence import Evidence, View
@@ -34,7 +34,7 @@ class Advice(NamedTuple):
 class Adviser:
     def __init__(self, checked: Evidence) -> None:
         # Evidence of its own, so that what advice reads does not count as read by the rules.
-        self._evidence = Evidence(checked.graph, checked.entities, ALL_KINDS, None)
+        self._evidence = Evidence(checked.graph, checked.entities, DEPENDENCY_KINDS, None)
         self._entities = checked.entities
         self._flows = View(self._evidence, type_only=True, probable=True).flows()
         self._permissions = Permissions(checked.entities)
