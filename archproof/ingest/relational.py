@@ -1,0 +1,24 @@
+"""Accesses where one library serves every SQL database, and a second import says which."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from archproof.ingest.technologies import DriverTable, Use
+from archproof.model.facts import Fact
+
+_GENERIC = "relational_db"
+_SPECIFIC = ("postgres", "mysql", "mssql", "sqlite")
+
+
+def narrowed_accesses(
+    table: DriverTable, imports: Sequence[Fact], uses: Callable[[], Iterable[Use]]
+) -> list[Fact]:
+    """As `table.accesses`, but `database/sql` beside a PostgreSQL driver is PostgreSQL alone."""
+    named = [fact.technology for fact in table.accesses(imports, tuple)]
+    specific = [each for each in _SPECIFIC if each in named]
+    implied = specific if len(specific) == 1 else []
+    found = table.accesses(
+        imports, lambda: (use._replace(literals=(*use.literals, *implied)) for use in uses())
+    )
+    if any(fact.technology in _SPECIFIC for fact in found):
+        return [f for f in found if f.technology != _GENERIC or f.confidence == "definite"]
+    return found
