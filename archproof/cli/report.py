@@ -17,12 +17,12 @@ _VIOLATIONS_PER_RULE = 50
 _ITEMS_PER_LIST = 5
 _SOURCE_WIDTH = 110
 
+_CUT_A_STEP = "remove one step of each path"
 _NEXT_STEP = {
     "DenyFlow": "remove the dependency, or move the code to a component that may have it",
     "Layers": "move the shared code down a layer, or have the higher layer pass it in",
     "Independent": "move what they share into a component that both may use",
     "Only": "go through one of the listed components",
-    "DenyReach": "remove one step of each path",
     "DenyImportChain": "remove one import of each chain",
     "RequireFlowVia": "send the dependency through the required component",
     "DenyCycle": "remove one step of the cycle, usually the one with the fewest imports",
@@ -60,7 +60,9 @@ class Report:
             yield from self._violation(violation)
         yield from [[], [f"  ... and {hidden:,} more"]] if hidden else ()
         yield []
-        yield [("  Next: ", "green"), f"{_NEXT_STEP[rule.kind]}. For advice from the graph:"]
+        advice = self._check.judgement.findings[violations[0].id].advice
+        step = advice.explanation.rstrip(".") if advice else _NEXT_STEP.get(rule.kind, _CUT_A_STEP)
+        yield [("  Next: ", "green"), f"{step}. For more advice:"]
         yield [(f"        archproof explain {shlex.quote(violations[0].id)}", "dim")]
         yield []
 
@@ -72,6 +74,8 @@ class Report:
         remark = (f"  ({', '.join(notes)})" if notes else "", "dim")
         if violation.occurrences:
             edge = f"{violation.source or 'no component'} -> {violation.target}"
+            finding = self._check.judgement.findings[violation.id]
+            edge = edge if finding.predicate else finding.message
             shown, hidden = self._cut(violation.occurrences, _ITEMS_PER_LIST)
             yield ["  ", (_location(shown[0]), "cyan"), f"  {edge}", remark]
             for fact in {each.fact.line: each for each in shown}.values():

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof.engine.exemptions import Exemptions, load_exemptions
+from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
 from archproof.ingest.project import content_id_of
@@ -13,7 +14,7 @@ from archproof.model.graph import Edge, Graph
 from archproof.model.violations import Notice, RuleNote, Verdict
 from archproof.policy.covers import cover_of, merged, paths_in, renamed
 from archproof.policy.entities import Entities
-from archproof.policy.search import gather, search
+from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.verdict import Base, Judgement, Terms, judge
 from archproof.spec.declarations import Spec
 
@@ -80,16 +81,18 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
     if not options.historical:
         Entities(spec, graph.outline).require_members()
         exemptions = load_exemptions(authority, tree)
+    extra = extra_rules(Occasion(host, spec, tree, options.base, authority))
     terms = Terms(
         options.strict,
         options.require_ast,
         options.read_all,
         scope,
-        _base(host, options.base, tree, spec, options.strict) if options.base else None,
+        _base(host, options.base, tree, spec, options.strict, extra) if options.base else None,
         merged(exemptions.baseline),
         exemptions.in_force(now),
         tree.detectable,
         list(_unrun_queries(authority)),
+        extra,
     )
     judgement = judge(spec, graph, terms)
     warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
@@ -138,11 +141,13 @@ def _scope(
     return scope, warnings
 
 
-def _base(host: Host, base: Tree, tree: Tree, spec: Spec, strict: bool) -> Base:
+def _base(
+    host: Host, base: Tree, tree: Tree, spec: Spec, strict: bool, extra: Sequence[ExtraRule]
+) -> Base:
     from archproof.ingest.renames import renames_between
 
     evidence = gather(spec, base.graph(host, spec))
-    cover = cover_of(search(evidence, probable=strict).findings)
+    cover = cover_of(search(evidence, strict, extra).findings)
     moves = renames_between(base.source, tree.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
 

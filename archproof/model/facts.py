@@ -14,7 +14,33 @@ EndpointKind = Literal[
     "publishes_topic",
     "subscribes_topic",
 ]
-FactKind = DependencyKind | EndpointKind
+# What rules learn from a tree on demand. No snapshot holds these.
+StatementKind = Literal[
+    # What code does, which queries match
+    "assignment",
+    "call",
+    "di_registration",
+    # What queries emit
+    "flow",
+    "transition",
+    "operation",
+    "auth",
+    "encryption",
+    "dependency",
+    "value",
+    "operation_event",
+    "event",
+    # What single rule families read
+    "di_injection",
+    "di_resolution",
+    "data_access",
+    "workflow_step",
+    "workflow_permission",
+    "change",
+    "declaration",  # a line of the spec
+    "custom",  # what a custom rule reports
+]
+FactKind = DependencyKind | EndpointKind | StatementKind
 DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
 ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
 ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS  # what a stored snapshot holds

@@ -1,10 +1,13 @@
 """What a check concludes."""
 
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Confidence, Gap
 from archproof.model.graph import PlacedFact
+
+ListName = Literal["violations", "contract_violations", "workflow_violations", "change_violations"]
 
 
 class Hop(NamedTuple):
@@ -24,6 +27,15 @@ class Proof(NamedTuple):
     smtlib: str
 
 
+class Advice(NamedTuple):
+    fix_class: str
+    components: Sequence[str]
+    files: Mapping[str, str]  # most relevant first, each with the reason
+    explanation: str
+    confidence: Literal["high", "medium", "low"] = "medium"
+    needs_approval: bool = False  # no change to code alone would keep what the dependency is for
+
+
 class Violation(NamedTuple):
     id: str
     type: str
@@ -36,7 +48,9 @@ class Violation(NamedTuple):
     occurrences: tuple[PlacedFact, ...]  # for a rule on single edges: all those in the file
     members: tuple[str, ...]  # for a cycle: its whole tangle
     owner: str | None
-    proof: Proof
+    proof: Proof | None  # None if no solver decides its rule
+    listed_in: ListName = "violations"
+    support: tuple[PlacedFact, ...] = ()  # what it rests on beside its hops
 
     @property
     def first(self) -> PlacedFact:
@@ -48,7 +62,8 @@ class Violation(NamedTuple):
 
     @property
     def confidence(self) -> Confidence:
-        definite = all(hop.fact.fact.confidence == "definite" for hop in self.hops)
+        facts = (*(hop.fact for hop in self.hops), *self.support)
+        definite = all(each.fact.confidence == "definite" for each in facts)
         return "definite" if definite else "probable"
 
 
@@ -72,6 +87,7 @@ class RuleNote(NamedTuple):
 
     rule_id: str
     reason: str
+    could_hide_violation: bool = True
 
 
 class Coverage(NamedTuple):
@@ -99,7 +115,8 @@ class Coverage(NamedTuple):
     def doubts(self) -> list[str]:
         """Everything that could hide a violation."""
         places = (f"{g.file}{f':{g.line}' if g.line else ''}: {g.message}" for g in self.gaps)
-        notes = (*self.unchecked, *self.rules_without_evidence)
+        every = (*self.unchecked, *self.rules_without_evidence)
+        notes = (note for note in every if note.could_hide_violation)
         return [*places, *(f"{note.rule_id}: {note.reason}" for note in notes)]
 
 

@@ -11,12 +11,12 @@ from archproof.engine.lookup import require_violations
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
+from archproof.model.violations import Advice
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.operations.wire.violations import FixHints, Presenter, Violation, Z3Proof
-from archproof.policy.advice import Advice
 
 _OTHER_ROUTES_SHOWN = 50
 _ID = "From a check. Cut at a `:` after the block's name, it names every violation under it."
@@ -70,7 +70,7 @@ class Trace(Output):
 class TraceResponse(ViolationResponse):
     violation: Violation
     trace: Trace
-    z3_proof: Z3Proof
+    z3_proof: Z3Proof | None = Field(description="Null if no solver decides the rule.")
 
 
 @operation()
@@ -79,7 +79,7 @@ def trace_violation(request: ViolationRequest, host: Host) -> TraceResponse:
     the solver's proof. Removing any one step breaks this path, though there may be others."""
     matches = _Matches.of(request, request.scope, request.violation_id, host)
     first = matches.found[0]
-    facts = [hop.fact for hop in first.hops]
+    facts = [*(hop.fact for hop in first.hops), *first.support]
     return TraceResponse(
         matched_violation_ids=matches.ids,
         violation=matches.presenter.violation(first),

@@ -13,9 +13,12 @@ from archproof.operations.wire.base import Error, Response, Warning, absent
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.operations.wire.verdicts import Coverage, warnings_of
 from archproof.operations.wire.violations import Presenter, Violation
-from archproof.policy.rules import JUDGES
 
 _HIDE_THE_WHOLE_FILE = ("unreadable", "too_large", "syntax_error", "symlink")
+_START_WITH_AN_ENTITY = (
+    *("Layers", "Independent", "Only", "RequireFlowVia", "DenyCycle", "DenyImportChain"),
+    *("DenyPackage", "RequirePublic"),
+)
 
 
 class RecheckRequest(JudgedRequest):
@@ -94,11 +97,15 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
 def _plausible_segments(check: Check, identifier: str) -> list[str]:
     """Refuses an id that no check could have given: a misspelt one must not read as resolved."""
     spec, segments = check.spec, ids.split(identifier.removesuffix(":"))
-    starts = {ids.join("viol", check.graph.repo_id, rule.block) for rule in spec.rules}
+    starts = {ids.join("viol", check.graph.repo_id, r.block) for r in check.judgement.rules}
     if ids.join(*segments[:3]) not in starts:
         raise unknown_name("unknown_violation", "violation", identifier, starts)
     entities = {*spec.components, *spec.nodes, *spec.resources}
-    subjects = segments[4:5] if segments[3:4] and segments[3] in JUDGES else segments[3:5]
+    kinds = {rule.kind for rule in check.judgement.rules if rule.block == segments[2]}
+    if segments[3:4] and segments[3] in kinds:
+        subjects = segments[4:5] if segments[3] in _START_WITH_AN_ENTITY else []
+    else:
+        subjects = segments[3:5]
     for name in subjects:
         if name.partition(".")[0] not in entities:
             raise unknown_name("unknown_violation", f"name in '{identifier}':", name, entities)

@@ -1,13 +1,13 @@
 """How to repair a violation, worked out from the rules and from what the code does now."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
 
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
+from archproof.model.violations import Advice
 from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding
 from archproof.policy.network import NOTHING, Links, Network
@@ -20,15 +20,6 @@ MAX_BOUNDARY_FILES = 500
 _BOUNDARY_ROLES = ("data_access", "infrastructure", "integration")
 _FILES_SUGGESTED = 10
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-
-
-class Advice(NamedTuple):
-    fix_class: str
-    components: Sequence[str]
-    files: Mapping[str, str]  # most relevant first, each with the reason
-    explanation: str
-    confidence: Literal["high", "medium", "low"] = "medium"
-    needs_approval: bool = False  # no change to code alone would keep what the dependency is for
 
 
 class Adviser:
@@ -47,6 +38,8 @@ class Adviser:
 
     def advise(self, finding: Finding) -> Advice:
         body = finding.rule.body
+        if finding.advice:
+            return finding.advice
         if finding.type == "public_interface_violation":
             return self._use_public_file(finding)
         if finding.type == "package_violation":

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence, Set
 from archproof.model.graph import Outline
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.entities import Entities
-from archproof.policy.evidence import Evidence
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
-from archproof.policy.search import enforced_rules
+from archproof.policy.search import Search, enforced_rules
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import Only, RequireFlowVia, Rule, Selector, selectors_of
@@ -21,9 +20,10 @@ _INERT = {
 
 
 def coverage_of(
-    evidence: Evidence, read_all: bool, detectable: Set[str], unchecked: Sequence[RuleNote]
+    found: Search, read_all: bool, detectable: Set[str], unchecked: Sequence[RuleNote]
 ) -> Coverage:
     """`detectable` holds the technologies that extraction can find."""
+    evidence = found.evidence
     entities, outline = evidence.entities, evidence.entities.outline
     in_scope = list(outline.owners) if evidence.scope is None else sorted(evidence.scope)
     needed = dict(sorted(evidence.records.items()))
@@ -34,19 +34,21 @@ def coverage_of(
     statuses = Counter(record.status for record in records)
     rules = enforced_rules(entities.spec)
     reachable = {name for each in detectable for name in receivers(entities.spec, each)}
+    gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
+    idle = [note for rule in rules if (note := _lack_of_evidence(rule, entities, reachable))]
     return Coverage(
         statuses["read"],
         statuses["partly_read"],
         statuses["skipped"],
         len(in_scope) - len(records),
         sum(len(record.facts) for record in records),
-        tuple(gap for record in needed.values() for gap in record.gaps),
+        tuple(dict.fromkeys(gaps)),
         tuple(gap for record in unneeded.values() for gap in record.gaps),
         tuple(path for path in in_scope if not outline.owners[path]),
         tuple(outline.empty),
-        len(rules),
-        tuple(note for rule in rules if (note := _lack_of_evidence(rule, entities, reachable))),
-        (*_unchecked(entities.spec), *unchecked),
+        len(found.rules),
+        tuple(dict.fromkeys([*idle, *found.idle])),
+        (*_unchecked(entities.spec), *found.unchecked, *unchecked),
         tuple(f for r in records for f in r.facts if f.kind != "flow" and f.fact.strategy != "ast"),
     )
 

@@ -1,12 +1,15 @@
 """A rule's suspected violations, before covers are applied and the solver has confirmed them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import pairwise
+from types import MappingProxyType
 from typing import NamedTuple
 
+from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
-from archproof.model.violations import Hop
+from archproof.model.violations import Advice, Hop, ListName, Notice, RuleNote
 from archproof.policy.network import Absence, Network
+from archproof.policy.smt import Premise, Refutation
 from archproof.spec.rules import Rule
 
 
@@ -64,10 +67,19 @@ class Finding(NamedTuple):
     source: str | None
     target: str
     message: str
-    predicate: str
+    predicate: str | None  # the relation that its hops stand in; None if they are no edges
     hops: tuple[Hop, ...]
     occurrences: tuple[PlacedFact, ...] = ()
     route: Route | None = None
+    premises: tuple[Premise, ...] = ()  # what makes the rule apply to the ends of its hops
+    refutation: Refutation | None = None  # where there is no `predicate`
+    support: tuple[PlacedFact, ...] = ()  # what it rests on beside its hops
+    advice: Advice | None = None  # by default, worked out from the graph
+    detected: Mapping[str, object] = MappingProxyType({})  # more fields for the wire
+    listed_in: ListName = "violations"
+    cases: Mapping[str, "Finding"] = MappingProxyType({})  # for each occurrence, by its fact's id
+    # For something that is missing: the files that could supply it. Its judge heeds the scope.
+    concerns: frozenset[str] | None = None
 
     def offending(self) -> Iterator[Hop]:
         """Every fact that takes part in the violation."""
@@ -78,6 +90,10 @@ class Finding(NamedTuple):
 
     def involves(self, files: Set[str]) -> bool:
         """Whether one of `files` holds an offending dependency."""
+        if not files.isdisjoint(self.concerns or ()):
+            return True
+        if any(fact.file in files for fact in self.support):
+            return True
         return self.involves_any(lambda fact: fact.file in files)
 
     def involves_any(self, is_meant: Callable[[PlacedFact], bool]) -> bool:
@@ -88,7 +104,9 @@ class Finding(NamedTuple):
         """This finding, shown by way of the first of `hops` that really takes part in it."""
         for hop in hops:
             if self.route is None:
-                return self._replace(hops=(hop._replace(new=is_new(hop)),))
+                case = self.cases.get(hop.fact.id, self)
+                only = case.hops[0]._replace(fact=hop.fact, new=is_new(hop))
+                return case._replace(hops=(only,), occurrences=self.occurrences, cases=self.cases)
             if path := self.route.path_through(hop.source, hop.target):
                 along = hops_along(self.route.network, path)
                 shown = (hop if each[:2] == hop[:2] else each for each in along)
@@ -96,7 +114,14 @@ class Finding(NamedTuple):
         return None
 
 
-Outcome = Iterator[Finding | Absence]
+class Unchecked(NamedTuple):
+    """A rule, or a part of one, that its judge did not enforce."""
+
+    note: RuleNote
+
+
+# What a judge yields. A bare `RuleNote` says that the rule met no evidence.
+Outcome = Iterator[Finding | Absence | Notice | Gap | RuleNote | Unchecked]
 
 
 def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:

@@ -1,23 +1,37 @@
 """Runs every enforced rule's search over a graph."""
 
-from collections.abc import Set
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
-from archproof.model.facts import DEPENDENCY_KINDS, FactKind
+from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import Graph
+from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence, View
-from archproof.policy.findings import Finding
+from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.network import Absence
 from archproof.policy.rules import JUDGES
+from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, selectors_of
+
+
+class ExtraRule(NamedTuple):
+    """A rule from outside the spec, with its judge."""
+
+    rule: Rule
+    judge: Callable[[Rule, View], Outcome]
 
 
 class Search(NamedTuple):
     evidence: Evidence
     findings: list[Finding]
     absences: list[tuple[str, Absence]]  # each with its rule's id
+    notices: list[Notice]
+    gaps: list[Gap]
+    idle: list[RuleNote]  # rules that met no evidence
+    unchecked: list[RuleNote]
+    rules: list[Rule]  # all that were judged
 
 
 def enforced_rules(spec: Spec) -> list[Rule]:
@@ -29,14 +43,26 @@ def gather(spec: Spec, graph: Graph, scope: Set[str] | None = None) -> Evidence:
     return Evidence(graph, entities, _kinds_needed(entities), scope)
 
 
-def search(evidence: Evidence, probable: bool) -> Search:
-    found = Search(evidence, [], [])
-    for rule in enforced_rules(evidence.entities.spec):
-        for each in JUDGES[rule.kind](rule, View(evidence, not rule.ignore_type_only, probable)):
+def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
+    found = Search(evidence, [], [], [], [], [], [], [])
+    stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
+    for rule, judge in (*stated, *extra):
+        findings = []
+        for each in judge(rule, View(evidence, not rule.ignore_type_only, probable)):
             if isinstance(each, Finding):
-                found.findings.append(each)
-            else:
+                findings.append(each)
+            elif isinstance(each, Absence):
                 found.absences.append((rule.id, each))
+            elif isinstance(each, Notice):
+                found.notices.append(each)
+            elif isinstance(each, Gap):
+                found.gaps.append(each)
+            elif isinstance(each, Unchecked):
+                found.unchecked.append(each.note)
+            else:
+                found.idle.append(each)
+        found.findings.extend(merged(findings))
+        found.rules.append(rule)
     return found
 
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from archproof.policy.network import Absence, Network
 
-_RELATIONS = ("Flow", "Imports", "CanReach", "Bypasses", "LeadsTo")
+_RELATIONS: tuple[str, ...] = ("Flow", "Imports", "CanReach", "Bypasses", "LeadsTo", "Injects")
+_RELATIONS += ("Handles", "Classified", "Jurisdiction", "Trust", "Auth", "Lifetime")
 _PROPERTIES = ("Leaves", "Arrives", "Stops")
 _RESERVED = frozenset(
     {*_RELATIONS, *_PROPERTIES, "Onward", "Entity", "Bool", "Int", "Real", "String", "Array", "NaN"}
@@ -43,6 +44,7 @@ def constants(names: Sequence[str]) -> list[str]:
     return [f"(declare-const {symbol(name)} Entity)" for name in dict.fromkeys(names)]
 
 
+ANY_THEORY = "(set-logic ALL)"
 PRELUDE = "".join(
     [
         "(set-option :produce-unsat-cores true)",
@@ -53,15 +55,26 @@ PRELUDE = "".join(
 )
 
 
+class Premise(NamedTuple):
+    """A fact beside the edges of a path, such as the trust of its end."""
+
+    id: str
+    relation: str
+    subject: str
+    value: str
+
+
 class Refutation(NamedTuple):
     """One instance of a rule, with facts that should contradict it."""
 
     rule_id: str
     rule: str
     facts: list[tuple[str, str]]  # each with its id
-    steps: list[str]
-    names: Sequence[str]
-    relations: Sequence[str]
+    steps: Sequence[str] = ()  # inferences, and what the closed world rules out
+    names: Sequence[str] = ()
+    relations: Sequence[str] = ()
+    # Without `relations`: its own declarations, which may use any theory. See `terms`.
+    declared: Sequence[str] = ()
 
     def assertions(self, labels: Sequence[str]) -> list[str]:
         """`labels` name the rule, then each fact."""
@@ -76,24 +89,39 @@ class Refutation(NamedTuple):
 
     def script(self) -> str:
         assertions = self.assertions([quoted(each) for each in self.ids])
-        lines = [*declarations(self.relations), *constants(self.names), *assertions, "(check-sat)"]
-        return "\n".join(lines) + "\n"
+        if self.relations:
+            head = [*declarations(self.relations), *constants(self.names)]
+        else:
+            head = [ANY_THEORY, *self.declared]
+        return "\n".join([*head, *assertions, "(check-sat)"]) + "\n"
 
 
 def refutation(
-    rule_id: str, edge: str, derived: str | None, path: Sequence[str], fact_ids: Sequence[str]
+    rule_id: str,
+    edge: str,
+    derived: str | None,
+    path: Sequence[str],
+    fact_ids: Sequence[str],
+    premises: Sequence[Premise] = (),
 ) -> Refutation:
     """The rule forbids the `edge`, or the `derived` relation, from the path's start to its end."""
     nodes = [symbol(name) for name in path]
     atoms = [f"({edge} {source} {target})" for source, target in pairwise(nodes)]
-    facts = list(zip(fact_ids, atoms, strict=True))
+    given = [f"({each.relation} {symbol(each.subject)} {symbol(each.value)})" for each in premises]
+    facts = list(zip([*fact_ids, *(each.id for each in premises)], atoms + given, strict=True))
+    names = [*path, *(name for each in premises for name in (each.subject, each.value))]
+    relations = list(dict.fromkeys([edge, derived or edge, *(each.relation for each in premises)]))
+
+    def ban(atom: str) -> str:
+        return f"(=> (and {' '.join(given)} {atom}) false)" if given else f"(=> {atom} false)"
+
     if derived is None:
-        return Refutation(rule_id, f"(=> {atoms[0]} false)", facts, [], path, [edge])
+        return Refutation(rule_id, ban(atoms[0]), facts, [], names, relations)
     reached = [f"({derived} {nodes[0]} {node})" for node in nodes[1:]]
     steps = [f"(=> {atoms[0]} {reached[0]})"]
     for (before, after), atom in zip(pairwise(reached), atoms[1:], strict=True):
         steps.append(f"(=> (and {before} {atom}) {after})")
-    return Refutation(rule_id, f"(=> {reached[-1]} false)", facts, steps, path, [edge, derived])
+    return Refutation(rule_id, ban(reached[-1]), facts, steps, names, relations)
 
 
 def absences(network: Network, claims: Sequence[Absence]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from archproof.policy.network import Absence, Network
 RESOURCE_LIMIT = 500_000_000
 _ANSWER = re.compile(r"^(sat|unsat|unknown)\n(?:\((?!error)([^)]*)\))?", re.MULTILINE)
 # A context serves one thread at a time, and is too slow to make for each request.
-_idle_contexts: list[Any] = []
+_idle_contexts: dict[str, list[Any]] = defaultdict(list)  # by the prelude that each has read
 
 
 def confirm_absent(claims: Sequence[tuple[str, Absence]]) -> None:
@@ -29,7 +29,46 @@ def confirm_absent(claims: Sequence[tuple[str, Absence]]) -> None:
         _ask(script, [rule_id for rule_id, _ in group], "sat")
 
 
+def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
+    """For each case with its own declarations: whether its rule and facts cannot all hold."""
+    scripts = [_question(each) for each in cases]
+    asked = dict(zip(scripts, (each.rule_id for each in cases), strict=True))  # many are alike
+    answers = _answers(asked, list(asked.values()), smt.ANY_THEORY) if asked else []
+    refuted = {script for script, (word, _) in zip(asked, answers, strict=True) if word == "unsat"}
+    return [script in refuted for script in scripts]
+
+
+def _question(case: smt.Refutation) -> str:
+    formulas = [case.rule, *(formula for _, formula in case.facts), *case.steps]
+    assertions = "".join(f"(assert {each})" for each in formulas)
+    return f"(push){''.join(case.declared)}{assertions}(check-sat)(pop)"
+
+
 def prove(refutations: Sequence[smt.Refutation]) -> list[Proof]:
+    on_paths = iter(_prove_paths([each for each in refutations if each.relations]))
+    others = iter(_prove_others([each for each in refutations if not each.relations]))
+    return [next(on_paths if each.relations else others) for each in refutations]
+
+
+def _prove_others(refutations: Sequence[smt.Refutation]) -> list[Proof]:
+    for each, is_refuted in zip(refutations, contradictory(refutations), strict=True):
+        if not is_refuted:
+            raise _disagreement(each.rule_id, "sat")
+    return [_proof(least, least.ids) for least in map(_least, refutations)]
+
+
+def _least(case: smt.Refutation) -> smt.Refutation:
+    """Drops each fact and step that the contradiction can spare. Z3's own core may keep some."""
+    for fact in case.facts[::-1] if len(case.facts) > 1 else ():
+        fewer = case._replace(facts=[each for each in case.facts if each != fact])
+        case = fewer if contradictory([fewer])[0] else case
+    for step in case.steps:
+        fewer = case._replace(steps=[each for each in case.steps if each != step])
+        case = fewer if contradictory([fewer])[0] else case
+    return case
+
+
+def _prove_paths(refutations: Sequence[smt.Refutation]) -> list[Proof]:
     if not refutations:
         return []
     script = smt.constants([name for each in refutations for name in each.names])
@@ -37,53 +76,75 @@ def prove(refutations: Sequence[smt.Refutation]) -> list[Proof]:
         assertions = each.assertions([f"n{index}" for index in range(len(each.facts) + 1)])
         script += ["(push)", *assertions, "(check-sat)(get-unsat-core)(pop)"]
     cores = _ask(script, [each.rule_id for each in refutations], "unsat")
-    return [_proof(each, core) for each, core in zip(refutations, cores, strict=True)]
-
-
-def _proof(refutation: smt.Refutation, core: str) -> Proof:
     # Minimal, since the path visits no node twice and has one fact for each hop.
-    ids = refutation.ids
-    needed = tuple(ids[index] for index in sorted(int(label[1:]) for label in core.split()))
-    how = "they imply, step by step," if refutation.steps else "it is"
+    return [
+        _proof(each, [each.ids[n] for n in sorted(int(label[1:]) for label in core.split())])
+        for each, core in zip(refutations, cores, strict=True)
+    ]
+
+
+def _proof(refutation: smt.Refutation, needed: Sequence[str]) -> Proof:
+    how = "together they are" if len(refutation.facts) > 1 else "it is"
+    if refutation.steps:
+        how = "they imply, step by step," if refutation.relations else f"in a closed world, {how}"
     facts = f"these {len(refutation.facts)} facts" if len(refutation.facts) > 1 else "this fact"
     return Proof(
         f"(assert {refutation.rule})",
         "\n".join(f"(assert {formula})" for _, formula in refutation.facts),
         f"Z3 answered unsat on the rule and {facts}: {how} what the rule forbids.",
-        needed,
+        tuple(needed),
         refutation.script(),
     )
 
 
 def _ask(commands: Iterable[str], rule_ids: Sequence[str], expected: str) -> list[str]:
     """Runs one question for each of `rule_ids`, and returns the unsat cores."""
-    output = _run(f"(push)(set-option :rlimit {RESOURCE_LIMIT}){''.join(commands)}(pop)")
-    answers = _ANSWER.findall(output)
-    for index, rule_id in enumerate(rule_ids):
-        answer = answers[index][0] if index < len(answers) else "nothing"
+    return [core for _, core in _answers(commands, rule_ids, smt.PRELUDE, expected)]
+
+
+def _answers(
+    commands: Iterable[str], rule_ids: Sequence[str], prelude: str, expected: str | None = None
+) -> list[tuple[str, str]]:
+    """`sat` or `unsat` for each of `rule_ids`, with the core if one was asked for."""
+    output = _run(f"(push)(set-option :rlimit {RESOURCE_LIMIT}){''.join(commands)}(pop)", prelude)
+    failure = re.search(r'\(error "(.*)', output)
+    answers = _ANSWER.findall(output[: failure.start()] if failure else output)
+    for rule_id, (answer, _) in zip(rule_ids, answers, strict=False):
         if answer == "unknown":
-            message = f"Z3 could not decide the rule {rule_id} within its resource limit"
-            raise ArchproofError("undecided", message)
-        if answer != expected:
-            message = f"Z3 answered {answer} on the rule {rule_id}, against the graph search"
-            raise ArchproofError("undecided", f"{message}. Please report this bug")
-    if failure := re.search(r'\(error "(.*)', output):
-        raise ArchproofError("undecided", f"Z3 refused the rule {rule_ids[0]}: {failure[1]}")
-    return [core for _, core in answers]
+            raise _undecided(rule_id)
+        if expected and answer != expected:
+            raise _disagreement(rule_id, answer)
+    if failure or len(answers) < len(rule_ids):
+        rule_id = rule_ids[min(len(answers), len(rule_ids) - 1)]
+        cause = failure[1] if failure else "it gave no answer"
+        if re.search("resource limit|canceled", cause):
+            raise _undecided(rule_id)
+        raise ArchproofError("undecided", f"Z3 refused the rule {rule_id}: {cause}")
+    return answers
 
 
-def _run(script: str) -> str:
+def _undecided(rule_id: str) -> ArchproofError:
+    message = f"Z3 could not decide the rule {rule_id} within its resource limit"
+    return ArchproofError("undecided", message)
+
+
+def _disagreement(rule_id: str, answer: str) -> ArchproofError:
+    message = f"Z3 answered {answer} on the rule {rule_id}, against the search"
+    return ArchproofError("undecided", f"{message}. Please report this bug")
+
+
+def _run(script: str, prelude: str) -> str:
     import z3
 
     try:
-        context = _idle_contexts.pop()
+        context = _idle_contexts[prelude].pop()
     except IndexError:
-        context, script = z3.Context(), smt.PRELUDE + script
+        context, script = z3.Context(), prelude + script
     try:
         output: str = z3.Z3_eval_smtlib2_string(context.ref(), script)
     except z3.Z3Exception as error:
         # The context is in an unknown state now, and is not used again.
         text = error.value.decode() if isinstance(error.value, bytes) else str(error.value)
         return text if "(error" in text else f'(error "{text}")'
-    _idle_contexts.append(context)
+    _idle_contexts[prelude].append(context)
     return output

@@ -12,8 +12,9 @@ from archproof.policy.coverage import coverage_of, ties
 from archproof.policy.covers import Cover
 from archproof.policy.evidence import Evidence
 from archproof.policy.findings import Finding
-from archproof.policy.search import gather, search
+from archproof.policy.search import ExtraRule, gather, search
 from archproof.spec.declarations import Spec
+from archproof.spec.rules import Rule
 
 
 class Base(NamedTuple):
@@ -35,17 +36,19 @@ class Terms(NamedTuple):
     waivers: Mapping[str, Cover] = MappingProxyType({})  # those in force, by id
     detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
     unchecked: Sequence[RuleNote] = ()  # inputs that the caller found and could not use
+    extra: Sequence[ExtraRule] = ()
 
 
 class Judgement(NamedTuple):
     verdict: Verdict
     findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
     evidence: Evidence
+    rules: Sequence[Rule]  # all that were judged, those from outside the spec too
 
 
 def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
     evidence = gather(spec, graph, terms.scope)
-    found = search(evidence, probable=terms.strict)
+    found = search(evidence, terms.strict, terms.extra)
     solver.confirm_absent(found.absences)
 
     settled: dict[str, _Settled] = {}
@@ -54,10 +57,11 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
         # Two rules of one block can give one id. The one that still counts must not be lost.
         if identifier not in settled or (settled[identifier].by and not each.by):
             settled[identifier] = each
-    proofs = solver.prove([_refutation(each.finding) for each in settled.values()])
+    formal = {key: case for key, each in settled.items() if (case := _refutation(each.finding))}
+    proofs = dict(zip(formal, solver.prove(list(formal.values())), strict=True))
     violations, suppressed, existing = [], [], []
-    for (identifier, (finding, by)), proof in zip(settled.items(), proofs, strict=True):
-        violation = _violation(identifier, finding, proof, evidence)
+    for identifier, (finding, by) in settled.items():
+        violation = _violation(identifier, finding, proofs.get(identifier), evidence)
         if by is None:
             violations.append(violation)
         elif by == "base":
@@ -69,17 +73,19 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
 
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
     warnings += ties(graph.outline, terms.scope)
+    warnings += dict.fromkeys(found.notices)
     if evidence.met_probable and not terms.strict:
         warnings += _probable_violations(evidence, terms, settled.keys())
     detectable = terms.detectable() if "accesses_technology" in evidence.kinds else frozenset()
-    coverage = coverage_of(evidence, terms.strict or terms.read_all, detectable, terms.unchecked)
+    coverage = coverage_of(found, terms.strict or terms.read_all, detectable, terms.unchecked)
     doubts = coverage.doubts if terms.strict else []
     if terms.require_ast:
         places = dict.fromkeys(f"{each.file}:{each.fact.line}" for each in coverage.recovered)
         doubts += [f"{place}: read from tokens, since the grammar fails here" for place in places]
     lists = tuple(violations), tuple(suppressed), tuple(existing), tuple(warnings)
     verdict = Verdict(*lists, coverage, tuple(doubts))
-    return Judgement(verdict, {key: each.finding for key, each in settled.items()}, evidence)
+    findings = {key: each.finding for key, each in settled.items()}
+    return Judgement(verdict, findings, evidence, found.rules)
 
 
 def violation_id(repo_id: str, finding: Finding) -> str:
@@ -119,14 +125,14 @@ def _settle(finding: Finding, terms: Terms) -> _Settled:
 
 
 def _in_scope(findings: Sequence[Finding], scope: Set[str] | None) -> Iterator[Finding]:
-    return (each for each in findings if scope is None or each.involves(scope))
+    return (f for f in findings if scope is None or f.concerns is not None or f.involves(scope))
 
 
 def _probable_violations(evidence: Evidence, terms: Terms, known: Set[str]) -> Iterator[Notice]:
-    for finding in _in_scope(search(evidence, probable=True).findings, terms.scope):
+    for finding in _in_scope(search(evidence, True, terms.extra).findings, terms.scope):
         if violation_id(evidence.graph.repo_id, finding) not in known:
             finding, by = _settle(finding, terms)
-            facts = [hop.fact for hop in finding.hops]
+            facts = [*(hop.fact for hop in finding.hops), *finding.support]
             weak = next((each for each in facts if each.fact.confidence != "definite"), facts[0])
             if by is None:
                 message = f"Probably broken: {finding.message} ({finding.rule.block})"
@@ -134,12 +140,16 @@ def _probable_violations(evidence: Evidence, terms: Terms, known: Set[str]) -> I
                 yield Notice("probable_violation", message, weak.file, weak.fact.line)
 
 
-def _refutation(finding: Finding) -> smt.Refutation:
+def _refutation(finding: Finding) -> smt.Refutation | None:
+    if finding.predicate is None:
+        return finding.refutation
     hops = _without_loops(finding.hops)
     path = [hops[0].source, *(hop.target for hop in hops)]
     relation = finding.route.relation if finding.route else None
     facts = [hop.fact.id for hop in hops]
-    return smt.refutation(finding.rule.id, finding.predicate, relation, path, facts)
+    return smt.refutation(
+        finding.rule.id, finding.predicate, relation, path, facts, finding.premises
+    )
 
 
 def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
@@ -151,8 +161,11 @@ def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
     return kept
 
 
-def _violation(identifier: str, finding: Finding, proof: Proof, evidence: Evidence) -> Violation:
+def _violation(
+    identifier: str, finding: Finding, proof: Proof | None, evidence: Evidence
+) -> Violation:
     rule, source, route = finding.rule, finding.source, finding.route
+    is_component = source in evidence.entities.components
     return Violation(
         identifier,
         finding.type,
@@ -164,6 +177,8 @@ def _violation(identifier: str, finding: Finding, proof: Proof, evidence: Eviden
         finding.hops,
         finding.occurrences,
         tuple(sorted(route.sources)) if route and route.is_tangle else (),
-        evidence.entities.declaration(source).owner if source else None,
+        evidence.entities.declaration(source or "").owner if is_component else None,
         proof,
+        finding.listed_in,
+        finding.support,
     )

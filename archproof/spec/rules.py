@@ -263,6 +263,13 @@ class Permission(NamedTuple):
     rules: tuple[Grant, ...]
 
 
+class Unwritten(NamedTuple):
+    """A rule that no block of the spec states, such as a custom rule or a contract's."""
+
+    kind: str
+    arguments: tuple[tuple[str, str], ...] = ()  # each with its name
+
+
 # Tuples of different classes compare equal, as in DenyFlow(a, b) == DenyReach(a, b).
 # Tell bodies apart by their class, and rules by their id.
 RuleBody = (
@@ -303,6 +310,7 @@ RuleBody = (
     | RequirePrecededBy
     | StateMachine
     | Permission
+    | Unwritten
 )
 
 
@@ -319,7 +327,14 @@ class Rule(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return type(self.body).__name__
+        return self.body.kind if isinstance(self.body, Unwritten) else type(self.body).__name__
+
+
+def unwritten_rule(
+    block: str, kind: str, text: str, span: Span, because: str | None = None, **arguments: str
+) -> Rule:
+    body = Unwritten(kind, tuple(arguments.items()))
+    return Rule(ids.join(block, kind, *arguments.values()), block, body, text, span, because)
 
 
 def id_of(block: str, body: RuleBody) -> str:
@@ -340,6 +355,8 @@ def id_of(block: str, body: RuleBody) -> str:
 
 def arguments_of(body: RuleBody) -> dict[str, object]:
     """The JSON form of a body, under the field names of aglc's artifact."""
+    if isinstance(body, Unwritten):
+        return dict(body.arguments)
     arguments = _as_object(body)
     if isinstance(body, ActionRule | RequirePublic):  # their target is not the end of a flow
         return {"target" if key == "to" else key: value for key, value in arguments.items()}

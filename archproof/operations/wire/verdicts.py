@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import Field
 
@@ -27,6 +27,7 @@ class Gap(Output):
 class RuleNote(Output):
     rule_id: str
     reason: str
+    could_hide_violation: bool = Field(description="If so, a strict check cannot pass.")
 
 
 class Coverage(Output):
@@ -112,16 +113,16 @@ def verdict_fields(
         violations_by_type={**dict.fromkeys(_ALWAYS_COUNTED, 0), **dict(sorted(by_type.items()))},
         components_touched=components_in(check, found.violations),
     )
+    lists: dict[str, list[Violation]] = {name: [] for name in get_args(violations.ListName)}
+    for each in found.violations[:limit]:
+        lists[each.listed_in].append(presenter.violation(each))
     return {
         "passed": found.passed,
         "repo_id": check.graph.repo_id,
         "commit": check.tree.commit,
         "base_commit": check.base.commit if check.base else None,
         "summary": summary,
-        "violations": [presenter.violation(each) for each in found.violations[:limit]],
-        "contract_violations": [],
-        "workflow_violations": [],
-        "change_violations": [],
+        **lists,
         "suppressed": [presenter.violation(each.violation) for each in found.suppressed[:limit]],
         "warnings": warnings_of(found.warnings),
         "coverage": Coverage.of(found.coverage),

@@ -2,18 +2,23 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from archproof.engine.checking import Check
 from archproof.model import violations
 from archproof.model.facts import Confidence
 from archproof.model.graph import PlacedFact
+from archproof.model.violations import Advice
 from archproof.operations.wire.base import Output, absent
-from archproof.policy.advice import Advice, Adviser
+from archproof.policy.advice import Adviser
 from archproof.spec.rules import arguments_of
 
 
 class Detected(Output):
+    """A rule family may add fields of its own, such as `data`, `operation` and `query`."""
+
+    model_config = ConfigDict(extra="allow")
+
     source: str | None = Field(serialization_alias="from")
     to: str
     confidence: Confidence
@@ -57,7 +62,9 @@ class Z3Proof(Output):
     smtlib: str | None = absent("A whole script, which any SMT solver answers with `unsat`.")
 
     @classmethod
-    def of(cls, proof: violations.Proof, with_script: bool) -> "Z3Proof":
+    def of(cls, proof: violations.Proof | None, with_script: bool) -> "Z3Proof | None":
+        if proof is None:
+            return None
         return cls(**{**proof._asdict(), "smtlib": proof.smtlib if with_script else None})
 
 
@@ -98,7 +105,7 @@ class Violation(Output):
     graph_evidence: GraphEvidence
     occurrences: list[Occurrence] = Field(description="Each offending line, or each step's.")
     hops: list[Hop] | None = absent("The steps of a path or cycle.")
-    z3_proof: Z3Proof
+    z3_proof: Z3Proof | None = Field(description="Null if no solver decides the rule.")
     fix_hints: FixHints
     suppressed_by: Literal["waiver", "baseline"] | None = absent()
     waiver_id: str | None = absent()
@@ -125,6 +132,7 @@ class Presenter:
             Hop(**_occurrence(hop.fact), source=hop.source, to=hop.target, new=hop.new)
             for hop in (found.hops if finding.route else ())
         ]
+        more: dict[str, Any] = {"via": arguments.get("via"), **finding.detected}
         lines = found.occurrences or [hop.fact for hop in found.hops]
         return Violation(
             violation_id=found.id,
@@ -143,9 +151,9 @@ class Presenter:
                 evidence=first.fact.evidence,
                 file=first.file,
                 line=first.fact.line,
-                via=arguments.get("via"),
                 path=found.path if hops else None,
                 members=list(found.members) or None,
+                **more,
             ),
             graph_evidence=GraphEvidence(
                 graphFactId=first.id,

@@ -1,0 +1,90 @@
+"""Findings that are no path of flows: something that one line of one file does, or fails to do."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+
+from archproof.model import ids
+from archproof.model.facts import Fact
+from archproof.model.graph import Edge, PlacedFact
+from archproof.model.violations import Advice, Hop, ListName
+from archproof.policy.findings import Finding
+from archproof.policy.smt import Refutation
+from archproof.spec.rules import Rule
+
+
+class Statement(PlacedFact):
+    """A fact that is no dependency. Its `target` says what it does, in words that hold no line."""
+
+    __slots__ = ()
+
+    @property
+    def edge(self) -> Edge:
+        # A second offence of the same kind in a waived file is new if it is in another function.
+        function = self.fact.detail("function")
+        return self.file, f"entity:{self.target}" + (f" in {function}" if function else "")
+
+
+def statement(
+    repo_id: str,
+    subject: str | None,
+    target: str,
+    file: str,
+    fact: Fact,
+    extractor: str = "archproof",
+    number: int = 1,
+) -> Statement:
+    """`number` tells apart the statements of one file that share a subject and a target."""
+    identifier = ids.join("fact", repo_id, subject or "-", target, file, number)
+    return Statement(identifier, fact.kind, subject, target, file, extractor, False, fact)
+
+
+def finding_at(
+    rule: Rule,
+    type_: str,
+    subjects: Sequence[str],
+    fact: PlacedFact,
+    message: str,
+    advice: Advice,
+    *,
+    refutation: Refutation | None = None,
+    support: Sequence[PlacedFact] = (),
+    detected: Mapping[str, object] = MappingProxyType({}),
+    listed_in: ListName = "violations",
+) -> Finding:
+    """A violation at `fact`, with the id `<block>:<Kind>:<subjects…>:<file>`.
+
+    Those of one rule that share an id become one violation with several occurrences. Without a
+    `refutation` it has no proof, and says so. Waivers, baselines and diffs compare `fact.edge`.
+    """
+    target = fact.target or fact.edge[1].removeprefix("entity:").removeprefix("package:")
+    return Finding(
+        rule,
+        type_,
+        (rule.kind, *subjects, fact.file),
+        tuple(ids.split(rule.id)),
+        fact.subject,
+        target,
+        message,
+        None,
+        (Hop(fact.subject or fact.file, target, fact),),
+        (fact,),
+        refutation=refutation,
+        support=tuple(support),
+        advice=advice,
+        detected=detected,
+        listed_in=listed_in,
+    )
+
+
+def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """One rule's findings, with those that `finding_at` gave one id made into one."""
+    by_name: dict[tuple[str, ...], dict[str, Finding]] = {}
+    for each in findings:
+        if each.predicate is None:
+            by_name.setdefault(each.name, {}).setdefault(each.hops[0].fact.id, each)
+        else:
+            yield each
+    for cases in by_name.values():
+        first = next(iter(cases.values()))
+        facts = tuple(each.hops[0].fact for each in cases.values())
+        yield first._replace(occurrences=facts, cases=cases) if len(cases) > 1 else first
