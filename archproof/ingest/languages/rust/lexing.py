@@ -1,0 +1,88 @@
+"""Rust source with its comments and literals blanked, so that only code can match a pattern.
+
+To tree-sitter, the body of a macro is bare tokens, yet it may hold paths, `use` and `mod`. So the
+tree says what is code, and one scanner then reads code inside and outside macros alike.
+"""
+
+import re
+
+from archproof.ingest import syntax
+
+_OPENER = re.compile(rb"""//|/\*|(?<!\w)[bc]?r(?P<hashes>#*)"|"|'(?=\\|[^']'|[\x80-\xff]+')""")
+_TEXT = ("line_comment", "block_comment", "string_literal", "raw_string_literal", "char_literal")
+_TEXT_WITHOUT_A_TREE = re.compile(
+    rb"""//[^\n]*|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]|\\.){1,10}'""", re.DOTALL
+)
+_COMMENT_MARK = re.compile(rb"/\*|\*/")
+_STRING = re.compile(rb'\s*(?:r(#*)"(.*?)"\1|"((?:[^"\\]|\\.)*+)")', re.DOTALL)
+_BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
+
+
+class Code:
+    def __init__(self, content: bytes) -> None:
+        self._source = syntax.normalised(content)
+        self._root = syntax.parse(syntax.grammar("tree_sitter_rust"), self._source).root_node
+        self._line, self._counted = 1, 0
+        self.unclosed: int | None = None  # the offset of a comment or string that never ends
+        self.text = self._blanked()  # a string keeps a quote at its start
+
+    def line_at(self, offset: int) -> int:
+        if offset < self._counted:
+            self._line, self._counted = 1, 0
+        self._line += self._source.count(b"\n", self._counted, offset)
+        self._counted = offset
+        return self._line
+
+    def string_at(self, offset: int) -> str | None:
+        found = _STRING.match(self._source, offset)
+        if found is None:
+            return None
+        return (found[2] or (found[3] or b"").replace(b"\\\\", b"\\")).decode()
+
+    def is_in_macro(self, offset: int) -> bool:
+        return self._is_inside(offset, "token_tree")
+
+    def is_unparsed(self, offset: int) -> bool:
+        return self._root.has_error and self._is_inside(offset, "ERROR")
+
+    def _is_inside(self, offset: int, kind: str) -> bool:
+        node = self._root.descendant_for_byte_range(offset, offset + 1)
+        while node and node.type != kind:
+            node = node.parent
+        return node is not None
+
+    def _blanked(self) -> bytes:
+        source, text, at = self._source, bytearray(self._source), 0
+        while opener := _OPENER.search(source, at):
+            start, end = opener.start(), self._end_of(opener)
+            if end is None:
+                self.unclosed, end = start, len(source)
+            text[start:end] = source[start:end].translate(_BLANKS)
+            if not opener[0].startswith(b"/"):
+                text[start] = ord('"')
+            at = end
+        return bytes(text)
+
+    def _end_of(self, opener: re.Match[bytes]) -> int | None:
+        start = opener.start()
+        if not self._root.has_error:
+            node = self._root.descendant_for_byte_range(start, opener.end())
+            node = node.parent if node and node.type not in _TEXT else node
+            if node and node.type in _TEXT:
+                return node.end_byte
+        # In recovering from an error, the parser may take text for code.
+        if opener["hashes"] is not None:
+            closer = b'"' + opener["hashes"]
+            end = self._source.find(closer, opener.end())
+            return end + len(closer) if end >= 0 else None
+        if opener[0] == b"/*":
+            depth = 0
+            for mark in _COMMENT_MARK.finditer(self._source, start):
+                depth += 1 if mark[0] == b"/*" else -1
+                if depth == 0:
+                    return mark.end()
+            return None
+        found = _TEXT_WITHOUT_A_TREE.match(self._source, start)
+        if found is None:
+            return opener.end() if opener[0] == b"'" else None
+        return found.end()
