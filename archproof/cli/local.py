@@ -1,6 +1,8 @@
-"""The host of a command that runs in this process."""
+"""Where a command's operations run: in this process, or on a server."""
 
 import gc
+import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Any
 
 from archproof.cli.terminal import progress_bar
 from archproof.engine.host import Host
-from archproof.model.errors import ArchproofError
+from archproof.model.errors import ArchproofError, Span
 
 
 @contextmanager
@@ -27,9 +29,25 @@ def local_host() -> Iterator[Host]:
         gc.enable()
 
 
-def perform(operation: str, request: Mapping[str, object]) -> dict[str, Any]:
-    """Runs an operation. Fields whose value is None are left out of its request."""
-    from archproof.operations.registry import call
+def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, Any]:
+    """With `remote`, the server at ARCHPROOF_URL answers, if one is named."""
+    from archproof.operations.registry import find
 
+    operation = find(name)
+    request = operation.parse(body)
     with local_host() as host:
-        return call(operation, {k: v for k, v in request.items() if v is not None}, host)
+        if remote and (url := os.environ.get("ARCHPROOF_URL")):
+            from archproof.cli.remote import ask_server
+
+            return ask_server(url, operation, request, host)
+        return operation.run(request, host).as_json()
+
+
+def perform(name: str, request: Mapping[str, object], remote: bool = False) -> dict[str, Any]:
+    """Runs an operation. Fields whose value is None are left out of its request."""
+    body = json.dumps({key: value for key, value in request.items() if value is not None})
+    answer = answer_to(name, body, remote)
+    if error := answer.get("error"):
+        span = Span(**error["span"]) if error["span"] else None
+        raise ArchproofError(error["code"], error["message"], span)
+    return answer

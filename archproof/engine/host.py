@@ -54,6 +54,7 @@ class Host(NamedTuple):
     roots: tuple[Path, ...] | None = None  # the folders that a request's paths must stay in
     git_hosts: Set[str] | None = None  # the hosts that may be cloned from
     repo_ids: Set[str] | None = None  # the repositories that the caller may see
+    actor: str = "local"  # the caller's name, for the audit trail
 
     @classmethod
     def local(cls, cwd: Path) -> "Host":

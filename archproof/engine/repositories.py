@@ -100,7 +100,7 @@ def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> R
         here = current(host)
         if here is None and repo_id is None:
             raise ArchproofError("unknown_repository", "name a repository by `repo_id` or `root`")
-        if here is None or (repo_id and (here.origin or repo_id).casefold() != repo_id.casefold()):
+        if here is None or (repo_id and not _may_be_called(here, repo_id)):
             ids = [each.repo_id for each in [*host.store().registrations(), here] if each]
             raise unknown_name(
                 "unknown_repository", "repository", repo_id or "", filter(host.may_see, ids)
@@ -108,6 +108,11 @@ def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> R
         found = here
     name = found.repo_id if host.repo_ids is None else _name_for_limited_caller(host, found)
     return found._replace(repo_id=repo_id or name)
+
+
+def _may_be_called(here: Repository, repo_id: str) -> bool:
+    is_repository = here.checkout.git is not None or here.has_spec()
+    return is_repository and (here.origin or repo_id).casefold() == repo_id.casefold()
 
 
 def _name_for_limited_caller(host: Host, found: Repository) -> str:

@@ -20,3 +20,7 @@ def data_dir() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("archproof", appauthor=False)
+
+
+def listed(variable: str, separator: str = ",") -> list[str]:
+    return [each.strip() for each in os.environ.get(variable, "").split(separator) if each.strip()]

@@ -14,7 +14,7 @@ from archproof.ingest.languages import LANGUAGES, UNREAD_BY_SUFFIX
 from archproof.ingest.sources import MAX_FILE_BYTES
 from archproof.model.facts import ALL_KINDS
 from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
-from archproof.operations.wire.base import Output, Request, Response
+from archproof.operations.wire.base import Output, Request, Response, Schemas
 from archproof.operations.wire.paging import MAX_LIMIT
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.spec.rules import RuleBody
@@ -105,8 +105,8 @@ def tools() -> list[Tool]:
             name=each.name,
             description=each.description,
             access=each.access,
-            input=each.request.model_json_schema(),
-            output=each.response.model_json_schema(mode="serialization"),
+            input=each.request.model_json_schema(schema_generator=Schemas),
+            output=each.response.model_json_schema(mode="serialization", schema_generator=Schemas),
         )
         for each in operations().values()
     ]

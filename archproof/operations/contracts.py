@@ -20,6 +20,8 @@ from archproof.spec.declarations import Component, Contract, Spec
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):
+    spans_repositories = True
+
     contract_id: Name = Field(
         description="The name of a `contract` in any known repository's spec."
     )

@@ -14,6 +14,7 @@ from pydantic_core import ErrorDetails
 
 from archproof.engine.host import Host
 from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
+from archproof.model.text import decode
 from archproof.operations.wire.base import Request, Response
 
 Access = Literal["read", "write", "admin"]
@@ -36,8 +37,10 @@ class Operation(NamedTuple):
     def parse(self, body: str | bytes) -> Request:
         if len(body) > MAX_REQUEST_BYTES:
             raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
+        # PowerShell sends UTF-16, or UTF-8 with a byte-order mark.
+        text = decode(body) if isinstance(body, bytes) else body
         try:
-            return self.request.model_validate_json(body if body.strip() else "{}")
+            return self.request.model_validate_json(text if text.strip() else "{}")
         except ValidationError as error:
             problems = (_problem(self.request, each) for each in error.errors()[:_PROBLEMS_SHOWN])
             raise ArchproofError("invalid_request", "; ".join(problems)) from None

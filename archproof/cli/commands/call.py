@@ -5,9 +5,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from archproof.cli.commands import FAILED, PASSED
-from archproof.cli.local import local_host
+from archproof.cli.local import answer_to
 from archproof.cli.terminal import print_json
-from archproof.model.text import decode
 from archproof.operations.registry import MAX_REQUEST_BYTES, find
 
 
@@ -18,16 +17,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    operation = find(arguments.operation)
-    from_stdin = arguments.request == "-"
-    raw = (
-        sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
-        if from_stdin
-        else os.fsencode(arguments.request)
-    )
-    # PowerShell pipes UTF-16, or UTF-8 with a byte-order mark.
-    request = operation.parse(raw if len(raw) > MAX_REQUEST_BYTES else decode(raw))
-    with local_host() as host:
-        answer = operation.run(request, host).as_json()
+    find(arguments.operation)  # before waiting for a request on stdin
+    body = os.fsencode(arguments.request)
+    if arguments.request == "-":
+        body = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+    answer = answer_to(arguments.operation, body, remote=True)
     print_json(answer)
     return FAILED if "error" in answer else PASSED

@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
         "root": None if url else os.path.abspath(arguments.source),
         "ref": {"kind": "branch", "branch": arguments.ref} if arguments.ref else None,
     }
-    answer = perform("index_repo", {"repo": repo, "url": url, "wait": arguments.wait})
+    answer = perform("index_repo", {"repo": repo, "url": url, "wait": arguments.wait}, remote=True)
     if arguments.format == "json":
         print_json(answer)
     elif "commit" in answer:

@@ -1,8 +1,9 @@
 """What all requests and all responses have in common."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import GenerateJsonSchema
 
 from archproof.model.errors import PROTOCOL_VERSION, SCHEMA_VERSION, ErrorCode
 
@@ -12,6 +13,13 @@ def absent(description: str | None = None, alias: str | None = None) -> Any:
     return Field(
         None, description=description, serialization_alias=alias, exclude_if=lambda v: v is None
     )
+
+
+class Schemas(GenerateJsonSchema):
+    """A title only repeats its field's name, and an agent pays for every word."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
 
 
 class Input(BaseModel):
@@ -24,6 +32,8 @@ class Output(BaseModel):
 
 
 class Request(Input):
+    spans_repositories: ClassVar[bool] = False  # its answer is not about one repository
+
     protocol_version: Literal["0.1"] = PROTOCOL_VERSION
     schema_version: Literal[1] = SCHEMA_VERSION
 

@@ -1,0 +1,85 @@
+"""The HTTP server: the operations under /v1, and MCP at /mcp."""
+
+import json
+from collections.abc import AsyncIterator, Set
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+
+from archproof.api import openapi
+from archproof.api.callers import dispatch
+from archproof.api.guard import Guard
+from archproof.api.mcp_server import mcp_server
+from archproof.api.rates import DEFAULT_PER_SECOND, RateLimit
+from archproof.api.responses import JSON, body_of, failure
+from archproof.api.tokens import Tokens
+from archproof.engine.host import Host
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import MAX_REQUEST_BYTES
+
+_protocol = APIRouter()
+
+
+@_protocol.post("/v1/{name}")
+async def _operation(name: str, request: Request) -> Response:
+    body = await body_of(request)
+
+    def answer() -> str:
+        return dispatch(name, body, request.app.state.host, request.state.caller).model_dump_json()
+
+    return Response(await run_in_threadpool(answer), media_type=JSON)
+
+
+@_protocol.get("/v1/manifest")
+async def _manifest(request: Request) -> Response:
+    return await _operation("manifest", request)
+
+
+@_protocol.get("/openapi.json")
+def _openapi() -> Response:
+    return Response(json.dumps(openapi.document()), media_type=JSON)
+
+
+def create_app(
+    host: Host, tokens: Tokens, names: Set[str] = frozenset(), rate: float = DEFAULT_PER_SECOND
+) -> FastAPI:
+    sessions = StreamableHTTPSessionManager(
+        mcp_server(host),
+        json_response=True,
+        stateless=True,
+        # The guard has checked Host and Origin, for every route alike.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        max_request_body_size=MAX_REQUEST_BYTES,
+    )
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with sessions.run():
+            yield
+
+    # FastAPI's own documentation pages would load scripts from the network.
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.state.host, app.state.tokens = host, tokens
+    app.include_router(_protocol)
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
+    app.add_exception_handler(ArchproofError, _failed)
+    app.add_exception_handler(HTTPException, _failed)
+    app.add_middleware(Guard, tokens=tokens, names=names, rate=RateLimit(rate))
+    return app
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, ArchproofError):
+        return failure(error)
+    assert isinstance(error, HTTPException)
+    what = f"{request.method} {request.scope['path']}"
+    message = f"this server has no {what}. An operation is POST /v1/<name>; see GET /v1/manifest"
+    is_known = error.status_code == 405
+    response = failure(ArchproofError("method_not_allowed" if is_known else "not_found", message))
+    response.headers.update(error.headers or {})
+    return response

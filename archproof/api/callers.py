@@ -1,0 +1,46 @@
+"""Who is asking, and running an operation for them."""
+
+import logging
+from typing import NamedTuple, get_args
+
+from archproof.engine.host import Host
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import Access, find
+from archproof.operations.wire.base import Response
+
+_LEVELS: tuple[Access, ...] = get_args(Access)
+_log = logging.getLogger(__name__)
+
+
+class Caller(NamedTuple):
+    name: str
+    access: Access
+    repo_ids: frozenset[str] | None = None  # None for every repository
+
+    def may(self, needed: Access) -> bool:
+        return _LEVELS.index(self.access) >= _LEVELS.index(needed)
+
+    def narrowed(self, host: Host) -> Host:
+        return host._replace(repo_ids=self.repo_ids, actor=self.name)
+
+
+# Whoever reaches a server without tokens, or starts one on stdio, could run the command instead.
+LOCAL_USER = Caller("local", "admin")
+
+
+def dispatch(name: str, body: str | bytes, host: Host, caller: Caller) -> Response:
+    """Raises nothing but ArchproofError."""
+    operation = find(name)
+    request = operation.parse(body)
+    if not caller.may(needed := operation.access_for(request)):
+        message = f"this {name} needs a token with {needed} scope, and this one has {caller.access}"
+        raise ArchproofError("forbidden", message)
+    try:
+        return operation.run(request, caller.narrowed(host))
+    except ArchproofError:
+        raise
+    except Exception as error:
+        _log.exception("%s failed", name)
+        # The exception's text may name things that this caller may not see.
+        message = f"{name} failed with {type(error).__name__}; the server's log has the details"
+        raise ArchproofError("internal_error", message) from error

@@ -1,0 +1,79 @@
+"""What every HTTP request passes first: Host, Origin, token and rate.
+
+It is middleware since FastAPI's dependencies do not guard a mounted app, such as MCP's.
+"""
+
+from collections.abc import Set
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from archproof.api.callers import LOCAL_USER, Caller
+from archproof.api.rates import RateLimit
+from archproof.api.responses import failure
+from archproof.api.tokens import Tokens, digest
+from archproof.model.errors import ArchproofError
+
+# A supervisor asks these by any name, and they say nothing about a repository.
+PROBES = ("/healthz", "/readyz")
+# These prove who is asking in a way of their own.
+SELF_GUARDED = ("/webhooks/", "/review/")
+_OPEN = ("/", "/review")  # they only redirect
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, tokens: Tokens, names: Set[str], rate: RateLimit) -> None:
+        """`names` are the host names, beside loopback's, under which the server is known."""
+        self._app = app
+        self._tokens = tokens
+        self._names = names
+        self._rate = rate
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"] not in PROBES:
+            try:
+                self._admit(HTTPConnection(scope))
+            except ArchproofError as error:
+                return await failure(error)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+    def _admit(self, request: HTTPConnection) -> None:
+        has_tokens, path = self._tokens.in_use(), request.scope["path"]
+        self._require_own_names(request, has_tokens)
+        caller = self._bearer(request) if has_tokens else LOCAL_USER
+        address = request.client.host if request.client else ""
+        self._rate.admit(f"token {caller.name}" if caller else f"address {address}")
+        if caller is None and path not in _OPEN and not path.startswith(SELF_GUARDED):
+            raise ArchproofError("unauthorized", "send a valid token: `Authorization: Bearer …`")
+        request.state.caller = caller
+
+    def _require_own_names(self, request: HTTPConnection, has_tokens: bool) -> None:
+        """Otherwise any web page could use the server, through DNS rebinding or a plain form."""
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        name = _hostname(f"//{host}")
+        if (self._names or not has_tokens) and not is_loopback(name) and name not in self._names:
+            message = f"this server is not called '{name}'; its operator can add --allow-host"
+            raise ArchproofError("forbidden", message)
+        is_own = origin is None or origin.lower().partition("://")[2] == host
+        if not is_own and _hostname(origin or "") not in self._names:
+            raise ArchproofError("forbidden", "requests from pages of another origin are refused")
+
+    def _bearer(self, request: HTTPConnection) -> Caller | None:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        return self._tokens.caller(digest(secret.strip())) if scheme.lower() == "bearer" else None
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"
+
+
+def _hostname(url: str) -> str:
+    try:
+        return "" if "@" in url else urlsplit(url).hostname or ""
+    except ValueError:
+        return ""

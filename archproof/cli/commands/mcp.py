@@ -1,0 +1,19 @@
+"""archproof mcp."""
+
+from argparse import ArgumentParser, Namespace
+
+from archproof.cli.commands import PASSED
+from archproof.cli.serving import add_reach_options, serving_host
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_reach_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    import anyio
+
+    from archproof.api.mcp_server import serve_stdio
+
+    anyio.run(serve_stdio, serving_host(arguments))
+    return PASSED
