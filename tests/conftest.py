@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tests.shop import make_shop
+
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
@@ -12,3 +14,8 @@ def private_folders(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("archproof")
     monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(folder / "cache"))
     monkeypatch.setenv("ARCHPROOF_DATA_DIR", str(folder / "data"))
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return make_shop(tmp_path / "shop")

@@ -1,0 +1,80 @@
+"""The three transports, for tests: the command, HTTP, and MCP through the SDK's own client."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx2
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support import PROJECT, run_cli
+
+
+def environment(**more):
+    return {**os.environ, "PYTHONPATH": str(PROJECT), **more}
+
+
+@contextmanager
+def serving(root, *options, env=None):
+    """`archproof serve` on a free loopback port. Yields its URL."""
+    command = [sys.executable, "-m", "archproof", "serve", "--port", "0", *map(str, options)]
+    with subprocess.Popen(
+        command, cwd=root, env=environment(**env or {}), stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            line = server.stdout.readline()
+            assert line.startswith("Serving on "), line
+            yield line.split()[-1]
+        finally:
+            server.terminate()
+
+
+def http_client(url, token=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
+
+
+def over_http(url, operation, request=None, token=None):
+    with http_client(url, token) as client:
+        return client.post(f"/v1/{operation}", json=request or {})
+
+
+def over_cli(root, operation, request=None, **options):
+    return json.loads(run_cli(root, "call", operation, json.dumps(request or {}), **options).stdout)
+
+
+def mcp_on_stdio(root, *options):
+    arguments = ["-m", "archproof", "mcp", *map(str, options)]
+    server = StdioServerParameters(
+        command=sys.executable, args=arguments, cwd=root, env=environment()
+    )
+    return _connected(server)
+
+
+def mcp_over_http(url, token=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    client = httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False)
+    return _connected(streamable_http_client(f"{url}/mcp", http_client=client))
+
+
+class BlockingClient:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def tools(self):
+        return self._portal.call(self._client.list_tools).tools
+
+    def call(self, operation, request=None):
+        return self._portal.call(self._client.call_tool, operation, request or {})
+
+
+@contextmanager
+def _connected(server):
+    with start_blocking_portal() as portal:
+        connection = portal.wrap_async_context_manager(Client(server))
+        with connection as client:
+            yield BlockingClient(portal, client)
