@@ -1,0 +1,1 @@
+"""Routes, rpcs, GraphQL operations and topics: who serves each, and who calls it."""
