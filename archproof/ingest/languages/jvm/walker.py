@@ -1,0 +1,27 @@
+"""What walking Java and walking Kotlin have in common."""
+
+import re
+
+from tree_sitter import Node
+
+from archproof.ingest.languages.jvm.headers import package_in
+from archproof.ingest.languages.names.outline import ROOT, last_of
+from archproof.ingest.languages.names.walker import Nodes, Walker, child
+
+_ADDRESS = re.compile(r'"+((?:jdbc|r2dbc):[\w-]+:)')
+
+
+class JvmWalker(Walker):
+    def start_file(self) -> None:
+        self.enter(package_in(self.source))
+
+    def add_path(self, node: Node, path: str, alias: str = "") -> None:
+        is_wildcard = child(node, "asterisk", "*") is not None
+        if path:
+            self.add_import(ROOT + path, "" if is_wildcard else alias or last_of(path), node)
+
+    def on_string_literal(self, node: Node) -> Nodes:
+        # An address says which database a driver-neutral API such as JDBC opens.
+        if address := _ADDRESS.match(self.text(node)):
+            self.notes.setdefault("addresses", []).append(address[1])
+        return node.named_children

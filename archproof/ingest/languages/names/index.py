@@ -1,0 +1,68 @@
+"""The declarations of the files that have been asked for so far."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from archproof.ingest.analysis import Project, Reader
+from archproof.ingest.languages.names.outline import Declaration, Import, Scope, Summary, joined
+
+Key = tuple[str, str]  # a container, and a name in it
+
+
+class Outline:
+    """A file's scopes and declarations."""
+
+    def __init__(self, path: str, units: Sequence[str], summary: Summary) -> None:
+        self.path = path
+        self.units = units  # what it is compiled into: projects, source sets or modules
+        self.notes = summary["notes"]
+        self.scopes = [
+            Scope(parent, container, is_type, [Import(*each) for each in imports])
+            for parent, container, is_type, imports in summary["scopes"]
+        ]
+        self.entries: dict[Key, list[Entry]] = {}
+        for row in summary["declarations"]:
+            self.add(Declaration(*row))
+
+    def add(self, declared: Declaration) -> None:
+        self.entries.setdefault(declared[:2], []).append(Entry(self, declared))
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    outline: Outline
+    declared: Declaration
+    # Set by the first lookup that needs them: its bases in the repository, and the others' names.
+    bases: tuple[list["Entry"], list[str]] | None = None
+
+    @property
+    def full_name(self) -> str:
+        return joined(self.declared.container, self.declared.name)
+
+
+class Index:
+    def __init__(
+        self, project: Project, reader: Reader[Summary], outline: Callable[[str, Summary], Outline]
+    ) -> None:
+        self._project, self._reader, self._outline = project, reader, outline
+        self._asked: set[str] = set()
+        self.outlines: dict[str, Outline] = {}
+        # By unit, since a thousand projects may each have a `Program`.
+        self.entries: dict[Key, dict[str, list[Entry]]] = {}
+        self.namespaces: dict[str, set[str]] = defaultdict(set)  # the units that have each
+
+    def load(self, paths: Iterable[str]) -> None:
+        wanted = [path for path in paths if path not in self._asked]
+        if not wanted:
+            return
+        self._asked.update(wanted)
+        for path, summary in self._project.summaries(self._reader, wanted).items():
+            outline = self.outlines[path] = self._outline(path, summary)
+            for key, entries in outline.entries.items():
+                if shared := [each for each in entries if each.declared.access != "file"]:
+                    for unit in outline.units:
+                        self.entries.setdefault(key, {}).setdefault(unit, []).extend(shared)
+            for scope in outline.scopes:
+                if not scope.is_type:
+                    self.namespaces[scope.container].update(outline.units)

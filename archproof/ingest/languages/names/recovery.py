@@ -1,0 +1,50 @@
+"""Names and declarations from the tokens of code that the grammar rejects."""
+
+import re
+from typing import NamedTuple
+
+from archproof.ingest.languages.names.outline import Kind
+
+_WORD = r"[^\W\d]\w*+"
+_TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\.\s*+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
+
+
+class Keywords(NamedTuple):
+    declaring: dict[str, Kind]  # each is followed by the name that it declares
+    directive: str  # a pattern for the start of a line that steers lookup, such as an import
+
+
+class Recovered(NamedTuple):
+    names: dict[str, int]  # each with its first line
+    members: dict[str, int]
+    declarations: list[tuple[str, Kind, int]]  # only those outside all brackets
+    directives: list[tuple[str, int]]
+
+
+def scan(code: str, line: int, keywords: Keywords) -> Recovered:
+    """`code` holds no comments or strings, and starts on `line`."""
+    found = Recovered({}, {}, [], [])
+    for number, text in enumerate(code.split("\n"), line):
+        if directive := re.match(keywords.directive, text.lstrip()):
+            found.directives.append((directive[1], number))
+    declared, depth, previous = set(), 0, ""
+    for token in _TOKEN.finditer(code):
+        word = "".join(token[0].split())
+        if token.lastgroup and word not in keywords.declaring:
+            head, *rest = word.split(".")
+            if previous in keywords.declaring and not rest:
+                declared.add(word)
+                if depth == 0:
+                    found.declarations.append((word, keywords.declaring[previous], line))
+            elif previous == ".":
+                rest.append(head)
+            else:
+                found.names.setdefault(word, line)
+            for member in rest:
+                found.members.setdefault(member, line)
+        depth += (word in ("{", "(")) - (word in ("}", ")"))
+        line += token[0].count("\n")
+        previous = "" if previous == "::" else word  # `Foo::class` declares nothing
+    for name in [name for name in found.names if name.partition(".")[0] in declared]:
+        del found.names[name]
+    return found

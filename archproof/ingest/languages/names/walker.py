@@ -1,0 +1,278 @@
+"""Walks a syntax tree to make a file's summary. Each language says what its nodes mean."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, ClassVar, NamedTuple
+
+from tree_sitter import Node
+
+from archproof.ingest.languages.names.lexing import Code, Lexis, code_of, variants
+from archproof.ingest.languages.names.outline import (
+    ANY_NUMBER,
+    TYPE_PARAMETER,
+    VALUE,
+    Access,
+    Declaration,
+    Import,
+    Kind,
+    Member,
+    Role,
+    Scope,
+    Summary,
+    hides,
+    joined,
+    merged,
+)
+from archproof.ingest.languages.names.recovery import Keywords, scan
+from archproof.ingest.syntax import grammar, line_of, normalised, parse
+
+Nodes = Iterable[Node | None]
+_MAX_VARIANTS = 24
+
+
+class Local(NamedTuple):
+    """A name that the file itself binds: a variable, a type parameter or a member."""
+
+    name: str
+    flags: str = VALUE
+    type: str = ""  # as written
+    least: int = 0
+    most: int = ANY_NUMBER
+    private: bool = False
+
+
+class Walker:
+    """A method `on_<node type>` handles those nodes, and returns the ones to visit next.
+
+    Most are generators, which resume once the node that they yielded has been walked. So a handler
+    reads like recursion, but a long chain of calls or operators cannot overflow the stack.
+    """
+
+    grammar: ClassVar[str]
+    lexis: ClassVar[Lexis]
+    keywords: ClassVar[Keywords]
+    conditional: ClassVar[bool] = False  # it has `#if`
+    blocks: ClassVar[frozenset[str]]  # nodes that only limit the reach of their locals
+    whole: ClassVar[frozenset[str]]  # nodes that can be trusted at the top of a syntax error
+
+    def __init__(self) -> None:
+        self.source = b""
+        self.scope = -1
+        self.scopes: list[Scope] = []
+        self.declarations: list[Declaration] = []
+        self.notes: dict[str, list[Any]] = {}
+        self._references: dict[tuple[int, Role, str, int, str, bool], int] = {}
+        self._doubts: dict[str, int] = {}
+        self._frames: list[dict[str, tuple[Member, str]]] = []
+        self._open_frames = 0  # how many of the frames belong to the file, or to types in it
+        self._code: Code | None = None
+
+    def read(self, content: bytes) -> Summary:
+        source = self.prepared(normalised(content))
+        for count, text in enumerate(
+            variants(source, self.lexis) if self.conditional else [source]
+        ):
+            if count == _MAX_VARIANTS:
+                self._doubts["Has too many #if branches to read them all"] = 1
+                break
+            self.source, self._code, self.scope = text, None, -1
+            self._frames, self._open_frames = [{}], 1
+            self.start_file()
+            root = parse(grammar(self.grammar), text).root_node
+            self._walk(root)
+            if root.has_error and (offset := self.code.unbalanced) is not None:
+                why = "A bracket, string or comment has no other end, so names may be misread"
+                self._doubts.setdefault(why, text.count(b"\n", 0, offset) + 1)
+        references = [(*key, line) for key, line in self._references.items()]
+        return {
+            "scopes": [(*scope[:3], [tuple(i) for i in scope.imports]) for scope in self.scopes],
+            "declarations": [tuple(each) for each in self.declarations],
+            "references": json.dumps(references, separators=(",", ":")),
+            "doubts": [(line, why) for why, line in self._doubts.items()],
+            "notes": self.notes,
+        }
+
+    def prepared(self, source: bytes) -> bytes:
+        """The source with what the grammar rejects respelt. Every line keeps its number."""
+        return source
+
+    def start_file(self) -> None:
+        self.enter("")
+
+    def _walk(self, root: Node) -> None:
+        handlers = self._handlers()
+        pending: list[Iterator[Node | None]] = [iter([root])]
+        while pending:
+            for node in pending[-1]:
+                if node is None:
+                    continue
+                if handler := handlers.get(node.type):
+                    following = handler(self, node)
+                else:
+                    following = self.children(node) if node.named_child_count else None
+                if following is not None:
+                    pending.append(iter(following))
+                    break
+            else:
+                pending.pop()
+
+    @classmethod
+    @cache
+    def _handlers(cls) -> dict[str, Callable[[Any, Node], Nodes | None]]:
+        handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        return dict.fromkeys(cls.blocks, cls._plain_block) | handlers
+
+    def _plain_block(self, node: Node) -> Nodes:
+        return self.block(self.children(node))
+
+    def children(self, node: Node) -> Nodes:
+        return node.named_children
+
+    def text(self, node: Node | None) -> str:
+        if node is None:
+            return ""
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace").strip("`@")
+
+    @property
+    def code(self) -> Code:
+        self._code = self._code or code_of(self.source, self.lexis)
+        return self._code
+
+    @property
+    def container(self) -> str:
+        return self.scopes[self.scope].container
+
+    @property
+    def in_body(self) -> bool:
+        """Whether what is declared here is local, and so unknown to other files."""
+        return len(self._frames) > self._open_frames
+
+    def enter(self, container: str, is_type: bool = False) -> None:
+        self.scopes.append(Scope(self.scope, container, is_type, []))
+        self.scope = len(self.scopes) - 1
+
+    def add_import(self, name: str, alias: str, node: Node, modifier: str = "") -> None:
+        self.scopes[self.scope].imports.append(Import(name, alias, line_of(node), modifier))
+
+    def refer(
+        self, role: Role, name: str, node: Node, arguments: int = -1, receiver: str = ""
+    ) -> None:
+        if name and (role == "member" or not self._is_local(name, role, arguments)):
+            key = (self.scope, role, name, arguments, receiver, False)
+            if key not in self._references:
+                self._references[key] = line_of(node)
+
+    def _is_local(self, name: str, role: Role, arguments: int) -> bool:
+        head, dot, _ = name.partition(".")
+        if dot and role == "call":
+            role = "name"
+        for frame in self._frames:
+            if head in frame and hides(frame[head][0], role, arguments):
+                return True
+        return False
+
+    def bind(self, local: Local) -> None:
+        frame = self._frames[-1]
+        known = frame[local.name][0] if local.name in frame else None
+        is_generic = self._is_local(local.type, "type", -1)
+        member = merged(known, (local.flags, local.least, local.most))
+        frame[local.name] = member, "" if is_generic else local.type
+
+    def bind_types(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.bind(Local(name, TYPE_PARAMETER))
+
+    def type_of(self, variable: str) -> str | None:
+        """A local's written type, "" if it has none, or None if there is no such local."""
+        return next(
+            (each[variable][1] for each in reversed(self._frames) if variable in each), None
+        )
+
+    def block(self, nodes: Nodes, local_names: Iterable[Local] = ()) -> Nodes:
+        self._frames.append({})
+        for local in local_names:
+            self.bind(local)
+        yield from nodes
+        self._frames.pop()
+
+    def declare(self, name: str, kind: Kind, access: Access, node: Node, **more: Any) -> None:
+        self.declarations.append(
+            Declaration(self.container, name, kind, access, self.scope, line_of(node), **more)
+        )
+
+    def type_body(
+        self,
+        node: Node,
+        name: str,
+        kind: Kind,
+        access: Access,
+        *,
+        bases: Iterable[str],
+        members: Sequence[Local] = (),
+        header: Nodes = (),
+        body: Nodes = (),
+    ) -> Nodes:
+        """Declares a type and walks it. Of its members, the header sees only type parameters."""
+        was_local = self.in_body or not name
+        if was_local:
+            self.bind_types([name] if name else [])
+            name, access = f"#{len(self.declarations)}", "file"
+        shared: dict[str, Member] = {}
+        for each in members:
+            if kind == "partial" or not each.private:
+                shared[each.name] = merged(
+                    shared.get(each.name), (each.flags, each.least, each.most)
+                )
+        self.declare(name, kind, access, node, bases=tuple(filter(None, bases)), members=shared)
+        yield from self.block(header, (each for each in members if TYPE_PARAMETER in each.flags))
+        outer = self.scope, self._open_frames
+        self.enter(joined(self.container, name), is_type=True)
+        self._open_frames = len(self._frames) + 1
+        yield from self.block(body, members)
+        self.scope, self._open_frames = outer
+
+    def on_ERROR(self, node: Node) -> Nodes:
+        """Walks what is whole, and reads the rest from its tokens."""
+        text = self.code.text
+        # The tokens that the parser threw away may belong with their neighbours on the line.
+        start = counted = text.rfind(b"\n", 0, node.start_byte) + 1
+        line, depth = line_of(node), 0
+        for child in node.named_children:
+            before = text[counted : child.start_byte]
+            depth, counted = depth + before.count(b"{") - before.count(b"}"), child.start_byte
+            if depth == 0 and child.type in self.whole:
+                self._recover(text[start : child.start_byte], line)
+                yield child
+                start, line = child.end_byte, child.end_point[0] + 1
+        end = text.find(b"\n", max(start, node.end_byte - 1))
+        self._recover(text[start : end if end >= 0 else None], line)
+
+    def _recover(self, text: bytes, first_line: int) -> None:
+        found = scan(text.decode(errors="replace"), first_line, self.keywords)
+        for name, line in found.names.items():
+            if not self._is_local(name, "any", -1):
+                self._references.setdefault((self.scope, "any", name, -1, "", True), line)
+        for name, line in found.members.items():
+            self._references.setdefault((self.scope, "member", name, -1, "", True), line)
+        for name, kind, line in () if self.in_body else found.declarations:
+            if kind == "type" or not self.scopes[self.scope].is_type:
+                declared = Declaration(self.container, name, kind, "public", self.scope, line)
+                self.declarations.append(declared)
+        for word, line in found.directives:
+            self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first child of one of these types."""
+    return next((each for each in node.children if each.type in types), None) if node else None
+
+
+def children_of(node: Node | None, *types: str) -> list[Node]:
+    """The named children, or those of these types."""
+    found = node.named_children if node else []
+    return [each for each in found if each.type in types] if types else found
+
+
+def without(node: Node, *skipped: Node | None) -> list[Node]:
+    return [each for each in node.named_children if each not in skipped]

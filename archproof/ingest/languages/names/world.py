@@ -1,0 +1,54 @@
+"""What a language tells lookup about a repository."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence, Set
+from typing import TYPE_CHECKING, NamedTuple
+
+from archproof.ingest.analysis import Project, Reader
+from archproof.ingest.languages.names.index import Index, Outline
+from archproof.ingest.languages.names.outline import Import, Summary
+
+if TYPE_CHECKING:
+    from archproof.ingest.languages.names.lookup import Lookup
+
+
+class Sight(NamedTuple):
+    """The units that a file can see."""
+
+    ranks: Mapping[str, int]  # a name in a unit of lower rank hides the same name in a higher one
+    friends: Set[str]  # those whose internal declarations it sees too
+    # False if the build may add units that its manifests do not show.
+    complete: bool = True
+    imports: Sequence[Import] = ()  # in force without being written in the file
+
+
+class Rules(NamedTuple):
+    """Where the languages' lookups differ."""
+
+    relative_namespaces: bool = False  # a name may start at any enclosing namespace
+    interfaces_lend_types: bool = True  # a class inherits the types nested in its interfaces
+    implicit_receivers: bool = False  # a bare name may be an extension of `this`
+    # Types without subtypes, and members of standard types that an extension may be named like.
+    final_types: Set[str] = frozenset()
+    common_members: Set[str] = frozenset()
+
+
+class World(ABC):
+    def __init__(self, project: Project, reader: Reader[Summary]) -> None:
+        self.project = project
+        self.index = Index(project, reader, self.outline)
+        self.lookups: dict[Outline, Lookup] = {}
+        self.bases_in_progress = 0
+
+    @abstractmethod
+    def outline(self, path: str, summary: Summary) -> Outline: ...
+
+    @abstractmethod
+    def sight(self, outline: Outline) -> Sight: ...
+
+    @abstractmethod
+    def rules(self, outline: Outline) -> Rules: ...
+
+    @abstractmethod
+    def prepare(self, outline: Outline, container: str, far: bool) -> None:
+        """Loads the files that may declare something in `container`, as `outline` sees it."""
