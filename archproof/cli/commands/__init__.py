@@ -2,10 +2,16 @@
 
 # Only the one that is run is imported.
 COMMANDS = {
+    "init": "draft a spec from the code, or from another tool's configuration",
     "check": "check the code against its architecture",
     "explain": "explain a violation and how to repair it",
     "baseline": "accept today's violations, so that only new ones fail",
     "waive": "make, list, renew or revoke a temporary exception",
+    "doctor": "explain unowned files, idle rules and unreachable services",
+    "graph": "draw the components, as Mermaid, DOT or SVG",
+    "context": "write the rules as a section of AGENTS.md",
+    "import": "write a contract from an OpenAPI or .proto file",
+    "report": "write the organisation's review as one HTML file",
     "index": "register a repository and store its facts",
     "serve": "serve the protocol over HTTP and MCP, and the review pages",
     "mcp": "serve the protocol over MCP on standard input and output",

@@ -1,0 +1,3 @@
+import { listOrders } from "@/client";
+
+export const ordersPage = async () => `${(await listOrders()).length} orders`;
