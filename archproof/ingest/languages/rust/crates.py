@@ -51,6 +51,8 @@ def crates_called(trees: ModuleTrees, root: Module, name: str) -> list[Meaning]:
 def undeclared_crate(trees: ModuleTrees, root: Module, name: str) -> Meaning:
     """The best reading of a name that is neither in scope nor a dependency's."""
     package = root.package
+    if name == package.library_name and root.file == package.library:
+        return root  # as an exported macro may call it
     if namesake := trees.cargo.libraries.get((package.workspace, name)):
         where = join(namesake.folder, MANIFEST)
         return Lost(None, f"'{name}' is no dependency of this crate, but may be that of {where}")

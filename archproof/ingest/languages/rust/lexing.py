@@ -8,7 +8,8 @@ import re
 
 from archproof.ingest import syntax
 
-_OPENER = re.compile(rb"""//|/\*|(?<!\w)[bc]?r(?P<hashes>#*)"|"|'(?=\\|[^']'|[\x80-\xff]+')""")
+_OPENER = re.compile(rb"""//|/\*|"|'(?=\\|[^']'|[\x80-\xff]+')""")
+_RAW_PREFIX = re.compile(rb"(?<!\w)[bc]?r(#*)\Z")
 _TEXT = ("line_comment", "block_comment", "string_literal", "raw_string_literal", "char_literal")
 _TEXT_WITHOUT_A_TREE = re.compile(
     rb"""//[^\n]*|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]|\\.){1,10}'""", re.DOTALL
@@ -54,7 +55,10 @@ class Code:
     def _blanked(self) -> bytes:
         source, text, at = self._source, bytearray(self._source), 0
         while opener := _OPENER.search(source, at):
-            start, end = opener.start(), self._end_of(opener)
+            start = opener.start()
+            could_be_raw = opener[0] == b'"' and source[start - 1] in b"r#"
+            raw = _RAW_PREFIX.search(source, max(start - 257, 0), start) if could_be_raw else None
+            start, end = raw.start() if raw else start, self._end_of(opener, raw and raw[1])
             if end is None:
                 self.unclosed, end = start, len(source)
             text[start:end] = source[start:end].translate(_BLANKS)
@@ -63,7 +67,8 @@ class Code:
             at = end
         return bytes(text)
 
-    def _end_of(self, opener: re.Match[bytes]) -> int | None:
+    def _end_of(self, opener: re.Match[bytes], hashes: bytes | None) -> int | None:
+        """`hashes` are those before the quote of a raw string."""
         start = opener.start()
         if not self._root.has_error:
             node = self._root.descendant_for_byte_range(start, opener.end())
@@ -71,8 +76,8 @@ class Code:
             if node and node.type in _TEXT:
                 return node.end_byte
         # In recovering from an error, the parser may take text for code.
-        if opener["hashes"] is not None:
-            closer = b'"' + opener["hashes"]
+        if hashes is not None:
+            closer = b'"' + hashes
             end = self._source.find(closer, opener.end())
             return end + len(closer) if end >= 0 else None
         if opener[0] == b"/*":

@@ -51,7 +51,10 @@ class Resolver:
             found = self._first(scope, first, imported)
         for index, name in enumerate(rest, 1):
             is_last = index == len(rest)
-            steps = (self._step(each, name, is_last, imported) for each in found)
+            steps = [self._step(scope, each, name, is_last, imported) for each in found]
+            if len(steps) > 1 and not any(isinstance(each, Lost) for each in found):
+                # Of the modules that `cfg` chooses among, one having the name is enough.
+                steps = [step for step in steps if not isinstance(step[0], Lost)] or steps
             found = list(dict.fromkeys(each for step in steps for each in step))
         return found
 
@@ -62,7 +65,7 @@ class Resolver:
         if name == "crate":
             return [scope.root]
         if name in ("self", "super"):
-            return self._step(self._trees.named(scope), name, False, imported)
+            return self._step(scope, self._trees.named(scope), name, False, imported)
         crates = crates_called(self._trees, scope.root, name)
         scopes = list(self._lexical(scope))
         if imported and scope.package.is_2015:
@@ -90,7 +93,9 @@ class Resolver:
             return found or [undeclared_crate(self._trees, root, name)]
         return [Item(root)] if root.package.is_2015 else []
 
-    def _step(self, at: Meaning, name: str, is_last: bool, imported: bool) -> list[Meaning]:
+    def _step(
+        self, scope: Module, at: Meaning, name: str, is_last: bool, imported: bool
+    ) -> list[Meaning]:
         if isinstance(at, Outside):
             return [at._replace(below=(*at.below, name))]
         if not isinstance(at, Module) or name == "self":
@@ -101,14 +106,18 @@ class Resolver:
             return [self._trees.named(at.outer)]
         if is_last and not imported:  # a value, a type or a macro, even beside a module so called
             return [Item(at)]
-        members = self._member(at, name)
+        # `mod copy; pub use copy::copy;` shows others the function, and not the private module.
+        members = self._member(at, name, viewer=scope if is_last else None)
         found: list[Meaning] = [each for each in members if isinstance(each, Module | Lost)]
         # A re-export ends the path, unless it is that of a module or of a whole crate.
         crates = [each for each in members if isinstance(each, Outside) and not each.below]
         if members:
             return [*found, *crates, *([] if found else [Item(at)])]
         could_be_item = is_last or not _could_be_module(name) or self._is_open(at)
-        if could_be_item and not self._trees.has_file_for(at, name):
+        is_stray = name not in self._trees.scope(at)["modules"] and self._trees.has_file_for(
+            at, name
+        )
+        if could_be_item and not is_stray:
             return [Item(at)]
         return [Lost(at, f"No `mod` in {at.file} declares '{name}'")]
 
@@ -120,14 +129,17 @@ class Resolver:
             if module is named:
                 return
 
-    def _member(self, module: Module, name: str, through_globs: bool = True) -> list[Meaning]:
-        found = [meaning for _, meaning in self._bindings(module, name)]
+    def _member(
+        self, module: Module, name: str, through_globs: bool = True, viewer: Module | None = None
+    ) -> list[Meaning]:
+        own, viewer = self._bindings(module, name), viewer or module
+        found = [meaning for seen, meaning in own if _is_visible(seen, module, viewer)]
         if through_globs and _could_be_module(name) and all(isinstance(m, Item) for m in found):
             for holder, globs in self._reached(module):
                 for target in list(globs.by_name.get(name, ())):
-                    if _is_visible(globs.targets[target], holder, module):
+                    if _is_visible(globs.targets[target], holder, viewer):
                         bindings = self._bindings(target, name)
-                        found += [m for seen, m in bindings if _is_visible(seen, target, module)]
+                        found += [m for seen, m in bindings if _is_visible(seen, target, viewer)]
                 if not all(isinstance(each, Item) for each in found):
                     break
         return list(dict.fromkeys(found))

@@ -9,25 +9,32 @@ from archproof.ingest.languages.rust.use_trees import Leaf, leaves
 PRIVATE, CRATE, PUBLIC = range(3)
 
 _NAME = rb"(?:r\#)?[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
-_NOT_A_NAME = rb"(?:as|break|const|dyn|else|for|if|impl|in|let|match|mut|pub|return|where|while)\b"
-_EVENT = re.compile(
-    rb"""(?P<open>\{) | (?P<close>\})
-    | \#\s*\[\s*(?P<attribute>path|cfg_attr)\b
-    | (?<![\w$\#\x80-\xff])(?:
-        (?P<pub>pub\b\s*(?P<within>\(\s*(?:crate|super|self|in\b[^()]*)\s*\)\s*)?)?(?:
-            (?P<use>use\b)(?!\s*<)
-            | mod\s+(?P<mod>\$?NAME)\s*(?P<body>[;{])
-            | extern\s+crate\s+(?P<extern>NAME)(?:\s+as\s+(?P<alias>NAME))?
+_KEYWORD = rb"(?:as|break|const|dyn|else|for|if|impl|in|let|match|mut|pub|return|where|while)\b"
+_EVENTS = rb"""
+    # Skipping runs of what starts no event is several times faster than trying every offset.
+    (?>(?:
+        [^{}\#:$\w\x80-\xff]++ | :(?!:)
+        | (?!(?:pub|use|mod|extern|struct|enum|union|trait|type|r)\b)
+          \w++(?![\x80-\xff]|\s*+(?:::|!))
+    )*)
+    (?P<event>
+        (?P<open>\{) | (?P<close>\}) | \#\s*\[\s*(?P<attribute>path|cfg_attr)\b
+        | (?<![\w$\#'\x80-\xff])(?:
+            (?P<pub>pub\b\s*(?P<within>\(\s*(?:crate|super|self|in\b[^()]*)\s*\)\s*)?)?(?:
+                (?P<use>use\b)(?!\s*<)
+                | mod\s+(?P<mod>\$?NAME)\s*(?P<body>[;{])
+                | extern\s+crate\s+(?P<extern>NAME)(?:\s+as\s+(?P<alias>NAME))?
+            )
+            | (?:struct|enum|union|trait|type)\s+(?P<type>[a-z]\w*+)(?!\s*::)
+            | pub\s*\(\s*in\b[^()]*\)
+            | (?:(?:::)?\w+::)?(?:
+                (?P<quoted>(?:parse_)?quote(?:_spanned)?|stringify) | (?P<include>include)
+            )\s*!\s*(?=[({\[])
+            | (?P<path>(?:::\s*)?(?!KEYWORD)\$?NAME(?:\s*::\s*NAME)+)
         )
-        | (?:struct|enum|union|trait|type)\s+(?!NOT_A_NAME)(?P<type>[a-z]\w*+)(?!\s*::)
-        | pub\s*\(\s*in\b[^()]*\)
-        | (?:(?:::)?\w+::)?(?:
-            (?P<quoted>(?:parse_)?quote(?:_spanned)?|stringify) | (?P<include>include)
-        )\s*!\s*(?=[({\[])
-        | (?P<path>(?:::\s*)?(?!NOT_A_NAME)\$?NAME(?:\s*::\s*NAME)+)
-    )""".replace(b"NOT_A_NAME", _NOT_A_NAME).replace(b"NAME", _NAME),
-    re.VERBOSE,
-)
+        | \w++ | \W
+    )"""
+_EVENT = re.compile(_EVENTS.replace(b"KEYWORD", _KEYWORD).replace(b"NAME", _NAME), re.VERBOSE)
 _BRACKET = re.compile(rb"[(\[{]|([)\]}])")
 _USE_TREE = re.compile(rb"([\w\s:{},*$#\x80-\xff]*+);")
 _PATH_VALUE = re.compile(rb'\bpath\s*=\s*(?=")')
@@ -35,7 +42,8 @@ _FIRST_ARGUMENT = re.compile(rb'\s*[(\[{]\s*(?=")')
 # A macro's braces, and the branches of `cfg_if!`, hold items of the module around them.
 _MACRO_BODY = re.compile(rb"[\w)]\s*!\s*\Z")
 _MACRO_BRANCH = re.compile(rb"(?:\)\s*\]|\belse|=>)\s*\Z")
-_ASSOCIATED = re.compile(rb"(?<![-= ])>\s*\Z")
+_ASSOCIATED = re.compile(rb"(?<![-=\s])>::")  # as in `<T as Trait>::output::new`
+_GOES_ON = re.compile(rb"\s*::\s*[${*]")
 
 
 class Scope(TypedDict):
@@ -87,7 +95,7 @@ class _Scanner:
 
     def summary(self) -> Summary:
         at = 0
-        while event := _EVENT.search(self._text, at):
+        while event := _EVENT.match(self._text, at):
             at = self._read(event) or event.end()
         if self._code.unclosed is not None:
             self._doubt(self._code.unclosed, "This comment or string is never closed")
@@ -107,7 +115,7 @@ class _Scanner:
 
     def _read(self, event: re.Match[bytes]) -> int | None:
         """Returns where to go on, if not right after the event."""
-        start = event.start()
+        start = event.start("event")
         if event["path"]:
             self._read_path(event)
         elif event["open"]:
@@ -139,8 +147,13 @@ class _Scanner:
         return None
 
     def _read_path(self, event: re.Match[bytes]) -> None:
-        path, start = "".join(event["path"].decode().split()).replace("r#", ""), event.start()
-        if path[0] != ":" or not _ASSOCIATED.search(self._text, max(start - 80, 0), start):
+        path, start = (
+            "".join(event["path"].decode().split()).replace("r#", ""),
+            event.start("event"),
+        )
+        if _GOES_ON.match(self._text, event.end()):
+            path += "::_"
+        if path[0] != ":" or not _ASSOCIATED.match(self._text, max(start - 1, 0)):
             # Only the scheme is kept: the rest of a URL may hold a password.
             scheme = re.match(r"\w{1,20}(?=:)", self._argument(event))
             self._record(path, start, False, scheme[0] if scheme else "")
@@ -149,8 +162,8 @@ class _Scanner:
         tree = _USE_TREE.match(self._text, event.end())
         found = leaves(tree[1].decode()) if tree else None
         if tree is None or found is None:
-            if not self._code.is_in_macro(event.start()):
-                self._doubt(event.start(), "This `use` has a syntax error")
+            if not self._code.is_in_macro(event.start("event")):
+                self._doubt(event.start("event"), "This `use` has a syntax error")
             return None
         for leaf in found:
             self._bind(event, leaf)
@@ -165,11 +178,11 @@ class _Scanner:
             self._scope()["is_module"] = True
             index = self._brace.index
         if index >= 0 or not name.startswith("$"):
-            declared = _visibility(event), self._code.line_at(event.start()), index, places
+            declared = _visibility(event), self._code.line_at(event.start("event")), index, places
             scope["modules"].setdefault(name, []).append(declared)
 
     def _bind(self, event: re.Match[bytes], leaf: Leaf) -> None:
-        path = self._record(leaf.path, event.start(), True, "")
+        path = self._record(leaf.path, event.start("event"), True, "")
         if path and leaf.name != "_":
             self._scope()["names"].setdefault(leaf.name, []).append((_visibility(event), path))
 
