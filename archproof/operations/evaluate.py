@@ -1,0 +1,120 @@
+"""evaluate."""
+
+from pydantic import Field
+
+from archproof.engine.checking import CheckOptions, check
+from archproof.engine.host import Host
+from archproof.engine.repositories import current, locate
+from archproof.engine.trees import Tree
+from archproof.model.errors import ArchproofError
+from archproof.model.graph import Graph
+from archproof.model.text import counted
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Response, Warning, absent
+from archproof.operations.wire.targets import OverlayRequest
+from archproof.query.problems import Problem
+from archproof.query.subjects import Broken, Subject, World
+from archproof.spec.declarations import Spec
+
+_EXPRESSION = "<expression>"  # its name in spans
+
+
+class EvaluateRequest(OverlayRequest):
+    expression: str = Field(description="Any macro definitions, then one expression.")
+
+
+class EvaluateResponse(Response):
+    value: str
+    printed: list[str] = Field(description="One entry for each `print`.")
+    warnings: list[Warning] | None = absent("What could not be read, and so is not in the answer.")
+
+
+@operation()
+def evaluate(request: EvaluateRequest, host: Host) -> EvaluateResponse:
+    """Answer a question about the architecture that no other operation answers, in a small typed
+    Lisp. Example: (map component-name (filter (lambda (c) (> (length (dependants c)) 8))
+    (components))). Forms: lambda, let, if, when, do, and, or, catch, quote, defmacro. Lists: list,
+    map, flat-map, filter, fold, sort, sort-by, group-by, distinct, length, take, any?, all?,
+    member?. Strings: concat, show, starts-with?, contains?, matches?. Sources: (components),
+    (component "Name"), (flows), (facts), (violations), (contracts), (repositories). From those:
+    dependencies, dependants, all-dependants, flows-from, flows-into, flow-facts, implementers,
+    consumers, and fields such as component-owner, flow-from, flow-to, fact-file, fact-package,
+    violation-rule. A mixed row is written `(,name ,count). It may print, divide and read the
+    graph, nothing else; it is type-checked first, and stopped if it passes its limits."""
+    from archproof.query.program import ALLOWED, checked
+
+    sources = _Sources(request, host)
+    try:
+        program = checked(request.expression)
+        value, machine = program.run(ALLOWED, World(sources.home, sources.repositories))
+        shown = machine.written(value)
+    except Problem as problem:
+        raise problem.in_file(_EXPRESSION, request.expression) from None
+    return EvaluateResponse(value=shown, printed=machine.printed, warnings=sources.doubts() or None)
+
+
+class _Sources:
+    """Finds repositories only when a program asks, so that arithmetic needs none."""
+
+    def __init__(self, request: EvaluateRequest, host: Host) -> None:
+        self._request = request
+        self._host = host
+        self._home: Subject | None = None
+        self._all: list[Subject] | None = None
+        self._left_out: list[Warning] = []
+
+    def home(self) -> Subject:
+        self._home = self._home or self._subject(self._request.tree(self._host))
+        return self._home
+
+    def repositories(self) -> list[Subject]:
+        if self._all is None:
+            request, host = self._request, self._host
+            here = current(host)
+            is_at_home = here and here.has_spec() and host.may_see(here.repo_id)
+            found = [self.home()] if request.repo or request.repo_id or is_at_home else []
+            root = str(request.repository(host).checkout.root) if found else None
+            for entry in host.store().registrations():
+                is_home = root and (entry.root == root or entry.repo_id == self.home().repo_id)
+                if host.may_see(entry.repo_id) and not is_home:
+                    found += self._registered(entry.repo_id)
+            self._all = sorted(found, key=lambda each: each.repo_id)
+        return self._all
+
+    def doubts(self) -> list[Warning]:
+        found = list(self._left_out)
+        for subject in filter(None, dict.fromkeys([self._home, *(self._all or ())])):
+            if gaps := subject.gaps():
+                places = counted(len(gaps), "place")
+                message = f"Facts may be missing from {places} in '{subject.repo_id}'. The first"
+                code, file, line, cause = gaps[0]
+                found.append(
+                    Warning(code=code, message=f"{message}: {cause}", file=file, line=line)
+                )
+        return found
+
+    def _registered(self, repo_id: str) -> list[Subject]:
+        try:
+            tree = Tree.at(locate(self._host, repo_id))
+            tree.spec()
+        except ArchproofError as error:
+            message = f"'{repo_id}' was left out: {error.message}"
+            self._left_out.append(Warning(code="repository_left_out", message=message))
+            return []
+        return [self._subject(tree)]
+
+    def _subject(self, tree: Tree) -> Subject:
+        def load() -> tuple[Spec, Graph]:
+            spec = tree.spec()
+            return spec, tree.graph(self._host, spec)
+
+        def violations() -> list[Broken]:
+            judged = check(self._host, tree, CheckOptions()).judgement
+            subject.records.update(judged.evidence.records)
+            return [
+                Broken(v.id, v.type, v.rule_id, v.message, v.source, v.target, v.first.file)
+                for v in judged.verdict.violations
+            ]
+
+        subject = Subject(tree.repository.repo_id, load, violations)
+        return subject

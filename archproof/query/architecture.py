@@ -1,0 +1,259 @@
+"""The prelude's functions on components, flows, facts, violations, contracts and repositories."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from archproof.model.errors import unknown_name
+from archproof.model.graph import PlacedFact
+from archproof.query import limits
+from archproof.query.machine import Builtin, Machine
+from archproof.query.subjects import Flows, Subject
+from archproof.query.types import BOOL, NUM, STR, Named, Type, arrow, list_of
+from archproof.query.values import Record, Value
+from archproof.spec.declarations import Component
+
+REPOSITORY, COMPONENT, FLOW, FACT, VIOLATION, CONTRACT, FINDING = map(
+    Named, ("Repository", "Component", "Flow", "Fact", "Violation", "Contract", "Finding")
+)
+_CELLS_PER_RECORD = 4
+
+
+class Found(NamedTuple):
+    """What `finding` makes."""
+
+    subject: str
+    message: str
+    facts: tuple[PlacedFact, ...]
+
+
+class _Flow(NamedTuple):
+    source: str
+    target: str
+    facts: Sequence[PlacedFact]
+
+
+# A record's content is its repository and the thing itself.
+_Lister = Callable[[Machine, Subject, Any], Iterable[tuple[str, object]]]
+
+
+def _records(
+    machine: Machine, type_: Named, home: Subject, found: Iterable[tuple[str, object]]
+) -> tuple[Record, ...]:
+    listed = [Record(type_.name, label, home.repo_id, (home, item)) for label, item in found]
+    machine.reserve(len(listed) * _CELLS_PER_RECORD)
+    return tuple(listed)
+
+
+def _lists(name: str, type_: Named, lister: _Lister) -> dict[str, Builtin]:
+    """`(flows)` for the repository at hand, and `(repository-flows r)` for any."""
+
+    def at_home(machine: Machine) -> Value:
+        home = machine.world.home()
+        return _records(machine, type_, home, lister(machine, home, None))
+
+    elsewhere = _related(REPOSITORY, type_, lister)
+    return {name: _graph([], list_of(type_), at_home), f"repository-{name}": elsewhere}
+
+
+def _related(owner: Named, type_: Named, lister: _Lister) -> Builtin:
+    def run(machine: Machine, record: Record) -> Value:
+        return _records(machine, type_, record.content[0], lister(machine, *record.content))
+
+    return _graph([owner], list_of(type_), run)
+
+
+def _field(owner: Named, type_: Type, get: Callable[[Any], Value]) -> Builtin:
+    return _graph([owner], type_, lambda _, record: get(record.content[1]))
+
+
+def _texts(owner: Named, **getters: Callable[[Any], str | None]) -> dict[str, Builtin]:
+    """Text that is absent is empty."""
+
+    def text(get: Callable[[Any], str | None]) -> Builtin:
+        return _field(owner, STR, lambda item: get(item) or "")
+
+    prefix = owner.name.lower()
+    return {f"{prefix}-{name.strip('_').replace('_', '-')}": text(g) for name, g in getters.items()}
+
+
+def _declared(field: str) -> Builtin:
+    def run(_: Machine, record: Record) -> str:
+        return getattr(_declaration(*record.content), field) or ""
+
+    return _graph([COMPONENT], STR, run)
+
+
+def _graph(parameters: Sequence[Type], result: Type, run: Callable[..., Value]) -> Builtin:
+    return Builtin(arrow(parameters, result, "Graph"), run)
+
+
+def _allow_for(machine: Machine, home: Subject, part: str, facts: Callable[[], int]) -> None:
+    """Raises the limits once for each part of a repository that the program reads."""
+    if (home.repo_id, part) not in machine.granted:
+        machine.granted.add((home.repo_id, part))
+        count = facts()
+        machine.steps.grant(count * limits.STEPS_PER_FACT)
+        machine.memory.grant(count * limits.MEMORY_PER_FACT)
+
+
+def _declaration(home: Subject, name: str) -> Component:
+    return home.spec.components[home.graph.outline.components[name]]
+
+
+def _components(home: Subject, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Those of `names` that are components, and not nodes or resources."""
+    known = home.graph.outline.components
+    return ((name, name) for name in sorted(names) if name in known)
+
+
+def _component(machine: Machine, name: str) -> Value:
+    home = machine.world.home()
+    known = home.graph.outline.components
+    if name not in known:  # a misspelt name must not read as "nothing depends on it"
+        raise unknown_name("unknown_component", "component", name[:200], known)
+    return _records(machine, COMPONENT, home, [(name, name)])[0]
+
+
+def _links(machine: Machine, home: Subject, outward: bool = True) -> Flows:
+    facts = (each for targets in home.outgoing.values() for each in targets.values())
+    _allow_for(machine, home, "flows", lambda: sum(map(len, facts)))
+    return home.outgoing if outward else home.incoming
+
+
+def _flows(links: Flows, names: Iterable[str], outward: bool) -> Iterator[tuple[str, _Flow]]:
+    for name in names:
+        for other, facts in links.get(name, {}).items():
+            flow = _Flow(name, other, facts) if outward else _Flow(other, name, facts)
+            yield f"{flow.source} -> {flow.target}", flow
+
+
+def _flows_at(outward: bool) -> Builtin:
+    return _related(
+        COMPONENT, FLOW, lambda m, home, name: _flows(_links(m, home, outward), [name], outward)
+    )
+
+
+def _neighbours(outward: bool) -> Builtin:
+    def lister(machine: Machine, home: Subject, name: str) -> Iterator[tuple[str, str]]:
+        return _components(home, _links(machine, home, outward).get(name, ()))
+
+    return _related(COMPONENT, COMPONENT, lister)
+
+
+def _closure(outward: bool) -> Builtin:
+    def lister(machine: Machine, home: Subject, name: str) -> Iterator[tuple[str, str]]:
+        links, pending = _links(machine, home, outward), [name]
+        seen: set[str] = set()
+        while pending:
+            ends = links.get(pending.pop(), {}).keys()
+            machine.steps.spend(1 + len(ends) // 8)
+            pending += ends - seen
+            seen.update(ends)
+        return _components(home, seen)
+
+    return _related(COMPONENT, COMPONENT, lister)
+
+
+def _labelled(facts: Iterable[PlacedFact]) -> Iterator[tuple[str, PlacedFact]]:
+    return ((fact.id, fact) for fact in facts)
+
+
+def _facts(machine: Machine, home: Subject, name: str | None) -> Iterator[tuple[str, PlacedFact]]:
+    outline = home.graph.outline
+    paths = list(outline.owners) if name is None else outline.files[name]
+    found = home.facts(paths)
+    _allow_for(machine, home, f"facts of {name or ''}", lambda: len(found) + len(paths))
+    machine.steps.spend(len(paths) * 10 + len(found))
+    return _labelled(each for each in found if name in (None, each.subject))
+
+
+def _parties(role: str) -> Builtin:
+    def lister(machine: Machine, home: Subject, contract: Any) -> Iterator[tuple[str, str]]:
+        names = home.graph.outline.components
+        machine.steps.spend(len(names))
+        chosen = (n for n in names if contract.name in getattr(_declaration(home, n), role))
+        return _components(home, chosen)
+
+    return _related(CONTRACT, COMPONENT, lister)
+
+
+def _repository(machine: Machine, home: Subject) -> Record:
+    return _records(machine, REPOSITORY, home, [(home.repo_id, None)])[0]
+
+
+def _finding(machine: Machine, subject: str, message: str, facts: Sequence[Record]) -> Value:
+    machine.reserve(_CELLS_PER_RECORD + len(facts))
+    found = Found(subject, message, tuple(record.content[1] for record in facts))
+    return Record(FINDING.name, machine.text([subject, ": ", message]), "", found)
+
+
+FUNCTIONS: dict[str, Builtin] = {
+    "repository": _graph([], REPOSITORY, lambda m: _repository(m, m.world.home())),
+    "repositories": _graph(
+        [],
+        list_of(REPOSITORY),
+        lambda m: m.listed(_repository(m, r) for r in m.world.repositories()),
+    ),
+    "repository-id": _graph([REPOSITORY], STR, lambda _, record: record.label),
+    **_lists(
+        "components", COMPONENT, lambda m, home, _: _components(home, home.graph.outline.components)
+    ),
+    "component": _graph([STR], COMPONENT, _component),
+    **_texts(COMPONENT, name=str),
+    "component-family": _declared("name"),
+    "component-owner": _declared("owner"),
+    "component-role": _declared("role"),
+    "component-layer": _declared("layer"),
+    "component-node": _declared("runs_on"),
+    "component-files": _graph(
+        [COMPONENT], list_of(STR), lambda m, c: m.listed(c.content[0].graph.outline.files[c.label])
+    ),
+    "component-facts": _related(COMPONENT, FACT, _facts),
+    "dependencies": _neighbours(outward=True),
+    "dependants": _neighbours(outward=False),
+    "all-dependencies": _closure(outward=True),
+    "all-dependants": _closure(outward=False),
+    **_lists("flows", FLOW, lambda m, home, _: _flows(_links(m, home), home.outgoing, True)),
+    "flows-from": _flows_at(outward=True),
+    "flows-into": _flows_at(outward=False),
+    **_texts(FLOW, from_=lambda flow: flow.source, to=lambda flow: flow.target),
+    "flow-facts": _related(FLOW, FACT, lambda m, home, flow: _labelled(flow.facts)),
+    **_lists("facts", FACT, _facts),
+    **_texts(
+        FACT,
+        id=lambda each: each.id,
+        kind=lambda each: each.fact.kind,
+        subject=lambda each: each.subject,
+        target=lambda each: each.target,
+        file=lambda each: each.file,
+        target_file=lambda each: each.fact.target_file,
+        package=lambda each: each.fact.package,
+        technology=lambda each: each.fact.technology,
+        endpoint=lambda each: each.fact.endpoint,
+        confidence=lambda each: each.fact.confidence,
+        evidence=lambda each: each.fact.evidence,
+    ),
+    "fact-line": _field(FACT, NUM, lambda each: each.fact.line),
+    "fact-test?": _field(FACT, BOOL, lambda each: each.test),
+    "fact-type-only?": _field(FACT, BOOL, lambda each: each.fact.type_only),
+    "fact-standard?": _field(FACT, BOOL, lambda each: each.fact.standard),
+    **_lists("violations", VIOLATION, lambda m, home, _: ((v.id, v) for v in home.violations)),
+    **_texts(
+        VIOLATION,
+        id=lambda each: each.id,
+        type=lambda each: each.type,
+        rule=lambda each: each.rule,
+        message=lambda each: each.message,
+        from_=lambda each: each.source,
+        to=lambda each: each.target,
+        file=lambda each: each.file,
+    ),
+    **_lists("contracts", CONTRACT, lambda m, home, _: sorted(home.spec.contracts.items())),
+    **_texts(CONTRACT, name=lambda each: each.name),
+    "contract-endpoints": _graph(
+        [CONTRACT], list_of(STR), lambda m, c: m.listed(e.name for e in c.content[1].endpoints)
+    ),
+    "implementers": _parties("implements"),
+    "consumers": _parties("consumes"),
+    "finding": Builtin(arrow([STR, STR, list_of(FACT)], FINDING), _finding),
+}

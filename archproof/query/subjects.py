@@ -1,0 +1,96 @@
+"""The repositories that a program can ask about. Nothing is read until a function needs it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
+from archproof.model.graph import FileRecord, Graph, PlacedFact
+from archproof.spec.declarations import Spec
+
+Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other
+
+
+class Broken(NamedTuple):
+    """A violation, as far as a program can see it."""
+
+    id: str
+    type: str
+    rule: str
+    message: str
+    source: str | None
+    target: str
+    file: str
+
+
+class Subject:
+    """One state of one repository."""
+
+    def __init__(
+        self,
+        repo_id: str,
+        load: Callable[[], tuple[Spec, Graph]],
+        violations: Callable[[], Sequence[Broken]],
+        probable: bool = False,
+    ) -> None:
+        """With `probable`, facts of that confidence make flows too."""
+        self.repo_id = repo_id
+        self.records: dict[str, FileRecord] = {}  # all that has been read
+        self._load = load
+        self._violations = violations
+        self._counted = ("definite", "probable") if probable else ("definite",)
+
+    @cached_property
+    def _loaded(self) -> tuple[Spec, Graph]:
+        return self._load()
+
+    @property
+    def spec(self) -> Spec:
+        return self._loaded[0]
+
+    @property
+    def graph(self) -> Graph:
+        return self._loaded[1]
+
+    @cached_property
+    def violations(self) -> Sequence[Broken]:
+        return self._violations()
+
+    def facts(self, paths: Sequence[str]) -> list[PlacedFact]:
+        return [fact for fact in self._read(paths, ALL_KINDS) if fact.kind != "flow"]
+
+    @cached_property
+    def outgoing(self) -> Flows:
+        owned = [path for path, owners in self.graph.outline.owners.items() if owners]
+        found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
+        for each in self._read(owned, DEPENDENCY_KINDS):
+            if each.kind == "flow" and each.fact.confidence in self._counted:
+                found[each.subject or ""][each.target or ""].append(each)
+        return {source: dict(sorted(found[source].items())) for source in sorted(found)}
+
+    @cached_property
+    def incoming(self) -> Flows:
+        found: dict[str, dict[str, Sequence[PlacedFact]]] = {}
+        for source, targets in self.outgoing.items():
+            for target, facts in targets.items():
+                found.setdefault(target, {})[source] = facts
+        return found
+
+    def gaps(self) -> list[Gap]:
+        """What could hide a fact in the files that have been read."""
+        return [gap for _, record in sorted(self.records.items()) for gap in record.gaps]
+
+    def has_probable_flow(self) -> bool:
+        facts = (each for record in self.records.values() for each in record.facts)
+        return any(each.kind == "flow" and each.fact.confidence == "probable" for each in facts)
+
+    def _read(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> list[PlacedFact]:
+        records = self.graph.records(paths, kinds)
+        self.records.update(records)
+        return [fact for path in paths for fact in records[path].facts]
+
+
+class World(NamedTuple):
+    home: Callable[[], Subject]  # the repository that the program is run on
+    repositories: Callable[[], Sequence[Subject]]  # all that it may see, that one included
