@@ -1,0 +1,1 @@
+"""Pictures of a directed graph. Each format is a pure function of a `Diagram`."""

@@ -1,0 +1,30 @@
+"""A diagram as a Mermaid flowchart."""
+
+import re
+
+from archproof.diagrams.values import Diagram, safe_link, visible
+
+_SHAPES = {"infrastructure": '[("{}")]', "contract": '{{{{"{}"}}}}', "external": '(["{}"])'}
+# Mermaid reads Markdown, HTML, icons and formulas even between quotes.
+_SYNTAX = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])|^-|(?<=\d)\.(?= )")
+
+
+def to_mermaid(diagram: Diagram) -> str:
+    names = {node.id: f"n{index}" for index, node in enumerate(diagram.nodes)}
+    lines = [f"accTitle: {_text(diagram.title) or 'Diagram'}"]
+    for node in diagram.nodes:
+        text = "<br>".join(_text(each) for each in (node.label, node.note) if each) or " "
+        lines.append(names[node.id] + _SHAPES.get(node.kind, '["{}"]').format(text))
+    for edge in diagram.edges:
+        arrow = f'-.->|"✗ {edge.weight}"|' if edge.violating else f"-->|{edge.weight}|"
+        lines.append(f"{names[edge.source]} {arrow} {names[edge.target]}")
+    if broken := [str(index) for index, edge in enumerate(diagram.edges) if edge.violating]:
+        lines.append(f"linkStyle {','.join(broken)} stroke:#d32f2f,stroke-width:2px")
+    for node in diagram.nodes:
+        if link := safe_link(node.link):
+            lines.append(f'click {names[node.id]} href "{link}"')
+    return "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _text(text: str) -> str:
+    return _SYNTAX.sub(lambda found: f"#{ord(found[0])};", visible(text).strip())

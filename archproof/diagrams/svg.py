@@ -1,0 +1,191 @@
+"""A diagram as SVG. It has no script, no id and no `style` attribute, so a page can embed many."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import pairwise
+from math import log10
+from unicodedata import east_asian_width
+
+from archproof.diagrams.layout import Box, Point, arrange
+from archproof.diagrams.values import Diagram, Edge, Node, safe_link, tooltip, visible
+
+STYLESHEET = """
+.diagram { --paper: #ffffff; --ink: #1f2430; --soft: #5b6472; --line: #8792a2; --box: #eef3fb;
+  --rim: #6f8fc4; --store: #f0f7ee; --store-rim: #6a9f62; --pact: #fdf5e3; --pact-rim: #b98f2f;
+  --bad: #c62828; --focus: #1558c0; font-family: system-ui, "Segoe UI", Helvetica, sans-serif; }
+@media (prefers-color-scheme: dark) {
+  .diagram { --paper: #14171c; --ink: #e6e9ef; --soft: #a0a9b8; --line: #6f7a8b; --box: #1f2a3d;
+    --rim: #5f82bd; --store: #1d2b1e; --store-rim: #5f9a58; --pact: #302814; --pact-rim: #b3903c;
+    --bad: #ff7b72; --focus: #8ab8ff; }
+}
+.diagram .paper { fill: var(--paper); }
+.diagram .shape { fill: var(--box); stroke: var(--rim); stroke-width: 1.2; }
+.diagram .infrastructure .shape { fill: var(--store); stroke: var(--store-rim); }
+.diagram .contract .shape { fill: var(--pact); stroke: var(--pact-rim); }
+.diagram .external .shape { fill: var(--paper); stroke: var(--line); stroke-dasharray: 4 3; }
+.diagram .label { fill: var(--ink); font-weight: 600; }
+.diagram .note { fill: var(--soft); }
+.diagram .line { stroke: var(--line); }
+.diagram .head { fill: var(--line); }
+.diagram .count { fill: var(--soft); stroke: var(--paper); stroke-width: 4; paint-order: stroke; }
+.diagram.dense .edge:not(.violating, :hover) { opacity: 0.55; }
+.diagram .violating .line { stroke: var(--bad); }
+.diagram .violating .head, .diagram .badge { fill: var(--bad); }
+.diagram .violating .count { fill: var(--paper); stroke: none; font-weight: 700; }
+.diagram .edge:is(:hover, :focus) .line { stroke: var(--focus); stroke-width: 3; }
+.diagram .edge:is(:hover, :focus) .head { fill: var(--focus); }
+.diagram a.node:is(:hover, :focus) .shape { stroke: var(--focus); stroke-width: 2.5; }
+"""
+
+_LABEL_SIZE, _NOTE_SIZE = 13, 11
+_LINE_HEIGHT = 16
+_TEXT_WIDTH = 190
+_HEAD = 8
+_EDGES_WITH_COUNTS = 24
+_DENSE = 60
+
+
+def to_svg(diagram: Diagram, styled: bool = True) -> str:
+    """Without `styled`, the page that embeds it supplies STYLESHEET or rules of its own."""
+    texts = {node.id: _text_lines(node) for node in diagram.nodes}
+    widths = {
+        key: max(84, 30 + max(_width(text, size) for text, size in lines))
+        for key, lines in texts.items()
+    }
+    height = 20 + _LINE_HEIGHT * max(map(len, texts.values()), default=1)
+    layout = arrange(widths, height, diagram.edges)
+    labels = {node.id: node.label for node in diagram.nodes}
+    size = f'width="{layout.width:.0f}" height="{layout.height:.0f}"'
+    title = escape(visible(diagram.title))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size}'
+        f' viewBox="0 0 {layout.width:.0f} {layout.height:.0f}"'
+        f' class="diagram{" dense" * (len(diagram.edges) > _DENSE)}"'
+        f' role="group" aria-label="{title}" text-anchor="middle">',
+        *([f"<style>{STYLESHEET}</style>", f'<rect class="paper" {size}/>'] if styled else []),
+    ]
+    counted = len(diagram.edges) <= _EDGES_WITH_COUNTS
+    taken: list[Point] = []
+    routes = zip(diagram.edges, layout.routes, strict=True)
+    for edge, route in sorted(routes, key=lambda each: each[0].violating):  # those on top
+        line, tip, spots = _curve(route) if route else _loop(layout.boxes[edge.source])
+        body = "".join(_edge(edge, line, tip))
+        if edge.violating or (counted and edge.weight > 1):
+            body += _count(edge, _free_spot(spots, taken))
+        kind = "edge violating" if edge.violating else "edge"
+        parts.append(_group(kind, edge.link, tooltip(edge, labels), body))
+    for node in diagram.nodes:
+        body = "".join(_node(node, layout.boxes[node.id], texts[node.id]))
+        parts.append(_group(f"node {node.kind}", node.link, visible(node.label), body))
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _group(classes: str, link: str | None, title: str, body: str) -> str:
+    href = safe_link(link)
+    tag, target = ("a", f' href="{escape(href)}"') if href else ("g", "")
+    return f'<{tag} class="{escape(classes)}"{target}><title>{escape(title)}</title>{body}</{tag}>'
+
+
+def _node(node: Node, box: Box, lines: list[tuple[str, int]]) -> Iterator[str]:
+    radius = {"infrastructure": box.height / 2.6, "contract": 0}.get(node.kind, 6)
+    yield (
+        f'<rect class="shape" x="{box.x - box.width / 2:.1f}" y="{box.y - box.height / 2:.1f}"'
+        f' width="{box.width:.1f}" height="{box.height:.1f}" rx="{radius:.0f}"/>'
+    )
+    for index, (text, size) in enumerate(lines):
+        y = box.y + _LINE_HEIGHT * (index - (len(lines) - 1) / 2)
+        yield _text("label" if size == _LABEL_SIZE else "note", text, (box.x, y), size)
+
+
+def _edge(edge: Edge, line: str, tip: tuple[Point, int]) -> Iterator[str]:
+    (x, y), direction = tip
+    width = min(3.2, 1 + 0.7 * log10(max(edge.weight, 1))) + 0.6 * edge.violating
+    dashes = ' stroke-dasharray="7 4"' * edge.violating
+    yield f'<path d="{line}" fill="none" stroke="transparent" stroke-width="10"/>'  # easy to hit
+    yield f'<path class="line" d="{line}" fill="none" stroke-width="{width:.1f}"{dashes}/>'
+    yield f'<path class="head" d="M{x:.1f} {y:.1f}l-4.5 {-direction * (_HEAD + 1)}h9z"/>'
+
+
+def _count(edge: Edge, at: Point) -> str:
+    if not edge.violating:
+        return _text("count", f"{edge.weight:,}", at, _NOTE_SIZE)
+    text = f"! {edge.weight:,}"
+    width = 10 + _width(text, _NOTE_SIZE)
+    place = f'x="{at[0] - width / 2:.1f}" y="{at[1] - 8:.1f}" width="{width:.1f}" height="16"'
+    return f'<rect class="badge" {place} rx="8"/>{_text("count", text, at, _NOTE_SIZE)}'
+
+
+def _text(kind: str, text: str, at: Point, size: int) -> str:
+    place = f'x="{at[0]:.1f}" y="{at[1] + size * 0.35:.1f}" font-size="{size}"'
+    return f'<text class="{kind}" {place}>{escape(text)}</text>'
+
+
+def _curve(route: list[Point]) -> tuple[str, tuple[Point, int], list[Point]]:
+    """The path, its tip and the way in which that points, and places for a count."""
+    (x, y), direction = route[-1], 1 if route[-1][1] > route[0][1] else -1
+    points = [*route[:-1], (x, y - direction * _HEAD)]
+    path = f"M{points[0][0]:.1f} {points[0][1]:.1f}"
+    for (x0, y0), (x1, y1) in pairwise(points):
+        middle = (y0 + y1) / 2
+        bend = f"C{x0:.1f} {middle:.1f} {x1:.1f} {middle:.1f} {x1:.1f} {y1:.1f}"
+        path += f"V{y1:.1f}" if x0 == x1 else bend
+    (x0, y0), (x1, y1) = points[:2]
+    spots = [
+        (x0 + (x1 - x0) * t * t * (3 - 2 * t), y0 + (y1 - y0) * (1.5 * t * (1 - t) + t**3))
+        for t in (0.5, 0.35, 0.65, 0.22, 0.78)
+    ]
+    return path, (route[-1], direction), spots
+
+
+def _loop(box: Box) -> tuple[str, tuple[Point, int], list[Point]]:
+    x, y = box.x + box.width / 2, box.y - box.height / 2
+    path = f"M{x:.1f} {y + 14:.1f}c26 0 22 -32 2 -32q-14 0 -14 {18 - _HEAD}"
+    return path, ((x - 12, y), 1), [(x + 8, y - 12)]
+
+
+def _free_spot(spots: list[Point], taken: list[Point]) -> Point:
+    def clashes(spot: Point) -> int:
+        return sum(abs(spot[0] - x) < 30 and abs(spot[1] - y) < 16 for x, y in taken)
+
+    taken.append(min(spots, key=clashes))
+    return taken[-1]
+
+
+def _text_lines(node: Node) -> list[tuple[str, int]]:
+    """A label takes up to two lines. The tooltip has whatever is cut."""
+    label = visible(node.label)
+    lines = [label]
+    if _width(label, _LABEL_SIZE) > _TEXT_WIDTH:
+        fits = len(_fitting(label, _LABEL_SIZE))
+        breaks = [
+            at
+            for at in range(fits // 3, fits + 1)
+            if label[at - 1] in " /._-:" or (label[at - 1].islower() and label[at].isupper())
+        ]
+        cut = min(breaks, key=lambda at: abs(at - len(label) / 2), default=fits)
+        # Names differ most at their ends, so it is the middle that goes.
+        rest = _fitting(label[cut:][::-1], _LABEL_SIZE)[::-1]
+        lines = [label[:cut], rest if rest == label[cut:] else f"…{rest[1:]}"]
+    note = visible(node.note or "")
+    shown = _fitting(note, _NOTE_SIZE)
+    notes = [(note if shown == note else f"{shown[:-1]}…", _NOTE_SIZE)] if note else []
+    return [*((line, _LABEL_SIZE) for line in lines), *notes]
+
+
+def _fitting(text: str, size: int) -> str:
+    room = float(_TEXT_WIDTH)
+    for index, character in enumerate(text):
+        if (room := room - _width(character, size)) < 0:
+            return text[:index]
+    return text
+
+
+def _width(text: str, size: int) -> float:
+    """An estimate for a wide bold sans-serif font, since the viewer chooses the real one."""
+
+    def ems(character: str) -> float:
+        if character in "mwMW@%" or east_asian_width(character) in "WF":
+            return 1.02
+        return 0.37 if character in "iljI.,:;'!| /" else 0.76 if character.isupper() else 0.64
+
+    return size * sum(map(ems, text))
