@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join
 
 PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 # These mark a folder from which a program is run, though it may not be installable.
@@ -19,11 +20,10 @@ _ROOT_SETTINGS = (
     "tool.uv.build-backend.module-root",
     "tool.hatch.build.sources",
     "tool.hatch.build.targets.wheel.sources",
-    "tool.pytest.ini_options.pythonpath",
-    "tool.pytest.pythonpath",
     "tool.pyright.extraPaths",
     "tool.mypy.mypy_path",
 )
+_PYTEST_SETTINGS = ("tool.pytest.ini_options.pythonpath", "tool.pytest.pythonpath")
 _PACKAGE_SETTINGS = (
     "tool.hatch.build.packages",
     "tool.hatch.build.targets.wheel.packages",
@@ -63,9 +63,11 @@ def read_manifest(project: Project, folder: str) -> Manifest:
 
         try:
             settings = tomllib.loads(pyproject)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             problems.append(f"{posixpath.join(folder, 'pyproject.toml')} is not TOML: {error}")
     roots = [each for key in _ROOT_SETTINGS for each in _strings(settings, key)]
+    for key in _PYTEST_SETTINGS:  # a list, or one string of words
+        roots += [word for each in _strings(settings, key) for word in (each, *each.split())]
     roots += [posixpath.dirname(p) for key in _PACKAGE_SETTINGS for p in _strings(settings, key)]
     requires = [each for key in _REQUIREMENT_SETTINGS for each in _strings(settings, key)]
     names = [*_strings(settings, "project.name"), *_strings(settings, "tool.poetry.name")]
@@ -93,16 +95,12 @@ def read_manifest(project: Project, folder: str) -> Manifest:
     names += _ini_lines(text("setup.cfg"), "name")[:1]
     requires += _ini_lines(config, "install_requires") + text("requirements.txt").splitlines()
 
-    def inside(path: str) -> str:
-        joined = posixpath.normpath(posixpath.join(folder, path))
-        return "" if joined == "." else joined
-
     if "" in mapped:
         roots.insert(0, mapped.pop(""))
     return Manifest(
         canonical(names[0]) if names else None,
-        [inside(root) for root in roots],
-        {name: inside(path) for name, path in mapped.items()},
+        [join(folder, root) for root in roots],
+        {name: join(folder, path) for name, path in mapped.items()},
         {canonical(found[0]) for each in requires if (found := re.match(r"\w[\w.-]*", each))},
         problems,
     )
@@ -126,5 +124,5 @@ def _strings(settings: dict[str, Any], key: str) -> Iterator[str]:
 
 
 def _ini_lines(text: str, key: str) -> list[str]:
-    values = re.findall(rf"^(?:{key})[ \t]*=(.*(?:\n[ \t]+\S.*)*)", text, re.MULTILINE)
+    values = re.findall(rf"^(?:{key})[ \t]*[=:](.*(?:\n[ \t]+\S.*)*)", text, re.MULTILINE)
     return [line.strip() for value in values for line in value.splitlines() if line.strip()]

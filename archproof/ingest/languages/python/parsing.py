@@ -2,20 +2,31 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 from tree_sitter import Node
 
 from archproof.ingest import syntax
 
-_CODING = re.compile(rb"(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_CODING = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
+_EDITOR_SUFFIX = re.compile(r"^(utf-8|latin-1|iso-8859-1|iso-latin-1)-.*")  # as in latin-1-unix
+
+
+def encoding_of(content: bytes) -> str:
+    """The declared encoding, unless the declaration itself could not be written in it."""
+    if declared := _CODING.match(content):
+        name = _EDITOR_SUFFIX.sub(r"\1", declared[1].decode().lower().replace("_", "-"))
+        name = name.replace("iso-latin-1", "latin-1")
+        with suppress(LookupError, UnicodeError):
+            if b"# coding".decode(name, "replace") == "# coding":
+                return name
+    return "utf-8-sig"
 
 
 def parsed(content: bytes) -> tuple[bytes, Node]:
-    declared = _CODING.match(content)
-    try:
-        source = syntax.normalised(content, declared[1].decode() if declared else "utf-8-sig")
-    except (LookupError, UnicodeError):
-        source = syntax.normalised(content)
+    source = syntax.normalised(content, encoding_of(content))
     return source, syntax.parse(syntax.grammar("tree_sitter_python"), source).root_node
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import upwards
 from archproof.ingest.languages import is_test
 from archproof.ingest.languages.python.manifests import canonical
-from archproof.ingest.languages.python.roots import ImportRoots, ancestors
+from archproof.ingest.languages.python.roots import ImportRoots
 from archproof.ingest.languages.python.statements import Import
 
 # Those that Python 3.12 to 3.14 removed or added, so that the answer is the same on any of them.
@@ -17,9 +18,9 @@ distutils imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd 
 telnetlib uu xdrlib __main__"""
 STANDARD_LIBRARY = sys.stdlib_module_names | frozenset(_OTHER_VERSIONS.split())
 # Built in or frozen, and so found before anything on sys.path.
-_UNSHADOWED = frozenset(
-    {"abc", "builtins", "codecs", "io", "itertools", "os", "site", "stat", "sys", "time"}
-)
+_BUILT_IN = """abc atexit builtins codecs encodings errno faulthandler gc genericpath io itertools
+marshal ntpath os posixpath runpy site stat sys time zipimport"""
+_UNSHADOWED = frozenset(_BUILT_IN.split())
 # A package beats a module. A stub or Cython source stands for an extension module.
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _COPIES = frozenset({"vendor", "_vendor", "vendored", "third_party", "stubs", "typings"})
@@ -74,10 +75,12 @@ class Resolver:
         return self._known[key]
 
     def _relative(self, importer: Importer, statement: Import) -> Resolution:
-        above = list(ancestors(importer.folder))
-        if statement.level <= len(above):
+        above, level = list(upwards(importer.folder)), statement.level
+        if statement.from_name and not posixpath.basename(importer.path).startswith("__init__."):
+            level = max(level - 1, 1)  # a plain module first has to climb out of itself
+        if level <= len(above):
             parts = statement.module.split(".") if statement.module else []
-            files = self._below([above[statement.level - 1]], parts, statement)
+            files = self._below([above[level - 1]], parts, statement)
             if files is not None:
                 return self._complete(files, statement)
         return Resolution(problem=f"No file is the module '{statement.written}'")
@@ -94,6 +97,8 @@ class Resolver:
             # Only a script's own folder and a project's root come before the standard library.
             declared = self._roots.declared(importer.folder)
             roots = tuple(root for root in roots if root in declared or root == importer.folder)
+            # A folder without __init__.py yields to a real package later on the path.
+            roots = tuple(root for root in roots if self._module_at(posixpath.join(root, top)))
         files = self._below(roots, parts, statement)
         if standard:
             return self._complete(files, statement) if files else outside
@@ -104,7 +109,8 @@ class Resolver:
             return self._complete(self._below(roots, parts, statement) or files, statement)
         if found := self._renamed(parts, statement) or self._elsewhere(importer, parts, statement):
             return found
-        if any(self._module_at(posixpath.join(root, top)) for root in roots):
+        homes = [*roots, *self._required_roots(importer, top)]
+        if any(self._module_at(posixpath.join(root, top)) for root in homes):
             return Resolution(problem=f"No file is the module '{statement.module}'")
         return outside._replace(problem=self._doubt(importer, parts, statement, files is not None))
 
@@ -192,10 +198,10 @@ class Resolver:
         }
         if not found:
             return None
-        required = self._required(importer)
-        named = {canonical(top), *required}
-        chosen = [r for r in found if r in installable and installable[r].name in required]
-        chosen = chosen or [r for r in found if r in installable and installable[r].name in named]
+        chosen = [root for root in self._required_roots(importer, top) if root in found]
+        chosen = chosen or [
+            r for r in found if r in installable and installable[r].name == canonical(top)
+        ]
         if not chosen and not self._is_third_party(importer, top):
             chosen = [root for root in found if self._could_be_shared(root, top)]
         if not chosen:
@@ -216,6 +222,12 @@ class Resolver:
     def _required(self, importer: Importer) -> set[str]:
         manifests = self._roots.manifests_above(importer.folder)
         return {name for manifest in manifests for name in manifest.requires}
+
+    def _required_roots(self, importer: Importer, top: str) -> list[str]:
+        """The roots that hold `top`, among the projects on which the importer's project depends."""
+        roots, installable = self._roots.top_level.get(top), self._roots.installable
+        required = self._required(importer) if roots else ()
+        return [r for r in roots or () if r in installable and installable[r].name in required]
 
     def _is_third_party(self, importer: Importer, top: str) -> bool:
         is_required = canonical(top) in self._required(importer)

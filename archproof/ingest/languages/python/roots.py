@@ -2,10 +2,10 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import upwards
 from archproof.ingest.languages import is_test
 from archproof.ingest.languages.python.manifests import (
     PACKAGING_FILES,
@@ -13,14 +13,6 @@ from archproof.ingest.languages.python.manifests import (
     Manifest,
     read_manifest,
 )
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """`folder` and each one above it, up to the repository's root."""
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
 
 
 class ImportRoots:
@@ -43,13 +35,13 @@ class ImportRoots:
         return self._manifests[folder]
 
     def manifests_above(self, folder: str) -> list[Manifest]:
-        return [found for each in ancestors(folder) if (found := self.manifest(each))]
+        return [found for each in upwards(folder) if (found := self.manifest(each))]
 
     def is_package(self, folder: str) -> bool:
         return self._has(folder, "__init__.py", "__init__.pyi")
 
     def is_inside_package(self, folder: str) -> bool:
-        for each in ancestors(folder):
+        for each in upwards(folder):
             if self.manifest(each) or not posixpath.basename(each).isidentifier():
                 return False
             if self.is_package(each):
@@ -60,7 +52,7 @@ class ImportRoots:
         """The roots that a file in `folder` can count on, nearest first."""
         if folder not in self._own:
             found = []
-            for each in ancestors(folder):
+            for each in upwards(folder):
                 source = posixpath.join(each, "src")
                 manifest = self.manifest(each)
                 if manifest or not self.is_inside_package(each):
@@ -73,7 +65,7 @@ class ImportRoots:
         """Those of `own(folder)` that are the top of a project or its source folder."""
         return {
             root
-            for each in ancestors(folder)
+            for each in upwards(folder)
             if (manifest := self.manifest(each))
             for root in (*manifest.roots, each, posixpath.join(each, "src"))
         }
@@ -106,7 +98,7 @@ class ImportRoots:
             if not self.is_inside_package(folder):
                 for module in modules:
                     found[module][folder] = None
-            for each in ancestors(folder):
+            for each in upwards(folder):
                 parent, _, name = each.rpartition("/")
                 if each and not self.is_inside_package(parent):
                     found[name][parent] = None

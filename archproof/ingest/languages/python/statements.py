@@ -7,13 +7,20 @@ from typing import NamedTuple, TypedDict
 from tree_sitter import Node
 
 from archproof.ingest.languages.python import tokens
-from archproof.ingest.languages.python.parsing import arguments_of, dotted, literal_of, parsed
+from archproof.ingest.languages.python.parsing import (
+    arguments_of,
+    dotted,
+    encoding_of,
+    literal_of,
+    parsed,
+)
 from archproof.ingest.syntax import line_of, nodes_at, text_of
 
 _IMPORT = re.compile(rb"import\b")
 _STATEMENTS = ("import_statement", "import_from_statement", "future_import_statement")
 _LOADERS = ("importlib.import_module", "importlib.__import__", "builtins.__import__", "__import__")
-_GUARD = re.compile(r"(not\s+)?(?:\w+\.)?(\w+)(\s+and\s(?!.*\bor\b).*)?", re.DOTALL)
+_SWITCHED_ON = re.compile(rb"TYPE_CHECKING\s*(?::\s*bool\s*)?=(?!=|\s*(?:False|(?:\w+\.)?TYPE_CH))")
+_ALIAS = re.compile(r"[\s\\]as[\s\\]")
 
 
 class Import(NamedTuple):
@@ -25,6 +32,7 @@ class Import(NamedTuple):
     line: int
     type_only: bool = False
     recovered: bool = False  # from the tokens, after a parse error
+    from_name: bool = False  # the dots start at `__name__`, and not at `__package__`
 
     @property
     def written(self) -> str:
@@ -32,7 +40,7 @@ class Import(NamedTuple):
 
 
 class ImportSummary(TypedDict):
-    imports: list[tuple[str, tuple[str, ...], int, int, bool, bool]]
+    imports: list[tuple[str, tuple[str, ...], int, int, bool, bool, bool]]
     computed: list[int]  # lines
     doubts: list[tuple[int, str]]  # where a syntax error could hide an import, and why
 
@@ -54,7 +62,8 @@ class FileImports:
         self.starred: list[str] = []
         self.computed: list[int] = []
         self.doubts: list[tuple[int, str]] = []
-        self._guards = {"TYPE_CHECKING"} if b"TYPE_CHECKING" in self.source else set()
+        is_guarded = b"TYPE_CHECKING" in self.source and not _SWITCHED_ON.search(self.source)
+        self._guards = {"TYPE_CHECKING"} if is_guarded else set()
         # The source without strings and comments, where the tree cannot be trusted.
         self.code: bytes | None = None
         if self.root.has_error:
@@ -94,7 +103,7 @@ class FileImports:
     def _add(
         self, origin: str | None, names: list[str], line: int, type_only: bool, recovered: bool
     ) -> None:
-        pairs = [[*map(dotted, re.split(r"\sas\s", name, maxsplit=1)), ""][:2] for name in names]
+        pairs = [[*map(dotted, _ALIAS.split(name, maxsplit=1)), ""][:2] for name in names]
         if origin is None:
             for module, alias in pairs:
                 self.imports.append(Import(module, (), 0, line, type_only, recovered))
@@ -124,19 +133,21 @@ class FileImports:
         if unclosed is not None:
             why = "A triple-quoted string is never closed, so code and text cannot be told apart"
             self.doubts.append((self._line_at(unclosed), why))
-        unread = {found.start() for found in re.finditer(rb"\bimport\b", self.code)}
+        unread = {found.start() for found in tokens.KEYWORD.finditer(self.code)}
         for span, origin, names in tokens.statements_in(self.code):
             keyword = self.root.descendant_for_byte_range(span.start, span.start + 1)
             node = keyword.parent if keyword else None
             if node and _is_whole_statement(node, span):
                 self._read_statement(node)
-            elif names:
-                self._add(origin, names, self._line_at(span.start), False, True)
             else:
-                continue
+                likely = [each for name in names for each in tokens.names_in(name)]
+                if likely:
+                    self._add(origin, likely, self._line_at(span.start), False, True)
+                if not names or likely != [name.strip(" \t\f\n\\") for name in names]:
+                    continue
             unread.difference_update(span)
         why = "This import statement has a syntax error"
-        self.doubts += [(self._line_at(offset), why) for offset in sorted(unread)]
+        self.doubts += [(line, why) for line in sorted(set(map(self._line_at, unread)))]
 
     def _line_at(self, offset: int) -> int:
         return self.source.count(b"\n", 0, offset) + 1
@@ -144,15 +155,28 @@ class FileImports:
     def _is_type_only(self, node: Node) -> bool:
         while self._guards and (parent := node.parent):
             if parent.type in ("if_statement", "elif_clause"):
-                condition = text_of(parent.child_by_field_name("condition")).strip("() ")
-                guard = _GUARD.fullmatch(condition)
-                if guard and guard[2] in self._guards:
-                    if node.type == "block" and not guard[1]:
-                        return True
-                    if node.type in ("else_clause", "elif_clause") and guard[1] and not guard[3]:
-                        return True
+                at_run_time = self._value_of(parent.child_by_field_name("condition"))
+                if node.type == "block" and at_run_time is False:
+                    return True
+                if node.type in ("else_clause", "elif_clause") and at_run_time:
+                    return True
             node = parent
         return False
+
+    def _value_of(self, condition: Node | None, depth: int = 20) -> bool | None:
+        """What a condition is at run time, if TYPE_CHECKING alone decides it."""
+        if condition is None or depth == 0:
+            return None
+        if condition.type in ("identifier", "attribute"):
+            return False if text_of(condition).rpartition(".")[2] in self._guards else None
+        if condition.type not in ("parenthesized_expression", "not_operator", "boolean_operator"):
+            return None
+        values = [self._value_of(each, depth - 1) for each in condition.named_children]
+        if condition.type == "boolean_operator":
+            deciding = text_of(condition.child_by_field_name("operator")) == "or"
+            return deciding if deciding in values else None
+        value = next((each for each in values if each is not None), None)
+        return not value if value is not None and condition.type == "not_operator" else value
 
     def _read_loader_calls(self) -> None:
         loaders = {"__import__": "__import__"}
@@ -184,21 +208,23 @@ def _loaded(loader: str, call: Node) -> Import | None:
     """What a call of `import_module` or `__import__` imports, if literals say so."""
     arguments = arguments_of(call)
     name = literal_of(arguments.get(0) or arguments.get("name"))
-    if not name:
+    if not name or "\\" in name:
         return None
     module = name.lstrip(".")
     level = len(name) - len(module)
     if loader.endswith("__import__"):
         taken = arguments.get(3) or arguments.get("fromlist")
-        names = tuple(filter(None, map(literal_of, taken.named_children if taken else ())))
+        listed = [literal_of(each) for each in taken.named_children] if taken else []
+        if taken and (taken.type not in ("list", "tuple", "none") or None in listed):
+            return None
+        names = tuple(filter(None, listed))
         depth = text_of(arguments.get(4) or arguments.get("level")) or "0"
         return Import(module, names, int(depth), line_of(call)) if depth.isdecimal() else None
     anchor = arguments.get(1) or arguments.get("package")
     if level == 0 or text_of(anchor) in ("__package__", "__spec__.parent"):
         return Import(module, (), level, line_of(call))
     if text_of(anchor) == "__name__":
-        # A package's __name__ is its __package__, and a plain module has to climb out of itself.
-        return Import(module, (), max(level - 1, 1), line_of(call))
+        return Import(module, (), level, line_of(call), from_name=True)
     parts = (literal_of(anchor) or "").split(".")
     if not parts[0] or level > len(parts):
         return None
@@ -207,11 +233,9 @@ def _loaded(loader: str, call: Node) -> Import | None:
 
 
 def read_imports(suffix: str, content: bytes) -> ImportSummary:
-    if b"import" not in content and b"\0" not in content:  # UTF-16 has a NUL between the letters
+    # UTF-16 has a NUL between the letters, and a declared encoding may spell them otherwise.
+    if b"import" not in content and b"\0" not in content and encoding_of(content) == "utf-8-sig":
         return {"imports": [], "computed": [], "doubts": []}
     found = FileImports(content)
-    rows = [
-        (each.module, each.names, each.level, each.line, each.type_only, each.recovered)
-        for each in found.imports
-    ]
+    rows = [each[:] for each in found.imports]  # a slice is a plain tuple
     return {"imports": rows, "computed": found.computed, "doubts": found.doubts}

@@ -15,13 +15,21 @@ _STRING_OR_COMMENT = re.compile(
 _GAP = rb"(?:[ \t\f]|\\\n)"
 _NAMES = rb"(?:[\w.,*\x80-\xff]|" + _GAP + rb")++"
 _STATEMENT = re.compile(
-    rb"(?:^|(?<=[;:]))[ \t\f]*+(?P<statement>"
+    rb"(?:^|(?<=[;:]))[ \t\f]*+(?:lazy[ \t]+)?(?P<statement>"
     rb"(?:from\b(?P<module>(?:[\w.\x80-\xff]|" + _GAP + rb")+?))?\bimport\b" + _GAP + rb"*+"
     # An unclosed bracket ends where the next statement starts.
     rb"(?:\((?P<bracketed>(?:(?!^[ \t]*(?:from|import|def|class)\b)[\w\s,\\\x80-\xff])*+)"
     rb"|(?P<names>" + _NAMES + rb"))?)",
     re.MULTILINE,
 )
+# Each of these belongs to some import statement. `yield` and `raise` never leave a `from` first.
+KEYWORD = re.compile(rb"\bimport\b|^[ \t]*(?=from[ \t]+[\w.])(?!.*\bimport\b|.*[\\)]$)", re.M)
+_ALIASED = re.compile(r"(?!as\b)[^\s\\.]+(?:\s*\.\s*[^\s\\.]+)*(?:[\s\\]+as[\s\\]+\w+)?")
+
+
+def names_in(text: str) -> list[str]:
+    """What stands between two commas: one name, unless a comma is missing."""
+    return [found[0] for found in _ALIASED.finditer(re.sub(r"\sas\s*$|^[\s\\]+", "", text))]
 
 
 def code_only(source: bytes) -> tuple[bytes, int | None]:
