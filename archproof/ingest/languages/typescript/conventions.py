@@ -3,9 +3,9 @@
 import re
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join, upwards
 from archproof.ingest.languages.typescript.manifests import mapping, strings
 from archproof.ingest.languages.typescript.packages import Package, Packages
-from archproof.ingest.languages.typescript.paths import join, upwards
 from archproof.ingest.languages.typescript.specifiers import Outside
 
 _SVELTEKIT_MODULE = re.compile(r"\$(?:app|env)/.*|\$service-worker|\.\.?/(?:.*/)?\$types(?:\.js)?")

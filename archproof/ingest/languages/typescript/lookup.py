@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join, parent, upwards
 from archproof.ingest.languages.typescript.export_maps import EVERY_CONDITION, mapped_targets
 from archproof.ingest.languages.typescript.manifests import mapping, strings
 from archproof.ingest.languages.typescript.packages import Package, Packages
-from archproof.ingest.languages.typescript.paths import below, best_match, join, parent, upwards
+from archproof.ingest.languages.typescript.paths import below, best_match
 from archproof.ingest.languages.typescript.tsconfig import JAVASCRIPT, Configs
 
 _PLAIN = (".ts", ".tsx", ".d.ts", ".js", ".jsx")

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join, parent, upwards
 from archproof.ingest.languages.typescript.manifests import JsonObject, load, mapping, strings
-from archproof.ingest.languages.typescript.paths import glob_pattern, join, parent, upwards
+from archproof.ingest.languages.typescript.paths import glob_pattern
 
 _DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _LOCAL_PATH = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")

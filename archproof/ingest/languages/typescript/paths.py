@@ -1,27 +1,9 @@
-"""Paths inside the repository, whose root is "". One that leaves it starts with ".." or "/"."""
+"""Matching paths and specifiers against folders, globs and the patterns of manifests."""
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 _GLOB_PART = re.compile(r"/\*\*(?=/|$)|\*+|\?|\{[^{}]*\}|.", re.DOTALL)
-
-
-def join(directory: str, relative: str) -> str:
-    path = posixpath.normpath(posixpath.join(directory, relative.replace("\\", "/")))
-    return "" if path == "." else path
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def upwards(directory: str) -> Iterator[str]:
-    """The directory, and each one above it."""
-    while directory:
-        yield directory
-        directory = parent(directory)
-    yield ""
 
 
 def below(directory: str, path: str) -> str | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from archproof.ingest.analysis import Project
-from archproof.ingest.languages.typescript.paths import below, join, parent, upwards
+from archproof.ingest.folders import join, parent, upwards
+from archproof.ingest.languages.typescript.paths import below
 from archproof.ingest.technologies import dialect_of
 
 _COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)

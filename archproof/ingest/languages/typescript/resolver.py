@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join, parent
 from archproof.ingest.languages.typescript.conventions import Conventions, module_aliases
 from archproof.ingest.languages.typescript.lookup import Lookup, Mode, is_declaration
 from archproof.ingest.languages.typescript.manifests import strings
 from archproof.ingest.languages.typescript.packages import Packages
-from archproof.ingest.languages.typescript.paths import below, best_match, is_relative, join, parent
+from archproof.ingest.languages.typescript.paths import below, best_match, is_relative
 from archproof.ingest.languages.typescript.references import Form
 from archproof.ingest.languages.typescript.specifiers import (
     Outside,

@@ -5,17 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import join, parent, upwards
 from archproof.ingest.languages.typescript.export_maps import EVERY_CONDITION, mapped_targets
 from archproof.ingest.languages.typescript.manifests import load, mapping, strings
 from archproof.ingest.languages.typescript.packages import Packages
-from archproof.ingest.languages.typescript.paths import (
-    below,
-    glob_pattern,
-    is_relative,
-    join,
-    parent,
-    upwards,
-)
+from archproof.ingest.languages.typescript.paths import below, glob_pattern, is_relative
 from archproof.ingest.languages.typescript.specifiers import split_package
 
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
