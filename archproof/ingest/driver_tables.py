@@ -47,11 +47,13 @@ def _own_rows(text: str) -> Iterator[tuple[str, Driver]]:
 
     try:
         table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise _error(text, int(line[1]) if line else 1, f"not valid TOML: {error}") from None
+        last = text.rstrip().count("\n") + 1
+        raise _error(text, int(line[1]) if line else last, f"not valid TOML: {error}") from None
     rows = table.pop("driver", [])
-    if (version := table.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+    version = table.pop("version", FORMAT_VERSION)
+    if version is True or version != FORMAT_VERSION:
         raise _error(text, 1, f"this archproof reads version {FORMAT_VERSION}, not {version!r}")
     if table or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise _error(text, 1, "expected only `version` and [[driver]] tables")
@@ -59,11 +61,13 @@ def _own_rows(text: str) -> Iterator[tuple[str, Driver]]:
     for index, row in enumerate(rows):
         if problem := _problem_in(row):
             raise _error(text, headers[index] if index < len(headers) else 1, problem)
+        if row["ecosystem"] == "cargo":  # a crate is named with `_` where its package has `-`
+            row["modules"] = [module.replace("-", "_") for module in row["modules"]]
         yield row.pop("ecosystem"), Driver(**row)
 
 
-def _problem_in(row: Mapping[str, object]) -> str | None:
-    for key in row.keys() - _KEYS:
+def _problem_in(row: Mapping[str, Any]) -> str | None:
+    for key in sorted(row.keys() - _KEYS):
         return _with_hint(f"unknown key '{key}'", did_you_mean(key, _KEYS))
     for key in ("ecosystem", "technology"):
         if not isinstance(row.get(key), str) or not row[key]:
@@ -77,8 +81,28 @@ def _problem_in(row: Mapping[str, object]) -> str | None:
     ):
         if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
             return f"`{key}` must be a list of names"
+    if not re.fullmatch(r"\w+", str(row["technology"])):
+        return f"the technology {row['technology']!r} is no node type, and no name in a spec"
+    if problem := _problem_with_names(ecosystem, row["modules"], row.get("clients", [])):
+        return problem
     if not isinstance(row.get("by_dialect", False), bool):
         return "`by_dialect` must be true or false"
+    return None
+
+
+def _problem_with_names(ecosystem: str, modules: list[str], clients: list[str]) -> str | None:
+    """A name that nothing could match would let every access through."""
+    separator = _built_in(ecosystem)["separator"]
+    part = {".": r"\w+", "::": r"[\w-]+"}.get(separator, r"[^\s*?/\\]+")
+    for module in modules:
+        if not all(re.fullmatch(part, each) for each in module.split(separator)):
+            hint = f"write it as the code imports it, with '{separator}' and no wildcard"
+            return _with_hint(f"no import could name the module {module!r}", hint)
+    for client in clients:
+        if re.search(r"[\s.:/()]", client):
+            return _with_hint(
+                f"no use could match the client {client!r}", "give its last name only"
+            )
     return None
 
 
