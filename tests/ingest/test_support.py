@@ -1,0 +1,33 @@
+"""The generated page of languages, and the descriptions behind it."""
+
+import subprocess
+import sys
+
+from archproof.ingest.languages import LANGUAGES
+from archproof.ingest.languages.support import supported
+from tests.support import PROJECT
+from tools.generate_languages import PAGE, pages
+
+
+def test_the_committed_page_is_current():
+    for path, text in pages().items():
+        assert path.read_text("utf-8") == text, "run `python -m tools.generate_languages`"
+
+
+def test_every_language_with_a_description_has_its_table_and_page():
+    folder = PROJECT / "archproof/ingest/languages"
+    described = [
+        each.name for each in LANGUAGES if (folder / each.module / "support.toml").exists()
+    ]
+    assert [each.name for each in supported()] == described
+    for each in supported():
+        assert each.technologies and each.blind_spots
+        assert (PAGE.parent / each.page).is_file()
+
+
+def test_descriptions_load_no_grammar():
+    script = (
+        "import sys; from archproof.ingest.languages.support import supported\n"
+        "assert supported() and not [name for name in sys.modules if 'tree_sitter' in name]"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=PROJECT, check=True)
