@@ -14,7 +14,7 @@ from archproof.ingest.languages.jvm.modules import SUFFIXES, Modules
 from archproof.ingest.languages.names.accesses import Clients
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
-from archproof.ingest.languages.names.outline import Declaration, Import, Summary, shown
+from archproof.ingest.languages.names.outline import Declaration, Summary, shown
 from archproof.ingest.languages.names.survey import Survey
 from archproof.ingest.languages.names.world import Rules, Sight, World
 from archproof.model.facts import Fact, FactKind, FileFacts
@@ -91,14 +91,10 @@ class JvmAnalyser(World):
         survey = Survey(self, file.path, file.summary(OUTLINES))
         if problem := self._modules.problem(survey.lookup.outline.units[0]):
             survey.add_gap("invalid_manifest", None, problem)
-        opened = []
         for scope, each in survey.imports():
-            if (
-                not survey.follow(scope, each).steps
-                and self._leaves(survey, each)
-                and not each.alias
-            ):
-                opened.append(shown(each.name))
+            package, symbol = packages.split(shown(each.name), is_wildcard=not each.alias)
+            if not survey.follow(scope, each).steps and (symbol or package not in self._files):
+                self._add_outside(survey, package, symbol, each.line, "Imports")
         survey.resolve_references()
         for reference, meaning in survey.outside:
             is_written = meaning.unknown and not reference.recovered
@@ -106,18 +102,10 @@ class JvmAnalyser(World):
                 self._add_outside(survey, *packages.split(meaning.beyond), reference.line, "Names")
         accesses = []
         if "accesses_technology" in kinds:
-            definite = list(self._clients_in(survey, opened))
+            definite = list(self._clients_in(survey))
             sure = (fact for fact in survey.packages if fact.confidence == "definite")
             accesses = self._clients.summed_up(definite, sure)
         return survey.result(kinds, accesses)
-
-    def _leaves(self, survey: Survey, each: Import) -> bool:
-        """Records an import that names no declaration. False for a wildcard on our own package."""
-        package, symbol = packages.split(shown(each.name), is_wildcard=not each.alias)
-        if not symbol and package in self._files:
-            return False
-        self._add_outside(survey, package, symbol, each.line, "Imports")
-        return True
 
     def _add_outside(self, survey: Survey, package: str, symbol: str, line: int, verb: str) -> None:
         if symbol in _GENERATED and not package.startswith("android"):
@@ -138,10 +126,10 @@ class JvmAnalyser(World):
                 return True
         return False
 
-    def _clients_in(self, survey: Survey, opened: list[str]) -> Iterator[Fact]:
+    def _clients_in(self, survey: Survey) -> Iterator[Fact]:
         addresses = tuple(dict.fromkeys(survey.lookup.outline.notes.get("addresses", ())))
         for reference, meaning in survey.outside:
-            modules = opened if meaning.unknown else []
+            modules = survey.lookup.opened if meaning.unknown else []
             # A file may open several databases through one driver-neutral client.
             for literals in [(each,) for each in addresses] or [()]:
                 found = self._clients.named(meaning.beyond, modules, reference.line, literals)

@@ -11,6 +11,9 @@ from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.outline import (
     ANY_NUMBER,
     FUNCTION,
+    NOT_CALLED,
+    PERHAPS,
+    REFERENCED,
     STATIC,
     TYPE_PARAMETER,
     VALUE,
@@ -275,7 +278,9 @@ class KotlinWalker(JvmWalker):
     def on_callable_reference(self, node: Node) -> Nodes:
         name = child(node, "identifier")
         if name:
-            self.refer("member" if child(node, *_TYPES) else "call", self.text(name), name)
+            self.refer(
+                "member" if child(node, *_TYPES) else "call", self.text(name), name, REFERENCED
+            )
         return without(node, name)
 
     def on_infix_expression(self, node: Node) -> Nodes:
@@ -286,11 +291,12 @@ class KotlinWalker(JvmWalker):
     def _expression(self, node: Node, arguments: int | None) -> Nodes:
         """A name or a chain of members, of which the last is called if there are `arguments`."""
         if arguments is None and self.source[node.end_byte : node.end_byte + 1] == b"<":
-            arguments = -1  # the grammar takes `f<T>(x)` for two comparisons
+            arguments = REFERENCED  # the grammar takes `f<T>(x)` for two comparisons
         names: list[str] = []
         while node.type == "navigation_expression":
             receiver, name = node.named_children[0], node.named_children[-1]
-            count = -1 if names or arguments is None else arguments
+            count = NOT_CALLED if names or arguments is None else arguments
+            count = REFERENCED if child(node, "::") else count
             self.refer("member", self.text(name), name, count, self._type_of_value(receiver))
             names.append(self.text(name))
             node = receiver
@@ -298,7 +304,7 @@ class KotlinWalker(JvmWalker):
             return [node]
         role: Role = "name" if arguments is None else "call"
         name_text = ".".join([self.text(node), *reversed(names)])
-        self.refer(role, name_text, node, -1 if arguments is None else arguments)
+        self.refer(role, name_text, node, NOT_CALLED if arguments is None else arguments)
         return []
 
     def _type_of_value(self, node: Node) -> str:
@@ -309,7 +315,8 @@ class KotlinWalker(JvmWalker):
             return name if name[:1].isupper() else ""
         if node.type not in ("identifier", "this_expression"):
             return ""
-        return self.type_of(self.text(node)) or ""
+        known = self.type_of(name := self.text(node))
+        return PERHAPS + name if known is None and name[:1].isupper() else known or ""
 
     def on_value_argument(self, node: Node) -> Nodes:
         return node.named_children[1:] if child(node, "=") else node.named_children

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from archproof.ingest.languages.names.index import Entry
 from archproof.ingest.languages.names.lookup import Lookup, takes
-from archproof.ingest.languages.names.outline import Reference, Role, last_of, shown
+from archproof.ingest.languages.names.outline import (
+    NOT_CALLED,
+    PERHAPS,
+    REFERENCED,
+    Reference,
+    Role,
+    last_of,
+    shown,
+)
 
 _TOP_TYPES = ("", "Any", "Object", "object")
 
@@ -17,7 +25,7 @@ class Choice(NamedTuple):
 
 def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Choice:
     """`named_types` are the types that the calling file names: the likely receivers."""
-    candidates = [each for each in _visible(lookup, call) if takes(each, call.arguments)]
+    candidates = [each for each in _visible(lookup, call) if _fits(each, call)]
     if not candidates:
         return Choice()
 
@@ -26,12 +34,14 @@ def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Cho
         return bool(lookup.member(types[0].full_name, call.name, role, call.arguments, types))
 
     is_common = call.name in lookup.rules.common_members
-    if not call.receiver:
+    written, is_guess = call.receiver.removeprefix(PERHAPS), call.receiver.startswith(PERHAPS)
+    receiver = lookup.resolve(call.scope, written, "name" if is_guess else "type")
+    if not written or (is_guess and not receiver.types):
         return Choice(candidates, not is_common and not any(has_member([e]) for e in named_types))
-    receiver = lookup.resolve(call.scope, call.receiver, "type")
+
     if receiver.types and has_member(receiver.types):
         return Choice()
-    outside, ancestry = [receiver.beyond or call.receiver], []
+    outside, ancestry = [receiver.beyond or written], []
     if receiver.types:
         outside = lookup.outside_bases(receiver.types[0].full_name, receiver.types)
         ancestry = lookup.ancestry(receiver.types[0].full_name, receiver.types)
@@ -53,6 +63,13 @@ def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Cho
             possible.append(each)
     certain = not (is_common and outside)
     return Choice(exact[min(exact)] if exact else possible, certain)
+
+
+def _fits(entry: Entry, call: Reference) -> bool:
+    if call.recovered or call.arguments == REFERENCED:
+        return True
+    is_property = entry.declared.kind == "property"
+    return is_property == (call.arguments == NOT_CALLED) and takes(entry, call.arguments)
 
 
 def _simple(name: str) -> str:

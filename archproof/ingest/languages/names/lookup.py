@@ -44,9 +44,14 @@ class Lookup:
         """The lookup from the file that declares `entry`."""
         if entry.outline is self.outline and not self.far:
             return self
-        if entry.outline not in self.world.lookups:
-            self.world.lookups[entry.outline] = Lookup(self.world, entry.outline)
-        return self.world.lookups[entry.outline]
+        return self.world.lookup(entry.outline)
+
+    @cached_property
+    def opened(self) -> list[str]:
+        """The namespaces and outside types whose contents some scope of the file imports."""
+        scopes = (at for at, scope in enumerate(self.outline.scopes) if not scope.is_type)
+        found = (self.imported(at, each) for at in scopes for each in self.imports(at).get("", ()))
+        return list(dict.fromkeys(each.beyond for each in found if each.beyond))
 
     @cached_property
     def further(self) -> "Lookup":

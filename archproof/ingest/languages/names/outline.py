@@ -27,6 +27,8 @@ Kind = Literal[
 Access = Literal["public", "unit", "package", "private", "file"]
 TYPE_KINDS = ("type", "interface", "partial", "alias")
 ANY_NUMBER = 255
+NOT_CALLED, REFERENCED = -1, -2  # in place of a number of arguments; the second is as in `::f`
+PERHAPS = "?"  # starts a receiver that is a type only if no variable has its name
 ROOT = "."  # starts a name that is looked up from the root namespace
 
 # Flags of a member.
@@ -67,7 +69,7 @@ class Reference(NamedTuple):
     scope: int
     role: Role
     name: str  # dotted, as written
-    arguments: int  # -1 unless it is called
+    arguments: int
     receiver: str  # a member's receiver's type, where the source shows it
     recovered: bool  # read from the tokens of a part that did not parse
     line: int

@@ -24,7 +24,7 @@ class Survey:
         self.types: dict[Entry, int] = {}  # those that the file names, with the first line
         self.outside: list[tuple[Reference, Meaning]] = []  # names that no file declares
         self.calls: list[Reference] = []  # members that are no extension of the repository
-        self.search_far = True  # for names that no visible unit declares
+
         self._summary = summary
         self._edges: dict[str, Fact] = {}
         self._overloads: list[tuple[Sequence[Entry], int, bool]] = []
@@ -39,7 +39,9 @@ class Survey:
     def follow(self, scope: int, each: Import) -> Meaning:
         """Records what an import names."""
         meaning, certain = self.lookup.imported(scope, each), True
-        if not meaning.steps and self.search_far:
+        if meaning.beyond and self.lookup.world.may_be_far(
+            self.lookup, meaning._replace(unknown=False)
+        ):
             further = self.lookup.further.imported(scope, each)
             if further.steps:
                 meaning, certain = further, not self.lookup.sight.complete
@@ -67,7 +69,8 @@ class Survey:
 
     def _resolve(self, reference: Reference) -> Meaning:
         meaning, certain = _meaning(self.lookup, reference), True
-        if meaning.beyond and self.search_far and reference.role != "value":
+        is_missing = meaning.beyond and reference.role != "value"
+        if is_missing and self.lookup.world.may_be_far(self.lookup, meaning):
             further = _meaning(self.lookup.further, reference)
             if further.steps and self._is_plausible(further.steps[0][0], reference, meaning):
                 meaning, certain = further, False

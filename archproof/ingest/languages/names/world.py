@@ -9,7 +9,7 @@ from archproof.ingest.languages.names.index import Index, Outline
 from archproof.ingest.languages.names.outline import Import, Summary
 
 if TYPE_CHECKING:
-    from archproof.ingest.languages.names.lookup import Lookup
+    from archproof.ingest.languages.names.lookup import Lookup, Meaning
 
 
 class Sight(NamedTuple):
@@ -37,8 +37,20 @@ class World(ABC):
     def __init__(self, project: Project, reader: Reader[Summary]) -> None:
         self.project = project
         self.index = Index(project, reader, self.outline)
-        self.lookups: dict[Outline, Lookup] = {}
+        self._lookups: dict[Outline, Lookup] = {}
         self.bases_in_progress = 0
+
+    def lookup(self, outline: Outline) -> "Lookup":
+        """The lookup from a file of the index."""
+        from archproof.ingest.languages.names.lookup import Lookup
+
+        if outline not in self._lookups:
+            self._lookups[outline] = Lookup(self, outline)
+        return self._lookups[outline]
+
+    def may_be_far(self, lookup: "Lookup", near: "Meaning") -> bool:
+        """Whether to look in units that the file should not see, for a name that no other has."""
+        return True
 
     @abstractmethod
     def outline(self, path: str, summary: Summary) -> Outline: ...
