@@ -9,6 +9,7 @@ from archproof.ingest.languages.csharp.contexts import SET_UP_NAMESPACES, Contex
 from archproof.ingest.languages.csharp.projects import Projects
 from archproof.ingest.languages.csharp.syntax import CSharpWalker
 from archproof.ingest.languages.names.accesses import Clients
+from archproof.ingest.languages.names.extensions import is_declared
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.lookup import Lookup, Meaning
@@ -90,7 +91,7 @@ class CSharpAnalyser(World):
             ):
                 self._friendly.add(unit)
 
-    def prepare(self, outline: Outline, container: str, far: bool) -> None:
+    def prepare(self, container: str, far: bool) -> None:
         if far and not self._has_all:
             self.index.load(self.project.with_suffix(".cs"))
             self._has_all = True
@@ -132,7 +133,7 @@ class CSharpAnalyser(World):
             local += [fact] if fact and "global" not in each.modifier else []
         survey.resolve_references()
         self._add_unwritten_imports(survey)
-        definite = list(self._clients_in(survey))
+        definite = list(self._clients_in(survey, local))
         accesses = []
         if "accesses_technology" in kinds:
             definite += self._contexts.accesses(survey)
@@ -175,11 +176,11 @@ class CSharpAnalyser(World):
         for each in lookup.sight.imports if unknown else ():
             name = shown(lookup.imported(0, each).beyond)
             is_outside = self._is_package(lookup, name) or not lookup.has_namespace(name)
-            if name and is_outside and not each.alias:
+            if name and is_outside and not each.alias and "implicit" not in each.modifier:
                 verb = "May use the global using of"
                 survey.add_package(_package_fact(name, min(unknown), verb, "probable"))
 
-    def _clients_in(self, survey: Survey) -> Iterator[Fact]:
+    def _clients_in(self, survey: Survey, local: list[Fact]) -> Iterator[Fact]:
         opened = survey.lookup.opened
         for reference, meaning in survey.outside:
             modules = opened if meaning.unknown else []
@@ -187,10 +188,13 @@ class CSharpAnalyser(World):
                 for module, fact in self._clients.named(meaning.beyond, modules, reference.line):
                     survey.add_package(_package_fact(module, fact.line, "Uses a client of"))
                     yield fact
-        modules = [*opened, *SET_UP_NAMESPACES]
+        sure = {*SET_UP_NAMESPACES, *(fact.module for fact in local)}
+        modules = [*SET_UP_NAMESPACES, *opened]
         for call in survey.calls:
-            if call.arguments >= 0:
-                yield from (fact for _, fact in self._clients.named(call.name, modules, call.line))
+            for module, fact in self._clients.named(call.name, modules, call.line):
+                # Under a global `using Dapper`, any `Execute` would look like a query.
+                if not is_declared(survey.lookup, call):
+                    yield fact if module in sure else fact._replace(confidence="probable")
 
 
 def _prefixes(name: str) -> list[str]:

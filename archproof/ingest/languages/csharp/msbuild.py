@@ -14,6 +14,17 @@ _FILE_ABOVE = re.compile(
     r"Get(?:PathOfFile|DirectoryNameOfFile)Above.*?([\w.]+\.(?:props|targets))"
 )
 _TOP = "\0/"  # starts a path from the repository's root
+_EXTENSIONS = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection")]
+_HOSTING = [*_EXTENSIONS, "Microsoft.Extensions.Hosting", "Microsoft.Extensions.Logging"]
+_WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
+_SYSTEM = [f"System.{name}" for name in ("Collections.Generic", "IO", "Linq", "Net.Http")]
+# What `ImplicitUsings` opens, by SDK. Repositories put their own extensions in these namespaces.
+_IMPLICIT = {
+    "Microsoft.NET.Sdk": ["System", *_SYSTEM, "System.Threading", "System.Threading.Tasks"],
+    "Microsoft.NET.Sdk.Web": ["System.Net.Http.Json", *_WEB, *_HOSTING],
+    "Microsoft.NET.Sdk.Worker": _HOSTING,
+    "Microsoft.NET.Sdk.BlazorWebAssembly": [*_EXTENSIONS, "Microsoft.Extensions.Logging"],
+}
 _MAX_VALUE = 4096  # properties can double each other
 
 
@@ -51,6 +62,13 @@ class Evaluator:
         seen: set[str] = set()
         # As in MSBuild, every property is set before the first item is read.
         items = [item for each in files for item in self._items(each, found, properties, seen)]
+        document = self._document(path)
+        if properties.get("implicitusings", "").lower() in ("enable", "true"):
+            sdks = document.get("Sdk", "").split(";") if isinstance(document, Element) else []
+            names = (
+                name for sdk in ("Microsoft.NET.Sdk", *sdks) for name in _IMPLICIT.get(sdk, ())
+            )
+            found.usings += [Import(ROOT + name, "", 1, "global implicit") for name in names]
         for file, item in items:
             _add_item(found, item, {**properties, **_this_file(file)})
         if properties.get("enabledefaultcompileitems", "").lower() == "false" and found.included:

@@ -131,6 +131,12 @@ class CSharpWalker(Walker):
 
     # Declarations
 
+    def on_global_statement(self, node: Node) -> Nodes:
+        if "has_statements" not in self.notes:  # they are the body of an unwritten class
+            self.notes["has_statements"] = []
+            self.declare("Program", "partial", "unit", node)
+        return node.named_children
+
     def on_class_declaration(self, node: Node) -> Nodes:
         body, modifiers = node.child_by_field_name("body"), self._modifiers(node)
         generic = self._type_parameters(node)

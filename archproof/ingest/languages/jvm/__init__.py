@@ -32,6 +32,7 @@ _KOTLIN = Rules(
     implicit_receivers=True,
     final_types=words("String Int Long Short Byte Char Boolean Double Float ByteArray"),
     common_members=words(
+        "and or xor shl shr indexOf startsWith endsWith substring filterNot toByteArray "
         "add all any apply build clear close contains copy count equals filter find first "
         "flatMap flush forEach format get id invoke isEmpty isNotEmpty iterator key last "
         "length let map name plus put read remove replace run set size split sum toInt toList "
@@ -69,7 +70,7 @@ class JvmAnalyser(World):
     def rules(self, outline: Outline) -> Rules:
         return _JAVA if outline.path.endswith(".java") else _KOTLIN
 
-    def prepare(self, outline: Outline, container: str, far: bool) -> None:
+    def prepare(self, container: str, far: bool) -> None:
         if container in self._files and container not in self._entered:
             self.index.load(self._files[container])
             self._entered.add(container)

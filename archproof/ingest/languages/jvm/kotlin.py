@@ -285,6 +285,8 @@ class KotlinWalker(JvmWalker):
 
     def on_infix_expression(self, node: Node) -> Nodes:
         left, name, *rest = (each for each in node.named_children if not each.is_extra)
+        if self.text(name) in self.keywords.declaring:  # a declaration, misread without an error
+            return self.on_ERROR(node)
         self.refer("member", self.text(name), name, 1, self._type_of_value(left))
         return [left, *rest]
 

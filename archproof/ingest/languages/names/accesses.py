@@ -39,11 +39,11 @@ class Clients:
                 yield module, found._replace(line=line)
                 return
 
-    def summed_up(self, definite: Sequence[Fact], imports: Iterable[Fact]) -> list[Fact]:
+    def summed_up(self, named: Sequence[Fact], imports: Iterable[Fact]) -> list[Fact]:
         """One fact for each technology. A driver that is only imported is a probable access."""
         found: dict[str | None, Fact] = {}
         for fact in (
-            *sorted(definite, key=lambda f: f.line),
+            *sorted(named, key=lambda f: (f.confidence, f.line)),
             *self._table.accesses(imports, tuple),
         ):
             found.setdefault(fact.technology, fact)

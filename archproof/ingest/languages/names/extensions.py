@@ -26,20 +26,20 @@ class Choice(NamedTuple):
 def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Choice:
     """`named_types` are the types that the calling file names: the likely receivers."""
     candidates = [each for each in _visible(lookup, call) if _fits(each, call)]
+
     if not candidates:
         return Choice()
-
-    def has_member(types: Sequence[Entry]) -> bool:
-        role: Role = "call" if call.arguments >= 0 else "value"
-        return bool(lookup.member(types[0].full_name, call.name, role, call.arguments, types))
 
     is_common = call.name in lookup.rules.common_members
     written, is_guess = call.receiver.removeprefix(PERHAPS), call.receiver.startswith(PERHAPS)
     receiver = lookup.resolve(call.scope, written, "name" if is_guess else "type")
     if not written or (is_guess and not receiver.types):
-        return Choice(candidates, not is_common and not any(has_member([e]) for e in named_types))
+        return Choice(
+            candidates,
+            not is_common and not any(_has_member(lookup, call, [e]) for e in named_types),
+        )
 
-    if receiver.types and has_member(receiver.types):
+    if receiver.types and _has_member(lookup, call, receiver.types):
         return Choice()
     outside, ancestry = [receiver.beyond or written], []
     if receiver.types:
@@ -63,6 +63,17 @@ def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Cho
             possible.append(each)
     certain = not (is_common and outside)
     return Choice(exact[min(exact)] if exact else possible, certain)
+
+
+def is_declared(lookup: Lookup, call: Reference) -> bool:
+    """Whether the source shows that a type of the repository has the member."""
+    types = lookup.resolve(call.scope, call.receiver.removeprefix(PERHAPS), "type").types
+    return bool(types) and _has_member(lookup, call, types)
+
+
+def _has_member(lookup: Lookup, call: Reference, types: Sequence[Entry]) -> bool:
+    role: Role = "call" if call.arguments >= 0 else "value"
+    return bool(lookup.member(types[0].full_name, call.name, role, call.arguments, types))
 
 
 def _fits(entry: Entry, call: Reference) -> bool:

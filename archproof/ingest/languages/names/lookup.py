@@ -184,7 +184,7 @@ class Lookup:
         return not isinstance(member, list) and STATIC not in member[0]
 
     def has_namespace(self, name: str) -> bool:
-        self.world.prepare(self.outline, name, self.far)
+        self.world.prepare(name, self.far)
         units = self.world.index.namespaces.get(name, ())
         return any(self.far or unit in self.sight.ranks for unit in units)
 
@@ -214,7 +214,7 @@ class Lookup:
         key = container, name
         if key in self._declared:
             return self._declared[key]
-        self.world.prepare(self.outline, container, self.far)
+        self.world.prepare(container, self.far)
         found = [(0, each) for each in self.outline.entries.get(key, ())]
         if by_unit := self.world.index.entries.get(key):
             ranks = self.sight.ranks

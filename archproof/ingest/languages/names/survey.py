@@ -23,7 +23,7 @@ class Survey:
         self.lookup = Lookup(world, world.outline(path, summary))
         self.types: dict[Entry, int] = {}  # those that the file names, with the first line
         self.outside: list[tuple[Reference, Meaning]] = []  # names that no file declares
-        self.calls: list[Reference] = []  # members that are no extension of the repository
+        self.calls: list[Reference] = []  # of members that are no extension of the repository
 
         self._summary = summary
         self._edges: dict[str, Fact] = {}
@@ -64,7 +64,7 @@ class Survey:
         for each in members:
             choice = choose(self.lookup, each, self.types)
             self.link(choice.entries, each.line, choice.certain, each.recovered, "Calls")
-            if not choice.entries and each.role == "member":
+            if not choice.entries and each.role == "member" and each.arguments >= 0:
                 self.calls.append(each)
 
     def _resolve(self, reference: Reference) -> Meaning:

@@ -197,8 +197,9 @@ class Walker:
         self._frames.pop()
 
     def declare(self, name: str, kind: Kind, access: Access, node: Node, **more: Any) -> None:
+        container, _, name = joined(self.container, name).rpartition(".")  # `extension A.B`
         self.declarations.append(
-            Declaration(self.container, name, kind, access, self.scope, line_of(node), **more)
+            Declaration(container, name, kind, access, self.scope, line_of(node), **more)
         )
 
     def type_body(

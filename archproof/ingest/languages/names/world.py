@@ -61,6 +61,5 @@ class World(ABC):
     @abstractmethod
     def rules(self, outline: Outline) -> Rules: ...
 
-    @abstractmethod
-    def prepare(self, outline: Outline, container: str, far: bool) -> None:
-        """Loads the files that may declare something in `container`, as `outline` sees it."""
+    def prepare(self, container: str, far: bool) -> None:  # noqa: B027
+        """Loads the files that may declare something in `container`, if `sight` has not."""
