@@ -111,9 +111,23 @@ def test_a_path_has_the_line_where_it_first_stands():
     ]
 
 
-def test_a_chain_of_imports_without_end_is_said():
-    chain = "".join(f"use a{n + 1} as a{n};" for n in range(2000))
-    assert outcome(chain) == {"unreadable"}
+@pytest.mark.parametrize(
+    "source",
+    [
+        "".join(f"use a{n + 1} as a{n};" for n in range(2000)),
+        "mod a {" * 200 + "}" * 200,
+        "use " + "a::" * 200 + "b;",
+    ],
+    ids=["imports", "scopes", "names"],
+)
+def test_what_is_too_deep_to_follow_is_said(source):
+    assert outcome(source) == {"unreadable"}
+
+
+def test_a_glob_of_a_large_module():
+    crowded = "pub mod pool;" + "".join(f"mod m{n} {{}}" for n in range(300))
+    found = outcome("use crate::db::*; use pool::X;", {"src/db.rs": crowded})
+    assert found == {"src/db.rs", DEEP}
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ tree says what is code, and one scanner then reads code inside and outside macro
 """
 
 import re
+from bisect import bisect_right
 
 from archproof.ingest import syntax
 
@@ -23,6 +24,7 @@ class Code:
     def __init__(self, content: bytes) -> None:
         self._source = syntax.normalised(content)
         self._root = syntax.parse(syntax.grammar("tree_sitter_rust"), self._source).root_node
+        self._error_bounds = [at for e in syntax.error_nodes(self._root) for at in e.byte_range]
         self._line, self._counted = 1, 0
         self.unclosed: int | None = None  # the offset of a comment or string that never ends
         self.text = self._blanked()  # a string keeps a quote at its start
@@ -41,16 +43,14 @@ class Code:
         return (found[2] or (found[3] or b"").replace(b"\\\\", b"\\")).decode()
 
     def is_in_macro(self, offset: int) -> bool:
-        return self._is_inside(offset, "token_tree")
+        cursor = self._root.walk()
+        while cursor.goto_first_child_for_byte(offset + 1) is not None:
+            if cursor.node and cursor.node.type == "token_tree":
+                return True
+        return False
 
     def is_unparsed(self, offset: int) -> bool:
-        return self._root.has_error and self._is_inside(offset, "ERROR")
-
-    def _is_inside(self, offset: int, kind: str) -> bool:
-        node = self._root.descendant_for_byte_range(offset, offset + 1)
-        while node and node.type != kind:
-            node = node.parent
-        return node is not None
+        return bisect_right(self._error_bounds, offset) % 2 == 1
 
     def _blanked(self) -> bytes:
         source, text, at = self._source, bytearray(self._source), 0

@@ -20,6 +20,7 @@ from archproof.ingest.languages.rust.scanning import CRATE, PRIVATE, PUBLIC
 _BUILT_IN = """bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize
 clippy diagnostic miri rust_analyzer rustdoc rustfmt"""
 _TYPES_AND_TOOLS = frozenset(_BUILT_IN.split())
+_MAX_INDEXED = 200
 
 Bindings = list[tuple[int, Meaning]]  # each with its visibility
 
@@ -30,6 +31,7 @@ class _Globs:
     def __init__(self) -> None:
         self.targets: dict[Module, int] = {}  # each with the glob's visibility
         self.by_name: dict[str, list[Module]] = {}
+        self.large: list[Module] = []  # not indexed, since many modules may import them
         self.onward: list[Module] = []  # the targets that re-export globs of their own
         self.outside: list[Outside] = []
         self.is_open = False  # it brings in names that cannot be listed
@@ -136,7 +138,7 @@ class Resolver:
         found = [meaning for seen, meaning in own if _is_visible(seen, module, viewer)]
         if through_globs and _could_be_module(name) and all(isinstance(m, Item) for m in found):
             for holder, globs in self._reached(module):
-                for target in list(globs.by_name.get(name, ())):
+                for target in [*globs.by_name.get(name, ()), *globs.large]:
                     if _is_visible(globs.targets[target], holder, viewer):
                         bindings = self._bindings(target, name)
                         found += [m for seen, m in bindings if _is_visible(seen, target, viewer)]
@@ -213,8 +215,12 @@ class Resolver:
         for target in targets:
             globs.targets[target] = max(visibility, globs.targets.get(target, PRIVATE))
             for scope in map(self._trees.scope, self._parts(target)):
-                for name in {*scope["modules"], *scope["names"], *scope["types"]}:
-                    globs.by_name.setdefault(name, []).append(target)
+                declared = (scope["modules"], scope["names"], scope["types"])
+                if sum(map(len, declared)) > _MAX_INDEXED:
+                    globs.large.append(target)
+                else:
+                    for name in {name for each in declared for name in each}:
+                        globs.by_name.setdefault(name, []).append(target)
                 if scope["includes"] or any(seen for seen, _ in scope["names"].get("*", ())):
                     globs.onward.append(target)
         return bool(outside or targets)

@@ -7,6 +7,7 @@ from archproof.ingest.languages.rust.lexing import Code
 from archproof.ingest.languages.rust.use_trees import Leaf, leaves
 
 PRIVATE, CRATE, PUBLIC = range(3)
+_MAX_DEPTH = 100  # of scopes, and of names in a path: beyond any real code
 
 _NAME = rb"(?:r\#)?[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 _KEYWORD = rb"(?:as|break|const|dyn|else|for|if|impl|in|let|match|mut|pub|return|where|while)\b"
@@ -36,7 +37,7 @@ _EVENTS = rb"""
     )"""
 _EVENT = re.compile(_EVENTS.replace(b"KEYWORD", _KEYWORD).replace(b"NAME", _NAME), re.VERBOSE)
 _BRACKET = re.compile(rb"[(\[{]|([)\]}])")
-_USE_TREE = re.compile(rb"([\w\s:{},*$#\x80-\xff]*+);")
+_USE_TREE = re.compile(rb"((?>(?:[\s:{},*$\x80-\xff]++|r#\w++|(?!use\b)\w++)*));")
 _PATH_VALUE = re.compile(rb'\bpath\s*=\s*(?=")')
 _FIRST_ARGUMENT = re.compile(rb'\s*[(\[{]\s*(?=")')
 # A macro's braces, and the branches of `cfg_if!`, hold items of the module around them.
@@ -90,6 +91,7 @@ class _Scanner:
         self._braces = [self._brace]
         self._paths: list[tuple[_Brace, str, int, bool, str]] = []
         self._places: list[str] = []  # from the attributes of the next module
+        self._attribute_end = 0
         self._found = Summary(scopes=[], paths=[], unparsed=[], doubts=[])
         self._scope()["is_module"] = True
 
@@ -101,12 +103,15 @@ class _Scanner:
             self._doubt(self._code.unclosed, "This comment or string is never closed")
         elif self._brace.outer:
             self._doubt(len(self._text.rstrip()), "A brace is never closed")
+        depths = {-1: 0}
         for brace in self._braces:  # each comes after the one around it
             outer = brace.outer.index if brace.outer else -1
             if brace.scope:
-                brace.scope["outer"] = outer
+                brace.scope["outer"], depths[brace.index] = outer, depths[outer] + 1
             else:
                 brace.index = outer
+        if max(depths.values()) > _MAX_DEPTH:
+            raise RecursionError
         lines: dict[tuple[int, str, bool, str], int] = {}
         for brace, path, line, imported, scheme in self._paths:
             lines.setdefault((brace.index, path, imported, scheme), line)
@@ -136,8 +141,9 @@ class _Scanner:
             self._bind(event, Leaf("crate" if crate == "self" else f"::{crate}", name))
         elif event["type"]:
             self._scope()["types"].append(event["type"].decode())
-        elif event["attribute"]:
-            values = _PATH_VALUE.finditer(self._text, start, self._end_of_group(start))
+        elif event["attribute"] and start >= self._attribute_end:
+            self._attribute_end = self._end_of_group(start)
+            values = _PATH_VALUE.finditer(self._text, start, self._attribute_end)
             places = [self._code.string_at(value.end()) or "" for value in values]
             self._places += places + [""] * bool(places and event["attribute"] == b"cfg_attr")
         elif event["include"]:
@@ -162,7 +168,7 @@ class _Scanner:
         tree = _USE_TREE.match(self._text, event.end())
         found = leaves(tree[1].decode()) if tree else None
         if tree is None or found is None:
-            if not self._code.is_in_macro(event.start("event")):
+            if not self._found["doubts"] and not self._code.is_in_macro(event.start("event")):
                 self._doubt(event.start("event"), "This `use` has a syntax error")
             return None
         for leaf in found:
@@ -190,6 +196,8 @@ class _Scanner:
         """Records as much of `path` as comes before a macro's variable, and returns that."""
         if "$" in path:
             path = re.sub(r"(^|::)\$.*", "", re.sub(r"^\$crate\b", "crate", path))
+        if path.count("::") > _MAX_DEPTH:
+            raise RecursionError
         if path:
             line = self._code.line_at(offset)
             self._paths.append((self._brace, path, line, imported, scheme))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"::|(?:r#|\$)?\w+|\S")
+_MAX_NESTING = 100
 
 
 class Leaf(NamedTuple):
@@ -36,7 +37,7 @@ def leaves(tree: str) -> list[Leaf] | None:
             alias = token.removeprefix("r#")
         elif not (starts or previous == "::"):
             return None
-        elif token == "{":
+        elif token == "{" and len(prefixes) < _MAX_NESTING:
             prefixes.append([*prefixes[-1], *path])
             path = []
         elif token == "*" or _is_name(token):
