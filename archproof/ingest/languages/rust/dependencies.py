@@ -58,7 +58,8 @@ class FileDependencies:
         for meaning in dict.fromkeys(m for each in sound or answers for m in each):
             if isinstance(meaning, Outside):
                 self._use(meaning, line, scheme)
-                if not is_member or len(meaning.below) < path.count("::") + 1:
+                is_crate_alias = len(meaning.below) == path.count("::")
+                if not is_member or is_crate_alias:
                     self._leave(meaning, fact)
             elif isinstance(meaning, Lost):
                 self._gap("unresolved_import", line, meaning.why)

@@ -4,7 +4,7 @@ Only modules matter here, so only the type namespace is searched, and a name wit
 looked for behind globs.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from archproof.ingest.languages.rust.crates import (
     Item,
@@ -20,7 +20,7 @@ from archproof.ingest.languages.rust.scanning import CRATE, PRIVATE, PUBLIC
 _BUILT_IN = """bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize
 clippy diagnostic miri rust_analyzer rustdoc rustfmt"""
 _TYPES_AND_TOOLS = frozenset(_BUILT_IN.split())
-_MAX_INDEXED = 200
+_MAX_INDEXED = 200  # names in the target of a glob
 
 Bindings = list[tuple[int, Meaning]]  # each with its visibility
 
@@ -116,10 +116,8 @@ class Resolver:
         if members:
             return [*found, *crates, *([] if found else [Item(at)])]
         could_be_item = is_last or not _could_be_module(name) or self._is_open(at)
-        is_stray = name not in self._trees.scope(at)["modules"] and self._trees.has_file_for(
-            at, name
-        )
-        if could_be_item and not is_stray:
+        is_private = name in self._trees.scope(at)["modules"]
+        if could_be_item and (is_private or not self._trees.has_file_for(at, name)):
             return [Item(at)]
         return [Lost(at, f"No `mod` in {at.file} declares '{name}'")]
 
@@ -215,8 +213,8 @@ class Resolver:
         for target in targets:
             globs.targets[target] = max(visibility, globs.targets.get(target, PRIVATE))
             for scope in map(self._trees.scope, self._parts(target)):
-                declared = (scope["modules"], scope["names"], scope["types"])
-                if sum(map(len, declared)) > _MAX_INDEXED:
+                declared: list[Collection[str]] = [scope["modules"], scope["names"], scope["types"]]
+                if sum(len(each) for each in declared) > _MAX_INDEXED:
                     globs.large.append(target)
                 else:
                     for name in {name for each in declared for name in each}:
