@@ -7,6 +7,7 @@ from contextlib import suppress
 from tree_sitter import Node
 
 from archproof.ingest import syntax
+from archproof.ingest.languages.python.excerpts import excerpt_of
 
 _CODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
@@ -25,9 +26,14 @@ def encoding_of(content: bytes) -> str:
     return "utf-8-sig"
 
 
-def parsed(content: bytes) -> tuple[bytes, Node]:
+def parsed(content: bytes, only_imports: bool = False) -> tuple[bytes, Node]:
     source = syntax.normalised(content, encoding_of(content))
-    return source, syntax.parse(syntax.grammar("tree_sitter_python"), source).root_node
+    language = syntax.grammar("tree_sitter_python")
+    if only_imports and (excerpt := excerpt_of(source)):
+        root = syntax.parse(language, excerpt).root_node
+        if not root.has_error:
+            return excerpt, root
+    return source, syntax.parse(language, source).root_node
 
 
 def dotted(text: str) -> str:

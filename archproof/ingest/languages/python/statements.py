@@ -55,8 +55,8 @@ class Binding(NamedTuple):
 class FileImports:
     """The imports of one file, and the local names that they bind."""
 
-    def __init__(self, content: bytes) -> None:
-        self.source, self.root = parsed(content)
+    def __init__(self, content: bytes, only_imports: bool = False) -> None:
+        self.source, self.root = parsed(content, only_imports)
         self.imports: list[Import] = []
         self.bindings: dict[str, list[Binding]] = {}  # several, as in `try: … except ImportError:`
         self.starred: list[str] = []
@@ -236,6 +236,6 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
     # UTF-16 has a NUL between the letters, and a declared encoding may spell them otherwise.
     if b"import" not in content and b"\0" not in content and encoding_of(content) == "utf-8-sig":
         return {"imports": [], "computed": [], "doubts": []}
-    found = FileImports(content)
+    found = FileImports(content, only_imports=True)
     rows = [each[:] for each in found.imports]  # a slice is a plain tuple
     return {"imports": rows, "computed": found.computed, "doubts": found.doubts}

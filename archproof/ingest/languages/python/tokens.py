@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-_STRING_OR_COMMENT = re.compile(
-    rb"#[^\n]*"
+# A comment, or a string that ends.
+CLOSED_TEXT = (
+    rb"#[^\n]*+"
     rb'|"""(?:[^"\\]++|\\.|"(?!""))*+"""'
     rb"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
-    rb"|(?P<unclosed>\"\"\"|''')"
-    rb'|"(?:[^"\\\n]++|\\.)*+"?'
-    rb"|'(?:[^'\\\n]++|\\.)*+'?",
-    re.DOTALL,
+    rb'|"(?!"")(?:[^"\\\n]++|\\.)*+"'
+    rb"|'(?!'')(?:[^'\\\n]++|\\.)*+'"
+)
+_STRING_OR_COMMENT = re.compile(
+    CLOSED_TEXT + rb"|(?P<unclosed>\"\"\"|''')|[\"'](?:[^\\\n]++|\\.)*+", re.DOTALL
 )
 _GAP = rb"(?:[ \t\f]|\\\n)"
 _NAMES = rb"(?:[\w.,*\x80-\xff]|" + _GAP + rb")++"

@@ -1,0 +1,41 @@
+"""The part of a file that its imports need: parsing is the cost of a check, and most is bodies."""
+
+import re
+
+from archproof.ingest.languages.python.tokens import CLOSED_TEXT
+
+_DEFINITION = re.compile(rb"\n(?:def |class |async def |@)")
+# These need the uses of names all over the file.
+_NEEDS_ALL = re.compile(rb"import_module|__import__|TYPE_CHECKING[\s\\]+as\b")
+# Stops at `import`, at a line that starts with `from`, and at a quote that is never closed.
+_UP_TO_A_KEYWORD = re.compile(
+    rb"(?:[^#\"'i\n]++|\n(?![ \t\f]*+from\b)|(?<=\w)i|i(?!mport\b)|" + CLOSED_TEXT + rb")*+",
+    re.DOTALL,
+)
+_ALONE_ON_ITS_LINES = re.compile(
+    rb"(?<!\\\n)[ \t]*+((?:from [\w.]++ )?import (?:\((?:[\w\s,]++|#.*+)*+\)|[\w., *]++))"
+    rb"[ \t]*+(?:#.*+)?$",
+    re.MULTILINE,
+)
+
+
+def excerpt_of(source: bytes) -> bytes | None:
+    """The file's head, then only its import statements, each on its own line number.
+
+    None in any doubt. The excerpt stands for the file only if it parses without an error, which
+    also shows that the head does not end inside a string.
+    """
+    # What follows a definition at the margin is under no `if TYPE_CHECKING` from before it.
+    cut = _DEFINITION.search(source, max(0, source.rfind(b"TYPE_CHECKING")))
+    if cut is None or _NEEDS_ALL.search(source):
+        return None
+    position = cut.start()
+    pieces = [source[:position]]
+    while (skipped := _UP_TO_A_KEYWORD.match(source, position)) and skipped.end() < len(source):
+        line_start = source.rfind(b"\n", 0, skipped.end() + 1) + 1
+        statement = _ALONE_ON_ITS_LINES.match(source, line_start)
+        if statement is None or statement.end(1) < skipped.end():
+            return None
+        pieces += [b"\n" * source.count(b"\n", position, line_start), statement[1]]
+        position = statement.end()
+    return b"".join(pieces) + b"\n"
