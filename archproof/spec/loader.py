@@ -25,12 +25,23 @@ class Loader:
         self._problems = problems
 
     def load(self, name: str, content: bytes, importers: tuple[str, ...] = ()) -> None:
-        source = self.sources[name] = Source(name, decode(content))
+        source = self.sources[name] = self._source(name, decode(content), is_root=not importers)
         tokens, imports = lex(source, self._problems)
         parsed, misplaced_imports = parse(tokens, self._problems)
         for path in (*imports, *misplaced_imports):
             self._follow(path, (*importers, name))
         self.files.append(parsed)
+
+    def _source(self, name: str, text: str, is_root: bool) -> Source:
+        if (
+            is_root
+            and not name.endswith(".ag")
+            and (name.endswith(".o") or text.lstrip()[:1] == "{")
+        ):
+            from archproof.spec.artifact import as_source
+
+            return as_source(name, text, self._problems)
+        return Source(name, text)
 
     def _follow(self, path: Token, chain: tuple[str, ...]) -> None:
         relative = path.value.replace("\\", "/")
