@@ -1,7 +1,7 @@
 """`.archproof/waivers.yml`."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -61,8 +61,13 @@ def _covered(file: YamlFile, node: yaml.Node) -> Covered:
     return Covered(violation, rule, tuple(edges))
 
 
-def with_waivers(content: bytes | None, waivers: Sequence[Waiver]) -> bytes:
-    """The file, changed to hold exactly `waivers`. Comments and other entries stay as written."""
+def with_waivers(
+    content: bytes | None, waivers: Sequence[Waiver], renamed: Mapping[str, str] | None = None
+) -> bytes:
+    """The file, changed to hold exactly `waivers`. Comments and other entries stay as written.
+
+    `renamed` has the new name of each entry whose name changes.
+    """
     from ruamel.yaml import YAML
 
     editor = YAML()
@@ -77,12 +82,11 @@ def with_waivers(content: bytes | None, waivers: Sequence[Waiver]) -> bytes:
         document["waivers"] = []
     entries, wanted = document["waivers"], {waiver.name: waiver for waiver in waivers}
     for index, old in reversed(list(enumerate(before))):
-        new = wanted.pop(old.name, None)
+        new = wanted.pop((renamed or {}).get(old.name, old.name), None)
         if new is None:
             del entries[index]
         else:
-            was = _entry(old)
-            entries[index].update({k: v for k, v in _entry(new).items() if v != was.get(k)})
+            _change(entries[index], _entry(old), _entry(new))
     for waiver in wanted.values():
         # In order of id, so that two branches which each add one seldom conflict.
         entries.insert(sum(str(each["id"]) < waiver.name for each in entries), _entry(waiver))
@@ -90,6 +94,21 @@ def with_waivers(content: bytes | None, waivers: Sequence[Waiver]) -> bytes:
     editor.dump(document, output)
     written = output.getvalue()
     return (written.replace("\n", "\r\n") if "\r\n" in text else written).encode()
+
+
+def _change(written: Any, was: Any, now: Any) -> Any:
+    """`written`, changed in place only where `now` differs, since comments hang on its parts."""
+    if was == now:
+        return written
+    if isinstance(now, dict) and isinstance(was, dict):
+        for key, value in now.items():
+            written[key] = _change(written.get(key), was.get(key), value)
+    elif isinstance(now, list) and isinstance(was, list) and len(was) == len(now):
+        for index, value in enumerate(now):
+            written[index] = _change(written[index], was[index], value)
+    else:
+        return now
+    return written
 
 
 def _entry(waiver: Waiver) -> dict[str, object]:

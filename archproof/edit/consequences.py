@@ -1,0 +1,87 @@
+"""What an edit does to the architecture's verdict."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from archproof.edit.adapter import Edit, Remark
+from archproof.edit.documents import Document
+from archproof.edit.surroundings import Surroundings
+from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.extra_rules import CUSTOM_RULES
+from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import Covered
+from archproof.model.violations import Violation
+from archproof.policy.covers import recorded
+
+
+class Consequences(NamedTuple):
+    """`after` is None if the file has no bearing on a verdict, or if none could be reached."""
+
+    before: Check | None = None
+    after: Check | None = None
+    standing: Sequence[Violation] | None = None  # those in which the file takes part
+    added: Sequence[Violation] | None = None
+    resolved: Sequence[Violation] | None = None
+    unchecked: str | None = None  # why a list is missing
+
+    def doubts_in(self, document: Document) -> Iterator[Remark]:
+        """What could hide a violation in this file, such as an import that leads nowhere."""
+        coverage = self.after.verdict.coverage if self.after else None
+        starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", document.text))]
+        for gap in (*coverage.gaps, *coverage.harmless_gaps) if coverage else ():
+            if gap.file == document.path:
+                line = min(gap.line or 1, len(starts))
+                start = starts[line - 1]
+                end = start + len(document.source.line(line))
+                yield Remark("warning", gap.message, document.span(start, end))
+
+
+def consequences(around: Surroundings, path: str, edit: Edit | None) -> Consequences:
+    steers = path.endswith(".ag") or path.rpartition("/")[0] == CUSTOM_RULES
+    if path.endswith(".lisp") and not steers:
+        return Consequences()
+    if not path.endswith(".ag") and path not in around.tree.source.listing.files:
+        return Consequences(unchecked="git ignores this file, so checks never read it")
+    before = after = _checked(around)
+    if edit:
+        after = _checked(around.with_documents(new for _, new in edit.changes))
+    if edit and edit.if_verdict_changes and isinstance(before, Check):
+        is_same = isinstance(after, Check) and _state(before, edit.carry) == _state(after)
+        if not is_same:
+            raise edit.if_verdict_changes
+    if not isinstance(after, Check):
+        return Consequences(unchecked=None if after.code == "spec_not_found" else after.message)
+    findings, now = after.judgement.findings, after.verdict.violations
+    found = Consequences(None, after, [v for v in now if steers or findings[v.id].involves({path})])
+    if edit is None:
+        return found
+    if not isinstance(before, Check):
+        return found._replace(unchecked=f"there was no verdict before the edit: {before.message}")
+    if edit.carry:
+        return found._replace(before=before, added=[], resolved=[])
+    was = before.verdict.violations
+    return found._replace(before=before, added=_without(now, was), resolved=_without(was, now))
+
+
+def _checked(around: Surroundings) -> Check | ArchproofError:
+    try:
+        return check(around.host, around.tree, CheckOptions())
+    except ArchproofError as error:
+        return error
+
+
+def _without(violations: Sequence[Violation], others: Sequence[Violation]) -> list[Violation]:
+    known = {each.id for each in others}
+    return [each for each in violations if each.id not in known]
+
+
+def _state(done: Check, carry: Callable[[Covered], Covered] | None = None) -> Counter[object]:
+    """Each offending edge, with its rule and whether it counts. A tangle's id can change."""
+    counting = {each.id for each in done.verdict.violations}
+    found: Counter[object] = Counter()
+    for identifier, finding in done.judgement.findings.items():
+        entry = carry(recorded(finding)) if carry else recorded(finding)
+        found.update((entry.rule, edge, identifier in counting) for edge in entry.edges)
+    return found

@@ -1,0 +1,115 @@
+"""Programs of the query language."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from archproof.edit.adapter import NO_NODE, Description, Edit, Inspection, Remark, Target, no_name
+from archproof.edit.documents import Document, spliced
+from archproof.edit.surroundings import Surroundings
+from archproof.engine.extra_rules import CUSTOM_RULES
+from archproof.query import core, macros
+from archproof.query.formatting import formatted
+from archproof.query.problems import Place, Problem
+from archproof.query.program import Program, checked
+from archproof.query.reader import WRITTEN, Name, read, walk
+from archproof.query.rules import checked_rule
+
+
+class LispAdapter:
+    def inspect(self, document: Document, around: Surroundings) -> Inspection:
+        text, found = document.text, Inspection([])
+        try:
+            found = found._replace(formatted=formatted(text))
+            found = found._replace(type=checked(text).type)
+            if document.path.rpartition("/")[0] == CUSTOM_RULES:
+                checked_rule(text)
+        except Problem as problem:
+            span = document.span(*(problem.place or (0, 0)))
+            return found._replace(findings=[Remark("error", problem.message, span)])
+        return found
+
+    def describe(self, document: Document, around: Surroundings, at: int) -> Description:
+        with _refusing(document):
+            program = checked(document.text)
+        found, name = Description(program.type_at(at)), _name_at(document, at)
+        if name and name in program.expanded.free:
+            is_macro = name.text in program.expanded.macros
+            return found._replace(name=name.text, kind="macro" if is_macro else "builtin")
+        if name and (binder := _binders(program).get(name)):
+            span = document.span(*binder.place)
+            return found._replace(name=name.text, kind="local", declaration=span)
+        return found
+
+    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit:
+        with _refusing(document):
+            name = _name_at(document, at)
+            if name is None:
+                raise no_name(document, at)
+            target = Target(document, *name.place)
+            if not _is_name(to):
+                raise target.not_a_name(to)
+            before = checked(document.text)
+        text = spliced(document.text, ((*each.place, to) for each in _group(before, name, target)))
+        with suppress(Problem):
+            if core.meaning(checked(text).expanded.core) == core.meaning(before.expanded.core):
+                return Edit.of(document, text)
+        raise target.changes_meaning(to)
+
+    def replace(self, document: Document, start: int, end: int, text: str) -> Edit:
+        old = document.text
+        with _refusing(document):
+            if all(each.place != (start, end) for each in walk(read(old).forms)):
+                raise document.refusal(NO_NODE, start, end)
+        try:
+            forms, comments = read(text)
+            if len(forms) != 1:
+                raise Problem("the replacement must be one expression")
+            # It must not run into its neighbours, and a last comment must not swallow them.
+            last = "\n" if comments and comments[-1].start >= forms[0].place.end else " "
+            result = formatted(spliced(old, [(start, end, f" {text.strip()}{last}")]))
+        except Problem as problem:
+            raise document.refusal(problem.message, start, end) from None
+        ending = "\n" if old.endswith(("\n", "\r")) else ""
+        return Edit.of(document, document.with_own_line_ends(result + ending))
+
+
+@contextmanager
+def _refusing(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise problem.in_file(document.path, document.text) from None
+
+
+def _name_at(document: Document, at: int) -> Name | None:
+    names = (each for each in walk(read(document.text).forms) if isinstance(each, Name))
+    return next((each for each in names if each.place.start <= at < each.place.end), None)
+
+
+def _is_name(text: str) -> bool:
+    try:
+        return read(text).forms == [Name(text, Place(0, len(text)))]
+    except Problem:
+        return False
+
+
+def _binders(program: Program) -> dict[Name, Name]:
+    """Every written local name, with the one that binds it."""
+    found = {}
+    for node in core.nodes(program.expanded.core):
+        for name in node.names:
+            found[name] = node.names[-1] if node.operator == "local" else name
+    return {name: binder for name, binder in found.items() if name.mark == WRITTEN}
+
+
+def _group(program: Program, name: Name, target: Target) -> list[Name]:
+    """The names that must change together with this one."""
+    binders, (_, defined, free) = _binders(program), program.expanded
+    if name in binders:
+        return [each for each, binder in binders.items() if binder == binders[name]]
+    macro = defined.get(name.text)
+    if macro and (name in free or name == macro.name):
+        if any(macros.mentions(each, name.text) for each in defined.values()):
+            raise target.refusal(f"{name.text} is used inside a macro")
+        return [macro.name, *(each for each in free if each.text == name.text)]
+    raise target.is_built_in() if name in free else target.is_data()

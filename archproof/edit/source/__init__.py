@@ -1,0 +1,1 @@
+"""Source code, through tree-sitter."""

@@ -1,0 +1,87 @@
+"""Which names a file binds, and which binding each use of a name means."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from archproof.edit.source.parsing import Parsed
+from archproof.edit.surroundings import Surroundings
+
+
+@dataclass(eq=False)
+class Scope:
+    kind: str
+    node: Node
+    parent: "Scope | None"
+    bindings: dict[str, "Binding"] = field(default_factory=dict)
+    exposure: str | None = None  # how code can reach its names at run time, as `eval` does
+
+    def outwards(self) -> Iterable["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+
+class Declared(NamedTuple):
+    """What the place that binds a name says about it."""
+
+    kind: str
+    type: str | None = None
+    exposure: str | None = None  # how it can be seen from outside, if it can
+    statement: Node | None = None  # the import that binds it
+    modules: tuple[str, ...] = ()  # what that import may call its source, the likeliest first
+    function: Node | None = None  # for a parameter that a call can name
+
+
+@dataclass(eq=False)
+class Binding:
+    name: str
+    scope: Scope
+    node: Node  # the name, where it is first bound
+    declared: Declared
+
+    def expose(self, how: str | None) -> None:
+        self.declared = self.declared._replace(exposure=self.declared.exposure or how)
+
+    def add(self, declared: Declared) -> None:
+        """The name is bound once more in its scope."""
+        self.declared = self.declared._replace(type=self.declared.type or declared.type)
+        self.expose(declared.exposure)
+
+
+class Occurrence(NamedTuple):
+    node: Node
+    name: str
+    binding: Binding | None
+    # How it is written under a new name: `{x}` becomes `{x: y}`, and `import x`, `import x as y`.
+    spelling: str = "{new}"
+    fallback: Binding | None = None  # what it means for as long as `binding` has no value
+
+
+class Naming(NamedTuple):
+    """What a language must say for its names to be described and renamed."""
+
+    occurrences: Callable[[Parsed], list[Occurrence]]  # in the order of the text
+    is_name: Callable[[str], bool]
+    is_built_in: Callable[[str], bool]
+    # How another file, or a call, can reach a binding by its name.
+    use_elsewhere: Callable[[Binding, Parsed, Surroundings], str | None]
+
+
+def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None]]:
+    """Each name as the number of its binding. Only a name that the file does not bind is kept."""
+    numbers: dict[Binding, int] = {}
+
+    def number(binding: Binding) -> int:
+        return numbers.setdefault(binding, len(numbers))
+
+    return [
+        (
+            number(each.binding) if each.binding else each.name,
+            number(each.fallback) if each.fallback else None,
+        )
+        for each in occurrences
+    ]

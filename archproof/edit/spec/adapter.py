@@ -1,0 +1,116 @@
+"""`.ag` files."""
+
+import re
+
+from archproof.edit.adapter import (
+    NO_NODE,
+    Description,
+    Edit,
+    Inspection,
+    Remark,
+    Target,
+    misfit,
+    word_at,
+)
+from archproof.edit.documents import Document
+from archproof.edit.spec.nodes import SpecFile, SpecNode
+from archproof.edit.spec.renaming import renamed
+from archproof.edit.spec.symbols import Symbols
+from archproof.edit.surroundings import Surroundings
+from archproof.engine.repositories import SPEC_FILE
+from archproof.model.errors import ArchproofError
+from archproof.spec import vocabulary
+from archproof.spec.compiler import compile_spec
+from archproof.spec.tokens import Source
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_BUILT_IN = vocabulary.KEYWORDS.union(
+    *(vocabulary.NODE_TYPES, vocabulary.RESOURCE_TYPES, vocabulary.ROLES, vocabulary.SCALAR_TYPES),
+    *(vocabulary.GENERIC_ARITY, *vocabulary.INFRASTRUCTURE_PROPERTIES.values()),
+)
+
+
+class SpecAdapter:
+    def inspect(self, document: Document, around: Surroundings) -> Inspection:
+        try:
+            spec = compile_spec(_specs_with(document.path, around)[0].root, around.tree.read)
+            found = [Remark("warning", _said(*each), each.span) for each in spec.warnings]
+        except ArchproofError as error:
+            if not error.diagnostics:
+                raise
+            found = [Remark("error", _said(*each), each.span) for each in error.diagnostics]
+        return Inspection(found)
+
+    def describe(self, document: Document, around: Surroundings, at: int) -> Description:
+        mention = _specs_with(document.path, around)[0].at(document.path, at)
+        if mention is None or mention.symbol is None:
+            return Description()
+        (keyword, name, _, _), whole = mention.symbol
+        component = name.text if keyword == "component" else None
+        return Description(keyword, name.text, keyword, name.span, whole.text, component)
+
+    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit:
+        symbols = _specs_with(document.path, around)[0]
+        mention, target = symbols.at(document.path, at), word_at(document, at)
+        if not _NAME.fullmatch(to) or to in vocabulary.KEYWORDS:
+            raise target.not_a_name(to)
+        if mention is None or mention.symbol is None:
+            raise _no_declaration(target)
+        is_type = mention.symbol.declaration.keyword in ("data", "enum")
+        if is_type and to in vocabulary.SCALAR_TYPES.union(vocabulary.GENERIC_ARITY):
+            raise target.changes_meaning(to)
+        home = mention.symbol.declaration.name.source.name
+        return renamed(target, mention.symbol, to, _specs_with(home, around), around)
+
+    def replace(self, document: Document, start: int, end: int, text: str) -> Edit:
+        before = SpecFile(document.source)
+        nodes = before.nodes()
+        kinds = {each.kind for each in nodes if each[:2] == (start, end)}
+        if not kinds:
+            raise document.refusal(NO_NODE, start, end)
+        text = document.with_own_line_ends(text.strip())
+        result = document.text[:start] + text + document.text[end:]
+        after = SpecFile(Source(document.path, result))
+        new_nodes, new_end = after.nodes(), start + len(text)
+        is_one = any(SpecNode(start, new_end, kind) in new_nodes for kind in kinds)
+        is_alone = _around(nodes, start, end) == _around(new_nodes, start, new_end)
+        if not (is_one and is_alone and after.syntax_errors <= before.syntax_errors):
+            noun = min(kinds)
+            is_operand = noun in ("selector", "string", "value")
+            raise misfit(document, start, end, text, "expression" if is_operand else noun)
+        return Edit.of(document, result)
+
+
+def _said(message: str, span: object, excerpt: str, hint: str | None) -> str:
+    return f"{message} ({hint})" if hint else message
+
+
+def _specs_with(path: str, around: Surroundings) -> list[Symbols]:
+    """The whole specs of which a file is a part. The repository's own comes first."""
+    read = around.tree.read
+    loaded: list[Symbols] = []
+    for root in dict.fromkeys([SPEC_FILE, *around.paths((".ag",)), path]):
+        if all(root not in each.paths for each in loaded) and read(root) is not None:
+            whole = Symbols(root, read)
+            parts = whole.paths
+            loaded = [*(e for e in loaded if e.root == SPEC_FILE or e.root not in parts), whole]
+    return [each for each in loaded if path in each.paths]
+
+
+def _no_declaration(target: Target) -> ArchproofError:
+    words = (each for each in SpecFile(target.document.source).tokens if each.kind == "word")
+    if all(each.start != target.start for each in words):
+        return target.is_data()
+    if target.name in _BUILT_IN:
+        return target.is_built_in()
+    return target.refusal(f"this {target.name} is not the name of a declaration")
+
+
+def _around(nodes: set[SpecNode], start: int, end: int) -> set[SpecNode]:
+    """The nodes that reach outside a range, placed as if the range were empty."""
+
+    def moved(offset: int) -> int:
+        return offset if offset <= start else offset - (end - start)
+
+    outside = (each for each in nodes if each.start < start or each.end > end)
+    return {SpecNode(moved(each.start), moved(each.end), each.kind) for each in outside}

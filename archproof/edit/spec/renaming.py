@@ -1,0 +1,111 @@
+"""Renames a declaration in every spec that has it, and in those specs' waivers and baselines."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from archproof.edit.adapter import Edit, Target
+from archproof.edit.documents import Document, spliced
+from archproof.edit.spec.symbols import Symbol, Symbols
+from archproof.edit.surroundings import Surroundings
+from archproof.engine.repositories import SPEC_FILE
+from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
+from archproof.exemptions.renaming import Renaming
+from archproof.graph.ownership import lives_here
+from archproof.ingest.languages import CODE_SUFFIXES
+from archproof.model.errors import ArchproofError
+from archproof.spec.compiler import compile_spec
+from archproof.spec.declarations import Contract, Spec
+from archproof.spec.receivers import receivers
+from archproof.spec.syntax import Block
+
+_ENTITIES = ("component", "node", "resource")
+_QUERIES = (".agq.yml", ".agq.yaml")
+
+
+def renamed(
+    target: Target, symbol: Symbol, to: str, specs: Sequence[Symbols], around: Surroundings
+) -> Edit:
+    declaration, place = symbol.declaration, symbol.declaration.name.span
+    compiled = [compile_spec(each.root, around.tree.read) for each in specs]
+    if how := _use_outside(symbol, around):
+        raise target.is_seen_outside(how)
+    changes: dict[str, list[tuple[int, int, str]]] = {}
+    for token, meant in (mention for each in specs for mention in each.mentions):
+        if meant and meant.declaration.name.span == place:
+            changes.setdefault(token.source.name, []).append((token.start, token.end, to))
+    if outside := next((path for path in changes if path.startswith(("../", "/"))), None):
+        raise target.is_seen_outside(f"{outside} names it, and lies outside the repository")
+    documents = [around.open(path) for path in changes]
+    edits = [
+        (each, each.edited(spliced(each.text, changes[path])))
+        for path, each in zip(changes, documents, strict=True)
+    ]
+
+    after = around.with_documents(new for _, new in edits)
+    for symbols, spec in zip(specs, compiled, strict=True):
+        try:
+            new_spec = compile_spec(symbols.root, after.tree.read)
+        except ArchproofError:
+            raise target.changes_meaning(to) from None
+        if Symbols(symbols.root, after.tree.read).erased() != symbols.erased():
+            raise target.changes_meaning(to)
+        if how := _other_change(spec, new_spec, around):
+            raise target.changes_meaning(to, how)
+
+    value = declaration.value
+    kinds = {each.rule.kind for each in value.rules} if isinstance(value, Block) else None
+    renaming = Renaming(target.name, to, kinds)
+    # A repo's name is in no id, so an equal name there is something else's.
+    is_in_ids = kinds is not None or declaration.keyword in (*_ENTITIES, "contract", "data")
+    for stored in _exemption_files(specs, around) if is_in_ids else ():
+        edits.append((stored, Document(stored.path, renaming.file(stored.path, stored.content))))
+    refusal = target.changes_meaning(to, "the check would give another verdict")
+    return Edit(edits, renaming.covered if is_in_ids else lambda entry: entry, refusal)
+
+
+def _use_outside(symbol: Symbol, around: Surroundings) -> str | None:
+    keyword, name, value, _ = symbol.declaration
+    if isinstance(value, Contract):
+        for endpoint in value.endpoints:
+            written = name.source.text[endpoint.span.start : endpoint.span.end].partition("(")[0]
+            if endpoint.kind == "grpc" and "." not in written:
+                return f"it is the service of the rpc {endpoint.name}"
+    if isinstance(value, Block):
+        return None
+    for file in around.mentioning([name.text], (".lisp", *_QUERIES)):
+        is_rule = "/.archproof/rules/" in f"/{file.path}" and f'"{name.text}' in file.text
+        if is_rule or file.path.endswith(_QUERIES):
+            return f"{file.path} names it"
+    if keyword in ("data", "enum"):
+        for file in around.mentioning([name.text], CODE_SUFFIXES):
+            return f"rules match it to the code by its name, which {file.path} has"
+    return None
+
+
+def _other_change(before: Spec, after: Spec, around: Surroundings) -> str | None:
+    """What hangs on a name beside the mentions of it, and may break no rule yet."""
+    names = around.tree.repository.names
+
+    def positions(spec: Spec, technology: str) -> list[int]:
+        entities = [*spec.components, *spec.nodes, *spec.resources]
+        return [entities.index(name) for name in receivers(spec, technology)]
+
+    def local(spec: Spec) -> list[bool]:
+        return [lives_here(spec, each, names) for each in spec.components.values()]
+
+    for technology in sorted(around.tree.detectable()):
+        if positions(before, technology) != positions(after, technology):
+            return f"an entity named {technology} receives the flows of that technology"
+    return "this repository is known by that name" if local(before) != local(after) else None
+
+
+def _exemption_files(specs: Sequence[Symbols], around: Surroundings) -> Iterator[Document]:
+    folders = (posixpath.dirname(s.root) for s in specs if posixpath.basename(s.root) == SPEC_FILE)
+    for folder in folders:
+        waivers, baseline, named = (
+            posixpath.join(folder, path) for path in (WAIVERS, BASELINE, NAMED_BASELINES)
+        )
+        others = (path for path in around.paths((".json",)) if posixpath.dirname(path) == named)
+        for path in (waivers, baseline, *others):
+            if around.tree.read(path) is not None:
+                yield around.open(path)

@@ -1,0 +1,84 @@
+"""The repository around the file that is being edited."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from archproof.edit.documents import Document
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.exemptions.writing import is_gits_own
+from archproof.ingest.extraction import Extraction
+from archproof.ingest.sources import Unreadable
+from archproof.ingest.sources.overlay import Overlay
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.facts import Fact
+
+
+class Surroundings:
+    def __init__(self, host: Host, tree: Tree) -> None:
+        self.host = host
+        self.tree = tree
+
+    def open(self, written: str) -> Document:
+        """A symlink stands for the file that it leads to, which must be in the working tree."""
+        tree, root = self.tree, self.tree.repository.checkout.root
+        path = tree.repository.relative(written)
+        listing = tree.source.listing
+        if tree.kind == "working_tree":
+            real = Path(os.path.realpath(root / path))
+            if not real.is_relative_to(root) or is_gits_own(real):
+                raise ArchproofError("forbidden", f"'{written}' leads out of the working tree")
+            path = real.relative_to(root).as_posix()
+        content = tree.read(path)
+        if content is None:
+            name = path.rpartition("/")[2]
+            folder = path.removesuffix(name)
+            near = (
+                p for p in listing.files if p.endswith(name) or p.rpartition("/")[0] == folder[:-1]
+            )
+            raise unknown_name("unknown_file", "file", path, near)
+        return Document(path, content)
+
+    def with_documents(self, documents: Iterable[Document]) -> "Surroundings":
+        """As it would be with these written."""
+        changes: dict[str, bytes | None] = {each.path: each.content for each in documents}
+        tree = self.tree._replace(
+            source=Overlay(self.tree.source, changes), overlaid=self.tree.overlaid.union(changes)
+        )
+        return Surroundings(self.host, tree)
+
+    def paths(self, suffixes: tuple[str, ...]) -> list[str]:
+        return [path for path in self.tree.source.listing.ordered if path.endswith(suffixes)]
+
+    def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[Document]:
+        """The files that hold one of these as a whole word."""
+        words = list(words)
+        pattern = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, words))})(?![\w$])")
+        plain = [word.encode() for word in words] if "".join(words).isascii() else [b""]
+        for path in self.paths(suffixes):
+            try:
+                content = self.tree.source.read(path).content
+            except Unreadable as error:
+                message = f"cannot tell whether '{path}' uses {words[0]}: {error}"
+                raise ArchproofError("unreadable_path", message) from error
+            # UTF-16 has a zero beside each ASCII character.
+            if any(word in content for word in plain) or b"\0" in content[:8]:
+                document = Document(path, content)
+                if pattern.search(document.text):
+                    yield document
+
+    def imports_of(self, path: str) -> Sequence[Fact]:
+        return self._extraction.facts(self.tree.source, [path], frozenset({"imports"}))[path].facts
+
+    def component_of(self, path: str) -> str | None:
+        try:
+            return next(iter(self.tree.owners_of(self.tree.spec(), path)), None)
+        except ArchproofError:
+            return None
+
+    @cached_property
+    def _extraction(self) -> Extraction:
+        return Extraction(None)

@@ -1,0 +1,203 @@
+"""read, type_at, rename and replace."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo
+
+from archproof.edit.adapter import Adapter, Edit
+from archproof.edit.consequences import Consequences, consequences
+from archproof.edit.documents import Document
+from archproof.edit.languages import adapter_for
+from archproof.edit.saving import changed_paths, diff_of, save
+from archproof.edit.surroundings import Surroundings
+from archproof.engine.checking import Check
+from archproof.engine.host import Host
+from archproof.model import errors, violations
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Response, Span, absent
+from archproof.operations.wire.targets import Name, RepoRequest
+from archproof.operations.wire.violations import Presenter, Violation
+
+
+def _a_number(given: Any, field: ValidationInfo) -> Any:
+    if isinstance(given, bool) or not isinstance(given, int | float):
+        message = f'Expected number\n at ["{field.field_name}"]'
+        raise ArchproofError("invalid_request", message, errors.Span("", 0, 0, 1, 1))
+    return given
+
+
+Offset = Annotated[
+    int,
+    Field(ge=0, description="A position in the file, counting from 0, in code points."),
+    BeforeValidator(_a_number),
+]
+
+
+class FileRequest(RepoRequest):
+    file_path: Name = Field(description="Relative to the repository's root.")
+
+    def open(self, host: Host) -> tuple[Adapter, Document, Surroundings]:
+        around = Surroundings(host, self.tree(host))
+        document = around.open(self.file_path)
+        return adapter_for(document.path), document, around
+
+
+class EditRequest(FileRequest):
+    expected_hash: Name | None = Field(
+        None, description="The `hash` that `read` gave. A file that has changed is not edited."
+    )
+    dry_run: bool = Field(False, description="Write nothing, and return the `diff`.")
+
+    @property
+    def only_reads(self) -> bool:
+        return self.dry_run
+
+
+class Finding(Output):
+    severity: Literal["error", "warning"]
+    message: str
+    span: Span
+
+
+class Report(Output):
+    formatted: str | None = Field(description="For `.lisp`. Other languages are not formatted.")
+    type: str | None = Field(description="For a `.lisp` program that has one.")
+    findings: list[Finding] = Field(description="Syntax, type and spec errors, and warnings.")
+    violations: list[Violation] | None = absent(
+        "Those in which the file takes part; for a spec or a rule, all. Absent without a spec."
+    )
+    violations_added: list[Violation] | None = absent("After an edit.")
+    violations_resolved: list[Violation] | None = absent("After an edit.")
+    unchecked: str | None = absent("Why violations could not be listed or compared.")
+
+
+class Edited(Response):
+    file_path: str
+    source: str = Field(description="Offsets count into this. It has the file's own line ends.")
+    hash: str = Field(description="The SHA-256 of the file as it is stored now.")
+    report: Report
+    changed_files: list[str] | None = absent("What the edit wrote, or in a dry run would write.")
+    diff: str | None = absent("For a dry run: a unified diff of all those files.")
+
+
+@operation()
+def read(request: FileRequest, host: Host) -> Edited:
+    """Read a source file, an `.ag` spec or a `.lisp` program, with a report: its errors, its type
+    where it has one, and the architecture violations in which it takes part. Call it before
+    `type_at`, `rename` or `replace`: their offsets count code points into this `source`, and its
+    `hash` is their `expected_hash`."""
+    adapter, document, around = request.open(host)
+    report = _report(adapter, document, around, consequences(around, document.path, None))
+    return Edited(file_path=document.path, source=document.text, hash=document.hash, report=report)
+
+
+class TypeAtRequest(FileRequest):
+    at: Offset
+
+
+class TypeAtResponse(Response):
+    """Null is what is not known."""
+
+    type: str | None = Field(description="Inferred in Lisp, declared in code, the kind in `.ag`.")
+    name: str | None
+    kind: str | None = Field(description="Such as `parameter`, `import` or `component`.")
+    declaration: Span | None = Field(description="The name, where it is declared.")
+    declaration_text: str | None
+    component: str | None = Field(description="The one that it comes from.")
+    package: str | None = Field(description="The outside package that it comes from.")
+
+
+@operation()
+def type_at(request: TypeAtRequest, host: Host) -> TypeAtResponse:
+    """Say what stands at a position. In `.lisp`: the inferred type of the expression. In `.ag`:
+    the kind of the entity, and its declaration. In Python, TypeScript and JavaScript: where the
+    name is bound, its declared type, and the component or package that it comes from."""
+    adapter, document, around = request.open(host)
+    found = adapter.describe(document, around, request.at)
+    declaration = found.declaration and Span(**found.declaration._asdict())
+    return TypeAtResponse(**{**found._asdict(), "declaration": declaration})
+
+
+class RenameRequest(EditRequest):
+    at: Offset
+    to: str = Field(max_length=1000, description="The new name.")
+
+
+@operation("write")
+def rename(request: RenameRequest, host: Host) -> Edited:
+    """Rename the name at a position, and every reference to it, in a Python, TypeScript,
+    JavaScript, `.ag` or `.lisp` file. Refused, with a reason and a span, if the program's meaning
+    would change or other code can see the name; then nothing is written. Strings, comments and
+    shadowing names are left alone. In `.ag` it follows imports, and carries waivers and baselines
+    to the new name."""
+    return _edited(
+        request, host, lambda a, file, around: a.rename(file, around, request.at, request.to)
+    )
+
+
+class ReplaceRequest(EditRequest):
+    start: Offset
+    end: Offset
+    text: str = Field(alias="with", description="Exactly one node that fits in that place.")
+
+
+@operation("write")
+def replace(request: ReplaceRequest, host: Host) -> Edited:
+    """Replace the expression, statement or other syntax node from `start` up to `end` with
+    another, in any file that `read` accepts. Refused unless the span is exactly one node and the
+    text is exactly one that fits there; brackets are added where precedence needs them. The result
+    always parses but may fail its checks, so read the report: it lists the errors, and the
+    architecture violations that the edit added or resolved."""
+    start, end, text = request.start, request.end, request.text
+    return _edited(request, host, lambda a, file, _: a.replace(file, start, end, text))
+
+
+def _edited(
+    request: EditRequest, host: Host, make: Callable[[Adapter, Document, Surroundings], Edit]
+) -> Edited:
+    adapter, document, around = request.open(host)
+    if request.expected_hash not in (None, document.hash):
+        message = f"'{document.path}' has changed since it was read; read it again"
+        raise ArchproofError("stale_file", message, document.span(0, 0))
+    edit = make(adapter, document, around)
+    result = next(new for old, new in edit.changes if old.path == document.path)
+    after = around.with_documents(new for _, new in edit.changes)
+    # The whole answer is ready before anything is written, so an error means no change.
+    answer = Edited(
+        file_path=document.path,
+        source=result.text,
+        hash=document.hash if request.dry_run else result.hash,
+        report=_report(adapter, result, after, consequences(around, document.path, edit)),
+        changed_files=changed_paths(edit),
+        diff=diff_of(edit) if request.dry_run else None,
+    )
+    if not request.dry_run:
+        save(around.tree, edit)
+    return answer
+
+
+def _report(
+    adapter: Adapter, document: Document, around: Surroundings, verdict: Consequences
+) -> Report:
+    found = adapter.inspect(document, around)
+    findings = [
+        Finding(severity=severity, message=message, span=Span(**span._asdict()))
+        for severity, message, span in (*found.findings, *verdict.doubts_in(document))
+    ]
+    return Report(
+        formatted=found.formatted,
+        type=found.type,
+        findings=findings,
+        violations=_presented(verdict.after, verdict.standing),
+        violations_added=_presented(verdict.after, verdict.added),
+        violations_resolved=_presented(verdict.before, verdict.resolved),
+        unchecked=verdict.unchecked,
+    )
+
+
+def _presented(
+    check: Check | None, found: Sequence[violations.Violation] | None
+) -> list[Violation] | None:
+    return None if check is None or found is None else list(map(Presenter(check).violation, found))
