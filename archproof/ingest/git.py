@@ -67,7 +67,17 @@ class Git:
             raise ArchproofError("git_failed", f"cannot run git in {self.root}: {error}") from error
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
-        with self.start(*arguments) as process:
+        return self.finish(self.start(*arguments), arguments[0], stdin, accept)
+
+    def finish(
+        self,
+        process: "subprocess.Popen[bytes]",
+        name: str,
+        stdin: bytes = b"",
+        accept: tuple[int, ...] = (0,),
+    ) -> bytes:
+        """The output of a command that was started."""
+        with process:
             try:
                 output, complaint = process.communicate(stdin, TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
@@ -75,7 +85,7 @@ class Git:
                 output, complaint = b"", f"no answer in {TIMEOUT_SECONDS} seconds".encode()
         if process.returncode not in accept:
             cause = path_text(complaint).strip()
-            raise ArchproofError("git_failed", f"git {arguments[0]} failed in {self.root}: {cause}")
+            raise ArchproofError("git_failed", f"git {name} failed in {self.root}: {cause}")
         return output
 
     def line(self, *arguments: str) -> str | None:

@@ -1,8 +1,9 @@
 """Which files a folder holds now: those that git tracks or does not ignore."""
 
 import os
+import re
 import time
-from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -21,6 +22,7 @@ Entries = dict[bytes, Literal["file", "link", "directory", "other"]]
 # A second change within a file system's clock tick leaves the same stamp, so a young stamp
 # proves nothing. The coarsest clock in use (FAT) ticks every two seconds.
 _TICK_NS = 2_000_000_000
+_PATH = re.compile(rb"\t([^\0]*)")  # in a row of the index
 # Where there is no git to ask, these are never the project's own source.
 _NEVER_SOURCE = frozenset({b".git", b".hg", b".svn", b"node_modules", b"__pycache__"})
 
@@ -77,6 +79,14 @@ class _Collector:
             self.directories[directory] = entries_of(self.root + directory)
         return self.directories[directory]
 
+    def files_in(self, directories: Iterable[bytes]) -> set[bytes]:
+        return {
+            directory + name
+            for directory in directories
+            for name, kind in self.entries(directory).items()
+            if kind == "file"
+        }
+
     def add(self, path: bytes, kind: str | None) -> None:
         if kind == "file":
             self.files.append(path)
@@ -87,35 +97,38 @@ class _Collector:
             self.links[path_text(path)] = path_text(text)
 
     def result(self) -> Scan:
-        names = path_text(b"\0".join(self.files)).split("\0") if self.files else []
-        raw_names = {path_text(raw): raw for raw in self.files if not raw.isascii()}
+        joined = b"\0".join(self.files)
+        names = path_text(joined).split("\0") if joined else []
+        unusual = () if joined.isascii() else (raw for raw in self.files if not raw.isascii())
+        raw_names = {path_text(raw): raw for raw in unusual}
         listing = Listing([*names, *self.sparse], self.links, self.submodules)
         return Scan(listing, raw_names, self.sparse, self.directories)
 
 
 def scan_checkout(git: Git) -> Scan:
     found = _Collector(git.root)
-    found.entries(b"")
-    by_directory: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
-    listed = git.run("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
-    for row in listed.split(b"\0")[:-1]:
-        fields, _, path = (b"?", b"", row[2:]) if row[0] == ord("?") else row.partition(b"\t")
-        if path.endswith(b"/") or fields[2:8] == SUBMODULE_MODE:
+    # git walks the folders for untracked files while we walk them for the tracked ones.
+    with git.start("ls-files", "-z", "--others", "--exclude-standard") as walk:
+        found.entries(b"")
+        index = git.run("ls-files", "-z", "-t", "--stage")
+        tracked = dict(zip(_PATH.findall(index), index.split(b"\0"), strict=False))
+        # git lists what the index holds. The disk says which of those are still files.
+        on_disk = found.files_in({path[: path.rfind(b"/") + 1] for path in tracked})
+        found.files += on_disk.intersection(tracked)
+        untracked = git.finish(walk, "ls-files").split(b"\0")[:-1]
+    for path in [*(tracked.keys() - on_disk), *untracked]:
+        row, cut = tracked.get(path, b""), path.rfind(b"/") + 1
+        if path.endswith(b"/") or row[2:8] == SUBMODULE_MODE:
             found.submodules.append(path_text(path.rstrip(b"/")))
+            continue
+        entries = found.entries(path[:cut])
+        kind = entries.get(path[cut:])
+        if kind is None and row.startswith(b"S") and row[2:8] != SYMLINK_MODE:
+            found.sparse[path_text(path)] = row.split()[2].decode()
+        elif kind is None and entries and os.path.isfile(found.root + path):
+            found.add(path, "file")  # a file system that folds case or accents
         else:
-            cut = path.rfind(b"/") + 1
-            by_directory[path[:cut]][path[cut:]] = fields
-    # git lists what the index holds. The disk says which of those are still files.
-    for directory, names in by_directory.items():
-        entries = found.entries(directory)
-        for name, fields in names.items():
-            kind = entries.get(name)
-            if kind is None and fields.startswith(b"S") and fields[2:8] != SYMLINK_MODE:
-                found.sparse[path_text(directory + name)] = fields.split()[2].decode()
-            elif kind is None and entries and os.path.isfile(found.root + directory + name):
-                found.add(directory + name, "file")  # a file system that folds case or accents
-            else:
-                found.add(directory + name, kind)
+            found.add(path, kind)
     return found.result()
 
 

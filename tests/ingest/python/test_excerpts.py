@@ -29,7 +29,8 @@ def read(content, only_imports):
         "    from a \\\n    import b\n",
         "    raise E() \\\n    from error\n",
         "    from .import a\n    import été\n",
-        "    if TYPE_CHECKING:\n        import a\n    else:\n        import b\ndef g():\n    import c\n",
+        "    if TYPE_CHECKING:\n        import a\n    else:\n        import b\n"
+        "def g():\n    import c\n",
         '    if TYPE_CHECKING:\n        """\ndef g():\n"""\n        import a\n',
         '    """never closed\n    import a\n',
         "    from a imprt b\n",
