@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from archproof.ingest.analysis import Project
-from archproof.ingest.languages.names.manifests import BadManifest, folders_above, inside, xml_root
+from archproof.ingest.folders import parent, upwards
+from archproof.ingest.languages.names.manifests import BadManifest, inside, xml_root
 from archproof.ingest.languages.names.outline import ROOT, Import
 
 _PROPERTY = re.compile(r"\$\((\w+)\)")
@@ -42,7 +43,7 @@ class CSharpProject:
 
     @property
     def folder(self) -> str:
-        return self.path.rpartition("/")[0]
+        return parent(self.path)
 
 
 class Evaluator:
@@ -76,7 +77,7 @@ class Evaluator:
         return found
 
     def _above(self, path: str, name: str) -> str | None:
-        candidates = (f"{folder}/{name}".lstrip("/") for folder in folders_above(path))
+        candidates = (f"{folder}/{name}".lstrip("/") for folder in upwards(parent(path)))
         return next(
             (each for each in candidates if each != path and each in self._project.paths), None
         )
@@ -109,7 +110,7 @@ class Evaluator:
             elif element.tag == "Import":
                 written = element.get("Project", "")
                 above = _FILE_ABOVE.search(written)
-                target = _path(path.rpartition("/")[0], _expanded(written, known))
+                target = _path(parent(path), _expanded(written, known))
                 target = self._above(path, above[1]) if above else target
                 yield from self._items(target, found, properties, seen)
             elif element.tag in ("ImportGroup", "Choose", "When", "Otherwise"):
@@ -154,7 +155,7 @@ def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -
 
 
 def _this_file(path: str) -> dict[str, str]:
-    return {"msbuildthisfiledirectory": f"{_TOP}{path.rpartition('/')[0]}/"}
+    return {"msbuildthisfiledirectory": f"{_TOP}{parent(path)}/"}
 
 
 def _expanded(text: str, properties: dict[str, str]) -> str:

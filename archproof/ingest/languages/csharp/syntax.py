@@ -390,7 +390,8 @@ class CSharpWalker(Walker):
         prefix = ""
         if node and node.type == "alias_qualified_name":
             alias = self.text(node.child_by_field_name("alias"))
-            prefix = f"{alias}." if alias in self._aliases() else ROOT  # `global`, or an assembly
+            is_namespace = alias != "global" and alias in self._aliases()  # else it is an assembly
+            prefix = f"{alias}." if is_namespace else ROOT
             node = node.child_by_field_name("name")
         is_name = node is not None and node.type in _SIMPLE
         names, inner = [], [node] if node and not is_name else []

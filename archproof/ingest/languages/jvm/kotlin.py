@@ -269,6 +269,8 @@ class KotlinWalker(JvmWalker):
         callee, *rest = node.named_children
         if callee.type == "call_expression" and not child(node, "value_arguments"):
             callee, *rest = *callee.named_children, *rest  # `f(a) { }` is one call
+        if callee.type == "unary_expression" and callee.children[-1].is_named:
+            callee = callee.children[-1]  # it reads `!f(x)` as `(!f)(x)`
         lists = [each for each in rest if each.type == "value_arguments"]
         count = sum(len(children_of(each, "value_argument")) for each in lists)
         count += sum(each.type == "annotated_lambda" for each in rest)
@@ -292,8 +294,8 @@ class KotlinWalker(JvmWalker):
 
     def _expression(self, node: Node, arguments: int | None) -> Nodes:
         """A name or a chain of members, of which the last is called if there are `arguments`."""
-        if arguments is None and self.source[node.end_byte : node.end_byte + 1] == b"<":
-            arguments = REFERENCED  # the grammar takes `f<T>(x)` for two comparisons
+        if arguments is None and self.source.startswith((b"<", b"("), node.end_byte):
+            arguments = REFERENCED  # the grammar misreads `f<T>(x)` and `a + f(x)`
         names: list[str] = []
         while node.type == "navigation_expression":
             receiver, name = node.named_children[0], node.named_children[-1]

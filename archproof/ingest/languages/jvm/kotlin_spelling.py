@@ -26,7 +26,8 @@ _NAME = re.compile(
     re.M,
 )
 _NO_ACCESSOR = re.compile(
-    rb"^[ \t]*+(?!get\s*\(\)\s*[={:]|set\s*\([\w\s@]+(?::[^()]*)?\)\s*[={:])([gs]et)(?=[ \t]*[(<{])",
+    rb"^[ \t]*+(?!get\s*\(\)\s*[={:]|set\s*\([\w\s@]+(?::[^()]*)?\)\s*[={:])"
+    rb"([gs]et)(?=[ \t]*[(<{])",
     re.M,
 )
 _GUARD = re.compile(rb"^[ \t]*+(?!else\b)(?:!?i[sn] )?[\w.<>*]++ (if)\b(?=[^\n]*->)", re.M)

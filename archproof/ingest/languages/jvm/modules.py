@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from os.path import commonpath
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import parent
 from archproof.ingest.languages import is_test
 from archproof.ingest.languages.names.manifests import (
     BadManifest,
@@ -51,7 +51,7 @@ class Modules:
 
     def _by_folder(self, *names: str) -> dict[str, str]:
         paths = (path for name in names for path in self._project.named(name))
-        return {path.rpartition("/")[0]: path for path in paths}
+        return {parent(path): path for path in paths}
 
     def unit_of(self, path: str) -> str:
         folder = nearest_folder(path, self._folders) or ""
@@ -84,7 +84,7 @@ class Modules:
     @cached_property
     def _sets(self) -> dict[str, set[str]]:
         """The names of each module's source sets."""
-        samples = {p.rpartition("/")[0]: p for s in SUFFIXES for p in self._project.with_suffix(s)}
+        samples = {parent(p): p for s in SUFFIXES for p in self._project.with_suffix(s)}
         found = defaultdict(set)
         for path in samples.values():
             folder, _, name = self.unit_of(path).rpartition(":")
@@ -148,8 +148,13 @@ class Modules:
             for group, folder in self._artifacts.get(_value(coordinates, "artifactId"), ())
             if group == wanted or "${" in group + wanted
         ]
-        # A repository may hold several builds that use the same ids.
-        return sorted(folders, key=lambda each: -len(commonpath([each, user])))[:1]
+
+        def distance(folder: str) -> tuple[bool, int]:
+            shared = len(commonpath([folder, user]))
+            return "/src/" in f"/{folder[shared:]}/", -shared
+
+        # Other builds in the repository may use the same ids, and so may poms among test data.
+        return sorted(folders, key=distance)[:1]
 
     # Gradle
 

@@ -5,9 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from archproof.ingest.analysis import Project, Reader
-from archproof.ingest.languages.names.outline import Declaration, Import, Scope, Summary, joined
+from archproof.ingest.languages.names.outline import (
+    Declaration,
+    Import,
+    Member,
+    Scope,
+    Summary,
+    joined,
+)
 
 Key = tuple[str, str]  # a container, and a name in it
+_EMPTY = Summary(scopes=[], declarations=[], references="[]", doubts=[], notes={})
 
 
 class Outline:
@@ -47,6 +55,7 @@ class Index:
     ) -> None:
         self._project, self._reader, self._outline = project, reader, outline
         self._asked: set[str] = set()
+        self._added: dict[tuple[Key, str], dict[str, Member]] = {}
         self.outlines: dict[str, Outline] = {}
         # By unit, since a thousand projects may each have a `Program`.
         self.entries: dict[Key, dict[str, list[Entry]]] = {}
@@ -60,9 +69,23 @@ class Index:
         for path, summary in self._project.summaries(self._reader, wanted).items():
             outline = self.outlines[path] = self._outline(path, summary)
             for key, entries in outline.entries.items():
-                if shared := [each for each in entries if each.declared.access != "file"]:
-                    for unit in outline.units:
-                        self.entries.setdefault(key, {}).setdefault(unit, []).extend(shared)
+                for unit in outline.units:
+                    for each in entries:
+                        self._add(key, unit, each)
             for scope in outline.scopes:
                 if not scope.is_type:
                     self.namespaces[scope.container].update(outline.units)
+
+    def _add(self, key: Key, unit: str, entry: Entry) -> None:
+        declared = entry.declared
+        if declared.access == "file":
+            return
+        known = self.entries.setdefault(key, {}).setdefault(unit, [])
+        if declared.kind != "addition" or declared.bases:
+            known.append(entry)
+            return
+        # Every file of a module may extend one type, and each would then read all the others.
+        if (key, unit) not in self._added:
+            members = self._added[key, unit] = {}
+            known.append(Entry(Outline("", [unit], _EMPTY), declared._replace(members=members)))
+        self._added[key, unit].update(declared.members or {})

@@ -1,10 +1,11 @@
 """Build files are untrusted data: these read them without following anything that they ask for."""
 
-import posixpath
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
+
+from archproof.ingest.folders import is_outside, join, parent, upwards
 
 
 class BadManifest(Exception):
@@ -35,22 +36,12 @@ def xml_root(text: str | None) -> Element:
 
 def inside(folder: str, path: str) -> str | None:
     """A path written in `folder`, from the repository's root, or None if it leaves it."""
-    path = path.strip().replace("\\", "/")
-    found = posixpath.normpath(posixpath.join(folder, path))
-    if found.startswith(("/", "../")) or found == ".." or path[1:2] == ":":
-        return None
-    return "" if found == "." else found
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the file's own folder up to the root, which is ""."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
+    found = join(folder, path.strip())
+    return None if is_outside(found) else found
 
 
 def nearest_folder(path: str, folders: Container[str]) -> str | None:
-    return next((folder for folder in folders_above(path) if folder in folders), None)
+    return next((folder for folder in upwards(parent(path)) if folder in folders), None)
 
 
 def distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:

@@ -127,9 +127,9 @@ class SwiftAnalyser(World):
         exported = (name for name in self._load(own) if not self._targets.named(name, own))
         opened = [*(fact.module or "" for fact in survey.packages), *exported]
         for reference, _ in survey.outside:
-            yield from (
-                fact for _, fact in self._clients.named(reference.name, opened, reference.line)
-            )
+            head = reference.name.partition(".")[0]
+            name = reference.name if head in opened else head
+            yield from (fact for _, fact in self._clients.named(name, opened, reference.line))
 
 
 def _package_fact(each: ModuleImport) -> Fact:

@@ -71,13 +71,12 @@ class SwiftWalker(Walker):
         """Labels and the names being declared are spelt like the names being used."""
         bound = ""  # the name in `if let name = value`, which starts after its value
         for position, each in enumerate(node.children):
-            field = node.field_name_for_child(position)
             if bound and each.type in (",", "{", "else"):
                 self.bind(Local(bound, _ANYTHING))
                 bound = ""
             if each.type != "simple_identifier":
                 yield each if each.is_named else None
-            elif field == "bound_identifier":
+            elif (field := node.field_name_for_child(position)) == "bound_identifier":
                 bound, following = self.text(each), each.next_sibling
                 if not following or following.type not in ("=", "type_annotation"):
                     yield each  # `if let name {` reads it too

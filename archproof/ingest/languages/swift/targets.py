@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from archproof.ingest.analysis import Project
-from archproof.ingest.languages.names.manifests import folders_above, inside, nearest_folder
+from archproof.ingest.folders import parent, upwards
+from archproof.ingest.languages.names.manifests import inside, nearest_folder
 from archproof.ingest.languages.names.walker import child, children_of
 from archproof.ingest.syntax import grammar, nodes_at, normalised, parse, text_of
 
@@ -38,7 +39,7 @@ class Target(NamedTuple):
 class Targets:
     def __init__(self, project: Project) -> None:
         self._project = project
-        manifests = {path.rpartition("/")[0]: path for path in project.named("Package.swift")}
+        manifests = {parent(path): path for path in project.named("Package.swift")}
         self._packages = set(manifests)
         self._homes = {"/".join(p.split("/")[:-2]) for p in project.named("project.pbxproj")}
         self._by_root: dict[str, list[Target]] = defaultdict(list)
@@ -69,7 +70,7 @@ class Targets:
     def module_of(self, path: str) -> Module:
         if _MANIFEST.search(path):
             return Module(path, "")
-        above = [path, *folders_above(path)]
+        above = [path, *upwards(parent(path))]
         package = nearest_folder(path, self._packages)
         standard = _STANDARD_FOLDER.match(path, len(package) + 1 if package else 0)
         for folder in above:
@@ -87,7 +88,7 @@ class Targets:
 
     def _is_below_root(self, folder: str, package: str) -> bool:
         return any(
-            each in self._by_root for each in folders_above(folder) if len(each) >= len(package)
+            each in self._by_root for each in upwards(parent(folder)) if len(each) >= len(package)
         )
 
     @cached_property
