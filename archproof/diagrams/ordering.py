@@ -8,11 +8,16 @@ _IMPROVING_PASSES = 8
 
 def top_down(nodes: Iterable[str], weights: Weights) -> list[str]:
     """Users come before what they use. Only an edge on a cycle can point backwards."""
+    return [node for group in tangles(nodes, weights) for node in group]
+
+
+def tangles(nodes: Iterable[str], weights: Weights) -> list[list[str]]:
+    """The same order, in groups of nodes that reach each other."""
     outgoing: dict[str, dict[str, float]] = {node: {} for node in sorted(nodes)}
     for (source, target), weight in sorted(weights.items()):
         if source != target:
             outgoing[source][target] = weight
-    return [node for group in _tangles(outgoing) for node in _untangle(group, weights)]
+    return [_untangle(group, weights) for group in _groups(outgoing)]
 
 
 def levels(order: list[str], edges: Iterable[tuple[str, str]]) -> dict[str, int]:
@@ -29,8 +34,8 @@ def levels(order: list[str], edges: Iterable[tuple[str, str]]) -> dict[str, int]
     return height
 
 
-def _tangles(outgoing: Mapping[str, Mapping[str, float]]) -> list[list[str]]:
-    """The groups of nodes that reach each other. A group precedes every group that it reaches."""
+def _groups(outgoing: Mapping[str, Mapping[str, float]]) -> list[list[str]]:
+    """A group precedes every group that it reaches."""
     reach = {node: {node, *targets} for node, targets in outgoing.items()}
     for middle, onward in reach.items():
         for reached in reach.values():

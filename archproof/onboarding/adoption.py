@@ -1,0 +1,65 @@
+"""A draft, tried on the code: its text, the baseline that it needs, and what still fails."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from archproof.engine.checking import CheckOptions, check_with
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.model.exemptions import Covered
+from archproof.model.graph import Edge, PlacedFact
+from archproof.model.violations import Coverage
+from archproof.onboarding.drafts import Draft
+from archproof.onboarding.survey import compiled
+from archproof.policy.covers import recorded
+from archproof.policy.findings import Finding
+from archproof.policy.network import Links, Network
+
+Excuses = Callable[[PlacedFact], bool]
+
+
+class Trial(NamedTuple):
+    baseline: list[Covered]
+    failing: int  # violations that the baseline does not cover
+    coverage: Coverage
+
+
+def try_draft(host: Host, tree: Tree, draft: Draft) -> Trial:
+    # As history is judged: without any waivers or baseline that an earlier spec left behind.
+    checked = check_with(host, tree, compiled(draft), CheckOptions(historical=True))
+    excuses = {block.name: block.excuses for block in draft.blocks}
+    baseline, failing = [], 0
+    for finding in checked.judgement.findings.values():
+        if finding.rule.block not in excuses:
+            continue
+        entry, unexcused = recorded(finding), set(_unexcused(finding, excuses[finding.rule.block]))
+        failing += bool(unexcused)
+        if edges := tuple(edge for edge in entry.edges if edge not in unexcused):
+            baseline.append(entry._replace(edges=edges))
+    return Trial(baseline, failing, checked.verdict.coverage)
+
+
+def _unexcused(finding: Finding, excuses: Excuses) -> Iterator[Edge]:
+    """The edges that would break the rule even if the excused ones were gone.
+
+    A baseline must hold every edge of a path to excuse it. Holding all but these is safe: a path
+    that is made of the others alone runs through an excused one.
+    """
+    route = finding.route
+    if route is None:
+        return (fact.edge for fact in finding.occurrences if not excuses(fact))
+
+    def load(nodes: list[str]) -> Mapping[str, Links]:
+        route.network.load(nodes)
+        return {node: _without(route.network.links[node], excuses) for node in nodes}
+
+    network = Network(route.network.predicate, load)
+    routes = [route._replace(network=network)]
+    if route.is_tangle:
+        routes = [routes[0]._replace(sources=frozenset(t)) for t in network.tangles(route.sources)]
+    return (f.edge for each in routes for a, b in each.edges() for f in network.links[a][b])
+
+
+def _without(links: Links, excuses: Excuses) -> Links:
+    kept = {end: [fact for fact in facts if not excuses(fact)] for end, facts in links.items()}
+    return {end: facts for end, facts in kept.items() if facts}

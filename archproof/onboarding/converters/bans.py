@@ -1,0 +1,50 @@
+"""The fewest rules that forbid exactly some pairs of components."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+Pair = tuple[str, str]
+Families = Mapping[str, Sequence[str]]  # each with its members
+
+
+def chain_rules(pairs: Iterable[Pair], families: Families) -> list[str]:
+    return [f"deny import_chain {a} -> {b}" for a, b in _by_family(pairs, families)]
+
+
+def flow_rules(pairs: Iterable[Pair], everything: Collection[str]) -> list[str]:
+    targets: dict[str, list[str]] = defaultdict(list)
+    for source, target in dict.fromkeys(pairs):
+        if source != target:
+            targets[source].append(target)
+    if len(targets) > 1 and all({a, *each} == targets.keys() for a, each in targets.items()):
+        return [f"independent {', '.join(targets)}"]
+    rules = []
+    for source, denied in targets.items():
+        allowed = [name for name in everything if name != source and name not in denied]
+        if len(denied) > max(2, len(allowed)):
+            rules.append(only(source, allowed))
+        else:
+            rules += [f"deny flow {source} -> {target}" for target in denied]
+    return rules
+
+
+def only(source: str, allowed: Sequence[str]) -> str:
+    """The list cannot be empty, and a component may always use itself."""
+    return f"only {source} -> {', '.join(allowed or [source])}"
+
+
+def _by_family(pairs: Iterable[Pair], families: Families) -> list[Pair]:
+    """Names a family where all its members are meant, which covers the members to come."""
+    found = [(a, b) for a, b in dict.fromkeys(pairs) if a != b]
+    for _ in ("sources", "targets"):
+        for family, members in families.items():
+            present = set(found)
+            whole = {
+                b
+                for b in {b for _, b in found}
+                if all((member, b) in present for member in members if member != b)
+            }
+            merged = ((family if a in members and b in whole else a, b) for a, b in found)
+            found = list(dict.fromkeys(merged))
+        found = [(b, a) for a, b in found]
+    return found

@@ -1,0 +1,67 @@
+"""Regular expressions over paths, as components.
+
+The files are divided into cells that no expression tells apart. Asking the expressions about
+made-up names shows where a whole folder, or all its files of one ending, can be one glob.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from re import Pattern
+from typing import NamedTuple
+
+from archproof.ingest.folders import parent, upwards
+from archproof.onboarding.drafts import Part, any_of, below, distinct_names, literal
+
+ANY_NAME = "\u0298"  # a letter that no expression mentions
+
+
+class Cell(NamedTuple):
+    part: Part
+    files: list[str]  # the expressions say the same of each
+
+
+def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cell]:
+    @cache
+    def answers(path: str) -> tuple[object, ...]:
+        return tuple(each.search(path) is not None for each in patterns)
+
+    def typical(folder: str, ending: str = "") -> tuple[object, ...]:
+        return answers(f"{folder}/{ANY_NAME}/{ANY_NAME}{ending}".lstrip("/"))
+
+    def ending_of(path: str) -> str:
+        """The shortest dotted ending that explains the answers, or else the whole path."""
+        name = path.rpartition("/")[2]
+        endings = ["", *(name[at:] for at in reversed(range(len(name))) if name[at] == ".")]
+        return next((e for e in endings if typical(parent(path), e) == answers(path)), path)
+
+    ending = {path: ending_of(path) for path in files}
+    endings = sorted({each for path, each in ending.items() if each != path} | {""})
+
+    @cache
+    def stands_out(folder: str) -> bool:
+        return not folder or any(typical(folder, e) != typical(parent(folder), e) for e in endings)
+
+    groups: dict[tuple[str, tuple[object, ...] | None], list[str]] = defaultdict(list)
+    for path in files:
+        top = next(filter(stands_out, upwards(parent(path))))
+        groups[(path, None) if ending[path] == path else (top, answers(path))].append(path)
+    own = {key: sorted({ending[path] for path in paths}) for key, paths in groups.items()}
+    found = []
+    for (place, key), paths in groups.items():
+        words, mine = place.split("/"), own[place, key]
+        if key is None:
+            words[-1] = words[-1].rpartition(".")[0]
+            found.append((words, literal(place), [], paths))
+            continue
+        others = {e for (p, k), each in own.items() if p == place and k != key for e in each}
+        longer = sorted(e for e in others if any(e != m and e.endswith(m) for m in mine))
+        glob = "**" if "" in mine else f"**/*{any_of(map(literal, mine))}"
+        words[-1] = (words[-1] or "other") + ("" if "" in mine else f" {mine[0].split('.')[1]}")
+        found.append((words, below(place, glob), [f"**/*{literal(e)}" for e in longer], paths))
+    names = distinct_names([words for words, *_ in found], "Files")
+    cells = [
+        Cell(Part(name, glob, exclude), paths)
+        for name, (_, glob, exclude, paths) in zip(names, found, strict=True)
+    ]
+    return sorted(cells, key=lambda cell: cell.part.glob)

@@ -1,0 +1,277 @@
+"""import-linter's contracts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import permutations, product
+
+from archproof.diagrams.ordering import top_down
+from archproof.ingest.folders import parent
+from archproof.ingest.languages import is_test
+from archproof.model.graph import PlacedFact
+from archproof.onboarding.converters.bans import Pair, chain_rules, flow_rules
+from archproof.onboarding.converters.modules import (
+    Components,
+    ModuleIndex,
+    Named,
+    is_within,
+    matches,
+)
+from archproof.onboarding.converters.tables import Table
+from archproof.onboarding.drafts import Block, Difference, Draft, Effect, distinct_names, literal
+from archproof.onboarding.survey import Survey
+
+# A contract's rules can be written only when all contracts have named their modules.
+Rules = Callable[[Components], list[str]]
+
+_EXCUSING = ("ignore_imports", "ignored_imports", "allowed_imports")
+_COMMON = (
+    *("id", "name", "type", "broken_contract_guidance", *_EXCUSING),
+    *("unmatched_ignore_imports_alerting", "unmatched_ignored_imports_alerting"),
+)
+_OPTIONS = {
+    "forbidden": ("source_modules", "forbidden_modules", "allow_indirect_imports", "as_packages"),
+    "independence": ("modules",),
+    "layers": ("layers", "containers", "exhaustive", "exhaustive_ignores"),
+    "protected": ("protected_modules", "allowed_importers", "as_packages"),
+    "acyclic_siblings": ("ancestors", "depth", "skip_descendants"),
+}
+_SETTINGS = (
+    *("root_package", "root_packages", "contracts", "contract_types"),
+    *("include_external_packages", "exclude_type_checking_imports"),
+)
+_WORDS_IN_A_NAME = 5
+
+
+def settings_in(file: Table) -> Table | None:
+    if "importlinter" in file.values:
+        sections = (name for name in file.values if name.startswith("importlinter:"))
+        contracts = [
+            {"id": name.rpartition(":")[2], **file.table(name).values} for name in sections
+        ]
+        return Table(file.path, {**file.table("importlinter").values, "contracts": contracts})
+    if "importlinter" in file.table("tool").values:
+        return file.table("tool").table("importlinter")
+    return file if file.values.keys() & {"root_package", "root_packages"} else None
+
+
+def convert(settings: Table, survey: Survey) -> Draft:
+    project = _Project(settings, survey)
+    contracts = [_Contract(project, table) for table in settings.tables("contracts")]
+    writers = [each.rules() for each in contracts]
+    components = Components(project.index, project.named, project.parents)
+    blocks = []
+    names = distinct_names([[each.short_name] for each in contracts], "Contract")
+    for name, contract, write in zip(names, contracts, writers, strict=True):
+        if rules := write(components):
+            blocks.append(contract.block(name, rules))
+        elif not any(each.rule == contract.title for each in project.differences):
+            contract.note("not_converted", "it forbids nothing among the modules that exist")
+    return Draft("", components.parts, blocks, differences=project.differences)
+
+
+class _Project:
+    def __init__(self, settings: Table, survey: Survey) -> None:
+        self.survey = survey
+        self.packages = settings.texts("root_packages") or [settings.text("root_package")]
+        self.ignores_types = settings.flag("exclude_type_checking_imports")
+        folders = {self._folder_of(each, settings): each for each in self.packages}
+        files = [p for p in survey.code if p.startswith(tuple(f"{each}/" for each in folders))]
+        roots = [folder[: -len(package)].rstrip("/") for folder, package in folders.items()]
+        self.index = ModuleIndex(files, roots)
+        self.named = [Named(each) for each in self.packages]
+        self.parents: list[str] = []  # of wildcards
+        self.differences = [
+            Difference(f"the setting {key}", "not_converted", "archproof does not know it")
+            for key in settings.keys_beside(_SETTINGS)
+        ]
+
+    def is_internal(self, expression: str) -> bool:
+        return expression.startswith("*") or any(is_within(expression, p) for p in self.packages)
+
+    def _folder_of(self, package: str, settings: Table) -> str:
+        """import-linter imports the package to find it. We take the likeliest folder."""
+        ending, code = "/" + package.replace(".", "/"), self.survey.code
+        found = [
+            folder
+            for folder in self.survey.listing.directories
+            if f"/{folder}".endswith(ending)
+            and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in code)
+        ]
+        if not found:
+            raise settings.error(f"the root package '{package}' is not in this repository")
+
+        def doubt(folder: str) -> tuple[object, ...]:
+            has_init = f"{folder}/__init__.py" in self.survey.listing.files
+            is_near = folder.startswith(parent(settings.path))
+            return (
+                not is_near,
+                is_test(f"{parent(folder)}/"),
+                not has_init,
+                folder.count("/"),
+                folder,
+            )
+
+        return min(found, key=doubt)
+
+
+class _Contract:
+    def __init__(self, project: _Project, table: Table) -> None:
+        self._project, self._index, self._table = project, project.index, table
+        self._name = table.text("name", table.text("id", "unnamed"))
+        self.title = f"'{self._name}'"
+        words = " ".join(self._name.split()[:_WORDS_IN_A_NAME])
+        self.short_name = words if table.text("id", "0").isdigit() else table.text("id")
+
+    def note(self, effect: Effect, reason: str) -> None:
+        self._project.differences.append(Difference(self.title, effect, reason))
+
+    def rules(self) -> Rules:
+        kind = self._table.text("type")
+        if kind not in _OPTIONS:
+            self.note("not_converted", f"archproof has no rule like the contract type '{kind}'")
+            return lambda components: []
+        for key in self._table.keys_beside((*_COMMON, *_OPTIONS[kind])):
+            self.note("not_converted", f"archproof does not know its option '{key}'")
+        return {
+            "forbidden": self._forbidden,
+            "independence": self._independence,
+            "layers": self._layers,
+            "protected": self._protected,
+            "acyclic_siblings": self._acyclic_siblings,
+        }[kind]()
+
+    def block(self, name: str, rules: list[str]) -> Block:
+        written = [each for key in _EXCUSING for each in self._table.texts(key)]
+        ignored = [[end.strip() for end in each.split("->")] for each in written]
+        if any(len(ends) != 2 for ends in ignored):
+            raise self._table.error(f"each ignored import of {self.title} must read 'a -> b'")
+        if ignored:
+            reason = "the baseline holds its ignored imports as they are today. A new import fails"
+            self.note("stricter", f"{reason} if only a wildcard, or an ignored link, excuses it")
+        module_of = self._index.module_of
+
+        def excuses(placed: PlacedFact) -> bool:
+            if placed.file not in module_of:
+                return True  # import-linter reads nothing outside its root packages
+            target = module_of.get(placed.fact.target_file or "", placed.fact.package or "")
+            return any(
+                matches(a, module_of[placed.file]) and matches(b, target) for a, b in ignored
+            )
+
+        guidance = " ".join(self._table.texts("broken_contract_guidance"))
+        because = f"{self._name}. {guidance}" if guidance else self._name
+        return Block(name, rules, because, None, self._project.ignores_types, excuses)
+
+    def _expand(self, expression: str, optional: bool = False) -> list[str]:
+        found = self._index.matching(expression)
+        if not found and not optional:
+            self.note("weaker", f"no module matches '{expression}', so that part is left out")
+        elif "*" in expression:
+            self.note("weaker", f"'{expression}' was expanded, and may miss a module added later")
+            if expression.endswith(".*") and expression.count("*") == 1:
+                self._project.parents.append(expression.removesuffix(".*"))
+        return found
+
+    def _named(self, expressions: list[str], optional: bool = False) -> list[Named]:
+        as_package = self._table.flag("as_packages", True)
+        found = [Named(m, as_package) for e in expressions for m in self._expand(e, optional)]
+        self._project.named += found
+        return found
+
+    def _listed(self, key: str) -> list[Named]:
+        return self._named(self._table.texts(key, required=True))
+
+    def _chains(self, pairs: list[tuple[Named, Named]]) -> Rules:
+        return lambda components: chain_rules(_between(components, pairs), components.families)
+
+    def _forbidden(self) -> Rules:
+        forbidden = self._table.texts("forbidden_modules", required=True)
+        outside = [each for each in forbidden if not self._project.is_internal(each)]
+        sources = self._listed("source_modules")
+        pairs = list(product(sources, self._named([e for e in forbidden if e not in outside])))
+        is_direct = self._table.flag("allow_indirect_imports")
+        if outside and not is_direct:
+            reason = f"only a direct import of {', '.join(outside)} fails, not one through a chain"
+            self.note("weaker", reason)
+
+        def write(components: Components) -> list[str]:
+            if is_direct:
+                rules = flow_rules(_between(components, pairs), components.everything)
+            else:
+                rules = self._chains(pairs)(components)
+            users = product(components.of(*sources), outside)
+            return rules + [f'deny package {name} -> "{literal(each)}"' for name, each in users]
+
+        return write
+
+    def _independence(self) -> Rules:
+        return self._chains(list(permutations(self._listed("modules"), 2)))
+
+    def _layers(self) -> Rules:
+        containers = [m for each in self._table.texts("containers") for m in self._expand(each)]
+        prefixes = [f"{each}." for each in containers] if self._table.texts("containers") else [""]
+        pairs: list[tuple[Named, Named]] = []
+        for prefix in prefixes:
+            higher: list[Named] = []
+            for line in self._table.texts("layers", required=True):
+                tier = []
+                for tail in map(str.strip, line.replace(":", "|").split("|")):
+                    tier += self._named([prefix + tail.strip("()")], optional=tail.startswith("("))
+                pairs += product(tier, higher)
+                pairs += permutations(tier, 2) if "|" in line else ()
+                higher += tier
+        if self._table.flag("exhaustive"):
+            self.note("weaker", "it is not exhaustive: a module that is in no layer fails nothing")
+        return self._chains(pairs)
+
+    def _protected(self) -> Rules:
+        written = self._table.texts("protected_modules", required=True)
+        outside = [each for each in written if not self._project.is_internal(each)]
+        protected = self._named([each for each in written if each not in outside])
+        allowed = self._listed("allowed_importers")
+
+        def write(components: Components) -> list[str]:
+            free = components.of(*allowed)
+            others = [name for name in components.everything if name not in free]
+            inner = [components.of(each) for each in protected]
+            pairs = [(a, b) for names in inner for a in others if a not in names for b in names]
+            packages = [f'deny package {a} -> "{literal(b)}"' for a, b in product(others, outside)]
+            return flow_rules(pairs, components.everything) + packages
+
+        return write
+
+    def _acyclic_siblings(self) -> Rules:
+        written = self._table.texts("ancestors", required=True)
+        ancestors = [module for each in written for module in self._expand(each)]
+        broods = [self._named(self._index.matching(f"{each}.*")) for each in ancestors]
+        reason = "only today's children of each ancestor are checked, and not those further down"
+        self.note("weaker", reason)
+        return lambda components: [
+            self._acyclic(components, each) for each in broods if len(each) > 1
+        ]
+
+    def _acyclic(self, components: Components, siblings: list[Named]) -> str:
+        tiers = {each.module: ", ".join(components.of(each)) for each in siblings}
+        if len(components.of(*siblings)) == len(siblings):
+            return f"deny cycle among {', '.join(tiers.values())}"
+        # A cycle between packages need not be one between the components that they were cut into.
+        self.note("stricter", "other rules split these siblings, so their order of today is fixed")
+        depth = siblings[0].module.count(".") + 1
+        sibling_of = {
+            path: ".".join(module.split(".")[:depth])
+            for path, module in self._index.module_of.items()
+        }
+        imports = self._project.survey.imports(sibling_of, not self._project.ignores_types)
+        ends = ((sibling_of[a], sibling_of.get(b, "")) for a, b in imports)
+        weights = Counter((a, b) for a, b in ends if a in tiers and b in tiers)
+        return "layers " + " > ".join(tiers[each] for each in top_down(tiers, weights))
+
+
+def _between(components: Components, pairs: list[tuple[Named, Named]]) -> Iterator[Pair]:
+    """Where one module holds the other, the inner one is taken out of the outer."""
+    inside = {each: components.of(each) for each in {end for pair in pairs for end in pair}}
+    for source, target in pairs:
+        sources, targets = inside[source], inside[target]
+        if set(targets) <= set(sources):
+            sources = [name for name in sources if name not in targets]
+        yield from product(sources, [name for name in targets if name not in sources])

@@ -1,0 +1,118 @@
+"""Python modules as components.
+
+A file has one component, while other tools let a rule name a package and another rule name a module
+inside it. So each module that is named becomes a component, and a package stands for its own and
+for all those inside it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from archproof.onboarding.drafts import Part, below, distinct_names, literal
+
+
+class Named(NamedTuple):
+    module: str
+    as_package: bool = True  # else only its own file
+
+
+class ModuleIndex:
+    """The modules below some source folders."""
+
+    def __init__(self, paths: Iterable[str], roots: Sequence[str]) -> None:
+        self.places: dict[str, dict[str, None]] = defaultdict(dict)  # each one's folders or file
+        self.module_of: dict[str, str] = {}
+        prefixes = sorted((f"{root}/" if root else "" for root in roots), key=len, reverse=True)
+        for path in paths:
+            prefix = next((each for each in prefixes if path.startswith(each)), None)
+            if prefix is None or not path.endswith(".py"):
+                continue
+            words = path[len(prefix) : -len(".py")].split("/")
+            for end in range(1, len(words)):
+                self.places[".".join(words[:end])][prefix + "/".join(words[:end])] = None
+            module = ".".join(words).removesuffix(".__init__")
+            self.module_of[path] = module
+            if words[-1] != "__init__":
+                self.places[module][path] = None
+        self.places = dict(sorted(self.places.items()))
+
+    def matching(self, expression: str) -> list[str]:
+        if "*" not in expression:
+            return [expression] if expression in self.places else []
+        return [module for module in self.places if matches(expression, module)]
+
+    def is_package(self, module: str) -> bool:
+        return not all(place.endswith(".py") for place in self.places[module])
+
+
+def matches(expression: str, module: str) -> bool:
+    """`*` stands for one name or a part of one, and `**` for one or more names."""
+    pattern = re.escape(expression).replace(r"\*\*", ".+").replace(r"\*", "[^.]*")
+    return re.fullmatch(pattern, module) is not None
+
+
+def is_within(module: str, package: str) -> bool:
+    return module == package or module.startswith(f"{package}.")
+
+
+class Components:
+    def __init__(
+        self, index: ModuleIndex, named: Iterable[Named], parents: Iterable[str] = ()
+    ) -> None:
+        """The subpackages of each of `parents` become one family."""
+        self._index = index
+        self._names: dict[Named, list[str]] = defaultdict(list)
+        self.families: dict[str, list[str]] = {}
+        members = {p: children for p in sorted(set(parents)) if (children := self._members(p))}
+        in_family = {Named(child) for children in members.values() for child in children}
+        # Each entry: the words of its name, its glob, and what it stands for.
+        entries: list[tuple[list[str], str, Named | str]] = [
+            (parent.split("."), below(next(iter(index.places[parent])), "*"), parent)
+            for parent in members
+        ]
+        for each in sorted(set(map(self._normal, named)) - in_family):
+            for place in index.places[each.module]:
+                is_file = place.endswith(".py")
+                inside = "**" if each.as_package else "__init__.py"
+                words = each.module.split(".")
+                words[-1] += "" if each.as_package else " init"
+                entries.append((words, literal(place) if is_file else below(place, inside), each))
+        self.parts = []
+        names = distinct_names([words for words, _, _ in entries], "Module")
+        for name, (_, glob, meaning) in zip(names, entries, strict=True):
+            self.parts.append(Part(name, glob, is_family=isinstance(meaning, str)))
+            if isinstance(meaning, Named):
+                self._names[meaning].append(name)
+                continue
+            self.families[name] = [f"{name}.{c.rpartition('.')[2]}" for c in members[meaning]]
+            for child, member in zip(members[meaning], self.families[name], strict=True):
+                self._names[Named(child)].append(member)
+        self.parts.sort(key=lambda part: part.glob)
+        self.everything = [name for each in self._names.values() for name in each]
+
+    def own(self, module: str) -> list[str]:
+        """A module's components, without those of the named modules inside it."""
+        return self._names[Named(module)]
+
+    def of(self, *named: Named) -> list[str]:
+        found: dict[str, None] = {}
+        for each in map(self._normal, named):
+            for other, names in self._names.items():
+                if other == each or (each.as_package and is_within(other.module, each.module)):
+                    found |= dict.fromkeys(names)
+        return list(found)
+
+    def _normal(self, named: Named) -> Named:
+        return named if self._index.is_package(named.module) else Named(named.module)
+
+    def _members(self, parent: str) -> list[str]:
+        index = self._index
+        children = [each for each in index.matching(f"{parent}.*") if index.is_package(each)]
+        are_plain = all(
+            each.isascii() and each.rpartition(".")[2].isidentifier() for each in children
+        )
+        return (
+            children if len(children) > 1 and are_plain and len(index.places[parent]) == 1 else []
+        )

@@ -1,0 +1,84 @@
+"""INI, TOML and JSON configurations, read so that a value of the wrong type is a clear error."""
+
+import configparser
+import tomllib
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import pyjson5
+
+from archproof.model.errors import ArchproofError
+from archproof.model.text import decode
+
+_SCRIPTS = (".js", ".cjs", ".mjs", ".ts")
+
+
+class Table(NamedTuple):
+    path: str
+    values: Mapping[str, object]
+
+    def error(self, message: str) -> ArchproofError:
+        return ArchproofError("invalid_file", f"{self.path}: {message}")
+
+    def table(self, key: str) -> "Table":
+        value = self.values.get(key, {})
+        if not isinstance(value, dict):
+            raise self.error(f"`{key}` must be a table")
+        return Table(self.path, value)
+
+    def tables(self, key: str, short_for: str | None = None) -> list["Table"]:
+        """With `short_for`, an entry may be text, which stands for a table with that one key."""
+        value = self.values.get(key, [])
+        if isinstance(value, list):
+            entries = [{short_for: e} if short_for and isinstance(e, str) else e for e in value]
+            if all(isinstance(each, dict) for each in entries):
+                return [Table(self.path, each) for each in entries]
+        raise self.error(f"`{key}` must be a list of tables")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        value = self.values.get(key, default)
+        if not isinstance(value, str):
+            raise self.error(f"`{key}` is missing" if value is None else f"`{key}` must be text")
+        return value
+
+    def texts(self, key: str, required: bool = False) -> list[str]:
+        """A list, or text with one entry on each line."""
+        value = self.values.get(key, [])
+        entries = value.splitlines() if isinstance(value, str) else value
+        if not isinstance(entries, list) or not all(isinstance(each, str) for each in entries):
+            raise self.error(f"`{key}` must be a list of texts")
+        if required and key not in self.values:
+            raise self.error(f"`{key}` is missing")
+        return [each.strip() for each in entries if each.strip()]
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = str(self.values.get(key, default)).lower()
+        if value not in ("true", "false"):
+            raise self.error(f"`{key}` must be true or false")
+        return value == "true"
+
+    def keys_beside(self, known: Collection[str]) -> list[str]:
+        return sorted(key for key in self.values if key not in known)
+
+
+def parse(path: str, content: bytes) -> Table:
+    if path.endswith(_SCRIPTS):
+        script = "import(process.argv[1]).then(m => console.log(JSON.stringify(m.default)))"
+        raise ArchproofError(
+            "invalid_file",
+            f"{path} is a program, and archproof runs none. Save it as JSON and convert that:\n"
+            f"  node -e '{script}' ./CONFIG > .dependency-cruiser.json",
+        )
+    text = decode(content)
+    try:
+        if path.endswith(".toml"):
+            return Table(path, tomllib.loads(text))
+        if path.endswith((".json", ".json5", ".jsonc")):
+            value = pyjson5.decode(text)
+            return Table(path, value if isinstance(value, dict) else {})
+        ini = configparser.ConfigParser(interpolation=None)
+        ini.read_file(text.splitlines(), path)
+        return Table(path, {name: dict(ini[name]) for name in ini.sections()})
+    except (ValueError, RecursionError, configparser.Error, pyjson5.Json5Exception) as error:
+        cause = " ".join(str(getattr(error, "message", error)).split())
+        raise ArchproofError("invalid_file", f"cannot parse {path}: {cause}") from None

@@ -1,0 +1,206 @@
+"""tach's modules and layers."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from archproof.ingest.folders import join, parent
+from archproof.model.graph import PlacedFact
+from archproof.onboarding.converters.bans import flow_rules, only
+from archproof.onboarding.converters.modules import Components, ModuleIndex, Named, matches
+from archproof.onboarding.converters.tables import Table
+from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below, literal
+from archproof.onboarding.survey import Survey
+from archproof.spec.globs import glob_problem, matcher
+
+_ROOT = "<root>"
+_ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end
+_DOMAIN_FILE = "tach.domain.toml"
+_DEFAULT_EXCLUDE = ["**/tests", "**/docs", "**/venv"]
+_SETTINGS = (
+    *("modules", "layers", "exclude", "source_roots", "root_module", "interfaces", "rules"),
+    *("ignore_type_checking_imports", "forbid_circular_dependencies", "layers_explicit_depends_on"),
+    *("cache", "respect_gitignore", "plugins"),  # these bear on no rule
+)
+_MODULE_KEYS = (
+    *("path", "paths", "depends_on", "cannot_depend_on", "cannot_depend_on_external"),
+    *("layer", "visibility", "utility", "unchecked"),
+)
+_IGNORED = re.compile(r"#\s*tach-ignore")
+
+
+def settings_in(file: Table) -> Table | None:
+    if "tach" in file.table("tool").values:
+        return file.table("tool").table("tach")
+    return file if file.values.keys() & {"modules", "source_roots"} else None
+
+
+def convert(settings: Table, survey: Survey) -> Draft:
+    project = _Project(settings, survey)
+    ignores_types = settings.flag("ignore_type_checking_imports", True)
+    excuses = _ignore_comments(survey)
+    rules = {
+        "Layering": (project.layer_rules(), "A module may not import from a higher layer"),
+        "Dependencies": (project.dependency_rules(), "A module imports only what it declares"),
+    }
+    blocks = [
+        Block(name, each, because, None, ignores_types, excuses)
+        for name, (each, because) in rules.items()
+        if each
+    ]
+    if settings.flag("forbid_circular_dependencies"):
+        blocks.append(Block("Acyclic", ["deny cycle"], None, None, ignores_types, lambda f: True))
+        reason = "it judges the imports, not the declarations; the baseline holds today's cycles"
+        project.differences.append(Difference("forbid_circular_dependencies", "stricter", reason))
+    return Draft("", project.parts(), blocks, differences=project.differences)
+
+
+def _ignore_comments(survey: Survey) -> Callable[[PlacedFact], bool]:
+    def excuses(placed: PlacedFact) -> bool:
+        number = placed.fact.line
+        above = survey.tree.line(placed.file, number - 1).strip() if number > 1 else ""
+        return bool(_IGNORED.match(above) or _IGNORED.search(survey.tree.line(placed.file, number)))
+
+    return excuses
+
+
+class _Project:
+    def __init__(self, settings: Table, survey: Survey) -> None:
+        self._settings, self._survey = settings, survey
+        self.differences = list(_unconverted(settings))
+        top = parent(settings.path)
+        patterns = [join(top, each) for each in settings.texts("source_roots") or ["."]]
+        excluded = settings.texts("exclude") if "exclude" in settings.values else _DEFAULT_EXCLUDE
+        globs = [below(top, f"{each.rstrip('/')}{{,/**}}") for each in excluded]
+        for glob in filter(None, (*patterns, *globs)):
+            if problem := '"' in glob or not glob.isprintable() or glob_problem(glob):
+                raise settings.error(f"{glob!r} is no usable glob" if problem is True else problem)
+        folders = sorted(survey.listing.directories)
+        self._roots = [f for f in folders if any(f == p or (p and matcher(p)(f)) for p in patterns)]
+        self._excluded = {glob: set(filter(matcher(glob), survey.code)) for glob in globs}
+        files = sorted(set(survey.code).difference(*self._excluded.values()))
+        self._index = ModuleIndex(files, self._roots)
+        self._modules = dict(self._declared())
+        self._components = Components(self._index, (Named(m) for m in self._modules if m != _ROOT))
+        self._root_mode = settings.text("root_module", "ignore")
+        if self._root_mode == "ignore":
+            self._modules.pop(_ROOT, None)
+        else:
+            self._modules.setdefault(_ROOT, Table(settings.path, {"depends_on": []}))
+        self._layers = settings.tables("layers", short_for="name")
+
+    def parts(self) -> list[Part]:
+        parts = list(self._components.parts)
+        if _ROOT in self._modules and self._roots:
+            # In braces it has no literal prefix, so every module's glob wins over it.
+            glob = any_of([*(below(root, "**/*.py") for root in self._roots), "*.pyi"])
+            parts.append(Part(_ROOT_NAME, glob, comment="tach's <root>: the files in no module."))
+        return [
+            part._replace(
+                exclude=[
+                    glob.replace("{,/**}", "/**") if not glob.endswith(".py{,/**}") else glob[:-6]
+                    for glob, files in self._excluded.items()
+                    if any(map(matcher(part.glob), files))
+                ]
+            )
+            for part in parts
+        ]
+
+    def layer_rules(self) -> list[str]:
+        checked = [each for each, table in self._modules.items() if not table.flag("unchecked")]
+        tiers = [
+            ", ".join(n for m in checked if self._layer_of(m) == level for n in self._names(m))
+            for level in range(len(self._layers))
+        ]
+        tiers = list(filter(None, tiers))
+        return ["layers " + "\n     > ".join(tiers)] if len(tiers) > 1 else []
+
+    def dependency_rules(self) -> list[str]:
+        everything = [name for module in self._modules for name in self._names(module)]
+        rules = []
+        for module, table in self._modules.items():
+            if table.flag("unchecked"):
+                continue
+            denied = [n for m in self._modules if self._denies(module, m) for n in self._names(m)]
+            for name in self._names(module):
+                if "depends_on" in table.values:
+                    rules.append(only(name, [n for n in everything if n not in (name, *denied)]))
+                else:
+                    rules += flow_rules(product([name], denied), everything)
+                for package in table.texts("cannot_depend_on_external"):
+                    rules.append(f'deny package {name} -> "{literal(package.replace("-", "_"))}"')
+        return rules
+
+    def _denies(self, source: str, target: str) -> bool:
+        if source == target:
+            return False
+        ours, theirs = self._modules[source], self._modules[target]
+        if target == _ROOT and self._root_mode != "allow":
+            return True
+        is_hidden = not any(matches(each, source) for each in theirs.texts("visibility"))
+        if "visibility" in theirs.values and is_hidden:
+            return True
+        upper, lower = self._layer_of(source), self._layer_of(target)
+        if upper is not None and lower is not None and upper != lower:
+            if upper > lower:
+                # The `layers` rule says so, but it leaves out the modules that are not checked.
+                return "depends_on" in ours.values or theirs.flag("unchecked")
+            if any(each.flag("closed") for each in self._layers[upper + 1 : lower]):
+                return True
+            if theirs.flag("utility") or not self._settings.flag("layers_explicit_depends_on"):
+                return False
+
+        def lists(key: str) -> bool:
+            return any(matches(each.text("path"), target) for each in ours.tables(key, "path"))
+
+        is_undeclared = "depends_on" in ours.values and not lists("depends_on")
+        return lists("cannot_depend_on") or (is_undeclared and not theirs.flag("utility"))
+
+    def _names(self, module: str) -> list[str]:
+        return [_ROOT_NAME] if module == _ROOT else self._components.own(module)
+
+    def _layer_of(self, module: str) -> int | None:
+        table, names = self._modules[module], [each.text("name") for each in self._layers]
+        if "layer" not in table.values:
+            return None
+        if table.text("layer") not in names:
+            raise table.error(f"the layer '{table.text('layer')}' is not among `layers`")
+        return names.index(table.text("layer"))
+
+    def _declared(self) -> Iterator[tuple[str, Table]]:
+        """A later entry for a module replaces an earlier one."""
+        for table in self._settings.tables("modules"):
+            for path in table.texts("paths") or [table.text("path")]:
+                title = f"the module '{path}'"
+                found = [path] if path == _ROOT else self._index.matching(path)
+                if not found:
+                    self.differences.append(Difference(title, "not_converted", "it has no file"))
+                elif "*" in path:
+                    reason = "the pattern was expanded, and misses a module added later"
+                    self.differences.append(Difference(title, "weaker", reason))
+                for key in table.keys_beside(_MODULE_KEYS):
+                    if table.values[key] is not False:
+                        reason = f"archproof has nothing like `{key}`"
+                        self.differences.append(Difference(title, "weaker", reason))
+                yield from ((module, table) for module in found)
+        for path in self._survey.listing.ordered:
+            if path.rpartition("/")[2] == _DOMAIN_FILE:
+                reason = f"move its modules into {self._settings.path}, and convert again"
+                self.differences.append(Difference(path, "not_converted", reason))
+
+
+def _unconverted(settings: Table) -> Iterator[Difference]:
+    for each in settings.tables("interfaces"):
+        title = f"the interface of {', '.join(each.texts('from')) or 'every module'}"
+        reason = "it exposes names, and archproof guards files: see `public` and `require public`"
+        yield Difference(title, "not_converted", reason)
+    for key in settings.keys_beside(_SETTINGS):
+        if settings.values[key]:
+            yield Difference(f"the setting {key}", "not_converted", "archproof has nothing like it")
+    for key, level in settings.table("rules").values.items():
+        if key == "local_imports" and level != "error":
+            yield Difference(f"rules.{key}", "stricter", "an import inside a function counts too")
+        elif key != "local_imports" and level == "error":
+            yield Difference(f"rules.{key}", "not_converted", "archproof has nothing like it")
+    if settings.text("root_module", "ignore") == "forbid":
+        yield Difference("root_module", "weaker", "a file in no module fails only by its imports")

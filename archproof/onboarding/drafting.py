@@ -1,0 +1,166 @@
+"""A first spec, from the code as it is."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from archproof.diagrams.ordering import levels, tangles
+from archproof.graph.ownership import Ownership
+from archproof.ingest.folders import parent
+from archproof.ingest.languages import LANGUAGES, suffix_of
+from archproof.model.errors import ArchproofError
+from archproof.model.text import counted
+from archproof.onboarding.drafts import Block, Draft, Part, any_of, below, distinct_names, literal
+from archproof.onboarding.partition import Piece, partition
+from archproof.onboarding.support import (
+    excludes_for,
+    may_be_product,
+    project_folders,
+    support_globs,
+)
+from archproof.onboarding.survey import Survey, compiled
+from archproof.spec.globs import literal_prefix
+from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
+
+Flows = Mapping[tuple[str, str], int]
+
+_SUPPORT = "Support"
+_HEADER = (
+    "Drafted by `archproof init` from the code as it was. Rename, merge and split the components"
+    " until this says what you intend. `archproof graph` draws them."
+)
+_MEANINGLESS = frozenset(["src", "main", "java", "kotlin", "Sources", "com", "org"])
+_NEAREST_TYPE = {"firebase": "firestore", "grpc_api": "grpc_service", "local_store": "sqlite"}
+_USERS_SHOWN = 5
+
+
+def draft_from_code(survey: Survey) -> Draft:
+    if not survey.code:
+        languages = ", ".join(each.name for each in LANGUAGES)
+        raise ArchproofError(
+            "invalid_request", f"found no code to draft from. It reads {languages}"
+        )
+    projects = project_folders(survey.listing.files)
+    support, product = _product_code(survey, projects)
+    imports = survey.imports(product)
+    parts = _parts(partition(product, imports, projects), support)
+    ownership = Ownership(compiled(Draft("", parts)), set(), survey.listing.directories)
+
+    def part_of(path: str) -> str | None:
+        return next((ownership.components[name] for name in ownership.owners(path)), None)
+
+    ends = ((part_of(source), part_of(target)) for source, target in imports)
+    flows = Counter((a, b) for a, b in ends if a and b and a != b)
+    names = [part.name for part in parts[: len(parts) - bool(support)]]
+    above = parts[-1].name if support else None
+    cycles = "deny cycle"
+    if any(target == above for _, target in flows):
+        # Else every new import in a test would add to a cycle.
+        cycles += f" among {', '.join(names)}" if len(names) > 1 else ""
+        flows, above = Counter({pair: n for pair, n in flows.items() if above not in pair}), None
+    groups = tangles(names, flows)
+    blocks = [*_layering(groups, flows, above), _acyclic(cycles, groups, flows)]
+    return Draft(_HEADER, parts, blocks, list(_technologies(survey, product, part_of)))
+
+
+def _product_code(survey: Survey, projects: set[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """The globs of the supporting code, and all the other files."""
+
+    def outside(globs: Mapping[str, list[str]]) -> list[str]:
+        return sorted(set(survey.code).difference(*globs.values()))
+
+    support = support_globs(survey.code, projects)
+    imported = {target for _, target in survey.imports(outside(support))}
+    support = {
+        glob: files
+        for glob, files in support.items()
+        if imported.isdisjoint(files) or not may_be_product(glob)
+    }
+    return (support, outside(support)) if outside(support) else ({}, survey.code)
+
+
+def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
+    """The supporting code comes last."""
+    trails = [[w for w in each.path.split("/") if w not in _MEANINGLESS] for each in pieces]
+    trails = [t or each.path.split("/")[-1:] for t, each in zip(trails, pieces, strict=True)]
+    *names, support_name = distinct_names([*trails, [_SUPPORT]], "Root")
+    globs = [_glob(piece) for piece in pieces]
+    parts = []
+    for name, glob, piece in zip(names, globs, pieces, strict=True):
+        exclude = excludes_for(glob, piece.kind == "family", support)
+        comment = None
+        if piece.kind == "rest" and piece.path:
+            # An escaped character ends a glob's literal prefix, which would leave a tie.
+            inner = (g for g in globs if g != glob and g.startswith(below(piece.path, "")))
+            tied = [g for g in inner if literal_prefix(g) == literal_prefix(glob)]
+            exclude += [g for g in tied if not g.endswith("/*")]
+        elif piece.kind == "family":
+            comment = "One component for each folder."
+        parts.append(Part(name, glob, exclude, piece.kind == "family", comment))
+    if support:
+        comment = "Tests, examples and build scripts."
+        parts.append(Part(support_name, any_of(sorted(support)), comment=comment))
+    return parts
+
+
+def _glob(piece: Piece) -> str:
+    if piece.kind == "module":
+        beside = (path for path in piece.files if parent(path) == parent(piece.path))
+        endings = sorted(literal(path[len(piece.path) :]) for path in beside)
+        has_folder = len(endings) < len(piece.files)
+        return literal(piece.path) + any_of([*endings, *["/**"] * has_folder])
+    if piece.kind == "rest" and not piece.path:
+        return "*." + any_of(sorted(suffix_of(path)[1:] for path in piece.files))
+    return below(piece.path, "*" if piece.kind == "family" else "**")
+
+
+def _layering(groups: list[list[str]], flows: Flows, above: str | None) -> Iterator[Block]:
+    """One rule for each set of components that are joined at all. A tangle shares a tier."""
+    leader = {name: group[0] for group in groups for name in group}
+    edges = {(leader[a], leader[b]) for a, b in flows if leader[a] != leader[b]}
+    height = levels([group[0] for group in groups], edges)
+    used = {target for _, target in edges}
+    both_ways = {pair: 1 for a, b in flows for pair in ((a, b), (b, a))}
+    rules = []
+    for island in tangles(leader, both_ways):
+        top = max(height[leader[name]] for name in island)
+        tiers: dict[int, list[str]] = defaultdict(list)
+        for name in sorted(island):
+            # What nothing uses is an entry point, and may use anything.
+            tiers[height[leader[name]] if leader[name] in used else top].append(name)
+        rows = [", ".join(tiers[level]) for level in sorted(tiers, reverse=True)]
+        rows = [above, *rows] if above and len(island) > 1 else rows
+        if len(rows) > 1:
+            one_line = " > ".join(rows)
+            rules.append("layers " + (one_line if len(one_line) < 90 else "\n     > ".join(rows)))
+    if rules:
+        comment = "The order that the code keeps today. No component may import one above it."
+        yield Block("Layering", rules, comment=comment)
+
+
+def _acyclic(rule: str, groups: list[list[str]], flows: Flows) -> Block:
+    comment = "No components may depend on each other in a circle."
+    for group in (each for each in groups if len(each) > 1):
+        inside = ((a, b) for a, b in flows if a in group and b in group)
+        back = sum(flows[a, b] for a, b in inside if group.index(a) > group.index(b))
+        comment += f" These do today, and would not without {counted(back, 'import')} against the"
+        comment += f" order {' > '.join(group)}."
+    if any(len(each) > 1 for each in groups):
+        comment += " The baseline holds the imports between them, and any new one fails."
+    return Block("Acyclic", [rule], comment=comment, excuses=lambda fact: True)
+
+
+def _technologies(
+    survey: Survey, product: Sequence[str], part_of: Callable[[str], str | None]
+) -> Iterator[str]:
+    users: dict[str, set[str]] = defaultdict(set)
+    for path, fact in survey.facts(product):
+        # A repository's own driver table may use any text as a technology.
+        is_known = fact.technology in NODE_TYPES | RESOURCE_TYPES | _NEAREST_TYPE.keys()
+        if fact.technology and is_known and (user := part_of(path)):
+            users[fact.technology].add(user)
+    if users:
+        yield f"// Technologies in use. To guard one: deny flow SomeComponent -> {min(users)}"
+    for name, names in sorted(users.items()):
+        kind = _NEAREST_TYPE.get(name, name)
+        shown = ", ".join(sorted(names)[:_USERS_SHOWN]) + ", ..." * (len(names) > _USERS_SHOWN)
+        yield f"{'node' if kind in NODE_TYPES else 'resource'} {name} : {kind} {{}}  // {shown}"

@@ -1,0 +1,151 @@
+"""A spec that is yet to be written, and its text."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from archproof.model.graph import PlacedFact
+from archproof.model.text import printable
+
+Effect = Literal["not_converted", "weaker", "stricter"]
+_WIDTH = 100
+
+
+class Part(NamedTuple):
+    """A component."""
+
+    name: str
+    glob: str
+    exclude: Sequence[str] = ()
+    is_family: bool = False
+    comment: str | None = None
+
+
+class Block(NamedTuple):
+    """An invariant."""
+
+    name: str
+    rules: Sequence[str]
+    because: str | None = None
+    comment: str | None = None
+    ignore_type_only: bool = False
+    # Which of today's dependencies go into the baseline, if they take part in a violation.
+    excuses: Callable[[PlacedFact], bool] = lambda fact: False
+
+
+class Difference(NamedTuple):
+    """How a converted rule departs from the original."""
+
+    rule: str
+    effect: Effect
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.effect.replace('_', ' ').capitalize()}: {self.rule}: {self.reason}"
+
+
+class Draft(NamedTuple):
+    header: str
+    parts: Sequence[Part]
+    blocks: Sequence[Block] = ()
+    declarations: Sequence[str] = ()  # whole lines
+    differences: Sequence[Difference] = ()
+
+    def text(self) -> str:
+        width = max(len(part.name) for part in self.parts)
+        sections = [
+            _comment(self.header),
+            [line for each in self.differences for line in _comment(str(each), hanging="  ")],
+            self.declarations,
+            [line for part in self.parts for line in _component(part, width)],
+            *(list(_invariant(block)) for block in self.blocks),
+        ]
+        return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def literal(path: str) -> str:
+    """A glob for this path. A string has no escapes, so `?` stands in for what it cannot hold."""
+    plain = "".join(c if c.isprintable() and c not in '"\\' else "\0" for c in path)
+    return re.sub(r"[*?\[\]{},|]|(?<=[@+!\0])\(|^!", r"\\\g<0>", plain).replace("\0", "?")
+
+
+def below(folder: str, glob: str = "**") -> str:
+    return f"{literal(folder)}/{glob}" if folder else glob
+
+
+def any_of(globs: Iterable[str]) -> str:
+    first, *others = dict.fromkeys(globs)
+    return f"{{{','.join([first, *others])}}}" if others else first
+
+
+def name_from(text: str, fallback: str) -> str:
+    """In upper camel case, which no keyword is."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", plain))
+    return name if name[:1].isalpha() else fallback + name
+
+
+def distinct_names(trails: Sequence[Sequence[str]], fallback: str) -> list[str]:
+    """Names each trail of words by its last, with as many before that as it takes to differ."""
+    lengths = [1] * len(trails)
+    while True:
+        names = [
+            name_from(" ".join(t[-n:]), fallback) for t, n in zip(trails, lengths, strict=True)
+        ]
+        holders: dict[str, list[int]] = {}
+        for index, name in enumerate(names):
+            holders.setdefault(name, []).append(index)
+        clashing = [i for each in holders.values() if len(each) > 1 for i in each]
+        if not (growing := [i for i in clashing if lengths[i] < len(trails[i])]):
+            break
+        for index in growing:
+            lengths[index] += 1
+    for name, each in holders.items():
+        for number, index in enumerate(each[1:], 2):
+            names[index] = f"{name}_{number}"
+    return names
+
+
+def _component(part: Part, width: int) -> Iterator[str]:
+    yield from _comment(part.comment or "")
+    keys = [f'{"each" if part.is_family else "paths"}: "{part.glob}"']
+    if part.exclude:
+        keys.append("exclude: " + ", ".join(f'"{glob}"' for glob in part.exclude))
+    line = f"component {part.name:<{width}} {{ {' '.join(keys)} }}"
+    if len(line) <= _WIDTH or len(keys) == 1:
+        yield line
+    else:
+        yield from (f"component {part.name} {{", *(f"  {key}" for key in keys), "}")
+
+
+def _invariant(block: Block) -> Iterator[str]:
+    yield from _comment(block.comment or "")
+    yield f"invariant {block.name} {{"
+    if block.because:
+        reason = printable(" ".join(block.because.split())).replace('"', "'")
+        yield f'  because "{reason}"'
+    if block.ignore_type_only:
+        yield "  ignore type_only"
+    for rule in block.rules:
+        for line in rule.split(
+            "\n"
+        ):  # never inside a string, where a line break would be part of it
+            yield from [f"  {line}"] if '"' in line else _wrapped(line, "  ", "      ")
+    yield "}"
+
+
+def _comment(text: str, hanging: str = "") -> list[str]:
+    return _wrapped(printable(text), "// ", f"// {hanging}")
+
+
+def _wrapped(text: str, first: str, later: str) -> list[str]:
+    return textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

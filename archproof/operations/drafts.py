@@ -1,0 +1,67 @@
+"""draft_spec."""
+
+from pydantic import Field
+
+from archproof.engine.host import Host
+from archproof.engine.repositories import SPEC_FILE
+from archproof.exemptions.baselines import format_baseline
+from archproof.exemptions.paths import BASELINE
+from archproof.onboarding.drafts import Effect
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Response
+from archproof.operations.wire.targets import Name, RepoRequest
+
+
+class DraftRequest(RepoRequest):
+    source: Name | None = Field(
+        None,
+        alias="from",
+        description="Convert, in place of drafting: `import-linter`, `tach`, `dependency-cruiser`,"
+        " or the path of one's configuration.",
+    )
+
+
+class Difference(Output):
+    rule: str
+    effect: Effect
+    reason: str
+
+
+class DraftResponse(Response):
+    files: dict[str, str] = Field(
+        description="The spec, and its baseline if it needs one, by path."
+    )
+    components: list[str]
+    rules: int
+    baselined: int = Field(description="Violations of which the baseline holds all or a part.")
+    failing: int = Field(description="Violations that the converted rules find, and do not excuse.")
+    doubts: list[str] = Field(description="What could not be read, and could hide a violation.")
+    differences: list[Difference] = Field(description="Where a conversion is not exact.")
+
+
+@operation()
+def draft_spec(request: DraftRequest, host: Host) -> DraftResponse:
+    """Draft an architecture.ag for a repository that has none: components from its folders, the
+    layering that holds today, and a baseline for existing cycles. Or convert another tool's
+    configuration. Nothing is written: show the files to a person, and never replace a spec."""
+    from archproof.onboarding.adoption import try_draft
+    from archproof.onboarding.converters import convert
+    from archproof.onboarding.drafting import draft_from_code
+    from archproof.onboarding.survey import Survey
+
+    tree = request.tree(host)
+    survey = Survey(host, tree)
+    draft = convert(request.source, survey) if request.source else draft_from_code(survey)
+    trial = try_draft(host, tree, draft)
+    files = {SPEC_FILE: draft.text()}
+    if trial.baseline:
+        files[BASELINE] = format_baseline(trial.baseline).decode()
+    return DraftResponse(
+        files=files,
+        components=[part.name for part in draft.parts],
+        rules=sum(len(block.rules) for block in draft.blocks),
+        baselined=len(trial.baseline),
+        failing=trial.failing,
+        doubts=trial.coverage.doubts,
+        differences=[Difference(**each._asdict()) for each in draft.differences],
+    )
