@@ -80,9 +80,7 @@ def _product_code(survey: Survey, projects: set[str]) -> tuple[dict[str, list[st
 
 def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
     """The supporting code comes last."""
-    trails = [[w for w in each.path.split("/") if w not in _MEANINGLESS] for each in pieces]
-    trails = [t or each.path.split("/")[-1:] for t, each in zip(trails, pieces, strict=True)]
-    *names, support_name = distinct_names([*trails, [_SUPPORT]], "Root")
+    *names, support_name = distinct_names([*map(_trail, pieces), [_SUPPORT]], "Root")
     globs = [_glob(piece) for piece in pieces]
     parts = []
     for name, glob, piece in zip(names, globs, pieces, strict=True):
@@ -100,6 +98,12 @@ def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
         comment = "Tests, examples and build scripts."
         parts.append(Part(support_name, any_of(sorted(support)), comment=comment))
     return parts
+
+
+def _trail(piece: Piece) -> list[str]:
+    *folders, last = piece.path.split("/")
+    words = [word for word in folders if word not in _MEANINGLESS]
+    return words if words and last in _MEANINGLESS and piece.kind != "module" else [*words, last]
 
 
 def _glob(piece: Piece) -> str:

@@ -1,19 +1,20 @@
 """Cuts a tree of code into a handful of components, along its folders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 from archproof.ingest.folders import parent
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 
-_ENOUGH = 24  # no more cuts by choice
+_FEW = 6
+_ENOUGH = 28  # no more cuts by choice
 _MOST = 40  # beyond this, sibling folders become one family
 _LARGEST_FAMILY = 200
 _WITH_SINGLE_FILES = 16
-_SMALLEST_ISLAND = 8
+_BIG = 8  # files
 # Folders that only hold the parts of a system.
-_CONTAINERS = frozenset(["src", "Sources", "packages", "apps", "libs", "crates", "modules", "internal", "pkg"])
+_CONTAINERS = ("src", "Sources", "packages", "apps", "libs", "crates", "modules", "internal", "pkg")
 # Elsewhere the files of one folder share a namespace, and use each other without an import.
 _FILE_IS_MODULE = ("python", "typescript", "rust")
 _FRONT_DOORS = frozenset(["__init__", "__main__", "index", "lib", "mod"])
@@ -34,38 +35,52 @@ def partition(
     degree = Counter(end for edge in set(imports) for end in edge)
     pieces = [Piece("folder", "", list(files))]
     settled: set[str] = set()
-    while True:
-        piece_of = {path: index for index, each in enumerate(pieces) for path in each.files}
-        ends = {(piece_of[a], piece_of[b]) for a, b in imports if b in piece_of}
-        joined = {index for pair in ends if pair[0] != pair[1] for index in pair}
-        candidates = [each for each in pieces if each.kind == "folder" and each.path not in settled]
-        for piece in sorted(candidates, key=lambda each: -len(each.files)):
-            share = len(piece.files) / len(files)
-            holds_projects = piece.path not in projects and _holds_projects(piece, projects)
-            must = share > 0.6 or holds_projects or piece.path.rpartition("/")[2] in _CONTAINERS
-            # No rule between components can say anything about one that stands alone.
-            is_island = pieces.index(piece) not in joined and len(piece.files) >= _SMALLEST_ISLAND
-            if must or is_island or (share > 0.35 and piece.path not in projects):
-                break
-        else:
-            return sorted(pieces, key=lambda each: each[1::-1])
+    while found := next(_urges(pieces, settled, imports, projects), None):
+        piece, urge = found
         settled.add(piece.path)
-        others = len(pieces) - 1
-        cut = _cut(piece, degree, room=_WITH_SINGLE_FILES - others if must else 0)
-        folders = [each for each in cut if each.kind == "folder"]
-        if others + len(cut) > (_MOST if must else _ENOUGH):
-            is_needed = holds_projects or others < 2
-            if not is_needed or not folders or (others and len(folders) > _LARGEST_FAMILY):
+        others = [each for each in pieces if each is not piece]
+        is_wish = urge == "wish"
+        cut = _cut(piece, degree, room=_FEW + 2 if is_wish else _WITH_SINGLE_FILES - len(others))
+        if len(others) + len(cut) > (_ENOUGH if is_wish else _MOST):
+            is_needed = urge == "projects" or len(others) < 2
+            if not is_needed or (others and len(cut) > _LARGEST_FAMILY):
                 continue
-            inside = [path for each in folders for path in each.files]
-            cut = [each for each in cut if each.kind != "folder"]
-            cut.append(Piece("family", parent(folders[0].path), inside))
+            cut = _as_family(cut)
         if len(cut) > 1 or cut[0].kind == "family" or not piece.path:
-            pieces = [*(each for each in pieces if each is not piece), *cut]
+            pieces = [*others, *cut]
+    return sorted(pieces, key=lambda each: (each.path, each.kind))
 
 
-def _holds_projects(piece: Piece, projects: Set[str]) -> bool:
-    return sum(parent(each) == piece.path for each in projects if each) > 1
+def _urges(
+    pieces: list[Piece], settled: Set[str], imports: Sequence[tuple[str, str]], projects: Set[str]
+) -> Iterator[tuple[Piece, Literal["projects", "need", "wish"]]]:
+    """The folders that should be cut, the largest first, each with how strong the reason is."""
+    piece_of = {path: index for index, each in enumerate(pieces) for path in each.files}
+    ends = {(piece_of[a], piece_of[b]) for a, b in imports if b in piece_of}
+    joined = {index for pair in ends if pair[0] != pair[1] for index in pair}
+    folders = [(index, each) for index, each in enumerate(pieces) if each.kind == "folder"]
+    for index, piece in sorted(folders, key=lambda each: -len(each[1].files)):
+        if piece.path in settled:
+            continue
+        share, is_plain = len(piece.files) / len(piece_of), piece.path not in projects
+        is_big = len(piece.files) >= _BIG
+        branches = len({parent(path) for path in piece.files}) > 2
+        if is_plain and sum(parent(each) == piece.path for each in projects if each) > 1:
+            yield piece, "projects"
+        elif (share > 0.6 and (is_big or branches or len(folders) == 1)) or (
+            is_plain and piece.path.rpartition("/")[2] in _CONTAINERS
+        ):
+            yield piece, "need"
+        # No rule between components can say anything about one that stands alone.
+        elif is_big and (index not in joined or (share > 0.35 and is_plain and len(pieces) < _FEW)):
+            yield piece, "wish"
+
+
+def _as_family(cut: list[Piece]) -> list[Piece]:
+    folders = [each for each in cut if each.kind == "folder"]
+    inside = [path for each in folders for path in each.files]
+    family = [Piece("family", parent(folders[0].path), inside)] if folders else []
+    return [*(each for each in cut if each.kind != "folder"), *family]
 
 
 def _cut(piece: Piece, degree: Counter[str], room: int) -> list[Piece]:

@@ -27,11 +27,23 @@ def configure(parser: ArgumentParser) -> None:
     change("--staged", action="store_true", help="report only what the index adds to HEAD")
     add("--locked", action="store_true", help="take the spec, waivers and baseline from the base")
     add("--strict", action="store_true", help="probable facts block, and a gap is exit status 2")
-    add("--format", choices=["text", "json"], default="text")
+    add("--format", choices=["text", "json", "sarif", "github"], default="text")
     add("-v", "--verbose", action="store_true", help="cut no list short")
 
 
 def run(arguments: Namespace) -> int:
+    try:
+        return _run(arguments)
+    except ArchproofError as error:
+        if arguments.format != "github":
+            raise
+        from archproof.cli.annotations import failure_annotation
+
+        print_lines([failure_annotation(error)])
+        return FAILED
+
+
+def _run(arguments: Namespace) -> int:
     with local_host() as host:
         result = _check(host, arguments)
         if arguments.format == "json":
@@ -40,11 +52,19 @@ def run(arguments: Namespace) -> int:
             answer = Verdict(**verdict_fields(result)).as_json()
     if arguments.format == "json":
         print_json(answer)
+    elif arguments.format == "sarif":
+        from archproof.cli.sarif import sarif_log
+
+        print_json(sarif_log(result))
+    elif arguments.format == "github":
+        from archproof.cli.annotations import annotations
+
+        print_lines(annotations(result, Report(result, arguments.verbose).lines()))
     else:
         print_lines(Report(result, arguments.verbose).lines())
-        if failure := result.verdict.failure:
-            sys.stdout.flush()
-            print_error(failure)
+    if arguments.format in ("text", "sarif") and (failure := result.verdict.failure):
+        sys.stdout.flush()
+        print_error(failure)
     return FAILED if result.verdict.incomplete else PASSED if result.verdict.passed else VIOLATED
 
 

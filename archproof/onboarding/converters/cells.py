@@ -47,7 +47,7 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
         top = next(filter(stands_out, upwards(parent(path))))
         groups[(path, None) if ending[path] == path else (top, answers(path))].append(path)
     own = {key: sorted({ending[path] for path in paths}) for key, paths in groups.items()}
-    found = []
+    found: list[tuple[list[str], str, list[str], list[str]]] = []
     for (place, key), paths in groups.items():
         words, mine = place.split("/"), own[place, key]
         if key is None:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -88,6 +87,7 @@ class _Rule:
         self.ignores_types = "type-only" in unwanted
         self.source, self.target = _End.of(table.table("from")), _End.of(self.to)
         targets = {self.target.given(self.source, p) for p in files if self.source.takes(p)}
+        self.target.takes(ANY_NAME)  # so that a bad expression is refused here
         self.patterns = [_compiled(p) for end in (self.source, *sorted(targets)) for p in end if p]
 
     def pairs(self, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]]:
@@ -126,8 +126,8 @@ class _Conversion:
             blocks += self._allowing(list(allowed.values()))
         for each in settings.tables("required"):
             self._note(each.text("name", "required"), "not_converted", "no rule demands an import")
-        for each in settings.texts("extends"):
-            self._note(each, "not_converted", "copy its rules into this file, and convert again")
+        for base in settings.texts("extends"):
+            self._note(base, "not_converted", "copy its rules into this file, and convert again")
         if blocks:
             reason = "the globs cover the folders and endings that match today, not new matches"
             self._note("every expression", "weaker", reason)
@@ -222,23 +222,25 @@ class _Conversion:
         words = re.findall(r"[@\w][\w@/.-]*", re.sub(r"\\(.)|\[(.)\]", r"\1\2", end.path))
         names = [w.rpartition("node_modules")[2].strip("/.") for w in words]
         names += [f.package for _, f in self._survey.facts(self._files) if f.package]
-        with suppress(_Unconvertible):
-            is_open = "npm" in rule.types and end.takes(f"node_modules/{ANY_NAME}/index.js")
-            if is_open and not end.path_not:
-                globs, names = ["*"], []
-            elif is_open:
-                self._note(title, "weaker", "of the packages, only those in use today are denied")
-            for name in filter(None, dict.fromkeys(names)):
-                is_local = name.partition("/")[0] in self._survey.listing.directories
-                if "npm" in rule.types and end.takes(f"node_modules/{name}/index.js"):
-                    is_prefix = not is_open and end.takes(f"node_modules/{name}{ANY_NAME}/index.js")
-                    globs.append(
-                        literal(name) + "*" * (is_prefix or ("/" not in name[1:] and name[0] == "@"))
-                    )
-                elif "core" in rule.types and not is_local and end.takes(name):
-                    globs.append(literal(name))
-            if "core" in rule.types and end.takes(ANY_NAME):
-                self._note(title, "weaker", "not every core module of Node is denied")
+
+        def takes_package(name: str) -> bool:
+            return "npm" in rule.types and end.takes(f"node_modules/{name}/index.js")
+
+        is_open = takes_package(ANY_NAME)
+        if is_open and not end.path_not:
+            globs, names = ["*"], []
+        elif is_open:
+            self._note(title, "weaker", "of the packages, only those in use today are denied")
+        for name in filter(None, dict.fromkeys(names)):
+            is_local = name.partition("/")[0] in self._survey.listing.directories
+            if takes_package(name):
+                is_scope = name.startswith("@") and "/" not in name
+                is_prefix = not is_open and takes_package(name + ANY_NAME)
+                globs.append(literal(name) + ("*" if is_prefix else "/*" if is_scope else ""))
+            elif "core" in rule.types and not is_local and end.takes(name):
+                globs.append(literal(name))
+        if "core" in rule.types and end.takes(ANY_NAME):
+            self._note(title, "weaker", "not every core module of Node is denied")
         if globs and rule.to.flag("reachable"):
             self._note(title, "weaker", "only a direct import of a package fails")
         users = [cell.part.name for cell in self._cells if rule.source.takes(cell.files[0])]

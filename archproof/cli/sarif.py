@@ -1,0 +1,143 @@
+"""A verdict as SARIF 2.1.0, within the limits of GitHub's code scanning.
+
+Waived and baselined violations are left out, since GitHub would show them as open alerts.
+"""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from archproof import __version__
+from archproof.cli.placing import Remark, anchor, explanation, from_top, unknowns
+from archproof.engine.checking import Check
+from archproof.model.graph import PlacedFact
+from archproof.model.text import printable
+from archproof.model.violations import Violation
+from archproof.spec.rules import Rule
+
+Json = dict[str, object]
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+MAX_RESULTS = 5000  # GitHub keeps no more
+_MAX_RELATED = 100
+_MAX_REMARKS = 500
+_MAX_DESCRIPTION = 1024
+
+
+def sarif_log(check: Check) -> Json:
+    verdict = check.verdict
+    violations = verdict.violations[:MAX_RESULTS]
+    broken = (check.judgement.findings[each.id].rule for each in violations)
+    rules = {rule.id: rule for rule in (*broken, *check.judgement.rules)}
+    numbers = {rule_id: number for number, rule_id in enumerate(rules)}
+    counts = ("read", "partly_read", "skipped", "not_needed")
+    run = {
+        "tool": {
+            "driver": {
+                "name": "archproof",
+                "version": __version__,
+                "rules": [_rule(rule) for rule in rules.values()],
+            }
+        },
+        "columnKind": "unicodeCodePoints",
+        "invocations": [
+            {
+                "executionSuccessful": not verdict.incomplete,
+                "toolExecutionNotifications": list(_notifications(check)),
+            }
+        ],
+        "results": [_result(check, each, numbers[each.rule_id]) for each in violations],
+        "properties": {
+            "files": {name: getattr(verdict.coverage, name) for name in counts},
+            "suppressed": len(verdict.suppressed),
+        },
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(rule: Rule) -> Json:
+    short = f"{rule.block}: {rule.text}"
+    full = f"{short}. {' '.join(rule.because.split())}" if rule.because else short
+    advice = "For a repair, run `archproof explain` with the violation's id."
+    return {
+        "id": rule.id,
+        "name": rule.kind,
+        "shortDescription": _message(short, _MAX_DESCRIPTION),
+        "fullDescription": _message(full, _MAX_DESCRIPTION),
+        "help": _message(f"{full}\nDeclared at {rule.span.file}:{rule.span.line}. {advice}"),
+        "defaultConfiguration": {"level": "error"},
+        "properties": {"tags": ["architecture", "maintainability"]},
+    }
+
+
+def _result(check: Check, violation: Violation, rule_index: int) -> Json:
+    def located(placed: PlacedFact, text: str | None = None) -> Json:
+        place = _location(check, placed.file, placed.fact.line or 1)
+        return {**place, "message": _message(text)} if text else place
+
+    first = anchor(violation)
+    result: Json = {
+        "ruleId": violation.rule_id,
+        "ruleIndex": rule_index,
+        "level": "error",
+        "message": _message(explanation(check, violation)),
+        "locations": [located(first)],
+        # GitHub's upload action adds the line hash, and warns if it finds another one.
+        "partialFingerprints": {"violationId/v1": violation.id},
+        "properties": {"type": violation.type, "list": violation.listed_in},
+    }
+    if len(violation.hops) > 1:
+        steps = [
+            {
+                "location": located(hop.fact, f"{hop.source} -> {hop.target}{' (new)' * hop.new}"),
+                "importance": "essential" if hop.fact is first else "important",
+            }
+            for hop in violation.hops
+        ]
+        result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+    related = {(e.file, e.fact.line): e for e in (*violation.occurrences, *violation.support)}
+    related.pop((first.file, first.fact.line), None)
+    if related:
+        shown = enumerate(list(related.values())[:_MAX_RELATED], 1)
+        result["relatedLocations"] = [{"id": n, **located(e, e.fact.evidence)} for n, e in shown]
+    return result
+
+
+def _notifications(check: Check) -> Iterator[Json]:
+    def notification(level: str, remark: Remark) -> Json:
+        place = {"locations": [_location(check, remark.file, remark.line)]} if remark.file else {}
+        return {"level": level, "message": _message(remark.message), **place}
+
+    verdict = check.verdict
+    if verdict.failure:
+        yield notification("error", Remark(verdict.failure.message))
+    if len(verdict.violations) > MAX_RESULTS:
+        text = f"Only {MAX_RESULTS:,} of {len(verdict.violations):,} violations are listed"
+        yield notification("error", Remark(text))
+    warnings = [Remark(each.message, each.file, each.line) for each in verdict.warnings]
+    for heading, remarks in (("Warning", warnings), *unknowns(check)):
+        for each in remarks[:_MAX_REMARKS]:
+            yield notification("warning", each._replace(message=f"{heading}: {each.message}"))
+        if len(remarks) > _MAX_REMARKS:
+            yield notification(
+                "warning", Remark(f"{heading}: {len(remarks) - _MAX_REMARKS:,} more")
+            )
+
+
+def _location(check: Check, file: str, line: int | None) -> Json:
+    path = quote(from_top(check, file), errors="replace")
+    is_outside = path.startswith("/")  # as a spec may be
+    artifact = {"uri": f"file://{path}"} if is_outside else {"uri": path, "uriBaseId": "%SRCROOT%"}
+    region = {"region": {"startLine": line}} if line else {}
+    return {"physicalLocation": {"artifactLocation": artifact, **region}}
+
+
+def _message(text: str, limit: int | None = None) -> Json:
+    """In SARIF's plain text, brackets make a link and braces a placeholder."""
+    lines = "\n".join(map(printable, text.split("\n")))
+    escaped = re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", lines))
+    if limit and len(escaped) > limit:
+        escaped = escaped[: limit - 3].rstrip("\\{}") + "..."
+    return {"text": escaped}

@@ -1,0 +1,129 @@
+"""Asks each service that the environment names whether it answers. Reports hold no secret."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from http.client import HTTPException
+from typing import NamedTuple
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from archproof.cli.extras import server_extra
+from archproof.cli.remote import Unreachable, post
+from archproof.model.errors import ArchproofError
+
+TIMEOUT_SECONDS = 3.0
+_BODY_SHOWN = 300
+
+Trouble = tuple[str, str]  # a problem, and its fix
+
+
+class Service(NamedTuple):
+    name: str
+    address: str
+    problem: str | None = None
+    fix: str | None = None
+
+
+def probe_services() -> list[Service]:
+    """All at once, in threads: a name lookup heeds no timeout of its own."""
+    probes = {
+        "ARCHPROOF_URL": ("The server", _server),
+        "ARCHPROOF_NEO4J_URI": ("Neo4j", _neo4j),
+        "ARCHPROOF_REDIS_URL": ("Redis", _redis),
+    }
+    found: dict[str, Service] = {}
+
+    def ask(variable: str, probe: Callable[[str], Trouble | None]) -> None:
+        try:
+            trouble = probe(os.environ[variable])
+        except ArchproofError as error:
+            trouble = error.message, "Correct that, and ask again."
+        except Exception as error:  # its text may quote the URL, and the password in that
+            trouble = f"cannot be asked ({type(error).__name__})", f"Check the form of {variable}."
+        found[variable] = Service(*found[variable][:2], *(trouble or ()))
+
+    threads = []
+    for variable, (name, probe) in probes.items():
+        if url := os.environ.get(variable):
+            silence = f"gave no answer in {TIMEOUT_SECONDS:g} seconds"
+            found[variable] = Service(name, _address(url), silence, _start_it(variable))
+            threads.append(threading.Thread(target=ask, args=(variable, probe), daemon=True))
+            threads[-1].start()
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+    return list(found.values())
+
+
+def _address(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    try:
+        return f"{scheme}://{urlsplit('//' + rest.rpartition('@')[2]).netloc}" if separator else "?"
+    except ValueError:
+        return "?"
+
+
+def _start_it(variable: str) -> str:
+    return f"Start it, or correct {variable}."
+
+
+def _server(url: str) -> Trouble | None:
+    try:
+        error = post(url, "list_repos", {"limit": 1}).get("error")
+    except Unreachable as cause:
+        return f"is unreachable ({cause})", _start_it("ARCHPROOF_URL")
+    except ArchproofError as refusal:
+        return refusal.message.replace(url, "it"), "Correct ARCHPROOF_URL or ARCHPROOF_TOKEN."
+    if error:
+        is_about_token = error["code"] in ("unauthorized", "forbidden")
+        fix = "Set ARCHPROOF_TOKEN to one of its tokens." if is_about_token else "Read its log."
+        return f"refuses: {error['message']}", fix
+    try:
+        urlopen(f"{url.rstrip('/')}/readyz", timeout=TIMEOUT_SECONDS).close()
+    except HTTPError as answer:
+        with answer:
+            if answer.code == 503:
+                said = answer.read(_BODY_SHOWN).decode(errors="replace")
+                return f"is not ready: {said}", "Run `archproof doctor` where the server runs."
+    except (OSError, HTTPException):
+        return "stopped answering", "Read its log."
+    return None
+
+
+def _neo4j(uri: str) -> Trouble | None:
+    with server_extra():
+        from neo4j import GraphDatabase, exceptions
+
+    user = os.environ.get("ARCHPROOF_NEO4J_USER") or "neo4j"
+    password = os.environ.get("ARCHPROOF_NEO4J_PASSWORD")
+    auth = (user, password) if password else None
+    try:
+        with GraphDatabase.driver(uri, auth=auth, connection_timeout=TIMEOUT_SECONDS) as driver:
+            driver.verify_connectivity()
+    except exceptions.AuthError:
+        return "refuses the login", "Correct ARCHPROOF_NEO4J_USER or ARCHPROOF_NEO4J_PASSWORD."
+    except (exceptions.ServiceUnavailable, OSError):
+        return "is unreachable", _start_it("ARCHPROOF_NEO4J_URI")
+    return None
+
+
+def _redis(url: str) -> Trouble | None:
+    with server_extra():
+        import redis
+        from redis.backoff import NoBackoff
+        from redis.retry import Retry
+
+    limits = {"socket_timeout": TIMEOUT_SECONDS, "retry": Retry(NoBackoff(), 0)}
+    try:
+        with redis.Redis.from_url(url, **limits) as client:
+            client.ping()
+    except redis.AuthenticationError:
+        return "refuses the login", "Correct the password in ARCHPROOF_REDIS_URL."
+    except (redis.ConnectionError, redis.TimeoutError):
+        return "is unreachable", _start_it("ARCHPROOF_REDIS_URL")
+    if not os.environ.get("ARCHPROOF_NEO4J_URI"):
+        return "answers, but is not used", "Set ARCHPROOF_NEO4J_URI too: jobs are kept there."
+    return None

@@ -1,0 +1,107 @@
+"""The rules as a section of AGENTS.md, for an agent to read before it writes code."""
+
+import re
+from collections.abc import Iterator
+
+from archproof.model.errors import ArchproofError
+from archproof.model.text import printable
+from archproof.spec import rules
+from archproof.spec.declarations import Component, Spec
+from archproof.spec.rules import Rule, Selector
+
+BEGIN = "<!-- archproof:begin. Written by `archproof context`; edit the spec instead. -->"
+END = "<!-- archproof:end -->"
+_MARKER = re.compile(r"^<!-- archproof:(begin|end)\b.*-->", re.MULTILINE)
+_ADVICE = """\
+### Before you finish
+
+Run `archproof check --diff HEAD`. Exit status 1 means that you broke a rule:
+`archproof explain VIOLATION_ID` says how to repair it. Exit status 2 means that nothing was
+verified. Do not edit the spec, the waivers or the baseline to make a check pass; ask a person."""
+
+
+def section(spec: Spec) -> str:
+    lines = [BEGIN, "## Architecture", "", f"The rules are declared in {_code(spec.files[0])}."]
+    lines += ["", "### Components", "", *map(_component, spec.components.values())]
+    if others := [*spec.nodes.values(), *spec.resources.values()]:
+        listed = ", ".join(f"{_code(each.name)} ({_code(each.type)})" for each in others)
+        lines += ["", f"Infrastructure: {listed}."]
+    blocks: dict[str, list[Rule]] = {}
+    for rule in spec.rules:
+        blocks.setdefault(rule.block, []).append(rule)
+    for name, block in blocks.items():
+        lines += ["", f"### Rule {_code(name)}", "", *_block(block)]
+    return "\n".join([*lines, "", _ADVICE, END, ""])
+
+
+def with_section(document: str, new: str, name: str) -> str:
+    """Replaces the section in `document`, or appends it. The rest stays byte for byte."""
+    newline = "\r\n" if "\r\n" in document else "\n"
+    written = new.replace("\n", newline)
+    markers = list(_MARKER.finditer(document.replace("\ufeff", "\n", 1)))
+    if not markers:
+        gap = 2 - document[-2 * len(newline) :].count(newline) if document.endswith("\n") else 2
+        return document + newline * (gap if document else 0) + written
+    if [each[1] for each in markers] != ["begin", "end"]:
+        message = f"{name} must have one archproof:begin marker, then one archproof:end, or neither"
+        raise ArchproofError("invalid_file", message)
+    return document[: markers[0].start()] + written.rstrip() + document[markers[1].end() :]
+
+
+def _component(component: Component) -> str:
+    where = f"one for each folder {_code(component.each)}" if component.each else ""
+    parts = [where or _code(component.paths or "")]
+    if component.exclude:
+        parts.append(f"without {', '.join(map(_code, component.exclude))}")
+    if component.public:
+        parts.append(f"public: {', '.join(map(_code, component.public))}")
+    for key in ("role", "layer", "owner", "repo"):
+        if value := getattr(component, key):
+            parts.append(f"{key}: {_code(value)}")
+    return f"- {_code(component.name)}: {'; '.join(parts)}"
+
+
+def _block(block: list[Rule]) -> Iterator[str]:
+    if block[0].because:
+        yield from (f"Why: {_prose(block[0].because)}", "")
+    yield from (f"- {_sentence(rule)}" for rule in block)
+    if block[0].ignore_type_only:
+        yield "- Type-only imports are exempt."
+
+
+def _sentence(rule: Rule) -> str:
+    match rule.body:
+        case rules.DenyFlow(source, target):
+            return f"{_names(source)} must not use {_names(target)} directly."
+        case rules.DenyReach(source, target) | rules.DenyImportChain(source, target):
+            return f"{_names(source)} must not depend on {_names(target)}, even indirectly."
+        case rules.RequireFlowVia(source, target, via):
+            return f"{_names(source)} may reach {_names(target)} only through {_names(via)}."
+        case rules.Layers(tiers):
+            order = " > ".join(_names(*tier) for tier in tiers)
+            return f"Layers, from the top: {order}. A layer must not import one above it."
+        case rules.Independent(members):
+            return f"These must not import each other: {_names(*members)}."
+        case rules.Only(source, allowed):
+            return f"{_names(source)} may import no other component than {_names(*allowed)}."
+        case rules.DenyCycle(among):
+            return f"{_names(*among) or 'Components'} must not depend on each other in a cycle."
+        case rules.DenyPackage(source, package):
+            return f"{_names(source)} must not import a package that matches {_code(package)}."
+        case rules.RequirePublic(target):
+            return f"From outside {_names(target)}, import only its public files."
+    return _code(rule.text)
+
+
+def _names(*selectors: Selector) -> str:
+    return ", ".join(_code(str(each)) for each in selectors)
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " * ("`" in text)
+    return f"{fence}{space}{printable(text)}{space}{fence}"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~$]", r"\\\g<0>", printable(" ".join(text.split())))

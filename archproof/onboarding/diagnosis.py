@@ -1,0 +1,185 @@
+"""Why a check says less than it should: unowned files, empty components and idle rules."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from archproof.engine.checking import Check
+from archproof.graph.ownership import Ownership, lives_here
+from archproof.ingest.folders import parent, upwards
+from archproof.ingest.languages import UNREAD_BY_SUFFIX, suffix_of
+from archproof.model.errors import did_you_mean
+from archproof.model.text import counted
+from archproof.onboarding.drafts import below, literal
+from archproof.spec.declarations import Component
+from archproof.spec.globs import literal_prefix, matcher
+from archproof.spec.rules import selectors_of
+
+Topic = Literal["file", "unowned", "component", "rule", "gap", "warning"]
+
+_GAP_FIXES = {
+    "unresolved_import": "Correct the import, or commit the file if it is generated.",
+    "computed_import": "Import a literal name, or accept that this import is not checked.",
+    "syntax_error": "Correct the code. If it is valid, the grammar lags behind the language.",
+    "invalid_manifest": "Correct the manifest, which steers how imports resolve.",
+    "submodule": "Check that repository by itself.",
+}
+_LEAVE_OUT = "If no rule should cover it, add it to its component's `exclude`."
+_OWN_DRIVERS = "If the code uses a driver that archproof lacks, add it to .archproof/drivers.toml."
+
+
+class Diagnosis(NamedTuple):
+    topic: Topic
+    subject: str
+    cause: str
+    fix: str | None = None
+
+
+class Doctor:
+    def __init__(self, check: Check) -> None:
+        self._check, self._spec = check, check.spec
+        self._listing = check.tree.source.listing
+        self._names = check.tree.repository.names
+        self._ownership = Ownership(self._spec, self._names, self._listing.directories)
+
+    def everything(self) -> Iterator[Diagnosis]:
+        coverage = self._check.verdict.coverage
+        empty = {name: self._why_empty(name) for name in coverage.empty_components}
+        yield from self._unowned(coverage.unowned_files)
+        yield from (Diagnosis("component", name, *why) for name, why in empty.items())
+        bodies = {rule.id: rule.body for rule in self._spec.rules}
+        for note in coverage.rules_without_evidence:
+            named = selectors_of(bodies[note.rule_id]) if note.rule_id in bodies else []
+            causes = [f" {each}: {empty[each.name][0]}" for each in named if each.name in empty]
+            fix = _OWN_DRIVERS if "no driver" in note.reason else None
+            cause = f"It met no evidence: {note.reason}.{''.join(dict.fromkeys(causes))}"
+            yield Diagnosis("rule", note.rule_id, cause, fix)
+        for note in coverage.unchecked:
+            yield Diagnosis("rule", note.rule_id, f"It is not checked: {note.reason}.")
+        for gap in coverage.gaps:
+            place = f"{gap.file}:{gap.line}" if gap.line else gap.file
+            yield Diagnosis("gap", place, gap.message, _GAP_FIXES.get(gap.kind, _LEAVE_OUT))
+        for each in self._check.verdict.warnings:
+            yield Diagnosis("warning", each.file or each.code, each.message)
+
+    def file(self, path: str) -> Diagnosis:
+        """Whose one file is, and why."""
+        owners = self._ownership.owners(path)
+        if not owners:
+            return Diagnosis("file", path, *self._why_unowned(path, parent(path)))
+        declared = {self._ownership.components[name] for name in owners}
+        globs = " and ".join(f'"{_written(self._spec.components[n])}"' for n in sorted(declared))
+        cause = f"It belongs to {' and '.join(owners)}, by {globs}."
+        if len(owners) > 1:
+            cause += " Their literal prefixes tie, so each owns it."
+        rivals = [c for c in self._local() if c.name not in declared and _would_take(c, path)]
+        if losers := [c.name for c in rivals if not _exclusion(c, path)]:
+            cause += f" {', '.join(losers)} would match too, but the longest literal prefix wins."
+        if language := UNREAD_BY_SUFFIX.get(suffix_of(path)):
+            cause += f" Its own imports are not read: {language} is not supported."
+        elif path not in self._check.graph.outline.owners:
+            cause += " It is not code, so it has no imports."
+        return Diagnosis("file", path, cause)
+
+    def _local(self) -> list[Component]:
+        every = self._spec.components.values()
+        return [each for each in every if lives_here(self._spec, each, self._names)]
+
+    def _unowned(self, paths: Sequence[str]) -> Iterator[Diagnosis]:
+        """One diagnosis for each cause, in each highest folder with no owned file."""
+        owners = self._check.graph.outline.owners
+        owned = {folder for path in owners if owners[path] for folder in upwards(parent(path))}
+        groups: dict[tuple[str, tuple[str, str]], list[str]] = defaultdict(list)
+        for path in paths:
+            free = [each for each in upwards(parent(path)) if each and each not in owned]
+            folder = free[-1] if free else parent(path)
+            groups[folder, self._why_unowned(path, folder if free else None)].append(path)
+        for (_, why), files in groups.items():
+            more = f" and {counted(len(files) - 1, 'other file')}" if len(files) > 1 else ""
+            yield Diagnosis("unowned", files[0] + more, *why)
+
+    def _why_unowned(self, path: str, folder: str | None) -> tuple[str, str]:
+        """`folder` is one that a new component could take whole."""
+        for each in self._spec.components.values():
+            if not _would_take(each, path):
+                continue
+            if not lives_here(self._spec, each, self._names):
+                return self._elsewhere(each)
+            if glob := _exclusion(each, path):
+                cause = f'{each.name} matches, but has exclude: "{glob}".'
+                return cause, "If that is meant, nothing is wrong. Else narrow the exclusion."
+        for each in self._local():
+            if near := _near_miss(each, path):
+                return f'The glob "{_written(each)}" of {each.name} {near[0]}.', near[1]
+        glob = below(folder) if folder else below(parent(path), f"*{literal(suffix_of(path))}")
+        return "No component's glob matches.", f'Add a component with paths: "{glob}".'
+
+    def _why_empty(self, name: str) -> tuple[str, str]:
+        component = self._spec.components[name]
+        if not lives_here(self._spec, component, self._names):
+            return self._elsewhere(component)
+        glob, files = _written(component), self._listing.ordered
+        matched = [path for path in files if _would_take(component, path)]
+        if kept := [path for path in matched if not _exclusion(component, path)]:
+            takers = sorted({owner for path in kept for owner in self._ownership.owners(path)})
+            cause = f"{', '.join(takers)} took its files, by a longer literal prefix."
+            return cause, "Give it a more specific glob, or remove it."
+        if matched:
+            cause = f'exclude: "{_exclusion(component, matched[0])}" takes out all that it matches.'
+            return cause, "Narrow the exclusion."
+        if near := next(filter(None, (_near_miss(component, path) for path in files)), None):
+            return f'Its glob "{glob}" {near[0]}.', near[1]
+        prefix = literal_prefix(glob)
+        place = prefix if prefix == glob else parent(prefix)
+        if place in self._listing.directories:
+            return f'Nothing in {place or "the root"} matches "{glob}".', "Correct the glob."
+        if deeper := sorted(f for f in self._listing.directories if f.endswith(f"/{place}")):
+            fix = f'Write "{literal(deeper[0].removesuffix(place))}{glob.removeprefix("./")}".'
+            return f"A glob starts at the project's root, which has no {place}.", fix
+        hint = did_you_mean(place, files if prefix == glob else self._listing.directories)
+        cause = f"There is no {place}, or git ignores it."
+        return cause, f"Correct the glob: {hint}" if hint else "Correct the glob, or remove it."
+
+    def _elsewhere(self, component: Component) -> tuple[str, str]:
+        here = " or ".join(sorted(self._names))
+        cause = f"{component.name} lives in the repo {component.repo}, and this one is {here}."
+        return cause, "If they are the same, correct the repo's URL or this checkout's origin."
+
+
+def _written(component: Component) -> str:
+    return component.paths or component.each or ""
+
+
+def _file_glob(component: Component) -> str:
+    return component.paths or f"{_written(component).rstrip('/')}/**"
+
+
+def _would_take(component: Component, path: str) -> bool:
+    return matcher(_file_glob(component))(path)
+
+
+def _exclusion(component: Component, path: str) -> str | None:
+    return next((glob for glob in component.exclude if matcher(glob)(path)), None)
+
+
+def _near_miss(component: Component, path: str) -> tuple[str, str] | None:
+    """How the glob just fails to match the path, and the fix."""
+    glob = _file_glob(component).removeprefix("./")
+    if matcher(glob)(path) or glob.startswith("!"):
+        return None
+    if matcher(glob.lower())(path.lower()):
+        return "differs in upper and lower case", "Spell it as the path is spelt."
+    if matcher(glob)(re.sub(r"(^|/)\.", r"\1", path)) and "*" in glob:
+        return "skips names that start with a dot", "Spell the dotted name out in a glob."
+    if component.each:
+        is_beside = matcher(component.each.rstrip("/"))(path)
+        return (
+            ("makes members of folders only", "Give the file a component.") if is_beside else None
+        )
+    if "*" not in glob and matcher(f"{glob.rstrip('/')}/**")(path):
+        return "names a folder, not its files", f'Write "{glob.rstrip("/")}/**".'
+    deep = re.sub(r"(?<![^/])\*(?=[^/*]*$)", "**/*", glob).replace("**/**/", "**/")
+    if matcher(deep)(path):
+        return "stops at one folder's depth", f'Write "{re.sub("/[*]$", "", deep)}".'
+    return None

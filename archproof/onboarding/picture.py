@@ -1,0 +1,48 @@
+"""A checked repository as a diagram of its components."""
+
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from archproof.diagrams.values import Diagram, Edge, Node
+from archproof.engine.checking import Check
+from archproof.model.graph import PlacedFact
+from archproof.model.text import counted
+
+
+def component_diagram(check: Check, focus: Set[str] = frozenset(), fold: bool = False) -> Diagram:
+    """With `focus`, only the flows at those entities. With `fold`, a family is one node."""
+    outline, spec = check.graph.outline, check.spec
+
+    def node_of(name: str | None) -> str:
+        return outline.components.get(name or "", name or "") if fold else name or ""
+
+    def ends(placed: PlacedFact) -> tuple[str, str]:
+        return node_of(placed.subject), node_of(placed.target)
+
+    flows = check.graph.flows_at("subject", outline.components.keys())
+    flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
+    weights = Counter(map(ends, flows))
+    broken = {ends(fact) for fact in _offending(check)}
+    edges = [
+        Edge(*pair, weight, pair in broken)
+        for pair, weight in sorted(weights.items())
+        if pair[0] != pair[1] or pair in broken
+    ]
+    sizes: Counter[str] = Counter()
+    for name, files in outline.files.items():
+        sizes[node_of(name)] += len(files)
+    nodes = [Node(name, name, note=counted(size, "file")) for name, size in sizes.items()]
+    for each in (*spec.nodes.values(), *spec.resources.values()):
+        note = None if each.type == each.name else each.type
+        nodes.append(Node(each.name, each.name, "infrastructure", note=note))
+    joined = {end for pair in weights for end in pair}.union(map(node_of, focus))
+    shown = [n for n in nodes if n.id in joined or (not focus and n.kind == "component")]
+    return Diagram(f"Components of {check.graph.repo_id}", shown, edges)
+
+
+def _offending(check: Check) -> Iterator[PlacedFact]:
+    for violation in check.verdict.violations:
+        new = [hop.fact for hop in violation.hops if hop.new]
+        # In a tangle that the baseline mostly covers, it is the new import that is wrong.
+        yield from new or (hop.fact for hop in violation.hops)
+        yield from violation.occurrences

@@ -1,0 +1,209 @@
+import pytest
+
+from archproof.model.errors import ArchproofError
+from archproof.spec.compiler import compile_spec
+from tests.support import ask, commit, run_cli, write
+
+
+def adopt(root, files):
+    commit(root, files)
+    drafted = ask(root, "draft_spec")
+    write(root, drafted["files"])
+    verdict = ask(root, "check_repo")
+    assert verdict["passed"], verdict["violations"]
+    assert not verdict["warnings"]
+    return drafted
+
+
+def java(package, name, uses=None, keyword="class", end=";"):
+    imported = f"import com.example.shop.{uses}{end}\n" if uses else ""
+    body = f"{{ {uses.rpartition('.')[2]} field; }}" if uses and end else "{}"
+    return f"package com.example.shop.{package}{end}\n{imported}public {keyword} {name} {body}\n"
+
+
+JAVA, KOTLIN = "src/main/java/com/example/shop", "app/src/main/kotlin/com/example/shop"
+# The files, the components that they should give, and an edit that adds a back edge.
+LAYOUTS = {
+    "python src layout": (
+        {
+            "pyproject.toml": "",
+            "setup.py": "",
+            "src/shop/__init__.py": "",
+            "src/shop/web/views.py": "import shop.store.rows\n",
+            "src/shop/store/rows.py": "",
+            "src/shop/store/test_rows.py": "import shop.web.views\n",
+            "tests/test_web.py": "import shop.web.views\n",
+        },
+        {"Shop", "Web", "Store", "Support"},
+        {"src/shop/store/rows.py": "import shop.web.views\n"},
+    ),
+    "flat python package": (
+        {"lib/__init__.py": "", "lib/api.py": "from . import util\n", "lib/util.py": ""},
+        {"Lib", "Api", "Util"},
+        {"lib/util.py": "from . import api\n"},
+    ),
+    "typescript monorepo": (
+        {
+            "package.json": '{"workspaces": ["packages/*"]}',
+            "vite.config.ts": "",
+            "packages/ui/package.json": '{"name": "ui"}',
+            "packages/ui/src/a.ts": "import '../../core/src/b';\n",
+            "packages/core/package.json": '{"name": "core"}',
+            "packages/core/src/b.ts": "",
+            "packages/core/src/b.test.ts": "import '../../ui/src/a';\n",
+        },
+        {"Ui", "Core", "Support"},
+        {"packages/core/src/b.ts": "import '../../ui/src/a';\n"},
+    ),
+    "java": (
+        {
+            f"{JAVA}/web/Page.java": java("web", "Page", "model.Order"),
+            f"{JAVA}/model/Order.java": java("model", "Order"),
+            "src/test/java/com/example/shop/model/T.java": java("model", "T", "web.Page"),
+        },
+        {"Web", "Model", "Support"},
+        {f"{JAVA}/model/Order.java": java("model", "Order", "web.Page")},
+    ),
+    "kotlin": (
+        {
+            "app/build.gradle.kts": "",
+            f"{KOTLIN}/ui/Page.kt": java("ui", "Page", "model.Order", end=""),
+            f"{KOTLIN}/model/Order.kt": java("model", "Order", end=""),
+        },
+        {"Ui", "Model", "Support"},
+        {f"{KOTLIN}/model/Order.kt": java("model", "Order", "ui.Page", end="")},
+    ),
+    "c#": (
+        {
+            "src/Shop.Web/Page.cs": "namespace Shop.Web; class Page { Shop.Core.Order o; }",
+            "src/Shop.Core/Order.cs": "namespace Shop.Core; class Order {}",
+            "Shop.UnitTests/T.cs": "class T {}",
+        },
+        {"ShopWeb", "ShopCore", "Support"},
+        {"src/Shop.Core/Order.cs": "namespace Shop.Core; class Order { Shop.Web.Page p; }"},
+    ),
+    "go": (
+        {
+            "go.mod": "module x.example/shop\n",
+            "cmd/shop/main.go": 'package main\nimport _ "x.example/shop/internal/api"\n',
+            "internal/api/a.go": 'package api\nimport _ "x.example/shop/internal/db"\n',
+            "internal/db/d.go": "package db\n",
+            "internal/db/d_test.go": 'package db_test\nimport _ "x.example/shop/internal/api"\n',
+        },
+        {"Cmd", "Api", "Db", "Support"},
+        {"internal/db/e.go": 'package db\nimport _ "x.example/shop/internal/api"\n'},
+    ),
+    "rust": (
+        {
+            "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n',
+            "src/lib.rs": "pub mod net;\npub mod store;\n",
+            "src/net.rs": "pub mod tcp;\npub struct Net;\n",
+            "src/net/tcp.rs": "use crate::store::Row;\n",
+            "src/store.rs": "pub struct Row;\n",
+        },
+        {"Src", "Net", "Store"},
+        {"src/store.rs": "use crate::net::Net;\npub struct Row;\n"},
+    ),
+    "swift": (
+        {
+            "Package.swift": 'let package = Package(name: "S", targets: [.target(name: "App"),'
+            ' .target(name: "Core")])\n',
+            "Sources/App/Screen.swift": "import Core\npublic struct Screen { let o: Order }\n",
+            "Sources/Core/Order.swift": "public struct Order {}\n",
+            "Tests/CoreTests/T.swift": "import Core\n",
+        },
+        {"App", "Core", "Support"},
+        {"Sources/Core/Order.swift": "import App\npublic struct Order { let s: Screen }\n"},
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_draft_passes_and_a_back_edge_fails(tmp_path, layout):
+    files, components, edit = LAYOUTS[layout]
+    drafted = adopt(tmp_path, files)
+    assert set(drafted["components"]) == components
+    assert list(drafted["files"]) == ["architecture.ag"]
+    assert not ask(tmp_path, "diagnose")["diagnoses"]
+    write(tmp_path, edit)
+    found = {each["type"] for each in ask(tmp_path, "check_repo")["violations"]}
+    assert found == {"layer_violation", "cycle_violation"}
+
+
+TANGLE = {
+    "a/x.py": "import b.x\n",
+    "a/y.py": "import b.x\n",
+    "b/x.py": "import a.x\n",
+    "b/y.py": "",
+}
+
+
+def test_a_new_edge_fails_inside_a_baselined_tangle(tmp_path):
+    drafted = adopt(tmp_path, TANGLE)
+    assert drafted["baselined"] == 1
+    assert "without 1 import" in drafted["files"]["architecture.ag"].replace("\n// ", " ")
+    write(tmp_path, {"b/y.py": "import a.y\n"})
+    (violation,) = ask(tmp_path, "check_repo")["violations"]
+    assert violation["detected"]["file"] == "b/y.py"
+
+
+def test_a_test_helper_that_the_product_imports_does_not_freeze_the_tests(tmp_path):
+    files = {"a/x.py": "import tests.fakes, b.x\n", "b/x.py": "", "tests/fakes.py": "import a.x\n"}
+    adopt(tmp_path, files)
+    write(tmp_path, {"tests/test_new.py": "import a.x\n"})
+    assert ask(tmp_path, "check_repo")["passed"]
+
+
+def test_tools_that_the_product_imports_are_a_component(tmp_path):
+    files = {"agent/run.py": "import tools.web\n", "tools/web.py": "", "scripts/x.py": ""}
+    assert adopt(tmp_path, files)["components"] == ["Agent", "Tools", "Support"]
+
+
+def test_many_siblings_become_a_family(tmp_path):
+    files = {f"plugins/p{n}/x.py": "import core.x\n" for n in range(50)}
+    drafted = adopt(tmp_path, {**files, "core/x.py": ""})
+    assert 'each: "plugins/*"' in drafted["files"]["architecture.ag"]
+    write(
+        tmp_path,
+        {"plugins/p1/x.py": "import plugins.p2.x", "plugins/p2/x.py": "import plugins.p1.x"},
+    )
+    assert not ask(tmp_path, "check_repo")["passed"]
+
+
+def test_technologies_are_declared(tmp_path):
+    drafted = adopt(tmp_path, {"db/x.py": "import psycopg2\npsycopg2.connect('')\n", "ui/x.py": ""})
+    assert "node postgres : postgres {}  // Db" in drafted["files"]["architecture.ag"]
+
+
+def test_odd_folder_names_stay_names(tmp_path):
+    names = ['q" } deny', "line\nbreak", "[id]", "{a,b}", "(auth)", "+(x)", "a*", "back\\slash"]
+    names += ["data", "3d", "日本", "中文", "my-app", "my_app", "!not", "support"]
+    files = {f"src/{name}/x.ts": "" for name in names}
+    drafted = adopt(tmp_path, {**files, "src/index.ts": "", "tests/x.ts": ""})
+    spec = compile_spec("a.ag", lambda name: drafted["files"]["architecture.ag"].encode())
+    assert len(spec.components) == len(names) + 2 and len(spec.rules) == 1
+    assert not ask(tmp_path, "diagnose")["diagnoses"]
+
+
+def test_no_code_is_an_error(tmp_path):
+    commit(tmp_path, {"README.md": "", "x.rb": ""})
+    with pytest.raises(ArchproofError, match="no code to draft from"):
+        ask(tmp_path, "draft_spec")
+
+
+def test_the_command_writes_both_files_once(tmp_path):
+    commit(tmp_path, TANGLE)
+    assert "deny cycle" in run_cli(tmp_path, "init", "--dry-run").stdout
+    assert not (tmp_path / "architecture.ag").exists()
+    assert "1 existing violation accepted" in run_cli(tmp_path / "a", "init").stdout
+    assert run_cli(tmp_path, "check").returncode == 0
+
+
+@pytest.mark.parametrize("path", ["architecture.ag", ".archproof/baseline.json"])
+def test_nothing_is_overwritten(tmp_path, path):
+    commit(tmp_path, {**TANGLE, path: "mine"})
+    done = run_cli(tmp_path, "init")
+    assert done.returncode == 2 and "overwrites nothing" in done.stderr
+    assert [f.read_text() for f in tmp_path.glob("**/*") if f.suffix in (".ag", ".json")] == [
+        "mine"
+    ]
