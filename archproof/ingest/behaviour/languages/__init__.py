@@ -1,0 +1,1 @@
+"""One `Lowering` for each language."""

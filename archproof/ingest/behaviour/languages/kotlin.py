@@ -1,0 +1,218 @@
+"""Kotlin."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from archproof.ingest.behaviour.languages.java import INJECTED
+from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
+    Assign,
+    Block,
+    Call,
+    Choice,
+    Constant,
+    Exit,
+    Function,
+    Loop,
+    Name,
+    Operation,
+    Parameter,
+    Shape,
+    Type,
+    member,
+)
+from archproof.ingest.syntax import line_of, text_of
+
+_RESPELT = (
+    "identifier",
+    "call_expression",
+    "navigation_expression",
+    "line_comment",
+    "block_comment",
+)
+_TYPES = ("user_type", "nullable_type")
+# These run their lambda on the spot, with the receiver under this name.
+_SCOPE_FUNCTIONS = {"apply": "this", "run": "this", "with": "this", "let": "it", "also": "it"}
+_RUN_ON_THE_SPOT = (*_SCOPE_FUNCTIONS, "synchronized", "withLock", "use", "runCatching")
+
+
+class Kotlin(Lowering):
+    implicit_this = accessors = True
+    kinds: ClassVar[Mapping[str, str]] = {
+        "number": "number_literal float_literal",
+        "string": "string_literal",
+        "first": "parenthesized_expression as_expression function_body",
+        "last": "value_argument annotated_expression annotated_lambda callable_reference",
+        "nothing": "import package_header modifiers user_type nullable_type annotation",
+        "unary": "unary_expression",
+        "assignment": "assignment",
+        "while_loop": "while_statement",
+        "loop": "for_statement do_while_statement",
+        "attempt": "try_expression",
+        "leave": "throw_expression",
+        "_function": "function_declaration secondary_constructor anonymous_function"
+        " anonymous_initializer getter setter",
+        "_type": "class_declaration object_declaration",
+    }
+
+    def on_identifier(self, node: Node) -> Shape:
+        # The grammar has no nodes of their own for these words.
+        text = text_of(node).strip("`")
+        if text in ("break", "continue"):
+            return Exit("leave")
+        return Constant(text) if text in ("true", "false", "null") else Name((text,))
+
+    def on_this_expression(self, node: Node) -> Shape:
+        return Name(("this",))
+
+    def on_return_expression(self, node: Node) -> Shape:
+        return Exit("break" if field(node, "label") else "leave", self.block(node))
+
+    def on_block(self, node: Node) -> Shape:
+        return Block(self.each(parts_of(node)), has_value=True)
+
+    def on_navigation_expression(self, node: Node) -> Shape:
+        name = text_of(parts_of(node)[-1]).strip("`")
+        return self.first(node) if name == "class" else member(self.first(node), name)
+
+    def on_index_expression(self, node: Node) -> Shape:
+        return self.element(self.first(node), self.last(node))
+
+    def on_in_expression(self, node: Node) -> Shape:
+        return self._test(self.lower(field(node, "left")), node)
+
+    def on_is_expression(self, node: Node) -> Shape:
+        return self._test(self.lower(field(node, "left")), node)
+
+    def _test(self, subject: Shape, node: Node) -> Shape:
+        """`in` and `is`, as operators or as the conditions of a `when`."""
+        operator = next(child.type for child in node.children if not child.is_named)
+        if operator.endswith("in"):
+            return self.operation(operator, subject, self.last(node))
+        state = Name(tuple(map(text_of, parts_of(parts_of(node)[-1], "identifier"))) or ("",))
+        return Operation("==" if operator == "is" else "!=", [subject, state])
+
+    def on_binary_expression(self, node: Node) -> Shape:
+        left, right = field(node, "left"), field(node, "right")
+        operator = text_of(field(node, "operator"))
+        if operator == ">" and left and right and text_of(field(left, "operator")) == "<":
+            # The grammar takes `single<T> { … }` for two comparisons.
+            function, types = self.lower(field(left, "left")), [type_name(field(left, "right"))]
+            return self.call(node, function, [self.lower(right)], types)
+        if operator == "?:":
+            return Block([self.lower(left), Choice([(UNKNOWN, self.lower(right))])])
+        return self.binary(node)
+
+    def on_call_expression(self, node: Node) -> Shape:
+        trailing, inner = part_of(node, "annotated_lambda"), part_of(node)
+        call = inner if trailing and inner and inner.type == "call_expression" else node
+        function, arguments = (
+            self.first(call),
+            self.each(parts_of(part_of(call, "value_arguments"))),
+        )
+        arguments += self.each([trailing] if trailing else [])
+        if function in (Name(("require",)), Name(("check",))):
+            return self.asserting(node, function, arguments)
+        types = [type_name(each) for each in parts_of(part_of(call, "type_arguments"))]
+        shape = self.call(node, function, arguments, types)
+        if function in (Name(("error",)), Name(("TODO",))):
+            return Exit("leave", shape)
+        return _inlined(shape) if trailing and isinstance(shape, Call) else shape
+
+    def on_lambda_literal(self, node: Node) -> Shape:
+        listed = part_of(node, "lambda_parameters")
+        body = Block(self.each(each for each in parts_of(node) if each != listed), has_value=True)
+        names = self.parameters(listed) or [Parameter("it", "", line_of(node))]
+        return Function("", names, body, line_of(node))
+
+    def on_property_declaration(self, node: Node) -> Shape:
+        names = part_of(node, "variable_declaration", "multi_variable_declaration")
+        if self.inside(node, "class_body", 1) or self.inside(node, "source_file", 1):
+            return self.block(node)
+        value = self.last(node) if parts_of(node)[-1] != names else None
+        is_single = names is not None and names.type == "variable_declaration"
+        return self.declared(part_of(names) if is_single else names, value)
+
+    def on_if_expression(self, node: Node) -> Shape:
+        condition = field(node, "condition")
+        bodies = self.each(each for each in parts_of(node) if each != condition)
+        return Choice(list(zip([self.lower(condition), None], bodies, strict=False)))
+
+    def on_when_expression(self, node: Node) -> Shape:
+        given = parts_of(part_of(node, "when_subject"))
+        before, subject = self.subject(given[-1] if given else None)
+        arms: list[tuple[Shape | None, Shape]] = []
+        for entry in parts_of(node, "when_entry"):
+            tests = []
+            for each in entry.children_by_field_name("condition"):
+                if each.type in ("range_test", "type_test"):
+                    tests.append(self._test(subject, each))
+                else:
+                    value = self.lower(each)
+                    tests.append(Operation("==", [subject, value]) if given else value)
+            arms.append((Operation("or", tests) if tests else None, self.last(entry)))
+        return Block([before, Choice(arms)], has_value=True)
+
+    def parameters(self, listed: Node | None) -> list[Parameter]:
+        return [
+            Parameter(text_of(part_of(p, "identifier")), type_name(part_of(p, *_TYPES)), line_of(p))
+            for p in parts_of(listed, "parameter", "class_parameter", "variable_declaration")
+        ]
+
+    def annotations(self, node: Node) -> list[str]:
+        # Respelling makes a statement of each annotation at the top of a file.
+        found, before = super().annotations(node), node.prev_named_sibling
+        while self.inside(node, "source_file", 1) and before and before.type in _RESPELT:
+            found.append(f"@{text_of(before)}")
+            before = before.prev_named_sibling
+        return found
+
+    def _function(self, node: Node) -> Shape:
+        return Function(
+            text_of(field(node, "name")),
+            self.parameters(part_of(node, "function_value_parameters")),
+            self.lower(part_of(node, "function_body", "block")),
+            line_of(node),
+            self.annotations(node),
+            type_name([None, *parts_of(node, *_TYPES)][-1]),
+            node.type == "secondary_constructor",
+        )
+
+    def _type(self, node: Node) -> Shape:
+        body = part_of(node, "class_body", "enum_class_body")
+        needs = self.parameters(part_of(part_of(node, "primary_constructor"), "class_parameters"))
+        for each in parts_of(body, "property_declaration"):
+            if INJECTED.search(text_of(part_of(each, "modifiers"))):
+                needs += self.parameters(each)
+        bases = parts_of(part_of(node, "delegation_specifiers"))
+        return Type(
+            text_of(field(node, "name")),
+            [type_name(each).partition("(")[0] for each in bases],
+            self.annotations(node),
+            needs,
+            self.lower(body),
+            line_of(node),
+            is_value="data" in text_of(part_of(node, "modifiers")).split(),
+        )
+
+
+def _inlined(call: Call) -> Shape:
+    """A lambda that runs on the spot keeps the guards around it."""
+    *arguments, function = call.arguments
+    if not isinstance(function, Function) or call.callee not in (*_RUN_ON_THE_SPOT, "forEach"):
+        return call
+    bare = call._replace(arguments=arguments)
+    name = _SCOPE_FUNCTIONS.get(call.callee)
+    variable = Name(("this" if name == "this" else function.parameters[0].name,))
+    forget = Assign(variable, None, call.line, declares=True)
+    if call.callee == "forEach":
+        return Block([bare, Loop(None, Block([forget, function.body]))])
+    body = Choice([(None, function.body)], catches_break=True)
+    receiver = arguments[0] if call.callee == "with" and arguments else call.receiver
+    if name is None or receiver is None:
+        return Block([bare, body])
+    alias = forget._replace(value=receiver if isinstance(receiver, Name) else None)
+    return Block([bare, alias, body, forget])

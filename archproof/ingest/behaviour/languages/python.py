@@ -1,0 +1,133 @@
+"""Python."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
+    Assign,
+    Block,
+    Choice,
+    Constant,
+    Exit,
+    Name,
+    Operation,
+    Parameter,
+    Shape,
+    Type,
+    member,
+)
+from archproof.ingest.syntax import line_of, text_of
+
+_NEVER_RETURN = ("sys.exit", "abort", "flask.abort", "assert_never")
+
+
+class Python(Lowering):
+    kinds: ClassVar[Mapping[str, str]] = {
+        "name": "identifier",
+        "word": "true false none",
+        "number": "integer float",
+        "string": "string",
+        "collection": "list tuple set expression_list pattern_list tuple_pattern",
+        "first": "parenthesized_expression await",
+        "last": "keyword_argument",
+        "nothing": "import_statement import_from_statement type",
+        "unary": "not_operator unary_operator",
+        "binary": "boolean_operator",
+        "assignment": "augmented_assignment",
+        "while_loop": "while_statement",
+        "loop": "for_statement",
+        "attempt": "try_statement",
+        "leave": "return_statement raise_statement continue_statement",
+        "break_out": "break_statement",
+        "assume": "assert_statement",
+        "function": "function_definition lambda",
+        "declared": "as_pattern_target",
+    }
+
+    def on_attribute(self, node: Node) -> Shape:
+        return member(self.lower(field(node, "object")), text_of(field(node, "attribute")))
+
+    def on_dotted_name(self, node: Node) -> Shape:
+        return Name(tuple(map(text_of, parts_of(node))))
+
+    def on_subscript(self, node: Node) -> Shape:
+        holder, index = self.lower(field(node, "value")), self.lower(field(node, "subscript"))
+        if isinstance(index, Constant):
+            return member(holder, index.text)
+        return self.element(holder, index)
+
+    def on_call(self, node: Node) -> Shape:
+        function = field(node, "function")
+        arguments = self.each(parts_of(field(node, "arguments")))
+        call = self.call(node, self.lower(function), arguments)
+        return Exit("leave", call) if text_of(function) in _NEVER_RETURN else call
+
+    def on_comparison_operator(self, node: Node) -> Shape:
+        operators = map(text_of, node.children_by_field_name("operators"))
+        pairs = pairwise(self.each(parts_of(node)))
+        tests = [self.operation(each, *pair) for each, pair in zip(operators, pairs, strict=False)]
+        return tests[0] if len(tests) == 1 else Operation("and", tests)
+
+    def on_assignment(self, node: Node) -> Shape:
+        if field(node, "right") is None:
+            return UNKNOWN
+        return self._assign(self.lower(field(node, "left")), self.lower(field(node, "right")), node)
+
+    def _assign(self, target: Shape, value: Shape, node: Node) -> Shape:
+        if not isinstance(target, Operation):
+            is_variable = isinstance(target, Name) and len(target.parts) == 1
+            return Assign(target, value, line_of(node), declares=is_variable)
+        if isinstance(value, Operation) and value.operator == "list":
+            pairs = zip(target.operands, value.operands, strict=False)
+            return Block([self._assign(*pair, node) for pair in pairs])
+        return Block([value, *(self._assign(each, UNKNOWN, node) for each in target.operands)])
+
+    def on_if_statement(self, node: Node) -> Shape:
+        arms: list[tuple[Shape | None, Shape]] = []
+        for clause in [node, *node.children_by_field_name("alternative")]:
+            condition = field(clause, "condition")
+            body = self.lower(field(clause, "consequence") or field(clause, "body"))
+            arms.append((condition and self.lower(condition), body))
+        return Choice(arms)
+
+    def on_conditional_expression(self, node: Node) -> Shape:
+        value, condition, other = [*self.each(parts_of(node)), UNKNOWN, UNKNOWN][:3]
+        return Choice([(condition, value), (None, other)])
+
+    def on_match_statement(self, node: Node) -> Shape:
+        before, subject = self.subject(field(node, "subject"))
+        arms: list[tuple[Shape | None, Shape]] = []
+        for case in parts_of(field(node, "body"), "case_clause"):
+            patterns = parts_of(case, "case_pattern")
+            test = self._matches(subject, patterns[0]) if len(patterns) == 1 else UNKNOWN
+            if guard := field(case, "guard"):
+                test = Operation("and", [test, self.first(guard)])
+            arms.append((test, self.lower(field(case, "consequence"))))
+        return Block([before, Choice(arms)])
+
+    def _matches(self, subject: Shape, pattern: Node) -> Shape:
+        if any(child.type == "-" for child in pattern.children):
+            return UNKNOWN
+        if text_of(pattern).isidentifier() and text_of(pattern) not in ("True", "False", "None"):
+            return Constant("true")  # `_`, or a name that captures anything
+        if pattern.type in ("case_pattern", "union_pattern"):
+            return Operation("or", [self._matches(subject, each) for each in parts_of(pattern)])
+        return Operation("==", [subject, self.lower(pattern)])
+
+    def on_class_definition(self, node: Node) -> Shape:
+        bases = parts_of(field(node, "superclasses"), "identifier", "attribute", "subscript")
+        annotations, body = self.annotations(node), field(node, "body")
+        lines = (part_of(each, "assignment") for each in parts_of(body, "expression_statement"))
+        is_value = any("dataclass" in each for each in annotations)
+        needs = [
+            Parameter(text_of(field(each, "left")), type_name(field(each, "type")), line_of(each))
+            for each in lines
+            if each and is_value
+        ]
+        name, names = text_of(field(node, "name")), list(map(type_name, bases))
+        return Type(name, names, annotations, needs, self.lower(body), line_of(node), is_value)

@@ -1,0 +1,270 @@
+"""What the languages' lowerings share. A method `on_<node type>` lowers nodes of that type."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
+    Assign,
+    Block,
+    Call,
+    Choice,
+    Constant,
+    Exit,
+    Function,
+    Loop,
+    Member,
+    Name,
+    Operation,
+    Parameter,
+    Shape,
+    Try,
+    negated,
+)
+from archproof.ingest.syntax import line_of, text_of
+
+_OPERATORS = {"&&": "and", "||": "or", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
+_UNDERSTOOD = ("and", "or", "==", "!=", "<", "<=", ">", ">=", "in")
+_DECIMAL = re.compile(r"(\d+(?:\.\d*)?(?:[eE][+-]?\d+)?|\.\d+)[a-zA-Z]{0,2}")
+_QUALIFIER = re.compile(
+    r"\w+(?:\.|::)(?=\w)|@\w+(?:\([^)]*\))?|\|\s*(?:None|null|undefined)|[\s?\"']"
+)
+
+
+def field(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def parts_of(node: Node | None, *types: str) -> list[Node]:
+    """The named children, of these types if any are given. Comments are left out."""
+    children = node.named_children if node is not None else ()
+    return [c for c in children if (c.type in types if types else "comment" not in c.type)]
+
+
+def part_of(node: Node | None, *types: str) -> Node | None:
+    return next(iter(parts_of(node, *types)), None)
+
+
+def type_name(node: Node | None) -> str:
+    """A type without its namespaces and its nullability: `IStore<Order>`."""
+    text = _QUALIFIER.sub("", text_of(node).lstrip(":").replace("[]", ""))
+    return text.replace("[", "<").replace("]", ">")
+
+
+class Lowering:
+    implicit_this: ClassVar[bool] = False  # a bare name may be a field
+    accessors: ClassVar[bool] = False  # `getX()` and `setX(v)` stand for the property `x`
+    # The node types that share a method, by that method's name.
+    kinds: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self) -> None:
+        self._handlers: dict[str, Callable[[Node], Shape]] = {
+            name[3:]: getattr(self, name) for name in dir(self) if name.startswith("on_")
+        }
+        for method, types in self.kinds.items():
+            self._handlers.update(dict.fromkeys(types.split(), getattr(self, method)))
+
+    def lower(self, node: Node | None) -> Shape:
+        if node is None:
+            return UNKNOWN
+        return self._handlers.get(node.type, self.block)(node)
+
+    def each(self, nodes: Iterable[Node | None]) -> list[Shape]:
+        return [self.lower(node) for node in nodes]
+
+    def block(self, node: Node) -> Shape:
+        if not node.named_child_count:
+            return UNKNOWN
+        return Block([shape for shape in self.each(node.named_children) if shape is not UNKNOWN])
+
+    def nothing(self, node: Node) -> Shape:
+        return UNKNOWN
+
+    def first(self, node: Node) -> Shape:
+        """For parentheses, `await`, `x as T` and the like."""
+        return self.lower(part_of(node))
+
+    def last(self, node: Node) -> Shape:
+        return self.lower(([None, *parts_of(node)])[-1])
+
+    def name(self, node: Node) -> Shape:
+        return Name((text_of(node),))
+
+    def named_type(self, node: Node) -> Shape:
+        """`typeof(T)` or `T.class`."""
+        return Name((type_name(part_of(node)),))
+
+    def word(self, node: Node) -> Shape:
+        text = text_of(node).lower()
+        return Constant("null" if text in ("none", "undefined") else text)
+
+    def number(self, node: Node) -> Shape:
+        text = text_of(node).replace("_", "")
+        if re.fullmatch(r"0[xXbBoO][0-9a-fA-F]{1,32}", text):
+            try:
+                return Constant(str(int(text, 0)))
+            except ValueError:
+                return UNKNOWN
+        return Constant(found[1]) if (found := _DECIMAL.fullmatch(text)) else UNKNOWN
+
+    def string(self, node: Node) -> Shape:
+        pieces = [p for p in node.named_children if p.type not in ("string_start", "string_end")]
+        if all(p.type.endswith(("fragment", "content")) for p in pieces):
+            return Constant("".join(map(text_of, pieces)))
+        return self.block(node)
+
+    def collection(self, node: Node) -> Shape:
+        return Operation("list", self.each(parts_of(node)))
+
+    def unary(self, node: Node) -> Shape:
+        operand = self.first(node)
+        operator = next((c.type for c in node.children if not c.is_named), "")
+        if operator == "!!" and node.children[0].is_named:
+            return operand
+        if operator in ("!", "not"):
+            return operand if node.children[0].is_named else negated(operand)
+        if operator in ("++", "--", "delete"):
+            return Assign(operand, None, line_of(node))
+        if operator == "-" and isinstance(operand, Constant):
+            return Constant(f"-{operand.text}")
+        return Block([operand])
+
+    def binary(self, node: Node) -> Shape:
+        left, right = self.lower(field(node, "left")), self.lower(field(node, "right"))
+        return self.operation(text_of(field(node, "operator")), left, right)
+
+    def operation(self, operator: str, left: Shape, right: Shape) -> Shape:
+        operator = " ".join(operator.split())
+        if operator in ("not in", "!in"):
+            return negated(Operation("in", [left, right]))
+        operator = _OPERATORS.get(operator, operator)
+        return (
+            Operation(operator, [left, right]) if operator in _UNDERSTOOD else Block([left, right])
+        )
+
+    def assignment(self, node: Node) -> Shape:
+        target, value = self.lower(field(node, "left")), self.lower(field(node, "right"))
+        operator = text_of(field(node, "operator")) or "="
+        if operator == "=":
+            return Assign(target, value, line_of(node))
+        if operator in ("??=", "||="):
+            return Choice([(UNKNOWN, Assign(target, value, line_of(node)))])
+        return Block([value, Assign(target, None, line_of(node))])
+
+    def declared(self, names: Node | None, value: Shape | None = None) -> Shape:
+        """Local variables. Only a single one is known to have `value`."""
+        if names is not None and not names.named_child_count:
+            return Assign(self.name(names), value, line_of(names), declares=True)
+        return Block([value or UNKNOWN, *map(self.declared, parts_of(names))])
+
+    def branch(self, node: Node) -> Shape:
+        arms: list[tuple[Shape | None, Shape]] = []
+        rest: Node | None = node
+        while rest is not None and rest.type == node.type:  # `else if`, without recursing
+            condition, body = self.each([field(rest, "condition"), field(rest, "consequence")])
+            arms.append((condition, body))
+            rest = field(rest, "alternative")
+            rest = part_of(rest) if rest is not None and rest.type == "else_clause" else rest
+        return Choice(arms if rest is None else [*arms, (None, self.lower(rest))])
+
+    def while_loop(self, node: Node) -> Shape:
+        condition = field(node, "condition")
+        body = Block(self.each(each for each in parts_of(node) if each != condition))
+        return Loop(self.lower(condition), body)
+
+    def loop(self, node: Node) -> Shape:
+        variable = (
+            field(node, "left") or field(node, "name") or part_of(node, "variable_declaration")
+        )
+        return Loop(None, Block([self.declared(variable), self.block(node)]))
+
+    def attempt(self, node: Node) -> Shape:
+        handlers = [c for c in parts_of(node) if c.type.startswith(("catch", "except"))]
+        final = next((c for c in parts_of(node) if c.type.startswith("finally")), None)
+        body = Block(self.each(c for c in parts_of(node) if c != final and c not in handlers))
+        return Try(body, self.each(handlers), final and self.lower(final))
+
+    def leave(self, node: Node) -> Shape:
+        return Exit("leave", self.block(node))
+
+    def break_out(self, node: Node) -> Shape:
+        return Exit("break")
+
+    def assume(self, node: Node) -> Shape:
+        return Operation("assume", [self.first(node)])
+
+    def call(
+        self, node: Node, function: Shape, arguments: Sequence[Shape], types: Sequence[str] = ()
+    ) -> Shape:
+        """`node` gives the line."""
+        if isinstance(function, Name):
+            receiver = Name(function.parts[:-1]) if len(function.parts) > 1 else None
+            return Call(receiver, function.parts[-1], types, arguments, line_of(node))
+        if isinstance(function, Member):
+            return Call(function.holder, function.name, types, arguments, line_of(node))
+        return Block([function, *arguments])
+
+    def creation(self, node: Node) -> Shape:
+        made = field(node, "type") or field(node, "constructor")
+        arguments = self.each(parts_of(field(node, "arguments")))
+        arguments += self.each(parts_of(node, "class_body", "initializer_expression"))
+        return Call(None, type_name(made), (), arguments, line_of(node), creates=True)
+
+    def function(self, node: Node) -> Shape:
+        name = text_of(field(node, "name"))
+        listed = field(node, "parameters") or field(node, "parameter")
+        return Function(
+            name,
+            self.parameters(listed),
+            self.lower(field(node, "body")),
+            line_of(node),
+            self.annotations(node),
+            type_name(field(node, "type") or field(node, "return_type")),
+            name in ("constructor", "__init__") or node.type == "constructor_declaration",
+        )
+
+    def parameters(self, listed: Node | None) -> list[Parameter]:
+        found = []
+        for each in [listed] if listed and not listed.child_count else parts_of(listed):
+            name = field(each, "name") or field(each, "pattern") or part_of(each) or each
+            found.append(Parameter(text_of(name), type_name(field(each, "type")), line_of(each)))
+        return found
+
+    def annotations(self, node: Node) -> list[str]:
+        holders = [node, *parts_of(node, "modifiers")]
+        if node.parent and node.parent.type in ("export_statement", "decorated_definition"):
+            holders.append(node.parent)
+        types = ("decorator", "annotation", "marker_annotation")
+        return [text_of(each) for holder in holders for each in parts_of(holder, *types)]
+
+    def asserting(self, node: Node, function: Shape, arguments: Sequence[Shape]) -> Shape:
+        """A call that returns only if its first argument is true."""
+        assumed = Operation("assume", arguments[:1] or [UNKNOWN])
+        return Block([assumed, self.call(node, function, arguments[1:])])
+
+    def element(self, holder: Shape, index: Shape) -> Shape:
+        """`items[i]` is a name too, so that a guard on it holds until `i` changes."""
+        if isinstance(holder, Name) and isinstance(index, Constant):
+            return Name((*holder.parts, f"[{index.text}]"))
+        if isinstance(holder, Name) and isinstance(index, Name) and len(index.parts) == 1:
+            return Name((*holder.parts, f"[{index.parts[0]}]"))
+        return Block([holder, index])
+
+    def subject(self, node: Node | None) -> tuple[Shape, Shape]:
+        """Of a switch: what to evaluate once, and what each arm compares."""
+        shape = self.lower(node)
+        is_getter = isinstance(shape, Call) and self.accessors and not shape.arguments
+        return (
+            (UNKNOWN, shape)
+            if is_getter or isinstance(shape, Name | Constant)
+            else (shape, UNKNOWN)
+        )
+
+    def inside(self, node: Node, ancestor: str, levels: int) -> bool:
+        above: Node | None = node
+        for _ in range(levels):
+            above = above and above.parent
+        return above is not None and above.type == ancestor
