@@ -1,24 +1,26 @@
 """A check of one tree: whole, within a scope, or against a base."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
 from archproof.engine.exemptions import Exemptions, load_exemptions
 from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
+from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.engine.trees import Tree
+from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.project import content_id_of
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Edge, Graph
-from archproof.model.violations import Notice, RuleNote, Verdict
+from archproof.model.text import decode
+from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, merged, paths_in, renamed
 from archproof.policy.entities import Entities
+from archproof.policy.inputs import Scope
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.verdict import Base, Judgement, Terms, judge
 from archproof.spec.declarations import Spec
-
-_QUERIES = ".aglang/extractors"
 
 
 class CheckOptions(NamedTuple):
@@ -31,6 +33,7 @@ class CheckOptions(NamedTuple):
     base: Tree | None = None  # report only what is new since then
     files: Sequence[str] | None = None
     components: Sequence[str] | None = None
+    changed_since: Tree | None = None  # for change rules alone, where there is no `base`
 
 
 class Check(NamedTuple):
@@ -41,6 +44,7 @@ class Check(NamedTuple):
     scope: Set[str] | None
     exemptions: Exemptions
     judgement: Judgement
+    options: CheckOptions
 
     @property
     def verdict(self) -> Verdict:
@@ -75,8 +79,12 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
     if not spec.components:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
-    graph = tree.graph(host, spec)
-    scope, warnings = _scope(tree, spec, graph, options)
+    steered = _with_drivers_of(authority, tree)
+    graph = steered.graph(host, spec)
+    scope, beside, warnings = _scope(tree, spec, graph, options)
+    since = options.base or options.changed_since
+    inputs = TreeInputs(host, tree, spec, authority, since, beside, options.historical)
+    inputs.reported()  # a plugin that may not be trusted must not run on the base either
     exemptions, now = Exemptions({}, {}, []), host.now()
     if not options.historical:
         Entities(spec, graph.outline).require_members()
@@ -87,18 +95,33 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         options.require_ast,
         options.read_all,
         scope,
-        _base(host, options.base, tree, spec, options.strict, extra) if options.base else None,
+        options.base and _base(host, options.base, tree, authority, spec, options.strict, extra),
         merged(exemptions.baseline),
         exemptions.in_force(now),
-        tree.detectable,
-        list(_unrun_queries(authority)),
-        extra,
+        steered.detectable,
+        extra=extra,
+        inputs=inputs,
     )
     judgement = judge(spec, graph, terms)
     warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
     judgement = judgement._replace(verdict=verdict)
-    return Check(tree, options.base, spec, graph, scope, exemptions, judgement)
+    return Check(tree, options.base, spec, graph, scope, exemptions, judgement, options)
+
+
+def _with_drivers_of(authority: Tree, tree: Tree) -> Tree:
+    """A change could otherwise hide a database by editing the table of drivers."""
+    if authority is tree:
+        return tree
+    own, wanted = (
+        each.read(OWN_TABLE) if OWN_TABLE in each.source.listing.files else None
+        for each in (tree, authority)
+    )
+    return (
+        tree
+        if own == wanted
+        else tree.with_overlay({OWN_TABLE: None if wanted is None else decode(wanted)})
+    )
 
 
 def members_of(spec: Spec, graph: Graph, name: str) -> list[str]:
@@ -124,29 +147,42 @@ def require_file(tree: Tree, graph: Graph, path: str) -> None:
 
 def _scope(
     tree: Tree, spec: Spec, graph: Graph, options: CheckOptions
-) -> tuple[set[str] | None, list[Notice]]:
+) -> tuple[set[str] | None, Scope | None, list[Notice]]:
     if options.files is None and options.components is None:
-        return None, []
+        return None, None, []
     outline, warnings = graph.outline, []
     scope: set[str] = set()
-    for name in options.components or ():
-        scope.update(*(outline.files[member] for member in members_of(spec, graph, name)))
+    members = {m for name in options.components or () for m in members_of(spec, graph, name)}
+    scope.update(*(outline.files[member] for member in members))
+    workflows = filter(WORKFLOW_FILE.fullmatch, tree.source.listing.files if members else ())
+    others = {path for path in workflows if members.intersection(tree.owners_of(spec, path))}
     for path in map(tree.repository.relative, options.files or ()):
         require_file(tree, graph, path)
         if path in outline.owners:
             scope.add(path)
+        elif WORKFLOW_FILE.fullmatch(path):
+            others.add(path)
         elif path in tree.source.listing.files:
+            others.add(path)
             message = f"'{path}' is not code. If it steers how other files resolve, check those"
             warnings.append(Notice("not_code", message, path))
-    return scope, warnings
+    return scope, Scope(members, others), warnings
 
 
 def _base(
-    host: Host, base: Tree, tree: Tree, spec: Spec, strict: bool, extra: Sequence[ExtraRule]
+    host: Host,
+    base: Tree,
+    tree: Tree,
+    authority: Tree,
+    spec: Spec,
+    strict: bool,
+    extra: Sequence[ExtraRule],
 ) -> Base:
     from archproof.ingest.renames import renames_between
 
-    evidence = gather(spec, base.graph(host, spec))
+    evidence = gather(
+        spec, base.graph(host, spec), None, TreeInputs(host, base, spec, authority, historical=True)
+    )
     cover = cover_of(search(evidence, strict, extra).findings)
     moves = renames_between(base.source, tree.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
@@ -154,15 +190,11 @@ def _base(
     def has_edge(edge: Edge) -> bool:
         file, target = (old_names.get(end, end) for end in edge)
         records = evidence.read([file] if file in evidence.graph.outline.owners else [])
-        return any(fact.edge == (file, target) for each in records for fact in each.facts)
+        facts = [
+            fact
+            for each in (*(r.facts for r in records), *evidence.emitted_flows.values())
+            for fact in each
+        ]
+        return any(fact.edge == (file, target) for fact in facts)
 
     return Base(renamed(cover, moves), has_edge)
-
-
-def _unrun_queries(tree: Tree) -> Iterator[RuleNote]:
-    listing = tree.source.listing
-    for path in listing.ordered if _QUERIES in listing.directories else ():
-        if path.rpartition("/")[0] == _QUERIES and path.endswith((".agq.yml", ".agq.yaml")):
-            yield RuleNote(
-                path, "queries are not run, so the facts that this one emits are missing"
-            )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from archproof.engine.checking import Check
+from archproof.engine.checking import Check, check_with, diff_base
+from archproof.engine.host import Host
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.violations import Violation
@@ -28,6 +29,17 @@ def every_violation(check: Check) -> list[Violation]:
         *(each.violation for each in verdict.suppressed),
         *verdict.existing,
     ]
+
+
+def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
+    """The check again with a diff, HEAD against the working tree, if an id names a change rule."""
+    blocks = {segment for each in identifiers for segment in ids.split(each)[2:_UP_TO_THE_BLOCK]}
+    tree, rules = check.tree, check.spec.rules
+    is_needed = any(rule.block in blocks and rule.kind == "RequireTouched" for rule in rules)
+    if check.base or not is_needed or tree.repository.checkout.git is None:
+        return check
+    since = diff_base(tree, tree.commit or "HEAD")
+    return check_with(host, tree, check.spec, check.options._replace(changed_since=since))
 
 
 def require_violations(check: Check, identifier: str) -> list[Violation]:

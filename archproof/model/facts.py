@@ -55,6 +55,8 @@ GapKind = Literal[
     "unsupported_language",
     "symlink",  # one that leads out of the repository, or nowhere
     "submodule",
+    "undeclared_name",  # a query or a plugin gave a fact about something that the spec lacks
+    "plugin_refused",
 ]
 FileStatus = Literal["read", "partly_read", "skipped"]
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from archproof.engine.host import Host
+from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
@@ -11,9 +12,31 @@ from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.permissions import Permissions, closed_by_paths
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
+from archproof.policy.rules.paths import path_ban
 from archproof.policy.search import gather
 from archproof.spec.receivers import receivers
-from archproof.spec.rules import DenyCycle, DenyPackage, RequirePublic, Rule, Selector, selectors_of
+from archproof.spec.rules import (
+    ActionRule,
+    DenyCycle,
+    DenyPackage,
+    PermissionRule,
+    RequirePublic,
+    Rule,
+    Selector,
+    selectors_of,
+)
+
+_FOR_ALL_CODE = (
+    *("RequireOperationIn", "RequireOperationOnDataIn", "DenyLifetime", "DenyLifetimeReach"),
+    *(
+        "StateMachine",
+        "RequireValue",
+        "RequireBefore",
+        "EnsureAfter",
+        "RequirePrecededBy",
+        "Permission",
+    ),
+)
 
 
 class FileRulesRequest(OverlayRequest):
@@ -55,7 +78,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     # A new file can found a new member of a family, so the question is put as if it existed.
     tree = tree if path in tree.source.listing.files else tree.with_overlay({path: ""})
     spec = tree.spec()
-    evidence = gather(spec, tree.graph(host, spec))
+    evidence = gather(spec, tree.graph(host, spec), None, TreeInputs(host, tree, spec))
     entities = evidence.entities
     owners = tree.owners_of(spec, path)
     permissions = Permissions(entities)
@@ -68,8 +91,11 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
         for rule, targets in (*permissions.forbidding(owner), *closed):
             for target in targets:
                 denied[target] = list(dict.fromkeys([*denied.get(target, ()), rule.id]))
+    is_workflow = WORKFLOW_FILE.fullmatch(path) is not None
     blamed = {identifier for each in denied.values() for identifier in each}
-    rules = [r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities)]
+    rules = [
+        r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities, is_workflow)
+    ]
     bodies = [rule.body for rule in rules]
     guarded = entities.select(*(each.target for each in bodies if isinstance(each, RequirePublic)))
     everything = {*entities.components, *spec.nodes, *spec.resources}
@@ -93,14 +119,22 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     )
 
 
-def _bears_on(rule: Rule, owners: set[str], entities: Entities) -> bool:
+def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: bool) -> bool:
     body = rule.body
     if isinstance(body, RequirePublic):
         return True
     if isinstance(body, DenyCycle) and not body.among:
         return bool(owners)
-    if rule.kind not in JUDGES and not selectors_of(body):
-        return any(field in owners for field in body if isinstance(field, str))
+    if ban := path_ban(rule, entities):
+        return not owners.isdisjoint(ban.sources)
+    if isinstance(body, ActionRule | PermissionRule):
+        return is_workflow and (
+            body.workflow == "*"
+            or body.effect == "allow"
+            or not owners.isdisjoint(entities.select(*selectors_of(body)))
+        )
+    if rule.kind in _FOR_ALL_CODE:
+        return bool(owners) and not is_workflow
     source = getattr(body, "source", None)
     ends = [source] if isinstance(source, Selector) else selectors_of(body)
     return not owners.isdisjoint(entities.select(*ends))

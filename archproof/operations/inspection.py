@@ -7,7 +7,7 @@ from pydantic import Field
 
 from archproof.engine.checking import Check, members_of
 from archproof.engine.host import Host
-from archproof.engine.lookup import require_violations
+from archproof.engine.lookup import able_to_show, require_violations
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
@@ -39,7 +39,7 @@ class _Matches(NamedTuple):
 
     @classmethod
     def of(cls, request: JudgedRequest, scope: Scope | None, name: str, host: Host) -> "_Matches":
-        check = request.check(host, scope)
+        check = able_to_show([name], request.check(host, scope), host)
         presenter = Presenter(check, request.options.include_smtlib)
         return cls(check, require_violations(check, name), presenter)
 
@@ -117,7 +117,11 @@ def explain_violation(request: ViolationRequest, host: Host) -> ExplainResponse:
     rule, others = finding.rule, len(matches.found) - 1
     way = f" The path is {' -> '.join(first.path)}." if len(first.hops) > 1 else ""
     more = f" The id also names {counted(others, 'more violation')}." if others else ""
-    lines = (f for v in matches.found for f in v.occurrences or [hop.fact for hop in v.hops])
+    lines = (
+        f
+        for v in matches.found
+        for f in (*(v.occurrences or [hop.fact for hop in v.hops]), *v.support)
+    )
     return ExplainResponse(
         matched_violation_ids=matches.ids,
         violation_id=request.violation_id,
@@ -185,10 +189,15 @@ def find_related_files(request: RelatedRequest, host: Host) -> RelatedResponse:
 
 
 def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
-    hops = [hop for each in matches.found for hop in each.hops]
+    findings = matches.check.judgement.findings
+    on_edges = [each for each in matches.found if findings[each.id].predicate]
+    hops = [hop for each in on_edges for hop in each.hops]
     ranked = [(hop.fact.file, f"holds the dependency {hop.source} -> {hop.target}") for hop in hops]
     ranked += matches.advice().files.items()
-    for each in matches.found:
+    ranked += [
+        (f.file, "takes part") for each in matches.found for f in (*each.occurrences, *each.support)
+    ]
+    for each in on_edges:
         offending = matches.check.judgement.findings[each.id].offending()
         hops += islice(offending, _OTHER_ROUTES_SHOWN)
     ranked += [(hop.fact.file, f"also holds {hop.source} -> {hop.target}") for hop in hops]

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from archproof.engine.checking import Check
 from archproof.engine.host import Host
-from archproof.engine.lookup import named_by
+from archproof.engine.lookup import able_to_show, named_by
 from archproof.model import ids
 from archproof.model.errors import unknown_name
 from archproof.model.violations import Notice
@@ -49,6 +49,7 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
     # A narrower check could call a violation resolved only because it did not look at it.
     is_diff = request.scope is not None and request.scope.kind == "diff"
     check = request.check(host, request.scope if is_diff else None)
+    check = able_to_show(request.previous_violation_ids, check, host)
     verdict = check.verdict
     changed = {check.tree.repository.relative(path) for path in request.changed_files}
     excused = [*(each.violation for each in verdict.suppressed), *verdict.existing]

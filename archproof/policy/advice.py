@@ -1,8 +1,10 @@
 """How to repair a violation, worked out from the rules and from what the code does now."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Literal
 
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import PlacedFact
@@ -13,7 +15,8 @@ from archproof.policy.findings import Finding
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.permissions import Permissions
 from archproof.policy.rules.interfaces import is_public
-from archproof.spec.rules import DenyCycle, DenyImportChain, DenyReach, RequireFlowVia
+from archproof.policy.rules.paths import PATH_RULES, path_ban
+from archproof.spec.rules import DenyCycle, DenyImportChain, RequireDataFlowVia, RequireFlowVia
 
 # A component with more files is hardly a boundary service, and reading it would slow every check.
 MAX_BOUNDARY_FILES = 500
@@ -25,7 +28,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 class Adviser:
     def __init__(self, checked: Evidence) -> None:
         # Evidence of its own, so that what advice reads does not count as read by the rules.
-        self._evidence = Evidence(checked.graph, checked.entities, DEPENDENCY_KINDS, None)
+        self._evidence = Evidence(
+            checked.graph, checked.entities, DEPENDENCY_KINDS, None, checked.inputs
+        )
         self._entities = checked.entities
         self._flows = View(self._evidence, type_only=True, probable=True).flows()
         self._permissions = Permissions(checked.entities)
@@ -33,7 +38,7 @@ class Adviser:
         self._path_rules = [
             rule
             for rule in checked.entities.spec.rules
-            if isinstance(rule.body, DenyReach | RequireFlowVia | DenyImportChain | DenyCycle)
+            if isinstance(rule.body, PATH_RULES | DenyImportChain | DenyCycle)
         ]
 
     def advise(self, finding: Finding) -> Advice:
@@ -44,7 +49,7 @@ class Adviser:
             return self._use_public_file(finding)
         if finding.type == "package_violation":
             return self._confine_package(finding)
-        if isinstance(body, RequireFlowVia):
+        if isinstance(body, RequireFlowVia | RequireDataFlowVia):
             return self._use_gateway(finding, self._entities.select(body.via))
         if finding.route and len(finding.hops) > 1:
             return self._cut_path(finding)
@@ -64,6 +69,8 @@ class Adviser:
             fix_class = "introduce_boundary_service"
             return Advice(fix_class, [source, boundary], files, text, "high" if does else "low")
         if target not in self._entities.components:
+            if advice := self._longer_way(source, target, fact, None):
+                return advice
             text = (
                 f"The rules leave {source} no way to {target}, directly or through another"
                 " component. If the access is needed, the spec has to change or it must be waived."
@@ -95,11 +102,53 @@ class Adviser:
                 return Advice(
                     "introduce_boundary_service", [hop.source, gateway], files, text, "high"
                 )
+        for hop in finding.hops:
+            for gateway in sorted(gateways):
+                if advice := self._longer_way(hop.source, finding.target, hop.fact, gateway):
+                    return advice
         text = (
             f"Other rules forbid each way from {last.source} through the gateway to {last.target}."
         )
         files = {last.fact.file: "bypasses the gateway"}
         return Advice("change_architecture", [last.source], files, text, "high", True)
+
+    def _longer_way(
+        self, source: str, target: str, fact: PlacedFact, gateway: str | None
+    ) -> Advice | None:
+        """A lawful way of any length, through `gateway` if one is given. Ways in use come first."""
+        permitted = self._permissions.network()
+        for network in (self._lawful_flows, permitted):
+            way = [source]
+            for stop in filter(None, [gateway, target]):
+                # The first step is the one to be written, so it need not exist yet.
+                permitted.load([source])
+                starts = (
+                    [way[-1]]
+                    if len(way) > 1
+                    else [n for n in permitted.links[source] if n != target]
+                )
+                leg = network.path(starts, [stop], {target, *way})
+                way = [] if leg is None else way + leg[len(way) > 1 :]
+                if not way:
+                    break
+            if way and self._keeps_paths(way, fact.target):
+                files = {fact.file: "holds the offending dependency"}
+                files |= self._entry_of(way[1], way[2], fact)
+                place = f", in {list(files)[-1]}" if len(files) > 1 else ""
+                text = f"Have {fact.file} call {way[1]}{place}. The rules allow the way"
+                text += f" {' -> '.join(way)}."
+                confidence: Literal["high", "low"] = "low" if network is permitted else "high"
+                return Advice("introduce_boundary_service", way[:2], files, text, confidence)
+        return None
+
+    @cached_property
+    def _lawful_flows(self) -> Network:
+        allows = self._permissions.allows
+
+        def load(names: list[str]) -> dict[str, Links]:
+            return {n: {t: f for t, f in self._links(n).items() if allows(n, t)} for n in names}
+
+        return Network("Flow", load)
 
     def _cut_path(self, finding: Finding) -> Advice:
         assert finding.route
@@ -156,7 +205,11 @@ class Adviser:
         for name in sorted(candidates, key=self._rank(source, package)):
             records = self._evidence.read(self._entities.outline.files[name])
             users = [r.path for r in records if any(f.fact.package == package for f in r.facts)]
-            if users and source not in self._links(name) and self._keeps_paths(source, name, None):
+            if (
+                users
+                and source not in self._links(name)
+                and self._keeps_paths([source, name], None)
+            ):
                 files[max(users, key=lambda p: _likeness(p, fact.file))] = f"already uses {package}"
                 text = f"{name} already imports {package}. Wrap it there, and call that instead."
                 return Advice("introduce_boundary_service", [source, name], files, text)
@@ -179,7 +232,7 @@ class Adviser:
                 and (source not in self._links(name) or not is_code)
             ]
             best = sorted(fitting, key=self._rank(source, target))
-            lawful = (name for name in best if self._keeps_paths(source, name, target))
+            lawful = (name for name in best if self._keeps_paths([source, name, target], target))
             self._boundaries[source, target] = next(lawful, None)
         return self._boundaries[source, target]
 
@@ -193,11 +246,11 @@ class Adviser:
 
         return key
 
-    def _keeps_paths(self, source: str, boundary: str, target: str | None) -> bool:
-        """Whether the detour source -> boundary -> target stays within the rules on paths."""
+    def _keeps_paths(self, way: Sequence[str], target: str | None) -> bool:
+        """Whether `way`, in place of its start's flow to `target`, keeps the rules on paths."""
         if not self._path_rules:
             return True
-        added = {source: boundary, **({boundary: target} if target else {})}
+        source, added = way[0], dict(pairwise(way))
 
         def load(names: list[str]) -> dict[str, Links]:
             self._flows.load(names)
@@ -206,7 +259,7 @@ class Adviser:
             return {n: {**each, added[n]: ()} if n in added else each for n, each in links.items()}
 
         detoured = Network("Flow", load)
-        steps = set(added.items())
+        steps = {(a, b) for a, b in added.items() if b not in self._links(a)}
         return not any(steps.intersection(edges) for edges in self._offending_edges(detoured))
 
     def _offending_edges(self, network: Network) -> Iterator[Iterator[tuple[str, str]]]:
@@ -216,16 +269,18 @@ class Adviser:
             if isinstance(body, DenyCycle):
                 for tangle in network.tangles(select(*body.among) or self._entities.components):
                     yield ((a, b) for a in tangle for b in network.links[a] if b in tangle)
-            elif isinstance(body, DenyReach | RequireFlowVia | DenyImportChain):
-                via = select(body.via) if isinstance(body, RequireFlowVia) else NOTHING
-                yield network.edges_between(select(body.source), select(body.target), via)
+            elif isinstance(body, DenyImportChain):
+                yield network.edges_between(select(body.source), select(body.target), NOTHING)
+            elif ban := path_ban(rule, self._entities):
+                yield network.edges_between(*ban)
 
     def _entry_of(self, component: str, target: str, offending: PlacedFact) -> dict[str, str]:
         """The component's file that is most likely the place for the offending file's need."""
         users = self._links(component).get(target, ())
         same = {fact.file for fact in users if fact.edge[1] == offending.edge[1]}
         using = {fact.file for fact in users}
-        known = {fact.edge[1] for fact in self._evidence.read([offending.file])[0].facts}
+        code = [offending.file] if offending.file in self._entities.outline.owners else []
+        known = {fact.edge[1] for each in self._evidence.read(code) for fact in each.facts}
 
         def score(path: str) -> tuple[int, ...]:
             likeness = _likeness(path, offending.file)

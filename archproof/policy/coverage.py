@@ -6,17 +6,36 @@ from collections.abc import Iterator, Sequence, Set
 from archproof.model.graph import Outline
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.entities import Entities
-from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.policy.search import Search, enforced_rules
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import receivers
-from archproof.spec.rules import Only, RequireFlowVia, Rule, Selector, selectors_of
+from archproof.spec.rules import (
+    Only,
+    RequireDataFlowVia,
+    RequireFlowVia,
+    Rule,
+    Selector,
+    selectors_of,
+)
 
 _INERT = {
-    "plugin": "plugins are not run, so the flows that this one finds are missing",
     "service": "a service declaration is not checked",
     "test": "a test block is not run",
 }
+# The names in these rules are not the ends of flows.
+_SAY_SO_THEMSELVES = (
+    *("DenyUnauthenticatedFlow", "DenyUnencryptedFlow", "RequireDependencyViaInterface"),
+    *(
+        "RequireOperationIn",
+        "RequireOperationOnDataIn",
+        "ActionRule",
+        "PermissionRule",
+        "BeforeRule",
+    ),
+)
+# What a gap in a rule's own reading makes of a file.
+_SPOILS = {"syntax_error": "partly_read", "unsupported_language": "partly_read"}
+_SPOILS |= dict.fromkeys(("unreadable", "too_large", "symlink", "submodule"), "skipped")
 
 
 def coverage_of(
@@ -31,16 +50,25 @@ def coverage_of(
     others = [p for p in in_scope if p not in needed and (read_all or p in outline.opaque)]
     unneeded = evidence.graph.records(others, evidence.kinds) if others else {}
     records = [record for path in in_scope if (record := needed.get(path) or unneeded.get(path))]
-    statuses = Counter(record.status for record in records)
+    status_of = dict.fromkeys(evidence.searched.intersection(in_scope), "read")
+    status_of |= {record.path: record.status for record in records}
+    for gap in found.gaps:
+        if status_of.get(gap.file) == "read" and gap.kind in _SPOILS:
+            status_of[gap.file] = _SPOILS[gap.kind]
+    statuses = Counter(status_of.values())
     rules = enforced_rules(entities.spec)
     reachable = {name for each in detectable for name in receivers(entities.spec, each)}
+    if evidence.emits:
+        reachable.update(f.target or "" for each in evidence.emitted_flows.values() for f in each)
+        emitting = (each for each in evidence.require_inputs().queries if each.kind == "flow")
+        reachable.update(each.emit["to"] for each in emitting)
     gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
     idle = [note for rule in rules if (note := _lack_of_evidence(rule, entities, reachable))]
     return Coverage(
         statuses["read"],
         statuses["partly_read"],
         statuses["skipped"],
-        len(in_scope) - len(records),
+        len(in_scope) - len(status_of),
         sum(len(record.facts) for record in records),
         tuple(dict.fromkeys(gaps)),
         tuple(gap for record in unneeded.values() for gap in record.gaps),
@@ -65,13 +93,22 @@ def ties(outline: Outline, scope: Set[str] | None) -> Iterator[Notice]:
 
 
 def _unchecked(spec: Spec) -> Iterator[RuleNote]:
-    for rule in spec.rules:
-        if rule.kind not in JUDGES and rule.kind not in DECIDED_BY_COMPILER:
-            yield RuleNote(rule.id, f"{rule.kind} rules are not enforced by this version")
-    for name in spec.contracts:
-        yield RuleNote(name, "contracts are not enforced by this version")
+    named = {
+        name for each in spec.components.values() for name in (*each.implements, *each.consumes)
+    }
+    for name, contract in spec.contracts.items():
+        if name not in named:
+            yield RuleNote(name, "no component implements or consumes this contract", False)
+        elif any(each.result or each.inputs for each in contract.endpoints):
+            yield RuleNote(name, "its endpoints are checked, but not their types", False)
+        if name in named:
+            yield RuleNote(name, "contracts are not enforced by this version")
+    for node in (*spec.nodes.values(), *spec.resources.values()):
+        if keys := [key for key in ("protocol", "connectivity") if getattr(node, key)]:
+            yield RuleNote(node.name, f"no rule reads its {' and '.join(keys)}", False)
     for each in spec.inert:
-        yield RuleNote(each.name, _INERT[each.keyword])
+        if each.keyword in _INERT:
+            yield RuleNote(each.name, _INERT[each.keyword])
 
 
 def _lack_of_evidence(rule: Rule, entities: Entities, reachable: Set[str]) -> RuleNote | None:
@@ -94,10 +131,12 @@ def _lack_of_evidence(rule: Rule, entities: Entities, reachable: Set[str]) -> Ru
         return None
 
     body = rule.body
-    source = getattr(body, "source", None)
+    if rule.kind in _SAY_SO_THEMSELVES:
+        return None
+    source = getattr(body, "source", None)  # of a rule on data: none, but its handlers
     # An empty allow-list entry or gateway only makes its rule stricter.
     excused = body.allowed if isinstance(body, Only) else ()
-    excused = (body.via,) if isinstance(body, RequireFlowVia) else excused
+    excused = (body.via,) if isinstance(body, RequireFlowVia | RequireDataFlowVia) else excused
     ends = (each for each in selectors_of(body) if each == source or each not in excused)
     reasons = dict.fromkeys(filter(None, (lack(each, each == source) for each in ends)))
     return RuleNote(rule.id, "; ".join(reasons)) if reasons else None

@@ -1,10 +1,11 @@
 """What the names and selectors in a rule stand for, in one repository."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
-from archproof.spec.declarations import Component, Spec
+from archproof.spec.declarations import Component, Infrastructure, Spec
 from archproof.spec.rules import Selector, selectors_of
 
 
@@ -14,6 +15,7 @@ class Entities:
         self.outline = outline
         self.components = frozenset(outline.components)
         self._members: dict[str, list[str]] = {name: [] for name in spec.components}
+        self._selected: dict[Selector, frozenset[str]] = {}
         for name, declaration in outline.components.items():
             self._members[declaration].append(name)
 
@@ -21,7 +23,36 @@ class Entities:
         return self.spec.components[self.outline.components[component]]
 
     def select(self, *selectors: Selector) -> frozenset[str]:
-        return frozenset(name for selector in selectors for name in self._select(selector))
+        for each in selectors:
+            if each not in self._selected:
+                self._selected[each] = frozenset(self._select(each))
+        found = [self._selected[each] for each in selectors]
+        return found[0] if len(found) == 1 else frozenset[str]().union(*found)
+
+    @cached_property
+    def hosts(self) -> Mapping[str, Infrastructure]:
+        """Where each entity takes its trust and auth from."""
+        nodes = self.spec.nodes
+        placed = ((name, self.declaration(name).runs_on) for name in self.components)
+        return {
+            **nodes,
+            **self.spec.resources,
+            **{name: nodes[n] for name, n in placed if n in nodes and n},
+        }
+
+    def trusted_as(self, level: str) -> frozenset[str]:
+        return frozenset(name for name, host in self.hosts.items() if host.trust == level)
+
+    def handlers(self, data: str) -> list[str]:
+        return self._handlers.get(data, [])
+
+    @cached_property
+    def _handlers(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.outline.components:
+            for data in self.declaration(name).handles:
+                found.setdefault(data, []).append(name)
+        return found
 
     def _select(self, selector: Selector) -> Iterable[str]:
         name, by = selector

@@ -1,13 +1,20 @@
 """The part of a graph that the rules ask for, and a record of which files that took."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from archproof.model.facts import FactKind
 from archproof.model.graph import FileRecord, Graph, PlacedFact
 from archproof.policy.entities import Entities
+from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
+
+if TYPE_CHECKING:
+    from archproof.policy.emission import Emission
+
+T = TypeVar("T")
 
 UNOWNED = "(no component)"  # the node of the files that no component has
 
@@ -16,15 +23,22 @@ class Evidence:
     """Shared by all rules of one check, so that each file is fetched once."""
 
     def __init__(
-        self, graph: Graph, entities: Entities, kinds: frozenset[FactKind], scope: Set[str] | None
+        self,
+        graph: Graph,
+        entities: Entities,
+        kinds: frozenset[FactKind],
+        scope: Set[str] | None,
+        inputs: Inputs | None = None,
     ) -> None:
         self.graph = graph
         self.entities = entities
         self.kinds = kinds
         self.scope = scope
         self.records: dict[str, FileRecord] = {}
+        self.inputs = inputs
+        self.searched: set[str] = set()  # the files that rules read other than through `read`
         self.met_probable = False
-        self._networks: dict[object, Network] = {}
+        self._shared: dict[object, Any] = {}
 
     def read(self, paths: Iterable[str]) -> list[FileRecord]:
         wanted = list(paths)
@@ -32,10 +46,34 @@ class Evidence:
             self.records.update(self.graph.records(missing, self.kinds))
         return [self.records[path] for path in wanted]
 
-    def network(self, key: object, make: Callable[[], Network]) -> Network:
-        if key not in self._networks:
-            self._networks[key] = make()
-        return self._networks[key]
+    def shared(self, key: object, make: Callable[[], T]) -> T:
+        """Something that several rules need, made once."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        return cast(T, self._shared[key])
+
+    def require_inputs(self) -> Inputs:
+        assert self.inputs is not None
+        return self.inputs
+
+    @property
+    def emits(self) -> bool:
+        """Whether there is a query or a plugin."""
+        return self.inputs is not None and bool(self.inputs.queries or any(self.inputs.reported()))
+
+    @cached_property
+    def emission(self) -> "Emission":
+        from archproof.policy.emission import Emission
+
+        return Emission(self.graph, self.entities, self.require_inputs(), self.scope)
+
+    @cached_property
+    def emitted_flows(self) -> Mapping[str, Sequence[PlacedFact]]:
+        """Those from queries and plugins, by their source."""
+        found: dict[str, list[PlacedFact]] = {}
+        for each in self.emission.flows() if self.emits else ():
+            found.setdefault(each.subject or "", []).append(each)
+        return found
 
 
 class View(NamedTuple):
@@ -48,6 +86,18 @@ class View(NamedTuple):
     @property
     def entities(self) -> Entities:
         return self.evidence.entities
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.evidence.require_inputs()
+
+    def counts(self, placed: PlacedFact) -> bool:
+        if placed.fact.type_only and not self.type_only:
+            return False
+        if placed.fact.confidence == "probable":
+            self.evidence.met_probable = True
+            return self.probable
+        return placed.fact.confidence == "definite"
 
     def flows(self) -> Network:
         """Between entities, from every file: a path may leave the scope and come back."""
@@ -73,7 +123,7 @@ class View(NamedTuple):
             found = {each.path: _links(self._counted(each, "imports"), ends) for each in records}
             return {path: found.get(path, {}) for path in paths}
 
-        return self.evidence.network(("files", *self[1:]), lambda: Network("Imports", load))
+        return self.evidence.shared(("files", *self[1:]), lambda: Network("Imports", load))
 
     def _between_components(
         self,
@@ -95,23 +145,17 @@ class View(NamedTuple):
             self.evidence.read(path for paths in files.values() for path in paths)  # in one batch
             found = {}
             for node, paths in files.items():
-                facts = (f for each in self.evidence.read(paths) for f in self._counted(each, kind))
+                facts = [f for each in self.evidence.read(paths) for f in self._counted(each, kind)]
+                if kind == "flow":
+                    facts += filter(self.counts, self.evidence.emitted_flows.get(node, ()))
                 found[node] = _links((f for f in facts if (f.subject or UNOWNED) == node), ends)
             return found
 
         key = (ends, scope is None, *self[1:])
-        return self.evidence.network(key, lambda: Network(predicate, load))
+        return self.evidence.shared(key, lambda: Network(predicate, load))
 
     def _counted(self, record: FileRecord, kind: str) -> Iterator[PlacedFact]:
-        for placed in record.facts:
-            if placed.kind != kind or (placed.fact.type_only and not self.type_only):
-                continue
-            if placed.fact.confidence == "probable":
-                self.evidence.met_probable = True
-                if self.probable:
-                    yield placed
-            elif placed.fact.confidence == "definite":
-                yield placed
+        return (placed for placed in record.facts if placed.kind == kind and self.counts(placed))
 
 
 def _flow_target(placed: PlacedFact) -> Sequence[str]:

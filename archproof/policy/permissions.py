@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from archproof.model.facts import Fact
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
-from archproof.policy.network import NOTHING
+from archproof.policy.network import Links, Network
 from archproof.policy.rules.flows import bans
 from archproof.policy.rules.packages import is_denied
+from archproof.policy.rules.paths import path_ban
 from archproof.spec.rules import (
     DenyCycle,
     DenyImportChain,
     DenyPackage,
-    DenyReach,
-    RequireFlowVia,
     Rule,
 )
 
@@ -40,6 +39,17 @@ class Permissions:
     def allows(self, source: str, target: str) -> bool:
         return target not in self._denied_to(source, outward=True)
 
+    def network(self) -> Network:
+        """Every flow that no rule forbids by itself."""
+        entities = self._entities
+        everything = {*entities.components, *entities.spec.nodes, *entities.spec.resources}
+
+        def links(name: str) -> Links:
+            usable = everything - self._denied_to(name, outward=True) - {name}
+            return dict.fromkeys(usable if name in entities.components else (), ())
+
+        return Network("Flow", lambda names: {name: links(name) for name in names})
+
     def barred_from(self, imported: Fact) -> frozenset[str]:
         """The components that may not import this package."""
         bodies = (rule.body for rule in self._entities.spec.rules)
@@ -61,7 +71,9 @@ class Permissions:
     def _of(self, rule: Rule) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
         yield from bans(rule, self._entities)
         # A single flow is a path too, and passes through no gateway.
-        if isinstance(rule.body, DenyReach | RequireFlowVia | DenyImportChain):
+        if ban := path_ban(rule, self._entities):
+            yield ban.sources, ban.targets
+        if isinstance(rule.body, DenyImportChain):
             yield self._entities.select(rule.body.source), self._entities.select(rule.body.target)
 
 
@@ -73,9 +85,8 @@ def closed_by_paths(rule: Rule, component: str, view: View) -> set[str]:
         if component not in members:
             return set()
         targets, blocked = frozenset([component]), entities.components - members
-    elif isinstance(body, DenyReach | RequireFlowVia):
-        sources, targets = entities.select(body.source), entities.select(body.target)
-        blocked = entities.select(body.via) if isinstance(body, RequireFlowVia) else NOTHING
+    elif ban := path_ban(rule, entities):
+        sources, targets, blocked = ban
         on_the_way = component not in blocked and component in network.explore(sources, blocked)
         if component not in sources and not on_the_way:
             return set()

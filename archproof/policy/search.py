@@ -1,6 +1,6 @@
 """Runs every enforced rule's search over a graph."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
@@ -9,11 +9,13 @@ from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding, Outcome, Unchecked
+from archproof.policy.inputs import Inputs
 from archproof.policy.network import Absence
-from archproof.policy.rules import JUDGES
+from archproof.policy.rules import JUDGES, beyond_the_graph
+from archproof.policy.rules.paths import path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import Rule, selectors_of
+from archproof.spec.rules import Rule, selectors_of, unwritten_rule
 
 
 class ExtraRule(NamedTuple):
@@ -38,9 +40,29 @@ def enforced_rules(spec: Spec) -> list[Rule]:
     return [rule for rule in spec.rules if rule.kind in JUDGES]
 
 
-def gather(spec: Spec, graph: Graph, scope: Set[str] | None = None) -> Evidence:
+def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
+    """What a component's `implements` and `consumes` ask of it. The block is the contract."""
+    for name, component in spec.components.items():
+        implemented, consumed = (
+            tuple(dict.fromkeys(each)) for each in (component.implements, component.consumes)
+        )
+        duties: list[tuple[Sequence[str], str, str, str]] = [
+            ((each,), "ServesContract", "serves all of", "judge_complete") for each in implemented
+        ]
+        duties += [(implemented, "ServesOnlyContract", "serves only", "judge_declared")]
+        duties += [(consumed, "CallsOnlyContract", "calls only", "judge_calls")]
+        for contracts, kind, words, judge in duties:
+            if block := ", ".join(contracts):
+                span = spec.contracts[contracts[0]].span
+                rule = unwritten_rule(block, kind, f"{name} {words} {block}", span, component=name)
+                yield ExtraRule(rule, beyond_the_graph("contracts", judge))
+
+
+def gather(
+    spec: Spec, graph: Graph, scope: Set[str] | None = None, inputs: Inputs | None = None
+) -> Evidence:
     entities = Entities(spec, graph.outline)
-    return Evidence(graph, entities, _kinds_needed(entities), scope)
+    return Evidence(graph, entities, _kinds_needed(entities), scope, inputs)
 
 
 def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
@@ -63,13 +85,21 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
                 found.idle.append(each)
         found.findings.extend(merged(findings))
         found.rules.append(rule)
+    if evidence.emits:
+        emission = evidence.emission
+        found.gaps.extend(emission.gaps)
+        found.notices.extend(emission.notices)
+        found.idle.extend(emission.notes())
+        evidence.searched.update(emission.files)
     return found
 
 
 def _kinds_needed(entities: Entities) -> frozenset[FactKind]:
     """Technologies matter only if a rule names something that could receive one."""
     spec = entities.spec
-    named = entities.select(*(s for rule in enforced_rules(spec) for s in selectors_of(rule.body)))
+    rules = enforced_rules(spec)
+    named = entities.select(*(s for rule in rules for s in selectors_of(rule.body)))
+    named = named.union(*(ban.targets for rule in rules if (ban := path_ban(rule, entities))))
     # A component receives a technology by having its name, and those names are in lower case.
     if named - entities.components or any(name.islower() for name in spec.components):
         return DEPENDENCY_KINDS

@@ -14,6 +14,7 @@ from archproof.policy.network import Absence, Network
 # on every machine.
 RESOURCE_LIMIT = 500_000_000
 _ANSWER = re.compile(r"^(sat|unsat|unknown)\n(?:\((?!error)([^)]*)\))?", re.MULTILINE)
+_ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 # A context serves one thread at a time, and is too slow to make for each request.
 _idle_contexts: dict[str, list[Any]] = defaultdict(list)  # by the prelude that each has read
 
@@ -36,6 +37,35 @@ def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
     answers = _answers(asked, list(asked.values()), smt.ANY_THEORY) if asked else []
     refuted = {script for script, (word, _) in zip(asked, answers, strict=True) if word == "unsat"}
     return [script in refuted for script in scripts]
+
+
+def example(
+    rule_id: str,
+    declared: Sequence[str],
+    names: Sequence[str],
+    formulas: Sequence[str],
+    preferred: str,
+) -> list[str] | None:
+    """Strings for `names` that make the formulas true, and `preferred` too if that can be."""
+    declared = [*declared, *(f"(declare-const {name} String)" for name in names)]
+    case = smt.Refutation(rule_id, "true", [], formulas, declared=declared)
+    if contradictory([case])[0]:
+        return None
+    if not contradictory([case._replace(rule=preferred)])[0]:
+        case = case._replace(rule=preferred)
+    # In a context of its own, since which model Z3 finds depends on all that it was asked before.
+    question = _question(case).replace(
+        "(check-sat)(pop)", f"(check-sat)(get-value ({' '.join(names)}))"
+    )
+    options = f"(set-option :produce-models true)(set-option :rlimit {RESOURCE_LIMIT})"
+    output = _run(f"{options}{smt.ANY_THEORY}{question}", None)
+    values = re.findall(r'"((?:[^"]|"")*)"', output)
+    if not output.startswith("sat") or len(values) != len(names):
+        raise _undecided(rule_id)
+    return [
+        _ESCAPE.sub(lambda found: chr(int(found[1], 16)), each.replace('""', '"'))
+        for each in values
+    ]
 
 
 def _question(case: smt.Refutation) -> str:
@@ -133,18 +163,20 @@ def _disagreement(rule_id: str, answer: str) -> ArchproofError:
     return ArchproofError("undecided", f"{message}. Please report this bug")
 
 
-def _run(script: str, prelude: str) -> str:
+def _run(script: str, prelude: str | None) -> str:
+    """Without a prelude, in a new context that is not used again."""
     import z3
 
+    idle = _idle_contexts[prelude] if prelude else []
     try:
-        context = _idle_contexts[prelude].pop()
+        context = idle.pop()
     except IndexError:
-        context, script = z3.Context(), prelude + script
+        context, script = z3.Context(), (prelude or "") + script
     try:
         output: str = z3.Z3_eval_smtlib2_string(context.ref(), script)
     except z3.Z3Exception as error:
         # The context is in an unknown state now, and is not used again.
         text = error.value.decode() if isinstance(error.value, bytes) else str(error.value)
         return text if "(error" in text else f'(error "{text}")'
-    _idle_contexts[prelude].append(context)
+    idle.append(context)
     return output

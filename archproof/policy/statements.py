@@ -31,10 +31,10 @@ def statement(
     file: str,
     fact: Fact,
     extractor: str = "archproof",
-    number: int = 1,
+    number: int | str = 1,
 ) -> Statement:
     """`number` tells apart the statements of one file that share a subject and a target."""
-    identifier = ids.join("fact", repo_id, subject or "-", target, file, number)
+    identifier = f"{ids.join('fact', repo_id, subject or '-', target, file)}:{number}"
     return Statement(identifier, fact.kind, subject, target, file, extractor, False, fact)
 
 

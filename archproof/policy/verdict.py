@@ -1,6 +1,6 @@
 """From a spec and a graph to a verdict."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from archproof.policy.coverage import coverage_of, ties
 from archproof.policy.covers import Cover
 from archproof.policy.evidence import Evidence
 from archproof.policy.findings import Finding
+from archproof.policy.inputs import Inputs
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule
@@ -37,6 +38,7 @@ class Terms(NamedTuple):
     detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
     unchecked: Sequence[RuleNote] = ()  # inputs that the caller found and could not use
     extra: Sequence[ExtraRule] = ()
+    inputs: Inputs | None = None  # without them, a rule that needs more than a graph is unchecked
 
 
 class Judgement(NamedTuple):
@@ -44,15 +46,17 @@ class Judgement(NamedTuple):
     findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
     evidence: Evidence
     rules: Sequence[Rule]  # all that were judged, those from outside the spec too
+    terms: Terms
+    found: Sequence[Finding]  # as the search gave them: two rules of one block can share an id
 
 
 def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
-    evidence = gather(spec, graph, terms.scope)
+    evidence = gather(spec, graph, terms.scope, terms.inputs)
     found = search(evidence, terms.strict, terms.extra)
     solver.confirm_absent(found.absences)
 
     settled: dict[str, _Settled] = {}
-    for finding in _in_scope(found.findings, terms.scope):
+    for finding in _in_scope(found.findings, terms):
         identifier, each = violation_id(graph.repo_id, finding), _settle(finding, terms)
         # Two rules of one block can give one id. The one that still counts must not be lost.
         if identifier not in settled or (settled[identifier].by and not each.by):
@@ -85,7 +89,7 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
     lists = tuple(violations), tuple(suppressed), tuple(existing), tuple(warnings)
     verdict = Verdict(*lists, coverage, tuple(doubts))
     findings = {key: each.finding for key, each in settled.items()}
-    return Judgement(verdict, findings, evidence, found.rules)
+    return Judgement(verdict, findings, evidence, found.rules, terms, found.findings)
 
 
 def violation_id(repo_id: str, finding: Finding) -> str:
@@ -124,12 +128,16 @@ def _settle(finding: Finding, terms: Terms) -> _Settled:
     return _Settled(finding, next(whole, None) or next(partial))
 
 
-def _in_scope(findings: Sequence[Finding], scope: Set[str] | None) -> Iterator[Finding]:
-    return (f for f in findings if scope is None or f.concerns is not None or f.involves(scope))
+def _in_scope(findings: Sequence[Finding], terms: Terms) -> Iterable[Finding]:
+    if terms.scope is None:
+        return findings
+    beside = terms.inputs and terms.inputs.scope
+    files = {*terms.scope, *(beside.other_files if beside else ())}
+    return (each for each in findings if each.concerns is not None or each.involves(files))
 
 
 def _probable_violations(evidence: Evidence, terms: Terms, known: Set[str]) -> Iterator[Notice]:
-    for finding in _in_scope(search(evidence, True, terms.extra).findings, terms.scope):
+    for finding in _in_scope(search(evidence, True, terms.extra).findings, terms):
         if violation_id(evidence.graph.repo_id, finding) not in known:
             finding, by = _settle(finding, terms)
             facts = [*(hop.fact for hop in finding.hops), *finding.support]

@@ -56,12 +56,16 @@ class Endpoint(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Equal for two spellings of one endpoint, such as `/users/{id}` and `/Users/:key/`."""
-        if self.kind != "http":
-            return f"{self.kind} {self.name}"
-        method, _, path = self.name.partition(" ")
-        path = re.sub(r"\$?\{[^}]*\}|(?<=/):\w+", "{}", path.lower())
-        return f"{method} /{'/'.join(filter(None, path.split('/')))}"
+        return identity_of(self.kind, self.name)
+
+
+def identity_of(kind: str, name: str) -> str:
+    """Equal for two spellings of one endpoint, such as `/users/{id}` and `/Users/:key/`."""
+    if kind != "http":
+        return f"{kind} {name}"
+    method, _, path = name.partition(" ")
+    path = re.sub(r"\$?\{[^}]*\}|(?<=/):\w+", "{}", path.lower()).partition("?")[0]
+    return f"{method} /{'/'.join(filter(None, path.split('/')))}"
 
 
 class Contract(NamedTuple):

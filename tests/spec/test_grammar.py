@@ -18,7 +18,9 @@ def ids_of(text):
 
 
 def test_the_sample_has_every_declaration_and_rule_and_no_warning(spec):
-    assert {type(rule.body) for rule in spec.rules} == set(get_args(rules.RuleBody))
+    assert {type(rule.body) for rule in spec.rules} == set(get_args(rules.RuleBody)) - {
+        rules.Unwritten
+    }
     assert all(f"\n{keyword} " in WHOLE_LANGUAGE for keyword in DECLARATION_SHAPES)
     assert spec.warnings == ()
 

@@ -1,27 +1,55 @@
-"""The rule kinds that are enforced. A verdict names every other rule as unchecked.
+"""The judge of each rule kind.
 
-A judge yields a `Finding` for each violation that a search suggests, and `Absence` claims that
-together cover the rest of its rule. The solver has to confirm both.
+A judge of edges yields a `Finding` for each violation that a search suggests, and `Absence` claims
+that together cover the rest of its rule; the solver has to confirm both. Any other judge puts each
+fact to the solver itself.
 """
 
 from collections.abc import Callable
+from importlib import import_module
 
+from archproof.model.violations import RuleNote
 from archproof.policy.evidence import View
-from archproof.policy.findings import Outcome
+from archproof.policy.findings import Outcome, Unchecked
 from archproof.policy.rules import chains, cycles, flows, interfaces, packages, paths
 from archproof.spec.rules import Rule
 
-JUDGES: dict[str, Callable[[Rule, View], Outcome]] = {
-    "DenyFlow": flows.judge,
-    "Layers": flows.judge,
-    "Independent": flows.judge,
-    "Only": flows.judge,
-    "DenyReach": paths.judge,
-    "RequireFlowVia": paths.judge,
-    "DenyCycle": cycles.judge,
-    "DenyImportChain": chains.judge,
-    "DenyPackage": packages.judge,
-    "RequirePublic": interfaces.judge,
+Judge = Callable[[Rule, View], Outcome]
+
+
+def beyond_the_graph(module: str, function: str = "judge") -> Judge:
+    """A judge that needs the tree itself. Most checks have no such rule, so it loads late."""
+
+    def judge(rule: Rule, view: View) -> Outcome:
+        if view.evidence.inputs is None:
+            yield Unchecked(RuleNote(rule.id, "it needs the repository's files, not just a graph"))
+        else:
+            yield from getattr(import_module(f"{__name__}.{module}"), function)(rule, view)
+
+    return judge
+
+
+_BY_JUDGE: dict[Judge, str] = {
+    flows.judge: "DenyFlow Layers Independent Only",
+    paths.judge: "DenyReach RequireFlowVia DenyDataFlow RequireDataFlowVia DenyClassification"
+    " DenyJurisdiction RequireAuth DenyFlowWhenData",
+    cycles.judge: "DenyCycle",
+    chains.judge: "DenyImportChain",
+    packages.judge: "DenyPackage",
+    interfaces.judge: "RequirePublic",
+    beyond_the_graph("conduct", "judge_link"): "DenyUnauthenticatedFlow DenyUnencryptedFlow"
+    " RequireDependencyViaInterface",
+    beyond_the_graph("conduct", "judge_operation"): "RequireOperationIn RequireOperationOnDataIn",
+    beyond_the_graph("injection"): "DenyInject DenyInjectReach DenyLifetime DenyLifetimeReach",
+    beyond_the_graph("injection", "judge_resolve"): "DenyResolve",
+    beyond_the_graph("machines"): "StateMachine",
+    beyond_the_graph("values"): "RequireValue RequireBefore EnsureAfter",
+    beyond_the_graph("events"): "RequirePrecededBy",
+    beyond_the_graph("roles"): "Permission",
+    beyond_the_graph("workflows"): "ActionRule PermissionRule",
+    beyond_the_graph("workflows", "judge_order"): "BeforeRule",
+    beyond_the_graph("changes"): "RequireTouched",
 }
+JUDGES = {kind: judge for judge, kinds in _BY_JUDGE.items() for kind in kinds.split()}
 # These are decided when the spec is compiled, and say nothing about code.
 DECIDED_BY_COMPILER = frozenset({"RequireContractImplementedBy"})

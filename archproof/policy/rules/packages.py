@@ -56,7 +56,10 @@ def is_denied(glob: str, fact: Fact) -> bool:
     for name in list(names):
         # A dot inside a package's own name, as in lodash.merge, starts no module.
         start = len(fact.package or "") if name.startswith(fact.package or "") else 0
-        names.update(name[: found.start()] for found in _SEPARATOR.finditer(name, start))
+        cuts = (
+            each for each in _SEPARATOR.finditer(name) if each.start() >= start or each[0] == "/"
+        )
+        names.update(name[: each.start()] for each in cuts)
     # A package's name is no path, so `*` may cross the slash of "@scope/name".
     return any(matcher(glob)(name) or fnmatchcase(name, glob) for name in names if name)
 

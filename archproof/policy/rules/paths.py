@@ -1,38 +1,163 @@
-"""Rules on paths of flows: `deny reach` and `require flow … via`."""
+"""Rules on paths of flows: `deny reach`, `via`, and those on data and trust."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archproof.model import ids
+from archproof.model.violations import RuleNote
+from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Route, hops_along
 from archproof.policy.network import NOTHING, Absence, path_to
-from archproof.spec.rules import DenyReach, RequireFlowVia, Rule
+from archproof.policy.smt import Premise
+from archproof.spec import rules
+from archproof.spec.declarations import DataType
+from archproof.spec.rules import Rule
+
+_ON_DATA = (
+    rules.DenyDataFlow
+    | rules.RequireDataFlowVia
+    | rules.DenyClassification
+    | rules.DenyJurisdiction
+    | rules.DenyFlowWhenData
+)
+_VIA = rules.RequireFlowVia | rules.RequireDataFlowVia
+PATH_RULES = rules.DenyReach | rules.RequireFlowVia | rules.RequireAuth | _ON_DATA
+# By rule kind: the violation's type and message.
+_WORDING = {
+    "DenyReach": (
+        "reach_violation",
+        "Component '{source}' must NOT reach '{target}', even indirectly",
+    ),
+    "RequireFlowVia": (
+        "require_flow_violation",
+        "Component '{source}' must reach '{target}' only through '{via}'",
+    ),
+    "DenyDataFlow": (
+        "dataflow_violation",
+        "'{source}' handles {data}, and so must NOT reach '{target}'",
+    ),
+    "RequireDataFlowVia": (
+        "require_dataflow_violation",
+        "'{source}' handles {data}, and so must reach '{target}' only through '{via}'",
+    ),
+    "DenyClassification": (
+        "data_policy_violation",
+        "'{source}' handles {data} ({classification}), and so must NOT"
+        " reach the {to_trust} '{target}'",
+    ),
+    "DenyJurisdiction": (
+        "data_policy_violation",
+        "'{source}' handles {data} ({jurisdiction}), and so must NOT reach '{target}'",
+    ),
+    "RequireAuth": (
+        "trust_policy_violation",
+        "The {from_trust} '{source}' reaches the {to_trust} '{target}', which declares no auth",
+    ),
+    "DenyFlowWhenData": (
+        "trust_policy_violation",
+        "The {from_trust} '{source}' handles {data} ({classification}), and so must NOT"
+        " reach the {to_trust} '{target}'",
+    ),
+}
+
+
+class PathBan(NamedTuple):
+    """No path may lead from a source to a target, unless it passes through a gateway."""
+
+    sources: frozenset[str]
+    targets: frozenset[str]
+    gateways: frozenset[str]
+
+
+def path_ban(rule: Rule, entities: Entities) -> PathBan | None:
+    """What a rule on paths comes to, by the spec's declarations. None for any other rule."""
+    body = rule.body
+    if not isinstance(body, PATH_RULES):
+        return None
+    gateways = entities.select(body.via) if isinstance(body, _VIA) else NOTHING
+    if isinstance(body, rules.DenyReach | rules.RequireFlowVia):
+        return PathBan(entities.select(body.source), entities.select(body.target), gateways)
+    targets = (
+        entities.select(body.target)
+        if isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia | rules.DenyJurisdiction)
+        else entities.trusted_as(body.to_trust)
+    )
+    if isinstance(body, rules.RequireAuth):
+        hosts = entities.hosts
+        unguarded = frozenset(name for name in targets if hosts[name].auth in (None, "none"))
+        return PathBan(entities.trusted_as(body.from_trust), unguarded, gateways)
+    sources = frozenset(
+        name for data in _data_meant(rule, entities) for name in entities.handlers(data.name)
+    )
+    if isinstance(body, rules.DenyFlowWhenData):
+        sources &= entities.trusted_as(body.from_trust)
+    # Data that starts at the gateway has passed it.
+    return PathBan(sources - gateways, targets, gateways)
+
+
+def _data_meant(rule: Rule, entities: Entities) -> list[DataType]:
+    body, declared = rule.body, entities.spec.data_types
+    if isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia):
+        return [declared[body.data]]
+    keys = [key for key in ("classification", "jurisdiction") if hasattr(body, key)]
+    return [
+        each for each in declared.values() for k in keys if getattr(each, k) == getattr(body, k)
+    ]
 
 
 def judge(rule: Rule, view: View) -> Outcome:
-    body, network, select = rule.body, view.flows(), view.entities.select
-    assert isinstance(body, DenyReach | RequireFlowVia)
-    targets = select(body.target)
-    via = str(body.via) if isinstance(body, RequireFlowVia) else None
-    blocked = select(body.via) if isinstance(body, RequireFlowVia) else NOTHING
-    for source in sorted(select(body.source)):
+    body, network, entities = rule.body, view.flows(), view.entities
+    ban = path_ban(rule, entities)
+    assert ban is not None
+    is_named = isinstance(body, rules.DenyReach | rules.RequireFlowVia)
+    if not is_named and not ban.sources & entities.components:
+        yield RuleNote(rule.id, "by the spec, no component is its source", not ban.gateways)
+    type_, wording = _WORDING[rule.kind]
+    arguments = {key: str(value) for key, value in body._asdict().items()}
+    # What tells it from the other rules of its kind and block that can join the same two.
+    others = [value for key, value in arguments.items() if key not in ("source", "target")]
+    for source in sorted(ban.sources):
         sources = frozenset([source])
-        previous = network.explore(sources, blocked)
-        yield Absence(network, sources, targets.difference(previous), True, blocked)
-        for target in sorted(targets.intersection(previous)):
-            if via is None:
-                type_, relation, subjects = "reach_violation", "CanReach", [source, target]
-                message = f"Component '{source}' must NOT reach '{target}', even indirectly"
-            else:
-                type_, relation = "require_flow_violation", "Bypasses"
-                subjects = [source, target, via]
-                message = f"Component '{source}' must reach '{target}' only through '{via}'"
+        previous = network.explore(sources, ban.gateways)
+        yield Absence(network, sources, ban.targets.difference(previous), True, ban.gateways)
+        for target in sorted(
+            ban.targets.intersection(previous) - (NOTHING if is_named else sources)
+        ):
+            meant = (each.name for each in _data_meant(rule, entities))
+            data = next((name for name in meant if source in entities.handlers(name)), None)
+            subjects = (source, target, *others)
+            relation = "Bypasses" if "via" in arguments else "CanReach"
             yield Finding(
                 rule,
                 type_,
-                (*subjects,) if via is None else (rule.kind, *subjects),
+                subjects if isinstance(body, rules.DenyReach) else (rule.kind, *subjects),
                 (rule.block, rule.kind, *subjects),
                 source,
                 target,
-                message,
+                wording.format_map({**arguments, "source": source, "target": target, "data": data}),
                 network.predicate,
                 hops_along(network, path_to(target, previous, sources)),
-                route=Route(network, relation, sources, frozenset([target]), blocked),
+                route=Route(network, relation, sources, frozenset([target]), ban.gateways),
+                premises=tuple(_premises(view, arguments, source, target, data)),
+                detected={"data": data} if data else {},
             )
+
+
+def _premises(
+    view: View, arguments: dict[str, str], source: str, target: str, data: str | None
+) -> Iterator[Premise]:
+    """The declarations by which the rule is about these two."""
+    said = [
+        ("Handles", source, data),
+        ("Classified", data or "", arguments.get("classification")),
+        ("Jurisdiction", data or "", arguments.get("jurisdiction")),
+        ("Trust", source, arguments.get("from_trust")),
+        ("Trust", target, arguments.get("to_trust")),
+        ("Auth", target, "none" if "from_trust" in arguments and data is None else None),
+    ]
+    for relation, subject, value in said:
+        if value is not None:
+            name = f"{relation.lower()} {value}"
+            identifier = ids.join("fact", view.evidence.graph.repo_id, subject, name, "spec", 1)
+            yield Premise(identifier, relation, subject, value)

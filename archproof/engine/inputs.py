@@ -1,0 +1,161 @@
+"""Fetches from a tree what rules need beyond its graph. Nothing is read before it is asked for."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from archproof.engine.extra_rules import files_in
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.graph.ownership import Ownership, lives_here
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.ingest.project import content_id_of
+from archproof.model import settings
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import Gap
+from archproof.policy.inputs import Reported, Scope, Words
+from archproof.spec.declarations import Spec
+from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
+
+if TYPE_CHECKING:
+    from archproof.ingest.behaviour.files import Files
+    from archproof.model.behaviour import Behaviour, Method
+    from archproof.model.workflows import Workflow
+
+WORKFLOW_FILE = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+
+
+def queries_in(tree: Tree) -> list[Query]:
+    if not (files := files_in(tree, QUERY_FOLDER, QUERY_SUFFIXES)):
+        return []
+    from archproof.spec.query_files import parse_queries
+
+    return parse_queries(files)
+
+
+class TreeInputs:
+    def __init__(
+        self,
+        host: Host,
+        tree: Tree,
+        spec: Spec,
+        authority: Tree | None = None,
+        changed_since: Tree | None = None,
+        scope: Scope | None = None,
+        historical: bool = False,
+    ) -> None:
+        """Queries come from `authority`, which is the tree itself by default."""
+        self.queries = queries_in(authority or tree)
+        self.scope = scope
+        self._historical = historical
+        self._host, self._tree, self._spec = host, tree, spec
+        self._authority, self._before = authority or tree, changed_since
+        self._workflows: dict[str, Workflow | None] = {}
+
+    def extractor(self, path: str) -> str:
+        language = BY_SUFFIX.get(suffix_of(path))
+        return language.extractor if language else "archproof"
+
+    def is_test(self, path: str) -> bool:
+        return is_test(path)
+
+    def behaviour(self, paths: Sequence[str], words: Words = ()) -> Mapping[str, "Behaviour"]:
+        return self._files.behaviour(paths, words)
+
+    def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
+        return self._files.methods(paths)
+
+    @cached_property
+    def _files(self) -> "Files":
+        from archproof.ingest.behaviour.files import Files
+
+        return Files(self._tree.source, SummaryCache(settings.cache_dir()), self._host.progress)
+
+    def workflow_files(self) -> Sequence[str]:
+        listing = self._tree.source.listing
+        return sorted(filter(WORKFLOW_FILE.fullmatch, [*listing.files, *listing.aliases]))
+
+    def workflow(self, path: str) -> "Workflow | None":
+        from archproof.ingest.behaviour.workflows import read_workflow
+
+        def read(name: str) -> bytes | None:
+            return self._tree.read(name) if name in self._tree.source.listing.files else None
+
+        if path not in self._workflows:
+            try:
+                self._workflows[path] = read_workflow(path, self._tree.read(path) or b"", read)
+            except ArchproofError:
+                if not self._historical:  # a change that repairs a broken workflow must pass
+                    raise
+                self._workflows[path] = None
+        return self._workflows[path]
+
+    def reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
+        return self._reported
+
+    @cached_property
+    def _reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
+        if not any(each.keyword == "plugin" for each in self._spec.inert):
+            return (), ()
+        from archproof.engine.plugins import run_plugins
+
+        return run_plugins(self._tree, self._authority, self._spec, self.owners)
+
+    def touched(self) -> Sequence[str] | None:
+        return self._touched
+
+    @cached_property
+    def _touched(self) -> list[str] | None:
+        return None if self._before is None else sorted(differences(self._before, self._tree))
+
+    def owners(self, path: str) -> tuple[str, ...]:
+        return self._ownership.owners(path)
+
+    @cached_property
+    def _ownership(self) -> Ownership:
+        return Ownership(self._spec, self._tree.repository.names, self._directories)
+
+    @cached_property
+    def _directories(self) -> frozenset[str]:
+        """The base's too: to delete a member of a family is to touch it."""
+        trees = filter(None, [self._tree, self._before])
+        return frozenset[str]().union(*(each.source.listing.directories for each in trees))
+
+    def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
+        declared = self._spec.components[component.partition(".")[0]]
+        alone = self._spec._replace(components={declared.name: declared})
+        owners = Ownership(alone, self._tree.repository.names, self._directories).owners
+        paths = self._tree.source.listing.ordered if paths is None else paths
+        return [
+            p for p in paths if component in owners(p) or (owners(p) and component == declared.name)
+        ]
+
+    def lives_here(self, component: str) -> bool:
+        declared = self._spec.components[component.partition(".")[0]]
+        return lives_here(self._spec, declared, self._tree.repository.names)
+
+
+def differences(before: Tree, after: Tree) -> Iterator[str]:
+    """The paths that are not the same in both. A rename is a difference at both of its ends."""
+    old, new = before.source, after.source
+    yield from old.listing.files ^ new.listing.files
+    yield from {path for path, _ in old.listing.links.items() ^ new.listing.links.items()}
+    yield from old.listing.submodules ^ new.listing.submodules
+    for path in old.listing.files & new.listing.files:
+        if content_id_of(old, path) != content_id_of(new, path) and not _same_text(
+            before, after, path
+        ):
+            yield path
+
+
+def _same_text(before: Tree, after: Tree, path: str) -> bool:
+    """A checkout may have CRLF where git keeps LF."""
+    if after.kind != "working_tree" or None in (
+        content_id_of(t.source, path) for t in (before, after)
+    ):
+        return False
+    return (
+        after.source.read(path).content.replace(b"\r\n", b"\n") == before.source.read(path).content
+    )

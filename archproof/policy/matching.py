@@ -1,0 +1,128 @@
+"""Finds the facts that a query matches."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from archproof.model.behaviour import Act
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Fact, Gap
+from archproof.model.graph import Graph, PlacedFact
+from archproof.policy.inputs import Inputs, Words
+from archproof.spec.queries import Query
+
+ACT_KINDS = ("assignment", "call", "di_registration")
+KINDS = (*ACT_KINDS, *sorted(DEPENDENCY_KINDS | ENDPOINT_KINDS))
+_FIELDS = (
+    "technology",
+    "package",
+    "module",
+    "target_file",
+    "route",
+    "rpc",
+    "graphql",
+    "topic",
+    "host",
+)
+KEYS = (
+    *("kind", "subject", "target", "file", "function", "extractor", "strategy", "model", *_FIELDS),
+    *("object", "property", "value", "valueEnum", "valueMember", "previousMember"),
+    *("receiver", "callee", "method", "argument", "argumentEnum", "argumentMember", "typeArgument"),
+    *("service", "implementation", "lifetime"),
+)
+# A file has a match only if its text has the value of each of these keys.
+_SPELT = ("property", "valueEnum", "valueMember", "callee", "method", "argumentEnum")
+# The names that aglc gives its extractors, on which existing queries filter.
+_ALSO_CALLED = {
+    "TypeScript AST/regex analyzer": ("TypeScript/Node.js server analyzer",),
+    "Kotlin AST analyzer": ("Kotlin regex analyzer",),
+}
+
+
+class Match(NamedTuple):
+    properties: Mapping[str, tuple[str, ...]]  # the first value of each is what `$key` gives
+    file: str
+    fact: Fact
+    act: Act | None = None
+
+    def get(self, key: str) -> str | None:
+        return next(iter(self.properties.get(key, ())), None)
+
+
+class Matches(NamedTuple):
+    found: list[Match]
+    gaps: list[Gap]
+    files: list[str]  # those that were searched
+
+
+def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | None) -> Matches:
+    owners, wanted = graph.outline.owners, query.match
+    kinds = set(wanted.get("kind", (*ACT_KINDS, "accesses_technology")))
+
+    def subjects(names: Sequence[str]) -> list[tuple[str, ...]]:
+        """A family's member answers to the family's name too."""
+        named = [(name, name.partition(".")[0]) for name in names]
+        return [each for each in named if not set(each).isdisjoint(wanted.get("subject", each))]
+
+    paths = [p for p in owners if (scope is None or p in scope) and subjects(owners[p])]
+    candidates: list[Match] = []
+    gaps: list[Gap] = []
+    if kinds.intersection(ACT_KINDS):
+        words: Words = [wanted[key] for key in _SPELT if key in wanted]
+        for path, behaviour in inputs.behaviour(paths, words).items():
+            gaps += behaviour.gaps
+            acts = [each for each in behaviour.acts if each.kind in kinds]
+            for subject in subjects(owners[path]):
+                extractor = inputs.extractor(path)
+                candidates += (_of_act(each, path, subject, extractor) for each in acts)
+    stored = kinds & ENDPOINT_KINDS
+    stored |= DEPENDENCY_KINDS if kinds & {*DEPENDENCY_KINDS, "flow"} else set()
+    if stored:
+        asked = frozenset(each for each in DEPENDENCY_KINDS | ENDPOINT_KINDS if each in stored)
+        for record in graph.records(paths, asked).values():
+            gaps += record.gaps
+            candidates += (match for each in record.facts for match in _of_placed(each, kinds))
+    for each in inputs.reported()[0]:
+        if scope is None or each.file in scope or each.file not in owners:
+            properties = {**each.properties, "kind": (each.kind,), "file": (each.file,)}
+            candidates.append(
+                Match(properties, each.file, Fact("custom", each.line, each.evidence))
+            )
+    found = [
+        each
+        for each in candidates
+        if all(
+            not set(values).isdisjoint(each.properties.get(k, ())) for k, values in wanted.items()
+        )
+    ]
+    return Matches(found, gaps, paths if kinds.intersection(KINDS) else [])
+
+
+def _common(kind: str, file: str, extractor: str, strategy: str) -> dict[str, tuple[str, ...]]:
+    names = (extractor, *_ALSO_CALLED.get(extractor, ()))
+    return {"kind": (kind,), "file": (file,), "extractor": names, "strategy": (strategy,)}
+
+
+def _of_act(act: Act, path: str, subject: tuple[str, ...], extractor: str) -> Match:
+    properties = {**_common(act.kind, path, extractor, "ast"), "subject": subject}
+    properties |= {key: (value,) for key, value in act.properties.items()}
+    for key in properties.keys() & {"receiver", "object"}:
+        # `this.vault` is also `vault`.
+        properties[key] += (properties[key][0].removeprefix("this.").removeprefix("self."),)
+    if act.place.function:
+        properties["function"] = (act.place.function, act.place.function.rpartition(".")[2])
+    return Match(properties, path, Fact("custom", act.line, act.evidence), act)
+
+
+def _of_placed(placed: PlacedFact, kinds: Set[str]) -> Iterator[Match]:
+    fact, subject = placed.fact, placed.subject or ""
+    properties: dict[str, tuple[str, ...]]
+    properties = {key: (value,) for key in _FIELDS if (value := getattr(fact, key))}
+    properties["subject"] = (subject, subject.partition(".")[0])
+    if placed.target:
+        properties["target"] = (placed.target, placed.target.partition(".")[0])
+    if placed.kind in kinds:
+        common = _common(placed.kind, placed.file, placed.extractor, fact.strategy)
+        yield Match(common | properties, placed.file, fact)
+    elif placed.kind == "flow" and fact.kind == "imports" and "accesses_technology" in kinds:
+        # As in aglc, the technology of an import is the component that it leads to.
+        common = _common("accesses_technology", placed.file, placed.extractor, fact.strategy)
+        yield Match(common | properties | {"technology": properties["target"]}, placed.file, fact)

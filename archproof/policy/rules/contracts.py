@@ -1,0 +1,231 @@
+"""The contract gate: what a component serves and calls, against the contracts that it names."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from archproof.model.facts import ENDPOINT_KINDS, Fact, Gap
+from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.violations import Advice, Notice, RuleNote
+from archproof.policy import solver, terms
+from archproof.policy.evidence import View
+from archproof.policy.findings import Outcome
+from archproof.policy.smt import Refutation
+from archproof.policy.statements import finding_at, statement
+from archproof.spec.declarations import identity_of
+from archproof.spec.rules import Rule, Selector, arguments_of
+
+_TYPE = "implements_undeclared"
+# The kind of endpoint that each kind of fact is about: for an implementer, and for a consumer.
+_SERVED = {
+    "serves_route": "http",
+    "serves_rpc": "grpc",
+    "serves_graphql": "graphql",
+    "publishes_topic": "queue_publish",
+    "subscribes_topic": "queue_subscribe",
+}
+_CALLED = {
+    "calls_route": "http",
+    "calls_rpc": "grpc",
+    "calls_graphql": "graphql",
+    "subscribes_topic": "queue_publish",
+    "publishes_topic": "queue_subscribe",
+}
+_VERBS = {"queue_publish": "publishes ", "queue_subscribe": "subscribes "}
+_FILES_SUGGESTED = 5
+
+
+def judge_complete(rule: Rule, view: View) -> Outcome:
+    """An implementer serves every endpoint of the contract. Here, a lack of evidence blocks."""
+    contract, scope = view.entities.spec.contracts[rule.block], view.inputs.scope
+    for name in _members(rule, view):
+        if scope is not None and name not in scope.components:
+            continue
+        files = view.entities.outline.files.get(name, ())
+        served = [each for each in _facts(view, name, files) if each.kind in _SERVED]
+        yield from _gaps(view, files)
+        # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
+        seen = {
+            key: each
+            for each in served
+            if (key := _identity(_SERVED[each.kind], each.fact.endpoint))
+        }
+        table = f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})"
+        tried = []
+        for endpoint in {each.identity: each for each in contract.endpoints}.values():
+            shown = _shown(endpoint.kind, endpoint.name)
+            said = Fact("declaration", endpoint.span.line, f"{contract.name} declares {shown}")
+            fact = statement(view.evidence.graph.repo_id, name, shown, endpoint.span.file, said)
+            key = _identity(endpoint.kind, endpoint.name) or ""
+            ways = terms.any_of(
+                f"(served {terms.text(each)})" for each in (key, _for_any_method(key))
+            )
+            is_declared = f"(declared {terms.text(key)})"
+            declarations = [table, "(declare-fun declared (String) Bool)"]
+            case = Refutation(
+                rule.id,
+                f"(=> {is_declared} {ways})",
+                [(fact.id, is_declared)],
+                declared=declarations,
+            )
+            tried.append((fact, shown, case))
+        for (fact, shown, case), is_broken in zip(
+            tried, solver.contradictory([t[2] for t in tried]), strict=True
+        ):
+            if is_broken:
+                places = list(dict.fromkeys(each.file for each in served))[:_FILES_SUGGESTED]
+                related = {
+                    **dict.fromkeys(places, "serves other endpoints"),
+                    fact.file: "declares the endpoint",
+                }
+                fix = f"Serve {shown} from {name}. Consumers of {contract.name} may rely on it."
+                if unknown := sum(each.fact.endpoint is None for each in served):
+                    fix += (
+                        f" {unknown} of its endpoints could not be worked out, and may be this one."
+                    )
+                found = finding_at(
+                    rule,
+                    _TYPE,
+                    [name, shown],
+                    fact,
+                    f"'{name}' does not serve {shown}, which {contract.name} declares",
+                    Advice("implement_endpoint", [name], related, fix),
+                    refutation=case,
+                    detected=_detected(contract.name, name, shown, None),
+                    listed_in="contract_violations",
+                )
+                yield found._replace(name=found.name[:-1], concerns=frozenset(files))
+
+
+def judge_declared(rule: Rule, view: View) -> Outcome:
+    """An implementer serves nothing that its contracts lack."""
+    for name in _members(rule, view):
+        declaration, files = view.entities.declaration(name), _files_in_scope(view, name)
+        known = _keys(view, declaration.implements)
+        # To listen to what a consumed contract publishes is to consume it, not to serve anything.
+        consumed = _keys(view, declaration.consumes)
+        yield from _gaps(view, files)
+        tried = []
+        for each in (each for each in _facts(view, name, files) if each.kind in _SERVED):
+            key = _identity(_SERVED[each.kind], each.fact.endpoint)
+            if key is None:
+                reason = f"what {each.file}:{each.fact.line} serves could not be worked out"
+                yield RuleNote(rule.id, reason)
+            elif (
+                view.counts(each)
+                and _identity(_CALLED.get(each.kind, ""), each.fact.endpoint) not in consumed
+            ):
+                lawful = terms.is_one_of("endpoint", {*known, *map(_for_any_method, known)})
+                said = each.id, terms.has_values(endpoint=key)
+                tried.append(
+                    (each, Refutation(rule.id, lawful, [said], declared=terms.strings("endpoint")))
+                )
+        for (each, case), is_broken in zip(
+            tried, solver.contradictory([t[1] for t in tried]), strict=True
+        ):
+            if is_broken:
+                shown = _shown(_SERVED[each.kind], each.fact.endpoint or "")
+                related = {
+                    each.file: "serves the endpoint",
+                    rule.span.file: "declares the contract",
+                }
+                fix = f"Remove {shown}, or have it added to {rule.block}."
+                yield finding_at(
+                    rule,
+                    _TYPE,
+                    [name, shown],
+                    each,
+                    f"'{name}' has the endpoint {shown}, which {rule.block} does not declare",
+                    Advice("update_contract", [name], related, fix, "high"),
+                    refutation=case,
+                    detected=_detected(rule.block, name, None, shown),
+                    listed_in="contract_violations",
+                )
+
+
+def judge_calls(rule: Rule, view: View) -> Outcome:
+    """A consumer may well call other things too, so these are warnings."""
+    for name in _members(rule, view):
+        declaration = view.entities.declaration(name)
+        known, own = _keys(view, declaration.consumes), _keys(view, declaration.implements)
+        for each in _facts(view, name, _files_in_scope(view, name)):
+            key = _identity(_CALLED.get(each.kind, ""), each.fact.endpoint)
+            if key is None or _identity(_SERVED.get(each.kind, ""), each.fact.endpoint) in own:
+                continue
+            method, _, path = key.partition(" ")
+            methods = sorted(
+                m for m, _, p in (k.partition(" ") for k in known) if _leads_to(path, p)
+            )
+            if key in known or (methods and method in (*methods, "ANY")):
+                continue
+            call, place = f"'{name}' uses {each.fact.endpoint}", (each.file, each.fact.line)
+            if methods:
+                message = f"{call}, but {rule.block} has that path only for {' and '.join(methods)}"
+                yield Notice("consumes_method_mismatch", message, *place)
+            else:
+                yield Notice(
+                    "consumes_undeclared", f"{call}, which {rule.block} does not declare", *place
+                )
+
+
+def _members(rule: Rule, view: View) -> list[str]:
+    name = str(arguments_of(rule.body)["component"])
+    return sorted(view.entities.select(Selector(name))) if view.inputs.lives_here(name) else []
+
+
+def _files_in_scope(view: View, component: str) -> list[str]:
+    scope = view.evidence.scope
+    return [p for p in view.entities.outline.files[component] if scope is None or p in scope]
+
+
+def _records(view: View, paths: Sequence[str]) -> list[FileRecord]:
+    code = [path for path in paths if not view.inputs.is_test(path)]
+    view.evidence.searched.update(code)
+    graph = view.evidence.graph
+    return view.evidence.shared(
+        ("endpoints", *code), lambda: list(graph.records(code, ENDPOINT_KINDS).values())
+    )
+
+
+def _facts(view: View, component: str, paths: Sequence[str]) -> list[PlacedFact]:
+    facts = (each for record in _records(view, paths) for each in record.facts)
+    return [each for each in facts if each.subject == component and each.kind in ENDPOINT_KINDS]
+
+
+def _gaps(view: View, paths: Sequence[str]) -> Iterator[Gap]:
+    return (gap for record in _records(view, paths) for gap in record.gaps)
+
+
+def _keys(view: View, contracts: Sequence[str]) -> set[str]:
+    endpoints = (
+        each for name in contracts for each in view.entities.spec.contracts[name].endpoints
+    )
+    return {key for each in endpoints if (key := _identity(each.kind, each.name))}
+
+
+def _identity(kind: str, name: str | None) -> str | None:
+    if not kind or name is None:
+        return None
+    if kind == "grpc":  # without its package, and in the case that any language gives it
+        name = terms.folded(".".join(name.split(".")[-2:]))
+    return identity_of(kind, name)
+
+
+def _for_any_method(key: str) -> str:
+    return re.sub(r"^[A-Z]+ ", "ANY ", key)
+
+
+def _leads_to(called: str, declared: str) -> bool:
+    """`/users/7` is a call of `/users/{}`."""
+    pattern = re.escape(declared).replace(re.escape("{}"), "[^/]+")
+    return declared.startswith("/") and re.fullmatch(pattern, called) is not None
+
+
+def _shown(kind: str, name: str) -> str:
+    return _VERBS.get(kind, "") + name
+
+
+def _detected(
+    contract: str, component: str, declared: str | None, extracted: str | None
+) -> dict[str, object]:
+    named = {"contract": contract, "component": component, "role": "implements"}
+    return {**named, "declared": declared, "extracted": extracted}

@@ -1,0 +1,38 @@
+"""What the judges of query facts share."""
+
+from collections.abc import Iterator, Sequence
+
+from archproof.model import ids
+from archproof.model.violations import Advice, RuleNote
+from archproof.policy.emission import Emitted
+from archproof.policy.evidence import View
+from archproof.spec.rules import Rule
+
+
+def emitted(view: View, kind: str, **wanted: str) -> list[Emitted]:
+    """The facts of that kind that count, and that have these values."""
+    return [
+        each
+        for each in view.evidence.emission.of_kind(kind)
+        if all(each.values.get(key) == value for key, value in wanted.items())
+        and view.counts(each.fact)
+    ]
+
+
+def lack_of_facts(
+    rule: Rule, view: View, kind: str, met: Sequence[object], about: str
+) -> Iterator[RuleNote]:
+    """Where a query looked and found nothing, there is nothing to hide a violation."""
+    if not any(query.kind == kind for query in view.inputs.queries):
+        yield RuleNote(rule.id, f"no query in .aglang/extractors emits {kind} facts")
+    elif not met and view.evidence.scope is None:
+        yield RuleNote(rule.id, f"no query found {about}", could_hide_violation=False)
+
+
+def own_arguments(rule: Rule) -> list[str]:
+    return ids.split(rule.id)[2:]
+
+
+def fix_here(fix_class: str, found: Emitted, explanation: str) -> Advice:
+    components = list(filter(None, [found.match.get("subject")]))
+    return Advice(fix_class, components, {found.fact.file: "holds the offending line"}, explanation)

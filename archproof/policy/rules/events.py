@@ -1,0 +1,74 @@
+"""`event_policy`: in one function the source gives the order; across functions it is unknown."""
+
+from collections import defaultdict
+
+from archproof.policy import solver, terms
+from archproof.policy.emission import Emitted
+from archproof.policy.evidence import View
+from archproof.policy.findings import Outcome
+from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
+from archproof.policy.smt import Refutation
+from archproof.policy.statements import finding_at
+from archproof.spec.rules import RequirePrecededBy, Rule
+
+_DECLARED = [
+    "(declare-const event_at Int)",
+    "(declare-const first_predecessor_at Int)",
+    "(declare-const event_occurs Bool)",
+    "(declare-const predecessor_occurs Bool)",
+]
+_RULE = "(=> event_occurs (and predecessor_occurs (< first_predecessor_at event_at)))"
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    body = rule.body
+    assert isinstance(body, RequirePrecededBy)
+    events = emitted(view, "event", event=body.event, scope=body.scope)
+    earlier = emitted(view, "event", event=body.preceded_by, scope=body.scope)
+    yield from lack_of_facts(
+        rule, view, "event", events, f"the event '{body.event}' of {body.scope}"
+    )
+    by_function = defaultdict(list)
+    for each in earlier:
+        by_function[_function(each)].append(each)
+    tried = []
+    for each in events:
+        facts = [(each.fact.id, f"(and event_occurs (= event_at {_position(each)}))")]
+        nearest = min(by_function[_function(each)], key=_position, default=None)
+        if nearest:
+            at = f"(= first_predecessor_at {_position(nearest)})"
+            facts.append((nearest.fact.id, terms.all_of(["predecessor_occurs", at])))
+        elif earlier:
+            facts.append((earlier[0].fact.id, "predecessor_occurs"))
+        closed_world = [] if earlier else ["(not predecessor_occurs)"]
+        tried.append(
+            (each, nearest, Refutation(rule.id, _RULE, facts, closed_world, declared=_DECLARED))
+        )
+    answers = solver.contradictory([case for *_, case in tried])
+    for (each, nearest, case), is_broken in zip(tried, answers, strict=True):
+        if is_broken:
+            where = f"only later, on line {nearest.fact.fact.line}" if nearest else "nowhere"
+            fix = f"Make {body.preceded_by} happen before {each.fact.file}:{each.fact.fact.line}."
+            yield finding_at(
+                rule,
+                "event_policy_violation",
+                own_arguments(rule),
+                each.fact,
+                f"The event '{body.event}' must follow '{body.preceded_by}', which occurs {where}",
+                fix_here("fix_event_order", each, fix),
+                refutation=case,
+                support=[nearest.fact] if nearest else [],
+                detected={"event": body.event, "scope": body.scope, **each.detected},
+            )
+
+
+def _function(found: Emitted) -> tuple[object, ...]:
+    act = found.match.act
+    # A plugin's fact that names no function is in one of its own.
+    return found.fact.file, act.place.serial if act else found.match.get(
+        "function"
+    ) or found.fact.id
+
+
+def _position(found: Emitted) -> int:
+    return found.match.act.place.order if found.match.act else found.fact.fact.line

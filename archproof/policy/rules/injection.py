@@ -1,0 +1,235 @@
+"""`di_policy`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from archproof.model.behaviour import Behaviour
+from archproof.model.facts import Fact
+from archproof.model.graph import PlacedFact
+from archproof.model.violations import Advice, Hop, RuleNote
+from archproof.policy import solver, terms
+from archproof.policy.evidence import View
+from archproof.policy.findings import Finding, Outcome, Route, by_file, firmest, hops_along
+from archproof.policy.network import NOTHING, Absence, Network, path_to
+from archproof.policy.rules.services import Registration, Services
+from archproof.policy.smt import Premise, Refutation
+from archproof.policy.statements import finding_at, statement
+from archproof.spec.rules import (
+    DenyInject,
+    DenyInjectReach,
+    DenyLifetime,
+    DenyLifetimeReach,
+    DenyResolve,
+    Rule,
+)
+
+_TYPE = "di_violation"
+_LOCATOR = "IServiceProvider"
+_LOOKUPS = (
+    "GetService",
+    "GetRequiredService",
+    "GetServices",
+    "GetKeyedService",
+    "GetRequiredKeyedService",
+    "getBean",
+)
+
+
+class _Wiring(NamedTuple):
+    services: Services
+    between_components: Sequence[tuple[str, str, PlacedFact]]
+    between_services: Sequence[tuple[str, str, PlacedFact]]
+    registered: Mapping[str, Registration]  # by its node
+
+
+def _wiring(view: View) -> _Wiring:
+    def make() -> _Wiring:
+        services, owners = Services(view.evidence), view.entities.outline.owners
+        components, chained = [], []
+        registered: dict[str, Registration] = {}
+        nodes: dict[object, str] = {}
+
+        def node(each: Registration) -> str:
+            if (key := (each.service, each.declared)) not in nodes:
+                is_taken = each.service in registered and each.declared is not None
+                nodes[key] = (
+                    f"{each.service} in {each.declared.file}"
+                    if is_taken and each.declared
+                    else each.service
+                )
+                registered[nodes[key]] = each
+            return nodes[key]
+
+        for each in services.injections:
+            file, holder = each.holder
+            place = (file, each.line, f"{holder} injects {each.type}", holder, each.is_certain)
+            for source in owners[file]:
+                for target in sorted(
+                    {name for t in each.targets for name in owners[t.file]} - {source}
+                ):
+                    components.append(
+                        (source, target, services.statement("di_injection", source, target, *place))
+                    )
+            for start in dict.fromkeys(map(node, services.registrations.get(each.holder, ()))):
+                for end in dict.fromkeys(map(node, each.registrations)):
+                    if owners[file] and start != end:
+                        chained.append(
+                            (
+                                start,
+                                end,
+                                services.statement("di_injection", owners[file][0], end, *place),
+                            )
+                        )
+        return _Wiring(services, components, chained, registered)
+
+    return view.evidence.shared("wiring", make)
+
+
+def _network(view: View, name: str, edges: Sequence[tuple[str, str, PlacedFact]]) -> Network:
+    def make() -> Network:
+        links: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
+        for source, target, fact in edges:
+            if view.counts(fact):
+                links[source][target].append(fact)
+        return Network("Injects", lambda nodes: {each: links[each] for each in nodes})
+
+    return view.evidence.shared((name, view.probable), make)
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    body, wiring = rule.body, _wiring(view)
+    assert isinstance(body, DenyInject | DenyInjectReach | DenyLifetime | DenyLifetimeReach)
+    yield from wiring.services.gaps
+    if isinstance(body, DenyInject | DenyInjectReach):
+        network = _network(view, "injections", wiring.between_components)
+        sources, targets = view.entities.select(body.source), view.entities.select(body.target)
+        owners = view.entities.outline.owners
+        if not any(
+            sources.intersection(owners[each.holder.file]) for each in wiring.services.injections
+        ):
+            yield RuleNote(
+                rule.id, f"no class of '{body.source}' has a constructor parameter", False
+            )
+    else:
+        network = _network(view, "services", wiring.between_services)
+        sources, targets = (
+            frozenset(node for node, each in wiring.registered.items() if each.lifetime == lifetime)
+            for lifetime in (body.source, body.target)
+        )
+        if not wiring.services.registrations:
+            yield RuleNote(
+                rule.id, "no class of this repository is registered in a way that archproof knows"
+            )
+    is_chain = isinstance(body, DenyInjectReach | DenyLifetimeReach)
+    for source in sorted(sources):
+        start = frozenset([source])
+        network.load(start)
+        reached = (
+            network.explore(start) if is_chain else dict.fromkeys(network.links[source], source)
+        )
+        yield Absence(network, start, targets.difference(reached), is_chain)
+        for target in sorted(targets.intersection(reached)):
+            hops = hops_along(network, path_to(target, reached, start))
+            found = _finding(rule, wiring, hops)
+            if is_chain:
+                yield found._replace(
+                    route=Route(network, "CanReach", start, frozenset([target]), NOTHING)
+                )
+                continue
+            for file, facts in by_file(network.links[source][target]).items():
+                found = _finding(rule, wiring, (Hop(source, target, firmest(facts)),))
+                yield found._replace(name=(*found.name, file), key=found.key[:2], occurrences=facts)
+
+
+def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
+    source, target, last = hops[0].source, hops[-1].target, hops[-1].fact
+    way = ", even indirectly" if rule.kind.endswith("Reach") else ""
+    files = {hop.fact.file: f"holds the injection {hop.source} -> {hop.target}" for hop in hops}
+    ends = [
+        wiring.registered[each] for each in (source, target) if rule.kind.startswith("DenyLifetime")
+    ]
+    if ends:
+        first, second = ends
+        message = f"The {first.lifetime} service {first.implementation} must NOT inject the"
+        message += f" {second.lifetime} service {second.implementation}{way}"
+        fix = f"Register {first.implementation} as {second.lifetime}, or have {last.file} take a"
+        fix += f" factory of {second.implementation} and ask it each time."
+        files |= {e.fact.file: "registers the services" for e in ends if e.fact.file not in files}
+    else:
+        message = f"Component '{source}' must NOT inject '{target}'{way}"
+        fix = f"Remove the parameter at {last.file}:{last.fact.line}, and inject a service that"
+        fix += f" {hops[-1].source} may use in its place."
+    components = list(dict.fromkeys(hop.fact.subject or "" for hop in hops))
+    return Finding(
+        rule,
+        _TYPE,
+        (rule.kind, source, target),
+        (rule.block, rule.kind, source, target),
+        hops[0].fact.subject,
+        target,
+        message,
+        "Injects",
+        hops,
+        premises=tuple(
+            Premise(e.fact.id, "Lifetime", node, e.lifetime)
+            for e, node in zip(ends, (source, target), strict=False)
+        ),
+        support=tuple(each.fact for each in ends),
+        advice=Advice("move_registration", components, files, fix),
+    )
+
+
+def judge_resolve(rule: Rule, view: View) -> Outcome:
+    body, outline, inputs = rule.body, view.entities.outline, view.inputs
+    assert isinstance(body, DenyResolve)
+    sources, facts = view.entities.select(body.source), []
+    for source in sorted(sources):
+        view.evidence.searched.update(outline.files[source])
+        for path, behaviour in inputs.behaviour(outline.files[source], [[body.service]]).items():
+            yield from behaviour.gaps
+            for number, (line, service, evidence, function) in enumerate(_lookups(behaviour), 1):
+                fact = Fact("di_resolution", line, evidence, details=(f"function={function}",))
+                facts.append(
+                    statement(
+                        view.evidence.graph.repo_id,
+                        source,
+                        service,
+                        path,
+                        fact,
+                        inputs.extractor(path),
+                        f"di_resolution:{number}",
+                    )
+                )
+    is_source = terms.is_one_of("component", sources)
+    formula = f"(not (and {is_source} {terms.has_values(service=body.service)}))"
+    cases = [
+        Refutation(
+            rule.id,
+            formula,
+            [(each.id, terms.has_values(component=each.subject or "", service=each.target or ""))],
+            declared=terms.strings("component", "service"),
+        )
+        for each in facts
+    ]
+    for each, case, is_broken in zip(facts, cases, solver.contradictory(cases), strict=True):
+        if is_broken:
+            source = each.subject or ""
+            fix = f"Have {each.file} take the services that it needs as constructor parameters."
+            advice = Advice("move_registration", [source], {each.file: "looks the service up"}, fix)
+            message = f"Component '{source}' must NOT resolve '{body.service}'"
+            yield finding_at(
+                rule, _TYPE, [source, body.service], each, message, advice, refutation=case
+            )
+
+
+def _lookups(behaviour: Behaviour) -> Iterator[tuple[int, str, str, str]]:
+    """Each with its line, its service, its evidence and its function."""
+    for line in behaviour.locator_lines:
+        yield line, _LOCATOR, f"Names {_LOCATOR}", ""
+    for act in behaviour.acts:
+        if act.properties.get("callee") in _LOOKUPS and (
+            service := act.properties.get("typeArgument")
+        ):
+            evidence = f"Resolves {service} by {act.properties['callee']}"
+            yield act.line, service.partition("<")[0], evidence, act.place.function

@@ -1,0 +1,154 @@
+"""`permission`: the roles that each C# method checks, against what it does to the data."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from archproof.model.behaviour import Method
+from archproof.model.facts import Fact
+from archproof.model.violations import Advice, RuleNote
+from archproof.policy import solver, terms
+from archproof.policy.evidence import View
+from archproof.policy.findings import Outcome, Unchecked
+from archproof.policy.rules.emitted import own_arguments
+from archproof.policy.smt import Refutation
+from archproof.policy.statements import Statement, finding_at, statement
+from archproof.spec.rules import Grant, Permission, Rule, Selector
+
+_BY_VERB = {"get": "read", "post": "create", "put": "update", "patch": "update", "delete": "delete"}
+_BY_PREFIX = {
+    "Get": "read",
+    "Read": "read",
+    "Create": "create",
+    "Update": "update",
+    "Edit": "update",
+    "Delete": "delete",
+}
+_MEANS = {"write": ("create", "update"), "*": ("read", "create", "update", "delete")}
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    body, entities, inputs = rule.body, view.entities, view.inputs
+    assert isinstance(body, Permission)
+    is_data, owners, scope = (
+        body.on_type in entities.spec.data_types,
+        entities.outline.owners,
+        view.evidence.scope,
+    )
+    homes = entities.components if is_data else entities.select(Selector(body.on_type))
+    paths = [
+        path
+        for path in (owners if scope is None else sorted(scope))
+        if path.endswith(".cs") and homes.intersection(owners[path]) and not inputs.is_test(path)
+    ]
+    methods, gaps = inputs.methods(paths)
+    view.evidence.searched.update(paths)
+    yield from gaps
+    for field in dict.fromkeys(each.when_field for each in body.rules if each.when_field):
+        yield Unchecked(RuleNote(rule.id, f"`when {field}` is not checked; its roles are"))
+    named = list(dict.fromkeys(name for each in body.rules for name in _operations(each)))
+    tried, met = [], set()
+    for path, found in methods.items():
+        for number, method in enumerate(found, 1):
+            operation = _operation(method, named)
+            if operation and (not is_data or _mentions(method, body.on_type)):
+                met.add(operation)
+                fact = _statement(view, path, method, f"{operation} {body.on_type}", number)
+                tried += [
+                    (fact, operation, *each)
+                    for each in _cases(rule, body.rules, method, operation, fact)
+                ]
+    if scope is None and (unmet := [each for each in named if each not in met]):
+        reason = f"found no C# method that can {' or '.join(unmet)} {body.on_type}"
+        yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(_MEANS["*"]))
+    answers = solver.contradictory([case for *_, case in tried])
+    for (fact, operation, complaint, case), is_broken in zip(tried, answers, strict=True):
+        if is_broken:
+            name = fact.fact.detail("function")
+            allowed = ",".join(sorted(_roles(body.rules, "allow", operation) - {"*"}))
+            fix = f'Put [Authorize(Roles = "{allowed or "<role>"}")] on {name}, and no other role.'
+            yield finding_at(
+                rule,
+                "permission_violation",
+                own_arguments(rule),
+                fact,
+                f"{name} can {operation} {body.on_type}, and {complaint}",
+                Advice(
+                    "fix_auth_policy", [fact.subject or ""], {fact.file: "holds the method"}, fix
+                ),
+                refutation=case,
+                detected={"data": body.on_type, "operation": operation},
+            )
+
+
+def _operations(grant: Grant) -> list[str]:
+    return [each for name in grant.operations for each in _MEANS.get(name, [name])]
+
+
+def _roles(grants: Sequence[Grant], effect: str, operation: str) -> set[str]:
+    return {
+        each.role_value
+        for each in grants
+        if each.kind == effect and (operation in _operations(each) or "*" in each.operations)
+    }
+
+
+def _operation(method: Method, named: Sequence[str]) -> str | None:
+    """A word of the block's own, as in `ApproveInvoice`, else the HTTP verb, else the name."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
+    starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
+    own = [each for each in named if each not in _MEANS["*"] and terms.folded(each) in starts]
+    by_name = _BY_PREFIX.get(words[0]) if words else None
+    return next(iter([*own, *(_BY_VERB[each] for each in method.verbs)]), by_name)
+
+
+def _mentions(method: Method, data: str) -> bool:
+    is_in_name = re.search(rf"\.[A-Z][a-z]+{data}s?(Async|By[A-Z]\w*)?$", method.name)
+    return data in method.mentions or is_in_name is not None
+
+
+def _statement(view: View, path: str, method: Method, does: str, number: int) -> Statement:
+    checked = ", ".join(
+        dict.fromkeys([*(r for each in method.demands for r in each), *method.tested])
+    )
+    evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
+    fact = Fact("data_access", method.line, evidence, details=(f"function={method.name}",))
+    owner, extractor = view.entities.outline.owners[path][0], view.inputs.extractor(path)
+    return statement(view.evidence.graph.repo_id, owner, does, path, fact, extractor, number)
+
+
+def _cases(
+    rule: Rule, grants: Sequence[Grant], method: Method, operation: str, fact: Statement
+) -> Iterator[tuple[str, Refutation]]:
+    """Each thing that the block asks of the method, with the words for its absence."""
+    allowed, denied = _roles(grants, "allow", operation), _roles(grants, "deny", operation)
+    declared = [each.role_value for each in grants]
+
+    def among(roles: Sequence[str]) -> str:
+        return terms.is_one_of("role", {terms.spelt_as_in(declared, each) for each in roles})
+
+    listed = [*(role for each in method.demands for role in each), *method.tested]
+    # A test in the body narrows who gets in only where no attribute says so.
+    gates = [among(each) for each in method.demands or filter(None, [method.tested])]
+    passes = terms.all_of([*gates, f"(not {among(method.refused)})"])
+    definitions = [
+        "(declare-fun checks (String) Bool)",
+        "(declare-fun admits (String) Bool)",
+        f"(define-fun listed ((role String)) Bool {among(listed)})",
+        f"(define-fun passes ((role String)) Bool {passes})",
+    ]
+
+    def case(formula: str, relation: str, definition: str, roles: Sequence[str]) -> Refutation:
+        said = terms.all_of(
+            f"(= ({relation} {r}) ({definition} {r}))" for r in map(terms.text, roles)
+        )
+        return Refutation(rule.id, formula, [(fact.id, said)], declared=definitions)
+
+    if allowed and "*" not in allowed:
+        formula = terms.any_of(f"(checks {terms.text(role)})" for role in sorted(allowed))
+        complaint = f"does not check for the role {' or '.join(sorted(allowed))}"
+        yield complaint, case(formula, "checks", "listed", sorted(allowed))
+    if "*" in denied:  # every role but those that are allowed by name
+        denied |= {terms.spelt_as_in(declared, each) for each in listed} - allowed
+    for role in sorted(denied):
+        complaint = "admits any role" if role == "*" else f"admits the denied role {role}"
+        yield complaint, case(f"(not (admits {terms.text(role)}))", "admits", "passes", [role])

@@ -1,0 +1,185 @@
+"""Who injects what, with each type resolved to the classes that a container would build."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from archproof.model.behaviour import Behaviour, Class
+from archproof.model.facts import Confidence, Fact, FactKind, Gap
+from archproof.policy.evidence import Evidence
+from archproof.policy.statements import Statement, statement
+
+_WRAPPERS = (
+    *(
+        "IEnumerable",
+        "IReadOnlyList",
+        "IReadOnlyCollection",
+        "IList",
+        "ICollection",
+        "Lazy",
+        "Func",
+    ),
+    *("List", "Set", "Collection", "Optional", "Provider", "ObjectProvider", "list", "Sequence"),
+)
+_FAMILY = {
+    "kt": "java",
+    "kts": "java",
+    "java": "java",
+    "cs": "cs",
+    "py": "py",
+    "pyi": "py",
+    "pyw": "py",
+}
+
+
+class Declared(NamedTuple):
+    file: str
+    name: str
+
+
+class Registration(NamedTuple):
+    implementation: str
+    declared: Declared | None  # None for a class from outside the repository
+    lifetime: str
+    fact: Statement
+    is_certain: bool
+
+    @property
+    def service(self) -> str:
+        """One class may be registered with several lifetimes, and two classes may share a name."""
+        return f"{self.implementation} ({self.lifetime})"
+
+
+class Injection(NamedTuple):
+    holder: Declared
+    type: str
+    line: int
+    registrations: Sequence[Registration]  # of that type
+    targets: Sequence[Declared]
+    is_certain: bool  # false if several classes have that name and nothing tells which is meant
+
+
+class Services:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._owners = evidence, evidence.entities.outline.owners
+        inputs = evidence.require_inputs()
+        # A file in no component can still register the classes of others.
+        self.files: dict[str, Behaviour] = dict(inputs.behaviour(list(self._owners)))
+        self.gaps: list[Gap] = [
+            g for p, each in self.files.items() if self._owners[p] for g in each.gaps
+        ]
+        evidence.searched.update(self.files)
+        self._numbers: Counter[tuple[str | None, str, str]] = Counter()
+        self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for path, behaviour in self.files.items():
+            for name in dict.fromkeys(each.name for each in behaviour.classes):
+                self._by_name[_family(path), name].append(path)
+        self._by_service: dict[tuple[str, str], list[tuple[Registration, list[Declared]]]] = (
+            defaultdict(list)
+        )
+        self.registrations: dict[Declared, list[Registration]] = defaultdict(list)
+        for path, behaviour in self.files.items():
+            if not inputs.is_test(path):  # a test's fakes say nothing of the real wiring
+                self._register(path, behaviour)
+        self.injections = [
+            injection
+            for path, behaviour in self.files.items()
+            for each in behaviour.classes
+            for injection in self._injections(path, each)
+        ]
+
+    def statement(
+        self,
+        kind: FactKind,
+        subject: str | None,
+        target: str,
+        file: str,
+        line: int,
+        evidence: str,
+        within: str,
+        is_certain: bool = True,
+    ) -> Statement:
+        self._numbers[subject, target, file] += 1
+        confidence: Confidence = "definite" if is_certain else "probable"
+        fact = Fact(kind, line, evidence, confidence, details=(f"function={within}",))
+        repo_id, extractor = (
+            self._evidence.graph.repo_id,
+            self._evidence.require_inputs().extractor(file),
+        )
+        return statement(
+            repo_id,
+            subject,
+            target,
+            file,
+            fact,
+            extractor,
+            f"{kind}:{self._numbers[subject, target, file]}",
+        )
+
+    def _register(self, path: str, behaviour: Behaviour) -> None:
+        for act in (each for each in behaviour.acts if each.kind == "di_registration"):
+            service, name, lifetime = (
+                act.properties[k] for k in ("service", "implementation", "lifetime")
+            )
+            owner = next(iter(self._owners[path]), None)
+            fact = self.statement(
+                "di_registration", owner, service, path, act.line, act.evidence, ""
+            )
+            classes = self._declarations(name, path)
+            for declared in [*classes] if classes else (None,):
+                found = Registration(_bare(name), declared, lifetime, fact, len(classes) < 2)
+                # An open generic, `IStore<>` or `IStore<T>` by its class, serves every argument.
+                key = _bare(service) if service.rstrip(",>").endswith("<") else service
+                self._by_service[_family(path), key].append(
+                    (found, self._declarations(service, path))
+                )
+                if declared:
+                    self.registrations[declared].append(found)
+
+    def _injections(self, path: str, holder: Class) -> Iterator[Injection]:
+        declared = Declared(path, holder.name)
+        if holder.is_value and declared not in self.registrations:
+            return
+        for written, line in holder.needs:
+            name = written
+            while _bare(name) in _WRAPPERS and "<" in name:
+                name = name.partition("<")[2].removesuffix(">")
+            types = self._declarations(name, path)
+            known = self._by_service.get((_family(path), name)) or self._by_service.get(
+                (_family(path), _bare(name)), []
+            )
+            # Of two services with one name, only the one that this file means.
+            registered = [
+                r for r, meant in known if not meant or not types or set(meant) & set(types)
+            ]
+            targets = [r.declared for r in registered if r.declared] or types
+            is_certain = all(r.is_certain for r in registered) if registered else len(types) < 2
+            yield Injection(
+                declared, written, line, registered, list(dict.fromkeys(targets)), is_certain
+            )
+
+    def _declarations(self, name: str, user: str) -> list[Declared]:
+        """The classes that `name` may mean in the file `user`."""
+        paths = self._by_name.get((_family(user), _bare(name)), [])
+        if len(paths) > 1:
+            is_test = self._evidence.require_inputs().is_test
+            imported = {each.fact.target_file for each in self._evidence.read([user])[0].facts}
+            folder = user.rpartition("/")[0]
+            paths = (
+                [each for each in paths if each == user]
+                or [each for each in paths if each in imported]
+                or [each for each in paths if each.rpartition("/")[0] == folder]
+                or [each for each in paths if not is_test(each)]
+            )
+        # The parts of a partial class are one class, as are namesakes within a component.
+        first = {self._owners[path]: path for path in reversed(paths)}
+        return sorted(Declared(path, _bare(name)) for path in first.values())
+
+
+def _bare(name: str) -> str:
+    return name.partition("<")[0]
+
+
+def _family(path: str) -> str:
+    """Languages whose classes can name each other."""
+    return _FAMILY.get(path.rpartition(".")[2], "js")

@@ -1,0 +1,232 @@
+"""`value_policy` and `operation_policy`: Z3 compares numbers, enum values and guards."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from archproof.model.behaviour import Path, Place
+from archproof.policy import solver, terms
+from archproof.policy.emission import Emitted
+from archproof.policy.evidence import View
+from archproof.policy.findings import Outcome
+from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
+from archproof.policy.smt import Refutation, quoted, symbol
+from archproof.policy.statements import finding_at
+from archproof.spec.checks.fields import alternatives
+from archproof.spec.declarations import Spec
+from archproof.spec.rules import Comparison, EnsureAfter, RequireBefore, RequireValue, Rule
+from archproof.spec.vocabulary import NUMERIC_TYPES
+
+_LENGTHS = {"count": "length", "size": "length"}
+
+
+def judge(rule: Rule, view: View) -> Outcome:
+    body, spec = rule.body, view.entities.spec
+    assert isinstance(body, RequireValue | RequireBefore | EnsureAfter)
+    wanted, when, during = body.requirement, getattr(body, "when", None), {}
+    if not isinstance(body, RequireValue):
+        phase = "before" if isinstance(body, RequireBefore) else "after"
+        during = {"operation": body.operation, "phase": phase}
+    kind = "operation_event" if during else "value"
+
+    def facts_on(comparison: Comparison) -> list[Emitted]:
+        return emitted(
+            view, kind, subject=comparison.subject, path=".".join(comparison.path), **during
+        )
+
+    facts, partners = facts_on(wanted), defaultdict(list)
+    yield from lack_of_facts(rule, view, kind, facts, f"a value of {_field(wanted)}")
+    for other in facts_on(when) if when and _field(when) != _field(wanted) else ():
+        partners[_whereabouts(other)].append(other)
+    tried = [
+        (each, partner, _case(rule, spec, wanted, when, each, partner))
+        for each in facts
+        for partner in [None, *_partners(each, partners, when, wanted)]
+    ]
+    broken = solver.contradictory([case for *_, case in tried])
+    suspects = [each for each, is_broken in zip(tried, broken, strict=True) if is_broken]
+    # Facts that contradict each other describe code that never runs.
+    dead = solver.contradictory([case._replace(rule="true") for *_, case in suspects])
+    for (each, partner, case), is_dead in zip(suspects, dead, strict=True):
+        if is_dead:
+            continue
+        moment = (
+            " ".join([during["phase"], during["operation"]]) if during else when and f"when {when}"
+        )
+        demand = f"{wanted} {moment}" if moment else str(wanted)
+        found = f"{_field(wanted)} {each.values['relation']} {each.values['value']}"
+        fix = f"Change the value at {each.fact.file}:{each.fact.fact.line}, so that {demand}."
+        yield finding_at(
+            rule,
+            "operation_policy_violation" if during else "value_policy_violation",
+            own_arguments(rule),
+            each.fact,
+            f"The code has {found}, where the rule demands {demand}",
+            fix_here("fix_value", each, fix),
+            refutation=case,
+            support=[partner.fact] if partner else [],
+            detected={
+                "data": wanted.subject,
+                "field": ".".join(wanted.path),
+                "value": each.values["value"],
+                **during,
+                **each.detected,
+            },
+        )
+
+
+def _field(comparison: Comparison) -> str:
+    return ".".join([comparison.subject, *comparison.path])
+
+
+def _place(found: Emitted) -> Place:
+    return found.match.act.place if found.match.act else Place(found.match.get("function") or "")
+
+
+def _object(found: Emitted) -> Path:
+    """For `cart.payment.currency = …` as the path `payment.currency`, that is `cart`."""
+    act, inner = found.match.act, found.values["path"].split(".")[:-1]
+    if act is None:
+        return (found.match.get("object") or "",)
+    is_nested = inner and _plain(act.holder[-len(inner) :]) == _plain(inner)
+    return act.holder[: -len(inner)] if is_nested else act.holder
+
+
+def _plain(path: Sequence[str]) -> list[str]:
+    return [_LENGTHS.get(name, name) for name in map(terms.folded, path)]
+
+
+def _whereabouts(found: Emitted) -> tuple[object, ...]:
+    return found.fact.file, found.fact.subject, *_place(found)[:2]
+
+
+def _partners(
+    found: Emitted,
+    by_place: dict[tuple[object, ...], list[Emitted]],
+    when: Comparison | None,
+    wanted: Comparison,
+) -> Iterator[Emitted]:
+    """The facts on the condition that one run of the function can have with this one."""
+    for other in by_place.get(_whereabouts(found), ()):
+        is_same = when is None or when.subject != wanted.subject or _object(other) == _object(found)
+        if is_same and not _place(found).excludes(_place(other)):
+            yield other
+
+
+def _case(
+    rule: Rule,
+    spec: Spec,
+    wanted: Comparison,
+    when: Comparison | None,
+    found: Emitted,
+    partner: Emitted | None,
+) -> Refutation:
+    values = _Values(spec)
+    formula = values.compared(wanted, wanted.relation, wanted.value)
+    said = values.stated(wanted, found.values["relation"], found.values["value"])
+    facts = [(found.fact.id, said)]
+    if when:
+        formula = f"(=> {values.compared(when, when.relation, when.value)} {formula})"
+        if partner:
+            facts.append(
+                (
+                    partner.fact.id,
+                    values.stated(when, partner.values["relation"], partner.values["value"]),
+                )
+            )
+        elif found.match.act and when.subject == wanted.subject and when.path != wanted.path:
+            meant = _plain([*_object(found), *when.path])
+
+            def comparison(path: Path, relation: str, value: str) -> str:
+                fits = _plain(path) == meant and values.fits(when, relation, value)
+                return values.compared(when, relation, value) if fits else "true"
+
+            facts = [
+                (
+                    found.fact.id,
+                    terms.all_of([said, terms.of_guard(found.match.act.guard, comparison)]),
+                )
+            ]
+    steps = values.ranges()
+    return Refutation(rule.id, formula, facts, steps, declared=values.declarations())
+
+
+class _Values:
+    """One sort for all values: a real number, a word that someone named, or something else."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._fields: dict[str, list[str]] = {}  # each with the names of its types
+        self._words: dict[str, None] = {}
+        self._off_type: set[str] = set()  # fields to which code gives what their type lacks
+
+    def _types(self, about: Comparison) -> list[str]:
+        """With "null" for an optional field, and "length" for a list's."""
+        if _field(about) not in self._fields:
+            names = [about.subject]
+            for step in about.path:
+                holders = (
+                    self._spec.data_types[n].fields for n in names if n in self._spec.data_types
+                )
+                declared = [each[step] for each in holders if step in each]
+                names = [t.name for each in declared for t in alternatives(each)] or ["length"]
+                names += ["null"] if any("Optional" in str(each) for each in declared) else []
+            self._fields[_field(about)] = names
+        return self._fields[_field(about)]
+
+    def _named(self, types: Sequence[str]) -> list[str]:
+        enums = (self._spec.enums[each].values for each in types if each in self._spec.enums)
+        words = {"Bool": ["true", "false"], "null": ["null"]}
+        return [*(v for each in enums for v in each), *(w for t in types for w in words.get(t, ()))]
+
+    def fits(self, about: Comparison, relation: str, value: str) -> bool:
+        types = self._types(about)
+        if terms.number_in(value) is not None:
+            return any(each in (*NUMERIC_TYPES, "length") for each in types)
+        is_named = terms.spelt_as_in(self._named(types), value) in self._named(types)
+        is_text = "String" in types and value not in ("true", "false")
+        return relation in ("==", "!=") and (is_named or is_text)
+
+    def stated(self, about: Comparison, relation: str, value: str) -> str:
+        number, types = terms.number_in(value), self._types(about)
+        is_odd = number is not None and (
+            number.denominator > 1 or ("length" in types and number < 0)
+        )
+        if is_odd or not self.fits(about, relation, value):
+            self._off_type.add(_field(about))
+        return self.compared(about, relation, value)
+
+    def compared(self, about: Comparison, relation: str, value: str) -> str:
+        term, number = quoted(_field(about)), terms.number_in(value)
+        value = terms.spelt_as_in(self._named(self._types(about)), value)
+        if relation in ("==", "!="):
+            other = self._word(value) if number is None else f"(number {terms.real(number)})"
+            return f"({'=' if relation == '==' else 'distinct'} {term} {other})"
+        if number is None:
+            return "false"
+        return f"(and ((_ is number) {term}) ({relation} (amount {term}) {terms.real(number)}))"
+
+    def _word(self, value: str) -> str:
+        self._words[value] = None
+        return symbol(value)
+
+    def ranges(self) -> list[str]:
+        """What each field's declared type leaves it to be."""
+        found = []
+        for field, types in self._fields.items():
+            term = quoted(field)
+            is_number, whole = f"((_ is number) {term})", f"(is_int (amount {term}))"
+            numbers = dict.fromkeys(NUMERIC_TYPES, is_number)
+            numbers["Int"] = f"(and {is_number} {whole})"
+            numbers["length"] = f"(and {is_number} {whole} (>= (amount {term}) 0.0))"
+            is_closed = all(each in numbers or self._named([each]) for each in types)
+            if is_closed and field not in self._off_type:
+                words = [f"(= {term} {self._word(each)})" for each in self._named(types)]
+                found.append(terms.any_of([*words, *(numbers[t] for t in types if t in numbers)]))
+        return found
+
+    def declarations(self) -> list[str]:
+        words = "".join(f" ({symbol(each)})" for each in self._words)
+        sort = (
+            f"(declare-datatypes ((value 0)) (((number (amount Real)) (other (code Int)){words})))"
+        )
+        return [sort, *(f"(declare-const {quoted(field)} value)" for field in self._fields)]
