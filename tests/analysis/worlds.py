@@ -3,6 +3,7 @@
 Nothing here uses archproof, so that tests can hold archproof against it.
 """
 
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ class Site(NamedTuple):
     def text(self):
         if self.target == DATABASE:
             return "new (require('pg').Pool)();"
-        up = "../" * self.file.count("/")
+        up = "../" * self.file.count("/") or "./"
         name = self.target if self.target in PACKAGES else up + self.target.removesuffix(".ts")
         return f"import type {{ T }} from '{name}';" if self.type_only else f"import '{name}';"
 
@@ -76,6 +77,7 @@ class Design(NamedTuple):
         parts = [part.text() for part in self.parts]
         return "\n".join([f"node {DATABASE} : postgres {{}}", *parts, *blocks]) + "\n"
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def owner(self, path):
         if path == DATABASE:
             return DATABASE
@@ -83,6 +85,7 @@ class Design(NamedTuple):
         fits = [p for p in self.parts if path.startswith(f"{p.folder}/") and name not in p.excluded]
         return max(fits, key=lambda part: len(part.folder)).name if fits else None
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def select(self, *ends):
         def names(part):
             return {part.name, f"role {part.role}", f"layer {part.layer}"}

@@ -1,0 +1,127 @@
+"""The ways in which a change can excuse itself, each of which a person has to approve.
+
+Every diff comes here, so nothing is parsed or imported until one of these files has changed.
+"""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from archproof.engine.exemptions import renames_up_to
+from archproof.engine.extra_rules import CUSTOM_RULES
+from archproof.engine.trees import Tree
+from archproof.exemptions.paths import BASELINE, WAIVERS
+from archproof.graph.ownership import Ownership
+from archproof.ingest.driver_tables import OWN_TABLE
+from archproof.ingest.project import content_id_of
+from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import Covered
+from archproof.model.graph import Edge
+from archproof.model.text import counted
+from archproof.model.violations import Notice
+from archproof.policy.covers import Key, cover_in, paths_in, renamed
+from archproof.spec.compiler import compile_spec
+from archproof.spec.declarations import Spec
+from archproof.spec.rules import Rule
+
+CODES = ("loosened_spec", "uncompared_change", "new_waiver", "extended_waiver", "grown_baseline")
+_DEFAULT_SPECS = ("architecture.ag", "architecture.o")
+_STEERING = (f"{CUSTOM_RULES}/", ".aglang/extractors/", OWN_TABLE)
+
+
+def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
+    """Warnings with one of `CODES`. A locked check has none: it does not heed these files."""
+    found: list[Notice] = []
+    for paths, notices in (  # generators, which do nothing unless they are read
+        (spec.files, _spec(base, spec)),
+        ([WAIVERS], _waivers(base, tree, now)),
+        ([BASELINE], _baseline(base, tree)),
+    ):
+        if any(_differs(base, tree, path) for path in paths):
+            try:
+                found += notices
+            except ArchproofError as error:
+                cause = error.message.partition("\n")[0]
+                message = f"{paths[0]} cannot be compared with the base's: {cause}"
+                found.append(Notice("uncompared_change", message, paths[0]))
+    for path in sorted(each for each in base.source.listing.files if each.startswith(_STEERING)):
+        if _differs(base, tree, path):
+            message = f"{path} steers the check, and was changed or removed"
+            found.append(Notice("uncompared_change", message, path))
+    return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
+
+
+def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
+    """The spec that `spec` replaces, if the base has one."""
+    root = spec.files[0]
+    names = _DEFAULT_SPECS if root in _DEFAULT_SPECS else [root]
+    name = next((each for each in names if base.read(each) is not None), None)
+    return compile_spec(name, base.read) if name else None
+
+
+def _differs(base: Tree, tree: Tree, path: str) -> bool:
+    if posixpath.isabs(path):
+        return False  # a spec from outside the repository is no part of the change
+    if path in base.source.listing.files and path in tree.source.listing.files:
+        return content_id_of(base.source, path) != content_id_of(tree.source, path)
+    return base.read(path) != tree.read(path)
+
+
+def _spec(base: Tree, spec: Spec) -> Iterator[Notice]:
+    from archproof.policy.analysis.comparison import compare
+
+    if (old := earlier_spec(base, spec)) is None or old.digest == spec.digest:
+        return
+    found = compare(old, spec, Ownership)
+    spans = {rule.id: rule.span for rule in spec.rules}
+
+    def notice(code: str, rule: Rule | None, text: str) -> Notice:
+        about = f"'{rule.text}' ({rule.block})" if rule else "The spec"
+        span = spans.get(rule.id) if rule else None
+        file, line = (span.file, span.line) if span else (spec.files[0], None)
+        return Notice(code, f"{about} {text}", file, line)
+
+    for rule, witness, causes, _ in found.loosenings:
+        text = f"was loosened: {'; '.join(causes)}. The check now passes if {witness}"
+        yield notice("loosened_spec", rule, text)
+    for rule, reason in found.uncompared:
+        yield notice("uncompared_change", rule, f"may have been loosened: {reason}")
+
+
+def _waivers(base: Tree, tree: Tree, now: datetime) -> Iterator[Notice]:
+    from archproof.exemptions.waivers import parse_waivers
+
+    old, new = (parse_waivers(t) if (t := each.read(WAIVERS)) else [] for each in (base, tree))
+    granted = [(each.expires_at, _edges(each.covers, tree)) for each in old]
+    for waiver in (each for each in new if each not in old and now < each.expires_at):
+        edges = _edges(waiver.covers, tree)
+        if not edges.difference(*(each for end, each in granted if end >= waiver.expires_at)):
+            continue
+        about = f"The waiver {waiver.name} (owner: {waiver.owner})"
+        until = f"until {waiver.expires_at:%Y-%m-%d}"
+        if all(each.name != waiver.name for each in old):
+            yield Notice("new_waiver", f"{about} is new, and lasts {until}", WAIVERS)
+        elif more := edges.difference(*(each for _, each in granted)):
+            message = f"{about} now covers {counted(len(more), 'more edge')}, {until}"
+            yield Notice("extended_waiver", message, WAIVERS)
+        else:
+            yield Notice("extended_waiver", f"{about} now lasts {until}", WAIVERS)
+
+
+def _baseline(base: Tree, tree: Tree) -> Iterator[Notice]:
+    from archproof.exemptions.baselines import parse_baseline
+
+    old, new = (
+        _edges(parse_baseline(BASELINE, each.read(BASELINE)), tree) for each in (base, tree)
+    )
+    if more := {edge for _, edge in new - old}:
+        example = " -> ".join(min(more))
+        message = f"The baseline grew by {counted(len(more), 'edge')}, such as {example}"
+        yield Notice("grown_baseline", message, BASELINE)
+
+
+def _edges(entries: Iterable[Covered], tree: Tree) -> set[tuple[Key, Edge]]:
+    """Under their files' present names, so that following a rename is no growth."""
+    cover = cover_in(entries)
+    cover = renamed(cover, renames_up_to(tree, paths_in(cover)))
+    return {(key, edge) for key, edges in cover.items() for edge in edges}

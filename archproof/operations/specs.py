@@ -1,0 +1,157 @@
+"""analyze_spec and diff_spec: what a spec means for all possible code."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from archproof.engine.approvals import earlier_spec
+from archproof.engine.checking import diff_base
+from archproof.engine.host import Host
+from archproof.graph.ownership import Ownership
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Response, Warning, absent
+from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.policy.analysis import comparison, results
+from archproof.policy.analysis.bans import Step
+from archproof.policy.analysis.review import review
+from archproof.spec.rules import Rule
+
+
+class StatedRule(Output):
+    rule_id: str
+    text: str
+    file: str
+    line: int
+
+    @classmethod
+    def of(cls, rule: Rule) -> "StatedRule":
+        return cls(rule_id=rule.id, text=rule.text, file=rule.span.file, line=rule.span.line)
+
+
+class OpenQuestion(Output):
+    rule: StatedRule | None = absent()
+    reason: str
+
+    @classmethod
+    def of(cls, found: results.Open) -> "OpenQuestion":
+        return cls(rule=StatedRule.of(found.rule) if found.rule else None, reason=found.reason)
+
+
+class AnalyzeRequest(OverlayRequest):
+    pass
+
+
+class SpecFinding(Output):
+    kind: results.FlawKind
+    message: str
+    rules: list[StatedRule] = Field(description="The one it is about, then those that cause it.")
+
+
+class AnalyzeResponse(Response):
+    consistent: bool = Field(description="No contradiction was found.")
+    rules_analyzed: int
+    findings: list[SpecFinding] = Field(description="Contradictions first.")
+    undecided: list[OpenQuestion]
+    warnings: list[Warning] = Field(description="From compiling the spec.")
+
+
+@operation()
+def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
+    """Review architecture.ag itself, for all possible code: rules that contradict each other, rules
+    that follow from others or that nothing can break, states that no legal transition reaches, and
+    components that can have no file. Each finding names the rules that cause it. It reads no code.
+    Call it after editing the spec, or before saving, with the new text in `overlay`."""
+    spec = request.tree(host).spec()
+    found = review(spec, Ownership)
+    return AnalyzeResponse(
+        consistent=all(each.kind != "contradiction" for each in found.flaws),
+        rules_analyzed=len(spec.rules),
+        findings=[
+            SpecFinding(kind=f.kind, message=f.message, rules=list(map(StatedRule.of, f.rules)))
+            for f in found.flaws
+        ],
+        undecided=list(map(OpenQuestion.of, found.undecided)),
+        warnings=[
+            Warning(code="spec", message=each.summary(), file=each.span.file, line=each.span.line)
+            for each in spec.warnings
+        ],
+    )
+
+
+class DiffRequest(OverlayRequest):
+    base: Name | None = Field(
+        None,
+        description="A git ref: the old spec is that of the merge base with it. By default HEAD's,"
+        " or the saved one if there is an `overlay`.",
+    )
+
+
+class Dependency(Output):
+    file: str
+    target: str
+    target_kind: Literal["file", "technology", "package"]
+    type_only: bool
+
+    @classmethod
+    def of(cls, step: Step) -> "Dependency":
+        file, target = step.file.name, step.target
+        return cls(file=file, target=target.name, target_kind=target.kind, type_only=step.type_only)
+
+
+class Loosening(Output):
+    rule: StatedRule | None = absent("The old spec's rule that is no longer upheld.")
+    witness: str = Field(
+        description="Code that was refused and is now accepted. It need not exist."
+    )
+    dependencies: list[Dependency] = Field(description="The witness, for a rule on dependencies.")
+    causes: list[str]
+
+
+class DiffResponse(Response):
+    verdict: comparison.Outcome = Field(
+        description="`only_tightens` is proved, and includes no change. `undecided`: no loosening"
+        " was found, but not everything could be compared."
+    )
+    requires_architecture_approval: bool = Field(description="Unless it only tightens.")
+    loosenings: list[Loosening]
+    not_compared: list[OpenQuestion]
+    rules_added: list[str]
+    rules_removed: list[str]
+
+
+@operation()
+def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
+    """Say whether an edit of architecture.ag only tightens the policy, for all possible code, or
+    show code that was refused and now passes. Removing a rule is not the only way to loosen: so can
+    changed paths, `exclude`, `public`, roles, layers or trust. Call it before you propose a change
+    to the spec, with the new text in `overlay` or saved. A loosening needs a person's approval."""
+    tree = request.tree(host)
+    if request.base is None and request.overlay:
+        base = request.model_copy(update={"overlay": None}).tree(host)
+    elif request.base is None and tree.commit:
+        raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
+    else:
+        base = diff_base(tree, request.base or "HEAD")
+    new = tree.spec()
+    if (old := earlier_spec(base, new)) is None:
+        message = "the base has no spec to compare with; name another `base`"
+        raise ArchproofError("spec_not_found", message)
+    found = comparison.compare(old, new, Ownership)
+    before, after = ({rule.id: None for rule in spec.rules} for spec in (old, new))
+    return DiffResponse(
+        verdict=found.outcome,
+        requires_architecture_approval=found.outcome != "only_tightens",
+        loosenings=[
+            Loosening(
+                rule=StatedRule.of(each.rule) if each.rule else None,
+                witness=each.witness,
+                dependencies=list(map(Dependency.of, each.steps)),
+                causes=list(each.causes),
+            )
+            for each in found.loosenings
+        ],
+        not_compared=list(map(OpenQuestion.of, found.uncompared)),
+        rules_added=[each for each in after if each not in before],
+        rules_removed=[each for each in before if each not in after],
+    )

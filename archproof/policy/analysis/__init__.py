@@ -1,0 +1,1 @@
+"""What a spec means for all possible code: `analyze_spec` and `diff_spec`."""

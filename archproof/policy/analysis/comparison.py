@@ -1,0 +1,240 @@
+"""Does a new spec refuse all the code that an old one refuses?"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from archproof.policy.analysis import bans, duties, grants, machines, values
+from archproof.policy.analysis.bans import Ban, Bans, Step
+from archproof.policy.analysis.entailment import Prover
+from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTION, Loosening, Open
+from archproof.policy.analysis.session import OutOfBudget, Session
+from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
+from archproof.policy.rules import DECIDED_BY_COMPILER
+from archproof.spec.declarations import Spec
+from archproof.spec.rules import ActionRule, PermissionRule, Rule, StateMachine
+
+Outcome = Literal["only_tightens", "loosens", "undecided"]
+_OWN_FILES = ("RequireTouched", "PermissionRule", "BeforeRule")  # they read no others
+_SELECTION = "the rule no longer selects all that it did"
+_Found = Iterator[Loosening | Open]
+# A step's target is the node of one of these names, or else the first of one of these types.
+_WORKFLOW_TARGETS = {
+    *("npm_registry", "container_registry", "github_releases", "github_pages"),
+    *("package_registry", "release_host", "static_host"),
+}
+
+
+class Difference(NamedTuple):
+    loosenings: Sequence[Loosening]
+    uncompared: Sequence[Open]
+
+    @property
+    def outcome(self) -> Outcome:
+        return "loosens" if self.loosenings else "undecided" if self.uncompared else "only_tightens"
+
+
+def compare(old: Spec, new: Spec, ownership: Ownership) -> Difference:
+    found = list(_Comparison(old, new, ownership).run())
+    return Difference(
+        [each for each in found if isinstance(each, Loosening)],
+        [each for each in found if isinstance(each, Open)],
+    )
+
+
+class _Comparison:
+    def __init__(self, old: Spec, new: Spec, ownership: Ownership) -> None:
+        self._old = old
+        self._new = new
+        self._ownership = ownership
+        self._session = Session(BUDGET, PER_QUESTION)
+        self._same_ground = _ground(old) == _ground(new)
+
+    def run(self) -> _Found:
+        kept = {_meaning(rule) for rule in self._new.rules}
+        same_lists = _allow_lists(self._old) == _allow_lists(self._new)
+        for rule in self._old.rules:
+            is_kept = _meaning(rule) in kept and (same_lists or not _is_allow_list(rule))
+            if rule.kind not in DECIDED_BY_COMPILER and not (self._same_ground and is_kept):
+                try:
+                    yield from list(self._rule(rule)) or self._blind_spots(rule)
+                except OutOfBudget:
+                    yield Open(rule, OUT_OF_BUDGET)
+        yield from self._contracts()
+        if _plugins(self._old) != _plugins(self._new):
+            yield Open(None, "the plugins changed, and with them the facts that rules see")
+        if _token_grants(self._old) != _token_grants(self._new):
+            yield Open(None, "the `allow permission` lines of the workflow policies changed")
+        if "_universe" in vars(self) and self._universe.doubt:
+            yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
+
+    def _rule(self, rule: Rule) -> _Found:
+        body = rule.body
+        if rule.kind in bans.KINDS:
+            yield from self._on_dependencies(rule)
+        elif rule.kind in values.KINDS:
+            yield from values.compare(rule, self._new, self._session)
+        elif isinstance(body, StateMachine):
+            yield from machines.compare(rule, self._old, self._new)
+        elif rule.kind == "Permission":
+            yield from grants.compare_permission(rule, self._old, self._new)
+        elif rule.kind == "RequireTouched":
+            yield from duties.compare_touch(rule, *self._sides, self._universe)
+        elif isinstance(body, ActionRule) and body.effect == "allow":
+            yield from grants.compare_allow(rule, *self._sides)
+        elif (own := duties.duties_of(rule, self._sides[0], self._universe)) is not None:
+            yield from self._duties.compare(rule, own)
+        elif not isinstance(body, PermissionRule):
+            yield Open(rule, "rules of this kind cannot be compared")
+
+    def _on_dependencies(self, rule: Rule) -> _Found:
+        for ban in self._bans[0].of[rule.id]:
+            if steps := self._prover.ask(ban).witness:
+                if doubt := self._bans[1].may_deny(steps[-1]):
+                    yield Open(rule, f"whether '{doubt.text}' covers it depends on the package")
+                else:
+                    causes = list(self._causes(ban, steps)) or [_SELECTION]
+                    yield Loosening(rule, ", and ".join(map(str, steps)), causes, steps)
+                return
+
+    def _causes(self, ban: Ban, steps: Sequence[Step]) -> Iterator[str]:
+        """The edits without which the witness would still be refused."""
+        old, new = self._sides
+        same = [rule for rule in self._new.rules if _meaning(rule)[:2] == _meaning(ban.rule)[:2]]
+        if not same:
+            yield "the rule was removed or changed"
+            return
+        if any(step.type_only for step in steps):
+            yield "the rule now ignores type-only imports"
+        places = dict.fromkeys(place for step in steps for place in step[:2])
+        for place in places:
+            before, after = (" and ".join(s.owners(place)) or "nothing" for s in (old, new))
+            if before != after:
+                yield f"{place} belonged to {before}, and now to {after}"
+            elif old.public_in(place) != new.public_in(place):
+                yield f"{place} is now {'public' if new.public_in(place) else 'private'}"
+        for name in dict.fromkeys(name for place in places for name in old.owners(place)):
+            was, now = _traits(old, name), _traits(new, name)
+            for key in (key for key in was if key in now and was[key] != now[key]):
+                yield f"the {key} of {name} was {was[key] or 'none'}, and is {now[key] or 'none'}"
+
+    def _blind_spots(self, rule: Rule) -> _Found:
+        """A rule that still stands can be left with less to look at."""
+        if self._same_ground or rule.kind in (*bans.KINDS, *_OWN_FILES):
+            return
+        if isinstance(rule.body, ActionRule):
+            if _workflow_targets(self._old) != _workflow_targets(self._new):
+                yield Open(rule, "the nodes that a workflow's steps can aim at changed")
+        elif rule.kind in ("DenyInjectReach", "Permission") and self._moved:
+            yield Open(rule, f"it may rest on {self._moved[0]}, whose component changed")
+        elif lost := [each for each in self._moved if not self._sides[1].owners(each)]:
+            yield Open(rule, f"it may not see {lost[0]}, which no longer has a component")
+
+    def _contracts(self) -> _Found:
+        for name, was in self._old.components.items():
+            promised, now = _promises(self._old, name), _promises(self._new, name)
+            if was.implements and not now[0]:
+                witness = f"{name} serves other endpoints than those of {was.implements[0]}"
+                yield Loosening(None, witness, [f"{name} no longer implements a contract"])
+            elif any(
+                before and before != after for before, after in zip(promised, now, strict=True)
+            ):
+                yield Open(None, f"the contracts of {name} changed")
+            elif any(promised) and not self._same_ground:
+                old, new = (side.files_of(_members(side, name)) for side in self._sides)
+                if old != new:
+                    yield Open(None, f"the files of {name}, which has contracts, changed")
+
+    @cached_property
+    def _universe(self) -> Universe:
+        return Universe([self._old, self._new], self._ownership)
+
+    @property
+    def _sides(self) -> tuple[Side, Side]:
+        return self._universe.sides[0], self._universe.sides[1]
+
+    @cached_property
+    def _bans(self) -> list[Bans]:
+        return [Bans(self._universe, side) for side in self._sides]
+
+    @cached_property
+    def _prover(self) -> Prover:
+        return Prover(self._universe, self._bans[0], self._bans[1], self._session)
+
+    @cached_property
+    def _duties(self) -> duties.Duties:
+        return duties.Duties(self._universe, self._sides[1])
+
+    @cached_property
+    def _moved(self) -> list[Place]:
+        """The files that have left a component."""
+        old, new = self._sides
+        return [p for p in self._universe.files if not {*old.owners(p)} <= {*new.owners(p)}]
+
+
+def _meaning(rule: Rule) -> tuple[object, ...]:
+    return rule.kind, rule.body, rule.ignore_type_only
+
+
+def _ground(spec: Spec) -> list[object]:
+    """All that gives rules their meaning, without what is only shown to people."""
+    declared = (
+        spec.nodes,
+        spec.resources,
+        spec.repos,
+        spec.enums,
+        spec.data_types,
+        spec.components,
+    )
+    return [
+        [{**each._asdict(), "span": None, "owner": None} for each in group.values()]
+        for group in declared
+    ]
+
+
+def _traits(side: Side, name: str) -> dict[str, str | None]:
+    spec, traits = side.spec, dict[str, str | None]()
+    host = spec.nodes.get(name) or spec.resources.get(name)
+    if name in side.entities.components:
+        component = side.entities.declaration(name)
+        host = spec.nodes.get(component.runs_on or "")
+        data = (spec.data_types[each] for each in component.handles)
+        labelled = (
+            "/".join(filter(None, (d.name, d.classification, d.jurisdiction))) for d in data
+        )
+        traits = {"role": component.role, "layer": component.layer, "data": ", ".join(labelled)}
+    elif host is None:
+        return {}
+    return traits | {key: getattr(host, key, None) for key in ("trust", "auth")}
+
+
+def _members(side: Side, declaration: str) -> set[str]:
+    return {name for name, of in side.entities.outline.components.items() if of == declaration}
+
+
+def _is_allow_list(rule: Rule) -> bool:
+    return rule.kind == "Permission" or getattr(rule.body, "effect", None) == "allow"
+
+
+def _allow_lists(spec: Spec) -> set[object]:
+    return {(rule.block, rule.body) for rule in spec.rules if _is_allow_list(rule)}
+
+
+def _token_grants(spec: Spec) -> set[str]:
+    return {r.id for r in spec.rules if isinstance(r.body, PermissionRule) and _is_allow_list(r)}
+
+
+def _plugins(spec: Spec) -> set[str]:
+    return {each.name for each in spec.inert if each.keyword == "plugin"}
+
+
+def _workflow_targets(spec: Spec) -> list[tuple[str, str]]:
+    nodes = ((each.name, each.type) for each in spec.nodes.values())
+    return [each for each in nodes if _WORKFLOW_TARGETS.intersection(each)]
+
+
+def _promises(spec: Spec, name: str) -> list[dict[str, set[str]]]:
+    """The endpoints that a component implements, and those that it consumes, by contract."""
+    component = spec.components.get(name)
+    lists = (component.implements, component.consumes) if component else ((), ())
+    return [{c: {e.identity for e in spec.contracts[c].endpoints} for c in each} for each in lists]

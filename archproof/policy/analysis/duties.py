@@ -1,0 +1,131 @@
+"""The rules that judge single statements: each demands something of some files."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import product
+from typing import NamedTuple
+
+from archproof.policy.analysis.results import Flaw, Loosening, Open, follows_from
+from archproof.policy.analysis.universe import Place, Side, Universe
+from archproof.policy.network import NOTHING
+from archproof.spec import rules
+from archproof.spec.rules import Rule
+
+_ON_PAIRS = (
+    rules.DenyUnauthenticatedFlow
+    | rules.DenyUnencryptedFlow
+    | rules.RequireDependencyViaInterface
+    | rules.DenyInject
+    | rules.DenyInjectReach
+)
+
+
+class Duty(NamedTuple):
+    demands: Sequence[tuple[object, ...]]  # its own, then the stronger ones that imply it
+    files: Sequence[frozenset[Place]] = ()  # for each of its ends, the files that it binds
+
+
+def duties_of(rule: Rule, side: Side, universe: Universe) -> list[Duty] | None:
+    """None for a rule of another kind."""
+    body, kind, select = rule.body, rule.kind, side.entities.select
+    every = frozenset(universe.samples)
+    match body:
+        case _ if isinstance(body, _ON_PAIRS):
+            kinds = [kind, "DenyInjectReach"] if kind == "DenyInject" else [kind]
+            return [
+                Duty(
+                    [(k, a, b, *body[2:]) for k in kinds], [side.files_of({a}), side.files_of({b})]
+                )
+                for a, b in product(sorted(select(body.source)), sorted(select(body.target)))
+            ]
+        case rules.DenyLifetime() | rules.DenyLifetimeReach():
+            return [Duty([(kind, *body), ("DenyLifetimeReach", *body)])]
+        case rules.DenyResolve(service, source):
+            return [Duty([(kind, service)], [side.files_of(select(source))])]
+        case rules.RequireOperationIn(operation, home):
+            return [Duty([(kind, operation)], [every - side.files_of(select(home))])]
+        case rules.RequireOperationOnDataIn(operation, data, home):
+            demands = [(kind, operation, data), ("RequireOperationIn", operation)]
+            return [Duty(demands, [every - side.files_of(select(home))])]
+        case rules.RequirePrecededBy(_, _, scope):
+            return [Duty([(kind, *body)], [side.files_of(select(rules.Selector(scope)))])]
+        case rules.BeforeRule(workflow, first, second):
+            return [Duty([(kind, first, second)], [side.files_of(select(workflow))])]
+        case rules.ActionRule() | rules.PermissionRule() if body.effect == "deny":
+            files = every if body.workflow == "*" else side.files_of(select(body.workflow))
+            anywhere = body._replace(workflow="*")
+            return [Duty([(kind, *anywhere), (kind, *anywhere._replace(when=None))], [files])]
+    return None
+
+
+class Duties:
+    """Those of one spec."""
+
+    def __init__(self, universe: Universe, side: Side) -> None:
+        self._by_demand: dict[tuple[object, ...], list[tuple[Rule, Duty]]] = {}
+        for rule in side.spec.rules:
+            for duty in duties_of(rule, side, universe) or ():
+                self._by_demand.setdefault(duty.demands[0], []).append((rule, duty))
+
+    def rivals(self, duty: Duty, waived: Set[str] = NOTHING) -> list[tuple[Rule, Duty]]:
+        found = (each for demand in duty.demands for each in self._by_demand.get(demand, ()))
+        return [each for each in found if each[0].id not in waived]
+
+    def escaping(self, duty: Duty, waived: Set[str] = NOTHING) -> set[Place] | None:
+        """The files that `duty` binds and these do not. None if nothing here demands as much."""
+        rivals = [each for _, each in self.rivals(duty, waived)]
+        ends = enumerate(duty.files)
+        free = (files.difference(*(each.files[end] for each in rivals)) for end, files in ends)
+        return set().union(*free) if rivals else None
+
+    def compare(self, rule: Rule, duties: Iterable[Duty]) -> Iterator[Loosening | Open]:
+        for duty in duties:
+            if (free := self.escaping(duty)) is None:
+                if self._has_other_glob(duty):
+                    yield Open(rule, "the branch or tag on which it applies changed")
+                else:
+                    yield Loosening(rule, f"code breaks '{rule.text}'", ["no rule demands as much"])
+                return
+            if free:
+                file = min(free, key=lambda each: (len(each.name), each))
+                cause = f"the rule no longer binds {file}"
+                yield Loosening(rule, f"{file} takes part in breaking '{rule.text}'", [cause])
+                return
+
+    def _has_other_glob(self, duty: Duty) -> bool:
+        """Whether some demand differs from this one only in the glob of a workflow's condition."""
+        *what, when = duty.demands[0]
+        return isinstance(when, rules.Trigger) and any(
+            theirs == what and isinstance(other, rules.Trigger) and other.kind == when.kind
+            for *theirs, other in self._by_demand
+        )
+
+
+def redundant(universe: Universe, side: Side) -> Iterator[Flaw]:
+    stated, dropped = Duties(universe, side), set[str]()
+    for rule in reversed(side.spec.rules):
+        if isinstance(rule.body, rules.ActionRule | rules.PermissionRule):
+            continue  # `grants` compares these, and their `allow` lines too
+        duties, waived = duties_of(rule, side, universe), dropped | {rule.id}
+        if duties and all(stated.escaping(each, waived) == set() for each in duties):
+            dropped.add(rule.id)
+            causes = {r.id: r for each in duties for r, _ in stated.rivals(each, waived)}
+            yield follows_from(rule, list(causes.values()))
+
+
+def compare_touch(rule: Rule, old: Side, new: Side, universe: Universe) -> Iterator[Loosening]:
+    """Seeks a change that breaks the rule inside the largest change that the new rules accept."""
+
+    def ends(each: Rule, side: Side) -> list[frozenset[Place]]:
+        return [side.matches_of(side.entities.select(s)) for s in rules.selectors_of(each.body)]
+
+    required, trigger = ends(rule, old)
+    touchable = set(universe.samples) - required
+    others = [ends(each, new) for each in new.spec.rules if each.kind == rule.kind]
+    while barred := [
+        t for r, t in others if touchable.isdisjoint(r) and not touchable.isdisjoint(t)
+    ]:
+        touchable.difference_update(*barred)
+    if file := min(trigger & touchable, key=lambda each: (len(each.name), each), default=None):
+        needed = rules.selectors_of(rule.body)[0]
+        witness = f"a change touches {file}, and nothing that belonged to {needed}"
+        yield Loosening(rule, witness, ["no change rule demands as much"])

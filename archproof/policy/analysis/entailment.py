@@ -1,0 +1,106 @@
+"""Is there code that breaks one ban and obeys a set of rules? Z3 finds it, or proves there is none.
+
+Less code never breaks more of these rules, so it is enough to try single paths. A rule is given to
+Z3 only once a proposed path has broken it, which keeps the questions small.
+"""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from functools import cached_property
+from typing import NamedTuple
+
+from archproof.policy.analysis.bans import Ban, Bans, Node, Step
+from archproof.policy.analysis.encoding import PathQuestion
+from archproof.policy.analysis.session import Session
+from archproof.policy.analysis.universe import Place, Universe
+from archproof.spec.rules import Rule
+
+
+class Answer(NamedTuple):
+    witness: Sequence[Step] = ()
+    reasons: Sequence[Rule] = ()  # if there is none: rules that together forbid every such path
+
+
+class Prover:
+    """Holds bans of the `given` spec against the rules of the `kept` one, which may be the same."""
+
+    def __init__(self, universe: Universe, given: Bans, kept: Bans, session: Session) -> None:
+        self._order = {
+            place: n for n, place in enumerate([*universe.files, *universe.technologies])
+        }
+        self._given = given
+        self._kept = kept
+        self._session = session
+
+    def ask(self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False) -> Answer:
+        """`waived` are the ids of rules that need not be obeyed. May raise `OutOfBudget`."""
+        if wider := self._wider(ban, waived):
+            return Answer(reasons=[wider.rule])
+        answer = self._search(ban, waived, type_only=False)
+        could_hide = any(rule.ignore_type_only for rule in answer.reasons)
+        if could_hide and not at_run_time and not ban.rule.ignore_type_only:
+            answer = self._search(ban, waived, type_only=True)
+        return answer
+
+    def _wider(self, ban: Ban, waived: Set[str]) -> Ban | None:
+        """Most rules are covered by one other, or by themselves in the next version."""
+        for other in self._kept.starting_at(min(ban.sources)):
+            if (
+                other.rule.id not in waived
+                and other.rule.ignore_type_only <= ban.rule.ignore_type_only
+                and all(ours <= theirs for ours, theirs in zip(ban[1:], other[1:], strict=True))
+                and all(self._shrunk.isdisjoint(nodes) for nodes in ban[1:])
+            ):
+                return other
+        return None
+
+    @cached_property
+    def _shrunk(self) -> set[Node]:
+        names = {name for place in self._order for name in self._given.side.owners(place)}
+        return {each for each in names if not self._given.places(each) <= self._kept.places(each)}
+
+    def _search(self, ban: Ban, waived: Set[str], type_only: bool) -> Answer:
+        def broken_by(steps: Sequence[Step]) -> Iterator[Ban]:
+            return (each for each in self._kept.broken_by(steps) if each.rule.id not in waived)
+
+        known: list[Ban] = []
+        longest = len(ban.through - ban.sources - ban.targets) + 1
+        for length in _lengths(longest):
+            with self._session.scope():
+                question = PathQuestion(self._session, self._given, ban, length, type_only)
+                for each in known:
+                    question.forbid(self._kept, each)
+                while steps := question.path():
+                    if (broken := next(broken_by(steps), None)) is None:
+                        return Answer(self._plainest(ban, steps, lambda s: not any(broken_by(s))))
+                    known.append(broken)
+                    question.forbid(self._kept, broken)
+                reasons = question.reasons() if length == longest else []
+        return Answer(reasons=reasons)
+
+    def _plainest(
+        self, ban: Ban, steps: list[Step], is_lawful: Callable[[Sequence[Step]], bool]
+    ) -> list[Step]:
+        """The same witness with ordinary files and imports, wherever those will do."""
+        for number in range(len(steps)):
+            options = list(self._plainer(steps[number]))
+            while options:
+                tried = [*steps[:number], options.pop(0), *steps[number + 1 :]]
+                if self._given.breaks(ban, tried) and is_lawful(tried):
+                    steps, options = tried, list(self._plainer(tried[number]))
+        return steps
+
+    def _plainer(self, step: Step) -> Iterator[Step]:
+        def earlier(place: Place) -> list[Place]:
+            kin = {p for name in self._given.side.owners(place) for p in self._given.places(name)}
+            found = (p for p in kin if p.kind == place.kind and self._order[p] < self._order[place])
+            return sorted((p for p in found if p not in step[:2]), key=self._order.__getitem__)
+
+        yield from [step._replace(type_only=False)] if step.type_only else ()
+        yield from (step._replace(file=each) for each in earlier(step.file))
+        yield from (step._replace(target=each) for each in earlier(step.target))
+
+
+def _lengths(longest: int) -> Iterator[int]:
+    """Short witnesses are the clearest, and the cheapest to find."""
+    yield from (length for length in (1, 2, 3, 6) if length < longest)
+    yield longest

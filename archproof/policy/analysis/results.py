@@ -1,0 +1,42 @@
+"""What the analyses of a spec report."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from archproof.policy.analysis.bans import Step
+from archproof.spec.rules import Rule
+
+BUDGET = 200_000_000  # in Z3's resource units, for one whole analysis
+PER_QUESTION = 30_000_000
+OUT_OF_BUDGET = "Z3 could not decide this within its resource limit"
+
+FlawKind = Literal[
+    "contradiction", "redundant_rule", "never_broken", "unreachable_state", "empty_component"
+]
+
+
+class Flaw(NamedTuple):
+    kind: FlawKind
+    message: str
+    rules: Sequence[Rule]  # the one that it is about, then those that cause it
+
+
+class Loosening(NamedTuple):
+    """Code that the old spec refuses, and the new one accepts."""
+
+    rule: Rule | None  # of the old spec
+    witness: str
+    causes: Sequence[str]
+    steps: Sequence[Step] = ()
+
+
+class Open(NamedTuple):
+    """A question that was not answered."""
+
+    rule: Rule | None
+    reason: str
+
+
+def follows_from(rule: Rule, causes: Sequence[Rule]) -> Flaw:
+    texts = " and ".join(f"'{each.text}'" for each in causes)
+    return Flaw("redundant_rule", f"'{rule.text}' follows from {texts}", [rule, *causes])

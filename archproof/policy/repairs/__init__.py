@@ -1,0 +1,1 @@
+"""The cheapest set of dependencies to cut, so that a check passes."""

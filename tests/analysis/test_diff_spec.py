@@ -1,0 +1,198 @@
+"""`diff_spec`: each way to loosen a spec, and the edits that only look like one."""
+
+import pytest
+
+from archproof.graph.ownership import Ownership
+from archproof.model.errors import ArchproofError
+from archproof.policy.analysis import comparison
+from archproof.spec.compiler import compile_spec
+from tests.support import PROJECT, ask, commit, write
+
+GROUND = """
+repo Shop "example.org/acme/shop"
+node browser : edge_desktop { trust: untrusted }
+node backend : server { trust: trusted }
+node db : postgres { trust: trusted auth: mtls }
+node registry : package_registry {}
+enum Status { Draft | Paid | Sent }
+enum Role { Admin | Guest }
+data Order { classification: pii status: Status total: Int }
+contract Orders { GET "/orders" }
+component Web { paths: "web/**" runs_on: browser role: presentation }
+component Logic { paths: "logic/**" runs_on: backend public: "logic/index.ts" handles: Order }
+component Store { paths: "store/**" runs_on: backend layer: low }
+component Feature { each: "features/*" }
+component Release { paths: ".github/workflows/release.yml" }
+"""
+FLOW = "invariant R { deny flow Web -> Store }"
+REACH = "invariant R { deny reach Web -> Store }"
+VIA = "invariant R { require flow Web -> Store via Logic }"
+CHAIN = "invariant R { deny import_chain Web -> Store }"
+PUBLIC = "invariant R { require public Logic }"
+APART = "invariant R { independent Feature }"
+PACKAGE = 'invariant R { deny package Web -> "lodash" }'
+DATA = "data_policy R { deny classification pii -> untrusted }"
+AUTH = "trust_policy R { require auth untrusted -> trusted }"
+VALUE = "value_policy R { require Order.total > 5 }"
+MACHINE = "machine R on Order.status { allow transition Draft -> Paid }"
+GRANT = "permission R on Order { allow Role.Admin -> delete }"
+TOUCH = "change_policy R { require touched Web when touched Store }"
+PUBLISH = 'workflow_policy R { allow publish Release -> registry when tag "v*" }'
+TOKEN = "workflow_policy R { deny permission * contents: write }"
+INJECT = "di_policy R { deny inject_reach Web -> Store }"
+PLACED = "invariant R { require operation charge in Logic }"
+NEW = "component Release"
+
+
+def compared(rules, old, new):
+    before = GROUND + rules
+    assert old in before
+    texts = before, before.replace(old, new)
+    specs = (compile_spec("a.ag", lambda _, text=text: text.encode()) for text in texts)
+    return comparison.compare(*specs, Ownership)
+
+
+@pytest.mark.parametrize(
+    ("rules", "old", "new", "shown"),
+    [
+        (FLOW, FLOW, "", "web/x.ts imports store/x.ts | the rule was removed"),
+        (FLOW, '"web/**"', '"web/**/*.py"', "belonged to Web, and now to nothing"),
+        (FLOW, '"web/**"', '"web/**" exclude: "**/gen_*"', "web/gen_"),
+        (FLOW, NEW, f'component Old {{ paths: "store/old/**" }} {NEW}', "and now to Old"),
+        (FLOW, '"web/**"', '"web/**" repo: Shop', "and now to nothing"),
+        (FLOW, "Store }", "Store ignore type_only }", "for types only"),
+        (REACH, "reach", "flow", ", and "),
+        (REACH, "reach", "import_chain", ", and "),
+        (REACH, '"logic/**"', '"logic/*"', "belonged to Logic"),
+        (CHAIN, "import_chain", "reach", ", and "),
+        (VIA, '"logic/**"', '"features/old/api/**"', "and now to Logic"),
+        (PUBLIC, '"logic/index.ts"', '"logic/*.ts"', "is now public"),
+        (PUBLIC, '"logic/**"', '"{logic,lib}/**"', "lib/"),
+        (APART, '"features/*"', '"features/[a-m]*"', "and now to nothing"),
+        (APART, 'each: "features/*"', 'each: "features/*/*"', "features/"),
+        (APART, "independent Feature", "independent Feature.a, Feature.b", "features/"),
+        (APART, "independent", "deny cycle among", "features/"),
+        (FLOW.replace("Web", "Feature.cart"), "cart", "shop", "features/cart/"),
+        (FLOW.replace("Store", "db"), "db : postgres", "db : redis", "technology postgres"),
+        (
+            FLOW.replace("Store", "layer low"),
+            "layer: low }",
+            '} component L { paths: "l/*" layer: low }',
+            "the layer of Store was low",
+        ),
+        (PACKAGE, "lodash", "lodash-es", "imports the package lodash"),
+        (PACKAGE.replace("lodash", "{a,b}"), "{a,b}", "a", "the package b"),
+        (DATA, " handles: Order", "", "the data of Logic was Order/pii"),
+        (DATA, "trust: untrusted", "trust: semi_trusted", "was untrusted"),
+        (AUTH, "server { ", "server { auth: jwt ", "was none, and is jwt"),
+        (VALUE, "> 5", ">= 5", "fails Order.total > 5"),
+        (VALUE, "> 5", "> 5 when Order.status == Paid", "fails Order.total > 5"),
+        (MACHINE, "Paid }", "Paid allow transition Paid -> Sent }", "from Paid to Sent"),
+        (MACHINE, "Draft ->", "* ->", "to Paid"),
+        (GRANT, "delete", "delete allow Role.Guest -> *", "lets Role.Guest delete"),
+        (GRANT, "delete", "read", "lets anyone delete"),
+        (TOUCH, '"web/**"', '"{web,docs}/**"', "touches store/"),
+        (TOUCH, '"store/**"', '"store/*"', "touches store/x/"),
+        (PUBLISH, '"v*" }', '"v*" allow publish Web -> registry }', "grew"),
+        (PUBLISH, ' when tag "v*"', "", "grew"),
+        (TOKEN, "* contents", "Release contents", "no longer binds"),
+        (TOKEN, "write", "write when pull_request", "no rule demands"),
+        (INJECT, "inject_reach", "inject", "no rule demands"),
+        (PLACED, '"logic/**"', '"{logic,lib}/**"', "lib/"),
+    ],
+)
+def test_a_loosening_has_a_witness_and_a_cause(rules, old, new, shown):
+    (loosening,) = compared(rules, old, new).loosenings
+    assert shown in f"{loosening.witness} | {'; '.join(loosening.causes)}"
+
+
+@pytest.mark.parametrize(
+    ("rules", "old", "new"),
+    [
+        (FLOW, "R {", 'Renamed { because "why"'),
+        (FLOW, "flow", "reach"),
+        (FLOW, "deny flow Web", "deny flow role presentation"),
+        (FLOW, "deny flow Web -> Store", "layers Store > Logic > Web"),
+        (FLOW, "deny flow Web -> Store", "only Web -> Logic"),
+        (FLOW, '"web/**"', '"{web,app}/**"'),
+        (FLOW, '"web/**"', '"web/{*,*/**}"'),
+        (FLOW, '"logic/**"', '"logic/*"'),
+        (FLOW, NEW, f'component Docs {{ paths: "docs/**" }} {NEW}'),
+        (FLOW, '"logic/index.ts"', '"logic/**"'),
+        (REACH, "deny reach Web -> Store", "only Web -> Logic only Logic -> Web"),
+        (VIA, "require flow Web -> Store via Logic", "only Web -> Logic"),
+        (VIA, "require flow Web -> Store via Logic", "deny reach Web -> Store"),
+        (VIA, '"logic/**"', '"{logic,features/old}/**"'),
+        (APART.replace("independent", "deny cycle among"), "deny cycle among", "independent"),
+        (FLOW.replace("Web", "Feature.cart"), "Feature.cart", "Feature"),
+        (FLOW.replace("Store", "db"), "db", "orders"),
+        (PUBLIC, '"logic/index.ts"', '"logic/index.ts" owner: "core"'),
+        (PACKAGE, "lodash", "lod*"),
+        (PACKAGE, "lodash", "{lodash,moment}"),
+        (DATA, "layer: low", "handles: Order"),
+        (AUTH, " auth: mtls", ""),
+        (VALUE, "> 5", "> 7"),
+        (VALUE.replace("5", "5 when Order.status == Paid"), "== Paid", "!= Draft"),
+        (MACHINE, "Paid }", "Paid deny transition Draft -> * }"),
+        (GRANT, "delete", "delete | update"),
+        (
+            TOUCH,
+            "Web when touched Store",
+            "Web when touched Logic require touched Logic when touched Store",
+        ),
+        (PUBLISH.replace(' when tag "v*"', ""), "-> registry", '-> registry when tag "v*"'),
+        (INJECT.replace("_reach", ""), "inject", "inject_reach"),
+        (PLACED.replace("charge", "charge on Order"), " on Order", ""),
+    ],
+)
+def test_what_only_tightens(rules, old, new):
+    assert compared(rules, old, new) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("rules", "old", "new", "reason"),
+    [
+        (PACKAGE, "lodash", "*", "depends on the package"),
+        (PUBLISH, '"v*"', '"v1*"', "branch or tag"),
+        (VALUE, "> 5", ">= 5 require Order.total != 5", "several rules"),
+        (MACHINE, '"web/**"', '"web/*"', "no longer has a component"),
+        ('plugin "extra"', 'plugin "extra"', "", "plugins changed"),
+        ('component Api { paths: "api/**" implements: Orders }', '"/orders"', '"/o"', "contracts"),
+        (FLOW, '"features/*"', '"features/**"', "inside each other"),
+    ],
+)
+def test_what_cannot_be_compared_is_said(rules, old, new, reason):
+    found = compared(rules, old, new)
+    assert found.outcome == "undecided"
+    assert reason in found.uncompared[0].reason
+
+
+def test_an_exhausted_budget_proves_nothing(monkeypatch):
+    monkeypatch.setattr(comparison, "BUDGET", 50)
+    found = compared(VIA, "require flow Web -> Store via Logic", "only Web -> Logic")
+    assert (found.outcome, found.uncompared[0].rule.block) == ("undecided", "R")
+
+
+def test_every_kind_of_rule_is_missed_when_it_is_removed():
+    text = (PROJECT / "tests/spec/whole_language.ag").read_bytes()
+    spec = compile_spec("a.ag", lambda _: text)
+    for rule in spec.rules:
+        alone, none = spec._replace(rules=(rule,)), spec._replace(rules=())
+        expected = "only_tightens" if rule.kind == "RequireContractImplementedBy" else "loosens"
+        assert comparison.compare(alone, none, Ownership).outcome == expected, rule.text
+        assert comparison.compare(none, alone, Ownership).outcome == "only_tightens"
+
+
+def test_the_operation_compares_with_a_ref_or_with_what_is_saved(tmp_path):
+    first = commit(tmp_path, {"README": ""})
+    commit(tmp_path, {"architecture.ag": GROUND + REACH})
+    write(tmp_path, {"architecture.ag": GROUND + FLOW})
+    answer = ask(tmp_path, "diff_spec")
+    assert (answer["verdict"], answer["requires_architecture_approval"]) == ("loosens", True)
+    assert answer["rules_removed"] == [answer["loosenings"][0]["rule"]["rule_id"]]
+    assert len(answer["loosenings"][0]["dependencies"]) == 2
+    overlay = {"architecture.ag": GROUND + VIA}
+    assert ask(tmp_path, "diff_spec", {"overlay": overlay})["verdict"] == "only_tightens"
+    assert ask(tmp_path, "diff_spec", {"overlay": overlay, "base": "HEAD"})["verdict"] == "loosens"
+    with pytest.raises(ArchproofError, match="the base has no spec"):
+        ask(tmp_path, "diff_spec", {"base": first})
