@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from posixpath import commonpath
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
