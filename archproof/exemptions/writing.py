@@ -38,7 +38,7 @@ def rewrite_all(root: Path, rewrites: Mapping[str, Rewrite]) -> None:
         for path, target in targets.items():
             with _writing(path):
                 if not target.is_file() or target.read_bytes() != rewrites[path].before:
-                    raise ArchproofError("stale_file", f"'{path}' changed during the edit")
+                    raise ArchproofError("conflict", f"'{path}' changed during the edit")
                 if not os.access(target, os.W_OK):
                     raise ArchproofError("write_failed", f"'{path}' is read-only")
                 drafts[path] = cleanup.enter_context(_draft(target, rewrites[path].after))

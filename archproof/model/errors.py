@@ -16,7 +16,6 @@ ErrorCode = Literal[
     "evaluation_failed",
     "limit_exceeded",
     "refused",
-    "stale_file",
     "unreadable_path",
     "unknown_operation",
     "unknown_repository",

@@ -160,7 +160,7 @@ def _edited(
     adapter, document, around = request.open(host)
     if request.expected_hash not in (None, document.hash):
         message = f"'{document.path}' has changed since it was read; read it again"
-        raise ArchproofError("stale_file", message, document.span(0, 0))
+        raise ArchproofError("conflict", message, document.span(0, 0))
     edit = make(adapter, document, around)
     result = next(new for old, new in edit.changes if old.path == document.path)
     after = around.with_documents(new for _, new in edit.changes)

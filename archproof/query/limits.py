@@ -12,6 +12,7 @@ TYPE_STEPS = 500_000  # parts of types that are visited
 STEPS = 2_000_000
 MEMORY = 2_000_000  # cells, counted when they are made: one holds a list item or 8 characters
 OUTPUT = 1_000_000  # characters, printed and returned
+PATTERN = 1000  # characters
 NUMBER_BITS = 1000  # so that any number fits a float, and arithmetic takes bounded time
 # A question about a larger repository is allowed to be longer.
 STEPS_PER_FACT = 100

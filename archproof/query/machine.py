@@ -1,5 +1,6 @@
 """Runs a checked program."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -44,7 +45,7 @@ class Machine:
         self.world = world
         self.printed: list[str] = []
         self.granted: set[tuple[str, str]] = set()  # what has raised the limits by being read
-        self.patterns: set[str] = set()  # those whose compilation has been paid for
+        self.patterns: dict[str, re.Pattern[str]] = {}  # compiled for `matches?`
         self.steps = Budget(limits.STEPS, "steps")
         self.memory = Budget(limits.MEMORY, "cells of memory")
         self.output = Budget(limits.OUTPUT, "characters of output")

@@ -38,9 +38,11 @@ def define(form: Syntax) -> Macro:
 
 
 def expand(macro: Macro, use: Group, mark: int, budget: Budget) -> Syntax:
+    budget.spend(len(use.items))
+    arguments = use._replace(items=use.items[1:])
     for pattern, template in macro.clauses:
         bound: dict[str, Syntax] = {}
-        if _matches(pattern, use._replace(items=use.items[1:]), bound, budget):
+        if _matches(pattern, arguments, bound, budget):
             return _Filling(bound, mark, use.place, budget).fill(template, 0)[0]
     raise Problem(f"no pattern of {macro.name.text} matches this", use.place)
 

@@ -1,13 +1,15 @@
 """The prelude's functions on numbers, strings and lists."""
 
 import operator
+import re
 import time
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+from archproof.query import limits
 from archproof.query.machine import Builtin, DivisionByZero, Machine
 from archproof.query.problems import Problem
 from archproof.query.types import BOOL, NUM, STR, UNIT, Effects, Variable, arrow, list_of
@@ -59,12 +61,13 @@ def _string_test(holds: Callable[[str, str], bool]) -> Builtin:
 
 
 def _matches(machine: Machine, text: str, pattern: str) -> bool:
-    # The worst case of the search, and the cost of compiling a pattern not seen before.
-    machine.steps.spend(len(text) * len(pattern) // 256 + len(pattern) // 4)
+    if len(pattern) > limits.PATTERN:
+        raise limits.exceeded(f"a pattern has more than {limits.PATTERN:,} characters")
     if pattern not in machine.patterns:
         machine.steps.spend(100 + len(pattern) * 20)
-        machine.patterns.add(pattern)
-    return fnmatchcase(text, pattern.replace("[", "[[]"))
+        machine.patterns[pattern] = re.compile(translate(pattern.replace("[", "[[]")))
+    machine.steps.spend(len(text) * (len(pattern) + 1) // 256)  # the worst case of the search
+    return machine.patterns[pattern].match(text) is not None
 
 
 def _split(machine: Machine, text: str, separator: str) -> _Items:

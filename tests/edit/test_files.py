@@ -66,7 +66,7 @@ def test_a_stale_hash_is_refused(tmp_path):
     first = ask(tmp_path, "read", {"file_path": "a.py"})["hash"]
     second = ask(tmp_path, "rename", {**RENAME, "expected_hash": first})["hash"]
     again = {**RENAME, "to": "z"}
-    assert error_of(tmp_path, "rename", {**again, "expected_hash": first}).code == "stale_file"
+    assert error_of(tmp_path, "rename", {**again, "expected_hash": first}).code == "conflict"
     assert ask(tmp_path, "rename", {**again, "expected_hash": second})["source"] == "z = 1"
 
 

@@ -138,6 +138,7 @@ def test_refusals(tmp_path, name, source, reason):
         ("‸x = 1", "patch('pkg.a.x')", "b.py refers to a.x"),
         ("‸x = 1", "import pkg.a\nx = 2", None),
         ("‸x = 1", "from other import x", None),
+        ("‸x = 1", "sys.path.append('pkg')\nfrom a import x", "imported by b.py:2"),
         ("def f(‸x): pass", "from pkg.a import f as g\ng(x=1)", "by keyword in b.py:2"),
         ("def f(‸x): pass", "from pkg.a import f\nf(1); g(x=1)", None),
         ("class A:\n def m(self, ‸x): pass", "thing.m(x=1)", "by keyword in b.py:1"),
@@ -147,6 +148,10 @@ def test_refusals(tmp_path, name, source, reason):
 def test_python_names_that_other_files_see(tmp_path, source, other, reason):
     result = renamed(tmp_path, "pkg/a.py", source, "y", {"b.py": other, "pkg/__init__.py": ""})
     assert reason in result if reason else result == source.replace("‸x", "y")
+
+
+def test_a_stub_keeps_a_name_in_step(tmp_path):
+    assert "a.pyi declares it too" in renamed(tmp_path, "a.py", "‸x = 1", "y", {"a.pyi": "x: int"})
 
 
 @pytest.mark.parametrize(

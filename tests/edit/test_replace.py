@@ -76,7 +76,7 @@ def test_read_reports_syntax_errors(tmp_path, suffix):
         ("a.py", "if a:\r\n    «b»\r\n", "if c:\n    d", "if a:\r\n    if c:\r\n        d\r\n"),
         ("a.py", "'😀';  «a»   # x", "b", "'😀';  b   # x"),
         ("a.py", "a # «b»", "c", None),
-        ("a.py", "x = '«b»'", "c", "x = 'c'"),
+        ("a.py", "x = '«b»'", " c ", "x = ' c '"),
         ("a.py", "x = '«b»'", "c' + 'd", None),
         ("a.py", "«a»\nb = = 1\n", "c", "c\nb = = 1\n"),
         ("a.ts", "a-«b»", "-c", "a-(-c)"),

@@ -23,6 +23,7 @@ _STATEMENT = re.compile(r"(_statement|_declaration|_definition|_item|^import|^as
 _OTHER_KIND = re.compile(r"parameter|clause|block|body|specifier|comment|pair|pattern|(^|_)type$")
 # These grammars do not rank operators as their compilers do, so their trees prove nothing here.
 _UNRANKED = ("Kotlin", "Swift")
+_INSIDE_TEXT = re.compile(r"_(content|fragment|text)$|^regex_pattern$")  # where spaces count
 _CHAINED = ("member_expression", "subscript_expression", "call_expression")
 _STARTS_STATEMENT = re.compile(rb"\{|(async\s+)?function\b|class\b")
 _OPERATION = re.compile(
@@ -38,7 +39,7 @@ def replaced(document: Document, start: int, end: int, text: str) -> str:
     if not old:
         raise document.refusal(NO_NODE, start, end)
     head, tail = document.text[:start], document.text[end:]
-    text = text.strip()
+    text = text if _INSIDE_TEXT.search(old[-1].type) else text.strip()
     for spelling in _indentations(before, head, text):
         spelling = document.with_own_line_ends(spelling)
         size = len(spelling.encode())

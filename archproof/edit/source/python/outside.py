@@ -42,11 +42,16 @@ def _import_of(name: str, parsed: Parsed, around: Surroundings) -> str | None:
         is_here = other.path == parsed.path
         if name in other.text and qualified.search(other.text) and not is_here:
             return f"{other.path} refers to {module}.{name}"
+        is_twin = other.path.removesuffix("i") == parsed.path.removesuffix("i") and not is_here
+        if is_twin and re.search(rf"\b{name}\b", other.text):
+            return f"{other.path} declares it too"
         may_take = name in other.text and taken.search(other.text)
         may_take = may_take or (name[0] != "_" and _STAR_IMPORT.search(other.text))
         if may_take and other.path.endswith(_SUFFIXES) and not is_here:
             for fact in around.imports_of(other.path):
-                if fact.target_file == parsed.path:
+                # One that resolves to nothing here may still find the file through `sys.path`.
+                is_namesake = not fact.standard and (fact.module or "").split(".")[-1] == module
+                if fact.target_file == parsed.path or is_namesake:
                     return f"it is imported by {other.path}:{fact.line}"
     return None
 
