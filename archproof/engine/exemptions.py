@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.engine.repositories import Repository
 from archproof.engine.trees import Tree
-from archproof.exemptions.paths import BASELINE, WAIVERS
+from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered, Waiver
@@ -21,23 +21,27 @@ class Exemptions(NamedTuple):
     waivers: Mapping[str, Waiver]  # by id, the expired ones too
     covers: Mapping[str, Cover]  # by waiver id
     baseline: list[Cover]  # one for each entry
+    held: Set[str] = frozenset()  # the ids of the waivers that the store holds
+    caveats: tuple[Notice, ...] = ()  # about what the verdict could not, or would not, use
 
     def in_force(self, now: datetime) -> dict[str, Cover]:
         return {key: self.covers[key] for key, w in self.waivers.items() if now < w.expires_at}
 
     def notices(self, now: datetime, findings: Iterable[Finding], whole: bool) -> Iterator[Notice]:
         """Only a check of the `whole` repository can tell that an exemption matches nothing."""
+        yield from self.caveats
         if not self.waivers and not self.baseline:
             return
         broken = cover_of(findings)
         for identifier, waiver in self.waivers.items():
             matches = overlaps(self.covers[identifier], broken)
+            file = None if identifier in self.held else WAIVERS
             about = f"The waiver {identifier} (owner: {waiver.owner})"
             if now >= waiver.expires_at and (matches or whole):
                 message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
-                yield Notice("expired_waiver", message, WAIVERS)
+                yield Notice("expired_waiver", message, file)
             if whole and not matches:
-                yield Notice("stale_waiver", f"{about} matches no violation; revoke it", WAIVERS)
+                yield Notice("stale_waiver", f"{about} matches no violation; revoke it", file)
         if whole and (fixed := sum(not overlaps(entry, broken) for entry in self.baseline)):
             message = f"Fixed since the baseline: {counted(fixed, 'violation')}"
             advice = "Run `archproof baseline --prune`, so that a relapse fails the check"
@@ -56,24 +60,64 @@ def writable_root(repository: Repository) -> Path:
 
 
 def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
-    waivers: dict[str, Waiver] = {}
-    entries: list[Covered] = []
-    # The parsers are imported late, since most checks have neither file.
-    if (content := kept_in.read(WAIVERS)) is not None:
-        from archproof.exemptions.waivers import parse_waivers
+    repository = kept_in.repository
+    # A repository must not excuse itself from rules that are not its own.
+    found, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
+    held: list[Waiver] = []
+    if repository.entry:
+        from archproof.engine.held import held_baseline, held_waivers
 
-        repo_id = kept_in.repository.repo_id
-        waivers = {waiver_id(repo_id, each.name): each for each in parse_waivers(content)}
-    if (content := kept_in.read(BASELINE)) is not None:
-        from archproof.exemptions.baselines import parse_baseline
-
-        entries = parse_baseline(BASELINE, content)
+        held = held_waivers(repository)
+        entries += held_baseline(repository, DEFAULT_BASELINE) or ()
+    waivers = {waiver_id(repository.repo_id, each.name): each for each in (*found, *held)}
     covers = {key: cover_in(waiver.covers) for key, waiver in waivers.items()}
     baseline = [cover_in([entry]) for entry in entries]
     paths = {path for cover in (*covers.values(), *baseline) for path in paths_in(cover)}
     moves = renames_up_to(applied_to, paths)
     covers = {key: renamed(cover, moves) for key, cover in covers.items()}
-    return Exemptions(waivers, covers, [renamed(cover, moves) for cover in baseline])
+    return Exemptions(
+        waivers,
+        covers,
+        [renamed(cover, moves) for cover in baseline],
+        {waiver_id(repository.repo_id, each.name) for each in held},
+        (*caveats_of(applied_to), *_ignored_files(kept_in)),
+    )
+
+
+def caveats_of(tree: Tree) -> Iterator[Notice]:
+    """Why an answer about this tree may not be the one that was wanted."""
+    repository = tree.repository
+    if repository.offline:
+        message = "So this was answered locally, without the platform's waivers and central specs"
+        yield Notice("answered_locally", f"{repository.offline}. {message}")
+    central = repository.central()
+    is_current = repository.entry and tree.commit and tree.commit == repository.entry.commit
+    for entry in (repository.entry if is_current else None, central.entry if central else None):
+        if entry and entry.error and entry.commit:
+            message = f"'{entry.repo_id}' is stale at {entry.commit[:12]}, since indexing failed"
+            yield Notice("stale_snapshot", f"{message} at {entry.failed_at}: {entry.error}")
+
+
+def _ignored_files(tree: Tree) -> Iterator[Notice]:
+    for path in (WAIVERS, BASELINE) if tree.repository.spec_repo else ():
+        if path in tree.source.listing.files:
+            message = f"{path} is ignored: a central spec yields only to what the server holds"
+            yield Notice("ignored_exemptions", message, path)
+
+
+def _in_files(tree: Tree) -> tuple[list[Waiver], list[Covered]]:
+    waivers: list[Waiver] = []
+    entries: list[Covered] = []
+    # The parsers are imported late, since most checks have neither file.
+    if (content := tree.read(WAIVERS)) is not None:
+        from archproof.exemptions.waivers import parse_waivers
+
+        waivers = parse_waivers(content)
+    if (content := tree.read(BASELINE)) is not None:
+        from archproof.exemptions.baselines import parse_baseline
+
+        entries = parse_baseline(BASELINE, content)
+    return waivers, entries
 
 
 def renames_up_to(tree: Tree, paths: Set[str]) -> dict[str, str]:

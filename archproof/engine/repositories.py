@@ -3,7 +3,7 @@
 import os
 import posixpath
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.host import Host
 from archproof.engine.workspace import Workspace
@@ -12,6 +12,9 @@ from archproof.ingest.git import checkout_of, path_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.remotes import remote_path
 
+if TYPE_CHECKING:
+    from archproof.graph.records import Registration
+
 SPEC_FILE = "architecture.ag"
 
 
@@ -19,7 +22,26 @@ class Repository(NamedTuple):
     repo_id: str
     workspace: Workspace
     origin: str | None  # as `owner/name`
-    default_ref: str | None = None  # what a repository without a working tree is read at
+    default_ref: str | None = None  # what is read in place of the working tree
+    # Both are set if the registry knows it. Its spec and waivers may then lie elsewhere.
+    entry: "Registration | None" = None
+    host: Host | None = None
+    offline: str | None = None  # why the platform's store could not be asked about it
+
+    @property
+    def spec_repo(self) -> str | None:
+        return self.entry.spec_repo if self.entry else None
+
+    def central(self) -> "Repository | None":
+        """The repository whose spec judges this one, if that is another."""
+        if self.host is None or self.spec_repo is None:
+            return None
+        found = registered(self.host, self.spec_repo)
+        if found is None or found.spec_repo:
+            cause = "has no spec of its own" if found else "is not registered"
+            message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
+            raise ArchproofError("spec_not_found", message)
+        return found
 
     @property
     def checkout(self) -> Checkout:
@@ -73,6 +95,30 @@ def require_within_roots(host: Host, folder: Path, written: str) -> None:
 
 
 def at_root(host: Host, root: Path, repo_id: str | None = None) -> Repository:
+    return _with_entry(host, _checkout_at(host, root, repo_id))
+
+
+def _with_entry(host: Host, found: Repository) -> Repository:
+    """A checkout of a registered repository shares its central spec and its held waivers."""
+    found = found._replace(entry=None, host=None)
+    if found.offline or (found.has_spec() and not host.on_platform):
+        return found  # the everyday check, which opens no store
+    try:
+        entry = host.store().registration(found.repo_id)
+    except ArchproofError as error:
+        if not _falls_back(host, error):
+            raise
+        return found._replace(offline=error.message)
+    is_same = entry and (entry.root == str(found.checkout.root) or found.origin in entry.names)
+    return found._replace(entry=entry, host=host) if is_same else found
+
+
+def _falls_back(host: Host, error: ArchproofError) -> bool:
+    """A command does without the platform's store, and says so. A server does not."""
+    return error.code == "unavailable" and host.roots is None
+
+
+def _checkout_at(host: Host, root: Path, repo_id: str | None = None) -> Repository:
     workspace = host.workspaces.at(root)
     url = workspace.checkout.origin()
     origin = remote_path(url) if url else None
@@ -91,10 +137,10 @@ def current(host: Host) -> Repository | None:
 def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> Repository:
     """By `root`, else in the registry, else the current checkout unless its origin is another."""
     if repo_id is not None:
-        _require_visible(host, repo_id)
+        require_visible(host, repo_id)
     if root is not None:
         found = at_root(host, existing_folder(host, root))
-    elif repo_id is not None and (known := registered(host, repo_id)):
+    elif repo_id is not None and (known := _registered_or_here(host, repo_id)):
         return known
     else:
         here = current(host)
@@ -107,7 +153,18 @@ def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> R
             )
         found = here
     name = found.repo_id if host.repo_ids is None else _name_for_limited_caller(host, found)
-    return found._replace(repo_id=repo_id or name)
+    name = repo_id or name
+    return found if name == found.repo_id else _with_entry(host, found._replace(repo_id=name))
+
+
+def _registered_or_here(host: Host, repo_id: str) -> Repository | None:
+    try:
+        return registered(host, repo_id)
+    except ArchproofError as error:
+        here = current(host.embedded()) if _falls_back(host, error) else None
+        if here is None or not _may_be_called(here, repo_id):
+            raise
+        return here._replace(repo_id=repo_id, entry=None, host=None, offline=error.message)
 
 
 def _may_be_called(here: Repository, repo_id: str) -> bool:
@@ -131,23 +188,38 @@ def _name_for_limited_caller(host: Host, found: Repository) -> str:
 
 def registered(host: Host, repo_id: str) -> Repository | None:
     entry = host.store().registration(repo_id)
-    if entry is None:
-        return None
+    return opened(host, entry) if entry else None
+
+
+def opened(host: Host, entry: "Registration") -> Repository:
+    """It is read at its current snapshot. Without the platform, a folder is read as it is."""
     root = Path(entry.root)
     if not root.is_dir():
-        message = f"the folder of '{repo_id}' is gone; index the repository again"
+        message = f"the folder of '{entry.repo_id}' is gone; index the repository again"
         raise ArchproofError("unreadable_path", message)
     if entry.url is None:
-        require_within_roots(host, root, repo_id)
-        return at_root(host, root, repo_id)
-    workspace = host.workspaces.at(root, bare=True)
-    return Repository(repo_id, workspace, remote_path(entry.url), entry.ref or "HEAD")
+        require_within_roots(host, root, entry.repo_id)
+        found = _checkout_at(host, root, entry.repo_id)
+        ref = entry.commit if host.on_platform else None
+    else:
+        workspace = host.workspaces.at(root, bare=True)
+        found = Repository(entry.repo_id, workspace, remote_path(entry.url))
+        ref = entry.commit or entry.ref or "HEAD"
+    return found._replace(default_ref=ref, entry=entry, host=host)
 
 
 def _within_roots(host: Host, folder: Path) -> bool:
     return host.roots is None or any(folder.is_relative_to(root) for root in host.roots)
 
 
-def _require_visible(host: Host, repo_id: str) -> None:
+def require_visible(host: Host, repo_id: str) -> None:
     if not host.may_see(repo_id):
         raise ArchproofError("forbidden", f"this token may not read the repository '{repo_id}'")
+
+
+def require_registered(host: Host, repo_id: str) -> "Registration":
+    require_visible(host, repo_id)
+    if entry := host.store().registration(repo_id):
+        return entry
+    known = (each.repo_id for each in host.store().registrations() if host.may_see(each.repo_id))
+    raise unknown_name("unknown_repository", "registered repository", repo_id, known)

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from archproof.engine.commits import KeptCommit
 from archproof.engine.host import Host
 from archproof.engine.repositories import SPEC_FILE, Repository
+from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership
 from archproof.ingest.checkout import read_file
 from archproof.ingest.driver_tables import OWN_TABLE, detectable
 from archproof.ingest.sources import Source, Unreadable
 from archproof.ingest.sources.overlay import Overlay
+from archproof.ingest.summaries import Progress
 from archproof.ingest.version import extractor_version
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Graph
@@ -35,11 +38,11 @@ class Tree(NamedTuple):
         checkout, ref = repository.checkout, ref or repository.default_ref
         if ref is None:
             return cls(repository, checkout.working_tree(), "working_tree")
-        return cls.of_commit(repository, checkout.require_git().commit(ref))
+        return cls.of_commit(repository, _commit_of(repository, ref))
 
     @classmethod
     def of_commit(cls, repository: Repository, commit: str | None) -> "Tree":
-        return cls(repository, repository.checkout.commit(commit), "commit", commit)
+        return cls(repository, repository.workspace.commit(commit), "commit", commit)
 
     @classmethod
     def of_index(cls, repository: Repository) -> "Tree":
@@ -62,6 +65,8 @@ class Tree(NamedTuple):
         real = listing.aliases.get(path, path)
         if real in listing.files:
             try:
+                if isinstance(self.source, KeptCommit):
+                    return self.source.steering_file(real)
                 return self.source.read(real).content
             except Unreadable as error:
                 raise ArchproofError("unreadable_path", f"cannot read '{path}': {error}") from error
@@ -86,6 +91,8 @@ class Tree(NamedTuple):
         `chosen` is a file that the user named, and may lie outside the repository.
         """
         checkout, workspace = self.repository.checkout, self.repository.workspace
+        if not chosen and (central := self.repository.central()):
+            return Tree.at(central).spec()
         if chosen and not chosen.is_relative_to(checkout.root):
             return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
         path = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else SPEC_FILE
@@ -97,6 +104,10 @@ class Tree(NamedTuple):
         if path in self.overlaid or checkout.read_from_disk(path) is None:
             place = f"'{self.repository.repo_id}'" if checkout.bare else checkout.root
             message = f"there is no {path} in {place}. Write one, or name a spec with --spec"
+            if checkout.bare:
+                message = f"there is no {path} in {place}, and no registered spec declares its URL"
+            if self.repository.offline:
+                message += f". A central spec is out of reach: {self.repository.offline}"
             raise ArchproofError("spec_not_found", message)
         return workspace.spec(path, checkout.read_from_disk)
 
@@ -116,11 +127,53 @@ class Tree(NamedTuple):
         return Snapshot(self.repository.repo_id, self.commit or "", extractor_version(), policy)
 
     def graph(self, host: Host, spec: Spec) -> Graph:
-        may_be_stored = self.commit and not self.overlaid
-        if may_be_stored and (stored := host.store().graph(self.snapshot(spec))):
-            return stored
+        """From the store, if this is a commit that it has or that a worker can index."""
+        repository = self.repository
+        if not self.commit or repository.offline or self.overlaid - {BASELINE, WAIVERS}:
+            return self.live_graph(spec, host.progress)
+        snapshot = self.snapshot(spec)
+        stored = host.store().graph(snapshot)
+        if stored is None and _has_workers(repository) and self._is_own(spec):
+            from archproof.engine.jobs import index_for_check
+
+            index_for_check(host, repository.repo_id, self.commit)
+            if (stored := host.store().graph(snapshot)) is None:
+                message = "the worker stored another snapshot than this request needs. Retry;"
+                message += " if it stays so, the workers run another version of archproof"
+                raise ArchproofError("conflict", message)
+        return stored or self.live_graph(spec, host.progress)
+
+    def live_graph(self, spec: Spec, progress: Progress | None) -> Graph:
         repository = self.repository
         lane = f"{self.kind} with overlay" if self.overlaid else self.kind
         return repository.workspace.graph(
-            lane, self.source, spec, repository.repo_id, repository.names, host.progress
+            lane, self.source, spec, repository.repo_id, repository.names, progress
         )
+
+    def _is_own(self, spec: Spec) -> bool:
+        """False for the base of a diff that is judged by a later spec."""
+        try:
+            return self.spec().digest == spec.digest
+        except ArchproofError:
+            return False
+
+
+def _has_workers(repository: Repository) -> bool:
+    """They see the registered folder or clone, and no other checkout of the repository."""
+    host, entry = repository.host, repository.entry
+    return bool(
+        host and host.indexes_on_demand and entry and entry.root == str(repository.checkout.root)
+    )
+
+
+def _commit_of(repository: Repository, ref: str) -> str:
+    if repository.workspace.has_read(ref):
+        return ref
+    git = repository.checkout.require_git()
+    if repository.host and repository.checkout.bare and _has_workers(repository):
+        if found := git.find_commit(ref):
+            return found
+        from archproof.engine.jobs import index_for_check
+
+        index_for_check(repository.host, repository.repo_id, ref)  # pushed since the last fetch?
+    return git.commit(ref)

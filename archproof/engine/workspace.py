@@ -1,8 +1,10 @@
 """One repository on disk, with the work on it that is worth keeping between requests."""
 
+import threading
 from collections.abc import Callable, Set
 from pathlib import Path
 
+from archproof.engine.commits import KeptCommit
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
 from archproof.ingest.cache import SummaryCache
@@ -15,6 +17,7 @@ from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 
 Read = Callable[[str], bytes | None]
+_KEPT_COMMITS = 3
 
 
 class Workspace:
@@ -25,6 +28,22 @@ class Workspace:
         self._spec: tuple[str, dict[str, bytes | None], Spec] | None = None
         self._extractions: dict[str, Extraction] = {}
         self._projections: dict[str, tuple[object, Projection]] = {}
+        self._lock = threading.Lock()
+        self._commits: dict[str | None, KeptCommit] = {}
+
+    def forget_facts(self) -> None:
+        self._extractions, self._projections = {}, {}
+
+    def has_read(self, commit: str) -> bool:
+        return commit in self._commits
+
+    def commit(self, commit: str | None) -> KeptCommit:
+        with self._lock:
+            found = self._commits.pop(commit, None)
+            found = self._commits[commit] = found or KeptCommit(self.checkout.require_git(), commit)
+            if len(self._commits) > _KEPT_COMMITS:
+                del self._commits[next(iter(self._commits))]
+            return found
 
     def still_applies(self) -> bool:
         """False once the folder has become, or stopped being, a git checkout."""

@@ -5,11 +5,14 @@ import hashlib
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from archproof.ingest.git import Git
+from archproof.model import settings
 from archproof.model.errors import ArchproofError
 
 _PROTOCOLS = ("https", "http", "ssh", "file")
@@ -17,6 +20,12 @@ _HOST = r"[A-Za-z0-9][A-Za-z0-9.-]*"
 _SCP_STYLE = re.compile(rf"\w[\w.-]*@(?P<host>{_HOST}):(?!-)\S+")
 _AUTHORITY = re.compile(rf"(?:\w[\w.-]*@)?(?P<host>{_HOST}|\[[0-9a-fA-F:]+\])(?::\d+)?")
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/archproof/HEAD")
+CREDENTIALS_VARIABLE = "ARCHPROOF_GIT_CREDENTIALS"
+# git reads the secret from the file itself, so it is in no argument and no message of ours. Only
+# `get` is passed on: git would otherwise erase an entry that a server refused once.
+_HELPER = (
+    f'!f() {{ test "$1" != get || git credential-store --file "${CREDENTIALS_VARIABLE}" get; }}; f'
+)
 
 
 class Remote(NamedTuple):
@@ -42,41 +51,66 @@ def parse_remote(url: str) -> Remote:
     if protocol == "file" and not authority:
         return Remote(url, protocol, folder=unquote(urlsplit(url).path))
     if "@" in authority and (protocol != "ssh" or ":" in authority.rpartition("@")[0]):
-        message = "the URL holds credentials, which would be stored; use a git credential helper"
-        raise ArchproofError("invalid_request", message)
+        message = "the URL holds credentials, which would be stored. Put them in the file"
+        raise ArchproofError("invalid_request", f"{message} that {CREDENTIALS_VARIABLE} names")
     if protocol == "file" or not (found := _AUTHORITY.fullmatch(authority)):
         raise ArchproofError("invalid_request", "the URL has no valid host")
     return Remote(url, protocol, found["host"].lower().strip("[]"))
 
 
-def update_clone(remote: Remote, clones: Path) -> Path:
-    """Makes or refreshes the clone. Its HEAD is the commit of the remote's default branch."""
-    folder = clones.resolve() / f"{hashlib.sha256(remote.url.encode()).hexdigest()[:24]}.git"
+def is_commit_id(ref: str) -> bool:
+    return re.fullmatch("[0-9a-f]{7,64}", ref) is not None
+
+
+def clone_folder(url: str) -> Path:
+    name = hashlib.sha256(url.encode()).hexdigest()[:24]
+    return settings.data_dir().resolve() / "clones" / f"{name}.git"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Among the processes that share the data folder. One that is killed lets go."""
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with open(folder.with_suffix(".lock"), "wb") as lock:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path.with_suffix(".lock"), "wb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            is_new = not (folder / "HEAD").exists()
-            folder.mkdir(exist_ok=True)
-            try:
-                _fetch(Git(folder, protocol=remote.protocol), remote)
-            except ArchproofError:
-                if is_new:
-                    shutil.rmtree(folder)
-                raise
+            yield
     except OSError as error:
-        message = f"cannot keep a clone in {clones}: {os.strerror(error.errno or 0)}"
+        message = f"cannot write in {path.parent}: {os.strerror(error.errno or 0)}"
         raise ArchproofError("store_failed", message) from error
-    return folder
 
 
-def _fetch(git: Git, remote: Remote) -> None:
-    git.run("init", "--quiet", "--bare", "--template=")
+def update_clone(remote: Remote, ref: str | None = None) -> None:
+    """Makes or refreshes the clone. Its HEAD is the commit of the remote's default branch."""
+    folder = clone_folder(remote.url)
+    with locked(folder):
+        is_new = not (folder / "HEAD").exists()
+        folder.mkdir(exist_ok=True)
+        for left_by_a_killed_git in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+            left_by_a_killed_git.unlink(missing_ok=True)
+        git = Git(folder, protocol=remote.protocol)
+        try:
+            git.run("init", "--quiet", "--bare", "--template=")
+            _fetch(git, remote, "--prune", *_REFSPECS)
+            git.run("symbolic-ref", "HEAD", "refs/archproof/HEAD")
+        except ArchproofError:
+            if is_new:
+                shutil.rmtree(folder)
+            raise
+        # A pull request from a fork is on no branch. If this fails, the ref is reported as unknown.
+        if ref and is_commit_id(ref) and len(ref) >= 40 and git.find_commit(ref) is None:
+            with suppress(ArchproofError):
+                _fetch(git, remote, "--no-tags", f"{ref}:refs/archproof/commits/{ref}")
+
+
+def _fetch(git: Git, remote: Remote, option: str, *refspecs: str) -> None:
     # A redirect could lead to a host that was not allowed.
-    options = ("-c", "http.followRedirects=false", "fetch", "--quiet", "--prune", "--no-auto-gc")
+    config = ["-c", "http.followRedirects=false"]
+    if os.environ.get(CREDENTIALS_VARIABLE):
+        config += ["-c", "credential.helper=", "-c", f"credential.helper={_HELPER}"]
+    options = ("--quiet", "--no-auto-gc", "--no-recurse-submodules", option)
     try:
-        git.run(*options, "--no-recurse-submodules", "--", remote.url, *_REFSPECS)
+        git.run(*config, "fetch", *options, "--", remote.url, *refspecs)
     except ArchproofError as error:
         cause = error.message.partition(": ")[2]
         raise ArchproofError("clone_failed", f"cannot fetch {remote.url}: {cause}") from None
-    git.run("symbolic-ref", "HEAD", "refs/archproof/HEAD")

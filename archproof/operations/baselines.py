@@ -1,23 +1,28 @@
 """manage_baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from pydantic import Field
 
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.exemptions import renames_up_to, writable_root
+from archproof.engine.held import covers_in, covers_text, held_baselines, is_held_in_store
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.paths import DEFAULT_BASELINE, baseline_names, baseline_path
 from archproof.exemptions.writing import update
+from archproof.graph.records import HeldBaseline
+from archproof.model import ids
 from archproof.model.errors import unknown_name
 from archproof.model.exemptions import Covered
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.policy.covers import cover_in, paths_in, recorded, renamed
+
+_Change = Callable[[list[Covered] | None], list[Covered] | None]  # None stands for no baseline
 
 
 class BaselineRequest(RepoRequest):
@@ -39,7 +44,8 @@ class BaselineRequest(RepoRequest):
 
 class Baseline(Output):
     name: str
-    file: str
+    file: str = Field(description="Its path, or `store:NAME` for one that the store holds.")
+    held_in: Literal["file", "store"]
     violations: int
     edges: int
 
@@ -52,29 +58,72 @@ class BaselineResponse(Response):
 def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
     """Record the violations that exist today, so that checks fail only on new ones; or prune, list
     or delete such records. Creating one is a person's decision when adopting the rules: never do it
-    to make your own change pass. The files are under .archproof/, for review in git."""
-    tree = request.tree(host)
+    to make your own change pass. A server holds it with an audit trail; otherwise it is a file
+    under .archproof/, for review in git."""
+    tree, name = request.tree(host), request.name
+    repository, path = tree.repository, baseline_path(name)
+    held = {each.name: each for each in held_baselines(repository)}
     names = baseline_names(tree.source.listing.files)
     if request.action == "list":
-        return BaselineResponse(
-            baselines=[_describe(n, tree.read(baseline_path(n))) for n in names]
-        )
-    path, written = baseline_path(request.name), []
+        files = [
+            _describe(n, parse_baseline(baseline_path(n), tree.read(baseline_path(n))))
+            for n in names
+        ]
+        stored = [_describe(n, covers_in(each.covers), True) for n, each in held.items()]
+        return BaselineResponse(baselines=[*stored, *files])
+    in_store = is_held_in_store(repository) and (request.action == "create" or name not in names)
+    in_store = in_store or name in held
     judged = None if request.action == "delete" else _judge(host, tree, request)
 
-    def rewrite(content: bytes | None) -> bytes | None:
-        if content is None and request.action != "create":
-            raise unknown_name("unknown_ref", "baseline", request.name, names)
+    def changed(old: list[Covered] | None) -> list[Covered] | None:
+        if old is None and request.action != "create":
+            raise unknown_name("unknown_ref", "baseline", name, [*held, *names])
         if judged is None:
             return None
         if request.action == "prune":
-            written.append(format_baseline(_still_broken(judged, parse_baseline(path, content))))
-        else:
-            written.append(format_baseline(_to_record(judged, request.name)))
-        return written[0]
+            return list(_still_broken(judged, old or []))
+        return _to_record(judged, name)
+
+    if in_store:
+        entries = _edit_held(host, request, tree, judged, changed)
+    else:
+        entries = _edit(request, tree, path, changed)
+    return BaselineResponse(
+        baselines=[] if entries is None else [_describe(name, entries, in_store)]
+    )
+
+
+def _edit_held(
+    host: Host, request: BaselineRequest, tree: Tree, judged: Check | None, change: _Change
+) -> list[Covered] | None:
+    repo_id, name = tree.repository.repo_id, request.name
+    snapshot = tree.snapshot(judged.spec).key if judged and tree.commit else None
+
+    def rewrite(old: HeldBaseline | None) -> HeldBaseline | None:
+        entries = change(covers_in(old.covers) if old else None)
+        if entries is None:
+            return None
+        if old and request.action == "prune":
+            return old._replace(covers=covers_text(entries))
+        return HeldBaseline(repo_id, name, covers_text(entries), tree.commit, snapshot)
+
+    detail = f"at {tree.commit or 'the working tree'}"
+    event = host.event(repo_id, f"baseline.{request.action}", name, detail)
+    now = host.store().change(HeldBaseline, ids.join(repo_id, name), rewrite, event)
+    return covers_in(now.covers) if now else None
+
+
+def _edit(request: BaselineRequest, tree: Tree, path: str, change: _Change) -> list[Covered] | None:
+    results = []
+
+    def rewrite(content: bytes | None) -> bytes | None:
+        # Only pruning reads the old one, so that a damaged one can be replaced or deleted.
+        old = parse_baseline(path, content) if request.action == "prune" else []
+        results.append(entries := change(None if content is None else old))
+        return None if entries is None else format_baseline(entries)
 
     update(writable_root(tree.repository), path, rewrite)
-    return BaselineResponse(baselines=[_describe(request.name, each) for each in written])
+    return results[0]
 
 
 def _judge(host: Host, tree: Tree, request: BaselineRequest) -> Check:
@@ -86,7 +135,8 @@ def _judge(host: Host, tree: Tree, request: BaselineRequest) -> Check:
 
 def _to_record(judged: Check, name: str) -> list[Covered]:
     # Baselining a waived violation would make its expiry meaningless.
-    waived = {each.violation.id for each in judged.verdict.suppressed if name == DEFAULT_BASELINE}
+    suppressed = judged.verdict.suppressed if name == DEFAULT_BASELINE else ()
+    waived = {each.violation.id for each in suppressed if each.by == "waiver"}
     return [recorded(each) for key, each in judged.judgement.findings.items() if key not in waived]
 
 
@@ -99,7 +149,11 @@ def _still_broken(judged: Check, entries: list[Covered]) -> Iterator[Covered]:
             yield entry._replace(edges=kept)
 
 
-def _describe(name: str, content: bytes | None) -> Baseline:
-    entries = parse_baseline(baseline_path(name), content)
-    edges = sum(len(each.edges) for each in entries)
-    return Baseline(name=name, file=baseline_path(name), violations=len(entries), edges=edges)
+def _describe(name: str, entries: list[Covered], in_store: bool = False) -> Baseline:
+    return Baseline(
+        name=name,
+        file=f"store:{name}" if in_store else baseline_path(name),
+        held_in="store" if in_store else "file",
+        violations=len(entries),
+        edges=sum(len(each.edges) for each in entries),
+    )

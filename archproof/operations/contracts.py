@@ -1,22 +1,23 @@
 """list_contract_consumers."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from pydantic import Field
 
 from archproof.engine.host import Host
-from archproof.engine.repositories import Repository, current, registered
+from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.trees import Tree
-from archproof.graph.ownership import lives_here
+from archproof.graph import contracts
+from archproof.graph.contracts import Declaration, declarations_in
+from archproof.graph.records import UNSETTLED, Registration
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.remotes import remote_path
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
-from archproof.spec.declarations import Component, Contract, Spec
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):
@@ -62,23 +63,19 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     `implements` and `consumes` lines of the specs."""
     name = request.contract_id
     warnings: list[Warning] = []
-    repositories = _repositories(request, host, warnings)
-    known: set[str] = set()
-    uses: set[_Use] = set()
-    for repository in repositories:
-        try:
-            spec = Tree.at(repository).spec()
-        except ArchproofError as error:
-            if error.code != "spec_not_found":
-                warnings.append(_left_out(repository.repo_id, error))
-            continue
-        known.update(spec.contracts)
-        if name in spec.contracts:
-            uses.update(_uses(spec, spec.contracts[name], repository, repositories))
-    if name not in known:
-        cause = unknown_name("unknown_contract", "contract", name, known).message
-        raise ArchproofError("unknown_contract", ". ".join([cause, *(w.message for w in warnings)]))
-    visible = [use for use in uses if host.may_see(use.repo_id)]
+    store, live = host.store(), _read_live(request, host, warnings)
+    fresh = [each for found in live.values() for each in found]
+    declared = [each for each in store.declarations(name) if each.repo_id not in live]
+    declared = [
+        each for each in (*declared, *fresh) if each.name == name and host.may_see(each.repo_id)
+    ]
+    if not declared:
+        known = [n for repo, n in store.contract_names() if host.may_see(repo) and repo not in live]
+        error = unknown_name(
+            "unknown_contract", "contract", name, [*known, *(d.name for d in fresh)]
+        )
+        raise ArchproofError(error.code, ". ".join([error.message, *(w.message for w in warnings)]))
+    visible = [use for use in set(_uses(host, declared)) if host.may_see(use.repo_id)]
     meanings = _meanings(visible)
     page, cursor = request.page(
         visible, lambda use: ids.join(int(not use.implements), *use[1:3], *sorted(use.endpoints))
@@ -111,38 +108,58 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     )
 
 
-def _repositories(request: RepoRequest, host: Host, warnings: list[Warning]) -> list[Repository]:
-    found: list[Repository] = []
-    for entry in host.store().registrations():
-        try:
-            if host.may_see(entry.repo_id) and (known := registered(host, entry.repo_id)):
-                found.append(known)
-        except ArchproofError as error:
-            warnings.append(_left_out(entry.repo_id, error))
+def _read_live(
+    request: RepoRequest, host: Host, warnings: list[Warning]
+) -> dict[str, list[Declaration]]:
+    """The declarations of the repositories for which no snapshot speaks, by their ids."""
+    found: dict[str, list[Declaration]] = {}
     here = request.repository(host) if request.repo or request.repo_id else current(host)
-    roots = {entry.root for entry in host.store().registrations()}
-    if here and host.may_see(here.repo_id) and str(here.checkout.root) not in roots:
+    if here and here.default_ref is None and here.has_spec():
         # The checkout at hand is fresher than an indexed copy of the same repository.
-        found = [*(each for each in found if each.repo_id != here.repo_id), here]
+        root = str(here.checkout.root)
+        names = (each.repo_id for each in host.store().registrations() if each.root == root)
+        here = here._replace(repo_id=next(names, here.repo_id))
+        if host.may_see(here.repo_id):
+            found[here.repo_id] = _declared_now(host, here, warnings)
+    for entry in reversed(host.store().find(Registration, tag=UNSETTLED)):
+        if entry.repo_id in found or not host.may_see(entry.repo_id):
+            continue
+        if entry.snapshot:
+            message = f"'{entry.repo_id}' is stale, since indexing failed: {entry.error}"
+            warnings.append(Warning(code="stale_snapshot", message=message))
+        else:
+            found[entry.repo_id] = _declared_now(host, entry, warnings)
     return found
 
 
-def _left_out(repo_id: str, error: ArchproofError) -> Warning:
-    return Warning(code="repository_left_out", message=f"'{repo_id}' was left out: {error.message}")
+def _declared_now(
+    host: Host, source: Repository | Registration, warnings: list[Warning]
+) -> list[Declaration]:
+    try:
+        found = opened(host, source) if isinstance(source, Registration) else source
+        spec = Tree.at(found).spec()
+    except ArchproofError as error:
+        message = f"'{source.repo_id}' was left out: {error.message}"
+        warnings.append(Warning(code="repository_left_out", message=message))
+        return []
+    return list(declarations_in(spec, found.repo_id, found.names, found.spec_repo is not None))
 
 
-def _uses(
-    spec: Spec, contract: Contract, home: Repository, known: list[Repository]
-) -> Iterator[_Use]:
-    def repo_of(component: Component) -> str:
-        found = next((r for r in (home, *known) if lives_here(spec, component, r.names)), None)
-        return found.repo_id if found else remote_path(spec.repos[component.repo or ""].url)
+def _uses(host: Host, declared: list[Declaration]) -> Iterator[_Use]:
+    @cache
+    def registered_as() -> dict[str, str]:
+        entries = reversed(host.store().registrations())
+        return {name.casefold(): each.repo_id for each in entries for name in each.names}
 
-    endpoints = frozenset(each.identity for each in contract.endpoints)
-    for component in spec.components.values():
-        for implements, names in ((True, component.implements), (False, component.consumes)):
-            if contract.name in names:
-                yield _Use(implements, repo_of(component), component.name, endpoints)
+    def home_of(party: contracts.Party) -> str:
+        path = party.repo_path or ""
+        names = (name.casefold() for name in (path, party.repo_name or "", path.rpartition("/")[2]))
+        return next(filter(None, map(registered_as().get, names)), path)
+
+    for each in declared:
+        for party in each.parties:
+            repo_id = home_of(party) if party.repo_name else each.repo_id
+            yield _Use(party.implements, repo_id, party.component, frozenset(each.endpoints))
 
 
 def _meanings(uses: list[_Use]) -> list[frozenset[str]]:

@@ -1,29 +1,37 @@
-"""index_repo and list_repos."""
+"""index_repo, list_repos and remove_repo."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
 from archproof.engine.host import Host
-from archproof.engine.repositories import Repository, current, require_within_roots
-from archproof.engine.trees import Tree
-from archproof.graph.store import Registration, SnapshotInfo
-from archproof.ingest.clones import parse_remote, update_clone
-from archproof.model import settings
+from archproof.engine.indexing import allowed_remote
+from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
+from archproof.engine.repositories import current, require_registered, require_visible
+from archproof.engine.running import refuse, run_job
+from archproof.graph.records import Order, Registration, Schedule
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import ALL_KINDS
 from archproof.model.remotes import remote_path
 from archproof.operations.registry import operation
-from archproof.operations.wire.base import Output, Response, absent
+from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest, RepositoryRef
+
+_LONGEST_ID = 200
 
 
 class IndexRequest(RepoRequest):
     url: Name | None = Field(None, description="A git URL to clone, in place of `repo.root`.")
-    wait: bool = Field(True, description="The embedded store always indexes before it answers.")
+    spec_repo: Name | None = Field(
+        None,
+        description="The registered repository whose spec judges this one. By default its own"
+        " spec, else the registered one that declares its URL. Its own id undoes this.",
+    )
+    wait: bool = Field(
+        True,
+        description="Wait up to ten minutes for the job. Without workers it always ends first.",
+    )
 
 
 class Indexed(Output):
@@ -35,53 +43,69 @@ class Indexed(Output):
 
 class IndexResponse(Indexed, Response):
     repo_id: str
-    status: str = Field(description="`indexed`, or `registered` where there is no commit to store.")
+    job_id: str = Field(description="For `get_job`.")
+    status: Literal["indexed", "registered", "queued", "running"] = Field(
+        description="`registered` where there is no commit to store."
+    )
 
 
 @operation("write")
 def index_repo(request: IndexRequest, host: Host) -> IndexResponse:
     """Register a repository by its folder or git URL, and store the facts of one commit. After
     that, any operation finds it by `repo_id`, and it takes part in answers across repositories.
-    Call it again to fetch new commits. The current checkout needs no indexing to be checked."""
-    repo, store = request.repo or RepositoryRef(), host.store()
-    repo_id, ref = repo.repo_id or request.repo_id, repo.ref.revision if repo.ref else None
-    if request.url and repo.root:
-        raise ArchproofError("invalid_request", "give either `url` or `repo.root`")
-    known = store.registration(repo_id) if repo_id and not (repo.root or request.url) else None
-    url = request.url or (known.url if known else None)
-    ref = ref or (known.ref if known else None)
-    repository = _cloned(host, url, repo_id) if url else request.repository(host)
-    git = repository.checkout.git
-    has_commit = git is not None and (ref is not None or git.find_commit("HEAD") is not None)
-    tree = Tree.at(repository, ref or ("HEAD" if has_commit else None))
-    # Everything that can fail comes first, so that a failure leaves the last good state serving.
-    spec = tree.spec()
-    if tree.commit:
-        graph = tree.graph(host, spec)
-        records = graph.records(list(graph.outline.owners), ALL_KINDS)
-        store.save(tree.snapshot(spec), graph.outline, records.values())
-    store.register(Registration(repository.repo_id, str(repository.checkout.root), url, ref))
-    if tree.commit:
-        store.publish(tree.snapshot(spec))
-    return IndexResponse(
-        repo_id=repository.repo_id,
-        status="indexed" if tree.commit else "registered",
-        **dict(_indexed(store.current(repository.repo_id) if tree.commit else None)),
+    Call it again to fetch new commits. A branch that is named is followed from then on; a commit
+    id is indexed once. The current checkout needs no indexing to be checked."""
+    job = submit(host, _order(request, host))
+    if host.queue is None:
+        run_job(host, job.job_id)
+    job = wait_for(host, job, LONGEST_WAIT_SECONDS if request.wait or not host.queue else 0)
+    require_no_failure(job)
+    done = "indexed" if job.commit else "registered"
+    return IndexResponse.model_validate(
+        {
+            **{
+                name: getattr(job, name)
+                for name in ("repo_id", "job_id", "commit", "files", "facts")
+            },
+            "status": done if job.state == "succeeded" else job.state,
+            "indexed_at": job.finished_at if job.commit else None,
+        }
     )
 
 
-def _cloned(host: Host, url: str, repo_id: str | None) -> Repository:
-    remote, origin = parse_remote(url), remote_path(url)
-    # A caller must not read another repository by cloning it under a name that it may see.
-    same = {each.repo_id for each in host.store().registrations() if each.url == url}
-    if not host.may_see(repo_id or origin) or not any(map(host.may_see, same or [origin])):
-        raise ArchproofError("forbidden", "this token may not index that repository")
-    if remote.folder is not None:
-        require_within_roots(host, Path(os.path.realpath(remote.folder.replace("\0", ""))), url)
-    elif host.git_hosts is not None and remote.host not in host.git_hosts:
-        raise ArchproofError("forbidden", f"this server may not clone from '{remote.host}'")
-    folder = update_clone(remote, settings.data_dir() / "clones")
-    return Repository(repo_id or origin, host.workspaces.at(folder, bare=True), origin)
+def _order(request: IndexRequest, host: Host) -> Order:
+    repo, url = request.repo or RepositoryRef(), request.url
+    repo_id, root = repo.repo_id or request.repo_id, None
+    if url and repo.root:
+        raise ArchproofError("invalid_request", "give either `url` or `repo.root`")
+    if url:
+        repo_id = _name_for_url(host, url, repo_id)
+    elif repo.root or not repo_id or host.store().registration(repo_id) is None:
+        found = request.repository(host)
+        repo_id, root = found.repo_id, str(found.checkout.root)
+    require_visible(host, repo_id)
+    if len(repo_id) > _LONGEST_ID or not repo_id.isprintable():
+        message = f"a repository's id has up to {_LONGEST_ID} printable characters"
+        raise ArchproofError("invalid_request", message)
+    if request.spec_repo not in (None, repo_id):
+        require_registered(host, request.spec_repo or "")
+    ref = repo.ref.revision if repo.ref else None
+    return Order("index", repo_id, url, root, ref, request.spec_repo)
+
+
+def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
+    origin = remote_path(url)
+    if host.repo_ids is not None:
+        # A caller must not read another repository by cloning it under a name that it may see.
+        same = {each.repo_id for each in host.store().registrations() if each.url == url}
+        if not host.may_see(repo_id or origin) or not any(map(host.may_see, same or [origin])):
+            raise ArchproofError("forbidden", "this token may not index that repository")
+    try:
+        allowed_remote(host, url)
+    except ArchproofError as error:
+        # The job gets nothing of the URL, which may hold a secret.
+        raise refuse(host, Order("index", (repo_id or "")[:_LONGEST_ID]), error) from None
+    return repo_id or origin
 
 
 class RepositoryEntry(Indexed):
@@ -90,6 +114,10 @@ class RepositoryEntry(Indexed):
     url: str | None = absent()
     ref: str | None = absent("The ref that is indexed, if it is not the default branch.")
     registered: bool = Field(description="False for the current checkout until it is indexed.")
+    spec_repo: str | None = absent("The repository whose spec judges this one, if it is another.")
+    stale: bool = Field(False, description="The last attempt to index it failed.")
+    last_error: str | None = absent("Why.")
+    failed_at: str | None = absent()
 
 
 class ListReposRequest(PagedRequest):
@@ -106,16 +134,14 @@ def list_repos(request: ListReposRequest, host: Host) -> ListReposResponse:
     commit, and the checkout in which archproof runs."""
     visible = (each for each in _entries(host) if host.may_see(each.repo_id))
     page, cursor = request.page(visible, lambda each: each.repo_id)
-    for index, entry in enumerate(page):
-        page[index] = entry.model_copy(update=dict(_indexed(host.store().current(entry.repo_id))))
     return ListReposResponse(repos=page, next_cursor=cursor)
 
 
 def _entries(host: Host) -> Iterator[RepositoryEntry]:
     known = host.store().registrations()
-    for repo_id, root, url, ref in known:
-        root_shown = None if url else root
-        yield RepositoryEntry(repo_id=repo_id, root=root_shown, url=url, ref=ref, registered=True)
+    for each in known:
+        shown = {"root": None if each.url else each.root, "stale": bool(each.error)}
+        yield RepositoryEntry(**each._asdict() | shown, last_error=each.error, registered=True)
     here = current(host)
     if here and here.has_spec():
         root = str(here.checkout.root)
@@ -123,8 +149,24 @@ def _entries(host: Host) -> Iterator[RepositoryEntry]:
             yield RepositoryEntry(repo_id=here.repo_id, root=root, registered=False)
 
 
-def _indexed(info: SnapshotInfo | None) -> Indexed:
-    if info is None:
-        return Indexed()
-    counts = {"files": info.files, "facts": info.facts}
-    return Indexed(commit=info.snapshot.commit, indexed_at=info.indexed_at, **counts)
+class RemoveRequest(Request):
+    repo_id: Name
+
+
+class RemoveResponse(Response):
+    repo_id: str
+
+
+@operation("admin")
+def remove_repo(request: RemoveRequest, host: Host) -> RemoveResponse:
+    """Take a repository out of the registry, with its snapshots and its schedules. Its waivers,
+    baselines, scans and audit trail stay, and apply again if it is indexed under the same id."""
+    store, repo_id = host.store(), require_registered(host, request.repo_id).repo_id
+    if any(each.spec_repo == repo_id for each in store.registrations()):
+        raise ArchproofError("conflict", f"other repositories take their spec from '{repo_id}'")
+    for each in store.find(Schedule, repo_id):
+        store.change(Schedule, each.key, lambda _: None)
+    event = host.event(repo_id, "repository.remove", repo_id)
+    store.change(Registration, repo_id, lambda _: None, event)
+    store.prune(repo_id, 0, ())
+    return RemoveResponse(repo_id=repo_id)

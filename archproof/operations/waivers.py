@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from archproof.engine.exemptions import waiver_id, writable_root
+from archproof.engine.held import as_record, from_record, held_waivers, is_held_in_store
 from archproof.engine.host import Host
 from archproof.engine.lookup import require_violations
 from archproof.engine.repositories import Repository
@@ -14,7 +15,8 @@ from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
 from archproof.exemptions.writing import update
-from archproof.model import exemptions
+from archproof.graph.records import HeldWaiver
+from archproof.model import exemptions, ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, absent
@@ -23,6 +25,8 @@ from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.policy.covers import cover_of, overlaps, recorded
 
 Status = Literal["active", "expired", "revoked"]
+_Waivers = dict[str, exemptions.Waiver]
+_Change = Callable[[_Waivers], exemptions.Waiver]  # returns the one that it changed
 _NEEDS = {"create": ("violation_id", "owner", "reason", "expires_at"), "renew": ("expires_at",)}
 
 
@@ -61,6 +65,7 @@ class Waiver(Output):
     expires_at: str
     created_at: str | None = absent()
     edges: int = Field(description="How many offending dependencies it covers.")
+    held_in: Literal["file", "store"] = "file"
     stale: bool | None = absent("In a list: it matches no violation any more.")
 
 
@@ -74,18 +79,20 @@ class WaiverResponse(PagedResponse):
 def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
     """Create, list, renew or revoke a temporary exception to a rule. A waiver is a person's
     decision: fix the code instead unless one asked for it. It covers only the dependencies that
-    offend now, ends at `expires_at`, and is written to .archproof/waivers.yml for review in git."""
+    offend now, and ends at `expires_at`. A server holds it with an audit trail; otherwise it is
+    written to .archproof/waivers.yml for review in git."""
     if request.action == "list":
         return _list(request, host)
-    now = host.now()
     repository = request.repository(host)
-    changed = _create(request, host) if request.action == "create" else None
+    in_store = is_held_in_store(repository)
+    held = {each.name: each for each in held_waivers(repository)}
+    created = _create(request, host) if request.action == "create" else None
     expiry = _expiry(request) if request.action == "renew" else None
 
-    def change(waivers: dict[str, exemptions.Waiver]) -> exemptions.Waiver:
-        if changed:
-            waivers[changed.name] = changed
-            return changed
+    def change(waivers: _Waivers) -> exemptions.Waiver:
+        if created:
+            waivers[created.name] = created
+            return created
         name = _existing_name(request, repository.repo_id, waivers)
         if expiry is None:
             return waivers.pop(name)
@@ -95,7 +102,14 @@ def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
         waivers[name] = old._replace(expires_at=expiry, owner=owner, reason=reason)
         return waivers[name]
 
-    shown = _on_the_wire(repository.repo_id, _edit(repository, change), now)
+    if not created and not (repository.checkout.bare or repository.spec_repo):
+        in_store = any(waiver_id(repository.repo_id, name) == _wanted(request) for name in held)
+    if in_store:
+        changed = _edit_held(host, repository.repo_id, request.action, change(held), change)
+    else:
+        changed = _edit(repository, change)
+    shown = _on_the_wire(repository.repo_id, changed, host.now())
+    shown.held_in = "store" if in_store else "file"
     shown.status = "revoked" if request.action == "revoke" else shown.status
     return WaiverResponse(
         waiver_id=shown.waiver_id, status=shown.status, waivers=[shown], next_cursor=None
@@ -123,12 +137,27 @@ def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
     listed = [_on_the_wire(check.graph.repo_id, known.waivers[key], host.now()) for key in page]
     for each in listed:
         each.stale = not overlaps(known.covers[each.waiver_id], broken)
+        each.held_in = "store" if each.waiver_id in known.held else "file"
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 
 
-def _edit(
-    repository: Repository, change: Callable[[dict[str, exemptions.Waiver]], exemptions.Waiver]
+def _edit_held(
+    host: Host, repo_id: str, action: str, expected: exemptions.Waiver, change: _Change
 ) -> exemptions.Waiver:
+    """`expected` is what `change` made of the waivers as they were a moment ago."""
+
+    def rewrite(old: HeldWaiver | None) -> HeldWaiver | None:
+        waivers = {old.name: from_record(old)} if old else {}
+        change(waivers)
+        return next((as_record(repo_id, each) for each in waivers.values()), None)
+
+    detail = f"{expected.owner}, until {format_instant(expected.expires_at)}: {expected.reason}"
+    event = host.event(repo_id, f"waiver.{action}", waiver_id(repo_id, expected.name), detail)
+    now = host.store().change(HeldWaiver, ids.join(repo_id, expected.name), rewrite, event)
+    return from_record(now) if now else expected
+
+
+def _edit(repository: Repository, change: _Change) -> exemptions.Waiver:
     results = []
 
     def rewrite(content: bytes | None) -> bytes:
@@ -140,11 +169,13 @@ def _edit(
     return results[0]
 
 
-def _existing_name(
-    request: WaiverRequest, repo_id: str, names: dict[str, exemptions.Waiver]
-) -> str:
+def _wanted(request: WaiverRequest) -> str:
     given = request.waiver_id or request.violation_id or ""
-    wanted = f"waiver:{given.removeprefix('viol:')}" if given.startswith("viol:") else given
+    return f"waiver:{given.removeprefix('viol:')}" if given.startswith("viol:") else given
+
+
+def _existing_name(request: WaiverRequest, repo_id: str, names: _Waivers) -> str:
+    wanted = _wanted(request)
     by_id = {waiver_id(repo_id, name): name for name in names}
     if wanted not in by_id:
         raise unknown_name("unknown_waiver", "waiver", wanted, by_id)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from archproof.graph.store import newer_format
 from archproof.model.errors import ArchproofError
 
 FILE_NAME = "store.sqlite"
@@ -53,11 +54,7 @@ class Database:
     def _version(self, database: sqlite3.Connection) -> int:
         version: int = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            raise ArchproofError(
-                "store_failed",
-                f"the store {self.path} has format {version}, and this archproof reads up to"
-                f" {FORMAT_VERSION}. Upgrade archproof",
-            )
+            raise newer_format(self.path, version, FORMAT_VERSION)
         return version
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from archproof.graph.sqlite.database import Database
 from archproof.graph.sqlite.rows import FACT_COLUMNS, condition_on, placed_fact
-from archproof.model.errors import ArchproofError
+from archproof.graph.store import pruned_in_use
 from archproof.model.facts import FactKind, Gap
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 
@@ -93,7 +93,6 @@ class StoredGraph:
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
         with self._database.transaction() as database:
-            # A snapshot that is gone would read as one without facts, and pass.
             if not database.execute("SELECT 1 FROM snapshot WHERE id = ?", (self._id,)).fetchone():
-                raise ArchproofError("store_failed", "the snapshot was pruned while in use; retry")
+                raise pruned_in_use()
             yield database

@@ -1,0 +1,2 @@
+MATCH (format:Format {name: 'archproof'})
+RETURN format.version

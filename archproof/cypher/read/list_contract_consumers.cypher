@@ -1,0 +1,9 @@
+// Each declaration of a contract in a current snapshot, with its endpoints and its parties.
+MATCH (contract:Contract {name: $name})<-[:DECLARES]-(snapshot)
+USING INDEX contract:Contract(name)
+MATCH (repository:Repository {snapshot: snapshot.key})
+USING INDEX repository:Repository(snapshot)
+RETURN contract.repo_id, contract.file, contract.line, contract.endpoints,
+  [(contract)-[:HAS_ENDPOINT]->(endpoint) | endpoint.name],
+  [(contract)<-[role:IMPLEMENTS|CONSUMES]-(component) |
+    [component.name, type(role) = 'IMPLEMENTS', role.repo_name, role.repo_path]]

@@ -1,0 +1,3 @@
+MATCH (snapshot:Snapshot {key: $snapshot})
+USING INDEX snapshot:Snapshot(key)
+RETURN snapshot.commit

@@ -1,0 +1,2 @@
+MERGE (format:Format {name: 'archproof'})
+SET format.version = $version

@@ -1,0 +1,7 @@
+// Endpoints belong to no repository, and stay.
+MATCH (target:Target {repo_id: $repo_id})
+USING INDEX target:Target(repo_id)
+WHERE NOT (target)--()
+WITH target LIMIT $limit
+DELETE target
+RETURN count(*)

@@ -1,0 +1,70 @@
+"""Which violations are new, which were there before, and which are resolved."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from archproof.engine.exemptions import renames_up_to
+from archproof.engine.trees import Tree
+from archproof.ingest.renames import renames_between
+from archproof.model import ids
+from archproof.model.exemptions import Covered
+from archproof.model.graph import Edge
+from archproof.policy.covers import cover_in, overlaps, paths_in, recorded, renamed
+from archproof.policy.findings import Finding
+from archproof.policy.verdict import Judgement
+
+
+class Side(NamedTuple):
+    entries: list[Covered]
+    tree: Tree | None = None  # None for a baseline, or an earlier scan
+    judgement: Judgement | None = None
+
+    @classmethod
+    def judged(cls, tree: Tree, judgement: Judgement) -> "Side":
+        return cls([recorded(each) for each in judgement.findings.values()], tree, judgement)
+
+
+class Change(NamedTuple):
+    violation_id: str
+    entry: Covered
+    new_edges: tuple[Edge, ...] = ()
+
+
+class Comparison(NamedTuple):
+    new: list[Change]
+    existing: list[Change]
+    resolved: list[Change]
+
+
+def compare(before: Side, after: Side, latest: Tree) -> Comparison:
+    def id_of(entry: Covered) -> str:
+        return f"{ids.join('viol', latest.repository.repo_id)}:{entry.violation}"
+
+    moves = _renames(before, after, latest)
+    old, now = renamed(cover_in(before.entries), moves), cover_in(after.entries)
+    findings = after.judgement.findings if after.judgement else {}
+    found = Comparison([], [], [])
+    for entry in after.entries:
+        fresh = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
+        if fresh and _really_offend(findings.get(id_of(entry)), fresh):
+            found.new.append(Change(id_of(entry), entry, tuple(sorted(fresh))))
+        else:
+            found.existing.append(Change(id_of(entry), entry))
+    for entry in before.entries:
+        if not overlaps(renamed(cover_in([entry]), moves), now):
+            found.resolved.append(Change(id_of(entry), entry))
+    return found
+
+
+def _renames(before: Side, after: Side, latest: Tree) -> Mapping[str, str]:
+    paths = paths_in(cover_in(before.entries))
+    if before.tree and after.tree:
+        direct = renames_between(before.tree.source, after.tree.source, paths)
+        # A file that was renamed and then rewritten is found only through the history.
+        return renames_up_to(after.tree, paths - direct.keys()) | direct
+    kept = paths_in(cover_in(after.entries)) if after.tree is None else set()
+    return renames_up_to(latest, paths - kept)
+
+
+def _really_offend(finding: Finding | None, edges: set[Edge]) -> bool:
+    return finding is None or finding.involves_any(lambda fact: fact.edge in edges)

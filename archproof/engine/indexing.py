@@ -1,0 +1,202 @@
+"""Fetches a repository, stores one commit of it, and decides whether that becomes current."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.repositories import (
+    SPEC_FILE,
+    at_root,
+    existing_folder,
+    opened,
+    require_within_roots,
+)
+from archproof.engine.trees import Tree
+from archproof.graph.contracts import declarations_in
+from archproof.graph.records import HeldBaseline, Order, Registration
+from archproof.graph.store import Contents, Size, Snapshot
+from archproof.ingest.clones import Remote, clone_folder, is_commit_id, parse_remote, update_clone
+from archproof.ingest.git import Git
+from archproof.model import settings
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import ALL_KINDS
+from archproof.model.remotes import remote_path
+from archproof.spec.declarations import Spec
+
+Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
+
+
+class Indexed(NamedTuple):
+    commit: str | None  # None for a folder that has none
+    size: Size | None
+    spec_changed: bool  # so the repositories that it judges need new snapshots
+
+
+def allowed_remote(host: Host, url: str) -> Remote:
+    remote = parse_remote(url)
+    if remote.folder is not None:
+        require_within_roots(host, Path(os.path.realpath(remote.folder.replace("\0", ""))), url)
+    elif host.git_hosts is not None and remote.host not in host.git_hosts:
+        raise ArchproofError("forbidden", f"this server may not clone from '{remote.host}'")
+    return remote
+
+
+def index(host: Host, order: Order, report: Report) -> Indexed:
+    """The registry is written last, so that a failure leaves the last good state serving."""
+    store = host.store()
+    entry = _amended(host, order, store.registration(order.repo_id))
+    if entry.url and _needs_fetch(order, entry):
+        report("fetching", 0, 0)
+        update_clone(allowed_remote(host, entry.url), order.ref)
+    tree = _tree(host, order, entry)
+    while True:
+        known = store.registration(order.repo_id)
+        latest = _amended(host, order, known)
+        if latest.root != entry.root:
+            raise ArchproofError("conflict", "the repository was moved while it was being indexed")
+        latest = latest._replace(spec_repo=_spec_repo(host, order, latest, tree))
+        tree = tree._replace(repository=opened(host, latest))
+        spec = tree.spec()
+        size = store.touch(tree.snapshot(spec)) if tree.commit else None
+        if tree.commit and size is None:
+            _save(host, tree, spec, report)
+            continue  # the registry and the central spec may have changed meanwhile
+        new = _published(host, order, latest, tree, spec, size)
+        if _replace_entry(host, known, new):
+            break
+    if tree.commit:
+        report("pruning", 0, 0)
+        _prune(host, tree.snapshot(spec))
+    # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
+    return Indexed(tree.commit, size, known is not None and known.snapshot != new.snapshot)
+
+
+def mark_stale(host: Host, order: Order, cause: str) -> None:
+    """A commit that only a check asked for says nothing about the branch that is followed."""
+
+    def stale(entry: Registration | None) -> Registration | None:
+        return entry and entry._replace(error=cause, failed_at=host.instant())
+
+    if order.cause != "check":
+        host.store().change(Registration, order.repo_id, stale)
+
+
+def _amended(host: Host, order: Order, known: Registration | None) -> Registration:
+    """The repository's entry, with the place and the branch that the order names."""
+    entry = known or Registration(order.repo_id, "")
+    if url := order.url or (None if order.root else entry.url):
+        root = str(clone_folder(url))
+        entry = entry._replace(root=root, url=url, origin=remote_path(url))
+    elif folder := order.root or entry.root:
+        found = at_root(host, existing_folder(host, folder))
+        entry = entry._replace(root=str(found.checkout.root), url=None, origin=found.origin)
+    else:
+        raise ArchproofError("unknown_repository", f"'{order.repo_id}' is not registered any more")
+    if order.ref and order.cause != "check" and not is_commit_id(order.ref):
+        return entry._replace(ref=None if order.ref == "HEAD" else order.ref)
+    return entry._replace(ref=None) if known and known.root != entry.root else entry
+
+
+def _needs_fetch(order: Order, entry: Registration) -> bool:
+    if not Path(entry.root, "HEAD").exists():
+        return True
+    if order.cause == "check":
+        return Git(Path(entry.root)).find_commit(order.ref or "") is None
+    return order.cause != "spec"
+
+
+def _tree(host: Host, order: Order, entry: Registration) -> Tree:
+    repository = opened(host, entry)._replace(default_ref=None)
+    git, ref = repository.checkout.git, order.ref or entry.ref
+    has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
+    return Tree.at(repository, ref or ("HEAD" if has_commit else None))
+
+
+def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str | None:
+    """A repository without a spec belongs to the registered spec that declares its URL."""
+    if order.spec_repo:
+        return None if order.spec_repo == order.repo_id else order.spec_repo
+    if entry.spec_repo or tree.read(SPEC_FILE) is not None or tree.repository.has_spec():
+        return entry.spec_repo
+    names = {name.casefold() for name in entry.names}
+    found = [
+        each.repo_id
+        for each in host.store().registrations()
+        if each.repo_id != entry.repo_id
+        and not each.spec_repo
+        and any(path.casefold() in names for path in each.declares)
+    ]
+    if len(found) > 1:
+        message = f"the specs of {' and '.join(found)} declare it; choose one by `spec_repo`"
+        raise ArchproofError("conflict", message)
+    return found[0] if found else None
+
+
+def _save(host: Host, tree: Tree, spec: Spec, report: Report) -> None:
+    def parsed(done: int, total: int) -> None:
+        report("parsing", done, total)
+        if host.progress:
+            host.progress(done, total)
+
+    report("resolving", 0, 0)
+    repository, graph = tree.repository, tree.live_graph(spec, parsed)
+    records = graph.records(list(graph.outline.owners), ALL_KINDS)
+    is_central = repository.spec_repo is not None
+    contracts = list(declarations_in(spec, repository.repo_id, repository.names, is_central))
+    contents = Contents(graph.outline, list(records.values()), contracts)
+    report("writing", 0, 0)
+    host.store().save(tree.snapshot(spec), contents, partial(report, "writing"))
+
+
+def _published(
+    host: Host, order: Order, entry: Registration, tree: Tree, spec: Spec, size: Size | None
+) -> Registration:
+    """The entry with the tree as its current state, unless it has a newer one.
+
+    git says which is newer, and is asked after the entry was read. So it does not matter in which
+    order two jobs were made, started or ended, and a forced push is followed too.
+    """
+    declares = () if entry.spec_repo else tuple(remote_path(r.url) for r in spec.repos.values())
+    if tree.commit is None or size is None:
+        return entry.unpublished()._replace(declares=declares)
+    git = tree.repository.checkout.require_git()
+    tip = git.find_commit(entry.ref or "HEAD")
+    if tree.commit != tip:
+        goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, tree.commit)
+        if not (tip and goes_forward and _is_ancestor(git, tree.commit, tip)):
+            return entry
+    elif order.cause not in ("check", "spec"):
+        entry = entry._replace(error=None, failed_at=None)
+    key = tree.snapshot(spec).key
+    if key == entry.snapshot:
+        return entry
+    entry = entry._replace(declares=declares, snapshot=key, commit=tree.commit)
+    return entry._replace(files=size.files, facts=size.facts, indexed_at=host.instant())
+
+
+def _is_ancestor(git: Git, first: str, second: str) -> bool:
+    return git.find_commit(first) is not None and git.line("merge-base", first, second) == first
+
+
+def _replace_entry(host: Host, old: Registration | None, new: Registration) -> bool:
+    """False if another job changed it first."""
+
+    def place(entry: Registration | None) -> object:
+        return entry and (entry.url or entry.root, entry.ref, entry.spec_repo)
+
+    detail = f"{new.url or new.root} at {new.ref or 'HEAD'}, spec in {new.spec_repo or new.repo_id}"
+    action = "repository.change" if old else "repository.add"
+    event = host.event(new.repo_id, action, new.repo_id, detail)
+    event_if_any = None if place(old) == place(new) else event
+    now = host.store().change(Registration, new.key, lambda e: new if e == old else e, event_if_any)
+    return now == new
+
+
+def _prune(host: Host, latest: Snapshot) -> None:
+    store = host.store()
+    needed = filter(None, (each.snapshot for each in store.find(HeldBaseline, latest.repo_id)))
+    newest = int(settings.number("ARCHPROOF_KEPT_SNAPSHOTS", 20))
+    store.prune(latest.repo_id, newest, [latest.key, *needed])

@@ -1,0 +1,72 @@
+"""Starting a job, and waiting for it."""
+
+import time
+from typing import cast
+
+from archproof.engine.host import Host
+from archproof.graph.records import OPEN, Job, Order, new_id
+from archproof.model import settings
+from archproof.model.errors import ArchproofError, ErrorCode
+
+LONGEST_WAIT_SECONDS = 600
+_LONGEST_PAUSE = 0.5
+
+
+class JobError(ArchproofError):
+    """A failure that `get_job` can say more about."""
+
+    def __init__(self, job_id: str, cause: ArchproofError) -> None:
+        super().__init__(cause.code, cause.message, cause.span, cause.diagnostics)
+        self.job_id = job_id
+
+    def as_json(self) -> dict[str, object]:
+        return {**super().as_json(), "job_id": self.job_id}
+
+
+def lease_seconds() -> float:
+    """How long a job may give no sign of life before it is handed to another worker."""
+    return max(settings.number("ARCHPROOF_LEASE_SECONDS", 60), 1)
+
+
+def new_job(host: Host, order: Order, job_id: str | None = None) -> Job:
+    return Job(job_id or new_id("job"), host.actor, host.instant(), time.time(), *order)
+
+
+def submit(host: Host, order: Order, job_id: str | None = None) -> Job:
+    """Stores the job, and sends it to the workers if there are any."""
+    store = host.store()
+    if host.queue is None:
+        return store.add(new_job(host, order, job_id))
+    for each in store.find(Job, order.repo_id, OPEN):
+        # One that is running may have fetched before the push that this order is about.
+        if each.order == order and (each.state == "queued" or order.cause == "check"):
+            return each
+    job = store.add(new_job(host, order, job_id))
+    host.queue().send(job.job_id)
+    return job
+
+
+def wait_for(host: Host, job: Job, seconds: float) -> Job:
+    """The job once it has ended, or as it is after `seconds`."""
+    deadline, pause = time.monotonic() + seconds, 0.02
+    while job.tag == OPEN and time.monotonic() < deadline:
+        time.sleep(pause)
+        pause = min(pause * 1.3, _LONGEST_PAUSE)
+        job = host.store().get(Job, job.job_id) or job
+    return job
+
+
+def require_no_failure(job: Job) -> None:
+    if job.state == "failed":
+        cause = ArchproofError(cast(ErrorCode, job.error_code), job.error or "")
+        raise JobError(job.job_id, cause)
+
+
+def index_for_check(host: Host, repo_id: str, ref: str) -> None:
+    """Returns once a worker has fetched and indexed what `ref` names."""
+    job = submit(host, Order("index", repo_id, ref=ref, cause="check"))
+    job = wait_for(host, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
+    require_no_failure(job)
+    if job.tag == OPEN:
+        message = f"'{ref}' is not indexed yet. Ask again when get_job says that {job.job_id} ended"
+        raise JobError(job.job_id, ArchproofError("conflict", message))

@@ -1,0 +1,89 @@
+"""A drift scan: the current snapshot's violations against those of the scan before."""
+
+from datetime import timedelta
+
+from archproof.engine.checking import CheckOptions, check
+from archproof.engine.drift import Side, compare
+from archproof.engine.held import covers_in, covers_text
+from archproof.engine.host import Host
+from archproof.engine.notifications import notify
+from archproof.engine.repositories import locate
+from archproof.engine.trees import Tree
+from archproof.graph.records import Job, Scan, Schedule, new_id
+from archproof.graph.store import digest_of
+from archproof.ingest.clones import locked
+from archproof.model import settings
+from archproof.model.errors import ArchproofError
+
+EXPIRING_WITHIN = timedelta(days=14)
+_SCANS_PER_STEP = 5
+
+
+def scan(host: Host, job: Job) -> Scan:
+    """One job records one scan, however often it runs."""
+    with locked(settings.data_dir() / "locks" / f"scan-{digest_of(job.repo_id)}"):
+        return _notified(host, _scan_of(host, job) or _record(host, job))
+
+
+def record_failed_scan(host: Host, job: Job, cause: ArchproofError) -> Scan:
+    failed = _new_scan(host, job)._replace(error=cause.message)
+    return _notified(host, _scan_of(host, job) or host.store().add(failed))
+
+
+def _scan_of(host: Host, job: Job) -> Scan | None:
+    return next(iter(host.store().find(Scan, tag=job.job_id)), None)
+
+
+def _new_scan(host: Host, job: Job) -> Scan:
+    return Scan(new_id("scan"), job.repo_id, job.job_id, host.instant(), job.schedule_id)
+
+
+def _record(host: Host, job: Job) -> Scan:
+    repository = locate(host, job.repo_id)
+    tree = Tree.at(repository, repository.entry.commit if repository.entry else None)
+    judged = check(host, tree, CheckOptions())
+    after, last = Side.judged(tree, judged.judgement), _last_good_scan(host, job.repo_id)
+    if last and last.covers:
+        before = covers_in(last.covers)
+    else:  # the first scan starts from what was accepted
+        accepted = {each.violation.id for each in judged.verdict.suppressed}
+        pairs = zip(judged.judgement.findings, after.entries, strict=True)
+        before = [entry for identifier, entry in pairs if identifier in accepted]
+    drift = compare(Side(before), after, tree)
+    new, existing, resolved = (tuple(each.violation_id for each in found) for found in drift)
+    soon, waivers = host.now() + EXPIRING_WITHIN, judged.exemptions.waivers
+    found = _new_scan(host, job)._replace(
+        commit=tree.commit,
+        passed=judged.verdict.passed,
+        new=new,
+        existing=existing,
+        resolved=resolved,
+        suppressed=len(judged.verdict.suppressed),
+        doubts=len(judged.verdict.coverage.doubts),
+        expiring_waivers=tuple(sorted(k for k, w in waivers.items() if w.expires_at <= soon)),
+        covers=covers_text(after.entries),
+    )
+    host.store().add(found)
+    if last:
+        host.store().change(Scan, last.key, lambda old: old and old._replace(covers=None))
+    return found
+
+
+def _last_good_scan(host: Host, repo_id: str) -> Scan | None:
+    before = None
+    while scans := host.store().find(Scan, repo_id, before=before, limit=_SCANS_PER_STEP):
+        for each in scans:
+            if each.error is None:
+                return each
+        before = scans[-1].key
+    return None
+
+
+def _notified(host: Host, found: Scan) -> Scan:
+    has_news = found.new or found.resolved or found.expiring_waivers or found.error
+    schedule = host.store().get(Schedule, found.schedule_id) if found.schedule_id else None
+    if found.notification or not (has_news and schedule and schedule.notify_url):
+        return found
+    outcome = notify(schedule.notify_url, found)
+    host.store().change(Scan, found.key, lambda old: old and old._replace(notification=outcome))
+    return found._replace(notification=outcome)

@@ -1,0 +1,51 @@
+"""Cron schedules. They are records of the store, so they change at run time and outlive Redis."""
+
+import logging
+from datetime import datetime
+
+from archproof.engine.host import Host
+from archproof.engine.running import start
+from archproof.exemptions.instants import format_instant, parse_instant
+from archproof.graph.records import Order, Schedule
+from archproof.graph.store import digest_of
+from archproof.model.errors import ArchproofError
+
+_log = logging.getLogger(__name__)
+
+
+def next_run(cron: str, after: datetime) -> str:
+    try:
+        from croniter import croniter
+    except ModuleNotFoundError:
+        message = "schedules need 'croniter': install archproof with its [server] extra"
+        raise ArchproofError("unavailable", message) from None
+    try:
+        return format_instant(croniter(cron, after).get_next(datetime))
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        message = f"'{cron}' is no cron expression that ever fires, as '0 6 * * 1-5' is: {error}"
+        raise ArchproofError("invalid_request", message) from None
+
+
+def start_due_scans(host: Host) -> None:
+    """Runs that were missed become one. Two schedulers, or one that dies here, double nothing."""
+    store, now = host.store(), host.now()
+    for schedule in store.find(Schedule):
+        due = parse_instant(schedule.next_run_at)
+        if due > now:
+            continue
+        repo_ids = (
+            [schedule.repo_id] if schedule.repo_id else [r.repo_id for r in store.registrations()]
+        )
+        for repo_id in repo_ids:
+            job_id = (
+                f"job-{int(due.timestamp()) * 10**6:014x}{digest_of(schedule.key, repo_id)[:12]}"
+            )
+            order = Order("scan", repo_id, cause="schedule", schedule_id=schedule.key)
+            start(host, order, job_id)
+        _advance(host, schedule, next_run(schedule.cron, host.now()))
+        _log.info("a schedule fired", extra={"schedule_id": schedule.key, "scans": len(repo_ids)})
+
+
+def _advance(host: Host, fired: Schedule, to: str) -> None:
+    moved = fired._replace(next_run_at=to)
+    host.store().change(Schedule, fired.key, lambda now: moved if now == fired else now)

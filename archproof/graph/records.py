@@ -1,0 +1,240 @@
+"""What a store keeps beside snapshots. git cannot rebuild any of it.
+
+A record is flat, so that it is one node with plain properties. Its `key` is unique in its kind, and
+its `tag` is the one value, beside `repo_id`, by which a store finds it without a scan.
+"""
+
+import secrets
+import time
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from archproof.model import ids
+
+EVERY_REPOSITORY = ""  # as a `repo_id`
+UNSETTLED = "unsettled"  # the tag of a repository that is stale, or has no snapshot
+OPEN = "open"  # the tag of a job that has not ended
+
+JobState = Literal["queued", "running", "succeeded", "failed"]
+
+
+class Registration(NamedTuple):
+    repo_id: str
+    root: str  # the checkout, or our own clone of `url`
+    url: str | None = None
+    ref: str | None = None  # what is followed, if it is not the default branch
+    origin: str | None = None  # as `owner/name`
+    spec_repo: str | None = None  # the repository whose spec judges this one, if it is another
+    declares: tuple[str, ...] = ()  # the `repo` declarations of its spec, as `owner/name`
+    # The current snapshot. Changing these is the one pointer switch that publishes another.
+    snapshot: str | None = None
+    commit: str | None = None
+    files: int | None = None
+    facts: int | None = None
+    indexed_at: str | None = None
+    # Set while the last attempt to index has failed: the snapshot is stale.
+    error: str | None = None
+    failed_at: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.repo_id
+
+    @property
+    def tag(self) -> str | None:
+        return UNSETTLED if self.error or not self.snapshot else None
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(filter(None, [self.repo_id, self.origin]))
+
+    def unpublished(self) -> "Registration":
+        """Less all that indexing finds out."""
+        return Registration(
+            self.repo_id, self.root, self.url, self.ref, self.origin, self.spec_repo
+        )
+
+
+class Order(NamedTuple):
+    """What a job is to do. What it leaves out is taken from the registry."""
+
+    kind: Literal["index", "scan"]
+    repo_id: str
+    url: str | None = None
+    root: str | None = None
+    ref: str | None = None
+    spec_repo: str | None = None
+    # "check": a request needs this one commit. "spec": the central spec changed.
+    cause: Literal["request", "push", "schedule", "check", "spec"] = "request"
+    schedule_id: str | None = None
+
+
+class Job(NamedTuple):
+    job_id: str
+    actor: str
+    created_at: str
+    seen_at: float  # when it was last sent, or its worker last gave a sign of life
+    # The fields of its Order
+    kind: Literal["index", "scan"]
+    repo_id: str
+    url: str | None = None
+    root: str | None = None
+    ref: str | None = None
+    spec_repo: str | None = None
+    cause: Literal["request", "push", "schedule", "check", "spec"] = "request"
+    schedule_id: str | None = None
+    state: JobState = "queued"
+    attempts: int = 0  # also tells one run from another: a task's id would not
+    stage: str | None = None
+    done: int = 0
+    total: int = 0
+    files_parsed: int = 0
+    finished_at: str | None = None
+    commit: str | None = None
+    files: int | None = None
+    facts: int | None = None
+    scan_id: str | None = None
+    error_code: str | None = None
+    error: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.job_id
+
+    @property
+    def tag(self) -> str | None:
+        return OPEN if self.state in ("queued", "running") else None
+
+    @property
+    def order(self) -> Order:
+        return Order(*(getattr(self, name) for name in Order._fields))
+
+
+class Schedule(NamedTuple):
+    schedule_id: str
+    repo_id: str  # or EVERY_REPOSITORY
+    cron: str
+    next_run_at: str
+    created_by: str
+    notify_url: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.schedule_id
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+class Scan(NamedTuple):
+    """One repository's violations, by id, against those of the scan before."""
+
+    scan_id: str
+    repo_id: str
+    job_id: str
+    scanned_at: str
+    schedule_id: str | None = None
+    commit: str | None = None
+    passed: bool = False
+    new: tuple[str, ...] = ()
+    existing: tuple[str, ...] = ()
+    resolved: tuple[str, ...] = ()
+    suppressed: int = 0  # how many of the new and existing ones fail no check
+    doubts: int = 0  # how many gaps could hide a violation
+    expiring_waivers: tuple[str, ...] = ()
+    error: str | None = None
+    notification: str | None = None  # "delivered", or why it was not
+    covers: str | None = None  # its offending edges as a baseline document, until the next scan
+
+    @property
+    def key(self) -> str:
+        return self.scan_id
+
+    @property
+    def tag(self) -> str:
+        return self.job_id
+
+
+class HeldWaiver(NamedTuple):
+    repo_id: str
+    name: str
+    owner: str
+    reason: str
+    expires_at: str
+    covers: str  # as a baseline document
+    created_at: str | None = None
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.name)
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+class HeldBaseline(NamedTuple):
+    repo_id: str
+    name: str
+    covers: str  # as a baseline document
+    commit: str | None = None
+    snapshot: str | None = None  # never pruned
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.name)
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+class Event(NamedTuple):
+    """One entry of the audit trail."""
+
+    event_id: str
+    repo_id: str  # or EVERY_REPOSITORY
+    at: str
+    actor: str
+    action: str  # such as "waiver.create"
+    subject: str
+    detail: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.event_id
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+Record = Registration | Job | Schedule | Scan | HeldWaiver | HeldBaseline | Event
+R = TypeVar("R", bound=Record)
+
+# The names are stored: as labels in Neo4j, and in exports.
+KINDS: Mapping[type, str] = {
+    Registration: "Repository",
+    Job: "Job",
+    Schedule: "Schedule",
+    Scan: "Scan",
+    HeldWaiver: "Waiver",
+    HeldBaseline: "Baseline",
+    Event: "Event",
+}
+
+
+def new_id(prefix: str) -> str:
+    """Later ids sort after earlier ones."""
+    return f"{prefix}-{time.time_ns() // 1000:014x}{secrets.token_hex(4)}"
+
+
+def properties_of(record: Record) -> dict[str, Any]:
+    return {name: value for name, value in record._asdict().items() if value is not None}
+
+
+def record_from(kind: type[R], properties: Mapping[str, Any]) -> R:
+    known = ((name, properties[name]) for name in kind._fields if name in properties)
+    fields: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in known}
+    return kind(**fields)

@@ -1,0 +1,1 @@
+"""Celery: the queue, the task that runs a job, and the scheduler."""

@@ -1,0 +1,63 @@
+"""Celery on Redis. A message is only a job's id: the store has the job, so Redis may be lost."""
+
+import logging
+from functools import cache
+
+from celery import Celery
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from archproof.model.errors import ArchproofError
+
+QUEUE = "archproof"
+TASK = "archproof.run_job"
+TIME_LIMIT_SECONDS = 3 * 3600
+_CONNECT_SECONDS = 2
+_FAILURES = (KombuError, RedisError, OSError)
+_log = logging.getLogger(__name__)
+
+
+class Queue:
+    def __init__(self, url: str) -> None:
+        if not url.startswith(("redis://", "rediss://")):
+            message = "ARCHPROOF_REDIS_URL must be like redis://:PASSWORD@HOST:6379/0"
+            raise ArchproofError("invalid_request", message)
+        self.app = Celery("archproof", broker=url, set_as_current=False)
+        self.app.conf.update(
+            task_default_queue=QUEUE,
+            task_ignore_result=True,
+            task_acks_late=True,
+            task_time_limit=TIME_LIMIT_SECONDS,
+            worker_prefetch_multiplier=1,
+            worker_enable_remote_control=False,
+            broker_connection_retry_on_startup=True,
+            broker_connection_max_retries=None,
+            worker_cancel_long_running_tasks_on_connection_loss=False,
+            broker_transport_options={
+                "visibility_timeout": 2 * TIME_LIMIT_SECONDS,
+                "socket_connect_timeout": _CONNECT_SECONDS,
+                "socket_timeout": 5 * _CONNECT_SECONDS,
+            },
+        )
+
+    def send(self, job_id: str) -> None:
+        """If Redis is down, the job stays queued in the store until the scheduler sends it."""
+        try:
+            with self.app.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+                self.app.send_task(TASK, [job_id], connection=connection, retry=False)
+        except _FAILURES as error:
+            _log.warning("Redis did not take the job: %s", error, extra={"job_id": job_id})
+
+    def length(self) -> int:
+        try:
+            with self.app.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+                return int(connection.default_channel.client.llen(QUEUE))  # type: ignore[attr-defined]
+        except _FAILURES as error:
+            raise ArchproofError("unavailable", f"Redis cannot be reached: {error}") from error
+
+
+@cache
+def queue_at(url: str) -> Queue:
+    return Queue(url)

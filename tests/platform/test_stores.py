@@ -1,0 +1,176 @@
+"""The Store protocol, held to the same tests on SQLite and on Neo4j."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from archproof.graph.contracts import Declaration, Party, endpoint_key
+from archproof.graph.records import OPEN, Event, HeldWaiver, Job, Registration
+from archproof.graph.store import Contents, Snapshot
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import ALL_KINDS, Fact, Gap
+from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
+
+ODD = 'it\'s "odd" `}) DETACH DELETE n // \\ \n é 𝄞 $x'
+
+
+def contents(facts_by_file, contracts=(), gaps=()):
+    def placed(path, fact):
+        return PlacedFact(f"{path}:{fact.line}", fact.kind, "A", None, path, "test", False, fact)
+
+    records = [
+        FileRecord(path, "read", tuple(placed(path, each) for each in facts), gaps)
+        for path, facts in sorted(facts_by_file.items())
+    ]
+    return Contents(
+        Outline({"A": "A"}, {r.path: ("A",) for r in records}, set(), []), records, contracts
+    )
+
+
+def saved(store, repo_id, commit, what, current=True):
+    snapshot = Snapshot(repo_id, commit, "v1", "spec")
+    store.save(snapshot, what)
+    if current:
+        entry = Registration(repo_id, "/", snapshot=snapshot.key, commit=commit)
+        store.change(Registration, repo_id, lambda _: entry)
+    return snapshot
+
+
+def imports(name):
+    return [Fact("imports", 1, f"Imports {name}", package=name)]
+
+
+def test_every_field_of_a_fact_comes_back(host):
+    unusual = {str: ODD, bool: True, tuple: (ODD, ""), type(None): ODD * 400, int: 7}
+    full = Fact("imports", 3, ODD, **{n: unusual[type(v)] for n, v in Fact._field_defaults.items()})
+    gaps = (Gap("syntax_error", ODD, None, ODD), Gap("unresolved_import", ODD, 4, ""))
+    written = contents({ODD: [full, Fact("calls_route", 9, "")], "empty.py": []}, gaps=gaps)
+    graph = host.store().graph(saved(host.store(), ODD, "c1", written))
+    assert list(graph.records([ODD, "empty.py"], ALL_KINDS).values())[::-1] == written.records
+    assert [f.fact for _, f in graph.facts(FactQuery({"package": full.package}))] == [full]
+
+
+def test_a_snapshot_without_files(host):
+    graph = host.store().graph(saved(host.store(), "r", "c1", contents({})))
+    assert (graph.outline.owners, graph.facts(FactQuery({}))) == ({}, [])
+
+
+def test_pruning_keeps_the_current_the_newest_and_the_needed(host):
+    store = host.store()
+    snapshots = [
+        saved(
+            store,
+            "r",
+            f"c{n}",
+            contents({"same.py": imports("os"), "a.py": imports(f"p{n}")}),
+            n == 0,
+        )
+        for n in range(6)
+    ]
+    other = saved(store, "other", "c0", contents({"same.py": imports("os")}), current=False)
+    in_use = store.graph(snapshots[2])
+    assert store.touch(snapshots[3]) == (2, 2)
+    store.prune("r", 2, [snapshots[1].key])
+    kept = [n for n, each in enumerate(snapshots) if store.graph(each)]
+    assert (kept, store.touch(snapshots[2])) == ([0, 1, 3, 5], None)
+    for n in kept:
+        packages = [f.fact.package for _, f in store.graph(snapshots[n]).facts(FactQuery({}))]
+        assert packages == [f"p{n}", "os"]
+    assert len(store.graph(other).facts(FactQuery({}))) == 1
+    with pytest.raises(ArchproofError, match="pruned while in use"):
+        in_use.records(["a.py"], ALL_KINDS)
+
+
+def test_only_current_snapshots_answer_across_repositories(host):
+    store, key = host.store(), endpoint_key("http", "GET /users/{id}")
+
+    def declared(repo_id, *parties):
+        return Declaration(repo_id, "Users", "a.ag", 2, ("GET /users/{}",), (key,), parties)
+
+    def route(kind, text):
+        return contents({"a.py": [Fact(kind, 1, "", route=text)]})
+
+    both = declared("api", Party("A", False), Party("A", True), Party("B", False, "Web", "x/web"))
+    saved(
+        store,
+        "api",
+        "old",
+        route("serves_route", "GET /gone")._replace(contracts=[declared("api")]),
+    )
+    saved(store, "api", "new", route("serves_route", "ANY /Users/:k/")._replace(contracts=[both]))
+    saved(store, "web", "c", route("calls_route", "GET /users/{id}"))
+    saved(
+        store,
+        "web",
+        "pr",
+        route("calls_route", "PUT /users/{id}")._replace(contracts=[declared("web")]),
+        False,
+    )
+    assert (store.declarations("Users"), store.declarations("users")) == ([both], [])
+    assert store.contract_names() == [("api", "Users")]
+    found = store.endpoint_facts([key, "http /gone"])
+    assert [(f.repo_id, f.commit, f.key, f.fact.kind) for f in found] == [
+        ("api", "new", key, "serves_route"),
+        ("web", "c", key, "calls_route"),
+    ]
+    assert (store.endpoint_keys("http /"), store.endpoint_keys("rpc ")) == ([key], [])
+
+
+def test_records_are_found_newest_first(host):
+    store = host.store()
+    jobs = [
+        store.add(
+            Job(
+                f"job-{n}",
+                ODD,
+                "",
+                0.5,
+                "index",
+                "ab"[n % 2],
+                state="failed" if n < 2 else "queued",
+            )
+        )
+        for n in range(5)
+    ]
+    assert store.add(jobs[0]._replace(actor="another")) == jobs[0]
+    assert store.find(Job) == jobs[::-1]
+    assert store.find(Job, "a", before="job-4", limit=1) == [jobs[2]]
+    assert store.find(Job, "b", OPEN) == [jobs[3]]
+    assert store.find(Job, tag=OPEN, before="job-4") == [jobs[3], jobs[2]]
+    assert (store.find(Job, ""), store.find(Event), store.get(Event, "job-1")) == ([], [], None)
+
+
+def test_long_keys_stay_apart(host):
+    waivers = [HeldWaiver("r", "x" * 20_000 + end, "", "", "", "") for end in "ab"]
+    assert [host.store().add(each) for each in waivers] == waivers
+
+
+def test_changes_at_once_lose_nothing_and_each_is_audited(host):
+    store = host.store()
+    store.add(Job("job", "", "", 0.0, "index", "r"))
+
+    def count_one(n):
+        store.change(
+            Job, "job", lambda j: j._replace(done=j.done + 1), host.event("r", "count", "")
+        )
+        store.change(Job, "job", lambda job: job, host.event("r", "nothing", ""))
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(count_one, range(30)))
+    assert store.get(Job, "job").done == 30
+    assert [each.action for each in store.find(Event, "r")] == ["count"] * 30
+
+
+def test_saves_and_prunes_at_once_leave_whole_snapshots(host):
+    store = host.store()
+
+    def save_and_prune(n):
+        files = {f"f{i}.py": imports(f"p{i % (n % 3 + 2)}") for i in range(150)}
+        saved(store, "r", f"c{n}", contents(files), current=False)
+        store.prune("r", 2, ())
+        return Snapshot("r", f"c{n}", "v1", "spec")
+
+    with ThreadPoolExecutor(3) as pool:
+        graphs = filter(None, map(store.graph, list(pool.map(save_and_prune, [0, 0, *range(7)]))))
+    sizes = [len(each.facts(FactQuery({}))) for each in graphs]
+    assert set(sizes) == {150}
