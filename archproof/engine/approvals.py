@@ -24,13 +24,19 @@ from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule
 
-CODES = ("loosened_spec", "uncompared_change", "new_waiver", "extended_waiver", "grown_baseline")
+APPROVAL_CODES = (
+    "loosened_spec",
+    "uncompared_change",
+    "new_waiver",
+    "extended_waiver",
+    "grown_baseline",
+)
 _DEFAULT_SPECS = ("architecture.ag", "architecture.o")
 _STEERING = (f"{CUSTOM_RULES}/", ".aglang/extractors/", OWN_TABLE)
 
 
 def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
-    """Warnings with one of `CODES`. A locked check has none: it does not heed these files."""
+    """Warnings, each with one of `APPROVAL_CODES`."""
     found: list[Notice] = []
     for paths, notices in (  # generators, which do nothing unless they are read
         (spec.files, _spec(base, spec)),

@@ -1,12 +1,13 @@
 """Every rule on flows or imports, in one form: no path from these to those through these others."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from archproof.policy.analysis.packages import alternatives, includes
 from archproof.policy.analysis.universe import Place, Side, Universe, by_owner
 from archproof.policy.rules import flows
+from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.rules import Rule
 
@@ -103,30 +104,18 @@ class Bans:
 
     def _on_flows(self, rule: Rule) -> Iterator[tuple[Set[Node], Set[Node], Set[Node]]]:
         entities, body = self.side.entities, rule.body
-        select, every = entities.select, entities.components
+        every = entities.components
         yield from ((a, b, _DIRECT) for a, b in flows.bans(rule, entities))
-        match body:
-            case rules.DenyReach(source, target):
-                yield select(source), select(target), every
-            case rules.RequireFlowVia(source, target, via):
-                yield select(source), select(target), every - select(via)
-            case rules.DenyCycle(among):
-                members = select(*among) if among else every
-                yield from (({name}, {name}, members) for name in sorted(members))
-            case rules.DenyDataFlow(data, target):
-                yield self._handlers({data}), select(target), every
-            case rules.RequireDataFlowVia(data, target, via):
-                yield self._handlers({data}) - select(via), select(target), every - select(via)
-            case rules.DenyJurisdiction(label, target):
-                yield self._labelled("jurisdiction", label), select(target), every
-            case rules.DenyClassification(label, trust):
-                yield self._labelled("classification", label), self._with("trust", trust), every
-            case rules.RequireAuth(near, far):
-                open_ = self._with("auth", None) | self._with("auth", "none")
-                yield self._with("trust", near), self._with("trust", far) & open_, every
-            case rules.DenyFlowWhenData(near, far, label):
-                holders = self._labelled("classification", label) & self._with("trust", near)
-                yield holders, self._with("trust", far), every
+        if isinstance(body, rules.DenyCycle):
+            members = entities.select(*body.among) if body.among else every
+            yield from (({name}, {name}, members) for name in sorted(members))
+        elif ban := path_ban(rule, entities):
+            # Only a rule that names its ends counts a path that returns to its source.
+            is_named = isinstance(body, rules.DenyReach | rules.RequireFlowVia)
+            both = frozenset() if is_named else ban.sources & ban.targets
+            through = every - ban.gateways
+            yield ban.sources - both, ban.targets, through
+            yield from (({name}, ban.targets - {name}, through) for name in sorted(both))
 
     def _on_imports(self, rule: Rule) -> Iterator[tuple[Set[Node], Set[Node], Set[Node]]]:
         select = self.side.entities.select
@@ -150,24 +139,3 @@ class Bans:
 
     def _files_of(self, names: Iterable[str]) -> frozenset[Place]:
         return frozenset().union(*map(self.places, names)) & self._files
-
-    def _handlers(self, types: Set[str]) -> set[str]:
-        entities = self.side.entities
-        return {c for c in entities.components if types & {*entities.declaration(c).handles}}
-
-    def _labelled(self, key: str, label: str) -> set[str]:
-        types = self.side.spec.data_types.values()
-        return self._handlers({each.name for each in types if getattr(each, key) == label})
-
-    def _with(self, key: str, value: str | None) -> set[str]:
-        """The entities with this trust or auth. A component has its node's."""
-        spec, entities = self.side.spec, self.side.entities
-        hosts: Mapping[str, object] = {
-            **spec.nodes,
-            **spec.resources,
-            **{
-                c: spec.nodes.get(entities.declaration(c).runs_on or "")
-                for c in entities.components
-            },
-        }
-        return {name for name, host in hosts.items() if getattr(host, key, None) == value}

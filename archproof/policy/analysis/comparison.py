@@ -120,6 +120,8 @@ class _Comparison:
 
     def _blind_spots(self, rule: Rule) -> _Found:
         """A rule that still stands can be left with less to look at."""
+        if rule.kind == "RequireTouched" and _homes(self._old) != _homes(self._new):
+            yield Open(rule, "it is not checked across repositories, and a `repo` changed")
         if self._same_ground or rule.kind in (*bans.KINDS, *_OWN_FILES):
             return
         if isinstance(rule.body, ActionRule):
@@ -222,6 +224,10 @@ def _allow_lists(spec: Spec) -> set[object]:
 
 def _token_grants(spec: Spec) -> set[str]:
     return {r.id for r in spec.rules if isinstance(r.body, PermissionRule) and _is_allow_list(r)}
+
+
+def _homes(spec: Spec) -> dict[str, str]:
+    return {name: spec.repos[c.repo].url for name, c in spec.components.items() if c.repo}
 
 
 def _plugins(spec: Spec) -> set[str]:

@@ -1,0 +1,121 @@
+"""plan_repairs."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import Field
+
+from archproof.engine.host import Host
+from archproof.engine.lookup import require_violations
+from archproof.model.text import counted
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Error, Output, Response, absent
+from archproof.operations.wire.targets import JudgedRequest, Name, Scope
+from archproof.operations.wire.violations import Presenter
+from archproof.policy.repairs import plan
+from archproof.policy.repairs.cutting import DEFAULT_BUDGET
+
+_STEPS_NAMED = 5
+
+
+class PlanRequest(JudgedRequest):
+    scope: Scope | None = Field(None, description="Plan only for the violations in this scope.")
+    violation_ids: list[Name] | None = Field(
+        None, min_length=1, description="Plan only for these. An id may be cut short at a `:`."
+    )
+    budget: int = Field(
+        DEFAULT_BUDGET,
+        ge=0,
+        le=50 * DEFAULT_BUDGET,
+        description="The work to spend on proving the plan optimal, in Z3's resource units.",
+    )
+
+
+class Cut(Output):
+    file: str
+    lines: list[int] = Field(description="Remove the dependency on each of these lines.")
+    target: str = Field(description="A file, `package:<name>` or `entity:<name>`.")
+    source: str = Field(serialization_alias="from", description="The file's component.")
+    to: str = Field(description="The component, node, resource or package that it depends on.")
+    evidence: str
+
+    @classmethod
+    def of(cls, cut: plan.Cut) -> "Cut":
+        first, (source, to) = cut.facts[0], cut.step
+        lines = [each.fact.line for each in cut.facts]
+        where = {"file": cut.file, "lines": lines, "target": first.edge[1]}
+        return cls(**where, source=source, to=to, evidence=first.fact.evidence)
+
+
+class Task(Output):
+    summary: str
+    files: list[str] = Field(description="The files to edit. No other task has any of them.")
+    cost: int
+    cuts: list[Cut]
+    violation_ids: list[str] = Field(description="What it helps to clear, maybe with other tasks.")
+
+
+class Uncuttable(Output):
+    violation_id: str
+    message: str
+    suggested_fix: str
+
+
+class PlanResponse(Response):
+    repo_id: str
+    optimal: bool = Field(description="Proved cheapest. If not, the budget ran out; it is valid.")
+    cost: int = Field(description="The number of import sites to remove.")
+    lower_bound: int = Field(description="No plan costs less.")
+    violations_cleared: int
+    tasks: list[Task] = Field(description="The smallest first.")
+    uncuttable: list[Uncuttable] = Field(description="Violations that no cut can clear.")
+    doubts: list[str] = Field(description="What the check could not read or did not enforce.")
+    error: Error | None = absent("Set if `strict` or `require_ast` found the check incomplete.")
+
+
+@operation()
+def plan_repairs(request: PlanRequest, host: Host) -> PlanResponse:
+    """Find the fewest import sites to remove so that the check passes, cycles and indirect paths
+    included. Use it when there are many violations, or a tangle: fixing them one by one removes far
+    more. The tasks touch different files, so agents can take them in parallel. Waived and baselined
+    dependencies may stay. Nothing is edited; check again afterwards, since the code that replaces a
+    dependency can add another."""
+    check = request.check(host, request.scope)
+    verdict = check.verdict
+    chosen = {each.id: each for each in verdict.violations}
+    if request.violation_ids:
+        named = {v.id for each in request.violation_ids for v in require_violations(check, each)}
+        chosen = {key: each for key, each in chosen.items() if key in named}
+    found = plan.plan(check.judgement, chosen.keys(), request.budget)
+    presenter, order = Presenter(check), {key: number for number, key in enumerate(chosen)}
+    return PlanResponse(
+        repo_id=check.graph.repo_id,
+        optimal=found.cost == found.lower_bound,
+        cost=found.cost,
+        lower_bound=found.lower_bound,
+        violations_cleared=len(chosen) - len(found.uncuttable),
+        tasks=[_task(cuts, order) for cuts in found.tasks],
+        uncuttable=[
+            Uncuttable(
+                violation_id=key,
+                message=chosen[key].message,
+                suggested_fix=presenter.advice(chosen[key]).explanation,
+            )
+            for key in found.uncuttable
+        ],
+        doubts=verdict.coverage.doubts,
+        error=verdict.failure and Error.model_validate(verdict.failure.as_json()),
+    )
+
+
+def _task(cuts: Sequence[plan.Cut], order: Mapping[str, int]) -> Task:
+    steps = list(dict.fromkeys(" -> ".join(cut.step) for cut in cuts))
+    more = f" and {len(steps) - _STEPS_NAMED} more" if len(steps) > _STEPS_NAMED else ""
+    files, cost = list(dict.fromkeys(cut.file for cut in cuts)), plan.cost_of(cuts)
+    size = f"{counted(cost, 'import site')} in {counted(len(files), 'file')}"
+    return Task(
+        summary=f"Remove {', '.join(steps[:_STEPS_NAMED])}{more}: {size}",
+        files=files,
+        cost=cost,
+        cuts=[Cut.of(each) for each in cuts],
+        violation_ids=sorted({v for cut in cuts for v in cut.violations}, key=order.__getitem__),
+    )
