@@ -17,8 +17,8 @@ T = TypeVar("T")
 class Reader(NamedTuple, Generic[T]):
     """A pure, thread-safe function of a file's suffix (such as ".tsx") and bytes.
 
-    Its result is stored with `marshal`, so it may hold only None, bool, int, str, and plain
-    tuples, lists and dicts (a TypedDict is one, a NamedTuple is not).
+    Its result is stored with `marshal`, so it may hold only None, bool, int, str, bytes, and
+    plain tuples, lists and dicts (a TypedDict is one, a NamedTuple is not).
     """
 
     name: str

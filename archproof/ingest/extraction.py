@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from archproof.ingest.analysis import Analyser, Reader
 from archproof.ingest.cache import SummaryCache
@@ -18,9 +18,13 @@ from archproof.ingest.languages import (
 from archproof.ingest.project import RecordingProject, content_id_of
 from archproof.ingest.sources import Listing, Source, TooLarge, Unreadable
 from archproof.ingest.summaries import Progress, Summary, summarise
-from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
+from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
+
+if TYPE_CHECKING:
+    from archproof.ingest.endpoints.analyser import EndpointAnalyser
 
 T = TypeVar("T")
+_NOTHING = FileFacts()
 
 
 def holds_code(listing: Listing, path: str) -> bool:
@@ -38,6 +42,7 @@ class Extraction:
         self._cache = cache
         self._lock = threading.Lock()
         self._project: RecordingProject | None = None
+        self._endpoints: tuple[RecordingProject, EndpointAnalyser] | None = None
         self._analysers: dict[str, Analyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
 
@@ -49,23 +54,58 @@ class Extraction:
         progress: Progress | None = None,
     ) -> dict[str, FileFacts]:
         with self._lock:
-            if self._project is None or not self._project.move_to(source):
-                self._project = RecordingProject(source, self._cache)
-                self._analysers, self._known = {}, {}
-            self._project.progress = progress
-            found: dict[str, FileFacts] = {}
-            pending: dict[SourceLanguage, list[str]] = defaultdict(list)
-            for path in paths:
-                language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
-                if language is None or path not in source.listing.files:
-                    found[path] = _without_parsing(source.listing, path)
-                elif known and known[0] == content_id_of(source, path):
-                    found[path] = known[1]
-                else:
-                    pending[language].append(path)
-            for language, files in pending.items():
-                found |= self._analyse(self._project, language, files, kinds)
-            return found
+            paths, wanted = list(paths), kinds & ENDPOINT_KINDS
+            if wanted and wanted == kinds:
+                found = {path: _without_analysing(source, path) for path in paths}
+            else:
+                found = self._dependencies(source, paths, kinds - wanted, progress)
+            return self._with_endpoints(source, found, wanted, progress) if wanted else found
+
+    def _with_endpoints(
+        self,
+        source: Source,
+        found: dict[str, FileFacts],
+        kinds: frozenset[FactKind],
+        progress: Progress | None,
+    ) -> dict[str, FileFacts]:
+        """This pass reads across all files, so any edit undoes it. It has its own project."""
+        from archproof.ingest.endpoints.analyser import EndpointAnalyser
+
+        if self._endpoints is None or not self._endpoints[0].move_to(source):
+            project = RecordingProject(source, self._cache)
+            self._endpoints = project, EndpointAnalyser(project)
+        project, analyser = self._endpoints
+        project.progress = progress
+        for path, before in found.items():
+            if path in source.listing.files:
+                facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
+                found[path] = before._replace(facts=before.facts + facts) if facts else before
+        return found
+
+    def _dependencies(
+        self,
+        source: Source,
+        paths: list[str],
+        kinds: frozenset[FactKind],
+        progress: Progress | None,
+    ) -> dict[str, FileFacts]:
+        if self._project is None or not self._project.move_to(source):
+            self._project = RecordingProject(source, self._cache)
+            self._analysers, self._known = {}, {}
+        self._project.progress = progress
+        found: dict[str, FileFacts] = {}
+        pending: dict[SourceLanguage, list[str]] = defaultdict(list)
+        for path in paths:
+            language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
+            if language is None or path not in source.listing.files:
+                found[path] = _without_parsing(source.listing, path)
+            elif known and known[0] == content_id_of(source, path):
+                found[path] = known[1]
+            else:
+                pending[language].append(path)
+        for language, files in pending.items():
+            found |= self._analyse(self._project, language, files, kinds)
+        return found
 
     def _analyse(
         self,
@@ -87,8 +127,7 @@ class Extraction:
                 found[path] = _unaliased(analyser.analyse(file, kinds), source.listing.aliases)
                 self._known[path, kinds] = first.content_id, found[path]
             except Unreadable as error:
-                kind: GapKind = "too_large" if isinstance(error, TooLarge) else "unreadable"
-                found[path] = _skipped(kind, path, f"Not read: {error}")
+                found[path] = _unread(path, error)
         return found
 
 
@@ -123,6 +162,22 @@ def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
         for fact in found.facts
     )
     return found._replace(facts=tuple(facts))
+
+
+def _unread(path: str, error: Unreadable) -> FileFacts:
+    kind: GapKind = "too_large" if isinstance(error, TooLarge) else "unreadable"
+    return _skipped(kind, path, f"Not read: {error}")
+
+
+def _without_analysing(source: Source, path: str) -> FileFacts:
+    """Only whether a file can be read, for when no dependency is asked for."""
+    if suffix_of(path) not in BY_SUFFIX or path not in source.listing.files:
+        return _without_parsing(source.listing, path)._replace(facts=())
+    try:
+        source.content_id(path)
+    except Unreadable as error:
+        return _unread(path, error)
+    return _NOTHING
 
 
 def _without_parsing(listing: Listing, path: str) -> FileFacts:

@@ -1,0 +1,276 @@
+"""Decides which files are evaluated.
+
+It starts from those that show a sign of a framework. Wherever one of them offers a router, a
+client, or a function that makes requests for its callers, the files that mention it join in.
+"""
+
+import posixpath
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from archproof.ingest.endpoints.evaluation import calls, modules, objects
+from archproof.ingest.endpoints.evaluation.values import (
+    Bound,
+    Class,
+    Closure,
+    Lazy,
+    Record,
+    Site,
+    Value,
+    alternatives,
+    force,
+    settled,
+)
+from archproof.ingest.endpoints.evaluation.world import Caller, Module, World
+
+MAX_ROUNDS = 12
+
+
+class _Search(NamedTuple):
+    """For the files that mention `name` and, unless there are none, one of `members`."""
+
+    path: str
+    name: str
+    members: frozenset[str] = frozenset()
+    is_enough: bool = False  # a file that mentions only `name` may pass it on
+
+
+class Exploration:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._explored: dict[str, Module] = {}
+        self._hot_names: dict[str, set[str]] = {}  # for the next round
+        self._seen: set[object] = set()
+
+    def run(self, starts: list[str]) -> None:
+        world = self._world
+        world.wanted.update(starts)
+        words = [word for hook in world.rules.starts for word in hook(world)]
+        for word, paths in world.linker.index.mentioning(words).items() if words else ():
+            for path in paths:
+                self._want(path, {word})
+        for _ in range(MAX_ROUNDS):
+            fresh = sorted(world.wanted - self._explored.keys())
+            modules.preload(world, [path for path in fresh if path in world.linker.index.surveys])
+            for path in fresh:
+                self._explored[path] = modules.load(world, path)
+            while self._hot_names:
+                path, names = self._hot_names.popitem()
+                self._explored[path].hot_names |= names
+            while sum(map(self._advance, list(self._explored.values()))) + self._specialise():
+                pass
+            if not self._search() and world.wanted <= self._explored.keys():
+                break
+        for path in sorted(world.wanted - self._explored.keys()):
+            world.cut.setdefault(Site(path, 1), "rounds")
+        self._apply_hooks()
+
+    def _apply_hooks(self) -> None:
+        """Declarations are read last, when all that configures them has been seen."""
+        world = self._world
+        for path, module in sorted(self._explored.items()):
+            for on_file in world.rules.files:
+                world.bounded(Site(path, 1), on_file, module)
+            for each in list(module.classes):
+                for on_class in world.rules.classes:
+                    world.bounded(Site(path, each.node.line), on_class, each)
+
+    def _want(self, path: str, names: Set[str]) -> None:
+        self._world.wanted.add(path)
+        self._hot_names.setdefault(path, set()).update(names)
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def _advance(self, module: Module) -> int:
+        """Does what can be done in one file, and says how much that was."""
+        world, done = self._world, 0
+        for each in list(module.classes):
+            if self._is_new(each):
+                world.bounded(Site(module.path, each.node.line), _read_fields, each)
+        while module.jobs:
+            jobs, module.jobs = module.jobs, []
+            for function, callers in jobs:
+                world.bounded(Site(module.path, function.code.node.line), _run, function, callers)
+            done += len(jobs)
+        waiting, module.waiting = module.waiting, []
+        kept = []
+        for lazy in waiting:
+            if lazy.value is None and self._is_due(lazy, module):
+                world.bounded(Site(module.path, 1), force, lazy)
+                done += 1
+            elif lazy.value is None:
+                kept.append(lazy)
+        module.waiting = kept + module.waiting
+        return done
+
+    def _is_due(self, lazy: Lazy, module: Module) -> bool:
+        if lazy.name in module.hot_names or lazy.path in self._explored:
+            return True
+        for each in lazy.inputs:
+            each = settled(each)
+            owner = each.code if type(each) is Closure else each
+            if getattr(owner, "is_hot", False) or type(each) is Bound or calls.is_handle(each):
+                return True
+        return False
+
+    def _specialise(self) -> int:
+        """Runs the methods of classes that depend on their fields on each known instance."""
+        world, done = self._world, 0
+        hot = {each for each in world.hot if type(each) is Class}
+        for holder in list(world.classes.values()) if hot else ():
+            bases = [each for each in _known_ancestry(holder) if each in hot]
+            if not bases:
+                continue
+            inheritors = [objects.generic(holder)] if holder not in hot or bases[1:] else []
+            for instance in (*holder.instances, *inheritors):
+                for base in bases:
+                    base.is_called |= base is not holder
+                    for node, frame in [m for listed in base.members.values() for m in listed]:
+                        if node[0] == "func" and "constructor" not in node[-1]:
+                            code = calls.code_of(node, frame)
+                            if self._is_new((instance, code)):
+                                function = Closure(code, frame.scope, instance, base)
+                                world.bounded(Site(frame.module.path, node[4]), _run, function, ())
+                                done += 1
+        return done
+
+    def _search(self) -> bool:
+        world = self._world
+        for owner in world.hot:
+            owner.module.hot_names.add(owner.name) if owner.name else None
+        searches = [
+            each
+            for module in self._explored.values()
+            for each in _offered(module)
+            if self._is_new(each)
+        ]
+        words = {word for each in searches for word in (each.name, *each.members)}
+        files = world.linker.index.mentioning(words) if words else {}
+        for search in searches:
+            found = set(files.get(search.name, ()))
+            if search.members:
+                using = {path for name in search.members for path in files.get(name, ())}
+                if world.family.name == "go":  # a field's type is often in another file
+                    folders = {posixpath.dirname(path) for path in found}
+                    found |= {path for path in using if posixpath.dirname(path) in folders}
+                found = found if search.is_enough else found & using
+            for path in [search.path, *world.linker.reaches(sorted(found), search.path)]:
+                self._want(path, {search.name, *search.members} - {""})
+        return bool(searches) or self._is_new(len(world.hot))
+
+
+def _read_fields(holder: Class) -> None:
+    for name, [(node, _), *_] in list(holder.members.items()):
+        if node[0] == "field" and type(node[2]) is tuple:
+            objects.member(holder.frame, objects.generic(holder), name)
+    if "interface" not in holder.node.traits:
+        objects.generic(holder)
+
+
+def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
+    code, holder = function.code, function.of
+    if code.node.body is None:
+        return
+    is_method = holder and any(n[1:] == code.node[1:] for n, _ in holder.members.get(code.name, ()))
+    if holder and is_method and function.this is None:
+        this = holder if "static" in code.node.traits else objects.generic(holder)
+        function = replace(function, this=this)
+        calls.decorate(function, holder.frame)
+    result = calls.run_alone(function, callers)
+    if calls.is_handle(result) or (type(settled(result)) is Record and _hot_members(result, 1)):
+        code.result = settled(result)
+        code.module.world.heat(code)
+
+
+def _known_ancestry(holder: Class) -> list[Class]:
+    found = [holder]
+    for each in found:
+        found += [b for b in map(settled, each.bases) if type(b) is Class and b not in found]
+    return found
+
+
+def _is_hot(value: Value) -> bool:
+    return any(
+        calls.is_handle(each)
+        or type(each) is Bound
+        or (type(each) is Closure and each.code.is_hot)
+        or (type(each) is Class and each.is_hot)
+        for each in alternatives(value, settled)
+    )
+
+
+def _hot_members(value: Value, depth: int = 2) -> Set[str]:
+    """The names of the members through which a value leads to a handle or a wrapper."""
+    value, found = settled(value), set()
+    if type(value) is Closure and value.code.result is not None:
+        value = value.code.result
+    holder = value if type(value) is Class else value.of if type(value) is Record else None
+    records = [value] if type(value) is Record else []
+    private: set[str] = set()
+    for each in _known_ancestry(holder) if holder else ():
+        records += [each.statics, *filter(None, [each.generic])]
+        for name, overloads in each.members.items():
+            for node, frame in overloads:
+                private |= {name} if "private" in node[-1] else set()
+                if node[0] == "func" and calls.code_of(node, frame).is_hot:
+                    found.add(name)
+    for record in records:
+        for name, field in record.fields.items():
+            if _is_hot(field):
+                found.add(name)
+            elif depth and type(settled(field)) is Record:
+                found |= _hot_members(field, depth - 1)
+    if holder:
+        holder.module.hot_names |= found
+    return found - private
+
+
+def _offered(module: Module) -> Iterator[_Search]:
+    path, exports = module.path, settled(modules.exports_of(module))
+    folder, file = posixpath.split(path)
+    stem = posixpath.basename(folder) if file.startswith("index.") else file.partition(".")[0]
+    stem = max(stem.replace("-", " ").split() or [""], key=len)
+    named = list(module.scope.names.items())
+    for _, value in named if exports is not module else ():
+        module.hot_names |= _hot_members(value)
+    if exports is not module:
+        is_plain = type(exports) is Record and not exports.of
+        named = list(exports.fields.items()) if is_plain else [("default", exports)]
+    named += [(each.name, each) for each in module.classes if each.name and exports is module]
+    for name, value in named:
+        is_foreign = type(value) is Lazy and value.path not in ("", path)
+        if is_foreign and exports is module and not file.startswith(("__init__.", "mod.", "lib.")):
+            continue
+        name, value = stem if name == "default" else name, settled(value)
+        members = frozenset(_hot_members(value))
+        is_class = type(value) is Class
+        if members:
+            has_wrappers = is_class and bool(members & value.members.keys() - _fields(value))
+            yield _Search(path, name, members, has_wrappers and module.world.family.is_scripted)
+            for base in value.bases if is_class and has_wrappers else ():
+                if type(force(base)) is Class:
+                    yield _Search(force(base).module.path, force(base).name, members)
+            if is_class and not module.world.family.is_scripted:
+                yield from (_Search(path, each) for each in _extensions(value, members))
+        if _is_hot(value):
+            yield _Search(path, name)
+
+
+def _fields(holder: Class) -> Set[str]:
+    return {
+        n
+        for n, [(node, _), *_] in holder.members.items()
+        if node[0] == "field" and not (type(node[2]) is tuple and node[2][0] == "func")
+    }
+
+
+def _extensions(holder: Class, members: Set[str]) -> Iterator[str]:
+    """C# calls an extension method without naming its class."""
+    for node, _ in objects.functions(holder):
+        is_extension = "static" in node.traits and any(p[4] == "self" for p in node.parameters)
+        if is_extension and node.name in members:
+            yield node.name

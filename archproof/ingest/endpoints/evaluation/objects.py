@@ -1,0 +1,486 @@
+"""Classes, their instances, and the members of any value."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, modules
+from archproof.ingest.endpoints.evaluation.texts import with_default
+from archproof.ingest.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Bound,
+    Class,
+    Closure,
+    Code,
+    Either,
+    Handle,
+    Items,
+    Lazy,
+    Outside,
+    Record,
+    Site,
+    Unknown,
+    Value,
+    alternatives,
+    either,
+    force,
+    settled,
+    unknown_of,
+)
+from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame, Module, Scope
+from archproof.ingest.languages import is_test
+
+_CONSTRUCTOR = "<constructor>"
+_BASE = "<base>"  # the field for the part of an object that a library's class provides
+_MAX_LINEAGE = 24
+
+
+def declare(node: ir.Expr, frame: Frame) -> Class:
+    if id(node) in frame.world.classes:
+        return frame.world.classes[id(node)]
+    written = ir.Class(*node)
+    made = frame.world.classes[id(node)] = Class(written.name, frame.module, node=written)
+    holder = made if frame.world.family.is_nominal else None
+    made.frame = Frame(frame.module, Scope(frame.scope, holder), of=made)
+    made.statics.of = made
+    outer = Frame(frame.module, frame.scope)
+    made.bases = [_evaluated_later(base, outer) for base in written.bases]
+    frame.module.classes.append(made)
+    _add_members(made, written.members, made.frame)
+    calls.decorate(made, frame)
+    return made
+
+
+def _evaluated_later(node: ir.Expr, frame: Frame) -> Value:
+    if frame.world.family.is_scripted:
+        return expressions.evaluate(node, frame)
+    return frame.lazily(lambda: expressions.evaluate(node, frame), ir.last_name(node))
+
+
+def extend(node: ir.Expr, frame: Frame) -> Value:
+    _, written, bases, members = node
+    target = force(expressions.evaluate(written, frame))
+    if type(target) is Class:
+        target.bases += [_evaluated_later(base, frame) for base in bases]
+        _add_members(target, members, Frame(frame.module, frame.scope, of=target))
+    return UNKNOWN
+
+
+def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> None:
+    for node in members:
+        if node[0] == "class":
+            holder.statics.fields[node[1]] = declare(node, frame)
+            continue
+        is_constructor = node[0] == "func" and "constructor" in node[-1]
+        holder.members.setdefault(_CONSTRUCTOR if is_constructor else node[1], []).append(
+            (node, frame)
+        )
+        if node[0] == "func" and not is_constructor:
+            frame.module.jobs.append(
+                (Closure(calls.code_of(node, frame), frame.scope, of=holder), ())
+            )
+
+
+def lineage(start: Class) -> list[Value]:
+    """A class, then the classes and outside types from which it inherits."""
+    found: list[Value] = [start]
+    for each in found:
+        if type(each) is Class and len(found) < _MAX_LINEAGE:
+            found += [base for base in map(force, each.bases) if not any(base is f for f in found)]
+    return found
+
+
+def ancestry(start: Class) -> list[Class]:
+    return [each for each in lineage(start) if type(each) is Class]
+
+
+def functions(holder: Class) -> Iterator[tuple[ir.Function, Frame]]:
+    for name, overloads in holder.members.items():
+        for node, frame in overloads:
+            if node[0] == "func" and name != _CONSTRUCTOR:
+                yield ir.Function(*node), frame
+
+
+def generic(holder: Class) -> Record:
+    """The instance on which a class's methods are run when no real one is known."""
+    if holder.generic is None:
+        made = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
+        for each in _constructors(holder, made)[-1:]:
+            holder.module.world.nested(lambda: calls.run_alone(each, owner=holder))  # noqa: B023
+        if _CONSTRUCTOR not in holder.members and holder.bases:
+            made.postponed.append(Lazy(lambda: _inherit_generic(holder, made)))
+    return holder.generic
+
+
+def _inherit_generic(holder: Class, made: Record) -> Value:
+    for each in [c for base in ancestry(holder) for c in _constructors(base, made)][:1]:
+        calls.run_alone(each, owner=holder)
+    return UNKNOWN
+
+
+def _constructors(holder: Class, made: Record) -> list[Closure]:
+    """With the one that has the most parameters last."""
+    found = sorted(holder.members.get(_CONSTRUCTOR, ()), key=lambda each: len(each[0][2]))
+    return [Closure(calls.code_of(node, at), at.scope, made, holder) for node, at in found]
+
+
+def construct(call: "arguments.Call", holder: Class) -> Value:
+    made = Record(of=holder)
+    _initialise(call, holder, made)
+    if call.arguments or call.keywords:
+        holder.is_called = True
+        if len(holder.instances) < MAX_COPIES:
+            holder.instances.append(made)
+        elif holder.is_hot:
+            call.world.cut.setdefault(call.site, "copies")
+        if any(map(calls.is_handle, made.fields.values())) and call.frame.of is not holder:
+            call.world.heat(holder)
+    return made
+
+
+def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
+    for each in chain([holder], (base for _ in [0] for base in lineage(holder)[1:])):
+        if type(each) is Class and (found := _constructors(each, made)):
+            calls.dispatch(replace(call, receiver=None), either(found), now=True)
+            return
+        if type(each) is Outside and any(call.world.rules_for("call", each.name)):
+            made.fields[_BASE] = calls.dispatch(call, each)
+            return
+        if not call.world.family.is_scripted:
+            break
+    # A struct, record or data class takes its fields in order, or by name.
+    declared = [n for n, [(node, _), *_] in holder.members.items() if node[0] == "field"]
+    names = [name for name in declared if "static" not in holder.members[name][0][0][-1]]
+    made.fields |= dict(zip(names, call.arguments, strict=False)) | call.keywords
+
+
+def call_super(call: "arguments.Call", is_method: bool) -> Value:
+    holder, this = call.frame.of, modules.lookup(call.frame, "this")
+    if holder is None or type(this) is not Record:
+        return UNKNOWN
+
+    def run() -> Value:
+        for base in lineage(holder)[1:]:
+            if (
+                not is_method
+                and type(base) is Outside
+                and any(call.world.rules_for("call", base.name))
+            ):
+                this.fields[_BASE] = calls.dispatch(call, base)
+            elif not is_method and type(base) is Class:
+                _initialise(call, base, this)
+                break
+            elif type(base) is Class and call.name in base.members:
+                return calls.dispatch(call, _declared(this, base, call.name), now=True)
+        return (
+            calls.dispatch(call, _from_library(call.frame, this, call.name)) if is_method else NULL
+        )
+
+    lazy = call.frame.lazily(run, call.name, *call.arguments, *call.keywords.values())
+    if not is_method:
+        this.postponed.append(lazy)
+    return lazy
+
+
+def call_abstract(call: "arguments.Call", function: Closure) -> Value:
+    """Calls every implementation in the files that take part."""
+    world, interface, name = call.world, function.of, function.code.name
+    results = []
+    for other in list(world.classes.values()) if interface else ():
+        if other is interface or name not in other.members or is_test(other.module.path):
+            continue
+        assert interface
+        if world.family.name == "go":
+            fits = all(_own(generic(other), other, each) is not None for each in interface.members)
+        else:
+            fits = interface in ancestry(other)
+        if fits and other.members[name][0][0][3] is not None:
+            method = _declared(_representative(other), other, name)
+            results.append(calls.dispatch(call, method, now=True))
+    frame = Frame(function.code.module, function.scope)
+    return either(results) if results else typed(frame, UNKNOWN, function.code.node.returns)
+
+
+def _representative(holder: Class) -> Record:
+    """What is injected where a class is asked for: its one real instance, if it has one."""
+    real = [
+        each
+        for each in holder.instances
+        if not any(getattr(settled(value), "owner", None) for value in each.fields.values())
+    ]
+    return real[0] if len(real) == 1 else generic(holder)
+
+
+def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> Value:
+    """The value of a parameter or field that someone else fills in."""
+    injected = frame.world.rules.tables["injected"]
+    for call in arguments.annotations(frame, declared, *injected) if declared.annotations else ():
+        call.receiver, call.written = hole, declared.type
+        if (found := injected[call.name][0](call)) is not None:
+            return found
+    value = typed(frame, hole, declared.type)
+    default = declared.default if isinstance(declared, ir.Parameter) else None
+    if value is hole and type(hole.owner) is Class and default is not None:
+        return with_default(hole, expressions.evaluate(default, frame))
+    return value
+
+
+def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
+    """`value`, or if that is unknown, whatever its declared type says of it."""
+    value = settled(value)
+    if not ir.is_form(declared, "name", "get") or type(value) not in (Unknown, Outside, Lazy):
+        return value
+    kind = settled(expressions.evaluate(declared, Frame(frame.module, frame.scope, of=frame.of)))
+    if type(kind) is Lazy and kind.path == frame.module.path:  # an alias
+        kind = force(kind)
+    if type(kind) in (Class, Lazy):
+        name = value.name if type(value) is not Outside else ""
+        return frame.lazily(lambda: instance_of(frame, force(kind), force(value)), name, value)
+    if (
+        type(value) is Lazy
+        and type(kind) is Outside
+        and not any(frame.world.rules_for("type", kind.name))
+    ):
+        return value
+    return instance_of(frame, kind, force(value) if type(kind) is Outside else value)
+
+
+def instance_of(frame: Frame, kind: Value, value: Value) -> Value:
+    if type(value) not in (Unknown, Outside):
+        return value
+    hole = unknown_of(value)
+    if type(kind) is Class:
+        is_data = type(hole.owner) is Code and _CONSTRUCTOR not in kind.members
+        if is_data and not any(functions(kind)):
+            return Record(of=kind, rest=(hole,))
+        return _representative(kind)
+    kind = kind.fields.get("<type>") if isinstance(kind, Handle) else kind
+    if type(kind) is not Outside:
+        return value
+    for name in (kind.name, "*"):
+        if (found := calls.by_rule(frame, "type", name, hole, kind)) is not None:
+            return found
+    return value
+
+
+def spread_into(record: Record, value: Value) -> None:
+    value = settled(value)
+    if type(value) is Record and not value.of:
+        record.fields |= value.fields
+        record.rest = (*value.rest, *record.rest)[:8]
+    elif value is not NULL:
+        record.rest = (value, *record.rest)[:8]
+
+
+def member(frame: Frame, holder: Value, name: str) -> Value:
+    holder = settled(holder)
+    kind = type(holder)
+    if kind is Unknown:
+        return holder.called(name)
+    if kind is Lazy:
+        return frame.lazily(lambda: member(frame, force(holder), name), name, holder)
+    if kind is Either:
+        return either(
+            (member(frame, each, name) for each in alternatives(holder, settled)), holder.test
+        )
+    if kind is Class or kind is Record:
+        record = holder.statics if kind is Class else holder
+        found = record.fields.get(name)
+        if found is None or (found is NULL and record.of):
+            found = _own(record, record.of, name) if record.of else None
+        if found is None and (record.of or record.rest):
+            return frame.lazily(lambda: _inherited(frame, record, name), name, *record.rest)
+        return NULL if found is None else found
+    if kind is Module:
+        return frame.lazily(lambda: _of_module(holder, name), name)
+    if kind is Outside:
+        link = frame.world.linker.qualified(frame.module.path, holder.name, name)
+        found = modules.linked(frame, link or f"{holder.name}.{name}")
+        if type(found) is Outside:
+            found.arguments = holder.arguments
+            return calls.by_rule(frame, "value", f"{holder.name}.*", holder, name) or found
+        return found
+    if isinstance(holder, Bound | Handle):
+        handle = holder.handle if isinstance(holder, Bound) else holder
+        if name in handle.fields:
+            return handle.fields[name]
+        for key in (name, "*"):
+            if (
+                found := calls.by_rule(frame, "value", f"{handle.kind}:{key}", handle, name)
+            ) is not None:
+                return found
+        return Bound(handle, name)
+    if kind is Items and name in ("length", "Length", "Count", "size"):
+        return len(holder.values)
+    return NULL if holder is NULL else Unknown(name)
+
+
+def _of_module(module: Module, name: str) -> Value:
+    found = modules.member_of(module, name)
+    return Unknown(name) if found is None else found
+
+
+def declared_member(holder: Value, name: str) -> Value | None:
+    """A member that an object's class declares or inherits."""
+    record = holder.statics if type(holder) is Class else holder
+    if type(record) is not Record:
+        return None
+    if record.fields.get(name, NULL) is not NULL or not record.of:
+        return record.fields.get(name)
+    for each in ancestry(record.of):
+        if each is not record.of and name in each.members:
+            _catch_up(record)
+        found = record.fields.get(name) if each is not record.of else None
+        if (found := _own(record, each, name) if found is None else found) is not None:
+            return found
+    return None
+
+
+def has_field(holder: Value, name: str) -> bool:
+    owner = holder if type(holder) is Class else getattr(holder, "of", None)
+    return owner is not None and any(name in each.members for each in ancestry(owner))
+
+
+def _catch_up(record: Record) -> None:
+    while record.postponed:
+        own = dict(record.fields)
+        force(record.postponed.pop(0))
+        record.fields |= own  # what the subclass assigns comes after its base's constructor
+
+
+def _own(record: Record, holder: Class, name: str) -> Value | None:
+    if name not in holder.members and holder.module.world.family.name == "go":
+        for path in holder.module.world.linker.extending(holder.module.path, name):
+            modules.load(holder.module.world, path)
+    if name in holder.members:
+        return _declared(record, holder, name)
+    return holder.statics.fields.get(name)
+
+
+def _declared(record: Record, holder: Class, name: str) -> Value:
+    node, frame = holder.members[name][0]
+    this = record.of if record.of and record is record.of.statics else record
+    if node[0] == "func":
+        nodes = (
+            holder.members[name][-1:] if frame.world.family.is_scripted else holder.members[name]
+        )
+        found = [
+            Closure(calls.code_of(n, at), at.scope, this, holder)
+            for n, at in nodes
+            if n[0] == "func"
+        ]
+        if "getter" in node[-1]:
+            call = arguments.Call(frame, node[4], name)
+            return frame.lazily(lambda: calls.invoke(call, found[0]), name)
+        return either(found)
+    field = ir.Field(*node)
+    if "static" in field.traits or "object" in holder.node.traits:
+        record, this = holder.statics, holder
+    if record.fields.get(name, NULL) is NULL:
+        record.fields[name] = frame.lazily(lambda: _initial(record, this, field, frame), name)
+        record.fields[name].path = frame.module.path if field.value is not None else ""
+        if field.value is None:
+            force(record.fields[name])
+    return record.fields[name]
+
+
+def _initial(record: Record, this: Value, field: ir.Field, at: Frame) -> Value:
+    is_python = at.world.family.name == "python"  # there, a class's body sees its own names
+    scope = Scope(at.scope, this if at.world.family.is_nominal or is_python else None, True)
+    scope.names["this"] = this
+    frame = Frame(at.module, scope, of=at.of)
+    if is_python and any(each == ("name", field.name) for each in ir.walk(field.value)):
+        scope.holder = None
+    value = (
+        NULL
+        if field.annotations and not is_python and field.value in (None, ir.NULL)
+        else expressions.evaluate(field.value, frame)
+    )
+    if value is not NULL and field.value is not None:
+        return typed(frame, value, field.type)
+    if (assigned := _assigned(record, field.name)) is not None:
+        return assigned
+    origin = next((each for each in record.rest if type(each) is Unknown), None)
+    if origin is None and not at.world.family.is_nominal and not field.type:
+        return NULL
+    return provided(frame, field, (origin or UNKNOWN).called(field.name))
+
+
+def _assigned(record: Record, name: str) -> Value | None:
+    """What a method other than the constructor, such as `connect`, puts in a field."""
+    if not record.of or record is record.of.statics:
+        return None
+    world = record.of.module.world
+    before = record.fields.get(name)
+    for holder in ancestry(record.of):
+        for node, frame in world.once(("setters", holder), lambda: _setters(holder)).get(name, ()):  # noqa: B023
+            function = Closure(calls.code_of(node, frame), frame.scope, record, holder)
+            if (id(record), function.code) not in world.shared:
+                world.shared[id(record), function.code] = record
+                world.bounded(Site(frame.module.path, node[4]), calls.run_alone, function)
+    after = record.fields.get(name)
+    return None if after is before or after is NULL else after
+
+
+def _setters(holder: Class) -> dict[str, list[tuple[ir.Expr, Frame]]]:
+    found: dict[str, list[tuple[ir.Expr, Frame]]] = {}
+    for name, overloads in holder.members.items():
+        for node, frame in overloads if name != _CONSTRUCTOR else ():
+            steps = ir.walk(node[3]) if node[0] == "func" else ()
+            for field in {ir.last_name(s[1]) for s in steps if s[0] == "set"}:
+                found.setdefault(field, []).append((node, frame))
+    return found
+
+
+def _inherited(frame: Frame, record: Record, name: str) -> Value:
+    if record.of:
+        _catch_up(record)
+        for base in record.of.bases if frame.world.family.name == "go" else ():
+            embedded = force(member(frame, record, base.name))
+            if isinstance(embedded, Handle) or declared_member(embedded, name) is not None:
+                return member(frame, embedded, name)
+        for look in (declared_member, _assigned):
+            if (found := look(record, name)) is not None:
+                return found
+        if record is record.of.statics:
+            return Outside(f"{record.of.name}.{name}", (record.of,))
+        if (found := _from_library(frame, record, name)) is not UNKNOWN:
+            return found
+    found = [force(member(frame, each, name)) for each in record.rest]
+    known = [each for each in found if each is not NULL and type(each) is not Outside]
+    known.sort(key=lambda each: type(each) is Unknown)
+    return known[0] if known else Unknown(name) if record.of else NULL
+
+
+def _from_library(frame: Frame, record: Record, name: str) -> Value:
+    _catch_up(record)
+    for base in lineage(record.of) if record.of and _BASE not in record.fields else ():
+        if type(base) is Outside and isinstance(made := instance_of(frame, base, UNKNOWN), Handle):
+            record.fields[_BASE] = made
+    base = record.fields.get(_BASE)
+    return member(frame, base, name) if isinstance(base, Handle) else UNKNOWN
+
+
+def assign(frame: Frame, holder: Value, name: str, value: Value, replaces: bool = False) -> None:
+    holder = settled(holder)
+    if type(holder) is Lazy:
+        frame.lazily(lambda: assign(frame, force(holder), name, value) or NULL, name, holder, value)  # type: ignore[func-returns-value]
+    for each in alternatives(holder, settled):
+        each = each.statics if type(each) is Class else each.handle if type(each) is Bound else each
+        if type(each) is Module:
+            each.scope.names[name] = expressions.merged(each.scope.names.get(name, NULL), value)
+        elif isinstance(each, Handle):
+            each.fields[name] = value
+        elif type(each) is Record:
+            is_certain = replaces or frame.building is each or not each.of
+            if not is_certain and name not in each.fields and each.of and name in each.of.members:
+                old = each.of.members[name][0][0][2]
+                each.fields[name] = old if type(old) is str else NULL
+            old = each.fields.get(name, NULL)
+            is_certain = is_certain or (
+                type(old) is Lazy and old.compute is None and old.value is None
+            )
+            new = value if is_certain else expressions.merged(old, value)
+            expressions.store(frame, each.fields, name, new)

@@ -1,0 +1,103 @@
+"""`fetch`, the libraries that are built like it, XMLHttpRequest and RTK Query."""
+
+from archproof.ingest.endpoints.evaluation.arguments import Call
+from archproof.ingest.endpoints.evaluation.rules import Rules
+from archproof.ingest.endpoints.evaluation.texts import with_default
+from archproof.ingest.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Closure,
+    Handle,
+    Record,
+    Unknown,
+    Value,
+    alternatives,
+    find,
+)
+from archproof.ingest.endpoints.findings import LOWER, VERBS
+from archproof.ingest.endpoints.findings.requests import BASE, Client, request
+
+rules = Rules()
+
+_LIBRARIES = "{ky,got,superagent,ofetch.ofetch,ofetch.$fetch,$fetch}"
+_BASE_OPTIONS = ("prefixUrl", "baseURL", "baseUrl")
+
+
+def _method(call: Call, options: Value, default: Value = "GET") -> Value:
+    return with_default(call.option(options, "method"), default)
+
+
+@rules.call(
+    """{,window.,globalThis.,self.}fetch {node,cross,isomorphic}-fetch cross-fetch.fetch
+    undici.{fetch,request}"""
+)
+def _fetch(call: Call) -> Value:
+    url, method = call.given(0), "GET"
+    if isinstance(url, Handle) and url.kind == "Request":
+        url, method = url.fields["url"], url.fields["method"]
+    return request(call, _method(call, call.given(1), method), url, framework="fetch")
+
+
+@rules.call("Request")
+def _request_object(call: Call) -> Value:
+    if call.world.family.name != "typescript":
+        return None
+    return Handle("Request", {"url": call.given(0), "method": _method(call, call.given(1))})
+
+
+@rules.loose("fetch $fetch")
+def _fetch_of_something(call: Call) -> Value:
+    """As in `(options.fetch ?? window.fetch)(...)`, or the `fetch` that a framework passes in."""
+    return _fetch(call) if call.text(0).startswith(("/", "http")) else None
+
+
+@rules.value(_LIBRARIES)
+def _library(call: Call) -> Value:
+    return Client(f"{call.full_name.partition('.')[0].replace('$', 'o')}.client")
+
+
+@rules.call("{ky,got,ofetch}.client:{create,extend}")
+def _derive(call: Call) -> Value:
+    base = call.option(call.given(0), *_BASE_OPTIONS)
+    return Client(call.receiver.kind, dict(call.receiver.fields) if base is NULL else {BASE: base})
+
+
+@rules.call("{ky,got,superagent,ofetch}.client:{(),del," + LOWER[1:] + " useFetch useLazyFetch")
+def _send(call: Call) -> Value:
+    client = call.receiver if isinstance(call.receiver, Client) else Client("ofetch")
+    name = "DELETE" if call.name == "del" else call.name.upper()
+    if (base := call.option(call.given(1), *_BASE_OPTIONS)) is not NULL and type(
+        base
+    ) is not Unknown:
+        client = Client(client.kind, {BASE: base})
+    return request(
+        call, name if name in VERBS else _method(call, call.given(1)), call.given(0), client
+    )
+
+
+@rules.call("XMLHttpRequest().open")
+def _open(call: Call) -> Value:
+    return request(call, call.given(0), call.given(1), framework="xhr")
+
+
+@rules.call("@reduxjs/toolkit/query{,/react}.fetchBaseQuery")
+def _base_query(call: Call) -> Value:
+    return Client("rtk-query", {BASE: call.option(call.given(0), "baseUrl")})
+
+
+@rules.call("@reduxjs/toolkit/query{,/react}.createApi rtk-query:injectEndpoints")
+def _api(call: Call) -> Value:
+    given = find(call.option(call.given(0), "baseQuery"), Client)
+    known = call.receiver if isinstance(call.receiver, Client) else next(given, None)
+    client = known or Client("rtk-query", {BASE: UNKNOWN})
+    call.run(call.option(call.given(0), "endpoints"), client)
+    return client
+
+
+@rules.call("rtk-query:{query,mutation,infiniteQuery}")
+def _endpoint(call: Call) -> Value:
+    for function in find(call.option(call.given(0), "query"), Closure):
+        for each in alternatives(call.run(function, UNKNOWN)):
+            url = call.option(each, "url") if type(each) is Record else each
+            request(call, _method(call, each if type(each) is Record else NULL), url, call.receiver)
+    return UNKNOWN

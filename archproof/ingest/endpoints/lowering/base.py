@@ -1,0 +1,263 @@
+"""What the lowerings share. A method `on_<node type>` lowers that type of node."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.ir import Expr
+from archproof.ingest.syntax import line_of, text_of
+
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_OPERATORS = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "&&": "and"}
+_OPERATORS |= {"||": "or", "??": "or", "?:": "or"}
+_MODELLED = frozenset({"+", "%", "/", "==", "!=", "<", ">", "and", "or"})
+_TRAITS = {"static": "static", "const": "static", "private": "private", "abstract": "abstract"}
+
+
+def children(node: Node | None) -> list[Node]:
+    return [] if node is None else [each for each in node.named_children if not each.is_extra]
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    return next((each for each in children(node) if each.type in types), None)
+
+
+def all_of(node: Node | None, *types: str) -> list[Node]:
+    return [each for each in children(node) if each.type in types]
+
+
+def part(node: Node | None, name: str) -> Node | None:
+    return None if node is None else node.child_by_field_name(name)
+
+
+def name_of(node: Node | None, name: str = "name") -> str:
+    return text_of(part(node, name))
+
+
+def has_token(node: Node, token: str) -> bool:
+    return any(each.type == token for each in node.children)
+
+
+def traits_of(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(_TRAITS[word] for word in words if word in _TRAITS)
+
+
+def unescaped(text: str) -> str:
+    def replace(found: re.Match[str]) -> str:
+        code = found[1]
+        if len(code) > 1:
+            return (
+                "\ufffd"
+                if code[1:3].lower() >= "d8" and code[1] in "dD"
+                else chr(int(code[1:], 16))
+            )
+        return _ESCAPED.get(code, found[0] if code.isalnum() or code == "." else code)
+
+    return _ESCAPE.sub(replace, text) if "\\" in text else text
+
+
+def joined(parts: list[Expr]) -> Expr:
+    return "".join(parts) if all(type(each) is str for each in parts) else ("text", tuple(parts))
+
+
+def effects(nodes: Iterable[Expr]) -> tuple[Expr, ...]:
+    """The nodes that could do something. Dropping the others keeps cached trees small."""
+    return tuple(n for n in nodes if type(n) is tuple and n[0] not in ("name", "null"))
+
+
+class Lowering:
+    NAMES: ClassVar[str] = "identifier"  # each of these lists node types
+    INNER: ClassVar[str] = ""  # has the value of its last child
+    BLOCKS: ClassVar[str] = ""
+    IGNORED: ClassVar[str] = ""
+    NUMBERS: ClassVar[str] = ""
+    LISTS: ClassVar[str] = ""
+    CONSTANTS: ClassVar[Mapping[str, Expr]] = {}
+    MEMBERS: ClassVar[Mapping[str, tuple[str, str]]] = {}  # the fields of the object and the name
+    INDEXES: ClassVar[Mapping[str, tuple[str, str]]] = {}
+
+    _handlers: ClassVar[dict[str, Callable[..., Expr]]]
+
+    def __init_subclass__(cls) -> None:
+        table: dict[str, Callable[..., Expr]] = {}
+        for types, handler in (
+            (cls.NAMES.split(), cls._name),
+            (cls.INNER.split(), cls.inner),
+            (cls.BLOCKS.split(), cls.block),
+            (cls.IGNORED.split(), cls._nothing),
+            (cls.NUMBERS.split(), cls._number),
+            (cls.LISTS.split(), cls._list),
+            (cls.CONSTANTS, cls._constant),
+            (cls.MEMBERS, cls._member),
+            (cls.INDEXES, cls._index),
+        ):
+            table |= dict.fromkeys(types, handler)
+        named = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._handlers = table | named
+
+    def lower(self, node: Node | None) -> Expr:
+        if node is None:
+            return None
+        handler = self._handlers.get(node.type)
+        return handler(self, node) if handler else self.anything(map(self.lower, children(node)))
+
+    def at(self, node: Node, name: str) -> Expr:
+        return self.lower(node.child_by_field_name(name))
+
+    def each(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
+        return tuple([self.lower(node) for node in nodes])
+
+    def anything(self, nodes: Iterable[Expr]) -> Expr:
+        kept = effects(nodes)
+        return ("any", kept) if kept else None
+
+    def statements(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
+        """Flat, so that what one statement declares is in scope for the next."""
+        found: list[Expr] = []
+        for node in self.each(nodes):
+            found += node[1] if ir.is_form(node, "any") else [node]
+        return (*effects(found[:-1]), *found[-1:])
+
+    def block(self, node: Node) -> Expr:
+        return ("block", self.statements(children(node)))
+
+    def inner(self, node: Node) -> Expr:
+        return self.lower(next(reversed(children(node)), None))
+
+    def first(self, node: Node) -> Expr:
+        return self.lower(next(iter(children(node)), None))
+
+    def call(self, callee: Expr, arguments: Iterable[tuple[str, Expr]], node: Node | None) -> Expr:
+        """Each argument has its keyword, or "". The call is on the line on which `node` starts."""
+        given = list(arguments)
+        positional = tuple(value for keyword, value in given if not keyword)
+        named = tuple(each for each in given if each[0])
+        return ("call", callee, positional, named, line_of(node) if node else 1)
+
+    def positional(self, node: Node | None) -> list[tuple[str, Expr]]:
+        return [("", value) for value in self.each(children(node))]
+
+    def operation(self, operator: str, left: Expr, right: Expr) -> Expr:
+        operator = _OPERATORS.get(operator, operator)
+        if operator not in _MODELLED:
+            return self.anything((left, right))
+        if operator == "+" and type(left) is str and type(right) is str:
+            return left + right
+        if operator == "+" and (ir.is_form(left, "text") or type(left) is str):
+            return ("text", (*(left[1] if type(left) is tuple else [left]), right))
+        return ("op", operator, left, right)
+
+    def assignment(self, target: Expr, operator: str, value: Expr) -> Expr:
+        if operator not in ("=", ""):
+            value = self.operation(operator[:-1], target, value)
+        return ("set", target, value) if ir.is_form(target, "name", "get", "index") else value
+
+    def branches(self, subject: Expr, arms: Iterable[tuple[Expr, Expr]]) -> Expr:
+        """A switch. Each arm has the value that selects it, or None, and its body."""
+        found = None
+        is_plain = ir.is_form(subject, "name", "get")
+        for label, body in reversed(list(arms)):
+            test = ("op", "==", subject, label) if is_plain and label is not None else None
+            found = body if found is None and label is None else ("if", test, body, found)
+        return ("block", (subject, found))
+
+    def function(
+        self,
+        node: Node,
+        name: str,
+        parameters: Iterable[ir.Parameter],
+        body: Expr,
+        annotations: tuple[Expr, ...] = (),
+        returns: Expr = None,
+        traits: tuple[str, ...] = (),
+    ) -> Expr:
+        rows = tuple(each[:] for each in parameters)
+        line = line_of(part(node, "name") or node)
+        return ir.Function("func", name, rows, body, line, annotations, returns, traits)[:]
+
+    def type_declaration(
+        self,
+        node: Node,
+        bases: Iterable[Expr],
+        members: Iterable[Expr],
+        annotations: tuple[Expr, ...] = (),
+        traits: tuple[str, ...] = (),
+    ) -> Expr:
+        flat = (each for m in members for each in (m[1] if ir.is_form(m, "any") else [m]))
+        kept = tuple(each for each in flat if ir.is_form(each, "func", "field", "class"))
+        named = tuple(base for base in bases if base)
+        line = line_of(part(node, "name") or node)
+        return ir.Class("class", name_of(node), named, kept, line, annotations, traits)[:]
+
+    def field(
+        self,
+        node: Node,
+        name: str,
+        value: Expr,
+        declared: Expr = None,
+        annotations: tuple[Expr, ...] = (),
+        traits: tuple[str, ...] = (),
+    ) -> Expr:
+        return ir.Field("field", name, value, declared, line_of(node), annotations, traits)[:]
+
+    def on_binary_expression(self, node: Node) -> Expr:
+        return self.operation(
+            name_of(node, "operator"), self.at(node, "left"), self.at(node, "right")
+        )
+
+    def on_assignment_expression(self, node: Node) -> Expr:
+        operator = name_of(node, "operator")
+        return self.assignment(self.at(node, "left"), operator, self.at(node, "right"))
+
+    def on_if_statement(self, node: Node) -> Expr:
+        parts = ("condition", "consequence", "alternative")
+        return ("if", *(self.at(node, name) for name in parts))
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        operator, operand = node.children[0].type, self.inner(node)
+        if operator in ("!", "not"):
+            return ("op", "not", operand, None)
+        return operand if operator in ("&", "*") else self.anything([operand])
+
+    def on_return_statement(self, node: Node) -> Expr:
+        return ("return", self.inner(node) if children(node) else ir.NULL)
+
+    def on_for_statement(self, node: Node) -> Expr:
+        start = self.statements(
+            node.children_by_field_name("initializer") or node.children_by_field_name("init")
+        )
+        step = part(node, "update") or part(node, "increment")
+        counter = self.first(step) if step and "++" in text_of(step) else None
+        body = (self.at(node, "body"), self.assignment(counter, "+=", 1))
+        return ("block", (*start, ("while", self.at(node, "condition"), ("block", body))))
+
+    def on_while_statement(self, node: Node) -> Expr:
+        return ("while", self.at(node, "condition"), self.at(node, "body"))
+
+    def _name(self, node: Node) -> Expr:
+        return ("name", text_of(node))
+
+    def _nothing(self, node: Node) -> Expr:
+        return None
+
+    def _number(self, node: Node) -> Expr:
+        text = text_of(node)
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+
+    def _list(self, node: Node) -> Expr:
+        return ("list", self.each(children(node)))
+
+    def _constant(self, node: Node) -> Expr:
+        return self.CONSTANTS[node.type]
+
+    def _member(self, node: Node) -> Expr:
+        holder, name = self.MEMBERS[node.type]
+        return ("get", self.at(node, holder), name_of(node, name))
+
+    def _index(self, node: Node) -> Expr:
+        holder, key = self.INDEXES[node.type]
+        return ("index", self.at(node, holder), self.at(node, key))

@@ -1,0 +1,47 @@
+"""One evaluation, from the surveys of a family's files to their facts."""
+
+from importlib import import_module
+
+from archproof.ingest.analysis import Project
+from archproof.ingest.endpoints.evaluation.exploration import Exploration
+from archproof.ingest.endpoints.evaluation.rules import Rules
+from archproof.ingest.endpoints.evaluation.values import Site
+from archproof.ingest.endpoints.evaluation.world import World
+from archproof.ingest.endpoints.families import Family
+from archproof.ingest.endpoints.findings import findings, requests, routers
+from archproof.ingest.endpoints.frameworks import registered
+from archproof.ingest.endpoints.survey import Index
+from archproof.model.facts import Fact
+
+_BOUNDS = {
+    "steps": "this code takes too many steps to evaluate",
+    "fault": "this code could not be evaluated",
+    "size": "this file is minified, too large or nested too deeply",
+    "depth": "the calls from here go too deep",
+    "copies": "there are too many instances of this",
+    "alternatives": "this route is mounted in too many ways",
+    "rounds": "this file is too many wrappers away from a request",
+}
+
+
+def evaluate(project: Project, family: Family, index: Index) -> list[tuple[str, Fact]]:
+    shown = {name for survey in index.surveys.values() for name in survey.frameworks}
+    shown |= {"grpc"} if project.with_suffix(".proto") else set()
+    rules = Rules()
+    for name in [
+        "basics",
+        *(each for each in registered() if each in shown),
+    ]:
+        rules.add(import_module(f"archproof.ingest.endpoints.frameworks.{name}").rules)
+    linker = import_module(f"archproof.ingest.endpoints.linking.{family.name}").LINKER
+    world = World(project, family, linker(project, index), rules)
+    Exploration(world).run([path for path, survey in index.surveys.items() if survey.frameworks])
+    for conclude in (routers.conclude, requests.conclude):
+        world.bounded(Site(next(iter(index.surveys)), 1), conclude, world)
+    return findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
+
+
+def _unfinished(site: Site, bound: str) -> tuple[str, Fact]:
+    evidence = f"Endpoints may be hidden: {_BOUNDS[bound]}"
+    details = ("framework=unknown", f"bound={bound}")
+    return site.path, Fact("calls_route", site.line, evidence, "possible", details=details)

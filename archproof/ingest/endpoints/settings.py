@@ -1,0 +1,100 @@
+"""The default configuration that a repository commits: .env, Spring's and ASP.NET's files."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from archproof.ingest.analysis import Project
+from archproof.model.errors import ArchproofError
+
+_ENV_FILES = (".env", ".env.development", ".env.production", ".env.example")
+_SPRING_FILES = [
+    f"src/main/resources/{folder}{stem}.{suffix}"
+    for stem in ("application", "bootstrap")
+    for folder in ("config/", "")
+    for suffix in ("properties", "yml", "yaml")
+]
+_ASSIGNMENT = re.compile(
+    r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t\r]*$", re.MULTILINE
+)
+_MAX_ENTRIES = 5_000
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path:
+        path = posixpath.dirname(path)
+        yield path
+
+
+def _relaxed(key: str) -> str:
+    return re.sub(r"[-_]", "", key.lower().replace(":", "."))
+
+
+class Settings:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._entries = cache(self._read)
+        self._folders_with = cache(self._find_folders)
+
+    def environment(self, path: str, name: str) -> str | None:
+        return self._nearest(path, _ENV_FILES, name)
+
+    def spring(self, path: str, key: str) -> str | None:
+        return self._nearest(path, _SPRING_FILES, key)
+
+    def dotnet(self, path: str, key: str) -> str | None:
+        return self._nearest(path, ["appsettings.json", "appsettings.Development.json"], key)
+
+    def project_of(self, path: str, *manifests: str) -> str:
+        """The nearest folder that has a manifest whose name ends in one of these."""
+        for folder in folders_above(path):
+            if any(folder in self._folders_with(manifest) for manifest in manifests):
+                return folder
+        return ""
+
+    def _find_folders(self, ending: str) -> frozenset[str]:
+        files = self._project.with_suffix(ending[ending.rfind(".") :])
+        return frozenset(posixpath.dirname(each) for each in files if each.endswith(ending))
+
+    def tree(self, path: str) -> Any:
+        """The first document of a YAML or JSON file. One that cannot be parsed sets nothing."""
+        from archproof.ingest.endpoints.definitions.trees import documents_of
+
+        text = self._project.text(path) or ""
+        if path.endswith(".json"):
+            text = re.sub(r"(?m)^\s*//.*", "", text)
+        else:
+            text = re.sub(r"(?m): +(@[\w.-]+@) *$", r': "\1"', text)  # Maven fills these in
+        try:
+            return next((each for each in documents_of(path, text) if each), None)
+        except ArchproofError:
+            return None
+
+    def _nearest(self, path: str, names: Any, key: str) -> str | None:
+        for folder in folders_above(path):
+            files = [posixpath.join(folder, name) for name in names]
+            present = [file for file in files if file in self._project.paths]
+            for file in present:
+                if (found := self._entries(file).get(_relaxed(key))) is not None:
+                    return found
+            if present and names is not _ENV_FILES:
+                break
+        return None
+
+    def _read(self, path: str) -> Mapping[str, str]:
+        if not path.endswith((".json", ".yml", ".yaml")):
+            text = (self._project.text(path) or "").partition("\n#---")[0]
+            return {_relaxed(key): value.strip("\"'") for key, value in _ASSIGNMENT.findall(text)}
+        found: dict[str, str] = {}
+        pending = [("", self.tree(path))]
+        for _ in range(_MAX_ENTRIES):
+            if not pending:
+                break
+            prefix, value = pending.pop()
+            if isinstance(value, dict):
+                pending += [(f"{prefix}.{key}", each) for key, each in value.items()]
+            elif isinstance(value, str):
+                found[_relaxed(prefix[1:])] = value
+        return found
