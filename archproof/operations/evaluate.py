@@ -4,17 +4,18 @@ from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.host import Host
+from archproof.engine.inputs import TreeInputs
 from archproof.engine.repositories import current, locate
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
-from archproof.model.graph import Graph
 from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Response, Warning, absent
 from archproof.operations.wire.targets import OverlayRequest
+from archproof.policy.evidence import Evidence
+from archproof.policy.search import gather
 from archproof.query.problems import Problem
 from archproof.query.subjects import Broken, Subject, World
-from archproof.spec.declarations import Spec
 
 _EXPRESSION = "<expression>"  # its name in spans
 
@@ -104,9 +105,10 @@ class _Sources:
         return [self._subject(tree)]
 
     def _subject(self, tree: Tree) -> Subject:
-        def load() -> tuple[Spec, Graph]:
+        def load() -> Evidence:
             spec = tree.spec()
-            return spec, tree.graph(self._host, spec)
+            inputs = TreeInputs(self._host, tree, spec)
+            return gather(spec, tree.graph(self._host, spec), None, inputs)
 
         def violations() -> list[Broken]:
             judged = check(self._host, tree, CheckOptions()).judgement

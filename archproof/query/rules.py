@@ -12,7 +12,7 @@ from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.text import decode
 from archproof.model.violations import Advice, Notice
-from archproof.policy.evidence import View
+from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding, Outcome
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.statements import finding_at, statement
@@ -66,8 +66,11 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     evidence, spec = view.evidence, view.entities.spec
     graph = evidence.graph
 
+    def whole_graph() -> Evidence:
+        return gather(spec, graph, None, evidence.inputs)  # a rule looks beyond the check's scope
+
     def stated_violations() -> list[Broken]:
-        whole = search(gather(spec, graph), view.probable)
+        whole = search(home.evidence, view.probable)
         home.records.update(whole.evidence.records)
         by_id = {ids.join("viol", graph.repo_id, f.rule.block, *f.name): f for f in whole.findings}
         return [
@@ -76,7 +79,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
         ]
 
     # Only this repository, so that one commit gets one verdict wherever it is checked.
-    home = Subject(graph.repo_id, lambda: (spec, graph), stated_violations, view.probable)
+    home = Subject(graph.repo_id, whole_graph, stated_violations, view.probable)
     with _blamed_on(source):
         value, machine = program.run(ALLOWED, World(lambda: home, lambda: [home]))
         results: list[Found] = [each.content for each in cast(tuple[Record, ...], value)]
@@ -86,7 +89,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     yield from (Notice("rule_output", line, source.name) for line in machine.printed)
     counted = {gap for record in evidence.read(home.records) for gap in record.gaps}
     yield from (gap for gap in home.gaps() if gap not in counted)
-    evidence.met_probable |= home.has_probable_flow()
+    evidence.met_probable |= home.met_probable
     for number, found in enumerate(results, 1):
         yield from _findings(rule, view, found, number)
 

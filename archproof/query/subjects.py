@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
+from archproof.policy.evidence import Evidence
 from archproof.spec.declarations import Spec
 
 Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other
@@ -30,28 +31,30 @@ class Subject:
     def __init__(
         self,
         repo_id: str,
-        load: Callable[[], tuple[Spec, Graph]],
+        load: Callable[[], Evidence],
         violations: Callable[[], Sequence[Broken]],
         probable: bool = False,
     ) -> None:
         """With `probable`, facts of that confidence make flows too."""
         self.repo_id = repo_id
         self.records: dict[str, FileRecord] = {}  # all that has been read
+        self.met_probable = False
+        self._other_gaps: Sequence[Gap] = ()  # those of queries and plugins
         self._load = load
         self._violations = violations
         self._counted = ("definite", "probable") if probable else ("definite",)
 
     @cached_property
-    def _loaded(self) -> tuple[Spec, Graph]:
+    def evidence(self) -> Evidence:
         return self._load()
 
     @property
     def spec(self) -> Spec:
-        return self._loaded[0]
+        return self.evidence.entities.spec
 
     @property
     def graph(self) -> Graph:
-        return self._loaded[1]
+        return self.evidence.graph
 
     @cached_property
     def violations(self) -> Sequence[Broken]:
@@ -64,7 +67,11 @@ class Subject:
     def outgoing(self) -> Flows:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
-        for each in self._read(owned, DEPENDENCY_KINDS):
+        emitted = [each for flows in self.evidence.emitted_flows.values() for each in flows]
+        if self.evidence.emits:
+            self._other_gaps = self.evidence.emission.gaps
+        for each in (*self._read(owned, DEPENDENCY_KINDS), *emitted):
+            self.met_probable |= each.kind == "flow" and each.fact.confidence == "probable"
             if each.kind == "flow" and each.fact.confidence in self._counted:
                 found[each.subject or ""][each.target or ""].append(each)
         return {source: dict(sorted(found[source].items())) for source in sorted(found)}
@@ -79,11 +86,8 @@ class Subject:
 
     def gaps(self) -> list[Gap]:
         """What could hide a fact in the files that have been read."""
-        return [gap for _, record in sorted(self.records.items()) for gap in record.gaps]
-
-    def has_probable_flow(self) -> bool:
-        facts = (each for record in self.records.values() for each in record.facts)
-        return any(each.kind == "flow" and each.fact.confidence == "probable" for each in facts)
+        records = (self.records[path] for path in sorted(self.records))
+        return [*(gap for record in records for gap in record.gaps), *self._other_gaps]
 
     def _read(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> list[PlacedFact]:
         records = self.graph.records(paths, kinds)

@@ -58,6 +58,25 @@ def test_an_overlay_is_seen_and_gaps_are_reported(shop):
     assert "util/text.py" in [each["file"] for each in answer["warnings"]]
 
 
+def test_flows_that_queries_emit_are_seen(shop):
+    query = """
+        {id: Saves, owner: a, version: 1, confidence: definite,
+         match: {kind: call, receiver: vault, callee: save},
+         emit: {kind: flow, from: $subject, to: db}}"""
+    write(shop, {".aglang/extractors/a.agq.yml": query, "util/text.py": "vault.save(1)"})
+    assert value('(map flow-to (flows-from (component "Util")))', shop) == '("db")'
+    rule = '(map (lambda (f) (finding "s" "no" (flow-facts f))) (flows-from (component "Util")))'
+    write(shop, {RULE: rule})
+    assert [v["detected"]["file"] for v in custom(ask(shop, "check_repo"))] == ["util/text.py"]
+
+
+def test_a_diff_shows_only_new_findings(shop):
+    commit(shop, {RULE: CROWDED})
+    assert not custom(ask(shop, "check_repo", {"mode": "diff"}))
+    write(shop, {"web/new.py": "import util.text\n"})
+    assert custom(ask(shop, "check_repo", {"mode": "diff"}))
+
+
 def test_other_repositories(shop, tmp_path):
     commit(tmp_path / "blog", {"architecture.ag": 'component B { paths: "**" }', "a.py": ""})
     assert run_cli(shop, "index", tmp_path / "blog", "--wait").returncode == 0
