@@ -6,7 +6,7 @@ from archproof.ingest.syntax import normalised
 
 _PART = r"(?:[\w$]+|`[^`\n]+`)"
 _HEADER = re.compile(
-    rf"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*+"
+    rf"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"
     |\bpackage\s+(?P<package>{_PART}(?:\s*\.\s*{_PART})*)
     |^(?P<past>import|class|interface|enum|record|fun|val|var|object)\b""",
     re.S | re.M | re.X,

@@ -48,7 +48,8 @@ def respelt(source: bytes) -> bytes:
         if start >= position:
             parts += [source[position:start], text]
             position = end
-    return b"".join([*parts, source[position:]])
+    # Without a last newline, the grammar's scanner can search for one for ever.
+    return b"".join([*parts, source[position:], b"\n"])
 
 
 def _edits(source: bytes, code: bytes) -> Iterator[Edit]:

@@ -24,8 +24,8 @@ from archproof.ingest.languages.names.outline import (
     joined,
     merged,
 )
-from archproof.ingest.languages.names.recovery import Keywords, scan
-from archproof.ingest.syntax import grammar, line_of, normalised, parse
+from archproof.ingest.languages.names.recovery import Keywords, parsed, scan
+from archproof.ingest.syntax import grammar, line_of, normalised
 
 Nodes = Iterable[Node | None]
 _MAX_VARIANTS = 24
@@ -79,7 +79,11 @@ class Walker:
             self.source, self._code, self.scope = text, None, -1
             self._frames, self._open_frames = [{}], 1
             self.start_file()
-            root = parse(grammar(self.grammar), text).root_node
+            root = parsed(grammar(self.grammar), text)
+            if root is None:
+                self._doubts["Does not parse, so its names were read from its tokens"] = 1
+                self._recover(self.code.text, 1)
+                continue
             self._walk(root)
             if root.has_error and (offset := self.code.unbalanced) is not None:
                 why = "A bracket, string or comment has no other end, so names may be misread"
