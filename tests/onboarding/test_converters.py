@@ -181,6 +181,18 @@ def test_tach_ignore_comments_excludes_and_root(tmp_path):
     assert not passes(tmp_path, imports("util -> features.b"))
 
 
+def test_tach_domains(tmp_path):
+    domain = (
+        '[root]\ndepends_on = ["b"]\n[[modules]]\npaths = ["b", "c"]\ndepends_on = ["//app.api"]'
+    )
+    convert(
+        tmp_path, "tach", {**PYTHON, "tach.toml": TACH, "src/app/features/tach.domain.toml": domain}
+    )
+    assert passes(tmp_path, imports("features -> features.b", "features.c -> api"))
+    assert not passes(tmp_path, imports("features -> features.c"))
+    assert not passes(tmp_path, imports("features.b -> web"))
+
+
 SCRIPTS = "ui/a ui/b db/a db/a.spec lib/a features/x/a features/x/b features/y/a main"
 TYPESCRIPT = {f"src/{name}.ts": "" for name in SCRIPTS.split()}
 

@@ -77,7 +77,7 @@ class _Project:
         folders = {self._folder_of(each, settings): each for each in self.packages}
         files = [p for p in survey.code if p.startswith(tuple(f"{each}/" for each in folders))]
         roots = [folder[: -len(package)].rstrip("/") for folder, package in folders.items()]
-        self.index = ModuleIndex(files, roots)
+        self.index = ModuleIndex(set(files), roots)
         self.named = [Named(each) for each in self.packages]
         self.parents: list[str] = []  # of wildcards
         self.differences = [

@@ -7,7 +7,7 @@ for all those inside it.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from archproof.onboarding.drafts import Part, below, distinct_names, literal
@@ -21,15 +21,17 @@ class Named(NamedTuple):
 class ModuleIndex:
     """The modules below some source folders."""
 
-    def __init__(self, paths: Iterable[str], roots: Sequence[str]) -> None:
+    def __init__(self, paths: Set[str], roots: Sequence[str]) -> None:
         self.places: dict[str, dict[str, None]] = defaultdict(dict)  # each one's folders or file
         self.module_of: dict[str, str] = {}
         prefixes = sorted((f"{root}/" if root else "" for root in roots), key=len, reverse=True)
-        for path in paths:
+        for path in sorted(paths):
+            stem, _, suffix = path.rpartition(".")
             prefix = next((each for each in prefixes if path.startswith(each)), None)
-            if prefix is None or not path.endswith(".py"):
+            is_lone_stub = suffix == "pyi" and f"{stem}.py" not in paths  # of a compiled module
+            if prefix is None or not (suffix == "py" or is_lone_stub):
                 continue
-            words = path[len(prefix) : -len(".py")].split("/")
+            words = stem[len(prefix) :].split("/")
             for end in range(1, len(words)):
                 self.places[".".join(words[:end])][prefix + "/".join(words[:end])] = None
             module = ".".join(words).removesuffix(".__init__")
@@ -44,7 +46,7 @@ class ModuleIndex:
         return [module for module in self.places if matches(expression, module)]
 
     def is_package(self, module: str) -> bool:
-        return not all(place.endswith(".py") for place in self.places[module])
+        return not all(place.endswith((".py", ".pyi")) for place in self.places[module])
 
 
 def matches(expression: str, module: str) -> bool:
@@ -74,7 +76,7 @@ class Components:
         ]
         for each in sorted(set(map(self._normal, named)) - in_family):
             for place in index.places[each.module]:
-                is_file = place.endswith(".py")
+                is_file = place.endswith((".py", ".pyi"))
                 inside = "**" if each.as_package else "__init__.py"
                 words = each.module.split(".")
                 words[-1] += "" if each.as_package else " init"

@@ -7,15 +7,17 @@ from itertools import product
 from archproof.ingest.folders import join, parent
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import flow_rules, only
-from archproof.onboarding.converters.modules import Components, ModuleIndex, Named, matches
-from archproof.onboarding.converters.tables import Table
+from archproof.onboarding.converters.modules import Components, ModuleIndex, Named
+from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below, literal
+from archproof.onboarding.support import excludes_for
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import glob_problem, matcher
+from archproof.spec.globs import glob_problem, literal_prefix, matcher
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end
 _DOMAIN_FILE = "tach.domain.toml"
+_DOMAIN_ROOT = "<domain_root>"
 _DEFAULT_EXCLUDE = ["**/tests", "**/docs", "**/venv"]
 _SETTINGS = (
     *("modules", "layers", "exclude", "source_roots", "root_module", "interfaces", "rules"),
@@ -71,14 +73,15 @@ class _Project:
         top = parent(settings.path)
         patterns = [join(top, each) for each in settings.texts("source_roots") or ["."]]
         excluded = settings.texts("exclude") if "exclude" in settings.values else _DEFAULT_EXCLUDE
-        globs = [below(top, f"{each.rstrip('/')}{{,/**}}") for each in excluded]
+        # An entry names files or a folder, and only the tree can tell which.
+        globs = [below(top, each.rstrip("/") + tail) for each in excluded for tail in ("", "/**")]
         for glob in filter(None, (*patterns, *globs)):
             if problem := '"' in glob or not glob.isprintable() or glob_problem(glob):
                 raise settings.error(f"{glob!r} is no usable glob" if problem is True else problem)
         folders = sorted(survey.listing.directories)
         self._roots = [f for f in folders if any(f == p or (p and matcher(p)(f)) for p in patterns)]
-        self._excluded = {glob: set(filter(matcher(glob), survey.code)) for glob in globs}
-        files = sorted(set(survey.code).difference(*self._excluded.values()))
+        self._excluded = {glob: list(filter(matcher(glob), survey.code)) for glob in globs}
+        files = set(survey.code).difference(*self._excluded.values())
         self._index = ModuleIndex(files, self._roots)
         self._modules = dict(self._declared())
         self._components = Components(self._index, (Named(m) for m in self._modules if m != _ROOT))
@@ -95,16 +98,8 @@ class _Project:
             # In braces it has no literal prefix, so every module's glob wins over it.
             glob = any_of([*(below(root, "**/*.py") for root in self._roots), "*.pyi"])
             parts.append(Part(_ROOT_NAME, glob, comment="tach's <root>: the files in no module."))
-        return [
-            part._replace(
-                exclude=[
-                    glob.replace("{,/**}", "/**") if not glob.endswith(".py{,/**}") else glob[:-6]
-                    for glob, files in self._excluded.items()
-                    if any(map(matcher(part.glob), files))
-                ]
-            )
-            for part in parts
-        ]
+        excluded = {glob: files for glob, files in self._excluded.items() if files}
+        return [part._replace(exclude=excludes_for(part.glob, False, excluded)) for part in parts]
 
     def layer_rules(self) -> list[str]:
         checked = [each for each, table in self._modules.items() if not table.flag("unchecked")]
@@ -137,7 +132,7 @@ class _Project:
         ours, theirs = self._modules[source], self._modules[target]
         if target == _ROOT and self._root_mode != "allow":
             return True
-        is_hidden = not any(matches(each, source) for each in theirs.texts("visibility"))
+        is_hidden = not any(_matches(each, source) for each in theirs.texts("visibility"))
         if "visibility" in theirs.values and is_hidden:
             return True
         upper, lower = self._layer_of(source), self._layer_of(target)
@@ -151,7 +146,7 @@ class _Project:
                 return False
 
         def lists(key: str) -> bool:
-            return any(matches(each.text("path"), target) for each in ours.tables(key, "path"))
+            return any(_matches(each.text("path"), target) for each in ours.tables(key, "path"))
 
         is_undeclared = "depends_on" in ours.values and not lists("depends_on")
         return lists("cannot_depend_on") or (is_undeclared and not theirs.flag("utility"))
@@ -169,13 +164,13 @@ class _Project:
 
     def _declared(self) -> Iterator[tuple[str, Table]]:
         """A later entry for a module replaces an earlier one."""
-        for table in self._settings.tables("modules"):
+        for table in (*self._settings.tables("modules"), *self._domain_modules()):
             for path in table.texts("paths") or [table.text("path")]:
                 title = f"the module '{path}'"
-                found = [path] if path == _ROOT else self._index.matching(path)
+                found = [m for m in (_ROOT, *self._index.places) if m == path or (m != _ROOT and _matches(path, m))]
                 if not found:
                     self.differences.append(Difference(title, "not_converted", "it has no file"))
-                elif "*" in path:
+                elif found != [path]:
                     reason = "the pattern was expanded, and misses a module added later"
                     self.differences.append(Difference(title, "weaker", reason))
                 for key in table.keys_beside(_MODULE_KEYS):
@@ -183,17 +178,50 @@ class _Project:
                         reason = f"archproof has nothing like `{key}`"
                         self.differences.append(Difference(title, "weaker", reason))
                 yield from ((module, table) for module in found)
-        for path in self._survey.listing.ordered:
-            if path.rpartition("/")[2] == _DOMAIN_FILE:
-                reason = f"move its modules into {self._settings.path}, and convert again"
-                self.differences.append(Difference(path, "not_converted", reason))
+
+    def _domain_modules(self) -> Iterator[Table]:
+        """Those that a package declares for itself, in names that start at that package."""
+        for domain, places in self._index.places.items():
+            for path in (f"{place}/{_DOMAIN_FILE}" for place in places):
+                if path in self._survey.listing.files:
+                    file = parse(path, self._survey.tree.read(path) or b"")
+                    self.differences += _interfaces(file)
+                    if "root" in file.values:
+                        root = {**file.table("root").values, "path": _DOMAIN_ROOT}
+                        yield _in_domain(Table(path, root), domain)
+                    yield from (_in_domain(each, domain) for each in file.tables("modules"))
+
+
+def _matches(pattern: str, module: str) -> bool:
+    """tach matches a name as if it were a path."""
+    glob = pattern.replace(".", "/")
+    if literal_prefix(glob) == glob or glob_problem(glob):
+        return pattern == module
+    return matcher(glob)(module.replace(".", "/"))
+
+
+def _in_domain(module: Table, domain: str) -> Table:
+    def whole(name: str) -> str:
+        if name.startswith("//"):
+            return name.removeprefix("//")
+        return domain if name == _DOMAIN_ROOT else f"{domain}.{name}"
+
+    names = {"paths": module.texts("paths") or [module.text("path")]}
+    for key in module.values.keys() & {"depends_on", "cannot_depend_on", "visibility"}:
+        names[key] = [each.text("path") for each in module.tables(key, "path")]
+    resolved = {key: list(map(whole, each)) for key, each in names.items()}
+    return Table(module.path, {**module.values, **resolved})
+
+
+def _interfaces(file: Table) -> list[Difference]:
+    guarded = (", ".join(each.texts("from")) or "all" for each in file.tables("interfaces"))
+    reason = "they expose names, and archproof guards files: see `public` and `require public`"
+    title = f"the interfaces in {file.path} (of {', '.join(guarded)})"
+    return [Difference(title, "not_converted", reason)] if file.tables("interfaces") else []
 
 
 def _unconverted(settings: Table) -> Iterator[Difference]:
-    for each in settings.tables("interfaces"):
-        title = f"the interface of {', '.join(each.texts('from')) or 'every module'}"
-        reason = "it exposes names, and archproof guards files: see `public` and `require public`"
-        yield Difference(title, "not_converted", reason)
+    yield from _interfaces(settings)
     for key in settings.keys_beside(_SETTINGS):
         if settings.values[key]:
             yield Difference(f"the setting {key}", "not_converted", "archproof has nothing like it")
