@@ -36,7 +36,8 @@ def run(arguments: Namespace) -> int:
         f" {counted(each['edges'], 'offending dependency', 'offending dependencies')}"
         for each in answer["baselines"]
     ]
-    if arguments.action is None and arguments.name is None:
+    is_new = arguments.action is None and arguments.name is None
+    if is_new and answer["baselines"][0]["held_in"] == "file":
         lines.append("Commit it. From now on, checks fail only on what it does not cover.")
     nothing = (
         "The baseline is deleted." if arguments.action == "delete" else "There is no baseline."

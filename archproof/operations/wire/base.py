@@ -71,6 +71,7 @@ class Error(Output):
     message: str
     span: Span | None
     diagnostics: list[Diagnostic] | None = absent("Every problem, for a file with mistakes.")
+    job_id: str | None = absent("The job that failed, or that is still indexing.")
 
 
 class Failure(Response):
