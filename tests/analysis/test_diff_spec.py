@@ -4,7 +4,7 @@ import pytest
 
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
-from archproof.policy.analysis import comparison
+from archproof.policy.analysis import comparison, samples
 from archproof.spec.compiler import compile_spec
 from tests.support import PROJECT, ask, commit, write
 
@@ -165,6 +165,19 @@ def test_what_cannot_be_compared_is_said(rules, old, new, reason):
     found = compared(rules, old, new)
     assert found.outcome == "undecided"
     assert reason in found.uncompared[0].reason
+
+
+def test_a_large_spec_gets_its_witness():
+    more = "".join(f'component C{n} {{ paths: "c{n}/**" }}\n' for n in range(60))
+    (loosening,) = compared(more + REACH, '"c33/**"', '"c33/*"').loosenings
+    assert "belonged to C33" in loosening.causes[0]
+
+
+def test_globs_that_overlap_too_much_matter_only_if_they_change(monkeypatch):
+    monkeypatch.setattr(samples, "_STATES", -700)
+    more = "".join(f'component C{n} {{ paths: "**/c{n}/**" }}\n' for n in range(8))
+    assert compared(more + FLOW, "flow Web", "reach Web").outcome == "only_tightens"
+    assert compared(more + FLOW, "c7/**", "c7/*").outcome == "undecided"
 
 
 def test_an_exhausted_budget_proves_nothing(monkeypatch):

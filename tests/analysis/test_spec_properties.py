@@ -160,6 +160,15 @@ def test_a_redundant_rule_follows_from_exactly_the_rules_that_are_named(seed):
 @pytest.mark.parametrize(
     "glob",
     [
+        *(
+            "**/a/**/b",
+            "*a*b*",
+            "**/*.a.*",
+            "**/*a*/**/*",
+            "**/.a/**/*",
+            "**/a/**/.b",
+            "*@(a|ab)*b",
+        ),
         *("**", "a/**", "**/b", "a/**/*.b", "*", "a?b", "{a,b/a}/**", "[ab]/*", "[!a]*", "[a-c]"),
         *(
             "!a/**",

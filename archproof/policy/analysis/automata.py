@@ -109,6 +109,8 @@ class Automaton:
                 return self._character(set(_members(argument[negated:])), negated, onward)
             case "SUBPATTERN":
                 return self._sequence(argument[-1], onward)
+            case "ATOMIC_GROUP":  # wcmatch has them only to save backtracking
+                return self._sequence(argument, onward)
             case "BRANCH":
                 return _joined("or", (self._sequence(each, onward) for each in argument[1]))
             case "MIN_REPEAT" | "MAX_REPEAT":

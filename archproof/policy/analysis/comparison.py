@@ -49,6 +49,7 @@ class _Comparison:
         self._ownership = ownership
         self._session = Session(BUDGET, PER_QUESTION)
         self._same_ground = _ground(old) == _ground(new)
+        self._rests_on_samples = False
 
     def run(self) -> _Found:
         kept = {_meaning(rule) for rule in self._new.rules}
@@ -65,11 +66,13 @@ class _Comparison:
             yield Open(None, "the plugins changed, and with them the facts that rules see")
         if _token_grants(self._old) != _token_grants(self._new):
             yield Open(None, "the `allow permission` lines of the workflow policies changed")
-        if "_universe" in vars(self) and self._universe.doubt:
+        if self._rests_on_samples and self._universe.doubt:
             yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
 
     def _rule(self, rule: Rule) -> _Found:
         body = rule.body
+        may_do_without = rule.kind in (*bans.KINDS, *values.KINDS, "StateMachine", "Permission")
+        self._rests_on_samples |= not (may_do_without and self._same_ground)
         if rule.kind in bans.KINDS:
             yield from self._on_dependencies(rule)
         elif rule.kind in values.KINDS:
@@ -89,7 +92,9 @@ class _Comparison:
 
     def _on_dependencies(self, rule: Rule) -> _Found:
         for ban in self._bans[0].of[rule.id]:
-            if steps := self._prover.ask(ban).witness:
+            steps, _, by_names = self._prover.ask(ban)
+            self._rests_on_samples |= not by_names
+            if steps:
                 if doubt := self._bans[1].may_deny(steps[-1]):
                     yield Open(rule, f"whether '{doubt.text}' covers it depends on the package")
                 else:
@@ -144,6 +149,7 @@ class _Comparison:
                 yield Open(None, f"the contracts of {name} changed")
             elif any(promised) and not self._same_ground:
                 old, new = (side.files_of(_members(side, name)) for side in self._sides)
+                self._rests_on_samples = True
                 if old != new:
                     yield Open(None, f"the files of {name}, which has contracts, changed")
 

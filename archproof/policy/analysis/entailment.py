@@ -6,6 +6,7 @@ Z3 only once a proposed path has broken it, which keeps the questions small.
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property
+from itertools import islice, product
 from typing import NamedTuple
 
 from archproof.policy.analysis.bans import Ban, Bans, Node, Step
@@ -14,10 +15,15 @@ from archproof.policy.analysis.session import Session
 from archproof.policy.analysis.universe import Place, Universe
 from archproof.spec.rules import Rule
 
+_GUESS_ABOVE = 40  # nodes; for fewer, a question costs Z3 next to nothing
+_GUESSES = 5000
+_GUESS_COST = 100  # in Z3's units
+
 
 class Answer(NamedTuple):
     witness: Sequence[Step] = ()
     reasons: Sequence[Rule] = ()  # if there is none: rules that together forbid every such path
+    by_names: bool = False  # proved from the names of entities, whatever kinds of file they have
 
 
 class Prover:
@@ -34,7 +40,7 @@ class Prover:
     def ask(self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False) -> Answer:
         """`waived` are the ids of rules that need not be obeyed. May raise `OutOfBudget`."""
         if wider := self._wider(ban, waived):
-            return Answer(reasons=[wider.rule])
+            return Answer(reasons=[wider.rule], by_names=isinstance(min(ban.sources), str))
         answer = self._search(ban, waived, type_only=False)
         could_hide = any(rule.ignore_type_only for rule in answer.reasons)
         if could_hide and not at_run_time and not ban.rule.ignore_type_only:
@@ -62,6 +68,14 @@ class Prover:
         def broken_by(steps: Sequence[Step]) -> Iterator[Ban]:
             return (each for each in self._kept.broken_by(steps) if each.rule.id not in waived)
 
+        def is_lawful(steps: Sequence[Step]) -> bool:
+            return not any(broken_by(steps))
+
+        if len(ban.through) > _GUESS_ABOVE and not type_only:
+            for steps in islice(self._short_paths(ban), _GUESSES):
+                self._session.spend(_GUESS_COST)
+                if is_lawful(steps) and self._given.breaks(ban, steps):
+                    return Answer(self._plainest(ban, steps, is_lawful))
         known: list[Ban] = []
         longest = len(ban.through - ban.sources - ban.targets) + 1
         for length in _lengths(longest):
@@ -71,11 +85,25 @@ class Prover:
                     question.forbid(self._kept, each)
                 while steps := question.path():
                     if (broken := next(broken_by(steps), None)) is None:
-                        return Answer(self._plainest(ban, steps, lambda s: not any(broken_by(s))))
+                        return Answer(self._plainest(ban, steps, is_lawful))
                     known.append(broken)
                     question.forbid(self._kept, broken)
                 reasons = question.reasons() if length == longest else []
         return Answer(reasons=reasons)
+
+    def _short_paths(self, ban: Ban) -> Iterator[list[Step]]:
+        """In a large spec, one of these is usually a witness."""
+
+        def places(node: Node) -> list[Place]:
+            return sorted(self._given.places(node), key=self._order.__getitem__)
+
+        starts = [each for each in places(min(ban.sources)) if each.kind == "file"]
+        ends = places(max(ban.targets))
+        yield from ([Step(a, b)] for a, b in product(starts, ends) if a != b)
+        for middle in sorted(ban.through, key=lambda node: (node not in self._shrunk, node)):
+            inside = [each for each in places(middle) if each.kind == "file"]
+            for a, b, c, d in product(starts[:1], inside, inside, ends[-1:]):
+                yield from [[Step(a, b), Step(c, d)]] if a != b and c != d else ()
 
     def _plainest(
         self, ban: Ban, steps: list[Step], is_lawful: Callable[[Sequence[Step]], bool]

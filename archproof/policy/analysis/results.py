@@ -38,5 +38,8 @@ class Open(NamedTuple):
 
 
 def follows_from(rule: Rule, causes: Sequence[Rule]) -> Flaw:
-    texts = " and ".join(f"'{each.text}'" for each in causes)
-    return Flaw("redundant_rule", f"'{rule.text}' follows from {texts}", [rule, *causes])
+    return Flaw("redundant_rule", f"{cited(rule)} follows from {cited(*causes)}", [rule, *causes])
+
+
+def cited(*rules: Rule) -> str:
+    return " and ".join(f"'{each.text}' ({each.block})" for each in rules)

@@ -13,6 +13,7 @@ from archproof.policy.analysis.results import (
     PER_QUESTION,
     Flaw,
     Open,
+    cited,
     follows_from,
 )
 from archproof.policy.analysis.session import OutOfBudget, Session
@@ -90,8 +91,7 @@ class _Dependencies:
             if way.sources and way.targets and len(way.sources | way.targets) > 1:
                 answer = self._prover.ask(way, at_run_time=True)
                 if others := [each for each in answer.reasons if each is not rule]:
-                    texts = " and ".join(f"'{each.text}'" for each in others)
-                    message = f"'{rule.text}' provides for {what}, but none can pass {texts}"
+                    message = f"{cited(rule)} provides for {what}, ruled out by {cited(*others)}"
                     yield Flaw("contradiction", message, [rule, *others])
 
     def _ways(self, rule: Rule) -> Iterator[tuple[str, Ban]]:

@@ -8,6 +8,8 @@ from typing import Any
 
 from archproof.model.errors import ArchproofError
 
+_WORK_PER_CHARACTER = 3  # Z3 counts neither our writing nor its own reading
+
 
 class OutOfBudget(Exception):
     """The question was left undecided."""
@@ -37,7 +39,7 @@ class Session:
 
     def tell(self, commands: Iterable[str]) -> None:
         script = "".join(commands)
-        self.spend(len(script))  # Z3 does not count reading
+        self.spend(_WORK_PER_CHARACTER * len(script))
         if "(error" in (answer := self._run(script)):
             raise _refusal(answer)
 
