@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from archproof.model.remotes import remote_path
-from archproof.spec.declarations import Component, Spec
+from archproof.spec.declarations import Component, Repo, Spec
 from archproof.spec.globs import literal_prefix, matcher
 
 
@@ -62,11 +62,15 @@ class Ownership:
 def lives_here(spec: Spec, component: Component, repo_names: Set[str]) -> bool:
     if component.repo is None:
         return True
-    repo = spec.repos[component.repo]
+    known_as = names_for(spec.repos[component.repo])
+    return any(name.casefold() in known_as for name in repo_names)
+
+
+def names_for(repo: Repo) -> tuple[str, ...]:
+    """What a declared repository may be called, the surest first."""
     path = remote_path(repo.url)
     # A checkout with no origin is called by its folder, which is the URL's last segment.
-    known_as = {repo.name.casefold(), path.casefold(), path.rpartition("/")[2].casefold()}
-    return any(name.casefold() in known_as for name in repo_names)
+    return tuple(name.casefold() for name in (path, repo.name, path.rpartition("/")[2]))
 
 
 def _claims_of(component: Component, directories: Set[str]) -> Iterator[_Claim]:

@@ -1,0 +1,75 @@
+"""Where an index of endpoints holds what could fit an address, so that nothing is scanned.
+
+A key is "http /users/{}", "rpc cart.get", "graphql query user" or "topic order.paid".
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from archproof.links.routes import identity
+from archproof.links.values import Address, Site
+
+KeyRange = tuple[str, str]  # both ends belong to it
+_LAST = "\uffff"
+_LONGEST = 900  # below a store's limit for a key
+_WILDCARDS = {"http": "{", "topic": "{*#>"}
+# A parameter starts a segment, or follows a word inside one, as in `v{version}` and `report.{ext}`.
+_BOUNDARY = re.compile(r"(?<=[^a-z0-9])|(?<=[a-z])(?=\d)")
+
+
+def key_of(address: Address) -> str:
+    name = identity(address).name.partition(" ")[2] if address.kind == "http" else address.name
+    return f"{address.kind} {name.lower()}"
+
+
+def answering(call: Address) -> Iterator[KeyRange]:
+    """Its own key, and every pattern whose first wildcard follows a start of it."""
+    key = key_of(call)
+    yield _exactly(key)
+    start = len(call.kind) + 2
+    fixed = key.partition("{")[0][:_LONGEST]
+    stems = [fixed[: found.start()] for found in _BOUNDARY.finditer(fixed, start)]
+    stems += [fixed, f"{fixed}/"]  # an optional or catch-all parameter may take nothing
+    for stem in stems:
+        yield from (_under(stem + wildcard) for wildcard in _WILDCARDS.get(call.kind, ""))
+
+
+def calling(served: Address) -> Iterator[KeyRange]:
+    key = key_of(served)
+    cuts = [key.find(each) for each in _WILDCARDS.get(served.kind, "") if each in key]
+    stem = key[: min(cuts, default=len(key))]
+    yield _under(stem) if cuts and stem != "topic " else _exactly(key)
+    if cuts:
+        yield _exactly(stem.removesuffix("/"))
+
+
+def merged(ranges: Iterable[KeyRange]) -> list[KeyRange]:
+    """Without overlap, so that no row is found twice."""
+    found: list[KeyRange] = []
+    for low, high in sorted(set(ranges)):
+        if found and low <= found[-1][1]:
+            found[-1] = found[-1][0], max(high, found[-1][1])
+        else:
+            found.append((low, high))
+    return found
+
+
+class SiteIndex:
+    """Sites in memory, found as a store finds its own."""
+
+    def __init__(self, sites: Iterable[Site]) -> None:
+        rows = sorted(((key_of(s.address), s) for s in sites), key=lambda r: (r[0], r[1].order))
+        self._keys, self._sites = [row[0] for row in rows], [row[1] for row in rows]
+
+    def within(self, ranges: Iterable[KeyRange]) -> Iterator[Site]:
+        for low, high in merged(ranges):
+            yield from self._sites[bisect_left(self._keys, low) : bisect_right(self._keys, high)]
+
+
+def _exactly(key: str) -> KeyRange:
+    return (key, key) if len(key) <= _LONGEST else _under(key)
+
+
+def _under(prefix: str) -> KeyRange:
+    return prefix[:_LONGEST], prefix[:_LONGEST] + _LAST

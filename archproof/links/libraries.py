@@ -1,0 +1,137 @@
+"""Links an import of an outside package to the repository that publishes it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from archproof.links.values import Link, Package, Profile, Site
+from archproof.model.facts import Confidence, Fact
+from archproof.model.graph import Outline, PlacedFact
+
+_SUFFIXES = {
+    "npm": ".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte",
+    "pypi": ".py .pyi .pyw",
+    "go": ".go",
+    "cargo": ".rs",
+    "maven": ".java .kt .kts",
+    "nuget": ".cs",
+}
+_ECOSYSTEMS = {suffix: name for name, each in _SUFFIXES.items() for suffix in each.split()}
+_ENTRIES = ("index", "__init__", "lib", "mod", "main")
+_DEEPEST = 8
+
+
+def ecosystem_of(path: str) -> str | None:
+    return _ECOSYSTEMS.get(path[path.rfind(".") :])
+
+
+def required_name(name: str) -> str:
+    """As package managers compare names: `Acme_Money` is `acme-money`."""
+    return re.sub(r"[-_.]+", "-", name.lower())
+
+
+def is_foreign_import(placed: PlacedFact) -> bool:
+    fact = placed.fact
+    return placed.kind == "imports" and bool(fact.package) and not (fact.standard or placed.test)
+
+
+def paths_of(placed: PlacedFact) -> list[list[str]]:
+    """The segments of each thing that an import names."""
+    fact, ecosystem = placed.fact, ecosystem_of(placed.file)
+    name = fact.module or fact.package or ""
+    if ecosystem in ("npm", "go"):
+        return [name.split("/")]
+    segments = re.split(r"\.|::", name)
+    if ecosystem == "cargo":  # a dependency may be renamed
+        segments[0] = (fact.package or "").replace("-", "_")
+    return [[*segments, symbol] for symbol in fact.symbols] or [segments]
+
+
+def keys_of(placed: PlacedFact) -> Iterator[str]:
+    """The key of every package to which the import could belong."""
+    for segments in paths_of(placed):
+        for length in range(1, min(len(segments), _DEEPEST) + 1):
+            yield f"{ecosystem_of(placed.file)} {'/'.join(segments[:length])}"
+
+
+def key_of(package: Package) -> str:
+    return f"{package.ecosystem} {package.prefix}"
+
+
+def may_hold(imported: str, package: Package) -> bool:
+    """Whether facts with this `package` field can be imports of it."""
+    first, second = (re.sub(r"\W", "_", each) + "_" for each in (imported, package.prefix))
+    return first.startswith(second) or second.startswith(first)
+
+
+class Offer(NamedTuple):
+    repo_id: str
+    package: Package
+    outline: Outline
+
+
+class Linker:
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, str, str], str | None] = {}
+
+    def links(self, site: Site, profile: Profile, offers: Sequence[Offer]) -> Iterator[Link]:
+        """`profile` is the importer's, and `offers` are from other repositories."""
+        seen = set()
+        for segments in paths_of(site.placed):
+            path = "/".join(segments) + "/"
+            fitting = [each for each in offers if path.startswith(f"{each.package.prefix}/")]
+            asked = [e for e in fitting if required_name(e.package.name) in profile.requires]
+            fitting = asked or [each for each in fitting if _goes_by_its_name(each.package)]
+            longest = max((len(each.package.prefix) for each in fitting), default=0)
+            fitting = [each for each in fitting if len(each.package.prefix) == longest]
+            rivals = tuple(sorted({each.repo_id for each in fitting}))
+            rivals = rivals if rivals[1:] else ()
+            for offer in fitting:
+                doubt = _doubt(offer.package, bool(asked), rivals)
+                confidence: Confidence = "probable" if doubt else site.fact.confidence
+                for target in self._targets(offer, segments[offer.package.prefix.count("/") + 1 :]):
+                    if target.party not in seen:
+                        seen.add(target.party)
+                        yield Link("library", site, target, "name", confidence, None, doubt, rivals)
+
+    def _targets(self, offer: Offer, rest: list[str]) -> Iterator[Site]:
+        """The package's file that is nearest to what the import names, for each of its owners."""
+        repo_id, package, outline = offer
+        roots = [f"{package.root}/src".lstrip("/"), package.root]
+        for length in range(len(rest), -1, -1):
+            for stem in ("/".join(filter(None, [root, *rest[:length]])) for root in roots):
+                if (key := (repo_id, package.ecosystem, stem)) not in self._entries:
+                    self._entries[key] = _entry(outline.owners, stem, package.ecosystem)
+                if file := self._entries[key]:
+                    fact = Fact("imports", 1, f"Belongs to {package.name}", package=package.name)
+                    for owner in outline.owners[file] or (None,):
+                        about = (owner, None, file, "archproof", False, fact)
+                        yield Site(repo_id, PlacedFact("", "imports", *about))
+                    return
+
+
+def _goes_by_its_name(package: Package) -> bool:
+    """Any Python project may hold a `utils`, which says nothing until the importer requires it."""
+    same = required_name(package.prefix.replace("/", "-")) == required_name(package.name)
+    return same or package.ecosystem != "pypi"
+
+
+def _doubt(package: Package, is_required: bool, rivals: Sequence[str]) -> str | None:
+    if rivals:
+        return f"{len(rivals)} repositories publish it: {', '.join(rivals)}"
+    if package.is_private:
+        return f"the manifest of {package.name} says that it is not published"
+    if package.ecosystem == "maven" and not is_required:
+        return f"no manifest of the importer names {package.name}"
+    return None
+
+
+def _entry(paths: Iterable[str], stem: str, ecosystem: str) -> str | None:
+    def rank(path: str) -> tuple[bool, int, str]:
+        name = path.rpartition("/")[2].partition(".")[0]
+        is_entry = name in _ENTRIES and ecosystem != "go" and path.count("/") <= stem.count("/") + 2
+        return not is_entry, path.count("/") + 100 * ("test" in path.lower()), path
+
+    starts = (f"{stem}/", f"{stem}.") if stem else ("",)
+    inside = (p for p in paths if p.startswith(starts) and ecosystem_of(p) == ecosystem)
+    return min(inside, key=rank, default=None)

@@ -1,0 +1,150 @@
+"""The two ends of a link, and what a repository says about itself to the others."""
+
+from typing import Literal, NamedTuple
+
+from archproof.model.facts import Confidence, Fact, FactKind
+from archproof.model.graph import PlacedFact
+
+LinkKind = Literal["http", "rpc", "graphql", "topic", "library"]
+Basis = Literal["contract", "host", "path", "name"]
+
+# A link runs the way in which the message travels, so a topic's publisher is its caller.
+ANSWERED_BY: dict[FactKind, FactKind] = {
+    "calls_route": "serves_route",
+    "calls_rpc": "serves_rpc",
+    "calls_graphql": "serves_graphql",
+    "publishes_topic": "subscribes_topic",
+}
+CALLING: frozenset[FactKind] = frozenset(ANSWERED_BY)
+ANSWERING: frozenset[FactKind] = frozenset(ANSWERED_BY.values())
+# What others come to rely on. Here the publisher is the provider.
+_PROVIDED_BY: dict[LinkKind, FactKind] = {
+    "http": "serves_route",
+    "rpc": "serves_rpc",
+    "graphql": "serves_graphql",
+    "topic": "publishes_topic",
+}
+PROVIDING = frozenset(_PROVIDED_BY.values())
+UNOWNED = "(no component)"
+
+
+class Address(NamedTuple):
+    """An endpoint, apart from who serves or calls it."""
+
+    kind: LinkKind
+    name: str  # "GET /users/{id}", "Cart.Get", "query user", or the topic
+
+    @classmethod
+    def of(cls, fact: Fact) -> "Address":
+        kind: LinkKind
+        kind = "http" if fact.route else "rpc" if fact.rpc else "topic" if fact.topic else "graphql"
+        if fact.endpoint is None:
+            return cls("library", fact.module or fact.package or "")
+        return cls(kind, fact.endpoint)
+
+    @classmethod
+    def declared(cls, kind: str, name: str) -> "Address":
+        """`kind` is that of a spec's endpoint."""
+        kinds: dict[str, LinkKind] = {"http": "http", "grpc": "rpc", "graphql": "graphql"}
+        return cls(kinds.get(kind, "topic"), name)
+
+
+class Site(NamedTuple):
+    """One line of one repository."""
+
+    repo_id: str
+    placed: PlacedFact
+
+    @property
+    def fact(self) -> Fact:
+        return self.placed.fact
+
+    @property
+    def address(self) -> Address:
+        return Address.of(self.fact)
+
+    @property
+    def party(self) -> tuple[str, str | None]:
+        return self.repo_id, self.placed.subject
+
+    @property
+    def label(self) -> str:
+        return f"{self.repo_id}/{self.placed.subject or UNOWNED}"
+
+    @property
+    def where(self) -> str:
+        return f"{self.repo_id}:{self.placed.file}:{self.fact.line}"
+
+    @property
+    def order(self) -> tuple[str, str, int, str]:
+        return self.repo_id, self.placed.file, self.fact.line, self.placed.id
+
+
+def supposed(
+    repo_id: str, address: Address, component: str | None = None, file: str = "", line: int = 1
+) -> Site:
+    """A provider for which there is no fact: one that is gone, or only declared."""
+    kind, name = address
+    fact = Fact(_PROVIDED_BY[kind], line, f"Provides {name}", details=("case=insensitive",))
+    fact = fact._replace(route=name) if kind == "http" else fact._replace(**{kind: name})  # type: ignore[arg-type]
+    return Site(repo_id, PlacedFact("", fact.kind, component, None, file, "archproof", False, fact))
+
+
+class Link(NamedTuple):
+    kind: LinkKind
+    caller: Site
+    callee: Site
+    basis: Basis
+    confidence: Confidence = "definite"
+    contract: str | None = None
+    doubt: str | None = None  # why it is only probable
+    candidates: tuple[str, ...] = ()  # if several providers fit: all of them
+
+    @property
+    def provider(self) -> Site:
+        return self.caller if self.kind == "topic" else self.callee
+
+    @property
+    def consumer(self) -> Site:
+        return self.callee if self.kind == "topic" else self.caller
+
+
+class Role(NamedTuple):
+    """A component's part in a contract, as one spec has it."""
+
+    contract: str
+    component: str
+    implements: bool
+    endpoints: tuple[tuple[str, str], ...]  # each with the kind that the spec gives it
+    repo_names: tuple[str, ...] = ()  # empty if it lives in the spec's own repository
+
+
+class Service(NamedTuple):
+    """A name by which the code below a folder is called."""
+
+    name: str
+    folder: str
+
+
+class Package(NamedTuple):
+    """Code that a manifest offers to other repositories."""
+
+    ecosystem: str
+    name: str  # in the manifest
+    prefix: str  # what an import of it starts with, in segments joined by "/"
+    root: str  # the folder, or the file without its suffix, for which `prefix` stands
+    is_private: bool = False
+
+
+class Profile(NamedTuple):
+    """All that linking needs to know of one snapshot, beside its facts."""
+
+    names: tuple[str, ...] = ()  # the repository's id and origin
+    roles: tuple[Role, ...] = ()
+    services: tuple[Service, ...] = ()
+    packages: tuple[Package, ...] = ()
+    requires: tuple[str, ...] = ()  # the names that its Python and JVM manifests depend on
+    imported: tuple[str, ...] = ()  # the outside packages that its code imports
+    endpoint_files: tuple[str, ...] = ()  # those that serve or call anything
+    unresolved_calls: int = 0
+    unread_files: int = 0
