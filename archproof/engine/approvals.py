@@ -32,7 +32,7 @@ APPROVAL_CODES = (
     "grown_baseline",
 )
 _DEFAULT_SPECS = ("architecture.ag", "architecture.o")
-_STEERING = (f"{CUSTOM_RULES}/", ".aglang/extractors/", OWN_TABLE)
+_STEERING = (f"{CUSTOM_RULES}/", ".aglang/extractors/")  # a new file here only adds
 
 
 def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
@@ -50,9 +50,10 @@ def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[
                 cause = error.message.partition("\n")[0]
                 message = f"{paths[0]} cannot be compared with the base's: {cause}"
                 found.append(Notice("uncompared_change", message, paths[0]))
-    for path in sorted(each for each in base.source.listing.files if each.startswith(_STEERING)):
+    steering = (each for each in base.source.listing.files if each.startswith(_STEERING))
+    for path in (*sorted(steering), OWN_TABLE):
         if _differs(base, tree, path):
-            message = f"{path} steers the check, and was changed or removed"
+            message = f"{path} steers the check, and is not as in the base"
             found.append(Notice("uncompared_change", message, path))
     return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
 

@@ -76,7 +76,7 @@ class _Comparison:
         if rule.kind in bans.KINDS:
             yield from self._on_dependencies(rule)
         elif rule.kind in values.KINDS:
-            yield from values.compare(rule, self._new, self._session)
+            yield from values.compare(rule, self._old, self._new, self._session)
         elif isinstance(body, StateMachine):
             yield from machines.compare(rule, self._old, self._new)
         elif rule.kind == "Permission":
@@ -87,7 +87,9 @@ class _Comparison:
             yield from grants.compare_allow(rule, *self._sides)
         elif (own := duties.duties_of(rule, self._sides[0], self._universe)) is not None:
             yield from self._duties.compare(rule, own)
-        elif not isinstance(body, PermissionRule):
+        elif isinstance(body, PermissionRule):
+            yield from grants.compare_token(rule, *self._sides)
+        else:
             yield Open(rule, "rules of this kind cannot be compared")
 
     def _on_dependencies(self, rule: Rule) -> _Found:

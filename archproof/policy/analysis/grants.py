@@ -23,17 +23,26 @@ def compare_permission(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening |
     for operation in _operations([*before, *after]):
         allowed, denied = (_roles(before, each, operation) for each in ("allow", "deny"))
         allows, denies = (_roles(after, each, operation) for each in ("allow", "deny"))
-        freed = set() if _ANYONE in denies else denied - denies
+        # `deny *` denies every role that is not allowed by name.
+        freed = (denied - denies) & (allows if _ANYONE in denies else denied)
+        if _ANYONE in denied:
+            freed |= allows - allowed
         if allowed and _ANYONE not in allowed:
-            freed |= (allows or {_ANYONE}) - allowed - denies
+            freed |= (allows or {_ANYONE}) - allowed
         if freed:
             who = "anyone" if _ANYONE in freed else min(freed)
             witness = f"an endpoint lets {who} {operation} {subject}"
             yield Loosening(rule, witness, [f"the roles for '{operation}' changed"])
             return
-        if _ANYONE in denies - denied:  # how that combines with `allow` lines depends on the code
-            yield Open(rule, f"'{operation}' is now denied to any role")
-            return
+    if named := [each for each in _operations(after) if each not in _operations(before)]:
+        yield Open(rule, f"a method may now count as '{named[0]}', and not as what it did")
+
+
+def compare_token(rule: Rule, old: Side, new: Side) -> Iterator[Open]:
+    """An `allow permission` line that still stands."""
+    assert isinstance(rule.body, PermissionRule)
+    if not _files(rule.body, new) <= _files(rule.body, old):
+        yield Open(rule, "it now applies to more workflows")
 
 
 def compare_allow(rule: Rule, old: Side, new: Side) -> Iterator[Loosening | Open]:
@@ -118,7 +127,7 @@ def _is_allowed(
     return line.workflow != "*" and _files(line, side) <= files
 
 
-def _files(line: ActionRule, side: Side) -> frozenset[Place]:
+def _files(line: ActionRule | PermissionRule, side: Side) -> frozenset[Place]:
     return (
         frozenset() if line.workflow == "*" else side.files_of(side.entities.select(line.workflow))
     )

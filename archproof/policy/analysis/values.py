@@ -67,10 +67,12 @@ class _Terms:
                 yield "true"
 
 
-def compare(rule: Rule, new: Spec, session: Session) -> Iterator[Loosening | Open]:
+def compare(rule: Rule, old: Spec, new: Spec, session: Session) -> Iterator[Loosening | Open]:
     """Code states one comparison at a time, so only one rule can stand in for another."""
     rivals = _rivals(rule, new.rules)
     if _implying(rule, rivals, session):
+        if any(_domain(old, each) != _domain(new, each) for each in _comparisons([rule])):
+            yield Open(rule, "the type of a field that it compares changed")
         return
     body, when = _body(rule), _when(rule)
     demands = [_body(each).requirement for each in rivals]
@@ -166,6 +168,12 @@ def _type_of(spec: Spec, field: _Field) -> list[FieldType]:
         declared_in = (spec.data_types[h.name].fields for h in holders if h.name in spec.data_types)
         types += [fields[name] for fields in declared_in if name in fields]
     return types or [FieldType("Json")]
+
+
+def _domain(spec: Spec, comparison: Comparison) -> list[object]:
+    types = _type_of(spec, _field(comparison))
+    enums = (spec.enums.get(each.name) for type_ in types for each in alternatives(type_))
+    return [*types, *(set(each.values) for each in enums if each)]
 
 
 def _comparisons(rules: Iterable[Rule]) -> Iterator[Comparison]:

@@ -176,7 +176,7 @@ def _members(members: Value, templates: Mapping[str | None, str]) -> Iterator[Li
         kind = member.field("kind")
         template = templates.get(None if kind.data is None else kind.word())
         if template is None:
-            raise kind.error(f"names no known kind: {quoted(kind.data)}")
+            raise kind.error(f"names no known kind: {quoted(kind.word())}")
         text, warning = _filled(template, member), None
         if template.endswith("{via}"):
             ends = text.rpartition(" via ")[0]
