@@ -13,6 +13,8 @@ NEIGHBOURS = {
     "User.cs": "namespace N; class User { public int Id; public static User Guest; }",
     "Base.cs": "namespace N; class Base { protected int A; protected class B {}"
     " public Mode Mode; }",
+    "Size.cs": "namespace N; class Size : SmartEnum<Size> {}",
+    "Pair.cs": "namespace N; class Pair<K, V> {}",
     "Mode.cs": "namespace N; enum Mode { On }",
     "OfA.cs": "namespace N; static class X { public static int Dto(this A a) => 1;"
     " public static int Own(this A a) => 1; public static int Count(this A a) => 1; }",
@@ -44,6 +46,8 @@ def repository(code):
         ("using static Far.V; class M { int F() => this.Away(); }", "Elsewhere"),
         ("class M : Controller { int F() => User.Identity.Id + User.Id; }", ""),
         ("class M : Controller { object F() => User.Guest; }", "User"),
+        ("class M : Controller { string s = nameof(User.Id) + nameof(s); }", "User"),
+        ("class M : Controller { object F() => Size.FromName(s); }", "Size"),
         ("class M : Base { B b; int F() => A.GetHashCode(); }", "Base"),
         ("class M : Base { bool F() => Mode == Mode.On; }", "Base Mode"),
         ("class M : Base { string F() => Mode.ToString(); }", "Base"),
@@ -98,3 +102,8 @@ def test_top_level_statements_are_the_class_program():
 )
 def test_gaps(code, wanted):
     assert set(gaps(repository(code), "Main.cs")) == {wanted}
+
+
+def test_a_generic_name_is_recovered_from_an_error():
+    code = "class M { void F() { case case Pair<int, List<A>> ? : ; } }"
+    assert {each.rstrip("?") for each in edges(repository(code), "Main.cs")} == {"Pair", "A"}

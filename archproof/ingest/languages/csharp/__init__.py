@@ -30,6 +30,7 @@ OUTLINES = Reader("csharp-outline", _read)
 _RULES = Rules(
     relative_namespaces=True,
     interfaces_lend_types=False,
+    inherited_properties=words("User Request Response Url Context Database Model Session Clients"),
     final_types=words("String Int32 Int64 Boolean Double Decimal Guid DateTime TimeSpan"),
     common_members=words(
         "Add AddRange All Any Append Build Clear Clone Close Contains ContainsKey CopyTo Count "

@@ -73,6 +73,7 @@ class CSharpWalker(Walker):
     keywords = Keywords(
         dict.fromkeys(("class", "struct", "interface", "record", "enum"), "type"),
         r"(?:global\s+)?(namespace|using(?!\s*\(|\s+var\b))\s",
+        decorated_names=True,
     )
     conditional = True
     blocks = words(
@@ -322,8 +323,8 @@ class CSharpWalker(Walker):
         if callee and callee.type in ("member_access_expression", "member_binding_expression"):
             yield from self._members_of(callee, len(arguments))
         elif callee and callee.type == "identifier" and self.text(callee) == "nameof":
-            for each in arguments:
-                yield from self.on_constant_pattern(each)
+            for each in arguments:  # it takes even an instance member through its type
+                yield from self._name(each.named_children[-1], "any")
             return
         else:
             yield callee

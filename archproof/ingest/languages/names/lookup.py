@@ -15,6 +15,7 @@ from archproof.ingest.languages.names.outline import (
     Role,
     hides,
     joined,
+    last_of,
 )
 from archproof.ingest.languages.names.world import World
 
@@ -74,7 +75,7 @@ class Lookup:
                 elif member and not (rest and TWIN in member[0]):
                     return Meaning()
                 elif first_role == "name" and not may_be_inherited:
-                    may_be_inherited = bool(member or self.outside_bases(container))
+                    may_be_inherited = bool(member) or self._has_library_class(container)
             else:
                 # The imports of one scope do not see each other.
                 imports = {} if is_import and at == scope else self.imports(at)
@@ -175,13 +176,20 @@ class Lookup:
 
     def _is_instance(self, found: Meaning, rest: list[str]) -> bool:
         """Whether `User.Name` must start with an inherited property, though `User` is a type."""
-        if not self.rules.relative_namespaces or not rest or len(found.steps) != 1:
+        if not self.rules.inherited_properties or not rest or len(found.steps) != 1:
             return False
         name = rest[0].partition("`")[0]
         member = self.member(found.steps[0][0].full_name, name, "any", -1, found.steps[0])
-        if member is None:  # a generator may add members to a partial type, and an alias has none
-            return not found.types and found.steps[0][0].declared.kind in ("type", "interface")
+        if member is None:
+            # It may be a static member of a library's base class, or one that is generated.
+            first = found.steps[0][0]
+            is_open = first.declared.kind != "type" or self._has_library_class(first.full_name)
+            return not is_open or first.declared.name in self.rules.inherited_properties
         return not isinstance(member, list) and STATIC not in member[0]
+
+    def _has_library_class(self, type_name: str) -> bool:
+        bases = map(last_of, self.outside_bases(type_name))
+        return any(not (name[:1] == "I" and name[1:2].isupper()) for name in bases)
 
     def has_namespace(self, name: str) -> bool:
         self.world.prepare(name, self.far)

@@ -35,6 +35,7 @@ def parsed(language: Language, source: bytes) -> Node | None:
 class Keywords(NamedTuple):
     declaring: dict[str, Kind]  # each is followed by the name that it declares
     directive: str  # a pattern for the start of a line that steers lookup, such as an import
+    decorated_names: bool = False  # a type's name holds its arity, and an attribute's a suffix
 
 
 class Recovered(NamedTuple):
@@ -55,6 +56,10 @@ def scan(code: str, line: int, keywords: Keywords) -> Recovered:
         word = "".join(token[0].split())
         if token.lastgroup and word not in keywords.declaring:
             head, *rest = word.split(".")
+            if keywords.decorated_names:
+                word += _arity(code[token.end() : token.end() + 300])
+                if previous == "[":
+                    found.names.setdefault(f"{word}Attribute", line)
             if previous in keywords.declaring and not rest:
                 declared.add(word)
                 if depth == 0:
@@ -71,3 +76,14 @@ def scan(code: str, line: int, keywords: Keywords) -> Recovered:
     for name in [name for name in found.names if name.partition(".")[0] in declared]:
         del found.names[name]
     return found
+
+
+def _arity(following: str) -> str:
+    """The mark for the type arguments at the start of `following`, if it has any."""
+    depth = commas = 0
+    for letter in following if following.startswith("<") else "":
+        depth += (letter in "<([") - (letter in ">)]")
+        commas += letter == "," and depth == 1
+        if not depth:
+            return f"`{commas + 1}" if letter == ">" else ""
+    return ""

@@ -31,6 +31,8 @@ class Rules(NamedTuple):
     # Types without subtypes, and members of standard types that an extension may be named like.
     final_types: Set[str] = frozenset()
     common_members: Set[str] = frozenset()
+    # Properties of popular base classes, where properties are spelt like types.
+    inherited_properties: Set[str] = frozenset()
 
 
 class World(ABC):
