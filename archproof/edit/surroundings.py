@@ -56,7 +56,9 @@ class Surroundings:
     def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[Document]:
         """The files that hold one of these as a whole word."""
         words = list(words)
-        pattern = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, words))})(?![\w$])")
+        # A pattern that starts with its word is searched for many times faster.
+        spelt = map(re.escape, words)
+        pattern = re.compile("|".join(rf"{word}(?<![\w$]{word})(?![\w$])" for word in spelt))
         plain = [word.encode() for word in words] if "".join(words).isascii() else [b""]
         for path in self.paths(suffixes):
             try:

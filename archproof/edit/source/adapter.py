@@ -64,8 +64,7 @@ class SourceAdapter:
             where = "what can be parsed of this file" if parsed.root.has_error else "this file"
             raise target.refusal(f"{target.name} is not declared in {where}")
         _require_readable(document, parsed, before, binding)
-        how = binding.declared.exposure or binding.scope.exposure
-        if how := how or naming.use_elsewhere(binding, parsed, around):
+        if how := binding.declared.exposure or binding.scope.exposure:
             raise target.is_seen_outside(how)
         text = _renamed(parsed, [each for each in before if each.binding is binding], to)
         after = Parsed(document.path, text)
@@ -74,6 +73,8 @@ class SourceAdapter:
         )
         if is_worse or erased(naming.occurrences(after)) != erased(before):
             raise target.changes_meaning(to)
+        if how := naming.use_elsewhere(binding, parsed, around):  # last, since it reads other files
+            raise target.is_seen_outside(how)
         return Edit.of(document, text)
 
     def _names_of(self, document: Document, at: int) -> Naming:

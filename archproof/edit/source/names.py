@@ -59,6 +59,7 @@ class Occurrence(NamedTuple):
     # How it is written under a new name: `{x}` becomes `{x: y}`, and `import x`, `import x as y`.
     spelling: str = "{new}"
     fallback: Binding | None = None  # what it means for as long as `binding` has no value
+    is_special: bool = False  # the compiler treats this use differently because of its spelling
 
 
 class Naming(NamedTuple):
@@ -71,7 +72,7 @@ class Naming(NamedTuple):
     use_elsewhere: Callable[[Binding, Parsed, Surroundings], str | None]
 
 
-def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None]]:
+def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None, bool]]:
     """Each name as the number of its binding. Only a name that the file does not bind is kept."""
     numbers: dict[Binding, int] = {}
 
@@ -82,6 +83,7 @@ def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | Non
         (
             number(each.binding) if each.binding else each.name,
             number(each.fallback) if each.fallback else None,
+            each.is_special,
         )
         for each in occurrences
     ]

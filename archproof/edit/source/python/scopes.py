@@ -66,6 +66,9 @@ class _Walk:
             redirection = self._redirected[scope].get(name)
             if declared and redirection != "nonlocal":
                 self._declare(name, node, self._module if redirection else scope, declared)
+        # CPython compiles `x.f()` differently if the module imports any `x`, even where x is local.
+        imports = (m for m in mentions if m.scope is self._module)
+        imported = {text_of(m.node) for m in imports if m.declared and m.declared.statement}
         found = []
         for node, scope, declared, spelling in mentions:
             name = _compiled(text_of(node), scope)
@@ -81,7 +84,9 @@ class _Walk:
                     binding.expose("until it is bound, its name means the builtin")
             elif binding is None and name in _REFLECTION:
                 self._note_reflection(node, scope)
-            found.append(Occurrence(node, name, binding, spelling, fallback))
+            is_special = name in imported and _is_receiver(node)
+            is_special = is_special and binding is not None and binding.scope is not self._module
+            found.append(Occurrence(node, name, binding, spelling, fallback, is_special))
         for word, scope, how in self._spelt_out:
             if binding := self._lookup(_compiled(word, scope), scope):
                 binding.expose(how)
@@ -334,6 +339,11 @@ def _compiled(name: str, scope: Scope) -> str:
         if prefix := owner and text_of(owner.child_by_field_name("name")).lstrip("_"):
             return f"_{prefix}{name}"
     return name
+
+
+def _is_receiver(name: Node) -> bool:
+    method = name.parent if name.parent and name.parent.type == "attribute" else None
+    return method is not None and method.parent is not None and method.parent.type == "call"
 
 
 def _is_literal(node: Node) -> bool:

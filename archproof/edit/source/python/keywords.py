@@ -1,0 +1,198 @@
+"""Whether a call in the repository may pass a parameter by keyword.
+
+Calls are matched to functions by name and without types, so doubt leads to a refusal.
+"""
+
+import re
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from archproof.edit.source.parsing import Parsed
+from archproof.edit.surroundings import Surroundings
+from archproof.ingest.syntax import line_of, text_of
+
+SUFFIXES = (".py", ".pyi", ".pyw")
+_CONSTRUCTORS = ("__init__", "__new__")
+
+
+class _Callee(NamedTuple):
+    """The names under which a function can be reached."""
+
+    node: Node
+    name: str  # empty for a lambda
+    owner: Node | None  # the class of a method
+    names: Set[str]  # that call it: its own, or for a constructor those of the classes
+    carriers: Set[str]  # whose value may be the function, which is then called under any name
+    is_nested: bool
+
+
+def keyword_use(parameter: str, function: Node, home: Parsed, around: Surroundings) -> str | None:
+    callee = _callee(function, parameter, around)
+    if callee is None:
+        return None
+    may_pass = re.compile(rf"\b{parameter}(\s*=|.\s*:)|\*\*")
+    words = callee.names | callee.carriers
+    others = (
+        Parsed(each.path, each.text)
+        for each in (around.mentioning(words, SUFFIXES) if words else ())
+        if each.path != home.path and may_pass.search(each.text)
+    )
+    for files in ([home], others):
+        for file in files:
+            if how := _use_in(file, file is home, parameter, callee):
+                return how
+    return None
+
+
+def _callee(function: Node, parameter: str, around: Surroundings) -> _Callee | None:
+    """None if the parameter is the receiver of a method, which no call names."""
+    name, holders = _name_of(function), list(_definitions_around(function))
+    owner = holders[0] if holders and holders[0].type == "class_definition" else None
+    written = text_of(function.child_by_field_name("parameters"))
+    if owner and parameter in ("self", "cls") and re.match(rf"\(\s*{parameter}\b", written):
+        return None
+    names, carriers = {name}, set()
+    if owner and name in _CONSTRUCTORS:
+        names = _with_subclasses(_name_of(owner), around)
+    elif owner and name == "__call__":
+        carriers = _with_subclasses(_name_of(owner), around)
+    elif holders and not owner:
+        carriers.add(_name_of(holders[-1]))  # it may be returned
+    if not name and function.parent:
+        carriers.add(text_of(function.parent.child_by_field_name("left")).rpartition(".")[2])
+    is_nested = bool(holders) and not owner
+    return _Callee(function, name, owner, names - {""}, carriers - {""}, is_nested)
+
+
+def _use_in(file: Parsed, is_home: bool, parameter: str, callee: _Callee) -> str | None:
+    calls, escapes = _calls(file, callee) if is_home or not callee.is_nested else ([], False)
+    for call in calls:
+        if not (is_home and _goes_to_base(call, callee)) and (
+            how := _passing(parameter, call, callee)
+        ):
+            return f"it {how} in {file.path}:{line_of(call)}"
+    if is_home:
+        holder = callee.node.parent
+        is_decorated = holder and holder.type == "decorated_definition" and not callee.owner
+        escapes = escapes or bool(is_decorated) or callee.name in ("", "__call__")
+    elif not escapes:
+        escapes = any(any(file.nodes_spelt(word)) for word in callee.carriers)
+    for call in _calls_with_key(file, parameter) if escapes else ():
+        return f"it may be passed by keyword in {file.path}:{line_of(call)}"
+    return None
+
+
+def _name_of(definition: Node) -> str:
+    return text_of(definition.child_by_field_name("name"))
+
+
+def _definitions_around(node: Node) -> Iterator[Node]:
+    while node.parent:
+        node = node.parent
+        if node.type in ("function_definition", "class_definition"):
+            yield node
+
+
+def _with_subclasses(name: str, around: Surroundings) -> set[str]:
+    found, latest = {name}, {name}
+    while latest:
+        bases = "|".join(map(re.escape, latest))
+        heading = re.compile(rf"\bclass\s+(\w+)(?:\[[^:]*?])?\s*\([^:]*?\b(?:{bases})\b")
+        files = around.mentioning(latest, SUFFIXES)
+        latest = {each for file in files for each in heading.findall(file.text)} - found
+        found |= latest
+    return found
+
+
+def _calls(file: Parsed, callee: _Callee) -> tuple[list[Node], bool]:
+    """The calls that may be of this function, and whether the file also uses it as a value."""
+    calls, escapes = [], False
+    for word in (callee.name, "cls", "__class__") if callee.name in _CONSTRUCTORS else ():
+        # These construct only the class in which they stand.
+        for _, holder in _uses(file, word):
+            if holder.type == "call" and callee.names & set(
+                map(_name_of, _definitions_around(holder))
+            ):
+                calls.append(holder)
+    pending, seen = sorted(callee.names), {"", *callee.names}
+    while pending:
+        for node, holder in _uses(file, pending.pop()):
+            if holder.type == "call":
+                calls.append(holder)
+            elif holder.type == "dotted_name":
+                alias = text_of(holder.parent and holder.parent.child_by_field_name("alias"))
+                pending += {alias} - seen
+                seen.add(alias)
+            elif _is_value(node, holder):
+                escapes = True
+                passed = holder.parent if holder.type == "keyword_argument" else holder
+                if passed and passed.type == "argument_list" and passed.parent:
+                    calls.append(passed.parent)  # such as partial(f, x=1)
+    return calls, escapes
+
+
+def _uses(file: Parsed, word: str) -> Iterator[tuple[Node, Node]]:
+    """Each `word` and `a.word`, with the node that holds it."""
+    for node in file.nodes_spelt(word):
+        holder = node.parent
+        if holder and holder.child_by_field_name("attribute") == node:
+            node, holder = holder, holder.parent
+        if holder and node.type in ("identifier", "attribute"):
+            yield node, holder
+
+
+def _is_value(node: Node, holder: Node) -> bool:
+    is_base = holder.parent is not None and holder.parent.type == "class_definition"
+    is_label = holder.child_by_field_name("name") == node or holder.type in ("attribute", "type")
+    return not (is_base or is_label or holder.child_by_field_name("left") == node)
+
+
+def _goes_to_base(call: Node, callee: _Callee) -> bool:
+    """`super().m()` in the method's own class calls some other method."""
+    classes = (each for each in _definitions_around(call) if each.type == "class_definition")
+    is_inside = callee.owner is not None and next(classes, None) == callee.owner
+    return is_inside and re.fullmatch(r"super\(\)\.\w+", text_of(call.children[0])) is not None
+
+
+def _passing(parameter: str, call: Node, callee: _Callee) -> str | None:
+    arguments = call.child_by_field_name("arguments")
+    for each in arguments.named_children if arguments else ():
+        if each.type == "keyword_argument" and _name_of(each) == parameter:
+            return "is passed by keyword"
+        if each.type == "dictionary_splat" and not _only_forwards(each, parameter, callee):
+            return "may be passed by keyword, through **,"
+    return None
+
+
+def _only_forwards(splat: Node, parameter: str, callee: _Callee) -> bool:
+    """Whether it is the `**kwargs` of an override, whose own callers are searched as well."""
+    function = next(_definitions_around(splat), None)
+    if function is None or _name_of(function) != callee.name:
+        return False
+    classes = map(_name_of, _definitions_around(function))
+    if callee.name in _CONSTRUCTORS and callee.names.isdisjoint(classes):
+        return False
+    parameters = function.child_by_field_name("parameters")
+    if not re.search(rf"{re.escape(text_of(splat))}\b", text_of(parameters)):
+        return False
+    options, body = re.escape(text_of(splat)[2:]), text_of(function.child_by_field_name("body"))
+    is_changed = rf"""["']{parameter}["']|\b{options}(\.update|\s*\|?=[^=]|\[[^"'])"""
+    return re.search(is_changed, body) is None
+
+
+def _calls_with_key(file: Parsed, parameter: str) -> Iterator[Node]:
+    """The calls that have `x=…`, or `{"x": …}` after `**` or `kwargs=`."""
+    for node in file.nodes_spelt(parameter):
+        argument = node.parent
+        if node.type == "string_content":
+            pair = argument and argument.parent
+            is_key = pair and pair.type == "pair" and pair.children[0] == argument
+            argument = pair.parent.parent if is_key and pair and pair.parent else None
+            if not text_of(argument).startswith(("**", "kwargs")):
+                continue
+        elif not (argument and argument.type == "keyword_argument" and not node.prev_sibling):
+            continue
+        if argument and argument.parent and argument.parent.parent:
+            yield argument.parent.parent
