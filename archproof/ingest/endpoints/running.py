@@ -11,6 +11,7 @@ from archproof.ingest.endpoints.families import Family
 from archproof.ingest.endpoints.findings import findings, requests, routers
 from archproof.ingest.endpoints.frameworks import registered
 from archproof.ingest.endpoints.survey import Index
+from archproof.ingest.languages import is_test
 from archproof.model.facts import Fact
 
 _BOUNDS = {
@@ -25,20 +26,27 @@ _BOUNDS = {
 
 
 def evaluate(project: Project, family: Family, index: Index) -> list[tuple[str, Fact]]:
+    """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     shown = {name for survey in index.surveys.values() for name in survey.frameworks}
     shown |= {"grpc"} if project.with_suffix(".proto") else set()
     rules = Rules()
-    for name in [
-        "basics",
-        *(each for each in registered() if each in shown),
-    ]:
+    for name in ["basics", *(each for each in registered() if each in shown)]:
         rules.add(import_module(f"archproof.ingest.endpoints.frameworks.{name}").rules)
-    linker = import_module(f"archproof.ingest.endpoints.linking.{family.name}").LINKER
-    world = World(project, family, linker(project, index), rules)
-    Exploration(world).run([path for path, survey in index.surveys.items() if survey.frameworks])
-    for conclude in (routers.conclude, requests.conclude):
-        world.bounded(Site(next(iter(index.surveys)), 1), conclude, world)
-    return findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
+    linker = import_module(f"archproof.ingest.endpoints.linking.{family.name}").LINKER(
+        project, index
+    )
+    starts = [path for path, survey in index.surveys.items() if survey.frameworks]
+    found = []
+    for of_tests in (False, True):
+        world = World(project, family, linker, rules)
+        own = [path for path in starts if is_test(path) == of_tests]
+        if own or not of_tests:
+            Exploration(world, searches=not of_tests).run(own)
+            for conclude in (routers.conclude, requests.conclude):
+                world.bounded(Site(next(iter(own or index.surveys)), 1), conclude, world)
+            facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
+            found += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
+    return found
 
 
 def _unfinished(site: Site, bound: str) -> tuple[str, Fact]:

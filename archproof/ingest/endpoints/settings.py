@@ -42,6 +42,12 @@ class Settings:
         return self._nearest(path, _ENV_FILES, name)
 
     def spring(self, path: str, key: str) -> str | None:
+        """A config server's file for the application, if it is in the repository, comes first."""
+        name = self._nearest(path, _SPRING_FILES, "spring.application.name")
+        for suffix in ("properties", "yml", "yaml") if name else ():
+            for file in self._project.named(f"{name}.{suffix}"):
+                if (found := self._entries(file).get(_relaxed(key))) is not None:
+                    return found
         return self._nearest(path, _SPRING_FILES, key)
 
     def dotnet(self, path: str, key: str) -> str | None:

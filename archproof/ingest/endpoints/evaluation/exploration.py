@@ -23,6 +23,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     settled,
 )
 from archproof.ingest.endpoints.evaluation.world import Caller, Module, World
+from archproof.ingest.languages import is_test
 
 MAX_ROUNDS = 12
 
@@ -37,8 +38,8 @@ class _Search(NamedTuple):
 
 
 class Exploration:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, searches: bool) -> None:
+        self._world, self._searches = world, searches
         self._explored: dict[str, Module] = {}
         self._hot_names: dict[str, set[str]] = {}  # for the next round
         self._seen: set[object] = set()
@@ -46,7 +47,7 @@ class Exploration:
     def run(self, starts: list[str]) -> None:
         world = self._world
         world.wanted.update(starts)
-        words = [word for hook in world.rules.starts for word in hook(world)]
+        words = [word for hook in world.rules.starts for word in hook(world) if self._searches]
         for word, paths in world.linker.index.mentioning(words).items() if words else ():
             for path in paths:
                 self._want(path, {word})
@@ -77,8 +78,9 @@ class Exploration:
                     world.bounded(Site(path, each.node.line), on_class, each)
 
     def _want(self, path: str, names: Set[str]) -> None:
-        self._world.wanted.add(path)
-        self._hot_names.setdefault(path, set()).update(names)
+        if path in self._explored or (self._searches and not is_test(path)):
+            self._world.wanted.add(path)
+            self._hot_names.setdefault(path, set()).update(names)
 
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._seen
@@ -158,6 +160,7 @@ class Exploration:
                     folders = {posixpath.dirname(path) for path in found}
                     found |= {path for path in using if posixpath.dirname(path) in folders}
                 found = found if search.is_enough else found & using
+            found = {p for p in found if p in self._explored or (self._searches and not is_test(p))}
             for path in [search.path, *world.linker.reaches(sorted(found), search.path)]:
                 self._want(path, {search.name, *search.members} - {""})
         return bool(searches) or self._is_new(len(world.hot))

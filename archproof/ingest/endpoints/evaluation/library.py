@@ -23,6 +23,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Closure,
+    Handle,
     Items,
     Outside,
     Record,
@@ -254,5 +255,7 @@ def unknown_function(call: "Call") -> Value | None:
         return _of_text(call, call.name.lower().replace("_", ""))
     if type(call.receiver) is Outside and call.name in ("toString", "ToString", "unwrap", "String"):
         return call.receiver
+    if isinstance(first, Handle) and call.world.family.name == "typescript":
+        return first if first.kind.partition(".")[0] in call.full_name else None  # a plugin for it
     is_wrapping = call.name in ("useCallback", "debounce", "throttle", "memoize", "partial")
     return first if is_wrapping and type(first) is Closure else None

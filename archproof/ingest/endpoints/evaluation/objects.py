@@ -277,6 +277,8 @@ def spread_into(record: Record, value: Value) -> None:
 def member(frame: Frame, holder: Value, name: str) -> Value:
     holder = settled(holder)
     kind = type(holder)
+    if kind in (Unknown, Outside) and f"*.{name}" in frame.world.rules.tables["value"]:
+        return calls.by_rule(frame, "value", f"*.{name}", holder)
     if kind is Unknown:
         return holder.called(name)
     if kind is Lazy:
@@ -306,6 +308,8 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         handle = holder.handle if isinstance(holder, Bound) else holder
         if name in handle.fields:
             return handle.fields[name]
+        if name in ("Value", "value", "current", "Result"):  # it came out of a box that we skipped
+            return handle
         for key in (name, "*"):
             if (
                 found := calls.by_rule(frame, "value", f"{handle.kind}:{key}", handle, name)
@@ -473,6 +477,8 @@ def assign(frame: Frame, holder: Value, name: str, value: Value, replaces: bool 
             each.scope.names[name] = expressions.merged(each.scope.names.get(name, NULL), value)
         elif isinstance(each, Handle):
             each.fields[name] = value
+        elif type(each) in (Unknown, Outside) and name.startswith("$"):
+            frame.world.shared["global", name] = value  # as in `Vue.prototype.$http = client`
         elif type(each) is Record:
             is_certain = replaces or frame.building is each or not each.of
             if not is_certain and name not in each.fields and each.of and name in each.of.members:

@@ -22,7 +22,6 @@ from archproof.ingest.endpoints.evaluation.values import (
 from archproof.ingest.endpoints.evaluation.world import World
 from archproof.ingest.endpoints.findings import author, findings, report
 from archproof.ingest.endpoints.findings.paths import route_paths
-from archproof.ingest.languages import is_test
 
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet"})
 _MAX_DEPTH = 24
@@ -72,8 +71,7 @@ def given_router(call: Call, kind: str, is_root: bool = False) -> Router:
 def mount(
     call: Call, parent: Router, child: Router, prefix: Value = "", replaces: bool = False
 ) -> None:
-    """What a test mounts says nothing about the product."""
-    if child is not parent and (not is_test(call.site.path) or is_test(child.site.path)):
+    if child is not parent:
         child.mounts.append(Mount(parent, prefix, replaces))
         findings(call.world).mounted.update([child.site] if child.site.line else [])
 

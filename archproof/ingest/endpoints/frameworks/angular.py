@@ -15,7 +15,6 @@ from archproof.ingest.endpoints.evaluation.values import (
 from archproof.ingest.endpoints.findings import LOWER
 from archproof.ingest.endpoints.findings.requests import Client, request
 from archproof.ingest.endpoints.findings.urls import joined
-from archproof.ingest.languages import is_test
 
 rules = Rules()
 
@@ -35,9 +34,8 @@ def _client(call: Call) -> Value:
     def complete(url: Value) -> Value:
         return joined(either(prefixes.values()), url, False) if prefixes else url
 
-    return Client(
-        "angular", complete=None if call.arguments[:1] and call.receiver is None else complete
-    )
+    # One that is made by hand has no interceptors.
+    return Client("angular", complete=None if call.receiver is None else complete)
 
 
 @rules.call(f"angular:{LOWER} angular:jsonp")
@@ -64,7 +62,7 @@ def _intercepted(call: Call) -> Value:
 @rules.call("angular.request:clone")
 @rules.loose("clone")
 def _clone(call: Call) -> Value:
-    for pieces in expand(call.option(call.given(0), "url")) if not is_test(call.site.path) else ():
+    for pieces in expand(call.option(call.given(0), "url")):
         last = pieces[-1] if len(pieces) > 1 else ""
         if isinstance(last, Unknown) and (last == _URL or (last.owner and last.name == "url")):
             call.world.once(_application(call), dict)[call.site] = value_of(pieces[:-1])

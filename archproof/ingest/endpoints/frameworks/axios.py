@@ -22,7 +22,7 @@ from archproof.ingest.endpoints.findings.requests import BASE, Client, given_cli
 rules = Rules()
 
 
-@rules.value("axios")
+@rules.value("axios *.axios")
 @rules.type("@nestjs/axios.HttpService")
 def _default(call: Call) -> Value:
     """One for each package, since `axios.defaults` holds for all of its files."""

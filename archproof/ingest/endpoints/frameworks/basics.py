@@ -218,6 +218,12 @@ def _same(call: Call) -> Value:
     return call.arguments[0] if call.arguments else None
 
 
+@rules.call("new")
+def _inferred(call: Call) -> Value:
+    """In C#, `BaseAddress = new("...")` makes a `Uri`."""
+    return call.given(0) if len(call.arguments) == 1 else None
+
+
 @rules.call("lazy Lazy react.useMemo vue.computed {once_cell.sync.Lazy,std.sync.LazyLock}.new")
 def _result(call: Call) -> Value:
     return call.run(call.given(0))

@@ -25,7 +25,6 @@ from archproof.ingest.endpoints.findings import (
 from archproof.ingest.endpoints.findings.requests import Client, request
 from archproof.ingest.endpoints.findings.urls import joined
 from archproof.ingest.endpoints.linking import nearest
-from archproof.ingest.languages import is_test
 
 rules = Rules()
 
@@ -78,11 +77,7 @@ def _register(call: Call) -> Value:
     client = getattr(call.receiver, "fields", {}).get("client") or Client(
         "httpclient", resolves=True
     )
-    for name in (
-        (*call.texts(None, ir.TYPE_ARGUMENTS), *call.texts(0))
-        if not is_test(call.site.path)
-        else ()
-    ):
+    for name in (*call.texts(None, ir.TYPE_ARGUMENTS), *call.texts(0)):
         call.world.once(("HttpClient", name), dict)[call.site.path] = client
     for function in call.all(Closure):
         call.run(function, *[UNKNOWN] * (len(function.code.node.parameters) - 1), client)

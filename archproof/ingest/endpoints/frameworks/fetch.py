@@ -1,4 +1,4 @@
-"""`fetch`, the libraries that are built like it, XMLHttpRequest and RTK Query."""
+"""`fetch`, the libraries that are built like it, XMLHttpRequest, jQuery and RTK Query."""
 
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
@@ -101,3 +101,16 @@ def _endpoint(call: Call) -> Value:
             url = call.option(each, "url") if type(each) is Record else each
             request(call, _method(call, each if type(each) is Record else NULL), url, call.receiver)
     return UNKNOWN
+
+
+@rules.call("{jQuery,$,jquery}.{get,post,getJSON}")
+def _jquery_verb(call: Call) -> Value:
+    return request(call, call.name.removesuffix("JSON"), call.given(0), framework="jquery")
+
+
+@rules.call("{jQuery,$,jquery}.ajax")
+def _jquery_ajax(call: Call) -> Value:
+    options = call.given(len(call.arguments) > 1)
+    url = call.option(options, "url") if options is call.given(0) else call.given(0)
+    method = with_default(call.option(options, "method", "type"), "GET")
+    return request(call, method, url, framework="jquery")

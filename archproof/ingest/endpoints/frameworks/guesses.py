@@ -6,23 +6,30 @@ from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import expand
-from archproof.ingest.endpoints.evaluation.values import Value, unknown_of
+from archproof.ingest.endpoints.evaluation.values import NULL, Value, find, unknown_of
 from archproof.ingest.endpoints.findings.requests import Client, request
 
 rules = Rules()
 
-_CLIENT_NAME = re.compile(r"(?i)(client|session|http|api|axios)$")
+_CLIENT_NAME = re.compile(r"(?i)(client|session|http|api)$")
+_HTTP_NAME = re.compile(r"(?i)^_?\$?(http(_?client)?|axios)$")  # so clear that any URL will do
 
 
-@rules.loose("get post put patch delete head request")
+@rules.loose("get post put patch delete head request $get $post $put $patch $delete")
 def _request(call: Call) -> Value:
-    if not _CLIENT_NAME.search(ir.last_name(call.written)):
+    name, is_general = ir.last_name(call.written), call.name == "request"
+    if not _CLIENT_NAME.search(name) and not _HTTP_NAME.search(name):
         return None
-    is_general = call.name == "request"
     url = call.given(is_general, "url")
     texts = ["".join(p if isinstance(p, str) else "{}" for p in pieces) for pieces in expand(url)]
-    if not all(re.match(r"(\{\})*(/|https?://)", text) for text in texts):
+    if not _HTTP_NAME.search(name) and not all(re.match(r"(\{\})*(/|https?://)", t) for t in texts):
         return None
-    method = call.given(0, "method") if is_general else call.name
-    owner = unknown_of(call.receiver).owner
-    return request(call, method, url, Client("unknown", owner=owner, is_guess=True))
+    guess = Client("unknown", owner=unknown_of(call.receiver).owner, is_guess=True)
+
+    def complete(given: Value) -> Value:
+        registered = next(find(call.world.shared.get(("global", name), NULL), Client), None)
+        return registered.url(given) if registered else given
+
+    guess.complete = complete
+    method = call.given(0, "method") if is_general else call.name.lstrip("$")
+    return request(call, method, url, guess)

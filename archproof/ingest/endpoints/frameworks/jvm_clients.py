@@ -23,7 +23,6 @@ from archproof.ingest.endpoints.findings import (
 )
 from archproof.ingest.endpoints.findings.requests import BASE, Client, request
 from archproof.ingest.endpoints.findings.urls import joined
-from archproof.ingest.languages import is_test
 
 rules = Rules()
 
@@ -60,7 +59,6 @@ def _injected(call: Call) -> Value:
             for code in world.codes.values()
             if code.result is not None and has_annotation(code.node, "Bean")
             if world.settings.project_of(code.module.path, *manifests) == own
-            and not is_test(code.module.path)
             for each in find(code.result, Client)
             if each.kind == kind
         ]

@@ -29,7 +29,6 @@ from archproof.ingest.endpoints.findings.routers import (
     declare,
 )
 from archproof.ingest.endpoints.linking import nearest
-from archproof.ingest.languages import is_test
 
 rules = Rules()
 
@@ -46,8 +45,7 @@ def _application(call: Call) -> Value:
 @rules.call("nestjs:{setGlobalPrefix,enableVersioning}")
 @rules.loose("setGlobalPrefix enableVersioning")
 def _configure(call: Call) -> Value:
-    if not is_test(call.site.path):
-        call.world.once(call.name, dict)[call.site.path] = call
+    call.world.once(call.name, dict)[call.site.path] = call
     return call.receiver
 
 

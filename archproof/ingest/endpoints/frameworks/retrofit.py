@@ -6,7 +6,6 @@ from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.values import NULL, UNKNOWN, Class, Unknown, Value
 from archproof.ingest.endpoints.findings import VERBS
 from archproof.ingest.endpoints.findings.requests import BASE, Client, request
-from archproof.ingest.languages import is_test
 
 rules = Rules()
 
@@ -24,16 +23,13 @@ def _given(call: Call) -> Value:
 @rules.call("retrofit:baseUrl")
 def _base(call: Call) -> Value:
     call.receiver.fields[BASE] = call.given(0)
-    if not is_test(call.site.path):
-        call.world.once("retrofit", dict)[call.site] = call.receiver
+    call.world.once("retrofit", dict)[call.site] = call.receiver
     return call.receiver
 
 
 @rules.call("retrofit:create")
 def _create(call: Call) -> Value:
-    for holder in (
-        call.all(Class) if BASE in call.receiver.fields and not is_test(call.site.path) else ()
-    ):
+    for holder in call.all(Class) if BASE in call.receiver.fields else ():
         call.world.once(("retrofit", holder), list).append(call.receiver)
     return UNKNOWN
 
