@@ -5,18 +5,24 @@ client, or a function that makes requests for its callers, the files that mentio
 """
 
 import posixpath
+import re
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from typing import NamedTuple
 
+from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import calls, modules, objects
 from archproof.ingest.endpoints.evaluation.values import (
     Bound,
     Class,
     Closure,
+    Items,
     Lazy,
+    Outside,
     Record,
     Site,
+    Text,
+    Unknown,
     Value,
     alternatives,
     force,
@@ -26,6 +32,15 @@ from archproof.ingest.endpoints.evaluation.world import Caller, Module, World
 from archproof.ingest.languages import is_test
 
 MAX_ROUNDS = 12
+_MAX_SWEEPS, _MAX_TURNS = 6, 24
+MAX_JOINED = 3_000  # files that join in, beyond those with a sign
+MAX_REFINERS = 24  # files that are read only to learn a prefix, or the instances of a class
+# In Python, most files that get hold of a session only hand it to a library.
+_REQUEST = re.compile(
+    r"\.(post|put|patch|delete|head|request|stream)\("
+    r"|(?i:session|client|http|api|requests)\w*(\([^()]*\))?\.get\("
+)
+_INERT = frozenset({str, int, bool, Unknown, Outside, Record, Text, Items})
 
 
 class _Search(NamedTuple):
@@ -35,6 +50,8 @@ class _Search(NamedTuple):
     name: str
     members: frozenset[str] = frozenset()
     is_enough: bool = False  # a file that mentions only `name` may pass it on
+    is_optional: bool = False  # the facts stand without it, and say that they are unsure
+    is_client: bool = False
 
 
 class Exploration:
@@ -59,9 +76,9 @@ class Exploration:
             while self._hot_names:
                 path, names = self._hot_names.popitem()
                 self._explored[path].hot_names |= names
-            while sum(map(self._advance, list(self._explored.values()))) + self._specialise():
-                pass
-            if not self._search() and world.wanted <= self._explored.keys():
+            self._settle()
+            is_done = not self._search() and world.wanted <= self._explored.keys()
+            if is_done or len(world.wanted) > len(starts) + MAX_JOINED:
                 break
         for path in sorted(world.wanted - self._explored.keys()):
             world.cut.setdefault(Site(path, 1), "rounds")
@@ -76,6 +93,21 @@ class Exploration:
             for each in list(module.classes):
                 for on_class in world.rules.classes:
                     world.bounded(Site(path, each.node.line), on_class, each)
+
+    def _settle(self) -> None:
+        """Advances each file until it rests, and then all again, since they wait on each other."""
+        for _ in range(_MAX_SWEEPS):
+            done = self._specialise()
+            for module in self._explored.values():
+                turns = 0
+                while turns < _MAX_TURNS and self._advance(module):
+                    turns += 1
+                if turns == _MAX_TURNS:
+                    self._world.cut.setdefault(Site(module.path, 1), "steps")
+                    module.waiting = []
+                done += turns
+            if not done:
+                break
 
     def _want(self, path: str, names: Set[str]) -> None:
         if path in self._explored or (self._searches and not is_test(path)):
@@ -113,9 +145,9 @@ class Exploration:
         if lazy.name in module.hot_names or lazy.path in self._explored:
             return True
         for each in lazy.inputs:
-            each = settled(each)
-            owner = each.code if type(each) is Closure else each
-            if getattr(owner, "is_hot", False) or type(each) is Bound or calls.is_handle(each):
+            if type(each) is Lazy and (each := each.value) is None:
+                continue
+            if type(each) not in _INERT and _is_hot(each):
                 return True
         return False
 
@@ -161,7 +193,14 @@ class Exploration:
                     found |= {path for path in using if posixpath.dirname(path) in folders}
                 found = found if search.is_enough else found & using
             found = {p for p in found if p in self._explored or (self._searches and not is_test(p))}
-            for path in [search.path, *world.linker.reaches(sorted(found), search.path)]:
+            if search.is_optional and len(found) > MAX_REFINERS * 8:
+                found = set()
+            users = world.linker.reaches(sorted(found), search.path)
+            if search.is_client and world.family.name == "python":
+                users = [p for p in users if _REQUEST.search(world.project.text(p) or "")]
+            if search.is_optional and len(users) > MAX_REFINERS:
+                users = []
+            for path in [search.path, *users]:
                 self._want(path, {search.name, *search.members} - {""})
         return bool(searches) or self._is_new(len(world.hot))
 
@@ -186,7 +225,9 @@ def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
     result = calls.run_alone(function, callers)
     if calls.is_handle(result) or (type(settled(result)) is Record and _hot_members(result, 1)):
         code.result = settled(result)
-        code.module.world.heat(code)
+        code.module.world.heat(
+            code, is_wrapper=not isinstance(code.result, Record) or not code.result.of
+        )
 
 
 def _known_ancestry(holder: Class) -> list[Class]:
@@ -223,13 +264,13 @@ def _hot_members(value: Value, depth: int = 2) -> Set[str]:
                     found.add(name)
     for record in records:
         for name, field in record.fields.items():
-            if _is_hot(field):
+            if _is_hot(field) and type(settled(field)) is not Class:
                 found.add(name)
-            elif depth and type(settled(field)) is Record:
+            elif depth and type(settled(field)) is Record and not holder:
                 found |= _hot_members(field, depth - 1)
     if holder:
         holder.module.hot_names |= found
-    return found - private
+    return {name for name in found - private if not name.startswith(("__", "<"))}
 
 
 def _offered(module: Module) -> Iterator[_Search]:
@@ -252,22 +293,30 @@ def _offered(module: Module) -> Iterator[_Search]:
         members = frozenset(_hot_members(value))
         is_class = type(value) is Class
         if members:
-            has_wrappers = is_class and bool(members & value.members.keys() - _fields(value))
-            yield _Search(path, name, members, has_wrappers and module.world.family.is_scripted)
+            has_wrappers = is_class and bool(members & _wrappers(value))
+            is_enough = has_wrappers and module.world.family.is_scripted
+            yield _Search(path, name, members, is_enough, is_client=is_class and not has_wrappers)
             for base in value.bases if is_class and has_wrappers else ():
                 if type(force(base)) is Class:
                     yield _Search(force(base).module.path, force(base).name, members)
             if is_class and not module.world.family.is_scripted:
                 yield from (_Search(path, each) for each in _extensions(value, members))
         if _is_hot(value):
-            yield _Search(path, name)
+            result = value.code.result if type(value) is Closure else value
+            is_client = any(hasattr(each, "resolves") for each in alternatives(result, settled))
+            is_optional = is_class or (type(value) is Closure and not value.code.is_wrapper)
+            yield _Search(path, name, is_optional=is_optional, is_client=is_client)
 
 
-def _fields(holder: Class) -> Set[str]:
+def _wrappers(holder: Class) -> Set[str]:
+    """The methods, and the fields that hold a function, whose callers we must find."""
     return {
-        n
-        for n, [(node, _), *_] in holder.members.items()
-        if node[0] == "field" and not (type(node[2]) is tuple and node[2][0] == "func")
+        name
+        for each in _known_ancestry(holder)
+        for name, overloads in each.members.items()
+        for node, frame in overloads
+        if ir.is_form(function := node[2] if node[0] == "field" else node, "func")
+        and (calls.code_of(function, frame).is_wrapper or calls.code_of(function, frame).result)
     }
 
 

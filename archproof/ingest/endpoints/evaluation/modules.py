@@ -73,7 +73,7 @@ def imported(frame: Frame, module: str, name: str) -> Value:
 def linked(frame: Frame, link: Link) -> Value:
     if not isinstance(link, Place):
         return outside(frame, link) if link else UNKNOWN
-    lazy = frame.lazily(lambda: _at(frame, link), link.names[-1] if link.names else "")
+    lazy = frame.lazily(lambda: _at(frame, link), link.names[-1] if link.names else "*")
     lazy.path = link.path
     return lazy
 

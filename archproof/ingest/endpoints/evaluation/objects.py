@@ -280,7 +280,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
     if kind in (Unknown, Outside) and f"*.{name}" in frame.world.rules.tables["value"]:
         return calls.by_rule(frame, "value", f"*.{name}", holder)
     if kind is Unknown:
-        return holder.called(name)
+        return holder.inside(name) if holder.name else holder.called(name)
     if kind is Lazy:
         return frame.lazily(lambda: member(frame, force(holder), name), name, holder)
     if kind is Either:
@@ -377,7 +377,8 @@ def _declared(record: Record, holder: Class, name: str) -> Value:
         ]
         if "getter" in node[-1]:
             call = arguments.Call(frame, node[4], name)
-            return frame.lazily(lambda: calls.invoke(call, found[0]), name)
+            record.fields[name] = frame.lazily(lambda: calls.invoke(call, found[0]), name)
+            return record.fields[name]
         return either(found)
     field = ir.Field(*node)
     if "static" in field.traits or "object" in holder.node.traits:

@@ -41,10 +41,10 @@ def with_default(value: Value, default: Value) -> Value:
         elif (
             type(each) not in (Unknown, Outside)
             or (fallback := force(default)) is NULL
-            or (fallback == "" and not unknown_of(each).env)
+            or ((type(fallback) is int or fallback == "") and not unknown_of(each).env)
         ):
             found.append(each)
-        elif type(fallback) in (str, Text, Unknown, Either):
+        elif type(fallback) in (str, int, Text, Unknown, Either):
             found.append(Text((replace(unknown_of(each), is_silent=True), fallback)))
         else:
             is_empty = not getattr(fallback, "fields", True) and not hasattr(fallback, "kind")

@@ -1,7 +1,7 @@
 """What an expression can evaluate to: these classes, or a `str`, `int` or `bool`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from archproof.ingest.endpoints import ir
@@ -33,6 +33,7 @@ class Owner:
     name: str
     module: "Module"
     is_hot: bool = False  # its callers know something that we need
+    is_wrapper: bool = False  # and without them we know nothing, not just a prefix less
     is_called: bool = False
 
 
@@ -52,9 +53,15 @@ class Unknown:
     parameter: str = ""
     env: str = ""  # set if it comes from this environment variable or setting
     is_silent: bool = False  # it has a default, which follows it in the text
+    depth: int = 0  # how many members deep in the parameter it is
 
     def called(self, name: str) -> "Unknown":
-        return replace(self, name=name)
+        return Unknown(name, self.owner, self.parameter, self.env, self.is_silent, self.depth)
+
+    def inside(self, name: str) -> "Unknown":
+        """A member. Callers are asked for `options.url`, but not for `context.config.url`."""
+        owner = None if self.depth else self.owner
+        return Unknown(name, owner, self.parameter, self.env, False, self.depth + 1)
 
 
 UNKNOWN = Unknown()

@@ -89,7 +89,8 @@ class Frame:
 
     def lazily(self, compute: Callable[[], Value], name: str, *inputs: Value) -> Lazy:
         lazy = Lazy(lambda: self.world.nested(compute), name, inputs)
-        self.module.waiting.append(lazy)
+        if name or inputs:
+            self.module.waiting.append(lazy)
         return lazy
 
 
@@ -115,7 +116,9 @@ class World:
             self.shared[key] = make()
         return self.shared[key]
 
-    def heat(self, owner: Owner | None) -> None:
+    def heat(self, owner: Owner | None, is_wrapper: bool = True) -> None:
+        if owner is not None and is_wrapper and isinstance(owner, Code):
+            owner.is_wrapper = True
         if owner is not None and not owner.is_hot:
             owner.is_hot = True
             self.hot.append(owner)

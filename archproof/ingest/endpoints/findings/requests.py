@@ -101,7 +101,7 @@ def _record(
         for owner in sorted(
             reading.wrappers | reading.helpers, key=lambda o: (o.module.path, o.name)
         ):
-            world.heat(owner)
+            world.heat(owner, owner in reading.wrappers)
         if call.frame.code and reading.endpoint:
             call.frame.code.is_eventful = True
     return Unknown("response")

@@ -14,6 +14,7 @@ from archproof.ingest.languages.python.statements import Import
 
 class _Python(ScriptedLinker):
     reader = IMPORTS
+    entry_points = ("__init__.py",)
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -49,8 +50,10 @@ class _Python(ScriptedLinker):
         for statement in statements:
             yield from self._resolver.resolve(importer, statement).files
 
-    def passes_on(self, path: str) -> bool:
-        return path.endswith("__init__.py")
+    def may_import(self, path: str, target: str) -> bool:
+        module = target.removesuffix("/__init__.py").removesuffix(".py")
+        is_inside = path.startswith(f"{module}/")
+        return is_inside or self.index.mentions(path, posixpath.basename(module))
 
 
 LINKER = _Python

@@ -1,15 +1,18 @@
 """What Python and TypeScript share: a file can use only what its imports lead to."""
 
+import posixpath
 from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 from archproof.ingest.analysis import Project, Reader
 from archproof.ingest.endpoints.linking import Linker
+from archproof.ingest.endpoints.settings import folders_above
 from archproof.ingest.endpoints.survey import Index
 
 
 class ScriptedLinker(Linker):
     reader: Reader[Any]  # the import analyser's
+    entry_points: tuple[str, ...]  # the files that pass on what their folder offers
 
     def __init__(self, project: Project, index: Index) -> None:
         super().__init__(project, index)
@@ -18,23 +21,21 @@ class ScriptedLinker(Linker):
     def targets(self, path: str, summary: Any) -> Iterable[str]:
         raise NotImplementedError
 
-    def passes_on(self, path: str) -> bool:
-        """Whether the file is of the kind that re-exports others."""
-        raise NotImplementedError
+    def may_import(self, path: str, target: str) -> bool:
+        """A test that spares resolving the file's imports."""
+        return True
 
     def reaches(self, paths: Sequence[str], target: str) -> Sequence[str]:
-        """Directly, or through a chain of package entry points."""
-        self._read(paths)
-        reached = {path: self._targets[path] for path in paths}
-        pending = reached
-        while pending:
-            relays = {p: [t for t in ts if self.passes_on(t)] for p, ts in pending.items()}
-            self._read([each for listed in relays.values() for each in listed])
-            pending = {}
-            for path, listed in relays.items():
-                if more := {t for each in listed for t in self._targets[each]} - reached[path]:
-                    pending[path], reached[path] = more, reached[path] | more
-        return [path for path in paths if target in reached[path]]
+        """Directly, or through the entry points of the folders above `target`."""
+        doors = [target]
+        for folder in folders_above(target) if paths else ():
+            entries = [posixpath.join(folder, name) for name in self.entry_points]
+            for entry in (each for each in entries if each in self.index.surveys):
+                self._read([entry])
+                doors += [entry] if not self._targets[entry].isdisjoint(doors) else []
+        likely = [path for path in paths if any(self.may_import(path, door) for door in doors)]
+        self._read(likely)
+        return [path for path in likely if not self._targets[path].isdisjoint(doors)]
 
     def _read(self, paths: Sequence[str]) -> None:
         missing = sorted({path for path in paths if path not in self._targets})

@@ -1,8 +1,7 @@
 """TypeScript and JavaScript, through the import analyser's resolver."""
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -18,14 +17,14 @@ _STUB_NAME = re.compile(r"(_pb|_connect|_grpc|\.grpc-client|\.pb)(\.[jt]s)?$")
 
 class _TypeScript(ScriptedLinker):
     reader = IMPORTS
+    entry_points = ("index.ts", "index.tsx", "index.js", "public-api.ts", "public_api.ts")
 
     @cached_property
     def _resolver(self) -> Resolver:
         return Resolver(self.project)
 
     def imported(self, path: str, module: str, name: str) -> Link:
-        found = self._resolver.resolve(self._resolver.origin(path), module, "require", False)
-        files = [file for file in found.files if not is_declaration(file)]
+        files = [file for file in self._files(path, module) if not is_declaration(file)]
         if files and not self.index.is_stub(files[0]):
             return Place(files[0], (name,) if name else ())
         if files or _STUB_NAME.search(module):
@@ -33,16 +32,19 @@ class _TypeScript(ScriptedLinker):
         module = module.removeprefix("node:")
         return module if name in ("", "default") else f"{module}.{name}"
 
-    def targets(self, path: str, summary: Any) -> Iterator[str]:
+    def _files(self, path: str, module: str) -> Sequence[str]:
         origin = self._resolver.origin(path)
+        files = self._resolver.resolve(origin, module, "require", False).files
+        if files or not module.startswith(("@/", "~/")) or "/src/" not in f"/{path}":
+            return files
+        # A bundler's alias, which we cannot read. By convention it stands for src.
+        upwards = "../" * f"/{path}".rpartition("/src/")[2].count("/")
+        return self._resolver.resolve(origin, f"./{upwards}{module[2:]}", "require", False).files
+
+    def targets(self, path: str, summary: Any) -> Iterator[str]:
         for each in map(Reference._make, summary[0]):
             if each.form != "computed":
-                found = self._resolver.resolve(origin, each.specifier, each.form, each.type_only)
-                yield from found.files
-
-    def passes_on(self, path: str) -> bool:
-        stem = posixpath.basename(path).partition(".")[0]
-        return stem in ("index", "public-api", "public_api") and path in self.index.surveys
+                yield from self._files(path, each.specifier)
 
 
 LINKER = _TypeScript
