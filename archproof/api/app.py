@@ -1,4 +1,4 @@
-"""The HTTP server: the operations under /v1, and MCP at /mcp."""
+"""The HTTP server: the operations under /v1, MCP at /mcp, webhooks, probes and metrics."""
 
 import json
 from collections.abc import AsyncIterator, Set
@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from archproof.api import openapi
+from archproof.api import health, openapi, webhooks
 from archproof.api.callers import dispatch
 from archproof.api.guard import Guard
 from archproof.api.mcp_server import mcp_server
@@ -65,11 +65,14 @@ def create_app(
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.host, app.state.tokens = host, tokens
-    app.include_router(_protocol)
+    app.state.metrics = health.metrics_of(host)
+    for router in (_protocol, health.router, webhooks.router):
+        app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(ArchproofError, _failed)
     app.add_exception_handler(HTTPException, _failed)
     app.add_middleware(Guard, tokens=tokens, names=names, rate=RateLimit(rate))
+    app.add_middleware(health.Observer, registry=app.state.metrics)
     return app
 
 

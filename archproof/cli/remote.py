@@ -43,6 +43,7 @@ def ask_server(url: str, operation: Operation, request: base.Request, host: Host
         return _about_this_checkout(url, operation, request, host)
     except Unreachable as error:
         cause = f"the server at {url} is unreachable ({error})"
+    host = host.embedded()  # the platform's store may be why the server cannot answer
     try:
         _require_local_answer(operation, request, host)
         answer = operation.run(request, host).as_json()

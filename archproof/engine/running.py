@@ -23,10 +23,15 @@ def start(host: Host, order: Order, job_id: str | None = None) -> Job:
     """Without workers it runs here, and has ended on return."""
     job = submit(host, order, job_id)
     if host.queue is None:
-        with suppress(JobError):
-            run_job(host, job.job_id)
+        run_quietly(host, job.job_id)
         return host.store().get(Job, job.job_id) or job
     return job
+
+
+def run_quietly(host: Host, job_id: str) -> None:
+    """A failure is only recorded on the job."""
+    with suppress(JobError):
+        run_job(host, job_id)
 
 
 def refuse(host: Host, order: Order, cause: ArchproofError) -> JobError:

@@ -2,12 +2,16 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
 from archproof.cli.terminal import print_json, print_lines
 from archproof.ingest.clones import is_url
+from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
+
+_OPEN = ("queued", "running")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +23,8 @@ def configure(parser: ArgumentParser) -> None:
         help="default: owner/name from its origin, else its folder's name",
     )
     add("--ref", help="the branch, tag or commit to index (default: HEAD)")
-    add("--wait", action="store_true", help="wait until it is indexed, as the embedded store does")
+    add("--spec-repo", metavar="ID", help="the registered repository whose spec judges this one")
+    add("--wait", action="store_true", help="wait for the workers; without any, it always waits")
     add("--format", choices=["text", "json"], default="text")
 
 
@@ -30,9 +35,15 @@ def run(arguments: Namespace) -> int:
         "root": None if url else os.path.abspath(arguments.source),
         "ref": {"kind": "branch", "branch": arguments.ref} if arguments.ref else None,
     }
-    answer = perform("index_repo", {"repo": repo, "url": url, "wait": arguments.wait}, remote=True)
+    request = {"repo": repo, "url": url, "spec_repo": arguments.spec_repo, "wait": arguments.wait}
+    answer = perform("index_repo", request, remote=True)
+    if arguments.wait and answer["status"] in _OPEN:
+        answer |= _outcome(answer["job_id"])
     if arguments.format == "json":
         print_json(answer)
+    elif answer["status"] in _OPEN:
+        how = f"""archproof call get_job '{{"job_id": "{answer["job_id"]}"}}'"""
+        print_lines([[f"Queued {answer['repo_id']}. To follow it: {how}"]])
     elif "commit" in answer:
         counts = f"{counted(answer['files'], 'file')}, {counted(answer['facts'], 'fact')}"
         print_lines([[f"Indexed {answer['repo_id']} at {answer['commit'][:12]}: {counts}."]])
@@ -41,3 +52,14 @@ def run(arguments: Namespace) -> int:
             [[f"Registered {answer['repo_id']}. It has no commit, so it is read from disk."]]
         )
     return PASSED
+
+
+def _outcome(job_id: str) -> dict[str, Any]:
+    """For a job that takes longer than one request may wait."""
+    job: dict[str, Any] = {"state": "queued"}
+    while job["state"] in _OPEN:
+        job = perform("get_job", {"job_id": job_id, "wait_seconds": 30}, remote=True)
+    if failure := job.get("failure"):
+        raise ArchproofError(failure["code"], failure["message"])
+    found = {name: job[name] for name in ("commit", "files", "facts") if name in job}
+    return {**found, "status": "indexed" if found else "registered"}

@@ -11,6 +11,7 @@ from archproof.cli.serving import add_reach_options, serving_host
 from archproof.cli.terminal import print_lines
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
+from archproof.workers.logs import log_as_json
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -51,12 +52,13 @@ def run(arguments: Namespace) -> int:
     if not arguments.rate > 0:
         raise ArchproofError("invalid_request", "--rate must be above 0")
     tokens.all()  # a damaged file is better reported now than on every request
+    log_as_json("INFO" if settings.neo4j() else "WARNING")
     app = create_app(serving_host(arguments), tokens, {n.lower() for n in names}, arguments.rate)
     with _listen(arguments.host, arguments.port) as listener:
         address = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
         print_lines([[f"Serving on http://{address}:{listener.getsockname()[1]}"]])
         sys.stdout.flush()
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False)).run([listener])
     return PASSED
 
 

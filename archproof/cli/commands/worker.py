@@ -1,0 +1,43 @@
+"""archproof worker."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from archproof.cli.commands import FAILED, PASSED
+from archproof.cli.extras import server_extra
+from archproof.model.errors import ArchproofError
+from archproof.workers.hosting import job_host
+from archproof.workers.logs import log_as_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--concurrency",
+        type=int,
+        default=os.cpu_count() or 1,
+        help="jobs at once (default: %(default)s)",
+    )
+    add(
+        "--alive-file",
+        type=Path,
+        metavar="FILE",
+        help="touched every few seconds, for a health check",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    with server_extra():
+        from archproof.workers.worker import work
+
+    host = job_host()
+    if host.queue is None:
+        message = "a worker needs ARCHPROOF_NEO4J_URI and ARCHPROOF_REDIS_URL. Without them,"
+        raise ArchproofError("invalid_request", f"{message} jobs run in the process that asks")
+    if arguments.concurrency < 1:
+        raise ArchproofError("invalid_request", "--concurrency must be at least 1")
+    log_as_json()
+    return (
+        FAILED if work(host, host.queue(), arguments.concurrency, arguments.alive_file) else PASSED
+    )

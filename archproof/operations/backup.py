@@ -1,0 +1,133 @@
+"""export_records and import_records."""
+
+from collections import Counter
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from archproof.engine.held import covers_in, from_record
+from archproof.engine.host import Host
+from archproof.engine.running import start
+from archproof.engine.schedules import next_run
+from archproof.exemptions.instants import parse_instant
+from archproof.graph import records
+from archproof.graph.records import KINDS, Order, Record, Registration, properties_of
+from archproof.ingest.clones import clone_folder, parse_remote
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Input, Output, Request, Response
+from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
+
+# Repositories come first, since the others hang on them. Jobs are not worth keeping.
+_EXPORTED: dict[str, type[Record]] = {
+    n: kind for kind, n in KINDS.items() if kind is not records.Job
+}
+
+
+class Exported(Output):
+    kind: str = Field(description=f"One of {', '.join(_EXPORTED)}.")
+    fields: dict[str, Any]
+
+
+class ExportResponse(PagedResponse):
+    format_version: Literal[1] = 1
+    records: list[Exported]
+
+
+@operation("admin")
+def export_records(request: PagedRequest, host: Host) -> ExportResponse:
+    """Export all that git cannot rebuild: the registry, schedules, scan history, the audit trail,
+    and the waivers and baselines that the store holds. Either store can import it."""
+    host.require_every_repository("export")
+    first, before = request.position(int, str) or (0, None)
+    found: list[tuple[int, Record]] = []
+    for number, kind in enumerate(_EXPORTED.values()):
+        if number >= first and (room := request.limit + 1 - len(found)):
+            more = host.store().find(kind, before=before if number == first else None, limit=room)
+            found += [(number, each) for each in more]
+    page = found[: request.limit]
+    return ExportResponse(
+        records=[
+            Exported(kind=KINDS[type(r)], fields=properties_of(_portable(r))) for _, r in page
+        ],
+        next_cursor=cursor_at(page[-1][0], page[-1][1].key) if len(found) > len(page) else None,
+    )
+
+
+class Imported(Input):
+    kind: str
+    fields: dict[str, Any]
+
+
+class ImportRequest(Request):
+    format_version: Literal[1]
+    records: list[Imported] = Field(description="As `export_records` gave them.")
+    dry_run: bool = Field(False, description="Only check that they are valid.")
+
+
+class ImportResponse(Response):
+    added: int
+    unchanged: int
+    kept: int = Field(description="The store has another record under the same key, and keeps it.")
+
+
+@operation("admin")
+def import_records(request: ImportRequest, host: Host) -> ImportResponse:
+    """Add exported records to the store, and index the repositories among them. Nothing that the
+    store has is replaced, so an import can be repeated. If any record is invalid, none is added."""
+    host.require_every_repository("import")
+    valid = [_record(host, each) for each in request.records]
+    store, outcomes = host.store(), Counter[str]()
+    for record in () if request.dry_run else valid:
+        was_there = store.get(type(record), record.key) is not None
+        is_same = _portable(store.add(record)) == _portable(record)
+        outcomes["kept" if not is_same else "unchanged" if was_there else "added"] += 1
+    if outcomes["added"]:
+        detail = f"{outcomes['added']} records"
+        store.add(host.event(records.EVERY_REPOSITORY, "store.import", "", detail))
+    entries = [store.registration(r.repo_id) for r in valid if isinstance(r, Registration)]
+    for entry in sorted(filter(None, entries), key=lambda each: each.spec_repo is not None):
+        if entry.snapshot is None and not request.dry_run:
+            start(host, Order("index", entry.repo_id))
+    return ImportResponse(**{name: outcomes[name] for name in ("added", "unchanged", "kept")})
+
+
+def _portable(record: Record) -> Record:
+    """Less what only this installation's snapshots and clones give a meaning."""
+    if isinstance(record, Registration):
+        return record.unpublished()._replace(root="" if record.url else record.root)
+    return record
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Record]:
+    return TypeAdapter(_EXPORTED[name], config=ConfigDict(extra="forbid"))
+
+
+def _record(host: Host, given: Imported) -> Record:
+    if given.kind not in _EXPORTED:
+        raise unknown_name("invalid_request", "kind of record", given.kind, _EXPORTED)
+    try:
+        return _usable(host, _portable(_adapter(given.kind).validate_python(given.fields)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except (ValueError, ArchproofError) as error:
+        cause = str(error)
+    about = f"a {given.kind} of '{given.fields.get('repo_id')}'"
+    raise ArchproofError("invalid_request", f"{about} is not valid: {cause}")
+
+
+def _usable(host: Host, record: Record) -> Record:
+    """Raises for a record that would make a check or the scheduler fail later."""
+    if isinstance(record, Registration) and record.url:
+        return record._replace(root=str(clone_folder(parse_remote(record.url).url)))
+    if isinstance(record, records.HeldWaiver):
+        from_record(record)
+    elif isinstance(record, records.HeldBaseline | records.Scan) and record.covers is not None:
+        covers_in(record.covers)
+    elif isinstance(record, records.Schedule):
+        next_run(record.cron, host.now())
+        parse_instant(record.next_run_at)
+    return record
