@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from archproof.engine.host import Host
 from archproof.engine.repositories import (
-    SPEC_FILE,
     at_root,
     existing_folder,
     opened,
@@ -119,7 +118,7 @@ def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str
     """A repository without a spec belongs to the registered spec that declares its URL."""
     if order.spec_repo:
         return None if order.spec_repo == order.repo_id else order.spec_repo
-    if entry.spec_repo or tree.read(SPEC_FILE) is not None or tree.repository.has_spec():
+    if entry.spec_repo or tree.own_spec_file() or tree.repository.has_spec():
         return entry.spec_repo
     names = {name.casefold() for name in entry.names}
     found = [

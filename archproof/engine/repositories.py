@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from archproof.graph.records import Registration
 
 SPEC_FILE = "architecture.ag"
+SPEC_FILES = (SPEC_FILE, "architecture.o")  # aglc's artifact serves where there is no source
 
 
 class Repository(NamedTuple):
@@ -52,7 +53,7 @@ class Repository(NamedTuple):
         return frozenset(filter(None, [self.repo_id, self.origin]))
 
     def has_spec(self) -> bool:
-        return os.path.lexists(self.checkout.root / SPEC_FILE)
+        return _has_spec(self.checkout.root)
 
     def relative(self, path: str) -> str:
         """A request's path as the repository spells it."""
@@ -67,11 +68,15 @@ class Repository(NamedTuple):
         return clean
 
 
+def _has_spec(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in SPEC_FILES)
+
+
 def project_root(start: Path) -> Path:
     """The nearest folder with a spec, within the checkout; else the checkout, else `start`."""
     top = checkout_of(start)
     for folder in (start, *start.parents):
-        if os.path.lexists(folder / SPEC_FILE) or folder == top:
+        if _has_spec(folder) or folder == top:
             return folder
     return start
 

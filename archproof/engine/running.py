@@ -38,6 +38,7 @@ def refuse(host: Host, order: Order, cause: ArchproofError) -> JobError:
     """Records an order that must not run as a job that failed."""
     job = host.store().add(new_job(host, order)._replace(**_failure(host, cause)))
     mark_stale(host, order, cause.message)
+    _forget_old_jobs(host, order.repo_id)
     return JobError(job.job_id, cause)
 
 

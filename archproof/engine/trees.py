@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.commits import KeptCommit
 from archproof.engine.host import Host
-from archproof.engine.repositories import SPEC_FILE, Repository
+from archproof.engine.repositories import SPEC_FILE, SPEC_FILES, Repository
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership
 from archproof.ingest.checkout import read_file
@@ -95,7 +95,8 @@ class Tree(NamedTuple):
             return Tree.at(central).spec()
         if chosen and not chosen.is_relative_to(checkout.root):
             return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
-        path = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else SPEC_FILE
+        named = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else None
+        path = named or self.own_spec_file() or SPEC_FILE
         if self.read(path) is not None:
             return workspace.spec(path, self.read)
         if locked:
@@ -110,6 +111,9 @@ class Tree(NamedTuple):
                 message += f". A central spec is out of reach: {self.repository.offline}"
             raise ArchproofError("spec_not_found", message)
         return workspace.spec(path, checkout.read_from_disk)
+
+    def own_spec_file(self) -> str | None:
+        return next((name for name in SPEC_FILES if self.read(name) is not None), None)
 
     def detectable(self) -> set[str]:
         """The technologies that can be found in this tree."""

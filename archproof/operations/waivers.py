@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from archproof.engine.exemptions import waiver_id, writable_root
 from archproof.engine.held import as_record, from_record, held_waivers, is_held_in_store
 from archproof.engine.host import Host
-from archproof.engine.lookup import require_violations
+from archproof.engine.lookup import able_to_show, require_violations
 from archproof.engine.repositories import Repository
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.paths import WAIVERS
@@ -118,7 +118,7 @@ def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
 
 def _create(request: WaiverRequest, host: Host) -> exemptions.Waiver:
     identifier, expiry = request.violation_id or "", _expiry(request)
-    check = request.check(host, request.scope)
+    check = able_to_show([identifier], request.check(host, request.scope), host)
     found = require_violations(check, identifier)
     return exemptions.Waiver(
         identifier.removesuffix(":").split(":", 2)[2],

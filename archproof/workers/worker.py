@@ -32,7 +32,7 @@ def work(host: Host, queue: Queue, concurrency: int, alive_file: Path | None) ->
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.heartbeat_sent.connect(show_life, weak=False)
     signals.worker_ready.connect(lambda **_: _log.info("the worker is ready"), weak=False)
-    worker = queue.app.Worker(  # type: ignore[attr-defined]
+    worker = queue.app.Worker(
         hostname=f"{os.getpid()}@{socket.gethostname()}",
         pool="prefork",
         concurrency=concurrency,

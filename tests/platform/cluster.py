@@ -71,3 +71,9 @@ class Cluster:
         self._stack.callback(service.stop, 9)
         service.wait_for_line(ready)
         return service
+
+
+def operators_in(plan):
+    yield plan["operatorType"].partition("@")[0]
+    for child in plan.get("children", ()):
+        yield from operators_in(child)

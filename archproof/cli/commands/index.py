@@ -61,5 +61,7 @@ def _outcome(job_id: str) -> dict[str, Any]:
         job = perform("get_job", {"job_id": job_id, "wait_seconds": 30}, remote=True)
     if failure := job.get("failure"):
         raise ArchproofError(failure["code"], failure["message"])
-    found = {name: job[name] for name in ("commit", "files", "facts") if name in job}
+    found: dict[str, Any] = {
+        name: job[name] for name in ("commit", "files", "facts") if name in job
+    }
     return {**found, "status": "indexed" if found else "registered"}

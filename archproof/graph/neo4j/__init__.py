@@ -32,7 +32,7 @@ class Neo4jStore(Store):
         self.connection = Connection(where)
         self._lock = threading.Lock()
         self._graphs: dict[Snapshot, StoredGraph] = {}  # the last used comes last
-        self._most_weight = settings.number("ARCHPROOF_CACHED_FACTS", 500_000)
+        self._most_weight = settings.number("ARCHPROOF_CACHED_FACTS", 2_000_000)
 
     def ping(self) -> None:
         self.connection.read("read/format")

@@ -1,6 +1,7 @@
 """Facts as typed edges that carry their provenance, and back."""
 
 from collections.abc import Container
+from sys import intern
 from typing import Any, NamedTuple
 
 from archproof.graph.contracts import key_of
@@ -9,6 +10,17 @@ from archproof.graph.store import digest_of
 from archproof.model.graph import PlacedFact
 
 PROPERTY_DEFAULTS = {**DEFAULTS, "test": False}
+# A server keeps many facts, and most of their texts are the same few.
+_REPEATED = {
+    "kind",
+    "subject",
+    "target",
+    "extractor",
+    "target_file",
+    "package",
+    "module",
+    "evidence",
+}
 _ENTITIES = ("Component", "Infrastructure")
 
 
@@ -53,10 +65,12 @@ def edge_properties(position: int, placed: PlacedFact) -> dict[str, Any]:
 
 def positioned_fact(path: str, type_: str, properties: dict[str, Any]) -> tuple[int, PlacedFact]:
     """Takes `properties` apart."""
+    for name in _REPEATED.intersection(properties):
+        properties[name] = intern(properties[name])
     take = properties.pop
     return take("position"), PlacedFact(
         take("fact_id"),
-        type_.lower(),
+        intern(type_.lower()),
         take("subject", None),
         take("target", None),
         path,

@@ -1,0 +1,78 @@
+"""A platform of its own for a benchmark, driven over HTTP."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from archproof.graph.neo4j.connection import Connection
+from archproof.model.settings import Neo4jSettings
+from tests.servers import http_client
+from tools.stack.services import Archproof, Neo4j, Redis, Service, free_port
+from tools.stack.supplies import prepare
+
+
+class Platform(NamedTuple):
+    client: Any
+    graph: Connection
+    services: dict[str, Service]
+
+    def call(self, operation: str, **request: object) -> Any:
+        answer = self.client.post(f"/v1/{operation}", json=request)
+        assert answer.is_success, answer.text
+        return answer.json()
+
+    def ended(self, job_id: str) -> Any:
+        while (job := self.call("get_job", job_id=job_id, wait_seconds=60))["state"] != "succeeded":
+            assert job["state"] != "failed", job
+        return job
+
+    def count(self, pattern: str) -> int:
+        text = f"MATCH {pattern} RETURN count(*)"
+        return int(self.graph.attempt(lambda session: session.run(text).values())[0][0])
+
+    def peak_memory(self) -> str:
+        """Of each service's largest process. Linux only."""
+        peaks = dict.fromkeys(self.services, 0)
+        names = {each.process.pid: name for name, each in self.services.items() if each.process}
+        for status in Path("/proc").glob("[0-9]*/status"):
+            try:
+                if name := names.get(os.getpgid(int(status.parent.name))):
+                    kib = int(status.read_text().partition("VmHWM:")[2].split()[0])
+                    peaks[name] = max(peaks[name], kib // 1024)
+            except (OSError, IndexError):
+                continue
+        return ", ".join(f"{name} {size:,} MiB" for name, size in peaks.items())
+
+
+@contextmanager
+def platform(home: Path, roots: Path, workers: int) -> Iterator[Platform]:
+    prepare()
+    graph, broker, port = Neo4j(home / "neo4j", pages="1g"), Redis(home / "redis"), free_port()
+    env = {
+        **graph.variables,
+        **broker.variables,
+        "ARCHPROOF_DATA_DIR": str(home / "data"),
+        "ARCHPROOF_CACHE_DIR": str(home / "cache"),
+        "ARCHPROOF_ROOTS": str(roots),
+    }
+    api = Archproof(home / "api.log", ["serve", "--port", port, "--rate", 100_000], env)
+    worker = Archproof(home / "worker.log", ["worker", "--concurrency", workers], env)
+    services = {"Neo4j": graph, "Redis": broker, "API": api, "worker": worker}
+    with ExitStack() as stack:
+        for each in services.values():
+            each.start()
+            stack.callback(each.stop, signal.SIGKILL)
+        graph.wait()
+        api.wait_for_line("Serving on")
+        worker.wait_for_line("ready")
+        connection = Connection(Neo4jSettings(*graph.variables.values(), "neo4j"))
+        stack.callback(connection.close)
+        client = stack.enter_context(http_client(f"http://127.0.0.1:{port}"))
+        yield Platform(client, connection, services)
+
+
+def load_average() -> str:
+    return f"load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
