@@ -236,6 +236,13 @@ def test_an_artifact_gives_the_verdict_of_its_spec(tmp_path):
     assert first["violations"] == second["violations"]
 
 
+def test_an_artifact_is_the_default_only_where_there_is_no_source(tmp_path):
+    write(tmp_path, {**CODE, "architecture.o": json.dumps(SMALL)})
+    assert run_cli(tmp_path / "web", "check").returncode == 1
+    write(tmp_path, {"architecture.ag": 'component Web { paths: "web/**" }'})
+    assert run_cli(tmp_path, "check").returncode == 0
+
+
 def test_a_rule_is_placed_in_the_json():
     text = json.dumps(SMALL, indent=1)
     span = loaded(text).rules[0].span
