@@ -43,7 +43,7 @@ def draft_from_code(survey: Survey) -> Draft:
     support, product = _product_code(survey, projects)
     imports = survey.imports(product)
     parts = _parts(partition(product, imports, projects), support)
-    ownership = Ownership(compiled(Draft("", parts)), set(), survey.listing.directories)
+    ownership = survey.ownership(parts)
 
     def part_of(path: str) -> str | None:
         return next((ownership.components[name] for name in ownership.owners(path)), None)

@@ -64,12 +64,11 @@ def _urges(
             continue
         share, is_plain = len(piece.files) / len(piece_of), piece.path not in projects
         is_big = len(piece.files) >= _BIG
-        branches = len({parent(path) for path in piece.files}) > 2
+        spread = len({parent(path) for path in piece.files})
+        is_container = is_plain and spread > 1 and piece.path.rpartition("/")[2] in _CONTAINERS
         if is_plain and sum(parent(each) == piece.path for each in projects if each) > 1:
             yield piece, "projects"
-        elif (share > 0.6 and (is_big or branches or len(folders) == 1)) or (
-            is_plain and piece.path.rpartition("/")[2] in _CONTAINERS
-        ):
+        elif is_container or (share > 0.6 and (is_big or spread > 2 or len(folders) == 1)):
             yield piece, "need"
         # No rule between components can say anything about one that stands alone.
         elif is_big and (index not in joined or (share > 0.35 and is_plain and len(pieces) < _FEW)):

@@ -1,10 +1,11 @@
 """A repository's dependencies, before it has a spec."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.host import Host
 from archproof.engine.repositories import SPEC_FILE
 from archproof.engine.trees import Tree
+from archproof.graph.ownership import Ownership
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 from archproof.model.facts import DEPENDENCY_KINDS, Fact
 from archproof.onboarding.drafts import Draft, Part
@@ -28,6 +29,9 @@ class Survey:
         self.code = [
             path for path in self._graph.outline.files["All"] if suffix_of(path) in BY_SUFFIX
         ]
+
+    def ownership(self, parts: Sequence[Part]) -> Ownership:
+        return Ownership(compiled(Draft("", parts)), set(), self.listing.directories)
 
     def facts(self, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
         wanted = list(paths)

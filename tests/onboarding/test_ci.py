@@ -80,6 +80,27 @@ def test_sarif_leaves_out_the_baseline_and_admits_an_incomplete_run(broken):
     assert run["invocations"][0]["executionSuccessful"] is False
 
 
+OTHER_LISTS = """
+component Code { paths: "code/**" }
+component Docs { paths: "docs/**" }
+component Ci { paths: ".github/workflows/ci.yml" }
+change_policy Documented { require touched Docs when touched Code }
+workflow_policy Tokens { deny permission Ci contents: write }
+"""
+WORKFLOW = "on: push\npermissions:\n  contents: write\njobs: {}\n"
+
+
+def test_sarif_has_the_violations_of_other_lists(tmp_path):
+    commit(tmp_path, {"architecture.ag": OTHER_LISTS, "code/a.py": "", "docs/a.md": ""})
+    write(tmp_path, {"code/a.py": "x = 1\n", ".github/workflows/ci.yml": WORKFLOW})
+    done = run_cli(tmp_path, "check", "--diff", "HEAD", "--format", "sarif")
+    results = json.loads(done.stdout)["runs"][0]["results"]
+    assert {each["properties"]["list"]: place(each["locations"][0])[0] for each in results} == {
+        "change_violations": "code/a.py",
+        "workflow_violations": ".github/workflows/ci.yml",
+    }
+
+
 def test_annotations_are_escaped_and_source_text_is_fenced(broken):
     done = run_cli(broken, "check", "app", "--diff", "HEAD~", "--format", "github")
     commands, _, rest = done.stdout.partition("::stop-commands::")

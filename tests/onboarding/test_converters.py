@@ -143,7 +143,7 @@ layers = ["ui", {name = "middle", closed = true}, "base"]
 exact = true
 modules = [
   {paths = ["app.web", "app.api"], layer = "ui", depends_on = []},
-  {path = "app.logic", layer = "middle", cannot_depend_on = ["app.features.*"]},
+  {path = "app.logic", layer = "middle", cannot_depend_on = ["app.features.a.**"]},
   {path = "app.store", layer = "base", depends_on = [{path = "app.store.secret"}]},
   {path = "app.store.secret", visibility = ["app.store"]},
   {path = "app.util", utility = true, depends_on = []},
@@ -231,6 +231,12 @@ def test_dependency_cruiser_verdicts(tmp_path, forbidden, edits, kept):
     assert passes(tmp_path)
     overlay = {f"src/{name}.ts": f"import '{target}';\n" for name, target in edits.items()}
     assert passes(tmp_path, overlay) == kept
+
+
+def test_an_expression_that_globs_cannot_follow_is_listed(tmp_path):
+    config = {"forbidden": [rule({"path": "^src/ui"}, {"path": r"^src/db/.*(?<!\.spec)\.ts$"})]}
+    drafted = convert(tmp_path, "dc.json", {**TYPESCRIPT, "dc.json": json.dumps(config)})
+    assert any("src/db/a.spec.ts" in each["reason"] for each in drafted["differences"])
 
 
 def test_dependency_cruiser_allow_lists_warnings_and_losses(tmp_path):

@@ -118,7 +118,10 @@ class _Conversion:
         except _Unconvertible as error:
             raise settings.error(str(error)) from None
         patterns += [p for rule in (*forbidden.values(), *allowed.values()) for p in rule.patterns]
+        if not self._files:
+            raise settings.error("this repository has no JavaScript or TypeScript")
         cells = cells_of(self._files, list(dict.fromkeys(patterns)))
+        self._note_misplaced(cells)
         self._names = [cell.part.name for cell in cells]
         self._cells = [cell for cell in cells if scope.takes(cell.files[0])]
         blocks = [b for title, rule in forbidden.items() if (b := self._forbidding(title, rule))]
@@ -137,6 +140,14 @@ class _Conversion:
 
     def _note(self, title: str, effect: Effect, reason: str) -> None:
         self._differences.append(Difference(title, effect, reason))
+
+    def _note_misplaced(self, cells: list[Cell]) -> None:
+        """Some expressions, such as those that look behind, divide files as no globs here do."""
+        ownership = self._survey.ownership([cell.part for cell in cells])
+        for cell in cells:
+            if wrong := [p for p in cell.files if ownership.owners(p) != (cell.part.name,)]:
+                reason = f"its glob does not take {', '.join(wrong[:3])} for itself; correct it"
+                self._note(f"the component {cell.part.name}", "weaker", reason)
 
     def _option(self, key: str) -> str:
         if isinstance(self._options.values.get(key), dict):

@@ -193,8 +193,8 @@ class _Project:
 
 
 def _matches(pattern: str, module: str) -> bool:
-    """tach matches a name as if it were a path."""
-    glob = pattern.replace(".", "/")
+    """tach matches a name as if it were a path, and `a.**` takes in `a` itself."""
+    glob = re.sub(r"/\*\*$", "{,/**}", pattern.replace(".", "/"))
     if literal_prefix(glob) == glob or glob_problem(glob):
         return pattern == module
     return matcher(glob)(module.replace(".", "/"))
