@@ -1,10 +1,10 @@
 """Asks each service that the environment names whether it answers. Reports hold no secret."""
 
+import json
 import os
 import threading
 import time
 from collections.abc import Callable
-from http.client import HTTPException
 from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
@@ -12,10 +12,10 @@ from urllib.request import urlopen
 
 from archproof.cli.extras import server_extra
 from archproof.cli.remote import Unreachable, post
+from archproof.model import settings
 from archproof.model.errors import ArchproofError
 
 TIMEOUT_SECONDS = 3.0
-_BODY_SHOWN = 300
 
 Trouble = tuple[str, str]  # a problem, and its fix
 
@@ -72,7 +72,7 @@ def _start_it(variable: str) -> str:
 
 def _server(url: str) -> Trouble | None:
     try:
-        error = post(url, "list_repos", {"limit": 1}).get("error")
+        error = post(url, "capabilities", {}).get("error")
     except Unreachable as cause:
         return f"is unreachable ({cause})", _start_it("ARCHPROOF_URL")
     except ArchproofError as refusal:
@@ -81,25 +81,27 @@ def _server(url: str) -> Trouble | None:
         is_about_token = error["code"] in ("unauthorized", "forbidden")
         fix = "Set ARCHPROOF_TOKEN to one of its tokens." if is_about_token else "Read its log."
         return f"refuses: {error['message']}", fix
-    try:
-        urlopen(f"{url.rstrip('/')}/readyz", timeout=TIMEOUT_SECONDS).close()
-    except HTTPError as answer:
-        with answer:
-            if answer.code == 503:
-                said = answer.read(_BODY_SHOWN).decode(errors="replace")
-                return f"is not ready: {said}", "Run `archproof doctor` where the server runs."
-    except (OSError, HTTPException):
-        return "stopped answering", "Read its log."
+    if failing := _failing_behind(url):
+        return f"cannot reach its {' or its '.join(failing)}", "Run `archproof doctor` on its host."
     return None
+
+
+def _failing_behind(url: str) -> list[str]:
+    try:
+        answer = urlopen(f"{url.rstrip('/')}/readyz", timeout=TIMEOUT_SECONDS)
+    except HTTPError as error:
+        answer = error
+    with answer:
+        checks = json.load(answer) if answer.status in (200, 503) else {}
+    return [name for name, works in checks.items() if works is False]
 
 
 def _neo4j(uri: str) -> Trouble | None:
     with server_extra():
         from neo4j import GraphDatabase, exceptions
 
-    user = os.environ.get("ARCHPROOF_NEO4J_USER") or "neo4j"
-    password = os.environ.get("ARCHPROOF_NEO4J_PASSWORD")
-    auth = (user, password) if password else None
+    login = settings.neo4j()
+    auth = (login.user, login.password) if login and login.password else None
     try:
         with GraphDatabase.driver(uri, auth=auth, connection_timeout=TIMEOUT_SECONDS) as driver:
             driver.verify_connectivity()
@@ -124,6 +126,6 @@ def _redis(url: str) -> Trouble | None:
         return "refuses the login", "Correct the password in ARCHPROOF_REDIS_URL."
     except (redis.ConnectionError, redis.TimeoutError):
         return "is unreachable", _start_it("ARCHPROOF_REDIS_URL")
-    if not os.environ.get("ARCHPROOF_NEO4J_URI"):
+    if not settings.redis_url():
         return "answers, but is not used", "Set ARCHPROOF_NEO4J_URI too: jobs are kept there."
     return None

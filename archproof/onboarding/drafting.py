@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from archproof.diagrams.ordering import levels, tangles
-from archproof.graph.ownership import Ownership
 from archproof.ingest.folders import parent
 from archproof.ingest.languages import LANGUAGES, suffix_of
 from archproof.model.errors import ArchproofError
@@ -17,7 +16,7 @@ from archproof.onboarding.support import (
     project_folders,
     support_globs,
 )
-from archproof.onboarding.survey import Survey, compiled
+from archproof.onboarding.survey import Survey
 from archproof.spec.globs import literal_prefix
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
 

@@ -278,6 +278,7 @@ def test_dependency_cruiser_allow_lists_warnings_and_losses(tmp_path):
         ("tach", {"tach.toml": "modules = ["}, "cannot parse tach.toml"),
         ("dependency-cruiser", {".dependency-cruiser.js": ""}, "is a program"),
         ("dependency-cruiser", {".dependency-cruiser.json": "{"}, "cannot parse"),
+        ("X.JSON", {"X.JSON": '{"forbidden": [{"severity": "Error"}]}'}, "must be one of warn"),
         ("x.json", {"x.json": "[]"}, "configures none of"),
     ],
 )

@@ -2,6 +2,8 @@
 
 import json
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -82,11 +84,37 @@ def test_services_that_refuse_or_keep_silent(monkeypatch, listens):
     assert "s3cret" not in repr(found)
 
 
-def test_a_server_that_answers(shop):
+def test_a_server_that_answers(shop, monkeypatch):
+    monkeypatch.setattr(services, "TIMEOUT_SECONDS", 60)
     with serving(shop) as url:
-        done = run_cli(shop, "doctor", "--format", "json", env={"ARCHPROOF_URL": url})
+        monkeypatch.setenv("ARCHPROOF_URL", url)
+        assert services.probe_services() == [("The server", url, None, None)]
+
+
+def test_services_are_examined_without_a_repository(tmp_path):
+    done = run_cli(tmp_path, "doctor", "--format", "json", env={"ARCHPROOF_URL": "s3cret"})
     (server,) = json.loads(done.stdout)["services"]
-    assert (server["address"], server["problem"]) == (url, None)
+    assert server["problem"] and "s3cret" not in done.stdout
+
+
+class WithoutQueue(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"protocol_version": "0.1", "store": true, "queue": false}')
+
+    do_POST = do_GET
+
+
+def test_a_server_that_lacks_a_service(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), WithoutQueue) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("ARCHPROOF_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(services, "TIMEOUT_SECONDS", 60)
+        (found,) = services.probe_services()
+        server.shutdown()
+    assert found.problem == "cannot reach its queue"
 
 
 FAMILY = {

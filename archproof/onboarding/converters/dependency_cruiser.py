@@ -18,6 +18,7 @@ from archproof.onboarding.survey import Survey
 _PATHS = ("path", "pathNot")
 _TO = (*_PATHS, "reachable", "circular", "dependencyTypes", "dependencyTypesNot")
 _TYPES = frozenset({"local", "npm", "core"})
+_SEVERITIES = ("warn", "error", "info", "ignore")
 _GROUP = re.compile(r"\$(\d)")
 _MOST_REPEATS = 4
 
@@ -125,7 +126,7 @@ class _Conversion:
         self._names = [cell.part.name for cell in cells]
         self._cells = [cell for cell in cells if scope.takes(cell.files[0])]
         blocks = [b for title, rule in forbidden.items() if (b := self._forbidding(title, rule))]
-        if allowed and settings.text("allowedSeverity", "warn") != "ignore":
+        if allowed and settings.choice("allowedSeverity", _SEVERITIES) != "ignore":
             blocks += self._allowing(list(allowed.values()))
         for each in settings.tables("required"):
             self._note(each.text("name", "required"), "not_converted", "no rule demands an import")
@@ -161,14 +162,14 @@ class _Conversion:
             title += f" {number}" * (title in seen)
             seen.add(title)
             try:
-                if table.text("severity", "warn") != "ignore":
+                if table.choice("severity", _SEVERITIES) != "ignore":
                     yield title, _Rule(table, self._files)
             except _Unconvertible as error:
                 self._note(title, "not_converted", str(error))
 
     def _forbidding(self, title: str, rule: _Rule) -> Block | None:
         ignores_types = rule.ignores_types or not self._options.values.get("tsPreCompilationDeps")
-        excuses = self._excuses(title, rule.table.text("severity", "warn"))
+        excuses = self._excuses(title, rule.table.choice("severity", _SEVERITIES))
         if rule.to.flag("circular"):
             names = list(
                 dict.fromkeys(c.part.name for pair in rule.pairs(self._cells) for c in pair)
@@ -195,7 +196,7 @@ class _Conversion:
         pairs = [(a, b) for a, b in every if (a.part.name, b.part.name) not in fine]
         self._note("allowed", "weaker", "imports of packages are not limited")
         if written := flow_rules(self._across("allowed", pairs), self._names):
-            excuses = self._excuses("allowed", self._settings.text("allowedSeverity", "warn"))
+            excuses = self._excuses("allowed", self._settings.choice("allowedSeverity", _SEVERITIES))
             ignores_types = not self._options.values.get("tsPreCompilationDeps")
             yield Block("allowed", written, None, None, ignores_types, excuses or (lambda f: False))
 

@@ -2,7 +2,7 @@
 
 import configparser
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import pyjson5
@@ -41,6 +41,12 @@ class Table(NamedTuple):
             raise self.error(f"`{key}` is missing" if value is None else f"`{key}` must be text")
         return value
 
+    def choice(self, key: str, options: Sequence[str]) -> str:
+        """The first of `options` is the default."""
+        if (value := self.text(key, options[0])) not in options:
+            raise self.error(f"`{key}` must be one of {', '.join(options)}, not '{value}'")
+        return value
+
     def texts(self, key: str, required: bool = False) -> list[str]:
         """A list, or text with one entry on each line."""
         value = self.values.get(key, [])
@@ -62,7 +68,7 @@ class Table(NamedTuple):
 
 
 def parse(path: str, content: bytes) -> Table:
-    if path.endswith(_SCRIPTS):
+    if path.lower().endswith(_SCRIPTS):
         script = "import(process.argv[1]).then(m => console.log(JSON.stringify(m.default)))"
         raise ArchproofError(
             "invalid_file",
@@ -71,9 +77,9 @@ def parse(path: str, content: bytes) -> Table:
         )
     text = decode(content)
     try:
-        if path.endswith(".toml"):
+        if path.lower().endswith(".toml"):
             return Table(path, tomllib.loads(text))
-        if path.endswith((".json", ".json5", ".jsonc")):
+        if path.lower().endswith((".json", ".json5", ".jsonc")):
             value = pyjson5.decode(text)
             return Table(path, value if isinstance(value, dict) else {})
         ini = configparser.ConfigParser(interpolation=None)

@@ -16,6 +16,7 @@ from archproof.spec.globs import glob_problem, literal_prefix, matcher
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end
+_ROOT_MODES = ("ignore", "allow", "dependenciesonly", "forbid")
 _DOMAIN_FILE = "tach.domain.toml"
 _DOMAIN_ROOT = "<domain_root>"
 _DEFAULT_EXCLUDE = ["**/tests", "**/docs", "**/venv"]
@@ -85,7 +86,7 @@ class _Project:
         self._index = ModuleIndex(files, self._roots)
         self._modules = dict(self._declared())
         self._components = Components(self._index, (Named(m) for m in self._modules if m != _ROOT))
-        self._root_mode = settings.text("root_module", "ignore")
+        self._root_mode = settings.choice("root_module", _ROOT_MODES)
         if self._root_mode == "ignore":
             self._modules.pop(_ROOT, None)
         else:
@@ -167,7 +168,11 @@ class _Project:
         for table in (*self._settings.tables("modules"), *self._domain_modules()):
             for path in table.texts("paths") or [table.text("path")]:
                 title = f"the module '{path}'"
-                found = [m for m in (_ROOT, *self._index.places) if m == path or (m != _ROOT and _matches(path, m))]
+                found = [
+                    m
+                    for m in (_ROOT, *self._index.places)
+                    if m == path or (m != _ROOT and _matches(path, m))
+                ]
                 if not found:
                     self.differences.append(Difference(title, "not_converted", "it has no file"))
                 elif found != [path]:
