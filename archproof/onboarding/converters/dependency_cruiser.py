@@ -196,7 +196,9 @@ class _Conversion:
         pairs = [(a, b) for a, b in every if (a.part.name, b.part.name) not in fine]
         self._note("allowed", "weaker", "imports of packages are not limited")
         if written := flow_rules(self._across("allowed", pairs), self._names):
-            excuses = self._excuses("allowed", self._settings.choice("allowedSeverity", _SEVERITIES))
+            excuses = self._excuses(
+                "allowed", self._settings.choice("allowedSeverity", _SEVERITIES)
+            )
             ignores_types = not self._options.values.get("tsPreCompilationDeps")
             yield Block("allowed", written, None, None, ignores_types, excuses or (lambda f: False))
 
