@@ -1,6 +1,6 @@
 // The versions of files, in any snapshot, that depend on these targets.
 UNWIND $targets AS key
 MATCH (target:Target {key: key})<-[fact]-(file:File)
-USING INDEX target:Target(key)
+USING INDEX SEEK target:Target(key)
 WHERE fact.position IS NOT NULL
 RETURN collect(DISTINCT file.digest)

@@ -1,9 +1,9 @@
 MATCH (endpoint:Endpoint)
-USING INDEX endpoint:Endpoint(name)
+USING INDEX SEEK endpoint:Endpoint(name)
 WHERE endpoint.name STARTS WITH $prefix AND EXISTS {
   MATCH (endpoint)<--(:File)<-[:HOLDS]-()<-[:HAS_PART]-(snapshot)
   WITH DISTINCT snapshot.key AS candidate
   MATCH (repository:Repository {snapshot: candidate})
-  USING INDEX repository:Repository(snapshot)
+  USING INDEX SEEK repository:Repository(snapshot)
 }
 RETURN endpoint.name

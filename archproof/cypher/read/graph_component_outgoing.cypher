@@ -1,9 +1,9 @@
 // The flows that leave these components in one snapshot.
 MATCH (snapshot:Snapshot {key: $snapshot})
-USING INDEX snapshot:Snapshot(key)
+USING INDEX SEEK snapshot:Snapshot(key)
 UNWIND $entities AS key
 MATCH (component:Target {key: key})
-USING INDEX component:Target(key)
+USING INDEX SEEK component:Target(key)
 CALL (snapshot, component) {
   MATCH (component)<-[:IN_COMPONENT]-(file)
   WHERE EXISTS { (file)<-[:HOLDS]-()<-[:HAS_PART]-(snapshot) }

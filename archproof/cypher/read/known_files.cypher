@@ -1,4 +1,4 @@
 UNWIND $digests AS digest
 MATCH (file:File {digest: digest})
-USING INDEX file:File(digest)
+USING INDEX SEEK file:File(digest)
 RETURN collect(digest)

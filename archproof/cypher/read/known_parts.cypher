@@ -1,4 +1,4 @@
 UNWIND $digests AS digest
 MATCH (part:Part {digest: digest})
-USING INDEX part:Part(digest)
+USING INDEX SEEK part:Part(digest)
 RETURN collect(digest)

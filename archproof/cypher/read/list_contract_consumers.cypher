@@ -1,10 +1,10 @@
 // Each declaration of a contract in a current snapshot, with its endpoints and its parties.
 MATCH (contract:Contract {name: $name})<-[:DECLARES]-(snapshot)
-USING INDEX contract:Contract(name)
+USING INDEX SEEK contract:Contract(name)
 // In a subquery, or the planner may join against a scan of all repositories.
 CALL (snapshot) {
   MATCH (repository:Repository {snapshot: snapshot.key})
-  USING INDEX repository:Repository(snapshot)
+  USING INDEX SEEK repository:Repository(snapshot)
   RETURN repository
 }
 RETURN contract.repo_id, contract.file, contract.line, contract.endpoints,

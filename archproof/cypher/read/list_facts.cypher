@@ -2,7 +2,7 @@
 // absent has its default. The first file's facts start after the position $after.
 UNWIND range(0, size($files) - 1) AS rank
 MATCH (file:File {digest: $files[rank]})-[fact]->()
-USING INDEX file:File(digest)
+USING INDEX SEEK file:File(digest)
 WHERE fact.position > CASE rank WHEN 0 THEN $after ELSE -1 END
   AND ($type IS NULL OR type(fact) = $type)
   AND all(name IN keys($equal) WHERE coalesce(fact[name], $defaults[name]) = $equal[name])

@@ -2,7 +2,7 @@
 // they give. Checks and trace_violation ask for one frontier at a time, and Z3 decides on the result.
 UNWIND $files AS digest
 MATCH (file:File {digest: digest})
-USING INDEX file:File(digest)
+USING INDEX SEEK file:File(digest)
 RETURN collect([file.path, file.status, file.gaps, [
   (file)-[fact]->() WHERE fact.kind IN $kinds | [type(fact), properties(fact)]
 ]])

@@ -1,3 +1,3 @@
 MATCH (snapshot:Snapshot {key: $snapshot})
-USING INDEX snapshot:Snapshot(key)
+USING INDEX SEEK snapshot:Snapshot(key)
 RETURN snapshot.commit

@@ -1,3 +1,3 @@
 MATCH (record:Record {uid: $uid})
-USING INDEX record:Record(uid)
+USING INDEX SEEK record:Record(uid)
 RETURN properties(record)

@@ -3,6 +3,6 @@ ON CREATE SET record:$($label)
 SET record = $properties
 WITH record
 MATCH (repository:Record {uid: $repository})
-USING INDEX repository:Record(uid)
+USING INDEX SEEK repository:Record(uid)
 WHERE repository <> record
 MERGE (record)-[:ABOUT]->(repository)

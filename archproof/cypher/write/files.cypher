@@ -5,7 +5,7 @@ SET file = row.properties
 WITH file, row
 UNWIND row.edges AS edge
 MATCH (target:Target {key: edge[1]})
-USING INDEX target:Target(key)
+USING INDEX SEEK target:Target(key)
 CREATE (file)-[fact:$(edge[0])]->(target)
 SET fact = edge[2]
 RETURN count(fact)

@@ -4,6 +4,6 @@ CREATE (part:Part {digest: row.digest, repo_id: $repo_id})
 WITH part, row
 UNWIND row.files AS digest
 MATCH (file:File {digest: digest})
-USING INDEX file:File(digest)
+USING INDEX SEEK file:File(digest)
 CREATE (part)-[holds:HOLDS]->(file)
 RETURN count(holds)

@@ -1,5 +1,5 @@
 MATCH (contract:Contract {repo_id: $repo_id})
-USING INDEX contract:Contract(repo_id)
+USING INDEX SEEK contract:Contract(repo_id)
 WHERE NOT (contract)<-[:DECLARES]-()
 WITH contract LIMIT $limit
 DETACH DELETE contract

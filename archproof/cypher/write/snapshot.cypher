@@ -5,11 +5,11 @@ WITH snapshot
 CALL (snapshot) {
   UNWIND $contracts AS digest
   MATCH (contract:Contract {digest: digest})
-  USING INDEX contract:Contract(digest)
+  USING INDEX SEEK contract:Contract(digest)
   CREATE (snapshot)-[:DECLARES]->(contract)
 }
 UNWIND $parts AS digest
 MATCH (part:Part {digest: digest})
-USING INDEX part:Part(digest)
+USING INDEX SEEK part:Part(digest)
 CREATE (snapshot)-[has:HAS_PART]->(part)
 RETURN count(has)

@@ -1,4 +1,4 @@
 MATCH (snapshot:Snapshot {key: $snapshot})
-USING INDEX snapshot:Snapshot(key)
+USING INDEX SEEK snapshot:Snapshot(key)
 SET snapshot.used_at = datetime.realtime()
 RETURN snapshot.files, snapshot.facts
