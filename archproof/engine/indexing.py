@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof.engine.host import Host
+from archproof.engine.links.profiles import entry_of
+from archproof.engine.links.removals import record_removals
 from archproof.engine.repositories import (
     at_root,
     existing_folder,
@@ -64,6 +66,8 @@ def index(host: Host, order: Order, report: Report) -> Indexed:
             _save(host, tree, spec, report)
             continue  # the registry and the central spec may have changed meanwhile
         new = _published(host, order, latest, tree, spec, size)
+        if known and known.snapshot and new.snapshot not in (None, known.snapshot):
+            record_removals(host, tree.snapshot(spec))
         if _replace_entry(host, known, new):
             break
     if tree.commit:
@@ -79,7 +83,7 @@ def mark_stale(host: Host, order: Order, cause: str) -> None:
     def stale(entry: Registration | None) -> Registration | None:
         return entry and entry._replace(error=cause, failed_at=host.instant())
 
-    if order.cause != "check":
+    if order.cause not in ("check", "provider"):
         host.store().change(Registration, order.repo_id, stale)
 
 
@@ -104,7 +108,7 @@ def _needs_fetch(order: Order, entry: Registration) -> bool:
         return True
     if order.cause == "check":
         return Git(Path(entry.root)).find_commit(order.ref or "") is None
-    return order.cause != "spec"
+    return order.cause not in ("spec", "provider")
 
 
 def _tree(host: Host, order: Order, entry: Registration) -> Tree:
@@ -145,7 +149,8 @@ def _save(host: Host, tree: Tree, spec: Spec, report: Report) -> None:
     records = graph.records(list(graph.outline.owners), ALL_KINDS)
     is_central = repository.spec_repo is not None
     contracts = list(declarations_in(spec, repository.repo_id, repository.names, is_central))
-    contents = Contents(graph.outline, list(records.values()), contracts)
+    files = list(records.values())
+    contents = Contents(graph.outline, files, contracts, entry_of(tree, spec, files))
     report("writing", 0, 0)
     host.store().save(tree.snapshot(spec), contents, partial(report, "writing"))
 
@@ -167,7 +172,7 @@ def _published(
         goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, tree.commit)
         if not (tip and goes_forward and _is_ancestor(git, tree.commit, tip)):
             return entry
-    elif order.cause not in ("check", "spec"):
+    elif order.cause not in ("check", "spec", "provider"):
         entry = entry._replace(error=None, failed_at=None)
     key = tree.snapshot(spec).key
     if key == entry.snapshot:

@@ -9,6 +9,7 @@ from typing import Any
 from archproof.engine.host import Host
 from archproof.engine.indexing import index, mark_stale
 from archproof.engine.jobs import JobError, lease_seconds, new_job, submit
+from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.graph.records import OPEN, Job, Order
 from archproof.model.errors import ArchproofError
@@ -94,6 +95,8 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
         for each in host.store().registrations():
             if each.spec_repo == job.repo_id:
                 start(host, Order("index", each.repo_id, cause="spec"))
+        for order in scans_after(host, job.repo_id) if job.cause != "provider" else ():
+            start(host, order)
     if job.kind == "scan":
         pulse.report("judging", 0, 0)
         outcome["scan_id"] = scan(host, job).scan_id

@@ -65,7 +65,8 @@ class Order(NamedTuple):
     ref: str | None = None
     spec_repo: str | None = None
     # "check": a request needs this one commit. "spec": the central spec changed.
-    cause: Literal["request", "push", "schedule", "check", "spec"] = "request"
+    # "provider": a repository on which this one relies has a new snapshot.
+    cause: Literal["request", "push", "schedule", "check", "spec", "provider"] = "request"
     schedule_id: str | None = None
 
 
@@ -81,7 +82,7 @@ class Job(NamedTuple):
     root: str | None = None
     ref: str | None = None
     spec_repo: str | None = None
-    cause: Literal["request", "push", "schedule", "check", "spec"] = "request"
+    cause: Literal["request", "push", "schedule", "check", "spec", "provider"] = "request"
     schedule_id: str | None = None
     state: JobState = "queued"
     attempts: int = 0  # also tells one run from another: a task's id would not
@@ -190,6 +191,29 @@ class HeldBaseline(NamedTuple):
         return None
 
 
+class BrokenLink(NamedTuple):
+    """A use of an endpoint that a commit of its provider took away."""
+
+    repo_id: str  # the consumer
+    used: str  # the endpoint, as the consumer spells it
+    provider: str
+    kind: str
+    endpoint: str
+    file: str
+    line: int
+    commit: str  # the provider's last that had it
+    component: str | None = None
+    doubt: str | None = None  # why the link was only probable
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.used, self.provider, self.kind, self.endpoint)
+
+    @property
+    def tag(self) -> str:
+        return self.provider
+
+
 class Event(NamedTuple):
     """One entry of the audit trail."""
 
@@ -210,7 +234,7 @@ class Event(NamedTuple):
         return None
 
 
-Record = Registration | Job | Schedule | Scan | HeldWaiver | HeldBaseline | Event
+Record = Registration | Job | Schedule | Scan | HeldWaiver | HeldBaseline | BrokenLink | Event
 R = TypeVar("R", bound=Record)
 
 # The names are stored: as labels in Neo4j, and in exports.
@@ -221,6 +245,7 @@ KINDS: Mapping[type, str] = {
     Scan: "Scan",
     HeldWaiver: "Waiver",
     HeldBaseline: "Baseline",
+    BrokenLink: "BrokenLink",
     Event: "Event",
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from archproof.graph.contracts import Declaration, EndpointFact
+from archproof.graph.links import Entry, LinkIndex
 from archproof.graph.records import Event, R, Registration
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import FileRecord, Graph, Outline
@@ -28,6 +29,7 @@ class Contents(NamedTuple):
     outline: Outline
     records: Sequence[FileRecord]  # of every code file, sorted by path
     contracts: Sequence[Declaration] = ()
+    entry: Entry | None = None
 
     @property
     def size(self) -> "Size":
@@ -40,6 +42,8 @@ class Size(NamedTuple):
 
 
 class Store(Protocol):
+    links: LinkIndex
+
     def ping(self) -> None:
         """Raises if the store cannot be used."""
 

@@ -8,6 +8,7 @@ from operator import itemgetter
 from archproof.graph.contracts import Declaration, EndpointFact, Party
 from archproof.graph.neo4j.connection import Connection, Run
 from archproof.graph.neo4j.edges import positioned_fact
+from archproof.graph.neo4j.links import Neo4jLinks
 from archproof.graph.neo4j.snapshot import StoredGraph
 from archproof.graph.neo4j.writing import SnapshotWriter, lock_of, prune
 from archproof.graph.records import (
@@ -30,6 +31,7 @@ _LONGEST_KEY = 1000  # an index entry is limited
 class Neo4jStore(Store):
     def __init__(self, where: settings.Neo4jSettings) -> None:
         self.connection = Connection(where)
+        self.links = Neo4jLinks(self.connection)
         self._lock = threading.Lock()
         self._graphs: dict[Snapshot, StoredGraph] = {}  # the last used comes last
         self._most_weight = settings.number("ARCHPROOF_CACHED_FACTS", 2_000_000)

@@ -13,6 +13,7 @@ from typing import Any
 from archproof.graph.contracts import Declaration
 from archproof.graph.neo4j.connection import Connection, Run
 from archproof.graph.neo4j.edges import Target, edge_properties, target_of
+from archproof.graph.neo4j.links import write_entry
 from archproof.graph.store import Contents, Snapshot, digest_of, file_digest
 from archproof.model.errors import ArchproofError
 
@@ -141,6 +142,8 @@ class SnapshotWriter:
             len(parts),
             run("write/snapshot", properties=properties, parts=parts, contracts=contracts),
         )
+        if self._contents.entry:
+            write_entry(run, snapshot, self._contents.entry)
 
     def _write_contracts(self, contracts: Sequence[Declaration], run: Run) -> list[str]:
         targets: set[Target] = set()

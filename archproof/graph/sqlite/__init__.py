@@ -10,6 +10,7 @@ from typing import Any
 from archproof.graph.contracts import Declaration, EndpointFact, Party, key_of
 from archproof.graph.records import KINDS, Event, R, Record, properties_of, record_from
 from archproof.graph.sqlite.database import Database
+from archproof.graph.sqlite.links import SqliteLinks, save_entry
 from archproof.graph.sqlite.rows import FACT_COLUMNS, fact_row, placed_fact
 from archproof.graph.sqlite.snapshot import StoredGraph
 from archproof.graph.store import Contents, Size, Snapshot, Store, file_digest
@@ -26,6 +27,7 @@ _LISTED = "(SELECT value FROM json_each(?))"
 class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
+        self.links = SqliteLinks(self._database)
 
     def ping(self) -> None:
         self._rows("SELECT 1")
@@ -52,6 +54,8 @@ class SqliteStore(Store):
             database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", members)
             contracts = [(c.name, added.lastrowid, json.dumps(c)) for c in contents.contracts]
             database.executemany("INSERT INTO contract VALUES (?, ?, ?)", contracts)
+            if contents.entry:
+                save_entry(database, added.lastrowid, contents.entry)
 
     def touch(self, snapshot: Snapshot) -> Size | None:
         key = snapshot.key

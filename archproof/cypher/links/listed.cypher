@@ -1,0 +1,6 @@
+// The current snapshots that are listed under these names.
+UNWIND $names AS name
+MATCH (listing:Listing {name: name})<-[:LISTED_AS]-()<-[:HAS_PROFILE]-(snapshot)
+USING INDEX listing:Listing(name)
+WHERE (snapshot)<-[:CURRENT]-()
+RETURN name, [snapshot.repo_id, snapshot.commit, snapshot.extractor_version, snapshot.policy_digest]

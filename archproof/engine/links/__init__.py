@@ -1,0 +1,1 @@
+"""Links within and between repositories. Only `occasion` is imported by every check."""

@@ -1,0 +1,182 @@
+"""Links as flows between the entities of one spec, and the flows inside other repositories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from archproof.engine.links.members import Member
+from archproof.engine.links.organisation import Organisation
+from archproof.graph.ownership import Ownership, lives_here, names_for
+from archproof.links import libraries, linking
+from archproof.links.values import CALLING, UNOWNED, Link, Site
+from archproof.model import ids
+from archproof.model.facts import ALL_KINDS, Fact, Gap
+from archproof.model.graph import FileRecord, PlacedFact
+from archproof.spec.declarations import Spec
+from archproof.spec.receivers import receivers
+
+_Edge = tuple[Site, str, Fact]  # where it starts, the entity at which it ends, and what to show
+
+
+def foreign_path(repo_id: str, path: str) -> str:
+    return f"{repo_id}:{path}"
+
+
+class Flows:
+    """A file of another repository belongs to the component that this spec declares for it. If
+    there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec."""
+
+    def __init__(
+        self, organisation: Organisation, here: Member, spec: Spec, repo_names: frozenset[str]
+    ) -> None:
+        self.organisation = organisation
+        self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
+        self._here, self._spec = here, spec
+        self._ownerships: dict[str, Ownership] = {}
+        self._leaving: dict[str, list[PlacedFact]] = {}
+        self._homes: dict[str, Member | None] = {}
+        far = {n: c for n, c in spec.components.items() if not lives_here(spec, c, repo_names)}
+        self.foreign = spec._replace(components=far)  # with only those of other repositories
+
+    def home_of(self, entity: str) -> Member | None:
+        """The repository of a foreign entity, if it is indexed and visible."""
+        if entity not in self._homes:
+            declared = self.foreign.components.get(entity.partition(".")[0])
+            repo = self._spec.repos[declared.repo or ""] if declared and "/" not in entity else None
+            found = self.organisation.named(
+                names_for(repo) if repo else [entity.rpartition("/")[0]]
+            )
+            self._homes[entity] = None if found is self._here else found
+        return self._homes[entity]
+
+    def ownership(self, member: Member) -> Ownership:
+        if member.repo_id not in self._ownerships:
+            spec, names = self.foreign, frozenset(member.profile.names)
+            theirs = {n: c for n, c in spec.components.items() if lives_here(spec, c, names)}
+            paths = member.graph.outline.owners if any(c.each for c in theirs.values()) else ()
+            folders = {p[:at] for p in paths for at, letter in enumerate(p) if letter == "/"}
+            self._ownerships[member.repo_id] = Ownership(
+                spec._replace(components=theirs), names, folders
+            )
+        return self._ownerships[member.repo_id]
+
+    def files_of(self, entity: str) -> list[str]:
+        """Of a foreign entity."""
+        member = self.home_of(entity)
+        owners = member.graph.outline.owners if member else {}
+        return [p for p, own in owners.items() if member and entity in self._names(member, p, own)]
+
+    def entities_in(self, member: Member) -> set[str]:
+        owners = member.graph.outline.owners
+        return {name for path, own in owners.items() for name in self._names(member, path, own)}
+
+    def names(self, site: Site) -> Sequence[str]:
+        member, subject = self.organisation.member(site.repo_id), site.placed.subject
+        if member is self._here:
+            return [subject] if subject else []
+        return self._names(member, site.placed.file, [subject] if subject else [])
+
+    def _names(self, member: Member, path: str, own: Sequence[str]) -> Sequence[str]:
+        declared = self.ownership(member).owners(path)
+        return declared or [f"{member.repo_id}/{name}" for name in own or (UNOWNED,)]
+
+    def of_records(self, member: Member, records: Sequence[FileRecord]) -> list[PlacedFact]:
+        """The flows that the links of these files give. `records` hold imports and endpoints."""
+        calls = list(member.sites_in(records, CALLING))
+        facts = [fact for record in records for fact in record.facts]
+        imports = [Site(member.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
+        links = self.organisation.links_from(calls)
+        agreed = {each.caller for each in links if each.basis == "contract"}
+        declared = [edge for call in calls if call not in agreed for edge in self._declared(call)]
+        settled = {edge[0] for edge in declared if not edge[0].fact.topic}
+        links = [each for each in links if each.caller not in settled]
+        edges = [*self._edges_of([*links, *self.organisation.library_links(imports)]), *declared]
+        if member is self._here:
+            return self._placed(edges, facts)
+        return self._placed([*self._inside(member, facts), *edges], ())
+
+    def leaving(self, entity: str) -> list[PlacedFact]:
+        """The flows of a foreign entity, from its repository's pinned snapshot."""
+        if entity not in self._leaving:
+            found = []
+            if member := self.home_of(entity):
+                records = list(member.graph.records(self.files_of(entity), ALL_KINDS).values())
+                found = [
+                    each for each in self.of_records(member, records) if each.subject == entity
+                ]
+                for gap in (gap for record in records for gap in record.gaps):
+                    self.gaps[gap._replace(file=foreign_path(member.repo_id, gap.file))] = None
+            self._leaving[entity] = found
+        return self._leaving[entity]
+
+    def _edges_of(self, links: Iterable[Link]) -> Iterator[_Edge]:
+        for link in links:
+            call, callee = link.caller.fact, link.callee
+            verb = {"library": "publishes", "topic": "subscribes to"}.get(link.kind, "serves")
+            place = callee.where.rpartition(":")[0] if link.kind == "library" else callee.where
+            details = [f"link={link.kind}", f"basis={link.basis}", f"provider={place}"]
+            details += [f"contract={link.contract}"] if link.contract else []
+            details += [f"candidate={each}" for each in link.candidates]
+            for target in self.names(callee):
+                evidence = f"{call.evidence}, which {target} {verb} ({place})"
+                evidence += f". Only probable: {link.doubt}" if link.doubt else ""
+                shown = call._replace(evidence=evidence, confidence=link.confidence)
+                yield link.caller, target, shown._replace(details=(*call.details, *details))
+
+    def _declared(self, call: Site) -> Iterator[_Edge]:
+        """The spec says who answers, even if that code is not indexed or cannot be read."""
+        components = self._spec.components
+        for name in (each.partition(".")[0] for each in self.names(call)):
+            for contract in components[name].consumes if name in components else ():
+                endpoints = tuple(
+                    (e.kind, e.name) for e in self._spec.contracts[contract].endpoints
+                )
+                if not linking.sends(False, endpoints, call.address):
+                    continue
+                targets = [
+                    c.name for c in components.values() if contract in c.implements and c.paths
+                ]
+                for target in targets:
+                    shown = call.fact._replace(
+                        evidence=f"{call.fact.evidence}, of {contract}, which {target} implements",
+                        confidence="probable" if targets[1:] else call.fact.confidence,
+                        details=(
+                            f"link={call.address.kind}",
+                            "basis=contract",
+                            f"contract={contract}",
+                        ),
+                    )
+                    yield call, target, shown
+
+    def _inside(self, member: Member, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
+        """Another repository's imports and technologies, projected onto this spec."""
+        outline = member.graph.outline
+        for placed in (each for each in facts if each.kind != "flow"):
+            site, fact = Site(member.repo_id, placed), placed.fact
+            targets: Iterable[str] = ()
+            if fact.target_file is not None:
+                files = outline.files_at(fact.target_file)
+                named = (self._names(member, f, outline.owners.get(f, ())) for f in files)
+                targets = sorted({n for each in named for n in each if not n.endswith(UNOWNED)})
+                fact = fact._replace(target_file=foreign_path(member.repo_id, fact.target_file))
+            elif fact.technology and self.ownership(member).owners(placed.file):
+                targets = receivers(self._spec, fact.technology)
+            elif fact.technology and placed.target:  # a database of its own spec, not of this one
+                targets = [f"{member.repo_id}/{placed.target}"]
+            yield from ((site, target, fact) for target in targets)
+
+    def _placed(self, edges: Iterable[_Edge], beside: Iterable[PlacedFact]) -> list[PlacedFact]:
+        """Numbered after the facts `beside` them, so that those keep their ids."""
+        seen = Counter(each.id.rpartition(":")[0] for each in beside)
+        by_file: dict[str, dict[object, PlacedFact]] = defaultdict(dict)
+        for site, target, fact in edges:
+            placed, is_here = site.placed, site.repo_id == self._here.repo_id
+            repo_id = self._here.graph.repo_id if is_here else site.repo_id
+            file = placed.file if is_here else foreign_path(site.repo_id, placed.file)
+            for subject in self.names(site):
+                key = (subject, target, placed.fact)
+                if subject != target and key not in by_file[file]:
+                    stem = ids.join("fact", repo_id, subject, target, placed.file)
+                    seen[stem] += 1
+                    about = (subject, target, file, placed.extractor, placed.test, fact)
+                    by_file[file][key] = PlacedFact(f"{stem}:{seen[stem]}", "flow", *about)
+        return [each for file in sorted(by_file) for each in by_file[file].values()]

@@ -1,0 +1,122 @@
+"""A graph in which links are flows, like imports."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property
+from typing import Literal
+
+from archproof.engine.links.flows import Flows
+from archproof.engine.links.members import Member
+from archproof.engine.links.organisation import Organisation
+from archproof.links.values import ANSWERING
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
+from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
+from archproof.model.links import LinkedOutline, is_foreign
+from archproof.spec.declarations import Spec
+
+_FIRST_POSITION = 2**30  # in its file, a link comes after every extracted fact
+
+
+class LinkedGraph:
+    def __init__(
+        self, organisation: Organisation, here: Member, spec: Spec, repo_names: frozenset[str]
+    ) -> None:
+        self.repo_id = here.graph.repo_id
+        self.organisation = organisation
+        self.flows = Flows(organisation, here, spec, repo_names)
+        self._here, self._plain = here, here.graph
+        self._links: dict[str, list[PlacedFact]] = {}
+        self.endpoint_records: dict[str, FileRecord] = {}  # of the files whose links were sought
+
+    @cached_property
+    def outline(self) -> LinkedOutline:
+        plain, foreign = self._plain.outline, self.flows.foreign.components
+        components = dict(plain.components)
+        for name in (name for name, each in foreign.items() if each.each):
+            if home := self.flows.home_of(name):
+                components |= self.flows.ownership(home).components
+        elsewhere = {name for name, declared in components.items() if declared in foreign}
+        empty = [
+            name for name in plain.empty if name not in foreign or name not in components.values()
+        ]
+        found = LinkedOutline(components, plain.owners, plain.opaque, empty)
+        found.elsewhere = elsewhere
+        return found
+
+    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        found = self._plain.records(paths, kinds)
+        if "imports" not in kinds:
+            return found
+        self._link([path for path in paths if self.outline.owners[path]])
+        return {path: self._with_links(record) for path, record in found.items()}
+
+    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
+        found, wanted = self._plain.facts(query), query.equal
+        if wanted.get("kind", "flow") != "flow":
+            return found
+        first = query.after or ("", -1)
+        last = found[-1][1].file if found and len(found) == query.limit else None
+        paths = [
+            path
+            for path, owners in self.outline.owners.items()
+            if first[0] <= path <= (last or path)
+            and wanted.get("file", path) == path
+            and (wanted["subject"] in owners if "subject" in wanted else owners)
+        ]
+        self._link(paths)
+        found += [
+            (position, flow)
+            for path in paths
+            for position, flow in enumerate(self._links[path], _FIRST_POSITION)
+            if (path, position) > first
+            and all(field_of(flow, name) == value for name, value in wanted.items())
+        ]
+        return sorted(found, key=lambda each: (each[1].file, each[0]))[: query.limit]
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        outline = self.outline
+        foreign = sorted(name for name in names if is_foreign(outline, name))
+        if end == "subject":
+            paths = sorted({path for name in names for path in outline.files.get(name, ())})
+            outside = [each for name in foreign for each in self.flows.leaving(name)]
+        else:
+            paths = [path for path, owners in outline.owners.items() if owners]
+            outside = self._arriving(names, foreign)
+        self._link(paths)
+        linked = (each for path in paths for each in self._links[path])
+        own = self._plain.flows_at(end, set(names).difference(foreign)) if paths else []
+        inside = sorted([*own, *linked], key=lambda each: each.file)
+        return [each for each in (*inside, *outside) if getattr(each, end) in names]
+
+    def _arriving(self, names: Set[str], foreign: Sequence[str]) -> list[PlacedFact]:
+        """At least the flows from other repositories that end at these entities."""
+        flows, organisation = self.flows, self.organisation
+        homes = dict.fromkeys(filter(None, map(flows.home_of, foreign)))
+        sources = set(self.outline.elsewhere if names - self.outline.components.keys() else ())
+        for member in (self._here, *homes):
+            served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
+            links = [*organisation.links_to(served), *organisation.library_users(member)]
+            outside = (each.caller for each in links if each.caller.repo_id != self._here.repo_id)
+            sources.update(name for site in outside for name in flows.names(site))
+        for member in homes:
+            sources.update(flows.entities_in(member))
+        return [each for name in sorted(sources) for each in flows.leaving(name)]
+
+    def _link(self, paths: Sequence[str]) -> None:
+        if missing := [path for path in dict.fromkeys(paths) if path not in self._links]:
+            endpoints = self._plain.records(missing, ENDPOINT_KINDS)
+            imports = self._plain.records(missing, DEPENDENCY_KINDS)
+            by_file = defaultdict(list)
+            for flow in self.flows.of_records(self._here, [*imports.values(), *endpoints.values()]):
+                by_file[flow.file].append(flow)
+            self.endpoint_records |= endpoints
+            self._links |= {path: by_file[path] for path in missing}
+
+    def _with_links(self, record: FileRecord) -> FileRecord:
+        if (endpoints := self.endpoint_records.get(record.path)) is None:
+            return record
+        return record._replace(
+            status=endpoints.status if record.status == "read" else record.status,
+            facts=(*record.facts, *self._links[record.path]),
+            gaps=tuple(dict.fromkeys([*record.gaps, *endpoints.gaps])),
+        )

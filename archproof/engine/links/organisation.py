@@ -1,0 +1,243 @@
+"""The repositories that a caller may see, each pinned to one snapshot, and the links among them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from types import MappingProxyType
+
+from archproof.engine.host import Host
+from archproof.engine.links.members import Member
+from archproof.engine.links.profiles import keys_of, listing
+from archproof.engine.repositories import Repository, opened
+from archproof.engine.trees import Tree
+from archproof.graph.links import Blindness
+from archproof.graph.records import UNSETTLED, Registration
+from archproof.graph.store import Snapshot, pruned_in_use
+from archproof.links import hosts, keys, libraries, linking
+from archproof.links.keys import KeyRange, SiteIndex
+from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Profile, Site
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import FactKind
+from archproof.model.violations import Notice
+
+Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in for its own
+_AS_IS: Instead = MappingProxyType({})
+
+
+def entry_for(host: Host, repository: Repository) -> Registration | None:
+    """The registry's entry for a checkout, which may have been indexed under any id."""
+    if repository.entry or repository.offline:
+        return repository.entry
+    store, root = host.store(), str(repository.checkout.root)
+    entry = store.registration(repository.repo_id)
+    if not entry or not (entry.root == root or repository.origin in entry.names):
+        same = (e for e in store.registrations() if e.root == root or repository.origin in e.names)
+        entry = next(same, entry)
+    return entry if entry and host.may_see(entry.repo_id) else None
+
+
+class Organisation:
+    def __init__(self, host: Host, here: Member | None = None, is_alone: bool = False) -> None:
+        """`here` stands in for its repository's snapshot. If it `is_alone`, no store is asked."""
+        self.host = host
+        self.pins: dict[str, Snapshot] = {}
+        self._here, self._is_alone = here, is_alone
+        self._stored: dict[str, Member] = {}
+        self._profiles: dict[str, Profile] = {}
+        self._listed: dict[str, list[Member]] = {}
+        self._left_out: dict[str, str] = {}
+
+    # Members
+
+    @cached_property
+    def _unsettled(self) -> list[Registration]:
+        found = [] if self._is_alone else self.host.store().find(Registration, tag=UNSETTLED)
+        others = (e for e in found if not self._here or e.repo_id != self._here.repo_id)
+        return [each for each in others if self.host.may_see(each.repo_id)][::-1]
+
+    @cached_property
+    def _live(self) -> Mapping[str, Member]:
+        """The tree at hand, and the registered folders that have no commit to store."""
+        found = {self._here.repo_id: self._here} if self._here else {}
+        for entry in (each for each in self._unsettled if not each.snapshot):
+            try:
+                tree = Tree.at(opened(self.host, entry))
+                found[entry.repo_id] = Member.of_tree(self.host, entry.repo_id, tree, tree.spec())
+            except ArchproofError as error:
+                self._left_out[entry.repo_id] = entry.error or error.message
+        return found
+
+    def member(self, repo_id: str) -> Member:
+        """One that a look-up has already found."""
+        return self._live.get(repo_id) or self._stored[repo_id]
+
+    def named(self, names: Sequence[str]) -> Member | None:
+        """By the first of `names` that is a repository's id or origin."""
+        wanted = [listing("repository", name.casefold()) for name in names]
+        found = self.listed(wanted)
+        return next((each for key in wanted for each in found[key]), None)
+
+    def everyone(self) -> list[Member]:
+        entries = [] if self._is_alone else self.host.store().registrations()
+        found = self.listed([listing("repository", each.repo_id.casefold()) for each in entries])
+        members = {m.repo_id: m for each in (*found.values(), self._live.values()) for m in each}
+        return [members[repo_id] for repo_id in sorted(members)]
+
+    def listed(self, wanted: Collection[str]) -> Mapping[str, list[Member]]:
+        if missing := set(wanted) - self._listed.keys():
+            found: dict[str, list[Member]] = {key: [] for key in missing}
+            for key, snapshot in () if self._is_alone else self.host.store().links.listed(missing):
+                found[key] += filter(None, [self._admitted(snapshot)])
+            for member in self._live.values():
+                for key in missing.intersection(keys_of(member.profile)):
+                    found[key].append(member)
+            self._listed |= {k: sorted(v, key=lambda m: m.repo_id) for k, v in found.items()}
+        return {key: self._listed[key] for key in wanted}
+
+    def _admitted(self, snapshot: Snapshot) -> Member | None:
+        """The one gate through which anything of another repository comes."""
+        repo_id = snapshot.repo_id
+        if repo_id in self._live or not self.host.may_see(repo_id):
+            return None
+        if self.pins.setdefault(repo_id, snapshot) != snapshot:
+            raise _moved(repo_id)
+        if repo_id not in self._stored:
+            profile = partial(self._profile, snapshot.key)
+            self._stored[repo_id] = Member.stored(self.host, snapshot, profile)
+        return self._stored[repo_id]
+
+    def _profile(self, key: str) -> Profile:
+        if key not in self._profiles:  # with those of all others met so far, in one query
+            wanted = {each.key for each in self.pins.values()} - self._profiles.keys()
+            self._profiles |= self.host.store().links.profiles(wanted)
+        if key not in self._profiles:
+            raise pruned_in_use()
+        return self._profiles[key]
+
+    def confirm(self) -> None:
+        """Raises unless every look-up saw the snapshots that are pinned."""
+        wanted = [listing("repository", repo_id.casefold()) for repo_id in self.pins]
+        current = {each for _, each in self.host.store().links.listed(wanted)} if wanted else set()
+        for snapshot in self.pins.values():
+            if snapshot not in current:
+                raise _moved(snapshot.repo_id)
+
+    # What could hide a link
+
+    def trouble(self) -> dict[str, str]:
+        """Why a repository's links may be missing or out of date, by its id."""
+        failed = {e.repo_id: e for e in self._unsettled if e.repo_id not in self._live}
+        return {
+            repo_id: f"is stale, since indexing failed: {entry.error}"
+            if entry.snapshot
+            else f"could not be read: {self._left_out[repo_id]}"
+            for repo_id, entry in failed.items()
+        }
+
+    def warnings(self) -> list[Notice]:
+        found = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]
+        if self.host.repo_ids is not None:
+            message = "This token sees only some repositories, so the others' links are left out"
+            found.append(Notice("limited_token", message))
+        return found
+
+    def blindness(self) -> list[Blindness]:
+        stored = [] if self._is_alone else self.host.store().links.blindness()
+        found = [b for b in stored if b.repo_id not in self._live and self.host.may_see(b.repo_id)]
+        for member in self._live.values():
+            profile = member.counted_profile
+            if profile.unresolved_calls or profile.unread_files:
+                found.append(
+                    Blindness(member.repo_id, profile.unresolved_calls, profile.unread_files)
+                )
+        return sorted(found)
+
+    # Links
+
+    def sites(
+        self, kinds: Collection[FactKind], ranges: Iterable[KeyRange], instead: Instead = _AS_IS
+    ) -> list[Site]:
+        spans = keys.merged(ranges)
+        if not spans:
+            return []
+        rows = [] if self._is_alone else self.host.store().links.endpoints(kinds, spans)
+        found = [
+            Site(s.repo_id, f) for s, f in rows if self._admitted(s) and s.repo_id not in instead
+        ]
+        indexes = [m.index for m in self._live.values() if m.repo_id not in instead]
+        for index in (*indexes, *map(SiteIndex, instead.values())):
+            found += (each for each in index.within(spans) if each.fact.kind in kinds)
+        return sorted(found, key=lambda each: each.order)
+
+    def links_from(self, calls: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
+        """For calls and published topics."""
+        ranges = {each: list(keys.answering(each)) for each in {call.address for call in calls}}
+        kinds = {ANSWERED_BY[call.fact.kind] for call in calls}
+        spans = (span for each in ranges.values() for span in each)
+        offered = SiteIndex(self.sites(kinds, spans, instead))
+        fitting = {address: list(offered.within(each)) for address, each in ranges.items()}
+        calls = [call for call in calls if fitting[call.address]]
+        names = {hosts.service_called(c.fact) or "" for c in calls if hosts.host_of(c.fact)}
+        taken = self.listed([listing("service", name) for name in names])
+        services = {name for name in names if taken[listing("service", name)]}
+        return [
+            link
+            for call in calls
+            for link in linking.link(call, fitting[call.address], self._profile_of, services)
+        ]
+
+    def links_to(self, served: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
+        """For served endpoints and subscriptions."""
+        ranges = (span for each in served for span in keys.calling(each.address))
+        index, wanted = SiteIndex(served), set(served)
+        calls = [
+            call
+            for call in self.sites(CALLING, ranges, instead)
+            if any(linking.fit_of(call, s) for s in index.within(keys.answering(call.address)))
+        ]
+        return [link for link in self.links_from(calls, instead) if link.callee in wanted]
+
+    def relying_on(self, provided: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
+        """The calls to these endpoints, and the subscriptions to these published topics."""
+        return [
+            *self.links_to([each for each in provided if each.fact.kind in ANSWERING], instead),
+            *self.links_from([each for each in provided if each.fact.kind in CALLING], instead),
+        ]
+
+    def library_links(self, imports: Sequence[Site]) -> list[Link]:
+        """From imports of outside packages, to the other repositories that publish those."""
+        wanted = {
+            site: {listing("publishes", k) for k in libraries.keys_of(site.placed)}
+            for site in imports
+        }
+        listed = self.listed(set[str]().union(*wanted.values()))
+        linker = libraries.Linker()
+        found: list[Link] = []
+        for site, names in wanted.items():
+            offers = [
+                libraries.Offer(member.repo_id, package, member.graph.outline)
+                for name in sorted(names)
+                for member in listed[name]
+                for package in member.profile.packages
+                if member.repo_id != site.repo_id
+                and listing("publishes", libraries.key_of(package)) == name
+            ]
+            if offers:
+                found += linker.links(site, self._profile_of(site.repo_id), offers)
+        return found
+
+    def library_users(self, member: Member) -> list[Link]:
+        packages = member.profile.packages
+        listed = self.listed([listing("imports", key) for key in member.published_keys])
+        users = {m.repo_id: m for each in listed.values() for m in each}
+        users |= self._live if packages else {}
+        users.pop(member.repo_id, None)
+        imports = [site for repo_id in sorted(users) for site in users[repo_id].imports(packages)]
+        return [k for k in self.library_links(imports) if k.callee.repo_id == member.repo_id]
+
+    def _profile_of(self, repo_id: str) -> Profile:
+        is_member = repo_id in self._live or repo_id in self._stored
+        return self.member(repo_id).profile if is_member else Profile()
+
+
+def _moved(repo_id: str) -> ArchproofError:
+    return ArchproofError("conflict", f"'{repo_id}' was indexed again meanwhile; retry")

@@ -1,0 +1,89 @@
+"""Works out what a tree says about itself to other repositories."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from archproof.graph.links import LONGEST_KEY, Entry
+from archproof.graph.ownership import lives_here, names_for
+from archproof.links import libraries
+from archproof.links.manifests import read_manifests
+from archproof.links.values import CALLING, Profile, Role
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import ENDPOINT_KINDS
+from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.text import decode
+from archproof.spec.declarations import Spec
+
+if TYPE_CHECKING:
+    from archproof.engine.trees import Tree
+
+
+def listing(sort: str, name: str) -> str:
+    """`sort` is one of repository, declares, contract, service, publishes and imports."""
+    return f"{sort} {name}"[:LONGEST_KEY]
+
+
+def declared_profile(tree: "Tree", spec: Spec) -> Profile:
+    """The part that takes no parsing of code."""
+    files, names = tree.source.listing, tuple(sorted(tree.repository.names))
+
+    def read(path: str) -> str:
+        try:
+            return decode(tree.read(path) or b"") if path in files.files else ""
+        except ArchproofError:
+            return ""
+
+    found = read_manifests(files.ordered, read, names)
+    roles = tuple(_roles(spec, tree.repository.names, tree.repository.spec_repo is not None))
+    return Profile(names, roles, found.services, found.packages, found.requires)
+
+
+def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
+    facts = [fact for record in records for fact in record.facts if not fact.test]
+    endpoints = [each for each in facts if each.kind in ENDPOINT_KINDS]
+    imported = {each.fact.package or "" for each in facts if libraries.is_foreign_import(each)}
+    return profile._replace(
+        imported=tuple(sorted(imported)),
+        endpoint_files=tuple(sorted({each.file for each in endpoints})),
+        unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
+        unread_files=sum(record.status != "read" for record in records),
+    )
+
+
+def is_unresolved(placed: PlacedFact) -> bool:
+    is_use = placed.kind in CALLING or placed.kind == "subscribes_topic"
+    return is_use and placed.fact.endpoint is None and not placed.test
+
+
+def keys_of(profile: Profile) -> set[str]:
+    """All but those of its imports."""
+    return {
+        *(listing("repository", name.casefold()) for name in profile.names),
+        *(listing("contract", role.contract) for role in profile.roles),
+        *(listing("service", each.name) for each in profile.services),
+        *(listing("publishes", libraries.key_of(each)) for each in profile.packages),
+    }
+
+
+def entry_of(tree: "Tree", spec: Spec, records: Sequence[FileRecord]) -> Entry:
+    """`records` are those of every file, with facts of all kinds."""
+    profile = with_facts(declared_profile(tree, spec), records)
+    imports = (f for record in records for f in record.facts if libraries.is_foreign_import(f))
+    keys = keys_of(profile) | {listing("imports", k) for f in imports for k in libraries.keys_of(f)}
+    if tree.repository.spec_repo is None:
+        declared = (name for repo in spec.repos.values() for name in names_for(repo))
+        keys.update(listing("declares", name) for name in declared)
+    return Entry(profile, tuple(sorted(keys)))
+
+
+def _roles(spec: Spec, repo_names: frozenset[str], is_central: bool) -> Iterator[Role]:
+    """Of a spec that `is_central`, only this repository's part: the spec's home has the rest."""
+    for each in spec.components.values():
+        is_here = lives_here(spec, each, repo_names)
+        if is_central and not is_here:
+            continue
+        far = () if is_here else names_for(spec.repos[each.repo or ""])
+        for implements, names in ((True, each.implements), (False, each.consumes)):
+            for name in names:
+                endpoints = tuple((e.kind, e.name) for e in spec.contracts[name].endpoints)
+                yield Role(name, each.name, implements, endpoints, far)

@@ -1,0 +1,18 @@
+"""When a repository gets a new snapshot, those that rely on it are scanned again."""
+
+from collections.abc import Iterator
+
+from archproof.engine.host import Host
+from archproof.engine.links.removals import dependants
+from archproof.graph.records import EVERY_REPOSITORY, Order, Schedule
+
+
+def scans_after(host: Host, repo_id: str) -> Iterator[Order]:
+    """Each is of the commit that is indexed, so that it publishes nothing and starts no more."""
+    store = host.store()
+    for name in dependants(host, repo_id):
+        entry = store.registration(name)
+        if entry and entry.commit:
+            schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]
+            notifying = next((each.schedule_id for each in schedules if each.notify_url), None)
+            yield Order("scan", name, ref=entry.commit, cause="provider", schedule_id=notifying)

@@ -1,0 +1,115 @@
+"""Endpoints that a repository no longer provides, though others still rely on them.
+
+Once the commit that removed one is indexed, no current snapshot shows that it ever was there. So
+each publication records the links that it breaks, and they stay until one side is repaired.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+from archproof.engine.host import Host
+from archproof.engine.links.members import Member
+from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.profiles import listing
+from archproof.graph.records import BrokenLink
+from archproof.graph.store import Snapshot
+from archproof.links.linking import fit_of
+from archproof.links.routes import identity
+from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
+
+
+def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:
+    """Marked with the commit that provided them."""
+    marked = (s.fact._replace(details=(f"commit={commit or ''}", *s.fact.details)) for s in sites)
+    return [Site(s.repo_id, s.placed._replace(fact=f)) for s, f in zip(sites, marked, strict=True)]
+
+
+def site_of(record: BrokenLink) -> Site:
+    address = Address(cast(LinkKind, record.kind), record.endpoint)
+    site = supposed(record.provider, address, record.component, record.file, record.line)
+    return at_commit([site], record.commit)[0]
+
+
+def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site]) -> list[Link]:
+    """Those of the links to the `earlier` sites that nothing provided `now` takes over."""
+    had = {identity(each.address) for each in earlier}
+    kept = defaultdict(list)
+    for each in now:
+        kept[identity(each.address)].append(each)
+    added = [each for each in now if identity(each.address) not in had]
+
+    def holds(link: Link) -> bool:
+        # A route that was there all along, such as a catch-all, never was the handler of this call.
+        heirs = [*kept.get(identity(link.provider.address), ()), *added]
+        if link.kind == "topic":
+            return any(fit_of(each, link.callee) for each in now)
+        return any(fit_of(link.caller, each) for each in heirs)
+
+    return [each for each in before if not holds(each)]
+
+
+def links_relying_on(organisation: Organisation, repo_id: str, sites: Sequence[Site]) -> list[Link]:
+    """From other repositories, as they would be if this one provided just these sites."""
+    links = organisation.relying_on(sites, {repo_id: sites})
+    links = [each for each in links if each.consumer.repo_id != repo_id]
+    # A subscriber does not depend on one publisher while another repository publishes too.
+    subscribers = [each.callee for each in links if each.kind == "topic"]
+    others = organisation.links_to(subscribers, {repo_id: ()})
+    rivals = {each.callee: each.caller.label for each in others}
+    return [
+        each._replace(confidence="probable", doubt=f"{rivals[each.callee]} publishes it too")
+        if each.callee in rivals
+        else each
+        for each in links
+    ]
+
+
+def record_removals(host: Host, new: Snapshot) -> None:
+    """Runs before `new` becomes its repository's current snapshot."""
+    store, organisation = host.store(), Organisation(host._replace(repo_ids=None))
+    old = organisation.named([new.repo_id])
+    if old is None or old.repo_id != new.repo_id or organisation.pins.get(new.repo_id) == new:
+        return
+    known = store.find(BrokenLink, tag=new.repo_id)
+    earlier = [*at_commit(old.sites(PROVIDING), old.commit), *dict.fromkeys(map(site_of, known))]
+    links = links_relying_on(organisation, new.repo_id, earlier)
+    member = Member.stored(host, new, lambda: store.links.profiles([new.key])[new.key])
+    lost = broken(links, member.sites(PROVIDING), earlier) if links else []
+    records = {each.key: each for each in map(_record, lost)}
+    for key in {each.key for each in known}.union(records):
+        store.change(BrokenLink, key, partial(_replaced, records.get(key)))
+
+
+def dependants(host: Host, repo_id: str) -> list[str]:
+    """The repositories whose verdicts a new snapshot of this one can change."""
+    organisation = Organisation(host._replace(repo_ids=None))
+    found = {each.repo_id for each in host.store().find(BrokenLink, tag=repo_id)}
+    if member := organisation.named([repo_id]):
+        links = organisation.relying_on(member.sites(PROVIDING))
+        found.update(each.consumer.repo_id for each in links)
+        names = [listing("declares", name.casefold()) for name in member.profile.names]
+        names += [listing("imports", key) for key in member.published_keys]
+        found.update(m.repo_id for each in organisation.listed(names).values() for m in each)
+    return sorted(found - {repo_id})
+
+
+def _replaced(new: BrokenLink | None, old: BrokenLink | None) -> BrokenLink | None:
+    return new
+
+
+def _record(link: Link) -> BrokenLink:
+    provider, consumer = link.provider, link.consumer
+    return BrokenLink(
+        consumer.repo_id,
+        consumer.address.name,
+        provider.repo_id,
+        link.kind,
+        provider.address.name,
+        provider.placed.file,
+        provider.fact.line,
+        provider.fact.detail("commit") or "",
+        provider.placed.subject,
+        link.doubt,
+    )
