@@ -3,7 +3,6 @@ import pytest
 from tests.case_files import FOLDER, assert_holds, cases_in
 
 CASES = [case for path in sorted(FOLDER.glob("*.yml")) for case in cases_in(path.name)]
-CASES = [case for case in CASES if not case["name"].startswith("contract-")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])

@@ -101,8 +101,6 @@ def _unchecked(spec: Spec) -> Iterator[RuleNote]:
             yield RuleNote(name, "no component implements or consumes this contract", False)
         elif any(each.result or each.inputs for each in contract.endpoints):
             yield RuleNote(name, "its endpoints are checked, but not their types", False)
-        if name in named:
-            yield RuleNote(name, "contracts are not enforced by this version")
     for node in (*spec.nodes.values(), *spec.resources.values()):
         if keys := [key for key in ("protocol", "connectivity") if getattr(node, key)]:
             yield RuleNote(node.name, f"no rule reads its {' and '.join(keys)}", False)

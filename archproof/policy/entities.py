@@ -5,7 +5,7 @@ from functools import cached_property
 
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
-from archproof.spec.declarations import Component, Infrastructure, Spec
+from archproof.spec.declarations import Component, DataType, Infrastructure, Spec
 from archproof.spec.rules import Selector, selectors_of
 
 
@@ -42,6 +42,15 @@ class Entities:
 
     def trusted_as(self, level: str) -> frozenset[str]:
         return frozenset(name for name, host in self.hosts.items() if host.trust == level)
+
+    @cached_property
+    def data_marked(self) -> Mapping[tuple[str, str | None], list[DataType]]:
+        """The data types by ("classification", "pii") and by ("jurisdiction", "eu")."""
+        found: dict[tuple[str, str | None], list[DataType]] = {}
+        for each in self.spec.data_types.values():
+            found.setdefault(("classification", each.classification), []).append(each)
+            found.setdefault(("jurisdiction", each.jurisdiction), []).append(each)
+        return found
 
     def handlers(self, data: str) -> list[str]:
         return self._handlers.get(data, [])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.violations import Advice, Hop, ListName, Notice, RuleNote
-from archproof.policy.network import Absence, Network
+from archproof.policy.network import Claim, Network
 from archproof.policy.smt import Premise, Refutation
 from archproof.spec.rules import Rule
 
@@ -121,7 +121,7 @@ class Unchecked(NamedTuple):
 
 
 # What a judge yields. A bare `RuleNote` says that the rule met no evidence.
-Outcome = Iterator[Finding | Absence | Notice | Gap | RuleNote | Unchecked]
+Outcome = Iterator[Finding | Claim | Notice | Gap | RuleNote | Unchecked]
 
 
 def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:

@@ -74,7 +74,11 @@ class Network:
                     pending.append(predecessor)
 
     def tangles(self, members: Set[str]) -> list[list[str]]:
-        """The strongly connected groups of two or more `members`, by Kosaraju's two passes."""
+        """The strongly connected groups of two or more `members`."""
+        return sorted(group for group in self.groups(members) if len(group) > 1)
+
+    def groups(self, members: Set[str]) -> list[list[str]]:
+        """Each strongly connected group before those that it leads to, by Kosaraju's two passes."""
         self.load(members)
         predecessors: dict[str, list[str]] = {node: [] for node in members}
         finished, seen = [], set()
@@ -98,8 +102,8 @@ class Network:
             for node in group:
                 group += [each for each in predecessors[node] if each in seen]
                 seen.difference_update(predecessors[node])
-            groups.append(sorted(group))
-        return sorted(group for group in groups if len(group) > 1)
+            groups += [sorted(group)] if group else []
+        return groups
 
 
 def path_to(end: str, previous: Mapping[str, str], sources: Collection[str]) -> list[str]:
@@ -117,3 +121,14 @@ class Absence(NamedTuple):
     targets: frozenset[str]
     transitive: bool = False
     blocked: frozenset[str] = NOTHING
+
+
+class NoOtherCycle(NamedTuple):
+    """The claim that every cycle among the members lies inside one of the tangles."""
+
+    network: Network
+    members: frozenset[str]
+    tangles: Sequence[Sequence[str]]
+
+
+Claim = Absence | NoOtherCycle

@@ -10,7 +10,7 @@ from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
-from archproof.policy.network import Absence
+from archproof.policy.network import Claim
 from archproof.policy.rules import JUDGES, beyond_the_graph
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.statements import merged
@@ -28,7 +28,7 @@ class ExtraRule(NamedTuple):
 class Search(NamedTuple):
     evidence: Evidence
     findings: list[Finding]
-    absences: list[tuple[str, Absence]]  # each with its rule's id
+    absences: list[tuple[str, Claim]]  # each with its rule's id
     notices: list[Notice]
     gaps: list[Gap]
     idle: list[RuleNote]  # rules that met no evidence
@@ -68,12 +68,12 @@ def gather(
 def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     found = Search(evidence, [], [], [], [], [], [], [])
     stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
-    for rule, judge in (*stated, *extra):
+    for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
         findings = []
         for each in judge(rule, View(evidence, not rule.ignore_type_only, probable)):
             if isinstance(each, Finding):
                 findings.append(each)
-            elif isinstance(each, Absence):
+            elif isinstance(each, Claim):
                 found.absences.append((rule.id, each))
             elif isinstance(each, Notice):
                 found.notices.append(each)

@@ -35,9 +35,9 @@ def symbol(name: str) -> str:
     return quoted("'" + name.replace("%", "%25"))
 
 
-def declarations(relations: Sequence[str]) -> list[str]:
+def declarations(relations: Sequence[str], logic: str = "QF_UF") -> list[str]:
     functions = [f"(declare-fun {name} (Entity Entity) Bool)" for name in relations]
-    return ["(set-logic QF_UF)", "(declare-sort Entity 0)", *functions]
+    return [f"(set-logic {logic})", "(declare-sort Entity 0)", *functions]
 
 
 def constants(names: Sequence[str]) -> list[str]:
@@ -48,7 +48,7 @@ ANY_THEORY = "(set-logic ALL)"
 PRELUDE = "".join(
     [
         "(set-option :produce-unsat-cores true)",
-        *declarations(_RELATIONS),
+        *declarations(_RELATIONS, "QF_UFBV"),
         *(f"(declare-fun {name} (Entity) Bool)" for name in _PROPERTIES),
         "(declare-const Onward Bool)",
     ]

@@ -7,8 +7,8 @@ from typing import Any
 
 from archproof.model.errors import ArchproofError
 from archproof.model.violations import Proof
-from archproof.policy import smt
-from archproof.policy.network import Absence, Network
+from archproof.policy import passes, smt
+from archproof.policy.network import Absence, Claim, Network, NoOtherCycle
 
 # Z3's own count of work, for each question. Unlike a time limit, it ends a run at the same place
 # on every machine.
@@ -19,15 +19,36 @@ _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 _idle_contexts: dict[str, list[Any]] = defaultdict(list)  # by the prelude that each has read
 
 
-def confirm_absent(claims: Sequence[tuple[str, Absence]]) -> None:
-    """Each claim, with its rule's id, must be satisfiable together with the raw edges."""
-    by_network: dict[Network, list[tuple[str, Absence]]] = defaultdict(list)
+def confirm_absent(claims: Sequence[tuple[str, Claim]]) -> None:
+    """Each claim, with its rule's id, must hold on the raw edges."""
+    alike: dict[tuple[Network, bool], list[tuple[str, Absence]]] = defaultdict(list)
+    cycles = [(rule_id, each) for rule_id, each in claims if isinstance(each, NoOtherCycle)]
     for rule_id, claim in claims:
-        if claim.sources and claim.targets:
-            by_network[claim.network].append((rule_id, claim))
-    for network, group in by_network.items():
-        script = smt.absences(network, [claim for _, claim in group])
-        _ask(script, [rule_id for rule_id, _ in group], "sat")
+        if isinstance(claim, Absence) and claim.sources and claim.targets:
+            alike[claim.network, claim.transitive].append((rule_id, claim))
+    for (network, transitive), group in alike.items():
+        if singly := _confirm_together(network, transitive, group):
+            script = smt.absences(network, [claim for _, claim in singly])
+            _ask(script, [rule_id for rule_id, _ in singly], "sat")
+    if cycles:
+        questions = (line for _, each in cycles for line in passes.another_cycle(each))
+        _ask(questions, [rule_id for rule_id, _ in cycles], "unsat")
+
+
+def _confirm_together(
+    network: Network, transitive: bool, claims: Sequence[tuple[str, Absence]]
+) -> list[tuple[str, Absence]]:
+    """Returns those that have to be asked one by one."""
+    groups = network.groups(set(network.links)) if transitive else []
+    tangled = {node for group in groups if len(group) > 1 for node in group}
+    singly = [each for each in claims if not tangled.isdisjoint(each[1].blocked)]
+    together = [each for each in claims if tangled.isdisjoint(each[1].blocked)]
+    for start in range(0, len(together), passes.CLAIMS_AT_ONCE):
+        batch = together[start : start + passes.CLAIMS_AT_ONCE]
+        question = passes.absent_together(network, [claim for _, claim in batch], groups)
+        if _answers([question], [batch[0][0]], smt.PRELUDE)[0][0] != "sat":
+            singly += batch  # to learn which rule it is
+    return singly
 
 
 def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:

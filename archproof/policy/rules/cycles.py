@@ -2,7 +2,7 @@
 
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Route, hops_along
-from archproof.policy.network import Absence, path_to
+from archproof.policy.network import NoOtherCycle, path_to
 from archproof.spec.rules import DenyCycle, Rule
 
 _NAMES_SHOWN = 8
@@ -13,9 +13,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     entities, network = view.entities, view.flows()
     members = entities.select(*rule.body.among) if rule.body.among else entities.components
     tangles = network.tangles(members)
-    for name in sorted(members.difference(*tangles)):
-        itself = frozenset([name])
-        yield Absence(network, itself, itself, True, entities.components - members)
+    yield NoOtherCycle(network, members, tangles)
     for tangle in tangles:
         first, inside = tangle[0], frozenset(tangle)
         outside = frozenset({*entities.components, *entities.spec.nodes} - inside)

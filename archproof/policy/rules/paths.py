@@ -100,9 +100,9 @@ def _data_meant(rule: Rule, entities: Entities) -> list[DataType]:
     body, declared = rule.body, entities.spec.data_types
     if isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia):
         return [declared[body.data]]
-    keys = [key for key in ("classification", "jurisdiction") if hasattr(body, key)]
+    keys = (key for key in ("classification", "jurisdiction") if hasattr(body, key))
     return [
-        each for each in declared.values() for k in keys if getattr(each, k) == getattr(body, k)
+        each for key in keys for each in entities.data_marked.get((key, getattr(body, key)), ())
     ]
 
 
