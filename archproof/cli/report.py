@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from archproof.cli.terminal import Line
+from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
@@ -44,8 +45,12 @@ class Report:
             by_rule.setdefault(violation.rule_id, []).append(violation)
         for violations in by_rule.values():
             yield from self._rule(self._check.judgement.findings[violations[0].id].rule, violations)
-        warnings = [_placed(w.file, w.line, w.message) for w in self._verdict.warnings]
+        placed = [(w.code, _placed(w.file, w.line, w.message)) for w in self._verdict.warnings]
+        warnings = [text for code, text in placed if code not in APPROVAL_CODES]
         notes = [*self._section("Warnings", warnings), *self._unknowns(self._verdict.coverage)]
+        if approvals := [[f"  {text}"] for code, text in placed if code in APPROVAL_CODES]:
+            notes += [[(f"Needs architecture approval ({len(approvals):,})", "bold yellow")]]
+            notes += approvals
         yield from [*notes, []] if notes else ()
         yield from self._summary()
 

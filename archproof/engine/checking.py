@@ -4,6 +4,7 @@ from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from archproof.engine.approvals import approvals_needed
 from archproof.engine.exemptions import Exemptions, load_exemptions
 from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
@@ -104,6 +105,8 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
     )
     judgement = judge(spec, graph, terms)
     warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
+    if options.base and not options.locked and not options.historical:
+        warnings += approvals_needed(options.base, tree, spec, now)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
     judgement = judgement._replace(verdict=verdict)
     return Check(tree, options.base, spec, graph, scope, exemptions, judgement, options)

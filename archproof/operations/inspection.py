@@ -17,6 +17,7 @@ from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.operations.wire.violations import FixHints, Presenter, Violation, Z3Proof
+from archproof.policy.repairs.plan import planned_advice
 
 _OTHER_ROUTES_SHOWN = 50
 _ID = "From a check. Cut at a `:` after the block's name, it names every violation under it."
@@ -146,7 +147,7 @@ def suggest_fix_targets(request: ViolationRequest, host: Host) -> SuggestRespons
     """Turn a violation into a bounded assignment: the kind of repair, and the components and files
     to change. It is computed from the graph, so a suggested detour breaks no other rule."""
     matches = _Matches.of(request, request.scope, request.violation_id, host)
-    advice = matches.advice()
+    advice = planned_advice(matches.check.judgement, matches.ids, matches.advice())
     hints = dict(FixHints.of(advice))
     return SuggestResponse(**hints, matched_violation_ids=matches.ids, confidence=advice.confidence)
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from pydantic import Field
 
+from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 from archproof.model import facts, violations
@@ -93,6 +94,9 @@ class Verdict(Response):
     change_violations: list[Violation]
     suppressed: list[Violation] = Field(description="Waived or baselined. They fail nothing.")
     warnings: list[Warning]
+    requires_architecture_approval: bool | None = absent(
+        "In a diff: it may loosen the spec, or adds to the waivers or the baseline. See `warnings`."
+    )
     coverage: Coverage
     extractor_debug: list[DebugLine] | None = absent()
     error: Error | None = absent("Set if `strict` or `require_ast` found the check incomplete.")
@@ -125,6 +129,8 @@ def verdict_fields(
         **lists,
         "suppressed": [presenter.violation(each.violation) for each in found.suppressed[:limit]],
         "warnings": warnings_of(found.warnings),
+        "requires_architecture_approval": check.base
+        and any(each.code in APPROVAL_CODES for each in found.warnings),
         "coverage": Coverage.of(found.coverage),
         "extractor_debug": list(_debug_lines(check)) if debug else None,
         "error": found.failure and found.failure.as_json(),

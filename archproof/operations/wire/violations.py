@@ -71,7 +71,10 @@ class Z3Proof(Output):
 class FixHints(Output):
     safe_fix_class: str = Field(
         description="`move_dependency`, `introduce_boundary_service`, `use_public_interface`,"
-        " `break_cycle`, `remove_dependency` or `change_architecture`."
+        " `break_cycle`, `remove_dependency`, `change_architecture`, `move_registration`,"
+        " `fix_auth_policy`, `fix_state_transition`, `fix_value`, `fix_event_order`,"
+        " `fix_workflow`, `add_companion_change`, `implement_endpoint`, `update_contract` or"
+        " `follow_custom_rule`."
     )
     suggested_components: list[str]
     suggested_files: list[str]

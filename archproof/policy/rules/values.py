@@ -40,7 +40,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     tried = [
         (each, partner, _case(rule, spec, wanted, when, each, partner))
         for each in facts
-        for partner in [None, *_partners(each, partners, when, wanted)]
+        for partner in [*_partners(each, partners, when, wanted), None]
     ]
     broken = solver.contradictory([case for *_, case in tried])
     suspects = [each for each, is_broken in zip(tried, broken, strict=True) if is_broken]

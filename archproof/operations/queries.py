@@ -1,0 +1,118 @@
+"""dry_run_query."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from archproof.engine.checking import require_file
+from archproof.engine.host import Host
+from archproof.engine.inputs import TreeInputs
+from archproof.model.behaviour import ALWAYS, guard_text
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Warning, absent
+from archproof.operations.wire.paging import PagedRequest, PagedResponse
+from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.policy.emission import filled, mistake_in
+from archproof.policy.matching import Match, matches_of
+from archproof.spec.queries import Query
+from archproof.spec.query_files import parse_queries
+
+
+class DryRunRequest(OverlayRequest, PagedRequest):
+    query_id: Name | None = Field(None, description="One in .aglang/extractors. By default all.")
+    query: str | None = Field(None, description="The YAML of a query that is not saved yet.")
+    file_path: Name | None = Field(None, description="Look in this file only.")
+
+
+class QueryMatch(Output):
+    query_id: str
+    file: str
+    line: int
+    evidence: str
+    properties: dict[str, str] = Field(description="What `match` can test and `$key` can use.")
+    guard: str | None = absent("The conditions on its object that must hold there.")
+    emitted: dict[str, str] | None = absent("The fact that rules get.")
+    skipped: str | None = absent("Why it emits nothing.")
+
+
+class QuerySummary(Output):
+    query_id: str
+    file: str
+    matched: int = Field(description="Over all pages.")
+    emitted: int
+    files_searched: int
+
+
+class DryRunResponse(PagedResponse):
+    queries: list[QuerySummary]
+    matches: list[QueryMatch]
+    warnings: list[Warning] = Field(description="What could not be read, and likely mistakes.")
+
+
+@operation()
+def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
+    """Show what an .agq.yml query matches and what it would emit, without judging anything. Use it
+    to write a query, or to learn why a rule met no evidence. To see every write in a file with
+    its guard, give `file_path` and a `query` whose `match` is only `kind: assignment`."""
+    tree = request.tree(host)
+    spec = tree.spec()
+    graph, inputs = tree.graph(host, spec), TreeInputs(host, tree, spec)
+    scope = None
+    if request.file_path:
+        scope = {tree.repository.relative(request.file_path)}
+        require_file(tree, graph, *scope)
+    summaries, matches, gaps = [], [], list(inputs.reported()[1])
+    warnings = []
+    for query in _chosen(request, inputs.queries):
+        found = matches_of(query, graph, inputs, scope)
+        shown = list(_shown(query, found.found))
+        summaries.append(
+            QuerySummary(
+                query_id=query.id,
+                file=query.file,
+                matched=len(shown),
+                emitted=sum(each.emitted is not None for each in shown),
+                files_searched=len(found.files),
+            )
+        )
+        matches += shown
+        gaps += found.gaps
+        if mistake := mistake_in(query):
+            warnings.append(
+                Warning(code="query", message=f"{query.id}: {mistake}", file=query.file)
+            )
+    for gap in dict.fromkeys(gaps):
+        warnings.append(Warning(code=gap.kind, message=gap.message, file=gap.file, line=gap.line))
+    page, cursor = request.page(list(enumerate(matches)), lambda row: f"{row[0]:012}")
+    return DryRunResponse(
+        queries=summaries, matches=[each for _, each in page], warnings=warnings, next_cursor=cursor
+    )
+
+
+def _chosen(request: DryRunRequest, saved: list[Query]) -> list[Query]:
+    if request.query is not None:
+        if request.query_id:
+            raise ArchproofError("invalid_request", "give either `query` or `query_id`")
+        return parse_queries({"query": request.query.encode("utf-8", "replace")})
+    if request.query_id is None:
+        return saved
+    if found := [each for each in saved if each.id == request.query_id]:
+        return found
+    raise unknown_name("invalid_request", "query", request.query_id, (each.id for each in saved))
+
+
+def _shown(query: Query, matches: list[Match]) -> Iterator[QueryMatch]:
+    for match in matches:
+        values, why_not = filled(query, match)
+        guard = match.act.guard if match.act else ALWAYS
+        yield QueryMatch(
+            query_id=query.id,
+            file=match.file,
+            line=match.fact.line,
+            evidence=match.fact.evidence,
+            properties={key: each[0] for key, each in sorted(match.properties.items())},
+            guard=None if guard == ALWAYS else guard_text(guard),
+            emitted=None if why_not else {"kind": query.kind, **values},
+            skipped=why_not,
+        )
