@@ -150,3 +150,11 @@ def test_data_rules_are_planned_and_what_no_cut_clears_is_listed(tmp_path):
     assert (plan["cost"], plan["violations_cleared"]) == (2, 1)
     (left,) = plan["uncuttable"]
     assert left["violation_id"].endswith(":Docs:A:D") and "up to date" in left["suggested_fix"]
+
+
+def test_suggested_targets_break_every_path(tmp_path):
+    write(tmp_path, worlds.repository(Design(PARTS, (Law("reach", ("A", "D")),)), DIAMOND))
+    request = {"violation_id": f"viol:{tmp_path.name}:R0:A:D"}
+    answer = ask(tmp_path, "suggest_fix_targets", request)
+    assert answer["suggested_files"] == ["a/core.ts", "b/index.ts"]
+    assert "A -> C (1 place), B -> D (1 place)" in answer["explanation"]
