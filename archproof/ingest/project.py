@@ -1,9 +1,10 @@
 """The repository as analysers see it, with a record of what they looked at."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
@@ -12,6 +13,7 @@ from archproof.ingest.languages import suffix_of
 from archproof.ingest.sources import Source, Unreadable, directories_of
 from archproof.ingest.summaries import Progress, Summary, summarise
 from archproof.ingest.technologies import DriverTable
+from archproof.ingest.version import extractor_version
 from archproof.model.text import decode
 
 T = TypeVar("T")
@@ -32,7 +34,7 @@ class RecordingProject:
         if source is not self.source:
             if not source.listing.same_as(self._listing):
                 return False
-            if any(content_id_of(source, path) != seen for path, seen in self._seen.items()):
+            if not _are_current(source, self._seen):
                 return False
             self.source, self._listing = source, source.listing
         return True
@@ -78,6 +80,26 @@ class RecordingProject:
         named = ((path, found[real[path]]) for path in paths)
         return {path: each.value for path, each in named if isinstance(each, Summary)}
 
+    def remembered(
+        self, name: str, work: Callable[["RecordingProject"], T], holds: Callable[[T], bool]
+    ) -> T:
+        """What `work` gives, from the cache if the paths and all that it read are as they were.
+
+        `holds` checks whatever else the result rests on. It must suit `marshal`.
+        """
+        names = "\0".join([*self._listing.ordered, repr(sorted(self._listing.links.items()))])
+        digest = hashlib.sha256(names.encode("utf-8", "surrogatepass")).hexdigest()
+        key = f"{extractor_version()}:{name}:{digest}"
+        stored = self._cache.get([key]).get(key) if self._cache else None
+        if stored is None or not (_are_current(self.source, stored[0]) and holds(stored[1])):
+            inner = RecordingProject(self.source, self._cache)
+            result = work(inner)
+            stored = inner._seen, result
+            if self._cache:
+                self._cache.put({key: stored})
+        self._seen = {**stored[0], **self._seen}
+        return cast(T, stored[1])
+
     @cached_property
     def _own_drivers(self) -> str | None:
         return self.text(OWN_TABLE)
@@ -88,6 +110,10 @@ class RecordingProject:
         for path in self._listing.ordered:
             groups[suffix_of(path)].append(path)
         return groups
+
+
+def _are_current(source: Source, seen: Mapping[str, str | None]) -> bool:
+    return all(content_id_of(source, path) == content_id for path, content_id in seen.items())
 
 
 def content_id_of(source: Source, path: str) -> str | None:

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from importlib import import_module
+from typing import Any
 
 from archproof.ingest.analysis import Project
 from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX, Family
 from archproof.ingest.endpoints.survey import SURVEY, Index
 from archproof.ingest.languages import suffix_of
+from archproof.ingest.project import RecordingProject
 from archproof.model.facts import Fact
+
+# The words that were looked for, their digest, and each file's facts.
+_Result = tuple[list[int], str, dict[str, list[tuple[Any, ...]]]]
 
 
 class EndpointAnalyser:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: RecordingProject) -> None:
         self._project = project
         self._found: dict[Family, Mapping[str, tuple[Fact, ...]]] = {}
 
@@ -32,14 +36,31 @@ class EndpointAnalyser:
         has_signs = any(survey.frameworks for survey in index.surveys.values())
         if not index.surveys or not (has_signs or project.with_suffix(".proto")):
             return {}
-        by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
-        run = import_module("archproof.ingest.endpoints.running")
-        for path, fact in run.evaluate(project, family, index):
-            # One line can be reached in several ways. The surest counts.
-            key = fact._replace(confidence="definite", details=())
-            if key not in by_file[path] or fact.confidence < by_file[path][key].confidence:
-                by_file[path][key] = fact
-        return {path: tuple(sorted(found.values(), key=_order)) for path, found in by_file.items()}
+
+        def evaluate(reading: Project) -> _Result:
+            from archproof.ingest.endpoints import running
+
+            rows = _rows(running.evaluate(reading, family, index))
+            return sorted(index.asked), index.digest(index.asked), rows
+
+        # Most edits touch no file that was evaluated, and no word that was looked for.
+        _, _, rows = project.remembered(
+            f"endpoints-{family.name}", evaluate, lambda kept: index.digest(kept[0]) == kept[1]
+        )
+        return {path: tuple(map(Fact._make, listed)) for path, listed in rows.items()}
+
+
+def _rows(found: list[tuple[str, Fact]]) -> dict[str, list[tuple[Any, ...]]]:
+    by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
+    for path, fact in found:
+        # One line can be reached in several ways. The surest counts.
+        key = fact._replace(confidence="definite", details=())
+        if key not in by_file[path] or fact.confidence == "definite":
+            by_file[path][key] = fact
+    return {
+        path: [fact[:] for fact in sorted(facts.values(), key=_order)]
+        for path, facts in by_file.items()
+    }
 
 
 def _order(fact: Fact) -> tuple[object, ...]:

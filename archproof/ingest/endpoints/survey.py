@@ -1,5 +1,6 @@
 """A look at every file that is much cheaper than parsing it. It decides what is parsed at all."""
 
+import hashlib
 import re
 from array import array
 from collections import defaultdict
@@ -69,6 +70,7 @@ class Index:
 
     def __init__(self, rows: Mapping[str, Sequence[object]]) -> None:
         self.surveys = {path: Survey._make(rows[path]) for path in sorted(rows)}
+        self.asked: set[int] = set()  # the checksums of the words that were looked for
 
     def declaring(self, name: str) -> Sequence[str]:
         return self.declarations.get(name, ())
@@ -85,6 +87,7 @@ class Index:
         """For each word, the files that have it."""
         wanted = {crc32(word.encode()): word for word in words}
         checksums = set(wanted)
+        self.asked |= checksums
         found: dict[str, set[str]] = defaultdict(set)
         for path, survey in self.surveys.items():
             for checksum in checksums.intersection(memoryview(survey.words).cast("I")):
@@ -96,4 +99,13 @@ class Index:
 
     def mentions(self, path: str, word: str) -> bool:
         words = self.surveys[path].words if path in self.surveys else b""
-        return array("I", [crc32(word.encode())]).tobytes() in words
+        self.asked.add(checksum := crc32(word.encode()))
+        return array("I", [checksum]).tobytes() in words and checksum in memoryview(words).cast("I")
+
+    def digest(self, asked: Iterable[int]) -> str:
+        """Of all that an evaluation which looked for these words could learn from the surveys."""
+        checksums, digest = set(asked), hashlib.sha256()
+        for survey in self.surveys.values():
+            words = checksums.intersection(memoryview(survey.words).cast("I"))
+            digest.update(repr((survey.frameworks, sorted(words), survey[2:])).encode())
+        return digest.hexdigest()

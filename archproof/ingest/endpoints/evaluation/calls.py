@@ -101,6 +101,8 @@ def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
             if found is not None:
                 return found
             call.keywords[ir.RECEIVER] = implicit
+        elif type(implicit) is Outside:
+            _by_rules(replace(call, receiver=implicit), "loose", call.name)
     return dispatch(call, target)
 
 
@@ -122,8 +124,9 @@ def _is_urgent(call: "arguments.Call") -> bool:
 
 
 def is_handle(value: Value) -> bool:
-    found = alternatives(value, settled) if type(settled(value)) is Either else [settled(value)]
-    return any(isinstance(each, Handle) and each.kind != "settings" for each in found)
+    if type(value := settled(value)) is Either:
+        return any(map(is_handle, alternatives(value, settled)))
+    return isinstance(value, Handle) and value.kind not in ("settings", "config")
 
 
 def is_router(value: Value) -> bool:
@@ -285,7 +288,7 @@ def invoke(call: "arguments.Call", function: Closure, on: Value = None) -> Value
         if code.is_hot or _is_urgent(call):
             call.world.cut.setdefault(call.site, "depth")
         return UNKNOWN
-    code.is_called = True
+    code.is_called, function.is_spent = True, on is not None
     caller = Caller(call.site, (*call.arguments, *call.keywords.values()))
     frame = enter(function, (*callers, caller), on or call.keywords.get(ir.RECEIVER))
     bind_arguments(frame, call)

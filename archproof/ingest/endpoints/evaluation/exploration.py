@@ -16,6 +16,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Bound,
     Class,
     Closure,
+    Either,
     Items,
     Lazy,
     Outside,
@@ -215,7 +216,7 @@ def _read_fields(holder: Class) -> None:
 
 def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
     code, holder = function.code, function.of
-    if code.node.body is None:
+    if code.node.body is None or function.is_spent:
         return
     is_method = holder and any(n[1:] == code.node[1:] for n, _ in holder.members.get(code.name, ()))
     if holder and is_method and function.this is None:
@@ -225,9 +226,7 @@ def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
     result = calls.run_alone(function, callers)
     if calls.is_handle(result) or (type(settled(result)) is Record and _hot_members(result, 1)):
         code.result = settled(result)
-        code.module.world.heat(
-            code, is_wrapper=not isinstance(code.result, Record) or not code.result.of
-        )
+        code.module.world.heat(code, is_wrapper=getattr(code.result, "of", None) is None)
 
 
 def _known_ancestry(holder: Class) -> list[Class]:
@@ -238,13 +237,12 @@ def _known_ancestry(holder: Class) -> list[Class]:
 
 
 def _is_hot(value: Value) -> bool:
-    return any(
-        calls.is_handle(each)
-        or type(each) is Bound
-        or (type(each) is Closure and each.code.is_hot)
-        or (type(each) is Class and each.is_hot)
-        for each in alternatives(value, settled)
-    )
+    value = settled(value)
+    if type(value) is Either:
+        return any(map(_is_hot, alternatives(value, settled)))
+    if type(value) in (Closure, Class):
+        return bool((value.code if type(value) is Closure else value).is_hot)
+    return type(value) is Bound or calls.is_handle(value)
 
 
 def _hot_members(value: Value, depth: int = 2) -> Set[str]:
@@ -277,13 +275,15 @@ def _offered(module: Module) -> Iterator[_Search]:
     path, exports = module.path, settled(modules.exports_of(module))
     folder, file = posixpath.split(path)
     stem = posixpath.basename(folder) if file.startswith("index.") else file.partition(".")[0]
-    stem = max(stem.replace("-", " ").split() or [""], key=len)
+    stem = max(re.split(r"\W", stem), key=len)
     named = list(module.scope.names.items())
     for _, value in named if exports is not module else ():
         module.hot_names |= _hot_members(value)
     if exports is not module:
         is_plain = type(exports) is Record and not exports.of
         named = list(exports.fields.items()) if is_plain else [("default", exports)]
+        if is_plain and _hot_members(exports, 0):  # it may be required whole, under any name
+            yield _Search(path, stem, frozenset(_hot_members(exports, 0)))
     named += [(each.name, each) for each in module.classes if each.name and exports is module]
     for name, value in named:
         is_foreign = type(value) is Lazy and value.path not in ("", path)

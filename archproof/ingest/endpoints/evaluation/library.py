@@ -248,6 +248,12 @@ def _of_dictionary(call: "Call", name: str) -> Value | None:
 def unknown_function(call: "Call") -> Value | None:
     """What a library's function that no rule knows does to a value."""
     first = settled(call.arguments[0]) if call.arguments else NULL
+    if (
+        type(call.receiver) is Outside
+        and type(first) is Closure
+        and (found := scope_function(call))
+    ):
+        return found
     if _ENCODES.search(call.name) and len(call.arguments) >= 1 and call.name[:3].lower() != "url":
         is_query = type(first) in (Record, Items) or "quer" in call.name.lower()
         return Unknown("query") if is_query and type(first) is not Unknown else first

@@ -29,11 +29,15 @@ _NEXT = object()
 def concatenated(parts: Sequence[Value]) -> Value:
     if all(type(each) is str for each in parts):
         return "".join(parts) if sum(map(len, parts)) <= _MAX_LENGTH else UNKNOWN
-    return Text(tuple(parts))
+    return Text(tuple(UNKNOWN if each is NULL else each for each in parts))
 
 
 def with_default(value: Value, default: Value) -> Value:
     """`value or default`. Where the value is unknown, the text keeps a trace of it."""
+    if type(value := force(value)) is Either and all(
+        type(each) is str and each for each in value.values
+    ):
+        return value  # as it is, so that it keeps its test
     found = []
     for each in alternatives(value):
         if each is NULL or each == "" or each is False:

@@ -110,6 +110,7 @@ class Closure:
     this: Value = None
     of: "Class | None" = None
     decorators: tuple[Value, ...] = ()
+    is_spent: bool = False  # it was run on the receiver that it is written for
 
 
 @dataclass(eq=False, repr=False)

@@ -41,7 +41,7 @@ _WORDING: dict[FactKind, tuple[str, str, str]] = {
 class Findings:
     routes: list["Route"] = field(default_factory=list)
     messages: list["Message"] = field(default_factory=list)
-    mounted: set[Site] = field(default_factory=set)  # where each mounted router was made
+    mounted: set[tuple[Site, str]] = field(default_factory=set)  # the origins of such routers
     facts: list[tuple[str, Fact]] = field(default_factory=list)
 
 

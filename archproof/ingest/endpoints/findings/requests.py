@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from archproof.ingest.endpoints.evaluation.arguments import Call
-from archproof.ingest.endpoints.evaluation.texts import Pieces, expand_together, holes
+from archproof.ingest.endpoints.evaluation.texts import Pieces, expand, expand_together, holes
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
     Code,
     Handle,
     Owner,
     Site,
+    Text,
     Unknown,
     Value,
     force,
@@ -113,8 +114,12 @@ def _owners(unknowns: Iterator[Unknown] | tuple[Unknown, ...] | list[Unknown]) -
 
 def _readings(message: Message) -> Iterator[_Reading]:
     client = message.client
-    target = client.url(message.target) if client else message.target
-    for method, pieces in expand_together(message.method, target):
+    choices = (
+        (method, pieces)
+        for method, given in expand_together(message.method, message.target)
+        for pieces in (expand(client.url(Text(given))) if client else [given])
+    )
+    for method, pieces in choices:
         if message.kind != "calls_route":
             yield _topic_reading(pieces, not (client and client.is_guess))
             continue

@@ -37,7 +37,7 @@ class Mount(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Router(Handle):
-    site: Site = Site("", 0)  # noqa: RUF009
+    origin: tuple[Site, str] | None = None  # the call that made it
     prefix: Value = ""
     is_root: bool = False  # it can be served as it is
     is_guess: bool = False  # only its name says that it is a router
@@ -58,7 +58,7 @@ class Route(Handle):
 
 
 def new_router(call: Call, kind: str, prefix: Value = "", is_root: bool = False) -> Router:
-    return Router(kind, site=call.site, prefix=prefix, is_root=is_root)
+    return Router(kind, origin=(call.site, call.name), prefix=prefix, is_root=is_root)
 
 
 def given_router(call: Call, kind: str, is_root: bool = False) -> Router:
@@ -73,7 +73,7 @@ def mount(
 ) -> None:
     if child is not parent:
         child.mounts.append(Mount(parent, prefix, replaces))
-        findings(call.world).mounted.update([child.site] if child.site.line else [])
+        findings(call.world).mounted.update(filter(None, [child.origin]))
 
 
 def group(call: Call, prefix: Value, kind: str = "") -> Router:
@@ -146,7 +146,7 @@ def _ways(world: World, route: Route) -> Iterator[_Way]:
     if len(found) > _MAX_WAYS:
         world.cut.setdefault(route.site, "alternatives")
     for root, prefixes in found:
-        is_mounted_elsewhere = root.site in findings(world).mounted
+        is_mounted_elsewhere = root.origin in findings(world).mounted
         is_copy = root.owner.is_called if root.owner else is_mounted_elsewhere
         for prefix in expand(Text(tuple(each for p in prefixes for each in ("/", p)))):
             for path in expand(route.path):

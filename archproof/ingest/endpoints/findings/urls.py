@@ -79,7 +79,7 @@ def read_url(pieces: Pieces) -> Url:
     before = text[:start].count(_HOLE)
     silent = [each for each in holes(pieces) if each.is_silent]
     env = next((each.env for each in (*silent, *loud[: before or 1]) if each.env), None)
-    url = _with_path(text[start:], loud[before:], bool(bases))
+    url = _with_path(text[start:], loud[before:], bool(origin))
     return url._replace(
         host=host,
         env=env,
@@ -93,7 +93,7 @@ def _is_path(hole: Unknown) -> bool:
     return bool(_PATH_NAME.search(hole.name))
 
 
-def _with_path(text: str, unknowns: list[Unknown], has_base: bool) -> Url:
+def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
     chunks = text.split(_HOLE)
     has_words = any(
         not _GENERIC_SEGMENT.fullmatch(each) for c in chunks for each in re.split(r"[/.:-]", c)
@@ -119,7 +119,7 @@ def _with_path(text: str, unknowns: list[Unknown], has_base: bool) -> Url:
         else:
             ids.append(hole)
         path += f"{{{re.sub(r'[^0-9A-Za-z_]', '', hole.name) or '_'}}}{after}"
-    if is_vague or re.search(r"\s", path):
+    if is_vague or re.search(r"\s", path) or not (path or has_origin):
         return Url(None, missing=tuple(missing))
     path = _PLACEHOLDER.sub(lambda found: f"{{{found[1] or found[2] or '_'}}}", path)
     path = "/".join(each for each in path.split("/") if each not in (".", ".."))

@@ -96,7 +96,8 @@ def _operation(function: ir.Expr) -> tuple[str, str] | None:
                 )
             )
             continue
-        texts = [each for each in ir.parts(node) if type(each) is str]
+        inside = [value for _, value in node[1]] if node[0] == "map" else ir.parts(node)
+        texts = [each for each in inside if type(each) is str]
         is_constant = node[0] == "get" and re.search(r"(?i)method|client", ir.dotted(node))
         paths += texts
         words += (

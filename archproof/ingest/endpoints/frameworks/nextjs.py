@@ -61,8 +61,14 @@ def _route_file(module: Module) -> None:
         ]
     for method, handler in served:
         own = (each.code for each in find(handler, Closure) if each.code.module is module)
-        line = next((code.node.line for code in own), 1)
+        line = next((code.node.line for code in own), 0) or _line_of_export(module, method)
         declare(world, Site(module.path, line), "nextjs", [method], [base[1] if base else "", path])
+
+
+def _line_of_export(module: Module, method: str) -> int:
+    text = module.world.project.text(module.path) or ""
+    found = re.search(rf"\bexport\b[^;=]*\b({method}|default)\b", text)
+    return text.count("\n", 0, found.start() if found else 0) + 1
 
 
 def _tested(module: Module) -> list[str]:

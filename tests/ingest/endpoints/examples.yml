@@ -1,0 +1,350 @@
+# Tiny repositories. Each line of `facts` is: file:line, kind, endpoint, then `?` unless the fact is
+# definite, and `@host`. The list is the exact set. The shapes of tests/cases/contracts.yml are not
+# repeated here.
+
+- name: a wrapper's callers own its requests, across barrels
+  files:
+    lib/http.ts: |
+      export const load = (path: string) => fetch(`https://shop.example:8443/api${path}`);
+    lib/index.ts: export * from './http';
+    page.ts: |
+      import { load } from './lib';
+      export const cart = (id) => load(`/carts/${id}`);
+      export const next = (page) => load(page.links.next);
+  facts:
+    - page.ts:2 calls_route GET /api/carts/{id} @shop.example
+    - page.ts:3 calls_route None ? @shop.example
+
+- name: a wrapper that no one calls stays unresolved
+  files:
+    a.py: |
+      import requests
+      def load(url):
+          return requests.get(url)
+  facts: ["a.py:3 calls_route None ?"]
+
+- name: a class learns its base from its instances and subclasses
+  files:
+    api.py: |
+      import requests
+      class Resource:
+          def __init__(self, base):
+              self.base = base
+          def count(self):
+              return requests.get(self.base + "/count")
+    use.py: |
+      from api import Resource
+      users = Resource("http://people/users")
+      class Teams(Resource):
+          def __init__(self):
+              super().__init__("http://people/teams")
+  facts:
+    - api.py:6 calls_route GET /teams/count @people
+    - api.py:6 calls_route GET /users/count @people
+
+- name: branches on one test stay together
+  files:
+    a.js: |
+      export const save = (id) => fetch(id ? `/notes/${id}` : '/notes', { method: id ? 'PUT' : 'POST' });
+  facts: ["a.js:1 calls_route PUT /notes/{id}", a.js:1 calls_route POST /notes]
+
+- name: an unknown prefix is never definite, and tests mount nothing
+  files:
+    routes.js: |
+      const router = require('express').Router();
+      router.get('/a/:id(\\d+)/:rest?', handle);
+      module.exports = router;
+    routes.test.js: require('express')().use('/test', require('./routes'));
+  facts: ['routes.js:2 serves_route GET /a/{id:\d+}/{rest} ?', 'routes.js:2 serves_route GET /a/{id:\d+} ?']
+
+- name: committed settings fill in the environment
+  files:
+    .env: API_URL=http://orders:80/v2
+    a.ts: |
+      fetch(`${process.env.API_URL}/orders`);
+      fetch(`${process.env.OTHER}/stock`);
+  facts: [a.ts:1 calls_route GET /v2/orders @orders, "a.ts:2 calls_route GET /stock ?"]
+
+- name: axios through a Vue plugin and a bundler's alias
+  files:
+    src/common/api.service.js: |
+      import Vue from 'vue';
+      const Api = {
+        init() { Vue.axios.defaults.baseURL = '/api'; },
+        get(resource, slug = '') { return Vue.axios.get(`${resource}/${slug}`); },
+      };
+      export default Api;
+    src/store/user.js: |
+      import Service from '@/common/api.service';
+      export const load = (name) => Service.get('profiles', name);
+  facts: ["src/store/user.js:2 calls_route GET /api/profiles/{name}"]
+
+- name: nestjs versions and exclusions
+  files:
+    main.ts: |
+      import { NestFactory } from '@nestjs/core';
+      const app = await NestFactory.create(App);
+      app.setGlobalPrefix('api', { exclude: ['health'] });
+      app.enableVersioning();
+    a.ts: |
+      import { Controller, Get, Version } from '@nestjs/common';
+      @Controller()
+      export class A {
+        @Version('2') @Get('cats') cats() {}
+        @Get('health') health() {}
+      }
+  facts: [a.ts:4 serves_route GET /api/v2/cats, a.ts:5 serves_route GET /health]
+
+- name: fastify autoload
+  files:
+    app.js: |
+      const app = require('fastify')();
+      app.register(require('@fastify/autoload'), { dir: require('path').join(__dirname, 'routes') });
+    routes/users/index.js: module.exports = async (f) => f.get('/:id', handle);
+  facts: ["routes/users/index.js:1 serves_route GET /users/{id}"]
+
+- name: flask resources on an imported application
+  files:
+    web/__init__.py: |
+      from flask import Flask
+      from flask_restful import Api
+      app = Flask(__name__)
+      api = Api(app, prefix="/api")
+    web/views.py: |
+      from web import api, app
+      class Item:
+          def put(self, id): ...
+      api.add_resource(Item, "/items/<int:id>")
+      @app.route("/files/<path:name>")
+      def file(name): ...
+  facts: ["web/views.py:4 serves_route PUT /api/items/{id:int}", "web/views.py:5 serves_route GET /files/{*name}"]
+
+- name: webflux router functions in Java and Kotlin
+  files:
+    A.java: |
+      class A { RouterFunction<?> routes() {
+        return RouterFunctions.route().path("/a", b -> b.GET("/{id}", h::one)).build();
+      } }
+    B.kt: |
+      fun routes() = coRouter {
+        "/b".nest { POST("/new", h::add) }
+      }
+  facts: ["A.java:2 serves_route GET /a/{id}", B.kt:2 serves_route POST /b/new]
+
+- name: spring in Kotlin, with a bean's base and a config server's context path
+  files:
+    src/main/resources/application.yml: "{spring: {application: {name: shop}}, stock: {url: 'http://stock/v1'}}"
+    config/shop.yml: "server: {servlet: {context-path: /shop}}"
+    src/main/kotlin/A.kt: |
+      package a
+      @RestController
+      @RequestMapping("/a")
+      class A(private val web: WebClient) {
+        @GetMapping("/{id}")
+        fun one(id: String) = web.get().uri("/levels/$id").retrieve()
+      }
+    src/main/java/B.java: |
+      class B { @Bean WebClient web(@Value("${stock.url}") String url) { return WebClient.create(url); } }
+  facts:
+    - src/main/kotlin/A.kt:5 serves_route GET /shop/a/{id}
+    - src/main/kotlin/A.kt:6 calls_route GET /v1/levels/{id} @stock
+
+- name: contract-first servers
+  files:
+    api.yml: |
+      openapi: 3.0.0
+      servers: [{url: /v1}]
+      paths:
+        /pets: {get: {operationId: list_pets}, post: {operationId: addPet}}
+    A.java: |
+      @RestController class A implements PetsApi {
+        public Object listPets() { return null; }
+      }
+    app.py: |
+      import connexion
+      connexion.App(__name__).add_api("api.yml")
+      def add_pet(): ...
+  facts: [A.java:2 serves_route GET /v1/pets, app.py:3 serves_route POST /v1/pets]
+
+- name: jax-rs
+  files:
+    A.java: |
+      import jakarta.ws.rs.*;
+      @Path("/a") class A { @DELETE @Path("{id}") void remove() {} }
+  facts: ["A.java:2 serves_route DELETE /a/{id}"]
+
+- name: a typed HttpClient has its registered base, behind an interface
+  files:
+    Program.cs: services.AddHttpClient<ISender, Sender>(c => c.BaseAddress = new Uri("http://menu/api/"));
+    Sender.cs: |
+      interface ISender { Task Get(string path); }
+      class Sender(HttpClient http) : ISender { public Task Get(string path) => http.GetAsync(path); }
+    Use.cs: class Use(ISender sender) { Task A(int id) => sender.Get($"dishes/{id}"); }
+  facts: ["Use.cs:1 calls_route GET /api/dishes/{id} @menu"]
+
+- name: a Go client with a helper method and a router in a field
+  files:
+    go.mod: module a
+    client.go: |
+      package a
+      import ("net/http"; "github.com/go-chi/chi/v5")
+      type Client struct { base string; router chi.Router }
+      func (c *Client) do(method, path string) { http.NewRequest(method, c.base+path, nil) }
+      func New() *Client { c := &Client{base: "http://b/v1", router: chi.NewRouter()}; c.routes(); return c }
+    use.go: |
+      package a
+      func (c *Client) Drop(id string) { c.do("DELETE", "/things/"+id) }
+      func (c *Client) routes() { c.router.Get("/own", c.own) }
+  facts: ["use.go:2 calls_route DELETE /v1/things/{id} @b", use.go:3 serves_route GET /own]
+
+- name: actix and reqwest
+  files:
+    src/main.rs: |
+      use actix_web::{web, App};
+      mod api;
+      fn main() { HttpServer::new(|| App::new().service(web::scope("/api").configure(api::config))); }
+    src/api.rs: |
+      use actix_web::{get, web};
+      #[get("/bees/{id}")]
+      async fn bee(id: String) { reqwest::Client::new().post(format!("http://hive/log/{id}")).send().await; }
+      pub fn config(cfg: &mut web::ServiceConfig) {
+          cfg.service(bee).service(web::resource("/honey").route(web::put().to(fill)));
+      }
+  facts:
+    - src/api.rs:2 serves_route GET /api/bees/{id}
+    - src/api.rs:3 calls_route POST /log/{id} @hive
+    - src/api.rs:5 serves_route PUT /api/honey
+
+- name: generated clients
+  files:
+    api.ts: |
+      // This class is auto generated by OpenAPI Generator
+      const BASE_PATH = 'http://pets/v3';
+      export function getPet(id) {
+        const localVarPath = `/pet/{petId}`.replace(`{${"petId"}}`, encodeURIComponent(id));
+        return { url: localVarPath, options: { method: 'GET' } };
+      }
+    pets.py: |
+      # Generated by OpenAPI Generator
+      def add_pet(self):
+          return self.api_client.param_serialize(method='POST', resource_path='/pet')
+  facts: ["api.ts:3 calls_route GET /v3/pet/{petId} @pets", "pets.py:2 calls_route POST /pet ?"]
+
+- name: grpc in five languages
+  files:
+    cart.proto: service Cart { rpc AddItem(A) returns (B); rpc GetCart(A) returns (B); }
+    a.go: |
+      package a
+      import (pb "x/gen"; "google.golang.org/grpc")
+      type server struct{ pb.UnimplementedCartServer }
+      func (s *server) AddItem() { conn, _ := grpc.NewClient("cart:7070"); pb.NewCartClient(conn).GetCart(ctx, r) }
+      func (s *server) Helper() {}
+    a.py: |
+      import cart_pb2_grpc
+      class Cart(cart_pb2_grpc.CartServicer):
+          def GetCart(self, request, context):
+              cart_pb2_grpc.CartStub(channel).AddItem(request)
+    a.js: |
+      const grpc = require('@grpc/grpc-js');
+      const shop = grpc.loadPackageDefinition(definition).shop;
+      new grpc.Server().addService(shop.Cart.service, { addItem });
+      new shop.Cart('cart:7070').getCart({});
+    A.java: |
+      class A extends CartGrpc.CartImplBase {
+        CartGrpc.CartBlockingStub stub;
+        public void addItem(A a, StreamObserver<B> b) { stub.withWaitForReady().getCart(a); }
+      }
+    A.cs: |
+      class A(Cart.CartClient client) : Cart.CartBase {
+        public override Task<B> GetCart(A a, ServerCallContext c) => client.AddItemAsync(a);
+      }
+  facts:
+    - a.go:4 serves_rpc Cart.AddItem
+    - a.go:4 calls_rpc Cart.GetCart @cart
+    - a.py:3 serves_rpc Cart.GetCart
+    - a.py:4 calls_rpc Cart.AddItem
+    - a.js:3 serves_rpc Cart.AddItem
+    - a.js:4 calls_rpc Cart.GetCart @cart
+    - A.java:3 serves_rpc Cart.AddItem
+    - A.java:3 calls_rpc Cart.GetCart
+    - A.cs:2 serves_rpc Cart.GetCart
+    - A.cs:2 calls_rpc Cart.AddItem
+
+- name: graphql operations
+  files:
+    a.ts: |
+      import me from './me.graphql';
+      const Q = gql`
+        query Home($id: ID!) {
+          owner: user(id: $id) { ...Name }
+          feed { id }
+        }
+        ${NAME}`;
+      const text = "query the database { later }!";
+    me.graphql: "{ me { id } }"
+    a.py: 'DROP = "mutation { dropUser(id: 1) }"'
+  facts:
+    - a.ts:1 calls_graphql query me
+    - a.ts:4 calls_graphql query user
+    - a.ts:5 calls_graphql query feed
+    - a.py:1 calls_graphql mutation dropUser
+
+- name: graphql resolvers
+  files:
+    a.js: |
+      export const resolvers = { Query: { user: () => 1 }, User: { name: () => 2 } };
+    b.ts: |
+      @Resolver() class B { @Mutation(() => User, { name: 'dropUser' }) drop() {} }
+    a.py: |
+      import strawberry
+      class Query:
+          @strawberry.field
+          def top_posts(self): ...
+    A.java: "import org.springframework.graphql.*; class A { @QueryMapping Object feed() { return 1; } }"
+    a.go: "package a\ntype mutationResolver struct{}\nfunc (r *mutationResolver) AddPost() {}"
+  facts:
+    - a.js:1 serves_graphql query user
+    - b.ts:1 serves_graphql mutation dropUser
+    - a.py:4 serves_graphql query topPosts
+    - A.java:1 serves_graphql query feed
+    - a.go:3 serves_graphql mutation addPost
+
+- name: kafka, also through a wrapper
+  files:
+    bus.js: |
+      const { Kafka } = require('kafkajs');
+      const kafka = new Kafka({});
+      exports.emit = (topic) => kafka.producer().send({ topic, messages: [] });
+      kafka.consumer({}).subscribe({ topics: ['paid', 'lost'] });
+    use.js: require('./bus').emit('placed');
+    A.java: |
+      class A { KafkaTemplate<String, String> out;
+        @KafkaListener(topics = "${in:placed}") void on(String m) { out.send("paid", m); } }
+  facts:
+    - use.js:1 publishes_topic placed
+    - bus.js:4 subscribes_topic paid
+    - bus.js:4 subscribes_topic lost
+    - A.java:2 subscribes_topic placed
+    - A.java:2 publishes_topic paid
+
+- name: rabbitmq, sqs and redis
+  files:
+    a.py: |
+      import boto3, pika, redis
+      channel = pika.BlockingConnection().channel()
+      channel.basic_publish(exchange="", routing_key="jobs", body="")
+      channel.basic_consume(queue="results", on_message_callback=print)
+      boto3.client("sqs").send_message(QueueUrl="https://sqs.example/1/mail", MessageBody="")
+      redis.Redis().publish(f"room.{room}", "hi")
+      redis.Redis().pubsub().subscribe("alerts")
+      events.subscribe("not-a-broker")
+    a.ts: |
+      import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
+      new ReceiveMessageCommand({ QueueUrl: `${base}/mail` });
+  facts:
+    - a.py:3 publishes_topic jobs
+    - a.py:4 subscribes_topic results
+    - a.py:5 publishes_topic mail
+    - a.py:6 publishes_topic room.{room} ?
+    - a.py:7 subscribes_topic alerts
+    - a.ts:2 subscribes_topic mail

@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.endpoints import running
+from archproof.ingest.extraction import Extraction
+from archproof.ingest.sources.overlay import Overlay
+from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
+
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text("utf-8"))
+
+
+def facts_of(files, extraction=None, kinds=ENDPOINT_KINDS):
+    source = Overlay(None, {path: text.encode() for path, text in files.items()})
+    found = (extraction or Extraction(None)).facts(source, source.listing.ordered, kinds)
+    return [(path, fact) for path, each in found.items() for fact in each.facts]
+
+
+def line_for(path, fact):
+    marks = " ?" * (fact.confidence != "definite") + f" @{fact.host}" * bool(fact.host)
+    return f"{path}:{fact.line} {fact.kind} {fact.endpoint}{marks}"
+
+
+def example(name):
+    return next(each["files"] for each in EXAMPLES if each["name"] == name)
+
+
+@pytest.mark.parametrize("case", EXAMPLES, ids=lambda case: case["name"])
+def test_example(case):
+    assert sorted(line_for(*each) for each in facts_of(case["files"])) == sorted(case["facts"])
+
+
+@pytest.mark.parametrize("case", EXAMPLES, ids=lambda case: case["name"])
+def test_files_that_are_cut_short_evaluate_without_a_fault(case):
+    for share in (0.5, 0.8):
+        files = {path: text[: int(len(text) * share)] for path, text in case["files"].items()}
+        assert [fact for _, fact in facts_of(files) if fact.detail("bound")] == []
+
+
+def test_details():
+    _, served = facts_of(example("contract-first servers"))[0]
+    assert served.details == ("framework=spring", "operation_id=list_pets", "definition=api.yml")
+    [(_, call)] = facts_of({"a.js": "fetch(process.env.HOOK, { method: 'POST' })"})
+    assert call.details == ("framework=fetch", "method=POST", "env=HOOK")
+    [(_, route)] = facts_of({"a.js": "require('express')().get('/a', f)"})
+    assert route.details == ("framework=express", "case=insensitive")
+
+
+@pytest.mark.parametrize(
+    ("text", "bound"),
+    [
+        ("fetch('/a');" * 5_000, "size"),
+        (
+            "const l = [1,2,3,4,5,6,7,8];\n" + "for (const x of l)\n" * 9 + "f(x);\nfetch(u)",
+            "steps",
+        ),
+    ],
+    ids=["size", "steps"],
+)
+def test_a_bound_that_is_hit_is_said(text, bound):
+    assert [(f.route, f.detail("bound")) for _, f in facts_of({"a.js": text})] == [(None, bound)]
+
+
+def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
+    files = {"a.py": "import requests\nrequests.get('http://b/c')\nimport os"}
+    kinds = [fact.kind for _, fact in facts_of(files, kinds=ALL_KINDS)]
+    assert kinds == ["imports", "imports", "calls_route"]
+    assert [fact.kind for _, fact in facts_of(files, kinds=DEPENDENCY_KINDS)] == kinds[:2]
+
+
+def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch):
+    runs, evaluate = [], running.evaluate
+    monkeypatch.setattr(running, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
+    files = {
+        "base.js": "export const BASE = '/v1';",
+        "http.js": "import { BASE } from './base';\nexport const load = (path) => fetch(BASE + path);",
+        "use.js": "import { load } from './http';\nload('/a');",
+        "other.js": "export const one = 1;",
+    }
+    kept = Extraction(SummaryCache(tmp_path))
+
+    def routes_after(edit):
+        files.update(edit)
+        fresh = facts_of(files, Extraction(SummaryCache(tmp_path)))
+        assert facts_of(files, kept) == fresh
+        return [fact.route for _, fact in fresh], len(runs)
+
+    assert routes_after({}) == (["GET /v1/a"], 1)
+    assert routes_after({"other.js": "export const two = 2;"}) == (["GET /v1/a"], 1)
+    assert routes_after({"base.js": "export const BASE = '/v2';"}) == (["GET /v2/a"], 2)
+    joins = {"other.js": "import { load } from './http';\nload('/b');"}
+    assert routes_after(joins) == (["GET /v2/b", "GET /v2/a"], 3)
