@@ -10,6 +10,7 @@ from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.engine.trees import Tree
+from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.project import content_id_of
 from archproof.model.errors import ArchproofError, unknown_name
@@ -157,8 +158,11 @@ def _scope(
     scope: set[str] = set()
     members = {m for name in options.components or () for m in members_of(spec, graph, name)}
     scope.update(*(outline.files[member] for member in members))
-    workflows = filter(WORKFLOW_FILE.fullmatch, tree.source.listing.files if members else ())
-    others = {path for path in workflows if members.intersection(tree.owners_of(spec, path))}
+    others: set[str] = set()
+    if members:
+        listing = tree.source.listing
+        owners = Ownership(spec, tree.repository.names, listing.directories).owners
+        others = {p for p in listing.files - outline.owners.keys() if members & set(owners(p))}
     for path in map(tree.repository.relative, options.files or ()):
         require_file(tree, graph, path)
         if path in outline.owners:

@@ -92,6 +92,23 @@ class TreeInputs:
                 self._workflows[path] = None
         return self._workflows[path]
 
+    def configuration(self, component: str) -> Sequence[str]:
+        return self._configuration.get(component, ())
+
+    @cached_property
+    def _configuration(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._tree.source.listing.ordered:
+            if path.endswith((".yml", ".yaml", ".conf")) and not WORKFLOW_FILE.fullmatch(path):
+                for owner in self.owners(path):
+                    found.setdefault(owner, []).append(path)
+        return found
+
+    def value_words(self, path: str) -> Sequence[tuple[str, int]] | None:
+        from archproof.ingest.behaviour.configuration import value_words
+
+        return value_words(path, self._tree.read(path) or b"")
+
     def reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
         return self._reported
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from archproof.model.graph import Outline
 from archproof.model.violations import Coverage, Notice, RuleNote
-from archproof.policy.entities import Entities
+from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import receivers
@@ -63,7 +63,7 @@ def coverage_of(
         emitting = (each for each in evidence.require_inputs().queries if each.kind == "flow")
         reachable.update(each.emit["to"] for each in emitting)
     gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
-    idle = [note for rule in rules if (note := _lack_of_evidence(rule, entities, reachable))]
+    idle = [note for rule in rules if (note := _lack_of_evidence(rule, evidence, reachable))]
     return Coverage(
         statuses["read"],
         statuses["partly_read"],
@@ -109,9 +109,9 @@ def _unchecked(spec: Spec) -> Iterator[RuleNote]:
             yield RuleNote(each.name, _INERT[each.keyword])
 
 
-def _lack_of_evidence(rule: Rule, entities: Entities, reachable: Set[str]) -> RuleNote | None:
+def _lack_of_evidence(rule: Rule, evidence: Evidence, reachable: Set[str]) -> RuleNote | None:
     """Why nothing in this repository could have broken the rule, or a part of it."""
-    outline = entities.outline
+    entities, outline = evidence.entities, evidence.entities.outline
 
     def has_files(name: str) -> bool:
         return name in entities.components and outline.components[name] not in outline.empty
@@ -124,7 +124,8 @@ def _lack_of_evidence(rule: Rule, entities: Entities, reachable: Set[str]) -> Ru
         if not any(map(has_files, names)):
             return f"'{selector}' has no file"
         code = (path for name in names for path in outline.files[name])
-        if is_source and all(path in outline.opaque for path in code):
+        is_unread = is_source and all(path in outline.opaque for path in code)
+        if is_unread and not any(map(evidence.is_configuration, names)):
             return f"'{selector}' has no file that archproof can read"
         return None
 

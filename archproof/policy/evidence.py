@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
-from archproof.model.facts import FactKind
+from archproof.model.facts import FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
@@ -37,6 +37,7 @@ class Evidence:
         self.records: dict[str, FileRecord] = {}
         self.inputs = inputs
         self.searched: set[str] = set()  # the files that rules read other than through `read`
+        self.gaps: list[Gap] = []  # in configuration files
         self.met_probable = False
         self._shared: dict[object, Any] = {}
 
@@ -51,6 +52,21 @@ class Evidence:
         if key not in self._shared:
             self._shared[key] = make()
         return cast(T, self._shared[key])
+
+    def is_configuration(self, name: str) -> bool:
+        """Whether it is a component with configuration files and no code."""
+        if self.inputs is None or self.entities.outline.files.get(name, True):
+            return False
+        return bool(self.inputs.configuration(name))
+
+    def configured_flows(self, name: str) -> list[PlacedFact]:
+        if not self.is_configuration(name):
+            return []
+        from archproof.policy.configuration import named_by
+
+        found = list(named_by(name, self.graph, self.require_inputs()))
+        self.gaps += [each for each in found if isinstance(each, Gap)]
+        return [each for each in found if isinstance(each, PlacedFact)]
 
     def require_inputs(self) -> Inputs:
         assert self.inputs is not None
@@ -148,6 +164,7 @@ class View(NamedTuple):
                 facts = [f for each in self.evidence.read(paths) for f in self._counted(each, kind)]
                 if kind == "flow":
                     facts += filter(self.counts, self.evidence.emitted_flows.get(node, ()))
+                    facts += self.evidence.configured_flows(node)
                 found[node] = _links((f for f in facts if (f.subject or UNOWNED) == node), ends)
             return found
 

@@ -52,6 +52,12 @@ class Inputs(Protocol):
 
     def workflow(self, path: str) -> "Workflow | None": ...
 
+    def configuration(self, component: str) -> Sequence[str]:
+        """Its YAML and .conf files, other than workflows."""
+
+    def value_words(self, path: str) -> Sequence[tuple[str, int]] | None:
+        """Of such a file, each with its line. None if it is not valid."""
+
     def reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
         """What the spec's plugins find, and a gap for each that may not run."""
 

@@ -85,6 +85,7 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
                 found.idle.append(each)
         found.findings.extend(merged(findings))
         found.rules.append(rule)
+    found.gaps.extend(evidence.gaps)
     if evidence.emits:
         emission = evidence.emission
         found.gaps.extend(emission.gaps)

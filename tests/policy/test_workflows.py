@@ -137,6 +137,19 @@ def test_permissions(rule, grant, is_broken, level, tmp_path):
     assert judged(tmp_path, rule, text)["passed"] != is_broken
 
 
+@pytest.mark.parametrize(
+    ("scope", "is_broken"),
+    [
+        ({"kind": "file", "file": RELEASE}, True),
+        ({"kind": "component", "component": "Release"}, True),
+        ({"kind": "file", "file": "architecture.ag"}, False),
+    ],
+)
+def test_scopes(scope, is_broken, tmp_path):
+    files = {"architecture.ag": SPEC % ON_PULLS, RELEASE: workflow("pull_request")}
+    assert verdict_of(tmp_path, files, {"scope": scope}, "check_scope")["passed"] != is_broken
+
+
 def test_default_permissions_are_said_to_be_unknown(tmp_path):
     verdict = judged(tmp_path, "deny permission * contents: write", workflow("push"))
     assert codes(verdict) == ["default_permissions"]
