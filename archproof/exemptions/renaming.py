@@ -14,7 +14,7 @@ from archproof.model.exemptions import Covered
 class Renaming(NamedTuple):
     old: str
     new: str
-    block_kinds: Set[str] | None = None  # for a block of rules: their kinds
+    block_kinds: Set[str] | None = None  # for a block or a contract: the kinds of its rules
 
     def covered(self, entry: Covered) -> Covered:
         kind = "".join(ids.split(entry.rule)[1:2])
@@ -53,7 +53,9 @@ class Renaming(NamedTuple):
     def _identifier(self, identifier: str, kind: str, files: Set[str]) -> str:
         block, *rest = ids.split(identifier)
         if self.block_kinds is not None:
-            return ids.join(self.new if block == self.old else block, *rest)
+            # One rule can be about several contracts.
+            names = (self.new if each == self.old else each for each in block.split(", "))
+            return ids.join(", ".join(names), *rest)
         start = 1 if rest[:1] == [kind] else 0
         # A package rule names its source, then a package, which is no name of the spec.
         end = start + 1 if kind == "DenyPackage" else len(rest)

@@ -173,6 +173,16 @@ def test_a_rename_in_a_spec_follows_imports_and_carries_exemptions(shop, old, ex
     )
 
 
+@pytest.mark.parametrize("old", ["Orders", "Logic"])
+def test_contract_violations_stay_excused(shop, old):
+    api = "from fastapi import FastAPI\napp = FastAPI()\n@app.get('/other')\ndef f(): pass\n"
+    write(shop, {"logic/api.py": api})
+    assert len(ask(shop, "check_repo")["contract_violations"]) > 1
+    assert run_cli(shop, "baseline").returncode == 0
+    ask(shop, "rename", {**at(shop, "spec/parts.ag", old), "to": "New"})
+    assert ask(shop, "check_repo")["contract_violations"] == []
+
+
 def test_a_failed_write_leaves_every_file_as_it_was(shop, monkeypatch):
     before, move = snapshot(shop), Path.replace
 

@@ -13,6 +13,7 @@ from archproof.exemptions.renaming import Renaming
 from archproof.graph.ownership import lives_here
 from archproof.ingest.languages import CODE_SUFFIXES
 from archproof.model.errors import ArchproofError
+from archproof.policy.search import contract_rules
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Contract, Spec
 from archproof.spec.receivers import receivers
@@ -54,9 +55,11 @@ def renamed(
 
     value = declaration.value
     kinds = {each.rule.kind for each in value.rules} if isinstance(value, Block) else None
+    if isinstance(value, Contract):
+        kinds = {each.rule.kind for spec in compiled for each in contract_rules(spec)}
     renaming = Renaming(target.name, to, kinds)
     # A repo's name is in no id, so an equal name there is something else's.
-    is_in_ids = kinds is not None or declaration.keyword in (*_ENTITIES, "contract", "data")
+    is_in_ids = kinds is not None or declaration.keyword in (*_ENTITIES, "data")
     for stored in _exemption_files(specs, around) if is_in_ids else ():
         edits.append((stored, Document(stored.path, renaming.file(stored.path, stored.content))))
     refusal = target.changes_meaning(to, "the check would give another verdict")
