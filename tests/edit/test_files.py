@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from archproof.exemptions.renaming import Renaming
+from archproof.model.exemptions import Covered
 from tests.edit.editing import error_of, outcome, place, renamed, snapshot
 from tests.query.asking import SHOP
 from tests.support import ask, commit, git, run_cli, write
@@ -173,14 +175,10 @@ def test_a_rename_in_a_spec_follows_imports_and_carries_exemptions(shop, old, ex
     )
 
 
-@pytest.mark.parametrize("old", ["Orders", "Logic"])
-def test_contract_violations_stay_excused(shop, old):
-    api = "from fastapi import FastAPI\napp = FastAPI()\n@app.get('/other')\ndef f(): pass\n"
-    write(shop, {"logic/api.py": api})
-    assert len(ask(shop, "check_repo")["contract_violations"]) > 1
-    assert run_cli(shop, "baseline").returncode == 0
-    ask(shop, "rename", {**at(shop, "spec/parts.ag", old), "to": "New"})
-    assert ask(shop, "check_repo")["contract_violations"] == []
+def test_a_contract_is_renamed_in_a_rule_about_several():
+    entry = Covered("Legacy, Orders:Serves:Orders", "Legacy, Orders:Serves:Orders", ())
+    assert Renaming("Orders", "New", {"Serves"}).covered(entry).rule == "Legacy, New:Serves:Orders"
+    assert Renaming("Orders", "New").covered(entry).rule == "Legacy, Orders:Serves:New"
 
 
 def test_a_failed_write_leaves_every_file_as_it_was(shop, monkeypatch):

@@ -114,6 +114,7 @@ def test_a_name_that_is_also_a_key_keeps_the_key(tmp_path, name, source, expecte
         ("a.py", "def f(‸x):\n y = = x\n", "cannot be parsed"),
         ("a.ts", "function f() { let y; { var ‸x } }", "would change"),
         ("a.ts", "function f() { { let y; { var ‸x } } }", "would change"),
+        ("a.ts", "function f<y>() { let ‸x }", "would change"),
         ("a.ts", "function f(y) { let ‸x }", "would change"),
         ("a.ts", "try {} catch (y) { let ‸x }", "would change"),
         ("a.ts", "(‸x) => ({ y })", "would change"),

@@ -262,12 +262,16 @@ class _Walk:
         else:
             self._visit([name], scope)
         inner = Scope("function", node, scope)
+        generics = node.child_by_field_name("type_parameters")
+        for each in generics.named_children if generics else ():
+            if each.type == "type_parameter":  # now, since the body's names share a table with it
+                self._on_type_parameter(each, inner)
         self._bind(single, inner, Declared("parameter"))
         for each in parameters.named_children if parameters else ():
             self._parameter(each, inner)
         decorators = node.children_by_field_name("decorator")
         self._visit(decorators, scope)
-        self._visit_but(node, inner, name, single, parameters, body, *decorators)
+        self._visit_but(node, inner, name, generics, single, parameters, body, *decorators)
         is_block = body is not None and body.type == "statement_block"
         self._visit(
             body.named_children if body and is_block else [body], Scope("body", node, inner)
