@@ -65,15 +65,15 @@ def example(
     declared: Sequence[str],
     names: Sequence[str],
     formulas: Sequence[str],
-    preferred: str,
+    preferences: Sequence[str],
 ) -> list[str] | None:
-    """Strings for `names` that make the formulas true, and `preferred` too if that can be."""
+    """Strings for `names` that make the formulas true, and the first preference that can be."""
     declared = [*declared, *(f"(declare-const {name} String)" for name in names)]
     case = smt.Refutation(rule_id, "true", [], formulas, declared=declared)
     if contradictory([case])[0]:
         return None
-    if not contradictory([case._replace(rule=preferred)])[0]:
-        case = case._replace(rule=preferred)
+    choosier = (case._replace(rule=each) for each in preferences)
+    case = next((each for each in choosier if not contradictory([each])[0]), case)
     # In a context of its own, since which model Z3 finds depends on all that it was asked before.
     question = _question(case).replace(
         "(check-sat)(pop)", f"(check-sat)(get-value ({' '.join(names)}))"

@@ -101,3 +101,13 @@ def test_a_package_rule_covers_a_go_path_below_it(tmp_path):
         "a.go": 'package a\nimport "net/http"\n',
     }
     assert not verdict_of(tmp_path, files)["passed"]
+
+
+def test_a_package_violation_names_the_namespace_that_was_denied(tmp_path):
+    rule = 'deny package A -> "Microsoft.EntityFrameworkCore"'
+    files = {
+        "architecture.ag": f'component A {{ paths: "**" }} invariant I {{ {rule} }}',
+        "A.cs": "using Microsoft.EntityFrameworkCore.Design;\nclass A : DbContext {}",
+    }
+    (found,) = verdict_of(tmp_path, files)["violations"]
+    assert found["detected"]["to"] == "Microsoft.EntityFrameworkCore"

@@ -11,6 +11,7 @@ from archproof.ingest.analysis import Reader
 from archproof.ingest.behaviour.flow import Flow
 from archproof.ingest.behaviour.methods import methods_in
 from archproof.ingest.languages import BY_SUFFIX
+from archproof.ingest.sources import Unreadable
 from archproof.ingest.syntax import (
     error_nodes,
     grammar,
@@ -35,11 +36,17 @@ Damage = tuple[int, str]  # a line that the grammar fails on, and the words that
 
 def _trees(suffix: str, content: bytes) -> Iterator[tuple[Node, bytes]]:
     source = normalised(content)
-    if module := LOWERINGS[BY_SUFFIX[suffix].name][2]:
-        if module == "tree_sitter_kotlin":
-            from archproof.ingest.languages.jvm.kotlin_spelling import respelt
+    module = LOWERINGS[BY_SUFFIX[suffix].name][2]
+    if module == "tree_sitter_kotlin":
+        from archproof.ingest.languages.jvm.kotlin_spelling import respelt
+        from archproof.ingest.languages.names.recovery import parsed
 
-            source = respelt(source)
+        source = respelt(source) + b"\n"
+        if (root := parsed(grammar(module), source)) is None:
+            raise Unreadable("the parser cannot recover from a syntax error in it")
+        yield root, source
+        return
+    if module:
         yield parse(grammar(module), source + b"\n").root_node, source
         return
     from archproof.ingest.languages.typescript.nodes import grammar_of

@@ -14,6 +14,8 @@ from archproof.spec.globs import literal_prefix, matcher
 from archproof.spec.rules import DenyPackage, Rule
 
 _SEPARATOR = re.compile(r"/|\.|::")
+# Here a fact's package is only the top of a namespace, such as "Microsoft".
+_BY_NAMESPACE = (".cs", ".java", ".kt", ".kts")
 
 
 def judge(rule: Rule, view: View) -> Outcome:
@@ -28,7 +30,12 @@ def judge(rule: Rule, view: View) -> Outcome:
         yield Absence(network, frozenset([source]), denied.difference(links))
         by_package: dict[str, list[PlacedFact]] = defaultdict(list)
         for name in sorted(denied.intersection(links)):
-            by_package[names[name].package or ""] += links[name]
+            package = names[name].package or ""
+            if links[name][0].file.endswith(_BY_NAMESPACE):
+                package = max(
+                    package, min(_matched(rule.body.package, names[name]), key=len), key=len
+                )
+            by_package[package] += links[name]
         for package, imports in by_package.items():
             imports.sort(key=lambda each: (each.file, each.fact.line))
             for file, facts in by_file(imports).items():
@@ -48,8 +55,12 @@ def judge(rule: Rule, view: View) -> Outcome:
 
 def is_denied(glob: str, fact: Fact) -> bool:
     """Whether `glob` names the imported module, or a package or module that holds it."""
+    return bool(_matched(glob, fact))
+
+
+def _matched(glob: str, fact: Fact) -> list[str]:
     if fact.standard and not literal_prefix(glob):
-        return False  # "*" means every third-party package
+        return []  # "*" means every third-party package
     module = fact.module or fact.package or ""
     names = {fact.package or "", module, module.removeprefix("node:")}
     names.update(f"{module}.{symbol}" for symbol in fact.symbols)
@@ -61,7 +72,7 @@ def is_denied(glob: str, fact: Fact) -> bool:
         )
         names.update(name[: each.start()] for each in cuts)
     # A package's name is no path, so `*` may cross the slash of "@scope/name".
-    return any(matcher(glob)(name) or fnmatchcase(name, glob) for name in names if name)
+    return sorted(n for n in names if n and (matcher(glob)(n) or fnmatchcase(n, glob)))
 
 
 def _imported_name(placed: PlacedFact) -> list[str]:

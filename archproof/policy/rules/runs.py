@@ -21,7 +21,12 @@ _LANGUAGES = {
 IS_PULL_REQUEST = terms.is_one_of("event", PULL_REQUEST_EVENTS)
 HAS_A_NAME = f"(str.in_re ref (re.++ (re.* {_ANY}) {_NOT_SLASH}))"
 # Only to choose a run that reads well in a message.
-IS_PLAIN = '(str.in_re ref (re.* (re.union (re.range "a" "z") (re.range "-" "9"))))'
+_USUAL = (f"{BRANCHES}main", f"{TAGS}v1.0.0", "refs/pull/1/merge", f"{BRANCHES}topic")
+PREFERENCES = (
+    *(terms.has_values(ref=each) for each in _USUAL),
+    '(str.in_re ref (re.* (re.union (re.range "a" "z") (re.range "/" "9"))))',
+    '(str.in_re ref (re.* (re.union (re.range "a" "z") (re.range "-" "9"))))',
+)
 
 
 def of_guard(guard: Guard) -> str:
@@ -87,4 +92,4 @@ def described(event: str, ref: str) -> str:
     if event in PULL_REQUEST_EVENTS:
         return f"on {event}"
     kind, prefix = ("tag", TAGS) if ref.startswith(TAGS) else ("branch", BRANCHES)
-    return f"on {event}, as for the {kind} '{ref.removeprefix(prefix)}'"
+    return f"on {event}, such as for the {kind} '{ref.removeprefix(prefix)}'"

@@ -86,7 +86,7 @@ def _offence(
         f"(define-fun permitted {_RUN} {permitted})",
     ]
     wanted = ["(reaches event ref)", "(not (permitted event ref))", runs.HAS_A_NAME]
-    run = solver.example(rule.id, declared, ("event", "ref"), wanted, runs.IS_PLAIN)
+    run = solver.example(rule.id, declared, ("event", "ref"), wanted, runs.PREFERENCES)
     if run is None:
         return None
     is_action = isinstance(rule.body, ActionRule)
