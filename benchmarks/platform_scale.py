@@ -21,7 +21,7 @@ from benchmarks.platform_stack import Platform, load_average, platform
 from tests.platform.cluster import operators_in
 from tests.support import commit
 
-COMPONENTS, FILES, REQUESTS = 10, 25, 400
+COMPONENTS, FILES, REQUESTS = 10, 25, 200
 RULES = "invariant Rules { deny reach C0 -> C9  deny flow C4 -> C3  deny cycle }"
 ROUTE = "import fastapi\napp = fastapi.FastAPI()\n@app.get('/service{}/items')\ndef items(): ...\n"
 
@@ -82,7 +82,7 @@ def compare(small: Platform, large: Platform, count: int) -> None:
                 timed(small, operation, random.randrange(count // 10)),
                 timed(large, operation, random.randrange(count)),
             )
-            for _ in range(REQUESTS + REQUESTS // 4)
+            for _ in range(REQUESTS + REQUESTS // 2)
         ]
         few, many = zip(*pairs[-REQUESTS:], strict=True)  # the others warmed the JVM
         print(
@@ -95,7 +95,7 @@ def compare(small: Platform, large: Platform, count: int) -> None:
 
 def profiles(stack: Platform) -> Iterator[tuple[str, Any]]:
     snapshot = stack.graph.read("records/get", uid="Repository:r1")[0][0]["snapshot"]
-    files = [row[1] for row in stack.graph.read("read/outline", snapshot=snapshot)[0][3]]
+    files = [row[1] for row in stack.graph.read("read/outline", snapshot=snapshot)[0][0][3]]
     values = {
         "snapshot": snapshot,
         "files": files,

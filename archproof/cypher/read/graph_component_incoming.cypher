@@ -9,4 +9,8 @@ CALL (snapshot, entity) {
   WHERE EXISTS { (file)<-[:HOLDS]-()<-[:HAS_PART]-(snapshot) }
   RETURN file, flow
 }
-RETURN collect([file.path, type(flow), properties(flow)])
+WITH collect([file.path, type(flow), properties(flow)]) AS found
+// Pruning takes a snapshot before its files. So if it is still there, nothing above was missed.
+MATCH (whole:Snapshot {key: $snapshot})
+USING INDEX SEEK whole:Snapshot(key)
+RETURN found

@@ -9,4 +9,8 @@ WHERE fact.position > CASE rank WHEN 0 THEN $after ELSE -1 END
 WITH rank, file, fact
 ORDER BY rank, fact.position
 LIMIT $limit
-RETURN collect([file.path, type(fact), properties(fact)])
+WITH collect([file.path, type(fact), properties(fact)]) AS found
+// Pruning takes a snapshot before its files. So if it is still there, nothing above was missed.
+MATCH (whole:Snapshot {key: $snapshot})
+USING INDEX SEEK whole:Snapshot(key)
+RETURN found

@@ -3,6 +3,10 @@
 UNWIND $files AS digest
 MATCH (file:File {digest: digest})
 USING INDEX SEEK file:File(digest)
-RETURN collect([file.path, file.status, file.gaps, [
+WITH collect([file.path, file.status, file.gaps, [
   (file)-[fact]->() WHERE fact.kind IN $kinds | [type(fact), properties(fact)]
-]])
+]]) AS found
+// Pruning takes a snapshot before its files. So if it is still there, nothing above was missed.
+MATCH (whole:Snapshot {key: $snapshot})
+USING INDEX SEEK whole:Snapshot(key)
+RETURN found

@@ -109,6 +109,7 @@ class SnapshotWriter:
             "owners": owners,
             "opaque": record.path in outline.opaque,
             "status": record.status,
+            "kinds": sorted({each.fact.kind for each in record.facts}),
             "gaps": [json.dumps(gap) for gap in record.gaps] or None,
         }
         return {"properties": properties, "edges": [(t, self._key(to), p) for t, to, p in edges]}
