@@ -6,6 +6,7 @@ from dataclasses import replace
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import arguments, expressions, library, modules, objects
 from archproof.ingest.endpoints.evaluation.values import (
+    LIBRARY_PART,
     NULL,
     UNKNOWN,
     Bound,
@@ -126,6 +127,8 @@ def _is_urgent(call: "arguments.Call") -> bool:
 def is_handle(value: Value) -> bool:
     if type(value := settled(value)) is Either:
         return any(map(is_handle, alternatives(value, settled)))
+    if type(value) is Record:
+        value = value.fields.get(LIBRARY_PART)
     return isinstance(value, Handle) and value.kind not in ("settings", "config")
 
 
@@ -235,6 +238,8 @@ def dispatch(call: "arguments.Call", callee: Value, now: bool = False) -> Value:
         return _outside(call, callee)
     if type(callee) is Unknown:
         # The result of `encode(id)` or `path.trim()` still depends on the parameter.
+        if call.name == "get" and call.arguments and type(call.arguments[0]) is str:
+            return callee.called(call.arguments[0])
         source = next((a for a in call.arguments[:1] if type(a) is Unknown), None)
         return source or (Unknown(call.name) if call.receiver is None else callee)
     return UNKNOWN

@@ -15,6 +15,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Outside,
     Record,
     Site,
+    Unknown,
     Value,
     force,
 )
@@ -57,7 +58,20 @@ def load(world: World, path: str) -> Module:
                 world.cut[Site(path, 1)] = "size"
             module.tree = tree or ()
             world.bounded(Site(path, 1), expressions.run, module.tree, module.frame)
+            _forget_placeholders(module)
     return world.modules[path]
+
+
+def _forget_placeholders(module: Module) -> None:
+    """Where a setter does `config[key] = value`, a first value such as "unset" is not the last."""
+    tables = {name: v for name, v in module.scope.names.items() if type(v) is Record and v.fields}
+    tables = {name: v for name, v in tables.items() if str in map(type, v.fields.values())}
+    for node in ir.walk(*module.tree) if tables else ():
+        is_computed = node[0] == "set" and node[1][0] == "index" and type(node[1][2]) is tuple
+        if is_computed and (table := tables.get(ir.dotted(node[1][1]))):
+            for key, value in table.fields.items():
+                if type(value) is str and "/" not in value:
+                    table.fields[key] = Unknown(key)
 
 
 def exports_of(module: Module) -> Value:

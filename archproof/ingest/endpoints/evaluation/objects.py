@@ -8,6 +8,7 @@ from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, modules
 from archproof.ingest.endpoints.evaluation.texts import with_default
 from archproof.ingest.endpoints.evaluation.values import (
+    LIBRARY_PART,
     NULL,
     UNKNOWN,
     Bound,
@@ -33,7 +34,6 @@ from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame, Modul
 from archproof.ingest.languages import is_test
 
 _CONSTRUCTOR = "<constructor>"
-_BASE = "<base>"  # the field for the part of an object that a library's class provides
 _MAX_LINEAGE = 24
 
 
@@ -50,7 +50,15 @@ def declare(node: ir.Expr, frame: Frame) -> Class:
     frame.module.classes.append(made)
     _add_members(made, written.members, made.frame)
     calls.decorate(made, frame)
+    if _extends_a_framework(made):
+        frame.world.heat(made)
     return made
+
+
+def _extends_a_framework(holder: Class) -> bool:
+    world = holder.module.world
+    outside = (base for base in holder.bases if type(base) is Outside)
+    return any(any(world.rules_for("call", base.name)) for base in outside if "." in base.name)
 
 
 def _evaluated_later(node: ir.Expr, frame: Frame) -> Value:
@@ -129,6 +137,8 @@ def _constructors(holder: Class, made: Record) -> list[Closure]:
 def construct(call: "arguments.Call", holder: Class) -> Value:
     made = Record(of=holder)
     _initialise(call, holder, made)
+    if _extends_a_framework(holder):
+        _catch_up(made)
     if call.arguments or call.keywords:
         holder.is_called = True
         if len(holder.instances) < MAX_COPIES:
@@ -141,12 +151,12 @@ def construct(call: "arguments.Call", holder: Class) -> Value:
 
 
 def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
-    for each in chain([holder], (base for _ in [0] for base in lineage(holder)[1:])):
+    for each in [holder] if _CONSTRUCTOR in holder.members else lineage(holder):
         if type(each) is Class and (found := _constructors(each, made)):
             calls.dispatch(replace(call, receiver=None), either(found), now=True)
             return
         if type(each) is Outside and any(call.world.rules_for("call", each.name)):
-            made.fields[_BASE] = calls.dispatch(call, each)
+            made.fields[LIBRARY_PART] = calls.dispatch(call, each)
             return
         if not call.world.family.is_scripted:
             break
@@ -168,7 +178,7 @@ def call_super(call: "arguments.Call", is_method: bool) -> Value:
                 and type(base) is Outside
                 and any(call.world.rules_for("call", base.name))
             ):
-                this.fields[_BASE] = calls.dispatch(call, base)
+                this.fields[LIBRARY_PART] = calls.dispatch(call, base)
             elif not is_method and type(base) is Class:
                 _initialise(call, base, this)
                 break
@@ -461,17 +471,22 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
 
 def _from_library(frame: Frame, record: Record, name: str) -> Value:
     _catch_up(record)
-    for base in lineage(record.of) if record.of and _BASE not in record.fields else ():
+    for base in lineage(record.of) if record.of and LIBRARY_PART not in record.fields else ():
         if type(base) is Outside and isinstance(made := instance_of(frame, base, UNKNOWN), Handle):
-            record.fields[_BASE] = made
-    base = record.fields.get(_BASE)
+            record.fields[LIBRARY_PART] = made
+    base = record.fields.get(LIBRARY_PART)
     return member(frame, base, name) if isinstance(base, Handle) else UNKNOWN
 
 
 def assign(frame: Frame, holder: Value, name: str, value: Value, replaces: bool = False) -> None:
     holder = settled(holder)
-    if type(holder) is Lazy:
-        frame.lazily(lambda: assign(frame, force(holder), name, value) or NULL, name, holder, value)  # type: ignore[func-returns-value]
+    if type(lazy := holder) is Lazy:
+
+        def later() -> Value:
+            assign(frame, force(lazy), name, value)
+            return NULL
+
+        frame.lazily(later, name, lazy, value)
     for each in alternatives(holder, settled):
         each = each.statics if type(each) is Class else each.handle if type(each) is Bound else each
         if type(each) is Module:

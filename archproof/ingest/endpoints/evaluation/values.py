@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 Value = Any
 T = TypeVar("T")
 MAX_ALTERNATIVES = 32
+LIBRARY_PART = "<library>"  # the field for what an object has from a library's base class
 
 
 class Site(NamedTuple):
@@ -221,6 +222,8 @@ def find(value: Value, kind: type[T], depth: int = 4) -> Iterator[T]:
     """The values of a class in `value`, also inside lists and the middleware that wraps them."""
     for item in items_of(value):
         for each in alternatives(item):
+            if type(each) is Record and kind is not Record:
+                each = each.fields.get(LIBRARY_PART, each)
             each = each.handle if type(each) is Bound else each
             if isinstance(each, kind):
                 yield each
