@@ -15,7 +15,7 @@ from archproof.ingest.languages import (
     SourceLanguage,
     suffix_of,
 )
-from archproof.ingest.project import RecordingProject, content_id_of
+from archproof.ingest.project import ReadOnce, RecordingProject, content_id_of
 from archproof.ingest.sources import Listing, Source, TooLarge, Unreadable
 from archproof.ingest.summaries import Progress, Summary, summarise
 from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
@@ -55,15 +55,19 @@ class Extraction:
     ) -> dict[str, FileFacts]:
         with self._lock:
             paths, wanted = list(paths), kinds & ENDPOINT_KINDS
-            if wanted and wanted == kinds:
-                found = {path: _without_analysing(source, path) for path in paths}
-            else:
-                found = self._dependencies(source, paths, kinds - wanted, progress)
-            return self._with_endpoints(source, found, wanted, progress) if wanted else found
+            if not wanted:
+                return self._dependencies(source, paths, kinds, progress)
+            with ReadOnce(source) as shared:
+                if wanted == kinds:
+                    found = {path: _without_analysing(source, path) for path in paths}
+                else:
+                    found = self._dependencies(source, paths, kinds - wanted, progress, shared)
+                return self._with_endpoints(source, shared, found, wanted, progress)
 
     def _with_endpoints(
         self,
         source: Source,
+        shared: Source,
         found: dict[str, FileFacts],
         kinds: frozenset[FactKind],
         progress: Progress | None,
@@ -75,7 +79,7 @@ class Extraction:
             project = RecordingProject(source, self._cache)
             self._endpoints = project, EndpointAnalyser(project)
         project, analyser = self._endpoints
-        project.progress = progress
+        project.progress, project.reads = progress, shared
         for path, before in found.items():
             if path in source.listing.files:
                 facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
@@ -88,11 +92,12 @@ class Extraction:
         paths: list[str],
         kinds: frozenset[FactKind],
         progress: Progress | None,
+        shared: Source | None = None,
     ) -> dict[str, FileFacts]:
         if self._project is None or not self._project.move_to(source):
             self._project = RecordingProject(source, self._cache)
             self._analysers, self._known = {}, {}
-        self._project.progress = progress
+        self._project.progress, self._project.reads = progress, shared or source
         found: dict[str, FileFacts] = {}
         pending: dict[SourceLanguage, list[str]] = defaultdict(list)
         for path in paths:
@@ -118,7 +123,7 @@ class Extraction:
             module = import_module(f"archproof.ingest.languages.{language.module}")
             self._analysers[language.module] = module.analyser(project)
         analyser, source = self._analysers[language.module], project.source
-        summaries = summarise(analyser.reader, source, paths, self._cache, project.progress)
+        summaries = summarise(analyser.reader, project.reads, paths, self._cache, project.progress)
         found = {}
         for path in paths:
             try:

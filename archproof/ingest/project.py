@@ -10,18 +10,44 @@ from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.driver_tables import OWN_TABLE, driver_table
 from archproof.ingest.languages import suffix_of
-from archproof.ingest.sources import Source, Unreadable, directories_of
+from archproof.ingest.sources import Blob, Source, Unreadable, directories_of
 from archproof.ingest.summaries import Progress, Summary, summarise
 from archproof.ingest.technologies import DriverTable
 from archproof.ingest.version import extractor_version
 from archproof.model.text import decode
 
 T = TypeVar("T")
+_MAX_KEPT_BYTES = 64 * 1024 * 1024
+
+
+class ReadOnce:
+    """Keeps what is read from a source until the `with` ends, so that two passes can share it."""
+
+    def __init__(self, source: Source) -> None:
+        self.listing, self.content_id, self._source = source.listing, source.content_id, source
+        self._kept: dict[str, Blob] = {}
+        self._room = _MAX_KEPT_BYTES
+
+    def __enter__(self) -> Source:
+        return cast(Source, self)
+
+    def __exit__(self, *failure: object) -> None:
+        self._kept, self._room = {}, 0
+
+    def read(self, path: str) -> Blob:
+        blob = self._kept.get(path)
+        if blob is None:
+            blob = self._source.read(path)
+            if len(blob.content) <= self._room:
+                self._kept[path] = blob
+                self._room -= len(blob.content)
+        return blob
 
 
 class RecordingProject:
     def __init__(self, source: Source, cache: SummaryCache | None) -> None:
         self.source = source
+        self.reads = source  # the same files, perhaps behind a `ReadOnce`
         self.progress: Progress | None = None
         self._cache = cache
         self._by_name: dict[str, list[str]] = {}
@@ -36,7 +62,7 @@ class RecordingProject:
                 return False
             if not _are_current(source, self._seen):
                 return False
-            self.source, self._listing = source, source.listing
+            self.source, self.reads, self._listing = source, source, source.listing
         return True
 
     @cached_property
@@ -61,7 +87,7 @@ class RecordingProject:
         if path not in self._listing.files:
             return None
         try:
-            blob = self.source.read(path)
+            blob = self.reads.read(path)
         except Unreadable:
             self._seen.setdefault(path, None)
             return None
@@ -74,7 +100,7 @@ class RecordingProject:
     def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
         real = {path: self._listing.aliases.get(path, path) for path in paths}
         wanted = list(dict.fromkeys(real.values()))
-        found = summarise(reader, self.source, wanted, self._cache, self.progress)
+        found = summarise(reader, self.reads, wanted, self._cache, self.progress)
         for path, each in found.items():
             self._seen.setdefault(path, each.content_id if isinstance(each, Summary) else None)
         named = ((path, found[real[path]]) for path in paths)
@@ -92,7 +118,7 @@ class RecordingProject:
         key = f"{extractor_version()}:{name}:{digest}"
         stored = self._cache.get([key]).get(key) if self._cache else None
         if stored is None or not (_are_current(self.source, stored[0]) and holds(stored[1])):
-            inner = RecordingProject(self.source, self._cache)
+            inner = RecordingProject(self.reads, self._cache)
             result = work(inner)
             stored = inner._seen, result
             if self._cache:

@@ -348,3 +348,74 @@
     - a.py:6 publishes_topic room.{room} ?
     - a.py:7 subscribes_topic alerts
     - a.ts:2 subscribes_topic mail
+
+- name: a subclass of a framework's class, and a placeholder that a setter replaces
+  files:
+    a.py: |
+      from flask import Flask
+      class App(Flask):
+          def __init__(self):
+              super().__init__(__name__)
+          def page(self, path):
+              self.add_url_rule("/v1" + path)
+      App().page("/home")
+    config.ts: |
+      const config = { url: 'unset' };
+      export const set = (key, value) => { config[key] = value; };
+      export const get = (key) => config[key];
+    a.ts: |
+      import { get } from './config';
+      fetch(get('url') + 'users');
+  facts: [a.py:7 serves_route GET /v1/home, "a.ts:2 calls_route GET /users ?"]
+
+- name: the smaller JavaScript clients
+  files:
+    a.ts: |
+      import ky from 'ky';
+      import useSWR from 'swr';
+      import { createApi, fetchBaseQuery } from '@reduxjs/toolkit/query/react';
+      ky.create({ prefixUrl: '/api' }).post('a');
+      useSWR('/api/b');
+      $.ajax({ url: '/api/c', type: 'PUT' });
+      createApi({ baseQuery: fetchBaseQuery({ baseUrl: '/api' }), endpoints: (build) => ({
+        drop: build.mutation({ query: (id) => ({ url: `d/${id}`, method: 'DELETE' }) }) }) });
+      function controller($http) { $http.get('api/e/' + ($state.id || 0)); }
+  facts:
+    - a.ts:4 calls_route POST /api/a
+    - a.ts:5 calls_route GET /api/b ?
+    - a.ts:6 calls_route PUT /api/c
+    - a.ts:8 calls_route DELETE /api/d/{id}
+    - a.ts:9 calls_route GET /api/e/{id} ?
+
+- name: the other servers and clients that the manual lists
+  files:
+    koa.js: |
+      const router = new (require('@koa/router'))({ prefix: '/k' }).get('/a', f);
+      new (require('koa'))().use(router.routes());
+    echo.go: |
+      package a
+      import ("github.com/labstack/echo/v4"; "github.com/go-resty/resty/v2")
+      func a() { echo.New().Group("/e").POST("/a", f); resty.New().SetBaseURL("http://r/v1").R().Get("/b") }
+    A.java: |
+      import okhttp3.Request;
+      class A { void a() { new Request.Builder().url("http://ok/c").post(body).build(); } }
+    A.cs: |
+      using Refit;
+      interface IA { [Get("/d/{id}")] Task D(int id); }
+    a.py: |
+      import aiohttp
+      async def a(session: aiohttp.ClientSession):
+          await session.put("http://aio/e")
+    A.kt: |
+      import org.apache.kafka.clients.consumer.KafkaConsumer
+      fun main() {
+        KafkaConsumer<String, String>(props).apply { subscribe(listOf("orders")) }
+      }
+  facts:
+    - koa.js:1 serves_route GET /k/a
+    - echo.go:3 serves_route POST /e/a
+    - echo.go:3 calls_route GET /v1/b @r
+    - A.java:2 calls_route POST /c @ok
+    - A.cs:2 calls_route GET /d/{id} ?
+    - a.py:3 calls_route PUT /e @aio
+    - A.kt:3 subscribes_topic orders

@@ -53,7 +53,7 @@ def test_details():
     [
         ("fetch('/a');" * 5_000, "size"),
         (
-            "const l = [1,2,3,4,5,6,7,8];\n" + "for (const x of l)\n" * 9 + "f(x);\nfetch(u)",
+            "for (const x of [1,2,3,4,5,6,7,8])\n" * 9 + "f(x);\nfetch(u)",
             "steps",
         ),
     ],
@@ -75,7 +75,7 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
     monkeypatch.setattr(running, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
     files = {
         "base.js": "export const BASE = '/v1';",
-        "http.js": "import { BASE } from './base';\nexport const load = (path) => fetch(BASE + path);",
+        "http.js": "import { BASE } from './base';\nexport const load = (p) => fetch(BASE + p);",
         "use.js": "import { load } from './http';\nload('/a');",
         "other.js": "export const one = 1;",
     }

@@ -4,7 +4,14 @@ from collections.abc import Set
 from dataclasses import replace
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import arguments, expressions, library, modules, objects
+from archproof.ingest.endpoints.evaluation import (
+    arguments,
+    expressions,
+    instances,
+    library,
+    modules,
+    objects,
+)
 from archproof.ingest.endpoints.evaluation.values import (
     LIBRARY_PART,
     NULL,
@@ -89,7 +96,7 @@ def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
     for keyword, value in named:
         call.keywords[keyword] = expressions.evaluate(value, frame)
     if is_super:
-        return objects.call_super(call, is_method and call.name != "__init__")
+        return instances.call_super(call, is_method and call.name != "__init__")
     if is_method:
         call.receiver, call.written = target, callee[1]
         return dispatch_method(call)
@@ -225,7 +232,9 @@ def dispatch(call: "arguments.Call", callee: Value, now: bool = False) -> Value:
             return _postponed(call, callee, lambda: dispatch(call, callee, now=True))
         if type(callee) is Lazy:
             return dispatch(call, callee, now=True)
-        return invoke(call, callee) if type(callee) is Closure else objects.construct(call, callee)
+        return (
+            invoke(call, callee) if type(callee) is Closure else instances.construct(call, callee)
+        )
     if isinstance(callee, Bound):
         return _on_handle(replace(call, receiver=callee.handle, name=callee.name), callee.handle)
     if isinstance(callee, Handle):
@@ -286,7 +295,7 @@ def by_rule(frame: Frame, sort: str, name: str, receiver: Value, *given: Value) 
 def invoke(call: "arguments.Call", function: Closure, on: Value = None) -> Value:
     code, callers = function.code, call.frame.callers
     if code.node.body is None:
-        return objects.call_abstract(call, function)
+        return instances.call_abstract(call, function)
     if any(each.site == call.site for each in callers):
         return UNKNOWN  # recursion
     if len(callers) >= MAX_CALL_DEPTH:
@@ -314,7 +323,7 @@ def run_alone(
             or (function.of and type(function.this) is Class)
         ):
             hole = Unknown(name, owner, name)
-            _bind(frame, each, objects.provided(frame, each, hole))
+            _bind(frame, each, instances.provided(frame, each, hole))
     return finish(frame)
 
 
@@ -369,7 +378,7 @@ def bind_arguments(frame: Frame, call: "arguments.Call") -> None:
             and "/" not in str(settled(value))
         ):
             value = UNKNOWN
-        _bind(frame, each, objects.typed(frame, value, each.type) if value is not NULL else value)
+        _bind(frame, each, instances.typed(frame, value, each.type) if value is not NULL else value)
 
 
 def _bind(frame: Frame, parameter: ir.Parameter, value: Value) -> None:
@@ -381,4 +390,4 @@ def _bind(frame: Frame, parameter: ir.Parameter, value: Value) -> None:
 def finish(frame: Frame) -> Value:
     assert frame.code
     expressions.evaluate(frame.code.node.body, frame)
-    return objects.typed(frame, either(frame.returns), frame.code.node.returns)
+    return instances.typed(frame, either(frame.returns), frame.code.node.returns)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import calls, modules, objects
+from archproof.ingest.endpoints.evaluation import calls, instances, modules, objects
 from archproof.ingest.endpoints.evaluation.values import (
     Bound,
     Class,
@@ -160,7 +160,7 @@ class Exploration:
             bases = [each for each in _known_ancestry(holder) if each in hot]
             if not bases:
                 continue
-            inheritors = [objects.generic(holder)] if holder not in hot or bases[1:] else []
+            inheritors = [instances.generic(holder)] if holder not in hot or bases[1:] else []
             for instance in (*holder.instances, *inheritors):
                 for base in bases:
                     base.is_called |= base is not holder
@@ -209,9 +209,9 @@ class Exploration:
 def _read_fields(holder: Class) -> None:
     for name, [(node, _), *_] in list(holder.members.items()):
         if node[0] == "field" and type(node[2]) is tuple:
-            objects.member(holder.frame, objects.generic(holder), name)
+            objects.member(holder.frame, instances.generic(holder), name)
     if "interface" not in holder.node.traits:
-        objects.generic(holder)
+        instances.generic(holder)
 
 
 def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
@@ -220,7 +220,7 @@ def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
         return
     is_method = holder and any(n[1:] == code.node[1:] for n, _ in holder.members.get(code.name, ()))
     if holder and is_method and function.this is None:
-        this = holder if "static" in code.node.traits else objects.generic(holder)
+        this = holder if "static" in code.node.traits else instances.generic(holder)
         function = replace(function, this=this)
         calls.decorate(function, holder.frame)
     result = calls.run_alone(function, callers)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import calls, modules, objects, operators
+from archproof.ingest.endpoints.evaluation import calls, instances, modules, objects, operators
 from archproof.ingest.endpoints.evaluation.texts import concatenated, with_default
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
@@ -72,7 +72,7 @@ def store(frame: Frame, table: dict[str, Value], name: str, value: Value) -> Non
 def merged(old: Value, new: Value) -> Value:
     """A variable or field after an assignment of which we do not know when it runs."""
     if type(settled(old)) is Unknown:
-        return old if new is NULL else new
+        return old if new is NULL or new == UNKNOWN else new
     return (
         old
         if type(new) is Unknown and not new.env and old is not NULL and old != ""
@@ -101,7 +101,7 @@ def bind(frame: Frame, pattern: Expr, value: Value) -> None:
 def _let(node: Expr, frame: Frame) -> Value:
     value = evaluate(node[2], frame)
     if node[3] is not None:
-        value = objects.typed(frame, value, node[3])
+        value = instances.typed(frame, value, node[3])
     bind(frame, node[1], value)
     return value
 
@@ -112,7 +112,7 @@ def _const(node: Expr, frame: Frame) -> Value:
     if ir.is_form(value, "import"):
         frame.scope.names[name] = evaluate(value, at)
         return UNKNOWN
-    lazy = frame.lazily(lambda: objects.typed(at, evaluate(value, at), declared), name)
+    lazy = frame.lazily(lambda: instances.typed(at, evaluate(value, at), declared), name)
     lazy.path = frame.module.path
     frame.scope.names[name] = lazy
     return UNKNOWN
@@ -297,7 +297,7 @@ _FORMS: dict[str, Callable[[Expr, Frame], Value]] = {
     ),
     "list": lambda node, frame: Items(listed(node[1], frame)),
     "spread": lambda node, frame: Spread(evaluate(node[1], frame)),
-    "as": lambda node, frame: objects.typed(frame, evaluate(node[1], frame), node[2]),
+    "as": lambda node, frame: instances.typed(frame, evaluate(node[1], frame), node[2]),
     "import": lambda node, frame: modules.imported(frame, node[1], node[2]),
     "func": lambda node, frame: calls.closure(node, frame),
     "class": lambda node, frame: objects.declare(node, frame),

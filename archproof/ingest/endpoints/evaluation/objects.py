@@ -1,12 +1,9 @@
-"""Classes, their instances, and the members of any value."""
+"""Classes, and the members of any value."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, modules
-from archproof.ingest.endpoints.evaluation.texts import with_default
+from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, instances, modules
 from archproof.ingest.endpoints.evaluation.values import (
     LIBRARY_PART,
     NULL,
@@ -14,7 +11,6 @@ from archproof.ingest.endpoints.evaluation.values import (
     Bound,
     Class,
     Closure,
-    Code,
     Either,
     Handle,
     Items,
@@ -28,12 +24,10 @@ from archproof.ingest.endpoints.evaluation.values import (
     either,
     force,
     settled,
-    unknown_of,
 )
-from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame, Module, Scope
-from archproof.ingest.languages import is_test
+from archproof.ingest.endpoints.evaluation.world import Frame, Module, Scope
 
-_CONSTRUCTOR = "<constructor>"
+CONSTRUCTOR = "<constructor>"
 _MAX_LINEAGE = 24
 
 
@@ -50,12 +44,12 @@ def declare(node: ir.Expr, frame: Frame) -> Class:
     frame.module.classes.append(made)
     _add_members(made, written.members, made.frame)
     calls.decorate(made, frame)
-    if _extends_a_framework(made):
+    if extends_a_framework(made):
         frame.world.heat(made)
     return made
 
 
-def _extends_a_framework(holder: Class) -> bool:
+def extends_a_framework(holder: Class) -> bool:
     world = holder.module.world
     outside = (base for base in holder.bases if type(base) is Outside)
     return any(any(world.rules_for("call", base.name)) for base in outside if "." in base.name)
@@ -82,7 +76,7 @@ def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> N
             holder.statics.fields[node[1]] = declare(node, frame)
             continue
         is_constructor = node[0] == "func" and "constructor" in node[-1]
-        holder.members.setdefault(_CONSTRUCTOR if is_constructor else node[1], []).append(
+        holder.members.setdefault(CONSTRUCTOR if is_constructor else node[1], []).append(
             (node, frame)
         )
         if node[0] == "func" and not is_constructor:
@@ -107,172 +101,8 @@ def ancestry(start: Class) -> list[Class]:
 def functions(holder: Class) -> Iterator[tuple[ir.Function, Frame]]:
     for name, overloads in holder.members.items():
         for node, frame in overloads:
-            if node[0] == "func" and name != _CONSTRUCTOR:
+            if node[0] == "func" and name != CONSTRUCTOR:
                 yield ir.Function(*node), frame
-
-
-def generic(holder: Class) -> Record:
-    """The instance on which a class's methods are run when no real one is known."""
-    if holder.generic is None:
-        made = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
-        for each in _constructors(holder, made)[-1:]:
-            holder.module.world.nested(lambda: calls.run_alone(each, owner=holder))  # noqa: B023
-        if _CONSTRUCTOR not in holder.members and holder.bases:
-            made.postponed.append(Lazy(lambda: _inherit_generic(holder, made)))
-    return holder.generic
-
-
-def _inherit_generic(holder: Class, made: Record) -> Value:
-    for each in [c for base in ancestry(holder) for c in _constructors(base, made)][:1]:
-        calls.run_alone(each, owner=holder)
-    return UNKNOWN
-
-
-def _constructors(holder: Class, made: Record) -> list[Closure]:
-    """With the one that has the most parameters last."""
-    found = sorted(holder.members.get(_CONSTRUCTOR, ()), key=lambda each: len(each[0][2]))
-    return [Closure(calls.code_of(node, at), at.scope, made, holder) for node, at in found]
-
-
-def construct(call: "arguments.Call", holder: Class) -> Value:
-    made = Record(of=holder)
-    _initialise(call, holder, made)
-    if _extends_a_framework(holder):
-        _catch_up(made)
-    if call.arguments or call.keywords:
-        holder.is_called = True
-        if len(holder.instances) < MAX_COPIES:
-            holder.instances.append(made)
-        elif holder.is_hot:
-            call.world.cut.setdefault(call.site, "copies")
-        if any(map(calls.is_handle, made.fields.values())) and call.frame.of is not holder:
-            call.world.heat(holder)
-    return made
-
-
-def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
-    for each in [holder] if _CONSTRUCTOR in holder.members else lineage(holder):
-        if type(each) is Class and (found := _constructors(each, made)):
-            calls.dispatch(replace(call, receiver=None), either(found), now=True)
-            return
-        if type(each) is Outside and any(call.world.rules_for("call", each.name)):
-            made.fields[LIBRARY_PART] = calls.dispatch(call, each)
-            return
-        if not call.world.family.is_scripted:
-            break
-    # A struct, record or data class takes its fields in order, or by name.
-    declared = [n for n, [(node, _), *_] in holder.members.items() if node[0] == "field"]
-    names = [name for name in declared if "static" not in holder.members[name][0][0][-1]]
-    made.fields |= dict(zip(names, call.arguments, strict=False)) | call.keywords
-
-
-def call_super(call: "arguments.Call", is_method: bool) -> Value:
-    holder, this = call.frame.of, modules.lookup(call.frame, "this")
-    if holder is None or type(this) is not Record:
-        return UNKNOWN
-
-    def run() -> Value:
-        for base in lineage(holder)[1:]:
-            if (
-                not is_method
-                and type(base) is Outside
-                and any(call.world.rules_for("call", base.name))
-            ):
-                this.fields[LIBRARY_PART] = calls.dispatch(call, base)
-            elif not is_method and type(base) is Class:
-                _initialise(call, base, this)
-                break
-            elif type(base) is Class and call.name in base.members:
-                return calls.dispatch(call, _declared(this, base, call.name), now=True)
-        return (
-            calls.dispatch(call, _from_library(call.frame, this, call.name)) if is_method else NULL
-        )
-
-    lazy = call.frame.lazily(run, call.name, *call.arguments, *call.keywords.values())
-    if not is_method:
-        this.postponed.append(lazy)
-    return lazy
-
-
-def call_abstract(call: "arguments.Call", function: Closure) -> Value:
-    """Calls every implementation in the files that take part."""
-    world, interface, name = call.world, function.of, function.code.name
-    results = []
-    for other in list(world.classes.values()) if interface else ():
-        if other is interface or name not in other.members or is_test(other.module.path):
-            continue
-        assert interface
-        if world.family.name == "go":
-            fits = all(_own(generic(other), other, each) is not None for each in interface.members)
-        else:
-            fits = interface in ancestry(other)
-        if fits and other.members[name][0][0][3] is not None:
-            method = _declared(_representative(other), other, name)
-            results.append(calls.dispatch(call, method, now=True))
-    frame = Frame(function.code.module, function.scope)
-    return either(results) if results else typed(frame, UNKNOWN, function.code.node.returns)
-
-
-def _representative(holder: Class) -> Record:
-    """What is injected where a class is asked for: its one real instance, if it has one."""
-    real = [
-        each
-        for each in holder.instances
-        if not any(getattr(settled(value), "owner", None) for value in each.fields.values())
-    ]
-    return real[0] if len(real) == 1 else generic(holder)
-
-
-def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> Value:
-    """The value of a parameter or field that someone else fills in."""
-    injected = frame.world.rules.tables["injected"]
-    for call in arguments.annotations(frame, declared, *injected) if declared.annotations else ():
-        call.receiver, call.written = hole, declared.type
-        if (found := injected[call.name][0](call)) is not None:
-            return found
-    value = typed(frame, hole, declared.type)
-    default = declared.default if isinstance(declared, ir.Parameter) else None
-    if value is hole and type(hole.owner) is Class and default is not None:
-        return with_default(hole, expressions.evaluate(default, frame))
-    return value
-
-
-def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
-    """`value`, or if that is unknown, whatever its declared type says of it."""
-    value = settled(value)
-    if not ir.is_form(declared, "name", "get") or type(value) not in (Unknown, Outside, Lazy):
-        return value
-    kind = settled(expressions.evaluate(declared, Frame(frame.module, frame.scope, of=frame.of)))
-    if type(kind) is Lazy and kind.path == frame.module.path:  # an alias
-        kind = force(kind)
-    if type(kind) in (Class, Lazy):
-        name = value.name if type(value) is not Outside else ""
-        return frame.lazily(lambda: instance_of(frame, force(kind), force(value)), name, value)
-    if (
-        type(value) is Lazy
-        and type(kind) is Outside
-        and not any(frame.world.rules_for("type", kind.name))
-    ):
-        return value
-    return instance_of(frame, kind, force(value) if type(kind) is Outside else value)
-
-
-def instance_of(frame: Frame, kind: Value, value: Value) -> Value:
-    if type(value) not in (Unknown, Outside):
-        return value
-    hole = unknown_of(value)
-    if type(kind) is Class:
-        is_data = type(hole.owner) is Code and _CONSTRUCTOR not in kind.members
-        if is_data and not any(functions(kind)):
-            return Record(of=kind, rest=(hole,))
-        return _representative(kind)
-    kind = kind.fields.get("<type>") if isinstance(kind, Handle) else kind
-    if type(kind) is not Outside:
-        return value
-    for name in (kind.name, "*"):
-        if (found := calls.by_rule(frame, "type", name, hole, kind)) is not None:
-            return found
-    return value
 
 
 def spread_into(record: Record, value: Value) -> None:
@@ -301,7 +131,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         record = holder.statics if kind is Class else holder
         found = record.fields.get(name)
         if found is None or (found is NULL and record.of):
-            found = _own(record, record.of, name) if record.of else None
+            found = own_member(record, record.of, name) if record.of else None
         if found is None and (record.of or record.rest):
             return frame.lazily(lambda: _inherited(frame, record, name), name, *record.rest)
         return NULL if found is None else found
@@ -345,9 +175,9 @@ def declared_member(holder: Value, name: str) -> Value | None:
         return record.fields.get(name)
     for each in ancestry(record.of):
         if each is not record.of and name in each.members:
-            _catch_up(record)
+            catch_up(record)
         found = record.fields.get(name) if each is not record.of else None
-        if (found := _own(record, each, name) if found is None else found) is not None:
+        if (found := own_member(record, each, name) if found is None else found) is not None:
             return found
     return None
 
@@ -357,23 +187,23 @@ def has_field(holder: Value, name: str) -> bool:
     return owner is not None and any(name in each.members for each in ancestry(owner))
 
 
-def _catch_up(record: Record) -> None:
+def catch_up(record: Record) -> None:
     while record.postponed:
         own = dict(record.fields)
         force(record.postponed.pop(0))
         record.fields |= own  # what the subclass assigns comes after its base's constructor
 
 
-def _own(record: Record, holder: Class, name: str) -> Value | None:
+def own_member(record: Record, holder: Class, name: str) -> Value | None:
     if name not in holder.members and holder.module.world.family.name == "go":
         for path in holder.module.world.linker.extending(holder.module.path, name):
             modules.load(holder.module.world, path)
     if name in holder.members:
-        return _declared(record, holder, name)
+        return member_in(record, holder, name)
     return holder.statics.fields.get(name)
 
 
-def _declared(record: Record, holder: Class, name: str) -> Value:
+def member_in(record: Record, holder: Class, name: str) -> Value:
     node, frame = holder.members[name][0]
     this = record.of if record.of and record is record.of.statics else record
     if node[0] == "func":
@@ -414,13 +244,13 @@ def _initial(record: Record, this: Value, field: ir.Field, at: Frame) -> Value:
         else expressions.evaluate(field.value, frame)
     )
     if value is not NULL and field.value is not None:
-        return typed(frame, value, field.type)
+        return instances.typed(frame, value, field.type)
     if (assigned := _assigned(record, field.name)) is not None:
         return assigned
     origin = next((each for each in record.rest if type(each) is Unknown), None)
     if origin is None and not at.world.family.is_nominal and not field.type:
         return NULL
-    return provided(frame, field, (origin or UNKNOWN).called(field.name))
+    return instances.provided(frame, field, (origin or UNKNOWN).called(field.name))
 
 
 def _assigned(record: Record, name: str) -> Value | None:
@@ -442,7 +272,7 @@ def _assigned(record: Record, name: str) -> Value | None:
 def _setters(holder: Class) -> dict[str, list[tuple[ir.Expr, Frame]]]:
     found: dict[str, list[tuple[ir.Expr, Frame]]] = {}
     for name, overloads in holder.members.items():
-        for node, frame in overloads if name != _CONSTRUCTOR else ():
+        for node, frame in overloads if name != CONSTRUCTOR else ():
             steps = ir.walk(node[3]) if node[0] == "func" else ()
             for field in {ir.last_name(s[1]) for s in steps if s[0] == "set"}:
                 found.setdefault(field, []).append((node, frame))
@@ -451,7 +281,7 @@ def _setters(holder: Class) -> dict[str, list[tuple[ir.Expr, Frame]]]:
 
 def _inherited(frame: Frame, record: Record, name: str) -> Value:
     if record.of:
-        _catch_up(record)
+        catch_up(record)
         for base in record.of.bases if frame.world.family.name == "go" else ():
             embedded = force(member(frame, record, base.name))
             if isinstance(embedded, Handle) or declared_member(embedded, name) is not None:
@@ -461,7 +291,7 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
                 return found
         if record is record.of.statics:
             return Outside(f"{record.of.name}.{name}", (record.of,))
-        if (found := _from_library(frame, record, name)) is not UNKNOWN:
+        if (found := from_library(frame, record, name)) is not UNKNOWN:
             return found
     found = [force(member(frame, each, name)) for each in record.rest]
     known = [each for each in found if each is not NULL and type(each) is not Outside]
@@ -469,10 +299,12 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
     return known[0] if known else Unknown(name) if record.of else NULL
 
 
-def _from_library(frame: Frame, record: Record, name: str) -> Value:
-    _catch_up(record)
+def from_library(frame: Frame, record: Record, name: str) -> Value:
+    catch_up(record)
     for base in lineage(record.of) if record.of and LIBRARY_PART not in record.fields else ():
-        if type(base) is Outside and isinstance(made := instance_of(frame, base, UNKNOWN), Handle):
+        if type(base) is Outside and isinstance(
+            made := instances.instance_of(frame, base, UNKNOWN), Handle
+        ):
             record.fields[LIBRARY_PART] = made
     base = record.fields.get(LIBRARY_PART)
     return member(frame, base, name) if isinstance(base, Handle) else UNKNOWN

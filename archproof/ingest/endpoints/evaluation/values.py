@@ -185,7 +185,12 @@ def settled(value: Value) -> Value:
 def either(values: Iterable[Value], test: object = None) -> Value:
     kept: list[Value] = []
     for value in values:
-        if value is not NULL and not any(type(value) is type(k) and value == k for k in kept):
+        is_known = any(type(k) is Either and any(value is v for v in k.values) for k in kept)
+        if (
+            not is_known
+            and value is not NULL
+            and not any(type(value) is type(k) and value == k for k in kept)
+        ):
             kept.append(value)
     if len(kept) > MAX_ALTERNATIVES:
         kept[MAX_ALTERNATIVES:] = [UNKNOWN]

@@ -4,7 +4,14 @@ import re
 from dataclasses import replace
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import expressions, library, modules, objects, operators
+from archproof.ingest.endpoints.evaluation import (
+    expressions,
+    instances,
+    library,
+    modules,
+    objects,
+    operators,
+)
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.formats import (
     brace_formatted,
@@ -305,7 +312,7 @@ def _inject_parameter(call: Call) -> Value:
 def provided_for(call: Call, token: Value) -> Value:
     """What Angular injects for a token: the `useValue` of its provider, or an instance."""
     if type(token) is not Outside or not token.name.endswith("InjectionToken()"):
-        return objects.instance_of(call.frame, token, UNKNOWN)
+        return instances.instance_of(call.frame, token, UNKNOWN)
     world, name = call.world, ir.last_name(("name", getattr(call.arguments[0], "name", "")))
     for path in sorted(world.linker.index.mentioning(["useValue"]).get("useValue", ())):
         if world.linker.index.mentions(path, name) and not is_test(path):

@@ -2,7 +2,7 @@
 
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.texts import with_default
+from archproof.ingest.endpoints.evaluation.texts import expand, with_default
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -73,6 +73,34 @@ def _send(call: Call) -> Value:
     return request(
         call, name if name in VERBS else _method(call, call.given(1)), call.given(0), client
     )
+
+
+@rules.call("swr swr/immutable")
+def _swr(call: Call) -> Value:
+    """The key is given to the fetcher. Without one that we can follow, it is taken for a URL."""
+    key = call.given(0)
+    if type(key) is Closure:
+        key = call.run(key)
+    if any(find(call.given(1), Closure)):
+        call.run(call.given(1), key)
+    elif any(p and isinstance(p[0], str) and p[0].startswith(("/", "http")) for p in expand(key)):
+        request(call, "GET", key, Client("swr", is_guess=True))
+    return UNKNOWN
+
+
+@rules.call("@oazapfts/runtime.runtime")
+def _oazapfts(call: Call) -> Value:
+    return Client("oazapfts", {BASE: call.option(call.given(0), "baseUrl")})
+
+
+@rules.call("oazapfts:fetch{Json,Text,Blob}")
+def _oazapfts_fetch(call: Call) -> Value:
+    return request(call, _method(call, call.given(1)), call.given(0), call.receiver)
+
+
+@rules.call("oazapfts:{json,form,multipart}")
+def _oazapfts_body(call: Call) -> Value:
+    return call.given(0)
 
 
 @rules.call("XMLHttpRequest().open")

@@ -41,6 +41,15 @@ class _Go(Linker):
         """What no file of a package declares is in its generated stubs."""
         return f"{posixpath.basename(path.rstrip('/'))}.{name}" if path.endswith("/") else None
 
+    def reaches(self, paths: Sequence[str], target: str) -> Sequence[str]:
+        folder = posixpath.dirname(target)
+        names = {self.index.surveys[target].package, posixpath.basename(folder)}
+        return [
+            path
+            for path in paths
+            if posixpath.dirname(path) == folder or any(self.index.mentions(path, n) for n in names)
+        ]
+
     def extending(self, path: str, name: str) -> Sequence[str]:
         folder = posixpath.dirname(path).strip("/")
         return [
