@@ -20,6 +20,8 @@ class Network:
         self.predicate = predicate  # the relation's name in SMT-LIB
         self.links: dict[str, Links] = {}
         self._load = load
+        self._bits: dict[str, int] = {}  # one for each node that `may_lead` has met
+        self._below: dict[str, int] = {}  # the bits of a node and of all that it reaches
 
     def load(self, nodes: Iterable[str]) -> None:
         if missing := sorted(set(nodes) - self.links.keys()):
@@ -44,6 +46,30 @@ class Network:
                         reached.append(successor)
             frontier = [node for node in reached if node not in blocked and node not in sources]
         return previous
+
+    def may_lead(self, source: str, targets: Iterable[str], blocked: Set[str]) -> bool:
+        """False if no path leads to a target. All calls together cost one pass over the edges."""
+        if source not in self._below:
+            if blocked:  # what lies behind a gateway need not be loaded at all
+                return True
+            self._index(source)
+        below = self._below[source]
+        return any(below & self._bits.get(each, 0) for each in targets)
+
+    def _index(self, source: str) -> None:
+        fresh, frontier = {source}, {source}
+        while frontier:
+            self.load(frontier)
+            reached = {end for node in frontier for end in self.links[node]}
+            frontier = {node for node in reached if node not in fresh and node not in self._below}
+            fresh |= frontier
+        for group in reversed(self.groups(fresh)):
+            below = 0
+            for node in group:
+                below |= self._bits.setdefault(node, 1 << len(self._bits))
+                for end in self.links[node]:
+                    below |= self._below.get(end, 0)
+            self._below.update(dict.fromkeys(group, below))
 
     def path(
         self, sources: Collection[str], targets: Collection[str], blocked: Set[str]

@@ -25,7 +25,7 @@ def literal_prefix(pattern: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def matcher(pattern: str) -> Callable[[str], bool]:
+def regex(pattern: str) -> str:
     pattern = pattern.removeprefix("./")
     patterns = [pattern]
     if "[" in pattern and not pattern.startswith("!"):
@@ -33,7 +33,12 @@ def matcher(pattern: str) -> Callable[[str], bool]:
         patterns.append(re.sub(r"(?<!\\)([\[\]])", r"\\\1", pattern))
     wanted, unwanted = glob.translate(patterns, flags=_FLAGS, limit=MAX_EXPANSIONS)
     refusals = "".join(f"(?!{each})" for each in unwanted)
-    match = re.compile(f"{refusals}(?:{'|'.join(wanted)})").match
+    return f"{refusals}(?:{'|'.join(wanted)})"
+
+
+@lru_cache(maxsize=4096)
+def matcher(pattern: str) -> Callable[[str], bool]:
+    match = re.compile(regex(pattern)).match
     return lambda path: match(path) is not None
 
 

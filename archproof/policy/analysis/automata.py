@@ -4,15 +4,11 @@ It is built from the regular expression that matches files, so the two cannot di
 expression looks ahead, so a state is a Boolean formula over positions in it.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from wcmatch import glob
-
-from archproof.spec.globs import _FLAGS, MAX_EXPANSIONS
+from archproof.spec.globs import regex
 
 DEAD = 0  # the state from which nothing matches
 _OTHER = "\0"  # stands for each character that the glob does not name
@@ -42,7 +38,7 @@ class Automaton:
         self._positions: dict[str, tuple[str, Any, Formula]] = {}
         self._alphabet = {"/"}
         # No public module gives the syntax tree of a regular expression.
-        start = self._sequence(import_module("re._parser").parse(_regex(pattern)), True)
+        start = self._sequence(import_module("re._parser").parse(regex(pattern)), True)
         self._states: list[tuple[Formula, str]] = [(False, _OTHER), (start, _END)]
         self._numbers = {state: number for number, state in enumerate(self._states)}
         self._rows: dict[int, Row] = {}
@@ -183,13 +179,3 @@ def _joined(operator: str, operands: Iterable[Formula]) -> Formula:
     if len(kept) > 1:
         return operator, frozenset(kept)
     return kept.pop() if kept else not deciding
-
-
-@lru_cache(maxsize=4096)
-def _regex(pattern: str) -> str:
-    pattern = pattern.removeprefix("./")
-    patterns = [pattern]
-    if "[" in pattern and not pattern.startswith("!"):
-        patterns.append(re.sub(r"(?<!\\)([\[\]])", r"\\\1", pattern))
-    wanted, unwanted = glob.translate(patterns, flags=_FLAGS, limit=MAX_EXPANSIONS)
-    return "".join(f"(?!{each})" for each in unwanted) + f"(?:{'|'.join(wanted)})"

@@ -119,7 +119,8 @@ def judge(rule: Rule, view: View) -> Outcome:
     others = [value for key, value in arguments.items() if key not in ("source", "target")]
     for source in sorted(ban.sources):
         sources = frozenset([source])
-        previous = network.explore(sources, ban.gateways)
+        is_suspect = network.may_lead(source, ban.targets, ban.gateways)
+        previous = network.explore(sources, ban.gateways) if is_suspect else {}
         yield Absence(network, sources, ban.targets.difference(previous), True, ban.gateways)
         for target in sorted(
             ban.targets.intersection(previous) - (NOTHING if is_named else sources)
