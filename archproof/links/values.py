@@ -25,6 +25,7 @@ _PROVIDED_BY: dict[LinkKind, FactKind] = {
     "topic": "publishes_topic",
 }
 PROVIDING = frozenset(_PROVIDED_BY.values())
+USING = (CALLING | ANSWERING) - PROVIDING
 UNOWNED = "(no component)"
 
 

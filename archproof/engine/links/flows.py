@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.profiles import is_unresolved
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.links import libraries, linking
 from archproof.links.values import CALLING, UNOWNED, Link, Site
@@ -26,11 +27,12 @@ class Flows:
     there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec."""
 
     def __init__(
-        self, organisation: Organisation, here: Member, spec: Spec, repo_names: frozenset[str]
+        self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]
     ) -> None:
         self.organisation = organisation
         self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
-        self._here, self._spec = here, spec
+        self.unresolved: list[PlacedFact] = []  # likewise
+        self._here, self._spec = organisation.here, spec
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
         self._homes: dict[str, Member | None] = {}
@@ -103,6 +105,8 @@ class Flows:
                 found = [
                     each for each in self.of_records(member, records) if each.subject == entity
                 ]
+                for call in (f for record in records for f in record.facts if is_unresolved(f)):
+                    self.unresolved.append(call._replace(file=foreign_path(member.repo_id, call.file)))
                 for gap in (gap for record in records for gap in record.gaps):
                     self.gaps[gap._replace(file=foreign_path(member.repo_id, gap.file))] = None
             self._leaving[entity] = found

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal
 
 from archproof.engine.links.flows import Flows
-from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
 from archproof.links.values import ANSWERING
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
@@ -19,11 +18,12 @@ _FIRST_POSITION = 2**30  # in its file, a link comes after every extracted fact
 
 class LinkedGraph:
     def __init__(
-        self, organisation: Organisation, here: Member, spec: Spec, repo_names: frozenset[str]
+        self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]
     ) -> None:
+        here = organisation.here
         self.repo_id = here.graph.repo_id
         self.organisation = organisation
-        self.flows = Flows(organisation, here, spec, repo_names)
+        self.flows = Flows(organisation, spec, repo_names)
         self._here, self._plain = here, here.graph
         self._links: dict[str, list[PlacedFact]] = {}
         self.endpoint_records: dict[str, FileRecord] = {}  # of the files whose links were sought

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from types import MappingProxyType
 
 from archproof.engine.host import Host
@@ -12,12 +13,15 @@ from archproof.engine.trees import Tree
 from archproof.graph.links import Blindness
 from archproof.graph.records import UNSETTLED, Registration
 from archproof.graph.store import Snapshot, pruned_in_use
+from archproof.ingest.git import Git
 from archproof.links import hosts, keys, libraries, linking
 from archproof.links.keys import KeyRange, SiteIndex
-from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Profile, Site
+from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Package, Profile, Site
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import FactKind
+from archproof.model.graph import Graph
 from archproof.model.violations import Notice
+from archproof.spec.declarations import Spec
 
 Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in for its own
 _AS_IS: Instead = MappingProxyType({})
@@ -35,6 +39,15 @@ def entry_for(host: Host, repository: Repository) -> Registration | None:
     return entry if entry and host.may_see(entry.repo_id) else None
 
 
+def around(
+    host: Host, tree: Tree, spec: Spec, graph: Graph | None = None, is_alone: bool = False
+) -> "Organisation":
+    """With this tree in place of its repository's snapshot."""
+    entry = None if is_alone else entry_for(host, tree.repository)
+    repo_id = entry.repo_id if entry else tree.repository.repo_id
+    return Organisation(host, Member.of_tree(host, repo_id, tree, spec, graph), is_alone)
+
+
 class Organisation:
     def __init__(self, host: Host, here: Member | None = None, is_alone: bool = False) -> None:
         """`here` stands in for its repository's snapshot. If it `is_alone`, no store is asked."""
@@ -47,6 +60,21 @@ class Organisation:
         self._left_out: dict[str, str] = {}
 
     # Members
+
+    @property
+    def here(self) -> Member:
+        assert self._here is not None
+        return self._here
+
+    def indexed_self(self) -> Member | None:
+        """The snapshot for which `here` stands in."""
+        repo_id = self.here.repo_id
+        key = listing("repository", repo_id.casefold())
+        for _, snapshot in [] if self._is_alone else self.host.store().links.listed([key]):
+            if snapshot.repo_id == repo_id:
+                self.pins[repo_id] = snapshot
+                return Member.stored(self.host, snapshot, partial(self._profile, snapshot.key))
+        return None
 
     @cached_property
     def _unsettled(self) -> list[Registration]:
@@ -132,6 +160,15 @@ class Organisation:
             else f"could not be read: {self._left_out[repo_id]}"
             for repo_id, entry in failed.items()
         }
+
+    def lag(self, member: Member) -> str | None:
+        """Without workers nothing follows a folder, which may have moved on since it was indexed."""
+        entry = None if self.host.on_platform else self.host.store().registration(member.repo_id)
+        if entry is None or entry.url or not member.commit or not Path(entry.root).is_dir():
+            return None
+        tip = Git(Path(entry.root)).find_commit(entry.ref or "HEAD")
+        behind = f"is stale: it was indexed at {member.commit[:10]}, and has moved on"
+        return None if tip in (None, member.commit) else behind
 
     def warnings(self) -> list[Notice]:
         found = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]
@@ -225,14 +262,19 @@ class Organisation:
                 found += linker.links(site, self._profile_of(site.repo_id), offers)
         return found
 
+    def library_imports(self, publishers: Iterable[Member]) -> list[Site]:
+        """At least the imports, in other repositories, of what these publish."""
+        offers = [(m, p, listing("imports", libraries.key_of(p))) for m in publishers for p in m.profile.packages]
+        listed = self.listed({key for _, _, key in offers})
+        wanted: dict[str, set[Package]] = {}
+        for publisher, package, key in offers:
+            for user in {*listed[key], *self._live.values()} - {publisher}:
+                wanted.setdefault(user.repo_id, set()).add(package)
+        return [s for name in sorted(wanted) for s in self.member(name).imports(wanted[name])]
+
     def library_users(self, member: Member) -> list[Link]:
-        packages = member.profile.packages
-        listed = self.listed([listing("imports", key) for key in member.published_keys])
-        users = {m.repo_id: m for each in listed.values() for m in each}
-        users |= self._live if packages else {}
-        users.pop(member.repo_id, None)
-        imports = [site for repo_id in sorted(users) for site in users[repo_id].imports(packages)]
-        return [k for k in self.library_links(imports) if k.callee.repo_id == member.repo_id]
+        links = self.library_links(self.library_imports([member]))
+        return [each for each in links if each.callee.repo_id == member.repo_id]
 
     def _profile_of(self, repo_id: str) -> Profile:
         is_member = repo_id in self._live or repo_id in self._stored

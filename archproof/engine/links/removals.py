@@ -17,7 +17,7 @@ from archproof.graph.records import BrokenLink
 from archproof.graph.store import Snapshot
 from archproof.links.linking import fit_of
 from archproof.links.routes import identity
-from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
+from archproof.links.values import PROVIDING, USING, Address, Link, LinkKind, Site, supposed
 
 
 def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:
@@ -50,10 +50,19 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
     return [each for each in before if not holds(each)]
 
 
-def links_relying_on(organisation: Organisation, repo_id: str, sites: Sequence[Site]) -> list[Link]:
-    """From other repositories, as they would be if this one provided just these sites."""
-    links = organisation.relying_on(sites, {repo_id: sites})
-    links = [each for each in links if each.consumer.repo_id != repo_id]
+def links_relying_on(
+    organisation: Organisation,
+    repo_id: str,
+    sites: Sequence[Site],
+    beside: Sequence[Site] = (),
+    within: bool = False,
+) -> list[Link]:
+    """As they would be if the repository had just these sites, and those `beside` them.
+
+    Its own uses count only if they are asked for by `within`.
+    """
+    own = organisation.here.sites(USING) if within else []
+    links = organisation.relying_on(sites, {repo_id: list(dict.fromkeys([*sites, *beside, *own]))})
     # A subscriber does not depend on one publisher while another repository publishes too.
     subscribers = [each.callee for each in links if each.kind == "topic"]
     others = organisation.links_to(subscribers, {repo_id: ()})

@@ -1,0 +1,91 @@
+"""The incompatible changes to OpenAPI documents and .proto files between two trees."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from archproof.engine.inputs import differences
+from archproof.engine.trees import Tree
+from archproof.ingest.endpoints.definitions.openapi import Document, is_openapi, read_openapi
+from archproof.ingest.endpoints.definitions.proto import read_proto
+from archproof.ingest.languages import is_test
+from archproof.links.shapes import WHOLE, Break, openapi, proto
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import Gap
+
+T = TypeVar("T")
+_DOCUMENTS = (".yml", ".yaml", ".json")
+
+
+class Reshaping(NamedTuple):
+    breaks: list[tuple[str, Break]]  # each with its file
+    gaps: list[Gap]
+
+
+def reshaping(old: Tree, new: Tree) -> Reshaping:
+    found = Reshaping([], [])
+    changed = sorted(path for path in differences(old, new) if not is_test(path))
+    if any(path.endswith(".proto") for path in changed):
+        _compare_protos(old, new, found)
+    if documents := [path for path in changed if path.endswith(_DOCUMENTS)]:
+        _compare_documents(old, new, documents, found)
+    return found
+
+
+def _compare_protos(old: Tree, new: Tree, found: Reshaping) -> None:
+    def paths(tree: Tree) -> list[str]:
+        return [p for p in tree.source.listing.ordered if p.endswith(".proto") and not is_test(p)]
+
+    gaps: list[Gap] = []
+    before, after = _read(old, paths(old), read_proto, []), _read(new, paths(new), read_proto, gaps)
+    # A file that no longer parses would read as one that lost everything.
+    after |= {gap.file: before[gap.file] for gap in gaps if gap.file in before}
+    found.gaps.extend(gap for gap in gaps if gap.file in before)
+    found.breaks.extend(proto.breaks(before, after))
+
+
+def _compare_documents(old: Tree, new: Tree, changed: list[str], found: Reshaping) -> None:
+    def read(path: str, content: bytes) -> Document | None:
+        return read_openapi(path, content) if is_openapi(content) else None
+
+    gaps: list[Gap] = []
+    before, after = _read(old, changed, read, []), _read(new, changed, read, gaps)
+    added = {path: each for path, each in after.items() if each and not before.get(path)}
+    unread = {gap.file: gap for gap in gaps}
+    for path, was in before.items():
+        if was is None:
+            continue
+        if path in unread:
+            found.gaps.append(unread[path])
+            continue
+        now = after.get(path)
+        heirs = {path: now} if now else added  # it may have been renamed, or turned into JSON
+        options = [(name, list(openapi.breaks(was, each))) for name, each in heirs.items()]
+        if options:
+            name, breaks = min(options, key=lambda each: sum(b.field == WHOLE for b in each[1]))
+            found.breaks.extend((name, each) for each in breaks)
+    _note_other_files(old, [p for p in changed if p in before and not before[p]], found)
+
+
+def _note_other_files(old: Tree, changed: list[str], found: Reshaping) -> None:
+    """Schemas in a file that a document only refers to are not compared."""
+    fragments = [p for p in changed if b"properties" in (old.read(p) or b"")]
+    candidates = [p for p in old.source.listing.ordered if fragments and p.endswith(_DOCUMENTS)]
+    texts = _read(old, candidates, lambda _, text: text if is_openapi(text) else b"", [])
+    for path in fragments:
+        name = path.rpartition("/")[2].encode()
+        if user := next((p for p, text in texts.items() if name in text), None):
+            message = f"It changed, and the schemas that {user} takes from it were not compared"
+            found.gaps.append(Gap("invalid_manifest", path, None, message))
+
+
+def _read(
+    tree: Tree, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
+) -> dict[str, T]:
+    found = {}
+    for path in (each for each in paths if each in tree.source.listing.files):
+        try:
+            found[path] = parse(path, tree.read(path) or b"")
+        except ArchproofError as error:
+            message = f"Its shapes were not compared: {error.message}"
+            gaps.append(Gap("invalid_manifest", path, error.span.line if error.span else None, message))
+    return found

@@ -1,0 +1,88 @@
+"""Who is affected by a change, directly and through others, across repositories."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import NamedTuple
+
+from archproof.engine.links.organisation import Organisation
+from archproof.links.values import PROVIDING, Link, Site
+from archproof.model.facts import Confidence
+
+Party = tuple[str, str | None]  # a repository, and a component by that repository's own spec
+
+
+class Use(NamedTuple):
+    """One line by which a party depends on another."""
+
+    site: Site
+    on: Party
+    link: Link | None  # None for an import inside one repository
+
+    @classmethod
+    def of(cls, link: Link) -> "Use":
+        return cls(link.consumer, link.provider.party, link)
+
+    @property
+    def confidence(self) -> Confidence:
+        return self.link.confidence if self.link else self.site.fact.confidence
+
+
+class Affected(NamedTuple):
+    party: Party
+    distance: int
+    confidence: Confidence  # of the surest way from the change to it
+    uses: Sequence[Use]  # of what is one step nearer to the change
+
+
+def affected_by(
+    organisation: Organisation, links: Sequence[Link], changed: Set[Party], depth: int
+) -> list[Affected]:
+    """Starts from the consumers of `links` and from whatever depends on the `changed` parties.
+
+    Beyond that first step, a party counts as changed as a whole.
+    """
+    found: dict[Party, tuple[int, list[Use]]] = {}
+    every: list[Use] = []
+    uses = first = [*map(Use.of, links), *_uses_of(organisation, changed)]
+    for distance in range(1, depth + 1):
+        every += uses
+        reached = defaultdict(list)
+        for use in sorted(dict.fromkeys(uses), key=lambda each: each.site.order):
+            if use.site.party not in found and (use.site.party not in changed or distance == 1):
+                reached[use.site.party].append(use)
+        found |= {party: (distance, each) for party, each in reached.items()}
+        if distance == depth or not reached:
+            break
+        uses = list(_uses_of(organisation, reached.keys() - changed))
+    sure = _surely_reached(first, every)
+    rows = (
+        Affected(party, distance, "definite" if party in sure else "probable", each)
+        for party, (distance, each) in found.items()
+    )
+    return sorted(rows, key=lambda each: (each.distance, each.party[0], each.party[1] or ""))
+
+
+def _surely_reached(first: Iterable[Use], every: Sequence[Use]) -> set[Party]:
+    users = defaultdict(set)
+    for use in (each for each in every if each.confidence == "definite"):
+        users[use.on].add(use.site.party)
+    found = {each.site.party for each in first if each.confidence == "definite"}
+    pending = list(found)
+    while pending:
+        new = users[pending.pop()] - found
+        found |= new
+        pending += new
+    return found
+
+
+def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
+    members = [organisation.member(name) for name in sorted({each[0] for each in parties})]
+    provided = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
+    links = organisation.relying_on(provided)
+    for member in members:
+        links += (k for k in organisation.library_users(member) if k.provider.party in parties)
+        names = {name for repo_id, name in parties if repo_id == member.repo_id and name}
+        for flow in member.graph.flows_at("target", names):
+            if not flow.test:
+                yield Use(Site(member.repo_id, flow), (member.repo_id, flow.target), None)
+    yield from (Use.of(each) for each in links if each.consumer.party != each.provider.party)

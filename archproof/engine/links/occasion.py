@@ -1,0 +1,126 @@
+"""Decides how much of linking a check needs. A plain check needs none, and imports no more."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.model import settings
+from archproof.model.graph import Graph
+from archproof.model.violations import RuleNote
+from archproof.policy.search import ExtraRule
+from archproof.policy.verdict import Judgement
+from archproof.spec.declarations import Spec
+
+if TYPE_CHECKING:
+    from archproof.engine.links.organisation import Organisation
+
+_NOT_FOLLOWED = (
+    "the components run as separate services, and calls between them were not followed."
+    " Declare a contract, or check strictly"
+)
+
+
+class Pin(NamedTuple):
+    repo_id: str
+    commit: str
+    snapshot: str
+
+
+def has_siblings(host: Host, tree: Tree) -> bool:
+    """Whether any other repository is registered."""
+    repository = tree.repository
+    if repository.offline or not (host.on_platform or settings.data_dir().is_dir()):
+        return False
+    from archproof.graph.records import Registration
+
+    own = (repository.repo_id, str(repository.checkout.root))
+    entries = host.store().find(Registration, limit=2)
+    return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
+
+
+def linked_graph(host: Host, tree: Tree, spec: Spec) -> Graph:
+    """With its links as flows, whatever the spec declares."""
+    return Linking(host, tree, spec, always=True).graph(tree)
+
+
+class Linking:
+    """The part that links play in one check."""
+
+    def __init__(self, host: Host, tree: Tree, spec: Spec, always: bool) -> None:
+        self._host, self._tree, self._spec = host, tree, spec
+        # It depends on the spec alone, so that indexing a stranger changes no verdict on flows.
+        self._gives_flows = always or bool(spec.contracts or spec.repos)
+        self._sides: list[tuple[Tree, Graph, Organisation]] = []
+
+    @cached_property
+    def _has_siblings(self) -> bool:
+        return has_siblings(self._host, self._tree)
+
+    def graph(self, tree: Tree) -> Graph:
+        """Of the checked tree first, and then of a diff's base."""
+        graph = tree.graph(self._host, self._spec)
+        if not self._gives_flows and not self._has_siblings:
+            return graph
+        from archproof.engine.links.graphs import LinkedGraph
+        from archproof.engine.links.organisation import around
+
+        organisation = around(self._host, tree, self._spec, graph, not self._has_siblings)
+        if self._gives_flows:
+            graph = LinkedGraph(organisation, self._spec, tree.repository.names)
+        self._sides.append((tree, graph, organisation))
+        return graph
+
+    def rules(self, base: Tree | None) -> list[ExtraRule]:
+        """Those that protect the links between this repository and others."""
+        if not self._has_siblings:
+            return []
+        from archproof.engine.links.protection import protecting_rules
+
+        return protecting_rules(self._spec, self._sides, base)
+
+    def amended(self, judgement: Judgement, strict: bool) -> Judgement:
+        """With what is to be said about links that could not be followed."""
+        if self._gives_flows:
+            from archproof.engine.links.doubts import with_doubts
+
+            return with_doubts(judgement, self._tree, strict)
+        if not _follows_flows(judgement) or not self._has_services(judgement):
+            return judgement
+        coverage = judgement.verdict.coverage
+        unchecked = (*coverage.unchecked, RuleNote("links", _NOT_FOLLOWED))
+        coverage = coverage._replace(unchecked=unchecked)
+        return judgement._replace(verdict=judgement.verdict._replace(coverage=coverage))
+
+    def pins(self) -> list[Pin]:
+        """The other repositories' snapshots that were used."""
+        found = {}
+        for _, _, organisation in self._sides:
+            organisation.confirm()
+            found |= organisation.pins
+        return [Pin(name, each.commit, each.key) for name, each in sorted(found.items())]
+
+    def _has_services(self, judgement: Judgement) -> bool:
+        """By signs that cost nothing: two nodes that run code, or two Dockerfiles above it."""
+        entities, files = judgement.evidence.entities, self._tree.source.listing.files
+        nodes, images = set(), set()
+        for name, paths in entities.outline.files.items():
+            folder = paths[0] if paths else ""
+            while folder and f"{folder}/Dockerfile" not in files:
+                folder = folder.rpartition("/")[0]
+            if paths:
+                nodes.add(entities.declaration(name).runs_on)
+                images.add(folder)
+        return len(nodes - {None}) > 1 or len(images - {""}) > 1
+
+
+def _follows_flows(judgement: Judgement) -> bool:
+    return any(rule.kind in ON_FLOWS for rule in judgement.rules)
+
+
+ON_ONE_FLOW = ("DenyFlow", "Layers", "Independent", "Only")
+ON_FLOWS = (
+    *ON_ONE_FLOW,
+    *("DenyReach", "RequireFlowVia", "DenyCycle", "DenyDataFlow", "RequireDataFlowVia"),
+    *("DenyClassification", "DenyJurisdiction", "RequireAuth", "DenyFlowWhenData"),
+)

@@ -1,0 +1,49 @@
+"""All the links among the repositories that a caller may see."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.links.organisation import Organisation
+from archproof.graph.links import Blindness
+from archproof.graph.store import Snapshot
+from archproof.links.values import CALLING, LinkKind
+from archproof.model.facts import Confidence
+from archproof.model.violations import Notice
+
+
+class RepositoryLink(NamedTuple):
+    """A topic's link runs from its publisher to its subscriber."""
+
+    source: str
+    target: str
+    source_component: str | None
+    target_component: str | None
+    kind: LinkKind
+    contract: str | None
+    confidence: Confidence
+    places: int  # how many lines make it
+
+
+class Overview(NamedTuple):
+    links: list[RepositoryLink]  # sorted
+    pins: dict[str, Snapshot]
+    blindness: list[Blindness]
+    warnings: list[Notice]
+
+
+def links_between_repositories(host: Host) -> Overview:
+    organisation = Organisation(host)
+    members = organisation.everyone()
+    links = organisation.links_from([site for each in members for site in each.sites(CALLING)])
+    links += organisation.library_links(organisation.library_imports(members))
+    lines = dict.fromkeys(
+        (k.caller.repo_id, k.callee.repo_id, k.caller.placed.subject, k.callee.placed.subject)
+        + (k.kind, k.contract, k.confidence, k.caller.where)
+        for k in links
+        if k.caller.repo_id != k.callee.repo_id
+    )
+    found = [RepositoryLink(*key, places) for key, places in Counter(x[:-1] for x in lines).items()]
+    organisation.confirm()
+    found.sort(key=lambda each: [value or "" for value in each[:-1]])
+    return Overview(found, organisation.pins, organisation.blindness(), organisation.warnings())

@@ -1,0 +1,166 @@
+"""The built-in rules that keep a repository from breaking its links with others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import cast
+
+from archproof.engine.links.breakage import Breakage
+from archproof.engine.links.flows import foreign_path
+from archproof.engine.links.organisation import Organisation
+from archproof.engine.trees import Tree
+from archproof.graph.records import BrokenLink
+from archproof.links.routes import identity
+from archproof.links.values import ANSWERING, CALLING, USING, Address, Link, LinkKind, Site
+from archproof.model.errors import Span
+from archproof.model.facts import Confidence, Fact
+from archproof.model.graph import Graph
+from archproof.model.text import counted
+from archproof.model.violations import Advice, RuleNote
+from archproof.policy.evidence import View
+from archproof.policy.findings import Finding, Outcome, Unchecked
+from archproof.policy.search import ExtraRule
+from archproof.policy.statements import finding_at, statement
+from archproof.spec.declarations import Spec
+from archproof.spec.rules import Rule, unwritten_rule
+
+Sides = Sequence[tuple[Tree, Graph, Organisation]]  # the checked tree, and then a diff's base
+BLOCK = "Links"
+_LINES_NAMED = 5
+
+
+def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraRule]:
+    """Only those that have something to say, so that other verdicts stay as they are."""
+    tree, _, organisation = sides[0]
+    breakages = {id(organisation): Breakage(organisation, tree, spec, base)}
+    span, first = Span(spec.files[0], 0, 0, 1, 1), breakages[id(organisation)]
+    records = organisation.host.store().find(BrokenLink, organisation.here.repo_id)
+    records = [each for each in records if organisation.host.may_see(each.provider)]
+
+    def side_of(view: View) -> tuple[Tree, Organisation]:
+        return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)
+
+    def judge_provider(rule: Rule, view: View) -> Outcome:
+        tree, organisation = side_of(view)
+        if id(organisation) not in breakages:
+            breakages[id(organisation)] = Breakage(organisation, tree, spec, None)
+        yield from _provider(rule, view, organisation, breakages[id(organisation)])
+
+    def judge_consumer(rule: Rule, view: View) -> Outcome:
+        yield from _consumer(rule, view, side_of(view)[1], records)
+
+    rule, found = partial(unwritten_rule, BLOCK, span=span), []
+    if first.removed or first.reshaped or first.gaps or _blind_spots(organisation, first):
+        text = "keep the endpoints that other repositories use"
+        found.append(ExtraRule(rule("KeepEndpoints", text), judge_provider))
+    if records:
+        text = "use no endpoint that its provider removed"
+        found.append(ExtraRule(rule("UseLiveEndpoints", text), judge_consumer))
+    return found
+
+
+def _blind_spots(organisation: Organisation, breakage: Breakage) -> list[str]:
+    found = [each.message for each in organisation.warnings()]
+    return found if found and breakage.takes_anything else []
+
+
+def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
+    by_site: dict[Site, list[Link]] = defaultdict(list)
+    for link in breakage.removed:
+        by_site[link.provider].append(link)
+    for site, links in by_site.items():
+        name, commit = site.address.name, (site.fact.detail("commit") or "")[:10]
+        verb = "published" if site.fact.topic else "served"
+        fact = Fact("change", site.fact.line, f"{name} was {verb} here at {commit}")
+        what = f"{name} is no longer {verb}"
+        place = site.placed.subject, site.placed.file
+        yield from _finding(rule, view, organisation, "removed_endpoint", [name], place, fact, what, links)
+    for file, change, links in breakage.reshaped:
+        name = change.address.name
+        fact = Fact("declaration", change.line, f"In {name}, {change}")
+        place = links[0].provider.placed.subject, file
+        names = [name, change.field]
+        yield from _finding(
+            rule, view, organisation, "incompatible_change", names, place, fact, fact.evidence, links
+        )
+    yield from breakage.gaps
+    for why in _blind_spots(organisation, breakage):
+        yield Unchecked(RuleNote(rule.id, f"an endpoint is gone or reshaped. {why}"))
+
+
+def _finding(
+    rule: Rule,
+    view: View,
+    organisation: Organisation,
+    type_: str,
+    names: Sequence[str],
+    place: tuple[str | None, str],
+    fact: Fact,
+    what: str,
+    links: Sequence[Link],
+) -> Iterator[Finding]:
+    """`place` is a component and a file."""
+    firm = [each for each in links if each.confidence == "definite"]
+    if not firm:
+        fact = fact._replace(confidence="probable", evidence=f"{fact.evidence}; {links[0].doubt}")
+    placed = statement(view.evidence.graph.repo_id, place[0], " ".join(names), place[1], fact)
+    if not view.counts(placed):
+        return
+    uses = {(k.consumer.where): k for k in sorted(links, key=lambda each: each.consumer.order)}
+    sites = [each.consumer for each in uses.values()]
+    listed = ", ".join(list(uses)[:_LINES_NAMED]) + (" and more" if sites[_LINES_NAMED:] else "")
+    users = ", ".join(dict.fromkeys(each.repo_id for each in sites))
+    text = f"Keep it as it was until {users} has stopped relying on it and is indexed again."
+    consumers = [
+        {
+            "repo_id": each.consumer.repo_id,
+            "commit": organisation.member(each.consumer.repo_id).commit,
+            "component_id": each.consumer.placed.subject,
+            "file": each.consumer.placed.file,
+            "line": each.consumer.fact.line,
+            "confidence": each.confidence,
+        }
+        for each in uses.values()
+    ]
+    shown = [each.consumer for each in uses.values() if not firm or each.confidence == "definite"]
+    yield finding_at(
+        rule,
+        type_,
+        names,
+        placed,
+        f"{what}, and is used in {counted(len(sites), 'place')}: {listed}",
+        Advice("restore_endpoint", list(filter(None, place[:1])), {place[1]: "provided it"}, text, "high"),
+        support=[s.placed._replace(file=foreign_path(s.repo_id, s.placed.file)) for s in shown],
+        detected={"endpoint": names[0], "consumers": consumers},
+        listed_in="contract_violations",
+    )
+
+
+def _consumer(
+    rule: Rule, view: View, organisation: Organisation, records: Iterable[BrokenLink]
+) -> Outcome:
+    by_use = {identity(Address(cast(LinkKind, each.kind), each.used)): each for each in records}
+    sites = organisation.here.sites(USING)
+    sites = [each for each in sites if identity(each.address) in by_use]
+    links = organisation.links_from([each for each in sites if each.fact.kind in CALLING])
+    links += organisation.links_to([each for each in sites if each.fact.kind in ANSWERING])
+    for site in sites:
+        record = by_use[identity(site.address)]
+        if any(k.consumer == site and k.provider.repo_id != record.provider for k in links):
+            continue  # it has moved to another repository
+        confidence: Confidence = "probable" if record.doubt else site.fact.confidence
+        placed = site.placed._replace(fact=site.fact._replace(confidence=confidence))
+        if view.counts(placed):
+            message = f"{record.provider} removed {record.endpoint} after {record.commit[:10]}"
+            text = f"Stop using it, or have {record.provider} restore it in {record.file}."
+            components = list(filter(None, [placed.subject]))
+            yield finding_at(
+                rule,
+                "uses_removed_endpoint",
+                [record.endpoint],
+                placed,
+                message,
+                Advice("remove_dependency", components, {placed.file: "uses it"}, text, "high"),
+                detected={"endpoint": record.endpoint, "provider": record.provider},
+                listed_in="contract_violations",
+            )

@@ -1,0 +1,134 @@
+"""Who serves and who uses each endpoint of a contract, by the specs and by the code."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.profiles import listing
+from archproof.links import keys
+from archproof.links.routes import fit, identity, is_same
+from archproof.links.values import ANSWERING, CALLING, USING, Address, Link, Role, Site, supposed
+
+Status = Literal["declared_and_seen", "declared_but_unused", "seen_but_undeclared"]
+
+
+class Part(NamedTuple):
+    """A component's part in one endpoint."""
+
+    repo_id: str
+    component: str | None
+    status: Status
+    site: Site | None = None
+    link: Link | None = None
+
+
+class Usage(NamedTuple):
+    address: Address
+    implementers: list[Part]
+    consumers: list[Part]
+
+
+class _Party(NamedTuple):
+    repo_id: str
+    role: Role
+
+    def holds(self, site: Site) -> bool:
+        # Another spec's name for a component says nothing of the snapshot's, so there any fits.
+        family = (site.placed.subject or "").partition(".")[0]
+        is_its = bool(self.role.repo_names) or family == self.role.component
+        return site.repo_id == self.repo_id and is_its
+
+    def has(self, address: Address) -> bool:
+        return any(is_same(Address.declared(*each), address) for each in self.role.endpoints)
+
+
+def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
+    """The endpoints of a contract that no component implements or consumes are not listed."""
+    parties = sorted(_parties(organisation, contract), key=lambda p: (not p.role.implements, p))
+    endpoints: dict[tuple[str, Address], Address] = {}
+    for kind, name in (each for party in parties for each in party.role.endpoints):
+        address = Address.declared(kind, name)
+        endpoints.setdefault((kind, identity(address)), address)
+    addresses = list(endpoints.values())
+    ranges = [span for each in addresses for span in (*keys.answering(each), *keys.calling(each))]
+    offered = keys.SiteIndex(organisation.sites({*ANSWERING, "publishes_topic"}, ranges))
+    implementers = [each for each in parties if each.role.implements]
+    served = {key: _served(key[0], each, offered, implementers) for key, each in endpoints.items()}
+    # What nobody serves can still be called, and that is what a reader most needs to see.
+    missing = {
+        key: supposed("", each) for key, each in endpoints.items() if not served[key] and key[0] != "queue_subscribe"
+    }
+    real = list(dict.fromkeys(site for sites in served.values() for site in sites))
+    links = organisation.links_to([each for each in real if each.fact.kind in ANSWERING])
+    links += organisation.links_from([each for each in real if each.fact.kind in CALLING])
+    by_site: dict[Site, list[tuple[Site, Link | None]]] = {}
+    for link in links:
+        by_site.setdefault(link.callee, []).append((link.caller, link))
+        by_site.setdefault(link.caller, []).append((link.callee, link))
+    for site, user in unanswered(organisation, list(missing.values())):
+        by_site.setdefault(site, []).append((user, None))
+    found = []
+    for key, address in endpoints.items():
+        sites = served[key] or ([missing[key]] if key in missing else [])
+        uses = dict(use for site in sites for use in by_site.get(site, ()))
+        declared = [each for each in parties if each.has(address)]
+        found.append(
+            Usage(
+                address,
+                _parts([p for p in declared if p.role.implements], dict.fromkeys(served[key])),
+                _parts([p for p in declared if not p.role.implements], uses),
+            )
+        )
+    return found
+
+
+def unanswered(organisation: Organisation, absent: Sequence[Site]) -> Iterator[tuple[Site, Site]]:
+    """Each of these endpoints that nothing provides, with each use that would reach it."""
+    ranges = [span for s in absent for span in (*keys.calling(s.address), *keys.answering(s.address))]
+    for user in organisation.sites(USING, ranges):
+        for site in absent:
+            ends = (site, user) if site.fact.topic else (user, site)
+            if fit(ends[0].address, ends[1].address):
+                yield site, user
+
+
+def _parties(organisation: Organisation, contract: str) -> set[_Party]:
+    key = listing("contract", contract)
+    roles = [
+        (member.repo_id, role)
+        for member in organisation.listed([key])[key]
+        for role in member.profile.roles
+        if role.contract == contract
+    ]
+    organisation.listed([listing("repository", n) for _, role in roles for n in role.repo_names])
+    found = set()
+    for repo_id, role in roles:
+        if role.repo_names:
+            home = organisation.named(role.repo_names)
+            repo_id = home.repo_id if home else role.repo_names[0]
+        if organisation.host.may_see(repo_id):
+            found.add(_Party(repo_id, role))
+    return found
+
+
+def _served(
+    kind: str, address: Address, offered: keys.SiteIndex, implementers: Sequence[_Party]
+) -> list[Site]:
+    """By the declared implementers. Anyone may stand in where none of them does."""
+    sites = [
+        site
+        for site in offered.within(keys.answering(address))
+        if is_same(site.address, address)
+        and (site.fact.kind == "publishes_topic") == (kind == "queue_publish")
+    ]
+    return [s for s in sites if any(each.holds(s) for each in implementers)] or sites
+
+
+def _parts(declared: Iterable[_Party], seen: dict[Site, Link | None]) -> list[Part]:
+    parties, found = list(declared), []
+    for site in sorted(seen, key=lambda each: each.order):
+        is_declared = any(each.holds(site) for each in parties)
+        status: Status = "declared_and_seen" if is_declared else "seen_but_undeclared"
+        found.append(Part(site.repo_id, site.placed.subject, status, site, seen[site]))
+    idle = {(p.repo_id, p.role.component) for p in parties if not any(map(p.holds, seen))}
+    return found + [Part(*each, "declared_but_unused") for each in sorted(idle)]
