@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from archproof.engine.inputs import differences
 from archproof.engine.links.definitions import Reshaping, reshaping
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.removals import at_commit, broken, links_relying_on, site_of
 from archproof.engine.repositories import opened
 from archproof.engine.trees import Tree
-from archproof.engine.inputs import differences
 from archproof.graph.records import BrokenLink
 from archproof.links.routes import identity, is_same
 from archproof.links.shapes import WHOLE, Break
@@ -38,7 +38,11 @@ class Breakage:
         within: bool = False,
     ) -> None:
         """`within`: the repository's own consumers count too."""
-        self._organisation, self._host, self._here = organisation, organisation.host, organisation.here
+        self._organisation, self._host, self._here = (
+            organisation,
+            organisation.host,
+            organisation.here,
+        )
         self._tree, self._spec, self._base, self._within = tree, spec, base, within
         self._indexed = organisation.indexed_self()
         self.gaps: list[Gap] = []
@@ -51,7 +55,8 @@ class Breakage:
     @property
     def takes_anything(self) -> bool:
         """Whether an endpoint is gone or reshaped, whoever relies on it."""
-        kept = {identity(each.address) for each in self._here.sites(PROVIDING)}
+        now = self._here.sites(PROVIDING) if self._earlier else []
+        kept = {identity(each.address) for each in now}
         return bool(self._changes) or any(identity(s.address) not in kept for s in self._earlier)
 
     @cached_property
@@ -75,9 +80,8 @@ class Breakage:
         for tree in self._predecessors:
             is_indexed = self._indexed and self._indexed.commit == tree.commit
             member = self._indexed if is_indexed else None
-            if member or next(differences(tree, self._tree), None):
-                member = member or Member.of_tree(self._host, repo_id, tree, self._spec)
-                found += at_commit(member.sites(PROVIDING), tree.commit)
+            member = member or Member.of_tree(self._host, repo_id, tree, self._spec)
+            found += at_commit(member.sites(PROVIDING), tree.commit)
         if self._indexed and not self._knows(self._indexed.commit):
             found += at_commit(self._indexed.sites(PROVIDING), self._indexed.commit)
         records = self._host.store().find(BrokenLink, tag=repo_id) if self._indexed else []
@@ -89,13 +93,16 @@ class Breakage:
     def _predecessors(self) -> list[Tree]:
         repository, git = self._tree.repository, self._tree.repository.checkout.git
         if self._indexed and self._indexed.commit:
-            last = self._fork_from(self._indexed.commit) if self._knows(self._indexed.commit) else None
+            last = (
+                self._fork_from(self._indexed.commit) if self._knows(self._indexed.commit) else None
+            )
         else:
             last = self._tree.commit or (git and git.find_commit("HEAD"))
         found = [self._base] if self._base else []
-        if last and not (self._base and self._base.commit == last):
+        is_same = last == self._tree.commit and not self._tree.overlaid
+        if last and not is_same and not (self._base and self._base.commit == last):
             found.append(Tree.of_commit(repository, last))
-        return found
+        return [each for each in found if next(differences(each, self._tree), None)]
 
     def _knows(self, commit: str | None) -> bool:
         git = self._tree.repository.checkout.git

@@ -87,5 +87,7 @@ def _read(
             found[path] = parse(path, tree.read(path) or b"")
         except ArchproofError as error:
             message = f"Its shapes were not compared: {error.message}"
-            gaps.append(Gap("invalid_manifest", path, error.span.line if error.span else None, message))
+            gaps.append(
+                Gap("invalid_manifest", path, error.span.line if error.span else None, message)
+            )
     return found

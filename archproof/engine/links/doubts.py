@@ -16,7 +16,11 @@ from archproof.spec.rules import Rule, selectors_of
 
 
 def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
-    graph, verdict, entities = judgement.evidence.graph, judgement.verdict, judgement.evidence.entities
+    graph, verdict, entities = (
+        judgement.evidence.graph,
+        judgement.verdict,
+        judgement.evidence.entities,
+    )
     assert isinstance(graph, LinkedGraph)
     troubles = _Troubles(graph, entities, tree)
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
@@ -33,7 +37,9 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
         violations=tuple(v for v in verdict.violations if _is_ours(v, judgement, graph)),
         warnings=tuple(warnings),
         coverage=coverage,
-        incomplete=tuple(dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])),
+        incomplete=tuple(
+            dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])
+        ),
     )
     return judgement._replace(verdict=verdict)
 
@@ -71,7 +77,9 @@ class _Troubles:
         matter = graph.outline.elsewhere if is_on_paths or rule.kind == "Only" else named
         if rule.kind == "Only":
             source, *allowed = selectors_of(rule.body)
-            matter = (matter - self._entities.select(*allowed)) | (named & self._entities.select(source))
+            matter = (matter - self._entities.select(*allowed)) | (
+                named & self._entities.select(source)
+            )
         yield from filter(None, map(self._with, sorted(matter)))
         if is_on_paths:
             passed = graph.organisation.trouble().items()

@@ -26,9 +26,7 @@ class Flows:
     """A file of another repository belongs to the component that this spec declares for it. If
     there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec."""
 
-    def __init__(
-        self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]
-    ) -> None:
+    def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
         self.organisation = organisation
         self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
         self.unresolved: list[PlacedFact] = []  # likewise
@@ -106,7 +104,9 @@ class Flows:
                     each for each in self.of_records(member, records) if each.subject == entity
                 ]
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
-                    self.unresolved.append(call._replace(file=foreign_path(member.repo_id, call.file)))
+                    self.unresolved.append(
+                        call._replace(file=foreign_path(member.repo_id, call.file))
+                    )
                 for gap in (gap for record in records for gap in record.gaps):
                     self.gaps[gap._replace(file=foreign_path(member.repo_id, gap.file))] = None
             self._leaving[entity] = found

@@ -17,9 +17,7 @@ _FIRST_POSITION = 2**30  # in its file, a link comes after every extracted fact
 
 
 class LinkedGraph:
-    def __init__(
-        self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]
-    ) -> None:
+    def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
         here = organisation.here
         self.repo_id = here.graph.repo_id
         self.organisation = organisation

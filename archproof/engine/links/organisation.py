@@ -143,9 +143,9 @@ class Organisation:
 
     def confirm(self) -> None:
         """Raises unless every look-up saw the snapshots that are pinned."""
-        wanted = [listing("repository", repo_id.casefold()) for repo_id in self.pins]
+        wanted = [listing("repository", repo_id.casefold()) for repo_id in self._stored]
         current = {each for _, each in self.host.store().links.listed(wanted)} if wanted else set()
-        for snapshot in self.pins.values():
+        for snapshot in map(self.pins.__getitem__, self._stored):
             if snapshot not in current:
                 raise _moved(snapshot.repo_id)
 
@@ -264,7 +264,11 @@ class Organisation:
 
     def library_imports(self, publishers: Iterable[Member]) -> list[Site]:
         """At least the imports, in other repositories, of what these publish."""
-        offers = [(m, p, listing("imports", libraries.key_of(p))) for m in publishers for p in m.profile.packages]
+        offers = [
+            (m, p, listing("imports", libraries.key_of(p)))
+            for m in publishers
+            for p in m.profile.packages
+        ]
         listed = self.listed({key for _, _, key in offers})
         wanted: dict[str, set[Package]] = {}
         for publisher, package, key in offers:

@@ -74,14 +74,24 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
         fact = Fact("change", site.fact.line, f"{name} was {verb} here at {commit}")
         what = f"{name} is no longer {verb}"
         place = site.placed.subject, site.placed.file
-        yield from _finding(rule, view, organisation, "removed_endpoint", [name], place, fact, what, links)
+        yield from _finding(
+            rule, view, organisation, "removed_endpoint", [name], place, fact, what, links
+        )
     for file, change, links in breakage.reshaped:
         name = change.address.name
         fact = Fact("declaration", change.line, f"In {name}, {change}")
         place = links[0].provider.placed.subject, file
         names = [name, change.field]
         yield from _finding(
-            rule, view, organisation, "incompatible_change", names, place, fact, fact.evidence, links
+            rule,
+            view,
+            organisation,
+            "incompatible_change",
+            names,
+            place,
+            fact,
+            fact.evidence,
+            links,
         )
     yield from breakage.gaps
     for why in _blind_spots(organisation, breakage):
@@ -129,7 +139,13 @@ def _finding(
         names,
         placed,
         f"{what}, and is used in {counted(len(sites), 'place')}: {listed}",
-        Advice("restore_endpoint", list(filter(None, place[:1])), {place[1]: "provided it"}, text, "high"),
+        Advice(
+            "restore_endpoint",
+            list(filter(None, place[:1])),
+            {place[1]: "provided it"},
+            text,
+            "high",
+        ),
         support=[s.placed._replace(file=foreign_path(s.repo_id, s.placed.file)) for s in shown],
         detected={"endpoint": names[0], "consumers": consumers},
         listed_in="contract_violations",

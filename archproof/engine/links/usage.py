@@ -56,7 +56,9 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
     served = {key: _served(key[0], each, offered, implementers) for key, each in endpoints.items()}
     # What nobody serves can still be called, and that is what a reader most needs to see.
     missing = {
-        key: supposed("", each) for key, each in endpoints.items() if not served[key] and key[0] != "queue_subscribe"
+        key: supposed("", each)
+        for key, each in endpoints.items()
+        if not served[key] and key[0] != "queue_subscribe"
     }
     real = list(dict.fromkeys(site for sites in served.values() for site in sites))
     links = organisation.links_to([each for each in real if each.fact.kind in ANSWERING])
@@ -84,7 +86,9 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
 
 def unanswered(organisation: Organisation, absent: Sequence[Site]) -> Iterator[tuple[Site, Site]]:
     """Each of these endpoints that nothing provides, with each use that would reach it."""
-    ranges = [span for s in absent for span in (*keys.calling(s.address), *keys.answering(s.address))]
+    ranges = [
+        span for s in absent for span in (*keys.calling(s.address), *keys.answering(s.address))
+    ]
     for user in organisation.sites(USING, ranges):
         for site in absent:
             ends = (site, user) if site.fact.topic else (user, site)
