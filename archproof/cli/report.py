@@ -86,6 +86,9 @@ class Report:
             for fact in {each.fact.line: each for each in shown}.values():
                 yield self._source(fact, "  ")
             yield from [[f"          ... and {hidden:,} more"]] if hidden else ()
+            for use in self._cut(violation.support, _VIOLATIONS_PER_RULE)[0]:
+                if "consumers" in finding.detected:
+                    yield ["    used by ", (_location(use), "cyan"), f"  {use.fact.evidence}"]
             return
         yield ["  ", (" -> ".join(violation.path), "bold"), remark]
         for hop in violation.hops:
@@ -94,7 +97,9 @@ class Report:
             yield self._source(hop.fact, "    ")
 
     def _source(self, fact: PlacedFact, indent: str) -> Line:
-        text = self._check.tree.line(fact.file, fact.fact.line).strip() or fact.fact.evidence
+        is_here = fact.fact.detail("commit") is None  # else the line is an earlier commit's
+        text = self._check.tree.line(fact.file, fact.fact.line).strip() if is_here else ""
+        text = text or fact.fact.evidence
         text = text if len(text) <= _SOURCE_WIDTH else f"{text[:_SOURCE_WIDTH]} ..."
         return [(f"{indent}{fact.fact.line:>5} | ", "dim"), text]
 

@@ -9,6 +9,7 @@ from archproof.engine.exemptions import Exemptions, load_exemptions
 from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
+from archproof.engine.links.occasion import Linking, Pin
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
@@ -47,6 +48,7 @@ class Check(NamedTuple):
     exemptions: Exemptions
     judgement: Judgement
     options: CheckOptions
+    pins: Sequence[Pin] = ()  # the snapshots that its links were derived over
 
     @property
     def verdict(self) -> Verdict:
@@ -82,7 +84,8 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
     steered = _with_drivers_of(authority, tree)
-    graph = steered.graph(host, spec)
+    linking = Linking(host, tree, spec, options.strict)
+    graph, old = linking.graph(steered), options.base and linking.graph(options.base)
     scope, beside, warnings = _scope(tree, spec, graph, options)
     since = options.base or options.changed_since
     inputs = TreeInputs(host, tree, spec, authority, since, beside, options.historical)
@@ -92,25 +95,30 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         Entities(spec, graph.outline).require_members()
         exemptions = load_exemptions(authority, tree)
     extra = extra_rules(Occasion(host, spec, tree, options.base, authority))
+    extra += linking.rules(options.base)
+    base = None
+    if options.base and old:
+        base = _base(host, options.base, old, tree, authority, spec, options.strict, extra)
     terms = Terms(
         options.strict,
         options.require_ast,
         options.read_all,
         scope,
-        options.base and _base(host, options.base, tree, authority, spec, options.strict, extra),
+        base,
         merged(exemptions.baseline),
         exemptions.in_force(now),
         steered.detectable,
         extra=extra,
         inputs=inputs,
     )
-    judgement = judge(spec, graph, terms)
+    judgement = linking.amended(judge(spec, graph, terms), options.strict)
     warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
     if options.base and not options.locked and not options.historical:
         warnings += approvals_needed(options.base, tree, spec, now)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
     judgement = judgement._replace(verdict=verdict)
-    return Check(tree, options.base, spec, graph, scope, exemptions, judgement, options)
+    pins = linking.pins()
+    return Check(tree, options.base, spec, graph, scope, exemptions, judgement, options, pins)
 
 
 def _with_drivers_of(authority: Tree, tree: Tree) -> Tree:
@@ -179,6 +187,7 @@ def _scope(
 def _base(
     host: Host,
     base: Tree,
+    graph: Graph,
     tree: Tree,
     authority: Tree,
     spec: Spec,
@@ -187,9 +196,7 @@ def _base(
 ) -> Base:
     from archproof.ingest.renames import renames_between
 
-    evidence = gather(
-        spec, base.graph(host, spec), None, TreeInputs(host, base, spec, authority, historical=True)
-    )
+    evidence = gather(spec, graph, None, TreeInputs(host, base, spec, authority, historical=True))
     cover = cover_of(search(evidence, strict, extra).findings)
     moves = renames_between(base.source, tree.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from archproof.model.graph import Outline
+from archproof.model.links import is_foreign
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
@@ -121,6 +122,8 @@ def _lack_of_evidence(rule: Rule, evidence: Evidence, reachable: Set[str]) -> Ru
         if names - entities.components:
             found = not is_source and not reachable.isdisjoint(names)
             return None if found else f"no driver that archproof knows gives a flow to '{selector}'"
+        if any(is_foreign(outline, name) for name in names):
+            return None  # the engine knows whether its repository is indexed
         if not any(map(has_files, names)):
             return f"'{selector}' has no file"
         code = (path for name in names for path in outline.files[name])

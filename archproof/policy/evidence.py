@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from archproof.model.facts import FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
+from archproof.model.links import is_foreign
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
@@ -165,6 +166,8 @@ class View(NamedTuple):
                 if kind == "flow":
                     facts += filter(self.counts, self.evidence.emitted_flows.get(node, ()))
                     facts += self.evidence.configured_flows(node)
+                if kind == "flow" and scope is None and is_foreign(outline, node):
+                    facts += filter(self.counts, self.evidence.graph.flows_at("subject", {node}))
                 found[node] = _links((f for f in facts if (f.subject or UNOWNED) == node), ends)
             return found
 

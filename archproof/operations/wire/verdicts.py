@@ -82,11 +82,17 @@ class DebugLine(Output):
     file: str
 
 
+class Pinned(Output):
+    commit: str
+    snapshot: str
+
+
 class Verdict(Response):
     passed: bool
     repo_id: str
     commit: str | None = absent("The commit that was read, unless it was the working tree.")
     base_commit: str | None = absent()
+    snapshots: dict[str, Pinned] | None = absent("By repository: the indexed state that was used.")
     summary: Summary
     violations: list[Violation]
     contract_violations: list[Violation]
@@ -125,6 +131,8 @@ def verdict_fields(
         "repo_id": check.graph.repo_id,
         "commit": check.tree.commit,
         "base_commit": check.base.commit if check.base else None,
+        "snapshots": {p.repo_id: Pinned(commit=p.commit, snapshot=p.snapshot) for p in check.pins}
+        or None,
         "summary": summary,
         **lists,
         "suppressed": [presenter.violation(each.violation) for each in found.suppressed[:limit]],
