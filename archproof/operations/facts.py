@@ -5,15 +5,18 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import require_file
+from archproof.engine.exemptions import caveats_of
 from archproof.engine.host import Host
+from archproof.engine.links.graphs import linked_graph
 from archproof.model.errors import unknown_name
 from archproof.model.facts import Confidence, DependencyKind, EndpointKind
 from archproof.model.graph import FACT_FIELDS, FactQuery
 from archproof.operations.registry import operation
-from archproof.operations.wire.base import Input
+from archproof.operations.wire.base import Input, Warning
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
 from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.operations.wire.verdicts import warnings_of
 
 Kind = Literal[DependencyKind, EndpointKind, "flow"]
 
@@ -47,21 +50,23 @@ class ListFactsRequest(OverlayRequest, PagedRequest):
 
 class ListFactsResponse(PagedResponse):
     facts: list[Fact]
+    warnings: list[Warning]
 
 
 @operation()
 def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
     """List what the code depends on, each fact with its file and line: imports, the databases,
-    caches and queues that are accessed, and the flows between components that follow from those.
-    For who imports a file, filter on `target_file`; for what a component uses, on `subject`."""
+    caches and queues that are accessed, the endpoints that are served and called, and the flows
+    that follow from those, to other services and repositories too. For who imports a file, filter on `target_file`; for what a component uses, on `subject`."""
     tree = request.tree(host)
     spec = tree.spec()
-    graph, after = tree.graph(host, spec), request.position(str, int)
-    equal = request.filters.model_dump(exclude_none=True)
+    equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
+    linked = linked_graph(host, tree, spec) if equal.get("kind", "flow") == "flow" else None
+    graph = linked or tree.graph(host, spec)
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):
-        if name not in entities:
+        if name not in entities and not (linked and linked.has_entity(name)):
             raise unknown_name("unknown_component", "component", name, entities)
     for key in equal.keys() & {"file", "target_file"}:
         equal[key] = tree.repository.relative(equal[key])
@@ -73,4 +78,5 @@ def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
     return ListFactsResponse(
         facts=[Fact.of(fact) for _, fact in page],
         next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(found) > len(page) else None,
+        warnings=warnings_of([*caveats_of(tree), *(linked.warnings() if linked else ())]),
     )

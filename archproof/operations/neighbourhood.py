@@ -6,14 +6,18 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import members_of
+from archproof.engine.exemptions import caveats_of
 from archproof.engine.host import Host
+from archproof.engine.links.graphs import linked_graph
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import Graph, PlacedFact
+from archproof.model.links import is_foreign
 from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Output, Response, Warning
 from archproof.operations.wire.facts import Component, Fact
 from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.operations.wire.verdicts import warnings_of
 
 
 class GraphOptions(Input):
@@ -27,7 +31,7 @@ class GraphOptions(Input):
 
 
 class GraphRequest(OverlayRequest):
-    component_id: Name = Field(description="A component, a family of them, a node or a resource.")
+    component_id: Name = Field(description="A component, a family of them, a node, a resource, or `<repo_id>/<Component>`.")
     options: GraphOptions = Field(default_factory=GraphOptions)
     limit: int = Field(1000, ge=0, le=10_000, description="The most facts. Edges are never cut.")
 
@@ -49,24 +53,30 @@ class GraphResponse(Response):
 @operation()
 def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
     """Show a component's neighbourhood as the code really is: the components, databases and queues
-    that it depends on, those that depend on it, and the lines behind each flow."""
+    that it depends on, those that depend on it, and the lines behind each flow. Calls to other
+    services and repositories are flows too."""
     tree, name, options = request.tree(host), request.component_id, request.options
     spec = tree.spec()
-    graph = tree.graph(host, spec)
+    graph = linked_graph(host, tree, spec)
     if name in spec.nodes or name in spec.resources:
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)
+    elif graph.has_entity(name):
+        start, repo_id = [name], name.rpartition("/")[0]
+        component = Component(component_id=name, repo_id=repo_id, runs_on=None, paths=None)
     else:
         start = members_of(spec, graph, name)
         declared = spec.components[graph.outline.components.get(name, name)]
-        component = Component.of(graph.repo_id, name, declared)
+        home = graph.flows.home_of(name) if declared.repo else None
+        component = Component.of(home.repo_id if home else graph.repo_id, name, declared)
     distances = dict.fromkeys(start, 0)
     flows: dict[str, PlacedFact] = {}
     for outward in (True, False):
         if options.direction == "both" or options.direction.startswith("out") == outward:
             flows |= _walk(graph, start, outward, options.depth, distances)
     edges = Counter((each.subject or "", each.target or "") for each in flows.values())
-    warnings = _warnings(graph, start)
+    own = [each for each in start if not is_foreign(graph.outline, each)]
+    warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(tree), *graph.warnings()])]
     if len(flows) > request.limit:
         message = f"{request.limit:,} of {len(flows):,} facts are listed; page through list_facts"
         warnings.append(Warning(code="truncated", message=message))

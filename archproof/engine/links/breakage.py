@@ -52,12 +52,18 @@ class Breakage:
         links = self._relying_on(self._earlier)
         return broken(links, self._here.sites(PROVIDING), self._earlier) if links else []
 
+    @cached_property
+    def gone(self) -> list[Site]:
+        """The endpoints that are no longer provided, whoever relies on them."""
+        now = self._here.sites(PROVIDING) if self._earlier else []
+        kept = {identity(each.address) for each in now}
+        lost = (each for each in self._earlier if identity(each.address) not in kept)
+        return list(dict.fromkeys([*lost, *(each.provider for each in self.removed)]))
+
     @property
     def takes_anything(self) -> bool:
         """Whether an endpoint is gone or reshaped, whoever relies on it."""
-        now = self._here.sites(PROVIDING) if self._earlier else []
-        kept = {identity(each.address) for each in now}
-        return bool(self._changes) or any(identity(s.address) not in kept for s in self._earlier)
+        return bool(self._changes or self.gone)
 
     @cached_property
     def reshaped(self) -> list[Reshaped]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from archproof.engine.links.graphs import LinkedGraph
 from archproof.engine.links.occasion import ON_FLOWS, ON_ONE_FLOW
-from archproof.engine.links.profiles import is_unresolved
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import remote_path
 from archproof.model.text import counted
-from archproof.model.violations import Notice, RuleNote, Violation
+from archproof.model.violations import RuleNote, Violation
 from archproof.policy.entities import Entities
 from archproof.policy.verdict import Judgement
 from archproof.spec.rules import Rule, selectors_of
@@ -29,10 +28,8 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
         rules_without_evidence=(*verdict.coverage.rules_without_evidence, *notes),
     )
     warnings = list(verdict.warnings)
-    if troubles.unresolved and any(rule.kind in ON_FLOWS for rule in judgement.rules):
-        first = troubles.unresolved[0]
-        message = f"{counted(len(troubles.unresolved), 'call')} with an unknown target gave no flow"
-        warnings.append(Notice("unresolved_calls", message, first.file, first.fact.line))
+    if any(rule.kind in ON_FLOWS for rule in judgement.rules):
+        warnings += graph.unresolved_notices()
     verdict = verdict._replace(
         violations=tuple(v for v in verdict.violations if _is_ours(v, judgement, graph)),
         warnings=tuple(warnings),
@@ -59,8 +56,7 @@ class _Troubles:
     def __init__(self, graph: LinkedGraph, entities: Entities, tree: Tree) -> None:
         self._graph, self._entities, self._tree = graph, entities, tree
         self._known: dict[str, str | None] = {}
-        facts = (f for record in graph.endpoint_records.values() for f in record.facts)
-        self.unresolved = [*filter(is_unresolved, facts), *graph.flows.unresolved]
+        self.unresolved = graph.unresolved
 
     def about(self, rule: Rule) -> RuleNote | None:
         outline = self._graph.outline

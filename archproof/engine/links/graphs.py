@@ -5,15 +5,27 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal
 
+from archproof.engine.host import Host
 from archproof.engine.links.flows import Flows
-from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.occasion import has_siblings
+from archproof.engine.links.organisation import Organisation, around
+from archproof.engine.links.profiles import is_unresolved
+from archproof.engine.trees import Tree
 from archproof.links.values import ANSWERING
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
 from archproof.model.links import LinkedOutline, is_foreign
+from archproof.model.text import counted
+from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
 
 _FIRST_POSITION = 2**30  # in its file, a link comes after every extracted fact
+
+
+def linked_graph(host: Host, tree: Tree, spec: Spec) -> "LinkedGraph":
+    """With its links as flows, whatever the spec declares."""
+    organisation = around(host, tree, spec, is_alone=not has_siblings(host, tree))
+    return LinkedGraph(organisation, spec, tree.repository.names)
 
 
 class LinkedGraph:
@@ -24,7 +36,7 @@ class LinkedGraph:
         self.flows = Flows(organisation, spec, repo_names)
         self._here, self._plain = here, here.graph
         self._links: dict[str, list[PlacedFact]] = {}
-        self.endpoint_records: dict[str, FileRecord] = {}  # of the files whose links were sought
+        self._endpoints: dict[str, FileRecord] = {}  # of the files whose links were sought
 
     @cached_property
     def outline(self) -> LinkedOutline:
@@ -40,6 +52,32 @@ class LinkedGraph:
         found = LinkedOutline(components, plain.owners, plain.opaque, empty)
         found.elsewhere = elsewhere
         return found
+
+    def has_entity(self, name: str) -> bool:
+        """For a name like `<repo_id>/<Component>`."""
+        home = self.flows.home_of(name) if "/" in name else None
+        return home is not None and name in self.flows.entities_in(home)
+
+    def warnings(self) -> list[Notice]:
+        """Why the links that were sought may be incomplete. Raises if a snapshot was replaced."""
+        self.organisation.confirm()
+        found = self.organisation.warnings()
+        for name in sorted(self.outline.elsewhere):
+            if self.flows.home_of(name) is None:
+                message = f"'{name}' lives in a repository that is not indexed, or not visible"
+                found.append(Notice("repository_left_out", message))
+        return found + self.unresolved_notices()
+
+    @property
+    def unresolved(self) -> list[PlacedFact]:
+        """The calls with an unknown target, in the files whose links were sought."""
+        facts = (fact for record in self._endpoints.values() for fact in record.facts)
+        return [*filter(is_unresolved, facts), *self.flows.unresolved]
+
+    def unresolved_notices(self) -> list[Notice]:
+        calls = self.unresolved
+        message = f"No flow came of {counted(len(calls), 'call')} with an unknown target"
+        return [Notice("unresolved_calls", message, c.file, c.fact.line) for c in calls[:1]]
 
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
         found = self._plain.records(paths, kinds)
@@ -107,11 +145,11 @@ class LinkedGraph:
             by_file = defaultdict(list)
             for flow in self.flows.of_records(self._here, [*imports.values(), *endpoints.values()]):
                 by_file[flow.file].append(flow)
-            self.endpoint_records |= endpoints
+            self._endpoints |= endpoints
             self._links |= {path: by_file[path] for path in missing}
 
     def _with_links(self, record: FileRecord) -> FileRecord:
-        if (endpoints := self.endpoint_records.get(record.path)) is None:
+        if (endpoints := self._endpoints.get(record.path)) is None:
             return record
         return record._replace(
             status=endpoints.status if record.status == "read" else record.status,

@@ -39,11 +39,6 @@ def has_siblings(host: Host, tree: Tree) -> bool:
     return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
-def linked_graph(host: Host, tree: Tree, spec: Spec) -> Graph:
-    """With its links as flows, whatever the spec declares."""
-    return Linking(host, tree, spec, always=True).graph(tree)
-
-
 class Linking:
     """The part that links play in one check."""
 

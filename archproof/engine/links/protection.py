@@ -71,7 +71,8 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
     for site, links in by_site.items():
         name, commit = site.address.name, (site.fact.detail("commit") or "")[:10]
         verb = "published" if site.fact.topic else "served"
-        fact = Fact("change", site.fact.line, f"{name} was {verb} here at {commit}")
+        evidence = f"{name} was {verb} here at {commit}"
+        fact = Fact("change", site.fact.line, evidence, details=(f"commit={commit}",))
         what = f"{name} is no longer {verb}"
         place = site.placed.subject, site.placed.file
         yield from _finding(

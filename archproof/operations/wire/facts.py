@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from archproof.model import facts
 from archproof.model.facts import Confidence
 from archproof.model.graph import PlacedFact
 from archproof.operations.wire.base import Output, absent
@@ -14,6 +15,27 @@ class Provenance(Output):
     file: str
     line: int
     evidence: str
+
+
+class Link(Output):
+    kind: str = Field(description="`http`, `rpc`, `graphql`, `topic` or `library`.")
+    basis: str = Field(description="What chose the provider: `contract`, `host`, `path` or `name`.")
+    contract: str | None = absent()
+    provider: str | None = absent("The other end, as `<repo_id>:<file>:<line>`.")
+    candidates: list[str] | None = absent("All the providers that fit, if there are several.")
+
+    @classmethod
+    def of(cls, fact: facts.Fact) -> "Link | None":
+        if (kind := fact.detail("link")) is None:
+            return None
+        fitting = [each.partition("=")[2] for each in fact.details if each.startswith("candidate=")]
+        return cls(
+            kind=kind,
+            basis=fact.detail("basis") or "",
+            contract=fact.detail("contract"),
+            provider=fact.detail("provider"),
+            candidates=fitting or None,
+        )
 
 
 class Fact(Output):
@@ -33,6 +55,7 @@ class Fact(Output):
     topic: str | None = absent()
     host: str | None = absent("The host or service name at which a call is aimed.")
     model: str | None = absent()
+    link: Link | None = absent("For a flow that is a call to another service, or a shared library.")
     type_only: bool
     test: bool = Field(description="The file is test code.")
     provenance: Provenance | None = absent()
@@ -63,6 +86,7 @@ class Fact(Output):
             graphql=fact.graphql,
             topic=fact.topic,
             host=fact.host,
+            link=Link.of(fact),
             type_only=fact.type_only,
             test=placed.test,
             provenance=provenance if with_provenance else None,

@@ -1,0 +1,126 @@
+"""Where an impact starts: at an endpoint, a contract, a component or a diff."""
+
+import re
+from collections.abc import Sequence, Set
+from typing import NamedTuple
+
+from archproof.engine.inputs import differences
+from archproof.engine.links.breakage import Breakage
+from archproof.engine.links.impact import Party
+from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.removals import links_relying_on
+from archproof.engine.links.usage import unanswered, usage_of
+from archproof.engine.trees import Tree
+from archproof.links import keys
+from archproof.links.routes import fit, identity, is_same
+from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.violations import Notice
+from archproof.spec.declarations import Spec
+
+
+class Subject(NamedTuple):
+    """One endpoint, with what relies on it directly."""
+
+    address: Address
+    provider: Site | None
+    links: Sequence[Link]
+    change: str | None = None  # such as "removed"
+
+
+class Start(NamedTuple):
+    subjects: Sequence[Subject]
+    parties: Set[Party] = frozenset()  # those that change as a whole
+    warnings: Sequence[Notice] = ()
+
+
+def addresses_in(text: str) -> list[Address]:
+    """What a request may mean. A bare name is tried as an rpc and as a topic."""
+    first, _, rest = " ".join(text.split()).partition(" ")
+    if first.startswith("/"):
+        return [Address("http", f"ANY {first}")]
+    if rest.startswith("/") and re.fullmatch(r"[A-Za-z]+", first) and first != "topic":
+        return [Address("http", f"{first.upper()} {rest}")]
+    if rest and first in ("query", "mutation", "subscription"):
+        return [Address("graphql", f"{first} {rest}")]
+    kinds: list[LinkKind] = ["rpc", "topic"]
+    named = [Address(kind, rest) for kind in kinds if rest and first == kind]
+    return named or [Address(kind, text.strip()) for kind in kinds]
+
+
+def at_endpoint(
+    organisation: Organisation, text: str, breakage: Breakage | None, only: str | None
+) -> Start:
+    """`breakage` knows what the tree at hand served until lately. `only` is the provider, if it is one."""
+    wanted = addresses_in(text)
+    ranges = [span for each in wanted for span in keys.answering(each)]
+    offered = organisation.sites(PROVIDING, ranges)
+    gone = [
+        each
+        for each in (_removed(breakage) if breakage else ())
+        if any(is_same(each.address, address) for address in wanted)
+    ]
+    sites = [s for s in offered if any(is_same(s.address, each) for each in wanted)]
+    if not sites and not gone:  # perhaps it is a URL that a route takes
+        fits = [(f, s) for s in offered for each in wanted if (f := fit(each, s.address))]
+        sites = [site for found, site in fits if found.is_whole and not found.is_vague]
+    if gone or any(each.repo_id == only for each in sites):
+        sites = [each for each in sites if only in (None, each.repo_id)]
+    if sites or gone:
+        return Start([*gone, *_of_sites(organisation, sites)])
+    absent = [supposed("", each) for each in wanted]
+    links = [_link_to(site, user) for site, user in unanswered(organisation, absent)]
+    if not links:
+        message = f"no indexed repository serves or uses '{text}'. list_facts shows what one does"
+        raise ArchproofError("not_found", message)
+    warning = Notice("no_provider", f"No indexed repository serves '{text}'")
+    return Start([Subject(links[0].provider.address, None, links)], warnings=[warning])
+
+
+def at_contract(organisation: Organisation, name: str) -> Start:
+    found, idle = [], set()
+    for address, implementers, consumers in usage_of(organisation, name):
+        links = [p.link or _link_to(supposed("", address), p.site) for p in consumers if p.site]
+        provider = next((each.site for each in implementers if each.site), None)
+        found.append(Subject(address, provider, links))
+        idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
+    if not found:
+        known = (n for r, n in organisation.host.store().contract_names() if organisation.host.may_see(r))
+        raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
+    idle -= {link.consumer.label for each in found for link in each.links}
+    message = "{} declares that it consumes " + name + ", though no call of it was seen"
+    return Start(found, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)])
+
+
+def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
+    members = map(organisation.member, sorted({repo_id for repo_id, _ in parties}))
+    sites = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
+    return Start(_of_sites(organisation, sites), parties)
+
+
+def at_diff(organisation: Organisation, tree: Tree, spec: Spec, base: Tree) -> Start:
+    breakage = Breakage(organisation, tree, spec, base, within=True)
+    reshaped = [Subject(c.address, k[0].provider, k, str(c)) for _, c, k in breakage.reshaped]
+    owners = {name for path in differences(base, tree) for name in tree.owners_of(spec, path)}
+    warnings = [Notice(each.kind, each.message, each.file, each.line) for each in breakage.gaps]
+    parties = {(organisation.here.repo_id, name) for name in owners}
+    return Start([*_removed(breakage), *reshaped], parties, warnings)
+
+
+def _removed(breakage: Breakage) -> list[Subject]:
+    return [
+        Subject(site.address, site, [k for k in breakage.removed if k.provider == site], "removed")
+        for site in sorted(breakage.gone, key=lambda each: each.order)
+    ]
+
+
+def _of_sites(organisation: Organisation, sites: Sequence[Site]) -> list[Subject]:
+    by_site: dict[Site, list[Link]] = {site: [] for site in sites}
+    for link in organisation.relying_on(sites):
+        by_site[link.provider].append(link)
+    return [Subject(site.address, site, links) for site, links in by_site.items()]
+
+
+def _link_to(absent: Site, user: Site) -> Link:
+    ends = (absent, user) if absent.fact.topic else (user, absent)
+    return Link(absent.address.kind, *ends, "name", "probable", doubt="its provider is not known")

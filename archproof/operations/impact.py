@@ -1,0 +1,196 @@
+"""trace_impact."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from archproof.engine.checking import diff_base, members_of
+from archproof.engine.exemptions import caveats_of
+from archproof.engine.host import Host
+from archproof.engine.links import subjects
+from archproof.engine.links.breakage import Breakage
+from archproof.engine.links.graphs import LinkedGraph
+from archproof.engine.links.impact import Party, Use, affected_by
+from archproof.engine.links.organisation import Organisation, around
+from archproof.engine.repositories import current
+from archproof.engine.trees import Tree
+from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.facts import Confidence
+from archproof.model.text import counted
+from archproof.model.violations import Notice
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Input, Output, Response, Warning, absent
+from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
+from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.operations.wire.verdicts import Pinned, warnings_of
+
+
+class Diff(Input):
+    base: Name = Field("HEAD", description="A git ref. The merge base with it is used.")
+
+
+class ImpactRequest(OverlayRequest):
+    spans_repositories = True
+
+    endpoint: Name | None = Field(
+        None,
+        description="Such as `GET /users/{id}`, `/users/{id}` for every method, `rpc Cart.Get`,"
+        " `query user` or `topic order.paid`.",
+    )
+    contract_id: Name | None = None
+    component_id: Name | None = Field(None, description="Or `<repo_id>/<Component>`.")
+    diff: Diff | None = Field(None, description="`{}` for the uncommitted changes.")
+    depth: int = Field(100, ge=1, le=100, description="1 for the direct dependants alone.")
+    limit: int = Field(100, ge=1, le=10_000, description="The most lines in each list of lines.")
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        given = (self.endpoint, self.contract_id, self.component_id, self.diff)
+        if sum(each is not None for each in given) != 1:
+            raise ValueError("give one of `endpoint`, `contract_id`, `component_id` and `diff`")
+        return self
+
+
+class Endpoint(Output):
+    endpoint: str
+    kind: str
+    change: str | None = absent("`removed`, or how its shape changed incompatibly.")
+    provider: Place | None
+    consumers: list[Place]
+    consumer_count: int
+
+
+class Dependency(Place):
+    kind: str = Field(description="A link's kind, or `import` inside one repository.")
+    on: str = Field(description="What it depends on, as `<repo_id>/<Component>`.")
+    endpoint: str | None = absent()
+
+
+class Affected(Output):
+    repo_id: str
+    component_id: str | None
+    distance: int = Field(description="1 if it depends on the subject directly.")
+    confidence: Confidence
+    via: list[Dependency] = Field(description="Its lines that depend on what is one step nearer.")
+    via_count: int
+
+
+class ImpactResponse(Response):
+    summary: str
+    endpoints: list[Endpoint] = Field(description="Of a diff: those removed or reshaped.")
+    affected: list[Affected] = Field(description="Nearest first.")
+    unseen: Unseen
+    snapshots: dict[str, Pinned] = Field(description="By repository: the indexed state used.")
+    warnings: list[Warning]
+
+
+@operation()
+def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
+    """Show who is affected if an endpoint, a contract or a component changes, or by a diff: the
+    lines that call it in every indexed repository, and then whatever depends on those. Ask before
+    you remove or reshape an API. `unseen` counts what could hide a consumer."""
+    tree = _tree(request, host)
+    organisation = around(host, tree, tree.spec()) if tree else Organisation(host)
+    start = _start(request, organisation, tree)
+    links = [link for each in start.subjects for link in each.links]
+    affected = affected_by(organisation, links, start.parties, request.depth)
+    unseen, most = Unseen.of(organisation), request.limit
+
+    def dependency(use: Use) -> Dependency:
+        return Dependency.model_validate(
+            place_fields(organisation, use.site, use.link)
+            | {
+                "kind": use.link.kind if use.link else "import",
+                "on": "/".join(filter(None, use.on)),
+                "endpoint": use.site.fact.endpoint,
+            }
+        )
+
+    def endpoint(each: subjects.Subject) -> Endpoint:
+        uses = sorted(each.links, key=lambda link: link.consumer.order)
+        places = [place_fields(organisation, link.consumer, link) for link in uses[:most]]
+        provider = each.provider and place_fields(organisation, each.provider)
+        return Endpoint(
+            endpoint=each.address.name,
+            kind=each.address.kind,
+            change=each.change,
+            provider=Place.model_validate(provider) if provider else None,
+            consumers=list(map(Place.model_validate, places)),
+            consumer_count=len(uses),
+        )
+
+    repositories = counted(len({each.party[0] for each in affected}), "repository", "repositories")
+    found = f"Affects {counted(len(affected), 'component')} in {repositories}"
+    hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
+    hiding += f" {counted(unseen.unread_files, 'unread file')}"
+    notices: list[Notice] = [*(caveats_of(tree) if tree else ()), *start.warnings]
+    return ImpactResponse(
+        summary=f"{found if affected else 'No consumers were found'}, with {hiding}.",
+        endpoints=list(map(endpoint, start.subjects)),
+        affected=[
+            Affected(
+                repo_id=each.party[0],
+                component_id=each.party[1],
+                distance=each.distance,
+                confidence=each.confidence,
+                via=list(map(dependency, each.uses[:most])),
+                via_count=len(each.uses),
+            )
+            for each in affected
+        ],
+        unseen=unseen,
+        warnings=warnings_of([*notices, *organisation.warnings()]),
+        snapshots=snapshots_of(organisation),
+    )
+
+
+def _tree(request: ImpactRequest, host: Host) -> Tree | None:
+    """None if the request names no repository, and needs none."""
+    is_foreign = "/" in (request.component_id or "/")
+    if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
+        here = current(host)
+        if not here or not (here.has_spec() or here.spec_repo) or not host.may_see(here.repo_id):
+            return None
+    return request.tree(host)
+
+
+def _start(request: ImpactRequest, organisation: Organisation, tree: Tree | None) -> subjects.Start:
+    if request.contract_id:
+        return subjects.at_contract(organisation, request.contract_id)
+    if request.endpoint:
+        breakage = tree and Breakage(organisation, tree, tree.spec(), None, within=True)
+        # A request about a consumer's repository means the endpoint wherever it is served.
+        named = organisation.here.repo_id if request.repo or request.repo_id else None
+        return subjects.at_endpoint(organisation, request.endpoint, breakage, named)
+    if request.component_id:
+        return subjects.at_parties(organisation, _parties(request.component_id, organisation, tree))
+    assert tree is not None
+    assert request.diff is not None
+    if tree.commit and not tree.overlaid and "base" not in request.diff.model_fields_set:
+        raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
+    is_uncommitted = request.diff.base == "HEAD" and tree.commit
+    base = diff_base(tree, tree.commit if is_uncommitted and tree.commit else request.diff.base)
+    return subjects.at_diff(organisation, tree, tree.spec(), base)
+
+
+def _parties(name: str, organisation: Organisation, tree: Tree | None) -> set[Party]:
+    repo_id, _, component = name.rpartition("/")
+    if repo_id or tree is None:
+        if (member := organisation.named([repo_id])) is None:
+            raise ArchproofError("unknown_repository", f"'{repo_id}' is not indexed, or not visible")
+        known = member.graph.outline.components
+        if not (found := {each for each, family in known.items() if component in (each, family)}):
+            raise unknown_name("unknown_component", "component", component, known)
+        return {(member.repo_id, each) for each in found}
+    graph = LinkedGraph(organisation, tree.spec(), tree.repository.names)
+    parties: set[Party] = set()
+    for each in members_of(tree.spec(), graph, name):
+        if each not in graph.outline.elsewhere:
+            parties.add((organisation.here.repo_id, each))
+        elif home := graph.flows.home_of(each):
+            owners = (home.graph.outline.owners[path] for path in graph.flows.files_of(each))
+            parties.update((home.repo_id, owner) for own in owners for owner in own or (None,))
+        else:
+            message = f"'{each}' lives in a repository that is not indexed, or not visible"
+            raise ArchproofError("unknown_repository", message)
+    return parties
