@@ -1,23 +1,28 @@
 """list_contract_consumers."""
 
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
 from typing import NamedTuple
 
 from pydantic import Field
 
 from archproof.engine.host import Host
+from archproof.engine.links.organisation import Organisation, around, entry_for
+from archproof.engine.links.usage import Part, Status, usage_of
 from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.trees import Tree
 from archproof.graph import contracts
 from archproof.graph.contracts import Declaration, declarations_in
 from archproof.graph.records import UNSETTLED, Registration
+from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
+from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
+from archproof.operations.wire.verdicts import Pinned
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):
@@ -40,10 +45,26 @@ class Group(Output):
     consumers: list[Party]
 
 
+class Line(Place):
+    status: Status
+
+
+class EndpointUse(Output):
+    endpoint: str
+    kind: str
+    implementers: list[Line]
+    consumers: list[Line] = Field(description="Up to `limit` of them.")
+    consumer_count: int
+
+
 class ConsumersResponse(PagedResponse):
     contract_id: str
     implementers: list[Party]
     consumers: list[Party]
+    undeclared_consumers: list[Party] = Field(description="They use it, and no spec says so.")
+    endpoints: list[EndpointUse] = Field(description="From the code. On the first page only.")
+    unseen: Unseen
+    snapshots: dict[str, Pinned] = Field(description="By repository: the indexed state used.")
     ambiguous: bool = Field(description="Separate specs mean different things by this name.")
     groups: list[Group] = Field(description="Each meaning, with this page's parties.")
     warnings: list[Warning]
@@ -59,11 +80,13 @@ class _Use(NamedTuple):
 @operation()
 def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersResponse:
     """List the components that implement and that consume an API contract, across every indexed
-    repository and the current one. Ask before you change an API. The answer comes from the
-    `implements` and `consumes` lines of the specs."""
+    repository and the current one. Ask before you change an API. `implementers` and `consumers`
+    come from the specs. `endpoints` has the lines of code behind them, and those that no spec
+    declares; `unseen` counts what could hide more."""
     name = request.contract_id
     warnings: list[Warning] = []
-    store, live = host.store(), _read_live(request, host, warnings)
+    here = _checkout_at_hand(request, host)
+    store, live = host.store(), _read_live(here, host, warnings)
     fresh = [each for found in live.values() for each in found]
     declared = [each for each in store.declarations(name) if each.repo_id not in live]
     declared = [
@@ -75,7 +98,8 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
             "unknown_contract", "contract", name, [*known, *(d.name for d in fresh)]
         )
         raise ArchproofError(error.code, ". ".join([error.message, *(w.message for w in warnings)]))
-    visible = [use for use in set(_uses(host, declared)) if host.may_see(use.repo_id)]
+    organisation = _organisation(host, here)
+    visible = [use for use in set(_uses(organisation, declared)) if host.may_see(use.repo_id)]
     meanings = _meanings(visible)
     page, cursor = request.page(
         visible, lambda use: ids.join(int(not use.implements), *use[1:3], *sorted(use.endpoints))
@@ -92,10 +116,38 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     if meanings[1:]:
         message = f"'{name}' names {len(meanings)} different contracts; see `groups`"
         warnings.append(Warning(code="ambiguous_contract", message=message))
+    usage = [] if request.cursor else usage_of(organisation, name)
+    uses = (part for each in usage for part in each.consumers)
+    strangers = {p[:2] for p in uses if p.status == "seen_but_undeclared"}
+    strangers -= {(use.repo_id, use.component) for use in visible}
+    if host.repo_ids is not None:
+        warnings += (Warning(**n._asdict()) for n in organisation.warnings()[-1:])
+
+    def line(part: Part) -> Line:
+        fields = {"repo_id": part.repo_id, "component_id": part.component}
+        seen = place_fields(organisation, part.site, part.link) if part.site else fields
+        return Line.model_validate({**seen, "status": part.status})
+
     return ConsumersResponse(
         contract_id=name,
         implementers=parties(True),
         consumers=parties(False),
+        undeclared_consumers=[
+            Party(repo_id=repo_id, component_id=component)
+            for repo_id, component in sorted((r, c or UNOWNED) for r, c in strangers)
+        ],
+        endpoints=[
+            EndpointUse(
+                endpoint=each.address.name,
+                kind=each.address.kind,
+                implementers=list(map(line, each.implementers)),
+                consumers=list(map(line, each.consumers[: request.limit])),
+                consumer_count=len(each.consumers),
+            )
+            for each in usage
+        ],
+        unseen=Unseen.of(organisation),
+        snapshots=snapshots_of(organisation),
         ambiguous=len(meanings) > 1,
         groups=[
             Group(
@@ -108,19 +160,29 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     )
 
 
+def _checkout_at_hand(request: RepoRequest, host: Host) -> Repository | None:
+    """It is fresher than an indexed copy of the same repository, and goes by that copy's id."""
+    here = request.repository(host) if request.repo or request.repo_id else current(host)
+    if here is None or here.default_ref is not None or not (here.has_spec() or here.spec_repo):
+        return None
+    entry = entry_for(host, here)
+    here = here._replace(repo_id=entry.repo_id) if entry else here
+    return here if host.may_see(here.repo_id) else None
+
+
+def _organisation(host: Host, here: Repository | None) -> Organisation:
+    with suppress(ArchproofError):  # `_read_live` has warned of it
+        if here:
+            tree = Tree.at(here)
+            return around(host, tree, tree.spec())
+    return Organisation(host)
+
+
 def _read_live(
-    request: RepoRequest, host: Host, warnings: list[Warning]
+    here: Repository | None, host: Host, warnings: list[Warning]
 ) -> dict[str, list[Declaration]]:
     """The declarations of the repositories for which no snapshot speaks, by their ids."""
-    found: dict[str, list[Declaration]] = {}
-    here = request.repository(host) if request.repo or request.repo_id else current(host)
-    if here and here.default_ref is None and here.has_spec():
-        # The checkout at hand is fresher than an indexed copy of the same repository.
-        root = str(here.checkout.root)
-        names = (each.repo_id for each in host.store().registrations() if each.root == root)
-        here = here._replace(repo_id=next(names, here.repo_id))
-        if host.may_see(here.repo_id):
-            found[here.repo_id] = _declared_now(host, here, warnings)
+    found = {here.repo_id: _declared_now(host, here, warnings)} if here else {}
     for entry in reversed(host.store().find(Registration, tag=UNSETTLED)):
         if entry.repo_id in found or not host.may_see(entry.repo_id):
             continue
@@ -145,17 +207,16 @@ def _declared_now(
     return list(declarations_in(spec, found.repo_id, found.names, found.spec_repo is not None))
 
 
-def _uses(host: Host, declared: list[Declaration]) -> Iterator[_Use]:
-    @cache
-    def registered_as() -> dict[str, str]:
-        entries = reversed(host.store().registrations())
-        return {name.casefold(): each.repo_id for each in entries for name in each.names}
+def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_Use]:
+    def names_of(party: contracts.Party) -> list[str]:
+        path = party.repo_path or ""
+        return [path, party.repo_name, path.rpartition("/")[2]] if party.repo_name else []
 
     def home_of(party: contracts.Party) -> str:
-        path = party.repo_path or ""
-        names = (name.casefold() for name in (path, party.repo_name or "", path.rpartition("/")[2]))
-        return next(filter(None, map(registered_as().get, names)), path)
+        found = organisation.named(names_of(party))
+        return found.repo_id if found else party.repo_path or ""
 
+    organisation.named([n for each in declared for p in each.parties for n in names_of(p)])  # at once
     for each in declared:
         for party in each.parties:
             repo_id = home_of(party) if party.repo_name else each.repo_id

@@ -177,7 +177,9 @@ def _parties(name: str, organisation: Organisation, tree: Tree | None) -> set[Pa
     repo_id, _, component = name.rpartition("/")
     if repo_id or tree is None:
         if (member := organisation.named([repo_id])) is None:
-            raise ArchproofError("unknown_repository", f"'{repo_id}' is not indexed, or not visible")
+            raise ArchproofError(
+                "unknown_repository", f"'{repo_id}' is not indexed, or not visible"
+            )
         known = member.graph.outline.components
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)

@@ -31,7 +31,9 @@ class GraphOptions(Input):
 
 
 class GraphRequest(OverlayRequest):
-    component_id: Name = Field(description="A component, a family of them, a node, a resource, or `<repo_id>/<Component>`.")
+    component_id: Name = Field(
+        description="A component, a family of them, a node, a resource, or `<repo_id>/<Component>`."
+    )
     options: GraphOptions = Field(default_factory=GraphOptions)
     limit: int = Field(1000, ge=0, le=10_000, description="The most facts. Edges are never cut.")
 

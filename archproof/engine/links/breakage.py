@@ -103,7 +103,7 @@ class Breakage:
                 self._fork_from(self._indexed.commit) if self._knows(self._indexed.commit) else None
             )
         else:
-            last = self._tree.commit or (git and git.find_commit("HEAD"))
+            last = self._tree.commit or (git.find_commit("HEAD") if git else None)
         found = [self._base] if self._base else []
         is_same = last == self._tree.commit and not self._tree.overlaid
         if last and not is_same and not (self._base and self._base.commit == last):

@@ -89,10 +89,9 @@ class Linking:
 
     def pins(self) -> list[Pin]:
         """The other repositories' snapshots that were used."""
-        found = {}
         for _, _, organisation in self._sides:
             organisation.confirm()
-            found |= organisation.pins
+        found = {name: each for *_, side in self._sides for name, each in side.pins.items()}
         return [Pin(name, each.commit, each.key) for name, each in sorted(found.items())]
 
     def _has_services(self, judgement: Judgement) -> bool:

@@ -162,7 +162,7 @@ class Organisation:
         }
 
     def lag(self, member: Member) -> str | None:
-        """Without workers nothing follows a folder, which may have moved on since it was indexed."""
+        """Without workers nothing follows a folder, which may have moved on since."""
         entry = None if self.host.on_platform else self.host.store().registration(member.repo_id)
         if entry is None or entry.url or not member.commit or not Path(entry.root).is_dir():
             return None

@@ -1,6 +1,6 @@
 """All the links among the repositories that a caller may see."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from archproof.engine.host import Host
@@ -37,13 +37,13 @@ def links_between_repositories(host: Host) -> Overview:
     members = organisation.everyone()
     links = organisation.links_from([site for each in members for site in each.sites(CALLING)])
     links += organisation.library_links(organisation.library_imports(members))
-    lines = dict.fromkeys(
-        (k.caller.repo_id, k.callee.repo_id, k.caller.placed.subject, k.callee.placed.subject)
-        + (k.kind, k.contract, k.confidence, k.caller.where)
-        for k in links
-        if k.caller.repo_id != k.callee.repo_id
-    )
-    found = [RepositoryLink(*key, places) for key, places in Counter(x[:-1] for x in lines).items()]
+    places = defaultdict(set)
+    for link in links:
+        (source, starts_in), (target, ends_in) = link.caller.party, link.callee.party
+        if source != target:
+            key = source, target, starts_in, ends_in, link.kind, link.contract, link.confidence
+            places[key].add(link.caller.where)
+    found = [RepositoryLink(*key, len(lines)) for key, lines in places.items()]
     organisation.confirm()
     found.sort(key=lambda each: [value or "" for value in each[:-1]])
     return Overview(found, organisation.pins, organisation.blindness(), organisation.warnings())

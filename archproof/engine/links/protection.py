@@ -65,6 +65,7 @@ def _blind_spots(organisation: Organisation, breakage: Breakage) -> list[str]:
 
 
 def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
+    links: Sequence[Link]
     by_site: dict[Site, list[Link]] = defaultdict(list)
     for link in breakage.removed:
         by_site[link.provider].append(link)

@@ -8,11 +8,10 @@ from archproof.engine.inputs import differences
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.impact import Party
 from archproof.engine.links.organisation import Organisation
-from archproof.engine.links.removals import links_relying_on
 from archproof.engine.links.usage import unanswered, usage_of
 from archproof.engine.trees import Tree
 from archproof.links import keys
-from archproof.links.routes import fit, identity, is_same
+from archproof.links.routes import fit, is_same
 from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.violations import Notice
@@ -51,7 +50,7 @@ def addresses_in(text: str) -> list[Address]:
 def at_endpoint(
     organisation: Organisation, text: str, breakage: Breakage | None, only: str | None
 ) -> Start:
-    """`breakage` knows what the tree at hand served until lately. `only` is the provider, if it is one."""
+    """`breakage` knows what the tree at hand has just removed. `only` is the preferred provider."""
     wanted = addresses_in(text)
     ranges = [span for each in wanted for span in keys.answering(each)]
     offered = organisation.sites(PROVIDING, ranges)
@@ -85,11 +84,15 @@ def at_contract(organisation: Organisation, name: str) -> Start:
         found.append(Subject(address, provider, links))
         idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
     if not found:
-        known = (n for r, n in organisation.host.store().contract_names() if organisation.host.may_see(r))
+        known = (
+            n for r, n in organisation.host.store().contract_names() if organisation.host.may_see(r)
+        )
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
     idle -= {link.consumer.label for each in found for link in each.links}
     message = "{} declares that it consumes " + name + ", though no call of it was seen"
-    return Start(found, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)])
+    return Start(
+        found, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)]
+    )
 
 
 def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:

@@ -24,7 +24,9 @@ class Place(Output):
     candidates: list[str] | None = absent("All the providers that fit, if there are several.")
 
 
-def place_fields(organisation: Organisation, site: Site, link: Link | None = None) -> dict[str, object]:
+def place_fields(
+    organisation: Organisation, site: Site, link: Link | None = None
+) -> dict[str, object]:
     commit = site.fact.detail("commit") or organisation.member(site.repo_id).commit
     return {
         "repo_id": site.repo_id,
