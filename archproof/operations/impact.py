@@ -24,6 +24,8 @@ from archproof.operations.wire.links import Place, Unseen, place_fields, snapsho
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.operations.wire.verdicts import Pinned, warnings_of
 
+_LINES_NAMED = 5
+
 
 class Diff(Input):
     base: Name = Field("HEAD", description="A git ref. The merge base with it is used.")
@@ -71,6 +73,7 @@ class Affected(Output):
     component_id: str | None
     distance: int = Field(description="1 if it depends on the subject directly.")
     confidence: Confidence
+    breaks: bool = Field(description="It uses an endpoint that is removed or reshaped.")
     via: list[Dependency] = Field(description="Its lines that depend on what is one step nearer.")
     via_count: int
 
@@ -94,6 +97,7 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     start = _start(request, organisation, tree)
     links = [link for each in start.subjects for link in each.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
+    broken = {link for each in start.subjects if each.change for link in each.links}
     unseen, most = Unseen.of(organisation), request.limit
 
     def dependency(use: Use) -> Dependency:
@@ -121,6 +125,9 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
 
     repositories = counted(len({each.party[0] for each in affected}), "repository", "repositories")
     found = f"Affects {counted(len(affected), 'component')} in {repositories}"
+    if lines := sorted({link.consumer.where for link in broken}):
+        more = ", and more" if lines[_LINES_NAMED:] else ""
+        found = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {found}"
     hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
     hiding += f" {counted(unseen.unread_files, 'unread file')}"
     notices: list[Notice] = [*(caveats_of(tree) if tree else ()), *start.warnings]
@@ -133,7 +140,8 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
                 component_id=each.party[1],
                 distance=each.distance,
                 confidence=each.confidence,
-                via=list(map(dependency, each.uses[:most])),
+                breaks=any(use.link in broken for use in each.uses),
+                via=list(map(dependency, sorted(each.uses, key=lambda u: u.link not in broken)[:most])),
                 via_count=len(each.uses),
             )
             for each in affected

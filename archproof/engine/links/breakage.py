@@ -61,6 +61,11 @@ class Breakage:
         return list(dict.fromkeys([*lost, *(each.provider for each in self.removed)]))
 
     @property
+    def could_take_anything(self) -> bool:
+        """False is known without parsing the tree."""
+        return bool(self._changes or self._earlier)
+
+    @property
     def takes_anything(self) -> bool:
         """Whether an endpoint is gone or reshaped, whoever relies on it."""
         return bool(self._changes or self.gone)
@@ -73,7 +78,7 @@ class Breakage:
             for site in self._providers(change.address, file):
                 # Code that goes on serving a route keeps it, whatever its document says.
                 is_kept = change.address.kind == "http" and site.placed.file != file
-                if change.field == WHOLE and (is_kept or identity(site.address) in gone):
+                if identity(site.address) in gone or (change.field == WHOLE and is_kept):
                     continue
                 if site not in links:
                     links[site] = self._relying_on([site], self._here.sites(PROVIDING))

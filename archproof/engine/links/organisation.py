@@ -177,10 +177,11 @@ class Organisation:
             found.append(Notice("limited_token", message))
         return found
 
-    def blindness(self) -> list[Blindness]:
+    def blindness(self, elsewhere: bool = False) -> list[Blindness]:
+        """With `elsewhere`, less that of the tree at hand."""
         stored = [] if self._is_alone else self.host.store().links.blindness()
         found = [b for b in stored if b.repo_id not in self._live and self.host.may_see(b.repo_id)]
-        for member in self._live.values():
+        for member in (m for m in self._live.values() if not elsewhere or m is not self._here):
             profile = member.counted_profile
             if profile.unresolved_calls or profile.unread_files:
                 found.append(

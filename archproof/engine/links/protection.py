@@ -16,7 +16,7 @@ from archproof.model.errors import Span
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Graph
 from archproof.model.text import counted
-from archproof.model.violations import Advice, RuleNote
+from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.search import ExtraRule
@@ -50,7 +50,7 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
         yield from _consumer(rule, view, side_of(view)[1], records)
 
     rule, found = partial(unwritten_rule, BLOCK, span=span), []
-    if first.removed or first.reshaped or first.gaps or _blind_spots(organisation, first):
+    if first.removed or first.reshaped or first.gaps or any(_blind_spots(organisation, first)):
         text = "keep the endpoints that other repositories use"
         found.append(ExtraRule(rule("KeepEndpoints", text), judge_provider))
     if records:
@@ -59,9 +59,17 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
     return found
 
 
-def _blind_spots(organisation: Organisation, breakage: Breakage) -> list[str]:
-    found = [each.message for each in organisation.warnings()]
-    return found if found and breakage.takes_anything else []
+def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Notice]:
+    """What could hide a consumer of an endpoint that is gone or reshaped."""
+    if not breakage.could_take_anything:
+        return
+    found = organisation.warnings()
+    if blind := organisation.blindness(elsewhere=True):
+        calls = counted(sum(each.unresolved_calls for each in blind), "unresolved call")
+        files = counted(sum(each.unread_files for each in blind), "unread file")
+        found.append(Notice("unseen_consumers", f"Other repositories have {calls} and {files}"))
+    for each in found if found and breakage.takes_anything else ():
+        yield each._replace(message=f"An endpoint is gone or reshaped. {each.message}")
 
 
 def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
@@ -96,8 +104,10 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
             links,
         )
     yield from breakage.gaps
-    for why in _blind_spots(organisation, breakage):
-        yield Unchecked(RuleNote(rule.id, f"an endpoint is gone or reshaped. {why}"))
+    for each in _blind_spots(organisation, breakage):
+        is_missing = each.code != "unseen_consumers"  # a whole repository, not a few calls
+        yield Unchecked(RuleNote(rule.id, each.message)) if is_missing else each
+    view.evidence.searched.update(each.path for each in organisation.here.endpoint_records)
 
 
 def _finding(

@@ -86,12 +86,14 @@ class _Comparison:
     def changes(self, pairs: list[_Pair]) -> Iterator[_Change]:
         """Breadth first, so that a shared or recursive schema is named by its shortest path."""
         self._pending.extend(pairs)
-        seen = set()
+        seen: dict[object, object] = {}
         while self._pending:
             path, was, now = self._pending.popleft()
             if (key := (was.ref or id(was), now.ref or id(now))) not in seen:
-                seen.add(key)
-                yield from self._compare(path, self._old.resolve(was), self._new.resolve(now))
+                seen[key] = was, now  # kept, so that no later schema gets the same id
+                line = self._new.schemas.get(now.ref or "", now).line
+                now = self._new.resolve(now)._replace(line=line)
+                yield from self._compare(path, self._old.resolve(was), now)
 
     def _compare(self, path: str, was: Schema, now: Schema) -> Iterator[_Change]:
         if was.ref or now.ref:  # in another file, which the caller reports as unread

@@ -1,0 +1,51 @@
+"""Links between the services of one repository, and what a plain check is spared."""
+
+from tests.links.systems import CONSUMER, PROVIDER
+from tests.support import ask, run_cli, write
+
+SPEC = """component Web { paths: "src/**" }
+component Api { paths: "users/**" }
+invariant Apart { deny flow Web -> Api }
+"""
+FILES = PROVIDER | CONSUMER | {"architecture.ag": SPEC}
+
+
+def lines(verdict):
+    return [(o["file"], o["line"]) for v in verdict["violations"] for o in v["occurrences"]]
+
+
+def test_a_contract_or_a_strict_check_follows_calls(tmp_path):
+    write(tmp_path, FILES)
+    calls = [("src/users.ts", 1), ("src/users.ts", 2)]
+    assert lines(ask(tmp_path, "check_repo", {"options": {"strict": True}})) == calls
+    write(tmp_path, {"architecture.ag": SPEC + 'contract Any { GET "/a" }'})
+    assert lines(ask(tmp_path, "check_repo")) == calls
+    assert lines(ask(tmp_path, "check_file", {"file_path": "src/users.ts"})) == calls
+
+
+def test_a_plain_check_of_separate_services_says_what_it_did_not_follow(tmp_path):
+    write(tmp_path, FILES)
+    assert ask(tmp_path, "check_repo")["coverage"]["unchecked_rules"] == []
+    write(tmp_path, {"src/Dockerfile": "", "users/Dockerfile": ""})
+    (note,) = ask(tmp_path, "check_repo")["coverage"]["unchecked_rules"]
+    assert "calls between them were not followed" in note["reason"]
+
+
+def test_a_plain_check_loads_neither_linking_nor_a_store(tmp_path):
+    write(tmp_path, FILES)
+    done = run_cli(tmp_path, "check", env={"PYTHONVERBOSE": "1"})
+    assert done.returncode == 0
+    for module in ("links.values", "engine.links.organisation", "graph.store", "ingest.endpoints"):
+        assert f"import 'archproof.{module}'" not in done.stderr
+    assert "import 'archproof.engine.links.occasion'" in done.stderr
+
+
+def test_pages_of_facts_hold_each_link_once(tmp_path):
+    write(tmp_path, FILES)
+    whole, paged, cursor = ask(tmp_path, "list_facts")["facts"], [], None
+    for _ in whole:
+        page = ask(tmp_path, "list_facts", {"limit": 1, "cursor": cursor})
+        paged, cursor = paged + page["facts"], page["next_cursor"]
+    assert (paged, cursor) == (whole, None)
+    assert sum("link" in each for each in whole) == 2
+    assert len({each["fact_id"] for each in whole}) == len(whole)

@@ -1,0 +1,185 @@
+"""Taking away what another repository relies on, on both stores."""
+
+import pytest
+
+from archproof.model.errors import ArchproofError
+from tests.links.systems import CONSUMER, DELETE, PROVIDER, USERS, System, broken, codes, lines_of
+from tests.support import commit, git
+
+GONE = [("removed_endpoint", "DELETE /users/{id}", ["acme/web:src/users.ts:2"])]
+PROTO = """syntax = "proto3";
+package shop;
+service Cart { rpc Get(Request) returns (Reply); rpc Unused(Other) returns (Other); }
+message Request { string user = 1; }
+message Reply { int32 total = 1; }
+message Other { int32 n = 1; }
+"""
+SERVICER = """import cart_pb2_grpc
+class Cart(cart_pb2_grpc.CartServicer):
+    def Unused(self, request, context): ...
+    def Get(self, request, context): ...
+"""
+STUB = """import cart_pb2_grpc, grpc
+def total():
+    return cart_pb2_grpc.CartStub(grpc.insecure_channel("cart:1")).Get(None)
+"""
+RESOLVERS = """import strawberry
+@strawberry.type
+class Query:
+    @strawberry.field
+    def health(self) -> str: ...
+    @strawberry.field
+    def user(self, id: int) -> str: ...
+schema = strawberry.Schema(query=Query)
+"""
+OPENAPI = """openapi: 3.0.0
+paths:
+  /users/{id}:
+    get:
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                properties:
+                  name: {type: string}
+"""
+
+
+@pytest.fixture
+def system(host, tmp_path):
+    return System(host, tmp_path)
+
+
+@pytest.fixture
+def pair(system):
+    system.add("users", PROVIDER | {"openapi.yml": OPENAPI})
+    system.add("web", CONSUMER)
+    return system
+
+
+def less_last_lines(text, count):
+    return "\n".join(text.splitlines()[:-count]) + "\n"
+
+
+def test_removing_a_called_route_names_its_callers(pair):
+    assert pair.check("users")["passed"]
+    pair.edit("users", {"users/api.py": USERS})
+    assert broken(pair.check("users")) == broken(pair.check("users", mode="diff")) == GONE
+    for request in ({"diff": {}}, {"endpoint": "delete /users/:key"}):
+        impact = pair.ask("users", "trace_impact", **request)
+        (endpoint,) = impact["endpoints"]
+        assert (endpoint["change"], lines_of(endpoint["consumers"])) == ("removed", GONE[0][2])
+        assert impact["affected"][0]["breaks"]
+
+
+def test_a_removal_outlives_its_commit_until_one_side_is_repaired(pair):
+    pair.add("users", {"users/api.py": USERS})
+    pair.add("users", {"README": "later"})
+    assert broken(pair.check("users")) == GONE
+    assert pair.check("users", mode="diff")["summary"]["existing"] == 1
+    assert broken(pair.check("web")) == [("uses_removed_endpoint", "DELETE /users/{id}", [])]
+    pair.add("users", {"users/api.py": USERS + DELETE})
+    assert pair.check("web")["passed"]
+    pair.add("users", {"users/api.py": USERS})
+    pair.add("web", {"src/users.ts": "fetch('/users/1');"})
+    assert pair.check("users")["passed"]
+    assert pair.check("web")["passed"]
+
+
+def test_what_is_and_is_not_a_removal(pair):
+    def check(text):
+        return broken(pair.check("users", overlay={"users/api.py": text}))
+
+    assert check(USERS + DELETE.replace("{id}", "{key}")) == []
+    assert check(USERS + DELETE.replace("/users/", "/{kind}/")) == []
+    assert check(USERS + DELETE.replace("/users/", "/Users/")) == GONE
+    assert check(USERS + DELETE.replace("delete", "post")) == GONE
+    pair.add("users", {"users/api.py": USERS + DELETE + DELETE.replace("users/{id}", "{p:path}")})
+    assert check(USERS + DELETE.replace("users/{id}", "{p:path}")) == GONE
+
+
+def test_a_branch_does_not_remove_what_was_added_after_it_left(system):
+    first = system.add("users", PROVIDER | {"users/api.py": USERS})
+    system.add("users", {"users/api.py": USERS + DELETE})
+    system.add("web", CONSUMER)
+    git(system.folder / "users", "checkout", "-q", first)
+    assert system.check("users")["passed"]
+
+
+def test_an_unregistered_checkout_is_held_against_its_head(system):
+    commit(system.folder / "users", PROVIDER)
+    system.add("web", CONSUMER)
+    system.edit("users", {"users/api.py": USERS})
+    assert broken(system.check("users")) == GONE
+
+
+def test_a_removal_that_may_have_unseen_consumers_says_so(pair):
+    pair.edit("users", {"users/api.py": USERS})
+    verdict = pair.check("users", strict=True, sees=["users"])
+    assert verdict["error"]["code"] == "incomplete"
+    assert "acme/web" not in str(verdict)
+    pair.add("web", {"src/users.ts": "export const f = () => fetch(location.hash);"})
+    assert codes(pair.check("users")) == ["unseen_consumers"]
+    summary = pair.ask("users", "trace_impact", endpoint="DELETE /users/{id}")["summary"]
+    assert summary == "No consumers were found, with 1 unresolved call and 0 unread files."
+    with pytest.raises(ArchproofError, match="no indexed repository serves or uses"):
+        pair.ask("users", "trace_impact", endpoint="GET /usrs")
+
+
+def test_with_a_second_provider_it_is_only_a_warning(pair):
+    pair.add("accounts", PROVIDER)
+    pair.edit("users", {"users/api.py": USERS})
+    assert codes(pair.check("users")) == ["probable_violation"]
+    assert broken(pair.check("users", strict=True)) == GONE
+
+
+def test_the_shape_of_a_called_route(pair):
+    pair.edit("users", {"openapi.yml": OPENAPI + "                  age: {type: integer}\n"})
+    assert pair.check("users")["passed"]
+    pair.edit("users", {"openapi.yml": OPENAPI.replace("string", "integer")})
+    changed = [("incompatible_change", "GET /users/{id}", ["acme/web:src/users.ts:1"])]
+    assert broken(pair.check("users")) == broken(pair.check("users", mode="diff")) == changed
+    pair.edit("users", {"openapi.yml": OPENAPI + "  : ["})
+    assert pair.check("users", strict=True)["error"]["code"] == "incomplete"
+
+
+def test_grpc(system):
+    system.add("cart", {"cart.proto": PROTO, "server.py": SERVICER})
+    system.add("web", {"cart.proto": PROTO, "a.py": STUB})
+    assert [each[::2] for each in system.targets("web")] == [("acme/cart/App", "definite")]
+
+    def check(name, files):
+        return [each[0] for each in broken(system.check(name, overlay=files))]
+
+    reused = {"cart.proto": PROTO.replace("int32 total", "string label")}
+    assert check("cart", reused) == ["incompatible_change"]
+    assert check("web", reused) == []
+    assert check("cart", {"cart.proto": PROTO.replace("int32 n", "string n")}) == []
+    assert check("cart", {"cart.proto": PROTO.replace("user = 1;", "user = 1; bool b = 2;")}) == []
+    assert check("cart", {"server.py": less_last_lines(SERVICER, 1)}) == ["removed_endpoint"]
+
+
+def test_graphql(system):
+    system.add("graph", {"schema.py": RESOLVERS})
+    query = "import {gql} from '@apollo/client';\nexport const Q = gql`query { user(id: 1) }`;"
+    system.add("web", {"a.ts": query})
+    assert system.targets("web") == [("acme/graph/App", "name", "definite")]
+    system.edit("graph", {"schema.py": RESOLVERS.replace("def user", "def person")})
+    assert broken(system.check("graph")) == [("removed_endpoint", "query user", ["acme/web:a.ts:2"])]
+
+
+def test_a_topic_flows_to_every_subscriber_and_they_rely_on_its_publisher(system):
+    sender = "from kafka import KafkaProducer\nKafkaProducer().send('order.paid', b'')\n"
+    system.add("orders", {"a.py": sender})
+    for name in ("mail", "stock"):
+        system.add(name, {"a.py": "from kafka import KafkaConsumer\nKafkaConsumer('order.paid')\n"})
+    assert system.targets("orders") == [
+        ("acme/mail/App", "name", "definite"),
+        ("acme/stock/App", "name", "definite"),
+    ]
+    impact = system.ask(None, "trace_impact", endpoint="order.paid")
+    assert [each["repo_id"] for each in impact["affected"]] == ["acme/mail", "acme/stock"]
+    system.edit("orders", {"a.py": sender.replace("paid", "settled")})
+    lines = ["acme/mail:a.py:2", "acme/stock:a.py:2"]
+    assert broken(system.check("orders")) == [("removed_endpoint", "order.paid", lines)]
