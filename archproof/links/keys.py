@@ -3,7 +3,6 @@
 A key is "http /users/{}", "rpc cart.get", "graphql query user" or "topic order.paid".
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
@@ -14,8 +13,6 @@ KeyRange = tuple[str, str]  # both ends belong to it
 _LAST = "\uffff"
 _LONGEST = 900  # below a store's limit for a key
 _WILDCARDS = {"http": "{", "topic": "{*#>"}
-# A parameter starts a segment, or follows a word inside one, as in `v{version}` and `report.{ext}`.
-_BOUNDARY = re.compile(r"(?<=[^a-z0-9])|(?<=[a-z])(?=\d)")
 
 
 def key_of(address: Address) -> str:
@@ -29,8 +26,8 @@ def answering(call: Address) -> Iterator[KeyRange]:
     yield _exactly(key)
     start = len(call.kind) + 2
     fixed = key.partition("{")[0][:_LONGEST]
-    stems = [fixed[: found.start()] for found in _BOUNDARY.finditer(fixed, start)]
-    stems += [fixed, f"{fixed}/"]  # an optional or catch-all parameter may take nothing
+    stems = [fixed[:end] for end in range(start, len(fixed) + 1)]  # as in `/v{version}`
+    stems.append(f"{fixed}/")  # an optional or catch-all parameter may take nothing
     for stem in stems:
         yield from (_under(stem + wildcard) for wildcard in _WILDCARDS.get(call.kind, ""))
 

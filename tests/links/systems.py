@@ -19,7 +19,7 @@ PROVIDER = {
     "architecture.ag": 'component Api { paths: "users/api.py" }\n'
     'component Store { paths: "users/store.py" }\n',
     "users/api.py": USERS + DELETE,
-    "users/store.py": "import psycopg\n",
+    "users/store.py": "import psycopg\npsycopg.connect()\n",
 }
 CONSUMER = {
     "architecture.ag": 'component Web { paths: "src/**" }\n',

@@ -8,7 +8,7 @@ import pytest
 from archproof.engine.host import Host
 from archproof.engine.links.overview import links_between_repositories
 from archproof.model.errors import ArchproofError
-from tests.links.systems import CONSUMER, PROVIDER, USERS, System, codes, lines_of
+from tests.links.systems import CONSUMER, DELETE, PROVIDER, USERS, System, codes, lines_of
 from tests.support import PROJECT, commit
 
 FOREIGN = """repo Users "https://example.com/acme/users.git"
@@ -36,7 +36,7 @@ def test_a_path_crosses_repositories_and_the_verdict_pins_them(system):
     assert trace["trace"]["files"] == ["src/users.ts", "acme/users:users/api.py"]
     assert set(trace["trace"]["facts"]) < set(trace["z3_proof"]["core"])
 
-    system.add("users", {"users/api.py": USERS.replace("from users import store", "")})
+    system.add("users", {"users/api.py": (USERS + DELETE).replace("from users import store", "")})
     assert system.check("web", strict=True)["passed"]
 
 

@@ -1,4 +1,4 @@
 UNWIND $snapshots AS key
 MATCH (snapshot:Snapshot {key: key})-[:HAS_PROFILE]->(profile)
-USING INDEX snapshot:Snapshot(key)
+USING INDEX SEEK snapshot:Snapshot(key)
 RETURN key, profile.body

@@ -1,5 +1,5 @@
 MATCH (snapshot:Snapshot {key: $snapshot})
-USING INDEX snapshot:Snapshot(key)
+USING INDEX SEEK snapshot:Snapshot(key)
 MERGE (profile:Profile {digest: $properties.digest})
 CREATE (snapshot)-[:HAS_PROFILE]->(profile)
 WITH profile WHERE profile.body IS NULL

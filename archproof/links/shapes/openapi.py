@@ -144,8 +144,8 @@ class _Comparison:
                 verb = "no longer takes" if self._is_request else "may now be"
                 yield path, f"{verb} {_described(sent)}", now.line
                 continue
-            best, _ = max(fitting, key=lambda each: _likeness(written, sent, *each))
-            if was.one_of and now.one_of:
+            best, resolved = max(fitting, key=lambda each: _likeness(written, sent, *each))
+            if (was.one_of and now.one_of) or not (sent.one_of or resolved.one_of):
                 self._pending.append(
                     (path, *((written, best) if self._is_request else (best, written)))
                 )
