@@ -216,7 +216,9 @@ def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_
         found = organisation.named(names_of(party))
         return found.repo_id if found else party.repo_path or ""
 
-    organisation.named([n for each in declared for p in each.parties for n in names_of(p)])  # at once
+    organisation.named(
+        [n for each in declared for p in each.parties for n in names_of(p)]
+    )  # at once
     for each in declared:
         for party in each.parties:
             repo_id = home_of(party) if party.repo_name else each.repo_id

@@ -141,7 +141,9 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
                 distance=each.distance,
                 confidence=each.confidence,
                 breaks=any(use.link in broken for use in each.uses),
-                via=list(map(dependency, sorted(each.uses, key=lambda u: u.link not in broken)[:most])),
+                via=list(
+                    map(dependency, sorted(each.uses, key=lambda u: u.link not in broken)[:most])
+                ),
                 via_count=len(each.uses),
             )
             for each in affected

@@ -37,7 +37,8 @@ def test_openapi_with_awkward_names(imported):
 
 
 def test_proto(imported):
-    text = "service Cart { rpc Get(.a.B) returns (stream C); } service data { rpc query(A) returns (A); }"
+    text = "service Cart { rpc Get(.a.B) returns (stream C); }"
+    text += " service data { rpc query(A) returns (A); }"
     assert imported("proto", text)[0] == {"Cart": ["Cart.Get"], "Data": ["data.query"]}
     assert imported("proto", text, "--name", "All")[0] == {"All": ["Cart.Get", "data.query"]}
 

@@ -64,7 +64,7 @@ def test_case_and_precedence():
     assert of("GET /Users/me") is None
     assert of("GET /Users/me", True)
     order = ["GET /users/me", "ANY /users/me", "GET /users/{id}", "GET /{a}/me", "GET /users/{*r}"]
-    assert sorted(order[::-1], key=of, reverse=True) == order
+    assert sorted(order, key=of) == order[::-1]
 
 
 @pytest.mark.parametrize(

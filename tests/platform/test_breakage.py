@@ -166,7 +166,9 @@ def test_graphql(system):
     system.add("web", {"a.ts": query})
     assert system.targets("web") == [("acme/graph/App", "name", "definite")]
     system.edit("graph", {"schema.py": RESOLVERS.replace("def user", "def person")})
-    assert broken(system.check("graph")) == [("removed_endpoint", "query user", ["acme/web:a.ts:2"])]
+    assert broken(system.check("graph")) == [
+        ("removed_endpoint", "query user", ["acme/web:a.ts:2"])
+    ]
 
 
 def test_a_topic_flows_to_every_subscriber_and_they_rely_on_its_publisher(system):

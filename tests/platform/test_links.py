@@ -165,7 +165,7 @@ LIBRARIES = {
         },
         {
             "build.gradle": "dependencies { implementation 'com.acme:cash:1.0' }",
-            "src/main/java/app/A.java": "package app; import com.acme.money.Sum; class A { Sum s; }",
+            "src/main/java/app/A.java": "import com.acme.money.Sum; class A { Sum s; }",
         },
     ),
     "nuget": (
@@ -191,7 +191,9 @@ def test_each_endpoint_of_a_contract_has_its_lines(system):
     spec = 'component {} {{ paths: "**" {}: UsersApi }}'.format
     system.add("users", PROVIDER | {"architecture.ag": CONTRACT + spec("Api", "implements")})
     at = system.add("web", CONSUMER | {"architecture.ag": CONTRACT + spec("Web", "consumes")})
-    system.add("rogue", {"a.py": "import requests\nrequests.get('http://users/users/3')", "b.rb": ""})
+    system.add(
+        "rogue", {"a.py": "import requests\nrequests.get('http://users/users/3')", "b.rb": ""}
+    )
     answer = system.ask(None, "list_contract_consumers", contract_id="UsersApi")
     get, put = answer["endpoints"]
     assert lines_of(get["implementers"]) == ["acme/users:users/api.py:6"]
@@ -217,7 +219,7 @@ def test_incoming_flows_come_from_other_repositories_too(system):
 def answers_about_the_example(system):
     for name in ("money", "orders", "storefront"):
         system.add(name, {})
-    found = [
+    return [
         system.check("storefront"),
         system.ask("storefront", "list_facts"),
         system.ask("orders", "graph_component", component_id="Api"),
@@ -225,7 +227,6 @@ def answers_about_the_example(system):
         system.ask(None, "trace_impact", component_id="acme/money/Money"),
         links_between_repositories(system.host).links,
     ]
-    return found
 
 
 def test_the_example_gives_equal_answers_on_both_stores(neo4j, tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 from acme_money import format_cents
 from fastapi import FastAPI
-
 from orders import store
 
 app = FastAPI()
