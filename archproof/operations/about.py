@@ -16,6 +16,7 @@ from archproof.model.facts import ALL_KINDS
 from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
 from archproof.operations.wire.base import Output, Request, Response, Schemas
 from archproof.operations.wire.paging import MAX_LIMIT
+from archproof.policy import libz3
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.spec.rules import RuleBody
 
@@ -48,13 +49,11 @@ class CapabilitiesResponse(Response):
 def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
     """Say what this archproof can do: its versions, the rule kinds that it enforces and those that
     it does not, the facts that each language yields, and its limits."""
-    import z3
-
     enforced = {*JUDGES, *DECIDED_BY_COMPILER}
     kinds = [*sorted(ALL_KINDS), "flow"]
     return CapabilitiesResponse(
         version=__version__,
-        z3_version=z3.get_version_string(),
+        z3_version=libz3.version(),
         format_versions={
             "store": database.FORMAT_VERSION,
             "waivers": waivers.FORMAT_VERSION,

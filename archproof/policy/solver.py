@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from archproof.model.errors import ArchproofError
 from archproof.model.violations import Proof
-from archproof.policy import passes, smt
+from archproof.policy import libz3, passes, smt
 from archproof.policy.network import Absence, Claim, Network, NoOtherCycle
 
 # Z3's own count of work, for each question. Unlike a time limit, it ends a run at the same place
@@ -16,7 +15,9 @@ RESOURCE_LIMIT = 500_000_000
 _ANSWER = re.compile(r"^(sat|unsat|unknown)\n(?:\((?!error)([^)]*)\))?", re.MULTILINE)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 # A context serves one thread at a time, and is too slow to make for each request.
-_idle_contexts: dict[str, list[Any]] = defaultdict(list)  # by the prelude that each has read
+_idle_contexts: dict[str, list[libz3.Context]] = defaultdict(
+    list
+)  # by their prelude
 
 
 def confirm_absent(claims: Sequence[tuple[str, Claim]]) -> None:
@@ -186,18 +187,12 @@ def _disagreement(rule_id: str, answer: str) -> ArchproofError:
 
 def _run(script: str, prelude: str | None) -> str:
     """Without a prelude, in a new context that is not used again."""
-    import z3
-
     idle = _idle_contexts[prelude] if prelude else []
     try:
         context = idle.pop()
     except IndexError:
-        context, script = z3.Context(), (prelude or "") + script
-    try:
-        output: str = z3.Z3_eval_smtlib2_string(context.ref(), script)
-    except z3.Z3Exception as error:
-        # The context is in an unknown state now, and is not used again.
-        text = error.value.decode() if isinstance(error.value, bytes) else str(error.value)
-        return text if "(error" in text else f'(error "{text}")'
-    idle.append(context)
+        context, script = libz3.Context(), (prelude or "") + script
+    output = context.run(script)
+    if not context.has_failed:
+        idle.append(context)
     return output

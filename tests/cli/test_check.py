@@ -198,6 +198,12 @@ def test_a_damaged_cache_is_rebuilt(check, damage):
     assert check() == check() == expected
 
 
+def test_a_library_in_the_checked_repository_is_not_loaded(shop):
+    write(shop, {"libz3.so": "not a library", "libz3.so.5.5": "not a library"})
+    done = run_cli(shop, "check", env={"LD_DEBUG": "files"})
+    assert done.returncode == 1 and f"{shop}/libz3" not in done.stderr
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(check, shop, monkeypatch):
     monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(shop / "architecture.ag"))
     assert new_in(check) == [FLOW, REACH, DATABASE]

@@ -3,7 +3,7 @@
 import json
 
 from tests.shop import DATABASE, FLOW, REPO_ID, ids_in
-from tests.support import ask, commit, run_cli
+from tests.support import PROJECT, ask, commit, run_cli
 
 
 def test_explain(shop):
@@ -44,3 +44,9 @@ def test_call_reads_its_request_from_stdin(shop):
 def test_an_unknown_command_names_the_nearest(shop):
     done = run_cli(shop, "chek")
     assert (done.returncode, "did you mean 'check'" in done.stderr) == (2, True)
+
+
+def test_of_two_equal_cuts_the_plan_keeps_the_database():
+    request = {"violation_ids": ["viol:shop:DataAccess"]}
+    [task] = ask(PROJECT / "examples/shop", "plan_repairs", request)["tasks"]
+    assert task["files"] == ["shop/api/routes.py"]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
 
 from archproof.model.errors import ArchproofError
+from archproof.policy import libz3
 
 _WORK_PER_CHARACTER = 3  # Z3 counts neither our writing nor its own reading
 
@@ -70,19 +70,12 @@ class Session:
         return needed
 
     @cached_property
-    def _context(self) -> Any:
-        import z3
-
+    def _context(self) -> libz3.Context:
         # Of its own: what a context has solved before changes which model it finds.
-        return z3.Context()
+        return libz3.Context()
 
     def _run(self, script: str) -> str:
-        import z3
-
-        try:
-            return str(z3.Z3_eval_smtlib2_string(self._context.ref(), script))
-        except z3.Z3Exception as error:
-            return f"(error {error.value})"
+        return self._context.run(script)
 
 
 def declared(names: Iterable[str]) -> str:

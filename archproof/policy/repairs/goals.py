@@ -103,7 +103,9 @@ def _bundled(groups: Mapping[frozenset[Site], int]) -> tuple[list[list[Site]], l
         for site in sites:
             memberships[site].append(group)
     alike: dict[tuple[int, ...], list[Site]] = defaultdict(list)
-    for site in sorted(memberships):
+    # Of equal cuts, those with low numbers are taken back first. Going round a gateway is the
+    # fault, not the access to the database behind it.
+    for site in sorted(memberships, key=lambda each: (not each[1].startswith("entity:"), each)):
         alike[tuple(memberships[site])].append(site)
     bundles: list[set[int]] = [set() for _ in groups]
     for number, held_by in enumerate(alike):
