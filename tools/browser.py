@@ -6,6 +6,8 @@ import subprocess
 import sys
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The tests talk to loopback only.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 def find_browser() -> str | None:

@@ -15,6 +15,8 @@ from archproof.api import health, openapi, webhooks
 from archproof.api.callers import dispatch
 from archproof.api.guard import Guard
 from archproof.api.mcp_server import mcp_server
+from archproof.api.pages import routes
+from archproof.api.pages.sessions import Sessions
 from archproof.api.rates import DEFAULT_PER_SECOND, RateLimit
 from archproof.api.responses import JSON, body_of, failure
 from archproof.api.tokens import Tokens
@@ -65,8 +67,9 @@ def create_app(
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.host, app.state.tokens = host, tokens
+    app.state.sessions = Sessions(tokens)
     app.state.metrics = health.metrics_of(host)
-    for router in (_protocol, health.router, webhooks.router):
+    for router in (_protocol, health.router, webhooks.router, routes.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     app.add_exception_handler(ArchproofError, _failed)

@@ -36,6 +36,8 @@ def component_diagram(check: Check, focus: Set[str] = frozenset(), fold: bool = 
         note = None if each.type == each.name else each.type
         nodes.append(Node(each.name, each.name, "infrastructure", note=note))
     joined = {end for pair in weights for end in pair}.union(map(node_of, focus))
+    foreign = joined.difference(each.id for each in nodes)  # the far ends of links
+    nodes += [Node(name, name, "external") for name in sorted(foreign)]
     shown = [n for n in nodes if n.id in joined or (not focus and n.kind == "component")]
     return Diagram(f"Components of {check.graph.repo_id}", shown, edges)
 

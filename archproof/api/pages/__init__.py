@@ -1,0 +1,1 @@
+"""The review as HTML: served page by page, or written as one file. Only `routes` needs FastAPI."""

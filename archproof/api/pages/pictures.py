@@ -1,0 +1,109 @@
+"""The review's graphs, matrices and charts."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from markupsafe import Markup
+
+from archproof.api.pages.addresses import Served
+from archproof.diagrams.ordering import top_down
+from archproof.diagrams.svg import to_svg
+from archproof.diagrams.values import Diagram, Edge, Kind, Node
+from archproof.model.text import counted
+from archproof.operations.review import (
+    ReviewedDependency,
+    ReviewedRepository,
+    ReviewResponse,
+)
+
+MAP_REPOSITORIES = 14
+# Past these, a drawing is harder to read than the matrix.
+_READABLE_NODES, _READABLE_EDGES = 40, 90
+MATRIX_ROWS = 80
+
+
+class Map(NamedTuple):
+    svg: Markup
+    shown: int
+    linked: int
+
+
+def organisation_map(review: ReviewResponse, at: Served) -> Map:
+    """Of a large organisation: those on a cycle, then the neighbours of the most linked."""
+    degrees = Counter(end for each in review.links for end in (each.source, each.to))
+    cycle_of = {name: index for index, group in enumerate(review.cycles) for name in group}
+    chosen = [n for n in degrees if n in cycle_of][:MAP_REPOSITORIES]
+    while len(chosen) < min(len(degrees), MAP_REPOSITORIES):
+        touching = (k for k in review.links if k.source in chosen or k.to in chosen)
+        near = {end for each in touching for end in (each.source, each.to)}.difference(chosen)
+        chosen.append(min(near or degrees.keys() - chosen, key=lambda n: (-degrees[n], n)))
+    known = {each.repo_id: each for each in review.repositories}
+    nodes = [
+        Node(name, name, "repository", at.to("repository", id=name), _note(known.get(name)))
+        for name in sorted(chosen)
+    ]
+    links = [each for each in review.links if each.source in chosen and each.to in chosen]
+    # A contract stands between its callers and its provider. No repository's id has a NUL.
+    contracts = sorted({each.contract for each in links if each.contract})
+    nodes += [Node(f"\0{n}", n, "contract", at.to("contract", id=n)) for n in contracts]
+    places: Counter[tuple[str, str]] = Counter()
+    on_cycle = set()
+    for each in links:
+        via = [f"\0{each.contract}"] if each.contract else []
+        steps = list(pairwise([each.source, *via, each.to]))
+        places.update(dict.fromkeys(steps, each.places))
+        if cycle_of.get(each.source, -1) == cycle_of.get(each.to, -2):
+            on_cycle.update(steps)
+    edges = [Edge(*step, count, step in on_cycle) for step, count in places.items()]
+    diagram = Diagram("Repositories and the contracts between them", nodes, edges)
+    return Map(Markup(to_svg(diagram, styled=False)), len(chosen), len(degrees))
+
+
+def _note(repository: ReviewedRepository | None) -> str | None:
+    if repository is None:
+        return None
+    if repository.status == "error":
+        return "not checked"
+    return counted(repository.violations, "violation") if repository.violations else "passes"
+
+
+def is_dense(repository: ReviewedRepository) -> bool:
+    assert repository.details
+    entities, dependencies = repository.details.entities, repository.details.dependencies
+    return len(entities) > _READABLE_NODES or len(dependencies) > _READABLE_EDGES
+
+
+def component_graph(repository: ReviewedRepository, at: Served) -> Markup:
+    assert repository.details
+    repo_id = repository.repo_id
+    nodes = [
+        Node(e.id, e.id, cast(Kind, e.kind), at.to("dependency", repo=repo_id, at=e.id), e.note)
+        for e in repository.details.entities
+    ]
+    edges = [
+        Edge(e.source, e.to, e.places, e.violating, dependency_link(repo_id, e, at))
+        for e in repository.details.dependencies
+    ]
+    return Markup(to_svg(Diagram(f"Components of {repo_id}", nodes, edges), styled=False))
+
+
+def dependency_link(repo_id: str, edge: ReviewedDependency, at: Served) -> str | None:
+    return at.to("dependency", repo=repo_id, **{"from": edge.source, "to": edge.to})
+
+
+class Matrix(NamedTuple):
+    names: list[str]  # users before what they use, so only a cycle lies below the diagonal
+    cells: dict[tuple[str, str], ReviewedDependency]
+
+
+def matrix(repository: ReviewedRepository) -> Matrix:
+    """Of a large repository: the entities with a violation, then the most connected."""
+    assert repository.details
+    edges = repository.details.dependencies
+    degrees = Counter(end for each in edges for end in (each.source, each.to))
+    broken = {end for each in edges if each.violating for end in (each.source, each.to)}
+    names = [each.id for each in repository.details.entities]
+    kept = set(sorted(names, key=lambda n: (n not in broken, -degrees[n], n))[:MATRIX_ROWS])
+    cells = {(e.source, e.to): e for e in edges if e.source in kept and e.to in kept}
+    return Matrix(top_down(kept, {pair: each.places for pair, each in cells.items()}), cells)

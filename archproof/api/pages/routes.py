@@ -1,0 +1,139 @@
+"""The review pages over HTTP. The guard lets them through, so each finds its own caller."""
+
+import json
+from collections.abc import Callable
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.concurrency import run_in_threadpool
+
+from archproof.api.callers import Caller, dispatch
+from archproof.api.pages import views
+from archproof.api.pages.addresses import PREFIX, Served
+from archproof.api.pages.rendering import content_policy, render
+from archproof.api.pages.sessions import LIFETIME_SECONDS, Sessions
+from archproof.api.responses import body_of
+from archproof.api.statuses import status_of
+from archproof.engine.host import Host
+from archproof.model import ids
+from archproof.model.errors import ArchproofError, unknown_name
+
+COOKIE = "archproof_session"
+HOME = f"{PREFIX}/"
+_AT = Served()
+Form = dict[str, str]
+router = APIRouter()
+
+
+class _Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.sessions: Sessions = request.app.state.sessions
+        self.session = request.cookies.get(COOKIE, "")
+        self.caller: Caller | None = request.state.caller or self.sessions.caller(self.session)
+
+    @property
+    def host(self) -> Host:
+        assert self.caller
+        return self.caller.narrowed(self.request.app.state.host)
+
+    def page(self, template: str, status: int = 200, **values: object) -> Response:
+        shared = {
+            "caller": self.caller,
+            "csrf": self.sessions.csrf(self.session),
+            "signed_in": self.caller and not self.request.state.caller,
+        }
+        headers = {
+            "Content-Security-Policy": f"{content_policy()}; frame-ancestors 'none'",
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+            "Cache-Control": "no-store",
+        }
+        return HTMLResponse(render(template, _AT, **shared | values), status, headers)
+
+    def answer(self, respond: Callable[[], Response]) -> Response:
+        try:
+            return respond()
+        except ArchproofError as error:
+            return self.page("failure", status_of(error), error=error)
+
+    async def submit(self, handle: Callable[["_Visit", Form], Response]) -> Response:
+        form = dict(parse_qsl((await body_of(self.request)).decode("ascii", "replace")))
+        if not self.sessions.accepts(self.session, form.get("csrf", "")):
+            message = "this form is out of date, or came from another site. Reload its page"
+            return self.page("failure", 403, error=ArchproofError("forbidden", message))
+        return await run_in_threadpool(self.answer, lambda: handle(self, form))
+
+
+@router.get("/")
+@router.get(PREFIX)
+def _home() -> Response:
+    return RedirectResponse(HOME)
+
+
+@router.get(PREFIX + "/{name:path}")
+def _page(name: str, request: Request) -> Response:
+    visit = _Visit(request)
+
+    def respond() -> Response:
+        if visit.caller is None:
+            here = f"{request.url.path}?{request.url.query}".rstrip("?")
+            return visit.page("login", 401, destination=here, refused=False)
+        if name not in views.PAGES:
+            raise unknown_name("not_found", "page", name, views.PAGES)
+        view = views.PAGES[name]
+        return visit.page(view.__name__, 200, **view(visit.host, request.query_params))
+
+    return visit.answer(respond)
+
+
+@router.post(PREFIX + "/{name}")
+async def _form(name: str, request: Request) -> Response:
+    if name not in _FORMS:
+        raise unknown_name("not_found", "form", name, _FORMS)
+    return await _Visit(request).submit(_FORMS[name])
+
+
+def _login(visit: _Visit, form: Form) -> Response:
+    wanted = form.get("destination", "")
+    is_a_page = wanted.startswith(HOME) and wanted.partition("?")[0][len(HOME) :] in views.PAGES
+    destination = wanted if is_a_page else HOME
+    session = visit.sessions.sign_in(form.get("token", ""))
+    if session is None:
+        return visit.page("login", 401, destination=destination, refused=True)
+    response = RedirectResponse(destination, 303)
+    # Behind a proxy that ends TLS, only the browser's Origin says that the page is secure.
+    is_secure = visit.request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(
+        COOKIE, session, LIFETIME_SECONDS, path=PREFIX, secure=is_secure, httponly=True
+    )
+    return response
+
+
+def _logout(visit: _Visit, form: Form) -> Response:
+    visit.sessions.sign_out(visit.session)
+    response = RedirectResponse(HOME, 303)
+    response.delete_cookie(COOKIE, PREFIX)
+    return response
+
+
+def _waive(visit: _Visit, form: Form) -> Response:
+    identifier = form.get("violation_id", "")
+    page = _AT.to("violation", id=identifier) or HOME
+    if visit.caller is None:
+        return visit.page("login", 401, destination=page, refused=False)
+    request = {key: form.get(key) for key in ("violation_id", "owner", "reason", "expires_at")}
+    request["repo_id"] = [*ids.split(identifier), ""][1]
+    try:
+        dispatch("manage_waiver", json.dumps(request), visit.host, visit.caller)
+    except ArchproofError as error:
+        # The page comes back with what was typed.
+        values = views.violation(visit.host, {"id": identifier})
+        return visit.page(
+            "violation", status_of(error), **values | {"form": form, "problem": error}
+        )
+    return RedirectResponse(page, 303)
+
+
+_FORMS = {"login": _login, "logout": _logout, "waive": _waive}

@@ -1,0 +1,51 @@
+"""The source lines that pages show. Only files that a repository's tree lists are read."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from archproof.engine.trees import Tree
+from archproof.ingest.sources import Unreadable
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
+from archproof.model.text import decode
+from archproof.review.survey import Survey
+
+_LONGEST_LINE = 400
+
+
+class Excerpt(NamedTuple):
+    repo_id: str
+    file: str
+    line: int
+    evidence: str
+    lines: list[tuple[int, str]]  # empty if the file cannot be read
+
+
+class Sources:
+    def __init__(self, survey: Survey, known: Iterable[Tree] = ()) -> None:
+        self._survey = survey
+        self._trees = {tree.repository.repo_id: tree for tree in known}
+        self._files: dict[tuple[str, str], list[str]] = {}
+
+    def lines(self, repo_id: str, file: str) -> list[str]:
+        if (repo_id, file) not in self._files:
+            if repo_id not in self._trees:
+                self._trees[repo_id] = self._survey.tree(repo_id)
+            try:
+                text = decode(self._trees[repo_id].source.read(file).content)
+            except Unreadable as error:
+                raise ArchproofError("unknown_file", f"cannot show '{file}': {error}") from None
+            rows = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+            self._files[repo_id, file] = [
+                row if len(row) <= _LONGEST_LINE else f"{row[:_LONGEST_LINE]} …" for row in rows
+            ]
+        return self._files[repo_id, file]
+
+    def around(self, fact_id: str, file: str, line: int, evidence: str, context: int) -> Excerpt:
+        """A path can cross repositories, and a fact's id says whose line it is."""
+        repo_id, first = ids.split(fact_id)[1], max(1, line - context)
+        try:
+            rows = self.lines(repo_id, file)[first - 1 : line + context]
+        except ArchproofError:
+            rows = []
+        return Excerpt(repo_id, file, line, evidence, list(enumerate(rows, first)))

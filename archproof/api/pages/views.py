@@ -1,0 +1,149 @@
+"""What each page shows: a function of the host and the URL's query, named after its template."""
+
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+
+from archproof.api.pages.sources import Sources
+from archproof.engine.checking import CheckOptions, check, require_file
+from archproof.engine.host import Host
+from archproof.engine.lookup import require_violations
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import call
+from archproof.operations.review import ReviewRequest, org_review
+from archproof.operations.wire.paging import MAX_LIMIT
+from archproof.operations.wire.violations import Presenter
+from archproof.policy.repairs import plan
+from archproof.review.survey import Survey
+
+Query = Mapping[str, str]
+Values = dict[str, object]
+LINES_SHOWN = 300
+_DEFAULT_WAIVER = timedelta(days=30)
+
+
+def organisation(host: Host, query: Query) -> Values:
+    return {"review": org_review(ReviewRequest(), host)}
+
+
+def search(host: Host, query: Query) -> Values:
+    words = query.get("q", "").casefold().split()
+
+    def fits(*texts: str | None) -> bool:
+        text = " ".join(filter(None, texts)).casefold()
+        return bool(words) and all(word in text for word in words)
+
+    everyone = org_review(ReviewRequest(details=True), host).repositories
+    known = [(each.repo_id, each.details) for each in everyone if each.details]
+    return {
+        "query": query.get("q", ""),
+        "repositories": [each for each in everyone if fits(each.repo_id)],
+        "contracts": sorted({name for each in everyone for name in each.contracts if fits(name)}),
+        "entities": [(r, e) for r, details in known for e in details.entities if fits(e.id)],
+        "violations": [
+            (repo_id, v)
+            for repo_id, details in known
+            for v in details.violations
+            if fits(v.violation_id, v.message, v.file, v.owner)
+        ],
+    }
+
+
+def repository(host: Host, query: Query) -> Values:
+    review = org_review(ReviewRequest(repo_ids=[_needed(query, "id")], details=True), host)
+    return {"review": review, "repository": review.repositories[0], "view": query.get("view")}
+
+
+def dependency(host: Host, query: Query) -> Values:
+    """The lines behind one edge, or behind all the edges `at` one entity."""
+    survey, repo_id = Survey(host), _needed(query, "repo")
+    tree = survey.tree(repo_id)
+    judged = check(host, tree, CheckOptions())
+    if name := query.get("at"):
+        flows = [f for end in ("subject", "target") for f in judged.graph.flows_at(end, {name})]
+    else:
+        leaving = judged.graph.flows_at("subject", {_needed(query, "from")})
+        flows = [each for each in leaving if each.target == _needed(query, "to")]
+    broken: dict[tuple[str, int], str] = {}
+    for violation in judged.verdict.violations:
+        for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):
+            broken.setdefault((fact.file, fact.fact.line), violation.id)
+    places = {(f.subject, f.target, f.file, f.fact.line): f for f in flows}
+    ordered = sorted(places.values(), key=lambda f: (f.file, f.fact.line) not in broken)
+    sources = Sources(survey, [tree])
+    rows = [
+        (f, sources.around(f.id, f.file, f.fact.line, f.fact.evidence, 0))
+        for f in ordered[:LINES_SHOWN]
+    ]
+    title = name or f"{query['from']} → {_needed(query, 'to')}"
+    return {
+        "repo_id": repo_id,
+        "title": title,
+        "rows": rows,
+        "total": len(places),
+        "broken": broken,
+    }
+
+
+def source(host: Host, query: Query) -> Values:
+    survey, repo_id, file = Survey(host), _needed(query, "repo"), _needed(query, "file")
+    tree = survey.tree(repo_id)
+    judged = check(host, tree, CheckOptions())
+    require_file(tree, judged.graph, file)
+    marks: dict[int, dict[str, str]] = {}
+    for violation in judged.verdict.violations:
+        for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):
+            if fact.file == file:
+                marks.setdefault(fact.fact.line, {})[violation.id] = violation.message
+    # A read token is for the architecture. It must not open a committed `.env`.
+    if not marks and file not in judged.graph.outline.owners and file not in judged.spec.files:
+        raise ArchproofError("forbidden", f"'{file}' is not code, and takes part in no violation")
+    return {
+        "repo_id": repo_id,
+        "file": file,
+        "lines": Sources(survey, [tree]).lines(repo_id, file),
+        "owners": judged.graph.outline.owners.get(file, ()),
+        "marks": marks,
+    }
+
+
+def violation(host: Host, query: Query) -> Values:
+    identifier, survey = _needed(query, "id"), Survey(host)
+    repo_id = [*ids.split(identifier), ""][1]
+    tree = survey.tree(repo_id)
+    judged = check(host, tree, CheckOptions())
+    found = require_violations(judged, identifier)[0]
+    shown, sources = Presenter(judged, True).violation(found), Sources(survey, [tree])
+    facts = [*(found.occurrences or [hop.fact for hop in found.hops]), *found.support]
+    return {
+        "repo_id": repo_id,
+        "violation": shown,
+        "finding": judged.judgement.findings[found.id],
+        "path": found.path if shown.hops else [found.source or "no component", found.target],
+        "excerpts": [
+            sources.around(f.id, f.file, f.fact.line, f.fact.evidence, 2)
+            for f in facts[:LINES_SHOWN]
+        ],
+        "premises": [*(hop.fact for hop in found.hops), *found.support],
+        "plan": None if shown.suppressed_by else plan.plan(judged.judgement, {found.id}),
+        "waiver": judged.exemptions.waivers.get(shown.waiver_id or ""),
+        "suggested_expiry": (host.now() + _DEFAULT_WAIVER).date().isoformat(),
+        "form": {},
+        "problem": None,
+    }
+
+
+def contract(host: Host, query: Query) -> Values:
+    request = {"contract_id": _needed(query, "id"), "limit": MAX_LIMIT}
+    return {"contract": call("list_contract_consumers", request, host)}
+
+
+def _needed(query: Query, name: str) -> str:
+    if not 0 < len(query.get(name, "")) <= 4096:
+        raise ArchproofError("invalid_request", f"this page needs `{name}` in its address")
+    return query[name]
+
+
+PAGES: Mapping[str, Callable[[Host, Query], Values]] = {
+    view.__name__: view for view in (search, repository, dependency, source, violation, contract)
+} | {"": organisation}

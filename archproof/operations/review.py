@@ -1,0 +1,240 @@
+"""org_review."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from archproof import __version__
+from archproof.diagrams.ordering import tangles
+from archproof.engine.host import Host
+from archproof.engine.links.overview import RepositoryLink, links_between_repositories
+from archproof.exemptions.instants import format_instant
+from archproof.model.facts import Confidence
+from archproof.operations.registry import operation
+from archproof.operations.wire.base import Output, Request, Response, Warning, absent
+from archproof.operations.wire.targets import Name
+from archproof.operations.wire.verdicts import warnings_of
+from archproof.review.standings import Standing
+from archproof.review.survey import Reviewed, Survey
+
+Status = Literal["failing", "error", "passing"]
+
+
+class ReviewRequest(Request):
+    spans_repositories = True
+
+    repo_ids: list[Name] | None = Field(None, description="Review only these. By default all.")
+    details: bool = Field(
+        False, description="Also list each repository's violations, components and dependencies."
+    )
+    expiring_within_days: int = Field(30, ge=0, le=3650, description="Which waivers to list.")
+
+
+class ReviewedViolation(Output):
+    violation_id: str
+    type: str
+    invariant: str
+    message: str
+    owner: str | None
+    file: str
+    line: int
+    source_line: str
+    suppressed_by: str | None
+
+
+class ReviewedEntity(Output):
+    id: str
+    kind: str
+    note: str | None
+
+
+class ReviewedDependency(Output):
+    source: str = Field(serialization_alias="from")
+    to: str
+    places: int
+    violating: bool
+
+
+class RepositoryDetails(Output):
+    violations: list[ReviewedViolation]
+    entities: list[ReviewedEntity]
+    dependencies: list[ReviewedDependency]
+    doubts: list[str]
+    warnings: list[str]
+
+
+class ReviewedRepository(Output):
+    repo_id: str
+    status: Status = Field(description="`error`: it could not be checked, so nothing is known.")
+    error: str | None = absent()
+    stale: str | None = absent("Why the last attempt to index it failed.")
+    indexed_at: str | None = absent()
+    commit: str | None = absent()
+    working_tree: bool = Field(False, description="Files on disk were read, on top of `commit`.")
+    spec_hash: str | None = absent()
+    rules: int = 0
+    violations: int = 0
+    suppressed: int = 0
+    doubts: int = Field(0, description="Gaps and unchecked rules that could hide a violation.")
+    files: int = 0
+    files_without_rule: int = Field(0, description="In no component that a rule speaks of.")
+    contracts: list[str] = Field([], description="Those that its spec declares.")
+    details: RepositoryDetails | None = absent()
+
+
+class OwnerShare(Output):
+    owner: str | None = Field(description="Null for components that name none.")
+    violations: int
+    repo_ids: list[str]
+
+
+class Link(Output):
+    source: str = Field(serialization_alias="from")
+    to: str
+    kind: str
+    contract: str | None
+    confidence: Confidence
+    places: int
+
+
+class TrendDay(Output):
+    date: str
+    violations: int
+    new: int
+    resolved: int
+
+
+class ExpiringWaiver(Output):
+    waiver_id: str
+    repo_id: str
+    owner: str
+    reason: str
+    expires_at: str
+    expired: bool
+
+
+class ReviewResponse(Response):
+    tool_version: str
+    reviewed_at: str
+    repositories: list[ReviewedRepository]
+    owners: list[OwnerShare] = Field(description="The most violations first.")
+    links: list[Link] = Field(description="Calls, messages and libraries between repositories.")
+    cycles: list[list[str]] = Field(description="Groups of repositories that reach each other.")
+    trend: list[TrendDay] = Field(description="The last days on which a scan ran.")
+    expiring_waivers: list[ExpiringWaiver] = Field(description="The earliest first.")
+    unresolved_calls: int = Field(description="Each could be a link that is not shown.")
+    warnings: list[Warning]
+
+
+@operation()
+def org_review(request: ReviewRequest, host: Host) -> ReviewResponse:
+    """Review every repository at once: violations by repository and owner, the links and cycles
+    between repositories, the drift trend, waivers about to expire, stale or failed indexes, and
+    how much code no rule covers. It checks each repository, so the first call can be slow."""
+    survey, only = Survey(host), request.repo_ids
+    reviewed = list(survey.repositories(only))
+    standings = {each.repo_id: each.standing for each in reviewed if each.standing}
+    overview = links_between_repositories(host)
+    links = [k for k in overview.links if not only or k.source in only or k.target in only]
+    return ReviewResponse(
+        tool_version=__version__,
+        reviewed_at=format_instant(host.now()),
+        repositories=[_repository(each, request.details) for each in reviewed],
+        owners=_owners(standings),
+        links=_links(links),
+        cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
+        trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
+        expiring_waivers=_expiring(standings, host, request.expiring_within_days),
+        unresolved_calls=sum(each.unresolved_calls for each in overview.blindness),
+        warnings=warnings_of(overview.warnings),
+    )
+
+
+def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
+    repo_id, entry, standing, error = reviewed
+    stale, indexed_at = (entry.error, entry.indexed_at) if entry else (None, None)
+    if standing is None:
+        return ReviewedRepository(
+            repo_id=repo_id, status="error", error=error, stale=stale, indexed_at=indexed_at
+        )
+    counting = sum(each.suppressed_by is None for each in standing.violations)
+    return ReviewedRepository(
+        repo_id=repo_id,
+        status="failing" if counting else "passing",
+        stale=stale,
+        indexed_at=indexed_at,
+        commit=standing.commit,
+        working_tree=standing.working_tree,
+        spec_hash=standing.spec_hash,
+        rules=standing.rules,
+        violations=counting,
+        suppressed=len(standing.violations) - counting,
+        doubts=len(standing.doubts),
+        files=standing.files,
+        files_without_rule=standing.files_without_rule,
+        contracts=standing.contracts,
+        details=_details(standing) if with_details else None,
+    )
+
+
+def _details(standing: Standing) -> RepositoryDetails:
+    _, nodes, edges = standing.diagram
+    return RepositoryDetails(
+        violations=[ReviewedViolation(**each._asdict()) for each in standing.violations],
+        entities=[ReviewedEntity(id=each.id, kind=each.kind, note=each.note) for each in nodes],
+        dependencies=[
+            ReviewedDependency(source=e.source, to=e.target, places=e.weight, violating=e.violating)
+            for e in edges
+        ],
+        doubts=standing.doubts,
+        warnings=standing.warnings,
+    )
+
+
+def _owners(standings: dict[str, Standing]) -> list[OwnerShare]:
+    shares: dict[str | None, Counter[str]] = {}
+    for repo_id, standing in standings.items():
+        for each in (each for each in standing.violations if each.suppressed_by is None):
+            shares.setdefault(each.owner, Counter())[repo_id] += 1
+    found = (
+        OwnerShare(owner=owner, violations=counts.total(), repo_ids=list(counts))
+        for owner, counts in shares.items()
+    )
+    return sorted(found, key=lambda each: (-each.violations, each.owner or ""))
+
+
+def _links(links: Sequence[RepositoryLink]) -> list[Link]:
+    places: Counter[tuple[str, str, str, str | None, Confidence]] = Counter()
+    for each in links:
+        places[each.source, each.target, each.kind, each.contract, each.confidence] += each.places
+    return [
+        Link(source=source, to=to, kind=kind, contract=contract, confidence=sure, places=count)
+        for (source, to, kind, contract, sure), count in places.items()
+    ]
+
+
+def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
+    weights = {(each.source, each.target): 1 for each in links if each.confidence == "definite"}
+    groups = tangles({name for pair in weights for name in pair}, weights)
+    return sorted(sorted(group) for group in groups if len(group) > 1)
+
+
+def _expiring(standings: dict[str, Standing], host: Host, days: int) -> list[ExpiringWaiver]:
+    now = host.now()
+    found = (
+        ExpiringWaiver(
+            waiver_id=waiver_id,
+            repo_id=repo_id,
+            owner=waiver.owner,
+            reason=waiver.reason,
+            expires_at=format_instant(waiver.expires_at),
+            expired=waiver.expires_at <= now,
+        )
+        for repo_id, standing in standings.items()
+        for waiver_id, waiver in standing.waivers.items()
+        if waiver.expires_at <= now + timedelta(days)
+    )
+    return sorted(found, key=lambda each: (each.expires_at, each.waiver_id))

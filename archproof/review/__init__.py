@@ -1,0 +1,1 @@
+"""What an architect reviews: each repository's standing, and the organisation's."""

@@ -1,0 +1,120 @@
+"""One repository, reduced to what a review shows of it."""
+
+import threading
+from collections.abc import Hashable
+from datetime import datetime
+from typing import NamedTuple
+
+from archproof.diagrams.values import Diagram
+from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.model import ids
+from archproof.model.exemptions import Waiver
+from archproof.model.violations import Violation
+from archproof.onboarding.picture import component_diagram
+from archproof.spec.rules import DenyCycle, selectors_of
+
+_REMEMBERED = 5000
+
+
+class Brief(NamedTuple):
+    violation_id: str
+    type: str
+    invariant: str
+    message: str
+    owner: str | None
+    file: str
+    line: int
+    source_line: str
+    suppressed_by: str | None
+
+
+class Standing(NamedTuple):
+    commit: str | None  # for a working tree, the commit that it started from
+    working_tree: bool
+    spec_hash: str
+    rules: int
+    files: int
+    files_without_rule: int
+    violations: list[Brief]  # those that count come first
+    doubts: list[str]
+    warnings: list[str]
+    waivers: dict[str, Waiver]
+    contracts: list[str]
+    diagram: Diagram
+
+
+_lock = threading.Lock()
+_known: dict[Hashable, tuple[datetime | None, Standing]] = {}
+
+
+def standing_of(host: Host, tree: Tree, circumstances: Hashable) -> Standing:
+    """`circumstances` stand for all that a verdict on a commit depends on outside that commit."""
+    key = tree.repository.repo_id, tree.repository.checkout.root, tree.commit, circumstances
+    with _lock:
+        valid_until, known = _known.get(key, (None, None))
+    now = host.now()
+    if known and (valid_until is None or now < valid_until):
+        return known
+    found = reduced(check(host, tree, CheckOptions(read_all=True)))
+    if tree.commit:
+        expiries = (each.expires_at for each in found.waivers.values() if each.expires_at > now)
+        with _lock:
+            _known[key] = min(expiries, default=None), found
+            if len(_known) > _REMEMBERED:
+                del _known[next(iter(_known))]
+    return found
+
+
+def reduced(judged: Check) -> Standing:
+    tree, verdict = judged.tree, judged.verdict
+    git = tree.repository.checkout.git
+    return Standing(
+        tree.commit or (git.find_commit("HEAD") if git else None),
+        tree.commit is None,
+        judged.spec.digest,
+        verdict.coverage.rules_checked,
+        verdict.coverage.files,
+        _files_without_rule(judged),
+        [
+            *(_brief(judged, each, None) for each in verdict.violations),
+            *(_brief(judged, each.violation, each.by) for each in verdict.suppressed),
+        ],
+        verdict.coverage.doubts,
+        [each.message for each in verdict.warnings],
+        dict(judged.exemptions.waivers),
+        sorted(judged.spec.contracts),
+        component_diagram(judged),
+    )
+
+
+def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Brief:
+    first, tree = violation.first, judged.tree
+    is_here = ids.split(first.id)[1:2] == [judged.graph.repo_id]
+    return Brief(
+        violation.id,
+        violation.type,
+        violation.block,
+        judged.judgement.findings[violation.id].message,
+        violation.owner,
+        first.file,
+        first.fact.line,
+        tree.line(first.file, first.fact.line).strip()[:200] if is_here else "",
+        suppressed_by,
+    )
+
+
+def _files_without_rule(judged: Check) -> int:
+    """The code files in no component, or in one that no rule or contract speaks of."""
+    entities, spec = judged.judgement.evidence.entities, judged.spec
+    if any(isinstance(rule.body, DenyCycle) and not rule.body.among for rule in spec.rules):
+        ruled = entities.components
+    else:
+        ruled = entities.select(*(each for rule in spec.rules for each in selectors_of(rule.body)))
+        ruled |= {
+            name
+            for name, declared in entities.outline.components.items()
+            if (each := spec.components[declared]).implements or each.consumes or each.handles
+        }
+    return sum(ruled.isdisjoint(owners) for owners in entities.outline.owners.values())

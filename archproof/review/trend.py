@@ -1,0 +1,27 @@
+"""The organisation's violations over time, from the history of scans."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from archproof.graph.records import Scan
+
+
+class Day(NamedTuple):
+    date: str
+    violations: int  # that fail a check, by each repository's last scan up to this day
+    new: int
+    resolved: int
+
+
+def by_day(scans: Iterable[Scan]) -> list[Day]:
+    standing: dict[str, int] = {}
+    days = []
+    good = sorted((each for each in scans if not each.error), key=lambda each: each.scanned_at)
+    for date, group in groupby(good, lambda each: each.scanned_at[:10]):
+        new = resolved = 0
+        for scan in group:
+            standing[scan.repo_id] = len(scan.new) + len(scan.existing) - scan.suppressed
+            new, resolved = new + len(scan.new), resolved + len(scan.resolved)
+        days.append(Day(date, sum(standing.values()), new, resolved))
+    return days

@@ -1,0 +1,80 @@
+"""Who may see and change what, through the pages."""
+
+import re
+
+from archproof.api.tokens import Tokens
+from archproof.model import settings
+from tests.servers import http_client, serving
+from tests.support import commit
+
+VIOLATION = "viol:orders:Layering:Api:Store:api/routes.py:1"
+WAIVER = {"violation_id": VIOLATION, "owner": "a", "reason": "b", "expires_at": "2999-01-01"}
+
+
+def csrf(client):
+    return re.search(r'name="csrf" value="(\w+)"', client.get("/review/").text)[1]
+
+
+def sign_in(client, token, **more):
+    return client.post("/review/login", data={"csrf": csrf(client), "token": token, **more})
+
+
+def test_sessions_scopes_and_forms(company):
+    commit(company / "orders", {".env": "SECRET=1"})
+    tokens = Tokens(settings.data_dir())
+    read, write = tokens.create("reader", "read"), tokens.create("writer", "write")
+    with serving(company) as url, http_client(url) as client:
+        assert client.get("/review/repository?id=orders").status_code == 401
+        assert (
+            client.post("/review/waive", data={**WAIVER, "csrf": csrf(client)}).status_code == 401
+        )
+        assert sign_in(client, "wrong").status_code == 401
+        signed = sign_in(client, read, destination="//evil.example/review/")
+        assert signed.headers["location"] == "/review/"
+        assert (
+            "HttpOnly" in signed.headers["set-cookie"] and read not in signed.headers["set-cookie"]
+        )
+        cookie = {"Cookie": signed.headers["set-cookie"].partition(";")[0]}
+        assert client.post("/v1/list_repos", headers=cookie).status_code == 401
+        for file in (".env", "../web/api/routes.py", "/etc/hostname"):
+            shown = client.get("/review/source", params={"repo": "orders", "file": file})
+            assert (shown.status_code in (403, 404), "SECRET" in shown.text) == (True, False)
+        readers = csrf(client)
+        assert client.post("/review/waive", data={**WAIVER, "csrf": readers}).status_code == 403
+
+        sign_in(client, write)
+        for forged in ({}, {"csrf": readers}, {"csrf": "é"}):
+            assert client.post("/review/waive", data={**WAIVER, **forged}).status_code == 403
+        form = {**WAIVER, "csrf": csrf(client)}
+        foreign = client.post("/review/waive", data=form, headers={"Origin": "http://evil.example"})
+        assert foreign.status_code == 403
+        mistyped = client.post(
+            "/review/waive", data={**form, "expires_at": "soon", "reason": "kept"}
+        )
+        assert "is not a date" in mistyped.text and 'value="kept"' in mistyped.text
+        assert not (company / "orders/.archproof").exists()
+        assert client.post("/review/waive", data=form).status_code == 303
+        tokens.revoke("writer")
+        assert client.get("/review/").status_code == 401
+
+
+def test_a_limited_token_sees_only_its_repositories(company):
+    token = Tokens(settings.data_dir()).create("team", "read", ["web"])
+    with serving(company) as url, http_client(url, token) as client:
+        for path in ("", "search?q=s", "contract?id=WebApi", "repository?id=web"):
+            response = client.get(f"/review/{path}")
+            assert (response.status_code, "stock" in response.text) == (200, False)
+        for path in (
+            "repository?id=orders",
+            "source?repo=orders&file=api/routes.py",
+            "dependency?repo=orders&at=Api",
+            f"violation?id={VIOLATION}",
+            "contract?id=StockApi",
+        ):
+            assert client.get(f"/review/{path}").status_code == 404
+
+
+def test_an_empty_server_says_what_to_do(tmp_path):
+    with serving(tmp_path) as url, http_client(url) as client:
+        assert "archproof index" in client.get("/review/").text
+        assert client.get("/review/violation").status_code == 400
