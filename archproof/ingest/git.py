@@ -13,6 +13,7 @@ from archproof.model.errors import ArchproofError, unknown_name
 TIMEOUT_SECONDS = 300
 _SAFE = ("--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_SEE_THE_DISK = frozenset({"ls-files", "check-ignore"})
 # What `git rev-parse --local-env-vars` lists, less the user's own settings: inherited from a
 # hook, these would override the directory that we ask about.
 _LOCAL_VARIABLES = frozenset(
@@ -58,7 +59,10 @@ class Git:
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
-        command = ["git", *_SAFE, *_NO_HOOKS, *arguments]
+        # `core.worktree` could point these at another folder, and so hide the files of this one.
+        top = None if _SEE_THE_DISK.isdisjoint(arguments[:2]) else checkout_of(self.root)
+        here = [f"--work-tree={top.absolute()}"] if top else []
+        command = ["git", *_SAFE, *_NO_HOOKS, *here, *arguments]
         try:
             return subprocess.Popen(
                 command, cwd=self.root, env=self._env, stdin=pipe, stdout=pipe, stderr=pipe

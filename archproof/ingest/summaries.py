@@ -1,6 +1,7 @@
 """Runs a reader over files: from the cache where it can, in parallel where it must parse."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,9 +11,15 @@ from archproof.ingest.cache import SummaryCache
 from archproof.ingest.languages import suffix_of
 from archproof.ingest.sources import Source, Unreadable
 from archproof.ingest.version import extractor_version
+from archproof.model.text import decode
 
 Progress = Callable[[int, int], None]  # files parsed, and files to parse
 _MAX_THREADS = 8
+# No import is found in these, which would read as a file that has none.
+_STAND_INS = {
+    b"version https://git-lfs.github.com/spec/": "it is a Git LFS pointer, and not the file",
+    b"\0GITCRYPT\0": "it is encrypted by git-crypt",
+}
 
 
 class Summary(NamedTuple):
@@ -49,6 +56,7 @@ def summarise(
     def parse(path: str) -> None:
         try:
             blob = source.read(path)
+            _require_source(blob.content)
             value = reader.read(suffix_of(path), blob.content)
         except Unreadable as error:
             found[path] = error
@@ -65,6 +73,15 @@ def summarise(
     if cache:
         cache.put(fresh)
     return found
+
+
+def _require_source(content: bytes) -> None:
+    for start, reason in _STAND_INS.items():
+        if content.startswith(start):
+            raise Unreadable(reason)
+    # As PowerShell's `>>` leaves a file that was UTF-8.
+    if 0 in content and re.search(r"(?:[ -~]\0){8}", decode(content)):
+        raise Unreadable("a part of it is in UTF-16. Save all of it in one encoding")
 
 
 def _in_parallel(work: Callable[[str], None], items: list[str]) -> None:

@@ -1,18 +1,40 @@
 """Parsing with tree-sitter. A grammar is loaded when its language first appears."""
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
 from tree_sitter import Language, Node, Parser, Query, Tree
 
+from archproof.ingest.sources import Unreadable
 from archproof.model.text import decode
+
+_ALWAYS_QUICK = 8 * 1024  # bytes
+_ALWAYS_WATCHED = 128 * 1024
+_CHUNK = 2048
+_LONGEST_RUN = 16 * 1024
+_DATA = rb"[,;=:\d]|^[^(){}<>*]*$|^(.)\1*$"  # what valid code repeats: tables, text and rulers
+_REREAD_BYTES = 8 * 1024 * 1024  # allowed to any file, beside `_REREADS` times its size
+_REREADS = 30
+_SECONDS = 10  # of processor time for any file, and as many again for each megabyte
+# On some broken Kotlin, however short, error recovery never ends.
+_MAY_LOOP = "tree_sitter_kotlin"
+_looping: set[Language] = set()
+
+
+class Unparsable(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("the parser cannot get through it: it is broken, or is not code")
 
 
 @cache
 def grammar(module: str, function: str = "language") -> Language:
-    return Language(getattr(import_module(module), function)())
+    language = Language(getattr(import_module(module), function)())
+    if module == _MAY_LOOP:
+        _looping.add(language)
+    return language
 
 
 @cache
@@ -22,7 +44,7 @@ def query(language: Language, text: str) -> Query:
 
 def normalised(content: bytes, encoding: str = "utf-8-sig") -> bytes:
     """Valid UTF-8 with LF line ends and no byte-order mark. Line numbers stay as they were."""
-    if not content.isascii() or encoding != "utf-8-sig":
+    if not content.isascii() or 0 in content[:2] or encoding != "utf-8-sig":
         content = decode(content, encoding).encode("utf-8", "replace")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -30,8 +52,62 @@ def normalised(content: bytes, encoding: str = "utf-8-sig") -> bytes:
 
 
 def parse(language: Language, source: bytes) -> Tree:
-    # A parser belongs to one thread, and making one costs next to nothing.
-    return Parser(language).parse(source)
+    """Every parse goes through here. Raises `Unparsable` where one would take far too long."""
+    could_be_slow = len(source) > _ALWAYS_QUICK and _screened(source)
+    if language in _looping:
+        # Without a last newline, its scanner can search for one for ever.
+        return _watched(language, source if source.endswith(b"\n") else source + b"\n")
+    # Only a parse without callbacks lets other threads run. A parser belongs to one thread, and
+    # making one costs next to nothing.
+    return _watched(language, source) if could_be_slow else Parser(language).parse(source)
+
+
+def _screened(source: bytes) -> bool:
+    """Whether it could be slow: time grows with the square of a run of garbage.
+
+    A long run is refused unseen, since most of that time passes after the last callback.
+    """
+    repeats, run = False, 0
+    for at in range(0, len(source), _CHUNK):
+        sample = source[at : at + 24]
+        is_repeated = source.count(sample, at, at + _CHUNK) > 24 and not sample.isspace()
+        repeats |= is_repeated
+        run = run + _CHUNK if is_repeated and not re.search(_DATA, sample) else 0
+        if run > _LONGEST_RUN:
+            raise Unparsable
+    unclosed = source.count(b"/*") - source.count(b"*/")
+    return repeats or unclosed > 100 or len(source) > _ALWAYS_WATCHED
+
+
+def _watched(language: Language, source: bytes) -> Tree:
+    """Gives up if the parser stops advancing, or keeps reading the same text again.
+
+    Both are counts, so a file fails alike everywhere. The clock is a last resort, for recovery
+    steps that each grow dearer: tree-sitter shows nothing else of those.
+    """
+    furthest = stalled = 0
+    patience = 200 + len(source) // 50  # valid code stalls too, while a long chain is reduced
+    reads_left = (_REREAD_BYTES + _REREADS * len(source)) // _CHUNK
+    deadline = time.thread_time() + _SECONDS * (1 + len(source) / 1e6)
+    size = _CHUNK
+
+    def read(offset: int, point: object) -> bytes:
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + size]
+
+    def give_up(offset: int, has_error: bool) -> bool:
+        nonlocal furthest, stalled
+        stalled = 0 if offset > furthest else stalled + 1
+        furthest = max(furthest, offset)
+        return stalled > patience or reads_left < 0 or time.thread_time() > deadline
+
+    try:
+        tree = Parser(language).parse(read, progress_callback=give_up)
+    except ValueError:
+        raise Unparsable from None
+    size = 64  # from now on `read` serves `Node.text`, which goes over all that it is given
+    return tree
 
 
 def text_of(node: Node | None) -> str:

@@ -1,6 +1,6 @@
 """Bytes to text, and text that is safe to show."""
 
-import codecs
+import json
 import re
 
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -8,9 +8,8 @@ _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 def decode(content: bytes, encoding: str = "utf-8-sig") -> str:
     """The text of a file, without its byte-order mark. Undecodable bytes become U+FFFD."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    return content.decode(encoding, "replace")
+    found = json.detect_encoding(content)  # UTF-16 and UTF-32, by a mark or by their zero bytes
+    return content.decode(encoding if found.startswith("utf-8") else found, "replace")
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,7 @@
 """Parses a spec file and everything that it imports."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
@@ -27,6 +27,8 @@ class Loader:
     def load(self, name: str, content: bytes, importers: tuple[str, ...] = ()) -> None:
         source = self.sources[name] = self._source(name, decode(content), is_root=not importers)
         tokens, imports = lex(source, self._problems)
+        if "\ufffd" in source.text:
+            self._refuse_garbled_paths(tokens)
         parsed, misplaced_imports = parse(tokens, self._problems)
         for path in (*imports, *misplaced_imports):
             self._follow(path, (*importers, name))
@@ -42,6 +44,13 @@ class Loader:
 
             return as_source(name, text, self._problems)
         return Source(name, text)
+
+    def _refuse_garbled_paths(self, tokens: Iterable[Token]) -> None:
+        """Such a glob would match no file. In a comment or a reason, the damage is harmless."""
+        for token in tokens:
+            if token.kind == "string" and "\ufffd" in token.text and "/" in token.text:
+                message = "this path has a character that is not UTF-8"
+                self._problems.error(token, message, "save the spec as UTF-8")
 
     def _follow(self, path: Token, chain: tuple[str, ...]) -> None:
         relative = path.value.replace("\\", "/")

@@ -32,13 +32,16 @@ LANGUAGES = (
 _UNREAD = {
     "Astro": ".astro",
     "C or C++": ".c .h .cc .cpp .cxx .hh .hpp",
+    "C# script": ".csx",
     "Clojure": ".clj .cljs .cljc",
     "CoffeeScript": ".coffee",
     "Cython": ".pyx .pxd",
     "Dart": ".dart",
     "Elixir": ".ex .exs",
+    "Elm": ".elm",
+    "Ember's template tag": ".gjs .gts",
     "Erlang": ".erl",
-    "F#": ".fs",
+    "F#": ".fs .fsx",
     "Groovy": ".groovy",
     "Haskell": ".hs",
     "Julia": ".jl",
@@ -52,13 +55,18 @@ _UNREAD = {
     "R": ".r .R",
     "Razor": ".razor .cshtml",
     "Ruby": ".rb",
-    "Scala": ".scala",
+    "Scala": ".scala .sc",
     "Visual Basic": ".vb",
     "Zig": ".zig",
 }
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 UNREAD_BY_SUFFIX = {suffix: name for name, each in _UNREAD.items() for suffix in each.split()}
+# On Windows, `Program.CS` is compiled like any other file.
+UNREAD_BY_SUFFIX |= dict.fromkeys(
+    (spelling for suffix in BY_SUFFIX for spelling in (suffix.upper(), suffix.title())),
+    "a suffix with capitals",
+)
 CODE_SUFFIXES = (*BY_SUFFIX, *UNREAD_BY_SUFFIX)
 
 _TEST_PATH = re.compile(

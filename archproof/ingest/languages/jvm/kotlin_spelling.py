@@ -48,7 +48,6 @@ def respelt(source: bytes) -> bytes:
         if start >= position:
             parts += [source[position:start], text]
             position = end
-    # Without a last newline, the grammar's scanner can search for one for ever.
     return b"".join([*parts, source[position:], b"\n"])
 
 

@@ -3,32 +3,19 @@
 import re
 from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from archproof.ingest.languages.names.outline import Kind
+from archproof.ingest.syntax import Unparsable, parse
 
-_CHUNK = 1 << 16
 _WORD = r"[^\W\d]\w*+"
 _TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\.\s*+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
 
 
 def parsed(language: Language, source: bytes) -> Node | None:
-    """None if the parser stops advancing: on some broken Kotlin, its error recovery never ends."""
-    furthest = stalled = 0
-    patience = 200 + len(source) // 50  # valid code stalls too, while a long chain is reduced
-
-    def give_up(offset: int, has_error: bool) -> bool:
-        nonlocal furthest, stalled
-        stalled = 0 if offset > furthest else stalled + 1
-        furthest = max(furthest, offset)
-        return stalled > patience
-
-    def chunk(offset: int, point: object) -> bytes:
-        return source[offset : offset + _CHUNK]
-
     try:
-        return Parser(language).parse(chunk, progress_callback=give_up).root_node
-    except ValueError:
+        return parse(language, source).root_node
+    except Unparsable:
         return None
 
 

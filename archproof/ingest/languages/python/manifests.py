@@ -53,10 +53,15 @@ def canonical(name: str) -> str:
 
 
 def read_manifest(project: Project, folder: str) -> Manifest:
-    def text(name: str) -> str:
-        return project.text(posixpath.join(folder, name)) or ""
-
     problems = []
+
+    def text(name: str) -> str:
+        path = posixpath.join(folder, name)
+        found = project.text(path)
+        if found is None and path in project.paths:
+            problems.append(f"{path} cannot be read")
+        return found or ""
+
     settings: dict[str, Any] = {}
     if pyproject := text("pyproject.toml"):
         import tomllib
@@ -102,7 +107,7 @@ def read_manifest(project: Project, folder: str) -> Manifest:
         [join(folder, root) for root in roots],
         {name: join(folder, path) for name, path in mapped.items()},
         {canonical(found[0]) for each in requires if (found := re.match(r"\w[\w.-]*", each))},
-        problems,
+        list(dict.fromkeys(problems)),
     )
 
 

@@ -12,7 +12,7 @@ from archproof.ingest.analysis import Project
 from archproof.ingest.folders import parent, upwards
 from archproof.ingest.languages.names.manifests import inside, nearest_folder
 from archproof.ingest.languages.names.walker import child, children_of
-from archproof.ingest.syntax import grammar, nodes_at, normalised, parse, text_of
+from archproof.ingest.syntax import Unparsable, grammar, nodes_at, normalised, parse, text_of
 
 _TARGET = re.compile(
     rb"\b(?:(?:executable|test|binary)Target|target|macro|plugin|systemLibrary)(?=\s*\()"
@@ -49,8 +49,15 @@ class Targets:
             self._read(home, path)
 
     def _read(self, home: str, path: str) -> None:
-        source = normalised((self._project.text(path) or "").encode(errors="replace"))
-        root = parse(grammar("tree_sitter_swift"), source).root_node
+        if (text := self._project.text(path)) is None:
+            self.problems[home] = f"{path} cannot be read"
+            return
+        source = normalised(text.encode(errors="replace"))
+        try:
+            root = parse(grammar("tree_sitter_swift"), source).root_node
+        except Unparsable:
+            self.problems[home] = f"{path} does not parse"
+            return
         for arguments in _targets_in(root, source):
             name = "".join(_strings(arguments.get("name")))
             self._names[home] += [name] if name and name not in self._names[home] else []
@@ -79,7 +86,7 @@ class Targets:
                     return target.module
             if standard and package is not None and folder == path[: standard.end(1)]:
                 # Targets may be computed, so the convention holds unless a path says otherwise.
-                names = self._names[package]
+                names = self._names.get(package, ())
                 if standard[1] in names or not self._is_below_root(folder, package):
                     return Module(package, _identifier(standard[1]))
         home = nearest_folder(path, self._homes) or ""

@@ -153,9 +153,11 @@ class Packages:
         if (path := join(root, "pnpm-workspace.yaml")) in self._project.paths:
             import yaml
 
+            if (text := self._project.text(path)) is None:
+                return globs, (*problems, f"{path} cannot be read")
             try:
                 # The base loader keeps every scalar a string, and runs nothing.
-                document = yaml.load(self._project.text(path) or "", yaml.BaseLoader)
+                document = yaml.load(text, yaml.BaseLoader)
                 globs += [".", *strings(mapping(document).get("packages"))]
             except (yaml.YAMLError, RecursionError) as error:
                 cause = getattr(error, "problem", None) or "it cannot be parsed"
