@@ -17,6 +17,7 @@ _LOADS = re.compile(rb"\b(?:import|require)\s*[(.]")
 _SCRIPT_TAG = re.compile(rb"^</?script\b", re.MULTILINE)
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:script|babel|[jt]sx?)")
 _DIRECTIVE = (":", "@", "#", ".", "v-", "generic")
+_MAX_DOUBTS = 20  # each can cost a search to the end of the file
 
 
 class Block(NamedTuple):
@@ -31,6 +32,7 @@ class Markup:
         self._is_vue = suffix == ".vue"
         self._lexer = Lexer(source, jsx=False)
         self._open_templates = 0
+        self._plain_until = 0
         self.scripts: list[Block] = []
         self.expressions: list[Block] = []  # only those that may load a module
         self.sources: list[Reference] = []  # the `src` of a block
@@ -41,6 +43,9 @@ class Markup:
         at = 0
         pattern = _VUE_TOKEN if self._is_vue else _SVELTE_TOKEN
         while token := pattern.search(self._source, at):
+            if len(self.doubts) >= _MAX_DOUBTS:
+                self._doubt(at, "its markup has too many faults to read on")
+                return
             if token[0] == b"<!--":
                 at = self._past(b"-->", token, "a comment")
             elif token[0] == b"{{":
@@ -64,8 +69,12 @@ class Markup:
             self.expressions.append(Block(start, end, "ts"))
 
     def _interpolation(self, start: int) -> int:
+        if start <= self._plain_until:
+            return start
         end = self._source.find(b"}}", start)
-        if end < 0 or _SCRIPT_TAG.search(self._source, start, end):  # Plain text, as under v-pre.
+        tag = _SCRIPT_TAG.search(self._source, start, max(end, 0))
+        if end < 0 or tag:  # Plain text, as under v-pre.
+            self._plain_until = tag.start() if tag else len(self._source)
             return start
         self._expression(start, end)
         return end + 2

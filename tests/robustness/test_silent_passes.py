@@ -1,0 +1,63 @@
+"""Each of these repositories breaks its rule. A check finds that, or says what it did not read."""
+
+import pytest
+
+from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.model.errors import ArchproofError
+from tests.robustness.tiny import IMPORT, SPEC, tiny
+from tests.support import analyse, ask, commit, git, write
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.py", b"x = 1\r\n" + IMPORT.encode("utf-16-le"), "a part of it is in UTF-16"),
+        ("a.py", "version https://git-lfs.github.com/spec/v1\nsize 21\n", "Git LFS pointer"),
+        ("a.py", b"\0GITCRYPT\0\x9f\x12\xc4", "git-crypt"),
+        ("Program.CS", "using Db;", "a suffix with capitals"),
+        ("a.gts", "import '../db/store';", "not supported"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_a_gap(tmp_path, name, content, cause):
+    verdict = ask(tiny(tmp_path, {f"ui/{name}": content}), "check_repo")
+    (gap,) = verdict["coverage"]["gaps"]
+    assert gap["file"] == f"ui/{name}" and cause in gap["message"]
+
+
+def test_git_config_cannot_point_at_another_working_tree(tmp_path):
+    root = tiny(tmp_path / "repo")
+    commit(root)
+    write(tmp_path, {"elsewhere/ui/other.py": "", "repo/ui/new.py": IMPORT})
+    git(root, "config", "core.worktree", str(tmp_path / "elsewhere"))
+    assert not ask(root, "check_repo")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "source", "text"),
+    [
+        ("pyproject.toml", "a.py", "import elsewhere"),
+        ("Package.swift", "Sources/A/a.swift", "import B"),
+        ("go.mod", "a.go", 'package a\nimport "example.com/b"'),
+        ("tsconfig.json", "a.ts", "import 'b'"),
+    ],
+)
+def test_a_manifest_that_is_too_large_is_a_gap(tmp_path, manifest, source, text):
+    spec = 'component A { paths: "**" } invariant I { deny package A -> "x" }'
+    write(tmp_path, {"architecture.ag": spec, source: text})
+    with open(tmp_path / manifest, "wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    coverage = ask(tmp_path, "check_repo")["coverage"]
+    assert f"{manifest} cannot be read" in str(coverage)
+
+
+def test_a_glob_in_a_legacy_encoding_is_refused(tmp_path):
+    spec = f"// Andr\u00e9\n{SPEC}".replace("ui/**", "caf\u00e9/**").encode("cp1252")
+    with pytest.raises(ArchproofError, match="not UTF-8") as refusal:
+        ask(tiny(tmp_path, {"architecture.ag": spec}), "check_repo")
+    assert refusal.value.span.line == 2
+
+
+def test_a_swift_package_without_literal_targets_is_read():
+    files = {"Package.swift": "let p = make()", "Sources/A/a.swift": "import B"}
+    files |= {"b/Package.swift": '.target(name: "C")', "b/Sources/B/b.swift": "struct B {}"}
+    assert analyse(files)["Sources/A/a.swift"].status == "read"
