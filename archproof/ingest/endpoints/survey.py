@@ -27,7 +27,7 @@ _DECLARATIONS = {
     "go": rb"^(?:func +(?:\([^)]*\) *)?|type +|var +|const +)(\w+)",
 }
 _GO_GROUP = rb"(?ms)^(?:var|const|type) \($(.*?)^\)"
-_PACKAGE = rb"(?m)^\s*(?:package|namespace) +([\w.]+)"
+_PACKAGE = rb"(?m)^[ \t]*(?:package|namespace) +([\w.]+)"
 
 
 class Survey(NamedTuple):

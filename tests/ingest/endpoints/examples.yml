@@ -419,3 +419,112 @@
     - A.cs:2 calls_route GET /d/{id} ?
     - a.py:3 calls_route PUT /e @aio
     - A.kt:3 subscribes_topic orders
+
+- name: express routes in classes that an application class mounts
+  files:
+    users.ts: |
+      import { Router } from 'express';
+      export class UserRoute implements Routes {
+        public path = '/users';
+        public router = Router();
+        constructor() { this.initializeRoutes(); }
+        private initializeRoutes() { this.router.get(`${this.path}/:id`, this.user.one); }
+      }
+    app.ts: |
+      import express from 'express';
+      export class App {
+        public app: express.Application;
+        constructor(routes: Routes[]) { this.app = express(); this.mountAll(routes); }
+        private mountAll(routes: Routes[]) { routes.forEach((route) => { this.app.use('/v1', route.router); }); }
+      }
+    server.ts: |
+      import { App } from './app';
+      import { UserRoute } from './users';
+      new App([new UserRoute()]).listen();
+  facts: ["users.ts:6 serves_route GET /v1/users/{id}"]
+
+- name: an injected Angular wrapper, a base class and NestJS's HttpService
+  files:
+    api.ts: |
+      import { HttpClient } from '@angular/common/http';
+      export class Api {
+        constructor(private http: HttpClient) {}
+        get(path: string) { return this.http.get(`/api${path}`); }
+      }
+      export abstract class Crud {
+        protected abstract endpoint: string;
+        constructor(protected http: HttpClient) {}
+        all() { return this.http.get(`/api/${this.endpoint}`); }
+      }
+    tags.ts: |
+      import { Api, Crud } from './api';
+      export class Tags { constructor(private api: Api) {} all() { return this.api.get('/tags'); } }
+      export class Cats extends Crud { protected endpoint = 'cats'; }
+    nest.ts: |
+      import { HttpService } from '@nestjs/axios';
+      import { ConfigService } from '@nestjs/config';
+      export class Pay { constructor(private h: HttpService, private c: ConfigService) {}
+        go() { return this.h.post(`${this.c.get('PAY_URL')}/charges`); } }
+  facts:
+    - api.ts:9 calls_route GET /api/cats
+    - tags.ts:2 calls_route GET /api/tags
+    - nest.ts:4 calls_route POST /charges ?
+
+- name: chi resources, and gin handlers behind an interface
+  files:
+    go.mod: module a
+    main.go: |
+      package main
+      import ("a/user"; "github.com/gin-gonic/gin"; "github.com/go-chi/chi/v5")
+      type todos struct{}
+      type Routes interface { Setup(g *gin.RouterGroup) }
+      func (t todos) Routes() chi.Router { r := chi.NewRouter(); r.With(page).Get("/", t.List); return r }
+      func main() {
+        chi.NewRouter().Mount("/todos", todos{}.Routes())
+        for _, each := range []Routes{user.New()} { each.Setup(gin.New().Group("/v1")) }
+      }
+    user/user.go: |
+      package user
+      import "github.com/gin-gonic/gin"
+      type Handler struct{}
+      func New() *Handler { return &Handler{} }
+      func (h *Handler) Setup(g *gin.RouterGroup) { g.GET("/me", h.Me) }
+  facts: [main.go:5 serves_route GET /todos, user/user.go:5 serves_route GET /v1/me]
+
+- name: URL builders, settings objects and routers in a list
+  files:
+    A.java: |
+      class A { @Autowired RestTemplate rest;
+        void a(String id) {
+          var uri = UriComponentsBuilder.fromHttpUrl("http://b").path("/c/{id}").queryParam("q", 1).build(id);
+          rest.getForObject(uri, String.class); } }
+    items.py: |
+      from fastapi import APIRouter
+      router = APIRouter(prefix="/items")
+      @router.get("")
+      def items(): ...
+    config.py: |
+      class Settings(BaseSettings):
+          prefix: str = "/api"
+          stock: str = "http://stock/v1"
+      @lru_cache
+      def get_settings() -> Settings:
+          return Settings()
+    main.py: |
+      import httpx, items
+      from config import get_settings
+      from fastapi import FastAPI
+      def create():
+          app = FastAPI()
+          for each in [items.router]:
+              app.include_router(each, prefix=get_settings().prefix)
+      class Stock:
+          def _send(self, method, path, **options):
+              with httpx.Client(base_url=get_settings().stock) as client:
+                  return client.request(method, path, **options)
+          def hold(self, sku):
+              return self._send("POST", f"/holds/{sku}", json={})
+  facts:
+    - A.java:4 calls_route GET /c/{id} @b
+    - items.py:3 serves_route GET /api/items
+    - main.py:13 calls_route POST /v1/holds/{sku} @stock

@@ -150,3 +150,11 @@ def test_a_bad_proto_file_is_refused_at_its_line(text, line, cause):
     with pytest.raises(ArchproofError, match=cause) as refusal:
         read_proto("a.proto", text.encode())
     assert refusal.value.span.line == line
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_byte_order_marks_and_windows_line_ends_change_nothing(encoding):
+    api, proto = (text.replace("\n", "\r\n").encode(encoding) for text in (OPENAPI, PROTO))
+    assert is_openapi(api)
+    assert read_openapi("a", api) == read_openapi("a", OPENAPI.encode())
+    assert read_proto("a", proto) == read_proto("a", PROTO.encode())

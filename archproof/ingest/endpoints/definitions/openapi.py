@@ -11,7 +11,9 @@ from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
-_SIGN = re.compile(rb"""(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""", re.MULTILINE)
+_SIGN = re.compile(
+    r"""(?:^|[{,])[ \t]*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""", re.MULTILINE
+)
 
 
 class Schema(NamedTuple):
@@ -86,7 +88,8 @@ class Document(NamedTuple):
 
 def is_openapi(content: bytes) -> bool:
     """A cheap test for picking candidates among a repository's YAML and JSON files."""
-    return (b"openapi" in content or b"swagger" in content) and bool(_SIGN.search(content))
+    text = decode(content)
+    return ("openapi" in text or "swagger" in text) and bool(_SIGN.search(text))
 
 
 def read_openapi(path: str, content: bytes) -> Document:

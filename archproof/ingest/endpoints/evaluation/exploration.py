@@ -77,8 +77,8 @@ class Exploration:
             while self._hot_names:
                 path, names = self._hot_names.popitem()
                 self._explored[path].hot_names |= names
-            self._settle()
-            is_done = not self._search() and world.wanted <= self._explored.keys()
+            rests = self._settle()
+            is_done = not self._search() and rests and world.wanted <= self._explored.keys()
             if is_done or len(world.wanted) > len(starts) + MAX_JOINED:
                 break
         for path in sorted(world.wanted - self._explored.keys()):
@@ -95,7 +95,7 @@ class Exploration:
                 for on_class in world.rules.classes:
                     world.bounded(Site(path, each.node.line), on_class, each)
 
-    def _settle(self) -> None:
+    def _settle(self) -> bool:
         """Advances each file until it rests, and then all again, since they wait on each other."""
         for _ in range(_MAX_SWEEPS):
             done = self._specialise()
@@ -108,7 +108,8 @@ class Exploration:
                     module.waiting = []
                 done += turns
             if not done:
-                break
+                return True
+        return False
 
     def _want(self, path: str, names: Set[str]) -> None:
         if path in self._explored or (self._searches and not is_test(path)):

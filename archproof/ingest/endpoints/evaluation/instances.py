@@ -1,6 +1,7 @@
 """Making instances: by a constructor, or from nothing but a declared type."""
 
 from dataclasses import replace
+from functools import partial
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, modules, objects
@@ -32,7 +33,7 @@ def generic(holder: Class) -> Record:
     if holder.generic is None:
         made = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
         for each in _constructors(holder, made)[-1:]:
-            holder.module.world.nested(lambda: calls.run_alone(each, owner=holder))  # noqa: B023
+            holder.module.world.nested(partial(calls.run_alone, each, owner=holder))
         if objects.CONSTRUCTOR not in holder.members and holder.bases:
             made.postponed.append(Lazy(lambda: _inherit_generic(holder, made)))
     return holder.generic
@@ -52,6 +53,10 @@ def _constructors(holder: Class, made: Record) -> list[Closure]:
 
 def construct(call: "arguments.Call", holder: Class) -> Value:
     made = Record(of=holder)
+    for name, value in list(holder.generic.fields.items()) if holder.generic else ():
+        # With its routers in place, the methods that the constructor calls are followed.
+        if calls.is_router(value) and name in holder.members and holder.members[name][0][0][2]:
+            made.fields[name] = force(objects.member(call.frame, made, name))
     _initialise(call, holder, made)
     if objects.extends_a_framework(holder):
         objects.catch_up(made)

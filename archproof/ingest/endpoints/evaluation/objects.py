@@ -1,6 +1,7 @@
 """Classes, and the members of any value."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, instances, modules
@@ -260,7 +261,7 @@ def _assigned(record: Record, name: str) -> Value | None:
     world = record.of.module.world
     before = record.fields.get(name)
     for holder in ancestry(record.of):
-        for node, frame in world.once(("setters", holder), lambda: _setters(holder)).get(name, ()):  # noqa: B023
+        for node, frame in world.once(("setters", holder), partial(_setters, holder)).get(name, ()):
             function = Closure(calls.code_of(node, frame), frame.scope, record, holder)
             if (id(record), function.code) not in world.shared:
                 world.shared[id(record), function.code] = record

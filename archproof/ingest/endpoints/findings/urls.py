@@ -72,9 +72,10 @@ def read_url(pieces: Pieces) -> Url:
         host = name.lower() if name and _HOLE not in name and "{" not in name else None
     elif base := _BASE.match(text):
         start = base.end()
-        start -= (start == len(text) and text.endswith(_HOLE)) or (
-            text[:start].endswith(_HOLE * 2) and _is_path(loud[text[:start].count(_HOLE) - 1])
-        )
+        # The last of the leading holes is the path if nothing follows, or if it is named so.
+        is_named = base[0].endswith(_HOLE * 2) and _is_path(loud[base[0].count(_HOLE) - 1])
+        if is_named or (start == len(text) and text.endswith(_HOLE)):
+            start -= 1
         bases = loud[: text[:start].count(_HOLE)]
     before = text[:start].count(_HOLE)
     silent = [each for each in holes(pieces) if each.is_silent]

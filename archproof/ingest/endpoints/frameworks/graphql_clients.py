@@ -13,9 +13,7 @@ from archproof.ingest.endpoints.linking import Place
 
 rules = Rules()
 
-_OPERATION = re.compile(
-    r"(?m)^\s*(query|mutation|subscription)\b[\w\s]*(\([^{]*(\{[^)]*)?\))?[\s\w@]*\{"
-)
+_OPERATION = re.compile(r"(?m)^[ \t]*(query|mutation|subscription)\b[\w\s]{0,200}[({@]")
 _TAGS = ("gql", "graphql")
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.definitions.proto import read_proto
 from archproof.ingest.endpoints.evaluation import modules, objects
 from archproof.ingest.endpoints.evaluation.arguments import Call, annotations
+from archproof.ingest.endpoints.evaluation.formats import substituted
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import expand, only_literal
 from archproof.ingest.endpoints.evaluation.values import (
@@ -29,6 +29,7 @@ from archproof.ingest.endpoints.evaluation.world import Module, World
 from archproof.ingest.endpoints.findings import report
 from archproof.ingest.endpoints.findings.urls import read_url
 from archproof.model.errors import ArchproofError
+from archproof.model.facts import FactKind
 
 rules = Rules()
 
@@ -48,6 +49,7 @@ _BASE = re.compile(
 _REGISTRATION = re.compile(
     r"\.Register(\w+)Server$|\badd_(\w+)Servicer_to_server$|connect\.New(\w+)Handler$"
 )
+_SCHEME = re.compile(r"^\w+:///?")
 _NOT_RPC = re.compile(
     r"with[A-Z]|With[A-Z]|(?i:close|unwrap|expect|clone)$|getChannel|waitForReady"
 )
@@ -113,14 +115,10 @@ def _report(
     else:
         name = rpcs.get(_key(method)) or rpcs.get(_key(method).removesuffix("async"), "")
     if name and service not in _BUILT_IN:
-        pieces = expand(target)[0]
-        url = read_url(
-            pieces
-            if "//" in str(pieces) and "///" not in str(pieces)
-            else ("//", *(re.sub(r"^\w+:///", "", p) if isinstance(p, str) else p for p in pieces))
-        )
+        address = substituted(target, _SCHEME, lambda found, count: "")
+        url = read_url(("//", *expand(address)[0]))
         details = [f"env={url.env}"] * bool(url.env)
-        kind: Any = "serves_rpc" if is_served else "calls_rpc"
+        kind: FactKind = "serves_rpc" if is_served else "calls_rpc"
         report(world, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, details)
     return bool(name)
 
