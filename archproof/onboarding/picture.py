@@ -5,11 +5,15 @@ from collections.abc import Iterator, Set
 
 from archproof.diagrams.values import Diagram, Edge, Node
 from archproof.engine.checking import Check
+from archproof.engine.host import Host
+from archproof.engine.links.graphs import linked_graph
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
 
 
-def component_diagram(check: Check, focus: Set[str] = frozenset(), fold: bool = False) -> Diagram:
+def component_diagram(
+    host: Host, check: Check, focus: Set[str] = frozenset(), fold: bool = False
+) -> Diagram:
     """With `focus`, only the flows at those entities. With `fold`, a family is one node."""
     outline, spec = check.graph.outline, check.spec
 
@@ -19,7 +23,7 @@ def component_diagram(check: Check, focus: Set[str] = frozenset(), fold: bool = 
     def ends(placed: PlacedFact) -> tuple[str, str]:
         return node_of(placed.subject), node_of(placed.target)
 
-    flows = check.graph.flows_at("subject", outline.components.keys())
+    flows = linked_graph(host, check.tree, spec).flows_at("subject", outline.components.keys())
     flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
     weights = Counter(map(ends, flows))
     broken = {ends(fact) for fact in _offending(check)}

@@ -10,9 +10,11 @@ from archproof.engine.host import Host
 from archproof.exemptions import baselines, waivers
 from archproof.graph.sqlite import database
 from archproof.ingest.driver_tables import detectable
-from archproof.ingest.languages import LANGUAGES, UNREAD_BY_SUFFIX
+from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX
+from archproof.ingest.languages import BY_SUFFIX, UNREAD_BY_SUFFIX
+from archproof.ingest.languages.support import Support, supported
 from archproof.ingest.sources import MAX_FILE_BYTES
-from archproof.model.facts import ALL_KINDS
+from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS
 from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
 from archproof.operations.wire.base import Output, Request, Response, Schemas
 from archproof.operations.wire.paging import MAX_LIMIT
@@ -30,6 +32,8 @@ class Language(Output):
     suffixes: list[str]
     extractor: str
     fact_kinds: list[str]
+    technologies: list[str]
+    blind_spots: list[str] = Field(description="What gives neither a fact nor a gap.")
 
 
 class CapabilitiesResponse(Response):
@@ -50,7 +54,6 @@ def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
     """Say what this archproof can do: its versions, the rule kinds that it enforces and those that
     it does not, the facts that each language yields, and its limits."""
     enforced = {*JUDGES, *DECIDED_BY_COMPILER}
-    kinds = [*sorted(ALL_KINDS), "flow"]
     return CapabilitiesResponse(
         version=__version__,
         z3_version=libz3.version(),
@@ -62,12 +65,7 @@ def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
         operations=list(operations()),
         rule_kinds=sorted(enforced),
         unchecked_rule_kinds=sorted({body.__name__ for body in get_args(RuleBody)} - enforced),
-        languages=[
-            Language(
-                name=e.name, suffixes=list(e.suffixes), extractor=e.extractor, fact_kinds=kinds
-            )
-            for e in LANGUAGES
-        ],
+        languages=[_language(each) for each in supported()],
         unread_languages=sorted(set(UNREAD_BY_SUFFIX.values())),
         technologies=sorted(detectable()),
         limits={
@@ -75,6 +73,19 @@ def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
             "file_bytes": MAX_FILE_BYTES,
             "page": MAX_LIMIT,
         },
+    )
+
+
+def _language(support: Support) -> Language:
+    suffix = support.suffixes[0]
+    kinds = ALL_KINDS if suffix in FAMILY_BY_SUFFIX else DEPENDENCY_KINDS
+    return Language(
+        name=support.name,
+        suffixes=list(support.suffixes),
+        extractor=BY_SUFFIX[suffix].extractor,
+        fact_kinds=[*sorted(kinds), "flow"],
+        technologies=list(support.technologies),
+        blind_spots=list(support.blind_spots),
     )
 
 

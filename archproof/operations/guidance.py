@@ -71,7 +71,9 @@ def draw_graph(request: DrawRequest, host: Host) -> DrawResponse:
         is_infrastructure = name in spec.nodes or name in spec.resources
         focus.update([name] if is_infrastructure else members_of(spec, check.graph, name))
     is_crowded = not focus and len(check.graph.outline.components) > _MEMBERS_BEFORE_FOLDING
-    diagram = component_diagram(check, focus, is_crowded if request.fold is None else request.fold)
+    diagram = component_diagram(
+        host, check, focus, is_crowded if request.fold is None else request.fold
+    )
     warnings = []
     if gaps := len(coverage.gaps) + len(coverage.harmless_gaps):
         message = f"{counted(gaps, 'place')} could not be read or resolved, so edges may be missing"

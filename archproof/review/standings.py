@@ -57,7 +57,7 @@ def standing_of(host: Host, tree: Tree, circumstances: Hashable) -> Standing:
     now = host.now()
     if known and (valid_until is None or now < valid_until):
         return known
-    found = reduced(check(host, tree, CheckOptions(read_all=True)))
+    found = _reduced(host, check(host, tree, CheckOptions(read_all=True)))
     if tree.commit:
         expiries = (each.expires_at for each in found.waivers.values() if each.expires_at > now)
         with _lock:
@@ -67,7 +67,7 @@ def standing_of(host: Host, tree: Tree, circumstances: Hashable) -> Standing:
     return found
 
 
-def reduced(judged: Check) -> Standing:
+def _reduced(host: Host, judged: Check) -> Standing:
     tree, verdict = judged.tree, judged.verdict
     git = tree.repository.checkout.git
     return Standing(
@@ -85,7 +85,7 @@ def reduced(judged: Check) -> Standing:
         [each.message for each in verdict.warnings],
         dict(judged.exemptions.waivers),
         sorted(judged.spec.contracts),
-        component_diagram(judged),
+        component_diagram(host, judged),
     )
 
 

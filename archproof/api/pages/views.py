@@ -6,6 +6,7 @@ from datetime import timedelta
 from archproof.api.pages.sources import Sources
 from archproof.engine.checking import CheckOptions, check, require_file
 from archproof.engine.host import Host
+from archproof.engine.links.graphs import linked_graph
 from archproof.engine.lookup import require_violations
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
@@ -59,10 +60,11 @@ def dependency(host: Host, query: Query) -> Values:
     survey, repo_id = Survey(host), _needed(query, "repo")
     tree = survey.tree(repo_id)
     judged = check(host, tree, CheckOptions())
+    graph = linked_graph(host, tree, judged.spec)
     if name := query.get("at"):
-        flows = [f for end in ("subject", "target") for f in judged.graph.flows_at(end, {name})]
+        flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
     else:
-        leaving = judged.graph.flows_at("subject", {_needed(query, "from")})
+        leaving = graph.flows_at("subject", {_needed(query, "from")})
         flows = [each for each in leaving if each.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
     for violation in judged.verdict.violations:
