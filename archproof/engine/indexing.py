@@ -36,6 +36,10 @@ class Indexed(NamedTuple):
     spec_changed: bool  # so the repositories that it judges need new snapshots
 
 
+class OffTheTip(ArchproofError):
+    """A fault of a commit that the followed branch is not at, so nothing is stale for it."""
+
+
 def allowed_remote(host: Host, url: str) -> Remote:
     remote = parse_remote(url)
     if remote.folder is not None:
@@ -60,7 +64,7 @@ def index(host: Host, order: Order, report: Report) -> Indexed:
             raise ArchproofError("conflict", "the repository was moved while it was being indexed")
         latest = latest._replace(spec_repo=_spec_repo(host, order, latest, tree))
         tree = tree._replace(repository=opened(host, latest))
-        spec = tree.spec()
+        spec = _spec_of(tree, latest)
         size = store.touch(tree.snapshot(spec)) if tree.commit else None
         if tree.commit and size is None:
             _save(host, tree, spec, report)
@@ -136,6 +140,16 @@ def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str
         message = f"the specs of {' and '.join(found)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)
     return found[0] if found else None
+
+
+def _spec_of(tree: Tree, entry: Registration) -> Spec:
+    try:
+        return tree.spec()
+    except ArchproofError as error:
+        git = tree.repository.checkout.git
+        if git and tree.commit != git.find_commit(entry.ref or "HEAD"):
+            raise OffTheTip(error.code, error.message, error.span, error.diagnostics) from error
+        raise
 
 
 def _save(host: Host, tree: Tree, spec: Spec, report: Report) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from archproof.engine.host import Host
-from archproof.engine.indexing import index, mark_stale
+from archproof.engine.indexing import OffTheTip, index, mark_stale
 from archproof.engine.jobs import JobError, lease_seconds, new_job, submit
 from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
@@ -59,6 +59,8 @@ def run_job(host: Host, job_id: str) -> None:
             _log.info("%s failed: %s", job.kind, cause.message, extra=about)
             # Otherwise the store is at fault, and the job runs again when its lease ends.
             if cause.code != "unavailable" or host.queue is None:
+                if not pulse.has_indexed and not isinstance(cause, OffTheTip):
+                    mark_stale(host, job.order, cause.message)
                 _fail(host, job, cause)
             raise JobError(job_id, cause) from error
         ending = {"state": "succeeded", "finished_at": host.instant(), "stage": None}
@@ -89,6 +91,7 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
         message = f"{MOST_ATTEMPTS} workers died on this job, or lost the store; see their logs"
         raise ArchproofError("internal_error", message)
     indexed = index(host, job.order, pulse.report)
+    pulse.has_indexed = True
     outcome = {"commit": indexed.commit, **(indexed.size._asdict() if indexed.size else {})}
     # A run that died after it published cannot tell whether it had come this far.
     if indexed.spec_changed or job.attempts > 1:
@@ -104,7 +107,6 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
 
 
 def _fail(host: Host, job: Job, cause: ArchproofError) -> None:
-    mark_stale(host, job.order, cause.message)
     scan_id = record_failed_scan(host, job, cause).scan_id if job.kind == "scan" else None
     _update(host, job, **_failure(host, cause), scan_id=scan_id)
     _forget_old_jobs(host, job.repo_id)
@@ -143,6 +145,7 @@ class _Pulse:
 
     def __init__(self, host: Host, job: Job) -> None:
         self.files_parsed = 0
+        self.has_indexed = False
         self._host, self._job = host, job
         self._progress: dict[str, Any] = {}
         self._lock = threading.Lock()

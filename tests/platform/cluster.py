@@ -53,7 +53,11 @@ class Cluster:
         return self.call("get_job", job_id=job_id, wait_seconds=120)
 
     def worker(self, concurrency=1, **env):
-        return self._start(["worker", "--concurrency", concurrency], "ready", env)
+        return self._start(
+            ["worker", "--concurrency", concurrency, "--alive-file", self._folder / "alive"],
+            "ready",
+            env,
+        )
 
     def scheduler(self, **env):
         return self._start(["scheduler"], "ready", env)

@@ -59,8 +59,11 @@ def test_a_failed_job_leaves_the_last_good_snapshot_serving_as_stale(host, shop,
         assert (verdict["commit"], ids_in(verdict)) == (good, [FLOW, REACH, DATABASE])
         assert "stale_snapshot" in warning_codes(verdict)
     assert PASSWORD not in repr([host.store().registrations(), host.store().find(Job)])
-    git(shop, "reset", "-q", "--hard", good)
-    assert call("index_repo", {"repo_id": REPO_ID}, host)["commit"] == good
+    broken = {"ref": {"kind": "commit", "commit": git(shop, "rev-parse", "HEAD")}}
+    git(shop, "revert", "--no-edit", "HEAD")
+    assert call("index_repo", {"repo_id": REPO_ID}, host)["commit"] != good
+    # The job of the broken commit may well end after that of its repair.
+    assert refusal(host, "index_repo", repo_id=REPO_ID, repo=broken)["code"] == "invalid_spec"
     assert not entry_of(host, REPO_ID)["stale"]
 
 

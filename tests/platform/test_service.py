@@ -118,6 +118,7 @@ def test_the_served_platform(cluster, shop, tmp_path):
         metrics = ci.get("/metrics").text
     assert 'archproof_repositories{state="fresh"} 1.0' in metrics
     assert 'archproof_request_seconds_count{route="webhooks",status="401"} 3.0' in metrics
+    eventually((tmp_path / "alive").exists)
     logs = worker.log.read_text() + cluster.server_process.log.read_text()
     lines = [json.loads(each) for each in logs.splitlines() if not each.startswith("Serving")]
     assert {"route": "index_repo", "actor": "ci"}.items() <= next(

@@ -1,5 +1,6 @@
 """Talking to Neo4j: the schema, retries, and failing quickly when it is down."""
 
+import logging
 import os
 import random
 import threading
@@ -30,6 +31,8 @@ _CONNECT_SECONDS = 4
 _READ_SECONDS = 60
 _WRITE_SECONDS = 300
 _CONTENTION_SECONDS = 60
+# A command sets up no logging, and would print the driver's complaints beside its own message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Connection:
