@@ -13,15 +13,19 @@ from tests.shop import make_shop
 from tests.support import commit, git
 
 
-def indexed(stack: Platform, root: Path) -> tuple[float, int]:
-    """The seconds that it took, and the nodes and edges that it added."""
-    before, start = stack.count("()") + stack.count("()-->()"), time.perf_counter()
+def indexed(stack: Platform, root: Path) -> tuple[float, float, int]:
+    """The seconds and CPU seconds that it took, and the nodes and edges that it added."""
+
+    def size() -> int:
+        return stack.count("()") + stack.count("()-->()")
+
+    before, cpu, start = size(), stack.cpu_seconds(), time.perf_counter()
     job = stack.ended(stack.call("index_repo", url=root.as_uri(), wait=False)["job_id"])
-    seconds = time.perf_counter() - start
-    added = stack.count("()") + stack.count("()-->()") - before
+    seconds, cpu, added = time.perf_counter() - start, stack.cpu_seconds() - cpu, size() - before
     print(f"{root.name}: {job['files']:,} files, {job['facts']:,} facts,", end=" ")
-    print(f"{job['files_parsed']:,} parses, {seconds:.1f} s, {added:,} added ({load_average()})")
-    return seconds, added
+    print(f"{job['files_parsed']:,} parses, {seconds:.1f} s, {cpu:.1f} CPU s,", end=" ")
+    print(f"{added:,} added ({load_average()})")
+    return seconds, cpu, added
 
 
 def main(repository: Path) -> None:
@@ -35,9 +39,12 @@ def main(repository: Path) -> None:
             ("a new file", {edited.replace(".py", "_more.py"): "import added\n"}),
         ]:
             commit(root, change)
-            seconds, added = indexed(stack, root)
-            shares = f"{seconds / first[0]:.3f} of the time, {added / first[1]:.2%} of the graph"
-            print(f"  {what}: {shares}")
+            shares = (now / was for now, was in zip(indexed(stack, root), first, strict=True))
+            print(
+                "  {}: {:.1%} of the time, {:.1%} of the CPU, {:.2%} of the graph".format(
+                    what, *shares
+                )
+            )
 
 
 if __name__ == "__main__":

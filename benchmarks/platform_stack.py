@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,17 +34,27 @@ class Platform(NamedTuple):
         return int(self.graph.attempt(lambda session: session.run(text).values())[0][0])
 
     def peak_memory(self) -> str:
-        """Of each service's largest process. Linux only."""
+        """Of each service's largest process."""
         peaks = dict.fromkeys(self.services, 0)
-        names = {each.process.pid: name for name, each in self.services.items() if each.process}
-        for status in Path("/proc").glob("[0-9]*/status"):
-            try:
-                if name := names.get(os.getpgid(int(status.parent.name))):
-                    kib = int(status.read_text().partition("VmHWM:")[2].split()[0])
-                    peaks[name] = max(peaks[name], kib // 1024)
-            except (OSError, IndexError):
-                continue
+        for name, status in self._about_processes("status"):
+            kib = (status.partition("VmHWM:")[2] or "0").split()[0]
+            peaks[name] = max(peaks[name], int(kib) // 1024)
         return ", ".join(f"{name} {size:,} MiB" for name, size in peaks.items())
+
+    def cpu_seconds(self) -> float:
+        """Of all the services. Other work on the machine changes this far less than the time."""
+        fields = (stat.rpartition(")")[2].split() for _, stat in self._about_processes("stat"))
+        return sum(int(ticks) for each in fields for ticks in each[11:15]) / os.sysconf(
+            "SC_CLK_TCK"
+        )
+
+    def _about_processes(self, file: str) -> Iterator[tuple[str, str]]:
+        """Linux only."""
+        names = {each.process.pid: name for name, each in self.services.items() if each.process}
+        for path in Path("/proc").glob(f"[0-9]*/{file}"):
+            with suppress(OSError):
+                if name := names.get(os.getpgid(int(path.parent.name))):
+                    yield name, path.read_text()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 // The current snapshots that are listed under these names.
 UNWIND $names AS name
-MATCH (listing:Listing {name: name})<-[:LISTED_AS]-()<-[:HAS_PROFILE]-(snapshot)
+MATCH (listing:Listing {name: name})<-[:LISTED_AS]-()<-[:HAS_RUN]-()<-[:HAS_PROFILE]-(snapshot)
 USING INDEX SEEK listing:Listing(name)
 CALL (snapshot) {
   MATCH (repository:Repository {snapshot: snapshot.key})

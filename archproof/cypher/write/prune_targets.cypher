@@ -1,7 +1,7 @@
 // Endpoints belong to no repository, and stay.
 MATCH (target:Target {repo_id: $repo_id})
 USING INDEX SEEK target:Target(repo_id)
-WHERE NOT (target)--()
+WHERE NOT (target)--() OR (target:ListingRun AND NOT (target)<-[:HAS_RUN]-())
 WITH target LIMIT $limit
-DELETE target
+DETACH DELETE target
 RETURN count(*)

@@ -1,6 +1,7 @@
 """Facts as typed edges that carry their provenance, and back."""
 
-from collections.abc import Container
+import zlib
+from collections.abc import Container, Iterable, Iterator
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ _REPEATED = {
     "module",
     "evidence",
 }
+_RUN_LENGTH = 64  # on average
 _ENTITIES = ("Component", "Infrastructure")
 
 
@@ -78,3 +80,15 @@ def positioned_fact(path: str, type_: str, properties: dict[str, Any]) -> tuple[
         take("test", False),
         fact_from(properties),
     )
+
+
+def runs_of(names: Iterable[str]) -> Iterator[list[str]]:
+    """For snapshots to share. A name itself says where a run ends, so a new one moves no other."""
+    run = []
+    for name in names:
+        run.append(name)
+        if zlib.crc32(name.encode()) % _RUN_LENGTH == 0:
+            yield run
+            run = []
+    if run:
+        yield run

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from archproof.graph.links import Blindness, Entry, profile_from
 from archproof.graph.neo4j.connection import Connection, Run
-from archproof.graph.neo4j.edges import Target, positioned_fact
+from archproof.graph.neo4j.edges import Target, positioned_fact, runs_of
 from archproof.graph.store import Snapshot, digest_of
 from archproof.links.keys import KeyRange
 from archproof.links.values import Profile
@@ -22,9 +22,14 @@ def write_entry(run: Run, snapshot: Snapshot, entry: Entry) -> None:
         "unread_files": profile.unread_files,
         "body": entry.text,
     }
-    keys = [[Target("Listing", name, repo_id).key, name] for name in entry.keys]
-    run("links/write_profile", snapshot=snapshot.key, properties=properties, keys=keys)
-    run("links/prune_profiles", repo_id=repo_id)
+    runs = [
+        {
+            "key": digest_of("listings", repo_id, names),
+            "rows": [[Target("Listing", name, repo_id).key, name] for name in names],
+        }
+        for names in runs_of(entry.keys)
+    ]
+    run("links/write_profile", snapshot=snapshot.key, properties=properties, runs=runs)
 
 
 class Neo4jLinks:

@@ -5,20 +5,18 @@ one transaction and named by its content. A run that dies leaves only what the n
 """
 
 import json
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
 from archproof.graph.contracts import Declaration
 from archproof.graph.neo4j.connection import Connection, Run
-from archproof.graph.neo4j.edges import Target, edge_properties, target_of
+from archproof.graph.neo4j.edges import Target, edge_properties, runs_of, target_of
 from archproof.graph.neo4j.links import write_entry
 from archproof.graph.store import Contents, Snapshot, digest_of, file_digest
 from archproof.model.errors import ArchproofError
 
 EDGES_PER_BATCH = 5000
-_FILES_PER_PART = 64  # on average
 _PARTS_PER_BATCH = 100
 _PRUNED_PER_BATCH = 500
 _ATTEMPTS = 5
@@ -40,7 +38,9 @@ class SnapshotWriter:
         self._repo_id = repo_id = snapshot.repo_id
         self._key = cache(lambda target: target.key)
         self._files = {file_digest(repo_id, contents.outline, r): r for r in contents.records}
-        self._parts = {digest_of(files): files for files in self._runs_of_files()}
+        digests = {record.path: digest for digest, record in self._files.items()}
+        runs = ([digests[path] for path in paths] for paths in runs_of(digests))
+        self._parts = {digest_of(files): files for files in runs}
 
     def write(self, progress: Callable[[int, int], None] | None) -> None:
         for _ in range(_ATTEMPTS):
@@ -63,17 +63,6 @@ class SnapshotWriter:
         for start in range(0, len(parts), _PARTS_PER_BATCH):
             write(partial(self._write_parts, parts[start : start + _PARTS_PER_BATCH]))
         write(self._write_snapshot)
-
-    def _runs_of_files(self) -> Iterator[list[str]]:
-        """A run ends where a path says so, so that adding a file moves no other boundary."""
-        run = []
-        for digest, record in self._files.items():
-            run.append(digest)
-            if zlib.crc32(record.path.encode()) % _FILES_PER_PART == 0:
-                yield run
-                run = []
-        if run:
-            yield run
 
     def _batches(self, digests: list[str]) -> Iterator[list[str]]:
         batch, edges = [], 0
@@ -185,8 +174,9 @@ def prune(connection: Connection, repo_id: str, newest: int, keys: Collection[st
         return connection.write(lock_of(repo_id), delete)
 
     if deleted("snapshots", newest=newest, keys=list(keys)):
+        connection.write(lock_of(repo_id), lambda run: run("links/prune_profiles", repo_id=repo_id))
         for what in ("parts", "files", "contracts", "targets"):
-            while deleted(what, limit=_PRUNED_PER_BATCH) == _PRUNED_PER_BATCH:
+            while deleted(what, limit=_PRUNED_PER_BATCH):
                 pass
 
 
