@@ -6,7 +6,6 @@ from typing import NamedTuple
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import Span
 from archproof.model.facts import Fact
-from archproof.model.graph import PlacedFact
 from archproof.model.remotes import remote_path
 from archproof.spec.declarations import Endpoint, Spec
 
@@ -35,13 +34,6 @@ class Declaration(NamedTuple):
     endpoints: tuple[str, ...]  # each one's `Endpoint.identity`, sorted
     keys: tuple[str, ...]  # their endpoint keys, sorted
     parties: tuple[Party, ...]  # sorted
-
-
-class EndpointFact(NamedTuple):
-    repo_id: str
-    commit: str
-    key: str
-    fact: PlacedFact
 
 
 def endpoint_key(kind: str, name: str) -> str:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from archproof.graph.contracts import Declaration, EndpointFact
+from archproof.graph.contracts import Declaration
 from archproof.graph.links import Entry, LinkIndex
 from archproof.graph.records import Event, R, Registration
 from archproof.model.errors import ArchproofError
@@ -75,12 +75,6 @@ class Store(Protocol):
 
     def contract_names(self) -> list[tuple[str, str]]:
         """Each repository's id with each name that it declares, sorted."""
-
-    def endpoint_facts(self, keys: Collection[str]) -> list[EndpointFact]:
-        """The facts with these endpoint keys, by key, repository, file and position."""
-
-    def endpoint_keys(self, prefix: str) -> list[str]:
-        """The keys that start so and that some fact has, sorted."""
 
     # Records
 

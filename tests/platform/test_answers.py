@@ -110,7 +110,7 @@ def test_a_small_commit_writes_little_and_pruning_takes_it_back(neo4j, tmp_path,
 def test_no_statement_scans(neo4j):
     names = [f"{p.parent.name}/{p.stem}" for p in FOLDER.glob("read/*.cypher")]
     names += [f"records/{p.stem}" for p in FOLDER.glob("records/*.cypher")]
-    assert len(names) > 15
+    assert len(names) > 12
     connection = Host.local(None).store().connection
     for name in names:
         text = statement(name)

@@ -108,12 +108,11 @@ def test_only_current_snapshots_answer_across_repositories(host):
     )
     assert (store.declarations("Users"), store.declarations("users")) == ([both], [])
     assert store.contract_names() == [("api", "Users")]
-    found = store.endpoint_facts([key, "http /gone"])
-    assert [(f.repo_id, f.commit, f.key, f.fact.kind) for f in found] == [
-        ("api", "new", key, "serves_route"),
-        ("web", "c", key, "calls_route"),
+    found = store.links.endpoints(["serves_route", "calls_route"], [("http /", "http /~")])
+    assert sorted((snapshot.repo_id, snapshot.commit, fact.kind) for snapshot, fact in found) == [
+        ("api", "new", "serves_route"),
+        ("web", "c", "calls_route"),
     ]
-    assert (store.endpoint_keys("http /"), store.endpoint_keys("rpc ")) == ([key], [])
 
 
 def test_records_are_found_newest_first(host):

@@ -85,16 +85,6 @@ class Neo4jStore(Store):
     def contract_names(self) -> list[tuple[str, str]]:
         return sorted((repo, name) for repo, name in self.connection.read("read/contract_names"))
 
-    def endpoint_facts(self, keys: Collection[str]) -> list[EndpointFact]:
-        rows = self.connection.read("read/endpoint_facts", keys=sorted(set(keys)))
-        return [
-            EndpointFact(repo_id, commit, key, positioned_fact(path, *edge)[1])
-            for key, repo_id, path, _, commit, *edge in sorted(rows, key=itemgetter(0, 1, 2, 3))
-        ]
-
-    def endpoint_keys(self, prefix: str) -> list[str]:
-        return sorted(key for (key,) in self.connection.read("read/endpoint_keys", prefix=prefix))
-
     def get(self, kind: type[R], key: str) -> R | None:
         return _get(self.connection.read, kind, key)
 

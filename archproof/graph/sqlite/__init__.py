@@ -18,9 +18,6 @@ from archproof.model.graph import FileRecord, Graph, Outline
 
 # CROSS JOIN fixes the order, so that the index on the first table is where the search starts.
 _CURRENT_CONTRACTS = "contract CROSS JOIN current_snapshot USING (snapshot_id)"
-_CURRENT_FACTS = (
-    "fact CROSS JOIN snapshot_file USING (file_id) CROSS JOIN current_snapshot USING (snapshot_id)"
-)
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -88,19 +85,6 @@ class SqliteStore(Store):
 
     def contract_names(self) -> list[tuple[str, str]]:
         return self._rows(f"SELECT repo_id, name FROM {_CURRENT_CONTRACTS} ORDER BY 1, 2")
-
-    def endpoint_facts(self, keys: Collection[str]) -> list[EndpointFact]:
-        rows = self._rows(
-            f"SELECT repo_id, commit_id, endpoint_key, path, {FACT_COLUMNS} FROM {_CURRENT_FACTS}"
-            f" WHERE endpoint_key IN {_LISTED} ORDER BY endpoint_key, repo_id, path, position",
-            json.dumps(list(keys), ensure_ascii=False),
-        )
-        return [EndpointFact(r, c, key, placed_fact(path, row)) for r, c, key, path, *row in rows]
-
-    def endpoint_keys(self, prefix: str) -> list[str]:
-        query = f"SELECT DISTINCT endpoint_key FROM {_CURRENT_FACTS}"
-        query += " WHERE endpoint_key BETWEEN ? AND ? ORDER BY 1"
-        return [key for (key,) in self._rows(query, prefix, f"{prefix}\U0010ffff")]
 
     def get(self, kind: type[R], key: str) -> R | None:
         with self._database.transaction() as database:
