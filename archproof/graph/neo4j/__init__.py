@@ -3,11 +3,9 @@
 import threading
 import zlib
 from collections.abc import Callable, Collection
-from operator import itemgetter
 
-from archproof.graph.contracts import Declaration, EndpointFact, Party
+from archproof.graph.contracts import Declaration, Party
 from archproof.graph.neo4j.connection import Connection, Run
-from archproof.graph.neo4j.edges import positioned_fact
 from archproof.graph.neo4j.links import Neo4jLinks
 from archproof.graph.neo4j.snapshot import StoredGraph
 from archproof.graph.neo4j.writing import SnapshotWriter, lock_of, prune

@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from archproof.graph.contracts import Declaration, EndpointFact, Party, key_of
+from archproof.graph.contracts import Declaration, Party, key_of
 from archproof.graph.records import KINDS, Event, R, Record, properties_of, record_from
 from archproof.graph.sqlite.database import Database
 from archproof.graph.sqlite.links import SqliteLinks, save_entry
-from archproof.graph.sqlite.rows import FACT_COLUMNS, fact_row, placed_fact
+from archproof.graph.sqlite.rows import FACT_COLUMNS, fact_row
 from archproof.graph.sqlite.snapshot import StoredGraph
 from archproof.graph.store import Contents, Size, Snapshot, Store, file_digest
 from archproof.model.graph import FileRecord, Graph, Outline
