@@ -14,7 +14,7 @@ from archproof.ingest import syntax
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 from archproof.ingest.languages.typescript.markup import Markup
 from archproof.ingest.languages.typescript.nodes import dialect_of, grammar_of
-from archproof.model.errors import Span
+from archproof.model.errors import ArchproofError, Span
 from archproof.spec.tokens import quoted
 
 MARKUP_SUFFIXES = (".vue", ".svelte")
@@ -32,7 +32,10 @@ class Parsed:
         self.bytes = text.encode()
         self.language = BY_SUFFIX[suffix_of(path)].name
         grammar, code = _grammar_and_code(suffix_of(path), re.sub(rb"\r(?!\n)", b"\n", self.bytes))
-        self.root = syntax.parse(grammar, code).root_node
+        try:
+            self.root = syntax.parse(grammar, code).root_node
+        except syntax.Unparsable as error:
+            raise ArchproofError("invalid_file", f"cannot use '{path}': {error}") from None
 
     def byte_at(self, offset: int) -> int:
         return len(self.text[:offset].encode()) + max(offset - len(self.text), 0)
