@@ -3,7 +3,17 @@
 import pytest
 
 from archproof.model.errors import ArchproofError
-from tests.links.systems import CONSUMER, DELETE, PROVIDER, USERS, System, broken, codes, lines_of
+from tests.links.systems import (
+    CONSUMER,
+    DELETE,
+    PROVIDER,
+    USERS,
+    WHOLE,
+    System,
+    broken,
+    codes,
+    lines_of,
+)
 from tests.support import commit, git
 
 GONE = [("removed_endpoint", "DELETE /users/{id}", ["acme/web:src/users.ts:2"])]
@@ -97,6 +107,8 @@ def test_what_is_and_is_not_a_removal(pair):
     assert check(USERS + DELETE.replace("delete", "post")) == GONE
     pair.add("users", {"users/api.py": USERS + DELETE + DELETE.replace("users/{id}", "{p:path}")})
     assert check(USERS + DELETE.replace("users/{id}", "{p:path}")) == GONE
+    pair.add("users", {"users/api.py": USERS + DELETE.replace("users/{id}", "{p:path}")})
+    assert broken(pair.ask(None, "check_repo", repo_id="acme/users")) == GONE
 
 
 def test_a_branch_does_not_remove_what_was_added_after_it_left(system):
@@ -112,6 +124,16 @@ def test_an_unregistered_checkout_is_held_against_its_head(system):
     system.add("web", CONSUMER)
     system.edit("users", {"users/api.py": USERS})
     assert broken(system.check("users")) == GONE
+
+
+def test_a_clone_is_the_repository_and_a_namesake_is_not(pair):
+    git(pair.folder, "clone", "-q", "users", "review")
+    pair.edit("review", {"users/api.py": USERS})
+    verdict = pair.ask(None, "check_repo", repo={"root": str(pair.folder / "review")})
+    assert broken(verdict) == GONE
+    commit(pair.folder / "stranger", {"architecture.ag": WHOLE, "a.py": ""})
+    repo = {"repo_id": "acme/users", "root": str(pair.folder / "stranger")}
+    assert pair.ask(None, "check_repo", repo=repo)["passed"]
 
 
 def test_a_removal_that_may_have_unseen_consumers_says_so(pair):
@@ -155,6 +177,8 @@ def test_grpc(system):
     reused = {"cart.proto": PROTO.replace("int32 total", "string label")}
     assert check("cart", reused) == ["incompatible_change"]
     assert check("web", reused) == []
+    system.add("protos", {"cart.proto": PROTO})
+    assert check("protos", reused) == ["incompatible_change"]
     assert check("cart", {"cart.proto": PROTO.replace("int32 n", "string n")}) == []
     assert check("cart", {"cart.proto": PROTO.replace("user = 1;", "user = 1; bool b = 2;")}) == []
     assert check("cart", {"server.py": less_last_lines(SERVICER, 1)}) == ["removed_endpoint"]

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.engine.inputs import differences
-from archproof.engine.links.definitions import Reshaping, reshaping
+from archproof.engine.links.definitions import reshaping
 from archproof.engine.links.members import Member
-from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.organisation import Organisation, is_checkout_of
 from archproof.engine.links.removals import at_commit, broken, links_relying_on, site_of
 from archproof.engine.repositories import opened
 from archproof.engine.trees import Tree
@@ -38,19 +38,23 @@ class Breakage:
         within: bool = False,
     ) -> None:
         """`within`: the repository's own consumers count too."""
-        self._organisation, self._host, self._here = (
-            organisation,
-            organisation.host,
-            organisation.here,
-        )
+        self._organisation, self._here = organisation, organisation.here
+        self._host, self._git = organisation.host, tree.repository.checkout.git
         self._tree, self._spec, self._base, self._within = tree, spec, base, within
-        self._indexed = organisation.indexed_self()
+        self._known: dict[str, bool] = {}
         self.gaps: list[Gap] = []
 
     @cached_property
     def removed(self) -> list[Link]:
-        links = self._relying_on(self._earlier)
-        return broken(links, self._here.sites(PROVIDING), self._earlier) if links else []
+        if not (links := self._relying_on(self._earlier)):
+            return []
+        now, recorded = self._here.sites(PROVIDING), set(self._recorded)
+        # A link that is on record as broken was not saved by any route that is indexed.
+        since = self._indexed.sites(PROVIDING) if recorded and self._indexed else []
+        return [
+            *broken([each for each in links if each.provider not in recorded], now, self._earlier),
+            *broken([each for each in links if each.provider in recorded], now, since),
+        ]
 
     @cached_property
     def gone(self) -> list[Site]:
@@ -86,53 +90,71 @@ class Breakage:
         return [each for each in found if each.links]
 
     @cached_property
+    def _indexed(self) -> Member | None:
+        found = self._organisation.indexed_self()
+        if found is None or self._knows(found.commit):
+            return found
+        entry = self._host.store().registration(found.repo_id)  # a stranger may share its name
+        return found if entry and is_checkout_of(self._tree.repository, entry) else None
+
+    @cached_property
+    def _recorded(self) -> list[Site]:
+        records = self._host.store().find(BrokenLink, tag=self._here.repo_id)
+        commits = {c for c in {each.commit for each in records} if self._fork_from(c) == c}
+        return [site_of(each) for each in records if self._indexed and each.commit in commits]
+
+    @cached_property
     def _earlier(self) -> list[Site]:
-        repo_id, found = self._here.repo_id, []
-        for tree in self._predecessors:
-            is_indexed = self._indexed and self._indexed.commit == tree.commit
-            member = self._indexed if is_indexed else None
-            member = member or Member.of_tree(self._host, repo_id, tree, self._spec)
+        found, indexed = [], self._indexed
+        for tree, _ in self._predecessors:
+            member = indexed if indexed and indexed.commit == tree.commit else None
+            member = member or Member.of_tree(self._host, self._here.repo_id, tree, self._spec)
             found += at_commit(member.sites(PROVIDING), tree.commit)
-        if self._indexed and not self._knows(self._indexed.commit):
-            found += at_commit(self._indexed.sites(PROVIDING), self._indexed.commit)
-        records = self._host.store().find(BrokenLink, tag=repo_id) if self._indexed else []
-        found += (site_of(each) for each in records if self._fork_from(each.commit) == each.commit)
+        if indexed and not self._knows(indexed.commit):
+            found += at_commit(indexed.sites(PROVIDING), indexed.commit)
+        found += self._recorded
         # The first that has an endpoint speaks for it.
         return list({(s.party, identity(s.address)): s for s in reversed(found)}.values())
 
     @cached_property
-    def _predecessors(self) -> list[Tree]:
-        repository, git = self._tree.repository, self._tree.repository.checkout.git
-        if self._indexed and self._indexed.commit:
-            last = (
-                self._fork_from(self._indexed.commit) if self._knows(self._indexed.commit) else None
-            )
+    def _predecessors(self) -> list[tuple[Tree, list[str]]]:
+        """Those that differ from the tree, each with the paths at which it does."""
+        tree, indexed = self._tree, self._indexed.commit if self._indexed else None
+        if indexed:
+            last = self._fork_from(indexed) if self._knows(indexed) else None
         else:
-            last = self._tree.commit or (git.find_commit("HEAD") if git else None)
-        found = [self._base] if self._base else []
-        is_same = last == self._tree.commit and not self._tree.overlaid
-        if last and not is_same and not (self._base and self._base.commit == last):
-            found.append(Tree.of_commit(repository, last))
-        return [each for each in found if next(differences(each, self._tree), None)]
+            last = tree.commit or (self._git.find_commit("HEAD") if self._git else None)
+        trees = [self._base] if self._base else []
+        if last and not (self._base and self._base.commit == last):
+            trees.append(Tree.of_commit(tree.repository, last))
+        return [(each, paths) for each in trees if (paths := self._changed_since(each))]
+
+    def _changed_since(self, old: Tree) -> list[str]:
+        if old.commit and old.commit == self._tree.commit:
+            return sorted(self._tree.overlaid)
+        return sorted(differences(old, self._tree))
 
     def _knows(self, commit: str | None) -> bool:
-        git = self._tree.repository.checkout.git
-        return bool(git and commit and (commit == self._tree.commit or git.find_commit(commit)))
+        if self._git is None or commit is None:
+            return False
+        if commit not in self._known:
+            self._known[commit] = commit == self._tree.commit or bool(self._git.find_commit(commit))
+        return self._known[commit]
 
     def _fork_from(self, commit: str) -> str:
         """A branch removes nothing by lacking what was added after it left. In doubt, `commit`."""
-        git = self._tree.repository.checkout.git
-        if git is None or commit == self._tree.commit or not self._knows(commit):
+        if self._git is None or commit == self._tree.commit or not self._knows(commit):
             return commit
-        return git.line("merge-base", commit, self._tree.commit or "HEAD") or commit
+        return self._git.line("merge-base", commit, self._tree.commit or "HEAD") or commit
 
     @cached_property
     def _changes(self) -> list[tuple[str, Break]]:
         trees, indexed = list(self._predecessors), self._indexed
         if indexed and indexed.commit and not self._knows(indexed.commit):  # as in a shallow clone
             entry = self._host.store().registration(indexed.repo_id)
-            trees += [Tree.at(opened(self._host, entry), indexed.commit)] if entry else []
-        every: list[Reshaping] = [reshaping(each, self._tree) for each in trees]
+            for old in [Tree.at(opened(self._host, entry), indexed.commit)] if entry else []:
+                trees.append((old, self._changed_since(old)))
+        every = [reshaping(old, self._tree, paths) for old, paths in trees]
         self.gaps += dict.fromkeys(gap for each in every for gap in each.gaps)
         return list(dict.fromkeys(change for each in every for change in each.breaks))
 
@@ -143,12 +165,26 @@ class Breakage:
         if not fitting and address.kind == "http":
             fitting = _under_a_prefix(address, [*served, *self._earlier])
         yield from {each.party: each for each in fitting}.values()
-        # A client's copy of a definition binds nobody. A repository of definitions alone does.
-        if not fitting and not served and not self._here.sites(CALLING):
+        # A client's copy of a definition binds nobody. A repository of shared definitions does.
+        used = [each.address for each in self._here.sites(CALLING) if not fitting]
+        service = address.name.lower().rpartition(".")[0] + "."
+        if address.kind == "rpc":
+            is_client = any(each.name.lower().startswith(service) for each in used)
+        else:
+            is_client = bool(used or served)
+        if not fitting and not is_client:
             yield supposed(self._here.repo_id, address, file=file)
 
     def _relying_on(self, sites: Sequence[Site], beside: Sequence[Site] = ()) -> list[Link]:
-        return links_relying_on(self._organisation, self._here.repo_id, sites, beside, self._within)
+        if not sites:
+            return []
+        links = links_relying_on(
+            self._organisation, self._here.repo_id, sites, beside, self._within
+        )
+        if not beside and sites[0].placed.file.endswith(".proto"):
+            # Whoever else serves the rpc is no rival of its definition.
+            return [k._replace(confidence=k.caller.fact.confidence, doubt=None) for k in links]
+        return links
 
 
 def _under_a_prefix(address: Address, served: Sequence[Site]) -> list[Site]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from archproof.engine.inputs import differences
 from archproof.engine.trees import Tree
 from archproof.ingest.endpoints.definitions.openapi import Document, is_openapi, read_openapi
 from archproof.ingest.endpoints.definitions.proto import read_proto
@@ -21,9 +20,10 @@ class Reshaping(NamedTuple):
     gaps: list[Gap]
 
 
-def reshaping(old: Tree, new: Tree) -> Reshaping:
+def reshaping(old: Tree, new: Tree, paths: Iterable[str]) -> Reshaping:
+    """`paths` are those at which the two differ."""
     found = Reshaping([], [])
-    changed = sorted(path for path in differences(old, new) if not is_test(path))
+    changed = [path for path in paths if not is_test(path)]
     if any(path.endswith(".proto") for path in changed):
         _compare_protos(old, new, found)
     if documents := [path for path in changed if path.endswith(_DOCUMENTS)]:

@@ -1,27 +1,25 @@
 """What a verdict on flows has to say about the links that it could not follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from archproof.engine.links.graphs import LinkedGraph
 from archproof.engine.links.occasion import ON_FLOWS, ON_ONE_FLOW
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
+from archproof.model.links import is_foreign
 from archproof.model.remotes import remote_path
 from archproof.model.text import counted
-from archproof.model.violations import RuleNote, Violation
-from archproof.policy.entities import Entities
+from archproof.model.violations import Notice, RuleNote, Violation
+from archproof.policy.evidence import Evidence
+from archproof.policy.rules.flows import bans
 from archproof.policy.verdict import Judgement
 from archproof.spec.rules import Rule, selectors_of
 
 
 def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
-    graph, verdict, entities = (
-        judgement.evidence.graph,
-        judgement.verdict,
-        judgement.evidence.entities,
-    )
+    verdict, graph = judgement.verdict, judgement.evidence.graph
     assert isinstance(graph, LinkedGraph)
-    troubles = _Troubles(graph, entities, tree)
+    troubles = _Troubles(graph, judgement.evidence, tree)
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
     coverage = verdict.coverage._replace(
         gaps=(*verdict.coverage.gaps, *graph.flows.gaps),
@@ -30,60 +28,58 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
     warnings = list(verdict.warnings)
     if any(rule.kind in ON_FLOWS for rule in judgement.rules):
         warnings += graph.unresolved_notices()
-    verdict = verdict._replace(
-        violations=tuple(v for v in verdict.violations if _is_ours(v, judgement, graph)),
-        warnings=tuple(warnings),
-        coverage=coverage,
-        incomplete=tuple(
-            dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])
-        ),
-    )
-    return judgement._replace(verdict=verdict)
+        warnings += graph.organisation.warnings() if graph.outline.elsewhere else ()
+    # A repository that shares a spec is not failed for what the others do among themselves.
+    ours = [v for v in verdict.violations if not troubles.is_member or _takes_part(v, judgement)]
+    if others := len(verdict.violations) - len(ours):
+        message = f"Not counted: {counted(others, 'violation')} wholly in other repositories"
+        warnings.append(Notice("violations_elsewhere", message))
+    doubts = dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])
+    verdict = verdict._replace(violations=tuple(ours), warnings=tuple(warnings), coverage=coverage)
+    return judgement._replace(verdict=verdict._replace(incomplete=tuple(doubts)))
 
 
-def _is_ours(violation: Violation, judgement: Judgement, graph: LinkedGraph) -> bool:
-    """A repository that shares a spec is not failed for what others do among themselves."""
-    outline, finding = graph.outline, judgement.findings[violation.id]
-    components = judgement.evidence.entities.spec.components
-    own = {name for name, declared in outline.components.items() if outline.files[name]}
-    is_member = any(components[outline.components[name]].repo for name in own)
-    if not is_member or finding.predicate is None or not own.isdisjoint(violation.path):
+def _takes_part(violation: Violation, judgement: Judgement) -> bool:
+    outline, finding = judgement.evidence.graph.outline, judgement.findings[violation.id]
+    if finding.predicate is None or not all(is_foreign(outline, n) for n in violation.path[:-1]):
         return True
-    return finding.involves(outline.owners.keys())
+    return bool(outline.files.get(violation.target)) or finding.involves(outline.owners.keys())
 
 
 class _Troubles:
-    def __init__(self, graph: LinkedGraph, entities: Entities, tree: Tree) -> None:
-        self._graph, self._entities, self._tree = graph, entities, tree
+    def __init__(self, graph: LinkedGraph, evidence: Evidence, tree: Tree) -> None:
+        self._graph, self._entities, self._tree = graph, evidence.entities, tree
+        own = (name for name, paths in graph.outline.files.items() if paths)
+        self.is_member = any(evidence.entities.declaration(name).repo for name in own)
+        needed = (each for each in graph.unresolved if each.file in evidence.records)
+        self._unresolved = [*needed, *graph.flows.unresolved]
         self._known: dict[str, str | None] = {}
-        self.unresolved = graph.unresolved
 
     def about(self, rule: Rule) -> RuleNote | None:
-        outline = self._graph.outline
-        named = self._entities.select(*selectors_of(rule.body)) & outline.elsewhere
-        if rule.kind not in ON_FLOWS:
+        named = self._entities.select(*selectors_of(rule.body)) & self._graph.outline.elsewhere
+        if rule.kind in ON_FLOWS:
+            reasons = list(dict.fromkeys(self._on_flows(rule)))
+        else:  # a shared spec has such a rule judged in the component's own repository
             reasons = [f"'{name}' lives in another repository" for name in sorted(named)]
-        else:
-            reasons = list(dict.fromkeys(self._on_flows(rule, named)))
-        return RuleNote(rule.id, "; ".join(reasons)) if reasons else None
+        could_hide = rule.kind in ON_FLOWS or not self.is_member
+        return RuleNote(rule.id, "; ".join(reasons), could_hide) if reasons else None
 
-    def _on_flows(self, rule: Rule, named: frozenset[str]) -> Iterator[str]:
-        graph, is_on_paths = self._graph, rule.kind not in ON_ONE_FLOW
-        # `only` bans every component that it does not name, and a path may lead through any.
-        matter = graph.outline.elsewhere if is_on_paths or rule.kind == "Only" else named
-        if rule.kind == "Only":
-            source, *allowed = selectors_of(rule.body)
-            matter = (matter - self._entities.select(*allowed)) | (
-                named & self._entities.select(source)
-            )
+    def _on_flows(self, rule: Rule) -> Iterator[str]:
+        matter: Set[str] = self._graph.outline.elsewhere  # a path may lead through any
+        calls = self._unresolved
+        if rule.kind in ON_ONE_FLOW:
+            pairs = list(bans(rule, self._entities))
+            matter = matter & {name for ends in pairs for end in ends for name in end}
+            sources = {name for each, _ in pairs for name in each}
+            calls = [each for each in calls if each.subject in sources]
         yield from filter(None, map(self._with, sorted(matter)))
-        if is_on_paths:
-            passed = graph.organisation.trouble().items()
-            yield from (f"'{r}' {why}" for r, why in passed if r in graph.organisation.pins)
-        if matter and self.unresolved:
-            first = self.unresolved[0]
-            calls = counted(len(self.unresolved), "call")
-            yield f"the target of {calls} is unknown, as at {first.file}:{first.fact.line}"
+        if rule.kind not in ON_ONE_FLOW:
+            organisation = self._graph.organisation
+            passed = organisation.trouble().items()
+            yield from (f"'{name}' {why}" for name, why in passed if name in organisation.pins)
+        if matter and calls:
+            place = f"{calls[0].file}:{calls[0].fact.line}"
+            yield f"the target of {counted(len(calls), 'call')} is unknown, as at {place}"
 
     def _with(self, component: str) -> str | None:
         if component not in self._known:

@@ -104,9 +104,8 @@ class Flows:
                     each for each in self.of_records(member, records) if each.subject == entity
                 ]
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
-                    self.unresolved.append(
-                        call._replace(file=foreign_path(member.repo_id, call.file))
-                    )
+                    file = foreign_path(member.repo_id, call.file)
+                    self.unresolved.append(call._replace(file=file, subject=entity))
                 for gap in (gap for record in records for gap in record.gaps):
                     self.gaps[gap._replace(file=foreign_path(member.repo_id, gap.file))] = None
             self._leaving[entity] = found

@@ -20,6 +20,7 @@ from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Packag
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import FactKind
 from archproof.model.graph import Graph
+from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
 
@@ -27,15 +28,21 @@ Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in
 _AS_IS: Instead = MappingProxyType({})
 
 
+def is_checkout_of(repository: Repository, entry: Registration) -> bool:
+    """It is the registered folder, or a clone of that or of the same origin."""
+    origins = {*entry.names, remote_path(entry.root)}
+    return entry.root == str(repository.checkout.root) or repository.origin in origins
+
+
 def entry_for(host: Host, repository: Repository) -> Registration | None:
     """The registry's entry for a checkout, which may have been indexed under any id."""
     if repository.entry or repository.offline:
         return repository.entry
-    store, root = host.store(), str(repository.checkout.root)
-    entry = store.registration(repository.repo_id)
-    if not entry or not (entry.root == root or repository.origin in entry.names):
-        same = (e for e in store.registrations() if e.root == root or repository.origin in e.names)
-        entry = next(same, entry)
+    entry = host.store().registration(repository.repo_id)
+    if not entry or not is_checkout_of(repository, entry):
+        entry = next(
+            (e for e in host.store().registrations() if is_checkout_of(repository, e)), entry
+        )
     return entry if entry and host.may_see(entry.repo_id) else None
 
 
