@@ -203,6 +203,8 @@ def _base(
 
     def has_edge(edge: Edge) -> bool:
         file, target = (old_names.get(end, end) for end in edge)
+        if ":" in file and file not in tree.source.listing.files:
+            return True  # another repository's, which no diff of this one changes
         records = evidence.read([file] if file in evidence.graph.outline.owners else [])
         facts = [
             fact

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from archproof.graph.ownership import lives_here
-from archproof.model.errors import Span
+from archproof.links import keys
+from archproof.links.values import Address
 from archproof.model.facts import Fact
 from archproof.model.remotes import remote_path
-from archproof.spec.declarations import Endpoint, Spec
+from archproof.spec.declarations import Spec
 
 _LONGEST_KEY = 1000  # an index entry is limited
-_NOWHERE = Span("", 0, 0, 0, 0)
-_FAMILIES = {"grpc": "rpc", "queue_publish": "topic", "queue_subscribe": "topic"}
 
 
 class Party(NamedTuple):
@@ -37,22 +36,13 @@ class Declaration(NamedTuple):
 
 
 def endpoint_key(kind: str, name: str) -> str:
-    """Equal for endpoints that may be the same: "http /users/{}", "rpc cart.get", "topic paid".
-
-    `kind` and `name` are those of a spec's `Endpoint`. A route's key has no method, since `ANY`
-    matches them all.
-    """
-    if kind == "http":
-        name = Endpoint(kind, name, _NOWHERE).identity.partition(" ")[2]
-    return f"{_FAMILIES.get(kind, kind)} {name.lower()}"[:_LONGEST_KEY]
+    """`kind` and `name` are those of a spec's `Endpoint`."""
+    return keys.key_of(Address.declared(kind, name))[:_LONGEST_KEY]
 
 
 def key_of(fact: Fact) -> str | None:
     """None for a fact with no endpoint, or an unknown one."""
-    if fact.endpoint is None:
-        return None
-    kind = "http" if fact.route else "rpc" if fact.rpc else "graphql" if fact.graphql else "topic"
-    return endpoint_key(kind, fact.endpoint)
+    return keys.key_of(Address.of(fact))[:_LONGEST_KEY] if fact.endpoint else None
 
 
 def declarations_in(

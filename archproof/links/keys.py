@@ -16,6 +16,7 @@ _WILDCARDS = {"http": "{", "topic": "{*#>"}
 
 
 def key_of(address: Address) -> str:
+    """A route's key has no method, since `ANY` matches them all."""
     name = identity(address).name.partition(" ")[2] if address.kind == "http" else address.name
     return f"{address.kind} {name.lower()}"
 

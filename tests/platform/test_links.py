@@ -214,6 +214,8 @@ def test_incoming_flows_come_from_other_repositories_too(system):
     answer = system.ask("users", "graph_component", component_id="Store", options=options)
     assert answer["nodes"] == ["Store", "Api", "acme/web/Web"]
     assert codes(answer) == []
+    facts = system.ask("users", "list_facts", filters={"subject": "acme/web/Web"})["facts"]
+    assert [each["target"] for each in facts] == ["Api", "Api"]
 
 
 def answers_about_the_example(system):

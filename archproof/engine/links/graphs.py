@@ -1,7 +1,7 @@
 """A graph in which links are flows, like imports."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal
 
@@ -87,10 +87,12 @@ class LinkedGraph:
         return {path: self._with_links(record) for path, record in found.items()}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
-        found, wanted = self._plain.facts(query), query.equal
+        wanted, first = query.equal, query.after or ("", -1)
+        if is_foreign(self.outline, subject := str(wanted.get("subject", ""))):
+            return _matching(enumerate(self.flows.leaving(subject)), query)[: query.limit]
+        found = self._plain.facts(query)
         if wanted.get("kind", "flow") != "flow":
             return found
-        first = query.after or ("", -1)
         last = found[-1][1].file if found and len(found) == query.limit else None
         paths = [
             path
@@ -100,13 +102,8 @@ class LinkedGraph:
             and (wanted["subject"] in owners if "subject" in wanted else owners)
         ]
         self._link(paths)
-        found += [
-            (position, flow)
-            for path in paths
-            for position, flow in enumerate(self._links[path], _FIRST_POSITION)
-            if (path, position) > first
-            and all(field_of(flow, name) == value for name, value in wanted.items())
-        ]
+        for path in paths:
+            found += _matching(enumerate(self._links[path], _FIRST_POSITION), query)
         return sorted(found, key=lambda each: (each[1].file, each[0]))[: query.limit]
 
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
@@ -156,3 +153,14 @@ class LinkedGraph:
             facts=(*record.facts, *self._links[record.path]),
             gaps=tuple(dict.fromkeys([*record.gaps, *endpoints.gaps])),
         )
+
+
+def _matching(
+    flows: Iterable[tuple[int, PlacedFact]], query: FactQuery
+) -> list[tuple[int, PlacedFact]]:
+    return [
+        (position, flow)
+        for position, flow in flows
+        if (flow.file, position) > (query.after or ("", -1))
+        and all(field_of(flow, name) == value for name, value in query.equal.items())
+    ]

@@ -58,10 +58,13 @@ class SqliteLinks:
         return {key: profile_from(body) for key, body in rows}
 
     def blindness(self) -> list[Blindness]:
-        query = f"SELECT repo_id, unresolved_calls, unread_files FROM profile {_CURRENT}"
-        return [
-            Blindness(*row) for row in self._rows(f"{query} WHERE unresolved_calls + unread_files")
-        ]
+        rows = self._rows(
+            "SELECT record.repo_id, unresolved_calls, unread_files FROM record"
+            " CROSS JOIN snapshot ON snapshot.key = json_extract(record.body, '$.snapshot')"
+            " CROSS JOIN profile ON snapshot_id = snapshot.id"
+            " WHERE kind = 'Repository' AND unresolved_calls + unread_files > 0"
+        )
+        return list(map(Blindness._make, rows))
 
     def _rows(self, query: str, *lists: Collection[object]) -> list[Any]:
         parameters = [json.dumps(list(each), ensure_ascii=False) for each in lists]
