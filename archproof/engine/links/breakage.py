@@ -9,6 +9,7 @@ from archproof.engine.links.definitions import reshaping
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation, is_checkout_of
 from archproof.engine.links.removals import at_commit, broken, links_relying_on, site_of
+from archproof.engine.links.usage import unanswered
 from archproof.engine.repositories import opened
 from archproof.engine.trees import Tree
 from archproof.graph.records import BrokenLink
@@ -85,7 +86,7 @@ class Breakage:
                 if identity(site.address) in gone or (change.field == WHOLE and is_kept):
                     continue
                 if site not in links:
-                    links[site] = self._relying_on([site], self._here.sites(PROVIDING))
+                    links[site] = self._bound_by(site, file)
                 found += [Reshaped(file, change._replace(address=site.address), links[site])]
         return [each for each in found if each.links]
 
@@ -176,15 +177,16 @@ class Breakage:
             yield supposed(self._here.repo_id, address, file=file)
 
     def _relying_on(self, sites: Sequence[Site], beside: Sequence[Site] = ()) -> list[Link]:
-        if not sites:
-            return []
-        links = links_relying_on(
-            self._organisation, self._here.repo_id, sites, beside, self._within
-        )
-        if not beside and sites[0].placed.file.endswith(".proto"):
-            # Whoever else serves the rpc is no rival of its definition.
-            return [k._replace(confidence=k.caller.fact.confidence, doubt=None) for k in links]
-        return links
+        repo_id = self._here.repo_id
+        return links_relying_on(self._organisation, repo_id, sites, beside, self._within)
+
+    def _bound_by(self, site: Site, file: str) -> list[Link]:
+        """Those that a definition in `file` binds, for an endpoint that `site` provides."""
+        if site.placed.file != file or not site.fact.rpc:
+            return self._relying_on([site], self._here.sites(PROVIDING))
+        # A shared .proto file binds every caller, whoever answers.
+        users = (user for _, user in unanswered(self._organisation, [site]))
+        return [Link("rpc", each, site, "name", each.fact.confidence) for each in users]
 
 
 def _under_a_prefix(address: Address, served: Sequence[Site]) -> list[Site]:
