@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 from types import CodeType
 
-from rename_trials import Local, Trial, parser, report, trials
+from benchmarks.rename_trials import Local, Trial, parser, report, trials
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _BY_NAME = ("MAKE_CELL", "LOAD_CLOSURE")  # the compiler orders these alphabetically

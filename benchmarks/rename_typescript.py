@@ -8,7 +8,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from rename_trials import Local, parser, report, trials
+from benchmarks.rename_trials import Local, parser, report, trials
 
 _JUDGE = r"""
 const fs = require("fs"), path = require("path");

@@ -5,6 +5,7 @@ Calls are matched to functions by name and without types, so doubt leads to a re
 
 import re
 from collections.abc import Iterator, Set
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -15,6 +16,7 @@ from archproof.ingest.syntax import line_of, text_of
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _CONSTRUCTORS = ("__init__", "__new__")
+_NOT_BINDING = ("call", "function_definition", "dotted_name")
 
 
 class _Callee(NamedTuple):
@@ -41,7 +43,7 @@ def keyword_use(parameter: str, function: Node, home: Parsed, around: Surroundin
     )
     for files in ([home], others):
         for file in files:
-            if how := _use_in(file, file is home, parameter, callee):
+            if how := _use_in(file, file is home, parameter, callee, around):
                 return how
     return None
 
@@ -66,7 +68,9 @@ def _callee(function: Node, parameter: str, around: Surroundings) -> _Callee | N
     return _Callee(function, name, owner, names - {""}, carriers - {""}, is_nested)
 
 
-def _use_in(file: Parsed, is_home: bool, parameter: str, callee: _Callee) -> str | None:
+def _use_in(
+    file: Parsed, is_home: bool, parameter: str, callee: _Callee, around: Surroundings
+) -> str | None:
     calls, escapes = _calls(file, callee) if is_home or not callee.is_nested else ([], False)
     for call in calls:
         if not (is_home and _goes_to_base(call, callee)) and (
@@ -80,8 +84,23 @@ def _use_in(file: Parsed, is_home: bool, parameter: str, callee: _Callee) -> str
     elif not escapes:
         escapes = any(any(file.nodes_spelt(word)) for word in callee.carriers)
     for call in _calls_with_key(file, parameter) if escapes else ():
-        return f"it may be passed by keyword in {file.path}:{line_of(call)}"
+        if not _goes_elsewhere(call, file, parameter, callee, around):
+            return f"it may be passed by keyword in {file.path}:{line_of(call)}"
     return None
+
+
+def _goes_elsewhere(
+    call: Node, file: Parsed, parameter: str, callee: _Callee, around: Surroundings
+) -> bool:
+    """Whether it names another function that declares this parameter, and no variable."""
+    name = text_of(call.child_by_field_name("function")).rpartition(".")[2]
+    if not name.isidentifier() or name in callee.names | callee.carriers:
+        return False
+    if any(holder.type not in _NOT_BINDING for _, holder in _uses(file, name)):
+        return False
+    heading = re.compile(rf"\bdef {name}\((?:[^()]*,)?\s*{parameter}\b")
+    files = chain([file], around.mentioning({name}, SUFFIXES))
+    return any(heading.search(each.text) for each in files)
 
 
 def _name_of(definition: Node) -> str:
@@ -161,9 +180,28 @@ def _passing(parameter: str, call: Node, callee: _Callee) -> str | None:
     for each in arguments.named_children if arguments else ():
         if each.type == "keyword_argument" and _name_of(each) == parameter:
             return "is passed by keyword"
-        if each.type == "dictionary_splat" and not _only_forwards(each, parameter, callee):
+        if each.type == "dictionary_splat" and not (
+            _only_forwards(each, parameter, callee) or _fills_by_position(call, parameter, callee)
+        ):
             return "may be passed by keyword, through **,"
     return None
+
+
+def _fills_by_position(call: Node, parameter: str, callee: _Callee) -> bool:
+    """Passing it by keyword as well would be an error, so no working program does."""
+
+    def leading(node: Node, field: str) -> list[Node]:
+        held = node.child_by_field_name(field)
+        plain = (each for each in (held.named_children if held else ()) if each.type != "comment")
+        return list(takewhile(lambda each: not text_of(each).startswith("*"), plain))
+
+    # In `partial(f, x, **options)`, the arguments do not line up with the parameters.
+    if text_of(call.child_by_field_name("function")).rpartition(".")[2] not in callee.names:
+        return False
+    given = sum(each.type != "keyword_argument" for each in leading(call, "arguments"))
+    # A receiver is counted as if it had to be given, which errs towards a refusal.
+    filled = leading(callee.node, "parameters")[:given]
+    return any(re.match(rf"{parameter}\b", text_of(each)) for each in filled)
 
 
 def _only_forwards(splat: Node, parameter: str, callee: _Callee) -> bool:
