@@ -528,3 +528,8 @@
     - A.java:4 calls_route GET /c/{id} @b
     - items.py:3 serves_route GET /api/items
     - main.py:13 calls_route POST /v1/holds/{sku} @stock
+
+- name: a method with a computed name
+  files:
+    store.js: export const actions = { [LOGIN]() { return fetch('/api/login'); } };
+  facts: [store.js:1 calls_route GET /api/login]

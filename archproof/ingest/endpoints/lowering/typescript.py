@@ -119,7 +119,7 @@ class _TypeScript(Lowering):
             elif key is None:
                 entries.append((text_of(each), self.lower(each)))
             elif key.type == "computed_property_name":
-                entries.append((self.lower(key) or "", self.at(each, "value")))
+                entries.append((self.lower(key) or "", self.lower(part(each, "value") or each)))
             else:
                 entries.append((_key(key), self._named(_key(key), part(each, "value") or each)))
         return ("map", tuple(entries))
