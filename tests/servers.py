@@ -52,13 +52,13 @@ def mcp_on_stdio(root, *options):
     server = StdioServerParameters(
         command=sys.executable, args=arguments, cwd=root, env=environment()
     )
-    return _connected(server)
+    return connected(server)
 
 
 def mcp_over_http(url, token=None):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     client = httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False)
-    return _connected(streamable_http_client(f"{url}/mcp", http_client=client))
+    return connected(streamable_http_client(f"{url}/mcp", http_client=client))
 
 
 class BlockingClient:
@@ -73,7 +73,7 @@ class BlockingClient:
 
 
 @contextmanager
-def _connected(server):
+def connected(server):
     with start_blocking_portal() as portal:
         connection = portal.wrap_async_context_manager(Client(server))
         with connection as client:
