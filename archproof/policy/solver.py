@@ -15,9 +15,7 @@ RESOURCE_LIMIT = 500_000_000
 _ANSWER = re.compile(r"^(sat|unsat|unknown)\n(?:\((?!error)([^)]*)\))?", re.MULTILINE)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 # A context serves one thread at a time, and is too slow to make for each request.
-_idle_contexts: dict[str, list[libz3.Context]] = defaultdict(
-    list
-)  # by their prelude
+_idle_contexts: dict[str, list[libz3.Context]] = defaultdict(list)  # by their prelude
 
 
 def confirm_absent(claims: Sequence[tuple[str, Claim]]) -> None:

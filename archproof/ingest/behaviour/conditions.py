@@ -57,8 +57,10 @@ class Reading(NamedTuple):
             parts = parts[:-1]
         if len(parts) < 2 or parts[-1].startswith("["):
             return None
-        is_nested = len(parts) > 2 and parts[-2][:1].isupper() and parts[-1].isupper()
-        if (parts[0] in self.variables or parts[0] in _SELF) and not is_nested:  # self.Status.PAID
+        # As in `self.Status.PAID`, or after `const { Status } = require(…)` in a function.
+        is_constant = parts[-1].isupper() if len(parts) > 2 else parts[-1][:1].isupper()
+        is_enum = parts[-2][:1].isupper() and is_constant
+        if (parts[0] in self.variables or parts[0] in _SELF) and not is_enum:
             return None
         return parts[-2], parts[-1]
 

@@ -6,6 +6,7 @@ from archproof.ingest.behaviour.conditions import Reading, property_of
 from archproof.ingest.behaviour.knowledge import UNREACHABLE, Alias, Knowledge, joined
 from archproof.ingest.behaviour.lowering import Lowering
 from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
     Assign,
     Block,
     Call,
@@ -173,6 +174,8 @@ class Flow:
 
     def _assign(self, shape: Assign, value: Shape | None) -> None:
         """Each value that the right side can have is a write of its own, under its own guard."""
+        if isinstance(value, Operation) and self._has_default(value):
+            value = Choice([(UNKNOWN, value.operands[0]), (None, value.operands[1])])
         if isinstance(value, Choice):
             self._choice(value, lambda arm: self._assign(shape, arm))
         elif isinstance(value, Block) and value.has_value and value.items:
@@ -187,6 +190,13 @@ class Flow:
             while isinstance(value, Assign):
                 value = value.value
             self._write(shape, value)
+
+    def _has_default(self, value: Operation) -> bool:
+        """As `given or Status.Draft` has."""
+        if value.operator != "or" or len(value.operands) != 2:
+            return False
+        found = self._reading.member(value.operands[1])
+        return found is not None and found[0][:1].isupper()
 
     def _write(self, shape: Assign, value: Shape | None) -> None:
         target, reading = shape.target, self._reading

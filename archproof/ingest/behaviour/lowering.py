@@ -138,6 +138,8 @@ class Lowering:
 
     def operation(self, operator: str, left: Shape, right: Shape) -> Shape:
         operator = " ".join(operator.split())
+        if operator in ("??", "?:"):
+            return Choice([(UNKNOWN, left), (None, right)])
         if operator in ("not in", "!in"):
             return negated(Operation("in", [left, right]))
         operator = _OPERATORS.get(operator, operator)
@@ -149,10 +151,20 @@ class Lowering:
         target, value = self.lower(field(node, "left")), self.lower(field(node, "right"))
         operator = text_of(field(node, "operator")) or "="
         if operator == "=":
-            return Assign(target, value, line_of(node))
+            return self.assigned(target, value, line_of(node))
         if operator in ("??=", "||="):
             return Choice([(UNKNOWN, Assign(target, value, line_of(node)))])
         return Block([value, Assign(target, None, line_of(node))])
+
+    def assigned(self, target: Shape, value: Shape, line: int) -> Shape:
+        """One write, or one for each element of `a, b = …`."""
+        if not isinstance(target, Operation):
+            return Assign(target, value, line)
+        values = value.operands if isinstance(value, Operation) and value.operator == "list" else ()
+        if len(values) == len(target.operands):
+            pairs = zip(target.operands, values, strict=True)
+            return Block([self.assigned(*pair, line) for pair in pairs])
+        return Block([value, *(self.assigned(each, UNKNOWN, line) for each in target.operands)])
 
     def declared(self, names: Node | None, value: Shape | None = None) -> Shape:
         """Local variables. Only a single one is known to have `value`."""
@@ -172,14 +184,23 @@ class Lowering:
 
     def while_loop(self, node: Node) -> Shape:
         condition = field(node, "condition")
-        body = Block(self.each(each for each in parts_of(node) if each != condition))
-        return Loop(self.lower(condition), body)
+        return self._repeated(node, condition, UNKNOWN)
 
     def loop(self, node: Node) -> Shape:
         variable = (
             field(node, "left") or field(node, "name") or part_of(node, "variable_declaration")
         )
-        return Loop(None, Block([self.declared(variable), self.block(node)]))
+        return self._repeated(node, None, self.declared(variable))
+
+    def _repeated(self, node: Node, condition: Node | None, start: Shape) -> Shape:
+        after = field(node, "alternative")  # Python's `else`
+        body = self.each(each for each in parts_of(node) if each not in (condition, after))
+        loop = Loop(condition and self.lower(condition), Block([start, *body]))
+        return Block([loop, Choice([(UNKNOWN, self.lower(after))])]) if after else loop
+
+    def labelled(self, node: Node) -> Shape:
+        """`break label` can leave it at any point, as an exception that is caught would."""
+        return Try(self.last(node), [UNKNOWN], None)
 
     def attempt(self, node: Node) -> Shape:
         handlers = [c for c in parts_of(node) if c.type.startswith(("catch", "except"))]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from tree_sitter import Node
 
@@ -39,17 +40,26 @@ def _method(node: Node) -> Method:
         if each.type == "invocation_expression" and text_of(field(each, "function")).endswith(
             "IsInRole"
         ):
-            (refused if _turns_away(each) else tested).extend(_roles(field(each, "arguments")))
+            roles, refusal = _roles(field(each, "arguments")), _refusal(each)
+            tested += roles if refusal is None else ()
+            refused += roles if refusal == "always" else ()
     names = {text_of(each) for each in inside if each.type == "identifier"}
     return Method(
         ".".join(text_of(each and field(each, "name")) for each in (holder, node)),
         line_of(field(node, "name") or node),
-        [_VERBS[name] for name, _ in own if name in _VERBS],
+        [verb for name, attribute in own for verb in _verbs(name, attribute)],
         sorted(name for name in names if name[:1].isupper()),
         [] if any(name == "AllowAnonymous" for name, _ in attributes) else demands,
         tested,
         refused,
     )
+
+
+def _verbs(name: str, attribute: Node) -> list[str]:
+    if name == "AcceptVerbs":
+        words = re.findall(r"\w+", text_of(attribute).lower())
+        return [verb for verb in _VERBS.values() if verb in words]
+    return [_VERBS[name]] if name in _VERBS else []
 
 
 def _attributes(node: Node | None) -> list[tuple[str, Node]]:
@@ -64,22 +74,27 @@ def _roles(node: Node | None) -> list[str]:
     return [re.split(r"\.|__", name)[-1] for name in names if name]
 
 
-def _turns_away(call: Node) -> bool:
-    """As in `if (User.IsInRole("Guest")) return Forbid();`."""
-    node, is_negated = call, False
+def _refusal(call: Node) -> Literal["always", "sometimes"] | None:
+    """Whether the role is turned away, as in `if (User.IsInRole("Guest")) return Forbid();`."""
+    node, is_negated, is_enough = call, False, True
     while (above := node.parent) and above.type != "if_statement":
-        if above.type == "prefix_unary_expression":
+        operator = text_of(field(above, "operator"))
+        is_denial = operator == "==" and text_of(field(above, "right")) == "false"
+        if above.type == "prefix_unary_expression" or is_denial:
             is_negated = not is_negated
         elif above.type not in ("parenthesized_expression", "binary_expression"):
-            return False
+            return None
+        is_enough &= operator != ("||" if is_negated else "&&")
         node = above
     if above is None or is_negated:
-        return False
+        return None
     body = field(above, "consequence")
     statements = parts_of(body) if body and body.type == "block" else [body]
     last = statements[-1] if statements else None
     is_exit = last is not None and last.type in ("return_statement", "throw_statement")
-    return is_exit and _REFUSAL.search(text_of(last)) is not None
+    if not (is_exit and _REFUSAL.search(text_of(last))):
+        return None
+    return "always" if is_enough else "sometimes"
 
 
 def _below(root: Node, stop: str = "") -> Iterator[Node]:

@@ -11,8 +11,9 @@ _DOTNET = re.compile(r"(?:Try)?Add(?:Keyed)?(Singleton|Scoped|Transient)")
 _REGISTERING = {
     "singleton": "AddHostedService registerSingleton single singleOf Singleton ThreadSafeSingleton"
     " add_singleton",
-    "scoped": "AddDbContext AddDbContextPool scoped scopedOf ContextLocalSingleton add_scoped",
-    "transient": "AddHttpClient factory factoryOf Factory add_transient",
+    "scoped": "AddDbContext AddDbContextPool scoped scopedOf ContextLocalSingleton add_scoped"
+    " Scoped",
+    "transient": "AddHttpClient factory factoryOf Factory add_transient Transient",
 }
 _BY_CALLEE = {name: life for life, names in _REGISTERING.items() for name in names.split()}
 _SCOPE_WORDS = (

@@ -35,10 +35,12 @@ _ACTIONS = [
         (r"actions/deploy-pages|peaceiris/actions-gh-pages|github-pages", TO_PAGES),
     )
 ]
-_DRY_RUN = re.compile(r"--dry-run(?![= ]false)")
+_DRY_RUN = re.compile(r"""--dry-run(?! false|=(?!["']?true))""")
 _COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?:^|(?<=\s))#.*""")
 _ONLY_PRINTS = re.compile(r"\s*(?:echo|printf)\s(?!.*(?:\$\(|`))")
-_EVEN_IF_SKIPPED = re.compile(r"\b(?:always|cancelled|failure)\s*\(")
+_EVEN_IF_SKIPPED = re.compile(
+    r"\b(?:always|cancelled|failure)\s*\(|[!|]\s*success\s*\(|\bsuccess\s*\(\)\s*[|=!]"
+)
 _ANY_REF = ("push", "create", "workflow_dispatch", "workflow_call", "deployment")
 Read = Callable[[str], bytes | None]
 
@@ -89,13 +91,18 @@ class _Reader:
 
     def _refs(self, event: str, settings: yaml.Node | None) -> Guard:
         """What `github.ref` can be in a run for this event."""
-        filters = self._mapping(settings, "`push`") if event == "push" else {}
+        is_filtered = event in ("push", "pull_request")
+        filters = self._mapping(settings, f"`{event}`") if is_filtered else {}
+        if event.startswith("pull_request") and event != "pull_request_target":
+            merge: Guard = ("is", REF, "like", "refs/pull/[0-9]+/merge")
+            # The run for a pull request that was merged is on its base branch.
+            may_be_merged = "closed" in self._texts(filters.get("types"), "`types`")
+            base = self._filtered(filters, "branches", BRANCHES) if may_be_merged else NEVER
+            return combined("or", [merge, base])
         kinds = {"branches": BRANCHES, "tags": TAGS}
         # To filter only branches is to take no tags, and the other way round.
         if named := [kind for kind in kinds if {kind, f"{kind}-ignore"} & filters.keys()]:
             return combined("or", (self._filtered(filters, kind, kinds[kind]) for kind in named))
-        if event.startswith("pull_request") and event != "pull_request_target":
-            return ("is", REF, "like", "refs/pull/[0-9]+/merge")
         prefixes = (
             kinds.values() if event in _ANY_REF else [TAGS if event == "release" else BRANCHES]
         )
@@ -135,7 +142,7 @@ class _Reader:
         ]
         actions = list(_actions(uses, line, combined("and", enabled)))
         script = [_COMMENT.sub(r"\1", each) for each in run.replace("\\\n", " ").split("\n")]
-        for command in re.split(r"&&|\|\||[;|\n]", "\n".join(script)):
+        for command in re.split(r"&&|\s&\s|[;|\n]", "\n".join(script)):
             if not _DRY_RUN.search(command) and not _ONLY_PRINTS.match(command):
                 actions += _actions(command, line, ALWAYS)
         yield Step(line, [name, uses, "\n".join(script)], guard, actions)

@@ -49,8 +49,8 @@ def judge(rule: Rule, view: View) -> Outcome:
     tried, met = [], set()
     for path, found in methods.items():
         for number, method in enumerate(found, 1):
-            operation = _operation(method, named)
-            if operation and (not is_data or _mentions(method, body.on_type)):
+            is_about_it = not is_data or _mentions(method, body.on_type)
+            for operation in _performed(method, named) if is_about_it else ():
                 met.add(operation)
                 fact = _statement(view, path, method, f"{operation} {body.on_type}", number)
                 tried += [
@@ -92,13 +92,16 @@ def _roles(grants: Sequence[Grant], effect: str, operation: str) -> set[str]:
     }
 
 
-def _operation(method: Method, named: Sequence[str]) -> str | None:
-    """A word of the block's own, as in `ApproveInvoice`, else the HTTP verb, else the name."""
+def _performed(method: Method, named: Sequence[str]) -> list[str]:
+    """A word of the block's own, as in `ApproveInvoice`, else what its verbs and its name say.
+
+    A form can only post, so `[HttpPost] DeleteInvoice` deletes.
+    """
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
     starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
     own = [each for each in named if each not in _MEANS["*"] and terms.folded(each) in starts]
-    by_name = _BY_PREFIX.get(words[0]) if words else None
-    return next(iter([*own, *(_BY_VERB[each] for each in method.verbs)]), by_name)
+    by_name = [_BY_PREFIX[each] for each in words[:1] if each in _BY_PREFIX]
+    return own[:1] or list(dict.fromkeys([*(_BY_VERB[each] for each in method.verbs), *by_name]))
 
 
 def _mentions(method: Method, data: str) -> bool:

@@ -133,13 +133,15 @@ class Services:
                 self._by_service[_family(path), key].append(
                     (found, self._declarations(service, path))
                 )
-                if declared:
-                    self.registrations[declared].append(found)
+                # Any part of a partial class may hold its constructor.
+                for part in self._files_declaring(name, path):
+                    if declared and self._owners[part] == self._owners[declared.file]:
+                        self.registrations[declared._replace(file=part)].append(found)
 
     def _injections(self, path: str, holder: Class) -> Iterator[Injection]:
         declared = Declared(path, holder.name)
-        if holder.is_value and declared not in self.registrations:
-            return
+        # What a record holds is its data, unless the container knows the one or the other.
+        is_data = holder.is_value and declared not in self.registrations
         for written, line in holder.needs:
             name = written
             while _bare(name) in _WRAPPERS and "<" in name:
@@ -152,6 +154,8 @@ class Services:
             registered = [
                 r for r, meant in known if not meant or not types or set(meant) & set(types)
             ]
+            if is_data and not registered:
+                continue
             targets = [r.declared for r in registered if r.declared] or types
             is_certain = all(r.is_certain for r in registered) if registered else len(types) < 2
             yield Injection(
@@ -160,6 +164,11 @@ class Services:
 
     def _declarations(self, name: str, user: str) -> list[Declared]:
         """The classes that `name` may mean in the file `user`."""
+        # The parts of a partial class are one class, as are namesakes within a component.
+        first = {self._owners[path]: path for path in reversed(self._files_declaring(name, user))}
+        return sorted(Declared(path, _bare(name)) for path in first.values())
+
+    def _files_declaring(self, name: str, user: str) -> list[str]:
         paths = self._by_name.get((_family(user), _bare(name)), [])
         if len(paths) > 1:
             is_test = self._evidence.require_inputs().is_test
@@ -171,9 +180,7 @@ class Services:
                 or [each for each in paths if each.rpartition("/")[0] == folder]
                 or [each for each in paths if not is_test(each)]
             )
-        # The parts of a partial class are one class, as are namesakes within a component.
-        first = {self._owners[path]: path for path in reversed(paths)}
-        return sorted(Declared(path, _bare(name)) for path in first.values())
+        return paths
 
 
 def _bare(name: str) -> str:

@@ -1,5 +1,6 @@
 """C#."""
 
+import re
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -8,12 +9,14 @@ from tree_sitter import Node
 from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
+    Assign,
     Block,
     Choice,
     Constant,
     Exit,
     Function,
     Operation,
+    Parameter,
     Shape,
     Type,
     member,
@@ -29,13 +32,12 @@ class CSharp(Lowering):
         "word": "boolean_literal null_literal",
         "number": "integer_literal real_literal",
         "string": "string_literal",
-        "collection": "collection_expression",
+        "collection": "collection_expression tuple_expression",
         "named_type": "typeof_expression",
         "first": "parenthesized_expression await_expression expression_statement generic_name"
         " arrow_expression_clause collection_element expression_element when_clause",
-        "last": "argument cast_expression implicit_array_creation_expression"
-        " array_creation_expression",
-        "nothing": "using_directive attribute_list enum_declaration",
+        "last": "cast_expression implicit_array_creation_expression array_creation_expression",
+        "nothing": "attribute_list enum_declaration",
         "unary": "prefix_unary_expression postfix_unary_expression",
         "binary": "binary_expression",
         "assignment": "assignment_expression",
@@ -56,6 +58,23 @@ class CSharp(Lowering):
     def __init__(self) -> None:
         super().__init__()
         self._bound: Shape = UNKNOWN  # what stands before the nearest `?.`
+        self._aliases: dict[str, str] = {}
+
+    def on_using_directive(self, node: Node) -> Shape:
+        if alias := field(node, "name"):
+            self._aliases[text_of(alias)] = type_name(parts_of(node)[-1])
+        return UNKNOWN
+
+    def _unaliased(self, written: str) -> str:
+        return re.sub(r"\w+", lambda name: self._aliases.get(name[0], name[0]), written)
+
+    def parameters(self, listed: Node | None) -> list[Parameter]:
+        return [p._replace(type=self._unaliased(p.type)) for p in super().parameters(listed)]
+
+    def on_argument(self, node: Node) -> Shape:
+        shape = self.last(node)
+        is_written = any(child.type in ("out", "ref") for child in node.children)
+        return Assign(shape, None, line_of(node)) if is_written else shape
 
     def _member(self, node: Node) -> Shape:
         holder = self.lower(field(node, "expression") or field(node, "qualifier"))
@@ -78,7 +97,8 @@ class CSharp(Lowering):
             named = parts_of(function)[-1]
         listed = part_of(named and (field(named, "name") or named), "type_argument_list")
         target, arguments = self.lower(function), self.each(parts_of(field(node, "arguments")))
-        return self.call(node, target, arguments, [type_name(each) for each in parts_of(listed)])
+        types = [self._unaliased(type_name(each)) for each in parts_of(listed)]
+        return self.call(node, target, arguments, types)
 
     def on_initializer_expression(self, node: Node) -> Shape:
         """What it sets belongs to a new object, which had no state before."""

@@ -44,6 +44,7 @@ class Java(Lowering):
         "loop": "for_statement enhanced_for_statement do_statement",
         "attempt": "try_statement try_with_resources_statement",
         "leave": "return_statement throw_statement continue_statement",
+        "labelled": "labeled_statement",
         "break_out": "break_statement",
         "assume": "assert_statement",
         "creation": "object_creation_expression",

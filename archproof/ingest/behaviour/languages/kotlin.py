@@ -8,7 +8,6 @@ from tree_sitter import Node
 from archproof.ingest.behaviour.languages.java import INJECTED
 from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
 from archproof.ingest.behaviour.shapes import (
-    UNKNOWN,
     Assign,
     Block,
     Call,
@@ -102,8 +101,6 @@ class Kotlin(Lowering):
             # The grammar takes `single<T> { … }` for two comparisons.
             function, types = self.lower(field(left, "left")), [type_name(field(left, "right"))]
             return self.call(node, function, [self.lower(right)], types)
-        if operator == "?:":
-            return Block([self.lower(left), Choice([(UNKNOWN, self.lower(right))])])
         return self.binary(node)
 
     def on_call_expression(self, node: Node) -> Shape:

@@ -76,16 +76,12 @@ class Python(Lowering):
     def on_assignment(self, node: Node) -> Shape:
         if field(node, "right") is None:
             return UNKNOWN
-        return self._assign(self.lower(field(node, "left")), self.lower(field(node, "right")), node)
+        return self.assignment(node)
 
-    def _assign(self, target: Shape, value: Shape, node: Node) -> Shape:
-        if not isinstance(target, Operation):
-            is_variable = isinstance(target, Name) and len(target.parts) == 1
-            return Assign(target, value, line_of(node), declares=is_variable)
-        if isinstance(value, Operation) and value.operator == "list":
-            pairs = zip(target.operands, value.operands, strict=False)
-            return Block([self._assign(*pair, node) for pair in pairs])
-        return Block([value, *(self._assign(each, UNKNOWN, node) for each in target.operands)])
+    def assigned(self, target: Shape, value: Shape, line: int) -> Shape:
+        if isinstance(target, Name) and len(target.parts) == 1:
+            return Assign(target, value, line, declares=True)
+        return super().assigned(target, value, line)
 
     def on_if_statement(self, node: Node) -> Shape:
         arms: list[tuple[Shape | None, Shape]] = []

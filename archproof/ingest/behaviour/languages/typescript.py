@@ -26,7 +26,7 @@ class TypeScript(Lowering):
         "word": "true false null undefined",
         "number": "number",
         "string": "string template_string",
-        "collection": "array",
+        "collection": "array array_pattern",
         "first": "parenthesized_expression non_null_expression as_expression await_expression"
         " satisfies_expression expression_statement",
         "last": "type_assertion",
@@ -39,6 +39,7 @@ class TypeScript(Lowering):
         "loop": "for_statement for_in_statement do_statement",
         "attempt": "try_statement",
         "leave": "return_statement throw_statement continue_statement",
+        "labelled": "labeled_statement",
         "break_out": "break_statement",
         "creation": "new_expression",
         "function": "function_declaration function_expression arrow_function method_definition"
