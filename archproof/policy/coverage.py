@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from archproof.model.graph import Outline
+from archproof.model.graph import FileRecord, Outline
 from archproof.model.links import is_foreign
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
 from archproof.spec.declarations import Spec
+from archproof.spec.globs import matcher
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import (
     Only,
@@ -91,6 +92,26 @@ def ties(outline: Outline, scope: Set[str] | None) -> Iterator[Notice]:
         more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
         message = f"The globs of {' and '.join(owners)} tie on {paths[0]}{more}, so each owns them"
         yield Notice("shared_file", message, paths[0])
+
+
+def unmatched_ignores(evidence: Evidence) -> Iterator[Notice]:
+    """A line that outlives its import would let that import come back unseen."""
+    if evidence.scope is not None:
+        return
+    rules = evidence.entities.spec.rules
+    for line, block in {each: r.block for r in rules for each in r.ignored_imports}.items():
+        paths = list(filter(matcher(line.source), evidence.entities.outline.owners))
+        facts = (fact for record in _records(evidence, paths) for fact in record.facts)
+        if not any(evidence.ignores(line, each) for each in facts):
+            message = f"'ignore import {line}' ({block}) matches no import; remove it"
+            yield Notice("unmatched_ignore", message, line.span.file, line.span.line)
+
+
+def _records(evidence: Evidence, paths: Sequence[str]) -> Iterator[FileRecord]:
+    """Those at hand first. The others are not noted as read, since no rule needed them."""
+    yield from (evidence.records[path] for path in paths if path in evidence.records)
+    if others := [path for path in paths if path not in evidence.records]:
+        yield from evidence.graph.records(others, evidence.kinds).values()
 
 
 def _unchecked(spec: Spec) -> Iterator[RuleNote]:

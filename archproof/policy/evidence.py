@@ -11,6 +11,8 @@ from archproof.model.links import is_foreign
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
+from archproof.spec.globs import matcher
+from archproof.spec.rules import IgnoredImport, Rule
 
 if TYPE_CHECKING:
     from archproof.policy.emission import Emission
@@ -53,6 +55,15 @@ class Evidence:
         if key not in self._shared:
             self._shared[key] = make()
         return cast(T, self._shared[key])
+
+    def ignores(self, line: IgnoredImport, placed: PlacedFact) -> bool:
+        """An import of a package folder, as in Go, is ignored only if all its files are."""
+        target = placed.fact.target_file
+        return (
+            target is not None
+            and matcher(line.source)(placed.file)
+            and all(map(matcher(line.target), self.entities.outline.files_at(target)))
+        )
 
     def is_configuration(self, name: str) -> bool:
         """Whether it is a component with configuration files and no code."""
@@ -99,6 +110,11 @@ class View(NamedTuple):
     evidence: Evidence
     type_only: bool  # type-only imports count
     probable: bool  # probable facts count
+    ignored: tuple[IgnoredImport, ...] = ()
+
+    @classmethod
+    def of(cls, evidence: Evidence, rule: Rule, probable: bool) -> "View":
+        return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports)
 
     @property
     def entities(self) -> Entities:
@@ -110,6 +126,8 @@ class View(NamedTuple):
 
     def counts(self, placed: PlacedFact) -> bool:
         if placed.fact.type_only and not self.type_only:
+            return False
+        if self.ignored and any(self.evidence.ignores(each, placed) for each in self.ignored):
             return False
         if placed.fact.confidence == "probable":
             self.evidence.met_probable = True

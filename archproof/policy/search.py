@@ -70,7 +70,7 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
     stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
     for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
         findings = []
-        for each in judge(rule, View(evidence, not rule.ignore_type_only, probable)):
+        for each in judge(rule, View.of(evidence, rule, probable)):
             if isinstance(each, Finding):
                 findings.append(each)
             elif isinstance(each, Claim):

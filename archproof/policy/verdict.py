@@ -8,7 +8,7 @@ from archproof.model import ids
 from archproof.model.graph import Edge, Graph
 from archproof.model.violations import Hop, Notice, Proof, RuleNote, Suppressed, Verdict, Violation
 from archproof.policy import smt, solver
-from archproof.policy.coverage import coverage_of, ties
+from archproof.policy.coverage import coverage_of, ties, unmatched_ignores
 from archproof.policy.covers import Cover
 from archproof.policy.evidence import Evidence
 from archproof.policy.findings import Finding
@@ -77,6 +77,7 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
 
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
     warnings += ties(graph.outline, terms.scope)
+    warnings += unmatched_ignores(evidence)
     warnings += dict.fromkeys(found.notices)
     if evidence.met_probable and not terms.strict:
         warnings += _probable_violations(evidence, terms, settled.keys())

@@ -314,6 +314,17 @@ RuleBody = (
 )
 
 
+class IgnoredImport(NamedTuple):
+    """`ignore import`: the globs of the importing and the imported files."""
+
+    source: str
+    target: str
+    span: Span
+
+    def __str__(self) -> str:
+        return f'"{self.source}" -> "{self.target}"'
+
+
 class Rule(NamedTuple):
     """One rule, with what its block says about it."""
 
@@ -324,6 +335,7 @@ class Rule(NamedTuple):
     span: Span
     because: str | None = None
     ignore_type_only: bool = False
+    ignored_imports: tuple[IgnoredImport, ...] = ()
 
     @property
     def kind(self) -> str:

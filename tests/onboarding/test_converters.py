@@ -90,7 +90,7 @@ def test_ignored_imports_are_excused_and_no_others(tmp_path):
     body = f"{FORBIDDEN}\nignore_imports =\n  app.logic -> app.store.*"
     edges = imports("web -> logic", "logic -> store.secret")
     drafted = convert(tmp_path, "import-linter", {**PYTHON, **contract(body), **edges})
-    assert effects(drafted) == [("'C0'", "stricter")]
+    assert effects(drafted) == []
     assert passes(tmp_path)
     assert not passes(tmp_path, imports("logic -> store.secret", "logic -> store"))
 

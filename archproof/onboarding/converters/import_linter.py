@@ -17,8 +17,18 @@ from archproof.onboarding.converters.modules import (
     matches,
 )
 from archproof.onboarding.converters.tables import Table
-from archproof.onboarding.drafts import Block, Difference, Draft, Effect, distinct_names, literal
+from archproof.onboarding.drafts import (
+    Block,
+    Difference,
+    Draft,
+    Effect,
+    any_of,
+    below,
+    distinct_names,
+    literal,
+)
 from archproof.onboarding.survey import Survey
+from archproof.spec.globs import matcher
 
 # A contract's rules can be written only when all contracts have named their modules.
 Rules = Callable[[Components], list[str]]
@@ -78,6 +88,7 @@ class _Project:
         files = [p for p in survey.code if p.startswith(tuple(f"{each}/" for each in folders))]
         roots = [folder[: -len(package)].rstrip("/") for folder, package in folders.items()]
         self.index = ModuleIndex(set(files), roots)
+        self._roots = sorted(set(roots))
         self.named = [Named(each) for each in self.packages]
         self.parents: list[str] = []  # of wildcards
         self.differences = [
@@ -87,6 +98,21 @@ class _Project:
 
     def is_internal(self, expression: str) -> bool:
         return expression.startswith("*") or any(is_within(expression, p) for p in self.packages)
+
+    def glob_of(self, expression: str) -> str | None:
+        """For the files of just these modules. A wildcard also takes those added later."""
+        module_of = self.index.module_of
+        files = [path for path, module in module_of.items() if matches(expression, module)]
+        if not files or "*" not in expression:
+            return any_of(map(literal, files)) if files else None
+        *packages, last = expression.split(".")
+        folders = "".join("*/**/" if each == "**" else f"{each}/" for each in packages)
+        own = "!(__init__)" if last in ("*", "**") else last
+        inside = "*/**/*.py" if last == "**" else f"{last}/__init__.py"
+        globs = [below(root, f"{folders}{{{own}.py,{inside}}}") for root in self._roots]
+        globs = [each for each in globs if any(map(matcher(each), files))]
+        stubs = (path for path in files if not any(matcher(each)(path) for each in globs))
+        return any_of([*globs, *map(literal, stubs)])
 
     def _folder_of(self, package: str, settings: Table) -> str:
         """import-linter imports the package to find it. We take the likeliest folder."""
@@ -145,22 +171,33 @@ class _Contract:
         ignored = [[end.strip() for end in each.split("->")] for each in written]
         if any(len(ends) != 2 for ends in ignored):
             raise self._table.error(f"each ignored import of {self.title} must read 'a -> b'")
-        if ignored:
-            reason = "the baseline holds its ignored imports as they are today. A new import fails"
-            self.note("stricter", f"{reason} if only a wildcard, or an ignored link, excuses it")
+        outside = [ends for ends in ignored if not self._project.is_internal(ends[1])]
+        if any("*" in source for source, _ in outside):
+            reason = "the baseline holds its ignored imports of other packages as they are today"
+            self.note("stricter", f"{reason}, so a new one fails although a wildcard excuses it")
+        lines = [line for ends in ignored if ends not in outside for line in self._ignore(*ends)]
         module_of = self._index.module_of
 
         def excuses(placed: PlacedFact) -> bool:
             if placed.file not in module_of:
                 return True  # import-linter reads nothing outside its root packages
-            target = module_of.get(placed.fact.target_file or "", placed.fact.package or "")
-            return any(
-                matches(a, module_of[placed.file]) and matches(b, target) for a, b in ignored
+            source, package = module_of[placed.file], placed.fact.package
+            return package is not None and any(
+                matches(a, source) and matches(b, package) for a, b in ignored
             )
 
         guidance = " ".join(self._table.texts("broken_contract_guidance"))
         because = f"{self._name}. {guidance}" if guidance else self._name
-        return Block(name, rules, because, None, self._project.ignores_types, excuses)
+        lines = [*rules, *dict.fromkeys(lines)]
+        return Block(name, lines, because, None, self._project.ignores_types, excuses)
+
+    def _ignore(self, source: str, target: str) -> Iterator[str]:
+        globs = [self._project.glob_of(each) for each in (source, target)]
+        if all(globs):
+            yield f'ignore import "{globs[0]}" -> "{globs[1]}"'
+        else:
+            reason = f"the ignored import '{source} -> {target}' names no module, and is left out"
+            self.note("stricter", reason)
 
     def _expand(self, expression: str, optional: bool = False) -> list[str]:
         found = self._index.matching(expression)

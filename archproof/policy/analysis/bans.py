@@ -44,6 +44,12 @@ class Ban(NamedTuple):
         return not (type_only and self.rule.ignore_type_only and target.kind != "technology")
 
 
+def ignored_beyond(rule: Rule, other: Rule) -> list[rules.IgnoredImport]:
+    """The `ignore import` lines that `rule` has and `other` lacks. Globs are compared as text."""
+    known = {each[:2] for each in other.ignored_imports}
+    return [each for each in rule.ignored_imports if each[:2] not in known]
+
+
 class Bans:
     """One spec's rules over a universe."""
 

@@ -96,6 +96,11 @@ class _Comparison:
         for ban in self._bans[0].of[rule.id]:
             steps, _, by_names = self._prover.ask(ban)
             self._rests_on_samples |= not by_names
+            if steps and self._prover.blind_to(ban):
+                steps, reasons, _ = self._prover.ask_plainly(ban)
+                if not steps:
+                    yield _by_ignoring(rule, [*reasons, *self._prover.blind_to(ban)])
+                    return
             if steps:
                 if doubt := self._bans[1].may_deny(steps[-1]):
                     yield Open(rule, f"whether '{doubt.text}' covers it depends on the package")
@@ -182,8 +187,16 @@ class _Comparison:
         return [p for p in self._universe.files if not {*old.owners(p)} <= {*new.owners(p)}]
 
 
+def _by_ignoring(rule: Rule, heirs: Sequence[Rule]) -> Loosening:
+    """`heirs` would forbid all that `rule` did. The first that ignores more is blamed."""
+    lines = next(filter(None, (bans.ignored_beyond(each, rule) for each in heirs)))
+    witness = f'a file of "{lines[0].source}" imports one of "{lines[0].target}"'
+    return Loosening(rule, witness, [f"the imports {each} are now ignored" for each in lines])
+
+
 def _meaning(rule: Rule) -> tuple[object, ...]:
-    return rule.kind, rule.body, rule.ignore_type_only
+    ignored = frozenset(each[:2] for each in rule.ignored_imports)
+    return rule.kind, rule.body, rule.ignore_type_only, ignored
 
 
 def _ground(spec: Spec) -> list[object]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from archproof.policy.analysis.bans import Ban, Bans, Node, Step
+from archproof.policy.analysis.bans import Ban, Bans, Node, Step, ignored_beyond
 from archproof.policy.analysis.encoding import PathQuestion
 from archproof.policy.analysis.session import Session
 from archproof.policy.analysis.universe import Place, Universe
@@ -36,9 +36,22 @@ class Prover:
         self._given = given
         self._kept = kept
         self._session = session
+        self._ignoring = [rule for rule in kept.side.spec.rules if rule.ignored_imports]
 
     def ask(self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False) -> Answer:
         """`waived` are the ids of rules that need not be obeyed. May raise `OutOfBudget`."""
+        if blind := self.blind_to(ban):
+            waived = {*waived, *(each.id for each in blind)}
+        return self.ask_plainly(ban, waived, at_run_time)
+
+    def blind_to(self, ban: Ban) -> list[Rule]:
+        """The kept rules that ignore imports which `ban` sees. They prove nothing about it."""
+        return [rule for rule in self._ignoring if ignored_beyond(rule, ban.rule)]
+
+    def ask_plainly(
+        self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False
+    ) -> Answer:
+        """As if no rule had an `ignore import`."""
         if wider := self._wider(ban, waived):
             return Answer(reasons=[wider.rule], by_names=isinstance(min(ban.sources), str))
         answer = self._search(ban, waived, type_only=False)

@@ -98,7 +98,7 @@ class _Dependencies:
         """The dependencies that a rule's author expects some code to have."""
         select, body = self._entities.select, rule.body
         # A way that is closed only at run time is closed.
-        asked = rule._replace(ignore_type_only=True)
+        asked = rule._replace(ignore_type_only=True, ignored_imports=())
         if isinstance(body, rules.RequireFlowVia | rules.RequireDataFlowVia):
             for ban in self._bans.of[rule.id]:
                 way = Ban(asked, ban.sources, ban.targets, self._entities.components)

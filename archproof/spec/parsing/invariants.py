@@ -29,6 +29,7 @@ _MAY_FOLLOW_A_NAME = KEYWORDS.difference(GROUPS).union(
 def invariant(cursor: Cursor, name: Token) -> Block:
     written: list[WrittenRule] = []
     reasons: list[str] = []
+    ignored: list[rules.IgnoredImport] = []
     ignore_type_only = False
 
     def read_line(_: Cursor) -> None:
@@ -36,8 +37,10 @@ def invariant(cursor: Cursor, name: Token) -> Block:
         if cursor.accept("because"):
             reasons.extend(cursor.string("a reason").value.split())
         elif cursor.accept("ignore"):
-            cursor.expect("type_only")
-            ignore_type_only = True
+            if cursor.expect("type_only", "import") == "import":
+                ignored.append(_ignored_import(cursor))
+            else:
+                ignore_type_only = True
         else:
             written.append(written_rule(cursor, name, _rule))
 
@@ -48,11 +51,21 @@ def invariant(cursor: Cursor, name: Token) -> Block:
     return Block(
         tuple(
             each._replace(
-                rule=each.rule._replace(because=because, ignore_type_only=ignore_type_only)
+                rule=each.rule._replace(
+                    because=because,
+                    ignore_type_only=ignore_type_only,
+                    ignored_imports=tuple(ignored),
+                )
             )
             for each in written
         )
     )
+
+
+def _ignored_import(cursor: Cursor) -> rules.IgnoredImport:
+    source = glob(cursor)
+    cursor.expect("->")
+    return rules.IgnoredImport(source.value, glob(cursor).value, source.span)
 
 
 def _at_line(cursor: Cursor) -> bool:
