@@ -23,7 +23,7 @@ class YamlFile:
             is_tab = self._text[offset : offset + 1] == "\t"
             hint = "indent YAML with spaces, not tabs" if is_tab else None
             raise self._error_at(offset, offset, f"not valid YAML: {error.problem}", hint) from None
-        except (yaml.YAMLError, RecursionError, ValueError) as error:
+        except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
             offset = getattr(error, "position", 0)
             cause = getattr(error, "reason", "it cannot be parsed")
             raise self._error_at(offset, offset, f"not valid YAML: {cause}") from None

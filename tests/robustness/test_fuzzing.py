@@ -1,15 +1,79 @@
 """Whatever is done to a file, the outcome is facts, gaps or an error that names the cause."""
 
+import json
+import os
 import random
+from contextlib import suppress
 
 import pytest
 
-from tests.robustness.damage import CASES, damaged, read_everything
+from archproof.exemptions.baselines import format_baseline, parse_baseline
+from archproof.exemptions.waivers import parse_waivers
+from archproof.ingest.behaviour.workflows import read_workflow
+from archproof.ingest.endpoints.definitions.openapi import read_openapi
+from archproof.ingest.endpoints.definitions.proto import read_proto
+from archproof.links.shapes import openapi, proto
+from archproof.model.errors import ArchproofError
+from archproof.model.text import decode
+from archproof.query.problems import Problem
+from archproof.query.rules import checked_rule
+from archproof.spec.compiler import compile_spec
+from archproof.spec.query_files import parse_queries
+from tests.analysis.test_artifact import ARTIFACT
+from tests.robustness.damage import CASES, damaged, mutated, read_everything
+from tests.robustness.samples import OPENAPI, PROTO, STEERING
+
+SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
+ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "100"))
+WAIVERS = STEERING[".archproof/waivers.yml"]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_sources_and_manifests(seed):
-    chance = random.Random(seed)
-    for case in chance.sample(CASES, 50):
+def _compare_protos(content):
+    old, new = ({"a.proto": read_proto("a.proto", each)} for each in (PROTO.encode(), content))
+    return [*proto.breaks(old, new), *proto.breaks(new, old)]
+
+
+def _compare_documents(content):
+    old, new = (read_openapi("a.yml", each) for each in (OPENAPI.encode(), content))
+    return [*openapi.breaks(old, new), *openapi.breaks(new, old)]
+
+
+# tests/spec/test_bad_input.py does the same to `.ag`.
+PARSERS = {
+    "artifact": (json.dumps(ARTIFACT), lambda content: compile_spec("a.o", {"a.o": content}.get)),
+    "rule": (STEERING[".archproof/rules/used.lisp"], lambda content: checked_rule(decode(content))),
+    "query": (
+        STEERING[".aglang/extractors/vault.agq.yml"],
+        lambda content: parse_queries({"a.agq.yml": content}),
+    ),
+    "waivers": (WAIVERS, parse_waivers),
+    "baseline": (
+        format_baseline(parse_waivers(WAIVERS.encode())[0].covers).decode(),
+        lambda content: parse_baseline("baseline.json", content),
+    ),
+    "workflow": (
+        STEERING[".github/workflows/pr.yml"],
+        lambda content: read_workflow("pr.yml", content, {}.get),
+    ),
+    "proto": (PROTO, _compare_protos),
+    "openapi": (OPENAPI, _compare_documents),
+}
+
+
+@pytest.mark.parametrize("name", PARSERS)
+def test_a_parser_answers_or_refuses(name):
+    sample, read = PARSERS[name]
+    read(sample.encode())
+    chance, answered = random.Random(SEED), 0
+    for _ in range(ROUNDS):
+        with suppress(ArchproofError, Problem):
+            read(mutated(sample, chance))
+            answered += 1
+    assert 0 < answered < ROUNDS
+
+
+def test_sources_and_manifests():
+    chance = random.Random(SEED)
+    for case in chance.choices(CASES, k=ROUNDS):
         for path, found in read_everything(damaged(case["files"], chance)).items():
             assert found.status == "read" or found.gaps, (case["name"], path)

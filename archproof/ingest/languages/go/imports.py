@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TypedDict
 
 from tree_sitter import Node
@@ -33,7 +34,7 @@ def parsed(source: bytes) -> Node:
 def read_imports(suffix: str, content: bytes) -> ImportSummary:
     """Imports precede every other declaration, so only that part of the file is parsed."""
     source = syntax.normalised(content)
-    keywords = (token for token in _TOKEN.finditer(source) if token["keyword"])
+    keywords = (token for token in _tokens(source) if token["keyword"])
     end = next((each.start() for each in keywords if each["keyword"] != b"import"), len(source))
     root = parsed(source[:end] + b"\n")
     strays = (node for node in root.named_children if node.type not in _HEADER)
@@ -44,6 +45,11 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
         broken = source.count(b"\n", 0, late.start()) + 1 if late else None
     rows = _from_tree(root) if broken is None else _from_tokens(source)
     return {"imports": list(rows), "broken": broken}
+
+
+def _tokens(source: bytes) -> Iterator[re.Match[bytes]]:
+    """Up to a comment or string that is never closed, which takes the rest of the file."""
+    return takewhile(lambda token: not token["unclosed"], _TOKEN.finditer(source))
 
 
 def _from_tree(root: Node) -> Iterator[ImportRow]:
@@ -60,9 +66,7 @@ def _from_tree(root: Node) -> Iterator[ImportRow]:
 def _from_tokens(source: bytes) -> Iterator[ImportRow]:
     """Every string between an `import` and the next declaration."""
     importing, line, counted = False, 1, 0
-    for token in _TOKEN.finditer(source):
-        if token["unclosed"]:
-            return
+    for token in _tokens(source):
         if token["keyword"]:
             importing = token["keyword"] == b"import"
         elif importing and token["literal"]:

@@ -159,7 +159,7 @@ class Packages:
                 # The base loader keeps every scalar a string, and runs nothing.
                 document = yaml.load(text, yaml.BaseLoader)
                 globs += [".", *strings(mapping(document).get("packages"))]
-            except (yaml.YAMLError, RecursionError) as error:
+            except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
                 cause = getattr(error, "problem", None) or "it cannot be parsed"
                 problems += (f"{path} is not valid YAML ({cause})",)
         return globs, problems

@@ -1,0 +1,74 @@
+"""Past a limit comes a gap or a refusal."""
+
+import pytest
+
+from archproof.ingest import syntax
+from archproof.model.errors import ArchproofError
+from tests.robustness.damage import read_everything
+from tests.robustness.tiny import IMPORT, SPEC, tiny
+from tests.support import analyse, ask
+
+# Each has a sign of a framework, so that its endpoints are read too.
+HEADS = {
+    "py": "import flask\n",
+    "ts": "import express from 'express'\n",
+    "cs": "using Microsoft.AspNetCore.Mvc;\n",
+    "java": "import org.springframework.web.bind.annotation.GetMapping;\n",
+    "kt": "import org.springframework.web.bind.annotation.GetMapping\n",
+    "go": 'package a\nimport "net/http"\n',
+    "rs": "use axum::Router;\n",
+    "swift": "import Foundation\n",
+}
+
+
+@pytest.mark.parametrize("garbage", [b"/* ", b"a < ", b") a"])
+def test_a_long_run_of_garbage_is_not_parsed(garbage):
+    with pytest.raises(syntax.Unparsable):
+        syntax.parse(syntax.grammar("tree_sitter_java"), garbage * 20_000)
+
+
+def test_reading_the_same_text_again_and_again_ends(monkeypatch):
+    monkeypatch.setattr(syntax, "_SECONDS", float("inf"))
+    source = b"".join(b"/* a%d\n" % number for number in range(4000))
+    with pytest.raises(syntax.Unparsable):
+        syntax.parse(syntax.grammar("tree_sitter_go"), source)
+
+
+@pytest.mark.parametrize("row", [b"0, ", b"[None], ", b"'aaaa' ", b"#########\n"])
+def test_a_long_table_is_parsed(row):
+    source = b"table = [" + row * 8000 + b"]\nimport last\n"
+    root = syntax.parse(syntax.grammar("tree_sitter_python"), source).root_node
+    assert not root.has_error and syntax.text_of(root.children[-1]) == "import last"
+
+
+@pytest.mark.parametrize("suffix", HEADS)
+def test_garbage_is_a_gap_in_every_language(suffix):
+    text = f"{HEADS[suffix]}{'/* ' * 20_000}\nimport (x\n"
+    found = read_everything({f"a.{suffix}": text})[f"a.{suffix}"]
+    assert found.status != "read" and found.gaps
+
+
+@pytest.mark.parametrize("suffix", HEADS)
+def test_deep_nesting_loses_no_import_unsaid(suffix):
+    text = f"{HEADS[suffix]}x = {'(' * 2000}1{')' * 2000};\n"
+    found = read_everything({f"a.{suffix}": text})[f"a.{suffix}"]
+    assert found.gaps or any(fact.kind == "imports" for fact in found.facts)
+
+
+@pytest.mark.parametrize(("name", "piece"), [("a.vue", "<!-- "), ("a.svelte", "{ ")])
+def test_a_flood_of_faults_in_markup_is_cut_short(name, piece):
+    assert 0 < len(analyse({name: piece * 2000})[name].gaps) < 25
+
+
+@pytest.mark.parametrize("glob", ["ui/{1..999999999}/**", "ui/" + "{a,b}" * 40])
+def test_brace_expansion(tmp_path, glob):
+    root = tiny(tmp_path, {"architecture.ag": SPEC.replace("ui/**", glob)})
+    with pytest.raises(ArchproofError, match="more than 1,000 patterns"):
+        ask(root, "check_repo")
+
+
+def test_a_chain_longer_than_the_call_stack(tmp_path):
+    files = {f"m{number}.py": f"import m{number + 1}" for number in range(1050)}
+    files |= {"ui/page.py": "import m0", "m1050.py": IMPORT}
+    files["architecture.ag"] = SPEC.replace("flow", "import_chain")
+    assert not ask(tiny(tmp_path, files), "check_repo")["passed"]
