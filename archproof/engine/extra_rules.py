@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
+from archproof.model.errors import ArchproofError
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
 
@@ -27,6 +28,13 @@ def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, by
     listing = tree.source.listing
     names = [*listing.aliases, *listing.links]
     names += listing.files if folder in listing.directories else ()
+    if any(f"{folder}/".startswith(f"{link}/") for link in listing.links) and (
+        listing.follow(folder) is None
+    ):
+        raise ArchproofError("unreadable_path", f"'{folder}' is a link out of the repository")
+    if tree.kind == "working_tree":  # like a spec, these count even where git ignores them
+        on_disk = (tree.repository.checkout.root / folder).glob("*")
+        names += {f"{folder}/{each.name}" for each in on_disk} - tree.overlaid
     paths = {p for p in names if p.endswith(suffixes) and p.rpartition("/")[0] == folder}
     return {path: tree.read(path) or b"" for path in sorted(paths)}
 

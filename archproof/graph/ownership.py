@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from archproof.ingest.folders import upwards
 from archproof.model.remotes import remote_path
 from archproof.spec.declarations import Component, Repo, Spec
-from archproof.spec.globs import literal_prefix, matcher
+from archproof.spec.globs import composed, literal_prefix, matcher
 
 
 class _Claim(NamedTuple):
@@ -42,10 +43,11 @@ class Ownership:
         """Several on a tie, and none for a file that no glob matches."""
         if path not in self._owners:
             found: list[_Claim] = []
-            for claim in self._candidates(path.rpartition("/")[0]):
+            spelt = composed(path)
+            for claim in self._candidates(spelt.rpartition("/")[0]):
                 if found and len(claim.prefix) < len(found[0].prefix):
                     break
-                if claim.matches(path):
+                if claim.matches(spelt):
                     found.append(claim)
             self._owners[path] = tuple(sorted({claim.name for claim in found}))
         return self._owners[path]
@@ -53,9 +55,8 @@ class Ownership:
     def _candidates(self, folder: str) -> list[_Claim]:
         """The claims that could match in `folder`, longest prefix first."""
         if folder not in self._by_folder:
-            here = sorted(self._claims.get(folder, ()), key=lambda claim: -len(claim.prefix))
-            above = self._candidates(folder.rpartition("/")[0]) if folder else []
-            self._by_folder[folder] = here + above
+            claims = (claim for each in upwards(folder) for claim in self._claims.get(each, ()))
+            self._by_folder[folder] = sorted(claims, key=lambda claim: -len(claim.prefix))
         return self._by_folder[folder]
 
 
@@ -77,12 +78,12 @@ def _claims_of(component: Component, directories: Set[str]) -> Iterator[_Claim]:
     if component.paths is not None:
         yield _Claim(literal_prefix(component.paths), component.name, component)
         return
-    glob = (component.each or "").removeprefix("./").rstrip("/")
+    glob = composed(component.each or "").removeprefix("./").rstrip("/")
     prefix = literal_prefix(glob)
     # A member is named by what the wildcards matched: `packages/*/src` gives the package's name.
     fixed = [literal_prefix(segment) == segment for segment in glob.split("/")]
     start, after = (fixed.index(False), fixed[::-1].index(False)) if False in fixed else (-1, 0)
-    for folder in sorted(directories):
+    for folder in sorted(set(map(composed, directories))):
         if folder and folder.startswith(prefix) and matcher(glob)(folder):
             segments = folder.split("/")
             name = ".".join([component.name, *segments[start : len(segments) - after]])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from unicodedata import normalize
 
 from wcmatch import glob
 
@@ -19,14 +20,19 @@ MAX_EXPANSIONS = 1000
 _MAGIC = re.compile(r"[*?\[{\\]|[@+!]\(|^!")
 
 
+def composed(name: str) -> str:
+    """One spelling of accents: macOS tools write `e` and its accent apart, and editors as one."""
+    return name if name.isascii() else normalize("NFC", name)
+
+
 def literal_prefix(pattern: str) -> str:
-    """The text that every match starts with."""
-    return _MAGIC.split(pattern.removeprefix("./"), maxsplit=1)[0]
+    """The text that every match starts with, once that is `composed`."""
+    return _MAGIC.split(composed(pattern).removeprefix("./"), maxsplit=1)[0]
 
 
 @lru_cache(maxsize=4096)
 def regex(pattern: str) -> str:
-    pattern = pattern.removeprefix("./")
+    pattern = composed(pattern).removeprefix("./")
     patterns = [pattern]
     if "[" in pattern and not pattern.startswith("!"):
         # As in micromatch, `[id]` also matches itself: Next.js and SvelteKit name folders so.
@@ -39,7 +45,7 @@ def regex(pattern: str) -> str:
 @lru_cache(maxsize=4096)
 def matcher(pattern: str) -> Callable[[str], bool]:
     match = re.compile(regex(pattern)).match
-    return lambda path: match(path) is not None
+    return lambda path: match(composed(path)) is not None
 
 
 def glob_problem(pattern: str) -> str | None:

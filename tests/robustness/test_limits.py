@@ -72,3 +72,16 @@ def test_a_chain_longer_than_the_call_stack(tmp_path):
     files |= {"ui/page.py": "import m0", "m1050.py": IMPORT}
     files["architecture.ag"] = SPEC.replace("flow", "import_chain")
     assert not ask(tiny(tmp_path, files), "check_repo")["passed"]
+
+
+def test_a_long_chain_of_tsconfigs_that_share_their_bases():
+    files = {f"{n}.json": f'{{"extends": ["./{n + 1}", "./{n + 1}.json"]}}' for n in range(200)}
+    files |= {"tsconfig.json": '{"extends": "./0"}', "a.ts": "import 'b'"}
+    assert "the chain never ends" in analyse(files)["a.ts"].gaps[0].message
+
+
+def test_a_long_chain_of_msbuild_imports():
+    imports = '<Project><Import Project="{}.props"/></Project>'
+    files = {f"{number}.props": imports.format(number + 1) for number in range(1200)}
+    files |= {"a.csproj": imports.format(0), "A.cs": "class A {}"}
+    assert "may import 200 files" in analyse(files)["A.cs"].gaps[0].message

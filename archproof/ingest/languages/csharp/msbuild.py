@@ -27,6 +27,7 @@ _IMPLICIT = {
     "Microsoft.NET.Sdk.BlazorWebAssembly": [*_EXTENSIONS, "Microsoft.Extensions.Logging"],
 }
 _MAX_VALUE = 4096  # properties can double each other
+_MAX_IMPORTS = 200  # files that one project imports, directly or not
 
 
 @dataclass
@@ -89,6 +90,8 @@ class Evaluator:
             return
         seen.add(path)
         document = self._document(path)
+        if len(seen) > _MAX_IMPORTS:
+            document = BadManifest(f"is not read: a project may import {_MAX_IMPORTS} files")
         if isinstance(document, BadManifest):
             found.problems.append(f"{path} {document}")
             found.complete = False

@@ -14,7 +14,8 @@ ImportRow = tuple[str, str, int]  # the path, the name that it is given or "", a
 _TOKEN = re.compile(
     rb"//[^\n]*|/\*.*?\*/|'(?:[^'\\\n]|\\.)*+'"
     rb'|(?:(?P<name>\.|\b(?!import\b)\w++)[ \t]*)?(?P<literal>"(?:[^"\\\n]|\\.)*+"|`[^`]*`)'
-    rb"|\b(?P<keyword>import|func|type|var|const)\b|(?P<unclosed>/\*|`)",
+    rb"|\b(?P<keyword>import|func|type|var|const)\b|(?P<unclosed>/\*|`)"
+    rb"""|["'][^\n]*""",  # a string that is never closed takes its line
     re.DOTALL,
 )
 _LATE_IMPORT = re.compile(rb"\n[ \t]*import\b")

@@ -24,7 +24,7 @@ SUFFIXES = (".java", ".kt")
 _SCRIPTS = "scripts"
 _SOURCE_SET = re.compile(r"(?:(.*?)/)??src/([^/]+)/(?:java|kotlin)/")
 _COMMENT = re.compile(
-    r"""("(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
+    r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
 )
 _PROJECT = re.compile(
     r"""\bproject\s*\(?\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)|\bprojects\.([\w.]+)"""

@@ -23,6 +23,7 @@ _TAG_OPEN = re.compile(rb"<(?:[A-Za-z_$][\w$.:-]*(?:<(?:[^<>]|<[^<>]*>)*+>)?|(?=
 _TAG_WORDS = re.compile(rb"""(?:[\s\w$.:=-]|"[^"]*"|'[^']*'|//[^\n]*|/\*.*?\*/)*+""", re.DOTALL)
 _TAG_TEXT = re.compile(rb"[^<>{}]*")
 _TAG_CLOSE = re.compile(rb"</\s*[\w$.:-]*\s*>")
+_MAX_FAULTS = 200  # each can cost a search to the end of the file
 
 
 class Lexer:
@@ -44,6 +45,8 @@ class Lexer:
     def _code(self, at: int, *, nested: bool) -> int | None:
         depth = 0
         while stop := self._stops[nested].search(self._source, at):
+            if len(self.faults) > _MAX_FAULTS:
+                break
             at, token = stop.start(), stop[0]
             if token == b"/":
                 at = self._slash(at)

@@ -178,8 +178,10 @@ class Configs:
         elif base is not None and base in self._project.paths:
             inherited = self._load(base, chain)
             config.settings |= inherited.settings
-            config.problems += inherited.problems
-            config.missing_bases += inherited.missing_bases
+            # Once each: bases that share a base would double these at every step.
+            config.problems = list(dict.fromkeys(config.problems + inherited.problems))
+            missing = config.missing_bases + inherited.missing_bases
+            config.missing_bases = list(dict.fromkeys(missing))
         elif base is not None and not _NOT_COMMITTED.search(base):
             config.missing_bases.append(
                 f"{config.path} extends '{name}', which is not in the repository"
