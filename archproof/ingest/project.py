@@ -1,7 +1,6 @@
 """The repository as analysers see it, with a record of what they looked at."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
@@ -51,6 +50,7 @@ class RecordingProject:
         self.progress: Progress | None = None
         self._cache = cache
         self._by_name: dict[str, list[str]] = {}
+        self._by_suffix: dict[str, list[str]] = {}
         self._listing = listing = source.listing
         self._seen: dict[str, str | None] = {}  # path to content id; None if it was unreadable
         self.paths = listing.files.union(listing.aliases) if listing.aliases else listing.files
@@ -80,7 +80,11 @@ class RecordingProject:
         return self._by_name[basename]
 
     def with_suffix(self, suffix: str) -> Sequence[str]:
-        return self._by_suffix.get(suffix, ())
+        if suffix not in self._by_suffix:
+            # Few suffixes are ever asked for, and most files of a large tree are not code.
+            ending = [path for path in self._listing.files if path.endswith(suffix)]
+            self._by_suffix[suffix] = sorted(path for path in ending if suffix_of(path) == suffix)
+        return self._by_suffix[suffix]
 
     def text(self, path: str) -> str | None:
         path = self._listing.aliases.get(path, path)
@@ -129,13 +133,6 @@ class RecordingProject:
     @cached_property
     def _own_drivers(self) -> str | None:
         return self.text(OWN_TABLE)
-
-    @cached_property
-    def _by_suffix(self) -> Mapping[str, list[str]]:
-        groups = defaultdict(list)
-        for path in self._listing.ordered:
-            groups[suffix_of(path)].append(path)
-        return groups
 
 
 def _are_current(source: Source, seen: Mapping[str, str | None]) -> bool:
