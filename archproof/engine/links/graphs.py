@@ -11,6 +11,7 @@ from archproof.engine.links.occasion import has_siblings
 from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.links.profiles import is_unresolved
 from archproof.engine.trees import Tree
+from archproof.graph.ownership import names_for
 from archproof.links.values import ANSWERING
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
@@ -41,14 +42,14 @@ class LinkedGraph:
     @cached_property
     def outline(self) -> LinkedOutline:
         plain, foreign = self._plain.outline, self.flows.foreign.components
-        components = dict(plain.components)
+        components, repos = dict(plain.components), self.flows.foreign.repos.values()
+        self.organisation.named([name for each in repos for name in names_for(each)])  # at once
         for name in (name for name, each in foreign.items() if each.each):
             if home := self.flows.home_of(name):
                 components |= self.flows.ownership(home).components
         elsewhere = {name for name, declared in components.items() if declared in foreign}
-        empty = [
-            name for name in plain.empty if name not in foreign or name not in components.values()
-        ]
+        present = {components[name] for name in elsewhere if self.flows.home_of(name)}
+        empty = [name for name in plain.empty if name not in present]
         found = LinkedOutline(components, plain.owners, plain.opaque, empty)
         found.elsewhere = elsewhere
         return found
