@@ -171,11 +171,8 @@ def test_neo4j_restarts_mid_write(own_neo4j, cluster, shop):
         own_neo4j.start()
         own_neo4j.wait()
     assert_whole_and_single(cluster, shop, job_id, attempts=range(2, 6))
-    assert over_http(url, "check_repo", {"repo_id": REPO_ID}).json()["commit"] == commit_of(cluster)
-
-
-def commit_of(cluster):
-    return entry_of(cluster.host, REPO_ID)["commit"]
+    verdict = over_http(url, "check_repo", {"repo_id": REPO_ID}).json()
+    assert verdict.get("commit") == entry_of(cluster.host, REPO_ID)["commit"], verdict
 
 
 def assert_all_say_that_neo4j_is_down(url, shop):
