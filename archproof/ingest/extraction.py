@@ -31,8 +31,10 @@ def holds_code(listing: Listing, path: str) -> bool:
     """Whether `path` is code, or an entry that could hide some. A verdict accounts for these."""
     if path.endswith(CODE_SUFFIXES) or path in listing.submodules:
         return True
-    # A link without a suffix that leaves the tree may well be a folder of code.
-    return path in listing.links and not suffix_of(path) and listing.follow(path) is None
+    if path not in listing.links or suffix_of(path)[1:].isalpha():  # `lib-1.2` has no suffix
+        return False
+    # A link that leaves the tree, or leads to what git ignores, may well be a folder of code.
+    return path not in listing.aliases and listing.follow(path) not in listing.directories
 
 
 class Extraction:
@@ -84,6 +86,8 @@ class Extraction:
             if path in source.listing.files:
                 facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
                 found[path] = before._replace(facts=before.facts + facts) if facts else before
+                if path in project.unread and before.status == "read":
+                    found[path] = _unread(path, project.unread[path])
         return found
 
     def _dependencies(

@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar, cast
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.driver_tables import OWN_TABLE, driver_table
-from archproof.ingest.languages import suffix_of
+from archproof.ingest.languages import CODE_SUFFIXES, suffix_of
 from archproof.ingest.sources import Blob, Source, Unreadable, directories_of
 from archproof.ingest.summaries import Progress, Summary, summarise
 from archproof.ingest.technologies import DriverTable
@@ -53,7 +54,15 @@ class RecordingProject:
         self._by_suffix: dict[str, list[str]] = {}
         self._listing = listing = source.listing
         self._seen: dict[str, str | None] = {}  # path to content id; None if it was unreadable
-        self.paths = listing.files.union(listing.aliases) if listing.aliases else listing.files
+        self.unread: dict[str, Unreadable] = {}  # the files that `summaries` left out
+        # A manifest may be a link. One that leads nowhere is then unreadable, and not absent.
+        self._links = [
+            link
+            for link in listing.links
+            if not link.endswith(CODE_SUFFIXES) and listing.follow(link) not in listing.directories
+        ]
+        others = [*listing.aliases, *self._links]
+        self.paths = listing.files.union(others) if others else listing.files
 
     def move_to(self, source: Source) -> bool:
         """Switch to `source`, if all that was derived from the last one still holds there."""
@@ -82,7 +91,9 @@ class RecordingProject:
     def with_suffix(self, suffix: str) -> Sequence[str]:
         if suffix not in self._by_suffix:
             # Few suffixes are ever asked for, and most files of a large tree are not code.
-            ending = [path for path in self._listing.files if path.endswith(suffix)]
+            ending = [
+                path for path in chain(self._listing.files, self._links) if path.endswith(suffix)
+            ]
             self._by_suffix[suffix] = sorted(path for path in ending if suffix_of(path) == suffix)
         return self._by_suffix[suffix]
 
@@ -107,6 +118,8 @@ class RecordingProject:
         found = summarise(reader, self.reads, wanted, self._cache, self.progress)
         for path, each in found.items():
             self._seen.setdefault(path, each.content_id if isinstance(each, Summary) else None)
+            if isinstance(each, Unreadable):
+                self.unread[path] = each
         named = ((path, found[real[path]]) for path in paths)
         return {path: each.value for path, each in named if isinstance(each, Summary)}
 

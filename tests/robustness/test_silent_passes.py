@@ -2,8 +2,11 @@
 
 import pytest
 
+from archproof.ingest.extraction import Extraction
 from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.ingest.sources.overlay import Overlay
 from archproof.model.errors import ArchproofError
+from archproof.model.facts import ENDPOINT_KINDS
 from tests.robustness.tiny import IMPORT, SPEC, tiny
 from tests.support import analyse, ask, commit, git, write
 
@@ -61,3 +64,20 @@ def test_a_swift_package_without_literal_targets_is_read():
     files = {"Package.swift": "let p = make()", "Sources/A/a.swift": "import B"}
     files |= {"b/Package.swift": '.target(name: "C")', "b/Sources/B/b.swift": "struct B {}"}
     assert analyse(files)["Sources/A/a.swift"].status == "read"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("A.cs", "<<<<<<< HEAD\nusing Db;\nclass A { Store store; }"),
+        ("A.java", "package ui;\nimport\nimport db.Store;\nclass A { Store store; }"),
+        ("A.kt", "package ui\n=======\nimport db.Store as Rows\nclass A(val rows: Rows)"),
+    ],
+)
+def test_a_half_typed_line_before_an_import_is_a_gap(path, text):
+    assert [gap.kind for gap in analyse({path: text})[path].gaps][:1] == ["syntax_error"]
+
+
+def test_an_unread_file_is_a_gap_where_only_endpoints_are_asked_for():
+    source = Overlay(None, {"a.py": b"\0GITCRYPT\0"})
+    assert Extraction(None).facts(source, ["a.py"], ENDPOINT_KINDS)["a.py"].status == "skipped"

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from tree_sitter import Language, Node
 
 from archproof.ingest.languages.names.outline import Kind
-from archproof.ingest.syntax import Unparsable, parse
+from archproof.ingest.syntax import Unparsable, error_nodes, line_of, parse
 
 _WORD = r"[^\W\d]\w*+"
 _TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\.\s*+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
+_DIRECTIVE = rb"(?m)^(?:global )?(?:import|package|using(?! *\(| var\b))\b.*"
+_CONFLICT = rb"(?m)^(?:<{7}|>{7}) "
 
 
 def parsed(language: Language, source: bytes) -> Node | None:
@@ -17,6 +19,17 @@ def parsed(language: Language, source: bytes) -> Node | None:
         return parse(language, source).root_node
     except Unparsable:
         return None
+
+
+def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
+    """A doubt and its line, where recovery may have taken a neighbouring import for other code."""
+    if marker := re.search(_CONFLICT, code):
+        return "Has an unresolved merge conflict", code.count(b"\n", 0, marker.start()) + 1
+    end = max((found.end() for found in re.finditer(_DIRECTIVE, code)), default=-1)
+    error = next(error_nodes(root), None)
+    if error is None or error.end_byte > end:
+        return None
+    return "A syntax error among the imports could hide one", line_of(error)
 
 
 class Keywords(NamedTuple):

@@ -24,7 +24,7 @@ from archproof.ingest.languages.names.outline import (
     joined,
     merged,
 )
-from archproof.ingest.languages.names.recovery import Keywords, parsed, scan
+from archproof.ingest.languages.names.recovery import Keywords, damaged_header, parsed, scan
 from archproof.ingest.syntax import grammar, line_of, normalised
 
 Nodes = Iterable[Node | None]
@@ -88,6 +88,8 @@ class Walker:
             if root.has_error and (offset := self.code.unbalanced) is not None:
                 why = "A bracket, string or comment has no other end, so names may be misread"
                 self._doubts.setdefault(why, text.count(b"\n", 0, offset) + 1)
+            elif root.has_error and (damage := damaged_header(root, self.code.text)):
+                self._doubts.setdefault(*damage)
         references = [(*key, line) for key, line in self._references.items()]
         return {
             "scopes": [(*scope[:3], [tuple(i) for i in scope.imports]) for scope in self.scopes],
