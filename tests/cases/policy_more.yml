@@ -719,3 +719,129 @@
     - type: workflow_violation
       invariant: S
       file: .github/workflows/release.yml
+
+- name: machine-object-pattern
+  about: Destructuring rebinds the variable, which voids its guard.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Status { Draft | Paid | Shipped | Cancelled }
+      data Order { status: Status }
+      component Orders { paths: "src/**" }
+      machine Life on Order.status { allow transition Draft -> Paid allow transition Paid -> Shipped }
+    .aglang/extractors/moves.agq.yml: |
+      id: Moves
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: assignment, property: status, valueEnum: Status}
+      emit: {kind: transition, data: Order, field: status, from: "$previousMember", to: "$valueMember"}
+    src/a.ts: |
+      function f(o, r) { if (o.status === Status.Draft) { ({ o } = r); o.status = Status.Paid; } }
+  expect:
+    violations:
+    - type: state_machine_violation
+      invariant: Life
+      file: src/a.ts
+
+- name: machine-walrus
+  about: An assignment expression rebinds the variable, which voids its guard.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Status { Draft | Paid | Shipped | Cancelled }
+      data Order { status: Status }
+      component Orders { paths: "src/**" }
+      machine Life on Order.status { allow transition Draft -> Paid allow transition Paid -> Shipped }
+    .aglang/extractors/moves.agq.yml: |
+      id: Moves
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: assignment, property: status, valueEnum: Status}
+      emit: {kind: transition, data: Order, field: status, from: "$previousMember", to: "$valueMember"}
+    src/a.py: |
+      def f(o):
+          if o.status == Status.Draft:
+              log(o := g())
+              o.status = Status.Paid
+  expect:
+    violations:
+    - type: state_machine_violation
+      invariant: Life
+      file: src/a.py
+
+- name: machine-if-def
+  about: 'A guard in one branch of an #if does not hold in the other.'
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Status { Draft | Paid | Shipped | Cancelled }
+      data Order { status: Status }
+      component Orders { paths: "src/**" }
+      machine Life on Order.status { allow transition Draft -> Paid allow transition Paid -> Shipped }
+    .aglang/extractors/moves.agq.yml: |
+      id: Moves
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: assignment, property: status, valueEnum: Status}
+      emit: {kind: transition, data: Order, field: status, from: "$previousMember", to: "$valueMember"}
+    src/A.cs: |
+      class A { void F(O o) {
+      #if DEBUG
+       if (o.status != Status.Draft) return;
+      #else
+       o.status = Status.Paid;
+      #endif
+      } }
+  expect:
+    violations:
+    - type: state_machine_violation
+      invariant: Life
+      file: src/A.cs
+
+- name: permission-else-branch
+  about: 'Each branch of an #if is judged.'
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Role { Admin | Clerk }
+      data Invoice { id: Int }
+      component Web { paths: "src/**" }
+      permission P on Invoice { allow Role.Admin -> delete }
+    src/C.cs: "public class BillsController : ControllerBase\n{\n    \n#if DEBUG\n    [Authorize(Roles = \"Admin\")]\n#else\n    [Authorize]\n#endif\n    [HttpDelete] public Invoice Remove(int id) => null;\n\
+      }\n"
+  expect:
+    violations:
+    - type: permission_violation
+      invariant: P
+      file: src/C.cs
+
+- name: di-else-branch
+  about: 'A registration in an #else counts.'
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Host { paths: "src/host/**" }
+      component Pages { paths: "src/pages/**" }
+      component Logic { paths: "src/logic/**" }
+      component Storage { paths: "src/storage/**" }
+      di_policy W { deny lifetime singleton -> scoped }
+    src/logic/L.cs: |
+      public class A(B b) { }
+      public class B(C c) { }
+      public class C { }
+      public class D { }
+      public class E(D d) { }
+    src/host/Program.cs: |
+      s.AddScoped<B>();
+      #if DEBUG
+      s.AddScoped<A>();
+      #else
+      s.AddSingleton<A>();
+      #endif
+  expect:
+    violations:
+    - type: di_violation
+      invariant: W

@@ -172,3 +172,12 @@ def test_a_second_block_counts_and_when_is_said_to_be_unchecked(tmp_path):
     verdict = verdict_of(tmp_path, {"architecture.ag": spec, "pages/C.cs": source})
     assert [each["invariant"] for each in verdict["violations"]] == ["Second"]
     assert "`when owner`" in verdict["coverage"]["unchecked_rules"][0]["reason"]
+
+
+def test_what_stands_outside_an_if_directive_counts_once(tmp_path):
+    spec = ROLES + "permission P on Invoice { allow Role.Admin -> delete }"
+    spec += "di_policy W { deny resolve Clock from Pages }"
+    source = "class C { [HttpDelete] public Invoice A() => p.GetService<Clock>();\n"
+    source += "#if DEBUG\nint a;\n#else\nint b;\n#endif\n}"
+    verdict = verdict_of(tmp_path, {"architecture.ag": spec, "pages/C.cs": source})
+    assert [len(each["occurrences"]) for each in verdict["violations"]] == [1, 1]

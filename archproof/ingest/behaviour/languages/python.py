@@ -78,6 +78,9 @@ class Python(Lowering):
             return UNKNOWN
         return self.assignment(node)
 
+    def on_named_expression(self, node: Node) -> Shape:
+        return self.declared(field(node, "name"), self.lower(field(node, "value")))
+
     def assigned(self, target: Shape, value: Shape, line: int) -> Shape:
         if isinstance(target, Name) and len(target.parts) == 1:
             return Assign(target, value, line, declares=True)

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
 from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
     Block,
     Choice,
     Constant,
@@ -73,6 +74,15 @@ class TypeScript(Lowering):
         taken = taken if isinstance(value, Name) else []
         aliases = [self.declared(each, member(value, text_of(each))) for each in taken]
         return Block([self.declared(names, value), *aliases])
+
+    def on_object_pattern(self, node: Node) -> Shape:
+        """As the target of `({ a, b: c } = …)`. A key among the names only voids a guard more."""
+        return self.declared(node) if node.named_child_count else UNKNOWN
+
+    def assigned(self, target: Shape, value: Shape, line: int) -> Shape:
+        if isinstance(target, Block):
+            return Block([value, target])
+        return super().assigned(target, value, line)
 
     def on_switch_statement(self, node: Node) -> Shape:
         before, subject = self.subject(field(node, "value"))
