@@ -48,7 +48,7 @@ def serve(program: Path, shop: Path) -> None:
 
 def main(pythons: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, url = Path(scratch), f"git+{PROJECT.as_uri()}"
+        folder, url = Path(scratch), f"git+file://localhost{PROJECT}"
         os.environ.pop("PYTHONPATH", None)
         os.environ.update(
             ARCHPROOF_CACHE_DIR=f"{folder}/cache", ARCHPROOF_DATA_DIR=f"{folder}/data"

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from archproof.graph.contracts import Declaration
 from archproof.graph.links import Entry, LinkIndex
 from archproof.graph.records import Event, R, Registration
-from archproof.model.errors import ArchproofError
+from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.graph import FileRecord, Graph, Outline
 
 
@@ -125,7 +125,7 @@ def file_digest(repo_id: str, outline: Outline, record: FileRecord) -> str:
 
 def pruned_in_use() -> ArchproofError:
     """A snapshot that is gone would read as one without facts, and pass."""
-    return ArchproofError("store_failed", "the snapshot was pruned while in use; retry")
+    return Outdated("store_failed", "the snapshot was pruned while in use; retry")
 
 
 def newer_format(where: object, found: int, known: int) -> ArchproofError:

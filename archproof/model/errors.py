@@ -95,6 +95,10 @@ class ArchproofError(Exception):
         return cls(code, "\n".join(each.summary() for each in found), found[0].span, found)
 
 
+class Outdated(ArchproofError):
+    """Indexing replaced what a request was reading. Asking again is likely to succeed."""
+
+
 def _span_json(span: Span | None) -> object:
     return span._asdict() if span else None
 

@@ -106,6 +106,7 @@ class Coverage(NamedTuple):
     rules_without_evidence: tuple[RuleNote, ...]
     unchecked: tuple[RuleNote, ...]
     recovered: tuple[PlacedFact, ...]  # facts that came from tokens, not from a syntax tree
+    calls_left_out: bool = False  # rules on flows saw no calls or messages over the network
 
     @property
     def files(self) -> int:

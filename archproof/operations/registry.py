@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable, Mapping
-from functools import cache
+from contextlib import suppress
+from functools import cache, wraps
 from importlib import import_module
 from inspect import cleandoc
 from pathlib import Path
@@ -13,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from archproof.engine.host import Host
-from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
+from archproof.model.errors import ArchproofError, Outdated, did_you_mean, unknown_name
 from archproof.model.text import decode
 from archproof.operations.wire.base import Request, Response
 
@@ -22,6 +23,7 @@ Handler = TypeVar("Handler", bound=Callable[[Any, Host], Response])
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _PROBLEMS_SHOWN = 10
+_RETRIES = 4
 # Agents read lists from the top. The other modules follow by name.
 _FIRST = ("checks", "recheck", "inspection", "file_rules", "facts", "neighbourhood")
 
@@ -58,11 +60,25 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
     def register(run: Handler) -> Handler:
         types = get_type_hints(run)
         description = " ".join(cleandoc(run.__doc__ or "").split())
-        found = Operation(run.__name__, description, access, types["request"], types["return"], run)
+        steady = _asked_again(run) if access == "read" else run
+        found = Operation(
+            run.__name__, description, access, types["request"], types["return"], steady
+        )
         _operations[found.name] = found
         return run
 
     return register
+
+
+def _asked_again(run: Callable[[Any, Host], Response]) -> Callable[[Any, Host], Response]:
+    @wraps(run)
+    def steady(request: Any, host: Host) -> Response:
+        for _ in range(_RETRIES):
+            with suppress(Outdated):
+                return run(request, host)
+        return run(request, host)
+
+    return steady
 
 
 @cache

@@ -9,7 +9,7 @@ from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.trees import Tree
 from archproof.graph.records import HeldBaseline, HeldWaiver, Registration, Scan
 from archproof.graph.store import digest_of
-from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.review.standings import Standing, standing_of
 from archproof.review.trend import Day, by_day
 
@@ -64,7 +64,7 @@ class Survey:
                 circumstances = around, digest_of(held.get(repo_id))
                 standing = standing_of(self._host, self.tree(repo_id), circumstances)
             except ArchproofError as error:
-                if error.code in ("unavailable", "store_failed"):
+                if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
                     raise
                 yield Reviewed(repo_id, entry, None, error.message)
             else:

@@ -23,9 +23,19 @@ def test_a_contract_or_a_strict_check_follows_calls(tmp_path):
     assert lines(ask(tmp_path, "check_file", {"file_path": "src/users.ts"})) == calls
 
 
+def test_calls_between_separate_nodes_are_followed(tmp_path):
+    spec = SPEC.replace("component Web {", "component Web { runs_on: browser")
+    spec = spec.replace("component Api {", "component Api { runs_on: cloud")
+    nodes = "node browser : edge_desktop {}\nnode cloud : server {}\n"
+    write(tmp_path, FILES | {"architecture.ag": nodes + spec})
+    verdict = ask(tmp_path, "check_repo")
+    assert (len(lines(verdict)), verdict["coverage"]["calls_left_out"]) == (2, False)
+
+
 def test_a_plain_check_of_separate_services_says_what_it_did_not_follow(tmp_path):
     write(tmp_path, FILES)
-    assert ask(tmp_path, "check_repo")["coverage"]["unchecked_rules"] == []
+    coverage = ask(tmp_path, "check_repo")["coverage"]
+    assert (coverage["unchecked_rules"], coverage["calls_left_out"]) == ([], True)
     write(tmp_path, {"src/Dockerfile": "", "users/Dockerfile": ""})
     (note,) = ask(tmp_path, "check_repo")["coverage"]["unchecked_rules"]
     assert "calls between them were not followed" in note["reason"]

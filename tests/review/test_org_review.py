@@ -51,3 +51,17 @@ def test_what_is_remembered_yields_to_waivers_time_and_commits(tmp_path):
     commit(root, service("orders"))
     ask(tmp_path, "index_repo", {"repo_id": "orders"})
     assert statuses(review(days=6)) == {"orders": "passing"}
+
+
+def test_a_scan_does_not_name_what_a_limited_caller_may_not_see(company):
+    spec = (company / "web/architecture.ag").read_text()
+    rule = 'repo Orders "https://git.example/orders"\ninvariant Inward { deny flow Far -> Stock }'
+    far = """repo Stocks "https://git.example/stock"
+        component Far { repo: Orders paths: "core/**" }
+        component Stock { repo: Stocks paths: "api/**" }"""
+    commit(company / "web", {"architecture.ag": f"{spec}\n{far}\n{rule}"})
+    [found] = ask(company, "scan_repo", {"repo_id": "web"})["scan"]["new_drift"]
+    assert "core/items.py" in found
+    limited = Host.local(company)._replace(repo_ids={"web"})
+    [scan] = call("list_scans", {"repo_id": "web"}, limited)["scans"]
+    assert (scan["new_drift"], scan["summary"]["new_drift"]) == ([], 1)

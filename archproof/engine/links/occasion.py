@@ -45,7 +45,8 @@ class Linking:
     def __init__(self, host: Host, tree: Tree, spec: Spec, always: bool) -> None:
         self._host, self._tree, self._spec = host, tree, spec
         # It depends on the spec alone, so that indexing a stranger changes no verdict on flows.
-        self._gives_flows = always or bool(spec.contracts or spec.repos)
+        nodes = {each.runs_on for each in spec.components.values()} - {None}
+        self._gives_flows = always or bool(spec.contracts or spec.repos) or len(nodes) > 1
         self._sides: list[tuple[Tree, Graph, Organisation]] = []
 
     @cached_property
@@ -80,11 +81,12 @@ class Linking:
             from archproof.engine.links.doubts import with_doubts
 
             return with_doubts(judgement, self._tree, strict)
-        if not _follows_flows(judgement) or not self._has_services(judgement):
+        if not _follows_flows(judgement):
             return judgement
-        coverage = judgement.verdict.coverage
-        unchecked = (*coverage.unchecked, RuleNote("links", _NOT_FOLLOWED))
-        coverage = coverage._replace(unchecked=unchecked)
+        coverage = judgement.verdict.coverage._replace(calls_left_out=True)
+        if self._has_services(judgement):
+            unchecked = (*coverage.unchecked, RuleNote("links", _NOT_FOLLOWED))
+            coverage = coverage._replace(unchecked=unchecked)
         return judgement._replace(verdict=judgement.verdict._replace(coverage=coverage))
 
     def pins(self) -> list[Pin]:
@@ -95,17 +97,15 @@ class Linking:
         return [Pin(name, each.commit, each.key) for name, each in sorted(found.items())]
 
     def _has_services(self, judgement: Judgement) -> bool:
-        """By signs that cost nothing: two nodes that run code, or two Dockerfiles above it."""
+        """By a sign that costs nothing: components below separate Dockerfiles."""
         entities, files = judgement.evidence.entities, self._tree.source.listing.files
-        nodes, images = set(), set()
-        for name, paths in entities.outline.files.items():
+        images = set()
+        for paths in entities.outline.files.values():
             folder = paths[0] if paths else ""
             while folder and f"{folder}/Dockerfile" not in files:
                 folder = folder.rpartition("/")[0]
-            if paths:
-                nodes.add(entities.declaration(name).runs_on)
-                images.add(folder)
-        return len(nodes - {None}) > 1 or len(images - {""}) > 1
+            images.add(folder)
+        return len(images - {""}) > 1
 
 
 def _follows_flows(judgement: Judgement) -> bool:

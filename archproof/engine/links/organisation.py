@@ -17,7 +17,7 @@ from archproof.ingest.git import Git
 from archproof.links import hosts, keys, libraries, linking
 from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Package, Profile, Site
-from archproof.model.errors import ArchproofError
+from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.facts import FactKind
 from archproof.model.graph import Graph
 from archproof.model.remotes import remote_path
@@ -294,4 +294,4 @@ class Organisation:
 
 
 def _moved(repo_id: str) -> ArchproofError:
-    return ArchproofError("conflict", f"'{repo_id}' was indexed again meanwhile; retry")
+    return Outdated("conflict", f"'{repo_id}' was indexed again meanwhile; retry")

@@ -45,6 +45,10 @@ class Coverage(Output):
     rules_checked: int
     rules_without_evidence: list[RuleNote]
     unchecked_rules: list[RuleNote] = Field(description="Stated in the spec, and not enforced.")
+    calls_left_out: bool = Field(
+        description="Rules on flows saw imports and drivers, and no calls or messages over the"
+        " network. `strict`, or a `contract` in the spec, follows those too."
+    )
 
     @classmethod
     def of(cls, found: violations.Coverage) -> "Coverage":
@@ -60,6 +64,7 @@ class Coverage(Output):
             unowned_files=list(found.unowned_files),
             empty_components=list(found.empty_components),
             rules_checked=found.rules_checked,
+            calls_left_out=found.calls_left_out,
             rules_without_evidence=[RuleNote(**n._asdict()) for n in found.rules_without_evidence],
             unchecked_rules=[RuleNote(**note._asdict()) for note in found.unchecked],
         )

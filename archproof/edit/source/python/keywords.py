@@ -99,8 +99,8 @@ def _goes_elsewhere(
     if any(holder.type not in _NOT_BINDING for _, holder in _uses(file, name)):
         return False
     heading = re.compile(rf"\bdef {name}\((?:[^()]*,)?\s*{parameter}\b")
-    files = chain([file], around.mentioning({name}, SUFFIXES))
-    return any(heading.search(each.text) for each in files)
+    others = (each.text for each in around.mentioning({name}, SUFFIXES))
+    return any(map(heading.search, chain([file.text], others)))
 
 
 def _name_of(definition: Node) -> str:
