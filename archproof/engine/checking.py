@@ -112,7 +112,7 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         inputs=inputs,
     )
     judgement = linking.amended(judge(spec, graph, terms), options.strict)
-    warnings += exemptions.notices(now, judgement.findings.values(), whole=scope is None)
+    warnings += exemptions.notices(now, judgement, whole=scope is None)
     if options.base and not options.locked and not options.historical:
         warnings += approvals_needed(options.base, tree, spec, now)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))

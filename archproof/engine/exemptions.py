@@ -1,6 +1,6 @@
 """A tree's waivers and baseline, under the names that their files have now."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from archproof.model.exemptions import Covered, Waiver
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
-from archproof.policy.findings import Finding
+from archproof.policy.verdict import Judgement
 
 
 class Exemptions(NamedTuple):
@@ -27,12 +27,24 @@ class Exemptions(NamedTuple):
     def in_force(self, now: datetime) -> dict[str, Cover]:
         return {key: self.covers[key] for key, w in self.waivers.items() if now < w.expires_at}
 
-    def notices(self, now: datetime, findings: Iterable[Finding], whole: bool) -> Iterator[Notice]:
+    def stale(self, judgement: Judgement) -> set[str]:
+        """The waivers that match no violation. Without a diff, a change rule cannot tell."""
+        broken = cover_of(judgement.findings.values())
+        unchecked = {each.rule_id for each in judgement.verdict.coverage.unchecked}
+        changes = (each.id for each in judgement.rules if each.kind == "RequireTouched")
+        unjudged = {tuple(ids.split(each)) for each in changes if each in unchecked}
+        return {
+            identifier
+            for identifier, cover in self.covers.items()
+            if unjudged.isdisjoint(cover) and not overlaps(cover, broken)
+        }
+
+    def notices(self, now: datetime, judgement: Judgement, whole: bool) -> Iterator[Notice]:
         """Only a check of the `whole` repository can tell that an exemption matches nothing."""
         yield from self.caveats
         if not self.waivers and not self.baseline:
             return
-        broken = cover_of(findings)
+        broken, stale = cover_of(judgement.findings.values()), self.stale(judgement)
         for identifier, waiver in self.waivers.items():
             matches = overlaps(self.covers[identifier], broken)
             file = None if identifier in self.held else WAIVERS
@@ -40,7 +52,7 @@ class Exemptions(NamedTuple):
             if now >= waiver.expires_at and (matches or whole):
                 message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
                 yield Notice("expired_waiver", message, file)
-            if whole and not matches:
+            if whole and identifier in stale:
                 yield Notice("stale_waiver", f"{about} matches no violation; revoke it", file)
         if whole and (fixed := sum(not overlaps(entry, broken) for entry in self.baseline)):
             message = f"Fixed since the baseline: {counted(fixed, 'violation')}"

@@ -50,6 +50,7 @@ class RuleEntry(Output):
     location: str
     because: str | None = absent()
     ignores_type_only: bool = Field(description="Type-only imports do not break it.")
+    ignored_imports: list[str] | None = absent("Imports that do not break it, as globs.")
     enforced: bool
 
 
@@ -85,7 +86,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     denied: dict[str, list[str]] = {}
     for owner in owners:
         closed = (
-            (rule, closed_by_paths(rule, owner, View(evidence, not rule.ignore_type_only, False)))
+            (rule, closed_by_paths(rule, owner, View.of(evidence, rule, False)))
             for rule in spec.rules
         )
         for rule, targets in (*permissions.forbidding(owner), *closed):
@@ -148,5 +149,6 @@ def _entry(rule: Rule) -> RuleEntry:
         location=f"{rule.span.file}:{rule.span.line}",
         because=rule.because,
         ignores_type_only=rule.ignore_type_only,
+        ignored_imports=list(map(str, rule.ignored_imports)) or None,
         enforced=rule.kind in JUDGES or rule.kind in DECIDED_BY_COMPILER,
     )

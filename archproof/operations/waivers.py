@@ -22,7 +22,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
-from archproof.policy.covers import cover_of, overlaps, recorded
+from archproof.policy.covers import recorded
 
 Status = Literal["active", "expired", "revoked"]
 _Waivers = dict[str, exemptions.Waiver]
@@ -132,11 +132,11 @@ def _create(request: WaiverRequest, host: Host) -> exemptions.Waiver:
 
 def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
     check = request.check(host)
-    broken, known = cover_of(check.judgement.findings.values()), check.exemptions
+    stale, known = check.exemptions.stale(check.judgement), check.exemptions
     page, cursor = request.page(known.waivers, str)
     listed = [_on_the_wire(check.graph.repo_id, known.waivers[key], host.now()) for key in page]
     for each in listed:
-        each.stale = not overlaps(known.covers[each.waiver_id], broken)
+        each.stale = each.waiver_id in stale
         each.held_in = "store" if each.waiver_id in known.held else "file"
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 

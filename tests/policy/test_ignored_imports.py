@@ -142,3 +142,10 @@ def test_import_linter_s_lines_keep_their_meaning(expression, ignored, tmp_path)
 
     tried = ("store", "store.a", "store.b", "store.later", "store.b.later")
     assert set(filter(passes, tried)) == ignored
+
+
+def test_an_agent_is_told_of_the_exception(tmp_path):
+    write(tmp_path, {**CODE, **spec(f"deny reach A -> C {LINE}")})
+    told = ask(tmp_path, "get_rules_for_file", {"file_path": "a/x.ts"})
+    assert told["rules"][0]["ignored_imports"] == ['"b/*.ts" -> "c/x.ts"']
+    assert told["may_depend_on"] == ["B"]
