@@ -85,3 +85,11 @@ def test_a_long_chain_of_msbuild_imports():
     files = {f"{number}.props": imports.format(number + 1) for number in range(1200)}
     files |= {"a.csproj": imports.format(0), "A.cs": "class A {}"}
     assert "may import 200 files" in analyse(files)["A.cs"].gaps[0].message
+
+
+def test_kotlin_on_which_the_parser_never_ends(monkeypatch):
+    monkeypatch.setattr(syntax, "_SECONDS", float("inf"))
+    source = b'{a\n""\n\0class' + b"9" * 5000
+    with pytest.raises(syntax.Unparsable):
+        syntax.parse(syntax.grammar("tree_sitter_kotlin"), source)
+    assert read_everything({"a.kt": source})["a.kt"].gaps
