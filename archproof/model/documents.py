@@ -11,11 +11,14 @@ import yaml
 from archproof.model.errors import ArchproofError, Diagnostic, Span, did_you_mean
 from archproof.model.text import decode
 
+_SPARE_VALUES = 100_000  # beyond one for each character: aliases of aliases multiply
+
 
 class YamlFile:
     def __init__(self, path: str, content: bytes) -> None:
         self._path = path
         self._text = decode(content)
+        self._values_left = len(self._text) + _SPARE_VALUES
         try:
             self.root: yaml.Node | None = yaml.compose(self._text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
@@ -60,6 +63,9 @@ class YamlFile:
     def text(self, node: yaml.Node, what: str) -> str:
         if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
             raise self.error(node, f"{what} must be text, and not empty")
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise self.error(node, "the aliases in this file expand to too many values")
         # An escape can spell half of a surrogate pair, which no store or response can hold.
         return str(node.value).encode("utf-8", "replace").decode()
 

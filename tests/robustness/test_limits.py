@@ -2,6 +2,7 @@
 
 import pytest
 
+from archproof.exemptions.waivers import parse_waivers
 from archproof.ingest import syntax
 from archproof.model.errors import ArchproofError
 from tests.robustness.damage import read_everything
@@ -93,3 +94,11 @@ def test_kotlin_on_which_the_parser_never_ends(monkeypatch):
     with pytest.raises(syntax.Unparsable):
         syntax.parse(syntax.grammar("tree_sitter_kotlin"), source)
     assert read_everything({"a.kt": source})["a.kt"].gaps
+
+
+def test_yaml_aliases_that_multiply():
+    edges = "[&e {file: a, target: b}" + ", *e" * 500 + "]"
+    covers = f"[&c {{violation: a, rule: a, edges: {edges}}}" + ", *c" * 500 + "]"
+    waiver = f"{{id: a, owner: a, reason: a, expires_at: 2999-01-01, covers: {covers}}}"
+    with pytest.raises(ArchproofError, match="too many values"):
+        parse_waivers(f"version: 1\nwaivers: [{waiver}]".encode())
