@@ -1,5 +1,6 @@
 """The endpoint facts of a repository. Each family of languages is evaluated whole, and once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -9,26 +10,35 @@ from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX, Family
 from archproof.ingest.endpoints.survey import SURVEY, Index
 from archproof.ingest.languages import suffix_of
 from archproof.ingest.project import RecordingProject
-from archproof.model.facts import Fact
+from archproof.model.facts import Fact, FileFacts, Gap
 
-# The words that were looked for, their digest, and each file's facts.
-_Result = tuple[list[int], str, dict[str, list[tuple[Any, ...]]]]
+# The words that were looked for, their digest, each file's facts, and its gaps.
+_Rows = dict[str, list[tuple[Any, ...]]]
+_Result = tuple[list[int], str, _Rows, _Rows]
+_NOTHING = FileFacts()
 
 
 class EndpointAnalyser:
     def __init__(self, project: RecordingProject) -> None:
         self._project = project
-        self._found: dict[Family, Mapping[str, tuple[Fact, ...]]] = {}
+        self._found: dict[Family, Mapping[str, FileFacts]] = {}
 
     def facts(self, path: str) -> tuple[Fact, ...]:
+        return self._of(path).facts
+
+    def gaps(self, path: str) -> tuple[Gap, ...]:
+        """In the definitions that the file's facts would have come from."""
+        return self._of(path).gaps
+
+    def _of(self, path: str) -> FileFacts:
         family = FAMILY_BY_SUFFIX.get(suffix_of(path))
         if family is None:
-            return ()
+            return _NOTHING
         if family not in self._found:
             self._found[family] = self._analyse(family)
-        return self._found[family].get(path, ())
+        return self._found[family].get(path, _NOTHING)
 
-    def _analyse(self, family: Family) -> Mapping[str, tuple[Fact, ...]]:
+    def _analyse(self, family: Family) -> Mapping[str, FileFacts]:
         project = self._project
         suffixes = [suffix for suffix, each in FAMILY_BY_SUFFIX.items() if each is family]
         paths = [path for suffix in suffixes for path in project.with_suffix(suffix)]
@@ -40,21 +50,32 @@ class EndpointAnalyser:
         def evaluate(reading: Project) -> _Result:
             from archproof.ingest.endpoints import running
 
-            rows = _rows(running.evaluate(reading, family, index))
-            return sorted(index.asked), index.digest(index.asked), rows
+            found = running.evaluate(reading, family, index)
+            gaps: _Rows = {}
+            for path, gap in sorted(found.gaps):
+                gaps.setdefault(path, []).append(gap[:])
+            return sorted(index.asked), index.digest(index.asked), _rows(found.facts), gaps
 
         # Most edits touch no file that was evaluated, and no word that was looked for.
-        _, _, rows = project.remembered(
+        _, _, rows, gaps = project.remembered(
             f"endpoints-{family.name}", evaluate, lambda kept: index.digest(kept[0]) == kept[1]
         )
-        return {path: tuple(map(Fact._make, listed)) for path, listed in rows.items()}
+        return {
+            path: FileFacts(
+                tuple(map(Fact._make, rows.get(path, ()))),
+                tuple(map(Gap._make, gaps.get(path, ()))),
+            )
+            for path in rows | gaps
+        }
 
 
-def _rows(found: list[tuple[str, Fact]]) -> dict[str, list[tuple[Any, ...]]]:
+def _rows(found: list[tuple[str, Fact]]) -> _Rows:
     by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
     for path, fact in found:
         # One line can be reached in several ways. The surest counts.
         key = fact._replace(confidence="definite", details=())
+        if fact.kind == "calls_route" and fact.route:  # the names of its holes say nothing
+            key = key._replace(route=re.sub(r"\{\w*\}", "{}", fact.route), evidence="")
         if key not in by_file[path] or fact.confidence == "definite":
             by_file[path][key] = fact
     return {

@@ -8,7 +8,7 @@ from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.values import Site
 from archproof.ingest.endpoints.evaluation.world import World
 from archproof.ingest.endpoints.families import Family
-from archproof.ingest.endpoints.findings import findings, requests, routers
+from archproof.ingest.endpoints.findings import Findings, findings, requests, routers
 from archproof.ingest.endpoints.frameworks import registered
 from archproof.ingest.endpoints.survey import Index
 from archproof.ingest.languages import is_test
@@ -17,6 +17,7 @@ from archproof.model.facts import Fact
 _BOUNDS = {
     "steps": "this code takes too many steps to evaluate",
     "fault": "this code could not be evaluated",
+    "syntax": "this code could not be parsed",
     "size": "this file is minified, too large or nested too deeply",
     "depth": "the calls from here go too deep",
     "copies": "there are too many instances of this",
@@ -25,7 +26,7 @@ _BOUNDS = {
 }
 
 
-def evaluate(project: Project, family: Family, index: Index) -> list[tuple[str, Fact]]:
+def evaluate(project: Project, family: Family, index: Index) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     shown = {name for survey in index.surveys.values() for name in survey.frameworks}
     shown |= {"grpc"} if project.with_suffix(".proto") else set()
@@ -36,7 +37,7 @@ def evaluate(project: Project, family: Family, index: Index) -> list[tuple[str, 
         project, index
     )
     starts = [path for path, survey in index.surveys.items() if survey.frameworks]
-    found = []
+    found = Findings()
     for of_tests in (False, True):
         world = World(project, family, linker, rules)
         own = [path for path in starts if is_test(path) == of_tests]
@@ -45,7 +46,8 @@ def evaluate(project: Project, family: Family, index: Index) -> list[tuple[str, 
             for conclude in (routers.conclude, requests.conclude):
                 world.bounded(Site(next(iter(own or index.surveys)), 1), conclude, world)
             facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
-            found += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
+            found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
+            found.gaps |= findings(world).gaps
     return found
 
 

@@ -16,6 +16,7 @@ _SPRING_FILES = [
     for folder in ("config/", "")
     for suffix in ("properties", "yml", "yaml")
 ]
+_DOTNET_FILES = ("appsettings.json", "appsettings.Development.json", "wwwroot/appsettings.json")
 _ASSIGNMENT = re.compile(
     r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t\r]*$", re.MULTILINE
 )
@@ -51,7 +52,17 @@ class Settings:
         return self._nearest(path, _SPRING_FILES, key)
 
     def dotnet(self, path: str, key: str) -> str | None:
-        return self._nearest(path, ["appsettings.json", "appsettings.Development.json"], key)
+        return self._nearest(path, _DOTNET_FILES, key)
+
+    def dotnet_option(self, path: str, name: str) -> str | None:
+        """The value of a key in whichever section has it, unless sections disagree."""
+        ending = f".{_relaxed(name)}"
+        for folder in folders_above(path):
+            for file in (posixpath.join(folder, each) for each in _DOTNET_FILES):
+                entries = self._entries(file) if file in self._project.paths else {}
+                if found := {text for key, text in entries.items() if f".{key}".endswith(ending)}:
+                    return found.pop() if len(found) == 1 else None
+        return None
 
     def project_of(self, path: str, *manifests: str) -> str:
         """The nearest folder that has a manifest whose name ends in one of these."""

@@ -385,7 +385,7 @@
     - a.ts:5 calls_route GET /api/b ?
     - a.ts:6 calls_route PUT /api/c
     - a.ts:8 calls_route DELETE /api/d/{id}
-    - a.ts:9 calls_route GET /api/e/{id} ?
+    - a.ts:9 calls_route GET /api/e/{id}
 
 - name: the other servers and clients that the manual lists
   files:
@@ -533,3 +533,122 @@
   files:
     store.js: export const actions = { [LOGIN]() { return fetch('/api/login'); } };
   facts: [store.js:1 calls_route GET /api/login]
+
+- name: Node's callback clients, with URLs from a script that wraps itself in a function
+  files:
+    urls.js: |
+      (function () {
+        module.exports = { stock: 'http://stock/items' };
+      }());
+    a.js: |
+      const request = require('request'), urls = require('./urls');
+      const https = require('https'), needle = require('needle');
+      function drop(id) { request({ uri: urls.stock + '/' + id, method: 'DELETE' }, done); }
+      request(urls.stock, done);
+      request.defaults({ baseUrl: 'http://bank/v1' }).post('/charges');
+      https.request({ hostname: 'mail', path: '/send', method: 'PUT' });
+      https.get('https://news/feed');
+      needle('patch', 'http://stock/levels');
+  facts:
+    - a.js:3 calls_route DELETE /items/{id} @stock
+    - a.js:4 calls_route GET /items @stock
+    - a.js:5 calls_route POST /v1/charges @bank
+    - a.js:6 calls_route PUT /send @mail
+    - a.js:7 calls_route GET /feed @news
+    - a.js:8 calls_route PATCH /levels @stock
+
+- name: AngularJS injects by name
+  files:
+    app.js: |
+      angular.module('shop').constant('Where', { api: '/api' });
+    a.js: |
+      export class Carts {
+        constructor(Where, $http) { this.where = Where; this.send = $http; }
+        empty(id) { return this.send({ url: this.where.api + '/carts/' + id, method: 'DELETE' }); }
+      }
+  facts: ["a.js:3 calls_route DELETE /api/carts/{id}"]
+
+- name: wrappers that pass on the rest of their arguments, or pick a method by name
+  files:
+    api.js: |
+      const send = (method, url) => fetch('/v2' + url, { method });
+      export default { get: (...rest) => send('GET', ...rest), put: (...rest) => send('PUT', ...rest) };
+    hooks.js: |
+      import api from './api';
+      export const useChange = (method, url) => useCallback(() => api[method](url));
+    a.js: |
+      import api from './api';
+      api.get('/boards');
+    b.js: |
+      import { useChange } from './hooks';
+      export const Form = () => useChange('put', '/cards');
+  facts: [a.js:2 calls_route GET /v2/boards, b.js:2 calls_route PUT /v2/cards]
+
+- name: a base class that sends to its subclasses' routes
+  files:
+    base.ts: |
+      const relative = (path) => new URL(path, 'http://x').toString().replace('http://x', '');
+      export abstract class Crud {
+        constructor(protected requests: Requests) {}
+        all() { return this.requests.get(relative(this.baseRoute)); }
+        add(item) { return this.requests.post(this.baseRoute, item); }
+      }
+    tags.ts: |
+      import { Crud } from './base';
+      export class Tags extends Crud {
+        baseRoute = '/api/tags';
+        top() { return this.requests.get('/api/tags/top'); }
+      }
+  facts:
+    - base.ts:4 calls_route GET /api/tags ?
+    - base.ts:5 calls_route POST /api/tags ?
+    - tags.ts:4 calls_route GET /api/tags/top ?
+
+- name: Apache HttpClient
+  files:
+    Sender.java: |
+      import org.apache.http.client.methods.HttpPost;
+      class Sender {
+        private String base;
+        Sender(String base) { this.base = base; }
+        void send(String id) { HttpPost post = new HttpPost(base + id); }
+      }
+    Shop.java: |
+      class Shop {
+        void buy(String id) { Sender sender = new Sender("http://cart/items/"); sender.send(id); }
+      }
+  facts:
+    - Sender.java:5 calls_route POST /items/{id} @cart
+    - Shop.java:2 calls_route POST /items/{id} @cart
+
+- name: options that .NET binds to settings
+  files:
+    appsettings.json: '{"Urls": {"stockBase": "http://stock/api/"}}'
+    A.cs: |
+      class A(HttpClient http, IOptions<Urls> urls) {
+        Task List() => http.GetAsync($"{urls.Value.StockBase}items");
+      }
+  facts: [A.cs:2 calls_route GET /api/items @stock]
+
+- name: the constants that DGS generates
+  files:
+    A.java: |
+      import com.netflix.graphql.dgs.DgsData;
+      import shop.DgsConstants;
+      import shop.DgsConstants.MUTATION;
+      class A {
+        @DgsData(parentType = DgsConstants.QUERY_TYPE, field = DgsConstants.QUERY.TopItems) Object a() {}
+        @DgsData(parentType = MUTATION.TYPE_NAME, field = MUTATION.Buy) Object b() {}
+        @DgsData(parentType = DgsConstants.ITEM.TYPE_NAME, field = "price") Object c() {}
+      }
+  facts: [A.java:5 serves_graphql query topItems, A.java:6 serves_graphql mutation buy]
+
+- name: hey-api's runtime, copied into the repository, makes no request of its own
+  files:
+    client/client.gen.ts: |
+      import axios from 'axios';
+      export const createClient = (config: Config = {}): Client => {
+        const all = mergeConfigs(config);
+        return { get: () => axios({ url: `/${all.url ?? ''}` }) };
+      };
+  facts: []

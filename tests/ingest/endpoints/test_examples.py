@@ -5,7 +5,9 @@ import yaml
 
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.endpoints import running
+from archproof.ingest.endpoints.analyser import EndpointAnalyser
 from archproof.ingest.extraction import Extraction
+from archproof.ingest.project import RecordingProject
 from archproof.ingest.sources.overlay import Overlay
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
 
@@ -36,7 +38,7 @@ def test_example(case):
 def test_files_that_are_cut_short_evaluate_without_a_fault(case):
     for share in (0.5, 0.8):
         files = {path: text[: int(len(text) * share)] for path, text in case["files"].items()}
-        assert [fact for _, fact in facts_of(files) if fact.detail("bound")] == []
+        assert {fact.detail("bound") for _, fact in facts_of(files)} <= {None, "syntax"}
 
 
 def test_details():
@@ -92,3 +94,37 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
     assert routes_after({"base.js": "export const BASE = '/v2';"}) == (["GET /v2/a"], 2)
     joins = {"other.js": "import { load } from './http';\nload('/b');"}
     assert routes_after(joins) == (["GET /v2/b", "GET /v2/a"], 3)
+
+
+def test_a_syntax_error_that_could_hide_a_request_is_said():
+    found = facts_of({"a.js": "const a = 1;\nimport\nexport const f = (n) => fetch(`/u/${n}`);"})
+    assert "syntax" in [fact.detail("bound") for _, fact in found]
+
+
+BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {
+                "a.proto": "service Cart {\n rpc Add(",
+                "a.go": "package a\nvar c = pb.NewCartClient(x)",
+            },
+            {"a.go": [("invalid_manifest", "a.proto", 2)]},
+        ),
+        (
+            {"api.yml": BROKEN_OPENAPI, "a.py": "import connexion", "b.py": "import flask"},
+            {"a.py": [("invalid_manifest", "api.yml", 2)]},
+        ),
+        ({"api.yml": BROKEN_OPENAPI, "a.proto": "service {", "b.py": "import flask"}, {}),
+    ],
+    ids=["proto", "openapi", "unused"],
+)
+def test_an_invalid_definition_is_a_gap_for_the_files_that_need_it(files, expected, tmp_path):
+    source = Overlay(None, {path: text.encode() for path, text in files.items()})
+    for _ in ("fresh", "cached"):
+        analyser = EndpointAnalyser(RecordingProject(source, SummaryCache(tmp_path)))
+        found = {path: [gap[:3] for gap in analyser.gaps(path)] for path in files}
+        assert {path: gaps for path, gaps in found.items() if gaps} == expected

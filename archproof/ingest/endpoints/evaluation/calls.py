@@ -111,7 +111,19 @@ def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
             call.keywords[ir.RECEIVER] = implicit
         elif type(implicit) is Outside:
             _by_rules(replace(call, receiver=implicit), "loose", call.name)
-    return dispatch(call, target)
+    is_script = frame.world.family.name == "typescript"
+    if is_script and not frame.code and ir.is_form(callee, "func") and type(target) is Closure:
+        return _run_as_body(call, target)
+    is_chosen = is_script and ir.is_form(callee, "index") and library.suggests_client(callee[1])
+    return dispatch(call, target, now=is_chosen)  # as in `api[method](url)`
+
+
+def _run_as_body(call: "arguments.Call", function: Closure) -> Value:
+    """`(function () { ... })()` at the top of a script is that script's body."""
+    function.is_spent = function.code.is_called = True
+    frame = enter(function, call.frame.callers)
+    bind_arguments(frame, call)
+    return finish(frame)
 
 
 def _is_urgent(call: "arguments.Call") -> bool:
@@ -216,7 +228,7 @@ def _extension(call: "arguments.Call") -> Value | None:
     return dispatch(call, either(fitting), now=True) if fitting else None
 
 
-def selected(holder: Handle | Outside, key: Unknown) -> Value:
+def selected(holder: Handle | Outside | Record, key: Unknown) -> Value:
     """`client[method]`, where the caller says which."""
     return Handle("selected", {"holder": holder, "key": key})
 
@@ -366,8 +378,13 @@ def bind_arguments(frame: Frame, call: "arguments.Call") -> None:
             value = named
         elif each.pattern in named.fields:
             value = named.fields.pop(each.pattern)
+        elif given and type(given[0]) is Spread:
+            # As in `(...rest) => send("GET", ...rest)`: whoever gave the rest knows this one.
+            rest = settled(given[0].value)
+            is_passed_on = type(rest) is Unknown and type(each.pattern) is str
+            value = rest.called(str(each.pattern)) if is_passed_on else UNKNOWN
         elif given:
-            value = UNKNOWN if type(given[0]) is Spread else given.pop(0)
+            value = given.pop(0)
         else:
             value = NULL
         if value is NULL and each.default is not None:

@@ -83,6 +83,9 @@ class Exploration:
                 break
         for path in sorted(world.wanted - self._explored.keys()):
             world.cut.setdefault(Site(path, 1), "rounds")
+        for path, module in self._explored.items():
+            if module.broken_line:
+                world.cut.setdefault(Site(path, module.broken_line), "syntax")
         self._apply_hooks()
 
     def _apply_hooks(self) -> None:
@@ -296,6 +299,7 @@ def _offered(module: Module) -> Iterator[_Search]:
         if members:
             has_wrappers = is_class and bool(members & _wrappers(value))
             is_enough = has_wrappers and module.world.family.is_scripted
+            is_enough |= type(value) is Record and {"get", "put"} <= members  # `api[method]`
             yield _Search(path, name, members, is_enough, is_client=is_class and not has_wrappers)
             for base in value.bases if is_class and has_wrappers else ():
                 if type(force(base)) is Class:

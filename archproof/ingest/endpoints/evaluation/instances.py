@@ -169,6 +169,10 @@ def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> 
         call.receiver, call.written = hole, declared.type
         if (found := injected[call.name][0](call)) is not None:
             return found
+    if frame.world.rules.tables["parameter"] and isinstance(declared, ir.Parameter):
+        for name in (hole.name, "*"):
+            if (found := calls.by_rule(frame, "parameter", name, hole)) is not None:
+                return found
     value = typed(frame, hole, declared.type)
     default = declared.default if isinstance(declared, ir.Parameter) else None
     if value is hole and type(hole.owner) is Class and default is not None:

@@ -66,14 +66,20 @@ _CASES: dict[str, Callable[[str], str]] = {
 }
 _ENCODES = re.compile(r"(?i)encode|escape|quote|itoa|formatint|^str(ing)?$|tostring|valueof")
 _COMMON = ("get", "post", "put", "patch", "delete", "head", "request", "all", "send", "subscribe")
-_SUGGESTIVE = re.compile(r"(?i)client|session|http|api|axios|kafka|producer|consumer|redis|sub|sqs")
+_SUGGESTIVE = re.compile(
+    r"(?i)client|session|http|api|requests|axios|kafka|producer|consumer|redis|sub|sqs"
+)
 
 
 def is_suggestive(call: "Call") -> bool:
     """Whether a receiver that is not yet known is worth finding out, going by the names."""
     if call.name not in call.world.rules.tables["loose"]:
         return False
-    return call.name not in _COMMON or bool(_SUGGESTIVE.search(ir.last_name(call.written)))
+    return call.name not in _COMMON or suggests_client(call.written)
+
+
+def suggests_client(written: ir.Expr) -> bool:
+    return bool(_SUGGESTIVE.search(ir.last_name(written)))
 
 
 def method(call: "Call") -> Value | None:

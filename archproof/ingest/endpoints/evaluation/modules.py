@@ -53,7 +53,7 @@ def load(world: World, path: str) -> Module:
             module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
         if path in world.linker.index.surveys:
             preload(world, [path])
-            tree = world.shared[TREES][path]
+            tree, module.broken_line = world.shared[TREES][path] or (None, None)
             if tree is None:
                 world.cut[Site(path, 1)] = "size"
             module.tree = tree or ()

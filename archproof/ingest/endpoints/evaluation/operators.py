@@ -109,6 +109,8 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
     if type(key) is Unknown and key.owner and isinstance(holder, (Handle, Outside)):
         return calls.selected(holder, key)
     if type(holder) is Record and type(key) is Unknown and key.owner:
+        if not holder.fields.keys().isdisjoint(("get", "post")):  # as in `api[method](url)`
+            return calls.selected(holder, key)
         return replace(key, name="path")  # the caller picks an entry of a table
     is_first = key == 0 and isinstance(holder, Handle)  # as in `let (app, state) = ...`
     return holder if type(holder) in (Unknown, Outside, Class) or is_first else UNKNOWN

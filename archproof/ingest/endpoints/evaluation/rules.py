@@ -56,6 +56,10 @@ class Rules:
         """An annotation that gives a field or parameter its value."""
         return self._adding("injected", names)
 
+    def parameter(self, names: str) -> Callable[[F], F]:
+        """A parameter that a framework fills in by its name. `*` takes any other."""
+        return self._adding("parameter", names)
+
     def each_class(self, hook: Callable[[Class], None]) -> Callable[[Class], None]:
         self.classes.append(hook)
         return hook

@@ -14,7 +14,8 @@ from archproof.ingest.endpoints.evaluation.values import (
     settled,
 )
 from archproof.ingest.endpoints.evaluation.world import Caller, World
-from archproof.model.facts import Confidence, Fact, FactKind
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import Confidence, Fact, FactKind, Gap
 
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.findings.requests import Message
@@ -43,6 +44,7 @@ class Findings:
     messages: list["Message"] = field(default_factory=list)
     mounted: set[tuple[Site, str]] = field(default_factory=set)  # the origins of such routers
     facts: list[tuple[str, Fact]] = field(default_factory=list)
+    gaps: set[tuple[str, Gap]] = field(default_factory=set)  # by the file that may lack facts
 
 
 def findings(world: World) -> Findings:
@@ -72,6 +74,21 @@ def report(
         details=(f"framework={framework}", *details),
     )
     findings(world).facts.append((site.path, fact._replace(**{name: endpoint})))  # type: ignore[arg-type]
+
+
+Problem = tuple[int | None, str]  # a line and a message, in a form that can be cached
+
+
+def problem_of(error: ArchproofError) -> Problem:
+    cause = error.diagnostics[0].message if error.diagnostics else error.message
+    return error.span.line if error.span else None, cause
+
+
+def report_invalid(world: World, user: str, definition: str, problem: Problem) -> None:
+    """Says that `user` may have endpoints which only an unreadable definition would show."""
+    line, cause = problem
+    gap = Gap("invalid_manifest", definition, line, f"Its endpoints were not read: {cause}")
+    findings(world).gaps.add((user, gap))
 
 
 def verb_of(pieces: Pieces) -> str | None:

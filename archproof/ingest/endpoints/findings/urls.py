@@ -48,8 +48,8 @@ def joined(base: Value, relative: Value, resolves: bool) -> Value:
                 end = origin.end() if origin else 0
                 is_rooted = isinstance(start, str) and start.startswith("/")
                 before = (*before[:-1], last[: end if is_rooted else max(end, last.rfind("/"))])
-            is_query = isinstance(start, str) and start.startswith("?")
-            found.append(Text((*before, "/" * bool(before and not is_query), *url)))
+            is_apart = isinstance(start, str) and start.startswith(("?", "/"))
+            found.append(Text((*before, "/" * bool(before and not is_apart), *url)))
     return either(found)
 
 

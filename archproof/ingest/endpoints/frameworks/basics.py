@@ -127,6 +127,22 @@ def _setting(call: Call) -> Value:
     )
 
 
+@rules.type("IOptions IOptionsSnapshot IOptionsMonitor")
+def _options(call: Call) -> Value:
+    return Handle("config")
+
+
+@rules.value("config:*")
+def _option(call: Call) -> Value:
+    """A property of .NET's bound options is the one setting of that name, in any section."""
+    if call.world.family.name != "csharp":
+        return None
+    if (name := call.text(0)) == "CurrentValue":
+        return call.receiver
+    committed = call.world.settings.dotnet_option(call.site.path, name)
+    return with_default(Unknown(name, env=name), committed or NULL)
+
+
 @rules.value("django.conf.settings.*")
 def _django_setting(call: Call) -> Value:
     name = call.text(0)

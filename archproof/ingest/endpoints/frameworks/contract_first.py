@@ -1,5 +1,6 @@
 """Servers whose routes are in an OpenAPI document, joined to their handlers by operationId."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import only_literal
 from archproof.ingest.endpoints.evaluation.values import NULL, UNKNOWN, Class, Site, Value
 from archproof.ingest.endpoints.evaluation.world import Module, World
-from archproof.ingest.endpoints.findings import report
+from archproof.ingest.endpoints.findings import Problem, problem_of, report, report_invalid
 from archproof.ingest.endpoints.findings.paths import tidy
 from archproof.ingest.endpoints.findings.routers import (
     declare,
@@ -36,17 +37,20 @@ class _Operation(NamedTuple):
     controller: str
 
 
-def _read(suffix: str, content: bytes) -> list[tuple[str, ...]]:
+_Documents = tuple[dict[str, list[_Operation]], dict[str, Problem]]  # the valid, and the invalid
+
+
+def _read(suffix: str, content: bytes) -> tuple[list[tuple[str, ...]], Problem | None]:
     if not openapi.is_openapi(content):
-        return []
+        return [], None
     try:
         document = openapi.read_openapi("", content)
-    except ArchproofError:
-        return []
+    except ArchproofError as error:
+        return [], problem_of(error)
     return [
         (document.base_path, each.method, each.path, each.operation_id or "", each.controller or "")
         for each in document.operations
-    ]
+    ], None
 
 
 _OPERATIONS = Reader("openapi-operations", _read)
@@ -57,17 +61,27 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _operations(world: World) -> Mapping[str, list[_Operation]]:
-    def read() -> Mapping[str, list[_Operation]]:
+def _operations(world: World, user: str) -> Mapping[str, list[_Operation]]:
+    """By definition. `user` is told of an invalid one, unless a valid one is nearer to it."""
+
+    def read() -> _Documents:
         project = world.project
         paths = [p for suffix in (".yml", ".yaml", ".json") for p in project.with_suffix(suffix)]
         found = project.summaries(_OPERATIONS, [path for path in paths if not is_test(path)])
-        return {
-            path: [_Operation(path, *row) for row in rows] for path, rows in found.items() if rows
-        }
+        return (
+            {p: [_Operation(p, *row) for row in rows] for p, (rows, _) in found.items() if rows},
+            {path: problem for path, (_, problem) in found.items() if problem},
+        )
 
-    found: Mapping[str, list[_Operation]] = world.once(_OPERATIONS, read)
-    return found
+    def nearness(path: str) -> int:
+        return len(posixpath.commonpath([user, path]))
+
+    documents: _Documents = world.once(_OPERATIONS, read)
+    valid, invalid = documents
+    for path, problem in invalid.items():
+        if nearness(path) >= max(map(nearness, valid), default=0):
+            report_invalid(world, user, path, problem)
+    return valid
 
 
 def _serve(
@@ -82,7 +96,7 @@ def serve_operations(
 ) -> None:
     """For a class that implements an interface which the build generates."""
     world, path = holder.module.world, holder.module.path
-    documents = _operations(world)
+    documents = _operations(world, path)
     is_joined = False
     for function, _ in objects.functions(holder):
         fitting = (
@@ -121,7 +135,7 @@ def _by_name(module: Module) -> None:
         return
     root = world.settings.project_of(module.path, *_MANIFESTS)
     inside = f"{root}/".lstrip("/")
-    documents = _operations(world)
+    documents = _operations(world, module.path)
     definitions = [path for path in documents if path.startswith(inside)] or nearest(
         module.path, documents
     )[:1]

@@ -12,6 +12,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Class,
     Closure,
     Handle,
+    Outside,
     Record,
     Site,
     Value,
@@ -35,6 +36,16 @@ def _serve(world: World, site: Site, framework: str, root: str, field: str) -> N
 def _camel(name: str) -> str:
     name = re.sub(r"(?<=[^_])_+([a-z\d])", lambda found: found[1].upper(), name)
     return name[:1].lower() + name[1:]
+
+
+def _name(value: Value) -> str:
+    """DGS generates constants at build time, each named after the type or field that it holds."""
+    if type(value) is not Outside or "DgsConstants." not in value.name:
+        return only_literal(value)
+    *_, holder, name = value.name.split(".")
+    if name.endswith(("_TYPE", "TYPE_NAME")):
+        return (holder if name == "TYPE_NAME" else name.removesuffix("_TYPE")).title()
+    return _camel(name)
 
 
 def _root_of(name: str) -> str | None:
@@ -94,13 +105,13 @@ def _annotated(holder: Class) -> None:
         for each in annotations(frame, function, *_ANNOTATIONS, "SchemaMapping", "DgsData"):
             root = next(
                 (name for name in _ROOTS if name in each.name),
-                each.text(None, "typeName", "parentType"),
+                _name(each.given(None, "typeName", "parentType")),
             )
             if root in _ROOTS and (is_script or each.name not in _ROOTS):
                 options = (each.option(given, "name") for given in each.arguments)
                 names = [
                     *map(only_literal, options),
-                    each.text(0, "value", "name", "field"),
+                    _name(each.given(0, "value", "name", "field")),
                     function.name,
                 ]
                 framework = "nestjs" if is_script else "dgs" if "Dgs" in each.name else "spring"

@@ -26,8 +26,9 @@ from archproof.ingest.endpoints.evaluation.values import (
     force,
 )
 from archproof.ingest.endpoints.evaluation.world import Module, World
-from archproof.ingest.endpoints.findings import report
+from archproof.ingest.endpoints.findings import Problem, problem_of, report, report_invalid
 from archproof.ingest.endpoints.findings.urls import read_url
+from archproof.ingest.languages import is_test
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import FactKind
 
@@ -55,14 +56,13 @@ _NOT_RPC = re.compile(
 )
 
 
-def _read(suffix: str, content: bytes) -> list[tuple[str, list[str]]]:
+def _read(suffix: str, content: bytes) -> tuple[list[tuple[str, list[str]]], Problem | None]:
     try:
-        return [
-            (each.name, [rpc.name for rpc in each.rpcs])
-            for each in read_proto("", content).services
-        ]
-    except ArchproofError:
-        return []  # its services are then known only by their stubs' names
+        services = read_proto("", content).services
+    except ArchproofError as error:
+        names = re.findall(rb"\bservice\s+(\w+)", content)
+        return [(each.decode(), []) for each in names], problem_of(error)
+    return [(each.name, [rpc.name for rpc in each.rpcs]) for each in services], None
 
 
 _SERVICES = Reader("proto-services", _read)
@@ -72,15 +72,18 @@ def _key(name: str) -> str:
     return name.replace("_", "").lower()
 
 
+def _protos(world: World) -> Mapping[str, tuple[list[tuple[str, list[str]]], Problem | None]]:
+    return world.project.summaries(_SERVICES, world.project.with_suffix(".proto"))
+
+
 def _services(world: World) -> Mapping[str, Mapping[str, str]]:
     """Each service's rpcs, by the key under which any language's spelling finds them."""
 
     def read() -> Mapping[str, Mapping[str, str]]:
         found: dict[str, dict[str, str]] = {}
-        for listed in world.project.summaries(
-            _SERVICES, world.project.with_suffix(".proto")
-        ).values():
-            for name, rpcs in listed:
+        for listed, problem in _protos(world).values():
+            # The services of an invalid file are known only by their stubs' names.
+            for name, rpcs in () if problem else listed:
                 found.setdefault(name, {}).update({_key(rpc): rpc for rpc in rpcs})
         return found
 
@@ -90,6 +93,17 @@ def _services(world: World) -> Mapping[str, Mapping[str, str]]:
 
 @rules.starting
 def _users_of_stubs(world: World) -> Iterable[str]:
+    index = world.linker.index
+    for path, (listed, problem) in _protos(world).items():
+        if problem and not is_test(path):
+            named = index.mentioning(_stub_names(name for name, _ in listed))
+            signed = [p for p, survey in index.surveys.items() if "grpc" in survey.frameworks]
+            for user in set(signed).union(*named.values()):
+                report_invalid(world, user, path, problem)
+    return _stub_names(_services(world))
+
+
+def _stub_names(services: Iterable[str]) -> Iterable[str]:
     shapes = (
         "{}Client",
         "New{}Client",
@@ -98,7 +112,7 @@ def _users_of_stubs(world: World) -> Iterable[str]:
         "Register{}Server",
         "Unimplemented{}Server",
     )
-    return (shape.format(name) for name in _services(world) for shape in shapes)
+    return (shape.format(name) for name in services for shape in shapes)
 
 
 def _matched(pattern: re.Pattern[str], name: str) -> str | None:

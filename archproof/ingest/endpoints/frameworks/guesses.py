@@ -5,14 +5,30 @@ import re
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.texts import expand
-from archproof.ingest.endpoints.evaluation.values import NULL, Value, find, unknown_of
+from archproof.ingest.endpoints.evaluation.texts import Pieces, expand
+from archproof.ingest.endpoints.evaluation.values import (
+    NULL,
+    Class,
+    Unknown,
+    Value,
+    find,
+    unknown_of,
+)
 from archproof.ingest.endpoints.findings.requests import Client, request
 
 rules = Rules()
 
-_CLIENT_NAME = re.compile(r"(?i)(client|session|http|api)$")
+_CLIENT_NAME = re.compile(r"(?i)(client|session|http|api|requests)$")
+_URL_NAME = re.compile(r"(?i)(url|route|endpoint)$")
 _HTTP_NAME = re.compile(r"(?i)^_?\$?(http(_?client)?|axios)$")  # so clear that any URL will do
+
+
+def _looks_like_url(pieces: Pieces) -> bool:
+    if len(pieces) == 1 and isinstance(hole := pieces[0], Unknown):
+        # A base class leaves the path to its subclasses.
+        return type(hole.owner) is Class and bool(_URL_NAME.search(hole.name))
+    text = "".join(each if isinstance(each, str) else "{}" for each in pieces)
+    return bool(re.match(r"(\{\})*(/|https?://)", text))
 
 
 @rules.loose("get post put patch delete head request $get $post $put $patch $delete")
@@ -21,8 +37,7 @@ def _request(call: Call) -> Value:
     if not _CLIENT_NAME.search(name) and not _HTTP_NAME.search(name):
         return None
     url = call.given(is_general, "url")
-    texts = ["".join(p if isinstance(p, str) else "{}" for p in pieces) for pieces in expand(url)]
-    if not _HTTP_NAME.search(name) and not all(re.match(r"(\{\})*(/|https?://)", t) for t in texts):
+    if not _HTTP_NAME.search(name) and not all(map(_looks_like_url, expand(url))):
         return None
     guess = Client("unknown", owner=unknown_of(call.receiver).owner, is_guess=True)
 

@@ -1,4 +1,4 @@
-"""RestTemplate, WebClient and RestClient; OkHttp's and the JDK's request builders."""
+"""RestTemplate, WebClient and RestClient; the requests of OkHttp, Apache and the JDK."""
 
 import re
 from dataclasses import replace
@@ -18,6 +18,7 @@ from archproof.ingest.endpoints.evaluation.values import (
 )
 from archproof.ingest.endpoints.findings import (
     LOWER,
+    TITLE,
     UPPER,
     VERBS,
 )
@@ -130,3 +131,9 @@ def _build(call: Call) -> Value:
     if fields["url"] is NULL:
         return UNKNOWN
     return request(call, fields["method"], fields["url"], framework=fields["framework"])
+
+
+@rules.call(f"Http{TITLE}")
+def _apache(call: Call) -> Value:
+    url = call.given(0) if call.arguments else UNKNOWN
+    return request(call, call.name.removeprefix("Http"), url, framework="apache")

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
-from archproof.ingest.syntax import line_of, text_of
+from archproof.ingest.syntax import error_nodes, line_of, text_of
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
@@ -16,6 +16,9 @@ _OPERATORS = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "&&": "and"}
 _OPERATORS |= {"||": "or", "??": "or", "?:": "or"}
 _MODELLED = frozenset({"+", "%", "/", "==", "!=", "<", ">", "and", "or"})
 _TRAITS = {"static": "static", "const": "static", "private": "private", "abstract": "abstract"}
+
+# A file's statements, and the line of its first syntax error.
+Lowered = tuple[tuple[Expr, ...], int | None]
 
 
 def children(node: Node | None) -> list[Node]:
@@ -98,6 +101,11 @@ class Lowering:
             table |= dict.fromkeys(types, handler)
         named = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         cls._handlers = table | named
+
+    def file(self, *roots: Node) -> Lowered:
+        error = next((each for root in roots for each in error_nodes(root)), None)
+        tree = self.statements(each for root in roots for each in children(root))
+        return tree, line_of(error) if error else None
 
     def lower(self, node: Node | None) -> Expr:
         if node is None:

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -23,9 +24,9 @@ from archproof.ingest.syntax import grammar, normalised, parse, text_of
 _INFERRED = ("name", "new")  # the type of `new(...)`, until its declaration gives it
 
 
-def lower(suffix: str, content: bytes) -> Expr:
+def lower(suffix: str, content: bytes) -> Lowered:
     root = parse(grammar("tree_sitter_c_sharp"), normalised(content)).root_node
-    return _CSharp().statements(children(root))
+    return _CSharp().file(root)
 
 
 def _typed(value: Expr, declared: Expr) -> Expr:

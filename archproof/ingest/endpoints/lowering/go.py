@@ -8,6 +8,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -21,10 +22,10 @@ from archproof.ingest.syntax import grammar, normalised, parse, text_of
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
 
 
-def lower(suffix: str, content: bytes) -> Expr:
+def lower(suffix: str, content: bytes) -> Lowered:
     root = parse(grammar("tree_sitter_go"), normalised(content)).root_node
-    found = _Go().statements(children(root))
-    return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found)
+    found, error = _Go().file(root)
+    return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found), error
 
 
 def package_name(import_path: str) -> str:

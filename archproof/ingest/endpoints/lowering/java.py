@@ -7,6 +7,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -20,9 +21,9 @@ from archproof.ingest.endpoints.lowering.base import (
 from archproof.ingest.syntax import grammar, normalised, parse, text_of
 
 
-def lower(suffix: str, content: bytes) -> Expr:
+def lower(suffix: str, content: bytes) -> Lowered:
     root = parse(grammar("tree_sitter_java"), normalised(content)).root_node
-    return _Java().statements(children(root))
+    return _Java().file(root)
 
 
 def imported(path: str, alias: str, is_wildcard: bool) -> Expr:

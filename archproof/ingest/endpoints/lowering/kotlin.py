@@ -9,6 +9,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -28,9 +29,9 @@ _CONSTANTS = {"null": ir.NULL, "true": True, "false": False}
 _SHORT_TEMPLATE = re.compile(r"(?<!\\)\$([A-Za-z_]\w*)")
 
 
-def lower(suffix: str, content: bytes) -> Expr:
+def lower(suffix: str, content: bytes) -> Lowered:
     root = parse(grammar("tree_sitter_kotlin"), normalised(content)).root_node
-    return _Kotlin().statements(children(root))
+    return _Kotlin().file(root)
 
 
 def _identifier(node: Node | None) -> str:

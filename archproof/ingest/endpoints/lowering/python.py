@@ -7,6 +7,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -22,8 +23,8 @@ from archproof.ingest.syntax import text_of
 _WRAPPING_TYPES = ("Optional", "Annotated", "Final", "ClassVar", "Union")
 
 
-def lower(suffix: str, content: bytes) -> Expr:
-    return _Python().statements(children(parsed(content)[1]))
+def lower(suffix: str, content: bytes) -> Lowered:
+    return _Python().file(parsed(content)[1])
 
 
 class _Python(Lowering):

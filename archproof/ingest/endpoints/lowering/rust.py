@@ -9,6 +9,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -36,8 +37,8 @@ _MACROS = ("format", "concat", "vec", "env", "option_env", "join", "try_join", "
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)(?::[^{}]*)?\}")
 
 
-def lower(suffix: str, content: bytes) -> Expr:
-    return _Rust().statements(children(_parsed(normalised(content))))
+def lower(suffix: str, content: bytes) -> Lowered:
+    return _Rust().file(_parsed(normalised(content)))
 
 
 def _parsed(source: bytes) -> Node:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
+    Lowered,
     Lowering,
     all_of,
     child,
@@ -26,10 +27,10 @@ from archproof.ingest.syntax import normalised, parse, text_of
 _EXPORTS = ("name", "exports")
 
 
-def lower(suffix: str, content: bytes) -> Expr:
+def lower(suffix: str, content: bytes) -> Lowered:
     scripts = scripts_of(suffix, normalised(content))
     roots = [parse(grammar_of(dialect), source).root_node for source, dialect in scripts]
-    return _TypeScript().statements(each for root in roots for each in children(root))
+    return _TypeScript().file(*roots)
 
 
 def _key(node: Node | None) -> str:
