@@ -28,7 +28,9 @@ class Database:
             if write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             where = self.path if on_disk else ":memory:"
-            with closing(sqlite3.connect(where, _WAIT_SECONDS, isolation_level=None)) as database:
+            with closing(
+                sqlite3.connect(where, timeout=_WAIT_SECONDS, isolation_level=None)
+            ) as database:
                 database.execute("PRAGMA foreign_keys = ON")
                 self._migrate(database)
                 # IMMEDIATE waits for the write lock. Taking it later could only fail.
