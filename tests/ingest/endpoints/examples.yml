@@ -652,3 +652,41 @@
         return { get: () => axios({ url: `/${all.url ?? ''}` }) };
       };
   facts: []
+
+- name: every branch of a conditional directive
+  files:
+    Program.cs: |
+      var app = WebApplication.Create();
+      #if DEBUG
+      app.MapGet("/a", Show);
+      #elif STAGING
+      app.MapGet("/b", Show);
+      #else
+      app.MapGet("/c", Show);
+      #endif
+      app.MapGet("/d", Show);
+  facts:
+    - Program.cs:3 serves_route GET /a
+    - Program.cs:5 serves_route GET /b
+    - Program.cs:7 serves_route GET /c
+    - Program.cs:9 serves_route GET /d
+
+- name: Refit under a global using
+  files:
+    IStock.cs: |
+      public interface IStock { [Get("/items/{id}")] Task<Item> Find(int id); }
+  facts: ["IStock.cs:1 calls_route GET /items/{id} ?"]
+
+- name: a URL made of the page's own protocol and host
+  files:
+    a.js: fetch(window.location.protocol + '//' + window.location.host + '/login');
+  facts: [a.js:1 calls_route GET /login]
+
+- name: a resolver map of imported roots
+  files:
+    Query.ts: |
+      export default { accounts() {} };
+    index.ts: |
+      import Query from './Query';
+      export default { Query, Mutation };
+  facts: [Query.ts:1 serves_graphql query accounts]

@@ -62,6 +62,8 @@ def read_url(pieces: Pieces) -> Url:
     loud = [each for each in holes(pieces) if not each.is_silent][: text.count(_HOLE)]
     if _OTHER_SCHEME.match(text):
         return Url(None, is_http=False)
+    if text.startswith(f"{_HOLE}//") and loud[0].name == "protocol":  # a browser's has the colon
+        text = f"{_HOLE}:{text[1:]}"
     host, start, bases = None, 0, []
     if origin := _ORIGIN.match(text):
         name = (origin[2] or origin[4] or "").rpartition("@")[2]

@@ -1,5 +1,7 @@
 """C#. Namespaces and `#if` are flattened away."""
 
+import re
+from itertools import islice
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -19,14 +21,24 @@ from archproof.ingest.endpoints.lowering.base import (
     traits_of,
     unescaped,
 )
+from archproof.ingest.languages.csharp.syntax import CSharpWalker
+from archproof.ingest.languages.names.lexing import variants
 from archproof.ingest.syntax import grammar, normalised, parse, text_of
 
+_OTHER_BRANCH = re.compile(rb"#[ \t]*el(se|if)\b")
+_MAX_VARIANTS = 8
 _INFERRED = ("name", "new")  # the type of `new(...)`, until its declaration gives it
 
 
 def lower(suffix: str, content: bytes) -> Lowered:
-    root = parse(grammar("tree_sitter_c_sharp"), normalised(content)).root_node
-    return _CSharp().file(root)
+    source = normalised(content)
+    texts = [source]
+    if _OTHER_BRANCH.search(source):
+        # The grammar can pass over every branch of an `#if` but the first, and reports no error.
+        texts = list(islice(variants(source, CSharpWalker.lexis), _MAX_VARIANTS + 1))
+    roots = [parse(grammar("tree_sitter_c_sharp"), text + b"\n").root_node for text in texts]
+    tree, error = _CSharp().file(*roots)
+    return tree, error or (1 if len(texts) > _MAX_VARIANTS else None)
 
 
 def _typed(value: Expr, declared: Expr) -> Expr:
