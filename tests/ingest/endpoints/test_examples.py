@@ -5,9 +5,7 @@ import yaml
 
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.endpoints import running
-from archproof.ingest.endpoints.analyser import EndpointAnalyser
 from archproof.ingest.extraction import Extraction
-from archproof.ingest.project import RecordingProject
 from archproof.ingest.sources.overlay import Overlay
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
 
@@ -125,6 +123,7 @@ BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"
 def test_an_invalid_definition_is_a_gap_for_the_files_that_need_it(files, expected, tmp_path):
     source = Overlay(None, {path: text.encode() for path, text in files.items()})
     for _ in ("fresh", "cached"):
-        analyser = EndpointAnalyser(RecordingProject(source, SummaryCache(tmp_path)))
-        found = {path: [gap[:3] for gap in analyser.gaps(path)] for path in files}
+        code = [path for path in files if path.endswith((".go", ".py"))]
+        read = Extraction(SummaryCache(tmp_path)).facts(source, code, ENDPOINT_KINDS)
+        found = {path: [gap[:3] for gap in each.gaps] for path, each in read.items()}
         assert {path: gaps for path, gaps in found.items() if gaps} == expected
