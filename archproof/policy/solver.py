@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from archproof.model.errors import ArchproofError
 from archproof.model.violations import Proof
@@ -12,6 +13,7 @@ from archproof.policy.network import Absence, Claim, Network, NoOtherCycle
 # Z3's own count of work, for each question. Unlike a time limit, it ends a run at the same place
 # on every machine.
 RESOURCE_LIMIT = 500_000_000
+_WORD_LIMIT = 50_000_000  # a unit of work on strings takes far longer
 _ANSWER = re.compile(r"^(sat|unsat|unknown)\n(?:\((?!error)([^)]*)\))?", re.MULTILINE)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 # A context serves one thread at a time, and is too slow to make for each request.
@@ -59,33 +61,27 @@ def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
     return [script in refuted for script in scripts]
 
 
-def example(
-    rule_id: str,
-    declared: Sequence[str],
-    names: Sequence[str],
-    formulas: Sequence[str],
-    preferences: Sequence[str],
-) -> list[str] | None:
-    """Strings for `names` that make the formulas true, and the first preference that can be."""
-    declared = [*declared, *(f"(declare-const {name} String)" for name in names)]
-    case = smt.Refutation(rule_id, "true", [], formulas, declared=declared)
-    if contradictory([case])[0]:
+def word_in(rule_id: str, language: str, preferences: Sequence[str]) -> str | None:
+    """A member of a regular language, from the first of `preferences` that has one."""
+
+    def member(of: str) -> str | None:
+        options = f"(set-option :produce-models true)(set-option :rlimit {_WORD_LIMIT})"
+        question = f"(declare-const word String)(assert (str.in_re word {of}))(check-sat)"
+        # In a context of its own, since what Z3 finds depends on all that it was asked before.
+        output = _run(f"{options}{smt.ANY_THEORY}{question}(get-value (word))", None)
+        if output.startswith("unsat"):
+            return None
+        found = re.match(r'sat\s*\(\(word "((?:[^"]|"")*)"', output)
+        if found is None:
+            raise _undecided(rule_id)
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1].replace('""', '"'))
+
+    if (anyone := member(language)) is None:
         return None
-    choosier = (case._replace(rule=each) for each in preferences)
-    case = next((each for each in choosier if not contradictory([each])[0]), case)
-    # In a context of its own, since which model Z3 finds depends on all that it was asked before.
-    question = _question(case).replace(
-        "(check-sat)(pop)", f"(check-sat)(get-value ({' '.join(names)}))"
-    )
-    options = f"(set-option :produce-models true)(set-option :rlimit {RESOURCE_LIMIT})"
-    output = _run(f"{options}{smt.ANY_THEORY}{question}", None)
-    values = re.findall(r'"((?:[^"]|"")*)"', output)
-    if not output.startswith("sat") or len(values) != len(names):
-        raise _undecided(rule_id)
-    return [
-        _ESCAPE.sub(lambda found: chr(int(found[1], 16)), each.replace('""', '"'))
-        for each in values
-    ]
+    with suppress(ArchproofError):  # the verdict stands without a nicer example
+        nicer = (member(f"(re.inter {each} {language})") for each in preferences)
+        return next(filter(None, nicer), anyone)
+    return anyone
 
 
 def _question(case: smt.Refutation) -> str:

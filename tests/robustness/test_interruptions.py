@@ -25,7 +25,9 @@ WRITERS = {
 }
 # Sends itself a signal at the last step of a write: a file's rename, or the store's commit.
 INTERRUPTED = """
-import os, sqlite3, sys
+import os, signal, sqlite3, sys
+# A background job inherits an ignored SIGINT, which a terminal never does.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from archproof.cli.main import main
 
 def strike(*_):

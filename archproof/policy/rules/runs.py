@@ -1,4 +1,8 @@
-"""The runs of a workflow as SMT-LIB terms, over two strings: `event` and `ref`."""
+"""Sets of a workflow's runs, as SMT-LIB regular languages. A run is the text "<event> <ref>".
+
+Z3 decides one membership quickly, and can search for minutes through a formula of several. So
+"and", "or" and "not" are operations on languages here.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,26 +15,44 @@ from archproof.spec.rules import Trigger
 _ANY = '(re.range "!" "~")'
 _NOT_SLASH = '(re.union (re.range "!" ".") (re.range "0" "~"))'
 _TOKEN = re.compile(r"\*\*|\\.|\[[^\]]+\]|\{[^{}]*\}|[\w/.-]+(?![?+])|.", re.DOTALL)
-# Z3 decides memberships in regular languages, but gives up on them mixed with `str.prefixof`.
 _LANGUAGES = {
     "==": "{}",
     "starts": "(re.++ {} re.all)",
     "ends": "(re.++ re.all {})",
     "contains": "(re.++ re.all {} re.all)",
 }
-IS_PULL_REQUEST = terms.is_one_of("event", PULL_REQUEST_EVENTS)
-HAS_A_NAME = f"(str.in_re ref (re.++ (re.* {_ANY}) {_NOT_SLASH}))"
-# Only to choose a run that reads well in a message.
-_USUAL = (f"{BRANCHES}main", f"{TAGS}v1.0.0", "refs/pull/1/merge", f"{BRANCHES}topic")
-PREFERENCES = (
-    *(terms.has_values(ref=each) for each in _USUAL),
-    '(str.in_re ref (re.* (re.union (re.range "a" "z") (re.range "/" "9"))))',
-    '(str.in_re ref (re.* (re.union (re.range "a" "z") (re.range "-" "9"))))',
-)
+_EVENT = '(re.+ (re.union (re.range "a" "z") (str.to_re "_")))'
+_WELL_FORMED = f'(re.++ {_EVENT} (str.to_re " ") (re.* {_ANY}) {_NOT_SLASH})'
+
+
+def _exactly(*texts: str) -> str:
+    return any_of([f"(str.to_re {terms.text(each)})" for each in sorted(texts)])
+
+
+def any_of(languages: Sequence[str]) -> str:
+    return _joined("re.union", languages or ["re.none"])
+
+
+def _on(event: str = _EVENT, ref: str = "re.all") -> str:
+    return f'(re.++ {event} (str.to_re " ") {ref})'
+
+
+def preferences() -> list[str]:
+    """Only to choose a run that reads well in a message."""
+    usual = (f"{BRANCHES}main", f"{TAGS}v1.0.0", "refs/pull/1/merge", f"{BRANCHES}topic")
+    plain = (f'(re.* (re.union (re.range "a" "z") (re.range "{low}" "9")))' for low in "/-")
+    return [_on(ref=each) for each in (*map(_exactly, usual), *plain)]
+
+
+def but_not(language: str, excepted: str) -> str:
+    return f"(re.inter {_WELL_FORMED} {language} (re.comp {excepted}))"
 
 
 def of_guard(guard: Guard) -> str:
-    return terms.of_guard(guard, _comparison)
+    if guard[0] == "is":
+        return _comparison(*guard[1:])
+    parts = [of_guard(part) for part in guard[1:]]
+    return _joined("re.inter", parts or ["re.all"]) if guard[0] == "and" else any_of(parts)
 
 
 def _comparison(path: Path, relation: str, value: str) -> str:
@@ -38,21 +60,24 @@ def _comparison(path: Path, relation: str, value: str) -> str:
     if positive == "like":
         language = _pattern(value, is_filter=True)
     else:
-        language = _LANGUAGES[positive].format(f"(str.to_re {terms.text(value)})")
-    is_event = path == EVENT and positive == "=="
-    test = f"(= event {terms.text(value)})" if is_event else f"(str.in_re {path[0]} {language})"
-    return test if positive == relation else f"(not {test})"
+        language = _LANGUAGES[positive].format(_exactly(value))
+    if path != EVENT:
+        found = _on(ref=language)
+    else:
+        found = _on(language if positive == "==" else f"(re.inter {_EVENT} {language})")
+    return found if positive == relation else f"(re.comp {found})"
 
 
-def of_trigger(when: Trigger | None, effect: str) -> str:
+def permitted_by(when: Trigger | None, effect: str) -> str:
     """A `deny` is about pushes. An `allow` takes any run on the ref that is no pull request's."""
-    if when is None:
-        return "true"
-    if when.kind == "pull_request":
-        return IS_PULL_REQUEST
-    glob = (TAGS if when.kind == "tag" else BRANCHES) + (when.value or "")
-    event = '(= event "push")' if effect == "deny" else f"(not {IS_PULL_REQUEST})"
-    return f"(and {event} (str.in_re ref {_pattern(glob, is_filter=False)}))"
+    named, pulls = "re.all", _on(_exactly(*PULL_REQUEST_EVENTS))
+    if when and when.kind == "pull_request":
+        named = pulls
+    elif when:
+        glob = (TAGS if when.kind == "tag" else BRANCHES) + (when.value or "")
+        ref = _pattern(glob, is_filter=False)
+        named = _on(_exactly("push"), ref) if effect == "deny" else but_not(_on(ref=ref), pulls)
+    return f"(re.comp {named})" if effect == "deny" else named
 
 
 def _pattern(glob: str, is_filter: bool) -> str:

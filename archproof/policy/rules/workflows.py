@@ -18,8 +18,6 @@ from archproof.policy.statements import Statement, finding_at, statement
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import ActionRule, BeforeRule, PermissionRule, Rule, Selector
 
-_RUN = "((event String) (ref String)) Bool"
-
 
 class _Deed(NamedTuple):
     """A step's action, or a grant."""
@@ -57,11 +55,11 @@ def judge(rule: Rule, view: View) -> Outcome:
                 )
     numbers: Counter[str] = Counter()
     for deed in deeds:
-        permitted = f"(not {runs.of_trigger(body.when, 'deny')})"
+        permitted = runs.permitted_by(body.when, "deny")
         if body.effect == "allow":
             bodies = [e.body for e in allows if isinstance(e.body, ActionRule | PermissionRule)]
             fitting = [each for each in bodies if _covers(view, each.workflow, deed.path)]
-            permitted = terms.any_of(runs.of_trigger(each.when, "allow") for each in fitting)
+            permitted = runs.any_of([runs.permitted_by(each.when, "allow") for each in fitting])
         numbers[deed.path] += 1
         if found := _offence(rule, view, deed, permitted, allows, numbers[deed.path]):
             yield found
@@ -81,29 +79,30 @@ def _is_allow_for(other: Rule, rule: Rule) -> bool:
 def _offence(
     rule: Rule, view: View, deed: _Deed, permitted: str, allows: Sequence[Rule], number: int
 ) -> Finding | None:
-    declared = [
-        f"(define-fun reaches {_RUN} {runs.of_guard(deed.guard)})",
-        f"(define-fun permitted {_RUN} {permitted})",
-    ]
-    wanted = ["(reaches event ref)", "(not (permitted event ref))", runs.HAS_A_NAME]
-    run = solver.example(rule.id, declared, ("event", "ref"), wanted, runs.PREFERENCES)
+    reaching = runs.of_guard(deed.guard)
+    run = solver.word_in(rule.id, runs.but_not(reaching, permitted), runs.preferences())
     if run is None:
         return None
+    event, _, ref = run.partition(" ")
+    declared = [
+        f"(define-fun {name} ((run String)) Bool (str.in_re run {language}))"
+        for name, language in (("reaches", reaching), ("permitted", permitted))
+    ]
     is_action = isinstance(rule.body, ActionRule)
     fact = _statement(view, "workflow_step" if is_action else "workflow_permission", deed, number)
-    at = " ".join(map(terms.text, run))
+    at = terms.text(run)
     case = Refutation(
         rule.id,
         f"(=> (happens {at}) (permitted {at}))",
         [(fact.id, f"(=> (reaches {at}) (happens {at}))")],
-        declared=[*declared, "(declare-fun happens (String String) Bool)"],
+        declared=[*declared, "(declare-fun happens (String) Bool)"],
     )
     fix = f"Remove it from {deed.path}, or keep it from such runs with `on:` or an `if:`."
     if getattr(rule.body, "effect", None) == "allow":
         fix += f" The policy permits only: {'; '.join(each.text for each in allows)}."
-    message = f"The workflow must NOT {deed.what} {runs.described(*run)}"
+    message = f"The workflow must NOT {deed.what} {runs.described(event, ref)}"
     return _finding(
-        rule, fact, message, fix, case, {"event": run[0], "ref": run[1], "job": deed.job or None}
+        rule, fact, message, fix, case, {"event": event, "ref": ref, "job": deed.job or None}
     )
 
 
