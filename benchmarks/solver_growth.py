@@ -1,4 +1,4 @@
-"""How the cost of a verdict grows with the architecture. Run: python benchmarks/solver_growth.py
+"""How the cost of a verdict grows with the architecture. python -m benchmarks.solver_growth
 
 It times `judge` alone, searches and Z3 together, on facts that are already extracted. The large
 architecture has ten times the components, edges and rules of the small one, so linear growth is a

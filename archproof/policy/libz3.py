@@ -7,7 +7,9 @@ spend in the solver.
 
 import ctypes
 import os
+import threading
 import weakref
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
@@ -24,6 +26,7 @@ _SIGNATURES = {
     "Z3_eval_smtlib2_string": (ctypes.c_char_p, _POINTER, ctypes.c_char_p),
     "Z3_get_full_version": (ctypes.c_char_p,),
 }
+_prepared: list["Context"] = []
 
 
 @cache
@@ -66,6 +69,24 @@ class Context:
             self.has_failed = True
             return text if "(error" in text else f'(error "code {code}: {text}")'
         return text
+
+
+def new_context() -> Context:
+    try:
+        return _prepared.pop()
+    except IndexError:
+        return Context()
+
+
+def prepare() -> None:
+    """Makes a context on another core, while a short-lived process is still reading files."""
+
+    def make() -> None:
+        with suppress(ArchproofError):  # whoever needs one will meet the error
+            _prepared.append(Context())
+
+    if not _prepared:
+        threading.Thread(target=make).start()
 
 
 def version() -> str:

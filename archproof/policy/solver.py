@@ -185,7 +185,7 @@ def _run(script: str, prelude: str | None) -> str:
     try:
         context = idle.pop()
     except IndexError:
-        context, script = libz3.Context(), (prelude or "") + script
+        context, script = libz3.new_context(), (prelude or "") + script
     output = context.run(script)
     if not context.has_failed:
         idle.append(context)

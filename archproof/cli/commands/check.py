@@ -14,6 +14,7 @@ from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder, project_root
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
+from archproof.policy import libz3
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -69,6 +70,7 @@ def _run(arguments: Namespace) -> int:
 
 
 def _check(host: Host, arguments: Namespace) -> Check:
+    libz3.prepare()
     start = existing_folder(host, arguments.path or ".")
     spec = None
     if arguments.spec is not None:

@@ -5,11 +5,10 @@ import re
 from archproof.ingest.languages.python.tokens import CLOSED_TEXT
 
 _DEFINITION = re.compile(rb"\n(?:def |class |async def |@)")
-# These need the uses of names all over the file.
-_NEEDS_ALL = re.compile(rb"import_module|__import__|TYPE_CHECKING[\s\\]+as\b")
+_RENAMED_GUARD = re.compile(rb"TYPE_CHECKING[\s\\]+as\b")
 # Stops at `import`, at a line that starts with `from`, and at a quote that is never closed.
 _UP_TO_A_KEYWORD = re.compile(
-    rb"(?:[^#\"'i\n]++|\n(?![ \t\f]*+from\b)|(?<=\w)i|i(?!mport\b)|" + CLOSED_TEXT + rb")*+",
+    rb"(?:[^#\"'i\n]++|\n(?![ \t\f]*+from\b)|i(?!mport\b)|(?<=\w)i|" + CLOSED_TEXT + rb")*+",
     re.DOTALL,
 )
 _ALONE_ON_ITS_LINES = re.compile(
@@ -27,7 +26,9 @@ def excerpt_of(source: bytes) -> bytes | None:
     """
     # What follows a definition at the margin is under no `if TYPE_CHECKING` from before it.
     cut = _DEFINITION.search(source, max(0, source.rfind(b"TYPE_CHECKING")))
-    if cut is None or _NEEDS_ALL.search(source):
+    # These need the uses of names all over the file.
+    has_loader = b"import_module" in source or b"__import__" in source
+    if cut is None or has_loader or _RENAMED_GUARD.search(source):
         return None
     position = cut.start()
     pieces = [source[:position]]

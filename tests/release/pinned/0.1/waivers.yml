@@ -4,7 +4,7 @@ waivers:
     owner: web
     reason: being split
     expires_at: '2999-01-01T00:00:00Z'
-    created_at: '2026-12-25T15:10:08Z'
+    created_at: '2026-12-25T15:44:28Z'
     covers:
       - violation: DataBoundary:Api:Data:src/api/orders.ts:1
         rule: DataBoundary:DenyFlow
