@@ -3,8 +3,10 @@
 import threading
 import zlib
 from collections.abc import Callable, Collection
+from functools import partial
 
 from archproof.graph.contracts import Declaration, Party
+from archproof.graph.neo4j import seals
 from archproof.graph.neo4j.connection import Connection, Run
 from archproof.graph.neo4j.links import Neo4jLinks
 from archproof.graph.neo4j.snapshot import StoredGraph
@@ -98,14 +100,15 @@ class Neo4jStore(Store):
         name = "with_tag" if tag is not None else "of_kind" if group is None else "of_repository"
         start = _indexed(kind, "", group)
         end = f"{start[:-1]};" if before is None else _indexed(kind, before, group)
-        ((rows,),) = self.connection.read(
+        read = partial(
+            self.connection.read,
             f"records/{name}",
             start=start,
             end=end,
             repo_id=repo_id,
             limit=2**31 - 1 if limit is None else limit,
         )
-        return [record_from(kind, each) for each in rows]
+        return [record_from(kind, each) for each in seals.whole(lambda: read()[0][0])]
 
     def change(
         self,
@@ -138,8 +141,8 @@ def _indexed(kind: type, key: str, group: str | None = None) -> str:
 
 
 def _get(run: Run, kind: type[R], key: str) -> R | None:
-    rows = run("records/get", uid=_indexed(kind, key))
-    return record_from(kind, rows[0][0]) if rows else None
+    rows = seals.whole(lambda: [row[0] for row in run("records/get", uid=_indexed(kind, key))])
+    return record_from(kind, rows[0]) if rows else None
 
 
 def _put(run: Run, record: Record) -> None:
@@ -151,4 +154,6 @@ def _put(run: Run, record: Record) -> None:
         "by_tag": record.tag and _indexed(kind, key, record.tag),
     }
     repository = _indexed(Registration, record.repo_id)
-    run("records/put", label=KINDS[kind], properties=properties, repository=repository)
+    run(
+        "records/put", label=KINDS[kind], properties=seals.sealed(properties), repository=repository
+    )

@@ -39,14 +39,32 @@ class Watch:
             return False
         if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
             return False
-        for directory, (stamp, entries) in self._directories.items():
-            now = stamp_at(self._root + directory)
-            if stamp is None or now != stamp:
-                # Saving through a temporary file touches the folder and leaves the same names.
-                if entries_of(self._root + directory) != entries:
-                    return False
-                self._directories[directory] = now, entries
+        try:
+            touched = self._touched()
+        except OSError:
+            return False
+        for directory in touched:
+            now, entries = stamp_at(self._root + directory), self._directories[directory][1]
+            # Saving through a temporary file touches the folder and leaves the same names.
+            if entries_of(self._root + directory) != entries:
+                return False
+            self._directories[directory] = now, entries
         return True
+
+    def _touched(self) -> list[bytes]:
+        """Every request pays this for each folder, so the system is given only the short paths."""
+        root = os.open(self._root, os.O_RDONLY)
+        try:
+            return [
+                directory
+                for directory, (stamp, _) in self._directories.items()
+                if stamp is None
+                or (status := os.lstat(directory or b".", dir_fd=root)).st_ctime_ns != stamp[1]
+                or status.st_mtime_ns != stamp[0]
+                or status.st_ino != stamp[3]
+            ]
+        finally:
+            os.close(root)
 
     def _cover_unlisted(self, scan: Scan, git: Git) -> bool:
         """Adds the folders in which git listed nothing, since a new file may appear there.

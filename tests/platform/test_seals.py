@@ -1,0 +1,16 @@
+from archproof.engine.host import Host
+from archproof.graph.neo4j import seals
+from archproof.graph.records import Scan
+
+
+def test_a_torn_record_is_read_again():
+    old, new = seals.sealed({"state": "running"}), seals.sealed({"state": "succeeded", "facts": 3})
+    reads = iter([[{**old, "state": "succeeded"}], [new]])
+    assert seals.whole(lambda: next(reads)) == [new]
+
+
+def test_what_neo4j_returns_is_sealed_as_it_was_written(neo4j, monkeypatch):
+    monkeypatch.setattr(seals, "time", None)  # a second read would need it
+    store, scan = Host.local(None).store(), Scan("s", "é/r", "j", "now", new=("a", "b"))
+    store.add(scan)
+    assert store.find(Scan) == [store.get(Scan, "s")] == [scan]
