@@ -156,7 +156,10 @@ RULES = [
         "require public role domain",
         "component 'Store' declares no 'public' files (add public: \"<glob>\" to it)",
     ),
-    ("ignore typeonly", "expected 'type_only' or 'import', found 'typeonly' (did you mean 'type_only'?)"),
+    (
+        "ignore typeonly",
+        "expected 'type_only' or 'import', found 'typeonly' (did you mean 'type_only'?)",
+    ),
 ]
 
 
