@@ -39,8 +39,7 @@ class Survey:
                 self._openers[here.repo_id] = lambda: here
 
     def tree(self, repo_id: str) -> Tree:
-        if repo_id not in self._openers:
-            raise unknown_name("unknown_repository", "repository", repo_id, self._openers)
+        self._require_known(repo_id)
         return Tree.at(self._openers[repo_id]())
 
     def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
@@ -56,8 +55,7 @@ class Survey:
         for record in records:
             held.setdefault(record.repo_id, []).append(record)
         for repo_id in only or ():
-            if repo_id not in self._openers:
-                raise unknown_name("unknown_repository", "repository", repo_id, self._openers)
+            self._require_known(repo_id)
         for repo_id in sorted(set(only or self._openers)):
             entry = self._entries.get(repo_id)
             try:
@@ -74,3 +72,7 @@ class Survey:
         scans = self._host.store().find(Scan, limit=_SCANS_READ)
         shown = set(only or self._openers)
         return by_day(each for each in scans if each.repo_id in shown)[-TREND_DAYS:]
+
+    def _require_known(self, repo_id: str) -> None:
+        if repo_id not in self._openers:
+            raise unknown_name("unknown_repository", "repository", repo_id, self._openers)
