@@ -24,6 +24,7 @@ from archproof.ingest.behaviour.shapes import (
     Try,
     negated,
 )
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import line_of, text_of
 
 _OPERATORS = {"&&": "and", "||": "or", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
@@ -32,20 +33,6 @@ _DECIMAL = re.compile(r"(\d+(?:\.\d*)?(?:[eE][+-]?\d+)?|\.\d+)[a-zA-Z]{0,2}")
 _QUALIFIER = re.compile(
     r"\w+(?:\.|::)(?=\w)|@\w+(?:\([^)]*\))?|\|\s*(?:None|null|undefined)|[\s?\"']"
 )
-
-
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
-
-
-def parts_of(node: Node | None, *types: str) -> list[Node]:
-    """The named children, of these types if any are given. Comments are left out."""
-    children = node.named_children if node is not None else ()
-    return [c for c in children if (c.type in types if types else "comment" not in c.type)]
-
-
-def part_of(node: Node | None, *types: str) -> Node | None:
-    return next(iter(parts_of(node, *types)), None)
 
 
 def type_name(node: Node | None) -> str:
@@ -85,17 +72,17 @@ class Lowering:
 
     def first(self, node: Node) -> Shape:
         """For parentheses, `await`, `x as T` and the like."""
-        return self.lower(part_of(node))
+        return self.lower(child(node))
 
     def last(self, node: Node) -> Shape:
-        return self.lower(([None, *parts_of(node)])[-1])
+        return self.lower(([None, *children_of(node)])[-1])
 
     def name(self, node: Node) -> Shape:
         return Name((text_of(node),))
 
     def named_type(self, node: Node) -> Shape:
         """`typeof(T)` or `T.class`."""
-        return Name((type_name(part_of(node)),))
+        return Name((type_name(child(node)),))
 
     def word(self, node: Node) -> Shape:
         text = text_of(node).lower()
@@ -117,7 +104,7 @@ class Lowering:
         return self.block(node)
 
     def collection(self, node: Node) -> Shape:
-        return Operation("list", self.each(parts_of(node)))
+        return Operation("list", self.each(children_of(node)))
 
     def unary(self, node: Node) -> Shape:
         operand = self.first(node)
@@ -170,7 +157,7 @@ class Lowering:
         """Local variables. Only a single one is known to have `value`."""
         if names is not None and not names.named_child_count:
             return Assign(self.name(names), value, line_of(names), declares=True)
-        return Block([value or UNKNOWN, *map(self.declared, parts_of(names))])
+        return Block([value or UNKNOWN, *map(self.declared, children_of(names))])
 
     def branch(self, node: Node) -> Shape:
         arms: list[tuple[Shape | None, Shape]] = []
@@ -179,7 +166,7 @@ class Lowering:
             condition, body = self.each([field(rest, "condition"), field(rest, "consequence")])
             arms.append((condition, body))
             rest = field(rest, "alternative")
-            rest = part_of(rest) if rest is not None and rest.type == "else_clause" else rest
+            rest = child(rest) if rest is not None and rest.type == "else_clause" else rest
         return Choice(arms if rest is None else [*arms, (None, self.lower(rest))])
 
     def while_loop(self, node: Node) -> Shape:
@@ -187,14 +174,12 @@ class Lowering:
         return self._repeated(node, condition, UNKNOWN)
 
     def loop(self, node: Node) -> Shape:
-        variable = (
-            field(node, "left") or field(node, "name") or part_of(node, "variable_declaration")
-        )
+        variable = field(node, "left") or field(node, "name") or child(node, "variable_declaration")
         return self._repeated(node, None, self.declared(variable))
 
     def _repeated(self, node: Node, condition: Node | None, start: Shape) -> Shape:
         after = field(node, "alternative")  # Python's `else`
-        body = self.each(each for each in parts_of(node) if each not in (condition, after))
+        body = self.each(each for each in children_of(node) if each not in (condition, after))
         loop = Loop(condition and self.lower(condition), Block([start, *body]))
         return Block([loop, Choice([(UNKNOWN, self.lower(after))])]) if after else loop
 
@@ -203,9 +188,9 @@ class Lowering:
         return Try(self.last(node), [UNKNOWN], None)
 
     def attempt(self, node: Node) -> Shape:
-        handlers = [c for c in parts_of(node) if c.type.startswith(("catch", "except"))]
-        final = next((c for c in parts_of(node) if c.type.startswith("finally")), None)
-        body = Block(self.each(c for c in parts_of(node) if c != final and c not in handlers))
+        handlers = [c for c in children_of(node) if c.type.startswith(("catch", "except"))]
+        final = next((c for c in children_of(node) if c.type.startswith("finally")), None)
+        body = Block(self.each(c for c in children_of(node) if c != final and c not in handlers))
         return Try(body, self.each(handlers), final and self.lower(final))
 
     def leave(self, node: Node) -> Shape:
@@ -230,8 +215,8 @@ class Lowering:
 
     def creation(self, node: Node) -> Shape:
         made = field(node, "type") or field(node, "constructor")
-        arguments = self.each(parts_of(field(node, "arguments")))
-        arguments += self.each(parts_of(node, "class_body", "initializer_expression"))
+        arguments = self.each(children_of(field(node, "arguments")))
+        arguments += self.each(children_of(node, "class_body", "initializer_expression"))
         return Call(None, type_name(made), (), arguments, line_of(node), creates=True)
 
     def function(self, node: Node) -> Shape:
@@ -249,17 +234,17 @@ class Lowering:
 
     def parameters(self, listed: Node | None) -> list[Parameter]:
         found = []
-        for each in [listed] if listed and not listed.child_count else parts_of(listed):
-            name = field(each, "name") or field(each, "pattern") or part_of(each) or each
+        for each in [listed] if listed and not listed.child_count else children_of(listed):
+            name = field(each, "name") or field(each, "pattern") or child(each) or each
             found.append(Parameter(text_of(name), type_name(field(each, "type")), line_of(each)))
         return found
 
     def annotations(self, node: Node) -> list[str]:
-        holders = [node, *parts_of(node, "modifiers")]
+        holders = [node, *children_of(node, "modifiers")]
         if node.parent and node.parent.type in ("export_statement", "decorated_definition"):
             holders.append(node.parent)
         types = ("decorator", "annotation", "marker_annotation")
-        return [text_of(each) for holder in holders for each in parts_of(holder, *types)]
+        return [text_of(each) for holder in holders for each in children_of(holder, *types)]
 
     def asserting(self, node: Node, function: Shape, arguments: Sequence[Shape]) -> Shape:
         """A call that returns only if its first argument is true."""

@@ -6,7 +6,8 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from archproof.ingest.behaviour.lowering import field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import type_name
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import line_of, text_of
 from archproof.model.behaviour import Method
 
@@ -16,7 +17,7 @@ _REFUSAL = re.compile(r"\b(?:Forbid|Unauthorized|Challenge|throw|Status403Forbid
 
 def methods_in(root: Node) -> Iterator[Method]:
     for node in _below(root, stop="method_declaration"):
-        is_private = any(text_of(each) == "private" for each in parts_of(node, "modifier"))
+        is_private = any(text_of(each) == "private" for each in children_of(node, "modifier"))
         if node.type == "method_declaration" and field(node, "body") and not is_private:
             yield _method(node)
 
@@ -26,13 +27,13 @@ def _method(node: Node) -> Method:
     own = _attributes(node)
     attributes = [*own, *_attributes(holder)]
     demands = [
-        _roles(parts_of(argument)[-1])
+        _roles(children_of(argument)[-1])
         for name, attribute in attributes
-        for argument in parts_of(part_of(attribute, "attribute_argument_list"))
+        for argument in children_of(child(attribute, "attribute_argument_list"))
         if name == "Authorize" and re.match(r"Roles\s*[=:]", text_of(argument))
     ]
     inside = [
-        each for part in parts_of(node) if part.type != "attribute_list" for each in _below(part)
+        each for part in children_of(node) if part.type != "attribute_list" for each in _below(part)
     ]
     tested: list[str] = []
     refused: list[str] = []
@@ -63,7 +64,9 @@ def _verbs(name: str, attribute: Node) -> list[str]:
 
 
 def _attributes(node: Node | None) -> list[tuple[str, Node]]:
-    found = (a for each in parts_of(node, "attribute_list") for a in parts_of(each, "attribute"))
+    found = (
+        a for each in children_of(node, "attribute_list") for a in children_of(each, "attribute")
+    )
     return [(type_name(field(each, "name")).removesuffix("Attribute"), each) for each in found]
 
 
@@ -89,7 +92,7 @@ def _refusal(call: Node) -> Literal["always", "sometimes"] | None:
     if above is None or is_negated:
         return None
     body = field(above, "consequence")
-    statements = parts_of(body) if body and body.type == "block" else [body]
+    statements = children_of(body) if body and body.type == "block" else [body]
     last = statements[-1] if statements else None
     is_exit = last is not None and last.type in ("return_statement", "throw_statement")
     if not (is_exit and _REFUSAL.search(text_of(last))):

@@ -11,63 +11,27 @@ from archproof.ingest.analysis import Reader
 from archproof.ingest.behaviour.flow import Flow
 from archproof.ingest.behaviour.methods import methods_in
 from archproof.ingest.languages import BY_SUFFIX
-from archproof.ingest.sources import Unreadable
+from archproof.ingest.languages.trees import trees_of
 from archproof.ingest.syntax import (
     error_nodes,
-    grammar,
     line_of,
     nodes_at,
-    normalised,
-    parse,
     text_of,
 )
 from archproof.model.behaviour import Act, Place
 
 T = TypeVar("T")
 
-# By the language's name: its lowering's module and class, and its grammar.
+# By the language's name: its lowering's module and class.
 LOWERINGS = {
-    "TypeScript/JavaScript": ("typescript", "TypeScript", ""),
-    "Python": ("python", "Python", "tree_sitter_python"),
-    "C#": ("csharp", "CSharp", "tree_sitter_c_sharp"),
-    "Java": ("java", "Java", "tree_sitter_java"),
-    "Kotlin": ("kotlin", "Kotlin", "tree_sitter_kotlin"),
+    "TypeScript/JavaScript": ("typescript", "TypeScript"),
+    "Python": ("python", "Python"),
+    "C#": ("csharp", "CSharp"),
+    "Java": ("java", "Java"),
+    "Kotlin": ("kotlin", "Kotlin"),
 }
-_MOST_VARIANTS = 24
 _LOCATOR = re.compile(rb"\bIServiceProvider\b")
 Damage = tuple[int, str]  # a line that the grammar fails on, and the words that it could hide
-
-
-def _trees(suffix: str, content: bytes) -> Iterator[tuple[Node, bytes]]:
-    source = normalised(content)
-    module = LOWERINGS[BY_SUFFIX[suffix].name][2]
-    if module == "tree_sitter_kotlin":
-        from archproof.ingest.languages.jvm.kotlin_spelling import respelt
-        from archproof.ingest.languages.names.recovery import parsed
-
-        source = respelt(source) + b"\n"
-        if (root := parsed(grammar(module), source)) is None:
-            raise Unreadable("the parser cannot recover from a syntax error in it")
-        yield root, source
-        return
-    if module == "tree_sitter_c_sharp":
-        from archproof.ingest.languages.csharp.syntax import CSharpWalker
-        from archproof.ingest.languages.names.lexing import variants
-
-        # The grammar passes over every branch of an `#if` but the first, and reports no error.
-        for count, text in enumerate(variants(source, CSharpWalker.lexis)):
-            if count == _MOST_VARIANTS:
-                raise Unreadable("it has too many #if branches to read them all")
-            yield parse(grammar(module), text + b"\n").root_node, text
-        return
-    if module:
-        yield parse(grammar(module), source + b"\n").root_node, source
-        return
-    from archproof.ingest.languages.typescript.nodes import grammar_of
-    from archproof.ingest.languages.typescript.reading import scripts_of
-
-    for script, dialect in scripts_of(suffix, source):
-        yield parse(grammar_of(dialect), script).root_node, script
 
 
 def _damage(root: Node, source: bytes) -> Iterator[Damage]:
@@ -78,12 +42,12 @@ def _damage(root: Node, source: bytes) -> Iterator[Damage]:
 
 
 def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
-    module, name, _ = LOWERINGS[BY_SUFFIX[suffix].name]
+    module, name = LOWERINGS[BY_SUFFIX[suffix].name]
     language = getattr(import_module(f"archproof.ingest.behaviour.languages.{module}"), name)()
     flow, locators, damage = Flow(language), [], []
     acts: list[Act] = []
     seen: set[str] = set()
-    for root, source in _trees(suffix, content):
+    for root, source in trees_of(suffix, content):
         flow.walk(language.lower(root))
         acts += _unseen(flow.acts, seen)
         flow.acts.clear()
@@ -117,7 +81,7 @@ def _once(items: Iterable[T]) -> list[T]:
 
 
 def _methods(suffix: str, content: bytes) -> Sequence[Any]:
-    trees = list(_trees(suffix, content))
+    trees = list(trees_of(suffix, content))
     methods = _once(each[:] for root, _ in trees for each in methods_in(root))
     return methods, _once(each for tree in trees for each in _damage(*tree))
 

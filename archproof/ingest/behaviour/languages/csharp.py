@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
     Assign,
@@ -22,6 +22,7 @@ from archproof.ingest.behaviour.shapes import (
     member,
     negated,
 )
+from archproof.ingest.nodes import child, children_of, field, has_token
 from archproof.ingest.syntax import line_of, text_of
 
 
@@ -62,7 +63,7 @@ class CSharp(Lowering):
 
     def on_using_directive(self, node: Node) -> Shape:
         if alias := field(node, "name"):
-            self._aliases[text_of(alias)] = type_name(parts_of(node)[-1])
+            self._aliases[text_of(alias)] = type_name(children_of(node)[-1])
         return UNKNOWN
 
     def _unaliased(self, written: str) -> str:
@@ -73,7 +74,7 @@ class CSharp(Lowering):
 
     def on_argument(self, node: Node) -> Shape:
         shape = self.last(node)
-        is_written = any(child.type in ("out", "ref") for child in node.children)
+        is_written = has_token(node, "out", "ref")
         return Assign(shape, None, line_of(node)) if is_written else shape
 
     def _member(self, node: Node) -> Shape:
@@ -89,29 +90,29 @@ class CSharp(Lowering):
 
     def on_element_access_expression(self, node: Node) -> Shape:
         holder = self.lower(field(node, "expression"))
-        return self.element(holder, self.lower(part_of(field(node, "subscript"))))
+        return self.element(holder, self.lower(child(field(node, "subscript"))))
 
     def on_invocation_expression(self, node: Node) -> Shape:
         function = named = field(node, "function")
         if function is not None and function.type == "conditional_access_expression":
-            named = parts_of(function)[-1]
-        listed = part_of(named and (field(named, "name") or named), "type_argument_list")
-        target, arguments = self.lower(function), self.each(parts_of(field(node, "arguments")))
-        types = [self._unaliased(type_name(each)) for each in parts_of(listed)]
+            named = children_of(function)[-1]
+        listed = child(named and (field(named, "name") or named), "type_argument_list")
+        target, arguments = self.lower(function), self.each(children_of(field(node, "arguments")))
+        types = [self._unaliased(type_name(each)) for each in children_of(listed)]
         return self.call(node, target, arguments, types)
 
     def on_initializer_expression(self, node: Node) -> Shape:
         """What it sets belongs to a new object, which had no state before."""
         values = (
-            field(e, "right") if e.type == "assignment_expression" else e for e in parts_of(node)
+            field(e, "right") if e.type == "assignment_expression" else e for e in children_of(node)
         )
         return Operation("list", self.each(values))
 
     def on_variable_declarator(self, node: Node) -> Shape:
-        value = self.last(node) if len(parts_of(node)) > 1 else None
+        value = self.last(node) if len(children_of(node)) > 1 else None
         if self.inside(node, "field_declaration", 2):
             return Block([value or UNKNOWN])
-        return self.declared(part_of(node), value)
+        return self.declared(child(node), value)
 
     def on_declaration_expression(self, node: Node) -> Shape:
         return self.declared(field(node, "name"))
@@ -121,7 +122,7 @@ class CSharp(Lowering):
 
     def on_property_declaration(self, node: Node) -> Shape:
         name = text_of(field(node, "name"))
-        bodies = [*parts_of(field(node, "accessors")), field(node, "value")]
+        bodies = [*children_of(field(node, "accessors")), field(node, "value")]
         return Block([Function(name, (), self.lower(each), line_of(node)) for each in bodies])
 
     def on_is_expression(self, node: Node) -> Shape:
@@ -141,38 +142,38 @@ class CSharp(Lowering):
         if kind == "relational_pattern":
             return self.operation(pattern.children[0].type, subject, self.first(pattern))
         if kind == "negated_pattern":
-            return negated(self._matches(subject, part_of(pattern)))
+            return negated(self._matches(subject, child(pattern)))
         if kind in ("or_pattern", "and_pattern", "parenthesized_pattern"):
-            tests = [self._matches(subject, each) for each in parts_of(pattern)]
+            tests = [self._matches(subject, each) for each in children_of(pattern)]
             return Operation("or" if kind == "or_pattern" else "and", tests)
-        tests = [] if len(parts_of(pattern)) == 1 and kind == "recursive_pattern" else [UNKNOWN]
-        for each in parts_of(part_of(pattern, "property_pattern_clause")):
-            inner = member(subject, text_of(part_of(each)))
-            tests.append(self._matches(inner, parts_of(each)[-1]))
+        tests = [] if len(children_of(pattern)) == 1 and kind == "recursive_pattern" else [UNKNOWN]
+        for each in children_of(child(pattern, "property_pattern_clause")):
+            inner = member(subject, text_of(child(each)))
+            tests.append(self._matches(inner, children_of(each)[-1]))
         return Operation("and", tests or [UNKNOWN])
 
     def _switch(self, node: Node) -> Shape:
-        before, subject = self.subject(part_of(node))
+        before, subject = self.subject(child(node))
         is_statement = node.type == "switch_statement"
         arms: list[tuple[Shape | None, Shape]] = []
-        for arm in parts_of(field(node, "body")) or parts_of(node, "switch_expression_arm"):
+        for arm in children_of(field(node, "body")) or children_of(node, "switch_expression_arm"):
             mark = max((c.start_byte for c in arm.children if c.type in (":", "=>")), default=0)
             tests = [
                 self.lower(each) if each.type == "when_clause" else self._matches(subject, each)
-                for each in parts_of(arm)
+                for each in children_of(arm)
                 if each.start_byte < mark
             ]
-            body = self.each(each for each in parts_of(arm) if each.start_byte > mark)
+            body = self.each(each for each in children_of(arm) if each.start_byte > mark)
             arms.append((Operation("and", tests) if tests else None, Block(body, not is_statement)))
         return Block([before, Choice(arms, is_statement, is_statement)], has_value=True)
 
     def _type(self, node: Node) -> Shape:
         return Type(
             text_of(field(node, "name")),
-            [type_name(each).partition("(")[0] for each in parts_of(part_of(node, "base_list"))],
+            [type_name(each).partition("(")[0] for each in children_of(child(node, "base_list"))],
             (),
-            self.parameters(part_of(node, "parameter_list")),
-            self.lower(part_of(node, "declaration_list")),
+            self.parameters(child(node, "parameter_list")),
+            self.lower(child(node, "declaration_list")),
             line_of(node),
             is_value=node.type in ("record_declaration", "struct_declaration"),
         )

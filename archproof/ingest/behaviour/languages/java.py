@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
     Block,
@@ -19,6 +19,7 @@ from archproof.ingest.behaviour.shapes import (
     Type,
     member,
 )
+from archproof.ingest.nodes import child, children_of, field, has_token
 from archproof.ingest.syntax import line_of, text_of
 
 INJECTED = re.compile(r"@(?:[\w.]+\.)?(?:Autowired|Inject|Resource)\b")
@@ -61,10 +62,10 @@ class Java(Lowering):
     def on_method_invocation(self, node: Node) -> Shape:
         holder, name = field(node, "object"), field(node, "name")
         function = member(self.lower(holder), text_of(name)) if holder else self.lower(name)
-        arguments = self.each(parts_of(field(node, "arguments")))
+        arguments = self.each(children_of(field(node, "arguments")))
         if text_of(name) in _ASSERTIONS and text_of(holder) in ("", "Preconditions", "Assert"):
             return self.asserting(node, function, arguments)
-        types = [type_name(each) for each in parts_of(field(node, "type_arguments"))]
+        types = [type_name(each) for each in children_of(field(node, "type_arguments"))]
         return self.call(node, function, arguments, types)
 
     def on_variable_declarator(self, node: Node) -> Shape:
@@ -78,13 +79,15 @@ class Java(Lowering):
 
     def on_switch_expression(self, node: Node) -> Shape:
         before, subject = self.subject(field(node, "condition"))
-        cases = parts_of(field(node, "body"))
+        cases = children_of(field(node, "body"))
         arms: list[tuple[Shape | None, Shape]] = []
         for case in cases:
-            labels = parts_of(case, "switch_label")
-            tests = [self._matches(subject, each) for label in labels for each in parts_of(label)]
-            is_default = any(child.type == "default" for each in labels for child in each.children)
-            body = self.each(each for each in parts_of(case) if each not in labels)
+            labels = children_of(case, "switch_label")
+            tests = [
+                self._matches(subject, each) for label in labels for each in children_of(label)
+            ]
+            is_default = any(has_token(each, "default") for each in labels)
+            body = self.each(each for each in children_of(case) if each not in labels)
             arms.append((None if is_default else Operation("or", tests), Block(body, True)))
         falls = any(case.type != "switch_rule" for case in cases)
         return Block([before, Choice(arms, catches_break=True, falls_through=falls)], True)
@@ -100,14 +103,14 @@ class Java(Lowering):
     def _type(self, node: Node) -> Shape:
         body, annotations = field(node, "body"), self.annotations(node)
         bases = [
-            *parts_of(field(node, "superclass")),
-            *parts_of(part_of(field(node, "interfaces"))),
+            *children_of(field(node, "superclass")),
+            *children_of(child(field(node, "interfaces"))),
         ]
         needs = self.parameters(field(node, "parameters"))
         # Lombok writes the constructor, from the final fields.
         is_generated = any("ArgsConstructor" in a and "NoArgs" not in a for a in annotations)
-        for each in parts_of(body, "field_declaration"):
-            modifiers = text_of(part_of(each, "modifiers"))
+        for each in children_of(body, "field_declaration"):
+            modifiers = text_of(child(each, "modifiers"))
             is_final = "final" in modifiers.split() and "static" not in modifiers.split()
             if INJECTED.search(modifiers) or (is_generated and is_final):
                 needs.append(Parameter("", type_name(field(each, "type")), line_of(each)))

@@ -6,7 +6,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.ingest.behaviour.languages.java import INJECTED
-from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
     Assign,
     Block,
@@ -23,6 +23,7 @@ from archproof.ingest.behaviour.shapes import (
     Type,
     member,
 )
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import line_of, text_of
 
 _RESPELT = (
@@ -71,10 +72,10 @@ class Kotlin(Lowering):
         return Exit("break" if field(node, "label") else "leave", self.block(node))
 
     def on_block(self, node: Node) -> Shape:
-        return Block(self.each(parts_of(node)), has_value=True)
+        return Block(self.each(children_of(node)), has_value=True)
 
     def on_navigation_expression(self, node: Node) -> Shape:
-        name = text_of(parts_of(node)[-1]).strip("`")
+        name = text_of(children_of(node)[-1]).strip("`")
         return self.first(node) if name == "class" else member(self.first(node), name)
 
     def on_index_expression(self, node: Node) -> Shape:
@@ -88,10 +89,10 @@ class Kotlin(Lowering):
 
     def _test(self, subject: Shape, node: Node) -> Shape:
         """`in` and `is`, as operators or as the conditions of a `when`."""
-        operator = next(child.type for child in node.children if not child.is_named)
+        operator = next(token.type for token in node.children if not token.is_named)
         if operator.endswith("in"):
             return self.operation(operator, subject, self.last(node))
-        state = Name(tuple(map(text_of, parts_of(parts_of(node)[-1], "identifier"))) or ("",))
+        state = Name(tuple(map(text_of, children_of(children_of(node)[-1], "identifier"))) or ("",))
         return Operation("==" if operator == "is" else "!=", [subject, state])
 
     def on_binary_expression(self, node: Node) -> Shape:
@@ -104,45 +105,47 @@ class Kotlin(Lowering):
         return self.binary(node)
 
     def on_call_expression(self, node: Node) -> Shape:
-        trailing, inner = part_of(node, "annotated_lambda"), part_of(node)
+        trailing, inner = child(node, "annotated_lambda"), child(node)
         call = inner if trailing and inner and inner.type == "call_expression" else node
         function, arguments = (
             self.first(call),
-            self.each(parts_of(part_of(call, "value_arguments"))),
+            self.each(children_of(child(call, "value_arguments"))),
         )
         arguments += self.each([trailing] if trailing else [])
         if function in (Name(("require",)), Name(("check",))):
             return self.asserting(node, function, arguments)
-        types = [type_name(each) for each in parts_of(part_of(call, "type_arguments"))]
+        types = [type_name(each) for each in children_of(child(call, "type_arguments"))]
         shape = self.call(node, function, arguments, types)
         if function in (Name(("error",)), Name(("TODO",))):
             return Exit("leave", shape)
         return _inlined(shape) if trailing and isinstance(shape, Call) else shape
 
     def on_lambda_literal(self, node: Node) -> Shape:
-        listed = part_of(node, "lambda_parameters")
-        body = Block(self.each(each for each in parts_of(node) if each != listed), has_value=True)
+        listed = child(node, "lambda_parameters")
+        body = Block(
+            self.each(each for each in children_of(node) if each != listed), has_value=True
+        )
         names = self.parameters(listed) or [Parameter("it", "", line_of(node))]
         return Function("", names, body, line_of(node))
 
     def on_property_declaration(self, node: Node) -> Shape:
-        names = part_of(node, "variable_declaration", "multi_variable_declaration")
+        names = child(node, "variable_declaration", "multi_variable_declaration")
         if self.inside(node, "class_body", 1) or self.inside(node, "source_file", 1):
             return self.block(node)
-        value = self.last(node) if parts_of(node)[-1] != names else None
+        value = self.last(node) if children_of(node)[-1] != names else None
         is_single = names is not None and names.type == "variable_declaration"
-        return self.declared(part_of(names) if is_single else names, value)
+        return self.declared(child(names) if is_single else names, value)
 
     def on_if_expression(self, node: Node) -> Shape:
         condition = field(node, "condition")
-        bodies = self.each(each for each in parts_of(node) if each != condition)
+        bodies = self.each(each for each in children_of(node) if each != condition)
         return Choice(list(zip([self.lower(condition), None], bodies, strict=False)))
 
     def on_when_expression(self, node: Node) -> Shape:
-        given = parts_of(part_of(node, "when_subject"))
+        given = children_of(child(node, "when_subject"))
         before, subject = self.subject(given[-1] if given else None)
         arms: list[tuple[Shape | None, Shape]] = []
-        for entry in parts_of(node, "when_entry"):
+        for entry in children_of(node, "when_entry"):
             tests = []
             for each in entry.children_by_field_name("condition"):
                 if each.type in ("range_test", "type_test"):
@@ -155,8 +158,8 @@ class Kotlin(Lowering):
 
     def parameters(self, listed: Node | None) -> list[Parameter]:
         return [
-            Parameter(text_of(part_of(p, "identifier")), type_name(part_of(p, *_TYPES)), line_of(p))
-            for p in parts_of(listed, "parameter", "class_parameter", "variable_declaration")
+            Parameter(text_of(child(p, "identifier")), type_name(child(p, *_TYPES)), line_of(p))
+            for p in children_of(listed, "parameter", "class_parameter", "variable_declaration")
         ]
 
     def annotations(self, node: Node) -> list[str]:
@@ -170,21 +173,21 @@ class Kotlin(Lowering):
     def _function(self, node: Node) -> Shape:
         return Function(
             text_of(field(node, "name")),
-            self.parameters(part_of(node, "function_value_parameters")),
-            self.lower(part_of(node, "function_body", "block")),
+            self.parameters(child(node, "function_value_parameters")),
+            self.lower(child(node, "function_body", "block")),
             line_of(node),
             self.annotations(node),
-            type_name([None, *parts_of(node, *_TYPES)][-1]),
+            type_name([None, *children_of(node, *_TYPES)][-1]),
             node.type == "secondary_constructor",
         )
 
     def _type(self, node: Node) -> Shape:
-        body = part_of(node, "class_body", "enum_class_body")
-        needs = self.parameters(part_of(part_of(node, "primary_constructor"), "class_parameters"))
-        for each in parts_of(body, "property_declaration"):
-            if INJECTED.search(text_of(part_of(each, "modifiers"))):
+        body = child(node, "class_body", "enum_class_body")
+        needs = self.parameters(child(child(node, "primary_constructor"), "class_parameters"))
+        for each in children_of(body, "property_declaration"):
+            if INJECTED.search(text_of(child(each, "modifiers"))):
                 needs += self.parameters(each)
-        bases = parts_of(part_of(node, "delegation_specifiers"))
+        bases = children_of(child(node, "delegation_specifiers"))
         return Type(
             text_of(field(node, "name")),
             [type_name(each).partition("(")[0] for each in bases],
@@ -192,7 +195,7 @@ class Kotlin(Lowering):
             needs,
             self.lower(body),
             line_of(node),
-            is_value="data" in text_of(part_of(node, "modifiers")).split(),
+            is_value="data" in text_of(child(node, "modifiers")).split(),
         )
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
     Assign,
@@ -21,6 +21,7 @@ from archproof.ingest.behaviour.shapes import (
     Type,
     member,
 )
+from archproof.ingest.nodes import child, children_of, field, has_token
 from archproof.ingest.syntax import line_of, text_of
 
 _NEVER_RETURN = ("sys.exit", "abort", "flask.abort", "assert_never")
@@ -53,7 +54,7 @@ class Python(Lowering):
         return member(self.lower(field(node, "object")), text_of(field(node, "attribute")))
 
     def on_dotted_name(self, node: Node) -> Shape:
-        return Name(tuple(map(text_of, parts_of(node))))
+        return Name(tuple(map(text_of, children_of(node))))
 
     def on_subscript(self, node: Node) -> Shape:
         holder, index = self.lower(field(node, "value")), self.lower(field(node, "subscript"))
@@ -63,13 +64,13 @@ class Python(Lowering):
 
     def on_call(self, node: Node) -> Shape:
         function = field(node, "function")
-        arguments = self.each(parts_of(field(node, "arguments")))
+        arguments = self.each(children_of(field(node, "arguments")))
         call = self.call(node, self.lower(function), arguments)
         return Exit("leave", call) if text_of(function) in _NEVER_RETURN else call
 
     def on_comparison_operator(self, node: Node) -> Shape:
         operators = map(text_of, node.children_by_field_name("operators"))
-        pairs = pairwise(self.each(parts_of(node)))
+        pairs = pairwise(self.each(children_of(node)))
         tests = [self.operation(each, *pair) for each, pair in zip(operators, pairs, strict=False)]
         return tests[0] if len(tests) == 1 else Operation("and", tests)
 
@@ -95,14 +96,14 @@ class Python(Lowering):
         return Choice(arms)
 
     def on_conditional_expression(self, node: Node) -> Shape:
-        value, condition, other = [*self.each(parts_of(node)), UNKNOWN, UNKNOWN][:3]
+        value, condition, other = [*self.each(children_of(node)), UNKNOWN, UNKNOWN][:3]
         return Choice([(condition, value), (None, other)])
 
     def on_match_statement(self, node: Node) -> Shape:
         before, subject = self.subject(field(node, "subject"))
         arms: list[tuple[Shape | None, Shape]] = []
-        for case in parts_of(field(node, "body"), "case_clause"):
-            patterns = parts_of(case, "case_pattern")
+        for case in children_of(field(node, "body"), "case_clause"):
+            patterns = children_of(case, "case_pattern")
             test = self._matches(subject, patterns[0]) if len(patterns) == 1 else UNKNOWN
             if guard := field(case, "guard"):
                 test = Operation("and", [test, self.first(guard)])
@@ -110,18 +111,18 @@ class Python(Lowering):
         return Block([before, Choice(arms)])
 
     def _matches(self, subject: Shape, pattern: Node) -> Shape:
-        if any(child.type == "-" for child in pattern.children):
+        if has_token(pattern, "-"):
             return UNKNOWN
         if text_of(pattern).isidentifier() and text_of(pattern) not in ("True", "False", "None"):
             return Constant("true")  # `_`, or a name that captures anything
         if pattern.type in ("case_pattern", "union_pattern"):
-            return Operation("or", [self._matches(subject, each) for each in parts_of(pattern)])
+            return Operation("or", [self._matches(subject, each) for each in children_of(pattern)])
         return Operation("==", [subject, self.lower(pattern)])
 
     def on_class_definition(self, node: Node) -> Shape:
-        bases = parts_of(field(node, "superclasses"), "identifier", "attribute", "subscript")
+        bases = children_of(field(node, "superclasses"), "identifier", "attribute", "subscript")
         annotations, body = self.annotations(node), field(node, "body")
-        lines = (part_of(each, "assignment") for each in parts_of(body, "expression_statement"))
+        lines = (child(each, "assignment") for each in children_of(body, "expression_statement"))
         is_value = any("dataclass" in each for each in annotations)
         needs = [
             Parameter(text_of(field(each, "left")), type_name(field(each, "type")), line_of(each))

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from archproof.ingest.behaviour.lowering import Lowering, field, part_of, parts_of, type_name
+from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
     Block,
@@ -18,6 +18,7 @@ from archproof.ingest.behaviour.shapes import (
     Type,
     member,
 )
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import line_of, text_of
 
 
@@ -60,8 +61,8 @@ class TypeScript(Lowering):
 
     def on_call_expression(self, node: Node) -> Shape:
         function = field(node, "function")
-        arguments = self.each(parts_of(field(node, "arguments")))
-        types = [type_name(each) for each in parts_of(field(node, "type_arguments"))]
+        arguments = self.each(children_of(field(node, "arguments")))
+        types = [type_name(each) for each in children_of(field(node, "type_arguments"))]
         if text_of(function) in ("assert", "assert.ok", "invariant"):
             return self.asserting(node, self.lower(function), arguments)
         return self.call(node, self.lower(function), arguments, types)
@@ -70,7 +71,7 @@ class TypeScript(Lowering):
         names, value = field(node, "name"), self._named(field(node, "value"), field(node, "name"))
         if names is None or names.type != "object_pattern":
             return self.declared(names, value)
-        taken = parts_of(names, "shorthand_property_identifier_pattern")
+        taken = children_of(names, "shorthand_property_identifier_pattern")
         taken = taken if isinstance(value, Name) else []
         aliases = [self.declared(each, member(value, text_of(each))) for each in taken]
         return Block([self.declared(names, value), *aliases])
@@ -87,7 +88,7 @@ class TypeScript(Lowering):
     def on_switch_statement(self, node: Node) -> Shape:
         before, subject = self.subject(field(node, "value"))
         arms: list[tuple[Shape | None, Shape]] = []
-        for case in parts_of(field(node, "body")):
+        for case in children_of(field(node, "body")):
             label, body = field(case, "value"), self.each(case.children_by_field_name("body"))
             test = label and self.lower(label)
             if test is not None and subject != Constant("true"):
@@ -96,8 +97,8 @@ class TypeScript(Lowering):
         return Block([before, Choice(arms, catches_break=True, falls_through=True)])
 
     def on_class(self, node: Node) -> Shape:
-        clauses = parts_of(part_of(node, "class_heritage"))
-        bases = [type_name(each) for clause in clauses for each in parts_of(clause) or [clause]]
+        clauses = children_of(child(node, "class_heritage"))
+        bases = [type_name(each) for clause in clauses for each in children_of(clause) or [clause]]
         name, body = text_of(field(node, "name")), self.lower(field(node, "body"))
         return Type(name, bases, self.annotations(node), (), body, line_of(node))
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from archproof.ingest.languages.names.lexing import CHARACTER, Lexis, words
+from archproof.ingest.languages.csharp.lexis import LEXIS, without_file_directives
+from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.outline import (
     ANY_NUMBER,
     FUNCTION,
@@ -23,14 +24,8 @@ from archproof.ingest.languages.names.outline import (
     last_of,
 )
 from archproof.ingest.languages.names.recovery import Keywords
-from archproof.ingest.languages.names.walker import (
-    Local,
-    Nodes,
-    Walker,
-    child,
-    children_of,
-    without,
-)
+from archproof.ingest.languages.names.walker import Local, Nodes, Walker
+from archproof.ingest.nodes import child, children_of, has_token, without
 
 _TYPES = words(
     "class_declaration struct_declaration interface_declaration record_declaration "
@@ -55,21 +50,11 @@ _SETS_UP = re.compile(
 )
 _CHOOSES = re.compile(r"(Use|Add|Enrich)[A-Z]\w*")
 _CALLED = re.compile(rb"\.\s*((?:Use|Add)[A-Z]\w*)\s*[(<]")
-_FILE_DIRECTIVE = re.compile(rb"^#[:!].*", re.M)
-
-
-def _inside(quote: bytes) -> bytes:
-    dollars, quotes = quote.count(b"$"), quote.count(b'"')
-    if quotes >= 3:
-        hole = rb"|(?P<hole>\{{%d,})" % dollars if dollars else b""
-        return b'(?P<end>"{%d})' % quotes + hole
-    end = rb'""|(?P<end>")' if b"@" in quote else rb'\\.|(?P<end>["\n])'
-    return end + (rb"|\{\{|(?P<hole>\{)" if dollars else b"")
 
 
 class CSharpWalker(Walker):
     grammar = "tree_sitter_c_sharp"
-    lexis = Lexis(rb'\$*"{3,}|[$@]{0,2}"', _inside, CHARACTER + rb"|^[ \t]*#.*")
+    lexis = LEXIS
     keywords = Keywords(
         dict.fromkeys(("class", "struct", "interface", "record", "enum"), "type"),
         r"(?:global\s+)?(namespace|using(?!\s*\(|\s+var\b))\s",
@@ -88,7 +73,7 @@ class CSharpWalker(Walker):
     }
 
     def prepared(self, source: bytes) -> bytes:
-        return _FILE_DIRECTIVE.sub(b"", source)
+        return without_file_directives(source)
 
     def children(self, node: Node) -> Nodes:
         """The grammar spells a type like a variable, so its field says which it is."""
@@ -115,7 +100,7 @@ class CSharpWalker(Walker):
         alias = node.child_by_field_name("name")
         target = [each for each in without(node, alias) if not each.is_extra][-1:]
         name, inner = self._split(target[0]) if target else ("", [])
-        modifier = " ".join(word for word in ("global", "static") if child(node, word))
+        modifier = " ".join(word for word in ("global", "static") if has_token(node, word))
         if name or alias:
             self.add_import(name, self.text(alias), node, modifier)
         return inner
@@ -212,8 +197,8 @@ class CSharpWalker(Walker):
     def _arity(self, method: Node) -> tuple[int, int]:
         holder = method.child_by_field_name("parameters")
         parameters = children_of(holder, "parameter")
-        least = sum(child(each, "=") is None for each in parameters)
-        return least, ANY_NUMBER if child(holder, "params") else len(parameters)
+        least = sum(not has_token(each, "=") for each in parameters)
+        return least, ANY_NUMBER if has_token(holder, "params") else len(parameters)
 
     def _declare_extensions(self, body: Node | None, access: Access) -> None:
         """An extension belongs to its class's namespace: that is where calls look for it."""

@@ -8,6 +8,7 @@ from typing import TypedDict
 from tree_sitter import Node
 
 from archproof.ingest import syntax
+from archproof.ingest.nodes import descendants, field
 
 ImportRow = tuple[str, str, int]  # the path, the name that it is given or "", and the line
 
@@ -54,14 +55,10 @@ def _tokens(source: bytes) -> Iterator[re.Match[bytes]]:
 
 
 def _from_tree(root: Node) -> Iterator[ImportRow]:
-    pending = root.named_children[::-1]
-    while pending:
-        node = pending.pop()
+    for node in descendants(root):
         if node.type == "import_spec":
-            path, name = (syntax.text_of(node.child_by_field_name(f)) for f in ("path", "name"))
+            path, name = (syntax.text_of(field(node, each)) for each in ("path", "name"))
             yield _unquoted(path), name, syntax.line_of(node)
-        else:
-            pending += node.named_children[::-1]
 
 
 def _from_tokens(source: bytes) -> Iterator[ImportRow]:

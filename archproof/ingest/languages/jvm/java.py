@@ -16,7 +16,8 @@ from archproof.ingest.languages.names.outline import (
     Role,
 )
 from archproof.ingest.languages.names.recovery import Keywords
-from archproof.ingest.languages.names.walker import Local, Nodes, child, children_of, without
+from archproof.ingest.languages.names.walker import Local, Nodes
+from archproof.ingest.nodes import child, children_of, has_token, without
 
 _TYPES = (
     "class_declaration",
@@ -102,17 +103,17 @@ class JavaWalker(JvmWalker):
 
     def _access(self, node: Node) -> Access:
         modifiers = child(node, "modifiers")
-        if child(modifiers, "private"):
+        if has_token(modifiers, "private"):
             return "file"
         is_nested = self.scopes[self.scope].is_type  # an interface's types are public unmarked
-        return "public" if is_nested or child(modifiers, "public") else "package"
+        return "public" if is_nested or has_token(modifiers, "public") else "package"
 
     def _fields(self, body: Node | None) -> Iterator[Local]:
         for member in (*children_of(body), *children_of(child(body, "enum_body_declarations"))):
             if member.type == "enum_constant":
                 yield Local(self.text(member.child_by_field_name("name")), VALUE + STATIC)
             elif member.type in ("field_declaration", "constant_declaration"):
-                private = child(child(member, "modifiers"), "private") is not None
+                private = has_token(child(member, "modifiers"), "private")
                 for each in member.children_by_field_name("declarator"):
                     name = self.text(each.child_by_field_name("name"))
                     yield Local(name, VALUE + STATIC, private=private)

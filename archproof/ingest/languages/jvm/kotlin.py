@@ -22,7 +22,8 @@ from archproof.ingest.languages.names.outline import (
     Role,
 )
 from archproof.ingest.languages.names.recovery import Keywords
-from archproof.ingest.languages.names.walker import Local, Nodes, child, children_of, without
+from archproof.ingest.languages.names.walker import Local, Nodes
+from archproof.ingest.nodes import child, children_of, has_token, without
 
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 _BODIES = ("class_body", "enum_class_body")
@@ -70,12 +71,12 @@ class KotlinWalker(JvmWalker):
             child(node, "primary_constructor"),
             child(node, "delegation_specifiers"),
         )
-        kind: Kind = "interface" if child(node, "interface") else "type"
+        kind: Kind = "interface" if has_token(node, "interface") else "type"
         parameters = children_of(child(constructor, "class_parameters"), "class_parameter")
         members = [
             *self._type_parameters(node),
             *(
-                self._variable(each)._replace(private=not child(each, "val", "var"))
+                self._variable(each)._replace(private=not has_token(each, "val", "var"))
                 for each in parameters
             ),
             *self._members(body),
@@ -186,7 +187,7 @@ class KotlinWalker(JvmWalker):
     def _variables(self, node: Node) -> list[Local]:
         holder = child(node, "multi_variable_declaration") or node
         found = [self._variable(each) for each in children_of(holder, "variable_declaration")]
-        value = node.named_children[-1] if child(node, "=") else None
+        value = node.named_children[-1] if has_token(node, "=") else None
         if len(found) == 1 and value and not found[0].type:
             is_function = value.type in (
                 "lambda_literal",
@@ -300,7 +301,7 @@ class KotlinWalker(JvmWalker):
         while node.type == "navigation_expression":
             receiver, name = node.named_children[0], node.named_children[-1]
             count = NOT_CALLED if names or arguments is None else arguments
-            count = REFERENCED if child(node, "::") else count
+            count = REFERENCED if has_token(node, "::") else count
             self.refer("member", self.text(name), name, count, self._type_of_value(receiver))
             names.append(self.text(name))
             node = receiver
@@ -323,7 +324,7 @@ class KotlinWalker(JvmWalker):
         return PERHAPS + name if known is None and name[:1].isupper() else known or ""
 
     def on_value_argument(self, node: Node) -> Nodes:
-        return node.named_children[1:] if child(node, "=") else node.named_children
+        return node.named_children[1:] if has_token(node, "=") else node.named_children
 
     def on_return_expression(self, node: Node) -> Nodes:
         return without(node, node.child_by_field_name("label"))

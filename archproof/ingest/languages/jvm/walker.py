@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from archproof.ingest.languages.jvm.headers import package_in
 from archproof.ingest.languages.names.outline import ROOT, last_of
-from archproof.ingest.languages.names.walker import Nodes, Walker, child
+from archproof.ingest.languages.names.walker import Nodes, Walker
+from archproof.ingest.nodes import has_token
 
 _ADDRESS = re.compile(r'"+((?:jdbc|r2dbc):[\w-]+:)')
 
@@ -16,7 +17,7 @@ class JvmWalker(Walker):
         self.enter(package_in(self.source))
 
     def add_path(self, node: Node, path: str, alias: str = "") -> None:
-        is_wildcard = child(node, "asterisk", "*") is not None
+        is_wildcard = has_token(node, "asterisk", "*")
         if path:
             self.add_import(ROOT + path, "" if is_wildcard else alias or last_of(path), node)
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 CHARACTER = rb"'(?:\\.[^'\n]{0,8}|[^'\\\n]{1,4})'"
+MAX_VARIANTS = 24  # of one file, past which the rest of its `#if` branches are a gap
 _BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
 _COMMENT_MARK = re.compile(rb"/\*|\*/")
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|elseif|else|endif)\b.*", re.M)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from tree_sitter import Node
 
-from archproof.ingest.languages.names.lexing import Code, Lexis, code_of, variants
+from archproof.ingest.languages.names.lexing import MAX_VARIANTS, Code, Lexis, code_of, variants
 from archproof.ingest.languages.names.outline import (
     ANY_NUMBER,
     TYPE_PARAMETER,
@@ -28,7 +28,6 @@ from archproof.ingest.languages.names.recovery import Keywords, damaged_header, 
 from archproof.ingest.syntax import grammar, line_of, normalised
 
 Nodes = Iterable[Node | None]
-_MAX_VARIANTS = 24
 
 
 class Local(NamedTuple):
@@ -73,7 +72,7 @@ class Walker:
         for count, text in enumerate(
             variants(source, self.lexis) if self.conditional else [source]
         ):
-            if count == _MAX_VARIANTS:
+            if count == MAX_VARIANTS:
                 self._doubts["Has too many #if branches to read them all"] = 1
                 break
             self.source, self._code, self.scope = text, None, -1
@@ -268,18 +267,3 @@ class Walker:
                 self.declarations.append(declared)
         for word, line in found.directives:
             self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
-
-
-def child(node: Node | None, *types: str) -> Node | None:
-    """The first child of one of these types."""
-    return next((each for each in node.children if each.type in types), None) if node else None
-
-
-def children_of(node: Node | None, *types: str) -> list[Node]:
-    """The named children, or those of these types."""
-    found = node.named_children if node else []
-    return [each for each in found if each.type in types] if types else found
-
-
-def without(node: Node, *skipped: Node | None) -> list[Node]:
-    return [each for each in node.named_children if each not in skipped]

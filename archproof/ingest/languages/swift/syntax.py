@@ -16,14 +16,8 @@ from archproof.ingest.languages.names.outline import (
     Kind,
 )
 from archproof.ingest.languages.names.recovery import Keywords
-from archproof.ingest.languages.names.walker import (
-    Local,
-    Nodes,
-    Walker,
-    child,
-    children_of,
-    without,
-)
+from archproof.ingest.languages.names.walker import Local, Nodes, Walker
+from archproof.ingest.nodes import child, children_of, has_token, without
 from archproof.ingest.syntax import line_of
 
 _ANYTHING = VALUE + FUNCTION  # variables and functions hide each other
@@ -102,7 +96,7 @@ class SwiftWalker(Walker):
 
     def on_class_declaration(self, node: Node) -> Nodes:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        is_extension, is_alias = child(node, "extension"), node.type == "typealias_declaration"
+        is_extension, is_alias = has_token(node, "extension"), node.type == "typealias_declaration"
         kind: Kind = "addition" if is_extension else "alias" if is_alias else "type"
         inherited = children_of(node, "inheritance_specifier")
         bases = [child(each, "user_type") for each in ([node] if is_alias else inherited)]
@@ -157,7 +151,7 @@ class SwiftWalker(Walker):
             self.bind(Local(self.text(name), _ANYTHING))
         elif name and not self.scopes[self.scope].is_type:
             parameters = children_of(node, "parameter")
-            is_open = any(child(each, "...", "type_pack_expansion") for each in parameters)
+            is_open = any(has_token(each, "...", "type_pack_expansion") for each in parameters)
             least = len(parameters) - len(node.children_by_field_name("default_value")) - is_open
             most = ANY_NUMBER if is_open else len(parameters)
             self.declare(

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from archproof.ingest.analysis import Project
 from archproof.ingest.folders import parent, upwards
 from archproof.ingest.languages.names.manifests import inside, nearest_folder
-from archproof.ingest.languages.names.walker import child, children_of
+from archproof.ingest.nodes import child, children_of
 from archproof.ingest.syntax import Unparsable, grammar, nodes_at, normalised, parse, text_of
 
 _TARGET = re.compile(

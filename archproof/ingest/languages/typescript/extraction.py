@@ -8,7 +8,6 @@ from tree_sitter import Node
 from archproof.ingest.languages.typescript.comments import jsdoc_imports
 from archproof.ingest.languages.typescript.nodes import (
     arguments_of,
-    has_token,
     holder,
     literal_of,
     operands,
@@ -20,6 +19,7 @@ from archproof.ingest.languages.typescript.references import (
     Reference,
     is_import_type,
 )
+from archproof.ingest.nodes import has_token
 from archproof.ingest.syntax import line_of, nodes_at, text_of
 
 # One pattern for each word, since `re` finds a plain prefix ten times faster than a choice.

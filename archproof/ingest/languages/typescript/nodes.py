@@ -75,7 +75,3 @@ def holder(node: Node, kind: str, field: str) -> Node | None:
         if parent and parent.type == kind and parent.child_by_field_name(field) == node
         else None
     )
-
-
-def has_token(node: Node, token: str) -> bool:
-    return any(child.type == token for child in node.children)

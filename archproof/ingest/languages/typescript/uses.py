@@ -10,13 +10,13 @@ from archproof.ingest.languages.typescript.extraction import IMPORT, loader_name
 from archproof.ingest.languages.typescript.nodes import (
     arguments_of,
     grammar_of,
-    has_token,
     holder,
     literal_of,
     operands,
     outermost,
 )
 from archproof.ingest.languages.typescript.reading import scripts_of
+from archproof.ingest.nodes import has_token
 from archproof.ingest.syntax import line_of, nodes_at, normalised, parse, text_of
 
 PlainUse = tuple[str, str, int, list[str]]  # as `technologies.Use`, with the specifier as written

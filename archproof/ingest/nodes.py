@@ -1,0 +1,44 @@
+"""Ways around a syntax tree that suit every grammar. A node that is absent has nothing in it."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+
+def field(node: Node | None, name: str) -> Node | None:
+    return None if node is None else node.child_by_field_name(name)
+
+
+def children_of(node: Node | None, *types: str) -> list[Node]:
+    """The named children of these types, or else all but the comments."""
+    if node is None:
+        return []
+    if types:
+        return [each for each in node.named_children if each.type in types]
+    # What the parser skipped is "extra" as a comment is, but it holds code.
+    return [each for each in node.named_children if not each.is_extra or each.is_error]
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first of `children_of`."""
+    for each in () if node is None else node.named_children:
+        if each.type in types if types else (not each.is_extra or each.is_error):
+            return each
+    return None
+
+
+def without(node: Node, *skipped: Node | None) -> list[Node]:
+    return [each for each in children_of(node) if each not in skipped]
+
+
+def has_token(node: Node | None, *types: str) -> bool:
+    """Whether a child has one of these types. Keywords and punctuation count."""
+    return node is not None and any(each.type in types for each in node.children)
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    """`root` and the named nodes in it, in source order. Trees can be too deep to recurse."""
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(node.named_children)
