@@ -63,7 +63,7 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         declares += re.findall(rb"(?m)^(?:\t| {1,4})(\w+)", group)
     return Survey(
         signs_in(family, source, words),
-        array("I", map(crc32, words)).tobytes(),
+        array("I", [*map(crc32, words)]).tobytes(),
         tuple(dict.fromkeys(map(bytes.decode, declares))),
         package[1].decode() if package else "",
     )[:]

@@ -138,10 +138,12 @@ class Exploration:
         waiting, module.waiting = module.waiting, []
         kept = []
         for lazy in waiting:
-            if lazy.value is None and self._is_due(lazy, module):
+            if lazy.value is not None:
+                continue
+            if self._is_due(lazy, module):
                 world.bounded(Site(module.path, 1), force, lazy)
                 done += 1
-            elif lazy.value is None:
+            else:
                 kept.append(lazy)
         module.waiting = kept + module.waiting
         return done

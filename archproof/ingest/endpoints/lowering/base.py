@@ -26,7 +26,10 @@ def children(node: Node | None) -> list[Node]:
 
 
 def child(node: Node | None, *types: str) -> Node | None:
-    return next((each for each in children(node) if each.type in types), None)
+    for each in () if node is None else node.named_children:
+        if each.type in types and not each.is_extra:
+            return each
+    return None
 
 
 def all_of(node: Node | None, *types: str) -> list[Node]:
@@ -38,7 +41,7 @@ def part(node: Node | None, name: str) -> Node | None:
 
 
 def name_of(node: Node | None, name: str = "name") -> str:
-    return text_of(part(node, name))
+    return "" if node is None else text_of(node.child_by_field_name(name))
 
 
 def has_token(node: Node, token: str) -> bool:
@@ -69,7 +72,7 @@ def joined(parts: list[Expr]) -> Expr:
 
 def effects(nodes: Iterable[Expr]) -> tuple[Expr, ...]:
     """The nodes that could do something. Dropping the others keeps cached trees small."""
-    return tuple(n for n in nodes if type(n) is tuple and n[0] not in ("name", "null"))
+    return tuple([n for n in nodes if type(n) is tuple and n[0] not in ("name", "null")])
 
 
 class Lowering:
@@ -126,28 +129,38 @@ class Lowering:
     def statements(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
         """Flat, so that what one statement declares is in scope for the next."""
         found: list[Expr] = []
-        for node in self.each(nodes):
-            found += node[1] if ir.is_form(node, "any") else [node]
-        return (*effects(found[:-1]), *found[-1:])
+        for node in nodes:
+            lowered = self.lower(node)
+            if type(lowered) is tuple and lowered[0] == "any":
+                found += lowered[1]
+            else:
+                found.append(lowered)
+        return (*effects(found[:-1]), found[-1]) if len(found) > 1 else tuple(found)
 
     def block(self, node: Node) -> Expr:
         return ("block", self.statements(children(node)))
 
     def inner(self, node: Node) -> Expr:
-        return self.lower(next(reversed(children(node)), None))
+        for each in reversed(node.named_children):
+            if not each.is_extra:
+                return self.lower(each)
+        return None
 
     def first(self, node: Node) -> Expr:
         return self.lower(next(iter(children(node)), None))
 
     def call(self, callee: Expr, arguments: Iterable[tuple[str, Expr]], node: Node | None) -> Expr:
         """Each argument has its keyword, or "". The call is on the line on which `node` starts."""
-        given = list(arguments)
-        positional = tuple(value for keyword, value in given if not keyword)
-        named = tuple(each for each in given if each[0])
-        return ("call", callee, positional, named, line_of(node) if node else 1)
+        positional, named = [], []
+        for keyword, value in arguments:
+            if keyword:
+                named.append((keyword, value))
+            else:
+                positional.append(value)
+        return ("call", callee, tuple(positional), tuple(named), line_of(node) if node else 1)
 
     def positional(self, node: Node | None) -> list[tuple[str, Expr]]:
-        return [("", value) for value in self.each(children(node))]
+        return [("", self.lower(each)) for each in children(node)]
 
     def operation(self, operator: str, left: Expr, right: Expr) -> Expr:
         operator = _OPERATORS.get(operator, operator)
@@ -264,7 +277,8 @@ class Lowering:
 
     def _member(self, node: Node) -> Expr:
         holder, name = self.MEMBERS[node.type]
-        return ("get", self.at(node, holder), name_of(node, name))
+        at = node.child_by_field_name
+        return ("get", self.lower(at(holder)), text_of(at(name)))
 
     def _index(self, node: Node) -> Expr:
         holder, key = self.INDEXES[node.type]
