@@ -58,9 +58,7 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
     settled: dict[str, _Settled] = {}
     for finding in _in_scope(found.findings, terms):
         identifier, each = violation_id(graph.repo_id, finding), _settle(finding, terms)
-        # Two rules of one block can give one id. The one that still counts must not be lost.
-        if identifier not in settled or (settled[identifier].by and not each.by):
-            settled[identifier] = each
+        settled[identifier] = _joined(settled[identifier], each) if identifier in settled else each
     formal = {key: case for key, each in settled.items() if (case := _refutation(each.finding))}
     proofs = dict(zip(formal, solver.prove(list(formal.values())), strict=True))
     violations, suppressed, existing = [], [], []
@@ -100,6 +98,16 @@ def violation_id(repo_id: str, finding: Finding) -> str:
 class _Settled(NamedTuple):
     finding: Finding
     by: str | None  # "base", "baseline" or a waiver's id; None if it counts
+
+
+def _joined(first: _Settled, second: _Settled) -> _Settled:
+    """Two rules of one block can give one id. One that counts is shown, with the lines of both."""
+    shown, other = (second, first) if first.by and not second.by else (first, second)
+    if shown.finding.key != other.finding.key:
+        return shown
+    both = (*shown.finding.occurrences, *other.finding.occurrences)
+    facts = sorted({(f.id, f.edge): f for f in both}.values(), key=lambda each: each.fact.line)
+    return shown._replace(finding=shown.finding._replace(occurrences=tuple(facts)))
 
 
 def _settle(finding: Finding, terms: Terms) -> _Settled:

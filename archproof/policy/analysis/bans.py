@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from archproof.policy.analysis.packages import alternatives, includes
+from archproof.policy.analysis.packages import includes
 from archproof.policy.analysis.universe import Place, Side, Universe, by_owner
 from archproof.policy.rules import flows
+from archproof.policy.rules.packages import alternatives
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.rules import Rule

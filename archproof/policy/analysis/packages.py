@@ -3,16 +3,9 @@
 import re
 from functools import lru_cache
 
-from bracex import expand
-
 from archproof.model.facts import Fact
-from archproof.policy.rules.packages import is_denied
-from archproof.spec.globs import MAX_EXPANSIONS, literal_prefix
-
-
-def alternatives(glob: str) -> list[str]:
-    """The glob without its braces, so that one rule on `{a,b}` equals two rules."""
-    return expand(glob, keep_escapes=True, limit=MAX_EXPANSIONS)
+from archproof.policy.rules.packages import is_denied, spares_standard
+from archproof.spec.globs import literal_prefix
 
 
 @lru_cache(maxsize=65536)
@@ -20,10 +13,10 @@ def includes(wide: str, narrow: str) -> bool | None:
     """Whether `wide` denies all that `narrow` does. None if that cannot be told.
 
     Only the imported code knows whether `a.b` is a package or a module of `a`, and whether a name
-    is in the standard library, which a glob with no literal prefix leaves out.
+    is in the standard library, which a glob that starts with a wildcard leaves out.
     """
     start, stem = literal_prefix(narrow), literal_prefix(wide)
-    if wide == narrow or (wide == "*" and not start):
+    if wide == narrow or (wide == "*" and spares_standard(narrow)):
         return True
     if stem and wide == f"{stem}*" and start.startswith(stem):
         return True

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from archproof.model.facts import Fact
-from archproof.model.graph import PlacedFact
-from archproof.model.violations import Hop
+from archproof.model.graph import Edge, PlacedFact
+from archproof.model.violations import Hop, RuleNote
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
-from archproof.spec.globs import literal_prefix, matcher
+from archproof.spec.globs import MAX_EXPANSIONS, literal_prefix, matcher
 from archproof.spec.rules import DenyPackage, Rule
 
 _SEPARATOR = re.compile(r"/|\.|::")
@@ -18,24 +20,36 @@ _SEPARATOR = re.compile(r"/|\.|::")
 _BY_NAMESPACE = (".cs", ".java", ".kt", ".kts")
 
 
+class _ImportOfPart(PlacedFact):
+    """Its edge ends at the part that was denied, so excusing django.db excuses no django.http."""
+
+    __slots__ = ()
+
+    @property
+    def edge(self) -> Edge:
+        return self.file, f"package:{self.fact.detail('part')}"
+
+
 def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(rule.body, DenyPackage)
-    network = view.scoped_imports(_imported_name)
+    glob, network = rule.body.package, view.scoped_imports(_imported_name)
     sources = view.entities.select(rule.body.source)
     network.load(sources)
-    names = {name: facts[0].fact for s in sources for name, facts in network.links[s].items()}
-    denied = frozenset(name for name, fact in names.items() if is_denied(rule.body.package, fact))
+    names = {name: _named(facts[0]) for s in sources for name, facts in network.links[s].items()}
+    denied = frozenset(name for name, fact in names.items() if is_denied(glob, fact))
+    yield from _misspellings(rule, glob, (f for name, f in names.items() if name not in denied))
     for source in sorted(sources):
         links = network.links[source]
         yield Absence(network, frozenset([source]), denied.difference(links))
         by_package: dict[str, list[PlacedFact]] = defaultdict(list)
         for name in sorted(denied.intersection(links)):
-            package = names[name].package or ""
+            package, matched = names[name].package or "", _matched(glob, names[name])
+            part = max(package, min(matched, key=len), key=len)
             if links[name][0].file.endswith(_BY_NAMESPACE):
-                package = max(
-                    package, min(_matched(rule.body.package, names[name]), key=len), key=len
-                )
-            by_package[package] += links[name]
+                package = part
+            elif part not in alternatives(glob) or part.startswith("node:"):
+                part = package
+            by_package[package] += (_ending_at(part, each) for each in links[name])
         for package, imports in by_package.items():
             imports.sort(key=lambda each: (each.file, each.fact.line))
             for file, facts in by_file(imports).items():
@@ -58,26 +72,75 @@ def is_denied(glob: str, fact: Fact) -> bool:
     return bool(_matched(glob, fact))
 
 
+@lru_cache(maxsize=4096)
+def alternatives(glob: str) -> tuple[str, ...]:
+    """The glob without its braces: one rule on `{a,b}` means what two rules would."""
+    if "{" not in glob or glob.startswith("!"):
+        return (glob,)
+    from bracex import expand
+
+    return tuple(expand(glob, keep_escapes=True, limit=MAX_EXPANSIONS))
+
+
+def spares_standard(alternative: str) -> bool:
+    """`*` means every third-party package, and `*sql*` none of the standard library either."""
+    return alternative.startswith(("*", "?", "!"))
+
+
 def _matched(glob: str, fact: Fact) -> list[str]:
-    if fact.standard and not literal_prefix(glob):
-        return []  # "*" means every third-party package
-    module = fact.module or fact.package or ""
-    names = {fact.package or "", module, module.removeprefix("node:")}
+    globs = [each for each in alternatives(glob) if not (fact.standard and spares_standard(each))]
+    # A package's name is no path: `*` may cross the slash of "@scope/name", and `a/**` has `a`.
+    globs += [each.removesuffix("/**") for each in globs if each.endswith("/**")]
+    names = sorted(_names_of(fact))
+    return [n for n in names if any(matcher(g)(n) or fnmatchcase(n, g) for g in globs if g)]
+
+
+def _names_of(fact: Fact) -> set[str]:
+    """The imported module, and each package or module that holds it."""
+    package = fact.package or ""
+    module = fact.module or package
+    names = {package, module, module.removeprefix("node:")}
     names.update(f"{module}.{symbol}" for symbol in fact.symbols)
     for name in list(names):
         # A dot inside a package's own name, as in lodash.merge, starts no module.
-        start = len(fact.package or "") if name.startswith(fact.package or "") else 0
+        start = len(package) if name.startswith(package) else 0
         cuts = (
             each for each in _SEPARATOR.finditer(name) if each.start() >= start or each[0] == "/"
         )
         names.update(name[: each.start()] for each in cuts)
-    # A package's name is no path, so `*` may cross the slash of "@scope/name".
-    return sorted(n for n in names if n and (matcher(glob)(n) or fnmatchcase(n, glob)))
+    return names - {""}
+
+
+def _misspellings(rule: Rule, glob: str, allowed: Iterable[Fact]) -> Iterator[RuleNote]:
+    """A registry's spelling, such as `SQLAlchemy`, matches no import of `sqlalchemy`."""
+
+    def loosely(name: str) -> str:
+        return name.lower().replace("-", "_")
+
+    written = {loosely(each): each for each in alternatives(glob) if literal_prefix(each) == each}
+    for package in sorted({each.package or "" for each in allowed}):
+        if meant := written.get(loosely(package)):
+            yield RuleNote(rule.id, f"the code imports '{package}', which '{meant}' does not match")
+
+
+def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
+    fact = placed.fact
+    if part == fact.package:
+        return placed
+    return _ImportOfPart(*placed._replace(fact=fact._replace(details=(f"part={part}",))))
+
+
+def _named(placed: PlacedFact) -> Fact:
+    """To Node, `fs` and `node:fs` are one module."""
+    fact = placed.fact
+    module = fact.module or fact.package or ""
+    is_bare = fact.standard and ":" not in module and placed.extractor.startswith("TypeScript")
+    return fact._replace(module=f"node:{module}") if is_bare else fact
 
 
 def _imported_name(placed: PlacedFact) -> list[str]:
     """One node for all the imports that a glob cannot tell apart."""
-    fact = placed.fact
-    if fact.package is None:
+    if placed.fact.package is None:
         return []
-    return [" ".join([fact.package, fact.module or "", *fact.symbols]) + "!" * fact.standard]
+    fact = _named(placed)
+    return [" ".join([placed.fact.package, fact.module or "", *fact.symbols]) + "!" * fact.standard]
