@@ -57,3 +57,7 @@ class Workflow(NamedTuple):
     triggers: Mapping[str, Guard]  # by event
     grants: Sequence[Grant] | None
     jobs: Mapping[str, Job]  # each after those that it needs
+
+    @property
+    def is_only_called(self) -> bool:
+        return list(self.triggers) == ["workflow_call"]

@@ -12,10 +12,12 @@ from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
 from archproof.policy.matching import KEYS, KINDS, Match, Matches, matches_of
+from archproof.policy.spelling import spelt_as_declared
 from archproof.policy.statements import Statement, statement
-from archproof.spec.queries import PHASES, PLACEHOLDER, RELATIONS, Query
+from archproof.spec.queries import PHASES, PLACEHOLDER, Query
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import Selector
+from archproof.spec.vocabulary import RELATIONS
 
 _PLUGIN_FLOWS = ("flow", "accesses_technology", "accesses_component", "direct_component_access")
 _ACROSS_FILES = ("flow", "event")  # a rule on these looks beyond the files in scope
@@ -101,8 +103,17 @@ class Emission:
                 yield RuleNote(name, f"no rule reads the {query.kind} facts that it emits", False)
             elif not matches.found and self._scope is None:
                 mistake = None if self._inputs.reported()[0] else mistake_in(query)
+                mistake = mistake or self._unknown_subject(query)
                 reason = f"it matched no fact: {mistake}" if mistake else "it matched no fact"
                 yield RuleNote(name, reason, mistake is not None)
+
+    def _unknown_subject(self, query: Query) -> str | None:
+        known = {*self._entities.components, *self._entities.spec.components}
+        for name in query.match.get("subject", ()):
+            if name not in known:
+                hint = did_you_mean(name, known)
+                return f"there is no component '{name}'" + (f" ({hint})" if hint else "")
+        return None
 
     def _run(self, query: Query) -> Iterator[Emitted]:
         scope = None if query.kind in _ACROSS_FILES else self._scope
@@ -130,10 +141,10 @@ class Emission:
             type_only=match.fact.type_only,
             details=(f"function={function}",) if function else (),
         )
-        about, spec = f"The query {query.id}", self._entities.spec
-        data = values.get("data" if kind == "transition" else "subject")
-        if data is not None and data not in spec.data_types:
-            self._undeclared(data, about, match.file, fact)
+        about = f"The query {query.id}"
+        values, undeclared = spelt_as_declared(self._entities.spec, query, values)
+        for name in undeclared:
+            self._undeclared(name, about, match.file, fact)
         pairs: Sequence[tuple[str | None, str]] = [(match.get("subject"), _described(kind, values))]
         if kind == "operation":
             places = self._members(values["component"], about, match.file, fact)

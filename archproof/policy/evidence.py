@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 UNOWNED = "(no component)"  # the node of the files that no component has
+_ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
 
 
 class Evidence:
@@ -66,8 +67,12 @@ class Evidence:
         )
 
     def is_configuration(self, name: str) -> bool:
-        """Whether it is a component with configuration files and no code."""
-        if self.inputs is None or self.entities.outline.files.get(name, True):
+        """Whether its configuration files say where it leads: it has no code, or is a router."""
+        entities = self.entities
+        if self.inputs is None or name not in entities.components:
+            return False
+        is_router = name in entities.hosts and entities.hosts[name].type in _ROUTERS
+        if entities.outline.files[name] and not is_router:
             return False
         return bool(self.inputs.configuration(name))
 

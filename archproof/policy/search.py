@@ -62,7 +62,7 @@ def gather(
     spec: Spec, graph: Graph, scope: Set[str] | None = None, inputs: Inputs | None = None
 ) -> Evidence:
     entities = Entities(spec, graph.outline)
-    return Evidence(graph, entities, _kinds_needed(entities), scope, inputs)
+    return Evidence(graph, entities, _kinds_needed(entities, inputs), scope, inputs)
 
 
 def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
@@ -95,9 +95,13 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
     return found
 
 
-def _kinds_needed(entities: Entities) -> frozenset[FactKind]:
-    """Technologies matter only if a rule names something that could receive one."""
+def _kinds_needed(entities: Entities, inputs: Inputs | None) -> frozenset[FactKind]:
+    """Technologies matter only if a path can end at something that receives one, or pass it."""
     spec = entities.spec
+    # A query or a plugin can lead on from a node: from a queue to its consumers, say.
+    emits_flows = inputs is not None and any(each.kind == "flow" for each in inputs.queries)
+    if emits_flows or any(each.keyword == "plugin" for each in spec.inert):
+        return DEPENDENCY_KINDS
     rules = enforced_rules(spec)
     named = entities.select(*(s for rule in rules for s in selectors_of(rule.body)))
     named = named.union(*(ban.targets for rule in rules if (ban := path_ban(rule, entities))))

@@ -4,11 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import compress
+from typing import TypeVar
 
 from archproof.model.errors import ArchproofError
 from archproof.model.violations import Proof
 from archproof.policy import libz3, passes, smt
 from archproof.policy.network import Absence, Claim, Network, NoOtherCycle
+
+T = TypeVar("T")
 
 # Z3's own count of work, for each question. Unlike a time limit, it ends a run at the same place
 # on every machine.
@@ -57,8 +61,14 @@ def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
     scripts = [_question(each) for each in cases]
     asked = dict(zip(scripts, (each.rule_id for each in cases), strict=True))  # many are alike
     answers = _answers(asked, list(asked.values()), smt.ANY_THEORY) if asked else []
-    refuted = {script for script, (word, _) in zip(asked, answers, strict=True) if word == "unsat"}
-    return [script in refuted for script in scripts]
+    unsat = {script for script, (word, _) in zip(asked, answers, strict=True) if word == "unsat"}
+    return [script in unsat for script in scripts]
+
+
+def refuted(cases: Iterable[tuple[T, smt.Refutation]]) -> list[tuple[T, smt.Refutation]]:
+    """The contradictory ones of some cases, each of which comes with what it is about."""
+    tried = list(cases)
+    return list(compress(tried, contradictory([case for _, case in tried])))
 
 
 def word_in(rule_id: str, language: str, preferences: Sequence[str]) -> str | None:

@@ -7,7 +7,6 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import cast
 
-from archproof.model import ids
 from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.text import decode
@@ -16,6 +15,7 @@ from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding, Outcome
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.statements import finding_at, statement
+from archproof.policy.verdict import violation_id
 from archproof.query import limits
 from archproof.query.architecture import FINDING, Found
 from archproof.query.problems import Problem
@@ -72,7 +72,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     def stated_violations() -> list[Broken]:
         whole = search(home.evidence, view.probable)
         home.records.update(whole.evidence.records)
-        by_id = {ids.join("viol", graph.repo_id, f.rule.block, *f.name): f for f in whole.findings}
+        by_id = {violation_id(graph.repo_id, each): each for each in whole.findings}
         return [
             Broken(key, f.type, f.rule.id, f.message, f.source, f.target, f.hops[0].fact.file)
             for key, f in by_id.items()

@@ -39,7 +39,7 @@ class Subject:
         self.repo_id = repo_id
         self.records: dict[str, FileRecord] = {}  # all that has been read
         self.met_probable = False
-        self._other_gaps: Sequence[Gap] = ()  # those of queries and plugins
+        self._other_gaps: Sequence[Gap] = ()  # of queries, plugins and configuration files
         self._load = load
         self._violations = violations
         self._counted = ("definite", "probable") if probable else ("definite",)
@@ -67,9 +67,11 @@ class Subject:
     def outgoing(self) -> Flows:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
-        emitted = [each for flows in self.evidence.emitted_flows.values() for each in flows]
-        if self.evidence.emits:
-            self._other_gaps = self.evidence.emission.gaps
+        evidence = self.evidence
+        emitted = [each for flows in evidence.emitted_flows.values() for each in flows]
+        for name in evidence.entities.outline.components:
+            emitted += evidence.configured_flows(name)
+        self._other_gaps = [*evidence.gaps, *(evidence.emission.gaps if evidence.emits else ())]
         for each in (*self._read(owned, DEPENDENCY_KINDS), *emitted):
             self.met_probable |= each.kind == "flow" and each.fact.confidence == "probable"
             if each.kind == "flow" and each.fact.confidence in self._counted:
@@ -91,7 +93,10 @@ class Subject:
 
     def _read(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> list[PlacedFact]:
         records = self.graph.records(paths, kinds)
-        self.records.update(records)
+        if kinds == ALL_KINDS:
+            self.records.update(records)
+        else:  # a fuller reading has more gaps, so it stays
+            self.records = {**records, **self.records}
         return [fact for path in paths for fact in records[path].facts]
 
 

@@ -9,7 +9,6 @@ from archproof.model.facts import Confidence
 QUERY_FOLDER = ".aglang/extractors"
 QUERY_SUFFIXES = (".agq.yml", ".agq.yaml")
 PLACEHOLDER = re.compile(r"\$([A-Za-z_]\w*)")
-RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 PHASES = ("before", "after")
 
 _VALUE = ("subject", "path", "relation", "value")

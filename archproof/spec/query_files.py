@@ -8,7 +8,8 @@ import yaml
 from archproof.model.documents import YamlFile
 from archproof.model.errors import ArchproofError, Span, did_you_mean
 from archproof.model.facts import Confidence
-from archproof.spec.queries import EMITTED, PHASES, PLACEHOLDER, RELATIONS, Query
+from archproof.spec.queries import EMITTED, PHASES, PLACEHOLDER, Query
+from archproof.spec.vocabulary import RELATIONS
 
 _KEYS = ("id", "owner", "version", "confidence", "match", "emit")
 _CHOICES = {

@@ -49,6 +49,7 @@ ROLES = _words("presentation application domain data_access infrastructure integ
 NUMERIC_TYPES = _words("Int Float Money")
 SCALAR_TYPES = NUMERIC_TYPES | _words("UUID String Bool Timestamp DateTime Bytes Json")
 GENERIC_ARITY = {"List": 1, "Optional": 1, "Map": 2}
+RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 
 TRUST_LEVELS = _words("trusted untrusted semi_trusted")
 INFRASTRUCTURE_PROPERTIES = {

@@ -845,3 +845,85 @@
     violations:
     - type: di_violation
       invariant: W
+
+- name: reach-through-a-node
+  about: A query leads on from a node that no rule names, so its technology still counts.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      node bus : redis {}
+      component Web { paths: "web/**" }
+      component Worker { paths: "worker/**" }
+      invariant Apart { deny reach Web -> Worker }
+    .aglang/extractors/listens.agq.yml: |
+      id: Listens
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: call, callee: listen}
+      emit: {kind: flow, from: bus, to: "$subject"}
+    web/a.py: |
+      import redis
+      client = redis.Redis()
+    worker/a.py: |
+      bus.listen(Topic.Orders)
+  expect:
+    violations:
+    - type: reach_violation
+      invariant: Apart
+
+- name: router-with-code
+  about: A load balancer's routes count, although it has a script too.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      node edge : load_balancer {}
+      component Proxy { paths: "proxy/**" runs_on: edge }
+      component Admin { paths: "admin/**" }
+      invariant Hidden { deny flow Proxy -> Admin }
+    proxy/nginx.conf: |
+      location /admin { proxy_pass http://Admin; }
+    proxy/health.py: |
+      print("ok")
+    admin/a.py: |
+      print("ok")
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: Hidden
+      file: proxy/nginx.conf
+
+- name: permission-table-name
+  about: A method that uses the table `Invoices` is about invoices.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Role { Admin }
+      data Invoice { id: Int }
+      component Api { paths: "src/**" }
+      permission Billing on Invoice { allow Role.Admin -> delete }
+    src/A.cs: |
+      class Accounts { [HttpDelete] public void Remove(int id) { db.Invoices.Remove(id); } }
+  expect:
+    violations:
+    - type: permission_violation
+      invariant: Billing
+      file: src/A.cs
+
+- name: di-keyed-factory
+  about: A function of a key, or a map, injects what it hands out.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Store { paths: "store/**" }
+      di_policy Wiring { deny inject Web -> Store }
+    web/A.cs: |
+      class A(Func<string, IStore> stores) {}
+    store/Store.cs: |
+      interface IStore {}
+  expect:
+    violations:
+    - type: di_violation
+      invariant: Wiring
+      file: web/A.cs

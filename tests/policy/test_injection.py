@@ -181,3 +181,18 @@ def test_what_stands_outside_an_if_directive_counts_once(tmp_path):
     source += "#if DEBUG\nint a;\n#else\nint b;\n#endif\n}"
     verdict = verdict_of(tmp_path, {"architecture.ag": spec, "pages/C.cs": source})
     assert [len(each["occurrences"]) for each in verdict["violations"]] == [1, 1]
+
+
+def test_a_controller_s_name_makes_a_method_probably_about_its_data(tmp_path):
+    files = {
+        "architecture.ag": """
+            enum Role { Admin }
+            data Invoice { id: Int }
+            component Api { paths: "**" }
+            permission P on Invoice { allow Role.Admin -> delete }
+        """,
+        "A.cs": "class InvoicesController { [HttpDelete] public void Drop(int n) { s.Drop(n); } }",
+    }
+    verdict = verdict_of(tmp_path, files)
+    assert verdict["passed"] and verdict["warnings"][0]["code"] == "probable_violation"
+    assert verdict_of(tmp_path, request={"options": {"strict": True}})["violations"]

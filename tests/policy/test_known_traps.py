@@ -4,7 +4,7 @@ import pytest
 
 from archproof.model.errors import ArchproofError
 from tests.policy.judging import verdict_of
-from tests.support import commit
+from tests.support import ask, commit, write
 
 SPEC = """component Wide { paths: "**/*.ts" } component Api { paths: "api/**" }
 component Db { paths: "db/**" } component Edge { paths: "edge/**" }
@@ -82,3 +82,15 @@ def test_what_is_accepted_and_not_checked_is_said(tmp_path):
     contract K { GET "/a" -> User } component Web { paths: "web/**" consumes: K }"""
     notes = verdict_of(tmp_path, {"architecture.ag": SPEC + spec})["coverage"]["unchecked_rules"]
     assert {each["rule_id"] for each in notes} == {"n", "S", "T", "K"}
+
+
+def test_a_custom_rule_sees_the_flows_of_a_configuration(tmp_path):
+    files = {
+        "architecture.ag": 'component Lb { paths: "lb/**" } component Api { paths: "api/**" }',
+        "lb/nginx.conf": "proxy_pass http://Api;\n",
+        "api/a.py": "",
+        ".archproof/rules/r.lisp": '(map (lambda (f) (finding "x" "no" (flow-facts f))) (flows))',
+    }
+    write(tmp_path, files)
+    (found,) = ask(tmp_path, "check_repo")["violations"]
+    assert found["detected"]["file"] == "lb/nginx.conf"

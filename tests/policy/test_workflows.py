@@ -247,3 +247,59 @@ def test_filters_against_trying_every_name(seed, tmp_path):
     ]
     assert all(map(offends, shown))
     assert shown or not any(map(offends, NAMES))
+
+
+CALLED = ".github/workflows/called.yml"
+CALL = f"uses: ./{CALLED}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "jobs", "called", "is_broken"),
+    [
+        ("deny publish Release -> npm", f"a: {{{CALL}}}", "npm publish", True),
+        (
+            'deny publish Release -> npm when tag "*"',
+            f"a: {{{CALL}}}",
+            "npm publish",
+            False,
+        ),
+        (ORDER, f"a: {{{CALL}}}", "npm publish", True),
+        (
+            ORDER,
+            f"t: {{steps: [{{run: npm test}}]}}, a: {{needs: t, {CALL}}}",
+            "npm publish",
+            False,
+        ),
+        (
+            ORDER,
+            f"t: {{{CALL}}}, a: {{needs: t, steps: [{{run: npm publish}}]}}",
+            "npm test",
+            False,
+        ),
+    ],
+)
+def test_a_workflow_answers_for_those_that_it_calls(rule, jobs, called, is_broken, tmp_path):
+    files = {
+        "architecture.ag": SPEC % rule,
+        RELEASE: f"on: pull_request\njobs: {{{jobs}}}\n",
+        CALLED: f"on: workflow_call\njobs: {{b: {{steps: [{{run: {called}}}]}}}}\n",
+    }
+    found = verdict_of(tmp_path, files)["workflow_violations"]
+    assert [each["detected"]["file"] for each in found] == [RELEASE] * is_broken
+
+
+def test_a_workflow_of_another_repository_is_said_to_be_unread(tmp_path):
+    text = "on: push\njobs: {a: {uses: acme/ci/.github/workflows/ship.yml@v1}}\n"
+    (note,) = judged(tmp_path, ON_PULLS, text)["coverage"]["unchecked_rules"]
+    assert note["could_hide_violation"] and "ship.yml@v1" in note["reason"]
+
+
+def test_a_branch_may_be_named_in_any_script(tmp_path):
+    text = "on: {push: {branches: [producción]}}\njobs: {a: {steps: [{run: npm publish}]}}\n"
+    (found,) = judged(tmp_path, "deny publish * -> npm", text)["workflow_violations"]
+    assert found["detected"]["ref"] == "refs/heads/producción"
+
+
+def test_a_misspelt_scope_is_reported(tmp_path):
+    verdict = judged(tmp_path, "deny permission * content: write", workflow("push"))
+    assert "did you mean 'contents'?" in "".join(idle(verdict).values())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from archproof.policy.analysis.results import Flaw, Loosening
-from archproof.spec.checks.fields import alternatives
+from archproof.spec.checks.fields import states_of
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, StateMachine, Transition
 
@@ -86,10 +86,7 @@ def _matches(line: Transition, move: _Move) -> bool:
 
 
 def _states(spec: Spec, machine: StateMachine) -> list[str]:
-    data = spec.data_types.get(machine.on_type)
-    field = data.fields.get(machine.on_field) if data else None
-    enums = (spec.enums.get(each.name) for each in (alternatives(field) if field else ()))
-    return [state for each in enums if each for state in each.values]
+    return states_of(spec, machine.on_type, machine.on_field)
 
 
 def _machine(rule: Rule) -> StateMachine:

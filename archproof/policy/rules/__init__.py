@@ -47,7 +47,7 @@ _BY_JUDGE: dict[Judge, str] = {
     beyond_the_graph("events"): "RequirePrecededBy",
     beyond_the_graph("roles"): "Permission",
     beyond_the_graph("workflows"): "ActionRule PermissionRule",
-    beyond_the_graph("workflows", "judge_order"): "BeforeRule",
+    beyond_the_graph("workflow_order"): "BeforeRule",
     beyond_the_graph("changes"): "RequireTouched",
 }
 JUDGES = {kind: judge for judge, kinds in _BY_JUDGE.items() for kind in kinds.split()}

@@ -30,13 +30,13 @@ def _broken(
     rule: Rule, formula: str, facts: Sequence[Emitted], said: Callable[[Emitted], Mapping[str, str]]
 ) -> list[tuple[Emitted, Refutation]]:
     """Z3 holds each fact, as the values of a few named strings, against the rule's formula."""
-    cases = []
-    for each in facts:
+
+    def case(each: Emitted) -> Refutation:
         values = said(each)
         fact = (each.fact.id, terms.has_values(**values))
-        cases.append(Refutation(rule.id, formula, [fact], declared=terms.strings(*values)))
-    answers = zip(facts, cases, solver.contradictory(cases), strict=True)
-    return [(each, case) for each, case, is_broken in answers if is_broken]
+        return Refutation(rule.id, formula, [fact], declared=terms.strings(*values))
+
+    return solver.refuted((each, case(each)) for each in facts)
 
 
 def judge_link(rule: Rule, view: View) -> Outcome:
@@ -46,12 +46,8 @@ def judge_link(rule: Rule, view: View) -> Outcome:
     )
     sources, targets = select(body.source), select(body.target)
     if isinstance(body, RequireDependencyViaInterface):
-        kind, key, type_, required = (
-            "dependency",
-            "interface",
-            "require_dependency_violation",
-            body.interface,
-        )
+        kind, key, type_ = "dependency", "interface", "require_dependency_violation"
+        required = body.interface
     else:
         (kind, key, type_, verb), required = _PROTECTIONS[rule.kind], "true"
     ends = terms.all_of([terms.is_one_of("source", sources), terms.is_one_of("target", targets)])

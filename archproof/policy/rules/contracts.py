@@ -43,57 +43,48 @@ def judge_complete(rule: Rule, view: View) -> Outcome:
         files = view.entities.outline.files.get(name, ())
         served = [each for each in _facts(view, name, files) if each.kind in _SERVED]
         yield from _gaps(view, files)
-        # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
-        seen = {
-            key: each
-            for each in served
-            if (key := _identity(_SERVED[each.kind], each.fact.endpoint))
-        }
-        table = f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})"
-        tried = []
-        for endpoint in {each.identity: each for each in contract.endpoints}.values():
-            shown = _shown(endpoint.kind, endpoint.name)
-            said = Fact("declaration", endpoint.span.line, f"{contract.name} declares {shown}")
-            fact = statement(view.evidence.graph.repo_id, name, shown, endpoint.span.file, said)
-            key = _identity(endpoint.kind, endpoint.name) or ""
-            ways = terms.any_of(
-                f"(served {terms.text(each)})" for each in (key, _for_any_method(key))
+        for fact, case in solver.refuted(_promises(rule, view, name, served)):
+            shown = fact.target or ""
+            places = list(dict.fromkeys(each.file for each in served))[:_FILES_SUGGESTED]
+            related = dict.fromkeys(places, "serves other endpoints")
+            related[fact.file] = "declares the endpoint"
+            fix = f"Serve {shown} from {name}. Consumers of {contract.name} may rely on it."
+            if unknown := sum(each.fact.endpoint is None for each in served):
+                fix += f" {unknown} of its endpoints could not be worked out, and may be this one."
+            found = finding_at(
+                rule,
+                _TYPE,
+                [name, shown],
+                fact,
+                f"'{name}' does not serve {shown}, which {contract.name} declares",
+                Advice("implement_endpoint", [name], related, fix),
+                refutation=case,
+                detected=_detected(contract.name, name, shown, None),
+                listed_in="contract_violations",
             )
-            is_declared = f"(declared {terms.text(key)})"
-            declarations = [table, "(declare-fun declared (String) Bool)"]
-            case = Refutation(
-                rule.id,
-                f"(=> {is_declared} {ways})",
-                [(fact.id, is_declared)],
-                declared=declarations,
-            )
-            tried.append((fact, shown, case))
-        for (fact, shown, case), is_broken in zip(
-            tried, solver.contradictory([t[2] for t in tried]), strict=True
-        ):
-            if is_broken:
-                places = list(dict.fromkeys(each.file for each in served))[:_FILES_SUGGESTED]
-                related = {
-                    **dict.fromkeys(places, "serves other endpoints"),
-                    fact.file: "declares the endpoint",
-                }
-                fix = f"Serve {shown} from {name}. Consumers of {contract.name} may rely on it."
-                if unknown := sum(each.fact.endpoint is None for each in served):
-                    fix += (
-                        f" {unknown} of its endpoints could not be worked out, and may be this one."
-                    )
-                found = finding_at(
-                    rule,
-                    _TYPE,
-                    [name, shown],
-                    fact,
-                    f"'{name}' does not serve {shown}, which {contract.name} declares",
-                    Advice("implement_endpoint", [name], related, fix),
-                    refutation=case,
-                    detected=_detected(contract.name, name, shown, None),
-                    listed_in="contract_violations",
-                )
-                yield found._replace(name=found.name[:-1], concerns=frozenset(files))
+            yield found._replace(name=found.name[:-1], concerns=frozenset(files))
+
+
+def _promises(
+    rule: Rule, view: View, component: str, served: Sequence[PlacedFact]
+) -> Iterator[tuple[PlacedFact, Refutation]]:
+    """Each line of the contract, against all that is served."""
+    contract = view.entities.spec.contracts[rule.block]
+    # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
+    seen = filter(None, (key_of(_SERVED[each.kind], each.fact.endpoint) for each in served))
+    declarations = [
+        f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})",
+        "(declare-fun declared (String) Bool)",
+    ]
+    for endpoint in {each.identity: each for each in contract.endpoints}.values():
+        shown, key = described(endpoint.kind, endpoint.name), key_of(endpoint.kind, endpoint.name)
+        assert key is not None
+        said = Fact("declaration", endpoint.span.line, f"{contract.name} declares {shown}")
+        fact = statement(view.evidence.graph.repo_id, component, shown, endpoint.span.file, said)
+        ways = terms.any_of(f"(served {terms.text(each)})" for each in (key, _for_any_method(key)))
+        is_declared = f"(declared {terms.text(key)})"
+        formula = f"(=> {is_declared} {ways})"
+        yield fact, Refutation(rule.id, formula, [(fact.id, is_declared)], declared=declarations)
 
 
 def judge_declared(rule: Rule, view: View) -> Outcome:
@@ -101,45 +92,36 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
     for name in _members(rule, view):
         declaration, files = view.entities.declaration(name), _files_in_scope(view, name)
         known = _keys(view, declaration.implements)
+        lawful = terms.is_one_of("endpoint", {*known, *map(_for_any_method, known)})
         # To listen to what a consumed contract publishes is to consume it, not to serve anything.
         consumed = _keys(view, declaration.consumes)
         yield from _gaps(view, files)
         tried = []
         for each in (each for each in _facts(view, name, files) if each.kind in _SERVED):
-            key = _identity(_SERVED[each.kind], each.fact.endpoint)
+            key = key_of(_SERVED[each.kind], each.fact.endpoint)
+            is_consumed = key_of(_CALLED.get(each.kind, ""), each.fact.endpoint) in consumed
             if key is None:
                 reason = f"what {each.file}:{each.fact.line} serves could not be worked out"
                 yield RuleNote(rule.id, reason)
-            elif (
-                view.counts(each)
-                and _identity(_CALLED.get(each.kind, ""), each.fact.endpoint) not in consumed
-            ):
-                lawful = terms.is_one_of("endpoint", {*known, *map(_for_any_method, known)})
+            elif view.counts(each) and not is_consumed:
                 said = each.id, terms.has_values(endpoint=key)
-                tried.append(
-                    (each, Refutation(rule.id, lawful, [said], declared=terms.strings("endpoint")))
-                )
-        for (each, case), is_broken in zip(
-            tried, solver.contradictory([t[1] for t in tried]), strict=True
-        ):
-            if is_broken:
-                shown = _shown(_SERVED[each.kind], each.fact.endpoint or "")
-                related = {
-                    each.file: "serves the endpoint",
-                    rule.span.file: "declares the contract",
-                }
-                fix = f"Remove {shown}, or have it added to {rule.block}."
-                yield finding_at(
-                    rule,
-                    _TYPE,
-                    [name, shown],
-                    each,
-                    f"'{name}' has the endpoint {shown}, which {rule.block} does not declare",
-                    Advice("update_contract", [name], related, fix, "high"),
-                    refutation=case,
-                    detected=_detected(rule.block, name, None, shown),
-                    listed_in="contract_violations",
-                )
+                case = Refutation(rule.id, lawful, [said], declared=terms.strings("endpoint"))
+                tried.append((each, case))
+        for each, case in solver.refuted(tried):
+            shown = described(_SERVED[each.kind], each.fact.endpoint or "")
+            related = {each.file: "serves the endpoint", rule.span.file: "declares the contract"}
+            fix = f"Remove {shown}, or have it added to {rule.block}."
+            yield finding_at(
+                rule,
+                _TYPE,
+                [name, shown],
+                each,
+                f"'{name}' has the endpoint {shown}, which {rule.block} does not declare",
+                Advice("update_contract", [name], related, fix, "high"),
+                refutation=case,
+                detected=_detected(rule.block, name, None, shown),
+                listed_in="contract_violations",
+            )
 
 
 def judge_calls(rule: Rule, view: View) -> Outcome:
@@ -148,8 +130,8 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
         declaration = view.entities.declaration(name)
         known, own = _keys(view, declaration.consumes), _keys(view, declaration.implements)
         for each in _facts(view, name, _files_in_scope(view, name)):
-            key = _identity(_CALLED.get(each.kind, ""), each.fact.endpoint)
-            if key is None or _identity(_SERVED.get(each.kind, ""), each.fact.endpoint) in own:
+            key = key_of(_CALLED.get(each.kind, ""), each.fact.endpoint)
+            if key is None or key_of(_SERVED.get(each.kind, ""), each.fact.endpoint) in own:
                 continue
             method, _, path = key.partition(" ")
             methods = sorted(
@@ -199,10 +181,11 @@ def _keys(view: View, contracts: Sequence[str]) -> set[str]:
     endpoints = (
         each for name in contracts for each in view.entities.spec.contracts[name].endpoints
     )
-    return {key for each in endpoints if (key := _identity(each.kind, each.name))}
+    return {key for each in endpoints if (key := key_of(each.kind, each.name))}
 
 
-def _identity(kind: str, name: str | None) -> str | None:
+def key_of(kind: str, name: str | None) -> str | None:
+    """Equal for an endpoint as a contract declares it and as code spells it."""
     if not kind or name is None:
         return None
     if kind == "grpc":  # without its package, and in the case that any language gives it
@@ -220,7 +203,7 @@ def _leads_to(called: str, declared: str) -> bool:
     return declared.startswith("/") and re.fullmatch(pattern, called) is not None
 
 
-def _shown(kind: str, name: str) -> str:
+def described(kind: str, name: str) -> str:
     return _VERBS.get(kind, "") + name
 
 

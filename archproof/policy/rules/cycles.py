@@ -16,7 +16,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     yield NoOtherCycle(network, members, tangles)
     for tangle in tangles:
         first, inside = tangle[0], frozenset(tangle)
-        outside = frozenset({*entities.components, *entities.spec.nodes} - inside)
+        outside = frozenset({*entities.components, *entities.hosts} - inside)
         path = path_to(first, network.explore([first], outside), [first])
         names = ", ".join(f"'{name}'" for name in tangle[:_NAMES_SHOWN])
         more = f" and {len(tangle) - _NAMES_SHOWN} more" if len(tangle) > _NAMES_SHOWN else ""

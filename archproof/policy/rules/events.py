@@ -41,33 +41,29 @@ def judge(rule: Rule, view: View) -> Outcome:
         elif earlier:
             facts.append((earlier[0].fact.id, "predecessor_occurs"))
         closed_world = [] if earlier else ["(not predecessor_occurs)"]
-        tried.append(
-            (each, nearest, Refutation(rule.id, _RULE, facts, closed_world, declared=_DECLARED))
+        case = Refutation(rule.id, _RULE, facts, closed_world, declared=_DECLARED)
+        tried.append(((each, nearest), case))
+    for (each, nearest), case in solver.refuted(tried):
+        where = f"only later, on line {nearest.fact.fact.line}" if nearest else "nowhere"
+        fix = f"Make {body.preceded_by} happen before {each.fact.file}:{each.fact.fact.line}."
+        yield finding_at(
+            rule,
+            "event_policy_violation",
+            own_arguments(rule),
+            each.fact,
+            f"The event '{body.event}' must follow '{body.preceded_by}', which occurs {where}",
+            fix_here("fix_event_order", each, fix),
+            refutation=case,
+            support=[nearest.fact] if nearest else [],
+            detected={"event": body.event, "scope": body.scope, **each.detected},
         )
-    answers = solver.contradictory([case for *_, case in tried])
-    for (each, nearest, case), is_broken in zip(tried, answers, strict=True):
-        if is_broken:
-            where = f"only later, on line {nearest.fact.fact.line}" if nearest else "nowhere"
-            fix = f"Make {body.preceded_by} happen before {each.fact.file}:{each.fact.fact.line}."
-            yield finding_at(
-                rule,
-                "event_policy_violation",
-                own_arguments(rule),
-                each.fact,
-                f"The event '{body.event}' must follow '{body.preceded_by}', which occurs {where}",
-                fix_here("fix_event_order", each, fix),
-                refutation=case,
-                support=[nearest.fact] if nearest else [],
-                detected={"event": body.event, "scope": body.scope, **each.detected},
-            )
 
 
 def _function(found: Emitted) -> tuple[object, ...]:
-    act = found.match.act
+    if act := found.match.act:
+        return found.fact.file, act.place.serial
     # A plugin's fact that names no function is in one of its own.
-    return found.fact.file, act.place.serial if act else found.match.get(
-        "function"
-    ) or found.fact.id
+    return found.fact.file, found.match.get("function") or found.fact.id
 
 
 def _position(found: Emitted) -> int:

@@ -52,35 +52,25 @@ def _wiring(view: View) -> _Wiring:
 
         def node(each: Registration) -> str:
             if (key := (each.service, each.declared)) not in nodes:
-                is_taken = each.service in registered and each.declared is not None
-                nodes[key] = (
-                    f"{each.service} in {each.declared.file}"
-                    if is_taken and each.declared
-                    else each.service
-                )
-                registered[nodes[key]] = each
+                name = each.service
+                if name in registered and each.declared:
+                    name += f" in {each.declared.file}"
+                nodes[key], registered[name] = name, each
             return nodes[key]
 
         for each in services.injections:
             file, holder = each.holder
             place = (file, each.line, f"{holder} injects {each.type}", holder, each.is_certain)
+            homes = {name for target in each.targets for name in owners[target.file]}
             for source in owners[file]:
-                for target in sorted(
-                    {name for t in each.targets for name in owners[t.file]} - {source}
-                ):
-                    components.append(
-                        (source, target, services.statement("di_injection", source, target, *place))
-                    )
+                for target in sorted(homes - {source}):
+                    fact = services.statement("di_injection", source, target, *place)
+                    components.append((source, target, fact))
             for start in dict.fromkeys(map(node, services.registrations.get(each.holder, ()))):
                 for end in dict.fromkeys(map(node, each.registrations)):
                     if owners[file] and start != end:
-                        chained.append(
-                            (
-                                start,
-                                end,
-                                services.statement("di_injection", owners[file][0], end, *place),
-                            )
-                        )
+                        fact = services.statement("di_injection", owners[file][0], end, *place)
+                        chained.append((start, end, fact))
         return _Wiring(services, components, chained, registered)
 
     return view.evidence.shared("wiring", make)
@@ -183,44 +173,28 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
 def judge_resolve(rule: Rule, view: View) -> Outcome:
     body, outline, inputs = rule.body, view.entities.outline, view.inputs
     assert isinstance(body, DenyResolve)
-    sources, facts = view.entities.select(body.source), []
+    sources, repo_id = view.entities.select(body.source), view.evidence.graph.repo_id
+    is_source = terms.is_one_of("component", sources)
+    formula = f"(not (and {is_source} {terms.has_values(service=body.service)}))"
+    declared, tried = terms.strings("component", "service"), []
     for source in sorted(sources):
         view.evidence.searched.update(outline.files[source])
         for path, behaviour in inputs.behaviour(outline.files[source], [[body.service]]).items():
             yield from behaviour.gaps
             for number, (line, service, evidence, function) in enumerate(_lookups(behaviour), 1):
                 fact = Fact("di_resolution", line, evidence, details=(f"function={function}",))
-                facts.append(
-                    statement(
-                        view.evidence.graph.repo_id,
-                        source,
-                        service,
-                        path,
-                        fact,
-                        inputs.extractor(path),
-                        f"di_resolution:{number}",
-                    )
-                )
-    is_source = terms.is_one_of("component", sources)
-    formula = f"(not (and {is_source} {terms.has_values(service=body.service)}))"
-    cases = [
-        Refutation(
-            rule.id,
-            formula,
-            [(each.id, terms.has_values(component=each.subject or "", service=each.target or ""))],
-            declared=terms.strings("component", "service"),
+                extractor, serial = inputs.extractor(path), f"di_resolution:{number}"
+                placed = statement(repo_id, source, service, path, fact, extractor, serial)
+                said = placed.id, terms.has_values(component=source, service=service)
+                tried.append((placed, Refutation(rule.id, formula, [said], declared=declared)))
+    for each, case in solver.refuted(tried):
+        source = each.subject or ""
+        fix = f"Have {each.file} take the services that it needs as constructor parameters."
+        advice = Advice("move_registration", [source], {each.file: "looks the service up"}, fix)
+        message = f"Component '{source}' must NOT resolve '{body.service}'"
+        yield finding_at(
+            rule, _TYPE, [source, body.service], each, message, advice, refutation=case
         )
-        for each in facts
-    ]
-    for each, case, is_broken in zip(facts, cases, solver.contradictory(cases), strict=True):
-        if is_broken:
-            source = each.subject or ""
-            fix = f"Have {each.file} take the services that it needs as constructor parameters."
-            advice = Advice("move_registration", [source], {each.file: "looks the service up"}, fix)
-            message = f"Component '{source}' must NOT resolve '{body.service}'"
-            yield finding_at(
-                rule, _TYPE, [source, body.service], each, message, advice, refutation=case
-            )
 
 
 def _lookups(behaviour: Behaviour) -> Iterator[tuple[int, str, str, str]]:

@@ -12,7 +12,7 @@ from archproof.policy.findings import Outcome
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
 from archproof.policy.smt import Refutation, symbol
 from archproof.policy.statements import finding_at
-from archproof.spec.checks.fields import alternatives
+from archproof.spec.checks.fields import states_of
 from archproof.spec.rules import Rule, StateMachine
 
 UNKNOWN = "*"  # a state of its own, which only a wildcard matches
@@ -21,8 +21,7 @@ UNKNOWN = "*"  # a state of its own, which only a wildcard matches
 def judge(rule: Rule, view: View) -> Outcome:
     body, spec = rule.body, view.entities.spec
     assert isinstance(body, StateMachine)
-    types = alternatives(spec.data_types[body.on_type].fields[body.on_field])
-    states = next(spec.enums[each.name].values for each in types if each.name in spec.enums)
+    states = states_of(spec, body.on_type, body.on_field)
     field = f"{body.on_type}.{body.on_field}"
     facts = emitted(view, "transition", data=body.on_type, field=body.on_field)
     yield from lack_of_facts(rule, view, "transition", facts, f"a write of {field}")

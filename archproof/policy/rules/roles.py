@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from archproof.model.behaviour import Method
-from archproof.model.facts import Fact
+from archproof.model.facts import Confidence, Fact
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.evidence import View
@@ -29,11 +29,8 @@ _MEANS = {"write": ("create", "update"), "*": ("read", "create", "update", "dele
 def judge(rule: Rule, view: View) -> Outcome:
     body, entities, inputs = rule.body, view.entities, view.inputs
     assert isinstance(body, Permission)
-    is_data, owners, scope = (
-        body.on_type in entities.spec.data_types,
-        entities.outline.owners,
-        view.evidence.scope,
-    )
+    is_data = body.on_type in entities.spec.data_types
+    owners, scope = entities.outline.owners, view.evidence.scope
     homes = entities.components if is_data else entities.select(Selector(body.on_type))
     paths = [
         path
@@ -49,35 +46,33 @@ def judge(rule: Rule, view: View) -> Outcome:
     tried, met = [], set()
     for path, found in methods.items():
         for number, method in enumerate(found, 1):
-            is_about_it = not is_data or _mentions(method, body.on_type)
-            for operation in _performed(method, named) if is_about_it else ():
-                met.add(operation)
-                fact = _statement(view, path, method, f"{operation} {body.on_type}", number)
-                tried += [
-                    (fact, operation, *each)
-                    for each in _cases(rule, body.rules, method, operation, fact)
-                ]
+            confidence = _is_about(method, body.on_type) if is_data else "definite"
+            if confidence is None:
+                continue
+            for operation in _performed(method, named):
+                does = f"{operation} {body.on_type}"
+                fact = _statement(view, path, method, does, number, confidence)
+                if view.counts(fact):
+                    met.add(operation)
+                    cases = _cases(rule, body.rules, method, operation, fact)
+                    tried += [((fact, operation, complaint), case) for complaint, case in cases]
     if scope is None and (unmet := [each for each in named if each not in met]):
         reason = f"found no C# method that can {' or '.join(unmet)} {body.on_type}"
         yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(_MEANS["*"]))
-    answers = solver.contradictory([case for *_, case in tried])
-    for (fact, operation, complaint, case), is_broken in zip(tried, answers, strict=True):
-        if is_broken:
-            name = fact.fact.detail("function")
-            allowed = ",".join(sorted(_roles(body.rules, "allow", operation) - {"*"}))
-            fix = f'Put [Authorize(Roles = "{allowed or "<role>"}")] on {name}, and no other role.'
-            yield finding_at(
-                rule,
-                "permission_violation",
-                own_arguments(rule),
-                fact,
-                f"{name} can {operation} {body.on_type}, and {complaint}",
-                Advice(
-                    "fix_auth_policy", [fact.subject or ""], {fact.file: "holds the method"}, fix
-                ),
-                refutation=case,
-                detected={"data": body.on_type, "operation": operation},
-            )
+    for (fact, operation, complaint), case in solver.refuted(tried):
+        name = fact.fact.detail("function")
+        allowed = ",".join(sorted(_roles(body.rules, "allow", operation) - {"*"}))
+        fix = f'Put [Authorize(Roles = "{allowed or "<role>"}")] on {name}, and no other role.'
+        yield finding_at(
+            rule,
+            "permission_violation",
+            own_arguments(rule),
+            fact,
+            f"{name} can {operation} {body.on_type}, and {complaint}",
+            Advice("fix_auth_policy", [fact.subject or ""], {fact.file: "holds the method"}, fix),
+            refutation=case,
+            detected={"data": body.on_type, "operation": operation},
+        )
 
 
 def _operations(grant: Grant) -> list[str]:
@@ -104,17 +99,25 @@ def _performed(method: Method, named: Sequence[str]) -> list[str]:
     return own[:1] or list(dict.fromkeys([*(_BY_VERB[each] for each in method.verbs), *by_name]))
 
 
-def _mentions(method: Method, data: str) -> bool:
-    is_in_name = re.search(rf"\.[A-Z][a-z]+{data}s?(Async|By[A-Z]\w*)?$", method.name)
-    return data in method.mentions or is_in_name is not None
+def _is_about(method: Method, data: str) -> Confidence | None:
+    """`InvoicesController.Delete(int id)` need not mention an invoice to delete one."""
+    forms = (data, f"{data}s", f"{data}es", re.sub("y$", "ies", data))
+    noun = f"({'|'.join(forms)})"
+    is_named = re.search(rf"\.[A-Z][a-z]+{noun}(Async|By[A-Z]\w*)?$", method.name)
+    if is_named or not set(forms).isdisjoint(method.mentions):
+        return "definite"
+    return "probable" if re.search(rf"(^|\.){noun}Controller\.\w+$", method.name) else None
 
 
-def _statement(view: View, path: str, method: Method, does: str, number: int) -> Statement:
+def _statement(
+    view: View, path: str, method: Method, does: str, number: int, confidence: Confidence
+) -> Statement:
     checked = ", ".join(
         dict.fromkeys([*(r for each in method.demands for r in each), *method.tested])
     )
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
-    fact = Fact("data_access", method.line, evidence, details=(f"function={method.name}",))
+    details = (f"function={method.name}",)
+    fact = Fact("data_access", method.line, evidence, confidence, details=details)
     owner, extractor = view.entities.outline.owners[path][0], view.inputs.extractor(path)
     return statement(view.evidence.graph.repo_id, owner, does, path, fact, extractor, number)
 

@@ -12,8 +12,9 @@ from archproof.model.workflows import BRANCHES, EVENT, PULL_REQUEST_EVENTS, TAGS
 from archproof.policy import terms
 from archproof.spec.rules import Trigger
 
-_ANY = '(re.range "!" "~")'
-_NOT_SLASH = '(re.union (re.range "!" ".") (re.range "0" "~"))'
+_LAST = r'"\u{2ffff}"'  # of SMT-LIB's alphabet; a branch may be named in any script
+_ANY = f'(re.range "!" {_LAST})'
+_NOT_SLASH = f'(re.union (re.range "!" ".") (re.range "0" {_LAST}))'
 _TOKEN = re.compile(r"\*\*|\\.|\[[^\]]+\]|\{[^{}]*\}|[\w/.-]+(?![?+])|.", re.DOTALL)
 _LANGUAGES = {
     "==": "{}",

@@ -10,25 +10,14 @@ from archproof.policy.evidence import Evidence
 from archproof.policy.statements import Statement, statement
 
 _WRAPPERS = (
-    *(
-        "IEnumerable",
-        "IReadOnlyList",
-        "IReadOnlyCollection",
-        "IList",
-        "ICollection",
-        "Lazy",
-        "Func",
-    ),
+    *("IEnumerable", "IReadOnlyList", "IReadOnlyCollection", "IList", "ICollection", "Lazy"),
     *("List", "Set", "Collection", "Optional", "Provider", "ObjectProvider", "list", "Sequence"),
+    *("Func", "Map", "Dictionary", "IDictionary", "IReadOnlyDictionary"),
 )
 _FAMILY = {
-    "kt": "java",
-    "kts": "java",
-    "java": "java",
+    **dict.fromkeys(("java", "kt", "kts"), "java"),
+    **dict.fromkeys(("py", "pyi", "pyw"), "py"),
     "cs": "cs",
-    "py": "py",
-    "pyi": "py",
-    "pyw": "py",
 }
 
 
@@ -102,19 +91,9 @@ class Services:
         self._numbers[subject, target, file] += 1
         confidence: Confidence = "definite" if is_certain else "probable"
         fact = Fact(kind, line, evidence, confidence, details=(f"function={within}",))
-        repo_id, extractor = (
-            self._evidence.graph.repo_id,
-            self._evidence.require_inputs().extractor(file),
-        )
-        return statement(
-            repo_id,
-            subject,
-            target,
-            file,
-            fact,
-            extractor,
-            f"{kind}:{self._numbers[subject, target, file]}",
-        )
+        repo_id, inputs = self._evidence.graph.repo_id, self._evidence.require_inputs()
+        serial = f"{kind}:{self._numbers[subject, target, file]}"
+        return statement(repo_id, subject, target, file, fact, inputs.extractor(file), serial)
 
     def _register(self, path: str, behaviour: Behaviour) -> None:
         for act in (each for each in behaviour.acts if each.kind == "di_registration"):
@@ -145,7 +124,7 @@ class Services:
         for written, line in holder.needs:
             name = written
             while _bare(name) in _WRAPPERS and "<" in name:
-                name = name.partition("<")[2].removesuffix(">")
+                name = _last_argument(name)
             types = self._declarations(name, path)
             known = self._by_service.get((_family(path), name)) or self._by_service.get(
                 (_family(path), _bare(name)), []
@@ -185,6 +164,16 @@ class Services:
 
 def _bare(name: str) -> str:
     return name.partition("<")[0]
+
+
+def _last_argument(generic: str) -> str:
+    """What a `Func<string, IStore>` or a `Map<String, Store>` hands out."""
+    inside, depth, start = generic.partition("<")[2].removesuffix(">"), 0, 0
+    for index, character in enumerate(inside):
+        depth += (character == "<") - (character == ">")
+        if character == "," and not depth:
+            start = index + 1
+    return inside[start:].strip()
 
 
 def _family(path: str) -> str:

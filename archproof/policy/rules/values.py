@@ -37,16 +37,14 @@ def judge(rule: Rule, view: View) -> Outcome:
     yield from lack_of_facts(rule, view, kind, facts, f"a value of {_field(wanted)}")
     for other in facts_on(when) if when and _field(when) != _field(wanted) else ():
         partners[_whereabouts(other)].append(other)
-    tried = [
-        (each, partner, _case(rule, spec, wanted, when, each, partner))
+    suspects = solver.refuted(
+        ((each, partner), _case(rule, spec, wanted, when, each, partner))
         for each in facts
         for partner in [*_partners(each, partners, when, wanted), None]
-    ]
-    broken = solver.contradictory([case for *_, case in tried])
-    suspects = [each for each, is_broken in zip(tried, broken, strict=True) if is_broken]
+    )
     # Facts that contradict each other describe code that never runs.
-    dead = solver.contradictory([case._replace(rule="true") for *_, case in suspects])
-    for (each, partner, case), is_dead in zip(suspects, dead, strict=True):
+    dead = solver.contradictory([case._replace(rule="true") for _, case in suspects])
+    for ((each, partner), case), is_dead in zip(suspects, dead, strict=True):
         if is_dead:
             continue
         moment = (
@@ -127,12 +125,8 @@ def _case(
     if when:
         formula = f"(=> {values.compared(when, when.relation, when.value)} {formula})"
         if partner:
-            facts.append(
-                (
-                    partner.fact.id,
-                    values.stated(when, partner.values["relation"], partner.values["value"]),
-                )
-            )
+            met = values.stated(when, partner.values["relation"], partner.values["value"])
+            facts.append((partner.fact.id, met))
         elif found.match.act and when.subject == wanted.subject and when.path != wanted.path:
             meant = _plain([*_object(found), *when.path])
 
@@ -140,12 +134,8 @@ def _case(
                 fits = _plain(path) == meant and values.fits(when, relation, value)
                 return values.compared(when, relation, value) if fits else "true"
 
-            facts = [
-                (
-                    found.fact.id,
-                    terms.all_of([said, terms.of_guard(found.match.act.guard, comparison)]),
-                )
-            ]
+            guard = terms.of_guard(found.match.act.guard, comparison)
+            facts = [(found.fact.id, terms.all_of([said, guard]))]
     steps = values.ranges()
     return Refutation(rule.id, formula, facts, steps, declared=values.declarations())
 

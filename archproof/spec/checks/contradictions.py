@@ -53,7 +53,7 @@ def warn_of_contradictions(
 def _is_integral(comparison: Comparison, scope: Scope) -> bool:
     types = [FieldType(comparison.subject)]
     for field in comparison.path:
-        types = step_into(scope, types, field)
+        types = step_into(scope.data_types, types, field)
     return types == [FieldType("Int")]
 
 

@@ -1,9 +1,9 @@
 """Fields, states and enum values must exist in their types. `names` reports an unknown type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from archproof.spec.checks.scope import Scope
-from archproof.spec.declarations import UNION, Enum, FieldType
+from archproof.spec.declarations import UNION, DataType, Enum, FieldType, Spec
 from archproof.spec.problems import Problems
 from archproof.spec.syntax import ComparisonUse, EnumValueUse, FieldUse, StatesUse
 from archproof.spec.tokens import Token, quoted
@@ -19,16 +19,24 @@ def alternatives(field_type: FieldType) -> list[FieldType]:
     return [field_type]
 
 
-def step_into(scope: Scope, holders: Sequence[FieldType], field: str) -> list[FieldType]:
+def step_into(
+    data_types: Mapping[str, DataType], holders: Sequence[FieldType], field: str
+) -> list[FieldType]:
     """What `.field` can be on a value that is one of `holders`."""
     found: list[FieldType] = []
     for holder in holders:
         if holder.arguments:
             if holder.name == "List" and field == "length":
                 found.append(FieldType("Int"))
-        elif (data := scope.data_types.get(holder.name)) and field in data.fields:
+        elif (data := data_types.get(holder.name)) and field in data.fields:
             found += alternatives(data.fields[field])
     return list(dict.fromkeys(found))
+
+
+def states_of(spec: Spec, data: str, field: str) -> list[str]:
+    """The values of the enum that a machine on this field is about. None if there is no such."""
+    types = step_into(spec.data_types, [FieldType(data)], field)
+    return [state for t in types if t.name in spec.enums for state in spec.enums[t.name].values]
 
 
 class FieldCheck:
@@ -72,7 +80,7 @@ class FieldCheck:
             return []
         types = [FieldType(data.text)]
         for field in path:
-            holders, types = types, step_into(self._scope, types, field.text)
+            holders, types = types, step_into(self._scope.data_types, types, field.text)
             if not types:
                 self._report_missing_field(holders, field)
                 return []

@@ -16,11 +16,10 @@ from archproof.spec.parsing.rule_blocks import (
 from archproof.spec.rules import Comparison, RuleBody, Selector, Trigger
 from archproof.spec.syntax import Block, ComparisonUse
 from archproof.spec.tokens import Token
-from archproof.spec.vocabulary import TRUST_LEVELS
+from archproof.spec.vocabulary import RELATIONS, TRUST_LEVELS
 
 _LIFETIMES = ("singleton", "scoped", "transient")
 _ACCESS_LEVELS = ("read", "write", "none")
-_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _NUMBER_WITH_UNIT = r"(?i)-?[0-9.]+(ms|s|rps|rpm|kb|mb|gb)"
 
 
@@ -136,7 +135,7 @@ def _comparison(cursor: Cursor) -> Comparison:
     cursor.expect(".")
     path = cursor.separated(".", lambda: cursor.word("a field"))
     relation = cursor.token
-    cursor.expect(*_RELATIONS)
+    cursor.expect(*RELATIONS)
     if cursor.token.kind == "number" and re.fullmatch(_NUMBER_WITH_UNIT, cursor.token.text):
         raise cursor.unexpected("a number without a unit")
     is_literal = cursor.token.kind in ("number", "string")
