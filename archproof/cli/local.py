@@ -10,6 +10,7 @@ from typing import Any
 
 from archproof.cli.terminal import progress_bar
 from archproof.engine.host import Host
+from archproof.ingest.parallel import forks_allowed
 from archproof.model.errors import ArchproofError, Span
 
 
@@ -23,7 +24,7 @@ def local_host() -> Iterator[Host]:
     # One command makes few cycles, and the collector would walk its facts again and again.
     gc.disable()
     try:
-        with progress_bar() as progress:
+        with progress_bar() as progress, forks_allowed():
             yield Host.local(cwd)._replace(progress=progress)
     finally:
         gc.enable()

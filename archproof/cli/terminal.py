@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Line = Sequence[str | tuple[str, str]]  # pieces of text, each with a rich style if it has one
 _SECONDS_BEFORE_PROGRESS = 0.7
+_SECONDS_BETWEEN_REDRAWS = 0.1
 _EXCERPT_WIDTH = 120
 
 
@@ -73,15 +74,18 @@ def progress_bar() -> "Iterator[summaries.Progress | None]":
     if not sys.stderr.isatty():
         yield None
         return
-    started, lock = time.monotonic(), threading.Lock()
+    due, lock = time.monotonic() + _SECONDS_BEFORE_PROGRESS, threading.Lock()
     bars: list[Progress] = []
 
     def advance(done: int, total: int) -> None:
+        nonlocal due
         with lock:
-            if not bars and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
+            if time.monotonic() < due:
+                return
+            due = time.monotonic() + _SECONDS_BETWEEN_REDRAWS
+            if not bars:
                 bars.append(_start_bar())
-            for bar in bars:
-                bar.update(bar.task_ids[0], completed=done, total=total)
+            bars[0].update(bars[0].task_ids[0], completed=done, total=total, refresh=True)
 
     try:
         yield advance
@@ -95,7 +99,8 @@ def _start_bar() -> "Progress":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     columns = ("Reading files", BarColumn(), MofNCompleteColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    # No thread of its own to redraw it: a process with two threads cannot fork.
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()
     return bar

@@ -1,20 +1,19 @@
 """Runs a reader over files: from the cache where it can, in parallel where it must parse."""
 
-import os
 import re
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.languages import suffix_of
-from archproof.ingest.sources import Source, Unreadable
+from archproof.ingest.parallel import Progress as Progress
+from archproof.ingest.parallel import each_of
+from archproof.ingest.sources import Source, TooLarge, Unreadable
 from archproof.ingest.version import extractor_version
 from archproof.model.text import decode
 
-Progress = Callable[[int, int], None]  # files parsed, and files to parse
-_MAX_THREADS = 8
 # No import is found in these, which would read as a file that has none.
 _STAND_INS = {
     b"version https://git-lfs.github.com/spec/": "it is a Git LFS pointer, and not the file",
@@ -52,27 +51,29 @@ def summarise(
         else:
             missing.append(path)
     fresh: dict[str, Any] = {}
-
-    def parse(path: str) -> None:
-        try:
-            blob = source.read(path)
-            _require_source(blob.content)
-            value = reader.read(suffix_of(path), blob.content)
-        except Unreadable as error:
-            found[path] = error
-        except RecursionError:
-            found[path] = Unreadable("it is nested too deeply")
-        else:
+    parsed = each_of(partial(_parsed, reader, source), missing, progress)
+    for path, (outcome, text, value) in zip(missing, parsed, strict=True):
+        if outcome == "read":
             # Keyed by the bytes that were parsed: the file may have changed since it was hashed.
-            fresh[key(path, blob.id)] = value
-            found[path] = Summary(blob.id, value)
-        if progress:
-            progress(len(found) - len(paths) + len(missing), len(missing))
-
-    _in_parallel(parse, missing)
+            fresh[key(path, text)] = value
+            found[path] = Summary(text, value)
+        else:
+            found[path] = TooLarge(text) if outcome == "too_large" else Unreadable(text)
     if cache:
         cache.put(fresh)
     return found
+
+
+def _parsed(reader: Reader[Any], source: Source, path: str) -> tuple[str, str, Any]:
+    """An outcome, the content's id or the cause of failure, and the summary, as plain values."""
+    try:
+        blob = source.read(path)
+        _require_source(blob.content)
+        return "read", blob.id, reader.read(suffix_of(path), blob.content)
+    except Unreadable as error:
+        return "too_large" if isinstance(error, TooLarge) else "unreadable", str(error), None
+    except RecursionError:
+        return "unreadable", "it is nested too deeply", None
 
 
 def _require_source(content: bytes) -> None:
@@ -82,33 +83,3 @@ def _require_source(content: bytes) -> None:
     # As PowerShell's `>>` leaves a file that was UTF-8.
     if 0 in content and re.search(r"(?:[ -~]\0){8}", decode(content)):
         raise Unreadable("a part of it is in UTF-16. Save all of it in one encoding")
-
-
-def _in_parallel(work: Callable[[str], None], items: list[str]) -> None:
-    """Threads, since tree-sitter releases the GIL and servers and task workers cannot fork.
-
-    concurrent.futures would do, but importing it takes longer than parsing a few files.
-    """
-    pending = items[::-1]
-    failures: list[BaseException] = []
-
-    def drain() -> None:
-        try:
-            while not failures:
-                try:
-                    item = pending.pop()
-                except IndexError:
-                    return
-                work(item)
-        except BaseException as error:
-            failures.append(error)
-
-    helpers = min(os.cpu_count() or 1, _MAX_THREADS, len(items)) - 1
-    threads = [threading.Thread(target=drain, daemon=True) for _ in range(helpers)]
-    for thread in threads:
-        thread.start()
-    drain()
-    for thread in threads:
-        thread.join()
-    if failures:
-        raise failures[0]

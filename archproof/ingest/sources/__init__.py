@@ -15,8 +15,9 @@ class Unreadable(Exception):
 
 
 class TooLarge(Unreadable):
-    def __init__(self, size: int) -> None:
-        super().__init__(f"it has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}")
+    @classmethod
+    def at(cls, size: int) -> "TooLarge":
+        return cls(f"it has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}")
 
 
 class Blob(NamedTuple):

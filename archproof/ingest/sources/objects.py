@@ -1,5 +1,6 @@
 """A commit or the index, read from git's object store without a checkout."""
 
+import os
 import subprocess
 import threading
 import weakref
@@ -17,12 +18,13 @@ class ObjectReader:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
+        self._owner = 0
         self._lock = threading.Lock()
 
     def read(self, object_id: str) -> Blob:
         with self._lock:
-            if self._process is None:
-                self._process = self._git.start("cat-file", "--batch")
+            if self._process is None or self._owner != os.getpid():  # a fork needs its own pipes
+                self._process, self._owner = self._git.start("cat-file", "--batch"), os.getpid()
                 weakref.finalize(self, _stop, self._process)
             requests, answers = self._process.stdin, self._process.stdout
             assert requests and answers
@@ -40,7 +42,7 @@ class ObjectReader:
                 return Blob(object_id, answers.read(size + 1)[:-1])
             for offset in range(0, size + 1, MAX_FILE_BYTES):
                 answers.read(min(MAX_FILE_BYTES, size + 1 - offset))
-            raise TooLarge(size)
+            raise TooLarge.at(size)
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

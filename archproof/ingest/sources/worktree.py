@@ -42,7 +42,7 @@ class WorkTree:
                 if not stat.S_ISREG(status.st_mode):
                     raise Unreadable("it is not a regular file")
                 if status.st_size > MAX_FILE_BYTES:
-                    raise TooLarge(status.st_size)
+                    raise TooLarge.at(status.st_size)
                 stamp = stamp_of(status)
                 blob = Blob.of(file.readall())
         except OSError as error:

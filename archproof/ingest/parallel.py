@@ -1,0 +1,140 @@
+"""Using every core. Python runs one thread at a time, so a command forks copies of itself.
+
+A fork is safe only in a process with one thread. Servers and task workers therefore use threads,
+which still overlap wherever tree-sitter or git is at work.
+"""
+
+import marshal
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Generic, TypeVar, cast
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[int, int], None]  # items done, and items to do
+
+_MAX_WORKERS = 8
+_ITEMS_WORTH_A_FORK = 16
+_may_fork = False
+
+
+@contextmanager
+def forks_allowed() -> Iterator[None]:
+    """For a process that runs one command and ends."""
+    global _may_fork
+    before, _may_fork = _may_fork, True
+    try:
+        yield
+    finally:
+        _may_fork = before
+
+
+def can_fork() -> bool:
+    # On macOS, system libraries start threads that Python does not know of.
+    return _may_fork and sys.platform == "linux" and threading.active_count() == 1 and cores() > 1
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Forked(Generic[R]):
+    """`work`, started now in a copy of this process. Its result must suit `marshal`.
+
+    The copy only ever saves time: if it fails or is killed, `result` does the work here, and so
+    raises what the work raises. Leaving the `with` ends a copy whose result was not wanted.
+    """
+
+    def __init__(self, work: Callable[[], R]) -> None:
+        self._work = work
+        self._child: int | None = None
+        reading, writing = os.pipe()
+        with suppress(OSError):  # out of memory, or of processes
+            self._child = os.fork()
+        if self._child == 0:
+            try:
+                os.close(reading)
+                with open(writing, "wb") as pipe:
+                    pipe.write(marshal.dumps(work()))  # type: ignore[arg-type]
+            finally:
+                os._exit(0)  # never back into the caller, its buffers or its exit handlers
+        os.close(writing)
+        self._pipe = open(reading, "rb")  # noqa: SIM115 - `__exit__` closes it
+
+    def __enter__(self) -> "Forked[R]":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._pipe.close()
+        if self._child:
+            with suppress(OSError):
+                os.kill(self._child, signal.SIGKILL)
+                os.waitpid(self._child, 0)
+
+    def result(self) -> R:
+        with suppress(EOFError, ValueError, TypeError):  # nothing came, or only a part
+            return cast(R, marshal.loads(self._pipe.read()))
+        return self._work()
+
+
+def each_of(work: Callable[[T], R], items: Sequence[T], progress: Progress | None) -> list[R]:
+    """`work` of each item, in order. Only its result is kept, and that must suit `marshal`."""
+    workers = min(cores(), _MAX_WORKERS)
+    forks = min(workers, len(items) // _ITEMS_WORTH_A_FORK)
+    if forks > 1 and can_fork():
+        return _in_processes(work, items, forks, progress)
+    return _in_threads(work, items, min(workers, len(items)), progress)
+
+
+def _in_processes(
+    work: Callable[[T], R], items: Sequence[T], workers: int, progress: Progress | None
+) -> list[R]:
+    def share(start: int) -> list[R]:
+        return [work(item) for item in items[start::workers]]
+
+    own = [work(items[0])]  # before the copies are made, so that they inherit a loaded grammar
+    with ExitStack() as stack:
+        others = [stack.enter_context(Forked(partial(share, n))) for n in range(1, workers)]
+        for item in items[workers::workers]:
+            own.append(work(item))
+            if progress:  # the others go at about this pace
+                progress(min(len(own) * workers, len(items)), len(items))
+        shares = [own, *(each.result() for each in others)]
+    return [shares[index % workers][index // workers] for index in range(len(items))]
+
+
+def _in_threads(
+    work: Callable[[T], R], items: Sequence[T], workers: int, progress: Progress | None
+) -> list[R]:
+    """concurrent.futures would do, but importing it takes longer than parsing a few files."""
+    pending = list(reversed(range(len(items))))
+    results: dict[int, R] = {}
+    failures: list[BaseException] = []
+
+    def drain() -> None:
+        try:
+            while not failures:
+                try:
+                    index = pending.pop()
+                except IndexError:
+                    return
+                results[index] = work(items[index])
+                if progress:
+                    progress(len(results), len(items))
+        except BaseException as error:
+            failures.append(error)
+
+    threads = [threading.Thread(target=drain, daemon=True) for _ in range(workers - 1)]
+    for thread in threads:
+        thread.start()
+    drain()
+    for thread in threads:
+        thread.join()
+    if failures:
+        raise failures[0]
+    return [results[index] for index in range(len(items))]
