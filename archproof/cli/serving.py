@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof.engine.host import Host
-from archproof.engine.repositories import existing_folder, project_root
+from archproof.engine.repositories import existing_folder
+from archproof.engine.roots import project_root
 from archproof.model import settings
 
 

@@ -15,7 +15,7 @@ from archproof.model.text import counted, printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from archproof.ingest import summaries
+    from archproof.ingest import parallel
 
 Line = Sequence[str | tuple[str, str]]  # pieces of text, each with a rich style if it has one
 _SECONDS_BEFORE_PROGRESS = 0.7
@@ -69,7 +69,7 @@ def _diagnostic(found: Diagnostic) -> Iterator[Line]:
 
 
 @contextmanager
-def progress_bar() -> "Iterator[summaries.Progress | None]":
+def progress_bar() -> "Iterator[parallel.Progress | None]":
     """A callback that shows a bar on stderr, once the run has turned out to be a long one."""
     if not sys.stderr.isatty():
         yield None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.workspace import Workspace
 from archproof.ingest.cache import SummaryCache
-from archproof.ingest.summaries import Progress
+from archproof.ingest.parallel import Progress
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
 

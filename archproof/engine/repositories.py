@@ -6,17 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.host import Host
+from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
 from archproof.ingest.checkout import Checkout
-from archproof.ingest.git import checkout_of, path_text
+from archproof.ingest.git import path_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.remotes import remote_path
 
 if TYPE_CHECKING:
     from archproof.graph.records import Registration
-
-SPEC_FILE = "architecture.ag"
-SPEC_FILES = (SPEC_FILE, "architecture.o")  # aglc's artifact serves where there is no source
 
 
 class Repository(NamedTuple):
@@ -53,7 +51,7 @@ class Repository(NamedTuple):
         return frozenset(filter(None, [self.repo_id, self.origin]))
 
     def has_spec(self) -> bool:
-        return _has_spec(self.checkout.root)
+        return has_spec(self.checkout.root)
 
     def relative(self, path: str) -> str:
         """A request's path as the repository spells it."""
@@ -66,19 +64,6 @@ class Repository(NamedTuple):
         if clean.partition("/")[0] in ("", ".", "..") or "\0" in clean or clean[1:3] == ":/":
             raise ArchproofError("invalid_request", f"'{path}' is no path inside the repository")
         return clean
-
-
-def _has_spec(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in SPEC_FILES)
-
-
-def project_root(start: Path) -> Path:
-    """The nearest folder with a spec, within the checkout; else the checkout, else `start`."""
-    top = checkout_of(start)
-    for folder in (start, *start.parents):
-        if _has_spec(folder) or folder == top:
-            return folder
-    return start
 
 
 def existing_folder(host: Host, path: str) -> Path:

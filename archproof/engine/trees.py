@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.commits import KeptCommit
 from archproof.engine.host import Host
-from archproof.engine.repositories import SPEC_FILE, SPEC_FILES, Repository
+from archproof.engine.repositories import Repository
+from archproof.engine.roots import SPEC_FILE, SPEC_FILES
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership
 from archproof.ingest.checkout import read_file
 from archproof.ingest.driver_tables import OWN_TABLE, detectable
+from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source, Unreadable
 from archproof.ingest.sources.overlay import Overlay
-from archproof.ingest.summaries import Progress
 from archproof.ingest.version import extractor_version
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Graph

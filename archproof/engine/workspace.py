@@ -11,8 +11,8 @@ from archproof.ingest.cache import SummaryCache
 from archproof.ingest.checkout import Checkout
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.git import checkout_of
+from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source
-from archproof.ingest.summaries import Progress
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from archproof.graph.projection import Projection
 from archproof.ingest.extraction import Extraction
+from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source
-from archproof.ingest.summaries import Progress
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from archproof.ingest.git import Git, checkout_of
 from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.ingest.sources.ahead import scanned_ahead
 from archproof.ingest.sources.objects import GitTree
 from archproof.ingest.sources.scan import Scan, Stamp, scan_checkout, scan_folder
 from archproof.ingest.sources.watch import Watch, stamp_at
@@ -53,13 +54,18 @@ class Checkout:
         with self._lock:
             last = self._scan
             if last is None or self._watch is None or not self._watch.unchanged():
-                scan = scan_checkout(self.git) if self.git else scan_folder(self.root)
+                scan = self._new_scan()
                 if last is not None:  # a process that asks twice will ask again
                     self._watch = Watch(self.root, scan, self.git, self._steering())
                     if scan.listing.same_as(last.listing):
                         scan = scan._replace(listing=last.listing)
                 self._scan = last = scan
             return WorkTree(self.root, last, self._known_ids)
+
+    def _new_scan(self) -> Scan:
+        if self.git is None:
+            return scan_folder(self.root)
+        return scanned_ahead(self.root) or scan_checkout(self.git)
 
     def index(self) -> GitTree:
         return GitTree.of_index(self.require_git())

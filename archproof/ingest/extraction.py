@@ -15,9 +15,10 @@ from archproof.ingest.languages import (
     SourceLanguage,
     suffix_of,
 )
+from archproof.ingest.parallel import Progress
 from archproof.ingest.project import ReadOnce, RecordingProject, content_id_of
 from archproof.ingest.sources import Listing, Source, TooLarge, Unreadable
-from archproof.ingest.summaries import Progress, Summary, summarise
+from archproof.ingest.summaries import Summary, summarise
 from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
 
 if TYPE_CHECKING:

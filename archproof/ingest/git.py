@@ -142,5 +142,5 @@ class Git:
             return ""
         return (
             ". This clone is shallow: run `git fetch --unshallow` and fetch the ref,"
-            " or set `fetch-depth: 0` in GitHub Actions"
+            " or set `fetch-depth: 0` in GitHub Actions, or `GIT_DEPTH: 0` in GitLab"
         )

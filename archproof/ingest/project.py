@@ -10,8 +10,9 @@ from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.driver_tables import OWN_TABLE, driver_table
 from archproof.ingest.languages import CODE_SUFFIXES, suffix_of
+from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Blob, Source, Unreadable, directories_of
-from archproof.ingest.summaries import Progress, Summary, summarise
+from archproof.ingest.summaries import Summary, summarise
 from archproof.ingest.technologies import DriverTable
 from archproof.ingest.version import extractor_version
 from archproof.model.text import decode

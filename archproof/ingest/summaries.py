@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from archproof.ingest.analysis import Reader
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.languages import suffix_of
-from archproof.ingest.parallel import Progress as Progress
-from archproof.ingest.parallel import each_of
+from archproof.ingest.parallel import Progress, each_of
 from archproof.ingest.sources import Source, TooLarge, Unreadable
 from archproof.ingest.version import extractor_version
 from archproof.model.text import decode

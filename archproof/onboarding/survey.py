@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.host import Host
-from archproof.engine.repositories import SPEC_FILE
+from archproof.engine.roots import SPEC_FILE
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
 from archproof.ingest.languages import BY_SUFFIX, suffix_of

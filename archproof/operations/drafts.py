@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from archproof.engine.host import Host
-from archproof.engine.repositories import SPEC_FILE
+from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.baselines import format_baseline
 from archproof.exemptions.paths import BASELINE
 from archproof.onboarding.drafts import Effect

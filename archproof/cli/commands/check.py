@@ -1,19 +1,12 @@
-"""archproof check."""
+"""archproof check. It starts the slow steps on other cores before it imports the engine."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from archproof.cli.commands import FAILED, PASSED, VIOLATED
-from archproof.cli.local import local_host
-from archproof.cli.report import Report
-from archproof.cli.terminal import print_error, print_json, print_lines
-from archproof.engine.checking import Check, CheckOptions, check, diff_base
-from archproof.engine.host import Host
-from archproof.engine.repositories import at_root, existing_folder, project_root
-from archproof.engine.trees import Tree
-from archproof.model.errors import ArchproofError
+from archproof.engine.roots import project_root
+from archproof.ingest.parallel import forks_allowed
+from archproof.ingest.sources.ahead import scanning_ahead
 from archproof.policy import libz3
 
 
@@ -33,55 +26,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    with forks_allowed(), scanning_ahead(_likely_root(arguments)):
+        libz3.prepare()
+        from archproof.cli.checking import run_check
+
+        return run_check(arguments)
+
+
+def _likely_root(arguments: Namespace) -> Path | None:
+    """The working tree that will be read. The check itself says what is wrong with a path."""
+    if arguments.staged:
+        return None
     try:
-        return _run(arguments)
-    except ArchproofError as error:
-        if arguments.format != "github":
-            raise
-        from archproof.cli.annotations import failure_annotation
-
-        print_lines([failure_annotation(error)])
-        return FAILED
-
-
-def _run(arguments: Namespace) -> int:
-    with local_host() as host:
-        result = _check(host, arguments)
-        if arguments.format == "json":
-            from archproof.operations.wire.verdicts import Verdict, verdict_fields
-
-            answer = Verdict(**verdict_fields(result)).as_json()
-    if arguments.format == "json":
-        print_json(answer)
-    elif arguments.format == "sarif":
-        from archproof.cli.sarif import sarif_log
-
-        print_json(sarif_log(result))
-    elif arguments.format == "github":
-        from archproof.cli.annotations import annotations
-
-        print_lines(annotations(result, Report(result, arguments.verbose).lines()))
-    else:
-        print_lines(Report(result, arguments.verbose).lines())
-    if arguments.format in ("text", "sarif") and (failure := result.verdict.failure):
-        sys.stdout.flush()
-        print_error(failure)
-    return FAILED if result.verdict.incomplete else PASSED if result.verdict.passed else VIOLATED
-
-
-def _check(host: Host, arguments: Namespace) -> Check:
-    libz3.prepare()
-    start = existing_folder(host, arguments.path or ".")
-    spec = None
-    if arguments.spec is not None:
-        written = Path(os.path.abspath(arguments.spec))
-        spec = Path(os.path.realpath(written.parent), written.name)
-        if not arguments.locked and not os.path.exists(spec):
-            raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
-    # A spec's globs start at the root, so one that is named leaves PATH as the root.
-    repository = at_root(host, start if spec and arguments.path else project_root(start))
-    tree = Tree.of_index(repository) if arguments.staged else Tree.at(repository)
-    ref = "HEAD" if arguments.staged else arguments.diff
-    base = None if ref is None else diff_base(tree, ref)
-    options = CheckOptions(spec, arguments.strict, locked=arguments.locked, base=base)
-    return check(host, tree, options)
+        start = Path(os.path.realpath(arguments.path or "."))
+        return start if arguments.spec and arguments.path else project_root(start)
+    except (OSError, ValueError):
+        return None

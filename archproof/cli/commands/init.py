@@ -11,7 +11,8 @@ from typing import Any
 from archproof.cli.commands import PASSED
 from archproof.cli.local import local_host, perform
 from archproof.cli.terminal import Line, print_json, print_lines
-from archproof.engine.repositories import SPEC_FILE, existing_folder, project_root
+from archproof.engine.repositories import existing_folder
+from archproof.engine.roots import SPEC_FILE, project_root
 from archproof.exemptions.paths import BASELINE
 from archproof.exemptions.writing import update
 from archproof.model.errors import ArchproofError

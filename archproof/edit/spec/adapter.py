@@ -17,7 +17,7 @@ from archproof.edit.spec.nodes import SpecFile, SpecNode
 from archproof.edit.spec.renaming import renamed
 from archproof.edit.spec.symbols import Symbols
 from archproof.edit.surroundings import Surroundings
-from archproof.engine.repositories import SPEC_FILE
+from archproof.engine.roots import SPEC_FILE
 from archproof.model.errors import ArchproofError
 from archproof.spec import vocabulary
 from archproof.spec.compiler import compile_spec

@@ -7,7 +7,7 @@ from archproof.edit.adapter import Edit, Target
 from archproof.edit.documents import Document, spliced
 from archproof.edit.spec.symbols import Symbol, Symbols
 from archproof.edit.surroundings import Surroundings
-from archproof.engine.repositories import SPEC_FILE
+from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
 from archproof.exemptions.renaming import Renaming
 from archproof.graph.ownership import lives_here

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from archproof.ingest.behaviour.reading import BEHAVIOUR, LOWERINGS, METHODS, Damage
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.languages import BY_SUFFIX, UNREAD_BY_SUFFIX, suffix_of
+from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source, TooLarge, Unreadable
-from archproof.ingest.summaries import Progress, summarise
+from archproof.ingest.summaries import summarise
 from archproof.model.behaviour import Act, Behaviour, Class, Method, Place
 from archproof.model.facts import Gap
 from archproof.model.text import decode

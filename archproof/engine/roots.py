@@ -1,0 +1,22 @@
+"""Where a project starts."""
+
+import os
+from pathlib import Path
+
+from archproof.ingest.git import checkout_of
+
+SPEC_FILE = "architecture.ag"
+SPEC_FILES = (SPEC_FILE, "architecture.o")  # aglc's artifact serves where there is no source
+
+
+def has_spec(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in SPEC_FILES)
+
+
+def project_root(start: Path) -> Path:
+    """The nearest folder with a spec, within the checkout; else the checkout, else `start`."""
+    top = checkout_of(start)
+    for folder in (start, *start.parents):
+        if has_spec(folder) or folder == top:
+            return folder
+    return start
