@@ -10,6 +10,7 @@ from archproof.engine.extra_rules import Occasion, extra_rules
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.engine.links.occasion import Linking, Pin
+from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
@@ -112,6 +113,7 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         inputs=inputs,
     )
     judgement = linking.amended(judge(spec, graph, terms), options.strict)
+    judgement = with_unread_scripts(judgement, tree, inputs)
     warnings += exemptions.notices(now, judgement, whole=scope is None)
     if options.base and not options.locked and not options.historical:
         warnings += approvals_needed(options.base, tree, spec, now)

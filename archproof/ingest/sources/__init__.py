@@ -54,6 +54,10 @@ class Listing:
         return sorted(self.files)
 
     @cached_property
+    def without_suffix(self) -> list[str]:
+        return [path for path in self.files if path.rfind(".") <= path.rfind("/")]
+
+    @cached_property
     def directories(self) -> frozenset[str]:
         return directories_of(self.files)
 

@@ -1,0 +1,33 @@
+"""Adds to a verdict the scripts that its components own and that no language reads."""
+
+from archproof.engine.inputs import TreeInputs
+from archproof.engine.trees import Tree
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.scripts import unread_scripts
+from archproof.model import settings
+from archproof.policy.verdict import Judgement
+
+
+def with_unread_scripts(judgement: Judgement, tree: Tree, inputs: TreeInputs) -> Judgement:
+    scope, outline = inputs.scope, judgement.evidence.graph.outline
+    owned = [
+        path
+        for path in tree.source.listing.without_suffix
+        if (scope is None or path in scope.other_files) and inputs.owners(path)
+    ]
+    gaps = list(unread_scripts(tree.source, owned, SummaryCache(settings.cache_dir())))
+    if not gaps:
+        return judgement
+    # No rule needs a component that has code, and of whose code no rule needed any.
+    needed = {*judgement.evidence.records, *judgement.evidence.searched}
+    idle = {name for name, paths in outline.files.items() if paths and needed.isdisjoint(paths)}
+    harmless = [gap for gap in gaps if scope is None and idle.issuperset(inputs.owners(gap.file))]
+    verdict, coverage = judgement.verdict, judgement.verdict.coverage
+    coverage = coverage._replace(
+        skipped=coverage.skipped + len(gaps),
+        gaps=(*coverage.gaps, *(gap for gap in gaps if gap not in harmless)),
+        harmless_gaps=(*coverage.harmless_gaps, *harmless),
+    )
+    doubts = [*verdict.incomplete, *(coverage.doubts if judgement.terms.strict else ())]
+    verdict = verdict._replace(coverage=coverage, incomplete=tuple(dict.fromkeys(doubts)))
+    return judgement._replace(verdict=verdict)
