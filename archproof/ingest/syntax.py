@@ -111,7 +111,7 @@ def _watched(language: Language, source: bytes) -> Tree:
 
 
 def text_of(node: Node | None) -> str:
-    return node.text.decode() if node is not None and node.text else ""
+    return "" if node is None else (node.text or b"").decode()
 
 
 def line_of(node: Node) -> int:

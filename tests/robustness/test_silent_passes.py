@@ -8,7 +8,7 @@ from archproof.ingest.sources.overlay import Overlay
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ENDPOINT_KINDS
 from tests.robustness.tiny import IMPORT, SPEC, tiny
-from tests.support import analyse, ask, commit, git, write
+from tests.support import analyse, ask, commit, git, run_cli, write
 
 
 @pytest.mark.parametrize(
@@ -19,12 +19,26 @@ from tests.support import analyse, ask, commit, git, write
         ("a.py", b"\0GITCRYPT\0\x9f\x12\xc4", "git-crypt"),
         ("Program.CS", "using Db;", "a suffix with capitals"),
         ("a.gts", "import '../db/store';", "not supported"),
+        ("bin/run", f"#!/usr/bin/env python3.12\n{IMPORT}", "python script has no suffix"),
+        ("serve", "#!/usr/bin/env -S node --watch\nimport '../db/store'", "node script"),
+        ("a.py", "from db \\\n) stray\n    import store\n", "has a syntax error"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_a_gap(tmp_path, name, content, cause):
     verdict = ask(tiny(tmp_path, {f"ui/{name}": content}), "check_repo")
     (gap,) = verdict["coverage"]["gaps"]
     assert gap["file"] == f"ui/{name}" and cause in gap["message"]
+
+
+def test_only_a_script_that_a_rule_could_need_fails_a_strict_check(tmp_path):
+    script = f"#!/usr/bin/python\n{IMPORT}"
+    others = {"db/migrate": script, "unowned": script, "ui/run": "#!/bin/sh\npython a.py\n"}
+    root = tiny(tmp_path, others)
+    assert run_cli(root, "check", "--strict").returncode == 0
+    write(root, {"ui/tool": script})
+    done = run_cli(root, "check", "--strict")
+    assert done.returncode == 2 and "ui/tool" in done.stderr
+    assert "2 skipped" in done.stdout
 
 
 def test_git_config_cannot_point_at_another_working_tree(tmp_path):

@@ -34,6 +34,7 @@ def read(content, only_imports):
         '    if TYPE_CHECKING:\n        """\ndef g():\n"""\n        import a\n',
         '    """never closed\n    import a\n',
         "    from a imprt b\n",
+        '    import a\n    """never closed\n',
         "    return __import__('a')\n",
     ],
 )

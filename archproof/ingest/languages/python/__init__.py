@@ -1,6 +1,7 @@
 """Python: imports resolved as the interpreter resolves them, and the drivers among them."""
 
 from collections.abc import Iterator, Set
+from typing import Literal
 
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.python.resolver import Importer, Resolver
@@ -42,24 +43,30 @@ class PythonAnalyser:
 
     def _judge(self, importer: Importer, statement: Import) -> Iterator[Fact | Gap]:
         found = self._resolver.resolve(importer, statement)
-        fact = Fact(
-            "imports",
-            statement.line,
-            f"Imports '{statement.written}'",
-            "definite" if found.certain else "probable",
-            type_only=statement.type_only or importer.path.endswith(".pyi"),
-            strategy="regex" if statement.recovered else "ast",
-        )
+        type_only = statement.type_only or importer.path.endswith(".pyi")
+        strategy: Literal["ast", "regex"] = "regex" if statement.recovered else "ast"
         for target, name in found.files.items():
             if target != importer.path:
-                yield fact._replace(target_file=target, evidence=f"Imports '{name}'")
+                yield Fact(
+                    "imports",
+                    statement.line,
+                    f"Imports '{name}'",
+                    "definite" if found.certain else "probable",
+                    target_file=target,
+                    type_only=type_only,
+                    strategy=strategy,
+                )
         if found.package:
-            yield fact._replace(
-                confidence="definite",
+            yield Fact(
+                "imports",
+                statement.line,
+                f"Imports '{statement.written}'",
                 package=found.package,
                 module=statement.module,
                 symbols=tuple(name for name in statement.names if name != "*"),
                 standard=found.standard,
+                type_only=type_only,
+                strategy=strategy,
             )
         if found.problem:
             yield Gap("unresolved_import", importer.path, statement.line, found.problem)

@@ -6,6 +6,8 @@ from archproof.ingest.languages.python.tokens import CLOSED_TEXT
 
 _DEFINITION = re.compile(rb"\n(?:def |class |async def |@)")
 _RENAMED_GUARD = re.compile(rb"TYPE_CHECKING[\s\\]+as\b")
+_IMPORT = re.compile(rb"import\b")
+_FROM_FIRST = re.compile(rb"\n[ \t\f]*+from\b")
 # Stops at `import`, at a line that starts with `from`, and at a quote that is never closed.
 _UP_TO_A_KEYWORD = re.compile(
     rb"(?:[^#\"'i\n]++|\n(?![ \t\f]*+from\b)|i(?!mport\b)|(?<=\w)i|" + CLOSED_TEXT + rb")*+",
@@ -32,7 +34,10 @@ def excerpt_of(source: bytes) -> bytes | None:
         return None
     position = cut.start()
     pieces = [source[:position]]
-    while (skipped := _UP_TO_A_KEYWORD.match(source, position)) and skipped.end() < len(source):
+    while _needs_lexing(source, position):
+        skipped = _UP_TO_A_KEYWORD.match(source, position)
+        if skipped is None or skipped.end() == len(source):
+            break
         line_start = source.rfind(b"\n", 0, skipped.end() + 1) + 1
         statement = _ALONE_ON_ITS_LINES.match(source, line_start)
         if statement is None or statement.end(1) < skipped.end():
@@ -40,3 +45,12 @@ def excerpt_of(source: bytes) -> bytes | None:
         pieces += [b"\n" * source.count(b"\n", position, line_start), statement[1]]
         position = statement.end()
     return b"".join(pieces) + b"\n"
+
+
+def _needs_lexing(source: bytes, start: int) -> bool:
+    """These searches are many times quicker than telling code from strings."""
+    return bool(
+        _IMPORT.search(source, start)
+        or _FROM_FIRST.search(source, start)
+        or any(source.count(quotes, start) % 2 for quotes in (b'"""', b"'''"))
+    )

@@ -38,7 +38,8 @@ def parsed(content: bytes, only_imports: bool = False) -> tuple[bytes, Node]:
 
 def dotted(text: str) -> str:
     """A dotted name without spaces and continuations, normalised as the interpreter does."""
-    text = "".join(text.replace("\\", " ").split())
+    if " " in text or "\\" in text or not text.isprintable():
+        text = "".join(text.replace("\\", " ").split())
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 

@@ -158,7 +158,10 @@ class Resolver:
         return "extend_path" in text or "declare_namespace" in text
 
     def _module_at(self, stem: str) -> str | None:
-        return next((stem + end for end in _MODULE_ENDINGS if stem + end in self._paths), None)
+        for ending in _MODULE_ENDINGS:
+            if stem + ending in self._paths:
+                return stem + ending
+        return None
 
     def _package_at(self, folder: str) -> str | None:
         return self._module_at(posixpath.join(folder, "__init__"))

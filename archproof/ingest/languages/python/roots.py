@@ -14,22 +14,21 @@ from archproof.ingest.languages.python.manifests import (
     read_manifest,
 )
 
+_NOT_MODULES = tuple(name for name in PROJECT_FILES if not name.endswith(".py"))
+
 
 class ImportRoots:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._manifests: dict[str, Manifest | None] = {}
         self._own: dict[str, list[str]] = {}
+        self._inside_package: dict[str, bool] = {}
 
     def manifest(self, folder: str) -> Manifest | None:
         """None unless `folder` is the top of a project."""
         if folder not in self._manifests:
             # A module inside a package may be called setup.py or manage.py, too.
-            markers = [
-                name
-                for name in PROJECT_FILES
-                if not (name.endswith(".py") and self.is_package(folder))
-            ]
+            markers = _NOT_MODULES if self.is_package(folder) else PROJECT_FILES
             is_project = not folder or self._has(folder, *markers) or self._runs_django(folder)
             self._manifests[folder] = read_manifest(self._project, folder) if is_project else None
         return self._manifests[folder]
@@ -41,8 +40,13 @@ class ImportRoots:
         return self._has(folder, "__init__.py", "__init__.pyi")
 
     def is_inside_package(self, folder: str) -> bool:
+        if folder not in self._inside_package:
+            self._inside_package[folder] = self._finds_package_above(folder)
+        return self._inside_package[folder]
+
+    def _finds_package_above(self, folder: str) -> bool:
         for each in upwards(folder):
-            if self.manifest(each) or not posixpath.basename(each).isidentifier():
+            if self.manifest(each) or not each.rpartition("/")[2].isidentifier():
                 return False
             if self.is_package(each):
                 return True
@@ -110,4 +114,4 @@ class ImportRoots:
 
     def _has(self, folder: str, *names: str) -> bool:
         prefix = f"{folder}/" if folder else ""
-        return any(prefix + name in self._project.paths for name in names)
+        return not self._project.paths.isdisjoint([prefix + name for name in names])

@@ -103,7 +103,7 @@ class FileImports:
     def _add(
         self, origin: str | None, names: list[str], line: int, type_only: bool, recovered: bool
     ) -> None:
-        pairs = [[*map(dotted, _ALIAS.split(name, maxsplit=1)), ""][:2] for name in names]
+        pairs = [_with_alias(name) for name in names]
         if origin is None:
             for module, alias in pairs:
                 self.imports.append(Import(module, (), 0, line, type_only, recovered))
@@ -133,7 +133,7 @@ class FileImports:
         if unclosed is not None:
             why = "A triple-quoted string is never closed, so code and text cannot be told apart"
             self.doubts.append((self._line_at(unclosed), why))
-        unread = {found.start() for found in tokens.KEYWORD.finditer(self.code)}
+        unread = tokens.keywords_in(self.code)
         for span, origin, names in tokens.statements_in(self.code):
             keyword = self.root.descendant_for_byte_range(span.start, span.start + 1)
             node = keyword.parent if keyword else None
@@ -197,6 +197,13 @@ class FileImports:
                 else:
                     self.computed.append(line_of(node))
         self.imports.sort(key=lambda each: each.line)
+
+
+def _with_alias(written: str) -> tuple[str, str]:
+    if written.isidentifier() and written.isascii():
+        return written, ""
+    name, alias = [*_ALIAS.split(written, maxsplit=1), ""][:2]
+    return dotted(name), dotted(alias)
 
 
 def _is_whole_statement(node: Node, span: range) -> bool:

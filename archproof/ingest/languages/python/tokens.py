@@ -24,9 +24,14 @@ _STATEMENT = re.compile(
     rb"|(?P<names>" + _NAMES + rb"))?)",
     re.MULTILINE,
 )
-# Each of these belongs to some import statement. `yield` and `raise` never leave a `from` first.
-KEYWORD = re.compile(rb"\bimport\b|^[ \t]*(?=from[ \t]+[\w.])(?!.*\bimport\b|.*[\\)]$)", re.M)
+# `yield` and `raise` never leave a `from` first.
+_KEYWORD = re.compile(rb"\b(import)\b|^[ \t]*(from)[ \t]+[\w.\\](?!.*\bimport\b|.*\)$)", re.M)
 _ALIASED = re.compile(r"(?!as\b)[^\s\\.]+(?:\s*\.\s*[^\s\\.]+)*(?:[\s\\]+as[\s\\]+\w+)?")
+
+
+def keywords_in(code: bytes) -> set[int]:
+    """The offsets of the words that must belong to an import statement."""
+    return {found.start(found.lastindex or 0) for found in _KEYWORD.finditer(code)}
 
 
 def names_in(text: str) -> list[str]:
