@@ -160,10 +160,12 @@ def differences(before: Tree, after: Tree) -> Iterator[str]:
     yield from old.listing.files ^ new.listing.files
     yield from {path for path, _ in old.listing.links.items() ^ new.listing.links.items()}
     yield from old.listing.submodules ^ new.listing.submodules
+    untouched = after.repository.checkout.untouched_ids() if after.kind == "working_tree" else {}
     for path in old.listing.files & new.listing.files:
-        if content_id_of(old, path) != content_id_of(new, path) and not _same_text(
-            before, after, path
-        ):
+        was = content_id_of(old, path)
+        if was and was == untouched.get(path) and path not in after.overlaid:
+            continue
+        if was != content_id_of(new, path) and not _same_text(before, after, path):
             yield path
 
 

@@ -10,6 +10,7 @@ from archproof.ingest.sources import MAX_FILE_BYTES
 from archproof.ingest.sources.ahead import scanned_ahead
 from archproof.ingest.sources.objects import GitTree
 from archproof.ingest.sources.scan import Scan, Stamp, scan_checkout, scan_folder
+from archproof.ingest.sources.untouched import untouched_ids
 from archproof.ingest.sources.watch import Watch, stamp_at
 from archproof.ingest.sources.worktree import WorkTree
 from archproof.model.errors import ArchproofError
@@ -67,6 +68,10 @@ class Checkout:
             return scan_folder(self.root)
         return scanned_ahead(self.root) or scan_checkout(self.git)
 
+    def untouched_ids(self) -> dict[str, str]:
+        """The object ids of the files on disk that need not be read to know them."""
+        return untouched_ids(self.git, self._git_files[1]) if self.git else {}
+
     def index(self) -> GitTree:
         return GitTree.of_index(self.require_git())
 
@@ -97,7 +102,7 @@ class Checkout:
 
     @cached_property
     def _git_files(self) -> list[Path]:
-        """The configuration, then the other files of git's that decide what it lists."""
+        """The configuration, the index, then the other files of git's that decide what it lists."""
         names = ("config", "index", "info/exclude")
         arguments = [word for name in names for word in ("--git-path", name)]
         output = self.require_git().run("rev-parse", *arguments)
