@@ -1,6 +1,5 @@
 """Where a command's operations run: in this process, or on a server."""
 
-import gc
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -8,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from archproof.cli.lifetime import short_lived
 from archproof.cli.terminal import progress_bar
 from archproof.engine.host import Host
-from archproof.ingest.parallel import forks_allowed
 from archproof.model.errors import ArchproofError, Span
 
 
@@ -21,13 +20,8 @@ def local_host() -> Iterator[Host]:
     except OSError as error:
         message = f"cannot read the current folder: {error.strerror}"
         raise ArchproofError("unreadable_path", message) from error
-    # One command makes few cycles, and the collector would walk its facts again and again.
-    gc.disable()
-    try:
-        with progress_bar() as progress, forks_allowed():
-            yield Host.local(cwd)._replace(progress=progress)
-    finally:
-        gc.enable()
+    with short_lived(), progress_bar() as progress:
+        yield Host.local(cwd)._replace(progress=progress)
 
 
 def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
-from archproof.ingest.parallel import forks_allowed
 from archproof.ingest.sources.ahead import scanning_ahead
 from archproof.policy import libz3
 
@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with forks_allowed(), scanning_ahead(_likely_root(arguments)):
+    with short_lived(), scanning_ahead(_likely_root(arguments)):
         libz3.prepare()
         from archproof.cli.checking import run_check
 

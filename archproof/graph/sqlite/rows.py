@@ -7,10 +7,11 @@ from archproof.graph.fields import DEFAULTS, fact_from, fields_of
 from archproof.model.graph import PlacedFact
 
 FACT_COLUMNS = "fact_id, kind, subject, target, extractor, test, raw"
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def fact_row(placed: PlacedFact) -> tuple[object, ...]:
-    raw = json.dumps(fields_of(placed.fact), ensure_ascii=False)
+    raw = _as_json(fields_of(placed.fact))
     return (*placed[:4], placed.extractor, placed.test, raw)
 
 

@@ -1,0 +1,21 @@
+"""How a process that runs one command differs from a server."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from archproof.ingest.parallel import forks_allowed
+
+
+@contextmanager
+def short_lived() -> Iterator[None]:
+    # One command makes few cycles, and the collector would walk its facts again and again.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with forks_allowed():
+            yield
+    finally:
+        if was_collecting:
+            gc.freeze()  # or its first run would walk them all after all
+            gc.enable()

@@ -1,0 +1,76 @@
+"""Work in forked processes gives what work in one process gives."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from archproof.ingest.parallel import each_of
+from archproof.ingest.sources import MAX_FILE_BYTES
+from tests.robustness.tiny import IMPORT, tiny
+from tests.support import PROJECT, ask, commit, run_cli, write
+
+# In a process of its own, since a test runner's threads forbid a fork.
+FORKING = """
+import json, os, signal
+from archproof.ingest import parallel
+parallel.cores = lambda: 3
+parent = os.getpid()
+def work(number):
+    here = os.getpid() == parent
+    {step}
+    return [number, here]
+with parallel.forks_allowed():
+    print(json.dumps(parallel.each_of(work, range(100), None)))
+"""
+only_linux = pytest.mark.skipif(sys.platform != "linux", reason="others use threads")
+
+
+def forking(step):
+    command = [sys.executable, "-c", FORKING.format(step=step)]
+    return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
+
+
+@only_linux
+def test_the_work_is_shared_and_comes_back_in_order():
+    assert json.loads(forking("pass").stdout) == [[n, n % 3 == 0] for n in range(100)]
+
+
+@only_linux
+@pytest.mark.parametrize("death", ["os.kill(os.getpid(), signal.SIGKILL)", "raise MemoryError"])
+def test_the_share_of_a_copy_that_dies_is_done_again(death):
+    done = forking(f"if number == 50 and not here: {death}")
+    assert json.loads(done.stdout) == [[n, n % 3 != 1] for n in range(100)]
+    assert done.stderr == ""
+
+
+@only_linux
+def test_a_failure_of_the_work_is_raised_once():
+    done = forking("if number == 50: raise ValueError('fifty')")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.count("ValueError: fifty") == 1
+
+
+def test_threads_keep_the_order_and_report_progress():
+    steps = []
+    assert each_of(str, range(50), lambda *step: steps.append(step)) == list(map(str, range(50)))
+    assert max(steps) == (50, 50)
+
+
+@pytest.mark.parametrize("flags", [[], ["--staged"]])
+def test_a_command_answers_as_a_server_does(tmp_path, monkeypatch, flags):
+    root = tiny(tmp_path / "repo", {"ui/café/page.py": IMPORT})
+    commit(root)
+    files = {f"ui/page{n}.py": f"{IMPORT * (n % 2)}# {n}\n" for n in range(80)}
+    files |= {"ui/page11.py": b"\0GITCRYPT\0", "ui/page21.py": b"#" * (MAX_FILE_BYTES + 1)}
+    write(root, files)
+    (root / "ui/link.py").symlink_to("../db/store.py")
+    subprocess.run(["git", "add", "ui"], cwd=root, check=True)
+    forked = json.loads(run_cli(root, "check", "--format=json", *flags).stdout)
+    monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(tmp_path / "another"))
+    threaded = ask(root, "check_repo", {"mode": "staged" if flags else "full"})
+    assert len(forked["violations"]) == (39 if flags else 40)
+    assert {gap["kind"] for gap in forked["coverage"]["gaps"]} == {"too_large", "unreadable"}
+    for field in ("violations", "coverage"):
+        assert forked[field] == threaded[field]
