@@ -41,6 +41,9 @@ PUBLISH = 'workflow_policy R { allow publish Release -> registry when tag "v*" }
 TOKEN = "workflow_policy R { deny permission * contents: write }"
 INJECT = "di_policy R { deny inject_reach Web -> Store }"
 PLACED = "invariant R { require operation charge in Logic }"
+API = 'component Api { paths: "api/**" implements: Orders }'
+CALLS = f'{API} component App {{ paths: "app/**" consumes: Orders }} {FLOW}'
+TOPICS = f'{API} contract News {{ publishes "paid" }}'
 NEW = "component Release"
 
 
@@ -101,7 +104,31 @@ def compared(rules, old, new):
         (TOUCH, '"store/**"', '"store/*"', "touches store/x/"),
         (PUBLISH, '"v*" }', '"v*" allow publish Web -> registry }', "grew"),
         (PUBLISH, ' when tag "v*"', "", "grew"),
-        (TOKEN, "* contents", "Release contents", "no longer binds"),
+        (PUBLISH, '"v*"', '"{v,r}*"', "Release can publish to registry on"),
+        (PUBLISH, "node registry", "node npm : package_registry {} node registry", "no `allow`"),
+        (PUBLISH, "/release.yml", "/*.yml", "belonged to no component, and now to Release"),
+        (PUBLISH.replace("allow", "deny"), '"v*"', '"v1*"', "such as for the tag"),
+        (
+            "workflow_policy R { deny publish Web -> registry }",
+            "deny publish Web",
+            "allow publish Release",
+            "Release, called by one of Web",
+        ),
+        (TOKEN, "* contents", "Release contents", "can have contents: write"),
+        (TOKEN.replace("write", "read"), "read", "write", "can have contents: read"),
+        (
+            TOKEN.replace("deny permission *", "allow permission Release"),
+            "n Release",
+            "n *",
+            "grew",
+        ),
+        (API, '"/orders"', '"/orders" GET "/o"', "has the endpoint GET /o"),
+        (API, 'GET "/orders"', "", "Api does not serve GET /orders"),
+        (API, " implements: Orders", "", "no longer implements"),
+        (API, '"api/**"', '"api/*"', "api/x/x.ts serves"),
+        (API, '"api/**"', '"{api,lib}/**"', "other files may now serve it"),
+        (TOPICS, ": Orders", ": Orders consumes: News", "subscribes paid"),
+        ('plugin "extra"', 'plugin "extra"', "", "only the plugin extra sees"),
         (TOKEN, "write", "write when pull_request", "no rule demands"),
         (INJECT, "inject_reach", "inject", "no rule demands"),
         (PLACED, '"logic/**"', '"{logic,lib}/**"', "lib/"),
@@ -148,6 +175,17 @@ def test_a_loosening_has_a_witness_and_a_cause(rules, old, new, shown):
             "Web when touched Logic require touched Logic when touched Store",
         ),
         (PUBLISH.replace(' when tag "v*"', ""), "-> registry", '-> registry when tag "v*"'),
+        (PUBLISH, '"v*"', '"v1*"'),
+        (PUBLISH, " registry ", " npm "),
+        (PUBLISH.replace("allow", "deny"), '"v*"', '"*"'),
+        (TOKEN, "write", "read"),
+        (TOKEN, "write", "write allow permission Release packages: write"),
+        (API, "Orders", "Sales"),
+        (API, "component Api", "component Shop"),
+        (API, '"/orders"', '"/Orders/" -> Order'),
+        (CALLS, "Orders", "Sales"),
+        (FLOW, NEW, f"{API} {NEW}"),
+        (FLOW, NEW, f'plugin "extra" {NEW}'),
         (INJECT.replace("_reach", ""), "inject", "inject_reach"),
         (PLACED.replace("charge", "charge on Order"), " on Order", ""),
     ],
@@ -160,13 +198,17 @@ def test_what_only_tightens(rules, old, new):
     ("rules", "old", "new", "reason"),
     [
         (PACKAGE, "lodash", "*", "depends on the package"),
-        (PUBLISH, '"v*"', '"v1*"', "branch or tag"),
         (VALUE, "> 5", ">= 5 require Order.total != 5", "several rules"),
         (VALUE, "total: Int", "total: Float", "type of a field"),
         (GRANT, "delete", "delete | archive", "count as 'archive'"),
         (MACHINE, '"web/**"', '"web/*"', "no longer has a component"),
-        ('plugin "extra"', 'plugin "extra"', "", "plugins changed"),
-        ('component Api { paths: "api/**" implements: Orders }', '"/orders"', '"/o"', "contracts"),
+        (
+            "event_policy R { require event Sent preceded_by Paid by Order }",
+            NEW,
+            f'plugin "extra" {NEW}',
+            "new plugin",
+        ),
+        (CALLS, " consumes: Orders", "", "App's calls"),
         (FLOW, '"features/*"', '"features/**"', "inside each other"),
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from archproof.policy.analysis import bans, duties, grants, machines, values
+from archproof.policy.analysis import bans, contracts, duties, grants, machines, values, workflows
 from archproof.policy.analysis.bans import Ban, Bans, Step
 from archproof.policy.analysis.entailment import Prover
 from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTION, Loosening, Open
@@ -12,17 +12,12 @@ from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
 from archproof.policy.rules import DECIDED_BY_COMPILER
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import ActionRule, PermissionRule, Rule, StateMachine
+from archproof.spec.rules import Rule, StateMachine
 
 Outcome = Literal["only_tightens", "loosens", "undecided"]
-_OWN_FILES = ("RequireTouched", "PermissionRule", "BeforeRule")  # they read no others
+_OWN_FILES = ("RequireTouched", "ActionRule", "PermissionRule", "BeforeRule")  # they read no others
 _SELECTION = "the rule no longer selects all that it did"
 _Found = Iterator[Loosening | Open]
-# A step's target is the node of one of these names, or else the first of one of these types.
-_WORKFLOW_TARGETS = {
-    *("npm_registry", "container_registry", "github_releases", "github_pages"),
-    *("package_registry", "release_host", "static_host"),
-}
 
 
 class Difference(NamedTuple):
@@ -62,10 +57,7 @@ class _Comparison:
                 except OutOfBudget:
                     yield Open(rule, OUT_OF_BUDGET)
         yield from self._contracts()
-        if _plugins(self._old) != _plugins(self._new):
-            yield Open(None, "the plugins changed, and with them the facts that rules see")
-        if _token_grants(self._old) != _token_grants(self._new):
-            yield Open(None, "the `allow permission` lines of the workflow policies changed")
+        yield from self._plugins()
         if self._rests_on_samples and self._universe.doubt:
             yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
 
@@ -83,12 +75,10 @@ class _Comparison:
             yield from grants.compare_permission(rule, self._old, self._new)
         elif rule.kind == "RequireTouched":
             yield from duties.compare_touch(rule, *self._sides, self._universe)
-        elif isinstance(body, ActionRule) and body.effect == "allow":
-            yield from grants.compare_allow(rule, *self._sides)
+        elif isinstance(body, workflows.Line):
+            yield from workflows.compare(rule, self._universe)
         elif (own := duties.duties_of(rule, self._sides[0], self._universe)) is not None:
             yield from self._duties.compare(rule, own)
-        elif isinstance(body, PermissionRule):
-            yield from grants.compare_token(rule, *self._sides)
         else:
             yield Open(rule, "rules of this kind cannot be compared")
 
@@ -136,29 +126,33 @@ class _Comparison:
             yield Open(rule, "it is not checked across repositories, and a `repo` changed")
         if self._same_ground or rule.kind in (*bans.KINDS, *_OWN_FILES):
             return
-        if isinstance(rule.body, ActionRule):
-            if _workflow_targets(self._old) != _workflow_targets(self._new):
-                yield Open(rule, "the nodes that a workflow's steps can aim at changed")
-        elif rule.kind in ("DenyInjectReach", "Permission") and self._moved:
+        if rule.kind in ("DenyInjectReach", "Permission") and self._moved:
             yield Open(rule, f"it may rest on {self._moved[0]}, whose component changed")
         elif lost := [each for each in self._moved if not self._sides[1].owners(each)]:
             yield Open(rule, f"it may not see {lost[0]}, which no longer has a component")
 
     def _contracts(self) -> _Found:
-        for name, was in self._old.components.items():
-            promised, now = _promises(self._old, name), _promises(self._new, name)
-            if was.implements and not now[0]:
-                witness = f"{name} serves other endpoints than those of {was.implements[0]}"
-                yield Loosening(None, witness, [f"{name} no longer implements a contract"])
-            elif any(
-                before and before != after for before, after in zip(promised, now, strict=True)
-            ):
-                yield Open(None, f"the contracts of {name} changed")
-            elif any(promised) and not self._same_ground:
-                old, new = (side.files_of(_members(side, name)) for side in self._sides)
-                self._rests_on_samples = True
-                if old != new:
-                    yield Open(None, f"the files of {name}, which has contracts, changed")
+        promised = _promises(self._old)
+        if promised and not (self._same_ground and promised == _promises(self._new)):
+            self._rests_on_samples = True
+            yield from contracts.compare(*self._sides)
+        if any(rule.kind in bans.KINDS for rule in self._old.rules):
+            before, after = map(contracts.declared_links, (self._old, self._new))
+            lost = (
+                link for link, serving in before.items() if serving and serving != after.get(link)
+            )
+            for consumer in dict.fromkeys(consumer for consumer, _ in lost):
+                yield Open(None, f"the contracts that give {consumer}'s calls a target changed")
+
+    def _plugins(self) -> _Found:
+        """More facts break more rules, unless one is the earlier event that a rule asks for."""
+        before, after = _plugins_of(self._old), _plugins_of(self._new)
+        for name in sorted(before - after):
+            witness = f"code breaks a rule in a way that only the plugin {name} sees"
+            yield Loosening(None, witness, ["the plugin was removed"])
+        for rule in self._old.rules if after - before else ():
+            if rule.kind == "RequirePrecededBy":
+                yield Open(rule, "a new plugin may report the earlier event")
 
     @cached_property
     def _universe(self) -> Universe:
@@ -231,10 +225,6 @@ def _traits(side: Side, name: str) -> dict[str, str | None]:
     return traits | {key: getattr(host, key, None) for key in ("trust", "auth")}
 
 
-def _members(side: Side, declaration: str) -> set[str]:
-    return {name for name, of in side.entities.outline.components.items() if of == declaration}
-
-
 def _is_allow_list(rule: Rule) -> bool:
     return rule.kind == "Permission" or getattr(rule.body, "effect", None) == "allow"
 
@@ -243,25 +233,18 @@ def _allow_lists(spec: Spec) -> set[object]:
     return {(rule.block, rule.body) for rule in spec.rules if _is_allow_list(rule)}
 
 
-def _token_grants(spec: Spec) -> set[str]:
-    return {r.id for r in spec.rules if isinstance(r.body, PermissionRule) and _is_allow_list(r)}
-
-
 def _homes(spec: Spec) -> dict[str, str]:
     return {name: spec.repos[c.repo].url for name, c in spec.components.items() if c.repo}
 
 
-def _plugins(spec: Spec) -> set[str]:
+def _plugins_of(spec: Spec) -> set[str]:
     return {each.name for each in spec.inert if each.keyword == "plugin"}
 
 
-def _workflow_targets(spec: Spec) -> list[tuple[str, str]]:
-    nodes = ((each.name, each.type) for each in spec.nodes.values())
-    return [each for each in nodes if _WORKFLOW_TARGETS.intersection(each)]
-
-
-def _promises(spec: Spec, name: str) -> list[dict[str, set[str]]]:
-    """The endpoints that a component implements, and those that it consumes, by contract."""
-    component = spec.components.get(name)
-    lists = (component.implements, component.consumes) if component else ((), ())
-    return [{c: {e.identity for e in spec.contracts[c].endpoints} for c in each} for each in lists]
+def _promises(spec: Spec) -> dict[str, object]:
+    """The endpoints of each implementer's contracts: those it serves, and those it consumes."""
+    return {
+        name: [contracts.endpoints_of(spec, c).keys() for c in (each.implements, each.consumes)]
+        for name, each in spec.components.items()
+        if each.implements
+    }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import product
 from typing import NamedTuple
 
-from archproof.policy.analysis.results import Flaw, Loosening, Open, follows_from
+from archproof.policy.analysis.results import Flaw, Loosening, follows_from
 from archproof.policy.analysis.universe import Place, Side, Universe
 from archproof.policy.network import NOTHING
 from archproof.spec import rules
@@ -50,10 +50,6 @@ def duties_of(rule: Rule, side: Side, universe: Universe) -> list[Duty] | None:
             return [Duty([(kind, *body)], [side.files_of(select(rules.Selector(scope)))])]
         case rules.BeforeRule(workflow, first, second):
             return [Duty([(kind, first, second)], [side.files_of(select(workflow))])]
-        case rules.ActionRule() | rules.PermissionRule() if body.effect == "deny":
-            files = every if body.workflow == "*" else side.files_of(select(body.workflow))
-            anywhere = body._replace(workflow="*")
-            return [Duty([(kind, *anywhere), (kind, *anywhere._replace(when=None))], [files])]
     return None
 
 
@@ -77,13 +73,10 @@ class Duties:
         free = (files.difference(*(each.files[end] for each in rivals)) for end, files in ends)
         return set().union(*free) if rivals else None
 
-    def compare(self, rule: Rule, duties: Iterable[Duty]) -> Iterator[Loosening | Open]:
+    def compare(self, rule: Rule, duties: Iterable[Duty]) -> Iterator[Loosening]:
         for duty in duties:
             if (free := self.escaping(duty)) is None:
-                if self._has_other_glob(duty):
-                    yield Open(rule, "the branch or tag on which it applies changed")
-                else:
-                    yield Loosening(rule, f"code breaks '{rule.text}'", ["no rule demands as much"])
+                yield Loosening(rule, f"code breaks '{rule.text}'", ["no rule demands as much"])
                 return
             if free:
                 file = min(free, key=lambda each: (len(each.name), each))
@@ -91,20 +84,10 @@ class Duties:
                 yield Loosening(rule, f"{file} takes part in breaking '{rule.text}'", [cause])
                 return
 
-    def _has_other_glob(self, duty: Duty) -> bool:
-        """Whether some demand differs from this one only in the glob of a workflow's condition."""
-        *what, when = duty.demands[0]
-        return isinstance(when, rules.Trigger) and any(
-            theirs == what and isinstance(other, rules.Trigger) and other.kind == when.kind
-            for *theirs, other in self._by_demand
-        )
-
 
 def redundant(universe: Universe, side: Side) -> Iterator[Flaw]:
     stated, dropped = Duties(universe, side), set[str]()
     for rule in reversed(side.spec.rules):
-        if isinstance(rule.body, rules.ActionRule | rules.PermissionRule):
-            continue  # `grants` compares these, and their `allow` lines too
         duties, waived = duties_of(rule, side, universe), dropped | {rule.id}
         if duties and all(stated.escaping(each, waived) == set() for each in duties):
             dropped.add(rule.id)

@@ -1,9 +1,8 @@
-"""`permission` blocks and a workflow's `allow` lines: lists that loosen as they grow."""
+"""`permission` blocks, and `allow` and `deny` lines that clash or repeat each other."""
 
 from collections.abc import Iterator, Sequence
 
 from archproof.policy.analysis.results import Flaw, Loosening, Open, follows_from
-from archproof.policy.analysis.universe import Place, Side
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import ActionRule, Permission, PermissionRule, Rule
 
@@ -36,33 +35,6 @@ def compare_permission(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening |
             return
     if named := [each for each in _operations(after) if each not in _operations(before)]:
         yield Open(rule, f"a method may now count as '{named[0]}', and not as what it did")
-
-
-def compare_token(rule: Rule, old: Side, new: Side) -> Iterator[Open]:
-    """An `allow permission` line that still stands."""
-    assert isinstance(rule.body, PermissionRule)
-    if not _files(rule.body, new) <= _files(rule.body, old):
-        yield Open(rule, "it now applies to more workflows")
-
-
-def compare_allow(rule: Rule, old: Side, new: Side) -> Iterator[Loosening | Open]:
-    """One block's `allow` lines for an action and a target count together, under the first."""
-    before = _allowing(old.spec, rule)[rule.block]
-    if before[0] is not rule.body:
-        return
-    answers = []
-    for after in _allowing(new.spec, rule).values():
-        fresh = [line for line in after if not _is_allowed(line, new, before, old, timing=True)]
-        if not fresh:
-            return
-        answers.append(all(_is_allowed(line, new, before, old, timing=False) for line in fresh))
-        answers[-1] &= all(line.when and line.when.value for line in fresh)
-    if any(answers):
-        yield Open(rule, "the branch or tag on which it is allowed changed")
-    else:
-        witness = f"a workflow that may not {before[0].action} to {before[0].target} does so"
-        cause = "the list of what is allowed grew" if answers else "no `allow` limits it any more"
-        yield Loosening(rule, witness, [cause])
 
 
 def flaws(spec: Spec) -> Iterator[Flaw]:
@@ -100,36 +72,6 @@ def _denies(rule: Rule, line: ActionRule | PermissionRule) -> bool:
         and body.workflow in ("*", line.workflow)
         and body.when in (None, line.when)
         and body == line._replace(effect="deny", workflow=body.workflow, when=body.when)
-    )
-
-
-def _allowing(spec: Spec, like: Rule) -> dict[str, list[ActionRule]]:
-    """By block: the `allow` lines for the same action and target."""
-    assert isinstance(like.body, ActionRule)
-    found: dict[str, list[ActionRule]] = {}
-    wanted = "allow", like.body.action, like.body.target
-    for rule in spec.rules:
-        if isinstance(b := rule.body, ActionRule) and (b.effect, b.action, b.target) == wanted:
-            found.setdefault(rule.block, []).append(b)
-    return found
-
-
-def _is_allowed(
-    line: ActionRule, side: Side, lines: Sequence[ActionRule], their_side: Side, timing: bool
-) -> bool:
-    def kind(each: ActionRule) -> object:
-        return each.when if timing or not each.when else each.when.kind
-
-    fitting = [each for each in lines if each.when is None or kind(each) == kind(line)]
-    if any(each.workflow == "*" for each in fitting):
-        return True
-    files = frozenset[Place]().union(*(_files(each, their_side) for each in fitting))
-    return line.workflow != "*" and _files(line, side) <= files
-
-
-def _files(line: ActionRule | PermissionRule, side: Side) -> frozenset[Place]:
-    return (
-        frozenset() if line.workflow == "*" else side.files_of(side.entities.select(line.workflow))
     )
 
 

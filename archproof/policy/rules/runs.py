@@ -12,6 +12,7 @@ from archproof.model.workflows import BRANCHES, EVENT, PULL_REQUEST_EVENTS, TAGS
 from archproof.policy import terms
 from archproof.spec.rules import Trigger
 
+EVERY = "re.all"
 _LAST = r'"\u{2ffff}"'  # of SMT-LIB's alphabet; a branch may be named in any script
 _ANY = f'(re.range "!" {_LAST})'
 _NOT_SLASH = f'(re.union (re.range "!" ".") (re.range "0" {_LAST}))'
@@ -34,6 +35,10 @@ def any_of(languages: Sequence[str]) -> str:
     return _joined("re.union", languages or ["re.none"])
 
 
+def all_of(languages: Sequence[str]) -> str:
+    return _joined("re.inter", languages or [EVERY])
+
+
 def _on(event: str = _EVENT, ref: str = "re.all") -> str:
     return f'(re.++ {event} (str.to_re " ") {ref})'
 
@@ -53,7 +58,7 @@ def of_guard(guard: Guard) -> str:
     if guard[0] == "is":
         return _comparison(*guard[1:])
     parts = [of_guard(part) for part in guard[1:]]
-    return _joined("re.inter", parts or ["re.all"]) if guard[0] == "and" else any_of(parts)
+    return all_of(parts) if guard[0] == "and" else any_of(parts)
 
 
 def _comparison(path: Path, relation: str, value: str) -> str:
@@ -71,7 +76,7 @@ def _comparison(path: Path, relation: str, value: str) -> str:
 
 def permitted_by(when: Trigger | None, effect: str) -> str:
     """A `deny` is about pushes. An `allow` takes any run on the ref that is no pull request's."""
-    named, pulls = "re.all", _on(_exactly(*PULL_REQUEST_EVENTS))
+    named, pulls = EVERY, _on(_exactly(*PULL_REQUEST_EVENTS))
     if when and when.kind == "pull_request":
         named = pulls
     elif when:

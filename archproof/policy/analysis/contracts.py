@@ -1,0 +1,80 @@
+"""Contracts, compared by their endpoints: renaming, splitting or merging them changes nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from archproof.policy.analysis.results import Loosening
+from archproof.policy.analysis.universe import Place, Side
+from archproof.policy.rules.contracts import described, key_of
+from archproof.spec.declarations import Spec
+
+_Endpoints = Mapping[str | None, str]  # each as it is shown, by its key
+# What a consumer does with the topic that a contract's implementer publishes or listens to.
+_MIRRORED = {"queue_publish": "queue_subscribe", "queue_subscribe": "queue_publish"}
+
+
+class _Implementer(NamedTuple):
+    name: str
+    files: frozenset[Place]
+    must_serve: _Endpoints
+    may_serve: _Endpoints
+
+
+def compare(old: Side, new: Side) -> Iterator[Loosening]:
+    """One loosening at most for each declared component."""
+    heirs, reported = list(_implementers(new)), set()
+    for was in _implementers(old):
+        declaration = old.entities.declaration(was.name).name
+        found = _may_serve_more(was, heirs) or _may_serve_less(was, heirs)
+        if found and declaration not in reported:
+            reported.add(declaration)
+            yield found
+
+
+def endpoints_of(spec: Spec, contracts: Sequence[str]) -> _Endpoints:
+    endpoints = (each for name in contracts for each in spec.contracts[name].endpoints)
+    return {key_of(each.kind, each.name): described(each.kind, each.name) for each in endpoints}
+
+
+def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
+    """For each consumer and endpoint, the implementers to which a call of it is a flow."""
+    found: dict[tuple[str, str | None], set[str]] = {}
+    components = spec.components.values()
+    for consumer, contract in ((c.name, name) for c in components for name in c.consumes):
+        serving = {each.name for each in components if contract in each.implements and each.paths}
+        for key in endpoints_of(spec, [contract]):
+            found.setdefault((consumer, key), set()).update(serving)
+    return found
+
+
+def _implementers(side: Side) -> Iterator[_Implementer]:
+    for name in sorted(side.entities.components):
+        component = side.entities.declaration(name)
+        if component.implements:
+            served = endpoints_of(side.spec, component.implements)
+            consumed = (e for c in component.consumes for e in side.spec.contracts[c].endpoints)
+            topics = [(_MIRRORED[e.kind], e.name) for e in consumed if e.kind in _MIRRORED]
+            tolerated = {key_of(*each): described(*each) for each in topics}
+            yield _Implementer(name, side.files_of({name}), served, {**served, **tolerated})
+
+
+def _may_serve_more(was: _Implementer, heirs: Sequence[_Implementer]) -> Loosening | None:
+    for file in sorted(was.files, key=lambda each: (len(each.name), each)):
+        lists = [each.may_serve for each in heirs if file in each.files]
+        if not lists:
+            witness = f"{file} serves an endpoint that no contract of {was.name} declares"
+            return Loosening(None, witness, ["its component no longer implements a contract"])
+        for key, shown in lists[0].items():
+            if key not in was.may_serve and all(key in each for each in lists):
+                cause = f"the contracts of {was.name} did not have {shown}"
+                return Loosening(None, f"{file} has the endpoint {shown}", [cause])
+    return None
+
+
+def _may_serve_less(was: _Implementer, heirs: Sequence[_Implementer]) -> Loosening | None:
+    for key, shown in was.must_serve.items():
+        bound = [each for each in heirs if key in each.must_serve]
+        if not any(each.files <= was.files for each in bound):
+            cause = "other files may now serve it" if bound else "no component has to serve it"
+            return Loosening(None, f"{was.name} does not serve {shown}", [cause])
+    return None
