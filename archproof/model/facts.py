@@ -1,5 +1,6 @@
 """What ingest finds in one file. Nothing here knows about components or rules."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 Confidence = Literal["definite", "probable", "possible"]
@@ -57,7 +58,18 @@ GapKind = Literal[
     "submodule",
     "undeclared_name",  # a query or a plugin gave a fact about something that the spec lacks
     "plugin_refused",
+    # These hide only endpoints.
+    "unsupported_server",  # a library that serves routes or rpcs, and that is not read
+    "unsupported_client",
+    "unsupported_broker",
+    "unevaluated_code",  # the search for endpoints hit one of its bounds here
 ]
+_HIDDEN_BY: dict[GapKind, frozenset[FactKind]] = {
+    "unsupported_server": frozenset({"serves_route", "serves_rpc", "serves_graphql"}),
+    "unsupported_client": frozenset({"calls_route", "calls_rpc", "calls_graphql"}),
+    "unsupported_broker": frozenset({"publishes_topic", "subscribes_topic"}),
+    "unevaluated_code": ENDPOINT_KINDS,
+}
 FileStatus = Literal["read", "partly_read", "skipped"]
 
 
@@ -100,6 +112,9 @@ class Gap(NamedTuple):
     file: str
     line: int | None
     message: str
+
+    def could_hide(self, kinds: Iterable[str]) -> bool:
+        return self.kind not in _HIDDEN_BY or not _HIDDEN_BY[self.kind].isdisjoint(kinds)
 
 
 class FileFacts(NamedTuple):

@@ -78,7 +78,7 @@ def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | Non
     if stored:
         asked = frozenset(each for each in DEPENDENCY_KINDS | ENDPOINT_KINDS if each in stored)
         for record in graph.records(paths, asked).values():
-            gaps += record.gaps
+            gaps += (gap for gap in record.gaps if gap.could_hide(asked))
             candidates += (match for each in record.facts for match in _of_placed(each, kinds))
     for each in inputs.reported()[0]:
         if scope is None or each.file in scope or each.file not in owners:

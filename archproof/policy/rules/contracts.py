@@ -1,10 +1,11 @@
 """The contract gate: what a component serves and calls, against the contracts that it names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from archproof.model.facts import ENDPOINT_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.evidence import View
@@ -42,7 +43,7 @@ def judge_complete(rule: Rule, view: View) -> Outcome:
             continue
         files = view.entities.outline.files.get(name, ())
         served = [each for each in _facts(view, name, files) if each.kind in _SERVED]
-        yield from _gaps(view, files)
+        yield from _gaps(view, files, _SERVED)
         for fact, case in solver.refuted(_promises(rule, view, name, served)):
             shown = fact.target or ""
             places = list(dict.fromkeys(each.file for each in served))[:_FILES_SUGGESTED]
@@ -95,7 +96,7 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
         lawful = terms.is_one_of("endpoint", {*known, *map(_for_any_method, known)})
         # To listen to what a consumed contract publishes is to consume it, not to serve anything.
         consumed = _keys(view, declaration.consumes)
-        yield from _gaps(view, files)
+        yield from _gaps(view, files, _SERVED)
         tried = []
         for each in (each for each in _facts(view, name, files) if each.kind in _SERVED):
             key = key_of(_SERVED[each.kind], each.fact.endpoint)
@@ -129,7 +130,14 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
     for name in _members(rule, view):
         declaration = view.entities.declaration(name)
         known, own = _keys(view, declaration.consumes), _keys(view, declaration.implements)
-        for each in _facts(view, name, _files_in_scope(view, name)):
+        files = _files_in_scope(view, name)
+        calls = [each for each in _facts(view, name, files) if each.kind in _CALLED]
+        unknown = [each.file for each in calls if each.fact.endpoint is None]
+        if unread := sorted({*unknown, *(gap.file for gap in _gaps(view, files, _CALLED))}):
+            more = f" and {counted(len(unread) - 1, 'more file')}" if unread[1:] else ""
+            reason = f"not every call in {unread[0]}{more} could be worked out"
+            yield RuleNote(rule.id, reason, could_hide_violation=False)  # only a warning
+        for each in calls:
             key = key_of(_CALLED.get(each.kind, ""), each.fact.endpoint)
             if key is None or key_of(_SERVED.get(each.kind, ""), each.fact.endpoint) in own:
                 continue
@@ -173,8 +181,8 @@ def _facts(view: View, component: str, paths: Sequence[str]) -> list[PlacedFact]
     return [each for each in facts if each.subject == component and each.kind in ENDPOINT_KINDS]
 
 
-def _gaps(view: View, paths: Sequence[str]) -> Iterator[Gap]:
-    return (gap for record in _records(view, paths) for gap in record.gaps)
+def _gaps(view: View, paths: Sequence[str], kinds: Collection[str]) -> Iterator[Gap]:
+    return (g for record in _records(view, paths) for g in record.gaps if g.could_hide(kinds))
 
 
 def _keys(view: View, contracts: Sequence[str]) -> set[str]:
