@@ -1,0 +1,103 @@
+"""Holds archproof's file-to-file imports against those that a language's own tool finds.
+
+Only the files that the tool judges count, at either end of an edge. Nothing is downloaded, and
+the repository is neither written nor built.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+
+from archproof.engine.host import Host
+from archproof.operations.registry import call
+
+Edge = tuple[str, str]
+
+# Each takes the repository last, and prints a line for each file that it judges: its path, and
+# then those of its targets, separated by tabs.
+REFERENCES = Path(__file__).resolve().parent / "references"
+_NO_DOWNLOADS = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": "-mod=readonly"}
+_WHOLE = {"architecture.ag": 'component All { paths: "**" }'}
+
+
+def command_for(language: str, tool: str | None) -> list[str | Path]:
+    if language == "python":
+        return [tool or sys.executable, "-B", REFERENCES / "by_grimp.py"]
+    if language == "typescript":
+        return ["node", REFERENCES / "by_tsc.cjs", tool or "typescript"]
+    if language == "go":
+        # From its own folder, so that the repository's go.mod has no say in building it.
+        return [tool or "go", "run", "-C", REFERENCES, "by_go_list.go"]
+    return [tool or "java", REFERENCES / "ByJavac.java"]
+
+
+def reference(root: Path, command: list[str | Path]) -> dict[str, list[str]]:
+    done = subprocess.run(
+        [*command, root], env=os.environ | _NO_DOWNLOADS, stdout=subprocess.PIPE, encoding="utf-8"
+    )
+    rows = [line.split("\t") for line in done.stdout.splitlines()]
+    if done.returncode or not any(targets for _, *targets in rows):
+        sys.exit(f"{command[0]} {'failed' if done.returncode else 'found no import'} in {root}")
+    return {source: targets for source, *targets in rows}
+
+
+def our_edges(root: Path) -> Iterator[Edge]:
+    """Probable ones too."""
+    host = Host.local(root)
+    request = {"overlay": _WHOLE, "filters": {"kind": "imports"}, "limit": 10_000}
+    while True:
+        page = call("list_facts", request, host)
+        for fact in page["facts"]:
+            if fact.get("target_file"):
+                yield fact["provenance"]["file"], fact["target_file"]
+        if not page["next_cursor"]:
+            return
+        request["cursor"] = page["next_cursor"]
+
+
+def report(judged: dict[str, list[str]], ours: set[Edge], shown: int) -> None:
+    true = {(a, b) for a, targets in judged.items() for b in targets if a != b}
+    # A Go import leads to a package's folder.
+    ends = {*judged, *(os.path.dirname(path) or "." for path in judged)}
+    from_judged = {(a, b) for a, b in ours if a in judged and a != b}
+    found = {edge for edge in from_judged if edge[1] in ends or edge in true}
+    for word, edges in (("missed", true - found), ("extra", found - true)):
+        for source, target in sorted(edges)[:shown]:
+            print(f"  {word}: {source} -> {target}")
+    right = len(found & true)
+    print(
+        f"{len(judged):,} files, {len(true):,} edges: recall {right / len(true):.4f},"
+        f" precision {right / max(len(found), 1):.4f} ({len(true) - right} missed,"
+        f" {len(found) - right} extra, {len(from_judged - found)} to files that are not judged)"
+    )
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("language", choices=["python", "typescript", "go", "java"])
+    parser.add_argument("repository", type=lambda path: Path(path).resolve())
+    parser.add_argument(
+        "--tool",
+        type=os.path.abspath,
+        help="a Python that has grimp, the folder node_modules/typescript, `go` or a JDK's `java`",
+    )
+    parser.add_argument("--show", type=int, default=5, help="how many differences of each kind")
+    arguments = parser.parse_args()
+    root = arguments.repository
+    if not root.is_dir():
+        parser.error(f"{root} is no folder")
+    try:
+        judged = reference(root, command_for(arguments.language, arguments.tool))
+    except OSError as error:
+        parser.error(f"cannot run {error.filename}: {error.strerror}")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(ARCHPROOF_CACHE_DIR=scratch, ARCHPROOF_DATA_DIR=scratch)
+        report(judged, set(our_edges(root)), arguments.show)
+
+
+if __name__ == "__main__":
+    main()
