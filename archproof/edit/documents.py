@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import io
+import json
 import re
 import tokenize
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ from archproof.spec.tokens import Source
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16's, with which it starts
+    codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
@@ -26,7 +29,7 @@ class Document:
         self.path = path
         self.content = content
         self._mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark) or _declared_encoding(path, content)
+        self._encoding = _MARKS.get(self._mark) or _unmarked_encoding(path, content)
         try:
             self.text = content[len(self._mark) :].decode(self._encoding)
             self.text.encode()  # some codecs can spell half of a surrogate pair
@@ -75,7 +78,9 @@ def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
     return "".join([*parts, text[at:]])
 
 
-def _declared_encoding(path: str, content: bytes) -> str:
+def _unmarked_encoding(path: str, content: bytes) -> str:
+    if (wide := json.detect_encoding(content)) != "utf-8":  # told by its zero bytes
+        return wide
     language = BY_SUFFIX.get(suffix_of(path))
     if language is None or language.module != "python":
         return "utf-8"

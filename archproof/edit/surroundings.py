@@ -66,7 +66,7 @@ class Surroundings:
             except Unreadable as error:
                 message = f"cannot tell whether '{path}' uses {words[0]}: {error}"
                 raise ArchproofError("unreadable_path", message) from error
-            # UTF-16 has a zero beside each ASCII character.
+            # UTF-16 and UTF-32 have a zero beside each ASCII character.
             if any(word in content for word in plain) or b"\0" in content[:8]:
                 document = Document(path, content)
                 if pattern.search(document.text):

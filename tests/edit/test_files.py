@@ -44,6 +44,8 @@ def ids_of(violations):
         (b"", "utf-8", ""),
         (codecs.BOM_UTF8, "utf-8", ""),
         (codecs.BOM_UTF16_BE, "utf-16-be", ""),
+        (codecs.BOM_UTF32_LE, "utf-32-le", ""),
+        (b"", "utf-16-le", ""),
         (b"", "cp1252", "# coding: cp1252\r\n"),
         (b"", "latin-1", ""),
     ],

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from archproof.edit.source.parsing import Parsed
+from archproof.edit.source.python.frameworks import decorators_of
 from archproof.edit.surroundings import Surroundings
 from archproof.ingest.syntax import line_of, text_of
 
@@ -28,6 +29,7 @@ class _Callee(NamedTuple):
     names: Set[str]  # that call it: its own, or for a constructor those of the classes
     carriers: Set[str]  # whose value may be the function, which is then called under any name
     is_nested: bool
+    is_decorated: bool  # a function, and no method
 
 
 def keyword_use(parameter: str, function: Node, home: Parsed, around: Surroundings) -> str | None:
@@ -65,7 +67,8 @@ def _callee(function: Node, parameter: str, around: Surroundings) -> _Callee | N
     if not name and function.parent:
         carriers.add(text_of(function.parent.child_by_field_name("left")).rpartition(".")[2])
     is_nested = bool(holders) and not owner
-    return _Callee(function, name, owner, names - {""}, carriers - {""}, is_nested)
+    is_decorated = bool(decorators_of(function)) and not owner
+    return _Callee(function, name, owner, names - {""}, carriers - {""}, is_nested, is_decorated)
 
 
 def _use_in(
@@ -78,15 +81,21 @@ def _use_in(
         ):
             return f"it {how} in {file.path}:{line_of(call)}"
     if is_home:
-        holder = callee.node.parent
-        is_decorated = holder and holder.type == "decorated_definition" and not callee.owner
-        escapes = escapes or bool(is_decorated) or callee.name in ("", "__call__")
+        escapes = escapes or callee.is_decorated or callee.name in ("", "__call__")
     elif not escapes:
         escapes = any(any(file.nodes_spelt(word)) for word in callee.carriers)
-    for call in _calls_with_key(file, parameter) if escapes else ():
-        if not _goes_elsewhere(call, file, parameter, callee, around):
+    for call in _calls_with_key(file, parameter) if escapes or callee.is_decorated else ():
+        if _goes_through_wrapper(call, callee) or (
+            escapes and not _goes_elsewhere(call, file, parameter, callee, around)
+        ):
             return f"it may be passed by keyword in {file.path}:{line_of(call)}"
     return None
+
+
+def _goes_through_wrapper(call: Node, callee: _Callee) -> bool:
+    """A decorator's result may have methods that call the function, such as `task.delay(x=1)`."""
+    receivers = text_of(call.child_by_field_name("function")).split(".")[:-1]
+    return callee.is_decorated and callee.name in receivers
 
 
 def _goes_elsewhere(

@@ -4,6 +4,7 @@ import re
 
 from archproof.edit.source.names import Binding
 from archproof.edit.source.parsing import Parsed
+from archproof.edit.source.python.frameworks import use_by_framework
 from archproof.edit.source.python.keywords import SUFFIXES, keyword_use
 from archproof.edit.surroundings import Surroundings
 from archproof.ingest.syntax import text_of
@@ -13,6 +14,8 @@ _STAR_IMPORT = re.compile(r"\bimport\s*\*")
 
 
 def use_elsewhere(binding: Binding, parsed: Parsed, around: Surroundings) -> str | None:
+    if how := use_by_framework(binding, parsed.path):
+        return how
     if binding.scope.kind == "module":
         return _import_of(binding.name, parsed, around)
     function = binding.declared.function
@@ -27,6 +30,9 @@ def _import_of(name: str, parsed: Parsed, around: Surroundings) -> str | None:
         return "the module looks up its own names"
     module = re.sub(r"(/__init__)?\.\w+$", "", parsed.path).rpartition("/")[2]
     qualified = re.compile(rf"\b{re.escape(module)}[.:]{name}\b")
+    # Such as uvicorn.run("main:app") in main.py.
+    if re.search(rf"""["'](\w+\.)*{qualified.pattern}""", parsed.text):
+        return f"a string in this file refers to {module}.{name}"
     taken = re.compile(
         rf"\.\s*{name}\b|{quoted}|\bimport\b(?:\s*\([^)]*?|(?:.|\\\r?\n)*?)\b{name}\b"
     )

@@ -42,6 +42,7 @@ _PROPERTY_MARKS = ("accessibility_modifier", "override_modifier", "readonly")
 _PRIMITIVES = re.compile("any|bigint|boolean|never|number|object|string|symbol|unknown")
 _ESCAPE = re.compile(r"\\u\{([0-9a-fA-F]{1,5})}|\\u([0-9a-fA-F]{4})")
 _LOAD = re.compile(r"""(?:await\s+)?(?:require|import)\s*\(\s*(["'`])(.*?)\1""")
+_JSX_PRAGMA = re.compile(r"@jsx(?:[fF]rag)?\s+([\w$]+)")
 _SHORTHAND = "{old}: {new}"
 
 
@@ -73,6 +74,7 @@ class _Walk:
         self._in_blocks: list[Binding] = []  # functions that sloppy mode lifts out of a block
         self._generics: dict[str, list[Binding]] = defaultdict(list)  # by their owner's name
         self._jsx: set[Scope] = set()
+        self._jsx_factories = ["React", "h", *_JSX_PRAGMA.findall(parsed.text)]
         self._pending = [(parsed.root, self._module)]
         while self._pending:  # trees can be too deep to recurse
             node, scope = self._pending.pop()
@@ -91,7 +93,7 @@ class _Walk:
             if node.type != "type_identifier" or not _PRIMITIVES.fullmatch(name):
                 found.append(Occurrence(node, name, binding, spelling))
         for scope in self._jsx:
-            for name in ("React", "h"):
+            for name in self._jsx_factories:
                 if binding := self._lookup(name, scope, _Meaning.VALUE):
                     binding.expose("JSX may be compiled to calls of it")
         for parameters in self._generics.values():
