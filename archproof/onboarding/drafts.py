@@ -33,6 +33,7 @@ class Block(NamedTuple):
     ignore_type_only: bool = False
     # Which of today's dependencies go into the baseline, if they take part in a violation.
     excuses: Callable[[PlacedFact], bool] = lambda fact: False
+    ignored_imports: Sequence[tuple[str, str]] = ()  # pairs of globs
 
 
 class Difference(NamedTuple):
@@ -129,10 +130,11 @@ def _invariant(block: Block) -> Iterator[str]:
     if block.ignore_type_only:
         yield "  ignore type_only"
     for rule in block.rules:
-        for line in rule.split(
-            "\n"
-        ):  # never inside a string, where a line break would be part of it
+        for line in rule.split("\n"):
+            # A line break inside a string would be part of it.
             yield from [f"  {line}"] if '"' in line else _wrapped(line, "  ", "      ")
+    for source, target in dict.fromkeys(block.ignored_imports):
+        yield f'  ignore import "{source}" -> "{target}"'
     yield "}"
 
 

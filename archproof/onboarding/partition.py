@@ -66,12 +66,13 @@ def _urges(
         is_big = len(piece.files) >= _BIG
         spread = len({parent(path) for path in piece.files})
         is_container = is_plain and spread > 1 and piece.path.rpartition("/")[2] in _CONTAINERS
+        is_dominant = share > 0.35 and is_plain and len(pieces) < _FEW
         if is_plain and sum(parent(each) == piece.path for each in projects if each) > 1:
             yield piece, "projects"
         elif is_container or (share > 0.6 and (is_big or spread > 2 or len(folders) == 1)):
             yield piece, "need"
         # No rule between components can say anything about one that stands alone.
-        elif is_big and (index not in joined or (share > 0.35 and is_plain and len(pieces) < _FEW)):
+        elif (index not in joined and (is_big or spread > 1)) or (is_big and is_dominant):
             yield piece, "wish"
 
 

@@ -39,11 +39,9 @@ def component_diagram(
     for each in (*spec.nodes.values(), *spec.resources.values()):
         note = None if each.type == each.name else each.type
         nodes.append(Node(each.name, each.name, "infrastructure", note=note))
-    far = sorted({end for pair in weights for end in pair} - {each.id for each in nodes})
-    nodes += [Node(name, name, note="another repository") for name in far]
     joined = {end for pair in weights for end in pair}.union(map(node_of, focus))
     foreign = joined.difference(each.id for each in nodes)  # the far ends of links
-    nodes += [Node(name, name, "external") for name in sorted(foreign)]
+    nodes += [Node(name, name, "external", note="another repository") for name in sorted(foreign)]
     shown = [n for n in nodes if n.id in joined or (not focus and n.kind == "component")]
     return Diagram(f"Components of {check.graph.repo_id}", shown, edges)
 

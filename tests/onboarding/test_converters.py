@@ -91,6 +91,7 @@ def test_ignored_imports_are_excused_and_no_others(tmp_path):
     edges = imports("web -> logic", "logic -> store.secret")
     drafted = convert(tmp_path, "import-linter", {**PYTHON, **contract(body), **edges})
     assert effects(drafted) == []
+    assert drafted["rules"] == drafted["files"]["architecture.ag"].count("deny ")
     assert passes(tmp_path)
     assert not passes(tmp_path, imports("logic -> store.secret", "logic -> store"))
 

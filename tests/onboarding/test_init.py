@@ -130,6 +130,12 @@ def test_the_draft_passes_and_a_back_edge_fails(tmp_path, layout):
     assert found == {"layer_violation", "cycle_violation"}
 
 
+def test_small_projects_that_share_no_import_are_cut_up(tmp_path):
+    files = {"back/api/a.py": "import back.db.b", "back/db/b.py": ""}
+    files |= {"front/pages/a.ts": "import '../client/b';", "front/client/b.ts": ""}
+    assert set(adopt(tmp_path, files)["components"]) == {"Api", "Db", "Pages", "Client"}
+
+
 TANGLE = {
     "a/x.py": "import b.x\n",
     "a/y.py": "import b.x\n",

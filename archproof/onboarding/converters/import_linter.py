@@ -175,7 +175,7 @@ class _Contract:
         if any("*" in source for source, _ in outside):
             reason = "the baseline holds its ignored imports of other packages as they are today"
             self.note("stricter", f"{reason}, so a new one fails although a wildcard excuses it")
-        lines = [line for ends in ignored if ends not in outside for line in self._ignore(*ends)]
+        inside = [pair for ends in ignored if ends not in outside for pair in self._globs(*ends)]
         module_of = self._index.module_of
 
         def excuses(placed: PlacedFact) -> bool:
@@ -188,13 +188,13 @@ class _Contract:
 
         guidance = " ".join(self._table.texts("broken_contract_guidance"))
         because = f"{self._name}. {guidance}" if guidance else self._name
-        lines = [*rules, *dict.fromkeys(lines)]
-        return Block(name, lines, because, None, self._project.ignores_types, excuses)
+        return Block(name, rules, because, None, self._project.ignores_types, excuses, inside)
 
-    def _ignore(self, source: str, target: str) -> Iterator[str]:
-        globs = [self._project.glob_of(each) for each in (source, target)]
-        if all(globs):
-            yield f'ignore import "{globs[0]}" -> "{globs[1]}"'
+    def _globs(self, source: str, target: str) -> Iterator[tuple[str, str]]:
+        """Those of an ignored import's two ends, if both exist."""
+        importers, imported = map(self._project.glob_of, (source, target))
+        if importers and imported:
+            yield importers, imported
         else:
             reason = f"the ignored import '{source} -> {target}' names no module, and is left out"
             self.note("stricter", reason)
