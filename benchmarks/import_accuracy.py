@@ -48,7 +48,8 @@ def reference(root: Path, command: list[str | Path]) -> dict[str, list[str]]:
 def our_edges(root: Path) -> Iterator[Edge]:
     """Probable ones too."""
     host = Host.local(root)
-    request = {"overlay": _WHOLE, "filters": {"kind": "imports"}, "limit": 10_000}
+    request = {"repo": {"root": str(root)}, "overlay": _WHOLE, "limit": 10_000}
+    request["filters"] = {"kind": "imports"}
     while True:
         page = call("list_facts", request, host)
         for fact in page["facts"]:

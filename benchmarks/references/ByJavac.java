@@ -8,7 +8,8 @@ import javax.tools.*;
 
 /**
  * The files that declare the types which each file names, as javac resolves them. All sources are
- * analysed together and without libraries, so errors are expected and passed over.
+ * analysed together and without libraries, so errors are expected and passed over. A missing
+ * library can crash javac 17 in a switch expression: give it a folder without that file.
  */
 class ByJavac {
     static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
