@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from archproof.ingest.git import Git, path_text
+from archproof.ingest.sources.notices import Notices
 from archproof.ingest.sources.scan import Entries, Scan, Stamp, entries_of, stamp_of
 
 _ABSENT: Stamp = (0, 0, 0, 0)
+_WORTH_NOTICES = 500  # folders
 
 
 def stamp_at(path: bytes | Path) -> Stamp | None:
@@ -33,6 +35,9 @@ class Watch:
         links = [self._root + link.encode() for link in scan.listing.links]
         files = [*ignore_files, *links, *map(os.fsencode, steering)]
         self._files = {path: stamp_at(path) for path in files}
+        self._wants_notices = len(self._directories) >= _WORTH_NOTICES
+        self._notices: Notices | None = None
+        self._suspect: set[bytes] = set()  # a notice comes once, and listing a folder may fail
 
     def unchanged(self) -> bool:
         if not self._sound:
@@ -40,19 +45,30 @@ class Watch:
         if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
             return False
         try:
-            touched = self._touched()
+            self._suspect.update(self._touched())
         except OSError:
+            self._sound = False
             return False
-        for directory in touched:
+        for directory in list(self._suspect):
             now, entries = stamp_at(self._root + directory), self._directories[directory][1]
             # Saving through a temporary file touches the folder and leaves the same names.
             if entries_of(self._root + directory) != entries:
                 return False
             self._directories[directory] = now, entries
+            self._suspect.remove(directory)
         return True
 
-    def _touched(self) -> list[bytes]:
-        """Every request pays this for each folder, so the system is given only the short paths."""
+    def _touched(self) -> Iterable[bytes]:
+        if self._notices and (touched := self._notices.touched()) is not None:
+            return touched
+        self._notices = None
+        if self._wants_notices:  # first, so that nothing falls between the stamps and the notices
+            self._notices = Notices.of(self._root, self._directories)
+            self._wants_notices = self._notices is not None
+        return self._with_new_stamps()
+
+    def _with_new_stamps(self) -> list[bytes]:
+        """A request pays this for each folder, so the system is given only the short paths."""
         root = os.open(self._root, os.O_RDONLY)
         try:
             return [

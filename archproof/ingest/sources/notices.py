@@ -1,0 +1,78 @@
+"""Which folders changed, from Linux's inotify, so that a request need not ask each of them.
+
+The kernel queues a notice before the call that made the change returns, so none is ever late.
+"""
+
+import os
+import sys
+import weakref
+from collections.abc import Collection
+from pathlib import Path
+
+# On others, such as NFS or a folder shared with a virtual machine, a change can come unannounced.
+_LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "f2fs", "zfs", "tmpfs", "overlay"})
+# The user's editor draws on the same allowance of watches.
+_MOST_TREES = 4
+_SHARE_OF_WATCHES = 16
+_in_use: "weakref.WeakSet[Notices]" = weakref.WeakSet()
+
+
+class Notices:
+    def __init__(self, root: bytes, directories: Collection[bytes]) -> None:
+        """`root` and each of `directories` but the root's own, which is empty, end in a slash."""
+        from inotify_simple import INotify, flags
+
+        self._root, self._identity = root, _identity(root)
+        self._queue = INotify(nonblocking=True)
+        weakref.finalize(self, self._queue.close)
+        self._is_folder = flags.ISDIR
+        self._lost = flags.Q_OVERFLOW | flags.IGNORED | flags.DELETE_SELF | flags.MOVE_SELF
+        wanted = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.ATTRIB
+        wanted |= flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR
+        self._by_number = {self._queue.add_watch(root + each, wanted): each for each in directories}
+        self._watched = set(self._by_number.values())
+
+    @classmethod
+    def of(cls, root: bytes, directories: Collection[bytes]) -> "Notices | None":
+        """None where they cannot be had, or cannot be trusted."""
+        if sys.platform != "linux" or len(_in_use) >= _MOST_TREES:
+            return None
+        try:
+            allowance = int(Path("/proc/sys/fs/inotify/max_user_watches").read_text())
+            devices = {os.lstat(root + each).st_dev for each in directories}
+            if len(directories) * _SHARE_OF_WATCHES > allowance or not devices <= _local_devices():
+                return None
+            found = cls(root, directories)
+        except OSError:
+            return None
+        _in_use.add(found)
+        # A folder that is mounted in two places would be reported in only one.
+        return found if len(found._watched) == len(directories) else None
+
+    def touched(self) -> set[bytes] | None:
+        """The folders in which names came or went since the last call. None if track was lost."""
+        found = set()
+        for notice in self._queue.read(timeout=0):
+            if notice.mask & self._lost:
+                return None
+            directory = self._by_number[notice.wd]
+            inner = directory + os.fsencode(notice.name) + b"/"
+            if notice.mask & self._is_folder and inner in self._watched:
+                return None  # another folder may have that name now
+            found.add(directory)
+        return found if _identity(self._root) == self._identity else None
+
+
+def _identity(folder: bytes) -> tuple[int, int]:
+    status = os.stat(folder)
+    return status.st_dev, status.st_ino
+
+
+def _local_devices() -> set[int]:
+    found = set()
+    for row in Path("/proc/self/mountinfo").read_text(errors="replace").splitlines():
+        mount, _, source = row.partition(" - ")
+        if source.partition(" ")[0] in _LOCAL_FILE_SYSTEMS:
+            major, minor = mount.split()[2].split(":")
+            found.add(os.makedev(int(major), int(minor)))
+    return found
