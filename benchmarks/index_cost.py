@@ -1,15 +1,17 @@
 """python -m benchmarks.index_cost REPOSITORY [COPIES]
 
 Times a full `archproof index` of a Python repository beside tree-sitter alone, parsing the same
-files on one thread, and gives the index's peak memory. With COPIES, it also indexes a repository
-that holds that many different copies of the code.
+files on one thread, and gives the peak memory of all the index's processes. With COPIES, it also
+indexes a repository that holds that many different copies of the code. It needs Linux.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import tree_sitter_python
@@ -35,9 +37,24 @@ def index(root: Path) -> tuple[float, float]:
     with subprocess.Popen(
         [sys.executable, "-m", "archproof", "index", root], env=environment()
     ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, kilobytes_of(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+    assert process.returncode == 0
+    return time.perf_counter() - start, peak / 1024
+
+
+def kilobytes_of(process: int) -> int:
+    """With all that it started. A page that several processes share counts once."""
+    try:
+        shares = Path(f"/proc/{process}/smaps_rollup").read_text()
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    own = re.search(r"^Pss: +(\d+)", shares, re.MULTILINE)
+    return (int(own[1]) if own else 0) + sum(kilobytes_of(int(child)) for child in children)
 
 
 def multiply(root: Path, files: list[str], copies: int) -> None:
