@@ -4,23 +4,26 @@ It is built from the regular expression that matches files, so the two cannot di
 expression looks ahead, so a state is a Boolean formula over positions in it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from importlib import import_module
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
+from archproof.policy.analysis.expressions import (
+    Characters,
+    Choice,
+    Item,
+    Neighbour,
+    Repeat,
+    Test,
+    parse,
+)
 from archproof.spec.globs import regex
 
 DEAD = 0  # the state from which nothing matches
 _OTHER = "\0"  # stands for each character that the glob does not name
 _END = ""
-_WIDEST_RANGE = 256
 
 # A truth value, a position, or an operator with its operands.
 Formula = bool | str | tuple[str, frozenset["Formula"]]
-
-
-class TooComplex(Exception):
-    """The glob uses something that the automaton cannot follow."""
 
 
 class Row(NamedTuple):
@@ -35,10 +38,10 @@ class Automaton:
     def __init__(self, pattern: str, below: bool = False) -> None:
         """With `below`, it matches whatever lies in a folder that the glob matches."""
         self._below = below
-        self._positions: dict[str, tuple[str, Any, Formula]] = {}
+        # What each asks for, and what must hold after that. The head of a loop asks for nothing.
+        self._positions: dict[str, tuple[Characters | Neighbour | None, Formula]] = {}
         self._alphabet = {"/"}
-        # No public module gives the syntax tree of a regular expression.
-        start = self._sequence(import_module("re._parser").parse(regex(pattern)), True)
+        start = self._item(parse(regex(pattern)), True)
         self._states: list[tuple[Formula, str]] = [(False, _OTHER), (start, _END)]
         self._numbers = {state: number for number, state in enumerate(self._states)}
         self._rows: dict[int, Row] = {}
@@ -78,86 +81,51 @@ class Automaton:
             return _joined(
                 formula[0], (self._after(f, before, character, inside) for f in formula[1])
             )
-        kind, argument, onward = self._positions[formula]
-        if kind == "character":
-            characters, negated = argument
-            return onward if character != _END and (character in characters) != negated else False
-        if kind == "loop":
-            return formula not in inside and self._after(
-                onward, before, character, (*inside, formula)
-            )
-        holds = (before if kind == "behind" else character) == argument
-        return holds and self._after(onward, before, character, inside)
+        wanted, onward = self._positions[formula]
+        if isinstance(wanted, Characters):
+            fits = character != _END and (character in wanted.members) != wanted.negated
+            return fits and onward
+        if isinstance(wanted, Neighbour):
+            fits = (before if wanted.is_behind else character) == wanted.character
+            return fits and self._after(onward, before, character, inside)
+        return formula not in inside and self._after(onward, before, character, (*inside, formula))
 
-    def _sequence(self, items: Iterable[tuple[Any, Any]], onward: Formula) -> Formula:
-        for operator, argument in reversed(list(items)):
-            onward = self._item(str(operator), argument, onward)
+    def _item(self, item: Item, onward: Formula) -> Formula:
+        """The formula for `item`, followed by whatever satisfies `onward`."""
+        match item:
+            case Choice(options):
+                return _joined("or", (self._sequence(each, onward) for each in options))
+            case Repeat():
+                return self._repeated(item, onward)
+            case Test(tested, must_match):
+                seen = self._item(tested, True)
+                return _joined("and", [seen if must_match else _not(seen), onward])
+            case Characters(members, _):
+                self._alphabet |= members
+        return self._position(item, onward)
+
+    def _sequence(self, items: list[Item], onward: Formula) -> Formula:
+        for item in reversed(items):
+            onward = self._item(item, onward)
         return onward
 
-    def _item(self, operator: str, argument: Any, onward: Formula) -> Formula:
-        match operator:
-            case "LITERAL" | "NOT_LITERAL":
-                return self._character({chr(argument)}, operator != "LITERAL", onward)
-            case "ANY":
-                return self._character(set(), True, onward)
-            case "IN":
-                negated = str(argument[0][0]) == "NEGATE"
-                return self._character(set(_members(argument[negated:])), negated, onward)
-            case "SUBPATTERN":
-                return self._sequence(argument[-1], onward)
-            case "ATOMIC_GROUP":  # wcmatch has them only to save backtracking
-                return self._sequence(argument, onward)
-            case "BRANCH":
-                return _joined("or", (self._sequence(each, onward) for each in argument[1]))
-            case "MIN_REPEAT" | "MAX_REPEAT":
-                return self._repeated(argument[0], argument[1], argument[2], onward)
-            case "AT" if str(argument) in ("AT_BEGINNING", "AT_END", "AT_END_STRING"):
-                return self._position("behind" if "BEGIN" in str(argument) else "at", _END, onward)
-            case "FAILURE":
-                return False
-            case "ASSERT" | "ASSERT_NOT":
-                ahead, items = argument[0] > 0, list(argument[1])
-                is_slash = [(str(kind), value) for kind, value in items] == [("LITERAL", ord("/"))]
-                if not ahead and not is_slash and argument[1].getwidth()[1]:
-                    raise TooComplex
-                if is_slash and not ahead:
-                    seen: Formula = self._position("behind", "/", True)
-                else:
-                    seen = self._sequence(items, True)
-                return _joined("and", [seen if operator == "ASSERT" else _not(seen), onward])
-        raise TooComplex
-
-    def _repeated(self, least: int, most: Any, items: Any, onward: Formula) -> Formula:
-        if str(most) == "MAXREPEAT":
-            loop = self._position("loop", None, False)
-            choice = _joined("or", [self._sequence(items, loop), onward])
-            self._positions[loop], rest = ("loop", None, choice), _joined("or", [loop])
+    def _repeated(self, repeat: Repeat, onward: Formula) -> Formula:
+        item, least, most = repeat
+        rest = onward
+        if most is None:
+            rest = loop = self._position(None, False)
+            self._positions[loop] = None, _joined("or", [self._item(item, loop), onward])
         else:
-            rest = onward
             for _ in range(most - least):
-                rest = _joined("or", [self._sequence(items, rest), onward])
+                rest = _joined("or", [self._item(item, rest), onward])
         for _ in range(least):
-            rest = self._sequence(items, rest)
+            rest = self._item(item, rest)
         return rest
 
-    def _character(self, characters: set[str], negated: bool, onward: Formula) -> str:
-        self._alphabet |= characters
-        return self._position("character", (characters, negated), onward)
-
-    def _position(self, kind: str, argument: object, onward: Formula) -> str:
+    def _position(self, wanted: Characters | Neighbour | None, onward: Formula) -> str:
         name = str(len(self._positions))
-        self._positions[name] = kind, argument, onward
+        self._positions[name] = wanted, onward
         return name
-
-
-def _members(items: Iterable[tuple[Any, Any]]) -> Iterator[str]:
-    for kind, value in items:
-        if str(kind) == "LITERAL":
-            yield chr(value)
-        elif str(kind) == "RANGE" and value[1] - value[0] < _WIDEST_RANGE:
-            yield from map(chr, range(value[0], value[1] + 1))
-        else:
-            raise TooComplex
 
 
 def _not(formula: Formula) -> Formula:

@@ -12,7 +12,8 @@ from wcmatch.glob import escape
 
 from archproof.model.graph import Outline
 from archproof.model.remotes import remote_path
-from archproof.policy.analysis.automata import Automaton, TooComplex
+from archproof.policy.analysis.automata import Automaton
+from archproof.policy.analysis.expressions import TooComplex
 from archproof.policy.analysis.samples import PER_KIND, Samples, sample
 from archproof.policy.entities import Entities
 from archproof.spec.declarations import Component, Spec
