@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from archproof.ingest.git import Git, path_text
 from archproof.ingest.sources import Listing
 from archproof.ingest.sources.objects import SUBMODULE_MODE, SYMLINK_MODE
+from archproof.ingest.sources.untracked import UntrackedFiles
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
 
@@ -79,14 +80,6 @@ class _Collector:
             self.directories[directory] = entries_of(self.root + directory)
         return self.directories[directory]
 
-    def files_in(self, directories: Iterable[bytes]) -> set[bytes]:
-        return {
-            directory + name
-            for directory in directories
-            for name, kind in self.entries(directory).items()
-            if kind == "file"
-        }
-
     def add(self, path: bytes, kind: str | None) -> None:
         if kind == "file":
             self.files.append(path)
@@ -107,16 +100,9 @@ class _Collector:
 
 def scan_checkout(git: Git) -> Scan:
     found = _Collector(git.root)
-    # git walks the folders for untracked files while we walk them for the tracked ones.
-    with git.start("ls-files", "-z", "--others", "--exclude-standard") as walk:
-        found.entries(b"")
-        index = git.run("ls-files", "-z", "-t", "--stage")
-        tracked = dict(zip(_PATH.findall(index), index.split(b"\0"), strict=False))
-        # git lists what the index holds. The disk says which of those are still files.
-        on_disk = found.files_in({path[: path.rfind(b"/") + 1] for path in tracked})
-        found.files += on_disk.intersection(tracked)
-        untracked = git.finish(walk, "ls-files").split(b"\0")[:-1]
-    for path in [*(tracked.keys() - on_disk), *untracked]:
+    index = git.run("ls-files", "-z", "-t", "--stage")
+    tracked = dict(zip(_PATH.findall(index), index.split(b"\0"), strict=False))
+    for path in _take_plain_files(found, tracked, git):
         row, cut = tracked.get(path, b""), path.rfind(b"/") + 1
         if path.endswith(b"/") or row[2:8] == SUBMODULE_MODE:
             found.submodules.append(path_text(path.rstrip(b"/")))
@@ -130,6 +116,31 @@ def scan_checkout(git: Git) -> Scan:
         else:
             found.add(path, kind)
     return found.result()
+
+
+def _take_plain_files(found: _Collector, tracked: Iterable[bytes], git: Git) -> list[bytes]:
+    """Adds the tracked files that still are files. Returns the rest, and the untracked paths."""
+    unmet = set(tracked)
+    folders = _folders_of(unmet)
+    with UntrackedFiles(git) as untracked:
+        for folder in sorted(folders):
+            for name, kind in found.entries(folder).items():
+                path = folder + name
+                if kind == "file" and path in unmet:
+                    unmet.remove(path)
+                    found.files.append(path)
+                elif (kind != "directory" or path + b"/" not in folders) and name != b".git":
+                    untracked.look_at(path)
+        return [*unmet, *untracked.result()]
+
+
+def _folders_of(paths: Iterable[bytes]) -> set[bytes]:
+    found = {b""}
+    for folder in {path[: path.rfind(b"/") + 1] for path in paths}:
+        while folder not in found:
+            found.add(folder)
+            folder = folder[: folder.rfind(b"/", 0, -1) + 1]
+    return found
 
 
 def scan_folder(root: Path) -> Scan:
