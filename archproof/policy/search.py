@@ -11,7 +11,7 @@ from archproof.policy.evidence import Evidence, View
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Claim
-from archproof.policy.rules import JUDGES, beyond_the_graph
+from archproof.policy.rules import JUDGES, beyond_the_graph, flows
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
@@ -68,6 +68,7 @@ def gather(
 def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     found = Search(evidence, [], [], [], [], [], [], [])
     stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
+    _read_ahead(evidence, [rule for rule, judge in stated if judge is flows.judge])
     for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
         findings = []
         for each in judge(rule, View.of(evidence, rule, probable)):
@@ -93,6 +94,14 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
         found.idle.extend(emission.notes())
         evidence.searched.update(emission.files)
     return found
+
+
+def _read_ahead(evidence: Evidence, rules: Sequence[Rule]) -> None:
+    """What these rules are sure to read, as one batch: that is shared out better than several."""
+    if evidence.scope is None:
+        entities, files = evidence.entities, evidence.entities.outline.files
+        names = {name for rule in rules for ban in flows.bans(rule, entities) for name in ban[0]}
+        evidence.read(path for name in sorted(names) for path in files.get(name, ()))
 
 
 def _kinds_needed(entities: Entities, inputs: Inputs | None) -> frozenset[FactKind]:
