@@ -14,7 +14,9 @@ from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder
 from archproof.engine.roots import project_root
 from archproof.engine.trees import Tree
+from archproof.ingest.parallel import Bystander, between_forks
 from archproof.model.errors import ArchproofError
+from archproof.policy import libz3
 
 
 def run_check(arguments: Namespace) -> int:
@@ -65,7 +67,13 @@ def _check(host: Host, arguments: Namespace) -> Check:
     # A spec's globs start at the root, so one that is named leaves PATH as the root.
     repository = at_root(host, start if spec and arguments.path else project_root(start))
     tree = Tree.of_index(repository) if arguments.staged else Tree.at(repository)
+    Bystander(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff
     base = None if ref is None else diff_base(tree, ref)
     options = CheckOptions(spec, arguments.strict, locked=arguments.locked, base=base)
     return check(host, tree, options)
+
+
+def _load_solver() -> None:
+    with between_forks:
+        libz3.prepare()

@@ -12,6 +12,7 @@ from archproof.engine.jobs import JobError, lease_seconds, new_job, submit
 from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.graph.records import OPEN, Job, Order
+from archproof.ingest.parallel import Bystander, between_forks
 from archproof.model.errors import ArchproofError
 
 MOST_ATTEMPTS = 5
@@ -150,7 +151,7 @@ class _Pulse:
         self._progress: dict[str, Any] = {}
         self._lock = threading.Lock()
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._beat, daemon=True)
+        self._thread = Bystander(target=self._beat, daemon=True)
 
     def report(self, stage: str, done: int, total: int) -> None:
         with self._lock:
@@ -170,5 +171,6 @@ class _Pulse:
         while not self._stop.wait(min(_REPORT_SECONDS, longest)):
             if self._progress != written or time.monotonic() - at >= longest:
                 written, at = self._progress, time.monotonic()
-                with suppress(ArchproofError):  # the job itself will meet the same failure
+                # The job itself will meet the same failure.
+                with between_forks, suppress(ArchproofError):
                     _update(self._host, self._job, **written)

@@ -1,7 +1,7 @@
 """Using every core. Python runs one thread at a time, so a command forks copies of itself.
 
-A fork is safe only in a process with one thread. Servers and task workers therefore use threads,
-which still overlap wherever tree-sitter or git is at work.
+A fork is safe only while no other thread is at work. Servers and task workers therefore use
+threads, which still overlap wherever tree-sitter or git is running.
 """
 
 import marshal
@@ -21,6 +21,11 @@ Progress = Callable[[int, int], None]  # items done, and items to do
 _MAX_WORKERS = 8
 _ITEMS_WORTH_A_FORK = 16
 _may_fork = False
+between_forks = threading.Lock()
+
+
+class Bystander(threading.Thread):
+    """A thread that does not stand in the way of forks: it works only in `with between_forks`."""
 
 
 @contextmanager
@@ -36,7 +41,9 @@ def forks_allowed() -> Iterator[None]:
 
 def can_fork() -> bool:
     # On macOS, system libraries start threads that Python does not know of.
-    return _may_fork and sys.platform == "linux" and threading.active_count() == 1 and cores() > 1
+    if not _may_fork or sys.platform != "linux" or cores() == 1:
+        return False
+    return sum(not isinstance(each, Bystander) for each in threading.enumerate()) == 1
 
 
 def cores() -> int:
@@ -54,7 +61,7 @@ class Forked(Generic[R]):
         self._work = work
         self._child: int | None = None
         reading, writing = os.pipe()
-        with suppress(OSError):  # out of memory, or of processes
+        with between_forks, suppress(OSError):  # out of memory, or of processes
             self._child = os.fork()
         if self._child == 0:
             try:
@@ -83,7 +90,10 @@ class Forked(Generic[R]):
 
 
 def each_of(work: Callable[[T], R], items: Sequence[T], progress: Progress | None) -> list[R]:
-    """`work` of each item, in order. Only its result is kept, and that must suit `marshal`."""
+    """`work` of each item, in order, with one call of `progress` for each.
+
+    Only the result of the work is kept, and that must suit `marshal`.
+    """
     workers = min(cores(), _MAX_WORKERS)
     forks = min(workers, len(items) // _ITEMS_WORTH_A_FORK)
     if forks > 1 and can_fork():
@@ -97,13 +107,15 @@ def _in_processes(
     def share(start: int) -> list[R]:
         return [work(item) for item in items[start::workers]]
 
-    own = [work(items[0])]  # before the copies are made, so that they inherit a loaded grammar
+    own: list[R] = []
     with ExitStack() as stack:
-        others = [stack.enter_context(Forked(partial(share, n))) for n in range(1, workers)]
-        for item in items[workers::workers]:
-            own.append(work(item))
+        for index in range(0, len(items), workers):
+            own.append(work(items[index]))
+            if index == 0:  # after the first item, so that the copies inherit a loaded grammar
+                others = [stack.enter_context(Forked(partial(share, n))) for n in range(1, workers)]
             if progress:  # the others go at about this pace
-                progress(min(len(own) * workers, len(items)), len(items))
+                for done in range(index, min(index + workers, len(items))):
+                    progress(done + 1, len(items))
         shares = [own, *(each.result() for each in others)]
     return [shares[index % workers][index // workers] for index in range(len(items))]
 

@@ -7,7 +7,6 @@ spend in the solver.
 
 import ctypes
 import os
-import threading
 import weakref
 from contextlib import suppress
 from functools import cache
@@ -79,14 +78,10 @@ def new_context() -> Context:
 
 
 def prepare() -> None:
-    """Makes a context on another core, while a short-lived process is still reading files."""
-
-    def make() -> None:
+    """Makes a context ahead of its use. Other threads run meanwhile."""
+    if not _prepared:
         with suppress(ArchproofError):  # whoever needs one will meet the error
             _prepared.append(Context())
-
-    if not _prepared:
-        threading.Thread(target=make).start()
 
 
 def version() -> str:

@@ -1,4 +1,4 @@
-"""archproof check. It starts the slow steps on other cores before it imports the engine."""
+"""archproof check. It starts the scan of the files on another core before it imports the engine."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -7,7 +7,6 @@ from pathlib import Path
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
 from archproof.ingest.sources.ahead import scanning_ahead
-from archproof.policy import libz3
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +26,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     with short_lived(), scanning_ahead(_likely_root(arguments)):
-        libz3.prepare()
         from archproof.cli.checking import run_check
 
         return run_check(arguments)
