@@ -24,6 +24,13 @@ _GAP_FIXES = {
     "syntax_error": "Correct the code. If it is valid, the grammar lags behind the language.",
     "invalid_manifest": "Correct the manifest, which steers how imports resolve.",
     "submodule": "Check that repository by itself.",
+    "undeclared_name": "Declare that name in the spec, or correct what emits it.",
+    "plugin_refused": "Allow the plugin if you trust this repository, or take it out of the spec.",
+    "unevaluated_code": "Correct or simplify the code. docs/frameworks.md lists the bounds.",
+    **dict.fromkeys(
+        ("unsupported_server", "unsupported_client", "unsupported_broker"),
+        "Check its endpoints by other means, or add the file to its component's `exclude`.",
+    ),
 }
 _LEAVE_OUT = "If no rule should cover it, add it to its component's `exclude`."
 _OWN_DRIVERS = "If the code uses a driver that archproof lacks, add it to .archproof/drivers.toml."
