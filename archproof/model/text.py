@@ -3,7 +3,7 @@
 import json
 import re
 
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def decode(content: bytes, encoding: str = "utf-8-sig") -> str:
@@ -14,7 +14,9 @@ def decode(content: bytes, encoding: str = "utf-8-sig") -> str:
 
 def printable(text: str) -> str:
     """`text` with control characters escaped, so that it cannot steer a terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    if text.isprintable():  # nearly always, and then the pattern need not even be compiled
+        return text
+    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

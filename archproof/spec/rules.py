@@ -7,6 +7,7 @@ from archproof.model import ids
 from archproof.model.errors import Span
 
 Effect = Literal["allow", "deny"]
+OPERATIONS = ("read", "create", "update", "delete")  # a `permission` block may name others too
 
 
 class Selector(NamedTuple):
@@ -254,6 +255,15 @@ class Grant(NamedTuple):
     role_value: str
     operations: tuple[str, ...]  # ("*",) for all
     when_field: str | None = None
+
+    @property
+    def covered(self) -> list[str]:
+        """Its operations, with `write` and `*` spelt out."""
+        meant = {"write": ("create", "update"), "*": OPERATIONS}
+        return [each for name in self.operations for each in meant.get(name, [name])]
+
+    def covers(self, operation: str) -> bool:
+        return operation in self.covered or "*" in self.operations
 
 
 class Permission(NamedTuple):

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from archproof.policy.analysis.results import Flaw, Loosening, Open, follows_from
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import ActionRule, Permission, PermissionRule, Rule
+from archproof.spec.rules import OPERATIONS, ActionRule, Permission, PermissionRule, Rule
 
-_OPERATIONS = ("read", "create", "update", "delete")
 _ANYONE = "*.*"
 
 
@@ -81,11 +80,10 @@ def _blocks_on(spec: Spec, subject: str) -> list[Permission]:
 
 
 def _operations(blocks: Sequence[Permission]) -> list[str]:
-    named = (name for block in blocks for grant in block.rules for name in grant.operations)
-    return [name for name in dict.fromkeys([*_OPERATIONS, *named]) if name not in ("*", "write")]
+    named = (name for block in blocks for grant in block.rules for name in grant.covered)
+    return list(dict.fromkeys([*OPERATIONS, *named]))
 
 
 def _roles(blocks: Sequence[Permission], effect: str, operation: str) -> set[str]:
-    names = {operation, "*", *(["write"] if operation in ("create", "update") else ())}
     grants = (each for block in blocks for each in block.rules if each.kind == effect)
-    return {f"{g.role_enum}.{g.role_value}" for g in grants if names.intersection(g.operations)}
+    return {f"{each.role_enum}.{each.role_value}" for each in grants if each.covers(operation)}

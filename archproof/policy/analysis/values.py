@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from archproof.policy.analysis.results import Flaw, Loosening, Open, follows_from
 from archproof.policy.analysis.session import Session, any_of, declared
+from archproof.policy.terms import real
 from archproof.spec.checks.fields import alternatives
 from archproof.spec.declarations import FieldType, Spec
 from archproof.spec.rules import Comparison, EnsureAfter, RequireBefore, RequireValue, Rule
@@ -44,9 +45,7 @@ class _Terms:
         if value is None or isinstance(value, str | bool):
             atom = self._is(number, value) if relation == "=" else "false"
         else:
-            exact = Fraction(str(value))
-            bound = f"(/ {abs(exact.numerator)}.0 {exact.denominator}.0)"
-            bound = f"(- {bound})" if exact < 0 else bound
+            bound = real(Fraction(str(value)))
             atom = f"(and (= w{number} 0) ({relation} n{number} {bound}))"
         return f"(not {atom})" if comparison.relation == "!=" else atom
 

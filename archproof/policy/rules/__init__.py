@@ -11,32 +11,42 @@ from importlib import import_module
 from archproof.model.violations import RuleNote
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome, Unchecked
-from archproof.policy.rules import chains, cycles, flows, interfaces, packages, paths
 from archproof.spec.rules import Rule
 
 Judge = Callable[[Rule, View], Outcome]
 
 
+def on_the_graph(module: str, function: str = "judge") -> Judge:
+    """Its module loads when a rule needs it, since a spec uses few of them."""
+
+    def judge(rule: Rule, view: View) -> Outcome:
+        yield from getattr(import_module(f"{__name__}.{module}"), function)(rule, view)
+
+    return judge
+
+
 def beyond_the_graph(module: str, function: str = "judge") -> Judge:
-    """A judge that needs the tree itself. Most checks have no such rule, so it loads late."""
+    """A judge that needs the tree itself."""
 
     def judge(rule: Rule, view: View) -> Outcome:
         if view.evidence.inputs is None:
             yield Unchecked(RuleNote(rule.id, "it needs the repository's files, not just a graph"))
         else:
-            yield from getattr(import_module(f"{__name__}.{module}"), function)(rule, view)
+            yield from on_the_graph(module, function)(rule, view)
 
     return judge
 
 
 _BY_JUDGE: dict[Judge, str] = {
-    flows.judge: "DenyFlow Layers Independent Only",
-    paths.judge: "DenyReach RequireFlowVia DenyDataFlow RequireDataFlowVia DenyClassification"
+    on_the_graph("flows"): "DenyFlow Layers Independent Only",
+    on_the_graph(
+        "paths"
+    ): "DenyReach RequireFlowVia DenyDataFlow RequireDataFlowVia DenyClassification"
     " DenyJurisdiction RequireAuth DenyFlowWhenData",
-    cycles.judge: "DenyCycle",
-    chains.judge: "DenyImportChain",
-    packages.judge: "DenyPackage",
-    interfaces.judge: "RequirePublic",
+    on_the_graph("cycles"): "DenyCycle",
+    on_the_graph("chains"): "DenyImportChain",
+    on_the_graph("packages"): "DenyPackage",
+    on_the_graph("interfaces"): "RequirePublic",
     beyond_the_graph("conduct", "judge_link"): "DenyUnauthenticatedFlow DenyUnencryptedFlow"
     " RequireDependencyViaInterface",
     beyond_the_graph("conduct", "judge_operation"): "RequireOperationIn RequireOperationOnDataIn",

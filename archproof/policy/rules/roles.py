@@ -12,7 +12,7 @@ from archproof.policy.findings import Outcome, Unchecked
 from archproof.policy.rules.emitted import own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import Statement, finding_at, statement
-from archproof.spec.rules import Grant, Permission, Rule, Selector
+from archproof.spec.rules import OPERATIONS, Grant, Permission, Rule, Selector
 
 _BY_VERB = {"get": "read", "post": "create", "put": "update", "patch": "update", "delete": "delete"}
 _BY_PREFIX = {
@@ -23,7 +23,6 @@ _BY_PREFIX = {
     "Edit": "update",
     "Delete": "delete",
 }
-_MEANS = {"write": ("create", "update"), "*": ("read", "create", "update", "delete")}
 
 
 def judge(rule: Rule, view: View) -> Outcome:
@@ -42,7 +41,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     yield from gaps
     for field in dict.fromkeys(each.when_field for each in body.rules if each.when_field):
         yield Unchecked(RuleNote(rule.id, f"`when {field}` is not checked; its roles are"))
-    named = list(dict.fromkeys(name for each in body.rules for name in _operations(each)))
+    named = list(dict.fromkeys(name for each in body.rules for name in each.covered))
     tried, met = [], set()
     for path, found in methods.items():
         for number, method in enumerate(found, 1):
@@ -58,7 +57,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                     tried += [((fact, operation, complaint), case) for complaint, case in cases]
     if scope is None and (unmet := [each for each in named if each not in met]):
         reason = f"found no C# method that can {' or '.join(unmet)} {body.on_type}"
-        yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(_MEANS["*"]))
+        yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(OPERATIONS))
     for (fact, operation, complaint), case in solver.refuted(tried):
         name = fact.fact.detail("function")
         allowed = ",".join(sorted(_roles(body.rules, "allow", operation) - {"*"}))
@@ -75,16 +74,8 @@ def judge(rule: Rule, view: View) -> Outcome:
         )
 
 
-def _operations(grant: Grant) -> list[str]:
-    return [each for name in grant.operations for each in _MEANS.get(name, [name])]
-
-
 def _roles(grants: Sequence[Grant], effect: str, operation: str) -> set[str]:
-    return {
-        each.role_value
-        for each in grants
-        if each.kind == effect and (operation in _operations(each) or "*" in each.operations)
-    }
+    return {each.role_value for each in grants if each.kind == effect and each.covers(operation)}
 
 
 def _performed(method: Method, named: Sequence[str]) -> list[str]:
@@ -94,7 +85,7 @@ def _performed(method: Method, named: Sequence[str]) -> list[str]:
     """
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
     starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
-    own = [each for each in named if each not in _MEANS["*"] and terms.folded(each) in starts]
+    own = [each for each in named if each not in OPERATIONS and terms.folded(each) in starts]
     by_name = [_BY_PREFIX[each] for each in words[:1] if each in _BY_PREFIX]
     return own[:1] or list(dict.fromkeys([*(_BY_VERB[each] for each in method.verbs), *by_name]))
 

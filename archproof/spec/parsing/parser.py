@@ -1,23 +1,17 @@
 """The top level of a file."""
 
 from collections.abc import Callable
-from functools import partial
+from importlib import import_module
 from itertools import pairwise
 
 from archproof.spec.declarations import Inert, Repo
-from archproof.spec.parsing import (
-    allow_lists,
-    contracts,
-    data_types,
-    entities,
-    invariants,
-    policies,
-)
-from archproof.spec.parsing.cursor import Abandoned, Cursor
+from archproof.spec.parsing import entities, invariants
+from archproof.spec.parsing.cursor import DECLARATION_SHAPES, Abandoned, Cursor
 from archproof.spec.problems import Problems
 from archproof.spec.syntax import Declaration, Declared, ParsedFile
 from archproof.spec.tokens import Token
 
+_Reader = Callable[[Cursor, Token], Declared]
 _RULE_OPENERS = ("deny", "require", "allow", "flow", "layers", "independent", "only")
 
 
@@ -108,19 +102,32 @@ def _chain(cursor: Cursor, depth: int) -> None:
         cursor.expect(")")
 
 
-_READERS: dict[str, Callable[[Cursor, Token], Declared]] = {
+def _late(module: str, function: str, *arguments: str) -> _Reader:
+    """Most specs have only components and invariants, so the other readers load when needed."""
+
+    def read(cursor: Cursor, name: Token) -> Declared:
+        reader: Callable[..., Declared] = getattr(
+            import_module(f"{__package__}.{module}"), function
+        )
+        return reader(*arguments, cursor, name)
+
+    return read
+
+
+_POLICIES = [keyword for keyword in DECLARATION_SHAPES if keyword.endswith("_policy")]
+_READERS: dict[str, _Reader] = {
     "component": entities.component,
     "node": entities.node,
     "resource": entities.resource,
     "service": entities.service,
-    "enum": data_types.enum,
-    "data": data_types.data,
-    "contract": contracts.contract,
+    "enum": _late("data_types", "enum"),
+    "data": _late("data_types", "data"),
+    "contract": _late("contracts", "contract"),
     "invariant": invariants.invariant,
-    "machine": allow_lists.machine,
-    "permission": allow_lists.permission,
+    "machine": _late("allow_lists", "machine"),
+    "permission": _late("allow_lists", "permission"),
     "repo": _repo,
     "plugin": lambda _, name: Inert("plugin", name.value, name.span),
     "test": _test,
-    **{keyword: partial(policies.policy, keyword) for keyword in policies.RULE_READERS},
+    **{keyword: _late("policies", "policy", keyword) for keyword in _POLICIES},
 }

@@ -24,7 +24,7 @@ _NUMBER_WITH_UNIT = r"(?i)-?[0-9.]+(ms|s|rps|rpm|kb|mb|gb)"
 
 
 def policy(keyword: str, cursor: Cursor, name: Token) -> Block:
-    read = RULE_READERS[keyword]
+    read = _RULE_READERS[keyword]
     written = cursor.block(lambda _: written_rule(cursor, name, read), at_rule, semicolons=True)
     if not written:
         warn_of_empty_block(cursor, name)
@@ -153,7 +153,7 @@ def _event_rule(cursor: Cursor) -> RuleBody:
     return rules.RequirePrecededBy(event, earlier, cursor.reference("data type or component").text)
 
 
-RULE_READERS: dict[str, Callable[[Cursor], RuleBody]] = {
+_RULE_READERS: dict[str, Callable[[Cursor], RuleBody]] = {
     "data_policy": _data_rule,
     "trust_policy": _trust_rule,
     "di_policy": _injection_rule,
