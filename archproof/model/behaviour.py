@@ -38,6 +38,14 @@ def keeping(guard: Guard, is_kept: Callable[[Path], bool]) -> Guard:
     return combined(guard[0], (keeping(part, is_kept) for part in guard[1:]))
 
 
+def without_oldest(guard: Guard) -> Guard | None:
+    """Without the condition that was met first. None if there is only one.
+
+    Where conditions contradict each other, a call has probably changed the value between them.
+    """
+    return combined("and", guard[2:]) if guard[0] == "and" and len(guard) > 2 else None
+
+
 def guard_text(guard: Guard) -> str:
     if guard[0] == "is":
         return f"{'.'.join(guard[1])} {guard[2]} {guard[3]}"

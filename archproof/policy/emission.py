@@ -12,7 +12,7 @@ from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
 from archproof.policy.matching import KEYS, KINDS, Match, Matches, matches_of
-from archproof.policy.spelling import spelt_as_declared
+from archproof.policy.spelling import Speller
 from archproof.policy.statements import Statement, statement
 from archproof.spec.queries import PHASES, PLACEHOLDER, Query
 from archproof.spec.receivers import receivers
@@ -66,6 +66,7 @@ class Emission:
         self.notices: list[Notice] = []
         self.files: set[str] = set()  # those that were searched
         self._graph, self._entities, self._inputs, self._scope = graph, entities, inputs, scope
+        self._speller = Speller(entities.spec)
         self._by_kind: dict[str, list[Emitted]] = {}
         self._matched: dict[str, Matches] = {}
         self._numbers: Counter[tuple[str | None, str, str]] = Counter()
@@ -142,7 +143,7 @@ class Emission:
             details=(f"function={function}",) if function else (),
         )
         about = f"The query {query.id}"
-        values, undeclared = spelt_as_declared(self._entities.spec, query, values)
+        values, undeclared = self._speller.respelt(query, values)
         for name in undeclared:
             self._undeclared(name, about, match.file, fact)
         pairs: Sequence[tuple[str | None, str]] = [(match.get("subject"), _described(kind, values))]

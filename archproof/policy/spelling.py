@@ -6,45 +6,68 @@ from archproof.policy.terms import spelt_as_in
 from archproof.spec.checks.fields import states_of, step_into
 from archproof.spec.declarations import FieldType, Spec
 from archproof.spec.queries import PLACEHOLDER, Query
+from archproof.spec.rules import (
+    EnsureAfter,
+    RequireBefore,
+    RequireOperationIn,
+    RequireOperationOnDataIn,
+    RequirePrecededBy,
+)
+
+_ON_OPERATIONS = RequireOperationIn | RequireOperationOnDataIn | RequireBefore | EnsureAfter
+_FIELD_KEYS = {"transition": "field", "value": "path", "operation_event": "path"}
 
 
-def spelt_as_declared(
-    spec: Spec, query: Query, values: Mapping[str, str]
-) -> tuple[dict[str, str], list[str]]:
-    """The values with each field as the spec spells it, and the names that the spec lacks."""
-    found = dict(values)
-    if query.kind == "event":
-        scope = values.get("scope")
-        is_known = scope is None or scope in spec.data_types or scope in spec.components
-        return found, [] if is_known or not _is_literal(query, "scope") else [values["scope"]]
-    data = values.get("data") or values.get("subject")
-    if data is None:
-        return found, []
-    if data not in spec.data_types:
-        is_meant = query.kind != "operation" or _is_literal(query, "data")
-        return found, [data] if is_meant else []
-    if query.kind == "operation":
-        return found, []
-    key = "field" if query.kind == "transition" else "path"
-    if (path := _declared_path(spec, data, values[key])) is None:
-        return found, [f"{data}.{values[key]}"] if _is_literal(query, key) else []
-    found[key] = path
-    states = states_of(spec, data, path) if query.kind == "transition" else ()
-    is_stray = states and spelt_as_in(states, values["to"]) not in states
-    return found, [values["to"]] if is_stray else []
+class Speller:
+    """C# writes `Status` and Python `line_items` where a spec has `status` and `lineItems`."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        bodies = [rule.body for rule in spec.rules]
+        ordered = [each for each in bodies if isinstance(each, RequirePrecededBy)]
+        # Operations and events are declared only by the rules that name them.
+        self._free_words = {
+            "operation": {each.operation for each in bodies if isinstance(each, _ON_OPERATIONS)},
+            "event": {name for each in ordered for name in (each.event, each.preceded_by)},
+        }
+
+    def respelt(self, query: Query, values: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+        """The values as the spec spells them, and the names among them that it lacks."""
+        found = dict(values)
+        for word in self._free_words.keys() & values.keys():
+            found[word] = spelt_as_in(self._free_words[word], values[word])
+        if (key := _FIELD_KEYS.get(query.kind)) is None:
+            return found, self._stray_owners(query, values)
+        data = values.get("data") or values["subject"]
+        if data not in self._spec.data_types:
+            return found, [data]
+        if (path := self._path(data, values[key])) is None:
+            return found, [f"{data}.{values[key]}"] if _is_literal(query, key) else []
+        found[key] = path
+        states = states_of(self._spec, data, path) if query.kind == "transition" else ()
+        is_stray = states and spelt_as_in(states, values["to"]) not in states
+        return found, [values["to"]] if is_stray else []
+
+    def _stray_owners(self, query: Query, values: Mapping[str, str]) -> list[str]:
+        """An operation's data type, and an event's scope."""
+        names = (values[k] for k in ("data", "scope") if k in values and _is_literal(query, k))
+        spec = self._spec
+        return [
+            name for name in names if name not in spec.data_types and name not in spec.components
+        ]
+
+    def _path(self, data: str, written: str) -> str | None:
+        declared, types, path = self._spec.data_types, [FieldType(data)], []
+        for name in written.split("."):
+            fields = {
+                f for each in types if each.name in declared for f in declared[each.name].fields
+            }
+            path.append(spelt_as_in(fields, name))
+            if not (types := step_into(declared, types, path[-1])):
+                return None
+        return ".".join(path)
 
 
 def _is_literal(query: Query, key: str) -> bool:
     """With a placeholder, as in `path: "$property"`, a query also meets what no rule is about."""
     return PLACEHOLDER.search(query.emit[key]) is None
-
-
-def _declared_path(spec: Spec, data: str, written: str) -> str | None:
-    """C# writes `Status` and Python `line_items` where the spec has `status` and `lineItems`."""
-    types, path = [FieldType(data)], []
-    for name in written.split("."):
-        holders = (spec.data_types.get(each.name) for each in types)
-        path.append(spelt_as_in({f for each in holders if each for f in each.fields}, name))
-        if not (types := step_into(spec.data_types, types, path[-1])):
-            return None
-    return ".".join(path)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from archproof.model.behaviour import Guard
 
-_NUMBER = re.compile(r"[+-]?([0-9]{1,100}(\.[0-9]{0,100})?|\.[0-9]{1,100})([eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[+-]?([0-9]{1,100}(\.[0-9]{0,100})?|\.[0-9]{1,100})([eE][+-]?[0-9]{1,3})?")
 _NOT_PLAIN = re.compile(r"[^ -~]|\\")
 _LAST_CHARACTER = 0x2FFFF  # of SMT-LIB's alphabet
 

@@ -927,3 +927,97 @@
     - type: di_violation
       invariant: Wiring
       file: web/A.cs
+
+- name: machine-reloaded
+  about: Conditions that contradict each other are no proof of dead code. The later one counts.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      enum Status { Draft | Paid | Cancelled }
+      data Order { status: Status }
+      component Orders { paths: "src/**" }
+      machine Life on Order.status { allow transition Draft -> Paid }
+    .aglang/extractors/q.agq.yml: |
+      id: Q
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: assignment, property: status, valueEnum: Status}
+      emit: {kind: transition, data: Order, field: status, from: "$previousMember", to: "$valueMember"}
+    src/bad.py: |
+      def f(o):
+          if o.status == Status.Draft:
+              o.refresh()
+              if o.status == Status.Cancelled:
+                  o.status = Status.Paid
+    src/good.py: |
+      def f(o):
+          if o.status == Status.Cancelled:
+              o.reopen()
+              if o.status == Status.Draft:
+                  o.status = Status.Paid
+  expect:
+    violations:
+    - type: state_machine_violation
+      invariant: Life
+      file: src/bad.py
+
+- name: value-recomputed
+  about: A call may change a value between a write and a test of it.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      data Cart { total: Int approved: Bool }
+      component Carts { paths: "src/**" }
+      value_policy Large { require Cart.approved == true when Cart.total > 50 }
+    .aglang/extractors/q.agq.yml: |
+      id: Q
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: assignment, property: approved}
+      emit: {kind: value, subject: Cart, path: approved, relation: "==", value: "$value"}
+    src/bad.py: |
+      def f(c):
+          c.total = 0
+          c.recompute()
+          if c.total > 100:
+              c.approved = False
+    src/good.py: |
+      def f(c):
+          c.total = 100
+          c.empty()
+          if c.total < 10:
+              c.approved = False
+  expect:
+    violations:
+    - type: value_policy_violation
+      invariant: Large
+      file: src/bad.py
+
+- name: event-preceded-only-in-a-test
+  about: An event in a test precedes nothing in the code that it tests.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      data Order { id: Int }
+      component Orders { paths: "src/**" }
+      event_policy Sequence { require event Ship preceded_by Pay by Order }
+    .aglang/extractors/q.agq.yml: |
+      id: Q
+      owner: platform
+      version: 1
+      confidence: definite
+      match: {kind: call, callee: emit}
+      emit: {kind: event, event: "$argumentMember", scope: Order}
+    src/a.py: |
+      def f():
+          emit(Event.SHIP)
+    src/test_a.py: |
+      def test_f():
+          emit(Event.PAY)
+  expect:
+    violations:
+    - type: event_policy_violation
+      invariant: Sequence
+      file: src/a.py

@@ -33,3 +33,17 @@ def test_an_undeclared_field_or_state_is_a_gap(mistake, name, tmp_path):
 
 def test_an_undeclared_subject_is_reported(tmp_path):
     assert "did you mean 'Orders'?" in idle(judged(tmp_path, subject="Ordres"))["query:Q"]
+
+
+@pytest.mark.parametrize(("operation", "passed"), [("$argumentMember", False), ("chrage", True)])
+def test_an_operation_matches_in_any_case_and_a_misspelt_one_is_a_doubt(
+    operation, passed, tmp_path
+):
+    spec = (
+        SPEC + 'component Pay { paths: "pay/**" } invariant I { require operation charge in Pay }'
+    )
+    emit = {"kind": "operation", "operation": operation, "component": "$subject"}
+    files = {"architecture.ag": spec, "src/a.ts": "run(Op.CHARGE);"}
+    verdict = verdict_of(tmp_path, files | query({"kind": "call"}, emit))
+    assert verdict["passed"] == passed
+    assert ("can emit the operation 'charge'" in "".join(idle(verdict).values())) == passed

@@ -87,7 +87,8 @@ def judge_operation(rule: Rule, view: View) -> Outcome:
     if isinstance(body, RequireOperationOnDataIn):
         meant["data"] = body.data
     facts = emitted(view, "operation", operation=body.operation)
-    yield from lack_of_facts(rule, view, "operation", facts, f"the operation '{body.operation}'")
+    about = f"the operation '{body.operation}'"
+    yield from lack_of_facts(rule, view, "operation", facts, about, **meant)
 
     def said(each: Emitted) -> dict[str, str]:
         return {"component": each.fact.subject or "", **{k: each.values.get(k, "") for k in meant}}

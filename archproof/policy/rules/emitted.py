@@ -1,11 +1,13 @@
 """What the judges of query facts share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from archproof.model import ids
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
+from archproof.policy.terms import folded
+from archproof.spec.queries import PLACEHOLDER, Query
 from archproof.spec.rules import Rule
 
 
@@ -20,13 +22,21 @@ def emitted(view: View, kind: str, **wanted: str) -> list[Emitted]:
 
 
 def lack_of_facts(
-    rule: Rule, view: View, kind: str, met: Sequence[object], about: str
+    rule: Rule, view: View, kind: str, met: Sequence[object], about: str, **wanted: str
 ) -> Iterator[RuleNote]:
     """Where a query looked and found nothing, there is nothing to hide a violation."""
-    if not any(query.kind == kind for query in view.inputs.queries):
+    queries = [each for each in view.inputs.queries if each.kind == kind]
+    if not queries:
         yield RuleNote(rule.id, f"no query in .aglang/extractors emits {kind} facts")
+    elif not any(_could_emit(each, wanted) for each in queries):
+        yield RuleNote(rule.id, f"no query in .aglang/extractors can emit {about}")
     elif not met and view.evidence.scope is None:
         yield RuleNote(rule.id, f"no query found {about}", could_hide_violation=False)
+
+
+def _could_emit(query: Query, wanted: Mapping[str, str]) -> bool:
+    written = ((query.emit.get(key, ""), value) for key, value in wanted.items())
+    return all(PLACEHOLDER.search(text) or folded(text) == folded(value) for text, value in written)
 
 
 def own_arguments(rule: Rule) -> list[str]:

@@ -24,15 +24,17 @@ def judge(rule: Rule, view: View) -> Outcome:
     body = rule.body
     assert isinstance(body, RequirePrecededBy)
     events = emitted(view, "event", event=body.event, scope=body.scope)
-    earlier = emitted(view, "event", event=body.preceded_by, scope=body.scope)
-    yield from lack_of_facts(
-        rule, view, "event", events, f"the event '{body.event}' of {body.scope}"
-    )
+    predecessors = emitted(view, "event", event=body.preceded_by, scope=body.scope)
+    # That a test pays before it ships says nothing of the code that it tests.
+    outside_tests = [each for each in predecessors if not view.inputs.is_test(each.fact.file)]
+    about = f"the event '{body.event}' of {body.scope}"
+    yield from lack_of_facts(rule, view, "event", events, about, event=body.event, scope=body.scope)
     by_function = defaultdict(list)
-    for each in earlier:
+    for each in predecessors:
         by_function[_function(each)].append(each)
     tried = []
     for each in events:
+        earlier = predecessors if view.inputs.is_test(each.fact.file) else outside_tests
         facts = [(each.fact.id, f"(and event_occurs (= event_at {_position(each)}))")]
         nearest = min(by_function[_function(each)], key=_position, default=None)
         if nearest:

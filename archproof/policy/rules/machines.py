@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from archproof.model.behaviour import ALWAYS, Path, keeping
+from archproof.model.behaviour import ALWAYS, Guard, Path, keeping, without_oldest
 from archproof.model.violations import Notice
 from archproof.policy import solver, terms
 from archproof.policy.emission import Emitted
@@ -23,11 +23,13 @@ def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(body, StateMachine)
     states = states_of(spec, body.on_type, body.on_field)
     field = f"{body.on_type}.{body.on_field}"
-    facts = emitted(view, "transition", data=body.on_type, field=body.on_field)
-    yield from lack_of_facts(rule, view, "transition", facts, f"a write of {field}")
+    wanted = {"data": body.on_type, "field": body.on_field}
+    facts = emitted(view, "transition", **wanted)
+    yield from lack_of_facts(rule, view, "transition", facts, f"a write of {field}", **wanted)
     for each in facts:
         write = _Write(rule, states, each)
-        admitted = write.admitted()
+        while not (admitted := write.admitted()) and (later := without_oldest(write.guard)):
+            write = _Write(rule, states, each, later)
         cases = {state: write.case(state) for state in admitted}
         answers = solver.contradictory(list(cases.values()))
         illegal = [state for state, is_broken in zip(cases, answers, strict=True) if is_broken]
@@ -68,20 +70,23 @@ def judge(rule: Rule, view: View) -> Outcome:
 
 
 class _Write:
-    def __init__(self, rule: Rule, declared: Sequence[str], found: Emitted) -> None:
+    def __init__(
+        self, rule: Rule, declared: Sequence[str], found: Emitted, guard: Guard | None = None
+    ) -> None:
+        """`guard` takes the place of the write's own."""
         assert isinstance(rule.body, StateMachine)
         self._rule, self._transitions, self._found = rule, rule.body.transitions, found
         self._declared = declared
         self.target = terms.spelt_as_in(declared, found.values["to"])
         source = found.values.get("from")
-        self._guard, self._states = ALWAYS, [*declared, UNKNOWN]
+        self.guard, self._states = ALWAYS, [*declared, UNKNOWN]
         if (act := found.match.act) and found.query.emit.get("from") == "$previousMember":
             path = (*act.holder, act.properties.get("property"))
-            self._guard = keeping(act.guard, lambda each: each == path)
+            self.guard = keeping(guard or act.guard, lambda each: each == path)
         elif source is not None and source != UNKNOWN:
-            self._guard = ("is", (), "==", source)
+            self.guard = ("is", (), "==", source)
             self._states = list(dict.fromkeys([*self._states, terms.spelt_as_in(declared, source)]))
-        self._admits = terms.of_guard(self._guard, self._comparison)
+        self._admits = terms.of_guard(self.guard, self._comparison)
         self.is_unguarded = self._admits == "true"
         self.is_open_to_all = any(
             each.kind == "allow" and each.source == "*" and each.target in ("*", self.target)

@@ -1,9 +1,10 @@
 """`value_policy` and `operation_policy`: Z3 compares numbers, enum values and guards."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from archproof.model.behaviour import Path, Place
+from archproof.model.behaviour import ALWAYS, Guard, Path, Place, without_oldest
 from archproof.policy import solver, terms
 from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
@@ -28,24 +29,26 @@ def judge(rule: Rule, view: View) -> Outcome:
         during = {"operation": body.operation, "phase": phase}
     kind = "operation_event" if during else "value"
 
-    def facts_on(comparison: Comparison) -> list[Emitted]:
-        return emitted(
-            view, kind, subject=comparison.subject, path=".".join(comparison.path), **during
-        )
+    def about(comparison: Comparison) -> dict[str, str]:
+        return {"subject": comparison.subject, "path": ".".join(comparison.path), **during}
 
-    facts, partners = facts_on(wanted), defaultdict(list)
-    yield from lack_of_facts(rule, view, kind, facts, f"a value of {_field(wanted)}")
-    for other in facts_on(when) if when and _field(when) != _field(wanted) else ():
+    facts, partners = emitted(view, kind, **about(wanted)), defaultdict(list)
+    yield from lack_of_facts(
+        rule, view, kind, facts, f"a value of {_field(wanted)}", **about(wanted)
+    )
+    for other in (
+        emitted(view, kind, **about(when)) if when and _field(when) != _field(wanted) else ()
+    ):
         partners[_whereabouts(other)].append(other)
+    case_of = partial(_case, rule, spec, wanted, when)
     suspects = solver.refuted(
-        ((each, partner), _case(rule, spec, wanted, when, each, partner))
+        ((each, partner), case_of(each, partner, _guard(each)))
         for each in facts
         for partner in [*_partners(each, partners, when, wanted), None]
     )
-    # Facts that contradict each other describe code that never runs.
-    dead = solver.contradictory([case._replace(rule="true") for _, case in suspects])
-    for ((each, partner), case), is_dead in zip(suspects, dead, strict=True):
-        if is_dead:
+    for (each, partner), _ in suspects:
+        case = _possible(partial(case_of, each, partner), _guard(each))
+        if case is None or not solver.contradictory([case])[0]:
             continue
         moment = (
             " ".join([during["phase"], during["operation"]]) if during else when and f"when {when}"
@@ -70,6 +73,20 @@ def judge(rule: Rule, view: View) -> Outcome:
                 **each.detected,
             },
         )
+
+
+def _possible(case_under: Callable[[Guard], Refutation], guard: Guard | None) -> Refutation | None:
+    """Facts that contradict each other would break any rule. None if they do under any guard."""
+    while guard is not None:
+        case = case_under(guard)
+        if not solver.contradictory([case._replace(rule="true")])[0]:
+            return case
+        guard = without_oldest(guard)
+    return None
+
+
+def _guard(found: Emitted) -> Guard:
+    return found.match.act.guard if found.match.act else ALWAYS
 
 
 def _field(comparison: Comparison) -> str:
@@ -117,6 +134,7 @@ def _case(
     when: Comparison | None,
     found: Emitted,
     partner: Emitted | None,
+    guard: Guard,
 ) -> Refutation:
     values = _Values(spec)
     formula = values.compared(wanted, wanted.relation, wanted.value)
@@ -127,15 +145,14 @@ def _case(
         if partner:
             met = values.stated(when, partner.values["relation"], partner.values["value"])
             facts.append((partner.fact.id, met))
-        elif found.match.act and when.subject == wanted.subject and when.path != wanted.path:
+        elif when.subject == wanted.subject and when.path != wanted.path:
             meant = _plain([*_object(found), *when.path])
 
             def comparison(path: Path, relation: str, value: str) -> str:
                 fits = _plain(path) == meant and values.fits(when, relation, value)
                 return values.compared(when, relation, value) if fits else "true"
 
-            guard = terms.of_guard(found.match.act.guard, comparison)
-            facts = [(found.fact.id, terms.all_of([said, guard]))]
+            facts = [(found.fact.id, terms.all_of([said, terms.of_guard(guard, comparison)]))]
     steps = values.ranges()
     return Refutation(rule.id, formula, facts, steps, declared=values.declarations())
 
