@@ -36,6 +36,10 @@ def has_token(node: Node | None, *types: str) -> bool:
     return node is not None and any(each.type in types for each in node.children)
 
 
+def line_at(source: bytes, offset: int) -> int:
+    return source.count(b"\n", 0, offset) + 1
+
+
 def descendants(root: Node) -> Iterator[Node]:
     """`root` and the named nodes in it, in source order. Trees can be too deep to recurse."""
     pending = [root]

@@ -161,11 +161,13 @@ class CSharpAnalyser(World):
         lookup = survey.lookup
         roots = {"System", "Microsoft", *(name.partition(".")[0] for name in lookup.opened)}
         roots |= self._packages[lookup.outline.units[0]][1]
-        unknown = []
+        unknown, suspects = [], []
         for reference, meaning in survey.outside:
             name = shown(meaning.beyond)
             head, dot, _ = name.partition(".")
             is_type = reference.role in ("type", "attribute")
+            if reference.recovered and dot and head in roots:
+                suspects.append((name, reference.line))
             if reference.recovered or reference.role == "value":
                 continue
             if not meaning.unknown or (dot and head in roots):
@@ -174,6 +176,8 @@ class CSharpAnalyser(World):
                 survey.add_package(_package_fact(name, reference.line, "May name", "probable"))
             elif meaning.unknown:
                 unknown.append(reference.line)
+        for name, line in suspects:
+            survey.suspect_package(name, line)
         for each in lookup.sight.imports if unknown else ():
             name = shown(lookup.imported(0, each).beyond)
             is_outside = self._is_package(lookup, name) or not lookup.has_namespace(name)

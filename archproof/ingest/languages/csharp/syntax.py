@@ -57,10 +57,13 @@ class CSharpWalker(Walker):
     lexis = LEXIS
     keywords = Keywords(
         dict.fromkeys(("class", "struct", "interface", "record", "enum"), "type"),
-        r"(?:global\s+)?(namespace|using(?!\s*\(|\s+var\b))\s",
+        r"(?:global\s+)?(namespace|using(?!\s*\(|\s+(?!unsafe\b)[\w.<>?]+\s+\w+\s*=))\s",
         decorated_names=True,
+        extension=r"\b(?:public|internal) static [^(){};=]{1,200}? "
+        r"(\w+)(?:<[^()]{1,200}>)?\(\s*this\s",
     )
     conditional = True
+    reserved = words("class interface namespace struct using")
     blocks = words(
         "block lambda_expression anonymous_method_expression constructor_declaration catch_clause "
         "operator_declaration conversion_operator_declaration indexer_declaration for_statement "

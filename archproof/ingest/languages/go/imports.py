@@ -8,7 +8,7 @@ from typing import TypedDict
 from tree_sitter import Node
 
 from archproof.ingest import syntax
-from archproof.ingest.nodes import descendants, field
+from archproof.ingest.nodes import descendants, field, line_at
 
 ImportRow = tuple[str, str, int]  # the path, the name that it is given or "", and the line
 
@@ -44,7 +44,7 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
     broken = syntax.line_of(error) if error else None
     if broken is None and _LATE_IMPORT.search(source, end):
         late = next((each for each in keywords if each["keyword"] == b"import"), None)
-        broken = source.count(b"\n", 0, late.start()) + 1 if late else None
+        broken = line_at(source, late.start()) if late else None
     rows = _from_tree(root) if broken is None else _from_tokens(source)
     return {"imports": list(rows), "broken": broken}
 

@@ -98,9 +98,13 @@ class JvmAnalyser(World):
                 self._add_outside(survey, package, symbol, each.line, "Imports")
         survey.resolve_references()
         for reference, meaning in survey.outside:
-            is_written = meaning.unknown and not reference.recovered
-            if is_written and packages.is_full_name(meaning.beyond, reference.role == "type"):
-                self._add_outside(survey, *packages.split(meaning.beyond), reference.line, "Names")
+            name, line = meaning.beyond, reference.line
+            if not (meaning.unknown and packages.is_full_name(name, reference.role == "type")):
+                continue
+            if not reference.recovered:
+                self._add_outside(survey, *packages.split(name), line, "Names")
+            elif name not in self._files:  # else it is the file's `package` line
+                survey.suspect_package(name, line)
         accesses = []
         if "accesses_technology" in kinds:
             definite = list(self._clients_in(survey))

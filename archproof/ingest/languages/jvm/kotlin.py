@@ -41,12 +41,14 @@ class KotlinWalker(JvmWalker):
             "var": "property",
         },
         r"(import)\s",
+        extension=r"(?m)^(?:\w+ ){0,4}(?:fun|val|var) [^(=:\n]{1,200}(?:\.|> )(\w+)[(:]",
     )
     blocks = words("block lambda_literal anonymous_function secondary_constructor when_expression")
     whole = words(
         "import package_header file_annotation class_declaration object_declaration "
         "function_declaration property_declaration type_alias"
     )
+    reserved = words("class fun import interface object typealias val var")
 
     def prepared(self, source: bytes) -> bytes:
         return respelt(source)

@@ -1,16 +1,19 @@
 """Copes with code that the grammar rejects: its names and declarations come from its tokens."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Language, Node
 
 from archproof.ingest.languages.names.outline import Kind
+from archproof.ingest.nodes import line_at
 from archproof.ingest.syntax import Unparsable, error_nodes, line_of, parse
 
 _WORD = r"[^\W\d]\w*+"
-_TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\.\s*+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
+_TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\. *+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
 _DIRECTIVE = rb"(?m)^(?:global )?(?:import|package|using(?! *\(| var\b))\b.*"
+_NAMESPACE = re.compile(r"\bnamespace\s+[\w.]+\s*\{")
 _CONFLICT = rb"(?m)^(?:<{7}|>{7}) "
 
 
@@ -21,10 +24,17 @@ def parsed(language: Language, source: bytes) -> Node | None:
         return None
 
 
+def passed_over(root: Node, source: bytes) -> int | None:
+    """The offset of text that is in no node. Kotlin's grammar can drop it, and report no error."""
+    end = root.children[-1].end_byte if root.children else 0
+    rest = source[end:].lstrip(b" \t\n\f\v;")
+    return len(source) - len(rest) if re.search(rb"[A-Za-z]", rest) else None
+
+
 def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
     """A doubt and its line, where recovery may have taken a neighbouring import for other code."""
     if marker := re.search(_CONFLICT, code):
-        return "Has an unresolved merge conflict", code.count(b"\n", 0, marker.start()) + 1
+        return "Has an unresolved merge conflict", line_at(code, marker.start())
     end = max((found.end() for found in re.finditer(_DIRECTIVE, code)), default=-1)
     error = next(error_nodes(root), None)
     if error is None or error.end_byte > end:
@@ -36,21 +46,25 @@ class Keywords(NamedTuple):
     declaring: dict[str, Kind]  # each is followed by the name that it declares
     directive: str  # a pattern for the start of a line that steers lookup, such as an import
     decorated_names: bool = False  # a type's name holds its arity, and an attribute's a suffix
+    extension: str = "(?!)"  # a pattern that captures the name of an extension being declared
 
 
 class Recovered(NamedTuple):
     names: dict[str, int]  # each with its first line
     members: dict[str, int]
-    declarations: list[tuple[str, Kind, int]]  # only those outside all brackets
-    directives: list[tuple[str, int]]
+    declarations: list[tuple[str, Kind, int]]  # only those outside all brackets but a namespace's
+    directives: list[tuple[str, int, int]]  # each word with its line and its column
 
 
 def scan(code: str, line: int, keywords: Keywords) -> Recovered:
     """`code` holds no comments or strings, and starts on `line`."""
     found = Recovered({}, {}, [], [])
     for number, text in enumerate(code.split("\n"), line):
-        if directive := re.match(keywords.directive, text.lstrip()):
-            found.directives.append((directive[1], number))
+        if directive := re.match(rf"\s*{keywords.directive}", text):
+            found.directives.append(
+                (directive[1], number, len(text[: directive.start(1)].encode()))
+            )
+    namespaces = {each.end() for each in _NAMESPACE.finditer(code)}
     declared, depth, previous = set(), 0, ""
     for token in _TOKEN.finditer(code):
         word = "".join(token[0].split())
@@ -70,12 +84,20 @@ def scan(code: str, line: int, keywords: Keywords) -> Recovered:
                 found.names.setdefault(word, line)
             for member in rest:
                 found.members.setdefault(member, line)
-        depth += (word in ("{", "(")) - (word in ("}", ")"))
+        if token.end() not in namespaces:
+            depth = max(depth + (word in ("{", "(")) - (word in ("}", ")")), 0)
         line += token[0].count("\n")
         previous = "" if previous == "::" else word  # `Foo::class` declares nothing
     for name in [name for name in found.names if name.partition(".")[0] in declared]:
         del found.names[name]
     return found
+
+
+def exported(found: Recovered, code: str, keywords: Keywords) -> Iterator[tuple[str, int]]:
+    """The names that the tokens of a whole file declare for other files, each with its line."""
+    yield from ((name, line) for name, _, line in found.declarations)
+    for extension in re.finditer(keywords.extension, code):
+        yield extension[1], code.count("\n", 0, extension.start(1)) + 1
 
 
 def _arity(following: str) -> str:

@@ -125,6 +125,11 @@ class Survey:
         key = fact.module or "", fact.symbols
         self._packages[key] = min(self._packages.get(key, fact), fact, key=_firmness)
 
+    def suspect_package(self, name: str, line: int) -> None:
+        """For a full name that only the tokens gave, unless the file has its package anyway."""
+        if not any(f"{name}.".startswith(f"{module}.") for module, _ in self._packages):
+            self.add_gap("syntax_error", line, f"A syntax error leaves it open what '{name}' is")
+
     @property
     def packages(self) -> list[Fact]:
         return list(self._packages.values())

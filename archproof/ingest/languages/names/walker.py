@@ -23,8 +23,18 @@ from archproof.ingest.languages.names.outline import (
     hides,
     joined,
     merged,
+    shown,
 )
-from archproof.ingest.languages.names.recovery import Keywords, damaged_header, parsed, scan
+from archproof.ingest.languages.names.recovery import (
+    Keywords,
+    Recovered,
+    damaged_header,
+    exported,
+    parsed,
+    passed_over,
+    scan,
+)
+from archproof.ingest.nodes import line_at
 from archproof.ingest.syntax import grammar, line_of, normalised
 
 Nodes = Iterable[Node | None]
@@ -54,6 +64,8 @@ class Walker:
     conditional: ClassVar[bool] = False  # it has `#if`
     blocks: ClassVar[frozenset[str]]  # nodes that only limit the reach of their locals
     whole: ClassVar[frozenset[str]]  # nodes that can be trusted at the top of a syntax error
+    # Keywords that the grammar takes for a name, rather than report an error.
+    reserved: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self) -> None:
         self.source = b""
@@ -66,6 +78,8 @@ class Walker:
         self._frames: list[dict[str, tuple[Member, str]]] = []
         self._open_frames = 0  # how many of the frames belong to the file, or to types in it
         self._code: Code | None = None
+        self._bound: set[str] = set()  # every local, in any frame
+        self._is_misread = False  # the tree is wrong, even if it has no error
 
     def read(self, content: bytes) -> Summary:
         source = self.prepared(normalised(content))
@@ -84,11 +98,10 @@ class Walker:
                 self._recover(self.code.text, 1)
                 continue
             self._walk(root)
-            if root.has_error and (offset := self.code.unbalanced) is not None:
-                why = "A bracket, string or comment has no other end, so names may be misread"
-                self._doubts.setdefault(why, text.count(b"\n", 0, offset) + 1)
-            elif root.has_error and (damage := damaged_header(root, self.code.text)):
-                self._doubts.setdefault(*damage)
+            if (offset := passed_over(root, text)) is not None:
+                self._doubts.setdefault("The parser passed over code here", line_at(text, offset))
+            if root.has_error or self._is_misread:
+                self._audit(root)
         references = [(*key, line) for key, line in self._references.items()]
         return {
             "scopes": [(*scope[:3], [tuple(i) for i in scope.imports]) for scope in self.scopes],
@@ -137,7 +150,10 @@ class Walker:
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace").strip("`@")
+        text = self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        if text in self.reserved and not self.source.endswith(b"::", 0, node.start_byte):
+            self._is_misread = True
+        return text.strip("`@")
 
     @property
     def code(self) -> Code:
@@ -178,6 +194,7 @@ class Walker:
         return False
 
     def bind(self, local: Local) -> None:
+        self._bound.add(local.name)
         frame = self._frames[-1]
         known = frame[local.name][0] if local.name in frame else None
         is_generic = self._is_local(local.type, "type", -1)
@@ -265,5 +282,40 @@ class Walker:
             if kind == "type" or not self.scopes[self.scope].is_type:
                 declared = Declaration(self.container, name, kind, "public", self.scope, line)
                 self.declarations.append(declared)
-        for word, line in found.directives:
+        for word, line, _ in found.directives:
             self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
+
+    def _audit(self, root: Node) -> None:
+        """Holds the walk against the tokens: recovery can misread code far from the error."""
+        if (offset := self.code.unbalanced) is not None:
+            why = "A bracket, string or comment has no other end, so names may be misread"
+            self._doubts.setdefault(why, line_at(self.source, offset))
+            return
+        if damage := damaged_header(root, self.code.text):
+            self._doubts.setdefault(*damage)
+        text = self.code.text.decode(errors="replace")
+        found = scan(text, 1, self.keywords)
+        for word, line, column in found.directives:
+            keyword = root.descendant_for_point_range((line - 1, column), (line - 1, column + 1))
+            if not (keyword and keyword.parent and keyword.parent.type in self.whole):
+                self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
+        shared = {each.name for each in self.declarations if not self.scopes[each.scope].is_type}
+        for name, line in exported(found, text, self.keywords):
+            if name not in shared:
+                why = f"A syntax error hides the declaration of '{shown(name)}' from other files"
+                self._doubts.setdefault(why, line)
+                break
+        self._refer_to_unseen(found)
+
+    def _refer_to_unseen(self, found: Recovered) -> None:
+        """These are gaps only if they lead to a file that no name in the tree leads to."""
+        scope = max(at for at, each in enumerate(self.scopes) if not each.is_type)
+        seen = self._bound.union(*(key[2].split(".") for key in self._references))
+        directives = {line for _, line, _ in found.directives}
+        for name, line in found.names.items():
+            # A type may have been taken for a variable, so it counts even if it was seen.
+            if line not in directives and (name[0].isupper() or name.split(".")[0] not in seen):
+                self._references.setdefault((scope, "any", name, -1, "", True), line)
+        for name, line in found.members.items():
+            if name not in seen:
+                self._references.setdefault((scope, "member", name, -1, "", True), line)

@@ -26,7 +26,7 @@ _EVENTS = rb"""
                 | mod\s+(?P<mod>\$?NAME)\s*(?P<body>[;{])
                 | extern\s+crate\s+(?P<extern>NAME)(?:\s+as\s+(?P<alias>NAME))?
             )
-            | (?:struct|enum|union|trait|type)\s+(?P<type>[a-z]\w*+)(?!\s*::)
+            | (?:struct|enum|union|trait|type)\s+(?P<type>(?!use\b)[a-z]\w*+)(?!\s*::)
             | pub\s*\(\s*in\b[^()]*\)
             | (?:(?:::)?\w+::)?(?:
                 (?P<quoted>(?:parse_)?quote(?:_spanned)?|stringify) | (?P<include>include)

@@ -24,6 +24,9 @@ _ANYTHING = VALUE + FUNCTION  # variables and functions hide each other
 _FUNCTIONS = ("function_declaration", "protocol_function_declaration", "macro_declaration")
 _PROPERTIES = ("property_declaration", "protocol_property_declaration")
 _PARAMETERS = words("parameter lambda_parameter computed_setter willset_clause didset_clause")
+_EMPTY_TUPLE = re.compile(
+    rb"(?:(?<=[(,] )|(?<=\()(?<!<\()|(?<=\bin )|(?<=return ))\(\)(?=\s*[,)}])"
+)
 _KEYED = words("dictionary_literal ternary_expression")  # a name before a colon is no label here
 
 
@@ -46,6 +49,7 @@ class SwiftWalker(Walker):
         r"(?:@\w+\s+)*(import)\s",
     )
     conditional = True
+    reserved = words("enum struct")
     blocks = words(
         "statements lambda_literal catch_block switch_entry computed_setter willset_clause "
         "didset_clause if_statement while_statement"
@@ -57,9 +61,7 @@ class SwiftWalker(Walker):
 
     def prepared(self, source: bytes) -> bytes:
         # The grammar rejects the empty tuple as a value.
-        return re.sub(
-            rb"(?:(?<=[(,] )|(?<=\()|(?<=\bin )|(?<=return ))\(\)(?=\s*[,)}])", b"(0)", source
-        )
+        return _EMPTY_TUPLE.sub(b"(0)", source)
 
     def children(self, node: Node) -> Nodes:
         """Labels and the names being declared are spelt like the names being used."""

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from archproof.ingest.languages.typescript.lexer import Lexer
 from archproof.ingest.languages.typescript.nodes import Dialect, dialect_of
-from archproof.ingest.languages.typescript.references import Doubt, Reference, line_at
+from archproof.ingest.languages.typescript.references import Doubt, Reference
+from archproof.ingest.nodes import line_at
 
 _VUE_TOKEN = re.compile(rb"<!--|\{\{|<(/?)([A-Za-z][^\s/>]*)")
 _SVELTE_TOKEN = re.compile(rb"<!--|\{|<(/?)([A-Za-z][^\s/>{]*)")

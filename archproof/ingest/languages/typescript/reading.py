@@ -2,8 +2,9 @@
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.languages.typescript.nodes import Dialect, dialect_of
-from archproof.ingest.languages.typescript.references import Findings, Form, line_at
+from archproof.ingest.languages.typescript.references import Findings, Form
 from archproof.ingest.languages.typescript.script import read_script, read_tokens
+from archproof.ingest.nodes import line_at
 from archproof.ingest.syntax import normalised
 from archproof.model.facts import GapKind
 

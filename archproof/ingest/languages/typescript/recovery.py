@@ -12,13 +12,13 @@ from archproof.ingest.languages.typescript.references import (
     Form,
     Reference,
     is_import_type,
-    line_at,
     string_value,
 )
+from archproof.ingest.nodes import line_at
 
 _STRING = rb"""(?P<literal>"_*"|'_*'|`_*`)"""
 _FROM = re.compile(rb"from\s*" + _STRING)
-_SIDE_EFFECT = re.compile(rb"import\s*" + _STRING)
+_SIDE_EFFECT = re.compile(rb"(?<![\w$#.])import\s*" + _STRING)
 _AUGMENTATION = re.compile(rb"declare\s+module\s*" + _STRING)
 _ARGUMENT = re.compile(_STRING + rb"\s*(?:\)|,(?:[^()]*\))?)")
 _STATEMENT_WORD = re.compile(rb"(?:im|ex)port\b")
@@ -82,7 +82,7 @@ class _Tokens:
             yield self._literal(
                 start, found, "static", _only_types(self._mask[start : found.start()])
             )
-        for found in self._words(_SIDE_EFFECT):
+        for found in _SIDE_EFFECT.finditer(self._mask, self._start):  # even after a stray dot
             yield self._literal(found.start(), found, "static", False)
         for found in self._words(_AUGMENTATION):
             yield self._literal(found.start(), found, "augmentation", True)

@@ -57,10 +57,6 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(digits, 16)).encode("utf-8", "replace").decode()
 
 
-def line_at(source: bytes, offset: int) -> int:
-    return source.count(b"\n", 0, offset) + 1
-
-
 def is_import_type(source: bytes, start: int, end: int) -> bool:
     """Whether the `import("…")` between these offsets of TypeScript can only be a type.
 

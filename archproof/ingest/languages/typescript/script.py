@@ -16,7 +16,8 @@ from archproof.ingest.languages.typescript.extraction import (
     loader_names,
 )
 from archproof.ingest.languages.typescript.nodes import Dialect, grammar_of
-from archproof.ingest.languages.typescript.references import Doubt, Findings, Reference, line_at
+from archproof.ingest.languages.typescript.references import Doubt, Findings, Reference
+from archproof.ingest.nodes import line_at
 from archproof.ingest.syntax import parse
 
 _WORDS = (IMPORT, FROM, DECLARE, DEFINE, CREATE_REQUIRE, re.compile(rb"require\b|require__"))
