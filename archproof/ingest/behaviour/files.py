@@ -55,8 +55,11 @@ class Files:
             if isinstance(summary := summaries[path], Unreadable):
                 gaps.append(_unread(path, summary))
             else:
-                found[path] = [Method(*each) for each in summary.value[0]]
-                gaps += _damaged(path, summary.value[1], ())
+                methods, damage, unseen = summary.value
+                found[path] = [Method(*each) for each in methods]
+                gaps += _damaged(path, damage, ())
+                why = "This endpoint's handler is not in this file, so its roles are not checked"
+                gaps += [Gap("unsupported_language", path, line, why) for line in unseen]
         return found, gaps
 
     def _may_have(self, path: str, words: Words) -> bool:

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from archproof.ingest.analysis import Reader
 from archproof.ingest.behaviour.flow import Flow
 from archproof.ingest.behaviour.methods import methods_in
+from archproof.ingest.behaviour.minimal_apis import endpoints_in
 from archproof.ingest.languages import BY_SUFFIX
 from archproof.ingest.languages.trees import trees_of
 from archproof.ingest.syntax import (
@@ -81,9 +82,14 @@ def _once(items: Iterable[T]) -> list[T]:
 
 
 def _methods(suffix: str, content: bytes) -> Sequence[Any]:
-    trees = list(trees_of(suffix, content))
-    methods = _once(each[:] for root, _ in trees for each in methods_in(root))
-    return methods, _once(each for tree in trees for each in _damage(*tree))
+    """The methods, the damage, and the lines of endpoints whose handlers are in other files."""
+    methods, damage, unseen = [], [], []
+    for root, source in trees_of(suffix, content):
+        endpoints = list(endpoints_in(root)) if b"Map" in source else []
+        methods += [each[:] for each in methods_in(root, endpoints)]
+        damage += list(_damage(root, source))
+        unseen += [line_of(each.call) for each in endpoints if not each.handlers]
+    return _once(methods), _once(damage), _once(unseen)
 
 
 BEHAVIOUR = Reader("behaviour", _behaviour)
