@@ -63,6 +63,13 @@ function falls(o) { switch (o.status) { case S.Draft: log(); case S.Paid:
   o.status = S.Shipped; } } // BAD
 function leaves(o) { switch (o.status) { case S.Paid: break; default: return; }
   o.status = S.Shipped; }
+function swapped(o) { if (o.status === S.Draft && (o = next())) o.status = S.Paid; } // BAD
+function loaded(o) { if ((o = next()) && o.status === S.Draft) o.status = S.Paid; }
+function shadowed(o, p) { { const o = p; if (o.status !== S.Draft) return; }
+  o.status = S.Paid; } // BAD
+function handler(o) { if (o.status === S.Draft) try { run(); } catch (o) {
+  o.status = S.Paid; } } // BAD
+function defaulted(o, done = () => { o.status = S.Paid; }) {} // BAD
 class A { pay() { if (this.status == S.Draft) this.status = S.Paid as S; } }
 // o.status = S.Shipped;
 const text = "o.status = S.Shipped";
@@ -99,6 +106,45 @@ def stored(o):
         o.status = S.Paid.value
 def unpacked(o):
     o.status, o.late = S.Paid, False  # BAD
+def swapped(o):
+    if o.status == S.Draft and (o := o.parent):
+        o.status = S.Paid  # BAD
+def swapped_early(o):
+    if o.status != S.Draft or not (o := load()):
+        return
+    o.status = S.Paid  # BAD
+def swapped_in_alias(o):
+    ok = o.status == S.Draft and (o := load())
+    if ok:
+        o.status = S.Paid  # BAD
+def swapped_in_assert(o):
+    assert o.status == S.Draft and (o := load())
+    o.status = S.Paid  # BAD
+def swapped_in_loop(o):
+    while o.status == S.Draft and (o := load()):
+        o.status = S.Paid  # BAD
+def bound_late(o, s):
+    if s == S.Draft and (s := o.status):
+        o.status = S.Paid  # BAD
+def loaded():
+    if (o := load()) and o.status == S.Draft:
+        o.status = S.Paid
+def kept(o):
+    if (s := o.status) == S.Draft:
+        o.status = S.Paid
+def captured(o, event):
+    if o.status == S.Draft:
+        match event:
+            case Moved(order=o):
+                o.status = S.Paid  # BAD
+def suppressed(o):
+    with contextlib.suppress(AssertionError):
+        assert o.status == S.Draft
+    o.status = S.Paid  # BAD
+def locked(o):
+    with lock:
+        assert o.status == S.Draft
+    o.status = S.Paid
 def nested(o):
     if o.status == S.Draft:
         def later():
@@ -115,6 +161,11 @@ class A {
   void OwnBare() { Status = S.Shipped; } // BAD
   void Property() { if (Order.Status == S.Draft) Order.Status = S.Paid; }
   void Local() { var Status = S.Draft; Status = S.Shipped; }
+  void Found(O o) { if (all.TryGetValue(1, out o) && o.Status == S.Draft) o.Status = S.Paid; }
+  void Lost(O o) { if (o.Status == S.Draft && all.TryGetValue(1, out o)) o.Status = S.Paid; } // BAD
+  void Later(O o) { if (o.Status == S.Draft) Run(delegate { o.Status = S.Paid; }); } // BAD
+  void Jumps(O o) { switch (o.Status) { case S.Shipped: goto case S.Draft; case S.Paid: break;
+    case S.Draft: o.Status = S.Paid; break; } } // BAD
   O Made() => new O { Status = S.Draft };
   void Cases(O o) { switch (o.Status) { case S.Draft: case S.Paid: o.Status = S.Cancelled; break;
     default: o.Status = S.Paid; break; } } // BAD
@@ -166,6 +217,23 @@ class A(var status: S = S.Draft) {
   }
   fun scoped(o: O?) {
     if (o?.status == S.Draft) o.apply { status = S.Paid }
+  }
+  fun perhaps(o: O, reason: String?) {
+    if (o.status != S.Draft) reason?.let { return }
+    o.status = S.Paid // BAD
+  }
+  fun surely(o: O?) {
+    o?.let { if (it.status == S.Draft) it.status = S.Paid }
+  }
+  fun caught(o: O) {
+    runCatching { require(o.status == S.Draft) }
+    o.status = S.Paid // BAD
+  }
+  fun paired(o: O) {
+    if (o.status != S.Draft) return
+    for ((key, o) in all) {
+      if (key) { o.status = S.Paid; return } // BAD
+    }
   }
   fun launched(o: O) {
     if (o.status == S.Draft) launch { o.status = S.Paid } // BAD

@@ -54,6 +54,8 @@ def under(condition):
         (ON_TAG, "[push, pull_request]", under("github.ref_type == 'tag'"), True),
         (ON_PULLS, "pull_request_target", PUBLISH, True),
         (ON_PULLS, "[push, pull_request]", under("${{ github.event_name == 'push' }}"), False),
+        # As `if: |` leaves it. With the newline it is a string, and so always true.
+        (ON_PULLS, "[push, pull_request]", under("${{ github.event_name == 'push' }}\\n"), True),
         (ON_PULLS, "[push, pull_request]", under("!(github.event_name == 'pull_request')"), False),
         (ON_PULLS, "[push, pull_request]", under("github.ref == 'refs/heads/main'"), False),
         (ON_PULLS, "pull_request_target", under("github.ref == 'refs/heads/main'"), True),

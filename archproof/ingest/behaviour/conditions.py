@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from archproof.ingest.behaviour.knowledge import Knowledge
-from archproof.ingest.behaviour.shapes import Call, Constant, Member, Name, Operation, Shape
+from archproof.ingest.behaviour.shapes import Assign, Call, Constant, Member, Name, Operation, Shape
 from archproof.model.behaviour import ALWAYS, NEVER, Guard, Path, combined
 
 _NEGATED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -13,6 +13,7 @@ _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 _COLLECTIONS = ("of", "asList", "listOf", "setOf", "arrayOf")
 _SELF = ("this", "self", "cls")
+Meaning = tuple[Guard, Guard]  # of a condition: what follows if it is true, and if it is false
 
 
 def property_of(accessor: str) -> str:
@@ -35,6 +36,8 @@ class Reading(NamedTuple):
                 root, rest = "this", [root, *rest]
             alias = self.known.alias(root)
             return (*(alias.path if alias and alias.path else [root]), *rest)
+        if isinstance(shape, Assign) and shape.declares:  # `(status := order.status)`
+            return self.path(shape.value)
         if isinstance(shape, Member):
             holder = self.path(shape.holder)
             return holder and (*holder, shape.name)

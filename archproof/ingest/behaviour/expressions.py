@@ -2,22 +2,21 @@
 
 import re
 
-from archproof.model.behaviour import ALWAYS, NEVER, Guard, combined
+from archproof.ingest.behaviour.conditions import Meaning
+from archproof.model.behaviour import ALWAYS, NEVER, combined
 from archproof.model.workflows import BRANCHES, EVENT, REF, TAGS
 
 _TOKEN = re.compile(r"'(?:[^']|'')*'|&&|\|\||[=!<>]=|[\w.*-]+|\S")
 _WRAPPED = re.compile(r"\$\{\{(.*)\}\}", re.DOTALL)
 _FUNCTIONS = {"startswith": "starts", "endswith": "ends", "contains": "contains"}
-Meaning = tuple[Guard, Guard]  # what follows if it is true, and if it is false
 _UNKNOWN: Meaning = ALWAYS, ALWAYS
 
 
 def condition_of(text: str) -> Meaning:
     """Whatever is not understood may be true and may be false."""
-    text = text.strip()
     if found := _WRAPPED.fullmatch(text):
         text = found[1]
-    if "${{" in text:  # GitHub makes a string of it, and that is true
+    if "${{" in text:  # with anything around it, even the newline of `if: |`, it is a string: true
         return _UNKNOWN
     try:
         return _meaning(_TOKEN.findall(text))

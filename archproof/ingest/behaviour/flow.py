@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from archproof.ingest.behaviour.conditions import Reading, property_of
-from archproof.ingest.behaviour.knowledge import UNREACHABLE, Alias, Knowledge, joined
+from archproof.ingest.behaviour.conditions import Meaning, Reading, property_of
+from archproof.ingest.behaviour.knowledge import UNREACHABLE, Alias, Knowledge, after_write, joined
 from archproof.ingest.behaviour.lowering import Lowering
 from archproof.ingest.behaviour.shapes import (
     UNKNOWN,
@@ -25,7 +25,7 @@ from archproof.ingest.behaviour.shapes import (
     negated,
 )
 from archproof.ingest.behaviour.wiring import registered_by, registered_in, types_in
-from archproof.model.behaviour import ALWAYS, Act, Class, Guard, Path, Place, keeping
+from archproof.model.behaviour import ALWAYS, Act, Class, Guard, Path, Place, combined, keeping
 
 Write = tuple[Path, str | None]  # the arguments of `Knowledge.after_write`
 
@@ -53,6 +53,8 @@ class Flow:
         if isinstance(shape, Block):
             for item in shape.items:
                 self.walk(item)
+            for name in shape.ends:
+                self._forget((name,), name)
         elif isinstance(shape, Call):
             self._call(shape)
         elif isinstance(shape, Member):
@@ -83,21 +85,53 @@ class Flow:
             condition = first if shape.operator == "and" else negated(first)
             self._choice(Choice([(condition, rest[0])]), self.walk)
             return
-        self.walk(Block(shape.operands))
         if shape.operator == "assume":
-            self._known = self._known.assuming(self._reading.guard(first))
+            when_true, _ = self._test(first)
+            self._known = self._known.assuming(when_true)
+        else:
+            self.walk(Block(shape.operands))
+
+    def _test(self, shape: Shape) -> Meaning:
+        """Walks a condition. A write in it voids what was compared before, as `o := f()` does."""
+        if isinstance(shape, Operation) and shape.operator == "not":
+            return self._test(shape.operands[0])[::-1]
+        if isinstance(shape, Operation) and shape.operator in ("and", "or") and shape.operands:
+            return self._test_each(shape.operands, is_and=shape.operator == "and")
+        reading, writes = self._reading, len(self._writes)
+        self.walk(shape)
+        return self._still((reading.guard(shape), reading.guard(shape, holds=False)), writes)
+
+    def _test_each(self, operands: Sequence[Shape], is_and: bool) -> Meaning:
+        found = [self._test(operands[0])]
+        certain, first_writes = self._known, len(self._writes)  # the others may not be reached
+        for operand in operands[1:]:
+            self._known = self._known.assuming(found[-1][0 if is_and else 1])
+            writes = len(self._writes)
+            meaning = self._test(operand)
+            found = [*(self._still(each, writes) for each in found), meaning]
+        self._known = self._forgetting(certain, self._writes[first_writes:])
+        when_true, when_false = zip(*found, strict=True)
+        joins, opposite = ("and", "or") if is_and else ("or", "and")
+        return combined(joins, when_true), combined(opposite, when_false)
+
+    def _still(self, meaning: Meaning, since: int) -> Meaning:
+        """What is left of it after the writes from number `since` on."""
+        when_true, when_false = meaning
+        for write in self._writes[since:]:
+            when_true, when_false = (after_write(g, *write) for g in (when_true, when_false))
+        return when_true, when_false
 
     def _choice(self, shape: Choice, visit: Callable[[Shape], None]) -> None:
         before, place, outer_breaks = self._known, self._place, self._breaks
-        writes, entries = len(self._writes), []
+        writes = len(self._writes)
+        entries: list[Knowledge | None] = []  # None for a default arm
         for condition, _ in shape.arms:
-            self.walk(condition)
-            reading = self._reading
-            entries.append(
-                condition is not None and reading.known.assuming(reading.guard(condition))
-            )
-            if condition is not None:
-                self._known = reading.known.assuming(reading.guard(condition, holds=False))
+            if condition is None:
+                entries.append(None)
+                continue
+            when_true, when_false = self._test(condition)
+            entries.append(self._known.assuming(when_true))
+            self._known = self._known.assuming(when_false)
         unmatched, fallen, choice = self._known, UNREACHABLE, self._next()
         ends = [] if any(condition is None for condition, _ in shape.arms) else [unmatched]
         self._breaks = ends if shape.catches_break else outer_breaks
@@ -181,10 +215,13 @@ class Flow:
         elif isinstance(value, Block) and value.has_value and value.items:
             self.walk(Block(value.items[:-1]))
             self._assign(shape, value.items[-1])
+            self.walk(value._replace(items=()))
         elif isinstance(value, Exit):
             if value.kind == "break":  # Java's `yield`
                 self._assign(shape, value.value)
             self.walk(value._replace(value=None) if value.kind == "break" else value)
+        elif isinstance(value, Operation) and value.operator != "assume":
+            self._write(shape, value, self._test(value))
         else:
             self.walk(value)
             while isinstance(value, Assign):
@@ -198,12 +235,13 @@ class Flow:
         found = self._reading.member(value.operands[1])
         return found is not None and found[0][:1].isupper()
 
-    def _write(self, shape: Assign, value: Shape | None) -> None:
+    def _write(self, shape: Assign, value: Shape | None, meaning: Meaning | None = None) -> None:
+        """`meaning` is given if the value is a condition."""
         target, reading = shape.target, self._reading
         if isinstance(target, Name) and len(target.parts) == 1:
             name = target.parts[0]
             if shape.declares or name in self._variables or not reading.implicit_this:
-                self._bind(name, value)
+                self._bind(name, value, meaning)
                 return
             target = Name(("this", name))
         if not isinstance(target, Name | Member):
@@ -224,11 +262,11 @@ class Flow:
             if value is not None and (constant := reading.constant(value)) is not None:
                 self._known = self._known.assuming(("is", path, "==", constant))
 
-    def _bind(self, name: str, value: Shape | None) -> None:
+    def _bind(self, name: str, value: Shape | None, meaning: Meaning | None) -> None:
         reading = self._reading
         alias = None
-        if isinstance(value, Operation):
-            alias = Alias(name, None, reading.guard(value), reading.guard(value, holds=False))
+        if meaning:
+            alias = Alias(name, None, *(after_write(each, (name,), name) for each in meaning))
         elif (path := reading.path(value)) and (path[0] != name or name == "this"):
             alias = Alias(name, path, constant=reading.member(value))
         self._forget((name,), name)

@@ -34,17 +34,13 @@ class Knowledge(NamedTuple):
 
     def after_write(self, written: Path, variable: str | None = None) -> "Knowledge":
         """`variable` is given if the write rebinds a local, and changes no object."""
-        index = f"[{variable}]"
-
-        def survives(path: Path) -> bool:
-            return path[: len(written)] != written and index not in path
 
         def stands(alias: Alias) -> bool:
             compared = (*comparisons_in(alias.when_true), *comparisons_in(alias.when_false))
             paths = [alias.path or (), *(each[1] for each in compared)]
-            return alias.name != variable and all(map(survives, paths))
+            return alias.name != variable and all(_survives(p, written, variable) for p in paths)
 
-        kept = (keeping(each, survives) for each in self.conditions)
+        kept = (after_write(each, written, variable) for each in self.conditions)
         conditions = tuple(each for each in kept if each != ALWAYS)
         return Knowledge(conditions, tuple(filter(stands, self.aliases)), self.reachable)
 
@@ -58,6 +54,14 @@ class Knowledge(NamedTuple):
 
 
 UNREACHABLE = Knowledge(reachable=False)
+
+
+def after_write(guard: Guard, written: Path, variable: str | None) -> Guard:
+    return keeping(guard, lambda path: _survives(path, written, variable))
+
+
+def _survives(path: Path, written: Path, variable: str | None) -> bool:
+    return path[: len(written)] != written and f"[{variable}]" not in path
 
 
 def joined(ways: Sequence[Knowledge]) -> Knowledge:

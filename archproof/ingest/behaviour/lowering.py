@@ -1,7 +1,7 @@
 """What the languages' lowerings share. A method `on_<node type>` lowers nodes of that type."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -41,9 +41,18 @@ def type_name(node: Node | None) -> str:
     return text.replace("[", "<").replace("]", ">")
 
 
+def _declared_by(shapes: Iterable[Shape]) -> Iterator[str]:
+    for each in shapes:
+        if isinstance(each, Assign) and each.declares and isinstance(each.target, Name):
+            yield each.target.parts[0]
+        elif isinstance(each, Block) and not each.ends:
+            yield from _declared_by(each.items)
+
+
 class Lowering:
     implicit_this: ClassVar[bool] = False  # a bare name may be a field
     accessors: ClassVar[bool] = False  # `getX()` and `setX(v)` stand for the property `x`
+    headers: ClassVar[Sequence[str]] = ("parameters", "formal_parameters")
     # The node types that share a method, by that method's name.
     kinds: ClassVar[Mapping[str, str]] = {}
 
@@ -159,6 +168,11 @@ class Lowering:
             return Assign(self.name(names), value, line_of(names), declares=True)
         return Block([value or UNKNOWN, *map(self.declared, children_of(names))])
 
+    def scoped(self, node: Node) -> Block:
+        """A block whose variables may hide those around it."""
+        items = [each for each in self.each(children_of(node)) if each is not UNKNOWN]
+        return Block(items, ends=list(_declared_by(items)))
+
     def branch(self, node: Node) -> Shape:
         arms: list[tuple[Shape | None, Shape]] = []
         rest: Node | None = node
@@ -174,7 +188,8 @@ class Lowering:
         return self._repeated(node, condition, UNKNOWN)
 
     def loop(self, node: Node) -> Shape:
-        variable = field(node, "left") or field(node, "name") or child(node, "variable_declaration")
+        variable = field(node, "left") or field(node, "name")
+        variable = variable or child(node, "variable_declaration", "multi_variable_declaration")
         return self._repeated(node, None, self.declared(variable))
 
     def _repeated(self, node: Node, condition: Node | None, start: Shape) -> Shape:
@@ -225,12 +240,17 @@ class Lowering:
         return Function(
             name,
             self.parameters(listed),
-            self.lower(field(node, "body")),
+            self.after_header(node, field(node, "body") or child(node, "block")),
             line_of(node),
             self.annotations(node),
             type_name(field(node, "type") or field(node, "return_type")),
             name in ("constructor", "__init__") or node.type == "constructor_declaration",
         )
+
+    def after_header(self, node: Node, body: Node | None) -> Shape:
+        """A body, after the code in its declaration's header: defaults, and calls of a base."""
+        header = [self.lower(each) for each in children_of(node, *self.headers)]
+        return Block([*header, self.lower(body)]) if header else self.lower(body)
 
     def parameters(self, listed: Node | None) -> list[Parameter]:
         found = []

@@ -43,6 +43,7 @@ class Assign(NamedTuple):
 class Block(NamedTuple):
     items: Sequence["Shape"] = ()
     has_value: bool = False  # that of its last item
+    ends: Sequence[str] = ()  # variables that end with it, and may have hidden others
 
 
 class Choice(NamedTuple):

@@ -41,7 +41,10 @@ _ONLY_PRINTS = re.compile(r"\s*(?:echo|printf)\s(?!.*(?:\$\(|`))")
 _EVEN_IF_SKIPPED = re.compile(
     r"\b(?:always|cancelled|failure)\s*\(|[!|]\s*success\s*\(|\bsuccess\s*\(\)\s*[|=!]"
 )
-_ANY_REF = ("push", "create", "workflow_dispatch", "workflow_call", "deployment")
+_ANY_REF = (
+    *("push", "create", "workflow_dispatch", "workflow_call"),
+    *("deployment", "deployment_status", "registry_package"),
+)
 Read = Callable[[str], bytes | None]
 
 

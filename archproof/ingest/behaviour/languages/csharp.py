@@ -28,6 +28,7 @@ from archproof.ingest.syntax import line_of, text_of
 
 class CSharp(Lowering):
     implicit_this = True
+    headers = ("constructor_initializer",)
     kinds: ClassVar[Mapping[str, str]] = {
         "name": "identifier this",
         "word": "boolean_literal null_literal",
@@ -50,7 +51,8 @@ class CSharp(Lowering):
         "break_out": "break_statement",
         "creation": "object_creation_expression implicit_object_creation_expression",
         "function": "method_declaration constructor_declaration local_function_statement"
-        " lambda_expression operator_declaration destructor_declaration",
+        " lambda_expression operator_declaration destructor_declaration"
+        " anonymous_method_expression conversion_operator_declaration",
         "_type": "class_declaration struct_declaration record_declaration interface_declaration",
         "_member": "member_access_expression qualified_name",
         "_switch": "switch_statement switch_expression",
@@ -155,6 +157,8 @@ class CSharp(Lowering):
     def _switch(self, node: Node) -> Shape:
         before, subject = self.subject(child(node))
         is_statement = node.type == "switch_statement"
+        # The last word of each `goto case S.Draft;` and `goto default;`.
+        jumps = re.findall(r"\bgoto\s+(?:case\s[^;]*?)?(\w*)\W?\s*;", text_of(node))
         arms: list[tuple[Shape | None, Shape]] = []
         for arm in children_of(field(node, "body")) or children_of(node, "switch_expression_arm"):
             mark = max((c.start_byte for c in arm.children if c.type in (":", "=>")), default=0)
@@ -164,6 +168,8 @@ class CSharp(Lowering):
                 if each.start_byte < mark
             ]
             body = self.each(each for each in children_of(arm) if each.start_byte > mark)
+            if jumps and any(each in text_of(arm).partition(":")[0] for each in jumps):
+                body.insert(0, Exit("jump"))
             arms.append((Operation("and", tests) if tests else None, Block(body, not is_statement)))
         return Block([before, Choice(arms, is_statement, is_statement)], has_value=True)
 
@@ -173,7 +179,7 @@ class CSharp(Lowering):
             [type_name(each).partition("(")[0] for each in children_of(child(node, "base_list"))],
             (),
             self.parameters(child(node, "parameter_list")),
-            self.lower(child(node, "declaration_list")),
+            Block(self.each(children_of(node, "base_list", "declaration_list"))),
             line_of(node),
             is_value=node.type in ("record_declaration", "struct_declaration"),
         )

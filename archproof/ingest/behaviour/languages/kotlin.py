@@ -8,6 +8,7 @@ from tree_sitter import Node
 from archproof.ingest.behaviour.languages.java import INJECTED
 from archproof.ingest.behaviour.lowering import Lowering, type_name
 from archproof.ingest.behaviour.shapes import (
+    UNKNOWN,
     Assign,
     Block,
     Call,
@@ -20,10 +21,12 @@ from archproof.ingest.behaviour.shapes import (
     Operation,
     Parameter,
     Shape,
+    Try,
     Type,
     member,
+    negated,
 )
-from archproof.ingest.nodes import child, children_of, field
+from archproof.ingest.nodes import child, children_of, field, has_token
 from archproof.ingest.syntax import line_of, text_of
 
 _RESPELT = (
@@ -41,6 +44,10 @@ _RUN_ON_THE_SPOT = (*_SCOPE_FUNCTIONS, "synchronized", "withLock", "use", "runCa
 
 class Kotlin(Lowering):
     implicit_this = accessors = True
+    headers = (
+        *("function_value_parameters", "constructor_delegation_call"),
+        *("primary_constructor", "delegation_specifiers"),
+    )
     kinds: ClassVar[Mapping[str, str]] = {
         "number": "number_literal float_literal",
         "string": "string_literal",
@@ -72,7 +79,7 @@ class Kotlin(Lowering):
         return Exit("break" if field(node, "label") else "leave", self.block(node))
 
     def on_block(self, node: Node) -> Shape:
-        return Block(self.each(children_of(node)), has_value=True)
+        return self.scoped(node)._replace(has_value=True)
 
     def on_navigation_expression(self, node: Node) -> Shape:
         name = text_of(children_of(node)[-1]).strip("`")
@@ -107,10 +114,16 @@ class Kotlin(Lowering):
     def on_call_expression(self, node: Node) -> Shape:
         trailing, inner = child(node, "annotated_lambda"), child(node)
         call = inner if trailing and inner and inner.type == "call_expression" else node
-        function, arguments = (
-            self.first(call),
-            self.each(children_of(child(call, "value_arguments"))),
-        )
+        callee = child(call)
+        if callee and callee.type == "unary_expression" and callee.children[0].type == "!":
+            # The grammar reads `!f(x)` as `(!f)(x)`.
+            return negated(self._call(node, call, child(callee)))
+        return self._call(node, call, callee)
+
+    def _call(self, node: Node, call: Node, callee: Node | None) -> Shape:
+        """`node` is `call` with the lambda that trails it, if there is one."""
+        function, trailing = self.lower(callee), child(node, "annotated_lambda")
+        arguments = self.each(children_of(child(call, "value_arguments")))
         arguments += self.each([trailing] if trailing else [])
         if function in (Name(("require",)), Name(("check",))):
             return self.asserting(node, function, arguments)
@@ -118,7 +131,10 @@ class Kotlin(Lowering):
         shape = self.call(node, function, arguments, types)
         if function in (Name(("error",)), Name(("TODO",))):
             return Exit("leave", shape)
-        return _inlined(shape) if trailing and isinstance(shape, Call) else shape
+        if not trailing or not isinstance(shape, Call):
+            return shape
+        is_skipped_on_null = has_token(callee, "?.")
+        return _inlined(shape, is_skipped_on_null)
 
     def on_lambda_literal(self, node: Node) -> Shape:
         listed = child(node, "lambda_parameters")
@@ -174,7 +190,7 @@ class Kotlin(Lowering):
         return Function(
             text_of(field(node, "name")),
             self.parameters(child(node, "function_value_parameters")),
-            self.lower(child(node, "function_body", "block")),
+            self.after_header(node, child(node, "function_body", "block")),
             line_of(node),
             self.annotations(node),
             type_name([None, *children_of(node, *_TYPES)][-1]),
@@ -193,13 +209,13 @@ class Kotlin(Lowering):
             [type_name(each).partition("(")[0] for each in bases],
             self.annotations(node),
             needs,
-            self.lower(body),
+            self.after_header(node, body),
             line_of(node),
             is_value="data" in text_of(child(node, "modifiers")).split(),
         )
 
 
-def _inlined(call: Call) -> Shape:
+def _inlined(call: Call, may_be_skipped: bool) -> Shape:
     """A lambda that runs on the spot keeps the guards around it."""
     *arguments, function = call.arguments
     if not isinstance(function, Function) or call.callee not in (*_RUN_ON_THE_SPOT, "forEach"):
@@ -210,7 +226,9 @@ def _inlined(call: Call) -> Shape:
     forget = Assign(variable, None, call.line, declares=True)
     if call.callee == "forEach":
         return Block([bare, Loop(None, Block([forget, function.body]))])
-    body = Choice([(None, function.body)], catches_break=True)
+    body: Shape = Choice([(UNKNOWN if may_be_skipped else None, function.body)], catches_break=True)
+    if call.callee == "runCatching":
+        body = Try(body, [UNKNOWN], None)
     receiver = arguments[0] if call.callee == "with" and arguments else call.receiver
     if name is None or receiver is None:
         return Block([bare, body])

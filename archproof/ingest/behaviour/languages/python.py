@@ -1,6 +1,7 @@
 """Python."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import ClassVar
 
@@ -18,13 +19,15 @@ from archproof.ingest.behaviour.shapes import (
     Operation,
     Parameter,
     Shape,
+    Try,
     Type,
     member,
 )
-from archproof.ingest.nodes import child, children_of, field, has_token
+from archproof.ingest.nodes import child, children_of, descendants, field, has_token
 from archproof.ingest.syntax import line_of, text_of
 
 _NEVER_RETURN = ("sys.exit", "abort", "flask.abort", "assert_never")
+_CATCHING = re.compile(r"\b(?:suppress|raises|assertRaises\w*)\(")  # context managers
 
 
 class Python(Lowering):
@@ -95,6 +98,10 @@ class Python(Lowering):
             arms.append((condition and self.lower(condition), body))
         return Choice(arms)
 
+    def on_with_statement(self, node: Node) -> Shape:
+        is_caught = _CATCHING.search(text_of(child(node, "with_clause")))
+        return Try(self.block(node), [UNKNOWN], None) if is_caught else self.block(node)
+
     def on_conditional_expression(self, node: Node) -> Shape:
         value, condition, other = [*self.each(children_of(node)), UNKNOWN, UNKNOWN][:3]
         return Choice([(condition, value), (None, other)])
@@ -107,7 +114,8 @@ class Python(Lowering):
             test = self._matches(subject, patterns[0]) if len(patterns) == 1 else UNKNOWN
             if guard := field(case, "guard"):
                 test = Operation("and", [test, self.first(guard)])
-            arms.append((test, self.lower(field(case, "consequence"))))
+            captures = Block([self.declared(name) for each in patterns for name in _captured(each)])
+            arms.append((test, Block([captures, self.lower(field(case, "consequence"))])))
         return Block([before, Choice(arms)])
 
     def _matches(self, subject: Shape, pattern: Node) -> Shape:
@@ -131,3 +139,11 @@ class Python(Lowering):
         ]
         name, names = text_of(field(node, "name")), list(map(type_name, bases))
         return Type(name, names, annotations, needs, self.lower(body), line_of(node), is_value)
+
+
+def _captured(pattern: Node) -> Iterator[Node]:
+    """The variables that a pattern binds. A class's name among them only voids a guard more."""
+    for node in descendants(pattern):
+        is_bare = node.type == "dotted_name" and node.named_child_count == 1
+        if is_bare or node.type in ("as_pattern", "splat_pattern"):
+            yield from children_of(node, "identifier")

@@ -43,6 +43,7 @@ class TypeScript(Lowering):
         "leave": "return_statement throw_statement continue_statement",
         "labelled": "labeled_statement",
         "break_out": "break_statement",
+        "scoped": "statement_block",
         "creation": "new_expression",
         "function": "function_declaration function_expression arrow_function method_definition"
         " generator_function generator_function_declaration",
@@ -85,6 +86,9 @@ class TypeScript(Lowering):
             return Block([value, target])
         return super().assigned(target, value, line)
 
+    def on_catch_clause(self, node: Node) -> Shape:
+        return Block([self.declared(field(node, "parameter")), self.lower(field(node, "body"))])
+
     def on_switch_statement(self, node: Node) -> Shape:
         before, subject = self.subject(field(node, "value"))
         arms: list[tuple[Shape | None, Shape]] = []
@@ -103,7 +107,8 @@ class TypeScript(Lowering):
         return Type(name, bases, self.annotations(node), (), body, line_of(node))
 
     def _field(self, node: Node) -> Shape:
-        return Block([self._named(field(node, "value"), field(node, "name") or field(node, "key"))])
+        name = field(node, "name") or field(node, "key")
+        return Block([self.lower(name), self._named(field(node, "value"), name)])
 
     def _named(self, value: Node | None, name: Node | None) -> Shape:
         """A lambda goes by the name that it is given."""
