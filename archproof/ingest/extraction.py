@@ -26,11 +26,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _NOTHING = FileFacts()
+_CODE_SUFFIXES = frozenset(CODE_SUFFIXES)  # asked of every file, and a set is quicker
 
 
 def holds_code(listing: Listing, path: str) -> bool:
     """Whether `path` is code, or an entry that could hide some. A verdict accounts for these."""
-    if path.endswith(CODE_SUFFIXES) or path in listing.submodules:
+    if path[path.rfind(".") :] in _CODE_SUFFIXES or path in listing.submodules:
         return True
     if path not in listing.links or suffix_of(path)[1:].isalpha():  # `lib-1.2` has no suffix
         return False

@@ -196,7 +196,7 @@ class Resolver:
         top, installable = parts[0], self._roots.installable
         found = {
             root: files
-            for root in self._roots.top_level.get(top, ())
+            for root in self._roots.offering(top)
             if root not in importer.roots and (files := self._below([root], parts, statement))
         }
         if not found:
@@ -228,9 +228,9 @@ class Resolver:
 
     def _required_roots(self, importer: Importer, top: str) -> list[str]:
         """The roots that hold `top`, among the projects on which the importer's project depends."""
-        roots, installable = self._roots.top_level.get(top), self._roots.installable
+        roots, installable = self._roots.offering(top), self._roots.installable
         required = self._required(importer) if roots else ()
-        return [r for r in roots or () if r in installable and installable[r].name in required]
+        return [r for r in roots if r in installable and installable[r].name in required]
 
     def _is_third_party(self, importer: Importer, top: str) -> bool:
         is_required = canonical(top) in self._required(importer)
@@ -241,7 +241,7 @@ class Resolver:
     ) -> str | None:
         """Why a name that looks third-party may be the repository's own, given another sys.path."""
         top = parts[0]
-        roots = self._roots.top_level.get(top, [])
+        roots = self._roots.offering(top)
         if not roots or self._is_third_party(importer, top):
             return None
         for root in roots:

@@ -13,6 +13,7 @@ from archproof.ingest.languages.python.manifests import (
     Manifest,
     read_manifest,
 )
+from archproof.ingest.sources import directories_of
 
 _NOT_MODULES = tuple(name for name in PROJECT_FILES if not name.endswith(".py"))
 
@@ -22,7 +23,7 @@ class ImportRoots:
         self._project = project
         self._manifests: dict[str, Manifest | None] = {}
         self._own: dict[str, list[str]] = {}
-        self._inside_package: dict[str, bool] = {}
+        self._offering: dict[str, list[str]] = {}
 
     def manifest(self, folder: str) -> Manifest | None:
         """None unless `folder` is the top of a project."""
@@ -40,11 +41,6 @@ class ImportRoots:
         return self._has(folder, "__init__.py", "__init__.pyi")
 
     def is_inside_package(self, folder: str) -> bool:
-        if folder not in self._inside_package:
-            self._inside_package[folder] = self._finds_package_above(folder)
-        return self._inside_package[folder]
-
-    def _finds_package_above(self, folder: str) -> bool:
         for each in upwards(folder):
             if self.manifest(each) or not each.rpartition("/")[2].isidentifier():
                 return False
@@ -90,23 +86,22 @@ class ImportRoots:
         manifests = self.installable.values()
         return {name: path for each in manifests for name, path in each.packages.items()}
 
+    def offering(self, name: str) -> list[str]:
+        """The folders anywhere in the repository from which `name` could be imported."""
+        if name not in self._offering:
+            parents = self._parents_by_name.get(name, ())
+            self._offering[name] = sorted(p for p in parents if not self.is_inside_package(p))
+        return self._offering[name]
+
     @cached_property
-    def top_level(self) -> dict[str, list[str]]:
-        """For each name, the folders anywhere in the repository from which it could be imported."""
-        folders: dict[str, list[str]] = defaultdict(list)
-        for path in self._project.with_suffix(".py"):
-            folder, _, name = path.rpartition("/")
-            folders[folder].append(name[:-3])
-        found: dict[str, dict[str, None]] = defaultdict(dict)
-        for folder, modules in folders.items():
-            if not self.is_inside_package(folder):
-                for module in modules:
-                    found[module][folder] = None
-            for each in upwards(folder):
-                parent, _, name = each.rpartition("/")
-                if each and not self.is_inside_package(parent):
-                    found[name][parent] = None
-        return {name: sorted(roots) for name, roots in found.items()}
+    def _parents_by_name(self) -> dict[str, set[str]]:
+        """Of each module, and of each folder with a module below it."""
+        modules = self._project.with_suffix(".py")
+        found: dict[str, set[str]] = defaultdict(set)
+        for stem in [*(path[:-3] for path in modules), *(directories_of(modules) - {""})]:
+            folder, _, name = stem.rpartition("/")
+            found[name].add(folder)
+        return found
 
     def _runs_django(self, folder: str) -> bool:
         path = posixpath.join(folder, "manage.py")
