@@ -174,3 +174,11 @@ def test_workspace_members():
 )
 def test_only_a_used_client_is_a_definite_access(source, wanted):
     assert [f.confidence for f in check(source).facts if f.technology == "redis"] == [wanted]
+
+
+@pytest.mark.parametrize("script", ["tools/a.py", "tools/z.py"])
+def test_a_script_and_a_package_below_it_resolve_apart(script):
+    files = {script: "import logging", "tools/logging.py": "", "tools/pkg/__init__.py": ""}
+    found = analyse({**files, "tools/pkg/m.py": "import logging"})
+    assert found[script].facts[0].target_file == "tools/logging.py"
+    assert found["tools/pkg/m.py"].facts[0].package == "logging"

@@ -29,6 +29,7 @@ _COPIES = frozenset({"vendor", "_vendor", "vendored", "third_party", "stubs", "t
 class Importer(NamedTuple):
     path: str
     folder: str
+    is_test: bool
     roots: tuple[str, ...]
     problems: tuple[str, ...]  # with the packaging files that steer it
 
@@ -64,12 +65,14 @@ class Resolver:
                 roots = roots[1:]
         manifests = self._roots.manifests_above(folder)
         problems = tuple(problem for each in manifests for problem in each.problems)
-        return Importer(path, folder, tuple(roots), problems)
+        return Importer(path, folder, is_test(path), tuple(roots), problems)
 
     def resolve(self, importer: Importer, statement: Import) -> Resolution:
         if statement.level:
             return self._relative(importer, statement)
-        key = (importer.roots, statement.module, statement.names)
+        # All that `_absolute` asks of the importer. Its roots decide which manifests steer it.
+        own_root = importer.folder if importer.folder in importer.roots else None
+        key = (importer.roots, own_root, importer.is_test, statement.module, statement.names)
         if key not in self._known:
             self._known[key] = self._absolute(importer, statement)
         return self._known[key]
@@ -246,7 +249,7 @@ class Resolver:
             return None
         for root in roots:
             for file in self._below([root], parts, statement) or ():
-                if not is_test(file) or is_test(importer.path):
+                if not is_test(file) or importer.is_test:
                     return f"'{statement.module}' is taken as third-party, but may be {file}"
         if set(roots) & set(importer.roots) and (statement.names or not is_namespace):
             return f"'{statement.module}' is taken as third-party, but may be in the folder {top}"
