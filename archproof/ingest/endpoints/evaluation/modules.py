@@ -22,6 +22,7 @@ from archproof.ingest.endpoints.evaluation.values import (
 from archproof.ingest.endpoints.evaluation.world import Frame, Module, Scope, World
 from archproof.ingest.endpoints.families import lowering_of
 from archproof.ingest.endpoints.linking import Link, Place
+from archproof.ingest.languages.trees import trees_of
 
 _MAX_BYTES = 2_000_000
 _MAX_MEAN_LINE = 1_000  # longer lines are those of a minified bundle
@@ -31,7 +32,7 @@ def _lower(suffix: str, content: bytes) -> Any:
     if len(content) > min(_MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)):
         return None
     module = import_module(f"archproof.ingest.endpoints.lowering.{lowering_of(suffix)}")
-    return module.lower(suffix, content)
+    return module.LOWERING().file([root for root, _ in trees_of(suffix, content)])
 
 
 TREES = Reader("endpoints-tree", _lower)

@@ -1,1 +1,1 @@
-"""From tree-sitter's trees to `ir`. Each module has `lower(suffix, bytes)`."""
+"""Source files as trees of `ir`. Each module has a subclass of `Lowering`, called `LOWERING`."""

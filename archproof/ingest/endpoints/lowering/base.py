@@ -1,13 +1,14 @@
 """What the lowerings share. A method `on_<node type>` lowers that type of node."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import error_nodes, line_of, text_of
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
@@ -21,31 +22,8 @@ _TRAITS = {"static": "static", "const": "static", "private": "private", "abstrac
 Lowered = tuple[tuple[Expr, ...], int | None]
 
 
-def children(node: Node | None) -> list[Node]:
-    return [] if node is None else [each for each in node.named_children if not each.is_extra]
-
-
-def child(node: Node | None, *types: str) -> Node | None:
-    for each in () if node is None else node.named_children:
-        if each.type in types and not each.is_extra:
-            return each
-    return None
-
-
-def all_of(node: Node | None, *types: str) -> list[Node]:
-    return [each for each in children(node) if each.type in types]
-
-
-def part(node: Node | None, name: str) -> Node | None:
-    return None if node is None else node.child_by_field_name(name)
-
-
 def name_of(node: Node | None, name: str = "name") -> str:
     return "" if node is None else text_of(node.child_by_field_name(name))
-
-
-def has_token(node: Node, token: str) -> bool:
-    return any(each.type == token for each in node.children)
 
 
 def traits_of(words: Iterable[str]) -> tuple[str, ...]:
@@ -105,16 +83,19 @@ class Lowering:
         named = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         cls._handlers = table | named
 
-    def file(self, *roots: Node) -> Lowered:
+    def file(self, roots: Sequence[Node]) -> Lowered:
         error = next((each for root in roots for each in error_nodes(root)), None)
-        tree = self.statements(each for root in roots for each in children(root))
+        tree = self.top_level([each for root in roots for each in children_of(root)])
         return tree, line_of(error) if error else None
+
+    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+        return self.statements(nodes)
 
     def lower(self, node: Node | None) -> Expr:
         if node is None:
             return None
         handler = self._handlers.get(node.type)
-        return handler(self, node) if handler else self.anything(map(self.lower, children(node)))
+        return handler(self, node) if handler else self.anything(map(self.lower, children_of(node)))
 
     def at(self, node: Node, name: str) -> Expr:
         return self.lower(node.child_by_field_name(name))
@@ -138,7 +119,7 @@ class Lowering:
         return (*effects(found[:-1]), found[-1]) if len(found) > 1 else tuple(found)
 
     def block(self, node: Node) -> Expr:
-        return ("block", self.statements(children(node)))
+        return ("block", self.statements(children_of(node)))
 
     def inner(self, node: Node) -> Expr:
         for each in reversed(node.named_children):
@@ -147,7 +128,7 @@ class Lowering:
         return None
 
     def first(self, node: Node) -> Expr:
-        return self.lower(next(iter(children(node)), None))
+        return self.lower(child(node))
 
     def call(self, callee: Expr, arguments: Iterable[tuple[str, Expr]], node: Node | None) -> Expr:
         """Each argument has its keyword, or "". The call is on the line on which `node` starts."""
@@ -160,7 +141,7 @@ class Lowering:
         return ("call", callee, tuple(positional), tuple(named), line_of(node) if node else 1)
 
     def positional(self, node: Node | None) -> list[tuple[str, Expr]]:
-        return [("", self.lower(each)) for each in children(node)]
+        return [("", self.lower(each)) for each in children_of(node)]
 
     def operation(self, operator: str, left: Expr, right: Expr) -> Expr:
         operator = _OPERATORS.get(operator, operator)
@@ -197,7 +178,7 @@ class Lowering:
         traits: tuple[str, ...] = (),
     ) -> Expr:
         rows = tuple(each[:] for each in parameters)
-        line = line_of(part(node, "name") or node)
+        line = line_of(field(node, "name") or node)
         return ir.Function("func", name, rows, body, line, annotations, returns, traits)[:]
 
     def type_declaration(
@@ -211,7 +192,7 @@ class Lowering:
         flat = (each for m in members for each in (m[1] if ir.is_form(m, "any") else [m]))
         kept = tuple(each for each in flat if ir.is_form(each, "func", "field", "class"))
         named = tuple(base for base in bases if base)
-        line = line_of(part(node, "name") or node)
+        line = line_of(field(node, "name") or node)
         return ir.Class("class", name_of(node), named, kept, line, annotations, traits)[:]
 
     def field(
@@ -245,13 +226,13 @@ class Lowering:
         return operand if operator in ("&", "*") else self.anything([operand])
 
     def on_return_statement(self, node: Node) -> Expr:
-        return ("return", self.inner(node) if children(node) else ir.NULL)
+        return ("return", self.inner(node) if children_of(node) else ir.NULL)
 
     def on_for_statement(self, node: Node) -> Expr:
         start = self.statements(
             node.children_by_field_name("initializer") or node.children_by_field_name("init")
         )
-        step = part(node, "update") or part(node, "increment")
+        step = field(node, "update") or field(node, "increment")
         counter = self.first(step) if step and "++" in text_of(step) else None
         body = (self.at(node, "body"), self.assignment(counter, "+=", 1))
         return ("block", (*start, ("while", self.at(node, "condition"), ("block", body))))
@@ -270,7 +251,7 @@ class Lowering:
         return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
     def _list(self, node: Node) -> Expr:
-        return ("list", self.each(children(node)))
+        return ("list", self.each(children_of(node)))
 
     def _constant(self, node: Node) -> Expr:
         return self.CONSTANTS[node.type]

@@ -1,7 +1,5 @@
 """C#. Namespaces and `#if` are flattened away."""
 
-import re
-from itertools import islice
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -9,36 +7,16 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
-    has_token,
     joined,
     name_of,
-    part,
     traits_of,
     unescaped,
 )
-from archproof.ingest.languages.csharp.syntax import CSharpWalker
-from archproof.ingest.languages.names.lexing import variants
-from archproof.ingest.syntax import grammar, normalised, parse, text_of
+from archproof.ingest.nodes import child, children_of, field, has_token
+from archproof.ingest.syntax import text_of
 
-_OTHER_BRANCH = re.compile(rb"#[ \t]*el(se|if)\b")
-_MAX_VARIANTS = 8
 _INFERRED = ("name", "new")  # the type of `new(...)`, until its declaration gives it
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    source = normalised(content)
-    texts = [source]
-    if _OTHER_BRANCH.search(source):
-        # The grammar can pass over every branch of an `#if` but the first, and reports no error.
-        texts = list(islice(variants(source, CSharpWalker.lexis), _MAX_VARIANTS + 1))
-    roots = [parse(grammar("tree_sitter_c_sharp"), text + b"\n").root_node for text in texts]
-    tree, error = _CSharp().file(*roots)
-    return tree, error or (1 if len(texts) > _MAX_VARIANTS else None)
 
 
 def _typed(value: Expr, declared: Expr) -> Expr:
@@ -75,16 +53,16 @@ class _CSharp(Lowering):
     def on_declaration_list(self, node: Node) -> Expr:
         return (
             "any",
-            self.statements(each for each in children(node) if each != part(node, "name")),
+            self.statements(each for each in children_of(node) if each != field(node, "name")),
         )
 
     on_namespace_declaration = on_file_scoped_namespace_declaration = on_declaration_list
     on_preproc_if = on_preproc_else = on_preproc_elif = on_declaration_list
 
     def on_using_directive(self, node: Node) -> Expr:
-        if part(node, "name"):
+        if field(node, "name"):
             return ("const", name_of(node), self.inner(node), None)
-        return ("use", text_of(next(reversed(children(node)), None)))
+        return ("use", text_of(next(reversed(children_of(node)), None)))
 
     def on_predefined_type(self, node: Node) -> Expr:
         return ("name", "String") if text_of(node) == "string" else None
@@ -105,20 +83,20 @@ class _CSharp(Lowering):
 
     def on_interpolated_string_expression(self, node: Node) -> Expr:
         parts = []
-        for each in children(node):
+        for each in children_of(node):
             if each.type == "interpolation":
-                inside = (e for e in children(each) if not e.type.startswith("interpolation_"))
+                inside = (e for e in children_of(each) if not e.type.startswith("interpolation_"))
                 parts.append(self.lower(next(inside, None)))
             elif not each.type.startswith("interpolation_"):
                 parts.append(unescaped(text_of(each)).replace("{{", "{").replace("}}", "}"))
         return joined(parts)
 
     def on_member_access_expression(self, node: Node) -> Expr:
-        holder = part(node, "expression") or part(node, "qualifier")
+        holder = field(node, "expression") or field(node, "qualifier")
         return (
             "get",
             self.lower(holder) if holder else self._guarded,
-            _plain_name(part(node, "name")),
+            _plain_name(field(node, "name")),
         )
 
     on_qualified_name = on_member_binding_expression = on_member_access_expression
@@ -142,16 +120,16 @@ class _CSharp(Lowering):
         return ("if", None, self.at(node, "body"), None)
 
     def _arguments(self, node: Node) -> list[tuple[str, Expr]]:
-        written = children(child(node, "argument_list", "attribute_argument_list"))
+        written = children_of(child(node, "argument_list", "attribute_argument_list"))
         return [(name_of(each), self.inner(each)) for each in written]
 
     def on_invocation_expression(self, node: Node) -> Expr:
-        callee = part(node, "function")
-        lowered, name = self.lower(callee), part(callee, "name") or callee
+        callee = field(node, "function")
+        lowered, name = self.lower(callee), field(callee, "name") or callee
         arguments = self._arguments(node)
         if lowered == ("name", "nameof") and arguments:
             return ir.last_name(arguments[0][1])
-        if types := children(child(name, "type_argument_list")):
+        if types := children_of(child(name, "type_argument_list")):
             names = tuple(ir.last_name(each) for each in self.each(types))
             arguments.append((ir.TYPE_ARGUMENTS, ("list", names)))
         return self.call(lowered, arguments, name)
@@ -162,7 +140,7 @@ class _CSharp(Lowering):
 
     def on_object_creation_expression(self, node: Node) -> Expr:
         made = self.call(self.at(node, "type") or _INFERRED, self._arguments(node), node)
-        entries = children(child(node, "initializer_expression"))
+        entries = children_of(child(node, "initializer_expression"))
         if entries and entries[0].type != "assignment_expression":
             return ("list", self.each(entries))
         fields = tuple((name_of(each, "left"), self.at(each, "right")) for each in entries)
@@ -171,10 +149,10 @@ class _CSharp(Lowering):
     on_implicit_object_creation_expression = on_object_creation_expression
 
     def _declarators(self, node: Node | None) -> list[tuple[Node, Expr, Expr]]:
-        declared = self.lower(part(node, "type"))
+        declared = self.lower(field(node, "type"))
         return [
             (each, _typed(self.inner(each), declared) if has_token(each, "=") else None, declared)
-            for each in all_of(node, "variable_declarator")
+            for each in children_of(node, "variable_declarator")
         ]
 
     def on_variable_declaration(self, node: Node) -> Expr:
@@ -190,10 +168,12 @@ class _CSharp(Lowering):
         )
 
     def on_property_declaration(self, node: Node) -> Expr:
-        declared, written = self.at(node, "type"), part(node, "value")
-        getter = next((e for e in children(part(node, "accessors")) if name_of(e) == "get"), None)
+        declared, written = self.at(node, "type"), field(node, "value")
+        getter = next(
+            (e for e in children_of(field(node, "accessors")) if name_of(e) == "get"), None
+        )
         is_computed = written is None or written.type == "arrow_expression_clause"
-        if is_computed and (body := written or part(getter, "body")):
+        if is_computed and (body := written or field(getter, "body")):
             traits = (*self._traits(node), "getter")
             return self.function(node, name_of(node), (), self.lower(body), (), declared, traits)
         value = _typed(self.lower(written), declared)
@@ -206,7 +186,7 @@ class _CSharp(Lowering):
         return ("for", name_of(node, "left"), self.at(node, "right"), self.at(node, "body"))
 
     def on_switch_expression(self, node: Node) -> Expr:
-        arms = ((None, self.inner(arm)) for arm in all_of(node, "switch_expression_arm"))
+        arms = ((None, self.inner(arm)) for arm in children_of(node, "switch_expression_arm"))
         return self.branches(self.first(node), arms)
 
     def on_switch_section(self, node: Node) -> Expr:
@@ -217,11 +197,11 @@ class _CSharp(Lowering):
         return self.call(("name", name), self._arguments(node), node)
 
     def _attributes(self, node: Node) -> tuple[Expr, ...]:
-        lists = all_of(node, "attribute_list")
-        return self.each(each for written in lists for each in all_of(written, "attribute"))
+        lists = children_of(node, "attribute_list")
+        return self.each(each for written in lists for each in children_of(written, "attribute"))
 
     def _traits(self, node: Node) -> tuple[str, ...]:
-        return traits_of(map(text_of, all_of(node, "modifier")))
+        return traits_of(map(text_of, children_of(node, "modifier")))
 
     def _parameters(self, node: Node | None) -> list[ir.Parameter]:
         if node is not None and node.type != "parameter_list":
@@ -232,23 +212,23 @@ class _CSharp(Lowering):
                 self.at(each, "type"),
                 self.inner(each) if has_token(each, "=") else None,
                 self._attributes(each),
-                "self" if "this" in map(text_of, all_of(each, "modifier")) else "",
+                "self" if "this" in map(text_of, children_of(each, "modifier")) else "",
             )
-            for each in all_of(node, "parameter")
+            for each in children_of(node, "parameter")
         ]
         return found + [ir.Parameter(name_of(node), kind="rest")] * bool(name_of(node))
 
     def on_lambda_expression(self, node: Node) -> Expr:
         body = self.at(node, "body")
         body = body if ir.is_form(body, "block") else ("return", body)
-        return self.function(node, "", self._parameters(part(node, "parameters")), body)
+        return self.function(node, "", self._parameters(field(node, "parameters")), body)
 
     def on_method_declaration(self, node: Node) -> Expr:
         body, traits = self.at(node, "body"), self._traits(node)
         if node.type == "constructor_declaration":
             body = ("block", (self.lower(child(node, "constructor_initializer")), body))
             traits += ("constructor",)
-        parameters, returns = self._parameters(part(node, "parameters")), self.at(node, "returns")
+        parameters, returns = self._parameters(field(node, "parameters")), self.at(node, "returns")
         attributes = self._attributes(node)
         return self.function(node, name_of(node), parameters, body, attributes, returns, traits)
 
@@ -256,8 +236,8 @@ class _CSharp(Lowering):
 
     def on_class_declaration(self, node: Node) -> Expr:
         listed = child(node, "base_list")
-        bases = self.each(each for each in children(listed) if each.type != "argument_list")
-        members = list(self.statements(children(part(node, "body"))))
+        bases = self.each(each for each in children_of(listed) if each.type != "argument_list")
+        members = list(self.statements(children_of(field(node, "body"))))
         if written := child(node, "parameter_list"):
             parameters = (each._replace(kind="field") for each in self._parameters(written))
             start = self.call(("name", "super"), self._arguments(listed) if listed else [], node)
@@ -266,3 +246,6 @@ class _CSharp(Lowering):
         return self.type_declaration(node, bases, members, self._attributes(node), traits)
 
     on_interface_declaration = on_record_declaration = on_struct_declaration = on_class_declaration
+
+
+LOWERING = _CSharp

@@ -8,24 +8,14 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
     name_of,
-    part,
     unescaped,
 )
-from archproof.ingest.syntax import grammar, normalised, parse, text_of
+from archproof.ingest.nodes import child, children_of, field
+from archproof.ingest.syntax import text_of
 
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    root = parse(grammar("tree_sitter_go"), normalised(content)).root_node
-    found, error = _Go().file(root)
-    return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found), error
 
 
 def package_name(import_path: str) -> str:
@@ -50,11 +40,16 @@ class _Go(Lowering):
 
     on_generic_type = Lowering.first
 
+    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+        """A package's variables can be used above their declarations."""
+        found = self.statements(nodes)
+        return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found)
+
     def on_block(self, node: Node) -> Expr:
         return self.inner(node) or ("block", ())
 
     def on_import_declaration(self, node: Node) -> Expr:
-        return ("any", self.statements(children(node)))
+        return ("any", self.statements(children_of(node)))
 
     on_import_spec_list = on_var_spec_list = on_type_declaration = on_import_declaration
     on_var_declaration = on_const_declaration = on_import_declaration
@@ -81,33 +76,36 @@ class _Go(Lowering):
         return ("spread", self.inner(node))
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee, arguments = part(node, "function"), self.positional(part(node, "arguments"))
+        callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
         if text_of(callee) == "new" and arguments:
             return self.call(arguments[0][1], [], node)
-        return self.call(self.lower(callee), arguments, part(callee, "field") or node)
+        return self.call(self.lower(callee), arguments, field(callee, "field") or node)
 
     def on_composite_literal(self, node: Node) -> Expr:
-        return self._literal(part(node, "type"), part(node, "body") or node)
+        return self._literal(field(node, "type"), field(node, "body") or node)
 
     def _literal(self, kind: Node | None, body: Node) -> Expr:
         def value(element: Node | None) -> Expr:
             nested = child(element, "literal_value")
-            inner = part(kind, "element") or part(kind, "value")
+            inner = field(kind, "element") or field(kind, "value")
             return self._literal(inner, nested) if nested else self.lower(element)
 
-        keyed = all_of(body, "keyed_element")
+        keyed = children_of(body, "keyed_element")
         if kind is not None and kind.type in _SEQUENCES:
-            return ("list", tuple(map(value, all_of(body, "literal_element"))))
+            return ("list", tuple(map(value, children_of(body, "literal_element"))))
         if kind is not None and kind.type == "map_type":
-            return ("map", tuple((self.at(e, "key") or "", value(part(e, "value"))) for e in keyed))
-        arguments = [("", value(each)) for each in all_of(body, "literal_element")]
-        arguments += [(name_of(each, "key"), value(part(each, "value"))) for each in keyed]
+            return (
+                "map",
+                tuple((self.at(e, "key") or "", value(field(e, "value"))) for e in keyed),
+            )
+        arguments = [("", value(each)) for each in children_of(body, "literal_element")]
+        arguments += [(name_of(each, "key"), value(field(each, "value"))) for each in keyed]
         return self.call(self.lower(kind), arguments, body)
 
     def on_var_spec(self, node: Node) -> Expr:
         names = [text_of(each) for each in node.children_by_field_name("name") if each.is_named]
-        names = names or [text_of(each) for each in children(part(node, "left"))]
-        values = self.each(children(part(node, "value") or part(node, "right")))
+        names = names or [text_of(each) for each in children_of(field(node, "left"))]
+        values = self.each(children_of(field(node, "value") or field(node, "right")))
         padded = (*values, *[None if values else ir.NULL] * len(names))
         declared = self.at(node, "type")
         return self.anything(("let", *pair, declared) for pair in zip(names, padded, strict=False))
@@ -115,12 +113,12 @@ class _Go(Lowering):
     on_const_spec = on_short_var_declaration = on_var_spec
 
     def on_assignment_statement(self, node: Node) -> Expr:
-        targets, values = (self.each(children(part(node, side))) for side in ("left", "right"))
+        targets, values = (self.each(children_of(field(node, side))) for side in ("left", "right"))
         operator, pairs = name_of(node, "operator"), zip(targets, values, strict=False)
         return self.anything(self.assignment(target, operator, value) for target, value in pairs)
 
     def on_return_statement(self, node: Node) -> Expr:
-        first, *others = self.each(children(child(node, "expression_list"))) or [ir.NULL]
+        first, *others = self.each(children_of(child(node, "expression_list"))) or [ir.NULL]
         return ("return", ("block", (*others, first)) if self.anything(others) else first)
 
     def on_if_statement(self, node: Node) -> Expr:
@@ -130,14 +128,14 @@ class _Go(Lowering):
         clause, body = child(node, "range_clause"), self.at(node, "body")
         if clause is None:
             return ("block", (self.lower(child(node, "for_clause")), ("while", None, body)))
-        names = tuple(map(text_of, children(part(clause, "left"))))
+        names = tuple(map(text_of, children_of(field(clause, "left"))))
         entries = self.call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
         return ("for", ("items", names), entries, body)
 
     def on_expression_switch_statement(self, node: Node) -> Expr:
         arms = []
-        for arm in all_of(node, "expression_case", "default_case"):
-            labels = self.each(children(part(arm, "value")))
+        for arm in children_of(node, "expression_case", "default_case"):
+            labels = self.each(children_of(field(arm, "value")))
             arms += [
                 (label, self.lower(child(arm, "statement_list"))) for label in labels or [None]
             ]
@@ -148,18 +146,18 @@ class _Go(Lowering):
             ir.Parameter(
                 name, self.at(each, "type"), kind="rest" * each.type.startswith("variadic")
             )
-            for each in children(node)
+            for each in children_of(node)
             for name in [*map(text_of, each.children_by_field_name("name"))] or ["_"]
         ]
 
     def on_function_declaration(self, node: Node) -> Expr:
         receivers = [
-            each._replace(kind="self") for each in self._parameters(part(node, "receiver"))
+            each._replace(kind="self") for each in self._parameters(field(node, "receiver"))
         ]
-        parameters = receivers + self._parameters(part(node, "parameters"))
-        result = part(node, "result")
+        parameters = receivers + self._parameters(field(node, "parameters"))
+        result = field(node, "result")
         if result is not None and result.type == "parameter_list":
-            result = part(child(result, "parameter_declaration"), "type")
+            result = field(child(result, "parameter_declaration"), "type")
         body, returns = self.at(node, "body"), self.lower(result)
         found = self.function(node, name_of(node), parameters, body, (), returns)
         return ("impl", receivers[0].type, (), (found,)) if receivers else found
@@ -167,13 +165,13 @@ class _Go(Lowering):
     on_method_declaration = on_func_literal = on_method_elem = on_function_declaration
 
     def on_type_spec(self, node: Node) -> Expr:
-        kind = part(node, "type")
+        kind = field(node, "type")
         if kind is not None and kind.type == "interface_type":
-            methods = self.each(all_of(kind, "method_elem"))
-            embedded = map(self.first, all_of(kind, "type_elem"))
+            methods = self.each(children_of(kind, "method_elem"))
+            embedded = map(self.first, children_of(kind, "type_elem"))
             return self.type_declaration(node, embedded, methods, traits=("interface",))
         bases, fields = [], []
-        for each in children(child(kind, "field_declaration_list")):
+        for each in children_of(child(kind, "field_declaration_list")):
             declared = self.at(each, "type")
             names = [*map(text_of, each.children_by_field_name("name"))]
             bases += [] if names else [declared]
@@ -184,3 +182,6 @@ class _Go(Lowering):
 
     def on_type_alias(self, node: Node) -> Expr:
         return ("let", name_of(node), self.at(node, "type"), None)
+
+
+LOWERING = _Go

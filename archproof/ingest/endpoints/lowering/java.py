@@ -7,23 +7,13 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
-    has_token,
     name_of,
-    part,
     traits_of,
     unescaped,
 )
-from archproof.ingest.syntax import grammar, normalised, parse, text_of
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    root = parse(grammar("tree_sitter_java"), normalised(content)).root_node
-    return _Java().file(root)
+from archproof.ingest.nodes import child, children_of, field, has_token
+from archproof.ingest.syntax import text_of
 
 
 def imported(path: str, alias: str, is_wildcard: bool) -> Expr:
@@ -51,14 +41,14 @@ class _Java(Lowering):
     on_generic_type = Lowering.first
 
     def on_scoped_type_identifier(self, node: Node) -> Expr:
-        return ("get", self.first(node), text_of(children(node)[-1]))
+        return ("get", self.first(node), text_of(children_of(node)[-1]))
 
     def on_import_declaration(self, node: Node) -> Expr:
         path = text_of(child(node, "scoped_identifier", "identifier"))
         return imported(path, "", child(node, "asterisk") is not None)
 
     def on_string_literal(self, node: Node) -> Expr:
-        return unescaped("".join(map(text_of, children(node))))
+        return unescaped("".join(map(text_of, children_of(node))))
 
     def on_character_literal(self, node: Node) -> Expr:
         return unescaped(text_of(node)[1:-1])
@@ -73,22 +63,22 @@ class _Java(Lowering):
         return ("if", None, self.at(node, "body"), None)
 
     def on_method_invocation(self, node: Node) -> Expr:
-        holder, name = part(node, "object"), name_of(node)
+        holder, name = field(node, "object"), name_of(node)
         callee = ("get", self.lower(holder), name) if holder else ("name", name)
-        return self.call(callee, self.positional(part(node, "arguments")), part(node, "name"))
+        return self.call(callee, self.positional(field(node, "arguments")), field(node, "name"))
 
     def on_method_reference(self, node: Node) -> Expr:
         return ("get", self.first(node), text_of(node.children[-1]))
 
     def on_explicit_constructor_invocation(self, node: Node) -> Expr:
-        arguments = self.positional(part(node, "arguments"))
+        arguments = self.positional(field(node, "arguments"))
         return self.call(self.at(node, "constructor"), arguments, node)
 
     def on_object_creation_expression(self, node: Node) -> Expr:
         made = self.at(node, "type")
-        if body := children(child(node, "class_body")):
+        if body := children_of(child(node, "class_body")):
             made = self.type_declaration(node, [made], self.each(body))
-        return self.call(made, self.positional(part(node, "arguments")), node)
+        return self.call(made, self.positional(field(node, "arguments")), node)
 
     def on_local_variable_declaration(self, node: Node) -> Expr:
         declared = None if name_of(node, "type") == "var" else self.at(node, "type")
@@ -96,7 +86,7 @@ class _Java(Lowering):
             (
                 "let",
                 name_of(each),
-                self.at(each, "value") if part(each, "value") else ir.NULL,
+                self.at(each, "value") if field(each, "value") else ir.NULL,
                 declared,
             )
             for each in node.children_by_field_name("declarator") or [node]
@@ -109,15 +99,15 @@ class _Java(Lowering):
 
     def on_switch_expression(self, node: Node) -> Expr:
         arms = (
-            (self.inner(children(arm)[0]), ("block", self.statements(children(arm)[1:])))
-            for arm in children(part(node, "body"))
-            if children(arm)
+            (self.inner(children_of(arm)[0]), ("block", self.statements(children_of(arm)[1:])))
+            for arm in children_of(field(node, "body"))
+            if children_of(arm)
         )
         return self.branches(self.at(node, "condition"), arms)
 
     def on_lambda_expression(self, node: Node) -> Expr:
-        written, body = part(node, "parameters"), self.at(node, "body")
-        parameters = [written] if written and written.type == "identifier" else children(written)
+        written, body = field(node, "parameters"), self.at(node, "body")
+        parameters = [written] if written and written.type == "identifier" else children_of(written)
         body = body if ir.is_form(body, "block") else ("return", body)
         return self.function(node, "", map(self._parameter, parameters), body)
 
@@ -129,22 +119,22 @@ class _Java(Lowering):
 
     def on_annotation(self, node: Node) -> Expr:
         arguments = (
-            (name_of(each, "key"), self.lower(part(each, "value") if part(each, "key") else each))
-            for each in children(part(node, "arguments"))
+            (name_of(each, "key"), self.lower(field(each, "value") if field(each, "key") else each))
+            for each in children_of(field(node, "arguments"))
         )
         return self.call(self.at(node, "name"), arguments, node)
 
     on_marker_annotation = on_annotation
 
     def _annotations(self, node: Node) -> tuple[Expr, ...]:
-        return self.each(all_of(child(node, "modifiers"), "annotation", "marker_annotation"))
+        return self.each(children_of(child(node, "modifiers"), "annotation", "marker_annotation"))
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         modifiers = child(node, "modifiers")
         return traits_of(each.type for each in modifiers.children) if modifiers else ()
 
     def on_method_declaration(self, node: Node) -> Expr:
-        parameters = map(self._parameter, children(part(node, "parameters")))
+        parameters = map(self._parameter, children_of(field(node, "parameters")))
         traits = self._traits(node) + ("constructor",) * (node.type == "constructor_declaration")
         body, returns = self.at(node, "body"), self.at(node, "type")
         annotations = self._annotations(node)
@@ -162,16 +152,16 @@ class _Java(Lowering):
     on_constant_declaration = on_field_declaration
 
     def on_class_declaration(self, node: Node) -> Expr:
-        bases = children(part(node, "superclass"))
-        for clause in all_of(node, "super_interfaces", "extends_interfaces"):
-            bases += children(child(clause, "type_list"))
+        bases = children_of(field(node, "superclass"))
+        for clause in children_of(node, "super_interfaces", "extends_interfaces"):
+            bases += children_of(child(clause, "type_list"))
         members = [
             self.field(each, name_of(each), None, self.at(each, "type"), self._annotations(each))
-            for each in children(part(node, "parameters"))
+            for each in children_of(field(node, "parameters"))
         ]
-        for each in children(part(node, "body")):
+        for each in children_of(field(node, "body")):
             if each.type == "enum_constant":
-                given = self.positional(part(each, "arguments"))
+                given = self.positional(field(each, "arguments"))
                 value = self.call(("name", name_of(node)), given, each) if given else name_of(each)
                 members.append(self.field(each, name_of(each), value, traits=("static",)))
             else:
@@ -184,4 +174,7 @@ class _Java(Lowering):
     on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
 
     def on_enum_body_declarations(self, node: Node) -> Expr:
-        return ("any", self.statements(children(node)))
+        return ("any", self.statements(children_of(node)))
+
+
+LOWERING = _Java

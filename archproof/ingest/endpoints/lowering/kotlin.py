@@ -9,29 +9,20 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
-    has_token,
     joined,
     name_of,
-    part,
     traits_of,
     unescaped,
 )
 from archproof.ingest.endpoints.lowering.java import imported
-from archproof.ingest.syntax import grammar, normalised, parse, text_of
+from archproof.ingest.nodes import child, children_of, field, has_token
+from archproof.ingest.syntax import text_of
 
 _TYPES = ("user_type", "nullable_type")
+_RESPELT_ANNOTATIONS = ("identifier", "call_expression", "navigation_expression")
 _CONSTANTS = {"null": ir.NULL, "true": True, "false": False}
 _SHORT_TEMPLATE = re.compile(r"(?<!\\)\$([A-Za-z_]\w*)")
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    root = parse(grammar("tree_sitter_kotlin"), normalised(content)).root_node
-    return _Kotlin().file(root)
 
 
 def _identifier(node: Node | None) -> str:
@@ -50,8 +41,11 @@ class _Kotlin(Lowering):
     on_return_expression = Lowering.on_return_statement
     on_nullable_type = on_as_expression = on_type_projection = Lowering.first
 
+    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+        return self.statements(each for each in nodes if each.type not in _RESPELT_ANNOTATIONS)
+
     def on_identifier(self, node: Node) -> Expr:
-        name = text_of(node)
+        name = text_of(node).strip("`")
         return _CONSTANTS.get(name, ("name", name))
 
     def on_import(self, node: Node) -> Expr:
@@ -59,12 +53,12 @@ class _Kotlin(Lowering):
         return imported(path, _identifier(node), has_token(node, "*"))
 
     def on_user_type(self, node: Node) -> Expr:
-        return ir.path_of([text_of(each) for each in all_of(node, "identifier")] or [""])
+        return ir.path_of([text_of(each) for each in children_of(node, "identifier")] or [""])
 
     def on_string_literal(self, node: Node) -> Expr:
         parts: list[Expr] = []
         run = ""  # the grammar splits `$name` at will, so such templates are found in the text
-        for each in [*children(node), None]:
+        for each in [*children_of(node), None]:
             if each is not None and each.type != "interpolation":
                 run += text_of(each)
                 continue
@@ -83,7 +77,7 @@ class _Kotlin(Lowering):
         return self.first(node) if has_token(node, "!!") else super().on_unary_expression(node)
 
     def on_navigation_expression(self, node: Node) -> Expr:
-        name = text_of(node.children[-1])
+        name = text_of(node.children[-1]).strip("`")
         return self.first(node) if name in ("class", "java") else ("get", self.first(node), name)
 
     on_callable_reference = on_navigation_expression
@@ -92,12 +86,12 @@ class _Kotlin(Lowering):
         return ("index", self.first(node), self.inner(node))
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee = children(node)[0]
+        callee = children_of(node)[0]
         arguments = [
             (_identifier(each) if has_token(each, "=") else "", self.inner(each))
-            for each in children(child(node, "value_arguments"))
+            for each in children_of(child(node, "value_arguments"))
         ]
-        if types := children(child(node, "type_arguments")):
+        if types := children_of(child(node, "type_arguments")):
             arguments.append((ir.TYPE_ARGUMENTS, ("list", self.each(types))))
         lowered = self.lower(callee)
         if block := child(node, "annotated_lambda"):
@@ -110,22 +104,26 @@ class _Kotlin(Lowering):
     on_constructor_invocation = on_call_expression
 
     def on_infix_expression(self, node: Node) -> Expr:
-        operands = self.each(children(node))
+        operands = self.each(children_of(node))
         if len(operands) != 3:
             return self.anything(operands)
         return self.call(("get", operands[0], ir.last_name(operands[1])), [("", operands[2])], node)
 
     def on_lambda_literal(self, node: Node) -> Expr:
         declared = child(node, "lambda_parameters")
-        parameters = [self._parameter(each) for each in children(declared)] or [ir.Parameter("it")]
-        body = self.statements(each for each in children(node) if each != declared)
+        parameters = [self._parameter(each) for each in children_of(declared)] or [
+            ir.Parameter("it")
+        ]
+        body = self.statements(each for each in children_of(node) if each != declared)
         return self.function(node, "", parameters, ("return", ("block", body)))
 
     def on_if_expression(self, node: Node) -> Expr:
-        return ("if", *(*self.each(children(node)), None, None, None)[:3])
+        return ("if", *(*self.each(children_of(node)), None, None, None)[:3])
 
     def on_when_expression(self, node: Node) -> Expr:
-        arms = ((self.at(arm, "condition"), self.inner(arm)) for arm in all_of(node, "when_entry"))
+        arms = (
+            (self.at(arm, "condition"), self.inner(arm)) for arm in children_of(node, "when_entry")
+        )
         return self.branches(self.lower(child(node, "when_subject")), arms)
 
     def on_catch_block(self, node: Node) -> Expr:
@@ -133,30 +131,26 @@ class _Kotlin(Lowering):
 
     def on_for_statement(self, node: Node) -> Expr:
         name = _identifier(child(node, "variable_declaration"))
-        return ("for", name, *(None, None, *self.each(children(node)))[-2:])
+        return ("for", name, *(None, None, *self.each(children_of(node)))[-2:])
 
     def on_while_statement(self, node: Node) -> Expr:
         return ("while", self.first(node), self.inner(node))
 
-    def on_annotation(self, node: Node) -> Expr:
-        found = self.inner(node)
+    def _annotations(self, node: Node) -> tuple[Expr, ...]:
+        found = children_of(child(node, "modifiers"), "annotation")
+        # Respelling made statements of those at the top of a file, where no others can stand.
+        above = node.prev_named_sibling if node.parent and not node.parent.parent else None
+        while above is not None and (above.is_extra or above.type in _RESPELT_ANNOTATIONS):
+            found[:0] = [] if above.is_extra else [above]
+            above = above.prev_named_sibling
+        return tuple(map(self._annotation, found))
+
+    def _annotation(self, node: Node) -> Expr:
+        found = self.inner(node) if node.type == "annotation" else self.lower(node)
         return found if ir.is_form(found, "call") else self.call(found, [], node)
 
-    def _annotations(self, node: Node) -> tuple[Expr, ...]:
-        found = all_of(child(node, "modifiers"), "annotation")
-        # At the top of a file, the grammar can take annotations for an expression of their own.
-        stray = node.prev_named_sibling
-        strays = []
-        while stray is not None and stray.type == "annotated_expression":
-            for each in all_of(stray, "annotation"):
-                strays.append(self.lower(each))
-            stray = children(stray)[-1]
-            if stray.type == "parenthesized_expression" and strays:
-                strays[-1] = (*strays[-1][:2], (self.lower(stray),), *strays[-1][3:])
-        return (*strays, *self.each(found))
-
     def _traits(self, node: Node) -> tuple[str, ...]:
-        return traits_of(map(text_of, children(child(node, "modifiers"))))
+        return traits_of(map(text_of, children_of(child(node, "modifiers"))))
 
     def _value(self, node: Node) -> Expr:
         """What follows the `=` of a declaration."""
@@ -186,28 +180,30 @@ class _Kotlin(Lowering):
 
     def on_function_declaration(self, node: Node) -> Expr:
         parameters: list[ir.Parameter] = []
-        for each in children(child(node, "function_value_parameters")):
+        for each in children_of(child(node, "function_value_parameters")):
             if each.type == "parameter":
                 parameters.append(self._parameter(each))
             elif each.type != "parameter_modifiers" and parameters:
                 parameters[-1] = parameters[-1]._replace(default=self.lower(each))
-        name, returns = part(node, "name"), None
-        for each in all_of(node, *_TYPES):
+        name, returns = field(node, "name"), None
+        for each in children_of(node, *_TYPES):
             if name and each.start_byte < name.start_byte:
                 parameters.insert(0, ir.Parameter(ir.RECEIVER, self.lower(each), kind="self"))
             else:
                 returns = self.lower(each)
         body, annotations = self.lower(child(node, "function_body")), self._annotations(node)
         traits = self._traits(node)
-        return self.function(node, name_of(node), parameters, body, annotations, returns, traits)
+        return self.function(
+            node, _identifier(node), parameters, body, annotations, returns, traits
+        )
 
     def on_class_declaration(self, node: Node) -> Expr:
-        bases = [self.inner(each) for each in children(child(node, "delegation_specifiers"))]
+        bases = [self.inner(each) for each in children_of(child(node, "delegation_specifiers"))]
         body = child(node, "class_body", "enum_class_body")
-        written = children(child(child(node, "primary_constructor"), "class_parameters"))
+        written = children_of(child(child(node, "primary_constructor"), "class_parameters"))
         parameters = [self._parameter(each)._replace(kind="field") for each in written]
         steps = [("call", ("name", "super"), *b[2:]) for b in bases if ir.is_form(b, "call")]
-        steps += [self.inner(each) for each in all_of(body, "anonymous_initializer")]
+        steps += [self.inner(each) for each in children_of(body, "anonymous_initializer")]
         start = self.function(
             node, "", parameters, ("block", tuple(steps)), traits=("constructor",)
         )
@@ -221,13 +217,16 @@ class _Kotlin(Lowering):
     on_object_declaration = on_object_literal = on_class_declaration
 
     def _members(self, body: Node | None, owner: str) -> Iterator[Expr]:
-        for each in children(body):
+        for each in children_of(body):
             if each.type == "companion_object":
                 for member in self._members(child(each, "class_body"), owner):
                     yield member and (*member[:-1], (*member[-1], "static"))
             elif each.type == "enum_entry":
-                given = [("", self.inner(e)) for e in children(child(each, "value_arguments"))]
+                given = [("", self.inner(e)) for e in children_of(child(each, "value_arguments"))]
                 value = self.call(("name", owner), given, each) if given else _identifier(each)
                 yield self.field(each, _identifier(each), value, traits=("static",))
             elif each.type.endswith("_declaration"):
                 yield self.lower(each)
+
+
+LOWERING = _Kotlin

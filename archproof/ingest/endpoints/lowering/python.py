@@ -7,24 +7,15 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
     joined,
     name_of,
-    part,
     unescaped,
 )
-from archproof.ingest.languages.python.parsing import parsed
+from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import text_of
 
 _WRAPPING_TYPES = ("Optional", "Annotated", "Final", "ClassVar", "Union")
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    return _Python().file(parsed(content)[1])
 
 
 class _Python(Lowering):
@@ -51,7 +42,7 @@ class _Python(Lowering):
 
     def on_string(self, node: Node) -> Expr:
         prefix, parts = text_of(node.children[0]).lower(), []
-        for each in children(node):
+        for each in children_of(node):
             if each.type == "interpolation":
                 parts.append(self.at(each, "expression"))
             elif each.type == "string_content":
@@ -60,25 +51,27 @@ class _Python(Lowering):
         return joined(parts)
 
     def on_concatenated_string(self, node: Node) -> Expr:
-        return joined(list(self.each(children(node))))
+        return joined(list(self.each(children_of(node))))
 
     def on_comparison_operator(self, node: Node) -> Expr:
-        operands = self.each(children(node))
+        operands = self.each(children_of(node))
         if len(operands) != 2:
             return self.anything(operands)
         return self.operation(name_of(node, "operators"), *operands)
 
     def on_conditional_expression(self, node: Node) -> Expr:
-        then, test, otherwise, *_ = (*self.each(children(node)), None, None)
+        then, test, otherwise, *_ = (*self.each(children_of(node)), None, None)
         return ("if", test, then, otherwise)
 
     def on_call(self, node: Node) -> Expr:
-        callee, arguments = part(node, "function"), part(node, "arguments")
+        callee, arguments = field(node, "function"), field(node, "arguments")
         is_list = arguments is None or arguments.type == "argument_list"
         given = (
-            map(self._argument, children(arguments)) if is_list else [("", self.lower(arguments))]
+            map(self._argument, children_of(arguments))
+            if is_list
+            else [("", self.lower(arguments))]
         )
-        return self.call(self.lower(callee), given, part(callee, "attribute") or node)
+        return self.call(self.lower(callee), given, field(callee, "attribute") or node)
 
     def _argument(self, node: Node) -> tuple[str, Expr]:
         if node.type == "keyword_argument":
@@ -95,20 +88,20 @@ class _Python(Lowering):
             (self.at(each, "key"), self.at(each, "value"))
             if each.type == "pair"
             else (None, self.inner(each))
-            for each in children(node)
+            for each in children_of(node)
         )
         return ("map", tuple(entries))
 
     def on_list_comprehension(self, node: Node) -> Expr:
         found = self.at(node, "body")
-        for clause in reversed(all_of(node, "for_in_clause")):
-            found = ("for", self._pattern(part(clause, "left")), self.at(clause, "right"), found)
+        for clause in reversed(children_of(node, "for_in_clause")):
+            found = ("for", self._pattern(field(clause, "left")), self.at(clause, "right"), found)
         return found
 
     on_generator_expression = on_set_comprehension = on_list_comprehension
 
     def on_assignment(self, node: Node) -> Expr:
-        left, value = part(node, "left"), self.at(node, "right")
+        left, value = field(node, "left"), self.at(node, "right")
         if left is not None and left.type in ("attribute", "subscript"):
             declared = self.at(node, "type")
             return ("set", self.lower(left), ("as", value, declared) if declared else value)
@@ -121,14 +114,14 @@ class _Python(Lowering):
 
     def _pattern(self, node: Node | None) -> Expr:
         if node is not None and node.type in ("pattern_list", "tuple_pattern", "list_pattern"):
-            return ("items", tuple(map(self._pattern, children(node))))
+            return ("items", tuple(map(self._pattern, children_of(node))))
         return text_of(node)
 
     def on_type(self, node: Node) -> Expr:
-        return self._type(next(iter(children(node)), None))
+        return self._type(next(iter(children_of(node)), None))
 
     def _type(self, node: Node | None) -> Expr:
-        if node is None or not (inside := children(node)):
+        if node is None or not (inside := children_of(node)):
             return self.lower(node)
         if node.type == "string":
             return ir.path_of(text_of(node).strip("\"'").partition(" ")[0].split("."))
@@ -142,7 +135,7 @@ class _Python(Lowering):
 
     def on_if_statement(self, node: Node) -> Expr:
         found = self.lower(child(node, "else_clause"))
-        for arm in reversed([node, *all_of(node, "elif_clause")]):
+        for arm in reversed([node, *children_of(node, "elif_clause")]):
             found = ("if", self.at(arm, "condition"), self.at(arm, "consequence"), found)
         return found
 
@@ -150,7 +143,7 @@ class _Python(Lowering):
         return ("if", None, self.at(node, "consequence"), None)
 
     def on_for_statement(self, node: Node) -> Expr:
-        pattern = self._pattern(part(node, "left"))
+        pattern = self._pattern(field(node, "left"))
         return ("for", pattern, self.at(node, "right"), self.at(node, "body"))
 
     def on_as_pattern(self, node: Node) -> Expr:
@@ -158,7 +151,7 @@ class _Python(Lowering):
 
     def on_import_statement(self, node: Node) -> Expr:
         found = []
-        for each in children(node):
+        for each in children_of(node):
             module = name_of(each) or text_of(each)
             if each.type == "aliased_import":
                 found.append(("let", name_of(each, "alias"), ("import", module, ""), None))
@@ -180,11 +173,11 @@ class _Python(Lowering):
         )
 
     def on_lambda(self, node: Node) -> Expr:
-        parameters = map(self._parameter, children(part(node, "parameters")))
+        parameters = map(self._parameter, children_of(field(node, "parameters")))
         return self.function(node, "", parameters, ("return", self.at(node, "body")))
 
     def _parameter(self, node: Node) -> ir.Parameter:
-        written = part(node, "name") or (
+        written = field(node, "name") or (
             node.children[0] if node.type == "typed_parameter" else node
         )
         name = text_of(written)
@@ -194,15 +187,15 @@ class _Python(Lowering):
         )
 
     def on_decorated_definition(self, node: Node) -> Expr:
-        definition = part(node, "definition")
+        definition = field(node, "definition")
         if definition is None:
             return None
         is_class = definition.type == "class_definition"
         lower_it = self.on_class_definition if is_class else self.on_function_definition
-        return lower_it(definition, self.each(all_of(node, "decorator")))
+        return lower_it(definition, self.each(children_of(node, "decorator")))
 
     def on_function_definition(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
-        written = children(part(node, "parameters"))
+        written = children_of(field(node, "parameters"))
         parameters = [self._parameter(e) for e in written if not e.type.endswith("_separator")]
         if parameters and parameters[0].pattern in ("self", "cls"):
             parameters[0] = parameters[0]._replace(kind="self")
@@ -216,10 +209,15 @@ class _Python(Lowering):
 
     def on_class_definition(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
         members = []
-        for each in children(part(node, "body")):
+        for each in children_of(field(node, "body")):
             member = self.lower(each)
             if ir.is_form(member, "let") and type(member[1]) is str:
                 member = self.field(each, *member[1:])
             members.append(member)
-        bases = (e for e in children(part(node, "superclasses")) if e.type != "keyword_argument")
+        bases = (
+            e for e in children_of(field(node, "superclasses")) if e.type != "keyword_argument"
+        )
         return self.type_declaration(node, map(self._type, bases), members, decorators)
+
+
+LOWERING = _Python

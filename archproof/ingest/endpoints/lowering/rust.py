@@ -9,17 +9,13 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
     joined,
     name_of,
-    part,
     unescaped,
 )
-from archproof.ingest.syntax import grammar, normalised, parse, text_of
+from archproof.ingest.nodes import child, children_of, field
+from archproof.ingest.syntax import grammar, parse, text_of
 
 _POINTERS = (
     "Arc",
@@ -35,10 +31,6 @@ _POINTERS = (
 )
 _MACROS = ("format", "concat", "vec", "env", "option_env", "join", "try_join", "routes")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)(?::[^{}]*)?\}")
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    return _Rust().file(_parsed(normalised(content)))
 
 
 def _parsed(source: bytes) -> Node:
@@ -67,12 +59,12 @@ class _Rust(Lowering):
     on_generic_function = on_type_cast_expression = Lowering.first
 
     def on_generic_type(self, node: Node) -> Expr:
-        inside = children(part(node, "type_arguments"))
+        inside = children_of(field(node, "type_arguments"))
         outer = self.first(node)
         return self.lower(inside[0]) if inside and ir.last_name(outer) in _POINTERS else outer
 
     def on_string_literal(self, node: Node) -> Expr:
-        return unescaped("".join(map(text_of, children(node))))
+        return unescaped("".join(map(text_of, children_of(node))))
 
     def on_raw_string_literal(self, node: Node) -> Expr:
         return text_of(child(node, "string_content"))
@@ -81,14 +73,14 @@ class _Rust(Lowering):
         return unescaped(text_of(node)[1:-1])
 
     def on_use_declaration(self, node: Node) -> Expr:
-        return self.anything(self._uses(part(node, "argument"), []))
+        return self.anything(self._uses(field(node, "argument"), []))
 
     def _uses(self, node: Node | None, prefix: list[str]) -> Iterator[Expr]:
         if node is None:
             return
         if node.type in ("scoped_use_list", "use_list"):
             path = prefix + [each for each in name_of(node, "path").split("::") if each]
-            for each in children(part(node, "list") or node):
+            for each in children_of(field(node, "list") or node):
                 yield from self._uses(each, path)
             return
         written = name_of(node, "path") if node.type == "use_as_clause" else text_of(node)
@@ -105,13 +97,13 @@ class _Rust(Lowering):
             )
 
     def on_mod_item(self, node: Node) -> Expr:
-        name, body = name_of(node), part(node, "body")
+        name, body = name_of(node), field(node, "body")
         if body is None:
             return ("const", name, ("import", f"self::{name}", ""), None)
         is_test = any(
             ir.last_name(each[2][0]) == "test" for each in self._attributes(node) if each[2]
         )
-        return None if is_test else ("mod", name, self.statements(children(body)))
+        return None if is_test else ("mod", name, self.statements(children_of(body)))
 
     def on_const_item(self, node: Node) -> Expr:
         return ("const", name_of(node), self.at(node, "value"), self.at(node, "type"))
@@ -122,34 +114,34 @@ class _Rust(Lowering):
         return ("const", name_of(node), self.at(node, "type"), None)
 
     def on_let_declaration(self, node: Node) -> Expr:
-        pattern = self._pattern(part(node, "pattern"))
+        pattern = self._pattern(field(node, "pattern"))
         return ("let", pattern, self.at(node, "value"), self.at(node, "type"))
 
     on_let_condition = on_let_declaration
 
     def _pattern(self, node: Node | None) -> Expr:
         if node is not None and node.type == "tuple_pattern":
-            return ("items", tuple(map(self._pattern, children(node))))
-        inside = children(node)  # `Some(x)`, `State(x)` and `mut x` all stand for `x`
+            return ("items", tuple(map(self._pattern, children_of(node))))
+        inside = children_of(node)  # `Some(x)`, `State(x)` and `mut x` all stand for `x`
         return self._pattern(inside[-1]) if inside else text_of(node)
 
     def on_for_expression(self, node: Node) -> Expr:
-        pattern = self._pattern(part(node, "pattern"))
+        pattern = self._pattern(field(node, "pattern"))
         return ("for", pattern, self.at(node, "value"), self.at(node, "body"))
 
     def on_match_expression(self, node: Node) -> Expr:
-        arms = ((None, self.at(arm, "value")) for arm in children(part(node, "body")))
+        arms = ((None, self.at(arm, "value")) for arm in children_of(field(node, "body")))
         return self.branches(self.at(node, "value"), arms)
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee, arguments = part(node, "function"), self.positional(part(node, "arguments"))
-        return self.call(self.lower(callee), arguments, part(callee, "field") or node)
+        callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
+        return self.call(self.lower(callee), arguments, field(callee, "field") or node)
 
     def on_struct_expression(self, node: Node) -> Expr:
         fields = (
             (name_of(each, "field") or text_of(each), self.inner(each))
-            for each in all_of(
-                part(node, "body"), "field_initializer", "shorthand_field_initializer"
+            for each in children_of(
+                field(node, "body"), "field_initializer", "shorthand_field_initializer"
             )
         )
         return self.call(self.at(node, "name"), fields, node)
@@ -164,7 +156,7 @@ class _Rust(Lowering):
             (name_of(each, "left"), self.at(each, "right"))
             if each.type == "assignment_expression"
             else ("", self.lower(each))
-            for each in children(part(call, "arguments"))
+            for each in children_of(field(call, "arguments"))
         ]
 
     def on_macro_invocation(self, node: Node) -> Expr:
@@ -184,34 +176,34 @@ class _Rust(Lowering):
         above = node.prev_named_sibling
         while above is not None and (above.type == "attribute_item" or above.is_extra):
             if attribute := child(above, "attribute"):
-                arguments = self._tokens(part(attribute, "arguments"))
+                arguments = self._tokens(field(attribute, "arguments"))
                 found.append(self.call(self.first(attribute), arguments, attribute))
             above = above.prev_named_sibling
         return tuple(reversed(found))
 
     def _parameters(self, node: Node) -> Iterator[ir.Parameter]:
-        for each in children(part(node, "parameters")):
+        for each in children_of(field(node, "parameters")):
             if each.type == "self_parameter":
                 yield ir.Parameter("self", kind="self")
             elif each.type != "attribute_item":
                 yield ir.Parameter(
-                    self._pattern(part(each, "pattern") or each), self.at(each, "type")
+                    self._pattern(field(each, "pattern") or each), self.at(each, "type")
                 )
 
     def on_function_item(self, node: Node) -> Expr:
-        body = ("return", self.at(node, "body")) if part(node, "body") else None
+        body = ("return", self.at(node, "body")) if field(node, "body") else None
         parameters, returns = self._parameters(node), self.at(node, "return_type")
         return self.function(node, name_of(node), parameters, body, self._attributes(node), returns)
 
     on_closure_expression = on_function_signature_item = on_function_item
 
     def on_struct_item(self, node: Node) -> Expr:
-        written = all_of(part(node, "body"), "field_declaration")
+        written = children_of(field(node, "body"), "field_declaration")
         fields = (self.field(each, name_of(each), None, self.at(each, "type")) for each in written)
         return self.type_declaration(node, (), fields)
 
     def _items(self, node: Node) -> Iterator[Expr]:
-        for each in children(part(node, "body")):
+        for each in children_of(field(node, "body")):
             item = self.lower(each)
             yield self.field(each, *item[1:]) if ir.is_form(item, "const") else item
 
@@ -219,7 +211,7 @@ class _Rust(Lowering):
         return self.type_declaration(node, (), self._items(node), traits=("interface",))
 
     def on_impl_item(self, node: Node) -> Expr:
-        traits = (self.at(node, "trait"),) if part(node, "trait") else ()
+        traits = (self.at(node, "trait"),) if field(node, "trait") else ()
         members = tuple(each for each in self._items(node) if ir.is_form(each, "func", "field"))
         return ("impl", self.at(node, "type"), traits, members)
 
@@ -237,3 +229,6 @@ def _formatted(template: str, values: Iterable[Expr], named: dict[str, Expr]) ->
         parts += [template[at : found.start()], value]
         at = found.end()
     return joined([*parts, template[at:]])
+
+
+LOWERING = _Rust

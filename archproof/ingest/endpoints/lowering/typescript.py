@@ -8,29 +8,16 @@ from tree_sitter import Node
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
-    Lowered,
     Lowering,
-    all_of,
-    child,
-    children,
-    has_token,
     joined,
     name_of,
-    part,
     traits_of,
     unescaped,
 )
-from archproof.ingest.languages.typescript.nodes import grammar_of
-from archproof.ingest.languages.typescript.reading import scripts_of
-from archproof.ingest.syntax import normalised, parse, text_of
+from archproof.ingest.nodes import child, children_of, field, has_token
+from archproof.ingest.syntax import text_of
 
 _EXPORTS = ("name", "exports")
-
-
-def lower(suffix: str, content: bytes) -> Lowered:
-    scripts = scripts_of(suffix, normalised(content))
-    roots = [parse(grammar_of(dialect), source).root_node for source, dialect in scripts]
-    return _TypeScript().file(*roots)
 
 
 def _key(node: Node | None) -> str:
@@ -65,7 +52,7 @@ class _TypeScript(Lowering):
     on_instantiation_expression = Lowering.first
 
     def on_as_expression(self, node: Node) -> Expr:
-        return ("as", self.first(node), self.inner(node) if len(children(node)) > 1 else None)
+        return ("as", self.first(node), self.inner(node) if len(children_of(node)) > 1 else None)
 
     def on_meta_property(self, node: Node) -> Expr:
         return ("name", text_of(node))
@@ -85,7 +72,7 @@ class _TypeScript(Lowering):
                 self.lower(each)
                 if each.type == "template_substitution"
                 else unescaped(text_of(each))
-                for each in children(node)
+                for each in children_of(node)
             ]
         )
 
@@ -93,11 +80,14 @@ class _TypeScript(Lowering):
         return ("spread", self.inner(node))
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee, given = part(node, "function") or part(node, "constructor"), part(node, "arguments")
+        callee, given = (
+            field(node, "function") or field(node, "constructor"),
+            field(node, "arguments"),
+        )
         is_tag = given is not None and given.type == "template_string"
         arguments = [("", self.lower(given))] if is_tag else self.positional(given)
         if callee and callee.type == "await_expression":  # how `await a.b<T>()` is parsed
-            callee = next(iter(children(callee)), None)
+            callee = next(iter(children_of(callee)), None)
         is_loader = (
             callee
             and callee.type != "member_expression"
@@ -105,24 +95,24 @@ class _TypeScript(Lowering):
         )
         if is_loader and arguments and type(arguments[0][1]) is str:
             return ("import", arguments[0][1], "")
-        if types := children(part(node, "type_arguments")):
+        if types := children_of(field(node, "type_arguments")):
             arguments.append((ir.TYPE_ARGUMENTS, ("list", tuple(map(text_of, types[:1])))))
-        return self.call(self.lower(callee), arguments, part(callee, "property") or node)
+        return self.call(self.lower(callee), arguments, field(callee, "property") or node)
 
     on_new_expression = on_call_expression
 
     def on_object(self, node: Node) -> Expr:
         entries: list[tuple[Expr, Expr]] = []
-        for each in children(node):
-            key = part(each, "key") or part(each, "name")
+        for each in children_of(node):
+            key = field(each, "key") or field(each, "name")
             if each.type == "spread_element":
                 entries.append((None, self.inner(each)))
             elif key is None:
                 entries.append((text_of(each), self.lower(each)))
             elif key.type == "computed_property_name":
-                entries.append((self.lower(key) or "", self.lower(part(each, "value") or each)))
+                entries.append((self.lower(key) or "", self.lower(field(each, "value") or each)))
             else:
-                entries.append((_key(key), self._named(_key(key), part(each, "value") or each)))
+                entries.append((_key(key), self._named(_key(key), field(each, "value") or each)))
         return ("map", tuple(entries))
 
     def _named(self, name: Expr, node: Node | None) -> Expr:
@@ -132,48 +122,48 @@ class _TypeScript(Lowering):
         return ("func", name, *value[2:]) if is_nameless else value
 
     def on_variable_declarator(self, node: Node) -> Expr:
-        pattern = self._pattern(part(node, "name"))
-        value = self._named(pattern, part(node, "value")) if part(node, "value") else ir.NULL
+        pattern = self._pattern(field(node, "name"))
+        value = self._named(pattern, field(node, "value")) if field(node, "value") else ir.NULL
         return ("let", pattern, value, self.at(node, "type"))
 
     def _pattern(self, node: Node | None) -> Expr:
         if node is None or node.type not in ("array_pattern", "object_pattern"):
             return text_of(node).lstrip(".")
         if node.type == "array_pattern":
-            return ("items", tuple(map(self._pattern, children(node))))
+            return ("items", tuple(map(self._pattern, children_of(node))))
         entries = []
-        for each in children(node):
-            value = part(each, "value") or each
+        for each in children_of(node):
+            value = field(each, "value") or each
             if each.type != "rest_pattern":
-                target = part(value, "left") or value
-                key = _key(part(each, "key") or target)
+                target = field(value, "left") or value
+                key = _key(field(each, "key") or target)
                 entries.append((key, self._pattern(target), self.at(value, "right")))
         return ("fields", tuple(entries), self._pattern(child(node, "rest_pattern")))
 
     def on_for_in_statement(self, node: Node) -> Expr:
         items = self.at(node, "right")
         items = items if has_token(node, "of") else self.anything([items])
-        return ("for", self._pattern(part(node, "left")), items, self.at(node, "body"))
+        return ("for", self._pattern(field(node, "left")), items, self.at(node, "body"))
 
     def on_switch_statement(self, node: Node) -> Expr:
         arms = (
             (self.at(arm, "value"), ("block", self.statements(arm.children_by_field_name("body"))))
-            for arm in children(part(node, "body"))
+            for arm in children_of(field(node, "body"))
         )
         return self.branches(self.at(node, "value"), arms)
 
     def on_function_expression(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
-        single, written = part(node, "parameter"), part(node, "body")
+        single, written = field(node, "parameter"), field(node, "body")
         parameters = map(
-            self._parameter, [single] if single else children(part(node, "parameters"))
+            self._parameter, [single] if single else children_of(field(node, "parameters"))
         )
         body = self.lower(written)
         if written is not None and written.type != "statement_block":
             body = ("return", body)
-        name = _key(part(node, "name"))
+        name = _key(field(node, "name"))
         traits = self._traits(node) + ("getter",) * has_token(node, "get")
         traits += ("constructor",) * (name == "constructor")
-        decorators += self.each(all_of(node, "decorator"))
+        decorators += self.each(children_of(node, "decorator"))
         returns = self.at(node, "return_type")
         return self.function(node, name, parameters, body, decorators, returns, traits)
 
@@ -189,27 +179,27 @@ class _TypeScript(Lowering):
         return traits_of(text_of(each) for each in node.children if each.type in modifiers)
 
     def _parameter(self, node: Node) -> ir.Parameter:
-        target = part(node, "pattern") or part(node, "left") or node
+        target = field(node, "pattern") or field(node, "left") or node
         is_field = child(node, "accessibility_modifier") or has_token(node, "readonly")
         kind = "rest" if target.type == "rest_pattern" else "field" if is_field else ""
-        default = self.lower(part(node, "value") or part(node, "right"))
-        decorators = self.each(all_of(node, "decorator"))
+        default = self.lower(field(node, "value") or field(node, "right"))
+        decorators = self.each(children_of(node, "decorator"))
         kind = "self" if target.type == "this" else kind
         return ir.Parameter(self._pattern(target), self.at(node, "type"), default, decorators, kind)
 
     def on_class_declaration(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
         bases: list[Expr] = []
-        for clause in children(child(node, "class_heritage")):
-            bases += self.each(children(clause) if clause.type.endswith("_clause") else [clause])
-        decorators += self.each(all_of(node, "decorator"))
-        members = self._members(part(node, "body"))
+        for clause in children_of(child(node, "class_heritage")):
+            bases += self.each(children_of(clause) if clause.type.endswith("_clause") else [clause])
+        decorators += self.each(children_of(node, "decorator"))
+        members = self._members(field(node, "body"))
         return self.type_declaration(node, bases, members, decorators, self._traits(node))
 
     on_class = on_abstract_class_declaration = on_class_declaration
 
     def _members(self, body: Node | None) -> Iterator[Expr]:
         decorators: tuple[Expr, ...] = ()
-        for each in children(body):
+        for each in children_of(body):
             if each.type == "decorator":
                 decorators += (self.lower(each),)
                 continue
@@ -220,42 +210,42 @@ class _TypeScript(Lowering):
                     else self.on_function_expression(each, decorators)
                 )
             elif each.type.endswith("field_definition"):
-                name = _key(part(each, "name") or part(each, "property"))
-                value, own = self._named(name, part(each, "value")), all_of(each, "decorator")
+                name = _key(field(each, "name") or field(each, "property"))
+                value, own = self._named(name, field(each, "value")), children_of(each, "decorator")
                 declared = self.at(each, "type")
                 yield self.field(each, name, value, declared, self.each(own), self._traits(each))
             decorators = ()
 
     def on_enum_declaration(self, node: Node) -> Expr:
-        values = all_of(part(node, "body"), "enum_assignment")
-        entries = tuple((_key(part(each, "name")), self.at(each, "value")) for each in values)
+        values = children_of(field(node, "body"), "enum_assignment")
+        entries = tuple((_key(field(each, "name")), self.at(each, "value")) for each in values)
         return ("let", name_of(node), ("map", entries), None)
 
     def on_internal_module(self, node: Node) -> Expr:
-        return ("mod", name_of(node), self.statements(children(part(node, "body"))))
+        return ("mod", name_of(node), self.statements(children_of(field(node, "body"))))
 
     def on_import_statement(self, node: Node) -> Expr:
         if clause := child(node, "import_require_clause"):
-            module = _key(part(clause, "source"))
+            module = _key(field(clause, "source"))
             return ("let", text_of(child(clause, "identifier")), ("import", module, ""), None)
         names = []
-        for each in children(child(node, "import_clause")):
+        for each in children_of(child(node, "import_clause")):
             if each.type == "named_imports":
                 names += self._specifiers(each)
             elif each.type == "identifier":
                 names.append(("default", text_of(each)))
             else:
                 names.append(("", text_of(child(each, "identifier"))))
-        module = _key(part(node, "source"))
+        module = _key(field(node, "source"))
         return self.anything(
             ("let", alias, ("import", module, name), None) for name, alias in names
         )
 
     def _specifiers(self, node: Node | None) -> list[tuple[str, str]]:
-        return [(name_of(e), name_of(e, "alias") or name_of(e)) for e in children(node)]
+        return [(name_of(e), name_of(e, "alias") or name_of(e)) for e in children_of(node)]
 
     def on_export_statement(self, node: Node) -> Expr:
-        module, declaration = _key(part(node, "source")), part(node, "declaration")
+        module, declaration = _key(field(node, "source")), field(node, "declaration")
         if clause := child(node, "export_clause"):
             return self.anything(
                 _export(alias, ("import", module, name) if module else ("name", name))
@@ -268,7 +258,9 @@ class _TypeScript(Lowering):
         if declaration is None:
             return _export("default", self.inner(node))
         if declaration.type.endswith("class_declaration"):
-            found = self.on_class_declaration(declaration, self.each(all_of(node, "decorator")))
+            found = self.on_class_declaration(
+                declaration, self.each(children_of(node, "decorator"))
+            )
         else:
             found = self.lower(declaration)
         declared = found[1] if ir.is_form(found, "any") else (found,)
@@ -282,3 +274,6 @@ def _bound_by(pattern: Expr) -> list[str]:
     if ir.is_form(pattern, "fields"):
         return [name for entry in pattern[1] for name in _bound_by(entry[1])]
     return [pattern] if type(pattern) is str else []
+
+
+LOWERING = _TypeScript
