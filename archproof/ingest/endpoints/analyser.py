@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from archproof.ingest.analysis import Project
-from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX, Family
+from archproof.ingest.endpoints import unread
+from archproof.ingest.endpoints.families import FAMILIES, LANGUAGE_BY_SUFFIX, Family
 from archproof.ingest.endpoints.survey import SURVEY, Index
-from archproof.ingest.languages import suffix_of
+from archproof.ingest.languages import is_test, suffix_of
 from archproof.ingest.project import RecordingProject
 from archproof.model.facts import Fact, FileFacts, Gap
 
@@ -21,28 +22,37 @@ _NOTHING = FileFacts()
 class EndpointAnalyser:
     def __init__(self, project: RecordingProject) -> None:
         self._project = project
-        self._found: dict[Family, Mapping[str, FileFacts]] = {}
+        self._found: dict[str, Mapping[str, FileFacts]] = {}
 
     def facts(self, path: str) -> tuple[Fact, ...]:
         return self._of(path).facts
 
     def gaps(self, path: str) -> tuple[Gap, ...]:
-        """In the definitions that the file's facts would have come from."""
+        """In the file, or in the definitions that its facts would have come from."""
         return self._of(path).gaps
 
     def _of(self, path: str) -> FileFacts:
-        family = FAMILY_BY_SUFFIX.get(suffix_of(path))
-        if family is None:
+        language = LANGUAGE_BY_SUFFIX.get(suffix_of(path))
+        if language is None:
             return _NOTHING
-        if family not in self._found:
-            self._found[family] = self._analyse(family)
-        return self._found[family].get(path, _NOTHING)
+        if language not in self._found:
+            self._found[language] = self._analyse(language)
+        return self._found[language].get(path, _NOTHING)
 
-    def _analyse(self, family: Family) -> Mapping[str, FileFacts]:
+    def _analyse(self, language: str) -> Mapping[str, FileFacts]:
         project = self._project
-        suffixes = [suffix for suffix, each in FAMILY_BY_SUFFIX.items() if each is family]
+        suffixes = [suffix for suffix, each in LANGUAGE_BY_SUFFIX.items() if each == language]
         paths = [path for suffix in suffixes for path in project.with_suffix(suffix)]
         index = Index(project.summaries(SURVEY, [p for p in paths if not p.endswith(".d.ts")]))
+        found = self._evaluated(FAMILIES[language], index) if language in FAMILIES else {}
+        for path, survey in index.surveys.items():
+            if (gaps := unread.gaps_of(language, path, survey.unread)) and not is_test(path):
+                before = found.get(path, _NOTHING)
+                found[path] = before._replace(gaps=(*before.gaps, *gaps))
+        return found
+
+    def _evaluated(self, family: Family, index: Index) -> dict[str, FileFacts]:
+        project = self._project
         has_signs = any(survey.frameworks for survey in index.surveys.values())
         if not index.surveys or not (has_signs or project.with_suffix(".proto")):
             return {}
@@ -52,7 +62,7 @@ class EndpointAnalyser:
 
             found = running.evaluate(reading, family, index)
             gaps: _Rows = {}
-            for path, gap in sorted(found.gaps):
+            for path, gap in sorted(found.gaps, key=str):
                 gaps.setdefault(path, []).append(gap[:])
             return sorted(index.asked), index.digest(index.asked), _rows(found.facts), gaps
 

@@ -12,24 +12,26 @@ class Family(NamedTuple):
     is_nominal: bool = False  # members need no `this`, and an outside type goes by its last name
 
 
-FAMILIES = (
-    Family("python", has_blocks=False, is_scripted=True),
-    Family("typescript", is_scripted=True),
-    Family("jvm", is_nominal=True),
-    Family("csharp", is_nominal=True),
-    Family("go"),
-    Family("rust"),
-)
-FAMILY_BY_SUFFIX = {
-    suffix: family
-    for family in FAMILIES
+FAMILIES = {
+    "python": Family("python", has_blocks=False, is_scripted=True),
+    "typescript": Family("typescript", is_scripted=True),
+    "jvm": Family("jvm", is_nominal=True),
+    "csharp": Family("csharp", is_nominal=True),
+    "go": Family("go"),
+    "rust": Family("rust"),
+}
+# The name of each file's language analyser. One without a family is surveyed, but not evaluated.
+LANGUAGE_BY_SUFFIX = {
+    suffix: language.module
     for language in LANGUAGES
-    if language.module == family.name
     for suffix in language.suffixes
-    if suffix not in (".pyi", ".kts")
+    if suffix not in (".pyi", ".kts")  # stubs and build scripts
+}
+FAMILY_BY_SUFFIX = {
+    suffix: FAMILIES[name] for suffix, name in LANGUAGE_BY_SUFFIX.items() if name in FAMILIES
 }
 
 
 def lowering_of(suffix: str) -> str:
     """The name of a file's module in `lowering`."""
-    return {".java": "java", ".kt": "kotlin"}.get(suffix) or FAMILY_BY_SUFFIX[suffix].name
+    return {".java": "java", ".kt": "kotlin"}.get(suffix) or LANGUAGE_BY_SUFFIX[suffix]

@@ -12,13 +12,13 @@ from archproof.ingest.endpoints.findings import Findings, findings, requests, ro
 from archproof.ingest.endpoints.frameworks import registered
 from archproof.ingest.endpoints.survey import Index
 from archproof.ingest.languages import is_test
-from archproof.model.facts import Fact
+from archproof.model.facts import Fact, Gap
 
 _BOUNDS = {
     "steps": "this code takes too many steps to evaluate",
     "fault": "this code could not be evaluated",
     "syntax": "this code could not be parsed",
-    "size": "this file is minified, too large or nested too deeply",
+    "size": "this file is minified, too large or too intricate",
     "depth": "the calls from here go too deep",
     "copies": "there are too many instances of this",
     "alternatives": "this route is mounted in too many ways",
@@ -48,10 +48,15 @@ def evaluate(project: Project, family: Family, index: Index) -> Findings:
             facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
             found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
             found.gaps |= findings(world).gaps
+            found.gaps |= {_gap(*each) for each in world.cut.items() if not is_test(each[0].path)}
     return found
 
 
+def _gap(site: Site, bound: str) -> tuple[str, Gap]:
+    return site.path, Gap("unevaluated_code", *site, f"Endpoints may be hidden: {_BOUNDS[bound]}")
+
+
 def _unfinished(site: Site, bound: str) -> tuple[str, Fact]:
-    evidence = f"Endpoints may be hidden: {_BOUNDS[bound]}"
+    evidence = _gap(site, bound)[1].message
     details = ("framework=unknown", f"bound={bound}")
     return site.path, Fact("calls_route", site.line, evidence, "possible", details=details)

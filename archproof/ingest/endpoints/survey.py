@@ -10,8 +10,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from archproof.ingest.analysis import Reader
-from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX
 from archproof.ingest.endpoints.frameworks import signs_in
+from archproof.ingest.endpoints.unread import Use, uses_in
+from archproof.ingest.languages import BY_SUFFIX
 from archproof.ingest.syntax import normalised
 
 _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
@@ -41,10 +42,11 @@ class Survey(NamedTuple):
     declares: tuple[str, ...] = ()
     package: str = ""
     is_stub: bool = False  # made by protoc or copied in, and so treated as an outside library
+    unread: Sequence[Use] = ()
 
 
 def _read(suffix: str, content: bytes) -> tuple[object, ...]:
-    family, source = FAMILY_BY_SUFFIX[suffix].name, normalised(content)
+    family, source = BY_SUFFIX[suffix].module, normalised(content)
     words = set(source.translate(_WORDS_ONLY).split())
     is_generated = not words.isdisjoint(
         (b"protoc", b"protobuf", b"gRPC", b"GENERATED", b"compiler")
@@ -66,6 +68,8 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         array("I", [*map(crc32, words)]).tobytes(),
         tuple(dict.fromkeys(map(bytes.decode, declares))),
         package[1].decode() if package else "",
+        False,
+        uses_in(family, source, words),
     )[:]
 
 
@@ -114,5 +118,6 @@ class Index:
         checksums, digest = set(asked), hashlib.sha256()
         for survey in self.surveys.values():
             words = checksums.intersection(memoryview(survey.words).cast("I"))
-            digest.update(repr((survey.frameworks, sorted(words), survey[2:])).encode())
+            seen = survey.frameworks, sorted(words), survey.declares, survey.package, survey.is_stub
+            digest.update(repr(seen).encode())
         return digest.hexdigest()
