@@ -33,6 +33,8 @@ NULL: Expr = ("null",)
 THIS: Expr = ("name", "this")
 RECEIVER = "this@"  # what a Kotlin extension function or a builder's lambda is called on
 TYPE_ARGUMENTS = "<>"  # the keyword under which a call has its type arguments
+ASIDE = "aside"  # a class's code that nothing calls by name, such as a setter or a static block
+MEMBER_FORMS = ("func", "field", "class")
 _PARTS = {
     **dict.fromkeys(("get", "spread", "return", "as"), slice(1, 2)),
     **dict.fromkeys(("index", "if", "while", "set"), slice(1, None)),
@@ -57,7 +59,7 @@ class Function(NamedTuple):
     line: int
     annotations: tuple[Expr, ...] = ()
     returns: Expr = None
-    traits: tuple[str, ...] = ()  # "static", "getter", "constructor", "private"
+    traits: tuple[str, ...] = ()  # "static", "getter", "constructor", "private", ASIDE
 
 
 class Class(NamedTuple):

@@ -46,6 +46,7 @@ from archproof.ingest.endpoints.evaluation.world import (
 )
 
 _MAX_NAME = 400
+_SENDERS = ("get", "post", "put", "patch", "delete", "head", "options", "request")
 
 
 def code_of(node: ir.Expr, frame: Frame) -> Code:
@@ -95,6 +96,8 @@ def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
     call = arguments.Call(frame, line, ir.last_name(callee), None, expressions.listed(given, frame))
     for keyword, value in named:
         call.keywords[keyword] = expressions.evaluate(value, frame)
+    if frame.world.family.name == "python" and (handed := _handed_on(call)) is not None:
+        return handed
     if is_super:
         return instances.call_super(call, is_method and call.name != "__init__")
     if is_method:
@@ -116,6 +119,16 @@ def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
         return _run_as_body(call, target)
     is_chosen = is_script and ir.is_form(callee, "index") and library.suggests_client(callee[1])
     return dispatch(call, target, now=is_chosen)  # as in `api[method](url)`
+
+
+def _handed_on(call: "arguments.Call") -> Value | None:
+    """As in `executor.submit(requests.get, url)`, or `partial(session.post, url)`."""
+    for at, each in enumerate(call.arguments[:2]):
+        is_method = type(each := settled(each)) is Bound and is_client(each.handle)
+        is_function = type(each) is Outside and each.name.startswith(("requests.", "httpx."))
+        if (is_method or is_function) and each.name.rpartition(".")[2] in _SENDERS:
+            return dispatch(replace(call, arguments=call.arguments[at + 1 :]), each)
+    return None
 
 
 def _run_as_body(call: "arguments.Call", function: Closure) -> Value:
@@ -153,6 +166,10 @@ def is_handle(value: Value) -> bool:
 
 def is_router(value: Value) -> bool:
     return hasattr(settled(value), "mounts")
+
+
+def is_client(value: Value) -> bool:
+    return hasattr(settled(value), "resolves")
 
 
 def _postponed(call: "arguments.Call", target: Value, work: "Value") -> Lazy:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import calls, instances, modules, objects
+from archproof.ingest.endpoints.evaluation import calls, expressions, instances, modules, objects
 from archproof.ingest.endpoints.evaluation.values import (
     Bound,
     Class,
@@ -129,7 +129,7 @@ class Exploration:
         world, done = self._world, 0
         for each in list(module.classes):
             if self._is_new(each):
-                world.bounded(Site(module.path, each.node.line), _read_fields, each)
+                world.bounded(Site(module.path, each.node.line), _read_class, each)
         while module.jobs:
             jobs, module.jobs = module.jobs, []
             for function, callers in jobs:
@@ -212,12 +212,18 @@ class Exploration:
         return bool(searches) or self._is_new(len(world.hot))
 
 
-def _read_fields(holder: Class) -> None:
+def _read_class(holder: Class) -> None:
+    """Runs all of a class but its methods, which are jobs of their own."""
     for name, [(node, _), *_] in list(holder.members.items()):
         if node[0] == "field" and type(node[2]) is tuple:
             objects.member(holder.frame, instances.generic(holder), name)
     if "interface" not in holder.node.traits:
         instances.generic(holder)
+    for function in instances.unreached(holder):
+        calls.run_alone(function, owner=holder)
+    if holder.module.world.family.name == "typescript":  # a decorator may hold a factory
+        for each in holder.node.annotations:
+            expressions.evaluate(each, holder.frame)
 
 
 def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
@@ -310,7 +316,7 @@ def _offered(module: Module) -> Iterator[_Search]:
                 yield from (_Search(path, each) for each in _extensions(value, members))
         if _is_hot(value):
             result = value.code.result if type(value) is Closure else value
-            is_client = any(hasattr(each, "resolves") for each in alternatives(result, settled))
+            is_client = any(map(calls.is_client, alternatives(result, settled)))
             is_optional = is_class or (type(value) is Closure and not value.code.is_wrapper)
             yield _Search(path, name, is_optional=is_optional, is_client=is_client)
 

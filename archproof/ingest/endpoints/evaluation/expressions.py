@@ -24,7 +24,10 @@ from archproof.ingest.endpoints.ir import Expr
 
 _MAX_TURNS = 8  # of a `while` loop
 _MISSING = object()
-_RETURNED = Unknown()  # by identity: the value of a statement after which nothing runs
+# The values of statements that return, told apart by identity. What follows a plain return is still
+# evaluated, since `catch`, `finally`, `break` and `goto` can lead there.
+_RETURNED = Unknown()
+_LEFT = Unknown()  # the arguments of this call chose to return, so what follows is for other calls
 
 
 def evaluate(node: Expr, frame: Frame) -> Value:
@@ -45,13 +48,18 @@ def run(statements: Sequence[Expr], frame: Frame) -> Value:
     for node in statements if early else ():
         if type(node) is tuple and node[0] in early:
             _declare(node, frame)
-    value = UNKNOWN
+    value, has_returned = UNKNOWN, False
     for node in statements:
         is_early = type(node) is tuple and node[0] in early and (node[0] != "func" or node[1])
         value = UNKNOWN if is_early else _declare(node, frame)
-        if value is _RETURNED:
-            break
-    return value
+        if value is _LEFT:
+            return value
+        has_returned |= value is _RETURNED
+    return _RETURNED if has_returned else value
+
+
+def _goes_on(value: Value) -> bool:
+    return value is not _RETURNED and value is not _LEFT
 
 
 def _declare(node: Expr, frame: Frame) -> Value:
@@ -169,7 +177,8 @@ def _if(node: Expr, frame: Frame) -> Value:
     _, test, then, otherwise = node
     truth = operators.truth(evaluate(test, frame))
     if truth is not None and frame.callers and _is_about_arguments(test, frame):
-        return evaluate(then if truth else otherwise, frame)
+        value = evaluate(then if truth else otherwise, frame)
+        return value if _goes_on(value) else _LEFT
     return _branches(frame, test, (then, otherwise))
 
 
@@ -202,8 +211,9 @@ def _branches(frame: Frame, test: Expr, arms: Sequence[Expr]) -> Value:
     for key, table in touched.items():
         old = table.get(key[1], NULL)
         store(frame, table, key[1], either((each.get(key, old) for each in outcomes), test))
-    going_on = [value for value in values if value is not _RETURNED]
-    return either(going_on, test) if going_on else _RETURNED
+    if going_on := list(filter(_goes_on, values)):
+        return either(going_on, test)
+    return _LEFT if any(value is _LEFT for value in values) else _RETURNED
 
 
 def _for(node: Expr, frame: Frame) -> Value:
@@ -223,7 +233,7 @@ def _for(node: Expr, frame: Frame) -> Value:
             results.append(evaluate(body, frame))
         finally:
             frame.scope = outer
-    return Items([each for each in results if each is not _RETURNED])
+    return Items(list(filter(_goes_on, results)))
 
 
 def _while(node: Expr, frame: Frame) -> Value:
@@ -239,7 +249,7 @@ def _while(node: Expr, frame: Frame) -> Value:
 
 def _return(node: Expr, frame: Frame) -> Value:
     value = evaluate(node[1], frame)
-    if value is not _RETURNED:
+    if _goes_on(value):
         frame.returns.append(value)
     return _RETURNED
 

@@ -1,5 +1,6 @@
 """Making instances: by a constructor, or from nothing but a declared type."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -39,16 +40,26 @@ def generic(holder: Class) -> Record:
     return holder.generic
 
 
+def unreached(holder: Class) -> Iterator[Closure]:
+    """The asides, and the constructors that `generic` leaves out. They change only a copy."""
+    for node, at in (*_by_size(holder)[:-1], *holder.asides):
+        copy = replace(generic(holder), fields=dict(generic(holder).fields), postponed=[])
+        yield Closure(calls.code_of(node, at), at.scope, copy, holder)
+
+
 def _inherit_generic(holder: Class, made: Record) -> Value:
     for each in [c for base in objects.ancestry(holder) for c in _constructors(base, made)][:1]:
         calls.run_alone(each, owner=holder)
     return UNKNOWN
 
 
+def _by_size(holder: Class) -> list[tuple[ir.Expr, Frame]]:
+    """The constructors, with the one that has the most parameters last."""
+    return sorted(holder.members.get(objects.CONSTRUCTOR, ()), key=lambda each: len(each[0][2]))
+
+
 def _constructors(holder: Class, made: Record) -> list[Closure]:
-    """With the one that has the most parameters last."""
-    found = sorted(holder.members.get(objects.CONSTRUCTOR, ()), key=lambda each: len(each[0][2]))
-    return [Closure(calls.code_of(node, at), at.scope, made, holder) for node, at in found]
+    return [Closure(calls.code_of(n, at), at.scope, made, holder) for n, at in _by_size(holder)]
 
 
 def construct(call: "arguments.Call", holder: Class) -> Value:
@@ -177,6 +188,8 @@ def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> 
     default = declared.default if isinstance(declared, ir.Parameter) else None
     if value is hole and type(hole.owner) is Class and default is not None:
         return with_default(hole, expressions.evaluate(default, frame))
+    if ir.is_form(default, "call", "func"):  # for the requests that it may make
+        expressions.evaluate(default, frame)
     return value
 
 

@@ -68,6 +68,9 @@ def extend(node: ir.Expr, frame: Frame) -> Value:
     if type(target) is Class:
         target.bases += [_evaluated_later(base, frame) for base in bases]
         _add_members(target, members, Frame(frame.module, frame.scope, of=target))
+    else:  # an enum or a library's type, whose methods are run all the same
+        for member in members:
+            expressions.evaluate(member, frame)
     return UNKNOWN
 
 
@@ -75,6 +78,9 @@ def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> N
     for node in members:
         if node[0] == "class":
             holder.statics.fields[node[1]] = declare(node, frame)
+            continue
+        if ir.ASIDE in node[-1]:
+            holder.asides.append((node, frame))
             continue
         is_constructor = node[0] == "func" and "constructor" in node[-1]
         holder.members.setdefault(CONSTRUCTOR if is_constructor else node[1], []).append(

@@ -120,6 +120,7 @@ class Class(Owner):
     frame: Any = None  # the Frame that declared it
     bases: list[Value] = field(default_factory=list)
     members: dict[str, list[tuple[ir.Expr, "Frame"]]] = field(default_factory=dict)
+    asides: list[tuple[ir.Expr, "Frame"]] = field(default_factory=list)  # see `ir.ASIDE`
     statics: Record = field(default_factory=Record)
     generic: Record | None = None  # an instance of which nothing is known
     instances: list[Record] = field(default_factory=list)

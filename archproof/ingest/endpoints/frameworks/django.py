@@ -217,9 +217,11 @@ def _ninja(call: Call) -> Value:
     return new_router(call, "django")
 
 
-@rules.call(f"django:{LOWER}")
+@rules.call(f"django:{LOWER} django:api_operation")
 def _ninja_route(call: Call) -> Value:
-    serve(call, call.receiver, verbs_of(call.name), call.given(0, "path"))
+    has_list = call.name == "api_operation"
+    methods = verbs_of(call.given(0, "methods") if has_list else call.name)
+    serve(call, call.receiver, methods, call.given(has_list, "path"))
     return UNKNOWN
 
 

@@ -10,6 +10,7 @@ from archproof.ingest.endpoints.evaluation.texts import only_literal
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    Bound,
     Outside,
     Record,
     Spread,
@@ -43,7 +44,7 @@ def _kind(call: Call) -> str:
     return re.split(r"[./-]", call.full_name.lstrip("@"))[0]
 
 
-@rules.call("express koa hono.Hono restify.createServer")
+@rules.call("express koa hono{,/tiny,/quick}.Hono restify.createServer")
 def _application(call: Call) -> Value:
     return new_router(call, _kind(call), is_root=True)
 
@@ -75,6 +76,19 @@ def route(call: Call) -> Value:
         path_of(call.given(0)),
     )
     return call.receiver
+
+
+@rules.call("hono:on")
+def _methods_first(call: Call) -> Value:
+    serve(call, call.receiver, verbs_of(call.given(0)), call.given(1))
+    return call.receiver
+
+
+@rules.call(f"{_KINDS}:[]")
+def _chosen_method(call: Call) -> Value:
+    """`app[method](...)`, where no caller says which."""
+    key = call.given(0)
+    return Bound(call.receiver, "all") if type(key) is Unknown and not key.owner else None
 
 
 @rules.call("express:route")

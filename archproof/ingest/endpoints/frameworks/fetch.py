@@ -1,5 +1,7 @@
 """`fetch`, the libraries that are built like it, XMLHttpRequest, jQuery and RTK Query."""
 
+from dataclasses import replace
+
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import expand, with_default
@@ -8,7 +10,9 @@ from archproof.ingest.endpoints.evaluation.values import (
     UNKNOWN,
     Closure,
     Handle,
+    Outside,
     Record,
+    Text,
     Unknown,
     Value,
     alternatives,
@@ -36,6 +40,19 @@ def _fetch(call: Call) -> Value:
     if isinstance(url, Handle) and url.kind == "Request":
         url, method = url.fields["url"], url.fields["method"]
     return request(call, _method(call, call.given(1), method), url, framework="fetch")
+
+
+@rules.call("{,window.,globalThis.,self.}fetch.{bind,call}")
+def _bound_fetch(call: Call) -> Value:
+    if call.name == "bind":
+        return Outside("fetch")
+    return _fetch(replace(call, arguments=call.arguments[1:]))
+
+
+@rules.call("{,window.}navigator.sendBeacon {,window.}EventSource eventsource{,.EventSource}")
+def _one_way(call: Call) -> Value:
+    method = "POST" if call.name == "sendBeacon" else "GET"
+    return request(call, method, call.given(0), framework="fetch")
 
 
 @rules.call("Request")
@@ -138,7 +155,8 @@ def _jquery_verb(call: Call) -> Value:
 
 @rules.call("{jQuery,$,jquery}.ajax")
 def _jquery_ajax(call: Call) -> Value:
-    options = call.given(len(call.arguments) > 1)
-    url = call.option(options, "url") if options is call.given(0) else call.given(0)
+    has_url = len(call.arguments) > 1 or type(call.given(0)) in (str, Text)
+    options = call.given(has_url)
+    url = call.given(0) if has_url else call.option(options, "url")
     method = with_default(call.option(options, "method", "type"), "GET")
     return request(call, method, url, framework="jquery")

@@ -22,6 +22,14 @@ def _new_request(call: Call) -> Value:
     return request(call, call.given(start), call.given(start + 1), framework="net/http")
 
 
+@rules.call("http.Request")
+def _request_literal(call: Call) -> Value:
+    if not {"Method", "URL"} <= call.keywords.keys():
+        return None
+    method = call.given(None, "Method")
+    return request(call, method, call.given(None, "URL"), framework="net/http")
+
+
 @rules.call("http.Client")
 @rules.type("http.Client")
 @rules.value("http.DefaultClient")

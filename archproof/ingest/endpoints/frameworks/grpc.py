@@ -40,6 +40,8 @@ _STUB = re.compile(
     r"(\w+)Grpc(?:Kt)?\.\w+Stub$|_pb2_grpc\.(\w+)Stub$|(?:^|\.)(\w+)\.\3Client$"
     r"|^(?:\w*(?:pb|proto|grpc)\w*|[a-z]*v\d+)\.(?:New)?(\w+Service)Client$"
 )
+_TONIC_STUB = re.compile(r"\w_client\.(\w+)Client(?:\.(?:connect|new|with_interceptor))?$")
+_TONIC_BASE = re.compile(r"\w_server\.(\w+)$")
 _LIKELY_STUB = re.compile(
     r"(?:^|\.)(?:New)?(\w+?)(?:Client(?:Impl)?|PromiseClient|(?:Blocking|Future|Coroutine)?Stub)(?:\.connect|\.new)?$"
     r"|grpc.*\.(\w+)$"
@@ -148,6 +150,10 @@ def _target(value: Value, depth: int = 3) -> Value:
     return NULL
 
 
+def _uses_tonic(module: Module) -> bool:
+    return module.world.family.name == "rust" and module.shows("grpc")
+
+
 def _stub(call: Call, name: str, channel: Value) -> Value:
     likely = (
         _matched(_LIKELY_STUB, name)
@@ -155,6 +161,8 @@ def _stub(call: Call, name: str, channel: Value) -> Value:
         else None
     )
     service = _matched(_STUB, name) or (likely if likely in _services(call.world) else None)
+    if not service and _uses_tonic(call.frame.module):
+        service = _matched(_TONIC_STUB, name)
     return Handle("grpc", {"<service>": service, "<channel>": channel}) if service else None
 
 
@@ -260,22 +268,26 @@ def _serve_class(holder: Class, service: str) -> None:
                 _report(world, Site(frame.module.path, function.line), True, service, function.name)
 
 
+def _implemented(module: Module, base: str) -> str | None:
+    """The service that a class serves if it has a base of this name."""
+    if service := _matched(_BASE, base):
+        return service
+    if not module.shows("grpc"):
+        return None
+    last, is_tonic = base.rpartition(".")[2], _uses_tonic(module)
+    bare = re.sub(r"(Base|Server|Controller|Implementation)$", "", last)
+    if bare in _services(module.world) and (bare != last or is_tonic):
+        return bare
+    return _matched(_TONIC_BASE, base) if is_tonic else None
+
+
 @rules.each_class
 def _implementation(holder: Class) -> None:
     world = holder.module.world
     for each in objects.ancestry(holder):
-        names = [
-            *map(ir.dotted, each.node.bases),
-            *(getattr(force(b), "name", "") for b in each.bases),
-        ]
-        for name in names:
-            bare = re.sub(r"(Base|Server|Controller|Implementation)$", "", name.rpartition(".")[2])
-            is_known = bare in _services(world) and (
-                bare != name.rpartition(".")[2] or world.family.name == "rust"
-            )
-            if service := _matched(_BASE, name) or (
-                bare if is_known and holder.module.shows("grpc") else None
-            ):
+        linked = (getattr(force(base), "name", "") for base in each.bases)
+        for name in (*map(ir.dotted, each.node.bases), *linked):
+            if service := _implemented(holder.module, name):
                 _serve_class(holder, service)
     for function, frame in objects.functions(holder):
         for method in annotations(frame, function, "GrpcMethod", "GrpcStreamMethod"):

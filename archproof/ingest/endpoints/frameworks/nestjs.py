@@ -22,7 +22,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     force,
     items_of,
 )
-from archproof.ingest.endpoints.evaluation.world import Module, World
+from archproof.ingest.endpoints.evaluation.world import World
 from archproof.ingest.endpoints.findings import VERBS, verbs_of
 from archproof.ingest.endpoints.findings.paths import tidy
 from archproof.ingest.endpoints.findings.routers import (
@@ -84,15 +84,6 @@ def _module_paths(call: Call) -> Value:
         if len(pending) < 1_000:
             pending += [(path, each) for each in items_of(call.option(entry, "children"))]
     return UNKNOWN
-
-
-@rules.each_file
-def _modules_first(module: Module) -> None:
-    """`RouterModule.register` is called inside a decorator."""
-    for each in (
-        module.classes if module.world.linker.index.mentions(module.path, "RouterModule") else ()
-    ):
-        list(annotations(each.frame, each.node, "Module"))
 
 
 @rules.each_class

@@ -57,6 +57,11 @@ def _urllib_request(call: Call) -> Value:
     return Record({"method": method, "full_url": call.given(0, "url")})
 
 
+@rules.call("urllib.request.urlretrieve")
+def _download(call: Call) -> Value:
+    return _send(call, "GET", call.given(0, "url"))
+
+
 @rules.call("urllib.request.urlopen")
 def _urlopen(call: Call) -> Value:
     made = call.given(0, "url") if type(call.given(0, "url")) is Record else _urllib_request(call)

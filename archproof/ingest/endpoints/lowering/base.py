@@ -163,7 +163,8 @@ class Lowering:
         found = None
         is_plain = ir.is_form(subject, "name", "get")
         for label, body in reversed(list(arms)):
-            test = ("op", "==", subject, label) if is_plain and label is not None else None
+            is_compared = is_plain and label is not None
+            test = ("op", "==", subject, label) if is_compared else self.anything([label])
             found = body if found is None and label is None else ("if", test, body, found)
         return ("block", (subject, found))
 
@@ -189,8 +190,10 @@ class Lowering:
         annotations: tuple[Expr, ...] = (),
         traits: tuple[str, ...] = (),
     ) -> Expr:
-        flat = (each for m in members for each in (m[1] if ir.is_form(m, "any") else [m]))
-        kept = tuple(each for each in flat if ir.is_form(each, "func", "field", "class"))
+        flat = [each for m in members for each in (m[1] if ir.is_form(m, "any") else [m])]
+        kept = tuple(each for each in flat if ir.is_form(each, *ir.MEMBER_FORMS))
+        if others := effects(each for each in flat if not ir.is_form(each, *ir.MEMBER_FORMS)):
+            kept += (self.function(node, "", (), ("block", others), traits=(ir.ASIDE,)),)
         named = tuple(base for base in bases if base)
         line = line_of(field(node, "name") or node)
         return ir.Class("class", name_of(node), named, kept, line, annotations, traits)[:]

@@ -169,15 +169,17 @@ class _CSharp(Lowering):
 
     def on_property_declaration(self, node: Node) -> Expr:
         declared, written = self.at(node, "type"), field(node, "value")
-        getter = next(
-            (e for e in children_of(field(node, "accessors")) if name_of(e) == "get"), None
-        )
+        accessors = children_of(field(node, "accessors"))
+        getter = next((each for each in accessors if name_of(each) == "get"), None)
         is_computed = written is None or written.type == "arrow_expression_clause"
         if is_computed and (body := written or field(getter, "body")):
             traits = (*self._traits(node), "getter")
-            return self.function(node, name_of(node), (), self.lower(body), (), declared, traits)
-        value = _typed(self.lower(written), declared)
-        return self.field(node, name_of(node), value, declared, (), self._traits(node))
+            found = self.function(node, name_of(node), (), self.lower(body), (), declared, traits)
+        else:
+            value = _typed(self.lower(written), declared)
+            found = self.field(node, name_of(node), value, declared, (), self._traits(node))
+        setters = (self.at(each, "body") for each in accessors if each != getter)
+        return self.anything((found, *setters))
 
     def on_arrow_expression_clause(self, node: Node) -> Expr:
         return ("return", self.inner(node))

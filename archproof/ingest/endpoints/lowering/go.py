@@ -12,7 +12,7 @@ from archproof.ingest.endpoints.lowering.base import (
     name_of,
     unescaped,
 )
-from archproof.ingest.nodes import child, children_of, field
+from archproof.ingest.nodes import child, children_of, field, without
 from archproof.ingest.syntax import text_of
 
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
@@ -92,12 +92,11 @@ class _Go(Lowering):
 
         keyed = children_of(body, "keyed_element")
         if kind is not None and kind.type in _SEQUENCES:
-            return ("list", tuple(map(value, children_of(body, "literal_element"))))
+            items = (field(each, "value") or each for each in children_of(body))
+            return ("list", tuple(map(value, items)))
         if kind is not None and kind.type == "map_type":
-            return (
-                "map",
-                tuple((self.at(e, "key") or "", value(field(e, "value"))) for e in keyed),
-            )
+            entries = ((self.at(each, "key") or "", value(field(each, "value"))) for each in keyed)
+            return ("map", tuple(entries))
         arguments = [("", value(each)) for each in children_of(body, "literal_element")]
         arguments += [(name_of(each, "key"), value(field(each, "value"))) for each in keyed]
         return self.call(self.lower(kind), arguments, body)
@@ -127,7 +126,8 @@ class _Go(Lowering):
     def on_for_statement(self, node: Node) -> Expr:
         clause, body = child(node, "range_clause"), self.at(node, "body")
         if clause is None:
-            return ("block", (self.lower(child(node, "for_clause")), ("while", None, body)))
+            header = self.each(without(node, field(node, "body")))
+            return ("block", (*header, ("while", None, body)))
         names = tuple(map(text_of, children_of(field(clause, "left"))))
         entries = self.call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
         return ("for", ("items", names), entries, body)
@@ -139,7 +139,10 @@ class _Go(Lowering):
             arms += [
                 (label, self.lower(child(arm, "statement_list"))) for label in labels or [None]
             ]
-        return self.branches(self.at(node, "value"), arms)
+        return (
+            "block",
+            (self.at(node, "initializer"), self.branches(self.at(node, "value"), arms)),
+        )
 
     def _parameters(self, node: Node | None) -> list[ir.Parameter]:
         return [

@@ -164,6 +164,8 @@ class _Java(Lowering):
                 given = self.positional(field(each, "arguments"))
                 value = self.call(("name", name_of(node)), given, each) if given else name_of(each)
                 members.append(self.field(each, name_of(each), value, traits=("static",)))
+                if own := field(each, "body"):
+                    members.append(self.block(own))
             else:
                 members.append(self.lower(each))
         traits = self._traits(node) + ("interface",) * has_token(node, "interface")

@@ -121,9 +121,8 @@ class _Kotlin(Lowering):
         return ("if", *(*self.each(children_of(node)), None, None, None)[:3])
 
     def on_when_expression(self, node: Node) -> Expr:
-        arms = (
-            (self.at(arm, "condition"), self.inner(arm)) for arm in children_of(node, "when_entry")
-        )
+        entries = children_of(node, "when_entry")
+        arms = ((self.at(each, "condition"), self.inner(each)) for each in entries)
         return self.branches(self.lower(child(node, "when_subject")), arms)
 
     def on_catch_block(self, node: Node) -> Expr:
@@ -166,9 +165,9 @@ class _Kotlin(Lowering):
         elif body := child(child(node, "getter"), "function_body"):
             value = self.call(self.function(node, "", (), self.lower(body)), [], node)
         if node.parent and node.parent.type.endswith("class_body"):
-            return self.field(
-                node, name, value, declared, self._annotations(node), self._traits(node)
-            )
+            annotations, traits = self._annotations(node), self._traits(node)
+            found = self.field(node, name, value, declared, annotations, traits)
+            return self.anything((found, self.lower(child(node, "setter"))))
         return ("let", name, value, declared)
 
     def on_function_body(self, node: Node) -> Expr:
@@ -219,14 +218,19 @@ class _Kotlin(Lowering):
     def _members(self, body: Node | None, owner: str) -> Iterator[Expr]:
         for each in children_of(body):
             if each.type == "companion_object":
-                for member in self._members(child(each, "class_body"), owner):
-                    yield member and (*member[:-1], (*member[-1], "static"))
+                inside = child(each, "class_body")
+                for member in self._members(inside, owner):
+                    is_declared = ir.is_form(member, *ir.MEMBER_FORMS)
+                    yield (*member[:-1], (*member[-1], "static")) if is_declared else member
+                yield from self.each(children_of(inside, "anonymous_initializer"))
             elif each.type == "enum_entry":
                 given = [("", self.inner(e)) for e in children_of(child(each, "value_arguments"))]
                 value = self.call(("name", owner), given, each) if given else _identifier(each)
                 yield self.field(each, _identifier(each), value, traits=("static",))
-            elif each.type.endswith("_declaration"):
-                yield self.lower(each)
+                if own := child(each, "class_body"):
+                    yield self.block(own)
+            elif each.type.endswith("_declaration") or each.type == "secondary_constructor":
+                yield from self.statements([each])
 
 
 LOWERING = _Kotlin

@@ -8,6 +8,7 @@ from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
 from archproof.ingest.endpoints.lowering.base import (
     Lowering,
+    effects,
     joined,
     name_of,
     unescaped,
@@ -94,6 +95,8 @@ class _Python(Lowering):
 
     def on_list_comprehension(self, node: Node) -> Expr:
         found = self.at(node, "body")
+        if tests := effects(map(self.inner, children_of(node, "if_clause"))):
+            found = ("block", (*tests, found))
         for clause in reversed(children_of(node, "for_in_clause")):
             found = ("for", self._pattern(field(clause, "left")), self.at(clause, "right"), found)
         return found
@@ -144,7 +147,16 @@ class _Python(Lowering):
 
     def on_for_statement(self, node: Node) -> Expr:
         pattern = self._pattern(field(node, "left"))
-        return ("for", pattern, self.at(node, "right"), self.at(node, "body"))
+        return self._with_else(
+            node, ("for", pattern, self.at(node, "right"), self.at(node, "body"))
+        )
+
+    def on_while_statement(self, node: Node) -> Expr:
+        return self._with_else(node, super().on_while_statement(node))
+
+    def _with_else(self, node: Node, loop: Expr) -> Expr:
+        otherwise = self.at(node, "alternative")
+        return ("any", (loop, ("if", None, otherwise, None))) if otherwise else loop
 
     def on_as_pattern(self, node: Node) -> Expr:
         return ("let", name_of(node, "alias"), self.first(node), None)
@@ -200,10 +212,11 @@ class _Python(Lowering):
         if parameters and parameters[0].pattern in ("self", "cls"):
             parameters[0] = parameters[0]._replace(kind="self")
         names, name = set(map(ir.last_name, decorators)), name_of(node)
-        if names & {"setter", "overload"}:
+        if "overload" in names:
             return None
         traits = ("getter",) * bool(names & {"property", "cached_property"})
         traits += ("constructor",) * (name == "__init__")
+        traits += (ir.ASIDE,) * bool(names & {"setter", "deleter"})
         body, returns = self.at(node, "body"), self.at(node, "return_type")
         return self.function(node, name, parameters, body, decorators, returns, traits)
 
@@ -214,9 +227,8 @@ class _Python(Lowering):
             if ir.is_form(member, "let") and type(member[1]) is str:
                 member = self.field(each, *member[1:])
             members.append(member)
-        bases = (
-            e for e in children_of(field(node, "superclasses")) if e.type != "keyword_argument"
-        )
+        given = children_of(field(node, "superclasses"))
+        bases = (each for each in given if each.type != "keyword_argument")
         return self.type_declaration(node, map(self._type, bases), members, decorators)
 
 

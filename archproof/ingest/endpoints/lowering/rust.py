@@ -17,19 +17,9 @@ from archproof.ingest.endpoints.lowering.base import (
 from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import grammar, parse, text_of
 
-_POINTERS = (
-    "Arc",
-    "Rc",
-    "Box",
-    "Option",
-    "Result",
-    "Data",
-    "State",
-    "Extension",
-    "Lazy",
-    "LazyLock",
-)
+_POINTERS = re.compile("Arc|Rc|Box|Option|Result|Data|State|Extension|Lazy|LazyLock")
 _MACROS = ("format", "concat", "vec", "env", "option_env", "join", "try_join", "routes")
+_EVENTFUL = re.compile(r"\.await\b|\.(send|route|service)\(|reqwest")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)(?::[^{}]*)?\}")
 
 
@@ -61,7 +51,8 @@ class _Rust(Lowering):
     def on_generic_type(self, node: Node) -> Expr:
         inside = children_of(field(node, "type_arguments"))
         outer = self.first(node)
-        return self.lower(inside[0]) if inside and ir.last_name(outer) in _POINTERS else outer
+        is_pointer = inside and _POINTERS.fullmatch(ir.last_name(outer))
+        return self.lower(inside[0]) if is_pointer else outer
 
     def on_string_literal(self, node: Node) -> Expr:
         return unescaped("".join(map(text_of, children_of(node))))
@@ -115,7 +106,9 @@ class _Rust(Lowering):
 
     def on_let_declaration(self, node: Node) -> Expr:
         pattern = self._pattern(field(node, "pattern"))
-        return ("let", pattern, self.at(node, "value"), self.at(node, "type"))
+        found = ("let", pattern, self.at(node, "value"), self.at(node, "type"))
+        otherwise = self.at(node, "alternative")
+        return ("any", (("if", None, otherwise, None), found)) if otherwise else found
 
     on_let_condition = on_let_declaration
 
@@ -138,12 +131,8 @@ class _Rust(Lowering):
         return self.call(self.lower(callee), arguments, field(callee, "field") or node)
 
     def on_struct_expression(self, node: Node) -> Expr:
-        fields = (
-            (name_of(each, "field") or text_of(each), self.inner(each))
-            for each in children_of(
-                field(node, "body"), "field_initializer", "shorthand_field_initializer"
-            )
-        )
+        written = children_of(field(node, "body"))
+        fields = ((name_of(each, "field") or text_of(each), self.inner(each)) for each in written)
         return self.call(self.at(node, "name"), fields, node)
 
     def _tokens(self, tree: Node | None) -> list[tuple[str, Expr]]:
@@ -161,15 +150,25 @@ class _Rust(Lowering):
 
     def on_macro_invocation(self, node: Node) -> Expr:
         name = name_of(node, "macro").rpartition("::")[2]
+        tokens = child(node, "token_tree")
         if name not in _MACROS:
-            return None
-        arguments = self._tokens(child(node, "token_tree"))
+            return self._any_macro(tokens)
+        arguments = self._tokens(tokens)
         values = [value for keyword, value in arguments if not keyword]
         if name == "format" and values and type(values[0]) is str:
             return _formatted(values[0], values[1:], dict(arguments))
         if name.endswith("env"):
             return self.call(ir.path_of(["std", "env", "var"]), arguments, node)
         return joined(values) if name == "concat" else ("list", tuple(values))
+
+    def _any_macro(self, tokens: Node | None) -> Expr:
+        """Its syntax is its own, but the parser recovers the calls in it, as in `select!`."""
+        if tokens is None or not _EVENTFUL.search(text := text_of(tokens)):
+            return None
+        source = "\n" * tokens.start_point[0] + f"fn f() {{{text[1:-1]}}}"
+        root = _parsed(source.encode())
+        body = field(child(root, "function_item"), "body")
+        return self.anything([self.block(body or root)])
 
     def _attributes(self, node: Node) -> tuple[Expr, ...]:
         found = []

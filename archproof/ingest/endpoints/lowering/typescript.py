@@ -80,10 +80,8 @@ class _TypeScript(Lowering):
         return ("spread", self.inner(node))
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee, given = (
-            field(node, "function") or field(node, "constructor"),
-            field(node, "arguments"),
-        )
+        callee = field(node, "function") or field(node, "constructor")
+        given = field(node, "arguments")
         is_tag = given is not None and given.type == "template_string"
         arguments = [("", self.lower(given))] if is_tag else self.positional(given)
         if callee and callee.type == "await_expression":  # how `await a.b<T>()` is parsed
@@ -162,7 +160,7 @@ class _TypeScript(Lowering):
             body = ("return", body)
         name = _key(field(node, "name"))
         traits = self._traits(node) + ("getter",) * has_token(node, "get")
-        traits += ("constructor",) * (name == "constructor")
+        traits += ("constructor",) * (name == "constructor") + (ir.ASIDE,) * has_token(node, "set")
         decorators += self.each(children_of(node, "decorator"))
         returns = self.at(node, "return_type")
         return self.function(node, name, parameters, body, decorators, returns, traits)
@@ -204,11 +202,9 @@ class _TypeScript(Lowering):
                 decorators += (self.lower(each),)
                 continue
             if each.type in ("method_definition", "abstract_method_signature"):
-                yield (
-                    None
-                    if has_token(each, "set")
-                    else self.on_function_expression(each, decorators)
-                )
+                yield self.on_function_expression(each, decorators)
+            elif each.type == "class_static_block":
+                yield self.lower(each)
             elif each.type.endswith("field_definition"):
                 name = _key(field(each, "name") or field(each, "property"))
                 value, own = self._named(name, field(each, "value")), children_of(each, "decorator")
@@ -258,9 +254,8 @@ class _TypeScript(Lowering):
         if declaration is None:
             return _export("default", self.inner(node))
         if declaration.type.endswith("class_declaration"):
-            found = self.on_class_declaration(
-                declaration, self.each(children_of(node, "decorator"))
-            )
+            decorators = self.each(children_of(node, "decorator"))
+            found = self.on_class_declaration(declaration, decorators)
         else:
             found = self.lower(declaration)
         declared = found[1] if ir.is_form(found, "any") else (found,)
