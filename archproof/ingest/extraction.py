@@ -88,7 +88,7 @@ class Extraction:
             if path in source.listing.files:
                 facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
                 found[path] = before._replace(facts=before.facts + facts) if facts else before
-                if gaps := analyser.gaps(path):
+                if gaps := tuple(gap for gap in analyser.gaps(path) if gap.could_hide(kinds)):
                     found[path] = found[path]._replace(gaps=before.gaps + gaps)
                 if path in project.unread and before.status == "read":
                     found[path] = _unread(path, project.unread[path])

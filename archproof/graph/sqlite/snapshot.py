@@ -55,12 +55,10 @@ class StoredGraph:
                 f" WHERE {_AMONG_PATHS}",
                 parameters,
             )
-            found = {
-                path: FileRecord(
-                    path, status, tuple(facts[path]), tuple(Gap(*gap) for gap in json.loads(gaps))
-                )
-                for path, status, gaps in files
-            }
+            found = {}
+            for path, status, stored in files:
+                gaps = (gap for gap in map(Gap._make, json.loads(stored)) if gap.could_hide(kinds))
+                found[path] = FileRecord(path, status, tuple(facts[path]), tuple(gaps))
         return {path: found[path] for path in paths}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:

@@ -1,0 +1,168 @@
+import json
+
+import pytest
+
+from archproof.ingest.endpoints.unread import listed
+from tests.support import analyse, ask, commit, run_cli
+
+IMPORTS = {
+    "python": ("a.py", "import {}"),
+    "typescript": ("a.ts", "import a from '{}';"),
+    "jvm": ("A.java", "import {}.*;"),
+    "csharp": ("A.cs", "using {};"),
+    "go": ("a.go", 'import "{}"'),
+    "rust": ("a.rs", "use {}::*;"),
+    "swift": ("a.swift", "import {}"),
+}
+# One for each entry that is no list of modules, and then other ways to write an import.
+USES = [
+    ("Werkzeug", "a.py", "from werkzeug.routing import *; urls = Map([Rule('/')])"),
+    ("http.client", "a.py", "http.client.HTTPSConnection('a')"),
+    ("urllib3", "a.py", "urllib3.PoolManager()"),
+    ("urllib's opener", "a.py", "urllib.request.build_opener().open(url)"),
+    ("SNS", "a.py", "boto3.client('sns')"),
+    ("Astro", "src/pages/a.ts", "export async function GET() {}"),
+    ("Bun.serve or Deno.serve", "a.ts", "Deno.serve(handler)"),
+    ("Cloud Functions", "a.js", "exports.a = functions.https.onRequest(handler)"),
+    ("Cloudflare Workers", "a.js", "export default {\n  async fetch(request) {} }"),
+    ("Node's http server", "a.js", "http.createServer(async (request, response) => {})"),
+    ("Nuxt, Nitro or h3", "server/api/a.ts", "export default defineEventHandler(() => 1)"),
+    ("Qwik", "a.ts", "export const onGet: RequestHandler = () => {}"),
+    ("Remix or React Router", "app/routes/a.tsx", "export async function loader() {}"),
+    ("Sails", "config/routes.js", "module.exports.routes = {}"),
+    ("Strapi", "a.js", "factories.createCoreRouter('a')"),
+    ("SvelteKit", "src/routes/a/+server.ts", "export { GET } from './b';"),
+    ("SvelteKit's form actions", "src/routes/+page.server.js", "export const actions = {}"),
+    ("TanStack Start", "a.ts", "createServerFn().handler(f)"),
+    ("a request in markup", "a.vue", "<template><a @click=\"fetch('/a')\"/></template>"),
+    ("a request in markup", "a.svelte", "<a on:click={() => fetch('/a')}>a</a>"),
+    ("AngularJS's $resource", "a.js", "$resource('/a')"),
+    ("Angular's httpResource", "a.ts", "httpResource<A>(() => '/a')"),
+    ("ts-rest", "a.ts", "import { initClient } from '@ts-rest/core';"),
+    ("undici's dispatchers", "a.js", "new undici.Pool('http://a')"),
+    ("NestJS's message patterns", "a.ts", "import { EventPattern } from '@nestjs/microservices';"),
+    ("servlets", "A.java", "class A extends HttpServlet {}"),
+    ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
+    ("HttpURLConnection", "a.kt", "val a = url.openConnection() as HttpURLConnection"),
+    ("Azure Functions", "A.cs", "class A { void B([HttpTrigger] C c) {} }"),
+    ("HttpListener", "A.cs", "var a = new HttpListener();"),
+    ("OData", "A.cs", "class A : ODataController {}"),
+    ("SignalR", "A.cs", 'app.MapHub<A>("/a");'),
+    ("WCF", "A.cs", "[ServiceContract] interface A {}"),
+    ("Dapr", "A.cs", 'await daprClient.InvokeMethodAsync("a", "b");'),
+    ("UnityWebRequest", "A.cs", "UnityWebRequest.Get(url);"),
+    ("WebClient", "A.cs", "var a = new WebClient();"),
+    ("WebRequest", "A.cs", "WebRequest.Create(url);"),
+    ("fasthttp", "a.go", "var a = fasthttp.AcquireRequest()"),
+    ("go-kit", "a.go", "var a = httptransport.NewClient(b) // of go-kit"),
+    ("hyper", "a.rs", "use hyper::service::service_fn;"),
+    ("URLSession", "a.swift", "let a = URLSession.shared"),
+    ("aiohttp's server", "a.py", "from aiohttp import (\n    hdrs,\n    web,\n)"),
+    ("aiohttp's server", "a.py", "app = aiohttp.web.Application()"),
+    ("Bottle", "a.py", "import os, bottle as b"),
+    ("Sanic", "a.py", "from sanic.response import json"),
+    ("hapi", "a.js", 'const Hapi = require("@hapi/hapi");'),
+    ("tRPC", "a.ts", "const a = await import('@trpc/server/adapters/next');"),
+    ("Ktor", "a.kt", "import io.ktor.server.routing.get"),
+    ("RestSharp", "A.cs", "global using RestSharp.Authenticators;"),
+    ("Iris", "a.go", '\tweb "github.com/kataras/iris/v12" // the router'),
+    ("ureq", "a.rs", "fn a() { ureq::get(url); }"),
+    ("Rocket", "a.rs", "#[macro_use] extern crate rocket;"),
+]
+NO_USES = {
+    "comment.py": "# import bottle\nimport bottleneck\nfrom .sanic import a",
+    "errors.py": "from http.client import HTTPException\nfrom urllib3.util import Retry",
+    "tests/test_a.py": "import bottle",
+    "comment.ts": "// import a from 'hapi';\n/**\n * require('hapi')\n */",
+    "types.ts": "import type { A } from '@trpc/server';\nimport a from './hapi';",
+    "server.js": "http.createServer(app)",
+    "src/lib/loader.ts": "export const loader = 1;",
+    "A.java": "package io.javalin;\nimport org.apache.spark.SparkConf;",
+    "a.rs": "use crate::warp::speed;",
+}
+SPEC = """
+contract Shop { GET "/items" -> String }
+component Web { paths: "web/**" }
+component Api { paths: "api/**" %s }
+"""
+FILES = {
+    "web/page.js": "export const a = 1;",
+    "api/app.js": "require('express')().get('/items', list);",
+}
+
+
+def unread(found):
+    return [gap for each in found.values() for gap in each.gaps if "through" in gap.message]
+
+
+@pytest.mark.parametrize("language", listed())
+def test_an_import_of_any_listed_module_is_a_gap_on_its_line(language):
+    name, statement = IMPORTS[language]
+    uses = [
+        (library, role, module)
+        for role, table in listed()[language].items()
+        for library, entry in table.items()
+        for module in (entry.split() if isinstance(entry, str) else ())
+    ]
+    files = {f"{n}/{name}": f"\n{statement.format(use[2])}\n" for n, use in enumerate(uses)}
+    gaps = unread(analyse(files))
+    for path, (library, role, _) in zip(files, uses, strict=True):
+        own = [gap for gap in gaps if gap.file == path and f" {library} " in gap.message]
+        assert (f"unsupported_{role}", 2) in [(gap.kind, gap.line) for gap in own], library
+
+
+def test_the_other_uses():
+    files = {f"{n}/{path}": text for n, (_, path, text) in enumerate(USES)}
+    found = {
+        (gap.file, gap.line, gap.message.partition("through ")[2]) for gap in unread(analyse(files))
+    }
+    assert found == {
+        (path, 1, f"{use[0]} is not read") for path, use in zip(files, USES, strict=True)
+    }
+    tables = (table for roles in listed().values() for table in roles.values())
+    special = {name for table in tables for name, entry in table.items() if type(entry) is dict}
+    assert special <= {use[0] for use in USES}
+
+
+def test_what_only_looks_like_a_use():
+    assert unread(analyse(NO_USES)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("\nconst Hapi = require('@hapi/hapi');", "unsupported_server"),
+        ("const app = require('express')();\napp.get('/admin' (a) => { ;", "unevaluated_code"),
+    ],
+)
+def test_a_contract_says_that_routes_may_be_hidden(tmp_path, text, kind):
+    files = {**FILES, "api/admin.js": text, "architecture.ag": SPEC % "implements: Shop"}
+    commit(tmp_path, files)
+    gaps = ask(tmp_path, "check_repo")["coverage"]["gaps"]
+    assert (kind, "api/admin.js", 2) in [(gap["kind"], gap["file"], gap["line"]) for gap in gaps]
+    done = run_cli(tmp_path, "check", "--strict")
+    assert done.returncode == 2 and "api/admin.js:2" in done.stdout + done.stderr
+
+
+def test_an_unread_client_hides_nothing_that_is_served(tmp_path):
+    files = {**FILES, "api/out.js": "require('wretch');"}
+    commit(tmp_path, {**files, "architecture.ag": SPEC % "implements: Shop"})
+    assert run_cli(tmp_path, "check", "--strict").returncode == 0
+
+
+def test_a_check_of_imports_is_not_affected_even_on_a_snapshot(tmp_path):
+    root = tmp_path / "repo"
+    spec = 'component Api { paths: "api/**" }\ninvariant Lean { deny package Api -> "lodash" }'
+    commit(root, {**FILES, "api/admin.js": "require('hapi');", "architecture.ag": spec})
+    assert ask(root, "check_repo")["coverage"]["gaps"] == []
+    assert run_cli(root, "index", ".", "--repo-id", "a/shop", "--wait").returncode == 0
+    request = json.dumps({"repo": {"repo_id": "a/shop"}})
+    answer = json.loads(run_cli(tmp_path, "call", "check_repo", request).stdout)
+    assert answer["coverage"]["gaps"] == []
+
+
+def test_a_rule_on_flows_says_so_only_if_it_follows_calls(tmp_path):
+    spec = SPEC.partition("String }")[2] % "" + "invariant Apart { deny flow Web -> Api }"
+    commit(tmp_path, {**FILES, "web/out.js": "require('wretch');", "architecture.ag": spec})
+    assert ask(tmp_path, "check_repo")["coverage"]["gaps"] == []
+    assert run_cli(tmp_path, "check", "--strict").returncode == 2
