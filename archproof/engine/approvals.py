@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from archproof.engine.exemptions import renames_up_to
-from archproof.engine.extra_rules import CUSTOM_RULES
+from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
+from archproof.engine.repositories import SPEC_FILES
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership
@@ -22,6 +23,7 @@ from archproof.model.violations import Notice
 from archproof.policy.covers import Key, cover_in, paths_in, renamed
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
+from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 from archproof.spec.rules import Rule
 
 APPROVAL_CODES = (
@@ -31,18 +33,19 @@ APPROVAL_CODES = (
     "extended_waiver",
     "grown_baseline",
 )
-_DEFAULT_SPECS = ("architecture.ag", "architecture.o")
-_STEERING = (f"{CUSTOM_RULES}/", ".aglang/extractors/")  # a new file here only adds
 
 
 def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
     """Warnings, each with one of `APPROVAL_CODES`."""
     found: list[Notice] = []
-    for paths, notices in (  # generators, which do nothing unless they are read
-        (spec.files, _spec(base, spec)),
+    # Deleting architecture.ag hands over to an architecture.o that need not have changed.
+    specs = (*spec.files, *(SPEC_FILES if spec.files[0] in SPEC_FILES else ()))
+    excuses = (  # generators, which do nothing unless they are read
+        (specs, _spec(base, spec)),
         ([WAIVERS], _waivers(base, tree, now)),
         ([BASELINE], _baseline(base, tree)),
-    ):
+    )
+    for paths, notices in () if tree.repository.spec_repo else excuses:  # a central spec heeds none
         if any(_differs(base, tree, path) for path in paths):
             try:
                 found += notices
@@ -50,20 +53,29 @@ def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[
                 cause = error.message.partition("\n")[0]
                 message = f"{paths[0]} cannot be compared with the base's: {cause}"
                 found.append(Notice("uncompared_change", message, paths[0]))
-    steering = (each for each in base.source.listing.files if each.startswith(_STEERING))
-    for path in (*sorted(steering), OWN_TABLE):
-        if _differs(base, tree, path):
-            message = f"{path} steers the check, and is not as in the base"
-            found.append(Notice("uncompared_change", message, path))
+    for path in _steering_changes(base, tree):
+        message = f"{path} steers the check, and is not as in the base"
+        found.append(Notice("uncompared_change", message, path))
     return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
 
 
 def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
     """The spec that `spec` replaces, if the base has one."""
     root = spec.files[0]
-    names = _DEFAULT_SPECS if root in _DEFAULT_SPECS else [root]
+    names = SPEC_FILES if root in SPEC_FILES else [root]
     name = next((each for each in names if base.read(each) is not None), None)
     return compile_spec(name, base.read) if name else None
+
+
+def _steering_changes(base: Tree, tree: Tree) -> Iterator[str]:
+    """A new rule or query only adds, unless it emits the event that a rule requires first."""
+    rules = own_files_in(base, CUSTOM_RULES, CUSTOM_SUFFIXES)
+    old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, tree))
+    yield from (path for path in (*old, *rules, OWN_TABLE) if _differs(base, tree, path))
+    if added := {path: content for path, content in new.items() if path not in old}:
+        from archproof.spec.query_files import parse_queries
+
+        yield from (each.file for each in parse_queries(added) if each.kind == "event")
 
 
 def _differs(base: Tree, tree: Tree, path: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from archproof.engine.repositories import Repository
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
+from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered, Waiver
@@ -92,7 +93,7 @@ def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
         covers,
         [renamed(cover, moves) for cover in baseline],
         {waiver_id(repository.repo_id, each.name) for each in held},
-        (*caveats_of(applied_to), *_ignored_files(kept_in)),
+        (*caveats_of(applied_to), *_under_a_central_spec(kept_in)),
     )
 
 
@@ -110,11 +111,17 @@ def caveats_of(tree: Tree) -> Iterator[Notice]:
             yield Notice("stale_snapshot", f"{message} at {entry.failed_at}: {entry.error}")
 
 
-def _ignored_files(tree: Tree) -> Iterator[Notice]:
-    for path in (WAIVERS, BASELINE) if tree.repository.spec_repo else ():
-        if path in tree.source.listing.files:
-            message = f"{path} is ignored: a central spec yields only to what the server holds"
-            yield Notice("ignored_exemptions", message, path)
+def _under_a_central_spec(tree: Tree) -> Iterator[Notice]:
+    """The files by which a repository could excuse itself from rules that are not its own."""
+    if (central := tree.repository.central()) is None:
+        return
+    files = tree.source.listing.files
+    for path in (each for each in (WAIVERS, BASELINE) if each in files):
+        message = f"{path} is ignored: a central spec yields only to what the server holds"
+        yield Notice("ignored_exemptions", message, path)
+    if OWN_TABLE in files and Tree.at(central).read(OWN_TABLE) is None:
+        message = f"{OWN_TABLE} changes which drivers the rules of '{central.repo_id}' see here"
+        yield Notice("own_drivers", message, OWN_TABLE)
 
 
 def _in_files(tree: Tree) -> tuple[list[Waiver], list[Covered]]:

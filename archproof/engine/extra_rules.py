@@ -5,12 +5,18 @@ from importlib import import_module
 from typing import NamedTuple
 
 from archproof.engine.host import Host
+from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
-from archproof.model.errors import ArchproofError
+from archproof.ingest.driver_tables import OWN_TABLE
+from archproof.model.errors import ArchproofError, Span
+from archproof.model.text import decode
+from archproof.model.violations import RuleNote
+from archproof.policy.findings import Unchecked
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
+from archproof.spec.rules import unwritten_rule
 
-CUSTOM_RULES = ".archproof/rules"
+CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
 
 
 class Occasion(NamedTuple):
@@ -24,6 +30,16 @@ class Occasion(NamedTuple):
 
 
 def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    """Those that steer a check of the tree: its central repository's, and then its own."""
+    own, central = own_files_in(tree, folder, suffixes), tree.repository.central()
+    if central is None:
+        return own
+    shared = own_files_in(Tree.at(central), folder, suffixes)
+    found = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
+    return found | {p: content for p, content in own.items() if not _same(content, shared.get(p))}
+
+
+def own_files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     """The files directly inside `folder`, in the order of their names."""
     listing = tree.source.listing
     names = [*listing.aliases, *listing.links]
@@ -39,15 +55,33 @@ def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, by
     return {path: tree.read(path) or b"" for path in sorted(paths)}
 
 
+def _same(first: bytes | None, second: bytes | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    return decode(first).splitlines() == decode(second).splitlines()
+
+
 def _custom(occasion: Occasion) -> Iterable[ExtraRule]:
-    files = files_in(occasion.authority, CUSTOM_RULES, (".lisp",))
+    files = files_in(occasion.authority, CUSTOM_RULES, CUSTOM_SUFFIXES)
     if not files:
         return ()
     return list(import_module("archproof.query.rules").custom_rules(files, occasion.spec))
 
 
+def _central_drivers(occasion: Occasion) -> Iterable[ExtraRule]:
+    """Drivers are found while a repository is indexed, which reads only its own files."""
+    central = occasion.tree.repository.central()
+    wanted = Tree.at(central).read(OWN_TABLE) if central else None
+    if central is None or wanted is None or _same(wanted, occasion.authority.read(OWN_TABLE)):
+        return ()
+    path = foreign_path(central.repo_id, OWN_TABLE)
+    rule = unwritten_rule("Drivers", "Central", f"use {path}", Span(path, 0, 0, 1, 1))
+    note = RuleNote(rule.id, f"the drivers in {path} were not sought. Copy that file here")
+    return [ExtraRule(rule, lambda *_: iter([Unchecked(note)]))]
+
+
 # Each must be quick, and import nothing, where it has nothing to add.
-PROVIDERS: Sequence[Callable[[Occasion], Iterable[ExtraRule]]] = (_custom,)
+PROVIDERS: Sequence[Callable[[Occasion], Iterable[ExtraRule]]] = (_custom, _central_drivers)
 
 
 def extra_rules(occasion: Occasion) -> list[ExtraRule]:

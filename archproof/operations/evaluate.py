@@ -5,6 +5,7 @@ from pydantic import Field
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.host import Host
 from archproof.engine.inputs import TreeInputs
+from archproof.engine.links.occasion import graph_as_checked
 from archproof.engine.repositories import current, locate
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
@@ -108,7 +109,7 @@ class _Sources:
         def load() -> Evidence:
             spec = tree.spec()
             inputs = TreeInputs(self._host, tree, spec)
-            return gather(spec, tree.graph(self._host, spec), None, inputs)
+            return gather(spec, graph_as_checked(self._host, tree, spec), None, inputs)
 
         def violations() -> list[Broken]:
             judged = check(self._host, tree, CheckOptions()).judgement

@@ -57,8 +57,8 @@ class ListFactsResponse(PagedResponse):
 def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
     """List what the code depends on, each fact with its file and line: imports, the databases,
     caches and queues that are accessed, the endpoints that are served and called, and the flows
-    that follow from those, to other services and repositories too. For who imports a file, filter
-    on `target_file`; for what a component uses, on `subject`."""
+    that follow from those or from queries, to other services and repositories too. For who imports
+    a file, filter on `target_file`; for what a component uses, on `subject`."""
     tree = request.tree(host)
     spec = tree.spec()
     equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
+from archproof.engine.links.occasion import graph_as_checked
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
@@ -28,14 +29,8 @@ from archproof.spec.rules import (
 
 _FOR_ALL_CODE = (
     *("RequireOperationIn", "RequireOperationOnDataIn", "DenyLifetime", "DenyLifetimeReach"),
-    *(
-        "StateMachine",
-        "RequireValue",
-        "RequireBefore",
-        "EnsureAfter",
-        "RequirePrecededBy",
-        "Permission",
-    ),
+    *("StateMachine", "RequireValue", "RequireBefore", "EnsureAfter"),
+    *("RequirePrecededBy", "Permission"),
 )
 
 
@@ -79,7 +74,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     # A new file can found a new member of a family, so the question is put as if it existed.
     tree = tree if path in tree.source.listing.files else tree.with_overlay({path: ""})
     spec = tree.spec()
-    evidence = gather(spec, tree.graph(host, spec), None, TreeInputs(host, tree, spec))
+    evidence = gather(spec, graph_as_checked(host, tree, spec), None, TreeInputs(host, tree, spec))
     entities = evidence.entities
     owners = tree.owners_of(spec, path)
     permissions = Permissions(entities)

@@ -4,8 +4,10 @@ from pydantic import Field
 
 from archproof.engine.checking import Check
 from archproof.engine.host import Host
+from archproof.engine.inputs import WORKFLOW_FILE
+from archproof.engine.links.protection import BLOCK, KINDS
 from archproof.engine.lookup import able_to_show, named_by
-from archproof.model import ids
+from archproof.model import ids, violations
 from archproof.model.errors import unknown_name
 from archproof.model.violations import Notice
 from archproof.operations.registry import operation
@@ -56,8 +58,13 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
     unread = {gap.file for gap in verdict.coverage.gaps if gap.kind in _HIDE_THE_WHOLE_FILE}
     notices, resolved, remaining, suppressed = list(verdict.warnings), [], [], []
     named: set[str] = set()
-    for path in sorted(changed - check.tree.source.listing.files):
+    absent = changed - check.tree.source.listing.files
+    for path in sorted(absent):
         notices.append(Notice("absent_file", f"'{path}' is deleted, ignored or misspelt", path))
+    for path in sorted(changed & check.tree.source.listing.files):
+        if path not in check.graph.outline.owners and not WORKFLOW_FILE.fullmatch(path):
+            message = f"'{path}' is not code. If it steers the check, only check_repo sees how"
+            notices.append(Notice("not_code", message, path))
     for identifier in dict.fromkeys(request.previous_violation_ids):
         if found := named_by(identifier, verdict.violations):
             named.update(each.id for each in found)
@@ -72,15 +79,16 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
             resolved.append(identifier)
     # A cycle is named after its first member, so a tangle that only shrank can change its id.
     shrunk = {ids.split(each)[2] for each in resolved if ids.split(each)[3:4] == ["DenyCycle"]}
-    new = [
-        each.id
-        for each in verdict.violations
-        if each.id not in named
-        and (
-            check.judgement.findings[each.id].involves(changed)
-            or (each.members and each.block in shrunk)
-        )
-    ]
+    bereft = {owner for path in absent for owner in check.tree.owners_of(check.spec, path)}
+
+    def is_ours(violation: violations.Violation) -> bool:
+        finding = check.judgement.findings[violation.id]
+        # What a component lacks, such as a route, may have been in a file that is deleted.
+        was_deleted = finding.concerns is not None and finding.source in bereft
+        is_shrunk = bool(violation.members) and violation.block in shrunk
+        return was_deleted or is_shrunk or finding.involves(changed)
+
+    new = [each.id for each in verdict.violations if each.id not in named and is_ours(each)]
     presenter, shown = Presenter(check, request.options.include_smtlib), named.union(new)
     return RecheckResponse(
         passed=not (remaining or new or verdict.incomplete),
@@ -99,6 +107,9 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
     """Refuses an id that no check could have given: a misspelt one must not read as resolved."""
     spec, segments = check.spec, ids.split(identifier.removesuffix(":"))
     starts = {ids.join("viol", check.graph.repo_id, r.block) for r in check.judgement.rules}
+    # These rules are judged only while they have something to say.
+    if segments[:3] == ["viol", check.graph.repo_id, BLOCK] and {*segments[3:4]} <= {*KINDS}:
+        return segments
     if ids.join(*segments[:3]) not in starts:
         raise unknown_name("unknown_violation", "violation", identifier, starts)
     entities = {*spec.components, *spec.nodes, *spec.resources}
@@ -108,6 +119,6 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
     else:
         subjects = segments[3:5]
     for name in subjects:
-        if name.partition(".")[0] not in entities:
+        if name.partition(".")[0] not in entities and "/" not in name:  # as a foreign one has
             raise unknown_name("unknown_violation", f"name in '{identifier}':", name, entities)
     return segments

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.policy.judging import query
 from tests.shop import FLOW, SPEC, USES_DATA, WAIVER, ids_in
 from tests.support import ask, commit, git, run_cli, write
 
@@ -94,3 +95,20 @@ def test_an_ordinary_diff_loads_none_of_the_analysis(shop):
     assert "requires_architecture_approval" not in json.loads(
         run_cli(shop, "check", "--format", "json").stdout
     )
+
+
+def test_a_new_query_needs_approval_only_if_it_can_satisfy_a_rule(shop):
+    match = {"kind": "call", "callee": "connect"}
+    write(shop, query(match, {"kind": "flow", "from": "$subject", "to": "Ui"}, "Adds"))
+    assert flags(shop) == []
+    write(shop, query(match, {"kind": "event", "event": "Authorised"}, "Excuses"))
+    assert flags(shop) == ["uncompared_change"]
+
+
+def test_a_rule_behind_a_symlink_is_watched(shop):
+    write(shop, {"rules/none.lisp": "'()", ".archproof/rules/README": ""})
+    (shop / ".archproof/rules/none.lisp").symlink_to("../../rules/none.lisp")
+    commit(shop)
+    assert flags(shop) == []
+    write(shop, {"rules/none.lisp": "; edited\n'()"})
+    assert flags(shop) == ["uncompared_change"]

@@ -1,6 +1,7 @@
 """Links between the services of one repository, and what a plain check is spared."""
 
 from tests.links.systems import CONSUMER, PROVIDER
+from tests.policy.judging import query
 from tests.support import ask, run_cli, write
 
 SPEC = """component Web { paths: "src/**" }
@@ -59,3 +60,33 @@ def test_pages_of_facts_hold_each_link_once(tmp_path):
     assert (paged, cursor) == (whole, None)
     assert sum("link" in each for each in whole) == 2
     assert len({each["fact_id"] for each in whole}) == len(whole)
+
+
+def test_advice_and_programs_see_the_links_that_a_check_follows(tmp_path):
+    more = 'component Cli { paths: "cli/**" }\ncontract Any { GET "/a" }\n'
+    more += "invariant Far { deny reach Cli -> Api }"
+    write(tmp_path, FILES | {"architecture.ag": SPEC + more})
+    rules = ask(tmp_path, "get_rules_for_file", {"file_path": "cli/a.ts"})
+    assert "Web" in rules["must_not_depend_on"]
+    assert "Api" in ask(tmp_path, "evaluate", {"expression": "(map flow-to (flows))"})["value"]
+
+
+def test_flows_from_queries_and_configuration_are_listed_and_drawn(tmp_path):
+    emit = {"kind": "flow", "from": "$subject", "to": "Web"}
+    more = {
+        "architecture.ag": SPEC + 'component Proxy { paths: "proxy/**" }',
+        "proxy/routes.yml": "upstream: Api\n",
+        "users/late.py": "registry.lookup('web')\n",
+    }
+    write(tmp_path, FILES | more | query({"kind": "call", "callee": "lookup"}, emit))
+    flows = ask(tmp_path, "list_facts", {"filters": {"kind": "flow", "target": "Web"}})["facts"]
+    assert [each["provenance"]["file"] for each in flows] == ["users/late.py"]
+    edges = ask(tmp_path, "graph_component", {"component_id": "Api"})["edges"]
+    pairs = [(each["from"], each["to"]) for each in edges]
+    assert pairs == [("Api", "Web"), ("Proxy", "Api"), ("Web", "Api")]
+    assert ask(tmp_path, "draw_graph", {"format": "dot"})["text"].count("->") == 3
+    whole, paged, cursor = ask(tmp_path, "list_facts")["facts"], [], None
+    while not paged or cursor:
+        page = ask(tmp_path, "list_facts", {"limit": 2, "cursor": cursor})
+        paged, cursor = paged + page["facts"], page["next_cursor"]
+    assert paged == whole

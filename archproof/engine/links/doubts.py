@@ -31,12 +31,15 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
         warnings += graph.organisation.warnings() if graph.outline.elsewhere else ()
     # A repository that shares a spec is not failed for what the others do among themselves.
     ours = [v for v in verdict.violations if not troubles.is_member or _takes_part(v, judgement)]
-    if others := len(verdict.violations) - len(ours):
-        message = f"Not counted: {counted(others, 'violation')} wholly in other repositories"
+    if theirs := {v.id for v in verdict.violations}.difference(v.id for v in ours):
+        message = f"Not counted: {counted(len(theirs), 'violation')} wholly in other repositories"
         warnings.append(Notice("violations_elsewhere", message))
     doubts = dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])
     verdict = verdict._replace(violations=tuple(ours), warnings=tuple(warnings), coverage=coverage)
-    return judgement._replace(verdict=verdict._replace(incomplete=tuple(doubts)))
+    # Scans, drift and baselines start from the findings.
+    findings = {key: each for key, each in judgement.findings.items() if key not in theirs}
+    verdict = verdict._replace(incomplete=tuple(doubts))
+    return judgement._replace(verdict=verdict, findings=findings)
 
 
 def _takes_part(violation: Violation, judgement: Judgement) -> bool:
@@ -54,6 +57,8 @@ class _Troubles:
         needed = (each for each in graph.unresolved if each.file in evidence.records)
         self._unresolved = [*needed, *graph.flows.unresolved]
         self._known: dict[str, str | None] = {}
+        inputs = evidence.require_inputs()
+        self._emits_flows = any(q.kind == "flow" for q in inputs.queries) or any(inputs.reported())
 
     def about(self, rule: Rule) -> RuleNote | None:
         named = self._entities.select(*selectors_of(rule.body)) & self._graph.outline.elsewhere
@@ -66,17 +71,21 @@ class _Troubles:
 
     def _on_flows(self, rule: Rule) -> Iterator[str]:
         matter: Set[str] = self._graph.outline.elsewhere  # a path may lead through any
-        calls = self._unresolved
+        calls, leaves_abroad = self._unresolved, self._graph.flows.went_abroad
         if rule.kind in ON_ONE_FLOW:
             pairs = list(bans(rule, self._entities))
             matter = matter & {name for ends in pairs for end in ends for name in end}
             sources = {name for each, _ in pairs for name in each}
             calls = [each for each in calls if each.subject in sources]
+            # Under a shared spec, the source's own repository runs the queries on it.
+            leaves_abroad = not self.is_member and not matter.isdisjoint(sources)
         yield from filter(None, map(self._with, sorted(matter)))
         if rule.kind not in ON_ONE_FLOW:
             organisation = self._graph.organisation
             passed = organisation.trouble().items()
             yield from (f"'{name}' {why}" for name, why in passed if name in organisation.pins)
+        if leaves_abroad and self._emits_flows:
+            yield "queries and plugins were not run on the files of other repositories"
         if matter and calls:
             place = f"{calls[0].file}:{calls[0].fact.line}"
             yield f"the target of {counted(len(calls), 'call')} is unknown, as at {place}"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.paths import foreign_path
 from archproof.engine.links.profiles import is_unresolved
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.links import libraries, linking
@@ -16,10 +17,6 @@ from archproof.spec.declarations import Spec
 from archproof.spec.receivers import receivers
 
 _Edge = tuple[Site, str, Fact]  # where it starts, the entity at which it ends, and what to show
-
-
-def foreign_path(repo_id: str, path: str) -> str:
-    return f"{repo_id}:{path}"
 
 
 class Flows:
@@ -93,6 +90,11 @@ class Flows:
         if member is self._here:
             return self._placed(edges, facts)
         return self._placed([*self._inside(member, facts), *edges], ())
+
+    @property
+    def went_abroad(self) -> bool:
+        """Whether the flows inside any other repository were followed."""
+        return any(map(self.home_of, self._leaving))
 
     def leaving(self, entity: str) -> list[PlacedFact]:
         """The flows of a foreign entity, from its repository's pinned snapshot."""

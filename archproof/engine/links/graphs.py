@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from archproof.engine.host import Host
+from archproof.engine.inputs import TreeInputs
 from archproof.engine.links.flows import Flows
 from archproof.engine.links.occasion import has_siblings
 from archproof.engine.links.organisation import Organisation, around
@@ -13,20 +14,23 @@ from archproof.engine.links.profiles import is_unresolved
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import names_for
 from archproof.links.values import ANSWERING
-from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
 from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
 from archproof.model.links import LinkedOutline, is_foreign
 from archproof.model.text import counted
 from archproof.model.violations import Notice
+from archproof.policy.search import gather
 from archproof.spec.declarations import Spec
 
-_FIRST_POSITION = 2**30  # in its file, a link comes after every extracted fact
+# In its file, a link comes after every extracted fact, and an emitted flow after every link.
+_FIRST_LINK = 2**30
+_FIRST_EMITTED = _FIRST_LINK + 2**29
 
 
 def linked_graph(host: Host, tree: Tree, spec: Spec) -> "LinkedGraph":
-    """With its links as flows, whatever the spec declares."""
+    """With every flow that a rule could see, whatever the spec declares."""
     organisation = around(host, tree, spec, is_alone=not has_siblings(host, tree))
-    return LinkedGraph(organisation, spec, tree.repository.names)
+    return _WithEmittedFlows(organisation, tree, spec)
 
 
 class LinkedGraph:
@@ -104,8 +108,8 @@ class LinkedGraph:
         ]
         self._link(paths)
         for path in paths:
-            found += _matching(enumerate(self._links[path], _FIRST_POSITION), query)
-        return sorted(found, key=lambda each: (each[1].file, each[0]))[: query.limit]
+            found += _matching(enumerate(self._links[path], _FIRST_LINK), query)
+        return _first_page(found, query)
 
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
         outline = self.outline
@@ -154,6 +158,44 @@ class LinkedGraph:
             facts=(*record.facts, *self._links[record.path]),
             gaps=tuple(dict.fromkeys([*record.gaps, *endpoints.gaps])),
         )
+
+
+class _WithEmittedFlows(LinkedGraph):
+    """Adds those of queries, plugins and configuration files. It is not for a check, which adds
+    them itself."""
+
+    def __init__(self, organisation: Organisation, tree: Tree, spec: Spec) -> None:
+        super().__init__(organisation, spec, tree.repository.names)
+        self._spec, self._inputs = spec, TreeInputs(organisation.host, tree, spec)
+        self._gaps: list[Gap] = []
+
+    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
+        emitted = _matching(enumerate(self._emitted, _FIRST_EMITTED), query)
+        return _first_page([*super().facts(query), *emitted], query)
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        emitted = (each for each in self._emitted if getattr(each, end) in names)
+        return [*super().flows_at(end, names), *emitted]
+
+    def warnings(self) -> list[Notice]:
+        return [
+            *super().warnings(),
+            *(Notice(g.kind, g.message, g.file, g.line) for g in self._gaps),
+        ]
+
+    @cached_property
+    def _emitted(self) -> list[PlacedFact]:
+        evidence = gather(self._spec, self, None, self._inputs)
+        found = [each for flows in evidence.emitted_flows.values() for each in flows]
+        found += (f for name in self.outline.components for f in evidence.configured_flows(name))
+        self._gaps = [*evidence.gaps, *(evidence.emission.gaps if evidence.emits else ())]
+        return found
+
+
+def _first_page(
+    found: list[tuple[int, PlacedFact]], query: FactQuery
+) -> list[tuple[int, PlacedFact]]:
+    return sorted(found, key=lambda each: (each[1].file, each[0]))[: query.limit]
 
 
 def _matching(

@@ -15,6 +15,12 @@ from archproof.spec.declarations import Spec
 if TYPE_CHECKING:
     from archproof.engine.links.organisation import Organisation
 
+ON_ONE_FLOW = ("DenyFlow", "Layers", "Independent", "Only")
+ON_FLOWS = (
+    *ON_ONE_FLOW,
+    *("DenyReach", "RequireFlowVia", "DenyCycle", "DenyDataFlow", "RequireDataFlowVia"),
+    *("DenyClassification", "DenyJurisdiction", "RequireAuth", "DenyFlowWhenData"),
+)
 _NOT_FOLLOWED = (
     "the components run as separate services, and calls between them were not followed."
     " Declare a contract, or check strictly"
@@ -81,7 +87,7 @@ class Linking:
             from archproof.engine.links.doubts import with_doubts
 
             return with_doubts(judgement, self._tree, strict)
-        if not _follows_flows(judgement):
+        if not any(rule.kind in ON_FLOWS for rule in judgement.rules):
             return judgement
         coverage = judgement.verdict.coverage._replace(calls_left_out=True)
         if self._has_services(judgement):
@@ -108,13 +114,6 @@ class Linking:
         return len(images - {""}) > 1
 
 
-def _follows_flows(judgement: Judgement) -> bool:
-    return any(rule.kind in ON_FLOWS for rule in judgement.rules)
-
-
-ON_ONE_FLOW = ("DenyFlow", "Layers", "Independent", "Only")
-ON_FLOWS = (
-    *ON_ONE_FLOW,
-    *("DenyReach", "RequireFlowVia", "DenyCycle", "DenyDataFlow", "RequireDataFlowVia"),
-    *("DenyClassification", "DenyJurisdiction", "RequireAuth", "DenyFlowWhenData"),
-)
+def graph_as_checked(host: Host, tree: Tree, spec: Spec) -> Graph:
+    """With links as flows exactly if a check that is not strict would follow them."""
+    return Linking(host, tree, spec, always=False).graph(tree)

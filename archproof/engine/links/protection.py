@@ -6,8 +6,8 @@ from functools import partial
 from typing import cast
 
 from archproof.engine.links.breakage import Breakage
-from archproof.engine.links.flows import foreign_path
 from archproof.engine.links.organisation import Organisation
+from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
 from archproof.graph.records import BrokenLink
 from archproof.links.routes import identity
@@ -26,6 +26,7 @@ from archproof.spec.rules import Rule, unwritten_rule
 
 Sides = Sequence[tuple[Tree, Graph, Organisation]]  # the checked tree, and then a diff's base
 BLOCK = "Links"
+KINDS = _OF_PROVIDER, _OF_CONSUMER = "KeepEndpoints", "UseLiveEndpoints"
 _LINES_NAMED = 5
 
 
@@ -52,10 +53,10 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
     rule, found = partial(unwritten_rule, BLOCK, span=span), []
     if first.removed or first.reshaped or first.gaps or any(_blind_spots(organisation, first)):
         text = "keep the endpoints that other repositories use"
-        found.append(ExtraRule(rule("KeepEndpoints", text), judge_provider))
+        found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
     if records:
         text = "use no endpoint that its provider removed"
-        found.append(ExtraRule(rule("UseLiveEndpoints", text), judge_consumer))
+        found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
     return found
 
 

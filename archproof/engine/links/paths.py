@@ -1,0 +1,11 @@
+"""How a verdict names a file of another repository: `<repo_id>:<path>`."""
+
+from archproof.engine.trees import Tree
+
+
+def foreign_path(repo_id: str, path: str) -> str:
+    return f"{repo_id}:{path}"
+
+
+def is_elsewhere(tree: Tree, path: str) -> bool:
+    return ":" in path and path not in tree.source.listing.files
