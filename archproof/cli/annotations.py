@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator
 
-from archproof.cli.placing import Remark, anchor, explanation, from_top, unknowns
+from archproof.cli.placing import Remark, anchor, explanation, from_top, placed_here, unknowns
 from archproof.cli.terminal import Line
 from archproof.engine.checking import Check
 from archproof.model.errors import ArchproofError
@@ -16,21 +16,21 @@ def annotations(check: Check, report: Iterable[Line]) -> Iterator[Line]:
     """GitHub shows only a step's first few annotations of each level, so the report follows."""
 
     def at(level: str, title: str, remark: Remark) -> Line:
+        remark = placed_here(check, remark)
         file = remark.file and from_top(check, remark.file)
         return _command(level, title, remark._replace(file=file))
 
     if failure := check.verdict.failure:
         yield failure_annotation(failure)
     for violation in check.verdict.violations:
-        fact = anchor(violation)
-        remark = Remark(explanation(check, violation), fact.file, fact.fact.line)
+        remark = Remark(explanation(check, violation), *anchor(check, violation))
         yield at("error", violation.block, remark)
     for heading, remarks in unknowns(check):
-        lines = [_placed(each) for each in remarks[:_REMARKS_SHOWN]]
+        lines = [printable(each.as_text()) for each in remarks[:_REMARKS_SHOWN]]
         lines += ["..."] * (len(remarks) > _REMARKS_SHOWN)
         yield _command("warning", f"{heading} ({len(remarks):,})", Remark("\n".join(lines)))
     for each in check.verdict.warnings:
-        yield at("warning", each.code.replace("_", " "), Remark(*each[1:4]))
+        yield at("warning", each.code.replace("_", " "), Remark(each.message, each.file, each.line))
     # The report quotes source text, in which the runner must not look for commands.
     token = secrets.token_hex(16)
     yield [f"::stop-commands::{token}"]
@@ -40,11 +40,6 @@ def annotations(check: Check, report: Iterable[Line]) -> Iterator[Line]:
 
 def failure_annotation(error: ArchproofError) -> Line:
     return _command("error", "could not check", Remark(error.message))
-
-
-def _placed(remark: Remark) -> str:
-    place = f"{remark.file}:{remark.line}" if remark.line else remark.file
-    return printable(f"{place}: {remark.message}" if place else remark.message)
 
 
 def _command(level: str, title: str, remark: Remark) -> Line:

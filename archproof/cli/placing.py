@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archproof.engine.checking import Check
-from archproof.model.graph import PlacedFact
+from archproof.engine.links.paths import is_elsewhere
+from archproof.engine.repositories import SPEC_FILE
 from archproof.model.violations import Violation
+
+_PLACES_NAMED = 20
 
 
 class Remark(NamedTuple):
@@ -14,10 +17,35 @@ class Remark(NamedTuple):
     file: str | None = None
     line: int | None = None
 
+    def as_text(self) -> str:
+        if self.file is None or self.message.startswith(self.file):
+            return self.message
+        return (
+            f"{self.file}:{self.line}: {self.message}"
+            if self.line
+            else f"{self.file}: {self.message}"
+        )
 
-def anchor(violation: Violation) -> PlacedFact:
+
+def is_here(check: Check, path: str) -> bool:
+    """A host would take another repository's file for one of the checkout's."""
+    is_central = check.tree.repository.spec_repo and not check.options.spec
+    return not is_elsewhere(check.tree, path) and not (is_central and path in check.spec.files)
+
+
+def anchor(check: Check, violation: Violation) -> tuple[str, int]:
     """A pull request shows a finding only if it lies on a line that the change touched."""
-    return next((hop.fact for hop in violation.hops if hop.new), violation.first)
+    hops = sorted(violation.hops, key=lambda hop: not hop.new)
+    for fact in (hop.fact for hop in hops if is_here(check, hop.fact.file)):
+        return fact.file, fact.fact.line or 1
+    rule = check.judgement.findings[violation.id].rule
+    # A result needs a place. Under a central spec, it is where the spec would be.
+    return (rule.span.file, rule.span.line) if is_here(check, rule.span.file) else (SPEC_FILE, 1)
+
+
+def placed_here(check: Check, remark: Remark) -> Remark:
+    """A place in another repository goes into the text."""
+    return Remark(remark.as_text()) if remark.file and not is_here(check, remark.file) else remark
 
 
 def from_top(check: Check, path: str) -> str:
@@ -36,6 +64,11 @@ def explanation(check: Check, violation: Violation) -> str:
         lines.append(f"Path: {' -> '.join(violation.path)}")
     if violation.owner:
         lines.append(f"Owner: {violation.owner}")
+    facts = (*(hop.fact for hop in violation.hops), *violation.occurrences, *violation.support)
+    places = (f"{f.file}:{f.fact.line}" for f in facts if not is_here(check, f.file))
+    if elsewhere := list(dict.fromkeys(places)):
+        more = ", and more" if elsewhere[_PLACES_NAMED:] else ""
+        lines.append(f"In other repositories: {', '.join(elsewhere[:_PLACES_NAMED])}{more}")
     return "\n".join([*lines, f"Id: {violation.id}"])
 
 

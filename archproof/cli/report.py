@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from archproof.cli.placing import Remark
 from archproof.cli.terminal import Line
 from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
@@ -45,7 +46,9 @@ class Report:
             by_rule.setdefault(violation.rule_id, []).append(violation)
         for violations in by_rule.values():
             yield from self._rule(self._check.judgement.findings[violations[0].id].rule, violations)
-        placed = [(w.code, _placed(w.file, w.line, w.message)) for w in self._verdict.warnings]
+        placed = [
+            (w.code, Remark(w.message, w.file, w.line).as_text()) for w in self._verdict.warnings
+        ]
         warnings = [text for code, text in placed if code not in APPROVAL_CODES]
         notes = [*self._section("Warnings", warnings), *self._unknowns(self._verdict.coverage)]
         if approvals := [[f"  {text}"] for code, text in placed if code in APPROVAL_CODES]:
@@ -105,7 +108,7 @@ class Report:
 
     def _unknowns(self, coverage: Coverage) -> Iterator[Line]:
         def gaps(found: Sequence[Gap]) -> list[str]:
-            return [_placed(gap.file, gap.line, gap.message) for gap in found]
+            return [Remark(gap.message, gap.file, gap.line).as_text() for gap in found]
 
         unchecked = [f"{note.rule_id}: {note.reason}" for note in coverage.unchecked]
         idle = [f"{note.rule_id}: {note.reason}" for note in coverage.rules_without_evidence]
@@ -161,9 +164,3 @@ class Report:
 
 def _location(placed: PlacedFact) -> str:
     return f"{placed.file}:{placed.fact.line}"
-
-
-def _placed(file: str | None, line: int | None, message: str) -> str:
-    if file is None or message.startswith(file):
-        return message
-    return f"{file}:{line}: {message}" if line else f"{file}: {message}"

@@ -8,7 +8,15 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from archproof import __version__
-from archproof.cli.placing import Remark, anchor, explanation, from_top, unknowns
+from archproof.cli.placing import (
+    Remark,
+    anchor,
+    explanation,
+    from_top,
+    is_here,
+    placed_here,
+    unknowns,
+)
 from archproof.engine.checking import Check
 from archproof.model.graph import PlacedFact
 from archproof.model.text import printable
@@ -73,32 +81,36 @@ def _rule(rule: Rule) -> Json:
 
 
 def _result(check: Check, violation: Violation, rule_index: int) -> Json:
-    def located(placed: PlacedFact, text: str | None = None) -> Json:
-        place = _location(check, placed.file, placed.fact.line or 1)
-        return {**place, "message": _message(text)} if text else place
+    def place_of(placed: PlacedFact) -> tuple[str, int]:
+        return placed.file, placed.fact.line or 1
 
-    first = anchor(violation)
+    def located(placed: PlacedFact, text: str) -> Json:
+        return {**_location(check, *place_of(placed)), "message": _message(text)}
+
+    first = anchor(check, violation)
     result: Json = {
         "ruleId": violation.rule_id,
         "ruleIndex": rule_index,
         "level": "error",
         "message": _message(explanation(check, violation)),
-        "locations": [located(first)],
+        "locations": [_location(check, *first)],
         # GitHub's upload action adds the line hash, and warns if it finds another one.
         "partialFingerprints": {"violationId/v1": violation.id},
         "properties": {"type": violation.type, "list": violation.listed_in},
     }
-    if len(violation.hops) > 1:
+    hops = [hop for hop in violation.hops if is_here(check, hop.fact.file)]
+    if hops and len(violation.hops) > 1:
         steps = [
             {
                 "location": located(hop.fact, f"{hop.source} -> {hop.target}{' (new)' * hop.new}"),
-                "importance": "essential" if hop.fact is first else "important",
+                "importance": "essential" if place_of(hop.fact) == first else "important",
             }
-            for hop in violation.hops
+            for hop in hops
         ]
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
-    related = {(e.file, e.fact.line): e for e in (*violation.occurrences, *violation.support)}
-    related.pop((first.file, first.fact.line), None)
+    facts = (*violation.occurrences, *violation.support)
+    related = {place_of(each): each for each in facts if is_here(check, each.file)}
+    related.pop(first, None)
     if related:
         shown = enumerate(list(related.values())[:_MAX_RELATED], 1)
         result["relatedLocations"] = [{"id": n, **located(e, e.fact.evidence)} for n, e in shown]
@@ -107,6 +119,7 @@ def _result(check: Check, violation: Violation, rule_index: int) -> Json:
 
 def _notifications(check: Check) -> Iterator[Json]:
     def notification(level: str, remark: Remark) -> Json:
+        remark = placed_here(check, remark)
         place = {"locations": [_location(check, remark.file, remark.line)]} if remark.file else {}
         return {"level": level, "message": _message(remark.message), **place}
 

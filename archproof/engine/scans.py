@@ -8,6 +8,7 @@ from archproof.engine.held import covers_in, covers_text
 from archproof.engine.host import Host
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
+from archproof.engine.retrying import retried_if_outdated
 from archproof.engine.trees import Tree
 from archproof.graph.records import Job, Scan, Schedule, new_id
 from archproof.graph.store import digest_of
@@ -41,7 +42,7 @@ def _new_scan(host: Host, job: Job) -> Scan:
 def _record(host: Host, job: Job) -> Scan:
     repository = locate(host, job.repo_id)
     tree = Tree.at(repository, repository.entry.commit if repository.entry else None)
-    judged = check(host, tree, CheckOptions())
+    judged = retried_if_outdated(check)(host, tree, CheckOptions())  # others are being scanned too
     after, last = Side.judged(tree, judged.judgement), _last_good_scan(host, job.repo_id)
     if last and last.covers:
         before = covers_in(last.covers)

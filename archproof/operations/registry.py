@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import cache, wraps
+from functools import cache
 from importlib import import_module
 from inspect import cleandoc
 from pathlib import Path
@@ -14,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from archproof.engine.host import Host
-from archproof.model.errors import ArchproofError, Outdated, did_you_mean, unknown_name
+from archproof.engine.retrying import retried_if_outdated
+from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
 from archproof.model.text import decode
 from archproof.operations.wire.base import Request, Response
 
@@ -23,7 +23,6 @@ Handler = TypeVar("Handler", bound=Callable[[Any, Host], Response])
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _PROBLEMS_SHOWN = 10
-_RETRIES = 4
 # Agents read lists from the top. The other modules follow by name.
 _FIRST = ("checks", "recheck", "inspection", "file_rules", "facts", "neighbourhood")
 
@@ -60,7 +59,7 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
     def register(run: Handler) -> Handler:
         types = get_type_hints(run)
         description = " ".join(cleandoc(run.__doc__ or "").split())
-        steady = _asked_again(run) if access == "read" else run
+        steady = retried_if_outdated(run) if access == "read" else run
         found = Operation(
             run.__name__, description, access, types["request"], types["return"], steady
         )
@@ -68,17 +67,6 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
         return run
 
     return register
-
-
-def _asked_again(run: Callable[[Any, Host], Response]) -> Callable[[Any, Host], Response]:
-    @wraps(run)
-    def steady(request: Any, host: Host) -> Response:
-        for _ in range(_RETRIES):
-            with suppress(Outdated):
-                return run(request, host)
-        return run(request, host)
-
-    return steady
 
 
 @cache

@@ -1,21 +1,15 @@
 """One repository, reduced to what a review shows of it."""
 
-import threading
-from collections.abc import Hashable
-from datetime import datetime
 from typing import NamedTuple
 
 from archproof.diagrams.values import Diagram
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
-from archproof.model import ids
 from archproof.model.exemptions import Waiver
 from archproof.model.violations import Violation
 from archproof.onboarding.picture import component_diagram
 from archproof.spec.rules import DenyCycle, selectors_of
-
-_REMEMBERED = 5000
 
 
 class Brief(NamedTuple):
@@ -45,30 +39,9 @@ class Standing(NamedTuple):
     diagram: Diagram
 
 
-_lock = threading.Lock()
-_known: dict[Hashable, tuple[datetime | None, Standing]] = {}
-
-
-def standing_of(host: Host, tree: Tree, circumstances: Hashable) -> Standing:
-    """`circumstances` stand for all that a verdict on a commit depends on outside that commit."""
-    key = tree.repository.repo_id, tree.repository.checkout.root, tree.commit, circumstances
-    with _lock:
-        valid_until, known = _known.get(key, (None, None))
-    now = host.now()
-    if known and (valid_until is None or now < valid_until):
-        return known
-    found = _reduced(host, check(host, tree, CheckOptions(read_all=True)))
-    if tree.commit:
-        expiries = (each.expires_at for each in found.waivers.values() if each.expires_at > now)
-        with _lock:
-            _known[key] = min(expiries, default=None), found
-            if len(_known) > _REMEMBERED:
-                del _known[next(iter(_known))]
-    return found
-
-
-def _reduced(host: Host, judged: Check) -> Standing:
-    tree, verdict = judged.tree, judged.verdict
+def standing_of(host: Host, tree: Tree) -> Standing:
+    judged = check(host, tree, CheckOptions(read_all=True))
+    verdict = judged.verdict
     git = tree.repository.checkout.git
     return Standing(
         tree.commit or (git.find_commit("HEAD") if git else None),
@@ -91,7 +64,6 @@ def _reduced(host: Host, judged: Check) -> Standing:
 
 def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Brief:
     first, tree = violation.first, judged.tree
-    is_here = ids.split(first.id)[1:2] == [judged.graph.repo_id]
     return Brief(
         violation.id,
         violation.type,
@@ -100,7 +72,7 @@ def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Br
         violation.owner,
         first.file,
         first.fact.line,
-        tree.line(first.file, first.fact.line).strip()[:200] if is_here else "",
+        tree.line(first.file, first.fact.line).strip()[:200],
         suppressed_by,
     )
 

@@ -1,15 +1,18 @@
 """Every repository that a caller may see, with the links between them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from archproof.engine.host import Host
+from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.trees import Tree
-from archproof.graph.records import HeldBaseline, HeldWaiver, Registration, Scan
+from archproof.graph.records import BrokenLink, HeldBaseline, HeldWaiver, Registration, Scan
 from archproof.graph.store import digest_of
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
+from archproof.review.memory import remembered
 from archproof.review.standings import Standing, standing_of
 from archproof.review.trend import Day, by_day
 
@@ -44,23 +47,12 @@ class Survey:
 
     def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
         """One that cannot be checked says why, and does not stop the others."""
-        store = self._host.store()
-        # Through links and central specs, any repository's commit can change another's verdict.
-        around = digest_of(self._everyone), frozenset(self._entries), self._host.repo_ids is None
-        held: dict[str, list[object]] = {}
-        records: list[HeldWaiver | HeldBaseline] = [
-            *store.find(HeldWaiver),
-            *store.find(HeldBaseline),
-        ]
-        for record in records:
-            held.setdefault(record.repo_id, []).append(record)
         for repo_id in only or ():
             self._require_known(repo_id)
         for repo_id in sorted(set(only or self._openers)):
             entry = self._entries.get(repo_id)
             try:
-                circumstances = around, digest_of(held.get(repo_id))
-                standing = standing_of(self._host, self.tree(repo_id), circumstances)
+                standing = self._standing(self.tree(repo_id))
             except ArchproofError as error:
                 if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
                     raise
@@ -72,6 +64,45 @@ class Survey:
         scans = self._host.store().find(Scan, limit=_SCANS_READ)
         shown = set(only or self._openers)
         return by_day(each for each in scans if each.repo_id in shown)[-TREND_DAYS:]
+
+    def _standing(self, tree: Tree) -> Standing:
+        """Files on disk change without notice, so what rests on any is not remembered."""
+        central = tree.repository.central()
+        spec_commit = Tree.at(central).commit if central else tree.commit
+        if not (tree.commit and spec_commit) or self._registry is None:
+            return standing_of(self._host, tree)
+        repo_id = tree.repository.repo_id
+        own = tree.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
+        return remembered(self._host, tree, (self._registry, own), self._snapshots)
+
+    @cached_property
+    def _snapshots(self) -> str:
+        return digest_of([each.snapshot for each in self._everyone])
+
+    @cached_property
+    def _registry(self) -> str | None:
+        """Less what a new commit changes. None if a repository is linked from its files on disk."""
+        if any(each.snapshot is None for each in self._everyone):
+            return None
+        return digest_of(
+            [(e.unpublished(), e.error, e.failed_at, self._lags(e)) for e in self._everyone]
+        )
+
+    def _lags(self, entry: Registration) -> bool:
+        return not self._host.on_platform and has_moved_on(entry, entry.commit)
+
+    @cached_property
+    def _records(self) -> dict[str, list[object]]:
+        """By each repository whose verdict they bear on."""
+        store, found = self._host.store(), defaultdict[str, list[object]](list)
+        for waiver in store.find(HeldWaiver):
+            found[waiver.repo_id].append(waiver)
+        for baseline in store.find(HeldBaseline):
+            found[baseline.repo_id].append(baseline)
+        for link in store.find(BrokenLink):
+            found[link.repo_id].append(link)
+            found[link.provider].append(link)
+        return found
 
     def _require_known(self, repo_id: str) -> None:
         if repo_id not in self._openers:

@@ -5,6 +5,7 @@ import pytest
 from archproof.model.errors import ArchproofError
 from tests.links.systems import codes
 from tests.policy.judging import query
+from tests.shop import WAIVER
 from tests.support import commit
 
 SPEC = """
@@ -102,3 +103,11 @@ def test_the_review_follows_a_central_spec_on_disk(system, web):
     assert status() == "passing"
     system.edit("rules", {"architecture.ag": SPEC})
     assert status() == "failing"
+
+
+def test_a_held_waiver_follows_a_rename(system, web):
+    (found,) = web({"ui/a.py": "import data.b\n"})["violations"]
+    request = {"repo_id": "acme/web", "violation_id": found["violation_id"], **WAIVER}
+    assert system.ask(None, "manage_waiver", **request)["waivers"][0]["held_in"] == "store"
+    verdict = web({"ui/a.py": None, "ui/moved.py": "import data.b\n"})
+    assert (verdict["passed"], len(verdict["suppressed"])) == (True, 1)

@@ -1,7 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
+from archproof.api.pages.report import report
 from archproof.engine.host import Host
+from archproof.engine.links.organisation import Organisation
+from archproof.model.errors import Outdated
 from archproof.operations.registry import call
+from archproof.review import memory
+from archproof.review.standings import standing_of
 from tests.review.organisation import service
 from tests.support import ask, commit, write
 
@@ -65,3 +70,49 @@ def test_a_scan_does_not_name_what_a_limited_caller_may_not_see(company):
     limited = Host.local(company)._replace(repo_ids={"web"})
     [scan] = call("list_scans", {"repo_id": "web"}, limited)["scans"]
     assert (scan["new_drift"], scan["summary"]["new_drift"]) == ([], 1)
+
+
+def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_path, monkeypatch):
+    def add(name, files):
+        commit(tmp_path / name, files)
+        ask(tmp_path, "index_repo", {"url": f"file://{tmp_path / name}", "repo_id": name})
+
+    def review():
+        checked.clear()
+        return statuses(ask(tmp_path, "org_review")), checked
+
+    def counting(host, tree):
+        checked.append(tree.repository.repo_id)
+        return standing_of(host, tree)
+
+    checked = []
+    monkeypatch.setattr(memory, "standing_of", counting)
+    web = service("web", ["orders"])
+    web["architecture.ag"] += """repo Far "https://git.example/orders"
+        component Routes { repo: Far paths: "api/**" } invariant No { deny flow Core -> Routes }"""
+    add("web", web)
+    add("orders", service("other"))
+    add("stock", service("stock"))
+    assert (review()[0]["web"], review()[1]) == ("passing", [])
+    add("stock", {"README": ""})
+    assert review()[1] == ["stock"]
+    add("orders", service("orders"))  # it now serves what `web` calls
+    assert (review()[0]["web"], checked) == ("failing", ["orders", "web"])
+
+
+def test_the_report_bears_a_contract_that_is_not_indexed_yet(company):
+    spec = (company / "web/architecture.ag").read_text()
+    write(company / "web", {"architecture.ag": spec + 'contract Draft { GET "/a" }'})
+    assert "OrdersApi" in report(Host.local(company))
+
+
+def test_a_scan_outlasts_the_indexing_of_another_repository(company, monkeypatch):
+    moves = [Outdated("conflict", "'stock' was indexed again meanwhile; retry")]
+
+    def confirm(_):
+        if moves:
+            raise moves.pop()
+
+    monkeypatch.setattr(Organisation, "confirm", confirm)
+    assert ask(company, "scan_repo", {"repo_id": "orders"})["scan"]["new_drift"] == [VIOLATION]
+    assert not moves

@@ -16,6 +16,7 @@ from archproof.api.pages.sessions import LIFETIME_SECONDS, Sessions
 from archproof.api.responses import body_of
 from archproof.api.statuses import status_of
 from archproof.engine.host import Host
+from archproof.engine.retrying import retried_if_outdated
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
 
@@ -83,7 +84,8 @@ def _page(name: str, request: Request) -> Response:
         if name not in views.PAGES:
             raise unknown_name("not_found", "page", name, views.PAGES)
         view = views.PAGES[name]
-        return visit.page(view.__name__, 200, **view(visit.host, request.query_params))
+        values = retried_if_outdated(view)(visit.host, request.query_params)
+        return visit.page(view.__name__, 200, **values)
 
     return visit.answer(respond)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
 from archproof.ingest.sources import Unreadable
 from archproof.model import ids
@@ -44,6 +45,7 @@ class Sources:
     def around(self, fact_id: str, file: str, line: int, evidence: str, context: int) -> Excerpt:
         """A path can cross repositories, and a fact's id says whose line it is."""
         repo_id, first = ids.split(fact_id)[1], max(1, line - context)
+        file = file.removeprefix(foreign_path(repo_id, ""))
         try:
             rows = self.lines(repo_id, file)[first - 1 : line + context]
         except ArchproofError:

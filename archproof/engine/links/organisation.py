@@ -34,6 +34,13 @@ def is_checkout_of(repository: Repository, entry: Registration) -> bool:
     return entry.root == str(repository.checkout.root) or repository.origin in origins
 
 
+def has_moved_on(entry: Registration, commit: str | None) -> bool:
+    """Whether it is a folder whose branch is at another commit now."""
+    if entry.url or not Path(entry.root).is_dir():
+        return False
+    return Git(Path(entry.root)).find_commit(entry.ref or "HEAD") not in (None, commit)
+
+
 def entry_for(host: Host, repository: Repository) -> Registration | None:
     """The registry's entry for a checkout, which may have been indexed under any id."""
     if repository.entry or repository.offline:
@@ -171,11 +178,9 @@ class Organisation:
     def lag(self, member: Member) -> str | None:
         """Without workers nothing follows a folder, which may have moved on since."""
         entry = None if self.host.on_platform else self.host.store().registration(member.repo_id)
-        if entry is None or entry.url or not member.commit or not Path(entry.root).is_dir():
-            return None
-        tip = Git(Path(entry.root)).find_commit(entry.ref or "HEAD")
-        behind = f"is stale: it was indexed at {member.commit[:10]}, and has moved on"
-        return None if tip in (None, member.commit) else behind
+        if entry and member.commit and has_moved_on(entry, member.commit):
+            return f"is stale: it was indexed at {member.commit[:10]}, and has moved on"
+        return None
 
     def warnings(self) -> list[Notice]:
         found = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]

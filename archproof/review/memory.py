@@ -1,0 +1,90 @@
+"""Standings of commits, kept for as long as nothing that they rest on has changed.
+
+Another repository matters to a verdict only through the look-ups of the link index. So those are
+recorded with their answers, and asking them again tells whether a new snapshot changes anything.
+"""
+
+import threading
+from collections.abc import Callable, Hashable
+from copy import copy
+from datetime import datetime
+from functools import partial
+from typing import Any, NamedTuple, cast
+
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.graph.links import LinkIndex
+from archproof.review.standings import Standing, standing_of
+
+_REMEMBERED = 5000
+
+
+class _LookUp(NamedTuple):
+    method: str
+    arguments: tuple[object, ...]
+    answer: frozenset[object]
+
+    def holds_in(self, index: LinkIndex) -> bool:
+        return frozenset(getattr(index, self.method)(*self.arguments)) == self.answer
+
+
+class _RecordedIndex:
+    def __init__(self, index: LinkIndex) -> None:
+        self.look_ups: list[_LookUp] = []
+        self.profiles = index.profiles  # a snapshot's never changes
+        self._index = index
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._ask, method)
+
+    def _ask(self, method: str, *arguments: object) -> Any:
+        answer = getattr(self._index, method)(*arguments)
+        self.look_ups.append(_LookUp(method, tuple(map(copy, arguments)), frozenset(answer)))
+        return answer
+
+
+class _Memory(NamedTuple):
+    standing: Standing
+    circumstances: Hashable
+    snapshots: Hashable  # those under which the look-ups last held
+    look_ups: list[_LookUp]
+    until: datetime | None  # when the next waiver expires
+
+
+_lock = threading.Lock()
+_known: dict[Hashable, _Memory] = {}
+
+
+def remembered(host: Host, tree: Tree, circumstances: Hashable, snapshots: Hashable) -> Standing:
+    """`snapshots` stand for the current ones of all repositories, and `circumstances` for all else
+    that the verdict depends on outside the tree's commit."""
+    sees = None if host.repo_ids is None else frozenset(host.repo_ids)
+    key = tree.repository.repo_id, tree.repository.checkout.root, sees
+    circumstances = tree.commit, circumstances
+    with _lock:
+        known = _known.get(key)
+    if known is None or not _still_holds(known, host, circumstances, snapshots):
+        known = _fresh(host, tree, circumstances, snapshots)
+    with _lock:
+        _known[key] = known._replace(snapshots=snapshots)
+        if len(_known) > _REMEMBERED:
+            del _known[next(iter(_known))]
+    return known.standing
+
+
+def _still_holds(known: _Memory, host: Host, circumstances: Hashable, snapshots: Hashable) -> bool:
+    if known.circumstances != circumstances or (known.until and host.now() >= known.until):
+        return False
+    if known.snapshots == snapshots:
+        return True
+    index = host.store().links
+    return all(each.holds_in(index) for each in known.look_ups)
+
+
+def _fresh(host: Host, tree: Tree, circumstances: Hashable, snapshots: Hashable) -> _Memory:
+    store, now = copy(host.store()), host.now()
+    index = _RecordedIndex(store.links)
+    store.links = cast(LinkIndex, index)
+    standing = standing_of(host._replace(store=lambda: store), tree)
+    expiries = (each.expires_at for each in standing.waivers.values() if each.expires_at > now)
+    return _Memory(standing, circumstances, snapshots, index.look_ups, min(expiries, default=None))
