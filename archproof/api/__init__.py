@@ -1,1 +1,1 @@
-"""The operations over HTTP and MCP. `dispatch`, `mcp_server` and `tokens` need no server extra."""
+"""The operations over HTTP and MCP. `callers`, `mcp_server` and `tokens` need no server extra."""

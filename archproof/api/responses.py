@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from archproof.api.statuses import status_of
 from archproof.model.errors import ArchproofError, failure_json
-from archproof.operations.registry import MAX_REQUEST_BYTES
+from archproof.operations.registry import require_within_limit
 
 JSON = "application/json"
 _HEADERS = {"unauthorized": {"WWW-Authenticate": "Bearer"}, "rate_limited": {"Retry-After": "1"}}
@@ -24,8 +24,7 @@ async def body_of(request: Request) -> bytes:
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MAX_REQUEST_BYTES:
-                raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
+            require_within_limit(body)
     except ClientDisconnect:
         raise ArchproofError("invalid_request", "the request was cut off") from None
     return bytes(body)

@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from archproof.api.callers import Caller
+from archproof.exemptions.instants import format_instant
 from archproof.exemptions.writing import update
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import Access
@@ -77,7 +78,7 @@ class Tokens:
             sha256=digest(secret),
             scope=scope,
             repo_ids=None if repo_ids is None else sorted(set(repo_ids)),
-            created_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            created_at=format_instant(datetime.now(UTC)),
         )
 
         def add(tokens: list[Token]) -> list[Token]:

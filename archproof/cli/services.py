@@ -10,8 +10,8 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from archproof.cli.extras import server_extra
 from archproof.cli.remote import Unreachable, post
+from archproof.engine.extras import server_extra
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
 

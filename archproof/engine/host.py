@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from archproof.engine.extras import server_extra
 from archproof.engine.workspace import Workspace
 from archproof.ingest.cache import SummaryCache
 from archproof.ingest.parallel import Progress
@@ -52,17 +53,14 @@ def _embedded_store() -> "Store":
 
 @cache
 def neo4j_store(where: settings.Neo4jSettings) -> "Store":
-    try:
+    with server_extra():
         from archproof.graph.neo4j import Neo4jStore
-    except ModuleNotFoundError as error:
-        message = f"the platform needs '{error.name}': install archproof with its [server] extra"
-        raise ArchproofError("unavailable", message) from error
     return Neo4jStore(where)
 
 
 def _queue(url: str) -> "Queue":
-    from archproof.workers.queue import queue_at
-
+    with server_extra():
+        from archproof.workers.queue import queue_at
     return queue_at(url)
 
 

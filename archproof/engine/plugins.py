@@ -17,6 +17,7 @@ from archproof.engine.inputs import differences
 from archproof.engine.plugin_facts import Malformed, extensions_in, facts_in
 from archproof.engine.trees import Tree
 from archproof.ingest.sources import Unreadable
+from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 from archproof.model.text import decode
@@ -33,7 +34,7 @@ _FILES_PER_RUN = 500  # so that the command line stays within the system's limit
 def run_plugins(
     tree: Tree, authority: Tree, spec: Spec, owners: Callable[[str], Sequence[str]]
 ) -> tuple[list[Reported], list[Gap]]:
-    allowed = {name.strip() for name in os.environ.get(ALLOWED, "").split(",")} - {""}
+    allowed = settings.listed(ALLOWED)
     facts: list[Reported] = []
     gaps = []
     for declared in {each.name: each for each in spec.inert if each.keyword == "plugin"}.values():
@@ -160,9 +161,8 @@ def _output(command: Sequence[str], root: Path) -> Any:
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if hasattr(os, "killpg"):
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
     process.kill()
     process.wait()
 

@@ -3,6 +3,7 @@
 import logging
 from datetime import datetime
 
+from archproof.engine.extras import server_extra
 from archproof.engine.host import Host
 from archproof.engine.running import start
 from archproof.exemptions.instants import format_instant, parse_instant
@@ -14,11 +15,8 @@ _log = logging.getLogger(__name__)
 
 
 def next_run(cron: str, after: datetime) -> str:
-    try:
+    with server_extra():
         from croniter import croniter
-    except ModuleNotFoundError:
-        message = "schedules need 'croniter': install archproof with its [server] extra"
-        raise ArchproofError("unavailable", message) from None
     try:
         return format_instant(croniter(cron, after).get_next(datetime))
     except (ValueError, LookupError, TypeError, OverflowError) as error:
@@ -37,13 +35,15 @@ def start_due_scans(host: Host) -> None:
             [schedule.repo_id] if schedule.repo_id else [r.repo_id for r in store.registrations()]
         )
         for repo_id in repo_ids:
-            job_id = (
-                f"job-{int(due.timestamp()) * 10**6:014x}{digest_of(schedule.key, repo_id)[:12]}"
-            )
             order = Order("scan", repo_id, cause="schedule", schedule_id=schedule.key)
-            start(host, order, job_id)
+            start(host, order, _job_id(schedule, repo_id, due))
         _advance(host, schedule, next_run(schedule.cron, host.now()))
         _log.info("a schedule fired", extra={"schedule_id": schedule.key, "scans": len(repo_ids)})
+
+
+def _job_id(schedule: Schedule, repo_id: str, due: datetime) -> str:
+    """It sorts among those of `new_id`, and is the same for whoever starts this run."""
+    return f"job-{int(due.timestamp()) * 10**6:014x}{digest_of(schedule.key, repo_id)[:12]}"
 
 
 def _advance(host: Host, fired: Schedule, to: str) -> None:

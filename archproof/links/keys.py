@@ -11,6 +11,7 @@ from archproof.links.values import Address, Site
 
 KeyRange = tuple[str, str]  # both ends belong to it
 _LAST = "\uffff"
+EVERY_KEY: KeyRange = ("", _LAST)
 _LONGEST = 900  # below a store's limit for a key
 _WILDCARDS = {"http": "{", "topic": "{*#>"}
 

@@ -22,7 +22,7 @@ from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
-from archproof.operations.wire.verdicts import Pinned
+from archproof.operations.wire.verdicts import Pinned, warnings_of
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):
@@ -120,8 +120,7 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     uses = (part for each in usage for part in each.consumers)
     strangers = {p[:2] for p in uses if p.status == "seen_but_undeclared"}
     strangers -= {(use.repo_id, use.component) for use in visible}
-    if host.repo_ids is not None:
-        warnings += (Warning(**n._asdict()) for n in organisation.warnings()[-1:])
+    warnings += warnings_of(n for n in organisation.warnings() if n.code == "limited_token")
 
     def line(part: Part) -> Line:
         fields = {"repo_id": part.repo_id, "component_id": part.component}
@@ -216,9 +215,8 @@ def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_
         found = organisation.named(names_of(party))
         return found.repo_id if found else party.repo_path or ""
 
-    organisation.named(
-        [n for each in declared for p in each.parties for n in names_of(p)]
-    )  # at once
+    # One query for all, which `home_of` then finds answered.
+    organisation.named([n for each in declared for p in each.parties for n in names_of(p)])
     for each in declared:
         for party in each.parties:
             repo_id = home_of(party) if party.repo_name else each.repo_id

@@ -31,7 +31,7 @@ class Job(Output):
     kind: Literal["index", "scan"]
     repo_id: str
     state: records.JobState
-    cause: str = Field(description="`request`, `push`, `schedule`, `check` or `spec`.")
+    cause: str = Field(description="`request`, `push`, `schedule`, `check`, `spec` or `provider`.")
     actor: str
     ref: str | None = absent()
     created_at: str

@@ -1,7 +1,7 @@
 """Every operation. The CLI, HTTP, MCP, the manifest and the reference all derive from this."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from functools import cache
 from importlib import import_module
 from inspect import cleandoc
@@ -27,6 +27,11 @@ _PROBLEMS_SHOWN = 10
 _FIRST = ("checks", "recheck", "inspection", "file_rules", "facts", "neighbourhood")
 
 
+def require_within_limit(body: Sized) -> None:
+    if len(body) > MAX_REQUEST_BYTES:
+        raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
+
+
 class Operation(NamedTuple):
     name: str
     description: str
@@ -36,8 +41,7 @@ class Operation(NamedTuple):
     run: Callable[[Any, Host], Response]
 
     def parse(self, body: str | bytes) -> Request:
-        if len(body) > MAX_REQUEST_BYTES:
-            raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
+        require_within_limit(body)
         # PowerShell sends UTF-16, or UTF-8 with a byte-order mark.
         text = decode(body) if isinstance(body, bytes) else body
         try:

@@ -2,7 +2,7 @@
 
 from tests.links.systems import CONSUMER, PROVIDER
 from tests.policy.judging import query
-from tests.support import ask, run_cli, write
+from tests.support import ask, commit, run_cli, write
 
 SPEC = """component Web { paths: "src/**" }
 component Api { paths: "users/**" }
@@ -90,3 +90,10 @@ def test_flows_from_queries_and_configuration_are_listed_and_drawn(tmp_path):
         page = ask(tmp_path, "list_facts", {"limit": 2, "cursor": cursor})
         paged, cursor = paged + page["facts"], page["next_cursor"]
     assert paged == whole
+
+
+def test_a_stranger_that_uses_nothing_costs_a_check_no_linking(system):
+    system.add("stranger", PROVIDER)
+    commit(system.folder / "here", FILES)
+    done = run_cli(system.folder / "here", "check", env={"PYTHONVERBOSE": "1"})
+    assert (done.returncode, "engine.links.organisation" in done.stderr) == (0, False)

@@ -23,6 +23,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent == Path(__file__).parent:
             item.add_marker(pytest.mark.xdist_group("platform"))
+    # A Neo4j that was restarted plans every statement anew, which only this test should wait for.
+    items.sort(key=lambda item: item.name == "test_neo4j_restarts_mid_write")
 
 
 def named(*names):

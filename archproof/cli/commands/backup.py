@@ -5,11 +5,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
+from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted, decode
@@ -37,18 +39,14 @@ def _export(path: Path) -> str:
             break
     header = {"format": FORMAT, "version": FORMAT_VERSION, "records": len(records)}
     draft = path.parent / f".{path.name}.tmp"
-    try:
+    with writing(path), ExitStack() as cleanup:
         draft.touch(0o600)  # a schedule's URL may be a secret
+        cleanup.callback(draft.unlink, missing_ok=True)
         with draft.open("w") as file:
             file.writelines(f"{json.dumps(each)}\n" for each in (header, *records))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    except OSError as error:
-        raise ArchproofError("write_failed", f"cannot write '{path}': {error.strerror}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
     return f"Exported {counted(len(records), 'record')} to {path}."
 
 

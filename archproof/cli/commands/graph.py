@@ -6,8 +6,8 @@ from pathlib import Path
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
+from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
-from archproof.model.errors import ArchproofError
 
 _BY_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot"}
 
@@ -29,10 +29,7 @@ def run(arguments: Namespace) -> int:
     if output is None:
         sys.stdout.buffer.write(answer["text"].encode())
     else:
-        try:
+        with writing(output):
             output.write_bytes(answer["text"].encode())
-        except OSError as error:
-            message = f"cannot write '{output}': {error.strerror}"
-            raise ArchproofError("write_failed", message) from error
     print_lines(([("warning: ", "yellow"), w["message"]] for w in answer["warnings"]), sys.stderr)
     return PASSED

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof.cli.commands import PASSED
+from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
 from archproof.ingest.checkout import read_file
 from archproof.ingest.endpoints.definitions.openapi import read_openapi
@@ -55,10 +56,9 @@ def _imported(arguments: Namespace) -> Written:
 
 
 def _write(path: str, text: str, force: bool) -> None:
-    try:
-        with open(path, "w" if force else "x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise ArchproofError("write_failed", f"'{path}' exists; --force replaces it") from None
-    except OSError as error:
-        raise ArchproofError("write_failed", f"cannot write '{path}': {error.strerror}") from error
+    with writing(path):
+        try:
+            with open(path, "w" if force else "x", encoding="utf-8") as file:
+                file.write(text)
+        except FileExistsError:
+            raise ArchproofError("write_failed", f"'{path}' exists; --force replaces it") from None

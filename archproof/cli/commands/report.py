@@ -7,8 +7,8 @@ from pathlib import Path
 from archproof.api.pages.report import report
 from archproof.cli.commands import PASSED
 from archproof.cli.local import local_host
+from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
-from archproof.model.errors import ArchproofError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,10 +29,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output == "-":
         sys.stdout.buffer.write(page)
         return PASSED
-    try:
+    with writing(arguments.output):
         Path(arguments.output).write_bytes(page)
-    except OSError as error:
-        message = f"cannot write '{arguments.output}': {error.strerror}"
-        raise ArchproofError("write_failed", message) from error
     print_lines([[f"Wrote {arguments.output}."]])
     return PASSED

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof.cli.commands import PASSED
-from archproof.cli.extras import server_extra
+from archproof.engine.extras import server_extra
 from archproof.workers.hosting import job_host
 from archproof.workers.logs import log_as_json
 

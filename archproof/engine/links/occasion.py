@@ -21,6 +21,7 @@ ON_FLOWS = (
     *("DenyReach", "RequireFlowVia", "DenyCycle", "DenyDataFlow", "RequireDataFlowVia"),
     *("DenyClassification", "DenyJurisdiction", "RequireAuth", "DenyFlowWhenData"),
 )
+_FEW_REPOSITORIES = 20
 _NOT_FOLLOWED = (
     "the components run as separate services, and calls between them were not followed."
     " Declare a contract, or check strictly"
@@ -45,6 +46,29 @@ def has_siblings(host: Host, tree: Tree) -> bool:
     return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
+def _may_be_relied_on(host: Host, tree: Tree) -> bool:
+    """False if no other repository uses any endpoint, or has anything that could hide a use.
+
+    It spares the everyday check a comparison with HEAD, and is asked only where that is cheap.
+    """
+    if tree.commit or host.repo_ids is not None:
+        return True
+    from archproof.graph.records import BrokenLink, Registration
+    from archproof.links.keys import EVERY_KEY
+    from archproof.links.values import USING
+
+    store, root = host.store(), str(tree.repository.checkout.root)
+    entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
+    others = {each.repo_id: each for each in entries if each.root != root}
+    return bool(
+        entries[_FEW_REPOSITORIES:]
+        or any(each.error or not each.snapshot for each in others.values())
+        or store.find(BrokenLink, limit=1)
+        or any(each.repo_id in others for each in store.links.blindness())
+        or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
+    )
+
+
 class Linking:
     """The part that links play in one check."""
 
@@ -59,10 +83,14 @@ class Linking:
     def _has_siblings(self) -> bool:
         return has_siblings(self._host, self._tree)
 
+    @cached_property
+    def _protects(self) -> bool:
+        return self._has_siblings and _may_be_relied_on(self._host, self._tree)
+
     def graph(self, tree: Tree) -> Graph:
         """Of the checked tree first, and then of a diff's base."""
         graph = tree.graph(self._host, self._spec)
-        if not self._gives_flows and not self._has_siblings:
+        if not self._gives_flows and not self._protects:
             return graph
         from archproof.engine.links.graphs import LinkedGraph
         from archproof.engine.links.organisation import around
@@ -75,7 +103,7 @@ class Linking:
 
     def rules(self, base: Tree | None) -> list[ExtraRule]:
         """Those that protect the links between this repository and others."""
-        if not self._has_siblings:
+        if not self._protects:
             return []
         from archproof.engine.links.protection import protecting_rules
 

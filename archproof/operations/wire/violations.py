@@ -73,8 +73,8 @@ class FixHints(Output):
         description="`move_dependency`, `introduce_boundary_service`, `use_public_interface`,"
         " `break_cycle`, `remove_dependency`, `change_architecture`, `move_registration`,"
         " `fix_auth_policy`, `fix_state_transition`, `fix_value`, `fix_event_order`,"
-        " `fix_workflow`, `add_companion_change`, `implement_endpoint`, `update_contract` or"
-        " `follow_custom_rule`."
+        " `fix_workflow`, `add_companion_change`, `implement_endpoint`, `update_contract`,"
+        " `restore_endpoint` or `follow_custom_rule`."
     )
     suggested_components: list[str]
     suggested_files: list[str]

@@ -1,4 +1,4 @@
-"""Commands that need the `server` extra."""
+"""What needs the `server` extra."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from archproof.model.errors import ArchproofError
 
 @contextmanager
 def server_extra() -> Iterator[None]:
-    """Wraps the imports of such a command."""
+    """Wraps the imports of its packages."""
     try:
         yield
     except ModuleNotFoundError as error:
