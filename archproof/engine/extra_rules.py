@@ -1,6 +1,6 @@
 """Rules that the spec does not state, each with its own block name and its own judge."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from archproof.model.violations import RuleNote
 from archproof.policy.findings import Unchecked
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
+from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 from archproof.spec.rules import unwritten_rule
 
 CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
@@ -75,13 +76,35 @@ def _central_drivers(occasion: Occasion) -> Iterable[ExtraRule]:
     if central is None or wanted is None or _same(wanted, occasion.authority.read(OWN_TABLE)):
         return ()
     path = foreign_path(central.repo_id, OWN_TABLE)
-    rule = unwritten_rule("Drivers", "Central", f"use {path}", Span(path, 0, 0, 1, 1))
-    note = RuleNote(rule.id, f"the drivers in {path} were not sought. Copy that file here")
-    return [ExtraRule(rule, lambda *_: iter([Unchecked(note)]))]
+    return [_unread(path, "its drivers were not sought. Copy it into this repository")]
+
+
+def _in_subfolders(occasion: Occasion) -> Iterator[ExtraRule]:
+    def misplaced(tree: Tree) -> Iterator[str]:
+        listing = tree.source.listing
+        for folder, suffixes in (CUSTOM_RULES, CUSTOM_SUFFIXES), (QUERY_FOLDER, QUERY_SUFFIXES):
+            paths = (*listing.files, *listing.aliases) if folder in listing.directories else ()
+            below = (p for p in paths if p.startswith(f"{folder}/") and p.endswith(suffixes))
+            yield from sorted(p for p in below if p.rpartition("/")[0] != folder)
+
+    paths = list(misplaced(occasion.authority))
+    if central := occasion.tree.repository.central():
+        paths += (foreign_path(central.repo_id, each) for each in misplaced(Tree.at(central)))
+    return (_unread(path, "a file in a subfolder is not read. Move it up") for path in paths)
+
+
+def _unread(path: str, reason: str) -> ExtraRule:
+    """Stands for a file that was meant to steer the check, so that the verdict names it."""
+    rule = unwritten_rule(path, "Unread", path, Span(path, 0, 0, 1, 1))
+    return ExtraRule(rule, lambda *_: iter([Unchecked(RuleNote(rule.id, reason))]))
 
 
 # Each must be quick, and import nothing, where it has nothing to add.
-PROVIDERS: Sequence[Callable[[Occasion], Iterable[ExtraRule]]] = (_custom, _central_drivers)
+PROVIDERS: Sequence[Callable[[Occasion], Iterable[ExtraRule]]] = (
+    _custom,
+    _central_drivers,
+    _in_subfolders,
+)
 
 
 def extra_rules(occasion: Occasion) -> list[ExtraRule]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import entry_of
 from archproof.engine.links.removals import record_removals
+from archproof.engine.links.reshapes import record_reshapes
 from archproof.engine.repositories import (
     at_root,
     existing_folder,
@@ -72,6 +73,7 @@ def index(host: Host, order: Order, report: Report) -> Indexed:
         new = _published(host, order, latest, tree, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
             record_removals(host, tree.snapshot(spec))
+            record_reshapes(host, tree, spec, known)
         if _replace_entry(host, known, new):
             break
     if tree.commit:

@@ -214,6 +214,25 @@ class BrokenLink(NamedTuple):
         return self.provider
 
 
+class ReshapedLink(NamedTuple):
+    """A file that uses an endpoint, and has not changed since the endpoint's shape did."""
+
+    repo_id: str  # the consumer
+    file: str  # the consumer's
+    provider: str
+    kind: str
+    endpoint: str
+    commit: str  # the provider's last with the old shape
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.file, self.provider, self.kind, self.endpoint)
+
+    @property
+    def tag(self) -> str:
+        return self.provider
+
+
 class Event(NamedTuple):
     """One entry of the audit trail."""
 
@@ -234,7 +253,17 @@ class Event(NamedTuple):
         return None
 
 
-Record = Registration | Job | Schedule | Scan | HeldWaiver | HeldBaseline | BrokenLink | Event
+Record = (
+    Registration
+    | Job
+    | Schedule
+    | Scan
+    | HeldWaiver
+    | HeldBaseline
+    | BrokenLink
+    | ReshapedLink
+    | Event
+)
 R = TypeVar("R", bound=Record)
 
 # The names are stored: as labels in Neo4j, and in exports.
@@ -246,6 +275,7 @@ KINDS: Mapping[type, str] = {
     HeldWaiver: "Waiver",
     HeldBaseline: "Baseline",
     BrokenLink: "BrokenLink",
+    ReshapedLink: "ReshapedLink",
     Event: "Event",
 }
 

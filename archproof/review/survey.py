@@ -9,7 +9,14 @@ from archproof.engine.host import Host
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.trees import Tree
-from archproof.graph.records import BrokenLink, HeldBaseline, HeldWaiver, Registration, Scan
+from archproof.graph.records import (
+    BrokenLink,
+    HeldBaseline,
+    HeldWaiver,
+    Registration,
+    ReshapedLink,
+    Scan,
+)
 from archproof.graph.store import digest_of
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.review.memory import remembered
@@ -99,7 +106,11 @@ class Survey:
             found[waiver.repo_id].append(waiver)
         for baseline in store.find(HeldBaseline):
             found[baseline.repo_id].append(baseline)
-        for link in store.find(BrokenLink):
+        links: list[BrokenLink | ReshapedLink] = [
+            *store.find(BrokenLink),
+            *store.find(ReshapedLink),
+        ]
+        for link in links:
             found[link.repo_id].append(link)
             found[link.provider].append(link)
         return found

@@ -80,7 +80,7 @@ def test_central_custom_rules_apply_beside_a_repositorys_own(system, web):
 def test_a_table_of_drivers_that_is_not_the_central_one_is_said(system, web):
     system.add("rules", {DRIVERS: TABLE})
     (note,) = web()["coverage"]["unchecked_rules"]
-    assert DRIVERS in note["reason"]
+    assert DRIVERS in note["rule_id"]
     assert web(options={"strict": True})["error"]["code"] == "incomplete"
     assert web({DRIVERS: TABLE})["coverage"]["unchecked_rules"] == []
     system.add("rules", {DRIVERS: None})
@@ -111,3 +111,12 @@ def test_a_held_waiver_follows_a_rename(system, web):
     assert system.ask(None, "manage_waiver", **request)["waivers"][0]["held_in"] == "store"
     verdict = web({"ui/a.py": None, "ui/moved.py": "import data.b\n"})
     assert (verdict["passed"], len(verdict["suppressed"])) == (True, 1)
+
+
+def test_rules_and_queries_in_subfolders_are_said_to_be_unread(system, web):
+    system.add("rules", {".archproof/rules/team/a.lisp": "'()"})
+    coverage = web({".aglang/extractors/old/b.agq.yml": ""})["coverage"]
+    assert [each["rule_id"] for each in coverage["unchecked_rules"]] == [
+        ".aglang/extractors/old/b.agq.yml:Unread",
+        "acme/rules%3A.archproof/rules/team/a.lisp:Unread",
+    ]

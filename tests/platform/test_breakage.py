@@ -166,6 +166,31 @@ def test_the_shape_of_a_called_route(pair):
     assert pair.check("users", strict=True)["error"]["code"] == "incomplete"
 
 
+def test_a_new_shape_outlives_its_commit_until_one_side_is_repaired(pair):
+    changed = [("incompatible_change", "GET /users/{id}", ["acme/web:src/users.ts:1"])]
+    pair.add("users", {"openapi.yml": OPENAPI.replace("string", "integer")})
+    pair.add("users", {"README": "later"})
+    pair.add("web", {"README": "later"})
+    assert broken(pair.check("users")) == changed
+    assert pair.check("users", mode="diff")["summary"]["existing"] == 1
+    assert codes(pair.check("web")) == ["uses_reshaped_endpoint"]
+    exported = pair.ask(None, "export_records")["records"]
+    (record,) = (each for each in exported if each["kind"] == "ReshapedLink")
+    git(pair.folder, "clone", "-q", "--depth=1", (pair.folder / "users").as_uri(), "shallow")
+    shallow = {"repo_id": "acme/users", "root": str(pair.folder / "shallow")}
+    assert broken(pair.ask(None, "check_repo", repo=shallow)) == changed
+
+    pair.edit("users", {"openapi.yml": OPENAPI})  # going back breaks nobody who stayed behind
+    assert pair.check("users")["passed"]
+    pair.add("users", {})
+    assert codes(pair.check("web")) == []
+    assert pair.ask(None, "import_records", format_version=1, records=[record])["added"] == 1
+    pair.add("users", {"openapi.yml": OPENAPI.replace("string", "boolean")})
+    assert broken(pair.check("users")) == changed
+    pair.add("web", {"src/users.ts": CONSUMER["src/users.ts"] + "// a flag now\n"})
+    assert (pair.check("users")["passed"], codes(pair.check("web"))) == (True, [])
+
+
 def test_grpc(system):
     system.add("cart", {"cart.proto": PROTO, "server.py": SERVICER})
     system.add("web", {"cart.proto": PROTO, "a.py": STUB})

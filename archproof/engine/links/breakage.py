@@ -1,8 +1,8 @@
 """What a tree takes away from those that rely on its repository."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple, cast
 
 from archproof.engine.inputs import differences
 from archproof.engine.links.definitions import reshaping
@@ -12,10 +12,10 @@ from archproof.engine.links.removals import at_commit, broken, links_relying_on,
 from archproof.engine.links.usage import unanswered
 from archproof.engine.repositories import opened
 from archproof.engine.trees import Tree
-from archproof.graph.records import BrokenLink
+from archproof.graph.records import BrokenLink, ReshapedLink
 from archproof.links.routes import identity, is_same
 from archproof.links.shapes import WHOLE, Break
-from archproof.links.values import CALLING, PROVIDING, Address, Link, Site, supposed
+from archproof.links.values import CALLING, PROVIDING, Address, Link, LinkKind, Site, supposed
 from archproof.model.facts import Gap
 from archproof.spec.declarations import Spec
 
@@ -23,12 +23,12 @@ from archproof.spec.declarations import Spec
 class Reshaped(NamedTuple):
     file: str
     change: Break
-    links: Sequence[Link]
+    links: Mapping[Link, str | None]  # each with the commit whose shape its consumer may expect
 
 
 class Breakage:
     """The tree is held against a diff's base, against the commit that others were indexed beside
-    (or HEAD, if there is none), and against the links that earlier commits broke."""
+    (or HEAD, if there is none), and against the links that earlier commits broke or reshaped."""
 
     def __init__(
         self,
@@ -77,18 +77,30 @@ class Breakage:
 
     @cached_property
     def reshaped(self) -> list[Reshaped]:
-        found, gone = [], {identity(each.provider.address) for each in self.removed}
-        links: dict[Site, list[Link]] = {}
-        for file, change in self._changes:
+        found: dict[tuple[str, Break], Reshaped] = {}
+        gone = {identity(each.provider.address) for each in self.removed} if self._changes else ()
+        bound_by = cache(self._bound_by)
+        for since, file, change in self._changes:
             for site in self._providers(change.address, file):
                 # Code that goes on serving a route keeps it, whatever its document says.
                 is_kept = change.address.kind == "http" and site.placed.file != file
                 if identity(site.address) in gone or (change.field == WHOLE and is_kept):
                     continue
-                if site not in links:
-                    links[site] = self._bound_by(site, file)
-                found += [Reshaped(file, change._replace(address=site.address), links[site])]
-        return [each for each in found if each.links]
+                served = change._replace(address=site.address)
+                if links := [k for k in bound_by(site, file) if self._expects(k, served, since)]:
+                    known = found.get((file, served))
+                    found[file, served] = Reshaped(
+                        file,
+                        served,
+                        {**(known.links if known else {}), **dict.fromkeys(links, since)},
+                    )
+        return list(found.values())
+
+    def _expects(self, link: Link, change: Break, commit: str | None) -> bool:
+        """Whether the link's consumer may be written for the shape at that commit."""
+        user = link.consumer
+        stuck_at = self._left_behind.get((user.repo_id, user.placed.file, identity(change.address)))
+        return commit == stuck_at if stuck_at else commit in self._recent
 
     @cached_property
     def _indexed(self) -> Member | None:
@@ -149,15 +161,52 @@ class Breakage:
         return self._git.line("merge-base", commit, self._tree.commit or "HEAD") or commit
 
     @cached_property
-    def _changes(self) -> list[tuple[str, Break]]:
-        trees, indexed = list(self._predecessors), self._indexed
-        if indexed and indexed.commit and not self._knows(indexed.commit):  # as in a shallow clone
-            entry = self._host.store().registration(indexed.repo_id)
-            for old in [Tree.at(opened(self._host, entry), indexed.commit)] if entry else []:
-                trees.append((old, self._changed_since(old)))
-        every = [reshaping(old, self._tree, paths) for old, paths in trees]
-        self.gaps += dict.fromkeys(gap for each in every for gap in each.gaps)
-        return list(dict.fromkeys(change for each in every for change in each.breaks))
+    def _left_behind(self) -> dict[tuple[str, str, Address], str]:
+        """For a consumer's file and an endpoint, the last commit with the shape that it knows."""
+        records = self._host.store().find(ReshapedLink, tag=self._here.repo_id)
+        return {
+            (
+                each.repo_id,
+                each.file,
+                identity(Address(cast(LinkKind, each.kind), each.endpoint)),
+            ): each.commit
+            for each in records
+            if self._indexed and self._fork_from(each.commit) == each.commit
+        }
+
+    @cached_property
+    def _recent(self) -> dict[str | None, tuple[Tree, list[str]]]:
+        """The predecessors by their commits, with the indexed one if this clone lacks it."""
+        found = {old.commit: (old, paths) for old, paths in self._predecessors}
+        commit = self._indexed.commit if self._indexed else None
+        if commit and not self._knows(commit) and (old := self._tree_at(commit)):
+            found[commit] = old, self._changed_since(old)
+        return found
+
+    def _tree_at(self, commit: str) -> Tree | None:
+        """A shallow clone lacks what the registered one has."""
+        repository = self._tree.repository
+        if not self._knows(commit):
+            entry = self._host.store().registration(self._here.repo_id)
+            repository = opened(self._host, entry) if entry else repository
+            git = repository.checkout.git
+            if git is None or git.find_commit(commit) is None:
+                message = f"Its shapes were not compared with {commit[:10]}, which git has lost"
+                self.gaps.append(Gap("invalid_manifest", self._spec.files[0], None, message))
+                return None
+        return Tree.of_commit(repository, commit)
+
+    @cached_property
+    def _changes(self) -> list[tuple[str | None, str, Break]]:
+        """Each with the commit since which it is one, and its file."""
+        trees = list(self._recent.values())
+        older = sorted(set(self._left_behind.values()) - self._recent.keys())
+        trees += (
+            (old, self._changed_since(old)) for old in filter(None, map(self._tree_at, older))
+        )
+        every = [(old.commit, reshaping(old, self._tree, paths)) for old, paths in trees]
+        self.gaps += dict.fromkeys(gap for _, each in every for gap in each.gaps)
+        return [(commit, *change) for commit, each in every for change in each.breaks]
 
     def _providers(self, address: Address, file: str) -> Iterator[Site]:
         """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""

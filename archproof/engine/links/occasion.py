@@ -53,7 +53,7 @@ def _may_be_relied_on(host: Host, tree: Tree) -> bool:
     """
     if tree.commit or host.repo_ids is not None:
         return True
-    from archproof.graph.records import BrokenLink, Registration
+    from archproof.graph.records import BrokenLink, Registration, ReshapedLink
     from archproof.links.keys import EVERY_KEY
     from archproof.links.values import USING
 
@@ -64,6 +64,7 @@ def _may_be_relied_on(host: Host, tree: Tree) -> bool:
         entries[_FEW_REPOSITORIES:]
         or any(each.error or not each.snapshot for each in others.values())
         or store.find(BrokenLink, limit=1)
+        or store.find(ReshapedLink, limit=1)
         or any(each.repo_id in others for each in store.links.blindness())
         or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
     )

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
-from archproof.graph.records import BrokenLink
+from archproof.graph.records import BrokenLink, ReshapedLink
 from archproof.links.routes import identity
 from archproof.links.values import ANSWERING, CALLING, USING, Address, Link, LinkKind, Site
 from archproof.model.errors import Span
@@ -35,8 +35,9 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
     tree, _, organisation = sides[0]
     breakages = {id(organisation): Breakage(organisation, tree, spec, base)}
     span, first = Span(spec.files[0], 0, 0, 1, 1), breakages[id(organisation)]
-    records = organisation.host.store().find(BrokenLink, organisation.here.repo_id)
-    records = [each for each in records if organisation.host.may_see(each.provider)]
+    host, repo_id = organisation.host, organisation.here.repo_id
+    records = [e for e in host.store().find(BrokenLink, repo_id) if host.may_see(e.provider)]
+    reshapes = [e for e in host.store().find(ReshapedLink, repo_id) if host.may_see(e.provider)]
 
     def side_of(view: View) -> tuple[Tree, Organisation]:
         return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)
@@ -49,12 +50,17 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
 
     def judge_consumer(rule: Rule, view: View) -> Outcome:
         yield from _consumer(rule, view, side_of(view)[1], records)
+        for each in reshapes:
+            message = (
+                f"{each.provider} changed the shape of {each.endpoint} after {each.commit[:10]}"
+            )
+            yield Notice("uses_reshaped_endpoint", f"{message}. Adapt this file to it", each.file)
 
     rule, found = partial(unwritten_rule, BLOCK, span=span), []
     if first.removed or first.reshaped or first.gaps or any(_blind_spots(organisation, first)):
         text = "keep the endpoints that other repositories use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
-    if records:
+    if records or reshapes:
         text = "use no endpoint that its provider removed"
         found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
     return found
@@ -73,8 +79,19 @@ def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Not
         yield each._replace(message=f"An endpoint is gone or reshaped. {each.message}")
 
 
-def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
+class _Loss(NamedTuple):
+    """Something that a provider took away from those at the other end of `links`."""
+
+    type: str
+    names: Sequence[str]  # the endpoint, and perhaps a field
+    file: str
+    fact: Fact
+    what: str
     links: Sequence[Link]
+    until: str  # what a consumer has to do before it may go
+
+
+def _losses(breakage: Breakage) -> Iterator[_Loss]:
     by_site: dict[Site, list[Link]] = defaultdict(list)
     for link in breakage.removed:
         by_site[link.provider].append(link)
@@ -83,27 +100,17 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
         verb = "published" if site.fact.topic else "served"
         evidence = f"{name} was {verb} here at {commit}"
         fact = Fact("change", site.fact.line, evidence, details=(f"commit={commit}",))
-        what = f"{name} is no longer {verb}"
-        place = site.placed.subject, site.placed.file
-        yield from _finding(
-            rule, view, organisation, "removed_endpoint", [name], place, fact, what, links
-        )
-    for file, change, links in breakage.reshaped:
-        name = change.address.name
-        fact = Fact("declaration", change.line, f"In {name}, {change}")
-        place = links[0].provider.placed.subject, file
-        names = [name, change.field]
-        yield from _finding(
-            rule,
-            view,
-            organisation,
-            "incompatible_change",
-            names,
-            place,
-            fact,
-            fact.evidence,
-            links,
-        )
+        what, until = f"{name} is no longer {verb}", "stopped relying on it"
+        yield _Loss("removed_endpoint", [name], site.placed.file, fact, what, links, until)
+    for file, change, bound in breakage.reshaped:
+        names, what = [change.address.name, change.field], f"In {change.address.name}, {change}"
+        fact, until = Fact("declaration", change.line, what), "adapted each file that uses it"
+        yield _Loss("incompatible_change", names, file, fact, what, list(bound), until)
+
+
+def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
+    for loss in _losses(breakage):
+        yield from _finding(rule, view, organisation, loss)
     yield from breakage.gaps
     for each in _blind_spots(organisation, breakage):
         is_missing = each.code != "unseen_consumers"  # a whole repository, not a few calls
@@ -111,29 +118,20 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
     view.evidence.searched.update(each.path for each in organisation.here.endpoint_records)
 
 
-def _finding(
-    rule: Rule,
-    view: View,
-    organisation: Organisation,
-    type_: str,
-    names: Sequence[str],
-    place: tuple[str | None, str],
-    fact: Fact,
-    what: str,
-    links: Sequence[Link],
-) -> Iterator[Finding]:
-    """`place` is a component and a file."""
+def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) -> Iterator[Finding]:
+    type_, names, file, fact, what, links, until = loss
+    component = links[0].provider.placed.subject
     firm = [each for each in links if each.confidence == "definite"]
     if not firm:
         fact = fact._replace(confidence="probable", evidence=f"{fact.evidence}; {links[0].doubt}")
-    placed = statement(view.evidence.graph.repo_id, place[0], " ".join(names), place[1], fact)
+    placed = statement(view.evidence.graph.repo_id, component, " ".join(names), file, fact)
     if not view.counts(placed):
         return
-    uses = {(k.consumer.where): k for k in sorted(links, key=lambda each: each.consumer.order)}
+    uses = {k.consumer.where: k for k in sorted(links, key=lambda each: each.consumer.order)}
     sites = [each.consumer for each in uses.values()]
     listed = ", ".join(list(uses)[:_LINES_NAMED]) + (" and more" if sites[_LINES_NAMED:] else "")
     users = ", ".join(dict.fromkeys(each.repo_id for each in sites))
-    text = f"Keep it as it was until {users} has stopped relying on it and is indexed again."
+    text = f"Keep it as it was until {users} has {until} and is indexed again."
     consumers = [
         {
             "repo_id": each.consumer.repo_id,
@@ -154,8 +152,8 @@ def _finding(
         f"{what}, and is used in {counted(len(sites), 'place')}: {listed}",
         Advice(
             "restore_endpoint",
-            list(filter(None, place[:1])),
-            {place[1]: "provided it"},
+            [component] if component else [],
+            {file: "provided it"},
             text,
             "high",
         ),
@@ -169,7 +167,7 @@ def _consumer(
     rule: Rule, view: View, organisation: Organisation, records: Iterable[BrokenLink]
 ) -> Outcome:
     by_use = {identity(Address(cast(LinkKind, each.kind), each.used)): each for each in records}
-    sites = organisation.here.sites(USING)
+    sites = organisation.here.sites(USING) if by_use else []
     sites = [each for each in sites if identity(each.address) in by_use]
     links = organisation.links_from([each for each in sites if each.fact.kind in CALLING])
     links += organisation.links_to([each for each in sites if each.fact.kind in ANSWERING])

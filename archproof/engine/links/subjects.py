@@ -103,7 +103,10 @@ def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
 
 def at_diff(organisation: Organisation, tree: Tree, spec: Spec, base: Tree) -> Start:
     breakage = Breakage(organisation, tree, spec, base, within=True)
-    reshaped = [Subject(c.address, k[0].provider, k, str(c)) for _, c, k in breakage.reshaped]
+    reshaped = [
+        Subject(change.address, next(iter(links)).provider, list(links), str(change))
+        for _, change, links in breakage.reshaped
+    ]
     owners = {name for path in differences(base, tree) for name in tree.owners_of(spec, path)}
     warnings = [Notice(each.kind, each.message, each.file, each.line) for each in breakage.gaps]
     parties = {(organisation.here.repo_id, name) for name in owners}
