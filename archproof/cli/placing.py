@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from archproof.engine.checking import Check
 from archproof.engine.links.paths import is_elsewhere
-from archproof.engine.repositories import SPEC_FILE
+from archproof.engine.roots import SPEC_FILE
 from archproof.model.violations import Violation
 
 _PLACES_NAMED = 20

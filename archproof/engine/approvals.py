@@ -9,7 +9,7 @@ from datetime import datetime
 
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
-from archproof.engine.repositories import SPEC_FILES
+from archproof.engine.roots import SPEC_FILES
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership

@@ -28,6 +28,12 @@ def _shared(first: frozenset[FactKind], second: frozenset[FactKind]) -> frozense
     return first & second
 
 
+def _with_gaps_in(record: FileRecord, kinds: frozenset[FactKind]) -> FileRecord:
+    if not record.gaps:
+        return record
+    return record._replace(gaps=tuple(each for each in record.gaps if each.could_hide(kinds)))
+
+
 class StoredGraph:
     def __init__(self, connection: Connection, snapshot: Snapshot) -> None:
         self.repo_id = snapshot.repo_id
@@ -54,7 +60,7 @@ class StoredGraph:
                 gaps = tuple(Gap(*json.loads(each)) for each in gaps or ())
                 known[keys[path]] = FileRecord(path, status, facts, gaps)
                 self.weight += len(facts) + 1
-        return {path: known[key] for path, key in keys.items()}
+        return {path: _with_gaps_in(known[key], kinds) for path, key in keys.items()}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         paths, (first, position) = self._candidates(query.equal), query.after or ("", -1)
