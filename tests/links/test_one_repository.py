@@ -97,3 +97,8 @@ def test_a_stranger_that_uses_nothing_costs_a_check_no_linking(system):
     commit(system.folder / "here", FILES)
     done = run_cli(system.folder / "here", "check", env={"PYTHONVERBOSE": "1"})
     assert (done.returncode, "engine.links.organisation" in done.stderr) == (0, False)
+
+
+def test_a_custom_rule_is_said_to_see_no_calls(tmp_path):
+    write(tmp_path, CONSUMER | {".archproof/rules/none.lisp": "'()"})
+    assert ask(tmp_path, "check_repo")["coverage"]["calls_left_out"]

@@ -49,3 +49,9 @@ def test_a_violations_page_quotes_each_repository(pair):
     excerpts = views.violation(pair.host, {"id": "viol:acme/web:Through"})["excerpts"]
     shown = [(each.repo_id, each.file, bool(each.lines)) for each in excerpts]
     assert shown == [("acme/web", "src/users.ts", True), ("acme/users", "users/api.py", True)]
+
+
+def test_a_program_sees_the_flows_that_leave_the_repository(pair):
+    pair.edit("web", {"architecture.ag": CONSUMER["architecture.ag"] + 'contract C { GET "/a" }'})
+    answer = pair.ask("web", "evaluate", expression="(map flow-to (flows))")
+    assert "acme/users/Api" in answer["value"]

@@ -116,7 +116,7 @@ class Linking:
             from archproof.engine.links.doubts import with_doubts
 
             return with_doubts(judgement, self._tree, strict)
-        if not any(rule.kind in ON_FLOWS for rule in judgement.rules):
+        if not any(rule.kind in (*ON_FLOWS, "Custom") for rule in judgement.rules):
             return judgement
         coverage = judgement.verdict.coverage._replace(calls_left_out=True)
         if self._has_services(judgement):
