@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from archproof.ingest.technologies import DriverTable, Use
 from archproof.model.facts import Fact
 
-_GENERIC = "relational_db"
-_SPECIFIC = ("postgres", "mysql", "mssql", "sqlite")
+ANY_RELATIONAL = "relational_db"
+SQL_DATABASES = ("postgres", "mysql", "mssql", "sqlite")
 
 
 def narrowed_accesses(
@@ -14,11 +14,11 @@ def narrowed_accesses(
 ) -> list[Fact]:
     """As `table.accesses`, but `database/sql` beside a PostgreSQL driver is PostgreSQL alone."""
     named = [fact.technology for fact in table.accesses(imports, tuple)]
-    specific = [each for each in _SPECIFIC if each in named]
+    specific = [each for each in SQL_DATABASES if each in named]
     implied = specific if len(specific) == 1 else []
     found = table.accesses(
         imports, lambda: (use._replace(literals=(*use.literals, *implied)) for use in uses())
     )
-    if any(fact.technology in _SPECIFIC for fact in found):
-        return [f for f in found if f.technology != _GENERIC or f.confidence == "definite"]
+    if any(fact.technology in SQL_DATABASES for fact in found):
+        return [f for f in found if f.technology != ANY_RELATIONAL or f.confidence == "definite"]
     return found

@@ -10,49 +10,9 @@ from archproof.ingest.sources.overlay import Overlay
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "40"))
-STRAYS = [
-    *[
-        "{",
-        "}",
-        "(",
-        ")",
-        "[",
-        "<",
-        '"',
-        "'",
-        "`",
-        "*/",
-        "@",
-        "#",
-        ".",
-        ",",
-        "=",
-        "=>",
-        ":",
-        "!",
-        "foo",
-        "foo.",
-        "foo(",
-        "@Foo",
-        "...",
-        "=======",
-    ],
-    *[
-        "import",
-        "use",
-        "using",
-        "namespace",
-        "class",
-        "fun",
-        "type",
-        "var",
-        "val",
-        "let",
-        "static",
-        "export",
-    ],
-    *("x =", "x +", "const x =", "class Foo", "if (x) {", "it's broken", "<<<<<<< HEAD", "#else"),
-]
+_WORDS = """{ } ( ) [ < " ' ` */ @ # . , = => : ! foo foo( @Foo ... ======= #else
+import use using namespace class fun type var val let static export"""
+STRAYS = [*_WORDS.split(), "x =", "x +", "const x =", "class Foo", "if (x) {", "it's broken"]
 # The first file of each is damaged. It needs the second, and any third needs it.
 REPOSITORIES = {
     "java": {

@@ -92,3 +92,17 @@ def test_java_names_the_class_of_a_kotlin_file():
 
 def test_an_unclosed_string_is_a_gap():
     assert "syntax_error" in gaps(repository('val s = """\nval a = A()'), "Main.kt")
+
+
+@pytest.mark.parametrize("namesake", ["val db = 1", "fun db() {}", "val String.db get() = 1"])
+@pytest.mark.parametrize(
+    "use",
+    ["import app.db.Store", "import app.db.*\nval s = Store()", "val s = app.db.Store()"],
+)
+def test_a_declaration_does_not_hide_a_package_of_its_name(namesake, use):
+    files = {
+        "Main.kt": f"package web\n{use}\n",
+        "Namesake.kt": f"package app\n{namesake}\n",
+        "Store.kt": "package app.db\nclass Store\n",
+    }
+    assert edges(files, "Main.kt") == {"Store"}

@@ -10,6 +10,7 @@ from archproof.ingest.languages.names.index import Entry, Outline
 from archproof.ingest.languages.names.outline import last_of, shown
 from archproof.ingest.languages.names.survey import Survey
 from archproof.ingest.languages.names.world import World
+from archproof.ingest.relational import ANY_RELATIONAL
 from archproof.model.facts import Fact
 
 # Providers put their set-up calls here, and a web project opens these without a `using`.
@@ -18,7 +19,6 @@ SET_UP_NAMESPACES = (
     "Microsoft.Extensions.DependencyInjection",
     "Microsoft.Extensions.Hosting",
 )
-_UNKNOWN = "relational_db"
 
 
 class Contexts:
@@ -48,7 +48,7 @@ class Contexts:
             in_file = [each for each in chosen if each[1] == survey.path]
             if found := (in_file if is_test(survey.path) else []) or in_product:
                 return dict(reversed(found))
-        return {_UNKNOWN: ""}
+        return {ANY_RELATIONAL: ""}
 
     @cached_property
     def _choices(self) -> dict[tuple[str, str], list[tuple[str, str]]]:

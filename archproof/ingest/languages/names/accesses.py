@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.ingest.languages.names.outline import shown
+from archproof.ingest.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.ingest.technologies import DriverTable, Use
 from archproof.model.facts import Fact
-
-_ANY_RELATIONAL = "relational_db"
-_RELATIONAL = {"postgres", "mysql", "mssql", "sqlite"}
 
 
 class Clients:
@@ -47,8 +45,8 @@ class Clients:
             *self._table.accesses(imports, tuple),
         ):
             found.setdefault(fact.technology, fact)
-        vague = found.get(_ANY_RELATIONAL)
-        exact = (found[name].confidence for name in _RELATIONAL.intersection(found))
+        vague = found.get(ANY_RELATIONAL)
+        exact = (found[name].confidence for name in SQL_DATABASES if name in found)
         if vague and any(each in ("definite", vague.confidence) for each in exact):
-            del found[_ANY_RELATIONAL]
+            del found[ANY_RELATIONAL]
         return sorted(found.values(), key=lambda fact: fact.line)

@@ -38,7 +38,7 @@ class Lookup:
         self.sight, self.rules = world.sight(outline), world.rules(outline)
         self._declared: dict[Key, list[tuple[int, Entry]]] = {}
         self._ancestries: dict[str, list[list[Entry]]] = {}
-        self._imported: dict[tuple[int, str], Meaning] = {}
+        self._imported: dict[tuple[int, str, Role], Meaning] = {}
         self._imports: dict[int, dict[str, list[Import]]] = {}
 
     def of(self, entry: Entry) -> "Lookup":
@@ -103,11 +103,12 @@ class Lookup:
         return self._imports[scope]
 
     def imported(self, scope: int, each: Import) -> Meaning:
-        key = scope, each.name
+        # Only a type or a namespace has contents for a wildcard to bring in.
+        role: Role = "any" if each.alias and not self.rules.relative_namespaces else "type"
+        key = scope, each.name, role
         if key not in self._imported:
             self._imported[key] = Meaning()
             if each.name:
-                role: Role = "type" if self.rules.relative_namespaces else "any"
                 self._imported[key] = self.resolve(scope, each.name, role, is_import=True)
         return self._imported[key]
 
@@ -159,9 +160,15 @@ class Lookup:
             part_role: Role = role if not rest or role in ("type", "any") else "name"
             # Only C# can name the types of the root namespace from outside it.
             may_hold = namespace or self.rules.relative_namespaces
-            if may_hold and (entries := self.find(namespace, part, part_role, arguments)):
-                return self._within(entries, rest)
+            entries = self.find(namespace, part, part_role, arguments) if may_hold else []
             namespace = joined(namespace, part)
+            if rest and entries and all(e.declared.kind not in TYPE_KINDS for e in entries):
+                # A function or a property may be named like a package, and does not hide it.
+                deeper = self._below(namespace, rest, role, arguments)
+                if deeper.steps or role == "any":
+                    return deeper
+            if entries:
+                return self._within(entries, rest)
         return Meaning(beyond=namespace)
 
     def _within(self, entries: list[Entry], rest: list[str]) -> Meaning:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from archproof.ingest.analysis import SourceFile
 from archproof.ingest.languages.typescript.prisma import Schemas
+from archproof.ingest.relational import ANY_RELATIONAL
 from archproof.ingest.technologies import DriverTable, Use
 from archproof.model.facts import Fact
 
 PRISMA = "@prisma/client"
-_ANY_RELATIONAL = "relational_db"
 # Each of these holds several drivers, or a driver among other things. What is used tells which.
 _COLLECTIONS = frozenset({"aws-sdk", "bun", "firebase-admin", "kysely"})
 # Each of these has a core for any database, and a part for each dialect.
@@ -42,8 +42,8 @@ def accesses(
         facts = sorted(_through(group, uses, table), key=_weakness)
         if package == PRISMA:
             facts = list(_by_provider(facts, schemas.technologies(schema or file.path)))
-        elif package in _CORE_AND_DIALECTS and facts and facts[0].technology != _ANY_RELATIONAL:
-            facts = [fact for fact in facts if fact.technology != _ANY_RELATIONAL]
+        elif package in _CORE_AND_DIALECTS and facts and facts[0].technology != ANY_RELATIONAL:
+            facts = [fact for fact in facts if fact.technology != ANY_RELATIONAL]
         found += facts
     strongest: dict[str | None, Fact] = {}
     for fact in sorted(found, key=_weakness):
@@ -52,7 +52,7 @@ def accesses(
 
 
 def _weakness(fact: Fact) -> tuple[bool, bool, bool, int]:
-    is_vague = fact.technology == _ANY_RELATIONAL
+    is_vague = fact.technology == ANY_RELATIONAL
     return fact.confidence != "definite", fact.type_only, is_vague, fact.line
 
 
@@ -77,5 +77,5 @@ def _through(
 def _by_provider(facts: Iterable[Fact], technologies: Sequence[str]) -> Iterator[Fact]:
     for fact in facts:
         for technology in technologies:
-            evidence = fact.evidence.replace(_ANY_RELATIONAL, technology)
+            evidence = fact.evidence.replace(ANY_RELATIONAL, technology)
             yield fact._replace(technology=technology, evidence=evidence)

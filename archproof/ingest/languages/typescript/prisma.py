@@ -7,6 +7,7 @@ from functools import cached_property
 from archproof.ingest.analysis import Project
 from archproof.ingest.folders import join, parent, upwards
 from archproof.ingest.languages.typescript.paths import below
+from archproof.ingest.relational import ANY_RELATIONAL
 from archproof.ingest.technologies import dialect_of
 
 _COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)
@@ -67,5 +68,5 @@ class Schemas:
                 if parent(schema) in (directory, join(directory, "prisma"))
             ]
             if near:
-                return sorted({name or "relational_db" for name in own or near.values()})
-        return ["relational_db"]
+                return sorted({name or ANY_RELATIONAL for name in own or near.values()})
+        return [ANY_RELATIONAL]
