@@ -23,8 +23,7 @@ class YamlFile:
             self.root: yaml.Node | None = yaml.compose(self._text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
-            is_tab = self._text[offset : offset + 1] == "\t"
-            hint = "indent YAML with spaces, not tabs" if is_tab else None
+            hint = self._hint_at(offset)
             raise self._error_at(offset, offset, f"not valid YAML: {error.problem}", hint) from None
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
             offset = getattr(error, "position", 0)
@@ -68,6 +67,15 @@ class YamlFile:
             raise self.error(node, "the aliases in this file expand to too many values")
         # An escape can spell half of a surrogate pair, which no store or response can hold.
         return str(node.value).encode("utf-8", "replace").decode()
+
+    def _hint_at(self, offset: int) -> str | None:
+        """Names a cause that cannot be seen in the text."""
+        if self._text[offset : offset + 1] == "\t":
+            return "indent YAML with spaces, not tabs"
+        # The parser stumbles only on the line after a key whose colon it did not take for one.
+        if ":\xa0" in "".join(self._text[: offset + 2].splitlines()[-2:]):
+            return "a no-break space follows a key; type a plain space"
+        return None
 
     def _error_at(
         self, start: int, end: int, message: str, hint: str | None = None

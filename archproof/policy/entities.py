@@ -8,6 +8,12 @@ from archproof.model.graph import Outline
 from archproof.spec.declarations import Component, DataType, Infrastructure, Spec
 from archproof.spec.rules import Selector, selectors_of
 
+_ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
+
+
+def is_router(spec: Spec, component: Component) -> bool:
+    return component.runs_on is not None and spec.nodes[component.runs_on].type in _ROUTERS
+
 
 class Entities:
     def __init__(self, spec: Spec, outline: Outline) -> None:

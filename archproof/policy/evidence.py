@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from archproof.model.facts import FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
 from archproof.model.links import is_foreign
-from archproof.policy.entities import Entities
+from archproof.policy.entities import Entities, is_router
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
 from archproof.spec.globs import matcher
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 UNOWNED = "(no component)"  # the node of the files that no component has
-_ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
 
 
 class Evidence:
@@ -71,8 +70,9 @@ class Evidence:
         entities = self.entities
         if self.inputs is None or name not in entities.components:
             return False
-        is_router = name in entities.hosts and entities.hosts[name].type in _ROUTERS
-        if entities.outline.files[name] and not is_router:
+        if entities.outline.files[name] and not is_router(
+            entities.spec, entities.declaration(name)
+        ):
             return False
         return bool(self.inputs.configuration(name))
 

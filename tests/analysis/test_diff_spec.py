@@ -209,6 +209,12 @@ def test_what_only_tightens(rules, old, new):
             "new plugin",
         ),
         (CALLS, " consumes: Orders", "", "App's calls"),
+        (
+            FLOW + ' node edge : cdn {} component Lb { paths: "lb/**" runs_on: edge }',
+            ": cdn",
+            ": server",
+            "no router now",
+        ),
         (FLOW, '"features/*"', '"features/**"', "inside each other"),
     ],
 )

@@ -162,6 +162,7 @@ GOOD += "emit: {kind: transition, data: Card, field: id, to: X}\n"
         (GOOD.replace("to: X", "to: X, form: Y"), 6, "did you mean 'from'"),
         (GOOD.replace("id: A", "id: Q"), 1, "is also that of"),
         (GOOD + "  bad: [", 7, "not valid YAML"),
+        (GOOD.replace("id: ", "id:\xa0"), 2, "no-break space"),
     ],
 )
 def test_a_malformed_query_gets_its_file_line_and_cause(text, line, cause, tmp_path):

@@ -10,6 +10,7 @@ from archproof.policy.analysis.entailment import Prover
 from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTION, Loosening, Open
 from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
+from archproof.policy.entities import is_router
 from archproof.policy.rules import DECIDED_BY_COMPILER
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, StateMachine
@@ -57,6 +58,7 @@ class _Comparison:
                 except OutOfBudget:
                     yield Open(rule, OUT_OF_BUDGET)
         yield from self._contracts()
+        yield from self._declared_flows()
         yield from self._plugins()
         if self._rests_on_samples and self._universe.doubt:
             yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
@@ -136,13 +138,17 @@ class _Comparison:
         if promised and not (self._same_ground and promised == _promises(self._new)):
             self._rests_on_samples = True
             yield from contracts.compare(*self._sides)
-        if any(rule.kind in bans.KINDS for rule in self._old.rules):
-            before, after = map(contracts.declared_links, (self._old, self._new))
-            lost = (
-                link for link, serving in before.items() if serving and serving != after.get(link)
-            )
-            for consumer in dict.fromkeys(consumer for consumer, _ in lost):
-                yield Open(None, f"the contracts that give {consumer}'s calls a target changed")
+
+    def _declared_flows(self) -> _Found:
+        """Some flows are found only because of what the spec declares."""
+        if not any(rule.kind in bans.KINDS for rule in self._old.rules):
+            return
+        before, after = map(contracts.declared_links, (self._old, self._new))
+        lost = (link for link, serving in before.items() if serving and serving != after.get(link))
+        for consumer in dict.fromkeys(consumer for consumer, _ in lost):
+            yield Open(None, f"the contracts that give {consumer}'s calls a target changed")
+        for name in sorted(_routers(self._old) - _routers(self._new)):
+            yield Open(None, f"{name} is no router now, so its configuration may give no flows")
 
     def _plugins(self) -> _Found:
         """More facts break more rules, unless one is the earlier event that a rule asks for."""
@@ -231,6 +237,10 @@ def _is_allow_list(rule: Rule) -> bool:
 
 def _allow_lists(spec: Spec) -> set[object]:
     return {(rule.block, rule.body) for rule in spec.rules if _is_allow_list(rule)}
+
+
+def _routers(spec: Spec) -> set[str]:
+    return {name for name, each in spec.components.items() if is_router(spec, each)}
 
 
 def _homes(spec: Spec) -> dict[str, str]:
