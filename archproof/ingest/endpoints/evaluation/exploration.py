@@ -83,9 +83,6 @@ class Exploration:
                 break
         for path in sorted(world.wanted - self._explored.keys()):
             world.cut.setdefault(Site(path, 1), "rounds")
-        for path, module in self._explored.items():
-            if module.broken_line:
-                world.cut.setdefault(Site(path, module.broken_line), "syntax")
         self._apply_hooks()
 
     def _apply_hooks(self) -> None:

@@ -54,9 +54,10 @@ def load(world: World, path: str) -> Module:
             module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
         if path in world.linker.index.surveys:
             preload(world, [path])
-            tree, module.broken_line = world.shared[TREES][path] or (None, None)
-            if tree is None:
-                world.cut[Site(path, 1)] = "size"
+            tree, broken_line = world.shared[TREES][path] or (None, None)
+            # Also where only a value is needed: it may be the router or the wrapper.
+            if tree is None or broken_line:
+                world.cut[Site(path, broken_line or 1)] = "syntax" if broken_line else "size"
             module.tree = tree or ()
             world.bounded(Site(path, 1), expressions.run, module.tree, module.frame)
             _forget_placeholders(module)

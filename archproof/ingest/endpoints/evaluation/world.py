@@ -49,7 +49,6 @@ class Module:
     path: str
     scope: Scope
     tree: Any = ()
-    broken_line: int | None = None  # of its first syntax error
     uses: list[str] = field(default_factory=list)
     classes: list[Class] = field(default_factory=list)
     jobs: list[tuple[Closure, tuple["Caller", ...]]] = field(default_factory=list)
