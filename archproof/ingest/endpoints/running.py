@@ -33,9 +33,8 @@ def evaluate(project: Project, family: Family, index: Index) -> Findings:
     rules = Rules()
     for name in ["basics", *(each for each in registered() if each in shown)]:
         rules.add(import_module(f"archproof.ingest.endpoints.frameworks.{name}").rules)
-    linker = import_module(f"archproof.ingest.endpoints.linking.{family.name}").LINKER(
-        project, index
-    )
+    linking = import_module(f"archproof.ingest.endpoints.linking.{family.name}")
+    linker = linking.LINKER(project, index)
     starts = [path for path, survey in index.surveys.items() if survey.frameworks]
     found = Findings()
     for of_tests in (False, True):
@@ -48,7 +47,8 @@ def evaluate(project: Project, family: Family, index: Index) -> Findings:
             facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
             found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
             found.gaps |= findings(world).gaps
-            found.gaps |= {_gap(*each) for each in world.cut.items() if not is_test(each[0].path)}
+            cuts = world.cut.items() if not of_tests else ()
+            found.gaps |= {_gap(site, bound) for site, bound in cuts if not is_test(site.path)}
     return found
 
 

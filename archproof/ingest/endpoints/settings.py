@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.folders import parent, upwards
 from archproof.model.errors import ArchproofError
 
 _ENV_FILES = (".env", ".env.development", ".env.production", ".env.example")
@@ -21,12 +22,6 @@ _ASSIGNMENT = re.compile(
     r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t\r]*$", re.MULTILINE
 )
 _MAX_ENTRIES = 5_000
-
-
-def folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = posixpath.dirname(path)
-        yield path
 
 
 def _relaxed(key: str) -> str:
@@ -57,7 +52,7 @@ class Settings:
     def dotnet_option(self, path: str, name: str) -> str | None:
         """The value of a key in whichever section has it, unless sections disagree."""
         ending = f".{_relaxed(name)}"
-        for folder in folders_above(path):
+        for folder in upwards(parent(path)):
             for file in (posixpath.join(folder, each) for each in _DOTNET_FILES):
                 entries = self._entries(file) if file in self._project.paths else {}
                 if found := {text for key, text in entries.items() if f".{key}".endswith(ending)}:
@@ -66,10 +61,13 @@ class Settings:
 
     def project_of(self, path: str, *manifests: str) -> str:
         """The nearest folder that has a manifest whose name ends in one of these."""
-        for folder in folders_above(path):
+        for folder in upwards(parent(path)):
             if any(folder in self._folders_with(manifest) for manifest in manifests):
                 return folder
         return ""
+
+    def jvm_project_of(self, path: str) -> str:
+        return self.project_of(path, "pom.xml", "build.gradle", "build.gradle.kts")
 
     def _find_folders(self, ending: str) -> frozenset[str]:
         files = self._project.with_suffix(ending[ending.rfind(".") :])
@@ -89,8 +87,8 @@ class Settings:
         except ArchproofError:
             return None
 
-    def _nearest(self, path: str, names: Any, key: str) -> str | None:
-        for folder in folders_above(path):
+    def _nearest(self, path: str, names: Sequence[str], key: str) -> str | None:
+        for folder in upwards(parent(path)):
             files = [posixpath.join(folder, name) for name in names]
             present = [file for file in files if file in self._project.paths]
             for file in present:

@@ -690,3 +690,24 @@
       import Query from './Query';
       export default { Query, Mutation };
   facts: [Query.ts:1 serves_graphql query accounts]
+
+- name: controllers whose own mapping cannot be seen
+  files:
+    A.java: |
+      @ShopController class A { @GetMapping("/carts") void carts() {} }
+      class Base { @GetMapping("/{id}") void one() {} }
+      @RestController @RequestMapping("/users") class Users extends Base {}
+    B.java: |
+      import jakarta.ws.rs.*;
+      class Lines { @DELETE @Path("lines") void drop() {} }
+  facts:
+    - A.java:1 serves_route GET /carts ?
+    - A.java:3 serves_route GET /users/{id}
+    - B.java:2 serves_route DELETE /lines ?
+
+- name: a library crate with a name and a root of its own
+  files:
+    paths/Cargo.toml: "[package]\nname = 'shop-paths'\n[lib]\nname = 'paths'\npath = 'all.rs'"
+    paths/all.rs: 'pub const CARTS: &str = "http://shop/carts";'
+    app/src/main.rs: fn main() { reqwest::get(paths::CARTS); }
+  facts: ["app/src/main.rs:1 calls_route GET /carts @shop"]

@@ -99,6 +99,12 @@ def test_a_syntax_error_that_could_hide_a_request_is_said():
     assert "syntax" in [fact.detail("bound") for _, fact in found]
 
 
+def test_a_syntax_error_in_a_barrel_is_said():
+    files = {**example("a wrapper's callers own its requests, across barrels")}
+    files["lib/index.ts"] = "const\n" + files["lib/index.ts"]
+    assert ("lib/index.ts", "syntax") in [(p, f.detail("bound")) for p, f in facts_of(files)]
+
+
 BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"
 
 

@@ -45,6 +45,7 @@ USES = [
     ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
     ("HttpURLConnection", "a.kt", "val a = url.openConnection() as HttpURLConnection"),
     ("Azure Functions", "A.cs", "class A { void B([HttpTrigger] C c) {} }"),
+    ("conventional routes or Razor Pages", "A.cs", "app.MapRazorPages();"),
     ("HttpListener", "A.cs", "var a = new HttpListener();"),
     ("OData", "A.cs", "class A : ODataController {}"),
     ("SignalR", "A.cs", 'app.MapHub<A>("/a");'),

@@ -48,7 +48,6 @@ class Operation(NamedTuple):
     path: str  # without the document's base path
     operation_id: str | None
     line: int
-    tags: tuple[str, ...]
     parameters: tuple[Parameter, ...]
     request: Schema | None
     request_required: bool
@@ -174,7 +173,6 @@ class _Reading:
             path,
             written.text("operationId"),
             item.lines[method],
-            written.texts("tags"),
             tuple(parameters.values()),
             self._payload(body),
             body.flag("required"),

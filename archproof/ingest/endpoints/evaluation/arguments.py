@@ -27,7 +27,7 @@ from archproof.ingest.endpoints.evaluation.world import Frame, World
 T = TypeVar("T")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Call:
     frame: Frame
     line: int

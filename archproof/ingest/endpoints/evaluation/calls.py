@@ -1,6 +1,6 @@
 """Calls. One of the repository's own functions is followed only when something depends on it."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
 
 from archproof.ingest.endpoints import ir
@@ -84,7 +84,7 @@ def decorate(function: Closure | Class, frame: Frame) -> None:
     if isinstance(function, Closure):
         function.decorators = found
     for each in found:
-        if type(each) in (Handle, Bound, Lazy) or isinstance(each, Handle):
+        if isinstance(each, Handle | Bound | Lazy):
             dispatch(arguments.Call(frame, node.line, "", None, [function]), each)
 
 
@@ -172,7 +172,7 @@ def is_client(value: Value) -> bool:
     return hasattr(settled(value), "resolves")
 
 
-def _postponed(call: "arguments.Call", target: Value, work: "Value") -> Lazy:
+def _postponed(call: "arguments.Call", target: Value, work: Callable[[], Value]) -> Lazy:
     return call.frame.lazily(work, call.name, target, *call.arguments, *call.keywords.values())
 
 

@@ -179,7 +179,8 @@ class Exploration:
     def _search(self) -> bool:
         world = self._world
         for owner in world.hot:
-            owner.module.hot_names.add(owner.name) if owner.name else None
+            if owner.name:
+                owner.module.hot_names.add(owner.name)
         searches = [
             each
             for module in self._explored.values()

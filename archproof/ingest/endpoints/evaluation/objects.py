@@ -105,6 +105,12 @@ def ancestry(start: Class) -> list[Class]:
     return [each for each in lineage(start) if type(each) is Class]
 
 
+def is_inherited(holder: Class) -> bool:
+    """By a class of the files that take part."""
+    others = list(holder.module.world.classes.values())
+    return any(holder in ancestry(each)[1:] for each in others)
+
+
 def functions(holder: Class) -> Iterator[tuple[ir.Function, Frame]]:
     for name, overloads in holder.members.items():
         for node, frame in overloads:

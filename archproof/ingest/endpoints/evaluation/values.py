@@ -47,7 +47,7 @@ class Code(Owner):
     plain: set[str] = field(default_factory=set)  # parameters that are just a path's `{id}`
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
 class Unknown:
     name: str = ""  # of the variable or field that held it
     owner: Owner | None = None  # set if it comes from a parameter
@@ -150,7 +150,7 @@ class Bound:
     name: str
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Lazy:
     """Work that may need other files, and so waits until its result is asked for."""
 

@@ -6,7 +6,7 @@ function is a wrapper: its callers are followed, and the fact belongs to the one
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -108,7 +108,7 @@ def _record(
     return Unknown("response")
 
 
-def _owners(unknowns: Iterator[Unknown] | tuple[Unknown, ...] | list[Unknown]) -> frozenset[Owner]:
+def _owners(unknowns: Iterable[Unknown]) -> frozenset[Owner]:
     return frozenset(each.owner for each in unknowns if each.owner)
 
 
@@ -124,16 +124,14 @@ def _readings(message: Message) -> Iterator[_Reading]:
             yield _topic_reading(pieces, not (client and client.is_guess))
             continue
         url, verb = read_url(pieces), verb_of(method)
-        if not url.is_http or (
-            url.path and not url.host and not url.bases and _ASSET.fullmatch(url.path)
-        ):
+        is_asset = url.path and not url.host and not url.bases and _ASSET.fullmatch(url.path)
+        if is_asset or not url.is_http:
             continue
         for hole in url.ids:
             if isinstance(hole.owner, Code) and hole.name == hole.parameter:
                 hole.owner.plain.add(hole.parameter)
-        details = [f"method={verb}"] * bool(verb and not url.path) + [f"env={url.env}"] * bool(
-            url.env
-        )
+        details = [f"method={verb}"] if verb and not url.path else []
+        details += [f"env={url.env}"] if url.env else []
         is_sure = url.is_sure and not (client and client.is_guess)
         is_sure = is_sure and bool(verb) and not any(hole.is_silent for hole in holes(method))
         yield _Reading(
@@ -172,7 +170,7 @@ def conclude(world: World) -> None:
     by_site: dict[tuple[Site, FactKind], list[tuple[Message, _Reading]]] = defaultdict(list)
     for message, readings in read:
         site = _site(message, by_chain)
-        for reading in readings if site else ():
+        for reading in readings:
             if site and not any(owner.is_called for owner in reading.wrappers):
                 by_site[site, message.kind].append((message, reading))
     for (site, kind), options in by_site.items():

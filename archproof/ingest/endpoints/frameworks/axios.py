@@ -14,9 +14,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Unknown,
     Value,
 )
-from archproof.ingest.endpoints.findings import (
-    LOWER,
-)
+from archproof.ingest.endpoints.findings import LOWER
 from archproof.ingest.endpoints.findings.requests import BASE, Client, given_client, request
 
 rules = Rules()

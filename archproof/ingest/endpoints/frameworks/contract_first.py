@@ -16,9 +16,7 @@ from archproof.ingest.endpoints.evaluation.values import NULL, UNKNOWN, Class, S
 from archproof.ingest.endpoints.evaluation.world import Module, World
 from archproof.ingest.endpoints.findings import Problem, problem_of, report, report_invalid
 from archproof.ingest.endpoints.findings.paths import tidy
-from archproof.ingest.endpoints.findings.routers import (
-    declare,
-)
+from archproof.ingest.endpoints.findings.routers import declare
 from archproof.ingest.endpoints.linking import nearest
 from archproof.ingest.languages import is_test
 from archproof.model.errors import ArchproofError
@@ -129,10 +127,8 @@ def _by_name(module: Module) -> None:
     world, index = module.world, module.world.linker.index
     if not module.shows("contract_first") or world.family.is_nominal or is_test(module.path):
         return
-    if index.declaring(
-        "ServerInterface"
-    ):  # the generated Go code is there, and registers the routes
-        return
+    if index.declaring("ServerInterface"):
+        return  # the generated Go code is there, and registers the routes
     root = world.settings.project_of(module.path, *_MANIFESTS)
     inside = f"{root}/".lstrip("/")
     documents = _operations(world, module.path)

@@ -19,9 +19,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     alternatives,
     unknown_of,
 )
-from archproof.ingest.endpoints.findings import (
-    VERBS,
-)
+from archproof.ingest.endpoints.findings import VERBS
 from archproof.ingest.endpoints.findings.requests import Client, request
 from archproof.ingest.endpoints.findings.urls import joined
 from archproof.ingest.endpoints.linking import nearest

@@ -19,10 +19,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Value,
     items_of,
 )
-from archproof.ingest.endpoints.findings import (
-    LOWER,
-    verbs_of,
-)
+from archproof.ingest.endpoints.findings import LOWER, verbs_of
 from archproof.ingest.endpoints.findings.paths import of_regex
 from archproof.ingest.endpoints.findings.routers import (
     Router,

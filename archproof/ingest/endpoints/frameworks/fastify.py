@@ -3,16 +3,10 @@
 import posixpath
 import re
 
-from archproof.ingest.endpoints.evaluation import (
-    modules,
-    objects,
-)
+from archproof.ingest.endpoints.evaluation import modules, objects
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.texts import (
-    expand,
-    only_literal,
-)
+from archproof.ingest.endpoints.evaluation.texts import expand, only_literal
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
     Outside,
@@ -22,16 +16,8 @@ from archproof.ingest.endpoints.evaluation.values import (
     Value,
 )
 from archproof.ingest.endpoints.evaluation.world import Module
-from archproof.ingest.endpoints.findings import (
-    LOWER,
-    verbs_of,
-)
-from archproof.ingest.endpoints.findings.routers import (
-    given_router,
-    group,
-    new_router,
-    serve,
-)
+from archproof.ingest.endpoints.findings import LOWER, verbs_of
+from archproof.ingest.endpoints.findings.routers import given_router, group, new_router, serve
 from archproof.ingest.languages import is_test
 
 rules = Rules()

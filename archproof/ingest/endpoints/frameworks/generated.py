@@ -19,7 +19,6 @@ from archproof.ingest.endpoints.evaluation.values import (
     Text,
     Value,
     alternatives,
-    either,
     force,
 )
 from archproof.ingest.endpoints.evaluation.world import Module, World
@@ -119,16 +118,10 @@ def _base(module: Module) -> Value:
                 return each
             if isinstance(each, Client):
                 return each.fields.get(BASE, NULL)
-    if "client" in names:
-        return (
-            either(_configured(module.world, module.path))
-            if _configured(module.world, module.path)
-            else UNKNOWN
-        )
-    return UNKNOWN
+    return _configured(module.world, module.path) if "client" in names else UNKNOWN
 
 
-def _configured(world: World, path: str) -> list[Value]:
+def _configured(world: World, path: str) -> Value:
     """The base that the nearest `setConfig` or `createConfig` gives a hey-api client."""
     files = world.linker.index.mentioning(["setConfig", "createConfig"])
     package = world.settings.project_of(path, "package.json")
@@ -142,5 +135,5 @@ def _configured(world: World, path: str) -> list[Value]:
                     options = [dict(each[1]) for each in node[2] if ir.is_form(each, "map")]
                     found = [e[key] for e in options for key in ("baseUrl", "baseURL") if key in e]
                     if found:
-                        return [expressions.evaluate(found[0], module.frame)]
-    return []
+                        return expressions.evaluate(found[0], module.frame)
+    return UNKNOWN

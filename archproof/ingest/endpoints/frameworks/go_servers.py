@@ -16,12 +16,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     find,
     settled,
 )
-from archproof.ingest.endpoints.findings import (
-    TITLE,
-    UPPER,
-    author,
-    verbs_of,
-)
+from archproof.ingest.endpoints.findings import TITLE, UPPER, author, verbs_of
 from archproof.ingest.endpoints.findings.routers import (
     Router,
     given_router,

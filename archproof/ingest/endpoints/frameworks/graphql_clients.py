@@ -4,9 +4,7 @@ import re
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.values import (
-    Site,
-)
+from archproof.ingest.endpoints.evaluation.values import Site
 from archproof.ingest.endpoints.evaluation.world import Module
 from archproof.ingest.endpoints.findings import report
 from archproof.ingest.endpoints.linking import Place

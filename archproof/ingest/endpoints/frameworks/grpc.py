@@ -175,7 +175,8 @@ def _given(call: Call) -> Value:
 def _generated_function(call: Call) -> Value:
     if service := _matched(_REGISTRATION, call.full_name):
         for each in call.all(Record):
-            _serve_class(each.of, service) if each.of else None
+            if each.of:
+                _serve_class(each.of, service)
         return UNKNOWN
     return _stub(call, call.full_name, call.arguments[0] if call.arguments else NULL)
 

@@ -1,9 +1,11 @@
 """JAX-RS resources, and the MicroProfile clients that use the same annotations."""
 
+from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.evaluation import library, objects
 from archproof.ingest.endpoints.evaluation.arguments import annotations, has_annotation
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.values import UNKNOWN, Class, Items, Site, Value
+from archproof.ingest.endpoints.evaluation.world import Frame
 from archproof.ingest.endpoints.findings import VERBS
 from archproof.ingest.endpoints.findings.requests import BASE, Client, request
 from archproof.ingest.endpoints.findings.routers import declare
@@ -15,42 +17,37 @@ rules = Rules()
 def _resource(holder: Class) -> None:
     if not holder.module.shows("jaxrs"):
         return
-    world, classes = holder.module.world, objects.ancestry(holder)
+    classes = objects.ancestry(holder)
     is_client = has_annotation(holder.node, "RegisterRestClient")
     if "interface" in holder.node.traits and not is_client:
         return
-    above = [
-        path.given(0, "value")
-        for each in classes
-        for path in annotations(each.frame, each.node, "Path")
-    ]
-    for each in classes if above or is_client else ():
+    above = [path for each in classes for path in _paths(each.frame, each.node)][:1]
+    # Without a `@Path` it is a base class, or a sub-resource that another's method returns.
+    has_verbs = any(has_annotation(function, *VERBS) for function, _ in objects.functions(holder))
+    if not above and not is_client and (not has_verbs or objects.is_inherited(holder)):
+        return
+    for each in classes:
         for function, frame in objects.functions(each):
-            own = [path.given(0, "value") for path in annotations(frame, function, "Path")]
+            parts = [*above, *_paths(frame, function)]
             for verb in annotations(frame, function, *VERBS):
-                parts = [*above[:1], *own]
                 if is_client:
-                    request(
-                        verb,
-                        verb.name,
-                        library.joined(Items(["", *parts]), "/"),
-                        Client("jaxrs", {BASE: UNKNOWN}),
-                    )
-                else:
-                    site = (
-                        verb.site if each is holder else Site(holder.module.path, holder.node.line)
-                    )
-                    declare(world, site, "jaxrs", [verb.name], [_application_path(holder), *parts])
+                    url = library.joined(Items(["", *parts]), "/")
+                    request(verb, verb.name, url, Client("jaxrs", {BASE: UNKNOWN}))
+                    continue
+                site = verb.site if each is holder else Site(holder.module.path, holder.node.line)
+                base = _application_path(holder) if above else UNKNOWN
+                declare(holder.module.world, site, "jaxrs", [verb.name], [base, *parts])
+
+
+def _paths(frame: Frame, node: ir.Class | ir.Function) -> list[Value]:
+    return [each.given(0, "value") for each in annotations(frame, node, "Path")]
 
 
 def _application_path(holder: Class) -> Value:
-    world, path = holder.module.world, holder.module.path
-    manifests = ("pom.xml", "build.gradle", "build.gradle.kts")
-    for other in world.classes.values():
-        if world.settings.project_of(other.module.path, *manifests) == world.settings.project_of(
-            path, *manifests
-        ):
+    settings, path = holder.module.world.settings, holder.module.path
+    for other in list(holder.module.world.classes.values()):
+        if settings.jvm_project_of(other.module.path) == settings.jvm_project_of(path):
             for found in annotations(other.frame, other.node, "ApplicationPath"):
                 return found.given(0, "value")
     keys = ("quarkus.http.root-path", "quarkus.rest.path", "quarkus.resteasy.path")
-    return "/".join(filter(None, (world.settings.spring(path, key) for key in keys)))
+    return "/".join(filter(None, (settings.spring(path, key) for key in keys)))

@@ -16,12 +16,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Value,
     find,
 )
-from archproof.ingest.endpoints.findings import (
-    LOWER,
-    TITLE,
-    UPPER,
-    VERBS,
-)
+from archproof.ingest.endpoints.findings import LOWER, TITLE, UPPER, VERBS
 from archproof.ingest.endpoints.findings.requests import BASE, Client, request
 from archproof.ingest.endpoints.findings.urls import joined
 
@@ -53,13 +48,12 @@ def _injected(call: Call) -> Value:
     world, path, name = call.world, call.site.path, call.receiver.name
 
     def complete(url: Value) -> Value:
-        manifests = ("pom.xml", "build.gradle", "build.gradle.kts")
-        own = world.settings.project_of(path, *manifests)
+        own = world.settings.jvm_project_of(path)
         beans = [
             (code.name, each)
             for code in world.codes.values()
             if code.result is not None and has_annotation(code.node, "Bean")
-            if world.settings.project_of(code.module.path, *manifests) == own
+            if world.settings.jvm_project_of(code.module.path) == own
             for each in find(code.result, Client)
             if each.kind == kind
         ]

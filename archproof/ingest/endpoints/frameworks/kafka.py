@@ -4,12 +4,7 @@ import re
 
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.values import (
-    NULL,
-    Items,
-    Outside,
-    Value,
-)
+from archproof.ingest.endpoints.evaluation.values import NULL, Items, Outside, Value
 from archproof.ingest.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
 
 rules = Rules()

@@ -2,9 +2,7 @@
 
 import re
 
-from archproof.ingest.endpoints.evaluation import (
-    objects,
-)
+from archproof.ingest.endpoints.evaluation import objects
 from archproof.ingest.endpoints.evaluation.arguments import Call, annotations
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import only_literal
@@ -25,12 +23,12 @@ from archproof.ingest.endpoints.evaluation.values import (
 from archproof.ingest.endpoints.evaluation.world import World
 from archproof.ingest.endpoints.findings import VERBS, verbs_of
 from archproof.ingest.endpoints.findings.paths import tidy
-from archproof.ingest.endpoints.findings.routers import (
-    declare,
-)
+from archproof.ingest.endpoints.findings.routers import declare
 from archproof.ingest.endpoints.linking import nearest
 
 rules = Rules()
+
+_MANIFESTS = ("package.json", "project.json", "tsconfig.app.json")
 
 
 @rules.call("@nestjs/core.NestFactory.create")
@@ -53,11 +51,9 @@ def _configuration(holder: Class, name: str) -> Call | None:
     """The call in the controller's own application."""
     world, path = holder.module.world, holder.module.path
     made: dict[str, Call] = world.once(name, dict)
-    own = world.settings.project_of(path, "package.json", "project.json", "tsconfig.app.json")
+    own = world.settings.project_of(path, *_MANIFESTS)
     for other in nearest(path, made):
-        theirs = world.settings.project_of(
-            other, "package.json", "project.json", "tsconfig.app.json"
-        )
+        theirs = world.settings.project_of(other, *_MANIFESTS)
         if theirs == own or not _has_application(world, own):
             return made[other]
     return None

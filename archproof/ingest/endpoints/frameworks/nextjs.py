@@ -4,9 +4,7 @@ import posixpath
 import re
 
 from archproof.ingest.endpoints import ir
-from archproof.ingest.endpoints.evaluation import (
-    modules,
-)
+from archproof.ingest.endpoints.evaluation import modules
 from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.values import (
     Closure,
@@ -16,12 +14,8 @@ from archproof.ingest.endpoints.evaluation.values import (
     force,
 )
 from archproof.ingest.endpoints.evaluation.world import Module
-from archproof.ingest.endpoints.findings import (
-    VERBS,
-)
-from archproof.ingest.endpoints.findings.routers import (
-    declare,
-)
+from archproof.ingest.endpoints.findings import VERBS
+from archproof.ingest.endpoints.findings.routers import declare
 
 rules = Rules()
 

@@ -29,13 +29,9 @@ def _routed(exchange: int, key: int) -> Callable[[Call], Value]:
 
 def _converted(call: Call) -> Value:
     """Spring's template takes (key, message) or (exchange, key, message)."""
-    return (
-        _routed(0, 1)(call)
-        if len(call.arguments) > 2
-        else call.given(0)
-        if len(call.arguments) > 1
-        else NULL
-    )
+    if len(call.arguments) > 2:
+        return _routed(0, 1)(call)
+    return call.given(0) if len(call.arguments) == 2 else NULL
 
 
 def _bound(call: Call) -> Value:

@@ -15,17 +15,15 @@ _redis = Broker(
 
 
 def _channel(call: Call) -> Value:
-    return call.given(
-        call.world.family.name == "go", "channel", "name"
-    )  # Go passes a context first
+    has_context = call.world.family.name == "go"
+    return call.given(has_context, "channel", "name")
 
 
 def _channels(call: Call) -> Value:
-    return Items(
-        call.arguments[call.world.family.name in ("go", "jvm") :][
-            : 1 if call.world.family.name == "csharp" else None
-        ]
-    )
+    family = call.world.family.name
+    if family in ("go", "jvm"):  # after a context, or a listener
+        return Items(call.arguments[1:])
+    return Items(call.arguments[:1] if family == "csharp" else call.arguments[:])
 
 
 def _streams(call: Call) -> Value:

@@ -11,6 +11,7 @@ from archproof.ingest.endpoints.evaluation.rules import Rules
 from archproof.ingest.endpoints.evaluation.texts import only_literal
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
+    UNKNOWN,
     Class,
     Handle,
     Items,
@@ -46,6 +47,7 @@ _MAPPINGS = [
     for verb in ("Request", "Http", *map(str.title, VERBS))
     for kind in ("Mapping", "Exchange")
 ]
+_CONTROLLERS = ("RestController", "Controller", "RequestMapping", "RepositoryRestController")
 _BASE_PATHS = (
     "server.servlet.context-path",
     "server.context-path",
@@ -94,18 +96,21 @@ def _declared(holder: Class) -> None:
         _client(holder, "feign")
     elif "interface" in node.traits:
         _client(holder, "spring")
-    elif (
-        has_annotation(
-            node, "RestController", "Controller", "RequestMapping", "RepositoryRestController"
-        )
-        and "abstract" not in node.traits
-    ):
-        _controller(holder)
+    elif "abstract" in node.traits:
+        return
+    elif has_annotation(node, *_CONTROLLERS):
+        _controller(holder, _base_path(holder.frame))
+    elif _has_own_mapping(holder) and not objects.is_inherited(holder):
+        _controller(holder, UNKNOWN)  # by an annotation of the project's, which may hold a prefix
 
 
-def _controller(holder: Class) -> None:
+def _has_own_mapping(holder: Class) -> bool:
+    return any(has_annotation(function, *_MAPPINGS) for function, _ in objects.functions(holder))
+
+
+def _controller(holder: Class, base: Value) -> None:
     world, above = holder.module.world, _class_mapping(objects.ancestry(holder))
-    prefix = [_base_path(holder.frame), _path(above) if above else ""]
+    prefix = [base, _path(above) if above else ""]
     own = {function.name: function.line for function, _ in objects.functions(holder)}
     mapped = set()
     for declaring, function, mapping in _mappings(holder):

@@ -1,22 +1,23 @@
 """Go: a package is a folder, found through the module lines of go.mod files."""
 
 import posixpath
-import re
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 from archproof.ingest.endpoints.linking import Link, Linker, Place, nearest
 from archproof.ingest.endpoints.lowering.go import package_name
-
-_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
+from archproof.ingest.languages.go.manifests import read_manifest
 
 
 class _Go(Linker):
     @cached_property
     def _modules(self) -> Mapping[str, str]:
         """Each go.mod, with the module that it names."""
-        texts = ((path, self.project.text(path) or "") for path in self.project.named("go.mod"))
-        return {path: found[1] for path, text in texts if (found := _MODULE.search(text))}
+        return {
+            path: module
+            for path in self.project.named("go.mod")
+            if (module := read_manifest(path, self.project.text(path)).module)
+        }
 
     @cached_property
     def _written(self) -> Set[str]:

@@ -1,26 +1,21 @@
 """Rust: modules are found by the names of their files, and crates by their Cargo.toml."""
 
 import posixpath
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from archproof.ingest.endpoints.linking import Link, Linker, Place
+from archproof.ingest.languages.rust.cargo import Cargo
 
-_NAME = re.compile(r'^name\s*=\s*"([^"]+)"', re.MULTILINE)
 _ENTRIES = ("mod.rs", "lib.rs", "main.rs")
 
 
 class _Rust(Linker):
     @cached_property
     def _crates(self) -> Mapping[str, str]:
-        found = {}
-        for manifest in self.project.named("Cargo.toml"):
-            root = posixpath.join(posixpath.dirname(manifest), "src/lib.rs")
-            if root in self.project.paths:
-                for name in _NAME.findall(self.project.text(manifest) or ""):
-                    found[name.replace("-", "_")] = root
-        return found
+        """The root file of each library, by its name in code."""
+        packages = Cargo(self.project).packages
+        return {each.library_name: each.library for each in packages if each.library}
 
     def imported(self, path: str, module: str, name: str) -> Link:
         segments = module.split("::")

@@ -6,8 +6,8 @@ from typing import Any
 
 from archproof.ingest.analysis import Project, Reader
 from archproof.ingest.endpoints.linking import Linker
-from archproof.ingest.endpoints.settings import folders_above
 from archproof.ingest.endpoints.survey import Index
+from archproof.ingest.folders import parent, upwards
 
 
 class ScriptedLinker(Linker):
@@ -28,7 +28,7 @@ class ScriptedLinker(Linker):
     def reaches(self, paths: Sequence[str], target: str) -> Sequence[str]:
         """Directly, or through the entry points of the folders above `target`."""
         doors = [target]
-        for folder in folders_above(target) if paths else ():
+        for folder in upwards(parent(target)) if paths else ():
             entries = [posixpath.join(folder, name) for name in self.entry_points]
             for entry in (each for each in entries if each in self.index.surveys):
                 self._read([entry])

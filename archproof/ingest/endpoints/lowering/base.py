@@ -34,11 +34,8 @@ def unescaped(text: str) -> str:
     def replace(found: re.Match[str]) -> str:
         code = found[1]
         if len(code) > 1:
-            return (
-                "\ufffd"
-                if code[1:3].lower() >= "d8" and code[1] in "dD"
-                else chr(int(code[1:], 16))
-            )
+            point = int(code[1:], 16)
+            return "\ufffd" if 0xD800 <= point <= 0xDFFF else chr(point)  # half of a pair
         return _ESCAPED.get(code, found[0] if code.isalnum() or code == "." else code)
 
     return _ESCAPE.sub(replace, text) if "\\" in text else text

@@ -7,11 +7,7 @@ from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
-from archproof.ingest.endpoints.lowering.base import (
-    Lowering,
-    name_of,
-    unescaped,
-)
+from archproof.ingest.endpoints.lowering.base import Lowering, name_of, unescaped
 from archproof.ingest.nodes import child, children_of, field, without
 from archproof.ingest.syntax import text_of
 

@@ -6,12 +6,7 @@ from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
-from archproof.ingest.endpoints.lowering.base import (
-    Lowering,
-    name_of,
-    traits_of,
-    unescaped,
-)
+from archproof.ingest.endpoints.lowering.base import Lowering, name_of, traits_of, unescaped
 from archproof.ingest.nodes import child, children_of, field, has_token
 from archproof.ingest.syntax import text_of
 

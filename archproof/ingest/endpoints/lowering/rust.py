@@ -8,12 +8,7 @@ from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
-from archproof.ingest.endpoints.lowering.base import (
-    Lowering,
-    joined,
-    name_of,
-    unescaped,
-)
+from archproof.ingest.endpoints.lowering.base import Lowering, joined, name_of, unescaped
 from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import grammar, parse, text_of
 
