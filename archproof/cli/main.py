@@ -1,6 +1,7 @@
 """Parses the command line, runs one subcommand, and turns every failure into exit status 2."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from archproof.cli.terminal import print_error, print_json
 from archproof.model.errors import ArchproofError, did_you_mean, failure_json
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -70,6 +72,8 @@ def _dispatch(words: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
+    # At Python's usual pace, a server or worker spends much of its time walking kept facts.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
