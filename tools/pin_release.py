@@ -116,6 +116,8 @@ def _store_files(folder: Path, target: Path) -> None:
 
 def main(name: str) -> None:
     target = PINNED / name
+    if target.exists():
+        sys.exit(f"{name} is pinned already, and a record is never rewritten")
     target.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
@@ -135,4 +137,4 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__))

@@ -167,7 +167,7 @@ from = ["app.logic"]
 )
 def test_tach_verdicts(tmp_path, edge, kept):
     drafted = convert(tmp_path, "tach", {**PYTHON, "tach.toml": TACH})
-    assert [effect for _, effect in effects(drafted)] == ["not_converted"] * 2
+    assert [effect for _, effect in effects(drafted)] == [*["not_converted"] * 2, "stricter"]
     assert passes(tmp_path, imports(edge)) == kept
 
 
@@ -180,6 +180,16 @@ def test_tach_ignore_comments_excludes_and_root(tmp_path):
     convert(tmp_path, "tach.toml", {**PYTHON, **files})
     assert passes(tmp_path, {"src/app/util/y.py": TYPE_ONLY})
     assert not passes(tmp_path, imports("util -> features.b"))
+
+
+def test_tach_says_where_it_is_stricter(tmp_path):
+    config = (
+        'source_roots = ["src"]\nroot_module = "dependenciesonly"\n[[modules]]\npath = "app.web"\n'
+        '[[modules]]\npath = "app.store"\nvisibility = ["app.logic"]\n'
+    )
+    drafted = convert(tmp_path, "tach", {**PYTHON, "tach.toml": config})
+    found = [(each["rule"], each["effect"]) for each in drafted["differences"]]
+    assert found == [("root_module", "stricter"), ("the module 'app.store'", "stricter")]
 
 
 def test_tach_domains(tmp_path):

@@ -29,6 +29,7 @@ _MODULE_KEYS = (
     *("path", "paths", "depends_on", "cannot_depend_on", "cannot_depend_on_external"),
     *("layer", "visibility", "utility", "unchecked"),
 )
+_LENIENCY = "while tach lets some through, as from a module without depends_on"
 _IGNORED = re.compile(r"#\s*tach-ignore")
 
 
@@ -182,6 +183,9 @@ class _Project:
                     if table.values[key] is not False:
                         reason = f"archproof has nothing like `{key}`"
                         self.differences.append(Difference(title, "weaker", reason))
+                if "visibility" in table.values:
+                    reason = f"its visibility holds for every import, {_LENIENCY}"
+                    self.differences.append(Difference(title, "stricter", reason))
                 yield from ((module, table) for module in found)
 
     def _domain_modules(self) -> Iterator[Table]:
@@ -235,5 +239,8 @@ def _unconverted(settings: Table) -> Iterator[Difference]:
             yield Difference(f"rules.{key}", "stricter", "an import inside a function counts too")
         elif key != "local_imports" and level == "error":
             yield Difference(f"rules.{key}", "not_converted", "archproof has nothing like it")
-    if settings.text("root_module", "ignore") == "forbid":
+    root_mode = settings.choice("root_module", _ROOT_MODES)
+    if root_mode == "dependenciesonly":
+        yield Difference("root_module", "stricter", f"every import of <root> fails, {_LENIENCY}")
+    if root_mode == "forbid":
         yield Difference("root_module", "weaker", "a file in no module fails only by its imports")
