@@ -1,11 +1,16 @@
 """What a verdict on flows has to say about the links that it could not follow."""
 
 from collections.abc import Iterator, Set
+from functools import cache
 
 from archproof.engine.links.graphs import LinkedGraph
-from archproof.engine.links.occasion import ON_FLOWS, ON_ONE_FLOW
+from archproof.engine.links.occasion import ON_FLOWS, ON_ONE_FLOW, reads_flows
+from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
+from archproof.ingest.languages import is_test
+from archproof.links.values import ANSWERED_BY
 from archproof.model.errors import ArchproofError
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Gap
 from archproof.model.links import is_foreign
 from archproof.model.remotes import remote_path
 from archproof.model.text import counted
@@ -21,8 +26,13 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
     assert isinstance(graph, LinkedGraph)
     troubles = _Troubles(graph, judgement.evidence, tree)
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
+    idle = _gaps_in_unused_links(judgement)
+    unseen = [gap for rule in judgement.rules for gap in troubles.hiding_providers(rule)]
+    gaps = dict.fromkeys([*verdict.coverage.gaps, *graph.flows.gaps, *unseen])
+    gaps = {each: None for each in gaps if each not in idle}
     coverage = verdict.coverage._replace(
-        gaps=(*verdict.coverage.gaps, *graph.flows.gaps),
+        gaps=tuple(gaps),
+        harmless_gaps=tuple(g for g in (*verdict.coverage.harmless_gaps, *idle) if g not in gaps),
         rules_without_evidence=(*verdict.coverage.rules_without_evidence, *notes),
     )
     warnings = list(verdict.warnings)
@@ -34,12 +44,21 @@ def with_doubts(judgement: Judgement, tree: Tree, strict: bool) -> Judgement:
     if theirs := {v.id for v in verdict.violations}.difference(v.id for v in ours):
         message = f"Not counted: {counted(len(theirs), 'violation')} wholly in other repositories"
         warnings.append(Notice("violations_elsewhere", message))
+    outdated = set(verdict.coverage.doubts).difference(coverage.doubts)
     doubts = dict.fromkeys([*verdict.incomplete, *(coverage.doubts if strict else ())])
     verdict = verdict._replace(violations=tuple(ours), warnings=tuple(warnings), coverage=coverage)
     # Scans, drift and baselines start from the findings.
     findings = {key: each for key, each in judgement.findings.items() if key not in theirs}
-    verdict = verdict._replace(incomplete=tuple(doubts))
+    verdict = verdict._replace(incomplete=tuple(each for each in doubts if each not in outdated))
     return judgement._replace(verdict=verdict, findings=findings)
+
+
+def _gaps_in_unused_links(judgement: Judgement) -> list[Gap]:
+    """Those that hide only calls, where no rule reads flows or looked for calls in the file."""
+    if reads_flows(judgement):
+        return []
+    gaps, searched = judgement.verdict.coverage.gaps, judgement.evidence.searched
+    return [g for g in gaps if not g.could_hide(DEPENDENCY_KINDS) and g.file not in searched]
 
 
 def _takes_part(violation: Violation, judgement: Judgement) -> bool:
@@ -56,7 +75,8 @@ class _Troubles:
         self.is_member = any(evidence.entities.declaration(name).repo for name in own)
         needed = (each for each in graph.unresolved if each.file in evidence.records)
         self._unresolved = [*needed, *graph.flows.unresolved]
-        self._known: dict[str, str | None] = {}
+        self._unlinked = [each for each in graph.unlinked if each.file in evidence.records]
+        self._with, self._unread_in = cache(self._trouble_with), cache(self._endpoint_gaps)
         inputs = evidence.require_inputs()
         self._emits_flows = any(q.kind == "flow" for q in inputs.queries) or any(inputs.reported())
 
@@ -68,6 +88,30 @@ class _Troubles:
             reasons = [f"'{name}' lives in another repository" for name in sorted(named)]
         could_hide = rule.kind in ON_FLOWS or not self.is_member
         return RuleNote(rule.id, "; ".join(reasons), could_hide) if reasons else None
+
+    def hiding_providers(self, rule: Rule) -> Iterator[Gap]:
+        """A call that gave no flow may be answered by code that was not read."""
+        if rule.kind not in ON_FLOWS or not self._unlinked:
+            return
+        everyone = self._graph.outline.components.keys()
+        pairs = bans(rule, self._entities) if rule.kind in ON_ONE_FLOW else [(everyone, everyone)]
+        for sources, targets in pairs:
+            calls = {(f.subject, f.fact.kind) for f in self._unlinked if f.subject in sources}
+            for target in sorted(targets) if calls else ():
+                kinds = {ANSWERED_BY[kind] for subject, kind in calls if subject != target}
+                yield from (g for g in self._unread_in(target) if kinds and g.could_hide(kinds))
+
+    def _endpoint_gaps(self, component: str) -> list[Gap]:
+        graph, flows = self._graph, self._graph.flows
+        home = flows.home_of(component) if component in graph.outline.elsewhere else None
+        paths = flows.files_of(component) if home else graph.outline.files.get(component, ())
+        code = [path for path in paths if not is_test(path)]
+        return [
+            gap._replace(file=foreign_path(home.repo_id, gap.file)) if home else gap
+            for record in (home.graph if home else graph).records(code, ENDPOINT_KINDS).values()
+            for gap in record.gaps
+            if record.status == "skipped" or not gap.could_hide(DEPENDENCY_KINDS)
+        ]
 
     def _on_flows(self, rule: Rule) -> Iterator[str]:
         matter: Set[str] = self._graph.outline.elsewhere  # a path may lead through any
@@ -89,11 +133,6 @@ class _Troubles:
         if matter and calls:
             place = f"{calls[0].file}:{calls[0].fact.line}"
             yield f"the target of {counted(len(calls), 'call')} is unknown, as at {place}"
-
-    def _with(self, component: str) -> str | None:
-        if component not in self._known:
-            self._known[component] = self._trouble_with(component)
-        return self._known[component]
 
     def _trouble_with(self, component: str) -> str | None:
         flows, organisation = self._graph.flows, self._graph.organisation

@@ -13,7 +13,8 @@ from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.links.profiles import is_unresolved
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import names_for
-from archproof.links.values import ANSWERING
+from archproof.links import hosts
+from archproof.links.values import ANSWERING, CALLING
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
 from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
 from archproof.model.links import LinkedOutline, is_foreign
@@ -78,6 +79,15 @@ class LinkedGraph:
         """The calls with an unknown target, in the files whose links were sought."""
         facts = (fact for record in self._endpoints.values() for fact in record.facts)
         return [*filter(is_unresolved, facts), *self.flows.unresolved]
+
+    @property
+    def unlinked(self) -> list[PlacedFact]:
+        """The calls that gave no flow, and are not aimed at a stranger's host."""
+        linked = {(path, each.fact.line) for path, flows in self._links.items() for each in flows}
+        facts = (fact for record in self._endpoints.values() for fact in record.facts)
+        calls = (f for f in facts if f.kind in CALLING and not f.test)
+        calls = (f for f in calls if (f.file, f.fact.line) not in linked)
+        return [f for f in calls if not hosts.is_outside(f.fact, self._here.profile.names)]
 
     def unresolved_notices(self) -> list[Notice]:
         calls = self.unresolved
@@ -153,10 +163,11 @@ class LinkedGraph:
     def _with_links(self, record: FileRecord) -> FileRecord:
         if (endpoints := self._endpoints.get(record.path)) is None:
             return record
+        outgoing = (each for each in endpoints.gaps if each.could_hide(CALLING))
         return record._replace(
             status=endpoints.status if record.status == "read" else record.status,
             facts=(*record.facts, *self._links[record.path]),
-            gaps=tuple(dict.fromkeys([*record.gaps, *endpoints.gaps])),
+            gaps=tuple(dict.fromkeys([*record.gaps, *outgoing])),
         )
 
 

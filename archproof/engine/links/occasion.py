@@ -116,7 +116,7 @@ class Linking:
             from archproof.engine.links.doubts import with_doubts
 
             return with_doubts(judgement, self._tree, strict)
-        if not any(rule.kind in (*ON_FLOWS, "Custom") for rule in judgement.rules):
+        if not reads_flows(judgement):
             return judgement
         coverage = judgement.verdict.coverage._replace(calls_left_out=True)
         if self._has_services(judgement):
@@ -141,6 +141,10 @@ class Linking:
                 folder = folder.rpartition("/")[0]
             images.add(folder)
         return len(images - {""}) > 1
+
+
+def reads_flows(judgement: Judgement) -> bool:
+    return any(rule.kind in (*ON_FLOWS, "Custom") for rule in judgement.rules)
 
 
 def graph_as_checked(host: Host, tree: Tree, spec: Spec) -> Graph:

@@ -7,9 +7,9 @@ from archproof.graph.links import LONGEST_KEY, Entry
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.manifests import read_manifests
-from archproof.links.values import CALLING, Profile, Role
+from archproof.links.values import CALLING, USING, Profile, Role
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import ENDPOINT_KINDS
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.text import decode
 from archproof.spec.declarations import Spec
@@ -46,8 +46,15 @@ def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
         imported=tuple(sorted(imported)),
         endpoint_files=tuple(sorted({each.file for each in endpoints})),
         unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
-        unread_files=sum(record.status != "read" for record in records),
+        unread_files=sum(map(_could_hide_a_use, records)),
     )
+
+
+def _could_hide_a_use(record: FileRecord) -> bool:
+    unread_clients = (
+        g.could_hide(USING) and not g.could_hide(DEPENDENCY_KINDS) for g in record.gaps
+    )
+    return record.status != "read" or any(unread_clients)
 
 
 def is_unresolved(placed: PlacedFact) -> bool:
