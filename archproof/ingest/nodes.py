@@ -1,5 +1,6 @@
 """Ways around a syntax tree that suit every grammar. A node that is absent has nothing in it."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -38,6 +39,13 @@ def has_token(node: Node | None, *types: str) -> bool:
 
 def line_at(source: bytes, offset: int) -> int:
     return source.count(b"\n", 0, offset) + 1
+
+
+def passed_over(root: Node, source: bytes) -> int | None:
+    """The offset of text that is in no node. Kotlin's grammar can drop it, and report no error."""
+    end = root.children[-1].end_byte if root.child_count else 0
+    word = re.search(rb"[A-Za-z]", source[end:])
+    return end + word.start() if word else None
 
 
 def descendants(root: Node) -> Iterator[Node]:

@@ -292,6 +292,7 @@ def test_the_advice_names_the_lawful_sources(tmp_path):
     [
         ("a.go", "package a\nfunc f() { o.status = S.Paid }", "unsupported_language"),
         ("a.ts", "function f(o) { o.status = = S.Paid ) }", "syntax_error"),
+        ("a.kt", "import a.B\nit's broken\nfun f(o: O) { o.status = S.Paid }\n", "syntax_error"),
     ],
 )
 def test_a_file_that_could_hide_a_write_is_a_gap(name, source, kind, tmp_path):

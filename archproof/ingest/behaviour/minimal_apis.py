@@ -129,8 +129,9 @@ def _calls_on(variable: Node) -> Iterator[Node]:
     name, block = text_of(child(variable)), variable
     while block.parent and block.type not in ("block", "compilation_unit"):
         block = block.parent
+    sets_up = re.compile(rf"{re.escape(name)}\s*\.(?!\s*Map)")  # saves a walk of most statements
     for statement in children_of(block):
-        for node in descendants(statement):
+        for node in descendants(statement) if sets_up.search(text_of(statement)) else ():
             if node.type != "identifier" or text_of(node) != name:
                 continue
             always_runs = node.start_byte == statement.start_byte

@@ -13,6 +13,7 @@ from archproof.ingest.behaviour.methods import methods_in
 from archproof.ingest.behaviour.minimal_apis import endpoints_in
 from archproof.ingest.languages import BY_SUFFIX
 from archproof.ingest.languages.trees import trees_of
+from archproof.ingest.nodes import line_at, passed_over
 from archproof.ingest.syntax import (
     error_nodes,
     line_of,
@@ -31,15 +32,27 @@ LOWERINGS = {
     "Java": ("java", "Java"),
     "Kotlin": ("kotlin", "Kotlin"),
 }
+# In recovering from an error, these grammars lose writes that are many lines from it.
+_MISREAD_FAR_AWAY = ("Python", "Kotlin")
 _LOCATOR = re.compile(rb"\bIServiceProvider\b")
 Damage = tuple[int, str]  # a line that the grammar fails on, and the words that it could hide
 
 
-def _damage(root: Node, source: bytes) -> Iterator[Damage]:
-    lines = source.split(b"\n") if root.has_error else []
+def _damage(suffix: str, root: Node, source: bytes) -> Iterator[Damage]:
+    if (offset := passed_over(root, source)) is not None:
+        yield line_at(source, offset), _words(source[offset:])
+    if not root.has_error:
+        return
+    if BY_SUFFIX[suffix].name in _MISREAD_FAR_AWAY:
+        yield line_of(next(error_nodes(root), root)), _words(source)
+        return
+    lines = source.split(b"\n")
     for node in error_nodes(root):
-        text = b" ".join(lines[node.start_point[0] : node.end_point[0] + 1]).decode()
-        yield line_of(node), " ".join(sorted(set(re.findall(r"\w+", text.lower()))))
+        yield line_of(node), _words(b" ".join(lines[node.start_point[0] : node.end_point[0] + 1]))
+
+
+def _words(text: bytes) -> str:
+    return " ".join(sorted(set(re.findall(r"\w+", text.decode().lower()))))
 
 
 def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
@@ -58,7 +71,7 @@ def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
             for each in named
             if text_of(each) == "IServiceProvider" and each.type == "identifier"
         ]
-        damage += list(_damage(root, source))
+        damage += list(_damage(suffix, root, source))
     plain = [act._replace(place=act.place[:])[:] for act in acts]  # type: ignore[arg-type]
     return plain, _once(each[:] for each in flow.classes), _once(locators), _once(damage)
 
@@ -87,7 +100,7 @@ def _methods(suffix: str, content: bytes) -> Sequence[Any]:
     for root, source in trees_of(suffix, content):
         endpoints = list(endpoints_in(root)) if b"Map" in source else []
         methods += [each[:] for each in methods_in(root, endpoints)]
-        damage += list(_damage(root, source))
+        damage += list(_damage(suffix, root, source))
         unseen += [line_of(each.call) for each in endpoints if not each.handlers]
     return _once(methods), _once(damage), _once(unseen)
 

@@ -37,6 +37,7 @@ def repository(code):
         ("class M { int F(A a) => a.Dto(); }", "A OfA"),
         ("class M(B b) { int F() => b.Dto(); }", "B OfB"),
         ("class M { int F(A a) => a.Own(); }", "A"),
+        ("class M { bool F(object o) => o is A(1); }", "A"),
         ("class M { int F(List<int> a) => a.Count() + a.Away(); }", ""),
         ("class M { int F() => Load().Dto(); }", "OfA? OfB?"),
         ("class M { int F() => Load().Count(); }", "OfA?"),

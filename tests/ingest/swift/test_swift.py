@@ -38,6 +38,7 @@ def repository(code):
         ),
         ("extension A {\n  func f(b: B) -> Int { limit }\n}", "A More"),
         ("extension Box where C: B {\n  func f(c: C) {}\n}", "Box B"),
+        ("func f() {\n  switch x {\n  case (limit, .stamp(at: 1)): break\n  }\n}", "Limit"),
         ("let x = A.B()", "A More"),
         ("let x = (\\A.name, [B](), C.self)", "A B C"),
         ("func f<each T>(a: borrowing A) throws(B) -> some C { if x { 1 } else { 2 } }", "A B C"),

@@ -52,6 +52,7 @@ def gap_kinds(found):
         ('const a = (await import("m", { with: {} })).default', False),
         ('const a = [...require("m")]', False),
         ('const a = module.require("m")', False),
+        ('const a = new require("m")', False),
         ('const a = require?.("\\u006d")', False),
         ('const a = createRequire(import.meta.url)("m")', False),
         ('const load = createRequire(import.meta.url); load("m")', False),

@@ -291,6 +291,8 @@ class CSharpWalker(Walker):
 
     def on_constant_pattern(self, node: Node) -> Nodes:
         for each in node.named_children:
+            if each.type == "invocation_expression":  # how the grammar reads `is Point(0, 0)`
+                yield from self._name(each.child_by_field_name("function"), "name")
             yield from self._name(each, "name") if each.type in _NAMES else [each]
 
     def on_subpattern(self, node: Node) -> Nodes:

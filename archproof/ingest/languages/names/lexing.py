@@ -54,7 +54,7 @@ def code_of(source: bytes, lexis: Lexis) -> Code:
         elif token.lastgroup == "quote":
             string = re.compile(lexis.inside(token[0]), re.S)
         elif token.lastgroup == "comment":
-            if (end := _comment_end(source, position, lexis.nested_comments)) is None:
+            if (end := comment_end(source, position, lexis.nested_comments)) is None:
                 faults.append(start)
             position = end or len(source)
         elif token[0].lstrip().startswith(b"#"):
@@ -81,7 +81,7 @@ def _tokens(lexis: Lexis) -> re.Pattern[bytes]:
     )
 
 
-def _comment_end(source: bytes, position: int, nested: bool) -> int | None:
+def comment_end(source: bytes, position: int, nested: bool) -> int | None:
     if not nested:
         end = source.find(b"*/", position)
         return end + 2 if end >= 0 else None

@@ -24,13 +24,6 @@ def parsed(language: Language, source: bytes) -> Node | None:
         return None
 
 
-def passed_over(root: Node, source: bytes) -> int | None:
-    """The offset of text that is in no node. Kotlin's grammar can drop it, and report no error."""
-    end = root.children[-1].end_byte if root.children else 0
-    rest = source[end:].lstrip(b" \t\n\f\v;")
-    return len(source) - len(rest) if re.search(rb"[A-Za-z]", rest) else None
-
-
 def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
     """A doubt and its line, where recovery may have taken a neighbouring import for other code."""
     if marker := re.search(_CONFLICT, code):

@@ -31,10 +31,9 @@ from archproof.ingest.languages.names.recovery import (
     damaged_header,
     exported,
     parsed,
-    passed_over,
     scan,
 )
-from archproof.ingest.nodes import line_at
+from archproof.ingest.nodes import line_at, passed_over
 from archproof.ingest.syntax import grammar, line_of, normalised
 
 Nodes = Iterable[Node | None]

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 
 from archproof.ingest import syntax
+from archproof.ingest.languages.names.lexing import blank, comment_end
 
 _OPENER = re.compile(rb"""//|/\*|"|'(?=\\|[^']'|[\x80-\xff]+')""")
 _RAW_PREFIX = re.compile(rb"(?<!\w)[bc]?r(#*)\Z")
@@ -15,9 +16,7 @@ _TEXT = ("line_comment", "block_comment", "string_literal", "raw_string_literal"
 _TEXT_WITHOUT_A_TREE = re.compile(
     rb"""//[^\n]*|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]|\\.){1,10}'""", re.DOTALL
 )
-_COMMENT_MARK = re.compile(rb"/\*|\*/")
 _STRING = re.compile(rb'\s*(?:r(#*)"(.*?)"\1|"((?:[^"\\]|\\.)*+)")', re.DOTALL)
-_BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
 
 
 class Code:
@@ -61,7 +60,7 @@ class Code:
             start, end = raw.start() if raw else start, self._end_of(opener, raw and raw[1])
             if end is None:
                 self.unclosed, end = start, len(source)
-            text[start:end] = source[start:end].translate(_BLANKS)
+            text[start:end] = blank(source[start:end])
             if not opener[0].startswith(b"/"):
                 text[start] = ord('"')
             at = end
@@ -81,12 +80,7 @@ class Code:
             end = self._source.find(closer, opener.end())
             return end + len(closer) if end >= 0 else None
         if opener[0] == b"/*":
-            depth = 0
-            for mark in _COMMENT_MARK.finditer(self._source, start):
-                depth += 1 if mark[0] == b"/*" else -1
-                if depth == 0:
-                    return mark.end()
-            return None
+            return comment_end(self._source, opener.end(), nested=True)
         found = _TEXT_WITHOUT_A_TREE.match(self._source, start)
         if found is None:
             return opener.end() if opener[0] == b"'" else None

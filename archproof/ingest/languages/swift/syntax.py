@@ -190,8 +190,16 @@ class SwiftWalker(Walker):
                 self.bind(Local(self.text(each), _ANYTHING))
 
     def on_switch_pattern(self, node: Node) -> Nodes:
-        is_constant = self.text(node).isidentifier()  # `case limit:` binds nothing
-        return children_of(child(node, "pattern")) if is_constant else node.named_children
+        if re.search(r"\b(?:let|var)\b", self.text(node)):
+            return node.named_children
+        return self._constants(node)  # `case (limit, 0):` binds nothing
+
+    def _constants(self, pattern: Node) -> Nodes:
+        for each in pattern.named_children:
+            if each.type == "pattern":
+                yield from self._constants(each)
+            elif not self._is_label(each, pattern) or each.end_byte == pattern.end_byte:
+                yield each
 
     # Names
 

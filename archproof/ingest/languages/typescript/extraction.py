@@ -200,6 +200,7 @@ def _at_loader(name: Node) -> Iterator[Reference]:
 
 def _required(loader: Node) -> Iterator[Reference]:
     call = holder(loader, "call_expression", "function")
+    call = call or holder(loader, "new_expression", "constructor")
     if call is None or not (arguments := arguments_of(call)):
         return
     if arguments[0].type == "array":

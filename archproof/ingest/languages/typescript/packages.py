@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.ingest.analysis import Project
-from archproof.ingest.folders import join, parent, upwards
+from archproof.ingest.folders import is_outside, join, parent, upwards
 from archproof.ingest.languages.typescript.manifests import JsonObject, load, mapping, strings
 from archproof.ingest.languages.typescript.paths import glob_pattern
 
@@ -117,8 +117,8 @@ class Packages:
 
     def _link_by_path(self, target: str) -> Link:
         if target not in self._project.directories:
-            is_outside = target.startswith(("..", "/")) or target.endswith((".tgz", ".tar", ".gz"))
-            return Link(None, declared=True, local=not is_outside)
+            is_archive = target.endswith((".tgz", ".tar", ".gz"))
+            return Link(None, declared=True, local=not (is_outside(target) or is_archive))
         package = self.at(target) or Package(target, None, {}, {}, ())
         return Link(package, True, True, package.problems)
 
