@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -27,15 +28,16 @@ class Endpoint(NamedTuple):
 def endpoints_in(root: Node) -> Iterator[Endpoint]:
     nodes = list(descendants(root))
     functions = [each for each in nodes if each.type in _FUNCTIONS]
+    variables = _Variables(nodes)
     for call in nodes:
         if call.type == "invocation_expression" and (verbs := _verbs(call)):
-            before = list(_calls_before(call))
+            before = list(variables.calls_before(call))
             route = "/".join(
                 _route(each).strip("/")
                 for each in (*reversed(before), call)
                 if each == call or callee_of(each) == "MapGroup"
             )
-            conventions = [*before, *_calls_after(call)]
+            conventions = [*before, *variables.calls_after(call)]
             handlers = _handlers(call, functions)
             yield Endpoint(call, verbs, "/" + route.strip("/"), handlers, conventions)
 
@@ -82,23 +84,46 @@ def _handlers(call: Node, functions: list[Node]) -> list[Node]:
     return [each for each in named if type_around(each) == holder]
 
 
-def _calls_before(call: Node) -> Iterator[Node]:
-    """The calls that made its receiver, nearest first, through local variables."""
-    node: Node | None = call
-    while node := field(field(node, "function"), "expression"):
-        if node.type == "identifier" and (variable := _declarator(node)):
-            yield from _calls_on(variable)
-            node = children_of(variable)[-1]
-        if node.type == "invocation_expression":
-            yield node
+class _Variables:
+    """Follows a route builder through the local variables of one file."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self._declarators = [each for each in nodes if each.type == "variable_declarator"]
+        written = (field(each, "left") for each in nodes if each.type == "assignment_expression")
+        self._set_again = set(map(text_of, written))
+        self._calls_on = cache(lambda variable: list(_calls_on(variable)))
+        self._block_of = cache(_block_of)
+
+    def calls_before(self, call: Node) -> Iterator[Node]:
+        """The calls that made its receiver, nearest first."""
+        node: Node | None = call
+        while node := field(field(node, "function"), "expression"):
+            if node.type == "identifier" and (variable := self._declarator(node)):
+                yield from self._calls_on(variable)
+                node = children_of(variable)[-1]
+            if node.type == "invocation_expression":
+                yield node
+
+    def calls_after(self, call: Node) -> list[Node]:
+        chain = list(_chained_to(call))
+        holder = [call, *chain][-1].parent
+        is_kept = holder is not None and holder.type == "variable_declarator"
+        return chain + (self._calls_on(holder) if is_kept else [])
+
+    def _declarator(self, name: Node) -> Node | None:
+        text, at = text_of(name), name.start_byte
+        for each in () if text in self._set_again else reversed(self._declarators):
+            if text_of(child(each)) == text and each.end_byte < at < self._block_of(each).end_byte:
+                return each
+        return None
 
 
-def _calls_after(call: Node) -> Iterator[Node]:
-    last = call
-    for last in _chained_to(call):
-        yield last
-    if last.parent and last.parent.type == "variable_declarator":
-        yield from _calls_on(last.parent)
+def _block_of(variable: Node) -> Node:
+    """For a field, that is its own declaration: another method may set it up."""
+    block = variable
+    while block.parent and block.type not in ("block", "compilation_unit", "field_declaration"):
+        block = block.parent
+    return block
 
 
 def _chained_to(node: Node) -> Iterator[Node]:
@@ -108,29 +133,11 @@ def _chained_to(node: Node) -> Iterator[Node]:
         yield (node := member.parent)
 
 
-def _declarator(name: Node) -> Node | None:
-    """Of a local variable that is declared above, and never set again."""
-    node = name
-    while above := node.parent:
-        for statement in children_of(above, "local_declaration_statement", "global_statement"):
-            declaration = child(_bare(statement), "variable_declaration")
-            for each in children_of(declaration, "variable_declarator"):
-                if each.end_byte < name.start_byte and text_of(child(each)) == text_of(name):
-                    writes = re.findall(
-                        rf"\b{re.escape(text_of(name))}\s*=(?![=>])", text_of(above)
-                    )
-                    return each if len(writes) == 1 else None
-        node = above
-    return None
-
-
 def _calls_on(variable: Node) -> Iterator[Node]:
     """As in `group.RequireAuthorization(…);`, which counts only if it always runs."""
-    name, block = text_of(child(variable)), variable
-    while block.parent and block.type not in ("block", "compilation_unit"):
-        block = block.parent
+    name = text_of(child(variable))
     sets_up = re.compile(rf"{re.escape(name)}\s*\.(?!\s*Map)")  # saves a walk of most statements
-    for statement in children_of(block):
+    for statement in children_of(_block_of(variable)):
         for node in descendants(statement) if sets_up.search(text_of(statement)) else ():
             if node.type != "identifier" or text_of(node) != name:
                 continue
@@ -140,7 +147,3 @@ def _calls_on(variable: Node) -> Iterator[Node]:
                     break
                 if always_runs or callee_of(call) == "AllowAnonymous":
                     yield call
-
-
-def _bare(statement: Node) -> Node | None:
-    return child(statement) if statement.type == "global_statement" else statement
