@@ -711,3 +711,19 @@
     paths/all.rs: 'pub const CARTS: &str = "http://shop/carts";'
     app/src/main.rs: fn main() { reqwest::get(paths::CARTS); }
   facts: ["app/src/main.rs:1 calls_route GET /carts @shop"]
+
+- name: fields that are assigned to each other
+  files:
+    a.py: |
+      import requests
+      class A:
+          one: dict | None = None
+          two: dict | None = None
+          def a(self, given=None):
+              if given is None and self.one:
+                  given = self.one
+              self.one = given
+          def b(self, config): self.two = dict(config)
+          def c(self): self.one = self.two
+          def d(self): requests.get("http://h/carts/" + self.one["id"])
+  facts: ["a.py:11 calls_route GET /carts/{id} @h"]

@@ -21,6 +21,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Text,
     Unknown,
     Value,
+    alternatives,
     either,
     force,
     settled,
@@ -91,7 +92,8 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
     if type(holder) is Lazy:
         return frame.lazily(lambda: indexed(frame, force(holder), key), holder.name, holder)
     if type(holder) is Either:
-        return either((indexed(frame, each, key) for each in holder.values), holder.test)
+        holders = alternatives(holder, settled)  # a field's value may lead back to itself
+        return either((indexed(frame, each, key) for each in holders), holder.test)
     if type(key := settled(key)) is Lazy and type(holder) is not Unknown:
         return frame.lazily(lambda: indexed(frame, holder, force(key)), key.name, holder)
     if type(holder) is Items:
@@ -105,7 +107,9 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
     if type(key) is str:
         return objects.member(frame, holder, key)
     if type(key) is Either:
-        return either((indexed(frame, holder, each) for each in key.values), key.test)
+        return either(
+            (indexed(frame, holder, each) for each in alternatives(key, settled)), key.test
+        )
     if type(key) is Unknown and key.owner and isinstance(holder, (Handle, Outside)):
         return calls.selected(holder, key)
     if type(holder) is Record and type(key) is Unknown and key.owner:
