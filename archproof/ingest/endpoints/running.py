@@ -38,18 +38,27 @@ def evaluate(project: Project, family: Family, index: Index) -> Findings:
     starts = [path for path, survey in index.surveys.items() if survey.frameworks]
     found = Findings()
     for of_tests in (False, True):
-        world = World(project, family, linker, rules)
         own = [path for path in starts if is_test(path) == of_tests]
-        if own or not of_tests:
-            Exploration(world, searches=not of_tests).run(own)
-            for conclude in (routers.conclude, requests.conclude):
-                world.bounded(Site(next(iter(own or index.surveys)), 1), conclude, world)
-            facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
-            found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
-            found.gaps |= findings(world).gaps
-            cuts = world.cut.items() if not of_tests else ()
-            found.gaps |= {_gap(site, bound) for site, bound in cuts if not is_test(site.path)}
+        if of_tests and not own:
+            break
+        world = World(project, family, linker, rules)
+        Exploration(world, searches=not of_tests).run(own)
+        _conclude(world)
+        facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
+        found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
+        found.gaps |= findings(world).gaps
+        cuts = () if of_tests else world.cut.items()
+        found.gaps |= {_gap(site, bound) for site, bound in cuts if not is_test(site.path)}
     return found
+
+
+def _conclude(world: World) -> None:
+    """A failure here costs the facts of every file, so each one has to say so."""
+    nowhere = Site("", 0)
+    for conclude in (routers.conclude, requests.conclude):
+        world.bounded(nowhere, conclude, world)
+    if bound := world.cut.pop(nowhere, None):
+        world.cut |= dict.fromkeys((Site(path, 1) for path in sorted(world.wanted)), bound)
 
 
 def _gap(site: Site, bound: str) -> tuple[str, Gap]:

@@ -105,6 +105,12 @@ def test_a_syntax_error_in_a_barrel_is_said():
     assert ("lib/index.ts", "syntax") in [(p, f.detail("bound")) for p, f in facts_of(files)]
 
 
+def test_a_fault_that_costs_every_route_is_said_in_every_file(monkeypatch):
+    monkeypatch.setattr(running.routers, "conclude", lambda world: 1 / 0)
+    found = facts_of(dict.fromkeys(("a.js", "b.js"), "require('express')().get('/a', f)"))
+    assert [(p, f.detail("bound")) for p, f in found] == [("a.js", "fault"), ("b.js", "fault")]
+
+
 BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"
 
 

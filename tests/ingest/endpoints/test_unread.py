@@ -155,7 +155,7 @@ def test_a_check_of_imports_is_not_affected_even_on_a_snapshot(tmp_path):
     root = tmp_path / "repo"
     spec = 'component Api { paths: "api/**" }\ninvariant Lean { deny package Api -> "lodash" }'
     commit(root, {**FILES, "api/admin.js": "require('hapi');", "architecture.ag": spec})
-    assert ask(root, "check_repo")["coverage"]["gaps"] == []
+    assert run_cli(root, "check", "--strict").returncode == 0
     assert run_cli(root, "index", ".", "--repo-id", "a/shop", "--wait").returncode == 0
     request = json.dumps({"repo": {"repo_id": "a/shop"}})
     answer = json.loads(run_cli(tmp_path, "call", "check_repo", request).stdout)
