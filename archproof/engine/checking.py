@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof.engine.approvals import approvals_needed
-from archproof.engine.exemptions import Exemptions, load_exemptions
-from archproof.engine.extra_rules import Occasion, extra_rules
+from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
+from archproof.engine.extra_rules import extra_rules, unread_steering
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.engine.links.occasion import Linking, Pin
@@ -95,8 +95,7 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
     if not options.historical:
         Entities(spec, graph.outline).require_members()
         exemptions = load_exemptions(authority, tree)
-    extra = extra_rules(Occasion(host, spec, tree, options.base, authority))
-    extra += linking.rules(options.base)
+    extra = extra_rules(authority, spec) + linking.rules(options.base)
     base = None
     if options.base and old:
         base = _base(host, options.base, old, tree, authority, spec, options.strict, extra)
@@ -109,11 +108,13 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         merged(exemptions.baseline),
         exemptions.in_force(now),
         steered.detectable,
+        unchecked=unread_steering(tree, authority),
         extra=extra,
         inputs=inputs,
     )
     judgement = linking.amended(judge(spec, graph, terms), options.strict)
     judgement = with_unread_scripts(judgement, tree, inputs)
+    warnings += own_event_queries(tree, inputs.queries)
     warnings += exemptions.notices(now, judgement, whole=scope is None)
     if options.base and not options.locked and not options.historical:
         warnings += approvals_needed(options.base, tree, spec, now)

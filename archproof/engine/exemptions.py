@@ -1,10 +1,11 @@
 """A tree's waivers and baseline, under the names that their files have now."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.repositories import Repository
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
@@ -16,6 +17,7 @@ from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
 from archproof.policy.verdict import Judgement
+from archproof.spec.queries import Query
 
 
 class Exemptions(NamedTuple):
@@ -109,6 +111,14 @@ def caveats_of(tree: Tree) -> Iterator[Notice]:
         if entry and entry.error and entry.commit:
             message = f"'{entry.repo_id}' is stale at {entry.commit[:12]}, since indexing failed"
             yield Notice("stale_snapshot", f"{message} at {entry.failed_at}: {entry.error}")
+
+
+def own_event_queries(tree: Tree, queries: Iterable[Query]) -> Iterator[Notice]:
+    """Other queries only add violations. These can supply the event that a rule requires first."""
+    for each in queries if tree.repository.spec_repo else ():
+        if each.kind == "event" and not is_elsewhere(tree, each.file):
+            message = f"{each.file} emits events, which can satisfy the central spec's rules"
+            yield Notice("own_events", message, each.file)
 
 
 def _under_a_central_spec(tree: Tree) -> Iterator[Notice]:

@@ -1,33 +1,20 @@
-"""Rules that the spec does not state, each with its own block name and its own judge."""
+"""Custom rules and queries: the files beside the spec that steer a check."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import NamedTuple
 
-from archproof.engine.host import Host
 from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
 from archproof.ingest.driver_tables import OWN_TABLE
-from archproof.model.errors import ArchproofError, Span
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
 from archproof.model.violations import RuleNote
-from archproof.policy.findings import Unchecked
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
-from archproof.spec.rules import unwritten_rule
 
 CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
-
-
-class Occasion(NamedTuple):
-    """The check for which rules are sought. They judge the base of a diff as well as `tree`."""
-
-    host: Host
-    spec: Spec
-    tree: Tree
-    base: Tree | None
-    authority: Tree  # where files that steer the check come from: the base, if it is locked
 
 
 def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
@@ -62,24 +49,24 @@ def _same(first: bytes | None, second: bytes | None) -> bool:
     return decode(first).splitlines() == decode(second).splitlines()
 
 
-def _custom(occasion: Occasion) -> Iterable[ExtraRule]:
-    files = files_in(occasion.authority, CUSTOM_RULES, CUSTOM_SUFFIXES)
+def extra_rules(authority: Tree, spec: Spec) -> list[ExtraRule]:
+    files = files_in(authority, CUSTOM_RULES, CUSTOM_SUFFIXES)
     if not files:
-        return ()
-    return list(import_module("archproof.query.rules").custom_rules(files, occasion.spec))
+        return []
+    return list(import_module("archproof.query.rules").custom_rules(files, spec))
 
 
-def _central_drivers(occasion: Occasion) -> Iterable[ExtraRule]:
+def _central_drivers(tree: Tree, authority: Tree) -> Iterable[RuleNote]:
     """Drivers are found while a repository is indexed, which reads only its own files."""
-    central = occasion.tree.repository.central()
+    central = tree.repository.central()
     wanted = Tree.at(central).read(OWN_TABLE) if central else None
-    if central is None or wanted is None or _same(wanted, occasion.authority.read(OWN_TABLE)):
+    if central is None or wanted is None or _same(wanted, authority.read(OWN_TABLE)):
         return ()
     path = foreign_path(central.repo_id, OWN_TABLE)
     return [_unread(path, "its drivers were not sought. Copy it into this repository")]
 
 
-def _in_subfolders(occasion: Occasion) -> Iterator[ExtraRule]:
+def _in_subfolders(tree: Tree, authority: Tree) -> Iterator[RuleNote]:
     def misplaced(tree: Tree) -> Iterator[str]:
         listing = tree.source.listing
         for folder, suffixes in (CUSTOM_RULES, CUSTOM_SUFFIXES), (QUERY_FOLDER, QUERY_SUFFIXES):
@@ -87,25 +74,19 @@ def _in_subfolders(occasion: Occasion) -> Iterator[ExtraRule]:
             below = (p for p in paths if p.startswith(f"{folder}/") and p.endswith(suffixes))
             yield from sorted(p for p in below if p.rpartition("/")[0] != folder)
 
-    paths = list(misplaced(occasion.authority))
-    if central := occasion.tree.repository.central():
+    paths = list(misplaced(authority))
+    if central := tree.repository.central():
         paths += (foreign_path(central.repo_id, each) for each in misplaced(Tree.at(central)))
     return (_unread(path, "a file in a subfolder is not read. Move it up") for path in paths)
 
 
-def _unread(path: str, reason: str) -> ExtraRule:
-    """Stands for a file that was meant to steer the check, so that the verdict names it."""
-    rule = unwritten_rule(path, "Unread", path, Span(path, 0, 0, 1, 1))
-    return ExtraRule(rule, lambda *_: iter([Unchecked(RuleNote(rule.id, reason))]))
+def _unread(path: str, reason: str) -> RuleNote:
+    return RuleNote(ids.join(path, "Unread"), reason)
 
 
-# Each must be quick, and import nothing, where it has nothing to add.
-PROVIDERS: Sequence[Callable[[Occasion], Iterable[ExtraRule]]] = (
-    _custom,
-    _central_drivers,
-    _in_subfolders,
-)
+def unread_steering(tree: Tree, authority: Tree) -> list[RuleNote]:
+    """The files that were meant to steer the check, and do not.
 
-
-def extra_rules(occasion: Occasion) -> list[ExtraRule]:
-    return [each for provide in PROVIDERS for each in provide(occasion)]
+    `authority` is where such files come from: the base, if the check is locked.
+    """
+    return [*_central_drivers(tree, authority), *_in_subfolders(tree, authority)]

@@ -87,6 +87,13 @@ def test_a_table_of_drivers_that_is_not_the_central_one_is_said(system, web):
     assert "own_drivers" in codes(web())
 
 
+def test_events_from_a_repositorys_own_query_are_said(system, web):
+    events = query({"kind": "call", "callee": "lookup"}, {"kind": "event", "event": "Approved"})
+    assert "own_events" in codes(web(events))
+    system.add("rules", events)
+    assert "own_events" not in codes(web())
+
+
 def test_a_spec_that_is_ignored_needs_no_approval(web):
     base = web({"architecture.ag": SPEC + "invariant Back { deny flow Data -> Ui }"})["commit"]
     verdict = web({"architecture.ag": SPEC}, mode="diff", base=base)
