@@ -46,8 +46,9 @@ def same_but_for_names(before: CodeType, after: CodeType, old: str, new: str) ->
         return False
     back = {new: old} if was != now else {}
     inner = [[c for c in code.co_consts if isinstance(c, CodeType)] for code in (before, after)]
+    keys = _annotated(before, old, new)  # for both sides, since `new` may be a constant already
     return (
-        _instructions(before, {}, {}) == _instructions(after, back, _annotated(before, old, new))
+        _instructions(before, {}, keys) == _instructions(after, back, keys)
         and before.co_exceptiontable == after.co_exceptiontable
         and all(same_but_for_names(*pair, old, new) for pair in zip(*inner, strict=True))
     )
@@ -68,12 +69,19 @@ def _instructions(code: CodeType, variables: dict[str, str], keys: dict[str, str
             if each.opcode in dis.haslocal + dis.hasfree:
                 value = variables.get(value, value)
             elif name == "LOAD_CONST" and keys:
-                value = keys.get(value, value) if isinstance(value, str) else value
+                value = _with_keys(value, keys)
             elif name in ("KW_NAMES", "EXTENDED_ARG"):
                 value = code.co_consts[each.arg] if name == "KW_NAMES" else None
             values.append(value if isinstance(value, frozenset) else repr(value))
         found.append((name, sorted(values) if name in _BY_NAME else values))
     return found
+
+
+def _with_keys(constant: object, keys: dict[str, str]) -> object:
+    """Annotations that are all constants are folded into one tuple, with their keys."""
+    if isinstance(constant, tuple):
+        return tuple(_with_keys(each, keys) for each in constant)
+    return keys.get(constant, constant) if isinstance(constant, str) else constant
 
 
 def is_right(root: Path, trial: Trial) -> bool:
