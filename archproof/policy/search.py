@@ -68,7 +68,7 @@ def gather(
 def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     found = Search(evidence, [], [], [], [], [], [], [])
     stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
-    _read_ahead(evidence, [rule for rule, judge in stated if judge is flows.judge])
+    _read_ahead(evidence, [rule for rule, _ in stated])
     for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
         findings = []
         for each in judge(rule, View.of(evidence, rule, probable)):
@@ -97,7 +97,7 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
 
 
 def _read_ahead(evidence: Evidence, rules: Sequence[Rule]) -> None:
-    """What these rules are sure to read, as one batch: that is shared out better than several."""
+    """What rules on single flows are sure to read. One batch is shared out better than several."""
     if evidence.scope is None:
         entities, files = evidence.entities, evidence.entities.outline.files
         names = {name for rule in rules for ban in flows.bans(rule, entities) for name in ban[0]}

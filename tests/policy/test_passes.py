@@ -2,9 +2,11 @@
 
 import pytest
 
+from archproof.graph.live import LiveGraph
 from archproof.model.errors import ArchproofError
 from archproof.policy import solver
 from archproof.policy.network import Absence, Network, NoOtherCycle
+from tests.support import ask, write
 
 EDGES = {"A": "B", "B": "CG", "C": "B", "G": "D", "D": "", "E": "A"}
 
@@ -45,3 +47,18 @@ def test_an_overlooked_cycle():
     solver.confirm_absent([("Found", NoOtherCycle(network(), frozenset(EDGES), [["B", "C"]]))])
     with pytest.raises(ArchproofError, match="on the rule Overlooked"):
         solver.confirm_absent([("Overlooked", NoOtherCycle(network(), frozenset(EDGES), []))])
+
+
+def test_the_sources_of_all_rules_on_flows_are_read_in_one_batch(tmp_path, monkeypatch):
+    spec = "".join(f'component {name} {{ paths: "{name}/**" }}\n' for name in "ABCD")
+    spec += "invariant I { deny flow A -> D  deny flow B -> D  only C -> A  deny reach A -> B }"
+    write(tmp_path, {"architecture.ag": spec, **{f"{name}/x.py": "" for name in "ABCD"}})
+    batches, records = [], LiveGraph.records
+
+    def recorded(graph, paths, kinds):
+        batches.append(list(paths))
+        return records(graph, paths, kinds)
+
+    monkeypatch.setattr(LiveGraph, "records", recorded)
+    assert ask(tmp_path, "check_repo")["passed"]
+    assert batches == [["A/x.py", "B/x.py", "C/x.py"]]
