@@ -5,6 +5,7 @@ read-only is done without.
 """
 
 import marshal
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,9 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS summary (key TEXT UNIQUE, checksum INTEGER
 class SummaryCache:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
+
+    def exists(self) -> bool:
+        return os.path.exists(self._path)
 
     def get(self, keys: Sequence[str]) -> dict[str, Any]:
         found: dict[str, Any] = {}

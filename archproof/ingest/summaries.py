@@ -36,19 +36,18 @@ def summarise(
         return f"{extractor_version()}:{reader.name}:{suffix_of(path)}:{content_id}"
 
     found: dict[str, Summary | Unreadable] = {}
-    ids = {}
-    for path in paths:
-        try:
-            ids[path] = source.content_id(path)
-        except Unreadable as error:
-            found[path] = error
-    cached = cache.get([key(*item) for item in ids.items()]) if cache else {}
-    missing = []
-    for path, content_id in ids.items():
-        if key(path, content_id) in cached:
-            found[path] = Summary(content_id, cached[key(path, content_id)])
-        else:
-            missing.append(path)
+    if cache and cache.exists():  # learning a content's id may take a read of it
+        ids = {}
+        for path in paths:
+            try:
+                ids[path] = source.content_id(path)
+            except Unreadable as error:
+                found[path] = error
+        cached = cache.get([key(*item) for item in ids.items()])
+        for path, content_id in ids.items():
+            if key(path, content_id) in cached:
+                found[path] = Summary(content_id, cached[key(path, content_id)])
+    missing = [path for path in dict.fromkeys(paths) if path not in found]
     fresh: dict[str, Any] = {}
     parsed = each_of(partial(_parsed, reader, source), missing, progress)
     for path, (outcome, text, value) in zip(missing, parsed, strict=True):
