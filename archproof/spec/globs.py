@@ -5,19 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from unicodedata import normalize
 
-from wcmatch import glob
-
-_FLAGS = (
-    glob.GLOBSTAR
-    | glob.BRACE
-    | glob.EXTGLOB
-    | glob.NEGATE
-    | glob.NEGATEALL
-    | glob.FORCEUNIX
-    | glob.CASE
-)
 MAX_EXPANSIONS = 1000
 _MAGIC = re.compile(r"[*?\[{\\]|[@+!]\(|^!")
+_PLAIN_SEGMENT = re.compile(r"(?!\.+$)[\w .-]*+(?:\*(?!\*)[\w .-]*+)?")
+_VISIBLE = r"[^./][^/]*+"  # a wildcard does not match a name that starts with a dot
 
 
 def composed(name: str) -> str:
@@ -32,20 +23,60 @@ def literal_prefix(pattern: str) -> str:
 
 @lru_cache(maxsize=4096)
 def regex(pattern: str) -> str:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL
+    flags |= glob.FORCEUNIX | glob.CASE
     pattern = composed(pattern).removeprefix("./")
     patterns = [pattern]
     if "[" in pattern and not pattern.startswith("!"):
         # As in micromatch, `[id]` also matches itself: Next.js and SvelteKit name folders so.
         patterns.append(re.sub(r"(?<!\\)([\[\]])", r"\\\1", pattern))
-    wanted, unwanted = glob.translate(patterns, flags=_FLAGS, limit=MAX_EXPANSIONS)
+    wanted, unwanted = glob.translate(patterns, flags=flags, limit=MAX_EXPANSIONS)
     refusals = "".join(f"(?!{each})" for each in unwanted)
     return f"{refusals}(?:{'|'.join(wanted)})"
 
 
 @lru_cache(maxsize=4096)
 def matcher(pattern: str) -> Callable[[str], bool]:
-    match = re.compile(regex(pattern)).match
-    return lambda path: match(composed(path)) is not None
+    plain = _plain_regex(composed(pattern).removeprefix("./"))
+    match = re.compile(plain or regex(pattern)).match
+
+    def matches(path: str) -> bool:
+        is_odd = plain and (path[:1] in "/" or path[-1] == "/" or "//" in path)
+        return (re.compile(regex(pattern)).match if is_odd else match)(composed(path)) is not None
+
+    return matches
+
+
+def _plain_regex(pattern: str) -> str | None:
+    """What `regex` means on a normalised path, if the glob is of the usual kind.
+
+    Importing wcmatch takes about as long as the solver does in a small check.
+    """
+    alternatives = [pattern]
+    if "{" in pattern and "\\" not in pattern:
+        from bracex import expand
+
+        alternatives = expand(pattern, limit=MAX_EXPANSIONS)
+    found = []
+    for segments in (each.split("/") for each in alternatives):
+        named = [each for each in segments if each != "**"]
+        if len(segments) - len(named) > 1 or not all(named):
+            return None
+        if not all(map(_PLAIN_SEGMENT.fullmatch, named)):
+            return None
+        segments += ["*"] * (segments[-1] == "**")
+        found.append("".join(map(_segment_regex, segments))[:-1])
+    return rf"(?:{'|'.join(found)})\Z" if found else None
+
+
+def _segment_regex(segment: str) -> str:
+    """With the slash that follows it."""
+    if segment == "**":
+        return f"(?:{_VISIBLE}/)*"
+    start = "(?=[^./])" if segment.startswith("*") else ""
+    return f"{start}{'[^/]*'.join(map(re.escape, segment.split('*')))}/"
 
 
 def glob_problem(pattern: str) -> str | None:

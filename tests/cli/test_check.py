@@ -222,4 +222,4 @@ def test_a_check_imports_nothing_heavy(shop):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "tree_sitter" in imported
     assert imported.isdisjoint({"pydantic", "fastapi", "mcp", "neo4j", "celery", "rich", "jinja2"})
-    assert "tree_sitter_java" not in imported
+    assert imported.isdisjoint({"tree_sitter_java", "wcmatch"})
