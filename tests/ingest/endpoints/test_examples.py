@@ -111,6 +111,11 @@ def test_a_fault_that_costs_every_route_is_said_in_every_file(monkeypatch):
     assert [(p, f.detail("bound")) for p, f in found] == [("a.js", "fault"), ("b.js", "fault")]
 
 
+def test_code_that_the_parser_passes_over_is_said():
+    text = """import a.RestTemplate\nit's broken\nfun f() { RestTemplate().delete("/a") }\n"""
+    assert [fact.detail("bound") for _, fact in facts_of({"a.kt": text})] == ["syntax"]
+
+
 BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"
 
 

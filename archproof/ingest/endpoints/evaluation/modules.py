@@ -32,7 +32,7 @@ def _lower(suffix: str, content: bytes) -> Any:
     if len(content) > min(_MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)):
         return None
     module = import_module(f"archproof.ingest.endpoints.lowering.{lowering_of(suffix)}")
-    return module.LOWERING().file([root for root, _ in trees_of(suffix, content)])
+    return module.LOWERING().file(list(trees_of(suffix, content)))
 
 
 TREES = Reader("endpoints-tree", _lower)

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from archproof.ingest.endpoints import ir
 from archproof.ingest.endpoints.ir import Expr
-from archproof.ingest.nodes import child, children_of, field
+from archproof.ingest.nodes import child, children_of, field, line_at, passed_over
 from archproof.ingest.syntax import error_nodes, line_of, text_of
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
@@ -50,6 +50,13 @@ def effects(nodes: Iterable[Expr]) -> tuple[Expr, ...]:
     return tuple([n for n in nodes if type(n) is tuple and n[0] not in ("name", "null")])
 
 
+def _broken_line(root: Node, source: bytes) -> int | None:
+    if (error := next(error_nodes(root), None)) is not None:
+        return line_of(error)
+    offset = passed_over(root, source)
+    return None if offset is None else line_at(source, offset)
+
+
 class Lowering:
     NAMES: ClassVar[str] = "identifier"  # each of these lists node types
     INNER: ClassVar[str] = ""  # has the value of its last child
@@ -80,10 +87,9 @@ class Lowering:
         named = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         cls._handlers = table | named
 
-    def file(self, roots: Sequence[Node]) -> Lowered:
-        error = next((each for root in roots for each in error_nodes(root)), None)
-        tree = self.top_level([each for root in roots for each in children_of(root)])
-        return tree, line_of(error) if error else None
+    def file(self, trees: Sequence[tuple[Node, bytes]]) -> Lowered:
+        found = self.top_level([each for root, _ in trees for each in children_of(root)])
+        return found, next(filter(None, (_broken_line(*each) for each in trees)), None)
 
     def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
         return self.statements(nodes)
