@@ -36,6 +36,9 @@ def read(content, only_imports):
         "    from a imprt b\n",
         '    import a\n    """never closed\n',
         "    return __import__('a')\n",
+        "    il.import_module('a')\ndef g():\n    import importlib as il\n",
+        "    from importlib import (import_module  # it\n as load)\ndef g():\n    load('a')\n",
+        "    import importlib\n    importlib.import_module(\n'a',\n@x)\ndef g():\n    import b\n",
     ],
 )
 def test_awkward_bodies(body):

@@ -5,7 +5,9 @@ import re
 from archproof.ingest.languages.python.tokens import CLOSED_TEXT
 
 _DEFINITION = re.compile(rb"\n(?:def |class |async def |@)")
-_RENAMED_GUARD = re.compile(rb"TYPE_CHECKING[\s\\]+as\b")
+# The head must hold every use of these, and under another name they could be anywhere.
+_NEED_CONTEXT = (b"TYPE_CHECKING", b"import_module", b"__import__")
+_RENAMED = [re.compile(name + rb"(?:[\s\\]|#.*)++as\b") for name in _NEED_CONTEXT]
 _IMPORT = re.compile(rb"import\b")
 _FROM_FIRST = re.compile(rb"\n[ \t\f]*+from\b")
 # Stops at `import`, at a line that starts with `from`, and at a quote that is never closed.
@@ -26,11 +28,9 @@ def excerpt_of(source: bytes) -> bytes | None:
     None in any doubt. The excerpt stands for the file only if it parses without an error, which
     also shows that the head does not end inside a string.
     """
-    # What follows a definition at the margin is under no `if TYPE_CHECKING` from before it.
-    cut = _DEFINITION.search(source, max(0, source.rfind(b"TYPE_CHECKING")))
-    # These need the uses of names all over the file.
-    has_loader = b"import_module" in source or b"__import__" in source
-    if cut is None or has_loader or _RENAMED_GUARD.search(source):
+    # What follows a definition at the margin is in no statement from before it.
+    cut = _DEFINITION.search(source, max(0, *map(source.rfind, _NEED_CONTEXT)))
+    if cut is None or any(each.search(source) for each in _RENAMED):
         return None
     position = cut.start()
     pieces = [source[:position]]
