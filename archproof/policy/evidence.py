@@ -85,6 +85,13 @@ class Evidence:
         self.gaps += [each for each in found if isinstance(each, Gap)]
         return [each for each in found if isinstance(each, PlacedFact)]
 
+    def flows_beside_the_graph(self) -> tuple[list[PlacedFact], list[Gap]]:
+        """All that queries, plugins and configuration files give, and what could hide more."""
+        found = [each for flows in self.emitted_flows.values() for each in flows]
+        for name in self.entities.outline.components:
+            found += self.configured_flows(name)
+        return found, [*self.gaps, *(self.emission.gaps if self.emits else ())]
+
     def require_inputs(self) -> Inputs:
         assert self.inputs is not None
         return self.inputs

@@ -67,11 +67,7 @@ class Subject:
     def outgoing(self) -> Flows:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
-        evidence = self.evidence
-        emitted = [each for flows in evidence.emitted_flows.values() for each in flows]
-        for name in evidence.entities.outline.components:
-            emitted += evidence.configured_flows(name)
-        self._other_gaps = [*evidence.gaps, *(evidence.emission.gaps if evidence.emits else ())]
+        emitted, self._other_gaps = self.evidence.flows_beside_the_graph()
         for each in (*self._read(owned, DEPENDENCY_KINDS), *emitted):
             self.met_probable |= each.kind == "flow" and each.fact.confidence == "probable"
             if each.kind == "flow" and each.fact.confidence in self._counted:

@@ -196,10 +196,7 @@ class _WithEmittedFlows(LinkedGraph):
 
     @cached_property
     def _emitted(self) -> list[PlacedFact]:
-        evidence = gather(self._spec, self, None, self._inputs)
-        found = [each for flows in evidence.emitted_flows.values() for each in flows]
-        found += (f for name in self.outline.components for f in evidence.configured_flows(name))
-        self._gaps = [*evidence.gaps, *(evidence.emission.gaps if evidence.emits else ())]
+        found, self._gaps = gather(self._spec, self, None, self._inputs).flows_beside_the_graph()
         return found
 
 
