@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from archproof.ingest.nodes import line_at
 from archproof.model.facts import Gap, GapKind
 
 Use = tuple[int, int]  # a library's place among those of its language, and a line
@@ -93,7 +94,7 @@ def uses_in(language: str, source: bytes, words: Set[bytes]) -> list[Use]:
     for place in sorted({place for word in by_word.keys() & words for place in by_word[word]}):
         patterns = _libraries(language)[place].patterns
         if starts := [start for each in patterns if (start := _first(each, source)) is not None]:
-            found.append((place, source.count(b"\n", 0, min(starts)) + 1))
+            found.append((place, line_at(source, min(starts))))
     return found
 
 

@@ -14,6 +14,7 @@ from archproof.ingest.languages.python.parsing import (
     literal_of,
     parsed,
 )
+from archproof.ingest.nodes import line_at
 from archproof.ingest.syntax import line_of, nodes_at, text_of
 
 _IMPORT = re.compile(rb"import\b")
@@ -132,7 +133,7 @@ class FileImports:
         self.code, unclosed = tokens.code_only(self.source)
         if unclosed is not None:
             why = "A triple-quoted string is never closed, so code and text cannot be told apart"
-            self.doubts.append((self._line_at(unclosed), why))
+            self.doubts.append((line_at(self.source, unclosed), why))
         unread = tokens.keywords_in(self.code)
         for span, origin, names in tokens.statements_in(self.code):
             keyword = self.root.descendant_for_byte_range(span.start, span.start + 1)
@@ -142,15 +143,12 @@ class FileImports:
             else:
                 likely = [each for name in names for each in tokens.names_in(name)]
                 if likely:
-                    self._add(origin, likely, self._line_at(span.start), False, True)
+                    self._add(origin, likely, line_at(self.source, span.start), False, True)
                 if not names or likely != [name.strip(" \t\f\n\\") for name in names]:
                     continue
             unread.difference_update(span)
         why = "This import statement has a syntax error"
-        self.doubts += [(line, why) for line in sorted(set(map(self._line_at, unread)))]
-
-    def _line_at(self, offset: int) -> int:
-        return self.source.count(b"\n", 0, offset) + 1
+        self.doubts += [(line, why) for line in sorted({line_at(self.source, at) for at in unread})]
 
     def _is_type_only(self, node: Node) -> bool:
         while self._guards and (parent := node.parent):
