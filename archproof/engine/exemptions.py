@@ -47,7 +47,8 @@ class Exemptions(NamedTuple):
         yield from self.caveats
         if not self.waivers and not self.baseline:
             return
-        broken, stale = cover_of(judgement.findings.values()), self.stale(judgement)
+        broken = cover_of(judgement.findings.values())
+        stale = self.stale(judgement) if whole else set()
         for identifier, waiver in self.waivers.items():
             matches = overlaps(self.covers[identifier], broken)
             file = None if identifier in self.held else WAIVERS
@@ -55,7 +56,7 @@ class Exemptions(NamedTuple):
             if now >= waiver.expires_at and (matches or whole):
                 message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
                 yield Notice("expired_waiver", message, file)
-            if whole and identifier in stale:
+            if identifier in stale:
                 yield Notice("stale_waiver", f"{about} matches no violation; revoke it", file)
         if whole and (fixed := sum(not overlaps(entry, broken) for entry in self.baseline)):
             message = f"Fixed since the baseline: {counted(fixed, 'violation')}"
