@@ -34,7 +34,7 @@ def step_into(
 
 
 def states_of(spec: Spec, data: str, field: str) -> list[str]:
-    """The values of the enum that a machine on this field is about. None if there is no such."""
+    """The values of the enum that a machine on this field is about. Empty if it is no enum."""
     types = step_into(spec.data_types, [FieldType(data)], field)
     return [state for t in types if t.name in spec.enums for state in spec.enums[t.name].values]
 
