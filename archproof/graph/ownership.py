@@ -1,10 +1,12 @@
-"""Which component a file belongs to: the match whose glob has the longest literal prefix."""
+"""Which components a file belongs to: those that match it, less any with another inside it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from archproof.ingest.folders import upwards
+from archproof.ingest.languages import suffix_of
 from archproof.model.remotes import remote_path
 from archproof.spec.declarations import Component, Repo, Spec
 from archproof.spec.globs import composed, literal_prefix, matcher
@@ -14,6 +16,10 @@ class _Claim(NamedTuple):
     prefix: str
     name: str
     component: Component
+
+    @property
+    def glob(self) -> str:
+        return self.component.paths or re.sub(r"[^\w/ .-]", r"\\\g<0>", self.prefix) + "**"
 
     def matches(self, path: str) -> bool:
         glob = self.component.paths  # a family's member takes all that is below its folder
@@ -40,24 +46,33 @@ class Ownership:
                     self._claims[claim.prefix.rpartition("/")[0]].append(claim)
 
     def owners(self, path: str) -> tuple[str, ...]:
-        """Several on a tie, and none for a file that no glob matches."""
+        """Several where globs cross or are equal, and none for a file that no glob matches."""
         if path not in self._owners:
-            found: list[_Claim] = []
             spelt = composed(path)
-            for claim in self._candidates(spelt.rpartition("/")[0]):
-                if found and len(claim.prefix) < len(found[0].prefix):
-                    break
-                if claim.matches(spelt):
-                    found.append(claim)
-            self._owners[path] = tuple(sorted({claim.name for claim in found}))
+            candidates = self._candidates(spelt.rpartition("/")[0])
+            claims = [claim for claim in candidates if claim.matches(spelt)]
+            if len(claims) > 1:
+                claims = _innermost(claims, suffix_of(spelt))
+            self._owners[path] = tuple(sorted({claim.name for claim in claims}))
         return self._owners[path]
 
     def _candidates(self, folder: str) -> list[_Claim]:
-        """The claims that could match in `folder`, longest prefix first."""
+        """The claims that could match in `folder`."""
         if folder not in self._by_folder:
-            claims = (claim for each in upwards(folder) for claim in self._claims.get(each, ()))
-            self._by_folder[folder] = sorted(claims, key=lambda claim: -len(claim.prefix))
+            above = (self._claims.get(parent, ()) for parent in upwards(folder))
+            self._by_folder[folder] = [claim for claims in above for claim in claims]
         return self._by_folder[folder]
+
+
+def _innermost(claims: list[_Claim], suffix: str) -> list[_Claim]:
+    from archproof.spec.nesting import is_narrower
+
+    globs = [claim.glob for claim in claims]
+    return [
+        claim
+        for claim, outer in zip(claims, globs, strict=True)
+        if not any(is_narrower(inner, outer, suffix) for inner in globs)
+    ]
 
 
 def lives_here(spec: Spec, component: Component, repo_names: Set[str]) -> bool:

@@ -67,6 +67,8 @@ def _block(block: list[Rule]) -> Iterator[str]:
     yield from (f"- {_sentence(rule)}" for rule in block)
     if block[0].ignore_type_only:
         yield "- Type-only imports are exempt."
+    if block[0].ignore_messages:
+        yield f"- {'Calls and messages' if block[0].ignore_calls else 'Messages'} are exempt."
     for each in block[0].ignored_imports:
         yield f"- Imports from {_code(each.source)} to {_code(each.target)} are exempt."
 

@@ -79,10 +79,10 @@ class Doctor:
         globs = " and ".join(f'"{_written(self._spec.components[n])}"' for n in sorted(declared))
         cause = f"It belongs to {' and '.join(owners)}, by {globs}."
         if len(owners) > 1:
-            cause += " Their literal prefixes tie, so each owns it."
+            cause += " Neither glob lies inside the other, so each owns it."
         rivals = [c for c in self._local() if c.name not in declared and _would_take(c, path)]
         if losers := [c.name for c in rivals if not _exclusion(c, path)]:
-            cause += f" {', '.join(losers)} would match too, but the longest literal prefix wins."
+            cause += f" {', '.join(losers)} would match too, but the narrower glob wins."
         if language := UNREAD_BY_SUFFIX.get(suffix_of(path)):
             cause += f" Its own imports are not read: {language} is not supported."
         elif path not in self._check.graph.outline.owners:
@@ -130,7 +130,7 @@ class Doctor:
         matched = [path for path in files if _would_take(component, path)]
         if kept := [path for path in matched if not _exclusion(component, path)]:
             takers = sorted({owner for path in kept for owner in self._ownership.owners(path)})
-            cause = f"{', '.join(takers)} took its files, by a longer literal prefix."
+            cause = f"{', '.join(takers)} took its files, by a narrower glob."
             return cause, "Give it a more specific glob, or remove it."
         if matched:
             cause = f'exclude: "{_exclusion(component, matched[0])}" takes out all that it matches.'
@@ -158,12 +158,8 @@ def _written(component: Component) -> str:
     return component.paths or component.each or ""
 
 
-def _file_glob(component: Component) -> str:
-    return component.paths or f"{_written(component).rstrip('/')}/**"
-
-
 def _would_take(component: Component, path: str) -> bool:
-    return matcher(_file_glob(component))(path)
+    return matcher(component.file_glob)(path)
 
 
 def _exclusion(component: Component, path: str) -> str | None:
@@ -172,13 +168,13 @@ def _exclusion(component: Component, path: str) -> str | None:
 
 def _near_miss(component: Component, path: str) -> tuple[str, str] | None:
     """How the glob just fails to match the path, and the fix."""
-    glob = _file_glob(component).removeprefix("./")
+    glob = component.file_glob.removeprefix("./")
     if matcher(glob)(path) or glob.startswith("!"):
         return None
     if matcher(glob.lower())(path.lower()):
         return "differs in upper and lower case", "Spell it as the path is spelt."
-    if matcher(glob)(re.sub(r"(^|/)\.", r"\1", path)) and "*" in glob:
-        return "skips names that start with a dot", "Spell the dotted name out in a glob."
+    if matcher(glob)(path.removeprefix(".")) and "*" in glob:
+        return "skips top-level names that start with a dot", "Spell the dotted name out in a glob."
     if component.each:
         is_beside = matcher(component.each.rstrip("/"))(path)
         return (

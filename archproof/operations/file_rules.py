@@ -45,6 +45,8 @@ class RuleEntry(Output):
     location: str
     because: str | None = absent()
     ignores_type_only: bool = Field(description="Type-only imports do not break it.")
+    ignores_calls: bool | None = absent("Calls over the network do not break it.")
+    ignores_messages: bool | None = absent("Messages through a broker do not break it.")
     ignored_imports: list[str] | None = absent("Imports that do not break it, as globs.")
     enforced: bool
 
@@ -98,7 +100,9 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     # A node that only runs components is nothing that code could depend on.
     hosts = {each.runs_on for each in spec.components.values()}
     hosts -= {name for each in tree.detectable() for name in receivers(spec, each)}
-    message = "This file is in no component, so only `require public` and import chains see it"
+    message = (
+        "This file is in no component, so no rule starts from it, though paths lead through it"
+    )
     return FileRulesResponse(
         file=path,
         components=[
@@ -144,6 +148,8 @@ def _entry(rule: Rule) -> RuleEntry:
         location=f"{rule.span.file}:{rule.span.line}",
         because=rule.because,
         ignores_type_only=rule.ignore_type_only,
+        ignores_calls=rule.ignore_calls or None,
+        ignores_messages=rule.ignore_messages or None,
         ignored_imports=list(map(str, rule.ignored_imports)) or None,
         enforced=rule.kind in JUDGES or rule.kind in DECIDED_BY_COMPILER,
     )

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from archproof.model.graph import FileRecord, Outline
+from archproof.model.graph import FileRecord
 from archproof.model.links import is_foreign
 from archproof.model.violations import Coverage, Notice, RuleNote
+from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
 from archproof.spec.declarations import Spec
@@ -83,15 +84,22 @@ def coverage_of(
     )
 
 
-def ties(outline: Outline, scope: Set[str] | None) -> Iterator[Notice]:
+def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
+    """Globs that cross are meant to share files, but two that match the same are likely a slip."""
+    outline = entities.outline
     shared: dict[tuple[str, ...], list[str]] = {}
     for path in outline.owners if scope is None else sorted(scope):
         if len(outline.owners[path]) > 1:
             shared.setdefault(outline.owners[path], []).append(path)
     for owners, paths in shared.items():
-        more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-        message = f"The globs of {' and '.join(owners)} tie on {paths[0]}{more}, so each owns them"
-        yield Notice("shared_file", message, paths[0])
+        from archproof.spec.nesting import lies_inside
+
+        globs = {entities.declaration(name).file_glob for name in owners}
+        if all(lies_inside(inner, outer) for inner in globs for outer in globs):
+            more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+            names = " and ".join(owners)
+            message = f"The globs of {names} tie on {paths[0]}{more}, so each owns them"
+            yield Notice("shared_file", message, paths[0])
 
 
 def unmatched_ignores(evidence: Evidence) -> Iterator[Notice]:

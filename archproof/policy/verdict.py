@@ -74,7 +74,7 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
             suppressed.append(Suppressed(violation, "waiver", by))
 
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
-    warnings += ties(graph.outline, terms.scope)
+    warnings += ties(evidence.entities, terms.scope)
     warnings += unmatched_ignores(evidence)
     warnings += dict.fromkeys(found.notices)
     if evidence.met_probable and not terms.strict:

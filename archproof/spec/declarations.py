@@ -38,6 +38,12 @@ class Component(NamedTuple):
     implements: tuple[str, ...] = ()
     consumes: tuple[str, ...] = ()
     handles: tuple[str, ...] = ()
+    optional: bool = False  # it may have no file
+
+    @property
+    def file_glob(self) -> str:
+        """What its files match. For a family, the files of all members."""
+        return self.paths or f"{(self.each or '').rstrip('/')}/**"
 
 
 class Repo(NamedTuple):

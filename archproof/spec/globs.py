@@ -1,4 +1,8 @@
-"""The globs of a spec: micromatch's dialect, matched against a whole path from the root."""
+"""The globs of a spec: micromatch's dialect, matched against a whole path from the root.
+
+Wildcards match names that start with a dot, since source lies in folders such as Remix's `.server`.
+At the top of the repository they do not, since that is where tools keep their own folders.
+"""
 
 import re
 from collections.abc import Callable
@@ -8,7 +12,8 @@ from unicodedata import normalize
 MAX_EXPANSIONS = 1000
 _MAGIC = re.compile(r"[*?\[{\\]|[@+!]\(|^!")
 _PLAIN_SEGMENT = re.compile(r"(?!\.+$)[\w .-]*+(?:\*(?!\*)[\w .-]*+)?")
-_VISIBLE = r"[^./][^/]*+"  # a wildcard does not match a name that starts with a dot
+_NOT_NORMALISED = re.compile(r"/\.{0,2}/").search
+_SPELLS_A_DOT = re.compile(r"\\?\.|\[\.|[@+?*]\((?:[^)]*\|)?\.")
 
 
 def composed(name: str) -> str:
@@ -21,29 +26,48 @@ def literal_prefix(pattern: str) -> str:
     return _MAGIC.split(composed(pattern).removeprefix("./"), maxsplit=1)[0]
 
 
+def alternatives(pattern: str) -> list[str]:
+    """The glob with its braces spelt out."""
+    expanded = [composed(pattern).removeprefix("./")]
+    if "{" in pattern:
+        from bracex import expand
+
+        expanded = expand(expanded[0], keep_escapes=True, limit=MAX_EXPANSIONS)
+    # `**/.server/**` spells its dot out, so it matches at the top too.
+    return [*expanded, *(glob[3:] for glob in expanded if glob.startswith("**/."))]
+
+
+def is_negated(glob: str) -> bool:
+    return glob.startswith("!") and not glob.startswith("!(")
+
+
 @lru_cache(maxsize=4096)
 def regex(pattern: str) -> str:
-    from wcmatch import glob
+    from wcmatch.glob import CASE, DOTGLOB, EXTGLOB, FORCEUNIX, GLOBSTAR, translate
 
-    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL
-    flags |= glob.FORCEUNIX | glob.CASE
-    pattern = composed(pattern).removeprefix("./")
-    patterns = [pattern]
-    if "[" in pattern and not pattern.startswith("!"):
-        # As in micromatch, `[id]` also matches itself: Next.js and SvelteKit name folders so.
-        patterns.append(re.sub(r"(?<!\\)([\[\]])", r"\\\1", pattern))
-    wanted, unwanted = glob.translate(patterns, flags=flags, limit=MAX_EXPANSIONS)
-    refusals = "".join(f"(?!{each})" for each in unwanted)
-    return f"{refusals}(?:{'|'.join(wanted)})"
+    def translated(glob: str) -> str:
+        regexes, _ = translate(glob, flags=GLOBSTAR | EXTGLOB | DOTGLOB | FORCEUNIX | CASE)
+        return regexes[0] if regexes else "(?!)"
+
+    globs = alternatives(pattern)
+    wanted = [glob for glob in globs if not is_negated(glob)] or ["**"]
+    # As in micromatch, `[id]` also matches itself: Next.js and SvelteKit name folders so.
+    wanted += [re.sub(r"(?<!\\)([\[\]])", r"\\\1", glob) for glob in wanted if "[" in glob]
+    refusals = "".join(f"(?!{translated(glob[1:])})" for glob in globs if is_negated(glob))
+    return f"{refusals}(?:{'|'.join(_top_guard(glob) + translated(glob) for glob in wanted)})"
+
+
+def _top_guard(glob: str) -> str:
+    return "" if _SPELLS_A_DOT.match(glob) else r"(?!\.)"
 
 
 @lru_cache(maxsize=4096)
 def matcher(pattern: str) -> Callable[[str], bool]:
-    plain = _plain_regex(composed(pattern).removeprefix("./"))
+    plain = _plain_regex(pattern)
     match = re.compile(plain or regex(pattern)).match
 
     def matches(path: str) -> bool:
-        is_odd = plain and (path[:1] in "/" or path[-1] == "/" or "//" in path)
+        is_odd = plain and _NOT_NORMALISED(f"/{path}/")
         return (re.compile(regex(pattern)).match if is_odd else match)(composed(path)) is not None
 
     return matches
@@ -54,29 +78,24 @@ def _plain_regex(pattern: str) -> str | None:
 
     Importing wcmatch takes about as long as the solver does in a small check.
     """
-    alternatives = [pattern]
-    if "{" in pattern and "\\" not in pattern:
-        from bracex import expand
-
-        alternatives = expand(pattern, limit=MAX_EXPANSIONS)
-    found = []
-    for segments in (each.split("/") for each in alternatives):
-        named = [each for each in segments if each != "**"]
+    regexes = []
+    for glob in alternatives(pattern):
+        segments = glob.split("/")
+        named = [segment for segment in segments if segment != "**"]
         if len(segments) - len(named) > 1 or not all(named):
             return None
         if not all(map(_PLAIN_SEGMENT.fullmatch, named)):
             return None
         segments += ["*"] * (segments[-1] == "**")
-        found.append("".join(map(_segment_regex, segments))[:-1])
-    return rf"(?:{'|'.join(found)})\Z" if found else None
+        regexes.append(_top_guard(glob) + "".join(map(_segment_regex, segments))[:-1])
+    return rf"(?:{'|'.join(regexes)})\Z" if regexes else None
 
 
 def _segment_regex(segment: str) -> str:
     """With the slash that follows it."""
     if segment == "**":
-        return f"(?:{_VISIBLE}/)*"
-    start = "(?=[^./])" if segment.startswith("*") else ""
-    return f"{start}{'[^/]*'.join(map(re.escape, segment.split('*')))}/"
+        return "(?:[^/]++/)*"
+    return f"{'[^/]*'.join(map(re.escape, segment.split('*')))}/"
 
 
 def glob_problem(pattern: str) -> str | None:
@@ -91,6 +110,6 @@ def glob_problem(pattern: str) -> str | None:
         matcher(pattern)
     except (re.error, RecursionError):
         return f'"{pattern}" is not a valid glob'
-    except Exception:  # wcmatch does not export its limit's exception
+    except Exception:  # bracex is imported late, so its limit's exception has no name here
         return f'the glob "{pattern}" expands to more than {MAX_EXPANSIONS:,} patterns'
     return None

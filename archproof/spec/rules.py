@@ -346,6 +346,8 @@ class Rule(NamedTuple):
     because: str | None = None
     ignore_type_only: bool = False
     ignored_imports: tuple[IgnoredImport, ...] = ()
+    ignore_calls: bool = False
+    ignore_messages: bool = False  # `ignore calls` sets it too
 
     @property
     def kind(self) -> str:

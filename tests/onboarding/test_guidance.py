@@ -28,7 +28,7 @@ def diagnoses(root, components, files, request=None):
         ('paths: "Web/**"', "web/a.py", "upper and lower case"),
         ('paths: "web/*.py"', "web/deep/a.py", 'Write "web/**/*.py"'),
         ('paths: "web/*"', "web/deep/a.py", 'Write "web/**"'),
-        ('paths: "web/**"', "web/.hidden/a.py", "start with a dot"),
+        ('paths: "*/a.py"', ".hidden/a.py", "start with a dot"),
         ('paths: "web/**" exclude: "**/gen/**"', "web/gen/a.py", 'exclude: "**/gen/**"'),
         ('each: "web/*"', "web/a.py", "folders only"),
         ('paths: "web/**" repo: Other', "web/a.py", "lives in the repo Other"),

@@ -158,7 +158,8 @@ RULES = [
     ),
     (
         "ignore typeonly",
-        "expected 'type_only' or 'import', found 'typeonly' (did you mean 'type_only'?)",
+        "expected 'type_only', 'import', 'calls' or 'messages', found 'typeonly'"
+        " (did you mean 'type_only'?)",
     ),
 ]
 

@@ -103,6 +103,7 @@ class Component(Output):
     owner: str | None = absent()
     public: list[str] | None = absent()
     exclude: list[str] | None = absent()
+    optional: bool | None = absent("It may have no file.")
 
     @classmethod
     def of(cls, repo_id: str, name: str, declared: declarations.Component) -> "Component":
@@ -116,4 +117,5 @@ class Component(Output):
             owner=declared.owner,
             public=list(declared.public) or None,
             exclude=list(declared.exclude) or None,
+            optional=declared.optional or None,
         )

@@ -19,7 +19,7 @@ _REFERENCE_LIST_KEYS: dict[str, Namespace] = {
     "consumes": "contract",
     "handles": "data type",
 }
-_SINGLE_KEYS = ("paths", "each", "owner", "role", "layer", *_REFERENCE_KEYS)
+_SINGLE_KEYS = ("paths", "each", "owner", "role", "layer", "optional", *_REFERENCE_KEYS)
 _LIST_KEYS = ("exclude", "public", *_REFERENCE_LIST_KEYS)
 _COMPONENT_KEYS = (*_SINGLE_KEYS, *_LIST_KEYS)
 _ONE_GLOB_HINT = 'join several globs with braces, as in "{src,lib}/**"'
@@ -80,6 +80,7 @@ def component(cursor: Cursor, name: Token) -> Component:
         implements=tuple(lists["implements"]),
         consumes=tuple(lists["consumes"]),
         handles=tuple(lists["handles"]),
+        optional=single.get("optional") == "true",
     )
 
 
@@ -176,6 +177,13 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
             return (role,)
         case "layer":
             return (cursor.word("a layer"),)
+        case "optional":
+            values = _free_values(cursor)
+            # aglc skips this key whatever it holds, so another value cannot be an error.
+            if [value.value for value in values] not in (["true"], ["false"]):
+                cursor.problems.warning(key, f"{key} takes true or false, and counts as false")
+                return ()
+            return values
         case "owner":
             values = _free_values(cursor)
             if len(values) > 1 and values[0].text == "@":  # a handle, as CODEOWNERS has them

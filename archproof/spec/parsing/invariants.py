@@ -30,17 +30,16 @@ def invariant(cursor: Cursor, name: Token) -> Block:
     written: list[WrittenRule] = []
     reasons: list[str] = []
     ignored: list[rules.IgnoredImport] = []
-    ignore_type_only = False
+    ignored_kinds: set[str] = set()
 
     def read_line(_: Cursor) -> None:
-        nonlocal ignore_type_only
         if cursor.accept("because"):
             reasons.extend(cursor.string("a reason").value.split())
         elif cursor.accept("ignore"):
-            if cursor.expect("type_only", "import") == "import":
+            if (kind := cursor.expect("type_only", "import", "calls", "messages")) == "import":
                 ignored.append(_ignored_import(cursor))
             else:
-                ignore_type_only = True
+                ignored_kinds.add(kind)
         else:
             written.append(written_rule(cursor, name, _rule))
 
@@ -53,8 +52,10 @@ def invariant(cursor: Cursor, name: Token) -> Block:
             each._replace(
                 rule=each.rule._replace(
                     because=because,
-                    ignore_type_only=ignore_type_only,
+                    ignore_type_only="type_only" in ignored_kinds,
                     ignored_imports=tuple(ignored),
+                    ignore_calls="calls" in ignored_kinds,
+                    ignore_messages=not ignored_kinds.isdisjoint(("calls", "messages")),
                 )
             )
             for each in written
