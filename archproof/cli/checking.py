@@ -9,7 +9,7 @@ from archproof.cli.commands import FAILED, PASSED, VIOLATED
 from archproof.cli.local import local_host
 from archproof.cli.report import Report
 from archproof.cli.terminal import print_error, print_json, print_lines
-from archproof.engine.checking import Check, CheckOptions, check, diff_base
+from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder
 from archproof.engine.roots import project_root
@@ -69,8 +69,15 @@ def _check(host: Host, arguments: Namespace) -> Check:
     tree = Tree.of_index(repository) if arguments.staged else Tree.at(repository)
     Bystander(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff
-    base = None if ref is None else diff_base(tree, ref)
-    options = CheckOptions(spec, arguments.strict, locked=arguments.locked, base=base)
+    base, target = (None, None) if ref is None else compared_with(tree, ref)
+    options = CheckOptions(
+        spec,
+        arguments.strict,
+        locked=arguments.locked,
+        base=base,
+        target=target,
+        accept_exceptions=arguments.accept_exceptions,
+    )
     return check(host, tree, options)
 
 

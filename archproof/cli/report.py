@@ -66,6 +66,7 @@ class Report:
         for violation in shown:
             yield []
             yield from self._violation(violation)
+            yield from [[(f"    {violation.remark}.", "yellow")]] if violation.remark else ()
         yield from [[], [f"  ... and {hidden:,} more"]] if hidden else ()
         yield []
         advice = self._check.judgement.findings[violations[0].id].advice

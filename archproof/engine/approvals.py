@@ -3,25 +3,22 @@
 Every diff comes here, so nothing is parsed or imported until one of these files has changed.
 """
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
-from archproof.engine.roots import SPEC_FILES
+from archproof.engine.steering import differs, earlier_spec, spec_files
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
-from archproof.ingest.project import content_id_of
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered
 from archproof.model.graph import Edge
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.covers import Key, cover_in, paths_in, renamed
-from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 from archproof.spec.rules import Rule
@@ -38,15 +35,13 @@ APPROVAL_CODES = (
 def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
     """Warnings, each with one of `APPROVAL_CODES`."""
     found: list[Notice] = []
-    # Deleting architecture.ag hands over to an architecture.o that need not have changed.
-    specs = (*spec.files, *(SPEC_FILES if spec.files[0] in SPEC_FILES else ()))
     excuses = (  # generators, which do nothing unless they are read
-        (specs, _spec(base, spec)),
+        (spec_files(tree, spec), _spec(base, spec)),
         ([WAIVERS], _waivers(base, tree, now)),
         ([BASELINE], _baseline(base, tree)),
     )
     for paths, notices in () if tree.repository.spec_repo else excuses:  # a central spec heeds none
-        if any(_differs(base, tree, path) for path in paths):
+        if any(differs(base, tree, path) for path in paths):
             try:
                 found += notices
             except ArchproofError as error:
@@ -59,31 +54,15 @@ def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[
     return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
 
 
-def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
-    """The spec that `spec` replaces, if the base has one."""
-    root = spec.files[0]
-    names = SPEC_FILES if root in SPEC_FILES else [root]
-    name = next((each for each in names if base.read(each) is not None), None)
-    return compile_spec(name, base.read) if name else None
-
-
 def _steering_changes(base: Tree, tree: Tree) -> Iterator[str]:
     """A new rule or query only adds, unless it emits the event that a rule requires first."""
     rules = own_files_in(base, CUSTOM_RULES, CUSTOM_SUFFIXES)
     old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, tree))
-    yield from (path for path in (*old, *rules, OWN_TABLE) if _differs(base, tree, path))
+    yield from (path for path in (*old, *rules, OWN_TABLE) if differs(base, tree, path))
     if added := {path: content for path, content in new.items() if path not in old}:
         from archproof.spec.query_files import parse_queries
 
         yield from (each.file for each in parse_queries(added) if each.kind == "event")
-
-
-def _differs(base: Tree, tree: Tree, path: str) -> bool:
-    if posixpath.isabs(path):
-        return False  # a spec from outside the repository is no part of the change
-    if path in base.source.listing.files and path in tree.source.listing.files:
-        return content_id_of(base.source, path) != content_id_of(tree.source, path)
-    return base.read(path) != tree.read(path)
 
 
 def _spec(base: Tree, spec: Spec) -> Iterator[Notice]:

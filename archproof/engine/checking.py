@@ -11,6 +11,13 @@ from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
 from archproof.engine.links.occasion import Linking, Pin
 from archproof.engine.scripts import with_unread_scripts
+from archproof.engine.steering import (
+    Steering,
+    Target,
+    changed_steering,
+    locked_steering,
+    may_steer_otherwise,
+)
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
@@ -35,6 +42,8 @@ class CheckOptions(NamedTuple):
     locked: bool = False  # the spec, waivers and baseline come from the base
     historical: bool = False  # an old tree under today's spec, which may lack what that names
     base: Tree | None = None  # report only what is new since then
+    target: Target | None = None  # the rules that it has gained since `base` count too
+    accept_exceptions: bool = False  # the change may excuse the violations that it adds
     files: Sequence[str] | None = None
     components: Sequence[str] | None = None
     changed_since: Tree | None = None  # for change rules alone, where there is no `base`
@@ -63,42 +72,93 @@ class Check(NamedTuple):
         return [p for p in paths if content_id_of(now, p) != content_id_of(self.base.source, p)]
 
 
-def diff_base(tree: Tree, ref: str) -> Tree:
-    """Where the tree's history and `ref` part. The index is compared with HEAD itself."""
+def compared_with(tree: Tree, ref: str) -> tuple[Tree, Target | None]:
+    """Where the tree's history and `ref` part, and where `ref` is now, if it has moved on."""
     git = tree.repository.checkout.require_git()
-    if ref == "HEAD" and tree.commit is None:
-        return Tree.of_commit(tree.repository, git.find_commit("HEAD"))  # None before any commit
-    return Tree.of_commit(tree.repository, git.merge_base(ref, tree.commit or "HEAD"))
+    if ref == "HEAD" and tree.commit is None:  # the index too is compared with HEAD itself
+        return Tree.of_commit(tree.repository, git.find_commit("HEAD")), None  # maybe no commit yet
+    tip = git.commit(ref)
+    base = git.merge_base(tip, tree.commit or "HEAD", called=ref)
+    return Tree.of_commit(tree.repository, base), None if tip == base else Target(ref, tip)
+
+
+def diff_base(tree: Tree, ref: str) -> Tree:
+    return compared_with(tree, ref)[0]
 
 
 def check(host: Host, tree: Tree, options: CheckOptions) -> Check:
     if options.locked and options.base is None:
         message = "a locked check needs a base to take the spec from: add --diff REF or --staged"
         raise ArchproofError("invalid_request", message)
+    if options.locked and options.accept_exceptions:
+        message = "--locked ignores a change's exceptions, so it cannot accept them: give only one"
+        raise ArchproofError("invalid_request", message)
+    if steering := _adopted_since(tree, options):
+        return _judged(host, tree, steering, options)
     authority = options.base if options.locked and options.base else tree
     return check_with(host, tree, authority.spec(options.spec, options.locked), options)
 
 
 def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Check:
-    authority = options.base if options.locked and options.base else tree
+    base, target, steering = options.base, options.target, Steering(tree, spec, spec)
+    if base and options.locked:
+        steering = locked_steering(base, tree, spec)
+    edited = changed_steering(base, tree, spec) if base and not options.locked else []
+    own = _judged(host, tree, steering, options)
+    if not options.historical:
+        Entities(own.spec, own.graph.outline).require_members()
+    if base is None or not (edited or (target and may_steer_otherwise(base, target.commit, spec))):
+        return own
+    from archproof.engine.other_rules import Change, with_other_rules
+
+    def judge_by(steering: Steering) -> Judgement:
+        return _judged(host, tree, steering, options).judgement
+
+    is_trusted = options.accept_exceptions or tree.kind == "index"
+    change = Change(tree, base, edited, is_trusted)
+    judgement = with_other_rules(own.judgement, change, target, judge_by)
+    approvals = approvals_needed(base, tree, spec, host.now()) if edited else []
+    verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *approvals))
+    return own._replace(judgement=judgement._replace(verdict=verdict))
+
+
+def _adopted_since(tree: Tree, options: CheckOptions) -> Steering | None:
+    """The target's rules, for a branch that left it before it had any spec."""
+    base, target = options.base, options.target
+    if base is None or target is None or options.spec or tree.repository.spec_repo:
+        return None
+    if base.own_spec_file() or tree.own_spec_file():
+        return None
+    tip = Tree.of_commit(tree.repository, target.commit)
+    spec = tip.spec() if tip.own_spec_file() else None
+    return spec and Steering(tip, spec, spec)
+
+
+def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -> Check:
+    """One judgement. The steering may be another tree's, and name what this tree lacks."""
+    authority, spec, base_spec = steering
     if not spec.components:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
     steered = _with_drivers_of(authority, tree)
     linking = Linking(host, tree, spec, options.strict)
-    graph, old = linking.graph(steered), options.base and linking.graph(options.base)
+    graph, before = linking.graph(steered), options.base
+    base_linking = linking
+    if before and base_spec is not spec:
+        base_linking = Linking(host, before, base_spec, options.strict)
+    old = before and base_linking.graph(_with_drivers_of(authority, before))
     scope, beside, warnings = _scope(tree, spec, graph, options)
     since = options.base or options.changed_since
     inputs = TreeInputs(host, tree, spec, authority, since, beside, options.historical)
     inputs.reported()  # a plugin that may not be trusted must not run on the base either
     exemptions, now = Exemptions({}, {}, []), host.now()
     if not options.historical:
-        Entities(spec, graph.outline).require_members()
         exemptions = load_exemptions(authority, tree)
-    extra = extra_rules(authority, spec) + linking.rules(options.base)
+    custom, protecting = extra_rules(authority, spec), linking.rules(before)
     base = None
-    if options.base and old:
-        base = _base(host, options.base, old, tree, authority, spec, options.strict, extra)
+    if before and old:
+        extra = custom + (protecting if base_linking is linking else base_linking.rules(None))
+        base = _base(host, before, old, tree, authority, base_spec, options.strict, extra)
     terms = Terms(
         options.strict,
         options.require_ast,
@@ -109,15 +169,13 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
         exemptions.in_force(now),
         steered.detectable,
         unchecked=unread_steering(tree, authority),
-        extra=extra,
+        extra=custom + protecting,
         inputs=inputs,
     )
     judgement = linking.amended(judge(spec, graph, terms), options.strict)
     judgement = with_unread_scripts(judgement, tree, inputs)
     warnings += own_event_queries(tree, inputs.queries)
     warnings += exemptions.notices(now, judgement, whole=scope is None)
-    if options.base and not options.locked and not options.historical:
-        warnings += approvals_needed(options.base, tree, spec, now)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
     judgement = judgement._replace(verdict=verdict)
     pins = linking.pins()

@@ -23,8 +23,10 @@ def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, by
     if central is None:
         return own
     shared = own_files_in(Tree.at(central), folder, suffixes)
-    found = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
-    return found | {p: content for p, content in own.items() if not _same(content, shared.get(p))}
+    files = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
+    return files | {
+        path: text for path, text in own.items() if not same_text(text, shared.get(path))
+    }
 
 
 def own_files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
@@ -43,7 +45,7 @@ def own_files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str
     return {path: tree.read(path) or b"" for path in sorted(paths)}
 
 
-def _same(first: bytes | None, second: bytes | None) -> bool:
+def same_text(first: bytes | None, second: bytes | None) -> bool:
     if first is None or second is None:
         return first is second
     return decode(first).splitlines() == decode(second).splitlines()
@@ -60,7 +62,7 @@ def _central_drivers(tree: Tree, authority: Tree) -> Iterable[RuleNote]:
     """Drivers are found while a repository is indexed, which reads only its own files."""
     central = tree.repository.central()
     wanted = Tree.at(central).read(OWN_TABLE) if central else None
-    if central is None or wanted is None or _same(wanted, authority.read(OWN_TABLE)):
+    if central is None or wanted is None or same_text(wanted, authority.read(OWN_TABLE)):
         return ()
     path = foreign_path(central.repo_id, OWN_TABLE)
     return [_unread(path, "its drivers were not sought. Copy it into this repository")]

@@ -111,12 +111,17 @@ class Git:
             raise ArchproofError(error.code, error.message + self._shallow_advice())
         return found
 
-    def merge_base(self, ref: str, head: str) -> str:
-        found = self.line("merge-base", self.commit(ref), self.commit(head))
+    def merge_base(self, commit: str, head: str, called: str) -> str:
+        """`called` is the user's name for `commit`."""
+        found = self.line("merge-base", commit, self.commit(head))
         if found is None:
-            message = f"'{ref}' and {head} have no common ancestor{self._shallow_advice()}"
+            message = f"'{called}' and {head} have no common ancestor{self._shallow_advice()}"
             raise ArchproofError("unknown_ref", message)
         return found
+
+    def differ(self, first: str, second: str, paths: list[str]) -> bool:
+        """Whether two commits differ at or below one of `paths`."""
+        return bool(self.run("diff-tree", "-r", "--name-only", first, second, "--", *paths))
 
     def origin(self) -> str | None:
         return self.line("config", "--get", "remote.origin.url")

@@ -51,6 +51,20 @@ class Violation(NamedTuple):
     proof: Proof | None  # None if no solver decides its rule
     listed_in: ListName = "violations"
     support: tuple[PlacedFact, ...] = ()  # what it rests on beside its hops
+    excused_by: str | None = None  # in a diff: the part of the same change that would let it pass
+    rule_from: str | None = None  # in a diff: the ref that has its rule, which this branch lacks
+
+    @property
+    def remark(self) -> str | None:
+        """Why it counts in a diff, although a check of the tree alone does not report it."""
+        if self.excused_by:
+            advice = "If a reviewer agrees, check with --accept-exceptions"
+            return f"The same change excuses this by {self.excused_by}. {advice}"
+        if self.rule_from:
+            return (
+                f"The rules of {self.rule_from} have come to forbid this since the branch left it"
+            )
+        return None
 
     @property
     def first(self) -> PlacedFact:

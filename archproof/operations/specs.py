@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from archproof.engine.approvals import earlier_spec
 from archproof.engine.checking import diff_base
 from archproof.engine.host import Host
+from archproof.engine.steering import earlier_spec
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation

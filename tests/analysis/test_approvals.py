@@ -26,7 +26,7 @@ def waive(root, **more):
 def test_a_loosened_spec_is_flagged_and_does_not_fool_a_locked_check(shop):
     write(shop, {"architecture.ag": LOOSER, **NEW})
     assert flags(shop) == ["loosened_spec"] * 2  # paths through Api are lost too
-    done = run_cli(shop, "check", "--diff", "HEAD")
+    done = run_cli(shop, "check", "--diff", "HEAD", "--accept-exceptions")
     assert done.returncode == 0 and "Needs architecture approval (2)" in done.stdout
     assert "src/api/new.ts belonged to Api, and now to nothing" in done.stdout
     assert flags(shop, options={"locked": True}) == []

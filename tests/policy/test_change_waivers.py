@@ -19,7 +19,8 @@ def test_a_check_without_a_diff_does_not_call_a_change_waiver_stale(tmp_path):
         "manage_waiver",
         {"action": "create", "violation_id": violation["violation_id"], **waiver},
     )
-    assert ask(tmp_path, "check_repo", DIFF)["passed"]
+    assert not ask(tmp_path, "check_repo", DIFF)["passed"]
+    assert ask(tmp_path, "check_repo", {**DIFF, "options": {"accept_exceptions": True}})["passed"]
     assert codes(ask(tmp_path, "check_repo")) == []
     assert [w["stale"] for w in ask(tmp_path, "manage_waiver", {"action": "list"})["waivers"]] == [
         False

@@ -96,7 +96,8 @@ def test_a_locked_check_takes_queries_and_drivers_from_the_base(tmp_path):
     spec = SPEC % "require operation coding in Wire  deny flow Api -> db"
     commit(tmp_path, {"architecture.ag": spec, "wire/w.py": "", **steering})
     change = {"api/a.py": "import own\nown.connect().encode(x)\n", **dict.fromkeys(steering)}
-    assert verdict_of(tmp_path, change, {"mode": "diff"})["violations"] == []
+    accepted = {"mode": "diff", "options": {"accept_exceptions": True}}
+    assert verdict_of(tmp_path, change, accepted)["violations"] == []
     locked = verdict_of(tmp_path, request={"mode": "diff", "options": {"locked": True}})
     assert len(locked["violations"]) == 2
 

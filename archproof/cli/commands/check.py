@@ -19,6 +19,11 @@ def configure(parser: ArgumentParser) -> None:
     change("--diff", metavar="REF", help="report only what is new since the merge base with REF")
     change("--staged", action="store_true", help="report only what the index adds to HEAD")
     add("--locked", action="store_true", help="take the spec, waivers and baseline from the base")
+    add(
+        "--accept-exceptions",
+        action="store_true",
+        help="let the change's own spec, waivers and baseline excuse the violations that it adds",
+    )
     add("--strict", action="store_true", help="probable facts block, and a gap is exit status 2")
     add("--format", choices=["text", "json", "sarif", "github"], default="text")
     add("-v", "--verbose", action="store_true", help="cut no list short")

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from archproof.engine.checking import Check, CheckOptions, check, diff_base
+from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.host import Host
 from archproof.engine.repositories import Repository, locate
 from archproof.engine.trees import Tree
@@ -118,6 +118,11 @@ class Options(Input):
     locked: bool = Field(
         False, description="In a diff: take the spec, waivers and baseline from the base."
     )
+    accept_exceptions: bool = Field(
+        False,
+        description="In a diff: let the change's own edits of the spec, waivers or baseline excuse"
+        " the violations that it adds. Set it only once a person has approved them.",
+    )
     as_json: bool = Field(True, alias="json", description="Has no effect: answers are JSON.")
 
 
@@ -134,17 +139,19 @@ class JudgedRequest(OverlayRequest):
             raise ArchproofError("invalid_request", "a commit or branch has no staged changes")
         else:
             tree = Tree.of_index(self.repository(host)).with_overlay(self.overlay or {})
-        base = None
+        base, target = None, None
         if scope.kind == "diff":
             if scope.base is None and tree.commit and not tree.overlaid:
                 raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
-            base = diff_base(tree, scope.base or tree.commit or "HEAD")
+            base, target = compared_with(tree, scope.base or tree.commit or "HEAD")
         options = CheckOptions(
             strict=self.options.strict,
             require_ast=self.options.require_ast,
             read_all=read_all,
             locked=self.options.locked,
             base=base,
+            target=target,
+            accept_exceptions=self.options.accept_exceptions,
             files=scope.file_names,
             components=scope.component_names,
         )

@@ -112,6 +112,8 @@ class Violation(Output):
     fix_hints: FixHints
     suppressed_by: Literal["waiver", "baseline"] | None = absent()
     waiver_id: str | None = absent()
+    excused_by: str | None = absent("In a diff: what in the same change would let it pass.")
+    rule_from: str | None = absent("In a diff: the ref that gained the rule after the branch left.")
 
 
 class Presenter:
@@ -173,6 +175,8 @@ class Presenter:
             fix_hints=FixHints.of(self.advice(found)),
             suppressed_by=suppressed.by if suppressed else None,
             waiver_id=suppressed.waiver_id if suppressed else None,
+            excused_by=found.excused_by,
+            rule_from=found.rule_from,
         )
 
 
