@@ -29,8 +29,14 @@ def is_held_in_store(repository: Repository) -> bool:
 
 
 def held_waivers(repository: Repository) -> list[Waiver]:
+    """Less those whose names say something that is hidden from the caller."""
     host = repository.host
     found = host.store().find(HeldWaiver, repository.repo_id) if host else []
+    if host and found and host.repo_ids is not None:
+        from archproof.engine.visibility import hidden_names
+
+        hidden = hidden_names(host, repository.repo_id)
+        found = [each for each in found if not hidden.occur_in(each.name)]
     return [from_record(each) for each in reversed(found)]
 
 

@@ -17,6 +17,7 @@ from archproof.engine.repositories import (
     require_within_roots,
 )
 from archproof.engine.trees import Tree
+from archproof.engine.visibility import without_central_text
 from archproof.graph.contracts import declarations_in
 from archproof.graph.records import HeldBaseline, Order, Registration
 from archproof.graph.store import Contents, Size, Snapshot
@@ -148,6 +149,8 @@ def _spec_of(tree: Tree, entry: Registration) -> Spec:
     try:
         return tree.spec()
     except ArchproofError as error:
+        if entry.spec_repo:  # whoever may see this repository reads the job's failure
+            raise without_central_text(error, entry.spec_repo) from None
         git = tree.repository.checkout.git
         if git and tree.commit != git.find_commit(entry.ref or "HEAD"):
             raise OffTheTip(error.code, error.message, error.span, error.diagnostics) from error

@@ -31,6 +31,11 @@ class Repository(NamedTuple):
     def spec_repo(self) -> str | None:
         return self.entry.spec_repo if self.entry else None
 
+    @property
+    def hides_its_spec(self) -> bool:
+        """Whether its spec lies in a repository that the caller may not see."""
+        return bool(self.host and self.spec_repo and not self.host.may_see(self.spec_repo))
+
     def central(self) -> "Repository | None":
         """The repository whose spec judges this one, if that is another."""
         if self.host is None or self.spec_repo is None:
@@ -40,6 +45,8 @@ class Repository(NamedTuple):
             cause = "has no spec of its own" if found else "is not registered"
             message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
             raise ArchproofError("spec_not_found", message)
+        if self.hides_its_spec and found.entry and found.entry.error:  # it may quote the spec
+            return found._replace(entry=found.entry._replace(error="its owners can see why"))
         return found
 
     @property

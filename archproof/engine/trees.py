@@ -93,6 +93,10 @@ class Tree(NamedTuple):
         """
         checkout, workspace = self.repository.checkout, self.repository.workspace
         if not chosen and (central := self.repository.central()):
+            if (host := self.repository.host) and self.repository.hides_its_spec:
+                from archproof.engine.visibility import central_spec_for
+
+                return central_spec_for(host, self, central)
             return Tree.at(central).spec()
         if chosen and not chosen.is_relative_to(checkout.root):
             return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
@@ -146,6 +150,10 @@ class Tree(NamedTuple):
                 message = "the worker stored another snapshot than this request needs. Retry;"
                 message += " if it stays so, the workers run another version of archproof"
                 raise ArchproofError("conflict", message)
+        if stored and repository.hides_its_spec:
+            from archproof.engine.visibility import VisibleGraph
+
+            return VisibleGraph(stored, spec)
         return stored or self.live_graph(spec, host.progress)
 
     def live_graph(self, spec: Spec, progress: Progress | None) -> Graph:

@@ -68,7 +68,8 @@ class Workspace:
         progress: Progress | None,
     ) -> LiveGraph:
         """Each `lane` remembers its last source, so reading a commit spares the working tree's."""
-        key = (repo_id, repo_names, spec.digest)
+        # The excerpt of a central spec that a limited token gets has the digest of the whole.
+        key = (repo_id, repo_names, spec.digest, tuple(spec.components.values()))
         known_key, projection = self._projections.get(lane, (None, None))
         if not projection or known_key != key or not projection.listing.same_as(source.listing):
             projection = Projection(repo_id, repo_names, spec, source.listing)

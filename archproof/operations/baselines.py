@@ -10,6 +10,7 @@ from archproof.engine.exemptions import renames_up_to, writable_root
 from archproof.engine.held import covers_in, covers_text, held_baselines, is_held_in_store
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
+from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.paths import DEFAULT_BASELINE, baseline_names, baseline_path
 from archproof.exemptions.writing import update
@@ -74,10 +75,12 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
     in_store = is_held_in_store(repository) and (request.action == "create" or name not in names)
     in_store = in_store or name in held
     judged = None if request.action == "delete" else _judge(host, tree, request)
+    hidden = hidden_names(host, repository.repo_id)
 
     def changed(old: list[Covered] | None) -> list[Covered] | None:
         if old is None and request.action != "create":
             raise unknown_name("unknown_ref", "baseline", name, [*held, *names])
+        require_sight_of(hidden, old or (), f"the baseline '{name}'")
         if judged is None:
             return None
         if request.action == "prune":

@@ -9,6 +9,7 @@ from archproof.engine.drift import Change, Side, compare
 from archproof.engine.held import held_baseline, held_baselines
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
+from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
 from archproof.exemptions.paths import baseline_names, baseline_path, is_baseline_name
 from archproof.model import ids
@@ -79,8 +80,14 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     before, after = map(side, states)
     suppressed = after.judgement.verdict.suppressed if after.judgement else ()
     excuses = {each.violation.id: each.by for each in suppressed}
+    # A baseline's entry for a violation that the caller cannot see would read as resolved.
+    hidden = hidden_names(host, home.repository.repo_id)
     lists = {
-        f"{name}_drift": [_drift(each, excuses.get(each.violation_id)) for each in changes]
+        f"{name}_drift": [
+            _drift(each, excuses.get(each.violation_id))
+            for each in changes
+            if not hidden.occur_in_covers([each.entry])
+        ]
         for name, changes in compare(before, after, latest)._asdict().items()
     }
     rows = [(name, each) for name, entries in lists.items() for each in entries]

@@ -85,6 +85,9 @@ class _Sources:
 
     def doubts(self) -> list[Warning]:
         found = list(self._left_out)
+        if self._host.repo_ids is not None and (self._home or self._all):
+            message = "This token sees only some repositories, so the others are left out"
+            found.append(Warning(code="limited_token", message=message))
         for subject in filter(None, dict.fromkeys([self._home, *(self._all or ())])):
             if gaps := subject.gaps():
                 places = counted(len(gaps), "place")

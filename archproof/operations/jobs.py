@@ -6,6 +6,7 @@ from pydantic import Field
 
 from archproof.engine.host import Host
 from archproof.engine.jobs import wait_for
+from archproof.engine.visibility import hidden_names
 from archproof.graph import records
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
@@ -108,4 +109,8 @@ def list_audit_events(request: HistoryRequest, host: Host) -> AuditResponse:
     """List who changed what and when, newest first: the registry, schedules, and the waivers and
     baselines that the store holds."""
     page, cursor = request.newest(host, records.Event)
-    return AuditResponse(events=[Event(**each._asdict()) for each in page], next_cursor=cursor)
+    waived = [each for each in page if each.action.startswith("waiver.")]
+    hidden = {name: hidden_names(host, name) for name in {each.repo_id for each in waived}}
+    left_out = {each for each in waived if hidden[each.repo_id].occur_in_id(each.subject)}
+    events = [Event(**each._asdict()) for each in page if each not in left_out]
+    return AuditResponse(events=events, next_cursor=cursor)

@@ -20,7 +20,7 @@ from archproof.operations.wire.verdicts import warnings_of
 from archproof.review.standings import Standing
 from archproof.review.survey import Reviewed, Survey
 
-Status = Literal["failing", "error", "passing"]
+Status = Literal["failing", "error", "unknown", "passing"]
 
 
 class ReviewRequest(Request):
@@ -68,7 +68,10 @@ class RepositoryDetails(Output):
 
 class ReviewedRepository(Output):
     repo_id: str
-    status: Status = Field(description="`error`: it could not be checked, so nothing is known.")
+    status: Status = Field(
+        description="`error`: it could not be checked, so nothing is known. `unknown`: no violation"
+        " was seen, but repositories that are hidden from the token could change that."
+    )
     error: str | None = absent()
     stale: str | None = absent("Why the last attempt to index it failed.")
     indexed_at: str | None = absent()
@@ -163,7 +166,7 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
     counting = sum(each.suppressed_by is None for each in standing.violations)
     return ReviewedRepository(
         repo_id=repo_id,
-        status="failing" if counting else "passing",
+        status="failing" if counting else "unknown" if standing.depends_on_hidden else "passing",
         stale=stale,
         indexed_at=indexed_at,
         commit=standing.commit,

@@ -11,8 +11,8 @@ from archproof.engine.notifications import allowed_receiver
 from archproof.engine.repositories import require_registered
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
+from archproof.engine.visibility import HiddenNames, hidden_names
 from archproof.graph import records
-from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, absent
@@ -40,21 +40,15 @@ class Scan(Output):
     notification: str | None = absent("`delivered`, or why it was not.")
 
     @classmethod
-    def of(cls, scan: records.Scan, hidden: tuple[str, ...]) -> "Scan":
-        """A scan sees every repository, so an id may name a file that the caller may not see."""
+    def of(cls, scan: records.Scan, hidden: HiddenNames) -> "Scan":
+        """A scan sees every repository, so an id may name something that the caller may not see."""
         lists = {f"{name}_drift": getattr(scan, name) for name in ("new", "existing", "resolved")}
         summary = {name: len(found) for name, found in lists.items()}
         shown = {
-            name: [v for v in found if not any(s.startswith(hidden) for s in ids.split(v)[2:])]
-            for name, found in lists.items()
+            name: [each for each in found if not hidden.occur_in_id(each)]
+            for name, found in (*lists.items(), ("expiring_waivers", scan.expiring_waivers))
         }
-        return cls(**scan._asdict(), **shown, summary=summary, failure=scan.error)
-
-
-def _hidden_from(host: Host) -> tuple[str, ...]:
-    """How the files and components of the repositories that the caller may not see start."""
-    entries = () if host.repo_ids is None else host.store().registrations()
-    return tuple(e.repo_id + mark for e in entries if not host.may_see(e.repo_id) for mark in ":/")
+        return cls(**scan._asdict() | shown, summary=summary, failure=scan.error)
 
 
 class ScanRequest(RepoRequest):
@@ -79,7 +73,7 @@ def scan_repo(request: ScanRequest, host: Host) -> ScanResponse:
     job = wait_for(host, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
     found = host.store().get(records.Scan, job.scan_id) if job.scan_id else None
-    scan = Scan.of(found, _hidden_from(host)) if found else None
+    scan = Scan.of(found, hidden_names(host, found.repo_id)) if found else None
     return ScanResponse(job_id=job.job_id, state=job.state, scan=scan)
 
 
@@ -91,8 +85,9 @@ class ListScansResponse(PagedResponse):
 def list_scans(request: HistoryRequest, host: Host) -> ListScansResponse:
     """List the history of drift scans, newest first."""
     page, cursor = request.newest(host, records.Scan)
-    hidden = _hidden_from(host)
-    return ListScansResponse(scans=[Scan.of(each, hidden) for each in page], next_cursor=cursor)
+    hidden = {name: hidden_names(host, name) for name in {each.repo_id for each in page}}
+    scans = [Scan.of(each, hidden[each.repo_id]) for each in page]
+    return ListScansResponse(scans=scans, next_cursor=cursor)
 
 
 class ScheduleRequest(HistoryRequest):

@@ -24,6 +24,7 @@ from archproof.spec.rules import (
 _INERT = {
     "service": "a service declaration is not checked",
     "test": "a test block is not run",
+    "hidden": "rules that start in repositories hidden from this token were not checked",
 }
 # The names in these rules are not the ends of flows.
 _SAY_SO_THEMSELVES = (

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from archproof.diagrams.values import Diagram
-from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.checking import Check, CheckOptions
 from archproof.engine.host import Host
+from archproof.engine.limited_checks import NOT_KNOWN, check_for_caller
 from archproof.engine.trees import Tree
 from archproof.model.exemptions import Waiver
 from archproof.model.violations import Violation
@@ -37,10 +38,11 @@ class Standing(NamedTuple):
     waivers: dict[str, Waiver]
     contracts: list[str]
     diagram: Diagram
+    depends_on_hidden: bool  # on repositories that the caller may not see
 
 
 def standing_of(host: Host, tree: Tree) -> Standing:
-    judged = check(host, tree, CheckOptions(read_all=True))
+    judged = check_for_caller(host, tree, CheckOptions(read_all=True))
     verdict = judged.verdict
     git = tree.repository.checkout.git
     return Standing(
@@ -59,6 +61,7 @@ def standing_of(host: Host, tree: Tree) -> Standing:
         dict(judged.exemptions.waivers),
         sorted(judged.spec.contracts),
         component_diagram(host, judged),
+        NOT_KNOWN in verdict.warnings,
     )
 
 

@@ -92,9 +92,9 @@ def _page(name: str, request: Request) -> Response:
 
 @router.post(PREFIX + "/{name}")
 async def _form(name: str, request: Request) -> Response:
-    if name not in _FORMS:
-        raise unknown_name("not_found", "form", name, _FORMS)
-    return await _Visit(request).submit(_FORMS[name])
+    if name not in FORMS:
+        raise unknown_name("not_found", "form", name, FORMS)
+    return await _Visit(request).submit(FORMS[name])
 
 
 def _login(visit: _Visit, form: Form) -> Response:
@@ -138,4 +138,4 @@ def _waive(visit: _Visit, form: Form) -> Response:
     return RedirectResponse(page, 303)
 
 
-_FORMS = {"login": _login, "logout": _logout, "waive": _waive}
+FORMS = {"login": _login, "logout": _logout, "waive": _waive}

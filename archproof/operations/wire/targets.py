@@ -4,8 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from archproof.engine.checking import Check, CheckOptions, check, compared_with
+from archproof.engine.checking import Check, CheckOptions, compared_with
 from archproof.engine.host import Host
+from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.repositories import Repository, locate
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError
@@ -155,4 +156,4 @@ class JudgedRequest(OverlayRequest):
             files=scope.file_names,
             components=scope.component_names,
         )
-        return check(host, tree, options)
+        return check_for_caller(host, tree, options)

@@ -1,0 +1,68 @@
+"""A check for a caller who sees only some repositories. It passes only if the full one does."""
+
+from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.host import Host
+from archproof.engine.trees import Tree
+from archproof.model.errors import ArchproofError, Outdated
+from archproof.model.violations import Notice, Verdict
+
+NOT_KNOWN = Notice(
+    "hidden_repositories",
+    "Repositories that are hidden from this token could change this verdict, so it is not known",
+)
+_FAILS_IN_FULL = (
+    "the verdict depends on repositories that are hidden from this token."
+    " Check with a token that sees them"
+)
+
+
+def check_for_caller(host: Host, tree: Tree, options: CheckOptions) -> Check:
+    """Of the hidden repositories, the caller learns only that they stand in the way of a pass."""
+    seen = check(host, tree, options)
+    if host.repo_ids is None or all(host.may_see(e.repo_id) for e in host.store().registrations()):
+        return seen
+    verdict = seen.verdict
+    stale = {each for each in verdict.warnings if each.code in ("stale_waiver", "stale_baseline")}
+    full = _full_verdict(host, seen) if verdict.passed or stale else None
+    # An exemption that matches nothing here may match a violation that is hidden.
+    mistaken = stale.difference(full.warnings if full else ())
+    warnings = [each for each in verdict.warnings if each not in mistaken]
+    if verdict.passed:
+        if full is None or _fails(full, seen):
+            verdict = verdict._replace(incomplete=(_FAILS_IN_FULL,))
+        if full is None or verdict.incomplete or _has_more_doubts(verdict, full):
+            warnings.append(NOT_KNOWN)
+    verdict = verdict._replace(warnings=tuple(warnings))
+    return seen._replace(judgement=seen.judgement._replace(verdict=verdict))
+
+
+def _full_verdict(host: Host, seen: Check) -> Verdict | None:
+    """None if it cannot be had. The cause may name what is hidden, so it is not passed on."""
+    host = host._replace(repo_ids=None)
+
+    def unlimited(tree: Tree) -> Tree:
+        repository = tree.repository
+        return tree._replace(repository=repository._replace(host=repository.host and host))
+
+    options = seen.options._replace(base=seen.base and unlimited(seen.base), read_all=False)
+    try:
+        return check(host, unlimited(seen.tree), options).verdict
+    except Outdated as error:
+        raise Outdated(error.code, "a repository was indexed again meanwhile; retry") from None
+    except ArchproofError:
+        return None
+
+
+def _fails(full: Verdict, seen: Check) -> bool:
+    # With rules of its own in an overlay, a caller could ask about hidden code, bit by bit.
+    if seen.tree.overlaid <= seen.graph.outline.owners.keys() | _deleted(seen.tree):
+        return not full.passed
+    return any(each.block == "Links" for each in full.violations)
+
+
+def _deleted(tree: Tree) -> frozenset[str]:
+    return tree.overlaid - tree.source.listing.files
+
+
+def _has_more_doubts(limited: Verdict, full: Verdict) -> bool:
+    return not set(limited.coverage.doubts).issubset(full.coverage.doubts)

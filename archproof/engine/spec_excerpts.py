@@ -1,0 +1,146 @@
+"""The part of a central spec that a caller sees who may not read the central repository.
+
+It holds the components of the caller's repositories, their contracts, and the rules that their
+code can break. Of other repositories it holds only the names of the components that those need.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import count
+
+from archproof.graph.ownership import lives_here
+from archproof.model.errors import Diagnostic, Span
+from archproof.spec import rules
+from archproof.spec.declarations import Component, Inert, Repo, Spec
+from archproof.spec.rules import Rule, Selector, selectors_of
+
+# It stands for every hidden repository, and reads well in "'Billing' lives in …".
+ELSEWHERE = "another repository"
+_PLACEHOLDER = "HiddenComponents"
+_NOTICE = "this token sees only the part of the central spec that concerns its repositories"
+# Only the code of the components that such a rule names can break it.
+_AMONG_THE_NAMED = (
+    *(rules.Layers, rules.Independent, rules.DenyCycle, rules.RequirePublic),
+    *(rules.RequireTouched, rules.RequireContractImplementedBy, rules.BeforeRule),
+)
+_ON_PATHS = (
+    *(rules.DenyReach, rules.RequireFlowVia, rules.DenyCycle, rules.Only),
+    *(rules.DenyDataFlow, rules.RequireDataFlowVia, rules.DenyJurisdiction),
+)
+
+
+def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
+    """`repo_names` are those of the visible repositories, and `mentioned` are the words that
+    something beside the spec may use as names. The digest stays, since snapshots are found by it.
+    """
+    own = {n: c for n, c in spec.components.items() if lives_here(spec, c, repo_names)}
+    kept = [rule for rule in spec.rules if _can_be_broken_by(own, rule, spec)]
+    words = words_in(rule.text for rule in kept) | mentioned
+    consumed = {name for each in own.values() for name in each.consumes}
+    used = words.union(consumed, *(each.implements for each in own.values()))
+    contracts = {name: each for name, each in spec.contracts.items() if name in used}
+
+    span = Span(spec.files[0], 0, 0, 1, 1)
+    hidden = [each for each in spec.components.values() if each.name not in own]
+    named = {
+        each.name: _masked(each, each.name, span, words, contracts.keys())
+        for each in hidden
+        if each.name in words or not consumed.isdisjoint(each.implements)
+    }
+    unnamed = (each for each in hidden if each.name not in named)
+    placeholders = _placeholders(unnamed, spec, span, words)
+    components = {**own, **named, **{each.name: each for each in placeholders}}
+    repos = {**spec.repos, ELSEWHERE: Repo(ELSEWHERE, ELSEWHERE, span)}
+    homes = {each.repo for each in components.values()}
+
+    inert = [e if e.keyword == "plugin" else Inert(e.keyword, "hidden", span) for e in spec.inert]
+    kept_ids = {rule.id for rule in kept}
+    if any(rule.id not in kept_ids and _can_involve(own, rule, spec) for rule in spec.rules):
+        inert.append(Inert("hidden", "hidden", span))
+    return spec._replace(
+        components=components,
+        repos={name: each for name, each in repos.items() if name in homes},
+        contracts=contracts,
+        rules=tuple(kept),
+        inert=tuple(dict.fromkeys(inert)),
+        warnings=(Diagnostic(_NOTICE, span, ""),),  # the compiler's may quote any rule
+    )
+
+
+def words_in(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
+    """A kind of rule that is not known here is kept, so that it is still checked."""
+    body, selectors = rule.body, selectors_of(rule.body)
+    source = getattr(body, "source", None)
+    if isinstance(source, Selector):
+        selectors = [source]
+    elif isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia | rules.DenyJurisdiction):
+        data = {name for each in own.values() for name in each.handles}
+        places = {spec.data_types[name].jurisdiction for name in data}
+        if body[0] in (places if isinstance(body, rules.DenyJurisdiction) else data):
+            return True
+    elif isinstance(body, rules.ActionRule | rules.PermissionRule):
+        # To allow something to one workflow is to deny it to all others.
+        if body.effect == "allow" or body.workflow == "*":
+            return True
+    elif not isinstance(body, _AMONG_THE_NAMED):
+        return True
+    selected = _selected(selectors, spec)
+    return not selected or not selected.isdisjoint(own)
+
+
+def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
+    """Whether a violation that starts in a hidden repository can pass through, or end in, these."""
+    named = _selected(selectors_of(rule.body), spec)
+    return isinstance(rule.body, _ON_PATHS) or not named.isdisjoint(own)
+
+
+def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
+    found = set[str]()
+    for name, by in selectors:
+        if by == "name":
+            found.update(spec.components.keys() & {name.partition(".")[0]})
+        elif by != "resource":
+            found.update(n for n, each in spec.components.items() if getattr(each, by) == name)
+    return found
+
+
+def _masked(
+    component: Component, name: str, span: Span, words: Set[str], contracts: Set[str]
+) -> Component:
+    """Only what the rules that are kept need. A field that is not listed here stays hidden."""
+    return Component(
+        name,
+        span,
+        paths=None if component.each else f"{name}/**",
+        each=component.each and f"{name}/*",
+        owner=component.owner and "hidden",
+        runs_on=component.runs_on,
+        role=component.role if component.role in words else None,
+        layer=component.layer if component.layer in words else None,
+        repo=ELSEWHERE,
+        implements=tuple(each for each in component.implements if each in contracts),
+        handles=component.handles,
+        optional=component.optional,
+    )
+
+
+def _placeholders(
+    hidden: Iterable[Component], spec: Spec, span: Span, words: Set[str]
+) -> Iterator[Component]:
+    """One for all the components that the rules cannot tell apart.
+
+    Without them, a rule on a role, a layer or a path would seem to have been checked in full.
+    """
+    alike: dict[tuple[str | None, str | None], set[str]] = {}
+    for each in hidden:
+        masked = _masked(each, "", span, words, set())
+        alike.setdefault((masked.role, masked.layer), set()).update(each.handles)
+    names = (f"{_PLACEHOLDER}{number if number > 1 else ''}" for number in count(1))
+    free = (name for name in names if name not in spec.components)
+    for name, ((role, layer), data) in zip(free, alike.items(), strict=False):
+        group = Component(name, span, role=role, layer=layer, handles=tuple(sorted(data)))
+        yield _masked(group._replace(owner="hidden"), name, span, words, set())

@@ -1,0 +1,124 @@
+"""What a token that is limited to some repositories gets of a central spec, and of stored ids."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
+from archproof.engine.host import Host
+from archproof.engine.repositories import Repository, opened
+from archproof.engine.spec_excerpts import excerpt, words_in
+from archproof.engine.trees import Tree
+from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import Covered
+from archproof.model.facts import FactKind
+from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact
+from archproof.model.text import decode
+from archproof.spec.declarations import Spec
+from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
+
+
+def central_spec_for(host: Host, tree: Tree, central: Repository) -> Spec:
+    """The central spec, as a caller sees it who may not read the repository that holds it."""
+    try:
+        home = Tree.at(central)
+        spec = home.spec()
+    except ArchproofError as error:
+        raise without_central_text(error, central.repo_id) from None
+    entries = (each for each in host.store().registrations() if host.may_see(each.repo_id))
+    names = tree.repository.names.union(*(each.names for each in entries))
+    # The central queries and custom rules run on this repository too, and may name components.
+    files = own_files_in(home, QUERY_FOLDER, QUERY_SUFFIXES)
+    files |= own_files_in(home, CUSTOM_RULES, CUSTOM_SUFFIXES)
+    # A component that has a technology's name receives the flows to that technology.
+    return excerpt(spec, names, words_in(map(decode, files.values())) | tree.detectable())
+
+
+def without_central_text(error: ArchproofError, central_id: str) -> ArchproofError:
+    """The compiler's messages quote the spec, and suggest any name in it."""
+    if error.code != "invalid_spec":
+        return error
+    message = f"the central spec is invalid. A check of '{central_id}' says why"
+    return ArchproofError(error.code, message)
+
+
+class VisibleGraph:
+    """A snapshot was stored under the whole spec, so its outline lists hidden components too."""
+
+    def __init__(self, graph: Graph, spec: Spec) -> None:
+        self.repo_id = graph.repo_id
+        self._graph, self._spec = graph, spec
+
+    @cached_property
+    def outline(self) -> Outline:
+        whole, declared = self._graph.outline, self._spec.components
+        placeholders = [n for n, c in declared.items() if c.paths and n not in whole.components]
+        components = {name: each for name, each in whole.components.items() if each in declared}
+        components |= {name: name for name in placeholders}
+        empty = sorted({*placeholders, *declared.keys() & whole.empty})
+        return Outline(components, whole.owners, whole.opaque, empty)
+
+    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        return self._graph.records(paths, kinds)
+
+    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
+        return self._graph.facts(query)
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        return self._graph.flows_at(end, names)
+
+
+class HiddenNames(NamedTuple):
+    """Scans, waivers and baselines are stored by callers who see everything, and may name these."""
+
+    repo_ids: Set[str] = frozenset()
+    declared: Set[str] = frozenset()  # the central spec's components, contracts and blocks
+
+    def occur_in(self, name: str) -> bool:
+        """`name` is the id of a violation or waiver, after the repository."""
+        return any(map(self._is_hidden, ids.split(name)))
+
+    def occur_in_id(self, identifier: str) -> bool:
+        return self.occur_in(identifier.split(":", 2)[-1])
+
+    def occur_in_covers(self, entries: Iterable[Covered]) -> bool:
+        return any(
+            self.occur_in(entry.violation)
+            or any(self._is_hidden(e.removeprefix("entity:")) for edge in entry.edges for e in edge)
+            for entry in entries
+        )
+
+    def _is_hidden(self, segment: str) -> bool:
+        """Another repository's file is `<repo_id>:<path>`, and its component `<repo_id>/<name>`."""
+        if segment.partition(":")[0] in self.repo_ids:
+            return True
+        if suffix_of(segment) in BY_SUFFIX:
+            return False
+        family, repo_id = segment.partition(".")[0], segment.rpartition("/")[0]
+        return family in self.declared or repo_id in self.repo_ids
+
+
+def hidden_names(host: Host, repo_id: str) -> HiddenNames:
+    """Those that the records of this repository may hold, and that the caller may not learn."""
+    if host.repo_ids is None:
+        return HiddenNames()
+    entries = {each.repo_id: each for each in host.store().registrations()}
+    repo_ids = {each for each in entries if not host.may_see(each)}
+    if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
+        return HiddenNames(repo_ids)
+    part = Tree.at(opened(host, entries[repo_id])).spec()
+    whole = Tree.at(opened(host._replace(repo_ids=None), entries[repo_id])).spec()
+    return HiddenNames(repo_ids, _names_in(whole) - _names_in(part))
+
+
+def require_sight_of(hidden: HiddenNames, entries: Iterable[Covered], what: str) -> None:
+    """A caller who cannot see a violation would write a waiver or baseline anew without it."""
+    if hidden.occur_in_covers(entries):
+        message = f"{what} also covers violations that are hidden from this token"
+        raise ArchproofError("forbidden", f"{message}. Use one that sees every repository")
+
+
+def _names_in(spec: Spec) -> set[str]:
+    return {*spec.components, *spec.contracts, *(rule.block for rule in spec.rules)}

@@ -1,0 +1,217 @@
+"""What a token that is limited to one repository learns under a central spec, on either store.
+
+Every name that it may not learn holds the word "payroll".
+"""
+
+import json
+import re
+
+import pytest
+
+from archproof.api.pages import routes, views
+from archproof.api.tokens import Tokens
+from archproof.model import settings
+from archproof.model.errors import ArchproofError
+from archproof.operations.registry import call, operations
+from tests.review.central import HIDDEN_WAIVER, OWN, SPEC, USES_DATA, Organisation
+from tests.servers import http_client, serving
+from tests.shop import WAIVER
+
+# For each field of a request: a value that works, and near misses that invite a suggestion.
+VALUES = {
+    "repo_id": ["acme/web", "acme/payrol", None],
+    "repo_ids": [["acme/web"], ["acme/payrol"]],
+    "spec_repo": ["acme/payrol"],
+    "file_path": ["ui/page.py", "architecture.ag", "payrol/api.py", "../rules/architecture.ag"],
+    "changed_files": [["ui/page.py"]],
+    "violation_id": [OWN, "viol:acme/web:PayrolReach:PayrolApi:Data", "viol:acme/web:Apart"],
+    "violation_ids": [["viol:acme/web:PayrolReach"]],
+    "waiver_id": ["waiver:acme/web:PayrolReach"],
+    "component_id": ["Ui", "Billing", "PayrolApi", "acme/payrol/PayrolApi"],
+    "contract_id": ["WebApi", "BillingApi", "PayrolContract"],
+    "endpoint": ["GET /pages", "GET /payrol"],
+    "scope": [{"kind": "repo"}, {"kind": "component", "component": "PayrolApi"}],
+    "filters": [{"kind": "flow"}, {"subject": "PayrolApi"}, {"target": "Ui"}],
+    "focus": [["Ui"], ["PayrolApi"]],
+    "options": [{}, {"strict": True}],
+    "details": [True],
+    "baseline_ref": ["HEAD", "baseline:all"],
+    "current_ref": [None, "baseline:all"],
+    "base": [None, "HEAD~1"],
+    "diff": [None, {"base": "HEAD~1"}],
+    "name": ["all"],
+    "expression": [
+        "(components)",
+        "(map component-owner (components))",
+        "(contracts)",
+        "(repositories)",
+        "(violations)",
+        '(component "PayrolApi")',
+    ],
+    "job_id": ["job-1"],
+    "cron": ["0 6 * * *"],
+    "format_version": [1],
+    "records": [[]],
+    "at": [0],
+    "start": [0],
+    "end": [0],
+    "to": ["other"],
+    "text": [""],
+    **{name: [value] for name, value in WAIVER.items()},
+}
+QUERIES = {
+    "q": ["a", "payrol", "Api"],
+    "id": ["acme/web", "acme/payrol", "WebApi", "BillingApi", "PayrolContract", OWN, f"{OWN}x"],
+    "repo": ["acme/web", "acme/payrol"],
+    "file": ["ui/page.py", "architecture.ag", "payrol/api.py"],
+    "at": ["Ui", "Data", "Billing", "PayrolApi"],
+    "view": ["matrix"],
+}
+
+
+def varied(values, usual):
+    """The usual request, and that with each other value of one field."""
+    yield usual
+    yield from ({**usual, name: value} for name, each in values.items() for value in each)
+
+
+def requests_for(operation):
+    """An operation with a required field that VALUES lacks fails the test, until it is added."""
+    fields = operation.request.model_fields
+    values = {name: VALUES[name] for name in fields if name in VALUES}
+    needed = [name for name, field in fields.items() if field.is_required()]
+    usual = {name: VALUES[name][0] for name in (*needed, *fields.keys() & {"repo_id", *WAIVER})}
+    actions = fields["action"].annotation.__args__ if "action" in fields else [None]
+    requests = (r for action in actions for r in varied(values, {**usual, "action": action}))
+    texts = (json.dumps({k: v for k, v in each.items() if v is not None}) for each in requests)
+    return map(json.loads, dict.fromkeys(texts))
+
+
+def answer_to(name, request, host):
+    try:
+        return call(name, request, host)
+    except ArchproofError as error:
+        return {"error": error.as_json()}
+
+
+def leaks(text):
+    return re.findall(r".{0,80}payroll.{0,80}", text, re.IGNORECASE)
+
+
+@pytest.fixture
+def company(host, tmp_path):
+    return Organisation(host, tmp_path).with_history()
+
+
+def test_no_operation_names_what_is_hidden(company):
+    revealing, refused = set(), set(operations())
+    # Removing the repository would leave the others nothing to answer about.
+    for name, operation in sorted(operations().items(), key=lambda each: each[0] == "remove_repo"):
+        for request in requests_for(operation):
+            if operation.access == "read" and name not in revealing:
+                # This also fills the caches with what the limited token must not get.
+                in_full = json.dumps(answer_to(name, request, company.host))
+                revealing |= {name} if leaks(in_full) else set()
+            answer = answer_to(name, request, company.limited)
+            assert leaks(json.dumps(answer)) == [], (name, request)
+            refused -= set() if "code" in answer.get("error", {}) else {name}
+    assert {"check_repo", "org_review", "agent_context", "list_scans", "list_drift"} <= revealing
+    # These need a job's id, every repository, a spec of the repository's own, or files on disk.
+    needy = {"get_job", "export_records", "import_records", "diff_spec", "rename", "replace"}
+    assert refused <= needy
+
+
+def test_no_page_names_what_is_hidden(company):
+    token = Tokens(settings.data_dir()).create("team", "write", ["acme/web"])
+    paths = {
+        re.sub(r"\{.*\}", name, route.path): route.methods
+        for route in routes.router.routes
+        for name in (views.PAGES if "GET" in route.methods else routes.FORMS)
+    }
+    usual = {name: each[0] for name, each in QUERIES.items()}
+    shown = set()
+    with serving(company.folder, "--rate", 10_000) as url, http_client(url, token) as client:
+        violation = client.get("/review/violation", params={"id": OWN}).text
+        csrf = re.search(r'name="csrf" value="(\w+)"', violation)[1]
+        for path, methods in paths.items():
+            for query in varied(QUERIES, usual):
+                if "GET" in methods:
+                    response = client.get(path, params=query, follow_redirects=True)
+                else:
+                    form = {"csrf": csrf, "violation_id": query["id"]}
+                    response = client.post(path, data=form)
+                assert response.status_code < 500
+                assert leaks(response.text) == [], (path, query)
+                assert not re.search(r">(Passing|unused)<", response.text), (path, query)
+                shown |= {path.rpartition("/")[2]} if response.status_code == 200 else set()
+        assert leaks(client.get("/metrics").text + client.get("/readyz").text) == []
+    assert shown >= set(views.PAGES)
+
+
+def test_the_token_gets_the_violations_of_its_own_code(company):
+    def found(host):
+        verdict = call("check_repo", {"repo_id": "acme/web"}, host)
+        return {each["violation_id"] for each in (*verdict["violations"], *verdict["suppressed"])}
+
+    before, limited, after = map(found, (company.host, company.limited, company.host))
+    assert limited == {OWN, "viol:acme/web:NoCharges:Ui:Billing:ui/page.py:1"}
+    assert before == after and limited < before
+
+
+def test_a_failure_in_a_hidden_repository_is_no_pass(host, tmp_path):
+    company = Organisation(host, tmp_path)
+    company.add("web", {"ui/page.py": ""})
+    assert company.status(company.host) == "failing"  # Payroll reaches Data through its API
+    verdict = company.ask("check_repo")
+    assert (verdict["passed"], verdict["error"]["code"]) == (False, "incomplete")
+    assert company.status(company.limited) == "unknown"
+
+    company.add("payroll", {"payroll/api.py": None, "payroll/quiet.py": ""})
+    company.add("rules", {"architecture.ag": SPEC.replace("implements: PayrollContract", "")})
+    assert company.status(company.host) == "passing"
+    assert company.ask("check_repo")["passed"]
+    assert company.status(company.limited) == "unknown"
+
+
+def test_rules_that_no_hidden_repository_bears_on_pass(host, tmp_path):
+    company = Organisation(host, tmp_path)
+    apart = 'repo Docs "https://git.example/acme/docs.git"\n'
+    apart += 'component Text { repo: Docs paths: "text/**" }\n'
+    apart += 'component Tools { repo: Docs paths: "tools/**" }\n'
+    apart += "invariant Plain { deny flow Text -> Tools }\n"
+    spec = re.sub(r"(?m)^invariant (PayrollReach|PayrollData|Tiers).*", "", SPEC)
+    company.add("rules", {"architecture.ag": spec + apart})
+    company.add("docs", {"text/a.py": "", "tools/b.py": ""})
+    limited = host._replace(repo_ids={"acme/docs"})
+    assert call("check_repo", {"repo_id": "acme/docs", "options": {"strict": True}}, limited)[
+        "passed"
+    ]
+    assert company.status(limited, "acme/docs") == "passing"
+
+
+def test_exemptions_for_hidden_violations_are_not_lost(company):
+    for action in ("create", "prune", "delete"):
+        with pytest.raises(ArchproofError, match="hidden from this token"):
+            company.ask("manage_baseline", action=action, name="all")
+    with pytest.raises(ArchproofError, match="unknown waiver"):
+        company.ask("manage_waiver", action="revoke", waiver_id=HIDDEN_WAIVER)
+    assert company.ask("list_drift", baseline_ref="baseline:all")["resolved_drift"] == []
+
+
+def test_a_broken_central_spec_is_not_quoted(company):
+    with pytest.raises(ArchproofError, match="PayrollApi"):
+        company.add(
+            "rules", {"architecture.ag": SPEC + "invariant X { deny flow PayrolApi -> Ui }"}
+        )
+    answer_to("index_repo", {"repo_id": "acme/web"}, company.host)
+    for name in ("check_repo", "org_review", "list_jobs", "list_repos", "list_scans"):
+        request = {"repo_id": "acme/web"} if name == "check_repo" else {}
+        assert leaks(json.dumps(answer_to(name, request, company.limited))) == []
+
+
+def test_central_custom_rules_still_run(company):
+    rule = """(map (lambda (f) (finding (fact-file f) "uses data" (list f)))
+        (flat-map flow-facts (flows-into (component "Data"))))"""
+    company.add("rules", {".archproof/rules/custom.lisp": rule})
+    company.add("web", {"ui/page.py": USES_DATA})
+    assert "custom" in {each["invariant"] for each in company.ask("check_repo")["violations"]}
