@@ -16,7 +16,7 @@ from archproof.ingest.driver_tables import OWN_TABLE, detectable
 from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source, Unreadable
 from archproof.ingest.sources.overlay import Overlay
-from archproof.ingest.version import extractor_version
+from archproof.ingest.version import snapshot_version
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Graph
 from archproof.model.text import decode
@@ -133,7 +133,7 @@ class Tree(NamedTuple):
         from archproof.graph.store import Snapshot
 
         policy = f"{spec.digest}:{self.repository.origin or ''}"
-        return Snapshot(self.repository.repo_id, self.commit or "", extractor_version(), policy)
+        return Snapshot(self.repository.repo_id, self.commit or "", snapshot_version(), policy)
 
     def graph(self, host: Host, spec: Spec) -> Graph:
         """From the store, if this is a commit that it has or that a worker can index."""

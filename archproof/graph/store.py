@@ -17,7 +17,7 @@ class Snapshot(NamedTuple):
 
     repo_id: str
     commit: str
-    extractor_version: str
+    extractor_version: str  # of all the code that made it
     policy_digest: str  # of everything that steers the projection
 
     @property

@@ -1,28 +1,44 @@
-"""The version of extraction, which keys cached summaries and stored snapshots."""
+"""Digests of the code whose output is kept, so that no one has to remember to raise a number."""
 
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parent.parent
+EXTRACTING = ("ingest", "model")
+# The engine, which indexes, and the other packages that it may use.
+INDEXING = ("engine", "query", "policy", "graph", "exemptions", "links", "spec", "cypher")
+
 
 @cache
 def extractor_version() -> str:
-    """A digest of the code that extracts, so that no one has to remember to raise a number."""
-    digest = hashlib.sha256(repr(sys.version_info[:2]).encode())
-    package = Path(__file__).parent.parent
-    for part in ("ingest", "model"):
-        for folder, subfolders, names in os.walk(package / part):
+    """It keys cached summaries. Every check needs it, so it reads no more than it must."""
+    # The names of the grammars' metadata folders hold their versions, and listing them is far
+    # cheaper than importing importlib.metadata.
+    bindings = find_spec("tree_sitter")
+    origin = bindings and bindings.origin
+    installed = os.listdir(Path(origin).parent.parent) if origin else []
+    grammars = sorted(name for name in installed if name.startswith("tree_sitter"))
+    return _digest(repr((sys.version_info[:2], grammars)), EXTRACTING)
+
+
+@cache
+def snapshot_version() -> str:
+    """It keys stored snapshots, which also hold components, contracts and the keys of links."""
+    return _digest(extractor_version(), INDEXING)
+
+
+def _digest(seed: str, packages: Iterable[str]) -> str:
+    """Of every file in the packages, code or data."""
+    digest = hashlib.sha256(seed.encode())
+    for package in packages:
+        for folder, subfolders, names in os.walk(_PACKAGE / package):
             subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
             for name in sorted(names):
                 with open(os.path.join(folder, name), "rb") as file:
                     digest.update(file.read())
-    # The names of the grammars' metadata folders hold their versions, and listing them is far
-    # cheaper than importing importlib.metadata.
-    bindings = find_spec("tree_sitter")
-    if bindings and bindings.origin:
-        installed = os.listdir(Path(bindings.origin).parent.parent)
-        digest.update(repr(sorted(n for n in installed if n.startswith("tree_sitter"))).encode())
     return digest.hexdigest()[:16]
