@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 import threading
 import time
 from collections.abc import Callable
@@ -118,13 +119,17 @@ def _redis(url: str) -> Trouble | None:
         from redis.backoff import NoBackoff
         from redis.retry import Retry
 
+    settings.require_safe_redis_url(url)
     limits = {"socket_timeout": TIMEOUT_SECONDS, "retry": Retry(NoBackoff(), 0)}
     try:
         with redis.Redis.from_url(url, **limits) as client:
             client.ping()
     except redis.AuthenticationError:
         return "refuses the login", "Correct the password in ARCHPROOF_REDIS_URL."
-    except (redis.ConnectionError, redis.TimeoutError):
+    except (redis.ConnectionError, redis.TimeoutError) as error:
+        if isinstance(cause := error.__context__, ssl.SSLCertVerificationError):
+            fix = "Use the host name that it is for, and ?ssl_ca_certs=FILE for a private issuer."
+            return f"has a certificate that is not trusted ({cause.verify_message})", fix
         return "is unreachable", _start_it("ARCHPROOF_REDIS_URL")
     if not settings.redis_url():
         return "answers, but is not used", "Set ARCHPROOF_NEO4J_URI too: jobs are kept there."

@@ -56,6 +56,21 @@ def neo4j() -> Neo4jSettings | None:
     return Neo4jSettings(uri, user or "neo4j", password, database or "neo4j") if uri else None
 
 
+def require_safe_redis_url(url: str) -> None:
+    """Celery reads any value of these options that it does not know as "do not verify"."""
+    from urllib.parse import parse_qsl
+
+    if not url.startswith(("redis://", "rediss://")):
+        message = "ARCHPROOF_REDIS_URL must be like redis://:PASSWORD@HOST:6379/0"
+        raise ArchproofError("invalid_request", message)
+    safe = {"ssl_cert_reqs": ("required", "CERT_REQUIRED"), "ssl_check_hostname": ("true", "True")}
+    for option, value in parse_qsl(url.partition("?")[2]):
+        if option in safe and value not in safe[option]:
+            message = f"Redis's certificate is always verified. Remove {option} from"
+            message += " ARCHPROOF_REDIS_URL, and name a private authority with ?ssl_ca_certs=FILE"
+            raise ArchproofError("invalid_request", message)
+
+
 def redis_url() -> str | None:
     """Workers take jobs from the store, so without Neo4j there is no queue."""
     return (os.environ.get("ARCHPROOF_REDIS_URL") or None) if neo4j() else None

@@ -1,12 +1,15 @@
 """Celery on Redis. A message is only a job's id: the store has the job, so Redis may be lost."""
 
 import logging
+import os
+import ssl
 from functools import cache
 
 from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
+from archproof.model import settings
 from archproof.model.errors import ArchproofError
 
 QUEUE = "archproof"
@@ -14,16 +17,22 @@ TASK = "archproof.run_job"
 TIME_LIMIT_SECONDS = 3 * 3600
 _CONNECT_SECONDS = 2
 _FAILURES = (KombuError, RedisError, OSError)
+# Without these, Celery accepts any certificate. Options in the URL replace them, and the Redis
+# client then verifies by default.
+_VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 _log = logging.getLogger(__name__)
 
 
 class Queue:
     def __init__(self, url: str) -> None:
-        if not url.startswith(("redis://", "rediss://")):
-            message = "ARCHPROOF_REDIS_URL must be like redis://:PASSWORD@HOST:6379/0"
-            raise ArchproofError("invalid_request", message)
-        self.app = Celery("archproof", broker=url, set_as_current=False)
+        settings.require_safe_redis_url(url)
+        # These belong to some other program, and Celery lets them win over every setting.
+        for name in [each for each in os.environ if each.startswith("CELERY_")]:
+            os.environ.pop(name, None)
+        # The one built-in fixup would load the project that DJANGO_SETTINGS_MODULE names.
+        self.app = Celery("archproof", broker=url, set_as_current=False, fixups=[])
         self.app.conf.update(
+            broker_use_ssl=_VERIFIED if url.startswith("rediss://") else False,
             task_default_queue=QUEUE,
             task_ignore_result=True,
             task_acks_late=True,
