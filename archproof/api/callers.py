@@ -20,6 +20,11 @@ class Caller(NamedTuple):
     def may(self, needed: Access) -> bool:
         return _LEVELS.index(self.access) >= _LEVELS.index(needed)
 
+    def require(self, needed: Access, what: str) -> None:
+        if not self.may(needed):
+            message = f"this {what} needs a token with {needed} scope"
+            raise ArchproofError("forbidden", f"{message}, and this one has {self.access}")
+
     def narrowed(self, host: Host) -> Host:
         return host._replace(repo_ids=self.repo_ids, actor=self.name)
 
@@ -32,9 +37,7 @@ def dispatch(name: str, body: str | bytes, host: Host, caller: Caller) -> Respon
     """Raises nothing but ArchproofError."""
     operation = find(name)
     request = operation.parse(body)
-    if not caller.may(needed := operation.access_for(request)):
-        message = f"this {name} needs a token with {needed} scope, and this one has {caller.access}"
-        raise ArchproofError("forbidden", message)
+    caller.require(operation.access_for(request), name)
     try:
         return operation.run(request, caller.narrowed(host))
     except ArchproofError:

@@ -1,23 +1,26 @@
 """Expiry times, as people write them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)(.*)")
+_ZONE = re.compile(r"(Z|[+-]\d\d(:?\d\d)?)?")
 _SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def parse_instant(text: str) -> datetime:
-    """In UTC, unless a zone is given. A date alone lasts to the end of that day."""
+    """In UTC, unless a zone is given. A date without a time lasts to the end of that day."""
     text = " ".join(text.split())
     try:
         if found := _YEAR_FIRST.fullmatch(text):
-            time = re.sub(r"\s*(UTC|GMT|z)$", "Z", found[4])
-            instant = datetime.fromisoformat(f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}{time}")
+            day = date.fromisoformat(f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}")
+            rest = re.sub(r"\s*(UTC|GMT|z)$", "Z", found[4])
         else:
-            time, instant = "", _spelt_out(text.replace(",", ""))
-        if not time:
-            instant += timedelta(days=1, seconds=-1)
+            day, rest = _spelt_out(text.replace(",", "")).date(), ""
+        # Python takes any character after a date for the "T", so +02:00 would be two o'clock.
+        if _ZONE.fullmatch(rest.strip()):
+            rest = f"T23:59:59{rest.strip()}"
+        instant = datetime.fromisoformat(f"{day}{rest}")
         return instant.replace(tzinfo=instant.tzinfo or UTC, microsecond=0).astimezone(UTC)
     except (ValueError, OverflowError):
         # 01/02/2027 is refused on purpose: it is January in one country and February in another.

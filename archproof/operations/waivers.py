@@ -9,8 +9,10 @@ from pydantic import Field, model_validator
 from archproof.engine.exemptions import waiver_id, writable_root
 from archproof.engine.held import as_record, from_record, held_waivers, is_held_in_store
 from archproof.engine.host import Host
-from archproof.engine.lookup import able_to_show, require_violations
+from archproof.engine.lookup import able_to_show
 from archproof.engine.repositories import Repository
+from archproof.engine.visibility import hidden_names, require_sight_of
+from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
@@ -39,7 +41,7 @@ class WaiverRequest(JudgedRequest, PagedRequest):
     owner: Name | None = Field(None, description="Who answers for the exception.")
     reason: Name | None = None
     expires_at: Name | None = Field(
-        None, description="ISO 8601. A date alone lasts to the end of that UTC day."
+        None, description="ISO 8601. A date alone lasts to the end of that day, in UTC or its zone."
     )
     scope: Scope | None = Field(None, description="The scope in which the violation was found.")
 
@@ -81,16 +83,31 @@ def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
     decision: fix the code instead unless one asked for it. It covers only the dependencies that
     offend now, and ends at `expires_at`. A server holds it with an audit trail; otherwise it is
     written to .archproof/waivers.yml for review in git."""
-    if request.action == "list":
-        return _list(request, host)
+    return _list(request, host) if request.action == "list" else _change(request, host, None)
+
+
+def waive_as_shown(request: WaiverRequest, host: Host, digest: str) -> WaiverResponse:
+    """Creates the waiver of a form, whose page showed the draft that has this digest."""
+    if _expiry(request) <= host.now():
+        raise ArchproofError("invalid_request", f"{request.expires_at} is in the past")
+    return _change(request, host, digest)
+
+
+def _change(request: WaiverRequest, host: Host, shown_digest: str | None) -> WaiverResponse:
     repository = request.repository(host)
     in_store = is_held_in_store(repository)
     held = {each.name: each for each in held_waivers(repository)}
-    created = _create(request, host) if request.action == "create" else None
-    expiry = _expiry(request) if request.action == "renew" else None
+    expiry = None if request.action == "revoke" else _expiry(request)
+    draft = _draft(request, host) if request.action == "create" else None
+    created = draft and _create(request, host, draft)
 
     def change(waivers: _Waivers) -> exemptions.Waiver:
-        if created:
+        if draft and created:
+            # Someone else may have written the waiver since the draft was made.
+            latest = draft._replace(replaces=waivers.get(draft.name, draft.replaces))
+            if shown_digest not in (None, latest.digest):
+                message = "the lines or the waiver changed after the page was opened. Read it again"
+                raise ArchproofError("conflict", message)
             waivers[created.name] = created
             return created
         name = _existing_name(request, repository.repo_id, waivers)
@@ -116,16 +133,23 @@ def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
     )
 
 
-def _create(request: WaiverRequest, host: Host) -> exemptions.Waiver:
-    identifier, expiry = request.violation_id or "", _expiry(request)
+def _draft(request: WaiverRequest, host: Host) -> WaiverDraft:
+    identifier = request.violation_id or ""
     check = able_to_show([identifier], request.check(host, request.scope), host)
-    found = require_violations(check, identifier)
+    draft = draft_waiver(check, identifier)
+    if draft.replaces:
+        hidden = hidden_names(host, check.graph.repo_id)
+        require_sight_of(hidden, draft.replaces.covers, "the waiver that this would replace")
+    return draft
+
+
+def _create(request: WaiverRequest, host: Host, draft: WaiverDraft) -> exemptions.Waiver:
     return exemptions.Waiver(
-        identifier.removesuffix(":").split(":", 2)[2],
+        draft.name,
         (request.owner or "").strip(),
         (request.reason or "").strip(),
-        expiry,
-        tuple(recorded(check.judgement.findings[each.id]) for each in found),
+        _expiry(request),
+        tuple(map(recorded, draft.findings)),
         host.now().replace(microsecond=0),
     )
 

@@ -52,6 +52,8 @@ def test_sessions_scopes_and_forms(company):
             "/review/waive", data={**form, "expires_at": "soon", "reason": "kept"}
         )
         assert "is not a date" in mistyped.text and 'value="kept"' in mistyped.text
+        assert client.post("/review/waive", data=form).status_code == 409  # it saw no page
+        form["shown"] = re.search(r'name="shown" value="(\w+)"', mistyped.text)[1]
         assert not (company / "orders/.archproof").exists()
         assert client.post("/review/waive", data=form).status_code == 303
         tokens.revoke("writer")

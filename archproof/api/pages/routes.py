@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from archproof.api.callers import Caller, dispatch
+from archproof.api.callers import Caller
 from archproof.api.pages import views
 from archproof.api.pages.addresses import PREFIX, Served
 from archproof.api.pages.rendering import content_policy, render
@@ -19,6 +19,8 @@ from archproof.engine.host import Host
 from archproof.engine.retrying import retried_if_outdated
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
+from archproof.operations.registry import find
+from archproof.operations.waivers import WaiverRequest, waive_as_shown
 
 COOKIE = "archproof_session"
 HOME = f"{PREFIX}/"
@@ -128,7 +130,10 @@ def _waive(visit: _Visit, form: Form) -> Response:
     request = {key: form.get(key) for key in ("violation_id", "owner", "reason", "expires_at")}
     request["repo_id"] = [*ids.split(identifier), ""][1]
     try:
-        dispatch("manage_waiver", json.dumps(request), visit.host, visit.caller)
+        visit.caller.require("write", "form")
+        parsed = find("manage_waiver").parse(json.dumps(request))
+        assert isinstance(parsed, WaiverRequest)
+        waive_as_shown(parsed, visit.host, form.get("shown", ""))
     except ArchproofError as error:
         # The page comes back with what was typed.
         values = views.violation(visit.host, {"id": identifier})

@@ -8,6 +8,7 @@ from archproof.engine.checking import CheckOptions, check, require_file
 from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
 from archproof.engine.lookup import require_violations
+from archproof.engine.waiver_drafts import draft_waiver
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
@@ -129,6 +130,8 @@ def violation(host: Host, query: Query) -> Values:
         "premises": [*(hop.fact for hop in found.hops), *found.support],
         "plan": None if shown.suppressed_by else plan.plan(judged.judgement, {found.id}),
         "waiver": judged.exemptions.waivers.get(shown.waiver_id or ""),
+        "draft": draft_waiver(judged, found.id),
+        "now": host.now(),
         "suggested_expiry": (host.now() + _DEFAULT_WAIVER).date().isoformat(),
         "form": {},
         "problem": None,
