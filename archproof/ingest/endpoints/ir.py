@@ -28,6 +28,8 @@ A type is the expression that names it.
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from archproof.ingest.endpoints.budget import spend
+
 Expr = Any
 NULL: Expr = ("null",)
 THIS: Expr = ("name", "this")
@@ -130,5 +132,6 @@ def walk(*roots: Expr) -> Iterator[Expr]:
     while pending:
         each = pending.pop()
         if type(each) is tuple:
+            spend()
             yield each
             pending += reversed(parts(each))

@@ -3,9 +3,9 @@
 from importlib import import_module
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.endpoints.budget import NOWHERE, Bound, Site
 from archproof.ingest.endpoints.evaluation.exploration import Exploration
 from archproof.ingest.endpoints.evaluation.rules import Rules
-from archproof.ingest.endpoints.evaluation.values import Site
 from archproof.ingest.endpoints.evaluation.world import World
 from archproof.ingest.endpoints.families import Family
 from archproof.ingest.endpoints.findings import Findings, findings, requests, routers
@@ -14,14 +14,15 @@ from archproof.ingest.endpoints.survey import Index
 from archproof.ingest.languages import is_test
 from archproof.model.facts import Fact, Gap
 
-_BOUNDS = {
+_BOUNDS: dict[Bound, str] = {
     "steps": "this code takes too many steps to evaluate",
     "fault": "this code could not be evaluated",
     "syntax": "this code could not be parsed",
     "size": "this file is minified, too large or too intricate",
     "depth": "the calls from here go too deep",
     "copies": "there are too many instances of this",
-    "alternatives": "this route is mounted in too many ways",
+    "alternatives": "a value here has too many alternatives, or a route too many prefixes",
+    "length": "a path or URL here is too long",
     "rounds": "this file is too many wrappers away from a request",
 }
 
@@ -42,30 +43,33 @@ def evaluate(project: Project, family: Family, index: Index) -> Findings:
         if of_tests and not own:
             break
         world = World(project, family, linker, rules)
-        Exploration(world, searches=not of_tests).run(own)
-        _conclude(world)
-        facts = findings(world).facts + [_unfinished(*each) for each in world.cut.items()]
+        _run(world, own, searches=not of_tests)
+        cuts = world.budget.cuts
+        facts = findings(world).facts + [_unfinished(*each) for each in cuts.items()]
         found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
         found.gaps |= findings(world).gaps
-        cuts = () if of_tests else world.cut.items()
-        found.gaps |= {_gap(site, bound) for site, bound in cuts if not is_test(site.path)}
+        if not of_tests:
+            found.gaps |= {_gap(site, cuts[site]) for site in cuts if not is_test(site.path)}
     return found
 
 
-def _conclude(world: World) -> None:
-    """A failure here costs the facts of every file, so each one has to say so."""
-    nowhere = Site("", 0)
-    for conclude in (routers.conclude, requests.conclude):
-        world.bounded(nowhere, conclude, world)
-    if bound := world.cut.pop(nowhere, None):
-        world.cut |= dict.fromkeys((Site(path, 1) for path in sorted(world.wanted)), bound)
+def _run(world: World, starts: list[str], searches: bool) -> None:
+    budget = world.budget
+    with budget.in_use():
+        world.bounded(NOWHERE, Exploration(world, searches).run, starts)
+        for conclude in (routers.conclude, requests.conclude):
+            budget.renew()
+            world.bounded(NOWHERE, conclude, world)
+    # A failure that belongs to no one file may cost the facts of any, so each one has to say so.
+    if bound := budget.cuts.pop(NOWHERE, None):
+        budget.cuts |= dict.fromkeys((Site(path, 1) for path in sorted(world.wanted)), bound)
 
 
-def _gap(site: Site, bound: str) -> tuple[str, Gap]:
+def _gap(site: Site, bound: Bound) -> tuple[str, Gap]:
     return site.path, Gap("unevaluated_code", *site, f"Endpoints may be hidden: {_BOUNDS[bound]}")
 
 
-def _unfinished(site: Site, bound: str) -> tuple[str, Fact]:
+def _unfinished(site: Site, bound: Bound) -> tuple[str, Fact]:
     evidence = _gap(site, bound)[1].message
     details = ("framework=unknown", f"bound={bound}")
     return site.path, Fact("calls_route", site.line, evidence, "possible", details=details)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.endpoints.budget import spend, spend_on_text
 from archproof.ingest.folders import parent, upwards
 from archproof.model.errors import ArchproofError
 
@@ -18,10 +19,7 @@ _SPRING_FILES = [
     for suffix in ("properties", "yml", "yaml")
 ]
 _DOTNET_FILES = ("appsettings.json", "appsettings.Development.json", "wwwroot/appsettings.json")
-_ASSIGNMENT = re.compile(
-    r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t\r]*$", re.MULTILINE
-)
-_MAX_ENTRIES = 5_000
+_ASSIGNMENT = re.compile(r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:](.*)", re.MULTILINE)
 
 
 def _relaxed(key: str) -> str:
@@ -79,7 +77,7 @@ class Settings:
 
         text = self._project.text(path) or ""
         if path.endswith(".json"):
-            text = re.sub(r"(?m)^\s*//.*", "", text)
+            text = re.sub(r"(?m)^[ \t]*//.*", "", text)
         else:
             text = re.sub(r"(?m): +(@[\w.-]+@) *$", r': "\1"', text)  # Maven fills these in
         try:
@@ -101,14 +99,15 @@ class Settings:
     def _read(self, path: str) -> Mapping[str, str]:
         if not path.endswith((".json", ".yml", ".yaml")):
             text = (self._project.text(path) or "").partition("\n#---")[0]
-            return {_relaxed(key): value.strip("\"'") for key, value in _ASSIGNMENT.findall(text)}
+            pairs = _ASSIGNMENT.findall(text)
+            return {_relaxed(key): value.strip().strip("\"'") for key, value in pairs}
         found: dict[str, str] = {}
         pending = [("", self.tree(path))]
-        for _ in range(_MAX_ENTRIES):
-            if not pending:
-                break
+        while pending:
             prefix, value = pending.pop()
             if isinstance(value, dict):
+                spend_on_text(len(value) * len(prefix))  # YAML's aliases can repeat without end
+                spend(len(value))
                 pending += [(f"{prefix}.{key}", each) for key, each in value.items()]
             elif isinstance(value, str):
                 found[_relaxed(prefix[1:])] = value

@@ -4,6 +4,7 @@ from collections.abc import Callable, Set
 from dataclasses import replace
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import cut, spend
 from archproof.ingest.endpoints.evaluation import (
     arguments,
     expressions,
@@ -27,7 +28,6 @@ from archproof.ingest.endpoints.evaluation.values import (
     Outside,
     Owner,
     Record,
-    Site,
     Spread,
     Text,
     Unknown,
@@ -69,8 +69,6 @@ def closure(node: ir.Expr, frame: Frame) -> Closure:
     code.closures += 1
     if code.closures <= MAX_COPIES:
         frame.module.jobs.append((made, frame.callers))
-    elif code.is_eventful:
-        frame.world.cut.setdefault(Site(frame.module.path, code.node.line), "copies")
     decorate(made, frame)
     return made
 
@@ -150,10 +148,13 @@ def _is_urgent(call: "arguments.Call") -> bool:
             if type(each) is Record and not each.of
             else [each]
         )
+        spend(len(inside))
         if any(is_handle(value) for value in inside):
             return True
     holder = settled(call.receiver)
-    return type(holder) is Record and any(map(is_router, holder.fields.values()))
+    fields = holder.fields if type(holder) is Record else {}
+    spend(len(fields))
+    return any(map(is_router, fields.values()))
 
 
 def is_handle(value: Value) -> bool:
@@ -177,6 +178,7 @@ def _postponed(call: "arguments.Call", target: Value, work: Callable[[], Value])
 
 
 def dispatch_method(call: "arguments.Call", now: bool = False) -> Value:
+    spend(1 + len(call.arguments))
     receiver = force(call.receiver) if now else settled(call.receiver)
     call = call if receiver is call.receiver else replace(call, receiver=receiver)
     if type(receiver) is Lazy:
@@ -251,6 +253,7 @@ def selected(holder: Handle | Outside | Record, key: Unknown) -> Value:
 
 
 def dispatch(call: "arguments.Call", callee: Value, now: bool = False) -> Value:
+    spend(1 + len(call.arguments))
     callee = force(callee) if now else settled(callee)
     if type(callee) is Either:
         choices = _overloads(call, alternatives(callee, force if now else settled))
@@ -304,7 +307,9 @@ def _outside(call: "arguments.Call", callee: Outside) -> Value:
     if (found := library.unknown_function(call)) is not None:
         return found
     given = (*callee.arguments, *call.arguments, *call.keywords.values())
-    return Outside(f"{callee.name[-_MAX_NAME:]}()", given[-MAX_COPIES:], call.line)
+    spend(len(given))
+    # No rule has so long a name, and only its end names a hole.
+    return Outside(f"{callee.name[-_MAX_NAME:]}()", given, call.line)
 
 
 def _by_rules(call: "arguments.Call", sort: str, name: str) -> Value | None:
@@ -329,7 +334,7 @@ def invoke(call: "arguments.Call", function: Closure, on: Value = None) -> Value
         return UNKNOWN  # recursion
     if len(callers) >= MAX_CALL_DEPTH:
         if code.is_hot or _is_urgent(call):
-            call.world.cut.setdefault(call.site, "depth")
+            cut("depth", call.site)
         return UNKNOWN
     code.is_called, function.is_spent = True, on is not None
     caller = Caller(call.site, (*call.arguments, *call.keywords.values()))
@@ -358,6 +363,7 @@ def run_alone(
 
 def enter(function: Closure, callers: tuple[Caller, ...], on: Value = None) -> Frame:
     code, this, outer = function.code, function.this, function.scope
+    spend(1 + len(code.node.parameters))
     is_extension = any(each[4] == "self" for each in code.node.parameters)
     if code.module.world.family.is_nominal and this is not None:
         outer = Scope(outer, holder=function.of if is_extension else this)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import cut, spend
 from archproof.ingest.endpoints.evaluation import calls, expressions, instances, modules, objects
 from archproof.ingest.endpoints.evaluation.values import (
     Bound,
@@ -29,7 +30,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     force,
     settled,
 )
-from archproof.ingest.endpoints.evaluation.world import Caller, Module, World
+from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Caller, Module, World
 from archproof.ingest.languages import is_test
 
 MAX_ROUNDS = 12
@@ -65,6 +66,7 @@ class Exploration:
     def run(self, starts: list[str]) -> None:
         world = self._world
         world.wanted.update(starts)
+        is_done = False
         words = [word for hook in world.rules.starts for word in hook(world) if self._searches]
         for word, paths in world.linker.index.mentioning(words).items() if words else ():
             for path in paths:
@@ -82,8 +84,35 @@ class Exploration:
             if is_done or len(world.wanted) > len(starts) + MAX_JOINED:
                 break
         for path in sorted(world.wanted - self._explored.keys()):
-            world.cut.setdefault(Site(path, 1), "rounds")
+            cut("rounds", Site(path, 1))
+        for path in () if is_done else self._unfinished():
+            cut("rounds", Site(path, 1))
         self._apply_hooks()
+        self._report_copies()
+
+    def _unfinished(self) -> list[str]:
+        """The files that another round would have done more in."""
+        paths: list[str] = []
+
+        def look(module: Module) -> None:
+            module.hot_names |= self._hot_names.get(module.path, set())
+            waiting = (lazy for lazy in module.waiting if lazy.value is None)
+            if module.jobs or any(self._is_due(lazy, module) for lazy in waiting):
+                paths.append(module.path)
+
+        for path, module in self._explored.items():
+            self._world.bounded(Site(path, 1), look, module)
+        return paths
+
+    def _report_copies(self) -> None:
+        """Only now is it known whether the copies that were left out could have had facts."""
+        for code in self._world.codes.values():
+            if code.closures > MAX_COPIES and code.is_eventful:
+                cut("copies", Site(code.module.path, code.node.line))
+        for holder in self._world.classes.values():
+            if holder.left_out and any(base.is_hot for base in _known_ancestry(holder)):
+                for site in holder.left_out:
+                    cut("copies", site)
 
     def _apply_hooks(self) -> None:
         """Declarations are read last, when all that configures them has been seen."""
@@ -104,7 +133,7 @@ class Exploration:
                 while turns < _MAX_TURNS and self._advance(module):
                     turns += 1
                 if turns == _MAX_TURNS:
-                    self._world.cut.setdefault(Site(module.path, 1), "steps")
+                    cut("steps", Site(module.path, 1))
                     module.waiting = []
                 done += turns
             if not done:
@@ -134,14 +163,21 @@ class Exploration:
             done += len(jobs)
         waiting, module.waiting = module.waiting, []
         kept = []
-        for lazy in waiting:
-            if lazy.value is not None:
-                continue
-            if self._is_due(lazy, module):
-                world.bounded(Site(module.path, 1), force, lazy)
-                done += 1
-            else:
-                kept.append(lazy)
+
+        def force_those_due() -> None:
+            nonlocal done
+            spend(len(waiting) // 8)
+            for lazy in waiting:
+                if lazy.value is not None:
+                    continue
+                if self._is_due(lazy, module):
+                    world.bounded(Site(module.path, 1), force, lazy)
+                    done += 1
+                else:
+                    kept.append(lazy)
+
+        if waiting:
+            world.bounded(Site(module.path, 1), force_those_due)
         module.waiting = kept + module.waiting
         return done
 
@@ -157,36 +193,37 @@ class Exploration:
 
     def _specialise(self) -> int:
         """Runs the methods of classes that depend on their fields on each known instance."""
-        world, done = self._world, 0
+        world, before = self._world, len(self._seen)
         hot = {each for each in world.hot if type(each) is Class}
         for holder in list(world.classes.values()) if hot else ():
-            bases = [each for each in _known_ancestry(holder) if each in hot]
-            if not bases:
-                continue
-            inheritors = [instances.generic(holder)] if holder not in hot or bases[1:] else []
-            for instance in (*holder.instances, *inheritors):
-                for base in bases:
-                    base.is_called |= base is not holder
-                    for node, frame in [m for listed in base.members.values() for m in listed]:
-                        if node[0] == "func" and "constructor" not in node[-1]:
-                            code = calls.code_of(node, frame)
-                            if self._is_new((instance, code)):
-                                function = Closure(code, frame.scope, instance, base)
-                                world.bounded(Site(frame.module.path, node[4]), _run, function, ())
-                                done += 1
-        return done
+            if bases := [each for each in _known_ancestry(holder) if each in hot]:
+                site = Site(holder.module.path, holder.node.line)
+                world.bounded(site, self._run_methods, holder, bases)
+        return len(self._seen) - before
+
+    def _run_methods(self, holder: Class, bases: list[Class]) -> None:
+        inheritors = [instances.generic(holder)] if bases != [holder] else []
+        for instance in (*holder.instances, *inheritors):
+            for base in bases:
+                base.is_called |= base is not holder
+                spend(len(base.members) // 4)
+                for node, frame in [m for listed in base.members.values() for m in listed]:
+                    if node[0] == "func" and "constructor" not in node[-1]:
+                        code = calls.code_of(node, frame)
+                        if self._is_new((instance, code)):
+                            function = Closure(code, frame.scope, instance, base)
+                            site = Site(frame.module.path, node[4])
+                            self._world.bounded(site, _run, function, ())
 
     def _search(self) -> bool:
         world = self._world
         for owner in world.hot:
             if owner.name:
                 owner.module.hot_names.add(owner.name)
-        searches = [
-            each
-            for module in self._explored.values()
-            for each in _offered(module)
-            if self._is_new(each)
-        ]
+        offers: list[_Search] = []
+        for path, module in self._explored.items():
+            world.bounded(Site(path, 1), offers.extend, _offered(module))
+        searches = list(filter(self._is_new, offers))
         words = {word for each in searches for word in (each.name, *each.members)}
         files = world.linker.index.mentioning(words) if words else {}
         for search in searches:
@@ -265,12 +302,14 @@ def _hot_members(value: Value, depth: int = 2) -> Set[str]:
     private: set[str] = set()
     for each in _known_ancestry(holder) if holder else ():
         records += [each.statics, *filter(None, [each.generic])]
+        spend(len(each.members))
         for name, overloads in each.members.items():
             for node, frame in overloads:
                 private |= {name} if "private" in node[-1] else set()
                 if node[0] == "func" and calls.code_of(node, frame).is_hot:
                     found.add(name)
     for record in records:
+        spend(len(record.fields))
         for name, field in record.fields.items():
             if _is_hot(field) and type(settled(field)) is not Class:
                 found.add(name)

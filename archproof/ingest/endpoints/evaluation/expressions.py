@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation import calls, instances, modules, objects, operators
 from archproof.ingest.endpoints.evaluation.texts import concatenated, with_default
 from archproof.ingest.endpoints.evaluation.values import (
@@ -14,15 +15,17 @@ from archproof.ingest.endpoints.evaluation.values import (
     Spread,
     Unknown,
     Value,
+    capped,
     either,
     force,
     items_of,
     settled,
 )
-from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame, Scope
+from archproof.ingest.endpoints.evaluation.world import Frame, Scope
 from archproof.ingest.endpoints.ir import Expr
 
 _MAX_TURNS = 8  # of a `while` loop
+_MAX_ITEMS = 512  # of a `for` loop
 _MISSING = object()
 # The values of statements that return, told apart by identity. What follows a plain return is still
 # evaluated, since `catch`, `finally`, `break` and `goto` can lead there.
@@ -31,9 +34,9 @@ _LEFT = Unknown()  # the arguments of this call chose to return, so what follows
 
 
 def evaluate(node: Expr, frame: Frame) -> Value:
+    spend()
     if type(node) is not tuple:
         return UNKNOWN if node is None else node
-    frame.world.step()
     return _FORMS[node[0]](node, frame)
 
 
@@ -45,6 +48,7 @@ def run(statements: Sequence[Expr], frame: Frame) -> Value:
         if is_ordered
         else ("func", "const", "use") + ("class",) * (not frame.world.family.is_scripted)
     )
+    spend(len(statements))
     for node in statements if early else ():
         if type(node) is tuple and node[0] in early:
             _declare(node, frame)
@@ -89,6 +93,7 @@ def merged(old: Value, new: Value) -> Value:
 
 
 def bind(frame: Frame, pattern: Expr, value: Value) -> None:
+    spend()
     if type(pattern) is str:
         if type(value) is Unknown and not value.name:
             value = value.called(pattern)
@@ -199,6 +204,7 @@ def _branches(frame: Frame, test: Expr, arms: Sequence[Expr]) -> Value:
             value = evaluate(arm, frame)
         finally:
             world.journal = outer
+        spend(len(journal))
         outcome = {(id(table), name): table[name] for table, name, _ in journal}
         for table, name, old in reversed(journal):
             touched[id(table), name] = table
@@ -222,10 +228,8 @@ def _for(node: Expr, frame: Frame) -> Value:
     if type(listed) is Lazy and operators.is_worth_listing(frame, listed):
         listed = force(listed)
     items = items_of(listed) if type(listed) is Items else []
-    if len(items) > MAX_COPIES * 8:
-        items[MAX_COPIES * 8 :] = [UNKNOWN]
     results = []
-    for item in items or [UNKNOWN]:
+    for item in capped(items, _MAX_ITEMS) or [UNKNOWN]:
         outer = frame.scope
         frame.scope = Scope(outer) if frame.world.family.has_blocks else outer
         try:
@@ -243,7 +247,14 @@ def _while(node: Expr, frame: Frame) -> Value:
     for _ in range(_MAX_TURNS):
         evaluate(node[2], frame)
         if not operators.truth(evaluate(node[1], frame)):
-            break
+            return UNKNOWN
+    # One more turn stands for all the others, with whatever the loop changes as unknown.
+    for step in ir.walk(node[2]):
+        if step[0] == "set" and step[1][0] == "name":
+            _set(("set", step[1], None), frame)
+        elif step[0] == "let" and not frame.world.family.has_blocks:
+            bind(frame, step[1], UNKNOWN)
+    evaluate(node[2], frame)
     return UNKNOWN
 
 
@@ -259,7 +270,9 @@ def listed(nodes: Sequence[Expr], frame: Frame) -> list[Value]:
     for node in nodes:
         value = evaluate(node, frame)
         is_known = type(value) is Spread and type(settled(value.value)) is Items
-        found += settled(value.value).values if is_known else [value]
+        added = settled(value.value).values if is_known else [value]
+        spend(len(added))
+        found += added
     return found
 
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation.texts import concatenated, expand
 from archproof.ingest.endpoints.evaluation.values import Record, Unknown, Value, either, force
 
 _PERCENT = re.compile(r"%%|%(?:\((\w+)\)|\[(\d+)\]|(\d+)\$)?[-+#0 ]?\d*(?:\.\d+)?[sdvqfrxit]")
-_BRACES = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
+_BRACES = re.compile(r"\{\{|\}\}|\{(\w*+)[^{}]*\}")
 
 
 def substituted(
@@ -21,6 +22,7 @@ def substituted(
         for piece in pieces:
             at = 0
             for found in pattern.finditer(piece) if isinstance(piece, str) else ():
+                spend()
                 is_escape = found[0] in ("%%", "{{", "}}")
                 parts += [
                     found.string[at : found.start()],

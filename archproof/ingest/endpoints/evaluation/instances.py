@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, modules, objects
 from archproof.ingest.endpoints.evaluation.texts import with_default
 from archproof.ingest.endpoints.evaluation.values import (
@@ -64,6 +65,7 @@ def _constructors(holder: Class, made: Record) -> list[Closure]:
 
 def construct(call: "arguments.Call", holder: Class) -> Value:
     made = Record(of=holder)
+    spend(len(holder.members) + len(holder.generic.fields if holder.generic else ()))
     for name, value in list(holder.generic.fields.items()) if holder.generic else ():
         # With its routers in place, the methods that the constructor calls are followed.
         if calls.is_router(value) and name in holder.members and holder.members[name][0][0][2]:
@@ -78,8 +80,8 @@ def construct(call: "arguments.Call", holder: Class) -> Value:
         if shape not in shapes and len(holder.instances) < MAX_COPIES:
             shapes.add(shape)
             holder.instances.append(made)
-        elif shape not in shapes and holder.is_hot:
-            call.world.cut.setdefault(call.site, "copies")
+        elif shape not in shapes:
+            holder.left_out.add(call.site)
         if any(map(calls.is_handle, made.fields.values())) and call.frame.of is not holder:
             call.world.heat(holder)
     return made
@@ -87,6 +89,7 @@ def construct(call: "arguments.Call", holder: Class) -> Value:
 
 def _shape(value: Value, depth: int = 3) -> object:
     """What tells one instance from another, as far as endpoints go."""
+    spend()
     value = settled(value)
     if type(value) in (str, Unknown, Lazy) or isinstance(value, Handle):
         return value if type(value) is not Unknown else value.owner
@@ -145,8 +148,9 @@ def call_abstract(call: "arguments.Call", function: Closure) -> Value:
     """Calls every implementation in the files that take part."""
     world, interface, name = call.world, function.of, function.code.name
     results = []
-    for other in list(world.classes.values()) if interface else ():
-        if other is interface or name not in other.members or is_test(other.module.path):
+    for other in list(world.declaring.get(name, ())) if interface else ():
+        spend()
+        if other is interface or is_test(other.module.path):
             continue
         assert interface
         if world.family.name == "go":
@@ -165,6 +169,7 @@ def call_abstract(call: "arguments.Call", function: Closure) -> Value:
 
 def _representative(holder: Class) -> Record:
     """What is injected where a class is asked for: its one real instance, if it has one."""
+    spend(sum(len(instance.fields) for instance in holder.instances) // 8)
     real = [
         each
         for each in holder.instances

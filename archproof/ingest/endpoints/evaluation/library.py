@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation import objects
 from archproof.ingest.endpoints.evaluation.formats import (
     brace_formatted,
@@ -37,7 +38,6 @@ from archproof.ingest.endpoints.evaluation.values import (
     settled,
     unknown_of,
 )
-from archproof.ingest.endpoints.evaluation.world import MAX_COPIES
 
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.evaluation.arguments import Call
@@ -198,14 +198,15 @@ def joined(items: Value, separator: Value) -> Value:
 
 def _of_builder(call: "Call", name: str) -> Value:
     parts = call.receiver.values
-    if name in ("append", "path", "pathsegment") and len(parts) < MAX_COPIES:
+    if name in ("append", "path", "pathsegment"):
         added = [
             each for given in call.arguments for each in ("/" * (name == "pathsegment"), given)
         ]
-        parts += added
+        call.receiver.add(added)
     elif name == "replace" and len(call.arguments) > 1:
         parts[:] = [replaced(Text(tuple(parts)), call.given(0), call.arguments[1])]
     elif name == "host":
+        spend(len(parts))
         parts[:0] = ["http://", call.given(0)]
     return Text(tuple(parts)) if name.startswith("to") else call.receiver
 
@@ -213,8 +214,7 @@ def _of_builder(call: "Call", name: str) -> Value:
 def _of_list(call: "Call", name: str) -> Value | None:
     values = call.receiver.values
     if name in _ADDS or name in ("extend", "addall", "addrange"):
-        if len(values) < MAX_COPIES * 64:
-            values += call.arguments if name in _ADDS else map(Spread, call.arguments)
+        call.receiver.add(call.arguments if name in _ADDS else [*map(Spread, call.arguments)])
         return call.receiver
     if name in ("join", "jointostring"):
         return joined(call.receiver, call.given(0) if call.arguments else ",")

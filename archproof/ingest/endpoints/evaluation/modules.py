@@ -6,6 +6,7 @@ from typing import Any
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import cut, spend
 from archproof.ingest.endpoints.evaluation import calls, expressions, objects
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
@@ -32,7 +33,8 @@ def _lower(suffix: str, content: bytes) -> Any:
     if len(content) > min(_MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)):
         return None
     module = import_module(f"archproof.ingest.endpoints.lowering.{lowering_of(suffix)}")
-    return module.LOWERING().file(list(trees_of(suffix, content)))
+    lowered = module.LOWERING().file(list(trees_of(suffix, content)))
+    return (*lowered, len(content))
 
 
 TREES = Reader("endpoints-tree", _lower)
@@ -54,13 +56,14 @@ def load(world: World, path: str) -> Module:
             module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
         if path in world.linker.index.surveys:
             preload(world, [path])
-            tree, broken_line = world.shared[TREES][path] or (None, None)
+            tree, broken_line, size = world.shared[TREES][path] or (None, None, 0)
             # Also where only a value is needed: it may be the router or the wrapper.
             if tree is None or broken_line:
-                world.cut[Site(path, broken_line or 1)] = "syntax" if broken_line else "size"
+                cut("syntax" if broken_line else "size", Site(path, broken_line or 1))
             module.tree = tree or ()
+            world.budget.admit(path, size)
             world.bounded(Site(path, 1), expressions.run, module.tree, module.frame)
-            _forget_placeholders(module)
+            world.bounded(Site(path, 1), _forget_placeholders, module)
     return world.modules[path]
 
 
@@ -71,6 +74,7 @@ def _forget_placeholders(module: Module) -> None:
     for node in ir.walk(*module.tree) if tables else ():
         is_computed = node[0] == "set" and node[1][0] == "index" and type(node[1][2]) is tuple
         if is_computed and (table := tables.get(ir.dotted(node[1][1]))):
+            spend(len(table.fields))
             for key, value in table.fields.items():
                 if type(value) is str and "/" not in value:
                     table.fields[key] = Unknown(key)
@@ -97,7 +101,7 @@ def linked(frame: Frame, link: Link) -> Value:
 def _at(frame: Frame, place: Place) -> Value:
     world = frame.world
     if place.path.endswith(".json"):
-        found = _data(world.settings.tree(place.path))
+        found = world.once(("data", place.path), lambda: _data(world.settings.tree(place.path)))
         names = [name for name in place.names if name != "default"]
     else:
         found, names = load(world, place.path), list(place.names)
@@ -151,6 +155,7 @@ def _is_underway(value: Value) -> bool:
 def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | None:
     world = module.world
     for use in reversed(module.uses) if module.path not in seen else ():
+        spend()
         link = world.linker.imported(module.path, use, "")
         if isinstance(link, str):
             full = f"{link}.{name}"

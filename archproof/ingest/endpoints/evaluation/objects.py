@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend, spend_on_text
 from archproof.ingest.endpoints.evaluation import arguments, calls, expressions, instances, modules
 from archproof.ingest.endpoints.evaluation.values import (
     LIBRARY_PART,
@@ -22,14 +23,16 @@ from archproof.ingest.endpoints.evaluation.values import (
     Unknown,
     Value,
     alternatives,
+    capped,
     either,
     force,
+    resolved,
     settled,
 )
 from archproof.ingest.endpoints.evaluation.world import Frame, Module, Scope
 
 CONSTRUCTOR = "<constructor>"
-_MAX_LINEAGE = 24
+_MAX_SPREADS = 32  # objects from which one object takes the fields that it lacks
 
 
 def declare(node: ir.Expr, frame: Frame) -> Class:
@@ -75,6 +78,7 @@ def extend(node: ir.Expr, frame: Frame) -> Value:
 
 
 def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> None:
+    spend(len(members))
     for node in members:
         if node[0] == "class":
             holder.statics.fields[node[1]] = declare(node, frame)
@@ -83,9 +87,10 @@ def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> N
             holder.asides.append((node, frame))
             continue
         is_constructor = node[0] == "func" and "constructor" in node[-1]
-        holder.members.setdefault(CONSTRUCTOR if is_constructor else node[1], []).append(
-            (node, frame)
-        )
+        name = CONSTRUCTOR if is_constructor else node[1]
+        if name not in holder.members:
+            frame.world.declaring.setdefault(name, []).append(holder)
+        holder.members.setdefault(name, []).append((node, frame))
         if node[0] == "func" and not is_constructor:
             frame.module.jobs.append(
                 (Closure(calls.code_of(node, frame), frame.scope, of=holder), ())
@@ -96,8 +101,9 @@ def lineage(start: Class) -> list[Value]:
     """A class, then the classes and outside types from which it inherits."""
     found: list[Value] = [start]
     for each in found:
-        if type(each) is Class and len(found) < _MAX_LINEAGE:
-            found += [base for base in map(force, each.bases) if not any(base is f for f in found)]
+        if type(each) is Class and each.bases:
+            spend(len(each.bases) + len(found))
+            found += [base for base in map(force, each.bases) if base not in found]
     return found
 
 
@@ -107,12 +113,29 @@ def ancestry(start: Class) -> list[Class]:
 
 def is_inherited(holder: Class) -> bool:
     """By a class of the files that take part."""
-    others = list(holder.module.world.classes.values())
-    return any(holder in ancestry(each)[1:] for each in others)
+    return bool(subclasses(holder))
+
+
+def subclasses(holder: Class) -> list[Class]:
+    """Those in the files that take part. The table is made anew once more classes are known."""
+    world = holder.module.world
+    count, table = world.shared.get(subclasses, (0, {}))
+    if count != len(world.classes):
+        count, table = len(world.classes), {}
+
+        def enter(subclass: Class) -> None:
+            for base in ancestry(subclass)[1:]:
+                table.setdefault(base, []).append(subclass)
+
+        for subclass in list(world.classes.values()):
+            world.bounded(Site(subclass.module.path, subclass.node.line), enter, subclass)
+        world.shared[subclasses] = count, table
+    return list(table.get(holder, ()))
 
 
 def functions(holder: Class) -> Iterator[tuple[ir.Function, Frame]]:
     for name, overloads in holder.members.items():
+        spend(len(overloads))
         for node, frame in overloads:
             if node[0] == "func" and name != CONSTRUCTOR:
                 yield ir.Function(*node), frame
@@ -121,13 +144,17 @@ def functions(holder: Class) -> Iterator[tuple[ir.Function, Frame]]:
 def spread_into(record: Record, value: Value) -> None:
     value = settled(value)
     if type(value) is Record and not value.of:
+        spend(len(value.fields))
         record.fields |= value.fields
-        record.rest = (*value.rest, *record.rest)[:8]
-    elif value is not NULL:
-        record.rest = (value, *record.rest)[:8]
+        sources = value.rest
+    else:
+        sources = () if value is NULL else (value,)
+    spend(len(sources) + len(record.rest))
+    record.rest = tuple(capped(list(dict.fromkeys((*sources, *record.rest))), _MAX_SPREADS))
 
 
 def member(frame: Frame, holder: Value, name: str) -> Value:
+    spend()
     holder = settled(holder)
     kind = type(holder)
     if kind in (Unknown, Outside) and f"*.{name}" in frame.world.rules.tables["value"]:
@@ -135,7 +162,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
     if kind is Unknown:
         return holder.inside(name) if holder.name else holder.called(name)
     if kind is Lazy:
-        return frame.lazily(lambda: member(frame, force(holder), name), name, holder)
+        return frame.lazily(lambda: member(frame, resolved(holder), name), name, holder)
     if kind is Either:
         return either(
             (member(frame, each, name) for each in alternatives(holder, settled)), holder.test
@@ -151,6 +178,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
     if kind is Module:
         return frame.lazily(lambda: _of_module(holder, name), name)
     if kind is Outside:
+        spend_on_text(len(holder.name))
         link = frame.world.linker.qualified(frame.module.path, holder.name, name)
         found = modules.linked(frame, link or f"{holder.name}.{name}")
         if type(found) is Outside:
@@ -202,6 +230,7 @@ def has_field(holder: Value, name: str) -> bool:
 
 def catch_up(record: Record) -> None:
     while record.postponed:
+        spend(1 + len(record.fields))
         own = dict(record.fields)
         force(record.postponed.pop(0))
         record.fields |= own  # what the subclass assigns comes after its base's constructor
@@ -223,6 +252,7 @@ def member_in(record: Record, holder: Class, name: str) -> Value:
         nodes = (
             holder.members[name][-1:] if frame.world.family.is_scripted else holder.members[name]
         )
+        spend(len(nodes))
         found = [
             Closure(calls.code_of(n, at), at.scope, this, holder)
             for n, at in nodes
@@ -274,6 +304,7 @@ def _assigned(record: Record, name: str) -> Value | None:
     before = record.fields.get(name)
     for holder in ancestry(record.of):
         for node, frame in world.once(("setters", holder), partial(_setters, holder)).get(name, ()):
+            spend()
             function = Closure(calls.code_of(node, frame), frame.scope, record, holder)
             if (id(record), function.code) not in world.shared:
                 world.shared[id(record), function.code] = record

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation import calls, objects
 from archproof.ingest.endpoints.evaluation.formats import percent_formatted
 from archproof.ingest.endpoints.evaluation.texts import concatenated, with_default
@@ -24,10 +25,12 @@ from archproof.ingest.endpoints.evaluation.values import (
     alternatives,
     either,
     force,
+    resolved,
     settled,
 )
 from archproof.ingest.endpoints.evaluation.world import Frame
 
+_MAX_NUMBER = 2**64
 _LISTS_OF_INTEREST = re.compile(
     r"(?i)rout|url|path|endpoint|blueprint|controller|topic|handler|api"
 )
@@ -40,6 +43,7 @@ def truth(value: Value) -> bool | None:
     if type(value) in (str, int, bool):
         return bool(value)
     if type(value) is Text:
+        spend(len(value.parts))
         return True if any(type(each) is str and each for each in value.parts) else None
     return True if isinstance(value, (Closure, Class, Handle)) else None
 
@@ -55,7 +59,7 @@ def apply(frame: Frame, operator: str, *operands: Value) -> Value:
     if operator in ("==", "!=", "<", ">"):
         return _compared(operator, left, right)
     if operator == "+" and kinds == {int}:
-        return left + right
+        return left + right if abs(left + right) < _MAX_NUMBER else UNKNOWN
     if operator == "+" and Items in kinds:
         return Items(
             [v for s in (left, right) for v in (s.values if type(s) is Items else [Spread(s)])]
@@ -88,16 +92,18 @@ def _compared(operator: str, left: Value, right: Value) -> Value:
 
 
 def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
+    spend()
     holder = settled(holder)
     if type(holder) is Lazy:
-        return frame.lazily(lambda: indexed(frame, force(holder), key), holder.name, holder)
+        return frame.lazily(lambda: indexed(frame, resolved(holder), key), holder.name, holder)
     if type(holder) is Either:
         holders = alternatives(holder, settled)  # a field's value may lead back to itself
         return either((indexed(frame, each, key) for each in holders), holder.test)
     if type(key := settled(key)) is Lazy and type(holder) is not Unknown:
-        return frame.lazily(lambda: indexed(frame, holder, force(key)), key.name, holder)
+        return frame.lazily(lambda: indexed(frame, holder, resolved(key)), key.name, holder)
     if type(holder) is Items:
-        is_known = type(key) is int and key < len(holder.values)
+        is_known = type(key) is int and -len(holder.values) <= key < len(holder.values)
+        spend(key % len(holder.values) // 16 if is_known else 0)
         is_known = is_known and Spread not in map(type, holder.values[: key + 1])
         return holder.values[key] if is_known else UNKNOWN
     if isinstance(holder, (Handle, Outside)):

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
+from archproof.ingest.endpoints.budget import spend, spend_on_text
 from archproof.ingest.endpoints.evaluation.values import (
     MAX_ALTERNATIVES,
     NULL,
@@ -28,7 +30,10 @@ _NEXT = object()
 
 def concatenated(parts: Sequence[Value]) -> Value:
     if all(type(each) is str for each in parts):
-        return "".join(parts) if sum(map(len, parts)) <= _MAX_LENGTH else UNKNOWN
+        if (length := sum(map(len, parts))) > _MAX_LENGTH:
+            return UNKNOWN
+        spend_on_text(length)
+        return "".join(parts)
     return Text(tuple(UNKNOWN if each is NULL else each for each in parts))
 
 
@@ -67,20 +72,24 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
     while pending:
         rest, done, chosen = pending.pop()
         while rest is not None and (work := work + 1) < _MAX_WORK:
+            spend()
             value, rest = force(rest[0]), rest[1]
             if type(value) is Items and value.is_text:
                 value = Text(tuple(value.values))
             if type(value) is Text:
+                spend(len(value.parts))
                 for each in reversed(value.parts):
                     rest = (each, rest)
             elif type(value) is Either:
                 key = (value.test or id(value), len(value.values))
                 if key not in chosen:
+                    spend(len(value.values) * (1 + len(chosen) // 4))
                     for index in range(len(value.values) - 1, 0, -1):
                         pending.append(((value.values[index], rest), done, {**chosen, key: index}))
                     chosen = {**chosen, key: 0}
                 rest = (value.values[chosen[key]], rest)
             elif value is not NULL:
+                spend_on_text(len(done))
                 done += (value,)
         if rest is not None or len(seen) == MAX_ALTERNATIVES:
             yield ((UNKNOWN,),) * len(values)
@@ -91,18 +100,19 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
 
 
 def _split(done: tuple[Value, ...]) -> tuple[Pieces, ...]:
+    spend(len(done))
     found: list[Pieces] = []
     pieces: list[str | Unknown] = []
-    for value in done:
-        if value is _NEXT:
-            found.append(tuple(pieces))
-            pieces = []
-        elif type(value) not in (str, int):
-            pieces.append(unknown_of(value))
-        elif pieces and isinstance(pieces[-1], str):
-            pieces[-1] += str(value)
-        elif value != "":
-            pieces.append(str(value))
+    for is_known, run in groupby(done, lambda value: type(value) in (str, int)):
+        if is_known:
+            pieces += filter(None, [concatenated([str(value) for value in run])])
+            continue
+        for value in run:
+            if value is _NEXT:
+                found.append(tuple(pieces))
+                pieces = []
+            else:
+                pieces.append(unknown_of(value))
     return tuple(found)
 
 

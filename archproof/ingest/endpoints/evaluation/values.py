@@ -1,10 +1,12 @@
 """What an expression can evaluate to: these classes, or a `str`, `int` or `bool`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import Site as Site
+from archproof.ingest.endpoints.budget import cut, spend
 
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.evaluation.world import Frame, Module, Scope
@@ -13,11 +15,6 @@ Value = Any
 T = TypeVar("T")
 MAX_ALTERNATIVES = 32
 LIBRARY_PART = "<library>"  # the field for what an object has from a library's base class
-
-
-class Site(NamedTuple):
-    path: str
-    line: int
 
 
 class _Null:
@@ -74,6 +71,9 @@ class Text:
 
     parts: tuple[Value, ...]
 
+    def __post_init__(self) -> None:
+        spend(len(self.parts))
+
 
 @dataclass(eq=False)
 class Either:
@@ -85,6 +85,13 @@ class Either:
 class Items:
     values: list[Value]
     is_text: bool = False  # a builder of text or of a URL, whose value is its items joined
+
+    def __post_init__(self) -> None:
+        spend(len(self.values))
+
+    def add(self, values: Sequence[Value]) -> None:
+        spend(len(values))
+        self.values += values
 
 
 @dataclass(eq=False)
@@ -102,6 +109,9 @@ class Record:
     of: "Class | None" = None
     rest: tuple[Value, ...] = ()  # where the fields that it lacks come from
     postponed: list[Value] = field(default_factory=list)  # base constructors that have not run
+
+    def __post_init__(self) -> None:
+        spend(len(self.fields))
 
 
 @dataclass(eq=False, repr=False)
@@ -124,6 +134,7 @@ class Class(Owner):
     statics: Record = field(default_factory=Record)
     generic: Record | None = None  # an instance of which nothing is known
     instances: list[Record] = field(default_factory=list)
+    left_out: set[Site] = field(default_factory=set)  # where instances past the bound were made
 
 
 @dataclass(eq=False, repr=False)
@@ -164,6 +175,7 @@ class Lazy:
 def force(value: Value) -> Value:
     while type(value) is Lazy:
         if value.value is None:
+            spend()
             compute, value.compute = value.compute, None
             if compute is None:
                 return Unknown(value.name)  # it depends on itself
@@ -183,49 +195,93 @@ def settled(value: Value) -> Value:
     return value.value if type(value) is Lazy and value.value is not None else value
 
 
+def resolved(value: Value) -> Value:
+    """Forces a value and all its alternatives, for a `Lazy` that derives its own value from them.
+
+    After `self.x = self.x.y`, that `Lazy` is itself among the alternatives. Forced now, while it is
+    underway, it is unknown. Left for later, it would lead to `self.x.y.y`, and so on without end.
+    """
+    value = force(value)
+    return either(alternatives(value), value.test) if type(value) is Either else value
+
+
+def capped(values: list[Value], limit: int) -> list[Value]:
+    """The first `limit` values, and an unknown for the rest.
+
+    Where text is lost, a fact that needs it says that it is unknown. Anything else could be a
+    client, a router or a function, whose facts would vanish, so its loss is a gap.
+    """
+    if len(values) <= limit:
+        return values
+    if not all(map(_is_text, values[limit:])):
+        cut("alternatives")
+    return [*values[:limit], UNKNOWN]
+
+
+def _is_text(value: Value) -> bool:
+    value = settled(value)
+    if type(value) is Either:
+        return all(type(settled(each)) in _TEXT_TYPES for each in _leaves(value, settled))
+    return type(value) in _TEXT_TYPES
+
+
+_TEXT_TYPES = (str, int, bool, Text, Unknown, _Null)
+
+
 def either(values: Iterable[Value], test: object = None) -> Value:
     kept: list[Value] = []
+    seen: set[Value] = {NULL}
     for value in values:
-        is_known = any(type(k) is Either and any(value is v for v in k.values) for k in kept)
-        if (
-            not is_known
-            and value is not NULL
-            and not any(type(value) is type(k) and value == k for k in kept)
-        ):
+        spend()
+        key = (type(value), value) if type(value) is bool else value  # in a set, True is 1
+        if key not in seen:
+            seen.add(key)
             kept.append(value)
-    if len(kept) > MAX_ALTERNATIVES:
-        kept[MAX_ALTERNATIVES:] = [UNKNOWN]
+            if type(value) is Either:
+                spend(len(value.values))
+                seen.update(each for each in value.values if type(each) is not bool)
+    kept = capped(kept, MAX_ALTERNATIVES)
     return Either(tuple(kept), test) if len(kept) > 1 else kept[0] if kept else NULL
 
 
 def alternatives(value: Value, look: Callable[[Value], Value] = force) -> list[Value]:
-    found: list[Value] = []
-    pending, seen = [value], set()
-    while pending and len(found) < MAX_ALTERNATIVES:
-        each = look(pending.pop())
-        if id(each) not in seen:
-            seen.add(id(each))
-            if type(each) is Either:
-                pending += reversed(each.values)
+    spend()
+    if type(value := look(value)) is not Either:
+        return [value]
+    return capped(list(_leaves(value, look)), MAX_ALTERNATIVES)
+
+
+def _leaves(value: Either, look: Callable[[Value], Value]) -> Iterator[Value]:
+    pending: list[Value] = [value]
+    seen: dict[int, Value] = {}  # it holds the values, so that no id is used again
+    while pending:
+        spend()
+        current = look(pending.pop())
+        if id(current) not in seen:
+            seen[id(current)] = current
+            if type(current) is Either:
+                pending += reversed(current.values)
             else:
-                found.append(each)
-    return [*found, UNKNOWN] if pending else found
+                yield current
 
 
-def items_of(value: Value, depth: int = 6) -> list[Value]:
+def items_of(value: Value, enclosing: tuple[Items, ...] = ()) -> list[Value]:
     """The items of a list, or the value itself if it is none."""
-    found = []
-    for each in alternatives(value):
-        if type(each) is not Items or each.is_text:
-            found += [] if each is NULL else [each]
-            continue
-        for item in each.values if depth else [UNKNOWN]:
-            found += items_of(item.value, depth - 1) if type(item) is Spread else [item]
-    return found
+    items = []
+    for choice in alternatives(value):
+        if type(choice) is not Items or choice.is_text:
+            items += [] if choice is NULL else [choice]
+        elif choice not in enclosing:  # a list that is spread into itself has no other items
+            spend(len(choice.values) + len(enclosing))
+            for item in choice.values:
+                is_spread = type(item) is Spread
+                items += items_of(item.value, (*enclosing, choice)) if is_spread else [item]
+    return items
 
 
-def find(value: Value, kind: type[T], depth: int = 4) -> Iterator[T]:
+def find(value: Value, kind: type[T], seen: set[Value] | None = None) -> Iterator[T]:
     """The values of a class in `value`, also inside lists and the middleware that wraps them."""
+    seen = set() if seen is None else seen
     for item in items_of(value):
         for each in alternatives(item):
             if type(each) is Record and kind is not Record:
@@ -233,11 +289,13 @@ def find(value: Value, kind: type[T], depth: int = 4) -> Iterator[T]:
             each = each.handle if type(each) is Bound else each
             if isinstance(each, kind):
                 yield each
-            elif depth and type(each) is Items and not each.is_text:
-                yield from find(each, kind, depth - 1)
-            elif depth and type(each) is Outside:
+            elif type(each) is Items and not each.is_text and each not in seen:
+                seen.add(each)
+                yield from find(each, kind, seen)
+            elif type(each) is Outside and each not in seen:
+                seen.add(each)
                 for argument in each.arguments:
-                    yield from find(argument, kind, depth - 1)
+                    yield from find(argument, kind, seen)
 
 
 def unknown_of(value: Value) -> Unknown:

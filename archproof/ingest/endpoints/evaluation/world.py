@@ -1,4 +1,4 @@
-"""The state of one evaluation, and its bounds."""
+"""The state of one evaluation, and the tasks in which all of its work is done."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from archproof.ingest.analysis import Project
+from archproof.ingest.endpoints.budget import Budget, Exhausted, cut, spend
 from archproof.ingest.endpoints.evaluation.rules import Rule, Rules
 from archproof.ingest.endpoints.evaluation.values import (
     UNKNOWN,
@@ -23,14 +24,9 @@ from archproof.ingest.endpoints.linking import Linker
 from archproof.ingest.endpoints.settings import Settings
 from archproof.model.errors import ArchproofError
 
-MAX_STEPS = 100_000  # expressions evaluated for one function, or for the top level of one file
 MAX_CALL_DEPTH = 10
 MAX_NESTING = 36  # calls, imports and postponed values that wait for each other
-MAX_COPIES = 64  # instances of one class, closures of one function, turns of one loop
-
-
-class Exhausted(Exception):
-    pass
+MAX_COPIES = 64  # instances of one class, or closures of one function
 
 
 class Scope:
@@ -88,6 +84,7 @@ class Frame:
         self.building: Value = None  # the object whose constructor this is
 
     def lazily(self, compute: Callable[[], Value], name: str, *inputs: Value) -> Lazy:
+        spend(1 + len(inputs))
         lazy = Lazy(lambda: self.world.nested(compute), name, inputs)
         if name or inputs:
             self.module.waiting.append(lazy)
@@ -100,12 +97,13 @@ class World:
         self.modules: dict[str, Module] = {}
         self.codes: dict[int, Code] = {}
         self.classes: dict[int, Class] = {}
+        self.declaring: dict[str, list[Class]] = {}  # the classes with a member of each name
         self.hot: list[Owner] = []
         self.wanted: set[str] = set()  # files that must be explored, since they take part
-        self.cut: dict[Site, str] = {}  # where a bound was hit, and which
+        self.budget = Budget()
         self.shared: dict[object, Any] = {}  # what rules keep for each other
         self.journal: list[tuple[dict[str, Value], str, Value]] | None = None
-        self.steps = self.nesting = 0
+        self.nesting = 0
 
     @cached_property
     def settings(self) -> Settings:
@@ -126,23 +124,27 @@ class World:
 
     def bounded(self, site: Site, work: Callable[..., Value], *arguments: Any) -> None:
         """Does `work` with steps of its own, and records if they did not suffice."""
-        saved = self.steps, self.journal
-        self.steps, self.journal = 0, None
+        journal, self.journal = self.journal, None
         try:
-            work(*arguments)
-        except (Exhausted, RecursionError):
-            self.cut.setdefault(site, "steps")
-        except ArchproofError:
+            with self.budget.task(site):
+                spend()
+                work(*arguments)
+        except Exhausted:
+            cut("steps", site)
+        except RecursionError:
+            cut("depth", site)
+        except (ArchproofError, MemoryError):  # neither says anything about the source
             raise
         except Exception:
             # Broken source lowers to trees that no rule expects. That must not cost the rest.
             logging.getLogger(__name__).debug("at %s:%d", *site, exc_info=True)
-            self.cut.setdefault(site, "fault")
+            cut("fault", site)
         finally:
-            self.steps, self.journal = saved
+            self.journal = journal
 
     def nested(self, work: Callable[[], Value]) -> Value:
         if self.nesting >= MAX_NESTING:
+            cut("depth")
             return UNKNOWN
         journal, self.journal = self.journal, None  # it is no part of the branch that needs it
         self.nesting += 1
@@ -151,11 +153,6 @@ class World:
         finally:
             self.nesting -= 1
             self.journal = journal
-
-    def step(self) -> None:
-        self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise Exhausted
 
     def rules_for(self, sort: str, name: str) -> Iterator[Rule]:
         """A library can offer one thing under several names, such as `a.b.C` and `a.C`."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from archproof.ingest.endpoints.budget import spend_on_text
 from archproof.ingest.endpoints.evaluation.texts import Pieces, expand, holes, literal
 from archproof.ingest.endpoints.evaluation.values import (
     Record,
@@ -62,6 +63,7 @@ def report(
     host: str | None = None,
     details: Iterable[str] = (),
 ) -> None:
+    spend_on_text(len(endpoint or ""))
     name, verb, unknown = _WORDING[kind]
     evidence = f"{verb} {endpoint}" if endpoint else f"{verb} {unknown} is known only at run time"
     confidence: Confidence = "definite" if is_sure and endpoint else "probable"
@@ -117,6 +119,7 @@ def author(site: Site, callers: tuple[Caller, ...], text: Value) -> Site:
 
 
 def _contributes(value: Value, written: str, depth: int = 2) -> bool:
+    spend_on_text(len(written))
     value = settled(value)
     if type(value) is str:
         return bool(value) and written.rstrip("/").endswith(value.rstrip("/") or written + "?")

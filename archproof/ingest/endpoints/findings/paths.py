@@ -2,7 +2,9 @@
 
 import re
 
-_BRACED = r"\{(?P<stars>\*{0,2})(?P<braced>\w*)(?P<rule>(?:[^{}]|\{[^{}]*\})*)\}"
+from archproof.ingest.endpoints.budget import cut, spend_on_search
+
+_BRACED = r"\{(?P<stars>\*{0,2})(?P<braced>\w*+)(?P<rule>(?:[^{}]|\{[^{}]*\})*)\}"
 _ANGLED = r"<(?:(?P<converter>\w+)(?:\([^>]*\))?:)?(?P<angled>\w+)>"
 _COLON = (
     r"(?<![\w}):]):(?P<colon>[A-Za-z_]\w*)"
@@ -38,10 +40,18 @@ def tidy(path: str) -> str:
     return "/" + "/".join(filter(None, path.split("/")))
 
 
+def shortened(text: str) -> str:
+    """A path or URL of a length that regular expressions read quickly."""
+    if len(text) > _MAX_LENGTH:
+        cut("length")
+    spend_on_search(min(len(text), _MAX_LENGTH))
+    return text[:_MAX_LENGTH]
+
+
 def route_paths(written: str) -> list[str]:
     """Two, or more, if parameters are optional."""
     written = re.sub(
-        r"\{/([:*]\w+)\}", lambda m: f"/{m[1]}{'?' * (m[1][0] == ':')}", written[:_MAX_LENGTH]
+        r"\{/([:*]\w+)\}", lambda m: f"/{m[1]}{'?' * (m[1][0] == ':')}", shortened(written)
     )
     path = tidy(_PARAMETER.sub(_parameter, written.rstrip("/")))
     shorter = [path[: found.start()] for found in _OPTIONAL.finditer(path) if _is_last(found)]
@@ -54,7 +64,7 @@ def _is_last(found: re.Match[str]) -> bool:
 
 def of_regex(pattern: str) -> str:
     """A route that is written as a regular expression."""
-    pattern = re.sub(r"^\^|(\\?/\??)?(\$|\\Z)?$", "", pattern[:_MAX_LENGTH])
+    pattern = re.sub(r"^\^|(\\?/\??)?(\$|\\Z)?$", "", shortened(pattern))
     path = _GROUP.sub(
         lambda found: f"{{{'*' * (found[0] in ('.*', '.+', '(.*)'))}{found[1] or '_'}}}", pattern
     )

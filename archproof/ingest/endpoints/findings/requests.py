@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from archproof.ingest.endpoints.budget import spend
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.texts import Pieces, expand, expand_together, holes
 from archproof.ingest.endpoints.evaluation.values import (
@@ -29,6 +30,7 @@ from archproof.ingest.endpoints.findings.urls import joined, read_url
 from archproof.model.facts import FactKind
 
 BASE = "<base>"  # the field in which a client keeps its base URL
+_STEPS_PER_READING = 10
 _ASSET = re.compile(r"(?!/api/).*\.(json|svg|png|jpe?g|css|js|html|md|txt|wasm|xml)")
 
 
@@ -120,6 +122,7 @@ def _readings(message: Message) -> Iterator[_Reading]:
         for pieces in (expand(client.url(Text(given))) if client else [given])
     )
     for method, pieces in choices:
+        spend(_STEPS_PER_READING)
         if message.kind != "calls_route":
             yield _topic_reading(pieces, not (client and client.is_guess))
             continue
@@ -163,7 +166,13 @@ def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
 
 
 def conclude(world: World) -> None:
-    read = [(each, list(_readings(each))) for each in list(findings(world).messages)]
+    read: list[tuple[Message, list[_Reading]]] = []
+
+    def add_readings(message: Message) -> None:
+        read.append((message, list(_readings(message))))
+
+    for message in list(findings(world).messages):
+        world.bounded(message.author, add_readings, message)
     by_chain: dict[tuple[Site, ...], list[_Reading]] = defaultdict(list)
     for message, readings in read:
         by_chain[message.chain] += readings
@@ -174,19 +183,25 @@ def conclude(world: World) -> None:
             if site and not any(owner.is_called for owner in reading.wrappers):
                 by_site[site, message.kind].append((message, reading))
     for (site, kind), options in by_site.items():
-        best = max(_rank(*each) for each in options)
-        for message, reading in options:
-            if _rank(message, reading) == best:
-                report(
-                    world,
-                    site,
-                    kind,
-                    reading.endpoint,
-                    message.framework,
-                    reading.is_sure,
-                    reading.host,
-                    reading.details,
-                )
+        world.bounded(site, _report_best, world, site, kind, options)
+
+
+def _report_best(
+    world: World, site: Site, kind: FactKind, options: list[tuple[Message, _Reading]]
+) -> None:
+    best = max(_rank(*each) for each in options)
+    for message, reading in options:
+        if _rank(message, reading) == best:
+            report(
+                world,
+                site,
+                kind,
+                reading.endpoint,
+                message.framework,
+                reading.is_sure,
+                reading.host,
+                reading.details,
+            )
 
 
 def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from archproof.ingest.endpoints.budget import cut, spend
 from archproof.ingest.endpoints.evaluation.arguments import Call
 from archproof.ingest.endpoints.evaluation.texts import Pieces, expand, holes, literal
 from archproof.ingest.endpoints.evaluation.values import (
     NULL,
-    UNKNOWN,
     Handle,
     Site,
     Text,
@@ -24,7 +24,6 @@ from archproof.ingest.endpoints.findings import author, findings, report
 from archproof.ingest.endpoints.findings.paths import route_paths
 
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet"})
-_MAX_DEPTH = 24
 _MAX_WAYS = 256
 
 
@@ -115,12 +114,12 @@ def _ways_up(
     router: Router, seen: tuple[Router, ...] = ()
 ) -> Iterator[tuple[Router, tuple[Value, ...]]]:
     """Each root from which a router is reached, with the prefixes on the way."""
+    spend(1 + len(router.mounts) * (1 + len(seen)))
     own = _any_of(router.prefix)
     mounts = [each for each in router.mounts if each.parent not in seen]
     mounts = [each for each in mounts if not each.is_default] or mounts
-    if not mounts or len(seen) > _MAX_DEPTH:
-        yield router, (UNKNOWN, own) if mounts else (own,)
-        return
+    if not mounts:
+        yield router, (own,)
     for parent, prefix, replaces, _ in mounts:
         for root, above in _ways_up(parent, (*seen, router)):
             yield root, (*above, _any_of(prefix), "" if replaces and prefix is not NULL else own)
@@ -144,7 +143,7 @@ class _Way(NamedTuple):
 def _ways(world: World, route: Route) -> Iterator[_Way]:
     found = list(islice(_ways_up(route.router), _MAX_WAYS + 1))
     if len(found) > _MAX_WAYS:
-        world.cut.setdefault(route.site, "alternatives")
+        cut("alternatives", route.site)
     for root, prefixes in found:
         is_mounted_elsewhere = root.origin in findings(world).mounted
         is_copy = root.owner.is_called if root.owner else is_mounted_elsewhere
@@ -156,13 +155,18 @@ def _ways(world: World, route: Route) -> Iterator[_Way]:
 
 def conclude(world: World) -> None:
     by_site: dict[Site, list[_Way]] = defaultdict(list)
-    for route in findings(world).routes:
-        by_site[route.site] += _ways(world, route) if route.methods else ()
-    for ways in by_site.values():
-        best = max((way.rank for way in ways), default=None)
-        for way in ways:
-            if way.rank == best:
-                _report(world, way)
+    for route in list(findings(world).routes):
+        if route.methods:
+            world.bounded(route.site, by_site[route.site].extend, _ways(world, route))
+    for site, ways in by_site.items():
+        world.bounded(site, _report_best, world, ways)
+
+
+def _report_best(world: World, ways: list[_Way]) -> None:
+    best = max((way.rank for way in ways), default=None)
+    for way in ways:
+        if way.rank == best:
+            _report(world, way)
 
 
 def _written(way: _Way) -> str | None:

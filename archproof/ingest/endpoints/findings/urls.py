@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.ingest.endpoints.evaluation.texts import Pieces, expand, holes
 from archproof.ingest.endpoints.evaluation.values import Text, Unknown, Value, either
-from archproof.ingest.endpoints.findings.paths import tidy
+from archproof.ingest.endpoints.findings.paths import shortened, tidy
 
 _HOLE = "\0"
 _ORIGIN = re.compile(r"(?:([\w+\0-]+):)?//([^/]*)|(?=[\w.-]+:[\d\0]+(?:/|$))()([^/]*)")
@@ -16,7 +16,7 @@ _PATH_NAME = re.compile(
 )
 _QUERY_NAME = re.compile(r"(?i)quer|param|search|filter|^qs?$|stringify|options")
 _GENERIC_SEGMENT = re.compile(r"(?i)api|rest|v\d[\w.]*|")
-_PLACEHOLDER = re.compile(r"(?<=/):(\w+)|\$?\{(\w*)[^{}]*\}")
+_PLACEHOLDER = re.compile(r"(?<=/):(\w+)|\$?\{(\w*+)[^{}]*\}")
 
 
 class Url(NamedTuple):
@@ -58,10 +58,11 @@ def read_url(pieces: Pieces) -> Url:
         each.replace(_HOLE, "") if isinstance(each, str) else _HOLE * (not each.is_silent)
         for each in pieces
     )
-    text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0][:2_000]
-    loud = [each for each in holes(pieces) if not each.is_silent][: text.count(_HOLE)]
+    text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
     if _OTHER_SCHEME.match(text):
         return Url(None, is_http=False)
+    text = shortened(text)
+    loud = [each for each in holes(pieces) if not each.is_silent][: text.count(_HOLE)]
     if text.startswith(f"{_HOLE}//") and loud[0].name == "protocol":  # a browser's has the colon
         text = f"{_HOLE}:{text[1:]}"
     host, start, bases = None, 0, []

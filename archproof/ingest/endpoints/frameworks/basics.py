@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend_on_text
 from archproof.ingest.endpoints.evaluation import (
     expressions,
     instances,
@@ -116,7 +117,9 @@ def _configuration(call: Call) -> Value:
 
 @rules.call("settings:{GetSection,GetRequiredSection}")
 def _section(call: Call) -> Value:
-    return Handle("settings", {"<section>": f"{call.receiver.fields['<section>']}{call.text(0)}:"})
+    section = f"{call.receiver.fields['<section>']}{call.text(0)}:"
+    spend_on_text(len(section))
+    return Handle("settings", {"<section>": section})
 
 
 @rules.call("settings:{[],GetValue,GetRequiredValue}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.endpoints import ir
+from archproof.ingest.endpoints.budget import spend_on_search
 from archproof.ingest.endpoints.definitions.proto import read_proto
 from archproof.ingest.endpoints.evaluation import modules, objects
 from archproof.ingest.endpoints.evaluation.arguments import Call, annotations
@@ -118,6 +119,7 @@ def _stub_names(services: Iterable[str]) -> Iterable[str]:
 
 
 def _matched(pattern: re.Pattern[str], name: str) -> str | None:
+    spend_on_search(len(name))
     found = pattern.search(name)
     return next(filter(None, found.groups()), None) if found else None
 

@@ -61,7 +61,7 @@ def _route_file(module: Module) -> None:
 
 def _line_of_export(module: Module, method: str) -> int:
     text = module.world.project.text(module.path) or ""
-    found = re.search(rf"\bexport\b[^;=]*\b({method}|default)\b", text)
+    found = re.search(rf"\bexport\b[^;=]{{0,1000}}\b({method}|default)\b", text)
     return text.count("\n", 0, found.start() if found else 0) + 1
 
 
