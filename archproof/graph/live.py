@@ -6,11 +6,13 @@ from itertools import islice
 from typing import Literal
 
 from archproof.graph.projection import Projection
+from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
+from archproof.spec.receivers import has_datastore
 
 _FILES_PER_STEP = 500
 
@@ -34,7 +36,15 @@ class LiveGraph:
         return self._projection.outline
 
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
-        found = self._extraction.facts(self._source, paths, kinds, self._progress)
+        # Tracing queries parses whole files, so it is left out where they can give no flow.
+        has_own_drivers = OWN_TABLE in self._source.listing.files
+        matter = kinds == ALL_KINDS or has_own_drivers or has_datastore(self._projection.spec)
+        return self._records(paths, kinds, trace_queries=matter)
+
+    def _records(
+        self, paths: Sequence[str], kinds: frozenset[FactKind], trace_queries: bool
+    ) -> Mapping[str, FileRecord]:
+        found = self._extraction.facts(self._source, paths, kinds, self._progress, trace_queries)
         return {path: self._projection.record(path, kinds, found[path]) for path in paths}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
@@ -59,7 +69,8 @@ class LiveGraph:
         kinds = DEPENDENCY_KINDS if wanted.get("kind") in {*DEPENDENCY_KINDS, "flow"} else ALL_KINDS
         # In steps, so that a page parses little more than the files that it lists.
         for start in range(bisect_left(paths, after[0]), len(paths), _FILES_PER_STEP):
-            for record in self.records(paths[start : start + _FILES_PER_STEP], kinds).values():
+            step = paths[start : start + _FILES_PER_STEP]
+            for record in self._records(step, kinds, trace_queries=True).values():
                 for position, fact in enumerate(record.facts):
                     if (record.path, position) > after and all(
                         field_of(fact, name) == value for name, value in wanted.items()

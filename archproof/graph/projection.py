@@ -12,7 +12,7 @@ from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.spec.declarations import Spec
-from archproof.spec.receivers import receivers
+from archproof.spec.receivers import as_reaching, receivers_of
 
 
 class Projection:
@@ -60,7 +60,7 @@ class Projection:
         language, test = BY_SUFFIX.get(suffix_of(path)), is_test(path)
         extractor = language.extractor if language else "archproof"
         rows = [
-            (fact, subject, target)
+            (as_reaching(self.spec, fact, target), subject, target)
             for fact in found.facts
             for subject in self.outline.owners[path] or (None,)
             for target in self._targets(fact) or (None,)
@@ -80,4 +80,4 @@ class Projection:
         if fact.target_file is not None:
             files = self.outline.files_at(fact.target_file)
             return sorted({owner for file in files for owner in self.ownership.owners(file)})
-        return receivers(self.spec, fact.technology) if fact.technology else []
+        return receivers_of(self.spec, fact)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from archproof.ingest.technologies import DIALECTS, Driver, DriverTable
+from archproof.ingest.technologies import DIALECTS, Driver, DriverTable, Query
 from archproof.model.errors import ArchproofError, Span, did_you_mean
 
 OWN_TABLE = ".archproof/drivers.toml"
@@ -21,7 +21,7 @@ def driver_table(ecosystem: str, own: str | None = None) -> DriverTable:
     table = _built_in(ecosystem)
     rows = [Driver(**row) for row in table["driver"]]
     rows += [driver for where, driver in _own_rows(own or "") if where == ecosystem]
-    return DriverTable(rows, table["separator"])
+    return DriverTable(rows, table["separator"], [Query(**row) for row in table["query"]])
 
 
 def detectable(own: str | None = None) -> set[str]:

@@ -23,6 +23,7 @@ from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap
 
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.analyser import EndpointAnalyser
+    from archproof.ingest.orm.analyser import OrmAnalyser
 
 T = TypeVar("T")
 _NOTHING = FileFacts()
@@ -47,6 +48,7 @@ class Extraction:
         self._lock = threading.Lock()
         self._project: RecordingProject | None = None
         self._endpoints: tuple[RecordingProject, EndpointAnalyser] | None = None
+        self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
         self._analysers: dict[str, Analyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
 
@@ -56,17 +58,37 @@ class Extraction:
         paths: Iterable[str],
         kinds: frozenset[FactKind],
         progress: Progress | None = None,
+        trace_queries: bool = True,
     ) -> dict[str, FileFacts]:
+        """Without `trace_queries`, only a file that imports a driver accesses its technology."""
         with self._lock:
             paths, wanted = list(paths), kinds & ENDPOINT_KINDS
-            if not wanted:
+            trace_queries &= "accesses_technology" in kinds
+            if not wanted and not trace_queries:
                 return self._dependencies(source, paths, kinds, progress)
             with ReadOnce(source) as shared:
                 if wanted == kinds:
                     found = {path: _without_analysing(source, path) for path in paths}
                 else:
                     found = self._dependencies(source, paths, kinds - wanted, progress, shared)
+                if trace_queries:
+                    found = self._with_queries(source, shared, found, progress)
+                if not wanted:
+                    return found
                 return self._with_endpoints(source, shared, found, wanted, progress)
+
+    def _with_queries(
+        self, source: Source, shared: Source, found: dict[str, FileFacts], progress: Progress | None
+    ) -> dict[str, FileFacts]:
+        """Like endpoints, queries are traced across files, in a project of their own."""
+        from archproof.ingest.orm.analyser import OrmAnalyser
+
+        if self._orm is None or not self._orm[0].move_to(source):
+            project = RecordingProject(source, self._cache)
+            self._orm = project, OrmAnalyser(project)
+        project, analyser = self._orm
+        project.progress, project.reads = progress, shared
+        return analyser.with_queries(found)
 
     def _with_endpoints(
         self,

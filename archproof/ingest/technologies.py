@@ -23,6 +23,20 @@ class Driver(NamedTuple):
     by_dialect: bool = False
 
 
+class Query(NamedTuple):
+    """One `[[query]]` row of a built-in table. `*` stands for any part of one name."""
+
+    modules: Sequence[str]  # the library that the call is traced to
+    methods: Sequence[str]  # "()" is a call of the client itself, as in `db("users")`
+    # The last names before the method, with calls left out: "Model.objects". Any, if empty.
+    receivers: Sequence[str] = ()
+    # Where the call counts although it cannot be traced: in a "file" or a "repository" that names
+    # the library. That suits only a method, or an argument, that no other library has.
+    untraced: str = ""
+    arguments: Sequence[str] = ()  # if given, one argument must be the library's, and end like this
+    any_store: bool = False  # the library serves MongoDB as well as SQL
+
+
 class Use(NamedTuple):
     """A place where something that was imported is called, constructed, extended or passed on."""
 
@@ -42,6 +56,10 @@ DIALECTS = {
     "object_store": "s3",
     "message_queue": "sqs sns kinesis",
 }
+# A user or a database may be called "postgres" too, so only these options tell the dialect.
+DIALECT_OPTIONS = frozenset(
+    {"type", "dialect", "client", "driver", "url", "uri", "connection", "connectionString"}
+)
 _BY_DIALECT = {word: name for name, words in DIALECTS.items() for word in words.split()}
 _DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
 
@@ -53,7 +71,10 @@ def dialect_of(literal: str) -> str | None:
 
 
 class DriverTable:
-    def __init__(self, drivers: Iterable[Driver], separator: str) -> None:
+    def __init__(
+        self, drivers: Iterable[Driver], separator: str, queries: Sequence[Query] = ()
+    ) -> None:
+        self.queries = queries
         self._by_module = {module: driver for driver in drivers for module in driver.modules}
         self._separator = separator
 
@@ -63,6 +84,14 @@ class DriverTable:
 
     def knows(self, module: str) -> bool:
         return self._driver_of(module) is not None
+
+    def technology_of(self, module: str, names: Sequence[str] = ()) -> str | None:
+        driver = self._driver_of(self._separator.join([module, *names]))
+        return driver.technology if driver else None
+
+    def opens_any_dialect(self, module: str) -> bool:
+        driver = self._driver_of(module)
+        return driver is not None and driver.by_dialect
 
     def accesses(self, imports: Iterable[Fact], uses: Callable[[], Iterable[Use]]) -> list[Fact]:
         """One fact per technology. `uses` is called only if a driver is among the imports."""

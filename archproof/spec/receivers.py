@@ -1,10 +1,12 @@
 """Which nodes and resources of a spec receive the flows of a technology."""
 
+from archproof.model.facts import Fact
 from archproof.spec.declarations import Spec
 
 _RELATIONAL = "postgres mysql mssql sqlite timescaledb relational_db"
 _CACHES = "redis elasticache cache memcached"
 _QUEUES = "message_queue event_stream queue"
+_QUERIED = f"{_RELATIONAL} mongodb redis elasticsearch cassandra neo4j"
 # A technology without a row goes only to its own type.
 _RECEIVING_TYPES = {
     "postgres": "postgres timescaledb relational_db",
@@ -43,3 +45,35 @@ def receivers(spec: Spec, technology: str) -> list[str]:
         if found := [each.name for each in declared.values() if each.type in types]:
             return found
     return []
+
+
+def has_datastore(spec: Spec) -> bool:
+    """Whether anything in the spec could receive a query."""
+    return any(receivers(spec, technology) for technology in _QUERIED.split())
+
+
+def receivers_of(spec: Spec, fact: Fact) -> list[str]:
+    """All that an access may reach. Only literals in the code rule a database out."""
+    if opened := _dialects(fact, "opens"):
+        return _receiving(spec, opened)
+    if configured := _dialects(fact, "configured"):
+        return _receiving(spec, [*configured, "relational_db"])
+    return receivers(spec, fact.technology) if fact.technology else []
+
+
+def as_reaching(spec: Spec, fact: Fact, target: str | None) -> Fact:
+    """The access, with the confidence that it reaches `target` among its receivers."""
+    if fact.kind != "accesses_technology" or not fact.details or target is None:
+        return fact
+    likely = _receiving(spec, _dialects(fact, "configured")) or receivers_of(spec, fact)
+    # A query goes to one database. A client that the file holds may go to each that fits.
+    is_sure = likely == [target] if fact.detail("query") else target in likely
+    return fact if is_sure else fact._replace(confidence="probable")
+
+
+def _dialects(fact: Fact, key: str) -> list[str]:
+    return [entry.partition("=")[2] for entry in fact.details if entry.startswith(f"{key}=")]
+
+
+def _receiving(spec: Spec, technologies: list[str]) -> list[str]:
+    return list(dict.fromkeys(name for each in technologies for name in receivers(spec, each)))

@@ -14,7 +14,7 @@ from archproof.model import ids
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.spec.declarations import Spec
-from archproof.spec.receivers import receivers
+from archproof.spec.receivers import as_reaching, receivers_of
 
 _Edge = tuple[Site, str, Fact]  # where it starts, the entity at which it ends, and what to show
 
@@ -164,10 +164,10 @@ class Flows:
                 targets = sorted({n for each in named for n in each if not n.endswith(UNOWNED)})
                 fact = fact._replace(target_file=foreign_path(member.repo_id, fact.target_file))
             elif fact.technology and self.ownership(member).owners(placed.file):
-                targets = receivers(self._spec, fact.technology)
+                targets = receivers_of(self._spec, fact)
             elif fact.technology and placed.target:  # a database of its own spec, not of this one
                 targets = [f"{member.repo_id}/{placed.target}"]
-            yield from ((site, target, fact) for target in targets)
+            yield from ((site, target, as_reaching(self._spec, fact, target)) for target in targets)
 
     def _placed(self, edges: Iterable[_Edge], beside: Iterable[PlacedFact]) -> list[PlacedFact]:
         """Numbered after the facts `beside` them, so that those keep their ids."""

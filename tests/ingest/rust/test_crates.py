@@ -146,7 +146,7 @@ def test_one_file_needs_only_the_modules_on_its_paths():
     read = set()
     files = {**CRATE, "src/user.rs": "use crate::db::X;"}
     source = Watched(None, {path: text.encode() for path, text in files.items()})
-    Extraction(None).facts(source, ["src/user.rs"], DEPENDENCY_KINDS)
+    Extraction(None).facts(source, ["src/user.rs"], DEPENDENCY_KINDS, trace_queries=False)
     assert read == {"Cargo.toml", "src/lib.rs", "src/user.rs", "src/db.rs"}
 
 

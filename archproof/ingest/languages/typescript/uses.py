@@ -18,6 +18,7 @@ from archproof.ingest.languages.typescript.nodes import (
 from archproof.ingest.languages.typescript.reading import scripts_of
 from archproof.ingest.nodes import has_token
 from archproof.ingest.syntax import line_of, nodes_at, normalised, parse, text_of
+from archproof.ingest.technologies import DIALECT_OPTIONS
 
 PlainUse = tuple[str, str, int, list[str]]  # as `technologies.Use`, with the specifier as written
 _Origin = tuple[str, ...]  # a specifier, then the names that lead from that module to a value
@@ -25,10 +26,6 @@ _Origin = tuple[str, ...]  # a specifier, then the names that lead from that mod
 # Each of these hands back the module that it is given, or is called on.
 _INTEROP_HELPERS = ("__importDefault", "__importStar", "__toESM", "_interopRequireDefault")
 _SAME_MODULE = ("default", "verbose")
-# A user or a database may be called "postgres" too, so only these options tell the dialect.
-_DIALECT_OPTIONS = frozenset(
-    {"type", "dialect", "client", "driver", "url", "uri", "connection", "connectionString"}
-)
 
 
 class _Tracer:
@@ -138,7 +135,7 @@ def _dialect_hints(arguments: list[Node]) -> list[str]:
         for argument in arguments
         if argument.type == "object"
         for pair in operands(argument)
-        if text_of(pair.child_by_field_name("key")).strip("\"'") in _DIALECT_OPTIONS
+        if text_of(pair.child_by_field_name("key")).strip("\"'") in DIALECT_OPTIONS
         and (value := pair.child_by_field_name("value"))
     ]
     # Only the scheme is kept: the rest of a URL may hold a password, and summaries are stored.
