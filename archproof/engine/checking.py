@@ -107,6 +107,10 @@ def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Che
     own = _judged(host, tree, steering, options)
     if not options.historical:
         Entities(own.spec, own.graph.outline).require_members()
+    if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
+        from archproof.policy.package_names import require_matchable
+
+        require_matchable(own.judgement.evidence, bool(tree.repository.spec_repo or spec.repos))
     if base is None or not (edited or (target and may_steer_otherwise(base, target.commit, spec))):
         return own
     from archproof.engine.other_rules import Change, with_other_rules

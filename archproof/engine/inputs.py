@@ -14,7 +14,7 @@ from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.ingest.project import content_id_of
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import Gap
+from archproof.model.facts import Fact, FactKind, Gap
 from archproof.policy.inputs import Reported, Scope, Words
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
@@ -66,6 +66,12 @@ class TreeInputs:
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
         return self._files.methods(paths)
+
+    def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
+        extraction = self._tree.repository.workspace.extraction(self._tree.lane)
+        kinds, progress = frozenset[FactKind]({"outside_names"}), self._host.progress
+        found = extraction.facts(self._tree.source, paths, kinds, progress)
+        return {path: found[path].facts for path in paths}
 
     @cached_property
     def _files(self) -> "Files":

@@ -156,11 +156,14 @@ class Tree(NamedTuple):
             return VisibleGraph(stored, spec)
         return stored or self.live_graph(spec, host.progress)
 
+    @property
+    def lane(self) -> str:
+        return f"{self.kind} with overlay" if self.overlaid else self.kind
+
     def live_graph(self, spec: Spec, progress: Progress | None) -> Graph:
         repository = self.repository
-        lane = f"{self.kind} with overlay" if self.overlaid else self.kind
         return repository.workspace.graph(
-            lane, self.source, spec, repository.repo_id, repository.names, progress
+            self.lane, self.source, spec, repository.repo_id, repository.names, progress
         )
 
     def _is_own(self, spec: Spec) -> bool:

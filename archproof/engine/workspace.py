@@ -74,5 +74,7 @@ class Workspace:
         if not projection or known_key != key or not projection.listing.same_as(source.listing):
             projection = Projection(repo_id, repo_names, spec, source.listing)
             self._projections[lane] = key, projection
-        extraction = self._extractions.setdefault(lane, Extraction(self._cache))
-        return LiveGraph(projection, source, extraction, progress)
+        return LiveGraph(projection, source, self.extraction(lane), progress)
+
+    def extraction(self, lane: str) -> Extraction:
+        return self._extractions.setdefault(lane, Extraction(self._cache))

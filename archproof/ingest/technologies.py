@@ -4,11 +4,11 @@ Importing a driver is a probable access. Also naming one of its clients is a def
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from archproof.model.facts import Fact
+from archproof.model.facts import Fact, outside_names
 
 
 class Driver(NamedTuple):
@@ -68,6 +68,19 @@ def dialect_of(literal: str) -> str | None:
     """The technology that a URL ("postgresql+psycopg://…") or a dialect's name stands for."""
     found = _DIALECT.match(literal.lower())
     return _BY_DIALECT.get(found[1]) if found else None
+
+
+def names_used(imports: Iterable[Fact], uses: Iterable[Use]) -> Iterator[Fact]:
+    """The `outside_names` facts of a file whose every use says which module it is of."""
+    outside = {fact.module: fact for fact in imports if fact.package}
+    entries: dict[str, list[str]] = {}
+    for use in sorted(uses, key=lambda each: each.line):
+        entries.setdefault(use.module, []).extend([f"{use.name}={use.line}"] if use.name else [])
+    for module, names in entries.items():
+        # In Python, `import os.path` gives the rest of `os` too.
+        whole = (fact for fact in outside.values() if fact.package == module)
+        if imported := outside.get(module) or next(whole, None):
+            yield outside_names(imported._replace(module=module), names, imported.confidence)
 
 
 class DriverTable:

@@ -32,6 +32,7 @@ StatementKind = Literal[
     "operation_event",
     "event",
     # What single rule families read
+    "outside_names",
     "di_injection",
     "di_resolution",
     "data_access",
@@ -103,6 +104,14 @@ class Fact(NamedTuple):
     def detail(self, key: str) -> str | None:
         prefix = f"{key}="
         return next((each[len(prefix) :] for each in self.details if each.startswith(prefix)), None)
+
+
+def outside_names(imported: Fact, entries: Iterable[str], confidence: Confidence) -> Fact:
+    """What a file uses of an outside module. Each entry is "<name>=<line>"."""
+    details = tuple(dict.fromkeys(entries))
+    return imported._replace(
+        kind="outside_names", confidence=confidence, symbols=(), details=details
+    )
 
 
 class Gap(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from archproof.model.facts import Confidence, Gap
+from archproof.model.facts import Confidence, Fact, Gap
 from archproof.spec.queries import Query
 
 if TYPE_CHECKING:
@@ -47,6 +47,9 @@ class Inputs(Protocol):
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
         """Of C# files."""
+
+    def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
+        """What each file uses of outside modules, with no import line of its own."""
 
     def workflow_files(self) -> Sequence[str]: ...
 

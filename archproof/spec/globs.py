@@ -14,6 +14,15 @@ _MAGIC = re.compile(r"[*?\[{\\]|[@+!]\(|^!")
 _PLAIN_SEGMENT = re.compile(r"(?!\.+$)[\w .-]*+(?:\*(?!\*)[\w .-]*+)?")
 _NOT_NORMALISED = re.compile(r"/\.{0,2}/").search
 _SPELLS_A_DOT = re.compile(r"\\?\.|\[\.|[@+?*]\((?:[^)]*\|)?\.")
+_FAULTS = {
+    r"^\s|\s$": "it has a space at one end, or beside a comma",
+    r"/$": "it ends in '/'. For the files of a folder, end it in '/**'",
+    r"^\.$|/\.(?:/|$)": "it has '.' for a folder. For every file, write '**'",
+    r"^!\*\*$": "it refuses every file",
+    r"\*\*[,;]": 'it is a list. Write it with braces, as in "{src,lib}/**"',
+    r"^[^}]*(?<!\\)\{[^}]*$": "its '{' is never closed",
+    r"^\^.*(?:/|\.\*)|[*\w]\$$": "it is a regular expression",
+}
 
 
 def composed(name: str) -> str:
@@ -98,14 +107,26 @@ def _segment_regex(segment: str) -> str:
     return f"{'[^/]*'.join(map(re.escape, segment.split('*')))}/"
 
 
-def glob_problem(pattern: str) -> str | None:
+def glob_problem(pattern: str, of_folders: bool = False) -> str | None:
     """Why this glob could never do what its author meant."""
-    if not pattern.strip():
-        return "the glob is empty"
     if re.match(r"/|[A-Za-z]:[/\\]", pattern) or ".." in pattern.split("/"):
         return f'the glob "{pattern}" must be relative to the project root and stay inside it'
     if re.search(r"\w\\\w|\\\*\*", pattern):
         return f'the glob "{pattern}" must separate folders with /, not \\'
+    if problem := syntax_problem(pattern):
+        return problem
+    # `{,src/**}` is harmless, and `each` may end in a slash.
+    globs = [glob for glob in alternatives(pattern) if glob] or [""]
+    for glob in globs:
+        glob = (glob.rstrip("/") if of_folders else glob) or "."
+        if fault := next((why for sign, why in _FAULTS.items() if re.search(sign, glob)), None):
+            return f'the glob "{pattern}" can never match: {fault}'
+    return None
+
+
+def syntax_problem(pattern: str) -> str | None:
+    if not pattern.strip():
+        return "the glob is empty"
     try:
         matcher(pattern)
     except (re.error, RecursionError):

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from archproof.model.facts import Fact
 from archproof.model.graph import Edge, PlacedFact
-from archproof.model.violations import Hop, RuleNote
+from archproof.model.violations import Hop
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
-from archproof.policy.network import Absence
-from archproof.spec.globs import MAX_EXPANSIONS, literal_prefix, matcher
+from archproof.policy.network import Absence, Links, Network
+from archproof.policy.rules.package_uses import uses_in
+from archproof.spec.globs import MAX_EXPANSIONS, matcher
 from archproof.spec.rules import DenyPackage, Rule
 
 _SEPARATOR = re.compile(r"/|\.|::")
@@ -32,12 +32,11 @@ class _ImportOfPart(PlacedFact):
 
 def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(rule.body, DenyPackage)
-    glob, network = rule.body.package, view.scoped_imports(_imported_name)
+    glob, network = rule.body.package, _imports_and_uses(view, rule.body.package)
     sources = view.entities.select(rule.body.source)
     network.load(sources)
     names = {name: _named(facts[0]) for s in sources for name, facts in network.links[s].items()}
     denied = frozenset(name for name, fact in names.items() if is_denied(glob, fact))
-    yield from _misspellings(rule, glob, (f for name, f in names.items() if name not in denied))
     for source in sorted(sources):
         links = network.links[source]
         yield Absence(network, frozenset([source]), denied.difference(links))
@@ -67,6 +66,32 @@ def judge(rule: Rule, view: View) -> Outcome:
                 )
 
 
+def _imports_and_uses(view: View, glob: str) -> Network:
+    written = view.scoped_imports(_imported_name)
+
+    def links_of(source: str) -> Links:
+        links = {name: list(facts) for name, facts in written.links[source].items()}
+        # Where a file's own import is denied, what it brings in adds nothing.
+        denied = {
+            (each.file, each.fact.module)
+            for facts in links.values()
+            if is_denied(glob, _named(facts[0]))
+            for each in facts
+            if each.fact.confidence == "definite"
+        }
+        for use in uses_in(view, source, alternatives(glob)):
+            is_new = (use.file, use.fact.module) not in denied
+            if is_new and is_denied(glob, use.fact) and view.counts(use):
+                links.setdefault(_imported_name(use)[0], []).append(use)
+        return links
+
+    def load(sources: list[str]) -> dict[str, Links]:
+        written.load(sources)
+        return {source: links_of(source) for source in sources}
+
+    return Network(written.predicate, load)
+
+
 def is_denied(glob: str, fact: Fact) -> bool:
     """Whether `glob` names the imported module, or a package or module that holds it."""
     return bool(_matched(glob, fact))
@@ -91,11 +116,11 @@ def _matched(glob: str, fact: Fact) -> list[str]:
     globs = [each for each in alternatives(glob) if not (fact.standard and spares_standard(each))]
     # A package's name is no path: `*` may cross the slash of "@scope/name", and `a/**` has `a`.
     globs += [each.removesuffix("/**") for each in globs if each.endswith("/**")]
-    names = sorted(_names_of(fact))
+    names = sorted(names_of(fact))
     return [n for n in names if any(matcher(g)(n) or fnmatchcase(n, g) for g in globs if g)]
 
 
-def _names_of(fact: Fact) -> set[str]:
+def names_of(fact: Fact) -> set[str]:
     """The imported module, and each package or module that holds it."""
     package = fact.package or ""
     module = fact.module or package
@@ -111,18 +136,6 @@ def _names_of(fact: Fact) -> set[str]:
     return names - {""}
 
 
-def _misspellings(rule: Rule, glob: str, allowed: Iterable[Fact]) -> Iterator[RuleNote]:
-    """A registry's spelling, such as `SQLAlchemy`, matches no import of `sqlalchemy`."""
-
-    def loosely(name: str) -> str:
-        return name.lower().replace("-", "_")
-
-    written = {loosely(each): each for each in alternatives(glob) if literal_prefix(each) == each}
-    for package in sorted({each.package or "" for each in allowed}):
-        if meant := written.get(loosely(package)):
-            yield RuleNote(rule.id, f"the code imports '{package}', which '{meant}' does not match")
-
-
 def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
     fact = placed.fact
     if part == fact.package:
@@ -131,8 +144,10 @@ def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
 
 
 def _named(placed: PlacedFact) -> Fact:
-    """To Node, `fs` and `node:fs` are one module."""
+    """To Node, `fs` and `node:fs` are one module. To open a namespace is to import `<it>.*`."""
     fact = placed.fact
+    if placed.file.endswith(_BY_NAMESPACE):
+        return fact if fact.symbols else fact._replace(symbols=("*",))
     module = fact.module or fact.package or ""
     is_bare = fact.standard and ":" not in module and placed.extractor.startswith("TypeScript")
     return fact._replace(module=f"node:{module}") if is_bare else fact

@@ -84,12 +84,12 @@ def component(cursor: Cursor, name: Token) -> Component:
     )
 
 
-def glob(cursor: Cursor) -> Token:
-    return _checked_glob(cursor, cursor.string("a glob"))
+def glob(cursor: Cursor, of_folders: bool = False) -> Token:
+    return _checked_glob(cursor, cursor.string("a glob"), of_folders)
 
 
-def _checked_glob(cursor: Cursor, token: Token) -> Token:
-    if problem := glob_problem(token.value):
+def _checked_glob(cursor: Cursor, token: Token, of_folders: bool = False) -> Token:
+    if problem := glob_problem(token.value, of_folders):
         cursor.problems.error(token, printable(problem))
     return token
 
@@ -163,7 +163,7 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
         return cursor.separated(",", lambda: cursor.reference(_REFERENCE_LIST_KEYS[key.text]))
     match key.text:
         case "paths" | "directory" | "each":
-            pattern = glob(cursor)
+            pattern = glob(cursor, of_folders=key.text == "each")
             cursor.accept(",")
             if cursor.token.kind == "string":
                 raise cursor.fail(cursor.token, f"{key} takes one glob", _ONE_GLOB_HINT)

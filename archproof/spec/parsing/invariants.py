@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from archproof.model.text import printable
 from archproof.spec import rules
 from archproof.spec.parsing.cursor import Cursor
 from archproof.spec.parsing.entities import glob
@@ -13,6 +14,7 @@ from archproof.spec.parsing.rule_blocks import (
     warn_of_empty_block,
     written_rule,
 )
+from archproof.spec.patterns import package_problem
 from archproof.spec.rules import RuleBody, Selector
 from archproof.spec.syntax import Block, EntityKind, WrittenRule
 from archproof.spec.tokens import Token
@@ -129,7 +131,10 @@ def _cycle(cursor: Cursor) -> RuleBody:
 def _package(cursor: Cursor) -> RuleBody:
     source = selector(cursor, "component")
     cursor.expect("->")
-    return rules.DenyPackage(source, glob(cursor).value)
+    pattern = cursor.string("a glob")
+    if problem := package_problem(pattern.value):
+        cursor.problems.error(pattern, printable(problem))
+    return rules.DenyPackage(source, pattern.value)
 
 
 def _flow_via(cursor: Cursor) -> RuleBody:

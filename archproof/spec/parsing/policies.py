@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from archproof.model.text import printable
 from archproof.spec import rules
 from archproof.spec.parsing.cursor import Cursor
 from archproof.spec.parsing.rule_blocks import (
@@ -13,6 +14,7 @@ from archproof.spec.parsing.rule_blocks import (
     warn_of_empty_block,
     written_rule,
 )
+from archproof.spec.patterns import ref_problem
 from archproof.spec.rules import Comparison, RuleBody, Selector, Trigger
 from archproof.spec.syntax import Block, ComparisonUse
 from archproof.spec.tokens import Token
@@ -114,7 +116,12 @@ def _trigger(cursor: Cursor) -> Trigger | None:
     if not cursor.accept("when"):
         return None
     kind = cursor.expect("pull_request", "branch", "tag")
-    return Trigger(kind, None if kind == "pull_request" else cursor.string(f"a {kind}").value)
+    if kind == "pull_request":
+        return Trigger(kind, None)
+    pattern = cursor.string(f"a {kind}")
+    if problem := ref_problem(kind, pattern.value):
+        cursor.problems.error(pattern, printable(problem))
+    return Trigger(kind, pattern.value)
 
 
 def _value_rule(cursor: Cursor) -> RuleBody:

@@ -9,11 +9,12 @@ from archproof.ingest.languages.csharp.contexts import SET_UP_NAMESPACES, Contex
 from archproof.ingest.languages.csharp.projects import Projects
 from archproof.ingest.languages.csharp.syntax import CSharpWalker
 from archproof.ingest.languages.names.accesses import Clients
+from archproof.ingest.languages.names.contents import Unknown, attributed, contents_of
 from archproof.ingest.languages.names.extensions import is_declared
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.lookup import Lookup, Meaning
-from archproof.ingest.languages.names.outline import Summary, shown
+from archproof.ingest.languages.names.outline import PERHAPS, Summary, shown
 from archproof.ingest.languages.names.survey import Survey
 from archproof.ingest.languages.names.world import Rules, Sight, World
 from archproof.model.facts import Confidence, Fact, FactKind, FileFacts
@@ -133,6 +134,8 @@ class CSharpAnalyser(World):
             fact = self._outside(survey, shown(meaning.beyond), each.line, "Imports")
             local += [fact] if fact and "global" not in each.modifier else []
         survey.resolve_references()
+        if "outside_names" in kinds:
+            return FileFacts(tuple(self._outside_names(survey)))
         self._add_unwritten_imports(survey)
         definite = list(self._clients_in(survey, local))
         accesses = []
@@ -184,6 +187,28 @@ class CSharpAnalyser(World):
             if name and is_outside and not each.alias and "implicit" not in each.modifier:
                 verb = "May use the global using of"
                 survey.add_package(_package_fact(name, min(unknown), verb, "probable"))
+
+    def _outside_names(self, survey: Survey) -> Iterator[Fact]:
+        lookup, unknown = survey.lookup, []
+        for each in survey.unknown_names():
+            if each.role == "attribute":
+                unknown.append(
+                    Unknown(f"{each.name.removesuffix('Attribute')}Attribute", each.line)
+                )
+            elif each.role in ("type", "name") and each.name[:1].isupper():
+                may_be_member = each.role == "name" and survey.has_outside_base(each)
+                unknown.append(Unknown(each.name, each.line, may_be_member))
+        by_name = {each.name: each for each in unknown}
+        for call in survey.calls:
+            if not is_declared(lookup, call):
+                unknown.append(Unknown(f".{call.name}", call.line))
+            if holder := by_name.get(shown(call.receiver.removeprefix(PERHAPS))):
+                unknown.append(holder._replace(name=f"{holder.name}.{call.name}", line=call.line))
+        names = map(shown, lookup.opened)
+        opened = [n for n in names if self._is_package(lookup, n) or not lookup.has_namespace(n)]
+        return attributed(
+            unknown, opened, contents_of("csharp"), lambda name: _package_fact(name, 1, "Names")
+        )
 
     def _clients_in(self, survey: Survey, local: list[Fact]) -> Iterator[Fact]:
         opened = survey.lookup.opened

@@ -6,13 +6,14 @@ from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.folders import parent
 from archproof.ingest.languages.go.imports import ImportSummary, read_imports
 from archproof.ingest.languages.go.resolver import Resolver
-from archproof.ingest.languages.go.uses import read_uses
+from archproof.ingest.languages.go.uses import read_names, read_uses
 from archproof.ingest.relational import narrowed_accesses
-from archproof.ingest.technologies import Use
+from archproof.ingest.technologies import Use, names_used
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
 
 IMPORTS = Reader("go-imports", read_imports)
 USES = Reader("go-uses", read_uses)
+NAMES = Reader("go-names", read_names)
 
 
 class GoAnalyser:
@@ -26,6 +27,8 @@ class GoAnalyser:
         summary = file.summary(IMPORTS)
         found = list(self._judge(file.path, summary))
         imports = [each for each in found if isinstance(each, Fact)]
+        if "outside_names" in kinds:
+            return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
         gaps = [each for each in found if isinstance(each, Gap)]
         if gaps or not all(fact.standard for fact in imports):
             problems = self._resolver.problems(parent(file.path))

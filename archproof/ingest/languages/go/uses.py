@@ -1,4 +1,4 @@
-"""Where a Go file calls or constructs what it imported. Only files with a driver are asked."""
+"""Where a Go file uses what it imported. It is asked only for a driver, or for a rule."""
 
 import re
 
@@ -8,22 +8,28 @@ from archproof.ingest.languages.go.imports import parsed, read_imports
 from archproof.ingest.syntax import line_of, nodes_at, normalised, text_of
 
 UseRow = tuple[str, str, int, tuple[str, ...]]  # the fields of technologies.Use
-_EXPORTED = re.compile(rb"\b[A-Z]\w*(?=[({])")
+_EXPORTED = re.compile(rb"\b[A-Z]\w*")
+_CALLED = re.compile(rb"\b[A-Z]\w*(?=[({])")
 _QUALIFIED = ("selector_expression", "qualified_type")
 _STRINGS = ("interpreted_string_literal", "raw_string_literal")
 
 
-def read_uses(suffix: str, content: bytes) -> list[UseRow]:
+def read_names(suffix: str, content: bytes) -> list[UseRow]:
+    return read_uses(suffix, content, only_calls=False)
+
+
+def read_uses(suffix: str, content: bytes, only_calls: bool = True) -> list[UseRow]:
     imported: dict[str, list[str]] = {}
     for path, name, _ in read_imports(suffix, content)["imports"]:
         for each in [name] if name else _likely_names(path):
             imported.setdefault(each, []).append(path)
     source = normalised(content)
     rows: dict[UseRow, None] = {}
-    for node in nodes_at(parsed(source), source, _EXPORTED):
+    for node in nodes_at(parsed(source), source, _CALLED if only_calls else _EXPORTED):
         whole = node.parent if node.parent and node.parent.type in _QUALIFIED else node
         user = whole.parent
-        if user and user.type in ("call_expression", "composite_literal"):
+        is_name = not only_calls and node.type.endswith("identifier")
+        if user and (is_name or user.type in ("call_expression", "composite_literal")):
             qualifier = "." if whole == node else text_of(whole.child(0))
             for path in imported.get(qualifier, ()):
                 rows[path, text_of(node), line_of(node), _literals(user)] = None

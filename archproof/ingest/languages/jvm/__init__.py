@@ -12,6 +12,7 @@ from archproof.ingest.languages.jvm.java import JavaWalker
 from archproof.ingest.languages.jvm.kotlin import KotlinWalker
 from archproof.ingest.languages.jvm.modules import SUFFIXES, Modules
 from archproof.ingest.languages.names.accesses import Clients
+from archproof.ingest.languages.names.contents import Unknown, attributed, contents_of
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.outline import Declaration, Summary, shown
@@ -105,12 +106,33 @@ class JvmAnalyser(World):
                 self._add_outside(survey, *packages.split(name), line, "Names")
             elif name not in self._files:  # else it is the file's `package` line
                 survey.suspect_package(name, line)
+        if "outside_names" in kinds:
+            return FileFacts(tuple(self._outside_names(survey)))
         accesses = []
         if "accesses_technology" in kinds:
             definite = list(self._clients_in(survey))
             sure = (fact for fact in survey.packages if fact.confidence == "definite")
             accesses = self._clients.summed_up(definite, sure)
         return survey.result(kinds, accesses)
+
+    def _outside_names(self, survey: Survey) -> Iterator[Fact]:
+        is_java, contents = survey.path.endswith(".java"), contents_of("jvm")
+        unknown = [Unknown(f".{call.name}", call.line) for call in survey.calls]
+        for each in survey.unknown_names():
+            head = each.name.partition(".")[0]
+            is_function = not is_java and each.role == "call" and head == each.name
+            if is_function or head[:1].isupper():
+                # A lambda's receiver may have the function, and a base class the constant.
+                may_be_member = each.role != "type" and (head.isupper() or head[0].islower())
+                unknown.append(Unknown(head, each.line, may_be_member))
+        starred = [fact.module or "" for fact in survey.packages if not fact.symbols]
+        defaults = ["java.lang"] if is_java else sorted(contents.known)
+        yield from attributed(
+            unknown,
+            [*starred, *defaults],
+            contents,
+            lambda package: packages.outside(package, "", 1, "Names"),
+        )
 
     def _add_outside(self, survey: Survey, package: str, symbol: str, line: int, verb: str) -> None:
         if symbol in _GENERATED and not package.startswith("android"):

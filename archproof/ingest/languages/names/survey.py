@@ -134,6 +134,17 @@ class Survey:
     def packages(self) -> list[Fact]:
         return list(self._packages.values())
 
+    def unknown_names(self) -> Iterator[Reference]:
+        """Those that no scope has, and so may come from an opened outside namespace."""
+        for reference, meaning in self.outside:
+            if meaning.unknown and not reference.recovered:
+                yield reference._replace(name=shown(reference.name))
+
+    def has_outside_base(self, reference: Reference) -> bool:
+        """Whether the name stands in a type that inherits members which no file shows."""
+        scopes = (self.lookup.outline.scopes[at] for at in self.lookup.outward(reference.scope))
+        return any(self.lookup.outside_bases(each.container) for each in scopes if each.is_type)
+
     def add_gap(self, kind: GapKind, line: int | None, message: str) -> None:
         self._gaps.append(Gap(kind, self.path, line, message))
 

@@ -6,12 +6,13 @@ from typing import Literal
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.python.resolver import Importer, Resolver
 from archproof.ingest.languages.python.statements import Import, ImportSummary, read_imports
-from archproof.ingest.languages.python.uses import read_uses
-from archproof.ingest.technologies import Use
+from archproof.ingest.languages.python.uses import read_names, read_uses
+from archproof.ingest.technologies import Use, names_used
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
 
 IMPORTS = Reader("python-imports", read_imports)
 USES = Reader("python-uses", read_uses)
+NAMES = Reader("python-names", read_names)
 
 
 class PythonAnalyser:
@@ -27,6 +28,8 @@ class PythonAnalyser:
         importer = self._resolver.importer(file.path, statements)
         found = [each for statement in statements for each in self._judge(importer, statement)]
         imports = [each for each in found if isinstance(each, Fact)]
+        if "outside_names" in kinds:
+            return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
         gaps = [each for each in found if isinstance(each, Gap)]
         gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in importer.problems]
         gaps += [

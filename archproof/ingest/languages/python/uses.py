@@ -1,4 +1,4 @@
-"""Where a Python file uses what it imported. Only files that import a driver are asked."""
+"""Where a Python file uses what it imported. It is asked only for a driver, or for a rule."""
 
 import re
 
@@ -11,21 +11,27 @@ from archproof.ingest.syntax import line_of, nodes_at, text_of
 UseRow = tuple[str, str, int, tuple[str, ...]]  # the fields of technologies.Use
 _TYPE_TESTS = ("isinstance", "issubclass", "cast", "typing.cast", "TypeVar")
 _CALLED = re.compile(rb"(?<![\w.])\w+(?=\()")
+_WORD = re.compile(rb"(?<![\w.])\w+")
 _INSIDE_A_TYPE = ("subscript", "generic_type", "type_parameter", "binary_operator", "tuple", "list")
 
 
-def read_uses(suffix: str, content: bytes) -> list[UseRow]:
+def read_names(suffix: str, content: bytes) -> list[UseRow]:
+    return read_uses(suffix, content, with_types=True)
+
+
+def read_uses(suffix: str, content: bytes, with_types: bool = False) -> list[UseRow]:
     file = FileImports(content)
     bindings = dict(file.bindings)
-    for name in {text_of(node) for node in nodes_at(file.root, file.source, _CALLED)}:
-        if file.starred and name.isidentifier():
+    words = nodes_at(file.root, file.source, _WORD if with_types else _CALLED)
+    for name in {text_of(node) for node in words} if file.starred else ():
+        if name.isidentifier() and not _is_defined(name, file.source):
             bindings.setdefault(name, [Binding(module, name) for module in file.starred])
     # `import a.b` binds only `a`, while facts carry the module as it was written.
     modules = {each.module for each in file.imports if not each.level}
     rows: dict[UseRow, None] = {}
     for name, node in file.references(list(bindings)) if bindings else ():
         local, *attributes = name.split(".")
-        if _names_a_type(node):
+        if not with_types and _names_a_type(node):
             continue
         for binding in bindings.get(local, ()):
             full = ".".join(filter(None, [*binding, *attributes]))
@@ -36,6 +42,12 @@ def read_uses(suffix: str, content: bytes) -> list[UseRow]:
             if not binding.name and top not in modules:
                 rows[top, full[len(top) + 1 :], line_of(node), _literals(file, node)] = None
     return list(rows)
+
+
+def _is_defined(name: str, source: bytes) -> bool:
+    """Whether the file has its own definition, which hides that of a star import."""
+    definition = rb"(?m)^(?:(?:async )?def|class) %b\b|^[ \t]*%b ?=[^=]" % ((name.encode(),) * 2)
+    return re.search(definition, source) is not None
 
 
 def _names_a_type(node: Node) -> bool:

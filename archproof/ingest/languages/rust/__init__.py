@@ -7,6 +7,7 @@ from archproof.ingest.languages.rust.dependencies import FileDependencies
 from archproof.ingest.languages.rust.modules import SUMMARY, ModuleTrees
 from archproof.ingest.languages.rust.resolver import Resolver
 from archproof.ingest.languages.rust.scanning import Summary
+from archproof.ingest.languages.rust.words import WORDS
 from archproof.ingest.relational import narrowed_accesses
 from archproof.model.facts import FactKind, FileFacts, Gap
 
@@ -27,6 +28,8 @@ class RustAnalyser:
             self._resolver = Resolver(self._trees)  # it was stopped halfway
             why = "Not read: its names lead through too many imports"
             return FileFacts(gaps=(Gap("unreadable", file.path, None, why),), status="skipped")
+        if "outside_names" in kinds:
+            return FileFacts(tuple(found.outside_names(file.summary(WORDS))))
         facts = found.imports if "imports" in kinds else []
         if "accesses_technology" in kinds:
             drivers = self._project.drivers("cargo")

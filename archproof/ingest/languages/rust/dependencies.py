@@ -1,6 +1,6 @@
 """Turns what the paths of one file mean into facts and gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from archproof.ingest.languages.rust.cargo import crate_name
 from archproof.ingest.languages.rust.crates import STANDARD_CRATES, Lost, Meaning, Outside
@@ -8,7 +8,7 @@ from archproof.ingest.languages.rust.modules import Module, ModuleTrees
 from archproof.ingest.languages.rust.resolver import Resolver
 from archproof.ingest.languages.rust.scanning import Summary
 from archproof.ingest.technologies import Use
-from archproof.model.facts import Fact, Gap, GapKind
+from archproof.model.facts import Fact, Gap, GapKind, outside_names
 
 
 class FileDependencies:
@@ -19,6 +19,7 @@ class FileDependencies:
         self._unparsed = set(summary["unparsed"])
         self.crates: list[Fact] = []  # the outside imports, as a driver table wants them
         self.uses: list[Use] = []
+        self._members: list[tuple[Outside, int]] = []  # of outside types, with their lines
         placement = trees.place(path)
         self._is_placed = placement.certain
         scopes: dict[int, list[Module]] = {}
@@ -29,6 +30,8 @@ class FileDependencies:
                 self._gap("invalid_manifest", None, problem)
         if not placement.complete:
             self._gap("unresolved_import", None, "Too many modules are made of this one file")
+        self._scopes = [scope for each in scopes.values() for scope in each]
+        self._bound = {name for scope in summary["scopes"] for name in scope["names"]}
         for index, written, line, imported, scheme in summary["paths"]:
             self._follow(scopes.get(index, ()), written, line, imported, scheme)
         for scope in summary["scopes"]:
@@ -42,6 +45,17 @@ class FileDependencies:
     @property
     def gaps(self) -> list[Gap]:
         return list(self._gaps.values())
+
+    def outside_names(self, words: Sequence[tuple[str, int]]) -> Iterator[Fact]:
+        """The members of outside types, and those of `words` that a glob may have brought in."""
+        blank = Fact("imports", 1, "")
+        for member, line in self._members:
+            holder = _of_crate(member._replace(below=member.below[:-1]), blank)
+            yield outside_names(holder, [f"{member.below[-1]}={line}"], holder.confidence)
+        free = [f"{w}={line}" for w, line in words if w.partition("::")[0] not in self._bound]
+        globs = (each for scope in self._scopes for each in self._resolver.outside_globs(scope))
+        for glob in dict.fromkeys(globs):
+            yield outside_names(_of_crate(glob, blank), free, "possible")
 
     def _follow(
         self, scopes: Sequence[Module], path: str, line: int, imported: bool, scheme: str
@@ -61,6 +75,8 @@ class FileDependencies:
                 is_crate_alias = len(meaning.below) == path.count("::")
                 if not is_member or is_crate_alias:
                     self._leave(meaning, fact)
+                elif meaning.below:
+                    self._members.append((meaning, line))
             elif isinstance(meaning, Lost):
                 self._gap("unresolved_import", line, meaning.why)
                 # The way to it still counts, unless it got no further than the crate's root.
@@ -86,13 +102,7 @@ class FileDependencies:
                 self._imports[fact.line, target] = linked
 
     def _leave(self, outside: Outside, fact: Fact) -> None:
-        crate = crate_name(outside.package)
-        fact = fact._replace(
-            confidence="definite" if outside.declared else "probable",
-            package=outside.package,
-            module="::".join([crate, *outside.below]),
-            standard=outside.package in STANDARD_CRATES,
-        )
+        crate, fact = crate_name(outside.package), _of_crate(outside, fact)
         self._imports.setdefault((fact.line, f"::{fact.module}"), fact)
         if not fact.standard:
             below = ("::".join(outside.below),) if outside.below else ()
@@ -113,6 +123,15 @@ class FileDependencies:
 
     def _gap(self, kind: GapKind, line: int | None, message: str) -> None:
         self._gaps.setdefault(message, Gap(kind, self._path, line, message))
+
+
+def _of_crate(outside: Outside, fact: Fact) -> Fact:
+    return fact._replace(
+        confidence="definite" if outside.declared else "probable",
+        package=outside.package,
+        module="::".join([crate_name(outside.package), *outside.below]),
+        standard=outside.package in STANDARD_CRATES,
+    )
 
 
 def _is_doubtful(meaning: Meaning) -> bool:

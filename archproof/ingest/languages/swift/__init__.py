@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.names.accesses import Clients
+from archproof.ingest.languages.names.contents import Unknown, attributed, contents_of
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.lookup import Lookup, Meaning
@@ -14,7 +15,7 @@ from archproof.ingest.languages.names.survey import Survey
 from archproof.ingest.languages.names.world import Rules, Sight, World
 from archproof.ingest.languages.swift.syntax import SwiftWalker
 from archproof.ingest.languages.swift.targets import Module, Targets
-from archproof.model.facts import Fact, FactKind, FileFacts
+from archproof.model.facts import Fact, FactKind, FileFacts, outside_names
 
 OUTLINES = Reader("swift-outline", lambda suffix, content: SwiftWalker().read(content))
 # The toolchain's modules, and the most used frameworks of Apple's SDKs.
@@ -31,13 +32,14 @@ _STANDARD = words(
     "SwiftData SwiftUI SystemConfiguration UIKit UniformTypeIdentifiers UserNotifications Vision "
     "WatchKit WebKit WidgetKit"
 )
+_WITH_FOUNDATION = words("AppKit Cocoa CoreData SwiftUI UIKit Vapor XCTest")  # they re-export it
 
 
 class ModuleImport(NamedTuple):
     module: str
-    symbol: str  # as in `import struct Module.Symbol`
-    line: int
-    modifiers: str
+    symbol: str = ""  # as in `import struct Module.Symbol`
+    line: int = 1
+    modifiers: str = ""
 
 
 def _imports(outline: Outline) -> list[ModuleImport]:
@@ -104,6 +106,8 @@ class SwiftAnalyser(World):
                 message = f"No file declares '{each.module}.{each.symbol}'"
                 survey.add_gap("unresolved_import", each.line, message)
         survey.resolve_references()
+        if "outside_names" in kinds:
+            return FileFacts(tuple(self._outside_names(survey, own)))
         for reference, _ in survey.outside:
             module, *rest = reference.name.split(".")
             if rest:
@@ -123,9 +127,30 @@ class SwiftAnalyser(World):
         survey.link(entries, line)
         return bool(entries)
 
+    def _opened(self, survey: Survey, own: Module) -> list[str]:
+        """The outside modules that the file imports, or that a module which it sees re-exports."""
+        imports = _imports(survey.lookup.outline)
+        seen = [own, *(m for each in imports for m in self._targets.named(each.module, own))]
+        exported = (name for module in seen for name in self._load(module))
+        outside = (name for name in exported if not self._targets.named(name, own))
+        return [*(fact.module or "" for fact in survey.packages), *outside]
+
+    def _outside_names(self, survey: Survey, own: Module) -> Iterator[Fact]:
+        opened, unknown = ["Swift", *self._opened(survey, own)], []
+        opened += ["Foundation"] if _WITH_FOUNDATION.intersection(opened) else []
+        for each in survey.unknown_names():
+            head, *rest = each.name.split(".")
+            if head in opened and rest:
+                imported = _package_fact(ModuleImport(head))
+                yield outside_names(imported, [f"{rest[0]}={each.line}"], "definite")
+            if head[:1].isupper() or (each.role == "call" and not rest):
+                unknown.append(Unknown(head, each.line, may_be_member=head[0].islower()))
+        yield from attributed(
+            unknown, opened, contents_of("swift"), lambda name: _package_fact(ModuleImport(name))
+        )
+
     def _clients_in(self, survey: Survey, own: Module) -> Iterator[Fact]:
-        exported = (name for name in self._load(own) if not self._targets.named(name, own))
-        opened = [*(fact.module or "" for fact in survey.packages), *exported]
+        opened = self._opened(survey, own)
         for reference, _ in survey.outside:
             head = reference.name.partition(".")[0]
             name = reference.name if head in opened else head

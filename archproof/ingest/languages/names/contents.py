@@ -1,0 +1,64 @@
+"""Which outside namespace holds a name that a file uses without an import line of its own.
+
+A language's `contents.toml` lists the names of the namespaces that are `known` in full, and the
+main ones of those that are `partly_known`. A name with a dot in front is an extension method.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from archproof.model.facts import Confidence, Fact, outside_names
+
+
+class Contents(NamedTuple):
+    names: Mapping[str, Set[str]] = {}  # by namespace
+    known: Set[str] = frozenset()
+
+
+class Unknown(NamedTuple):
+    """A name that no file of the repository declares."""
+
+    name: str  # dotted, as written
+    line: int
+    may_be_member: bool = False  # it could be inherited from a library's class
+
+
+@cache
+def contents_of(language: str) -> Contents:
+    import tomllib
+
+    table = tomllib.loads((Path(__file__).parents[1] / language / "contents.toml").read_text())
+    rows = table["known"] | table.get("partly_known", {})
+    return Contents({key: frozenset(row.split()) for key, row in rows.items()}, {*table["known"]})
+
+
+def attributed(
+    unknown: Iterable[Unknown],
+    opened: Sequence[str],
+    contents: Contents,
+    import_of: Callable[[str], Fact],
+) -> Iterator[Fact]:
+    """The `outside_names` facts of the `opened` namespaces."""
+    opened = list(dict.fromkeys(opened))
+    listed = [each for each in opened if each in contents.names]
+    unlisted = [each for each in opened if each not in contents.known]
+    found: dict[tuple[str, Confidence], list[str]] = defaultdict(list)
+    for name, line, may_be_member in sorted(unknown, key=lambda each: each.line):
+        is_extension = name.startswith(".")
+        head = name if is_extension else name.partition(".")[0]
+        holders = [each for each in listed if head in contents.names[each]]
+        entry = f"{name.removeprefix('.')}={line}"
+        for namespace in holders:
+            found[namespace, "definite"].append(entry)
+        for namespace in () if is_extension else opened:
+            if namespace in holders or (may_be_member and namespace in contents.known):
+                continue
+            if holders or may_be_member or namespace in contents.known:
+                found[namespace, "possible"].append(entry)
+            else:
+                found[namespace, "definite" if len(unlisted) == 1 else "probable"].append(entry)
+    for (namespace, confidence), entries in found.items():
+        yield outside_names(import_of(namespace), entries, confidence)

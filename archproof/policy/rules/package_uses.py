@@ -1,0 +1,84 @@
+"""What `deny package` sees beyond import lines, such as a class that a wildcard brings in."""
+
+from collections.abc import Iterator, Sequence
+
+from archproof.model import ids
+from archproof.model.facts import Fact
+from archproof.model.graph import FileRecord, PlacedFact
+from archproof.policy.evidence import View
+from archproof.spec.globs import literal_prefix
+
+# The namespaces that are open with no line in the file. In C# and Swift, any may be.
+_ALWAYS_OPEN = {
+    ".java": ["java.lang"],
+    ".kt": ["java.lang", "kotlin"],
+    ".kts": ["java.lang", "kotlin"],
+    ".cs": [""],
+    ".swift": [""],
+}
+_SEPARATORS = {".py": ".", ".pyi": ".", ".pyw": ".", ".go": ".", ".rs": "::"}
+
+
+def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[PlacedFact]:
+    """An import for each outside name that the component's files use, and that a glob may match."""
+    evidence, starts = view.evidence, [literal_prefix(glob) for glob in globs]
+    files = view.entities.outline.files.get(component, ())
+    paths = [path for path in files if evidence.scope is None or path in evidence.scope]
+    wanted = [record.path for record in evidence.read(paths) if _may_use(record, starts)]
+    if not wanted or evidence.inputs is None:
+        return
+    for path, facts in evidence.inputs.outside_names(wanted).items():
+        about = (path, evidence.inputs.extractor(path), evidence.inputs.is_test(path))
+        for fact in facts:
+            for name, use in _imports(fact, _SEPARATORS.get(_suffix(path), "."), globs, starts):
+                stem = ids.join("fact", evidence.graph.repo_id, component, name, path)
+                yield PlacedFact(f"{stem}:1", "imports", component, None, *about, use)
+
+
+def _may_use(record: FileRecord, starts: Sequence[str]) -> bool:
+    """Finding the names takes a whole parse, so the file's imports decide whether it is needed."""
+    suffix = _suffix(record.path)
+    imports = [each.fact for each in record.facts if each.fact.package]
+    if suffix in _ALWAYS_OPEN:
+        opened = [*_ALWAYS_OPEN[suffix], *(f.module or "" for f in imports if not f.symbols)]
+        return any(_overlap(start, namespace) for start in starts for namespace in opened)
+    if not (separator := _SEPARATORS.get(suffix)):
+        return False
+    bound = [f"{fact.module}.{symbol}" for fact in imports for symbol in fact.symbols]
+    # In Python, `import os.path` binds `os`.
+    is_python = suffix.startswith(".py")
+    bound += [(f.package if is_python else f.module) or "" for f in imports if not f.symbols]
+    return any(start.startswith(name + separator) for start in starts for name in bound)
+
+
+def _imports(
+    fact: Fact, separator: str, globs: Sequence[str], starts: Sequence[str]
+) -> Iterator[tuple[str, Fact]]:
+    """One for each of the fact's names, as if the file had a line for it."""
+    if not any(_overlap(start, f"{fact.module}{separator}") for start in starts):
+        return
+    seen = set()
+    for entry in fact.details:
+        name, _, line = entry.rpartition("=")
+        full = f"{fact.module}{separator}{name}"
+        if full in seen or not any(_overlap(start, full) for start in starts):
+            continue
+        seen.add(full)
+        # A rule that spells a name out says that this namespace has it.
+        is_spelt = any(
+            f"{full}{separator}".startswith(f"{glob}{separator}")
+            for glob in globs
+            if len(glob) > len(fact.module or "")
+        )
+        confidence = "definite" if is_spelt else fact.confidence
+        use = fact._replace(kind="imports", line=int(line), evidence=f"Names '{full}'", details=())
+        use = use._replace(symbols=(name,)) if separator == "." else use._replace(module=full)
+        yield full, use._replace(confidence=confidence)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)
+
+
+def _suffix(path: str) -> str:
+    return path[path.rfind(".") :]

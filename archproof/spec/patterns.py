@@ -1,0 +1,74 @@
+"""Why a pattern for packages or for git refs can never match. `globs` does that for paths."""
+
+import re
+
+from archproof.spec.globs import alternatives, syntax_problem
+
+# Well-known Python distributions whose import name differs, and that no other registry shares.
+_IMPORT_NAMES = {
+    "apache-airflow": "airflow",
+    "beautifulsoup4": "bs4",
+    "djangorestframework": "rest_framework",
+    "gitpython": "git",
+    "grpcio": "grpc",
+    "kafka-python": "kafka",
+    "mysql-connector-python": "mysql.connector",
+    "mysqlclient": "MySQLdb",
+    "opencv-python": "cv2",
+    "pillow": "PIL",
+    "psycopg2-binary": "psycopg2",
+    "pycryptodome": "Crypto",
+    "pyjwt": "jwt",
+    "pymupdf": "fitz",
+    "pyopenssl": "OpenSSL",
+    "pyserial": "serial",
+    "python-dateutil": "dateutil",
+    "python-dotenv": "dotenv",
+    "python-jose": "jose",
+    "pyyaml": "yaml",
+    "pyzmq": "zmq",
+    "scikit-image": "skimage",
+    "scikit-learn": "sklearn",
+}
+_URL = re.compile(r"(?:[a-z][\w+.-]+:)?//")  # JavaScript can import one
+_PACKAGE_FAULTS = {
+    r"[<>=]|.[~^]\d|.@[\d^~v*]|.@latest|\s+v?\d": "has a version, and an import has none",
+    r"[,|;]": 'is a list. Write it with braces, as in "{a,b}"',
+    r"\s": "has a space",
+    r"^\.{0,2}/|^\.": "is a path. For the repository's own code, write a rule on flows",
+    r"\.\.": "has '..'. A package's name already covers all that lies below it",
+    r"^\^|\$$|\\\.|\.\+|\(\?": "is a regular expression, and a glob is needed",
+    r"\w\\\w": "has a backslash",
+    r"^[\w-]+\.[\w.-]+:[^:]": "is a Maven coordinate. Write the Java package that code imports",
+    r"(?:[./]|::)$": "ends in a separator. Leave it out",
+    r"^[\w.-]+\[[a-z_]{4,}\]$": "has an extra, and an import has none",
+    r"[(){}]": "has a bracket that is part of no glob",
+}
+_REF_FAULTS = {
+    r"^$": "is empty",
+    r"^refs/(?:heads|tags)/": "must be the name alone, without 'refs/heads/' or 'refs/tags/'",
+    r"[\s~^:]|\.\.|//|^/|[/.]$": "is no name that git allows",
+}
+
+
+def package_problem(pattern: str) -> str | None:
+    if problem := syntax_problem(pattern):
+        return problem
+    written = [pattern] if pattern.startswith(".") else alternatives(pattern)
+    for each in written:
+        if (name := _IMPORT_NAMES.get(each.lower().replace("_", "-"))) and name not in written:
+            return f'"{each}" is the name of a distribution. Code imports it as "{name}"'
+        if not _URL.match(each) and (fault := _fault(each, _PACKAGE_FAULTS)):
+            return f'the package "{each}" can match no import: it {fault}'
+    return None
+
+
+def ref_problem(kind: str, pattern: str) -> str | None:
+    fault = _fault(pattern, _REF_FAULTS)
+    return fault and f'the {kind} "{pattern}" can never match: it {fault}'
+
+
+def _fault(pattern: str, faults: dict[str, str]) -> str | None:
+    # Classes and extended groups may hold any character.
+    plain = re.sub(r"\[(?![a-z_]{4,}\])[^]]*\]|[@+?*!]\(.*\)", "x", pattern)
+    return next((fault for sign, fault in faults.items() if re.search(sign, plain)), None)
