@@ -10,11 +10,18 @@ inputs:
     default: ""
   base:
     description: >-
-      Report only what is new since this git ref. By default a pull request's base; on other
-      events, or if empty, the whole tree is checked.
+      Report only what is new since this git ref. By default what a pull request or a merge group
+      is merged into; on other events, or if empty, the whole tree is checked.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+  accept-exceptions:
+    description: >-
+      With a base, let the change's own spec, waivers and baseline excuse the violations that it
+      adds (true or false). By default true if the pull request has the label accept-exceptions.
+    default: ${{ contains(github.event.pull_request.labels.*.name, 'accept-exceptions') }}
   locked:
-    description: With a base, take the spec, waivers and baseline from it (true or false).
+    description: >-
+      With a base, take the spec, waivers and baseline from it, and accept no exception (true or
+      false).
     default: "false"
   strict:
     description: Probable facts block, and a gap that could hide a violation fails (true or false).
@@ -59,20 +66,44 @@ runs:
         PROJECT: ${{ inputs.path }}
         SPEC: ${{ inputs.spec }}
         BASE: ${{ inputs.base }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        ACCEPT: ${{ inputs.accept-exceptions }}
         LOCKED: ${{ inputs.locked }}
         STRICT: ${{ inputs.strict }}
         UPLOAD: ${{ inputs.upload-sarif }}
       run: |
-        for value in "$LOCKED" "$STRICT" "$UPLOAD"; do
+        for value in "$ACCEPT" "$LOCKED" "$STRICT" "$UPLOAD"; do
           if [[ "$value" != true && "$value" != false ]]; then
-            echo "::error title=archproof::locked, strict and upload-sarif must be true or false"
+            echo "::error title=archproof::accept-exceptions, locked, strict and upload-sarif must be true or false"
             exit 2
           fi
         done
+        ask() { git -C "$PROJECT" "$@" 2> /dev/null; }
+        # The event's base is where the target once was. Others' commits since then are not this
+        # change, and may have added a rule or repaired a violation.
+        if [[ -n "$PULL_BASE" && "$BASE" == "$PULL_BASE" ]]; then
+          head="$(ask rev-parse HEAD || true)"
+          second_parent="$(ask rev-parse --verify HEAD^2 || true)"
+          origin="$(ask config remote.origin.url || true)"
+          target="refs/remotes/origin/$GITHUB_BASE_REF"
+          # A branch's own last commit can be a merge too, and its first parent is no base.
+          if [[ "$second_parent" == "$PULL_HEAD" ]] ||
+            [[ -n "$second_parent" && "$head" == "$GITHUB_SHA" && "$head" != "$PULL_HEAD" ]]; then
+            BASE="$(ask rev-parse HEAD^1)"
+          elif [[ "${origin%.git}" == *[/:]"$GITHUB_REPOSITORY" ]] &&
+            ask show-ref --quiet --verify "$target"; then
+            BASE="origin/$GITHUB_BASE_REF"
+          fi
+        fi
         command=("$RUNNER_TEMP/archproof/bin/archproof" check)
         if [[ -n "$SPEC" ]]; then command+=("--spec=$SPEC"); fi
         if [[ -n "$BASE" ]]; then command+=("--diff=$BASE"); fi
-        if [[ -n "$BASE" && "$LOCKED" == true ]]; then command+=(--locked); fi
+        if [[ -n "$BASE" && "$LOCKED" == true ]]; then
+          command+=(--locked)
+        elif [[ -n "$BASE" && "$ACCEPT" == true ]]; then
+          command+=(--accept-exceptions)
+        fi
         if [[ "$STRICT" == true ]]; then command+=(--strict); fi
         status=0
         "${command[@]}" --format=github -- "$PROJECT" || status=$?

@@ -20,7 +20,7 @@ from archproof.engine.jobs import submit
 from archproof.engine.running import run_quietly
 from archproof.graph.records import Order, Registration
 from archproof.model.errors import ArchproofError
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import answers_to, short_ids
 
 SECRET_VARIABLE = "ARCHPROOF_WEBHOOK_SECRET"
 _OLDEST_SECONDS = 300
@@ -39,8 +39,9 @@ class _Push(BaseModel):
     project: _Project = Field(validation_alias=AliasChoices("project", "repository"))
 
     def concerns(self, entry: Registration) -> bool:
-        """Two hosts may each have an `owner/name`. At worst, that costs a needless fetch."""
-        if remote_path(f"/{self.project.path}").casefold() not in map(str.casefold, entry.names):
+        """Two hosts may each have this path. At worst, that costs a needless fetch."""
+        path = self.project.path.casefold()
+        if not answers_to(entry.names, [path, *short_ids(path)]):
             return False
         followed = entry.ref or self.project.default_branch
         return followed is None or followed in (self.ref, self.ref.split("/", 2)[-1])

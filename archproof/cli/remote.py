@@ -14,7 +14,7 @@ from archproof.engine.host import Host
 from archproof.engine.repositories import Repository, current
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import short_ids
 from archproof.operations.registry import Operation
 from archproof.operations.wire import base
 from archproof.operations.wire.paging import MAX_LIMIT
@@ -111,12 +111,21 @@ def _about_this_checkout(
 
 def _name_among(known: list[Answer], here: Repository) -> str:
     names: list[str] = [each["repo_id"] for each in known]
-    by_root = (e for e in known if e.get("root") == str(here.checkout.root))
-    by_name = (e for e in known if e["repo_id"].casefold() == here.repo_id.casefold())
-    by_url = (e for e in known if "url" in e and remote_path(e["url"]) == here.origin)
-    for entry in (*by_root, *by_name, *by_url):
+    by_root = [e for e in known if e.get("root") == str(here.checkout.root)]
+    name, origin = here.repo_id.casefold(), (here.origin or "").casefold()
+    # An id can be the end of another repository's path.
+    known = [e for e in known if name not in short_ids(e.get("origin", "").casefold())]
+    by_name = (e for e in known if e["repo_id"].casefold() == name)
+    paths = filter(None, [origin, *short_ids(origin)])
+    by_origin = (e for path in paths for e in known if _is_stored_at(e, path, path == origin))
+    for entry in (*by_root, *by_name, *by_origin):
         return str(entry["repo_id"])
     raise unknown_name("unknown_repository", "repository on the server:", here.repo_id, names)
+
+
+def _is_stored_at(entry: Answer, path: str, is_whole: bool) -> bool:
+    """Only a folder's origin may have been stored short: that of a URL is always whole."""
+    return entry.get("origin", "").casefold() == path and (is_whole or "url" not in entry)
 
 
 def _leaves_repository_open(request: base.Request) -> bool:

@@ -8,7 +8,7 @@ from archproof.engine.approvals import approvals_needed
 from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_steering
 from archproof.engine.host import Host
-from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
+from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs, moved_submodules
 from archproof.engine.links.occasion import Linking, Pin
 from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.steering import (
@@ -69,7 +69,8 @@ class Check(NamedTuple):
         paths, now = list(self.graph.outline.owners), self.tree.source
         if self.base is None:
             return paths
-        return [p for p in paths if content_id_of(now, p) != content_id_of(self.base.source, p)]
+        before, moved = self.base.source, set(moved_submodules(self.base, self.tree))
+        return [p for p in paths if p in moved or content_id_of(now, p) != content_id_of(before, p)]
 
 
 def compared_with(tree: Tree, ref: str) -> tuple[Tree, Target | None]:

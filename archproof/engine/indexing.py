@@ -21,12 +21,12 @@ from archproof.engine.visibility import without_central_text
 from archproof.graph.contracts import declarations_in
 from archproof.graph.records import HeldBaseline, Order, Registration
 from archproof.graph.store import Contents, Size, Snapshot
-from archproof.ingest.clones import Remote, clone_folder, is_commit_id, parse_remote, update_clone
+from archproof.ingest.clones import Remote, clone_folder, parse_remote, update_clone
 from archproof.ingest.git import Git
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import answers_to, remote_path, short_ids
 from archproof.spec.declarations import Spec
 
 Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
@@ -105,9 +105,14 @@ def _amended(host: Host, order: Order, known: Registration | None) -> Registrati
         entry = entry._replace(root=str(found.checkout.root), url=None, origin=found.origin)
     else:
         raise ArchproofError("unknown_repository", f"'{order.repo_id}' is not registered any more")
-    if order.ref and order.cause != "check" and not is_commit_id(order.ref):
+    if order.ref and order.cause != "check" and _can_be_followed(entry, order.ref):
         return entry._replace(ref=None if order.ref == "HEAD" else order.ref)
     return entry._replace(ref=None) if known and known.root != entry.root else entry
+
+
+def _can_be_followed(entry: Registration, ref: str) -> bool:
+    """git is asked, since a branch may look like a commit's id, and a revision like a branch."""
+    return ref == "HEAD" or (Path(entry.root).is_dir() and Git(Path(entry.root)).has_ref(ref))
 
 
 def _needs_fetch(order: Order, entry: Registration) -> bool:
@@ -132,13 +137,15 @@ def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str
     if entry.spec_repo or tree.own_spec_file() or tree.repository.has_spec():
         return entry.spec_repo
     names = {name.casefold() for name in entry.names}
-    found = [
-        each.repo_id
+    declared = [
+        (each.repo_id, path.casefold())
         for each in host.store().registrations()
-        if each.repo_id != entry.repo_id
-        and not each.spec_repo
-        and any(path.casefold() in names for path in each.declares)
+        if each.repo_id != entry.repo_id and not each.spec_repo
+        for path in each.declares
+        if answers_to(names, [path.casefold(), *short_ids(path.casefold())])
     ]
+    exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
+    found = sorted(exact or {repo_id for repo_id, _ in declared})
     if len(found) > 1:
         message = f"the specs of {' and '.join(found)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)

@@ -1,5 +1,6 @@
 """Fetches from a tree what rules need beyond its graph. Nothing is read before it is asked for."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +18,7 @@ from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.policy.inputs import Reported, Scope, Words
 from archproof.spec.declarations import Spec
+from archproof.spec.globs import literal_prefix
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
 
 if TYPE_CHECKING:
@@ -144,16 +146,32 @@ class TreeInputs:
     def _directories(self) -> frozenset[str]:
         """The base's too: to delete a member of a family is to touch it."""
         trees = filter(None, [self._tree, self._before])
-        return frozenset[str]().union(*(each.source.listing.directories for each in trees))
+        return self._submodules.union(*(each.source.listing.directories for each in trees))
+
+    @cached_property
+    def _submodules(self) -> frozenset[str]:
+        trees = filter(None, [self._tree, self._before])
+        return frozenset[str]().union(*(each.source.listing.submodules for each in trees))
 
     def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
         declared = self._spec.components[component.partition(".")[0]]
         alone = self._spec._replace(components={declared.name: declared})
         owners = Ownership(alone, self._tree.repository.names, self._directories).owners
         paths = self._tree.source.listing.ordered if paths is None else paths
-        return [
-            p for p in paths if component in owners(p) or (owners(p) and component == declared.name)
-        ]
+
+        def is_member(path: str) -> bool:
+            return component in owners(path) or bool(owners(path) and component == declared.name)
+
+        def holds_member(submodule: str) -> bool:
+            """Its files are not listed, so the glob says what one of them could be called."""
+            glob = declared.paths or ""
+            if literal_prefix(glob).startswith(f"{submodule}/"):
+                return self.lives_here(component)
+            # A glob such as `**/*.md` would claim every submodule, whatever is in it.
+            suffix = posixpath.splitext(glob)[1] if literal_prefix(glob) else ""
+            return is_member(f"{submodule}/file{suffix}")
+
+        return [p for p in paths if is_member(p) or (p in self._submodules and holds_member(p))]
 
     def lives_here(self, component: str) -> bool:
         declared = self._spec.components[component.partition(".")[0]]
@@ -165,13 +183,23 @@ def differences(before: Tree, after: Tree) -> Iterator[str]:
     old, new = before.source, after.source
     yield from old.listing.files ^ new.listing.files
     yield from {path for path, _ in old.listing.links.items() ^ new.listing.links.items()}
-    yield from old.listing.submodules ^ new.listing.submodules
+    yield from moved_submodules(before, after)
     untouched = after.repository.checkout.untouched_ids() if after.kind == "working_tree" else {}
     for path in old.listing.files & new.listing.files:
         was = content_id_of(old, path)
         if was and was == untouched.get(path) and path not in after.overlaid:
             continue
         if was != content_id_of(new, path) and not _same_text(before, after, path):
+            yield path
+
+
+def moved_submodules(before: Tree, after: Tree) -> Iterator[str]:
+    """Those that came, went or are at another commit, whether in git's index or only on disk."""
+    old, new = before.source.listing.submodules, after.source.listing.submodules
+    checkout = after.repository.checkout
+    for path in sorted({*old, *new}):
+        on_disk = checkout.submodule_head(path) if after.kind == "working_tree" else None
+        if old.get(path) != new.get(path) or on_disk not in (None, old.get(path)):
             yield path
 
 

@@ -56,7 +56,9 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
     tree, base = change.tree, change.base
     try:
         base_spec = _spec_in(base, spec)
-    except ArchproofError:
+    except ArchproofError as error:
+        if error.code == "git_failed" and not change.is_trusted:
+            raise
         base_spec = spec  # the change's waivers and baseline can still be told from the base's
     if base_spec is None or not _is_usable(base, base_spec):
         return None

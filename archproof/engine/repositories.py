@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.host import Host
+from archproof.engine.identity import entry_by_short_id, has_origin
 from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
 from archproof.ingest.checkout import Checkout
 from archproof.ingest.git import path_text
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import remote_path, short_ids
 
 if TYPE_CHECKING:
     from archproof.graph.records import Registration
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class Repository(NamedTuple):
     repo_id: str
     workspace: Workspace
-    origin: str | None  # as `owner/name`
+    origin: str | None  # its path on its host, such as `acme/shop`
     default_ref: str | None = None  # what is read in place of the working tree
     # Both are set if the registry knows it. Its spec and waivers may then lie elsewhere.
     entry: "Registration | None" = None
@@ -102,12 +103,15 @@ def _with_entry(host: Host, found: Repository) -> Repository:
         return found  # the everyday check, which opens no store
     try:
         entry = host.store().registration(found.repo_id)
+        if entry is None and found.repo_id == found.origin:
+            entry = entry_by_short_id(host, found.origin)
     except ArchproofError as error:
         if not _falls_back(host, error):
             raise
         return found._replace(offline=error.message)
-    is_same = entry and (entry.root == str(found.checkout.root) or found.origin in entry.names)
-    return found._replace(entry=entry, host=host) if is_same else found
+    if entry and (entry.root == str(found.checkout.root) or has_origin(host, entry, found.origin)):
+        return found._replace(repo_id=entry.repo_id, entry=entry, host=host)
+    return found
 
 
 def _falls_back(host: Host, error: ArchproofError) -> bool:
@@ -166,7 +170,8 @@ def _registered_or_here(host: Host, repo_id: str) -> Repository | None:
 
 def _may_be_called(here: Repository, repo_id: str) -> bool:
     is_repository = here.checkout.git is not None or here.has_spec()
-    return is_repository and (here.origin or repo_id).casefold() == repo_id.casefold()
+    path = (here.origin or repo_id).casefold()
+    return is_repository and repo_id.casefold() in (path, *short_ids(path))
 
 
 def _name_for_limited_caller(host: Host, found: Repository) -> str:
@@ -177,6 +182,9 @@ def _name_for_limited_caller(host: Host, found: Repository) -> str:
     is_whole = found.checkout.top in (None, found.checkout.root)
     if not names and is_whole and all(each.repo_id != found.repo_id for each in known):
         names = [found.repo_id]
+        if host.cwd and found.checkout.root == project_root(host.cwd):
+            # A token may name the server's own checkout by the end of its path.
+            names += sorted(set(short_ids(found.repo_id)).difference(e.repo_id for e in known))
     name = next(filter(host.may_see, names), None)
     if name is None:
         raise ArchproofError("forbidden", "this token may not read that repository")

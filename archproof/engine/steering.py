@@ -38,7 +38,20 @@ def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
     root = spec.files[0]
     names = SPEC_FILES if root in SPEC_FILES else [root]
     name = next((each for each in names if base.read(each) is not None), None)
-    return compile_spec(name, base.read) if name else None
+    failures = []
+
+    def read(path: str) -> bytes | None:
+        try:
+            return base.read(path)
+        except ArchproofError as error:
+            failures.append(error)
+            raise
+
+    try:
+        return compile_spec(name, read) if name else None
+    except ArchproofError as error:
+        # The compiler calls such a spec invalid, but it is this clone that lacks a part of it.
+        raise next((each for each in failures if each.code == "git_failed"), error) from None
 
 
 def locked_steering(base: Tree, tree: Tree, spec: Spec) -> Steering:
@@ -75,7 +88,8 @@ def may_steer_otherwise(base: Tree, commit: str, spec: Spec) -> bool:
     listing = base.source.listing
     paths = [*_single_files(base, spec), *_FOLDERS]
     paths += [link for link in listing.links if link.rpartition("/")[0] in _FOLDERS]
-    paths += [link for link in listing.links if any(p.startswith(f"{link}/") for p in paths)]
+    folders = [*listing.links, *listing.submodules]
+    paths += [each for each in folders if any(p.startswith(f"{each}/") for p in paths)]
     paths += filter(None, [listing.follow(path) for path in paths])
     git = base.repository.checkout.require_git()
     return base.commit is None or git.differ(base.commit, commit, sorted(set(paths)))

@@ -75,6 +75,9 @@ class Tree(NamedTuple):
             return None
         if self.kind == "working_tree":
             return checkout.read_from_disk(path)
+        for submodule, commit in listing.submodules.items():
+            if real.startswith(f"{submodule}/"):
+                return checkout.read_in_submodule(submodule, commit, real)
         if path.startswith("../") and self.commit:
             return checkout.read_above_root(self.commit, path)
         return checkout.read_from_disk(path) if path.startswith("../") else None

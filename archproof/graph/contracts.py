@@ -20,7 +20,7 @@ class Party(NamedTuple):
     implements: bool
     # The `repo` declaration that it names, unless it lives in the declaring repository.
     repo_name: str | None = None
-    repo_path: str | None = None  # its URL, as `owner/name`
+    repo_path: str | None = None  # its URL's path
 
 
 class Declaration(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.ingest.folders import upwards
 from archproof.ingest.languages import suffix_of
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import aliases_of, answers_to, remote_path
 from archproof.spec.declarations import Component, Repo, Spec
 from archproof.spec.globs import composed, literal_prefix, matcher
 
@@ -32,7 +32,7 @@ class _Claim(NamedTuple):
 
 class Ownership:
     def __init__(self, spec: Spec, repo_names: Set[str], directories: Set[str]) -> None:
-        """`repo_names` are this repository's id and the `owner/name` of its origin."""
+        """`repo_names` are this repository's id and the path of its origin."""
         self.components: dict[str, str] = {}
         self._claims: dict[str, list[_Claim]] = defaultdict(list)  # by their prefix's folder
         self._by_folder: dict[str, list[_Claim]] = {}
@@ -78,15 +78,17 @@ def _innermost(claims: list[_Claim], suffix: str) -> list[_Claim]:
 def lives_here(spec: Spec, component: Component, repo_names: Set[str]) -> bool:
     if component.repo is None:
         return True
-    known_as = names_for(spec.repos[component.repo])
-    return any(name.casefold() in known_as for name in repo_names)
+    aliases, names = names_for(spec.repos[component.repo]), {n.casefold() for n in repo_names}
+    if aliases[0] in names or not answers_to(names, aliases):
+        return aliases[0] in names
+    # `backend/api` is not `acme/backend/api` to a spec that declares them both.
+    paths = (remote_path(repo.url).casefold() for repo in spec.repos.values())
+    return not any("/" in path and path in names for path in paths)
 
 
 def names_for(repo: Repo) -> tuple[str, ...]:
     """What a declared repository may be called, the surest first."""
-    path = remote_path(repo.url)
-    # A checkout with no origin is called by its folder, which is the URL's last segment.
-    return tuple(name.casefold() for name in (path, repo.name, path.rpartition("/")[2]))
+    return aliases_of(remote_path(repo.url), repo.name)
 
 
 def _claims_of(component: Component, directories: Set[str]) -> Iterator[_Claim]:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from archproof.model import ids
+from archproof.model.remotes import remote_path
 
 EVERY_REPOSITORY = ""  # as a `repo_id`
 UNSETTLED = "unsettled"  # the tag of a repository that is stale, or has no snapshot
@@ -23,9 +24,9 @@ class Registration(NamedTuple):
     root: str  # the checkout, or our own clone of `url`
     url: str | None = None
     ref: str | None = None  # what is followed, if it is not the default branch
-    origin: str | None = None  # as `owner/name`
+    origin: str | None = None  # its path on its host
     spec_repo: str | None = None  # the repository whose spec judges this one, if it is another
-    declares: tuple[str, ...] = ()  # the `repo` declarations of its spec, as `owner/name`
+    declares: tuple[str, ...] = ()  # the `repo` declarations of its spec, as paths
     # The current snapshot. Changing these is the one pointer switch that publishes another.
     snapshot: str | None = None
     commit: str | None = None
@@ -45,8 +46,13 @@ class Registration(NamedTuple):
         return UNSETTLED if self.error or not self.snapshot else None
 
     @property
+    def origin_path(self) -> str | None:
+        """A stored `origin` may hold only the last two segments, which the URL makes whole."""
+        return remote_path(self.url) if self.url else self.origin
+
+    @property
     def names(self) -> frozenset[str]:
-        return frozenset(filter(None, [self.repo_id, self.origin]))
+        return frozenset(filter(None, [self.repo_id, self.origin_path]))
 
     def unpublished(self) -> "Registration":
         """Less all that indexing finds out."""

@@ -87,15 +87,26 @@ class Checkout:
             raise ArchproofError("unreadable_path", f"'{path}' lies outside the repository")
         return read_file(real, path)
 
+    def submodule_head(self, path: str) -> str | None:
+        """The commit that a submodule has on disk. None if it was never checked out."""
+        folder = self.root / path
+        return Git(folder).find_commit("HEAD") if (folder / ".git").exists() else None
+
+    def read_in_submodule(self, submodule: str, commit: str, path: str) -> bytes | None:
+        """A file as it is in that commit of a submodule, such as an imported spec."""
+        git, name = Git(self.root / submodule), path.removeprefix(f"{submodule}/")
+        if not (git.root / ".git").exists() or git.find_commit(commit) is None:
+            message = f"cannot read '{path}': the submodule {submodule} lacks {commit[:12]}"
+            raise ArchproofError("git_failed", f"{message}. Check it out, with its history")
+        return _committed(git, commit, name)
+
     def has_unlisted(self, path: str) -> bool:
         real = os.path.realpath(self.root / path)
         return Path(real).is_relative_to(self.root) and os.path.isfile(real)
 
     def read_above_root(self, commit: str, path: str) -> bytes | None:
         """A committed file outside this folder, such as a spec that several projects import."""
-        git = self.require_git()
-        found = git.run("rev-parse", "--verify", "--quiet", f"{commit}:{path}", accept=(0, 1, 128))
-        return git.run("cat-file", "blob", found.decode().strip()) if found else None
+        return _committed(self.require_git(), commit, path)
 
     def _from_top(self, folder: Path) -> bytes:
         return os.fsencode(folder.relative_to(self.top or folder))
@@ -115,6 +126,11 @@ class Checkout:
         default = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git/ignore")
         personal = self.git.line("config", "--path", "--get", "core.excludesFile") or default
         return [*self._git_files, *above, self.top / os.path.expanduser(personal)]
+
+
+def _committed(git: Git, commit: str, path: str) -> bytes | None:
+    found = git.run("rev-parse", "--verify", "--quiet", f"{commit}:{path}", accept=(0, 1, 128))
+    return git.run("cat-file", "blob", found.decode().strip()) if found else None
 
 
 def read_file(path: Path, name: str) -> bytes | None:

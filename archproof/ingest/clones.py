@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from archproof.ingest.git import Git
+from archproof.ingest.git import Git, is_object_id
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
 
@@ -58,10 +58,6 @@ def parse_remote(url: str) -> Remote:
     return Remote(url, protocol, found["host"].lower().strip("[]"))
 
 
-def is_commit_id(ref: str) -> bool:
-    return re.fullmatch("[0-9a-f]{7,64}", ref) is not None
-
-
 def clone_folder(url: str) -> Path:
     name = hashlib.sha256(url.encode()).hexdigest()[:24]
     return settings.data_dir().resolve() / "clones" / f"{name}.git"
@@ -98,7 +94,7 @@ def update_clone(remote: Remote, ref: str | None = None) -> None:
                 shutil.rmtree(folder)
             raise
         # A pull request from a fork is on no branch. If this fails, the ref is reported as unknown.
-        if ref and is_commit_id(ref) and len(ref) >= 40 and git.find_commit(ref) is None:
+        if ref and is_object_id(ref) and git.find_commit(ref) is None:
             with suppress(ArchproofError):
                 _fetch(git, remote, "--no-tags", f"{ref}:refs/archproof/commits/{ref}")
 

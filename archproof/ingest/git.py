@@ -5,6 +5,7 @@ id before it is passed on.
 """
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,8 @@ TIMEOUT_SECONDS = 300
 _SAFE = ("--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 _SEE_THE_DISK = frozenset({"ls-files", "check-ignore"})
+_REVISION_SUFFIX = re.compile(r"[~^:]|@\{")  # as in `main~2`; no ref's name has these
+_REF_FORMS = ("refs/heads/{}", "refs/remotes/{}", "refs/tags/{}", "refs/{}", "refs/remotes/{}/HEAD")
 # What `git rev-parse --local-env-vars` lists, less the user's own settings: inherited from a
 # hook, these would override the directory that we ask about.
 _LOCAL_VARIABLES = frozenset(
@@ -38,6 +41,11 @@ _LOCAL_VARIABLES = frozenset(
 def checkout_of(folder: Path) -> Path | None:
     """The top of the git checkout that holds `folder`."""
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def is_object_id(text: str) -> bool:
+    """In full, for SHA-1 or SHA-256."""
+    return re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text) is not None
 
 
 def path_text(raw: bytes) -> str:
@@ -97,11 +105,31 @@ class Git:
         return path_text(self.run(*arguments, accept=(0, 1))).strip() or None
 
     def find_commit(self, ref: str) -> str | None:
-        if not ref or "\0" in ref:
-            return None
-        arguments = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        found = self.run("rev-parse", *arguments, accept=(0, 1, 128)).decode().strip()
-        return found if found.isalnum() else None
+        """A branch wins over a tag of its name. git prefers the tag, which never moves on."""
+        name = _REVISION_SUFFIX.split(ref)[0]
+        if name in ("", "HEAD", "@") or name.startswith("refs/"):
+            return self._first_commit([ref]) if ref else None
+        branches = [f"refs/heads/{ref}", f"refs/remotes/{ref}"]
+        if is_object_id(name):  # no branch may stand in for a commit that is named in full
+            return self._first_commit([ref, *branches])
+        if found := self._first_commit(branches):
+            return found
+        # A clone has all of origin's tags under their own names, but only one of its branches.
+        is_tag = self._first_commit([f"refs/tags/{name}"]) is not None
+        return self._first_commit([f"refs/remotes/origin/{ref}", ref] if is_tag else [ref])
+
+    def has_ref(self, name: str) -> bool:
+        """Whether it is the name of a branch or a tag, as opposed to any other revision."""
+        refs = [name] if name.startswith("refs/") else [each.format(name) for each in _REF_FORMS]
+        return not _REVISION_SUFFIX.search(name) and self._first_commit(refs) is not None
+
+    def _first_commit(self, revisions: list[str]) -> str | None:
+        for revision in revisions if "\0" not in "".join(revisions) else ():
+            arguments = ("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+            commit = self.run("rev-parse", *arguments, accept=(0, 1, 128)).decode().strip()
+            if commit.isalnum():
+                return commit
+        return None
 
     def commit(self, ref: str) -> str:
         found = self.find_commit(ref)

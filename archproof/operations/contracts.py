@@ -17,6 +17,7 @@ from archproof.graph.records import UNSETTLED, Registration
 from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.remotes import aliases_of
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
@@ -207,9 +208,8 @@ def _declared_now(
 
 
 def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_Use]:
-    def names_of(party: contracts.Party) -> list[str]:
-        path = party.repo_path or ""
-        return [path, party.repo_name, path.rpartition("/")[2]] if party.repo_name else []
+    def names_of(party: contracts.Party) -> tuple[str, ...]:
+        return aliases_of(party.repo_path or "", party.repo_name) if party.repo_name else ()
 
     def home_of(party: contracts.Party) -> str:
         found = organisation.named(names_of(party))

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.host import Host
+from archproof.engine.identity import default_id, entry_by_short_id
 from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
 from archproof.engine.repositories import current, require_registered, require_visible
@@ -82,7 +83,8 @@ def _order(request: IndexRequest, host: Host) -> Order:
         repo_id = _name_for_url(host, url, repo_id)
     elif repo.root or not repo_id or host.store().registration(repo_id) is None:
         found = request.repository(host)
-        repo_id, root = found.repo_id, str(found.checkout.root)
+        root = str(found.checkout.root)
+        repo_id = repo_id or default_id(host, found.repo_id, None, root)
     require_visible(host, repo_id)
     if len(repo_id) > _LONGEST_ID or not repo_id.isprintable():
         message = f"a repository's id has up to {_LONGEST_ID} printable characters"
@@ -95,6 +97,8 @@ def _order(request: IndexRequest, host: Host) -> Order:
 
 def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
     origin = remote_path(url)
+    if stored := entry_by_short_id(host, origin):
+        origin = stored.repo_id
     if host.repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
         same = {each.repo_id for each in host.store().registrations() if each.url == url}
@@ -105,13 +109,14 @@ def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
     except ArchproofError as error:
         # The job gets nothing of the URL, which may hold a secret.
         raise refuse(host, Order("index", (repo_id or "")[:_LONGEST_ID]), error) from None
-    return repo_id or origin
+    return repo_id or default_id(host, remote_path(url), url, None)
 
 
 class RepositoryEntry(Indexed):
     repo_id: str
     root: str | None = absent("Absent for one that was added by URL.")
     url: str | None = absent()
+    origin: str | None = absent("Its path on its git host, such as `acme/shop`.")
     ref: str | None = absent("The ref that is indexed, if it is not the default branch.")
     registered: bool = Field(description="False for the current checkout until it is indexed.")
     spec_repo: str | None = absent("The repository whose spec judges this one, if it is another.")
@@ -141,6 +146,7 @@ def _entries(host: Host) -> Iterator[RepositoryEntry]:
     known = host.store().registrations()
     for each in known:
         shown = {"root": None if each.url else each.root, "stale": bool(each.error)}
+        shown["origin"] = each.origin_path
         yield RepositoryEntry(**each._asdict() | shown, last_error=each.error, registered=True)
     here = current(host)
     if here and here.has_spec():

@@ -3,6 +3,8 @@ name: Architecture
 
 on:
   pull_request:
+    # A reviewer adds the label accept-exceptions, which runs the check again.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   push:
     branches: [main]
 
@@ -20,5 +22,4 @@ jobs:
           persist-credentials: false
       - uses: your-org/archproof@main
         with:
-          locked: true
           upload-sarif: true

@@ -11,8 +11,20 @@ architecture:
     - pip install --quiet "$ARCHPROOF_SOURCE"
   script:
     - |
-      if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then
-        archproof check --diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --locked
+      if [ "$CI_MERGE_REQUEST_EVENT_TYPE" = merged_result ]; then
+        base="$(git rev-parse HEAD^1)" # this commit is the merge
+      elif [ "$CI_MERGE_REQUEST_EVENT_TYPE" = merge_train ]; then
+        base="$CI_MERGE_REQUEST_TARGET_BRANCH_SHA" # a fast-forward train makes no merge commit
+      elif [ -n "$CI_MERGE_REQUEST_PROJECT_ID" ] && [ "$CI_MERGE_REQUEST_PROJECT_ID" = "$CI_PROJECT_ID" ]; then
+        # This commit is the branch's own. The target may have gained rules since the branch left it.
+        base="origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+        git fetch --quiet origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/remotes/$base"
       else
-        archproof check
+        base="$CI_MERGE_REQUEST_DIFF_BASE_SHA" # a fork lacks the target, and a push has no base
       fi
+      # A reviewer adds this label, and runs a new pipeline.
+      case ",$CI_MERGE_REQUEST_LABELS," in
+        *,accept-exceptions,*) accept=--accept-exceptions ;;
+        *) accept= ;;
+      esac
+      archproof check ${base:+"--diff=$base" $accept}

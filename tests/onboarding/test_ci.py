@@ -147,26 +147,148 @@ def load(path):
     return yaml.safe_load((PROJECT / path).read_text())
 
 
-@pytest.mark.parametrize(
-    ("base", "status"), [("", "1"), ("HEAD~", "1"), ("HEAD", "0"), ("$(touch x); y", "2")]
-)
-def test_the_action(broken, shell, tmp_path, base, status):
+@pytest.fixture
+def action(shell, tmp_path):
+    """Runs the action's check, and gives its outputs."""
     steps = load("action.yml")["runs"]["steps"]
     assert not any("${{" in step.get("run", "") for step in steps)
     (check,) = (step for step in steps if step.get("id") == "check")
-    inputs = {"PROJECT": "app", "SPEC": "", "BASE": base, "LOCKED": "true"}
-    inputs |= {"STRICT": "false", "UPLOAD": "false"}
+    inputs = {"PROJECT": ".", "SPEC": "", "BASE": "", "PULL_BASE": "", "PULL_HEAD": ""}
+    inputs |= dict.fromkeys(["ACCEPT", "LOCKED", "STRICT", "UPLOAD"], "false")
     assert inputs.keys() == check["env"].keys()
-    assert shell(check["run"], broken, **inputs).returncode == 0
-    outputs = dict(line.split("=", 1) for line in (tmp_path / "outputs").read_text().splitlines())
-    assert (outputs["status"], "sarif" in outputs) == (status, status != "2")
-    assert not (broken / "x").exists()
+
+    def run(folder, **variables):
+        write(tmp_path, {"outputs": ""})
+        assert shell(check["run"], folder, **inputs | variables).returncode == 0
+        return dict(line.split("=", 1) for line in (tmp_path / "outputs").read_text().splitlines())
+
+    return run
 
 
-@pytest.mark.parametrize(("base", "status"), [("", 1), ("HEAD~", 1), ("HEAD", 0)])
-def test_the_gitlab_example(broken, shell, base, status):
+@pytest.fixture
+def gitlab(shell):
     (script,) = load("examples/ci/gitlab.yml")["architecture"]["script"]
-    assert shell(script, broken / "app", CI_MERGE_REQUEST_DIFF_BASE_SHA=base).returncode == status
+    return lambda folder, **variables: shell(script, folder, **variables).returncode
+
+
+@pytest.mark.parametrize(
+    ("base", "status"), [("", "1"), ("HEAD~", "1"), ("HEAD", "0"), ("$(touch x); y", "2")]
+)
+def test_the_action(action, tmp_path, base, status):
+    root = tmp_path / "repo"
+    write(root / "app", LAYERS)
+    commit(root)
+    commit(root, {f"app/{path}": text for path, text in GUILTY.items()})
+    outputs = action(root, PROJECT="app", BASE=base, LOCKED="true")
+    assert (outputs["status"], "sarif" in outputs) == (status, status != "2")
+    assert not (root / "x").exists()
+
+
+def test_the_gitlab_example_checks_a_push_whole(gitlab, tmp_path):
+    commit(tmp_path / "repo", LAYERS | GUILTY)
+    assert gitlab(tmp_path / "repo") == 1
+
+
+COMPONENTS = 'component Web { paths: "web/**" }\ncomponent Db { paths: "db/**" }\n'
+LOOSE = {"architecture.ag": COMPONENTS + "invariant Down { deny flow Db -> Web }\n"}
+RULE = {"architecture.ag": LOOSE["architecture.ag"] + "invariant Up { deny flow Web -> Db }\n"}
+LAYERS = {**RULE, "web/page.py": "", "db/rows.py": ""}
+GUILTY, REPAIRED = {"web/page.py": "import db.rows\n"}, {"web/page.py": ""}
+INNOCENT = {"web/about.py": ""}
+
+
+def propose(tmp_path, at_base, then, change, is_merged, is_caught_up=False):
+    """A runner's clone, and the commits that the host reports: an old base, and the branch's tip.
+
+    Main gains `then` after that base. The branch leaves from the base, or is caught up with main.
+    """
+    host, clone = tmp_path / "acme/shop", tmp_path / "clone"
+    old_base = commit(host, LAYERS | at_base)
+    commit(host, then)
+    git(host, "checkout", "-q", "-b", "feature", "main" if is_caught_up else old_base)
+    head = commit(host, change)
+    git(tmp_path, "clone", "-q", host, clone)
+    git(clone, "checkout", "-q", "--detach", "origin/main" if is_merged else head)
+    if is_merged:
+        git(clone, "merge", "-q", "--no-ff", "-m", "trial", head)
+    return clone, old_base, head
+
+
+@pytest.fixture(params=["github", "gitlab"])
+def recipe(request, action, gitlab):
+    """The exit status of a proposed change, given the variables that its host would set."""
+
+    def on_github(clone, old_base, head, label=False, **inputs):
+        event = {"BASE": old_base, "PULL_BASE": old_base, "PULL_HEAD": head}
+        event |= {"GITHUB_BASE_REF": "main", "GITHUB_REPOSITORY": "acme/shop"}
+        event |= {"GITHUB_SHA": git(clone, "rev-parse", "HEAD"), "ACCEPT": str(label).lower()}
+        return int(action(clone, **event, **inputs)["status"])
+
+    def on_gitlab(clone, old_base, head, label=False):
+        is_merged = git(clone, "rev-parse", "HEAD") != head
+        if not is_merged:
+            git(clone, "update-ref", "-d", "refs/remotes/origin/main")  # a runner fetches one ref
+        event = {
+            "EVENT_TYPE": "merged_result" if is_merged else "detached",
+            "DIFF_BASE_SHA": old_base,
+            "PROJECT_ID": "7",
+            "TARGET_BRANCH_NAME": "main",
+            "LABELS": "bug,accept-exceptions" if label else "do-not-accept-exceptions",
+        }
+        variables = {f"CI_MERGE_REQUEST_{name}": value for name, value in event.items()}
+        return gitlab(clone, CI_PROJECT_ID="7", **variables)
+
+    return on_github if request.param == "github" else on_gitlab
+
+
+@pytest.mark.parametrize("is_merged", [True, False])
+@pytest.mark.parametrize(
+    ("at_base", "then", "change", "is_caught_up", "status"),
+    [
+        pytest.param({}, GUILTY, INNOCENT, True, 0, id="main broke a rule"),
+        pytest.param(GUILTY, REPAIRED, GUILTY, True, 1, id="the change undoes a repair"),
+        pytest.param(LOOSE, RULE, GUILTY, False, 1, id="main gained the rule"),
+    ],
+)
+def test_a_recipe_is_right_where_the_reported_base_lags(
+    recipe, tmp_path, at_base, then, change, is_caught_up, status, is_merged
+):
+    assert recipe(*propose(tmp_path, at_base, then, change, is_merged, is_caught_up)) == status
+
+
+def test_a_branch_that_ends_in_a_merge_is_not_compared_with_itself(recipe, tmp_path):
+    clone, old_base, _ = propose(tmp_path, {}, INNOCENT, GUILTY, is_merged=False)
+    git(clone, "merge", "-q", "-m", "catch up", "origin/main")
+    assert recipe(clone, old_base, git(clone, "rev-parse", "HEAD")) == 1
+
+
+def test_a_label_accepts_an_exception_and_nothing_else(recipe, tmp_path):
+    excused = propose(tmp_path / "excused", {}, {}, LOOSE | GUILTY, is_merged=True)
+    assert (recipe(*excused), recipe(*excused, label=True)) == (1, 0)
+    assert recipe(*propose(tmp_path / "plain", {}, {}, GUILTY, is_merged=True), label=True) == 1
+
+
+def test_a_label_does_not_unlock_the_action(action, tmp_path):
+    clone, old_base, _ = propose(tmp_path, {}, {}, LOOSE | GUILTY, is_merged=True)
+    assert action(clone, BASE=old_base, ACCEPT="true", LOCKED="true")["status"] == "1"
+
+
+def test_a_forks_main_is_no_base(action, gitlab, tmp_path):
+    clone, old_base, head = propose(tmp_path, {}, {}, GUILTY, is_merged=False)
+    git(tmp_path / "acme/shop", "branch", "-f", "main", head)
+    git(clone, "fetch", "-q")
+    event = {"BASE": old_base, "PULL_BASE": old_base, "PULL_HEAD": head, "GITHUB_BASE_REF": "main"}
+    assert action(clone, GITHUB_REPOSITORY="upstream/shop", **event)["status"] == "1"
+    event = {"DIFF_BASE_SHA": old_base, "PROJECT_ID": "7", "TARGET_BRANCH_NAME": "main"}
+    variables = {f"CI_MERGE_REQUEST_{name}": value for name, value in event.items()}
+    assert gitlab(clone, CI_PROJECT_ID="8", **variables) == 1
+
+
+def test_a_fast_forward_train_is_checked_from_its_first_commit(gitlab, tmp_path):
+    root = tmp_path / "repo"
+    target, _, _ = (commit(root, files) for files in (LAYERS, GUILTY, INNOCENT))
+    event = {"EVENT_TYPE": "merge_train", "TARGET_BRANCH_SHA": target}
+    assert gitlab(root, **{f"CI_MERGE_REQUEST_{name}": value for name, value in event.items()}) == 1
 
 
 def test_the_hook_judges_what_is_staged(tmp_path, shell):

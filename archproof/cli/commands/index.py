@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--repo-id",
         metavar="ID",
-        help="default: owner/name from its origin, else its folder's name",
+        help="default: its origin's path, such as acme/shop, else its folder's name",
     )
     add("--ref", help="the branch, tag or commit to index (default: HEAD)")
     add("--spec-repo", metavar="ID", help="the registered repository whose spec judges this one")

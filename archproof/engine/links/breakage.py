@@ -108,7 +108,7 @@ class Breakage:
         if found is None or self._knows(found.commit):
             return found
         entry = self._host.store().registration(found.repo_id)  # a stranger may share its name
-        return found if entry and is_checkout_of(self._tree.repository, entry) else None
+        return found if entry and is_checkout_of(self._host, self._tree.repository, entry) else None
 
     @cached_property
     def _recorded(self) -> list[Site]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from archproof.engine.host import Host
+from archproof.engine.identity import has_origin
 from archproof.engine.links.members import Member
 from archproof.engine.links.profiles import keys_of, listing
 from archproof.engine.repositories import Repository, opened
@@ -20,7 +21,7 @@ from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Packag
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.facts import FactKind
 from archproof.model.graph import Graph
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import answers_to, remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
 
@@ -28,10 +29,11 @@ Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in
 _AS_IS: Instead = MappingProxyType({})
 
 
-def is_checkout_of(repository: Repository, entry: Registration) -> bool:
+def is_checkout_of(host: Host, repository: Repository, entry: Registration) -> bool:
     """It is the registered folder, or a clone of that or of the same origin."""
-    origins = {*entry.names, remote_path(entry.root)}
-    return entry.root == str(repository.checkout.root) or repository.origin in origins
+    if entry.root == str(repository.checkout.root) or repository.origin == remote_path(entry.root):
+        return True
+    return has_origin(host, entry, repository.origin)
 
 
 def has_moved_on(entry: Registration, commit: str | None) -> bool:
@@ -46,9 +48,9 @@ def entry_for(host: Host, repository: Repository) -> Registration | None:
     if repository.entry or repository.offline:
         return repository.entry
     entry = host.store().registration(repository.repo_id)
-    if not entry or not is_checkout_of(repository, entry):
+    if not entry or not is_checkout_of(host, repository, entry):
         entry = next(
-            (e for e in host.store().registrations() if is_checkout_of(repository, e)), entry
+            (e for e in host.store().registrations() if is_checkout_of(host, repository, e)), entry
         )
     return entry if entry and host.may_see(entry.repo_id) else None
 
@@ -116,7 +118,13 @@ class Organisation:
         """By the first of `names` that is a repository's id or origin."""
         wanted = [listing("repository", name.casefold()) for name in names]
         found = self.listed(wanted)
-        return next((each for key in wanted for each in found[key]), None)
+        members = [each for key in wanted for each in found[key]]
+        if len(members) > 1 or (names and names[0].count("/") > 1):
+            # Several paths can end alike, and each is listed under that end too.
+            aliases = [name.casefold() for name in names]
+            members = [each for each in members if answers_to(each.profile.names, aliases)]
+            members.sort(key=lambda each: aliases[0] not in map(str.casefold, each.profile.names))
+        return next(iter(members), None)
 
     def everyone(self) -> list[Member]:
         entries = [] if self._is_alone else self.host.store().registrations()

@@ -11,6 +11,7 @@ from archproof.links.values import CALLING, USING, Profile, Role
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.remotes import short_path
 from archproof.model.text import decode
 from archproof.spec.declarations import Spec
 
@@ -66,6 +67,7 @@ def keys_of(profile: Profile) -> set[str]:
     """All but those of its imports."""
     return {
         *(listing("repository", name.casefold()) for name in profile.names),
+        *(listing("repository", short_path(name).casefold()) for name in profile.names),
         *(listing("contract", role.contract) for role in profile.roles),
         *(listing("service", each.name) for each in profile.services),
         *(listing("publishes", libraries.key_of(each)) for each in profile.packages),

@@ -36,11 +36,14 @@ class Listing:
     """The names in a tree. A source hands out the same object for as long as they are the same."""
 
     def __init__(
-        self, files: Iterable[str], links: Mapping[str, str], submodules: Iterable[str] = ()
+        self,
+        files: Iterable[str],
+        links: Mapping[str, str],
+        submodules: Mapping[str, str] | None = None,
     ) -> None:
         self.files = frozenset(files)  # regular files only
         self.links = dict(links)  # each symlink's text
-        self.submodules = frozenset(submodules)
+        self.submodules = dict(submodules or {})  # each one's commit, if git has recorded it
 
     def same_as(self, other: "Listing") -> bool:
         return self is other or (

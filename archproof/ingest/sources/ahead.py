@@ -10,7 +10,7 @@ from archproof.ingest.sources import Listing
 from archproof.ingest.sources.scan import Scan, scan_checkout
 
 # The files in one text, then the links, the submodules, the raw names and the sparse files.
-_Plain = tuple[str, dict[str, str], list[str], dict[str, bytes], dict[str, str]]
+_Plain = tuple[str, dict[str, str], dict[str, str], dict[str, bytes], dict[str, str]]
 _started: dict[Path, Forked[_Plain]] = {}
 
 
@@ -38,4 +38,4 @@ def scanned_ahead(root: Path) -> Scan | None:
 def _plain(scan: Scan) -> _Plain:
     listing = scan.listing
     files = "\0".join(listing.files)
-    return files, listing.links, list(listing.submodules), scan.raw_names, scan.sparse
+    return files, listing.links, listing.submodules, scan.raw_names, scan.sparse

@@ -55,12 +55,12 @@ class GitTree:
         """Each entry is a mode, an object id and a path."""
         self._objects = ObjectReader(git)
         self._ids: dict[str, str] = {}
-        links, submodules = {}, []
+        links, submodules = {}, {}
         for mode, object_id, raw in entries:
             if mode == SYMLINK_MODE:
                 links[path_text(raw)] = path_text(self._objects.read(object_id.decode()).content)
             elif mode == SUBMODULE_MODE:
-                submodules.append(path_text(raw))
+                submodules[path_text(raw)] = object_id.decode()
             else:
                 self._ids[path_text(raw)] = object_id.decode()
         self.listing = Listing(self._ids, links, submodules)

@@ -67,7 +67,7 @@ class _Collector:
         self.root = os.fsencode(root) + b"/"
         self.files: list[bytes] = []
         self.links: dict[str, str] = {}
-        self.submodules: list[str] = []
+        self.submodules: dict[str, str] = {}
         self.sparse: dict[str, str] = {}
         self.directories: dict[bytes, Entries] = {}
 
@@ -105,7 +105,7 @@ def scan_checkout(git: Git) -> Scan:
     for path in _take_plain_files(found, tracked, git):
         row, cut = tracked.get(path, b""), path.rfind(b"/") + 1
         if path.endswith(b"/") or row[2:8] == SUBMODULE_MODE:
-            found.submodules.append(path_text(path.rstrip(b"/")))
+            found.submodules[path_text(path.rstrip(b"/"))] = row.split()[2].decode() if row else ""
             continue
         entries = found.entries(path[:cut])
         kind = entries.get(path[cut:])

@@ -36,7 +36,7 @@ class Ref(Input):
 
 
 class RepositoryRef(Input):
-    repo_id: Name | None = Field(None, description="Such as `owner/name`. See `list_repos`.")
+    repo_id: Name | None = Field(None, description="Such as `acme/shop`. See `list_repos`.")
     root: Name | None = Field(None, description="The folder of a checkout. It wins over `repo_id`.")
     ref: Ref | None = Field(None, description="By default the working tree.")
 
