@@ -10,7 +10,7 @@ from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source
-from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind
+from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind, FileFacts
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
 from archproof.spec.receivers import has_datastore
 
@@ -45,7 +45,15 @@ class LiveGraph:
         self, paths: Sequence[str], kinds: frozenset[FactKind], trace_queries: bool
     ) -> Mapping[str, FileRecord]:
         found = self._extraction.facts(self._source, paths, kinds, self._progress, trace_queries)
-        return {path: self._projection.record(path, kinds, found[path]) for path in paths}
+        passed_on = self._passed_on(found) if "imports" in kinds else {}
+        return {p: self._projection.record(p, kinds, found[p], passed_on.get(p)) for p in paths}
+
+    def _passed_on(self, found: Mapping[str, FileFacts]) -> Mapping[str, FileFacts]:
+        """What the files of components take by way of files in no component."""
+        outline = self.outline
+        owned = (path for path in found if outline.unowned and outline.owners[path])
+        direct = {path: found[path] for path in owned if outline.unowned_among(found[path])}
+        return self._extraction.passed_on(self._source, direct, outline) if direct else {}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         return list(islice(self._matching(query), query.limit))

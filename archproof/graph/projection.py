@@ -1,7 +1,7 @@
 """Places a tree's files and their facts on the entities of a spec."""
 
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
 from archproof.graph.ownership import Ownership
@@ -14,6 +14,8 @@ from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 
+_NOTHING = FileFacts()
+
 
 class Projection:
     """Good for as long as the spec and the set of paths stay the same."""
@@ -24,7 +26,7 @@ class Projection:
         self.listing = listing
         has_families = any(each.each for each in spec.components.values())
         self.ownership = Ownership(spec, repo_names, listing.directories if has_families else set())
-        self._records: dict[tuple[str, object], tuple[FileFacts, FileRecord]] = {}
+        self._records: dict[tuple[str, object], tuple[FileFacts, FileFacts, FileRecord]] = {}
 
     @cached_property
     def outline(self) -> Outline:
@@ -41,12 +43,16 @@ class Projection:
             empty.difference_update(ownership.components[name] for name in ownership.owners(path))
         return Outline(ownership.components, owners, opaque, sorted(empty))
 
-    def record(self, path: str, kinds: object, found: FileFacts) -> FileRecord:
-        known = self._records.get((path, kinds))
-        if known is None or known[0] is not found:
-            record = FileRecord(path, found.status, tuple(self._place(path, found)), found.gaps)
-            known = self._records[path, kinds] = found, record
-        return known[1]
+    def record(
+        self, path: str, kinds: object, found: FileFacts, passed_on: FileFacts | None = None
+    ) -> FileRecord:
+        """`passed_on` reaches the file through files in no component, and gives only flows."""
+        known, passed_on = self._records.get((path, kinds)), passed_on or _NOTHING
+        if known is None or known[0] is not found or known[1] is not passed_on:
+            facts = tuple(self._place(path, found.facts, passed_on.facts))
+            record = FileRecord(path, found.status, facts, found.gaps + passed_on.gaps)
+            known = self._records[path, kinds] = found, passed_on, record
+        return known[2]
 
     def _owners_of_entry(self, path: str) -> tuple[str, ...]:
         owners = self.ownership.owners(path)
@@ -56,17 +62,15 @@ class Projection:
         inside = (self.ownership.owners(f"{path}/index{suffix}") for suffix in BY_SUFFIX)
         return tuple(sorted({*owners, *(name for names in inside for name in names)}))
 
-    def _place(self, path: str, found: FileFacts) -> Iterator[PlacedFact]:
+    def _place(
+        self, path: str, direct: Sequence[Fact], passed_on: Sequence[Fact]
+    ) -> Iterator[PlacedFact]:
         language, test = BY_SUFFIX.get(suffix_of(path)), is_test(path)
         extractor = language.extractor if language else "archproof"
-        rows = [
-            (as_reaching(self.spec, fact, target), subject, target)
-            for fact in found.facts
-            for subject in self.outline.owners[path] or (None,)
-            for target in self._targets(fact) or (None,)
-        ]
+        rows = self._ends(path, direct)
+        ends = [*rows, *self._ends(path, passed_on)] if passed_on else rows
         # Flows are numbered first, so the first flow from a file to an entity is always number 1.
-        flows = [("flow", *row) for row in rows if row[1] and row[2] and row[1] != row[2]]
+        flows = [("flow", *row) for row in ends if row[1] and row[2] and row[1] != row[2]]
         seen: Counter[str] = Counter()
         for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
             named = target or fact.package or fact.technology or fact.target_file
@@ -75,6 +79,14 @@ class Projection:
             seen[stem] += 1
             identifier = f"{stem}:{seen[stem]}"
             yield PlacedFact(identifier, kind, subject, target, path, extractor, test, fact)
+
+    def _ends(self, path: str, facts: Sequence[Fact]) -> list[tuple[Fact, str | None, str | None]]:
+        return [
+            (as_reaching(self.spec, fact, target), subject, target)
+            for fact in facts
+            for subject in self.outline.owners[path] or (None,)
+            for target in self._targets(fact) or (None,)
+        ]
 
     def _targets(self, fact: Fact) -> list[str]:
         if fact.target_file is not None:

@@ -6,10 +6,13 @@ of the repository.
 """
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from archproof.ingest.technologies import DriverTable
 from archproof.model.facts import FactKind, FileFacts
+
+if TYPE_CHECKING:
+    from archproof.ingest.reexports.tables import Names
 
 T = TypeVar("T")
 
@@ -72,3 +75,6 @@ class Analyser(Protocol):
 
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
         """The file's facts of these kinds, in the order of the source, and all of its gaps."""
+
+    def names(self, project: Project) -> "Names":
+        """How names pass from file to file. It reads through `project`, and is seldom needed."""

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -24,6 +25,8 @@ from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.analyser import EndpointAnalyser
     from archproof.ingest.orm.analyser import OrmAnalyser
+    from archproof.ingest.reexports.dependencies import Reexports
+    from archproof.model.graph import Outline
 
 T = TypeVar("T")
 _NOTHING = FileFacts()
@@ -49,6 +52,7 @@ class Extraction:
         self._project: RecordingProject | None = None
         self._endpoints: tuple[RecordingProject, EndpointAnalyser] | None = None
         self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
+        self._reexports: Reexports | None = None
         self._analysers: dict[str, Analyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
 
@@ -76,6 +80,47 @@ class Extraction:
                 if not wanted:
                     return found
                 return self._with_endpoints(source, shared, found, wanted, progress)
+
+    def passed_on(
+        self, source: Source, direct: Mapping[str, FileFacts], outline: "Outline"
+    ) -> dict[str, FileFacts]:
+        """What the files with these `direct` facts take by way of files in no component."""
+        from archproof.ingest.reexports.dependencies import Reexports
+
+        by_language: dict[SourceLanguage, dict[str, FileFacts]] = defaultdict(dict)
+        for path in direct.keys() - outline.opaque:
+            by_language[BY_SUFFIX[suffix_of(path)]][path] = direct[path]
+        with self._lock:
+            project, last = self._project_of(source), self._reexports
+            project.progress, project.reads = None, source
+            if last is None or last.outline is not outline or not last.project.move_to(source):
+                last = self._reexports = Reexports(RecordingProject(source, self._cache), outline)
+            found: dict[str, FileFacts] = {}
+            for language, files in by_language.items():
+                found |= last.of(
+                    self._analyser(project, language), files, partial(self._open, source)
+                )
+            return found
+
+    def _open(self, source: Source, reader: Reader[Any], paths: list[str]) -> list["_File"]:
+        """A file that cannot be read says so when its summary is asked for."""
+        found = summarise(reader, source, paths, self._cache).items()
+        values = {
+            path: {reader.name: each.value} for path, each in found if isinstance(each, Summary)
+        }
+        return [_File(path, source, self._cache, values.get(path, {})) for path in paths]
+
+    def _project_of(self, source: Source) -> RecordingProject:
+        if self._project is None or not self._project.move_to(source):
+            self._project = RecordingProject(source, self._cache)
+            self._analysers, self._known, self._reexports = {}, {}, None
+        return self._project
+
+    def _analyser(self, project: RecordingProject, language: SourceLanguage) -> Analyser:
+        if language.module not in self._analysers:
+            module = import_module(f"archproof.ingest.languages.{language.module}")
+            self._analysers[language.module] = module.analyser(project)
+        return self._analysers[language.module]
 
     def _with_queries(
         self, source: Source, shared: Source, found: dict[str, FileFacts], progress: Progress | None
@@ -124,10 +169,8 @@ class Extraction:
         progress: Progress | None,
         shared: Source | None = None,
     ) -> dict[str, FileFacts]:
-        if self._project is None or not self._project.move_to(source):
-            self._project = RecordingProject(source, self._cache)
-            self._analysers, self._known = {}, {}
-        self._project.progress, self._project.reads = progress, shared or source
+        project = self._project_of(source)
+        project.progress, project.reads = progress, shared or source
         found: dict[str, FileFacts] = {}
         pending: dict[SourceLanguage, list[str]] = defaultdict(list)
         for path in paths:
@@ -139,7 +182,7 @@ class Extraction:
             else:
                 pending[language].append(path)
         for language, files in pending.items():
-            found |= self._analyse(self._project, language, files, kinds)
+            found |= self._analyse(project, language, files, kinds)
         return found
 
     def _analyse(
@@ -149,10 +192,7 @@ class Extraction:
         paths: list[str],
         kinds: frozenset[FactKind],
     ) -> dict[str, FileFacts]:
-        if language.module not in self._analysers:
-            module = import_module(f"archproof.ingest.languages.{language.module}")
-            self._analysers[language.module] = module.analyser(project)
-        analyser, source = self._analysers[language.module], project.source
+        analyser, source = self._analyser(project, language), project.source
         summaries = summarise(analyser.reader, project.reads, paths, self._cache, project.progress)
         found = {}
         for path in paths:

@@ -101,6 +101,11 @@ class Fact(NamedTuple):
     def endpoint(self) -> str | None:
         return self.route or self.rpc or self.graphql or self.topic
 
+    @property
+    def via(self) -> list[str]:
+        """The files in no component that pass a name on from `target_file`."""
+        return [each.removeprefix("via=") for each in self.details if each.startswith("via=")]
+
     def detail(self, key: str) -> str | None:
         prefix = f"{key}="
         return next((each[len(prefix) :] for each in self.details if each.startswith(prefix)), None)
@@ -130,3 +135,4 @@ class FileFacts(NamedTuple):
     facts: tuple[Fact, ...] = ()
     gaps: tuple[Gap, ...] = ()
     status: FileStatus = "read"
+    within_reach: tuple[str, ...] = ()  # files whose names it can use though no fact leads there

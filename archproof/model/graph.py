@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
-from archproof.model.facts import Fact, FactKind, FileStatus, Gap
+from archproof.model.facts import Fact, FactKind, FileFacts, FileStatus, Gap
 
 Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
 
@@ -63,9 +63,25 @@ class Outline:
                 found[owner].append(path)
         return found
 
+    @cached_property
+    def unowned(self) -> frozenset[str]:
+        """The code files that are in no component."""
+        return frozenset(path for path, owners in self.owners.items() if not owners)
+
     def files_at(self, target_file: str) -> Sequence[str]:
         """What an import of `target_file` brings in: that file, or a package folder's files."""
         return self._packages.get(target_file) or (target_file,)
+
+    @cached_property
+    def unowned_targets(self) -> frozenset[str]:
+        """Each `target_file` that brings in a file which is in no component."""
+        packages = self._packages.items() if self.unowned else ()
+        return self.unowned.union(p for p, files in packages if not self.unowned.isdisjoint(files))
+
+    def unowned_among(self, found: FileFacts) -> list[str]:
+        """Those of them whose names a file with these facts can use."""
+        targets = (*(fact.target_file for fact in found.facts), *found.within_reach)
+        return [each for each in targets if each and each in self.unowned_targets]
 
     @cached_property
     def _packages(self) -> Mapping[str, list[str]]:

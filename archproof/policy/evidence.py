@@ -56,14 +56,20 @@ class Evidence:
             self._shared[key] = make()
         return cast(T, self._shared[key])
 
+    @property
+    def flow_scope(self) -> Set[str] | None:
+        """Where to look for single flows. A file in no component may pass a name on to any file."""
+        is_owned = self.scope is not None and self.scope.isdisjoint(self.entities.outline.unowned)
+        return self.scope if is_owned else None
+
     def ignores(self, line: IgnoredImport, placed: PlacedFact) -> bool:
         """An import of a package folder, as in Go, is ignored only if all its files are."""
-        target = placed.fact.target_file
-        return (
-            target is not None
-            and matcher(line.source)(placed.file)
-            and all(map(matcher(line.target), self.entities.outline.files_at(target)))
-        )
+        if placed.fact.target_file is None or not matcher(line.source)(placed.file):
+            return False
+        # A name that is passed on goes with the import that takes it.
+        targets = filter(None, [placed.fact.target_file, placed.fact.detail("via")])
+        files = map(self.entities.outline.files_at, targets)
+        return any(all(map(matcher(line.target), each)) for each in files)
 
     def is_configuration(self, name: str) -> bool:
         """Whether its configuration files say where it leads: it has no code, or is a router."""
@@ -152,7 +158,7 @@ class View(NamedTuple):
 
     def scoped_flows(self) -> Network:
         """For a rule on single edges, which only a file in scope can break."""
-        return self._between_components("Flow", "flow", _flow_target, self.evidence.scope)
+        return self._between_components("Flow", "flow", _flow_target, self.evidence.flow_scope)
 
     def scoped_imports(self, ends: Callable[[PlacedFact], Iterable[str]]) -> Network:
         """From each component, or from UNOWNED, to whatever `ends` makes of its imports."""

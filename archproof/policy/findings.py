@@ -89,12 +89,12 @@ class Finding(NamedTuple):
         return (Hop(a, b, fact) for a, b in self.route.edges() for fact in links[a][b])
 
     def involves(self, files: Set[str]) -> bool:
-        """Whether one of `files` holds an offending dependency."""
+        """Whether one of `files` holds an offending dependency, or passes its name on."""
         if not files.isdisjoint(self.concerns or ()):
             return True
         if any(fact.file in files for fact in self.support):
             return True
-        return self.involves_any(lambda fact: fact.file in files)
+        return self.involves_any(lambda each: not files.isdisjoint([each.file, *each.fact.via]))
 
     def involves_any(self, is_meant: Callable[[PlacedFact], bool]) -> bool:
         hops = (hop for hop in self.offending() if is_meant(hop.fact))

@@ -7,9 +7,8 @@ from typing import Any
 
 from archproof.ingest.endpoints.linking import Link, Place
 from archproof.ingest.endpoints.linking.scripted import ScriptedLinker
-from archproof.ingest.languages.python import IMPORTS
 from archproof.ingest.languages.python.resolver import Resolver
-from archproof.ingest.languages.python.statements import Import
+from archproof.ingest.languages.python.statements import IMPORTS, Import
 
 
 class _Python(ScriptedLinker):

@@ -1,17 +1,20 @@
 """Go: imports resolved to package directories as the go command resolves them."""
 
 from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
 
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.folders import parent
-from archproof.ingest.languages.go.imports import ImportSummary, read_imports
+from archproof.ingest.languages.go.imports import IMPORTS, ImportSummary
 from archproof.ingest.languages.go.resolver import Resolver
 from archproof.ingest.languages.go.uses import read_names, read_uses
 from archproof.ingest.relational import narrowed_accesses
 from archproof.ingest.technologies import Use, names_used
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
 
-IMPORTS = Reader("go-imports", read_imports)
+if TYPE_CHECKING:
+    from archproof.ingest.reexports.tables import Names
+
 USES = Reader("go-uses", read_uses)
 NAMES = Reader("go-names", read_names)
 
@@ -44,6 +47,11 @@ class GoAnalyser:
                 lambda: (Use(*row) for row in file.summary(USES)),
             )
         return FileFacts(tuple(facts), tuple(gaps), "read" if broken is None else "partly_read")
+
+    def names(self, project: Project) -> "Names":
+        from archproof.ingest.languages.go.reexports import GoNames
+
+        return GoNames(project, self._resolver)
 
     def _judge(self, path: str, summary: ImportSummary) -> Iterator[Fact | Gap]:
         for imported, _, line in summary["imports"]:

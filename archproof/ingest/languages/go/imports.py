@@ -8,6 +8,7 @@ from typing import TypedDict
 from tree_sitter import Node
 
 from archproof.ingest import syntax
+from archproof.ingest.analysis import Reader
 from archproof.ingest.nodes import descendants, field, line_at
 
 ImportRow = tuple[str, str, int]  # the path, the name that it is given or "", and the line
@@ -81,3 +82,6 @@ def _unquoted(literal: str) -> str:
             return escape[0]
 
     return _ESCAPE.sub(character, literal[1:-1]) if literal[0] == '"' else literal[1:-1]
+
+
+IMPORTS = Reader("go-imports", read_imports)

@@ -121,6 +121,10 @@ class Survey:
             )
             self._edges[path] = min(known or fact, fact, key=_firmness)
 
+    def is_certain(self, path: str) -> bool:
+        """Whether the file surely depends on the one at `path`."""
+        return path in self._edges and self._edges[path].confidence == "definite"
+
     def add_package(self, fact: Fact) -> None:
         key = fact.module or "", fact.symbols
         self._packages[key] = min(self._packages.get(key, fact), fact, key=_firmness)

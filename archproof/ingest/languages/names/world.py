@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
-from archproof.ingest.analysis import Project, Reader
+from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.names.index import Index, Outline
 from archproof.ingest.languages.names.outline import Import, Summary
 
 if TYPE_CHECKING:
     from archproof.ingest.languages.names.lookup import Lookup, Meaning
+    from archproof.ingest.languages.names.survey import Survey
+    from archproof.ingest.reexports.tables import Names
 
 
 class Sight(NamedTuple):
@@ -38,6 +40,7 @@ class Rules(NamedTuple):
 class World(ABC):
     def __init__(self, project: Project, reader: Reader[Summary]) -> None:
         self.project = project
+        self.reader = reader
         self.index = Index(project, reader, self.outline)
         self._lookups: dict[Outline, Lookup] = {}
         self.bases_in_progress = 0
@@ -49,6 +52,21 @@ class World(ABC):
         if outline not in self._lookups:
             self._lookups[outline] = Lookup(self, outline)
         return self._lookups[outline]
+
+    def survey(self, file: SourceFile) -> "Survey":
+        """Of all the declarations that the file names."""
+        from archproof.ingest.languages.names.survey import Survey
+
+        survey = Survey(self, file.path, file.summary(self.reader))
+        for scope, each in survey.imports():
+            survey.follow(scope, each)
+        survey.resolve_references()
+        return survey
+
+    def names(self, project: Project) -> "Names":
+        from archproof.ingest.languages.names.reexports import AliasNames
+
+        return AliasNames(self)
 
     def may_be_far(self, lookup: "Lookup", near: "Meaning") -> bool:
         """Whether to look in units that the file should not see, for a name that no other has."""

@@ -1,16 +1,18 @@
 """Python: imports resolved as the interpreter resolves them, and the drivers among them."""
 
 from collections.abc import Iterator, Set
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.python.resolver import Importer, Resolver
-from archproof.ingest.languages.python.statements import Import, ImportSummary, read_imports
+from archproof.ingest.languages.python.statements import IMPORTS, Import, ImportSummary
 from archproof.ingest.languages.python.uses import read_names, read_uses
 from archproof.ingest.technologies import Use, names_used
-from archproof.model.facts import Fact, FactKind, FileFacts, Gap
+from archproof.model.facts import Fact, FactKind, FileFacts, FileStatus, Gap
 
-IMPORTS = Reader("python-imports", read_imports)
+if TYPE_CHECKING:
+    from archproof.ingest.reexports.tables import Names
+
 USES = Reader("python-uses", read_uses)
 NAMES = Reader("python-names", read_names)
 
@@ -42,7 +44,14 @@ class PythonAnalyser:
             facts = facts + self._project.drivers("pypi").accesses(
                 imports, lambda: (Use(*row) for row in file.summary(USES))
             )
-        return FileFacts(tuple(facts), tuple(gaps), "partly_read" if summary["doubts"] else "read")
+        status: FileStatus = "partly_read" if summary["doubts"] else "read"
+        packages = (p for each in statements for p in self._resolver.packages(importer, each))
+        return FileFacts(tuple(facts), tuple(gaps), status, tuple(packages))
+
+    def names(self, project: Project) -> "Names":
+        from archproof.ingest.languages.python.reexports import PythonNames
+
+        return PythonNames(project, self._resolver)
 
     def _judge(self, importer: Importer, statement: Import) -> Iterator[Fact | Gap]:
         found = self._resolver.resolve(importer, statement)

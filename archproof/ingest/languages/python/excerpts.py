@@ -20,6 +20,20 @@ _ALONE_ON_ITS_LINES = re.compile(
     rb"[ \t]*+(?:#.*+)?$",
     re.MULTILINE,
 )
+# A definition at the margin, up to the next line that starts a statement there.
+_WHOLE_DEFINITION = re.compile(
+    rb"(?P<text>" + CLOSED_TEXT + rb")|^(?:async +)?(?:def|class) +(?!__getattr__\b)"
+    rb"(?P<name>[\w\x80-\xff]++)(?:[^#\"'\n]++|\n(?=[\s#)\]}])|" + CLOSED_TEXT + rb")*+",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def without_bodies(source: bytes) -> bytes:
+    """With each definition at the margin cut down to its name. Lines lose their numbers.
+
+    It stands for the file only if it parses without an error.
+    """
+    return _WHOLE_DEFINITION.sub(lambda each: each["text"] or b"class %b:0" % each["name"], source)
 
 
 def excerpt_of(source: bytes) -> bytes | None:

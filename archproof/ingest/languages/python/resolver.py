@@ -77,6 +77,13 @@ class Resolver:
             self._known[key] = self._absolute(importer, statement)
         return self._known[key]
 
+    def packages(self, importer: Importer, statement: Import) -> list[str]:
+        """The files of `a` and `a.b`, whose names `import a.b.c` puts within reach too."""
+        if statement.names or "." not in statement.module:
+            return []
+        above = statement._replace(module=statement.module.rpartition(".")[0])
+        return [*self.resolve(importer, above).files, *self.packages(importer, above)]
+
     def _relative(self, importer: Importer, statement: Import) -> Resolution:
         above, level = list(upwards(importer.folder)), statement.level
         if statement.from_name and not posixpath.basename(importer.path).startswith("__init__."):

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from tree_sitter import Node
 
+from archproof.ingest.analysis import Reader
 from archproof.ingest.languages.python import tokens
 from archproof.ingest.languages.python.parsing import (
     arguments_of,
@@ -61,6 +62,8 @@ class FileImports:
         self.imports: list[Import] = []
         self.bindings: dict[str, list[Binding]] = {}  # several, as in `try: … except ImportError:`
         self.starred: list[str] = []
+        # Each import with its aliases, and the statement or call unless it has a syntax error.
+        self.written: list[tuple[Import, list[str], Node | None]] = []
         self.computed: list[int] = []
         self.doubts: list[tuple[int, str]] = []
         is_guarded = b"TYPE_CHECKING" in self.source and not _SWITCHED_ON.search(self.source)
@@ -99,15 +102,18 @@ class FileImports:
             module = "__future__"
         elif statement.type == "import_from_statement":
             module = text_of(statement.child_by_field_name("module_name"))
-        self._add(module, names or ["*"], line_of(statement), self._is_type_only(statement), False)
+        self._add(
+            module, names or ["*"], line_of(statement), self._is_type_only(statement), statement
+        )
 
     def _add(
-        self, origin: str | None, names: list[str], line: int, type_only: bool, recovered: bool
+        self, origin: str | None, names: list[str], line: int, type_only: bool, node: Node | None
     ) -> None:
-        pairs = [_with_alias(name) for name in names]
+        pairs, recovered = [_with_alias(name) for name in names], node is None
         if origin is None:
             for module, alias in pairs:
                 self.imports.append(Import(module, (), 0, line, type_only, recovered))
+                self.written.append((self.imports[-1], [alias], node))
                 top = module.partition(".")[0]
                 self._bind(alias or top, Binding(module if alias else top))
             return
@@ -116,6 +122,7 @@ class FileImports:
         taken = tuple(name for name, _ in pairs)
         level = len(origin) - len(module)
         self.imports.append(Import(module, taken, level, line, type_only, recovered))
+        self.written.append((self.imports[-1], [alias for _, alias in pairs], node))
         for name, alias in pairs:
             if name == "*":
                 self.starred.append(origin)
@@ -143,7 +150,7 @@ class FileImports:
             else:
                 likely = [each for name in names for each in tokens.names_in(name)]
                 if likely:
-                    self._add(origin, likely, line_at(self.source, span.start), False, True)
+                    self._add(origin, likely, line_at(self.source, span.start), False, None)
                 if not names or likely != [name.strip(" \t\f\n\\") for name in names]:
                     continue
             unread.difference_update(span)
@@ -192,6 +199,7 @@ class FileImports:
                 found = _loaded(loader, call) if call and call.type == "call" else None
                 if found:
                     self.imports.append(found._replace(type_only=self._is_type_only(node)))
+                    self.written.append((self.imports[-1], [], call))
                 else:
                     self.computed.append(line_of(node))
         self.imports.sort(key=lambda each: each.line)
@@ -244,3 +252,6 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
     found = FileImports(content, only_imports=True)
     rows = [each[:] for each in found.imports]  # a slice is a plain tuple
     return {"imports": rows, "computed": found.computed, "doubts": found.doubts}
+
+
+IMPORTS = Reader("python-imports", read_imports)

@@ -1,6 +1,7 @@
 """Rust: each path leads to the file of the deepest module that it names, or to an outside crate."""
 
 from collections.abc import Set
+from typing import TYPE_CHECKING
 
 from archproof.ingest.analysis import Project, Reader, SourceFile
 from archproof.ingest.languages.rust.dependencies import FileDependencies
@@ -10,6 +11,9 @@ from archproof.ingest.languages.rust.scanning import Summary
 from archproof.ingest.languages.rust.words import WORDS
 from archproof.ingest.relational import narrowed_accesses
 from archproof.model.facts import FactKind, FileFacts, Gap
+
+if TYPE_CHECKING:
+    from archproof.ingest.reexports.tables import Names
 
 
 class RustAnalyser:
@@ -36,6 +40,11 @@ class RustAnalyser:
             facts = facts + narrowed_accesses(drivers, found.crates, lambda: found.uses)
         doubts = [Gap("syntax_error", file.path, line, why) for line, why in summary["doubts"]]
         return FileFacts(tuple(facts), (*found.gaps, *doubts), "partly_read" if doubts else "read")
+
+    def names(self, project: Project) -> "Names":
+        from archproof.ingest.languages.rust.reexports import RustNames
+
+        return RustNames(project, self._trees)
 
 
 def analyser(project: Project) -> RustAnalyser:

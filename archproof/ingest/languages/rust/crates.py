@@ -23,6 +23,7 @@ class Item(NamedTuple):
     """Something in `module` that is not one of the repository's modules: a type, a function…"""
 
     module: Module
+    name: str
 
 
 class Lost(NamedTuple):

@@ -22,8 +22,8 @@ _STRING = re.compile(rb'\s*(?:r(#*)"(.*?)"\1|"((?:[^"\\]|\\.)*+)")', re.DOTALL)
 class Code:
     def __init__(self, content: bytes) -> None:
         self._source = syntax.normalised(content)
-        self._root = syntax.parse(syntax.grammar("tree_sitter_rust"), self._source).root_node
-        self._error_bounds = [at for e in syntax.error_nodes(self._root) for at in e.byte_range]
+        self.root = syntax.parse(syntax.grammar("tree_sitter_rust"), self._source).root_node
+        self._error_bounds = [at for e in syntax.error_nodes(self.root) for at in e.byte_range]
         self._line, self._counted = 1, 0
         self.unclosed: int | None = None  # the offset of a comment or string that never ends
         self.text = self._blanked()  # a string keeps a quote at its start
@@ -42,7 +42,7 @@ class Code:
         return (found[2] or (found[3] or b"").replace(b"\\\\", b"\\")).decode()
 
     def is_in_macro(self, offset: int) -> bool:
-        cursor = self._root.walk()
+        cursor = self.root.walk()
         while cursor.goto_first_child_for_byte(offset + 1) is not None:
             if cursor.node and cursor.node.type == "token_tree":
                 return True
@@ -69,8 +69,8 @@ class Code:
     def _end_of(self, opener: re.Match[bytes], hashes: bytes | None) -> int | None:
         """`hashes` are those before the quote of a raw string."""
         start = opener.start()
-        if not self._root.has_error:
-            node = self._root.descendant_for_byte_range(start, opener.end())
+        if not self.root.has_error:
+            node = self.root.descendant_for_byte_range(start, opener.end())
             node = node.parent if node and node.type not in _TEXT else node
             if node and node.type in _TEXT:
                 return node.end_byte

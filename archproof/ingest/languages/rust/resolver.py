@@ -93,7 +93,7 @@ class Resolver:
         found = found or crates_called(self._trees, root, name)
         if found or (_could_be_module(name) and not root.package.is_2015):
             return found or [undeclared_crate(self._trees, root, name)]
-        return [Item(root)] if root.package.is_2015 else []
+        return [Item(root, name)] if root.package.is_2015 else []
 
     def _step(
         self, scope: Module, at: Meaning, name: str, is_last: bool, imported: bool
@@ -107,18 +107,18 @@ class Resolver:
                 return [Lost(None, "No module is known above this one")]
             return [self._trees.named(at.outer)]
         if is_last and not imported:  # a value, a type or a macro, even beside a module so called
-            return [Item(at)]
+            return [Item(at, name)]
         # `mod copy; pub use copy::copy;` shows others the function, and not the private module.
         members = self._member(at, name, viewer=scope if is_last else None)
         found: list[Meaning] = [each for each in members if isinstance(each, Module | Lost)]
         # A re-export ends the path, unless it is that of a module or of a whole crate.
         crates = [each for each in members if isinstance(each, Outside) and not each.below]
         if members:
-            return [*found, *crates, *([] if found else [Item(at)])]
+            return [*found, *crates, *([] if found else [Item(at, name)])]
         could_be_item = is_last or not _could_be_module(name) or self._is_open(at)
         is_private = name in self._trees.scope(at)["modules"]
         if could_be_item and (is_private or not self._trees.has_file_for(at, name)):
-            return [Item(at)]
+            return [Item(at, name)]
         return [Lost(at, f"No `mod` in {at.file} declares '{name}'")]
 
     def _lexical(self, scope: Module) -> Iterator[Module]:
@@ -154,7 +154,7 @@ class Resolver:
             why = f"No file is the module '{name}' of {module.file}"
             found.append((scope["modules"][name][0][0], Lost(module, why)))
         if name in scope["types"]:
-            found.append((PUBLIC, Item(module)))
+            found.append((PUBLIC, Item(module, name)))
         for part in self._trees.included(module):
             found += self._bindings(part, name)
         if name not in scope["names"] or key in self._following:
@@ -165,7 +165,7 @@ class Resolver:
                 # `use anyhow::anyhow` takes a macro, and leaves the crate's name alone.
                 is_namesake = path.removeprefix("::").startswith(f"{name}::")
                 meanings = [] if is_namesake else self.resolve(module, path, True)
-                found += [(visibility, each) for each in meanings or [Item(module)]]
+                found += [(visibility, each) for each in meanings or [Item(module, name)]]
         finally:
             self._following.remove(key)
         # Inside another search, a cycle may have cut this one short.

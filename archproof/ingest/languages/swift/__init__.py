@@ -94,7 +94,7 @@ class SwiftAnalyser(World):
     def _clients(self) -> Clients:
         return Clients(self.project.drivers("swiftpm"))
 
-    def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
+    def survey(self, file: SourceFile) -> Survey:
         survey = Survey(self, file.path, file.summary(OUTLINES))
         own = self._targets.module_of(file.path)
         if problem := self._targets.problems.get(own.home):
@@ -106,12 +106,16 @@ class SwiftAnalyser(World):
                 message = f"No file declares '{each.module}.{each.symbol}'"
                 survey.add_gap("unresolved_import", each.line, message)
         survey.resolve_references()
-        if "outside_names" in kinds:
-            return FileFacts(tuple(self._outside_names(survey, own)))
         for reference, _ in survey.outside:
             module, *rest = reference.name.split(".")
             if rest:
                 self._link(survey, own, module, rest[0], reference.line)
+        return survey
+
+    def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
+        survey, own = self.survey(file), self._targets.module_of(file.path)
+        if "outside_names" in kinds:
+            return FileFacts(tuple(self._outside_names(survey, own)))
         accesses = []
         if "accesses_technology" in kinds:
             accesses = self._clients.summed_up(list(self._clients_in(survey, own)), survey.packages)

@@ -1,6 +1,7 @@
 """TypeScript and JavaScript, with the scripts in Vue and Svelte files."""
 
 from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
 
 from archproof.ingest.analysis import Analyser, Project, Reader, SourceFile
 from archproof.ingest.languages.typescript.accesses import PRISMA, PackageImport, accesses
@@ -11,6 +12,9 @@ from archproof.ingest.languages.typescript.references import Reference
 from archproof.ingest.languages.typescript.resolver import Origin, Resolution, Resolver
 from archproof.ingest.languages.typescript.specifiers import Outside, split_package
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
+
+if TYPE_CHECKING:
+    from archproof.ingest.reexports.tables import Names
 
 
 def analyser(project: Project) -> Analyser:
@@ -67,6 +71,13 @@ class _Analyser:
             facts += accesses(file, outside, self._schemas, self._project.drivers("npm"))
             facts.sort(key=lambda fact: fact.line)
         return FileFacts(tuple(facts), tuple(gaps), "partly_read" if doubts else "read")
+
+    def names(self, project: Project) -> "Names":
+        from archproof.ingest.languages.typescript.reexports import TypeScriptNames
+
+        return TypeScriptNames(
+            project, lambda path, each: self._resolve(path, self._resolver.origin(path), each)
+        )
 
     def _resolve(self, path: str, origin: Origin, reference: Reference) -> Resolution:
         specifier, form = reference.specifier, reference.form
