@@ -1,7 +1,7 @@
 """Fetches a repository, stores one commit of it, and decides whether that becomes current."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -136,13 +136,11 @@ def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str
         return None if order.spec_repo == order.repo_id else order.spec_repo
     if entry.spec_repo or tree.own_spec_file() or tree.repository.has_spec():
         return entry.spec_repo
-    names = {name.casefold() for name in entry.names}
     declared = [
-        (each.repo_id, path.casefold())
+        (each.repo_id, path)
         for each in host.store().registrations()
         if each.repo_id != entry.repo_id and not each.spec_repo
-        for path in each.declares
-        if answers_to(names, [path.casefold(), *short_ids(path.casefold())])
+        for path in _paths_declared_for(host, each, entry)
     ]
     exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
     found = sorted(exact or {repo_id for repo_id, _ in declared})
@@ -150,6 +148,19 @@ def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str
         message = f"the specs of {' and '.join(found)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)
     return found[0] if found else None
+
+
+def _paths_declared_for(host: Host, central: Registration, entry: Registration) -> list[str]:
+    def fitting(paths: Iterable[str]) -> list[str]:
+        folded = map(str.casefold, paths)
+        return [path for path in folded if answers_to(entry.names, [path, *short_ids(path)])]
+
+    found = fitting(central.declares)
+    if set(found).isdisjoint(short_ids((entry.origin or "").casefold())):
+        return found
+    # The registry may have kept only the end of another repository's path. The spec has all of it.
+    spec = Tree.at(opened(host, central), central.commit).spec()
+    return fitting(remote_path(repo.url) for repo in spec.repos.values())
 
 
 def _spec_of(tree: Tree, entry: Registration) -> Spec:

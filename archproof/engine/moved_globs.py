@@ -60,7 +60,11 @@ def _successor(glob: _Glob, rewritten: list[_Glob], change: _Change) -> str | No
     kept, added = glob.among(change.kept), glob.among(change.added)
     candidates = [each for each in rewritten if each.selects_folders == glob.selects_folders]
     candidates.sort(key=lambda each: each.place != glob.place)
-    candidates += dict.fromkeys(_along_renames(glob, renames))
+    # The glob that merely moves along comes first, since the spec's own may also be narrower.
+    # It comes last if files from elsewhere have moved into the same folder.
+    along = list(dict.fromkeys(_along_renames(glob, renames)))
+    strangers = [new for old, new in change.renames.items() if old not in deleted]
+    candidates = [*(each for each in along if not each.among(strangers)), *candidates, *along]
     followed = {each: len(each.among(renames.values())) for each in candidates}
     for candidate in sorted(candidates, key=lambda each: -followed[each]):
         # A file that was edited as it moved is not seen as renamed, so the same place counts too.

@@ -60,9 +60,13 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
         if error.code == "git_failed" and not change.is_trusted:
             raise
         base_spec = spec  # the change's waivers and baseline can still be told from the base's
-    if base_spec is None or not _is_usable(base, base_spec):
+    if base_spec is None or not base_spec.components:
         return None
-    steering = Steering(base, fitted_to(base_spec, base.source, tree.source, spec), base_spec)
+    # To repair the base's waivers or queries is no licence to drop the rules of its spec.
+    authority = base if _is_usable(base, base_spec) else tree
+    if authority is tree and base_spec.digest == spec.digest:
+        return None
+    steering = Steering(authority, fitted_to(base_spec, base.source, tree.source, spec), base_spec)
     try:
         return judge_by(steering)
     except ArchproofError as error:
@@ -108,7 +112,7 @@ def _is_usable(base: Tree, spec: Spec) -> bool:
         base.detectable()
     except ArchproofError:
         return False
-    return bool(spec.components)
+    return True
 
 
 def _new_edges(judgement: Judgement, violation: Violation) -> set[Edge]:

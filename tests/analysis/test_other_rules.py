@@ -74,6 +74,7 @@ def on_branch(root, files):
     [
         (WEB + DB + OTHER, "removing or rewriting the rule in architecture.ag"),
         (SPEC.replace('"web/**"', '"web/**" exclude: "**/page.py"'), "web/page.py out of Web"),
+        (SPEC.replace('"db/**"', '"gone/**" optional: true'), "db/rows.py out of Db"),
         (SPEC + 'component Page { paths: "web/page.py" }', "web/page.py out of Web"),
         (SPEC.replace('"db/**"', '"{db/**,web/page.py}"').replace("web/**", "web/a*"), "out of"),
         (SPEC.replace("> Db }", '> Db ignore import "web/*" -> "db/*" }'), "the block Apart"),
@@ -188,6 +189,12 @@ def test_a_move_does_not_hide_a_narrower_glob(repo):
     assert "site/page.py out of Web" in excuse(repo)
 
 
+def test_nor_one_that_leaves_out_a_new_file(repo):
+    moved = {"web/page.py": None, "site/page.py": PAGE, "site/new.py": "import db.rows\n"}
+    write(repo, {"architecture.ag": SPEC.replace("web/**", "site/page.py"), **moved})
+    assert "site/new.py out of Web" in excuse(repo)
+
+
 def test_a_family_moves_with_its_glob(repo):
     spec = 'component Part { each: "apps/*" }\ninvariant Apart { independent Part }'
     commit(repo, {"architecture.ag": spec, "apps/a/x.py": PAGE, "apps/b/y.py": ROWS})
@@ -216,6 +223,20 @@ def test_repairing_a_broken_base_passes(repo, path):
     commit(repo, {path: "<<<<<<< ours"})
     write(repo, {path: FILES.get(path)})
     assert broken(repo) == []
+
+
+def test_repairing_a_baseline_does_not_hide_a_dropped_rule(repo):
+    commit(repo, {".archproof/baseline.json": "{"})
+    write(repo, {".archproof/baseline.json": None, "architecture.ag": WEB + DB + OTHER, **BREAKS})
+    assert excuse(repo).startswith("removing or rewriting the rule")
+
+
+def test_deleting_the_spec_is_no_pass(repo):
+    write(repo, {"architecture.ag": None, **BREAKS})
+    git(repo, "add", "-A")
+    for change in ("--diff=HEAD", "--staged"):
+        assert run_cli(repo, "check", change).returncode == 2
+        assert run_cli(repo, "check", change, "--locked").returncode == 1
 
 
 def test_every_format_says_what_excuses_the_violation(repo):

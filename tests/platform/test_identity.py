@@ -99,6 +99,16 @@ def test_a_central_spec_tells_such_paths_apart(host, hosted, tmp_path, written):
     assert not call("check_repo", {}, Host.local(tmp_path / "clone"))["passed"]
 
 
+def test_a_stored_short_declaration_adopts_no_stranger(host, hosted):
+    spec = f'repo Shop "https://git.example/{SHOP}"\ncomponent Web {{ repo: Shop paths: "**" }}'
+    call("index_repo", {"url": hosted("acme/rules", {"architecture.ag": spec})}, host)
+    host.store().change(Registration, "acme/rules", lambda e: e._replace(declares=("backend/api",)))
+    call("index_repo", {"url": hosted(SHOP, CODE)}, host)
+    assert entry_of(host, SHOP)["spec_repo"] == "acme/rules"
+    with pytest.raises(ArchproofError, match="no registered spec declares"):
+        call("index_repo", {"url": hosted(BILLING, CODE)}, host)
+
+
 @pytest.mark.parametrize("by_url", [True, False])
 @pytest.mark.parametrize("name", ["release", "20261230", "deadbeef", "ab" * 20])
 def test_a_branch_is_followed_whatever_else_has_its_name(host, tmp_path, name, by_url):
