@@ -406,16 +406,30 @@
       package shop.web;
       import org.springframework.jdbc.core.JdbcTemplate;
       class Template { void run(JdbcTemplate jdbc) { jdbc.update("delete from pets"); } }
+    shop/db/Vets.java: |
+      package shop.db;
+      public interface Vets { int total(); }
+    src/main/resources/Vets.xml: |
+      <mapper namespace="shop.db.Vets"/>
+    shop/web/InXml.java: |
+      package shop.web;
+      class InXml { int total(shop.db.Vets vets) { return vets.total(); } }
+    shop/web/Referring.java: |
+      package shop.web;
+      import shop.db.Pets;
+      class Referring { void add(Pets pets, java.util.List<Object> all) { all.forEach(pets::save); } }
     shop/web/Polite.java: |
       package shop.web;
       import shop.db.*;
-      class Polite { Owners unused; long size(Clinic clinic) { return clinic.size(); } }
+      class Polite { Owners unused; String name = String.valueOf(Owners.class); long size(Clinic clinic) { return clinic.size(); } }
   expect:
     violations:
     - {type: flow_violation, invariant: NoSql, file: shop/web/Declared.java}
     - {type: flow_violation, invariant: NoSql, file: shop/web/Inherited.java}
     - {type: flow_violation, invariant: NoSql, file: shop/web/Mapped.kt}
     - {type: flow_violation, invariant: NoSql, file: shop/web/Template.java}
+    - {type: flow_violation, invariant: NoSql, file: shop/web/InXml.java}
+    - {type: flow_violation, invariant: NoSql, file: shop/web/Referring.java}
 
 - name: orm-spring-data-mongodb
   about: A plain CrudRepository goes to the store whose starter the build has.

@@ -87,6 +87,8 @@ PROJECT = {
         ("Newtonsoft.Json", "A.cs", "", "JsonConvert.SerializeObject(1);", 4),
         ("Acme.Mail.Sender", "A.cs", "", "new Sender();", 4),
         ("Acme.Mail", "A.cs", "", "Console.WriteLine();", None),
+        ("Acme.Mail", "A.cs", "", "new Sender();", None),  # it may be Newtonsoft's
+        ("a.b.I*", "A.java", "import a.b.*;", "Integer n;", None),
         ("System.Diagnostics.Process", "A.cs", "using System.Diagnostics;", "Process.Start();", 4),
         ("os.system", "a.py", "import os", "os.system('ls')", 4),
         ("os.system", "a.py", "import os.path", "os.system('ls')", 4),

@@ -23,6 +23,8 @@ _MAX_NAMES = 8
 _WRAPPING_TYPES = ("Annotated", "Optional", "Type", "type")
 # `Depends(get_session)` is what `get_session` gives.
 _INJECTORS = ("Depends", "inject")
+# `next(get_session())` is what that generator yields.
+_ADVANCING = ("next", "anext")
 # These give back what they are called on, as far as its methods go.
 _UNWRAPPING = ("clone", "unwrap", "expect", "as_ref", "as_mut", "lock")
 
@@ -268,8 +270,17 @@ class Tracer:
             marks = [*ir.Class(*holder.node).annotations]
             marks += (mark for method in abstract for mark in method.annotations)
             yield from self.members(self._all(marks, holder.parent or holder), name)
+            if self._family.name == "jvm" and self._is_mapped_in_xml(holder):
+                yield Outside("org.apache.ibatis", ("Mapper", name))
         if abstract or not any(name in part.bindings for part in parts):
             yield from self.members(self._bases(holder), name)
+
+    def _is_mapped_in_xml(self, holder: Scope) -> bool:
+        """MyBatis needs no annotation on an interface that has an XML file of its name."""
+        project, name = self._linker.project, holder.node[1]
+        survey = self._linker.index.surveys.get(holder.file.path)
+        namespace = f'namespace="{survey.package if survey else ""}.{name}"'
+        return any(namespace in (project.text(path) or "") for path in project.named(f"{name}.xml"))
 
     def _other_parts(self, holder: Scope, name: str) -> Iterator[Scope]:
         """Those of a type that lie apart from it: methods in Go and Rust, and partial classes."""
@@ -314,6 +325,9 @@ class Tracer:
         name = ir.last_name(callee)
         if name in _UNWRAPPING and ir.is_form(callee, "get"):
             yield from self.trace(callee[1], scope)
+            return
+        if name in _ADVANCING and ir.is_form(callee, "name") and positional:
+            yield from self.trace(positional[0], scope)
             return
         if name in _INJECTORS and positional:
             called = self.trace(positional[0], scope)

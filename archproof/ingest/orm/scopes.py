@@ -1,6 +1,7 @@
 """The names that one file binds and the calls that it makes, whatever order they run in."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from archproof.ingest.endpoints import ir
@@ -74,6 +75,8 @@ class File:
         form = node[0]
         if form == "call":
             self.calls.append((node, scope))
+            if self.path.endswith(".java"):
+                self.calls += ((call, scope) for call in _references_in(node))
         elif form in ("let", "const", "field"):
             scope.bind(node[1], node[2], node[3], scope)
             if scope.parent and self._is_global(node[1]):
@@ -116,6 +119,13 @@ class File:
             while owner.parent and names[0] not in owner.bindings:
                 owner = owner.parent
             owner.bind(".".join(names), value, None, scope)
+
+
+def _references_in(call: Expr) -> Iterator[Expr]:
+    """`forEach(orders::save)` calls `orders.save`."""
+    for argument in call[2]:
+        if ir.is_form(argument, "get") and argument[2][:1].islower() and argument[2] != "class":
+            yield ("call", argument, (), (), call[4])
 
 
 def written_names(node: Expr) -> list[str]:

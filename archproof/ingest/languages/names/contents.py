@@ -50,13 +50,15 @@ def attributed(
         is_extension = name.startswith(".")
         head = name if is_extension else name.partition(".")[0]
         holders = [each for each in listed if head in contents.names[each]]
+        # A build can open a namespace that no file shows, so even a closed one explains a name.
+        is_explained = any(head in names for names in contents.names.values())
         entry = f"{name.removeprefix('.')}={line}"
         for namespace in holders:
             found[namespace, "definite"].append(entry)
         for namespace in () if is_extension else opened:
             if namespace in holders or (may_be_member and namespace in contents.known):
                 continue
-            if holders or may_be_member or namespace in contents.known:
+            if is_explained or may_be_member or namespace in contents.known:
                 found[namespace, "possible"].append(entry)
             else:
                 found[namespace, "definite" if len(unlisted) == 1 else "probable"].append(entry)
