@@ -12,7 +12,7 @@ from archproof.ingest.languages.jvm.java import JavaWalker
 from archproof.ingest.languages.jvm.kotlin import KotlinWalker
 from archproof.ingest.languages.jvm.modules import SUFFIXES, Modules
 from archproof.ingest.languages.names.accesses import Clients
-from archproof.ingest.languages.names.contents import Unknown, attributed, contents_of
+from archproof.ingest.languages.names.contents import Contents, Unknown, attributed, contents_of
 from archproof.ingest.languages.names.index import Outline
 from archproof.ingest.languages.names.lexing import words
 from archproof.ingest.languages.names.outline import Declaration, Summary, shown
@@ -126,10 +126,11 @@ class JvmAnalyser(World):
                 may_be_member = each.role != "type" and (head.isupper() or head[0].islower())
                 unknown.append(Unknown(head, each.line, may_be_member))
         starred = [fact.module or "" for fact in survey.packages if not fact.symbols]
-        defaults = ["java.lang"] if is_java else sorted(contents.known)
+        if is_java:
+            contents = Contents({"java.lang": contents.names["java.lang"]}, {"java.lang"})
         yield from attributed(
             unknown,
-            [*starred, *defaults],
+            [*starred, *contents.names],
             contents,
             lambda package: packages.outside(package, "", 1, "Names"),
         )
