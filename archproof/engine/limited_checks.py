@@ -1,10 +1,12 @@
 """A check for a caller who sees only some repositories. It passes only if the full one does."""
 
 from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.engine.host import Host
 from archproof.engine.trees import Tree
 from archproof.model.errors import ArchproofError, Outdated
-from archproof.model.violations import Notice, Verdict
+from archproof.model.violations import Notice
+from archproof.spec.queries import QUERY_FOLDER
 
 NOT_KNOWN = Notice(
     "hidden_repositories",
@@ -23,20 +25,20 @@ def check_for_caller(host: Host, tree: Tree, options: CheckOptions) -> Check:
         return seen
     verdict = seen.verdict
     stale = {each for each in verdict.warnings if each.code in ("stale_waiver", "stale_baseline")}
-    full = _full_verdict(host, seen) if verdict.passed or stale else None
+    full = _full_check(host, seen) if verdict.passed or stale else None
     # An exemption that matches nothing here may match a violation that is hidden.
-    mistaken = stale.difference(full.warnings if full else ())
+    mistaken = stale.difference(full.verdict.warnings if full else ())
     warnings = [each for each in verdict.warnings if each not in mistaken]
     if verdict.passed:
         if full is None or _fails(full, seen):
             verdict = verdict._replace(incomplete=(_FAILS_IN_FULL,))
-        if full is None or verdict.incomplete or _has_more_doubts(verdict, full):
+        if full is None or verdict.incomplete or _has_more_doubts(seen, full):
             warnings.append(NOT_KNOWN)
     verdict = verdict._replace(warnings=tuple(warnings))
     return seen._replace(judgement=seen.judgement._replace(verdict=verdict))
 
 
-def _full_verdict(host: Host, seen: Check) -> Verdict | None:
+def _full_check(host: Host, seen: Check) -> Check | None:
     """None if it cannot be had. The cause may name what is hidden, so it is not passed on."""
     host = host._replace(repo_ids=None)
 
@@ -46,23 +48,24 @@ def _full_verdict(host: Host, seen: Check) -> Verdict | None:
 
     options = seen.options._replace(base=seen.base and unlimited(seen.base), read_all=False)
     try:
-        return check(host, unlimited(seen.tree), options).verdict
+        return check(host, unlimited(seen.tree), options)
     except Outdated as error:
         raise Outdated(error.code, "a repository was indexed again meanwhile; retry") from None
     except ArchproofError:
         return None
 
 
-def _fails(full: Verdict, seen: Check) -> bool:
-    # With rules of its own in an overlay, a caller could ask about hidden code, bit by bit.
-    if seen.tree.overlaid <= seen.graph.outline.owners.keys() | _deleted(seen.tree):
-        return not full.passed
-    return any(each.block == "Links" for each in full.violations)
+def _fails(full: Check, seen: Check) -> bool:
+    folders = (f"{CUSTOM_RULES}/", f"{QUERY_FOLDER}/")
+    own = {p for p in seen.tree.overlaid if p in seen.spec.files or p.startswith(folders)}
+    if not own:
+        return not full.verdict.passed
+    # With rules of its own in an overlay, a caller could ask about hidden code, bit by bit. So
+    # those fail whenever hidden repositories bear on them, whatever that code does.
+    rules = (full.judgement.findings[each.id].rule for each in full.verdict.violations)
+    is_broken = any(rule.block == "Links" or rule.span.file not in own for rule in rules)
+    return is_broken or _has_more_doubts(seen, full)
 
 
-def _deleted(tree: Tree) -> frozenset[str]:
-    return tree.overlaid - tree.source.listing.files
-
-
-def _has_more_doubts(limited: Verdict, full: Verdict) -> bool:
-    return not set(limited.coverage.doubts).issubset(full.coverage.doubts)
+def _has_more_doubts(limited: Check, full: Check) -> bool:
+    return not set(limited.verdict.coverage.doubts).issubset(full.verdict.coverage.doubts)

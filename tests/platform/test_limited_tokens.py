@@ -17,6 +17,7 @@ from tests.review.central import HIDDEN_WAIVER, OWN, SPEC, USES_DATA, Organisati
 from tests.servers import http_client, serving
 from tests.shop import WAIVER
 
+EVERYTHING = '(map (lambda (c) (finding "ui/page.py" (component-name c) (list))) (components))'
 # For each field of a request: a value that works, and near misses that invite a suggestion.
 VALUES = {
     "repo_id": ["acme/web", "acme/payrol", None],
@@ -24,6 +25,11 @@ VALUES = {
     "spec_repo": ["acme/payrol"],
     "file_path": ["ui/page.py", "architecture.ag", "payrol/api.py", "../rules/architecture.ag"],
     "changed_files": [["ui/page.py"]],
+    "files": [["ui/page.py", "payrol/api.py"]],
+    "overlay": [{"ui/page.py": "import api.routes"}, {".archproof/rules/a.lisp": EVERYTHING}],
+    "previous_violation_ids": [[OWN], ["viol:acme/web:PayrolReach"]],
+    "mode": ["full"],
+    "format": ["svg"],
     "violation_id": [OWN, "viol:acme/web:PayrolReach:PayrolApi:Data", "viol:acme/web:Apart"],
     "violation_ids": [["viol:acme/web:PayrolReach"]],
     "waiver_id": ["waiver:acme/web:PayrolReach"],
@@ -121,6 +127,18 @@ def test_no_operation_names_what_is_hidden(company):
     assert refused <= needy
 
 
+def test_a_hidden_name_is_refused_like_one_that_does_not_exist(company):
+    for name, operation in operations().items():
+        for text in map(json.dumps, requests_for(operation)):
+            if "ayrol" in text:
+                real, made_up = (
+                    answer_to(name, json.loads(text.replace("ayrol", end)), company.limited)
+                    for end in ("ayroll", "ayrolx")
+                )
+                expected = json.dumps(made_up.get("error")).replace("ayrolx", "ayroll")
+                assert json.dumps(real.get("error")) == expected, (name, text)
+
+
 def test_no_page_names_what_is_hidden(company):
     token = Tokens(settings.data_dir()).create("team", "write", ["acme/web"])
     paths = {
@@ -165,6 +183,8 @@ def test_a_failure_in_a_hidden_repository_is_no_pass(host, tmp_path):
     verdict = company.ask("check_repo")
     assert (verdict["passed"], verdict["error"]["code"]) == (False, "incomplete")
     assert company.status(company.limited) == "unknown"
+    for path in ("README.md", ".archproof/rules/a.lisp"):
+        assert company.ask("check_repo", overlay={path: "(list)"})["error"]["code"] == "incomplete"
 
     company.add("payroll", {"payroll/api.py": None, "payroll/quiet.py": ""})
     company.add("rules", {"architecture.ag": SPEC.replace("implements: PayrollContract", "")})
