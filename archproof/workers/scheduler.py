@@ -1,4 +1,4 @@
-"""Starts the scans that are due, and sends again the jobs that a worker or Redis lost.
+"""Starts the scans that are due, renews an earlier version's snapshots, and resends lost jobs.
 
 It keeps nothing itself, so it may be restarted, or run twice.
 """
@@ -9,9 +9,11 @@ import time
 from pathlib import Path
 
 from archproof.engine.host import Host
-from archproof.engine.jobs import lease_seconds
+from archproof.engine.jobs import lease_seconds, submit
+from archproof.engine.links.profiles import listing
 from archproof.engine.schedules import start_due_scans
-from archproof.graph.records import OPEN, Job
+from archproof.graph.records import OPEN, Job, Order
+from archproof.ingest.version import snapshot_version
 from archproof.model.errors import ArchproofError
 from archproof.workers.queue import Queue
 
@@ -22,9 +24,12 @@ _log = logging.getLogger(__name__)
 
 def schedule(host: Host, stop: threading.Event, alive_file: Path | None) -> None:
     _log.info("the scheduler is ready")
-    last_failure = None
+    last_failure, has_renewed = None, False
     while True:
         try:
+            if not has_renewed:
+                renew_snapshots(host)
+                has_renewed = True
             start_due_scans(host)
             if host.queue:
                 resend_lost_jobs(host, host.queue())
@@ -37,6 +42,16 @@ def schedule(host: Host, stop: threading.Event, alive_file: Path | None) -> None
             alive_file.touch()
         if stop.wait(_TICK_SECONDS):
             return
+
+
+def renew_snapshots(host: Host) -> None:
+    """A repository that no one asks about is still read for its links to the others."""
+    indexed = [each.repo_id for each in host.store().registrations() if each.snapshot]
+    listed = host.store().links.listed([listing("repository", n.casefold()) for n in indexed])
+    current = {each.repo_id for _, each in listed if each.extractor_version == snapshot_version()}
+    for repo_id in indexed:
+        if repo_id not in current:
+            submit(host, Order("index", repo_id))
 
 
 def resend_lost_jobs(host: Host, queue: Queue) -> None:

@@ -235,3 +235,13 @@ def test_central_custom_rules_still_run(company):
     company.add("rules", {".archproof/rules/custom.lisp": rule})
     company.add("web", {"ui/page.py": USES_DATA})
     assert "custom" in {each["invariant"] for each in company.ask("check_repo")["violations"]}
+
+
+def test_a_waiver_that_covers_hidden_violations_is_not_replaced(host, tmp_path):
+    company = Organisation(host, tmp_path)
+    both = "invariant Shared { deny reach PayrollApi -> Data  deny flow Api -> Data }"
+    company.add("rules", {"architecture.ag": SPEC + both})
+    request = {**WAIVER, "violation_id": "viol:acme/web:Shared"}
+    call("manage_waiver", {"repo_id": "acme/web", **request}, host)
+    with pytest.raises(ArchproofError, match="hidden from this token"):
+        company.ask("manage_waiver", **request)

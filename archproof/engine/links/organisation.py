@@ -15,6 +15,7 @@ from archproof.graph.links import Blindness
 from archproof.graph.records import UNSETTLED, Registration
 from archproof.graph.store import Snapshot, pruned_in_use
 from archproof.ingest.git import Git
+from archproof.ingest.version import snapshot_version
 from archproof.links import hosts, keys, libraries, linking
 from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Package, Profile, Site
@@ -185,6 +186,8 @@ class Organisation:
 
     def lag(self, member: Member) -> str | None:
         """Without workers nothing follows a folder, which may have moved on since."""
+        if (pin := self.pins.get(member.repo_id)) and pin.extractor_version != snapshot_version():
+            return "is stale: another version of archproof indexed it. Index it again"
         entry = None if self.host.on_platform else self.host.store().registration(member.repo_id)
         if entry and member.commit and has_moved_on(entry, member.commit):
             return f"is stale: it was indexed at {member.commit[:10]}, and has moved on"

@@ -1,0 +1,41 @@
+"""Snapshots that another version of archproof stored."""
+
+import pytest
+
+from archproof.engine import trees
+from archproof.graph.records import OPEN, Job
+from archproof.operations.registry import call
+from archproof.workers.scheduler import renew_snapshots
+from tests.platform.cluster import eventually
+from tests.review.central import Organisation
+
+
+def indexed_by_another_version(host, folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trees, "snapshot_version", lambda: "earlier")
+        Organisation(host._replace(queue=None, indexes_on_demand=False), folder)
+
+
+def is_stale(host):
+    return "another version" in str(call("check_repo", {"repo_id": "acme/web"}, host))
+
+
+def test_a_check_says_that_they_are_stale(host, tmp_path):
+    indexed_by_another_version(host, tmp_path)
+    assert is_stale(host)
+    call("index_repo", {"repo_id": "acme/rules"}, host)  # and so all that it judges
+    assert not is_stale(host)
+
+
+def test_the_scheduler_has_them_rebuilt(cluster, tmp_path):
+    store = cluster.host.store()
+    indexed_by_another_version(cluster.host, tmp_path)
+    old = {each.snapshot for each in store.registrations()}
+    cluster.worker()
+    cluster.scheduler()
+    eventually(lambda: old.isdisjoint(each.snapshot for each in store.registrations()))
+    eventually(lambda: not store.find(Job, tag=OPEN))
+    assert not is_stale(cluster.host)
+    jobs = len(store.find(Job))
+    renew_snapshots(cluster.host)
+    assert len(store.find(Job)) == jobs
