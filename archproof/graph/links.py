@@ -55,8 +55,9 @@ class LinkIndex(Protocol):
 @lru_cache(maxsize=1024)
 def profile_from(text: str) -> Profile:
     fields = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
-    fields["services"] = tuple(map(Service._make, fields["services"]))
+    fields["services"] = tuple(Service(*row) for row in fields["services"])
     fields["packages"] = tuple(map(Package._make, fields["packages"]))
+    fields["nodes"] = tuple(map(tuple, fields.get("nodes", ())))
     fields["roles"] = tuple(
         Role(contract, component, implements, tuple(map(tuple, endpoints)), tuple(repo_names))
         for contract, component, implements, endpoints, repo_names in fields["roles"]

@@ -1,51 +1,88 @@
-"""What the host of a call says about who answers it."""
+"""What the host of a call, or the setting that holds its URL, says about who answers it."""
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from archproof.links.values import Profile, Site
 from archproof.model.facts import Fact
 
-_NOISE = re.compile(
-    r"(?<=.)(?:base|url|uri|addr|address|host|endpoint|service|svc|server|api){1,6}$"
+_ADDRESS_WORDS = "base|url|uri|addr|address|host|hostname|endpoint"
+_ADDRESS_SUFFIX = re.compile(rf"(?:{_ADDRESS_WORDS}){{1,4}}$")
+_ROLE_SUFFIX = re.compile(rf"(?<=.)(?:{_ADDRESS_WORDS}|service|svc|server|api){{1,6}}$")
+_BUNDLER_PREFIX = re.compile(r"^(?:VITE|REACT_APP|VUE_APP|(?:NEXT_|NUXT_|EXPO_)?PUBLIC)_")
+# Any system has its `api` or its `BACKEND_URL`, so these words do not say whose is meant.
+_GENERIC = re.compile(
+    rf"(?:{_ADDRESS_WORDS}|apis?|app|application|backend|client|dev|domain|external|frontend"
+    r"|gateway|graphql|grpc|https?|internal|local|origin|path|port|prefix|prod|public|rest"
+    r"|root|self|server|services?|site|staging|svc|web|www|v\d)*"
 )
 _NAMELESS = re.compile(r"localhost|host\.docker\.internal|[\d.]+|\[.*|.*[{$].*")
 _PRIVATE = re.compile(
     r"[^.]+|.*\.(?:local|localhost|internal|svc|consul|lan|corp|default|test|example)"
     r"|(?:.*\.)?example\.(?:com|org|net)"
 )
+_LONGEST_NAME = 200
 
 
-def plain(name: str) -> str:
-    """`cart-service`, `CartService` and `CART_SERVICE_ADDR` are all `cart`."""
-    return _NOISE.sub("", re.sub(r"[^a-z0-9]", "", name[:200].lower()))
+class CalledName(NamedTuple):
+    """A name by which a call may mean a service."""
+
+    name: str  # as `exact_name` spells it
+    written: str  # the host or the setting that it comes from
+    is_host: bool
+
+    @property
+    def is_generic(self) -> bool:
+        return _GENERIC.fullmatch(self.name) is not None
+
+
+def exact_name(name: str) -> str:
+    """`orders-api`, `Orders.API` and `ORDERS_API` are one name, and `orders-service` is another."""
+    return re.sub(r"[^a-z0-9]", "", name[:_LONGEST_NAME].lower())
+
+
+def loose_name(name: str) -> str:
+    """`cart`, `cart-service` and `CartApi` are all `cart`."""
+    return _ROLE_SUFFIX.sub("", exact_name(name))
 
 
 def host_of(call: Fact) -> str | None:
-    """None if it says nothing, as `localhost` does."""
-    host = re.sub(r":\d+$", "", (call.host or "").lower())
+    """The call's host, or None if it names no service, as `localhost` does not."""
+    host = re.sub(r":\d+$", "", (call.host or "").lower()).rstrip(".")
     return host if host and not _NAMELESS.fullmatch(host) else None
 
 
-def service_called(call: Fact) -> str | None:
-    """The first label of its host, else the name of the setting that holds its base URL."""
-    setting = re.sub(r"^(?:VITE|REACT_APP|NEXT_PUBLIC)_", "", call.detail("env") or "")
-    name = (host_of(call) or "").partition(".")[0] or setting
-    return plain(name) or None
+def called_names(call: Fact, repo_names: Iterable[str]) -> list[CalledName]:
+    """The first label of the call's host, and then the name in its setting."""
+    names = []
+    if host := host_of(call):
+        names.append(CalledName(exact_name(host.partition(".")[0]), host, is_host=True))
+    if is_outside(call, repo_names):
+        # The `api` of api.stripe.com is not our `api`, whichever setting holds that URL.
+        return [name for name in names if not name.is_generic]
+    setting = call.detail("env") or ""
+    # In `Services:Orders:Url` and `clients.orders.base-url`, one section holds the name.
+    sections = re.split(r"[.:]|__", _BUNDLER_PREFIX.sub("", setting))
+    for text in ("".join(sections), *reversed(sections)):
+        names.append(CalledName(_ADDRESS_SUFFIX.sub("", exact_name(text)), setting, is_host=False))
+    return [name for name in dict.fromkeys(names) if name.name]
+
+
+def is_relative(call: Fact) -> bool:
+    """Whether the call's whole URL is known and is only a path, as in a browser's `fetch`."""
+    has_base = call.host or call.detail("env") or call.confidence != "definite"
+    return call.route is not None and not has_base
+
+
+def is_private(host: str) -> bool:
+    """Whether only a deployment's own network resolves it."""
+    return _PRIVATE.fullmatch(host) is not None
 
 
 def is_outside(call: Fact, repo_names: Iterable[str]) -> bool:
     """Whether it goes to a public host that does not bear the name of the repositories' owner."""
     host = host_of(call)
-    if host is None or _PRIVATE.fullmatch(host):
+    if host is None or is_private(host):
         return False
-    owners = {plain(name.partition("/")[0]) for name in repo_names}
-    return owners.isdisjoint(map(plain, host.split(".")[:-1]))
-
-
-def names_of(site: Site, profile: Profile) -> set[str]:
-    """Those of its repository, its component, and the projects that hold its file."""
-    file = site.placed.file
-    names = {each.name for each in profile.services if file.startswith(each.folder)}
-    component = (site.placed.subject or "").rpartition(".")[2]
-    return (names | {plain(component)}) - {""}
+    owners = {loose_name(name.partition("/")[0]) for name in repo_names}
+    return owners.isdisjoint(map(loose_name, host.split(".")[:-1]))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from archproof.links.values import Link, Package, Profile, Site
+from archproof.links.systems import Distance, Repositories
+from archproof.links.values import Link, Package, Site
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Outline, PlacedFact
 
@@ -18,6 +19,7 @@ _SUFFIXES = {
 }
 _ECOSYSTEMS = {suffix: name for name, each in _SUFFIXES.items() for suffix in each.split()}
 _ENTRIES = ("index", "__init__", "lib", "mod", "main")
+_IMPORTED_BY_NAME = ("npm", "go", "cargo")  # an import spells out the published name
 _DEEPEST = 8
 
 
@@ -71,28 +73,49 @@ class Offer(NamedTuple):
 
 
 class Linker:
-    def __init__(self) -> None:
+    def __init__(self, repositories: Repositories) -> None:
+        self._repositories = repositories
         self._entries: dict[tuple[str, str, str], str | None] = {}
 
-    def links(self, site: Site, profile: Profile, offers: Sequence[Offer]) -> Iterator[Link]:
-        """`profile` is the importer's, and `offers` are from other repositories."""
-        seen = set()
+    def links(self, site: Site, offers: Sequence[Offer]) -> Iterator[Link]:
+        """`offers` are from other repositories than the importer's."""
+        requires, seen = self._repositories.profile(site.repo_id).requires, set()
         for segments in paths_of(site.placed):
             path = "/".join(segments) + "/"
             fitting = [each for each in offers if path.startswith(f"{each.package.prefix}/")]
-            asked = [e for e in fitting if required_name(e.package.name) in profile.requires]
-            fitting = asked or [each for each in fitting if _goes_by_its_name(each.package)]
-            longest = max((len(each.package.prefix) for each in fitting), default=0)
-            fitting = [each for each in fitting if len(each.package.prefix) == longest]
+            fitting = self._publishers(site.repo_id, fitting)
             rivals = tuple(sorted({each.repo_id for each in fitting}))
             rivals = rivals if rivals[1:] else ()
             for offer in fitting:
-                doubt = _doubt(offer.package, bool(asked), rivals)
+                doubt = _doubt(offer.package, _is_required(offer.package, requires), rivals)
                 confidence: Confidence = "probable" if doubt else site.fact.confidence
                 for target in self._targets(offer, segments[offer.package.prefix.count("/") + 1 :]):
                     if target.party not in seen:
                         seen.add(target.party)
                         yield Link("library", site, target, "name", confidence, None, doubt, rivals)
+
+    def _publishers(self, importer: str, offers: Sequence[Offer]) -> list[Offer]:
+        """The best offers in the importer's system, else those that it names exactly."""
+        profile = self._repositories.profile(importer)
+        own = {required_name(package.name) for package in profile.packages}
+        ranked = []
+        for offer in offers:
+            package, distance = offer.package, self._repositories.distance(importer, offer.repo_id)
+            is_required = _is_required(package, profile.requires)
+            is_outside = distance == Distance.OUTSIDE
+            if is_outside:
+                is_exact = is_required or package.ecosystem in _IMPORTED_BY_NAME
+                fits = (
+                    is_exact and not package.is_private and required_name(package.name) not in own
+                )
+            else:
+                fits = is_required or _goes_by_its_name(package)
+            if fits:
+                ranked.append(
+                    ((is_outside, not is_required, -len(package.prefix), distance), offer)
+                )
+        best = min((rank for rank, _ in ranked), default=None)
+        return [offer for rank, offer in ranked if rank == best]
 
     def _targets(self, offer: Offer, rest: list[str]) -> Iterator[Site]:
         """The package's file that is nearest to what the import names, for each of its owners."""
@@ -108,6 +131,10 @@ class Linker:
                         about = (owner, None, file, "archproof", False, fact)
                         yield Site(repo_id, PlacedFact("", "imports", *about))
                     return
+
+
+def _is_required(package: Package, requires: Sequence[str]) -> bool:
+    return required_name(package.name) in requires
 
 
 def _goes_by_its_name(package: Package) -> bool:

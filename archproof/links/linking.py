@@ -1,19 +1,35 @@
-"""Chooses, among the endpoints that fit a call, those that it is meant for."""
+"""Chooses, among the endpoints that fit a call, those that it is meant for.
 
-from collections.abc import Callable, Container, Iterable, Iterator
+The caller's own system is searched first, as if nothing else were indexed. A repository outside it
+can only add a link, by an exact name that nothing in the system has.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from archproof.links import hosts
+from archproof.links import hosts, services
+from archproof.links.hosts import CalledName
+from archproof.links.roles import contract_between, is_implemented_nearby
 from archproof.links.routes import Fit, fit
-from archproof.links.values import ANSWERED_BY, Address, Basis, Link, Profile, Role, Site
+from archproof.links.services import NameMatch, Relation, Spelling
+from archproof.links.systems import Distance, Repositories
+from archproof.links.values import ANSWERED_BY, Basis, Link, Site
 from archproof.model.facts import Confidence
 
-Profiles = Callable[[str], Profile]  # by repository
+# Nearly every service has these routes, so they do not say which one is called.
+_OPERATIONAL_ROUTE = re.compile(
+    r"(?i)\S+ (?:/(?:api|v\d+|_|-))*/(?:_?health(?:z|-?check)?|ready|readyz|readiness|a?live|livez"
+    r"|liveness|ping|status|metrics|version|info|actuator)(?:/(?:health|live|ready|info))*/?"
+)
 
 
 class _Candidate(NamedTuple):
     site: Site
     fit: Fit
+    distance: Distance
+    contract: str | None
+    doubt: str | None = None
 
 
 def fit_of(call: Site, served: Site) -> Fit | None:
@@ -22,107 +38,234 @@ def fit_of(call: Site, served: Site) -> Fit | None:
     return fit(call.address, served.address, served.fact.detail("case") == "insensitive")
 
 
-def link(
-    call: Site, offered: Iterable[Site], profiles: Profiles, services: Container[str]
-) -> list[Link]:
-    """By declared contract, then by host, then by path. `services` are the names that are taken."""
-    found, kind = _best_of_each_party(call, offered), call.address.kind
-    contracts = {each.site: _contract_between(call, each.site, profiles) for each in found}
-    if kind == "topic":  # every subscriber gets the message
+def link(call: Site, offered: Iterable[Site], repositories: Repositories) -> list[Link]:
+    """By declared contract, then by the name of the host, then by path."""
+    return _Linker(call, repositories).links(offered)
+
+
+class _Linker:
+    def __init__(self, call: Site, repositories: Repositories) -> None:
+        self._call, self._repositories = call, repositories
+        self._profile = repositories.profile(call.repo_id)
+        is_topic = call.address.kind == "topic"  # its setting holds the topic, and no host
+        self._names = [] if is_topic else hosts.called_names(call.fact, self._profile.names)
+
+    def links(self, offered: Iterable[Site]) -> list[Link]:
+        candidates = self._best_of_each_party(offered)
+        inside = [each for each in candidates if each.distance < Distance.OUTSIDE]
+        outside = [each for each in candidates if each.distance == Distance.OUTSIDE]
+        if self._call.address.kind == "topic":  # every subscriber gets the message
+            subscribers = [*inside, *filter(self._shares_only_contract, outside)]
+            return [self._made(s, "contract" if s.contract else "name") for s in subscribers]
+        links = self._within_system(inside)
+        if all(each.basis not in ("contract", "host") and each.doubt for each in links):
+            links += self._beyond_system(outside)
+        return links
+
+    def _best_of_each_party(self, offered: Iterable[Site]) -> list[_Candidate]:
+        """One service hands a request to one handler: the one that fits most closely."""
+        call, repositories = self._call, self._repositories
+        best: dict[object, tuple[Site, Fit]] = {}
+        for site in sorted(offered, key=lambda each: each.order):
+            closeness = fit_of(call, site)
+            if closeness is None:
+                continue
+            # One component may hold several services, and the host may name any of them.
+            project = services.project_of(site.placed.file, repositories.profile(site.repo_id))
+            party = site if site.fact.topic else (site.party, project)
+            if party not in best or closeness > best[party][1]:
+                best[party] = site, closeness
         return [
-            _made(call, each.site, "contract" if contracts[each.site] else "name", contracts)
-            for each in found
+            _Candidate(
+                site,
+                closeness,
+                repositories.distance(call.repo_id, site.repo_id),
+                contract_between(call, site, repositories),
+            )
+            for site, closeness in best.values()
         ]
-    basis: Basis = "path" if kind == "http" else "name"
-    if declared := [each for each in found if contracts[each.site]]:
-        found, basis = declared, "contract"
-    service = hosts.service_called(call.fact)
-    named = [e for e in found if service in hosts.names_of(e.site, profiles(e.site.repo_id))]
-    if named:
-        found, basis = named, "contract" if declared else "host"
-    doubt = None
-    if basis == "path":
-        found = _telling(call, found)
-        doubt = _doubt_about_path(call, found, profiles, services)
-    parties = tuple(each.site.label for each in found) if found[1:] else ()
-    if parties:
-        doubt = f"{len(parties)} providers fit: {', '.join(parties)}"
-    return [_made(call, each.site, basis, contracts, doubt, parties) for each in found]
+
+    def _within_system(self, candidates: list[_Candidate]) -> list[Link]:
+        if declared := [each for each in candidates if each.contract]:
+            return self._chosen(self._named(declared) or _nearest(declared), "contract")
+        if named := self._named(candidates):
+            return self._chosen(named, "host")
+        if self._call.address.kind != "http":
+            return self._by_address(candidates, "name")
+        possible = filter(None, map(self._judged_by_path, candidates))
+        return self._by_address(_most_telling(list(possible)), "path")
+
+    def _named(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """Those that the first fitting name of the call fits best."""
+        for called in self._names:
+            holder = self._nearest_holder(called.name)
+            if matches := self._matches(called, candidates, holder):
+                best = min(match for match, _ in matches)
+                named = [each for match, each in matches if match == best]
+                if best.spelling < Spelling.INNER:
+                    return named
+                if named := list(filter(None, (self._named_by_part(e, called) for e in named))):
+                    return named
+            if called.is_host and holder < Distance.OUTSIDE:
+                break
+        return []
+
+    def _matches(
+        self, called: CalledName, candidates: list[_Candidate], holder: Distance
+    ) -> list[tuple[NameMatch, _Candidate]]:
+        """`holder` says how far the nearest service with exactly this name is."""
+        # A setting such as API_URL is too common a name to lead past a nearer provider.
+        is_weak = called.is_generic and not called.is_host
+        matches = []
+        for each in _nearest(candidates) if is_weak else candidates:
+            profile = self._repositories.profile(each.site.repo_id)
+            match = services.name_match(called, self._call, each.site, profile, each.distance)
+            # If `orders-api` exists, it is not another spelling of `orders-service`.
+            if match and (match.spelling == Spelling.EXACT or each.distance < holder):
+                matches.append((match, each))
+        whole_services = (match for match, _ in matches if match.spelling < Spelling.INNER)
+        if all(match.distance > Distance.DECLARED for match in whole_services):
+            return matches
+        # A project in some other repository does not displace what the spec declares.
+        return [
+            (match, each)
+            for match, each in matches
+            if each.distance <= Distance.DECLARED or self._is_repository(each, called)
+        ]
+
+    def _is_repository(self, candidate: _Candidate, called: CalledName) -> bool:
+        profile = self._repositories.profile(candidate.site.repo_id)
+        return services.is_repository_name(called.name, profile)
+
+    def _named_by_part(self, candidate: _Candidate, called: CalledName) -> _Candidate | None:
+        """An application's `billing` package may well be its front for a service of that name."""
+        if self._relation(candidate) != Relation.SAME:
+            return candidate
+        if not services.is_in_application(candidate.site, self._profile) or called.is_generic:
+            return candidate
+        if _OPERATIONAL_ROUTE.fullmatch(self._call.address.name):
+            return None
+        return candidate._replace(doubt=f"{called.written} names only a part of this service")
+
+    def _nearest_holder(self, name: str) -> Distance:
+        """How far the nearest program or repository with exactly this name is."""
+        distances = [Distance.OUTSIDE]
+        for repo_id in self._repositories.with_service(hosts.loose_name(name)):
+            profile = self._repositories.profile(repo_id)
+            distance = self._repositories.distance(self._call.repo_id, repo_id)
+            folders = {service.folder for service in profile.services if service.name == name}
+            if folders.intersection(["", *profile.applications]):
+                distances.append(distance)
+        return min(distances)
+
+    def _has_in_system(self, repo_ids: Iterable[str]) -> bool:
+        caller = self._call.repo_id
+        return any(self._repositories.distance(caller, r) < Distance.OUTSIDE for r in repo_ids)
+
+    def _judged_by_path(self, candidate: _Candidate) -> _Candidate | None:
+        """The candidate with any doubt about it, or None if the call's host rules it out."""
+        call, host = self._call, hosts.host_of(self._call.fact)
+        setting = next((name.written for name in self._names if not name.is_generic), None)
+        doubt = None
+        if target := host or setting:
+            relation = self._relation(candidate)
+            is_operational = _OPERATIONAL_ROUTE.fullmatch(call.address.name)
+            is_taken = host and self._has_in_system(
+                self._repositories.with_service(hosts.loose_name(host.partition(".")[0]))
+            )
+            if host and self._is_another_host(host, candidate):
+                return None
+            if is_operational and (is_taken or relation != Relation.SEPARATE):
+                return None
+            if hosts.is_outside(call.fact, self._profile.names):
+                doubt = f"{target} may be someone else's"
+            elif is_taken:
+                doubt = f"{target} is the name of another service"
+            elif is_operational or relation != Relation.SEPARATE:
+                doubt = f"{target} may name another service"
+        if candidate.fit.is_vague:
+            doubt = doubt or f"{candidate.site.address.name} is a common one"
+        return candidate._replace(doubt=doubt and f"only the path fits, and {doubt}")
+
+    def _is_another_host(self, host: str, candidate: _Candidate) -> bool:
+        """Whether the candidate is the caller's own route, which this host does not lead to."""
+        relation = self._relation(candidate)
+        # A host such as `backend` or `www` may be a name of any service, also of the caller.
+        if relation == Relation.SEPARATE or any(n.is_host and n.is_generic for n in self._names):
+            return False
+        # One package may hold a browser's code too, which calls its server by a public host.
+        return relation == Relation.SAME or (
+            hosts.is_private(host)
+            and services.is_one_package(self._call, candidate.site, self._profile)
+        )
+
+    def _by_address(self, candidates: list[_Candidate], basis: Basis) -> list[Link]:
+        """The nearest providers, for a call that names none."""
+        nearest = _nearest(candidates)
+        links = self._chosen(nearest, basis)
+        is_here = bool(nearest) and nearest[0].distance == Distance.SAME_REPOSITORY
+        if is_here and not hosts.is_relative(self._call.fact):
+            # A gateway serves the very paths that it calls, so its own routes hide no provider.
+            doubt = f"{nearest[0].site.label}, in the caller's own repository, fits too"
+            others = _nearest([each for each in candidates if each not in nearest])
+            links += self._chosen([each._replace(doubt=doubt) for each in others], basis)
+        return links
+
+    def _beyond_system(self, candidates: list[_Candidate]) -> list[Link]:
+        """Only a contract's name, or that of a whole repository, means the same in two systems."""
+        if declared := list(filter(self._shares_only_contract, candidates)):
+            return self._chosen(self._nearest_to_check(declared), "contract")
+        host = next((name for name in self._names if name.is_host and not name.is_generic), None)
+        if not host or self._has_in_system(
+            self._repositories.with_service(hosts.loose_name(host.name))
+        ):
+            return []
+        named = [each for each in candidates if self._is_repository(each, host)]
+        return self._chosen(self._nearest_to_check(named), "host")
+
+    def _nearest_to_check(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """A namesake of the checked repository does not make that one's consumers uncertain."""
+        checked = self._repositories.checked
+        return [each for each in candidates if each.site.repo_id == checked] or candidates
+
+    def _shares_only_contract(self, candidate: _Candidate) -> bool:
+        """Whether a contract joins the ends, and the consumer's system does not implement it."""
+        contract, ends = candidate.contract, (self._call, candidate.site)
+        return bool(contract and not is_implemented_nearby(contract, *ends, self._repositories))
+
+    def _relation(self, candidate: _Candidate) -> Relation:
+        return services.relation(self._call, candidate.site, self._profile)
+
+    def _chosen(self, candidates: Sequence[_Candidate], basis: Basis) -> list[Link]:
+        """One link for each party. If there are several, none of them is certain."""
+        parties: dict[str, _Candidate] = {}
+        for each in sorted(candidates, key=lambda each: each.fit, reverse=True):
+            parties.setdefault(each.site.label, each)
+        chosen = sorted(parties.values(), key=lambda each: each.site.order)
+        if len(chosen) < 2:
+            return [self._made(each, basis) for each in chosen]
+        labels = tuple(each.site.label for each in chosen)
+        doubt = f"{len(labels)} providers fit: {', '.join(labels)}"
+        return [self._made(each._replace(doubt=doubt), basis, labels) for each in chosen]
+
+    def _made(self, candidate: _Candidate, basis: Basis, rivals: tuple[str, ...] = ()) -> Link:
+        call, served, doubt = self._call, candidate.site, candidate.doubt
+        for end in (call, served):
+            if end.fact.confidence != "definite":
+                doubt = doubt or f"{end.where} could not be read with certainty"
+        confidence: Confidence = "probable" if doubt else "definite"
+        kind = call.address.kind
+        return Link(kind, call, served, basis, confidence, candidate.contract, doubt, rivals)
 
 
-def _made(
-    call: Site,
-    served: Site,
-    basis: Basis,
-    contracts: dict[Site, str | None],
-    doubt: str | None = None,
-    parties: tuple[str, ...] = (),
-) -> Link:
-    for end in (call, served):
-        if end.fact.confidence != "definite":
-            doubt = doubt or f"{end.where} could not be read with certainty"
-    confidence: Confidence = "probable" if doubt else "definite"
-    return Link(
-        call.address.kind, call, served, basis, confidence, contracts[served], doubt, parties
-    )
+def _nearest(candidates: list[_Candidate]) -> list[_Candidate]:
+    least = min((each.distance for each in candidates), default=None)
+    return [each for each in candidates if each.distance == least]
 
 
-def _best_of_each_party(call: Site, offered: Iterable[Site]) -> list[_Candidate]:
-    """One service hands a request to one handler: the one that fits most closely."""
-    best: dict[object, _Candidate] = {}
-    for site in sorted(offered, key=lambda each: each.order):
-        party = site if site.fact.topic else site.party
-        if (found := fit_of(call, site)) and (party not in best or found > best[party].fit):
-            best[party] = _Candidate(site, found)
-    return list(best.values())
-
-
-def _telling(call: Site, found: list[_Candidate]) -> list[_Candidate]:
+def _most_telling(candidates: list[_Candidate]) -> list[_Candidate]:
     """Less the routes that fit nearly anything, unless there is no other."""
-    sharp = [each for each in found if not each.fit.is_vague]
+    sharp = [each for each in candidates if not each.fit.is_vague]
     whole = [each for each in sharp if each.fit.is_whole]
     # A vague route of another repository would link every site to every other.
-    return whole or sharp or [each for each in found if each.site.repo_id == call.repo_id]
-
-
-def _doubt_about_path(
-    call: Site, found: list[_Candidate], profiles: Profiles, services: Container[str]
-) -> str | None:
-    if not found:
-        return None
-    host, names = hosts.host_of(call.fact), profiles(found[0].site.repo_id).names
-    if hosts.is_outside(call.fact, names):
-        return f"only the path fits, and {host} may be someone else's"
-    if host and hosts.service_called(call.fact) in services:
-        return f"only the path fits, and {host} is the name of another service"
-    if found[0].fit.is_vague:
-        return f"only the path fits, and {found[0].site.address.name} is a common one"
-    return None
-
-
-def _contract_between(call: Site, served: Site, profiles: Profiles) -> str | None:
-    """One that the two ends share, by either repository's spec, and that has this endpoint."""
-    ours, theirs = _roles_at(call, served, profiles), list(_roles_at(served, call, profiles))
-    shared = (
-        mine.contract
-        for mine in ours
-        if any(r.contract == mine.contract and r.implements != mine.implements for r in theirs)
-        and sends(mine.implements, mine.endpoints, call.address)
-    )
-    return min(shared, default=None)
-
-
-def sends(implements: bool, endpoints: Iterable[tuple[str, str]], call: Address) -> bool:
-    """Whether a contract with these endpoints has its implementer, or consumer, make this call."""
-    return any(
-        (kind == "queue_publish") == implements and fit(call, Address.declared(kind, name))
-        for kind, name in endpoints
-    )
-
-
-def _roles_at(site: Site, other: Site, profiles: Profiles) -> Iterator[Role]:
-    own, family = profiles(site.repo_id), (site.placed.subject or "").partition(".")[0]
-    yield from (each for each in own.roles if not each.repo_names and each.component == family)
-    if other.repo_id != site.repo_id:
-        names = {name.casefold() for name in own.names}
-        yield from (r for r in profiles(other.repo_id).roles if names.intersection(r.repo_names))
+    return whole or sharp or [e for e in candidates if e.distance == Distance.SAME_REPOSITORY]

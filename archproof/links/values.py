@@ -123,8 +123,9 @@ class Role(NamedTuple):
 class Service(NamedTuple):
     """A name by which the code below a folder is called."""
 
-    name: str
-    folder: str
+    name: str  # as `hosts.exact_name` spells it
+    folder: str  # it ends in "/", and is empty for the root
+    is_deployed: bool = False  # a Compose file gives it this name, which DNS then resolves
 
 
 class Package(NamedTuple):
@@ -144,8 +145,10 @@ class Profile(NamedTuple):
     roles: tuple[Role, ...] = ()
     services: tuple[Service, ...] = ()
     packages: tuple[Package, ...] = ()
-    requires: tuple[str, ...] = ()  # the names that its Python and JVM manifests depend on
+    requires: tuple[str, ...] = ()  # the names of the packages that its manifests depend on
     imported: tuple[str, ...] = ()  # the outside packages that its code imports
     endpoint_files: tuple[str, ...] = ()  # those that serve or call anything
     unresolved_calls: int = 0
     unread_files: int = 0
+    applications: tuple[str, ...] = ()  # the folders of `services` that each hold one program
+    nodes: tuple[tuple[str, str], ...] = ()  # each component with the node that it `runs_on`

@@ -30,15 +30,37 @@ CONSUMER = {
 WHOLE = 'component App { paths: "**" }\n'
 
 
+def serving(*paths):
+    """A Python module that serves these paths."""
+    routes = (f'@app.get("{path}")\ndef handle{n}(): ...\n' for n, path in enumerate(paths))
+    return "from fastapi import FastAPI\napp = FastAPI()\n" + "".join(routes)
+
+
+def calling(*urls):
+    """A Python module that requests these URLs. `$NAME/path` takes its base from a setting."""
+    lines = ["import os, requests"]
+    for url in urls:
+        setting, slash, path = url[1:].partition("/")
+        base = f'os.getenv("{setting}", "http://localhost:9000")'
+        lines.append(
+            f'requests.get({base} + "{slash}{path}")' if url[0] == "$" else f'requests.get("{url}")'
+        )
+    return "\n".join(lines) + "\n"
+
+
+def full_id(name):
+    return name if "/" in name else f"acme/{name}"
+
+
 class System:
     def __init__(self, host, folder):
         self.host, self.folder = host, folder
 
     def add(self, name, files):
-        """Commits the files, and indexes the repository as acme/<name>."""
+        """Commits and indexes the files. The owner is acme unless `name` has one."""
         is_new = not (self.folder / name).exists()
         made = commit(self.folder / name, {"architecture.ag": WHOLE} | files if is_new else files)
-        repo = {"repo_id": f"acme/{name}", "root": str(self.folder / name)}
+        repo = {"repo_id": full_id(name), "root": str(self.folder / name)}
         call("index_repo", {"repo": repo}, self.host)
         return made
 
@@ -48,7 +70,7 @@ class System:
     def ask(self, name, operation, sees=None, **request):
         """About the files on disk of a repository, or about none."""
         if name:
-            request["repo"] = {"repo_id": f"acme/{name}", "root": str(self.folder / name)}
+            request["repo"] = {"repo_id": full_id(name), "root": str(self.folder / name)}
         host = self.host._replace(repo_ids=sees and {f"acme/{each}" for each in sees})
         return call(operation, request, host)
 

@@ -68,17 +68,19 @@ def test_case_and_precedence():
 
 
 @pytest.mark.parametrize(
-    ("host", "service", "is_outside"),
+    ("host", "setting", "names", "is_outside"),
     [
-        ("cart-service", "cart", False),
-        ("cart.shop.svc.cluster.local", "cart", False),
-        ("localhost", None, False),
-        ("10.0.0.1", None, False),
-        ("api.acme.com", "api", False),
-        ("api.stripe.com", "api", True),
+        ("cart-service", "", ["cartservice"], False),
+        ("cart.shop.svc.cluster.local", "", ["cart"], False),
+        ("localhost", "", [], False),
+        ("10.0.0.1", "", [], False),
+        ("api.acme.com", "", ["api"], False),
+        ("api.stripe.com", "CART_URL", [], True),
+        ("localhost", "VITE_CART_API_BASE_URL", ["cartapi"], False),
+        (None, "Services:Cart:Url", ["servicescart", "cart", "services"], False),
     ],
 )
-def test_hosts(host, service, is_outside):
-    call = Fact("calls_route", 1, "", route="GET /a", host=host)
-    assert hosts.service_called(call) == service
+def test_hosts(host, setting, names, is_outside):
+    call = Fact("calls_route", 1, "", route="GET /a", host=host, details=(f"env={setting}",))
+    assert [called.name for called in hosts.called_names(call, ["acme/cart"])] == names
     assert hosts.is_outside(call, ["acme/cart"]) == is_outside

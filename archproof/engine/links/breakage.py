@@ -233,8 +233,9 @@ class Breakage:
         """Those that a definition in `file` binds, for an endpoint that `site` provides."""
         if site.placed.file != file or not site.fact.rpc:
             return self._relying_on([site], self._here.sites(PROVIDING))
-        # A shared .proto file binds every caller, whoever answers.
+        # A shared .proto file binds every caller in its system, whoever answers.
         users = (user for _, user in unanswered(self._organisation, [site]))
+        users = (user for user in users if self._organisation.is_in_system(user.repo_id))
         return [Link("rpc", each, site, "name", each.fact.confidence) for each in users]
 
 

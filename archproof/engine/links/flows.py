@@ -8,7 +8,8 @@ from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
 from archproof.engine.links.profiles import is_unresolved
 from archproof.graph.ownership import Ownership, lives_here, names_for
-from archproof.links import libraries, linking
+from archproof.links import libraries
+from archproof.links.roles import sends
 from archproof.links.values import CALLING, UNOWNED, Link, Site
 from archproof.model import ids
 from archproof.model.facts import ALL_KINDS, Fact, Gap
@@ -105,6 +106,8 @@ class Flows:
                 found = [
                     each for each in self.of_records(member, records) if each.subject == entity
                 ]
+                # What is unknown in a repository outside the system changes no verdict here.
+                records = records if self.organisation.is_in_system(member.repo_id) else []
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
                     file = foreign_path(member.repo_id, call.file)
                     self.unresolved.append(call._replace(file=file, subject=entity))
@@ -135,7 +138,7 @@ class Flows:
                 endpoints = tuple(
                     (e.kind, e.name) for e in self._spec.contracts[contract].endpoints
                 )
-                if not linking.sends(False, endpoints, call.address):
+                if not sends(False, endpoints, call.address):
                     continue
                 targets = [
                     c.name for c in components.values() if contract in c.implements and c.paths

@@ -25,9 +25,11 @@ class Member:
         graph: Callable[[], Graph],
         profile: Callable[[], Profile],
         is_stored: bool,
+        spec: Spec | None = None,
     ) -> None:
         self.repo_id = repo_id
         self.commit = commit  # None for files on disk
+        self.spec = spec  # of a tree that is read now
         self._graph, self._profile, self._is_stored = graph, profile, is_stored
 
     @classmethod
@@ -53,7 +55,9 @@ class Member:
             return found._replace(names=tuple(sorted({*found.names, repo_id})))
 
         commit = None if tree.overlaid else tree.commit
-        return cls(repo_id, commit, lambda: graph or tree.graph(host, spec), profile, bool(known))
+        return cls(
+            repo_id, commit, lambda: graph or tree.graph(host, spec), profile, bool(known), spec
+        )
 
     @cached_property
     def graph(self) -> Graph:

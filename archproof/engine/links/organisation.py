@@ -8,16 +8,19 @@ from types import MappingProxyType
 from archproof.engine.host import Host
 from archproof.engine.identity import has_origin
 from archproof.engine.links.members import Member
+from archproof.engine.links.memberships import memberships_of
 from archproof.engine.links.profiles import keys_of, listing
 from archproof.engine.repositories import Repository, opened
 from archproof.engine.trees import Tree
 from archproof.graph.links import Blindness
+from archproof.graph.ownership import names_for
 from archproof.graph.records import UNSETTLED, Registration
 from archproof.graph.store import Snapshot, pruned_in_use
 from archproof.ingest.git import Git
 from archproof.ingest.version import snapshot_version
-from archproof.links import hosts, keys, libraries, linking
+from archproof.links import hosts, keys, libraries, linking, systems
 from archproof.links.keys import KeyRange, SiteIndex
+from archproof.links.systems import Distance, Membership, folded
 from archproof.links.values import ANSWERED_BY, ANSWERING, CALLING, Link, Package, Profile, Site
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.facts import FactKind
@@ -172,11 +175,58 @@ class Organisation:
             if snapshot not in current:
                 raise _moved(snapshot.repo_id)
 
+    # Systems
+
+    @property
+    def checked(self) -> str | None:
+        return self._here.repo_id if self._here else None
+
+    def profile(self, repo_id: str) -> Profile:
+        is_member = repo_id in self._live or repo_id in self._stored
+        return self.member(repo_id).profile if is_member else Profile()
+
+    def distance(self, caller: str, provider: str) -> Distance:
+        if caller == provider:  # the registry need not be read for one repository
+            return Distance.SAME_REPOSITORY
+        checked = self._membership(self.checked) if self.checked else None
+        return systems.distance(self._membership(caller), self._membership(provider), checked)
+
+    def is_in_system(self, repo_id: str) -> bool:
+        """Whether it is in the system of the tree at hand. With no tree, all repositories are."""
+        return self.checked is None or self.distance(self.checked, repo_id) < Distance.OUTSIDE
+
+    def with_service(self, loose_name: str) -> list[str]:
+        key = listing("service", loose_name)
+        return [member.repo_id for member in self.listed([key])[key]]
+
+    def with_contract(self, contract: str) -> list[str]:
+        key = listing("contract", contract)
+        return [member.repo_id for member in self.listed([key])[key]]
+
+    def _membership(self, repo_id: str) -> Membership:
+        unregistered = Membership(repo_id, folded([repo_id]), repo_id, frozenset())
+        return self._memberships.get(repo_id, unregistered)
+
+    @cached_property
+    def _memberships(self) -> dict[str, Membership]:
+        memberships = memberships_of([] if self._is_alone else self.host.store().registrations())
+        if (here := self._here) and here.spec:
+            # The spec at hand may be newer than the one that was indexed.
+            repos = [names_for(repo) for repo in here.spec.repos.values()]
+            homes = (home.repo_id for home in map(self.named, repos) if home)
+            declared = folded([*(names[0] for names in repos), *homes])
+            known = memberships.get(here.repo_id)
+            spec_repo = known.spec_repo if known else here.repo_id
+            names = folded(here.profile.names)
+            memberships[here.repo_id] = Membership(here.repo_id, names, spec_repo, declared)
+        return memberships
+
     # What could hide a link
 
     def trouble(self) -> dict[str, str]:
-        """Why a repository's links may be missing or out of date, by its id."""
-        failed = {e.repo_id: e for e in self._unsettled if e.repo_id not in self._live}
+        """Why the links of a repository in this system may be missing or out of date, by its id."""
+        unsettled = (e for e in self._unsettled if e.repo_id not in self._live)
+        failed = {e.repo_id: e for e in unsettled if self.is_in_system(e.repo_id)}
         return {
             repo_id: f"is stale, since indexing failed: {entry.error}"
             if entry.snapshot
@@ -201,7 +251,7 @@ class Organisation:
         return found
 
     def blindness(self, elsewhere: bool = False) -> list[Blindness]:
-        """With `elsewhere`, less that of the tree at hand."""
+        """With `elsewhere`, only that of the other repositories in this system."""
         stored = [] if self._is_alone else self.host.store().links.blindness()
         found = [b for b in stored if b.repo_id not in self._live and self.host.may_see(b.repo_id)]
         for member in (m for m in self._live.values() if not elsewhere or m is not self._here):
@@ -210,7 +260,7 @@ class Organisation:
                 found.append(
                     Blindness(member.repo_id, profile.unresolved_calls, profile.unread_files)
                 )
-        return sorted(found)
+        return sorted(b for b in found if not elsewhere or self.is_in_system(b.repo_id))
 
     # Links
 
@@ -237,14 +287,13 @@ class Organisation:
         offered = SiteIndex(self.sites(kinds, spans, instead))
         fitting = {address: list(offered.within(each)) for address, each in ranges.items()}
         calls = [call for call in calls if fitting[call.address]]
-        names = {hosts.service_called(c.fact) or "" for c in calls if hosts.host_of(c.fact)}
-        taken = self.listed([listing("service", name) for name in names])
-        services = {name for name in names if taken[listing("service", name)]}
-        return [
-            link
+        names = (
+            called.name
             for call in calls
-            for link in linking.link(call, fitting[call.address], self._profile_of, services)
-        ]
+            for called in hosts.called_names(call.fact, self.profile(call.repo_id).names)
+        )
+        self.listed({listing("service", hosts.loose_name(name)) for name in names})  # in one query
+        return [link for call in calls for link in linking.link(call, fitting[call.address], self)]
 
     def links_to(self, served: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
         """For served endpoints and subscriptions."""
@@ -271,7 +320,7 @@ class Organisation:
             for site in imports
         }
         listed = self.listed(set[str]().union(*wanted.values()))
-        linker = libraries.Linker()
+        linker = libraries.Linker(self)
         found: list[Link] = []
         for site, names in wanted.items():
             offers = [
@@ -283,7 +332,7 @@ class Organisation:
                 and listing("publishes", libraries.key_of(package)) == name
             ]
             if offers:
-                found += linker.links(site, self._profile_of(site.repo_id), offers)
+                found += linker.links(site, offers)
         return found
 
     def library_imports(self, publishers: Iterable[Member]) -> list[Site]:
@@ -303,10 +352,6 @@ class Organisation:
     def library_users(self, member: Member) -> list[Link]:
         links = self.library_links(self.library_imports([member]))
         return [each for each in links if each.callee.repo_id == member.repo_id]
-
-    def _profile_of(self, repo_id: str) -> Profile:
-        is_member = repo_id in self._live or repo_id in self._stored
-        return self.member(repo_id).profile if is_member else Profile()
 
 
 def _moved(repo_id: str) -> ArchproofError:

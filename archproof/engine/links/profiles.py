@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from archproof.graph.links import LONGEST_KEY, Entry
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
+from archproof.links.hosts import loose_name
 from archproof.links.manifests import read_manifests
 from archproof.links.values import CALLING, USING, Profile, Role
 from archproof.model.errors import ArchproofError
@@ -36,7 +37,15 @@ def declared_profile(tree: "Tree", spec: Spec) -> Profile:
 
     found = read_manifests(files.ordered, read, names)
     roles = tuple(_roles(spec, tree.repository.names, tree.repository.spec_repo is not None))
-    return Profile(names, roles, found.services, found.packages, found.requires)
+    return Profile(
+        names,
+        roles,
+        found.services,
+        found.packages,
+        found.requires,
+        applications=found.applications,
+        nodes=tuple(sorted((c.name, c.runs_on) for c in spec.components.values() if c.runs_on)),
+    )
 
 
 def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
@@ -69,7 +78,7 @@ def keys_of(profile: Profile) -> set[str]:
         *(listing("repository", name.casefold()) for name in profile.names),
         *(listing("repository", short_path(name).casefold()) for name in profile.names),
         *(listing("contract", role.contract) for role in profile.roles),
-        *(listing("service", each.name) for each in profile.services),
+        *(listing("service", loose_name(each.name)) for each in profile.services),
         *(listing("publishes", libraries.key_of(each)) for each in profile.packages),
     }
 

@@ -10,8 +10,18 @@ from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
 from archproof.engine.trees import Tree
 from archproof.graph.records import BrokenLink, ReshapedLink
+from archproof.links.keys import EVERY_KEY
 from archproof.links.routes import identity
-from archproof.links.values import ANSWERING, CALLING, USING, Address, Link, LinkKind, Site
+from archproof.links.values import (
+    ANSWERING,
+    CALLING,
+    PROVIDING,
+    USING,
+    Address,
+    Link,
+    LinkKind,
+    Site,
+)
 from archproof.model.errors import Span
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Graph
@@ -57,13 +67,30 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
             yield Notice("uses_reshaped_endpoint", f"{message}. Adapt this file to it", each.file)
 
     rule, found = partial(unwritten_rule, BLOCK, span=span), []
-    if first.removed or first.reshaped or first.gaps or any(_blind_spots(organisation, first)):
+    if (
+        first.removed
+        or first.reshaped
+        or (first.gaps and _may_have_consumers(organisation))
+        or any(_blind_spots(organisation, first))
+    ):
         text = "keep the endpoints that other repositories use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
     if records or reshapes:
         text = "use no endpoint that its provider removed"
         found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
     return found
+
+
+def _may_have_consumers(organisation: Organisation) -> bool:
+    """A definition that cannot be compared matters only if another repository could rely on it."""
+    here = organisation.here
+    if organisation.warnings() or organisation.blindness(elsewhere=True):
+        return True
+    users = {site.repo_id for site in organisation.sites(USING, [EVERY_KEY])} - {here.repo_id}
+    if any(map(organisation.is_in_system, users)):
+        return True
+    links = organisation.relying_on(here.sites(PROVIDING))
+    return any(link.consumer.repo_id != here.repo_id for link in links)
 
 
 def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Notice]:

@@ -1,8 +1,9 @@
 """The default configuration that a repository commits: .env, Spring's and ASP.NET's files."""
 
+import io
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -19,7 +20,7 @@ _SPRING_FILES = [
     for suffix in ("properties", "yml", "yaml")
 ]
 _DOTNET_FILES = ("appsettings.json", "appsettings.Development.json", "wwwroot/appsettings.json")
-_ASSIGNMENT = re.compile(r"^[ \t]*(?:export +)?([\w.\[\]-]+)[ \t]*[=:](.*)", re.MULTILINE)
+_MAX_DEPTH = 200
 
 
 def _relaxed(key: str) -> str:
@@ -72,18 +73,8 @@ class Settings:
         return frozenset(posixpath.dirname(each) for each in files if each.endswith(ending))
 
     def tree(self, path: str) -> Any:
-        """The first document of a YAML or JSON file. One that cannot be parsed sets nothing."""
-        from archproof.ingest.endpoints.definitions.trees import documents_of
-
-        text = self._project.text(path) or ""
-        if path.endswith(".json"):
-            text = re.sub(r"(?m)^[ \t]*//.*", "", text)
-        else:
-            text = re.sub(r"(?m): +(@[\w.-]+@) *$", r': "\1"', text)  # Maven fills these in
-        try:
-            return next((each for each in documents_of(path, text) if each), None)
-        except ArchproofError:
-            return None
+        """The first document of a YAML or JSON file."""
+        return next(filter(None, documents_in(path, self._project.text(path) or "")), None)
 
     def _nearest(self, path: str, names: Sequence[str], key: str) -> str | None:
         for folder in upwards(parent(path)):
@@ -97,18 +88,61 @@ class Settings:
         return None
 
     def _read(self, path: str) -> Mapping[str, str]:
-        if not path.endswith((".json", ".yml", ".yaml")):
-            text = (self._project.text(path) or "").partition("\n#---")[0]
-            pairs = _ASSIGNMENT.findall(text)
-            return {_relaxed(key): value.strip().strip("\"'") for key, value in pairs}
-        found: dict[str, str] = {}
-        pending = [("", self.tree(path))]
-        while pending:
-            prefix, value = pending.pop()
-            if isinstance(value, dict):
-                spend_on_text(len(value) * len(prefix))  # YAML's aliases can repeat without end
-                spend(len(value))
-                pending += [(f"{prefix}.{key}", each) for key, each in value.items()]
-            elif isinstance(value, str):
-                found[_relaxed(prefix[1:])] = value
-        return found
+        return settings_in(path, self._project.text(path) or "")
+
+
+def settings_in(path: str, text: str) -> dict[str, str]:
+    """The settings of a file's default profile, by their dotted keys in relaxed spelling."""
+    entries: Iterable[tuple[str, str | None]]
+    if path.endswith((".json", ".yml", ".yaml")):
+        entries = _leaves(next(filter(None, documents_in(path, text)), None))
+    elif path.endswith(".properties"):
+        import javaproperties
+
+        try:  # Spring starts another profile's document at `#---`
+            entries = javaproperties.loads(re.split(r"[\r\n][#!]---", text)[0]).items()
+        except javaproperties.InvalidUEscapeError:  # Java refuses such a file too
+            entries = ()
+    else:
+        # `dotenv_values` would log each line that it skips, in the middle of our own output.
+        from dotenv.parser import parse_stream
+
+        entries = ((line.key, line.value) for line in parse_stream(io.StringIO(text)) if line.key)
+    return {_relaxed(key): value for key, value in entries if value is not None}
+
+
+def documents_in(path: str, text: str) -> list[Any]:
+    """A YAML or JSON file's documents, with scalars as text. An invalid file has none."""
+    if path.endswith(".json"):
+        import pyjson5
+
+        try:  # .NET allows comments and trailing commas
+            return [_with_text_scalars(pyjson5.decode(text + "\n", _MAX_DEPTH))]
+        except (pyjson5.Json5Exception, ValueError, RecursionError):
+            return []
+    from archproof.ingest.endpoints.definitions.trees import documents_of
+
+    try:  # Maven fills in `@key@`, which is no YAML until then
+        return documents_of(path, re.sub(r"(?m): +(@[\w.-]+@)(?=\s|$)", r': "\1"', text))
+    except ArchproofError:
+        return []
+
+
+def _with_text_scalars(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_text_scalars(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_text_scalars, value))
+    return value if value is None or isinstance(value, str) else str(value).lower()
+
+
+def _leaves(document: Any) -> Iterator[tuple[str, str]]:
+    pending = [("", document)]
+    while pending:
+        prefix, value = pending.pop()
+        if isinstance(value, dict):
+            spend_on_text(len(value) * len(prefix))  # YAML's aliases can repeat without end
+            spend(len(value))
+            pending += [(f"{prefix}.{key}", item) for key, item in value.items()]
+        elif isinstance(value, str):
+            yield prefix[1:], value

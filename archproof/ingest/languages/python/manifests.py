@@ -29,7 +29,7 @@ _PACKAGE_SETTINGS = (
     "tool.hatch.build.targets.wheel.packages",
     "tool.scikit-build.wheel.packages",
 )
-_REQUIREMENT_SETTINGS = (
+REQUIREMENT_SETTINGS = (
     "project.dependencies",
     "project.optional-dependencies.*",
     "dependency-groups.*",
@@ -70,12 +70,12 @@ def read_manifest(project: Project, folder: str) -> Manifest:
             settings = tomllib.loads(pyproject)
         except (ValueError, RecursionError) as error:
             problems.append(f"{posixpath.join(folder, 'pyproject.toml')} is not TOML: {error}")
-    roots = [each for key in _ROOT_SETTINGS for each in _strings(settings, key)]
+    roots = [each for key in _ROOT_SETTINGS for each in strings_at(settings, key)]
     for key in _PYTEST_SETTINGS:  # a list, or one string of words
-        roots += [word for each in _strings(settings, key) for word in (each, *each.split())]
-    roots += [posixpath.dirname(p) for key in _PACKAGE_SETTINGS for p in _strings(settings, key)]
-    requires = [each for key in _REQUIREMENT_SETTINGS for each in _strings(settings, key)]
-    names = [*_strings(settings, "project.name"), *_strings(settings, "tool.poetry.name")]
+        roots += [word for each in strings_at(settings, key) for word in (each, *each.split())]
+    roots += [posixpath.dirname(p) for key in _PACKAGE_SETTINGS for p in strings_at(settings, key)]
+    requires = [each for key in REQUIREMENT_SETTINGS for each in strings_at(settings, key)]
+    names = [*strings_at(settings, "project.name"), *strings_at(settings, "tool.poetry.name")]
     mapped = {
         str(name): str(path)
         for table in _values(settings, ["tool", "setuptools", "package-dir"])
@@ -123,7 +123,7 @@ def _values(value: Any, keys: list[str]) -> Iterator[Any]:
             yield from _values(each, keys[1:])
 
 
-def _strings(settings: dict[str, Any], key: str) -> Iterator[str]:
+def strings_at(settings: dict[str, Any], key: str) -> Iterator[str]:
     for value in _values(settings, key.split(".")):
         yield from [value] if isinstance(value, str) else value if isinstance(value, dict) else ()
 
