@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from archproof.model.errors import ArchproofError
-from tests.support import ask, commit
+from tests.support import ask, commit, git, run_cli
 
 FOLDER = Path(__file__).parent / "cases"
 ONE_COMPONENT = 'component All { paths: "**" }\n'
@@ -22,12 +22,26 @@ def cases_in(name):
 
 def build(case, root):
     commit(root, {"architecture.ag": ONE_COMPONENT, **case["files"]})
+    if "others" in case:
+        _index(root, "acme/main")
+    for repo_id, files in case.get("others", {}).items():
+        other = root.with_name(f"{root.name}.others") / repo_id
+        commit(other, {"architecture.ag": ONE_COMPONENT, **files})
+        _index(other, repo_id)
     if "change" in case:
         commit(root, case["change"])
 
 
+def _index(root, repo_id):
+    git(root, "remote", "add", "origin", f"https://example.com/{repo_id}.git")
+    done = run_cli(root, "index", ".", "--wait")
+    assert done.returncode == 0, done.stderr
+
+
 def request_for(case):
-    return {"mode": "diff", "base": "HEAD~1"} if "change" in case else {}
+    options = {flag.removeprefix("--").replace("-", "_"): True for flag in case.get("flags", ())}
+    change = {"mode": "diff", "base": "HEAD~1"} if "change" in case else {}
+    return change | ({"options": options} if options else {})
 
 
 def assert_holds(case, root):
@@ -35,6 +49,12 @@ def assert_holds(case, root):
     for key, wanted in case["expect"].items():
         if key == "violations":
             _assert_violations(ask(root, "check_repo", request_for(case)), wanted)
+        elif key == "unchecked":
+            verdict = ask(root, "check_repo", request_for(case))
+            assert not verdict["passed"] and wanted["mentions"] in verdict["error"]["message"]
+        elif key == "exit":
+            verdict = ask(root, "check_repo", request_for(case))
+            assert (2 if "error" in verdict else 0 if verdict["passed"] else 1) in wanted
         elif key == "spec_error":
             with pytest.raises(ArchproofError) as refusal:
                 ask(root, "check_repo", request_for(case))

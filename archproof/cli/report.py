@@ -134,8 +134,6 @@ class Report:
             f" {coverage.skipped:,} skipped, {coverage.not_needed:,} not needed by any rule"
         )
         yield [f"{counted(coverage.files, 'file')}: {counts}."]
-        if coverage.calls_left_out:
-            yield [("Calls over the network were not followed; --strict follows them.", "dim")]
         waived = sum(each.by == "waiver" for each in verdict.suppressed)
         excused = {
             "waived": waived,

@@ -23,7 +23,8 @@ from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.project import content_id_of
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.graph import Edge, Graph
+from archproof.model.facts import CALL_KINDS
+from archproof.model.graph import Graph, PlacedFact
 from archproof.model.text import decode
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, merged, paths_in, renamed
@@ -267,11 +268,12 @@ def _base(
     moves = renames_between(base.source, tree.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
 
-    def has_edge(edge: Edge) -> bool:
-        file, target = (old_names.get(end, end) for end in edge)
+    def has_edge(placed: PlacedFact) -> bool:
+        file, target = (old_names.get(end, end) for end in placed.edge)
         if ":" in file and file not in tree.source.listing.files:
             return True  # another repository's, which no diff of this one changes
-        records = evidence.read([file] if file in evidence.graph.outline.owners else [])
+        paths = [file] if file in evidence.graph.outline.owners else []
+        records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})
         facts = [
             fact
             for each in (*(r.facts for r in records), *evidence.emitted_flows.values())

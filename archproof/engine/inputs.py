@@ -177,6 +177,13 @@ class TreeInputs:
         declared = self._spec.components[component.partition(".")[0]]
         return lives_here(self._spec, declared, self._tree.repository.names)
 
+    def why_empty(self, component: str) -> str:
+        from archproof.graph.mismatches import why_empty
+
+        listing = self._tree.source.listing
+        ownership = Ownership(self._spec, self._tree.repository.names, listing.directories)
+        return " ".join(why_empty(self._spec.components[component], ownership, listing))
+
 
 def differences(before: Tree, after: Tree) -> Iterator[str]:
     """The paths that are not the same in both. A rename is a difference at both of its ends."""

@@ -225,6 +225,4 @@ def _with_gaps_of(other: Judgement, judgement: Judgement) -> Judgement:
     gaps = dict.fromkeys([*coverage.gaps, *other.verdict.coverage.gaps])
     harmless = tuple(gap for gap in coverage.harmless_gaps if gap not in gaps)
     coverage = coverage._replace(gaps=tuple(gaps), harmless_gaps=harmless)
-    doubts = [*verdict.incomplete, *(coverage.doubts if judgement.terms.strict else ())]
-    verdict = verdict._replace(coverage=coverage, incomplete=tuple(dict.fromkeys(doubts)))
-    return judgement._replace(verdict=verdict)
+    return judgement._replace(verdict=verdict._replace(coverage=coverage))

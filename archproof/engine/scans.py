@@ -43,6 +43,8 @@ def _record(host: Host, job: Job) -> Scan:
     repository = locate(host, job.repo_id)
     tree = Tree.at(repository, repository.entry.commit if repository.entry else None)
     judged = retried_if_outdated(check)(host, tree, CheckOptions())  # others are being scanned too
+    if judged.verdict.failure:  # it would report every violation of that rule as resolved
+        raise judged.verdict.failure
     after, last = Side.judged(tree, judged.judgement), _last_good_scan(host, job.repo_id)
     if last and last.covers:
         before = covers_in(last.covers)

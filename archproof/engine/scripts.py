@@ -28,6 +28,4 @@ def with_unread_scripts(judgement: Judgement, tree: Tree, inputs: TreeInputs) ->
         gaps=(*coverage.gaps, *(gap for gap in gaps if gap not in harmless)),
         harmless_gaps=(*coverage.harmless_gaps, *harmless),
     )
-    doubts = [*verdict.incomplete, *(coverage.doubts if judgement.terms.strict else ())]
-    verdict = verdict._replace(coverage=coverage, incomplete=tuple(dict.fromkeys(doubts)))
-    return judgement._replace(verdict=verdict)
+    return judgement._replace(verdict=verdict._replace(coverage=coverage))

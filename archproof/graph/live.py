@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from archproof.graph.projection import Projection
+from archproof.ingest.calls import calls_in
 from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.parallel import Progress
@@ -54,6 +55,13 @@ class LiveGraph:
         owned = (path for path in found if outline.unowned and outline.owners[path])
         direct = {path: found[path] for path in owned if outline.unowned_among(found[path])}
         return self._extraction.passed_on(self._source, direct, outline) if direct else {}
+
+    def calls_nearby(self, paths: Sequence[str]) -> tuple[dict[str, FileRecord], bool]:
+        """Those of these files that make calls or may hide some, and whether that is partial."""
+        calls = calls_in(self._extraction, self._source, self.outline, paths, self._progress)
+        by_file = ((path, file) for path, file in calls.by_file.items() if file.facts or file.gaps)
+        records = {path: self._projection.record(path, "calls", file) for path, file in by_file}
+        return records, calls.is_partial
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         return list(islice(self._matching(query), query.limit))

@@ -1,6 +1,5 @@
 """Which components a file belongs to: those that match it, less any with another inside it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from archproof.ingest.folders import upwards
 from archproof.ingest.languages import suffix_of
 from archproof.model.remotes import aliases_of, answers_to, remote_path
 from archproof.spec.declarations import Component, Repo, Spec
-from archproof.spec.globs import composed, literal_prefix, matcher
+from archproof.spec.globs import composed, literal, literal_prefix, matcher
 
 
 class _Claim(NamedTuple):
@@ -19,7 +18,7 @@ class _Claim(NamedTuple):
 
     @property
     def glob(self) -> str:
-        return self.component.paths or re.sub(r"[^\w/ .-]", r"\\\g<0>", self.prefix) + "**"
+        return self.component.paths or f"{literal(self.prefix)}**"
 
     def matches(self, path: str) -> bool:
         glob = self.component.paths  # a family's member takes all that is below its folder
@@ -55,6 +54,11 @@ class Ownership:
                 claims = _innermost(claims, suffix_of(spelt))
             self._owners[path] = tuple(sorted({claim.name for claim in claims}))
         return self._owners[path]
+
+    def below(self, folder: str) -> set[str]:
+        """The components whose globs start inside this folder."""
+        claims = (claim for claims in self._claims.values() for claim in claims)
+        return {claim.name for claim in claims if claim.prefix.startswith(f"{folder}/")}
 
     def _candidates(self, folder: str) -> list[_Claim]:
         """The claims that could match in `folder`."""

@@ -60,7 +60,7 @@ class Projection:
             return owners
         # A submodule or a link may be a folder: it matters to whoever would own its contents.
         inside = (self.ownership.owners(f"{path}/index{suffix}") for suffix in BY_SUFFIX)
-        return tuple(sorted({*owners, *(name for names in inside for name in names)}))
+        return tuple(sorted(self.ownership.below(path).union(owners, *inside)))
 
     def _place(
         self, path: str, direct: Sequence[Fact], passed_on: Sequence[Fact]

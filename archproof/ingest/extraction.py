@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -24,6 +24,7 @@ from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap
 
 if TYPE_CHECKING:
     from archproof.ingest.endpoints.analyser import EndpointAnalyser
+    from archproof.ingest.endpoints.clients import Clients
     from archproof.ingest.orm.analyser import OrmAnalyser
     from archproof.ingest.reexports.dependencies import Reexports
     from archproof.model.graph import Outline
@@ -50,9 +51,11 @@ class Extraction:
         self._cache = cache
         self._lock = threading.Lock()
         self._project: RecordingProject | None = None
-        self._endpoints: tuple[RecordingProject, EndpointAnalyser] | None = None
         self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
         self._reexports: Reexports | None = None
+        # One for the whole repository, and one for the last part of it that was asked for.
+        self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
+        self._clients: dict[str, tuple[str, Clients]] = {}
         self._analysers: dict[str, Analyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
 
@@ -63,8 +66,10 @@ class Extraction:
         kinds: frozenset[FactKind],
         progress: Progress | None = None,
         trace_queries: bool = True,
+        within: Set[str] | None = None,
     ) -> dict[str, FileFacts]:
-        """Without `trace_queries`, only a file that imports a driver accesses its technology."""
+        """Without `trace_queries`, only a file that imports a driver accesses its technology. With
+        `within`, endpoints are worked out from those files alone."""
         with self._lock:
             paths, wanted = list(paths), kinds & ENDPOINT_KINDS
             trace_queries &= "accesses_technology" in kinds
@@ -79,7 +84,20 @@ class Extraction:
                     found = self._with_queries(source, shared, found, progress)
                 if not wanted:
                     return found
-                return self._with_endpoints(source, shared, found, wanted, progress)
+                return self._with_endpoints(source, shared, found, wanted, progress, within)
+
+    def clients(self, source: Source, paths: Sequence[str]) -> dict[str, "Clients"]:
+        """Of those of these source files that can be read."""
+        from archproof.ingest.endpoints.clients import CLIENTS, Clients
+
+        with self._lock:
+            known = self._clients
+            stale = [p for p in paths if p not in known or known[p][0] != content_id_of(source, p)]
+            for path, summary in summarise(CLIENTS, source, stale, self._cache).items():
+                known.pop(path, None)
+                if isinstance(summary, Summary):
+                    known[path] = summary.content_id, Clients._make(summary.value)
+            return {path: known[path][1] for path in paths if path in known}
 
     def passed_on(
         self, source: Source, direct: Mapping[str, FileFacts], outline: "Outline"
@@ -142,14 +160,16 @@ class Extraction:
         found: dict[str, FileFacts],
         kinds: frozenset[FactKind],
         progress: Progress | None,
+        within: Set[str] | None,
     ) -> dict[str, FileFacts]:
         """This pass reads across all files, so any edit undoes it. It has its own project."""
         from archproof.ingest.endpoints.analyser import EndpointAnalyser
 
-        if self._endpoints is None or not self._endpoints[0].move_to(source):
+        kept = self._endpoints.get(within is None)
+        if kept is None or kept[1].within != within or not kept[0].move_to(source):
             project = RecordingProject(source, self._cache)
-            self._endpoints = project, EndpointAnalyser(project)
-        project, analyser = self._endpoints
+            kept = self._endpoints[within is None] = project, EndpointAnalyser(project, within)
+        project, analyser = kept
         project.progress, project.reads = progress, shared
         for path, before in found.items():
             if path in source.listing.files:

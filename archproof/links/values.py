@@ -2,20 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-from archproof.model.facts import Confidence, Fact, FactKind
+from archproof.model.facts import ANSWERED_BY as ANSWERED_BY
+from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind
 from archproof.model.graph import PlacedFact
 
 LinkKind = Literal["http", "rpc", "graphql", "topic", "library"]
 Basis = Literal["contract", "host", "path", "name"]
 
-# A link runs the way in which the message travels, so a topic's publisher is its caller.
-ANSWERED_BY: dict[FactKind, FactKind] = {
-    "calls_route": "serves_route",
-    "calls_rpc": "serves_rpc",
-    "calls_graphql": "serves_graphql",
-    "publishes_topic": "subscribes_topic",
-}
-CALLING: frozenset[FactKind] = frozenset(ANSWERED_BY)
+CALLING = CALL_KINDS
 ANSWERING: frozenset[FactKind] = frozenset(ANSWERED_BY.values())
 # What others come to rely on. Here the publisher is the provider.
 _PROVIDED_BY: dict[LinkKind, FactKind] = {

@@ -45,6 +45,15 @@ StatementKind = Literal[
 FactKind = DependencyKind | EndpointKind | StatementKind
 DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
 ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
+MESSAGE_KINDS: frozenset[FactKind] = frozenset({"publishes_topic"})
+# A link runs the way in which the message travels, so a topic's publisher is its caller.
+ANSWERED_BY: dict[FactKind, FactKind] = {
+    "calls_route": "serves_route",
+    "calls_rpc": "serves_rpc",
+    "calls_graphql": "serves_graphql",
+    "publishes_topic": "subscribes_topic",
+}
+CALL_KINDS = frozenset(ANSWERED_BY)
 ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS  # what a stored snapshot holds
 
 GapKind = Literal[

@@ -42,6 +42,8 @@ class FileRecord(NamedTuple):
 class Outline:
     """What is known of a repository without parsing: its components, and whose each file is."""
 
+    elsewhere: Set[str] = frozenset()  # the components that the spec places in other repositories
+
     def __init__(
         self,
         components: Mapping[str, str],

@@ -1,14 +1,25 @@
 """What rules need to know of the entities in other repositories."""
 
-from collections.abc import Set
-
-from archproof.model.graph import Outline
+from archproof.model.facts import CALL_KINDS
+from archproof.model.graph import Outline, PlacedFact
 
 
 class LinkedOutline(Outline):
-    elsewhere: Set[str] = frozenset()  # the components that the spec places in other repositories
+    """That of a repository whose flows may lead into others."""
 
 
 def is_foreign(outline: Outline, entity: str) -> bool:
     """It has no file here, so `Graph.flows_at` alone gives its flows."""
-    return isinstance(outline, LinkedOutline) and (entity in outline.elsewhere or "/" in entity)
+    if not isinstance(outline, LinkedOutline) or entity in outline.owners:
+        return False
+    return entity in outline.elsewhere or "/" in entity or ":" in entity
+
+
+def is_link(placed: PlacedFact) -> bool:
+    """Whether it joins a call or an import to whoever answers it."""
+    return placed.fact.detail("link") is not None
+
+
+def is_unresolved(placed: PlacedFact) -> bool:
+    is_use = placed.kind in CALL_KINDS or placed.kind == "subscribes_topic"
+    return is_use and placed.fact.endpoint is None and not placed.test

@@ -120,7 +120,8 @@ class Coverage(NamedTuple):
     rules_without_evidence: tuple[RuleNote, ...]
     unchecked: tuple[RuleNote, ...]
     recovered: tuple[PlacedFact, ...]  # facts that came from tokens, not from a syntax tree
-    calls_left_out: bool = False  # rules on flows saw no calls or messages over the network
+    calls_left_out: bool = False  # every rule on flows has `ignore calls`
+    empty_sides: tuple[str, ...] = ()  # why a rule had nothing to check
 
     @property
     def files(self) -> int:
@@ -141,7 +142,19 @@ class Verdict(NamedTuple):
     existing: tuple[Violation, ...]  # in a diff: those that the base has too
     warnings: tuple[Notice, ...]
     coverage: Coverage
-    incomplete: tuple[str, ...]  # the doubts that the request chose not to tolerate
+    strict: bool = False
+    require_ast: bool = False
+
+    @property
+    def incomplete(self) -> list[str]:
+        """Why this verdict is no answer. Only here do the options decide what is tolerated."""
+        coverage = self.coverage
+        reasons = [] if self.violations else list(coverage.empty_sides)
+        reasons += coverage.doubts if self.strict else ()
+        for placed in coverage.recovered if self.require_ast else ():
+            place = f"{placed.file}:{placed.fact.line}"
+            reasons.append(f"{place}: read from tokens, since the grammar fails here")
+        return list(dict.fromkeys(reasons))
 
     @property
     def passed(self) -> bool:
@@ -149,10 +162,9 @@ class Verdict(NamedTuple):
 
     @property
     def failure(self) -> ArchproofError | None:
-        """Why this verdict is no answer, if it is none."""
-        if not self.incomplete:
+        if not (reasons := self.incomplete):
             return None
-        more = f" (and {len(self.incomplete) - 1:,} more)" if len(self.incomplete) > 1 else ""
-        return ArchproofError(
-            "incomplete", f"a violation could be hidden: {self.incomplete[0]}{more}"
-        )
+        is_unchecked = reasons[0] in self.coverage.empty_sides
+        start = "a rule was not checked" if is_unchecked else "a violation could be hidden"
+        more = f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else ""
+        return ArchproofError("incomplete", f"{start}: {reasons[0]}{more}")

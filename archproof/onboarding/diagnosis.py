@@ -1,19 +1,18 @@
 """Why a check says less than it should: unowned files, empty components and idle rules."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from archproof.engine.checking import Check
+from archproof.graph.mismatches import exclusion, near_miss, why_empty, would_take, written_glob
 from archproof.graph.ownership import Ownership, lives_here
 from archproof.ingest.folders import parent, upwards
 from archproof.ingest.languages import UNREAD_BY_SUFFIX, suffix_of
-from archproof.model.errors import did_you_mean
 from archproof.model.text import counted
-from archproof.onboarding.drafts import below, literal
+from archproof.onboarding.drafts import below
 from archproof.spec.declarations import Component
-from archproof.spec.globs import literal_prefix, matcher
+from archproof.spec.globs import literal
 from archproof.spec.rules import selectors_of
 
 Topic = Literal["file", "unowned", "component", "rule", "gap", "warning"]
@@ -76,12 +75,14 @@ class Doctor:
         if not owners:
             return Diagnosis("file", path, *self._why_unowned(path, parent(path)))
         declared = {self._ownership.components[name] for name in owners}
-        globs = " and ".join(f'"{_written(self._spec.components[n])}"' for n in sorted(declared))
+        globs = " and ".join(
+            f'"{written_glob(self._spec.components[n])}"' for n in sorted(declared)
+        )
         cause = f"It belongs to {' and '.join(owners)}, by {globs}."
         if len(owners) > 1:
             cause += " Neither glob lies inside the other, so each owns it."
-        rivals = [c for c in self._local() if c.name not in declared and _would_take(c, path)]
-        if losers := [c.name for c in rivals if not _exclusion(c, path)]:
+        rivals = [c for c in self._local() if c.name not in declared and would_take(c, path)]
+        if losers := [c.name for c in rivals if not exclusion(c, path)]:
             cause += f" {', '.join(losers)} would match too, but the narrower glob wins."
         if language := UNREAD_BY_SUFFIX.get(suffix_of(path)):
             cause += f" Its own imports are not read: {language} is not supported."
@@ -109,16 +110,16 @@ class Doctor:
     def _why_unowned(self, path: str, folder: str | None) -> tuple[str, str]:
         """`folder` is one that a new component could take whole."""
         for each in self._spec.components.values():
-            if not _would_take(each, path):
+            if not would_take(each, path):
                 continue
             if not lives_here(self._spec, each, self._names):
                 return self._elsewhere(each)
-            if glob := _exclusion(each, path):
+            if glob := exclusion(each, path):
                 cause = f'{each.name} matches, but has exclude: "{glob}".'
                 return cause, "If that is meant, nothing is wrong. Else narrow the exclusion."
         for each in self._local():
-            if near := _near_miss(each, path):
-                return f'The glob "{_written(each)}" of {each.name} {near[0]}.', near[1]
+            if near := near_miss(each, path):
+                return f'The glob "{written_glob(each)}" of {each.name} {near[0]}.', near[1]
         glob = below(folder) if folder else below(parent(path), f"*{literal(suffix_of(path))}")
         return "No component's glob matches.", f'Add a component with paths: "{glob}".'
 
@@ -126,63 +127,9 @@ class Doctor:
         component = self._spec.components[name]
         if not lives_here(self._spec, component, self._names):
             return self._elsewhere(component)
-        glob, files = _written(component), self._listing.ordered
-        matched = [path for path in files if _would_take(component, path)]
-        if kept := [path for path in matched if not _exclusion(component, path)]:
-            takers = sorted({owner for path in kept for owner in self._ownership.owners(path)})
-            cause = f"{', '.join(takers)} took its files, by a narrower glob."
-            return cause, "Give it a more specific glob, or remove it."
-        if matched:
-            cause = f'exclude: "{_exclusion(component, matched[0])}" takes out all that it matches.'
-            return cause, "Narrow the exclusion."
-        if near := next(filter(None, (_near_miss(component, path) for path in files)), None):
-            return f'Its glob "{glob}" {near[0]}.', near[1]
-        prefix = literal_prefix(glob)
-        place = prefix if prefix == glob else parent(prefix)
-        if place in self._listing.directories:
-            return f'Nothing in {place or "the root"} matches "{glob}".', "Correct the glob."
-        if deeper := sorted(f for f in self._listing.directories if f.endswith(f"/{place}")):
-            fix = f'Write "{literal(deeper[0].removesuffix(place))}{glob.removeprefix("./")}".'
-            return f"A glob starts at the project's root, which has no {place}.", fix
-        hint = did_you_mean(place, files if prefix == glob else self._listing.directories)
-        cause = f"There is no {place}, or git ignores it."
-        return cause, f"Correct the glob: {hint}" if hint else "Correct the glob, or remove it."
+        return why_empty(component, self._ownership, self._listing)
 
     def _elsewhere(self, component: Component) -> tuple[str, str]:
         here = " or ".join(sorted(self._names))
         cause = f"{component.name} lives in the repo {component.repo}, and this one is {here}."
         return cause, "If they are the same, correct the repo's URL or this checkout's origin."
-
-
-def _written(component: Component) -> str:
-    return component.paths or component.each or ""
-
-
-def _would_take(component: Component, path: str) -> bool:
-    return matcher(component.file_glob)(path)
-
-
-def _exclusion(component: Component, path: str) -> str | None:
-    return next((glob for glob in component.exclude if matcher(glob)(path)), None)
-
-
-def _near_miss(component: Component, path: str) -> tuple[str, str] | None:
-    """How the glob just fails to match the path, and the fix."""
-    glob = component.file_glob.removeprefix("./")
-    if matcher(glob)(path) or glob.startswith("!"):
-        return None
-    if matcher(glob.lower())(path.lower()):
-        return "differs in upper and lower case", "Spell it as the path is spelt."
-    if matcher(glob)(path.removeprefix(".")) and "*" in glob:
-        return "skips top-level names that start with a dot", "Spell the dotted name out in a glob."
-    if component.each:
-        is_beside = matcher(component.each.rstrip("/"))(path)
-        return (
-            ("makes members of folders only", "Give the file a component.") if is_beside else None
-        )
-    if "*" not in glob and matcher(f"{glob.rstrip('/')}/**")(path):
-        return "names a folder, not its files", f'Write "{glob.rstrip("/")}/**".'
-    deep = re.sub(r"(?<![^/])\*(?=[^/*]*$)", "**/*", glob).replace("**/**/", "**/")
-    if matcher(deep)(path):
-        return "stops at one folder's depth", f'Write "{re.sub("/[*]$", "", deep)}".'
-    return None

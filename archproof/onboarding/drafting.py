@@ -8,7 +8,7 @@ from archproof.ingest.folders import parent
 from archproof.ingest.languages import LANGUAGES, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
-from archproof.onboarding.drafts import Block, Draft, Part, any_of, below, distinct_names, literal
+from archproof.onboarding.drafts import Block, Draft, Part, any_of, below, distinct_names
 from archproof.onboarding.partition import Piece, partition
 from archproof.onboarding.support import (
     excludes_for,
@@ -17,7 +17,7 @@ from archproof.onboarding.support import (
     support_globs,
 )
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal_prefix
+from archproof.spec.globs import literal, literal_prefix
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
 
 Flows = Mapping[tuple[str, str], int]

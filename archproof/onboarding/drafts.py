@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from archproof.model.graph import PlacedFact
 from archproof.model.text import printable
+from archproof.spec.globs import literal
 
 Effect = Literal["not_converted", "weaker", "stricter"]
 _WIDTH = 100
@@ -64,12 +65,6 @@ class Draft(NamedTuple):
             *(list(_invariant(block)) for block in self.blocks),
         ]
         return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
-
-
-def literal(path: str) -> str:
-    """A glob for this path. A string has no escapes, so `?` stands in for what it cannot hold."""
-    plain = "".join(c if c.isprintable() and c not in '"\\' else "\0" for c in path)
-    return re.sub(r"[*?\[\]{},|]|(?<=[@+!\0])\(|^!", r"\\\g<0>", plain).replace("\0", "?")
 
 
 def below(folder: str, glob: str = "**") -> str:

@@ -9,6 +9,7 @@ from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
+from archproof.model.violations import Hop
 
 
 def component_diagram(
@@ -24,6 +25,7 @@ def component_diagram(
         return node_of(placed.subject), node_of(placed.target)
 
     flows = linked_graph(host, check.tree, spec).flows_at("subject", outline.components.keys())
+    flows += steps_through_files(check)
     flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
     weights = Counter(map(ends, flows))
     broken = {ends(fact) for fact in _offending(check)}
@@ -40,15 +42,32 @@ def component_diagram(
         note = None if each.type == each.name else each.type
         nodes.append(Node(each.name, each.name, "infrastructure", note=note))
     joined = {end for pair in weights for end in pair}.union(map(node_of, focus))
-    foreign = joined.difference(each.id for each in nodes)  # the far ends of links
-    nodes += [Node(name, name, "external", note="another repository") for name in sorted(foreign)]
+    for name in sorted(joined.difference(each.id for each in nodes)):
+        note = "in no component" if name in outline.unowned else "another repository"
+        nodes.append(Node(name, name, "external", note=note))
     shown = [n for n in nodes if n.id in joined or (not focus and n.kind == "component")]
     return Diagram(f"Components of {check.graph.repo_id}", shown, edges)
 
 
+def steps_through_files(check: Check) -> list[PlacedFact]:
+    """The steps of violations that start or end at a file in no component, as if they were flows.
+    Without them a picture would not show why the check fails."""
+    hops = (hop for violation in check.verdict.violations for hop in violation.hops)
+    unowned = check.graph.outline.unowned
+    steps = (_as_flow(hop, unowned) for hop in hops if {hop.source, hop.target} & unowned)
+    return list(dict.fromkeys(steps))
+
+
+def _as_flow(hop: Hop, unowned: Set[str]) -> PlacedFact:
+    return hop.fact._replace(
+        subject=hop.source if hop.source in unowned else hop.fact.subject,
+        target=hop.target if hop.target in unowned else hop.fact.target,
+    )
+
+
 def _offending(check: Check) -> Iterator[PlacedFact]:
     for violation in check.verdict.violations:
-        new = [hop.fact for hop in violation.hops if hop.new]
         # In a tangle that the baseline mostly covers, it is the new import that is wrong.
-        yield from new or (hop.fact for hop in violation.hops)
+        for hop in [hop for hop in violation.hops if hop.new] or violation.hops:
+            yield _as_flow(hop, check.graph.outline.unowned)
         yield from violation.occurrences

@@ -16,7 +16,7 @@ from archproof.exemptions.paths import DEFAULT_BASELINE, baseline_names, baselin
 from archproof.exemptions.writing import update
 from archproof.graph.records import HeldBaseline
 from archproof.model import ids
-from archproof.model.errors import unknown_name
+from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.exemptions import Covered
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response
@@ -133,7 +133,11 @@ def _judge(host: Host, tree: Tree, request: BaselineRequest) -> Check:
     # Without the old baseline, so that a damaged one can be replaced.
     without = tree.with_overlay({baseline_path(DEFAULT_BASELINE): None})
     # Pruning keeps the probable edges of a baseline that was made for strict checks.
-    return check(host, without, CheckOptions(strict=request.strict or request.action == "prune"))
+    judged = check(host, without, CheckOptions(strict=request.strict or request.action == "prune"))
+    if unchecked := judged.verdict.coverage.empty_sides:
+        # The violations of that rule would be dropped from the baseline.
+        raise ArchproofError("incomplete", f"a rule was not checked: {unchecked[0]}")
+    return judged
 
 
 def _to_record(judged: Check, name: str) -> list[Covered]:

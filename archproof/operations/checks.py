@@ -7,7 +7,8 @@ from pydantic import Field
 from archproof.engine.checking import Check
 from archproof.engine.host import Host
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import DEPENDENCY_KINDS
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS
+from archproof.model.links import is_link
 from archproof.operations.registry import operation
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
@@ -84,7 +85,9 @@ def check_file(request: CheckFileRequest, host: Host) -> CheckFileResponse:
     check = request.check(host, Scope(kind="file", file=request.file_path), read_all=True)
     paths = sorted(check.scope or ())
     records = check.graph.records(paths, DEPENDENCY_KINDS).values()
+    calls = check.graph.records(paths, CALL_KINDS).values()
     facts = [Fact.of(fact) for record in records for fact in record.facts]
+    facts += [Fact.of(fact) for record in calls for fact in record.facts if is_link(fact)]
     owners = [owner for path in paths for owner in check.graph.outline.owners[path]]
     fields = request.fields_of(check)
     fields["summary"].facts_emitted = len(facts)

@@ -62,13 +62,10 @@ def draw_graph(request: DrawRequest, host: Host) -> DrawResponse:
     """Draw the components and the dependencies that the code really has, with the violating ones
     marked. For the facts behind an edge, use `graph_component`."""
     from archproof.diagrams import dot, mermaid, svg
-    from archproof.engine.links.graphs import LinkedGraph, linked_graph
     from archproof.onboarding.picture import component_diagram
 
     check = request.check(host, read_all=True)
     spec, coverage = check.spec, check.verdict.coverage
-    if not isinstance(check.graph, LinkedGraph):
-        check = check._replace(graph=linked_graph(host, check.tree, spec))
     focus: set[str] = set()
     for name in request.focus or ():
         is_infrastructure = name in spec.nodes or name in spec.resources

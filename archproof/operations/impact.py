@@ -9,7 +9,7 @@ from archproof.engine.exemptions import caveats_of
 from archproof.engine.host import Host
 from archproof.engine.links import subjects
 from archproof.engine.links.breakage import Breakage
-from archproof.engine.links.graphs import LinkedGraph
+from archproof.engine.links.graphs import linked_graph
 from archproof.engine.links.impact import Party, Use, affected_by
 from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.repositories import current
@@ -194,7 +194,8 @@ def _parties(name: str, organisation: Organisation, tree: Tree | None) -> set[Pa
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = LinkedGraph(organisation, tree.spec(), tree.repository.names)
+    graph = linked_graph(organisation.host, tree, tree.spec())
+    graph.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
     for each in members_of(tree.spec(), graph, name):
         if each not in graph.outline.elsewhere:

@@ -6,11 +6,12 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import Literal
 
-from archproof.model.facts import DEPENDENCY_KINDS
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS
 from archproof.model.graph import PlacedFact
+from archproof.model.links import is_link
 from archproof.model.text import counted
 from archproof.model.violations import Advice
-from archproof.policy.evidence import Evidence, View
+from archproof.policy.evidence import NO_CALLS, Evidence, View
 from archproof.policy.findings import Finding
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.permissions import Permissions
@@ -32,7 +33,10 @@ class Adviser:
             checked.graph, checked.entities, DEPENDENCY_KINDS, None, checked.inputs
         )
         self._entities = checked.entities
-        self._flows = View(self._evidence, type_only=True, probable=True).flows()
+        # Calls are costly to follow, and bear on a repair only where the rules have met some.
+        facts = (placed for record in checked.records.values() for placed in record.facts)
+        calls = CALL_KINDS if any(map(is_link, facts)) else NO_CALLS
+        self._flows = View(self._evidence, type_only=True, probable=True, calls=calls).flows()
         self._permissions = Permissions(checked.entities)
         self._boundaries: dict[tuple[str, str], str | None] = {}
         self._path_rules = [

@@ -4,39 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from archproof.model.graph import FileRecord
-from archproof.model.links import is_foreign
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
+from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
 from archproof.spec.globs import matcher
 from archproof.spec.receivers import receivers
-from archproof.spec.rules import (
-    Only,
-    RequireDataFlowVia,
-    RequireFlowVia,
-    Rule,
-    Selector,
-    selectors_of,
-)
 
 _INERT = {
     "service": "a service declaration is not checked",
     "test": "a test block is not run",
     "hidden": "rules that start in repositories hidden from this token were not checked",
 }
-# The names in these rules are not the ends of flows.
-_SAY_SO_THEMSELVES = (
-    *("DenyUnauthenticatedFlow", "DenyUnencryptedFlow", "RequireDependencyViaInterface"),
-    *(
-        "RequireOperationIn",
-        "RequireOperationOnDataIn",
-        "ActionRule",
-        "PermissionRule",
-        "BeforeRule",
-    ),
-)
 # What a gap in a rule's own reading makes of a file.
 _SPOILS = {"syntax_error": "partly_read", "unsupported_language": "partly_read"}
 _SPOILS |= dict.fromkeys(("unreadable", "too_large", "symlink", "submodule"), "skipped")
@@ -67,7 +48,8 @@ def coverage_of(
         emitting = (each for each in evidence.require_inputs().queries if each.kind == "flow")
         reachable.update(each.emit["to"] for each in emitting)
     gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
-    idle = [note for rule in rules if (note := _lack_of_evidence(rule, evidence, reachable))]
+    sides = Sides(evidence, reachable)
+    idle = [note for rule in rules if (note := sides.note_on(rule))]
     return Coverage(
         statuses["read"],
         statuses["partly_read"],
@@ -82,6 +64,7 @@ def coverage_of(
         tuple(dict.fromkeys([*idle, *found.idle])),
         (*_unchecked(entities.spec), *found.unchecked, *unchecked),
         tuple(f for r in records for f in r.facts if f.kind != "flow" and f.fact.strategy != "ast"),
+        empty_sides=sides.unchecked(rules),
     )
 
 
@@ -138,37 +121,3 @@ def _unchecked(spec: Spec) -> Iterator[RuleNote]:
     for each in spec.inert:
         if each.keyword in _INERT:
             yield RuleNote(each.name, _INERT[each.keyword])
-
-
-def _lack_of_evidence(rule: Rule, evidence: Evidence, reachable: Set[str]) -> RuleNote | None:
-    """Why nothing in this repository could have broken the rule, or a part of it."""
-    entities, outline = evidence.entities, evidence.entities.outline
-
-    def has_files(name: str) -> bool:
-        return name in entities.components and outline.components[name] not in outline.empty
-
-    def lack(selector: Selector, is_source: bool) -> str | None:
-        names = entities.select(selector)
-        if names - entities.components:
-            found = not is_source and not reachable.isdisjoint(names)
-            return None if found else f"no driver that archproof knows gives a flow to '{selector}'"
-        if any(is_foreign(outline, name) for name in names):
-            return None  # the engine knows whether its repository is indexed
-        if not any(map(has_files, names)):
-            return f"'{selector}' has no file"
-        code = (path for name in names for path in outline.files[name])
-        is_unread = is_source and all(path in outline.opaque for path in code)
-        if is_unread and not any(map(evidence.is_configuration, names)):
-            return f"'{selector}' has no file that archproof can read"
-        return None
-
-    body = rule.body
-    if rule.kind in _SAY_SO_THEMSELVES:
-        return None
-    source = getattr(body, "source", None)  # of a rule on data: none, but its handlers
-    # An empty allow-list entry or gateway only makes its rule stricter.
-    excused = body.allowed if isinstance(body, Only) else ()
-    excused = (body.via,) if isinstance(body, RequireFlowVia | RequireDataFlowVia) else excused
-    ends = (each for each in selectors_of(body) if each == source or each not in excused)
-    reasons = dict.fromkeys(filter(None, (lack(each, each == source) for each in ends)))
-    return RuleNote(rule.id, "; ".join(reasons)) if reasons else None

@@ -35,6 +35,15 @@ class Entities:
         found = [self._selected[each] for each in selectors]
         return found[0] if len(found) == 1 else frozenset[str]().union(*found)
 
+    def declared_by(self, selector: Selector) -> list[Component]:
+        """The declarations of the components that it names, even of a family with no member."""
+        name, by = selector
+        if by == "name":
+            declared = self.spec.components.get(name.partition(".")[0])
+            return [declared] if declared else []
+        every = self.spec.components.values()
+        return [component for component in every if getattr(component, by, None) == name]
+
     @cached_property
     def hosts(self) -> Mapping[str, Infrastructure]:
         """Where each entity takes its trust and auth from."""

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
-from archproof.model.facts import FactKind, Gap
+from archproof.model.facts import CALL_KINDS, MESSAGE_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
-from archproof.model.links import is_foreign
+from archproof.model.links import is_foreign, is_link
 from archproof.policy.entities import Entities, is_router
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
 from archproof.spec.globs import matcher
-from archproof.spec.rules import IgnoredImport, Rule
+from archproof.spec.rules import DenyFlow, IgnoredImport, Rule
 
 if TYPE_CHECKING:
     from archproof.policy.emission import Emission
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 UNOWNED = "(no component)"  # the node of the files that no component has
+NO_CALLS: frozenset[FactKind] = frozenset()
 
 
 class Evidence:
@@ -38,16 +40,25 @@ class Evidence:
         self.kinds = kinds
         self.scope = scope
         self.records: dict[str, FileRecord] = {}
+        self.calls_sought: dict[str, frozenset[FactKind]] = {}  # by file
         self.inputs = inputs
         self.searched: set[str] = set()  # the files that rules read other than through `read`
         self.gaps: list[Gap] = []  # in configuration files
         self.met_probable = False
         self._shared: dict[object, Any] = {}
 
-    def read(self, paths: Iterable[str]) -> list[FileRecord]:
+    def read(self, paths: Iterable[str], calls: frozenset[FactKind] = NO_CALLS) -> list[FileRecord]:
+        """Files with their dependencies, and with the flows that these kinds of call give."""
         wanted = list(paths)
         if missing := [path for path in dict.fromkeys(wanted) if path not in self.records]:
             self.records.update(self.graph.records(missing, self.kinds))
+        sought = self.calls_sought
+        if missing := [path for path in wanted if not calls <= sought.get(path, NO_CALLS)]:
+            for path, sent in self.graph.records(missing, CALL_KINDS).items():
+                if sent.facts or sent.gaps:
+                    new_kinds = calls - sought.get(path, NO_CALLS)
+                    self.records[path] = _with_calls(self.records[path], sent, new_kinds)
+                sought[path] = calls | sought.get(path, NO_CALLS)
         return [self.records[path] for path in wanted]
 
     def shared(self, key: object, make: Callable[[], T]) -> T:
@@ -129,10 +140,12 @@ class View(NamedTuple):
     type_only: bool  # type-only imports count
     probable: bool  # probable facts count
     ignored: tuple[IgnoredImport, ...] = ()
+    calls: frozenset[FactKind] = CALL_KINDS  # the kinds of call that count
 
     @classmethod
     def of(cls, evidence: Evidence, rule: Rule, probable: bool) -> "View":
-        return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports)
+        calls = calls_seen_by(rule, evidence.entities)
+        return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports, calls)
 
     @property
     def entities(self) -> Entities:
@@ -145,7 +158,10 @@ class View(NamedTuple):
     def counts(self, placed: PlacedFact) -> bool:
         if placed.fact.type_only and not self.type_only:
             return False
-        if self.ignored and any(self.evidence.ignores(each, placed) for each in self.ignored):
+        if placed.fact.kind in CALL_KINDS:
+            if placed.fact.kind not in self.calls:
+                return False
+        elif self.ignored and any(self.evidence.ignores(each, placed) for each in self.ignored):
             return False
         if placed.fact.confidence == "probable":
             self.evidence.met_probable = True
@@ -153,16 +169,25 @@ class View(NamedTuple):
         return placed.fact.confidence == "definite"
 
     def flows(self) -> Network:
-        """Between entities, from every file: a path may leave the scope and come back."""
-        return self._between_components("Flow", "flow", _flow_target, None)
+        """For rules on paths, which may leave the scope and come back.
+
+        Its nodes are entities and, each under its own path, the files that are in no component.
+        """
+        return self._flow_network(None, through_unowned=True)
 
     def scoped_flows(self) -> Network:
-        """For a rule on single edges, which only a file in scope can break."""
-        return self._between_components("Flow", "flow", _flow_target, self.evidence.flow_scope)
+        """Between entities, for a rule on single edges, which only a file in scope can break."""
+        return self._flow_network(self.evidence.flow_scope, through_unowned=False)
 
     def scoped_imports(self, ends: Callable[[PlacedFact], Iterable[str]]) -> Network:
         """From each component, or from UNOWNED, to whatever `ends` makes of its imports."""
-        return self._between_components("Imports", "imports", ends, self.evidence.scope)
+
+        def links(node: str, records: Sequence[FileRecord]) -> Links:
+            facts = (fact for record in records for fact in self._counted(record, "imports"))
+            return _links((fact for fact in facts if (fact.subject or UNOWNED) == node), ends)
+
+        load = partial(self._load, self.evidence.scope, NO_CALLS, links)
+        return self.evidence.shared((ends, *self[1:]), lambda: Network("Imports", load))
 
     def file_imports(self) -> Network:
         outline = self.entities.outline
@@ -178,44 +203,75 @@ class View(NamedTuple):
 
         return self.evidence.shared(("files", *self[1:]), lambda: Network("Imports", load))
 
-    def _between_components(
-        self,
-        predicate: str,
-        kind: str,
-        ends: Callable[[PlacedFact], Iterable[str]],
-        scope: Set[str] | None,
-    ) -> Network:
+    def _flow_network(self, scope: Set[str] | None, through_unowned: bool) -> Network:
         outline = self.entities.outline
 
-        def files_of(node: str) -> Sequence[str]:
-            if scope is None and node != UNOWNED:
-                return outline.files.get(node, ())
-            paths = outline.owners if scope is None else sorted(scope)
-            return [path for path in paths if node in (outline.owners[path] or (UNOWNED,))]
+        def step_ends(placed: PlacedFact) -> list[str]:
+            """Where a dependency leads without being a flow, since one end is in no component."""
+            target = placed.fact.target_file
+            ends = [f for f in outline.files_at(target) if f in outline.unowned] if target else []
+            return [*ends, placed.target] if placed.target and not placed.subject else ends
 
-        def load(nodes: list[str]) -> dict[str, Links]:
-            files = {node: files_of(node) for node in nodes}
-            self.evidence.read(path for paths in files.values() for path in paths)  # in one batch
-            found = {}
-            for node, paths in files.items():
-                facts = [f for each in self.evidence.read(paths) for f in self._counted(each, kind)]
-                if kind == "flow":
-                    facts += filter(self.counts, self.evidence.emitted_flows.get(node, ()))
-                    facts += self.evidence.configured_flows(node)
-                if kind == "flow" and scope is None and is_foreign(outline, node):
-                    facts += filter(self.counts, self.evidence.graph.flows_at("subject", {node}))
-                found[node] = _links((f for f in facts if (f.subject or UNOWNED) == node), ends)
-            return found
+        def links(node: str, records: Sequence[FileRecord]) -> Links:
+            subject = None if node in outline.unowned else node
+            own = [fact for record in records for fact in record.facts if fact.subject == subject]
+            flows = [fact for fact in own if fact.kind == "flow"]
+            flows += self.evidence.emitted_flows.get(node, ())
+            if subject and scope is None and is_foreign(outline, node):
+                flows += self.evidence.graph.flows_at("subject", {node})
+            flows = [*filter(self.counts, flows), *self.evidence.configured_flows(node)]
+            successors = _links(flows, lambda flow: [flow.target or ""])
+            if through_unowned and outline.unowned:
+                steps = (f for f in own if f.kind != "flow" and step_ends(f) and self.counts(f))
+                successors = {**_links(steps, step_ends), **successors}
+            return successors
 
-        key = (ends, scope is None, *self[1:])
-        return self.evidence.shared(key, lambda: Network(predicate, load))
+        key = ("flows", scope is None, through_unowned and bool(outline.unowned), *self[1:])
+        load = partial(self._load, scope, self.calls, links)
+        return self.evidence.shared(key, lambda: Network("Flow", load))
+
+    def _load(
+        self,
+        scope: Set[str] | None,
+        calls: frozenset[FactKind],
+        links: Callable[[str, Sequence[FileRecord]], Links],
+        nodes: list[str],
+    ) -> dict[str, Links]:
+        files = {node: self._files_of(node, scope) for node in nodes}
+        self.evidence.read(chain(*files.values()), calls)  # in one batch
+        return {node: links(node, self.evidence.read(paths)) for node, paths in files.items()}
+
+    def _files_of(self, node: str, scope: Set[str] | None) -> Sequence[str]:
+        outline = self.entities.outline
+        if node in outline.unowned:
+            return [node]
+        if scope is None and node != UNOWNED:
+            return outline.files.get(node, ())
+        paths = outline.owners if scope is None else sorted(scope)
+        return [path for path in paths if node in (outline.owners[path] or (UNOWNED,))]
 
     def _counted(self, record: FileRecord, kind: str) -> Iterator[PlacedFact]:
         return (placed for placed in record.facts if placed.kind == kind and self.counts(placed))
 
 
-def _flow_target(placed: PlacedFact) -> Sequence[str]:
-    return (placed.target or "",)
+def calls_seen_by(rule: Rule, entities: Entities) -> frozenset[FactKind]:
+    """A call ends at a component, so a rule on one flow to a database need not look for any."""
+    body = rule.body
+    if isinstance(body, DenyFlow) and entities.select(body.target).isdisjoint(entities.components):
+        return NO_CALLS
+    if rule.ignore_calls:
+        return NO_CALLS
+    return CALL_KINDS - MESSAGE_KINDS if rule.ignore_messages else CALL_KINDS
+
+
+def _with_calls(record: FileRecord, sent: FileRecord, kinds: frozenset[FactKind]) -> FileRecord:
+    linked = (placed for placed in sent.facts if placed.fact.kind in kinds and is_link(placed))
+    gaps = (gap for gap in sent.gaps if gap.could_hide(kinds))
+    return record._replace(
+        status=sent.status if record.status == "read" else record.status,
+        facts=(*record.facts, *linked),
+        gaps=tuple(dict.fromkeys([*record.gaps, *gaps])),
+    )
 
 
 def _links(facts: Iterable[PlacedFact], ends: Callable[[PlacedFact], Iterable[str]]) -> Links:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.violations import Advice, Hop, ListName, Notice, RuleNote
+from archproof.policy import tangles
 from archproof.policy.network import Claim, Network
 from archproof.policy.smt import Premise, Refutation
 from archproof.spec.rules import Rule
@@ -22,18 +23,19 @@ class Route(NamedTuple):
     targets: frozenset[str]
     blocked: frozenset[str]
     is_tangle: bool = False  # then `sources` and `targets` are its members
+    # The members that are files in no component. A cycle needs two members that are not.
+    files: frozenset[str] = frozenset()
 
     def edges(self) -> Iterator[tuple[str, str]]:
         if self.is_tangle:
-            links = self.network.links
-            return ((a, b) for a in sorted(self.sources) for b in links[a] if b in self.sources)
+            return tangles.edges_on_cycles(self.network, self.sources, self.files)
         return self.network.edges_between(self.sources, self.targets, self.blocked)
 
     def path_through(self, start: str, end: str) -> list[str] | None:
         """A path that uses this edge, or None where it is certain that only a detour does."""
-        search = self.network.path
         if self.is_tangle:
-            return [start, *(search([end], [start], self.blocked) or ())]
+            return tangles.cycle_through(self.network, self.sources, self.files, start, end)
+        search = self.network.path
         stops = self.blocked | self.sources | self.targets
 
         def before(avoided: Set[str]) -> list[str] | None:

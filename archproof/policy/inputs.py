@@ -75,3 +75,6 @@ class Inputs(Protocol):
 
     def lives_here(self, component: str) -> bool:
         """False for a component of another repository."""
+
+    def why_empty(self, component: str) -> str:
+        """The likely reason why it has no file, and what to do about that."""

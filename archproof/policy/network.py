@@ -158,3 +158,8 @@ class NoOtherCycle(NamedTuple):
 
 
 Claim = Absence | NoOtherCycle
+
+
+def network_of(successors: Mapping[str, Iterable[str]]) -> Network:
+    """One without facts, for searching."""
+    return Network("", lambda nodes: {n: dict.fromkeys(successors.get(n, ()), ()) for n in nodes})

@@ -7,7 +7,7 @@ from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import Graph
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
-from archproof.policy.evidence import Evidence, View
+from archproof.policy.evidence import NO_CALLS, Evidence, View, calls_seen_by
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Claim
@@ -100,8 +100,13 @@ def _read_ahead(evidence: Evidence, rules: Sequence[Rule]) -> None:
     """What rules on single flows are sure to read. One batch is shared out better than several."""
     if evidence.scope is None:
         entities, files = evidence.entities, evidence.entities.outline.files
-        names = {name for rule in rules for ban in flows.bans(rule, entities) for name in ban[0]}
-        evidence.read(path for name in sorted(names) for path in files.get(name, ()))
+        sources: dict[frozenset[FactKind], set[str]] = {NO_CALLS: set()}
+        for rule in rules:
+            for banned, _ in flows.bans(rule, entities):
+                sources[NO_CALLS] |= banned
+                sources.setdefault(calls_seen_by(rule, entities), set()).update(banned)
+        for calls, names in sources.items():
+            evidence.read((path for name in sorted(names) for path in files.get(name, ())), calls)
 
 
 def _kinds_needed(entities: Entities, inputs: Inputs | None) -> frozenset[FactKind]:

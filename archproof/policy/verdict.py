@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from archproof.model import ids
-from archproof.model.graph import Edge, Graph
+from archproof.model.graph import Graph, PlacedFact
 from archproof.model.violations import Hop, Notice, Proof, RuleNote, Suppressed, Verdict, Violation
 from archproof.policy import smt, solver
 from archproof.policy.coverage import coverage_of, ties, unmatched_ignores
@@ -22,7 +22,7 @@ class Base(NamedTuple):
     """The other side of a diff."""
 
     cover: Cover  # of its violations
-    has_edge: Callable[[Edge], bool]
+    has_edge: Callable[[PlacedFact], bool]
 
 
 class Terms(NamedTuple):
@@ -81,12 +81,8 @@ def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
         warnings += _probable_violations(evidence, terms, settled.keys())
     detectable = terms.detectable() if "accesses_technology" in evidence.kinds else frozenset()
     coverage = coverage_of(found, terms.strict or terms.read_all, detectable, terms.unchecked)
-    doubts = coverage.doubts if terms.strict else []
-    if terms.require_ast:
-        places = dict.fromkeys(f"{each.file}:{each.fact.line}" for each in coverage.recovered)
-        doubts += [f"{place}: read from tokens, since the grammar fails here" for place in places]
     lists = tuple(violations), tuple(suppressed), tuple(existing), tuple(warnings)
-    verdict = Verdict(*lists, coverage, tuple(doubts))
+    verdict = Verdict(*lists, coverage, terms.strict, terms.require_ast)
     findings = {key: each.finding for key, each in settled.items()}
     return Judgement(verdict, findings, evidence, found.rules, terms, found.findings)
 
@@ -123,8 +119,7 @@ def _settle(finding: Finding, terms: Terms) -> _Settled:
     uncovered = {hop.fact.edge for hop in fresh}
 
     def is_new(hop: Hop) -> bool:
-        edge = hop.fact.edge
-        return not terms.base.has_edge(edge) if terms.base else edge in uncovered
+        return not terms.base.has_edge(hop.fact) if terms.base else hop.fact.edge in uncovered
 
     if len(fresh) == len(hops) and not terms.base:
         return _Settled(finding, None)  # the covers are about other files
@@ -182,7 +177,7 @@ def _violation(
     identifier: str, finding: Finding, proof: Proof | None, evidence: Evidence
 ) -> Violation:
     rule, source, route = finding.rule, finding.source, finding.route
-    is_component = source in evidence.entities.components
+    components = evidence.entities.components
     return Violation(
         identifier,
         finding.type,
@@ -193,8 +188,8 @@ def _violation(
         f"{finding.message} (invariant: {rule.block})",
         finding.hops,
         finding.occurrences,
-        tuple(sorted(route.sources)) if route and route.is_tangle else (),
-        evidence.entities.declaration(source or "").owner if is_component else None,
+        tuple(sorted(route.sources & components)) if route and route.is_tangle else (),
+        evidence.entities.declaration(source or "").owner if source in components else None,
         proof,
         finding.listed_in,
         finding.support,

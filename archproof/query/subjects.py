@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
+from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
 from archproof.policy.evidence import Evidence
 from archproof.spec.declarations import Spec
@@ -68,7 +68,7 @@ class Subject:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
         emitted, self._other_gaps = self.evidence.flows_beside_the_graph()
-        for each in (*self._read(owned, DEPENDENCY_KINDS), *emitted):
+        for each in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
             self.met_probable |= each.kind == "flow" and each.fact.confidence == "probable"
             if each.kind == "flow" and each.fact.confidence in self._counted:
                 found[each.subject or ""][each.target or ""].append(each)
@@ -86,6 +86,11 @@ class Subject:
         """What could hide a fact in the files that have been read."""
         records = (self.records[path] for path in sorted(self.records))
         return [*(gap for record in records for gap in record.gaps), *self._other_gaps]
+
+    def _sent(self, paths: Sequence[str]) -> list[PlacedFact]:
+        records = self.graph.records(paths, CALL_KINDS).values()
+        self._other_gaps = [*self._other_gaps, *(gap for r in records for gap in r.gaps)]
+        return [fact for record in records for fact in record.facts]
 
     def _read(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> list[PlacedFact]:
         records = self.graph.records(paths, kinds)

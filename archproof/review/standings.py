@@ -44,6 +44,8 @@ class Standing(NamedTuple):
 def standing_of(host: Host, tree: Tree) -> Standing:
     judged = check_for_caller(host, tree, CheckOptions(read_all=True))
     verdict = judged.verdict
+    if verdict.failure:
+        raise verdict.failure
     git = tree.repository.checkout.git
     return Standing(
         tree.commit or (git.find_commit("HEAD") if git else None),

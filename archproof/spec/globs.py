@@ -35,6 +35,12 @@ def literal_prefix(pattern: str) -> str:
     return _MAGIC.split(composed(pattern).removeprefix("./"), maxsplit=1)[0]
 
 
+def literal(path: str) -> str:
+    """A glob for this path. A string has no escapes, so `?` stands in for what it cannot hold."""
+    plain = "".join(c if c.isprintable() and c not in '"\\' else "\0" for c in path)
+    return re.sub(r"[*?\[\]{},|]|(?<=[@+!\0])\(|^!", r"\\\g<0>", plain).replace("\0", "?")
+
+
 def alternatives(pattern: str) -> list[str]:
     """The glob with its braces spelt out."""
     expanded = [composed(pattern).removeprefix("./")]

@@ -143,14 +143,18 @@ class Design(NamedTuple):
                 starts, goals = ({f for f in files if self.owner(f) == x} for x in (a, b))
                 yield (a, b), search(arcs, starts, goals, set()) if a != b else ()
             return
-        arcs = [(self.owner(s.file), self.owner(s.target), s[:2]) for s in sites]
-        arcs = [arc for arc in arcs if arc[0] and arc[1] and arc[0] != arc[1]]
+        # A file in no component stands for itself.
+        arcs = [(*(self.owner(end) or end for end in s[:2]), s[:2]) for s in sites]
+        arcs = [arc for arc in arcs if arc[0] != arc[1] and arc[1] not in PACKAGES]
         if law.kind == "cycle":
             members = self.select(*law.ends) or {part.name for part in self.parts}
-            arcs = [arc for arc in arcs if {*arc[:2]} <= members]
+            others = {DATABASE, *(part.name for part in self.parts)} - members
+            arcs = [arc for arc in arcs if others.isdisjoint(arc[:2])]
             for name in members:
                 tangle = {n for n in _beyond(arcs, {name}) if name in _beyond(arcs, {n})}
-                yield tuple(sorted(tangle)), {e for a, b, e in arcs if {a, b} <= tangle}
+                parts, inside = tangle & members, [arc for arc in arcs if {*arc[:2]} <= tangle]
+                ways = (search(inside, {a}, parts - {a}, set()) for a in parts if parts != {a})
+                yield tuple(sorted(parts)), set().union(*ways)
             return
         via = self.select(*law.ends[2:])
         for a, b in product(self.select(law.ends[0]), self.select(law.ends[1])):

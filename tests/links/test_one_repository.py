@@ -1,8 +1,11 @@
 """Links between the services of one repository, and what a plain check is spared."""
 
+import pytest
+
+from archproof.ingest.calls import SMALL_REPOSITORY
 from tests.links.systems import CONSUMER, PROVIDER
 from tests.policy.judging import query
-from tests.support import ask, commit, run_cli, write
+from tests.support import ask, run_cli, write
 
 SPEC = """component Web { paths: "src/**" }
 component Api { paths: "users/**" }
@@ -15,40 +18,39 @@ def lines(verdict):
     return [(o["file"], o["line"]) for v in verdict["violations"] for o in v["occurrences"]]
 
 
-def test_a_contract_or_a_strict_check_follows_calls(tmp_path):
+def test_a_check_follows_calls_unless_they_are_ignored(tmp_path):
     write(tmp_path, FILES)
     calls = [("src/users.ts", 1), ("src/users.ts", 2)]
-    assert lines(ask(tmp_path, "check_repo", {"options": {"strict": True}})) == calls
-    write(tmp_path, {"architecture.ag": SPEC + 'contract Any { GET "/a" }'})
-    assert lines(ask(tmp_path, "check_repo")) == calls
-    assert lines(ask(tmp_path, "check_file", {"file_path": "src/users.ts"})) == calls
-
-
-def test_calls_between_separate_nodes_are_followed(tmp_path):
-    spec = SPEC.replace("component Web {", "component Web { runs_on: browser")
-    spec = spec.replace("component Api {", "component Api { runs_on: cloud")
-    nodes = "node browser : edge_desktop {}\nnode cloud : server {}\n"
-    write(tmp_path, FILES | {"architecture.ag": nodes + spec})
     verdict = ask(tmp_path, "check_repo")
-    assert (len(lines(verdict)), verdict["coverage"]["calls_left_out"]) == (2, False)
+    assert (lines(verdict), verdict["coverage"]["calls_left_out"]) == (calls, False)
+    assert lines(ask(tmp_path, "check_repo", {"options": {"strict": True}})) == calls
+    assert lines(ask(tmp_path, "check_file", {"file_path": "src/users.ts"})) == calls
+    write(tmp_path, {"architecture.ag": SPEC.replace("-> Api", "-> Api ignore calls")})
+    verdict = ask(tmp_path, "check_repo", {"options": {"strict": True}})
+    assert (verdict["passed"], verdict["coverage"]["calls_left_out"]) == (True, True)
 
 
-def test_a_plain_check_of_separate_services_says_what_it_did_not_follow(tmp_path):
-    write(tmp_path, FILES)
-    coverage = ask(tmp_path, "check_repo")["coverage"]
-    assert (coverage["unchecked_rules"], coverage["calls_left_out"]) == ([], True)
-    write(tmp_path, {"src/Dockerfile": "", "users/Dockerfile": ""})
-    (note,) = ask(tmp_path, "check_repo")["coverage"]["unchecked_rules"]
-    assert "calls between them were not followed" in note["reason"]
-
-
-def test_a_plain_check_loads_neither_linking_nor_a_store(tmp_path):
-    write(tmp_path, FILES)
+def test_a_check_of_code_without_calls_loads_no_evaluator_linking_or_store(tmp_path):
+    write(tmp_path, FILES | {"src/users.ts": "export const users = [];\n"})
     done = run_cli(tmp_path, "check", env={"PYTHONVERBOSE": "1"})
     assert done.returncode == 0
-    for module in ("links.values", "engine.links.organisation", "graph.store", "ingest.endpoints"):
+    for module in ("links", "engine.links.organisation", "graph.store", "ingest.endpoints.ir"):
         assert f"import 'archproof.{module}'" not in done.stderr
     assert "import 'archproof.engine.links.occasion'" in done.stderr
+
+
+@pytest.mark.parametrize("url", ["http://api/users", "https://api.github.com/users"])
+def test_a_large_repository_gives_the_verdict_of_a_small_one(tmp_path, url):
+    caller = {
+        "src/page.py": f"from net import load\nload('{url}')\n",
+        "net.py": "import requests\ndef load(url):\n    return requests.get(url)\n",
+        "users/app.py": "from flask import Flask\napp = Flask('a')\n@app.get('/users')\ndef a(): 0",
+    }
+    write(tmp_path, caller | {"architecture.ag": SPEC})
+    small = lines(ask(tmp_path, "check_repo"))
+    write(tmp_path, {f"other/m{number}.py": "" for number in range(SMALL_REPOSITORY)})
+    assert lines(ask(tmp_path, "check_repo")) == small
+    assert small == ([("src/page.py", 2)] if "github" not in url else [])
 
 
 def test_pages_of_facts_hold_each_link_once(tmp_path):
@@ -92,13 +94,6 @@ def test_flows_from_queries_and_configuration_are_listed_and_drawn(tmp_path):
     assert paged == whole
 
 
-def test_a_stranger_that_uses_nothing_costs_a_check_no_linking(system):
-    system.add("stranger", PROVIDER)
-    commit(system.folder / "here", FILES)
-    done = run_cli(system.folder / "here", "check", env={"PYTHONVERBOSE": "1"})
-    assert (done.returncode, "engine.links.organisation" in done.stderr) == (0, False)
-
-
-def test_a_custom_rule_is_said_to_see_no_calls(tmp_path):
-    write(tmp_path, CONSUMER | {".archproof/rules/none.lisp": "'()"})
-    assert ask(tmp_path, "check_repo")["coverage"]["calls_left_out"]
+def test_a_program_sees_calls_with_no_rule_on_flows(tmp_path):
+    write(tmp_path, FILES | {"architecture.ag": SPEC.rpartition("invariant")[0]})
+    assert "Api" in ask(tmp_path, "evaluate", {"expression": "(map flow-to (flows))"})["value"]

@@ -15,7 +15,7 @@ SPEC = """
 component Ui { paths: "ui/**" }
 component Logic { paths: "logic/**" }
 component Db { paths: "db/**" }
-component Gone { paths: "gone/**" }
+component Gone { paths: "gone/**" optional: true }
 invariant Stack {
   because "See [here](1) at {0}, 100%"
   deny reach Ui -> Db
@@ -74,7 +74,8 @@ def test_sarif_is_anchored_on_the_new_hop(broken):
 
 def test_sarif_leaves_out_the_baseline_and_admits_an_incomplete_run(broken):
     run_cli(broken / "app", "baseline")
-    done = run_cli(broken, "check", "app", "--strict", "--format", "sarif")
+    write(broken / "app", {"architecture.ag": SPEC.replace(" optional: true", "")})
+    done = run_cli(broken, "check", "app", "--format", "sarif")
     (run,) = json.loads(done.stdout)["runs"]
     assert (done.returncode, run["results"]) == (2, [])
     assert run["invocations"][0]["executionSuccessful"] is False

@@ -11,6 +11,7 @@ from archproof.engine.lookup import require_violations
 from archproof.engine.waiver_drafts import draft_waiver
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
+from archproof.onboarding.picture import steps_through_files
 from archproof.operations.registry import call
 from archproof.operations.review import ReviewRequest, org_review
 from archproof.operations.wire.paging import MAX_LIMIT
@@ -62,10 +63,13 @@ def dependency(host: Host, query: Query) -> Values:
     tree = survey.tree(repo_id)
     judged = check(host, tree, CheckOptions())
     graph = linked_graph(host, tree, judged.spec)
+    steps = steps_through_files(judged)
     if name := query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
+        flows += (step for step in steps if name in (step.subject, step.target))
     else:
         leaving = graph.flows_at("subject", {_needed(query, "from")})
+        leaving += (step for step in steps if step.subject == query["from"])
         flows = [each for each in leaving if each.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
     for violation in judged.verdict.violations:

@@ -6,23 +6,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.links.profiles import is_unresolved
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.links import libraries
 from archproof.links.roles import sends
-from archproof.links.values import CALLING, UNOWNED, Link, Site
+from archproof.links.values import CALLING, Link, Site
 from archproof.model import ids
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.links import is_unresolved
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 
-_Edge = tuple[Site, str, Fact]  # where it starts, the entity at which it ends, and what to show
+# Where it starts, the entity at which it ends, and what to show. Without an entity, it ends at the
+# fact's `target_file`, which is in no component.
+_Edge = tuple[Site, str | None, Fact]
 
 
 class Flows:
     """A file of another repository belongs to the component that this spec declares for it. If
-    there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec."""
+    there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec. If that
+    has none either, the file stands for itself, as `<repo_id>:<path>`."""
 
     def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
         self.organisation = organisation
@@ -40,9 +43,8 @@ class Flows:
         if entity not in self._homes:
             declared = self.foreign.components.get(entity.partition(".")[0])
             repo = self._spec.repos[declared.repo or ""] if declared and "/" not in entity else None
-            found = self.organisation.named(
-                names_for(repo) if repo else [entity.rpartition("/")[0]]
-            )
+            repo_id = entity.partition(":")[0] if ":" in entity else entity.rpartition("/")[0]
+            found = self.organisation.named(names_for(repo) if repo else [repo_id])
             self._homes[entity] = None if found is self._here else found
         return self._homes[entity]
 
@@ -61,6 +63,8 @@ class Flows:
         """Of a foreign entity."""
         member = self.home_of(entity)
         owners = member.graph.outline.owners if member else {}
+        if (path := entity.partition(":")[2]) in owners:
+            return [path]
         return [p for p, own in owners.items() if member and entity in self._names(member, p, own)]
 
     def entities_in(self, member: Member) -> set[str]:
@@ -75,10 +79,14 @@ class Flows:
 
     def _names(self, member: Member, path: str, own: Sequence[str]) -> Sequence[str]:
         declared = self.ownership(member).owners(path)
-        return declared or [f"{member.repo_id}/{name}" for name in own or (UNOWNED,)]
+        theirs = [f"{member.repo_id}/{name}" for name in own]
+        return declared or theirs or [foreign_path(member.repo_id, path)]
 
-    def of_records(self, member: Member, records: Sequence[FileRecord]) -> list[PlacedFact]:
-        """The flows that the links of these files give. `records` hold imports and endpoints."""
+    def of_records(
+        self, member: Member, records: Sequence[FileRecord], beside: Iterable[PlacedFact] = ()
+    ) -> list[PlacedFact]:
+        """The flows that the calls and imports of these files give. The facts `beside` them, of
+        the same files, keep their ids."""
         calls = list(member.sites_in(records, CALLING))
         facts = [fact for record in records for fact in record.facts]
         imports = [Site(member.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
@@ -89,7 +97,7 @@ class Flows:
         links = [each for each in links if each.caller not in settled]
         edges = [*self._edges_of([*links, *self.organisation.library_links(imports)]), *declared]
         if member is self._here:
-            return self._placed(edges, facts)
+            return self._placed(edges, [*facts, *beside])
         return self._placed([*self._inside(member, facts), *edges], ())
 
     @property
@@ -124,10 +132,11 @@ class Flows:
             details = [f"link={link.kind}", f"basis={link.basis}", f"provider={place}"]
             details += [f"contract={link.contract}"] if link.contract else []
             details += [f"candidate={each}" for each in link.candidates]
-            for target in self.names(callee):
-                evidence = f"{call.evidence}, which {target} {verb} ({place})"
+            for target in self.names(callee) or (None,):
+                evidence = f"{call.evidence}, which {target or callee.placed.file} {verb} ({place})"
                 evidence += f". Only probable: {link.doubt}" if link.doubt else ""
                 shown = call._replace(evidence=evidence, confidence=link.confidence)
+                shown = shown if target else shown._replace(target_file=callee.placed.file)
                 yield link.caller, target, shown._replace(details=(*call.details, *details))
 
     def _declared(self, call: Site) -> Iterator[_Edge]:
@@ -164,7 +173,7 @@ class Flows:
             if fact.target_file is not None:
                 files = outline.files_at(fact.target_file)
                 named = (self._names(member, f, outline.owners.get(f, ())) for f in files)
-                targets = sorted({n for each in named for n in each if not n.endswith(UNOWNED)})
+                targets = sorted({name for each in named for name in each})
                 fact = fact._replace(target_file=foreign_path(member.repo_id, fact.target_file))
             elif fact.technology and self.ownership(member).owners(placed.file):
                 targets = receivers_of(self._spec, fact)
@@ -180,11 +189,14 @@ class Flows:
             placed, is_here = site.placed, site.repo_id == self._here.repo_id
             repo_id = self._here.graph.repo_id if is_here else site.repo_id
             file = placed.file if is_here else foreign_path(site.repo_id, placed.file)
-            for subject in self.names(site):
-                key = (subject, target, placed.fact)
-                if subject != target and key not in by_file[file]:
-                    stem = ids.join("fact", repo_id, subject, target, placed.file)
+            for subject in self.names(site) or (None,):
+                key = (subject, target or fact.target_file, placed.fact)
+                if (subject != target or not subject) and key not in by_file[file]:
+                    named = target or fact.target_file or ""
+                    stem = ids.join("fact", repo_id, subject or "-", named, placed.file)
                     seen[stem] += 1
+                    # As with an import, it is a flow only between two entities.
+                    kind = "flow" if subject and target else fact.kind
                     about = (subject, target, file, placed.extractor, placed.test, fact)
-                    by_file[file][key] = PlacedFact(f"{stem}:{seen[stem]}", "flow", *about)
+                    by_file[file][key] = PlacedFact(f"{stem}:{seen[stem]}", kind, *about)
         return [each for file in sorted(by_file) for each in by_file[file].values()]

@@ -3,49 +3,82 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from archproof.engine.host import Host
 from archproof.engine.inputs import TreeInputs
-from archproof.engine.links.flows import Flows
-from archproof.engine.links.occasion import has_siblings
-from archproof.engine.links.organisation import Organisation, around
-from archproof.engine.links.profiles import is_unresolved
 from archproof.engine.trees import Tree
+from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
-from archproof.links import hosts
-from archproof.links.values import ANSWERING, CALLING
-from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
-from archproof.model.graph import FactQuery, FileRecord, PlacedFact, field_of
-from archproof.model.links import LinkedOutline, is_foreign
+from archproof.model import settings
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
+from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
+from archproof.model.links import LinkedOutline, is_foreign, is_link, is_unresolved
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.search import gather
 from archproof.spec.declarations import Spec
 
+if TYPE_CHECKING:
+    from archproof.engine.links.flows import Flows
+    from archproof.engine.links.organisation import Organisation
+
+_IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 # In its file, a link comes after every extracted fact, and an emitted flow after every link.
 _FIRST_LINK = 2**30
 _FIRST_EMITTED = _FIRST_LINK + 2**29
 
 
+def has_siblings(host: Host, tree: Tree) -> bool:
+    """Whether any other repository is registered."""
+    repository = tree.repository
+    if repository.offline or not (host.on_platform or settings.data_dir().is_dir()):
+        return False
+    from archproof.graph.records import Registration
+
+    own = (repository.repo_id, str(repository.checkout.root))
+    entries = host.store().find(Registration, limit=2)
+    return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
+
+
 def linked_graph(host: Host, tree: Tree, spec: Spec) -> "LinkedGraph":
-    """With every flow that a rule could see, whatever the spec declares."""
-    organisation = around(host, tree, spec, is_alone=not has_siblings(host, tree))
-    return _WithEmittedFlows(organisation, tree, spec)
+    """With every flow that a rule could see, for showing them."""
+    return _WithEmittedFlows(host, tree, spec, is_alone=not has_siblings(host, tree))
 
 
 class LinkedGraph:
-    def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
-        here = organisation.here
-        self.repo_id = here.graph.repo_id
-        self.organisation = organisation
-        self.flows = Flows(organisation, spec, repo_names)
-        self._here, self._plain = here, here.graph
-        self._links: dict[str, list[PlacedFact]] = {}
-        self._endpoints: dict[str, FileRecord] = {}  # of the files whose links were sought
+    """It loads the code that links only once there is something to link."""
+
+    def __init__(
+        self, host: Host, tree: Tree, spec: Spec, is_alone: bool, read_all: bool = False
+    ) -> None:
+        """If it `is_alone`, no other repository is registered. With `read_all`, the whole of even
+        a large repository is evaluated for its calls."""
+        self._host, self._tree, self._spec = host, tree, spec
+        self._plain = tree.graph(host, spec)
+        self.repo_id = self._plain.repo_id
+        self._is_alone, self._read_all = is_alone, read_all
+        self.spans_repositories = not is_alone or bool(spec.repos)
+        self.is_partial = False  # some calls come from a part of the repository, without its routes
+        self._calls: dict[str, FileRecord] = {}  # of the files that were searched, with their links
+        self._libraries: dict[str, list[PlacedFact]] = {}
 
     @cached_property
-    def outline(self) -> LinkedOutline:
+    def organisation(self) -> "Organisation":
+        from archproof.engine.links.organisation import around
+
+        return around(self._host, self._tree, self._spec, self._plain, self._is_alone)
+
+    @cached_property
+    def flows(self) -> "Flows":
+        from archproof.engine.links.flows import Flows
+
+        return Flows(self.organisation, self._spec, self._tree.repository.names)
+
+    @cached_property
+    def outline(self) -> Outline:
+        if not self.spans_repositories:
+            return self._plain.outline
         plain, foreign = self._plain.outline, self.flows.foreign.components
         components, repos = dict(plain.components), self.flows.foreign.repos.values()
         self.organisation.named([name for each in repos for name in names_for(each)])  # at once
@@ -72,34 +105,31 @@ class LinkedGraph:
             if self.flows.home_of(name) is None:
                 message = f"'{name}' lives in a repository that is not indexed, or not visible"
                 found.append(Notice("repository_left_out", message))
-        return found + self.unresolved_notices()
+        return found + unresolved_notices([*self.unresolved, *self.flows.unresolved])
 
     @property
     def unresolved(self) -> list[PlacedFact]:
-        """The calls with an unknown target, in the files whose links were sought."""
-        facts = (fact for record in self._endpoints.values() for fact in record.facts)
-        return [*filter(is_unresolved, facts), *self.flows.unresolved]
+        """This repository's calls with an unknown target, in the files that were searched."""
+        return [f for record in self._calls.values() for f in record.facts if is_unresolved(f)]
 
     @property
     def unlinked(self) -> list[PlacedFact]:
         """The calls that gave no flow, and are not aimed at a stranger's host."""
-        linked = {(path, each.fact.line) for path, flows in self._links.items() for each in flows}
-        facts = (fact for record in self._endpoints.values() for fact in record.facts)
-        calls = (f for f in facts if f.kind in CALLING and not f.test)
-        calls = (f for f in calls if (f.file, f.fact.line) not in linked)
-        return [f for f in calls if not hosts.is_outside(f.fact, self._here.profile.names)]
-
-    def unresolved_notices(self) -> list[Notice]:
-        calls = self.unresolved
-        message = f"No flow came of {counted(len(calls), 'call')} with an unknown target"
-        return [Notice("unresolved_calls", message, c.file, c.fact.line) for c in calls[:1]]
+        calls: list[PlacedFact] = []
+        for record in self._calls.values():
+            linked = {placed.fact.line for placed in record.facts if is_link(placed)}
+            calls += (f for f in record.facts if f.fact.line not in linked and not f.test)
+        return [call for call in calls if not self._is_outside(call)]
 
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        if kinds == CALL_KINDS:
+            self._link_calls(paths)
+            return {path: self._calls[path] for path in paths}
         found = self._plain.records(paths, kinds)
-        if "imports" not in kinds:
+        if "imports" not in kinds or self._is_alone:
             return found
-        self._link([path for path in paths if self.outline.owners[path]])
-        return {path: self._with_links(record) for path, record in found.items()}
+        self._link_libraries(paths)
+        return {p: r._replace(facts=(*r.facts, *self._libraries[p])) for p, r in found.items()}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         wanted, first = query.equal, query.after or ("", -1)
@@ -116,9 +146,8 @@ class LinkedGraph:
             and wanted.get("file", path) == path
             and (wanted["subject"] in owners if "subject" in wanted else owners)
         ]
-        self._link(paths)
-        for path in paths:
-            found += _matching(enumerate(self._links[path], _FIRST_LINK), query)
+        for flows in self._link_flows(paths):
+            found += _matching(enumerate(flows, _FIRST_LINK), query)
         return _first_page(found, query)
 
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
@@ -130,54 +159,105 @@ class LinkedGraph:
         else:
             paths = [path for path, owners in outline.owners.items() if owners]
             outside = self._arriving(names, foreign)
-        self._link(paths)
-        linked = (each for path in paths for each in self._links[path])
+        linked = (flow for flows in self._link_flows(paths) for flow in flows)
         own = self._plain.flows_at(end, set(names).difference(foreign)) if paths else []
         inside = sorted([*own, *linked], key=lambda each: each.file)
         return [each for each in (*inside, *outside) if getattr(each, end) in names]
 
     def _arriving(self, names: Set[str], foreign: Sequence[str]) -> list[PlacedFact]:
         """At least the flows from other repositories that end at these entities."""
-        flows, organisation = self.flows, self.organisation
+        if not self.spans_repositories:
+            return []
+        from archproof.links.values import ANSWERING
+
+        flows, organisation, here = self.flows, self.organisation, self.organisation.here
         homes = dict.fromkeys(filter(None, map(flows.home_of, foreign)))
         sources = set(self.outline.elsewhere if names - self.outline.components.keys() else ())
-        for member in (self._here, *homes):
+        for member in (here, *homes):
             served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
             links = [*organisation.links_to(served), *organisation.library_users(member)]
-            outside = (each.caller for each in links if each.caller.repo_id != self._here.repo_id)
+            outside = (each.caller for each in links if each.caller.repo_id != here.repo_id)
             sources.update(name for site in outside for name in flows.names(site))
         for member in homes:
             sources.update(flows.entities_in(member))
         return [each for name in sorted(sources) for each in flows.leaving(name)]
 
-    def _link(self, paths: Sequence[str]) -> None:
-        if missing := [path for path in dict.fromkeys(paths) if path not in self._links]:
-            endpoints = self._plain.records(missing, ENDPOINT_KINDS)
-            imports = self._plain.records(missing, DEPENDENCY_KINDS)
-            by_file = defaultdict(list)
-            for flow in self.flows.of_records(self._here, [*imports.values(), *endpoints.values()]):
-                by_file[flow.file].append(flow)
-            self._endpoints |= endpoints
-            self._links |= {path: by_file[path] for path in missing}
+    def _link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
+        """For each file, the flows that its calls and its imports of libraries give."""
+        self._link_calls(paths)
+        self._link_libraries(paths)
+        links = ((*self._calls[path].facts, *self._libraries[path]) for path in paths)
+        return [[placed for placed in facts if placed.kind == "flow"] for facts in links]
 
-    def _with_links(self, record: FileRecord) -> FileRecord:
-        if (endpoints := self._endpoints.get(record.path)) is None:
-            return record
-        outgoing = (each for each in endpoints.gaps if each.could_hide(CALLING))
-        return record._replace(
-            status=endpoints.status if record.status == "read" else record.status,
-            facts=(*record.facts, *self._links[record.path]),
-            gaps=tuple(dict.fromkeys([*record.gaps, *outgoing])),
-        )
+    def _link_libraries(self, paths: Sequence[str]) -> None:
+        if missing := [path for path in dict.fromkeys(paths) if path not in self._libraries]:
+            records = {} if self._is_alone else self._plain.records(missing, _IMPORTS)
+            links = self._links_of(list(records.values()))
+            self._libraries |= {path: links[path] for path in missing}
+
+    def _link_calls(self, paths: Sequence[str]) -> None:
+        if not (missing := [path for path in dict.fromkeys(paths) if path not in self._calls]):
+            return
+        records, is_partial = self._calls_in(missing)
+        self.is_partial |= is_partial
+        known = [] if is_partial else [r for r in records.values() if any(map(_is_known, r.facts))]
+        callers = [record.path for record in known]
+        dependencies = self.records(callers, DEPENDENCY_KINDS).values() if callers else ()
+        links = self._links_of(known, (fact for record in dependencies for fact in record.facts))
+        for path in missing:
+            record = records.get(path) or FileRecord(path, "read", (), ())
+            self._calls[path] = record._replace(facts=(*record.facts, *links[path]))
+
+    def _calls_in(self, paths: Sequence[str]) -> tuple[Mapping[str, FileRecord], bool]:
+        """And whether they come from a part of the repository. The rest of it, with its routes, is
+        evaluated only once a call might lead there."""
+        if isinstance(self._plain, LiveGraph) and not self._read_all:
+            records, is_partial = self._plain.calls_nearby(paths)
+            calls = (call for record in records.values() for call in record.facts)
+            if not is_partial or all(map(self._is_outside, filter(_is_known, calls))):
+                return records, is_partial
+        return self._plain.records(paths, CALL_KINDS), False
+
+    def _is_outside(self, call: PlacedFact) -> bool:
+        """Whether it is aimed at a host that is no service of ours."""
+        if call.fact.host is None:
+            return False
+        from archproof.links import hosts
+
+        profile = self.organisation.here.profile
+        names = [service.name for service in profile.services]
+        names += (name.rpartition(".")[2] for name in self.outline.components)
+        called = {hosts.loose_name(n.name) for n in hosts.called_names(call.fact, profile.names)}
+        is_ours = not called.isdisjoint(map(hosts.loose_name, names))
+        return not is_ours and hosts.is_outside(call.fact, profile.names)
+
+    def _links_of(
+        self, records: Sequence[FileRecord], beside: Iterable[PlacedFact] = ()
+    ) -> Mapping[str, list[PlacedFact]]:
+        by_file = defaultdict(list)
+        for link in (
+            self.flows.of_records(self.organisation.here, records, beside) if records else ()
+        ):
+            by_file[link.file].append(link)
+        return by_file
+
+
+def unresolved_notices(calls: Sequence[PlacedFact]) -> list[Notice]:
+    message = f"No flow came of {counted(len(calls), 'call')} with an unknown target"
+    return [Notice("unresolved_calls", message, call.file, call.fact.line) for call in calls[:1]]
+
+
+def _is_known(call: PlacedFact) -> bool:
+    return call.fact.endpoint is not None and not call.test
 
 
 class _WithEmittedFlows(LinkedGraph):
     """Adds those of queries, plugins and configuration files. It is not for a check, which adds
     them itself."""
 
-    def __init__(self, organisation: Organisation, tree: Tree, spec: Spec) -> None:
-        super().__init__(organisation, spec, tree.repository.names)
-        self._spec, self._inputs = spec, TreeInputs(organisation.host, tree, spec)
+    def __init__(self, host: Host, tree: Tree, spec: Spec, is_alone: bool) -> None:
+        super().__init__(host, tree, spec, is_alone)
+        self._inputs = TreeInputs(host, tree, spec)
         self._gaps: list[Gap] = []
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:

@@ -8,10 +8,11 @@ from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.hosts import loose_name
 from archproof.links.manifests import read_manifests
-from archproof.links.values import CALLING, USING, Profile, Role
+from archproof.links.values import USING, Profile, Role
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
-from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.graph import FileRecord
+from archproof.model.links import is_unresolved
 from archproof.model.remotes import short_path
 from archproof.model.text import decode
 from archproof.spec.declarations import Spec
@@ -65,11 +66,6 @@ def _could_hide_a_use(record: FileRecord) -> bool:
         g.could_hide(USING) and not g.could_hide(DEPENDENCY_KINDS) for g in record.gaps
     )
     return record.status != "read" or any(unread_clients)
-
-
-def is_unresolved(placed: PlacedFact) -> bool:
-    is_use = placed.kind in CALLING or placed.kind == "subscribes_topic"
-    return is_use and placed.fact.endpoint is None and not placed.test
 
 
 def keys_of(profile: Profile) -> set[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from hashlib import sha256
 from typing import Any
 
 from archproof.ingest.analysis import Project
@@ -20,8 +21,9 @@ _NOTHING = FileFacts()
 
 
 class EndpointAnalyser:
-    def __init__(self, project: RecordingProject) -> None:
-        self._project = project
+    def __init__(self, project: RecordingProject, within: Set[str] | None = None) -> None:
+        """With `within`, the repository is evaluated as if it had no other code."""
+        self._project, self.within = project, within
         self._found: dict[str, Mapping[str, FileFacts]] = {}
 
     def facts(self, path: str) -> tuple[Fact, ...]:
@@ -43,6 +45,7 @@ class EndpointAnalyser:
         project = self._project
         suffixes = [suffix for suffix, each in LANGUAGE_BY_SUFFIX.items() if each == language]
         paths = [path for suffix in suffixes for path in project.with_suffix(suffix)]
+        paths = [path for path in paths if self.within is None or path in self.within]
         index = Index(project.summaries(SURVEY, [p for p in paths if not p.endswith(".d.ts")]))
         found = self._evaluated(FAMILIES[language], index) if language in FAMILIES else {}
         for path, survey in index.surveys.items():
@@ -67,8 +70,11 @@ class EndpointAnalyser:
             return sorted(index.asked), index.digest(index.asked), _rows(found.facts), gaps
 
         # Most edits touch no file that was evaluated, and no word that was looked for.
+        part = "" if self.within is None else sha256(ascii([*index.surveys]).encode()).hexdigest()
         _, _, rows, gaps = project.remembered(
-            f"endpoints-{family.name}", evaluate, lambda kept: index.digest(kept[0]) == kept[1]
+            f"endpoints-{family.name}{part}",
+            evaluate,
+            lambda kept: index.digest(kept[0]) == kept[1],
         )
         return {
             path: FileFacts(

@@ -88,11 +88,18 @@ def _by_word(language: str) -> Mapping[bytes, list[int]]:
     return dict(found)
 
 
-def uses_in(language: str, source: bytes, words: Set[bytes]) -> list[Use]:
+def library_words(language: str) -> Set[bytes]:
+    return _by_word(language).keys()
+
+
+def uses_in(
+    language: str, source: bytes, words: Set[bytes], clients_only: bool = False
+) -> list[Use]:
     """The first use of each library that this content shows."""
     by_word, found = _by_word(language), []
     for place in sorted({place for word in by_word.keys() & words for place in by_word[word]}):
-        patterns = _libraries(language)[place].patterns
+        library = _libraries(language)[place]
+        patterns = () if clients_only and library.role == "server" else library.patterns
         if starts := [start for each in patterns if (start := _first(each, source)) is not None]:
             found.append((place, line_at(source, min(starts))))
     return found

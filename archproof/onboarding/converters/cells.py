@@ -11,7 +11,8 @@ from re import Pattern
 from typing import NamedTuple
 
 from archproof.ingest.folders import parent, upwards
-from archproof.onboarding.drafts import Part, any_of, below, distinct_names, literal
+from archproof.onboarding.drafts import Part, any_of, below, distinct_names
+from archproof.spec.globs import literal
 
 ANY_NAME = "\u0298"  # a letter that no expression mentions
 

@@ -12,8 +12,9 @@ from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import Pair, chain_rules, flow_rules
 from archproof.onboarding.converters.cells import ANY_NAME, Cell, cells_of
 from archproof.onboarding.converters.tables import Table
-from archproof.onboarding.drafts import Block, Difference, Draft, Effect, distinct_names, literal
+from archproof.onboarding.drafts import Block, Difference, Draft, Effect, distinct_names
 from archproof.onboarding.survey import Survey
+from archproof.spec.globs import literal
 
 _PATHS = ("path", "pathNot")
 _TO = (*_PATHS, "reachable", "circular", "dependencyTypes", "dependencyTypesNot")

@@ -25,10 +25,9 @@ from archproof.onboarding.drafts import (
     any_of,
     below,
     distinct_names,
-    literal,
 )
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import matcher
+from archproof.spec.globs import literal, matcher
 
 # A contract's rules can be written only when all contracts have named their modules.
 Rules = Callable[[Components], list[str]]

@@ -10,7 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from archproof.onboarding.drafts import Part, below, distinct_names, literal
+from archproof.onboarding.drafts import Part, below, distinct_names
+from archproof.spec.globs import literal
 
 
 class Named(NamedTuple):

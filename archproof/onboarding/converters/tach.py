@@ -9,10 +9,10 @@ from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import flow_rules, only
 from archproof.onboarding.converters.modules import Components, ModuleIndex, Named
 from archproof.onboarding.converters.tables import Table, parse
-from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below, literal
+from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below
 from archproof.onboarding.support import excludes_for
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import glob_problem, literal_prefix, matcher
+from archproof.spec.globs import glob_problem, literal, literal_prefix, matcher
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end

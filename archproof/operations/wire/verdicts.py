@@ -45,10 +45,7 @@ class Coverage(Output):
     rules_checked: int
     rules_without_evidence: list[RuleNote]
     unchecked_rules: list[RuleNote] = Field(description="Stated in the spec, and not enforced.")
-    calls_left_out: bool = Field(
-        description="Rules on flows saw imports and drivers, and no calls or messages over the"
-        " network. `strict`, or a `contract` in the spec, follows those too."
-    )
+    calls_left_out: bool = Field(description="Every rule on flows has `ignore calls`.")
 
     @classmethod
     def of(cls, found: violations.Coverage) -> "Coverage":
@@ -110,7 +107,9 @@ class Verdict(Response):
     )
     coverage: Coverage
     extractor_debug: list[DebugLine] | None = absent()
-    error: Error | None = absent("Set if `strict` or `require_ast` found the check incomplete.")
+    error: Error | None = absent(
+        "Set if a rule had nothing to check, or `strict` or `require_ast` found a gap."
+    )
 
 
 def verdict_fields(

@@ -18,8 +18,7 @@ from archproof.policy.analysis.results import (
 )
 from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.universe import Ownership, Side, Universe
-from archproof.policy.network import NOTHING
-from archproof.policy.repairs.paths import network_of
+from archproof.policy.network import NOTHING, network_of
 from archproof.spec import rules
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule

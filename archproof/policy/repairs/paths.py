@@ -1,10 +1,10 @@
 """Finds the offending paths that a set of cuts leaves."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
-from archproof.policy.network import NOTHING, Network, path_to
+from archproof.policy.network import NOTHING, network_of, path_to
 from archproof.policy.repairs.goals import Bundles, Clause, Goal
 
 
@@ -23,6 +23,8 @@ class Remainder:
 
     def clauses(self) -> Iterator[Clause]:
         """Short offending paths that together use most offending edges. None if the goal is met."""
+        if self._goal.route.files:
+            return self._cycles_through_files()
         if self._goal.route.is_tangle:
             return self._cycles()
         return self._paths() if self._goal.fresh is None else self._paths_with_fresh_step()
@@ -38,6 +40,15 @@ class Remainder:
                 previous = network.explore([start], outside) if closing[start] else {}
                 for last in closing[start]:
                     yield self._clause([*path_to(last, previous, [start]), start], (last, start))
+
+    def _cycles_through_files(self) -> Iterator[Clause]:
+        for tangle in self._network.tangles(self._goal.route.sources):
+            route = self._goal.route._replace(network=self._network, sources=frozenset(tangle))
+            unused = set(route.edges())
+            for step in self._fresh_arcs(tangle):
+                if step in unused and (cycle := route.path_through(*step)):
+                    unused.difference_update(pairwise(cycle))
+                    yield self._clause(cycle, step)
 
     def _paths(self) -> Iterator[Clause]:
         sources, targets = self._goal.route.sources, self._goal.route.targets
@@ -77,7 +88,3 @@ class Remainder:
             return fresh[a][b] if fresh and (a, b) == fresh_step else arcs[a][b]
 
         return frozenset(bundles(a, b) for a, b in pairwise(path))
-
-
-def network_of(successors: Mapping[str, Iterable[str]]) -> Network:
-    return Network("", lambda nodes: {n: dict.fromkeys(successors.get(n, ()), ()) for n in nodes})

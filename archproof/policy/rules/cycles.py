@@ -1,8 +1,10 @@
 """`deny cycle`: one violation for each tangle of components."""
 
+from collections.abc import Set
+
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Route, hops_along
-from archproof.policy.network import NoOtherCycle, path_to
+from archproof.policy.network import Network, NoOtherCycle, path_to
 from archproof.spec.rules import DenyCycle, Rule
 
 _NAMES_SHOWN = 8
@@ -12,14 +14,19 @@ def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(rule.body, DenyCycle)
     entities, network = view.entities, view.flows()
     members = entities.select(*rule.body.among) if rule.body.among else entities.components
-    tangles = network.tangles(members)
-    yield NoOtherCycle(network, members, tangles)
+    nodes = members | _files_reached(network, members, entities.outline.unowned)
+    tangles = network.tangles(nodes)
+    yield NoOtherCycle(network, nodes, tangles)
     for tangle in tangles:
-        first, inside = tangle[0], frozenset(tangle)
-        outside = frozenset({*entities.components, *entities.hosts} - inside)
-        path = path_to(first, network.explore([first], outside), [first])
-        names = ", ".join(f"'{name}'" for name in tangle[:_NAMES_SHOWN])
-        more = f" and {len(tangle) - _NAMES_SHOWN} more" if len(tangle) > _NAMES_SHOWN else ""
+        components = [node for node in tangle if node in members]
+        if len(components) < 2:  # a component has no flow to itself, even by way of other files
+            continue
+        inside = frozenset(tangle)
+        outside = frozenset(end for node in inside for end in network.links[node]) - inside
+        first = components[0]
+        names = ", ".join(f"'{name}'" for name in components[:_NAMES_SHOWN])
+        unnamed = len(components) - _NAMES_SHOWN
+        more = f" and {unnamed} more" if unnamed > 0 else ""
         yield Finding(
             rule,
             "cycle_violation",
@@ -29,6 +36,28 @@ def judge(rule: Rule, view: View) -> Outcome:
             first,
             f"Components {names}{more} depend on each other in a cycle",
             network.predicate,
-            hops_along(network, path),
-            route=Route(network, "CanReach", inside, inside, outside, is_tangle=True),
+            hops_along(network, _shortest_cycle(network, components, outside)),
+            route=Route(network, "CanReach", inside, inside, outside, True, inside - members),
         )
+
+
+def _files_reached(network: Network, members: Set[str], unowned: Set[str]) -> set[str]:
+    """The files in no component to which the members lead by way of such files alone."""
+    reached: set[str] = set()
+    frontier = members if unowned else set()
+    while frontier:
+        network.load(frontier)
+        frontier = {end for node in frontier for end in network.links[node] if end in unowned}
+        frontier -= reached
+        reached |= frontier
+    return reached
+
+
+def _shortest_cycle(network: Network, components: list[str], outside: Set[str]) -> list[str]:
+    """One from the first component, by way of another."""
+    first, others = components[0], components[1:]
+    shortest = path_to(first, network.explore([first], outside), [first])
+    if any(node in others for node in shortest):
+        return shortest
+    there = network.path([first], others, outside) or []
+    return there + (network.path(there[-1:], [first], outside) or [])[1:]

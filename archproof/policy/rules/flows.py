@@ -9,6 +9,7 @@ from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
 from archproof.spec.rules import DenyFlow, Independent, Layers, Only, Rule
 
+SINGLE_FLOW_RULES = DenyFlow | Layers | Independent | Only
 _WORDING = {
     "DenyFlow": ("flow_violation", "Component '{}' must NOT directly access '{}'"),
     "Layers": ("layer_violation", "Component '{}' must NOT access the higher layer '{}'"),

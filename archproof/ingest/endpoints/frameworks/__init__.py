@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 class _Sign(NamedTuple):
     module: str
     words: frozenset[bytes]
-    patterns: list[re.Pattern[bytes]]
+    patterns: list[str]
+    serves_only: bool
 
 
 @cache
@@ -22,29 +23,33 @@ def registered() -> Mapping[str, list[dict[str, Any]]]:
 @cache
 def _signs(family: str) -> list[_Sign]:
     return [
-        _Sign(module, frozenset(sign.get("words", "").encode().split()), _compiled(sign))
+        _Sign(
+            module,
+            frozenset(sign.get("words", "").encode().split()),
+            [written] if type(written := sign.get("pattern", "")) is str else written,
+            sign.get("serves_only", False),
+        )
         for module, signs in registered().items()
         for sign in signs
         if family in sign.get("families", family).split()
     ]
 
 
-def _compiled(sign: Mapping[str, Any]) -> list[re.Pattern[bytes]]:
-    written = sign.get("pattern", "")
-    return [re.compile(each.encode()) for each in ([written] if type(written) is str else written)]
-
-
 @cache
-def _words(family: str) -> frozenset[bytes]:
+def sign_words(family: str) -> frozenset[bytes]:
     return frozenset(word for sign in _signs(family) for word in sign.words)
 
 
-def signs_in(family: str, source: bytes, words: Set[bytes]) -> tuple[str, ...]:
-    present = _words(family) & words
-    found = [
-        module
-        for module, wanted, patterns in _signs(family)
-        if not (wanted and wanted.isdisjoint(present))
-        and any(pattern.search(source) for pattern in patterns)
+def signs_in(
+    family: str, source: bytes, words: Set[bytes], clients_only: bool = False
+) -> tuple[str, ...]:
+    """The modules of which this content shows a sign."""
+    present = sign_words(family) & words
+    modules = [
+        sign.module
+        for sign in _signs(family)
+        if not (clients_only and sign.serves_only)
+        and not (sign.words and sign.words.isdisjoint(present))
+        and any(re.search(pattern.encode(), source) for pattern in sign.patterns)
     ]
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(modules))

@@ -1,0 +1,157 @@
+"""Whether each side of a rule stands for anything. A rule with nothing to check is no pass."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from archproof.model.links import is_foreign
+from archproof.model.violations import RuleNote
+from archproof.policy.evidence import Evidence
+from archproof.policy.rules.paths import path_ban
+from archproof.spec import rules
+from archproof.spec.declarations import Component
+from archproof.spec.rules import Rule, Selector, selectors_of
+
+# The nodes that these rules name are not the ends of flows, so no driver has to lead to them.
+_NOT_ON_FLOWS = (
+    rules.DenyUnauthenticatedFlow
+    | rules.DenyUnencryptedFlow
+    | rules.RequireDependencyViaInterface
+    | rules.ActionRule
+    | rules.PermissionRule
+    | rules.BeforeRule
+)
+
+
+class _Side(NamedTuple):
+    label: str
+    names: frozenset[str]  # the entities that it stands for
+    declared: Sequence[Component]  # the components among them, and families without a member
+    is_source: bool
+
+
+class _Lack(NamedTuple):
+    reason: str
+    could_hide_violation: bool = True
+    empty: Sequence[Component] = ()  # those that should have files
+    unread: Sequence[str] = ()  # a source's code, if none of it can be read
+
+
+class Sides:
+    def __init__(self, evidence: Evidence, reachable: Set[str]) -> None:
+        """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
+        self._evidence, self._entities, self._reachable = evidence, evidence.entities, reachable
+
+    def note_on(self, rule: Rule) -> RuleNote | None:
+        """Why nothing in this repository could have broken the rule, or a part of it."""
+        lacks = list(self._lacks(rule))
+        reasons = "; ".join(dict.fromkeys(lack.reason for lack in lacks))
+        could_hide = any(lack.could_hide_violation for lack in lacks)
+        return RuleNote(rule.id, reasons, could_hide) if lacks else None
+
+    def unchecked(self, stated: Sequence[Rule]) -> tuple[str, ...]:
+        """One message for each empty or unread side, with the first rule that has it."""
+        messages: dict[str, str] = {}
+        for rule in stated:
+            for lack in self._lacks(rule):
+                if (lack.empty or lack.unread) and lack.reason not in messages:
+                    place = f"{rule.span.file}:{rule.span.line}"
+                    start = f"{place}: in '{rule.text}' ({rule.block}), {lack.reason}."
+                    messages[lack.reason] = f"{start} {self._cause(lack)}".rstrip()
+        return tuple(messages.values())
+
+    def _cause(self, lack: _Lack) -> str:
+        if lack.unread:
+            (record,) = self._evidence.graph.records(lack.unread[:1], self._evidence.kinds).values()
+            cause = "".join(f"{gap.file}: {gap.message}. " for gap in record.gaps[:1])
+            return f"{cause}Take it out of the rule, or add a plugin that reads it"
+        inputs, name = self._evidence.inputs, lack.empty[0].name
+        cause = f"{inputs.why_empty(name)} " if inputs else ""
+        return f"{cause}If {name} may be empty, give it 'optional: true'"
+
+    def _lacks(self, rule: Rule) -> Iterator[_Lack]:
+        for side in self._sides(rule):
+            if side.names - self._entities.components:
+                is_found = not side.is_source and not self._reachable.isdisjoint(side.names)
+                if not is_found and not isinstance(rule.body, _NOT_ON_FLOWS):
+                    yield _Lack(f"no driver that archproof knows gives a flow to {side.label}")
+            elif lack := self._lack_of_files(side):
+                yield lack
+
+    def _lack_of_files(self, side: _Side) -> _Lack | None:
+        outline, inputs = self._entities.outline, self._evidence.inputs
+        if any(is_foreign(outline, name) for name in side.names):
+            return None  # the engine knows whether its repository is indexed
+        if all(component.name in outline.empty for component in side.declared):
+            if not side.is_source and not self._reachable.isdisjoint(side.names):
+                return None
+            required = [component for component in side.declared if not component.optional]
+            own = [c for c in required if not c.repo or (inputs and inputs.lives_here(c.name))]
+            empty = own if own == required else ()
+            return _Lack(f"{side.label} has no file", bool(required), empty)
+        if not side.is_source or any(map(self._evidence.is_configuration, side.names)):
+            return None
+        code = [path for name in sorted(side.names) for path in outline.files[name]]
+        if not all(map(self._is_unread, code)):
+            return None
+        # A plugin may read what archproof cannot.
+        has_plugin = any(inert.keyword == "plugin" for inert in self._entities.spec.inert)
+        is_covered = has_plugin and inputs is not None and not inputs.reported()[1]
+        reason = f"{side.label} has no file that archproof can read"
+        return _Lack(reason, unread=() if is_covered else code)
+
+    def _is_unread(self, path: str) -> bool:
+        record = self._evidence.records.get(path)
+        is_skipped = record is not None and record.status == "skipped"
+        return is_skipped or path in self._entities.outline.opaque
+
+    def _sides(self, rule: Rule) -> Iterator[_Side]:
+        body, entities = rule.body, self._entities
+        sources = _sources_of(body)
+        for selector in selectors_of(body):
+            if selector in sources or selector not in _permitted_by(body):
+                names, declared = entities.select(selector), entities.declared_by(selector)
+                yield _Side(f"'{selector}'", names, declared, selector in sources)
+        ban = path_ban(rule, entities)
+        if ban and not sources and (names := ban.sources & entities.components):
+            yield self._side_of(names, is_source=True)  # chosen by their data or their trust
+        if ban and not hasattr(body, "target") and entities.components >= ban.targets > set():
+            yield self._side_of(ban.targets, is_source=False)
+        if isinstance(body, rules.DenyCycle) and not body.among:
+            declared = list(entities.spec.components.values())
+            present = [c for c in declared if c.name not in entities.outline.empty]
+            if len(present) < 2 and not any(component.each for component in present):
+                for component in declared:
+                    names = entities.select(Selector(component.name))
+                    yield _Side(f"'{component.name}'", names, [component], is_source=True)
+
+    def _side_of(self, names: frozenset[str], is_source: bool) -> _Side:
+        ordered = sorted(names)
+        declared = [self._entities.declaration(name) for name in ordered]
+        return _Side(", ".join(f"'{name}'" for name in ordered), names, declared, is_source)
+
+
+def _sources_of(body: rules.RuleBody) -> Sequence[Selector]:
+    """The selectors whose code has to be read."""
+    match body:
+        case rules.Layers(tiers):
+            return [selector for tier in tiers[1:] for selector in tier]
+        case rules.Independent(members) | rules.DenyCycle(members):
+            return members
+    source = getattr(body, "source", None)
+    return [source] if isinstance(source, Selector) else []
+
+
+def _permitted_by(body: rules.RuleBody) -> Sequence[Selector]:
+    """Where one of these is empty, its rule only becomes stricter."""
+    match body:
+        case rules.Only(allowed=allowed):
+            return allowed
+        case rules.RequireFlowVia(via=one) | rules.RequireDataFlowVia(via=one):
+            return [one]
+        case rules.RequireOperationIn(component=one) | rules.RequireOperationOnDataIn(_, _, one):
+            return [one]
+        case rules.RequireTouched(required=one):
+            return [one]
+        case rules.ActionRule(effect="allow") | rules.PermissionRule(effect="allow"):
+            return selectors_of(body)
+    return []
