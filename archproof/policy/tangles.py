@@ -39,7 +39,7 @@ def cycle_through(
 
 
 def _nearest(edges: Iterable[tuple[str, str]], components: Set[str]) -> Mapping[str, set[str]]:
-    """For each file, the components that lead to it by way of files alone. A component has itself."""
+    """The components that lead to each file by way of files alone. A component has itself."""
     successors = defaultdict(list)
     for a, b in edges:
         if b not in components:
