@@ -88,6 +88,14 @@ def test_a_spec_cannot_excuse_its_own_change(repo, spec, expected):
     assert expected in excuse(repo)
 
 
+def test_nor_by_ignoring_calls(repo):
+    route = "import express from 'express';\nexpress().get('/api/rows', () => []);\n"
+    commit(repo, {"db/server.ts": route})
+    spec = SPEC.replace("> Db }", "> Db ignore calls }")
+    write(repo, {"architecture.ag": spec, "web/rows.ts": "fetch('/api/rows');\n"})
+    assert "the block Apart" in excuse(repo)
+
+
 def test_an_imported_file_cannot_either(repo):
     commit(repo, {"architecture.ag": f'import "rules.ag"\n{WEB}{DB}{OTHER}', "rules.ag": APART})
     write(repo, {"rules.ag": "", **BREAKS})
