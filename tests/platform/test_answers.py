@@ -26,6 +26,8 @@ MORE_FILES = {
     "src/service/pad.test.ts": "import 'left-pad';\nimport fs from 'node:fs';\n",
     "src/service/legacy.rb": "require 'x'\n",
     "unowned.ts": "import './src/data/store';\n",
+    "barrel.ts": "export * as store from './src/data/store';\nexport * from './missing';\n",
+    "src/api/through.ts": "import { store, lost } from '../../barrel';\n",
 }
 FILTERS = [
     {},
@@ -42,6 +44,7 @@ REQUESTS = [
     ("check_repo", {"options": {"strict": True, "debug_extractors": True}}),
     ("check_repo", {"mode": "diff", "base": "HEAD~1"}),
     ("check_file", {"file_path": "src/api/orders.ts"}),
+    ("check_file", {"file_path": "barrel.ts"}),
     ("check_scope", {"scope": {"kind": "component", "component": "Feature"}}),
     ("list_drift", {"baseline_ref": "HEAD~1"}),
     ("find_related_files", {"component_id": "Data"}),

@@ -114,11 +114,14 @@ def test_script_defaults_types_and_doubts(tmp_path):
         "common.cjs": 'exports.rows = require("./db/rows").rows;\nexports.version = 1;',
         "merged.js": 'module.exports = merge(require("./db/rows"), require("./util"));',
         "loaded.js": 'for (const n of names) exports[n] = require("./db/" + n);',
+        "types.ts": 'export type * from "./db/rows";\nexport * from "./util";',
         "lost.ts": 'export * from "./missing";',
     }
     importers = [
         ('import rows from "../plain";', YES),
         ('import { Row } from "../plain";', TYPES),
+        ('import { Row } from "../types";', TYPES),
+        ('import { version } from "../types";', NO),
         ('import one, { rows } from "../star";', NO),
         ('import * as all from "../star";\nlet row: all.Row;', YES),
         ('import all from "../object";\nall.rows;', YES),
@@ -156,6 +159,9 @@ PYTHON_IMPORTERS = [
     ("from app.shared import version\nrows = version", NO),
     ("def late():\n    from app.shared import rows\n    return rows", YES),
     ("import app.shared", NO),
+    ("from app import shared", NO),
+    ("from app import shared\nshared.version\ndef f(shared=0):\n    return shared", NO),
+    ("from app import shared\ndef f():\n    shared = 1\n    return shared", NO),
     ("import app.shared\nprint(app.shared.rows)", YES),
     ("import app.shared\nprint(app.shared.version)  # app.shared.rows", NO),
     ("import app.shared as s\nprint(f'{s.rows}')", YES),
@@ -347,6 +353,12 @@ def test_a_check_of_one_file_on_the_way_finds_it(tmp_path, path):
     commit(tmp_path, CLEAN | PASSING_ON)
     verdict = ask(tmp_path, "check_file", {"file_path": path})
     assert places(verdict) == ([] if path == "util.ts" else [("web/page.ts", 2)])
+
+
+def test_a_proposed_barrel_is_judged_by_its_importers(tmp_path):
+    commit(tmp_path, CLEAN)
+    request = {"file_path": "inner.ts", "content": PASSING_ON["inner.ts"]}
+    assert places(ask(tmp_path, "check_file", request)) == [("web/page.ts", 2)]
 
 
 def test_the_imports_fact_stays_direct(tmp_path):

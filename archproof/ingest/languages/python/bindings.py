@@ -1,4 +1,4 @@
-"""What one Python file does with names: which it takes from modules, and which it has itself."""
+"""The names that one Python file binds: by its imports, and at module level."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from archproof.ingest.analysis import Reader
 from archproof.ingest.languages.python.excerpts import without_bodies
-from archproof.ingest.languages.python.parsing import arguments_of, dotted, encoding_of, literal_of
+from archproof.ingest.languages.python.parsing import dotted, encoding_of, literal_of
 from archproof.ingest.languages.python.statements import FileImports, Import
 from archproof.ingest.nodes import child, children_of, field
 from archproof.ingest.syntax import nodes_at, normalised, text_of
@@ -18,9 +18,7 @@ ImportRow = tuple[str, tuple[str, ...], int, int, bool, bool, bool]  # the field
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _SEQUENCES = ("list", "tuple", "pattern_list", "tuple_pattern", "list_pattern", "expression_list")
-_COMPOUND = ("block", "_clause", "_statement", "decorated_definition", "ERROR")  # ends of types
-_TARGETS = ("parameters", "typed_parameter", "_pattern", "pattern_list", "_target")  # likewise
-_QUOTED_NAME = re.compile(rb"""["'][\w\[\], |]*+\.\w""")
+COMPOUND = ("block", "_clause", "_statement", "decorated_definition", "ERROR")  # ends of types
 _MAKES_NAMES = re.compile(rb"\b(?:globals|locals|vars|exec)\(|\bmodules\[\s*__name__")
 
 
@@ -33,11 +31,6 @@ class Bound(NamedTuple):
     node: Node | None  # None after a syntax error
 
 
-class Takings(TypedDict):
-    names: list[tuple[ImportRow, Name]]  # an import, and a name in its module
-    words: list[str]  # only if the file has a wildcard import
-
-
 class Globals(TypedDict):
     imports: list[ImportRow]
     # In the order of the source: a name, the import that binds it, the name that it stands for,
@@ -48,7 +41,7 @@ class Globals(TypedDict):
     problem: str | None
 
 
-def _bound_in(file: FileImports) -> Iterator[Bound]:
+def bound_in(file: FileImports) -> Iterator[Bound]:
     for statement, aliases, node in file.written:
         if node and node.type == "call":
             holder = node.parent
@@ -66,84 +59,6 @@ def _bound_in(file: FileImports) -> Iterator[Bound]:
                 yield Bound(local, statement._replace(module=".".join(local)), (), node)
 
 
-def _read_takings(suffix: str, content: bytes) -> Takings:
-    file = FileImports(content)
-    by_local: dict[Name, list[Bound]] = {}
-    for bound in _bound_in(file):
-        by_local.setdefault(bound.local, []).append(bound)
-    stars = by_local.pop(("*",), [])
-    taken: dict[tuple[Import, Name], None] = {(bound.statement, ("*",)): None for bound in stars}
-    used = set()
-    for name in _mentions(file, sorted({local[0] for local in by_local})):
-        prefixes = (name[:length] for length in range(len(name), 0, -1))
-        local = next((each for each in prefixes if each in by_local), None)
-        for bound in by_local[local] if local else ():
-            used.add(bound)
-            taken[bound.statement, bound.name + name[len(bound.local) :]] = None
-    for bound in (each for several in by_local.values() for each in several):
-        if bound.name and bound not in used:
-            taken[bound.statement, bound.name] = None
-    for statement, _, node in file.written:
-        if node and node.type == "call" and field(node.parent, "right") != node:
-            is_dropped = node.parent is not None and node.parent.type == "expression_statement"
-            if not is_dropped:
-                taken[statement, _members_after(node)] = None
-    words = _free_words(file) if stars else []
-    return {"names": [(each[:], name) for each, name in taken], "words": words}
-
-
-def _mentions(file: FileImports, names: list[str]) -> Iterator[Name]:
-    """Each use of these names with its members, even in a quoted annotation."""
-    if not names:
-        return
-    for written, node in file.references(names):
-        if not _is_declared(node):
-            yield (*written.partition(".__dict__")[0].split("."), *_members_after(node))
-    for node in nodes_at(file.root, file.source, _QUOTED_NAME):
-        if node.type == "string" and _is_annotation(node):
-            yield from (tuple(each.split(".")) for each in re.findall(r"[\w.]+", text_of(node)))
-
-
-def _is_annotation(node: Node | None) -> bool:
-    while node and node.type != "type" and not node.type.endswith(_COMPOUND):
-        node = node.parent
-    return node is not None and node.type == "type"
-
-
-def _members_after(node: Node) -> Name:
-    """Those that attributes, or `getattr` with a literal, select from the value of `node`."""
-    members: Name = ()
-    while (parent := node.parent) and parent.type == "attribute":
-        members, node = (*members, dotted(text_of(field(parent, "attribute")))), parent
-    call = parent.parent if parent and parent.type == "argument_list" else None
-    if call and text_of(field(call, "function")) in ("getattr", "hasattr", "setattr"):
-        arguments = arguments_of(call)
-        if arguments.get(0) == node and (member := literal_of(arguments.get(1))):
-            return (*members, member)
-    return members
-
-
-def _free_words(file: FileImports) -> list[str]:
-    """The names that the file uses and never binds, which may come from a wildcard import."""
-    used, declared = set[str](), set[str]()
-    for node in nodes_at(file.root, file.source, re.compile(rb"(?<![\w.])[\w\x80-\xff]+")):
-        around = node.parent.type if node.parent else ""
-        is_keyword = around == "keyword_argument" and _is_declared(node)
-        if node.type == "identifier" and around != "dotted_name" and not is_keyword:
-            (declared if _is_declared(node) else used).add(dotted(text_of(node)))
-    return sorted(used - declared)
-
-
-def _is_declared(node: Node) -> bool:
-    """Whether this is a name that is given a value here, and is not read."""
-    parent = node.parent
-    if parent is None or node.type != "identifier":
-        return False
-    if parent.type in ("assignment", "for_statement", "for_in_clause"):
-        return node == field(parent, "left")
-    return parent.type.endswith(_TARGETS) or node == field(parent, "name")
-
-
 class _GlobalsReader:
     def __init__(self, content: bytes) -> None:
         is_plain = encoding_of(content) in ("utf-8", "utf-8-sig")
@@ -154,7 +69,7 @@ class _GlobalsReader:
         self._public: list[str] | None = None
         self._literal_alls = 0
         self._loader: Node | None = None  # the module's `__getattr__`
-        self._bound = list(_bound_in(self._file))
+        self._bound = list(bound_in(self._file))
 
     def read(self) -> Globals:
         file = self._file
@@ -201,7 +116,7 @@ class _GlobalsReader:
             return [right] if right and right.type == "assignment" else []
         elif node.type == "type_alias_statement":
             self._assign(child(field(node, "left")), child(field(node, "right")), node)
-        elif node.type.endswith(_COMPOUND) and not node.type.startswith("import"):
+        elif node.type.endswith(COMPOUND) and not node.type.startswith("import"):
             return children_of(node)
         return []
 
@@ -251,5 +166,4 @@ def _definition_around(node: Node | None) -> Node | None:
     return node
 
 
-TAKINGS = Reader("python-takings", _read_takings)
 GLOBALS = Reader("python-globals", lambda suffix, content: _GlobalsReader(content).read())

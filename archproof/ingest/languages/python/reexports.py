@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from archproof.ingest.analysis import Project, SourceFile
-from archproof.ingest.languages.python.bindings import GLOBALS, TAKINGS
+from archproof.ingest.languages.python.bindings import GLOBALS
 from archproof.ingest.languages.python.resolver import Importer, Resolver
 from archproof.ingest.languages.python.statements import IMPORTS, Import
+from archproof.ingest.languages.python.takings import TAKINGS
 from archproof.ingest.reexports.tables import (
     UNREADABLE,
     WILDCARD,
@@ -44,10 +45,15 @@ class PythonNames:
         importer, takings = self._resolver.importer(file.path, statements), file.summary(TAKINGS)
         # A package passes on all that its wildcards bring in.
         mentioned = None if _is_package(file.path) else frozenset(takings["words"])
-        for row, name in takings["names"]:
+        for row, name in takings["used"]:
             statement = Import(*row)
             for symbol in self._symbols(importer, statement, name):
                 yield Taken(statement.line, symbol, mentioned if name == (WILDCARD,) else None)
+        for row, name in takings["unused"]:
+            statement = Import(*row)
+            # A submodule that is only imported is there for its side effects.
+            symbols = (each for each in self._symbols(importer, statement, name) if each.name)
+            yield from (Taken(statement.line, symbol) for symbol in symbols)
 
     def prepare(self, files: Sequence[str]) -> None:
         self._globals.load(files)

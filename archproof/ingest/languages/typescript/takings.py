@@ -29,6 +29,7 @@ TakenRow = tuple[ReferenceRow, Name, bool]  # an import, a name in its module, a
 
 # Compilers wrap `require` in these, which hand back the module.
 _INTEROP = re.compile(r"(?:__import(?:Default|Star)|__toESM|_interopRequire(?:Default|Wildcard))$")
+_EXPORT_OF_TYPES = re.compile(rb"export\s+type\s*\*")
 _NESTED_NAMES = ("nested_type_identifier", "nested_identifier")
 _MEMBERS = rb"((?:\s*\??\.\s*%b)+)" % IDENTIFIER
 _MAX_MEMBERS = 12
@@ -47,7 +48,9 @@ class Script:
 
     def __init__(self, source: bytes, dialect: Dialect) -> None:
         self.source = source
-        self.root = parse(grammar_of(dialect), source).root_node
+        # The grammar lacks `export type *`. The references below still say that it is type-only.
+        known = _EXPORT_OF_TYPES.sub(lambda each: each[0].replace(b"type", b"    "), source)
+        self.root = parse(grammar_of(dialect), known).root_node
         self.variables = Variables(self.root, source)
         self.references = read_script(source, dialect).references
         self.statements: dict[Node, Reference] = {}
@@ -60,7 +63,8 @@ class Script:
     def _place(self, reference: Reference) -> None:
         node = self.root.descendant_for_byte_range(reference.offset, reference.offset + 1)
         literal = node.parent if node else None
-        around = outermost(literal).parent if literal and not reference.recovered else None
+        around = outermost(literal).parent if literal else None
+        around = None if around and around.has_error else around
         if around and around.type == "import_require_clause":
             around = around.parent
         if around and around.type in ("import_statement", "export_statement"):
