@@ -357,7 +357,7 @@ def test_a_check_of_one_file_on_the_way_finds_it(tmp_path, path):
 
 def test_a_proposed_barrel_is_judged_by_its_importers(tmp_path):
     commit(tmp_path, CLEAN)
-    request = {"file_path": "inner.ts", "content": PASSING_ON["inner.ts"]}
+    request = {"file_path": "inner.ts", "overlay": PASSING_ON}
     assert places(ask(tmp_path, "check_file", request)) == [("web/page.ts", 2)]
 
 

@@ -110,8 +110,14 @@ class StoredGraph:
         if "subject" in equal:
             return outline.files.get(str(equal["subject"]), ())
         if "target_file" in equal:
-            path = Target("Path", str(equal["target_file"]), self.repo_id)
-            found = set(self._read("dependants", targets=[path.key]))
+            target = str(equal["target_file"])
+            targets = [Target("Path", target, self.repo_id).key]
+            if outline.unowned:  # a name that is passed on has a flow, and no edge to its file
+                owners = (
+                    outline.owners.get(f, outline.components) for f in outline.files_at(target)
+                )
+                targets += self._entities({name for names in owners for name in names})
+            found = set(self._read("dependants", targets=targets))
             return [path for path, digest in digests.items() if digest in found]
         if "target" in equal:
             name = str(equal["target"])

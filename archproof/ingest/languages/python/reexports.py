@@ -37,7 +37,9 @@ class PythonNames:
             if not set(imported).isdisjoint(self._resolver.resolve(importer, statement).files):
                 names: list[Name] = [(each,) for each in statement.names]
                 for name in names or [()]:
-                    yield from self._symbols(importer, statement, name)
+                    symbols = self._symbols(importer, statement, name)
+                    # The follower passes over a file in a component, so that is not read here.
+                    yield from (s for s in symbols if not (s.file in imported and self._defines(s)))
             yield from (Symbol(each, ()) for each in self._resolver.packages(importer, statement))
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
@@ -87,6 +89,12 @@ class PythonNames:
             partial(self._submodules, importer, here) if _is_package(file) else None,
             shows_imports=True,
         )
+
+    def _defines(self, symbol: Symbol) -> bool:
+        """Whether the name is only ever the module's own, so that no import need be resolved."""
+        summary, about = self._globals.of(symbol.file), (symbol.name[:1], (WILDCARD,))
+        rows = summary["rows"] if summary else ()
+        return {source for local, _, source, _ in rows if local[:1] in about} == {None}
 
     def _submodules(self, importer: Importer, here: Import, name: Name) -> Iterator[Symbol]:
         return (each for each in self._symbols(importer, here, name) if each.file != importer.path)
