@@ -9,6 +9,7 @@ from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_q
 from archproof.engine.extra_rules import extra_rules, unread_steering
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs, moved_submodules
+from archproof.engine.links.graphs import Reading
 from archproof.engine.links.occasion import Linking, Pin
 from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.steering import (
@@ -147,11 +148,13 @@ def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
     steered = _with_drivers_of(authority, tree)
-    linking = Linking(host, tree, spec, options.strict)
+    custom = extra_rules(authority, spec)
+    reading: Reading = "whole" if options.strict else "nearby" if custom else "for_rules"
+    linking = Linking(host, tree, spec, reading)
     graph, before = linking.graph(steered), options.base
     base_linking = linking
     if before and base_spec is not spec:
-        base_linking = Linking(host, before, base_spec, options.strict)
+        base_linking = Linking(host, before, base_spec, reading)
     old = before and base_linking.graph(_with_drivers_of(authority, before))
     scope, beside, warnings = _scope(tree, spec, graph, options)
     since = options.base or options.changed_since
@@ -160,7 +163,7 @@ def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -
     exemptions, now = Exemptions({}, {}, []), host.now()
     if not options.historical:
         exemptions = load_exemptions(authority, tree)
-    custom, protecting = extra_rules(authority, spec), linking.rules(before)
+    protecting = linking.rules(before)
     base = None
     if before and old:
         extra = custom + (protecting if base_linking is linking else base_linking.rules(None))
@@ -178,7 +181,7 @@ def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -
         extra=custom + protecting,
         inputs=inputs,
     )
-    judgement = linking.amended(judge(spec, graph, terms), options.strict)
+    judgement = linking.amended(judge(spec, graph, terms))
     judgement = with_unread_scripts(judgement, tree, inputs)
     warnings += own_event_queries(tree, inputs.queries)
     warnings += exemptions.notices(now, judgement, whole=scope is None)

@@ -2,16 +2,24 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from archproof.graph.projection import Projection
-from archproof.ingest.calls import calls_in
+from archproof.ingest.calls import Nearby
 from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.parallel import Progress
 from archproof.ingest.sources import Source
-from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, FactKind, FileFacts
+from archproof.model.facts import (
+    ALL_KINDS,
+    ANSWERED_BY,
+    CALL_KINDS,
+    DEPENDENCY_KINDS,
+    FactKind,
+    FileFacts,
+)
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
 from archproof.spec.receivers import has_datastore
 
@@ -58,10 +66,19 @@ class LiveGraph:
 
     def calls_nearby(self, paths: Sequence[str]) -> tuple[dict[str, FileRecord], bool]:
         """Those of these files that make calls or may hide some, and whether that is partial."""
-        calls = calls_in(self._extraction, self._source, self.outline, paths, self._progress)
-        by_file = ((path, file) for path, file in calls.by_file.items() if file.facts or file.gaps)
+        calls = self._nearby.calls(paths, CALL_KINDS)
+        by_file = ((path, file) for path, file in calls.items() if file.facts or file.gaps)
         records = {path: self._projection.record(path, "calls", file) for path, file in by_file}
-        return records, calls.is_partial
+        return records, self._nearby.is_partial
+
+    def serves_nearby(self, paths: Sequence[str]) -> bool:
+        """Whether one of these files answers any call, judging by what they import."""
+        found = self._nearby.endpoints(paths, frozenset(ANSWERED_BY.values()))
+        return any(file.facts for file in found.values())
+
+    @cached_property
+    def _nearby(self) -> Nearby:
+        return Nearby(self._extraction, self._source, self.outline, self._progress)
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         return list(islice(self._matching(query), query.limit))

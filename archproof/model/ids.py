@@ -2,7 +2,11 @@
 
 
 def join(*segments: object) -> str:
-    return ":".join(str(each).replace("%", "%25").replace(":", "%3A") for each in segments)
+    texts = [*map(str, segments)]
+    joined = ":".join(texts)
+    if "%" not in joined and joined.count(":") < len(texts):  # nearly always, and for every fact
+        return joined
+    return ":".join(text.replace("%", "%25").replace(":", "%3A") for text in texts)
 
 
 def split(identifier: str) -> list[str]:

@@ -12,10 +12,10 @@ from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Claim
 from archproof.policy.rules import JUDGES, beyond_the_graph, flows
-from archproof.policy.rules.paths import path_ban
+from archproof.policy.rules.paths import PATH_RULES, path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import Rule, selectors_of, unwritten_rule
+from archproof.spec.rules import DenyCycle, Rule, selectors_of, unwritten_rule
 
 
 class ExtraRule(NamedTuple):
@@ -93,6 +93,17 @@ def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) 
         found.notices.extend(emission.notices)
         found.idle.extend(emission.notes())
         evidence.searched.update(emission.files)
+    return found
+
+
+def forbidden_targets(entities: Entities, caller: str | None) -> set[str] | None:
+    """Where a call from this component could break a rule. None if a path could lead on from
+    wherever it ends."""
+    found: set[str] = set()
+    for rule in (rule for rule in entities.spec.rules if calls_seen_by(rule, entities)):
+        if isinstance(rule.body, PATH_RULES | DenyCycle):
+            return None
+        found.update(*(ends for starts, ends in flows.bans(rule, entities) if caller in starts))
     return found
 
 

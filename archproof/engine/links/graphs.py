@@ -16,7 +16,8 @@ from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, fi
 from archproof.model.links import LinkedOutline, is_foreign, is_link, is_unresolved
 from archproof.model.text import counted
 from archproof.model.violations import Notice
-from archproof.policy.search import gather
+from archproof.policy.entities import Entities
+from archproof.policy.search import forbidden_targets, gather
 from archproof.spec.declarations import Spec
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 # In its file, a link comes after every extracted fact, and an emitted flow after every link.
 _FIRST_LINK = 2**30
 _FIRST_EMITTED = _FIRST_LINK + 2**29
+# When the whole of a large repository is evaluated for its calls: always, once a call may lead into
+# the repository, or once a call may break one of the spec's rules.
+Reading = Literal["whole", "nearby", "for_rules"]
 
 
 def has_siblings(host: Host, tree: Tree) -> bool:
@@ -50,14 +54,13 @@ class LinkedGraph:
     """It loads the code that links only once there is something to link."""
 
     def __init__(
-        self, host: Host, tree: Tree, spec: Spec, is_alone: bool, read_all: bool = False
+        self, host: Host, tree: Tree, spec: Spec, is_alone: bool, reading: Reading = "nearby"
     ) -> None:
-        """If it `is_alone`, no other repository is registered. With `read_all`, the whole of even
-        a large repository is evaluated for its calls."""
+        """If it `is_alone`, no other repository is registered."""
         self._host, self._tree, self._spec = host, tree, spec
         self._plain = tree.graph(host, spec)
         self.repo_id = self._plain.repo_id
-        self._is_alone, self._read_all = is_alone, read_all
+        self._is_alone, self._reading = is_alone, reading
         self.spans_repositories = not is_alone or bool(spec.repos)
         self.is_partial = False  # some calls come from a part of the repository, without its routes
         self._calls: dict[str, FileRecord] = {}  # of the files that were searched, with their links
@@ -211,12 +214,27 @@ class LinkedGraph:
     def _calls_in(self, paths: Sequence[str]) -> tuple[Mapping[str, FileRecord], bool]:
         """And whether they come from a part of the repository. The rest of it, with its routes, is
         evaluated only once a call might lead there."""
-        if isinstance(self._plain, LiveGraph) and not self._read_all:
-            records, is_partial = self._plain.calls_nearby(paths)
+        if isinstance(plain := self._plain, LiveGraph) and self._reading != "whole":
+            records, is_partial = plain.calls_nearby(paths)
             calls = (call for record in records.values() for call in record.facts)
-            if not is_partial or all(map(self._is_outside, filter(_is_known, calls))):
+            if not is_partial or not any(self._may_link(c, plain) for c in calls if _is_known(c)):
                 return records, is_partial
         return self._plain.records(paths, CALL_KINDS), False
+
+    def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
+        from archproof.links import hosts
+
+        host = hosts.host_of(call.fact)
+        if host is None or hosts.is_private(host):
+            return True
+        if self._is_outside(call):
+            return False
+        if self._reading != "for_rules" or self.spans_repositories:
+            return True
+        # Many a program calls its owner's public site, which few rules are about.
+        targets = forbidden_targets(Entities(self._spec, self.outline), call.subject)
+        files = (path for name in targets or () for path in self.outline.files.get(name, ()))
+        return targets is None or plain.serves_nearby(list(files))
 
     def _is_outside(self, call: PlacedFact) -> bool:
         """Whether it is aimed at a host that is no service of ours."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from archproof.engine.host import Host
 from archproof.engine.links.doubts import with_doubts
-from archproof.engine.links.graphs import LinkedGraph, has_siblings
+from archproof.engine.links.graphs import LinkedGraph, Reading, has_siblings
 from archproof.engine.trees import Tree
 from archproof.model.graph import Graph
 from archproof.policy.search import ExtraRule
@@ -45,14 +45,14 @@ def _may_be_relied_on(host: Host, tree: Tree) -> bool:
 
 
 class Linking:
-    def __init__(self, host: Host, tree: Tree, spec: Spec, strict: bool) -> None:
-        self._host, self._tree, self._spec, self._strict = host, tree, spec, strict
+    def __init__(self, host: Host, tree: Tree, spec: Spec, reading: Reading) -> None:
+        self._host, self._tree, self._spec, self._reading = host, tree, spec, reading
         self._is_alone = not has_siblings(host, tree)
         self._sides: list[tuple[Tree, LinkedGraph]] = []
 
     def graph(self, tree: Tree) -> Graph:
         """Of the checked tree first, and then of a diff's base."""
-        graph = LinkedGraph(self._host, tree, self._spec, self._is_alone, read_all=self._strict)
+        graph = LinkedGraph(self._host, tree, self._spec, self._is_alone, self._reading)
         self._sides.append((tree, graph))
         return graph
 
@@ -65,7 +65,7 @@ class Linking:
         sides = [(tree, graph, graph.organisation) for tree, graph in self._sides]
         return protecting_rules(self._spec, sides, base)
 
-    def amended(self, judgement: Judgement, strict: bool) -> Judgement:
+    def amended(self, judgement: Judgement) -> Judgement:
         """With what is to be said about links that could not be followed."""
         return with_doubts(judgement, self._tree)
 
@@ -79,4 +79,4 @@ class Linking:
 
 
 def graph_as_checked(host: Host, tree: Tree, spec: Spec) -> Graph:
-    return Linking(host, tree, spec, strict=False).graph(tree)
+    return Linking(host, tree, spec, "nearby").graph(tree)
