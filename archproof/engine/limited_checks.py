@@ -31,7 +31,7 @@ def check_for_caller(host: Host, tree: Tree, options: CheckOptions) -> Check:
     warnings = [each for each in verdict.warnings if each not in mistaken]
     if verdict.passed:
         if full is None or _fails(full, seen):
-            verdict = verdict._replace(incomplete=(_FAILS_IN_FULL,))
+            verdict = verdict._replace(withheld=_FAILS_IN_FULL)
         if full is None or verdict.incomplete or _has_more_doubts(seen, full):
             warnings.append(NOT_KNOWN)
     verdict = verdict._replace(warnings=tuple(warnings))

@@ -144,12 +144,14 @@ class Verdict(NamedTuple):
     coverage: Coverage
     strict: bool = False
     require_ast: bool = False
+    withheld: str | None = None  # why this caller may not take it for a pass
 
     @property
     def incomplete(self) -> list[str]:
         """Why this verdict is no answer. Only here do the options decide what is tolerated."""
         coverage = self.coverage
         reasons = [] if self.violations else list(coverage.empty_sides)
+        reasons += [self.withheld] if self.withheld else ()
         reasons += coverage.doubts if self.strict else ()
         for placed in coverage.recovered if self.require_ast else ():
             place = f"{placed.file}:{placed.fact.line}"
