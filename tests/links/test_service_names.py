@@ -2,6 +2,7 @@
 
 import pytest
 
+from archproof.ingest.calls import SMALL_REPOSITORY
 from tests.links.systems import calling, serving
 from tests.support import ask, write
 
@@ -189,3 +190,16 @@ def test_the_top_folders_of_one_package_are_one_service(tmp_path, name, parent, 
         tmp_path / name, caller, {api: routes}, {"package.json": f'{{"name": "{name}"}}'}
     )
     assert links == ({api: confidence} if confidence else {})
+
+
+def test_a_plain_check_finds_a_folder_by_a_host_with_a_namespace(tmp_path):
+    spec = """component Web { paths: "web/**" }
+component Back { paths: "orders/**" }
+invariant Apart { deny flow Web -> Back }
+"""
+    code = {"web/a.py": calling("http://orders.shop/items"), "orders/app.py": ROUTES}
+    code |= {f"other/m{n}.py": "" for n in range(SMALL_REPOSITORY)}  # so it is read in parts
+    write(tmp_path, code | {"architecture.ag": spec})
+    assert [each["type"] for each in ask(tmp_path, "check_repo")["violations"]] == [
+        "flow_violation"
+    ]

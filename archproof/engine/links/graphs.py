@@ -242,12 +242,19 @@ class LinkedGraph:
             return False
         from archproof.links import hosts
 
-        profile = self.organisation.here.profile
-        names = [service.name for service in profile.services]
-        names += (name.rpartition(".")[2] for name in self.outline.components)
-        called = {hosts.loose_name(n.name) for n in hosts.called_names(call.fact, profile.names)}
-        is_ours = not called.isdisjoint(map(hosts.loose_name, names))
-        return not is_ours and hosts.is_outside(call.fact, profile.names)
+        names = self.organisation.here.profile.names
+        called = {hosts.loose_name(each.name) for each in hosts.called_names(call.fact, names)}
+        return hosts.is_outside(call.fact, names) and called.isdisjoint(self._service_names)
+
+    @cached_property
+    def _service_names(self) -> set[str]:
+        """Every name by which a call could mean this repository's code, in loose spelling."""
+        from archproof.links.hosts import loose_name
+
+        names = {service.name for service in self.organisation.here.profile.services}
+        names.update(name.rpartition(".")[2] for name in self.outline.components)
+        names.update(folder for path in self.outline.owners for folder in path.split("/")[:-1])
+        return set(map(loose_name, names))
 
     def _links_of(
         self, records: Sequence[FileRecord], beside: Iterable[PlacedFact] = ()
