@@ -21,7 +21,7 @@ def local_host() -> Iterator[Host]:
         message = f"cannot read the current folder: {error.strerror}"
         raise ArchproofError("unreadable_path", message) from error
     with short_lived(), progress_bar() as progress:
-        yield Host.local(cwd)._replace(progress=progress)
+        yield Host.local(cwd)._replace(progress=progress, isolates_jobs=True)
 
 
 def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def add_reach_options(parser: ArgumentParser) -> None:
 
 
 def serving_host(arguments: Namespace) -> Host:
-    host = Host.local(Path.cwd())
+    host = Host.local(Path.cwd())._replace(isolates_jobs=True)
     named = arguments.root or settings.listed("ARCHPROOF_ROOTS", os.pathsep)
     roots = [existing_folder(host, each) for each in named] or _default_roots(host)
     if not any(project_root(Path.cwd()).is_relative_to(each) for each in roots):

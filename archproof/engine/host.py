@@ -80,6 +80,7 @@ class Host(NamedTuple):
     on_platform: bool = False  # the store is Neo4j
     queue: Callable[[], "Queue"] | None = None  # without one, jobs run in this process
     indexes_on_demand: bool = False  # never in a job, which would wait for its own worker
+    isolates_jobs: bool = False  # in a child process, with limits; it takes `store` and `now` anew
 
     @classmethod
     def local(cls, cwd: Path) -> "Host":

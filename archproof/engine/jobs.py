@@ -1,7 +1,9 @@
 """Starting a job, and waiting for it."""
 
+import logging
+import math
 import time
-from typing import cast
+from typing import NamedTuple, cast
 
 from archproof.engine.host import Host
 from archproof.graph.records import OPEN, Job, Order, new_id
@@ -26,6 +28,31 @@ class JobError(ArchproofError):
 def lease_seconds() -> float:
     """How long a job may give no sign of life before it is handed to another worker."""
     return max(settings.number("ARCHPROOF_LEASE_SECONDS", 60), 1)
+
+
+class Limits(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def job_limits() -> Limits:
+    """What one job may take. A setting of 0 lifts its limit."""
+    return Limits(
+        settings.number("ARCHPROOF_JOB_SECONDS", 1800) or math.inf,
+        settings.number("ARCHPROOF_JOB_MEGABYTES", 4096) or math.inf,
+    )
+
+
+def as_cause(error: Exception, job: Job) -> ArchproofError:
+    """What the job's record says of an error."""
+    if isinstance(error, ArchproofError):
+        return error
+    if isinstance(error, MemoryError):
+        return ArchproofError("limit_exceeded", "the system refused the job more memory")
+    about = {"job_id": job.job_id, "repo_id": job.repo_id}
+    logging.getLogger(__name__).error("the job crashed", exc_info=error, extra=about)
+    message = f"the job failed with {type(error).__name__}; the log has the details"
+    return ArchproofError("internal_error", message)
 
 
 def new_job(host: Host, order: Order, job_id: str | None = None) -> Job:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from archproof.engine.host import Host
-from archproof.engine.indexing import OffTheTip, index, mark_stale
-from archproof.engine.jobs import JobError, lease_seconds, new_job, submit
+from archproof.engine.indexing import Indexed, OffTheTip, Report, index, mark_stale
+from archproof.engine.isolation import Supervisor
+from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
 from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.graph.records import OPEN, Job, Order
@@ -56,7 +57,7 @@ def run_job(host: Host, job_id: str) -> None:
         try:
             outcome = _perform(host, job, pulse)
         except Exception as error:
-            cause = error if isinstance(error, ArchproofError) else _unexpected(error, about)
+            cause = as_cause(error, job)
             _log.info("%s failed: %s", job.kind, cause.message, extra=about)
             # Otherwise the store is at fault, and the job runs again when its lease ends.
             if cause.code != "unavailable" or host.queue is None:
@@ -91,7 +92,8 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
     if job.attempts > MOST_ATTEMPTS:
         message = f"{MOST_ATTEMPTS} workers died on this job, or lost the store; see their logs"
         raise ArchproofError("internal_error", message)
-    indexed = index(host, job.order, pulse.report)
+    supervisor = Supervisor(host, job, pulse.report)
+    indexed = supervisor.run(_index)
     pulse.has_indexed = True
     outcome = {"commit": indexed.commit, **(indexed.size._asdict() if indexed.size else {})}
     # A run that died after it published cannot tell whether it had come this far.
@@ -102,9 +104,17 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
         for order in scans_after(host, job.repo_id) if job.cause != "provider" else ():
             start(host, order)
     if job.kind == "scan":
-        pulse.report("judging", 0, 0)
-        outcome["scan_id"] = scan(host, job).scan_id
+        outcome["scan_id"] = supervisor.run(_scan)
     return outcome
+
+
+def _index(host: Host, job: Job, report: Report) -> Indexed:
+    return index(host, job.order, report)
+
+
+def _scan(host: Host, job: Job, report: Report) -> str:
+    report("judging", 0, 0)
+    return scan(host, job).scan_id
 
 
 def _fail(host: Host, job: Job, cause: ArchproofError) -> None:
@@ -116,12 +126,6 @@ def _fail(host: Host, job: Job, cause: ArchproofError) -> None:
 def _failure(host: Host, cause: ArchproofError) -> dict[str, Any]:
     error = {"error_code": cause.code, "error": cause.message}
     return {"state": "failed", "finished_at": host.instant(), **error}
-
-
-def _unexpected(error: Exception, about: dict[str, str]) -> ArchproofError:
-    _log.error("the job crashed", exc_info=error, extra=about)
-    message = f"the job failed with {type(error).__name__}; the log has the details"
-    return ArchproofError("internal_error", message)
 
 
 def _update(host: Host, run: Job, **fields: Any) -> None:

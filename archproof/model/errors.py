@@ -84,6 +84,10 @@ class ArchproofError(Exception):
         self.span = span
         self.diagnostics = tuple(diagnostics)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle would call the constructor with the message alone."""
+        return type(self).__new__, (type(self), self.message), vars(self)
+
     def as_json(self) -> dict[str, object]:
         """What stands under "error" on the wire."""
         found = {"code": self.code, "message": self.message, "span": _span_json(self.span)}

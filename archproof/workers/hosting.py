@@ -3,22 +3,21 @@
 import os
 from pathlib import Path
 
-from archproof.engine.host import Host, Workspaces
-from archproof.engine.jobs import lease_seconds
-from archproof.ingest.cache import SummaryCache
+from archproof.engine.host import Host
+from archproof.engine.jobs import job_limits, lease_seconds
 from archproof.model import settings
-
-_PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
 
 
 def job_host() -> Host:
     """No folder and no git host but those that the environment names."""
-    lease_seconds()  # a mistake there is better reported now than by every job
+    # A mistake in these settings is better reported now than by every job.
+    lease_seconds()
+    job_limits()
     roots = settings.listed("ARCHPROOF_ROOTS", os.pathsep)
     return Host.local(Path())._replace(
-        workspaces=Workspaces(SummaryCache(settings.cache_dir()), _PARSED_REPOSITORIES),
         cwd=None,
         roots=tuple(Path(os.path.realpath(each)) for each in roots),
         git_hosts={each.lower() for each in settings.listed("ARCHPROOF_GIT_HOSTS")},
         actor="scheduler",
+        isolates_jobs=True,
     )

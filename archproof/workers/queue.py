@@ -14,7 +14,7 @@ from archproof.model.errors import ArchproofError
 
 QUEUE = "archproof"
 TASK = "archproof.run_job"
-TIME_LIMIT_SECONDS = 3 * 3600
+_REDELIVERY_SECONDS = 6 * 3600  # a second delivery of a job that still runs does nothing
 _CONNECT_SECONDS = 2
 _FAILURES = (KombuError, RedisError, OSError)
 # Without these, Celery accepts any certificate. Options in the URL replace them, and the Redis
@@ -36,14 +36,13 @@ class Queue:
             task_default_queue=QUEUE,
             task_ignore_result=True,
             task_acks_late=True,
-            task_time_limit=TIME_LIMIT_SECONDS,
             worker_prefetch_multiplier=1,
             worker_enable_remote_control=False,
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             worker_cancel_long_running_tasks_on_connection_loss=False,
             broker_transport_options={
-                "visibility_timeout": 2 * TIME_LIMIT_SECONDS,
+                "visibility_timeout": _REDELIVERY_SECONDS,
                 "socket_connect_timeout": _CONNECT_SECONDS,
                 "socket_timeout": 5 * _CONNECT_SECONDS,
             },

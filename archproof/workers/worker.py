@@ -12,7 +12,6 @@ from archproof.engine.running import run_quietly
 from archproof.model.errors import ArchproofError
 from archproof.workers.queue import TASK, Queue
 
-_RESTART_ABOVE_KIB = 2 * 1024 * 1024  # Python seldom gives back what one large repository took
 _log = logging.getLogger(__name__)
 
 
@@ -36,7 +35,6 @@ def work(host: Host, queue: Queue, concurrency: int, alive_file: Path | None) ->
         hostname=f"{os.getpid()}@{socket.gethostname()}",
         pool="prefork",
         concurrency=concurrency,
-        max_memory_per_child=_RESTART_ABOVE_KIB,
         quiet=True,
         redirect_stdouts=False,
         without_gossip=True,

@@ -1,0 +1,205 @@
+"""Does a job's work in a child process, which is killed when it takes too much time or memory.
+
+A thread cannot be stopped, least of all inside a parser or a regular expression. The parent only
+waits, so it can always keep the job's lease, record the cause and go on to the next job.
+"""
+
+import gc
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from logging.handlers import QueueHandler
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from archproof.engine.host import Host, Workspaces
+from archproof.engine.indexing import Report
+from archproof.engine.jobs import as_cause, job_limits
+from archproof.graph.records import Job
+from archproof.ingest.cache import SummaryCache
+from archproof.ingest.parallel import Bystander, can_fork, forks_allowed
+from archproof.model import settings
+from archproof.model.errors import ArchproofError
+
+T = TypeVar("T")
+Work = Callable[[Host, Job, Report], T]  # a module's own function, so that it can be pickled
+
+_POLL_SECONDS = 0.05
+_PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
+_MOST_IDLE = 2
+# Python seldom gives back what one large repository took, and that would count against the next.
+_SHARE_TO_REUSE = 0.25
+# Ctrl-C and SIGTERM reach a whole process group, and the parent decides whether the job ends first.
+_START = f"""
+import signal, sys
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, lambda *_: None)
+sys.path[:] = sys.argv[2:]
+from {__name__} import serve
+serve(sys.argv[1])
+"""
+_idle: list["_Child"] = []  # starting one takes longer than most jobs
+
+
+class Supervisor:
+    """Of one job. All of its work shares one limit on time."""
+
+    def __init__(self, host: Host, job: Job, report: Report) -> None:
+        self._host, self._job, self._report = host, job, report
+        self._limits = job_limits()
+        self._seconds_left = self._limits.seconds
+        self._stage = "starting"
+
+    def run(self, work: Work[T]) -> T:
+        if not self._host.isolates_jobs:
+            return work(self._host, self._job, self._report)
+        child, started = _Child.take(), time.monotonic()
+        try:
+            kind, outcome = self._ask(child, work, started + self._seconds_left)
+        except BaseException:
+            child.kill()
+            raise
+        self._seconds_left -= time.monotonic() - started
+        if len(_idle) < _MOST_IDLE and child.megabytes() < self._limits.megabytes * _SHARE_TO_REUSE:
+            _idle.append(child)
+        else:
+            child.kill()
+        if kind == "failure":
+            raise outcome
+        return cast(T, outcome)
+
+    def _ask(self, child: "_Child", work: Work[T], deadline: float) -> tuple[str, Any]:
+        host = self._host
+        rights = {"roots": host.roots, "git_hosts": host.git_hosts, "actor": host.actor}
+        next_look = 0.0
+        with suppress(EOFError, ConnectionError):
+            child.pipe.send((work, self._job, rights, host.on_platform, can_fork(), gc.isenabled()))
+            while child.process.poll() is None:
+                if (now := time.monotonic()) >= next_look:
+                    next_look = now + _POLL_SECONDS
+                    self._enforce_limits(child, now > deadline)
+                if child.pipe.poll(_POLL_SECONDS):
+                    kind, content = child.pipe.recv()
+                    if kind in ("result", "failure"):
+                        return kind, content
+                    self._pass_on(kind, content)
+        status = child.process.wait()
+        how = f"signal {-status}" if status < 0 else f"exit status {status}"
+        hint = ", as it does when the machine is out of memory" * (status == -signal.SIGKILL)
+        message = f"while {self._stage}, the job's process ended with {how}{hint}"
+        raise ArchproofError("internal_error", message)
+
+    def _enforce_limits(self, child: "_Child", is_late: bool) -> None:
+        if is_late:
+            took, variable = f"{self._limits.seconds:g} seconds", "ARCHPROOF_JOB_SECONDS"
+        elif child.megabytes() > self._limits.megabytes:
+            took, variable = f"{self._limits.megabytes:g} MB of memory", "ARCHPROOF_JOB_MEGABYTES"
+        else:
+            return
+        message = f"the job took more than {took}, and was stopped while {self._stage}"
+        raise ArchproofError("limit_exceeded", f"{message}. {variable} sets the limit")
+
+    def _pass_on(self, kind: str, content: Any) -> None:
+        if kind == "log":
+            logger = logging.getLogger(content.name)
+            if logger.isEnabledFor(content.levelno):
+                logger.handle(content)
+            return
+        self._stage, done, total = content
+        self._report(self._stage, done, total)
+        if self._stage == "parsing" and self._host.progress:
+            self._host.progress(done, total)
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.environment = dict(os.environ)  # from which it has its settings
+        self.pipe, theirs = Pipe()
+        with theirs:
+            command = [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path]
+            # The parent's input and output may be a conversation with an MCP client.
+            nothing = subprocess.DEVNULL
+            self.process = subprocess.Popen(
+                command, stdin=nothing, stdout=nothing, pass_fds=[theirs.fileno()]
+            )
+
+    @classmethod
+    def take(cls) -> "_Child":
+        with suppress(IndexError):
+            while True:
+                child = _idle.pop()
+                if child.process.poll() is None and child.environment == os.environ:
+                    return child
+                child.kill()
+        return cls()
+
+    def megabytes(self) -> float:
+        """Its resident memory, or 0 once it has ended."""
+        pid = self.process.pid
+        if sys.platform != "linux":
+            listed = subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True)
+            return int(listed.stdout.strip() or 0) / 1024
+        with suppress(OSError):
+            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+            return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+        return 0
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.pipe.close()
+
+
+class _Parent(QueueHandler):
+    """The child's end of the pipe, which also carries its log."""
+
+    def __init__(self, descriptor: int) -> None:
+        logging.Handler.__init__(self)
+        os.set_inheritable(descriptor, False)
+        self.pipe = Connection(descriptor)
+        self._sending = threading.Lock()
+
+    def send(self, kind: str, content: object) -> None:
+        with self._sending:
+            self.pipe.send((kind, content))
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        self.send("log", record)
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self.send("progress", (stage, done, total))
+
+
+def serve(descriptor: str) -> None:
+    """All that the child does."""
+    Bystander(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    parent = _Parent(int(descriptor))
+    logging.basicConfig(handlers=[parent], format="%(message)s")
+    logging.getLogger("archproof").setLevel(logging.DEBUG)
+    workspaces = Workspaces(SummaryCache(settings.cache_dir()), _PARSED_REPOSITORIES)
+    local = Host.local(Path())._replace(workspaces=workspaces, cwd=None, indexes_on_demand=False)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            work, job, rights, on_platform, may_fork, collects = parent.pipe.recv()
+            host = (local if on_platform else local.embedded())._replace(**rights)
+            (gc.enable if collects else gc.disable)()
+            try:
+                with forks_allowed() if may_fork else nullcontext():
+                    outcome = "result", work(host, job, parent.report)
+            except Exception as error:
+                outcome = "failure", as_cause(error, job)
+            parent.send(*outcome)
+    os._exit(0)  # freeing every fact first would take a while
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(_POLL_SECONDS * 4)
+    os._exit(1)
