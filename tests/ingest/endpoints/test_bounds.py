@@ -207,9 +207,7 @@ def test_many_runaways_share_one_allowance(monkeypatch):
     [
         (f"fetch('/{'a' * 3_000}')" + "\n" * 20, "length"),
         (
-            "let f = fetch;\n"
-            + "".join(f"if (c{n}) f = () => {n};\n" for n in range(40))
-            + "f(); fetch(u)",
+            "function pick() {\n" + "if (c) return () => 0;\n" * 600 + "}\nfetch(u)",
             "alternatives",
         ),
     ],
@@ -217,3 +215,55 @@ def test_many_runaways_share_one_allowance(monkeypatch):
 )
 def test_what_is_cut_off_is_said(text, bound):
     assert bound in {fact.detail("bound") for _, fact in facts_of({"a.js": text})}
+
+
+ORDINARY = {
+    "a client after many other results": {
+        "a.js": "import axios from 'axios';\nfunction pick() {\n"
+        + "if (c) return new Error();\n" * 60
+        + "return axios.create();\n}\npick().get('/after');"
+    },
+    "uses of the variants of enums in inline modules": {
+        "src/main.rs": "use reqwest;\n"
+        + "".join(f"use self::inner{n}::Kind::*;\n" for n in range(12))
+        + 'fn main() { run(Other); reqwest::get("http://shop/after"); }'
+    },
+    "a builder with many optional steps": {
+        "a.js": "import axios from 'axios';\nimport other from 'other';\n"
+        + "function make() { return axios.create(); }\nlet a = make(), b = other();\n"
+        + "".join(f"if (c{n}) {{ a = a.step{n}(); b = b.step{n}(); }}\n" for n in range(20))
+        + "a.get('/after');"
+    },
+    "middleware that calls the next": {
+        "a.go": 'package a\nimport "net/http"\ntype Handler interface { Serve(next Handler) string }\n'
+        + "".join(
+            f"type H{n} struct {{}}\n"
+            f"func (h H{n}) Serve(next Handler) string {{ return next.Serve(next) }}\n"
+            for n in range(12)
+        )
+        + 'func Send(h Handler) { http.Get(h.Serve(h)); http.Get("http://shop/after") }'
+    },
+    "a property that is named as its enum": {
+        "Status.cs": "enum Status { " + ", ".join(f"S{n}" for n in range(14)) + " }",
+        "Order.cs": "using System.Net.Http;\nclass Order {\npublic Status Status { get; set; }\n"
+        + "".join(f"void Set{n}() {{ Status = Status.S{n}; }}\n" for n in range(14))
+        + 'void Send() { new HttpClient().GetAsync("http://shop/after"); }\n}',
+    },
+    "setters that read their field from a new instance": {
+        "a.go": """package a
+import ("net/http"; "net/url")
+type URL struct { *url.URL }
+func Parse(s string) (*URL, error) { u, _ := url.Parse(s); return &URL{u}, nil }
+func (u *URL) FromYAML() { var s string; p, _ := Parse(s); u.URL = p.URL }
+func (u *URL) FromJSON() { var s string; p, _ := Parse(s); u.URL = p.URL }
+func Send(u *URL) { http.Get(u.String()); http.Get("http://shop/after") }
+"""
+    },
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_ordinary_code_meets_no_bound(name):
+    found = [fact for _, fact in facts_of(ORDINARY[name])]
+    assert "GET /after" in {fact.route for fact in found}
+    assert not any(fact.detail("bound") for fact in found)

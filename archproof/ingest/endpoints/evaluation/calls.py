@@ -33,6 +33,7 @@ from archproof.ingest.endpoints.evaluation.values import (
     Unknown,
     Value,
     alternatives,
+    apart_if_many,
     either,
     force,
     settled,
@@ -173,8 +174,8 @@ def is_client(value: Value) -> bool:
     return hasattr(settled(value), "resolves")
 
 
-def _postponed(call: "arguments.Call", target: Value, work: Callable[[], Value]) -> Lazy:
-    return call.frame.lazily(work, call.name, target, *call.arguments, *call.keywords.values())
+def _postponed(call: "arguments.Call", work: Callable[[], Value], *targets: Value) -> Lazy:
+    return call.frame.lazily(work, call.name, *targets, *call.arguments, *call.keywords.values())
 
 
 def dispatch_method(call: "arguments.Call", now: bool = False) -> Value:
@@ -182,15 +183,16 @@ def dispatch_method(call: "arguments.Call", now: bool = False) -> Value:
     receiver = force(call.receiver) if now else settled(call.receiver)
     call = call if receiver is call.receiver else replace(call, receiver=receiver)
     if type(receiver) is Lazy:
-        if _is_urgent(call) or library.is_suggestive(call):
-            return dispatch_method(call, now=True)
-        return _postponed(call, receiver, lambda: dispatch_method(call, now=True))
+        return _once_known(call, receiver)
     if type(receiver) is Either:
         each = alternatives(receiver, force if now else settled)
         known = [value for value in each if type(value) not in (Unknown, Outside)] or each
         chosen = known if any(isinstance(value, (Handle, Record)) for value in known) else each
-        results = (dispatch_method(replace(call, receiver=value), now) for value in chosen)
-        return either(results, receiver.test)
+        chosen, waiting = apart_if_many(chosen)
+        results = [dispatch_method(replace(call, receiver=value), now) for value in chosen]
+        if waiting:
+            results.append(_once_known(replace(call, receiver=waiting), *waiting.values))
+        return either(results, None if waiting else receiver.test)
     if isinstance(receiver, Bound):
         nested = f"{receiver.handle.kind}:{receiver.name}.{call.name}"
         call = replace(call, receiver=receiver.handle)
@@ -207,6 +209,12 @@ def dispatch_method(call: "arguments.Call", now: bool = False) -> Value:
     if is_loose and (found := _on_anything(call, callee)) is not None:
         return found
     return dispatch(call, callee, now)
+
+
+def _once_known(call: "arguments.Call", *receivers: Lazy) -> Value:
+    if _is_urgent(call) or library.is_suggestive(call):
+        return dispatch_method(call, now=True)
+    return _postponed(call, lambda: dispatch_method(call, now=True), *receivers)
 
 
 def _on_anything(call: "arguments.Call", callee: Value) -> Value | None:
@@ -261,7 +269,7 @@ def dispatch(call: "arguments.Call", callee: Value, now: bool = False) -> Value:
     if type(callee) in (Lazy, Closure, Class):
         owner = callee.code if type(callee) is Closure else callee
         if not now and not _is_urgent(call) and not getattr(owner, "is_hot", False):
-            return _postponed(call, callee, lambda: dispatch(call, callee, now=True))
+            return _postponed(call, lambda: dispatch(call, callee, now=True), callee)
         if type(callee) is Lazy:
             return dispatch(call, callee, now=True)
         return (
@@ -333,14 +341,19 @@ def invoke(call: "arguments.Call", function: Closure, on: Value = None) -> Value
     if any(each.site == call.site for each in callers):
         return UNKNOWN  # recursion
     if len(callers) >= MAX_CALL_DEPTH:
-        if code.is_hot or _is_urgent(call):
-            cut("depth", call.site)
+        leave_out(call, code)
         return UNKNOWN
     code.is_called, function.is_spent = True, on is not None
     caller = Caller(call.site, (*call.arguments, *call.keywords.values()))
     frame = enter(function, (*callers, caller), on or call.keywords.get(ir.RECEIVER))
     bind_arguments(frame, call)
     return call.world.nested(lambda: finish(frame))
+
+
+def leave_out(call: "arguments.Call", code: Code) -> None:
+    """The function is still run on its own, so only facts that need this caller are lost."""
+    if code.is_hot or _is_urgent(call):
+        cut("depth", call.site)
 
 
 def run_alone(

@@ -22,12 +22,15 @@ from archproof.ingest.endpoints.evaluation.values import (
     Unknown,
     Value,
     either,
+    find,
     force,
     settled,
     unknown_of,
 )
 from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame
 from archproof.ingest.languages import is_test
+
+_MAX_DELEGATIONS = 2
 
 
 def generic(holder: Class) -> Record:
@@ -147,6 +150,10 @@ def call_super(call: "arguments.Call", is_method: bool) -> Value:
 def call_abstract(call: "arguments.Call", function: Closure) -> Value:
     """Calls every implementation in the files that take part."""
     world, interface, name = call.world, function.of, function.code.name
+    # Where each implementation calls the next, as middleware does, they come in too many orders.
+    sites = world.once(("abstract", function.code), set)
+    sites.add(call.site)
+    is_deep = sum(caller.site in sites for caller in call.frame.callers) >= _MAX_DELEGATIONS
     results = []
     for other in list(world.declaring.get(name, ())) if interface else ():
         spend()
@@ -162,7 +169,11 @@ def call_abstract(call: "arguments.Call", function: Closure) -> Value:
             fits = interface in objects.ancestry(other)
         if fits and other.members[name][0][0][3] is not None:
             method = objects.member_in(_representative(other), other, name)
-            results.append(calls.dispatch(call, method, now=True))
+            if not is_deep:
+                results.append(calls.dispatch(call, method, now=True))
+            else:
+                for each in find(method, Closure):
+                    calls.leave_out(call, each.code)
     frame = Frame(function.code.module, function.scope)
     return either(results) if results else typed(frame, UNKNOWN, function.code.node.returns)
 

@@ -162,7 +162,7 @@ def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | No
             if any(next(world.rules_for(sort, full), None) for sort in ("call", "type")):
                 return outside(module.frame, full)
         elif link and _may_offer(world, link.path, name):
-            used = force(_at(module.frame, link))
+            used = force(_used(module, link))
             if type(used) is Module:
                 found = member_of(used, name, seen | {module.path})
             else:
@@ -170,6 +170,12 @@ def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | No
             if found is not None:
                 return found
     return None
+
+
+def _used(module: Module, place: Place) -> Value:
+    """Finding the `X` of `use self::X::*` may lead to that very use, which is then underway."""
+    found = Lazy(lambda: _at(module.frame, place))
+    return module.world.once(("use", place), lambda: found) if place.names else found
 
 
 def _may_offer(world: World, path: str, name: str) -> bool:

@@ -23,13 +23,14 @@ from archproof.ingest.endpoints.evaluation.values import (
     Unknown,
     Value,
     alternatives,
+    apart_if_many,
     capped,
     either,
     force,
     resolved,
     settled,
 )
-from archproof.ingest.endpoints.evaluation.world import Frame, Module, Scope
+from archproof.ingest.endpoints.evaluation.world import MAX_COPIES, Frame, Module, Scope
 
 CONSTRUCTOR = "<constructor>"
 _MAX_SPREADS = 32  # objects from which one object takes the fields that it lacks
@@ -164,9 +165,14 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
     if kind is Lazy:
         return frame.lazily(lambda: member(frame, resolved(holder), name), name, holder)
     if kind is Either:
-        return either(
-            (member(frame, each, name) for each in alternatives(holder, settled)), holder.test
-        )
+        choices, waiting = apart_if_many(alternatives(holder, settled))
+        results = [member(frame, each, name) for each in choices]
+        if waiting:
+            later = frame.lazily(
+                lambda: member(frame, resolved(waiting), name), name, *waiting.values
+            )
+            results.append(later)
+        return either(results, None if waiting else holder.test)
     if kind is Class or kind is Record:
         record = holder.statics if kind is Class else holder
         found = record.fields.get(name)
@@ -301,6 +307,10 @@ def _assigned(record: Record, name: str) -> Value | None:
     if not record.of or record is record.of.statics:
         return None
     world = record.of.module.world
+    # A setter may make another instance and read this field of it, and so on without end.
+    asked = world.once(("asked", record.of, name), set)
+    if record not in asked and len(asked) >= MAX_COPIES and record is not record.of.generic:
+        return member(record.of.frame, instances.generic(record.of), name)
     before = record.fields.get(name)
     for holder in ancestry(record.of):
         for node, frame in world.once(("setters", holder), partial(_setters, holder)).get(name, ()):
@@ -308,6 +318,7 @@ def _assigned(record: Record, name: str) -> Value | None:
             function = Closure(calls.code_of(node, frame), frame.scope, record, holder)
             if (id(record), function.code) not in world.shared:
                 world.shared[id(record), function.code] = record
+                asked.add(record)
                 world.bounded(Site(frame.module.path, node[4]), calls.run_alone, function)
     after = record.fields.get(name)
     return None if after is before or after is NULL else after

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Value = Any
 T = TypeVar("T")
 MAX_ALTERNATIVES = 32
+_MAX_KEPT = 512
+_MAX_WAITING = 8
 LIBRARY_PART = "<library>"  # the field for what an object has from a library's base class
 
 
@@ -205,17 +207,44 @@ def resolved(value: Value) -> Value:
     return either(alternatives(value), value.test) if type(value) is Either else value
 
 
+def apart_if_many(choices: list[Value]) -> tuple[list[Value], Either | None]:
+    """Takes out the choices that are not yet known, if they are many, to be followed as one.
+
+    Otherwise each `if (c) builder = builder.add()`, or `Status = Status.Paid`, would double them.
+    """
+    waiting = tuple(each for each in choices if type(each) is Lazy)
+    if len(waiting) <= _MAX_WAITING:
+        return choices, None
+    return [each for each in choices if type(each) is not Lazy], Either(waiting)
+
+
 def capped(values: list[Value], limit: int) -> list[Value]:
-    """The first `limit` values, and an unknown for the rest.
+    """The first `limit` values, and an unknown for the text among the rest.
 
     Where text is lost, a fact that needs it says that it is unknown. Anything else could be a
-    client, a router or a function, whose facts would vanish, so its loss is a gap.
+    client, a router or a function, whose facts would vanish. So more are kept, and a loss is a gap.
     """
     if len(values) <= limit:
         return values
-    if not all(map(_is_text, values[limit:])):
+    others = {_likeness(each): each for each in values[limit:] if not _is_text(each)}
+    kept = [*values[:limit], *others.values()]
+    if len(kept) > _MAX_KEPT:
         cut("alternatives")
-    return [*values[:limit], UNKNOWN]
+        del kept[_MAX_KEPT:]
+    return kept if len(kept) == len(values) else [*kept, UNKNOWN]
+
+
+def _likeness(value: Value) -> object:
+    """Chains of library calls are alike if they differ only in texts, or in their middle."""
+    if type(value) is not Outside:
+        return id(value)
+    spend(len(value.arguments))
+    links = value.name.split("()")
+    return (
+        *links[:2],
+        *links[2:][-2:],
+        *(id(each) for each in value.arguments if not _is_text(each)),
+    )
 
 
 def _is_text(value: Value) -> bool:
