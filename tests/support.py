@@ -64,6 +64,15 @@ def ask(root, operation, request=None):
     return call(operation, request or {}, Host.local(root))
 
 
+# For a script whose hooks must see a job's work, which a child process would otherwise do.
+JOBS_IN_THIS_PROCESS = """
+from archproof.engine import isolation, running
+running.Supervisor = lambda host, *rest: isolation.Supervisor(
+    host._replace(isolates_jobs=False), *rest
+)
+"""
+
+
 def run_cli(root, *words, **options):
     command = [sys.executable, "-m", "archproof", *map(str, words)]
     environment = {**os.environ, "PYTHONPATH": str(PROJECT), **options.pop("env", {})}

@@ -5,13 +5,13 @@ import sys
 
 from tests.robustness.samples import OPENAPI
 from tests.robustness.tiny import SPEC, tiny
-from tests.support import PROJECT, commit, write
+from tests.support import JOBS_IN_THIS_PROCESS, PROJECT, commit, write
 
-WATCHED = """
+WATCHED = f"""
 import sys
 sys.path.insert(0, sys.argv[1])
 from archproof.cli.main import main
-
+{JOBS_IN_THIS_PROCESS}
 def watch(event, given):
     if event in ("open", "os.scandir", "os.listdir") and "hidden" in str(given[0]):
         print("TOUCHED", given[0])

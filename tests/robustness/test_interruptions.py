@@ -13,7 +13,7 @@ import pytest
 from archproof.api.tokens import Tokens
 from archproof.cli.main import main
 from tests.robustness.tiny import IMPORT, tiny
-from tests.support import PROJECT, commit
+from tests.support import JOBS_IN_THIS_PROCESS, PROJECT, commit
 
 RENAME = json.dumps({"file_path": "ui/page.py", "at": len(IMPORT) + 10, "to": "renamed"})
 WRITERS = {
@@ -24,12 +24,12 @@ WRITERS = {
     "source": ["call", "rename", RENAME],
 }
 # Sends itself a signal at the last step of a write: a file's rename, or the store's commit.
-INTERRUPTED = """
+INTERRUPTED = f"""
 import os, signal, sqlite3, sys
 # A background job inherits an ignored SIGINT, which a terminal never does.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 from archproof.cli.main import main
-
+{JOBS_IN_THIS_PROCESS}
 def strike(*_):
     os.kill(os.getpid(), int(sys.argv[1]))
 

@@ -235,7 +235,8 @@ ORDINARY = {
         + "a.get('/after');"
     },
     "middleware that calls the next": {
-        "a.go": 'package a\nimport "net/http"\ntype Handler interface { Serve(next Handler) string }\n'
+        "a.go": 'package a\nimport "net/http"\n'
+        + "type Handler interface { Serve(next Handler) string }\n"
         + "".join(
             f"type H{n} struct {{}}\n"
             f"func (h H{n}) Serve(next Handler) string {{ return next.Serve(next) }}\n"
