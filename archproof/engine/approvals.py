@@ -11,7 +11,6 @@ from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_file
 from archproof.engine.steering import differs, earlier_spec, spec_files
 from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
-from archproof.graph.ownership import Ownership
 from archproof.ingest.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered
@@ -66,11 +65,11 @@ def _steering_changes(base: Tree, tree: Tree) -> Iterator[str]:
 
 
 def _spec(base: Tree, spec: Spec) -> Iterator[Notice]:
-    from archproof.policy.analysis.comparison import compare
+    from archproof.engine.spec_changes import difference
 
     if (old := earlier_spec(base, spec)) is None or old.digest == spec.digest:
         return
-    found = compare(old, spec, Ownership)
+    found = difference(base, old, spec)
     spans = {rule.id: rule.span for rule in spec.rules}
 
     def notice(code: str, rule: Rule | None, text: str) -> Notice:

@@ -16,7 +16,7 @@ from archproof.ingest.project import content_id_of
 from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
-from archproof.policy.inputs import Reported, Scope, Words
+from archproof.policy.inputs import CONFIGURATION_SUFFIXES, Reported, Scope, Words
 from archproof.spec.declarations import Spec
 from archproof.spec.globs import literal_prefix
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
@@ -107,7 +107,7 @@ class TreeInputs:
     def _configuration(self) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._tree.source.listing.ordered:
-            if path.endswith((".yml", ".yaml", ".conf")) and not WORKFLOW_FILE.fullmatch(path):
+            if path.endswith(CONFIGURATION_SUFFIXES) and not WORKFLOW_FILE.fullmatch(path):
                 for owner in self.owners(path):
                     found.setdefault(owner, []).append(path)
         return found

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import diff_base
 from archproof.engine.host import Host
+from archproof.engine.spec_changes import difference
 from archproof.engine.steering import earlier_spec
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
@@ -13,8 +14,8 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.policy.analysis import comparison, results
-from archproof.policy.analysis.bans import Step
 from archproof.policy.analysis.review import review
+from archproof.policy.analysis.steps import TYPE_ONLY, Kind, Step
 from archproof.spec.rules import Rule
 
 
@@ -91,12 +92,18 @@ class Dependency(Output):
     file: str
     target: str
     target_kind: Literal["file", "technology", "package"]
+    kind: Kind
     type_only: bool
 
     @classmethod
     def of(cls, step: Step) -> "Dependency":
-        file, target = step.file.name, step.target
-        return cls(file=file, target=target.name, target_kind=target.kind, type_only=step.type_only)
+        return cls(
+            file=step.file.name,
+            target=step.target.name,
+            target_kind=step.target.kind,
+            kind=step.kind,
+            type_only=step.kind in TYPE_ONLY,
+        )
 
 
 class Loosening(Output):
@@ -137,7 +144,7 @@ def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
     if (old := earlier_spec(base, new)) is None:
         message = "the base has no spec to compare with; name another `base`"
         raise ArchproofError("spec_not_found", message)
-    found = comparison.compare(old, new, Ownership)
+    found = difference(base, old, new)
     before, after = ({rule.id: None for rule in spec.rules} for spec in (old, new))
     return DiffResponse(
         verdict=found.outcome,

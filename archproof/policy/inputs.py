@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from archproof.model.behaviour import Behaviour, Method
     from archproof.model.workflows import Workflow
 
+CONFIGURATION_SUFFIXES = (".yml", ".yaml", ".conf")
 Words = Sequence[Sequence[str]]  # a file matters only if it has one word of each group
 
 

@@ -107,10 +107,9 @@ class Sides:
     def _sides(self, rule: Rule) -> Iterator[_Side]:
         body, entities = rule.body, self._entities
         sources = _sources_of(body)
-        for selector in selectors_of(body):
-            if selector in sources or selector not in _permitted_by(body):
-                names, declared = entities.select(selector), entities.declared_by(selector)
-                yield _Side(f"'{selector}'", names, declared, selector in sources)
+        for selector in needed_by(body):
+            names, declared = entities.select(selector), entities.declared_by(selector)
+            yield _Side(f"'{selector}'", names, declared, selector in sources)
         ban = path_ban(rule, entities)
         if ban and not sources and (names := ban.sources & entities.components):
             yield self._side_of(names, is_source=True)  # chosen by their data or their trust
@@ -128,6 +127,12 @@ class Sides:
         ordered = sorted(names)
         declared = [self._entities.declaration(name) for name in ordered]
         return _Side(", ".join(f"'{name}'" for name in ordered), names, declared, is_source)
+
+
+def needed_by(body: rules.RuleBody) -> list[Selector]:
+    """The selectors that have to stand for some file."""
+    sources, permitted = _sources_of(body), _permitted_by(body)
+    return [each for each in selectors_of(body) if each in sources or each not in permitted]
 
 
 def _sources_of(body: rules.RuleBody) -> Sequence[Selector]:

@@ -23,12 +23,21 @@ def findings(root, *blocks):
         (["deny flow Web -> Store", "deny reach Web -> Store"], ["redundant_rule R0 R1"]),
         (["deny flow Web -> Store", "deny flow Web -> Store"], ["redundant_rule R1 R0"]),
         (["deny flow Web -> Store", "deny reach Web -> Store ignore type_only"], []),
-        (["deny cycle among Web, Logic", "layers Web > Logic"], ["redundant_rule R0 R1"]),
-        (["deny cycle", "layers Web > Logic"], []),
+        (["deny flow Web -> Store", "deny reach Web -> Store ignore messages"], []),
+        (["deny flow Web -> Store", "deny import_chain Web -> Store"], []),
         (
-            ["deny reach Web -> Store", "only Web -> Logic", "only Logic -> Web", "deny cycle"],
-            ["redundant_rule R0 R1 R2"],
+            ["deny flow Web -> Store ignore calls", "deny import_chain Web -> Store"],
+            ["redundant_rule R0 R1"],
         ),
+        (
+            ["deny flow Web -> Store", "deny flow Web -> Store ignore calls"],
+            ["redundant_rule R1 R0"],
+        ),
+        (["deny cycle among Web, Logic", "deny reach Logic -> Web"], ["redundant_rule R0 R1"]),
+        # A path through files in no component keeps these layers and lists.
+        (["deny cycle among Web, Logic", "layers Web > Logic"], []),
+        (["deny reach Web -> Store", "only Web -> Logic", "only Logic -> Web"], []),
+        (["deny cycle", "layers Web > Logic"], []),
         (["deny flow Feature.a -> Feature.b", "independent Feature"], ["redundant_rule R0 R1"]),
         (["deny flow db -> Web"], ["never_broken R0"]),
         (
@@ -36,6 +45,7 @@ def findings(root, *blocks):
             ["contradiction R0 R1"],
         ),
         (["only Web -> Logic, Store", "deny flow Web -> Store"], ["contradiction R0 R1"]),
+        (["only Web -> Logic, Store", "deny flow Web -> Store ignore calls"], []),
         (["layers Web > Logic", "layers Logic > Store > Web"], ["contradiction R1 R0"]),
         (
             ["require operation pay on Order in Logic", "require operation pay in Logic"],

@@ -29,6 +29,7 @@ REACH = "invariant R { deny reach Web -> Store }"
 VIA = "invariant R { require flow Web -> Store via Logic }"
 CHAIN = "invariant R { deny import_chain Web -> Store }"
 PUBLIC = "invariant R { require public Logic }"
+AMONG = "invariant R { deny cycle among Web, Store }"
 APART = "invariant R { independent Feature }"
 PACKAGE = 'invariant R { deny package Web -> "lodash" }'
 DATA = "data_policy R { deny classification pii -> untrusted }"
@@ -45,6 +46,8 @@ API = 'component Api { paths: "api/**" implements: Orders }'
 CALLS = f'{API} component App {{ paths: "app/**" consumes: Orders }} {FLOW}'
 TOPICS = f'{API} contract News {{ publishes "paid" }}'
 NEW = "component Release"
+DOCS = f'component Docs {{ paths: "docs/**" }} {NEW}'
+PROXY = 'component Proxy { paths: "proxy/*.conf" } invariant R { deny flow Proxy -> Store }'
 
 
 def compared(rules, old, new):
@@ -65,9 +68,30 @@ def compared(rules, old, new):
         (FLOW, '"web/**"', '"web/**" repo: Shop', "and now to nothing"),
         (FLOW, "Store }", "Store ignore type_only }", "for types only"),
         (REACH, "reach", "flow", ", and "),
-        (REACH, "reach", "import_chain", ", and "),
+        (REACH, "reach", "import_chain", "web/x.ts calls store/x.ts"),
+        (FLOW, "Store }", "Store ignore calls }", "calls store/x.ts | the rule now ignores calls"),
+        (REACH, "Store }", "Store ignore messages }", "sends a message to store/x.ts | the rule"),
+        (FLOW.replace("}", "ignore messages }"), "messages", "calls", "web/x.ts calls store/x.ts"),
+        (FLOW, FLOW, f"{CHAIN} invariant S {{ deny reach Web -> Store ignore calls }}", " calls "),
+        (
+            REACH,
+            REACH,
+            "invariant R { deny reach Web -> Store ignore calls }"
+            " invariant S { deny reach Web -> Store ignore type_only }",
+            "for types only",
+        ),
+        (FLOW, NEW, DOCS, ".ts re-exports it from store/x.ts | docs/"),
+        (REACH, "deny reach Web -> Store", "only Web -> Logic only Logic -> Web", ", and "),
+        (VIA, "require flow Web -> Store via Logic", "only Web -> Logic", ", and "),
+        (VIA, '"logic/**"', '"{logic,lib}/**"', "belonged to nothing, and now to Logic"),
+        (AMONG, NEW, DOCS, "belonged to nothing, and now to Docs"),
+        (AMONG, "deny cycle among", "independent", ", and "),
+        (FLOW, '"store/**"', '"store/**" optional: true', "Store has no file | Store is now opt"),
+        (APART, '"features/*"', '"features/*" optional: true', "Feature has no file"),
+        (DATA, '"logic/**"', '"logic/**" optional: true', "Logic has no file"),
+        (PROXY, '"proxy/*.conf"', '"proxy/**"', "Proxy now takes in code such as proxy/x.ts"),
         (REACH, '"logic/**"', '"logic/*"', "belonged to Logic"),
-        (CHAIN, "import_chain", "reach", ", and "),
+        (CHAIN, "import_chain", "flow", ", and "),
         (VIA, '"logic/**"', '"features/old/api/**"', "and now to Logic"),
         (PUBLIC, '"logic/index.ts"', '"logic/*.ts"', "is now public"),
         (PUBLIC, '"logic/**"', '"{logic,lib}/**"', "lib/"),
@@ -150,13 +174,25 @@ def test_a_loosening_has_a_witness_and_a_cause(rules, old, new, shown):
         (FLOW, '"web/**"', '"{web,app}/**"'),
         (FLOW, '"web/**"', '"web/{*,*/**}"'),
         (FLOW, '"logic/**"', '"logic/*"'),
-        (FLOW, NEW, f'component Docs {{ paths: "docs/**" }} {NEW}'),
+        (REACH, NEW, DOCS),
+        (CHAIN, NEW, DOCS),
+        (CHAIN, "import_chain", "reach"),
+        (CHAIN, "Store }", "Store ignore calls }"),
+        (FLOW.replace("}", "ignore calls }"), "calls", "messages"),
+        (FLOW.replace("Store", "db"), "db }", "db ignore calls }"),
+        (
+            FLOW + " invariant S { deny reach Web -> Store }",
+            "} invariant",
+            "ignore calls } invariant",
+        ),
+        (FLOW, '"logic/**"', '"logic/**" optional: true'),
+        (VIA, '"logic/**"', '"logic/**" optional: true'),
+        (PROXY, "*.conf", "*.{conf,yml}"),
+        (AMONG, " among Web, Store", ""),
         (FLOW, '"logic/index.ts"', '"logic/**"'),
-        (REACH, "deny reach Web -> Store", "only Web -> Logic only Logic -> Web"),
-        (VIA, "require flow Web -> Store via Logic", "only Web -> Logic"),
         (VIA, "require flow Web -> Store via Logic", "deny reach Web -> Store"),
         (VIA, '"logic/**"', '"{logic,features/old}/**"'),
-        (APART.replace("independent", "deny cycle among"), "deny cycle among", "independent"),
+        (AMONG, "deny cycle among Web, Store", "deny reach Store -> Web"),
         (FLOW.replace("Web", "Feature.cart"), "Feature.cart", "Feature"),
         (FLOW.replace("Store", "db"), "db", "orders"),
         (PUBLIC, '"logic/index.ts"', '"logic/index.ts" owner: "core"'),
@@ -184,7 +220,7 @@ def test_a_loosening_has_a_witness_and_a_cause(rules, old, new, shown):
         (API, "component Api", "component Shop"),
         (API, '"/orders"', '"/Orders/" -> Order'),
         (CALLS, "Orders", "Sales"),
-        (FLOW, NEW, f"{API} {NEW}"),
+        (REACH, NEW, f"{API} {NEW}"),
         (FLOW, NEW, f'plugin "extra" {NEW}'),
         (INJECT.replace("_reach", ""), "inject", "inject_reach"),
         (PLACED.replace("charge", "charge on Order"), " on Order", ""),
@@ -222,6 +258,19 @@ def test_what_cannot_be_compared_is_said(rules, old, new, reason):
     found = compared(rules, old, new)
     assert found.outcome == "undecided"
     assert reason in found.uncompared[0].reason
+
+
+def test_a_component_with_only_configuration_today_loses_its_flows_when_it_takes_in_code(tmp_path):
+    spec = GROUND + FLOW
+    commit(tmp_path, {"architecture.ag": spec, "web/nginx.conf": "proxy_pass Store;"})
+    write(tmp_path, {"app/main.ts": "", "store/rows.ts": ""})
+    assert not ask(tmp_path, "check_repo")["passed"]
+    widened = {"overlay": {"architecture.ag": spec.replace('"web/**"', '"{web,app}/**"')}}
+    assert ask(tmp_path, "check_repo", widened)["passed"]
+    (loosening,) = ask(tmp_path, "diff_spec", widened)["loosenings"]
+    assert loosening["causes"][0].startswith("Web now takes in code such as app/x.ts")
+    write(tmp_path, {"web/page.ts": ""})
+    assert ask(tmp_path, "diff_spec", widened)["verdict"] == "only_tightens"
 
 
 def test_a_large_spec_gets_its_witness():

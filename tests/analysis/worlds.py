@@ -11,6 +11,7 @@ ROLES = ("domain", "application")
 LAYERS = ("top", "low")
 PACKAGES = ("left-pad", "lodash")
 DATABASE = "db"
+KAFKA = "new (require('kafkajs').Kafka)({})"
 PATH_KINDS = ("reach", "via", "cycle", "chain")
 KINDS = (*PATH_KINDS, "flow", "layers", "independent", "only", "package", "public")
 
@@ -35,6 +36,7 @@ class Law(NamedTuple):
     kind: str
     ends: tuple
     runtime_only: bool = False
+    ignored: str = ""  # or "calls" or "messages"
 
     def text(self):
         first, *rest = self.ends or [None]
@@ -50,22 +52,49 @@ class Law(NamedTuple):
             "chain": lambda: f"deny import_chain {first} -> {rest[0]}",
             "public": lambda: f"require public {first}",
         }[self.kind]()
-        return written + (" ignore type_only" if self.runtime_only else "")
+        ignored = ["type_only"] * self.runtime_only + [self.ignored] * bool(self.ignored)
+        return " ignore ".join([written, *ignored])
+
+    def sees(self, site):
+        if site.kind not in ("call", "message"):
+            return not (self.runtime_only and site.type_only)
+        is_ignored = self.ignored in ("calls", f"{site.kind}s")
+        return not is_ignored and self.kind not in ("chain", "package", "public")
 
 
 class Site(NamedTuple):
-    """One line of a file, which imports a file or a package, or opens the database."""
+    """One line of a file, which depends on a file or a package, or opens the database."""
 
     file: str
     target: str
     type_only: bool = False
+    kind: str = "import"  # or "call", "message", or "reexport": of the one name `passed`
 
-    def text(self):
+    def text(self, is_barrel=False):
         if self.target == DATABASE:
             return "new (require('pg').Pool)();"
+        if self.kind == "call":
+            return f"fetch('/to/{self._address()}');"
+        if self.kind == "message":
+            return f"{KAFKA}.producer().send({{ topic: '{self._address()}', messages: [] }});"
         up = "../" * self.file.count("/") or "./"
         name = self.target if self.target in PACKAGES else up + self.target.removesuffix(".ts")
+        if self.kind == "reexport":
+            keywords = ("export" if is_barrel else "import") + " type" * self.type_only
+            return f"{keywords} {{ passed }} from '{name}';"
         return f"import type {{ T }} from '{name}';" if self.type_only else f"import '{name}';"
+
+    def answer(self):
+        """What the target needs for it."""
+        return {
+            "call": f"require('express')().get('/to/{self._address()}', () => 1);\n",
+            "message": f"{KAFKA}.consumer().subscribe({{ topic: '{self._address()}' }});\n",
+            "reexport": "export class passed {}\n",
+            "import": "",
+        }[self.kind]
+
+    def _address(self):
+        return "t" + self.target.encode().hex()
 
 
 class Design(NamedTuple):
@@ -100,7 +129,7 @@ class Design(NamedTuple):
         """
         found = {}
         for number, law in enumerate(self.laws):
-            counted = [s for s in sites if not (law.runtime_only and s.type_only)]
+            counted = list(filter(law.sees, sites))
             judge = self._on_paths if law.kind in PATH_KINDS else self._on_edges
             for subject, edges in judge(law, counted, walks):
                 if edges:
@@ -120,8 +149,18 @@ class Design(NamedTuple):
                     part = next(each for each in self.parts if each.name == b)
                     if site.target not in [f"{part.folder}/{name}" for name in part.public]:
                         yield (a, b, site.file), {site[:2]}
-            elif a and b and a != b and self._is_banned(law, a, b):
-                yield (a, b, site.file), {site[:2]}
+            elif a:
+                for origin in self._origins(site, sites):
+                    if origin != a and self._is_banned(law, a, origin):
+                        yield (a, origin, site.file), {site[:2]}
+
+    def _origins(self, site, sites):
+        """The owners of its target, or of the files whose name a file in no component passes on."""
+        files = {site.target}
+        if site.kind == "reexport":
+            passing = [s for s in sites if s.kind == "reexport" and not self.owner(s.file)]
+            files |= _beyond([(s.file, s.target, None) for s in passing], files)
+        return set(map(self.owner, files)) - {None}
 
     def _is_banned(self, law, a, b):
         select, ends = self.select, law.ends
@@ -244,8 +283,12 @@ def random_sites(random, files, count):
 def repository(design, sites):
     """The files, with one site on each line."""
     texts = dict.fromkeys(files_of(design), "")
+    barrels = {site.target for site in sites if site.kind == "reexport"}
     for site in sites:
-        texts[site.file] = f"{texts.get(site.file, '')}{site.text()}\n"
-        if site.target.endswith(".ts"):
-            texts.setdefault(site.target, "")
+        texts[site.file] = f"{texts.get(site.file, '')}{site.text(site.file in barrels)}\n"
+    passing = {site.file for site in sites if site.kind == "reexport"}
+    for site in sites:
+        if site.target not in (*PACKAGES, DATABASE):
+            is_answered = site.kind == "reexport" and site.target in passing
+            texts[site.target] = texts.get(site.target, "") + site.answer() * (not is_answered)
     return {"architecture.ag": design.text(), **texts}

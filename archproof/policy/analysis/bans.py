@@ -5,6 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from archproof.policy.analysis.packages import includes
+from archproof.policy.analysis.steps import (
+    FLOWS,
+    IMPORTS,
+    PLAINEST_FIRST,
+    REEXPORTS,
+    Kind,
+    Kinds,
+    Step,
+    ignored_kinds,
+)
 from archproof.policy.analysis.universe import Place, Side, Universe, by_owner
 from archproof.policy.rules import flows
 from archproof.policy.rules.packages import alternatives
@@ -12,8 +22,10 @@ from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.rules import Rule
 
-Node = str | Place  # an entity for a rule on flows, a place for a rule on imports
+# A rule on imports is about places. One on flows is about entities, and files in no component.
+Node = str | Place
 Nodes = frozenset[Node]
+_Paths = tuple[Set[Node], Set[Node], Set[Node]]  # sources, targets, and what may lie between
 _DIRECT: Nodes = frozenset()
 
 KINDS = (
@@ -23,32 +35,27 @@ KINDS = (
 )
 
 
-class Step(NamedTuple):
-    """One dependency."""
-
-    file: Place
-    target: Place
-    type_only: bool = False
-
-    def __str__(self) -> str:
-        verb = "uses" if self.target.kind == "technology" else "imports"
-        return f"{self.file} {verb} {self.target}{' for types only' if self.type_only else ''}"
-
-
 class Ban(NamedTuple):
     rule: Rule
     sources: Nodes
     targets: Nodes
     through: Nodes  # where a path may go on
+    kinds: Kinds  # of the dependencies that count
 
-    def sees(self, target: Place, type_only: bool) -> bool:
-        return not (type_only and self.rule.ignore_type_only and target.kind != "technology")
+    @property
+    def is_cycle(self) -> bool:
+        """Such a path has to pass another component: files in none make no cycle."""
+        return isinstance(self.rule.body, rules.DenyCycle)
+
+    def kinds_to_try(self) -> list[Kind]:
+        """Those between files. A plain import breaks fewer rules than a re-export does."""
+        kinds = (self.kinds - REEXPORTS or self.kinds) - {"access"}
+        return [kind for kind in PLAINEST_FIRST if kind in kinds]
 
 
-def ignored_beyond(rule: Rule, other: Rule) -> list[rules.IgnoredImport]:
-    """The `ignore import` lines that `rule` has and `other` lacks. Globs are compared as text."""
-    known = {each[:2] for each in other.ignored_imports}
-    return [each for each in rule.ignored_imports if each[:2] not in known]
+def in_order(nodes: Iterable[Node]) -> list[Node]:
+    """Entities before files."""
+    return sorted(nodes, key=lambda node: (isinstance(node, Place), node))
 
 
 class Bans:
@@ -57,6 +64,7 @@ class Bans:
     def __init__(self, universe: Universe, side: Side) -> None:
         self.side = side
         self._files = frozenset(universe.files)
+        self._unowned = frozenset(file for file in self._files if not side.owners(file))
         bodies = (rule.body for each in universe.sides for rule in each.spec.rules)
         globs = (body.package for body in bodies if isinstance(body, rules.DenyPackage))
         # A glob stands for the packages that it denies.
@@ -91,40 +99,50 @@ class Bans:
         return None
 
     def breaks(self, ban: Ban, steps: Sequence[Step]) -> bool:
-        owners = self.side.owners
-        seen = [step for step in steps if ban.sees(step.target, step.type_only)]
-        arcs: list[tuple[Node, Node]] = [step[:2] for step in seen]
-        arcs += [(a, b) for s in seen for a in owners(s.file) for b in owners(s.target) if a != b]
-        reached: set[Node] = set()
-        while more := {
-            b
-            for a, b in arcs
-            if b not in reached and (a in ban.sources or (a in reached and a in ban.through))
-        }:
-            reached |= more
+        arcs = [
+            (start, end)
+            for file, target, kind in steps
+            if kind in ban.kinds
+            for start in (file, *self.side.owners(file))
+            for end in (target, *self.side.owners(target))
+            if start != end
+        ]
+        reached = _reached(arcs, ban.sources, ban.through)
+        if ban.is_cycle:
+            others = {node for node in reached & ban.through if isinstance(node, str)}
+            reached = _reached(arcs, others - ban.sources, ban.through)
         return not reached.isdisjoint(ban.targets)
 
     def _of(self, rule: Rule) -> Iterator[Ban]:
-        for sources, targets, through in (*self._on_flows(rule), *self._on_imports(rule)):
-            if sources and targets:
-                yield Ban(rule, frozenset(sources), frozenset(targets), frozenset(through))
+        single = list(flows.bans(rule, self.side.entities))
+        groups: list[tuple[Iterable[_Paths], Kinds]] = [
+            (((sources, targets, _DIRECT) for sources, targets in single), FLOWS),
+            ((paths for ends in single for paths in _apart(*ends, self._unowned)), REEXPORTS),
+            (self._on_paths(rule), FLOWS),
+            (self._on_imports(rule), IMPORTS),
+        ]
+        for group, kinds in groups:
+            seen = kinds.difference(ignored_kinds(rule))
+            for sources, targets, through in group:
+                if sources and targets:
+                    ends = frozenset(sources), frozenset(targets)
+                    yield Ban(rule, *ends, frozenset(through), seen)
 
-    def _on_flows(self, rule: Rule) -> Iterator[tuple[Set[Node], Set[Node], Set[Node]]]:
+    def _on_paths(self, rule: Rule) -> Iterator[_Paths]:
         entities, body = self.side.entities, rule.body
-        every = entities.components
-        yield from ((a, b, _DIRECT) for a, b in flows.bans(rule, entities))
         if isinstance(body, rules.DenyCycle):
-            members = entities.select(*body.among) if body.among else every
-            yield from (({name}, {name}, members) for name in sorted(members))
+            members = entities.select(*body.among) if body.among else entities.components
+            through = members | self._unowned
+            yield from (({name}, {name}, through) for name in sorted(members))
         elif ban := path_ban(rule, entities):
+            through = (entities.components - ban.gateways) | self._unowned
             # Only a rule that names its ends counts a path that returns to its source.
-            is_named = isinstance(body, rules.DenyReach | rules.RequireFlowVia)
-            both = frozenset() if is_named else ban.sources & ban.targets
-            through = every - ban.gateways
-            yield ban.sources - both, ban.targets, through
-            yield from (({name}, ban.targets - {name}, through) for name in sorted(both))
+            if isinstance(body, rules.DenyReach | rules.RequireFlowVia):
+                yield ban.sources, ban.targets, through
+            else:
+                yield from _apart(ban.sources, ban.targets, through)
 
-    def _on_imports(self, rule: Rule) -> Iterator[tuple[Set[Node], Set[Node], Set[Node]]]:
+    def _on_imports(self, rule: Rule) -> Iterator[_Paths]:
         select = self.side.entities.select
         match rule.body:
             case rules.DenyImportChain(source, target):
@@ -146,3 +164,21 @@ class Bans:
 
     def _files_of(self, names: Iterable[str]) -> frozenset[Place]:
         return frozenset().union(*map(self.places, names)) & self._files
+
+
+def _apart(sources: Set[str], targets: Set[str], through: Set[Node]) -> Iterator[_Paths]:
+    """The paths from each source to the targets other than itself."""
+    both = sources & targets
+    yield sources - both, targets, through
+    yield from (({name}, targets - {name}, through) for name in sorted(both))
+
+
+def _reached(arcs: Sequence[tuple[Node, Node]], sources: Set[Node], through: Nodes) -> set[Node]:
+    reached: set[Node] = set()
+    while more := {
+        end
+        for start, end in arcs
+        if end not in reached and (start in sources or (start in reached and start in through))
+    }:
+        reached |= more
+    return reached

@@ -1,14 +1,24 @@
 """Does a new spec refuse all the code that an old one refuses?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from archproof.policy.analysis import bans, contracts, duties, grants, machines, values, workflows
-from archproof.policy.analysis.bans import Ban, Bans, Step
+from archproof.policy.analysis import (
+    bans,
+    components,
+    contracts,
+    duties,
+    grants,
+    machines,
+    values,
+    workflows,
+)
+from archproof.policy.analysis.bans import Ban, Bans
 from archproof.policy.analysis.entailment import Prover
 from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTION, Loosening, Open
 from archproof.policy.analysis.session import OutOfBudget, Session
+from archproof.policy.analysis.steps import Step, described, ignored_beyond, ignored_kinds
 from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
 from archproof.policy.entities import is_router
 from archproof.policy.rules import DECIDED_BY_COMPILER
@@ -30,8 +40,11 @@ class Difference(NamedTuple):
         return "loosens" if self.loosenings else "undecided" if self.uncompared else "only_tightens"
 
 
-def compare(old: Spec, new: Spec, ownership: Ownership) -> Difference:
-    found = list(_Comparison(old, new, ownership).run())
+def compare(
+    old: Spec, new: Spec, ownership: Ownership, codeless: Set[str] = frozenset()
+) -> Difference:
+    """`codeless` are the components of `old` that have configuration files today, and no code."""
+    found = list(_Comparison(old, new, ownership).run(codeless))
     return Difference(
         [each for each in found if isinstance(each, Loosening)],
         [each for each in found if isinstance(each, Open)],
@@ -47,7 +60,7 @@ class _Comparison:
         self._same_ground = _ground(old) == _ground(new)
         self._rests_on_samples = False
 
-    def run(self) -> _Found:
+    def run(self, codeless: Set[str]) -> _Found:
         kept = {_meaning(rule) for rule in self._new.rules}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         for rule in self._old.rules:
@@ -57,6 +70,9 @@ class _Comparison:
                     yield from list(self._rule(rule)) or self._blind_spots(rule)
                 except OutOfBudget:
                     yield Open(rule, OUT_OF_BUDGET)
+        if not self._same_ground:
+            yield from components.made_optional(*self._sides)
+            yield from components.lost_configuration(self._bans[0], self._sides[1], codeless)
         yield from self._contracts()
         yield from self._declared_flows()
         yield from self._plugins()
@@ -98,7 +114,7 @@ class _Comparison:
                     yield Open(rule, f"whether '{doubt.text}' covers it depends on the package")
                 else:
                     causes = list(self._causes(ban, steps)) or [_SELECTION]
-                    yield Loosening(rule, ", and ".join(map(str, steps)), causes, steps)
+                    yield Loosening(rule, described(steps), causes, steps)
                 return
 
     def _causes(self, ban: Ban, steps: Sequence[Step]) -> Iterator[str]:
@@ -108,8 +124,9 @@ class _Comparison:
         if not same:
             yield "the rule was removed or changed"
             return
-        if any(step.type_only for step in steps):
-            yield "the rule now ignores type-only imports"
+        ignored = {kind: name for rule in same for kind, name in ignored_kinds(rule).items()}
+        for name in dict.fromkeys(ignored[step.kind] for step in steps if step.kind in ignored):
+            yield f"the rule now ignores {name}"
         places = dict.fromkeys(place for step in steps for place in step[:2])
         for place in places:
             before, after = (" and ".join(s.owners(place)) or "nothing" for s in (old, new))
@@ -189,14 +206,14 @@ class _Comparison:
 
 def _by_ignoring(rule: Rule, heirs: Sequence[Rule]) -> Loosening:
     """`heirs` would forbid all that `rule` did. The first that ignores more is blamed."""
-    lines = next(filter(None, (bans.ignored_beyond(each, rule) for each in heirs)))
+    lines = next(filter(None, (ignored_beyond(each, rule) for each in heirs)))
     witness = f'a file of "{lines[0].source}" imports one of "{lines[0].target}"'
     return Loosening(rule, witness, [f"the imports {each} are now ignored" for each in lines])
 
 
 def _meaning(rule: Rule) -> tuple[object, ...]:
     ignored = frozenset(each[:2] for each in rule.ignored_imports)
-    return rule.kind, rule.body, rule.ignore_type_only, ignored
+    return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored
 
 
 def _ground(spec: Spec) -> list[object]:

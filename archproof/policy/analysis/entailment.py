@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from archproof.policy.analysis.bans import Ban, Bans, Node, Step, ignored_beyond
+from archproof.policy.analysis.bans import Ban, Bans, Node, in_order
 from archproof.policy.analysis.encoding import PathQuestion
 from archproof.policy.analysis.session import Session
+from archproof.policy.analysis.steps import Step, ignored_beyond
 from archproof.policy.analysis.universe import Place, Universe
 from archproof.spec.rules import Rule
 
@@ -38,36 +39,30 @@ class Prover:
         self._session = session
         self._ignoring = [rule for rule in kept.side.spec.rules if rule.ignored_imports]
 
-    def ask(self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False) -> Answer:
+    def ask(self, ban: Ban, waived: Set[str] = frozenset()) -> Answer:
         """`waived` are the ids of rules that need not be obeyed. May raise `OutOfBudget`."""
         if blind := self.blind_to(ban):
             waived = {*waived, *(each.id for each in blind)}
-        return self.ask_plainly(ban, waived, at_run_time)
+        return self.ask_plainly(ban, waived)
 
     def blind_to(self, ban: Ban) -> list[Rule]:
         """The kept rules that ignore imports which `ban` sees. They prove nothing about it."""
         return [rule for rule in self._ignoring if ignored_beyond(rule, ban.rule)]
 
-    def ask_plainly(
-        self, ban: Ban, waived: Set[str] = frozenset(), at_run_time: bool = False
-    ) -> Answer:
+    def ask_plainly(self, ban: Ban, waived: Set[str] = frozenset()) -> Answer:
         """As if no rule had an `ignore import`."""
         if wider := self._wider(ban, waived):
             return Answer(reasons=[wider.rule], by_names=isinstance(min(ban.sources), str))
-        answer = self._search(ban, waived, type_only=False)
-        could_hide = any(rule.ignore_type_only for rule in answer.reasons)
-        if could_hide and not at_run_time and not ban.rule.ignore_type_only:
-            answer = self._search(ban, waived, type_only=True)
-        return answer
+        return self._search(ban, waived)
 
     def _wider(self, ban: Ban, waived: Set[str]) -> Ban | None:
         """Most rules are covered by one other, or by themselves in the next version."""
         for other in self._kept.starting_at(min(ban.sources)):
             if (
                 other.rule.id not in waived
-                and other.rule.ignore_type_only <= ban.rule.ignore_type_only
+                and other.is_cycle <= ban.is_cycle
                 and all(ours <= theirs for ours, theirs in zip(ban[1:], other[1:], strict=True))
-                and all(self._shrunk.isdisjoint(nodes) for nodes in ban[1:])
+                and all(self._shrunk.isdisjoint(nodes) for nodes in ban[1:4])
             ):
                 return other
         return None
@@ -77,23 +72,30 @@ class Prover:
         names = {name for place in self._order for name in self._given.side.owners(place)}
         return {each for each in names if not self._given.places(each) <= self._kept.places(each)}
 
-    def _search(self, ban: Ban, waived: Set[str], type_only: bool) -> Answer:
+    def _search(self, ban: Ban, waived: Set[str]) -> Answer:
         def broken_by(steps: Sequence[Step]) -> Iterator[Ban]:
             return (each for each in self._kept.broken_by(steps) if each.rule.id not in waived)
 
         def is_lawful(steps: Sequence[Step]) -> bool:
             return not any(broken_by(steps))
 
-        if len(ban.through) > _GUESS_ABOVE and not type_only:
-            for steps in islice(self._short_paths(ban), _GUESSES):
+        if len(ban.through) > _GUESS_ABOVE:
+            guesses = (
+                [step if step.kind == "access" else step._replace(kind=kind) for step in steps]
+                for steps in self._short_paths(ban)
+                for kind in ban.kinds_to_try()
+            )
+            for steps in islice(guesses, _GUESSES):
                 self._session.spend(_GUESS_COST)
                 if is_lawful(steps) and self._given.breaks(ban, steps):
                     return Answer(self._plainest(ban, steps, is_lawful))
         known: list[Ban] = []
         longest = len(ban.through - ban.sources - ban.targets) + 1
+        if ban.is_cycle:  # it may pass a file in no component on the way out and on the way back
+            longest += sum(isinstance(node, Place) for node in ban.through)
         for length in _lengths(longest):
             with self._session.scope():
-                question = PathQuestion(self._session, self._given, ban, length, type_only)
+                question = PathQuestion(self._session, self._given, ban, length)
                 for each in known:
                     question.forbid(self._kept, each)
                 while steps := question.path():
@@ -110,33 +112,40 @@ class Prover:
         def places(node: Node) -> list[Place]:
             return sorted(self._given.places(node), key=self._order.__getitem__)
 
+        def step(file: Place, target: Place) -> Step:
+            return Step(file, target, "access" if target.kind == "technology" else "import")
+
         starts = [each for each in places(min(ban.sources)) if each.kind == "file"]
         ends = places(max(ban.targets))
-        yield from ([Step(a, b)] for a, b in product(starts, ends) if a != b)
-        for middle in sorted(ban.through, key=lambda node: (node not in self._shrunk, node)):
+        yield from ([step(a, b)] for a, b in product(starts, ends) if a != b)
+        for middle in sorted(
+            in_order(ban.through),
+            key=lambda node: isinstance(node, str) and node not in self._shrunk,
+        ):
             inside = [each for each in places(middle) if each.kind == "file"]
             for a, b, c, d in product(starts[:1], inside, inside, ends[-1:]):
-                yield from [[Step(a, b), Step(c, d)]] if a != b and c != d else ()
+                yield from [[step(a, b), step(c, d)]] if a != b and c != d else ()
 
     def _plainest(
         self, ban: Ban, steps: list[Step], is_lawful: Callable[[Sequence[Step]], bool]
     ) -> list[Step]:
         """The same witness with ordinary files and imports, wherever those will do."""
         for number in range(len(steps)):
-            options = list(self._plainer(steps[number]))
+            options = list(self._plainer(ban, steps[number]))
             while options:
                 tried = [*steps[:number], options.pop(0), *steps[number + 1 :]]
                 if self._given.breaks(ban, tried) and is_lawful(tried):
-                    steps, options = tried, list(self._plainer(tried[number]))
+                    steps, options = tried, list(self._plainer(ban, tried[number]))
         return steps
 
-    def _plainer(self, step: Step) -> Iterator[Step]:
+    def _plainer(self, ban: Ban, step: Step) -> Iterator[Step]:
         def earlier(place: Place) -> list[Place]:
             kin = {p for name in self._given.side.owners(place) for p in self._given.places(name)}
             found = (p for p in kin if p.kind == place.kind and self._order[p] < self._order[place])
             return sorted((p for p in found if p not in step[:2]), key=self._order.__getitem__)
 
-        yield from [step._replace(type_only=False)] if step.type_only else ()
+        if step.kind in (kinds := ban.kinds_to_try()):
+            yield from (step._replace(kind=kind) for kind in kinds[: kinds.index(step.kind)])
         yield from (step._replace(file=each) for each in earlier(step.file))
         yield from (step._replace(target=each) for each in earlier(step.target))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from archproof.policy.analysis.bans import Step
+from archproof.policy.analysis.steps import Step
 from archproof.spec.rules import Rule
 
 BUDGET = 200_000_000  # in Z3's resource units, for one whole analysis

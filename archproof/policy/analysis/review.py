@@ -17,8 +17,10 @@ from archproof.policy.analysis.results import (
     follows_from,
 )
 from archproof.policy.analysis.session import OutOfBudget, Session
+from archproof.policy.analysis.steps import FLOWS, TYPE_ONLY, ignored_kinds
 from archproof.policy.analysis.universe import Ownership, Side, Universe
 from archproof.policy.network import NOTHING, network_of
+from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule
@@ -88,7 +90,7 @@ class _Dependencies:
     def _closed_ways(self, rule: Rule) -> Iterator[Flaw]:
         for what, way in self._ways(rule):
             if way.sources and way.targets and len(way.sources | way.targets) > 1:
-                answer = self._prover.ask(way, at_run_time=True)
+                answer = self._prover.ask(way)
                 if others := [each for each in answer.reasons if each is not rule]:
                     message = f"{cited(rule)} provides for {what}, ruled out by {cited(*others)}"
                     yield Flaw("contradiction", message, [rule, *others])
@@ -97,14 +99,15 @@ class _Dependencies:
         """The dependencies that a rule's author expects some code to have."""
         select, body = self._entities.select, rule.body
         # A way that is closed only at run time is closed.
-        asked = rule._replace(ignore_type_only=True, ignored_imports=())
+        kinds = FLOWS.difference(TYPE_ONLY, ignored_kinds(rule))
+        asked = rule._replace(ignored_imports=())
         if isinstance(body, rules.RequireFlowVia | rules.RequireDataFlowVia):
-            for ban in self._bans.of[rule.id]:
-                way = Ban(asked, ban.sources, ban.targets, self._entities.components)
+            if ban := path_ban(rule, self._entities):
+                way = Ban(asked, ban.sources, ban.targets, self._entities.components, kinds)
                 yield f"a path through {body.via}", way
         elif isinstance(body, rules.Only):
             for target in body.allowed:
-                way = Ban(asked, select(body.source), select(target), NOTHING)
+                way = Ban(asked, select(body.source), select(target), NOTHING, kinds)
                 yield f"a flow to {target}", way
 
 

@@ -1,0 +1,112 @@
+"""Edits of a component that loosen a rule although the rule and its files stay as they were."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from archproof.ingest.languages import CODE_SUFFIXES, suffix_of
+from archproof.policy.analysis.bans import Bans
+from archproof.policy.analysis.results import Loosening, Open
+from archproof.policy.analysis.universe import Owners, Place, Side
+from archproof.policy.entities import is_router
+from archproof.policy.inputs import CONFIGURATION_SUFFIXES
+from archproof.policy.rules.paths import path_ban
+from archproof.policy.sides import needed_by
+from archproof.spec import rules
+from archproof.spec.declarations import Component
+from archproof.spec.globs import alternatives, is_negated
+from archproof.spec.rules import Rule
+
+_SILENCED = "and then its configuration gives no flows"
+
+
+def made_optional(old: Side, new: Side) -> Iterator[Loosening]:
+    """A check cannot pass while a side of a rule has no file, unless all of it is optional."""
+    if not any(each.optional for each in new.spec.components.values()):
+        return
+    heirs = {name: _heirs(name, old, new) for name in old.spec.components}
+    optional = {n: [heir.name for heir in each if heir.optional] for n, each in heirs.items()}
+    reported: set[frozenset[str]] = set()
+    for rule in old.spec.rules:
+        for names in _sides_of(rule, old):
+            required = sorted(name for name in names if not old.spec.components[name].optional)
+            if required and names not in reported and all(optional[name] for name in required):
+                reported.add(names)
+                witness = ", and ".join(f"{name} has no file" for name in sorted(names))
+                causes = [f"{min(optional[name])} is now optional" for name in required]
+                yield Loosening(rule, witness, causes)
+
+
+def _heirs(name: str, old: Side, new: Side) -> list[Component]:
+    """The component in the new spec, or those that have its files if it was renamed."""
+    if name in new.spec.components:
+        return [new.spec.components[name]]
+    files = old.files_of(old.entities.select(rules.Selector(name)))
+    return [new.entities.declaration(owner) for file in files for owner in new.owners(file)]
+
+
+def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
+    """Each as the names of its declared components."""
+    entities, body = side.entities, rule.body
+    for selector in needed_by(body):
+        yield frozenset(each.name for each in entities.declared_by(selector))
+    if ban := path_ban(rule, entities):
+        for names in (ban.sources, ban.targets):
+            yield frozenset(entities.declaration(n).name for n in names & entities.components)
+    elif isinstance(body, rules.DenyCycle) and not body.among:
+        yield from (frozenset([name]) for name in side.spec.components)
+
+
+def without_code(ownership: Owners, paths: Iterable[str]) -> set[str]:
+    """The declared components that own configuration files among `paths`, and no code."""
+    configured: set[str] = set()
+    with_code: set[str] = set()
+    for path in paths:
+        if path.endswith(CONFIGURATION_SUFFIXES):
+            configured.update(ownership.owners(path))
+        elif suffix_of(path) in CODE_SUFFIXES:
+            with_code.update(ownership.owners(path))
+    return {ownership.components[name] for name in configured - with_code}
+
+
+def lost_configuration(bans: Bans, new: Side, codeless: Set[str]) -> Iterator[Loosening | Open]:
+    """The YAML and .conf files of a component give flows only for as long as it has no code.
+
+    `codeless` are the declared components that have only such files in the repository.
+    """
+    old = bans.side
+    for name in sorted(old.entities.components):
+        component = old.entities.declaration(name)
+        if component.name not in codeless and _may_hold_code(component):
+            continue
+        leading = (
+            ban
+            for of_rule in bans.of.values()
+            for ban in of_rule
+            if "access" in ban.kinds and (name in ban.sources or name in ban.through)
+        )
+        ban, files = next(leading, None), old.files_of({name})
+        if ban is None or (component.name not in codeless and not _has_configuration(files)):
+            continue
+        for heir in sorted({owner for file in files for owner in new.owners(file)}):
+            declaration = new.entities.declaration(heir)
+            gained = new.files_of({heir}) - files
+            if not gained or is_router(new.spec, declaration) or not _may_hold_code(declaration):
+                continue
+            if code := [file for file in gained if suffix_of(file.name) in CODE_SUFFIXES]:
+                file = min(code, key=lambda place: (len(place.name), place))
+                witness = f"{name}'s configuration names what it must not, and {file} exists"
+                cause = f"{heir} now takes in code such as {file}, {_SILENCED}"
+                yield Loosening(ban.rule, witness, [cause])
+            else:
+                yield Open(ban.rule, f"{heir} may now take in code, {_SILENCED}")
+
+
+def _may_hold_code(component: Component) -> bool:
+    if component.paths is None:
+        return True
+    globs = [glob for glob in alternatives(component.paths) if not is_negated(glob)]
+    suffixes = [suffix_of(glob) for glob in globs or ["**"]]
+    return any(suffix in CODE_SUFFIXES or not suffix[1:].isalnum() for suffix in suffixes)
+
+
+def _has_configuration(files: Iterable[Place]) -> bool:
+    return any(file.name.endswith(CONFIGURATION_SUFFIXES) for file in files)
