@@ -16,6 +16,7 @@ from archproof.model.exemptions import Covered, Waiver
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
+from archproof.policy.search import search
 from archproof.policy.verdict import Judgement
 from archproof.spec.queries import Query
 
@@ -58,10 +59,17 @@ class Exemptions(NamedTuple):
                 yield Notice("expired_waiver", message, file)
             if identifier in stale:
                 yield Notice("stale_waiver", f"{about} matches no violation; revoke it", file)
-        if whole and (fixed := sum(not overlaps(entry, broken) for entry in self.baseline)):
+        if whole and (fixed := self._count_fixed(judgement, broken)):
             message = f"Fixed since the baseline: {counted(fixed, 'violation')}"
             advice = "Run `archproof baseline --prune`, so that a relapse fails the check"
             yield Notice("stale_baseline", f"{message}. {advice}", BASELINE)
+
+    def _count_fixed(self, judgement: Judgement, broken: Cover) -> int:
+        """The baseline's entries that pruning would drop. It keeps those that are probable."""
+        unmatched = [entry for entry in self.baseline if not overlaps(entry, broken)]
+        if unmatched and judgement.evidence.met_probable and not judgement.terms.strict:
+            broken = cover_of(search(judgement.evidence, True, judgement.terms.extra).findings)
+        return sum(not overlaps(entry, broken) for entry in unmatched)
 
 
 def waiver_id(repo_id: str, name: str) -> str:
