@@ -26,8 +26,9 @@ class Trial(NamedTuple):
 
 def try_draft(host: Host, tree: Tree, draft: Draft) -> Trial:
     # As history is judged: without any waivers or baseline that an earlier spec left behind.
-    checked = check_with(host, tree, compiled(draft), CheckOptions(historical=True))
-    excuses = {block.name: block.excuses for block in draft.blocks}
+    # Strictly, so that the baseline serves a strict check as well as a plain one.
+    checked = check_with(host, tree, compiled(draft), CheckOptions(strict=True, historical=True))
+    excuses = {block.name: _with_inferences(block.excuses) for block in draft.blocks}
     baseline, failing = [], 0
     for finding in checked.judgement.findings.values():
         if finding.rule.block not in excuses:
@@ -37,6 +38,16 @@ def try_draft(host: Host, tree: Tree, draft: Draft) -> Trial:
         if edges := tuple(edge for edge in entry.edges if edge not in unexcused):
             baseline.append(entry._replace(edges=edges))
     return Trial(baseline, failing, checked.verdict.coverage)
+
+
+def _with_inferences(excuses: Excuses) -> Excuses:
+    """Another tool sees only the imports that are written, and not what archproof infers."""
+
+    def is_excused(placed: PlacedFact) -> bool:
+        fact = placed.fact
+        return fact.confidence != "definite" or bool(fact.via) or excuses(placed)
+
+    return is_excused
 
 
 def _unexcused(finding: Finding, excuses: Excuses) -> Iterator[Edge]:

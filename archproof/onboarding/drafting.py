@@ -17,7 +17,8 @@ from archproof.onboarding.support import (
     support_globs,
 )
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal, literal_prefix
+from archproof.spec.globs import literal, matcher
+from archproof.spec.nesting import lies_inside
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
 
 Flows = Mapping[tuple[str, str], int]
@@ -33,13 +34,15 @@ _USERS_SHOWN = 5
 
 
 def draft_from_code(survey: Survey) -> Draft:
-    if not survey.code:
+    # A rule cannot start from code that is not read, so such files shape no component.
+    code = survey.readable(survey.code)
+    if not code:
         languages = ", ".join(each.name for each in LANGUAGES)
         raise ArchproofError(
             "invalid_request", f"found no code to draft from. It reads {languages}"
         )
     projects = project_folders(survey.listing.files)
-    support, product = _product_code(survey, projects)
+    support, product = _product_code(survey, set(code), projects)
     imports = survey.imports(product)
     parts = _parts(partition(product, imports, projects), support)
     ownership = survey.ownership(parts)
@@ -47,8 +50,7 @@ def draft_from_code(survey: Survey) -> Draft:
     def part_of(path: str) -> str | None:
         return next((ownership.components[name] for name in ownership.owners(path)), None)
 
-    ends = ((part_of(source), part_of(target)) for source, target in imports)
-    flows = Counter((a, b) for a, b in ends if a and b and a != b)
+    flows = Counter(survey.flows(parts, product))
     names = [part.name for part in parts[: len(parts) - bool(support)]]
     above = parts[-1].name if support else None
     cycles = "deny cycle"
@@ -61,11 +63,13 @@ def draft_from_code(survey: Survey) -> Draft:
     return Draft(_HEADER, parts, blocks, list(_technologies(survey, product, part_of)))
 
 
-def _product_code(survey: Survey, projects: set[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """The globs of the supporting code, and all the other files."""
+def _product_code(
+    survey: Survey, readable: set[str], projects: set[str]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The globs of the supporting code, and all the other readable files."""
 
     def outside(globs: Mapping[str, list[str]]) -> list[str]:
-        return sorted(set(survey.code).difference(*globs.values()))
+        return sorted(readable.difference(*globs.values()))
 
     support = support_globs(survey.code, projects)
     imported = {target for _, target in survey.imports(outside(support))}
@@ -74,7 +78,7 @@ def _product_code(survey: Survey, projects: set[str]) -> tuple[dict[str, list[st
         for glob, files in support.items()
         if imported.isdisjoint(files) or not may_be_product(glob)
     }
-    return (support, outside(support)) if outside(support) else ({}, survey.code)
+    return (support, outside(support)) if outside(support) else ({}, sorted(readable))
 
 
 def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
@@ -85,11 +89,15 @@ def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
     for name, glob, piece in zip(names, globs, pieces, strict=True):
         exclude = excludes_for(glob, piece.kind == "family", support)
         comment = None
-        if piece.kind == "rest" and piece.path:
-            # An escaped character ends a glob's literal prefix, which would leave a tie.
-            inner = (g for g in globs if g != glob and g.startswith(below(piece.path, "")))
-            tied = [g for g in inner if literal_prefix(g) == literal_prefix(glob)]
-            exclude += [g for g in tied if not g.endswith("/*")]
+        if piece.kind == "rest":
+            # Globs that only cross share files, as `*.py` and `api{.py,/**}` would.
+            exclude += [
+                inner
+                for inner, other in zip(globs, pieces, strict=True)
+                if other.kind == "module"
+                and any(map(matcher(glob), other.files))
+                and not lies_inside(inner, glob)
+            ]
         elif piece.kind == "family":
             comment = "One component for each folder."
         parts.append(Part(name, glob, exclude, piece.kind == "family", comment))
@@ -137,7 +145,7 @@ def _layering(groups: list[list[str]], flows: Flows, above: str | None) -> Itera
             rules.append("layers " + (one_line if len(one_line) < 90 else "\n     > ".join(rows)))
     if rules:
         comment = "The order that the code keeps today. No component may import one above it."
-        yield Block("Layering", rules, comment=comment)
+        yield Block("Layering", rules, comment=comment, excuses=lambda fact: True)
 
 
 def _acyclic(rule: str, groups: list[list[str]], flows: Flows) -> Block:

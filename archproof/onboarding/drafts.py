@@ -22,10 +22,11 @@ class Part(NamedTuple):
     exclude: Sequence[str] = ()
     is_family: bool = False
     comment: str | None = None
+    optional: bool = False
 
 
 class Block(NamedTuple):
-    """An invariant."""
+    """An invariant. Its rules are about imports, so it ignores calls."""
 
     name: str
     rules: Sequence[str]
@@ -109,6 +110,8 @@ def _component(part: Part, width: int) -> Iterator[str]:
     keys = [f'{"each" if part.is_family else "paths"}: "{part.glob}"']
     if part.exclude:
         keys.append("exclude: " + ", ".join(f'"{glob}"' for glob in part.exclude))
+    if part.optional:
+        keys.append("optional: true")
     line = f"component {part.name:<{width}} {{ {' '.join(keys)} }}"
     if len(line) <= _WIDTH or len(keys) == 1:
         yield line
@@ -122,6 +125,7 @@ def _invariant(block: Block) -> Iterator[str]:
     if block.because:
         reason = printable(" ".join(block.because.split())).replace('"', "'")
         yield f'  because "{reason}"'
+    yield "  ignore calls"
     if block.ignore_type_only:
         yield "  ignore type_only"
     for rule in block.rules:

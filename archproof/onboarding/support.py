@@ -64,6 +64,10 @@ def may_be_product(glob: str) -> bool:
 
 
 def excludes_for(glob: str, is_family: bool, support: dict[str, list[str]]) -> list[str]:
-    """The globs of the supporting code that a component would otherwise take."""
-    takes = matcher(f"{glob}/**" if is_family else glob)
-    return [each for each, files in support.items() if any(map(takes, files))]
+    """The globs of the supporting code that a component would otherwise share, now or later."""
+    glob = f"{glob}/**" if is_family else glob
+    return [
+        each
+        for each, files in support.items()
+        if ("**" in glob and each.startswith("**/")) or any(map(matcher(glob), files))
+    ]

@@ -8,6 +8,7 @@ from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 from archproof.model.facts import DEPENDENCY_KINDS, Fact
+from archproof.model.graph import FileRecord, PlacedFact
 from archproof.onboarding.drafts import Draft, Part
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
@@ -21,10 +22,10 @@ class Survey:
     """Parses a file when it is first asked about."""
 
     def __init__(self, host: Host, tree: Tree) -> None:
-        self.tree = tree
+        self._host, self.tree = host, tree
         self.listing = tree.source.listing
         self._graph = tree.graph(host, compiled(Draft("", [Part("All", "**")])))
-        self._facts: dict[str, list[Fact]] = {}
+        self._records: dict[str, FileRecord] = {}
         # Those that a wildcard can match, in a language that can be read.
         self.code = [
             path for path in self._graph.outline.files["All"] if suffix_of(path) in BY_SUFFIX
@@ -33,12 +34,27 @@ class Survey:
     def ownership(self, parts: Sequence[Part]) -> Ownership:
         return Ownership(compiled(Draft("", parts)), set(), self.listing.directories)
 
+    def readable(self, paths: Iterable[str]) -> list[str]:
+        """Without those that a check skips, such as a huge bundle or a broken symlink."""
+        opaque = self._graph.outline.opaque
+        return [r.path for r in self._read(paths) if r.status != "skipped" and r.path not in opaque]
+
     def facts(self, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
-        wanted = list(paths)
-        missing = [path for path in wanted if path not in self._facts]
-        for path, record in self._graph.records(missing, DEPENDENCY_KINDS).items():
-            self._facts[path] = [each.fact for each in record.facts if each.kind != "flow"]
-        return ((path, fact) for path in wanted for fact in self._facts[path])
+        return ((each.file, each.fact) for each in self._placed(paths))
+
+    def package_imports(self, paths: Iterable[str]) -> list[PlacedFact]:
+        return [each for each in self._placed(paths) if each.fact.package]
+
+    def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Those that a strict check would find from these files, between different parts."""
+        graph = self.tree.graph(self._host, compiled(Draft("", parts)))
+        declared = graph.outline.components
+        for record in graph.records(paths, DEPENDENCY_KINDS).values():
+            for each in record.facts:
+                if each.kind == "flow" and each.fact.confidence != "possible":
+                    source, target = declared[each.subject or ""], declared[each.target or ""]
+                    if source != target:
+                        yield source, target
 
     def imports(self, paths: Iterable[str], type_only: bool = True) -> list[tuple[str, str]]:
         """From file to file. One file stands for a Go package."""
@@ -49,3 +65,12 @@ class Survey:
             if fact.target_file and fact.confidence == "definite"
             if type_only or not fact.type_only
         ]
+
+    def _placed(self, paths: Iterable[str]) -> Iterator[PlacedFact]:
+        return (each for r in self._read(paths) for each in r.facts if each.kind != "flow")
+
+    def _read(self, paths: Iterable[str]) -> list[FileRecord]:
+        wanted = list(paths)
+        missing = [path for path in wanted if path not in self._records]
+        self._records.update(self._graph.records(missing, DEPENDENCY_KINDS))
+        return [self._records[path] for path in wanted]

@@ -42,9 +42,14 @@ def require_matchable(evidence: Evidence, is_shared: bool) -> None:
         records = (evidence.records[path] for path in paths if path in evidence.records)
         imports = [each for record in records for each in record.facts if each.fact.package]
         suffixes = set() if is_shared else {path.rpartition(".")[2] for path in paths}
-        if why := next(_misspellings(glob, imports, suffixes), None) or _misfit(glob, suffixes):
+        if why := why_unmatchable(glob, imports, suffixes):
             message = f"{rule.span.file}:{rule.span.line}: {why}"
             raise ArchproofError("invalid_spec", message, rule.span)
+
+
+def why_unmatchable(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]) -> str | None:
+    """`imports` are those of packages, in files with these suffixes."""
+    return next(_misspellings(glob, imports, suffixes), None) or _misfit(glob, suffixes)
 
 
 def _misspellings(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]) -> Iterator[str]:

@@ -51,12 +51,17 @@ _REF_FAULTS = {
 }
 
 
+def import_name(distribution: str) -> str | None:
+    """What Python code imports a well-known distribution as, if that differs from its name."""
+    return _IMPORT_NAMES.get(distribution.lower().replace("_", "-"))
+
+
 def package_problem(pattern: str) -> str | None:
     if problem := syntax_problem(pattern):
         return problem
     written = [pattern] if pattern.startswith(".") else alternatives(pattern)
     for each in written:
-        if (name := _IMPORT_NAMES.get(each.lower().replace("_", "-"))) and name not in written:
+        if (name := import_name(each)) and name not in written:
             return f'"{each}" is the name of a distribution. Code imports it as "{name}"'
         if not _URL.match(each) and (fault := _fault(each, _PACKAGE_FAULTS)):
             return f'the package "{each}" can match no import: it {fault}'

@@ -102,7 +102,7 @@ def test_what_is_lost_is_listed_in_the_answer_and_the_spec(tmp_path):
     drafted = convert(tmp_path, "import-linter", {**PYTHON, **files})
     assert effects(drafted) == [
         ("'C0'", "not_converted"),
-        *[("'C1'", "weaker")] * 2,
+        ("'C1'", "weaker"),
         ("'C2'", "not_converted"),
         ("'C2'", "weaker"),
     ]

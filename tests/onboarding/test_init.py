@@ -1,5 +1,6 @@
 import pytest
 
+from archproof.ingest.sources import MAX_FILE_BYTES
 from archproof.model.errors import ArchproofError
 from archproof.spec.compiler import compile_spec
 from tests.support import ask, commit, run_cli, write
@@ -9,9 +10,10 @@ def adopt(root, files):
     commit(root, files)
     drafted = ask(root, "draft_spec")
     write(root, drafted["files"])
-    verdict = ask(root, "check_repo")
-    assert verdict["passed"], verdict["violations"]
-    assert not verdict["warnings"]
+    for strict in (False, True):
+        verdict = ask(root, "check_repo", {"options": {"strict": strict}})
+        assert verdict["passed"], verdict
+        assert not verdict["warnings"]
     return drafted
 
 
@@ -189,6 +191,51 @@ def test_odd_folder_names_stay_names(tmp_path):
     spec = compile_spec("a.ag", lambda name: drafted["files"]["architecture.ag"].encode())
     assert len(spec.components) == len(names) + 2 and len(spec.rules) == 1
     assert not ask(tmp_path, "diagnose")["diagnoses"]
+
+
+def test_a_server_may_be_called_by_what_it_imports(tmp_path):
+    files = {
+        "server/app.js": "const express = require('express');\nrequire('../web/page');\n"
+        "const app = express();\napp.get('/orders', (req, res) => res.send(''));\n",
+        "web/page.js": "fetch('/orders');\n",
+    }
+    assert list(adopt(tmp_path, files)["files"]) == ["architecture.ag"]
+    spec = tmp_path / "architecture.ag"
+    spec.write_text(spec.read_text().replace("ignore calls", ""))
+    assert not ask(tmp_path, "check_repo")["passed"]
+
+
+def test_probable_imports_shape_the_layers_and_the_baseline(tmp_path):
+    # Either of two projects could supply `common`, so both imports of it are probable.
+    files = {f"{name}/pyproject.toml": "" for name in ("one", "two", "user")}
+    files |= {"one/common/__init__.py": "import only\n", "two/common/__init__.py": ""}
+    drafted = adopt(tmp_path, {**files, "user/only/__init__.py": "import common\n"})
+    assert drafted["baselined"] == 1
+    (tmp_path / ".archproof/baseline.json").unlink()
+    assert ask(tmp_path, "check_repo")["passed"]
+    strict = ask(tmp_path, "check_repo", {"options": {"strict": True}})
+    assert [each["type"] for each in strict["violations"]] == ["cycle_violation"]
+
+
+def test_no_rule_starts_from_code_that_is_not_read(tmp_path):
+    files = {"app/a.js": "import '../lib/b.js';", "lib/b.js": "import '../bundle/all.js';"}
+    commit(tmp_path, {**files, "bundle/all.js": " " * (MAX_FILE_BYTES + 1)})
+    drafted = ask(tmp_path, "draft_spec")
+    write(tmp_path, drafted["files"])
+    assert drafted["components"] == ["App", "Lib"]
+    assert ask(tmp_path, "check_repo")["passed"]
+
+
+def test_a_module_at_the_top_is_not_shared_with_the_loose_files(tmp_path):
+    files = {"api.py": "import db.x\n", "db/x.py": "import __init__\n", "__init__.py": ""}
+    drafted = adopt(tmp_path, {**files, "api/v1.py": "", "__main__.py": ""})
+    assert list(drafted["files"]) == ["architecture.ag"]
+
+
+def test_a_components_first_tests_belong_to_the_support_alone(tmp_path):
+    adopt(tmp_path, {"a/x.py": "import b.x\n", "b/x.py": "", "a/tests/x.py": ""})
+    write(tmp_path, {"b/tests/x.py": "import b.tests.fakes, a.x\n", "b/tests/fakes.py": ""})
+    assert ask(tmp_path, "check_repo")["passed"]
 
 
 def test_no_code_is_an_error(tmp_path):

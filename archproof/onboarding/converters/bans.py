@@ -3,8 +3,23 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from archproof.onboarding.drafts import Difference, Part
+
 Pair = tuple[str, str]
 Families = Mapping[str, Sequence[str]]  # each with its members
+
+# A check looks through files in no component, and other tools do not. With this, there are none.
+REST = Part(
+    "Rest_",  # no other name has an underscore at its end
+    "**",
+    comment="Files that the rules leave alone. A flow ends here, even if a name is passed on.",
+    optional=True,
+)
+
+
+def unread_source(name: str) -> Difference:
+    reason = "archproof can read none of its files, so no rule starts from it"
+    return Difference(f"the component {name}", "weaker", reason)
 
 
 def chain_rules(pairs: Iterable[Pair], families: Families) -> list[str]:

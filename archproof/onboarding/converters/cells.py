@@ -13,6 +13,7 @@ from typing import NamedTuple
 from archproof.ingest.folders import parent, upwards
 from archproof.onboarding.drafts import Part, any_of, below, distinct_names
 from archproof.spec.globs import literal
+from archproof.spec.nesting import lies_inside
 
 ANY_NAME = "\u0298"  # a letter that no expression mentions
 
@@ -48,6 +49,11 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
         top = next(filter(stands_out, upwards(parent(path))))
         groups[(path, None) if ending[path] == path else (top, answers(path))].append(path)
     own = {key: sorted({ending[path] for path in paths}) for key, paths in groups.items()}
+    globs = {
+        (place, key): below(place, "**" if "" in mine else f"**/*{any_of(map(literal, mine))}")
+        for (place, key), mine in own.items()
+        if key is not None
+    }
     found: list[tuple[list[str], str, list[str], list[str]]] = []
     for (place, key), paths in groups.items():
         words, mine = place.split("/"), own[place, key]
@@ -57,9 +63,12 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
             continue
         others = {e for (p, k), each in own.items() if p == place and k != key for e in each}
         longer = sorted(e for e in others if any(e != m and e.endswith(m) for m in mine))
-        glob = "**" if "" in mine else f"**/*{any_of(map(literal, mine))}"
+        glob, exclude = globs[place, key], [f"**/*{literal(e)}" for e in longer]
+        # A file belongs to the cell of the nearest folder, but globs that cross would share it.
+        inner = (g for (p, _), g in globs.items() if p != place and place in upwards(p))
+        exclude += [each for each in inner if not lies_inside(each, glob)]
         words[-1] = (words[-1] or "other") + ("" if "" in mine else f" {mine[0].split('.')[1]}")
-        found.append((words, below(place, glob), [f"**/*{literal(e)}" for e in longer], paths))
+        found.append((words, glob, exclude, paths))
     names = distinct_names([words for words, *_ in found], "Files")
     cells = [
         Cell(Part(name, glob, exclude), paths)

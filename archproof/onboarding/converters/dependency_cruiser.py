@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from archproof.ingest.languages import BY_SUFFIX, suffix_of
 from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import Pair, chain_rules, flow_rules
+from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
 from archproof.onboarding.converters.cells import ANY_NAME, Cell, cells_of
+from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table
-from archproof.onboarding.drafts import Block, Difference, Draft, Effect, distinct_names
+from archproof.onboarding.drafts import Block, Difference, Draft, Effect, Part, distinct_names
 from archproof.onboarding.survey import Survey
 from archproof.spec.globs import literal
 
@@ -109,6 +110,8 @@ class _Conversion:
         self._files = [p for p in survey.code if BY_SUFFIX[suffix_of(p)].module == "typescript"]
         self._cells: list[Cell] = []
         self._names: list[str] = []
+        self._unread: list[str] = []  # the cells whose files a check would all skip
+        self._packages = Packages(survey, self._files)
 
     def draft(self) -> Draft:
         settings = self._settings
@@ -123,9 +126,12 @@ class _Conversion:
         if not self._files:
             raise settings.error("this repository has no JavaScript or TypeScript")
         cells = cells_of(self._files, list(dict.fromkeys(patterns)))
-        self._note_misplaced(cells)
-        self._names = [cell.part.name for cell in cells]
+        parts = self._parts(cells)
+        self._names = [part.name for part in parts]
         self._cells = [cell for cell in cells if scope.takes(cell.files[0])]
+        readable = set(self._survey.readable(path for cell in self._cells for path in cell.files))
+        self._unread = [cell.part.name for cell in self._cells if readable.isdisjoint(cell.files)]
+        self._differences += map(unread_source, self._unread)
         blocks = [b for title, rule in forbidden.items() if (b := self._forbidding(title, rule))]
         if allowed and settings.choice("allowedSeverity", _SEVERITIES) != "ignore":
             blocks += self._allowing(list(allowed.values()))
@@ -138,18 +144,21 @@ class _Conversion:
             self._note("every expression", "weaker", reason)
         names = distinct_names([[block.name] for block in blocks], "Rule")
         blocks = [block._replace(name=name) for name, block in zip(names, blocks, strict=True)]
-        return Draft("", [cell.part for cell in cells], blocks, differences=self._differences)
+        return Draft("", parts, blocks, differences=self._differences)
 
     def _note(self, title: str, effect: Effect, reason: str) -> None:
         self._differences.append(Difference(title, effect, reason))
 
-    def _note_misplaced(self, cells: list[Cell]) -> None:
+    def _parts(self, cells: list[Cell]) -> list[Part]:
         """Some expressions, such as those that look behind, divide files as no globs here do."""
         ownership = self._survey.ownership([cell.part for cell in cells])
+        parts = []
         for cell in cells:
             if wrong := [p for p in cell.files if ownership.owners(p) != (cell.part.name,)]:
                 reason = f"its glob does not take {', '.join(wrong[:3])} for itself; correct it"
                 self._note(f"the component {cell.part.name}", "weaker", reason)
+            parts.append(cell.part._replace(optional=wrong == cell.files))
+        return parts if any(part.glob == REST.glob for part in parts) else [*parts, REST]
 
     def _option(self, key: str) -> str:
         if isinstance(self._options.values.get(key), dict):
@@ -172,9 +181,8 @@ class _Conversion:
         ignores_types = rule.ignores_types or not self._options.values.get("tsPreCompilationDeps")
         excuses = self._excuses(title, rule.table.choice("severity", _SEVERITIES))
         if rule.to.flag("circular"):
-            names = list(
-                dict.fromkeys(c.part.name for pair in rule.pairs(self._cells) for c in pair)
-            )
+            ends = dict.fromkeys(c.part.name for pair in rule.pairs(self._cells) for c in pair)
+            names = [name for name in ends if name not in self._unread]
             rules = [f"deny cycle among {', '.join(names)}"] if len(names) > 1 else []
             self._note(title, "weaker", "a cycle of files inside one component is not found")
             self._note(title, "stricter", "components can form a cycle where their files form none")
@@ -206,7 +214,8 @@ class _Conversion:
     def _across(self, title: str, pairs: list[tuple[Cell, Cell]]) -> list[Pair]:
         if inside := [a.part.name for a, b in pairs if a is b and len(a.files) > 1]:
             self._note(title, "weaker", f"imports within {', '.join(inside)} are not checked")
-        return [(a.part.name, b.part.name) for a, b in pairs if a is not b]
+        names = ((a.part.name, b.part.name) for a, b in pairs if a is not b)
+        return [(a, b) for a, b in names if a not in self._unread]
 
     def _excuses(self, title: str, severity: str) -> Callable[[PlacedFact], bool] | None:
         if severity == "error":
@@ -259,4 +268,9 @@ class _Conversion:
         if globs and rule.to.flag("reachable"):
             self._note(title, "weaker", "only a direct import of a package fails")
         users = [cell.part.name for cell in self._cells if rule.source.takes(cell.files[0])]
+        users = [name for name in users if name not in self._unread]
+        problems = {glob: self._packages.problem(glob) for glob in globs}
+        for problem in filter(None, problems.values()):
+            self._note(title, "weaker", problem)
+        globs = [glob for glob, problem in problems.items() if not problem]
         return [f'deny package {name} -> "{glob}"' for name, glob in product(users, globs)]

@@ -8,7 +8,7 @@ from archproof.diagrams.ordering import top_down
 from archproof.ingest.folders import parent
 from archproof.ingest.languages import is_test
 from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import Pair, chain_rules, flow_rules
+from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
 from archproof.onboarding.converters.modules import (
     Components,
     ModuleIndex,
@@ -16,6 +16,7 @@ from archproof.onboarding.converters.modules import (
     is_within,
     matches,
 )
+from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table
 from archproof.onboarding.drafts import (
     Block,
@@ -67,7 +68,8 @@ def convert(settings: Table, survey: Survey) -> Draft:
     project = _Project(settings, survey)
     contracts = [_Contract(project, table) for table in settings.tables("contracts")]
     writers = [each.rules() for each in contracts]
-    components = Components(project.index, project.named, project.parents)
+    components = Components(survey, project.index, project.named, project.parents)
+    project.differences += map(unread_source, components.unread)
     blocks = []
     names = distinct_names([[each.short_name] for each in contracts], "Contract")
     for name, contract, write in zip(names, contracts, writers, strict=True):
@@ -75,7 +77,7 @@ def convert(settings: Table, survey: Survey) -> Draft:
             blocks.append(contract.block(name, rules))
         elif not any(each.rule == contract.title for each in project.differences):
             contract.note("not_converted", "it forbids nothing among the modules that exist")
-    return Draft("", components.parts, blocks, differences=project.differences)
+    return Draft("", [*components.parts, REST], blocks, differences=project.differences)
 
 
 class _Project:
@@ -87,6 +89,7 @@ class _Project:
         files = [p for p in survey.code if p.startswith(tuple(f"{each}/" for each in folders))]
         roots = [folder[: -len(package)].rstrip("/") for folder, package in folders.items()]
         self.index = ModuleIndex(set(files), roots)
+        self.outside = Packages(survey, self.index.module_of)
         self._roots = sorted(set(roots))
         self.named = [Named(each) for each in self.packages]
         self.parents: list[str] = []  # of wildcards
@@ -199,8 +202,12 @@ class _Contract:
             self.note("stricter", reason)
 
     def _expand(self, expression: str, optional: bool = False) -> list[str]:
+        """An `optional` module may be missing, and is then covered once it appears."""
         found = self._index.matching(expression)
-        if not found and not optional:
+        is_awaited = not found and optional and self._project.is_internal(expression)
+        if is_awaited and self._index.future_stems(expression):
+            return [expression]
+        if not found:
             self.note("weaker", f"no module matches '{expression}', so that part is left out")
         elif "*" in expression:
             self.note("weaker", f"'{expression}' was expanded, and may miss a module added later")
@@ -217,6 +224,12 @@ class _Contract:
     def _listed(self, key: str) -> list[Named]:
         return self._named(self._table.texts(key, required=True))
 
+    def _package_globs(self, names: list[str]) -> list[str]:
+        problems = {glob: self._project.outside.problem(glob) for glob in map(literal, names)}
+        for problem in filter(None, problems.values()):
+            self.note("not_converted", problem)
+        return [glob for glob, problem in problems.items() if not problem]
+
     def _chains(self, pairs: list[tuple[Named, Named]]) -> Rules:
         return lambda components: chain_rules(_between(components, pairs), components.families)
 
@@ -224,19 +237,20 @@ class _Contract:
         forbidden = self._table.texts("forbidden_modules", required=True)
         outside = [each for each in forbidden if not self._project.is_internal(each)]
         sources = self._listed("source_modules")
-        pairs = list(product(sources, self._named([e for e in forbidden if e not in outside])))
+        targets = self._named([each for each in forbidden if each not in outside], optional=True)
+        pairs, globs = list(product(sources, targets)), self._package_globs(outside)
         is_direct = self._table.flag("allow_indirect_imports")
-        if outside and not is_direct:
-            reason = f"only a direct import of {', '.join(outside)} fails, not one through a chain"
+        if globs and not is_direct:
+            reason = f"only a direct import of {', '.join(globs)} fails, not one through a chain"
             self.note("weaker", reason)
 
         def write(components: Components) -> list[str]:
             if is_direct:
-                rules = flow_rules(_between(components, pairs), components.everything)
+                rules = flow_rules(_between(components, pairs), [*components.everything, REST.name])
             else:
                 rules = self._chains(pairs)(components)
-            users = product(components.of(*sources), outside)
-            return rules + [f'deny package {name} -> "{literal(each)}"' for name, each in users]
+            users = product(components.read(components.of(*sources)), globs)
+            return rules + [f'deny package {name} -> "{glob}"' for name, glob in users]
 
         return write
 
@@ -264,15 +278,15 @@ class _Contract:
         written = self._table.texts("protected_modules", required=True)
         outside = [each for each in written if not self._project.is_internal(each)]
         protected = self._named([each for each in written if each not in outside])
-        allowed = self._listed("allowed_importers")
+        allowed, globs = self._listed("allowed_importers"), self._package_globs(outside)
 
         def write(components: Components) -> list[str]:
             free = components.of(*allowed)
-            others = [name for name in components.everything if name not in free]
+            others = components.read(name for name in components.everything if name not in free)
             inner = [components.of(each) for each in protected]
             pairs = [(a, b) for names in inner for a in others if a not in names for b in names]
-            packages = [f'deny package {a} -> "{literal(b)}"' for a, b in product(others, outside)]
-            return flow_rules(pairs, components.everything) + packages
+            packages = [f'deny package {a} -> "{b}"' for a, b in product(others, globs)]
+            return flow_rules(pairs, [*components.everything, REST.name]) + packages
 
         return write
 
@@ -282,12 +296,15 @@ class _Contract:
         broods = [self._named(self._index.matching(f"{each}.*")) for each in ancestors]
         reason = "only today's children of each ancestor are checked, and not those further down"
         self.note("weaker", reason)
-        return lambda components: [
-            self._acyclic(components, each) for each in broods if len(each) > 1
-        ]
+
+        def write(components: Components) -> list[str]:
+            read = ([m for m in each if components.read(components.of(m))] for each in broods)
+            return [self._acyclic(components, each) for each in read if len(each) > 1]
+
+        return write
 
     def _acyclic(self, components: Components, siblings: list[Named]) -> str:
-        tiers = {each.module: ", ".join(components.of(each)) for each in siblings}
+        tiers = {each.module: ", ".join(components.read(components.of(each))) for each in siblings}
         if len(components.of(*siblings)) == len(siblings):
             return f"deny cycle among {', '.join(tiers.values())}"
         # A cycle between packages need not be one between the components that they were cut into.
@@ -310,4 +327,4 @@ def _between(components: Components, pairs: list[tuple[Named, Named]]) -> Iterat
         sources, targets = inside[source], inside[target]
         if set(targets) <= set(sources):
             sources = [name for name in sources if name not in targets]
-        yield from product(sources, [name for name in targets if name not in sources])
+        yield from product(components.read(sources), [n for n in targets if n not in sources])

@@ -10,8 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from archproof.onboarding.drafts import Part, below, distinct_names
+from archproof.onboarding.drafts import Part, any_of, below, distinct_names
+from archproof.onboarding.survey import Survey
 from archproof.spec.globs import literal
+
+PYTHON_FILES = "**/*.{py,pyi}"
 
 
 class Named(NamedTuple):
@@ -25,6 +28,7 @@ class ModuleIndex:
     def __init__(self, paths: Set[str], roots: Sequence[str]) -> None:
         self.places: dict[str, dict[str, None]] = defaultdict(dict)  # each one's folders or file
         self.module_of: dict[str, str] = {}
+        self._roots = roots
         prefixes = sorted((f"{root}/" if root else "" for root in roots), key=len, reverse=True)
         for path in sorted(paths):
             stem, _, suffix = path.rpartition(".")
@@ -47,7 +51,21 @@ class ModuleIndex:
         return [module for module in self.places if matches(expression, module)]
 
     def is_package(self, module: str) -> bool:
-        return not all(place.endswith((".py", ".pyi")) for place in self.places[module])
+        """One that does not exist may come to be one."""
+        places = self.places.get(module)
+        return not places or not all(place.endswith((".py", ".pyi")) for place in places)
+
+    def future_stems(self, module: str) -> list[str]:
+        """Where a module that does not exist would lie, without a suffix."""
+        words = module.split(".")
+        if not all(map(str.isidentifier, words)):
+            return []
+        for end in reversed(range(1, len(words))):
+            outer = ".".join(words[:end])
+            if outer in self.places and self.is_package(outer):
+                folders = (p for p in self.places[outer] if p not in self.module_of)
+                return ["/".join([folder, *words[end:]]) for folder in folders]
+        return ["/".join([root, *words]).lstrip("/") for root in self._roots]
 
 
 def matches(expression: str, module: str) -> bool:
@@ -62,10 +80,14 @@ def is_within(module: str, package: str) -> bool:
 
 class Components:
     def __init__(
-        self, index: ModuleIndex, named: Iterable[Named], parents: Iterable[str] = ()
+        self,
+        survey: Survey,
+        index: ModuleIndex,
+        named: Iterable[Named],
+        parents: Iterable[str] = (),
     ) -> None:
         """The subpackages of each of `parents` become one family."""
-        self._index = index
+        self._index, self._named = index, set(named)
         self._names: dict[Named, list[str]] = defaultdict(list)
         self.families: dict[str, list[str]] = {}
         members = {p: children for p in sorted(set(parents)) if (children := self._members(p))}
@@ -75,14 +97,11 @@ class Components:
             (parent.split("."), below(next(iter(index.places[parent])), "*"), parent)
             for parent in members
         ]
-        for each in sorted(set(map(self._normal, named)) - in_family):
-            for place in index.places[each.module]:
-                is_file = place.endswith((".py", ".pyi"))
-                inside = "**" if each.as_package else "__init__.py"
-                words = each.module.split(".")
-                words[-1] += "" if each.as_package else " init"
-                entries.append((words, literal(place) if is_file else below(place, inside), each))
-        self.parts = []
+        for each in sorted(set(map(self._normal, self._named)) - in_family):
+            words = each.module.split(".")
+            words[-1] += "" if each.as_package else " init"
+            entries += [(words, glob, each) for glob in self._globs(each)]
+        self.parts: list[Part] = []
         names = distinct_names([words for words, _, _ in entries], "Module")
         for name, (_, glob, meaning) in zip(names, entries, strict=True):
             self.parts.append(Part(name, glob, is_family=isinstance(meaning, str)))
@@ -94,6 +113,7 @@ class Components:
                 self._names[Named(child)].append(member)
         self.parts.sort(key=lambda part: part.glob)
         self.everything = [name for each in self._names.values() for name in each]
+        self.unread = self._settle(survey)  # those whose files a check would all skip
 
     def own(self, module: str) -> list[str]:
         """A module's components, without those of the named modules inside it."""
@@ -107,6 +127,32 @@ class Components:
                     found |= dict.fromkeys(names)
         return list(found)
 
+    def read(self, names: Iterable[str]) -> list[str]:
+        """Those from which a rule can start."""
+        return [name for name in names if name not in self.unread]
+
+    def _globs(self, named: Named) -> list[str]:
+        index, inside = self._index, "**" if named.as_package else "__init__.py"
+        if named.module not in index.places:
+            stems = index.future_stems(named.module)
+            return [any_of(literal(stem) + end for stem in stems for end in (".py", f"/{inside}"))]
+        places = index.places[named.module]
+        return [literal(p) if p in index.module_of else below(p, inside) for p in places]
+
+    def _settle(self, survey: Survey) -> list[str]:
+        """Makes the components without a module optional, and finds those that cannot be read."""
+        ownership, files = survey.ownership(self.parts), defaultdict(list)
+        for path in self._index.module_of:
+            for name in ownership.owners(path):
+                files[name].append(path)
+        for index, part in enumerate(self.parts):
+            if not part.is_family and part.name not in files:
+                # What else lies in a namespace package would count as code that was not read.
+                glob = re.sub(r"/\*\*$", f"/{PYTHON_FILES}", part.glob)
+                self.parts[index] = part._replace(glob=glob, optional=True)
+        # One readable file settles it, and the first nearly always is one.
+        return [n for n, paths in files.items() if not any(survey.readable([p]) for p in paths)]
+
     def _normal(self, named: Named) -> Named:
         return named if self._index.is_package(named.module) else Named(named.module)
 
@@ -116,6 +162,16 @@ class Components:
         are_plain = all(
             each.isascii() and each.rpartition(".")[2].isidentifier() for each in children
         )
-        return (
-            children if len(children) > 1 and are_plain and len(index.places[parent]) == 1 else []
-        )
+        # A member cannot be optional, and would take the files of a module that appears later.
+        named = {each.module for each in self._named}
+        is_awaited = any(m.rpartition(".")[0] == parent for m in named - index.places.keys())
+        if len(children) < 2 or not are_plain or is_awaited or len(index.places[parent]) > 1:
+            return []
+        modules = set(index.module_of.values())
+
+        def has_own_file(child: str) -> bool:
+            inner = [each for each in named if each.startswith(f"{child}.")]
+            own = (m for m in modules if is_within(m, child))
+            return any(not any(is_within(m, each) for each in inner) for m in own)
+
+        return children if all(map(has_own_file, children)) else []

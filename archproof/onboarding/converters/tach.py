@@ -6,13 +6,14 @@ from itertools import product
 
 from archproof.ingest.folders import join, parent
 from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import flow_rules, only
-from archproof.onboarding.converters.modules import Components, ModuleIndex, Named
+from archproof.onboarding.converters.bans import REST, flow_rules, only, unread_source
+from archproof.onboarding.converters.modules import PYTHON_FILES, Components, ModuleIndex, Named
+from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below
 from archproof.onboarding.support import excludes_for
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import glob_problem, literal, literal_prefix, matcher
+from archproof.spec.globs import glob_problem, literal_prefix, matcher
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end
@@ -52,8 +53,8 @@ def convert(settings: Table, survey: Survey) -> Draft:
         for name, (each, because) in rules.items()
         if each
     ]
-    if settings.flag("forbid_circular_dependencies"):
-        blocks.append(Block("Acyclic", ["deny cycle"], None, None, ignores_types, lambda f: True))
+    if settings.flag("forbid_circular_dependencies") and (cycles := project.cycle_rules()):
+        blocks.append(Block("Acyclic", cycles, None, None, ignores_types, lambda fact: True))
         reason = "it judges the imports, not the declarations; the baseline holds today's cycles"
         project.differences.append(Difference("forbid_circular_dependencies", "stricter", reason))
     return Draft("", project.parts(), blocks, differences=project.differences)
@@ -61,6 +62,8 @@ def convert(settings: Table, survey: Survey) -> Draft:
 
 def _ignore_comments(survey: Survey) -> Callable[[PlacedFact], bool]:
     def excuses(placed: PlacedFact) -> bool:
+        if not placed.file.endswith((".py", ".pyi")):
+            return True  # tach reads only Python
         number = placed.fact.line
         above = survey.tree.line(placed.file, number - 1).strip() if number > 1 else ""
         return bool(_IGNORED.match(above) or _IGNORED.search(survey.tree.line(placed.file, number)))
@@ -86,9 +89,12 @@ class _Project:
         files = set(survey.code).difference(*self._excluded.values())
         self._index = ModuleIndex(files, self._roots)
         self._modules = dict(self._declared())
-        self._components = Components(self._index, (Named(m) for m in self._modules if m != _ROOT))
+        named = (Named(module) for module in self._modules if module != _ROOT)
+        self._components = Components(survey, self._index, named)
+        self._packages = Packages(survey, self._index.module_of)
+        self.differences += map(unread_source, self._components.unread)
         self._root_mode = settings.choice("root_module", _ROOT_MODES)
-        if self._root_mode == "ignore":
+        if self._root_mode == "ignore" or not self._roots:
             self._modules.pop(_ROOT, None)
         else:
             self._modules.setdefault(_ROOT, Table(settings.path, {"depends_on": []}))
@@ -96,15 +102,20 @@ class _Project:
 
     def parts(self) -> list[Part]:
         parts = list(self._components.parts)
-        if _ROOT in self._modules and self._roots:
-            # In braces it has no literal prefix, so every module's glob wins over it.
-            glob = any_of([*(below(root, "**/*.py") for root in self._roots), "*.pyi"])
-            parts.append(Part(_ROOT_NAME, glob, comment="tach's <root>: the files in no module."))
+        if _ROOT in self._modules:
+            glob = any_of(below(root, PYTHON_FILES) for root in self._roots)
+            comment = "tach's <root>: the files in no module."
+            parts.append(Part(_ROOT_NAME, glob, comment=comment, optional=True))
         excluded = {glob: files for glob, files in self._excluded.items() if files}
-        return [part._replace(exclude=excludes_for(part.glob, False, excluded)) for part in parts]
+        parts = [part._replace(exclude=excludes_for(part.glob, False, excluded)) for part in parts]
+        return [*parts, REST]
+
+    def cycle_rules(self) -> list[str]:
+        names = self._components.read(n for module in self._modules for n in self._names(module))
+        return [f"deny cycle among {', '.join(names)}"] if len(names) > 1 else []
 
     def layer_rules(self) -> list[str]:
-        checked = [each for each, table in self._modules.items() if not table.flag("unchecked")]
+        checked = list(filter(self._is_checked, self._modules))
         tiers = [
             ", ".join(n for m in checked if self._layer_of(m) == level for n in self._names(m))
             for level in range(len(self._layers))
@@ -114,19 +125,34 @@ class _Project:
 
     def dependency_rules(self) -> list[str]:
         everything = [name for module in self._modules for name in self._names(module)]
+        everything.append(REST.name)
         rules = []
         for module, table in self._modules.items():
-            if table.flag("unchecked"):
+            if not self._is_checked(module):
                 continue
+            packages = self._denied_packages(module)
             denied = [n for m in self._modules if self._denies(module, m) for n in self._names(m)]
             for name in self._names(module):
                 if "depends_on" in table.values:
                     rules.append(only(name, [n for n in everything if n not in (name, *denied)]))
                 else:
                     rules += flow_rules(product([name], denied), everything)
-                for package in table.texts("cannot_depend_on_external"):
-                    rules.append(f'deny package {name} -> "{literal(package.replace("-", "_"))}"')
+                rules += [f'deny package {name} -> "{glob}"' for glob in packages]
         return rules
+
+    def _is_checked(self, module: str) -> bool:
+        is_read = set(self._components.unread).isdisjoint(self._names(module))
+        return is_read and not self._modules[module].flag("unchecked")
+
+    def _denied_packages(self, module: str) -> list[str]:
+        globs = []
+        for name in self._modules[module].texts("cannot_depend_on_external"):
+            glob = self._packages.of_distribution(name)
+            if problem := self._packages.problem(glob):
+                self.differences.append(Difference(f"the module '{module}'", "weaker", problem))
+            else:
+                globs.append(glob)
+        return globs
 
     def _denies(self, source: str, target: str) -> bool:
         if source == target:
@@ -141,7 +167,7 @@ class _Project:
         if upper is not None and lower is not None and upper != lower:
             if upper > lower:
                 # The `layers` rule says so, but it leaves out the modules that are not checked.
-                return "depends_on" in ours.values or theirs.flag("unchecked")
+                return "depends_on" in ours.values or not self._is_checked(target)
             if any(each.flag("closed") for each in self._layers[upper + 1 : lower]):
                 return True
             if theirs.flag("utility") or not self._settings.flag("layers_explicit_depends_on"):
@@ -174,6 +200,8 @@ class _Project:
                     for m in (_ROOT, *self._index.places)
                     if m == path or (m != _ROOT and _matches(path, m))
                 ]
+                if not found and self._index.future_stems(path):
+                    found = [path]  # tach only warns, and checks the module once it appears
                 if not found:
                     self.differences.append(Difference(title, "not_converted", "it has no file"))
                 elif found != [path]:

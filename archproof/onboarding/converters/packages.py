@@ -1,0 +1,39 @@
+"""Other tools' names of packages, as patterns that a check accepts."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+from archproof.ingest.languages import suffix_of
+from archproof.model.graph import PlacedFact
+from archproof.onboarding.drafts import any_of
+from archproof.onboarding.survey import Survey
+from archproof.policy.package_names import why_unmatchable
+from archproof.spec.globs import literal
+from archproof.spec.patterns import import_name, package_problem
+
+
+class Packages:
+    """Those that some files import."""
+
+    def __init__(self, survey: Survey, files: Collection[str]) -> None:
+        self._survey, self._files = survey, files
+
+    @cached_property
+    def _imports(self) -> list[PlacedFact]:
+        return self._survey.package_imports(self._files)
+
+    def problem(self, glob: str) -> str | None:
+        """Why a check would refuse this pattern. Other tools let such a name match nothing."""
+        suffixes = {suffix_of(path)[1:] for path in self._files}
+        return package_problem(glob) or why_unmatchable(glob, self._imports, suffixes)
+
+    def of_distribution(self, name: str) -> str:
+        """A pattern for the names under which Python code may import it."""
+        if known := import_name(name):
+            return known
+        plain = name.replace("-", "_")
+        bare = re.sub(r"^python_|_(?:python|py|binary)$", "", plain.lower())
+        used = {each.fact.package or "" for each in self._imports}
+        found = sorted(each for each in used if each.lower() in (plain.lower(), bare))
+        return any_of(map(literal, [plain, plain.lower(), *found]))
