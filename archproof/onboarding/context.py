@@ -12,6 +12,10 @@ from archproof.spec.rules import Rule, Selector
 BEGIN = "<!-- archproof:begin. Written by `archproof context`; edit the spec instead. -->"
 END = "<!-- archproof:end -->"
 _MARKER = re.compile(r"^<!-- archproof:(begin|end)\b.*-->", re.MULTILINE)
+_DEPENDENCIES = """\
+Code depends on what it imports, calls over the network or sends a message to. A file in no
+component hides nothing: paths and cycles run through it, and a name that it re-exports counts as
+imported from where it is defined."""
 _ADVICE = """\
 ### Before you finish
 
@@ -22,6 +26,7 @@ verified. Do not edit the spec, the waivers or the baseline to make a check pass
 
 def section(spec: Spec) -> str:
     lines = [BEGIN, "## Architecture", "", f"The rules are declared in {_code(spec.files[0])}."]
+    lines += ["", _DEPENDENCIES]
     lines += ["", "### Components", "", *map(_component, spec.components.values())]
     if others := [*spec.nodes.values(), *spec.resources.values()]:
         listed = ", ".join(f"{_code(each.name)} ({_code(each.type)})" for each in others)
@@ -55,6 +60,8 @@ def _component(component: Component) -> str:
         parts.append(f"without {', '.join(map(_code, component.exclude))}")
     if component.public:
         parts.append(f"public: {', '.join(map(_code, component.public))}")
+    if component.optional:
+        parts.append("may have no file")
     for key in ("role", "layer", "owner", "repo"):
         if value := getattr(component, key):
             parts.append(f"{key}: {_code(value)}")
@@ -77,17 +84,19 @@ def _sentence(rule: Rule) -> str:
     match rule.body:
         case rules.DenyFlow(source, target):
             return f"{_names(source)} must not use {_names(target)} directly."
-        case rules.DenyReach(source, target) | rules.DenyImportChain(source, target):
+        case rules.DenyReach(source, target):
             return f"{_names(source)} must not depend on {_names(target)}, even indirectly."
+        case rules.DenyImportChain(source, target):
+            return f"{_names(source)} must not import {_names(target)}, even through other files."
         case rules.RequireFlowVia(source, target, via):
             return f"{_names(source)} may reach {_names(target)} only through {_names(via)}."
         case rules.Layers(tiers):
             order = " > ".join(_names(*tier) for tier in tiers)
-            return f"Layers, from the top: {order}. A layer must not import one above it."
+            return f"Layers, from the top: {order}. A layer must not depend on one above it."
         case rules.Independent(members):
-            return f"These must not import each other: {_names(*members)}."
+            return f"These must not depend on each other: {_names(*members)}."
         case rules.Only(source, allowed):
-            return f"{_names(source)} may import no other component than {_names(*allowed)}."
+            return f"{_names(source)} may depend on no other component than {_names(*allowed)}."
         case rules.DenyCycle(among):
             return f"{_names(*among) or 'Components'} must not depend on each other in a cycle."
         case rules.DenyPackage(source, package):

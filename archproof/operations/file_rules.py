@@ -1,5 +1,7 @@
 """get_rules_for_file."""
 
+from collections.abc import Set
+
 from pydantic import Field
 
 from archproof.engine.host import Host
@@ -11,7 +13,7 @@ from archproof.operations.wire.facts import Component
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
-from archproof.policy.permissions import Permissions, closed_by_paths
+from archproof.policy.permissions import Permissions, closed_by_chains, closed_by_paths
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.search import gather
@@ -81,14 +83,16 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     owners = tree.owners_of(spec, path)
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
-    for owner in owners:
-        closed = (
-            (rule, closed_by_paths(rule, owner, View.of(evidence, rule, False)))
-            for rule in spec.rules
-        )
-        for rule, targets in (*permissions.forbidding(owner), *closed):
-            for target in targets:
-                denied[target] = list(dict.fromkeys([*denied.get(target, ()), rule.id]))
+    closed: list[tuple[Rule, Set[str]]] = [
+        each for owner in owners for each in permissions.forbidding(owner)
+    ]
+    for rule in spec.rules:
+        view = View.of(evidence, rule, False)
+        closed += [(rule, closed_by_paths(rule, node, view)) for node in owners or [path]]
+        closed.append((rule, closed_by_chains(rule, path, view).difference(owners)))
+    for rule, targets in closed:
+        for target in targets:
+            denied[target] = list(dict.fromkeys([*denied.get(target, ()), rule.id]))
     is_workflow = WORKFLOW_FILE.fullmatch(path) is not None
     blamed = {identifier for each in denied.values() for identifier in each}
     rules = [

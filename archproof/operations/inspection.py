@@ -10,6 +10,7 @@ from archproof.engine.host import Host
 from archproof.engine.lookup import able_to_show, require_violations
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
+from archproof.model.facts import CALL_KINDS
 from archproof.model.text import counted
 from archproof.model.violations import Advice
 from archproof.operations.registry import operation
@@ -62,7 +63,10 @@ class _Matches(NamedTuple):
 
 
 class Trace(Output):
-    path: list[str] = Field(description="The entities in order; for an import chain, the files.")
+    path: list[str] = Field(
+        description="The entities in order, and any files in no component between them; for an"
+        " import chain, the files."
+    )
     facts: list[str] = Field(description="The id of the fact behind each step.")
     files: list[str] = Field(description="The files that hold those facts.")
     steps: list[Fact] = Field(description="Those facts in full.")
@@ -202,8 +206,12 @@ def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
         offending = matches.check.judgement.findings[each.id].offending()
         hops += islice(offending, _OTHER_ROUTES_SHOWN)
     ranked += [(hop.fact.file, f"also holds {hop.source} -> {hop.target}") for hop in hops]
-    imported = ((hop.fact.fact.target_file, hop.fact.file) for hop in hops)
-    return ranked + [(target, f"is imported by {file}") for target, file in imported if target]
+    for placed in (hop.fact for hop in hops):
+        verb = "called" if placed.fact.kind in CALL_KINDS else "imported"
+        if target := placed.fact.target_file:
+            ranked.append((target, f"is {verb} by {placed.file}"))
+        ranked += [(path, f"passes a name on to {placed.file}") for path in placed.fact.via]
+    return ranked
 
 
 def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[str, str]]]:

@@ -1,12 +1,12 @@
 """How to repair a violation, worked out from the rules and from what the code does now."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import Literal
 
-from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, MESSAGE_KINDS
 from archproof.model.graph import PlacedFact
 from archproof.model.links import is_link
 from archproof.model.text import counted
@@ -15,9 +15,17 @@ from archproof.policy.evidence import NO_CALLS, Evidence, View
 from archproof.policy.findings import Finding
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.permissions import Permissions
+from archproof.policy.rules.cycles import files_reached
 from archproof.policy.rules.interfaces import is_public
 from archproof.policy.rules.paths import PATH_RULES, path_ban
-from archproof.spec.rules import DenyCycle, DenyImportChain, RequireDataFlowVia, RequireFlowVia
+from archproof.policy.tangles import edges_on_cycles
+from archproof.spec.rules import (
+    DenyCycle,
+    DenyImportChain,
+    RequireDataFlowVia,
+    RequireFlowVia,
+    Rule,
+)
 
 # A component with more files is hardly a boundary service, and reading it would slow every check.
 MAX_BOUNDARY_FILES = 500
@@ -46,9 +54,15 @@ class Adviser:
         ]
 
     def advise(self, finding: Finding) -> Advice:
-        body = finding.rule.body
         if finding.advice:
             return finding.advice
+        advice = self._worked_out(finding)
+        # A step of a path may start at a file in no component.
+        known = self._entities.components
+        return advice._replace(components=[name for name in advice.components if name in known])
+
+    def _worked_out(self, finding: Finding) -> Advice:
+        body = finding.rule.body
         if finding.type == "public_interface_violation":
             return self._use_public_file(finding)
         if finding.type == "package_violation":
@@ -80,6 +94,13 @@ class Adviser:
                 " component. If the access is needed, the spec has to change or it must be waived."
             )
             return Advice("change_architecture", [source], files, text, "high", True)
+        if fact.fact.kind in CALL_KINDS:
+            what = "message" if fact.fact.kind in MESSAGE_KINDS else "call"
+            text = (
+                f"Do without the {what} to {target} in {fact.file}, or move it to a component that"
+                f" may use {target}."
+            )
+            return Advice("remove_dependency", [source], files, text)
         files |= {
             p: "is imported" for f in finding.occurrences or [fact] if (p := f.fact.target_file)
         }
@@ -172,7 +193,7 @@ class Adviser:
         )
         if not is_only:
             text += " There are other ways round, so check again afterwards."
-        components = [c for c in dict.fromkeys([source, target]) if c in self._entities.components]
+        components = list(dict.fromkeys([source, target]))
         fix_class = "break_cycle" if is_cycle else "move_dependency"
         return Advice(fix_class, components, files, text, "high" if is_only else "medium")
 
@@ -252,31 +273,31 @@ class Adviser:
 
     def _keeps_paths(self, way: Sequence[str], target: str | None) -> bool:
         """Whether `way`, in place of its start's flow to `target`, keeps the rules on paths."""
-        if not self._path_rules:
-            return True
         source, added = way[0], dict(pairwise(way))
-
-        def load(names: list[str]) -> dict[str, Links]:
-            self._flows.load(names)
-            links = {name: dict(self._flows.links[name]) for name in names}
-            links.get(source, {}).pop(target or "", None)
-            return {n: {**each, added[n]: ()} if n in added else each for n, each in links.items()}
-
-        detoured = Network("Flow", load)
         steps = {(a, b) for a, b in added.items() if b not in self._links(a)}
-        return not any(steps.intersection(edges) for edges in self._offending_edges(detoured))
-
-    def _offending_edges(self, network: Network) -> Iterator[Iterator[tuple[str, str]]]:
-        select = self._entities.select
+        detours: dict[Network, Network] = {}
         for rule in self._path_rules:
-            body = rule.body
-            if isinstance(body, DenyCycle):
-                for tangle in network.tangles(select(*body.among) or self._entities.components):
-                    yield ((a, b) for a in tangle for b in network.links[a] if b in tangle)
-            elif isinstance(body, DenyImportChain):
-                yield network.edges_between(select(body.source), select(body.target), NOTHING)
-            elif ban := path_ban(rule, self._entities):
-                yield network.edges_between(*ban)
+            # Each rule judges the way among the dependencies that it sees itself.
+            view = View.of(self._evidence, rule, probable=True)
+            if isinstance(rule.body, DenyImportChain):
+                view = view._replace(calls=NO_CALLS)
+            if (flows := view.flows()) not in detours:
+                detours[flows] = _detoured(flows, added, (source, target))
+            if steps.intersection(self._offending_edges(rule, detours[flows])):
+                return False
+        return True
+
+    def _offending_edges(self, rule: Rule, network: Network) -> Iterator[tuple[str, str]]:
+        select, body = self._entities.select, rule.body
+        if isinstance(body, DenyCycle):
+            members = select(*body.among) if body.among else self._entities.components
+            files = files_reached(network, members, self._entities.outline.unowned)
+            for tangle in network.tangles(members | files):
+                yield from edges_on_cycles(network, set(tangle), files.intersection(tangle))
+        elif isinstance(body, DenyImportChain):
+            yield from network.edges_between(select(body.source), select(body.target), NOTHING)
+        elif ban := path_ban(rule, self._entities):
+            yield from network.edges_between(*ban)
 
     def _entry_of(self, component: str, target: str, offending: PlacedFact) -> dict[str, str]:
         """The component's file that is most likely the place for the offending file's need."""
@@ -308,6 +329,18 @@ class Adviser:
     def _links(self, name: str) -> Links:
         self._flows.load([name])
         return self._flows.links[name]
+
+
+def _detoured(flows: Network, added: Mapping[str, str], removed: tuple[str, str | None]) -> Network:
+    def links(name: str) -> Links:
+        kept = {end: facts for end, facts in flows.links[name].items() if (name, end) != removed}
+        return {**kept, added[name]: ()} if name in added else kept
+
+    def load(names: list[str]) -> dict[str, Links]:
+        flows.load(names)
+        return {name: links(name) for name in names}
+
+    return Network("Flow", load)
 
 
 def _likeness(first: str, second: str) -> int:

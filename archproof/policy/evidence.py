@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from archproof.model.facts import CALL_KINDS, MESSAGE_KINDS, FactKind, Gap
-from archproof.model.graph import FileRecord, Graph, PlacedFact
+from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
 from archproof.model.links import is_foreign, is_link
 from archproof.policy.entities import Entities, is_router
 from archproof.policy.inputs import Inputs
@@ -205,12 +205,7 @@ class View(NamedTuple):
 
     def _flow_network(self, scope: Set[str] | None, through_unowned: bool) -> Network:
         outline = self.entities.outline
-
-        def step_ends(placed: PlacedFact) -> list[str]:
-            """Where a dependency leads without being a flow, since one end is in no component."""
-            target = placed.fact.target_file
-            ends = [f for f in outline.files_at(target) if f in outline.unowned] if target else []
-            return [*ends, placed.target] if placed.target and not placed.subject else ends
+        step_ends = partial(unowned_step_ends, outline)
 
         def links(node: str, records: Sequence[FileRecord]) -> Links:
             subject = None if node in outline.unowned else node
@@ -252,6 +247,13 @@ class View(NamedTuple):
 
     def _counted(self, record: FileRecord, kind: str) -> Iterator[PlacedFact]:
         return (placed for placed in record.facts if placed.kind == kind and self.counts(placed))
+
+
+def unowned_step_ends(outline: Outline, placed: PlacedFact) -> list[str]:
+    """Where a dependency leads without being a flow, since one end is in no component."""
+    target = placed.fact.target_file
+    ends = [f for f in outline.files_at(target) if f in outline.unowned] if target else []
+    return [*ends, placed.target] if placed.target and not placed.subject else ends
 
 
 def calls_seen_by(rule: Rule, entities: Entities) -> frozenset[FactKind]:

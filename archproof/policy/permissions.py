@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from archproof.model.facts import Fact
 from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
-from archproof.policy.network import Links, Network
+from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.rules.flows import bans
 from archproof.policy.rules.packages import is_denied
 from archproof.policy.rules.paths import path_ban
@@ -77,21 +77,41 @@ class Permissions:
             yield self._entities.select(rule.body.source), self._entities.select(rule.body.target)
 
 
-def closed_by_paths(rule: Rule, component: str, view: View) -> set[str]:
-    """The entities to which a new flow would complete a path or cycle that the rule forbids."""
+def closed_by_paths(rule: Rule, node: str, view: View) -> set[str]:
+    """The entities to which a new dependency would complete a path or cycle that the rule forbids.
+
+    `node` is a component, or the path of a file that is in none.
+    """
     body, entities, network = rule.body, view.entities, view.flows()
+    components = entities.components
     if isinstance(body, DenyCycle):
-        members = entities.select(*body.among) if body.among else entities.components
-        if component not in members:
-            return set()
-        targets, blocked = frozenset([component]), entities.components - members
-    elif ban := path_ban(rule, entities):
-        sources, targets, blocked = ban
-        on_the_way = component not in blocked and component in network.explore(sources, blocked)
-        if component not in sources and not on_the_way:
-            return set()
-    else:
+        members = entities.select(*body.among) if body.among else components
+        # A cycle needs two components, so a file stands for those that lead straight to it.
+        if node in components:
+            lasts = members & {node}
+        else:
+            lasts = frozenset(m for m in members if node in network.explore([m], components))
+        blocked = components - members
+        return {
+            name
+            for name in (members - {node} if lasts else NOTHING)
+            if not (lasts - {name}).isdisjoint(network.explore([name], blocked))
+        }
+    if not (ban := path_ban(rule, entities)):
         return set()
-    others = entities.components - blocked - {component}
+    sources, targets, blocked = ban
+    if node not in sources and (node in blocked or node not in network.explore(sources, blocked)):
+        return set()
+    others = components - blocked - {node}
     leading = {name for name in others if not targets.isdisjoint(network.explore([name], blocked))}
-    return (leading | targets) - {component}
+    return (leading | targets) - {node}
+
+
+def closed_by_chains(rule: Rule, path: str, view: View) -> frozenset[str]:
+    """The components that a file must not import, since a forbidden chain leads to the file."""
+    if not isinstance(body := rule.body, DenyImportChain):
+        return NOTHING
+    entities, network = view.entities, view.file_imports()
+    sources = entities.select(body.source)
+    leading = [name for name in sources if path in network.explore(entities.outline.files[name])]
+    return NOTHING.union(*(entities.select(body.target) - {name} for name in leading))

@@ -142,10 +142,11 @@ def _neighbours(outward: bool) -> Builtin:
 
 def _closure(outward: bool) -> Builtin:
     def lister(machine: Machine, home: Subject, name: str) -> Iterator[tuple[str, str]]:
-        links, pending = _links(machine, home, outward), [name]
+        _links(machine, home)  # raises the limits
+        links, pending = home.leads_to if outward else home.led_from, [name]
         seen: set[str] = set()
         while pending:
-            ends = links.get(pending.pop(), {}).keys()
+            ends = links.get(pending.pop(), frozenset())
             machine.steps.spend(1 + len(ends) // 8)
             pending += ends - seen
             seen.update(ends)

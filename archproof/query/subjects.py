@@ -1,13 +1,14 @@
 """The repositories that a program can ask about. Nothing is read until a function needs it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
 from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
-from archproof.policy.evidence import Evidence
+from archproof.model.links import is_link
+from archproof.policy.evidence import Evidence, unowned_step_ends
 from archproof.spec.declarations import Spec
 
 Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other
@@ -40,6 +41,7 @@ class Subject:
         self.records: dict[str, FileRecord] = {}  # all that has been read
         self.met_probable = False
         self._other_gaps: Sequence[Gap] = ()  # of queries, plugins and configuration files
+        self._steps: dict[str, set[str]] = {}  # by file: where it leads without a flow
         self._load = load
         self._violations = violations
         self._counted = ("definite", "probable") if probable else ("definite",)
@@ -82,6 +84,40 @@ class Subject:
                 found.setdefault(target, {})[source] = facts
         return found
 
+    @cached_property
+    def leads_to(self) -> Mapping[str, Set[str]]:
+        """For each component, where its flows and its paths through files in no component end."""
+        outline = self.graph.outline
+        found = {source: set(targets) for source, targets in self.outgoing.items()}
+        for name in outline.components if outline.unowned else ():
+            reached: set[str] = set()
+            ends = self._step_ends(outline.files[name])
+            while ends:
+                reached |= ends
+                ends = self._step_ends(sorted(ends & outline.unowned)) - reached
+            found[name] = (found.get(name, set()) | reached) - outline.unowned - {name}
+        return found
+
+    @cached_property
+    def led_from(self) -> Mapping[str, Set[str]]:
+        found: dict[str, set[str]] = {}
+        for source, targets in self.leads_to.items():
+            for target in targets:
+                found.setdefault(target, set()).add(source)
+        return found
+
+    def _step_ends(self, paths: Sequence[str]) -> set[str]:
+        outline = self.graph.outline
+        if missing := [path for path in paths if path not in self._steps]:
+            self._steps.update({path: set() for path in missing})
+            calls = filter(is_link, self._sent(missing))
+            for each in (*self._read(missing, DEPENDENCY_KINDS), *calls):
+                if each.kind != "flow" and (ends := unowned_step_ends(outline, each)):
+                    self.met_probable |= each.fact.confidence == "probable"
+                    if each.fact.confidence in self._counted:
+                        self._steps[each.file].update(ends)
+        return {end for path in paths for end in self._steps[path]}
+
     def gaps(self) -> list[Gap]:
         """What could hide a fact in the files that have been read."""
         records = (self.records[path] for path in sorted(self.records))
@@ -89,7 +125,9 @@ class Subject:
 
     def _sent(self, paths: Sequence[str]) -> list[PlacedFact]:
         records = self.graph.records(paths, CALL_KINDS).values()
-        self._other_gaps = [*self._other_gaps, *(gap for r in records for gap in r.gaps)]
+        self._other_gaps = list(
+            dict.fromkeys([*self._other_gaps, *(gap for r in records for gap in r.gaps)])
+        )
         return [fact for record in records for fact in record.facts]
 
     def _read(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> list[PlacedFact]:

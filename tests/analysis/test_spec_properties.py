@@ -74,10 +74,20 @@ def small_code(old, new):
     for path in small_paths(old, new):
         choices = [[(False, "import")] if b == DATABASE else kinds.values() for _, b in path]
         for mix in product(*choices):
-            yield [Site(*hop, *kind) for hop, kind in zip(path, mix, strict=True)]
+            sites = [Site(*hop, *kind) for hop, kind in zip(path, mix, strict=True)]
+            yield sites
+            if len(path) > 1 and all(old.owner(end) for hop in path for end in hop):
+                yield list(indirect(sites))
         is_unbroken = all(a[1] == b[0] for a, b in pairwise(path)) and path[-1][1] != DATABASE
         for type_only in (False, True) if is_unbroken else ():
             yield [Site(*hop, type_only, "reexport") for hop in path]
+
+
+def indirect(sites):
+    """The same path with a file in no component inside each step, so that it has no flow."""
+    for site, name in zip(sites, NAMES, strict=False):
+        yield Site(site.file, f"loose/{name}")
+        yield site._replace(file=f"loose/{name}")
 
 
 def small_paths(old, new):

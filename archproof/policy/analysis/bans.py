@@ -99,12 +99,15 @@ class Bans:
         return None
 
     def breaks(self, ban: Ban, steps: Sequence[Step]) -> bool:
+        def nodes(place: Place) -> list[Node]:
+            return [place, *self.side.owners(place)]
+
         arcs = [
             (start, end)
             for file, target, kind in steps
             if kind in ban.kinds
-            for start in (file, *self.side.owners(file))
-            for end in (target, *self.side.owners(target))
+            for start in nodes(file)
+            for end in nodes(target)
             if start != end
         ]
         reached = _reached(arcs, ban.sources, ban.through)

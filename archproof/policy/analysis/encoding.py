@@ -140,7 +140,7 @@ class PathQuestion:
     def _ends_seen_by(self, ban: Ban, i: int) -> dict[Place, str]:
         """For each place, the formula that says that step i ends there, and that `ban` sees it."""
         seen = [name for kind, name in self._kinds[i].items() if kind in ban.kinds]
-        ends = {}
+        ends: dict[Place, str] = {}
         for place, name in self._ends[i].items():
             if place.kind == "technology":
                 ends |= {place: name} if "access" in ban.kinds else {}

@@ -136,6 +136,10 @@ class Prover:
                 tried = [*steps[:number], options.pop(0), *steps[number + 1 :]]
                 if self._given.breaks(ban, tried) and is_lawful(tried):
                     steps, options = tried, list(self._plainer(ban, tried[number]))
+        # A plainer file can be a short cut, which leaves some steps without a use.
+        for number in reversed(range(len(steps))):
+            if self._given.breaks(ban, tried := [*steps[:number], *steps[number + 1 :]]):
+                steps = tried
         return steps
 
     def _plainer(self, ban: Ban, step: Step) -> Iterator[Step]:

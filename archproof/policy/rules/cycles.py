@@ -14,7 +14,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(rule.body, DenyCycle)
     entities, network = view.entities, view.flows()
     members = entities.select(*rule.body.among) if rule.body.among else entities.components
-    nodes = members | _files_reached(network, members, entities.outline.unowned)
+    nodes = members | files_reached(network, members, entities.outline.unowned)
     tangles = network.tangles(nodes)
     yield NoOtherCycle(network, nodes, tangles)
     for tangle in tangles:
@@ -41,7 +41,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         )
 
 
-def _files_reached(network: Network, members: Set[str], unowned: Set[str]) -> set[str]:
+def files_reached(network: Network, members: Set[str], unowned: Set[str]) -> set[str]:
     """The files in no component to which the members lead by way of such files alone."""
     reached: set[str] = set()
     frontier = members if unowned else set()
