@@ -2,8 +2,10 @@
 
 from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
+from archproof.ingest.languages import CODE_SUFFIXES
 from archproof.policy.analysis.comparison import Difference, compare
-from archproof.policy.analysis.components import without_code
+from archproof.policy.analysis.components import Code
+from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.spec.declarations import Spec
 
 
@@ -11,4 +13,11 @@ def difference(base: Tree, old: Spec, new: Spec) -> Difference:
     """`old` is the spec of `base`."""
     listing = base.source.listing
     ownership = Ownership(old, base.repository.names, listing.directories)
-    return compare(old, new, Ownership, without_code(ownership, listing.files))
+
+    def owning(suffixes: tuple[str, ...]) -> set[str]:
+        paths = (path for path in listing.files if path.endswith(suffixes))
+        return {name for path in paths for name in ownership.owners(path)}
+
+    codeless = owning(CONFIGURATION_SUFFIXES) - owning(CODE_SUFFIXES)
+    declared = {ownership.components[name] for name in codeless}
+    return compare(old, new, Ownership, Code(CODE_SUFFIXES, declared))

@@ -5,9 +5,11 @@ import pytest
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
 from archproof.policy.analysis import comparison, samples
+from archproof.policy.analysis.components import Code
 from archproof.spec.compiler import compile_spec
 from tests.support import PROJECT, ask, commit, write
 
+CODE = Code((".ts",))
 GROUND = """
 repo Shop "example.org/acme/shop"
 node browser : edge_desktop { trust: untrusted }
@@ -55,7 +57,7 @@ def compared(rules, old, new):
     assert old in before
     texts = before, before.replace(old, new)
     specs = (compile_spec("a.ag", lambda _, text=text: text.encode()) for text in texts)
-    return comparison.compare(*specs, Ownership)
+    return comparison.compare(*specs, Ownership, CODE)
 
 
 @pytest.mark.parametrize(
@@ -298,8 +300,8 @@ def test_every_kind_of_rule_is_missed_when_it_is_removed():
     for rule in spec.rules:
         alone, none = spec._replace(rules=(rule,)), spec._replace(rules=())
         expected = "only_tightens" if rule.kind == "RequireContractImplementedBy" else "loosens"
-        assert comparison.compare(alone, none, Ownership).outcome == expected, rule.text
-        assert comparison.compare(none, alone, Ownership).outcome == "only_tightens"
+        assert comparison.compare(alone, none, Ownership, CODE).outcome == expected, rule.text
+        assert comparison.compare(none, alone, Ownership, CODE).outcome == "only_tightens"
 
 
 def test_the_operation_compares_with_a_ref_or_with_what_is_saved(tmp_path):

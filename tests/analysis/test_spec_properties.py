@@ -11,6 +11,7 @@ from archproof.graph.ownership import Ownership
 from archproof.operations.registry import call
 from archproof.policy.analysis.automata import Automaton
 from archproof.policy.analysis.comparison import compare
+from archproof.policy.analysis.components import Code
 from archproof.policy.analysis.review import review
 from archproof.spec.compiler import compile_spec
 from archproof.spec.globs import matcher
@@ -24,6 +25,10 @@ FILES = [f"{folder}/{name}" for folder in ("a", "b", "c", "a/inner", "loose") fo
 
 def compiled(design):
     return compile_spec("architecture.ag", lambda _: design.text().encode())
+
+
+def compared(old, new):
+    return compare(compiled(old), compiled(new), Ownership, Code((".ts",)))
 
 
 def random_design(random, parts, laws, kinds=worlds.KINDS[:-2]):
@@ -162,7 +167,7 @@ def test_a_change_only_tightens_exactly_if_no_code_is_let_through(seed):
         new = edited(random, old)
         if not is_valid(new) or any(law.kind == "package" for law in new.laws):
             continue
-        found = compare(compiled(old), compiled(new), Ownership)
+        found = compared(old, new)
         outcomes.add(found.outcome)
         context = old.text(), new.text(), found
         for each in found.loosenings:
@@ -182,7 +187,7 @@ def test_a_real_check_refuses_each_witness_before_and_accepts_it_after(seed, tmp
         old = random_design(random, 5, 6)
         new = edited(random, edited(random, old))
         if is_valid(new) and all(law.kind != "package" for law in new.laws):
-            for each in compare(compiled(old), compiled(new), Ownership).loosenings:
+            for each in compared(old, new).loosenings:
                 passes = verdicts(host, old, new, as_sites(each.steps))
                 assert passes == [False, True], (old.text(), new.text(), each)
                 tried += 1
@@ -197,7 +202,7 @@ def test_after_a_tightening_a_real_check_refuses_what_it_refused_before(seed, tm
         new = edited(random, old)
         if old == new or not is_valid(new) or any(law.kind == "package" for law in new.laws):
             continue
-        if compare(compiled(old), compiled(new), Ownership).outcome == "only_tightens":
+        if compared(old, new).outcome == "only_tightens":
             code = list(small_code(old, new))
             random.shuffle(code)
             for sites in islice(filter(old.offences, code), 8):

@@ -1,6 +1,6 @@
 """Does a new spec refuse all the code that an old one refuses?"""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -40,11 +40,8 @@ class Difference(NamedTuple):
         return "loosens" if self.loosenings else "undecided" if self.uncompared else "only_tightens"
 
 
-def compare(
-    old: Spec, new: Spec, ownership: Ownership, codeless: Set[str] = frozenset()
-) -> Difference:
-    """`codeless` are the components of `old` that have configuration files today, and no code."""
-    found = list(_Comparison(old, new, ownership).run(codeless))
+def compare(old: Spec, new: Spec, ownership: Ownership, code: components.Code) -> Difference:
+    found = list(_Comparison(old, new, ownership).run(code))
     return Difference(
         [each for each in found if isinstance(each, Loosening)],
         [each for each in found if isinstance(each, Open)],
@@ -60,7 +57,7 @@ class _Comparison:
         self._same_ground = _ground(old) == _ground(new)
         self._rests_on_samples = False
 
-    def run(self, codeless: Set[str]) -> _Found:
+    def run(self, code: components.Code) -> _Found:
         kept = {_meaning(rule) for rule in self._new.rules}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         for rule in self._old.rules:
@@ -72,7 +69,7 @@ class _Comparison:
                     yield Open(rule, OUT_OF_BUDGET)
         if not self._same_ground:
             yield from components.made_optional(*self._sides)
-            yield from components.lost_configuration(self._bans[0], self._sides[1], codeless)
+            yield from components.lost_configuration(self._bans[0], self._sides[1], code)
         yield from self._contracts()
         yield from self._declared_flows()
         yield from self._plugins()

@@ -1,11 +1,12 @@
 """Edits of a component that loosen a rule although the rule and its files stay as they were."""
 
 from collections.abc import Iterable, Iterator, Set
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from archproof.ingest.languages import CODE_SUFFIXES, suffix_of
 from archproof.policy.analysis.bans import Bans
 from archproof.policy.analysis.results import Loosening, Open
-from archproof.policy.analysis.universe import Owners, Place, Side
+from archproof.policy.analysis.universe import Place, Side
 from archproof.policy.entities import is_router
 from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.policy.rules.paths import path_ban
@@ -16,6 +17,13 @@ from archproof.spec.globs import alternatives, is_negated
 from archproof.spec.rules import Rule
 
 _SILENCED = "and then its configuration gives no flows"
+
+
+class Code(NamedTuple):
+    """What a spec alone does not say."""
+
+    suffixes: tuple[str, ...]  # of the files that are code
+    absent_from: Set[str] = frozenset()  # the old components that have only configuration today
 
 
 def made_optional(old: Side, new: Side) -> Iterator[Loosening]:
@@ -55,27 +63,12 @@ def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
         yield from (frozenset([name]) for name in side.spec.components)
 
 
-def without_code(ownership: Owners, paths: Iterable[str]) -> set[str]:
-    """The declared components that own configuration files among `paths`, and no code."""
-    configured: set[str] = set()
-    with_code: set[str] = set()
-    for path in paths:
-        if path.endswith(CONFIGURATION_SUFFIXES):
-            configured.update(ownership.owners(path))
-        elif suffix_of(path) in CODE_SUFFIXES:
-            with_code.update(ownership.owners(path))
-    return {ownership.components[name] for name in configured - with_code}
-
-
-def lost_configuration(bans: Bans, new: Side, codeless: Set[str]) -> Iterator[Loosening | Open]:
-    """The YAML and .conf files of a component give flows only for as long as it has no code.
-
-    `codeless` are the declared components that have only such files in the repository.
-    """
-    old = bans.side
+def lost_configuration(bans: Bans, new: Side, code: Code) -> Iterator[Loosening | Open]:
+    """The YAML and .conf files of a component give flows only for as long as it has no code."""
+    old, codeless = bans.side, code.absent_from
     for name in sorted(old.entities.components):
         component = old.entities.declaration(name)
-        if component.name not in codeless and _may_hold_code(component):
+        if component.name not in codeless and _may_hold(component, code):
             continue
         leading = (
             ban
@@ -89,10 +82,10 @@ def lost_configuration(bans: Bans, new: Side, codeless: Set[str]) -> Iterator[Lo
         for heir in sorted({owner for file in files for owner in new.owners(file)}):
             declaration = new.entities.declaration(heir)
             gained = new.files_of({heir}) - files
-            if not gained or is_router(new.spec, declaration) or not _may_hold_code(declaration):
+            if not gained or is_router(new.spec, declaration) or not _may_hold(declaration, code):
                 continue
-            if code := [file for file in gained if suffix_of(file.name) in CODE_SUFFIXES]:
-                file = min(code, key=lambda place: (len(place.name), place))
+            if files_with_code := [file for file in gained if file.name.endswith(code.suffixes)]:
+                file = min(files_with_code, key=lambda place: (len(place.name), place))
                 witness = f"{name}'s configuration names what it must not, and {file} exists"
                 cause = f"{heir} now takes in code such as {file}, {_SILENCED}"
                 yield Loosening(ban.rule, witness, [cause])
@@ -100,12 +93,12 @@ def lost_configuration(bans: Bans, new: Side, codeless: Set[str]) -> Iterator[Lo
                 yield Open(ban.rule, f"{heir} may now take in code, {_SILENCED}")
 
 
-def _may_hold_code(component: Component) -> bool:
+def _may_hold(component: Component, code: Code) -> bool:
     if component.paths is None:
         return True
     globs = [glob for glob in alternatives(component.paths) if not is_negated(glob)]
-    suffixes = [suffix_of(glob) for glob in globs or ["**"]]
-    return any(suffix in CODE_SUFFIXES or not suffix[1:].isalnum() for suffix in suffixes)
+    suffixes = [PurePosixPath(glob).suffix for glob in globs or ["**"]]
+    return any(suffix in code.suffixes or not suffix[1:].isalnum() for suffix in suffixes)
 
 
 def _has_configuration(files: Iterable[Place]) -> bool:
