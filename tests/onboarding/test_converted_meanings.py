@@ -103,7 +103,7 @@ def test_no_cycle_leads_through_a_file_outside_the_modules(tmp_path, tool, confi
 )
 @pytest.mark.parametrize("path", ["src/app/gone.py", "src/app/gone/__init__.py"])
 def test_a_module_that_may_be_missing_is_covered_once_it_appears(tmp_path, tool, config, path):
-    assert effects(adopt(tmp_path, tool, {**PYTHON, **config})) == []
+    assert effects(adopt(tmp_path, tool, {**PYTHON, **config, "src/app/gone/left.c": ""})) == []
     assert passes(tmp_path, {path: ""})
     assert not passes(tmp_path, {path: "", **imports("store -> gone")})
 
@@ -121,6 +121,12 @@ def test_a_namespace_package_needs_no_file_of_its_own(tmp_path, beside):
     config = contract(DIRECT, DIRECT.replace("app.web", "app"))
     adopt(tmp_path, "import-linter", {**files, **config})
     assert not passes(tmp_path, {"src/app/x.py": "import app.store.x\n"})
+
+
+def test_tachs_root_shares_no_file_with_a_module(tmp_path):
+    config = "root_module = 'forbid'\nmodules = [{path = 'web', depends_on = []}]"
+    adopt(tmp_path, "tach", {"tach.toml": config, "web/x.py": "import web.y\n", "web/y.py": ""})
+    assert not passes(tmp_path, {"main.py": "import web.x\n"})
 
 
 def test_tachs_root_may_be_empty(tmp_path):

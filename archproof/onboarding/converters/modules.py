@@ -134,8 +134,8 @@ class Components:
     def _globs(self, named: Named) -> list[str]:
         index, inside = self._index, "**" if named.as_package else "__init__.py"
         if named.module not in index.places:
-            stems = index.future_stems(named.module)
-            return [any_of(literal(stem) + end for stem in stems for end in (".py", f"/{inside}"))]
+            stems = any_of(map(literal, index.future_stems(named.module)))
+            return [stems + any_of([".py", "/**/*.py" if named.as_package else f"/{inside}"])]
         places = index.places[named.module]
         return [literal(p) if p in index.module_of else below(p, inside) for p in places]
 
