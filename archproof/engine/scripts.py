@@ -12,7 +12,7 @@ def with_unread_scripts(judgement: Judgement, tree: Tree, inputs: TreeInputs) ->
     scope, outline = inputs.scope, judgement.evidence.graph.outline
     owned = [
         path
-        for path in tree.source.listing.without_suffix
+        for path in tree.source.listing.by_suffix.get("", ())
         if (scope is None or path in scope.other_files) and inputs.owners(path)
     ]
     gaps = list(unread_scripts(tree.source, owned, SummaryCache(settings.cache_dir())))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from archproof.graph.ownership import Ownership
 from archproof.ingest.extraction import holds_code
-from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.ingest.languages import BY_SUFFIX, CODE_SUFFIXES, is_test, suffix_of
 from archproof.ingest.sources import Listing
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
@@ -31,8 +31,9 @@ class Projection:
     @cached_property
     def outline(self) -> Outline:
         listing, ownership = self.listing, self.ownership
-        entries = [*listing.files, *listing.links, *listing.submodules]
-        code = sorted(path for path in entries if holds_code(listing, path))
+        entries = [*listing.links, *listing.submodules]
+        code = [path for suffix in {*CODE_SUFFIXES} for path in listing.by_suffix.get(suffix, ())]
+        code = sorted([*code, *(path for path in entries if holds_code(listing, path))])
         owners = {path: self._owners_of_entry(path) for path in code}
         opaque = {p for p in code if suffix_of(p) not in BY_SUFFIX or p not in listing.files}
         empty = set(self.spec.components)

@@ -96,8 +96,9 @@ def each_of(work: Callable[[T], R], items: Sequence[T], progress: Progress | Non
     """
     workers = min(cores(), _MAX_WORKERS)
     forks = min(workers, len(items) // _ITEMS_WORTH_A_FORK)
-    if forks > 1 and can_fork():
-        return _in_processes(work, items, forks, progress)
+    if items and can_fork():
+        # Too few items for a fork are quickest on this thread alone.
+        return _in_processes(work, items, max(forks, 1), progress)
     return _in_threads(work, items, min(workers, len(items)), progress)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import TypeVar, cast
 
 from archproof.ingest.analysis import Reader
@@ -91,11 +90,8 @@ class RecordingProject:
 
     def with_suffix(self, suffix: str) -> Sequence[str]:
         if suffix not in self._by_suffix:
-            # Few suffixes are ever asked for, and most files of a large tree are not code.
-            ending = [
-                path for path in chain(self._listing.files, self._links) if path.endswith(suffix)
-            ]
-            self._by_suffix[suffix] = sorted(path for path in ending if suffix_of(path) == suffix)
+            links = (link for link in self._links if suffix_of(link) == suffix)
+            self._by_suffix[suffix] = sorted([*self._listing.by_suffix.get(suffix, ()), *links])
         return self._by_suffix[suffix]
 
     def text(self, path: str) -> str | None:

@@ -4,7 +4,9 @@ import re
 import time
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 
 from tree_sitter import Language, Node, Parser, Query, Tree
 
@@ -31,10 +33,21 @@ class Unparsable(Unreadable):
 
 @cache
 def grammar(module: str, function: str = "language") -> Language:
-    language = Language(getattr(import_module(module), function)())
+    language = Language(getattr(_binding_of(module), function)())
     if module == _MAY_LOOP:
         _looping.add(language)
     return language
+
+
+def _binding_of(package: str) -> ModuleType:
+    """The package itself imports importlib.resources, which takes as long as parsing 20 files."""
+    found = find_spec(package)
+    spec = found and PathFinder.find_spec(f"{package}._binding", found.submodule_search_locations)
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError(f"No module named '{package}._binding'", name=package)
+    binding = module_from_spec(spec)
+    spec.loader.exec_module(binding)
+    return binding
 
 
 @cache

@@ -3,20 +3,39 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+
+from archproof.ingest.parallel import Forked, can_fork
 
 _PACKAGE = Path(__file__).parent.parent
 EXTRACTING = ("ingest", "model")
 # The engine, which indexes, and the other packages that it may use.
 INDEXING = ("engine", "query", "policy", "graph", "exemptions", "links", "spec", "cypher")
+_started: list[Forked[str]] = []
+
+
+@contextmanager
+def digesting_ahead() -> Iterator[None]:
+    """Works out `extractor_version` on another core, while a command imports the rest of itself."""
+    with Forked(_extractor_digest) if can_fork() else nullcontext() as started:
+        _started.extend([started] if started else [])
+        try:
+            yield
+        finally:
+            _started.clear()
 
 
 @cache
 def extractor_version() -> str:
     """It keys cached summaries. Every check needs it, so it reads no more than it must."""
+    return _started.pop().result() if _started else _extractor_digest()
+
+
+def _extractor_digest() -> str:
     # The names of the grammars' metadata folders hold their versions, and listing them is far
     # cheaper than importing importlib.metadata.
     bindings = find_spec("tree_sitter")

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from archproof.ingest.folders import parent, upwards
@@ -34,9 +35,11 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     names = {(name, "") for name in short}  # each with its folder
     manifests: dict[str, Manifest] = {}
     programs, compose_files = set(), []
+    # Most names recur in a large tree, and most say nothing.
+    is_telling = cache(_is_telling)
     for path in paths:
         folder, _, name = path.rpartition("/")
-        if _NOT_OURS.search(path):
+        if not is_telling(name) or _NOT_OURS.search(path):
             continue
         label = posixpath.basename(folder) or short[0]
         if reader := reader_for(path):
@@ -66,6 +69,11 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
         tuple(sorted(services)),
         tuple(sorted(map(_prefix, programs))),
     )
+
+
+def _is_telling(name: str) -> bool:
+    is_deployment = name == "Dockerfile" or _SPRING.fullmatch(name) or _COMPOSE.fullmatch(name)
+    return bool(is_deployment or reader_for(name))
 
 
 def _deployed(

@@ -39,18 +39,33 @@ def test_a_check_of_code_without_calls_loads_no_evaluator_linking_or_store(tmp_p
     assert "import 'archproof.engine.links.occasion'" in done.stderr
 
 
-@pytest.mark.parametrize("url", ["http://api/users", "https://api.github.com/users"])
-def test_a_large_repository_gives_the_verdict_of_a_small_one(tmp_path, url):
-    caller = {
-        "src/page.py": f"from net import load\nload('{url}')\n",
-        "net.py": "import requests\ndef load(url):\n    return requests.get(url)\n",
+WRAPPERS = {
+    "direct": {"net.py": "import requests\ndef load(url):\n    return requests.get(url)\n"},
+    "standard": {"net.py": "import urllib.request\ndef load(url): urllib.request.urlopen(url)\n"},
+    "deep": {
+        "net/__init__.py": "from net.client import load\n",
+        "net/client.py": "from net.base import send\ndef load(url):\n    return send(url)\n",
+        "net/base.py": "import httpx\ndef send(url):\n    return httpx.get(url)\n",
+        "requirements.txt": "httpx==0.28\n",
+    },
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("host", ["http://api", "https://shop.io", "https://api.github.com"])
+def test_a_large_repository_gives_the_verdict_of_a_small_one(tmp_path, host, wrapper):
+    root = tmp_path / "shop"
+    ends = {
+        "src/page.py": f"from net import load\nload('{host}/users')\n",
         "users/app.py": "from flask import Flask\napp = Flask('a')\n@app.get('/users')\ndef a(): 0",
+        "users/Dockerfile": "",
+        "src/Dockerfile": "",
     }
-    write(tmp_path, caller | {"architecture.ag": SPEC})
-    small = lines(ask(tmp_path, "check_repo"))
-    write(tmp_path, {f"other/m{number}.py": "" for number in range(SMALL_REPOSITORY)})
-    assert lines(ask(tmp_path, "check_repo")) == small
-    assert small == ([("src/page.py", 2)] if "github" not in url else [])
+    write(root, ends | WRAPPERS[wrapper] | {"architecture.ag": SPEC})
+    small = lines(ask(root, "check_repo"))
+    write(root, {f"other/m{number}.py": "" for number in range(SMALL_REPOSITORY)})
+    assert lines(ask(root, "check_repo")) == small
+    assert small == ([("src/page.py", 2)] if "github" not in host else [])
 
 
 def test_pages_of_facts_hold_each_link_once(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
 from archproof.ingest.sources.ahead import scanning_ahead
+from archproof.ingest.version import digesting_ahead
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with short_lived(), scanning_ahead(_likely_root(arguments)):
+    with short_lived(), scanning_ahead(_likely_root(arguments)), digesting_ahead():
         from archproof.cli.checking import run_check
 
         return run_check(arguments)

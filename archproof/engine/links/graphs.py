@@ -242,7 +242,7 @@ class LinkedGraph:
             return False
         from archproof.links import hosts
 
-        names = self.organisation.here.profile.names
+        names = self._tree.repository.names
         called = {hosts.loose_name(each.name) for each in hosts.called_names(call.fact, names)}
         return hosts.is_outside(call.fact, names) and called.isdisjoint(self._service_names)
 

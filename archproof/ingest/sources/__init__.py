@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -57,8 +58,13 @@ class Listing:
         return sorted(self.files)
 
     @cached_property
-    def without_suffix(self) -> list[str]:
-        return [path for path in self.files if path.rfind(".") <= path.rfind("/")]
+    def by_suffix(self) -> Mapping[str, list[str]]:
+        """The files in no order. Those without a suffix are under the empty one."""
+        found: dict[str, list[str]] = defaultdict(list)
+        for path in self.files:
+            suffix = path[path.rfind(".") :] if "." in path else ""
+            found["" if "/" in suffix else suffix].append(path)
+        return dict(found)
 
     @cached_property
     def directories(self) -> frozenset[str]:

@@ -5,11 +5,13 @@ import re
 from archproof.ingest.languages.python.tokens import CLOSED_TEXT
 
 _DEFINITION = re.compile(rb"\n(?:def |class |async def |@)")
+_METHOD = re.compile(rb"\n\n    (?:def |async def |@)")
 # The head must hold every use of these, and under another name they could be anywhere.
 _NEED_CONTEXT = (b"TYPE_CHECKING", b"import_module", b"__import__")
 _RENAMED = [re.compile(name + rb"(?:[\s\\]|#.*)++as\b") for name in _NEED_CONTEXT]
 _IMPORT = re.compile(rb"import\b")
-_FROM_FIRST = re.compile(rb"\n[ \t\f]*+from\b")
+# It starts with plain text, which is many times quicker to search for than a line's start.
+_FROM_FIRST = re.compile(rb"from\b(?<!\Sfrom)(?<![^\n \t\f][ \t\f]from)")
 # Stops at `import`, at a line that starts with `from`, and at a quote that is never closed.
 _UP_TO_A_KEYWORD = re.compile(
     rb"(?:[^#\"'i\n]++|\n(?![ \t\f]*+from\b)|i(?!mport\b)|(?<=\w)i|" + CLOSED_TEXT + rb")*+",
@@ -43,8 +45,11 @@ def excerpt_of(source: bytes) -> bytes | None:
     also shows that the head does not end inside a string.
     """
     # What follows a definition at the margin is in no statement from before it.
-    cut = _DEFINITION.search(source, max(0, *map(source.rfind, _NEED_CONTEXT)))
-    if cut is None or any(each.search(source) for each in _RENAMED):
+    last_use = max(map(source.rfind, _NEED_CONTEXT))
+    cut = _DEFINITION.search(source, max(0, last_use))
+    if cut is None and b"TYPE_CHECKING" not in source:  # only a guard reaches past a method
+        cut = _METHOD.search(source, max(0, last_use))
+    if cut is None or (last_use >= 0 and any(each.search(source) for each in _RENAMED)):
         return None
     position = cut.start()
     pieces = [source[:position]]

@@ -24,6 +24,7 @@ _UNSHADOWED = frozenset(_BUILT_IN.split())
 # A package beats a module. A stub or Cython source stands for an extension module.
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _COPIES = frozenset({"vendor", "_vendor", "vendored", "third_party", "stubs", "typings"})
+_Module = tuple[str | None, list[str]]  # its file, and the folders that hold its submodules
 
 
 class Importer(NamedTuple):
@@ -48,6 +49,7 @@ class Resolver:
         self._project = project
         self._roots = ImportRoots(project)
         self._known: dict[tuple[object, ...], Resolution] = {}
+        self._walked: dict[tuple[object, ...], _Module | None] = {}
 
     def importer(self, path: str, statements: Sequence[Import]) -> Importer:
         folder = posixpath.dirname(path)
@@ -131,14 +133,14 @@ class Resolver:
 
         None if there is no such module, and empty for a namespace package, which has no file.
         """
-        portions = list(roots)
-        module = None if parts else self._package_at(portions[0])
-        for part in parts:
-            if module and "__init__." not in posixpath.basename(module):
-                return {module: statement.written}  # a module that fakes submodules, as six does
-            module, portions = self._step(portions, part)
-            if not module and not portions:
-                return None
+        roots = list(roots)
+        if (key := (*roots, None, *parts)) not in self._walked:
+            self._walked[key] = self._walk(roots, parts)
+        if (end := self._walked[key]) is None:
+            return None
+        module, portions = end
+        if module and not portions:
+            return {module: statement.written}
         found = {}
         for name in statement.names or ("*",):
             submodule, namespace = self._step(portions, name)
@@ -151,7 +153,17 @@ class Resolver:
                 found[f"{namespace[0]}/"] = name
         return found
 
-    def _step(self, portions: list[str], name: str) -> tuple[str | None, list[str]]:
+    def _walk(self, portions: list[str], parts: Sequence[str]) -> _Module | None:
+        module = None if parts else self._package_at(portions[0])
+        for part in parts:
+            if module and not portions:
+                break  # a module that fakes submodules, as six does
+            module, portions = self._step(portions, part)
+            if not module and not portions:
+                return None
+        return module, portions
+
+    def _step(self, portions: list[str], name: str) -> _Module:
         """The file of `name` in a package's folders, and the folders that hold its submodules."""
         folders = [f"{portion}/{name}" if portion else name for portion in portions]
         for index, folder in enumerate(folders):

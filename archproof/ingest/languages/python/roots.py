@@ -22,6 +22,8 @@ class ImportRoots:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._manifests: dict[str, Manifest | None] = {}
+        self._above: dict[str, list[Manifest]] = {}
+        self._declared: dict[str, set[str]] = {}
         self._own: dict[str, list[str]] = {}
         self._offering: dict[str, list[str]] = {}
 
@@ -35,7 +37,9 @@ class ImportRoots:
         return self._manifests[folder]
 
     def manifests_above(self, folder: str) -> list[Manifest]:
-        return [found for each in upwards(folder) if (found := self.manifest(each))]
+        if folder not in self._above:
+            self._above[folder] = [*filter(None, map(self.manifest, upwards(folder)))]
+        return self._above[folder]
 
     def is_package(self, folder: str) -> bool:
         return self._has(folder, "__init__.py", "__init__.pyi")
@@ -63,12 +67,14 @@ class ImportRoots:
 
     def declared(self, folder: str) -> set[str]:
         """Those of `own(folder)` that are the top of a project or its source folder."""
-        return {
-            root
-            for each in upwards(folder)
-            if (manifest := self.manifest(each))
-            for root in (*manifest.roots, each, posixpath.join(each, "src"))
-        }
+        if folder not in self._declared:
+            self._declared[folder] = {
+                root
+                for each in upwards(folder)
+                if (manifest := self.manifest(each))
+                for root in (*manifest.roots, each, posixpath.join(each, "src"))
+            }
+        return self._declared[folder]
 
     @cached_property
     def installable(self) -> dict[str, Manifest]:

@@ -70,13 +70,15 @@ class FileImports:
         self._guards = {"TYPE_CHECKING"} if is_guarded else set()
         # The source without strings and comments, where the tree cannot be trusted.
         self.code: bytes | None = None
+        has_loader = b"import_module" in self.source or b"__import__" in self.source
+        self._needs_bindings = has_loader or not only_imports
         if self.root.has_error:
             self._recover_statements()
         else:
             for keyword in nodes_at(self.root, self.source, _IMPORT):
                 if keyword.type == "import" and (statement := keyword.parent):
                     self._read_statement(statement)
-        if b"import_module" in self.source or b"__import__" in self.source:
+        if has_loader:
             self._read_loader_calls()
 
     def references(self, names: list[str]) -> Iterator[tuple[str, Node]]:
@@ -114,8 +116,9 @@ class FileImports:
             for module, alias in pairs:
                 self.imports.append(Import(module, (), 0, line, type_only, recovered))
                 self.written.append((self.imports[-1], [alias], node))
-                top = module.partition(".")[0]
-                self._bind(alias or top, Binding(module if alias else top))
+                if self._needs_bindings:
+                    top = module.partition(".")[0]
+                    self._bind(alias or top, Binding(module if alias else top))
             return
         origin = dotted(origin)
         module = origin.lstrip(".")
@@ -126,7 +129,7 @@ class FileImports:
         for name, alias in pairs:
             if name == "*":
                 self.starred.append(origin)
-            else:
+            elif self._needs_bindings:
                 self._bind(alias or name, Binding(origin, name))
             if name == "TYPE_CHECKING" and alias:
                 self._guards.add(alias)
