@@ -183,6 +183,14 @@ def test_a_package_that_can_match_nothing_is_listed(tmp_path, name):
     assert effects(drafted) == [("'C0'", "not_converted")]
 
 
+@pytest.mark.parametrize("options", [{"includeOnly": "^src"}, {"exclude": "node_modules"}])
+def test_packages_outside_dependency_cruisers_scope_are_not_denied(tmp_path, options):
+    config = {"forbidden": [rule({"path": "^src/ui"}, {"pathNot": "^src/ui"})], "options": options}
+    files = {"dc.json": json.dumps(config), "src/ui/a.ts": "import 'zod';"}
+    adopt(tmp_path, "dc.json", {**TYPESCRIPT, **files})
+    assert not passes(tmp_path, {"src/ui/a.ts": "import '../db/a';"})
+
+
 def test_dependency_cruiser_drops_only_the_package_that_is_refused(tmp_path):
     config = cruiser(rule({"path": "^src/ui"}, {"path": "node_modules/(pillow|pg)/"}))
     adopt(tmp_path, "dependency-cruiser", {**TYPESCRIPT, **config})

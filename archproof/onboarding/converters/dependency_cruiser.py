@@ -107,6 +107,7 @@ class _Conversion:
         self._settings, self._survey = settings, survey
         self._differences: list[Difference] = []
         self._options = settings.table("options")
+        self._scope = _End(self._option("includeOnly"), self._option("exclude"))
         self._files = [p for p in survey.code if BY_SUFFIX[suffix_of(p)].module == "typescript"]
         self._cells: list[Cell] = []
         self._names: list[str] = []
@@ -117,9 +118,8 @@ class _Conversion:
         settings = self._settings
         forbidden = dict(self._rules("forbidden"))
         allowed = dict(self._rules("allowed"))
-        scope = _End(self._option("includeOnly"), self._option("exclude"))
         try:
-            patterns = [_compiled(each) for each in scope if each]
+            patterns = [_compiled(each) for each in self._scope if each]
         except _Unconvertible as error:
             raise settings.error(str(error)) from None
         patterns += [p for rule in (*forbidden.values(), *allowed.values()) for p in rule.patterns]
@@ -128,7 +128,7 @@ class _Conversion:
         cells = cells_of(self._files, list(dict.fromkeys(patterns)))
         parts = self._parts(cells)
         self._names = [part.name for part in parts]
-        self._cells = [cell for cell in cells if scope.takes(cell.files[0])]
+        self._cells = [cell for cell in cells if self._scope.takes(cell.files[0])]
         readable = set(self._survey.readable(path for cell in self._cells for path in cell.files))
         self._unread = [cell.part.name for cell in self._cells if readable.isdisjoint(cell.files)]
         self._differences += map(unread_source, self._unread)
@@ -245,25 +245,31 @@ class _Conversion:
         end, globs = rule.target, []
         words = re.findall(r"[@\w][\w@/.-]*", re.sub(r"\\(.)|\[(.)\]", r"\1\2", end.path))
         names = [w.rpartition("node_modules")[2].strip("/.") for w in words]
-        names += [f.package for _, f in self._survey.facts(self._files) if f.package]
+        used = [each.fact for each in self._survey.package_imports(self._files)]
+        names += [fact.package for fact in used]
+        installed = {fact.package for fact in used if not fact.standard}
+
+        def takes(path: str) -> bool:
+            return end.takes(path) and self._scope.takes(path)
 
         def takes_package(name: str) -> bool:
-            return "npm" in rule.types and end.takes(f"node_modules/{name}/index.js")
+            return "npm" in rule.types and takes(f"node_modules/{name}/index.js")
 
         is_open = takes_package(ANY_NAME)
-        if is_open and not end.path_not:
+        if is_open and not end.path_not and "node_modules" not in self._scope.path_not:
             globs, names = ["*"], []
         elif is_open:
             self._note(title, "weaker", "of the packages, only those in use today are denied")
         for name in filter(None, dict.fromkeys(names)):
             is_local = name.partition("/")[0] in self._survey.listing.directories
+            may_be_core = not is_local and name not in installed
             if takes_package(name):
                 is_scope = name.startswith("@") and "/" not in name
                 is_prefix = not is_open and takes_package(name + ANY_NAME)
                 globs.append(literal(name) + ("*" if is_prefix else "/*" if is_scope else ""))
-            elif "core" in rule.types and not is_local and end.takes(name):
+            elif "core" in rule.types and may_be_core and takes(name):
                 globs.append(literal(name))
-        if "core" in rule.types and end.takes(ANY_NAME):
+        if "core" in rule.types and takes(ANY_NAME):
             self._note(title, "weaker", "not every core module of Node is denied")
         if globs and rule.to.flag("reachable"):
             self._note(title, "weaker", "only a direct import of a package fails")
