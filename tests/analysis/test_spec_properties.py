@@ -55,7 +55,7 @@ def edited(random, design):
             parts[n] = parts[n]._replace(excluded=(random.choice(NAMES[:2]),))
         case 5:
             parts[n] = parts[n]._replace(public=random.choice([NAMES[:2], NAMES[1:2]]))
-        case 6 if all(part.folder != "a/inner" for part in parts):
+        case 6 if all(part.folder not in ("a/inner", "loose") for part in parts):
             parts.append(Part("New", random.choice(["a/inner", "loose"]), parts[0].role))
         case 7:
             parts[n] = parts[n]._replace(role=random.choice(worlds.ROLES))
