@@ -79,16 +79,20 @@ def _in_subfolders(tree: Tree, authority: Tree) -> Iterator[RuleNote]:
     paths = list(misplaced(authority))
     if central := tree.repository.central():
         paths += (foreign_path(central.repo_id, each) for each in misplaced(Tree.at(central)))
-    return (_unread(path, "a file in a subfolder is not read. Move it up") for path in paths)
+    return (
+        _unread(path, "a file in a subfolder is not read. Move it up, or elsewhere")
+        for path in paths
+    )
 
 
 def _unread(path: str, reason: str) -> RuleNote:
-    return RuleNote(ids.join(path, "Unread"), reason)
+    return RuleNote(ids.join(path, "Unread"), f"{path}: {reason}")
 
 
-def unread_steering(tree: Tree, authority: Tree) -> list[RuleNote]:
-    """The files that were meant to steer the check, and do not.
+def unread_steering(tree: Tree, authority: Tree, spec: Spec) -> list[RuleNote]:
+    """The files that were meant to steer the check, and do not. With any, it cannot pass.
 
     `authority` is where such files come from: the base, if the check is locked.
     """
-    return [*_central_drivers(tree, authority), *_in_subfolders(tree, authority)]
+    drivers = _central_drivers(tree, authority) if spec.nodes or spec.resources else ()
+    return [*drivers, *_in_subfolders(tree, authority)]

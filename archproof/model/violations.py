@@ -121,7 +121,7 @@ class Coverage(NamedTuple):
     unchecked: tuple[RuleNote, ...]
     recovered: tuple[PlacedFact, ...]  # facts that came from tokens, not from a syntax tree
     calls_left_out: bool = False  # every rule on flows has `ignore calls`
-    empty_sides: tuple[str, ...] = ()  # why a rule had nothing to check
+    unjudged: tuple[str, ...] = ()  # why a rule could not be checked at all
 
     @property
     def files(self) -> int:
@@ -150,7 +150,7 @@ class Verdict(NamedTuple):
     def incomplete(self) -> list[str]:
         """Why this verdict is no answer. Only here do the options decide what is tolerated."""
         coverage = self.coverage
-        reasons = [] if self.violations else list(coverage.empty_sides)
+        reasons = [] if self.violations else list(coverage.unjudged)
         reasons += [self.withheld] if self.withheld else ()
         reasons += coverage.doubts if self.strict else ()
         for placed in coverage.recovered if self.require_ast else ():
@@ -166,7 +166,7 @@ class Verdict(NamedTuple):
     def failure(self) -> ArchproofError | None:
         if not (reasons := self.incomplete):
             return None
-        is_unchecked = reasons[0] in self.coverage.empty_sides
+        is_unchecked = reasons[0] in self.coverage.unjudged
         start = "a rule was not checked" if is_unchecked else "a violation could be hidden"
         more = f" (and {len(reasons) - 1:,} more)" if len(reasons) > 1 else ""
         return ArchproofError("incomplete", f"{start}: {reasons[0]}{more}")

@@ -134,7 +134,7 @@ def _judge(host: Host, tree: Tree, request: BaselineRequest) -> Check:
     without = tree.with_overlay({baseline_path(DEFAULT_BASELINE): None})
     # Pruning keeps the probable edges of a baseline that was made for strict checks.
     judged = check(host, without, CheckOptions(strict=request.strict or request.action == "prune"))
-    if unchecked := judged.verdict.coverage.empty_sides:
+    if unchecked := judged.verdict.coverage.unjudged:
         # The violations of that rule would be dropped from the baseline.
         raise ArchproofError("incomplete", f"a rule was not checked: {unchecked[0]}")
     return judged

@@ -64,7 +64,7 @@ def coverage_of(
         tuple(dict.fromkeys([*idle, *found.idle])),
         (*_unchecked(entities.spec), *found.unchecked, *unchecked),
         tuple(f for r in records for f in r.facts if f.kind != "flow" and f.fact.strategy != "ast"),
-        empty_sides=sides.unchecked(rules),
+        unjudged=(*sides.unchecked(rules), *(note.reason for note in unchecked)),
     )
 
 

@@ -120,9 +120,11 @@ def test_a_held_waiver_follows_a_rename(system, web):
     assert (verdict["passed"], len(verdict["suppressed"])) == (True, 1)
 
 
-def test_rules_and_queries_in_subfolders_are_said_to_be_unread(system, web):
+def test_rules_and_queries_in_subfolders_leave_no_pass(system, web):
     system.add("rules", {".archproof/rules/team/a.lisp": "'()"})
-    coverage = web({".aglang/extractors/old/b.agq.yml": ""})["coverage"]
+    verdict = web({".aglang/extractors/old/b.agq.yml": ""})
+    assert not verdict["passed"] and "old/b.agq.yml: a file in a sub" in verdict["error"]["message"]
+    coverage = verdict["coverage"]
     assert [each["rule_id"] for each in coverage["unchecked_rules"]] == [
         ".aglang/extractors/old/b.agq.yml:Unread",
         "acme/rules%3A.archproof/rules/team/a.lisp:Unread",

@@ -95,3 +95,37 @@ def test_a_half_typed_line_before_an_import_is_a_gap(path, text):
 def test_an_unread_file_is_a_gap_where_only_endpoints_are_asked_for():
     source = Overlay(None, {"a.py": b"\0GITCRYPT\0"})
     assert Extraction(None).facts(source, ["a.py"], ENDPOINT_KINDS)["a.py"].status == "skipped"
+
+
+RENAMED = {
+    "architecture.ag": """component Web { paths: "web/**" }
+component Db { paths: "db/**" }
+invariant Apart { deny reach Web -> Db }
+""",
+    "web/page.py": "import glue\n",
+    "glue.py": "import db.rows\n",
+    "db/rows.py": "",
+}
+
+
+def test_an_unchecked_rule_is_no_pass_in_a_review_a_scan_or_a_baseline(tmp_path):
+    commit(tmp_path, RENAMED)
+    ask(tmp_path, "manage_baseline")
+    baseline = (tmp_path / ".archproof/baseline.json").read_text()
+    git(tmp_path, "mv", "db", "store")
+    commit(tmp_path)
+    (reviewed,) = ask(tmp_path, "org_review")["repositories"]
+    assert reviewed["status"] == "error" and "'Db' has no file" in reviewed["error"]
+    assert run_cli(tmp_path, "baseline", "--prune").returncode == 2
+    assert (tmp_path / ".archproof/baseline.json").read_text() == baseline
+    assert run_cli(tmp_path, "index", ".", "--repo-id", "shop", "--wait").returncode == 0
+    ask(tmp_path, "run_scan", {"repo_id": "shop", "wait": True})
+    (scan, *_) = ask(tmp_path, "list_scans", {"repo_id": "shop"})["scans"]
+    assert "'Db' has no file" in scan["error"]
+
+
+def test_a_picture_shows_the_files_that_a_forbidden_path_leads_through(tmp_path):
+    commit(tmp_path, RENAMED)
+    (reviewed,) = ask(tmp_path, "org_review", {"details": True})["repositories"]
+    edges = [(e["from"], e["to"], e["violating"]) for e in reviewed["details"]["dependencies"]]
+    assert edges == [("Web", "glue.py", True), ("glue.py", "Db", True)]

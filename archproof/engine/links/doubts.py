@@ -28,6 +28,8 @@ def with_doubts(judgement: Judgement, tree: Tree) -> Judgement:
     on_flows = [rule for rule in judgement.rules if _is_on_flows(rule)]
     seen = frozenset[FactKind]().union(*(calls_seen_by(r, evidence.entities) for r in on_flows))
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
+    if cause := tree.repository.offline:
+        notes.append(RuleNote("Links", f"{cause}, so the users of this repository are not known"))
     abroad = graph.flows.gaps if graph.spans_repositories else ()
     gaps = dict.fromkeys(verdict.coverage.gaps)
     gaps |= dict.fromkeys(gap for gap in abroad if gap.could_hide(DEPENDENCY_KINDS | seen))

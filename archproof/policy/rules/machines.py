@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from archproof.model.behaviour import ALWAYS, Guard, Path, keeping, without_oldest
-from archproof.model.violations import Notice
+from archproof.model.violations import Notice, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
@@ -67,6 +67,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             message = f"{field} is set to {write.target} from an unknown state"
             message += f", and {rule.block} forbids that from {' or '.join(named)}" if named else ""
             yield Notice("unknown_source_state", message, each.fact.file, each.fact.fact.line)
+            yield RuleNote(rule.id, f"{each.fact.file}:{each.fact.fact.line}: {message}")
 
 
 class _Write:

@@ -61,6 +61,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                 yield Notice(
                     "default_permissions", f"{message}, which cannot be checked", each.path
                 )
+                yield RuleNote(rule.id, f"the permissions of {each.path} are not stated")
     numbers: Counter[str] = Counter()
     for deed in deeds:
         permitted = runs.permitted_by(body.when, "deny")
