@@ -177,7 +177,7 @@ def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -
         merged(exemptions.baseline),
         exemptions.in_force(now),
         steered.detectable,
-        unchecked=unread_steering(tree, authority, spec),
+        unchecked=unread_steering(tree, authority),
         extra=custom + protecting,
         inputs=inputs,
     )

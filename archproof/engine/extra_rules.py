@@ -89,10 +89,9 @@ def _unread(path: str, reason: str) -> RuleNote:
     return RuleNote(ids.join(path, "Unread"), f"{path}: {reason}")
 
 
-def unread_steering(tree: Tree, authority: Tree, spec: Spec) -> list[RuleNote]:
+def unread_steering(tree: Tree, authority: Tree) -> list[RuleNote]:
     """The files that were meant to steer the check, and do not. With any, it cannot pass.
 
     `authority` is where such files come from: the base, if the check is locked.
     """
-    drivers = _central_drivers(tree, authority) if spec.nodes or spec.resources else ()
-    return [*drivers, *_in_subfolders(tree, authority)]
+    return [*_central_drivers(tree, authority), *_in_subfolders(tree, authority)]

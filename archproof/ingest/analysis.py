@@ -26,6 +26,7 @@ class Reader(NamedTuple, Generic[T]):
 
     name: str
     read: Callable[[str, bytes], T]
+    is_slow: bool = False  # a few files are then worth another process
 
 
 class Project(Protocol):

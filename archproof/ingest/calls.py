@@ -4,9 +4,7 @@ Every check of a rule on flows asks for these, and in most the answer is that th
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from archproof.ingest.extraction import Extraction
 from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
@@ -23,6 +21,9 @@ _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 _PYTHON_CLIENTS = re.compile(
     "request|http|urllib3|curl|treq|twisted|uplink|xmlrpc|zeep|rpc|gql|graphql"
     "|kafka|pika|amqp|mqtt|kombu|nats|pulsar|zmq|faust|faststream|redis|boto|azure|pubsub"
+)
+_CLIENT_IMPORT = re.compile(
+    r"(?:from|import) (?:urllib\.request|urllib import|requests|httpx|aiohttp|grpc|\w*kafka|\w*pika)"
 )
 _MANIFEST_SUFFIXES = (".toml", ".txt", ".in", ".cfg", ".lock", ".py", ".yml", "")
 _PYTHON_MANIFEST = re.compile(
@@ -41,7 +42,7 @@ class Nearby:
         self._progress = progress
         # Code that the files do not import may add to a URL, so a small repository is read whole.
         self.is_partial = len(outline.owners) > SMALL_REPOSITORY
-        self._reached: dict[str, FileFacts] = {}
+        self._imports: dict[str, FileFacts] = {}
         self._followed: set[str] = set()  # those whose imports have been reached too
 
     def calls(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
@@ -50,9 +51,9 @@ class Nearby:
         languages = set(map(_language_of, own))
         nearby: Iterable[str] = self._outline.owners
         if self.is_partial:
-            # Python code that requires no client library is searched only one import deep.
-            is_shallow = languages <= {"python"} and not self._requires_python_client
-            reached = self._reach(own, is_shallow)
+            reached = self._imports_of(own)
+            if languages - {"python"} or self._may_import_wrapper(own):
+                reached = self._reach(own)
             nearby = (path for path in reached if _may_use_client(path, reached[path]))
         nearby = sorted(path for path in self._code(nearby) if _language_of(path) in languages)
         clients = self._extraction.clients(self._source, nearby) if nearby else {}
@@ -73,32 +74,42 @@ class Nearby:
     def _code(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if path not in self._outline.opaque and not is_test(path)]
 
-    def _reach(self, paths: Sequence[str], is_shallow: bool = False) -> Mapping[str, FileFacts]:
-        """The imports of these files, of those asked for before, and of all that they lead to."""
-        outline, reached, frontier = self._outline, self._reached, set(paths)
-        for step in count():
-            if missing := sorted(frontier - reached.keys()):
-                reached |= self._extraction.facts(self._source, missing, _IMPORTS)
-            if not frontier or (is_shallow and step):
-                break
-            self._followed |= frontier
-            targets = {fact.target_file for path in frontier for fact in reached[path].facts}
-            frontier = {path for target in targets if target for path in outline.files_at(target)}
-            frontier = (frontier & outline.owners.keys()) - self._followed
-        return reached
+    def _imports_of(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
+        """With those of the files that were asked for before."""
+        if missing := sorted(set(paths) - self._imports.keys()):
+            self._imports |= self._extraction.facts(self._source, missing, _IMPORTS)
+        return self._imports
 
-    @cached_property
-    def _requires_python_client(self) -> bool:
+    def _imported_by(self, paths: Collection[str]) -> set[str]:
+        outline, imports = self._outline, self._imports_of(paths)
+        targets = {fact.target_file for path in paths for fact in imports[path].facts}
+        files = {path for target in targets if target for path in outline.files_at(target)}
+        return files & outline.owners.keys()
+
+    def _reach(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
+        """The imports of these files, and of all that they lead to."""
+        frontier = set(paths) - self._followed
+        while frontier:
+            self._followed |= frontier
+            frontier = self._imported_by(frontier) - self._followed
+        return self._imports
+
+    def _may_import_wrapper(self, paths: Sequence[str]) -> bool:
+        """Whether a manifest requires a Python client, or a file that these import names one."""
         by_suffix = self._source.listing.by_suffix
-        paths = (path for suffix in _MANIFEST_SUFFIXES for path in by_suffix.get(suffix, ()))
-        for path in filter(_PYTHON_MANIFEST.search, paths):
-            try:
-                text = decode(self._source.read(path).content)
-            except Unreadable:
-                return True
-            if _PYTHON_CLIENTS.search(re.sub(r"\S+://\S+|#.*", "", text).lower()):
-                return True
-        return False
+        named = (path for suffix in _MANIFEST_SUFFIXES for path in by_suffix.get(suffix, ()))
+        manifests = filter(_PYTHON_MANIFEST.search, named)
+        imported = self._code(self._imported_by(paths).difference(paths))
+        try:
+            texts = (re.sub(r"\S+://\S+|#.*", "", self._text(path)).lower() for path in manifests)
+            return any(map(_PYTHON_CLIENTS.search, texts)) or any(
+                _CLIENT_IMPORT.search(self._text(path)) for path in imported
+            )
+        except Unreadable:
+            return True
+
+    def _text(self, path: str) -> str:
+        return decode(self._source.read(path).content)
 
 
 def _may_use_client(path: str, imports: FileFacts) -> bool:

@@ -89,13 +89,15 @@ class Forked(Generic[R]):
         return self._work()
 
 
-def each_of(work: Callable[[T], R], items: Sequence[T], progress: Progress | None) -> list[R]:
+def each_of(
+    work: Callable[[T], R], items: Sequence[T], progress: Progress | None, is_slow: bool = False
+) -> list[R]:
     """`work` of each item, in order, with one call of `progress` for each.
 
     Only the result of the work is kept, and that must suit `marshal`.
     """
     workers = min(cores(), _MAX_WORKERS)
-    forks = min(workers, len(items) // _ITEMS_WORTH_A_FORK)
+    forks = min(workers, len(items) // (2 if is_slow else _ITEMS_WORTH_A_FORK))
     if items and can_fork():
         # Too few items for a fork are quickest on this thread alone.
         return _in_processes(work, items, max(forks, 1), progress)

@@ -49,7 +49,7 @@ def summarise(
                 found[path] = Summary(content_id, cached[key(path, content_id)])
     missing = [path for path in dict.fromkeys(paths) if path not in found]
     fresh: dict[str, Any] = {}
-    parsed = each_of(partial(_parsed, reader, source), missing, progress)
+    parsed = each_of(partial(_parsed, reader, source), missing, progress, reader.is_slow)
     for path, (outcome, text, value) in zip(missing, parsed, strict=True):
         if outcome == "read":
             # Keyed by the bytes that were parsed: the file may have changed since it was hashed.

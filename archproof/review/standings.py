@@ -44,7 +44,7 @@ class Standing(NamedTuple):
 def standing_of(host: Host, tree: Tree) -> Standing:
     judged = check_for_caller(host, tree, CheckOptions(read_all=True))
     verdict = judged.verdict
-    if verdict.failure:
+    if verdict.failure and not verdict.withheld:
         raise verdict.failure
     git = tree.repository.checkout.git
     return Standing(

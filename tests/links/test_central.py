@@ -81,7 +81,7 @@ def test_a_table_of_drivers_that_is_not_the_central_one_is_said(system, web):
     system.add("rules", {DRIVERS: TABLE})
     (note,) = web()["coverage"]["unchecked_rules"]
     assert DRIVERS in note["rule_id"]
-    assert web(options={"strict": True})["error"]["code"] == "incomplete"
+    assert web()["error"]["code"] == "incomplete"
     assert web({DRIVERS: TABLE})["coverage"]["unchecked_rules"] == []
     system.add("rules", {DRIVERS: None})
     assert "own_drivers" in codes(web())

@@ -65,7 +65,7 @@ def test_a_repository_that_cannot_be_used_is_never_a_silent_pass(system, state):
     (note,) = verdict["coverage"]["rules_without_evidence"]
     words = {"absent": "not indexed", "hidden": "hidden", "stale": "stale", "misspelt": "no file"}
     assert words[state] in note["reason"]
-    assert verdict["passed"]
+    assert verdict["passed"] == (state != "hidden")  # what is hidden does break the rule
     assert system.check("web", strict=True, sees=sees)["error"]["code"] == "incomplete"
 
 

@@ -304,4 +304,4 @@ def test_a_branch_may_be_named_in_any_script(tmp_path):
 
 def test_a_misspelt_scope_is_reported(tmp_path):
     verdict = judged(tmp_path, "deny permission * content: write", workflow("push"))
-    assert "did you mean 'contents'?" in "".join(idle(verdict).values())
+    assert "did you mean 'contents'?" in str(verdict["coverage"]["rules_without_evidence"])

@@ -119,7 +119,8 @@ def test_an_unchecked_rule_is_no_pass_in_a_review_a_scan_or_a_baseline(tmp_path)
     assert run_cli(tmp_path, "baseline", "--prune").returncode == 2
     assert (tmp_path / ".archproof/baseline.json").read_text() == baseline
     assert run_cli(tmp_path, "index", ".", "--repo-id", "shop", "--wait").returncode == 0
-    ask(tmp_path, "run_scan", {"repo_id": "shop", "wait": True})
+    with pytest.raises(ArchproofError, match="'Db' has no file"):
+        ask(tmp_path, "scan_repo", {"repo_id": "shop", "wait": True})
     (scan, *_) = ask(tmp_path, "list_scans", {"repo_id": "shop"})["scans"]
     assert "'Db' has no file" in scan["error"]
 

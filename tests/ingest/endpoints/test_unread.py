@@ -165,5 +165,7 @@ def test_a_check_of_imports_is_not_affected_even_on_a_snapshot(tmp_path):
 def test_a_rule_on_flows_says_so_only_if_it_follows_calls(tmp_path):
     spec = SPEC.partition("String }")[2] % "" + "invariant Apart { deny flow Web -> Api }"
     commit(tmp_path, {**FILES, "web/out.js": "require('wretch');", "architecture.ag": spec})
-    assert ask(tmp_path, "check_repo")["coverage"]["gaps"] == []
-    assert run_cli(tmp_path, "check", "--strict").returncode == 2
+    (gap,) = ask(tmp_path, "check_repo")["coverage"]["gaps"]
+    assert (gap["file"], run_cli(tmp_path, "check", "--strict").returncode) == ("web/out.js", 2)
+    commit(tmp_path, {"architecture.ag": spec.replace("-> Api", "-> Api ignore calls")})
+    assert run_cli(tmp_path, "check", "--strict").returncode == 0

@@ -37,7 +37,7 @@ def _lower(suffix: str, content: bytes) -> Any:
     return (*lowered, len(content))
 
 
-TREES = Reader("endpoints-tree", _lower)
+TREES = Reader("endpoints-tree", _lower, is_slow=True)
 
 
 def preload(world: World, paths: list[str]) -> None:

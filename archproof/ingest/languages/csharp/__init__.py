@@ -161,9 +161,7 @@ class CSharpAnalyser(World):
 
     def _add_unwritten_imports(self, survey: Survey) -> None:
         """Full names, and the global usings that an unknown name may come from."""
-        lookup = survey.lookup
-        roots = {"System", "Microsoft", *(name.partition(".")[0] for name in lookup.opened)}
-        roots |= self._packages[lookup.outline.units[0]][1]
+        lookup, roots = survey.lookup, self._roots(survey.lookup)
         unknown, suspects = [], []
         for reference, meaning in survey.outside:
             name = shown(meaning.beyond)
@@ -188,9 +186,16 @@ class CSharpAnalyser(World):
                 verb = "May use the global using of"
                 survey.add_package(_package_fact(name, min(unknown), verb, "probable"))
 
+    def _roots(self, lookup: Lookup) -> set[str]:
+        """The first parts of the outside namespaces that a full name may start with."""
+        roots = {"System", "Microsoft", *(name.partition(".")[0] for name in lookup.opened)}
+        return roots | self._packages[lookup.outline.units[0]][1]
+
     def _outside_names(self, survey: Survey) -> Iterator[Fact]:
-        lookup, unknown = survey.lookup, []
+        lookup, unknown, roots = survey.lookup, [], self._roots(survey.lookup)
         for each in survey.unknown_names():
+            if "." in each.name and each.name.partition(".")[0] in roots:
+                continue  # a full name comes from no using
             if each.role == "attribute":
                 unknown.append(
                     Unknown(f"{each.name.removesuffix('Attribute')}Attribute", each.line)
