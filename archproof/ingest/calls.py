@@ -23,7 +23,7 @@ _PYTHON_CLIENTS = re.compile(
     "|kafka|pika|amqp|mqtt|kombu|nats|pulsar|zmq|faust|faststream|redis|boto|azure|pubsub"
 )
 _CLIENT_IMPORT = re.compile(
-    r"(?:from|import) (?:urllib\.request|urllib import|requests|httpx|aiohttp|grpc|\w*kafka|\w*pika)"
+    r"(?:from|import) (?:urllib(?:\.| import )request|requests|httpx|aiohttp|grpc|\w*kafka|\w*pika)"
 )
 _MANIFEST_SUFFIXES = (".toml", ".txt", ".in", ".cfg", ".lock", ".py", ".yml", "")
 _PYTHON_MANIFEST = re.compile(

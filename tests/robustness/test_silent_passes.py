@@ -122,7 +122,7 @@ def test_an_unchecked_rule_is_no_pass_in_a_review_a_scan_or_a_baseline(tmp_path)
     with pytest.raises(ArchproofError, match="'Db' has no file"):
         ask(tmp_path, "scan_repo", {"repo_id": "shop", "wait": True})
     (scan, *_) = ask(tmp_path, "list_scans", {"repo_id": "shop"})["scans"]
-    assert "'Db' has no file" in scan["error"]
+    assert "'Db' has no file" in scan["failure"]
 
 
 def test_a_picture_shows_the_files_that_a_forbidden_path_leads_through(tmp_path):
