@@ -17,8 +17,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from archproof.formats.globs import literal_prefix, matcher
 from archproof.spec.compiler import compile_spec
-from archproof.spec.globs import literal_prefix, matcher
 from archproof.spec.rules import DenyFlow
 from benchmarks.corpus import scratch_copy
 from tests.support import git, write

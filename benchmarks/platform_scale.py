@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from archproof.cypher import statement
-from archproof.graph.neo4j.edges import Target
+from archproof.store.neo4j.cypher import statement
+from archproof.store.neo4j.edges import Target
 from benchmarks.corpus import p95
 from benchmarks.platform_stack import Platform, load_average, platform
 from tests.platform.cluster import operators_in

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archproof.graph.neo4j.connection import Connection
-from archproof.model.settings import Neo4jSettings
+from archproof.settings import Neo4jSettings
+from archproof.store.neo4j.connection import Connection
 from tests.servers import http_client
 from tools.stack.services import Archproof, Neo4j, Redis, Service, free_port
 from tools.stack.supplies import prepare

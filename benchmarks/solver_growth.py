@@ -8,11 +8,11 @@ ratio of 10. Times are CPU times, and each is the best of three.
 import random
 import time
 
+from archproof.extract.extraction import Extraction
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources.overlay import Overlay
 from archproof.policy.verdict import Terms, judge
+from archproof.source.overlay import Overlay
 from archproof.spec.compiler import compile_spec
 
 # `low` is always below `high`, and edges lead downwards: only the first two rules can be broken.

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from archproof.engine.host import Host
-from archproof.ingest.extraction import Extraction, holds_code
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.extraction import Extraction, holds_code
 from archproof.model.facts import ALL_KINDS
 from archproof.operations.registry import call
+from archproof.source.overlay import Overlay
 
 PROJECT = Path(__file__).resolve().parent.parent
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from archproof.ingest.languages.support import supported, unread
+from archproof.languages.support import supported, unread
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/languages/README.md"
 _INTRODUCTION = """\

@@ -22,9 +22,9 @@ from archproof.api.guard import PROBES
 from archproof.api.responses import JSON
 from archproof.engine.host import Host
 from archproof.exemptions.instants import parse_instant
-from archproof.graph.records import OPEN, Job
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operations
+from archproof.store.records import OPEN, Job
 
 router = APIRouter()
 _AREAS = ("mcp", "review", "webhooks", "metrics")

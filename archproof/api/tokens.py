@@ -12,9 +12,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from archproof.api.callers import Caller
 from archproof.exemptions.instants import format_instant
-from archproof.exemptions.writing import update
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import Access
+from archproof.source.writing import update
 
 FILE_NAME = "tokens.json"
 FORMAT_VERSION = 1

@@ -18,9 +18,9 @@ from archproof.api.responses import JSON, body_of
 from archproof.engine.host import Host
 from archproof.engine.jobs import submit
 from archproof.engine.running import run_quietly
-from archproof.graph.records import Order, Registration
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import answers_to, short_ids
+from archproof.store.records import Order, Registration
 
 SECRET_VARIABLE = "ARCHPROOF_WEBHOOK_SECRET"
 _OLDEST_SECONDS = 300

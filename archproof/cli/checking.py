@@ -12,11 +12,11 @@ from archproof.cli.terminal import print_error, print_json, print_lines
 from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder
+from archproof.engine.revisions import Tree
 from archproof.engine.roots import project_root
-from archproof.engine.trees import Tree
-from archproof.ingest.parallel import Bystander, between_forks
 from archproof.model.errors import ArchproofError
 from archproof.policy import libz3
+from archproof.source.parallel import Bystander, between_forks
 
 
 def run_check(arguments: Namespace) -> int:

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from archproof.ingest.parallel import forks_allowed
+from archproof.source.parallel import forks_allowed
 
 
 @contextmanager

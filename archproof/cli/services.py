@@ -11,9 +11,9 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+from archproof import settings
 from archproof.cli.remote import Unreachable, post
 from archproof.engine.extras import server_extra
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 
 TIMEOUT_SECONDS = 3.0

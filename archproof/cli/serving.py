@@ -4,10 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from archproof import settings
 from archproof.engine.host import Host
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import project_root
-from archproof.model import settings
 
 
 def add_reach_options(parser: ArgumentParser) -> None:

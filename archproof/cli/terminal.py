@@ -15,7 +15,7 @@ from archproof.model.text import counted, printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from archproof.ingest import parallel
+    from archproof.source import parallel
 
 Line = Sequence[str | tuple[str, str]]  # pieces of text, each with a rich style if it has one
 _SECONDS_BEFORE_PROGRESS = 0.7

@@ -9,7 +9,7 @@ import tokenize
 from collections.abc import Iterable
 from functools import cached_property
 
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model.errors import ArchproofError, Span
 from archproof.spec.tokens import Source
 

@@ -1,7 +1,7 @@
 """Which adapter a file gets."""
 
 from archproof.edit.adapter import Adapter
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model.errors import ArchproofError
 
 

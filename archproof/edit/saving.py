@@ -5,9 +5,9 @@ from difflib import unified_diff
 
 from archproof.edit.adapter import Edit
 from archproof.engine.exemptions import writable_root
-from archproof.engine.trees import Tree
-from archproof.exemptions.writing import Rewrite, rewrite_all
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError
+from archproof.source.writing import Rewrite, rewrite_all
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 

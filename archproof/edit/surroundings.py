@@ -8,13 +8,13 @@ from pathlib import Path
 
 from archproof.edit.documents import Document
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
-from archproof.exemptions.writing import is_gits_own
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources import Unreadable
-from archproof.ingest.sources.overlay import Overlay
+from archproof.engine.revisions import Tree
+from archproof.extract.extraction import Extraction
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Fact
+from archproof.source import Unreadable
+from archproof.source.overlay import Overlay
+from archproof.source.writing import is_gits_own
 
 
 class Surroundings:

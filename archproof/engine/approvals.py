@@ -8,10 +8,10 @@ from datetime import datetime
 
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
+from archproof.engine.revisions import Tree
 from archproof.engine.steering import differs, earlier_spec, spec_files
-from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
-from archproof.ingest.driver_tables import OWN_TABLE
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered
 from archproof.model.graph import Edge

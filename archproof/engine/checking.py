@@ -10,7 +10,8 @@ from archproof.engine.extra_rules import extra_rules, unread_steering
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs, moved_submodules
 from archproof.engine.links.graphs import Reading
-from archproof.engine.links.occasion import Linking, Pin
+from archproof.engine.links.plan import Linking, Pin
+from archproof.engine.revisions import Tree
 from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.steering import (
     Steering,
@@ -19,10 +20,9 @@ from archproof.engine.steering import (
     locked_steering,
     may_steer_otherwise,
 )
-from archproof.engine.trees import Tree
+from archproof.extract.project import content_id_of
 from archproof.graph.ownership import Ownership
-from archproof.ingest.driver_tables import OWN_TABLE
-from archproof.ingest.project import content_id_of
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import CALL_KINDS
 from archproof.model.graph import Graph, PlacedFact
@@ -264,7 +264,7 @@ def _base(
     strict: bool,
     extra: Sequence[ExtraRule],
 ) -> Base:
-    from archproof.ingest.renames import renames_between
+    from archproof.extract.renames import renames_between
 
     evidence = gather(spec, graph, None, TreeInputs(host, base, spec, authority, historical=True))
     cover = cover_of(search(evidence, strict, extra).findings)

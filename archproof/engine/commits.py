@@ -3,10 +3,10 @@
 import threading
 from collections import OrderedDict
 
-from archproof.ingest.git import Git
-from archproof.ingest.sources import Blob
-from archproof.ingest.sources.objects import GitTree, ObjectReader
 from archproof.model.errors import ArchproofError
+from archproof.source import Blob
+from archproof.source.git import Git
+from archproof.source.objects import GitTree, ObjectReader
 
 _MOST_READERS = 16  # each is a git process with three pipes
 _lock = threading.Lock()

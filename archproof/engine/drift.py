@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from archproof.engine.exemptions import renames_up_to
-from archproof.engine.trees import Tree
-from archproof.ingest.renames import renames_between
+from archproof.engine.revisions import Tree
+from archproof.extract.renames import renames_between
 from archproof.model import ids
 from archproof.model.exemptions import Covered
 from archproof.model.graph import Edge

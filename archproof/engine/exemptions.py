@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.repositories import Repository
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
-from archproof.ingest.driver_tables import OWN_TABLE
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered, Waiver
@@ -89,7 +89,7 @@ def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
     found, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
     held: list[Waiver] = []
     if repository.entry:
-        from archproof.engine.held import held_baseline, held_waivers
+        from archproof.engine.stored_exemptions import held_baseline, held_waivers
 
         held = held_waivers(repository)
         entries += held_baseline(repository, DEFAULT_BASELINE) or ()
@@ -163,7 +163,7 @@ def renames_up_to(tree: Tree, paths: Set[str]) -> dict[str, str]:
     git = tree.repository.checkout.git
     if git is None or paths <= tree.source.listing.files:
         return {}
-    from archproof.ingest.renames import renames_in_history
+    from archproof.extract.renames import renames_in_history
 
     commit = tree.commit or git.find_commit("HEAD")
     return renames_in_history(git, commit, tree.source, paths) if commit else {}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.trees import Tree
-from archproof.ingest.driver_tables import OWN_TABLE
+from archproof.engine.revisions import Tree
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode

@@ -7,16 +7,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from archproof import settings
 from archproof.engine.extras import server_extra
 from archproof.engine.workspace import Workspace
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.parallel import Progress
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
+from archproof.source.cache import SummaryCache
+from archproof.source.parallel import Progress
 
 if TYPE_CHECKING:
-    from archproof.graph.records import Event
-    from archproof.graph.store import Store
+    from archproof.store.base import Store
+    from archproof.store.records import Event
     from archproof.workers.queue import Queue
 
 _KEPT_WORKSPACES = 1000
@@ -46,7 +46,7 @@ class Workspaces:
 
 
 def _embedded_store() -> "Store":
-    from archproof.graph.sqlite import SqliteStore
+    from archproof.store.sqlite import SqliteStore
 
     return SqliteStore(settings.data_dir())
 
@@ -54,7 +54,7 @@ def _embedded_store() -> "Store":
 @cache
 def neo4j_store(where: settings.Neo4jSettings) -> "Store":
     with server_extra():
-        from archproof.graph.neo4j import Neo4jStore
+        from archproof.store.neo4j import Neo4jStore
     return Neo4jStore(where)
 
 
@@ -101,7 +101,7 @@ class Host(NamedTuple):
         return self.now().strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def event(self, repo_id: str, action: str, subject: str, detail: str = "") -> "Event":
-        from archproof.graph.records import Event, new_id
+        from archproof.store.records import Event, new_id
 
         return Event(new_id("event"), repo_id, self.instant(), self.actor, action, subject, detail)
 

@@ -9,7 +9,7 @@ from archproof.model.errors import ArchproofError
 from archproof.model.remotes import Location, location_of, remote_path, short_ids
 
 if TYPE_CHECKING:
-    from archproof.graph.records import Registration
+    from archproof.store.records import Registration
 
 
 def has_origin(host: Host, entry: "Registration", origin: str | None) -> bool:
@@ -36,7 +36,7 @@ def default_id(host: Host, name: str, url: str | None, root: str | None) -> str:
 
     `name` is the repository's path on its host, or else its folder's name.
     """
-    from archproof.graph.records import OPEN, Job
+    from archproof.store.records import OPEN, Job
 
     store = host.store()
     entry = store.registration(name) or entry_by_short_id(host, name)

@@ -6,28 +6,28 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from archproof import settings
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import entry_of
 from archproof.engine.links.removals import record_removals
-from archproof.engine.links.reshapes import record_reshapes
+from archproof.engine.links.schema_changes import record_reshapes
 from archproof.engine.repositories import (
     at_root,
     existing_folder,
     opened,
     require_within_roots,
 )
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.engine.visibility import without_central_text
-from archproof.graph.contracts import declarations_in
-from archproof.graph.records import HeldBaseline, Order, Registration
-from archproof.graph.store import Contents, Size, Snapshot
-from archproof.ingest.clones import Remote, clone_folder, parse_remote, update_clone
-from archproof.ingest.git import Git
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
 from archproof.model.remotes import answers_to, remote_path, short_ids
+from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
+from archproof.source.git import Git
 from archproof.spec.declarations import Spec
+from archproof.store.base import Contents, Size, Snapshot
+from archproof.store.parties import declarations_in
+from archproof.store.records import HeldBaseline, Order, Registration
 
 Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
 

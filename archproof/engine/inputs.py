@@ -6,23 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from archproof import settings
 from archproof.engine.extra_rules import files_in
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
+from archproof.extract.project import content_id_of
+from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.languages import BY_SUFFIX, is_test, suffix_of
-from archproof.ingest.project import content_id_of
-from archproof.model import settings
+from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.policy.inputs import CONFIGURATION_SUFFIXES, Reported, Scope, Words
+from archproof.source.cache import SummaryCache
 from archproof.spec.declarations import Spec
-from archproof.spec.globs import literal_prefix
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
 
 if TYPE_CHECKING:
-    from archproof.ingest.behaviour.files import Files
+    from archproof.extract.behaviour.files import Files
     from archproof.model.behaviour import Behaviour, Method
     from archproof.model.workflows import Workflow
 
@@ -77,7 +77,7 @@ class TreeInputs:
 
     @cached_property
     def _files(self) -> "Files":
-        from archproof.ingest.behaviour.files import Files
+        from archproof.extract.behaviour.files import Files
 
         return Files(self._tree.source, SummaryCache(settings.cache_dir()), self._host.progress)
 
@@ -86,7 +86,7 @@ class TreeInputs:
         return sorted(filter(WORKFLOW_FILE.fullmatch, [*listing.files, *listing.aliases]))
 
     def workflow(self, path: str) -> "Workflow | None":
-        from archproof.ingest.behaviour.workflows import read_workflow
+        from archproof.extract.behaviour.workflows import read_workflow
 
         def read(name: str) -> bytes | None:
             return self._tree.read(name) if name in self._tree.source.listing.files else None
@@ -113,7 +113,7 @@ class TreeInputs:
         return found
 
     def value_words(self, path: str) -> Sequence[tuple[str, int]] | None:
-        from archproof.ingest.behaviour.configuration import value_words
+        from archproof.extract.behaviour.configuration import value_words
 
         return value_words(path, self._tree.read(path) or b"")
 

@@ -19,14 +19,14 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from archproof import settings
 from archproof.engine.host import Host, Workspaces
 from archproof.engine.indexing import Report
 from archproof.engine.jobs import as_cause, job_limits
-from archproof.graph.records import Job
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.parallel import Bystander, can_fork, forks_allowed
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
+from archproof.source.cache import SummaryCache
+from archproof.source.parallel import Bystander, can_fork, forks_allowed
+from archproof.store.records import Job
 
 T = TypeVar("T")
 Work = Callable[[Host, Job, Report], T]  # a module's own function, so that it can be pickled

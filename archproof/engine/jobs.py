@@ -5,10 +5,10 @@ import math
 import time
 from typing import NamedTuple, cast
 
+from archproof import settings
 from archproof.engine.host import Host
-from archproof.graph.records import OPEN, Job, Order, new_id
-from archproof.model import settings
 from archproof.model.errors import ArchproofError, ErrorCode
+from archproof.store.records import OPEN, Job, Order, new_id
 
 LONGEST_WAIT_SECONDS = 600
 _LONGEST_PAUSE = 0.5

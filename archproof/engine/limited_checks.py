@@ -3,7 +3,7 @@
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.violations import Notice
 from archproof.spec.queries import QUERY_FOLDER

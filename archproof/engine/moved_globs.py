@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from archproof.ingest.renames import renames_between
-from archproof.ingest.sources import Source
+from archproof.extract.renames import renames_between
+from archproof.formats.globs import matcher
+from archproof.source import Source
 from archproof.spec.declarations import Component, Spec
-from archproof.spec.globs import matcher
 
 _WILDCARDS = re.compile(r"[*?\[\]{}()!,\\]")
 

@@ -7,9 +7,9 @@ import time
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import SplitResult, urlsplit
 
-from archproof.graph.records import Scan
-from archproof.model import settings
+from archproof import settings
 from archproof.model.errors import SCHEMA_VERSION, ArchproofError
+from archproof.store.records import Scan
 
 SECRET_VARIABLE = "ARCHPROOF_NOTIFY_SECRET"
 HOSTS_VARIABLE = "ARCHPROOF_NOTIFY_HOSTS"

@@ -12,8 +12,8 @@ from archproof.engine.exemptions import load_exemptions
 from archproof.engine.extra_rules import extra_rules
 from archproof.engine.inputs import queries_in
 from archproof.engine.moved_globs import fitted_to
+from archproof.engine.revisions import Tree
 from archproof.engine.steering import Steering, Target, changed_steering, earlier_spec, spec_files
-from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Edge

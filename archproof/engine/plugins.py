@@ -13,15 +13,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from archproof import settings
 from archproof.engine.inputs import differences
 from archproof.engine.plugin_facts import Malformed, extensions_in, facts_in
-from archproof.engine.trees import Tree
-from archproof.ingest.sources import Unreadable
-from archproof.model import settings
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 from archproof.model.text import decode
 from archproof.policy.inputs import Reported
+from archproof.source import Unreadable
 from archproof.spec.declarations import Inert, Spec
 
 ALLOWED = "ARCHPROOF_ALLOW_PLUGINS"

@@ -9,13 +9,13 @@ from archproof.engine.host import Host
 from archproof.engine.identity import entry_by_short_id, has_origin
 from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
-from archproof.ingest.checkout import Checkout
-from archproof.ingest.git import path_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.remotes import remote_path, short_ids
+from archproof.source.checkout import Checkout
+from archproof.source.git import path_text
 
 if TYPE_CHECKING:
-    from archproof.graph.records import Registration
+    from archproof.store.records import Registration
 
 
 class Repository(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from archproof.ingest.git import checkout_of
+from archproof.source.git import checkout_of
 
 SPEC_FILE = "architecture.ag"
 SPEC_FILES = (SPEC_FILE, "architecture.o")  # aglc's artifact serves where there is no source

@@ -12,9 +12,9 @@ from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
 from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
-from archproof.graph.records import OPEN, Job, Order
-from archproof.ingest.parallel import Bystander, between_forks
 from archproof.model.errors import ArchproofError
+from archproof.source.parallel import Bystander, between_forks
+from archproof.store.records import OPEN, Job, Order
 
 MOST_ATTEMPTS = 5
 _KEPT_JOBS = 200  # of each repository

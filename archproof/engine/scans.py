@@ -2,19 +2,19 @@
 
 from datetime import timedelta
 
+from archproof import settings
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.drift import Side, compare
-from archproof.engine.held import covers_in, covers_text
 from archproof.engine.host import Host
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
-from archproof.engine.trees import Tree
-from archproof.graph.records import Job, Scan, Schedule, new_id
-from archproof.graph.store import digest_of
-from archproof.ingest.clones import locked
-from archproof.model import settings
+from archproof.engine.revisions import Tree
+from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
+from archproof.source.clones import locked
+from archproof.store.base import digest_of
+from archproof.store.records import Job, Scan, Schedule, new_id
 
 EXPIRING_WITHIN = timedelta(days=14)
 _SCANS_PER_STEP = 5

@@ -7,9 +7,9 @@ from archproof.engine.extras import server_extra
 from archproof.engine.host import Host
 from archproof.engine.running import start
 from archproof.exemptions.instants import format_instant, parse_instant
-from archproof.graph.records import Order, Schedule
-from archproof.graph.store import digest_of
 from archproof.model.errors import ArchproofError
+from archproof.store.base import digest_of
+from archproof.store.records import Order, Schedule
 
 _log = logging.getLogger(__name__)
 

@@ -1,11 +1,11 @@
 """Adds to a verdict the scripts that its components own and that no language reads."""
 
+from archproof import settings
 from archproof.engine.inputs import TreeInputs
-from archproof.engine.trees import Tree
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.scripts import unread_scripts
-from archproof.model import settings
+from archproof.engine.revisions import Tree
+from archproof.extract.scripts import unread_scripts
 from archproof.policy.verdict import Judgement
+from archproof.source.cache import SummaryCache
 
 
 def with_unread_scripts(judgement: Judgement, tree: Tree, inputs: TreeInputs) -> Judgement:

@@ -1,8 +1,8 @@
 """Compares two versions of a spec, with the little that this needs to know about the repository."""
 
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.graph.ownership import Ownership
-from archproof.ingest.languages import CODE_SUFFIXES
+from archproof.languages import CODE_SUFFIXES
 from archproof.policy.analysis.comparison import Difference, compare
 from archproof.policy.analysis.components import Code
 from archproof.policy.inputs import CONFIGURATION_SUFFIXES

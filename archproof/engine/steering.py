@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in, same_text
+from archproof.engine.revisions import Tree
 from archproof.engine.roots import SPEC_FILES
-from archproof.engine.trees import Tree
 from archproof.exemptions.paths import BASELINE, WAIVERS
-from archproof.ingest.driver_tables import OWN_TABLE
-from archproof.ingest.project import content_id_of
+from archproof.extract.project import content_id_of
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.host import Host
 from archproof.engine.repositories import Repository, opened
+from archproof.engine.revisions import Tree
 from archproof.engine.spec_excerpts import excerpt, words_in
-from archproof.engine.trees import Tree
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from archproof.engine.checking import Check
 from archproof.engine.exemptions import waiver_id
 from archproof.engine.lookup import require_violations
-from archproof.graph.store import digest_of
 from archproof.model.exemptions import Waiver
 from archproof.model.graph import PlacedFact
 from archproof.policy.findings import Finding
+from archproof.store.base import digest_of
 
 
 class WaiverDraft(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Callable, Set
 from pathlib import Path
 
 from archproof.engine.commits import KeptCommit
+from archproof.extract.extraction import Extraction
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.checkout import Checkout
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.git import checkout_of
-from archproof.ingest.parallel import Progress
-from archproof.ingest.sources import Source
+from archproof.source import Source
+from archproof.source.cache import SummaryCache
+from archproof.source.checkout import Checkout
+from archproof.source.git import checkout_of
+from archproof.source.parallel import Progress
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 

@@ -1,1 +1,1 @@
-"""Facts projected onto a spec: computed on demand, or kept in a store."""
+"""Facts projected onto a spec, computed on demand."""

@@ -6,12 +6,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
+from archproof.extract.calls import Nearby
+from archproof.extract.extraction import Extraction
 from archproof.graph.projection import Projection
-from archproof.ingest.calls import Nearby
-from archproof.ingest.driver_tables import OWN_TABLE
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.parallel import Progress
-from archproof.ingest.sources import Source
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.facts import (
     ALL_KINDS,
     ANSWERED_BY,
@@ -21,6 +19,8 @@ from archproof.model.facts import (
     FileFacts,
 )
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
+from archproof.source import Source
+from archproof.source.parallel import Progress
 from archproof.spec.receivers import has_datastore
 
 _FILES_PER_STEP = 500

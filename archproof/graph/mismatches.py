@@ -2,12 +2,12 @@
 
 import re
 
+from archproof.formats.globs import literal, literal_prefix, matcher
 from archproof.graph.ownership import Ownership
-from archproof.ingest.folders import parent
-from archproof.ingest.sources import Listing
 from archproof.model.errors import did_you_mean
+from archproof.model.folders import parent
+from archproof.source import Listing
 from archproof.spec.declarations import Component
-from archproof.spec.globs import literal, literal_prefix, matcher
 
 
 def why_empty(component: Component, ownership: Ownership, listing: Listing) -> tuple[str, str]:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from archproof.ingest.folders import upwards
-from archproof.ingest.languages import suffix_of
+from archproof.formats.globs import composed, literal, literal_prefix, matcher
+from archproof.languages import suffix_of
+from archproof.model.folders import upwards
 from archproof.model.remotes import aliases_of, answers_to, remote_path
 from archproof.spec.declarations import Component, Repo, Spec
-from archproof.spec.globs import composed, literal, literal_prefix, matcher
 
 
 class _Claim(NamedTuple):
@@ -69,7 +69,7 @@ class Ownership:
 
 
 def _innermost(claims: list[_Claim], suffix: str) -> list[_Claim]:
-    from archproof.spec.nesting import is_narrower
+    from archproof.formats.glob_nesting import is_narrower
 
     globs = [claim.glob for claim in claims]
     return [

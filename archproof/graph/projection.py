@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
+from archproof.extract.extraction import holds_code
 from archproof.graph.ownership import Ownership
-from archproof.ingest.extraction import holds_code
-from archproof.ingest.languages import BY_SUFFIX, CODE_SUFFIXES, is_test, suffix_of
-from archproof.ingest.sources import Listing
+from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, is_test, suffix_of
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.source import Listing
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 
-from archproof.ingest.endpoints.budget import NOWHERE, Budget, Exhausted
-from archproof.ingest.endpoints.definitions.trees import Table
-from archproof.ingest.endpoints.settings import documents_in, settings_in
+from archproof.extract.endpoints.settings import documents_in, settings_in
+from archproof.formats.yaml_tree import Table
 from archproof.links.hosts import exact_name
+from archproof.model.budget import NOWHERE, Budget, Exhausted
 
 
 def spring_name(path: str, text: str) -> str | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from archproof.ingest.endpoints.definitions.openapi import Document, Schema
-from archproof.ingest.endpoints.definitions.proto import ProtoFile
+from archproof.formats.openapi import Document, Schema
+from archproof.formats.proto import ProtoFile
 from archproof.links.routes import identity
 from archproof.links.values import Address
 from archproof.model.errors import ArchproofError

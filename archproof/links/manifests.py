@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from archproof.ingest.folders import parent, upwards
 from archproof.links import deployments
 from archproof.links.hosts import exact_name
 from archproof.links.libraries import ecosystem_of, required_name
 from archproof.links.packages import Manifest, ManifestFile, Read, reader_for
 from archproof.links.values import Package, Service
+from archproof.model.folders import parent, upwards
 
 _NOT_OURS = re.compile(
     r"(^|/)(node_modules|vendor|third_party|tests?|testdata|fixtures|examples?|samples?|docs?)/"

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from archproof.ingest.languages.go.manifests import read_manifest as read_go_mod
-from archproof.ingest.languages.names.manifests import BadManifest, xml_root
-from archproof.ingest.languages.python.manifests import REQUIREMENT_SETTINGS, strings_at
+from archproof.languages.go.manifests import read_manifest as read_go_mod
+from archproof.languages.names.manifests import BadManifest, xml_root
+from archproof.languages.python.manifests import REQUIREMENT_SETTINGS, strings_at
 from archproof.links.libraries import required_name
 from archproof.links.values import Package
 

@@ -1,4 +1,4 @@
-"""What ingest finds in one file. Nothing here knows about components or rules."""
+"""What extraction finds in one file. Nothing here knows about components or rules."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.exemptions import Covered
 from archproof.model.graph import Edge, PlacedFact
 from archproof.model.violations import Coverage

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from archproof.engine.checking import Check
+from archproof.formats.globs import literal
 from archproof.graph.mismatches import exclusion, near_miss, why_empty, would_take, written_glob
 from archproof.graph.ownership import Ownership, lives_here
-from archproof.ingest.folders import parent, upwards
-from archproof.ingest.languages import UNREAD_BY_SUFFIX, suffix_of
+from archproof.languages import UNREAD_BY_SUFFIX, suffix_of
+from archproof.model.folders import parent, upwards
 from archproof.model.text import counted
 from archproof.onboarding.drafts import below
 from archproof.spec.declarations import Component
-from archproof.spec.globs import literal
 from archproof.spec.rules import selectors_of
 
 Topic = Literal["file", "unowned", "component", "rule", "gap", "warning"]

@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from archproof.diagrams.ordering import levels, tangles
-from archproof.ingest.folders import parent
-from archproof.ingest.languages import LANGUAGES, suffix_of
+from archproof.formats.glob_nesting import lies_inside
+from archproof.formats.globs import literal, matcher
+from archproof.languages import LANGUAGES, suffix_of
 from archproof.model.errors import ArchproofError
+from archproof.model.folders import parent
 from archproof.model.text import counted
 from archproof.onboarding.drafts import Block, Draft, Part, any_of, below, distinct_names
 from archproof.onboarding.partition import Piece, partition
@@ -17,8 +19,6 @@ from archproof.onboarding.support import (
     support_globs,
 )
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal, matcher
-from archproof.spec.nesting import lies_inside
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
 
 Flows = Mapping[tuple[str, str], int]

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from archproof.formats.globs import literal
 from archproof.model.graph import PlacedFact
 from archproof.model.text import printable
-from archproof.spec.globs import literal
 
 Effect = Literal["not_converted", "weaker", "stricter"]
 _WIDTH = 100

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
-from archproof.ingest.folders import parent
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
+from archproof.model.folders import parent
 
 _FEW = 6
 _ENOUGH = 28  # no more cuts by choice

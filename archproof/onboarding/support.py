@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from archproof.ingest.folders import parent, upwards
+from archproof.formats.globs import matcher
+from archproof.model.folders import parent, upwards
 from archproof.onboarding.drafts import below
-from archproof.spec.globs import matcher
 
 _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml"

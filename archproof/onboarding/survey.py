@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.host import Host
+from archproof.engine.revisions import Tree
 from archproof.engine.roots import SPEC_FILE
-from archproof.engine.trees import Tree
 from archproof.graph.ownership import Ownership
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model.facts import DEPENDENCY_KINDS, Fact
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.onboarding.drafts import Draft, Part

@@ -8,19 +8,19 @@ from pydantic import Field
 from archproof import __version__
 from archproof.engine.host import Host
 from archproof.exemptions import baselines, waivers
-from archproof.graph.sqlite import database
-from archproof.ingest.driver_tables import detectable
-from archproof.ingest.endpoints.families import FAMILY_BY_SUFFIX
-from archproof.ingest.languages import BY_SUFFIX, UNREAD_BY_SUFFIX
-from archproof.ingest.languages.support import Support, supported
-from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.extract.endpoints.families import FAMILY_BY_SUFFIX
+from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX
+from archproof.languages.driver_tables import detectable
+from archproof.languages.support import Support, supported
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS
 from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, operations
 from archproof.operations.wire.base import Output, Request, Response, Schemas
 from archproof.operations.wire.paging import MAX_LIMIT
 from archproof.policy import libz3
 from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
+from archproof.source import MAX_FILE_BYTES
 from archproof.spec.rules import RuleBody
+from archproof.store.sqlite import database
 
 
 class AboutRequest(Request):

@@ -6,18 +6,18 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from archproof.engine.held import covers_in, from_record
 from archproof.engine.host import Host
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
+from archproof.engine.stored_exemptions import covers_in, from_record
 from archproof.exemptions.instants import parse_instant
-from archproof.graph import records
-from archproof.graph.records import KINDS, Order, Record, Registration, properties_of
-from archproof.ingest.clones import clone_folder, parse_remote
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Output, Request, Response
 from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
+from archproof.source.clones import clone_folder, parse_remote
+from archproof.store import records
+from archproof.store.records import KINDS, Order, Record, Registration, properties_of
 
 # Repositories come first, since the others hang on them. Jobs are not worth keeping.
 _EXPORTED: dict[str, type[Record]] = {

@@ -7,14 +7,17 @@ from pydantic import Field
 
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.exemptions import renames_up_to, writable_root
-from archproof.engine.held import covers_in, covers_text, held_baselines, is_held_in_store
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
+from archproof.engine.stored_exemptions import (
+    covers_in,
+    covers_text,
+    held_baselines,
+    is_held_in_store,
+)
 from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.paths import DEFAULT_BASELINE, baseline_names, baseline_path
-from archproof.exemptions.writing import update
-from archproof.graph.records import HeldBaseline
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.exemptions import Covered
@@ -22,6 +25,8 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.policy.covers import cover_in, paths_in, recorded, renamed
+from archproof.source.writing import update
+from archproof.store.records import HeldBaseline
 
 _Change = Callable[[list[Covered] | None], list[Covered] | None]  # None stands for no baseline
 

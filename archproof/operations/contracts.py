@@ -10,10 +10,7 @@ from archproof.engine.host import Host
 from archproof.engine.links.organisation import Organisation, around, entry_for
 from archproof.engine.links.usage import Part, Status, usage_of
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.trees import Tree
-from archproof.graph import contracts
-from archproof.graph.contracts import Declaration, declarations_in
-from archproof.graph.records import UNSETTLED, Registration
+from archproof.engine.revisions import Tree
 from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
@@ -24,6 +21,9 @@ from archproof.operations.wire.links import Place, Unseen, place_fields, snapsho
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.operations.wire.verdicts import Pinned, warnings_of
+from archproof.store import parties as contracts
+from archproof.store.parties import Declaration, declarations_in
+from archproof.store.records import UNSETTLED, Registration
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):

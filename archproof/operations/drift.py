@@ -6,9 +6,9 @@ from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.drift import Change, Side, compare
-from archproof.engine.held import held_baseline, held_baselines
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
+from archproof.engine.stored_exemptions import held_baseline, held_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
 from archproof.exemptions.paths import baseline_names, baseline_path, is_baseline_name

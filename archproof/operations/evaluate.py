@@ -5,9 +5,9 @@ from pydantic import Field
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.host import Host
 from archproof.engine.inputs import TreeInputs
-from archproof.engine.links.occasion import graph_as_checked
+from archproof.engine.links.plan import graph_as_checked
 from archproof.engine.repositories import current, locate
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
 from archproof.operations.registry import operation

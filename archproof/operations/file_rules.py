@@ -6,7 +6,7 @@ from pydantic import Field
 
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
-from archproof.engine.links.occasion import graph_as_checked
+from archproof.engine.links.plan import graph_as_checked
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component

@@ -13,7 +13,7 @@ from archproof.engine.links.graphs import linked_graph
 from archproof.engine.links.impact import Party, Use, affected_by
 from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.repositories import current
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Confidence
 from archproof.model.text import counted

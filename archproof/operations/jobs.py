@@ -7,13 +7,13 @@ from pydantic import Field
 from archproof.engine.host import Host
 from archproof.engine.jobs import wait_for
 from archproof.engine.visibility import hidden_names
-from archproof.graph import records
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.history import HistoryRequest
 from archproof.operations.wire.paging import PagedResponse
 from archproof.operations.wire.targets import Name
+from archproof.store import records
 
 
 class Progress(Output):

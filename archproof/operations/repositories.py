@@ -11,13 +11,13 @@ from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
 from archproof.engine.repositories import current, require_registered, require_visible
 from archproof.engine.running import refuse, run_job
-from archproof.graph.records import Order, Registration, Schedule
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import remote_path
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest, RepositoryRef
+from archproof.store.records import Order, Registration, Schedule
 
 _LONGEST_ID = 200
 

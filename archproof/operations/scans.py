@@ -12,13 +12,13 @@ from archproof.engine.repositories import require_registered
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
 from archproof.engine.visibility import HiddenNames, hidden_names
-from archproof.graph import records
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.history import HistoryRequest
 from archproof.operations.wire.paging import PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
+from archproof.store import records
 
 
 class Scan(Output):

@@ -7,17 +7,20 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from archproof.engine.exemptions import waiver_id, writable_root
-from archproof.engine.held import as_record, from_record, held_waivers, is_held_in_store
 from archproof.engine.host import Host
 from archproof.engine.lookup import able_to_show
 from archproof.engine.repositories import Repository
+from archproof.engine.stored_exemptions import (
+    as_record,
+    from_record,
+    held_waivers,
+    is_held_in_store,
+)
 from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
-from archproof.exemptions.writing import update
-from archproof.graph.records import HeldWaiver
 from archproof.model import exemptions, ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
@@ -25,6 +28,8 @@ from archproof.operations.wire.base import Output, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.policy.covers import recorded
+from archproof.source.writing import update
+from archproof.store.records import HeldWaiver
 
 Status = Literal["active", "expired", "revoked"]
 _Waivers = dict[str, exemptions.Waiver]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
+from archproof.formats.globs import matcher
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.entities import Entities
@@ -10,7 +11,6 @@ from archproof.policy.evidence import Evidence
 from archproof.policy.search import Search, enforced_rules
 from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
-from archproof.spec.globs import matcher
 from archproof.spec.receivers import receivers
 
 _INERT = {
@@ -76,7 +76,7 @@ def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
         if len(outline.owners[path]) > 1:
             shared.setdefault(outline.owners[path], []).append(path)
     for owners, paths in shared.items():
-        from archproof.spec.nesting import lies_inside
+        from archproof.formats.glob_nesting import lies_inside
 
         globs = {entities.declaration(name).file_glob for name in owners}
         if all(lies_inside(inner, outer) for inner in globs for outer in globs):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 
+from archproof.formats.globs import literal_prefix
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import PlacedFact
 from archproof.policy.evidence import Evidence
 from archproof.policy.rules.packages import alternatives, is_denied, names_of
-from archproof.spec.globs import literal_prefix
 from archproof.spec.rules import DenyPackage
 
 _DOTTED = r"[\w.$]*", "a dotted name as code imports it, not a registry's name or a path"

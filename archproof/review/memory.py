@@ -12,9 +12,9 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
-from archproof.graph.links import LinkIndex
+from archproof.engine.revisions import Tree
 from archproof.review.standings import Standing, standing_of
+from archproof.store.link_index import LinkIndex
 
 _REMEMBERED = 5000
 

@@ -6,7 +6,7 @@ from archproof.diagrams.values import Diagram
 from archproof.engine.checking import Check, CheckOptions
 from archproof.engine.host import Host
 from archproof.engine.limited_checks import NOT_KNOWN, check_for_caller
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.exemptions import Waiver
 from archproof.model.violations import Violation
 from archproof.onboarding.picture import component_diagram

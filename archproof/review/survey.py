@@ -8,8 +8,13 @@ from typing import NamedTuple
 from archproof.engine.host import Host
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.trees import Tree
-from archproof.graph.records import (
+from archproof.engine.revisions import Tree
+from archproof.model.errors import ArchproofError, Outdated, unknown_name
+from archproof.review.memory import remembered
+from archproof.review.standings import Standing, standing_of
+from archproof.review.trend import Day, by_day
+from archproof.store.base import digest_of
+from archproof.store.records import (
     BrokenLink,
     HeldBaseline,
     HeldWaiver,
@@ -17,11 +22,6 @@ from archproof.graph.records import (
     ReshapedLink,
     Scan,
 )
-from archproof.graph.store import digest_of
-from archproof.model.errors import ArchproofError, Outdated, unknown_name
-from archproof.review.memory import remembered
-from archproof.review.standings import Standing, standing_of
-from archproof.review.trend import Day, by_day
 
 TREND_DAYS = 30
 _SCANS_READ = 20_000

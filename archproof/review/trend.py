@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from archproof.graph.records import Scan
+from archproof.store.records import Scan
 
 
 class Day(NamedTuple):

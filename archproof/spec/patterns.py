@@ -2,7 +2,7 @@
 
 import re
 
-from archproof.spec.globs import alternatives, syntax_problem
+from archproof.formats.globs import alternatives, syntax_problem
 
 # Well-known Python distributions whose import name differs, and that no other registry shares.
 _IMPORT_NAMES = {

@@ -5,7 +5,7 @@ from typing import cast, get_args
 
 import yaml
 
-from archproof.model.documents import YamlFile
+from archproof.formats.documents import YamlFile
 from archproof.model.errors import ArchproofError, Span, did_you_mean
 from archproof.model.facts import Confidence
 from archproof.spec.queries import EMITTED, PHASES, PLACEHOLDER, Query

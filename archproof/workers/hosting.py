@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from archproof import settings
 from archproof.engine.host import Host
 from archproof.engine.jobs import job_limits, lease_seconds
-from archproof.model import settings
 
 
 def job_host() -> Host:

@@ -9,7 +9,7 @@ from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from archproof.model import settings
+from archproof import settings
 from archproof.model.errors import ArchproofError
 
 QUEUE = "archproof"

@@ -12,9 +12,9 @@ from archproof.engine.host import Host
 from archproof.engine.jobs import lease_seconds, submit
 from archproof.engine.links.profiles import listing
 from archproof.engine.schedules import start_due_scans
-from archproof.graph.records import OPEN, Job, Order
-from archproof.ingest.version import snapshot_version
 from archproof.model.errors import ArchproofError
+from archproof.source.version import snapshot_version
+from archproof.store.records import OPEN, Job, Order
 from archproof.workers.queue import Queue
 
 _TICK_SECONDS = 1

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from archproof.formats.globs import glob_problem, matcher
 from archproof.policy.analysis.automata import Automaton
 from archproof.policy.analysis.expressions import TooComplex, parse
-from archproof.spec.globs import glob_problem, matcher
 
 PIECES = [
     *("a", "b", "é", ".", "/", "/", "*", "*", "?", "**/", "/**", " ", "-", "$", "^", "\\*"),

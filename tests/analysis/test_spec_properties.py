@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from archproof.engine.host import Host
+from archproof.formats.globs import matcher
 from archproof.graph.ownership import Ownership
 from archproof.operations.registry import call
 from archproof.policy.analysis.automata import Automaton
@@ -14,7 +15,6 @@ from archproof.policy.analysis.comparison import compare
 from archproof.policy.analysis.components import Code
 from archproof.policy.analysis.review import review
 from archproof.spec.compiler import compile_spec
-from archproof.spec.globs import matcher
 from tests.analysis import worlds
 from tests.analysis.worlds import DATABASE, Design, Part, Site
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from archproof import settings
 from archproof.api.rates import RateLimit
 from archproof.api.tokens import Tokens
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from tests.servers import http_client, mcp_over_http, over_http, serving
 from tests.shop import FLOW, REPO_ID, SPEC, WAIVER

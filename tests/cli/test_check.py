@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from archproof import settings
 from archproof.cli.main import main
-from archproof.model import settings
 from tests.servers import environment
 from tests.shop import DATABASE, FILES, FLOW, REACH, SPEC, USES_DATA, ids_in
 from tests.support import PROJECT, commit, git, run_cli, write

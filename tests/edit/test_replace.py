@@ -1,7 +1,7 @@
 # ruff: noqa: E501 (a table is easiest to read with one case on each line)
 import pytest
 
-from archproof.ingest.languages import LANGUAGES
+from archproof.languages import LANGUAGES
 from tests.edit.editing import replaced
 from tests.support import ask, write
 

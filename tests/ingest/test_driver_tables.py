@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from archproof.ingest.driver_tables import OWN_TABLE, detectable, driver_table
+from archproof.languages.driver_tables import OWN_TABLE, detectable, driver_table
 from archproof.model.errors import ArchproofError
 from tests.support import PROJECT, analyse, ask, commit, run_cli
 

@@ -6,15 +6,15 @@ import sys
 
 import pytest
 
-from archproof.ingest.parallel import each_of
-from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.source import MAX_FILE_BYTES
+from archproof.source.parallel import each_of
 from tests.robustness.tiny import IMPORT, tiny
 from tests.support import PROJECT, ask, commit, run_cli, write
 
 # In a process of its own, since a test runner's threads forbid a fork.
 FORKING = """
 import json, os, signal
-from archproof.ingest import parallel
+from archproof.source import parallel
 parallel.cores = lambda: 3
 parent = os.getpid()
 def work(number):

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from archproof.ingest.git import Git
-from archproof.ingest.sources import untracked
-from archproof.ingest.sources.scan import scan_checkout
+from archproof.source import untracked
+from archproof.source.git import Git
+from archproof.source.scan import scan_checkout
 from tests.support import commit, git, write
 
 FOLDERS = ["a", "a/b", "a/b/c", "ab", "build", "build/kept", "[x]", ":(top)", "-n", "a b", "*"]

@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from archproof.ingest.languages import LANGUAGES
-from archproof.ingest.languages.support import supported
+from archproof.languages import LANGUAGES
+from archproof.languages.support import supported
 from tests.support import PROJECT
 from tools.generate_languages import PAGE, pages
 
@@ -15,7 +15,7 @@ def test_the_committed_page_is_current():
 
 
 def test_every_language_with_a_description_has_its_table_and_page():
-    folder = PROJECT / "archproof/ingest/languages"
+    folder = PROJECT / "archproof/languages"
     described = [
         each.name for each in LANGUAGES if (folder / each.module / "support.toml").exists()
     ]
@@ -27,7 +27,7 @@ def test_every_language_with_a_description_has_its_table_and_page():
 
 def test_descriptions_load_no_grammar():
     script = (
-        "import sys; from archproof.ingest.languages.support import supported\n"
+        "import sys; from archproof.languages.support import supported\n"
         "assert supported() and not [name for name in sys.modules if 'tree_sitter' in name]"
     )
     subprocess.run([sys.executable, "-c", script], cwd=PROJECT, check=True)

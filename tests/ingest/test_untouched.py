@@ -2,7 +2,7 @@
 
 import os
 
-from archproof.ingest.checkout import Checkout
+from archproof.source.checkout import Checkout
 from tests.support import commit, git, write
 
 LONG_AGO = (1_600_000_000, 1_600_000_000)

@@ -8,7 +8,7 @@ import pytest
 
 import archproof
 from archproof.engine.host import Host
-from archproof.ingest import version
+from archproof.source import version
 from tests.support import ask, commit
 
 PACKAGE = Path(archproof.__file__).parent
@@ -34,8 +34,8 @@ def files_used_by(module):
 @pytest.mark.parametrize(
     ("writer", "covered"),
     [
-        ("ingest.project", version.EXTRACTING),
-        ("ingest.summaries", version.EXTRACTING),
+        ("extract.project", version.EXTRACTING),
+        ("extract.summaries", version.EXTRACTING),
         ("engine.indexing", version.EXTRACTING + version.INDEXING),
     ],
 )
@@ -43,7 +43,7 @@ def test_no_module_whose_output_is_kept_is_left_out(writer, covered):
     used = files_used_by(f"archproof.{writer}")
     assert "model/facts.py" in used
     left_out = {each for each in used if each.partition("/")[0] not in covered}
-    assert left_out <= {"__init__.py", "workers/queue.py"}  # the release's number, and job ids
+    assert left_out <= {"__init__.py", "settings.py", "workers/queue.py"}  # none shapes a result
 
 
 @pytest.fixture
@@ -77,5 +77,5 @@ def test_snapshots_are_rebuilt_without_parsing_again(tmp_path, edit):
     edit("links/keys.py")
     assert (second := snapshot()) != first
     assert version.extractor_version() == parser
-    edit("ingest/a-table.yml")
+    edit("extract/a-table.yml")
     assert snapshot() != second

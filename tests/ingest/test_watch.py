@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from archproof.ingest.checkout import Checkout
-from archproof.ingest.sources import watch
-from archproof.ingest.sources.notices import Notices
+from archproof.source import watch
+from archproof.source.checkout import Checkout
+from archproof.source.notices import Notices
 from tests.support import commit, write
 
 FILES = {".gitignore": "*.log\n", "a/x.py": "", "a/deep/y.py": "", "b/z.py": ""}
@@ -18,7 +18,7 @@ FILES = {".gitignore": "*.log\n", "a/x.py": "", "a/deep/y.py": "", "b/z.py": ""}
 def kept(request, tmp_path, monkeypatch):
     monkeypatch.setattr(watch, "_WORTH_NOTICES", 0 if request.param == "notices" else 1000)
     # Or every file here would be too young to trust, and each request would scan again.
-    monkeypatch.setattr("archproof.ingest.sources.scan._TICK_NS", 0)
+    monkeypatch.setattr("archproof.source.scan._TICK_NS", 0)
     root = tmp_path / "above/repo"
     commit(root, FILES)
     checkout = Checkout(root)
@@ -32,7 +32,7 @@ def assert_current(checkout):
 
 
 def test_a_save_through_a_temporary_file_needs_no_scan(kept, monkeypatch):
-    monkeypatch.setattr("archproof.ingest.checkout.scan_checkout", None)
+    monkeypatch.setattr("archproof.source.checkout.scan_checkout", None)
     write(kept.root, {"a/x.tmp": "import b"})
     (kept.root / "a/x.tmp").rename(kept.root / "a/x.py")
     assert kept.working_tree().read("a/x.py").content == b"import b"
@@ -83,5 +83,5 @@ def test_notices_name_the_folder_and_admit_a_loss(tmp_path):
 
 
 def test_a_file_system_that_is_not_known_to_be_local_gets_no_notices(tmp_path, monkeypatch):
-    monkeypatch.setattr("archproof.ingest.sources.notices._LOCAL_FILE_SYSTEMS", set())
+    monkeypatch.setattr("archproof.source.notices._LOCAL_FILE_SYSTEMS", set())
     assert Notices.of(bytes(tmp_path) + b"/", [b""]) is None

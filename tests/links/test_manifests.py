@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from archproof.graph.links import profile_from
-from archproof.ingest.endpoints.budget import NOWHERE, Budget
-from archproof.ingest.endpoints.settings import settings_in
+from archproof.extract.endpoints.settings import settings_in
 from archproof.links.manifests import read_manifests
 from archproof.links.values import Service
+from archproof.model.budget import NOWHERE, Budget
+from archproof.store.link_index import profile_from
 
 URL = "http://orders/orders"
 SOURCES = {"cash/__init__.py": "", "src/main/java/cash/Sum.java": ""}

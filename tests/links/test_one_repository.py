@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.ingest.calls import SMALL_REPOSITORY
+from archproof.extract.calls import SMALL_REPOSITORY
 from tests.links.systems import CONSUMER, PROVIDER
 from tests.policy.judging import query
 from tests.support import ask, run_cli, write
@@ -34,9 +34,9 @@ def test_a_check_of_code_without_calls_loads_no_evaluator_linking_or_store(tmp_p
     write(tmp_path, FILES | {"src/users.ts": "export const users = [];\n"})
     done = run_cli(tmp_path, "check", env={"PYTHONVERBOSE": "1"})
     assert done.returncode == 0
-    for module in ("links", "engine.links.organisation", "graph.store", "ingest.endpoints.ir"):
+    for module in ("links", "engine.links.organisation", "store", "languages.ir"):
         assert f"import 'archproof.{module}'" not in done.stderr
-    assert "import 'archproof.engine.links.occasion'" in done.stderr
+    assert "import 'archproof.engine.links.plan'" in done.stderr
 
 
 WRAPPERS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.ingest.calls import SMALL_REPOSITORY
+from archproof.extract.calls import SMALL_REPOSITORY
 from tests.links.systems import calling, serving
 from tests.support import ask, write
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from archproof.ingest.endpoints.definitions.openapi import read_openapi
-from archproof.ingest.endpoints.definitions.proto import read_proto
+from archproof.formats.openapi import read_openapi
+from archproof.formats.proto import read_proto
 from archproof.links.shapes import openapi, proto
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}

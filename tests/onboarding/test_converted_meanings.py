@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from archproof.ingest.sources import MAX_FILE_BYTES
+from archproof.source import MAX_FILE_BYTES
 from tests.onboarding.test_converters import (
     FORBIDDEN,
     LAYERS,

@@ -1,7 +1,7 @@
 import pytest
 
-from archproof.ingest.sources import MAX_FILE_BYTES
 from archproof.model.errors import ArchproofError
+from archproof.source import MAX_FILE_BYTES
 from archproof.spec.compiler import compile_spec
 from tests.support import ask, commit, run_cli, write
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import redis
 
+from archproof import settings
 from archproof.engine.host import Host, neo4j_store
-from archproof.model import settings
 from tests.platform.cluster import Cluster, cypher
 from tools.stack import supplies
 from tools.stack.services import Neo4j, Redis

@@ -2,10 +2,10 @@
 
 import re
 
-from archproof.cypher import FOLDER, statement
 from archproof.engine.host import Host
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.operations.registry import call
+from archproof.store.neo4j.cypher import FOLDER, statement
 from tests.platform.cluster import count, cypher, index, operators_in
 from tests.shop import DATABASE, FLOW, REACH, REPO_ID, SPEC, USES_DATA, make_shop
 from tests.support import commit

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from neo4j import GraphDatabase
 from neo4j.exceptions import DriverError
 
+from archproof import settings
 from archproof.engine import indexing
 from archproof.engine.running import MOST_ATTEMPTS, run_quietly
-from archproof.graph.neo4j.edges import Target
-from archproof.graph.neo4j.writing import EDGES_PER_BATCH
-from archproof.graph.records import Job, Order
-from archproof.model import settings
+from archproof.store.neo4j.edges import Target
+from archproof.store.neo4j.writing import EDGES_PER_BATCH
+from archproof.store.records import Job, Order
 from archproof.workers.queue import QUEUE
 from tests.platform.cluster import count, entry_of, eventually, index, warning_codes
 from tests.servers import http_client, over_cli, over_http

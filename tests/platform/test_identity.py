@@ -3,9 +3,9 @@
 import pytest
 
 from archproof.engine.host import Host
-from archproof.graph.records import Registration
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
+from archproof.store.records import Registration
 from tests.platform.cluster import entry_of, index
 from tests.shop import WAIVER, ids_in
 from tests.support import commit, git

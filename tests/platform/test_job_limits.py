@@ -12,8 +12,8 @@ from archproof.engine.host import Host
 from archproof.engine.indexing import OffTheTip
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import Limits, new_job
-from archproof.graph.records import Order
 from archproof.model.errors import ArchproofError, Span
+from archproof.store.records import Order
 from tests.platform.cluster import entry_of, index
 from tests.shop import REPO_ID
 from tests.support import commit, run_cli

@@ -8,9 +8,9 @@ import re
 
 import pytest
 
+from archproof import settings
 from archproof.api.pages import routes, views
 from archproof.api.tokens import Tokens
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call, operations
 from tests.review.central import HIDDEN_WAIVER, OWN, SPEC, USES_DATA, Organisation

@@ -7,11 +7,11 @@ import pytest
 
 from archproof.engine.host import Host
 from archproof.engine.repositories import locate
+from archproof.engine.revisions import Tree
 from archproof.engine.schedules import start_due_scans
-from archproof.engine.trees import Tree
-from archproof.graph.records import Job, Schedule
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
+from archproof.store.records import Job, Schedule
 from tests.platform.cluster import entry_of, index, warning_codes
 from tests.platform.remotes import PASSWORD, git_server
 from tests.shop import DATABASE, FLOW, REACH, REPO_ID, USES_DATA, WAIVER, ids_in

@@ -1,6 +1,6 @@
 from archproof.engine.host import Host
-from archproof.graph.neo4j import seals
-from archproof.graph.records import Scan
+from archproof.store.neo4j import seals
+from archproof.store.records import Scan
 
 
 def test_a_torn_record_is_read_again():

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
+from archproof import settings
 from archproof.api.tokens import Tokens
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from tests.platform.cluster import entry_of, eventually, index
 from tests.platform.remotes import receiver

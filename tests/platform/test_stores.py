@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from archproof.graph.contracts import Declaration, Party, endpoint_key
-from archproof.graph.records import OPEN, Event, HeldWaiver, Job, Registration
-from archproof.graph.store import Contents, Snapshot
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
+from archproof.store.base import Contents, Snapshot
+from archproof.store.parties import Declaration, Party, endpoint_key
+from archproof.store.records import OPEN, Event, HeldWaiver, Job, Registration
 
 ODD = 'it\'s "odd" `}) DETACH DELETE n // \\ \n é 𝄞 $x'
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from archproof.engine import trees
-from archproof.graph.records import OPEN, Job
+from archproof.engine import revisions as trees
 from archproof.operations.registry import call
+from archproof.store.records import OPEN, Job
 from archproof.workers.scheduler import renew_snapshots
 from tests.platform.cluster import eventually
 from tests.review.central import Organisation

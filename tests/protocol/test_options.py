@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.ingest.languages import python
+from archproof.languages import python
 from archproof.model.errors import ArchproofError
 from tests.shop import DATABASE, FLOW, REACH, SPEC, USES_DATA, ids_in
 from tests.support import ask, commit, git, write

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from archproof import settings
 from archproof.api.tokens import Tokens
-from archproof.graph.records import HeldBaseline, HeldWaiver
-from archproof.graph.sqlite import SqliteStore
-from archproof.model import settings
+from archproof.store.records import HeldBaseline, HeldWaiver
+from archproof.store.sqlite import SqliteStore
 from tests.shop import REPO_ID
 from tests.support import ask, run_cli, write
 from tools import generate_protocol, pin_release

@@ -2,8 +2,8 @@
 
 import re
 
+from archproof import settings
 from archproof.api.tokens import Tokens
-from archproof.model import settings
 from tests.servers import http_client, serving
 from tests.support import commit
 

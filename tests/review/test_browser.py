@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from archproof import settings
 from archproof.api.tokens import Tokens
-from archproof.model import settings
 from tests.servers import serving
 from tests.support import ask, commit, git, run_cli
 

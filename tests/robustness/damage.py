@@ -2,10 +2,10 @@
 
 import re
 
-from archproof.ingest.behaviour.files import Files
-from archproof.ingest.extraction import Extraction, holds_code
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.behaviour.files import Files
+from archproof.extract.extraction import Extraction, holds_code
 from archproof.model.facts import ALL_KINDS
+from archproof.source.overlay import Overlay
 from tests.case_files import FOLDER, cases_in
 from tests.support import as_bytes
 

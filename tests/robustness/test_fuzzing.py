@@ -9,9 +9,9 @@ import pytest
 
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.waivers import parse_waivers
-from archproof.ingest.behaviour.workflows import read_workflow
-from archproof.ingest.endpoints.definitions.openapi import read_openapi
-from archproof.ingest.endpoints.definitions.proto import read_proto
+from archproof.extract.behaviour.workflows import read_workflow
+from archproof.formats.openapi import read_openapi
+from archproof.formats.proto import read_proto
 from archproof.links.shapes import openapi, proto
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode

@@ -3,7 +3,7 @@
 import pytest
 
 from archproof.exemptions.waivers import parse_waivers
-from archproof.ingest import syntax
+from archproof.languages import syntax
 from archproof.model.errors import ArchproofError
 from tests.robustness.damage import read_everything
 from tests.robustness.tiny import IMPORT, SPEC, tiny

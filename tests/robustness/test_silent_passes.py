@@ -2,11 +2,11 @@
 
 import pytest
 
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources import MAX_FILE_BYTES
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.extraction import Extraction
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ENDPOINT_KINDS
+from archproof.source import MAX_FILE_BYTES
+from archproof.source.overlay import Overlay
 from tests.robustness.tiny import IMPORT, SPEC, tiny
 from tests.support import analyse, ask, commit, git, run_cli, write
 

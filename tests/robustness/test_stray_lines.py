@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.extraction import Extraction
+from archproof.source.overlay import Overlay
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "40"))

@@ -6,8 +6,8 @@ from itertools import product
 
 import pytest
 
-from archproof.spec.globs import _plain_regex, matcher, regex
-from archproof.spec.nesting import is_narrower, lies_inside
+from archproof.formats.glob_nesting import is_narrower, lies_inside
+from archproof.formats.globs import _plain_regex, matcher, regex
 
 SEGMENTS = ["a", "b.py", "*", "**", "**", "*.py", "a*", ".*", ".a", "a*y", "é", "a b", "-", "."]
 SEGMENTS += ["{a,b.py}", "{*.py,a/**}", "{,a}", "{a}", "{1..2}", "..", "", "a**", "?", "[a]", "*.*"]

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.trees import Tree
-from archproof.ingest.sources import Unreadable
+from archproof.engine.revisions import Tree
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
 from archproof.review.survey import Survey
+from archproof.source import Unreadable
 
 _LONGEST_LINE = 400
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
-from archproof.ingest.sources.ahead import scanning_ahead
-from archproof.ingest.version import digesting_ahead
+from archproof.source.ahead import scanning_ahead
+from archproof.source.version import digesting_ahead
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
 from archproof.cli.terminal import print_lines
 from archproof.engine.roots import project_root
-from archproof.exemptions.writing import update
 from archproof.model.errors import ArchproofError
 from archproof.onboarding.context import with_section
+from archproof.source.writing import update
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,12 +7,12 @@ from pathlib import Path
 from archproof.cli.commands import PASSED
 from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
-from archproof.ingest.checkout import read_file
-from archproof.ingest.endpoints.definitions.openapi import read_openapi
-from archproof.ingest.endpoints.definitions.proto import read_proto
+from archproof.formats.openapi import read_openapi
+from archproof.formats.proto import read_proto
 from archproof.links.importing import Written, from_openapi, from_proto
 from archproof.model.errors import ArchproofError
 from archproof.model.text import printable
+from archproof.source.checkout import read_file
 
 
 def configure(parser: ArgumentParser) -> None:

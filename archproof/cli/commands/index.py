@@ -7,9 +7,9 @@ from typing import Any
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
 from archproof.cli.terminal import print_json, print_lines
-from archproof.ingest.clones import is_url
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
+from archproof.source.clones import is_url
 
 _OPEN = ("queued", "running")
 

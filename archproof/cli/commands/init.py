@@ -14,9 +14,9 @@ from archproof.cli.terminal import Line, print_json, print_lines
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import SPEC_FILE, project_root
 from archproof.exemptions.paths import BASELINE
-from archproof.exemptions.writing import update
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
+from archproof.source.writing import update
 
 _TITLES = {"not_converted": "Not converted", "weaker": "Weaker here", "stricter": "Stricter here"}
 

@@ -4,12 +4,12 @@ import socket
 import sys
 from argparse import ArgumentParser, Namespace
 
+from archproof import settings
 from archproof.api.rates import DEFAULT_PER_SECOND
 from archproof.cli.commands import PASSED
 from archproof.cli.serving import add_reach_options, serving_host
 from archproof.cli.terminal import print_lines
 from archproof.engine.extras import server_extra
-from archproof.model import settings
 from archproof.model.errors import ArchproofError
 from archproof.workers.logs import log_as_json
 

@@ -3,10 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from archproof import settings
 from archproof.api.tokens import Tokens
 from archproof.cli.commands import PASSED
 from archproof.cli.terminal import print_lines
-from archproof.model import settings
 
 
 def configure(parser: ArgumentParser) -> None:

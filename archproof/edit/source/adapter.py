@@ -9,8 +9,8 @@ from archproof.edit.source.names import Binding, Naming, Occurrence, erased
 from archproof.edit.source.parsing import Parsed, syntax_errors
 from archproof.edit.source.replacing import replaced
 from archproof.edit.surroundings import Surroundings
-from archproof.ingest.languages import SourceLanguage
-from archproof.ingest.syntax import error_nodes, line_of
+from archproof.languages import SourceLanguage
+from archproof.languages.syntax import error_nodes, line_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact
 

@@ -10,10 +10,9 @@ from tree_sitter import Language, Node
 
 from archproof.edit.adapter import Remark
 from archproof.edit.documents import Document
-from archproof.ingest import syntax
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
-from archproof.ingest.languages.typescript.markup import Markup
-from archproof.ingest.languages.typescript.nodes import dialect_of, grammar_of
+from archproof.languages import BY_SUFFIX, suffix_of, syntax
+from archproof.languages.typescript.markup import Markup
+from archproof.languages.typescript.nodes import dialect_of, grammar_of
 from archproof.model.errors import ArchproofError, Span
 from archproof.spec.tokens import quoted
 

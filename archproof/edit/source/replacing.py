@@ -14,7 +14,7 @@ from tree_sitter import Node
 from archproof.edit.adapter import NO_NODE, misfit
 from archproof.edit.documents import Document
 from archproof.edit.source.parsing import Parsed, python_tree
-from archproof.ingest.syntax import error_nodes
+from archproof.languages.syntax import error_nodes
 
 # Runs of statements with no brackets of their own, which would let several pass for one.
 _RUNS = ("block", "statements", "statement_list")

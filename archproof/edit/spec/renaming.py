@@ -11,7 +11,7 @@ from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
 from archproof.exemptions.renaming import Renaming
 from archproof.graph.ownership import lives_here
-from archproof.ingest.languages import CODE_SUFFIXES
+from archproof.languages import CODE_SUFFIXES
 from archproof.model.errors import ArchproofError
 from archproof.policy.search import contract_rules
 from archproof.spec.compiler import compile_spec

@@ -11,13 +11,13 @@ from archproof.engine.links.organisation import Organisation, is_checkout_of
 from archproof.engine.links.removals import at_commit, broken, links_relying_on, site_of
 from archproof.engine.links.usage import unanswered
 from archproof.engine.repositories import opened
-from archproof.engine.trees import Tree
-from archproof.graph.records import BrokenLink, ReshapedLink
+from archproof.engine.revisions import Tree
 from archproof.links.routes import identity, is_same
 from archproof.links.shapes import WHOLE, Break
 from archproof.links.values import CALLING, PROVIDING, Address, Link, LinkKind, Site, supposed
 from archproof.model.facts import Gap
 from archproof.spec.declarations import Spec
+from archproof.store.records import BrokenLink, ReshapedLink
 
 
 class Reshaped(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from archproof.engine.trees import Tree
-from archproof.ingest.endpoints.definitions.openapi import Document, is_openapi, read_openapi
-from archproof.ingest.endpoints.definitions.proto import read_proto
-from archproof.ingest.languages import is_test
+from archproof.engine.revisions import Tree
+from archproof.formats.openapi import Document, is_openapi, read_openapi
+from archproof.formats.proto import read_proto
+from archproof.languages import is_test
 from archproof.links.shapes import WHOLE, Break, openapi, proto
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap

@@ -5,8 +5,8 @@ from functools import cache
 
 from archproof.engine.links.graphs import LinkedGraph, unresolved_notices
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.trees import Tree
-from archproof.ingest.languages import is_test
+from archproof.engine.revisions import Tree
+from archproof.languages import is_test
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ANSWERED_BY, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, PlacedFact

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from archproof import settings
 from archproof.engine.host import Host
 from archproof.engine.inputs import TreeInputs
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
-from archproof.model import settings
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
 from archproof.model.links import LinkedOutline, is_foreign, is_link, is_unresolved
@@ -38,7 +38,7 @@ def has_siblings(host: Host, tree: Tree) -> bool:
     repository = tree.repository
     if repository.offline or not (host.on_platform or settings.data_dir().is_dir()):
         return False
-    from archproof.graph.records import Registration
+    from archproof.store.records import Registration
 
     own = (repository.repo_id, str(repository.checkout.root))
     entries = host.store().find(Registration, limit=2)

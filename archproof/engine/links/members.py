@@ -5,14 +5,14 @@ from functools import cached_property
 
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import declared_profile, with_facts
-from archproof.engine.trees import Tree
-from archproof.graph.store import Snapshot, pruned_in_use
+from archproof.engine.revisions import Tree
 from archproof.links import libraries
 from archproof.links.keys import SiteIndex
 from archproof.links.values import Package, Profile, Site
 from archproof.model.facts import ENDPOINT_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Graph
 from archproof.spec.declarations import Spec
+from archproof.store.base import Snapshot, pruned_in_use
 
 IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 

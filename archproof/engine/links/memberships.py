@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from archproof.graph.records import Registration
 from archproof.links.systems import Membership, folded
+from archproof.store.records import Registration
 
 
 def memberships_of(registrations: Iterable[Registration]) -> dict[str, Membership]:

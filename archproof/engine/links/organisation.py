@@ -11,13 +11,8 @@ from archproof.engine.links.members import Member
 from archproof.engine.links.memberships import memberships_of
 from archproof.engine.links.profiles import keys_of, listing
 from archproof.engine.repositories import Repository, opened
-from archproof.engine.trees import Tree
-from archproof.graph.links import Blindness
+from archproof.engine.revisions import Tree
 from archproof.graph.ownership import names_for
-from archproof.graph.records import UNSETTLED, Registration
-from archproof.graph.store import Snapshot, pruned_in_use
-from archproof.ingest.git import Git
-from archproof.ingest.version import snapshot_version
 from archproof.links import hosts, keys, libraries, linking, systems
 from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.systems import Distance, Membership, folded
@@ -27,7 +22,12 @@ from archproof.model.facts import FactKind
 from archproof.model.graph import Graph
 from archproof.model.remotes import answers_to, remote_path
 from archproof.model.violations import Notice
+from archproof.source.git import Git
+from archproof.source.version import snapshot_version
 from archproof.spec.declarations import Spec
+from archproof.store.base import Snapshot, pruned_in_use
+from archproof.store.link_index import Blindness
+from archproof.store.records import UNSETTLED, Registration
 
 Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in for its own
 _AS_IS: Instead = MappingProxyType({})

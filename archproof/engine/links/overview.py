@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from archproof.engine.host import Host
 from archproof.engine.links.organisation import Organisation
-from archproof.graph.links import Blindness
-from archproof.graph.store import Snapshot
 from archproof.links.values import CALLING, LinkKind
 from archproof.model.facts import Confidence
 from archproof.model.violations import Notice
+from archproof.store.base import Snapshot
+from archproof.store.link_index import Blindness
 
 
 class RepositoryLink(NamedTuple):

@@ -1,6 +1,6 @@
 """How a verdict names a file of another repository: `<repo_id>:<path>`."""
 
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 
 
 def foreign_path(repo_id: str, path: str) -> str:

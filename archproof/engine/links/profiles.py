@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from archproof.graph.links import LONGEST_KEY, Entry
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.hosts import loose_name
@@ -16,9 +15,10 @@ from archproof.model.links import is_unresolved
 from archproof.model.remotes import short_path
 from archproof.model.text import decode
 from archproof.spec.declarations import Spec
+from archproof.store.link_index import LONGEST_KEY, Entry
 
 if TYPE_CHECKING:
-    from archproof.engine.trees import Tree
+    from archproof.engine.revisions import Tree
 
 
 def listing(sort: str, name: str) -> str:

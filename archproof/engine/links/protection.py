@@ -8,8 +8,7 @@ from typing import NamedTuple, cast
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.trees import Tree
-from archproof.graph.records import BrokenLink, ReshapedLink
+from archproof.engine.revisions import Tree
 from archproof.links.keys import EVERY_KEY
 from archproof.links.routes import identity
 from archproof.links.values import (
@@ -33,6 +32,7 @@ from archproof.policy.search import ExtraRule
 from archproof.policy.statements import finding_at, statement
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, unwritten_rule
+from archproof.store.records import BrokenLink, ReshapedLink
 
 Sides = Sequence[tuple[Tree, Graph, Organisation]]  # the checked tree, and then a diff's base
 BLOCK = "Links"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from archproof.engine.host import Host
 from archproof.engine.links.removals import dependants
-from archproof.graph.records import EVERY_REPOSITORY, Order, Schedule
+from archproof.store.records import EVERY_REPOSITORY, Order, Schedule
 
 
 def scans_after(host: Host, repo_id: str) -> Iterator[Order]:

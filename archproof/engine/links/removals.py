@@ -13,11 +13,11 @@ from archproof.engine.host import Host
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.profiles import listing
-from archproof.graph.records import BrokenLink
-from archproof.graph.store import Snapshot
 from archproof.links.linking import fit_of
 from archproof.links.routes import identity
 from archproof.links.values import PROVIDING, USING, Address, Link, LinkKind, Site, supposed
+from archproof.store.base import Snapshot
+from archproof.store.records import BrokenLink
 
 
 def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:

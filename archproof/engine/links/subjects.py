@@ -9,7 +9,7 @@ from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.impact import Party
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.usage import unanswered, usage_of
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.links import keys
 from archproof.links.routes import fit, is_same
 from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from archproof.ingest.endpoints.definitions.openapi import Document, Operation, Schema
+from archproof.formats.openapi import Document, Operation, Schema
 from archproof.links.routes import identity
 from archproof.links.shapes import WHOLE, Break
 from archproof.links.values import Address

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from posixpath import commonpath
 from typing import NamedTuple
 
-from archproof.ingest.endpoints.definitions.proto import Enum, Field, Message, ProtoFile, Rpc
+from archproof.formats.proto import Enum, Field, Message, ProtoFile, Rpc
 from archproof.links.shapes import WHOLE, Break
 from archproof.links.values import Address
 

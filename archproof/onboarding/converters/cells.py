@@ -10,10 +10,10 @@ from functools import cache
 from re import Pattern
 from typing import NamedTuple
 
-from archproof.ingest.folders import parent, upwards
+from archproof.formats.glob_nesting import lies_inside
+from archproof.formats.globs import literal
+from archproof.model.folders import parent, upwards
 from archproof.onboarding.drafts import Part, any_of, below, distinct_names
-from archproof.spec.globs import literal
-from archproof.spec.nesting import lies_inside
 
 ANY_NAME = "\u0298"  # a letter that no expression mentions
 

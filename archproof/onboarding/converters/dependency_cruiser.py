@@ -7,7 +7,8 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.formats.globs import literal
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
 from archproof.onboarding.converters.cells import ANY_NAME, Cell, cells_of
@@ -15,7 +16,6 @@ from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table
 from archproof.onboarding.drafts import Block, Difference, Draft, Effect, Part, distinct_names
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal
 
 _PATHS = ("path", "pathNot")
 _TO = (*_PATHS, "reachable", "circular", "dependencyTypes", "dependencyTypesNot")

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import permutations, product
 
 from archproof.diagrams.ordering import top_down
-from archproof.ingest.folders import parent
-from archproof.ingest.languages import is_test
+from archproof.formats.globs import literal, matcher
+from archproof.languages import is_test
+from archproof.model.folders import parent
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
 from archproof.onboarding.converters.modules import (
@@ -28,7 +29,6 @@ from archproof.onboarding.drafts import (
     distinct_names,
 )
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal, matcher
 
 # A contract's rules can be written only when all contracts have named their modules.
 Rules = Callable[[Components], list[str]]

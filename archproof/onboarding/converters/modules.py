@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
+from archproof.formats.globs import literal
 from archproof.onboarding.drafts import Part, any_of, below, distinct_names
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import literal
 
 PYTHON_FILES = "**/*.{py,pyi}"
 

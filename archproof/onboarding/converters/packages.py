@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from archproof.ingest.languages import suffix_of
+from archproof.formats.globs import literal
+from archproof.languages import suffix_of
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.drafts import any_of
 from archproof.onboarding.survey import Survey
 from archproof.policy.package_names import why_unmatchable
-from archproof.spec.globs import literal
 from archproof.spec.patterns import import_name, package_problem
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from archproof.ingest.folders import join, parent
+from archproof.formats.globs import glob_problem, literal_prefix, matcher
+from archproof.model.folders import join, parent
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.converters.bans import REST, flow_rules, only, unread_source
 from archproof.onboarding.converters.modules import PYTHON_FILES, Components, ModuleIndex, Named
@@ -13,7 +14,6 @@ from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below
 from archproof.onboarding.support import excludes_for
 from archproof.onboarding.survey import Survey
-from archproof.spec.globs import glob_problem, literal_prefix, matcher
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end

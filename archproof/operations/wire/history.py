@@ -4,9 +4,9 @@ from pydantic import Field
 
 from archproof.engine.host import Host
 from archproof.engine.repositories import require_registered, require_visible
-from archproof.graph.records import R
 from archproof.operations.wire.paging import PagedRequest, cursor_at
 from archproof.operations.wire.targets import Name
+from archproof.store.records import R
 
 
 class HistoryRequest(PagedRequest):

@@ -8,7 +8,7 @@ from archproof.engine.checking import Check, CheckOptions, compared_with
 from archproof.engine.host import Host
 from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.repositories import Repository, locate
-from archproof.engine.trees import Tree
+from archproof.engine.revisions import Tree
 from archproof.model.errors import ArchproofError
 from archproof.operations.wire.base import Input, Request
 

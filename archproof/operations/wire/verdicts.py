@@ -8,7 +8,7 @@ from pydantic import Field
 
 from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
-from archproof.ingest.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model import facts, violations
 from archproof.model.graph import FileRecord
 from archproof.operations.wire.base import Error, Output, Response, Warning, absent

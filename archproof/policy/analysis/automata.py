@@ -7,6 +7,7 @@ expression looks ahead, so a state is a Boolean formula over positions in it.
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from archproof.formats.globs import regex
 from archproof.policy.analysis.expressions import (
     Characters,
     Choice,
@@ -16,7 +17,6 @@ from archproof.policy.analysis.expressions import (
     Test,
     parse,
 )
-from archproof.spec.globs import regex
 
 DEAD = 0  # the state from which nothing matches
 _OTHER = "\0"  # stands for each character that the glob does not name

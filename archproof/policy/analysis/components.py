@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from archproof.formats.globs import alternatives, is_negated
 from archproof.policy.analysis.bans import Bans
 from archproof.policy.analysis.results import Loosening, Open
 from archproof.policy.analysis.universe import Place, Side
@@ -13,7 +14,6 @@ from archproof.policy.rules.paths import path_ban
 from archproof.policy.sides import needed_by
 from archproof.spec import rules
 from archproof.spec.declarations import Component
-from archproof.spec.globs import alternatives, is_negated
 from archproof.spec.rules import Rule
 
 _SILENCED = "and then its configuration gives no flows"

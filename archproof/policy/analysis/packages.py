@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from archproof.formats.globs import literal_prefix
 from archproof.model.facts import Fact
 from archproof.policy.rules.packages import is_denied, spares_standard
-from archproof.spec.globs import literal_prefix
 
 
 @lru_cache(maxsize=65536)

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from wcmatch.glob import escape
 
+from archproof.formats.globs import literal_prefix, matcher
 from archproof.model.graph import Outline
 from archproof.model.remotes import remote_path
 from archproof.policy.analysis.automata import Automaton
@@ -17,7 +18,6 @@ from archproof.policy.analysis.expressions import TooComplex
 from archproof.policy.analysis.samples import PER_KIND, Samples, sample
 from archproof.policy.entities import Entities
 from archproof.spec.declarations import Component, Spec
-from archproof.spec.globs import literal_prefix, matcher
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import selectors_of
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from archproof.formats.globs import literal_prefix
 from archproof.model import ids
 from archproof.model.facts import Fact
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.policy.evidence import View
-from archproof.spec.globs import literal_prefix
 
 # The namespaces that are open with no line in the file. In C# and Swift, any may be.
 _ALWAYS_OPEN = {

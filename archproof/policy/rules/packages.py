@@ -5,6 +5,7 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from archproof.formats.globs import MAX_EXPANSIONS, matcher
 from archproof.model.facts import Fact
 from archproof.model.graph import Edge, PlacedFact
 from archproof.model.violations import Hop
@@ -12,7 +13,6 @@ from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence, Links, Network
 from archproof.policy.rules.package_uses import uses_in
-from archproof.spec.globs import MAX_EXPANSIONS, matcher
 from archproof.spec.rules import DenyPackage, Rule
 
 _SEPARATOR = re.compile(r"/|\.|::")

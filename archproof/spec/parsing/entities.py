@@ -4,10 +4,10 @@ from collections.abc import Collection
 from itertools import takewhile
 from typing import NamedTuple
 
+from archproof.formats.globs import glob_problem
 from archproof.model.errors import did_you_mean
 from archproof.model.text import printable
 from archproof.spec.declarations import Component, Inert, Infrastructure
-from archproof.spec.globs import glob_problem
 from archproof.spec.parsing.cursor import Cursor
 from archproof.spec.syntax import Namespace
 from archproof.spec.tokens import Token

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from archproof.ingest.endpoints import budget
+from archproof.model import budget
 from tests.ingest.endpoints.test_examples import facts_of
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))

@@ -3,8 +3,8 @@ import json
 import pytest
 import yaml
 
-from archproof.ingest.endpoints.definitions.openapi import is_openapi, read_openapi
-from archproof.ingest.endpoints.definitions.proto import Field, Rpc, read_proto
+from archproof.formats.openapi import is_openapi, read_openapi
+from archproof.formats.proto import Field, Rpc, read_proto
 from archproof.model.errors import ArchproofError
 
 OPENAPI = """\

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from archproof.ingest.cache import SummaryCache
-from archproof.ingest.endpoints import running
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.endpoints import running
+from archproof.extract.extraction import Extraction
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
+from archproof.source.cache import SummaryCache
+from archproof.source.overlay import Overlay
 
 EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text("utf-8"))
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from archproof.ingest.endpoints.unread import listed
+from archproof.extract.endpoints.unread import listed
 from tests.support import analyse, ask, commit, run_cli
 
 IMPORTS = {

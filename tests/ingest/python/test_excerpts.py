@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from archproof.ingest.languages.python.excerpts import excerpt_of
-from archproof.ingest.languages.python.statements import FileImports
+from archproof.languages.python.excerpts import excerpt_of
+from archproof.languages.python.statements import FileImports
 
 HEAD = "import os\nfrom typing import TYPE_CHECKING\n\ndef f():\n"
 

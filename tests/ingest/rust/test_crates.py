@@ -2,9 +2,9 @@
 
 import pytest
 
-from archproof.ingest.extraction import Extraction
-from archproof.ingest.sources.overlay import Overlay
+from archproof.extract.extraction import Extraction
 from archproof.model.facts import DEPENDENCY_KINDS
+from archproof.source.overlay import Overlay
 from tests.ingest.rust.crates import CRATE, manifest, outcome
 from tests.support import ask, commit
 

@@ -13,7 +13,7 @@ from tree_sitter import Node
 from archproof.edit.source.parsing import Parsed
 from archproof.edit.source.python.frameworks import decorators_of
 from archproof.edit.surroundings import Surroundings
-from archproof.ingest.syntax import line_of, text_of
+from archproof.languages.syntax import line_of, text_of
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _CONSTRUCTORS = ("__init__", "__new__")

@@ -7,7 +7,7 @@ from archproof.edit.source.parsing import Parsed
 from archproof.edit.source.python.frameworks import use_by_framework
 from archproof.edit.source.python.keywords import SUFFIXES, keyword_use
 from archproof.edit.surroundings import Surroundings
-from archproof.ingest.syntax import text_of
+from archproof.languages.syntax import text_of
 
 _SETTINGS = (".toml", ".cfg", ".ini", ".yml", ".yaml")  # where entry points are named
 _STAR_IMPORT = re.compile(r"\bimport\s*\*")

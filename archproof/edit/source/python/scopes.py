@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from archproof.edit.source.names import Binding, Declared, Occurrence, Scope
 from archproof.edit.source.parsing import Parsed
-from archproof.ingest.languages.python.parsing import arguments_of, dotted
-from archproof.ingest.syntax import text_of
+from archproof.languages.python.parsing import arguments_of, dotted
+from archproof.languages.syntax import text_of
 
 SPECIAL = re.compile(r"__\w+__|super")  # the interpreter knows these by their names
 _VARIABLE = Declared("variable")

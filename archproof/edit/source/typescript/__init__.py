@@ -6,7 +6,7 @@ from archproof.edit.source.names import Binding, Naming
 from archproof.edit.source.parsing import MARKUP_SUFFIXES, Parsed
 from archproof.edit.source.typescript.scopes import is_module, occurrences
 from archproof.edit.surroundings import Surroundings
-from archproof.ingest.languages import BY_SUFFIX
+from archproof.languages import BY_SUFFIX
 
 _SCRIPTS = BY_SUFFIX[".ts"].suffixes
 _PAGES = (".html", ".htm")

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from archproof.edit.source.names import Binding, Declared, Occurrence, Scope
 from archproof.edit.source.parsing import Parsed
-from archproof.ingest.syntax import line_of, text_of
+from archproof.languages.syntax import line_of, text_of
 
 
 class _Meaning(Flag):

@@ -1,0 +1,82 @@
+"""The part that links play in a check: as flows, and as what other repositories rely on."""
+
+from typing import NamedTuple
+
+from archproof.engine.host import Host
+from archproof.engine.links.doubts import with_doubts
+from archproof.engine.links.graphs import LinkedGraph, Reading, has_siblings
+from archproof.engine.revisions import Tree
+from archproof.model.graph import Graph
+from archproof.policy.search import ExtraRule
+from archproof.policy.verdict import Judgement
+from archproof.spec.declarations import Spec
+
+_FEW_REPOSITORIES = 20
+
+
+class Pin(NamedTuple):
+    repo_id: str
+    commit: str
+    snapshot: str
+
+
+def _may_be_relied_on(host: Host, tree: Tree) -> bool:
+    """False if no other repository uses any endpoint, or has anything that could hide a use.
+
+    It spares the everyday check a comparison with HEAD, and is asked only where that is cheap.
+    """
+    if tree.commit or host.repo_ids is not None:
+        return True
+    from archproof.links.keys import EVERY_KEY
+    from archproof.links.values import USING
+    from archproof.store.records import BrokenLink, Registration, ReshapedLink
+
+    store, root = host.store(), str(tree.repository.checkout.root)
+    entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
+    others = {each.repo_id: each for each in entries if each.root != root}
+    return bool(
+        entries[_FEW_REPOSITORIES:]
+        or any(each.error or not each.snapshot for each in others.values())
+        or store.find(BrokenLink, limit=1)
+        or store.find(ReshapedLink, limit=1)
+        or any(each.repo_id in others for each in store.links.blindness())
+        or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
+    )
+
+
+class Linking:
+    def __init__(self, host: Host, tree: Tree, spec: Spec, reading: Reading) -> None:
+        self._host, self._tree, self._spec, self._reading = host, tree, spec, reading
+        self._is_alone = not has_siblings(host, tree)
+        self._sides: list[tuple[Tree, LinkedGraph]] = []
+
+    def graph(self, tree: Tree) -> Graph:
+        """Of the checked tree first, and then of a diff's base."""
+        graph = LinkedGraph(self._host, tree, self._spec, self._is_alone, self._reading)
+        self._sides.append((tree, graph))
+        return graph
+
+    def rules(self, base: Tree | None) -> list[ExtraRule]:
+        """Those that protect the links between this repository and others."""
+        if self._is_alone or not _may_be_relied_on(self._host, self._tree):
+            return []
+        from archproof.engine.links.protection import protecting_rules
+
+        sides = [(tree, graph, graph.organisation) for tree, graph in self._sides]
+        return protecting_rules(self._spec, sides, base)
+
+    def amended(self, judgement: Judgement) -> Judgement:
+        """With what is to be said about links that could not be followed."""
+        return with_doubts(judgement, self._tree)
+
+    def pins(self) -> list[Pin]:
+        """The other repositories' snapshots that were used."""
+        organisations = [] if self._is_alone else [graph.organisation for _, graph in self._sides]
+        for organisation in organisations:
+            organisation.confirm()
+        used = {name: snapshot for side in organisations for name, snapshot in side.pins.items()}
+        return [Pin(name, snapshot.commit, snapshot.key) for name, snapshot in sorted(used.items())]
+
+
+def graph_as_checked(host: Host, tree: Tree, spec: Spec) -> Graph:
+    return Linking(host, tree, spec, "nearby").graph(tree)

@@ -1,0 +1,65 @@
+"""Waivers and baselines that the store holds, as policy knows them."""
+
+from collections.abc import Iterable
+
+from archproof.engine.repositories import Repository
+from archproof.exemptions.baselines import format_baseline, parse_baseline
+from archproof.exemptions.instants import format_instant, parse_instant
+from archproof.model import ids
+from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import Covered, Waiver
+from archproof.store.records import HeldBaseline, HeldWaiver
+
+
+def covers_text(entries: Iterable[Covered]) -> str:
+    return format_baseline(entries).decode()
+
+
+def covers_in(text: str) -> list[Covered]:
+    return parse_baseline("a stored record", text.encode())
+
+
+def is_held_in_store(repository: Repository) -> bool:
+    """Whether a new waiver or baseline goes there, and not into a file of the repository."""
+    if repository.offline:
+        raise ArchproofError("unavailable", repository.offline)
+    if repository.entry is None or repository.host is None:
+        return False
+    return repository.host.on_platform or repository.checkout.bare or bool(repository.spec_repo)
+
+
+def held_waivers(repository: Repository) -> list[Waiver]:
+    """Less those whose names say something that is hidden from the caller."""
+    host = repository.host
+    found = host.store().find(HeldWaiver, repository.repo_id) if host else []
+    if host and found and host.repo_ids is not None:
+        from archproof.engine.visibility import hidden_names
+
+        hidden = hidden_names(host, repository.repo_id)
+        found = [each for each in found if not hidden.occur_in(each.name)]
+    return [from_record(each) for each in reversed(found)]
+
+
+def held_baselines(repository: Repository) -> list[HeldBaseline]:
+    host = repository.host
+    return host.store().find(HeldBaseline, repository.repo_id)[::-1] if host else []
+
+
+def held_baseline(repository: Repository, name: str) -> list[Covered] | None:
+    host = repository.host
+    found = host.store().get(HeldBaseline, ids.join(repository.repo_id, name)) if host else None
+    return covers_in(found.covers) if found else None
+
+
+def from_record(held: HeldWaiver) -> Waiver:
+    created = parse_instant(held.created_at) if held.created_at else None
+    covers = tuple(covers_in(held.covers))
+    return Waiver(
+        held.name, held.owner, held.reason, parse_instant(held.expires_at), covers, created
+    )
+
+
+def as_record(repo_id: str, waiver: Waiver) -> HeldWaiver:
+    created = format_instant(waiver.created_at) if waiver.created_at else None
+    expiry, covers = format_instant(waiver.expires_at), covers_text(waiver.covers)
+    return HeldWaiver(repo_id, waiver.name, waiver.owner, waiver.reason, expiry, covers, created)

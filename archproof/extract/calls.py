@@ -1,0 +1,128 @@
+"""The calls that some files make, found without evaluating a whole repository for them.
+
+Every check of a rule on flows asks for these, and in most the answer is that there are none.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from archproof.extract.extraction import Extraction
+from archproof.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.model.facts import FactKind, FileFacts, Gap
+from archproof.model.graph import Outline
+from archproof.model.text import decode
+from archproof.source import Source, Unreadable
+from archproof.source.parallel import Progress
+
+# Up to this many code files, evaluating all of them takes about a second.
+SMALL_REPOSITORY = 500
+_IMPORTS: frozenset[FactKind] = frozenset({"imports"})
+# Python has no built-in client, so its imports say which files are worth a second reading.
+_PYTHON_CLIENTS = re.compile(
+    "request|http|urllib3|curl|treq|twisted|uplink|xmlrpc|zeep|rpc|gql|graphql"
+    "|kafka|pika|amqp|mqtt|kombu|nats|pulsar|zmq|faust|faststream|redis|boto|azure|pubsub"
+)
+_CLIENT_IMPORT = re.compile(
+    r"(?:from|import) (?:urllib(?:\.| import )request|requests|httpx|aiohttp|grpc|\w*kafka|\w*pika)"
+)
+_MANIFEST_SUFFIXES = (".toml", ".txt", ".in", ".cfg", ".lock", ".py", ".yml", "")
+_PYTHON_MANIFEST = re.compile(
+    r"pyproject\.toml|setup\.(py|cfg)|Pipfile|(poetry|uv)\.lock|environment\.yml"
+    r"|requirements.*\.(txt|in)"
+)
+
+
+class Nearby:
+    """Evaluates some files together with all that they import, since a wrapper may lie there."""
+
+    def __init__(
+        self, extraction: Extraction, source: Source, outline: Outline, progress: Progress | None
+    ) -> None:
+        self._extraction, self._source, self._outline = extraction, source, outline
+        self._progress = progress
+        # Code that the files do not import may add to a URL, so a small repository is read whole.
+        self.is_partial = len(outline.owners) > SMALL_REPOSITORY
+        self._imports: dict[str, FileFacts] = {}
+        self._followed: set[str] = set()  # those whose imports have been reached too
+
+    def calls(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
+        """Files with nothing to report may be missing."""
+        own = self._code(paths)
+        languages = set(map(_language_of, own))
+        nearby: Iterable[str] = self._outline.owners
+        if self.is_partial:
+            reached = self._imports_of(own)
+            if languages - {"python"} or self._may_import_wrapper(own):
+                reached = self._reach(own)
+            nearby = (path for path in reached if _may_use_client(path, reached[path]))
+        nearby = sorted(path for path in self._code(nearby) if _language_of(path) in languages)
+        clients = self._extraction.clients(self._source, nearby) if nearby else {}
+        calling = {_language_of(path) for path, used in clients.items() if used.has_sign}
+        by_file = {
+            path: FileFacts(gaps=tuple(Gap(kind, path, line, text) for kind, line, text in unread))
+            for path in own
+            if path in clients and (unread := clients[path].unread)
+        }
+        callers = [path for path in own if _language_of(path) in calling]
+        return by_file | (self.endpoints(callers, kinds) if callers else {})
+
+    def endpoints(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
+        own = self._code(paths)
+        within = frozenset(self._reach(own)) if self.is_partial else None
+        return self._extraction.facts(self._source, own, kinds, self._progress, within=within)
+
+    def _code(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if path not in self._outline.opaque and not is_test(path)]
+
+    def _imports_of(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
+        """With those of the files that were asked for before."""
+        if missing := sorted(set(paths) - self._imports.keys()):
+            self._imports |= self._extraction.facts(self._source, missing, _IMPORTS)
+        return self._imports
+
+    def _imported_by(self, paths: Collection[str]) -> set[str]:
+        outline, imports = self._outline, self._imports_of(paths)
+        targets = {fact.target_file for path in paths for fact in imports[path].facts}
+        files = {path for target in targets if target for path in outline.files_at(target)}
+        return files & outline.owners.keys()
+
+    def _reach(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
+        """The imports of these files, and of all that they lead to."""
+        frontier = set(paths) - self._followed
+        while frontier:
+            self._followed |= frontier
+            frontier = self._imported_by(frontier) - self._followed
+        return self._imports
+
+    def _may_import_wrapper(self, paths: Sequence[str]) -> bool:
+        """Whether a manifest requires a Python client, or a file that these import names one."""
+        by_suffix = self._source.listing.by_suffix
+        named = (path for suffix in _MANIFEST_SUFFIXES for path in by_suffix.get(suffix, ()))
+        manifests = filter(_PYTHON_MANIFEST.search, named)
+        imported = self._code(self._imported_by(paths).difference(paths))
+        try:
+            texts = (re.sub(r"\S+://\S+|#.*", "", self._text(path)).lower() for path in manifests)
+            return any(map(_PYTHON_CLIENTS.search, texts)) or any(
+                _CLIENT_IMPORT.search(self._text(path)) for path in imported
+            )
+        except Unreadable:
+            return True
+
+    def _text(self, path: str) -> str:
+        return decode(self._source.read(path).content)
+
+
+def _may_use_client(path: str, imports: FileFacts) -> bool:
+    if _language_of(path) != "python":
+        return True
+    names = (
+        " ".join([fact.module or "", *fact.symbols]) if fact.package else fact.target_file or ""
+        for fact in imports.facts
+        if fact.package or "grpc" in (fact.target_file or "")
+    )
+    return _PYTHON_CLIENTS.search(" ".join(names)) is not None
+
+
+def _language_of(path: str) -> str:
+    language = BY_SUFFIX.get(suffix_of(path))
+    return language.module if language else ""

@@ -1,0 +1,104 @@
+"""The endpoint facts of a repository. Each family of languages is evaluated whole, and once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from hashlib import sha256
+from typing import Any
+
+from archproof.extract.endpoints import unread
+from archproof.extract.endpoints.families import FAMILIES, LANGUAGE_BY_SUFFIX, Family
+from archproof.extract.endpoints.survey import SURVEY, Index
+from archproof.extract.project import RecordingProject
+from archproof.languages import is_test, suffix_of
+from archproof.languages.analysis import Project
+from archproof.model.facts import Fact, FileFacts, Gap
+
+# The words that were looked for, their digest, each file's facts, and its gaps.
+_Rows = dict[str, list[tuple[Any, ...]]]
+_Result = tuple[list[int], str, _Rows, _Rows]
+_NOTHING = FileFacts()
+
+
+class EndpointAnalyser:
+    def __init__(self, project: RecordingProject, within: Set[str] | None = None) -> None:
+        """With `within`, the repository is evaluated as if it had no other code."""
+        self._project, self.within = project, within
+        self._found: dict[str, Mapping[str, FileFacts]] = {}
+
+    def facts(self, path: str) -> tuple[Fact, ...]:
+        return self._of(path).facts
+
+    def gaps(self, path: str) -> tuple[Gap, ...]:
+        """In the file, or in the definitions that its facts would have come from."""
+        return self._of(path).gaps
+
+    def _of(self, path: str) -> FileFacts:
+        language = LANGUAGE_BY_SUFFIX.get(suffix_of(path))
+        if language is None:
+            return _NOTHING
+        if language not in self._found:
+            self._found[language] = self._analyse(language)
+        return self._found[language].get(path, _NOTHING)
+
+    def _analyse(self, language: str) -> Mapping[str, FileFacts]:
+        project = self._project
+        suffixes = [suffix for suffix, each in LANGUAGE_BY_SUFFIX.items() if each == language]
+        paths = [path for suffix in suffixes for path in project.with_suffix(suffix)]
+        paths = [path for path in paths if self.within is None or path in self.within]
+        index = Index(project.summaries(SURVEY, [p for p in paths if not p.endswith(".d.ts")]))
+        found = self._evaluated(FAMILIES[language], index) if language in FAMILIES else {}
+        for path, survey in index.surveys.items():
+            if (gaps := unread.gaps_of(language, path, survey.unread)) and not is_test(path):
+                before = found.get(path, _NOTHING)
+                found[path] = before._replace(gaps=(*before.gaps, *gaps))
+        return found
+
+    def _evaluated(self, family: Family, index: Index) -> dict[str, FileFacts]:
+        project = self._project
+        has_signs = any(survey.frameworks for survey in index.surveys.values())
+        if not index.surveys or not (has_signs or project.with_suffix(".proto")):
+            return {}
+
+        def evaluate(reading: Project) -> _Result:
+            from archproof.extract.endpoints import running
+
+            found = running.evaluate(reading, family, index)
+            gaps: _Rows = {}
+            for path, gap in sorted(found.gaps, key=str):
+                gaps.setdefault(path, []).append(gap[:])
+            return sorted(index.asked), index.digest(index.asked), _rows(found.facts), gaps
+
+        # Most edits touch no file that was evaluated, and no word that was looked for.
+        part = "" if self.within is None else sha256(ascii([*index.surveys]).encode()).hexdigest()
+        _, _, rows, gaps = project.remembered(
+            f"endpoints-{family.name}{part}",
+            evaluate,
+            lambda kept: index.digest(kept[0]) == kept[1],
+        )
+        return {
+            path: FileFacts(
+                tuple(map(Fact._make, rows.get(path, ()))),
+                tuple(map(Gap._make, gaps.get(path, ()))),
+            )
+            for path in rows | gaps
+        }
+
+
+def _rows(found: list[tuple[str, Fact]]) -> _Rows:
+    by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
+    for path, fact in found:
+        # One line can be reached in several ways. The surest counts.
+        key = fact._replace(confidence="definite", details=())
+        if fact.kind == "calls_route" and fact.route:  # the names of its holes say nothing
+            key = key._replace(route=re.sub(r"\{\w*\}", "{}", fact.route), evidence="")
+        if key not in by_file[path] or fact.confidence == "definite":
+            by_file[path][key] = fact
+    return {
+        path: [fact[:] for fact in sorted(facts.values(), key=_order)]
+        for path, facts in by_file.items()
+    }
+
+
+def _order(fact: Fact) -> tuple[object, ...]:
+    return fact.line, fact.kind, fact.endpoint or "", fact.host or ""

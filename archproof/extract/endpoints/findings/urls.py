@@ -1,0 +1,130 @@
+"""What a URL with holes says: its host, its path, and whose parameters would tell more."""
+
+import re
+from typing import NamedTuple
+
+from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes
+from archproof.extract.endpoints.evaluation.values import Text, Unknown, Value, either
+from archproof.extract.endpoints.findings.paths import shortened, tidy
+
+_HOLE = "\0"
+_ORIGIN = re.compile(r"(?:([\w+\0-]+):)?//([^/]*)|(?=[\w.-]+:[\d\0]+(?:/|$))()([^/]*)")
+_OTHER_SCHEME = re.compile(r"(?i)(data|blob|file|wss?|mailto|ftp|chrome[\w-]*):")
+_BASE = re.compile(r"\0[\0:]*(?::\d+)?")
+_PATH_NAME = re.compile(
+    r"(?i)(path|url|uri|endpoint|route|resource|suffix|href)(s|name|part)?$|^(api|action|method|command|cmd)$"
+)
+_QUERY_NAME = re.compile(r"(?i)quer|param|search|filter|^qs?$|stringify|options")
+_GENERIC_SEGMENT = re.compile(r"(?i)api|rest|v\d[\w.]*|")
+_PLACEHOLDER = re.compile(r"(?<=/):(\w+)|\$?\{(\w*+)[^{}]*\}")
+
+
+class Url(NamedTuple):
+    path: str | None  # None if too little of it is known
+    host: str | None = None
+    env: str | None = None
+    is_sure: bool = False
+    is_http: bool = True
+    missing: tuple[Unknown, ...] = ()  # holes that stand for the path itself, not for an id in it
+    bases: tuple[Unknown, ...] = ()  # holes before the path, which may hide a prefix
+    ids: tuple[Unknown, ...] = ()
+
+
+def is_absolute(pieces: Pieces) -> bool:
+    first = next((each for each in pieces if isinstance(each, str) or not each.is_silent), "")
+    if isinstance(first, Unknown):
+        return bool(first.env)
+    return bool(re.match(r"[\w+-]+://", first))
+
+
+def joined(base: Value, relative: Value, resolves: bool) -> Value:
+    """`resolves` is a browser's rule, by which "/a" replaces the base's path. Others append."""
+    found: list[Value] = []
+    for url in expand(relative):
+        for before in [()] if is_absolute(url) else expand(base):
+            start = next((each for each in url if isinstance(each, str) or not each.is_silent), "")
+            if resolves and before and isinstance(last := before[-1], str) and start:
+                origin = re.match(r"(?:.*?//)?[^/]*", last)
+                end = origin.end() if origin else 0
+                is_rooted = isinstance(start, str) and start.startswith("/")
+                before = (*before[:-1], last[: end if is_rooted else max(end, last.rfind("/"))])
+            is_apart = isinstance(start, str) and start.startswith(("?", "/"))
+            found.append(Text((*before, "/" * bool(before and not is_apart), *url)))
+    return either(found)
+
+
+def read_url(pieces: Pieces) -> Url:
+    text = "".join(
+        each.replace(_HOLE, "") if isinstance(each, str) else _HOLE * (not each.is_silent)
+        for each in pieces
+    )
+    text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
+    if _OTHER_SCHEME.match(text):
+        return Url(None, is_http=False)
+    text = shortened(text)
+    loud = [each for each in holes(pieces) if not each.is_silent][: text.count(_HOLE)]
+    if text.startswith(f"{_HOLE}//") and loud[0].name == "protocol":  # a browser's has the colon
+        text = f"{_HOLE}:{text[1:]}"
+    host, start, bases = None, 0, []
+    if origin := _ORIGIN.match(text):
+        name = (origin[2] or origin[4] or "").rpartition("@")[2]
+        start = origin.end()
+        if re.search(r"[^\0:.-]\0+$|\0\0$", name):  # as in f"http://shop{path}"
+            start, name = start - 1, name[:-1]
+        name = name.partition(":")[0]
+        host = name.lower() if name and _HOLE not in name and "{" not in name else None
+    elif base := _BASE.match(text):
+        start = base.end()
+        # The last of the leading holes is the path if nothing follows, or if it is named so.
+        is_named = base[0].endswith(_HOLE * 2) and _is_path(loud[base[0].count(_HOLE) - 1])
+        if is_named or (start == len(text) and text.endswith(_HOLE)):
+            start -= 1
+        bases = loud[: text[:start].count(_HOLE)]
+    before = text[:start].count(_HOLE)
+    silent = [each for each in holes(pieces) if each.is_silent]
+    env = next((each.env for each in (*silent, *loud[: before or 1]) if each.env), None)
+    url = _with_path(text[start:], loud[before:], bool(origin))
+    return url._replace(
+        host=host,
+        env=env,
+        is_sure=url.is_sure and not bases and all(each.env for each in silent),
+        missing=url.missing + tuple(bases if url.path is None else ()),
+        bases=(*bases, *silent),
+    )
+
+
+def _is_path(hole: Unknown) -> bool:
+    return bool(_PATH_NAME.search(hole.name))
+
+
+def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
+    chunks = text.split(_HOLE)
+    has_words = any(
+        not _GENERIC_SEGMENT.fullmatch(each) for c in chunks for each in re.split(r"[/.:-]", c)
+    )
+    path, missing, ids = chunks[0], [], []
+    is_vague = False
+    for index, (hole, after) in enumerate(zip(unknowns, chunks[1:], strict=True)):
+        is_glued = bool(path) and path[-1] not in "/=:,.@(-_~'"
+        is_last = not "".join(chunks[index + 1 :]).strip("/")
+        if is_glued and is_last and _QUERY_NAME.search(hole.name):
+            continue
+        follows_prefix = _GENERIC_SEGMENT.fullmatch(path.rstrip("/").rpartition("/")[2])
+        if not has_words or _is_path(hole) or (is_glued and is_last):
+            missing.append(hole)
+            is_file = (
+                hole.name.lower().endswith(("path", "action", "command"))
+                and not is_glued
+                and not follows_prefix
+            )
+            is_vague |= not has_words or (_is_path(hole) and not is_file)
+            if is_glued and is_last:
+                continue  # most likely a query string
+        else:
+            ids.append(hole)
+        path += f"{{{re.sub(r'[^0-9A-Za-z_]', '', hole.name) or '_'}}}{after}"
+    if is_vague or re.search(r"\s", path) or not (path or has_origin):
+        return Url(None, missing=tuple(missing))
+    path = _PLACEHOLDER.sub(lambda found: f"{{{found[1] or found[2] or '_'}}}", path)
+    path = "/".join(each for each in path.split("/") if each not in (".", ".."))
+    return Url(tidy(path), is_sure=not missing, missing=tuple(missing), ids=tuple(ids))

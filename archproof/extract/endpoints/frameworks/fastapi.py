@@ -1,0 +1,68 @@
+"""FastAPI, and the Starlette routes that it is built on."""
+
+from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Value, find
+from archproof.extract.endpoints.findings import LOWER, verbs_of
+from archproof.extract.endpoints.findings.routers import (
+    Router,
+    given_router,
+    mount,
+    new_router,
+    serve,
+)
+
+rules = Rules()
+
+
+@rules.call("fastapi.FastAPI starlette.Starlette")
+def _application(call: Call) -> Value:
+    return _with_routes(call, new_router(call, "fastapi", is_root=True))
+
+
+@rules.call("fastapi.APIRouter starlette.Router")
+def _router(call: Call) -> Value:
+    return _with_routes(call, new_router(call, "fastapi", call.given(None, "prefix")))
+
+
+@rules.call("starlette.Mount")
+def _mounted(call: Call) -> Value:
+    return _with_routes(call, new_router(call, "fastapi", call.given(0, "path")))
+
+
+def _with_routes(call: Call, router: Router) -> Router:
+    for child in find(call.given(None, "routes", "app"), Router):
+        mount(call, router, child)
+    return router
+
+
+@rules.type("fastapi.{FastAPI,APIRouter}")
+def _given(call: Call) -> Value:
+    return given_router(call, "fastapi", is_root=call.name == "FastAPI")
+
+
+@rules.call(f"fastapi:{LOWER}")
+def _verb(call: Call) -> Value:
+    serve(call, call.receiver, verbs_of(call.name), call.given(0, "path"))
+    return UNKNOWN
+
+
+@rules.call("fastapi:{api_route,add_api_route,route,add_route} starlette.Route fastapi.APIRoute")
+def _route(call: Call) -> Value:
+    router = call.receiver if isinstance(call.receiver, Router) else new_router(call, "fastapi")
+    serve(call, router, verbs_of(call.given(None, "methods")) or ["GET"], call.given(0, "path"))
+    return router
+
+
+@rules.call("fastapi:{include_router,mount}")
+def _include(call: Call) -> Value:
+    is_mount = call.name == "mount"
+    prefix = call.given(0, "path") if is_mount else call.given(None, "prefix")
+    for child in find(call.given(is_mount, "router", "app"), Router):
+        mount(call, call.receiver, child, prefix)
+    return NULL
+
+
+@rules.call("fastapi:*")
+def _other(call: Call) -> Value:
+    return UNKNOWN

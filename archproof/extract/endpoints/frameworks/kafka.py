@@ -1,0 +1,41 @@
+"""Kafka."""
+
+import re
+
+from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.values import NULL, Items, Outside, Value
+from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
+
+rules = Rules()
+_kafka = Broker(
+    rules,
+    "kafka",
+    r"kafka|sarama|^I(Producer|Consumer)|(Producer|Consumer)Builder",
+    "kafka|producer|consumer",
+)
+_TOPIC = ("topic", "topics", "Topic", "GroupTopics")
+
+
+def _sent(call: Call) -> Value:
+    """A record has been reported where it was made."""
+    is_record = type(call.given(0)) is Outside and re.search("Record|Message", call.given(0).name)
+    return NULL if is_record else argument(0, *_TOPIC)(call)
+
+
+_kafka.methods(PUBLISHES, "send send_and_wait produce Produce ProduceAsync", _sent)
+_kafka.functions(PUBLISHES, "ProducerRecord rdkafka.FutureRecord.to", argument(0))
+_kafka.functions(
+    PUBLISHES,
+    "kafka.{Writer,WriterConfig,Message,TopicPartition} sarama.ProducerMessage",
+    argument(None, "Topic"),
+)
+_kafka.methods(
+    SUBSCRIBES, "subscribe Subscribe SubscribeTopics ConsumePartition", argument(0, *_TOPIC)
+)
+_kafka.methods(SUBSCRIBES, "Consume", lambda call: call.given(1))
+_kafka.functions(
+    SUBSCRIBES, "kafka.KafkaConsumer aiokafka.AIOKafkaConsumer", lambda call: Items(call.arguments)
+)
+_kafka.functions(SUBSCRIBES, "kafka.ReaderConfig", argument(None, *_TOPIC))
+_kafka.listeners("KafkaListener", argument(None, "topics"))

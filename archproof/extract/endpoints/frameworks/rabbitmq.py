@@ -1,0 +1,73 @@
+"""RabbitMQ. A message's topic is its routing key, or its exchange if the key is empty."""
+
+from collections.abc import Callable
+
+from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.texts import expand
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Outside, Record, Value
+from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
+
+rules = Rules()
+_rabbit = Broker(
+    rules,
+    "rabbitmq",
+    r"amqp|pika|rabbit|^(I?Channel|IModel|ConnectionFactory)\b",
+    r"^_?ch$|chan|exchange|queue|rabbit|amqp",
+)
+
+
+def _routed(exchange: int, key: int) -> Callable[[Call], Value]:
+    def names(call: Call) -> Value:
+        routing = call.given(key, "routing_key", "routingKey")
+        if routing is NULL or expand(routing) == [()]:
+            return call.given(exchange, "exchange")
+        return routing
+
+    return names
+
+
+def _converted(call: Call) -> Value:
+    """Spring's template takes (key, message) or (exchange, key, message)."""
+    if len(call.arguments) > 2:
+        return _routed(0, 1)(call)
+    return call.given(0) if len(call.arguments) == 2 else NULL
+
+
+def _bound(call: Call) -> Value:
+    """Go alone puts the key before the exchange."""
+    return (_routed(2, 1) if call.world.family.name == "go" else _routed(1, 2))(call)
+
+
+@rules.loose("QueueDeclare assertQueue queue_declare declare_queue")
+def _declare(call: Call) -> Value:
+    """The queue's name is often read back from the answer."""
+    if call.name == "declare_queue":
+        return Outside("aio_pika.Queue()", (call.given(0, "name"),))
+    name = call.given(0, "queue")
+    known = UNKNOWN if expand(name) == [()] else name
+    return Record(
+        {"Name": known, "queue": known, "QueueName": known, "method": Record({"queue": known})}
+    )
+
+
+def _consumed(call: Call) -> Value:
+    is_queue = type(call.receiver) is Outside and call.receiver.name == "aio_pika.Queue()"
+    return call.receiver.arguments[0] if is_queue else call.given(0, "queue")
+
+
+_rabbit.methods(
+    PUBLISHES,
+    "publish basic_publish basicPublish Publish BasicPublish BasicPublishAsync",
+    _routed(0, 1),
+)
+_rabbit.methods(PUBLISHES, "PublishWithContext", _routed(1, 2))
+_rabbit.methods(PUBLISHES, "sendToQueue", argument(0))
+_rabbit.methods(PUBLISHES, "convertAndSend convertSendAndReceive", _converted)
+_rabbit.methods(
+    SUBSCRIBES,
+    "consume iterator basic_consume basicConsume Consume BasicConsume BasicConsumeAsync",
+    _consumed,
+)
+_rabbit.methods(SUBSCRIBES, "bindQueue queue_bind queueBind QueueBind QueueBindAsync", _bound)
+_rabbit.listeners("RabbitListener", argument(None, "queues"))

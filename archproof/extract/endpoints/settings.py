@@ -1,0 +1,148 @@
+"""The default configuration that a repository commits: .env, Spring's and ASP.NET's files."""
+
+import io
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from archproof.languages.analysis import Project
+from archproof.model.budget import spend, spend_on_text
+from archproof.model.errors import ArchproofError
+from archproof.model.folders import parent, upwards
+
+_ENV_FILES = (".env", ".env.development", ".env.production", ".env.example")
+_SPRING_FILES = [
+    f"src/main/resources/{folder}{stem}.{suffix}"
+    for stem in ("application", "bootstrap")
+    for folder in ("config/", "")
+    for suffix in ("properties", "yml", "yaml")
+]
+_DOTNET_FILES = ("appsettings.json", "appsettings.Development.json", "wwwroot/appsettings.json")
+_MAX_DEPTH = 200
+
+
+def _relaxed(key: str) -> str:
+    return re.sub(r"[-_]", "", key.lower().replace(":", "."))
+
+
+class Settings:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._entries = cache(self._read)
+        self._folders_with = cache(self._find_folders)
+
+    def environment(self, path: str, name: str) -> str | None:
+        return self._nearest(path, _ENV_FILES, name)
+
+    def spring(self, path: str, key: str) -> str | None:
+        """A config server's file for the application, if it is in the repository, comes first."""
+        name = self._nearest(path, _SPRING_FILES, "spring.application.name")
+        for suffix in ("properties", "yml", "yaml") if name else ():
+            for file in self._project.named(f"{name}.{suffix}"):
+                if (found := self._entries(file).get(_relaxed(key))) is not None:
+                    return found
+        return self._nearest(path, _SPRING_FILES, key)
+
+    def dotnet(self, path: str, key: str) -> str | None:
+        return self._nearest(path, _DOTNET_FILES, key)
+
+    def dotnet_option(self, path: str, name: str) -> str | None:
+        """The value of a key in whichever section has it, unless sections disagree."""
+        ending = f".{_relaxed(name)}"
+        for folder in upwards(parent(path)):
+            for file in (posixpath.join(folder, each) for each in _DOTNET_FILES):
+                entries = self._entries(file) if file in self._project.paths else {}
+                if found := {text for key, text in entries.items() if f".{key}".endswith(ending)}:
+                    return found.pop() if len(found) == 1 else None
+        return None
+
+    def project_of(self, path: str, *manifests: str) -> str:
+        """The nearest folder that has a manifest whose name ends in one of these."""
+        for folder in upwards(parent(path)):
+            if any(folder in self._folders_with(manifest) for manifest in manifests):
+                return folder
+        return ""
+
+    def jvm_project_of(self, path: str) -> str:
+        return self.project_of(path, "pom.xml", "build.gradle", "build.gradle.kts")
+
+    def _find_folders(self, ending: str) -> frozenset[str]:
+        files = self._project.with_suffix(ending[ending.rfind(".") :])
+        return frozenset(posixpath.dirname(each) for each in files if each.endswith(ending))
+
+    def tree(self, path: str) -> Any:
+        """The first document of a YAML or JSON file."""
+        return next(filter(None, documents_in(path, self._project.text(path) or "")), None)
+
+    def _nearest(self, path: str, names: Sequence[str], key: str) -> str | None:
+        for folder in upwards(parent(path)):
+            files = [posixpath.join(folder, name) for name in names]
+            present = [file for file in files if file in self._project.paths]
+            for file in present:
+                if (found := self._entries(file).get(_relaxed(key))) is not None:
+                    return found
+            if present and names is not _ENV_FILES:
+                break
+        return None
+
+    def _read(self, path: str) -> Mapping[str, str]:
+        return settings_in(path, self._project.text(path) or "")
+
+
+def settings_in(path: str, text: str) -> dict[str, str]:
+    """The settings of a file's default profile, by their dotted keys in relaxed spelling."""
+    entries: Iterable[tuple[str, str | None]]
+    if path.endswith((".json", ".yml", ".yaml")):
+        entries = _leaves(next(filter(None, documents_in(path, text)), None))
+    elif path.endswith(".properties"):
+        import javaproperties
+
+        try:  # Spring starts another profile's document at `#---`
+            entries = javaproperties.loads(re.split(r"[\r\n][#!]---", text)[0]).items()
+        except javaproperties.InvalidUEscapeError:  # Java refuses such a file too
+            entries = ()
+    else:
+        # `dotenv_values` would log each line that it skips, in the middle of our own output.
+        from dotenv.parser import parse_stream
+
+        entries = ((line.key, line.value) for line in parse_stream(io.StringIO(text)) if line.key)
+    return {_relaxed(key): value for key, value in entries if value is not None}
+
+
+def documents_in(path: str, text: str) -> list[Any]:
+    """A YAML or JSON file's documents, with scalars as text. An invalid file has none."""
+    if path.endswith(".json"):
+        import pyjson5
+
+        try:  # .NET allows comments and trailing commas
+            return [_with_text_scalars(pyjson5.decode(text + "\n", _MAX_DEPTH))]
+        except (pyjson5.Json5Exception, ValueError, RecursionError):
+            return []
+    from archproof.formats.yaml_tree import documents_of
+
+    try:  # Maven fills in `@key@`, which is no YAML until then
+        return documents_of(path, re.sub(r"(?m): +(@[\w.-]+@)(?=\s|$)", r': "\1"', text))
+    except ArchproofError:
+        return []
+
+
+def _with_text_scalars(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_text_scalars(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_text_scalars, value))
+    return value if value is None or isinstance(value, str) else str(value).lower()
+
+
+def _leaves(document: Any) -> Iterator[tuple[str, str]]:
+    pending = [("", document)]
+    while pending:
+        prefix, value = pending.pop()
+        if isinstance(value, dict):
+            spend_on_text(len(value) * len(prefix))  # YAML's aliases can repeat without end
+            spend(len(value))
+            pending += [(f"{prefix}.{key}", item) for key, item in value.items()]
+        elif isinstance(value, str):
+            yield prefix[1:], value

@@ -1,0 +1,126 @@
+"""The uses of libraries whose endpoints are not read. unread.toml lists them."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from archproof.languages.nodes import line_at
+from archproof.model.facts import Gap, GapKind
+
+Use = tuple[int, int]  # a library's place among those of its language, and a line
+
+_ROLES: dict[str, tuple[GapKind, str]] = {
+    "server": ("unsupported_server", "What it serves"),
+    "client": ("unsupported_client", "What it calls"),
+    "broker": ("unsupported_broker", "What it sends and receives"),
+}
+# How each language names a module. `{parent}` and `{last}` are the two sides of its last dot.
+_IMPORTS = {
+    "python": [
+        r"from {module}\b(?=[\w.]* import\b)",
+        r"import (?:[\w., ]*, *)?{module}\b(?=[\w.]*(?: as |[,;]|[ \t]*(?:#|$)))",
+        r"from {parent} import (?:\([\w\s,]*?|[\w, ]*?)\b{last}\b",
+        r"{parent}\.{last}\.[A-Z]",
+    ],
+    "typescript": [r"""(?:from|import|require)\s*\(?\s*["'](?:npm:|jsr:)?{module}["'/]"""],
+    "jvm": [r"{module}(?<![\w.]{module})(?<!package {module})\b"],
+    "csharp": [r"using (?:static |\w+ *= *)?{module}[.;]"],
+    "go": [r'^[ \t]*(?:import )?(?:[\w.]+ )?"{module}(?:/[^"\n]*)?"[ \t]*(?://|$)'],
+    "rust": [r"{module}(?<![\w:]{module})::", r"(?:use|crate) {module}\b"],
+    "swift": [r"import (?:[a-z]+ )?{module}\b"],
+}
+# Before a match, on its line: a comment, an example, or an import that only names types.
+_NO_USE = re.compile(rb"^\s*(?:/?\*|#(?![\[!])|>>>|import type\b)|(?<!:)//")
+
+
+class _Library(NamedTuple):
+    name: str
+    role: str
+    words: frozenset[bytes]  # a file that uses it has one of these, unless there are none
+    patterns: list[str]
+    path: str = ""
+
+
+@cache
+def listed() -> Mapping[str, Mapping[str, Mapping[str, Any]]]:
+    return tomllib.loads(Path(__file__).with_name("unread.toml").read_text("utf-8"))
+
+
+@cache
+def _libraries(language: str) -> list[_Library]:
+    return [
+        each
+        for role, table in listed()[language].items()
+        for name, entry in table.items()
+        for each in _ways_to_use(language, name, role, entry)
+    ]
+
+
+def _ways_to_use(language: str, name: str, role: str, entry: Any) -> Iterator[_Library]:
+    if isinstance(entry, dict):
+        words = entry.get("words", "").split()
+        pattern = entry.get("pattern", rf"\b(?:{'|'.join(words)})\b" if words else "")
+        yield _Library(
+            name, role, frozenset(map(str.encode, words)), [pattern], entry.get("path", "")
+        )
+        return
+    for module in entry.split():
+        parent, _, last = map(re.escape, module.rpartition("."))
+        patterns = [
+            each.format(module=re.escape(module), parent=parent, last=last)
+            for each in _IMPORTS[language]
+            if parent or "{parent}" not in each
+        ]
+        longest = max(re.findall(r"\w+", module), key=len)  # and so, most likely, the rarest
+        yield _Library(name, role, frozenset([longest.encode()]), patterns)
+
+
+@cache
+def _by_word(language: str) -> Mapping[bytes, list[int]]:
+    found = defaultdict(list)
+    for place, library in enumerate(_libraries(language)):
+        for word in library.words or [b""]:
+            found[word].append(place)
+    return dict(found)
+
+
+def library_words(language: str) -> Set[bytes]:
+    return _by_word(language).keys()
+
+
+def uses_in(
+    language: str, source: bytes, words: Set[bytes], clients_only: bool = False
+) -> list[Use]:
+    """The first use of each library that this content shows."""
+    by_word, found = _by_word(language), []
+    for place in sorted({place for word in by_word.keys() & words for place in by_word[word]}):
+        library = _libraries(language)[place]
+        patterns = () if clients_only and library.role == "server" else library.patterns
+        if starts := [start for each in patterns if (start := _first(each, source)) is not None]:
+            found.append((place, line_at(source, min(starts))))
+    return found
+
+
+def _first(pattern: str, source: bytes) -> int | None:
+    for found in re.finditer(pattern.encode(), source, re.MULTILINE):
+        start = found.start()
+        nearby = source[max(0, start - 200) : start]  # a minified file is one long line
+        if not _NO_USE.search(nearby.rpartition(b"\n")[2]):
+            return start
+    return None
+
+
+def gaps_of(language: str, path: str, uses: Iterable[Use]) -> list[Gap]:
+    by_path_alone = [(place, 1) for place in _by_word(language).get(b"", ())]
+    found: dict[tuple[str, str], Gap] = {}
+    for place, line in sorted([*uses, *by_path_alone], key=lambda use: use[1]):
+        name, role, _, _, wanted = _libraries(language)[place]
+        if re.search(wanted, path):
+            kind, what = _ROLES[role]
+            gap = Gap(kind, path, line, f"{what} through {name} is not read")
+            found.setdefault((name, role), gap)
+    return list(found.values())

@@ -1,0 +1,293 @@
+"""From a source's files to their facts."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from archproof.extract.project import ReadOnce, RecordingProject, content_id_of
+from archproof.extract.summaries import Summary, summarise
+from archproof.languages import (
+    BY_SUFFIX,
+    CODE_SUFFIXES,
+    UNREAD_BY_SUFFIX,
+    SourceLanguage,
+    suffix_of,
+)
+from archproof.languages.analysis import Analyser, Reader
+from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
+from archproof.source import Listing, Source, TooLarge, Unreadable
+from archproof.source.cache import SummaryCache
+from archproof.source.parallel import Progress
+
+if TYPE_CHECKING:
+    from archproof.extract.endpoints.analyser import EndpointAnalyser
+    from archproof.extract.endpoints.clients import Clients
+    from archproof.extract.orm.analyser import OrmAnalyser
+    from archproof.extract.reexports.dependencies import Reexports
+    from archproof.model.graph import Outline
+
+T = TypeVar("T")
+_NOTHING = FileFacts()
+_CODE_SUFFIXES = frozenset(CODE_SUFFIXES)  # asked of every file, and a set is quicker
+
+
+def holds_code(listing: Listing, path: str) -> bool:
+    """Whether `path` is code, or an entry that could hide some. A verdict accounts for these."""
+    if path[path.rfind(".") :] in _CODE_SUFFIXES or path in listing.submodules:
+        return True
+    if path not in listing.links or suffix_of(path)[1:].isalpha():  # `lib-1.2` has no suffix
+        return False
+    # A link that leaves the tree, or leads to what git ignores, may well be a folder of code.
+    return path not in listing.aliases and listing.follow(path) not in listing.directories
+
+
+class Extraction:
+    """Extracts facts, and remembers them for as long as nothing that they rest on has changed."""
+
+    def __init__(self, cache: SummaryCache | None) -> None:
+        self._cache = cache
+        self._lock = threading.Lock()
+        self._project: RecordingProject | None = None
+        self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
+        self._reexports: Reexports | None = None
+        # One for the whole repository, and one for the last part of it that was asked for.
+        self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
+        self._clients: dict[str, tuple[str, Clients]] = {}
+        self._analysers: dict[str, Analyser] = {}
+        self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
+
+    def facts(
+        self,
+        source: Source,
+        paths: Iterable[str],
+        kinds: frozenset[FactKind],
+        progress: Progress | None = None,
+        trace_queries: bool = True,
+        within: Set[str] | None = None,
+    ) -> dict[str, FileFacts]:
+        """Without `trace_queries`, only a file that imports a driver accesses its technology. With
+        `within`, endpoints are worked out from those files alone."""
+        with self._lock:
+            paths, wanted = list(paths), kinds & ENDPOINT_KINDS
+            trace_queries &= "accesses_technology" in kinds
+            if not wanted and not trace_queries:
+                return self._dependencies(source, paths, kinds, progress)
+            with ReadOnce(source) as shared:
+                if wanted == kinds:
+                    found = {path: _without_analysing(source, path) for path in paths}
+                else:
+                    found = self._dependencies(source, paths, kinds - wanted, progress, shared)
+                if trace_queries:
+                    found = self._with_queries(source, shared, found, progress)
+                if not wanted:
+                    return found
+                return self._with_endpoints(source, shared, found, wanted, progress, within)
+
+    def clients(self, source: Source, paths: Sequence[str]) -> dict[str, "Clients"]:
+        """Of those of these source files that can be read."""
+        from archproof.extract.endpoints.clients import CLIENTS, Clients
+
+        with self._lock:
+            known = self._clients
+            stale = [p for p in paths if p not in known or known[p][0] != content_id_of(source, p)]
+            for path, summary in summarise(CLIENTS, source, stale, self._cache).items():
+                known.pop(path, None)
+                if isinstance(summary, Summary):
+                    known[path] = summary.content_id, Clients._make(summary.value)
+            return {path: known[path][1] for path in paths if path in known}
+
+    def passed_on(
+        self, source: Source, direct: Mapping[str, FileFacts], outline: "Outline"
+    ) -> dict[str, FileFacts]:
+        """What the files with these `direct` facts take by way of files in no component."""
+        from archproof.extract.reexports.dependencies import Reexports
+
+        by_language: dict[SourceLanguage, dict[str, FileFacts]] = defaultdict(dict)
+        for path in direct.keys() - outline.opaque:
+            by_language[BY_SUFFIX[suffix_of(path)]][path] = direct[path]
+        with self._lock:
+            project, last = self._project_of(source), self._reexports
+            project.progress, project.reads = None, source
+            if last is None or last.outline is not outline or not last.project.move_to(source):
+                last = self._reexports = Reexports(RecordingProject(source, self._cache), outline)
+            found: dict[str, FileFacts] = {}
+            for language, files in by_language.items():
+                found |= last.of(
+                    self._analyser(project, language), files, partial(self._open, source)
+                )
+            return found
+
+    def _open(self, source: Source, reader: Reader[Any], paths: list[str]) -> list["_File"]:
+        """A file that cannot be read says so when its summary is asked for."""
+        found = summarise(reader, source, paths, self._cache).items()
+        values = {
+            path: {reader.name: each.value} for path, each in found if isinstance(each, Summary)
+        }
+        return [_File(path, source, self._cache, values.get(path, {})) for path in paths]
+
+    def _project_of(self, source: Source) -> RecordingProject:
+        if self._project is None or not self._project.move_to(source):
+            self._project = RecordingProject(source, self._cache)
+            self._analysers, self._known, self._reexports = {}, {}, None
+        return self._project
+
+    def _analyser(self, project: RecordingProject, language: SourceLanguage) -> Analyser:
+        if language.module not in self._analysers:
+            module = import_module(f"archproof.languages.{language.module}")
+            self._analysers[language.module] = module.analyser(project)
+        return self._analysers[language.module]
+
+    def _with_queries(
+        self, source: Source, shared: Source, found: dict[str, FileFacts], progress: Progress | None
+    ) -> dict[str, FileFacts]:
+        """Like endpoints, queries are traced across files, in a project of their own."""
+        from archproof.extract.orm.analyser import OrmAnalyser
+
+        if self._orm is None or not self._orm[0].move_to(source):
+            project = RecordingProject(source, self._cache)
+            self._orm = project, OrmAnalyser(project)
+        project, analyser = self._orm
+        project.progress, project.reads = progress, shared
+        return analyser.with_queries(found)
+
+    def _with_endpoints(
+        self,
+        source: Source,
+        shared: Source,
+        found: dict[str, FileFacts],
+        kinds: frozenset[FactKind],
+        progress: Progress | None,
+        within: Set[str] | None,
+    ) -> dict[str, FileFacts]:
+        """This pass reads across all files, so any edit undoes it. It has its own project."""
+        from archproof.extract.endpoints.analyser import EndpointAnalyser
+
+        kept = self._endpoints.get(within is None)
+        if kept is None or kept[1].within != within or not kept[0].move_to(source):
+            project = RecordingProject(source, self._cache)
+            kept = self._endpoints[within is None] = project, EndpointAnalyser(project, within)
+        project, analyser = kept
+        project.progress, project.reads = progress, shared
+        for path, before in found.items():
+            if path in source.listing.files:
+                facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
+                found[path] = before._replace(facts=before.facts + facts) if facts else before
+                if gaps := tuple(gap for gap in analyser.gaps(path) if gap.could_hide(kinds)):
+                    found[path] = found[path]._replace(gaps=before.gaps + gaps)
+                if path in project.unread and before.status == "read":
+                    found[path] = _unread(path, project.unread[path])
+        return found
+
+    def _dependencies(
+        self,
+        source: Source,
+        paths: list[str],
+        kinds: frozenset[FactKind],
+        progress: Progress | None,
+        shared: Source | None = None,
+    ) -> dict[str, FileFacts]:
+        project = self._project_of(source)
+        project.progress, project.reads = progress, shared or source
+        found: dict[str, FileFacts] = {}
+        pending: dict[SourceLanguage, list[str]] = defaultdict(list)
+        for path in paths:
+            language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
+            if language is None or path not in source.listing.files:
+                found[path] = _without_parsing(source.listing, path)
+            elif known and known[0] == content_id_of(source, path):
+                found[path] = known[1]
+            else:
+                pending[language].append(path)
+        for language, files in pending.items():
+            found |= self._analyse(project, language, files, kinds)
+        return found
+
+    def _analyse(
+        self,
+        project: RecordingProject,
+        language: SourceLanguage,
+        paths: list[str],
+        kinds: frozenset[FactKind],
+    ) -> dict[str, FileFacts]:
+        analyser, source = self._analyser(project, language), project.source
+        summaries = summarise(analyser.reader, project.reads, paths, self._cache, project.progress)
+        found = {}
+        for path in paths:
+            try:
+                first = _or_raise(summaries.pop(path))
+                file = _File(path, source, self._cache, {analyser.reader.name: first.value})
+                found[path] = _unaliased(analyser.analyse(file, kinds), source.listing.aliases)
+                self._known[path, kinds] = first.content_id, found[path]
+            except Unreadable as error:
+                found[path] = _unread(path, error)
+        return found
+
+
+class _File:
+    def __init__(
+        self, path: str, source: Source, cache: SummaryCache | None, known: dict[str, Any]
+    ) -> None:
+        self.path = path
+        self._source, self._cache, self._known = source, cache, known
+
+    def summary(self, reader: Reader[T]) -> T:
+        if reader.name not in self._known:
+            found = summarise(reader, self._source, [self.path], self._cache)
+            self._known[reader.name] = _or_raise(found[self.path]).value
+        return cast(T, self._known[reader.name])
+
+
+def _or_raise(summary: Summary | Unreadable) -> Summary:
+    if isinstance(summary, Unreadable):
+        raise summary
+    return summary
+
+
+def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
+    """An import through a symlink is a dependency on the real file."""
+    if not aliases:
+        return found
+    facts = (
+        fact._replace(target_file=aliases[fact.target_file])
+        if fact.target_file and fact.target_file in aliases
+        else fact
+        for fact in found.facts
+    )
+    return found._replace(facts=tuple(facts))
+
+
+def _unread(path: str, error: Unreadable) -> FileFacts:
+    kind: GapKind = "too_large" if isinstance(error, TooLarge) else "unreadable"
+    return _skipped(kind, path, f"Not read: {error}")
+
+
+def _without_analysing(source: Source, path: str) -> FileFacts:
+    """Only whether a file can be read, for when no dependency is asked for."""
+    if suffix_of(path) not in BY_SUFFIX or path not in source.listing.files:
+        return _without_parsing(source.listing, path)._replace(facts=())
+    try:
+        source.content_id(path)
+    except Unreadable as error:
+        return _unread(path, error)
+    return _NOTHING
+
+
+def _without_parsing(listing: Listing, path: str) -> FileFacts:
+    if path in listing.submodules:
+        return _skipped("submodule", path, "Not read: it is another git repository")
+    if path in listing.aliases:
+        target = listing.aliases[path]
+        return FileFacts((Fact("imports", 1, f"Is a symlink to '{target}'", target_file=target),))
+    if path in listing.links:
+        return _skipped(
+            "symlink", path, "Not read: this symlink leads to no file of the repository"
+        )
+    language = UNREAD_BY_SUFFIX.get(suffix_of(path), "its language")
+    return _skipped("unsupported_language", path, f"Not read: {language} is not supported")
+
+
+def _skipped(kind: GapKind, path: str, message: str) -> FileFacts:
+    return FileFacts(gaps=(Gap(kind, path, None, message),), status="skipped")

@@ -1,0 +1,175 @@
+"""Adds the queries that files run to their `accesses_technology` facts."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from importlib import import_module
+
+from archproof.extract.endpoints.evaluation.modules import TREES
+from archproof.extract.endpoints.families import FAMILIES, LANGUAGE_BY_SUFFIX
+from archproof.extract.endpoints.survey import SURVEY, Index
+from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
+from archproof.extract.orm.connections import Connections, Databases
+from archproof.extract.orm.origins import ANY_MODULE, Outside, Tracer
+from archproof.extract.orm.scopes import File
+from archproof.languages import suffix_of
+from archproof.languages.analysis import Project
+from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
+from archproof.languages.technologies import Query
+from archproof.model.facts import Fact, FileFacts, Gap
+
+_ECOSYSTEMS = {
+    "python": "pypi",
+    "typescript": "npm",
+    "jvm": "maven",
+    "csharp": "nuget",
+    "go": "go",
+    "rust": "cargo",
+    "swift": "swiftpm",
+}
+
+
+class OrmAnalyser:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._languages: dict[str, _Language] = {}
+
+    def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
+        by_language: dict[str, dict[str, FileFacts]] = {}
+        for path, facts in files.items():
+            if facts.status != "skipped" and (name := LANGUAGE_BY_SUFFIX.get(suffix_of(path))):
+                by_language.setdefault(name, {})[path] = facts
+        completed = dict(files)
+        for name, group in by_language.items():
+            if name not in self._languages:
+                self._languages[name] = _Language(self._project, name)
+            completed |= self._languages[name].with_queries(group)
+        return completed
+
+
+class _Language:
+    def __init__(self, project: Project, name: str) -> None:
+        self._project, self._name = project, name
+        self._table = project.drivers(_ECOSYSTEMS[name])
+        suffixes = [suffix for suffix, language in LANGUAGE_BY_SUFFIX.items() if language == name]
+        paths = [p for s in suffixes for p in project.with_suffix(s) if not p.endswith(".d.ts")]
+        self._index = Index(project.summaries(SURVEY, paths))
+        self._connections = Connections(project, paths)
+        self._users = self._users_by_module()
+        self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
+        self._files: dict[str, File] = {}
+        self._known: dict[str, tuple[FileFacts, FileFacts]] = {}
+
+    def _users_by_module(self) -> dict[str, Set[str]]:
+        """The files that have every word of a library's name."""
+        modules = {module for row in self._table.queries for module in row.modules}
+        words = {module: re.findall(r"\w+", module) for module in modules}
+        files = self._index.mentioning(word for parts in words.values() for word in parts)
+        return {
+            module: set.intersection(*(set(files.get(word, ())) for word in parts))
+            for module, parts in words.items()
+        }
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        linking = import_module(f"archproof.extract.endpoints.linking.{self._name}")
+        linker = linking.LINKER(self._project, self._index)
+        return Tracer(FAMILIES[self._name], linker, self._table, self._file)
+
+    def _file(self, path: str) -> File:
+        self._load([path])
+        return self._files[path]
+
+    def _load(self, paths: Sequence[str]) -> None:
+        if missing := [path for path in paths if path not in self._files]:
+            trees = self._project.summaries(TREES, [p for p in missing if p in self._index.surveys])
+            for path in missing:
+                self._files[path] = File(path, (trees.get(path) or [()])[0])
+
+    def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
+        if not self._rows:
+            return {}
+        if self._name in FAMILIES:
+            self._load(list(files))  # in one batch, which is parsed in parallel
+        for path, before in files.items():
+            if path not in self._known or self._known[path][0] is not before:
+                self._known[path] = before, self._completed(path, before)
+        return {path: self._known[path][1] for path in files}
+
+    def _completed(self, path: str, before: FileFacts) -> FileFacts:
+        try:
+            calls = sorted(self._calls(path), key=lambda call: call.line)
+        except RecursionError:
+            why = "Queries may be hidden: its names lead through too many definitions"
+            return before._replace(gaps=(*before.gaps, Gap("too_large", path, None, why)))
+        facts = [self._narrowed(path, fact) for fact in before.facts]
+        firsts: dict[tuple[str, str | None], QueryCall] = {}
+        for call in calls:
+            firsts.setdefault((self._technology(call), call.origin.dialect), call)
+        opened = {fact.technology for fact in facts if fact.confidence == "definite"}
+        for (technology, _), call in firsts.items():
+            query = self._fact(path, technology, call)
+            kinds = {technology, query.technology}
+            # A file that opens one of the databases is taken to query that one. In C#, the fact
+            # of a context is more exact than the repository's connections.
+            dialects = [entry.partition("=")[2] for entry in query.details[1:]]
+            is_context = self._name == "csharp" and technology == ANY_RELATIONAL
+            if opened.isdisjoint([*kinds, *(SQL_DATABASES if is_context else dialects)]):
+                facts = [
+                    f for f in facts if f.technology not in kinds or f.confidence == "definite"
+                ]
+                facts.append(query)
+        return before._replace(facts=tuple(facts))
+
+    def _calls(self, path: str) -> Iterator[QueryCall]:
+        if self._name in FAMILIES:
+            file = self._file(path)
+            yield from query_calls(file, self._rows, self._tracer, lambda r: self._uses(path, r))
+            return
+        from archproof.extract.orm.swift import DATABASE_CALLS
+
+        for method, line in self._project.summaries(DATABASE_CALLS, [path]).get(path, ()):
+            for row in (row for row in self._rows if ends_like([method], row.methods)):
+                yield QueryCall(line, method, row, Outside(row.modules[0]))
+
+    def _uses(self, path: str, row: Query) -> bool:
+        return any(path in self._users[module] for module in row.modules)
+
+    def _technology(self, call: QueryCall) -> str:
+        module = _library(call)
+        return self._table.technology_of(module, call.origin.names) or ANY_RELATIONAL
+
+    def _fact(self, path: str, technology: str, call: QueryCall) -> Fact:
+        databases = Databases()
+        if technology == ANY_RELATIONAL and call.origin.dialect:
+            databases = Databases([call.origin.dialect], is_fixed=True)
+        elif technology == ANY_RELATIONAL:
+            row = call.row
+            databases = self._connections.near(path, lambda p: self._uses(p, row), row.any_store)
+        if len(databases.dialects) == 1:
+            technology = databases.dialects[0]
+        evidence = f"Queries {technology} with '{call.method}', through '{_library(call)}'"
+        details = (f"query={call.method}", *_details(databases))
+        return Fact(
+            "accesses_technology", call.line, evidence, technology=technology, details=details
+        )
+
+    def _narrowed(self, path: str, fact: Fact) -> Fact:
+        """A client that the file is handed, such as a `JdbcTemplate`, is one of the connections."""
+        is_vague = fact.technology == ANY_RELATIONAL and fact.confidence == "definite"
+        if not is_vague or self._name not in ("jvm", "csharp", "typescript", "swift"):
+            return fact
+        if self._connections.opens(path):
+            return fact
+        databases = self._connections.near(path, lambda _: True, any_store=False)
+        return fact._replace(details=_details(databases._replace(is_fixed=False)))
+
+
+def _library(call: QueryCall) -> str:
+    return call.row.modules[0] if call.origin.module == ANY_MODULE else call.origin.module
+
+
+def _details(databases: Databases) -> tuple[str, ...]:
+    """`spec.receivers` reads these."""
+    key = "opens" if databases.is_fixed else "configured"
+    return tuple(f"{key}={dialect}" for dialect in databases.dialects)

@@ -1,0 +1,81 @@
+"""Which calls of a file are queries, by the `[[query]]` rows of a driver table."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from archproof.extract.orm.origins import ANY_MODULE, UNKNOWN, UNTRACED, Outside, Tracer
+from archproof.extract.orm.scopes import File, Scope
+from archproof.languages import ir
+from archproof.languages.ir import Expr
+from archproof.languages.technologies import Query
+
+_CLIENT_ITSELF = "()"
+_OBJECT_METHODS = ("toString", "hashCode", "equals", "getClass", "ToString", "GetType")
+
+
+class QueryCall(NamedTuple):
+    line: int
+    method: str
+    row: Query
+    origin: Outside
+
+
+def query_calls(
+    file: File, rows: Sequence[Query], tracer: Tracer, is_named_here: Callable[[Query], bool]
+) -> Iterator[QueryCall]:
+    """`rows` are those of the libraries that the repository uses."""
+    for call, scope in file.calls:
+        method = ir.last_name(call[1])
+        for row in rows if method not in _OBJECT_METHODS else ():
+            if ends_like([method], row.methods) or _CLIENT_ITSELF in row.methods:
+                # A trait's method takes the connection, which tells `first(db)` from `first()`.
+                is_trait = row.untraced == "file" and bool(call[2]) and is_named_here(row)
+                untraced = is_trait or row.untraced == "repository"
+                if origin := _origin(call, scope, row, tracer, untraced):
+                    yield QueryCall(call[4], method, row, origin)
+                    break
+
+
+def _origin(call: Expr, scope: Scope, row: Query, tracer: Tracer, untraced: bool) -> Outside | None:
+    callee = call[1]
+    origins = tracer.trace(callee, scope)
+    if not origins and ir.is_form(callee, "get"):  # a member that no source declares
+        origins = tracer.members(UNKNOWN, callee[2])
+    is_ours = any(isinstance(origin, Scope) for origin in origins)
+    for origin in origins:
+        if not isinstance(origin, Outside):
+            continue
+        # A bare name is no method, and so says nothing unless it is traced.
+        is_untraced = origin.module == UNTRACED and ir.is_form(callee, "get") and not is_ours
+        if not (_is_of(origin, row) or (untraced and is_untraced)):
+            continue
+        names = (*origin.names, _CLIENT_ITSELF) if origin.is_instance else origin.names
+        if not ends_like(names, row.methods):
+            continue
+        if row.receivers and not ends_like(names[:-1], row.receivers):
+            continue
+        if not row.arguments:
+            return origin if origin.module != UNTRACED else Outside(row.modules[0])
+        for argument in call[2]:
+            for given in tracer.libraries(tracer.trace(argument, scope)):
+                if _is_of(given, row) and ends_like(given.names, row.arguments):
+                    return given
+    return None
+
+
+def _is_of(origin: Outside, row: Query) -> bool:
+    full = ".".join([origin.module, *origin.names, ""])
+    starts = tuple(module + separator for module in row.modules for separator in "./")
+    return origin.module == ANY_MODULE or full.startswith(starts)
+
+
+def ends_like(names: Sequence[str], patterns: Sequence[str]) -> bool:
+    return _ending(tuple(patterns)).search(".".join(names)) is not None
+
+
+@cache
+def _ending(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    choices = "|".join(re.escape(pattern).replace(r"\*", "[^.]*") for pattern in patterns)
+    return re.compile(rf"(?:^|\.)(?:{choices})$")

@@ -1,0 +1,120 @@
+"""Which SQL databases a repository connects to, as far as its code and configuration say."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from archproof.languages import is_test
+from archproof.languages.analysis import Project, Reader
+from archproof.languages.relational import SQL_DATABASES
+from archproof.languages.syntax import normalised
+from archproof.languages.technologies import DIALECTS, dialect_of
+from archproof.model.folders import parent, upwards
+
+_STORES = (*SQL_DATABASES, "mongodb")
+_SERVERS = frozenset(SQL_DATABASES) - {"sqlite"}
+_DIALECT = "|".join(sorted(" ".join(DIALECTS[name] for name in _STORES).split(), reverse=True))
+_COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*|<!--).*|^.*// indirect$", re.MULTILINE)
+# A call that opens whichever database its first argument names.
+_OPENING = re.compile(
+    r"(?:create_(?:async_)?engine|new Sequelize|\b(?:sqlx?|ent|gorm)\.(?:Must)?(?:Open|Connect)"
+    r"|Database(?:::|\.)connect|DriverManager\.getConnection)"
+    rf"""\(\s*(?:f?["'`](?:jdbc:)?({_DIALECT})\b)?"""
+)
+_SETTING = re.compile(
+    rf"\b(?:jdbc|r2dbc):({_DIALECT}):|\b({_DIALECT})(?:\+\w+)?:(?://|:memory)"
+    rf"|\bdb\.backends\.({_DIALECT})|\b(?:driver|dialects)/({_DIALECT})\b"
+    rf"""|\b(?:provider|dialect|client|type)["']?[ \t]*[:=][ \t]*["']({_DIALECT})["']"""
+    rf"|\b(?:Use|Add)(?:N(pg)sql|((?i:{_DIALECT})))(?:DbContext)?[(<]"
+    rf"|\b((?i:{_DIALECT}))(?:Ext)?Database\(|\.use\(\s*\.({_DIALECT})\("
+)
+_DRIVERS = {
+    "postgres": r"""psycopg|asyncpg|org\.postgresql|lib/pq|jackc/pgx|["']pg["']|Npgsql"""
+    r"|\bPg(?:Pool|Connection)|sqlx-postgres|mikro-orm/postgresql|FluentPostgres",
+    "mysql": r"""(?i:pymysql)|mysqlclient|aiomysql|mysql-connector|go-sql-driver|["']mysql2?["']"""
+    r"|My[sS]ql(?:Pool|Connect)|sqlx-mysql|mikro-orm/mysql|FluentMySQL",
+    "mssql": r"""pymssql|mssql-jdbc|go-mssqldb|["'](?:mssql|tedious)["']|Data\.SqlClient""",
+    "sqlite": r"""aiosqlite|sqlite-jdbc|go-sqlite3|sqlite3["']|Sqlite(?:Pool|Connection)"""
+    r"|sqlx-sqlite|mikro-orm/sqlite|FluentSQLite",
+    "mongodb": r"data-mongodb|mikro-orm/mongodb|FluentMongo",
+}
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|package\.json|pyproject\.toml|go\.mod|Cargo\.toml"
+    r"|requirements[^/]*\.txt|[^/]*\.csproj|Package\.swift)$"
+)
+_CONFIGURATION = re.compile(
+    r"(?:^|/)(?:\.env[^/]*|alembic\.ini|persistence\.xml|hibernate\.cfg\.xml|[^/]*\.prisma"
+    r"|(?:application|appsettings|ormconfig|config|database|(?:docker-)?compose)[^/]*"
+    r"\.(?:properties|ya?ml|json|toml|conf))$"
+)
+
+
+class _Signs(NamedTuple):
+    opened: list[str]  # the dialect of each opening call, or "" where no literal gives it
+    settings: list[str]  # those of URLs and settings
+    drivers: list[str]  # those whose drivers it names
+
+
+def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
+    text = _COMMENT.sub("", normalised(content).decode())
+    opened = {dialect_of(name) or "" for name in _OPENING.findall(text)}
+    # Most files name no database, and this search is far quicker than the others.
+    if not re.search("sql|postgres|pg|pq|mongo|maria|tedious|cockroach", text.lower()):
+        return sorted(opened), [], []
+    settings = {dialect_of("".join(names)) for names in _SETTING.findall(_OPENING.sub("", text))}
+    drivers = [name for name, pattern in _DRIVERS.items() if re.search(pattern, text)]
+    return sorted(opened), sorted(filter(None, settings)), drivers
+
+
+SIGNS = Reader("orm-connections", _read)
+
+
+class Databases(NamedTuple):
+    dialects: Sequence[str] = ()
+    is_fixed: bool = False  # literals in the code say so, and no deployment can override them
+
+
+class Connections:
+    def __init__(self, project: Project, sources: Sequence[str]) -> None:
+        self._project, self._sources = project, sources
+
+    @cached_property
+    def _manifests(self) -> list[str]:
+        return sorted(filter(_MANIFEST.search, self._project.paths))
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        return {"", *map(parent, self._manifests)}
+
+    @cached_property
+    def _signs(self) -> dict[str, _Signs]:
+        configuration = filter(_CONFIGURATION.search, self._project.paths)
+        paths = sorted({*self._sources, *self._manifests, *configuration})
+        # Tests swap the database, which says nothing about the product.
+        rows = self._project.summaries(SIGNS, [path for path in paths if not is_test(path)])
+        return {path: _Signs(*row) for path, row in rows.items() if any(row)}
+
+    def opens(self, path: str) -> bool:
+        return path in self._signs and bool(self._signs[path].opened)
+
+    def near(self, path: str, uses_library: Callable[[str], bool], any_store: bool) -> Databases:
+        """Those of the nearest project around `path` that has a sign of any."""
+        for folder in filter(self._projects.__contains__, upwards(parent(path))):
+            inside = {
+                p: s for p, s in self._signs.items() if p.startswith(f"{folder}/".lstrip("/"))
+            }
+            opened = {
+                name for p, signs in inside.items() if uses_library(p) for name in signs.opened
+            }
+            if opened and "" not in opened:
+                return Databases(sorted(opened), is_fixed=True)
+            settings = {name for signs in inside.values() for name in signs.settings}
+            drivers = {name for signs in inside.values() for name in signs.drivers}
+            # SQLite is often just the default for development, so then the drivers count too.
+            is_set = not settings.isdisjoint(_SERVERS)
+            if sql := (settings if is_set else settings | drivers).intersection(SQL_DATABASES):
+                return Databases(sorted(sql | opened - {""}))
+            if any_store and "mongodb" in settings | drivers:
+                return Databases(["mongodb"])
+        return Databases()

@@ -1,0 +1,373 @@
+"""Traces an expression back to the library, class or function that it comes from.
+
+No code is run, and a class is not told from its instances. Each expression is traced once and has
+a bounded number of origins, so the work grows only with the size of the code.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from archproof.extract.endpoints.families import Family
+from archproof.extract.endpoints.linking import Link, Linker, Place
+from archproof.extract.orm.scopes import Binding, File, Scope, written_names
+from archproof.languages import ir
+from archproof.languages.ir import Expr
+from archproof.languages.technologies import DIALECT_OPTIONS, DriverTable, dialect_of
+
+UNTRACED = "?"  # in place of a module, where nothing says what a value is
+ANY_MODULE = "*"  # a C# file does not show which namespace a library's type is from
+_MAX_ORIGINS = 24
+_MAX_NAMES = 8
+# `Annotated[Session, …]` is a `Session`.
+_WRAPPING_TYPES = ("Annotated", "Optional", "Type", "type")
+# `Depends(get_session)` is what `get_session` gives.
+_INJECTORS = ("Depends", "inject")
+# `next(get_session())` is what that generator yields.
+_ADVANCING = ("next", "anext")
+# These give back what they are called on, as far as its methods go.
+_UNWRAPPING = ("clone", "unwrap", "expect", "as_ref", "as_mut", "lock")
+
+
+class Outside(NamedTuple):
+    """Something of a library: `sessionmaker(…)().execute` has the names sessionmaker, execute."""
+
+    module: str
+    names: tuple[str, ...] = ()
+    is_instance: bool = False
+    dialect: str | None = None  # that of the literal with which it was opened
+
+
+class Assigned(NamedTuple):
+    """A variable whose members are assigned one by one, such as `exports`."""
+
+    scope: Scope
+    name: str
+
+
+class Literal(NamedTuple):
+    """An object or a list that is written out."""
+
+    scope: Scope
+    node_id: int
+
+
+Origin = Outside | Assigned | Literal | Scope | Place  # a `Place` is a package's folder
+Origins = tuple[Origin, ...]
+UNKNOWN: Origins = (Outside(UNTRACED),)
+
+
+def _distinct(origins: Iterable[Origin]) -> Origins:
+    return tuple(islice(dict.fromkeys(origins), _MAX_ORIGINS))
+
+
+class Tracer:
+    def __init__(
+        self, family: Family, linker: Linker, table: DriverTable, load: Callable[[str], File]
+    ) -> None:
+        self._family, self._linker, self._table, self._load = family, linker, table, load
+        self._known: dict[object, Origins] = {}
+        self._literals: dict[int, Expr] = {}
+
+    def trace(self, node: Expr, scope: Scope) -> Origins:
+        if type(node) is str:
+            return (Outside("", dialect=dialect_of(node)),)
+        if type(node) is not tuple:
+            return ()
+        # The key holds the node's `id`, so the node must outlive it: files are kept.
+        return self._once((id(node), scope), lambda: self._trace(node, scope))
+
+    def _once(self, key: object, find: Callable[[], Iterable[Origin]]) -> Origins:
+        if key not in self._known:
+            self._known[key] = ()  # what a definition that leads back to itself gets
+            try:
+                self._known[key] = _distinct(find())
+            except RecursionError:
+                del self._known[key]
+                raise
+        return self._known[key]
+
+    def _all(self, nodes: Iterable[Expr], scope: Scope) -> Origins:
+        return _distinct(origin for node in nodes for origin in self.trace(node, scope))
+
+    def _trace(self, node: Expr, scope: Scope) -> Iterable[Origin]:
+        match node[0]:
+            case "name":
+                return self._lookup(node[1], scope)
+            case "get" if place := self._qualified(node, scope):
+                return self._at(place)
+            case "get":
+                return self.members(self.trace(node[1], scope) or UNKNOWN, node[2])
+            case "call":
+                return self._result(node, scope)
+            case "import":
+                return self._imported(scope.file.path, node[1], node[2])
+            case "func" | "class" | "mod" if declared := scope.file.scopes.get(id(node)):
+                is_getter = node[0] == "func" and "getter" in ir.Function(*node).traits
+                return self._returned(declared) if is_getter else [declared]
+            case "map" | "list":
+                self._literals[id(node)] = node
+                return [Literal(scope, id(node))]
+            case "as":
+                return self._bound(Binding(node[1], node[2], scope))
+            case "index" if ir.last_name(node[1]) in _WRAPPING_TYPES:
+                return self.trace(node[2], scope)
+            case "index":
+                return [
+                    o for holder in self.trace(node[1], scope) for o in self._item(holder, node[2])
+                ]
+            case "op" | "if":
+                return [origin for arm in node[2:] for origin in self.trace(arm, scope) or UNKNOWN]
+            case "block" | "text":
+                return self._all(node[1][-1:] if node[0] == "block" else node[1][:1], scope)
+            case "with":
+                return self.trace(node[1], scope)
+            case "let" | "set":
+                return self.trace(node[2], scope)
+        return ()
+
+    def _qualified(self, node: Expr, scope: Scope) -> Place | None:
+        """A type of the repository that is written with its package."""
+        if not self._linker.index.declaring(node[2]) or not (package := written_names(node[1])):
+            return None
+        link = self._linker.qualified(scope.file.path, ".".join(package), node[2])
+        return link if isinstance(link, Place) else None
+
+    def _item(self, holder: Origin, key: Expr) -> Origins:
+        """`connections["default"]` is taken for what `connections` is."""
+        if not isinstance(holder, Literal):
+            return (holder,)
+        return self._member(holder, str(key)) if type(key) in (str, int) else ()
+
+    def _bound(self, binding: Binding) -> Iterator[Origin]:
+        yield from map(_as_instance, self.trace(binding.type, binding.scope))
+        yield from self.trace(binding.value, binding.scope)
+
+    def _variable(self, scope: Scope, name: str) -> Origins:
+        def find() -> Iterator[Origin]:
+            for binding in scope.bindings.get(name, ()):
+                yield from self._bound(binding)
+            if self._family.is_scripted and any(n.startswith(f"{name}.") for n in scope.bindings):
+                yield Assigned(scope, name)
+
+        return self._once((scope, name), find)
+
+    def _lookup(self, name: str, start: Scope) -> Iterable[Origin]:
+        if name in ("this", "super", "Self") and (holder := start.enclosing_type):
+            return [holder] if holder.node[0] == "class" else self._bases(holder)
+        scope: Scope | None = start
+        while scope:
+            # Where members need `this`, a method does not see the names of its class.
+            if not scope.is_type or self._family.is_nominal or scope is start:
+                if name in scope.bindings:
+                    return self._variable(scope, name)
+                if scope.is_type and self._family.is_nominal and self._inherits(scope, name):
+                    return self._member(scope, name)
+            scope = scope.parent
+        return self._once((start.file, name), lambda: self._undeclared(start.file, name))
+
+    def _inherits(self, holder: Scope, name: str) -> bool:
+        """Any name could be a member of a library's base class, so only our own bases count."""
+        others = (*self._other_parts(holder, name), *self._ancestry(holder))
+        return any(isinstance(other, Scope) and name in other.bindings for other in others)
+
+    def _undeclared(self, file: File, name: str) -> Iterable[Origin]:
+        wildcards = file.top.wildcards
+        link = self._linker.visible(file.path, wildcards, name)
+        if isinstance(link, Place):
+            return self._at(link)
+        if self._family.name == "csharp":
+            return [Outside(ANY_MODULE, (name,))]
+        opened = (
+            () if self._family.name == "typescript" else self._through_wildcards(file.top, name)
+        )
+        if self._family.is_scripted or name[:1].isupper():
+            return opened or UNKNOWN
+        return [Outside(name), *opened]  # it may start a full name, as in `sqlx::query`
+
+    def _through_wildcards(self, scope: Scope, name: str) -> Origins:
+        modules = (o for used in scope.wildcards for o in self._imported(scope.file.path, used, ""))
+        return self.members(_distinct(modules), name)
+
+    def _imported(self, path: str, module: str, name: str) -> Origins:
+        link = self._linker.imported(path, module, name)
+        if generator := self._generator(link, name):
+            return (Outside(generator, (name,) if name else ()),)
+        if isinstance(link, Place):
+            return self._at(link)
+        if self._family.name == "csharp":
+            return ()
+        first, *names = module.split("::")
+        return (Outside(first, (*names, *([name] if name not in ("", "default") else []))),)
+
+    def _generator(self, link: Link, name: str) -> str | None:
+        """The library whose client is generated into the repository here."""
+        if name == "PrismaClient":
+            return "@prisma/client"
+        if self._family.name == "go" and isinstance(link, Place):
+            files = (link.path + file for file in ("client.go", "generate.go"))
+            if any(self._linker.index.mentions(file, "entgo") for file in files):
+                return "entgo.io/ent"
+        return None
+
+    def _at(self, place: Place) -> Origins:
+        is_folder = place.path.endswith("/")
+        origins: Origins = (Place(place.path) if is_folder else self._load(place.path).top,)
+        if self._family.name == "typescript" and isinstance(top := origins[0], Scope):
+            origins += self._variable(top, "module.exports")
+            if place.names == ("default",):
+                return self._variable(top, "exports.default") or origins
+        for name in place.names:
+            origins = self.members(origins, name)
+        return origins
+
+    def members(self, holders: Origins, name: str) -> Origins:
+        return _distinct(origin for holder in holders for origin in self._member(holder, name))
+
+    def _member(self, holder: Origin, name: str) -> Origins:
+        if isinstance(holder, Outside):
+            names = (*holder.names, name)[-_MAX_NAMES:]
+            return (holder._replace(names=names, is_instance=False),)
+        if isinstance(holder, Assigned):
+            return self._variable(holder.scope, f"{holder.name}.{name}")
+        return self._once((holder, ".", name), lambda: self._own_member(holder, name))
+
+    def _own_member(self, holder: Literal | Scope | Place, name: str) -> Iterable[Origin]:
+        if isinstance(holder, Literal):
+            form, entries = self._literals[holder.node_id]
+            if form == "list":
+                entries = [(str(position), item) for position, item in enumerate(entries)]
+            spread = self._all((value for key, value in entries if key is None), holder.scope)
+            own = self._all((value for key, value in entries if key == name), holder.scope)
+            return own or self.members(spread, name)
+        if isinstance(holder, Place):
+            files = self._linker.extending(holder.path, name)
+            declared = [o for path in files for o in self._variable(self._load(path).top, name)]
+            return declared or self._below(holder.path, name)
+        if holder.is_type:
+            return self._type_member(holder, name)
+        if ir.is_form(holder.node, "func"):
+            return ()
+        is_script = self._family.name == "typescript" and holder.node is None
+        spellings = (f"exports.{name}", f"module.exports.{name}") if is_script else (name,)
+        own = tuple(origin for key in spellings for origin in self._variable(holder, key))
+        if own or any(key in holder.bindings for key in spellings if is_script):
+            return own
+        return self._below(holder.file.path, name) or self._through_wildcards(holder, name)
+
+    def _below(self, path: str, name: str) -> Origins:
+        link = self._linker.below(path, name)
+        return self._at(link) if isinstance(link, Place) else ()
+
+    def _type_member(self, holder: Scope, name: str) -> Iterator[Origin]:
+        parts = [holder, *self._other_parts(holder, name)]
+        own = [origin for part in parts for origin in self._variable(part, name)]
+        yield from own
+        methods = (ir.Function(*o.node) for o in own if is_function(o) and isinstance(o, Scope))
+        abstract = [method for method in methods if method.body is None]
+        if abstract and holder.node[0] == "class":
+            # A library implements these, as Spring Data and MyBatis do.
+            marks = [*ir.Class(*holder.node).annotations]
+            marks += (mark for method in abstract for mark in method.annotations)
+            yield from self.members(self._all(marks, holder.parent or holder), name)
+            if self._family.name == "jvm" and self._is_mapped_in_xml(holder):
+                yield Outside("org.apache.ibatis", ("Mapper", name))
+        if abstract or not any(name in part.bindings for part in parts):
+            yield from self.members(self._bases(holder), name)
+
+    def _is_mapped_in_xml(self, holder: Scope) -> bool:
+        """MyBatis needs no annotation on an interface that has an XML file of its name."""
+        project, name = self._linker.project, holder.node[1]
+        survey = self._linker.index.surveys.get(holder.file.path)
+        namespace = f'namespace="{survey.package if survey else ""}.{name}"'
+        return any(namespace in (project.text(path) or "") for path in project.named(f"{name}.xml"))
+
+    def _other_parts(self, holder: Scope, name: str) -> Iterator[Scope]:
+        """Those of a type that lie apart from it: methods in Go and Rust, and partial classes."""
+        type_name = holder.node[1]
+        if holder.node[0] != "class" or not type_name:
+            return
+        sought = type_name if self._family.name == "csharp" else name
+        paths = [holder.file.path, *self._linker.extending(holder.file.path, sought)]
+        for path in dict.fromkeys(paths):
+            file = self._load(path)
+            yield from file.additions.get(type_name, ())
+            if self._family.name == "csharp" and self._is_same_package(path, holder.file.path):
+                namesakes = self._variable(file.top, type_name)
+                yield from (o for o in namesakes if isinstance(o, Scope) and o is not holder)
+
+    def _is_same_package(self, path: str, other: str) -> bool:
+        surveys = self._linker.index.surveys
+        return other in surveys and surveys[path].package == surveys[other].package
+
+    def _bases(self, holder: Scope) -> Origins:
+        node = holder.node
+        written = ir.Class(*node).bases if node[0] == "class" else [node[1]]
+        return self._all(written, holder.parent or holder)
+
+    def _ancestry(self, holder: Scope) -> Origins:
+        def find() -> Iterator[Origin]:
+            for base in self._bases(holder):
+                yield base
+                if isinstance(base, Scope) and base.is_type:
+                    yield from self._ancestry(base)
+
+        return self._once((holder, "bases", ""), find)
+
+    def libraries(self, origins: Origins) -> list[Outside]:
+        """Those that are a library's, and the library classes that the others extend."""
+        types = (origin for origin in origins if isinstance(origin, Scope) and origin.is_type)
+        bases = (base for holder in types for base in self._ancestry(holder))
+        return [origin for origin in (*origins, *bases) if isinstance(origin, Outside)]
+
+    def _result(self, call: Expr, scope: Scope) -> Iterator[Origin]:
+        _, callee, positional, named, _ = call
+        name = ir.last_name(callee)
+        if name in _UNWRAPPING and ir.is_form(callee, "get"):
+            yield from self.trace(callee[1], scope)
+            return
+        if name in _ADVANCING and ir.is_form(callee, "name") and positional:
+            yield from self.trace(positional[0], scope)
+            return
+        if name in _INJECTORS and positional:
+            called = self.trace(positional[0], scope)
+        else:
+            called = self.trace(callee, scope)
+        # `GetRequiredService<Shop>()` gives a `Shop`.
+        for types in (value[1] for key, value in named if key == ir.TYPE_ARGUMENTS):
+            if name.endswith("Service") and types:
+                yield from self._lookup(types[0], scope)
+        for origin in called:
+            if isinstance(origin, Outside):
+                dialect = origin.dialect or self._dialect_given(origin, call, scope)
+                yield origin._replace(is_instance=True, dialect=dialect)
+            elif isinstance(origin, Scope) and is_function(origin):
+                yield from self._returned(origin)
+            else:
+                yield origin
+
+    def _returned(self, function: Scope) -> Origins:
+        declared = self.trace(ir.Function(*function.node).returns, function.parent or function)
+        return (*map(_as_instance, declared), *self._all(function.returns, function))
+
+    def _dialect_given(self, callee: Outside, call: Expr, scope: Scope) -> str | None:
+        """As in `create_engine("sqlite://")`, and then in `sessionmaker(engine)`."""
+        if not self._table.opens_any_dialect(callee.module):
+            return None
+        arguments = [*call[2][:1], *(value for key, value in call[3] if key in ("bind", "url"))]
+        options = (entry for node in call[2] if ir.is_form(node, "map") for entry in node[1])
+        arguments += (value for key, value in options if key in DIALECT_OPTIONS)
+        for argument in arguments:
+            origins = self.trace(argument, scope)
+            dialects = {origin.dialect for origin in origins if isinstance(origin, Outside)}
+            if len(dialects) == 1 and None not in dialects:
+                return dialects.pop()
+        return None
+
+
+def is_function(origin: Origin) -> bool:
+    return isinstance(origin, Scope) and ir.is_form(origin.node, "func")
+
+
+def _as_instance(origin: Origin) -> Origin:
+    return origin._replace(is_instance=True) if isinstance(origin, Outside) else origin

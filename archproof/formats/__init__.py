@@ -1,0 +1,1 @@
+"""Readers of file formats that are no programming language."""

@@ -1,0 +1,176 @@
+"""What a C# project file says, with the files that it imports. Every condition counts as true."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
+
+from archproof.languages.analysis import Project
+from archproof.languages.names.manifests import BadManifest, inside, xml_root
+from archproof.languages.names.outline import ROOT, Import
+from archproof.model.folders import parent, upwards
+
+_PROPERTY = re.compile(r"\$\((\w+)\)")
+_FILE_ABOVE = re.compile(
+    r"Get(?:PathOfFile|DirectoryNameOfFile)Above.*?([\w.]+\.(?:props|targets))"
+)
+_TOP = "\0/"  # starts a path from the repository's root
+_EXTENSIONS = [f"Microsoft.Extensions.{name}" for name in ("Configuration", "DependencyInjection")]
+_HOSTING = [*_EXTENSIONS, "Microsoft.Extensions.Hosting", "Microsoft.Extensions.Logging"]
+_WEB = [f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing")]
+_SYSTEM = [f"System.{name}" for name in ("Collections.Generic", "IO", "Linq", "Net.Http")]
+# What `ImplicitUsings` opens, by SDK. Repositories put their own extensions in these namespaces.
+_IMPLICIT = {
+    "Microsoft.NET.Sdk": ["System", *_SYSTEM, "System.Threading", "System.Threading.Tasks"],
+    "Microsoft.NET.Sdk.Web": ["System.Net.Http.Json", *_WEB, *_HOSTING],
+    "Microsoft.NET.Sdk.Worker": _HOSTING,
+    "Microsoft.NET.Sdk.BlazorWebAssembly": [*_EXTENSIONS, "Microsoft.Extensions.Logging"],
+}
+_MAX_VALUE = 4096  # properties can double each other
+_MAX_IMPORTS = 200  # files that one project imports, directly or not
+
+
+@dataclass
+class CSharpProject:
+    path: str
+    references: list[str] = field(default_factory=list)  # paths or globs
+    packages: list[str] = field(default_factory=list)
+    usings: list[Import] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)  # sources, beside those in its folder
+    removed: list[str] = field(default_factory=list)
+    has_friends: bool = False  # it shows its internal types to some other project
+    complete: bool = True  # every reference was understood
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def folder(self) -> str:
+        return parent(self.path)
+
+
+class Evaluator:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._documents: dict[str, Element | BadManifest] = {}
+
+    def evaluate(self, path: str) -> CSharpProject:
+        found = CSharpProject(path)
+        name = path.rpartition("/")[2].removesuffix(".csproj")
+        properties = {"msbuildprojectdirectory": _TOP + found.folder, "msbuildprojectname": name}
+        files = (
+            self._above(path, "Directory.Build.props"),
+            path,
+            self._above(path, "Directory.Build.targets"),
+        )
+        seen: set[str] = set()
+        # As in MSBuild, every property is set before the first item is read.
+        items = [item for each in files for item in self._items(each, found, properties, seen)]
+        document = self._document(path)
+        if properties.get("implicitusings", "").lower() in ("enable", "true"):
+            sdks = document.get("Sdk", "").split(";") if isinstance(document, Element) else []
+            names = (
+                name for sdk in ("Microsoft.NET.Sdk", *sdks) for name in _IMPLICIT.get(sdk, ())
+            )
+            found.usings += [Import(ROOT + name, "", 1, "global implicit") for name in names]
+        for file, item in items:
+            _add_item(found, item, {**properties, **_this_file(file)})
+        if properties.get("enabledefaultcompileitems", "").lower() == "false" and found.included:
+            found.removed.append(f"{found.folder}/**".lstrip("/"))
+        return found
+
+    def _above(self, path: str, name: str) -> str | None:
+        candidates = (f"{folder}/{name}".lstrip("/") for folder in upwards(parent(path)))
+        return next(
+            (each for each in candidates if each != path and each in self._project.paths), None
+        )
+
+    def _items(
+        self, path: str | None, found: CSharpProject, properties: dict[str, str], seen: set[str]
+    ) -> Iterator[tuple[str, Element]]:
+        if path is None or path in seen or path not in self._project.paths:
+            return
+        seen.add(path)
+        document = self._document(path)
+        if len(seen) > _MAX_IMPORTS:
+            document = BadManifest(f"is not read: a project may import {_MAX_IMPORTS} files")
+        if isinstance(document, BadManifest):
+            found.problems.append(f"{path} {document}")
+            found.complete = False
+            return
+        pending = list(reversed(document))
+        while pending:
+            element = pending.pop()
+            known = {**properties, **_this_file(path)}
+            if element.tag == "PropertyGroup":
+                for each in element:
+                    value = _expanded(each.text or "", known)
+                    properties[each.tag.lower()] = known[each.tag.lower()] = value
+            elif element.tag == "ItemGroup":
+                for each in element:
+                    # What only some builds remove still counts.
+                    is_conditional = element.get("Condition") or each.get("Condition")
+                    if not (is_conditional and each.get("Remove")):
+                        yield path, each
+            elif element.tag == "Import":
+                written = element.get("Project", "")
+                above = _FILE_ABOVE.search(written)
+                target = _path(parent(path), _expanded(written, known))
+                target = self._above(path, above[1]) if above else target
+                yield from self._items(target, found, properties, seen)
+            elif element.tag in ("ImportGroup", "Choose", "When", "Otherwise"):
+                pending.extend(reversed(element))
+
+    def _document(self, path: str) -> Element | BadManifest:
+        if path not in self._documents:
+            try:
+                self._documents[path] = xml_root(self._project.text(path))
+            except BadManifest as error:
+                self._documents[path] = error
+        return self._documents[path]
+
+
+def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -> None:
+    def metadata(name: str) -> str:
+        return _expanded(item.get(name) or item.findtext(name) or "", properties)
+
+    def values(name: str) -> list[str]:
+        return [each.strip() for each in metadata(name).split(";") if each.strip()]
+
+    def paths(name: str) -> list[str]:
+        return [path for each in values(name) if (path := _path(found.folder, each))]
+
+    if item.tag == "ProjectReference" and metadata("ReferenceOutputAssembly").lower() != "false":
+        found.references += paths("Include")
+        found.complete &= len(paths("Include")) == len(values("Include"))
+    elif item.tag in ("PackageReference", "Reference"):
+        found.packages += [each.partition(",")[0] for each in values("Include")]
+    elif item.tag == "Compile":
+        found.included += paths("Include")
+        found.removed += paths("Remove")
+    elif item.tag == "Using":
+        removed = [ROOT + each for each in values("Remove")]
+        modifier = "global static" if metadata("Static").lower() == "true" else "global"
+        found.usings = [each for each in found.usings if each.name not in removed]
+        found.usings += [
+            Import(ROOT + each.removeprefix("global::"), metadata("Alias"), 1, modifier)
+            for each in values("Include")
+        ]
+    found.has_friends |= "InternalsVisibleTo" in item.tag + item.get("Include", "")
+
+
+def _this_file(path: str) -> dict[str, str]:
+    return {"msbuildthisfiledirectory": f"{_TOP}{parent(path)}/"}
+
+
+def _expanded(text: str, properties: dict[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        return properties.get(found[1].lower(), found[0])
+
+    return _PROPERTY.sub(value, text.strip()[:_MAX_VALUE])[:_MAX_VALUE]
+
+
+def _path(folder: str, written: str) -> str | None:
+    if "$(" in written or "@(" in written:
+        return None
+    if written.startswith(_TOP):
+        return inside("", written.removeprefix(_TOP).lstrip("/\\"))
+    return inside(folder, written)

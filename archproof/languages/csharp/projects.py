@@ -1,0 +1,82 @@
+"""Which projects compile a file, and which others they reference."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from archproof.languages.analysis import Project
+from archproof.languages.csharp.msbuild import CSharpProject, Evaluator
+from archproof.languages.names.manifests import distances, nearest_folder
+
+LOOSE = ""  # the unit of the files that no project compiles
+
+
+class Projects:
+    """A unit is the path of a project file."""
+
+    def __init__(self, project: Project) -> None:
+        self._sources = sorted(project.with_suffix(".cs"))
+        evaluator = Evaluator(project)
+        self._paths = sorted(project.with_suffix(".csproj"))
+        self.by_path = {path: evaluator.evaluate(path) for path in self._paths}
+        self.by_path[LOOSE] = CSharpProject(LOOSE, complete=False)
+        # Projects are mostly written on file systems that ignore case.
+        self._folded = {path.lower(): path for path in (*self._sources, *self._paths)}
+        self._references: dict[str, list[str]] = {}
+
+    def units_of(self, path: str) -> Sequence[str]:
+        """The project whose folder holds the file comes first."""
+        return self._units.get(path, (LOOSE,))
+
+    def reach(self, unit: str) -> dict[str, int]:
+        return distances(unit, self._referenced)
+
+    def _referenced(self, unit: str) -> list[str]:
+        if unit not in self._references:
+            written = self.by_path[unit].references
+            self._references[unit] = [p for each in written for p in self._match(each, self._paths)]
+        return self._references[unit]
+
+    @cached_property
+    def files(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._sources:
+            for unit in self.units_of(path):
+                found[unit].append(path)
+        return found
+
+    @cached_property
+    def _units(self) -> dict[str, list[str]]:
+        by_folder, removed = defaultdict(list), {}
+        for unit in self._paths:
+            project = self.by_path[unit]
+            by_folder[project.folder].append(unit)
+            removed[unit] = {
+                p for each in project.removed for p in self._match(each, self._sources)
+            }
+        found: dict[str, list[str]] = defaultdict(list)
+        for path in self._sources:
+            if (folder := nearest_folder(path, by_folder)) is not None:
+                found[path] += [unit for unit in by_folder[folder] if path not in removed[unit]]
+        for unit in self._paths:
+            for pattern in self.by_path[unit].included:
+                for path in self._match(pattern, self._sources):
+                    found[path] += [] if unit in found[path] else [unit]
+        return {path: units for path, units in found.items() if units}
+
+    def _match(self, pattern: str, paths: list[str]) -> list[str]:
+        """Those of the sorted `paths` that an item names."""
+        prefix = pattern.replace("?", "*").partition("*")[0]
+        if prefix == pattern:
+            found = self._folded.get(pattern.lower(), "")
+            at = bisect_left(paths, pattern)
+            if paths[at : at + 1] == [pattern]:
+                return [pattern]
+            return [found] if found and (found in self.by_path) == (paths is self._paths) else []
+        from wcmatch.glob import DOTGLOB, GLOBSTAR, globfilter
+
+        following = (paths[at] for at in range(bisect_left(paths, prefix), len(paths)))
+        below = list(takewhile(lambda path: path.startswith(prefix), following))
+        return globfilter(below, pattern.replace("[", "[[]"), flags=GLOBSTAR | DOTGLOB)

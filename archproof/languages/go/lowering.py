@@ -1,0 +1,186 @@
+"""Go. Of a function's several results, only the first is kept."""
+
+import re
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from archproof.languages import ir
+from archproof.languages.ir import Expr
+from archproof.languages.lowering import Lowering, name_of, unescaped
+from archproof.languages.nodes import child, children_of, field, without
+from archproof.languages.syntax import text_of
+
+_SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
+
+
+def package_name(import_path: str) -> str:
+    """What a package is called, by the conventions that nearly all of them follow."""
+    name = re.sub(r"[/.]v\d+$", "", import_path).rpartition("/")[2]
+    return name.removeprefix("go-").removesuffix("-go").removesuffix(".go").replace("-", "")
+
+
+class _Go(Lowering):
+    NAMES = "identifier type_identifier package_identifier"
+    INNER = """parenthesized_expression expression_statement pointer_type literal_element
+    go_statement defer_statement"""
+    BLOCKS = "statement_list"
+    IGNORED = "package_clause function_type map_type channel_type slice_type"
+    NUMBERS = "int_literal"
+    CONSTANTS: ClassVar = {"true": True, "false": False, "nil": ir.NULL}
+    MEMBERS: ClassVar = {
+        "selector_expression": ("operand", "field"),
+        "qualified_type": ("package", "name"),
+    }
+    INDEXES: ClassVar = {"index_expression": ("operand", "index")}
+
+    on_generic_type = Lowering.first
+
+    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+        """A package's variables can be used above their declarations."""
+        found = self.statements(nodes)
+        return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found)
+
+    def on_block(self, node: Node) -> Expr:
+        return self.inner(node) or ("block", ())
+
+    def on_import_declaration(self, node: Node) -> Expr:
+        return ("any", self.statements(children_of(node)))
+
+    on_import_spec_list = on_var_spec_list = on_type_declaration = on_import_declaration
+    on_var_declaration = on_const_declaration = on_import_declaration
+
+    def on_import_spec(self, node: Node) -> Expr:
+        path, alias = name_of(node, "path")[1:-1], name_of(node)
+        if alias == ".":
+            return ("use", path)
+        return ("let", alias or package_name(path), ("import", path, ""), None)
+
+    def on_interpreted_string_literal(self, node: Node) -> Expr:
+        return unescaped(text_of(node)[1:-1])
+
+    def on_raw_string_literal(self, node: Node) -> Expr:
+        return text_of(node)[1:-1]
+
+    def on_type_assertion_expression(self, node: Node) -> Expr:
+        return ("as", self.at(node, "operand"), self.at(node, "type"))
+
+    def on_type_conversion_expression(self, node: Node) -> Expr:
+        return self.at(node, "operand")
+
+    def on_variadic_argument(self, node: Node) -> Expr:
+        return ("spread", self.inner(node))
+
+    def on_call_expression(self, node: Node) -> Expr:
+        callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
+        if text_of(callee) == "new" and arguments:
+            return self.call(arguments[0][1], [], node)
+        return self.call(self.lower(callee), arguments, field(callee, "field") or node)
+
+    def on_composite_literal(self, node: Node) -> Expr:
+        return self._literal(field(node, "type"), field(node, "body") or node)
+
+    def _literal(self, kind: Node | None, body: Node) -> Expr:
+        def value(element: Node | None) -> Expr:
+            nested = child(element, "literal_value")
+            inner = field(kind, "element") or field(kind, "value")
+            return self._literal(inner, nested) if nested else self.lower(element)
+
+        keyed = children_of(body, "keyed_element")
+        if kind is not None and kind.type in _SEQUENCES:
+            items = (field(each, "value") or each for each in children_of(body))
+            return ("list", tuple(map(value, items)))
+        if kind is not None and kind.type == "map_type":
+            entries = ((self.at(each, "key") or "", value(field(each, "value"))) for each in keyed)
+            return ("map", tuple(entries))
+        arguments = [("", value(each)) for each in children_of(body, "literal_element")]
+        arguments += [(name_of(each, "key"), value(field(each, "value"))) for each in keyed]
+        return self.call(self.lower(kind), arguments, body)
+
+    def on_var_spec(self, node: Node) -> Expr:
+        names = [text_of(each) for each in node.children_by_field_name("name") if each.is_named]
+        names = names or [text_of(each) for each in children_of(field(node, "left"))]
+        values = self.each(children_of(field(node, "value") or field(node, "right")))
+        padded = (*values, *[None if values else ir.NULL] * len(names))
+        declared = self.at(node, "type")
+        return self.anything(("let", *pair, declared) for pair in zip(names, padded, strict=False))
+
+    on_const_spec = on_short_var_declaration = on_var_spec
+
+    def on_assignment_statement(self, node: Node) -> Expr:
+        targets, values = (self.each(children_of(field(node, side))) for side in ("left", "right"))
+        operator, pairs = name_of(node, "operator"), zip(targets, values, strict=False)
+        return self.anything(self.assignment(target, operator, value) for target, value in pairs)
+
+    def on_return_statement(self, node: Node) -> Expr:
+        first, *others = self.each(children_of(child(node, "expression_list"))) or [ir.NULL]
+        return ("return", ("block", (*others, first)) if self.anything(others) else first)
+
+    def on_if_statement(self, node: Node) -> Expr:
+        return ("block", (self.at(node, "initializer"), super().on_if_statement(node)))
+
+    def on_for_statement(self, node: Node) -> Expr:
+        clause, body = child(node, "range_clause"), self.at(node, "body")
+        if clause is None:
+            header = self.each(without(node, field(node, "body")))
+            return ("block", (*header, ("while", None, body)))
+        names = tuple(map(text_of, children_of(field(clause, "left"))))
+        entries = self.call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
+        return ("for", ("items", names), entries, body)
+
+    def on_expression_switch_statement(self, node: Node) -> Expr:
+        arms = []
+        for arm in children_of(node, "expression_case", "default_case"):
+            labels = self.each(children_of(field(arm, "value")))
+            arms += [
+                (label, self.lower(child(arm, "statement_list"))) for label in labels or [None]
+            ]
+        return (
+            "block",
+            (self.at(node, "initializer"), self.branches(self.at(node, "value"), arms)),
+        )
+
+    def _parameters(self, node: Node | None) -> list[ir.Parameter]:
+        return [
+            ir.Parameter(
+                name, self.at(each, "type"), kind="rest" * each.type.startswith("variadic")
+            )
+            for each in children_of(node)
+            for name in [*map(text_of, each.children_by_field_name("name"))] or ["_"]
+        ]
+
+    def on_function_declaration(self, node: Node) -> Expr:
+        receivers = [
+            each._replace(kind="self") for each in self._parameters(field(node, "receiver"))
+        ]
+        parameters = receivers + self._parameters(field(node, "parameters"))
+        result = field(node, "result")
+        if result is not None and result.type == "parameter_list":
+            result = field(child(result, "parameter_declaration"), "type")
+        body, returns = self.at(node, "body"), self.lower(result)
+        found = self.function(node, name_of(node), parameters, body, (), returns)
+        return ("impl", receivers[0].type, (), (found,)) if receivers else found
+
+    on_method_declaration = on_func_literal = on_method_elem = on_function_declaration
+
+    def on_type_spec(self, node: Node) -> Expr:
+        kind = field(node, "type")
+        if kind is not None and kind.type == "interface_type":
+            methods = self.each(children_of(kind, "method_elem"))
+            embedded = map(self.first, children_of(kind, "type_elem"))
+            return self.type_declaration(node, embedded, methods, traits=("interface",))
+        bases, fields = [], []
+        for each in children_of(child(kind, "field_declaration_list")):
+            declared = self.at(each, "type")
+            names = [*map(text_of, each.children_by_field_name("name"))]
+            bases += [] if names else [declared]
+            fields += [
+                self.field(each, n, None, declared) for n in names or [ir.last_name(declared)]
+            ]
+        return self.type_declaration(node, bases, fields)
+
+    def on_type_alias(self, node: Node) -> Expr:
+        return ("let", name_of(node), self.at(node, "type"), None)
+
+
+LOWERING = _Go

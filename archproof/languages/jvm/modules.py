@@ -1,0 +1,207 @@
+"""Maven and Gradle modules: which source set a file is in, and which others it can see."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import commonpath
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from archproof.languages import is_test
+from archproof.languages.analysis import Project
+from archproof.languages.names.manifests import (
+    BadManifest,
+    distances,
+    inside,
+    nearest_folder,
+    xml_root,
+)
+from archproof.languages.names.world import Sight
+from archproof.model.folders import parent
+
+SUFFIXES = (".java", ".kt")
+_SCRIPTS = "scripts"
+_SOURCE_SET = re.compile(r"(?:(.*?)/)??src/([^/]+)/(?:java|kotlin)/")
+_COMMENT = re.compile(
+    r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
+)
+_PROJECT = re.compile(
+    r"""\bproject\s*\(?\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)|\bprojects\.([\w.]+)"""
+)
+_MOVED = re.compile(
+    r"""project\s*\(\s*["']([\w:.-]+)["']\s*\)\s*\.projectDir\s*=[^"'\n]*["']([^"'\n]+)["']"""
+)
+
+
+class Module(NamedTuple):
+    dependencies: list[str]  # folders
+    complete: bool = False
+    problem: str | None = None
+
+
+class Modules:
+    """A unit is one source set of one module, written `folder:set`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._poms = self._by_folder("pom.xml")
+        self._scripts = self._by_folder("build.gradle", "build.gradle.kts")
+        self._settings = self._by_folder("settings.gradle", "settings.gradle.kts")
+        self._folders = {*self._poms, *self._scripts}
+        self._modules: dict[str, Module] = {}
+        self._sights: dict[str, Sight] = {}
+
+    def _by_folder(self, *names: str) -> dict[str, str]:
+        paths = (path for name in names for path in self._project.named(name))
+        return {parent(path): path for path in paths}
+
+    def unit_of(self, path: str) -> str:
+        folder = nearest_folder(path, self._folders) or ""
+        if path.endswith(".kts"):
+            return f"{folder}:{_SCRIPTS}"
+        if found := _SOURCE_SET.match(path, len(folder) + 1 if folder else 0):
+            return f"{path[: found.end(1)] if found[1] else folder}:{found[2]}"
+        return f"{folder}:{'test' if is_test(path[len(folder) :]) else 'main'}"
+
+    def problem(self, unit: str) -> str | None:
+        return self._module(unit.rpartition(":")[0]).problem
+
+    def sight(self, unit: str) -> Sight:
+        if unit not in self._sights:
+            folder, _, own = unit.rpartition(":")
+            module = self._module(folder)
+            steps = distances(folder, lambda each: self._module(each).dependencies)
+            if folder not in self._folders:  # no build file says otherwise, so it sees them all
+                steps = dict.fromkeys(self._sets, 1) | steps
+            ranks = {
+                f"{each}:{name}": min(10 * step + _remoteness(own, name), 999)
+                for each, step in steps.items()
+                for name in self._sets.get(each, ())
+                if own != _SCRIPTS and (_is_for_tests(own) or not _is_for_tests(name))
+            }
+            complete = all(self._module(each).complete for each in steps)
+            self._sights[unit] = Sight(ranks | {unit: 0}, frozenset(), module.complete and complete)
+        return self._sights[unit]
+
+    @cached_property
+    def _sets(self) -> dict[str, set[str]]:
+        """The names of each module's source sets."""
+        samples = {parent(p): p for s in SUFFIXES for p in self._project.with_suffix(s)}
+        found = defaultdict(set)
+        for path in samples.values():
+            folder, _, name = self.unit_of(path).rpartition(":")
+            found[folder].add(name)
+        return found
+
+    def _module(self, folder: str) -> Module:
+        if folder not in self._modules:
+            found = self._maven(folder) if folder in self._poms else Module([])
+            if folder in self._scripts:
+                found = Module([*found.dependencies, *self._gradle(folder)], False, found.problem)
+            self._modules[folder] = found
+        return self._modules[folder]
+
+    # Maven
+
+    @cached_property
+    def _documents(self) -> dict[str, Element | str]:
+        """Each pom, or what is wrong with it."""
+        found: dict[str, Element | str] = {}
+        for folder, path in self._poms.items():
+            try:
+                found[folder] = xml_root(self._project.text(path))
+            except BadManifest as error:
+                found[folder] = f"{path} {error}"
+        return found
+
+    @cached_property
+    def _artifacts(self) -> dict[str, list[tuple[str, str]]]:
+        """The group and folder of each artifact id."""
+        found = defaultdict(list)
+        for folder, pom in self._documents.items():
+            if not isinstance(pom, str):
+                group = _value(pom, "groupId") or _value(pom, "parent/groupId")
+                found[_value(pom, "artifactId")].append((group, folder))
+        return found
+
+    def _maven(self, folder: str) -> Module:
+        def parents(each: str) -> list[str]:
+            pom = self._documents[each]
+            return [] if isinstance(pom, str) else self._artifact(each, pom.find("parent"))
+
+        found, complete = [], True
+        for each in distances(folder, parents):
+            pom = self._documents[each]
+            if isinstance(pom, str):
+                return Module([], problem=pom)
+            listed = ("dependencies/dependency", "profiles/profile/dependencies/dependency")
+            for dependency in (found for path in listed for found in pom.iterfind(path)):
+                found += self._artifact(folder, dependency)
+                complete &= "${" not in _value(dependency, "artifactId")
+            complete &= pom.find(".//configuration/sources") is None
+        return Module(found, complete)
+
+    def _artifact(self, user: str, coordinates: Element | None) -> list[str]:
+        if coordinates is None:
+            return []
+        wanted = _value(coordinates, "groupId")
+        folders = [
+            folder
+            for group, folder in self._artifacts.get(_value(coordinates, "artifactId"), ())
+            if group == wanted or "${" in group + wanted
+        ]
+
+        def distance(folder: str) -> tuple[bool, int]:
+            shared = len(commonpath([folder, user]))
+            return "/src/" in f"/{folder[shared:]}/", -shared
+
+        # Other builds in the repository may use the same ids, and so may poms among test data.
+        return sorted(folders, key=distance)[:1]
+
+    # Gradle
+
+    def _gradle(self, folder: str) -> Iterator[str]:
+        root = nearest_folder(self._scripts[folder], self._settings) or ""
+        for path, accessor in _PROJECT.findall(self._script(self._scripts[folder])):
+            if (found := self._projects[root].get(_key(path or accessor))) is not None:
+                yield found
+
+    @cached_property
+    def _projects(self) -> dict[str, dict[str, str]]:
+        """For each build, the folders of its projects."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for folder in sorted({*self._scripts, *self._sets}):
+            root = nearest_folder(f"{folder}/", self._settings) or ""
+            found[root][_key(folder[len(root) :])] = folder
+        for root, path in self._settings.items():
+            for name, written in _MOVED.findall(self._script(path)):
+                moved = inside(root, re.sub(r"^\$\{?(root|settings)Dir\}?/|^/", "", written))
+                if moved is not None:
+                    found[root][_key(name)] = moved
+        return found
+
+    def _script(self, path: str) -> str:
+        return _COMMENT.sub(lambda found: found[1] or " ", self._project.text(path) or "")
+
+
+def _value(element: Element, path: str) -> str:
+    return element.findtext(path, "").strip()
+
+
+def _key(project: str) -> str:
+    """The same for `:data:sql-store`, `projects.data.sqlStore` and the folder `data/sql-store`."""
+    return re.sub(r"[:/.]", ".", re.sub(r"[-_]", "", project)).strip(".").lower()
+
+
+def _is_for_tests(source_set: str) -> bool:
+    return "test" in source_set.lower() or source_set in ("it", "jmh")
+
+
+def _remoteness(own: str, other: str) -> int:
+    """How unlikely the source set `own` is to be compiled against `other`."""
+    if other == own.replace("Test", "Main") and not _is_for_tests(other):
+        return 1
+    if other in ("main", "commonMain"):
+        return 2
+    return 4 if _is_for_tests(other) else 3

@@ -1,0 +1,344 @@
+"""What a name means where it is written."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from archproof.languages.names.index import Entry, Key, Outline
+from archproof.languages.names.outline import (
+    ROOT,
+    STATIC,
+    TWIN,
+    TYPE_KINDS,
+    Import,
+    Member,
+    Role,
+    hides,
+    joined,
+    last_of,
+)
+from archproof.languages.names.world import World
+
+_FAR = 1000  # the rank of a unit that no manifest makes visible
+
+
+class Meaning(NamedTuple):
+    # The candidates for each part of the name that is a declaration: two steps for `Outer.Inner`.
+    steps: tuple[Sequence[Entry], ...] = ()
+    types: Sequence[Entry] = ()  # the last step, if the whole name is a type
+    beyond: str = ""  # the full name, if it is a namespace or is declared outside the repository
+    unknown: bool = False  # no scope has its first part
+
+
+class Lookup:
+    """Looks names up from one file. A `far` one also tries units that the file should not see."""
+
+    def __init__(self, world: World, outline: Outline, far: bool = False) -> None:
+        self.world, self.outline, self.far = world, outline, far
+        self.sight, self.rules = world.sight(outline), world.rules(outline)
+        self._declared: dict[Key, list[tuple[int, Entry]]] = {}
+        self._ancestries: dict[str, list[list[Entry]]] = {}
+        self._imported: dict[tuple[int, str, Role], Meaning] = {}
+        self._imports: dict[int, dict[str, list[Import]]] = {}
+
+    def of(self, entry: Entry) -> "Lookup":
+        """The lookup from the file that declares `entry`."""
+        if entry.outline is self.outline and not self.far:
+            return self
+        return self.world.lookup(entry.outline)
+
+    @cached_property
+    def opened(self) -> list[str]:
+        """The namespaces and outside types whose contents some scope of the file imports."""
+        scopes = (at for at, scope in enumerate(self.outline.scopes) if not scope.is_type)
+        found = (self.imported(at, each) for at in scopes for each in self.imports(at).get("", ()))
+        return list(dict.fromkeys(each.beyond for each in found if each.beyond))
+
+    @cached_property
+    def further(self) -> "Lookup":
+        return Lookup(self.world, self.outline, far=True)
+
+    def resolve(
+        self, scope: int, name: str, role: Role, arguments: int = -1, *, is_import: bool = False
+    ) -> Meaning:
+        if name.startswith(ROOT):
+            return self._below("", name[1:].split("."), role, arguments)
+        head, *rest = parts = name.split(".")
+        first_role: Role = role if not rest or role in ("type", "any") else "name"
+        may_be_inherited = False
+        for at in self.outward(scope):
+            container, found = self.outline.scopes[at].container, None
+            if self.outline.scopes[at].is_type:
+                member = self.member(container, head, first_role, arguments)
+                if isinstance(member, list):
+                    found = self._within(member, rest)
+                elif member and not (rest and TWIN in member[0]):
+                    return Meaning()
+                elif first_role == "name" and not may_be_inherited:
+                    may_be_inherited = bool(member) or self._has_library_class(container)
+            else:
+                # The imports of one scope do not see each other.
+                imports = {} if is_import and at == scope else self.imports(at)
+                found = self._in_namespace(at, imports, parts, first_role, role, arguments)
+            if found is not None:
+                return Meaning() if may_be_inherited and self._is_instance(found, rest) else found
+        if rest and not self.rules.relative_namespaces:
+            found = self._below(head, rest, role, arguments)
+            if found.steps:
+                return found
+        return Meaning(beyond=name, unknown=True)
+
+    def outward(self, scope: int) -> Iterator[int]:
+        while scope >= 0:
+            yield scope
+            scope = self.outline.scopes[scope].parent
+
+    def imports(self, scope: int) -> dict[str, list[Import]]:
+        """By the name that they bring in. Wildcards are under ""."""
+        if scope not in self._imports:
+            written = self.outline.scopes[scope]
+            found = self._imports[scope] = {}
+            for each in (*written.imports, *(self.sight.imports if written.parent < 0 else ())):
+                found.setdefault(each.alias, []).append(each)
+        return self._imports[scope]
+
+    def imported(self, scope: int, each: Import) -> Meaning:
+        # Only a type or a namespace has contents for a wildcard to bring in.
+        role: Role = "any" if each.alias and not self.rules.relative_namespaces else "type"
+        key = scope, each.name, role
+        if key not in self._imported:
+            self._imported[key] = Meaning()
+            if each.name:
+                self._imported[key] = self.resolve(scope, each.name, role, is_import=True)
+        return self._imported[key]
+
+    def _in_namespace(
+        self,
+        scope: int,
+        imports: dict[str, list[Import]],
+        parts: list[str],
+        first_role: Role,
+        role: Role,
+        arguments: int,
+    ) -> Meaning | None:
+        head, *rest = parts
+        for each in imports.get(head, ()):
+            target = self.imported(scope, each)
+            if target.types:
+                found = self._within(list(target.types), rest)
+                return found._replace(steps=(*target.steps[:-1], *found.steps))
+            if target.beyond:
+                return self._below(target.beyond, rest, role, arguments)
+            if not target.steps or target.steps[-1][0].declared.kind in TYPE_KINDS:
+                if not target.steps or first_role != "type":  # a member hides no type
+                    return Meaning(target.steps)
+            elif chosen := _fitting(target.steps[-1], first_role, arguments):
+                return Meaning((chosen,))
+        container = self.outline.scopes[scope].container
+        if entries := self.find(container, head, first_role, arguments):
+            return self._within(entries, rest)
+        if self.rules.relative_namespaces and self.has_namespace(joined(container, head)):
+            return self._below(joined(container, head), rest, role, arguments)
+        holders: list[Entry] = []
+        for each in imports.get("", ()):
+            target = self.imported(scope, each)
+            if target.beyond:
+                entries += self.find(target.beyond, head, first_role, arguments)
+            elif target.types:
+                member = self.member(target.types[0].full_name, head, first_role, arguments)
+                if isinstance(member, list):
+                    entries += member
+                elif member and STATIC in member[0]:
+                    holders += target.types
+        if entries:
+            return self._within(list(dict.fromkeys(entries)), rest)
+        return Meaning((holders,)) if holders else None
+
+    def _below(self, namespace: str, parts: list[str], role: Role, arguments: int) -> Meaning:
+        for position, part in enumerate(parts, 1):
+            rest = parts[position:]
+            part_role: Role = role if not rest or role in ("type", "any") else "name"
+            # Only C# can name the types of the root namespace from outside it.
+            may_hold = namespace or self.rules.relative_namespaces
+            entries = self.find(namespace, part, part_role, arguments) if may_hold else []
+            namespace = joined(namespace, part)
+            if rest and entries and all(e.declared.kind not in TYPE_KINDS for e in entries):
+                # A function or a property may be named like a package, and does not hide it.
+                deeper = self._below(namespace, rest, role, arguments)
+                if deeper.steps or role == "any":
+                    return deeper
+            if entries:
+                return self._within(entries, rest)
+        return Meaning(beyond=namespace)
+
+    def _within(self, entries: list[Entry], rest: list[str]) -> Meaning:
+        steps = [entries]
+        for part in rest:
+            nested = self.member(steps[-1][0].full_name, part, "type", -1, steps[-1])
+            if not isinstance(nested, list):
+                return Meaning(tuple(steps))
+            steps.append(nested)
+        is_type = all(each.declared.kind in TYPE_KINDS for each in steps[-1])
+        return Meaning(tuple(steps), steps[-1] if is_type else ())
+
+    def _is_instance(self, found: Meaning, rest: list[str]) -> bool:
+        """Whether `User.Name` must start with an inherited property, though `User` is a type."""
+        if not self.rules.inherited_properties or not rest or len(found.steps) != 1:
+            return False
+        name = rest[0].partition("`")[0]
+        member = self.member(found.steps[0][0].full_name, name, "any", -1, found.steps[0])
+        if member is None:
+            # It may be a static member of a library's base class, or one that is generated.
+            first = found.steps[0][0]
+            is_open = first.declared.kind != "type" or self._has_library_class(first.full_name)
+            return not is_open or first.declared.name in self.rules.inherited_properties
+        return not isinstance(member, list) and STATIC not in member[0]
+
+    def _has_library_class(self, type_name: str) -> bool:
+        bases = map(last_of, self.outside_bases(type_name))
+        return any(not (name[:1] == "I" and name[1:2].isupper()) for name in bases)
+
+    def has_namespace(self, name: str) -> bool:
+        self.world.prepare(name, self.far)
+        units = self.world.index.namespaces.get(name, ())
+        return any(self.far or unit in self.sight.ranks for unit in units)
+
+    def find(self, container: str, name: str, role: Role, arguments: int = -1) -> list[Entry]:
+        """The nearest declarations that fit. Extensions fit only an import."""
+        ranked = self.declared(container, name)
+        if not ranked:
+            return []
+        fitting = _fitting([entry for _, entry in ranked], role, arguments)
+        return self.nearest([each for each in ranked if each[1] in fitting])
+
+    def nearest(self, ranked: Sequence[tuple[int, Entry]]) -> list[Entry]:
+        """A declaration hides those of higher rank that have its shape. Overloads all stay."""
+        best: dict[object, int] = {}
+        found = []
+        for rank, entry in ranked:
+            each = entry.declared
+            shape = each.kind in TYPE_KINDS or (each.kind, each.receiver, each.most)
+            is_own = entry.outline is self.outline and each.kind in ("type", "interface", "alias")
+            rank -= is_own
+            if best.setdefault(shape, rank) == rank:
+                found.append(entry)
+        return found
+
+    def declared(self, container: str, name: str) -> list[tuple[int, Entry]]:
+        """Every visible declaration of the name with its rank, nearest first."""
+        key = container, name
+        if key in self._declared:
+            return self._declared[key]
+        self.world.prepare(container, self.far)
+        found = [(0, each) for each in self.outline.entries.get(key, ())]
+        if by_unit := self.world.index.entries.get(key):
+            ranks = self.sight.ranks
+            few = by_unit if self.far or len(by_unit) < len(ranks) else ranks
+            units = [unit for unit in few if unit in by_unit and (self.far or unit in ranks)]
+            others = [
+                (ranks.get(unit, _FAR), each)
+                for unit in units
+                for each in by_unit[unit]
+                if each.outline.path != self.outline.path and self._may_use(each, unit)
+            ]
+            found += sorted(others, key=lambda each: (each[0], each[1].outline.path))
+        self._declared[key] = found
+        return found
+
+    def _may_use(self, entry: Entry, unit: str) -> bool:
+        access = entry.declared.access
+        if access == "package":
+            return entry.outline.scopes[0].container == self.outline.scopes[0].container
+        return access == "public" or unit in self.sight.friends
+
+    def member(
+        self, type_name: str, name: str, role: Role, arguments: int, known: Sequence[Entry] = ()
+    ) -> list[Entry] | Member | None:
+        """A nested type or another member, the type's own or inherited."""
+        is_receiver = in_class = False
+        for level, parts in enumerate(self.ancestry(type_name, known)):
+            first = parts[0].declared
+            for part in parts:
+                member = part.declared.members and part.declared.members.get(name)
+                if member and hides(member, role, arguments):
+                    return member
+            is_receiver |= first.kind == "receiver"
+            in_class |= first.kind != "interface"
+            if is_receiver or (
+                in_class and first.kind == "interface" and not self.rules.interfaces_lend_types
+            ):
+                continue
+            holder = parts[0].full_name
+            nested = self.find(holder, name, role)
+            if not nested and (holder, name) in parts[0].outline.entries:
+                # A base may come from a unit that only the subclass's own dependency sees.
+                everywhere = parts[0].outline.entries[holder, name]
+                nested = [each for each in everywhere if each.declared.access == "public"]
+                nested = _fitting(nested, role, -1)
+            if nested := [e for e in nested if level == 0 or e.declared.access != "private"]:
+                return nested
+        return None
+
+    def ancestry(self, type_name: str, known: Sequence[Entry] = ()) -> list[list[Entry]]:
+        """The parts of a type, and then of each supertype, nearest first."""
+        if type_name in self._ancestries:
+            return self._ancestries[type_name]
+        found, seen = [], {type_name}
+        pending = [(type_name, known)]
+        for name, entries in pending:
+            container, _, last = name.rpartition(".")
+            ranked = self.declared(container, last)
+            parts = [each for each in entries if each.declared.kind in TYPE_KINDS]
+            parts = parts or self.find(container, last, "type")
+            parts += [each for _, each in ranked if each.declared.kind in ("addition", "receiver")]
+            if parts:
+                found.append(parts)
+            for base in (base for part in parts for base in self._bases(part)[0]):
+                if base.full_name not in seen:
+                    seen.add(base.full_name)
+                    same = base.outline.entries[base.declared[:2]]
+                    pending.append(
+                        (base.full_name, () if base.declared.kind == "partial" else same)
+                    )
+        if not self.world.bases_in_progress:  # else some bases are still missing
+            self._ancestries[type_name] = found
+        return found
+
+    def outside_bases(self, type_name: str, known: Sequence[Entry] = ()) -> list[str]:
+        """The supertypes that the repository does not declare."""
+        ancestry = self.ancestry(type_name, known)
+        return [name for parts in ancestry for part in parts for name in self._bases(part)[1]]
+
+    def _bases(self, entry: Entry) -> tuple[list[Entry], list[str]]:
+        if entry.bases is None:
+            entry.bases = [], []  # also ends a cycle of bases
+            self.world.bases_in_progress += 1
+            try:
+                for name in entry.declared.bases:
+                    lookup = self.of(entry)
+                    base = lookup.resolve(entry.declared.scope, name, "type")
+                    if not base.types and not lookup.sight.complete:
+                        base = lookup.further.resolve(entry.declared.scope, name, "type")
+                    entry.bases[0].extend(base.types)
+                    entry.bases[1].extend([] if base.types else [base.beyond or name])
+            finally:
+                self.world.bases_in_progress -= 1
+        return entry.bases
+
+
+def takes(entry: Entry, arguments: int) -> bool:
+    return arguments < 0 or entry.declared.least <= arguments <= entry.declared.most
+
+
+def _fitting(entries: Sequence[Entry], role: Role, arguments: int) -> list[Entry]:
+    def fits(entry: Entry) -> bool:
+        kind = entry.declared.kind
+        if kind in TYPE_KINDS:
+            return role != "value"
+        if kind not in ("function", "property") or role == "type":
+            return False
+        if role == "any" or entry.declared.receiver is not None:
+            return role == "any"
+        return kind == "property" or (role == "call" and takes(entry, arguments))
+
+    return [entry for entry in entries if fits(entry)]

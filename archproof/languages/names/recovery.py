@@ -1,0 +1,104 @@
+"""Copes with code that the grammar rejects: its names and declarations come from its tokens."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Language, Node
+
+from archproof.languages.names.outline import Kind
+from archproof.languages.nodes import line_at
+from archproof.languages.syntax import Unparsable, error_nodes, line_of, parse
+
+_WORD = r"[^\W\d]\w*+"
+_TOKEN = re.compile(rf"(?P<name>{_WORD}(?:\s*+\. *+{_WORD})*+)|\w+|::|\.\.[.<]?|\S|\n")
+_DIRECTIVE = rb"(?m)^(?:global )?(?:import|package|using(?! *\(| var\b))\b.*"
+_NAMESPACE = re.compile(r"\bnamespace\s+[\w.]+\s*\{")
+_CONFLICT = rb"(?m)^(?:<{7}|>{7}) "
+
+
+def parsed(language: Language, source: bytes) -> Node | None:
+    try:
+        return parse(language, source).root_node
+    except Unparsable:
+        return None
+
+
+def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
+    """A doubt and its line, where recovery may have taken a neighbouring import for other code."""
+    if marker := re.search(_CONFLICT, code):
+        return "Has an unresolved merge conflict", line_at(code, marker.start())
+    end = max((found.end() for found in re.finditer(_DIRECTIVE, code)), default=-1)
+    error = next(error_nodes(root), None)
+    if error is None or error.end_byte > end:
+        return None
+    return "A syntax error among the imports could hide one", line_of(error)
+
+
+class Keywords(NamedTuple):
+    declaring: dict[str, Kind]  # each is followed by the name that it declares
+    directive: str  # a pattern for the start of a line that steers lookup, such as an import
+    decorated_names: bool = False  # a type's name holds its arity, and an attribute's a suffix
+    extension: str = "(?!)"  # a pattern that captures the name of an extension being declared
+
+
+class Recovered(NamedTuple):
+    names: dict[str, int]  # each with its first line
+    members: dict[str, int]
+    declarations: list[tuple[str, Kind, int]]  # only those outside all brackets but a namespace's
+    directives: list[tuple[str, int, int]]  # each word with its line and its column
+
+
+def scan(code: str, line: int, keywords: Keywords) -> Recovered:
+    """`code` holds no comments or strings, and starts on `line`."""
+    found = Recovered({}, {}, [], [])
+    for number, text in enumerate(code.split("\n"), line):
+        if directive := re.match(rf"\s*{keywords.directive}", text):
+            found.directives.append(
+                (directive[1], number, len(text[: directive.start(1)].encode()))
+            )
+    namespaces = {each.end() for each in _NAMESPACE.finditer(code)}
+    declared, depth, previous = set(), 0, ""
+    for token in _TOKEN.finditer(code):
+        word = "".join(token[0].split())
+        if token.lastgroup and word not in keywords.declaring:
+            head, *rest = word.split(".")
+            if keywords.decorated_names:
+                word += _arity(code[token.end() : token.end() + 300])
+                if previous == "[":
+                    found.names.setdefault(f"{word}Attribute", line)
+            if previous in keywords.declaring and not rest:
+                declared.add(word)
+                if depth == 0:
+                    found.declarations.append((word, keywords.declaring[previous], line))
+            elif previous == ".":
+                rest.append(head)
+            else:
+                found.names.setdefault(word, line)
+            for member in rest:
+                found.members.setdefault(member, line)
+        if token.end() not in namespaces:
+            depth = max(depth + (word in ("{", "(")) - (word in ("}", ")")), 0)
+        line += token[0].count("\n")
+        previous = "" if previous == "::" else word  # `Foo::class` declares nothing
+    for name in [name for name in found.names if name.partition(".")[0] in declared]:
+        del found.names[name]
+    return found
+
+
+def exported(found: Recovered, code: str, keywords: Keywords) -> Iterator[tuple[str, int]]:
+    """The names that the tokens of a whole file declare for other files, each with its line."""
+    yield from ((name, line) for name, _, line in found.declarations)
+    for extension in re.finditer(keywords.extension, code):
+        yield extension[1], code.count("\n", 0, extension.start(1)) + 1
+
+
+def _arity(following: str) -> str:
+    """The mark for the type arguments at the start of `following`, if it has any."""
+    depth = commas = 0
+    for letter in following if following.startswith("<") else "":
+        depth += (letter in "<([") - (letter in ">)]")
+        commas += letter == "," and depth == 1
+        if not depth:
+            return f"`{commas + 1}" if letter == ">" else ""
+    return ""

@@ -1,0 +1,189 @@
+"""Resolves every name of one file, and turns the answers into facts and gaps."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+
+from archproof.languages.names.extensions import choose
+from archproof.languages.names.index import Entry
+from archproof.languages.names.lookup import Lookup, Meaning
+from archproof.languages.names.outline import (
+    TYPE_KINDS,
+    Import,
+    Reference,
+    Summary,
+    references_in,
+    shown,
+)
+from archproof.languages.names.world import World
+from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
+
+
+class Survey:
+    def __init__(self, world: World, path: str, summary: Summary) -> None:
+        self.path = path
+        self.lookup = Lookup(world, world.outline(path, summary))
+        self.types: dict[Entry, int] = {}  # those that the file names, with the first line
+        self.outside: list[tuple[Reference, Meaning]] = []  # names that no file declares
+        self.calls: list[Reference] = []  # of members that are no extension of the repository
+
+        self._summary = summary
+        self._edges: dict[str, Fact] = {}
+        self._overloads: list[tuple[Sequence[Entry], int, bool]] = []
+        self._packages: dict[tuple[str, tuple[str, ...]], Fact] = {}
+        self._gaps = [Gap("syntax_error", path, line, why) for line, why in summary["doubts"]]
+
+    def imports(self) -> Iterator[tuple[int, Import]]:
+        """The imports that the file writes, each with its scope."""
+        for number, scope in enumerate(self.lookup.outline.scopes):
+            yield from ((number, each) for each in scope.imports if each.name)
+
+    def follow(self, scope: int, each: Import) -> Meaning:
+        """Records what an import names."""
+        meaning, certain = self.lookup.imported(scope, each), True
+        if meaning.beyond and self.lookup.world.may_be_far(
+            self.lookup, meaning._replace(unknown=False)
+        ):
+            further = self.lookup.further.imported(scope, each)
+            if further.steps:
+                meaning, certain = further, not self.lookup.sight.complete
+        for step in meaning.steps:
+            if all(entry.declared.kind in TYPE_KINDS for entry in step):
+                self.link(step, each.line, certain, verb="Imports")
+            else:
+                self._overloads.append((step, each.line, certain))
+        return meaning
+
+    def resolve_references(self) -> None:
+        members = []
+        has_this = self.lookup.rules.implicit_receivers
+        for each in references_in(self._summary):
+            if each.role == "member":
+                members.append(each)
+            elif self._resolve(each).unknown and has_this and each.role != "type":
+                head, dot, _ = each.name.partition(".")
+                members.append(each._replace(name=head, arguments=-1 if dot else each.arguments))
+        for each in members:
+            choice = choose(self.lookup, each, self.types)
+            self.link(choice.entries, each.line, choice.certain, each.recovered, "Calls")
+            if not choice.entries and each.role == "member" and each.arguments >= 0:
+                self.calls.append(each)
+
+    def _resolve(self, reference: Reference) -> Meaning:
+        meaning, certain = _meaning(self.lookup, reference), True
+        is_missing = meaning.beyond and reference.role != "value"
+        if is_missing and self.lookup.world.may_be_far(self.lookup, meaning):
+            further = _meaning(self.lookup.further, reference)
+            if further.steps and self._is_plausible(further.steps[0][0], reference, meaning):
+                meaning, certain = further, False
+        for step in meaning.steps:
+            self.link(step, reference.line, certain, reference.recovered)
+        if meaning.beyond:
+            self.outside.append((reference, meaning))
+        return meaning
+
+    def _is_plausible(self, entry: Entry, reference: Reference, near: Meaning) -> bool:
+        """Whether the file asks for a far declaration, and does not just share its namespace."""
+        container = entry.declared.container
+        own = (scope.container for scope in self.lookup.outline.scopes)
+        if not near.unknown or shown(reference.name).startswith(f"{container}."):
+            return True
+        if not self.lookup.sight.complete:
+            return entry.declared.kind in TYPE_KINDS and bool(container)
+        return container not in own and not self.lookup.has_namespace(container)
+
+    def link(
+        self,
+        entries: Sequence[Entry],
+        line: int,
+        certain: bool = True,
+        recovered: bool = False,
+        verb: str = "Names",
+    ) -> None:
+        """Records a dependency on the candidates for one name."""
+        files = {entry.outline.path: entry for entry in entries}
+        if len(files) > 1:
+            one_type = len({(each.full_name, each.outline.units[0]) for each in entries}) == 1
+            certain &= one_type and all(each.declared.kind == "partial" for each in entries)
+        for path, entry in files.items():
+            if entry.declared.kind in TYPE_KINDS and not recovered:
+                self.types.setdefault(entry, line)
+            known = self._edges.get(path)
+            if path == self.path or (
+                known and known.confidence == "definite" and known.line <= line
+            ):
+                continue
+            fact = Fact(
+                "imports",
+                line,
+                f"{verb} '{shown(entry.full_name)}'",
+                "definite" if certain and not recovered else "probable",
+                target_file=path,
+                strategy="regex" if recovered else "ast",
+            )
+            self._edges[path] = min(known or fact, fact, key=_firmness)
+
+    def is_certain(self, path: str) -> bool:
+        """Whether the file surely depends on the one at `path`."""
+        return path in self._edges and self._edges[path].confidence == "definite"
+
+    def add_package(self, fact: Fact) -> None:
+        key = fact.module or "", fact.symbols
+        self._packages[key] = min(self._packages.get(key, fact), fact, key=_firmness)
+
+    def suspect_package(self, name: str, line: int) -> None:
+        """For a full name that only the tokens gave, unless the file has its package anyway."""
+        if not any(f"{name}.".startswith(f"{module}.") for module, _ in self._packages):
+            self.add_gap("syntax_error", line, f"A syntax error leaves it open what '{name}' is")
+
+    @property
+    def packages(self) -> list[Fact]:
+        return list(self._packages.values())
+
+    def unknown_names(self) -> Iterator[Reference]:
+        """Those that no scope has, and so may come from an opened outside namespace."""
+        for reference, meaning in self.outside:
+            if meaning.unknown and not reference.recovered:
+                yield reference._replace(name=shown(reference.name))
+
+    def has_outside_base(self, reference: Reference) -> bool:
+        """Whether the name stands in a type that inherits members which no file shows."""
+        scopes = (self.lookup.outline.scopes[at] for at in self.lookup.outward(reference.scope))
+        return any(self.lookup.outside_bases(each.container) for each in scopes if each.is_type)
+
+    def add_gap(self, kind: GapKind, line: int | None, message: str) -> None:
+        self._gaps.append(Gap(kind, self.path, line, message))
+
+    def result(self, kinds: Set[FactKind], accesses: Iterable[Fact]) -> FileFacts:
+        for entries, line, certain in self._overloads:
+            # The calls may have told which of the imported overloads the file uses.
+            used = [each for each in entries if each.outline.path in self._edges]
+            if not used or len({each.outline.path for each in entries}) == 1:
+                self.link(entries, line, certain, verb="Imports")
+        for fact in self._edges.values():
+            if fact.strategy == "regex":
+                message = f"A syntax error leaves it open whether this names {fact.target_file}"
+                self.add_gap("syntax_error", fact.line, message)
+        imports = [*self._edges.values(), *self.packages] if "imports" in kinds else []
+        facts = (*sorted(imports, key=lambda fact: fact.line), *accesses)
+        gaps = tuple(dict.fromkeys(self._gaps))
+        is_whole = all(gap.kind != "syntax_error" for gap in gaps)
+        return FileFacts(facts, gaps, "read" if is_whole else "partly_read")
+
+
+def _meaning(lookup: Lookup, reference: Reference) -> Meaning:
+    scope, role, name, arguments = reference[:4]
+    if role == "attribute":
+        stem, tick, arity = name.rpartition("`") if name[-1].isdigit() else ("", "", "")
+        longer = f"{stem}Attribute`{arity}" if tick else f"{name}Attribute"
+        found = lookup.resolve(scope, longer, "type")
+        if found.types:
+            return found
+        found = lookup.resolve(scope, name, "type")
+        # `[Route]` is the framework's attribute unless the repository's `Route` could be one.
+        if found.types and not lookup.outside_bases(found.types[0].full_name, found.types):
+            return Meaning(beyond=name, unknown=True)
+        return found
+    return lookup.resolve(scope, name, role, arguments)
+
+
+def _firmness(fact: Fact) -> tuple[bool, bool, int]:
+    return fact.confidence != "definite", fact.strategy != "ast", fact.line

@@ -1,0 +1,24 @@
+"""Accesses where one library serves every SQL database, and a second import says which."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from archproof.languages.technologies import DriverTable, Use
+from archproof.model.facts import Fact
+
+ANY_RELATIONAL = "relational_db"
+SQL_DATABASES = ("postgres", "mysql", "mssql", "sqlite")
+
+
+def narrowed_accesses(
+    table: DriverTable, imports: Sequence[Fact], uses: Callable[[], Iterable[Use]]
+) -> list[Fact]:
+    """As `table.accesses`, but `database/sql` beside a PostgreSQL driver is PostgreSQL alone."""
+    named = [fact.technology for fact in table.accesses(imports, tuple)]
+    specific = [each for each in SQL_DATABASES if each in named]
+    implied = specific if len(specific) == 1 else []
+    found = table.accesses(
+        imports, lambda: (use._replace(literals=(*use.literals, *implied)) for use in uses())
+    )
+    if any(fact.technology in SQL_DATABASES for fact in found):
+        return [f for f in found if f.technology != ANY_RELATIONAL or f.confidence == "definite"]
+    return found

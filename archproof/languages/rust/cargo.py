@@ -1,0 +1,195 @@
+"""What `Cargo.toml` files say: each package's crates, and the names of those that it can use."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from archproof.languages.analysis import Project
+from archproof.model.folders import is_outside, join, parent, upwards
+
+Table = dict[str, Any]
+MANIFEST = "Cargo.toml"
+_DEPENDENCY_TABLES = (
+    *("dependencies", "dev-dependencies", "build-dependencies"),
+    *("dev_dependencies", "build_dependencies"),
+)
+_TARGET_FOLDERS = {"bin": "src/bin", "example": "examples", "test": "tests", "bench": "benches"}
+
+
+class Dependency(NamedTuple):
+    package: str
+    folder: str | None  # None if it comes from outside the repository
+
+
+def crate_name(package: str) -> str:
+    return package.replace("-", "_")
+
+
+class Package:
+    """Without a manifest, as under another build system, it has only the conventional crates."""
+
+    def __init__(self, cargo: "Cargo", folder: str, manifest: Table) -> None:
+        self._cargo, self._manifest = cargo, manifest
+        self.folder = folder
+        self.name = _text(manifest, "package", "name") or ""
+        self.library_name = _text(manifest, "lib", "name") or crate_name(self.name)
+        path = join(folder, _text(manifest, "lib", "path") or "src/lib.rs")
+        self.library = path if path in cargo.project.paths else None
+
+    @cached_property
+    def workspace(self) -> str:
+        stated = _text(self._manifest, "package", "workspace")
+        above = upwards(self.folder) if stated is None else [join(self.folder, stated)]
+        return next((f for f in above if "workspace" in self._cargo.manifest(f)), self.folder)
+
+    @cached_property
+    def is_2015(self) -> bool:
+        """In that edition, a `use` starts at the crate's root."""
+        return bool(self.name) and self._inherited("edition") in (None, "2015")
+
+    @cached_property
+    def roots(self) -> dict[str, None]:
+        """The root file of each crate."""
+        found = [self.library, join(self.folder, "src/main.rs")]
+        found.append(join(self.folder, _text(self._manifest, "package", "build") or "build.rs"))
+        for kind, usual in _TARGET_FOLDERS.items():
+            targets = self._manifest.get(kind)
+            for target in targets if isinstance(targets, list) else ():
+                stated, stem = _text(target, "path"), f"{usual}/{_text(target, 'name')}"
+                places = [stated] if stated else [f"{stem}.rs", f"{stem}/main.rs"]
+                found += [join(self.folder, place) for place in places]
+            switch = f"auto{usual.replace('src/bin', 'bins')}"
+            if _at(self._manifest, "package", switch) is not False:
+                found += self._cargo.targets_in.get(join(self.folder, usual), ())
+        return {path: None for path in found if path and path in self._cargo.project.paths}
+
+    @cached_property
+    def dependencies(self) -> dict[str, list[Dependency]]:
+        """By the name that code uses. Each target platform may give it another meaning."""
+        found: dict[str, list[Dependency]] = {}
+        for holder in (self._manifest, *_table(self._manifest, "target").values()):
+            for kind in _DEPENDENCY_TABLES:
+                for key, entry in _table(holder, kind).items():
+                    name, dependency = self._dependency(key, entry)
+                    if dependency not in found.setdefault(name, []):
+                        found[name].append(dependency)
+        return found
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """With the manifests that steer this package."""
+        found = [self._cargo.problem(folder) for folder in upwards(self.folder)]
+        if not self.name and not any(found):
+            found.append(f"No {MANIFEST} with a [package] says which crates this file can use")
+        shared = _table(self._cargo.manifest(self.workspace), "workspace", "dependencies")
+        found += [
+            f"{join(self.folder, MANIFEST)} takes '{key}' from a workspace that does not define it"
+            for kind in _DEPENDENCY_TABLES
+            for key, entry in _table(self._manifest, kind).items()
+            if _at(entry, "workspace") and key not in shared
+        ]
+        return [problem for problem in found if problem][:1]
+
+    def _dependency(self, key: str, entry: object) -> tuple[str, Dependency]:
+        base, top = self.folder, self._cargo.manifest(self.workspace)
+        if _at(entry, "workspace"):
+            base, entry = self.workspace, _at(top, "workspace", "dependencies", key)
+        renamed, path = _text(entry, "package"), _text(entry, "path")
+        package = renamed or key
+        if path is None:
+            source = _text(entry, "git") or _text(entry, "registry") or "crates-io"
+            base, path = self.workspace, next(_patches(top, source, package), None)
+        folder = None if path is None or is_outside(join(base, path)) else join(base, path)
+        linked = None if folder is None else self._cargo.package_at(folder)
+        name = linked.library_name if linked and linked.name and not renamed else crate_name(key)
+        return name, Dependency(package, folder)
+
+    def _inherited(self, key: str) -> str | None:
+        if _at(self._manifest, "package", key, "workspace"):
+            return _text(self._cargo.manifest(self.workspace), "workspace", "package", key) or ""
+        return _text(self._manifest, "package", key)
+
+
+class Cargo:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._manifests: dict[str, tuple[Table, str | None]] = {}
+        self._packages: dict[str, Package] = {}
+
+    def manifest(self, folder: str) -> Table:
+        return self._read(folder)[0]
+
+    def problem(self, folder: str) -> str | None:
+        return self._read(folder)[1]
+
+    def package_at(self, folder: str) -> Package:
+        if folder not in self._packages:
+            self._packages[folder] = Package(self, folder, self.manifest(folder))
+        return self._packages[folder]
+
+    def package_of(self, path: str) -> Package:
+        above = list(upwards(parent(path)))
+        declared = (
+            each for each in above if "package" in self.manifest(each) or self.problem(each)
+        )
+        usual = (parent(each) for each in above if each.rpartition("/")[2] == "src")
+        return self.package_at(next(declared, next(usual, above[0])))
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        found = (self.package_at(parent(path)) for path in self.project.named(MANIFEST))
+        return [package for package in found if package.name]
+
+    @cached_property
+    def libraries(self) -> dict[tuple[str, str], Package]:
+        """By workspace and crate name."""
+        return {(p.workspace, crate_name(p.name)): p for p in self.packages if p.library}
+
+    @cached_property
+    def targets_in(self) -> dict[str, list[str]]:
+        """The files that Cargo would discover in each folder: `*.rs` and `*/main.rs`."""
+        found: dict[str, list[str]] = {}
+        for path in self.project.with_suffix(".rs"):
+            found.setdefault(parent(path), []).append(path)
+            if path.endswith("/main.rs"):
+                found.setdefault(parent(parent(path)), []).append(path)
+        return found
+
+    def _read(self, folder: str) -> tuple[Table, str | None]:
+        if folder not in self._manifests:
+            path = join(folder, MANIFEST)
+            text = self.project.text(path)
+            unreadable = text is None and path in self.project.paths
+            try:
+                found = tomllib.loads(text or ""), f"{path} cannot be read" if unreadable else None
+            except (ValueError, RecursionError) as error:
+                found = {}, f"{path} is not TOML: {error}"
+            self._manifests[folder] = found
+        return self._manifests[folder]
+
+
+def _patches(manifest: Table, source: str, package: str) -> Iterator[str]:
+    """The paths that a workspace puts in the place of a published package."""
+    for patched in _table(manifest, "patch"):
+        if patched.rstrip("/").removesuffix(".git") == source.rstrip("/").removesuffix(".git"):
+            for key, entry in _table(manifest, "patch", patched).items():
+                if (_text(entry, "package") or key) == package and (path := _text(entry, "path")):
+                    yield path
+    for key, entry in _table(manifest, "replace").items():
+        if key.replace("@", ":").partition(":")[0] == package and (path := _text(entry, "path")):
+            yield path
+
+
+def _at(value: Any, *keys: str) -> object:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: object, *keys: str) -> str | None:
+    return found if isinstance(found := _at(value, *keys), str) else None
+
+
+def _table(value: object, *keys: str) -> Table:
+    return found if isinstance(found := _at(value, *keys), dict) else {}

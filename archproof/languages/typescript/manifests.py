@@ -1,0 +1,53 @@
+"""Reading the JSON files that steer resolution, whatever is in them."""
+
+import json
+import re
+from typing import Any
+
+from archproof.languages.analysis import Project
+
+JsonObject = dict[str, Any]
+
+_ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+
+
+def load(project: Project, path: str) -> tuple[JsonObject, tuple[str, ...]]:
+    """The object in a file, which may have comments and trailing commas, and any problem."""
+    text = project.text(path)
+    if text is None:
+        return {}, (f"{path} cannot be read",)
+    text = text.removeprefix("\ufeff")
+    try:
+        value = json.loads(text, strict=False)
+    except RecursionError:
+        return {}, (f"{path} is nested too deeply",)
+    except ValueError:
+        if _ONLY_COMMENTS.fullmatch(text):
+            return {}, ()
+        import pyjson5
+
+        try:
+            value = pyjson5.decode(text + "\n")
+        except (pyjson5.Json5Exception, ValueError) as error:
+            return {}, (f"{path} is not valid JSON{_place(text, error)}",)
+    return (value, ()) if isinstance(value, dict) else ({}, (f"{path} is not a JSON object",))
+
+
+def _place(text: str, error: Exception) -> str:
+    message = str(error.args[0]) if error.args else ""
+    found = re.search(r"near (\d+)", message)
+    if found is None:
+        return ""
+    line = text.count("\n", 0, max(int(found[1]) - 1, 0)) + 1
+    return f" ({message.replace(found[0], f'near line {line}')})"
+
+
+def strings(value: object) -> list[str]:
+    """A string, or the strings in a list."""
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]
+
+
+def mapping(value: object) -> JsonObject:
+    return value if isinstance(value, dict) else {}

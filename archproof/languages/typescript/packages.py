@@ -1,0 +1,177 @@
+"""The repository's package.json files, and which of them an install would link to which."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from archproof.languages.analysis import Project
+from archproof.languages.typescript.manifests import JsonObject, load, mapping, strings
+from archproof.languages.typescript.paths import glob_pattern
+from archproof.model.folders import is_outside, join, parent, upwards
+
+_DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+_LOCAL_PATH = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
+_WORKSPACE_ALIAS = re.compile(r"workspace:((?:@[^/]+/)?[^@/]+)@.*")
+_ONE_MAJOR = re.compile(r"[\^~=v]?(\d+)(?:\.[\w.+*-]*)?")
+_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
+
+
+class Package(NamedTuple):
+    directory: str
+    name: str | None
+    fields: JsonObject
+    dependencies: dict[str, str]
+    problems: tuple[str, ...]
+
+
+class _Workspace(NamedTuple):
+    members: dict[str, Package]
+    problems: tuple[str, ...]  # those that leave it unknown who the members are
+
+
+class Link(NamedTuple):
+    """Where a package name leads, seen from one directory."""
+
+    package: Package | None = None
+    declared: bool = False
+    local: bool = False  # the declaration says that it is no registry's
+    problems: tuple[str, ...] = ()
+
+
+class Packages:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._at: dict[str, Package | None] = {}
+        self._workspaces: dict[str, _Workspace] = {}
+        self._links: dict[tuple[str, str], Link] = {}
+        self._around: dict[str, list[Package]] = {}
+
+    def at(self, directory: str) -> Package | None:
+        if directory not in self._at:
+            path = join(directory, "package.json")
+            is_ours = path in self._project.paths and "node_modules" not in directory.split("/")
+            self._at[directory] = self._read(directory, path) if is_ours else None
+        return self._at[directory]
+
+    def _read(self, directory: str, path: str) -> Package:
+        fields, problems = load(self._project, path)
+        names = (
+            _NAME.findall(self._project.text(path) or "")
+            if problems
+            else strings(fields.get("name"))
+        )
+        dependencies = {
+            name: str(version)
+            for field in _DEPENDENCY_FIELDS
+            for name, version in mapping(fields.get(field)).items()
+        }
+        return Package(directory, names[0] if names else None, fields, dependencies, problems)
+
+    def around(self, directory: str) -> list[Package]:
+        """The packages that hold a directory, nearest first."""
+        if directory not in self._around:
+            self._around[directory] = [
+                each for above in upwards(directory) if (each := self.at(above))
+            ]
+        return self._around[directory]
+
+    @cached_property
+    def _all(self) -> list[Package]:
+        return [
+            each for path in self._project.named("package.json") if (each := self.at(parent(path)))
+        ]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Package]]:
+        named: dict[str, list[Package]] = {}
+        for package in self._all:
+            if package.name:
+                named.setdefault(package.name, []).append(package)
+        return named
+
+    def link(self, directory: str, name: str) -> Link:
+        key = directory, name
+        if key not in self._links:
+            self._links[key] = self._link(directory, name)
+        return self._links[key]
+
+    def _link(self, directory: str, name: str) -> Link:
+        owner = next((each for each in self.around(directory) if name in each.dependencies), None)
+        version = owner.dependencies[name] if owner else ""
+        if owner and (path := _LOCAL_PATH.fullmatch(version)):
+            return self._link_by_path(join(owner.directory, path[1] or path[2] or "."))
+        if alias := _WORKSPACE_ALIAS.fullmatch(version):
+            name = alias[1]
+        is_local = version.startswith("workspace:")
+        problems: tuple[str, ...] = ()
+        for above in upwards(directory):
+            workspace = self._workspace(above)
+            member = workspace.members.get(name)
+            if member and (is_local or _may_satisfy(member, version)):
+                return Link(member, bool(owner), is_local, member.problems)
+            problems += workspace.problems
+        # Other tools, such as Rush, list the members where we do not look.
+        if is_local and len(namesakes := self.by_name.get(name, [])) == 1:
+            return Link(namesakes[0], True, True, namesakes[0].problems)
+        return Link(None, bool(owner), is_local, problems)
+
+    def _link_by_path(self, target: str) -> Link:
+        if target not in self._project.directories:
+            is_archive = target.endswith((".tgz", ".tar", ".gz"))
+            return Link(None, declared=True, local=not (is_outside(target) or is_archive))
+        package = self.at(target) or Package(target, None, {}, {}, ())
+        return Link(package, True, True, package.problems)
+
+    def _workspace(self, root: str) -> _Workspace:
+        if root not in self._workspaces:
+            globs, problems = self._member_globs(root)
+            members: dict[str, Package] = {}
+            if globs:
+                wanted = glob_pattern(join(root, glob) for glob in globs if glob[:1] != "!")
+                unwanted = glob_pattern(join(root, glob[1:]) for glob in globs if glob[:1] == "!")
+                for package in self._all:
+                    path = f"/{package.directory}".rstrip("/")
+                    if wanted.fullmatch(path) and not unwanted.fullmatch(path):
+                        if package.name:
+                            members.setdefault(package.name, package)
+                        else:
+                            problems += package.problems
+            self._workspaces[root] = _Workspace(members, problems)
+        return self._workspaces[root]
+
+    def _member_globs(self, root: str) -> tuple[list[str], tuple[str, ...]]:
+        globs: list[str] = []
+        problems: tuple[str, ...] = ()
+        if package := self.at(root):
+            listed = package.fields.get("workspaces")
+            globs += strings(listed) + strings(mapping(listed).get("packages"))
+            problems += package.problems
+        if (path := join(root, "lerna.json")) in self._project.paths:
+            fields, found = load(self._project, path)
+            globs += strings(fields.get("packages")) or ([] if globs else ["packages/*"])
+            problems += found
+        if (path := join(root, "pnpm-workspace.yaml")) in self._project.paths:
+            import yaml
+
+            if (text := self._project.text(path)) is None:
+                return globs, (*problems, f"{path} cannot be read")
+            try:
+                # The base loader keeps every scalar a string, and runs nothing.
+                document = yaml.load(text, yaml.BaseLoader)
+                globs += [".", *strings(mapping(document).get("packages"))]
+            except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+                cause = getattr(error, "problem", None) or "it cannot be parsed"
+                problems += (f"{path} is not valid YAML ({cause})",)
+        return globs, problems
+
+
+def _may_satisfy(member: Package, wanted: str) -> bool:
+    """False only where an install would surely take the registry's package instead."""
+    if wanted.startswith("npm:") and "@" in wanted[5:]:
+        return wanted[4:].rpartition("@")[0] == member.name
+    asked, has = (
+        _ONE_MAJOR.fullmatch(wanted),
+        _ONE_MAJOR.fullmatch(str(member.fields.get("version"))),
+    )
+    # Release tools leave 0.0.0 in the repository.
+    return not (asked and has) or asked[1] == has[1] or has[0].startswith("0.0.0")

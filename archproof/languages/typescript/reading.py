@@ -1,0 +1,57 @@
+"""The reader that every file needs: from bytes to the modules that they name."""
+
+from archproof.languages.analysis import Reader
+from archproof.languages.nodes import line_at
+from archproof.languages.syntax import normalised
+from archproof.languages.typescript.nodes import Dialect, dialect_of
+from archproof.languages.typescript.references import Findings, Form
+from archproof.languages.typescript.script import read_script, read_tokens
+from archproof.model.facts import GapKind
+
+# `Findings` in plain tuples.
+Summary = tuple[list[tuple[int, int, str, Form, bool, bool]], list[tuple[int, str, GapKind]]]
+
+_MARKUP_SUFFIXES = (".vue", ".svelte")
+
+
+def scripts_of(suffix: str, source: bytes) -> list[tuple[bytes, Dialect]]:
+    """The scripts in a file, each on the lines that it has there."""
+    if suffix not in _MARKUP_SUFFIXES:
+        return [(source, dialect_of(suffix))]
+    from archproof.languages.typescript.markup import Markup
+
+    return [
+        (_in_place(source, start, end), dialect)
+        for start, end, dialect in Markup(source, suffix).scripts
+    ]
+
+
+def _in_place(source: bytes, start: int, end: int) -> bytes:
+    return b"\n" * (line_at(source, start) - 1) + source[start:end]
+
+
+def _read_markup(suffix: str, source: bytes) -> list[Findings]:
+    from archproof.languages.typescript.markup import Markup
+
+    markup = Markup(source, suffix)
+    parts = [Findings(markup.sources, markup.doubts)]
+    for start, end, dialect in markup.scripts:
+        parts.append(read_script(_in_place(source, start, end), dialect))
+    for start, end, dialect in markup.expressions:
+        parts.append(read_tokens(_in_place(source, start, end), 0, {b"require"}, dialect)[0])
+    return parts
+
+
+def _read(suffix: str, content: bytes) -> Summary:
+    source = normalised(content)
+    if suffix in _MARKUP_SUFFIXES:
+        parts = _read_markup(suffix, source)
+    else:
+        parts = [read_script(source, dialect_of(suffix))]
+    references = [reference for part in parts for reference in part.references]
+    references.sort(key=lambda reference: (reference.line, reference.offset))
+    doubts = sorted(doubt for part in parts for doubt in part.doubts)
+    return [reference[:] for reference in references], [doubt[:] for doubt in doubts]
+
+
+IMPORTS = Reader("typescript-imports", _read)

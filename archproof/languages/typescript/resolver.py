@@ -1,0 +1,260 @@
+"""From a specifier to files of the repository, a package outside it, or the reason for neither."""
+
+from typing import NamedTuple
+
+from archproof.languages.analysis import Project
+from archproof.languages.typescript.conventions import Conventions, module_aliases
+from archproof.languages.typescript.lookup import Lookup, Mode, is_declaration
+from archproof.languages.typescript.manifests import strings
+from archproof.languages.typescript.packages import Packages
+from archproof.languages.typescript.paths import below, best_match, is_relative
+from archproof.languages.typescript.references import Form
+from archproof.languages.typescript.specifiers import (
+    Outside,
+    builtin,
+    by_scheme,
+    installed,
+    split_package,
+    without_bundler_syntax,
+)
+from archproof.languages.typescript.tsconfig import JAVASCRIPT, Config, Configs
+from archproof.model.folders import join, parent
+
+
+class Resolution(NamedTuple):
+    files: tuple[str, ...] = ()
+    outside: Outside | None = None
+    failure: str | None = None  # with `outside`: why it may not be that package after all
+    sought: tuple[str, ...] = ()  # the paths at which no file was found
+    problems: tuple[str, ...] = ()  # of manifests that were met on the way
+
+
+class Origin(NamedTuple):
+    """All that resolution depends on in an importing file. Neighbours mostly share one."""
+
+    directory: str
+    configs: tuple[Config, ...]
+    is_javascript: bool
+    is_commonjs: bool  # its import statements are compiled to `require`
+
+
+class Resolver:
+    def __init__(self, project: Project) -> None:
+        self._packages = Packages(project)
+        self._configs = Configs(project, self._packages)
+        self._lookup = Lookup(project, self._packages, self._configs)
+        self._conventions = Conventions(project, self._packages)
+        self._resolved: dict[tuple[Origin, str, Form, bool], Resolution] = {}
+
+    def origin(self, path: str) -> Origin:
+        directory, configs = parent(path), self._configs.steering(path)
+        is_commonjs = path.endswith((".cts", ".cjs"))
+        if (
+            configs
+            and configs[0].resolution.startswith("node")
+            and not path.endswith((".mts", ".mjs"))
+        ):
+            scope = self._packages.around(directory)[:1]
+            is_module = any(package.fields.get("type") == "module" for package in scope)
+            emits_modules = str(configs[0].value("module")).lower().startswith("es")
+            is_commonjs = is_commonjs or not (is_module or emits_modules)
+        return Origin(directory, configs, path.endswith(JAVASCRIPT), is_commonjs)
+
+    def problems(self, origin: Origin) -> list[str]:
+        """What is wrong with the manifests that steer a file."""
+        scope = self._packages.around(origin.directory)[:1]
+        return [each for config in origin.configs for each in config.problems] + [
+            each for package in scope for each in package.problems
+        ]
+
+    def resolve(self, origin: Origin, specifier: str, form: Form, type_only: bool) -> Resolution:
+        key = origin, specifier, form, type_only
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def _resolve(self, origin: Origin, specifier: str, form: Form, type_only: bool) -> Resolution:
+        if form == "path" and not specifier.startswith("/") and not by_scheme(specifier):
+            specifier = f"./{specifier}"
+        mode = self._mode(origin, form)
+        first = self._find(origin, specifier, mode)
+        if first.failure and (plain := without_bundler_syntax(specifier)) != specifier:
+            return self.resolve(origin, plain, form, type_only)
+        files = list(first.files)
+        # The compiler's file is not always the one that runs, and rules are about both.
+        for other in () if type_only and files else self._other_modes(origin, mode, first):
+            files += self._find(origin, specifier, other).files
+        if not files:
+            return first
+        if not is_relative(specifier) and self._lookup.is_output(files[0]):
+            files += filter(None, [self._lookup.source_of(files[0], mode)])
+        return Resolution(tuple(dict.fromkeys(files)), problems=first.problems)
+
+    def _mode(self, origin: Origin, form: Form) -> Mode:
+        is_require = form == "require" or (form != "dynamic" and origin.is_commonjs)
+        conditions = {"types", "require" if is_require else "import"}
+        if not origin.configs:
+            return Mode(frozenset({*conditions, "node"}))
+        config = origin.configs[0]
+        conditions.update(strings(config.value("customConditions")))
+        if config.resolution != "bundler":
+            conditions.add("node")
+        suffixes = tuple(dict.fromkeys([*strings(config.value("moduleSuffixes")), ""]))
+        return Mode(frozenset(conditions), suffixes, ignores_exports=config.resolution == "node10")
+
+    def _other_modes(self, origin: Origin, mode: Mode, first: Resolution) -> list[Mode]:
+        if first.outside:
+            return []
+        runtime = Mode(
+            mode.conditions - {"types"}, mode.module_suffixes, True, origin.is_javascript
+        )
+        differs = (
+            origin.is_javascript or mode.ignores_exports or any(map(is_declaration, first.files))
+        )
+        platforms = (
+            self._conventions.platforms(origin.directory) if mode.module_suffixes == ("",) else ()
+        )
+        return [runtime] * differs + [
+            runtime._replace(module_suffixes=(each,)) for each in platforms
+        ]
+
+    def _find(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+        if is_relative(specifier) or specifier.startswith((".\\", "..\\")):
+            found = self._relative(origin, specifier, mode)
+        elif specifier.startswith("/") and not specifier.startswith("//"):
+            found = self._rooted(origin, specifier, mode)
+        else:
+            found = self._bare(origin, specifier, mode)
+            missing = tuple(each for config in origin.configs for each in config.missing_bases)
+            if not builtin(specifier):
+                found = found._replace(problems=found.problems + missing)
+        if found.failure and (
+            generated := self._conventions.generated_module(origin.directory, specifier)
+        ):
+            return Resolution(outside=generated)
+        return found
+
+    def _among(
+        self, places: list[str], mode: Mode, failure: str, *, lenient: bool = True
+    ) -> Resolution:
+        for place in places:
+            if outside := installed(place):
+                if len(places) == 1:
+                    return Resolution(outside=outside)
+            elif found := self._lookup.module(place, mode, lenient=lenient):
+                return Resolution((found,))
+        for place in places if lenient else ():
+            if not installed(place) and (found := self._lookup.source_of(place, mode)):
+                return Resolution((found,))
+        outside = next(filter(None, map(installed, places)), None)
+        return (
+            Resolution(outside=outside)
+            if outside
+            else Resolution(failure=failure, sought=tuple(places))
+        )
+
+    def _relative(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+        place = join(origin.directory, specifier)
+        roots = origin.configs[0].places("rootDirs") if origin.configs else []
+        rests = [rest for root in roots if (rest := below(root, place)) is not None]
+        places = [place, *(join(root, min(rests, key=len)) for root in roots if rests)]
+        failure = (
+            "it leads out of the repository" if place.split("/")[0] == ".." else "no file matches"
+        )
+        if specifier.rpartition("/")[2] in ("", ".", ".."):
+            found = next(
+                filter(None, (self._lookup.directory(each, mode) for each in places)), None
+            )
+            return Resolution((found,)) if found else Resolution(failure=failure)
+        return self._among(places, mode, failure)
+
+    def _rooted(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+        """A dev server takes "/src/main.js" from the root of the package."""
+        aliased = self._aliased(origin, specifier, mode)
+        if aliased and aliased.files:
+            return aliased
+        root = next((package.directory for package in self._packages.around(origin.directory)), "")
+        places = [join(root, folder + specifier) for folder in (".", "public")]
+        return self._among(places, mode, "no file matches")
+
+    def _aliased(self, origin: Origin, specifier: str, mode: Mode) -> Resolution | None:
+        """The answer of `paths` and `baseUrl`, or None if they leave the name to packages."""
+        tables = [
+            (config.path, config.aliases, config.places("baseUrl")) for config in origin.configs
+        ]
+        for package in self._packages.around(origin.directory)[:1]:
+            tables.append((join(package.directory, "package.json"), module_aliases(package), []))
+        failed = None
+        for path, aliases, bases in tables:
+            if match := best_match(aliases, specifier):
+                pattern, rest = match
+                places = [join("", target.replace("*", rest, 1)) for target in aliases[pattern]]
+                # Under a catch-all, "firebase" must not find firebase.json.
+                is_specific = pattern not in ("*", "@*")
+                failure = f"the alias '{pattern}' in {path} leads to no file"
+                found = self._among(places, mode, failure, lenient=is_specific)
+                if found.files or (found.outside and is_specific):
+                    return found
+                failed = failed or (found if is_specific else None)
+            if bases and not specifier.startswith("/"):
+                found = self._among([join(bases[0], specifier)], mode, "", lenient="/" in specifier)
+                if found.files:
+                    return found
+        return failed
+
+    def _bare(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+        aliased = self._aliased(origin, specifier, mode)
+        if aliased and not aliased.failure:
+            return aliased
+        if places := self._conventions.alias_targets(origin.directory, specifier):
+            return self._among(places, mode, "the framework's alias leads to no file")
+        if specifier.startswith("#"):
+            found = self._private(origin, specifier, mode)
+            return aliased if aliased and found.failure else found
+        return self._package(origin, specifier, mode, aliased)
+
+    def _private(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+        for package in self._packages.around(origin.directory)[:1]:
+            for target in self._lookup.targets(package.fields.get("imports"), specifier, mode):
+                if not is_relative(target):
+                    return self._package(origin, target, mode, None)
+                if found := self._lookup.first_target(package, [target], mode):
+                    return Resolution((found,))
+        return Resolution(failure="the 'imports' of package.json lead to no file")
+
+    def as_package(self, origin: Origin, specifier: str, form: Form) -> Resolution:
+        """What a bare name means if no alias applies."""
+        return self._package(origin, specifier, self._mode(origin, form), None)
+
+    def _package(
+        self, origin: Origin, specifier: str, mode: Mode, aliased: Resolution | None
+    ) -> Resolution:
+        if outside := builtin(specifier) or by_scheme(specifier):
+            return Resolution(outside=outside)
+        parts = split_package(specifier)
+        if parts is None or "?" in specifier or "!" in specifier:
+            return aliased or Resolution(failure="it is no package name, and no alias matches")
+        name, subpath = parts
+        link = self._packages.link(origin.directory, name)
+        package = link.package
+        for own in self._packages.around(origin.directory)[:1]:
+            if own.name == name and own.fields.get("exports") is not None:
+                package = own
+        if package is not None:
+            if found := self._lookup.in_package(package, subpath, mode):
+                return Resolution((found,), problems=link.problems)
+            failure = f"the package in {package.directory or 'the root'} has no file for it"
+            return Resolution(failure=failure, problems=link.problems)
+        if link.local:
+            return Resolution(
+                failure="it is declared as a local package, and none is there",
+                problems=link.problems,
+            )
+        if link.declared or self._packages.link(origin.directory, f"@types/{name}").declared:
+            return Resolution(outside=Outside(name, specifier), problems=link.problems)
+        if aliased:
+            return aliased
+        base_urls = [base for config in origin.configs for base in config.places("baseUrl")]
+        sign = self._conventions.sign_of_alias(origin.directory, name, base_urls)
+        doubt = sign and f"no package.json declares it, and {sign}"
+        return Resolution(outside=Outside(name, specifier), failure=doubt, problems=link.problems)

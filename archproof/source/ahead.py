@@ -1,0 +1,41 @@
+"""Scans a checkout on another core, while a command is still importing the rest of itself."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from archproof.source import Listing
+from archproof.source.git import Git, checkout_of
+from archproof.source.parallel import Forked, can_fork
+from archproof.source.scan import Scan, scan_checkout
+
+# The files in one text, then the links, the submodules, the raw names and the sparse files.
+_Plain = tuple[str, dict[str, str], dict[str, str], dict[str, bytes], dict[str, str]]
+_started: dict[Path, Forked[_Plain]] = {}
+
+
+@contextmanager
+def scanning_ahead(root: Path | None) -> Iterator[None]:
+    if root is None or not can_fork() or checkout_of(root) is None:
+        yield
+        return
+    with Forked(lambda: _plain(scan_checkout(Git(root)))) as _started[root]:
+        try:
+            yield
+        finally:
+            _started.pop(root, None)
+
+
+def scanned_ahead(root: Path) -> Scan | None:
+    """It serves once, and has no `directories`: nothing can be watched from it."""
+    if root not in _started:
+        return None
+    files, links, submodules, raw_names, sparse = _started.pop(root).result()
+    listing = Listing(files.split("\0") if files else (), links, submodules)
+    return Scan(listing, raw_names, sparse, {})
+
+
+def _plain(scan: Scan) -> _Plain:
+    listing = scan.listing
+    files = "\0".join(listing.files)
+    return files, listing.links, listing.submodules, scan.raw_names, scan.sparse

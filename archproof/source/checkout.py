@@ -1,0 +1,149 @@
+"""A repository on this machine, and the states of it that can be read."""
+
+import os
+import threading
+from functools import cached_property
+from pathlib import Path
+
+from archproof.model.errors import ArchproofError
+from archproof.source import MAX_FILE_BYTES
+from archproof.source.ahead import scanned_ahead
+from archproof.source.git import Git, checkout_of
+from archproof.source.objects import GitTree
+from archproof.source.scan import Scan, Stamp, scan_checkout, scan_folder
+from archproof.source.untouched import untouched_ids
+from archproof.source.watch import Watch, stamp_at
+from archproof.source.worktree import WorkTree
+
+
+class Checkout:
+    """A git checkout, a folder in one, a plain folder or a bare clone. Threads may share it."""
+
+    def __init__(self, root: Path, bare: bool = False) -> None:
+        self.root = root
+        self.bare = bare
+        self.top = root if bare else checkout_of(root)
+        # git lists nothing in a folder that it ignores, which would read as a pass.
+        if self.top and self.top != root and Git(self.top).ignored([self._from_top(root)]):
+            self.top = None
+        self.git = Git(root) if self.top else None
+        self._lock = threading.Lock()
+        self._scan: Scan | None = None
+        self._watch: Watch | None = None
+        self._known_ids: dict[str, tuple[Stamp, str]] = {}
+        self._origin: tuple[Stamp | None, str | None] | None = None
+
+    def require_git(self) -> Git:
+        if self.git is None:
+            message = f"{self.root} is not in a git repository, so it has no commits and no index"
+            raise ArchproofError("unknown_ref", message)
+        return self.git
+
+    def origin(self) -> str | None:
+        """The URL of the remote. A folder inside a checkout is not that repository."""
+        if self.git is None or self.top != self.root:
+            return None
+        stamp = stamp_at(self._git_files[0]) if self._origin else None  # one look needs no stamp
+        if self._origin is None or stamp is None or stamp != self._origin[0]:
+            self._origin = stamp, self.git.origin()
+        return self._origin[1]
+
+    def working_tree(self) -> WorkTree:
+        if self.bare:
+            message = "this repository was added by URL and has no working tree; name a commit"
+            raise ArchproofError("unknown_ref", f"{message} or a branch")
+        with self._lock:
+            last = self._scan
+            if last is None or self._watch is None or not self._watch.unchanged():
+                scan = self._new_scan()
+                if last is not None:  # a process that asks twice will ask again
+                    self._watch = Watch(self.root, scan, self.git, self._steering())
+                    if scan.listing.same_as(last.listing):
+                        scan = scan._replace(listing=last.listing)
+                self._scan = last = scan
+            return WorkTree(self.root, last, self._known_ids)
+
+    def _new_scan(self) -> Scan:
+        if self.git is None:
+            return scan_folder(self.root)
+        return scanned_ahead(self.root) or scan_checkout(self.git)
+
+    def untouched_ids(self) -> dict[str, str]:
+        """The object ids of the files on disk that need not be read to know them."""
+        return untouched_ids(self.git, self._git_files[1]) if self.git else {}
+
+    def index(self) -> GitTree:
+        return GitTree.of_index(self.require_git())
+
+    def commit(self, commit: str | None) -> GitTree:
+        return GitTree.of_commit(self.require_git(), commit)
+
+    def read_from_disk(self, path: str) -> bytes | None:
+        """A file that git may ignore, such as a private spec. It must be inside the repository."""
+        if self.bare or "\0" in path:
+            return None
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.top or self.root):
+            raise ArchproofError("unreadable_path", f"'{path}' lies outside the repository")
+        return read_file(real, path)
+
+    def submodule_head(self, path: str) -> str | None:
+        """The commit that a submodule has on disk. None if it was never checked out."""
+        folder = self.root / path
+        return Git(folder).find_commit("HEAD") if (folder / ".git").exists() else None
+
+    def read_in_submodule(self, submodule: str, commit: str, path: str) -> bytes | None:
+        """A file as it is in that commit of a submodule, such as an imported spec."""
+        git, name = Git(self.root / submodule), path.removeprefix(f"{submodule}/")
+        if not (git.root / ".git").exists() or git.find_commit(commit) is None:
+            message = f"cannot read '{path}': the submodule {submodule} lacks {commit[:12]}"
+            raise ArchproofError("git_failed", f"{message}. Check it out, with its history")
+        return _committed(git, commit, name)
+
+    def has_unlisted(self, path: str) -> bool:
+        real = os.path.realpath(self.root / path)
+        return Path(real).is_relative_to(self.root) and os.path.isfile(real)
+
+    def read_above_root(self, commit: str, path: str) -> bytes | None:
+        """A committed file outside this folder, such as a spec that several projects import."""
+        return _committed(self.require_git(), commit, path)
+
+    def _from_top(self, folder: Path) -> bytes:
+        return os.fsencode(folder.relative_to(self.top or folder))
+
+    @cached_property
+    def _git_files(self) -> list[Path]:
+        """The configuration, the index, then the other files of git's that decide what it lists."""
+        names = ("config", "index", "info/exclude")
+        arguments = [word for name in names for word in ("--git-path", name)]
+        output = self.require_git().run("rev-parse", *arguments)
+        return [self.root / os.fsdecode(line) for line in output.splitlines()]
+
+    def _steering(self) -> list[Path]:
+        if self.git is None or self.top is None:
+            return []
+        above = [each / ".gitignore" for each in self.root.parents if each.is_relative_to(self.top)]
+        default = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git/ignore")
+        personal = self.git.line("config", "--path", "--get", "core.excludesFile") or default
+        return [*self._git_files, *above, self.top / os.path.expanduser(personal)]
+
+
+def _committed(git: Git, commit: str, path: str) -> bytes | None:
+    found = git.run("rev-parse", "--verify", "--quiet", f"{commit}:{path}", accept=(0, 1, 128))
+    return git.run("cat-file", "blob", found.decode().strip()) if found else None
+
+
+def read_file(path: Path, name: str) -> bytes | None:
+    """None if there is no such file. Any other failure is an error that calls the file `name`."""
+    try:
+        if path.is_dir() or (path.exists() and not path.is_file()):
+            raise ArchproofError("unreadable_path", f"cannot read '{name}': it is not a file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            message = f"cannot read '{name}': it is larger than {MAX_FILE_BYTES:,} bytes"
+            raise ArchproofError("unreadable_path", message)
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        message = f"cannot read '{name}': {error.strerror}"
+        raise ArchproofError("unreadable_path", message) from error

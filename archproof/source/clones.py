@@ -1,0 +1,112 @@
+"""Our own bare clones of repositories that were added by URL."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from archproof import settings
+from archproof.model.errors import ArchproofError
+from archproof.source.git import Git, is_object_id
+
+_PROTOCOLS = ("https", "http", "ssh", "file")
+_HOST = r"[A-Za-z0-9][A-Za-z0-9.-]*"
+_SCP_STYLE = re.compile(rf"\w[\w.-]*@(?P<host>{_HOST}):(?!-)\S+")
+_AUTHORITY = re.compile(rf"(?:\w[\w.-]*@)?(?P<host>{_HOST}|\[[0-9a-fA-F:]+\])(?::\d+)?")
+_REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/archproof/HEAD")
+CREDENTIALS_VARIABLE = "ARCHPROOF_GIT_CREDENTIALS"
+# git reads the secret from the file itself, so it is in no argument and no message of ours. Only
+# `get` is passed on: git would otherwise erase an entry that a server refused once.
+_HELPER = (
+    f'!f() {{ test "$1" != get || git credential-store --file "${CREDENTIALS_VARIABLE}" get; }}; f'
+)
+
+
+class Remote(NamedTuple):
+    url: str
+    protocol: str
+    host: str | None = None
+    folder: str | None = None  # of a file:// URL
+
+
+def is_url(text: str) -> bool:
+    return "://" in text or _SCP_STYLE.fullmatch(text) is not None
+
+
+def parse_remote(url: str) -> Remote:
+    """Refuses whatever git might read differently from us. No message repeats the URL."""
+    if found := _SCP_STYLE.fullmatch(url):
+        return Remote(url, "ssh", found["host"].lower())
+    protocol, _, rest = url.partition("://")
+    authority = rest.partition("/")[0]
+    if protocol not in _PROTOCOLS or re.search(r"[\x00-\x1f\x7f\\?#]", url):
+        message = "a git URL is https://, http://, ssh://, file:// or user@host:path, with no query"
+        raise ArchproofError("invalid_request", message)
+    if protocol == "file" and not authority:
+        return Remote(url, protocol, folder=unquote(urlsplit(url).path))
+    if "@" in authority and (protocol != "ssh" or ":" in authority.rpartition("@")[0]):
+        message = "the URL holds credentials, which would be stored. Put them in the file"
+        raise ArchproofError("invalid_request", f"{message} that {CREDENTIALS_VARIABLE} names")
+    if protocol == "file" or not (found := _AUTHORITY.fullmatch(authority)):
+        raise ArchproofError("invalid_request", "the URL has no valid host")
+    return Remote(url, protocol, found["host"].lower().strip("[]"))
+
+
+def clone_folder(url: str) -> Path:
+    name = hashlib.sha256(url.encode()).hexdigest()[:24]
+    return settings.data_dir().resolve() / "clones" / f"{name}.git"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Among the processes that share the data folder. One that is killed lets go."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path.with_suffix(".lock"), "wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        message = f"cannot write in {path.parent}: {os.strerror(error.errno or 0)}"
+        raise ArchproofError("store_failed", message) from error
+
+
+def update_clone(remote: Remote, ref: str | None = None) -> None:
+    """Makes or refreshes the clone. Its HEAD is the commit of the remote's default branch."""
+    folder = clone_folder(remote.url)
+    with locked(folder):
+        is_new = not (folder / "HEAD").exists()
+        folder.mkdir(exist_ok=True)
+        for left_by_a_killed_git in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+            left_by_a_killed_git.unlink(missing_ok=True)
+        git = Git(folder, protocol=remote.protocol)
+        try:
+            git.run("init", "--quiet", "--bare", "--template=")
+            _fetch(git, remote, "--prune", *_REFSPECS)
+            git.run("symbolic-ref", "HEAD", "refs/archproof/HEAD")
+        except ArchproofError:
+            if is_new:
+                shutil.rmtree(folder)
+            raise
+        # A pull request from a fork is on no branch. If this fails, the ref is reported as unknown.
+        if ref and is_object_id(ref) and git.find_commit(ref) is None:
+            with suppress(ArchproofError):
+                _fetch(git, remote, "--no-tags", f"{ref}:refs/archproof/commits/{ref}")
+
+
+def _fetch(git: Git, remote: Remote, option: str, *refspecs: str) -> None:
+    # A redirect could lead to a host that was not allowed.
+    config = ["-c", "http.followRedirects=false"]
+    if os.environ.get(CREDENTIALS_VARIABLE):
+        config += ["-c", "credential.helper=", "-c", f"credential.helper={_HELPER}"]
+    options = ("--quiet", "--no-auto-gc", "--no-recurse-submodules", option)
+    try:
+        git.run(*config, "fetch", *options, "--", remote.url, *refspecs)
+    except ArchproofError as error:
+        cause = error.message.partition(": ")[2]
+        raise ArchproofError("clone_failed", f"cannot fetch {remote.url}: {cause}") from None

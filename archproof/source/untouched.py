@@ -1,0 +1,44 @@
+"""Which files still are as git last saw them, by their stat alone, as git itself decides.
+
+`git status` and `git diff-files` would say so too, but they may run a repository's filters.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from archproof.source.git import Git, path_text
+
+# git does not promise this layout. A row that differs is not matched, and its file is read instead.
+_ROW = re.compile(
+    rb"100\d{3} (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n"
+    rb"  dev: \d+\tino: (\d+)\n[^\n]*\n  size: (\d+)\t"
+)
+_SECOND = 1_000_000_000
+_KEPT_BITS = 0xFFFFFFFF  # of an inode's number, in the index
+
+
+def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
+    """Each such file, with its object id in the index."""
+    try:
+        written = os.stat(index_file).st_mtime_ns // _SECOND
+    except OSError:
+        return {}
+    root, found = os.fsencode(git.root) + b"/", {}
+    for object_id, path, *numbers in _ROW.findall(git.run("ls-files", "-z", "--stage", "--debug")):
+        changed, changed_ns, modified, modified_ns, inode, size = map(int, numbers)
+        # An edit in the second in which the index was written may have left the same stamps.
+        if modified >= written:
+            continue
+        try:
+            now = os.lstat(root + path)
+        except OSError:
+            continue
+        if (
+            now.st_ctime_ns == changed * _SECOND + changed_ns
+            and now.st_mtime_ns == modified * _SECOND + modified_ns
+            and now.st_ino & _KEPT_BITS == inode
+            and now.st_size == size
+        ):
+            found[path_text(path)] = object_id.decode()
+    return found

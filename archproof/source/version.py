@@ -1,0 +1,63 @@
+"""Digests of the code whose output is kept, so that no one has to remember to raise a number."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from archproof.source.parallel import Forked, can_fork
+
+_PACKAGE = Path(__file__).parent.parent
+EXTRACTING = ("extract", "languages", "source", "formats", "model")
+# The engine, which indexes, and the other packages that it may use.
+INDEXING = ("engine", "query", "policy", "graph", "exemptions", "links", "spec", "store")
+_started: list[Forked[str]] = []
+
+
+@contextmanager
+def digesting_ahead() -> Iterator[None]:
+    """Works out `extractor_version` on another core, while a command imports the rest of itself."""
+    with Forked(_extractor_digest) if can_fork() else nullcontext() as started:
+        _started.extend([started] if started else [])
+        try:
+            yield
+        finally:
+            _started.clear()
+
+
+@cache
+def extractor_version() -> str:
+    """It keys cached summaries. Every check needs it, so it reads no more than it must."""
+    return _started.pop().result() if _started else _extractor_digest()
+
+
+def _extractor_digest() -> str:
+    # The names of the grammars' metadata folders hold their versions, and listing them is far
+    # cheaper than importing importlib.metadata.
+    bindings = find_spec("tree_sitter")
+    origin = bindings and bindings.origin
+    installed = os.listdir(Path(origin).parent.parent) if origin else []
+    grammars = sorted(name for name in installed if name.startswith("tree_sitter"))
+    return _digest(repr((sys.version_info[:2], grammars)), EXTRACTING)
+
+
+@cache
+def snapshot_version() -> str:
+    """It keys stored snapshots, which also hold components, contracts and the keys of links."""
+    return _digest(extractor_version(), INDEXING)
+
+
+def _digest(seed: str, packages: Iterable[str]) -> str:
+    """Of every file in the packages, code or data."""
+    digest = hashlib.sha256(seed.encode())
+    for package in packages:
+        for folder, subfolders, names in os.walk(_PACKAGE / package):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for name in sorted(names):
+                with open(os.path.join(folder, name), "rb") as file:
+                    digest.update(file.read())
+    return digest.hexdigest()[:16]

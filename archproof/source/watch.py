@@ -1,0 +1,109 @@
+"""Tells a long-lived process, far more cheaply than a new scan, that a scan still holds."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from archproof.source.git import Git, path_text
+from archproof.source.notices import Notices
+from archproof.source.scan import Entries, Scan, Stamp, entries_of, stamp_of
+
+_ABSENT: Stamp = (0, 0, 0, 0)
+_WORTH_NOTICES = 500  # folders
+
+
+def stamp_at(path: bytes | Path) -> Stamp | None:
+    try:
+        return stamp_of(os.lstat(path))
+    except OSError:
+        return _ABSENT
+
+
+class Watch:
+    def __init__(self, root: Path, scan: Scan, git: Git | None, steering: Iterable[Path]) -> None:
+        """`steering` are the files outside the tree that decide what is listed."""
+        self._root = os.fsencode(root) + b"/"
+        self._directories: dict[bytes, tuple[Stamp | None, Entries]] = {
+            directory: (None, entries) for directory, entries in scan.directories.items()
+        }
+        self._sound = git is None or self._cover_unlisted(scan, git)
+        ignore_files = [
+            self._root + directory + b".gitignore"
+            for directory, (_, entries) in self._directories.items()
+            if b".gitignore" in entries
+        ]
+        links = [self._root + link.encode() for link in scan.listing.links]
+        files = [*ignore_files, *links, *map(os.fsencode, steering)]
+        self._files = {path: stamp_at(path) for path in files}
+        self._wants_notices = len(self._directories) >= _WORTH_NOTICES
+        self._notices: Notices | None = None
+        self._suspect: set[bytes] = set()  # a notice comes once, and listing a folder may fail
+
+    def unchanged(self) -> bool:
+        if not self._sound:
+            return False
+        if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
+            return False
+        try:
+            self._suspect.update(self._touched())
+        except OSError:
+            self._sound = False
+            return False
+        for directory in list(self._suspect):
+            now, entries = stamp_at(self._root + directory), self._directories[directory][1]
+            # Saving through a temporary file touches the folder and leaves the same names.
+            if entries_of(self._root + directory) != entries:
+                return False
+            self._directories[directory] = now, entries
+            self._suspect.remove(directory)
+        return True
+
+    def _touched(self) -> Iterable[bytes]:
+        if self._notices and (touched := self._notices.touched()) is not None:
+            return touched
+        self._notices = None
+        if self._wants_notices:  # first, so that nothing falls between the stamps and the notices
+            self._notices = Notices.of(self._root, self._directories)
+            self._wants_notices = self._notices is not None
+        return self._with_new_stamps()
+
+    def _with_new_stamps(self) -> list[bytes]:
+        """A request pays this for each folder, so the system is given only the short paths."""
+        root = os.open(self._root, os.O_RDONLY)
+        try:
+            return [
+                directory
+                for directory, (stamp, _) in self._directories.items()
+                if stamp is None
+                or (status := os.lstat(directory or b".", dir_fd=root)).st_ctime_ns != stamp[1]
+                or status.st_mtime_ns != stamp[0]
+                or status.st_ino != stamp[3]
+            ]
+        finally:
+            os.close(root)
+
+    def _cover_unlisted(self, scan: Scan, git: Git) -> bool:
+        """Adds the folders in which git listed nothing, since a new file may appear there.
+
+        False if a file is neither listed nor ignored: it came while the scan ran.
+        """
+        listing = scan.listing
+        listed = listing.files.union(listing.links, listing.submodules)
+        pending = list(self._directories)
+        while pending:
+            unlisted = {
+                directory + name: kind
+                for directory in pending
+                for name, kind in self._directories[directory][1].items()
+                if kind != "other"
+                and name != b".git"
+                and path_text(directory + name) not in listed
+                and directory + name + b"/" not in self._directories
+            }
+            pending = []
+            for path in unlisted.keys() - git.ignored(list(unlisted)) if unlisted else ():
+                if unlisted[path] != "directory":
+                    return False
+                self._directories[path + b"/"] = None, entries_of(self._root + path)
+                pending.append(path + b"/")
+        return True

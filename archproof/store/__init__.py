@@ -1,0 +1,1 @@
+"""Records, snapshots and links, kept in SQLite or in Neo4j."""

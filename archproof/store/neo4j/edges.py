@@ -1,0 +1,94 @@
+"""Facts as typed edges that carry their provenance, and back."""
+
+import zlib
+from collections.abc import Container, Iterable, Iterator
+from sys import intern
+from typing import Any, NamedTuple
+
+from archproof.model.graph import PlacedFact
+from archproof.store.base import digest_of
+from archproof.store.fields import DEFAULTS, fact_from, fields_of
+from archproof.store.parties import key_of
+
+PROPERTY_DEFAULTS = {**DEFAULTS, "test": False}
+# A server keeps many facts, and most of their texts are the same few.
+_REPEATED = {
+    "kind",
+    "subject",
+    "target",
+    "extractor",
+    "target_file",
+    "package",
+    "module",
+    "evidence",
+}
+_RUN_LENGTH = 64  # on average
+_ENTITIES = ("Component", "Infrastructure")
+
+
+class Target(NamedTuple):
+    """A node that facts lead to. Only endpoints are shared by repositories."""
+
+    label: str
+    name: str
+    repo_id: str | None = None
+
+    @property
+    def key(self) -> str:
+        """A digest, since an index entry is limited. Entities share one space of names."""
+        space = "Entity" if self.label in _ENTITIES else self.label
+        return digest_of(space, self.name, self.repo_id)
+
+
+def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> Target:
+    fact = placed.fact
+    if placed.kind == "flow":
+        label = "Component" if placed.target in components else "Infrastructure"
+        return Target(label, placed.target or "", repo_id)
+    if key := key_of(fact):
+        return Target("Endpoint", key)
+    if fact.target_file is not None:
+        return Target("Path", fact.target_file, repo_id)
+    if fact.technology:
+        return Target("Technology", fact.technology, repo_id)
+    if fact.package:
+        return Target("Package", fact.package, repo_id)
+    return Target("Unknown", fact.kind, repo_id)
+
+
+def edge_properties(position: int, placed: PlacedFact) -> dict[str, Any]:
+    found = fields_of(placed.fact)
+    found.update(fact_id=placed.id, position=position, extractor=placed.extractor)
+    for name in ("subject", "target", "test"):
+        if value := getattr(placed, name):
+            found[name] = value
+    return found
+
+
+def positioned_fact(path: str, type_: str, properties: dict[str, Any]) -> tuple[int, PlacedFact]:
+    """Takes `properties` apart."""
+    for name in _REPEATED.intersection(properties):
+        properties[name] = intern(properties[name])
+    take = properties.pop
+    return take("position"), PlacedFact(
+        take("fact_id"),
+        intern(type_.lower()),
+        take("subject", None),
+        take("target", None),
+        path,
+        take("extractor"),
+        take("test", False),
+        fact_from(properties),
+    )
+
+
+def runs_of(names: Iterable[str]) -> Iterator[list[str]]:
+    """For snapshots to share. A name itself says where a run ends, so a new one moves no other."""
+    run = []
+    for name in names:
+        run.append(name)
+        if zlib.crc32(name.encode()) % _RUN_LENGTH == 0:
+            yield run
+            run = []
+    if run:
+        yield run

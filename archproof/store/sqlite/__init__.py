@@ -1,0 +1,170 @@
+"""The embedded store."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from archproof.model.graph import FileRecord, Graph, Outline
+from archproof.store.base import Contents, Size, Snapshot, Store, file_digest
+from archproof.store.parties import Declaration, Party, key_of
+from archproof.store.records import KINDS, Event, R, Record, properties_of, record_from
+from archproof.store.sqlite.database import Database
+from archproof.store.sqlite.links import SqliteLinks, save_entry
+from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row
+from archproof.store.sqlite.snapshot import StoredGraph
+
+# CROSS JOIN fixes the order, so that the index on the first table is where the search starts.
+_CURRENT_CONTRACTS = "contract CROSS JOIN current_snapshot USING (snapshot_id)"
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class SqliteStore(Store):
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder)
+        self.links = SqliteLinks(self._database)
+
+    def ping(self) -> None:
+        self._rows("SELECT 1")
+
+    def save(
+        self,
+        snapshot: Snapshot,
+        contents: Contents,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        outline = contents.outline
+        about = (json.dumps(outline.components), json.dumps(outline.empty), *contents.size)
+        with self._database.transaction(write=True) as database:
+            added = database.execute(
+                "INSERT OR IGNORE INTO snapshot VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (snapshot.key, *snapshot, *about, time.time()),
+            )
+            if not added.rowcount:
+                return
+            members = [
+                (added.lastrowid, each.path, _file_id(database, snapshot.repo_id, outline, each))
+                for each in contents.records
+            ]
+            database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", members)
+            contracts = [(c.name, added.lastrowid, json.dumps(c)) for c in contents.contracts]
+            database.executemany("INSERT INTO contract VALUES (?, ?, ?)", contracts)
+            if contents.entry:
+                save_entry(database, added.lastrowid, contents.entry)
+
+    def touch(self, snapshot: Snapshot) -> Size | None:
+        key = snapshot.key
+        with self._database.transaction(write=True) as database:
+            database.execute("UPDATE snapshot SET used_at = ? WHERE key = ?", (time.time(), key))
+            found = database.execute("SELECT files, facts FROM snapshot WHERE key = ?", (key,))
+            return next(map(Size._make, found.fetchall()), None)
+
+    def graph(self, snapshot: Snapshot) -> Graph | None:
+        found = self._rows("SELECT id FROM snapshot WHERE key = ?", snapshot.key)
+        return StoredGraph(self._database, snapshot.repo_id, found[0][0]) if found else None
+
+    def prune(self, repo_id: str, newest: int, keys: Collection[str]) -> None:
+        with self._database.transaction(write=True) as database:
+            pruned = database.execute(
+                "DELETE FROM snapshot WHERE id IN (SELECT id FROM snapshot"
+                " WHERE repo_id = ? ORDER BY used_at DESC LIMIT -1 OFFSET ?)"
+                " AND id NOT IN (SELECT snapshot_id FROM current_snapshot WHERE repo_id = ?)"
+                f" AND key NOT IN {_LISTED}",
+                (repo_id, newest, repo_id, json.dumps(list(keys))),
+            )
+            if pruned.rowcount:
+                database.execute(
+                    "DELETE FROM file WHERE id NOT IN (SELECT file_id FROM snapshot_file)"
+                )
+
+    def declarations(self, contract: str) -> list[Declaration]:
+        query = f"SELECT declaration FROM {_CURRENT_CONTRACTS} WHERE name = ? ORDER BY repo_id"
+        return [_declaration(*json.loads(text)) for (text,) in self._rows(query, contract)]
+
+    def contract_names(self) -> list[tuple[str, str]]:
+        return self._rows(f"SELECT repo_id, name FROM {_CURRENT_CONTRACTS} ORDER BY 1, 2")
+
+    def get(self, kind: type[R], key: str) -> R | None:
+        with self._database.transaction() as database:
+            return _get(database, kind, key)
+
+    def find(
+        self,
+        kind: type[R],
+        repo_id: str | None = None,
+        tag: str | None = None,
+        before: str | None = None,
+        limit: int | None = None,
+    ) -> list[R]:
+        every = {"kind =": KINDS[kind], "repo_id =": repo_id, "tag =": tag, "key <": before}
+        given = {test: value for test, value in every.items() if value is not None}
+        where = " AND ".join(f"{test} ?" for test in given)
+        query = f"SELECT body FROM record WHERE {where} ORDER BY key DESC LIMIT ?"
+        rows = self._rows(query, *given.values(), -1 if limit is None else limit)
+        return [record_from(kind, json.loads(body)) for (body,) in rows]
+
+    def change(
+        self,
+        kind: type[R],
+        key: str,
+        change: Callable[[R | None], R | None],
+        event: Event | None = None,
+    ) -> R | None:
+        with self._database.transaction(write=True) as database:
+            old = _get(database, kind, key)
+            new = change(old)
+            if new != old:
+                database.execute(
+                    "DELETE FROM record WHERE (kind, key) = (?, ?)", (KINDS[kind], key)
+                )
+                for each in filter(None, (new, event)):
+                    _insert(database, each)
+            return new
+
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        with self._database.transaction() as database:
+            return database.execute(query, parameters).fetchall()
+
+
+def _get(database: sqlite3.Connection, kind: type[R], key: str) -> R | None:
+    query = "SELECT body FROM record WHERE kind = ? AND key = ?"
+    row = database.execute(query, (KINDS[kind], key)).fetchone()
+    return record_from(kind, json.loads(row[0])) if row else None
+
+
+def _insert(database: sqlite3.Connection, record: Record) -> None:
+    body = json.dumps(properties_of(record))
+    row = (KINDS[type(record)], record.key, record.repo_id, record.tag, body)
+    database.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _declaration(
+    repo_id: str, name: str, file: str, line: int, *lists: Sequence[Any]
+) -> Declaration:
+    endpoints, keys, parties = map(tuple, lists)
+    return Declaration(repo_id, name, file, line, endpoints, keys, tuple(map(Party._make, parties)))
+
+
+def _file_id(
+    database: sqlite3.Connection, repo_id: str, outline: Outline, record: FileRecord
+) -> int | None:
+    """The row of this version of the file, written now if no snapshot has it yet."""
+    digest = file_digest(repo_id, outline, record)
+    if known := database.execute("SELECT id FROM file WHERE digest = ?", (digest,)).fetchone():
+        return int(known[0])
+    owners, opaque = outline.owners[record.path], record.path in outline.opaque
+    file_id = database.execute(
+        "INSERT INTO file VALUES (NULL, ?, ?, ?, ?, ?)",
+        (digest, json.dumps(owners), opaque, record.status, json.dumps(record.gaps)),
+    ).lastrowid
+    database.executemany(
+        f"INSERT INTO fact (file_id, position, {FACT_COLUMNS}, endpoint_key)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (file_id, position, *fact_row(each), None if each.kind == "flow" else key_of(each.fact))
+            for position, each in enumerate(record.facts)
+        ],
+    )
+    return file_id

@@ -1,0 +1,72 @@
+"""The embedded store's look-ups between repositories."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from archproof.links.keys import KeyRange
+from archproof.links.values import Profile
+from archproof.model.facts import FactKind
+from archproof.model.graph import PlacedFact
+from archproof.store.base import Snapshot
+from archproof.store.link_index import Blindness, Entry, profile_from
+from archproof.store.sqlite.database import Database
+from archproof.store.sqlite.rows import FACT_COLUMNS, placed_fact
+
+_SNAPSHOT = "repo_id, commit_id, extractor_version, policy_digest"
+# CROSS JOIN fixes the order, so that the index on the first table is where the search starts.
+_CURRENT = (
+    "CROSS JOIN snapshot ON snapshot.id = snapshot_id AND EXISTS"
+    " (SELECT 1 FROM current_snapshot AS now WHERE now.snapshot_id = snapshot.id)"
+)
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+def save_entry(database: sqlite3.Connection, snapshot_id: int | None, entry: Entry) -> None:
+    counts = entry.profile.unresolved_calls, entry.profile.unread_files
+    database.execute("INSERT INTO profile VALUES (?, ?, ?, ?)", (snapshot_id, *counts, entry.text))
+    rows = [(key, snapshot_id) for key in entry.keys]
+    database.executemany("INSERT INTO profile_key VALUES (?, ?)", rows)
+
+
+class SqliteLinks:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def endpoints(
+        self, kinds: Collection[FactKind], ranges: Sequence[KeyRange]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        rows = self._rows(
+            f"SELECT {_SNAPSHOT}, snapshot_file.path, {FACT_COLUMNS} FROM json_each(?) AS span"
+            " CROSS JOIN fact ON endpoint_key"
+            " BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]')"
+            f" CROSS JOIN snapshot_file USING (file_id) {_CURRENT}"
+            f" WHERE fact.kind IN {_LISTED} AND NOT test",
+            ranges,
+            kinds,
+        )
+        return [(Snapshot(*row[:4]), placed_fact(row[4], row[5:])) for row in rows]
+
+    def listed(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
+        query = f"SELECT name, {_SNAPSHOT} FROM profile_key {_CURRENT} WHERE name IN {_LISTED}"
+        return [(name, Snapshot(*row)) for name, *row in self._rows(query, keys)]
+
+    def profiles(self, snapshots: Collection[str]) -> Mapping[str, Profile]:
+        query = "SELECT key, body FROM snapshot CROSS JOIN profile ON snapshot_id = id"
+        rows = self._rows(f"{query} WHERE key IN {_LISTED}", snapshots)
+        return {key: profile_from(body) for key, body in rows}
+
+    def blindness(self) -> list[Blindness]:
+        rows = self._rows(
+            "SELECT record.repo_id, unresolved_calls, unread_files FROM record"
+            " CROSS JOIN snapshot ON snapshot.key = json_extract(record.body, '$.snapshot')"
+            " CROSS JOIN profile ON snapshot_id = snapshot.id"
+            " WHERE kind = 'Repository' AND unresolved_calls + unread_files > 0"
+        )
+        return list(map(Blindness._make, rows))
+
+    def _rows(self, query: str, *lists: Collection[object]) -> list[Any]:
+        parameters = [json.dumps(list(each), ensure_ascii=False) for each in lists]
+        with self._database.transaction() as database:
+            return database.execute(query, parameters).fetchall()

@@ -1,0 +1,28 @@
+"""Facts as rows of the `fact` table, and back."""
+
+import json
+from typing import Any
+
+from archproof.model.graph import PlacedFact
+from archproof.store.fields import DEFAULTS, fact_from, fields_of
+
+FACT_COLUMNS = "fact_id, kind, subject, target, extractor, test, raw"
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+def fact_row(placed: PlacedFact) -> tuple[object, ...]:
+    raw = _as_json(fields_of(placed.fact))
+    return (*placed[:4], placed.extractor, placed.test, raw)
+
+
+def placed_fact(path: str, row: Any) -> PlacedFact:
+    identifier, kind, subject, target, extractor, test, raw = row
+    fact = fact_from(json.loads(raw))
+    return PlacedFact(identifier, kind, subject, target, path, extractor, bool(test), fact)
+
+
+def condition_on(field: str) -> tuple[str, list[object]]:
+    """SQL that compares one of FACT_FIELDS with a last parameter, and the parameters before it."""
+    if field in PlacedFact._fields:
+        return f"{'path' if field == 'file' else field} = ?", []
+    return "coalesce(json_extract(raw, ?), ?) = ?", [f"$.{field}", DEFAULTS[field]]
