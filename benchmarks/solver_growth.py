@@ -11,7 +11,7 @@ import time
 from archproof.extract.extraction import Extraction
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
-from archproof.policy.verdict import Terms, judge
+from archproof.policy.verdict import JudgeOptions, judge
 from archproof.source.overlay import Overlay
 from archproof.spec.compiler import compile_spec
 
@@ -59,12 +59,14 @@ def measure(components: int, edges: set[tuple[int, int]], rules: list[str]) -> f
     for source, target in sorted(edges):
         files[f"c{source}/m.ts"] += b"import '../c%d/m';\n" % target
     spec = compile_spec("architecture.ag", lambda _: "\n".join(lines).encode())
-    tree = Overlay(None, files)
-    graph = LiveGraph(Projection("bench", {"bench"}, spec, tree.listing), tree, Extraction(None))
+    revision = Overlay(None, files)
+    graph = LiveGraph(
+        Projection("bench", {"bench"}, spec, revision.listing), revision, Extraction(None)
+    )
     times = []
     for _ in range(4):  # the first run also extracts the facts
         start = time.process_time()
-        verdict = judge(spec, graph, Terms()).verdict
+        verdict = judge(spec, graph, JudgeOptions()).verdict
         times.append(time.process_time() - start)
     size = f"{components:,} components, {len(edges):,} edges, {len(spec.rules)} rules"
     print(f"{size}: {min(times[1:]):.3f} s, {len(verdict.violations)} violations")

@@ -20,7 +20,7 @@ from archproof.engine.jobs import submit
 from archproof.engine.running import run_quietly
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import answers_to, short_ids
-from archproof.store.records import Order, Registration
+from archproof.store.records import JobRequest, Registration
 
 SECRET_VARIABLE = "ARCHPROOF_WEBHOOK_SECRET"
 _OLDEST_SECONDS = 300
@@ -113,4 +113,6 @@ def _submit(host: Host, body: bytes) -> list[str]:
         message = "this is no push event in JSON; set the content type to application/json"
         raise ArchproofError("invalid_request", message) from None
     entries = filter(push.concerns, host.store().registrations())
-    return [submit(host, Order("index", each.repo_id, cause="push")).job_id for each in entries]
+    return [
+        submit(host, JobRequest("index", each.repo_id, cause="push")).job_id for each in entries
+    ]

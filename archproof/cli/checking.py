@@ -12,11 +12,11 @@ from archproof.cli.terminal import print_error, print_json, print_lines
 from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.roots import project_root
 from archproof.model.errors import ArchproofError
 from archproof.policy import libz3
-from archproof.source.parallel import Bystander, between_forks
+from archproof.source.parallel import ForkSafeThread, between_forks
 
 
 def run_check(arguments: Namespace) -> int:
@@ -66,10 +66,10 @@ def _check(host: Host, arguments: Namespace) -> Check:
             raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
     # A spec's globs start at the root, so one that is named leaves PATH as the root.
     repository = at_root(host, start if spec and arguments.path else project_root(start))
-    tree = Tree.of_index(repository) if arguments.staged else Tree.at(repository)
-    Bystander(target=_load_solver).start()  # the scan has just left a core free
+    revision = Revision.of_index(repository) if arguments.staged else Revision.at(repository)
+    ForkSafeThread(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff
-    base, target = (None, None) if ref is None else compared_with(tree, ref)
+    base, target = (None, None) if ref is None else compared_with(revision, ref)
     options = CheckOptions(
         spec,
         arguments.strict,
@@ -78,7 +78,7 @@ def _check(host: Host, arguments: Namespace) -> Check:
         target=target,
         accept_exceptions=arguments.accept_exceptions,
     )
-    return check(host, tree, options)
+    return check(host, revision, options)
 
 
 def _load_solver() -> None:

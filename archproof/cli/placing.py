@@ -29,8 +29,8 @@ class Remark(NamedTuple):
 
 def is_here(check: Check, path: str) -> bool:
     """A host would take another repository's file for one of the checkout's."""
-    is_central = check.tree.repository.spec_repo and not check.options.spec
-    return not is_elsewhere(check.tree, path) and not (is_central and path in check.spec.files)
+    is_central = check.revision.repository.spec_repo and not check.options.spec
+    return not is_elsewhere(check.revision, path) and not (is_central and path in check.spec.files)
 
 
 def anchor(check: Check, violation: Violation) -> tuple[str, int]:
@@ -50,7 +50,7 @@ def placed_here(check: Check, remark: Remark) -> Remark:
 
 def from_top(check: Check, path: str) -> str:
     """A host counts paths from the top of the checkout, and the project may lie below that."""
-    checkout = check.tree.repository.checkout
+    checkout = check.revision.repository.checkout
     folder = checkout.root.relative_to(checkout.top or checkout.root)
     return posixpath.normpath(posixpath.join(folder.as_posix(), path))
 

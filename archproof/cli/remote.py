@@ -141,10 +141,10 @@ def _require_local_answer(operation: Operation, request: base.Request, host: Hos
         raise ArchproofError("unavailable", "it changes what the server holds")
     if not isinstance(request, RepoRequest) or request.spans_repositories:
         raise ArchproofError("unavailable", "it needs the server's repositories")
-    tree = request.tree(host)
-    spec = tree.spec()
+    revision = request.revision(host)
+    spec = revision.spec()
     for each in spec.components.values():
-        if not lives_here(spec, each, tree.repository.names):
+        if not lives_here(spec, each, revision.repository.names):
             raise ArchproofError("unavailable", f"'{each.name}' lives in another repository")
 
 

@@ -102,7 +102,7 @@ class Report:
 
     def _source(self, fact: PlacedFact, indent: str) -> Line:
         is_here = fact.fact.detail("commit") is None  # else the line is an earlier commit's
-        text = self._check.tree.line(fact.file, fact.fact.line).strip() if is_here else ""
+        text = self._check.revision.line(fact.file, fact.fact.line).strip() if is_here else ""
         text = text or fact.fact.evidence
         text = text if len(text) <= _SOURCE_WIDTH else f"{text[:_SOURCE_WIDTH]} ..."
         return [(f"{indent}{fact.fact.line:>5} | ", "dim"), text]

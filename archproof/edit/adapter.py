@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from archproof.edit.documents import Document
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.model.errors import ArchproofError, Span
 from archproof.model.exemptions import Covered
 from archproof.spec.tokens import quoted
@@ -54,11 +54,11 @@ class Edit(NamedTuple):
 class Adapter(Protocol):
     """Each method raises `ArchproofError` to refuse, and none writes anything."""
 
-    def inspect(self, document: Document, around: Surroundings) -> Inspection: ...
+    def inspect(self, document: Document, around: EditContext) -> Inspection: ...
 
-    def describe(self, document: Document, around: Surroundings, at: int) -> Description: ...
+    def describe(self, document: Document, around: EditContext, at: int) -> Description: ...
 
-    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit: ...
+    def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit: ...
 
     def replace(self, document: Document, start: int, end: int, text: str) -> Edit: ...
 

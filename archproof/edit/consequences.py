@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.edit.adapter import Edit, Remark
 from archproof.edit.documents import Document
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.model.errors import ArchproofError
@@ -38,11 +38,11 @@ class Consequences(NamedTuple):
                 yield Remark("warning", gap.message, document.span(start, end))
 
 
-def consequences(around: Surroundings, path: str, edit: Edit | None) -> Consequences:
+def consequences(around: EditContext, path: str, edit: Edit | None) -> Consequences:
     steers = path.endswith(".ag") or path.rpartition("/")[0] == CUSTOM_RULES
     if path.endswith(".lisp") and not steers:
         return Consequences()
-    if not path.endswith(".ag") and path not in around.tree.source.listing.files:
+    if not path.endswith(".ag") and path not in around.revision.source.listing.files:
         return Consequences(unchecked="git ignores this file, so checks never read it")
     before = after = _checked(around)
     if edit:
@@ -65,9 +65,9 @@ def consequences(around: Surroundings, path: str, edit: Edit | None) -> Conseque
     return found._replace(before=before, added=_without(now, was), resolved=_without(was, now))
 
 
-def _checked(around: Surroundings) -> Check | ArchproofError:
+def _checked(around: EditContext) -> Check | ArchproofError:
     try:
-        return check(around.host, around.tree, CheckOptions())
+        return check(around.host, around.revision, CheckOptions())
     except ArchproofError as error:
         return error
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from archproof.edit.adapter import NO_NODE, Description, Edit, Inspection, Remark, Target, no_name
 from archproof.edit.documents import Document, spliced
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.query import core, macros
 from archproof.query.formatting import formatted
@@ -16,7 +16,7 @@ from archproof.query.rules import checked_rule
 
 
 class LispAdapter:
-    def inspect(self, document: Document, around: Surroundings) -> Inspection:
+    def inspect(self, document: Document, around: EditContext) -> Inspection:
         text, found = document.text, Inspection([])
         try:
             found = found._replace(formatted=formatted(text))
@@ -28,7 +28,7 @@ class LispAdapter:
             return found._replace(findings=[Remark("error", problem.message, span)])
         return found
 
-    def describe(self, document: Document, around: Surroundings, at: int) -> Description:
+    def describe(self, document: Document, around: EditContext, at: int) -> Description:
         with _refusing(document):
             program = checked(document.text)
         found, name = Description(program.type_at(at)), _name_at(document, at)
@@ -40,7 +40,7 @@ class LispAdapter:
             return found._replace(name=name.text, kind="local", declaration=span)
         return found
 
-    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit:
+    def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit:
         with _refusing(document):
             name = _name_at(document, at)
             if name is None:

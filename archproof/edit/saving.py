@@ -5,7 +5,7 @@ from difflib import unified_diff
 
 from archproof.edit.adapter import Edit
 from archproof.engine.exemptions import writable_root
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError
 from archproof.source.writing import Rewrite, rewrite_all
 
@@ -26,9 +26,9 @@ def diff_of(edit: Edit) -> str:
     )
 
 
-def save(tree: Tree, edit: Edit) -> None:
-    root = writable_root(tree.repository)
-    if tree.kind != "working_tree":
+def save(revision: Revision, edit: Edit) -> None:
+    root = writable_root(revision.repository)
+    if revision.kind != "working_tree":
         message = "only a working tree can be edited; leave out `ref`, or ask for a `dry_run`"
         raise ArchproofError("invalid_request", message)
     rewrites = {old.path: Rewrite(old.content, new.content) for old, new in edit.changes}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from archproof.edit.documents import Document
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.extract.extraction import Extraction
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Fact
@@ -17,22 +17,22 @@ from archproof.source.overlay import Overlay
 from archproof.source.writing import is_gits_own
 
 
-class Surroundings:
-    def __init__(self, host: Host, tree: Tree) -> None:
+class EditContext:
+    def __init__(self, host: Host, revision: Revision) -> None:
         self.host = host
-        self.tree = tree
+        self.revision = revision
 
     def open(self, written: str) -> Document:
         """A symlink stands for the file that it leads to, which must be in the working tree."""
-        tree, root = self.tree, self.tree.repository.checkout.root
-        path = tree.repository.relative(written)
-        listing = tree.source.listing
-        if tree.kind == "working_tree":
+        revision, root = self.revision, self.revision.repository.checkout.root
+        path = revision.repository.relative(written)
+        listing = revision.source.listing
+        if revision.kind == "working_tree":
             real = Path(os.path.realpath(root / path))
             if not real.is_relative_to(root) or is_gits_own(real):
                 raise ArchproofError("forbidden", f"'{written}' leads out of the working tree")
             path = real.relative_to(root).as_posix()
-        content = tree.read(path)
+        content = revision.read(path)
         if content is None:
             name = path.rpartition("/")[2]
             folder = path.removesuffix(name)
@@ -42,16 +42,17 @@ class Surroundings:
             raise unknown_name("unknown_file", "file", path, near)
         return Document(path, content)
 
-    def with_documents(self, documents: Iterable[Document]) -> "Surroundings":
+    def with_documents(self, documents: Iterable[Document]) -> "EditContext":
         """As it would be with these written."""
         changes: dict[str, bytes | None] = {each.path: each.content for each in documents}
-        tree = self.tree._replace(
-            source=Overlay(self.tree.source, changes), overlaid=self.tree.overlaid.union(changes)
+        revision = self.revision._replace(
+            source=Overlay(self.revision.source, changes),
+            overlaid=self.revision.overlaid.union(changes),
         )
-        return Surroundings(self.host, tree)
+        return EditContext(self.host, revision)
 
     def paths(self, suffixes: tuple[str, ...]) -> list[str]:
-        return [path for path in self.tree.source.listing.ordered if path.endswith(suffixes)]
+        return [path for path in self.revision.source.listing.ordered if path.endswith(suffixes)]
 
     def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[Document]:
         """The files that hold one of these as a whole word."""
@@ -62,7 +63,7 @@ class Surroundings:
         plain = [word.encode() for word in words] if "".join(words).isascii() else [b""]
         for path in self.paths(suffixes):
             try:
-                content = self.tree.source.read(path).content
+                content = self.revision.source.read(path).content
             except Unreadable as error:
                 message = f"cannot tell whether '{path}' uses {words[0]}: {error}"
                 raise ArchproofError("unreadable_path", message) from error
@@ -73,11 +74,13 @@ class Surroundings:
                     yield document
 
     def imports_of(self, path: str) -> Sequence[Fact]:
-        return self._extraction.facts(self.tree.source, [path], frozenset({"imports"}))[path].facts
+        return self._extraction.facts(self.revision.source, [path], frozenset({"imports"}))[
+            path
+        ].facts
 
     def component_of(self, path: str) -> str | None:
         try:
-            return next(iter(self.tree.owners_of(self.tree.spec(), path)), None)
+            return next(iter(self.revision.owners_of(self.revision.spec(), path)), None)
         except ArchproofError:
             return None
 

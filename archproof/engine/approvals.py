@@ -8,7 +8,7 @@ from datetime import datetime
 
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.steering import differs, earlier_spec, spec_files
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.languages.driver_tables import OWN_TABLE
@@ -31,40 +31,42 @@ APPROVAL_CODES = (
 )
 
 
-def approvals_needed(base: Tree, tree: Tree, spec: Spec, now: datetime) -> list[Notice]:
+def approvals_needed(base: Revision, revision: Revision, spec: Spec, now: datetime) -> list[Notice]:
     """Warnings, each with one of `APPROVAL_CODES`."""
     found: list[Notice] = []
     excuses = (  # generators, which do nothing unless they are read
-        (spec_files(tree, spec), _spec(base, spec)),
-        ([WAIVERS], _waivers(base, tree, now)),
-        ([BASELINE], _baseline(base, tree)),
+        (spec_files(revision, spec), _spec(base, spec)),
+        ([WAIVERS], _waivers(base, revision, now)),
+        ([BASELINE], _baseline(base, revision)),
     )
-    for paths, notices in () if tree.repository.spec_repo else excuses:  # a central spec heeds none
-        if any(differs(base, tree, path) for path in paths):
+    for paths, notices in (
+        () if revision.repository.spec_repo else excuses
+    ):  # a central spec heeds none
+        if any(differs(base, revision, path) for path in paths):
             try:
                 found += notices
             except ArchproofError as error:
                 cause = error.message.partition("\n")[0]
                 message = f"{paths[0]} cannot be compared with the base's: {cause}"
                 found.append(Notice("uncompared_change", message, paths[0]))
-    for path in _steering_changes(base, tree):
+    for path in _steering_changes(base, revision):
         message = f"{path} steers the check, and is not as in the base"
         found.append(Notice("uncompared_change", message, path))
     return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
 
 
-def _steering_changes(base: Tree, tree: Tree) -> Iterator[str]:
+def _steering_changes(base: Revision, revision: Revision) -> Iterator[str]:
     """A new rule or query only adds, unless it emits the event that a rule requires first."""
     rules = own_files_in(base, CUSTOM_RULES, CUSTOM_SUFFIXES)
-    old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, tree))
-    yield from (path for path in (*old, *rules, OWN_TABLE) if differs(base, tree, path))
+    old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, revision))
+    yield from (path for path in (*old, *rules, OWN_TABLE) if differs(base, revision, path))
     if added := {path: content for path, content in new.items() if path not in old}:
         from archproof.spec.query_files import parse_queries
 
         yield from (each.file for each in parse_queries(added) if each.kind == "event")
 
 
-def _spec(base: Tree, spec: Spec) -> Iterator[Notice]:
+def _spec(base: Revision, spec: Spec) -> Iterator[Notice]:
     from archproof.engine.spec_changes import difference
 
     if (old := earlier_spec(base, spec)) is None or old.digest == spec.digest:
@@ -85,13 +87,13 @@ def _spec(base: Tree, spec: Spec) -> Iterator[Notice]:
         yield notice("uncompared_change", rule, f"may have been loosened: {reason}")
 
 
-def _waivers(base: Tree, tree: Tree, now: datetime) -> Iterator[Notice]:
+def _waivers(base: Revision, revision: Revision, now: datetime) -> Iterator[Notice]:
     from archproof.exemptions.waivers import parse_waivers
 
-    old, new = (parse_waivers(t) if (t := each.read(WAIVERS)) else [] for each in (base, tree))
-    granted = [(each.expires_at, _edges(each.covers, tree)) for each in old]
+    old, new = (parse_waivers(t) if (t := each.read(WAIVERS)) else [] for each in (base, revision))
+    granted = [(each.expires_at, _edges(each.covers, revision)) for each in old]
     for waiver in (each for each in new if each not in old and now < each.expires_at):
-        edges = _edges(waiver.covers, tree)
+        edges = _edges(waiver.covers, revision)
         if not edges.difference(*(each for end, each in granted if end >= waiver.expires_at)):
             continue
         about = f"The waiver {waiver.name} (owner: {waiver.owner})"
@@ -105,11 +107,11 @@ def _waivers(base: Tree, tree: Tree, now: datetime) -> Iterator[Notice]:
             yield Notice("extended_waiver", f"{about} now lasts {until}", WAIVERS)
 
 
-def _baseline(base: Tree, tree: Tree) -> Iterator[Notice]:
+def _baseline(base: Revision, revision: Revision) -> Iterator[Notice]:
     from archproof.exemptions.baselines import parse_baseline
 
     old, new = (
-        _edges(parse_baseline(BASELINE, each.read(BASELINE)), tree) for each in (base, tree)
+        _edges(parse_baseline(BASELINE, each.read(BASELINE)), revision) for each in (base, revision)
     )
     if more := {edge for _, edge in new - old}:
         example = " -> ".join(min(more))
@@ -117,8 +119,8 @@ def _baseline(base: Tree, tree: Tree) -> Iterator[Notice]:
         yield Notice("grown_baseline", message, BASELINE)
 
 
-def _edges(entries: Iterable[Covered], tree: Tree) -> set[tuple[Key, Edge]]:
+def _edges(entries: Iterable[Covered], revision: Revision) -> set[tuple[Key, Edge]]:
     """Under their files' present names, so that following a rename is no growth."""
     cover = cover_in(entries)
-    cover = renamed(cover, renames_up_to(tree, paths_in(cover)))
+    cover = renamed(cover, renames_up_to(revision, paths_in(cover)))
     return {(key, edge) for key, edges in cover.items() for edge in edges}

@@ -8,10 +8,10 @@ from archproof.engine.approvals import approvals_needed
 from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_steering
 from archproof.engine.host import Host
-from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs, moved_submodules
+from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs, moved_submodules
 from archproof.engine.links.graphs import Reading
 from archproof.engine.links.plan import Linking, Pin
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.steering import (
     Steering,
@@ -32,7 +32,7 @@ from archproof.policy.covers import cover_of, merged, paths_in, renamed
 from archproof.policy.entities import Entities
 from archproof.policy.inputs import Scope
 from archproof.policy.search import ExtraRule, gather, search
-from archproof.policy.verdict import Base, Judgement, Terms, judge
+from archproof.policy.verdict import Base, Judgement, JudgeOptions, judge
 from archproof.spec.declarations import Spec
 
 
@@ -43,17 +43,17 @@ class CheckOptions(NamedTuple):
     read_all: bool = False
     locked: bool = False  # the spec, waivers and baseline come from the base
     historical: bool = False  # an old tree under today's spec, which may lack what that names
-    base: Tree | None = None  # report only what is new since then
+    base: Revision | None = None  # report only what is new since then
     target: Target | None = None  # the rules that it has gained since `base` count too
     accept_exceptions: bool = False  # the change may excuse the violations that it adds
     files: Sequence[str] | None = None
     components: Sequence[str] | None = None
-    changed_since: Tree | None = None  # for change rules alone, where there is no `base`
+    changed_since: Revision | None = None  # for change rules alone, where there is no `base`
 
 
 class Check(NamedTuple):
-    tree: Tree
-    base: Tree | None
+    revision: Revision
+    base: Revision | None
     spec: Spec
     graph: Graph
     scope: Set[str] | None
@@ -68,107 +68,111 @@ class Check(NamedTuple):
 
     def changed_files(self) -> list[str]:
         """The code files that differ from the base's, or all of them where there is no base."""
-        paths, now = list(self.graph.outline.owners), self.tree.source
+        paths, now = list(self.graph.outline.owners), self.revision.source
         if self.base is None:
             return paths
-        before, moved = self.base.source, set(moved_submodules(self.base, self.tree))
+        before, moved = self.base.source, set(moved_submodules(self.base, self.revision))
         return [p for p in paths if p in moved or content_id_of(now, p) != content_id_of(before, p)]
 
 
-def compared_with(tree: Tree, ref: str) -> tuple[Tree, Target | None]:
+def compared_with(revision: Revision, ref: str) -> tuple[Revision, Target | None]:
     """Where the tree's history and `ref` part, and where `ref` is now, if it has moved on."""
-    git = tree.repository.checkout.require_git()
-    if ref == "HEAD" and tree.commit is None:  # the index too is compared with HEAD itself
-        return Tree.of_commit(tree.repository, git.find_commit("HEAD")), None  # maybe no commit yet
+    git = revision.repository.checkout.require_git()
+    if ref == "HEAD" and revision.commit is None:  # the index too is compared with HEAD itself
+        return Revision.of_commit(
+            revision.repository, git.find_commit("HEAD")
+        ), None  # maybe no commit yet
     tip = git.commit(ref)
-    base = git.merge_base(tip, tree.commit or "HEAD", called=ref)
-    return Tree.of_commit(tree.repository, base), None if tip == base else Target(ref, tip)
+    base = git.merge_base(tip, revision.commit or "HEAD", called=ref)
+    return Revision.of_commit(revision.repository, base), None if tip == base else Target(ref, tip)
 
 
-def diff_base(tree: Tree, ref: str) -> Tree:
-    return compared_with(tree, ref)[0]
+def diff_base(revision: Revision, ref: str) -> Revision:
+    return compared_with(revision, ref)[0]
 
 
-def check(host: Host, tree: Tree, options: CheckOptions) -> Check:
+def check(host: Host, revision: Revision, options: CheckOptions) -> Check:
     if options.locked and options.base is None:
         message = "a locked check needs a base to take the spec from: add --diff REF or --staged"
         raise ArchproofError("invalid_request", message)
     if options.locked and options.accept_exceptions:
         message = "--locked ignores a change's exceptions, so it cannot accept them: give only one"
         raise ArchproofError("invalid_request", message)
-    if steering := _adopted_since(tree, options):
-        return _judged(host, tree, steering, options)
-    authority = options.base if options.locked and options.base else tree
-    return check_with(host, tree, authority.spec(options.spec, options.locked), options)
+    if steering := _adopted_since(revision, options):
+        return _judged(host, revision, steering, options)
+    policy_revision = options.base if options.locked and options.base else revision
+    return check_with(host, revision, policy_revision.spec(options.spec, options.locked), options)
 
 
-def check_with(host: Host, tree: Tree, spec: Spec, options: CheckOptions) -> Check:
-    base, target, steering = options.base, options.target, Steering(tree, spec, spec)
+def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions) -> Check:
+    base, target, steering = options.base, options.target, Steering(revision, spec, spec)
     if base and options.locked:
-        steering = locked_steering(base, tree, spec)
-    edited = changed_steering(base, tree, spec) if base and not options.locked else []
-    own = _judged(host, tree, steering, options)
+        steering = locked_steering(base, revision, spec)
+    edited = changed_steering(base, revision, spec) if base and not options.locked else []
+    own = _judged(host, revision, steering, options)
     if not options.historical:
         Entities(own.spec, own.graph.outline).require_members()
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
         from archproof.policy.package_names import require_matchable
 
-        require_matchable(own.judgement.evidence, bool(tree.repository.spec_repo or spec.repos))
+        require_matchable(own.judgement.evidence, bool(revision.repository.spec_repo or spec.repos))
     if base is None or not (edited or (target and may_steer_otherwise(base, target.commit, spec))):
         return own
     from archproof.engine.other_rules import Change, with_other_rules
 
     def judge_by(steering: Steering) -> Judgement:
-        return _judged(host, tree, steering, options).judgement
+        return _judged(host, revision, steering, options).judgement
 
-    is_trusted = options.accept_exceptions or tree.kind == "index"
-    change = Change(tree, base, edited, is_trusted)
+    is_trusted = options.accept_exceptions or revision.kind == "index"
+    change = Change(revision, base, edited, is_trusted)
     judgement = with_other_rules(own.judgement, change, target, judge_by)
-    approvals = approvals_needed(base, tree, spec, host.now()) if edited else []
+    approvals = approvals_needed(base, revision, spec, host.now()) if edited else []
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *approvals))
     return own._replace(judgement=judgement._replace(verdict=verdict))
 
 
-def _adopted_since(tree: Tree, options: CheckOptions) -> Steering | None:
+def _adopted_since(revision: Revision, options: CheckOptions) -> Steering | None:
     """The target's rules, for a branch that left it before it had any spec."""
     base, target = options.base, options.target
-    if base is None or target is None or options.spec or tree.repository.spec_repo:
+    if base is None or target is None or options.spec or revision.repository.spec_repo:
         return None
-    if base.own_spec_file() or tree.own_spec_file():
+    if base.own_spec_file() or revision.own_spec_file():
         return None
-    tip = Tree.of_commit(tree.repository, target.commit)
+    tip = Revision.of_commit(revision.repository, target.commit)
     spec = tip.spec() if tip.own_spec_file() else None
     return spec and Steering(tip, spec, spec)
 
 
-def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -> Check:
+def _judged(host: Host, revision: Revision, steering: Steering, options: CheckOptions) -> Check:
     """One judgement. The steering may be another tree's, and name what this tree lacks."""
-    authority, spec, base_spec = steering
+    policy_revision, spec, base_spec = steering
     if not spec.components:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
-    steered = _with_drivers_of(authority, tree)
-    custom = extra_rules(authority, spec)
+    with_base_drivers = _with_drivers_of(policy_revision, revision)
+    custom = extra_rules(policy_revision, spec)
     reading: Reading = "whole" if options.strict else "nearby" if custom else "for_rules"
-    linking = Linking(host, tree, spec, reading)
-    graph, before = linking.graph(steered), options.base
+    linking = Linking(host, revision, spec, reading)
+    graph, before = linking.graph(with_base_drivers), options.base
     base_linking = linking
     if before and base_spec is not spec:
         base_linking = Linking(host, before, base_spec, reading)
-    old = before and base_linking.graph(_with_drivers_of(authority, before))
-    scope, beside, warnings = _scope(tree, spec, graph, options)
+    old = before and base_linking.graph(_with_drivers_of(policy_revision, before))
+    scope, beside, warnings = _scope(revision, spec, graph, options)
     since = options.base or options.changed_since
-    inputs = TreeInputs(host, tree, spec, authority, since, beside, options.historical)
+    inputs = RevisionInputs(
+        host, revision, spec, policy_revision, since, beside, options.historical
+    )
     inputs.reported()  # a plugin that may not be trusted must not run on the base either
     exemptions, now = Exemptions({}, {}, []), host.now()
     if not options.historical:
-        exemptions = load_exemptions(authority, tree)
+        exemptions = load_exemptions(policy_revision, revision)
     protecting = linking.rules(before)
     base = None
     if before and old:
         extra = custom + (protecting if base_linking is linking else base_linking.rules(None))
-        base = _base(host, before, old, tree, authority, base_spec, options.strict, extra)
-    terms = Terms(
+        base = _base(host, before, old, revision, policy_revision, base_spec, options.strict, extra)
+    terms = JudgeOptions(
         options.strict,
         options.require_ast,
         options.read_all,
@@ -176,33 +180,33 @@ def _judged(host: Host, tree: Tree, steering: Steering, options: CheckOptions) -
         base,
         merged(exemptions.baseline),
         exemptions.in_force(now),
-        steered.detectable,
-        unchecked=unread_steering(tree, authority),
+        with_base_drivers.detectable,
+        unchecked=unread_steering(revision, policy_revision),
         extra=custom + protecting,
         inputs=inputs,
     )
     judgement = linking.amended(judge(spec, graph, terms))
-    judgement = with_unread_scripts(judgement, tree, inputs)
-    warnings += own_event_queries(tree, inputs.queries)
+    judgement = with_unread_scripts(judgement, revision, inputs)
+    warnings += own_event_queries(revision, inputs.queries)
     warnings += exemptions.notices(now, judgement, whole=scope is None)
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
     judgement = judgement._replace(verdict=verdict)
     pins = linking.pins()
-    return Check(tree, options.base, spec, graph, scope, exemptions, judgement, options, pins)
+    return Check(revision, options.base, spec, graph, scope, exemptions, judgement, options, pins)
 
 
-def _with_drivers_of(authority: Tree, tree: Tree) -> Tree:
+def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
     """A change could otherwise hide a database by editing the table of drivers."""
-    if authority is tree:
-        return tree
+    if policy_revision is revision:
+        return revision
     own, wanted = (
         each.read(OWN_TABLE) if OWN_TABLE in each.source.listing.files else None
-        for each in (tree, authority)
+        for each in (revision, policy_revision)
     )
     return (
-        tree
+        revision
         if own == wanted
-        else tree.with_overlay({OWN_TABLE: None if wanted is None else decode(wanted)})
+        else revision.with_overlay({OWN_TABLE: None if wanted is None else decode(wanted)})
     )
 
 
@@ -214,13 +218,13 @@ def members_of(spec: Spec, graph: Graph, name: str) -> list[str]:
     return [each for each, declared in components.items() if name in (each, declared)]
 
 
-def require_file(tree: Tree, graph: Graph, path: str) -> None:
-    listing, checkout = tree.source.listing, tree.repository.checkout
-    if path in listing.files or path in graph.outline.owners or path in tree.overlaid:
+def require_file(revision: Revision, graph: Graph, path: str) -> None:
+    listing, checkout = revision.source.listing, revision.repository.checkout
+    if path in listing.files or path in graph.outline.owners or path in revision.overlaid:
         return
     if path in listing.directories:
         raise ArchproofError("unknown_file", f"'{path}' is a folder; name its files or component")
-    if tree.kind == "working_tree" and checkout.has_unlisted(path):
+    if revision.kind == "working_tree" and checkout.has_unlisted(path):
         raise ArchproofError("unknown_file", f"'{path}' is ignored by git, so it is never read")
     name, folder = path.rpartition("/")[2], path.rpartition("/")[0]
     near = (p for p in listing.files if p.endswith(name) or p.rpartition("/")[0] == folder)
@@ -228,7 +232,7 @@ def require_file(tree: Tree, graph: Graph, path: str) -> None:
 
 
 def _scope(
-    tree: Tree, spec: Spec, graph: Graph, options: CheckOptions
+    revision: Revision, spec: Spec, graph: Graph, options: CheckOptions
 ) -> tuple[set[str] | None, Scope | None, list[Notice]]:
     if options.files is None and options.components is None:
         return None, None, []
@@ -238,16 +242,16 @@ def _scope(
     scope.update(*(outline.files[member] for member in members))
     others: set[str] = set()
     if members:
-        listing = tree.source.listing
-        owners = Ownership(spec, tree.repository.names, listing.directories).owners
+        listing = revision.source.listing
+        owners = Ownership(spec, revision.repository.names, listing.directories).owners
         others = {p for p in listing.files - outline.owners.keys() if members & set(owners(p))}
-    for path in map(tree.repository.relative, options.files or ()):
-        require_file(tree, graph, path)
+    for path in map(revision.repository.relative, options.files or ()):
+        require_file(revision, graph, path)
         if path in outline.owners:
             scope.add(path)
         elif WORKFLOW_FILE.fullmatch(path):
             others.add(path)
-        elif path in tree.source.listing.files:
+        elif path in revision.source.listing.files:
             others.add(path)
             message = f"'{path}' is not code. If it steers how other files resolve, check those"
             warnings.append(Notice("not_code", message, path))
@@ -256,24 +260,26 @@ def _scope(
 
 def _base(
     host: Host,
-    base: Tree,
+    base: Revision,
     graph: Graph,
-    tree: Tree,
-    authority: Tree,
+    revision: Revision,
+    policy_revision: Revision,
     spec: Spec,
     strict: bool,
     extra: Sequence[ExtraRule],
 ) -> Base:
     from archproof.extract.renames import renames_between
 
-    evidence = gather(spec, graph, None, TreeInputs(host, base, spec, authority, historical=True))
+    evidence = gather(
+        spec, graph, None, RevisionInputs(host, base, spec, policy_revision, historical=True)
+    )
     cover = cover_of(search(evidence, strict, extra).findings)
-    moves = renames_between(base.source, tree.source, paths_in(cover))
+    moves = renames_between(base.source, revision.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
 
     def has_edge(placed: PlacedFact) -> bool:
         file, target = (old_names.get(end, end) for end in placed.edge)
-        if ":" in file and file not in tree.source.listing.files:
+        if ":" in file and file not in revision.source.listing.files:
             return True  # another repository's, which no diff of this one changes
         paths = [file] if file in evidence.graph.outline.owners else []
         records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})

@@ -16,8 +16,8 @@ _readers: OrderedDict["KeptCommit", ObjectReader] = OrderedDict()
 class KeptCommit:
     def __init__(self, git: Git, commit: str | None) -> None:
         self._git = git
-        tree = GitTree.of_commit(git, commit)
-        self.listing, self.content_id = tree.listing, tree.content_id
+        revision = GitTree.of_commit(git, commit)
+        self.listing, self.content_id = revision.listing, revision.content_id
         self._steering: dict[str, bytes] = {}
 
     def read(self, path: str) -> Blob:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from archproof.engine.exemptions import renames_up_to
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.extract.renames import renames_between
 from archproof.model import ids
 from archproof.model.exemptions import Covered
@@ -16,12 +16,12 @@ from archproof.policy.verdict import Judgement
 
 class Side(NamedTuple):
     entries: list[Covered]
-    tree: Tree | None = None  # None for a baseline, or an earlier scan
+    revision: Revision | None = None  # None for a baseline, or an earlier scan
     judgement: Judgement | None = None
 
     @classmethod
-    def judged(cls, tree: Tree, judgement: Judgement) -> "Side":
-        return cls([recorded(each) for each in judgement.findings.values()], tree, judgement)
+    def judged(cls, revision: Revision, judgement: Judgement) -> "Side":
+        return cls([recorded(each) for each in judgement.findings.values()], revision, judgement)
 
 
 class Change(NamedTuple):
@@ -36,7 +36,7 @@ class Comparison(NamedTuple):
     resolved: list[Change]
 
 
-def compare(before: Side, after: Side, latest: Tree) -> Comparison:
+def compare(before: Side, after: Side, latest: Revision) -> Comparison:
     def id_of(entry: Covered) -> str:
         return f"{ids.join('viol', latest.repository.repo_id)}:{entry.violation}"
 
@@ -56,13 +56,13 @@ def compare(before: Side, after: Side, latest: Tree) -> Comparison:
     return found
 
 
-def _renames(before: Side, after: Side, latest: Tree) -> Mapping[str, str]:
+def _renames(before: Side, after: Side, latest: Revision) -> Mapping[str, str]:
     paths = paths_in(cover_in(before.entries))
-    if before.tree and after.tree:
-        direct = renames_between(before.tree.source, after.tree.source, paths)
+    if before.revision and after.revision:
+        direct = renames_between(before.revision.source, after.revision.source, paths)
         # A file that was renamed and then rewritten is found only through the history.
-        return renames_up_to(after.tree, paths - direct.keys()) | direct
-    kept = paths_in(cover_in(after.entries)) if after.tree is None else set()
+        return renames_up_to(after.revision, paths - direct.keys()) | direct
+    kept = paths_in(cover_in(after.entries)) if after.revision is None else set()
     return renames_up_to(latest, paths - kept)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.repositories import Repository
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
@@ -83,7 +83,7 @@ def writable_root(repository: Repository) -> Path:
     return repository.checkout.root
 
 
-def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
+def load_exemptions(kept_in: Revision, applied_to: Revision) -> Exemptions:
     repository = kept_in.repository
     # A repository must not excuse itself from rules that are not its own.
     found, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
@@ -108,62 +108,62 @@ def load_exemptions(kept_in: Tree, applied_to: Tree) -> Exemptions:
     )
 
 
-def caveats_of(tree: Tree) -> Iterator[Notice]:
+def caveats_of(revision: Revision) -> Iterator[Notice]:
     """Why an answer about this tree may not be the one that was wanted."""
-    repository = tree.repository
+    repository = revision.repository
     if repository.offline:
         message = "So this was answered locally, without the platform's waivers and central specs"
         yield Notice("answered_locally", f"{repository.offline}. {message}")
     central = repository.central()
-    is_current = repository.entry and tree.commit and tree.commit == repository.entry.commit
+    is_current = repository.entry and revision.commit and revision.commit == repository.entry.commit
     for entry in (repository.entry if is_current else None, central.entry if central else None):
         if entry and entry.error and entry.commit:
             message = f"'{entry.repo_id}' is stale at {entry.commit[:12]}, since indexing failed"
             yield Notice("stale_snapshot", f"{message} at {entry.failed_at}: {entry.error}")
 
 
-def own_event_queries(tree: Tree, queries: Iterable[Query]) -> Iterator[Notice]:
+def own_event_queries(revision: Revision, queries: Iterable[Query]) -> Iterator[Notice]:
     """Other queries only add violations. These can supply the event that a rule requires first."""
-    for each in queries if tree.repository.spec_repo else ():
-        if each.kind == "event" and not is_elsewhere(tree, each.file):
+    for each in queries if revision.repository.spec_repo else ():
+        if each.kind == "event" and not is_elsewhere(revision, each.file):
             message = f"{each.file} emits events, which can satisfy the central spec's rules"
             yield Notice("own_events", message, each.file)
 
 
-def _under_a_central_spec(tree: Tree) -> Iterator[Notice]:
+def _under_a_central_spec(revision: Revision) -> Iterator[Notice]:
     """The files by which a repository could excuse itself from rules that are not its own."""
-    if (central := tree.repository.central()) is None:
+    if (central := revision.repository.central()) is None:
         return
-    files = tree.source.listing.files
+    files = revision.source.listing.files
     for path in (each for each in (WAIVERS, BASELINE) if each in files):
         message = f"{path} is ignored: a central spec yields only to what the server holds"
         yield Notice("ignored_exemptions", message, path)
-    if OWN_TABLE in files and Tree.at(central).read(OWN_TABLE) is None:
+    if OWN_TABLE in files and Revision.at(central).read(OWN_TABLE) is None:
         message = f"{OWN_TABLE} changes which drivers the rules of '{central.repo_id}' see here"
         yield Notice("own_drivers", message, OWN_TABLE)
 
 
-def _in_files(tree: Tree) -> tuple[list[Waiver], list[Covered]]:
+def _in_files(revision: Revision) -> tuple[list[Waiver], list[Covered]]:
     waivers: list[Waiver] = []
     entries: list[Covered] = []
     # The parsers are imported late, since most checks have neither file.
-    if (content := tree.read(WAIVERS)) is not None:
+    if (content := revision.read(WAIVERS)) is not None:
         from archproof.exemptions.waivers import parse_waivers
 
         waivers = parse_waivers(content)
-    if (content := tree.read(BASELINE)) is not None:
+    if (content := revision.read(BASELINE)) is not None:
         from archproof.exemptions.baselines import parse_baseline
 
         entries = parse_baseline(BASELINE, content)
     return waivers, entries
 
 
-def renames_up_to(tree: Tree, paths: Set[str]) -> dict[str, str]:
+def renames_up_to(revision: Revision, paths: Set[str]) -> dict[str, str]:
     """What those of `paths` that the tree lacks are called in it."""
-    git = tree.repository.checkout.git
-    if git is None or paths <= tree.source.listing.files:
+    git = revision.repository.checkout.git
+    if git is None or paths <= revision.source.listing.files:
         return {}
     from archproof.extract.renames import renames_in_history
 
-    commit = tree.commit or git.find_commit("HEAD")
-    return renames_in_history(git, commit, tree.source, paths) if commit else {}
+    commit = revision.commit or git.find_commit("HEAD")
+    return renames_in_history(git, commit, revision.source, paths) if commit else {}

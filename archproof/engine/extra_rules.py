@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
@@ -17,32 +17,32 @@ from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
 
 
-def files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     """Those that steer a check of the tree: its central repository's, and then its own."""
-    own, central = own_files_in(tree, folder, suffixes), tree.repository.central()
+    own, central = own_files_in(revision, folder, suffixes), revision.repository.central()
     if central is None:
         return own
-    shared = own_files_in(Tree.at(central), folder, suffixes)
+    shared = own_files_in(Revision.at(central), folder, suffixes)
     files = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
     return files | {
         path: text for path, text in own.items() if not same_text(text, shared.get(path))
     }
 
 
-def own_files_in(tree: Tree, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+def own_files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     """The files directly inside `folder`, in the order of their names."""
-    listing = tree.source.listing
+    listing = revision.source.listing
     names = [*listing.aliases, *listing.links]
     names += listing.files if folder in listing.directories else ()
     if any(f"{folder}/".startswith(f"{link}/") for link in listing.links) and (
         listing.follow(folder) is None
     ):
         raise ArchproofError("unreadable_path", f"'{folder}' is a link out of the repository")
-    if tree.kind == "working_tree":  # like a spec, these count even where git ignores them
-        on_disk = (tree.repository.checkout.root / folder).glob("*")
-        names += {f"{folder}/{each.name}" for each in on_disk} - tree.overlaid
+    if revision.kind == "working_tree":  # like a spec, these count even where git ignores them
+        on_disk = (revision.repository.checkout.root / folder).glob("*")
+        names += {f"{folder}/{each.name}" for each in on_disk} - revision.overlaid
     paths = {p for p in names if p.endswith(suffixes) and p.rpartition("/")[0] == folder}
-    return {path: tree.read(path) or b"" for path in sorted(paths)}
+    return {path: revision.read(path) or b"" for path in sorted(paths)}
 
 
 def same_text(first: bytes | None, second: bytes | None) -> bool:
@@ -51,34 +51,34 @@ def same_text(first: bytes | None, second: bytes | None) -> bool:
     return decode(first).splitlines() == decode(second).splitlines()
 
 
-def extra_rules(authority: Tree, spec: Spec) -> list[ExtraRule]:
-    files = files_in(authority, CUSTOM_RULES, CUSTOM_SUFFIXES)
+def extra_rules(policy_revision: Revision, spec: Spec) -> list[ExtraRule]:
+    files = files_in(policy_revision, CUSTOM_RULES, CUSTOM_SUFFIXES)
     if not files:
         return []
     return list(import_module("archproof.query.rules").custom_rules(files, spec))
 
 
-def _central_drivers(tree: Tree, authority: Tree) -> Iterable[RuleNote]:
+def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[RuleNote]:
     """Drivers are found while a repository is indexed, which reads only its own files."""
-    central = tree.repository.central()
-    wanted = Tree.at(central).read(OWN_TABLE) if central else None
-    if central is None or wanted is None or same_text(wanted, authority.read(OWN_TABLE)):
+    central = revision.repository.central()
+    wanted = Revision.at(central).read(OWN_TABLE) if central else None
+    if central is None or wanted is None or same_text(wanted, policy_revision.read(OWN_TABLE)):
         return ()
     path = foreign_path(central.repo_id, OWN_TABLE)
     return [_unread(path, "its drivers were not sought. Copy it into this repository")]
 
 
-def _in_subfolders(tree: Tree, authority: Tree) -> Iterator[RuleNote]:
-    def misplaced(tree: Tree) -> Iterator[str]:
-        listing = tree.source.listing
+def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[RuleNote]:
+    def misplaced(revision: Revision) -> Iterator[str]:
+        listing = revision.source.listing
         for folder, suffixes in (CUSTOM_RULES, CUSTOM_SUFFIXES), (QUERY_FOLDER, QUERY_SUFFIXES):
             paths = (*listing.files, *listing.aliases) if folder in listing.directories else ()
             below = (p for p in paths if p.startswith(f"{folder}/") and p.endswith(suffixes))
             yield from sorted(p for p in below if p.rpartition("/")[0] != folder)
 
-    paths = list(misplaced(authority))
-    if central := tree.repository.central():
-        paths += (foreign_path(central.repo_id, each) for each in misplaced(Tree.at(central)))
+    paths = list(misplaced(policy_revision))
+    if central := revision.repository.central():
+        paths += (foreign_path(central.repo_id, each) for each in misplaced(Revision.at(central)))
     return (
         _unread(path, "a file in a subfolder is not read. Move it up, or elsewhere")
         for path in paths
@@ -89,9 +89,12 @@ def _unread(path: str, reason: str) -> RuleNote:
     return RuleNote(ids.join(path, "Unread"), f"{path}: {reason}")
 
 
-def unread_steering(tree: Tree, authority: Tree) -> list[RuleNote]:
+def unread_steering(revision: Revision, policy_revision: Revision) -> list[RuleNote]:
     """The files that were meant to steer the check, and do not. With any, it cannot pass.
 
     `authority` is where such files come from: the base, if the check is locked.
     """
-    return [*_central_drivers(tree, authority), *_in_subfolders(tree, authority)]
+    return [
+        *_central_drivers(revision, policy_revision),
+        *_in_subfolders(revision, policy_revision),
+    ]

@@ -17,7 +17,7 @@ from archproof.engine.repositories import (
     opened,
     require_within_roots,
 )
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.visibility import without_central_text
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
@@ -27,7 +27,7 @@ from archproof.source.git import Git
 from archproof.spec.declarations import Spec
 from archproof.store.base import Contents, Size, Snapshot
 from archproof.store.parties import declarations_in
-from archproof.store.records import HeldBaseline, Order, Registration
+from archproof.store.records import HeldBaseline, JobRequest, Registration
 
 Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
 
@@ -51,40 +51,40 @@ def allowed_remote(host: Host, url: str) -> Remote:
     return remote
 
 
-def index(host: Host, order: Order, report: Report) -> Indexed:
+def index(host: Host, order: JobRequest, report: Report) -> Indexed:
     """The registry is written last, so that a failure leaves the last good state serving."""
     store = host.store()
     entry = _amended(host, order, store.registration(order.repo_id))
     if entry.url and _needs_fetch(order, entry):
         report("fetching", 0, 0)
         update_clone(allowed_remote(host, entry.url), order.ref)
-    tree = _tree(host, order, entry)
+    revision = _revision(host, order, entry)
     while True:
         known = store.registration(order.repo_id)
         latest = _amended(host, order, known)
         if latest.root != entry.root:
             raise ArchproofError("conflict", "the repository was moved while it was being indexed")
-        latest = latest._replace(spec_repo=_spec_repo(host, order, latest, tree))
-        tree = tree._replace(repository=opened(host, latest))
-        spec = _spec_of(tree, latest)
-        size = store.touch(tree.snapshot(spec)) if tree.commit else None
-        if tree.commit and size is None:
-            _save(host, tree, spec, report)
+        latest = latest._replace(spec_repo=_spec_repo(host, order, latest, revision))
+        revision = revision._replace(repository=opened(host, latest))
+        spec = _spec_of(revision, latest)
+        size = store.touch(revision.snapshot(spec)) if revision.commit else None
+        if revision.commit and size is None:
+            _save(host, revision, spec, report)
             continue  # the registry and the central spec may have changed meanwhile
-        new = _published(host, order, latest, tree, spec, size)
+        new = _published(host, order, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
-            record_removals(host, tree.snapshot(spec))
-            record_reshapes(host, tree, spec, known)
+            record_removals(host, revision.snapshot(spec))
+            record_reshapes(host, revision, spec, known)
         if _replace_entry(host, known, new):
             break
-    if tree.commit:
+    if revision.commit:
         report("pruning", 0, 0)
-        _prune(host, tree.snapshot(spec))
+        _prune(host, revision.snapshot(spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
-    return Indexed(tree.commit, size, known is not None and known.snapshot != new.snapshot)
+    return Indexed(revision.commit, size, known is not None and known.snapshot != new.snapshot)
 
 
-def mark_stale(host: Host, order: Order, cause: str) -> None:
+def mark_stale(host: Host, order: JobRequest, cause: str) -> None:
     """A commit that only a check asked for says nothing about the branch that is followed."""
 
     def stale(entry: Registration | None) -> Registration | None:
@@ -94,7 +94,7 @@ def mark_stale(host: Host, order: Order, cause: str) -> None:
         host.store().change(Registration, order.repo_id, stale)
 
 
-def _amended(host: Host, order: Order, known: Registration | None) -> Registration:
+def _amended(host: Host, order: JobRequest, known: Registration | None) -> Registration:
     """The repository's entry, with the place and the branch that the order names."""
     entry = known or Registration(order.repo_id, "")
     if url := order.url or (None if order.root else entry.url):
@@ -115,7 +115,7 @@ def _can_be_followed(entry: Registration, ref: str) -> bool:
     return ref == "HEAD" or (Path(entry.root).is_dir() and Git(Path(entry.root)).has_ref(ref))
 
 
-def _needs_fetch(order: Order, entry: Registration) -> bool:
+def _needs_fetch(order: JobRequest, entry: Registration) -> bool:
     if not Path(entry.root, "HEAD").exists():
         return True
     if order.cause == "check":
@@ -123,18 +123,20 @@ def _needs_fetch(order: Order, entry: Registration) -> bool:
     return order.cause not in ("spec", "provider")
 
 
-def _tree(host: Host, order: Order, entry: Registration) -> Tree:
+def _revision(host: Host, order: JobRequest, entry: Registration) -> Revision:
     repository = opened(host, entry)._replace(default_ref=None)
     git, ref = repository.checkout.git, order.ref or entry.ref
     has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
-    return Tree.at(repository, ref or ("HEAD" if has_commit else None))
+    return Revision.at(repository, ref or ("HEAD" if has_commit else None))
 
 
-def _spec_repo(host: Host, order: Order, entry: Registration, tree: Tree) -> str | None:
+def _spec_repo(
+    host: Host, order: JobRequest, entry: Registration, revision: Revision
+) -> str | None:
     """A repository without a spec belongs to the registered spec that declares its URL."""
     if order.spec_repo:
         return None if order.spec_repo == order.repo_id else order.spec_repo
-    if entry.spec_repo or tree.own_spec_file() or tree.repository.has_spec():
+    if entry.spec_repo or revision.own_spec_file() or revision.repository.has_spec():
         return entry.spec_repo
     declared = [
         (each.repo_id, path)
@@ -159,41 +161,46 @@ def _paths_declared_for(host: Host, central: Registration, entry: Registration) 
     if set(found).isdisjoint(short_ids((entry.origin or "").casefold())):
         return found
     # The registry may have kept only the end of another repository's path. The spec has all of it.
-    spec = Tree.at(opened(host, central), central.commit).spec()
+    spec = Revision.at(opened(host, central), central.commit).spec()
     return fitting(remote_path(repo.url) for repo in spec.repos.values())
 
 
-def _spec_of(tree: Tree, entry: Registration) -> Spec:
+def _spec_of(revision: Revision, entry: Registration) -> Spec:
     try:
-        return tree.spec()
+        return revision.spec()
     except ArchproofError as error:
         if entry.spec_repo:  # whoever may see this repository reads the job's failure
             raise without_central_text(error, entry.spec_repo) from None
-        git = tree.repository.checkout.git
-        if git and tree.commit != git.find_commit(entry.ref or "HEAD"):
+        git = revision.repository.checkout.git
+        if git and revision.commit != git.find_commit(entry.ref or "HEAD"):
             raise OffTheTip(error.code, error.message, error.span, error.diagnostics) from error
         raise
 
 
-def _save(host: Host, tree: Tree, spec: Spec, report: Report) -> None:
+def _save(host: Host, revision: Revision, spec: Spec, report: Report) -> None:
     def parsed(done: int, total: int) -> None:
         report("parsing", done, total)
         if host.progress:
             host.progress(done, total)
 
     report("resolving", 0, 0)
-    repository, graph = tree.repository, tree.live_graph(spec, parsed)
+    repository, graph = revision.repository, revision.live_graph(spec, parsed)
     records = graph.records(list(graph.outline.owners), ALL_KINDS)
     is_central = repository.spec_repo is not None
     contracts = list(declarations_in(spec, repository.repo_id, repository.names, is_central))
     files = list(records.values())
-    contents = Contents(graph.outline, files, contracts, entry_of(tree, spec, files))
+    contents = Contents(graph.outline, files, contracts, entry_of(revision, spec, files))
     report("writing", 0, 0)
-    host.store().save(tree.snapshot(spec), contents, partial(report, "writing"))
+    host.store().save(revision.snapshot(spec), contents, partial(report, "writing"))
 
 
 def _published(
-    host: Host, order: Order, entry: Registration, tree: Tree, spec: Spec, size: Size | None
+    host: Host,
+    order: JobRequest,
+    entry: Registration,
+    revision: Revision,
+    spec: Spec,
+    size: Size | None,
 ) -> Registration:
     """The entry with the tree as its current state, unless it has a newer one.
 
@@ -201,20 +208,20 @@ def _published(
     order two jobs were made, started or ended, and a forced push is followed too.
     """
     declares = () if entry.spec_repo else tuple(remote_path(r.url) for r in spec.repos.values())
-    if tree.commit is None or size is None:
+    if revision.commit is None or size is None:
         return entry.unpublished()._replace(declares=declares)
-    git = tree.repository.checkout.require_git()
+    git = revision.repository.checkout.require_git()
     tip = git.find_commit(entry.ref or "HEAD")
-    if tree.commit != tip:
-        goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, tree.commit)
-        if not (tip and goes_forward and _is_ancestor(git, tree.commit, tip)):
+    if revision.commit != tip:
+        goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, revision.commit)
+        if not (tip and goes_forward and _is_ancestor(git, revision.commit, tip)):
             return entry
     elif order.cause not in ("check", "spec", "provider"):
         entry = entry._replace(error=None, failed_at=None)
-    key = tree.snapshot(spec).key
+    key = revision.snapshot(spec).key
     if key == entry.snapshot:
         return entry
-    entry = entry._replace(declares=declares, snapshot=key, commit=tree.commit)
+    entry = entry._replace(declares=declares, snapshot=key, commit=revision.commit)
     return entry._replace(files=size.files, facts=size.facts, indexed_at=host.instant())
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from archproof import settings
 from archproof.engine.extra_rules import files_in
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
@@ -29,31 +29,31 @@ if TYPE_CHECKING:
 WORKFLOW_FILE = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 
 
-def queries_in(tree: Tree) -> list[Query]:
-    if not (files := files_in(tree, QUERY_FOLDER, QUERY_SUFFIXES)):
+def queries_in(revision: Revision) -> list[Query]:
+    if not (files := files_in(revision, QUERY_FOLDER, QUERY_SUFFIXES)):
         return []
     from archproof.spec.query_files import parse_queries
 
     return parse_queries(files)
 
 
-class TreeInputs:
+class RevisionInputs:
     def __init__(
         self,
         host: Host,
-        tree: Tree,
+        revision: Revision,
         spec: Spec,
-        authority: Tree | None = None,
-        changed_since: Tree | None = None,
+        policy_revision: Revision | None = None,
+        changed_since: Revision | None = None,
         scope: Scope | None = None,
         historical: bool = False,
     ) -> None:
-        """Queries come from `authority`, which is the tree itself by default."""
-        self.queries = queries_in(authority or tree)
+        """Queries come from `policy_revision`, which is the tree itself by default."""
+        self.queries = queries_in(policy_revision or revision)
         self.scope = scope
         self._historical = historical
-        self._host, self._tree, self._spec = host, tree, spec
-        self._authority, self._before = authority or tree, changed_since
+        self._host, self._revision, self._spec = host, revision, spec
+        self._authority, self._before = policy_revision or revision, changed_since
         self._workflows: dict[str, Workflow | None] = {}
 
     def extractor(self, path: str) -> str:
@@ -70,30 +70,32 @@ class TreeInputs:
         return self._files.methods(paths)
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
-        extraction = self._tree.repository.workspace.extraction(self._tree.lane)
+        extraction = self._revision.repository.workspace.extraction(self._revision.lane)
         kinds, progress = frozenset[FactKind]({"outside_names"}), self._host.progress
-        found = extraction.facts(self._tree.source, paths, kinds, progress)
+        found = extraction.facts(self._revision.source, paths, kinds, progress)
         return {path: found[path].facts for path in paths}
 
     @cached_property
     def _files(self) -> "Files":
         from archproof.extract.behaviour.files import Files
 
-        return Files(self._tree.source, SummaryCache(settings.cache_dir()), self._host.progress)
+        return Files(self._revision.source, SummaryCache(settings.cache_dir()), self._host.progress)
 
     def workflow_files(self) -> Sequence[str]:
-        listing = self._tree.source.listing
+        listing = self._revision.source.listing
         return sorted(filter(WORKFLOW_FILE.fullmatch, [*listing.files, *listing.aliases]))
 
     def workflow(self, path: str) -> "Workflow | None":
         from archproof.extract.behaviour.workflows import read_workflow
 
         def read(name: str) -> bytes | None:
-            return self._tree.read(name) if name in self._tree.source.listing.files else None
+            return (
+                self._revision.read(name) if name in self._revision.source.listing.files else None
+            )
 
         if path not in self._workflows:
             try:
-                self._workflows[path] = read_workflow(path, self._tree.read(path) or b"", read)
+                self._workflows[path] = read_workflow(path, self._revision.read(path) or b"", read)
             except ArchproofError:
                 if not self._historical:  # a change that repairs a broken workflow must pass
                     raise
@@ -106,7 +108,7 @@ class TreeInputs:
     @cached_property
     def _configuration(self) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._tree.source.listing.ordered:
+        for path in self._revision.source.listing.ordered:
             if path.endswith(CONFIGURATION_SUFFIXES) and not WORKFLOW_FILE.fullmatch(path):
                 for owner in self.owners(path):
                     found.setdefault(owner, []).append(path)
@@ -115,7 +117,7 @@ class TreeInputs:
     def value_words(self, path: str) -> Sequence[tuple[str, int]] | None:
         from archproof.extract.behaviour.configuration import value_words
 
-        return value_words(path, self._tree.read(path) or b"")
+        return value_words(path, self._revision.read(path) or b"")
 
     def reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
         return self._reported
@@ -126,38 +128,38 @@ class TreeInputs:
             return (), ()
         from archproof.engine.plugins import run_plugins
 
-        return run_plugins(self._tree, self._authority, self._spec, self.owners)
+        return run_plugins(self._revision, self._authority, self._spec, self.owners)
 
     def touched(self) -> Sequence[str] | None:
         return self._touched
 
     @cached_property
     def _touched(self) -> list[str] | None:
-        return None if self._before is None else sorted(differences(self._before, self._tree))
+        return None if self._before is None else sorted(differences(self._before, self._revision))
 
     def owners(self, path: str) -> tuple[str, ...]:
         return self._ownership.owners(path)
 
     @cached_property
     def _ownership(self) -> Ownership:
-        return Ownership(self._spec, self._tree.repository.names, self._directories)
+        return Ownership(self._spec, self._revision.repository.names, self._directories)
 
     @cached_property
     def _directories(self) -> frozenset[str]:
         """The base's too: to delete a member of a family is to touch it."""
-        trees = filter(None, [self._tree, self._before])
-        return self._submodules.union(*(each.source.listing.directories for each in trees))
+        revisions = filter(None, [self._revision, self._before])
+        return self._submodules.union(*(each.source.listing.directories for each in revisions))
 
     @cached_property
     def _submodules(self) -> frozenset[str]:
-        trees = filter(None, [self._tree, self._before])
-        return frozenset[str]().union(*(each.source.listing.submodules for each in trees))
+        revisions = filter(None, [self._revision, self._before])
+        return frozenset[str]().union(*(each.source.listing.submodules for each in revisions))
 
     def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
         declared = self._spec.components[component.partition(".")[0]]
         alone = self._spec._replace(components={declared.name: declared})
-        owners = Ownership(alone, self._tree.repository.names, self._directories).owners
-        paths = self._tree.source.listing.ordered if paths is None else paths
+        owners = Ownership(alone, self._revision.repository.names, self._directories).owners
+        paths = self._revision.source.listing.ordered if paths is None else paths
 
         def is_member(path: str) -> bool:
             return component in owners(path) or bool(owners(path) and component == declared.name)
@@ -175,17 +177,17 @@ class TreeInputs:
 
     def lives_here(self, component: str) -> bool:
         declared = self._spec.components[component.partition(".")[0]]
-        return lives_here(self._spec, declared, self._tree.repository.names)
+        return lives_here(self._spec, declared, self._revision.repository.names)
 
     def why_empty(self, component: str) -> str:
         from archproof.graph.mismatches import why_empty
 
-        listing = self._tree.source.listing
-        ownership = Ownership(self._spec, self._tree.repository.names, listing.directories)
+        listing = self._revision.source.listing
+        ownership = Ownership(self._spec, self._revision.repository.names, listing.directories)
         return " ".join(why_empty(self._spec.components[component], ownership, listing))
 
 
-def differences(before: Tree, after: Tree) -> Iterator[str]:
+def differences(before: Revision, after: Revision) -> Iterator[str]:
     """The paths that are not the same in both. A rename is a difference at both of its ends."""
     old, new = before.source, after.source
     yield from old.listing.files ^ new.listing.files
@@ -200,7 +202,7 @@ def differences(before: Tree, after: Tree) -> Iterator[str]:
             yield path
 
 
-def moved_submodules(before: Tree, after: Tree) -> Iterator[str]:
+def moved_submodules(before: Revision, after: Revision) -> Iterator[str]:
     """Those that came, went or are at another commit, whether in git's index or only on disk."""
     old, new = before.source.listing.submodules, after.source.listing.submodules
     checkout = after.repository.checkout
@@ -210,7 +212,7 @@ def moved_submodules(before: Tree, after: Tree) -> Iterator[str]:
             yield path
 
 
-def _same_text(before: Tree, after: Tree, path: str) -> bool:
+def _same_text(before: Revision, after: Revision, path: str) -> bool:
     """A checkout may have CRLF where git keeps LF."""
     if after.kind != "working_tree" or None in (
         content_id_of(t.source, path) for t in (before, after)

@@ -25,7 +25,7 @@ from archproof.engine.indexing import Report
 from archproof.engine.jobs import as_cause, job_limits
 from archproof.model.errors import ArchproofError
 from archproof.source.cache import SummaryCache
-from archproof.source.parallel import Bystander, can_fork, forks_allowed
+from archproof.source.parallel import ForkSafeThread, can_fork, forks_allowed
 from archproof.store.records import Job
 
 T = TypeVar("T")
@@ -179,7 +179,7 @@ class _Parent(QueueHandler):
 
 def serve(descriptor: str) -> None:
     """All that the child does."""
-    Bystander(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    ForkSafeThread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     parent = _Parent(int(descriptor))
     logging.basicConfig(handlers=[parent], format="%(message)s")
     logging.getLogger("archproof").setLevel(logging.DEBUG)

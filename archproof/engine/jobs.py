@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from archproof import settings
 from archproof.engine.host import Host
 from archproof.model.errors import ArchproofError, ErrorCode
-from archproof.store.records import OPEN, Job, Order, new_id
+from archproof.store.records import OPEN, Job, JobRequest, new_id
 
 LONGEST_WAIT_SECONDS = 600
 _LONGEST_PAUSE = 0.5
@@ -55,11 +55,11 @@ def as_cause(error: Exception, job: Job) -> ArchproofError:
     return ArchproofError("internal_error", message)
 
 
-def new_job(host: Host, order: Order, job_id: str | None = None) -> Job:
+def new_job(host: Host, order: JobRequest, job_id: str | None = None) -> Job:
     return Job(job_id or new_id("job"), host.actor, host.instant(), time.time(), *order)
 
 
-def submit(host: Host, order: Order, job_id: str | None = None) -> Job:
+def submit(host: Host, order: JobRequest, job_id: str | None = None) -> Job:
     """Stores the job, and sends it to the workers if there are any."""
     store = host.store()
     if host.queue is None:
@@ -91,7 +91,7 @@ def require_no_failure(job: Job) -> None:
 
 def index_for_check(host: Host, repo_id: str, ref: str) -> None:
     """Returns once a worker has fetched and indexed what `ref` names."""
-    job = submit(host, Order("index", repo_id, ref=ref, cause="check"))
+    job = submit(host, JobRequest("index", repo_id, ref=ref, cause="check"))
     job = wait_for(host, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
     require_no_failure(job)
     if job.tag == OPEN:

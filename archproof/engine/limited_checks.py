@@ -3,7 +3,7 @@
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.violations import Notice
 from archproof.spec.queries import QUERY_FOLDER
@@ -18,9 +18,9 @@ _FAILS_IN_FULL = (
 )
 
 
-def check_for_caller(host: Host, tree: Tree, options: CheckOptions) -> Check:
+def check_for_caller(host: Host, revision: Revision, options: CheckOptions) -> Check:
     """Of the hidden repositories, the caller learns only that they stand in the way of a pass."""
-    seen = check(host, tree, options)
+    seen = check(host, revision, options)
     if host.repo_ids is None or all(host.may_see(e.repo_id) for e in host.store().registrations()):
         return seen
     verdict = seen.verdict
@@ -42,13 +42,13 @@ def _full_check(host: Host, seen: Check) -> Check | None:
     """None if it cannot be had. The cause may name what is hidden, so it is not passed on."""
     host = host._replace(repo_ids=None)
 
-    def unlimited(tree: Tree) -> Tree:
-        repository = tree.repository
-        return tree._replace(repository=repository._replace(host=repository.host and host))
+    def unlimited(revision: Revision) -> Revision:
+        repository = revision.repository
+        return revision._replace(repository=repository._replace(host=repository.host and host))
 
     options = seen.options._replace(base=seen.base and unlimited(seen.base), read_all=False)
     try:
-        return check(host, unlimited(seen.tree), options)
+        return check(host, unlimited(seen.revision), options)
     except Outdated as error:
         raise Outdated(error.code, "a repository was indexed again meanwhile; retry") from None
     except ArchproofError:
@@ -57,7 +57,7 @@ def _full_check(host: Host, seen: Check) -> Check | None:
 
 def _fails(full: Check, seen: Check) -> bool:
     folders = (f"{CUSTOM_RULES}/", f"{QUERY_FOLDER}/")
-    own = {p for p in seen.tree.overlaid if p in seen.spec.files or p.startswith(folders)}
+    own = {p for p in seen.revision.overlaid if p in seen.spec.files or p.startswith(folders)}
     if not own:
         return not full.verdict.passed
     # With rules of its own in an overlay, a caller could ask about hidden code, bit by bit. So

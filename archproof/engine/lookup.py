@@ -34,12 +34,12 @@ def every_violation(check: Check) -> list[Violation]:
 def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
     """The check again with a diff, HEAD against the working tree, if an id names a change rule."""
     blocks = {segment for each in identifiers for segment in ids.split(each)[2:_UP_TO_THE_BLOCK]}
-    tree, rules = check.tree, check.spec.rules
+    revision, rules = check.revision, check.spec.rules
     is_needed = any(rule.block in blocks and rule.kind == "RequireTouched" for rule in rules)
-    if check.base or not is_needed or tree.repository.checkout.git is None:
+    if check.base or not is_needed or revision.repository.checkout.git is None:
         return check
-    since = diff_base(tree, tree.commit or "HEAD")
-    return check_with(host, tree, check.spec, check.options._replace(changed_since=since))
+    since = diff_base(revision, revision.commit or "HEAD")
+    return check_with(host, revision, check.spec, check.options._replace(changed_since=since))
 
 
 def require_violations(check: Check, identifier: str) -> list[Violation]:

@@ -12,7 +12,7 @@ from archproof.engine.exemptions import load_exemptions
 from archproof.engine.extra_rules import extra_rules
 from archproof.engine.inputs import queries_in
 from archproof.engine.moved_globs import fitted_to
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.steering import Steering, Target, changed_steering, earlier_spec, spec_files
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.model.errors import ArchproofError
@@ -27,8 +27,8 @@ JudgeBy = Callable[[Steering], Judgement]
 
 
 class Change(NamedTuple):
-    tree: Tree
-    base: Tree
+    revision: Revision
+    base: Revision
     steering_files: Sequence[str]  # those that it edits
     is_trusted: bool  # it may excuse itself
 
@@ -53,7 +53,7 @@ def with_other_rules(
 
 def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement | None:
     """None if the change adopts archproof, or repairs a base that could not be checked."""
-    tree, base = change.tree, change.base
+    revision, base = change.revision, change.base
     try:
         base_spec = _spec_in(base, spec)
     except ArchproofError as error:
@@ -63,10 +63,12 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
     if base_spec is None or not base_spec.components:
         return None
     # To repair the base's waivers or queries is no licence to drop the rules of its spec.
-    authority = base if _is_usable(base, base_spec) else tree
-    if authority is tree and base_spec.digest == spec.digest:
+    policy_revision = base if _is_usable(base, base_spec) else revision
+    if policy_revision is revision and base_spec.digest == spec.digest:
         return None
-    steering = Steering(authority, fitted_to(base_spec, base.source, tree.source, spec), base_spec)
+    steering = Steering(
+        policy_revision, fitted_to(base_spec, base.source, revision.source, spec), base_spec
+    )
     try:
         return judge_by(steering)
     except ArchproofError as error:
@@ -81,8 +83,8 @@ def _judge_by_target(
     change: Change, target: Target, spec: Spec, judge_by: JudgeBy
 ) -> Judgement | None:
     """None if the target has the base's rules, or none."""
-    tree, base = change.tree, change.base
-    tip = Tree.of_commit(tree.repository, target.commit)
+    revision, base = change.revision, change.base
+    tip = Revision.of_commit(revision.repository, target.commit)
     base_spec = None
     with suppress(ArchproofError):
         base_spec = _spec_in(base, spec)
@@ -93,18 +95,18 @@ def _judge_by_target(
             return None
         for_base = fitted_to(target_spec, tip.source, base.source, base_spec)
         return judge_by(
-            Steering(tip, fitted_to(for_base, base.source, tree.source, spec), for_base)
+            Steering(tip, fitted_to(for_base, base.source, revision.source, spec), for_base)
         )
     except ArchproofError as error:
         message = f"the rules of {target.ref} have changed, and cannot judge this branch"
         raise ArchproofError(error.code, f"{message}: {error.message}") from error
 
 
-def _spec_in(commit: Tree, spec: Spec) -> Spec | None:
+def _spec_in(commit: Revision, spec: Spec) -> Spec | None:
     return earlier_spec(commit, spec) if spec_files(commit, spec) else spec
 
 
-def _is_usable(base: Tree, spec: Spec) -> bool:
+def _is_usable(base: Revision, spec: Spec) -> bool:
     try:
         queries_in(base)
         extra_rules(base, spec)

@@ -16,7 +16,7 @@ from typing import Any
 from archproof import settings
 from archproof.engine.inputs import differences
 from archproof.engine.plugin_facts import Malformed, extensions_in, facts_in
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 from archproof.model.text import decode
@@ -32,7 +32,10 @@ _FILES_PER_RUN = 500  # so that the command line stays within the system's limit
 
 
 def run_plugins(
-    tree: Tree, authority: Tree, spec: Spec, owners: Callable[[str], Sequence[str]]
+    revision: Revision,
+    policy_revision: Revision,
+    spec: Spec,
+    owners: Callable[[str], Sequence[str]],
 ) -> tuple[list[Reported], list[Gap]]:
     allowed = settings.listed(ALLOWED)
     facts: list[Reported] = []
@@ -44,7 +47,7 @@ def run_plugins(
             gaps.append(Gap("plugin_refused", declared.span.file, declared.span.line, message))
             continue
         try:
-            facts += _run(declared, tree, authority, spec, owners)
+            facts += _run(declared, revision, policy_revision, spec, owners)
         except (Malformed, OSError) as error:
             place = f"{declared.span.file}:{declared.span.line}"
             message = f"{place}: the plugin '{declared.name}' failed: {error}"
@@ -53,14 +56,18 @@ def run_plugins(
 
 
 def _run(
-    declared: Inert, tree: Tree, authority: Tree, spec: Spec, owners: Callable[[str], Sequence[str]]
+    declared: Inert,
+    revision: Revision,
+    policy_revision: Revision,
+    spec: Spec,
+    owners: Callable[[str], Sequence[str]],
 ) -> Iterator[Reported]:
-    command = _command(declared.name, tree, authority)
+    command = _command(declared.name, revision, policy_revision)
     mappings = json.dumps({name: each.paths or each.each for name, each in spec.components.items()})
-    with _on_disk(tree) as root:
+    with _on_disk(revision) as root:
         name, extensions = extensions_in(_output([*command, "--info"], root))
         groups = defaultdict(list)
-        for path in tree.source.listing.ordered:
+        for path in revision.source.listing.ordered:
             extension = next((each for each in extensions if path.endswith(each)), None)
             for owner in owners(path) if extension else ():
                 groups[owner, extension].append(str(root / path))
@@ -73,9 +80,9 @@ def _run(
                 yield from facts_in(output, name or declared.name, root)
 
 
-def _command(name: str, tree: Tree, authority: Tree) -> list[str]:
+def _command(name: str, revision: Revision, policy_revision: Revision) -> list[str]:
     """The package in the workspace, else the installed one. Nothing is ever downloaded."""
-    checkout = tree.repository.checkout
+    checkout = revision.repository.checkout
     homes = [] if checkout.bare else [checkout.root, checkout.root.parent]
     folders = [
         f for h in homes for each in ("plugins", "packages") for f in sorted(h.glob(f"{each}/*"))
@@ -89,8 +96,12 @@ def _command(name: str, tree: Tree, authority: Tree) -> list[str]:
         if program := None if "/" in name else shutil.which(name):
             return [program]
         raise Malformed("it is not in plugins/, packages/ or node_modules/, nor on the PATH")
-    if authority.commit and authority.source is not tree.source and tree.commit is None:
-        changed = (checkout.root / path for path in differences(authority, tree))
+    if (
+        policy_revision.commit
+        and policy_revision.source is not revision.source
+        and revision.commit is None
+    ):
+        changed = (checkout.root / path for path in differences(policy_revision, revision))
         if any(path.is_relative_to(folder) for path in changed):
             raise Malformed(
                 "the change under review edits it, and a locked check cannot trust that"
@@ -106,18 +117,18 @@ def _command(name: str, tree: Tree, authority: Tree) -> list[str]:
 
 
 @contextmanager
-def _on_disk(tree: Tree) -> Iterator[Path]:
+def _on_disk(revision: Revision) -> Iterator[Path]:
     """A folder with the tree's files: a plugin cannot read a commit or an overlay."""
-    if tree.kind == "working_tree" and not tree.overlaid:
-        yield tree.repository.checkout.root
+    if revision.kind == "working_tree" and not revision.overlaid:
+        yield revision.repository.checkout.root
         return
     with tempfile.TemporaryDirectory(prefix="archproof-") as name:
         root = Path(name).resolve()
-        for path in tree.source.listing.ordered:
+        for path in revision.source.listing.ordered:
             if (file := (root / path).resolve()).is_relative_to(root):
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with suppress(Unreadable):
-                    file.write_bytes(tree.source.read(path).content)
+                    file.write_bytes(revision.source.read(path).content)
         yield root
 
 

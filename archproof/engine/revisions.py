@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from archproof.store.base import Snapshot
 
 
-class Tree(NamedTuple):
+class Revision(NamedTuple):
     repository: Repository
     source: Source
     kind: str  # "working_tree", "index" or "commit"
@@ -34,7 +34,7 @@ class Tree(NamedTuple):
     overlaid: frozenset[str] = frozenset()
 
     @classmethod
-    def at(cls, repository: Repository, ref: str | None = None) -> "Tree":
+    def at(cls, repository: Repository, ref: str | None = None) -> "Revision":
         """The commit that `ref` names. Without one, the working tree if there is one."""
         checkout, ref = repository.checkout, ref or repository.default_ref
         if ref is None:
@@ -42,14 +42,14 @@ class Tree(NamedTuple):
         return cls.of_commit(repository, _commit_of(repository, ref))
 
     @classmethod
-    def of_commit(cls, repository: Repository, commit: str | None) -> "Tree":
+    def of_commit(cls, repository: Repository, commit: str | None) -> "Revision":
         return cls(repository, repository.workspace.commit(commit), "commit", commit)
 
     @classmethod
-    def of_index(cls, repository: Repository) -> "Tree":
+    def of_index(cls, repository: Repository) -> "Revision":
         return cls(repository, repository.checkout.index(), "index")
 
-    def with_overlay(self, overlay: Mapping[str, str | None]) -> "Tree":
+    def with_overlay(self, overlay: Mapping[str, str | None]) -> "Revision":
         if not overlay:
             return self
         changes = {
@@ -100,7 +100,7 @@ class Tree(NamedTuple):
                 from archproof.engine.visibility import central_spec_for
 
                 return central_spec_for(host, self, central)
-            return Tree.at(central).spec()
+            return Revision.at(central).spec()
         if chosen and not chosen.is_relative_to(checkout.root):
             return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
         named = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else None

@@ -13,8 +13,8 @@ from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, su
 from archproof.engine.links.rejudging import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.model.errors import ArchproofError
-from archproof.source.parallel import Bystander, between_forks
-from archproof.store.records import OPEN, Job, Order
+from archproof.source.parallel import ForkSafeThread, between_forks
+from archproof.store.records import OPEN, Job, JobRequest
 
 MOST_ATTEMPTS = 5
 _KEPT_JOBS = 200  # of each repository
@@ -22,7 +22,7 @@ _REPORT_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
-def start(host: Host, order: Order, job_id: str | None = None) -> Job:
+def start(host: Host, order: JobRequest, job_id: str | None = None) -> Job:
     """Without workers it runs here, and has ended on return."""
     job = submit(host, order, job_id)
     if host.queue is None:
@@ -37,7 +37,7 @@ def run_quietly(host: Host, job_id: str) -> None:
         run_job(host, job_id)
 
 
-def refuse(host: Host, order: Order, cause: ArchproofError) -> JobError:
+def refuse(host: Host, order: JobRequest, cause: ArchproofError) -> JobError:
     """Records an order that must not run as a job that failed."""
     job = host.store().add(new_job(host, order)._replace(**_failure(host, cause)))
     mark_stale(host, order, cause.message)
@@ -100,7 +100,7 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
     if indexed.spec_changed or job.attempts > 1:
         for each in host.store().registrations():
             if each.spec_repo == job.repo_id:
-                start(host, Order("index", each.repo_id, cause="spec"))
+                start(host, JobRequest("index", each.repo_id, cause="spec"))
         for order in scans_after(host, job.repo_id) if job.cause != "provider" else ():
             start(host, order)
     if job.kind == "scan":
@@ -155,7 +155,7 @@ class _Pulse:
         self._progress: dict[str, Any] = {}
         self._lock = threading.Lock()
         self._stop = threading.Event()
-        self._thread = Bystander(target=self._beat, daemon=True)
+        self._thread = ForkSafeThread(target=self._beat, daemon=True)
 
     def report(self, stage: str, done: int, total: int) -> None:
         with self._lock:

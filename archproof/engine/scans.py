@@ -9,7 +9,7 @@ from archproof.engine.host import Host
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
 from archproof.source.clones import locked
@@ -41,22 +41,24 @@ def _new_scan(host: Host, job: Job) -> Scan:
 
 def _record(host: Host, job: Job) -> Scan:
     repository = locate(host, job.repo_id)
-    tree = Tree.at(repository, repository.entry.commit if repository.entry else None)
-    judged = retried_if_outdated(check)(host, tree, CheckOptions())  # others are being scanned too
+    revision = Revision.at(repository, repository.entry.commit if repository.entry else None)
+    judged = retried_if_outdated(check)(
+        host, revision, CheckOptions()
+    )  # others are being scanned too
     if judged.verdict.failure:  # it would report every violation of that rule as resolved
         raise judged.verdict.failure
-    after, last = Side.judged(tree, judged.judgement), _last_good_scan(host, job.repo_id)
+    after, last = Side.judged(revision, judged.judgement), _last_good_scan(host, job.repo_id)
     if last and last.covers:
         before = covers_in(last.covers)
     else:  # the first scan starts from what was accepted
         accepted = {each.violation.id for each in judged.verdict.suppressed}
         pairs = zip(judged.judgement.findings, after.entries, strict=True)
         before = [entry for identifier, entry in pairs if identifier in accepted]
-    drift = compare(Side(before), after, tree)
+    drift = compare(Side(before), after, revision)
     new, existing, resolved = (tuple(each.violation_id for each in found) for found in drift)
     soon, waivers = host.now() + EXPIRING_WITHIN, judged.exemptions.waivers
     found = _new_scan(host, job)._replace(
-        commit=tree.commit,
+        commit=revision.commit,
         passed=judged.verdict.passed,
         new=new,
         existing=existing,

@@ -9,7 +9,7 @@ from archproof.engine.running import start
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.model.errors import ArchproofError
 from archproof.store.base import digest_of
-from archproof.store.records import Order, Schedule
+from archproof.store.records import JobRequest, Schedule
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def start_due_scans(host: Host) -> None:
             [schedule.repo_id] if schedule.repo_id else [r.repo_id for r in store.registrations()]
         )
         for repo_id in repo_ids:
-            order = Order("scan", repo_id, cause="schedule", schedule_id=schedule.key)
+            order = JobRequest("scan", repo_id, cause="schedule", schedule_id=schedule.key)
             start(host, order, _job_id(schedule, repo_id, due))
         _advance(host, schedule, next_run(schedule.cron, host.now()))
         _log.info("a schedule fired", extra={"schedule_id": schedule.key, "scans": len(repo_ids)})

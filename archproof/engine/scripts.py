@@ -1,21 +1,23 @@
 """Adds to a verdict the scripts that its components own and that no language reads."""
 
 from archproof import settings
-from archproof.engine.inputs import TreeInputs
-from archproof.engine.revisions import Tree
+from archproof.engine.inputs import RevisionInputs
+from archproof.engine.revisions import Revision
 from archproof.extract.scripts import unread_scripts
 from archproof.policy.verdict import Judgement
 from archproof.source.cache import SummaryCache
 
 
-def with_unread_scripts(judgement: Judgement, tree: Tree, inputs: TreeInputs) -> Judgement:
+def with_unread_scripts(
+    judgement: Judgement, revision: Revision, inputs: RevisionInputs
+) -> Judgement:
     scope, outline = inputs.scope, judgement.evidence.graph.outline
     owned = [
         path
-        for path in tree.source.listing.by_suffix.get("", ())
+        for path in revision.source.listing.by_suffix.get("", ())
         if (scope is None or path in scope.other_files) and inputs.owners(path)
     ]
-    gaps = list(unread_scripts(tree.source, owned, SummaryCache(settings.cache_dir())))
+    gaps = list(unread_scripts(revision.source, owned, SummaryCache(settings.cache_dir())))
     if not gaps:
         return judgement
     # No rule needs a component that has code, and of whose code no rule needed any.

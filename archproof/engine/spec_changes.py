@@ -1,6 +1,6 @@
 """Compares two versions of a spec, with the little that this needs to know about the repository."""
 
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.graph.ownership import Ownership
 from archproof.languages import CODE_SUFFIXES
 from archproof.policy.analysis.comparison import Difference, compare
@@ -9,7 +9,7 @@ from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.spec.declarations import Spec
 
 
-def difference(base: Tree, old: Spec, new: Spec) -> Difference:
+def difference(base: Revision, old: Spec, new: Spec) -> Difference:
     """`old` is the spec of `base`."""
     listing = base.source.listing
     ownership = Ownership(old, base.repository.names, listing.directories)

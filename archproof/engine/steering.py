@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in, same_text
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILES
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.extract.project import content_id_of
@@ -21,7 +21,7 @@ _FOLDERS = {CUSTOM_RULES: CUSTOM_SUFFIXES, QUERY_FOLDER: QUERY_SUFFIXES}
 class Steering(NamedTuple):
     """What one judgement goes by."""
 
-    authority: Tree  # it holds the steering files other than the spec
+    policy_revision: Revision  # it holds the steering files other than the spec
     spec: Spec
     base_spec: Spec  # the same rules, with globs for where the folders lie in a diff's base
 
@@ -33,7 +33,7 @@ class Target(NamedTuple):
     commit: str
 
 
-def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
+def earlier_spec(base: Revision, spec: Spec) -> Spec | None:
     """The spec that `spec` replaces, if the base has one."""
     root = spec.files[0]
     names = SPEC_FILES if root in SPEC_FILES else [root]
@@ -54,28 +54,28 @@ def earlier_spec(base: Tree, spec: Spec) -> Spec | None:
         raise next((each for each in failures if each.code == "git_failed"), error) from None
 
 
-def locked_steering(base: Tree, tree: Tree, spec: Spec) -> Steering:
+def locked_steering(base: Revision, revision: Revision, spec: Spec) -> Steering:
     """The base's rules, which follow a folder that the change moves with its glob."""
     own_spec = None
     with suppress(ArchproofError):  # a locked check does not depend on the change's spec
-        if any(differs(base, tree, path) for path in spec_files(tree, spec)):
-            own_spec = earlier_spec(tree, spec)
+        if any(differs(base, revision, path) for path in spec_files(revision, spec)):
+            own_spec = earlier_spec(revision, spec)
     if own_spec is None:
         return Steering(base, spec, spec)
     from archproof.engine.moved_globs import fitted_to
 
-    return Steering(base, fitted_to(spec, base.source, tree.source, own_spec), spec)
+    return Steering(base, fitted_to(spec, base.source, revision.source, own_spec), spec)
 
 
-def spec_files(tree: Tree, spec: Spec) -> tuple[str, ...]:
+def spec_files(revision: Revision, spec: Spec) -> tuple[str, ...]:
     """Those of the repository. A central spec, or one from outside, is no part of a change."""
-    if tree.repository.spec_repo or posixpath.isabs(spec.files[0]):
+    if revision.repository.spec_repo or posixpath.isabs(spec.files[0]):
         return ()
     # Deleting architecture.ag hands over to an architecture.o that need not have changed.
     return tuple(dict.fromkeys([*spec.files, *(SPEC_FILES if spec.files[0] in SPEC_FILES else ())]))
 
 
-def changed_steering(before: Tree, after: Tree, spec: Spec) -> list[str]:
+def changed_steering(before: Revision, after: Revision, spec: Spec) -> list[str]:
     """The steering files that differ. `spec` may be that of either tree."""
     paths = _single_files(before, spec)
     for folder, suffixes in _FOLDERS.items():
@@ -83,7 +83,7 @@ def changed_steering(before: Tree, after: Tree, spec: Spec) -> list[str]:
     return [path for path in paths if differs(before, after, path)]
 
 
-def may_steer_otherwise(base: Tree, commit: str, spec: Spec) -> bool:
+def may_steer_otherwise(base: Revision, commit: str, spec: Spec) -> bool:
     """False where git can tell, without listing `commit`, that it has the base's steering files."""
     listing = base.source.listing
     paths = [*_single_files(base, spec), *_FOLDERS]
@@ -95,13 +95,15 @@ def may_steer_otherwise(base: Tree, commit: str, spec: Spec) -> bool:
     return base.commit is None or git.differ(base.commit, commit, sorted(set(paths)))
 
 
-def differs(before: Tree, after: Tree, path: str) -> bool:
+def differs(before: Revision, after: Revision, path: str) -> bool:
     is_listed = path in before.source.listing.files and path in after.source.listing.files
     if is_listed and content_id_of(before.source, path) == content_id_of(after.source, path):
         return False
     return not same_text(before.read(path), after.read(path))
 
 
-def _single_files(tree: Tree, spec: Spec) -> list[str]:
-    exemptions = () if tree.repository.spec_repo else (WAIVERS, BASELINE)  # else they are ignored
-    return [*spec_files(tree, spec), *exemptions, OWN_TABLE]
+def _single_files(revision: Revision, spec: Spec) -> list[str]:
+    exemptions = (
+        () if revision.repository.spec_repo else (WAIVERS, BASELINE)
+    )  # else they are ignored
+    return [*spec_files(revision, spec), *exemptions, OWN_TABLE]

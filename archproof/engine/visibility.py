@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.host import Host
 from archproof.engine.repositories import Repository, opened
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.spec_excerpts import excerpt, words_in
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model import ids
@@ -20,20 +20,20 @@ from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 
 
-def central_spec_for(host: Host, tree: Tree, central: Repository) -> Spec:
+def central_spec_for(host: Host, revision: Revision, central: Repository) -> Spec:
     """The central spec, as a caller sees it who may not read the repository that holds it."""
     try:
-        home = Tree.at(central)
+        home = Revision.at(central)
         spec = home.spec()
     except ArchproofError as error:
         raise without_central_text(error, central.repo_id) from None
     entries = (each for each in host.store().registrations() if host.may_see(each.repo_id))
-    names = tree.repository.names.union(*(each.names for each in entries))
+    names = revision.repository.names.union(*(each.names for each in entries))
     # The central queries and custom rules run on this repository too, and may name components.
     files = own_files_in(home, QUERY_FOLDER, QUERY_SUFFIXES)
     files |= own_files_in(home, CUSTOM_RULES, CUSTOM_SUFFIXES)
     # A component that has a technology's name receives the flows to that technology.
-    return excerpt(spec, names, words_in(map(decode, files.values())) | tree.detectable())
+    return excerpt(spec, names, words_in(map(decode, files.values())) | revision.detectable())
 
 
 def without_central_text(error: ArchproofError, central_id: str) -> ArchproofError:
@@ -108,8 +108,8 @@ def hidden_names(host: Host, repo_id: str) -> HiddenNames:
     repo_ids = {each for each in entries if not host.may_see(each)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
-    part = Tree.at(opened(host, entries[repo_id])).spec()
-    whole = Tree.at(opened(host._replace(repo_ids=None), entries[repo_id])).spec()
+    part = Revision.at(opened(host, entries[repo_id])).spec()
+    whole = Revision.at(opened(host._replace(repo_ids=None), entries[repo_id])).spec()
     return HiddenNames(repo_ids, _names_in(whole) - _names_in(part))
 
 

@@ -24,7 +24,7 @@ def component_diagram(
     def ends(placed: PlacedFact) -> tuple[str, str]:
         return node_of(placed.subject), node_of(placed.target)
 
-    flows = linked_graph(host, check.tree, spec).flows_at("subject", outline.components.keys())
+    flows = linked_graph(host, check.revision, spec).flows_at("subject", outline.components.keys())
     flows += steps_through_files(check)
     flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
     weights = Counter(map(ends, flows))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILE
 from archproof.graph.ownership import Ownership
 from archproof.languages import BY_SUFFIX, suffix_of
@@ -21,10 +21,10 @@ def compiled(draft: Draft) -> Spec:
 class Survey:
     """Parses a file when it is first asked about."""
 
-    def __init__(self, host: Host, tree: Tree) -> None:
-        self._host, self.tree = host, tree
-        self.listing = tree.source.listing
-        self._graph = tree.graph(host, compiled(Draft("", [Part("All", "**")])))
+    def __init__(self, host: Host, revision: Revision) -> None:
+        self._host, self.revision = host, revision
+        self.listing = revision.source.listing
+        self._graph = revision.graph(host, compiled(Draft("", [Part("All", "**")])))
         self._records: dict[str, FileRecord] = {}
         # Those that a wildcard can match, in a language that can be read.
         self.code = [
@@ -47,7 +47,7 @@ class Survey:
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Those that a strict check would find from these files, between different parts."""
-        graph = self.tree.graph(self._host, compiled(Draft("", parts)))
+        graph = self.revision.graph(self._host, compiled(Draft("", parts)))
         declared = graph.outline.components
         for record in graph.records(paths, DEPENDENCY_KINDS).values():
             for each in record.facts:

@@ -17,7 +17,7 @@ from archproof.operations.wire.base import Input, Output, Request, Response
 from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
 from archproof.source.clones import clone_folder, parse_remote
 from archproof.store import records
-from archproof.store.records import KINDS, Order, Record, Registration, properties_of
+from archproof.store.records import KINDS, JobRequest, Record, Registration, properties_of
 
 # Repositories come first, since the others hang on them. Jobs are not worth keeping.
 _EXPORTED: dict[str, type[Record]] = {
@@ -89,7 +89,7 @@ def import_records(request: ImportRequest, host: Host) -> ImportResponse:
     entries = [store.registration(r.repo_id) for r in valid if isinstance(r, Registration)]
     for entry in sorted(filter(None, entries), key=lambda each: each.spec_repo is not None):
         if entry.snapshot is None and not request.dry_run:
-            start(host, Order("index", entry.repo_id))
+            start(host, JobRequest("index", entry.repo_id))
     return ImportResponse(**{name: outcomes[name] for name in ("added", "unchanged", "kept")})
 
 

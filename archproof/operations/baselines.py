@@ -8,7 +8,7 @@ from pydantic import Field
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.exemptions import renames_up_to, writable_root
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.stored_exemptions import (
     covers_in,
     covers_text,
@@ -66,20 +66,20 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
     or delete such records. Creating one is a person's decision when adopting the rules: never do it
     to make your own change pass. A server holds it with an audit trail; otherwise it is a file
     under .archproof/, for review in git."""
-    tree, name = request.tree(host), request.name
-    repository, path = tree.repository, baseline_path(name)
+    revision, name = request.revision(host), request.name
+    repository, path = revision.repository, baseline_path(name)
     held = {each.name: each for each in held_baselines(repository)}
-    names = baseline_names(tree.source.listing.files)
+    names = baseline_names(revision.source.listing.files)
     if request.action == "list":
         files = [
-            _describe(n, parse_baseline(baseline_path(n), tree.read(baseline_path(n))))
+            _describe(n, parse_baseline(baseline_path(n), revision.read(baseline_path(n))))
             for n in names
         ]
         stored = [_describe(n, covers_in(each.covers), True) for n, each in held.items()]
         return BaselineResponse(baselines=[*stored, *files])
     in_store = is_held_in_store(repository) and (request.action == "create" or name not in names)
     in_store = in_store or name in held
-    judged = None if request.action == "delete" else _judge(host, tree, request)
+    judged = None if request.action == "delete" else _judge(host, revision, request)
     hidden = hidden_names(host, repository.repo_id)
 
     def changed(old: list[Covered] | None) -> list[Covered] | None:
@@ -93,19 +93,19 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
         return _to_record(judged, name)
 
     if in_store:
-        entries = _edit_held(host, request, tree, judged, changed)
+        entries = _edit_held(host, request, revision, judged, changed)
     else:
-        entries = _edit(request, tree, path, changed)
+        entries = _edit(request, revision, path, changed)
     return BaselineResponse(
         baselines=[] if entries is None else [_describe(name, entries, in_store)]
     )
 
 
 def _edit_held(
-    host: Host, request: BaselineRequest, tree: Tree, judged: Check | None, change: _Change
+    host: Host, request: BaselineRequest, revision: Revision, judged: Check | None, change: _Change
 ) -> list[Covered] | None:
-    repo_id, name = tree.repository.repo_id, request.name
-    snapshot = tree.snapshot(judged.spec).key if judged and tree.commit else None
+    repo_id, name = revision.repository.repo_id, request.name
+    snapshot = revision.snapshot(judged.spec).key if judged and revision.commit else None
 
     def rewrite(old: HeldBaseline | None) -> HeldBaseline | None:
         entries = change(covers_in(old.covers) if old else None)
@@ -113,15 +113,17 @@ def _edit_held(
             return None
         if old and request.action == "prune":
             return old._replace(covers=covers_text(entries))
-        return HeldBaseline(repo_id, name, covers_text(entries), tree.commit, snapshot)
+        return HeldBaseline(repo_id, name, covers_text(entries), revision.commit, snapshot)
 
-    detail = f"at {tree.commit or 'the working tree'}"
+    detail = f"at {revision.commit or 'the working tree'}"
     event = host.event(repo_id, f"baseline.{request.action}", name, detail)
     now = host.store().change(HeldBaseline, ids.join(repo_id, name), rewrite, event)
     return covers_in(now.covers) if now else None
 
 
-def _edit(request: BaselineRequest, tree: Tree, path: str, change: _Change) -> list[Covered] | None:
+def _edit(
+    request: BaselineRequest, revision: Revision, path: str, change: _Change
+) -> list[Covered] | None:
     results = []
 
     def rewrite(content: bytes | None) -> bytes | None:
@@ -130,13 +132,13 @@ def _edit(request: BaselineRequest, tree: Tree, path: str, change: _Change) -> l
         results.append(entries := change(None if content is None else old))
         return None if entries is None else format_baseline(entries)
 
-    update(writable_root(tree.repository), path, rewrite)
+    update(writable_root(revision.repository), path, rewrite)
     return results[0]
 
 
-def _judge(host: Host, tree: Tree, request: BaselineRequest) -> Check:
+def _judge(host: Host, revision: Revision, request: BaselineRequest) -> Check:
     # Without the old baseline, so that a damaged one can be replaced.
-    without = tree.with_overlay({baseline_path(DEFAULT_BASELINE): None})
+    without = revision.with_overlay({baseline_path(DEFAULT_BASELINE): None})
     # Pruning keeps the probable edges of a baseline that was made for strict checks.
     judged = check(host, without, CheckOptions(strict=request.strict or request.action == "prune"))
     if unchecked := judged.verdict.coverage.unjudged:
@@ -154,7 +156,7 @@ def _to_record(judged: Check, name: str) -> list[Covered]:
 
 def _still_broken(judged: Check, entries: list[Covered]) -> Iterator[Covered]:
     cover = cover_in(entries)
-    cover = renamed(cover, renames_up_to(judged.tree, paths_in(cover)))
+    cover = renamed(cover, renames_up_to(judged.revision, paths_in(cover)))
     for finding in judged.judgement.findings.values():
         entry, known = recorded(finding), cover.get(finding.key, frozenset())
         if kept := tuple(edge for edge in entry.edges if edge in known):

@@ -10,7 +10,7 @@ from archproof.engine.host import Host
 from archproof.engine.links.organisation import Organisation, around, entry_for
 from archproof.engine.links.usage import Part, Status, usage_of
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
@@ -173,8 +173,8 @@ def _checkout_at_hand(request: RepoRequest, host: Host) -> Repository | None:
 def _organisation(host: Host, here: Repository | None) -> Organisation:
     with suppress(ArchproofError):  # `_read_live` has warned of it
         if here:
-            tree = Tree.at(here)
-            return around(host, tree, tree.spec())
+            revision = Revision.at(here)
+            return around(host, revision, revision.spec())
     return Organisation(host)
 
 
@@ -199,7 +199,7 @@ def _declared_now(
 ) -> list[Declaration]:
     try:
         found = opened(host, source) if isinstance(source, Registration) else source
-        spec = Tree.at(found).spec()
+        spec = Revision.at(found).spec()
     except ArchproofError as error:
         message = f"'{source.repo_id}' was left out: {error.message}"
         warnings.append(Warning(code="repository_left_out", message=message))

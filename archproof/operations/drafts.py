@@ -49,10 +49,10 @@ def draft_spec(request: DraftRequest, host: Host) -> DraftResponse:
     from archproof.onboarding.drafting import draft_from_code
     from archproof.onboarding.survey import Survey
 
-    tree = request.tree(host)
-    survey = Survey(host, tree)
+    revision = request.revision(host)
+    survey = Survey(host, revision)
     draft = convert(request.source, survey) if request.source else draft_from_code(survey)
-    trial = try_draft(host, tree, draft)
+    trial = try_draft(host, revision, draft)
     files = {SPEC_FILE: draft.text()}
     if trial.baseline:
         files[BASELINE] = format_baseline(trial.baseline).decode()

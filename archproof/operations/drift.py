@@ -7,7 +7,7 @@ from pydantic import Field
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.drift import Change, Side, compare
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.engine.stored_exemptions import held_baseline, held_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
@@ -66,13 +66,13 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     """Compare the violations of two states of a repository: which are new, which both have, and
     which are resolved. The current state's spec judges both. Moving lines or renaming a file is
     not drift; a new offending dependency is, even where the same rule was already broken."""
-    home = request.tree(host)
+    home = request.revision(host)
     states = [_state(home, ref) for ref in (request.baseline_ref, request.current_ref)]
-    latest = states[1] if isinstance(states[1], Tree) else home
+    latest = states[1] if isinstance(states[1], Revision) else home
     spec = latest.spec()
 
-    def side(state: Tree | list[Covered]) -> Side:
-        if not isinstance(state, Tree):
+    def side(state: Revision | list[Covered]) -> Side:
+        if not isinstance(state, Revision):
             return Side(state)
         options = CheckOptions(historical=state is not latest)
         return Side.judged(state, check_with(host, state, spec, options).judgement)
@@ -97,8 +97,8 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     doubts = after.judgement.verdict.coverage.doubts if after.judgement else []
     return DriftResponse(
         repo_id=home.repository.repo_id,
-        baseline_commit=before.tree.commit if before.tree else None,
-        current_commit=after.tree.commit if after.tree else None,
+        baseline_commit=before.revision.commit if before.revision else None,
+        current_commit=after.revision.commit if after.revision else None,
         summary={name: len(entries) for name, entries in lists.items()},
         new_drift=new,
         existing_drift=existing,
@@ -108,11 +108,11 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     )
 
 
-def _state(home: Tree, ref: str | None) -> Tree | list[Covered]:
+def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     if ref is None:
         return home
     if ref == WORKING_TREE:
-        return Tree.at(home.repository._replace(default_ref=None))
+        return Revision.at(home.repository._replace(default_ref=None))
     name = ref.removeprefix("baseline:")
     if (held := held_baseline(home.repository, name)) is not None:
         return held
@@ -127,7 +127,7 @@ def _state(home: Tree, ref: str | None) -> Tree | list[Covered]:
     if hint or name != ref or git is None:
         message = f"unknown ref or baseline '{name}'" + (f"; {hint}" if hint else "")
         raise ArchproofError("unknown_ref", message)
-    return Tree.at(home.repository, ref)
+    return Revision.at(home.repository, ref)
 
 
 def _drift(change: Change, excuse: Literal["waiver", "baseline"] | None) -> Drift:

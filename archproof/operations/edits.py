@@ -10,7 +10,7 @@ from archproof.edit.consequences import Consequences, consequences
 from archproof.edit.documents import Document
 from archproof.edit.languages import adapter_for
 from archproof.edit.saving import changed_paths, diff_of, save
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.engine.checking import Check
 from archproof.engine.host import Host
 from archproof.model import errors, violations
@@ -38,8 +38,8 @@ Offset = Annotated[
 class FileRequest(RepoRequest):
     file_path: Name = Field(description="Relative to the repository's root.")
 
-    def open(self, host: Host) -> tuple[Adapter, Document, Surroundings]:
-        around = Surroundings(host, self.tree(host))
+    def open(self, host: Host) -> tuple[Adapter, Document, EditContext]:
+        around = EditContext(host, self.revision(host))
         document = around.open(self.file_path)
         return adapter_for(document.path), document, around
 
@@ -155,7 +155,7 @@ def replace(request: ReplaceRequest, host: Host) -> Edited:
 
 
 def _edited(
-    request: EditRequest, host: Host, make: Callable[[Adapter, Document, Surroundings], Edit]
+    request: EditRequest, host: Host, make: Callable[[Adapter, Document, EditContext], Edit]
 ) -> Edited:
     adapter, document, around = request.open(host)
     if request.expected_hash not in (None, document.hash):
@@ -174,12 +174,12 @@ def _edited(
         diff=diff_of(edit) if request.dry_run else None,
     )
     if not request.dry_run:
-        save(around.tree, edit)
+        save(around.revision, edit)
     return answer
 
 
 def _report(
-    adapter: Adapter, document: Document, around: Surroundings, verdict: Consequences
+    adapter: Adapter, document: Document, around: EditContext, verdict: Consequences
 ) -> Report:
     found = adapter.inspect(document, around)
     findings = [

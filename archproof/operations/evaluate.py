@@ -4,16 +4,16 @@ from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.host import Host
-from archproof.engine.inputs import TreeInputs
+from archproof.engine.inputs import RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
 from archproof.engine.repositories import current, locate
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Response, Warning, absent
 from archproof.operations.wire.targets import OverlayRequest
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.search import gather
 from archproof.query.problems import Problem
 from archproof.query.subjects import Broken, Subject, World
@@ -66,7 +66,7 @@ class _Sources:
         self._left_out: list[Warning] = []
 
     def home(self) -> Subject:
-        self._home = self._home or self._subject(self._request.tree(self._host))
+        self._home = self._home or self._subject(self._request.revision(self._host))
         return self._home
 
     def repositories(self) -> list[Subject]:
@@ -100,27 +100,27 @@ class _Sources:
 
     def _registered(self, repo_id: str) -> list[Subject]:
         try:
-            tree = Tree.at(locate(self._host, repo_id))
-            tree.spec()
+            revision = Revision.at(locate(self._host, repo_id))
+            revision.spec()
         except ArchproofError as error:
             message = f"'{repo_id}' was left out: {error.message}"
             self._left_out.append(Warning(code="repository_left_out", message=message))
             return []
-        return [self._subject(tree)]
+        return [self._subject(revision)]
 
-    def _subject(self, tree: Tree) -> Subject:
-        def load() -> Evidence:
-            spec = tree.spec()
-            inputs = TreeInputs(self._host, tree, spec)
-            return gather(spec, graph_as_checked(self._host, tree, spec), None, inputs)
+    def _subject(self, revision: Revision) -> Subject:
+        def load() -> FactReader:
+            spec = revision.spec()
+            inputs = RevisionInputs(self._host, revision, spec)
+            return gather(spec, graph_as_checked(self._host, revision, spec), None, inputs)
 
         def violations() -> list[Broken]:
-            judged = check(self._host, tree, CheckOptions()).judgement
+            judged = check(self._host, revision, CheckOptions()).judgement
             subject.records.update(judged.evidence.records)
             return [
                 Broken(v.id, v.type, v.rule_id, v.message, v.source, v.target, v.first.file)
                 for v in judged.verdict.violations
             ]
 
-        subject = Subject(tree.repository.repo_id, load, violations)
+        subject = Subject(revision.repository.repo_id, load, violations)
         return subject

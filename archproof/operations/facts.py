@@ -59,25 +59,25 @@ def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
     caches and queues that are accessed, the endpoints that are served and called, and the flows
     that follow from those or from queries, to other services and repositories too. For who imports
     a file, filter on `target_file`; for what a component uses, on `subject`."""
-    tree = request.tree(host)
-    spec = tree.spec()
+    revision = request.revision(host)
+    spec = revision.spec()
     equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
-    linked = linked_graph(host, tree, spec) if equal.get("kind", "flow") == "flow" else None
-    graph = linked or tree.graph(host, spec)
+    linked = linked_graph(host, revision, spec) if equal.get("kind", "flow") == "flow" else None
+    graph = linked or revision.graph(host, spec)
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):
         if name not in entities and not (linked and linked.has_entity(name)):
             raise unknown_name("unknown_component", "component", name, entities)
     for key in equal.keys() & {"file", "target_file"}:
-        equal[key] = tree.repository.relative(equal[key])
-        if key == "file" or equal[key] not in tree.source.listing.directories:
-            require_file(tree, graph, equal[key])
+        equal[key] = revision.repository.relative(equal[key])
+        if key == "file" or equal[key] not in revision.source.listing.directories:
+            require_file(revision, graph, equal[key])
     is_extracted = equal.keys() <= set(FACT_FIELDS)
     found = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []
     page = found[: request.limit]
     return ListFactsResponse(
         facts=[Fact.of(fact) for _, fact in page],
         next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(found) > len(page) else None,
-        warnings=warnings_of([*caveats_of(tree), *(linked.warnings() if linked else ())]),
+        warnings=warnings_of([*caveats_of(revision), *(linked.warnings() if linked else ())]),
     )

@@ -5,7 +5,7 @@ from collections.abc import Set
 from pydantic import Field
 
 from archproof.engine.host import Host
-from archproof.engine.inputs import WORKFLOW_FILE, TreeInputs
+from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
@@ -73,14 +73,18 @@ class FileRulesResponse(Response):
 def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesResponse:
     """Ask what a file may depend on, before you write it: its component, the components, databases
     and packages that it may and must not use, and the rules that say so with their reasons."""
-    tree = request.tree(host)
-    path = tree.repository.relative(request.file_path)
+    revision = request.revision(host)
+    path = revision.repository.relative(request.file_path)
     # A new file can found a new member of a family, so the question is put as if it existed.
-    tree = tree if path in tree.source.listing.files else tree.with_overlay({path: ""})
-    spec = tree.spec()
-    evidence = gather(spec, graph_as_checked(host, tree, spec), None, TreeInputs(host, tree, spec))
+    revision = (
+        revision if path in revision.source.listing.files else revision.with_overlay({path: ""})
+    )
+    spec = revision.spec()
+    evidence = gather(
+        spec, graph_as_checked(host, revision, spec), None, RevisionInputs(host, revision, spec)
+    )
     entities = evidence.entities
-    owners = tree.owners_of(spec, path)
+    owners = revision.owners_of(spec, path)
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
     closed: list[tuple[Rule, Set[str]]] = [
@@ -103,7 +107,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     everything = {*entities.components, *spec.nodes, *spec.resources}
     # A node that only runs components is nothing that code could depend on.
     hosts = {each.runs_on for each in spec.components.values()}
-    hosts -= {name for each in tree.detectable() for name in receivers(spec, each)}
+    hosts -= {name for each in revision.detectable() for name in receivers(spec, each)}
     message = (
         "This file is in no component, so no rule starts from it, though paths lead through it"
     )

@@ -36,9 +36,9 @@ def diagnose(request: DiagnoseRequest, host: Host) -> DiagnoseResponse:
     """Explain why a file is in no component, a component has no file or a rule met no evidence,
     each with its fix. Use it when a check's `coverage` shows any of those."""
     check = request.check(host)
-    paths = [check.tree.repository.relative(each) for each in request.files or ()]
+    paths = [check.revision.repository.relative(each) for each in request.files or ()]
     for path in paths:
-        require_file(check.tree, check.graph, path)
+        require_file(check.revision, check.graph, path)
     doctor = Doctor(check)
     found = map(doctor.file, paths) if paths else doctor.everything()
     return DiagnoseResponse(diagnoses=[Diagnosis(**each._asdict()) for each in found])
@@ -95,4 +95,4 @@ class ContextResponse(Response):
 def agent_context(request: OverlayRequest, host: Host) -> ContextResponse:
     """Give the whole architecture in plain words, as a Markdown section for AGENTS.md. It reads no
     code. For the rules of one file, use `get_rules_for_file`."""
-    return ContextResponse(markdown=section(request.tree(host).spec()))
+    return ContextResponse(markdown=section(request.revision(host).spec()))

@@ -13,7 +13,7 @@ from archproof.engine.links.graphs import linked_graph
 from archproof.engine.links.impact import Party, Use, affected_by
 from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.repositories import current
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Confidence
 from archproof.model.text import counted
@@ -92,9 +92,9 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     """Show who is affected if an endpoint, a contract or a component changes, or by a diff: the
     lines that call it in every indexed repository, and then whatever depends on those. Ask before
     you remove or reshape an API. `unseen` counts what could hide a consumer."""
-    tree = _tree(request, host)
-    organisation = around(host, tree, tree.spec()) if tree else Organisation(host)
-    start = _start(request, organisation, tree)
+    revision = _revision(request, host)
+    organisation = around(host, revision, revision.spec()) if revision else Organisation(host)
+    start = _start(request, organisation, revision)
     links = [link for each in start.subjects for link in each.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
     broken = {link for each in start.subjects if each.change for link in each.links}
@@ -130,7 +130,7 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
         found = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {found}"
     hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
     hiding += f" {counted(unseen.unread_files, 'unread file')}"
-    notices: list[Notice] = [*(caveats_of(tree) if tree else ()), *start.warnings]
+    notices: list[Notice] = [*(caveats_of(revision) if revision else ()), *start.warnings]
     return ImpactResponse(
         summary=f"{found if affected else 'No consumers were found'}, with {hiding}.",
         endpoints=list(map(endpoint, start.subjects)),
@@ -154,38 +154,44 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     )
 
 
-def _tree(request: ImpactRequest, host: Host) -> Tree | None:
+def _revision(request: ImpactRequest, host: Host) -> Revision | None:
     """None if the request names no repository, and needs none."""
     is_foreign = "/" in (request.component_id or "/")
     if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
         here = current(host)
         if not here or not (here.has_spec() or here.spec_repo) or not host.may_see(here.repo_id):
             return None
-    return request.tree(host)
+    return request.revision(host)
 
 
-def _start(request: ImpactRequest, organisation: Organisation, tree: Tree | None) -> subjects.Start:
+def _start(
+    request: ImpactRequest, organisation: Organisation, revision: Revision | None
+) -> subjects.Start:
     if request.contract_id:
         return subjects.at_contract(organisation, request.contract_id)
     if request.endpoint:
-        breakage = tree and Breakage(organisation, tree, tree.spec(), None, within=True)
+        breakage = revision and Breakage(organisation, revision, revision.spec(), None, within=True)
         # A request about a consumer's repository means the endpoint wherever it is served.
         named = organisation.here.repo_id if request.repo or request.repo_id else None
         return subjects.at_endpoint(organisation, request.endpoint, breakage, named)
     if request.component_id:
-        return subjects.at_parties(organisation, _parties(request.component_id, organisation, tree))
-    assert tree is not None
+        return subjects.at_parties(
+            organisation, _parties(request.component_id, organisation, revision)
+        )
+    assert revision is not None
     assert request.diff is not None
-    if tree.commit and not tree.overlaid and "base" not in request.diff.model_fields_set:
+    if revision.commit and not revision.overlaid and "base" not in request.diff.model_fields_set:
         raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
-    is_uncommitted = request.diff.base == "HEAD" and tree.commit
-    base = diff_base(tree, tree.commit if is_uncommitted and tree.commit else request.diff.base)
-    return subjects.at_diff(organisation, tree, tree.spec(), base)
+    is_uncommitted = request.diff.base == "HEAD" and revision.commit
+    base = diff_base(
+        revision, revision.commit if is_uncommitted and revision.commit else request.diff.base
+    )
+    return subjects.at_diff(organisation, revision, revision.spec(), base)
 
 
-def _parties(name: str, organisation: Organisation, tree: Tree | None) -> set[Party]:
+def _parties(name: str, organisation: Organisation, revision: Revision | None) -> set[Party]:
     repo_id, _, component = name.rpartition("/")
-    if repo_id or tree is None:
+    if repo_id or revision is None:
         if (member := organisation.named([repo_id])) is None:
             raise ArchproofError(
                 "unknown_repository", f"'{repo_id}' is not indexed, or not visible"
@@ -194,10 +200,10 @@ def _parties(name: str, organisation: Organisation, tree: Tree | None) -> set[Pa
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = linked_graph(organisation.host, tree, tree.spec())
+    graph = linked_graph(organisation.host, revision, revision.spec())
     graph.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
-    for each in members_of(tree.spec(), graph, name):
+    for each in members_of(revision.spec(), graph, name):
         if each not in graph.outline.elsewhere:
             parties.add((organisation.here.repo_id, each))
         elif home := graph.flows.home_of(each):

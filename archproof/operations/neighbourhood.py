@@ -57,9 +57,9 @@ def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
     """Show a component's neighbourhood as the code really is: the components, databases and queues
     that it depends on, those that depend on it, and the lines behind each flow. Calls to other
     services and repositories are flows too."""
-    tree, name, options = request.tree(host), request.component_id, request.options
-    spec = tree.spec()
-    graph = linked_graph(host, tree, spec)
+    revision, name, options = request.revision(host), request.component_id, request.options
+    spec = revision.spec()
+    graph = linked_graph(host, revision, spec)
     if name in spec.nodes or name in spec.resources:
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)
@@ -78,7 +78,7 @@ def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
             flows |= _walk(graph, start, outward, options.depth, distances)
     edges = Counter((each.subject or "", each.target or "") for each in flows.values())
     own = [each for each in start if not is_foreign(graph.outline, each)]
-    warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(tree), *graph.warnings()])]
+    warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(revision), *graph.warnings()])]
     if len(flows) > request.limit:
         message = f"{request.limit:,} of {len(flows):,} facts are listed; page through list_facts"
         warnings.append(Warning(code="truncated", message=message))

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import require_file
 from archproof.engine.host import Host
-from archproof.engine.inputs import TreeInputs
+from archproof.engine.inputs import RevisionInputs
 from archproof.model.behaviour import ALWAYS, guard_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
@@ -55,13 +55,13 @@ def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
     """Show what an .agq.yml query matches and what it would emit, without judging anything. Use it
     to write a query, or to learn why a rule met no evidence. To see every write in a file with
     its guard, give `file_path` and a `query` whose `match` is only `kind: assignment`."""
-    tree = request.tree(host)
-    spec = tree.spec()
-    graph, inputs = tree.graph(host, spec), TreeInputs(host, tree, spec)
+    revision = request.revision(host)
+    spec = revision.spec()
+    graph, inputs = revision.graph(host, spec), RevisionInputs(host, revision, spec)
     scope = None
     if request.file_path:
-        scope = {tree.repository.relative(request.file_path)}
-        require_file(tree, graph, *scope)
+        scope = {revision.repository.relative(request.file_path)}
+        require_file(revision, graph, *scope)
     summaries, matches, gaps = [], [], list(inputs.reported()[1])
     warnings = []
     for query in _chosen(request, inputs.queries):

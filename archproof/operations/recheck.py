@@ -53,15 +53,15 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
     check = request.check(host, request.scope if is_diff else None)
     check = able_to_show(request.previous_violation_ids, check, host)
     verdict = check.verdict
-    changed = {check.tree.repository.relative(path) for path in request.changed_files}
+    changed = {check.revision.repository.relative(path) for path in request.changed_files}
     excused = [*(each.violation for each in verdict.suppressed), *verdict.existing]
     unread = {gap.file for gap in verdict.coverage.gaps if gap.kind in _HIDE_THE_WHOLE_FILE}
     notices, resolved, remaining, suppressed = list(verdict.warnings), [], [], []
     named: set[str] = set()
-    absent = changed - check.tree.source.listing.files
+    absent = changed - check.revision.source.listing.files
     for path in sorted(absent):
         notices.append(Notice("absent_file", f"'{path}' is deleted, ignored or misspelt", path))
-    for path in sorted(changed & check.tree.source.listing.files):
+    for path in sorted(changed & check.revision.source.listing.files):
         if path not in check.graph.outline.owners and not WORKFLOW_FILE.fullmatch(path):
             message = f"'{path}' is not code. If it steers the check, only check_repo sees how"
             notices.append(Notice("not_code", message, path))
@@ -79,7 +79,7 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
             resolved.append(identifier)
     # A cycle is named after its first member, so a tangle that only shrank can change its id.
     shrunk = {ids.split(each)[2] for each in resolved if ids.split(each)[3:4] == ["DenyCycle"]}
-    bereft = {owner for path in absent for owner in check.tree.owners_of(check.spec, path)}
+    bereft = {owner for path in absent for owner in check.revision.owners_of(check.spec, path)}
 
     def is_ours(violation: violations.Violation) -> bool:
         finding = check.judgement.findings[violation.id]

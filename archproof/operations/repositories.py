@@ -17,7 +17,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest, RepositoryRef
-from archproof.store.records import Order, Registration, Schedule
+from archproof.store.records import JobRequest, Registration, Schedule
 
 _LONGEST_ID = 200
 
@@ -74,7 +74,7 @@ def index_repo(request: IndexRequest, host: Host) -> IndexResponse:
     )
 
 
-def _order(request: IndexRequest, host: Host) -> Order:
+def _order(request: IndexRequest, host: Host) -> JobRequest:
     repo, url = request.repo or RepositoryRef(), request.url
     repo_id, root = repo.repo_id or request.repo_id, None
     if url and repo.root:
@@ -92,7 +92,7 @@ def _order(request: IndexRequest, host: Host) -> Order:
     if request.spec_repo not in (None, repo_id):
         require_registered(host, request.spec_repo or "")
     ref = repo.ref.revision if repo.ref else None
-    return Order("index", repo_id, url, root, ref, request.spec_repo)
+    return JobRequest("index", repo_id, url, root, ref, request.spec_repo)
 
 
 def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
@@ -108,7 +108,7 @@ def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
         allowed_remote(host, url)
     except ArchproofError as error:
         # The job gets nothing of the URL, which may hold a secret.
-        raise refuse(host, Order("index", (repo_id or "")[:_LONGEST_ID]), error) from None
+        raise refuse(host, JobRequest("index", (repo_id or "")[:_LONGEST_ID]), error) from None
     return repo_id or default_id(host, remote_path(url), url, None)
 
 

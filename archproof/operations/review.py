@@ -151,7 +151,7 @@ def org_review(request: ReviewRequest, host: Host) -> ReviewResponse:
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
         trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
         expiring_waivers=_expiring(standings, host, request.expiring_within_days),
-        unresolved_calls=sum(each.unresolved_calls for each in overview.blindness),
+        unresolved_calls=sum(each.unresolved_calls for each in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),
     )
 

@@ -69,7 +69,7 @@ def scan_repo(request: ScanRequest, host: Host) -> ScanResponse:
         raise ArchproofError("invalid_request", "a scan takes no `ref`; `list_drift` compares any")
     named = request.repo_id or (request.repo.repo_id if request.repo else None)
     entry = require_registered(host, named or request.repository(host).repo_id)
-    job = start(host, records.Order("scan", entry.repo_id))
+    job = start(host, records.JobRequest("scan", entry.repo_id))
     job = wait_for(host, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
     found = host.store().get(records.Scan, job.scan_id) if job.scan_id else None

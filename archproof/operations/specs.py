@@ -63,7 +63,7 @@ def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
     that follow from others or that nothing can break, states that no legal transition reaches, and
     components that can have no file. Each finding names the rules that cause it. It reads no code.
     Call it after editing the spec, or before saving, with the new text in `overlay`."""
-    spec = request.tree(host).spec()
+    spec = request.revision(host).spec()
     found = review(spec, Ownership)
     return AnalyzeResponse(
         consistent=all(each.kind != "contradiction" for each in found.flaws),
@@ -133,14 +133,14 @@ def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
     show code that was refused and now passes. Removing a rule is not the only way to loosen: so can
     changed paths, `exclude`, `public`, roles, layers or trust. Call it before you propose a change
     to the spec, with the new text in `overlay` or saved. A loosening needs a person's approval."""
-    tree = request.tree(host)
+    revision = request.revision(host)
     if request.base is None and request.overlay:
-        base = request.model_copy(update={"overlay": None}).tree(host)
-    elif request.base is None and tree.commit:
+        base = request.model_copy(update={"overlay": None}).revision(host)
+    elif request.base is None and revision.commit:
         raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
     else:
-        base = diff_base(tree, request.base or "HEAD")
-    new = tree.spec()
+        base = diff_base(revision, request.base or "HEAD")
+    new = revision.spec()
     if (old := earlier_spec(base, new)) is None:
         message = "the base has no spec to compare with; name another `base`"
         raise ArchproofError("spec_not_found", message)

@@ -11,7 +11,7 @@ from archproof.model.graph import PlacedFact
 from archproof.model.links import is_link
 from archproof.model.text import counted
 from archproof.model.violations import Advice
-from archproof.policy.evidence import NO_CALLS, Evidence, View
+from archproof.policy.evidence import NO_CALLS, FactReader, View
 from archproof.policy.findings import Finding
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.permissions import Permissions
@@ -35,9 +35,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 
 
 class Adviser:
-    def __init__(self, checked: Evidence) -> None:
+    def __init__(self, checked: FactReader) -> None:
         # Evidence of its own, so that what advice reads does not count as read by the rules.
-        self._evidence = Evidence(
+        self._evidence = FactReader(
             checked.graph, checked.entities, DEPENDENCY_KINDS, None, checked.inputs
         )
         self._entities = checked.entities

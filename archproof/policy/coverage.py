@@ -7,7 +7,7 @@ from archproof.formats.globs import matcher
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.entities import Entities
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.search import Search, enforced_rules
 from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
@@ -86,7 +86,7 @@ def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
             yield Notice("shared_file", message, paths[0])
 
 
-def unmatched_ignores(evidence: Evidence) -> Iterator[Notice]:
+def unmatched_ignores(evidence: FactReader) -> Iterator[Notice]:
     """A line that outlives its import would let that import come back unseen."""
     if evidence.scope is not None:
         return
@@ -99,7 +99,7 @@ def unmatched_ignores(evidence: Evidence) -> Iterator[Notice]:
             yield Notice("unmatched_ignore", message, line.span.file, line.span.line)
 
 
-def _records(evidence: Evidence, paths: Sequence[str]) -> Iterator[FileRecord]:
+def _records(evidence: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]:
     """Those at hand first. The others are not noted as read, since no rule needed them."""
     yield from (evidence.records[path] for path in paths if path in evidence.records)
     if others := [path for path in paths if path not in evidence.records]:

@@ -24,7 +24,7 @@ UNOWNED = "(no component)"  # the node of the files that no component has
 NO_CALLS: frozenset[FactKind] = frozenset()
 
 
-class Evidence:
+class FactReader:
     """Shared by all rules of one check, so that each file is fetched once."""
 
     def __init__(
@@ -136,14 +136,14 @@ class Evidence:
 class View(NamedTuple):
     """The evidence as one rule sees it."""
 
-    evidence: Evidence
+    evidence: FactReader
     type_only: bool  # type-only imports count
     probable: bool  # probable facts count
     ignored: tuple[IgnoredImport, ...] = ()
     calls: frozenset[FactKind] = CALL_KINDS  # the kinds of call that count
 
     @classmethod
-    def of(cls, evidence: Evidence, rule: Rule, probable: bool) -> "View":
+    def of(cls, evidence: FactReader, rule: Rule, probable: bool) -> "View":
         calls = calls_seen_by(rule, evidence.entities)
         return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports, calls)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from archproof.formats.globs import literal_prefix
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import PlacedFact
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.rules.packages import alternatives, is_denied, names_of
 from archproof.spec.rules import DenyPackage
 
@@ -31,7 +31,7 @@ _GO_STANDARD = re.compile(
 )
 
 
-def require_matchable(evidence: Evidence, is_shared: bool) -> None:
+def require_matchable(evidence: FactReader, is_shared: bool) -> None:
     """A spec that `is_shared` by repositories may name packages of the others' languages."""
     entities = evidence.entities
     for rule in entities.spec.rules:

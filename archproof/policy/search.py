@@ -7,15 +7,15 @@ from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import Graph
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy.entities import Entities
-from archproof.policy.evidence import NO_CALLS, Evidence, View, calls_seen_by
+from archproof.policy.evidence import NO_CALLS, FactReader, View, calls_seen_by
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Claim
-from archproof.policy.rules import JUDGES, beyond_the_graph, flows
+from archproof.policy.rules import JUDGES, flows, needs_source
 from archproof.policy.rules.paths import PATH_RULES, path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import DenyCycle, Rule, selectors_of, unwritten_rule
+from archproof.spec.rules import DenyCycle, Rule, implicit_rule, selectors_of
 
 
 class ExtraRule(NamedTuple):
@@ -26,7 +26,7 @@ class ExtraRule(NamedTuple):
 
 
 class Search(NamedTuple):
-    evidence: Evidence
+    evidence: FactReader
     findings: list[Finding]
     absences: list[tuple[str, Claim]]  # each with its rule's id
     notices: list[Notice]
@@ -54,18 +54,18 @@ def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
         for contracts, kind, words, judge in duties:
             if block := ", ".join(contracts):
                 span = spec.contracts[contracts[0]].span
-                rule = unwritten_rule(block, kind, f"{name} {words} {block}", span, component=name)
-                yield ExtraRule(rule, beyond_the_graph("contracts", judge))
+                rule = implicit_rule(block, kind, f"{name} {words} {block}", span, component=name)
+                yield ExtraRule(rule, needs_source("contracts", judge))
 
 
 def gather(
     spec: Spec, graph: Graph, scope: Set[str] | None = None, inputs: Inputs | None = None
-) -> Evidence:
+) -> FactReader:
     entities = Entities(spec, graph.outline)
-    return Evidence(graph, entities, _kinds_needed(entities, inputs), scope, inputs)
+    return FactReader(graph, entities, _kinds_needed(entities, inputs), scope, inputs)
 
 
-def search(evidence: Evidence, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
+def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     found = Search(evidence, [], [], [], [], [], [], [])
     stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
     _read_ahead(evidence, [rule for rule, _ in stated])
@@ -107,7 +107,7 @@ def forbidden_targets(entities: Entities, caller: str | None) -> set[str] | None
     return found
 
 
-def _read_ahead(evidence: Evidence, rules: Sequence[Rule]) -> None:
+def _read_ahead(evidence: FactReader, rules: Sequence[Rule]) -> None:
     """What rules on single flows are sure to read. One batch is shared out better than several."""
     if evidence.scope is None:
         entities, files = evidence.entities, evidence.entities.outline.files

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.model.links import is_foreign
 from archproof.model.violations import RuleNote
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component
@@ -37,7 +37,7 @@ class _Lack(NamedTuple):
 
 
 class Sides:
-    def __init__(self, evidence: Evidence, reachable: Set[str]) -> None:
+    def __init__(self, evidence: FactReader, reachable: Set[str]) -> None:
         """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
         self._evidence, self._entities, self._reachable = evidence, evidence.entities, reachable
 

@@ -10,7 +10,7 @@ from archproof.model.violations import Hop, Notice, Proof, RuleNote, Suppressed,
 from archproof.policy import smt, solver
 from archproof.policy.coverage import coverage_of, ties, unmatched_ignores
 from archproof.policy.covers import Cover
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.findings import Finding
 from archproof.policy.inputs import Inputs
 from archproof.policy.search import ExtraRule, gather, search
@@ -25,7 +25,7 @@ class Base(NamedTuple):
     has_edge: Callable[[PlacedFact], bool]
 
 
-class Terms(NamedTuple):
+class JudgeOptions(NamedTuple):
     """How to judge, beyond the spec."""
 
     strict: bool = False  # probable facts count, and whatever could hide a violation fails
@@ -44,13 +44,13 @@ class Terms(NamedTuple):
 class Judgement(NamedTuple):
     verdict: Verdict
     findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
-    evidence: Evidence
+    evidence: FactReader
     rules: Sequence[Rule]  # all that were judged, those from outside the spec too
-    terms: Terms
+    terms: JudgeOptions
     found: Sequence[Finding]  # as the search gave them: two rules of one block can share an id
 
 
-def judge(spec: Spec, graph: Graph, terms: Terms) -> Judgement:
+def judge(spec: Spec, graph: Graph, terms: JudgeOptions) -> Judgement:
     evidence = gather(spec, graph, terms.scope, terms.inputs)
     found = search(evidence, terms.strict, terms.extra)
     solver.confirm_absent(found.absences)
@@ -106,7 +106,7 @@ def _joined(first: _Settled, second: _Settled) -> _Settled:
     return shown._replace(finding=shown.finding._replace(occurrences=tuple(facts)))
 
 
-def _settle(finding: Finding, terms: Terms) -> _Settled:
+def _settle(finding: Finding, terms: JudgeOptions) -> _Settled:
     """A finding is excused only if every edge that takes part in it is covered."""
     covers = {**terms.waivers, "baseline": terms.baseline}
     if terms.base:
@@ -132,7 +132,7 @@ def _settle(finding: Finding, terms: Terms) -> _Settled:
     return _Settled(finding, next(whole, None) or next(partial))
 
 
-def _in_scope(findings: Sequence[Finding], terms: Terms) -> Iterable[Finding]:
+def _in_scope(findings: Sequence[Finding], terms: JudgeOptions) -> Iterable[Finding]:
     if terms.scope is None:
         return findings
     beside = terms.inputs and terms.inputs.scope
@@ -140,7 +140,9 @@ def _in_scope(findings: Sequence[Finding], terms: Terms) -> Iterable[Finding]:
     return (each for each in findings if each.concerns is not None or each.involves(files))
 
 
-def _probable_violations(evidence: Evidence, terms: Terms, known: Set[str]) -> Iterator[Notice]:
+def _probable_violations(
+    evidence: FactReader, terms: JudgeOptions, known: Set[str]
+) -> Iterator[Notice]:
     for finding in _in_scope(search(evidence, True, terms.extra).findings, terms):
         if violation_id(evidence.graph.repo_id, finding) not in known:
             finding, by = _settle(finding, terms)
@@ -174,7 +176,7 @@ def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
 
 
 def _violation(
-    identifier: str, finding: Finding, proof: Proof | None, evidence: Evidence
+    identifier: str, finding: Finding, proof: Proof | None, evidence: FactReader
 ) -> Violation:
     rule, source, route = finding.rule, finding.source, finding.route
     components = evidence.entities.components

@@ -11,7 +11,7 @@ from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.text import decode
 from archproof.model.violations import Advice, Notice
-from archproof.policy.evidence import Evidence, View
+from archproof.policy.evidence import FactReader, View
 from archproof.policy.findings import Finding, Outcome
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.statements import finding_at, statement
@@ -24,7 +24,7 @@ from archproof.query.subjects import Broken, Subject, World
 from archproof.query.types import list_of
 from archproof.query.values import Record
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import Rule, unwritten_rule
+from archproof.spec.rules import Rule, implicit_rule
 from archproof.spec.tokens import Source
 
 KIND = "Custom"
@@ -37,7 +37,7 @@ def custom_rules(files: Mapping[str, bytes], spec: Spec) -> Iterator[ExtraRule]:
             program = checked_rule(source.text)
         place = program.expanded.core.place
         name, because = PurePosixPath(path).stem, _opening_comment(source.text)
-        rule = unwritten_rule(name, KIND, path, source.span(*place), because)
+        rule = implicit_rule(name, KIND, path, source.span(*place), because)
         yield ExtraRule(rule, partial(_judge, program, source))
 
 
@@ -66,7 +66,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     evidence, spec = view.evidence, view.entities.spec
     graph = evidence.graph
 
-    def whole_graph() -> Evidence:
+    def whole_graph() -> FactReader:
         return gather(spec, graph, None, evidence.inputs)  # a rule looks beyond the check's scope
 
     def stated_violations() -> list[Broken]:

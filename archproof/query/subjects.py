@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, PlacedFact
 from archproof.model.links import is_link
-from archproof.policy.evidence import Evidence, unowned_step_ends
+from archproof.policy.evidence import FactReader, unowned_step_ends
 from archproof.spec.declarations import Spec
 
 Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other
@@ -32,7 +32,7 @@ class Subject:
     def __init__(
         self,
         repo_id: str,
-        load: Callable[[], Evidence],
+        load: Callable[[], FactReader],
         violations: Callable[[], Sequence[Broken]],
         probable: bool = False,
     ) -> None:
@@ -47,7 +47,7 @@ class Subject:
         self._counted = ("definite", "probable") if probable else ("definite",)
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> FactReader:
         return self._load()
 
     @property

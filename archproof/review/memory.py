@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from archproof.engine.host import Host
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.review.standings import Standing, standing_of
 from archproof.store.link_index import LinkIndex
 
@@ -55,16 +55,18 @@ _lock = threading.Lock()
 _known: dict[Hashable, _Memory] = {}
 
 
-def remembered(host: Host, tree: Tree, circumstances: Hashable, snapshots: Hashable) -> Standing:
+def remembered(
+    host: Host, revision: Revision, circumstances: Hashable, snapshots: Hashable
+) -> Standing:
     """`snapshots` stand for the current ones of all repositories, and `circumstances` for all else
     that the verdict depends on outside the tree's commit."""
     sees = None if host.repo_ids is None else frozenset(host.repo_ids)
-    key = tree.repository.repo_id, tree.repository.checkout.root, sees
-    circumstances = tree.commit, circumstances
+    key = revision.repository.repo_id, revision.repository.checkout.root, sees
+    circumstances = revision.commit, circumstances
     with _lock:
         known = _known.get(key)
     if known is None or not _still_holds(known, host, circumstances, snapshots):
-        known = _fresh(host, tree, circumstances, snapshots)
+        known = _fresh(host, revision, circumstances, snapshots)
     with _lock:
         _known[key] = known._replace(snapshots=snapshots)
         if len(_known) > _REMEMBERED:
@@ -81,10 +83,10 @@ def _still_holds(known: _Memory, host: Host, circumstances: Hashable, snapshots:
     return all(each.holds_in(index) for each in known.look_ups)
 
 
-def _fresh(host: Host, tree: Tree, circumstances: Hashable, snapshots: Hashable) -> _Memory:
+def _fresh(host: Host, revision: Revision, circumstances: Hashable, snapshots: Hashable) -> _Memory:
     store, now = copy(host.store()), host.now()
     index = _RecordedIndex(store.links)
     store.links = cast(LinkIndex, index)
-    standing = standing_of(host._replace(store=lambda: store), tree)
+    standing = standing_of(host._replace(store=lambda: store), revision)
     expiries = (each.expires_at for each in standing.waivers.values() if each.expires_at > now)
     return _Memory(standing, circumstances, snapshots, index.look_ups, min(expiries, default=None))

@@ -6,7 +6,7 @@ from archproof.diagrams.values import Diagram
 from archproof.engine.checking import Check, CheckOptions
 from archproof.engine.host import Host
 from archproof.engine.limited_checks import NOT_KNOWN, check_for_caller
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.exemptions import Waiver
 from archproof.model.violations import Violation
 from archproof.onboarding.picture import component_diagram
@@ -41,15 +41,15 @@ class Standing(NamedTuple):
     depends_on_hidden: bool  # on repositories that the caller may not see
 
 
-def standing_of(host: Host, tree: Tree) -> Standing:
-    judged = check_for_caller(host, tree, CheckOptions(read_all=True))
+def standing_of(host: Host, revision: Revision) -> Standing:
+    judged = check_for_caller(host, revision, CheckOptions(read_all=True))
     verdict = judged.verdict
     if verdict.failure and not verdict.withheld:
         raise verdict.failure
-    git = tree.repository.checkout.git
+    git = revision.repository.checkout.git
     return Standing(
-        tree.commit or (git.find_commit("HEAD") if git else None),
-        tree.commit is None,
+        revision.commit or (git.find_commit("HEAD") if git else None),
+        revision.commit is None,
         judged.spec.digest,
         verdict.coverage.rules_checked,
         verdict.coverage.files,
@@ -68,7 +68,7 @@ def standing_of(host: Host, tree: Tree) -> Standing:
 
 
 def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Brief:
-    first, tree = violation.first, judged.tree
+    first, revision = violation.first, judged.revision
     return Brief(
         violation.id,
         violation.type,
@@ -77,7 +77,7 @@ def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Br
         violation.owner,
         first.file,
         first.fact.line,
-        tree.line(first.file, first.fact.line).strip()[:200],
+        revision.line(first.file, first.fact.line).strip()[:200],
         suppressed_by,
     )
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archproof.engine.host import Host
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.review.memory import remembered
 from archproof.review.standings import Standing, standing_of
@@ -48,9 +48,9 @@ class Survey:
             if all(e.repo_id != here.repo_id and e.root != root for e in self._everyone):
                 self._openers[here.repo_id] = lambda: here
 
-    def tree(self, repo_id: str) -> Tree:
+    def revision(self, repo_id: str) -> Revision:
         self._require_known(repo_id)
-        return Tree.at(self._openers[repo_id]())
+        return Revision.at(self._openers[repo_id]())
 
     def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
         """One that cannot be checked says why, and does not stop the others."""
@@ -59,7 +59,7 @@ class Survey:
         for repo_id in sorted(set(only or self._openers)):
             entry = self._entries.get(repo_id)
             try:
-                standing = self._standing(self.tree(repo_id))
+                standing = self._standing(self.revision(repo_id))
             except ArchproofError as error:
                 if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
                     raise
@@ -72,15 +72,15 @@ class Survey:
         shown = set(only or self._openers)
         return by_day(each for each in scans if each.repo_id in shown)[-TREND_DAYS:]
 
-    def _standing(self, tree: Tree) -> Standing:
+    def _standing(self, revision: Revision) -> Standing:
         """Files on disk change without notice, so what rests on any is not remembered."""
-        central = tree.repository.central()
-        spec_commit = Tree.at(central).commit if central else tree.commit
-        if not (tree.commit and spec_commit) or self._registry is None:
-            return standing_of(self._host, tree)
-        repo_id = tree.repository.repo_id
-        own = tree.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
-        return remembered(self._host, tree, (self._registry, own), self._snapshots)
+        central = revision.repository.central()
+        spec_commit = Revision.at(central).commit if central else revision.commit
+        if not (revision.commit and spec_commit) or self._registry is None:
+            return standing_of(self._host, revision)
+        repo_id = revision.repository.repo_id
+        own = revision.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
+        return remembered(self._host, revision, (self._registry, own), self._snapshots)
 
     @cached_property
     def _snapshots(self) -> str:

@@ -44,16 +44,16 @@ def parse_remote(url: str) -> Remote:
     if found := _SCP_STYLE.fullmatch(url):
         return Remote(url, "ssh", found["host"].lower())
     protocol, _, rest = url.partition("://")
-    authority = rest.partition("/")[0]
+    policy_revision = rest.partition("/")[0]
     if protocol not in _PROTOCOLS or re.search(r"[\x00-\x1f\x7f\\?#]", url):
         message = "a git URL is https://, http://, ssh://, file:// or user@host:path, with no query"
         raise ArchproofError("invalid_request", message)
-    if protocol == "file" and not authority:
+    if protocol == "file" and not policy_revision:
         return Remote(url, protocol, folder=unquote(urlsplit(url).path))
-    if "@" in authority and (protocol != "ssh" or ":" in authority.rpartition("@")[0]):
+    if "@" in policy_revision and (protocol != "ssh" or ":" in policy_revision.rpartition("@")[0]):
         message = "the URL holds credentials, which would be stored. Put them in the file"
         raise ArchproofError("invalid_request", f"{message} that {CREDENTIALS_VARIABLE} names")
-    if protocol == "file" or not (found := _AUTHORITY.fullmatch(authority)):
+    if protocol == "file" or not (found := _AUTHORITY.fullmatch(policy_revision)):
         raise ArchproofError("invalid_request", "the URL has no valid host")
     return Remote(url, protocol, found["host"].lower().strip("[]"))
 

@@ -24,7 +24,7 @@ _may_fork = False
 between_forks = threading.Lock()
 
 
-class Bystander(threading.Thread):
+class ForkSafeThread(threading.Thread):
     """A thread that does not stand in the way of forks: it works only in `with between_forks`."""
 
 
@@ -43,7 +43,7 @@ def can_fork() -> bool:
     # On macOS, system libraries start threads that Python does not know of.
     if not _may_fork or sys.platform != "linux" or cores() == 1:
         return False
-    return sum(not isinstance(each, Bystander) for each in threading.enumerate()) == 1
+    return sum(not isinstance(each, ForkSafeThread) for each in threading.enumerate()) == 1
 
 
 def cores() -> int:

@@ -273,7 +273,7 @@ class Permission(NamedTuple):
     rules: tuple[Grant, ...]
 
 
-class Unwritten(NamedTuple):
+class ImplicitRule(NamedTuple):
     """A rule that no block of the spec states, such as a custom rule or a contract's."""
 
     kind: str
@@ -320,7 +320,7 @@ RuleBody = (
     | RequirePrecededBy
     | StateMachine
     | Permission
-    | Unwritten
+    | ImplicitRule
 )
 
 
@@ -351,13 +351,13 @@ class Rule(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.body.kind if isinstance(self.body, Unwritten) else type(self.body).__name__
+        return self.body.kind if isinstance(self.body, ImplicitRule) else type(self.body).__name__
 
 
-def unwritten_rule(
+def implicit_rule(
     block: str, kind: str, text: str, span: Span, because: str | None = None, **arguments: str
 ) -> Rule:
-    body = Unwritten(kind, tuple(arguments.items()))
+    body = ImplicitRule(kind, tuple(arguments.items()))
     return Rule(ids.join(block, kind, *arguments.values()), block, body, text, span, because)
 
 
@@ -379,7 +379,7 @@ def id_of(block: str, body: RuleBody) -> str:
 
 def arguments_of(body: RuleBody) -> dict[str, object]:
     """The JSON form of a body, under the field names of aglc's artifact."""
-    if isinstance(body, Unwritten):
+    if isinstance(body, ImplicitRule):
         return dict(body.arguments)
     arguments = _as_object(body)
     if isinstance(body, ActionRule | RequirePublic):  # their target is not the end of a flow

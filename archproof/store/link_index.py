@@ -27,7 +27,7 @@ class Entry(NamedTuple):
         return json.dumps(self.profile._asdict())
 
 
-class Blindness(NamedTuple):
+class UnresolvedCounts(NamedTuple):
     """What could hide a link from one repository."""
 
     repo_id: str
@@ -48,7 +48,7 @@ class LinkIndex(Protocol):
     def profiles(self, snapshots: Collection[str]) -> Mapping[str, Profile]:
         """By snapshot key, for those that are stored."""
 
-    def blindness(self) -> list[Blindness]:
+    def unresolved_counts(self) -> list[UnresolvedCounts]:
         """Of the repositories that have any."""
 
 

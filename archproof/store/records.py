@@ -61,7 +61,7 @@ class Registration(NamedTuple):
         )
 
 
-class Order(NamedTuple):
+class JobRequest(NamedTuple):
     """What a job is to do. What it leaves out is taken from the registry."""
 
     kind: Literal["index", "scan"]
@@ -113,8 +113,8 @@ class Job(NamedTuple):
         return OPEN if self.state in ("queued", "running") else None
 
     @property
-    def order(self) -> Order:
-        return Order(*(getattr(self, name) for name in Order._fields))
+    def order(self) -> JobRequest:
+        return JobRequest(*(getattr(self, name) for name in JobRequest._fields))
 
 
 class Schedule(NamedTuple):

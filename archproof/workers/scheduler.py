@@ -14,7 +14,7 @@ from archproof.engine.links.profiles import listing
 from archproof.engine.schedules import start_due_scans
 from archproof.model.errors import ArchproofError
 from archproof.source.version import snapshot_version
-from archproof.store.records import OPEN, Job, Order
+from archproof.store.records import OPEN, Job, JobRequest
 from archproof.workers.queue import Queue
 
 _TICK_SECONDS = 1
@@ -51,7 +51,7 @@ def renew_snapshots(host: Host) -> None:
     current = {each.repo_id for _, each in listed if each.extractor_version == snapshot_version()}
     for repo_id in indexed:
         if repo_id not in current:
-            submit(host, Order("index", repo_id))
+            submit(host, JobRequest("index", repo_id))
 
 
 def resend_lost_jobs(host: Host, queue: Queue) -> None:

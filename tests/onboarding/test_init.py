@@ -60,20 +60,20 @@ LAYOUTS = {
     "java": (
         {
             f"{JAVA}/web/Page.java": java("web", "Page", "model.Order"),
-            f"{JAVA}/model/Order.java": java("model", "Order"),
+            f"{JAVA}/model/Order.java": java("model", "JobRequest"),
             "src/test/java/com/example/shop/model/T.java": java("model", "T", "web.Page"),
         },
         {"Web", "Model", "Support"},
-        {f"{JAVA}/model/Order.java": java("model", "Order", "web.Page")},
+        {f"{JAVA}/model/Order.java": java("model", "JobRequest", "web.Page")},
     ),
     "kotlin": (
         {
             "app/build.gradle.kts": "",
             f"{KOTLIN}/ui/Page.kt": java("ui", "Page", "model.Order", end=""),
-            f"{KOTLIN}/model/Order.kt": java("model", "Order", end=""),
+            f"{KOTLIN}/model/Order.kt": java("model", "JobRequest", end=""),
         },
         {"Ui", "Model", "Support"},
-        {f"{KOTLIN}/model/Order.kt": java("model", "Order", "ui.Page", end="")},
+        {f"{KOTLIN}/model/Order.kt": java("model", "JobRequest", "ui.Page", end="")},
     ),
     "c#": (
         {

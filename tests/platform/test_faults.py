@@ -13,7 +13,7 @@ from archproof.engine import indexing
 from archproof.engine.running import MOST_ATTEMPTS, run_quietly
 from archproof.store.neo4j.edges import Target
 from archproof.store.neo4j.writing import EDGES_PER_BATCH
-from archproof.store.records import Job, Order
+from archproof.store.records import Job, JobRequest
 from archproof.workers.queue import QUEUE
 from tests.platform.cluster import count, entry_of, eventually, index, warning_codes
 from tests.servers import http_client, over_cli, over_http
@@ -105,7 +105,7 @@ def test_of_two_commits_that_race_the_newer_wins(cluster, shop):
             newer.append(commit(shop, {"src/api/users.ts": USES_DATA}))
             assert cluster.ended(queued(cluster, shop))["commit"] == newer[0]
 
-    slow = indexing.index(cluster.host, Order("index", REPO_ID, shop.as_uri()), overtake)
+    slow = indexing.index(cluster.host, JobRequest("index", REPO_ID, shop.as_uri()), overtake)
     assert entry_of(cluster.host, REPO_ID)["commit"] == newer[0] != slow.commit
 
     commits = [commit(shop, {"src/api/n.ts": f"import 'p{n}';"}) for n in range(4)]

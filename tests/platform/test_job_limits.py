@@ -13,7 +13,7 @@ from archproof.engine.indexing import OffTheTip
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import Limits, new_job
 from archproof.model.errors import ArchproofError, Span
-from archproof.store.records import Order
+from archproof.store.records import JobRequest
 from tests.platform.cluster import entry_of, index
 from tests.shop import REPO_ID
 from tests.support import commit, run_cli
@@ -58,7 +58,7 @@ def test_a_command_without_workers_has_the_same_limits(shop):
 
 def supervised(work):
     host = Host.local(None)._replace(isolates_jobs=True)
-    return Supervisor(host, new_job(host, Order("index", REPO_ID)), lambda *_: None).run(work)
+    return Supervisor(host, new_job(host, JobRequest("index", REPO_ID)), lambda *_: None).run(work)
 
 
 def process_id(host, job, report):

@@ -16,7 +16,7 @@ MOVES = query(
     {"kind": "assignment", "property": ["status", "Status"], "valueEnum": "S"},
     {
         "kind": "transition",
-        "data": "Order",
+        "data": "JobRequest",
         "field": "status",
         "from": "$previousMember",
         "to": "$valueMember",

@@ -81,9 +81,9 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
         checked.clear()
         return statuses(ask(tmp_path, "org_review")), checked
 
-    def counting(host, tree):
-        checked.append(tree.repository.repo_id)
-        return standing_of(host, tree)
+    def counting(host, revision):
+        checked.append(revision.repository.repo_id)
+        return standing_of(host, revision)
 
     checked = []
     monkeypatch.setattr(memory, "standing_of", counting)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
@@ -23,15 +23,15 @@ class Excerpt(NamedTuple):
 
 
 class Sources:
-    def __init__(self, survey: Survey, known: Iterable[Tree] = ()) -> None:
+    def __init__(self, survey: Survey, known: Iterable[Revision] = ()) -> None:
         self._survey = survey
-        self._trees = {tree.repository.repo_id: tree for tree in known}
+        self._trees = {revision.repository.repo_id: revision for revision in known}
         self._files: dict[tuple[str, str], list[str]] = {}
 
     def lines(self, repo_id: str, file: str) -> list[str]:
         if (repo_id, file) not in self._files:
             if repo_id not in self._trees:
-                self._trees[repo_id] = self._survey.tree(repo_id)
+                self._trees[repo_id] = self._survey.revision(repo_id)
             try:
                 text = decode(self._trees[repo_id].source.read(file).content)
             except Unreadable as error:

@@ -60,9 +60,9 @@ def repository(host: Host, query: Query) -> Values:
 def dependency(host: Host, query: Query) -> Values:
     """The lines behind one edge, or behind all the edges `at` one entity."""
     survey, repo_id = Survey(host), _needed(query, "repo")
-    tree = survey.tree(repo_id)
-    judged = check(host, tree, CheckOptions())
-    graph = linked_graph(host, tree, judged.spec)
+    revision = survey.revision(repo_id)
+    judged = check(host, revision, CheckOptions())
+    graph = linked_graph(host, revision, judged.spec)
     steps = steps_through_files(judged)
     if name := query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
@@ -77,7 +77,7 @@ def dependency(host: Host, query: Query) -> Values:
             broken.setdefault((fact.file, fact.fact.line), violation.id)
     places = {(f.subject, f.target, f.file, f.fact.line): f for f in flows}
     ordered = sorted(places.values(), key=lambda f: (f.file, f.fact.line) not in broken)
-    sources = Sources(survey, [tree])
+    sources = Sources(survey, [revision])
     rows = [
         (f, sources.around(f.id, f.file, f.fact.line, f.fact.evidence, 0))
         for f in ordered[:LINES_SHOWN]
@@ -94,9 +94,9 @@ def dependency(host: Host, query: Query) -> Values:
 
 def source(host: Host, query: Query) -> Values:
     survey, repo_id, file = Survey(host), _needed(query, "repo"), _needed(query, "file")
-    tree = survey.tree(repo_id)
-    judged = check(host, tree, CheckOptions())
-    require_file(tree, judged.graph, file)
+    revision = survey.revision(repo_id)
+    judged = check(host, revision, CheckOptions())
+    require_file(revision, judged.graph, file)
     marks: dict[int, dict[str, str]] = {}
     for violation in judged.verdict.violations:
         for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):
@@ -108,7 +108,7 @@ def source(host: Host, query: Query) -> Values:
     return {
         "repo_id": repo_id,
         "file": file,
-        "lines": Sources(survey, [tree]).lines(repo_id, file),
+        "lines": Sources(survey, [revision]).lines(repo_id, file),
         "owners": judged.graph.outline.owners.get(file, ()),
         "marks": marks,
     }
@@ -117,10 +117,10 @@ def source(host: Host, query: Query) -> Values:
 def violation(host: Host, query: Query) -> Values:
     identifier, survey = _needed(query, "id"), Survey(host)
     repo_id = [*ids.split(identifier), ""][1]
-    tree = survey.tree(repo_id)
-    judged = check(host, tree, CheckOptions())
+    revision = survey.revision(repo_id)
+    judged = check(host, revision, CheckOptions())
     found = require_violations(judged, identifier)[0]
-    shown, sources = Presenter(judged, True).violation(found), Sources(survey, [tree])
+    shown, sources = Presenter(judged, True).violation(found), Sources(survey, [revision])
     facts = [*(found.occurrences or [hop.fact for hop in found.hops]), *found.support]
     return {
         "repo_id": repo_id,

@@ -8,7 +8,7 @@ from archproof.edit.documents import Document
 from archproof.edit.source.names import Binding, Naming, Occurrence, erased
 from archproof.edit.source.parsing import Parsed, syntax_errors
 from archproof.edit.source.replacing import replaced
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.languages import SourceLanguage
 from archproof.languages.syntax import error_nodes, line_of
 from archproof.model.errors import ArchproofError
@@ -26,13 +26,13 @@ class SourceAdapter:
         if language.module in _WITH_NAMES:
             self._naming = import_module(f"archproof.edit.source.{language.module}").NAMING
 
-    def inspect(self, document: Document, around: Surroundings) -> Inspection:
+    def inspect(self, document: Document, around: EditContext) -> Inspection:
         return Inspection(syntax_errors(document, Parsed(document.path, document.text)))
 
     def replace(self, document: Document, start: int, end: int, text: str) -> Edit:
         return Edit.of(document, replaced(document, start, end, text))
 
-    def describe(self, document: Document, around: Surroundings, at: int) -> Description:
+    def describe(self, document: Document, around: EditContext, at: int) -> Description:
         naming, parsed = self._names_of(document, at), Parsed(document.path, document.text)
         found = _occurrence_at(naming.occurrences(parsed), parsed.byte_at(at))
         if found is None:
@@ -49,7 +49,7 @@ class SourceAdapter:
         component = origin and origin.target_file and around.component_of(origin.target_file)
         return described._replace(component=component, package=origin and origin.package)
 
-    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit:
+    def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit:
         naming, parsed = self._names_of(document, at), Parsed(document.path, document.text)
         before = naming.occurrences(parsed)
         found = _occurrence_at(before, parsed.byte_at(at))
@@ -125,7 +125,7 @@ def _renamed(parsed: Parsed, occurrences: list[Occurrence], to: str) -> str:
     return "".join([*parts, parsed.bytes[at:].decode()])
 
 
-def _origin(binding: Binding, path: str, around: Surroundings) -> Fact | None:
+def _origin(binding: Binding, path: str, around: EditContext) -> Fact | None:
     """The fact of the import that binds a name."""
     statement = binding.declared.statement
     assert statement is not None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from archproof.edit.source.parsing import Parsed
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 
 
 @dataclass(eq=False)
@@ -69,7 +69,7 @@ class Naming(NamedTuple):
     is_name: Callable[[str], bool]
     is_built_in: Callable[[str], bool]
     # How another file, or a call, can reach a binding by its name.
-    use_elsewhere: Callable[[Binding, Parsed, Surroundings], str | None]
+    use_elsewhere: Callable[[Binding, Parsed, EditContext], str | None]
 
 
 def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None, bool]]:

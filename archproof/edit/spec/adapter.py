@@ -16,7 +16,7 @@ from archproof.edit.documents import Document
 from archproof.edit.spec.nodes import SpecFile, SpecNode
 from archproof.edit.spec.renaming import renamed
 from archproof.edit.spec.symbols import Symbols
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.engine.roots import SPEC_FILE
 from archproof.model.errors import ArchproofError
 from archproof.spec import vocabulary
@@ -31,9 +31,9 @@ _BUILT_IN = vocabulary.KEYWORDS.union(
 
 
 class SpecAdapter:
-    def inspect(self, document: Document, around: Surroundings) -> Inspection:
+    def inspect(self, document: Document, around: EditContext) -> Inspection:
         try:
-            spec = compile_spec(_specs_with(document.path, around)[0].root, around.tree.read)
+            spec = compile_spec(_specs_with(document.path, around)[0].root, around.revision.read)
             found = [Remark("warning", _said(*each), each.span) for each in spec.warnings]
         except ArchproofError as error:
             if not error.diagnostics:
@@ -41,7 +41,7 @@ class SpecAdapter:
             found = [Remark("error", _said(*each), each.span) for each in error.diagnostics]
         return Inspection(found)
 
-    def describe(self, document: Document, around: Surroundings, at: int) -> Description:
+    def describe(self, document: Document, around: EditContext, at: int) -> Description:
         mention = _specs_with(document.path, around)[0].at(document.path, at)
         if mention is None or mention.symbol is None:
             return Description()
@@ -49,7 +49,7 @@ class SpecAdapter:
         component = name.text if keyword == "component" else None
         return Description(keyword, name.text, keyword, name.span, whole.text, component)
 
-    def rename(self, document: Document, around: Surroundings, at: int, to: str) -> Edit:
+    def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit:
         symbols = _specs_with(document.path, around)[0]
         mention, target = symbols.at(document.path, at), word_at(document, at)
         if not _NAME.fullmatch(to) or to in vocabulary.KEYWORDS:
@@ -85,9 +85,9 @@ def _said(message: str, span: object, excerpt: str, hint: str | None) -> str:
     return f"{message} ({hint})" if hint else message
 
 
-def _specs_with(path: str, around: Surroundings) -> list[Symbols]:
+def _specs_with(path: str, around: EditContext) -> list[Symbols]:
     """The whole specs of which a file is a part. The repository's own comes first."""
-    read = around.tree.read
+    read = around.revision.read
     loaded: list[Symbols] = []
     for root in dict.fromkeys([SPEC_FILE, *around.paths((".ag",)), path]):
         if all(root not in each.paths for each in loaded) and read(root) is not None:

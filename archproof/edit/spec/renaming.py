@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from archproof.edit.adapter import Edit, Target
 from archproof.edit.documents import Document, spliced
 from archproof.edit.spec.symbols import Symbol, Symbols
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
 from archproof.exemptions.renaming import Renaming
@@ -24,10 +24,10 @@ _QUERIES = (".agq.yml", ".agq.yaml")
 
 
 def renamed(
-    target: Target, symbol: Symbol, to: str, specs: Sequence[Symbols], around: Surroundings
+    target: Target, symbol: Symbol, to: str, specs: Sequence[Symbols], around: EditContext
 ) -> Edit:
     declaration, place = symbol.declaration, symbol.declaration.name.span
-    compiled = [compile_spec(each.root, around.tree.read) for each in specs]
+    compiled = [compile_spec(each.root, around.revision.read) for each in specs]
     if how := _use_outside(symbol, around):
         raise target.is_seen_outside(how)
     changes: dict[str, list[tuple[int, int, str]]] = {}
@@ -45,10 +45,10 @@ def renamed(
     after = around.with_documents(new for _, new in edits)
     for symbols, spec in zip(specs, compiled, strict=True):
         try:
-            new_spec = compile_spec(symbols.root, after.tree.read)
+            new_spec = compile_spec(symbols.root, after.revision.read)
         except ArchproofError:
             raise target.changes_meaning(to) from None
-        if Symbols(symbols.root, after.tree.read).erased() != symbols.erased():
+        if Symbols(symbols.root, after.revision.read).erased() != symbols.erased():
             raise target.changes_meaning(to)
         if how := _other_change(spec, new_spec, around):
             raise target.changes_meaning(to, how)
@@ -66,7 +66,7 @@ def renamed(
     return Edit(edits, renaming.covered if is_in_ids else lambda entry: entry, refusal)
 
 
-def _use_outside(symbol: Symbol, around: Surroundings) -> str | None:
+def _use_outside(symbol: Symbol, around: EditContext) -> str | None:
     keyword, name, value, _ = symbol.declaration
     if isinstance(value, Contract):
         for endpoint in value.endpoints:
@@ -85,9 +85,9 @@ def _use_outside(symbol: Symbol, around: Surroundings) -> str | None:
     return None
 
 
-def _other_change(before: Spec, after: Spec, around: Surroundings) -> str | None:
+def _other_change(before: Spec, after: Spec, around: EditContext) -> str | None:
     """What hangs on a name beside the mentions of it, and may break no rule yet."""
-    names = around.tree.repository.names
+    names = around.revision.repository.names
 
     def positions(spec: Spec, technology: str) -> list[int]:
         entities = [*spec.components, *spec.nodes, *spec.resources]
@@ -96,13 +96,13 @@ def _other_change(before: Spec, after: Spec, around: Surroundings) -> str | None
     def local(spec: Spec) -> list[bool]:
         return [lives_here(spec, each, names) for each in spec.components.values()]
 
-    for technology in sorted(around.tree.detectable()):
+    for technology in sorted(around.revision.detectable()):
         if positions(before, technology) != positions(after, technology):
             return f"an entity named {technology} receives the flows of that technology"
     return "this repository is known by that name" if local(before) != local(after) else None
 
 
-def _exemption_files(specs: Sequence[Symbols], around: Surroundings) -> Iterator[Document]:
+def _exemption_files(specs: Sequence[Symbols], around: EditContext) -> Iterator[Document]:
     folders = (posixpath.dirname(s.root) for s in specs if posixpath.basename(s.root) == SPEC_FILE)
     for folder in folders:
         waivers, baseline, named = (
@@ -110,5 +110,5 @@ def _exemption_files(specs: Sequence[Symbols], around: Surroundings) -> Iterator
         )
         others = (path for path in around.paths((".json",)) if posixpath.dirname(path) == named)
         for path in (waivers, baseline, *others):
-            if around.tree.read(path) is not None:
+            if around.revision.read(path) is not None:
                 yield around.open(path)

@@ -11,7 +11,7 @@ from archproof.engine.links.organisation import Organisation, is_checkout_of
 from archproof.engine.links.removals import at_commit, broken, links_relying_on, site_of
 from archproof.engine.links.usage import unanswered
 from archproof.engine.repositories import opened
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.links.routes import identity, is_same
 from archproof.links.shapes import WHOLE, Break
 from archproof.links.values import CALLING, PROVIDING, Address, Link, LinkKind, Site, supposed
@@ -33,15 +33,15 @@ class Breakage:
     def __init__(
         self,
         organisation: Organisation,
-        tree: Tree,
+        revision: Revision,
         spec: Spec,
-        base: Tree | None,
+        base: Revision | None,
         within: bool = False,
     ) -> None:
         """`within`: the repository's own consumers count too."""
         self._organisation, self._here = organisation, organisation.here
-        self._host, self._git = organisation.host, tree.repository.checkout.git
-        self._tree, self._spec, self._base, self._within = tree, spec, base, within
+        self._host, self._git = organisation.host, revision.repository.checkout.git
+        self._revision, self._spec, self._base, self._within = revision, spec, base, within
         self._known: dict[str, bool] = {}
         self.gaps: list[Gap] = []
 
@@ -108,7 +108,11 @@ class Breakage:
         if found is None or self._knows(found.commit):
             return found
         entry = self._host.store().registration(found.repo_id)  # a stranger may share its name
-        return found if entry and is_checkout_of(self._host, self._tree.repository, entry) else None
+        return (
+            found
+            if entry and is_checkout_of(self._host, self._revision.repository, entry)
+            else None
+        )
 
     @cached_property
     def _recorded(self) -> list[Site]:
@@ -119,10 +123,10 @@ class Breakage:
     @cached_property
     def _earlier(self) -> list[Site]:
         found, indexed = [], self._indexed
-        for tree, _ in self._predecessors:
-            member = indexed if indexed and indexed.commit == tree.commit else None
-            member = member or Member.of_tree(self._host, self._here.repo_id, tree, self._spec)
-            found += at_commit(member.sites(PROVIDING), tree.commit)
+        for revision, _ in self._predecessors:
+            member = indexed if indexed and indexed.commit == revision.commit else None
+            member = member or Member.of_tree(self._host, self._here.repo_id, revision, self._spec)
+            found += at_commit(member.sites(PROVIDING), revision.commit)
         if indexed and not self._knows(indexed.commit):
             found += at_commit(indexed.sites(PROVIDING), indexed.commit)
         found += self._recorded
@@ -130,35 +134,37 @@ class Breakage:
         return list({(s.party, identity(s.address)): s for s in reversed(found)}.values())
 
     @cached_property
-    def _predecessors(self) -> list[tuple[Tree, list[str]]]:
+    def _predecessors(self) -> list[tuple[Revision, list[str]]]:
         """Those that differ from the tree, each with the paths at which it does."""
-        tree, indexed = self._tree, self._indexed.commit if self._indexed else None
+        revision, indexed = self._revision, self._indexed.commit if self._indexed else None
         if indexed:
             last = self._fork_from(indexed) if self._knows(indexed) else None
         else:
-            last = tree.commit or (self._git.find_commit("HEAD") if self._git else None)
-        trees = [self._base] if self._base else []
+            last = revision.commit or (self._git.find_commit("HEAD") if self._git else None)
+        revisions = [self._base] if self._base else []
         if last and not (self._base and self._base.commit == last):
-            trees.append(Tree.of_commit(tree.repository, last))
-        return [(each, paths) for each in trees if (paths := self._changed_since(each))]
+            revisions.append(Revision.of_commit(revision.repository, last))
+        return [(each, paths) for each in revisions if (paths := self._changed_since(each))]
 
-    def _changed_since(self, old: Tree) -> list[str]:
-        if old.commit and old.commit == self._tree.commit:
-            return sorted(self._tree.overlaid)
-        return sorted(differences(old, self._tree))
+    def _changed_since(self, old: Revision) -> list[str]:
+        if old.commit and old.commit == self._revision.commit:
+            return sorted(self._revision.overlaid)
+        return sorted(differences(old, self._revision))
 
     def _knows(self, commit: str | None) -> bool:
         if self._git is None or commit is None:
             return False
         if commit not in self._known:
-            self._known[commit] = commit == self._tree.commit or bool(self._git.find_commit(commit))
+            self._known[commit] = commit == self._revision.commit or bool(
+                self._git.find_commit(commit)
+            )
         return self._known[commit]
 
     def _fork_from(self, commit: str) -> str:
         """A branch removes nothing by lacking what was added after it left. In doubt, `commit`."""
-        if self._git is None or commit == self._tree.commit or not self._knows(commit):
+        if self._git is None or commit == self._revision.commit or not self._knows(commit):
             return commit
-        return self._git.line("merge-base", commit, self._tree.commit or "HEAD") or commit
+        return self._git.line("merge-base", commit, self._revision.commit or "HEAD") or commit
 
     @cached_property
     def _left_behind(self) -> dict[tuple[str, str, Address], str]:
@@ -175,7 +181,7 @@ class Breakage:
         }
 
     @cached_property
-    def _recent(self) -> dict[str | None, tuple[Tree, list[str]]]:
+    def _recent(self) -> dict[str | None, tuple[Revision, list[str]]]:
         """The predecessors by their commits, with the indexed one if this clone lacks it."""
         found = {old.commit: (old, paths) for old, paths in self._predecessors}
         commit = self._indexed.commit if self._indexed else None
@@ -183,9 +189,9 @@ class Breakage:
             found[commit] = old, self._changed_since(old)
         return found
 
-    def _tree_at(self, commit: str) -> Tree | None:
+    def _tree_at(self, commit: str) -> Revision | None:
         """A shallow clone lacks what the registered one has."""
-        repository = self._tree.repository
+        repository = self._revision.repository
         if not self._knows(commit):
             entry = self._host.store().registration(self._here.repo_id)
             repository = opened(self._host, entry) if entry else repository
@@ -194,17 +200,17 @@ class Breakage:
                 message = f"Its shapes were not compared with {commit[:10]}, which git has lost"
                 self.gaps.append(Gap("invalid_manifest", self._spec.files[0], None, message))
                 return None
-        return Tree.of_commit(repository, commit)
+        return Revision.of_commit(repository, commit)
 
     @cached_property
     def _changes(self) -> list[tuple[str | None, str, Break]]:
         """Each with the commit since which it is one, and its file."""
-        trees = list(self._recent.values())
+        revisions = list(self._recent.values())
         older = sorted(set(self._left_behind.values()) - self._recent.keys())
-        trees += (
+        revisions += (
             (old, self._changed_since(old)) for old in filter(None, map(self._tree_at, older))
         )
-        every = [(old.commit, reshaping(old, self._tree, paths)) for old, paths in trees]
+        every = [(old.commit, reshaping(old, self._revision, paths)) for old, paths in revisions]
         self.gaps += dict.fromkeys(gap for _, each in every for gap in each.gaps)
         return [(commit, *change) for commit, each in every for change in each.breaks]
 

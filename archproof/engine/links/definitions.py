@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.formats.openapi import Document, is_openapi, read_openapi
 from archproof.formats.proto import read_proto
 from archproof.languages import is_test
@@ -20,7 +20,7 @@ class Reshaping(NamedTuple):
     gaps: list[Gap]
 
 
-def reshaping(old: Tree, new: Tree, paths: Iterable[str]) -> Reshaping:
+def reshaping(old: Revision, new: Revision, paths: Iterable[str]) -> Reshaping:
     """`paths` are those at which the two differ."""
     found = Reshaping([], [])
     changed = [path for path in paths if not is_test(path)]
@@ -31,9 +31,11 @@ def reshaping(old: Tree, new: Tree, paths: Iterable[str]) -> Reshaping:
     return found
 
 
-def _compare_protos(old: Tree, new: Tree, found: Reshaping) -> None:
-    def paths(tree: Tree) -> list[str]:
-        return [p for p in tree.source.listing.ordered if p.endswith(".proto") and not is_test(p)]
+def _compare_protos(old: Revision, new: Revision, found: Reshaping) -> None:
+    def paths(revision: Revision) -> list[str]:
+        return [
+            p for p in revision.source.listing.ordered if p.endswith(".proto") and not is_test(p)
+        ]
 
     gaps: list[Gap] = []
     before, after = _read(old, paths(old), read_proto, []), _read(new, paths(new), read_proto, gaps)
@@ -43,7 +45,7 @@ def _compare_protos(old: Tree, new: Tree, found: Reshaping) -> None:
     found.breaks.extend(proto.breaks(before, after))
 
 
-def _compare_documents(old: Tree, new: Tree, changed: list[str], found: Reshaping) -> None:
+def _compare_documents(old: Revision, new: Revision, changed: list[str], found: Reshaping) -> None:
     def read(path: str, content: bytes) -> Document | None:
         return read_openapi(path, content) if is_openapi(content) else None
 
@@ -66,7 +68,7 @@ def _compare_documents(old: Tree, new: Tree, changed: list[str], found: Reshapin
     _note_other_files(old, [p for p in changed if p in before and not before[p]], found)
 
 
-def _note_other_files(old: Tree, changed: list[str], found: Reshaping) -> None:
+def _note_other_files(old: Revision, changed: list[str], found: Reshaping) -> None:
     """Schemas in a file that a document only refers to are not compared."""
     fragments = [p for p in changed if b"properties" in (old.read(p) or b"")]
     candidates = [p for p in old.source.listing.ordered if fragments and p.endswith(_DOCUMENTS)]
@@ -79,12 +81,12 @@ def _note_other_files(old: Tree, changed: list[str], found: Reshaping) -> None:
 
 
 def _read(
-    tree: Tree, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
+    revision: Revision, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
 ) -> dict[str, T]:
     found = {}
-    for path in (each for each in paths if each in tree.source.listing.files):
+    for path in (each for each in paths if each in revision.source.listing.files):
         try:
-            found[path] = parse(path, tree.read(path) or b"")
+            found[path] = parse(path, revision.read(path) or b"")
         except ArchproofError as error:
             message = f"Its shapes were not compared: {error.message}"
             gaps.append(

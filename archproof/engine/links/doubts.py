@@ -5,7 +5,7 @@ from functools import cache
 
 from archproof.engine.links.graphs import LinkedGraph, unresolved_notices
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.languages import is_test
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ANSWERED_BY, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
@@ -14,21 +14,21 @@ from archproof.model.links import is_foreign
 from archproof.model.remotes import remote_path
 from archproof.model.text import counted
 from archproof.model.violations import Notice, RuleNote, Violation
-from archproof.policy.evidence import Evidence, calls_seen_by
+from archproof.policy.evidence import FactReader, calls_seen_by
 from archproof.policy.rules.flows import SINGLE_FLOW_RULES, bans
 from archproof.policy.rules.paths import PATH_RULES
 from archproof.policy.verdict import Judgement
 from archproof.spec.rules import DenyCycle, Rule, selectors_of
 
 
-def with_doubts(judgement: Judgement, tree: Tree) -> Judgement:
+def with_doubts(judgement: Judgement, revision: Revision) -> Judgement:
     verdict, evidence, graph = judgement.verdict, judgement.evidence, judgement.evidence.graph
     assert isinstance(graph, LinkedGraph)
-    troubles = _Troubles(graph, evidence, tree)
+    troubles = _Troubles(graph, evidence, revision)
     on_flows = [rule for rule in judgement.rules if _is_on_flows(rule)]
     seen = frozenset[FactKind]().union(*(calls_seen_by(r, evidence.entities) for r in on_flows))
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
-    if cause := tree.repository.offline:
+    if cause := revision.repository.offline:
         notes.append(RuleNote("Links", f"{cause}, so the users of this repository are not known"))
     abroad = graph.flows.gaps if graph.spans_repositories else ()
     gaps = dict.fromkeys(verdict.coverage.gaps)
@@ -67,8 +67,8 @@ def _takes_part(violation: Violation, judgement: Judgement) -> bool:
 
 
 class _Troubles:
-    def __init__(self, graph: LinkedGraph, evidence: Evidence, tree: Tree) -> None:
-        self._graph, self._entities, self._tree = graph, evidence.entities, tree
+    def __init__(self, graph: LinkedGraph, evidence: FactReader, revision: Revision) -> None:
+        self._graph, self._entities, self._revision = graph, evidence.entities, revision
         own = (name for name, paths in graph.outline.files.items() if paths)
         self.is_member = any(evidence.entities.declaration(name).repo for name in own)
         self.unresolved = [call for call in graph.unresolved if call.file in evidence.calls_sought]
@@ -156,7 +156,7 @@ class _Troubles:
         if not self._graph.spans_repositories:
             return
         matter: Set[str] = self._graph.outline.elsewhere  # a path may lead through any
-        leaves_abroad = self._graph.flows.went_abroad
+        leaves_abroad = self._graph.flows.followed_other_repos
         if pairs := list(bans(rule, self._entities)):
             matter = matter & {name for ends in pairs for end in ends for name in end}
             sources = {name for each, _ in pairs for name in each}
@@ -174,7 +174,7 @@ class _Troubles:
         flows, organisation = self._graph.flows, self._graph.organisation
         repo = self._entities.spec.repos[self._entities.declaration(component).repo or ""]
         start = f"'{component}' lives in {remote_path(repo.url)}, which"
-        if cause := self._tree.repository.offline:
+        if cause := self._revision.repository.offline:
             raise ArchproofError("unavailable", f"{start} is out of reach: {cause}")
         if (home := flows.home_of(component)) is None:
             # The same words for both, since a token may not learn which repositories exist.

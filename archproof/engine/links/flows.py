@@ -101,7 +101,7 @@ class Flows:
         return self._placed([*self._inside(member, facts), *edges], ())
 
     @property
-    def went_abroad(self) -> bool:
+    def followed_other_repos(self) -> bool:
         """Whether the flows inside any other repository were followed."""
         return any(map(self.home_of, self._leaving))
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from archproof import settings
 from archproof.engine.host import Host
-from archproof.engine.inputs import TreeInputs
-from archproof.engine.revisions import Tree
+from archproof.engine.inputs import RevisionInputs
+from archproof.engine.revisions import Revision
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
@@ -33,9 +33,9 @@ _FIRST_EMITTED = _FIRST_LINK + 2**29
 Reading = Literal["whole", "nearby", "for_rules"]
 
 
-def has_siblings(host: Host, tree: Tree) -> bool:
+def has_siblings(host: Host, revision: Revision) -> bool:
     """Whether any other repository is registered."""
-    repository = tree.repository
+    repository = revision.repository
     if repository.offline or not (host.on_platform or settings.data_dir().is_dir()):
         return False
     from archproof.store.records import Registration
@@ -45,20 +45,25 @@ def has_siblings(host: Host, tree: Tree) -> bool:
     return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
-def linked_graph(host: Host, tree: Tree, spec: Spec) -> "LinkedGraph":
+def linked_graph(host: Host, revision: Revision, spec: Spec) -> "LinkedGraph":
     """With every flow that a rule could see, for showing them."""
-    return _WithEmittedFlows(host, tree, spec, is_alone=not has_siblings(host, tree))
+    return _WithEmittedFlows(host, revision, spec, is_alone=not has_siblings(host, revision))
 
 
 class LinkedGraph:
     """It loads the code that links only once there is something to link."""
 
     def __init__(
-        self, host: Host, tree: Tree, spec: Spec, is_alone: bool, reading: Reading = "nearby"
+        self,
+        host: Host,
+        revision: Revision,
+        spec: Spec,
+        is_alone: bool,
+        reading: Reading = "nearby",
     ) -> None:
         """If it `is_alone`, no other repository is registered."""
-        self._host, self._tree, self._spec = host, tree, spec
-        self._plain = tree.graph(host, spec)
+        self._host, self._revision, self._spec = host, revision, spec
+        self._plain = revision.graph(host, spec)
         self.repo_id = self._plain.repo_id
         self._is_alone, self._reading = is_alone, reading
         self.spans_repositories = not is_alone or bool(spec.repos)
@@ -70,13 +75,13 @@ class LinkedGraph:
     def organisation(self) -> "Organisation":
         from archproof.engine.links.organisation import around
 
-        return around(self._host, self._tree, self._spec, self._plain, self._is_alone)
+        return around(self._host, self._revision, self._spec, self._plain, self._is_alone)
 
     @cached_property
     def flows(self) -> "Flows":
         from archproof.engine.links.flows import Flows
 
-        return Flows(self.organisation, self._spec, self._tree.repository.names)
+        return Flows(self.organisation, self._spec, self._revision.repository.names)
 
     @cached_property
     def outline(self) -> Outline:
@@ -242,7 +247,7 @@ class LinkedGraph:
             return False
         from archproof.links import hosts
 
-        names = self._tree.repository.names
+        names = self._revision.repository.names
         called = {hosts.loose_name(each.name) for each in hosts.called_names(call.fact, names)}
         return hosts.is_outside(call.fact, names) and called.isdisjoint(self._service_names)
 
@@ -280,9 +285,9 @@ class _WithEmittedFlows(LinkedGraph):
     """Adds those of queries, plugins and configuration files. It is not for a check, which adds
     them itself."""
 
-    def __init__(self, host: Host, tree: Tree, spec: Spec, is_alone: bool) -> None:
-        super().__init__(host, tree, spec, is_alone)
-        self._inputs = TreeInputs(host, tree, spec)
+    def __init__(self, host: Host, revision: Revision, spec: Spec, is_alone: bool) -> None:
+        super().__init__(host, revision, spec, is_alone)
+        self._inputs = RevisionInputs(host, revision, spec)
         self._gaps: list[Gap] = []
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import declared_profile, with_facts
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.links import libraries
 from archproof.links.keys import SiteIndex
 from archproof.links.values import Package, Profile, Site
@@ -43,20 +43,20 @@ class Member:
 
     @classmethod
     def of_tree(
-        cls, host: Host, repo_id: str, tree: Tree, spec: Spec, graph: Graph | None = None
+        cls, host: Host, repo_id: str, revision: Revision, spec: Spec, graph: Graph | None = None
     ) -> "Member":
         """`repo_id` is the registry's name for it, which its checkout may not know."""
-        is_commit = tree.commit and not tree.overlaid and not tree.repository.offline
-        key = tree.snapshot(spec).key
+        is_commit = revision.commit and not revision.overlaid and not revision.repository.offline
+        key = revision.snapshot(spec).key
         known = host.store().links.profiles([key]).get(key) if is_commit else None
 
         def profile() -> Profile:
-            found = known or declared_profile(tree, spec)
+            found = known or declared_profile(revision, spec)
             return found._replace(names=tuple(sorted({*found.names, repo_id})))
 
-        commit = None if tree.overlaid else tree.commit
+        commit = None if revision.overlaid else revision.commit
         return cls(
-            repo_id, commit, lambda: graph or tree.graph(host, spec), profile, bool(known), spec
+            repo_id, commit, lambda: graph or revision.graph(host, spec), profile, bool(known), spec
         )
 
     @cached_property

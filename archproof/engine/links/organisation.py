@@ -11,7 +11,7 @@ from archproof.engine.links.members import Member
 from archproof.engine.links.memberships import memberships_of
 from archproof.engine.links.profiles import keys_of, listing
 from archproof.engine.repositories import Repository, opened
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.graph.ownership import names_for
 from archproof.links import hosts, keys, libraries, linking, systems
 from archproof.links.keys import KeyRange, SiteIndex
@@ -26,7 +26,7 @@ from archproof.source.git import Git
 from archproof.source.version import snapshot_version
 from archproof.spec.declarations import Spec
 from archproof.store.base import Snapshot, pruned_in_use
-from archproof.store.link_index import Blindness
+from archproof.store.link_index import UnresolvedCounts
 from archproof.store.records import UNSETTLED, Registration
 
 Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in for its own
@@ -60,12 +60,12 @@ def entry_for(host: Host, repository: Repository) -> Registration | None:
 
 
 def around(
-    host: Host, tree: Tree, spec: Spec, graph: Graph | None = None, is_alone: bool = False
+    host: Host, revision: Revision, spec: Spec, graph: Graph | None = None, is_alone: bool = False
 ) -> "Organisation":
     """With this tree in place of its repository's snapshot."""
-    entry = None if is_alone else entry_for(host, tree.repository)
-    repo_id = entry.repo_id if entry else tree.repository.repo_id
-    return Organisation(host, Member.of_tree(host, repo_id, tree, spec, graph), is_alone)
+    entry = None if is_alone else entry_for(host, revision.repository)
+    repo_id = entry.repo_id if entry else revision.repository.repo_id
+    return Organisation(host, Member.of_tree(host, repo_id, revision, spec, graph), is_alone)
 
 
 class Organisation:
@@ -108,8 +108,10 @@ class Organisation:
         found = {self._here.repo_id: self._here} if self._here else {}
         for entry in (each for each in self._unsettled if not each.snapshot):
             try:
-                tree = Tree.at(opened(self.host, entry))
-                found[entry.repo_id] = Member.of_tree(self.host, entry.repo_id, tree, tree.spec())
+                revision = Revision.at(opened(self.host, entry))
+                found[entry.repo_id] = Member.of_tree(
+                    self.host, entry.repo_id, revision, revision.spec()
+                )
             except ArchproofError as error:
                 self._left_out[entry.repo_id] = entry.error or error.message
         return found
@@ -250,15 +252,15 @@ class Organisation:
             found.append(Notice("limited_token", message))
         return found
 
-    def blindness(self, elsewhere: bool = False) -> list[Blindness]:
+    def unresolved_counts(self, elsewhere: bool = False) -> list[UnresolvedCounts]:
         """With `elsewhere`, only that of the other repositories in this system."""
-        stored = [] if self._is_alone else self.host.store().links.blindness()
+        stored = [] if self._is_alone else self.host.store().links.unresolved_counts()
         found = [b for b in stored if b.repo_id not in self._live and self.host.may_see(b.repo_id)]
         for member in (m for m in self._live.values() if not elsewhere or m is not self._here):
             profile = member.counted_profile
             if profile.unresolved_calls or profile.unread_files:
                 found.append(
-                    Blindness(member.repo_id, profile.unresolved_calls, profile.unread_files)
+                    UnresolvedCounts(member.repo_id, profile.unresolved_calls, profile.unread_files)
                 )
         return sorted(b for b in found if not elsewhere or self.is_in_system(b.repo_id))
 

@@ -9,7 +9,7 @@ from archproof.links.values import CALLING, LinkKind
 from archproof.model.facts import Confidence
 from archproof.model.violations import Notice
 from archproof.store.base import Snapshot
-from archproof.store.link_index import Blindness
+from archproof.store.link_index import UnresolvedCounts
 
 
 class RepositoryLink(NamedTuple):
@@ -28,7 +28,7 @@ class RepositoryLink(NamedTuple):
 class Overview(NamedTuple):
     links: list[RepositoryLink]  # sorted
     pins: dict[str, Snapshot]
-    blindness: list[Blindness]
+    unresolved_counts: list[UnresolvedCounts]
     warnings: list[Notice]
 
 
@@ -46,4 +46,6 @@ def links_between_repositories(host: Host) -> Overview:
     found = [RepositoryLink(*key, len(lines)) for key, lines in places.items()]
     organisation.confirm()
     found.sort(key=lambda each: [value or "" for value in each[:-1]])
-    return Overview(found, organisation.pins, organisation.blindness(), organisation.warnings())
+    return Overview(
+        found, organisation.pins, organisation.unresolved_counts(), organisation.warnings()
+    )

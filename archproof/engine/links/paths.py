@@ -1,11 +1,11 @@
 """How a verdict names a file of another repository: `<repo_id>:<path>`."""
 
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 
 
 def foreign_path(repo_id: str, path: str) -> str:
     return f"{repo_id}:{path}"
 
 
-def is_elsewhere(tree: Tree, path: str) -> bool:
-    return ":" in path and path not in tree.source.listing.files
+def is_elsewhere(revision: Revision, path: str) -> bool:
+    return ":" in path and path not in revision.source.listing.files

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from archproof.engine.host import Host
 from archproof.engine.links.doubts import with_doubts
 from archproof.engine.links.graphs import LinkedGraph, Reading, has_siblings
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.graph import Graph
 from archproof.policy.search import ExtraRule
 from archproof.policy.verdict import Judgement
@@ -20,18 +20,18 @@ class Pin(NamedTuple):
     snapshot: str
 
 
-def _may_be_relied_on(host: Host, tree: Tree) -> bool:
+def _may_be_relied_on(host: Host, revision: Revision) -> bool:
     """False if no other repository uses any endpoint, or has anything that could hide a use.
 
     It spares the everyday check a comparison with HEAD, and is asked only where that is cheap.
     """
-    if tree.commit or host.repo_ids is not None:
+    if revision.commit or host.repo_ids is not None:
         return True
     from archproof.links.keys import EVERY_KEY
     from archproof.links.values import USING
     from archproof.store.records import BrokenLink, Registration, ReshapedLink
 
-    store, root = host.store(), str(tree.repository.checkout.root)
+    store, root = host.store(), str(revision.repository.checkout.root)
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
     others = {each.repo_id: each for each in entries if each.root != root}
     return bool(
@@ -39,35 +39,35 @@ def _may_be_relied_on(host: Host, tree: Tree) -> bool:
         or any(each.error or not each.snapshot for each in others.values())
         or store.find(BrokenLink, limit=1)
         or store.find(ReshapedLink, limit=1)
-        or any(each.repo_id in others for each in store.links.blindness())
+        or any(each.repo_id in others for each in store.links.unresolved_counts())
         or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
     )
 
 
 class Linking:
-    def __init__(self, host: Host, tree: Tree, spec: Spec, reading: Reading) -> None:
-        self._host, self._tree, self._spec, self._reading = host, tree, spec, reading
-        self._is_alone = not has_siblings(host, tree)
-        self._sides: list[tuple[Tree, LinkedGraph]] = []
+    def __init__(self, host: Host, revision: Revision, spec: Spec, reading: Reading) -> None:
+        self._host, self._revision, self._spec, self._reading = host, revision, spec, reading
+        self._is_alone = not has_siblings(host, revision)
+        self._sides: list[tuple[Revision, LinkedGraph]] = []
 
-    def graph(self, tree: Tree) -> Graph:
+    def graph(self, revision: Revision) -> Graph:
         """Of the checked tree first, and then of a diff's base."""
-        graph = LinkedGraph(self._host, tree, self._spec, self._is_alone, self._reading)
-        self._sides.append((tree, graph))
+        graph = LinkedGraph(self._host, revision, self._spec, self._is_alone, self._reading)
+        self._sides.append((revision, graph))
         return graph
 
-    def rules(self, base: Tree | None) -> list[ExtraRule]:
+    def rules(self, base: Revision | None) -> list[ExtraRule]:
         """Those that protect the links between this repository and others."""
-        if self._is_alone or not _may_be_relied_on(self._host, self._tree):
+        if self._is_alone or not _may_be_relied_on(self._host, self._revision):
             return []
         from archproof.engine.links.protection import protecting_rules
 
-        sides = [(tree, graph, graph.organisation) for tree, graph in self._sides]
+        sides = [(revision, graph, graph.organisation) for revision, graph in self._sides]
         return protecting_rules(self._spec, sides, base)
 
     def amended(self, judgement: Judgement) -> Judgement:
         """With what is to be said about links that could not be followed."""
-        return with_doubts(judgement, self._tree)
+        return with_doubts(judgement, self._revision)
 
     def pins(self) -> list[Pin]:
         """The other repositories' snapshots that were used."""
@@ -78,5 +78,5 @@ class Linking:
         return [Pin(name, snapshot.commit, snapshot.key) for name, snapshot in sorted(used.items())]
 
 
-def graph_as_checked(host: Host, tree: Tree, spec: Spec) -> Graph:
-    return Linking(host, tree, spec, "nearby").graph(tree)
+def graph_as_checked(host: Host, revision: Revision, spec: Spec) -> Graph:
+    return Linking(host, revision, spec, "nearby").graph(revision)

@@ -18,7 +18,7 @@ from archproof.spec.declarations import Spec
 from archproof.store.link_index import LONGEST_KEY, Entry
 
 if TYPE_CHECKING:
-    from archproof.engine.revisions import Tree
+    from archproof.engine.revisions import Revision
 
 
 def listing(sort: str, name: str) -> str:
@@ -26,18 +26,20 @@ def listing(sort: str, name: str) -> str:
     return f"{sort} {name}"[:LONGEST_KEY]
 
 
-def declared_profile(tree: "Tree", spec: Spec) -> Profile:
+def declared_profile(revision: "Revision", spec: Spec) -> Profile:
     """The part that takes no parsing of code."""
-    files, names = tree.source.listing, tuple(sorted(tree.repository.names))
+    files, names = revision.source.listing, tuple(sorted(revision.repository.names))
 
     def read(path: str) -> str:
         try:
-            return decode(tree.read(path) or b"") if path in files.files else ""
+            return decode(revision.read(path) or b"") if path in files.files else ""
         except ArchproofError:
             return ""
 
     found = read_manifests(files.ordered, read, names)
-    roles = tuple(_roles(spec, tree.repository.names, tree.repository.spec_repo is not None))
+    roles = tuple(
+        _roles(spec, revision.repository.names, revision.repository.spec_repo is not None)
+    )
     return Profile(
         names,
         roles,
@@ -79,12 +81,12 @@ def keys_of(profile: Profile) -> set[str]:
     }
 
 
-def entry_of(tree: "Tree", spec: Spec, records: Sequence[FileRecord]) -> Entry:
+def entry_of(revision: "Revision", spec: Spec, records: Sequence[FileRecord]) -> Entry:
     """`records` are those of every file, with facts of all kinds."""
-    profile = with_facts(declared_profile(tree, spec), records)
+    profile = with_facts(declared_profile(revision, spec), records)
     imports = (f for record in records for f in record.facts if libraries.is_foreign_import(f))
     keys = keys_of(profile) | {listing("imports", k) for f in imports for k in libraries.keys_of(f)}
-    if tree.repository.spec_repo is None:
+    if revision.repository.spec_repo is None:
         declared = (name for repo in spec.repos.values() for name in names_for(repo))
         keys.update(listing("declares", name) for name in declared)
     return Entry(profile, tuple(sorted(keys)))

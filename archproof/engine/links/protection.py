@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.links.keys import EVERY_KEY
 from archproof.links.routes import identity
 from archproof.links.values import (
@@ -31,31 +31,31 @@ from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.search import ExtraRule
 from archproof.policy.statements import finding_at, statement
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import Rule, unwritten_rule
+from archproof.spec.rules import Rule, implicit_rule
 from archproof.store.records import BrokenLink, ReshapedLink
 
-Sides = Sequence[tuple[Tree, Graph, Organisation]]  # the checked tree, and then a diff's base
+Sides = Sequence[tuple[Revision, Graph, Organisation]]  # the checked tree, and then a diff's base
 BLOCK = "Links"
 KINDS = _OF_PROVIDER, _OF_CONSUMER = "KeepEndpoints", "UseLiveEndpoints"
 _LINES_NAMED = 5
 
 
-def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraRule]:
+def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[ExtraRule]:
     """Only those that have something to say, so that other verdicts stay as they are."""
-    tree, _, organisation = sides[0]
-    breakages = {id(organisation): Breakage(organisation, tree, spec, base)}
+    revision, _, organisation = sides[0]
+    breakages = {id(organisation): Breakage(organisation, revision, spec, base)}
     span, first = Span(spec.files[0], 0, 0, 1, 1), breakages[id(organisation)]
     host, repo_id = organisation.host, organisation.here.repo_id
     records = [e for e in host.store().find(BrokenLink, repo_id) if host.may_see(e.provider)]
     reshapes = [e for e in host.store().find(ReshapedLink, repo_id) if host.may_see(e.provider)]
 
-    def side_of(view: View) -> tuple[Tree, Organisation]:
+    def side_of(view: View) -> tuple[Revision, Organisation]:
         return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)
 
     def judge_provider(rule: Rule, view: View) -> Outcome:
-        tree, organisation = side_of(view)
+        revision, organisation = side_of(view)
         if id(organisation) not in breakages:
-            breakages[id(organisation)] = Breakage(organisation, tree, spec, None)
+            breakages[id(organisation)] = Breakage(organisation, revision, spec, None)
         yield from _provider(rule, view, organisation, breakages[id(organisation)])
 
     def judge_consumer(rule: Rule, view: View) -> Outcome:
@@ -66,7 +66,7 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
             )
             yield Notice("uses_reshaped_endpoint", f"{message}. Adapt this file to it", each.file)
 
-    rule, found = partial(unwritten_rule, BLOCK, span=span), []
+    rule, found = partial(implicit_rule, BLOCK, span=span), []
     if (
         first.removed
         or first.reshaped
@@ -84,7 +84,7 @@ def protecting_rules(spec: Spec, sides: Sides, base: Tree | None) -> list[ExtraR
 def _may_have_consumers(organisation: Organisation) -> bool:
     """A definition that cannot be compared matters only if another repository could rely on it."""
     here = organisation.here
-    if organisation.warnings() or organisation.blindness(elsewhere=True):
+    if organisation.warnings() or organisation.unresolved_counts(elsewhere=True):
         return True
     users = {site.repo_id for site in organisation.sites(USING, [EVERY_KEY])} - {here.repo_id}
     if any(map(organisation.is_in_system, users)):
@@ -98,7 +98,7 @@ def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Not
     if not breakage.could_take_anything:
         return
     found = organisation.warnings()
-    if blind := organisation.blindness(elsewhere=True):
+    if blind := organisation.unresolved_counts(elsewhere=True):
         calls = counted(sum(each.unresolved_calls for each in blind), "unresolved call")
         files = counted(sum(each.unread_files for each in blind), "unread file")
         found.append(Notice("unseen_consumers", f"Other repositories have {calls} and {files}"))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from archproof.engine.host import Host
 from archproof.engine.links.removals import dependants
-from archproof.store.records import EVERY_REPOSITORY, Order, Schedule
+from archproof.store.records import EVERY_REPOSITORY, JobRequest, Schedule
 
 
-def scans_after(host: Host, repo_id: str) -> Iterator[Order]:
+def scans_after(host: Host, repo_id: str) -> Iterator[JobRequest]:
     """Each is of the commit that is indexed, so that it publishes nothing and starts no more."""
     store = host.store()
     for name in dependants(host, repo_id):
@@ -15,4 +15,6 @@ def scans_after(host: Host, repo_id: str) -> Iterator[Order]:
         if entry and entry.commit:
             schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]
             notifying = next((each.schedule_id for each in schedules if each.notify_url), None)
-            yield Order("scan", name, ref=entry.commit, cause="provider", schedule_id=notifying)
+            yield JobRequest(
+                "scan", name, ref=entry.commit, cause="provider", schedule_id=notifying
+            )

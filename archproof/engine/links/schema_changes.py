@@ -11,37 +11,37 @@ from archproof.engine.host import Host
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.spec.declarations import Spec
 from archproof.store.records import Registration, ReshapedLink
 
 
-def record_reshapes(host: Host, tree: Tree, spec: Spec, current: Registration) -> None:
-    """Runs before `tree` takes the place of its repository's `current` commit."""
+def record_reshapes(host: Host, revision: Revision, spec: Spec, current: Registration) -> None:
+    """Runs before `revision` takes the place of its repository's `current` commit."""
     store = host.store()
-    for each in _caught_up(host, tree, current):
+    for each in _caught_up(host, revision, current):
         store.change(ReshapedLink, each.key, lambda _: None)
     if not store.find(Registration, limit=2)[1:]:
         return
-    records = {each.key: each for each in _reshaped(host, tree, spec)}
+    records = {each.key: each for each in _reshaped(host, revision, spec)}
     for key in {each.key for each in store.find(ReshapedLink, tag=current.repo_id)}.union(records):
         store.change(ReshapedLink, key, partial(lambda new, _: new, records.get(key)))
 
 
-def _caught_up(host: Host, tree: Tree, current: Registration) -> Iterator[ReshapedLink]:
+def _caught_up(host: Host, revision: Revision, current: Registration) -> Iterator[ReshapedLink]:
     records = host.store().find(ReshapedLink, current.repo_id)
-    if records and tree.repository.checkout.require_git().find_commit(current.commit or ""):
-        old = Tree.of_commit(tree.repository, current.commit)
+    if records and revision.repository.checkout.require_git().find_commit(current.commit or ""):
+        old = Revision.of_commit(revision.repository, current.commit)
         for each in records:
-            if content_id_of(old.source, each.file) != content_id_of(tree.source, each.file):
+            if content_id_of(old.source, each.file) != content_id_of(revision.source, each.file):
                 yield each
 
 
-def _reshaped(host: Host, tree: Tree, spec: Spec) -> Iterator[ReshapedLink]:
-    host, repo_id = host._replace(repo_ids=None), tree.repository.repo_id
-    organisation = Organisation(host, Member.of_tree(host, repo_id, tree, spec))
-    for each in Breakage(organisation, tree, spec, None).reshaped:
+def _reshaped(host: Host, revision: Revision, spec: Spec) -> Iterator[ReshapedLink]:
+    host, repo_id = host._replace(repo_ids=None), revision.repository.repo_id
+    organisation = Organisation(host, Member.of_tree(host, repo_id, revision, spec))
+    for each in Breakage(organisation, revision, spec, None).reshaped:
         for link, commit in each.links.items():
             user, address = link.consumer, each.change.address
             # A folder without commits is never published, so nothing would end its record.

@@ -9,7 +9,7 @@ from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.impact import Party
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.usage import unanswered, usage_of
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.links import keys
 from archproof.links.routes import fit, is_same
 from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
@@ -101,13 +101,15 @@ def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
     return Start(_of_sites(organisation, sites), parties)
 
 
-def at_diff(organisation: Organisation, tree: Tree, spec: Spec, base: Tree) -> Start:
-    breakage = Breakage(organisation, tree, spec, base, within=True)
+def at_diff(organisation: Organisation, revision: Revision, spec: Spec, base: Revision) -> Start:
+    breakage = Breakage(organisation, revision, spec, base, within=True)
     reshaped = [
         Subject(change.address, next(iter(links)).provider, list(links), str(change))
         for _, change, links in breakage.reshaped
     ]
-    owners = {name for path in differences(base, tree) for name in tree.owners_of(spec, path)}
+    owners = {
+        name for path in differences(base, revision) for name in revision.owners_of(spec, path)
+    }
     warnings = [Notice(each.kind, each.message, each.file, each.line) for each in breakage.gaps]
     parties = {(organisation.here.repo_id, name) for name in owners}
     return Start([*_removed(breakage), *reshaped], parties, warnings)

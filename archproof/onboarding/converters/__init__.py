@@ -53,12 +53,12 @@ def _configurations(source: str, survey: Survey) -> Iterator[tuple[str, Table]]:
     if source in _TOOLS:
         places = [(source, path) for path in _TOOLS[source].files]
     else:
-        path = survey.tree.repository.relative(source)
-        if survey.tree.read(path) is None:
+        path = survey.revision.repository.relative(source)
+        if survey.revision.read(path) is None:
             hint = did_you_mean(source, _TOOLS) or f"name a file, or one of {', '.join(_TOOLS)}"
             raise ArchproofError("unknown_file", f"there is no file '{source}' ({hint})")
         places = [(name, path) for name in _TOOLS]
     for name, path in places:
-        content = survey.tree.read(path)
+        content = survey.revision.read(path)
         if content is not None and (settings := _TOOLS[name].settings(parse(path, content))):
             yield name, settings

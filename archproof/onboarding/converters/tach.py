@@ -65,8 +65,10 @@ def _ignore_comments(survey: Survey) -> Callable[[PlacedFact], bool]:
         if not placed.file.endswith((".py", ".pyi")):
             return True  # tach reads only Python
         number = placed.fact.line
-        above = survey.tree.line(placed.file, number - 1).strip() if number > 1 else ""
-        return bool(_IGNORED.match(above) or _IGNORED.search(survey.tree.line(placed.file, number)))
+        above = survey.revision.line(placed.file, number - 1).strip() if number > 1 else ""
+        return bool(
+            _IGNORED.match(above) or _IGNORED.search(survey.revision.line(placed.file, number))
+        )
 
     return excuses
 
@@ -221,7 +223,7 @@ class _Project:
         for domain, places in self._index.places.items():
             for path in (f"{place}/{_DOMAIN_FILE}" for place in places):
                 if path in self._survey.listing.files:
-                    file = parse(path, self._survey.tree.read(path) or b"")
+                    file = parse(path, self._survey.revision.read(path) or b"")
                     self.differences += _interfaces(file)
                     if "root" in file.values:
                         root = {**file.table("root").values, "path": _DOMAIN_ROOT}

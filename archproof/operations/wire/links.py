@@ -51,7 +51,7 @@ class Unseen(Output):
 
     @classmethod
     def of(cls, organisation: Organisation) -> "Unseen":
-        found = organisation.blindness()
+        found = organisation.unresolved_counts()
         return cls(
             unresolved_calls=sum(each.unresolved_calls for each in found),
             unread_files=sum(each.unread_files for each in found),

@@ -8,7 +8,7 @@ from archproof.engine.checking import Check, CheckOptions, compared_with
 from archproof.engine.host import Host
 from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.repositories import Repository, locate
-from archproof.engine.revisions import Tree
+from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError
 from archproof.operations.wire.base import Input, Request
 
@@ -53,12 +53,12 @@ class RepoRequest(Request):
             raise ArchproofError("invalid_request", "`repo_id` and `repo.repo_id` differ")
         return locate(host, repo.repo_id or self.repo_id, repo.root)
 
-    def tree(self, host: Host) -> Tree:
+    def revision(self, host: Host) -> Revision:
         ref = self.repo.ref if self.repo else None
         repository = self.repository(host)
         if ref and ref.revision is None:
             repository = repository._replace(default_ref=None)  # the working tree, or an error
-        return Tree.at(repository, ref.revision if ref else None)
+        return Revision.at(repository, ref.revision if ref else None)
 
 
 class OverlayRequest(RepoRequest):
@@ -68,8 +68,8 @@ class OverlayRequest(RepoRequest):
         " Nothing is written.",
     )
 
-    def tree(self, host: Host) -> Tree:
-        return super().tree(host).with_overlay(self.overlay or {})
+    def revision(self, host: Host) -> Revision:
+        return super().revision(host).with_overlay(self.overlay or {})
 
 
 class Scope(Input):
@@ -135,16 +135,16 @@ class JudgedRequest(OverlayRequest):
     def check(self, host: Host, scope: Scope | None = None, read_all: bool = False) -> Check:
         scope = scope or Scope(kind="repo")
         if not scope.staged:
-            tree = self.tree(host)
+            revision = self.revision(host)
         elif self.repo and self.repo.ref and self.repo.ref.revision:
             raise ArchproofError("invalid_request", "a commit or branch has no staged changes")
         else:
-            tree = Tree.of_index(self.repository(host)).with_overlay(self.overlay or {})
+            revision = Revision.of_index(self.repository(host)).with_overlay(self.overlay or {})
         base, target = None, None
         if scope.kind == "diff":
-            if scope.base is None and tree.commit and not tree.overlaid:
+            if scope.base is None and revision.commit and not revision.overlaid:
                 raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
-            base, target = compared_with(tree, scope.base or tree.commit or "HEAD")
+            base, target = compared_with(revision, scope.base or revision.commit or "HEAD")
         options = CheckOptions(
             strict=self.options.strict,
             require_ast=self.options.require_ast,
@@ -156,4 +156,4 @@ class JudgedRequest(OverlayRequest):
             files=scope.file_names,
             components=scope.component_names,
         )
-        return check_for_caller(host, tree, options)
+        return check_for_caller(host, revision, options)

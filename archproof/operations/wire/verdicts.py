@@ -133,7 +133,7 @@ def verdict_fields(
     return {
         "passed": found.passed,
         "repo_id": check.graph.repo_id,
-        "commit": check.tree.commit,
+        "commit": check.revision.commit,
         "base_commit": check.base.commit if check.base else None,
         "snapshots": {p.repo_id: Pinned(commit=p.commit, snapshot=p.snapshot) for p in check.pins}
         or None,

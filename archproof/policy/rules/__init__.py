@@ -25,7 +25,7 @@ def on_the_graph(module: str, function: str = "judge") -> Judge:
     return judge
 
 
-def beyond_the_graph(module: str, function: str = "judge") -> Judge:
+def needs_source(module: str, function: str = "judge") -> Judge:
     """A judge that needs the tree itself."""
 
     def judge(rule: Rule, view: View) -> Outcome:
@@ -47,18 +47,18 @@ _BY_JUDGE: dict[Judge, str] = {
     on_the_graph("chains"): "DenyImportChain",
     on_the_graph("packages"): "DenyPackage",
     on_the_graph("interfaces"): "RequirePublic",
-    beyond_the_graph("conduct", "judge_link"): "DenyUnauthenticatedFlow DenyUnencryptedFlow"
+    needs_source("conduct", "judge_link"): "DenyUnauthenticatedFlow DenyUnencryptedFlow"
     " RequireDependencyViaInterface",
-    beyond_the_graph("conduct", "judge_operation"): "RequireOperationIn RequireOperationOnDataIn",
-    beyond_the_graph("injection"): "DenyInject DenyInjectReach DenyLifetime DenyLifetimeReach",
-    beyond_the_graph("injection", "judge_resolve"): "DenyResolve",
-    beyond_the_graph("machines"): "StateMachine",
-    beyond_the_graph("values"): "RequireValue RequireBefore EnsureAfter",
-    beyond_the_graph("events"): "RequirePrecededBy",
-    beyond_the_graph("roles"): "Permission",
-    beyond_the_graph("workflows"): "ActionRule PermissionRule",
-    beyond_the_graph("workflow_order"): "BeforeRule",
-    beyond_the_graph("changes"): "RequireTouched",
+    needs_source("conduct", "judge_operation"): "RequireOperationIn RequireOperationOnDataIn",
+    needs_source("injection"): "DenyInject DenyInjectReach DenyLifetime DenyLifetimeReach",
+    needs_source("injection", "judge_resolve"): "DenyResolve",
+    needs_source("machines"): "StateMachine",
+    needs_source("values"): "RequireValue RequireBefore EnsureAfter",
+    needs_source("events"): "RequirePrecededBy",
+    needs_source("roles"): "Permission",
+    needs_source("workflows"): "ActionRule PermissionRule",
+    needs_source("workflow_order"): "BeforeRule",
+    needs_source("changes"): "RequireTouched",
 }
 JUDGES = {kind: judge for judge, kinds in _BY_JUDGE.items() for kind in kinds.split()}
 # These are decided when the spec is compiled, and say nothing about code.

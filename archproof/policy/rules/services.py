@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from archproof.model.behaviour import Behaviour, Class
 from archproof.model.facts import Confidence, Fact, FactKind, Gap
-from archproof.policy.evidence import Evidence
+from archproof.policy.evidence import FactReader
 from archproof.policy.statements import Statement, statement
 
 _WRAPPERS = (
@@ -49,7 +49,7 @@ class Injection(NamedTuple):
 
 
 class Services:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: FactReader) -> None:
         self._evidence, self._owners = evidence, evidence.entities.outline.owners
         inputs = evidence.require_inputs()
         # A file in no component can still register the classes of others.

@@ -7,7 +7,7 @@ from archproof.links.values import Profile
 from archproof.model.facts import FactKind
 from archproof.model.graph import PlacedFact
 from archproof.store.base import Snapshot, digest_of
-from archproof.store.link_index import Blindness, Entry, profile_from
+from archproof.store.link_index import Entry, UnresolvedCounts, profile_from
 from archproof.store.neo4j.connection import Connection, Run
 from archproof.store.neo4j.edges import Target, positioned_fact, runs_of
 
@@ -51,5 +51,5 @@ class Neo4jLinks:
         rows = self._read("links/profiles", snapshots=sorted(snapshots))
         return {key: profile_from(body) for key, body in rows}
 
-    def blindness(self) -> list[Blindness]:
-        return [Blindness(*row) for row in self._read("links/blindness")[0][0]]
+    def unresolved_counts(self) -> list[UnresolvedCounts]:
+        return [UnresolvedCounts(*row) for row in self._read("links/blindness")[0][0]]

@@ -10,7 +10,7 @@ from archproof.links.values import Profile
 from archproof.model.facts import FactKind
 from archproof.model.graph import PlacedFact
 from archproof.store.base import Snapshot
-from archproof.store.link_index import Blindness, Entry, profile_from
+from archproof.store.link_index import Entry, UnresolvedCounts, profile_from
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.rows import FACT_COLUMNS, placed_fact
 
@@ -57,14 +57,14 @@ class SqliteLinks:
         rows = self._rows(f"{query} WHERE key IN {_LISTED}", snapshots)
         return {key: profile_from(body) for key, body in rows}
 
-    def blindness(self) -> list[Blindness]:
+    def unresolved_counts(self) -> list[UnresolvedCounts]:
         rows = self._rows(
             "SELECT record.repo_id, unresolved_calls, unread_files FROM record"
             " CROSS JOIN snapshot ON snapshot.key = json_extract(record.body, '$.snapshot')"
             " CROSS JOIN profile ON snapshot_id = snapshot.id"
             " WHERE kind = 'Repository' AND unresolved_calls + unread_files > 0"
         )
-        return list(map(Blindness._make, rows))
+        return list(map(UnresolvedCounts._make, rows))
 
     def _rows(self, query: str, *lists: Collection[object]) -> list[Any]:
         parameters = [json.dumps(list(each), ensure_ascii=False) for each in lists]

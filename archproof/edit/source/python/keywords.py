@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from archproof.edit.source.parsing import Parsed
 from archproof.edit.source.python.frameworks import decorators_of
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.languages.syntax import line_of, text_of
 
 SUFFIXES = (".py", ".pyi", ".pyw")
@@ -32,7 +32,7 @@ class _Callee(NamedTuple):
     is_decorated: bool  # a function, and no method
 
 
-def keyword_use(parameter: str, function: Node, home: Parsed, around: Surroundings) -> str | None:
+def keyword_use(parameter: str, function: Node, home: Parsed, around: EditContext) -> str | None:
     callee = _callee(function, parameter, around)
     if callee is None:
         return None
@@ -50,7 +50,7 @@ def keyword_use(parameter: str, function: Node, home: Parsed, around: Surroundin
     return None
 
 
-def _callee(function: Node, parameter: str, around: Surroundings) -> _Callee | None:
+def _callee(function: Node, parameter: str, around: EditContext) -> _Callee | None:
     """None if the parameter is the receiver of a method, which no call names."""
     name, holders = _name_of(function), list(_definitions_around(function))
     owner = holders[0] if holders and holders[0].type == "class_definition" else None
@@ -72,7 +72,7 @@ def _callee(function: Node, parameter: str, around: Surroundings) -> _Callee | N
 
 
 def _use_in(
-    file: Parsed, is_home: bool, parameter: str, callee: _Callee, around: Surroundings
+    file: Parsed, is_home: bool, parameter: str, callee: _Callee, around: EditContext
 ) -> str | None:
     calls, escapes = _calls(file, callee) if is_home or not callee.is_nested else ([], False)
     for call in calls:
@@ -99,7 +99,7 @@ def _goes_through_wrapper(call: Node, callee: _Callee) -> bool:
 
 
 def _goes_elsewhere(
-    call: Node, file: Parsed, parameter: str, callee: _Callee, around: Surroundings
+    call: Node, file: Parsed, parameter: str, callee: _Callee, around: EditContext
 ) -> bool:
     """Whether it names another function that declares this parameter, and no variable."""
     name = text_of(call.child_by_field_name("function")).rpartition(".")[2]
@@ -123,7 +123,7 @@ def _definitions_around(node: Node) -> Iterator[Node]:
             yield node
 
 
-def _with_subclasses(name: str, around: Surroundings) -> set[str]:
+def _with_subclasses(name: str, around: EditContext) -> set[str]:
     found, latest = {name}, {name}
     while latest:
         bases = "|".join(map(re.escape, latest))

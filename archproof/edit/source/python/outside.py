@@ -6,14 +6,14 @@ from archproof.edit.source.names import Binding
 from archproof.edit.source.parsing import Parsed
 from archproof.edit.source.python.frameworks import use_by_framework
 from archproof.edit.source.python.keywords import SUFFIXES, keyword_use
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.languages.syntax import text_of
 
 _SETTINGS = (".toml", ".cfg", ".ini", ".yml", ".yaml")  # where entry points are named
 _STAR_IMPORT = re.compile(r"\bimport\s*\*")
 
 
-def use_elsewhere(binding: Binding, parsed: Parsed, around: Surroundings) -> str | None:
+def use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str | None:
     if how := use_by_framework(binding, parsed.path):
         return how
     if binding.scope.kind == "module":
@@ -22,7 +22,7 @@ def use_elsewhere(binding: Binding, parsed: Parsed, around: Surroundings) -> str
     return function and keyword_use(text_of(binding.node), function, parsed, around)
 
 
-def _import_of(name: str, parsed: Parsed, around: Surroundings) -> str | None:
+def _import_of(name: str, parsed: Parsed, around: EditContext) -> str | None:
     quoted = rf"""["']{name}["']"""
     if "__all__" in parsed.text and re.search(quoted, parsed.text):
         return "__all__ may list it"

@@ -5,7 +5,7 @@ import re
 from archproof.edit.source.names import Binding, Naming
 from archproof.edit.source.parsing import MARKUP_SUFFIXES, Parsed
 from archproof.edit.source.typescript.scopes import is_module, occurrences
-from archproof.edit.surroundings import Surroundings
+from archproof.edit.surroundings import EditContext
 from archproof.languages import BY_SUFFIX
 
 _SCRIPTS = BY_SUFFIX[".ts"].suffixes
@@ -30,7 +30,7 @@ def _is_name(text: str) -> bool:
     return text.replace("$", "_").isidentifier() and text not in _RESERVED.split()
 
 
-def _use_elsewhere(binding: Binding, parsed: Parsed, around: Surroundings) -> str | None:
+def _use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str | None:
     """What a module exports is known from the file alone. A script's top level is global."""
     if binding.scope.kind != "module":
         return None

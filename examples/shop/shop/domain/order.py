@@ -2,6 +2,6 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Order:
+class JobRequest:
     id: int
     cents: int

@@ -1,7 +1,7 @@
 import psycopg
-from shop.domain.order import Order
+from shop.domain.order import JobRequest
 
 
-def all_orders() -> list[Order]:
+def all_orders() -> list[JobRequest]:
     with psycopg.connect("dbname=orders") as connection:
-        return [Order(*row) for row in connection.execute("SELECT id, cents FROM orders")]
+        return [JobRequest(*row) for row in connection.execute("SELECT id, cents FROM orders")]
