@@ -84,14 +84,14 @@ class _StoreMetrics(Collector):
             return
         store, now = self._host.store(), self._host.now()
         entries, jobs = store.registrations(), store.find(Job, tag=OPEN)
-        stale = sum(each.error is not None for each in entries)
+        stale = sum(entry.error is not None for entry in entries)
         states = {"fresh": len(entries) - stale, "stale": stale}
         yield _by_label("repositories", "Registered repositories.", "state", states)
-        states = {"queued": 0, "running": 0, **Tally(each.state for each in jobs)}
+        states = {"queued": 0, "running": 0, **Tally(job.state for job in jobs)}
         yield _by_label("open_jobs", "Jobs that have not ended.", "state", states)
-        ages = ((now - parse_instant(each.created_at)).total_seconds() for each in jobs)
+        ages = ((now - parse_instant(job.created_at)).total_seconds() for job in jobs)
         yield GaugeMetricFamily("archproof_oldest_job_seconds", "Of those.", max(ages, default=0))
-        facts = sum(each.facts or 0 for each in entries)
+        facts = sum(entry.facts or 0 for entry in entries)
         yield GaugeMetricFamily("archproof_facts", "Facts in the current snapshots.", facts)
 
 

@@ -31,13 +31,13 @@ def mcp_server(host: Host) -> Server[Any]:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
-                    name=each.name,
-                    description=each.description,
-                    input_schema=each.input,
-                    output_schema=each.output,
-                    annotations=types.ToolAnnotations(read_only_hint=each.access == "read"),
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.input,
+                    output_schema=tool.output,
+                    annotations=types.ToolAnnotations(read_only_hint=tool.access == "read"),
                 )
-                for each in tools()
+                for tool in tools()
             ]
         )
 

@@ -91,9 +91,9 @@ class Tokens:
 
     def revoke(self, name: str) -> None:
         def remove(tokens: list[Token]) -> list[Token]:
-            if name not in (names := [each.name for each in tokens]):
+            if name not in (names := [token.name for token in tokens]):
                 raise unknown_name("invalid_request", "token", name, names)
-            return [each for each in tokens if each.name != name]
+            return [token for token in tokens if token.name != name]
 
         self._change(remove)
 

@@ -114,5 +114,5 @@ def _submit(host: Host, body: bytes) -> list[str]:
         raise ArchproofError("invalid_request", message) from None
     entries = filter(push.concerns, host.store().registrations())
     return [
-        submit(host, JobRequest("index", each.repo_id, cause="push")).job_id for each in entries
+        submit(host, JobRequest("index", entry.repo_id, cause="push")).job_id for entry in entries
     ]

@@ -29,8 +29,12 @@ def annotations(check: Check, report: Iterable[Line]) -> Iterator[Line]:
         lines = [printable(each.as_text()) for each in remarks[:_REMARKS_SHOWN]]
         lines += ["..."] * (len(remarks) > _REMARKS_SHOWN)
         yield _command("warning", f"{heading} ({len(remarks):,})", Remark("\n".join(lines)))
-    for each in check.verdict.warnings:
-        yield at("warning", each.code.replace("_", " "), Remark(each.message, each.file, each.line))
+    for warning in check.verdict.warnings:
+        yield at(
+            "warning",
+            warning.code.replace("_", " "),
+            Remark(warning.message, warning.file, warning.line),
+        )
     # The report quotes source text, in which the runner must not look for commands.
     token = secrets.token_hex(16)
     yield [f"::stop-commands::{token}"]

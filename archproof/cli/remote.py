@@ -143,9 +143,9 @@ def _require_local_answer(operation: Operation, request: base.Request, host: Hos
         raise ArchproofError("unavailable", "it needs the server's repositories")
     revision = request.revision(host)
     spec = revision.spec()
-    for each in spec.components.values():
-        if not lives_here(spec, each, revision.repository.names):
-            raise ArchproofError("unavailable", f"'{each.name}' lives in another repository")
+    for component in spec.components.values():
+        if not lives_here(spec, component, revision.repository.names):
+            raise ArchproofError("unavailable", f"'{component.name}' lives in another repository")
 
 
 def _warned(answer: Answer, code: str, message: str) -> Answer:

@@ -87,7 +87,7 @@ class Report:
             edge = edge if finding.predicate else finding.message
             shown, hidden = self._cut(violation.occurrences, _ITEMS_PER_LIST)
             yield ["  ", (_location(shown[0]), "cyan"), f"  {edge}", remark]
-            for fact in {each.fact.line: each for each in shown}.values():
+            for fact in {placed.fact.line: placed for placed in shown}.values():
                 yield self._source(fact, "  ")
             yield from [[f"          ... and {hidden:,} more"]] if hidden else ()
             for use in self._cut(violation.support, _VIOLATIONS_PER_RULE)[0]:
@@ -134,7 +134,7 @@ class Report:
             f" {coverage.skipped:,} skipped, {coverage.not_needed:,} not needed by any rule"
         )
         yield [f"{counted(coverage.files, 'file')}: {counts}."]
-        waived = sum(each.by == "waiver" for each in verdict.suppressed)
+        waived = sum(suppressed.by == "waiver" for suppressed in verdict.suppressed)
         excused = {
             "waived": waived,
             "in the baseline": len(verdict.suppressed) - waived,
@@ -147,7 +147,7 @@ class Report:
         rules = counted(coverage.rules_checked, "rule")
         noun = "new violation" if self._check.base else "violation"
         if verdict.violations:
-            broken = len({each.rule_id for each in verdict.violations})
+            broken = len({violation.rule_id for violation in verdict.violations})
             found = counted(len(verdict.violations), noun)
             yield [(f"FAILED: {found}, against {broken:,} of {rules}.", "bold red")]
         elif not verdict.incomplete:

@@ -37,7 +37,7 @@ _MAX_DESCRIPTION = 1024
 def sarif_log(check: Check) -> Json:
     verdict = check.verdict
     violations = verdict.violations[:MAX_RESULTS]
-    broken = (check.judgement.findings[each.id].rule for each in violations)
+    broken = (check.judgement.findings[violation.id].rule for violation in violations)
     rules = {rule.id: rule for rule in (*broken, *check.judgement.rules)}
     numbers = {rule_id: number for number, rule_id in enumerate(rules)}
     counts = ("read", "partly_read", "skipped", "not_needed")
@@ -56,7 +56,9 @@ def sarif_log(check: Check) -> Json:
                 "toolExecutionNotifications": list(_notifications(check)),
             }
         ],
-        "results": [_result(check, each, numbers[each.rule_id]) for each in violations],
+        "results": [
+            _result(check, violation, numbers[violation.rule_id]) for violation in violations
+        ],
         "properties": {
             "files": {name: getattr(verdict.coverage, name) for name in counts},
             "suppressed": len(verdict.suppressed),
@@ -109,7 +111,7 @@ def _result(check: Check, violation: Violation, rule_index: int) -> Json:
         ]
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
     facts = (*violation.occurrences, *violation.support)
-    related = {place_of(each): each for each in facts if is_here(check, each.file)}
+    related = {place_of(fact): fact for fact in facts if is_here(check, fact.file)}
     related.pop(first, None)
     if related:
         shown = enumerate(list(related.values())[:_MAX_RELATED], 1)
@@ -129,7 +131,7 @@ def _notifications(check: Check) -> Iterator[Json]:
     if len(verdict.violations) > MAX_RESULTS:
         text = f"Only {MAX_RESULTS:,} of {len(verdict.violations):,} violations are listed"
         yield notification("error", Remark(text))
-    warnings = [Remark(each.message, each.file, each.line) for each in verdict.warnings]
+    warnings = [Remark(warning.message, warning.file, warning.line) for warning in verdict.warnings]
     for heading, remarks in (("Warning", warnings), *unknowns(check)):
         for each in remarks[:_MAX_REMARKS]:
             yield notification("warning", each._replace(message=f"{heading}: {each.message}"))

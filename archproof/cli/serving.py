@@ -30,7 +30,7 @@ def serving_host(arguments: Namespace) -> Host:
     host = Host.local(Path.cwd())._replace(isolates_jobs=True)
     named = arguments.root or settings.listed("ARCHPROOF_ROOTS", os.pathsep)
     roots = [existing_folder(host, each) for each in named] or _default_roots(host)
-    if not any(project_root(Path.cwd()).is_relative_to(each) for each in roots):
+    if not any(project_root(Path.cwd()).is_relative_to(root) for root in roots):
         # An MCP client starts its servers anywhere, so one root stands in for the current folder.
         host = host._replace(cwd=roots[0] if len(named) == 1 else None)
     git_hosts = arguments.git_host or settings.listed("ARCHPROOF_GIT_HOSTS")
@@ -40,5 +40,9 @@ def serving_host(arguments: Namespace) -> Host:
 def _default_roots(host: Host) -> list[Path]:
     here = project_root(Path.cwd())
     is_too_wide = Path(os.path.realpath(Path.home())).is_relative_to(here)
-    registered = [Path(each.root) for each in host.store().registrations() if each.url is None]
+    registered = [
+        Path(registration.root)
+        for registration in host.store().registrations()
+        if registration.url is None
+    ]
     return registered if is_too_wide else [here, *registered]

@@ -49,7 +49,7 @@ def print_error(error: ArchproofError) -> None:
         first, *rest = error.message.splitlines() or [""]
         print_lines([[("error: ", "bold red"), first], *([line] for line in rest)], sys.stderr)
         return
-    lines = [line for each in error.diagnostics for line in _diagnostic(each)]
+    lines = [line for diagnostic in error.diagnostics for line in _diagnostic(diagnostic)]
     total = f"Nothing was checked: {counted(len(error.diagnostics), 'error')} to fix."
     print_lines([*lines, [(total, "bold")]], sys.stderr)
 

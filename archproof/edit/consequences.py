@@ -73,13 +73,13 @@ def _checked(around: EditContext) -> Check | ArchproofError:
 
 
 def _without(violations: Sequence[Violation], others: Sequence[Violation]) -> list[Violation]:
-    known = {each.id for each in others}
-    return [each for each in violations if each.id not in known]
+    known = {other.id for other in others}
+    return [violation for violation in violations if violation.id not in known]
 
 
 def _state(done: Check, carry: Callable[[Covered], Covered] | None = None) -> Counter[object]:
     """Each offending edge, with its rule and whether it counts. A tangle's id can change."""
-    counting = {each.id for each in done.verdict.violations}
+    counting = {violation.id for violation in done.verdict.violations}
     found: Counter[object] = Counter()
     for identifier, finding in done.judgement.findings.items():
         entry = carry(recorded(finding)) if carry else recorded(finding)

@@ -17,28 +17,28 @@ from archproof.query.rules import checked_rule
 
 class LispAdapter:
     def inspect(self, document: Document, around: EditContext) -> Inspection:
-        text, found = document.text, Inspection([])
+        text, inspection = document.text, Inspection([])
         try:
-            found = found._replace(formatted=formatted(text))
-            found = found._replace(type=checked(text).type)
+            inspection = inspection._replace(formatted=formatted(text))
+            inspection = inspection._replace(type=checked(text).type)
             if document.path.rpartition("/")[0] == CUSTOM_RULES:
                 checked_rule(text)
         except Problem as problem:
             span = document.span(*(problem.place or (0, 0)))
-            return found._replace(findings=[Remark("error", problem.message, span)])
-        return found
+            return inspection._replace(findings=[Remark("error", problem.message, span)])
+        return inspection
 
     def describe(self, document: Document, around: EditContext, at: int) -> Description:
         with _refusing(document):
             program = checked(document.text)
-        found, name = Description(program.type_at(at)), _name_at(document, at)
+        description, name = Description(program.type_at(at)), _name_at(document, at)
         if name and name in program.expanded.free:
             is_macro = name.text in program.expanded.macros
-            return found._replace(name=name.text, kind="macro" if is_macro else "builtin")
+            return description._replace(name=name.text, kind="macro" if is_macro else "builtin")
         if name and (binder := _binders(program).get(name)):
             span = document.span(*binder.place)
-            return found._replace(name=name.text, kind="local", declaration=span)
-        return found
+            return description._replace(name=name.text, kind="local", declaration=span)
+        return description
 
     def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit:
         with _refusing(document):
@@ -58,7 +58,7 @@ class LispAdapter:
     def replace(self, document: Document, start: int, end: int, text: str) -> Edit:
         old = document.text
         with _refusing(document):
-            if all(each.place != (start, end) for each in walk(read(old).forms)):
+            if all(syntax.place != (start, end) for syntax in walk(read(old).forms)):
                 raise document.refusal(NO_NODE, start, end)
         try:
             forms, comments = read(text)
@@ -83,7 +83,7 @@ def _refusing(document: Document) -> Iterator[None]:
 
 def _name_at(document: Document, at: int) -> Name | None:
     names = (each for each in walk(read(document.text).forms) if isinstance(each, Name))
-    return next((each for each in names if each.place.start <= at < each.place.end), None)
+    return next((name for name in names if name.place.start <= at < name.place.end), None)
 
 
 def _is_name(text: str) -> bool:

@@ -44,7 +44,9 @@ class EditContext:
 
     def with_documents(self, documents: Iterable[Document]) -> "EditContext":
         """As it would be with these written."""
-        changes: dict[str, bytes | None] = {each.path: each.content for each in documents}
+        changes: dict[str, bytes | None] = {
+            document.path: document.content for document in documents
+        }
         revision = self.revision._replace(
             source=Overlay(self.revision.source, changes),
             overlaid=self.revision.overlaid.union(changes),

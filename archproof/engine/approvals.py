@@ -63,7 +63,7 @@ def _steering_changes(base: Revision, revision: Revision) -> Iterator[str]:
     if added := {path: content for path, content in new.items() if path not in old}:
         from archproof.spec.query_files import parse_queries
 
-        yield from (each.file for each in parse_queries(added) if each.kind == "event")
+        yield from (query.file for query in parse_queries(added) if query.kind == "event")
 
 
 def _spec(base: Revision, spec: Spec) -> Iterator[Notice]:

@@ -21,7 +21,9 @@ class Side(NamedTuple):
 
     @classmethod
     def judged(cls, revision: Revision, judgement: Judgement) -> "Side":
-        return cls([recorded(each) for each in judgement.findings.values()], revision, judgement)
+        return cls(
+            [recorded(finding) for finding in judgement.findings.values()], revision, judgement
+        )
 
 
 class Change(NamedTuple):
@@ -43,17 +45,17 @@ def compare(before: Side, after: Side, latest: Revision) -> Comparison:
     moves = _renames(before, after, latest)
     old, now = renamed(cover_in(before.entries), moves), cover_in(after.entries)
     findings = after.judgement.findings if after.judgement else {}
-    found = Comparison([], [], [])
+    comparison = Comparison([], [], [])
     for entry in after.entries:
         fresh = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
         if fresh and _really_offend(findings.get(id_of(entry)), fresh):
-            found.new.append(Change(id_of(entry), entry, tuple(sorted(fresh))))
+            comparison.new.append(Change(id_of(entry), entry, tuple(sorted(fresh))))
         else:
-            found.existing.append(Change(id_of(entry), entry))
+            comparison.existing.append(Change(id_of(entry), entry))
     for entry in before.entries:
         if not overlaps(renamed(cover_in([entry]), moves), now):
-            found.resolved.append(Change(id_of(entry), entry))
-    return found
+            comparison.resolved.append(Change(id_of(entry), entry))
+    return comparison
 
 
 def _renames(before: Side, after: Side, latest: Revision) -> Mapping[str, str]:

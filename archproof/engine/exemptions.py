@@ -34,9 +34,9 @@ class Exemptions(NamedTuple):
     def stale(self, judgement: Judgement) -> set[str]:
         """The waivers that match no violation. Without a diff, a change rule cannot tell."""
         broken = cover_of(judgement.findings.values())
-        unchecked = {each.rule_id for each in judgement.verdict.coverage.unchecked}
-        changes = (each.id for each in judgement.rules if each.kind == "RequireTouched")
-        unjudged = {tuple(ids.split(each)) for each in changes if each in unchecked}
+        unchecked = {note.rule_id for note in judgement.verdict.coverage.unchecked}
+        changes = (rule.id for rule in judgement.rules if rule.kind == "RequireTouched")
+        unjudged = {tuple(ids.split(change)) for change in changes if change in unchecked}
         return {
             identifier
             for identifier, cover in self.covers.items()
@@ -124,10 +124,10 @@ def caveats_of(revision: Revision) -> Iterator[Notice]:
 
 def own_event_queries(revision: Revision, queries: Iterable[Query]) -> Iterator[Notice]:
     """Other queries only add violations. These can supply the event that a rule requires first."""
-    for each in queries if revision.repository.spec_repo else ():
-        if each.kind == "event" and not is_elsewhere(revision, each.file):
-            message = f"{each.file} emits events, which can satisfy the central spec's rules"
-            yield Notice("own_events", message, each.file)
+    for query in queries if revision.repository.spec_repo else ():
+        if query.kind == "event" and not is_elsewhere(revision, query.file):
+            message = f"{query.file} emits events, which can satisfy the central spec's rules"
+            yield Notice("own_events", message, query.file)
 
 
 def _under_a_central_spec(revision: Revision) -> Iterator[Notice]:

@@ -101,8 +101,10 @@ def _amended(host: Host, order: JobRequest, known: Registration | None) -> Regis
         root = str(clone_folder(url))
         entry = entry._replace(root=root, url=url, origin=remote_path(url))
     elif folder := order.root or entry.root:
-        found = at_root(host, existing_folder(host, folder))
-        entry = entry._replace(root=str(found.checkout.root), url=None, origin=found.origin)
+        repository = at_root(host, existing_folder(host, folder))
+        entry = entry._replace(
+            root=str(repository.checkout.root), url=None, origin=repository.origin
+        )
     else:
         raise ArchproofError("unknown_repository", f"'{order.repo_id}' is not registered any more")
     if order.ref and order.cause != "check" and _can_be_followed(entry, order.ref):
@@ -139,10 +141,10 @@ def _spec_repo(
     if entry.spec_repo or revision.own_spec_file() or revision.repository.has_spec():
         return entry.spec_repo
     declared = [
-        (each.repo_id, path)
-        for each in host.store().registrations()
-        if each.repo_id != entry.repo_id and not each.spec_repo
-        for path in _paths_declared_for(host, each, entry)
+        (registration.repo_id, path)
+        for registration in host.store().registrations()
+        if registration.repo_id != entry.repo_id and not registration.spec_repo
+        for path in _paths_declared_for(host, registration, entry)
     ]
     exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
     found = sorted(exact or {repo_id for repo_id, _ in declared})
@@ -245,6 +247,8 @@ def _replace_entry(host: Host, old: Registration | None, new: Registration) -> b
 
 def _prune(host: Host, latest: Snapshot) -> None:
     store = host.store()
-    needed = filter(None, (each.snapshot for each in store.find(HeldBaseline, latest.repo_id)))
+    needed = filter(
+        None, (held_baseline.snapshot for held_baseline in store.find(HeldBaseline, latest.repo_id))
+    )
     newest = int(settings.number("ARCHPROOF_KEPT_SNAPSHOTS", 20))
     store.prune(latest.repo_id, newest, [latest.key, *needed])

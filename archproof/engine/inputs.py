@@ -124,7 +124,7 @@ class RevisionInputs:
 
     @cached_property
     def _reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
-        if not any(each.keyword == "plugin" for each in self._spec.inert):
+        if not any(inert.keyword == "plugin" for inert in self._spec.inert):
             return (), ()
         from archproof.engine.plugins import run_plugins
 
@@ -148,12 +148,16 @@ class RevisionInputs:
     def _directories(self) -> frozenset[str]:
         """The base's too: to delete a member of a family is to touch it."""
         revisions = filter(None, [self._revision, self._before])
-        return self._submodules.union(*(each.source.listing.directories for each in revisions))
+        return self._submodules.union(
+            *(revision.source.listing.directories for revision in revisions)
+        )
 
     @cached_property
     def _submodules(self) -> frozenset[str]:
         revisions = filter(None, [self._revision, self._before])
-        return frozenset[str]().union(*(each.source.listing.submodules for each in revisions))
+        return frozenset[str]().union(
+            *(revision.source.listing.submodules for revision in revisions)
+        )
 
     def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
         declared = self._spec.components[component.partition(".")[0]]

@@ -24,11 +24,15 @@ def check_for_caller(host: Host, revision: Revision, options: CheckOptions) -> C
     if host.repo_ids is None or all(host.may_see(e.repo_id) for e in host.store().registrations()):
         return seen
     verdict = seen.verdict
-    stale = {each for each in verdict.warnings if each.code in ("stale_waiver", "stale_baseline")}
+    stale = {
+        warning
+        for warning in verdict.warnings
+        if warning.code in ("stale_waiver", "stale_baseline")
+    }
     full = _full_check(host, seen) if verdict.passed or stale else None
     # An exemption that matches nothing here may match a violation that is hidden.
     mistaken = stale.difference(full.verdict.warnings if full else ())
-    warnings = [each for each in verdict.warnings if each not in mistaken]
+    warnings = [warning for warning in verdict.warnings if warning not in mistaken]
     if verdict.passed:
         if full is None or _fails(full, seen):
             verdict = verdict._replace(withheld=_FAILS_IN_FULL)
@@ -62,7 +66,7 @@ def _fails(full: Check, seen: Check) -> bool:
         return not full.verdict.passed
     # With rules of its own in an overlay, a caller could ask about hidden code, bit by bit. So
     # those fail whenever hidden repositories bear on them, whatever that code does.
-    rules = (full.judgement.findings[each.id].rule for each in full.verdict.violations)
+    rules = (full.judgement.findings[violation.id].rule for violation in full.verdict.violations)
     is_broken = any(rule.block == "Links" or rule.span.file not in own for rule in rules)
     return is_broken or _has_more_doubts(seen, full)
 

@@ -14,11 +14,11 @@ _UP_TO_THE_BLOCK = 3  # viol:<repo>:<block>
 def named_by(identifier: str, known: Iterable[Violation]) -> list[Violation]:
     """The violation with this id, else all under it, if it is cut no earlier than the block."""
     known = list(known)
-    exact = [each for each in known if each.id == identifier]
+    exact = [violation for violation in known if violation.id == identifier]
     prefix = identifier.removesuffix(":")
     if exact or prefix.count(":") + 1 < _UP_TO_THE_BLOCK:
         return exact
-    return [each for each in known if each.id.startswith(f"{prefix}:")]
+    return [violation for violation in known if violation.id.startswith(f"{prefix}:")]
 
 
 def every_violation(check: Check) -> list[Violation]:
@@ -26,14 +26,18 @@ def every_violation(check: Check) -> list[Violation]:
     verdict = check.verdict
     return [
         *verdict.violations,
-        *(each.violation for each in verdict.suppressed),
+        *(suppressed.violation for suppressed in verdict.suppressed),
         *verdict.existing,
     ]
 
 
 def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
     """The check again with a diff, HEAD against the working tree, if an id names a change rule."""
-    blocks = {segment for each in identifiers for segment in ids.split(each)[2:_UP_TO_THE_BLOCK]}
+    blocks = {
+        segment
+        for identifier in identifiers
+        for segment in ids.split(identifier)[2:_UP_TO_THE_BLOCK]
+    }
     revision, rules = check.revision, check.spec.rules
     is_needed = any(rule.block in blocks and rule.kind == "RequireTouched" for rule in rules)
     if check.base or not is_needed or revision.repository.checkout.git is None:
@@ -44,10 +48,12 @@ def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
 
 def require_violations(check: Check, identifier: str) -> list[Violation]:
     known = every_violation(check)
-    if found := named_by(identifier, known):
-        return found
+    if violations := named_by(identifier, known):
+        return violations
     # Comparing long ids is slow, so only those that start most like this one are tried.
     segments = ids.split(identifier)
-    likely = sorted(known, key=lambda each: -len(set(ids.split(each.id)).intersection(segments)))
+    likely = sorted(
+        known, key=lambda violation: -len(set(ids.split(violation.id)).intersection(segments))
+    )
     error = unknown_name("unknown_violation", "violation", identifier, (v.id for v in likely[:50]))
     raise ArchproofError(error.code, error.message if known else f"{error.message}; there is none")

@@ -42,7 +42,9 @@ def fitted_to(spec: Spec, before: Source, after: Source, own_spec: Spec | None) 
     globs = dict.fromkeys(_globs(spec))
     rewritten = [glob for glob in dict.fromkeys(_globs(own_spec)) if glob not in globs]
     # Where a component is declared as before, its files left it and the spec had no part in that.
-    settled = {glob for each in _unchanged(spec, own_spec) for glob in _component_globs(each)}
+    settled = {
+        glob for component in _unchanged(spec, own_spec) for glob in _component_globs(component)
+    }
     moved = {
         glob: successor
         for glob in globs

@@ -200,7 +200,9 @@ def _joined(judgement: Judgement, other: Judgement, violations: Iterable[Violati
     rules = {f.rule.id: f.rule for f in findings.values() if f.rule.id not in known}
     verdict = verdict._replace(
         violations=(*verdict.violations, *added.values()),
-        suppressed=tuple(each for each in verdict.suppressed if each.violation.id not in added),
+        suppressed=tuple(
+            suppressed for suppressed in verdict.suppressed if suppressed.violation.id not in added
+        ),
         existing=tuple(violation for violation in verdict.existing if violation.id not in added),
         coverage=verdict.coverage._replace(
             rules_checked=verdict.coverage.rules_checked + len(rules)

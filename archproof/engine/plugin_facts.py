@@ -66,7 +66,8 @@ def _values(value: Any) -> tuple[str, ...]:
         if isinstance(v, str | int | float)
     )
     return tuple(
-        str(each).lower() if isinstance(each, bool) else _clean(str(each)) for each in scalars
+        str(scalar).lower() if isinstance(scalar, bool) else _clean(str(scalar))
+        for scalar in scalars
     )
 
 

@@ -40,7 +40,9 @@ def run_plugins(
     allowed = settings.listed(ALLOWED)
     facts: list[Reported] = []
     gaps = []
-    for declared in {each.name: each for each in spec.inert if each.keyword == "plugin"}.values():
+    for declared in {
+        inert.name: inert for inert in spec.inert if inert.keyword == "plugin"
+    }.values():
         if declared.name not in allowed:
             message = f"The plugin '{declared.name}' was not run, so what it finds is missing."
             message += f" To allow it, name it in {ALLOWED}"
@@ -63,7 +65,9 @@ def _run(
     owners: Callable[[str], Sequence[str]],
 ) -> Iterator[Reported]:
     command = _command(declared.name, revision, policy_revision)
-    mappings = json.dumps({name: each.paths or each.each for name, each in spec.components.items()})
+    mappings = json.dumps(
+        {name: component.paths or component.each for name, component in spec.components.items()}
+    )
     with _on_disk(revision) as root:
         name, extensions = extensions_in(_output([*command, "--info"], root))
         groups = defaultdict(list)

@@ -41,14 +41,18 @@ class Repository(NamedTuple):
         """The repository whose spec judges this one, if that is another."""
         if self.host is None or self.spec_repo is None:
             return None
-        found = registered(self.host, self.spec_repo)
-        if found is None or found.spec_repo:
-            cause = "has no spec of its own" if found else "is not registered"
+        repository = registered(self.host, self.spec_repo)
+        if repository is None or repository.spec_repo:
+            cause = "has no spec of its own" if repository else "is not registered"
             message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
             raise ArchproofError("spec_not_found", message)
-        if self.hides_its_spec and found.entry and found.entry.error:  # it may quote the spec
-            return found._replace(entry=found.entry._replace(error="its owners can see why"))
-        return found
+        if (
+            self.hides_its_spec and repository.entry and repository.entry.error
+        ):  # it may quote the spec
+            return repository._replace(
+                entry=repository.entry._replace(error="its owners can see why")
+            )
+        return repository
 
     @property
     def checkout(self) -> Checkout:
@@ -140,7 +144,7 @@ def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> R
     if repo_id is not None:
         require_visible(host, repo_id)
     if root is not None:
-        found = at_root(host, existing_folder(host, root))
+        repository = at_root(host, existing_folder(host, root))
     elif repo_id is not None and (known := _registered_or_here(host, repo_id)):
         return known
     else:
@@ -152,10 +156,16 @@ def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> R
             raise unknown_name(
                 "unknown_repository", "repository", repo_id or "", filter(host.may_see, ids)
             )
-        found = here
-    name = found.repo_id if host.repo_ids is None else _name_for_limited_caller(host, found)
+        repository = here
+    name = (
+        repository.repo_id if host.repo_ids is None else _name_for_limited_caller(host, repository)
+    )
     name = repo_id or name
-    return found if name == found.repo_id else _with_entry(host, found._replace(repo_id=name))
+    return (
+        repository
+        if name == repository.repo_id
+        else _with_entry(host, repository._replace(repo_id=name))
+    )
 
 
 def _registered_or_here(host: Host, repo_id: str) -> Repository | None:
@@ -177,10 +187,10 @@ def _may_be_called(here: Repository, repo_id: str) -> bool:
 def _name_for_limited_caller(host: Host, found: Repository) -> str:
     """A folder is judged by the names that it really has, whatever the request calls it."""
     known = host.store().registrations()
-    names = [each.repo_id for each in known if each.root == str(found.checkout.root)]
+    names = [entry.repo_id for entry in known if entry.root == str(found.checkout.root)]
     # A sub-folder goes by its bare name, which a folder in another repository may share.
     is_whole = found.checkout.top in (None, found.checkout.root)
-    if not names and is_whole and all(each.repo_id != found.repo_id for each in known):
+    if not names and is_whole and all(entry.repo_id != found.repo_id for entry in known):
         names = [found.repo_id]
         if host.cwd and found.checkout.root == project_root(host.cwd):
             # A token may name the server's own checkout by the end of its path.
@@ -204,13 +214,13 @@ def opened(host: Host, entry: "Registration") -> Repository:
         raise ArchproofError("unreadable_path", message)
     if entry.url is None:
         require_within_roots(host, root, entry.repo_id)
-        found = _checkout_at(host, root, entry.repo_id)
+        repository = _checkout_at(host, root, entry.repo_id)
         ref = entry.commit if host.on_platform else None
     else:
         workspace = host.workspaces.at(root, bare=True)
-        found = Repository(entry.repo_id, workspace, remote_path(entry.url))
+        repository = Repository(entry.repo_id, workspace, remote_path(entry.url))
         ref = entry.commit or entry.ref or "HEAD"
-    return found._replace(default_ref=ref, entry=entry, host=host)
+    return repository._replace(default_ref=ref, entry=entry, host=host)
 
 
 def _within_roots(host: Host, folder: Path) -> bool:
@@ -226,5 +236,9 @@ def require_registered(host: Host, repo_id: str) -> "Registration":
     require_visible(host, repo_id)
     if entry := host.store().registration(repo_id):
         return entry
-    known = (each.repo_id for each in host.store().registrations() if host.may_see(each.repo_id))
+    known = (
+        registration.repo_id
+        for registration in host.store().registrations()
+        if host.may_see(registration.repo_id)
+    )
     raise unknown_name("unknown_repository", "registered repository", repo_id, known)

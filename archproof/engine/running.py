@@ -98,9 +98,9 @@ def _perform(host: Host, job: Job, pulse: "_Pulse") -> dict[str, Any]:
     outcome = {"commit": indexed.commit, **(indexed.size._asdict() if indexed.size else {})}
     # A run that died after it published cannot tell whether it had come this far.
     if indexed.spec_changed or job.attempts > 1:
-        for each in host.store().registrations():
-            if each.spec_repo == job.repo_id:
-                start(host, JobRequest("index", each.repo_id, cause="spec"))
+        for registration in host.store().registrations():
+            if registration.spec_repo == job.repo_id:
+                start(host, JobRequest("index", registration.repo_id, cause="spec"))
         for order in scans_after(host, job.repo_id) if job.cause != "provider" else ():
             start(host, order)
     if job.kind == "scan":
@@ -140,9 +140,9 @@ def _update(host: Host, run: Job, **fields: Any) -> None:
 
 
 def _forget_old_jobs(host: Host, repo_id: str) -> None:
-    for each in host.store().find(Job, repo_id, limit=_KEPT_JOBS + 10)[_KEPT_JOBS:]:
-        if each.tag != OPEN:
-            host.store().change(Job, each.job_id, lambda _: None)
+    for job in host.store().find(Job, repo_id, limit=_KEPT_JOBS + 10)[_KEPT_JOBS:]:
+        if job.tag != OPEN:
+            host.store().change(Job, job.job_id, lambda _: None)
 
 
 class _Pulse:

@@ -51,11 +51,11 @@ def _record(host: Host, job: Job) -> Scan:
     if last and last.covers:
         before = covers_in(last.covers)
     else:  # the first scan starts from what was accepted
-        accepted = {each.violation.id for each in judged.verdict.suppressed}
+        accepted = {suppressed.violation.id for suppressed in judged.verdict.suppressed}
         pairs = zip(judged.judgement.findings, after.entries, strict=True)
         before = [entry for identifier, entry in pairs if identifier in accepted]
     drift = compare(Side(before), after, revision)
-    new, existing, resolved = (tuple(each.violation_id for each in found) for found in drift)
+    new, existing, resolved = (tuple(change.violation_id for change in found) for found in drift)
     soon, waivers = host.now() + EXPIRING_WITHIN, judged.exemptions.waivers
     found = _new_scan(host, job)._replace(
         commit=revision.commit,

@@ -36,22 +36,22 @@ def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
     own = {n: c for n, c in spec.components.items() if lives_here(spec, c, repo_names)}
     kept = [rule for rule in spec.rules if _can_be_broken_by(own, rule, spec)]
     words = words_in(rule.text for rule in kept) | mentioned
-    consumed = {name for each in own.values() for name in each.consumes}
-    used = words.union(consumed, *(each.implements for each in own.values()))
-    contracts = {name: each for name, each in spec.contracts.items() if name in used}
+    consumed = {name for component in own.values() for name in component.consumes}
+    used = words.union(consumed, *(component.implements for component in own.values()))
+    contracts = {name: contract for name, contract in spec.contracts.items() if name in used}
 
     span = Span(spec.files[0], 0, 0, 1, 1)
-    hidden = [each for each in spec.components.values() if each.name not in own]
+    hidden = [component for component in spec.components.values() if component.name not in own]
     named = {
-        each.name: _masked(each, each.name, span, words, contracts.keys())
-        for each in hidden
-        if each.name in words or not consumed.isdisjoint(each.implements)
+        component.name: _masked(component, component.name, span, words, contracts.keys())
+        for component in hidden
+        if component.name in words or not consumed.isdisjoint(component.implements)
     }
-    unnamed = (each for each in hidden if each.name not in named)
+    unnamed = (component for component in hidden if component.name not in named)
     placeholders = _placeholders(unnamed, spec, span, words)
-    components = {**own, **named, **{each.name: each for each in placeholders}}
+    components = {**own, **named, **{placeholder.name: placeholder for placeholder in placeholders}}
     repos = {**spec.repos, ELSEWHERE: Repo(ELSEWHERE, ELSEWHERE, span)}
-    homes = {each.repo for each in components.values()}
+    homes = {component.repo for component in components.values()}
 
     inert = [e if e.keyword == "plugin" else Inert(e.keyword, "hidden", span) for e in spec.inert]
     kept_ids = {rule.id for rule in kept}
@@ -59,7 +59,7 @@ def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
         inert.append(Inert("hidden", "hidden", span))
     return spec._replace(
         components=components,
-        repos={name: each for name, each in repos.items() if name in homes},
+        repos={name: repo for name, repo in repos.items() if name in homes},
         contracts=contracts,
         rules=tuple(kept),
         inert=tuple(dict.fromkeys(inert)),
@@ -78,7 +78,7 @@ def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> b
     if isinstance(source, Selector):
         selectors = [source]
     elif isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia | rules.DenyJurisdiction):
-        data = {name for each in own.values() for name in each.handles}
+        data = {name for component in own.values() for name in component.handles}
         places = {spec.data_types[name].jurisdiction for name in data}
         if body[0] in (places if isinstance(body, rules.DenyJurisdiction) else data):
             return True
@@ -104,7 +104,9 @@ def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
         if by == "name":
             found.update(spec.components.keys() & {name.partition(".")[0]})
         elif by != "resource":
-            found.update(n for n, each in spec.components.items() if getattr(each, by) == name)
+            found.update(
+                n for n, component in spec.components.items() if getattr(component, by) == name
+            )
     return found
 
 
@@ -122,7 +124,7 @@ def _masked(
         role=component.role if component.role in words else None,
         layer=component.layer if component.layer in words else None,
         repo=ELSEWHERE,
-        implements=tuple(each for each in component.implements if each in contracts),
+        implements=tuple(contract for contract in component.implements if contract in contracts),
         handles=component.handles,
         optional=component.optional,
     )
@@ -136,9 +138,9 @@ def _placeholders(
     Without them, a rule on a role, a layer or a path would seem to have been checked in full.
     """
     alike: dict[tuple[str | None, str | None], set[str]] = {}
-    for each in hidden:
-        masked = _masked(each, "", span, words, set())
-        alike.setdefault((masked.role, masked.layer), set()).update(each.handles)
+    for component in hidden:
+        masked = _masked(component, "", span, words, set())
+        alike.setdefault((masked.role, masked.layer), set()).update(component.handles)
     names = (f"{_PLACEHOLDER}{number if number > 1 else ''}" for number in count(1))
     free = (name for name in names if name not in spec.components)
     for name, ((role, layer), data) in zip(free, alike.items(), strict=False):

@@ -51,7 +51,9 @@ def earlier_spec(base: Revision, spec: Spec) -> Spec | None:
         return compile_spec(name, read) if name else None
     except ArchproofError as error:
         # The compiler calls such a spec invalid, but it is this clone that lacks a part of it.
-        raise next((each for each in failures if each.code == "git_failed"), error) from None
+        raise next(
+            (failure for failure in failures if failure.code == "git_failed"), error
+        ) from None
 
 
 def locked_steering(base: Revision, revision: Revision, spec: Spec) -> Steering:
@@ -89,7 +91,7 @@ def may_steer_otherwise(base: Revision, commit: str, spec: Spec) -> bool:
     paths = [*_single_files(base, spec), *_FOLDERS]
     paths += [link for link in listing.links if link.rpartition("/")[0] in _FOLDERS]
     folders = [*listing.links, *listing.submodules]
-    paths += [each for each in folders if any(p.startswith(f"{each}/") for p in paths)]
+    paths += [folder for folder in folders if any(p.startswith(f"{folder}/") for p in paths)]
     paths += filter(None, [listing.follow(path) for path in paths])
     git = base.repository.checkout.require_git()
     return base.commit is None or git.differ(base.commit, commit, sorted(set(paths)))

@@ -36,8 +36,8 @@ def held_waivers(repository: Repository) -> list[Waiver]:
         from archproof.engine.visibility import hidden_names
 
         hidden = hidden_names(host, repository.repo_id)
-        found = [each for each in found if not hidden.occur_in(each.name)]
-    return [from_record(each) for each in reversed(found)]
+        found = [held_waiver for held_waiver in found if not hidden.occur_in(held_waiver.name)]
+    return [from_record(held_waiver) for held_waiver in reversed(found)]
 
 
 def held_baselines(repository: Repository) -> list[HeldBaseline]:

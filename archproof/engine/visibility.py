@@ -27,8 +27,12 @@ def central_spec_for(host: Host, revision: Revision, central: Repository) -> Spe
         spec = home.spec()
     except ArchproofError as error:
         raise without_central_text(error, central.repo_id) from None
-    entries = (each for each in host.store().registrations() if host.may_see(each.repo_id))
-    names = revision.repository.names.union(*(each.names for each in entries))
+    entries = (
+        registration
+        for registration in host.store().registrations()
+        if host.may_see(registration.repo_id)
+    )
+    names = revision.repository.names.union(*(entry.names for entry in entries))
     # The central queries and custom rules run on this repository too, and may name components.
     files = own_files_in(home, QUERY_FOLDER, QUERY_SUFFIXES)
     files |= own_files_in(home, CUSTOM_RULES, CUSTOM_SUFFIXES)
@@ -104,8 +108,8 @@ def hidden_names(host: Host, repo_id: str) -> HiddenNames:
     """Those that the records of this repository may hold, and that the caller may not learn."""
     if host.repo_ids is None:
         return HiddenNames()
-    entries = {each.repo_id: each for each in host.store().registrations()}
-    repo_ids = {each for each in entries if not host.may_see(each)}
+    entries = {registration.repo_id: registration for registration in host.store().registrations()}
+    repo_ids = {entry for entry in entries if not host.may_see(entry)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
     part = Revision.at(opened(host, entries[repo_id])).spec()

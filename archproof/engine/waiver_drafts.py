@@ -18,18 +18,20 @@ class WaiverDraft(NamedTuple):
 
     @property
     def lines(self) -> list[PlacedFact]:
-        facts = {hop.fact.id: hop.fact for each in self.findings for hop in each.offending()}
-        return sorted(facts.values(), key=lambda each: (each.file, each.fact.line))
+        facts = {hop.fact.id: hop.fact for finding in self.findings for hop in finding.offending()}
+        return sorted(facts.values(), key=lambda placed: (placed.file, placed.fact.line))
 
     @property
     def digest(self) -> str:
         """Of what a person is shown. A line that only moves is still the same line."""
-        lines = sorted((each.edge, each.fact.evidence) for each in self.lines)
+        lines = sorted((line.edge, line.fact.evidence) for line in self.lines)
         return digest_of(self.name, lines, repr(self.replaces))
 
 
 def draft_waiver(check: Check, violation_id: str) -> WaiverDraft:
-    found = require_violations(check, violation_id)
+    violations = require_violations(check, violation_id)
     name = violation_id.removesuffix(":").split(":", 2)[2]
     replaces = check.exemptions.waivers.get(waiver_id(check.graph.repo_id, name))
-    return WaiverDraft(name, [check.judgement.findings[each.id] for each in found], replaces)
+    return WaiverDraft(
+        name, [check.judgement.findings[violation.id] for violation in violations], replaces
+    )

@@ -39,11 +39,13 @@ class Workspace:
 
     def commit(self, commit: str | None) -> KeptCommit:
         with self._lock:
-            found = self._commits.pop(commit, None)
-            found = self._commits[commit] = found or KeptCommit(self.checkout.require_git(), commit)
+            kept_commit = self._commits.pop(commit, None)
+            kept_commit = self._commits[commit] = kept_commit or KeptCommit(
+                self.checkout.require_git(), commit
+            )
             if len(self._commits) > _KEPT_COMMITS:
                 del self._commits[next(iter(self._commits))]
-            return found
+            return kept_commit
 
     def still_applies(self) -> bool:
         """False once the folder has become, or stopped being, a git checkout."""

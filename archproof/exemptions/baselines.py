@@ -35,7 +35,7 @@ def _covered(path: str, number: int, entry: object) -> Covered:
 
     if isinstance(entry, dict) and isinstance(edges := entry.get("edges"), list):
         texts = {key: entry.get(key, "") for key in Covered._fields if key != "edges"}
-        well_typed = all(isinstance(each, str) for each in texts.values())
+        well_typed = all(isinstance(text, str) for text in texts.values())
         if well_typed and texts["violation"] and texts["rule"] and all(map(is_edge, edges)):
             return Covered(edges=tuple((file, target) for file, target in edges), **texts)
     needs = "`violation`, `rule` and `edges`, a list of [file, target] pairs"

@@ -12,9 +12,9 @@ def parse_instant(text: str) -> datetime:
     """In UTC, unless a zone is given. A date without a time lasts to the end of that day."""
     text = " ".join(text.split())
     try:
-        if found := _YEAR_FIRST.fullmatch(text):
-            day = date.fromisoformat(f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}")
-            rest = re.sub(r"\s*(UTC|GMT|z)$", "Z", found[4])
+        if match := _YEAR_FIRST.fullmatch(text):
+            day = date.fromisoformat(f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}")
+            rest = re.sub(r"\s*(UTC|GMT|z)$", "Z", match[4])
         else:
             day, rest = _spelt_out(text.replace(",", "")).date(), ""
         # Python takes any character after a date for the "T", so +02:00 would be two o'clock.

@@ -34,7 +34,7 @@ class Renaming(NamedTuple):
         """A waiver or baseline file. It is left byte for byte if nothing in it changes."""
         if not path.endswith(WAIVERS):
             entries = parse_baseline(path, content)
-            carried = [self.covered(each) for each in entries]
+            carried = [self.covered(entry) for entry in entries]
             if all(map(_same, entries, carried)):
                 return content
             written = format_baseline(carried)

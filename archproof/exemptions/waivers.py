@@ -89,7 +89,7 @@ def with_waivers(
             _change(entries[index], _entry(old), _entry(new))
     for waiver in wanted.values():
         # In order of id, so that two branches which each add one seldom conflict.
-        entries.insert(sum(str(each["id"]) < waiver.name for each in entries), _entry(waiver))
+        entries.insert(sum(str(entry["id"]) < waiver.name for entry in entries), _entry(waiver))
     output = io.StringIO()
     editor.dump(document, output)
     written = output.getvalue()
@@ -115,11 +115,11 @@ def _entry(waiver: Waiver) -> dict[str, object]:
     created = {"created_at": format_instant(waiver.created_at)} if waiver.created_at else {}
     covers = [
         {
-            "violation": each.violation,
-            "rule": each.rule,
-            "edges": [{"file": file, "target": target} for file, target in each.edges],
+            "violation": entry.violation,
+            "rule": entry.rule,
+            "edges": [{"file": file, "target": target} for file, target in entry.edges],
         }
-        for each in waiver.covers
+        for entry in waiver.covers
     ]
     expiry = format_instant(waiver.expires_at)
     about = {"owner": waiver.owner, "reason": waiver.reason, "expires_at": expiry}

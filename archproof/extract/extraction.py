@@ -124,7 +124,9 @@ class Extraction:
         """A file that cannot be read says so when its summary is asked for."""
         found = summarise(reader, source, paths, self._cache).items()
         values = {
-            path: {reader.name: each.value} for path, each in found if isinstance(each, Summary)
+            path: {reader.name: summary.value}
+            for path, summary in found
+            if isinstance(summary, Summary)
         }
         return [_File(path, source, self._cache, values.get(path, {})) for path in paths]
 

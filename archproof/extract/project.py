@@ -118,7 +118,7 @@ class RecordingProject:
             if isinstance(each, Unreadable):
                 self.unread[path] = each
         named = ((path, found[real[path]]) for path in paths)
-        return {path: each.value for path, each in named if isinstance(each, Summary)}
+        return {path: summary.value for path, summary in named if isinstance(summary, Summary)}
 
     def remembered(
         self, name: str, work: Callable[["RecordingProject"], T], holds: Callable[[T], bool]

@@ -42,7 +42,7 @@ def renames_between(old: Source, new: Source, wanted: Set[str]) -> dict[str, str
         for b in after
         if every_pair or basename(a) == basename(b)
     )
-    return found | _best_pairs(each for each in scores if each[0] >= _MIN_SIMILARITY)
+    return found | _best_pairs(score for score in scores if score[0] >= _MIN_SIMILARITY)
 
 
 def renames_in_history(git: Git, commit: str, now: Source, paths: Set[str]) -> dict[str, str]:

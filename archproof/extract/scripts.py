@@ -19,8 +19,8 @@ _FIRST_LINE = (
 
 
 def _interpreter(suffix: str, content: bytes) -> str | None:
-    found = re.match(_FIRST_LINE, content)
-    return found[1].decode() if found else None
+    match = re.match(_FIRST_LINE, content)
+    return match[1].decode() if match else None
 
 
 _INTERPRETERS = Reader("interpreter", _interpreter)

@@ -84,5 +84,5 @@ class YamlFile:
         line = self._text.count("\n", 0, start) + 1
         span = Span(self._path, start, end, line, start - line_start + 1)
         excerpt = self._text[line_start:].partition("\n")[0].rstrip("\r")
-        found = Diagnostic(message, span, excerpt, hint)
-        return ArchproofError.of_diagnostics("invalid_file", [found])
+        diagnostic = Diagnostic(message, span, excerpt, hint)
+        return ArchproofError.of_diagnostics("invalid_file", [diagnostic])

@@ -8,5 +8,5 @@ def error_at(path: str, text: str, line: int, message: str, column: int = 1) -> 
     line = max(1, min(line, len(lines)))
     start = sum(len(each) + 1 for each in lines[: line - 1]) + column - 1
     span = Span(path, start, start, line, column)
-    found = Diagnostic(message, span, lines[line - 1].rstrip("\r")[:200])
-    return ArchproofError.of_diagnostics("invalid_file", [found])
+    diagnostic = Diagnostic(message, span, lines[line - 1].rstrip("\r")[:200])
+    return ArchproofError.of_diagnostics("invalid_file", [diagnostic])

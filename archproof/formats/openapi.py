@@ -206,7 +206,7 @@ class _Reading:
         types, fields = table.texts("type"), table.table("properties")
         return Schema(
             table.line,
-            types=tuple(each for each in types if each != "null"),
+            types=tuple(type_name for type_name in types if type_name != "null"),
             format=table.text("format"),
             nullable="null" in types or table.flag("nullable") or table.flag("x-nullable"),
             properties={

@@ -101,13 +101,13 @@ class _Parser:
         self._messages: dict[str, Message] = {}
         self._enums: dict[str, Enum] = {}
         line = 1
-        for found in _TOKEN.finditer(text):
-            if found[0] in ("/*", '"', "'"):
-                what = "comment" if found[0] == "/*" else "string"
+        for match in _TOKEN.finditer(text):
+            if match[0] in ("/*", '"', "'"):
+                what = "comment" if match[0] == "/*" else "string"
                 raise error_at(path, text, line, f"this {what} is never closed")
-            if not found["skip"]:
-                self._tokens.append((found[0], line))
-            line += found[0].count("\n")
+            if not match["skip"]:
+                self._tokens.append((match[0], line))
+            line += match[0].count("\n")
         self._tokens.append(("", self._tokens[-1][1] if self._tokens else 1))
 
     def file(self) -> ProtoFile:

@@ -88,7 +88,7 @@ class LiveGraph:
         if end == "subject":
             owned = sorted({path for name in names for path in self.outline.files.get(name, ())})
         records = self.records(owned, DEPENDENCY_KINDS).values()
-        facts = (fact for each in records for fact in each.facts)
+        facts = (fact for record in records for fact in record.facts)
         return [fact for fact in facts if fact.kind == "flow" and getattr(fact, end) in names]
 
     def _matching(self, query: FactQuery) -> Iterator[tuple[int, PlacedFact]]:

@@ -24,7 +24,7 @@ class Projection:
         self.repo_id = repo_id
         self.spec = spec
         self.listing = listing
-        has_families = any(each.each for each in spec.components.values())
+        has_families = any(component.each for component in spec.components.values())
         self.ownership = Ownership(spec, repo_names, listing.directories if has_families else set())
         self._records: dict[tuple[str, object], tuple[FileFacts, FileFacts, FileRecord]] = {}
 

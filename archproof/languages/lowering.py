@@ -42,7 +42,7 @@ def unescaped(text: str) -> str:
 
 
 def joined(parts: list[Expr]) -> Expr:
-    return "".join(parts) if all(type(each) is str for each in parts) else ("text", tuple(parts))
+    return "".join(parts) if all(type(part) is str for part in parts) else ("text", tuple(parts))
 
 
 def effects(nodes: Iterable[Expr]) -> tuple[Expr, ...]:
@@ -88,8 +88,8 @@ class Lowering:
         cls._handlers = table | named
 
     def file(self, trees: Sequence[tuple[Node, bytes]]) -> Lowered:
-        found = self.top_level([each for root, _ in trees for each in children_of(root)])
-        return found, next(filter(None, (_broken_line(*each) for each in trees)), None)
+        expressions = self.top_level([node for root, _ in trees for node in children_of(root)])
+        return expressions, next(filter(None, (_broken_line(*tree) for tree in trees)), None)
 
     def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
         return self.statements(nodes)
@@ -112,22 +112,26 @@ class Lowering:
 
     def statements(self, nodes: Iterable[Node]) -> tuple[Expr, ...]:
         """Flat, so that what one statement declares is in scope for the next."""
-        found: list[Expr] = []
+        expressions: list[Expr] = []
         for node in nodes:
             lowered = self.lower(node)
             if type(lowered) is tuple and lowered[0] == "any":
-                found += lowered[1]
+                expressions += lowered[1]
             else:
-                found.append(lowered)
-        return (*effects(found[:-1]), found[-1]) if len(found) > 1 else tuple(found)
+                expressions.append(lowered)
+        return (
+            (*effects(expressions[:-1]), expressions[-1])
+            if len(expressions) > 1
+            else tuple(expressions)
+        )
 
     def block(self, node: Node) -> Expr:
         return ("block", self.statements(children_of(node)))
 
     def inner(self, node: Node) -> Expr:
-        for each in reversed(node.named_children):
-            if not each.is_extra:
-                return self.lower(each)
+        for part in reversed(node.named_children):
+            if not part.is_extra:
+                return self.lower(part)
         return None
 
     def first(self, node: Node) -> Expr:
@@ -144,7 +148,7 @@ class Lowering:
         return ("call", callee, tuple(positional), tuple(named), line_of(node) if node else 1)
 
     def positional(self, node: Node | None) -> list[tuple[str, Expr]]:
-        return [("", self.lower(each)) for each in children_of(node)]
+        return [("", self.lower(part)) for part in children_of(node)]
 
     def operation(self, operator: str, left: Expr, right: Expr) -> Expr:
         operator = _OPERATORS.get(operator, operator)
@@ -181,7 +185,7 @@ class Lowering:
         returns: Expr = None,
         traits: tuple[str, ...] = (),
     ) -> Expr:
-        rows = tuple(each[:] for each in parameters)
+        rows = tuple(parameter[:] for parameter in parameters)
         line = line_of(field(node, "name") or node)
         return ir.Function("func", name, rows, body, line, annotations, returns, traits)[:]
 

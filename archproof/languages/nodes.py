@@ -15,26 +15,26 @@ def children_of(node: Node | None, *types: str) -> list[Node]:
     if node is None:
         return []
     if types:
-        return [each for each in node.named_children if each.type in types]
+        return [part for part in node.named_children if part.type in types]
     # What the parser skipped is "extra" as a comment is, but it holds code.
-    return [each for each in node.named_children if not each.is_extra or each.is_error]
+    return [part for part in node.named_children if not part.is_extra or part.is_error]
 
 
 def child(node: Node | None, *types: str) -> Node | None:
     """The first of `children_of`."""
-    for each in () if node is None else node.named_children:
-        if each.type in types if types else (not each.is_extra or each.is_error):
-            return each
+    for part in () if node is None else node.named_children:
+        if part.type in types if types else (not part.is_extra or part.is_error):
+            return part
     return None
 
 
 def without(node: Node, *skipped: Node | None) -> list[Node]:
-    return [each for each in children_of(node) if each not in skipped]
+    return [part for part in children_of(node) if part not in skipped]
 
 
 def has_token(node: Node | None, *types: str) -> bool:
     """Whether a child has one of these types. Keywords and punctuation count."""
-    return node is not None and any(each.type in types for each in node.children)
+    return node is not None and any(part.type in types for part in node.children)
 
 
 def line_at(source: bytes, offset: int) -> int:

@@ -14,11 +14,11 @@ def narrowed_accesses(
 ) -> list[Fact]:
     """As `table.accesses`, but `database/sql` beside a PostgreSQL driver is PostgreSQL alone."""
     named = [fact.technology for fact in table.accesses(imports, tuple)]
-    specific = [each for each in SQL_DATABASES if each in named]
+    specific = [database for database in SQL_DATABASES if database in named]
     implied = specific if len(specific) == 1 else []
-    found = table.accesses(
+    facts = table.accesses(
         imports, lambda: (use._replace(literals=(*use.literals, *implied)) for use in uses())
     )
-    if any(fact.technology in SQL_DATABASES for fact in found):
-        return [f for f in found if f.technology != ANY_RELATIONAL or f.confidence == "definite"]
-    return found
+    if any(fact.technology in SQL_DATABASES for fact in facts):
+        return [f for f in facts if f.technology != ANY_RELATIONAL or f.confidence == "definite"]
+    return facts

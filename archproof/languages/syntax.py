@@ -133,8 +133,8 @@ def line_of(node: Node) -> int:
 
 def nodes_at(root: Node, source: bytes, word: re.Pattern[bytes]) -> Iterator[Node]:
     """The smallest node around each match of `word`: much cheaper than visiting every node."""
-    for found in word.finditer(source):
-        node = root.descendant_for_byte_range(found.start(), found.end())
+    for match in word.finditer(source):
+        node = root.descendant_for_byte_range(match.start(), match.end())
         if node is not None:
             yield node
 

@@ -66,8 +66,8 @@ _DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
 
 def dialect_of(literal: str) -> str | None:
     """The technology that a URL ("postgresql+psycopg://…") or a dialect's name stands for."""
-    found = _DIALECT.match(literal.lower())
-    return _BY_DIALECT.get(found[1]) if found else None
+    match = _DIALECT.match(literal.lower())
+    return _BY_DIALECT.get(match[1]) if match else None
 
 
 def names_used(imports: Iterable[Fact], uses: Iterable[Use]) -> Iterator[Fact]:
@@ -143,7 +143,7 @@ class DriverTable:
         if fact.package is None or fact.module is None:
             return []
         names = [f"{fact.module}{self._separator}{symbol}" for symbol in fact.symbols]
-        return [found for name in names or [fact.module] if (found := self._driver_of(name))]
+        return [driver for name in names or [fact.module] if (driver := self._driver_of(name))]
 
     def _driver_of(self, name: str) -> Driver | None:
         """The driver with the longest module that holds `name`."""

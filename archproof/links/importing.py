@@ -27,16 +27,16 @@ def from_openapi(document: Document, stem: str, name: str | None, base: str | No
     prefix = document.base_path if base is None else f"/{base.strip('/')}".rstrip("/")
     lines: dict[Address, str] = {}
     left_out = []
-    for each in document.operations:
-        path = prefix + each.path.partition("#")[0]
-        route = f"{each.method} {path}"
-        if each.method not in _METHODS or not path.isprintable() or '"' in path:
+    for operation in document.operations:
+        path = prefix + operation.path.partition("#")[0]
+        route = f"{operation.method} {path}"
+        if operation.method not in _METHODS or not path.isprintable() or '"' in path:
             left_out.append(f"{route}: a contract cannot hold this method or path")
             continue
-        bodies = (body for status, body in each.responses.items() if status.startswith("2"))
+        bodies = (body for status, body in operation.responses.items() if status.startswith("2"))
         body = next(filter(None, bodies), None)
         result = f" -> {_type_of(body)}" if body else ""
-        lines.setdefault(identity(Address("http", route)), f'{each.method} "{path}"{result}')
+        lines.setdefault(identity(Address("http", route)), f'{operation.method} "{path}"{result}')
     if not lines:
         raise ArchproofError("invalid_file", "the document has no operation to write")
     title = _checked(name) if name is not None else _camel(document.title or "") or _camel(stem)
@@ -54,14 +54,14 @@ def from_proto(file: ProtoFile, name: str | None) -> Written:
         title = _camel(title) if title in KEYWORDS else title
         start = "" if title == service.name else f"{service.name}."
         contracts.setdefault(title, []).extend(
-            f"rpc {start}{each.name}({each.request.lstrip('.')}) -> {each.response.lstrip('.')}"
-            for each in service.rpcs
+            f"rpc {start}{rpc.name}({rpc.request.lstrip('.')}) -> {rpc.response.lstrip('.')}"
+            for rpc in service.rpcs
         )
     return Written("\n".join(_contract(*each) for each in contracts.items()), ())
 
 
 def _contract(name: str, endpoints: Sequence[str]) -> str:
-    return "".join([f"contract {name} {{\n", *(f"  {each}\n" for each in endpoints), "}\n"])
+    return "".join([f"contract {name} {{\n", *(f"  {endpoint}\n" for endpoint in endpoints), "}\n"])
 
 
 def _checked(name: str) -> str:

@@ -45,13 +45,13 @@ def calling(served: Address) -> Iterator[KeyRange]:
 
 def merged(ranges: Iterable[KeyRange]) -> list[KeyRange]:
     """Without overlap, so that no row is found twice."""
-    found: list[KeyRange] = []
+    key_ranges: list[KeyRange] = []
     for low, high in sorted(set(ranges)):
-        if found and low <= found[-1][1]:
-            found[-1] = found[-1][0], max(high, found[-1][1])
+        if key_ranges and low <= key_ranges[-1][1]:
+            key_ranges[-1] = key_ranges[-1][0], max(high, key_ranges[-1][1])
         else:
-            found.append((low, high))
-    return found
+            key_ranges.append((low, high))
+    return key_ranges
 
 
 class SiteIndex:

@@ -52,8 +52,8 @@ class _Linker:
 
     def links(self, offered: Iterable[Site]) -> list[Link]:
         candidates = self._best_of_each_party(offered)
-        inside = [each for each in candidates if each.distance < Distance.OUTSIDE]
-        outside = [each for each in candidates if each.distance == Distance.OUTSIDE]
+        inside = [candidate for candidate in candidates if candidate.distance < Distance.OUTSIDE]
+        outside = [candidate for candidate in candidates if candidate.distance == Distance.OUTSIDE]
         if self._call.address.kind == "topic":  # every subscriber gets the message
             subscribers = [*inside, *filter(self._shares_only_contract, outside)]
             return [self._made(s, "contract" if s.contract else "name") for s in subscribers]
@@ -86,7 +86,7 @@ class _Linker:
         ]
 
     def _within_system(self, candidates: list[_Candidate]) -> list[Link]:
-        if declared := [each for each in candidates if each.contract]:
+        if declared := [candidate for candidate in candidates if candidate.contract]:
             return self._chosen(self._named(declared) or _nearest(declared), "contract")
         if named := self._named(candidates):
             return self._chosen(named, "host")
@@ -101,7 +101,7 @@ class _Linker:
             holder = self._nearest_holder(called.name)
             if matches := self._matches(called, candidates, holder):
                 best = min(match for match, _ in matches)
-                named = [each for match, each in matches if match == best]
+                named = [candidate for match, candidate in matches if match == best]
                 if best.spelling < Spelling.INNER:
                     return named
                 if named := list(filter(None, (self._named_by_part(e, called) for e in named))):
@@ -117,12 +117,14 @@ class _Linker:
         # A setting such as API_URL is too common a name to lead past a nearer provider.
         is_weak = called.is_generic and not called.is_host
         matches = []
-        for each in _nearest(candidates) if is_weak else candidates:
-            profile = self._repositories.profile(each.site.repo_id)
-            match = services.name_match(called, self._call, each.site, profile, each.distance)
+        for candidate in _nearest(candidates) if is_weak else candidates:
+            profile = self._repositories.profile(candidate.site.repo_id)
+            match = services.name_match(
+                called, self._call, candidate.site, profile, candidate.distance
+            )
             # If `orders-api` exists, it is not another spelling of `orders-service`.
-            if match and (match.spelling == Spelling.EXACT or each.distance < holder):
-                matches.append((match, each))
+            if match and (match.spelling == Spelling.EXACT or candidate.distance < holder):
+                matches.append((match, candidate))
         whole_services = (match for match, _ in matches if match.spelling < Spelling.INNER)
         if all(match.distance > Distance.DECLARED for match in whole_services):
             return matches
@@ -207,8 +209,8 @@ class _Linker:
         if is_here and not hosts.is_relative(self._call.fact):
             # A gateway serves the very paths that it calls, so its own routes hide no provider.
             doubt = f"{nearest[0].site.label}, in the caller's own repository, fits too"
-            others = _nearest([each for each in candidates if each not in nearest])
-            links += self._chosen([each._replace(doubt=doubt) for each in others], basis)
+            others = _nearest([candidate for candidate in candidates if candidate not in nearest])
+            links += self._chosen([other._replace(doubt=doubt) for other in others], basis)
         return links
 
     def _beyond_system(self, candidates: list[_Candidate]) -> list[Link]:
@@ -220,13 +222,15 @@ class _Linker:
             self._repositories.with_service(hosts.loose_name(host.name))
         ):
             return []
-        named = [each for each in candidates if self._is_repository(each, host)]
+        named = [candidate for candidate in candidates if self._is_repository(candidate, host)]
         return self._chosen(self._nearest_to_check(named), "host")
 
     def _nearest_to_check(self, candidates: list[_Candidate]) -> list[_Candidate]:
         """A namesake of the checked repository does not make that one's consumers uncertain."""
         checked = self._repositories.checked
-        return [each for each in candidates if each.site.repo_id == checked] or candidates
+        return [
+            candidate for candidate in candidates if candidate.site.repo_id == checked
+        ] or candidates
 
     def _shares_only_contract(self, candidate: _Candidate) -> bool:
         """Whether a contract joins the ends, and the consumer's system does not implement it."""
@@ -239,8 +243,8 @@ class _Linker:
     def _chosen(self, candidates: Sequence[_Candidate], basis: Basis) -> list[Link]:
         """One link for each party. If there are several, none of them is certain."""
         parties: dict[str, _Candidate] = {}
-        for each in sorted(candidates, key=lambda each: each.fit, reverse=True):
-            parties.setdefault(each.site.label, each)
+        for candidate in sorted(candidates, key=lambda each: each.fit, reverse=True):
+            parties.setdefault(candidate.site.label, candidate)
         chosen = sorted(parties.values(), key=lambda each: each.site.order)
         if len(chosen) < 2:
             return [self._made(each, basis) for each in chosen]
@@ -259,13 +263,13 @@ class _Linker:
 
 
 def _nearest(candidates: list[_Candidate]) -> list[_Candidate]:
-    least = min((each.distance for each in candidates), default=None)
-    return [each for each in candidates if each.distance == least]
+    least = min((candidate.distance for candidate in candidates), default=None)
+    return [candidate for candidate in candidates if candidate.distance == least]
 
 
 def _most_telling(candidates: list[_Candidate]) -> list[_Candidate]:
     """Less the routes that fit nearly anything, unless there is no other."""
-    sharp = [each for each in candidates if not each.fit.is_vague]
-    whole = [each for each in sharp if each.fit.is_whole]
+    sharp = [candidate for candidate in candidates if not candidate.fit.is_vague]
+    whole = [candidate for candidate in sharp if candidate.fit.is_whole]
     # A vague route of another repository would link every site to every other.
     return whole or sharp or [e for e in candidates if e.distance == Distance.SAME_REPOSITORY]

@@ -53,8 +53,8 @@ class ManifestFile(NamedTuple):
 
 def reader_for(path: str) -> Callable[[ManifestFile], Manifest] | None:
     """None if the file is no manifest."""
-    found = _FILE_NAMES.fullmatch(posixpath.basename(path))
-    return list(_READERS.values())[found.lastindex - 1] if found and found.lastindex else None
+    match = _FILE_NAMES.fullmatch(posixpath.basename(path))
+    return list(_READERS.values())[match.lastindex - 1] if match and match.lastindex else None
 
 
 def _package_json(file: ManifestFile) -> Manifest:
@@ -159,7 +159,7 @@ def _python_packages(name: str, folder: str, inside: list[str]) -> Iterator[Pack
             continue
         # Several distributions can share a namespace, which is a folder with no __init__.py.
         starts = ("/".join(parents[: length + 1]) for length in range(len(parents)))
-        prefix = next((each for each in starts if f"{base}{each}/__init__" in modules), None)
+        prefix = next((start for start in starts if f"{base}{start}/__init__" in modules), None)
         if prefix is None and required_name(segments[0]) == required_name(name):
             prefix = segments[0]
         if prefix:
@@ -224,7 +224,9 @@ def _csproj(file: ManifestFile) -> Manifest:
     )
     is_packed = not is_program and setting("IsPackable").lower() != "false"
     prefixes = {name, setting("RootNamespace") or name} if is_packed else ()
-    packages = [Package("nuget", name, each.replace(".", "/"), file.folder) for each in prefixes]
+    packages = [
+        Package("nuget", name, prefix.replace(".", "/"), file.folder) for prefix in prefixes
+    ]
     return Manifest(packages, requires, is_program)
 
 

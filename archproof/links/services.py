@@ -61,7 +61,9 @@ def is_one_package(call: Site, served: Site, profile: Profile) -> bool:
     project, other = (project_of(file, profile) for file in files)
     if project != other or any("/" in _top_folder(file, project) for file in files):
         return False
-    packages = [each for each in profile.packages if each.ecosystem == ecosystem_of(files[0])]
+    packages = [
+        package for package in profile.packages if package.ecosystem == ecosystem_of(files[0])
+    ]
     ours, theirs = (
         {p.name for p in packages if not p.root or file.startswith(f"{p.root}/")} for file in files
     )

@@ -91,12 +91,17 @@ class ArchproofError(Exception):
     def as_json(self) -> dict[str, object]:
         """What stands under "error" on the wire."""
         found = {"code": self.code, "message": self.message, "span": _span_json(self.span)}
-        more = [{**each._asdict(), "span": _span_json(each.span)} for each in self.diagnostics]
+        more = [
+            {**diagnostic._asdict(), "span": _span_json(diagnostic.span)}
+            for diagnostic in self.diagnostics
+        ]
         return {**found, "diagnostics": more} if more else found
 
     @classmethod
     def of_diagnostics(cls, code: ErrorCode, found: Sequence[Diagnostic]) -> "ArchproofError":
-        return cls(code, "\n".join(each.summary() for each in found), found[0].span, found)
+        return cls(
+            code, "\n".join(diagnostic.summary() for diagnostic in found), found[0].span, found
+        )
 
 
 class Outdated(ArchproofError):

@@ -113,7 +113,7 @@ class Fact(NamedTuple):
     @property
     def via(self) -> list[str]:
         """The files in no component that pass a name on from `target_file`."""
-        return [each.removeprefix("via=") for each in self.details if each.startswith("via=")]
+        return [detail.removeprefix("via=") for detail in self.details if detail.startswith("via=")]
 
     def detail(self, key: str) -> str | None:
         prefix = f"{key}="

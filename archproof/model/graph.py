@@ -83,7 +83,7 @@ class Outline:
     def unowned_among(self, found: FileFacts) -> list[str]:
         """Those of them whose names a file with these facts can use."""
         targets = (*(fact.target_file for fact in found.facts), *found.within_reach)
-        return [each for each in targets if each and each in self.unowned_targets]
+        return [target for target in targets if target and target in self.unowned_targets]
 
     @cached_property
     def _packages(self) -> Mapping[str, list[str]]:

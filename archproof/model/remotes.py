@@ -46,7 +46,7 @@ def location_of(url: str) -> Location:
             del segments[0]
         if len(segments) == 3 and segments[0] == "scm":  # Bitbucket Server has this one too
             del segments[0]
-    return Location(host, "/".join(each for each in segments if each != "_git"))
+    return Location(host, "/".join(segment for segment in segments if segment != "_git"))
 
 
 def _on_azure(host: str, segments: list[str]) -> list[str]:
@@ -56,7 +56,7 @@ def _on_azure(host: str, segments: list[str]) -> list[str]:
     if host != _AZURE:
         below = segments[1:] if segments[0].lower() == "defaultcollection" else segments
         segments = [host.partition(".")[0], *below]
-    segments = [each for each in segments if each not in ("_git", "_optimized", "_full")]
+    segments = [segment for segment in segments if segment not in ("_git", "_optimized", "_full")]
     # A project that is named like its repository may be left out.
     return [*segments, segments[1]] if len(segments) == 2 else segments
 

@@ -77,7 +77,7 @@ class Violation(NamedTuple):
     @property
     def confidence(self) -> Confidence:
         facts = (*(hop.fact for hop in self.hops), *self.support)
-        definite = all(each.fact.confidence == "definite" for each in facts)
+        definite = all(fact.fact.confidence == "definite" for fact in facts)
         return "definite" if definite else "probable"
 
 

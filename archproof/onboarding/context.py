@@ -29,7 +29,7 @@ def section(spec: Spec) -> str:
     lines += ["", _DEPENDENCIES]
     lines += ["", "### Components", "", *map(_component, spec.components.values())]
     if others := [*spec.nodes.values(), *spec.resources.values()]:
-        listed = ", ".join(f"{_code(each.name)} ({_code(each.type)})" for each in others)
+        listed = ", ".join(f"{_code(other.name)} ({_code(other.type)})" for other in others)
         lines += ["", f"Infrastructure: {listed}."]
     blocks: dict[str, list[Rule]] = {}
     for rule in spec.rules:
@@ -47,7 +47,7 @@ def with_section(document: str, new: str, name: str) -> str:
     if not markers:
         gap = 2 - document[-2 * len(newline) :].count(newline) if document.endswith("\n") else 2
         return document + newline * (gap if document else 0) + written
-    if [each[1] for each in markers] != ["begin", "end"]:
+    if [marker[1] for marker in markers] != ["begin", "end"]:
         message = f"{name} must have one archproof:begin marker, then one archproof:end, or neither"
         raise ArchproofError("invalid_file", message)
     return document[: markers[0].start()] + written.rstrip() + document[markers[1].end() :]
@@ -76,8 +76,8 @@ def _block(block: list[Rule]) -> Iterator[str]:
         yield "- Type-only imports are exempt."
     if block[0].ignore_messages:
         yield f"- {'Calls and messages' if block[0].ignore_calls else 'Messages'} are exempt."
-    for each in block[0].ignored_imports:
-        yield f"- Imports from {_code(each.source)} to {_code(each.target)} are exempt."
+    for imported in block[0].ignored_imports:
+        yield f"- Imports from {_code(imported.source)} to {_code(imported.target)} are exempt."
 
 
 def _sentence(rule: Rule) -> str:
@@ -107,7 +107,7 @@ def _sentence(rule: Rule) -> str:
 
 
 def _names(*selectors: Selector) -> str:
-    return ", ".join(_code(str(each)) for each in selectors)
+    return ", ".join(_code(str(selector)) for selector in selectors)
 
 
 def _code(text: str) -> str:

@@ -57,7 +57,11 @@ class Doctor:
         bodies = {rule.id: rule.body for rule in self._spec.rules}
         for note in coverage.rules_without_evidence:
             named = selectors_of(bodies[note.rule_id]) if note.rule_id in bodies else []
-            causes = [f" {each}: {empty[each.name][0]}" for each in named if each.name in empty]
+            causes = [
+                f" {selector}: {empty[selector.name][0]}"
+                for selector in named
+                if selector.name in empty
+            ]
             fix = _OWN_DRIVERS if "no driver" in note.reason else None
             cause = f"It met no evidence: {note.reason}.{''.join(dict.fromkeys(causes))}"
             yield Diagnosis("rule", note.rule_id, cause, fix)
@@ -66,8 +70,8 @@ class Doctor:
         for gap in coverage.gaps:
             place = f"{gap.file}:{gap.line}" if gap.line else gap.file
             yield Diagnosis("gap", place, gap.message, _GAP_FIXES.get(gap.kind, _LEAVE_OUT))
-        for each in self._check.verdict.warnings:
-            yield Diagnosis("warning", each.file or each.code, each.message)
+        for warning in self._check.verdict.warnings:
+            yield Diagnosis("warning", warning.file or warning.code, warning.message)
 
     def file(self, path: str) -> Diagnosis:
         """Whose one file is, and why."""
@@ -92,7 +96,7 @@ class Doctor:
 
     def _local(self) -> list[Component]:
         every = self._spec.components.values()
-        return [each for each in every if lives_here(self._spec, each, self._names)]
+        return [component for component in every if lives_here(self._spec, component, self._names)]
 
     def _unowned(self, paths: Sequence[str]) -> Iterator[Diagnosis]:
         """One diagnosis for each cause, in each highest folder with no owned file."""
@@ -109,13 +113,13 @@ class Doctor:
 
     def _why_unowned(self, path: str, folder: str | None) -> tuple[str, str]:
         """`folder` is one that a new component could take whole."""
-        for each in self._spec.components.values():
-            if not would_take(each, path):
+        for component in self._spec.components.values():
+            if not would_take(component, path):
                 continue
-            if not lives_here(self._spec, each, self._names):
-                return self._elsewhere(each)
-            if glob := exclusion(each, path):
-                cause = f'{each.name} matches, but has exclude: "{glob}".'
+            if not lives_here(self._spec, component, self._names):
+                return self._elsewhere(component)
+            if glob := exclusion(component, path):
+                cause = f'{component.name} matches, but has exclude: "{glob}".'
                 return cause, "If that is meant, nothing is wrong. Else narrow the exclusion."
         for each in self._local():
             if near := near_miss(each, path):

@@ -37,7 +37,7 @@ def draft_from_code(survey: Survey) -> Draft:
     # A rule cannot start from code that is not read, so such files shape no component.
     code = survey.readable(survey.code)
     if not code:
-        languages = ", ".join(each.name for each in LANGUAGES)
+        languages = ", ".join(language.name for language in LANGUAGES)
         raise ArchproofError(
             "invalid_request", f"found no code to draft from. It reads {languages}"
         )

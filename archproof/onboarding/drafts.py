@@ -60,7 +60,11 @@ class Draft(NamedTuple):
         width = max(len(part.name) for part in self.parts)
         sections = [
             _comment(self.header),
-            [line for each in self.differences for line in _comment(str(each), hanging="  ")],
+            [
+                line
+                for difference in self.differences
+                for line in _comment(str(difference), hanging="  ")
+            ],
             self.declarations,
             [line for part in self.parts for line in _component(part, width)],
             *(list(_invariant(block)) for block in self.blocks),
@@ -94,7 +98,7 @@ def distinct_names(trails: Sequence[Sequence[str]], fallback: str) -> list[str]:
         holders: dict[str, list[int]] = {}
         for index, name in enumerate(names):
             holders.setdefault(name, []).append(index)
-        clashing = [i for each in holders.values() if len(each) > 1 for i in each]
+        clashing = [i for holder in holders.values() if len(holder) > 1 for i in holder]
         if not (growing := [i for i in clashing if lengths[i] < len(trails[i])]):
             break
         for index in growing:

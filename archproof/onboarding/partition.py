@@ -67,7 +67,7 @@ def _urges(
         spread = len({parent(path) for path in piece.files})
         is_container = is_plain and spread > 1 and piece.path.rpartition("/")[2] in _CONTAINERS
         is_dominant = share > 0.35 and is_plain and len(pieces) < _FEW
-        if is_plain and sum(parent(each) == piece.path for each in projects if each) > 1:
+        if is_plain and sum(parent(project) == piece.path for project in projects if project) > 1:
             yield piece, "projects"
         elif is_container or (share > 0.6 and (is_big or spread > 2 or len(folders) == 1)):
             yield piece, "need"
@@ -77,10 +77,10 @@ def _urges(
 
 
 def _as_family(cut: list[Piece]) -> list[Piece]:
-    folders = [each for each in cut if each.kind == "folder"]
-    inside = [path for each in folders for path in each.files]
+    folders = [piece for piece in cut if piece.kind == "folder"]
+    inside = [path for folder in folders for path in folder.files]
     family = [Piece("family", parent(folders[0].path), inside)] if folders else []
-    return [*(each for each in cut if each.kind != "folder"), *family]
+    return [*(piece for piece in cut if piece.kind != "folder"), *family]
 
 
 def _cut(piece: Piece, degree: Counter[str], room: int) -> list[Piece]:

@@ -38,11 +38,11 @@ def component_diagram(
     for name, files in outline.files.items():
         sizes[node_of(name)] += len(files)
     nodes = [Node(name, name, note=counted(size, "file")) for name, size in sizes.items()]
-    for each in (*spec.nodes.values(), *spec.resources.values()):
-        note = None if each.type == each.name else each.type
-        nodes.append(Node(each.name, each.name, "infrastructure", note=note))
+    for node in (*spec.nodes.values(), *spec.resources.values()):
+        note = None if node.type == node.name else node.type
+        nodes.append(Node(node.name, node.name, "infrastructure", note=note))
     joined = {end for pair in weights for end in pair}.union(map(node_of, focus))
-    for name in sorted(joined.difference(each.id for each in nodes)):
+    for name in sorted(joined.difference(child.id for child in nodes)):
         note = "in no component" if name in outline.unowned else "another repository"
         nodes.append(Node(name, name, "external", note=note))
     shown = [n for n in nodes if n.id in joined or (not focus and n.kind == "component")]

@@ -39,7 +39,7 @@ def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str
     tops: dict[str, dict[str, list[str]]] = {glob: {} for glob in _AT_THE_TOP}
     matchers = [(glob, matcher(glob)) for glob in _AT_THE_TOP]
     for path in code:
-        for top in (each for each in upwards(parent(path)) if not each or each in projects):
+        for top in (folder for folder in upwards(parent(path)) if not folder or folder in projects):
             inside = path[len(top) :].lstrip("/")
             for glob in (glob for glob, matches in matchers if matches(inside)):
                 tops[glob].setdefault(top, []).append(path)

@@ -40,19 +40,19 @@ class Survey:
         return [r.path for r in self._read(paths) if r.status != "skipped" and r.path not in opaque]
 
     def facts(self, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
-        return ((each.file, each.fact) for each in self._placed(paths))
+        return ((placed.file, placed.fact) for placed in self._placed(paths))
 
     def package_imports(self, paths: Iterable[str]) -> list[PlacedFact]:
-        return [each for each in self._placed(paths) if each.fact.package]
+        return [placed for placed in self._placed(paths) if placed.fact.package]
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Those that a strict check would find from these files, between different parts."""
         graph = self.revision.graph(self._host, compiled(Draft("", parts)))
         declared = graph.outline.components
         for record in graph.records(paths, DEPENDENCY_KINDS).values():
-            for each in record.facts:
-                if each.kind == "flow" and each.fact.confidence != "possible":
-                    source, target = declared[each.subject or ""], declared[each.target or ""]
+            for fact in record.facts:
+                if fact.kind == "flow" and fact.fact.confidence != "possible":
+                    source, target = declared[fact.subject or ""], declared[fact.target or ""]
                     if source != target:
                         yield source, target
 
@@ -67,7 +67,7 @@ class Survey:
         ]
 
     def _placed(self, paths: Iterable[str]) -> Iterator[PlacedFact]:
-        return (each for r in self._read(paths) for each in r.facts if each.kind != "flow")
+        return (fact for r in self._read(paths) for fact in r.facts if fact.kind != "flow")
 
     def _read(self, paths: Iterable[str]) -> list[FileRecord]:
         wanted = list(paths)

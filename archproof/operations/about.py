@@ -65,7 +65,7 @@ def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
         operations=list(operations()),
         rule_kinds=sorted(enforced),
         unchecked_rule_kinds=sorted({body.__name__ for body in get_args(RuleBody)} - enforced),
-        languages=[_language(each) for each in supported()],
+        languages=[_language(support) for support in supported()],
         unread_languages=sorted(set(UNREAD_BY_SUFFIX.values())),
         technologies=sorted(detectable()),
         limits={

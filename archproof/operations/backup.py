@@ -77,7 +77,7 @@ def import_records(request: ImportRequest, host: Host) -> ImportResponse:
     """Add exported records to the store, and index the repositories among them. Nothing that the
     store has is replaced, so an import can be repeated. If any record is invalid, none is added."""
     host.require_every_repository("import")
-    valid = [_record(host, each) for each in request.records]
+    valid = [_record(host, imported) for imported in request.records]
     store, outcomes = host.store(), Counter[str]()
     for record in () if request.dry_run else valid:
         was_there = store.get(type(record), record.key) is not None
@@ -87,7 +87,9 @@ def import_records(request: ImportRequest, host: Host) -> ImportResponse:
         detail = f"{outcomes['added']} records"
         store.add(host.event(records.EVERY_REPOSITORY, "store.import", "", detail))
     entries = [store.registration(r.repo_id) for r in valid if isinstance(r, Registration)]
-    for entry in sorted(filter(None, entries), key=lambda each: each.spec_repo is not None):
+    for entry in sorted(
+        filter(None, entries), key=lambda registration: registration.spec_repo is not None
+    ):
         if entry.snapshot is None and not request.dry_run:
             start(host, JobRequest("index", entry.repo_id))
     return ImportResponse(**{name: outcomes[name] for name in ("added", "unchanged", "kept")})

@@ -68,14 +68,16 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
     under .archproof/, for review in git."""
     revision, name = request.revision(host), request.name
     repository, path = revision.repository, baseline_path(name)
-    held = {each.name: each for each in held_baselines(repository)}
+    held = {baseline.name: baseline for baseline in held_baselines(repository)}
     names = baseline_names(revision.source.listing.files)
     if request.action == "list":
         files = [
             _describe(n, parse_baseline(baseline_path(n), revision.read(baseline_path(n))))
             for n in names
         ]
-        stored = [_describe(n, covers_in(each.covers), True) for n, each in held.items()]
+        stored = [
+            _describe(n, covers_in(held_baseline.covers), True) for n, held_baseline in held.items()
+        ]
         return BaselineResponse(baselines=[*stored, *files])
     in_store = is_held_in_store(repository) and (request.action == "create" or name not in names)
     in_store = in_store or name in held
@@ -151,7 +153,9 @@ def _to_record(judged: Check, name: str) -> list[Covered]:
     # Baselining a waived violation would make its expiry meaningless.
     suppressed = judged.verdict.suppressed if name == DEFAULT_BASELINE else ()
     waived = {each.violation.id for each in suppressed if each.by == "waiver"}
-    return [recorded(each) for key, each in judged.judgement.findings.items() if key not in waived]
+    return [
+        recorded(finding) for key, finding in judged.judgement.findings.items() if key not in waived
+    ]
 
 
 def _still_broken(judged: Check, entries: list[Covered]) -> Iterator[Covered]:
@@ -169,5 +173,5 @@ def _describe(name: str, entries: list[Covered], in_store: bool = False) -> Base
         file=f"store:{name}" if in_store else baseline_path(name),
         held_in="store" if in_store else "file",
         violations=len(entries),
-        edges=sum(len(each.edges) for each in entries),
+        edges=sum(len(entry.edges) for entry in entries),
     )

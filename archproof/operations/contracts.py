@@ -88,10 +88,14 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     warnings: list[Warning] = []
     here = _checkout_at_hand(request, host)
     store, live = host.store(), _read_live(here, host, warnings)
-    fresh = [each for found in live.values() for each in found]
-    declared = [each for each in store.declarations(name) if each.repo_id not in live]
+    fresh = [declaration for found in live.values() for declaration in found]
     declared = [
-        each for each in (*declared, *fresh) if each.name == name and host.may_see(each.repo_id)
+        declaration for declaration in store.declarations(name) if declaration.repo_id not in live
+    ]
+    declared = [
+        declaration
+        for declaration in (*declared, *fresh)
+        if declaration.name == name and host.may_see(declaration.repo_id)
     ]
     if not declared:
         known = [n for repo, n in store.contract_names() if host.may_see(repo) and repo not in live]
@@ -198,13 +202,17 @@ def _declared_now(
     host: Host, source: Repository | Registration, warnings: list[Warning]
 ) -> list[Declaration]:
     try:
-        found = opened(host, source) if isinstance(source, Registration) else source
-        spec = Revision.at(found).spec()
+        repository = opened(host, source) if isinstance(source, Registration) else source
+        spec = Revision.at(repository).spec()
     except ArchproofError as error:
         message = f"'{source.repo_id}' was left out: {error.message}"
         warnings.append(Warning(code="repository_left_out", message=message))
         return []
-    return list(declarations_in(spec, found.repo_id, found.names, found.spec_repo is not None))
+    return list(
+        declarations_in(
+            spec, repository.repo_id, repository.names, repository.spec_repo is not None
+        )
+    )
 
 
 def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_Use]:
@@ -212,15 +220,15 @@ def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_
         return aliases_of(party.repo_path or "", party.repo_name) if party.repo_name else ()
 
     def home_of(party: contracts.Party) -> str:
-        found = organisation.named(names_of(party))
-        return found.repo_id if found else party.repo_path or ""
+        member = organisation.named(names_of(party))
+        return member.repo_id if member else party.repo_path or ""
 
     # One query for all, which `home_of` then finds answered.
     organisation.named([n for each in declared for p in each.parties for n in names_of(p)])
-    for each in declared:
-        for party in each.parties:
-            repo_id = home_of(party) if party.repo_name else each.repo_id
-            yield _Use(party.implements, repo_id, party.component, frozenset(each.endpoints))
+    for declaration in declared:
+        for party in declaration.parties:
+            repo_id = home_of(party) if party.repo_name else declaration.repo_id
+            yield _Use(party.implements, repo_id, party.component, frozenset(declaration.endpoints))
 
 
 def _meanings(uses: list[_Use]) -> list[frozenset[str]]:

@@ -63,5 +63,5 @@ def draft_spec(request: DraftRequest, host: Host) -> DraftResponse:
         baselined=len(trial.baseline),
         failing=trial.failing,
         doubts=trial.coverage.doubts,
-        differences=[Difference(**each._asdict()) for each in draft.differences],
+        differences=[Difference(**difference._asdict()) for difference in draft.differences],
     )

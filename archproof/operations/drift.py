@@ -84,16 +84,16 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     hidden = hidden_names(host, home.repository.repo_id)
     lists = {
         f"{name}_drift": [
-            _drift(each, excuses.get(each.violation_id))
-            for each in changes
-            if not hidden.occur_in_covers([each.entry])
+            _drift(change, excuses.get(change.violation_id))
+            for change in changes
+            if not hidden.occur_in_covers([change.entry])
         ]
         for name, changes in compare(before, after, latest)._asdict().items()
     }
-    rows = [(name, each) for name, entries in lists.items() for each in entries]
+    rows = [(name, entry) for name, entries in lists.items() for entry in entries]
     order = list(lists)
     page, cursor = request.page(rows, lambda row: f"{order.index(row[0])}{row[1].violation_id}")
-    new, existing, resolved = ([each for kind, each in page if kind == name] for name in lists)
+    new, existing, resolved = ([drift for kind, drift in page if kind == name] for name in lists)
     doubts = after.judgement.verdict.coverage.doubts if after.judgement else []
     return DriftResponse(
         repo_id=home.repository.repo_id,
@@ -103,7 +103,7 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
         new_drift=new,
         existing_drift=existing,
         resolved_drift=resolved,
-        warnings=[Warning(code="could_hide_drift", message=each) for each in doubts],
+        warnings=[Warning(code="could_hide_drift", message=doubt) for doubt in doubts],
         next_cursor=cursor,
     )
 
@@ -121,7 +121,7 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     is_ref = name == ref and git is not None and git.find_commit(ref) is not None
     if content is not None:
         return parse_baseline(baseline_path(name), content)
-    names = [each.name for each in held_baselines(home.repository)]
+    names = [baseline.name for baseline in held_baselines(home.repository)]
     names += baseline_names(home.source.listing.files)
     hint = None if is_ref else did_you_mean(name, names)
     if hint or name != ref or git is None:

@@ -115,9 +115,9 @@ def type_at(request: TypeAtRequest, host: Host) -> TypeAtResponse:
     the kind of the entity, and its declaration. In Python, TypeScript and JavaScript: where the
     name is bound, its declared type, and the component or package that it comes from."""
     adapter, document, around = request.open(host)
-    found = adapter.describe(document, around, request.at)
-    declaration = found.declaration and Span(**found.declaration._asdict())
-    return TypeAtResponse(**{**found._asdict(), "declaration": declaration})
+    description = adapter.describe(document, around, request.at)
+    declaration = description.declaration and Span(**description.declaration._asdict())
+    return TypeAtResponse(**{**description._asdict(), "declaration": declaration})
 
 
 class RenameRequest(EditRequest):
@@ -181,14 +181,14 @@ def _edited(
 def _report(
     adapter: Adapter, document: Document, around: EditContext, verdict: Consequences
 ) -> Report:
-    found = adapter.inspect(document, around)
+    inspection = adapter.inspect(document, around)
     findings = [
         Finding(severity=severity, message=message, span=Span(**span._asdict()))
-        for severity, message, span in (*found.findings, *verdict.doubts_in(document))
+        for severity, message, span in (*inspection.findings, *verdict.doubts_in(document))
     ]
     return Report(
-        formatted=found.formatted,
-        type=found.type,
+        formatted=inspection.formatted,
+        type=inspection.type,
         findings=findings,
         violations=_presented(verdict.after, verdict.standing),
         violations_added=_presented(verdict.after, verdict.added),

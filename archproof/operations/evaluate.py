@@ -74,29 +74,29 @@ class _Sources:
             request, host = self._request, self._host
             here = current(host)
             is_at_home = here and here.has_spec() and host.may_see(here.repo_id)
-            found = [self.home()] if request.repo or request.repo_id or is_at_home else []
-            root = str(request.repository(host).checkout.root) if found else None
+            subjects = [self.home()] if request.repo or request.repo_id or is_at_home else []
+            root = str(request.repository(host).checkout.root) if subjects else None
             for entry in host.store().registrations():
                 is_home = root and (entry.root == root or entry.repo_id == self.home().repo_id)
                 if host.may_see(entry.repo_id) and not is_home:
-                    found += self._registered(entry.repo_id)
-            self._all = sorted(found, key=lambda each: each.repo_id)
+                    subjects += self._registered(entry.repo_id)
+            self._all = sorted(subjects, key=lambda subject: subject.repo_id)
         return self._all
 
     def doubts(self) -> list[Warning]:
-        found = list(self._left_out)
+        warnings = list(self._left_out)
         if self._host.repo_ids is not None and (self._home or self._all):
             message = "This token sees only some repositories, so the others are left out"
-            found.append(Warning(code="limited_token", message=message))
+            warnings.append(Warning(code="limited_token", message=message))
         for subject in filter(None, dict.fromkeys([self._home, *(self._all or ())])):
             if gaps := subject.gaps():
                 places = counted(len(gaps), "place")
                 message = f"Facts may be missing from {places} in '{subject.repo_id}'. The first"
                 code, file, line, cause = gaps[0]
-                found.append(
+                warnings.append(
                     Warning(code=code, message=f"{message}: {cause}", file=file, line=line)
                 )
-        return found
+        return warnings
 
     def _registered(self, repo_id: str) -> list[Subject]:
         try:

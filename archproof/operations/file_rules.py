@@ -103,10 +103,10 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
         r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities, is_workflow)
     ]
     bodies = [rule.body for rule in rules]
-    guarded = entities.select(*(each.target for each in bodies if isinstance(each, RequirePublic)))
+    guarded = entities.select(*(body.target for body in bodies if isinstance(body, RequirePublic)))
     everything = {*entities.components, *spec.nodes, *spec.resources}
     # A node that only runs components is nothing that code could depend on.
-    hosts = {each.runs_on for each in spec.components.values()}
+    hosts = {component.runs_on for component in spec.components.values()}
     hosts -= {name for each in revision.detectable() for name in receivers(spec, each)}
     message = (
         "This file is in no component, so no rule starts from it, though paths lead through it"
@@ -118,7 +118,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
         ],
         may_depend_on=sorted(everything.difference(denied, owners, hosts)),
         must_not_depend_on=dict(sorted(denied.items())),
-        denied_packages=[each.package for each in bodies if isinstance(each, DenyPackage)],
+        denied_packages=[body.package for body in bodies if isinstance(body, DenyPackage)],
         public_only={
             n: list(entities.declaration(n).public) for n in sorted(guarded - set(owners))
         },

@@ -36,12 +36,12 @@ def diagnose(request: DiagnoseRequest, host: Host) -> DiagnoseResponse:
     """Explain why a file is in no component, a component has no file or a rule met no evidence,
     each with its fix. Use it when a check's `coverage` shows any of those."""
     check = request.check(host)
-    paths = [check.revision.repository.relative(each) for each in request.files or ()]
+    paths = [check.revision.repository.relative(file) for file in request.files or ()]
     for path in paths:
         require_file(check.revision, check.graph, path)
     doctor = Doctor(check)
     found = map(doctor.file, paths) if paths else doctor.everything()
-    return DiagnoseResponse(diagnoses=[Diagnosis(**each._asdict()) for each in found])
+    return DiagnoseResponse(diagnoses=[Diagnosis(**diagnosis._asdict()) for diagnosis in found])
 
 
 class DrawRequest(JudgedRequest):

@@ -95,9 +95,9 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     revision = _revision(request, host)
     organisation = around(host, revision, revision.spec()) if revision else Organisation(host)
     start = _start(request, organisation, revision)
-    links = [link for each in start.subjects for link in each.links]
+    links = [link for subject in start.subjects for link in subject.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
-    broken = {link for each in start.subjects if each.change for link in each.links}
+    broken = {link for subject in start.subjects if subject.change for link in subject.links}
     unseen, most = Unseen.of(organisation), request.limit
 
     def dependency(use: Use) -> Dependency:

@@ -47,11 +47,11 @@ class _Matches(NamedTuple):
 
     @property
     def ids(self) -> list[str]:
-        return [each.id for each in self.found]
+        return [violation.id for violation in self.found]
 
     def advice(self) -> Advice:
         """The first violation's advice, with the files and components of all."""
-        every = [self.presenter.advice(each) for each in self.found]
+        every = [self.presenter.advice(violation) for violation in self.found]
         files: dict[str, str] = {}
         for each in every:
             files |= {path: why for path, why in each.files.items() if path not in files}
@@ -90,9 +90,9 @@ def trace_violation(request: ViolationRequest, host: Host) -> TraceResponse:
         violation=matches.presenter.violation(first),
         trace=Trace(
             path=first.path,
-            facts=[each.id for each in facts],
-            files=list(dict.fromkeys(each.file for each in facts)),
-            steps=[Fact.of(each) for each in facts],
+            facts=[fact.id for fact in facts],
+            files=list(dict.fromkeys(fact.file for fact in facts)),
+            steps=[Fact.of(fact) for fact in facts],
         ),
         z3_proof=Z3Proof.of(first.proof, with_script=True),
     )
@@ -195,15 +195,17 @@ def find_related_files(request: RelatedRequest, host: Host) -> RelatedResponse:
 
 def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
     findings = matches.check.judgement.findings
-    on_edges = [each for each in matches.found if findings[each.id].predicate]
-    hops = [hop for each in on_edges for hop in each.hops]
+    on_edges = [violation for violation in matches.found if findings[violation.id].predicate]
+    hops = [hop for violation in on_edges for hop in violation.hops]
     ranked = [(hop.fact.file, f"holds the dependency {hop.source} -> {hop.target}") for hop in hops]
     ranked += matches.advice().files.items()
     ranked += [
-        (f.file, "takes part") for each in matches.found for f in (*each.occurrences, *each.support)
+        (f.file, "takes part")
+        for violation in matches.found
+        for f in (*violation.occurrences, *violation.support)
     ]
-    for each in on_edges:
-        offending = matches.check.judgement.findings[each.id].offending()
+    for edge in on_edges:
+        offending = matches.check.judgement.findings[edge.id].offending()
         hops += islice(offending, _OTHER_ROUTES_SHOWN)
     ranked += [(hop.fact.file, f"also holds {hop.source} -> {hop.target}") for hop in hops]
     for placed in (hop.fact for hop in hops):
@@ -218,8 +220,16 @@ def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[st
     members = set(members_of(check.spec, check.graph, name))
     own = [path for member in sorted(members) for path in check.graph.outline.files[member]]
     findings, inside = check.judgement.findings, set(own)
-    found = [each for each in check.verdict.violations if findings[each.id].involves(inside)]
-    ranked = [(hop.fact.file, f"takes part in {each.id}") for each in found for hop in each.hops]
+    found = [
+        violation
+        for violation in check.verdict.violations
+        if findings[violation.id].involves(inside)
+    ]
+    ranked = [
+        (hop.fact.file, f"takes part in {violation.id}")
+        for violation in found
+        for hop in violation.hops
+    ]
     outgoing = check.graph.flows_at("subject", members)
     incoming = check.graph.flows_at("target", members)
     ranked += [
@@ -228,4 +238,4 @@ def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[st
     ranked += [(f.file, f"depends on {f.target}") for f in outgoing]
     ranked += [(path, f"belongs to {name}") for path in own]
     ranked += [(f.file, f"uses {f.target} from {f.subject}") for f in incoming]
-    return [each.id for each in found], ranked
+    return [violation.id for violation in found], ranked

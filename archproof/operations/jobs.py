@@ -86,7 +86,7 @@ class ListJobsResponse(PagedResponse):
 def list_jobs(request: ListJobsRequest, host: Host) -> ListJobsResponse:
     """List recent indexing jobs and scans, newest first."""
     page, cursor = request.newest(host, records.Job, records.OPEN if request.only_open else None)
-    jobs = [Job.model_validate(Job.fields_of(each)) for each in page]
+    jobs = [Job.model_validate(Job.fields_of(job)) for job in page]
     return ListJobsResponse(jobs=jobs, next_cursor=cursor)
 
 
@@ -109,8 +109,8 @@ def list_audit_events(request: HistoryRequest, host: Host) -> AuditResponse:
     """List who changed what and when, newest first: the registry, schedules, and the waivers and
     baselines that the store holds."""
     page, cursor = request.newest(host, records.Event)
-    waived = [each for each in page if each.action.startswith("waiver.")]
-    hidden = {name: hidden_names(host, name) for name in {each.repo_id for each in waived}}
-    left_out = {each for each in waived if hidden[each.repo_id].occur_in_id(each.subject)}
-    events = [Event(**each._asdict()) for each in page if each not in left_out]
+    waived = [event for event in page if event.action.startswith("waiver.")]
+    hidden = {name: hidden_names(host, name) for name in {event.repo_id for event in waived}}
+    left_out = {event for event in waived if hidden[event.repo_id].occur_in_id(event.subject)}
+    events = [Event(**event._asdict()) for event in page if event not in left_out]
     return AuditResponse(events=events, next_cursor=cursor)

@@ -76,7 +76,7 @@ def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
     for outward in (True, False):
         if options.direction == "both" or options.direction.startswith("out") == outward:
             flows |= _walk(graph, start, outward, options.depth, distances)
-    edges = Counter((each.subject or "", each.target or "") for each in flows.values())
+    edges = Counter((flow.subject or "", flow.target or "") for flow in flows.values())
     own = [each for each in start if not is_foreign(graph.outline, each)]
     warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(revision), *graph.warnings()])]
     if len(flows) > request.limit:
@@ -87,7 +87,7 @@ def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
         component=component,
         nodes=sorted(distances, key=lambda node: (distances[node], node)),
         edges=[Edge(source=a, to=b, facts=count) for (a, b), count in sorted(edges.items())],
-        facts=[Fact.of(each, options.include_provenance) for each in shown],
+        facts=[Fact.of(placed, options.include_provenance) for placed in shown],
         warnings=warnings,
     )
 
@@ -99,8 +99,8 @@ def _walk(
     frontier, seen = set(start), set(start)
     for distance in range(1, depth + 1):
         flows = graph.flows_at("subject" if outward else "target", frontier) if frontier else []
-        found |= {each.id: each for each in flows}
-        frontier = {(each.target if outward else each.subject) or "" for each in flows} - seen
+        found |= {flow.id: flow for flow in flows}
+        frontier = {(flow.target if outward else flow.subject) or "" for flow in flows} - seen
         seen |= frontier
         distances |= {node: min(distance, distances.get(node, distance)) for node in frontier}
     return found
@@ -109,7 +109,9 @@ def _walk(
 def _warnings(graph: Graph, names: list[str]) -> list[Warning]:
     outline = graph.outline
     paths = sorted({path for name in names for path in outline.files.get(name, ())})
-    gaps = [gap for each in graph.records(paths, DEPENDENCY_KINDS).values() for gap in each.gaps]
+    gaps = [
+        gap for record in graph.records(paths, DEPENDENCY_KINDS).values() for gap in record.gaps
+    ]
     warnings = [Warning(code=g.kind, message=g.message, file=g.file, line=g.line) for g in gaps]
     if unread := len(outline.opaque - set(paths)):
         message = f"{counted(unread, 'file')} elsewhere could not be read, so flows may be missing"

@@ -72,7 +72,7 @@ def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
                 query_id=query.id,
                 file=query.file,
                 matched=len(shown),
-                emitted=sum(each.emitted is not None for each in shown),
+                emitted=sum(query_match.emitted is not None for query_match in shown),
                 files_searched=len(found.files),
             )
         )
@@ -86,7 +86,10 @@ def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
         warnings.append(Warning(code=gap.kind, message=gap.message, file=gap.file, line=gap.line))
     page, cursor = request.page(list(enumerate(matches)), lambda row: f"{row[0]:012}")
     return DryRunResponse(
-        queries=summaries, matches=[each for _, each in page], warnings=warnings, next_cursor=cursor
+        queries=summaries,
+        matches=[query_match for _, query_match in page],
+        warnings=warnings,
+        next_cursor=cursor,
     )
 
 
@@ -97,9 +100,9 @@ def _chosen(request: DryRunRequest, saved: list[Query]) -> list[Query]:
         return parse_queries({"query": request.query.encode("utf-8", "replace")})
     if request.query_id is None:
         return saved
-    if found := [each for each in saved if each.id == request.query_id]:
-        return found
-    raise unknown_name("invalid_request", "query", request.query_id, (each.id for each in saved))
+    if queries := [query for query in saved if query.id == request.query_id]:
+        return queries
+    raise unknown_name("invalid_request", "query", request.query_id, (query.id for query in saved))
 
 
 def _shown(query: Query, matches: list[Match]) -> Iterator[QueryMatch]:

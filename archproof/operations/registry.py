@@ -75,7 +75,9 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
 
 @cache
 def operations() -> Mapping[str, Operation]:
-    found = (each.name for each in iter_modules([str(Path(__file__).parent)]) if not each.ispkg)
+    found = (
+        module.name for module in iter_modules([str(Path(__file__).parent)]) if not module.ispkg
+    )
     names = dict.fromkeys([*_FIRST, *sorted(found)])
     modules = [import_module(f"archproof.operations.{name}").__name__ for name in names]
     ordered = sorted(_operations.values(), key=lambda each: modules.index(each.run.__module__))

@@ -41,7 +41,7 @@ class Cut(Output):
     @classmethod
     def of(cls, cut: plan.Cut) -> "Cut":
         first, (source, to) = cut.facts[0], cut.step
-        lines = [each.fact.line for each in cut.facts]
+        lines = [fact.fact.line for fact in cut.facts]
         where = {"file": cut.file, "lines": lines, "target": first.edge[1]}
         return cls(**where, source=source, to=to, evidence=first.fact.evidence)
 
@@ -81,10 +81,10 @@ def plan_repairs(request: PlanRequest, host: Host) -> PlanResponse:
     dependency can add another."""
     check = request.check(host, request.scope)
     verdict = check.verdict
-    chosen = {each.id: each for each in verdict.violations}
+    chosen = {violation.id: violation for violation in verdict.violations}
     if request.violation_ids:
         named = {v.id for each in request.violation_ids for v in require_violations(check, each)}
-        chosen = {key: each for key, each in chosen.items() if key in named}
+        chosen = {key: violation for key, violation in chosen.items() if key in named}
     found = plan.plan(check.judgement, chosen.keys(), request.budget)
     presenter, order = Presenter(check), {key: number for number, key in enumerate(chosen)}
     return PlanResponse(

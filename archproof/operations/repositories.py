@@ -82,9 +82,9 @@ def _order(request: IndexRequest, host: Host) -> JobRequest:
     if url:
         repo_id = _name_for_url(host, url, repo_id)
     elif repo.root or not repo_id or host.store().registration(repo_id) is None:
-        found = request.repository(host)
-        root = str(found.checkout.root)
-        repo_id = repo_id or default_id(host, found.repo_id, None, root)
+        repository = request.repository(host)
+        root = str(repository.checkout.root)
+        repo_id = repo_id or default_id(host, repository.repo_id, None, root)
     require_visible(host, repo_id)
     if len(repo_id) > _LONGEST_ID or not repo_id.isprintable():
         message = f"a repository's id has up to {_LONGEST_ID} printable characters"
@@ -101,7 +101,11 @@ def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
         origin = stored.repo_id
     if host.repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
-        same = {each.repo_id for each in host.store().registrations() if each.url == url}
+        same = {
+            registration.repo_id
+            for registration in host.store().registrations()
+            if registration.url == url
+        }
         if not host.may_see(repo_id or origin) or not any(map(host.may_see, same or [origin])):
             raise ArchproofError("forbidden", "this token may not index that repository")
     try:
@@ -137,21 +141,24 @@ class ListReposResponse(PagedResponse):
 def list_repos(request: ListReposRequest, host: Host) -> ListReposResponse:
     """List the repositories that can be named by `repo_id`: the indexed ones, each with its stored
     commit, and the checkout in which archproof runs."""
-    visible = (each for each in _entries(host) if host.may_see(each.repo_id))
-    page, cursor = request.page(visible, lambda each: each.repo_id)
+    visible = (entry for entry in _entries(host) if host.may_see(entry.repo_id))
+    page, cursor = request.page(visible, lambda entry: entry.repo_id)
     return ListReposResponse(repos=page, next_cursor=cursor)
 
 
 def _entries(host: Host) -> Iterator[RepositoryEntry]:
     known = host.store().registrations()
-    for each in known:
-        shown = {"root": None if each.url else each.root, "stale": bool(each.error)}
-        shown["origin"] = each.origin_path
-        yield RepositoryEntry(**each._asdict() | shown, last_error=each.error, registered=True)
+    for entry in known:
+        shown = {"root": None if entry.url else entry.root, "stale": bool(entry.error)}
+        shown["origin"] = entry.origin_path
+        yield RepositoryEntry(**entry._asdict() | shown, last_error=entry.error, registered=True)
     here = current(host)
     if here and here.has_spec():
         root = str(here.checkout.root)
-        if all(here.repo_id != each.repo_id and root != each.root for each in known):
+        if all(
+            here.repo_id != registration.repo_id and root != registration.root
+            for registration in known
+        ):
             yield RepositoryEntry(repo_id=here.repo_id, root=root, registered=False)
 
 
@@ -168,10 +175,10 @@ def remove_repo(request: RemoveRequest, host: Host) -> RemoveResponse:
     """Take a repository out of the registry, with its snapshots and its schedules. Its waivers,
     baselines, scans and audit trail stay, and apply again if it is indexed under the same id."""
     store, repo_id = host.store(), require_registered(host, request.repo_id).repo_id
-    if any(each.spec_repo == repo_id for each in store.registrations()):
+    if any(registration.spec_repo == repo_id for registration in store.registrations()):
         raise ArchproofError("conflict", f"other repositories take their spec from '{repo_id}'")
-    for each in store.find(Schedule, repo_id):
-        store.change(Schedule, each.key, lambda _: None)
+    for schedule in store.find(Schedule, repo_id):
+        store.change(Schedule, schedule.key, lambda _: None)
     event = host.event(repo_id, "repository.remove", repo_id)
     store.change(Registration, repo_id, lambda _: None, event)
     store.prune(repo_id, 0, ())

@@ -151,7 +151,7 @@ def org_review(request: ReviewRequest, host: Host) -> ReviewResponse:
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
         trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
         expiring_waivers=_expiring(standings, host, request.expiring_within_days),
-        unresolved_calls=sum(each.unresolved_calls for each in overview.unresolved_counts),
+        unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),
     )
 
@@ -163,7 +163,7 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
         return ReviewedRepository(
             repo_id=repo_id, status="error", error=error, stale=stale, indexed_at=indexed_at
         )
-    counting = sum(each.suppressed_by is None for each in standing.violations)
+    counting = sum(violation.suppressed_by is None for violation in standing.violations)
     return ReviewedRepository(
         repo_id=repo_id,
         status="failing" if counting else "unknown" if standing.depends_on_hidden else "passing",
@@ -186,8 +186,8 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
 def _details(standing: Standing) -> RepositoryDetails:
     _, nodes, edges = standing.diagram
     return RepositoryDetails(
-        violations=[ReviewedViolation(**each._asdict()) for each in standing.violations],
-        entities=[ReviewedEntity(id=each.id, kind=each.kind, note=each.note) for each in nodes],
+        violations=[ReviewedViolation(**violation._asdict()) for violation in standing.violations],
+        entities=[ReviewedEntity(id=node.id, kind=node.kind, note=node.note) for node in nodes],
         dependencies=[
             ReviewedDependency(source=e.source, to=e.target, places=e.weight, violating=e.violating)
             for e in edges
@@ -200,19 +200,23 @@ def _details(standing: Standing) -> RepositoryDetails:
 def _owners(standings: dict[str, Standing]) -> list[OwnerShare]:
     shares: dict[str | None, Counter[str]] = {}
     for repo_id, standing in standings.items():
-        for each in (each for each in standing.violations if each.suppressed_by is None):
-            shares.setdefault(each.owner, Counter())[repo_id] += 1
-    found = (
+        for brief in (
+            violation for violation in standing.violations if violation.suppressed_by is None
+        ):
+            shares.setdefault(brief.owner, Counter())[repo_id] += 1
+    owner_shares = (
         OwnerShare(owner=owner, violations=counts.total(), repo_ids=list(counts))
         for owner, counts in shares.items()
     )
-    return sorted(found, key=lambda each: (-each.violations, each.owner or ""))
+    return sorted(
+        owner_shares, key=lambda owner_share: (-owner_share.violations, owner_share.owner or "")
+    )
 
 
 def _links(links: Sequence[RepositoryLink]) -> list[Link]:
     places: Counter[tuple[str, str, str, str | None, Confidence]] = Counter()
-    for each in links:
-        places[each.source, each.target, each.kind, each.contract, each.confidence] += each.places
+    for link in links:
+        places[link.source, link.target, link.kind, link.contract, link.confidence] += link.places
     return [
         Link(source=source, to=to, kind=kind, contract=contract, confidence=sure, places=count)
         for (source, to, kind, contract, sure), count in places.items()
@@ -220,14 +224,14 @@ def _links(links: Sequence[RepositoryLink]) -> list[Link]:
 
 
 def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
-    weights = {(each.source, each.target): 1 for each in links if each.confidence == "definite"}
+    weights = {(link.source, link.target): 1 for link in links if link.confidence == "definite"}
     groups = tangles({name for pair in weights for name in pair}, weights)
     return sorted(sorted(group) for group in groups if len(group) > 1)
 
 
 def _expiring(standings: dict[str, Standing], host: Host, days: int) -> list[ExpiringWaiver]:
     now = host.now()
-    found = (
+    waivers = (
         ExpiringWaiver(
             waiver_id=waiver_id,
             repo_id=repo_id,
@@ -240,4 +244,4 @@ def _expiring(standings: dict[str, Standing], host: Host, days: int) -> list[Exp
         for waiver_id, waiver in standing.waivers.items()
         if waiver.expires_at <= now + timedelta(days)
     )
-    return sorted(found, key=lambda each: (each.expires_at, each.waiver_id))
+    return sorted(waivers, key=lambda each: (each.expires_at, each.waiver_id))

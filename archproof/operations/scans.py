@@ -85,8 +85,8 @@ class ListScansResponse(PagedResponse):
 def list_scans(request: HistoryRequest, host: Host) -> ListScansResponse:
     """List the history of drift scans, newest first."""
     page, cursor = request.newest(host, records.Scan)
-    hidden = {name: hidden_names(host, name) for name in {each.repo_id for each in page}}
-    scans = [Scan.of(each, hidden[each.repo_id]) for each in page]
+    hidden = {name: hidden_names(host, name) for name in {scan.repo_id for scan in page}}
+    scans = [Scan.of(scan, hidden[scan.repo_id]) for scan in page]
     return ListScansResponse(scans=scans, next_cursor=cursor)
 
 
@@ -139,7 +139,9 @@ def manage_schedule(request: ScheduleRequest, host: Host) -> ScheduleResponse:
     running `archproof scheduler` follows the change within a second."""
     if request.action == "list":
         page, cursor = request.newest(host, records.Schedule)
-        return ScheduleResponse(schedules=[Schedule.of(each) for each in page], next_cursor=cursor)
+        return ScheduleResponse(
+            schedules=[Schedule.of(schedule) for schedule in page], next_cursor=cursor
+        )
     old = None if request.action == "create" else _existing(request, host)
     new = old if old and request.action == "delete" else _changed(request, host, old)
     event = host.event(new.repo_id, f"schedule.{request.action}", new.key, new.cron)
@@ -151,12 +153,12 @@ def manage_schedule(request: ScheduleRequest, host: Host) -> ScheduleResponse:
 
 
 def _existing(request: ScheduleRequest, host: Host) -> records.Schedule:
-    found = host.store().get(records.Schedule, request.schedule_id or "")
-    if found is None or not host.may_see(found.repo_id):
+    schedule = host.store().get(records.Schedule, request.schedule_id or "")
+    if schedule is None or not host.may_see(schedule.repo_id):
         raise ArchproofError("unknown_schedule", f"unknown schedule '{request.schedule_id}'")
-    if request.repo_id not in (None, found.repo_id):
+    if request.repo_id not in (None, schedule.repo_id):
         raise ArchproofError("invalid_request", "a schedule keeps its repository; create another")
-    return found
+    return schedule
 
 
 def _changed(

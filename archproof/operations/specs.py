@@ -66,7 +66,7 @@ def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
     spec = request.revision(host).spec()
     found = review(spec, Ownership)
     return AnalyzeResponse(
-        consistent=all(each.kind != "contradiction" for each in found.flaws),
+        consistent=all(flaw.kind != "contradiction" for flaw in found.flaws),
         rules_analyzed=len(spec.rules),
         findings=[
             SpecFinding(kind=f.kind, message=f.message, rules=list(map(StatedRule.of, f.rules)))
@@ -74,8 +74,13 @@ def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
         ],
         undecided=list(map(OpenQuestion.of, found.undecided)),
         warnings=[
-            Warning(code="spec", message=each.summary(), file=each.span.file, line=each.span.line)
-            for each in spec.warnings
+            Warning(
+                code="spec",
+                message=warning.summary(),
+                file=warning.span.file,
+                line=warning.span.line,
+            )
+            for warning in spec.warnings
         ],
     )
 
@@ -151,12 +156,12 @@ def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
         requires_architecture_approval=found.outcome != "only_tightens",
         loosenings=[
             Loosening(
-                rule=StatedRule.of(each.rule) if each.rule else None,
-                witness=each.witness,
-                dependencies=list(map(Dependency.of, each.steps)),
-                causes=list(each.causes),
+                rule=StatedRule.of(loosening.rule) if loosening.rule else None,
+                witness=loosening.witness,
+                dependencies=list(map(Dependency.of, loosening.steps)),
+                causes=list(loosening.causes),
             )
-            for each in found.loosenings
+            for loosening in found.loosenings
         ],
         not_compared=list(map(OpenQuestion.of, found.uncompared)),
         rules_added=[each for each in after if each not in before],

@@ -101,7 +101,7 @@ def waive_as_shown(request: WaiverRequest, host: Host, digest: str) -> WaiverRes
 def _change(request: WaiverRequest, host: Host, shown_digest: str | None) -> WaiverResponse:
     repository = request.repository(host)
     in_store = is_held_in_store(repository)
-    held = {each.name: each for each in held_waivers(repository)}
+    held = {waiver.name: waiver for waiver in held_waivers(repository)}
     expiry = None if request.action == "revoke" else _expiry(request)
     draft = _draft(request, host) if request.action == "create" else None
     created = draft and _create(request, host, draft)
@@ -164,9 +164,9 @@ def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
     stale, known = check.exemptions.stale(check.judgement), check.exemptions
     page, cursor = request.page(known.waivers, str)
     listed = [_on_the_wire(check.graph.repo_id, known.waivers[key], host.now()) for key in page]
-    for each in listed:
-        each.stale = each.waiver_id in stale
-        each.held_in = "store" if each.waiver_id in known.held else "file"
+    for waiver in listed:
+        waiver.stale = waiver.waiver_id in stale
+        waiver.held_in = "store" if waiver.waiver_id in known.held else "file"
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 
 
@@ -178,7 +178,7 @@ def _edit_held(
     def rewrite(old: HeldWaiver | None) -> HeldWaiver | None:
         waivers = {old.name: from_record(old)} if old else {}
         change(waivers)
-        return next((as_record(repo_id, each) for each in waivers.values()), None)
+        return next((as_record(repo_id, waiver) for waiver in waivers.values()), None)
 
     detail = f"{expected.owner}, until {format_instant(expected.expires_at)}: {expected.reason}"
     event = host.event(repo_id, f"waiver.{action}", waiver_id(repo_id, expected.name), detail)
@@ -190,7 +190,7 @@ def _edit(repository: Repository, change: _Change) -> exemptions.Waiver:
     results = []
 
     def rewrite(content: bytes | None) -> bytes:
-        waivers = {each.name: each for each in parse_waivers(content)}
+        waivers = {waiver.name: waiver for waiver in parse_waivers(content)}
         results.append(change(waivers))
         return with_waivers(content, list(waivers.values()))
 
@@ -226,5 +226,5 @@ def _on_the_wire(repo_id: str, waiver: exemptions.Waiver, now: datetime) -> Waiv
         reason=waiver.reason,
         expires_at=format_instant(waiver.expires_at),
         created_at=format_instant(waiver.created_at) if waiver.created_at else None,
-        edges=sum(len(each.edges) for each in waiver.covers),
+        edges=sum(len(entry.edges) for entry in waiver.covers),
     )

@@ -305,7 +305,7 @@ class Adviser:
         same = {fact.file for fact in users if fact.edge[1] == offending.edge[1]}
         using = {fact.file for fact in users}
         code = [offending.file] if offending.file in self._entities.outline.owners else []
-        known = {fact.edge[1] for each in self._evidence.read(code) for fact in each.facts}
+        known = {fact.edge[1] for record in self._evidence.read(code) for fact in record.facts}
 
         def score(path: str) -> tuple[int, ...]:
             likeness = _likeness(path, offending.file)

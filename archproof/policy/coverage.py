@@ -44,9 +44,9 @@ def coverage_of(
     rules = enforced_rules(entities.spec)
     reachable = {name for each in detectable for name in receivers(entities.spec, each)}
     if evidence.emits:
-        reachable.update(f.target or "" for each in evidence.emitted_flows.values() for f in each)
-        emitting = (each for each in evidence.require_inputs().queries if each.kind == "flow")
-        reachable.update(each.emit["to"] for each in emitting)
+        reachable.update(f.target or "" for facts in evidence.emitted_flows.values() for f in facts)
+        emitting = (query for query in evidence.require_inputs().queries if query.kind == "flow")
+        reachable.update(query.emit["to"] for query in emitting)
     gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
     sides = Sides(evidence, reachable)
     idle = [note for rule in rules if (note := sides.note_on(rule))]
@@ -91,10 +91,10 @@ def unmatched_ignores(evidence: FactReader) -> Iterator[Notice]:
     if evidence.scope is not None:
         return
     rules = evidence.entities.spec.rules
-    for line, block in {each: r.block for r in rules for each in r.ignored_imports}.items():
+    for line, block in {imported: r.block for r in rules for imported in r.ignored_imports}.items():
         paths = list(filter(matcher(line.source), evidence.entities.outline.owners))
         facts = (fact for record in _records(evidence, paths) for fact in record.facts)
-        if not any(evidence.ignores(line, each) for each in facts):
+        if not any(evidence.ignores(line, placed) for placed in facts):
             message = f"'ignore import {line}' ({block}) matches no import; remove it"
             yield Notice("unmatched_ignore", message, line.span.file, line.span.line)
 
@@ -108,16 +108,18 @@ def _records(evidence: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]
 
 def _unchecked(spec: Spec) -> Iterator[RuleNote]:
     named = {
-        name for each in spec.components.values() for name in (*each.implements, *each.consumes)
+        name
+        for component in spec.components.values()
+        for name in (*component.implements, *component.consumes)
     }
     for name, contract in spec.contracts.items():
         if name not in named:
             yield RuleNote(name, "no component implements or consumes this contract", False)
-        elif any(each.result or each.inputs for each in contract.endpoints):
+        elif any(endpoint.result or endpoint.inputs for endpoint in contract.endpoints):
             yield RuleNote(name, "its endpoints are checked, but not their types", False)
     for node in (*spec.nodes.values(), *spec.resources.values()):
         if keys := [key for key in ("protocol", "connectivity") if getattr(node, key)]:
             yield RuleNote(node.name, f"no rule reads its {' and '.join(keys)}", False)
-    for each in spec.inert:
-        if each.keyword in _INERT:
-            yield RuleNote(each.name, _INERT[each.keyword])
+    for inert in spec.inert:
+        if inert.keyword in _INERT:
+            yield RuleNote(inert.name, _INERT[inert.keyword])

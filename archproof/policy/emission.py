@@ -73,28 +73,28 @@ class Emission:
 
     def of_kind(self, kind: str) -> list[Emitted]:
         if kind not in self._by_kind:
-            queries = [each for each in self._inputs.queries if each.kind == kind]
-            self._by_kind[kind] = [fact for each in queries for fact in self._run(each)]
+            queries = [query for query in self._inputs.queries if query.kind == kind]
+            self._by_kind[kind] = [fact for query in queries for fact in self._run(query)]
         return self._by_kind[kind]
 
     def flows(self) -> list[PlacedFact]:
-        found: list[PlacedFact] = [each.fact for each in self.of_kind("flow")]
+        facts: list[PlacedFact] = [emitted.fact for emitted in self.of_kind("flow")]
         spec = self._entities.spec
-        for each in self._inputs.reported()[0]:
-            named = each.properties.get("target") or each.properties.get("technology")
-            if each.kind in _PLUGIN_FLOWS and named:
-                fact = Fact("flow", each.line, each.evidence, each.confidence)
+        for reported in self._inputs.reported()[0]:
+            named = reported.properties.get("target") or reported.properties.get("technology")
+            if reported.kind in _PLUGIN_FLOWS and named:
+                fact = Fact("flow", reported.line, reported.evidence, reported.confidence)
                 targets = receivers(spec, named[0]) or [named[0]]
-                extractor, about = each.properties["extractor"][0], "A plugin"
-                found += [
-                    self._statement(source, target, each.file, fact, extractor)
+                extractor, about = reported.properties["extractor"][0], "A plugin"
+                facts += [
+                    self._statement(source, target, reported.file, fact, extractor)
                     for source in self._members(
-                        each.properties["subject"][0], about, each.file, fact
+                        reported.properties["subject"][0], about, reported.file, fact
                     )
                     for name in targets
-                    for target in self._members(name, about, each.file, fact)
+                    for target in self._members(name, about, reported.file, fact)
                 ]
-        return [each for each in found if each.subject != each.target]
+        return [placed for placed in facts if placed.subject != placed.target]
 
     def notes(self) -> Iterator[RuleNote]:
         """The queries that contributed nothing."""
@@ -149,7 +149,7 @@ class Emission:
         pairs: Sequence[tuple[str | None, str]] = [(match.get("subject"), _described(kind, values))]
         if kind == "operation":
             places = self._members(values["component"], about, match.file, fact)
-            pairs = [(each, pairs[0][1]) for each in places or [values["component"]]]
+            pairs = [(place, pairs[0][1]) for place in places or [values["component"]]]
         elif kind in ("flow", "auth", "encryption", "dependency"):
             sources, targets = (
                 self._members(values[k], about, match.file, fact) for k in ("from", "to")

@@ -29,9 +29,9 @@ class Entities:
         return self.spec.components[self.outline.components[component]]
 
     def select(self, *selectors: Selector) -> frozenset[str]:
-        for each in selectors:
-            if each not in self._selected:
-                self._selected[each] = frozenset(self._select(each))
+        for selector in selectors:
+            if selector not in self._selected:
+                self._selected[selector] = frozenset(self._select(selector))
         found = [self._selected[each] for each in selectors]
         return found[0] if len(found) == 1 else frozenset[str]().union(*found)
 
@@ -62,9 +62,9 @@ class Entities:
     def data_marked(self) -> Mapping[tuple[str, str | None], list[DataType]]:
         """The data types by ("classification", "pii") and by ("jurisdiction", "eu")."""
         found: dict[tuple[str, str | None], list[DataType]] = {}
-        for each in self.spec.data_types.values():
-            found.setdefault(("classification", each.classification), []).append(each)
-            found.setdefault(("jurisdiction", each.jurisdiction), []).append(each)
+        for type_name in self.spec.data_types.values():
+            found.setdefault(("classification", type_name.classification), []).append(type_name)
+            found.setdefault(("jurisdiction", type_name.jurisdiction), []).append(type_name)
         return found
 
     def handlers(self, data: str) -> list[str]:
@@ -89,9 +89,15 @@ class Entities:
             return [name] if known else []
         if by == "resource":
             resources = self.spec.resources.values()
-            return [each.name for each in resources if name in (each.name, each.type)]
-        declared = (each for each in self.spec.components.values() if getattr(each, by) == name)
-        return [member for each in declared for member in self._members[each.name]]
+            return [
+                resource.name for resource in resources if name in (resource.name, resource.type)
+            ]
+        declared = (
+            component
+            for component in self.spec.components.values()
+            if getattr(component, by) == name
+        )
+        return [member for component in declared for member in self._members[component.name]]
 
     def require_members(self) -> None:
         """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""

@@ -80,7 +80,7 @@ class FactReader:
         # A name that is passed on goes with the import that takes it.
         targets = filter(None, [placed.fact.target_file, placed.fact.detail("via")])
         files = map(self.entities.outline.files_at, targets)
-        return any(all(map(matcher(line.target), each)) for each in files)
+        return any(all(map(matcher(line.target), file)) for file in files)
 
     def is_configuration(self, name: str) -> bool:
         """Whether its configuration files say where it leads: it has no code, or is a router."""
@@ -99,15 +99,15 @@ class FactReader:
         from archproof.policy.configuration import named_by
 
         found = list(named_by(name, self.graph, self.require_inputs()))
-        self.gaps += [each for each in found if isinstance(each, Gap)]
-        return [each for each in found if isinstance(each, PlacedFact)]
+        self.gaps += [gap for gap in found if isinstance(gap, Gap)]
+        return [placed for placed in found if isinstance(placed, PlacedFact)]
 
     def flows_beside_the_graph(self) -> tuple[list[PlacedFact], list[Gap]]:
         """All that queries, plugins and configuration files give, and what could hide more."""
-        found = [each for flows in self.emitted_flows.values() for each in flows]
+        facts = [flow for flows in self.emitted_flows.values() for flow in flows]
         for name in self.entities.outline.components:
-            found += self.configured_flows(name)
-        return found, [*self.gaps, *(self.emission.gaps if self.emits else ())]
+            facts += self.configured_flows(name)
+        return facts, [*self.gaps, *(self.emission.gaps if self.emits else ())]
 
     def require_inputs(self) -> Inputs:
         assert self.inputs is not None
@@ -128,8 +128,8 @@ class FactReader:
     def emitted_flows(self) -> Mapping[str, Sequence[PlacedFact]]:
         """Those from queries and plugins, by their source."""
         found: dict[str, list[PlacedFact]] = {}
-        for each in self.emission.flows() if self.emits else ():
-            found.setdefault(each.subject or "", []).append(each)
+        for flow in self.emission.flows() if self.emits else ():
+            found.setdefault(flow.subject or "", []).append(flow)
         return found
 
 
@@ -161,7 +161,9 @@ class View(NamedTuple):
         if placed.fact.kind in CALL_KINDS:
             if placed.fact.kind not in self.calls:
                 return False
-        elif self.ignored and any(self.evidence.ignores(each, placed) for each in self.ignored):
+        elif self.ignored and any(
+            self.evidence.ignores(ignored_import, placed) for ignored_import in self.ignored
+        ):
             return False
         if placed.fact.confidence == "probable":
             self.evidence.met_probable = True
@@ -198,7 +200,9 @@ class View(NamedTuple):
 
         def load(paths: list[str]) -> dict[str, Links]:
             records = self.evidence.read(path for path in paths if path in outline.owners)
-            found = {each.path: _links(self._counted(each, "imports"), ends) for each in records}
+            found = {
+                record.path: _links(self._counted(record, "imports"), ends) for record in records
+            }
             return {path: found.get(path, {}) for path in paths}
 
         return self.evidence.shared(("files", *self[1:]), lambda: Network("Imports", load))

@@ -96,7 +96,9 @@ class Finding(NamedTuple):
             return True
         if any(fact.file in files for fact in self.support):
             return True
-        return self.involves_any(lambda each: not files.isdisjoint([each.file, *each.fact.via]))
+        return self.involves_any(
+            lambda placed: not files.isdisjoint([placed.file, *placed.fact.via])
+        )
 
     def involves_any(self, is_meant: Callable[[PlacedFact], bool]) -> bool:
         hops = (hop for hop in self.offending() if is_meant(hop.fact))
@@ -132,7 +134,9 @@ def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:
 
 def firmest(facts: Sequence[PlacedFact]) -> PlacedFact:
     """The fact to show: the first definite one that holds at run time, if there is one."""
-    return min(facts, key=lambda each: (each.fact.confidence != "definite", each.fact.type_only))
+    return min(
+        facts, key=lambda placed: (placed.fact.confidence != "definite", placed.fact.type_only)
+    )
 
 
 def by_file(facts: Iterable[PlacedFact]) -> dict[str, tuple[PlacedFact, ...]]:

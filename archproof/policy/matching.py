@@ -69,31 +69,32 @@ def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | Non
         words: Words = [wanted[key] for key in _SPELT if key in wanted]
         for path, behaviour in inputs.behaviour(paths, words).items():
             gaps += behaviour.gaps
-            acts = [each for each in behaviour.acts if each.kind in kinds]
+            acts = [act for act in behaviour.acts if act.kind in kinds]
             for subject in subjects(owners[path]):
                 extractor = inputs.extractor(path)
-                candidates += (_of_act(each, path, subject, extractor) for each in acts)
+                candidates += (_of_act(act, path, subject, extractor) for act in acts)
     stored = kinds & ENDPOINT_KINDS
     stored |= DEPENDENCY_KINDS if kinds & {*DEPENDENCY_KINDS, "flow"} else set()
     if stored:
         asked = frozenset(each for each in DEPENDENCY_KINDS | ENDPOINT_KINDS if each in stored)
         for record in graph.records(paths, asked).values():
             gaps += (gap for gap in record.gaps if gap.could_hide(asked))
-            candidates += (match for each in record.facts for match in _of_placed(each, kinds))
-    for each in inputs.reported()[0]:
-        if scope is None or each.file in scope or each.file not in owners:
-            properties = {**each.properties, "kind": (each.kind,), "file": (each.file,)}
+            candidates += (match for fact in record.facts for match in _of_placed(fact, kinds))
+    for reported in inputs.reported()[0]:
+        if scope is None or reported.file in scope or reported.file not in owners:
+            properties = {**reported.properties, "kind": (reported.kind,), "file": (reported.file,)}
             candidates.append(
-                Match(properties, each.file, Fact("custom", each.line, each.evidence))
+                Match(properties, reported.file, Fact("custom", reported.line, reported.evidence))
             )
-    found = [
-        each
-        for each in candidates
+    matches = [
+        candidate
+        for candidate in candidates
         if all(
-            not set(values).isdisjoint(each.properties.get(k, ())) for k, values in wanted.items()
+            not set(values).isdisjoint(candidate.properties.get(k, ()))
+            for k, values in wanted.items()
         )
     ]
-    return Matches(found, gaps, paths if kinds.intersection(KINDS) else [])
+    return Matches(matches, gaps, paths if kinds.intersection(KINDS) else [])
 
 
 def _common(kind: str, file: str, extractor: str, strategy: str) -> dict[str, tuple[str, ...]]:

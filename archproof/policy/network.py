@@ -54,7 +54,7 @@ class Network:
                 return True
             self._index(source)
         below = self._below[source]
-        return any(below & self._bits.get(each, 0) for each in targets)
+        return any(below & self._bits.get(target, 0) for target in targets)
 
     def _index(self, source: str) -> None:
         fresh, frontier = {source}, {source}

@@ -40,7 +40,7 @@ def require_matchable(evidence: FactReader, is_shared: bool) -> None:
         sources, glob = entities.select(rule.body.source), rule.body.package
         paths = sorted({path for name in sources for path in entities.outline.files.get(name, ())})
         records = (evidence.records[path] for path in paths if path in evidence.records)
-        imports = [each for record in records for each in record.facts if each.fact.package]
+        imports = [fact for record in records for fact in record.facts if fact.fact.package]
         suffixes = set() if is_shared else {path.rpartition(".")[2] for path in paths}
         if why := why_unmatchable(glob, imports, suffixes):
             message = f"{rule.span.file}:{rule.span.line}: {why}"
@@ -54,10 +54,18 @@ def why_unmatchable(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]
 
 def _misspellings(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]) -> Iterator[str]:
     """A registry's spelling, such as `SQLAlchemy`, matches no import of `sqlalchemy`."""
-    written = [each for each in alternatives(glob) if each and literal_prefix(each) == each]
+    written = [
+        alternative
+        for alternative in alternatives(glob)
+        if alternative and literal_prefix(alternative) == alternative
+    ]
     distinct = {
-        (each.fact.module, each.fact.symbols, each.file.rpartition(".")[2]): each.fact
-        for each in imports
+        (
+            imported.fact.module,
+            imported.fact.symbols,
+            imported.file.rpartition(".")[2],
+        ): imported.fact
+        for imported in imports
     }
     known = {(name, key[2]): fact for key, fact in distinct.items() for name in names_of(fact)}
     ordered = sorted(known.items(), key=lambda item: item[0])
@@ -85,7 +93,7 @@ def _misfit(glob: str, suffixes: Set[str]) -> str | None:
     if not suffixes or not suffixes <= _SHAPES.keys():
         return None
     shapes = sorted({_SHAPES[suffix] for suffix in suffixes})
-    starts = [literal_prefix(each.removesuffix("/**")) for each in alternatives(glob)]
+    starts = [literal_prefix(alternative.removesuffix("/**")) for alternative in alternatives(glob)]
     if any(re.fullmatch(shape, start) for shape, _ in shapes for start in starts):
         return None
     needed = "; or ".join(words for _, words in shapes)

@@ -124,8 +124,8 @@ def _kinds_needed(entities: Entities, inputs: Inputs | None) -> frozenset[FactKi
     """Technologies matter only if a path can end at something that receives one, or pass it."""
     spec = entities.spec
     # A query or a plugin can lead on from a node: from a queue to its consumers, say.
-    emits_flows = inputs is not None and any(each.kind == "flow" for each in inputs.queries)
-    if emits_flows or any(each.keyword == "plugin" for each in spec.inert):
+    emits_flows = inputs is not None and any(query.kind == "flow" for query in inputs.queries)
+    if emits_flows or any(inert.keyword == "plugin" for inert in spec.inert):
         return DEPENDENCY_KINDS
     rules = enforced_rules(spec)
     named = entities.select(*(s for rule in rules for s in selectors_of(rule.body)))

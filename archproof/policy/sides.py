@@ -132,7 +132,11 @@ class Sides:
 def needed_by(body: rules.RuleBody) -> list[Selector]:
     """The selectors that have to stand for some file."""
     sources, permitted = _sources_of(body), _permitted_by(body)
-    return [each for each in selectors_of(body) if each in sources or each not in permitted]
+    return [
+        selector
+        for selector in selectors_of(body)
+        if selector in sources or selector not in permitted
+    ]
 
 
 def _sources_of(body: rules.RuleBody) -> Sequence[Selector]:

@@ -107,10 +107,17 @@ def refutation(
     """The rule forbids the `edge`, or the `derived` relation, from the path's start to its end."""
     nodes = [symbol(name) for name in path]
     atoms = [f"({edge} {source} {target})" for source, target in pairwise(nodes)]
-    given = [f"({each.relation} {symbol(each.subject)} {symbol(each.value)})" for each in premises]
-    facts = list(zip([*fact_ids, *(each.id for each in premises)], atoms + given, strict=True))
-    names = [*path, *(name for each in premises for name in (each.subject, each.value))]
-    relations = list(dict.fromkeys([edge, derived or edge, *(each.relation for each in premises)]))
+    given = [
+        f"({premise.relation} {symbol(premise.subject)} {symbol(premise.value)})"
+        for premise in premises
+    ]
+    facts = list(
+        zip([*fact_ids, *(premise.id for premise in premises)], atoms + given, strict=True)
+    )
+    names = [*path, *(name for premise in premises for name in (premise.subject, premise.value))]
+    relations = list(
+        dict.fromkeys([edge, derived or edge, *(premise.relation for premise in premises)])
+    )
 
     def ban(atom: str) -> str:
         return f"(=> (and {' '.join(given)} {atom}) false)" if given else f"(=> {atom} false)"

@@ -36,7 +36,9 @@ def confirm_absent(claims: Sequence[tuple[str, Claim]]) -> None:
             script = smt.absences(network, [claim for _, claim in singly])
             _ask(script, [rule_id for rule_id, _ in singly], "sat")
     if cycles:
-        questions = (line for _, each in cycles for line in passes.another_cycle(each))
+        questions = (
+            line for _, no_other_cycle in cycles for line in passes.another_cycle(no_other_cycle)
+        )
         _ask(questions, [rule_id for rule_id, _ in cycles], "unsat")
 
 
@@ -58,8 +60,8 @@ def _confirm_together(
 
 def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
     """For each case with its own declarations: whether its rule and facts cannot all hold."""
-    scripts = [_question(each) for each in cases]
-    asked = dict(zip(scripts, (each.rule_id for each in cases), strict=True))  # many are alike
+    scripts = [_question(case) for case in cases]
+    asked = dict(zip(scripts, (case.rule_id for case in cases), strict=True))  # many are alike
     answers = _answers(asked, list(asked.values()), smt.ANY_THEORY) if asked else []
     unsat = {script for script, (word, _) in zip(asked, answers, strict=True) if word == "unsat"}
     return [script in unsat for script in scripts]
@@ -81,15 +83,15 @@ def word_in(rule_id: str, language: str, preferences: Sequence[str]) -> str | No
         output = _run(f"{options}{smt.ANY_THEORY}{question}(get-value (word))", None)
         if output.startswith("unsat"):
             return None
-        found = re.match(r'sat\s*\(\(word "((?:[^"]|"")*)"', output)
-        if found is None:
+        match = re.match(r'sat\s*\(\(word "((?:[^"]|"")*)"', output)
+        if match is None:
             raise _undecided(rule_id)
-        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1].replace('""', '"'))
+        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), match[1].replace('""', '"'))
 
     if (anyone := member(language)) is None:
         return None
     with suppress(ArchproofError):  # the verdict stands without a nicer example
-        nicer = (member(f"(re.inter {each} {language})") for each in preferences)
+        nicer = (member(f"(re.inter {preference} {language})") for preference in preferences)
         return next(filter(None, nicer), anyone)
     return anyone
 
@@ -101,15 +103,19 @@ def _question(case: smt.Refutation) -> str:
 
 
 def prove(refutations: Sequence[smt.Refutation]) -> list[Proof]:
-    on_paths = iter(_prove_paths([each for each in refutations if each.relations]))
-    others = iter(_prove_others([each for each in refutations if not each.relations]))
-    return [next(on_paths if each.relations else others) for each in refutations]
+    on_paths = iter(
+        _prove_paths([refutation for refutation in refutations if refutation.relations])
+    )
+    others = iter(
+        _prove_others([refutation for refutation in refutations if not refutation.relations])
+    )
+    return [next(on_paths if refutation.relations else others) for refutation in refutations]
 
 
 def _prove_others(refutations: Sequence[smt.Refutation]) -> list[Proof]:
-    for each, is_refuted in zip(refutations, contradictory(refutations), strict=True):
+    for refutation, is_refuted in zip(refutations, contradictory(refutations), strict=True):
         if not is_refuted:
-            raise _disagreement(each.rule_id, "sat")
+            raise _disagreement(refutation.rule_id, "sat")
     return [_proof(least, least.ids) for least in map(_least, refutations)]
 
 
@@ -128,8 +134,10 @@ def _prove_paths(refutations: Sequence[smt.Refutation]) -> list[Proof]:
     if not refutations:
         return []
     script = smt.constants([name for each in refutations for name in each.names])
-    for each in refutations:
-        assertions = each.assertions([f"n{index}" for index in range(len(each.facts) + 1)])
+    for refutation in refutations:
+        assertions = refutation.assertions(
+            [f"n{index}" for index in range(len(refutation.facts) + 1)]
+        )
         script += ["(push)", *assertions, "(check-sat)(get-unsat-core)(pop)"]
     cores = _ask(script, [each.rule_id for each in refutations], "unsat")
     # Minimal, since the path visits no node twice and has one fact for each hop.

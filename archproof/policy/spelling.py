@@ -24,11 +24,11 @@ class Speller:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         bodies = [rule.body for rule in spec.rules]
-        ordered = [each for each in bodies if isinstance(each, RequirePrecededBy)]
+        ordered = [body for body in bodies if isinstance(body, RequirePrecededBy)]
         # Operations and events are declared only by the rules that name them.
         self._free_words = {
-            "operation": {each.operation for each in bodies if isinstance(each, _ON_OPERATIONS)},
-            "event": {name for each in ordered for name in (each.event, each.preceded_by)},
+            "operation": {body.operation for body in bodies if isinstance(body, _ON_OPERATIONS)},
+            "event": {name for by in ordered for name in (by.event, by.preceded_by)},
         }
 
     def respelt(self, query: Query, values: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
@@ -60,7 +60,10 @@ class Speller:
         declared, types, path = self._spec.data_types, [FieldType(data)], []
         for name in written.split("."):
             fields = {
-                f for each in types if each.name in declared for f in declared[each.name].fields
+                f
+                for type_name in types
+                if type_name.name in declared
+                for f in declared[type_name.name].fields
             }
             path.append(spelt_as_in(fields, name))
             if not (types := step_into(declared, types, path[-1])):

@@ -79,12 +79,12 @@ def finding_at(
 def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
     """One rule's findings, with those that `finding_at` gave one id made into one."""
     by_name: dict[tuple[str, ...], dict[str, Finding]] = {}
-    for each in findings:
-        if each.predicate is None:
-            by_name.setdefault(each.name, {}).setdefault(each.hops[0].fact.id, each)
+    for finding in findings:
+        if finding.predicate is None:
+            by_name.setdefault(finding.name, {}).setdefault(finding.hops[0].fact.id, finding)
         else:
-            yield each
+            yield finding
     for cases in by_name.values():
         first = next(iter(cases.values()))
-        facts = tuple(each.hops[0].fact for each in cases.values())
+        facts = tuple(case.hops[0].fact for case in cases.values())
         yield first._replace(occurrences=facts, cases=cases) if len(cases) > 1 else first

@@ -39,7 +39,7 @@ def any_of(formulas: Iterable[str]) -> str:
 
 
 def _joined(operator: str, neutral: str, formulas: Iterable[str]) -> str:
-    parts = [each for each in dict.fromkeys(formulas) if each != neutral]
+    parts = [item for item in dict.fromkeys(formulas) if item != neutral]
     return f"({operator} {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else neutral
 
 

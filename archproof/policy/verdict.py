@@ -102,7 +102,7 @@ def _joined(first: _Settled, second: _Settled) -> _Settled:
     if shown.finding.key != other.finding.key:
         return shown
     both = (*shown.finding.occurrences, *other.finding.occurrences)
-    facts = sorted({(f.id, f.edge): f for f in both}.values(), key=lambda each: each.fact.line)
+    facts = sorted({(f.id, f.edge): f for f in both}.values(), key=lambda placed: placed.fact.line)
     return shown._replace(finding=shown.finding._replace(occurrences=tuple(facts)))
 
 
@@ -137,7 +137,9 @@ def _in_scope(findings: Sequence[Finding], terms: JudgeOptions) -> Iterable[Find
         return findings
     beside = terms.inputs and terms.inputs.scope
     files = {*terms.scope, *(beside.other_files if beside else ())}
-    return (each for each in findings if each.concerns is not None or each.involves(files))
+    return (
+        finding for finding in findings if finding.concerns is not None or finding.involves(files)
+    )
 
 
 def _probable_violations(
@@ -147,7 +149,7 @@ def _probable_violations(
         if violation_id(evidence.graph.repo_id, finding) not in known:
             finding, by = _settle(finding, terms)
             facts = [*(hop.fact for hop in finding.hops), *finding.support]
-            weak = next((each for each in facts if each.fact.confidence != "definite"), facts[0])
+            weak = next((fact for fact in facts if fact.fact.confidence != "definite"), facts[0])
             if by is None:
                 message = f"Probably broken: {finding.message} ({finding.rule.block})"
                 message += f". {weak.fact.evidence}"

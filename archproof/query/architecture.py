@@ -162,10 +162,10 @@ def _labelled(facts: Iterable[PlacedFact]) -> Iterator[tuple[str, PlacedFact]]:
 def _facts(machine: Machine, home: Subject, name: str | None) -> Iterator[tuple[str, PlacedFact]]:
     outline = home.graph.outline
     paths = list(outline.owners) if name is None else outline.files[name]
-    found = home.facts(paths)
-    _allow_for(machine, home, f"facts of {name or ''}", lambda: len(found) + len(paths))
-    machine.steps.spend(len(paths) * 10 + len(found))
-    return _labelled(each for each in found if name in (None, each.subject))
+    facts = home.facts(paths)
+    _allow_for(machine, home, f"facts of {name or ''}", lambda: len(facts) + len(paths))
+    machine.steps.spend(len(paths) * 10 + len(facts))
+    return _labelled(placed for placed in facts if name in (None, placed.subject))
 
 
 def _parties(role: str) -> Builtin:

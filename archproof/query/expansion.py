@@ -121,7 +121,7 @@ class _Expander:
     def lambda_(self, form: Group, depth: int) -> Core | None:
         match form.items:
             case (_, Group(items=parameters), *body) if body:
-                names = tuple(each for each in parameters if isinstance(each, Name))
+                names = tuple(parameter for parameter in parameters if isinstance(parameter, Name))
             case _:
                 return None
         if len(names) != len(parameters):

@@ -157,7 +157,7 @@ class _Filling(NamedTuple):
             self.budget.spend(len(given.items))
             return given.items
         level = level_inside(template, level)
-        items = [each for item in template.items for each in self.fill(item, level)]
+        items = [syntax for item in template.items for syntax in self.fill(item, level)]
         return [Group(tuple(items), self.place)]
 
 

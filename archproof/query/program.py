@@ -28,7 +28,11 @@ class Program(NamedTuple):
 
     def type_at(self, offset: int) -> str | None:
         """That of the smallest expression around the offset."""
-        around = [each for each in self.inferred.types if each[0].start <= offset < each[0].end]
+        around = [
+            type_name
+            for type_name in self.inferred.types
+            if type_name[0].start <= offset < type_name[0].end
+        ]
         # All that a macro builds has the place of its use, and the last of those is the whole.
         found = min(reversed(around), key=lambda each: each[0].end - each[0].start, default=None)
         return shown(found[1])[0] if found else None

@@ -66,12 +66,12 @@ class _Open(NamedTuple):
 def read(text: str) -> Reading:
     if len(text) > limits.SOURCE:
         raise limits.exceeded(f"a program has more than {limits.SOURCE:,} characters", Place(0, 0))
-    found = Reading([], [])
+    reading = Reading([], [])
     pending: list[_Open] = []
     for token in _TOKEN.finditer(text):
         kind, place = token.lastgroup, Place(*token.span())
         if kind == "comment":
-            found.comments.append(place)
+            reading.comments.append(place)
         elif kind in ("open", "prefix"):
             limits.deeper(len(pending), "the program is", place)
             pending.append(_Open(token[0], place, []))
@@ -83,10 +83,10 @@ def read(text: str) -> Reading:
                 prefix = pending.pop()
                 name = Name(PREFIXES[prefix.token], prefix.place, IMPLIED)
                 done = Group((name, done), Place(prefix.place.start, done.place.end))
-            (pending[-1].items if pending else found.forms).append(done)
+            (pending[-1].items if pending else reading.forms).append(done)
     if pending:
         raise _unfinished(pending[-1])
-    return found
+    return reading
 
 
 def walk(forms: Sequence[Syntax]) -> Iterator[Syntax]:

@@ -53,8 +53,8 @@ def _blamed_on(source: Source) -> Iterator[None]:
         yield
     except Problem as problem:
         span = source.span(*(problem.place or (0, 0)))
-        found = Diagnostic(problem.message, span, source.line(span.line))
-        raise ArchproofError.of_diagnostics(problem.code, [found]) from None
+        diagnostic = Diagnostic(problem.message, span, source.line(span.line))
+        raise ArchproofError.of_diagnostics(problem.code, [diagnostic]) from None
 
 
 def _opening_comment(text: str) -> str | None:
@@ -72,7 +72,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     def stated_violations() -> list[Broken]:
         whole = search(home.evidence, view.probable)
         home.records.update(whole.evidence.records)
-        by_id = {violation_id(graph.repo_id, each): each for each in whole.findings}
+        by_id = {violation_id(graph.repo_id, finding): finding for finding in whole.findings}
         return [
             Broken(key, f.type, f.rule.id, f.message, f.source, f.target, f.hops[0].fact.file)
             for key, f in by_id.items()
@@ -83,9 +83,9 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     with _blamed_on(source):
         value, machine = program.run(ALLOWED, World(lambda: home, lambda: [home]))
         results: list[Found] = [each.content for each in cast(tuple[Record, ...], value)]
-        for each in results:
-            machine.output.spend(1 + len(each.subject) + len(each.message))
-            machine.memory.spend(limits.MEMORY_PER_FACT * max(len(each.facts), 1))
+        for result in results:
+            machine.output.spend(1 + len(result.subject) + len(result.message))
+            machine.memory.spend(limits.MEMORY_PER_FACT * max(len(result.facts), 1))
     yield from (Notice("rule_output", line, source.name) for line in machine.printed)
     counted = {gap for record in evidence.read(home.records) for gap in record.gaps}
     yield from (gap for gap in home.gaps() if gap not in counted)
@@ -117,7 +117,7 @@ def _findings(rule: Rule, view: View, found: Found, number: int) -> Iterator[Fin
         facts = (statement(repo_id, component, subject, file, fact, number=number),)
     files = dict.fromkeys((each.file for each in facts), "It holds what the rule reports")
     advice = Advice("follow_custom_rule", (), files, rule.because or f"See {rule.text}", "low")
-    for each in facts:
-        made = finding_at(rule, "custom_violation", [subject], each, message, advice)
+    for placed in facts:
+        made = finding_at(rule, "custom_violation", [subject], placed, message, advice)
         # The subject is in the key, so that excusing one subject excuses no other.
         yield made._replace(name=(KIND, subject), key=(*made.key, subject), concerns=concerns)

@@ -70,10 +70,10 @@ class Subject:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
         emitted, self._other_gaps = self.evidence.flows_beside_the_graph()
-        for each in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
-            self.met_probable |= each.kind == "flow" and each.fact.confidence == "probable"
-            if each.kind == "flow" and each.fact.confidence in self._counted:
-                found[each.subject or ""][each.target or ""].append(each)
+        for placed in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
+            self.met_probable |= placed.kind == "flow" and placed.fact.confidence == "probable"
+            if placed.kind == "flow" and placed.fact.confidence in self._counted:
+                found[placed.subject or ""][placed.target or ""].append(placed)
         return {source: dict(sorted(found[source].items())) for source in sorted(found)}
 
     @cached_property
@@ -111,11 +111,11 @@ class Subject:
         if missing := [path for path in paths if path not in self._steps]:
             self._steps.update({path: set() for path in missing})
             calls = filter(is_link, self._sent(missing))
-            for each in (*self._read(missing, DEPENDENCY_KINDS), *calls):
-                if each.kind != "flow" and (ends := unowned_step_ends(outline, each)):
-                    self.met_probable |= each.fact.confidence == "probable"
-                    if each.fact.confidence in self._counted:
-                        self._steps[each.file].update(ends)
+            for placed in (*self._read(missing, DEPENDENCY_KINDS), *calls):
+                if placed.kind != "flow" and (ends := unowned_step_ends(outline, placed)):
+                    self.met_probable |= placed.fact.confidence == "probable"
+                    if placed.fact.confidence in self._counted:
+                        self._steps[placed.file].update(ends)
         return {end for path in paths for end in self._steps[path]}
 
     def gaps(self) -> list[Gap]:

@@ -26,12 +26,12 @@ class Effects:
     link: "Effects | None" = None
 
     def current(self) -> "Effects":
-        found = self
-        while found.link:
-            found = found.link
-        if found is not self:
-            self.link = found
-        return found
+        effects = self
+        while effects.link:
+            effects = effects.link
+        if effects is not self:
+            self.link = effects
+        return effects
 
 
 class Call(NamedTuple):
@@ -110,7 +110,7 @@ def effects_of(effects: Effects) -> frozenset[Effect]:
 def shown(*types: Type) -> list[str]:
     """Such as `(List[a], Num...) -> a ! Output`. A variable has one letter in all of `types`."""
     letters: dict[Variable, str] = {}
-    return [_shown(each, letters) for each in types]
+    return [_shown(type_name, letters) for type_name in types]
 
 
 def _shown(type_: Type, letters: dict[Variable, str]) -> str:
@@ -133,7 +133,9 @@ def _shown(type_: Type, letters: dict[Variable, str]) -> str:
 def _spelling(type_: Named | Arrow) -> list[Type | str]:
     if isinstance(type_, Named):
         return [type_.name, "[", *type_.arguments, "]"] if type_.arguments else [type_.name]
-    listed: list[Type | str] = [part for each in type_.parameters for part in (", ", each)]
+    listed: list[Type | str] = [
+        part for parameter in type_.parameters for part in (", ", parameter)
+    ]
     if type_.rest:
         listed += [", ", type_.rest, "..."]
     effects = ", ".join(sorted(effects_of(type_.effects)))

@@ -81,8 +81,10 @@ class Unifier:
                 is_free = part.level == GENERIC
                 return variables.setdefault(part, self.variable()) if is_free else part
             if isinstance(part, Named):
-                return Named(part.name, tuple([copy(each, depth) for each in part.arguments]))
-            parameters = tuple([copy(each, depth) for each in part.parameters])
+                return Named(
+                    part.name, tuple([copy(argument, depth) for argument in part.arguments])
+                )
+            parameters = tuple([copy(parameter, depth) for parameter in part.parameters])
             rest = part.rest and copy(part.rest, depth)
             return Arrow(parameters, rest, copy(part.result, depth), effects_copy(part.effects))
 

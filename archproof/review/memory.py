@@ -80,7 +80,7 @@ def _still_holds(known: _Memory, host: Host, circumstances: Hashable, snapshots:
     if known.snapshots == snapshots:
         return True
     index = host.store().links
-    return all(each.holds_in(index) for each in known.look_ups)
+    return all(look_up.holds_in(index) for look_up in known.look_ups)
 
 
 def _fresh(host: Host, revision: Revision, circumstances: Hashable, snapshots: Hashable) -> _Memory:
@@ -88,5 +88,7 @@ def _fresh(host: Host, revision: Revision, circumstances: Hashable, snapshots: H
     index = _RecordedIndex(store.links)
     store.links = cast(LinkIndex, index)
     standing = standing_of(host._replace(store=lambda: store), revision)
-    expiries = (each.expires_at for each in standing.waivers.values() if each.expires_at > now)
+    expiries = (
+        waiver.expires_at for waiver in standing.waivers.values() if waiver.expires_at > now
+    )
     return _Memory(standing, circumstances, snapshots, index.look_ups, min(expiries, default=None))

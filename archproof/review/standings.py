@@ -55,11 +55,14 @@ def standing_of(host: Host, revision: Revision) -> Standing:
         verdict.coverage.files,
         _files_without_rule(judged),
         [
-            *(_brief(judged, each, None) for each in verdict.violations),
-            *(_brief(judged, each.violation, each.by) for each in verdict.suppressed),
+            *(_brief(judged, violation, None) for violation in verdict.violations),
+            *(
+                _brief(judged, suppressed.violation, suppressed.by)
+                for suppressed in verdict.suppressed
+            ),
         ],
         verdict.coverage.doubts,
-        [each.message for each in verdict.warnings],
+        [warning.message for warning in verdict.warnings],
         dict(judged.exemptions.waivers),
         sorted(judged.spec.contracts),
         component_diagram(host, judged),
@@ -88,10 +91,14 @@ def _files_without_rule(judged: Check) -> int:
     if any(isinstance(rule.body, DenyCycle) and not rule.body.among for rule in spec.rules):
         ruled = entities.components
     else:
-        ruled = entities.select(*(each for rule in spec.rules for each in selectors_of(rule.body)))
+        ruled = entities.select(
+            *(selector for rule in spec.rules for selector in selectors_of(rule.body))
+        )
         ruled |= {
             name
             for name, declared in entities.outline.components.items()
-            if (each := spec.components[declared]).implements or each.consumes or each.handles
+            if (component := spec.components[declared]).implements
+            or component.consumes
+            or component.handles
         }
     return sum(ruled.isdisjoint(owners) for owners in entities.outline.owners.values())

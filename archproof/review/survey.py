@@ -70,7 +70,7 @@ class Survey:
     def trend(self, only: list[str] | None = None) -> list[Day]:
         scans = self._host.store().find(Scan, limit=_SCANS_READ)
         shown = set(only or self._openers)
-        return by_day(each for each in scans if each.repo_id in shown)[-TREND_DAYS:]
+        return by_day(scan for scan in scans if scan.repo_id in shown)[-TREND_DAYS:]
 
     def _standing(self, revision: Revision) -> Standing:
         """Files on disk change without notice, so what rests on any is not remembered."""
@@ -84,12 +84,12 @@ class Survey:
 
     @cached_property
     def _snapshots(self) -> str:
-        return digest_of([each.snapshot for each in self._everyone])
+        return digest_of([entry.snapshot for entry in self._everyone])
 
     @cached_property
     def _registry(self) -> str | None:
         """Less what a new commit changes. None if a repository is linked from its files on disk."""
-        if any(each.snapshot is None for each in self._everyone):
+        if any(entry.snapshot is None for entry in self._everyone):
             return None
         return digest_of(
             [(e.unpublished(), e.error, e.failed_at, self._lags(e)) for e in self._everyone]

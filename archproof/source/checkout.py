@@ -122,7 +122,9 @@ class Checkout:
     def _steering(self) -> list[Path]:
         if self.git is None or self.top is None:
             return []
-        above = [each / ".gitignore" for each in self.root.parents if each.is_relative_to(self.top)]
+        above = [
+            parent / ".gitignore" for parent in self.root.parents if parent.is_relative_to(self.top)
+        ]
         default = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git/ignore")
         personal = self.git.line("config", "--path", "--get", "core.excludesFile") or default
         return [*self._git_files, *above, self.top / os.path.expanduser(personal)]

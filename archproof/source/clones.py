@@ -41,8 +41,8 @@ def is_url(text: str) -> bool:
 
 def parse_remote(url: str) -> Remote:
     """Refuses whatever git might read differently from us. No message repeats the URL."""
-    if found := _SCP_STYLE.fullmatch(url):
-        return Remote(url, "ssh", found["host"].lower())
+    if match := _SCP_STYLE.fullmatch(url):
+        return Remote(url, "ssh", match["host"].lower())
     protocol, _, rest = url.partition("://")
     policy_revision = rest.partition("/")[0]
     if protocol not in _PROTOCOLS or re.search(r"[\x00-\x1f\x7f\\?#]", url):
@@ -53,9 +53,9 @@ def parse_remote(url: str) -> Remote:
     if "@" in policy_revision and (protocol != "ssh" or ":" in policy_revision.rpartition("@")[0]):
         message = "the URL holds credentials, which would be stored. Put them in the file"
         raise ArchproofError("invalid_request", f"{message} that {CREDENTIALS_VARIABLE} names")
-    if protocol == "file" or not (found := _AUTHORITY.fullmatch(policy_revision)):
+    if protocol == "file" or not (match := _AUTHORITY.fullmatch(policy_revision)):
         raise ArchproofError("invalid_request", "the URL has no valid host")
-    return Remote(url, protocol, found["host"].lower().strip("[]"))
+    return Remote(url, protocol, match["host"].lower().strip("[]"))
 
 
 def clone_folder(url: str) -> Path:

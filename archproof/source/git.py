@@ -40,7 +40,7 @@ _LOCAL_VARIABLES = frozenset(
 
 def checkout_of(folder: Path) -> Path | None:
     """The top of the git checkout that holds `folder`."""
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    return next((path for path in (folder, *folder.parents) if (path / ".git").exists()), None)
 
 
 def is_object_id(text: str) -> bool:
@@ -120,7 +120,7 @@ class Git:
 
     def has_ref(self, name: str) -> bool:
         """Whether it is the name of a branch or a tag, as opposed to any other revision."""
-        refs = [name] if name.startswith("refs/") else [each.format(name) for each in _REF_FORMS]
+        refs = [name] if name.startswith("refs/") else [form.format(name) for form in _REF_FORMS]
         return not _REVISION_SUFFIX.search(name) and self._first_commit(refs) is not None
 
     def _first_commit(self, revisions: list[str]) -> str | None:

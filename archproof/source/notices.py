@@ -29,7 +29,9 @@ class Notices:
         self._lost = flags.Q_OVERFLOW | flags.IGNORED | flags.DELETE_SELF | flags.MOVE_SELF
         wanted = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.ATTRIB
         wanted |= flags.DELETE_SELF | flags.MOVE_SELF | flags.ONLYDIR
-        self._by_number = {self._queue.add_watch(root + each, wanted): each for each in directories}
+        self._by_number = {
+            self._queue.add_watch(root + directory, wanted): directory for directory in directories
+        }
         self._watched = set(self._by_number.values())
 
     @classmethod
@@ -39,15 +41,15 @@ class Notices:
             return None
         try:
             allowance = int(Path("/proc/sys/fs/inotify/max_user_watches").read_text())
-            devices = {os.lstat(root + each).st_dev for each in directories}
+            devices = {os.lstat(root + directory).st_dev for directory in directories}
             if len(directories) * _SHARE_OF_WATCHES > allowance or not devices <= _local_devices():
                 return None
-            found = cls(root, directories)
+            notices = cls(root, directories)
         except OSError:
             return None
-        _in_use.add(found)
+        _in_use.add(notices)
         # A folder that is mounted in two places would be reported in only one.
-        return found if len(found._watched) == len(directories) else None
+        return notices if len(notices._watched) == len(directories) else None
 
     def touched(self) -> set[bytes] | None:
         """The folders in which names came or went since the last call. None if track was lost."""

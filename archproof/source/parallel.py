@@ -119,7 +119,7 @@ def _in_processes(
             if progress:  # the others go at about this pace
                 for done in range(index, min(index + workers, len(items))):
                     progress(done + 1, len(items))
-        shares = [own, *(each.result() for each in others)]
+        shares = [own, *(other.result() for other in others)]
     return [shares[index % workers][index // workers] for index in range(len(items))]
 
 

@@ -99,23 +99,25 @@ class _Collector:
 
 
 def scan_checkout(git: Git) -> Scan:
-    found = _Collector(git.root)
+    collector = _Collector(git.root)
     index = git.run("ls-files", "-z", "-t", "--stage")
     tracked = dict(zip(_PATH.findall(index), index.split(b"\0"), strict=False))
-    for path in _take_plain_files(found, tracked, git):
+    for path in _take_plain_files(collector, tracked, git):
         row, cut = tracked.get(path, b""), path.rfind(b"/") + 1
         if path.endswith(b"/") or row[2:8] == SUBMODULE_MODE:
-            found.submodules[path_text(path.rstrip(b"/"))] = row.split()[2].decode() if row else ""
+            collector.submodules[path_text(path.rstrip(b"/"))] = (
+                row.split()[2].decode() if row else ""
+            )
             continue
-        entries = found.entries(path[:cut])
+        entries = collector.entries(path[:cut])
         kind = entries.get(path[cut:])
         if kind is None and row.startswith(b"S") and row[2:8] != SYMLINK_MODE:
-            found.sparse[path_text(path)] = row.split()[2].decode()
-        elif kind is None and entries and os.path.isfile(found.root + path):
-            found.add(path, "file")  # a file system that folds case or accents
+            collector.sparse[path_text(path)] = row.split()[2].decode()
+        elif kind is None and entries and os.path.isfile(collector.root + path):
+            collector.add(path, "file")  # a file system that folds case or accents
         else:
-            found.add(path, kind)
-    return found.result()
+            collector.add(path, kind)
+    return collector.result()
 
 
 def _take_plain_files(found: _Collector, tracked: Iterable[bytes], git: Git) -> list[bytes]:
@@ -147,23 +149,23 @@ def scan_folder(root: Path) -> Scan:
     """A folder outside git. Its .gitignore files still count."""
     from pathspec import GitIgnoreSpec
 
-    found = _Collector(root)
+    collector = _Collector(root)
     pending: list[tuple[bytes, list[tuple[bytes, GitIgnoreSpec]]]] = [(b"", [])]
     while pending:
         directory, rules = pending.pop()
-        entries = found.entries(directory)
+        entries = collector.entries(directory)
         if directory and b"pyvenv.cfg" in entries:
             continue
         if entries.get(b".gitignore") == "file":
-            rules = [(directory, _ignore_rules(found.root + directory + b".gitignore")), *rules]
+            rules = [(directory, _ignore_rules(collector.root + directory + b".gitignore")), *rules]
         for name, kind in entries.items():
             path = directory + name + (b"/" if kind == "directory" else b"")
             if name in _NEVER_SOURCE or _is_ignored(path, rules):
                 continue
             if kind == "directory":
                 pending.append((path, rules))
-            found.add(path, kind)
-    return found.result()
+            collector.add(path, kind)
+    return collector.result()
 
 
 def _ignore_rules(path: bytes) -> "GitIgnoreSpec":

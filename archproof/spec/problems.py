@@ -44,11 +44,11 @@ class Problems:
         return False
 
     def errors(self, files: Sequence[str]) -> tuple[Diagnostic, ...]:
-        found = _in_order(self._errors, files)
+        diagnostics = _in_order(self._errors, files)
         if self._first_dropped is None:
-            return found
+            return diagnostics
         message = f"too many errors: only {MAX_ERRORS} are shown"
-        return (*found, _diagnostic(self._first_dropped, message, None, ()))
+        return (*diagnostics, _diagnostic(self._first_dropped, message, None, ()))
 
     def warnings(self, files: Sequence[str]) -> tuple[Diagnostic, ...]:
         return _in_order(self._warnings, files)
@@ -67,4 +67,6 @@ def _diagnostic(token: Token, message: str, hint: str | None, near: Collection[s
 
 def _in_order(found: Iterable[Diagnostic], files: Sequence[str]) -> tuple[Diagnostic, ...]:
     rank = {name: number for number, name in enumerate(files)}
-    return tuple(sorted(found, key=lambda each: (rank[each.span.file], each.span.start)))
+    return tuple(
+        sorted(found, key=lambda diagnostic: (rank[diagnostic.span.file], diagnostic.span.start))
+    )

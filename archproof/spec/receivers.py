@@ -42,7 +42,7 @@ def receivers(spec: Spec, technology: str) -> list[str]:
         return [technology]
     types = _RECEIVING_TYPES.get(technology, technology).split()
     for declared in (spec.resources, spec.nodes):
-        if found := [each.name for each in declared.values() if each.type in types]:
+        if found := [node.name for node in declared.values() if node.type in types]:
             return found
     return []
 
@@ -76,4 +76,6 @@ def _dialects(fact: Fact, key: str) -> list[str]:
 
 
 def _receiving(spec: Spec, technologies: list[str]) -> list[str]:
-    return list(dict.fromkeys(name for each in technologies for name in receivers(spec, each)))
+    return list(
+        dict.fromkeys(name for technology in technologies for name in receivers(spec, technology))
+    )

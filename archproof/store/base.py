@@ -33,7 +33,7 @@ class Contents(NamedTuple):
 
     @property
     def size(self) -> "Size":
-        return Size(len(self.records), sum(len(each.facts) for each in self.records))
+        return Size(len(self.records), sum(len(record.facts) for record in self.records))
 
 
 class Size(NamedTuple):
@@ -111,7 +111,7 @@ class Store(Protocol):
 
     def registrations(self) -> list[Registration]:
         """Sorted by id."""
-        return sorted(self.find(Registration), key=lambda each: each.repo_id)
+        return sorted(self.find(Registration), key=lambda entry: entry.repo_id)
 
 
 def digest_of(*values: object) -> str:

@@ -50,12 +50,12 @@ def declarations_in(
 ) -> Iterator[Declaration]:
     """Of a spec that `is_central`, only this repository's part: the spec's home has the rest."""
     parties: dict[str, set[Party]] = {name: set() for name in spec.contracts}
-    for each in spec.components.values():
-        far = None if lives_here(spec, each, repo_names) else spec.repos[each.repo or ""]
-        for implements, names in ((True, each.implements), (False, each.consumes)):
+    for component in spec.components.values():
+        far = None if lives_here(spec, component, repo_names) else spec.repos[component.repo or ""]
+        for implements, names in ((True, component.implements), (False, component.consumes)):
             for name in () if far and is_central else names:
                 place = (far.name, remote_path(far.url)) if far else ()
-                parties[name].add(Party(each.name, implements, *place))
+                parties[name].add(Party(component.name, implements, *place))
     for name, contract in spec.contracts.items():
         if parties[name] or not is_central:
             yield Declaration(
@@ -63,7 +63,14 @@ def declarations_in(
                 name,
                 contract.span.file,
                 contract.span.line,
-                tuple(sorted({each.identity for each in contract.endpoints})),
-                tuple(sorted({endpoint_key(each.kind, each.name) for each in contract.endpoints})),
+                tuple(sorted({endpoint.identity for endpoint in contract.endpoints})),
+                tuple(
+                    sorted(
+                        {
+                            endpoint_key(endpoint.kind, endpoint.name)
+                            for endpoint in contract.endpoints
+                        }
+                    )
+                ),
                 tuple(sorted(parties[name])),
             )

@@ -16,7 +16,7 @@ def job_host() -> Host:
     roots = settings.listed("ARCHPROOF_ROOTS", os.pathsep)
     return Host.local(Path())._replace(
         cwd=None,
-        roots=tuple(Path(os.path.realpath(each)) for each in roots),
+        roots=tuple(Path(os.path.realpath(root)) for root in roots),
         git_hosts={each.lower() for each in settings.listed("ARCHPROOF_GIT_HOSTS")},
         actor="scheduler",
         isolates_jobs=True,

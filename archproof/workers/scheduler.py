@@ -46,9 +46,17 @@ def schedule(host: Host, stop: threading.Event, alive_file: Path | None) -> None
 
 def renew_snapshots(host: Host) -> None:
     """A repository that no one asks about is still read for its links to the others."""
-    indexed = [each.repo_id for each in host.store().registrations() if each.snapshot]
+    indexed = [
+        registration.repo_id
+        for registration in host.store().registrations()
+        if registration.snapshot
+    ]
     listed = host.store().links.listed([listing("repository", n.casefold()) for n in indexed])
-    current = {each.repo_id for _, each in listed if each.extractor_version == snapshot_version()}
+    current = {
+        snapshot.repo_id
+        for _, snapshot in listed
+        if snapshot.extractor_version == snapshot_version()
+    }
     for repo_id in indexed:
         if repo_id not in current:
             submit(host, JobRequest("index", repo_id))

@@ -38,7 +38,7 @@ def organisation_map(review: ReviewResponse, at: Served) -> Map:
         touching = (k for k in review.links if k.source in chosen or k.to in chosen)
         near = {end for each in touching for end in (each.source, each.to)}.difference(chosen)
         chosen.append(min(near or degrees.keys() - chosen, key=lambda n: (-degrees[n], n)))
-    known = {each.repo_id: each for each in review.repositories}
+    known = {repository.repo_id: repository for repository in review.repositories}
     nodes = [
         Node(name, name, "repository", at.to("repository", id=name), _note(known.get(name)))
         for name in sorted(chosen)
@@ -49,11 +49,11 @@ def organisation_map(review: ReviewResponse, at: Served) -> Map:
     nodes += [Node(f"\0{n}", n, "contract", at.to("contract", id=n)) for n in contracts]
     places: Counter[tuple[str, str]] = Counter()
     on_cycle = set()
-    for each in links:
-        via = [f"\0{each.contract}"] if each.contract else []
-        steps = list(pairwise([each.source, *via, each.to]))
-        places.update(dict.fromkeys(steps, each.places))
-        if cycle_of.get(each.source, -1) == cycle_of.get(each.to, -2):
+    for link in links:
+        via = [f"\0{link.contract}"] if link.contract else []
+        steps = list(pairwise([link.source, *via, link.to]))
+        places.update(dict.fromkeys(steps, link.places))
+        if cycle_of.get(link.source, -1) == cycle_of.get(link.to, -2):
             on_cycle.update(steps)
     edges = [Edge(*step, count, step in on_cycle) for step, count in places.items()]
     diagram = Diagram("Repositories and the contracts between them", nodes, edges)
@@ -101,9 +101,11 @@ def matrix(repository: ReviewedRepository) -> Matrix:
     """Of a large repository: the entities with a violation, then the most connected."""
     assert repository.details
     edges = repository.details.dependencies
-    degrees = Counter(end for each in edges for end in (each.source, each.to))
-    broken = {end for each in edges if each.violating for end in (each.source, each.to)}
-    names = [each.id for each in repository.details.entities]
+    degrees = Counter(end for edge in edges for end in (edge.source, edge.to))
+    broken = {end for edge in edges if edge.violating for end in (edge.source, edge.to)}
+    names = [entity.id for entity in repository.details.entities]
     kept = set(sorted(names, key=lambda n: (n not in broken, -degrees[n], n))[:MATRIX_ROWS])
     cells = {(e.source, e.to): e for e in edges if e.source in kept and e.to in kept}
-    return Matrix(top_down(kept, {pair: each.places for pair, each in cells.items()}), cells)
+    return Matrix(
+        top_down(kept, {pair: dependency.places for pair, dependency in cells.items()}), cells
+    )

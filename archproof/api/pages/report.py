@@ -15,7 +15,7 @@ def report(host: Host, repo_ids: list[str] | None = None) -> str:
     if not review.repositories:
         message = "there is nothing to review: run this beside a spec, or `archproof index` first"
         raise ArchproofError("unknown_repository", message)
-    names = sorted({name for each in review.repositories for name in each.contracts})
+    names = sorted({name for repository in review.repositories for name in repository.contracts})
     contracts = [each for name in names for each in _contract(host, name)]
     return render("report", InOneFile(), review=review, contracts=contracts)
 

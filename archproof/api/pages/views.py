@@ -70,7 +70,7 @@ def dependency(host: Host, query: Query) -> Values:
     else:
         leaving = graph.flows_at("subject", {_needed(query, "from")})
         leaving += (step for step in steps if step.subject == query["from"])
-        flows = [each for each in leaving if each.target == _needed(query, "to")]
+        flows = [placed for placed in leaving if placed.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
     for violation in judged.verdict.violations:
         for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):

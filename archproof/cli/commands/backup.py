@@ -94,11 +94,11 @@ def _read(path: Path) -> list[Any]:
 def _batches(records: list[Any]) -> Iterator[list[Any]]:
     batch: list[Any] = []
     size = 0
-    for each in records:
-        length = len(json.dumps(each))
+    for record in records:
+        length = len(json.dumps(record))
         if batch and size + length > _BYTES_PER_REQUEST:
             yield batch
             batch, size = [], 0
-        batch.append(each)
+        batch.append(record)
         size += length
     yield batch

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
             raise
         answer = {"diagnoses": [{"topic": "warning", "subject": "spec", "cause": error.message}]}
     if arguments.format == "json":
-        print_json({**answer, "services": [each._asdict() for each in services]})
+        print_json({**answer, "services": [service._asdict() for service in services]})
     else:
         print_lines(_diagnoses(answer["diagnoses"], arguments.verbose))
     return PASSED
@@ -50,10 +50,10 @@ def run(arguments: Namespace) -> int:
 
 def _services(services: list[Service]) -> Iterator[Line]:
     yield from [[("Services", "bold")]] if services else ()
-    for each in services:
-        state = (each.problem, "red") if each.problem else ("answers", "green")
-        yield ["  ", (f"{each.name} at {each.address}", "cyan"), ": ", state]
-        yield from _fix(each.fix)
+    for service in services:
+        state = (service.problem, "red") if service.problem else ("answers", "green")
+        yield ["  ", (f"{service.name} at {service.address}", "cyan"), ": ", state]
+        yield from _fix(service.fix)
     yield from [[]] if services else ()
 
 
@@ -63,7 +63,7 @@ def _fix(text: str | None) -> list[Line]:
 
 def _diagnoses(diagnoses: list[dict[str, Any]], verbose: bool) -> Iterator[Line]:
     for topic, title in _TITLES.items():
-        found = [each for each in diagnoses if each["topic"] == topic]
+        found = [diagnose for diagnose in diagnoses if diagnose["topic"] == topic]
         if not found:
             continue
         yield [(title, "bold")]

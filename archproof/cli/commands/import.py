@@ -47,12 +47,12 @@ def _imported(arguments: Namespace) -> Written:
     if arguments.kind == "proto":
         return from_proto(read_proto(path, content), arguments.name)
     document = read_openapi(path, content)
-    found = from_openapi(document, Path(path).stem, arguments.name, arguments.base_path)
+    written = from_openapi(document, Path(path).stem, arguments.name, arguments.base_path)
     outside = [
         f"{path}:{line}: whatever '{ref}' holds, since it is in another file"
         for line, ref in document.unread
     ]
-    return found._replace(left_out=[*found.left_out, *outside])
+    return written._replace(left_out=[*written.left_out, *outside])
 
 
 def _write(path: str, text: str, force: bool) -> None:

@@ -29,9 +29,9 @@ def run(arguments: Namespace) -> int:
         print_lines([[f"Revoked '{arguments.name}'."]])
     else:
         lines = [
-            f"{each.name}  {each.scope}  {', '.join(each.repo_ids or ['all repositories'])}"
-            f"  made {each.created_at}"
-            for each in tokens.all()
+            f"{token.name}  {token.scope}  {', '.join(token.repo_ids or ['all repositories'])}"
+            f"  made {token.created_at}"
+            for token in tokens.all()
         ]
         print_lines([line] for line in lines or ["There is no token."])
     return PASSED

@@ -34,10 +34,10 @@ class SourceAdapter:
 
     def describe(self, document: Document, around: EditContext, at: int) -> Description:
         naming, parsed = self._names_of(document, at), Parsed(document.path, document.text)
-        found = _occurrence_at(naming.occurrences(parsed), parsed.byte_at(at))
-        if found is None:
+        occurrence = _occurrence_at(naming.occurrences(parsed), parsed.byte_at(at))
+        if occurrence is None:
             return Description()
-        name, binding = parsed.written(found.node), found.binding
+        name, binding = parsed.written(occurrence.node), occurrence.binding
         if binding is None:
             return Description(name=name, kind="builtin" if naming.is_built_in(name) else None)
         span = document.span(*parsed.place(binding.node))
@@ -52,13 +52,13 @@ class SourceAdapter:
     def rename(self, document: Document, around: EditContext, at: int, to: str) -> Edit:
         naming, parsed = self._names_of(document, at), Parsed(document.path, document.text)
         before = naming.occurrences(parsed)
-        found = _occurrence_at(before, parsed.byte_at(at))
-        if found is None:
+        occurrence = _occurrence_at(before, parsed.byte_at(at))
+        if occurrence is None:
             raise _no_binding(document, parsed, at)
-        target, binding = Target(document, *parsed.place(found.node)), found.binding
+        target, binding = Target(document, *parsed.place(occurrence.node)), occurrence.binding
         if not naming.is_name(to):
             raise target.not_a_name(to)
-        if binding is None and naming.is_built_in(found.name):
+        if binding is None and naming.is_built_in(occurrence.name):
             raise target.is_built_in()
         if binding is None:
             where = "what can be parsed of this file" if parsed.root.has_error else "this file"
@@ -106,7 +106,9 @@ def _require_readable(
     while region.parent and region.parent.parent:
         region = region.parent
     # An error can end a scope early, which leaves its later uses unbound.
-    has_stray = any(each.binding is None and each.name == binding.name for each in occurrences)
+    has_stray = any(
+        occurrence.binding is None and occurrence.name == binding.name for occurrence in occurrences
+    )
     for node in error_nodes(parsed.root):
         is_near = node.start_byte <= region.end_byte and region.start_byte <= node.end_byte
         if is_near or has_stray or binding.name in re.findall(r"[\w$]+", parsed.written(node)):
@@ -117,11 +119,11 @@ def _require_readable(
 def _renamed(parsed: Parsed, occurrences: list[Occurrence], to: str) -> str:
     parts: list[str] = []
     at = 0
-    for each in occurrences:
-        old = parsed.written(each.node)
-        new = each.spelling.format(old=old, new=to) if to != old else old
-        parts += parsed.bytes[at : each.node.start_byte].decode(), new
-        at = each.node.end_byte
+    for occurrence in occurrences:
+        old = parsed.written(occurrence.node)
+        new = occurrence.spelling.format(old=old, new=to) if to != old else old
+        parts += parsed.bytes[at : occurrence.node.start_byte].decode(), new
+        at = occurrence.node.end_byte
     return "".join([*parts, parsed.bytes[at:].decode()])
 
 
@@ -130,10 +132,10 @@ def _origin(binding: Binding, path: str, around: EditContext) -> Fact | None:
     statement = binding.declared.statement
     assert statement is not None
     lines = range(line_of(statement), statement.end_point[0] + 2)
-    facts = [each for each in around.imports_of(path) if each.line in lines]
+    facts = [imported for imported in around.imports_of(path) if imported.line in lines]
     # A line can hold several imports, and one can take a module and a name from the same package.
     for module in binding.declared.modules:
         ending = re.compile(rf"['.]{re.escape(module)}'$")
-        if named := [each for each in facts if ending.search(each.evidence)]:
+        if named := [fact for fact in facts if ending.search(fact.evidence)]:
             return named[0]
     return None

@@ -81,9 +81,9 @@ def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | Non
 
     return [
         (
-            number(each.binding) if each.binding else each.name,
-            number(each.fallback) if each.fallback else None,
-            each.is_special,
+            number(occurrence.binding) if occurrence.binding else occurrence.name,
+            number(occurrence.fallback) if occurrence.fallback else None,
+            occurrence.is_special,
         )
-        for each in occurrences
+        for occurrence in occurrences
     ]

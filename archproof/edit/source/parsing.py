@@ -49,8 +49,8 @@ class Parsed:
     def nodes_spelt(self, word: str) -> Iterator[Node]:
         """The tokens that are exactly this word, and so no part of a string or a comment."""
         spelling = word.encode()
-        found = syntax.nodes_at(self.root, self.bytes, re.compile(re.escape(spelling)))
-        return (node for node in found if node.text == spelling)
+        nodes = syntax.nodes_at(self.root, self.bytes, re.compile(re.escape(spelling)))
+        return (node for node in nodes if node.text == spelling)
 
 
 def _grammar_and_code(suffix: str, source: bytes) -> tuple[Language, bytes]:
@@ -61,7 +61,7 @@ def _grammar_and_code(suffix: str, source: bytes) -> tuple[Language, bytes]:
         code = bytearray(re.sub(rb"[^\n]", b" ", source))
         for start, end, _ in scripts:
             code[start:end] = source[start:end]
-        typed = next((each.dialect for each in scripts if each.dialect != "js"), None)
+        typed = next((script.dialect for script in scripts if script.dialect != "js"), None)
         return grammar_of(typed or "js"), bytes(code)
     if language.module == "typescript":
         return grammar_of(dialect_of(suffix)), source

@@ -66,13 +66,13 @@ def _indentations(before: Parsed, head: str, text: str) -> Iterator[str]:
 
 def _exactly(parsed: Parsed, start: int, end: int) -> list[Node]:
     """The named nodes that have just this range, the outermost first."""
-    found: list[Node] = []
+    nodes: list[Node] = []
     inside = start < end <= len(parsed.bytes)
     node = parsed.root.named_descendant_for_byte_range(start, end) if inside else None
     while node and node.parent and node.byte_range == (start, end):
-        found.insert(0, node)
+        nodes.insert(0, node)
         node = node.parent
-    return found
+    return nodes
 
 
 def _fitting(before: Parsed, old: list[Node], after: Parsed, end: int) -> list[Node]:
@@ -115,7 +115,7 @@ def _needs_brackets(plain: Parsed, bracketed: Parsed, old: list[Node], new: list
     """Where the grammar accepts the plain text, but the language reads it otherwise."""
     node, parent = new[-1], new[0].parent
     if plain.language == "Python":
-        trees = [python_tree(each.text) for each in (plain, bracketed)]
+        trees = [python_tree(parsed.text) for parsed in (plain, bracketed)]
         dumps = {_dumped(tree) for tree in trees if isinstance(tree, ast.Module)}
         return len(dumps) > 1
     if parent is None:

@@ -34,12 +34,17 @@ class SpecAdapter:
     def inspect(self, document: Document, around: EditContext) -> Inspection:
         try:
             spec = compile_spec(_specs_with(document.path, around)[0].root, around.revision.read)
-            found = [Remark("warning", _said(*each), each.span) for each in spec.warnings]
+            remarks = [
+                Remark("warning", _said(*warning), warning.span) for warning in spec.warnings
+            ]
         except ArchproofError as error:
             if not error.diagnostics:
                 raise
-            found = [Remark("error", _said(*each), each.span) for each in error.diagnostics]
-        return Inspection(found)
+            remarks = [
+                Remark("error", _said(*diagnostic), diagnostic.span)
+                for diagnostic in error.diagnostics
+            ]
+        return Inspection(remarks)
 
     def describe(self, document: Document, around: EditContext, at: int) -> Description:
         mention = _specs_with(document.path, around)[0].at(document.path, at)
@@ -65,7 +70,7 @@ class SpecAdapter:
     def replace(self, document: Document, start: int, end: int, text: str) -> Edit:
         before = SpecFile(document.source)
         nodes = before.nodes()
-        kinds = {each.kind for each in nodes if each[:2] == (start, end)}
+        kinds = {node.kind for node in nodes if node[:2] == (start, end)}
         if not kinds:
             raise document.refusal(NO_NODE, start, end)
         text = document.with_own_line_ends(text.strip())
@@ -90,16 +95,16 @@ def _specs_with(path: str, around: EditContext) -> list[Symbols]:
     read = around.revision.read
     loaded: list[Symbols] = []
     for root in dict.fromkeys([SPEC_FILE, *around.paths((".ag",)), path]):
-        if all(root not in each.paths for each in loaded) and read(root) is not None:
+        if all(root not in symbols.paths for symbols in loaded) and read(root) is not None:
             whole = Symbols(root, read)
             parts = whole.paths
             loaded = [*(e for e in loaded if e.root == SPEC_FILE or e.root not in parts), whole]
-    return [each for each in loaded if path in each.paths]
+    return [symbols for symbols in loaded if path in symbols.paths]
 
 
 def _no_declaration(target: Target) -> ArchproofError:
-    words = (each for each in SpecFile(target.document.source).tokens if each.kind == "word")
-    if all(each.start != target.start for each in words):
+    words = (token for token in SpecFile(target.document.source).tokens if token.kind == "word")
+    if all(word.start != target.start for word in words):
         return target.is_data()
     if target.name in _BUILT_IN:
         return target.is_built_in()
@@ -112,5 +117,8 @@ def _around(nodes: set[SpecNode], start: int, end: int) -> set[SpecNode]:
     def moved(offset: int) -> int:
         return offset if offset <= start else offset - (end - start)
 
-    outside = (each for each in nodes if each.start < start or each.end > end)
-    return {SpecNode(moved(each.start), moved(each.end), each.kind) for each in outside}
+    outside = (node for node in nodes if node.start < start or node.end > end)
+    return {
+        SpecNode(moved(spec_node.start), moved(spec_node.end), spec_node.kind)
+        for spec_node in outside
+    }

@@ -31,7 +31,7 @@ class SpecFile:
         self.tokens, self._imports = lex(source, problems)
         self.parsed, _ = parse(self.tokens, problems)
         errors = problems.errors([source.name])
-        self.syntax_errors = sum(_MALFORMED.search(each.message) is not None for each in errors)
+        self.syntax_errors = sum(_MALFORMED.search(error.message) is not None for error in errors)
         self._source = source
         self._index = {token.start: index for index, token in enumerate(self.tokens)}
 
@@ -39,47 +39,47 @@ class SpecFile:
         """Each with its tokens, from its keyword on."""
         declared = self.parsed.declarations
         starts = [self._index[each.name.start] - 1 for each in declared]
-        for each, (start, limit) in zip(declared, pairwise([*starts, -1]), strict=True):
+        for declaration, (start, limit) in zip(declared, pairwise([*starts, -1]), strict=True):
             tokens, depth = self.tokens[start:limit], 0
             for count, token in enumerate(tokens, 1):
                 depth += (token.text == "{") - (token.text == "}")
                 if token.text == "}" and depth == 0:
                     tokens = tokens[:count]
                     break
-            yield each, tokens
+            yield declaration, tokens
 
     def nodes(self) -> set[SpecNode]:
-        found = {_node("string", path) for path in self._imports}
+        spec_nodes = {_node("string", path) for path in self._imports}
         for path in self._imports:
             start = self._source.text.rindex("import", 0, path.start)
-            found.add(SpecNode(start, path.end, "declaration"))
+            spec_nodes.add(SpecNode(start, path.end, "declaration"))
         for use in self.parsed.uses:
             if isinstance(use, SelectorUse):
                 index = self._index[use.name.start]
                 first = index - (use.selector.by != "name")
                 last = index + 2 * (use.selector.name != use.name.text)
-                found.add(_node("selector", self.tokens[first], self.tokens[last]))
-        selected = {(each.start, each.end) for each in found}
+                spec_nodes.add(_node("selector", self.tokens[first], self.tokens[last]))
+        selected = {(spec_node.start, spec_node.end) for spec_node in spec_nodes}
         for declaration, tokens in self.declarations():
-            found.add(_node("declaration", tokens[0], tokens[-1]))
+            spec_nodes.add(_node("declaration", tokens[0], tokens[-1]))
             items = list(self._items(declaration, tokens))
-            found.update(items)
-            openers = {each.start for each in items}
+            spec_nodes.update(items)
+            openers = {spec_node.start for spec_node in items}
             for token in tokens[1:]:
                 is_own = token.start not in openers and (token.start, token.end) not in selected
                 if is_own and token.kind in ("word", "string", "number"):
-                    found.add(_node("value", token))
-        return found
+                    spec_nodes.add(_node("value", token))
+        return spec_nodes
 
     def _items(self, declaration: Declaration, tokens: Sequence[Token]) -> Iterator[SpecNode]:
         value, keyword = declaration.value, declaration.keyword
         texts = [token.text for token in tokens]
         body = tokens[texts.index("{") + 1 : -1] if "{" in texts else ()
         if isinstance(value, Contract):
-            kind, starts = "endpoint", {each.span.start for each in value.endpoints}
+            kind, starts = "endpoint", {endpoint.span.start for endpoint in value.endpoints}
         elif isinstance(value, Block):
-            kind, starts = "rule", {each.whole.start for each in value.rules}
-            inside = [each.whole for each in value.rules]
+            kind, starts = "rule", {rule.whole.start for rule in value.rules}
+            inside = [rule.whole for rule in value.rules]
             lines = (token for token in body if token.text in _LINE_OPENERS)
             starts |= {t.start for t in lines if not any(r.start < t.start < r.end for r in inside)}
         else:

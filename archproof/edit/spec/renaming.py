@@ -38,8 +38,8 @@ def renamed(
         raise target.is_seen_outside(f"{outside} names it, and lies outside the repository")
     documents = [around.open(path) for path in changes]
     edits = [
-        (each, each.edited(spliced(each.text, changes[path])))
-        for path, each in zip(changes, documents, strict=True)
+        (document, document.edited(spliced(document.text, changes[path])))
+        for path, document in zip(changes, documents, strict=True)
     ]
 
     after = around.with_documents(new for _, new in edits)
@@ -54,9 +54,9 @@ def renamed(
             raise target.changes_meaning(to, how)
 
     value = declaration.value
-    kinds = {each.rule.kind for each in value.rules} if isinstance(value, Block) else None
+    kinds = {rule.rule.kind for rule in value.rules} if isinstance(value, Block) else None
     if isinstance(value, Contract):
-        kinds = {each.rule.kind for spec in compiled for each in contract_rules(spec)}
+        kinds = {rule.rule.kind for spec in compiled for rule in contract_rules(spec)}
     renaming = Renaming(target.name, to, kinds)
     # A repo's name is in no id, so an equal name there is something else's.
     is_in_ids = kinds is not None or declaration.keyword in (*_ENTITIES, "data")
@@ -94,7 +94,7 @@ def _other_change(before: Spec, after: Spec, around: EditContext) -> str | None:
         return [entities.index(name) for name in receivers(spec, technology)]
 
     def local(spec: Spec) -> list[bool]:
-        return [lives_here(spec, each, names) for each in spec.components.values()]
+        return [lives_here(spec, component, names) for component in spec.components.values()]
 
     for technology in sorted(around.revision.detectable()):
         if positions(before, technology) != positions(after, technology):

@@ -47,9 +47,9 @@ class Symbols:
         self._files = [SpecFile(source) for source in loader.sources.values()]
         self._declared: dict[tuple[str, str], Symbol] = {}
         for file in self._files:
-            for each, tokens in file.declarations():
-                symbol = Symbol(each, tokens[0].through(tokens[-1]))
-                self._declared.setdefault((each.keyword, each.name.text), symbol)
+            for declaration, tokens in file.declarations():
+                symbol = Symbol(declaration, tokens[0].through(tokens[-1]))
+                self._declared.setdefault((declaration.keyword, declaration.name.text), symbol)
         # In the order of the files and their text, so that two states of a spec can be compared.
         self.mentions = [
             Mention(token, self._meaning(token.text, keywords))
@@ -58,8 +58,10 @@ class Symbols:
         ]
 
     def at(self, path: str, offset: int) -> Mention | None:
-        here = (each for each in self.mentions if each.token.source.name == path)
-        return next((each for each in here if each.token.start <= offset < each.token.end), None)
+        here = (mention for mention in self.mentions if mention.token.source.name == path)
+        return next(
+            (mention for mention in here if mention.token.start <= offset < mention.token.end), None
+        )
 
     def erased(self) -> list[int | str]:
         numbers = {key: number for number, key in enumerate(self._declared)}
@@ -69,7 +71,9 @@ class Symbols:
         ]
 
     def _meaning(self, name: str, keywords: Sequence[str]) -> Symbol | None:
-        return next(filter(None, (self._declared.get((each, name)) for each in keywords)), None)
+        return next(
+            filter(None, (self._declared.get((keyword, name)) for keyword in keywords)), None
+        )
 
 
 def _uses(file: SpecFile) -> Iterator[tuple[Token, Sequence[str]]]:

@@ -53,17 +53,17 @@ class Breakage:
         # A link that is on record as broken was not saved by any route that is indexed.
         since = self._indexed.sites(PROVIDING) if recorded and self._indexed else []
         return [
-            *broken([each for each in links if each.provider not in recorded], now, self._earlier),
-            *broken([each for each in links if each.provider in recorded], now, since),
+            *broken([link for link in links if link.provider not in recorded], now, self._earlier),
+            *broken([link for link in links if link.provider in recorded], now, since),
         ]
 
     @cached_property
     def gone(self) -> list[Site]:
         """The endpoints that are no longer provided, whoever relies on them."""
         now = self._here.sites(PROVIDING) if self._earlier else []
-        kept = {identity(each.address) for each in now}
-        lost = (each for each in self._earlier if identity(each.address) not in kept)
-        return list(dict.fromkeys([*lost, *(each.provider for each in self.removed)]))
+        kept = {identity(site.address) for site in now}
+        lost = (site for site in self._earlier if identity(site.address) not in kept)
+        return list(dict.fromkeys([*lost, *(link.provider for link in self.removed)]))
 
     @property
     def could_take_anything(self) -> bool:
@@ -78,7 +78,7 @@ class Breakage:
     @cached_property
     def reshaped(self) -> list[Reshaped]:
         found: dict[tuple[str, Break], Reshaped] = {}
-        gone = {identity(each.provider.address) for each in self.removed} if self._changes else ()
+        gone = {identity(link.provider.address) for link in self.removed} if self._changes else ()
         bound_by = cache(self._bound_by)
         for since, file, change in self._changes:
             for site in self._providers(change.address, file):
@@ -104,12 +104,12 @@ class Breakage:
 
     @cached_property
     def _indexed(self) -> Member | None:
-        found = self._organisation.indexed_self()
-        if found is None or self._knows(found.commit):
-            return found
-        entry = self._host.store().registration(found.repo_id)  # a stranger may share its name
+        member = self._organisation.indexed_self()
+        if member is None or self._knows(member.commit):
+            return member
+        entry = self._host.store().registration(member.repo_id)  # a stranger may share its name
         return (
-            found
+            member
             if entry and is_checkout_of(self._host, self._revision.repository, entry)
             else None
         )
@@ -117,8 +117,8 @@ class Breakage:
     @cached_property
     def _recorded(self) -> list[Site]:
         records = self._host.store().find(BrokenLink, tag=self._here.repo_id)
-        commits = {c for c in {each.commit for each in records} if self._fork_from(c) == c}
-        return [site_of(each) for each in records if self._indexed and each.commit in commits]
+        commits = {c for c in {record.commit for record in records} if self._fork_from(c) == c}
+        return [site_of(record) for record in records if self._indexed and record.commit in commits]
 
     @cached_property
     def _earlier(self) -> list[Site]:
@@ -172,12 +172,12 @@ class Breakage:
         records = self._host.store().find(ReshapedLink, tag=self._here.repo_id)
         return {
             (
-                each.repo_id,
-                each.file,
-                identity(Address(cast(LinkKind, each.kind), each.endpoint)),
-            ): each.commit
-            for each in records
-            if self._indexed and self._fork_from(each.commit) == each.commit
+                record.repo_id,
+                record.file,
+                identity(Address(cast(LinkKind, record.kind), record.endpoint)),
+            ): record.commit
+            for record in records
+            if self._indexed and self._fork_from(record.commit) == record.commit
         }
 
     @cached_property
@@ -220,9 +220,9 @@ class Breakage:
         fitting = [s for s in served if is_same(s.address, address)]
         if not fitting and address.kind == "http":
             fitting = _under_a_prefix(address, [*served, *self._earlier])
-        yield from {each.party: each for each in fitting}.values()
+        yield from {site.party: site for site in fitting}.values()
         # A client's copy of a definition binds nobody. A repository of shared definitions does.
-        used = [each.address for each in self._here.sites(CALLING) if not fitting]
+        used = [site.address for site in self._here.sites(CALLING) if not fitting]
         service = address.name.lower().rpartition(".")[0] + "."
         if address.kind == "rpc":
             is_client = any(each.name.lower().startswith(service) for each in used)

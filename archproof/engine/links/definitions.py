@@ -51,7 +51,9 @@ def _compare_documents(old: Revision, new: Revision, changed: list[str], found: 
 
     gaps: list[Gap] = []
     before, after = _read(old, changed, read, []), _read(new, changed, read, gaps)
-    added = {path: each for path, each in after.items() if each and not before.get(path)}
+    added = {
+        path: document for path, document in after.items() if document and not before.get(path)
+    }
     unread = {gap.file: gap for gap in gaps}
     for path, was in before.items():
         if was is None:
@@ -61,7 +63,7 @@ def _compare_documents(old: Revision, new: Revision, changed: list[str], found: 
             continue
         now = after.get(path)
         heirs = {path: now} if now else added  # it may have been renamed, or turned into JSON
-        options = [(name, list(openapi.breaks(was, each))) for name, each in heirs.items()]
+        options = [(name, list(openapi.breaks(was, document))) for name, document in heirs.items()]
         if options:
             name, breaks = min(options, key=lambda each: sum(b.field == WHOLE for b in each[1]))
             found.breaks.extend((name, each) for each in breaks)

@@ -51,7 +51,7 @@ def with_doubts(judgement: Judgement, revision: Revision) -> Judgement:
         warnings.append(Notice("violations_elsewhere", message))
     verdict = verdict._replace(violations=tuple(ours), warnings=tuple(warnings), coverage=coverage)
     # Scans, drift and baselines start from the findings.
-    findings = {key: each for key, each in judgement.findings.items() if key not in theirs}
+    findings = {key: finding for key, finding in judgement.findings.items() if key not in theirs}
     return judgement._replace(verdict=verdict, findings=findings)
 
 

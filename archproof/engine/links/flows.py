@@ -44,8 +44,8 @@ class Flows:
             declared = self.foreign.components.get(entity.partition(".")[0])
             repo = self._spec.repos[declared.repo or ""] if declared and "/" not in entity else None
             repo_id = entity.partition(":")[0] if ":" in entity else entity.rpartition("/")[0]
-            found = self.organisation.named(names_for(repo) if repo else [repo_id])
-            self._homes[entity] = None if found is self._here else found
+            member = self.organisation.named(names_for(repo) if repo else [repo_id])
+            self._homes[entity] = None if member is self._here else member
         return self._homes[entity]
 
     def ownership(self, member: Member) -> Ownership:
@@ -91,10 +91,10 @@ class Flows:
         facts = [fact for record in records for fact in record.facts]
         imports = [Site(member.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
         links = self.organisation.links_from(calls)
-        agreed = {each.caller for each in links if each.basis == "contract"}
+        agreed = {link.caller for link in links if link.basis == "contract"}
         declared = [edge for call in calls if call not in agreed for edge in self._declared(call)]
         settled = {edge[0] for edge in declared if not edge[0].fact.topic}
-        links = [each for each in links if each.caller not in settled]
+        links = [link for link in links if link.caller not in settled]
         edges = [*self._edges_of([*links, *self.organisation.library_links(imports)]), *declared]
         if member is self._here:
             return self._placed(edges, [*facts, *beside])
@@ -112,7 +112,9 @@ class Flows:
             if member := self.home_of(entity):
                 records = list(member.graph.records(self.files_of(entity), ALL_KINDS).values())
                 found = [
-                    each for each in self.of_records(member, records) if each.subject == entity
+                    placed
+                    for placed in self.of_records(member, records)
+                    if placed.subject == entity
                 ]
                 # What is unknown in a repository outside the system changes no verdict here.
                 records = records if self.organisation.is_in_system(member.repo_id) else []
@@ -131,7 +133,7 @@ class Flows:
             place = callee.where.rpartition(":")[0] if link.kind == "library" else callee.where
             details = [f"link={link.kind}", f"basis={link.basis}", f"provider={place}"]
             details += [f"contract={link.contract}"] if link.contract else []
-            details += [f"candidate={each}" for each in link.candidates]
+            details += [f"candidate={candidate}" for candidate in link.candidates]
             for target in self.names(callee) or (None,):
                 evidence = f"{call.evidence}, which {target or callee.placed.file} {verb} ({place})"
                 evidence += f". Only probable: {link.doubt}" if link.doubt else ""

@@ -89,16 +89,16 @@ class LinkedGraph:
             return self._plain.outline
         plain, foreign = self._plain.outline, self.flows.foreign.components
         components, repos = dict(plain.components), self.flows.foreign.repos.values()
-        self.organisation.named([name for each in repos for name in names_for(each)])  # at once
-        for name in (name for name, each in foreign.items() if each.each):
+        self.organisation.named([name for repo in repos for name in names_for(repo)])  # at once
+        for name in (name for name, component in foreign.items() if component.each):
             if home := self.flows.home_of(name):
                 components |= self.flows.ownership(home).components
         elsewhere = {name for name, declared in components.items() if declared in foreign}
         present = {components[name] for name in elsewhere if self.flows.home_of(name)}
         empty = [name for name in plain.empty if name not in present]
-        found = LinkedOutline(components, plain.owners, plain.opaque, empty)
-        found.elsewhere = elsewhere
-        return found
+        linked_outline = LinkedOutline(components, plain.owners, plain.opaque, empty)
+        linked_outline.elsewhere = elsewhere
+        return linked_outline
 
     def has_entity(self, name: str) -> bool:
         """For a name like `<repo_id>/<Component>`."""
@@ -108,12 +108,12 @@ class LinkedGraph:
     def warnings(self) -> list[Notice]:
         """Why the links that were sought may be incomplete. Raises if a snapshot was replaced."""
         self.organisation.confirm()
-        found = self.organisation.warnings()
+        notices = self.organisation.warnings()
         for name in sorted(self.outline.elsewhere):
             if self.flows.home_of(name) is None:
                 message = f"'{name}' lives in a repository that is not indexed, or not visible"
-                found.append(Notice("repository_left_out", message))
-        return found + unresolved_notices([*self.unresolved, *self.flows.unresolved])
+                notices.append(Notice("repository_left_out", message))
+        return notices + unresolved_notices([*self.unresolved, *self.flows.unresolved])
 
     @property
     def unresolved(self) -> list[PlacedFact]:
@@ -163,14 +163,14 @@ class LinkedGraph:
         foreign = sorted(name for name in names if is_foreign(outline, name))
         if end == "subject":
             paths = sorted({path for name in names for path in outline.files.get(name, ())})
-            outside = [each for name in foreign for each in self.flows.leaving(name)]
+            outside = [placed for name in foreign for placed in self.flows.leaving(name)]
         else:
             paths = [path for path, owners in outline.owners.items() if owners]
             outside = self._arriving(names, foreign)
         linked = (flow for flows in self._link_flows(paths) for flow in flows)
         own = self._plain.flows_at(end, set(names).difference(foreign)) if paths else []
-        inside = sorted([*own, *linked], key=lambda each: each.file)
-        return [each for each in (*inside, *outside) if getattr(each, end) in names]
+        inside = sorted([*own, *linked], key=lambda placed: placed.file)
+        return [placed for placed in (*inside, *outside) if getattr(placed, end) in names]
 
     def _arriving(self, names: Set[str], foreign: Sequence[str]) -> list[PlacedFact]:
         """At least the flows from other repositories that end at these entities."""
@@ -184,11 +184,11 @@ class LinkedGraph:
         for member in (here, *homes):
             served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
             links = [*organisation.links_to(served), *organisation.library_users(member)]
-            outside = (each.caller for each in links if each.caller.repo_id != here.repo_id)
+            outside = (link.caller for link in links if link.caller.repo_id != here.repo_id)
             sources.update(name for site in outside for name in flows.names(site))
         for member in homes:
             sources.update(flows.entities_in(member))
-        return [each for name in sorted(sources) for each in flows.leaving(name)]
+        return [placed for name in sorted(sources) for placed in flows.leaving(name)]
 
     def _link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
         """For each file, the flows that its calls and its imports of libraries give."""
@@ -248,7 +248,7 @@ class LinkedGraph:
         from archproof.links import hosts
 
         names = self._revision.repository.names
-        called = {hosts.loose_name(each.name) for each in hosts.called_names(call.fact, names)}
+        called = {hosts.loose_name(name.name) for name in hosts.called_names(call.fact, names)}
         return hosts.is_outside(call.fact, names) and called.isdisjoint(self._service_names)
 
     @cached_property
@@ -295,7 +295,7 @@ class _WithEmittedFlows(LinkedGraph):
         return _first_page([*super().facts(query), *emitted], query)
 
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
-        emitted = (each for each in self._emitted if getattr(each, end) in names)
+        emitted = (placed for placed in self._emitted if getattr(placed, end) in names)
         return [*super().flows_at(end, names), *emitted]
 
     def warnings(self) -> list[Notice]:
@@ -306,8 +306,8 @@ class _WithEmittedFlows(LinkedGraph):
 
     @cached_property
     def _emitted(self) -> list[PlacedFact]:
-        found, self._gaps = gather(self._spec, self, None, self._inputs).flows_beside_the_graph()
-        return found
+        facts, self._gaps = gather(self._spec, self, None, self._inputs).flows_beside_the_graph()
+        return facts
 
 
 def _first_page(

@@ -59,7 +59,9 @@ def affected_by(
         Affected(party, distance, "definite" if party in sure else "probable", each)
         for party, (distance, each) in found.items()
     )
-    return sorted(rows, key=lambda each: (each.distance, each.party[0], each.party[1] or ""))
+    return sorted(
+        rows, key=lambda affected: (affected.distance, affected.party[0], affected.party[1] or "")
+    )
 
 
 def _surely_reached(first: Iterable[Use], every: Sequence[Use]) -> set[Party]:
@@ -76,7 +78,7 @@ def _surely_reached(first: Iterable[Use], every: Sequence[Use]) -> set[Party]:
 
 
 def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
-    members = [organisation.member(name) for name in sorted({each[0] for each in parties})]
+    members = [organisation.member(name) for name in sorted({party[0] for party in parties})]
     provided = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
     links = organisation.relying_on(provided)
     for member in members:
@@ -85,4 +87,4 @@ def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
         for flow in member.graph.flows_at("target", names):
             if not flow.test:
                 yield Use(Site(member.repo_id, flow), (member.repo_id, flow.target), None)
-    yield from (Use.of(each) for each in links if each.consumer.party != each.provider.party)
+    yield from (Use.of(link) for link in links if link.consumer.party != link.provider.party)

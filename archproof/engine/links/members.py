@@ -94,7 +94,7 @@ class Member:
 
     @property
     def published_keys(self) -> list[str]:
-        return [libraries.key_of(each) for each in self.profile.packages]
+        return [libraries.key_of(package) for package in self.profile.packages]
 
     def imports(self, of: Collection[Package] | None = None) -> list[Site]:
         """Of outside packages: all, or at least those that could be one of these."""
@@ -105,4 +105,6 @@ class Member:
         else:
             records = self.graph.records(list(self.graph.outline.owners), IMPORTS)
             facts = [fact for record in records.values() for fact in record.facts]
-        return [Site(self.repo_id, each) for each in facts if libraries.is_foreign_import(each)]
+        return [
+            Site(self.repo_id, placed) for placed in facts if libraries.is_foreign_import(placed)
+        ]

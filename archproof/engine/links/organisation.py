@@ -98,15 +98,17 @@ class Organisation:
 
     @cached_property
     def _unsettled(self) -> list[Registration]:
-        found = [] if self._is_alone else self.host.store().find(Registration, tag=UNSETTLED)
-        others = (e for e in found if not self._here or e.repo_id != self._here.repo_id)
-        return [each for each in others if self.host.may_see(each.repo_id)][::-1]
+        entries = [] if self._is_alone else self.host.store().find(Registration, tag=UNSETTLED)
+        others = (e for e in entries if not self._here or e.repo_id != self._here.repo_id)
+        return [other for other in others if self.host.may_see(other.repo_id)][::-1]
 
     @cached_property
     def _live(self) -> Mapping[str, Member]:
         """The tree at hand, and the registered folders that have no commit to store."""
         found = {self._here.repo_id: self._here} if self._here else {}
-        for entry in (each for each in self._unsettled if not each.snapshot):
+        for entry in (
+            registration for registration in self._unsettled if not registration.snapshot
+        ):
             try:
                 revision = Revision.at(opened(self.host, entry))
                 found[entry.repo_id] = Member.of_tree(
@@ -124,17 +126,19 @@ class Organisation:
         """By the first of `names` that is a repository's id or origin."""
         wanted = [listing("repository", name.casefold()) for name in names]
         found = self.listed(wanted)
-        members = [each for key in wanted for each in found[key]]
+        members = [member for key in wanted for member in found[key]]
         if len(members) > 1 or (names and names[0].count("/") > 1):
             # Several paths can end alike, and each is listed under that end too.
             aliases = [name.casefold() for name in names]
-            members = [each for each in members if answers_to(each.profile.names, aliases)]
-            members.sort(key=lambda each: aliases[0] not in map(str.casefold, each.profile.names))
+            members = [member for member in members if answers_to(member.profile.names, aliases)]
+            members.sort(
+                key=lambda member: aliases[0] not in map(str.casefold, member.profile.names)
+            )
         return next(iter(members), None)
 
     def everyone(self) -> list[Member]:
         entries = [] if self._is_alone else self.host.store().registrations()
-        found = self.listed([listing("repository", each.repo_id.casefold()) for each in entries])
+        found = self.listed([listing("repository", entry.repo_id.casefold()) for entry in entries])
         members = {m.repo_id: m for each in (*found.values(), self._live.values()) for m in each}
         return [members[repo_id] for repo_id in sorted(members)]
 
@@ -163,7 +167,7 @@ class Organisation:
 
     def _profile(self, key: str) -> Profile:
         if key not in self._profiles:  # with those of all others met so far, in one query
-            wanted = {each.key for each in self.pins.values()} - self._profiles.keys()
+            wanted = {pin.key for pin in self.pins.values()} - self._profiles.keys()
             self._profiles |= self.host.store().links.profiles(wanted)
         if key not in self._profiles:
             raise pruned_in_use()
@@ -246,11 +250,11 @@ class Organisation:
         return None
 
     def warnings(self) -> list[Notice]:
-        found = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]
+        notices = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]
         if self.host.repo_ids is not None:
             message = "This token sees only some repositories, so the others' links are left out"
-            found.append(Notice("limited_token", message))
-        return found
+            notices.append(Notice("limited_token", message))
+        return notices
 
     def unresolved_counts(self, elsewhere: bool = False) -> list[UnresolvedCounts]:
         """With `elsewhere`, only that of the other repositories in this system."""
@@ -278,8 +282,8 @@ class Organisation:
         ]
         indexes = [m.index for m in self._live.values() if m.repo_id not in instead]
         for index in (*indexes, *map(SiteIndex, instead.values())):
-            found += (each for each in index.within(spans) if each.fact.kind in kinds)
-        return sorted(found, key=lambda each: each.order)
+            found += (site for site in index.within(spans) if site.fact.kind in kinds)
+        return sorted(found, key=lambda site: site.order)
 
     def links_from(self, calls: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
         """For calls and published topics."""
@@ -299,7 +303,7 @@ class Organisation:
 
     def links_to(self, served: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
         """For served endpoints and subscriptions."""
-        ranges = (span for each in served for span in keys.calling(each.address))
+        ranges = (span for site in served for span in keys.calling(site.address))
         index, wanted = SiteIndex(served), set(served)
         calls = [
             call
@@ -311,8 +315,8 @@ class Organisation:
     def relying_on(self, provided: Sequence[Site], instead: Instead = _AS_IS) -> list[Link]:
         """The calls to these endpoints, and the subscriptions to these published topics."""
         return [
-            *self.links_to([each for each in provided if each.fact.kind in ANSWERING], instead),
-            *self.links_from([each for each in provided if each.fact.kind in CALLING], instead),
+            *self.links_to([site for site in provided if site.fact.kind in ANSWERING], instead),
+            *self.links_from([site for site in provided if site.fact.kind in CALLING], instead),
         ]
 
     def library_links(self, imports: Sequence[Site]) -> list[Link]:
@@ -323,7 +327,7 @@ class Organisation:
         }
         listed = self.listed(set[str]().union(*wanted.values()))
         linker = libraries.Linker(self)
-        found: list[Link] = []
+        links: list[Link] = []
         for site, names in wanted.items():
             offers = [
                 libraries.Offer(member.repo_id, package, member.graph.outline)
@@ -334,8 +338,8 @@ class Organisation:
                 and listing("publishes", libraries.key_of(package)) == name
             ]
             if offers:
-                found += linker.links(site, offers)
-        return found
+                links += linker.links(site, offers)
+        return links
 
     def library_imports(self, publishers: Iterable[Member]) -> list[Site]:
         """At least the imports, in other repositories, of what these publish."""
@@ -353,7 +357,7 @@ class Organisation:
 
     def library_users(self, member: Member) -> list[Link]:
         links = self.library_links(self.library_imports([member]))
-        return [each for each in links if each.callee.repo_id == member.repo_id]
+        return [link for link in links if link.callee.repo_id == member.repo_id]
 
 
 def _moved(repo_id: str) -> ArchproofError:

@@ -35,7 +35,7 @@ class Overview(NamedTuple):
 def links_between_repositories(host: Host) -> Overview:
     organisation = Organisation(host)
     members = organisation.everyone()
-    links = organisation.links_from([site for each in members for site in each.sites(CALLING)])
+    links = organisation.links_from([site for member in members for site in member.sites(CALLING)])
     links += organisation.library_links(organisation.library_imports(members))
     places = defaultdict(set)
     for link in links:

@@ -33,13 +33,13 @@ def _may_be_relied_on(host: Host, revision: Revision) -> bool:
 
     store, root = host.store(), str(revision.repository.checkout.root)
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
-    others = {each.repo_id: each for each in entries if each.root != root}
+    others = {entry.repo_id: entry for entry in entries if entry.root != root}
     return bool(
         entries[_FEW_REPOSITORIES:]
-        or any(each.error or not each.snapshot for each in others.values())
+        or any(other.error or not other.snapshot for other in others.values())
         or store.find(BrokenLink, limit=1)
         or store.find(ReshapedLink, limit=1)
-        or any(each.repo_id in others for each in store.links.unresolved_counts())
+        or any(counts.repo_id in others for counts in store.links.unresolved_counts())
         or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
     )
 

@@ -36,28 +36,30 @@ def declared_profile(revision: "Revision", spec: Spec) -> Profile:
         except ArchproofError:
             return ""
 
-    found = read_manifests(files.ordered, read, names)
+    manifests = read_manifests(files.ordered, read, names)
     roles = tuple(
         _roles(spec, revision.repository.names, revision.repository.spec_repo is not None)
     )
     return Profile(
         names,
         roles,
-        found.services,
-        found.packages,
-        found.requires,
-        applications=found.applications,
+        manifests.services,
+        manifests.packages,
+        manifests.requires,
+        applications=manifests.applications,
         nodes=tuple(sorted((c.name, c.runs_on) for c in spec.components.values() if c.runs_on)),
     )
 
 
 def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
     facts = [fact for record in records for fact in record.facts if not fact.test]
-    endpoints = [each for each in facts if each.kind in ENDPOINT_KINDS]
-    imported = {each.fact.package or "" for each in facts if libraries.is_foreign_import(each)}
+    endpoints = [placed for placed in facts if placed.kind in ENDPOINT_KINDS]
+    imported = {
+        placed.fact.package or "" for placed in facts if libraries.is_foreign_import(placed)
+    }
     return profile._replace(
         imported=tuple(sorted(imported)),
-        endpoint_files=tuple(sorted({each.file for each in endpoints})),
+        endpoint_files=tuple(sorted({endpoint.file for endpoint in endpoints})),
         unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
         unread_files=sum(map(_could_hide_a_use, records)),
     )
@@ -76,8 +78,8 @@ def keys_of(profile: Profile) -> set[str]:
         *(listing("repository", name.casefold()) for name in profile.names),
         *(listing("repository", short_path(name).casefold()) for name in profile.names),
         *(listing("contract", role.contract) for role in profile.roles),
-        *(listing("service", loose_name(each.name)) for each in profile.services),
-        *(listing("publishes", libraries.key_of(each)) for each in profile.packages),
+        *(listing("service", loose_name(service.name)) for service in profile.services),
+        *(listing("publishes", libraries.key_of(package)) for package in profile.packages),
     }
 
 
@@ -94,12 +96,12 @@ def entry_of(revision: "Revision", spec: Spec, records: Sequence[FileRecord]) ->
 
 def _roles(spec: Spec, repo_names: frozenset[str], is_central: bool) -> Iterator[Role]:
     """Of a spec that `is_central`, only this repository's part: the spec's home has the rest."""
-    for each in spec.components.values():
-        is_here = lives_here(spec, each, repo_names)
+    for component in spec.components.values():
+        is_here = lives_here(spec, component, repo_names)
         if is_central and not is_here:
             continue
-        far = () if is_here else names_for(spec.repos[each.repo or ""])
-        for implements, names in ((True, each.implements), (False, each.consumes)):
+        far = () if is_here else names_for(spec.repos[component.repo or ""])
+        for implements, names in ((True, component.implements), (False, component.consumes)):
             for name in names:
                 endpoints = tuple((e.kind, e.name) for e in spec.contracts[name].endpoints)
-                yield Role(name, each.name, implements, endpoints, far)
+                yield Role(name, component.name, implements, endpoints, far)

@@ -60,11 +60,12 @@ def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[Ex
 
     def judge_consumer(rule: Rule, view: View) -> Outcome:
         yield from _consumer(rule, view, side_of(view)[1], records)
-        for each in reshapes:
-            message = (
-                f"{each.provider} changed the shape of {each.endpoint} after {each.commit[:10]}"
+        for reshape in reshapes:
+            message = f"{reshape.provider} changed the shape of {reshape.endpoint}"
+            message += f" after {reshape.commit[:10]}"
+            yield Notice(
+                "uses_reshaped_endpoint", f"{message}. Adapt this file to it", reshape.file
             )
-            yield Notice("uses_reshaped_endpoint", f"{message}. Adapt this file to it", each.file)
 
     rule, found = partial(implicit_rule, BLOCK, span=span), []
     if (
@@ -97,13 +98,13 @@ def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Not
     """What could hide a consumer of an endpoint that is gone or reshaped."""
     if not breakage.could_take_anything:
         return
-    found = organisation.warnings()
+    notices = organisation.warnings()
     if blind := organisation.unresolved_counts(elsewhere=True):
-        calls = counted(sum(each.unresolved_calls for each in blind), "unresolved call")
-        files = counted(sum(each.unread_files for each in blind), "unread file")
-        found.append(Notice("unseen_consumers", f"Other repositories have {calls} and {files}"))
-    for each in found if found and breakage.takes_anything else ():
-        yield each._replace(message=f"An endpoint is gone or reshaped. {each.message}")
+        calls = counted(sum(counts.unresolved_calls for counts in blind), "unresolved call")
+        files = counted(sum(counts.unread_files for counts in blind), "unread file")
+        notices.append(Notice("unseen_consumers", f"Other repositories have {calls} and {files}"))
+    for notice in notices if notices and breakage.takes_anything else ():
+        yield notice._replace(message=f"An endpoint is gone or reshaped. {notice.message}")
 
 
 class _Loss(NamedTuple):
@@ -139,38 +140,38 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
     for loss in _losses(breakage):
         yield from _finding(rule, view, organisation, loss)
     yield from breakage.gaps
-    for each in _blind_spots(organisation, breakage):
-        is_missing = each.code != "unseen_consumers"  # a whole repository, not a few calls
-        yield Unchecked(RuleNote(rule.id, each.message)) if is_missing else each
-    view.evidence.searched.update(each.path for each in organisation.here.endpoint_records)
+    for spot in _blind_spots(organisation, breakage):
+        is_missing = spot.code != "unseen_consumers"  # a whole repository, not a few calls
+        yield Unchecked(RuleNote(rule.id, spot.message)) if is_missing else spot
+    view.evidence.searched.update(record.path for record in organisation.here.endpoint_records)
 
 
 def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) -> Iterator[Finding]:
     type_, names, file, fact, what, links, until = loss
     component = links[0].provider.placed.subject
-    firm = [each for each in links if each.confidence == "definite"]
+    firm = [link for link in links if link.confidence == "definite"]
     if not firm:
         fact = fact._replace(confidence="probable", evidence=f"{fact.evidence}; {links[0].doubt}")
     placed = statement(view.evidence.graph.repo_id, component, " ".join(names), file, fact)
     if not view.counts(placed):
         return
-    uses = {k.consumer.where: k for k in sorted(links, key=lambda each: each.consumer.order)}
-    sites = [each.consumer for each in uses.values()]
+    uses = {k.consumer.where: k for k in sorted(links, key=lambda link: link.consumer.order)}
+    sites = [use.consumer for use in uses.values()]
     listed = ", ".join(list(uses)[:_LINES_NAMED]) + (" and more" if sites[_LINES_NAMED:] else "")
-    users = ", ".join(dict.fromkeys(each.repo_id for each in sites))
+    users = ", ".join(dict.fromkeys(site.repo_id for site in sites))
     text = f"Keep it as it was until {users} has {until} and is indexed again."
     consumers = [
         {
-            "repo_id": each.consumer.repo_id,
-            "commit": organisation.member(each.consumer.repo_id).commit,
-            "component_id": each.consumer.placed.subject,
-            "file": each.consumer.placed.file,
-            "line": each.consumer.fact.line,
-            "confidence": each.confidence,
+            "repo_id": use.consumer.repo_id,
+            "commit": organisation.member(use.consumer.repo_id).commit,
+            "component_id": use.consumer.placed.subject,
+            "file": use.consumer.placed.file,
+            "line": use.consumer.fact.line,
+            "confidence": use.confidence,
         }
-        for each in uses.values()
+        for use in uses.values()
     ]
-    shown = [each.consumer for each in uses.values() if not firm or each.confidence == "definite"]
+    shown = [use.consumer for use in uses.values() if not firm or use.confidence == "definite"]
     yield finding_at(
         rule,
         type_,
@@ -193,7 +194,10 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
 def _consumer(
     rule: Rule, view: View, organisation: Organisation, records: Iterable[BrokenLink]
 ) -> Outcome:
-    by_use = {identity(Address(cast(LinkKind, each.kind), each.used)): each for each in records}
+    by_use = {
+        identity(Address(cast(LinkKind, broken_link.kind), broken_link.used)): broken_link
+        for broken_link in records
+    }
     sites = organisation.here.sites(USING) if by_use else []
     sites = [each for each in sites if identity(each.address) in by_use]
     links = organisation.links_from([each for each in sites if each.fact.kind in CALLING])

@@ -14,7 +14,9 @@ def scans_after(host: Host, repo_id: str) -> Iterator[JobRequest]:
         entry = store.registration(name)
         if entry and entry.commit:
             schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]
-            notifying = next((each.schedule_id for each in schedules if each.notify_url), None)
+            notifying = next(
+                (schedule.schedule_id for schedule in schedules if schedule.notify_url), None
+            )
             yield JobRequest(
                 "scan", name, ref=entry.commit, cause="provider", schedule_id=notifying
             )

@@ -36,8 +36,8 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
     """Those of the links to the `earlier` sites that nothing provided `now` takes over."""
     had = {identity(each.address) for each in earlier}
     kept = defaultdict(list)
-    for each in now:
-        kept[identity(each.address)].append(each)
+    for site in now:
+        kept[identity(site.address)].append(site)
     added = [each for each in now if identity(each.address) not in had]
 
     def holds(link: Link) -> bool:
@@ -45,7 +45,7 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
         heirs = [*kept.get(identity(link.provider.address), ()), *added]
         if link.kind == "topic":
             return any(fit_of(each, link.callee) for each in now)
-        return any(fit_of(link.caller, each) for each in heirs)
+        return any(fit_of(link.caller, heir) for heir in heirs)
 
     return [each for each in before if not holds(each)]
 
@@ -64,14 +64,14 @@ def links_relying_on(
     own = organisation.here.sites(USING) if within else []
     links = organisation.relying_on(sites, {repo_id: list(dict.fromkeys([*sites, *beside, *own]))})
     # A subscriber does not depend on one publisher while another repository publishes too.
-    subscribers = [each.callee for each in links if each.kind == "topic"]
+    subscribers = [link.callee for link in links if link.kind == "topic"]
     others = organisation.links_to(subscribers, {repo_id: ()})
-    rivals = {each.callee: each.caller.label for each in others}
+    rivals = {other.callee: other.caller.label for other in others}
     return [
-        each._replace(confidence="probable", doubt=f"{rivals[each.callee]} publishes it too")
-        if each.callee in rivals
-        else each
-        for each in links
+        link._replace(confidence="probable", doubt=f"{rivals[link.callee]} publishes it too")
+        if link.callee in rivals
+        else link
+        for link in links
     ]
 
 
@@ -86,21 +86,21 @@ def record_removals(host: Host, new: Snapshot) -> None:
     links = links_relying_on(organisation, new.repo_id, earlier)
     member = Member.stored(host, new, lambda: store.links.profiles([new.key])[new.key])
     lost = broken(links, member.sites(PROVIDING), earlier) if links else []
-    records = {each.key: each for each in map(_record, lost)}
-    for key in {each.key for each in known}.union(records):
+    records = {broken_link.key: broken_link for broken_link in map(_record, lost)}
+    for key in {broken_link.key for broken_link in known}.union(records):
         store.change(BrokenLink, key, partial(_replaced, records.get(key)))
 
 
 def dependants(host: Host, repo_id: str) -> list[str]:
     """The repositories whose verdicts a new snapshot of this one can change."""
     organisation = Organisation(host._replace(repo_ids=None))
-    found = {each.repo_id for each in host.store().find(BrokenLink, tag=repo_id)}
+    found = {broken_link.repo_id for broken_link in host.store().find(BrokenLink, tag=repo_id)}
     if member := organisation.named([repo_id]):
         links = organisation.relying_on(member.sites(PROVIDING))
-        found.update(each.consumer.repo_id for each in links)
+        found.update(link.consumer.repo_id for link in links)
         names = [listing("declares", name.casefold()) for name in member.profile.names]
         names += [listing("imports", key) for key in member.published_keys]
-        found.update(m.repo_id for each in organisation.listed(names).values() for m in each)
+        found.update(m.repo_id for members in organisation.listed(names).values() for m in members)
     return sorted(found - {repo_id})
 
 

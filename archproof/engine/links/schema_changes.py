@@ -20,8 +20,8 @@ from archproof.store.records import Registration, ReshapedLink
 def record_reshapes(host: Host, revision: Revision, spec: Spec, current: Registration) -> None:
     """Runs before `revision` takes the place of its repository's `current` commit."""
     store = host.store()
-    for each in _caught_up(host, revision, current):
-        store.change(ReshapedLink, each.key, lambda _: None)
+    for reshaped_link in _caught_up(host, revision, current):
+        store.change(ReshapedLink, reshaped_link.key, lambda _: None)
     if not store.find(Registration, limit=2)[1:]:
         return
     records = {each.key: each for each in _reshaped(host, revision, spec)}
@@ -33,17 +33,19 @@ def _caught_up(host: Host, revision: Revision, current: Registration) -> Iterato
     records = host.store().find(ReshapedLink, current.repo_id)
     if records and revision.repository.checkout.require_git().find_commit(current.commit or ""):
         old = Revision.of_commit(revision.repository, current.commit)
-        for each in records:
-            if content_id_of(old.source, each.file) != content_id_of(revision.source, each.file):
-                yield each
+        for record in records:
+            if content_id_of(old.source, record.file) != content_id_of(
+                revision.source, record.file
+            ):
+                yield record
 
 
 def _reshaped(host: Host, revision: Revision, spec: Spec) -> Iterator[ReshapedLink]:
     host, repo_id = host._replace(repo_ids=None), revision.repository.repo_id
     organisation = Organisation(host, Member.of_tree(host, repo_id, revision, spec))
-    for each in Breakage(organisation, revision, spec, None).reshaped:
-        for link, commit in each.links.items():
-            user, address = link.consumer, each.change.address
+    for reshaped in Breakage(organisation, revision, spec, None).reshaped:
+        for link, commit in reshaped.links.items():
+            user, address = link.consumer, reshaped.change.address
             # A folder without commits is never published, so nothing would end its record.
             if commit and organisation.member(user.repo_id).commit:
                 yield ReshapedLink(user.repo_id, user.placed.file, repo_id, *address, commit)

@@ -55,9 +55,9 @@ def at_endpoint(
     ranges = [span for each in wanted for span in keys.answering(each)]
     offered = organisation.sites(PROVIDING, ranges)
     gone = [
-        each
-        for each in (_removed(breakage) if breakage else ())
-        if any(is_same(each.address, address) for address in wanted)
+        subject
+        for subject in (_removed(breakage) if breakage else ())
+        if any(is_same(subject.address, address) for address in wanted)
     ]
     sites = [s for s in offered if any(is_same(s.address, each) for each in wanted)]
     if not sites and not gone:  # perhaps it is a URL that a route takes
@@ -80,7 +80,9 @@ def at_contract(organisation: Organisation, name: str) -> Start:
     found, idle = [], set()
     for address, implementers, consumers in usage_of(organisation, name):
         links = [p.link or _link_to(supposed("", address), p.site) for p in consumers if p.site]
-        provider = next((each.site for each in implementers if each.site), None)
+        provider = next(
+            (implementer.site for implementer in implementers if implementer.site), None
+        )
         found.append(Subject(address, provider, links))
         idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
     if not found:
@@ -88,7 +90,7 @@ def at_contract(organisation: Organisation, name: str) -> Start:
             n for r, n in organisation.host.store().contract_names() if organisation.host.may_see(r)
         )
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
-    idle -= {link.consumer.label for each in found for link in each.links}
+    idle -= {link.consumer.label for subject in found for link in subject.links}
     message = "{} declares that it consumes " + name + ", though no call of it was seen"
     return Start(
         found, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)]
@@ -97,7 +99,7 @@ def at_contract(organisation: Organisation, name: str) -> Start:
 
 def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
     members = map(organisation.member, sorted({repo_id for repo_id, _ in parties}))
-    sites = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
+    sites = [s for member in members for s in member.sites(PROVIDING) if s.party in parties]
     return Start(_of_sites(organisation, sites), parties)
 
 
@@ -110,7 +112,7 @@ def at_diff(organisation: Organisation, revision: Revision, spec: Spec, base: Re
     owners = {
         name for path in differences(base, revision) for name in revision.owners_of(spec, path)
     }
-    warnings = [Notice(each.kind, each.message, each.file, each.line) for each in breakage.gaps]
+    warnings = [Notice(gap.kind, gap.message, gap.file, gap.line) for gap in breakage.gaps]
     parties = {(organisation.here.repo_id, name) for name in owners}
     return Start([*_removed(breakage), *reshaped], parties, warnings)
 

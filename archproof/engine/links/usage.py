@@ -39,14 +39,16 @@ class _Party(NamedTuple):
         return site.repo_id == self.repo_id and is_its
 
     def has(self, address: Address) -> bool:
-        return any(is_same(Address.declared(*each), address) for each in self.role.endpoints)
+        return any(
+            is_same(Address.declared(*endpoint), address) for endpoint in self.role.endpoints
+        )
 
 
 def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
     """The endpoints of a contract that no component implements or consumes are not listed."""
     parties = sorted(_parties(organisation, contract), key=lambda p: (not p.role.implements, p))
     endpoints: dict[tuple[str, Address], Address] = {}
-    for kind, name in (each for party in parties for each in party.role.endpoints):
+    for kind, name in (endpoint for party in parties for endpoint in party.role.endpoints):
         address = Address.declared(kind, name)
         endpoints.setdefault((kind, identity(address)), address)
     addresses = list(endpoints.values())
@@ -125,13 +127,13 @@ def _served(
         if is_same(site.address, address)
         and (site.fact.kind == "publishes_topic") == (kind == "queue_publish")
     ]
-    return [s for s in sites if any(each.holds(s) for each in implementers)] or sites
+    return [s for s in sites if any(implementer.holds(s) for implementer in implementers)] or sites
 
 
 def _parts(declared: Iterable[_Party], seen: dict[Site, Link | None]) -> list[Part]:
     parties, found = list(declared), []
     for site in sorted(seen, key=lambda each: each.order):
-        is_declared = any(each.holds(site) for each in parties)
+        is_declared = any(party.holds(site) for party in parties)
         status: Status = "declared_and_seen" if is_declared else "seen_but_undeclared"
         found.append(Part(site.repo_id, site.placed.subject, status, site, seen[site]))
     idle = {(p.repo_id, p.role.component) for p in parties if not any(map(p.holds, seen))}

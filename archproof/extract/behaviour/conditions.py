@@ -26,8 +26,8 @@ Meaning = tuple[Guard, Guard]  # of a condition: what follows if it is true, and
 
 def property_of(accessor: str) -> str:
     """`getStatus` and `setStatus` give `status`."""
-    found = _ACCESSOR.fullmatch(accessor)
-    return found[1].lower() + found[2] if found else accessor
+    match = _ACCESSOR.fullmatch(accessor)
+    return match[1].lower() + match[2] if match else accessor
 
 
 class Reading(NamedTuple):
@@ -107,9 +107,11 @@ class Reading(NamedTuple):
             return self.guard(operands[0], not holds)
         if operator in ("and", "or"):
             both = (operator == "and") == holds
-            return combined("and" if both else "or", (self.guard(each, holds) for each in operands))
+            return combined(
+                "and" if both else "or", (self.guard(operand, holds) for operand in operands)
+            )
         if operator == "in" and (choices := _choices(operands[1])):
-            tests = [Operation("==", [operands[0], each]) for each in choices]
+            tests = [Operation("==", [operands[0], choice]) for choice in choices]
             return self._of_operation("or", tests, holds)
         if operator not in _NEGATED:
             return ALWAYS

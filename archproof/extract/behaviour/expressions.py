@@ -14,8 +14,8 @@ _UNKNOWN: Meaning = ALWAYS, ALWAYS
 
 def condition_of(text: str) -> Meaning:
     """Whatever is not understood may be true and may be false."""
-    if found := _WRAPPED.fullmatch(text):
-        text = found[1]
+    if match := _WRAPPED.fullmatch(text):
+        text = match[1]
     if "${{" in text:  # with anything around it, even the newline of `if: |`, it is a string: true
         return _UNKNOWN
     try:

@@ -34,7 +34,7 @@ class Files:
                 self._known[path] = Behaviour(gaps=[_unread(path, summary)]), ()
                 continue
             acts, classes, locators, damage = summary.value
-            acts = [Act(*each)._replace(place=Place(*each[4])) for each in acts]
+            acts = [Act(*act)._replace(place=Place(*act[4])) for act in acts]
             self._known[path] = Behaviour(acts, [Class(*c) for c in classes], locators), damage
         found = {}
         for path in wanted:
@@ -56,7 +56,7 @@ class Files:
                 gaps.append(_unread(path, summary))
             else:
                 methods, damage, unseen = summary.value
-                found[path] = [Method(*each) for each in methods]
+                found[path] = [Method(*method) for method in methods]
                 gaps += _damaged(path, damage, ())
                 why = "This endpoint's handler is not in this file, so its roles are not checked"
                 gaps += [Gap("unsupported_language", path, line, why) for line in unseen]

@@ -180,7 +180,7 @@ class Flow:
         if self._rehearsing:
             return
         if shape.constructs:
-            self._needs += [(each.type, each.line) for each in shape.parameters]
+            self._needs += [(parameter.type, parameter.line) for parameter in shape.parameters]
         self.acts += registered_in(shape, self._place)
         outer = self._known, self._variables, self._place, self._writes, self._breaks
         name = ".".join(filter(None, [self._place.function, shape.name]))
@@ -190,7 +190,7 @@ class Flow:
             [],
             [],
         )
-        self._variables = self._variables | {each.name for each in shape.parameters}
+        self._variables = self._variables | {parameter.name for parameter in shape.parameters}
         self.walk(shape.body)
         self._known, self._variables, self._place, self._writes, self._breaks = outer
 
@@ -199,7 +199,7 @@ class Flow:
             return
         outer = self._known, self._place, self._needs
         self.acts += registered_in(shape, self._place)
-        self._needs = [(each.type, each.line) for each in shape.needs]
+        self._needs = [(parameter.type, parameter.line) for parameter in shape.needs]
         self._place = Place(".".join(filter(None, [self._place.function, shape.name])))
         self.walk(shape.body)
         needs = [each for each in self._needs if each[0]]

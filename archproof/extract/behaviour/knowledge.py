@@ -40,7 +40,7 @@ class Knowledge(NamedTuple):
             paths = [alias.path or (), *(each[1] for each in compared)]
             return alias.name != variable and all(_survives(p, written, variable) for p in paths)
 
-        kept = (after_write(each, written, variable) for each in self.conditions)
+        kept = (after_write(condition, written, variable) for condition in self.conditions)
         conditions = tuple(each for each in kept if each != ALWAYS)
         return Knowledge(conditions, tuple(filter(stands, self.aliases)), self.reachable)
 
@@ -66,12 +66,12 @@ def _survives(path: Path, written: Path, variable: str | None) -> bool:
 
 def joined(ways: Sequence[Knowledge]) -> Knowledge:
     """What holds where several ways meet."""
-    ways = [each for each in ways if each.reachable]
+    ways = [way for way in ways if way.reachable]
     if len(ways) < 2:
         return ways[0] if ways else UNREACHABLE
-    shared = tuple(c for c in ways[0].conditions if all(c in each.conditions for each in ways))
-    aliases = tuple(a for a in ways[0].aliases if all(a in each.aliases for each in ways))
-    own = (combined("and", (c for c in each.conditions if c not in shared)) for each in ways)
+    shared = tuple(c for c in ways[0].conditions if all(c in way.conditions for way in ways))
+    aliases = tuple(a for a in ways[0].aliases if all(a in way.aliases for way in ways))
+    own = (combined("and", (c for c in way.conditions if c not in shared)) for way in ways)
     either = combined("or", own)
     is_small = len(list(comparisons_in(either))) <= _MAX_COMPARISONS
     return Knowledge(shared, aliases).assuming(either if is_small else ALWAYS)

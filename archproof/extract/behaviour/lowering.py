@@ -42,11 +42,11 @@ def type_name(node: Node | None) -> str:
 
 
 def _declared_by(shapes: Iterable[Shape]) -> Iterator[str]:
-    for each in shapes:
-        if isinstance(each, Assign) and each.declares and isinstance(each.target, Name):
-            yield each.target.parts[0]
-        elif isinstance(each, Block) and not each.ends:
-            yield from _declared_by(each.items)
+    for shape in shapes:
+        if isinstance(shape, Assign) and shape.declares and isinstance(shape.target, Name):
+            yield shape.target.parts[0]
+        elif isinstance(shape, Block) and not shape.ends:
+            yield from _declared_by(shape.items)
 
 
 class Lowering:
@@ -104,7 +104,7 @@ class Lowering:
                 return Constant(str(int(text, 0)))
             except ValueError:
                 return UNKNOWN
-        return Constant(found[1]) if (found := _DECIMAL.fullmatch(text)) else UNKNOWN
+        return Constant(match[1]) if (match := _DECIMAL.fullmatch(text)) else UNKNOWN
 
     def string(self, node: Node) -> Shape:
         pieces = [p for p in node.named_children if p.type not in ("string_start", "string_end")]
@@ -160,7 +160,9 @@ class Lowering:
         if len(values) == len(target.operands):
             pairs = zip(target.operands, values, strict=True)
             return Block([self.assigned(*pair, line) for pair in pairs])
-        return Block([value, *(self.assigned(each, UNKNOWN, line) for each in target.operands)])
+        return Block(
+            [value, *(self.assigned(operand, UNKNOWN, line) for operand in target.operands)]
+        )
 
     def declared(self, names: Node | None, value: Shape | None = None) -> Shape:
         """Local variables. Only a single one is known to have `value`."""
@@ -170,7 +172,7 @@ class Lowering:
 
     def scoped(self, node: Node) -> Block:
         """A block whose variables may hide those around it."""
-        items = [each for each in self.each(children_of(node)) if each is not UNKNOWN]
+        items = [shape for shape in self.each(children_of(node)) if shape is not UNKNOWN]
         return Block(items, ends=list(_declared_by(items)))
 
     def branch(self, node: Node) -> Shape:
@@ -194,7 +196,7 @@ class Lowering:
 
     def _repeated(self, node: Node, condition: Node | None, start: Shape) -> Shape:
         after = field(node, "alternative")  # Python's `else`
-        body = self.each(each for each in children_of(node) if each not in (condition, after))
+        body = self.each(part for part in children_of(node) if part not in (condition, after))
         loop = Loop(condition and self.lower(condition), Block([start, *body]))
         return Block([loop, Choice([(UNKNOWN, self.lower(after))])]) if after else loop
 
@@ -249,14 +251,14 @@ class Lowering:
 
     def after_header(self, node: Node, body: Node | None) -> Shape:
         """A body, after the code in its declaration's header: defaults, and calls of a base."""
-        header = [self.lower(each) for each in children_of(node, *self.headers)]
+        header = [self.lower(part) for part in children_of(node, *self.headers)]
         return Block([*header, self.lower(body)]) if header else self.lower(body)
 
     def parameters(self, listed: Node | None) -> list[Parameter]:
         found = []
-        for each in [listed] if listed and not listed.child_count else children_of(listed):
-            name = field(each, "name") or field(each, "pattern") or child(each) or each
-            found.append(Parameter(text_of(name), type_name(field(each, "type")), line_of(each)))
+        for node in [listed] if listed and not listed.child_count else children_of(listed):
+            name = field(node, "name") or field(node, "pattern") or child(node) or node
+            found.append(Parameter(text_of(name), type_name(field(node, "type")), line_of(node)))
         return found
 
     def annotations(self, node: Node) -> list[str]:
@@ -264,7 +266,7 @@ class Lowering:
         if node.parent and node.parent.type in ("export_statement", "decorated_definition"):
             holders.append(node.parent)
         types = ("decorator", "annotation", "marker_annotation")
-        return [text_of(each) for holder in holders for each in children_of(holder, *types)]
+        return [text_of(part) for holder in holders for part in children_of(holder, *types)]
 
     def asserting(self, node: Node, function: Shape, arguments: Sequence[Shape]) -> Shape:
         """A call that returns only if its first argument is true."""

@@ -31,23 +31,23 @@ def methods_in(root: Node, endpoints: Sequence[Endpoint]) -> Iterator[Method]:
         is_private = is_method and "private" in map(text_of, children_of(node, "modifier"))
         if is_method and not is_private and node not in handlers:
             yield _method(node)
-    for each in endpoints:
-        yield from (_mapped(each, handler) for handler in each.handlers)
+    for endpoint in endpoints:
+        yield from (_mapped(endpoint, handler) for handler in endpoint.handlers)
 
 
 def _mapped(endpoint: Endpoint, handler: Node) -> Method:
-    found, call = _method(handler, endpoint), endpoint.call
+    method, call = _method(handler, endpoint), endpoint.call
     names = (c for c in endpoint.conventions if callee_of(c) == "WithName")
     name = text_of(field(handler, "name")) or "".join(_roles(field(next(names, None), "arguments")))
     name = name or f"{callee_of(call)}({endpoint.route.replace('.', '')})"
     # `/api/invoices/{id}` is named for an Invoice, as `DeleteInvoice` is.
     segments = [each for each in endpoint.route.split("/") if "{" not in each]
     resource = "".join(each[:1].upper() + each[1:] for each in re.split(r"[-_]", segments[-1]))
-    return found._replace(
+    return method._replace(
         name=f"{type_around(call)}.{name}",
         line=line_of(field(field(call, "function"), "name") or call),
         verbs=endpoint.verbs,
-        mentions=sorted({*found.mentions, resource}),
+        mentions=sorted({*method.mentions, resource}),
     )
 
 
@@ -91,7 +91,7 @@ def _method(node: Node, endpoint: Endpoint | None = None) -> Method:
 def _required_by(call: Node) -> Iterator[list[str]]:
     """`RequireAuthorization` with `p => p.RequireRole(…)`, or with an `AuthorizeAttribute`."""
     given = arguments_of(call) if callee_of(call) == "RequireAuthorization" else []
-    for node in (each for argument in given for each in descendants(argument)):
+    for node in (part for argument in given for part in descendants(argument)):
         if node.type == "invocation_expression" and callee_of(node) == "RequireRole":
             yield _roles(field(node, "arguments"))
         elif node.type == "assignment_expression" and _ROLES.match(text_of(node)):
@@ -106,10 +106,10 @@ def _verbs(name: str, attribute: Node) -> list[str]:
 
 
 def _attributes(node: Node | None) -> list[tuple[str, Node]]:
-    found = (
-        a for each in children_of(node, "attribute_list") for a in children_of(each, "attribute")
+    nodes = (
+        a for part in children_of(node, "attribute_list") for a in children_of(part, "attribute")
     )
-    return [(type_name(field(each, "name")).removesuffix("Attribute"), each) for each in found]
+    return [(type_name(field(part, "name")).removesuffix("Attribute"), part) for part in nodes]
 
 
 def _roles(node: Node | None) -> list[str]:

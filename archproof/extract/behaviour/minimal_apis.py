@@ -27,15 +27,15 @@ class Endpoint(NamedTuple):
 
 def endpoints_in(root: Node) -> Iterator[Endpoint]:
     nodes = list(descendants(root))
-    functions = [each for each in nodes if each.type in _FUNCTIONS]
+    functions = [node for node in nodes if node.type in _FUNCTIONS]
     variables = _Variables(nodes)
     for call in nodes:
         if call.type == "invocation_expression" and (verbs := _verbs(call)):
             before = list(variables.calls_before(call))
             route = "/".join(
-                _route(each).strip("/")
-                for each in (*reversed(before), call)
-                if each == call or callee_of(each) == "MapGroup"
+                _route(node).strip("/")
+                for node in (*reversed(before), call)
+                if node == call or callee_of(node) == "MapGroup"
             )
             conventions = [*before, *variables.calls_after(call)]
             handlers = _handlers(call, functions)
@@ -48,7 +48,7 @@ def callee_of(call: Node) -> str:
 
 
 def arguments_of(call: Node) -> list[Node]:
-    return [children_of(each)[-1] for each in children_of(field(call, "arguments")) if child(each)]
+    return [children_of(node)[-1] for node in children_of(field(call, "arguments")) if child(node)]
 
 
 def type_around(node: Node) -> str:
@@ -69,27 +69,29 @@ def _verbs(call: Node) -> list[str]:
 
 
 def _route(call: Node) -> str:
-    literals = (each for each in arguments_of(call) if each.type.endswith("string_literal"))
+    literals = (
+        argument for argument in arguments_of(call) if argument.type.endswith("string_literal")
+    )
     return text_of(next(literals, None)).strip('@"')
 
 
 def _handlers(call: Node, functions: list[Node]) -> list[Node]:
     """Some wrappers take the handler before the route."""
-    given = [each for each in arguments_of(call) if "string" not in each.type][-1:]
+    given = [argument for argument in arguments_of(call) if "string" not in argument.type][-1:]
     if not given or given[0].type in _LAMBDAS:
         return given
     holder, _, name = text_of(given[0]).removeprefix("this.").rpartition(".")
     holder = holder.rpartition(".")[2] or type_around(call)
-    named = (each for each in functions if text_of(field(each, "name")) == name)
-    return [each for each in named if type_around(each) == holder]
+    named = (function for function in functions if text_of(field(function, "name")) == name)
+    return [node for node in named if type_around(node) == holder]
 
 
 class _Variables:
     """Follows a route builder through the local variables of one file."""
 
     def __init__(self, nodes: list[Node]) -> None:
-        self._declarators = [each for each in nodes if each.type == "variable_declarator"]
-        written = (field(each, "left") for each in nodes if each.type == "assignment_expression")
+        self._declarators = [node for node in nodes if node.type == "variable_declarator"]
+        written = (field(node, "left") for node in nodes if node.type == "assignment_expression")
         self._set_again = set(map(text_of, written))
         self._calls_on = cache(lambda variable: list(_calls_on(variable)))
         self._block_of = cache(_block_of)
@@ -112,9 +114,12 @@ class _Variables:
 
     def _declarator(self, name: Node) -> Node | None:
         text, at = text_of(name), name.start_byte
-        for each in () if text in self._set_again else reversed(self._declarators):
-            if text_of(child(each)) == text and each.end_byte < at < self._block_of(each).end_byte:
-                return each
+        for declarator in () if text in self._set_again else reversed(self._declarators):
+            if (
+                text_of(child(declarator)) == text
+                and declarator.end_byte < at < self._block_of(declarator).end_byte
+            ):
+                return declarator
         return None
 
 

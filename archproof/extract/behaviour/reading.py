@@ -67,13 +67,13 @@ def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
         flow.acts.clear()
         named = nodes_at(root, source, _LOCATOR)
         locators += [
-            line_of(each)
-            for each in named
-            if text_of(each) == "IServiceProvider" and each.type == "identifier"
+            line_of(node)
+            for node in named
+            if text_of(node) == "IServiceProvider" and node.type == "identifier"
         ]
         damage += list(_damage(suffix, root, source))
     plain = [act._replace(place=act.place[:])[:] for act in acts]  # type: ignore[arg-type]
-    return plain, _once(each[:] for each in flow.classes), _once(locators), _once(damage)
+    return plain, _once(holder[:] for holder in flow.classes), _once(locators), _once(damage)
 
 
 def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
@@ -99,9 +99,9 @@ def _methods(suffix: str, content: bytes) -> Sequence[Any]:
     methods, damage, unseen = [], [], []
     for root, source in trees_of(suffix, content):
         endpoints = list(endpoints_in(root)) if b"Map" in source else []
-        methods += [each[:] for each in methods_in(root, endpoints)]
+        methods += [method[:] for method in methods_in(root, endpoints)]
         damage += list(_damage(suffix, root, source))
-        unseen += [line_of(each.call) for each in endpoints if not each.handlers]
+        unseen += [line_of(endpoint.call) for endpoint in endpoints if not endpoint.handlers]
     return _once(methods), _once(damage), _once(unseen)
 
 

@@ -62,7 +62,9 @@ def _binding(call: Call, place: Place) -> Iterator[Act]:
 
 def registered_in(shape: Type | Function, place: Place) -> Iterator[Act]:
     """By an annotation on a class, or on a method that makes the service."""
-    written = [found for each in shape.annotations if (found := _ANNOTATION.match(each))]
+    written = [
+        match for annotation in shape.annotations if (match := _ANNOTATION.match(annotation))
+    ]
     defaults = [_BY_ANNOTATION[each[1]] for each in written if each[1] in _BY_ANNOTATION]
     if not defaults:
         return
@@ -83,8 +85,8 @@ def _lifetime_in(text: str) -> str | None:
 def types_in(arguments: Sequence[Shape]) -> list[str]:
     """The types that arguments name, or that factories among them make."""
     found: list[str] = []
-    for each in arguments:
-        shape: Shape | None = each
+    for argument in arguments:
+        shape: Shape | None = argument
         while isinstance(shape, Function | Block | Exit):
             if isinstance(shape, Block):
                 shape = shape.items[-1] if shape.items else None

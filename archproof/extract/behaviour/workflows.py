@@ -125,15 +125,15 @@ class _Reader:
 
     def _job(self, name: str, fields: Mapping[str, yaml.Node], needs: list[Job]) -> Job:
         condition, uses = self._text(fields, "if"), self._text(fields, "uses")
-        inherited = [] if _EVEN_IF_SKIPPED.search(condition) else [each.guard for each in needs]
+        inherited = [] if _EVEN_IF_SKIPPED.search(condition) else [job.guard for job in needs]
         guard = combined("and", [condition_of(condition)[0], *inherited])
         steps = list(self._step(fields, fields["uses"])) if uses else self._steps(fields)
         calls = uses.removeprefix("./") if uses.startswith("./") else None
-        return Job(name, [each.name for each in needs], guard, self._grants(fields), steps, calls)
+        return Job(name, [job.name for job in needs], guard, self._grants(fields), steps, calls)
 
     def _steps(self, fields: Mapping[str, yaml.Node]) -> list[Step]:
         nodes = self.file.items(fields["steps"], "`steps`") if "steps" in fields else []
-        return [step for each in nodes for step in self._step(self._mapping(each, "a step"), each)]
+        return [step for node in nodes for step in self._step(self._mapping(node, "a step"), node)]
 
     def _step(self, fields: Mapping[str, yaml.Node], node: yaml.Node) -> Iterator[Step]:
         name, uses, run = (self._text(fields, key) for key in ("name", "uses", "run"))
@@ -204,5 +204,5 @@ class _Reader:
 
 def _actions(text: str, line: int, guard: Guard) -> Iterator[Action]:
     for pattern, action in _ACTIONS:
-        if found := pattern.search(text):
-            yield Action(*action, found[0], line, guard)
+        if match := pattern.search(text):
+            yield Action(*action, match[0], line, guard)

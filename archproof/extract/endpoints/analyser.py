@@ -63,11 +63,11 @@ class EndpointAnalyser:
         def evaluate(reading: Project) -> _Result:
             from archproof.extract.endpoints import running
 
-            found = running.evaluate(reading, family, index)
+            findings = running.evaluate(reading, family, index)
             gaps: _Rows = {}
-            for path, gap in sorted(found.gaps, key=str):
+            for path, gap in sorted(findings.gaps, key=str):
                 gaps.setdefault(path, []).append(gap[:])
-            return sorted(index.asked), index.digest(index.asked), _rows(found.facts), gaps
+            return sorted(index.asked), index.digest(index.asked), _rows(findings.facts), gaps
 
         # Most edits touch no file that was evaluated, and no word that was looked for.
         part = "" if self.within is None else sha256(ascii([*index.surveys]).encode()).hexdigest()

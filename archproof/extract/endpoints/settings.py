@@ -70,7 +70,7 @@ class Settings:
 
     def _find_folders(self, ending: str) -> frozenset[str]:
         files = self._project.with_suffix(ending[ending.rfind(".") :])
-        return frozenset(posixpath.dirname(each) for each in files if each.endswith(ending))
+        return frozenset(posixpath.dirname(file) for file in files if file.endswith(ending))
 
     def tree(self, path: str) -> Any:
         """The first document of a YAML or JSON file."""

@@ -58,8 +58,8 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
     declares: list[bytes] = []
     package = None
     if family in _DECLARATIONS:
-        found = re.finditer(_DECLARATIONS[family], source, re.MULTILINE)
-        declares = [each[each.lastindex or 0] for each in found]
+        matches = re.finditer(_DECLARATIONS[family], source, re.MULTILINE)
+        declares = [match[match.lastindex or 0] for match in matches]
         package = re.search(_PACKAGE, source)
     for group in re.findall(_GO_GROUP, source) if family == "go" else ():
         declares += re.findall(rb"(?m)^(?:\t| {1,4})(\w+)", group)

@@ -53,10 +53,10 @@ def listed() -> Mapping[str, Mapping[str, Mapping[str, Any]]]:
 @cache
 def _libraries(language: str) -> list[_Library]:
     return [
-        each
+        library
         for role, table in listed()[language].items()
         for name, entry in table.items()
-        for each in _ways_to_use(language, name, role, entry)
+        for library in _ways_to_use(language, name, role, entry)
     ]
 
 
@@ -100,14 +100,16 @@ def uses_in(
     for place in sorted({place for word in by_word.keys() & words for place in by_word[word]}):
         library = _libraries(language)[place]
         patterns = () if clients_only and library.role == "server" else library.patterns
-        if starts := [start for each in patterns if (start := _first(each, source)) is not None]:
+        if starts := [
+            start for pattern in patterns if (start := _first(pattern, source)) is not None
+        ]:
             found.append((place, line_at(source, min(starts))))
     return found
 
 
 def _first(pattern: str, source: bytes) -> int | None:
-    for found in re.finditer(pattern.encode(), source, re.MULTILINE):
-        start = found.start()
+    for match in re.finditer(pattern.encode(), source, re.MULTILINE):
+        start = match.start()
         nearby = source[max(0, start - 200) : start]  # a minified file is one long line
         if not _NO_USE.search(nearby.rpartition(b"\n")[2]):
             return start

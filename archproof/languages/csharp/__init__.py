@@ -76,10 +76,10 @@ class CSharpAnalyser(World):
             self._sights[unit] = Sight(
                 {each: min(steps, 1) for each, steps in reach.items()},
                 {unit, *self._friendly.intersection(reach)},
-                all(each.complete for each in projects),
-                list({each[:2]: each for each in usings}.values()),
+                all(project.complete for project in projects),
+                list({using[:2]: using for using in usings}.values()),
             )
-            names = {name for each in projects for name in each.packages}
+            names = {name for project in projects for name in project.packages}
             self._packages[unit] = names, {above for name in names for above in _prefixes(name)}
         return self._sights[unit]
 
@@ -89,7 +89,7 @@ class CSharpAnalyser(World):
             self.index.load(paths)
             self._loaded[unit] = outlines = [known[path] for path in paths if path in known]
             if self._projects.by_path[unit].has_friends or any(
-                "has_friends" in each.notes for each in outlines
+                "has_friends" in outline.notes for outline in outlines
             ):
                 self._friendly.add(unit)
 
@@ -104,7 +104,7 @@ class CSharpAnalyser(World):
             return True
         names = lookup.opened if near.unknown else [near.beyond]
         return any(
-            not self._is_package(lookup, each) and not lookup.has_namespace(each) for each in names
+            not self._is_package(lookup, name) and not lookup.has_namespace(name) for name in names
         )
 
     def _is_package(self, lookup: Lookup, name: str) -> bool:
@@ -129,10 +129,10 @@ class CSharpAnalyser(World):
         for problem in self._projects.by_path[survey.lookup.outline.units[0]].problems:
             survey.add_gap("invalid_manifest", None, problem)
         local = []
-        for scope, each in survey.imports():
-            meaning = survey.follow(scope, each)
-            fact = self._outside(survey, shown(meaning.beyond), each.line, "Imports")
-            local += [fact] if fact and "global" not in each.modifier else []
+        for scope, statement in survey.imports():
+            meaning = survey.follow(scope, statement)
+            fact = self._outside(survey, shown(meaning.beyond), statement.line, "Imports")
+            local += [fact] if fact and "global" not in statement.modifier else []
         survey.resolve_references()
         if "outside_names" in kinds:
             return FileFacts(tuple(self._outside_names(survey)))
@@ -150,7 +150,7 @@ class CSharpAnalyser(World):
         if not self._is_package(lookup, name):
             if not name or lookup.has_namespace(name) or lookup.further.has_namespace(name):
                 return None
-            shared = [each for each in _prefixes(name) if each != "Microsoft"]
+            shared = [prefix for prefix in _prefixes(name) if prefix != "Microsoft"]
             roots = self._packages[lookup.outline.units[0]][1]
             if any(lookup.has_namespace(each) and each not in roots for each in shared):
                 message = f"No file declares '{name}'; the build may generate it"
@@ -179,10 +179,10 @@ class CSharpAnalyser(World):
                 unknown.append(reference.line)
         for name, line in suspects:
             survey.suspect_package(name, line)
-        for each in lookup.sight.imports if unknown else ():
-            name = shown(lookup.imported(0, each).beyond)
+        for imported in lookup.sight.imports if unknown else ():
+            name = shown(lookup.imported(0, imported).beyond)
             is_outside = self._is_package(lookup, name) or not lookup.has_namespace(name)
-            if name and is_outside and not each.alias and "implicit" not in each.modifier:
+            if name and is_outside and not imported.alias and "implicit" not in imported.modifier:
                 verb = "May use the global using of"
                 survey.add_package(_package_fact(name, min(unknown), verb, "probable"))
 
@@ -193,16 +193,16 @@ class CSharpAnalyser(World):
 
     def _outside_names(self, survey: Survey) -> Iterator[Fact]:
         lookup, unknown, roots = survey.lookup, [], self._roots(survey.lookup)
-        for each in survey.unknown_names():
-            if "." in each.name and each.name.partition(".")[0] in roots:
+        for reference in survey.unknown_names():
+            if "." in reference.name and reference.name.partition(".")[0] in roots:
                 continue  # a full name comes from no using
-            if each.role == "attribute":
+            if reference.role == "attribute":
                 unknown.append(
-                    Unknown(f"{each.name.removesuffix('Attribute')}Attribute", each.line)
+                    Unknown(f"{reference.name.removesuffix('Attribute')}Attribute", reference.line)
                 )
-            elif each.role in ("type", "name") and each.name[:1].isupper():
-                may_be_member = each.role == "name" and survey.has_outside_base(each)
-                unknown.append(Unknown(each.name, each.line, may_be_member))
+            elif reference.role in ("type", "name") and reference.name[:1].isupper():
+                may_be_member = reference.role == "name" and survey.has_outside_base(reference)
+                unknown.append(Unknown(reference.name, reference.line, may_be_member))
         by_name = {each.name: each for each in unknown}
         for call in survey.calls:
             if not is_declared(lookup, call):

@@ -57,7 +57,7 @@ class Contexts:
         found: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
         for path, outline in sorted(self._world.index.outlines.items()):
             for context, technologies in self._choices_in(outline):
-                found[_key(context)] += [(each, path) for each in technologies]
+                found[_key(context)] += [(technology, path) for technology in technologies]
         return found
 
     def _choices_in(self, outline: Outline) -> Iterator[tuple[Entry, list[str]]]:
@@ -72,12 +72,12 @@ class Contexts:
                 yield context, self._technologies([name])
 
     def _technologies(self, calls: Iterable[str]) -> list[str]:
-        found = (
+        facts = (
             self._clients.access(namespace, name)
             for name in dict.fromkeys(calls)
             for namespace in SET_UP_NAMESPACES
         )
-        return [each.technology for each in found if each and each.technology]
+        return [fact.technology for fact in facts if fact and fact.technology]
 
 
 def _key(entry: Entry) -> tuple[str, str]:

@@ -53,7 +53,7 @@ class _CSharp(Lowering):
     def on_declaration_list(self, node: Node) -> Expr:
         return (
             "any",
-            self.statements(each for each in children_of(node) if each != field(node, "name")),
+            self.statements(part for part in children_of(node) if part != field(node, "name")),
         )
 
     on_namespace_declaration = on_file_scoped_namespace_declaration = on_declaration_list
@@ -83,12 +83,12 @@ class _CSharp(Lowering):
 
     def on_interpolated_string_expression(self, node: Node) -> Expr:
         parts = []
-        for each in children_of(node):
-            if each.type == "interpolation":
-                inside = (e for e in children_of(each) if not e.type.startswith("interpolation_"))
+        for part in children_of(node):
+            if part.type == "interpolation":
+                inside = (e for e in children_of(part) if not e.type.startswith("interpolation_"))
                 parts.append(self.lower(next(inside, None)))
-            elif not each.type.startswith("interpolation_"):
-                parts.append(unescaped(text_of(each)).replace("{{", "{").replace("}}", "}"))
+            elif not part.type.startswith("interpolation_"):
+                parts.append(unescaped(text_of(part)).replace("{{", "{").replace("}}", "}"))
         return joined(parts)
 
     def on_member_access_expression(self, node: Node) -> Expr:
@@ -121,7 +121,7 @@ class _CSharp(Lowering):
 
     def _arguments(self, node: Node) -> list[tuple[str, Expr]]:
         written = children_of(child(node, "argument_list", "attribute_argument_list"))
-        return [(name_of(each), self.inner(each)) for each in written]
+        return [(name_of(part), self.inner(part)) for part in written]
 
     def on_invocation_expression(self, node: Node) -> Expr:
         callee = field(node, "function")
@@ -130,7 +130,7 @@ class _CSharp(Lowering):
         if lowered == ("name", "nameof") and arguments:
             return ir.last_name(arguments[0][1])
         if types := children_of(child(name, "type_argument_list")):
-            names = tuple(ir.last_name(each) for each in self.each(types))
+            names = tuple(ir.last_name(expression) for expression in self.each(types))
             arguments.append((ir.TYPE_ARGUMENTS, ("list", names)))
         return self.call(lowered, arguments, name)
 
@@ -143,7 +143,7 @@ class _CSharp(Lowering):
         entries = children_of(child(node, "initializer_expression"))
         if entries and entries[0].type != "assignment_expression":
             return ("list", self.each(entries))
-        fields = tuple((name_of(each, "left"), self.at(each, "right")) for each in entries)
+        fields = tuple((name_of(entry, "left"), self.at(entry, "right")) for entry in entries)
         return ("with", made, fields) if fields else made
 
     on_implicit_object_creation_expression = on_object_creation_expression
@@ -151,26 +151,26 @@ class _CSharp(Lowering):
     def _declarators(self, node: Node | None) -> list[tuple[Node, Expr, Expr]]:
         declared = self.lower(field(node, "type"))
         return [
-            (each, _typed(self.inner(each), declared) if has_token(each, "=") else None, declared)
-            for each in children_of(node, "variable_declarator")
+            (part, _typed(self.inner(part), declared) if has_token(part, "=") else None, declared)
+            for part in children_of(node, "variable_declarator")
         ]
 
     def on_variable_declaration(self, node: Node) -> Expr:
         return self.anything(
-            ("let", name_of(each), value if has_token(each, "=") else ir.NULL, declared)
-            for each, value, declared in self._declarators(node)
+            ("let", name_of(part), value if has_token(part, "=") else ir.NULL, declared)
+            for part, value, declared in self._declarators(node)
         )
 
     def on_field_declaration(self, node: Node) -> Expr:
         return self.anything(
-            self.field(each, name_of(each), value, declared, (), self._traits(node))
-            for each, value, declared in self._declarators(child(node, "variable_declaration"))
+            self.field(part, name_of(part), value, declared, (), self._traits(node))
+            for part, value, declared in self._declarators(child(node, "variable_declaration"))
         )
 
     def on_property_declaration(self, node: Node) -> Expr:
         declared, written = self.at(node, "type"), field(node, "value")
         accessors = children_of(field(node, "accessors"))
-        getter = next((each for each in accessors if name_of(each) == "get"), None)
+        getter = next((accessor for accessor in accessors if name_of(accessor) == "get"), None)
         is_computed = written is None or written.type == "arrow_expression_clause"
         if is_computed and (body := written or field(getter, "body")):
             traits = (*self._traits(node), "getter")
@@ -178,7 +178,7 @@ class _CSharp(Lowering):
         else:
             value = _typed(self.lower(written), declared)
             found = self.field(node, name_of(node), value, declared, (), self._traits(node))
-        setters = (self.at(each, "body") for each in accessors if each != getter)
+        setters = (self.at(accessor, "body") for accessor in accessors if accessor != getter)
         return self.anything((found, *setters))
 
     def on_arrow_expression_clause(self, node: Node) -> Expr:
@@ -200,7 +200,7 @@ class _CSharp(Lowering):
 
     def _attributes(self, node: Node) -> tuple[Expr, ...]:
         lists = children_of(node, "attribute_list")
-        return self.each(each for written in lists for each in children_of(written, "attribute"))
+        return self.each(part for written in lists for part in children_of(written, "attribute"))
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         return traits_of(map(text_of, children_of(node, "modifier")))
@@ -208,17 +208,17 @@ class _CSharp(Lowering):
     def _parameters(self, node: Node | None) -> list[ir.Parameter]:
         if node is not None and node.type != "parameter_list":
             return [ir.Parameter(text_of(node))]
-        found = [
+        parameters = [
             ir.Parameter(
-                name_of(each),
-                self.at(each, "type"),
-                self.inner(each) if has_token(each, "=") else None,
-                self._attributes(each),
-                "self" if "this" in map(text_of, children_of(each, "modifier")) else "",
+                name_of(part),
+                self.at(part, "type"),
+                self.inner(part) if has_token(part, "=") else None,
+                self._attributes(part),
+                "self" if "this" in map(text_of, children_of(part, "modifier")) else "",
             )
-            for each in children_of(node, "parameter")
+            for part in children_of(node, "parameter")
         ]
-        return found + [ir.Parameter(name_of(node), kind="rest")] * bool(name_of(node))
+        return parameters + [ir.Parameter(name_of(node), kind="rest")] * bool(name_of(node))
 
     def on_lambda_expression(self, node: Node) -> Expr:
         body = self.at(node, "body")
@@ -238,10 +238,12 @@ class _CSharp(Lowering):
 
     def on_class_declaration(self, node: Node) -> Expr:
         listed = child(node, "base_list")
-        bases = self.each(each for each in children_of(listed) if each.type != "argument_list")
+        bases = self.each(part for part in children_of(listed) if part.type != "argument_list")
         members = list(self.statements(children_of(field(node, "body"))))
         if written := child(node, "parameter_list"):
-            parameters = (each._replace(kind="field") for each in self._parameters(written))
+            parameters = (
+                parameter._replace(kind="field") for parameter in self._parameters(written)
+            )
             start = self.call(("name", "super"), self._arguments(listed) if listed else [], node)
             members.insert(0, self.function(node, "", parameters, start, traits=("constructor",)))
         traits = self._traits(node) + ("interface",) * has_token(node, "interface")

@@ -53,9 +53,12 @@ class Evaluator:
         self._documents: dict[str, Element | BadManifest] = {}
 
     def evaluate(self, path: str) -> CSharpProject:
-        found = CSharpProject(path)
+        csharp_project = CSharpProject(path)
         name = path.rpartition("/")[2].removesuffix(".csproj")
-        properties = {"msbuildprojectdirectory": _TOP + found.folder, "msbuildprojectname": name}
+        properties = {
+            "msbuildprojectdirectory": _TOP + csharp_project.folder,
+            "msbuildprojectname": name,
+        }
         files = (
             self._above(path, "Directory.Build.props"),
             path,
@@ -63,24 +66,36 @@ class Evaluator:
         )
         seen: set[str] = set()
         # As in MSBuild, every property is set before the first item is read.
-        items = [item for each in files for item in self._items(each, found, properties, seen)]
+        items = [
+            item for each in files for item in self._items(each, csharp_project, properties, seen)
+        ]
         document = self._document(path)
         if properties.get("implicitusings", "").lower() in ("enable", "true"):
             sdks = document.get("Sdk", "").split(";") if isinstance(document, Element) else []
             names = (
                 name for sdk in ("Microsoft.NET.Sdk", *sdks) for name in _IMPLICIT.get(sdk, ())
             )
-            found.usings += [Import(ROOT + name, "", 1, "global implicit") for name in names]
+            csharp_project.usings += [
+                Import(ROOT + name, "", 1, "global implicit") for name in names
+            ]
         for file, item in items:
-            _add_item(found, item, {**properties, **_this_file(file)})
-        if properties.get("enabledefaultcompileitems", "").lower() == "false" and found.included:
-            found.removed.append(f"{found.folder}/**".lstrip("/"))
-        return found
+            _add_item(csharp_project, item, {**properties, **_this_file(file)})
+        if (
+            properties.get("enabledefaultcompileitems", "").lower() == "false"
+            and csharp_project.included
+        ):
+            csharp_project.removed.append(f"{csharp_project.folder}/**".lstrip("/"))
+        return csharp_project
 
     def _above(self, path: str, name: str) -> str | None:
         candidates = (f"{folder}/{name}".lstrip("/") for folder in upwards(parent(path)))
         return next(
-            (each for each in candidates if each != path and each in self._project.paths), None
+            (
+                candidate
+                for candidate in candidates
+                if candidate != path and candidate in self._project.paths
+            ),
+            None,
         )
 
     def _items(
@@ -149,7 +164,7 @@ def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -
     elif item.tag == "Using":
         removed = [ROOT + each for each in values("Remove")]
         modifier = "global static" if metadata("Static").lower() == "true" else "global"
-        found.usings = [each for each in found.usings if each.name not in removed]
+        found.usings = [using for using in found.usings if using.name not in removed]
         found.usings += [
             Import(ROOT + each.removeprefix("global::"), metadata("Alias"), 1, modifier)
             for each in values("Include")

@@ -81,27 +81,27 @@ class CSharpWalker(Walker):
     def children(self, node: Node) -> Nodes:
         """The grammar spells a type like a variable, so its field says which it is."""
         holds_types = node.type in _TYPE_LISTS
-        for position, each in enumerate(node.named_children):
-            if each.type not in _NAMES:
-                yield each
+        for position, part in enumerate(node.named_children):
+            if part.type not in _NAMES:
+                yield part
                 continue
             field = node.field_name_for_named_child(position)
             is_tested = field == "right" and node.type in ("is_expression", "as_expression")
             if holds_types or is_tested or field in ("type", "returns"):
-                yield from self._name(each, "type")
+                yield from self._name(part, "type")
             elif field != "name":
-                yield each
+                yield part
             elif node.type in _BINDING:
-                self.bind(Local(self.text(each), type=self._type_in(node)))
+                self.bind(Local(self.text(part), type=self._type_in(node)))
 
     def _rest(self, node: Node, *skipped: Node | None) -> Nodes:
-        return (each for each in self.children(node) if each not in skipped)
+        return (part for part in self.children(node) if part not in skipped)
 
     # Namespaces
 
     def on_using_directive(self, node: Node) -> Nodes:
         alias = node.child_by_field_name("name")
-        target = [each for each in without(node, alias) if not each.is_extra][-1:]
+        target = [part for part in without(node, alias) if not part.is_extra][-1:]
         name, inner = self._split(target[0]) if target else ("", [])
         modifier = " ".join(word for word in ("global", "static") if has_token(node, word))
         if name or alias:
@@ -144,8 +144,8 @@ class CSharpWalker(Walker):
             "partial" if "partial" in modifiers else kind,
             self._access(modifiers),
             bases=[
-                self._split(child(each, *_NAMES) if each.type in _TYPE_LISTS else each)[0]
-                for each in listed
+                self._split(child(part, *_NAMES) if part.type in _TYPE_LISTS else part)[0]
+                for part in listed
             ],
             members=members,
             header=[child(node, "base_list")],
@@ -156,7 +156,7 @@ class CSharpWalker(Walker):
     on_record_declaration = on_enum_declaration = on_delegate_declaration = on_class_declaration
 
     def _modifiers(self, node: Node) -> set[str]:
-        return {self.text(each) for each in children_of(node, "modifier")}
+        return {self.text(part) for part in children_of(node, "modifier")}
 
     def _access(self, modifiers: set[str]) -> Access:
         if "file" in modifiers:
@@ -170,7 +170,7 @@ class CSharpWalker(Walker):
 
     def _type_parameters(self, node: Node) -> list[Local]:
         parameters = children_of(child(node, "type_parameter_list"), "type_parameter")
-        names = (self.text(each.child_by_field_name("name")) for each in parameters)
+        names = (self.text(parameter.child_by_field_name("name")) for parameter in parameters)
         return [Local(name, TYPE_PARAMETER, private=True) for name in names]
 
     def _members(self, body: Node | None) -> Iterator[Local]:
@@ -188,8 +188,8 @@ class CSharpWalker(Walker):
                 member = self._member(node, private, flags + FUNCTION)
                 yield member._replace(least=least, most=most)
             elif variables := child(node, "variable_declaration"):
-                for each in children_of(variables, "variable_declarator"):
-                    yield self._member(each, private, flags, self._type_in(variables))
+                for part in children_of(variables, "variable_declarator"):
+                    yield self._member(part, private, flags, self._type_in(variables))
 
     def _member(self, node: Node, private: bool, flags: str = "", written: str = "") -> Local:
         name, written = self.text(node.child_by_field_name("name")), written or self._type_in(node)
@@ -200,7 +200,7 @@ class CSharpWalker(Walker):
     def _arity(self, method: Node) -> tuple[int, int]:
         holder = method.child_by_field_name("parameters")
         parameters = children_of(holder, "parameter")
-        least = sum(not has_token(each, "=") for each in parameters)
+        least = sum(not has_token(parameter, "=") for parameter in parameters)
         return least, ANY_NUMBER if has_token(holder, "params") else len(parameters)
 
     def _declare_extensions(self, body: Node | None, access: Access) -> None:
@@ -221,7 +221,7 @@ class CSharpWalker(Walker):
         if not modifiers & {"public", "internal"}:
             return
         receiver = self._type_in(this)
-        is_generic = any(each.name == receiver for each in self._type_parameters(holder))
+        is_generic = any(parameter.name == receiver for parameter in self._type_parameters(holder))
         least, most = (count - (holder is node) for count in self._arity(node))
         self.declare(
             self.text(node.child_by_field_name("name")),
@@ -245,11 +245,11 @@ class CSharpWalker(Walker):
     # Locals
 
     def on_variable_declaration(self, node: Node) -> Nodes:
-        for each in children_of(node, "variable_declarator"):
+        for part in children_of(node, "variable_declarator"):
             written = self._type_in(node) or self._type_in(
-                child(each, "object_creation_expression")
+                child(part, "object_creation_expression")
             )
-            self.bind(Local(self.text(each.child_by_field_name("name")), type=written))
+            self.bind(Local(self.text(part.child_by_field_name("name")), type=written))
         return self.children(node)
 
     def on_implicit_parameter(self, node: Node) -> None:
@@ -290,10 +290,10 @@ class CSharpWalker(Walker):
         yield from without(node, name)
 
     def on_constant_pattern(self, node: Node) -> Nodes:
-        for each in node.named_children:
-            if each.type == "invocation_expression":  # how the grammar reads `is Point(0, 0)`
-                yield from self._name(each.child_by_field_name("function"), "name")
-            yield from self._name(each, "name") if each.type in _NAMES else [each]
+        for part in node.named_children:
+            if part.type == "invocation_expression":  # how the grammar reads `is Point(0, 0)`
+                yield from self._name(part.child_by_field_name("function"), "name")
+            yield from self._name(part, "name") if part.type in _NAMES else [part]
 
     def on_subpattern(self, node: Node) -> Nodes:
         return node.named_children[-1:]  # what comes before the colon is a property
@@ -301,11 +301,11 @@ class CSharpWalker(Walker):
     on_with_initializer = on_subpattern
 
     def on_initializer_expression(self, node: Node) -> Nodes:
-        for each in node.named_children:
+        for part in node.named_children:
             is_member = (
-                each.type == "assignment_expression" and each.children[0].type == "identifier"
+                part.type == "assignment_expression" and part.children[0].type == "identifier"
             )
-            yield each.child_by_field_name("right") if is_member else each
+            yield part.child_by_field_name("right") if is_member else part
 
     def on_invocation_expression(self, node: Node) -> Nodes:
         callee, holder = node.child_by_field_name("function"), node.child_by_field_name("arguments")
@@ -313,8 +313,8 @@ class CSharpWalker(Walker):
         if callee and callee.type in ("member_access_expression", "member_binding_expression"):
             yield from self._members_of(callee, len(arguments))
         elif callee and callee.type == "identifier" and self.text(callee) == "nameof":
-            for each in arguments:  # it takes even an instance member through its type
-                yield from self._name(each.named_children[-1], "any")
+            for argument in arguments:  # it takes even an instance member through its type
+                yield from self._name(argument.named_children[-1], "any")
             return
         else:
             yield callee
@@ -360,9 +360,9 @@ class CSharpWalker(Walker):
                 statement = statement.parent
             code = self.code.text[statement.start_byte : statement.end_byte]
             calls = [each.decode() for each in _CALLED.findall(code)]
-            for each in node.named_children:
+            for part in node.named_children:
                 self.notes.setdefault("contexts", []).append(
-                    (self.scope, self._split(each)[0], calls)
+                    (self.scope, self._split(part)[0], calls)
                 )
         return self.children(node)
 
@@ -396,4 +396,4 @@ class CSharpWalker(Walker):
         return prefix + ".".join(names) if is_name else "", inner
 
     def _aliases(self) -> set[str]:
-        return {each.alias for scope in self.scopes for each in scope.imports}
+        return {imported.alias for scope in self.scopes for imported in scope.imports}

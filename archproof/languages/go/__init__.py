@@ -32,7 +32,7 @@ class GoAnalyser:
         imports = [each for each in found if isinstance(each, Fact)]
         if "outside_names" in kinds:
             return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
-        gaps = [each for each in found if isinstance(each, Gap)]
+        gaps = [gap for gap in found if isinstance(gap, Gap)]
         if gaps or not all(fact.standard for fact in imports):
             problems = self._resolver.problems(parent(file.path))
             gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in problems]
@@ -55,17 +55,19 @@ class GoAnalyser:
 
     def _judge(self, path: str, summary: ImportSummary) -> Iterator[Fact | Gap]:
         for imported, _, line in summary["imports"]:
-            found = self._resolver.resolve(parent(path), imported)
+            resolution = self._resolver.resolve(parent(path), imported)
             fact = Fact("imports", line, f"Imports '{imported}'")
             if summary["broken"] is not None:
                 fact = fact._replace(strategy="regex")
-            for folder in found.folders:
-                confidence = fact.confidence if found.certain else "probable"
+            for folder in resolution.folders:
+                confidence = fact.confidence if resolution.certain else "probable"
                 yield fact._replace(target_file=folder or ".", confidence=confidence)
-            if found.package:
-                yield fact._replace(package=found.package, module=imported, standard=found.standard)
-            if found.problem:
-                yield Gap("unresolved_import", path, line, found.problem)
+            if resolution.package:
+                yield fact._replace(
+                    package=resolution.package, module=imported, standard=resolution.standard
+                )
+            if resolution.problem:
+                yield Gap("unresolved_import", path, line, resolution.problem)
 
 
 def analyser(project: Project) -> GoAnalyser:

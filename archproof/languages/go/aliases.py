@@ -28,7 +28,7 @@ def _read(suffix: str, content: bytes) -> AliasSummary:
     source = normalised(content) + b"\n"
     root = parsed(source)
     words = nodes_at(root, source, _CAPITALISED)
-    used = (_qualified(each.parent) or _qualified(each) for each in words)
+    used = (_qualified(word.parent) or _qualified(word) for word in words)
     return {
         "package": text_of(child(child(root, "package_clause"))),
         "aliases": list(_aliases(root)),
@@ -38,13 +38,13 @@ def _read(suffix: str, content: bytes) -> AliasSummary:
 
 
 def _aliases(node: Node) -> Iterator[tuple[str, Qualified]]:
-    for each in children_of(node):
-        if each.type in _DECLARATIONS:
-            yield from _aliases(each)
-        elif each.type in ("type_alias", "var_spec", "const_spec"):
-            is_type = each.type == "type_alias"
-            values = [field(each, "type")] if is_type else [*children_of(field(each, "value"))]
-            names = [name for name in each.children_by_field_name("name") if name.is_named]
+    for part in children_of(node):
+        if part.type in _DECLARATIONS:
+            yield from _aliases(part)
+        elif part.type in ("type_alias", "var_spec", "const_spec"):
+            is_type = part.type == "type_alias"
+            values = [field(part, "type")] if is_type else [*children_of(field(part, "value"))]
+            names = [name for name in part.children_by_field_name("name") if name.is_named]
             for name, value in zip(names, values, strict=False):
                 if found := _qualified(value):
                     yield text_of(name), found

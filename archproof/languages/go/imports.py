@@ -38,13 +38,15 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
     """Imports precede every other declaration, so only that part of the file is parsed."""
     source = syntax.normalised(content)
     keywords = (token for token in _tokens(source) if token["keyword"])
-    end = next((each.start() for each in keywords if each["keyword"] != b"import"), len(source))
+    end = next(
+        (keyword.start() for keyword in keywords if keyword["keyword"] != b"import"), len(source)
+    )
     root = parsed(source[:end] + b"\n")
     strays = (node for node in root.named_children if node.type not in _HEADER)
     error = next(syntax.error_nodes(root), None) or next(strays, None)
     broken = syntax.line_of(error) if error else None
     if broken is None and _LATE_IMPORT.search(source, end):
-        late = next((each for each in keywords if each["keyword"] == b"import"), None)
+        late = next((keyword for keyword in keywords if keyword["keyword"] == b"import"), None)
         broken = line_at(source, late.start()) if late else None
     rows = _from_tree(root) if broken is None else _from_tokens(source)
     return {"imports": list(rows), "broken": broken}

@@ -38,8 +38,11 @@ class _Go(Lowering):
 
     def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
         """A package's variables can be used above their declarations."""
-        found = self.statements(nodes)
-        return tuple(("const", *each[1:]) if ir.is_form(each, "let") else each for each in found)
+        expressions = self.statements(nodes)
+        return tuple(
+            ("const", *expression[1:]) if ir.is_form(expression, "let") else expression
+            for expression in expressions
+        )
 
     def on_block(self, node: Node) -> Expr:
         return self.inner(node) or ("block", ())
@@ -88,18 +91,18 @@ class _Go(Lowering):
 
         keyed = children_of(body, "keyed_element")
         if kind is not None and kind.type in _SEQUENCES:
-            items = (field(each, "value") or each for each in children_of(body))
+            items = (field(node, "value") or node for node in children_of(body))
             return ("list", tuple(map(value, items)))
         if kind is not None and kind.type == "map_type":
-            entries = ((self.at(each, "key") or "", value(field(each, "value"))) for each in keyed)
+            entries = ((self.at(node, "key") or "", value(field(node, "value"))) for node in keyed)
             return ("map", tuple(entries))
-        arguments = [("", value(each)) for each in children_of(body, "literal_element")]
-        arguments += [(name_of(each, "key"), value(field(each, "value"))) for each in keyed]
+        arguments = [("", value(node)) for node in children_of(body, "literal_element")]
+        arguments += [(name_of(node, "key"), value(field(node, "value"))) for node in keyed]
         return self.call(self.lower(kind), arguments, body)
 
     def on_var_spec(self, node: Node) -> Expr:
-        names = [text_of(each) for each in node.children_by_field_name("name") if each.is_named]
-        names = names or [text_of(each) for each in children_of(field(node, "left"))]
+        names = [text_of(part) for part in node.children_by_field_name("name") if part.is_named]
+        names = names or [text_of(part) for part in children_of(field(node, "left"))]
         values = self.each(children_of(field(node, "value") or field(node, "right")))
         padded = (*values, *[None if values else ir.NULL] * len(names))
         declared = self.at(node, "type")
@@ -143,15 +146,16 @@ class _Go(Lowering):
     def _parameters(self, node: Node | None) -> list[ir.Parameter]:
         return [
             ir.Parameter(
-                name, self.at(each, "type"), kind="rest" * each.type.startswith("variadic")
+                name, self.at(part, "type"), kind="rest" * part.type.startswith("variadic")
             )
-            for each in children_of(node)
-            for name in [*map(text_of, each.children_by_field_name("name"))] or ["_"]
+            for part in children_of(node)
+            for name in [*map(text_of, part.children_by_field_name("name"))] or ["_"]
         ]
 
     def on_function_declaration(self, node: Node) -> Expr:
         receivers = [
-            each._replace(kind="self") for each in self._parameters(field(node, "receiver"))
+            parameter._replace(kind="self")
+            for parameter in self._parameters(field(node, "receiver"))
         ]
         parameters = receivers + self._parameters(field(node, "parameters"))
         result = field(node, "result")
@@ -170,12 +174,12 @@ class _Go(Lowering):
             embedded = map(self.first, children_of(kind, "type_elem"))
             return self.type_declaration(node, embedded, methods, traits=("interface",))
         bases, fields = [], []
-        for each in children_of(child(kind, "field_declaration_list")):
-            declared = self.at(each, "type")
-            names = [*map(text_of, each.children_by_field_name("name"))]
+        for part in children_of(child(kind, "field_declaration_list")):
+            declared = self.at(part, "type")
+            names = [*map(text_of, part.children_by_field_name("name"))]
             bases += [] if names else [declared]
             fields += [
-                self.field(each, n, None, declared) for n in names or [ir.last_name(declared)]
+                self.field(part, n, None, declared) for n in names or [ir.last_name(declared)]
             ]
         return self.type_declaration(node, bases, fields)
 

@@ -27,28 +27,30 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(path: str, text: str | None) -> Manifest:
-    found = Manifest(parent(path), None, {}, [], [], [])
+    manifest = Manifest(parent(path), None, {}, [], [], [])
     if text is None:
-        return found._replace(problems=[f"{path} cannot be read"])
+        return manifest._replace(problems=[f"{path} cannot be read"])
     for line, words in _directives(text):
         match words:
             case ["module", module]:
-                found = found._replace(module=module)
+                manifest = manifest._replace(module=module)
             case ["require", module, version]:
-                found.requires[module] = version
+                manifest.requires[module] = version
             case ["use", folder]:
-                found.uses.append(join(found.folder, folder))
+                manifest.uses.append(join(manifest.folder, folder))
             case ["replace", module, "=>", target, *_]:
-                found.replacements.append(Replacement(module, None, _folder(found, target)))
+                manifest.replacements.append(Replacement(module, None, _folder(manifest, target)))
             case ["replace", module, version, "=>", target, *_]:
-                found.replacements.append(Replacement(module, version, _folder(found, target)))
+                manifest.replacements.append(
+                    Replacement(module, version, _folder(manifest, target))
+                )
             case ["module" | "require" | "use" | "replace", *_]:
-                found.problems.append(f"{path}:{line}: this `{words[0]}` is malformed")
+                manifest.problems.append(f"{path}:{line}: this `{words[0]}` is malformed")
             case [verb, *_] if verb not in _OTHER_VERBS:
-                found.problems.append(f"{path}:{line}: '{verb}' is no known directive")
-    if path.endswith("go.mod") and not found.module:
-        found.problems.append(f"{path} has no `module` line")
-    return found._replace(problems=found.problems[:1])
+                manifest.problems.append(f"{path}:{line}: '{verb}' is no known directive")
+    if path.endswith("go.mod") and not manifest.module:
+        manifest.problems.append(f"{path} has no `module` line")
+    return manifest._replace(problems=manifest.problems[:1])
 
 
 def _folder(manifest: Manifest, target: str) -> str | None:

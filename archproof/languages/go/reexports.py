@@ -43,7 +43,7 @@ class GoNames:
             if summary and summary["aliases"] and (imports := self._imports.of(path)):
                 packages = self._packages(path, imports["imports"])
                 for name, (qualifier, member) in summary["aliases"]:
-                    homes = [each.symbol for each in packages.get(qualifier, ())]
+                    homes = [taken.symbol for taken in packages.get(qualifier, ())]
                     # A bare name is the package's own, or that of one imported with a dot.
                     homes += [] if qualifier else [Symbol(file, ())]
                     rows += [Export((name,), h._replace(name=(member,)), file=path) for h in homes]

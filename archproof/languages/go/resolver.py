@@ -106,9 +106,7 @@ class Resolver:
         if path is None:
             return Build({}, set(), ["No go.mod says which import paths are this repository's"])
         top = self._manifest(path)
-        members = [
-            self._manifest(join(each, "go.mod")) for each in top.uses if not is_outside(each)
-        ]
+        members = [self._manifest(join(use, "go.mod")) for use in top.uses if not is_outside(use)]
         manifests = [*members, top]  # go.work's replacements override those of its modules
         versions: dict[str, set[str]] = {}
         for manifest in manifests:
@@ -151,6 +149,8 @@ def _replaced(
     manifest: Manifest, versions: dict[str, set[str]]
 ) -> Iterator[tuple[str, str | None]]:
     """The replacements that apply. One for the required version comes last, and so wins."""
-    for each in sorted(manifest.replacements, key=lambda each: each.version is not None):
-        if each.version is None or each.version in versions.get(each.module, {each.version}):
-            yield each.module, each.folder
+    for replacement in sorted(manifest.replacements, key=lambda each: each.version is not None):
+        if replacement.version is None or replacement.version in versions.get(
+            replacement.module, {replacement.version}
+        ):
+            yield replacement.module, replacement.folder

@@ -56,7 +56,9 @@ class JvmAnalyser(World):
         outline = Outline(path, [self._modules.unit_of(path)], summary)
         package = outline.scopes[0].container
         kinds = (
-            each[0].declared.kind for key, each in outline.entries.items() if key[0] == package
+            entries[0].declared.kind
+            for key, entries in outline.entries.items()
+            if key[0] == package
         )
         if path.endswith(".kt") and {"function", "property"}.intersection(kinds):
             # The class in which Java finds a Kotlin file's top-level functions.
@@ -93,10 +95,10 @@ class JvmAnalyser(World):
         survey = Survey(self, file.path, file.summary(OUTLINES))
         if problem := self._modules.problem(survey.lookup.outline.units[0]):
             survey.add_gap("invalid_manifest", None, problem)
-        for scope, each in survey.imports():
-            package, symbol = packages.split(shown(each.name), is_wildcard=not each.alias)
-            if not survey.follow(scope, each).steps and (symbol or package not in self._files):
-                self._add_outside(survey, package, symbol, each.line, "Imports")
+        for scope, statement in survey.imports():
+            package, symbol = packages.split(shown(statement.name), is_wildcard=not statement.alias)
+            if not survey.follow(scope, statement).steps and (symbol or package not in self._files):
+                self._add_outside(survey, package, symbol, statement.line, "Imports")
         survey.resolve_references()
         for reference, meaning in survey.outside:
             name, line = meaning.beyond, reference.line
@@ -118,13 +120,13 @@ class JvmAnalyser(World):
     def _outside_names(self, survey: Survey) -> Iterator[Fact]:
         is_java, contents = survey.path.endswith(".java"), contents_of("jvm")
         unknown = [Unknown(f".{call.name}", call.line) for call in survey.calls]
-        for each in survey.unknown_names():
-            head = each.name.partition(".")[0]
-            is_function = not is_java and each.role == "call" and head == each.name
+        for name in survey.unknown_names():
+            head = name.name.partition(".")[0]
+            is_function = not is_java and name.role == "call" and head == name.name
             if is_function or head[:1].isupper():
                 # A lambda's receiver may have the function, and a base class the constant.
-                may_be_member = each.role != "type" and (head.isupper() or head[0].islower())
-                unknown.append(Unknown(head, each.line, may_be_member))
+                may_be_member = name.role != "type" and (head.isupper() or head[0].islower())
+                unknown.append(Unknown(head, name.line, may_be_member))
         starred = [fact.module or "" for fact in survey.packages if not fact.symbols]
         if is_java:
             contents = Contents({"java.lang": contents.names["java.lang"]}, {"java.lang"})
@@ -159,7 +161,7 @@ class JvmAnalyser(World):
         for reference, meaning in survey.outside:
             modules = survey.lookup.opened if meaning.unknown else []
             # A file may open several databases through one driver-neutral client.
-            for literals in [(each,) for each in addresses] or [()]:
+            for literals in [(address,) for address in addresses] or [()]:
                 found = self._clients.named(meaning.beyond, modules, reference.line, literals)
                 yield from (fact for _, fact in found)
 

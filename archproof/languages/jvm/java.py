@@ -73,18 +73,18 @@ class JavaWalker(JvmWalker):
     def on_class_declaration(self, node: Node) -> Nodes:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         lists = children_of(node, *_BASE_LISTS)
-        bases = [base for each in lists for base in children_of(child(each, "type_list") or each)]
+        bases = [base for part in lists for base in children_of(child(part, "type_list") or part)]
         is_interface = node.type in ("interface_declaration", "annotation_type_declaration")
         kind: Kind = "interface" if is_interface else "type"
         components = node.child_by_field_name("parameters")
         parameters = children_of(node.child_by_field_name("type_parameters"))
         members = [
-            Local(self.text(child(each, "type_identifier")), TYPE_PARAMETER, private=True)
-            for each in parameters
+            Local(self.text(child(parameter, "type_identifier")), TYPE_PARAMETER, private=True)
+            for parameter in parameters
         ]
         members += [
-            Local(self.text(each.child_by_field_name("name")), private=True)
-            for each in children_of(components)
+            Local(self.text(part.child_by_field_name("name")), private=True)
+            for part in children_of(components)
         ]
         # Unlike the rest of the header, a record's components see the types nested in it.
         return self.type_body(
@@ -114,8 +114,8 @@ class JavaWalker(JvmWalker):
                 yield Local(self.text(member.child_by_field_name("name")), VALUE + STATIC)
             elif member.type in ("field_declaration", "constant_declaration"):
                 private = has_token(child(member, "modifiers"), "private")
-                for each in member.children_by_field_name("declarator"):
-                    name = self.text(each.child_by_field_name("name"))
+                for node in member.children_by_field_name("declarator"):
+                    name = self.text(node.child_by_field_name("name"))
                     yield Local(name, VALUE + STATIC, private=private)
 
     def on_object_creation_expression(self, node: Node) -> Nodes:
@@ -134,7 +134,8 @@ class JavaWalker(JvmWalker):
     def on_method_declaration(self, node: Node) -> Nodes:
         parameters = children_of(node.child_by_field_name("type_parameters"))
         names = [
-            Local(self.text(child(each, "type_identifier")), TYPE_PARAMETER) for each in parameters
+            Local(self.text(child(parameter, "type_identifier")), TYPE_PARAMETER)
+            for parameter in parameters
         ]
         return self.block(node.named_children, names)
 
@@ -142,8 +143,8 @@ class JavaWalker(JvmWalker):
 
     def on_lambda_expression(self, node: Node) -> Nodes:
         parameters = node.child_by_field_name("parameters")
-        untyped = [each for each in (parameters, *children_of(parameters)) if each]
-        names = [Local(self.text(each)) for each in untyped if each.type == "identifier"]
+        untyped = [part for part in (parameters, *children_of(parameters)) if part]
+        names = [Local(self.text(part)) for part in untyped if part.type == "identifier"]
         return self.block(node.named_children, names)
 
     def on_enhanced_for_statement(self, node: Node) -> Nodes:
@@ -197,10 +198,10 @@ class JavaWalker(JvmWalker):
         parts: list[str] = []
         inner: list[Node] = []
         while node and node.type in (*_DOTTED, "annotated_type"):
-            nodes = [each for each in node.named_children if not each.is_extra]
+            nodes = [part for part in node.named_children if not part.is_extra]
             node = nodes.pop(-1 if node.type == "annotated_type" else 0)
-            parts += [self.text(each) for each in nodes if each.type in _NAMES]
-            inner += [each for each in nodes if each.type not in _NAMES]
+            parts += [self.text(part) for part in nodes if part.type in _NAMES]
+            inner += [part for part in nodes if part.type not in _NAMES]
         if node and node.type in _NAMES:
             return ".".join(reversed([*parts, self.text(node)])), inner
         return "", [*inner, node] if node else inner

@@ -80,11 +80,11 @@ class _Java(Lowering):
         return self.anything(
             (
                 "let",
-                name_of(each),
-                self.at(each, "value") if field(each, "value") else ir.NULL,
+                name_of(part),
+                self.at(part, "value") if field(part, "value") else ir.NULL,
                 declared,
             )
-            for each in node.children_by_field_name("declarator") or [node]
+            for part in node.children_by_field_name("declarator") or [node]
         )
 
     on_resource = on_local_variable_declaration
@@ -114,8 +114,8 @@ class _Java(Lowering):
 
     def on_annotation(self, node: Node) -> Expr:
         arguments = (
-            (name_of(each, "key"), self.lower(field(each, "value") if field(each, "key") else each))
-            for each in children_of(field(node, "arguments"))
+            (name_of(part, "key"), self.lower(field(part, "value") if field(part, "key") else part))
+            for part in children_of(field(node, "arguments"))
         )
         return self.call(self.at(node, "name"), arguments, node)
 
@@ -126,7 +126,7 @@ class _Java(Lowering):
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         modifiers = child(node, "modifiers")
-        return traits_of(each.type for each in modifiers.children) if modifiers else ()
+        return traits_of(part.type for part in modifiers.children) if modifiers else ()
 
     def on_method_declaration(self, node: Node) -> Expr:
         parameters = map(self._parameter, children_of(field(node, "parameters")))
@@ -140,8 +140,8 @@ class _Java(Lowering):
     def on_field_declaration(self, node: Node) -> Expr:
         rest = self.at(node, "type"), self._annotations(node), self._traits(node)
         return self.anything(
-            self.field(each, name_of(each), self.at(each, "value"), *rest)
-            for each in node.children_by_field_name("declarator")
+            self.field(part, name_of(part), self.at(part, "value"), *rest)
+            for part in node.children_by_field_name("declarator")
         )
 
     on_constant_declaration = on_field_declaration
@@ -154,15 +154,15 @@ class _Java(Lowering):
             self.field(each, name_of(each), None, self.at(each, "type"), self._annotations(each))
             for each in children_of(field(node, "parameters"))
         ]
-        for each in children_of(field(node, "body")):
-            if each.type == "enum_constant":
-                given = self.positional(field(each, "arguments"))
-                value = self.call(("name", name_of(node)), given, each) if given else name_of(each)
-                members.append(self.field(each, name_of(each), value, traits=("static",)))
-                if own := field(each, "body"):
+        for part in children_of(field(node, "body")):
+            if part.type == "enum_constant":
+                given = self.positional(field(part, "arguments"))
+                value = self.call(("name", name_of(node)), given, part) if given else name_of(part)
+                members.append(self.field(part, name_of(part), value, traits=("static",)))
+                if own := field(part, "body"):
                     members.append(self.block(own))
             else:
-                members.append(self.lower(each))
+                members.append(self.lower(part))
         traits = self._traits(node) + ("interface",) * has_token(node, "interface")
         return self.type_declaration(
             node, self.each(bases), members, self._annotations(node), traits

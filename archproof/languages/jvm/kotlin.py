@@ -78,16 +78,16 @@ class KotlinWalker(JvmWalker):
         members = [
             *self._type_parameters(node),
             *(
-                self._variable(each)._replace(private=not has_token(each, "val", "var"))
-                for each in parameters
+                self._variable(parameter)._replace(private=not has_token(parameter, "val", "var"))
+                for parameter in parameters
             ),
             *self._members(body),
         ]
         bases = [
             self._type_name(
-                child(child(each, "constructor_invocation", "explicit_delegation") or each, *_TYPES)
+                child(child(part, "constructor_invocation", "explicit_delegation") or part, *_TYPES)
             )
-            for each in children_of(supertypes)
+            for part in children_of(supertypes)
         ]
         return self.type_body(
             node,
@@ -110,7 +110,9 @@ class KotlinWalker(JvmWalker):
             elif member.type == "function_declaration":
                 yield self._function(member)._replace(private=private)
             elif member.type == "property_declaration":
-                yield from (each._replace(private=private) for each in self._variables(member))
+                yield from (
+                    variable._replace(private=private) for variable in self._variables(member)
+                )
             elif member.type == "companion_object":
                 yield from self._members(child(member, *_BODIES))
 
@@ -143,21 +145,21 @@ class KotlinWalker(JvmWalker):
         self._introduce(node, "property", self._variables(node))
 
     def _introduce(self, node: Node, kind: Kind, names: list[Local]) -> None:
-        for each in names:
+        for name in names:
             if self.in_body:
-                self.bind(each)
+                self.bind(name)
             elif not self.scopes[self.scope].is_type:
                 receiver = self._receiver(node)
                 generic = [parameter.name for parameter in self._type_parameters(node)]
                 extended = self._type_name(receiver) if receiver else None
                 self.declare(
-                    each.name,
+                    name.name,
                     kind,
                     self._access(node),
                     node,
                     receiver="" if extended in generic else extended,
-                    least=each.least,
-                    most=each.most,
+                    least=name.least,
+                    most=name.most,
                 )
 
     def _with_receiver(self, node: Node, nodes: list[Node]) -> Nodes:
@@ -175,7 +177,7 @@ class KotlinWalker(JvmWalker):
 
     def _function(self, node: Node) -> Local:
         parameters = child(node, "function_value_parameters")
-        tokens = [each.type for each in parameters.children] if parameters else []
+        tokens = [part.type for part in parameters.children] if parameters else []
         count = tokens.count("parameter")
         is_open = any(
             "vararg" in self.text(e) for e in children_of(parameters, "parameter_modifiers")
@@ -188,7 +190,7 @@ class KotlinWalker(JvmWalker):
 
     def _variables(self, node: Node) -> list[Local]:
         holder = child(node, "multi_variable_declaration") or node
-        found = [self._variable(each) for each in children_of(holder, "variable_declaration")]
+        found = [self._variable(part) for part in children_of(holder, "variable_declaration")]
         value = node.named_children[-1] if has_token(node, "=") else None
         if len(found) == 1 and value and not found[0].type:
             is_function = value.type in (
@@ -208,15 +210,19 @@ class KotlinWalker(JvmWalker):
 
     def _types_in(self, node: Node | None) -> list[Node]:
         declarations = children_of(node, "variable_declaration") or ([node] if node else [])
-        return [part for each in declarations for part in without(each, child(each, "identifier"))]
+        return [
+            part
+            for declaration in declarations
+            for part in without(declaration, child(declaration, "identifier"))
+        ]
 
     def _type_parameters(self, node: Node) -> list[Local]:
         parameters = children_of(child(node, "type_parameters"), "type_parameter")
-        names = (self.text(child(each, "identifier")) for each in parameters)
+        names = (self.text(child(parameter, "identifier")) for parameter in parameters)
         return [Local(name, TYPE_PARAMETER, private=True) for name in names]
 
     def _modifiers(self, node: Node) -> list[str]:
-        return [self.text(each) for each in children_of(child(node, "modifiers"))]
+        return [self.text(part) for part in children_of(child(node, "modifiers"))]
 
     def _access(self, node: Node) -> Access:
         return "file" if "private" in self._modifiers(node) else "public"
@@ -255,7 +261,7 @@ class KotlinWalker(JvmWalker):
 
     def on_user_type(self, node: Node) -> Nodes:
         self.refer("type", self._type_name(node), node)
-        return [each for each in node.named_children if each.type != "identifier"]
+        return [part for part in node.named_children if part.type != "identifier"]
 
     def _type_name(self, node: Node | None) -> str:
         while node and node.type in ("nullable_type", "parenthesized_type"):
@@ -274,9 +280,9 @@ class KotlinWalker(JvmWalker):
             callee, *rest = *callee.named_children, *rest  # `f(a) { }` is one call
         if callee.type == "unary_expression" and callee.children[-1].is_named:
             callee = callee.children[-1]  # it reads `!f(x)` as `(!f)(x)`
-        lists = [each for each in rest if each.type == "value_arguments"]
-        count = sum(len(children_of(each, "value_argument")) for each in lists)
-        count += sum(each.type == "annotated_lambda" for each in rest)
+        lists = [part for part in rest if part.type == "value_arguments"]
+        count = sum(len(children_of(part, "value_argument")) for part in lists)
+        count += sum(part.type == "annotated_lambda" for part in rest)
         yield from self._expression(callee, count)
         yield from rest
 
@@ -289,7 +295,7 @@ class KotlinWalker(JvmWalker):
         return without(node, name)
 
     def on_infix_expression(self, node: Node) -> Nodes:
-        left, name, *rest = (each for each in node.named_children if not each.is_extra)
+        left, name, *rest = (part for part in node.named_children if not part.is_extra)
         if self.text(name) in self.keywords.declaring:  # a declaration, misread without an error
             return self.on_ERROR(node)
         self.refer("member", self.text(name), name, 1, self._type_of_value(left))

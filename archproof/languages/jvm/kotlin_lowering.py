@@ -42,7 +42,7 @@ class _Kotlin(Lowering):
     on_nullable_type = on_as_expression = on_type_projection = Lowering.first
 
     def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
-        return self.statements(each for each in nodes if each.type not in _RESPELT_ANNOTATIONS)
+        return self.statements(node for node in nodes if node.type not in _RESPELT_ANNOTATIONS)
 
     def on_identifier(self, node: Node) -> Expr:
         name = text_of(node).strip("`")
@@ -53,20 +53,20 @@ class _Kotlin(Lowering):
         return imported(path, _identifier(node), has_token(node, "*"))
 
     def on_user_type(self, node: Node) -> Expr:
-        return ir.path_of([text_of(each) for each in children_of(node, "identifier")] or [""])
+        return ir.path_of([text_of(part) for part in children_of(node, "identifier")] or [""])
 
     def on_string_literal(self, node: Node) -> Expr:
         parts: list[Expr] = []
         run = ""  # the grammar splits `$name` at will, so such templates are found in the text
-        for each in [*children_of(node), None]:
-            if each is not None and each.type != "interpolation":
-                run += text_of(each)
+        for part in [*children_of(node), None]:
+            if part is not None and part.type != "interpolation":
+                run += text_of(part)
                 continue
             for index, piece in enumerate(_SHORT_TEMPLATE.split(run)):
                 parts.append(("name", piece) if index % 2 else unescaped(piece))
-            parts.append(self.lower(each) if each else "")
+            parts.append(self.lower(part) if part else "")
             run = ""
-        return joined([each for each in parts if each != ""])
+        return joined([expression for expression in parts if expression != ""])
 
     on_multiline_string_literal = on_string_literal
 
@@ -88,8 +88,8 @@ class _Kotlin(Lowering):
     def on_call_expression(self, node: Node) -> Expr:
         callee = children_of(node)[0]
         arguments = [
-            (_identifier(each) if has_token(each, "=") else "", self.inner(each))
-            for each in children_of(child(node, "value_arguments"))
+            (_identifier(part) if has_token(part, "=") else "", self.inner(part))
+            for part in children_of(child(node, "value_arguments"))
         ]
         if types := children_of(child(node, "type_arguments")):
             arguments.append((ir.TYPE_ARGUMENTS, ("list", self.each(types))))
@@ -111,10 +111,10 @@ class _Kotlin(Lowering):
 
     def on_lambda_literal(self, node: Node) -> Expr:
         declared = child(node, "lambda_parameters")
-        parameters = [self._parameter(each) for each in children_of(declared)] or [
+        parameters = [self._parameter(part) for part in children_of(declared)] or [
             ir.Parameter("it")
         ]
-        body = self.statements(each for each in children_of(node) if each != declared)
+        body = self.statements(part for part in children_of(node) if part != declared)
         return self.function(node, "", parameters, ("return", ("block", body)))
 
     def on_if_expression(self, node: Node) -> Expr:
@@ -122,7 +122,7 @@ class _Kotlin(Lowering):
 
     def on_when_expression(self, node: Node) -> Expr:
         entries = children_of(node, "when_entry")
-        arms = ((self.at(each, "condition"), self.inner(each)) for each in entries)
+        arms = ((self.at(entry, "condition"), self.inner(entry)) for entry in entries)
         return self.branches(self.lower(child(node, "when_subject")), arms)
 
     def on_catch_block(self, node: Node) -> Expr:
@@ -136,13 +136,13 @@ class _Kotlin(Lowering):
         return ("while", self.first(node), self.inner(node))
 
     def _annotations(self, node: Node) -> tuple[Expr, ...]:
-        found = children_of(child(node, "modifiers"), "annotation")
+        nodes = children_of(child(node, "modifiers"), "annotation")
         # Respelling made statements of those at the top of a file, where no others can stand.
         above = node.prev_named_sibling if node.parent and not node.parent.parent else None
         while above is not None and (above.is_extra or above.type in _RESPELT_ANNOTATIONS):
-            found[:0] = [] if above.is_extra else [above]
+            nodes[:0] = [] if above.is_extra else [above]
             above = above.prev_named_sibling
-        return tuple(map(self._annotation, found))
+        return tuple(map(self._annotation, nodes))
 
     def _annotation(self, node: Node) -> Expr:
         found = self.inner(node) if node.type == "annotation" else self.lower(node)
@@ -153,9 +153,9 @@ class _Kotlin(Lowering):
 
     def _value(self, node: Node) -> Expr:
         """What follows the `=` of a declaration."""
-        marks = [index for index, each in enumerate(node.children) if each.type == "="]
-        rest = (each for each in node.children[marks[0] :] if each.is_named) if marks else ()
-        return self.lower(next((each for each in rest if not each.is_extra), None))
+        marks = [index for index, part in enumerate(node.children) if part.type == "="]
+        rest = (part for part in node.children[marks[0] :] if part.is_named) if marks else ()
+        return self.lower(next((part for part in rest if not part.is_extra), None))
 
     def on_property_declaration(self, node: Node) -> Expr:
         variable, value = child(node, "variable_declaration"), self._value(node)
@@ -179,11 +179,11 @@ class _Kotlin(Lowering):
 
     def on_function_declaration(self, node: Node) -> Expr:
         parameters: list[ir.Parameter] = []
-        for each in children_of(child(node, "function_value_parameters")):
-            if each.type == "parameter":
-                parameters.append(self._parameter(each))
-            elif each.type != "parameter_modifiers" and parameters:
-                parameters[-1] = parameters[-1]._replace(default=self.lower(each))
+        for part in children_of(child(node, "function_value_parameters")):
+            if part.type == "parameter":
+                parameters.append(self._parameter(part))
+            elif part.type != "parameter_modifiers" and parameters:
+                parameters[-1] = parameters[-1]._replace(default=self.lower(part))
         name, returns = field(node, "name"), None
         for each in children_of(node, *_TYPES):
             if name and each.start_byte < name.start_byte:
@@ -197,12 +197,12 @@ class _Kotlin(Lowering):
         )
 
     def on_class_declaration(self, node: Node) -> Expr:
-        bases = [self.inner(each) for each in children_of(child(node, "delegation_specifiers"))]
+        bases = [self.inner(part) for part in children_of(child(node, "delegation_specifiers"))]
         body = child(node, "class_body", "enum_class_body")
         written = children_of(child(child(node, "primary_constructor"), "class_parameters"))
-        parameters = [self._parameter(each)._replace(kind="field") for each in written]
+        parameters = [self._parameter(part)._replace(kind="field") for part in written]
         steps = [("call", ("name", "super"), *b[2:]) for b in bases if ir.is_form(b, "call")]
-        steps += [self.inner(each) for each in children_of(body, "anonymous_initializer")]
+        steps += [self.inner(part) for part in children_of(body, "anonymous_initializer")]
         start = self.function(
             node, "", parameters, ("block", tuple(steps)), traits=("constructor",)
         )
@@ -216,21 +216,21 @@ class _Kotlin(Lowering):
     on_object_declaration = on_object_literal = on_class_declaration
 
     def _members(self, body: Node | None, owner: str) -> Iterator[Expr]:
-        for each in children_of(body):
-            if each.type == "companion_object":
-                inside = child(each, "class_body")
+        for node in children_of(body):
+            if node.type == "companion_object":
+                inside = child(node, "class_body")
                 for member in self._members(inside, owner):
                     is_declared = ir.is_form(member, *ir.MEMBER_FORMS)
                     yield (*member[:-1], (*member[-1], "static")) if is_declared else member
                 yield from self.each(children_of(inside, "anonymous_initializer"))
-            elif each.type == "enum_entry":
-                given = [("", self.inner(e)) for e in children_of(child(each, "value_arguments"))]
-                value = self.call(("name", owner), given, each) if given else _identifier(each)
-                yield self.field(each, _identifier(each), value, traits=("static",))
-                if own := child(each, "class_body"):
+            elif node.type == "enum_entry":
+                given = [("", self.inner(e)) for e in children_of(child(node, "value_arguments"))]
+                value = self.call(("name", owner), given, node) if given else _identifier(node)
+                yield self.field(node, _identifier(node), value, traits=("static",))
+                if own := child(node, "class_body"):
                     yield self.block(own)
-            elif each.type.endswith("_declaration") or each.type == "secondary_constructor":
-                yield from self.statements([each])
+            elif node.type.endswith("_declaration") or node.type == "secondary_constructor":
+                yield from self.statements([node])
 
 
 LOWERING = _Kotlin

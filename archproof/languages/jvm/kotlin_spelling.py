@@ -53,8 +53,8 @@ def respelt(source: bytes) -> bytes:
 
 def _edits(source: bytes, code: bytes) -> Iterator[Edit]:
     accessors = (each for each in _NO_ACCESSOR.finditer(source) if code[each.start(1)] != 32)
-    for found in (*_NAME.finditer(code), *accessors):
-        yield *found.span(found.lastindex or 0), b"`%b`" % found[found.lastindex or 0]
+    for match in (*_NAME.finditer(code), *accessors):
+        yield *match.span(match.lastindex or 0), b"`%b`" % match[match.lastindex or 0]
     for found in _GUARD.finditer(code):  # `is A if ready ->`
         yield *found.span(1), b","
     for found in _CONTEXT.finditer(code):
@@ -77,6 +77,6 @@ def _top_level_annotations(code: bytes) -> Iterator[Edit]:
         if len(found[0]) == 1:
             depth += 1 if found[0] in b"({" else -1
         elif depth == 0 and not _BELONGS_ABOVE.match(code, found.end()):
-            for each in re.compile(_ANNOTATION).finditer(code, *found.span()):
-                yield each.start(), each.start(1), b""
-                yield each.end(), each.end(), b";"
+            for match in re.compile(_ANNOTATION).finditer(code, *found.span()):
+                yield match.start(), match.start(1), b""
+                yield match.end(), match.end(), b";"

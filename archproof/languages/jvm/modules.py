@@ -60,8 +60,8 @@ class Modules:
         folder = nearest_folder(path, self._folders) or ""
         if path.endswith(".kts"):
             return f"{folder}:{_SCRIPTS}"
-        if found := _SOURCE_SET.match(path, len(folder) + 1 if folder else 0):
-            return f"{path[: found.end(1)] if found[1] else folder}:{found[2]}"
+        if match := _SOURCE_SET.match(path, len(folder) + 1 if folder else 0):
+            return f"{path[: match.end(1)] if match[1] else folder}:{match[2]}"
         return f"{folder}:{'test' if is_test(path[len(folder) :]) else 'main'}"
 
     def problem(self, unit: str) -> str | None:
@@ -96,10 +96,12 @@ class Modules:
 
     def _module(self, folder: str) -> Module:
         if folder not in self._modules:
-            found = self._maven(folder) if folder in self._poms else Module([])
+            module = self._maven(folder) if folder in self._poms else Module([])
             if folder in self._scripts:
-                found = Module([*found.dependencies, *self._gradle(folder)], False, found.problem)
-            self._modules[folder] = found
+                module = Module(
+                    [*module.dependencies, *self._gradle(folder)], False, module.problem
+                )
+            self._modules[folder] = module
         return self._modules[folder]
 
     # Maven
@@ -131,8 +133,8 @@ class Modules:
             return [] if isinstance(pom, str) else self._artifact(each, pom.find("parent"))
 
         found, complete = [], True
-        for each in distances(folder, parents):
-            pom = self._documents[each]
+        for distance in distances(folder, parents):
+            pom = self._documents[distance]
             if isinstance(pom, str):
                 return Module([], problem=pom)
             listed = ("dependencies/dependency", "profiles/profile/dependencies/dependency")

@@ -20,8 +20,8 @@ class Clients:
         key = module, name, literals
         if key not in self._known:
             imported = Fact("imports", 0, "", package=module, module=module, symbols=(name,))
-            found = self._table.accesses([imported], lambda: [Use(module, name, 0, literals)])
-            self._known[key] = next((e for e in found if e.confidence == "definite"), None)
+            facts = self._table.accesses([imported], lambda: [Use(module, name, 0, literals)])
+            self._known[key] = next((e for e in facts if e.confidence == "definite"), None)
         return self._known[key]
 
     def named(
@@ -32,9 +32,9 @@ class Clients:
         full = [(".".join(parts[:at]), parts[at]) for at in range(1, len(parts))]
         for module, part in (*full, *((module, parts[0]) for module in opened)):
             if self._table.knows(f"{module}.{part}") and (
-                found := self.access(module, part, literals)
+                fact := self.access(module, part, literals)
             ):
-                yield module, found._replace(line=line)
+                yield module, fact._replace(line=line)
                 return
 
     def summed_up(self, named: Sequence[Fact], imports: Iterable[Fact]) -> list[Fact]:

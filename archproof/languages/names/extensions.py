@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Choice:
     """`named_types` are the types that the calling file names: the likely receivers."""
-    candidates = [each for each in _visible(lookup, call) if _fits(each, call)]
+    candidates = [entry for entry in _visible(lookup, call) if _fits(entry, call)]
 
     if not candidates:
         return Choice()
@@ -49,18 +49,18 @@ def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Cho
     levels |= {_simple(name): len(ancestry) for name in outside}
     exact: dict[int, list[Entry]] = {}
     possible = []
-    for each in candidates:
-        written = each.declared.receiver or ""
-        extended = lookup.of(each).resolve(each.declared.scope, written, "type").types
+    for candidate in candidates:
+        written = candidate.declared.receiver or ""
+        extended = lookup.of(candidate).resolve(candidate.declared.scope, written, "type").types
         name = extended[0].full_name if extended else _simple(written)
         if name in levels:
-            exact.setdefault(levels[name], []).append(each)
+            exact.setdefault(levels[name], []).append(candidate)
         elif name in _TOP_TYPES or (
             extended[0].declared.kind == "alias"
             if extended
             else outside and name not in lookup.rules.final_types
         ):
-            possible.append(each)
+            possible.append(candidate)
     certain = not (is_common and outside)
     return Choice(exact[min(exact)] if exact else possible, certain)
 
@@ -94,12 +94,12 @@ def _visible(lookup: Lookup, call: Reference) -> list[Entry]:
         if lookup.outline.scopes[scope].is_type:
             continue
         imports = lookup.imports(scope)
-        for each in imports.get(call.name, ()):
-            steps = lookup.imported(scope, each).steps
+        for statement in imports.get(call.name, ()):
+            steps = lookup.imported(scope, statement).steps
             ranked += [(0, entry) for entry in (steps[-1] if steps else ())]
         ranked += lookup.declared(lookup.outline.scopes[scope].container, call.name)
-        for each in imports.get("", ()):
-            target = lookup.imported(scope, each)
+        for imported in imports.get("", ()):
+            target = lookup.imported(scope, imported)
             if target.beyond:
                 ranked += lookup.declared(target.beyond, call.name)
             for holder in target.types:

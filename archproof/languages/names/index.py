@@ -26,7 +26,7 @@ class Outline:
         self.units = units  # what it is compiled into: projects, source sets or modules
         self.notes = summary["notes"]
         self.scopes = [
-            Scope(parent, container, is_type, [Import(*each) for each in imports])
+            Scope(parent, container, is_type, [Import(*imported) for imported in imports])
             for parent, container, is_type, imports in summary["scopes"]
         ]
         self.entries: dict[Key, list[Entry]] = {}
@@ -70,8 +70,8 @@ class Index:
             outline = self.outlines[path] = self._outline(path, summary)
             for key, entries in outline.entries.items():
                 for unit in outline.units:
-                    for each in entries:
-                        self._add(key, unit, each)
+                    for entry in entries:
+                        self._add(key, unit, entry)
             for scope in outline.scopes:
                 if not scope.is_type:
                     self.namespaces[scope.container].update(outline.units)

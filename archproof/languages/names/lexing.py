@@ -61,7 +61,7 @@ def code_of(source: bytes, lexis: Lexis) -> Code:
             continue
         if string is not None:
             stop = next(
-                (each for each in string.finditer(source, position) if each.lastgroup), None
+                (match for match in string.finditer(source, position) if match.lastgroup), None
             )
             position = stop.end() if stop else len(source)
             if stop is None or stop[0] == b"\n":

@@ -51,8 +51,12 @@ class Lookup:
     def opened(self) -> list[str]:
         """The namespaces and outside types whose contents some scope of the file imports."""
         scopes = (at for at, scope in enumerate(self.outline.scopes) if not scope.is_type)
-        found = (self.imported(at, each) for at in scopes for each in self.imports(at).get("", ()))
-        return list(dict.fromkeys(each.beyond for each in found if each.beyond))
+        meanings = (
+            self.imported(at, statement)
+            for at in scopes
+            for statement in self.imports(at).get("", ())
+        )
+        return list(dict.fromkeys(meaning.beyond for meaning in meanings if meaning.beyond))
 
     @cached_property
     def further(self) -> "Lookup":
@@ -98,8 +102,11 @@ class Lookup:
         if scope not in self._imports:
             written = self.outline.scopes[scope]
             found = self._imports[scope] = {}
-            for each in (*written.imports, *(self.sight.imports if written.parent < 0 else ())):
-                found.setdefault(each.alias, []).append(each)
+            for statement in (
+                *written.imports,
+                *(self.sight.imports if written.parent < 0 else ()),
+            ):
+                found.setdefault(statement.alias, []).append(statement)
         return self._imports[scope]
 
     def imported(self, scope: int, each: Import) -> Meaning:
@@ -122,11 +129,11 @@ class Lookup:
         arguments: int,
     ) -> Meaning | None:
         head, *rest = parts
-        for each in imports.get(head, ()):
-            target = self.imported(scope, each)
+        for statement in imports.get(head, ()):
+            target = self.imported(scope, statement)
             if target.types:
-                found = self._within(list(target.types), rest)
-                return found._replace(steps=(*target.steps[:-1], *found.steps))
+                meaning = self._within(list(target.types), rest)
+                return meaning._replace(steps=(*target.steps[:-1], *meaning.steps))
             if target.beyond:
                 return self._below(target.beyond, rest, role, arguments)
             if not target.steps or target.steps[-1][0].declared.kind in TYPE_KINDS:
@@ -140,8 +147,8 @@ class Lookup:
         if self.rules.relative_namespaces and self.has_namespace(joined(container, head)):
             return self._below(joined(container, head), rest, role, arguments)
         holders: list[Entry] = []
-        for each in imports.get("", ()):
-            target = self.imported(scope, each)
+        for imported in imports.get("", ()):
+            target = self.imported(scope, imported)
             if target.beyond:
                 entries += self.find(target.beyond, head, first_role, arguments)
             elif target.types:
@@ -178,7 +185,7 @@ class Lookup:
             if not isinstance(nested, list):
                 return Meaning(tuple(steps))
             steps.append(nested)
-        is_type = all(each.declared.kind in TYPE_KINDS for each in steps[-1])
+        is_type = all(entry.declared.kind in TYPE_KINDS for entry in steps[-1])
         return Meaning(tuple(steps), steps[-1] if is_type else ())
 
     def _is_instance(self, found: Meaning, rest: list[str]) -> bool:
@@ -216,9 +223,17 @@ class Lookup:
         best: dict[object, int] = {}
         found = []
         for rank, entry in ranked:
-            each = entry.declared
-            shape = each.kind in TYPE_KINDS or (each.kind, each.receiver, each.most)
-            is_own = entry.outline is self.outline and each.kind in ("type", "interface", "alias")
+            declaration = entry.declared
+            shape = declaration.kind in TYPE_KINDS or (
+                declaration.kind,
+                declaration.receiver,
+                declaration.most,
+            )
+            is_own = entry.outline is self.outline and declaration.kind in (
+                "type",
+                "interface",
+                "alias",
+            )
             rank -= is_own
             if best.setdefault(shape, rank) == rank:
                 found.append(entry)
@@ -230,16 +245,16 @@ class Lookup:
         if key in self._declared:
             return self._declared[key]
         self.world.prepare(container, self.far)
-        found = [(0, each) for each in self.outline.entries.get(key, ())]
+        found = [(0, entry) for entry in self.outline.entries.get(key, ())]
         if by_unit := self.world.index.entries.get(key):
             ranks = self.sight.ranks
             few = by_unit if self.far or len(by_unit) < len(ranks) else ranks
             units = [unit for unit in few if unit in by_unit and (self.far or unit in ranks)]
             others = [
-                (ranks.get(unit, _FAR), each)
+                (ranks.get(unit, _FAR), entry)
                 for unit in units
-                for each in by_unit[unit]
-                if each.outline.path != self.outline.path and self._may_use(each, unit)
+                for entry in by_unit[unit]
+                if entry.outline.path != self.outline.path and self._may_use(entry, unit)
             ]
             found += sorted(others, key=lambda each: (each[0], each[1].outline.path))
         self._declared[key] = found
@@ -273,7 +288,7 @@ class Lookup:
             if not nested and (holder, name) in parts[0].outline.entries:
                 # A base may come from a unit that only the subclass's own dependency sees.
                 everywhere = parts[0].outline.entries[holder, name]
-                nested = [each for each in everywhere if each.declared.access == "public"]
+                nested = [entry for entry in everywhere if entry.declared.access == "public"]
                 nested = _fitting(nested, role, -1)
             if nested := [e for e in nested if level == 0 or e.declared.access != "private"]:
                 return nested
@@ -288,9 +303,11 @@ class Lookup:
         for name, entries in pending:
             container, _, last = name.rpartition(".")
             ranked = self.declared(container, last)
-            parts = [each for each in entries if each.declared.kind in TYPE_KINDS]
+            parts = [entry for entry in entries if entry.declared.kind in TYPE_KINDS]
             parts = parts or self.find(container, last, "type")
-            parts += [each for _, each in ranked if each.declared.kind in ("addition", "receiver")]
+            parts += [
+                entry for _, entry in ranked if entry.declared.kind in ("addition", "receiver")
+            ]
             if parts:
                 found.append(parts)
             for base in (base for part in parts for base in self._bases(part)[0]):

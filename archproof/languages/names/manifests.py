@@ -49,8 +49,8 @@ def distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[st
     found, pending = {start: 0}, deque([start])
     while pending:
         current = pending.popleft()
-        for each in neighbours(current):
-            if each not in found:
-                found[each] = found[current] + 1
-                pending.append(each)
+        for neighbour in neighbours(current):
+            if neighbour not in found:
+                found[neighbour] = found[current] + 1
+                pending.append(neighbour)
     return found

@@ -51,13 +51,13 @@ class Recovered(NamedTuple):
 
 def scan(code: str, line: int, keywords: Keywords) -> Recovered:
     """`code` holds no comments or strings, and starts on `line`."""
-    found = Recovered({}, {}, [], [])
+    recovered = Recovered({}, {}, [], [])
     for number, text in enumerate(code.split("\n"), line):
         if directive := re.match(rf"\s*{keywords.directive}", text):
-            found.directives.append(
+            recovered.directives.append(
                 (directive[1], number, len(text[: directive.start(1)].encode()))
             )
-    namespaces = {each.end() for each in _NAMESPACE.finditer(code)}
+    namespaces = {match.end() for match in _NAMESPACE.finditer(code)}
     declared, depth, previous = set(), 0, ""
     for token in _TOKEN.finditer(code):
         word = "".join(token[0].split())
@@ -66,24 +66,24 @@ def scan(code: str, line: int, keywords: Keywords) -> Recovered:
             if keywords.decorated_names:
                 word += _arity(code[token.end() : token.end() + 300])
                 if previous == "[":
-                    found.names.setdefault(f"{word}Attribute", line)
+                    recovered.names.setdefault(f"{word}Attribute", line)
             if previous in keywords.declaring and not rest:
                 declared.add(word)
                 if depth == 0:
-                    found.declarations.append((word, keywords.declaring[previous], line))
+                    recovered.declarations.append((word, keywords.declaring[previous], line))
             elif previous == ".":
                 rest.append(head)
             else:
-                found.names.setdefault(word, line)
+                recovered.names.setdefault(word, line)
             for member in rest:
-                found.members.setdefault(member, line)
+                recovered.members.setdefault(member, line)
         if token.end() not in namespaces:
             depth = max(depth + (word in ("{", "(")) - (word in ("}", ")")), 0)
         line += token[0].count("\n")
         previous = "" if previous == "::" else word  # `Foo::class` declares nothing
-    for name in [name for name in found.names if name.partition(".")[0] in declared]:
-        del found.names[name]
-    return found
+    for name in [name for name in recovered.names if name.partition(".")[0] in declared]:
+        del recovered.names[name]
+    return recovered
 
 
 def exported(found: Recovered, code: str, keywords: Keywords) -> Iterator[tuple[str, int]]:

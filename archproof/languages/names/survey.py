@@ -34,7 +34,7 @@ class Survey:
     def imports(self) -> Iterator[tuple[int, Import]]:
         """The imports that the file writes, each with its scope."""
         for number, scope in enumerate(self.lookup.outline.scopes):
-            yield from ((number, each) for each in scope.imports if each.name)
+            yield from ((number, imported) for imported in scope.imports if imported.name)
 
     def follow(self, scope: int, each: Import) -> Meaning:
         """Records what an import names."""
@@ -55,17 +55,19 @@ class Survey:
     def resolve_references(self) -> None:
         members = []
         has_this = self.lookup.rules.implicit_receivers
-        for each in references_in(self._summary):
-            if each.role == "member":
-                members.append(each)
-            elif self._resolve(each).unknown and has_this and each.role != "type":
-                head, dot, _ = each.name.partition(".")
-                members.append(each._replace(name=head, arguments=-1 if dot else each.arguments))
-        for each in members:
-            choice = choose(self.lookup, each, self.types)
-            self.link(choice.entries, each.line, choice.certain, each.recovered, "Calls")
-            if not choice.entries and each.role == "member" and each.arguments >= 0:
-                self.calls.append(each)
+        for reference in references_in(self._summary):
+            if reference.role == "member":
+                members.append(reference)
+            elif self._resolve(reference).unknown and has_this and reference.role != "type":
+                head, dot, _ = reference.name.partition(".")
+                members.append(
+                    reference._replace(name=head, arguments=-1 if dot else reference.arguments)
+                )
+        for member in members:
+            choice = choose(self.lookup, member, self.types)
+            self.link(choice.entries, member.line, choice.certain, member.recovered, "Calls")
+            if not choice.entries and member.role == "member" and member.arguments >= 0:
+                self.calls.append(member)
 
     def _resolve(self, reference: Reference) -> Meaning:
         meaning, certain = _meaning(self.lookup, reference), True
@@ -147,7 +149,7 @@ class Survey:
     def has_outside_base(self, reference: Reference) -> bool:
         """Whether the name stands in a type that inherits members which no file shows."""
         scopes = (self.lookup.outline.scopes[at] for at in self.lookup.outward(reference.scope))
-        return any(self.lookup.outside_bases(each.container) for each in scopes if each.is_type)
+        return any(self.lookup.outside_bases(scope.container) for scope in scopes if scope.is_type)
 
     def add_gap(self, kind: GapKind, line: int | None, message: str) -> None:
         self._gaps.append(Gap(kind, self.path, line, message))
@@ -155,8 +157,8 @@ class Survey:
     def result(self, kinds: Set[FactKind], accesses: Iterable[Fact]) -> FileFacts:
         for entries, line, certain in self._overloads:
             # The calls may have told which of the imported overloads the file uses.
-            used = [each for each in entries if each.outline.path in self._edges]
-            if not used or len({each.outline.path for each in entries}) == 1:
+            used = [entry for entry in entries if entry.outline.path in self._edges]
+            if not used or len({entry.outline.path for entry in entries}) == 1:
                 self.link(entries, line, certain, verb="Imports")
         for fact in self._edges.values():
             if fact.strategy == "regex":
@@ -174,14 +176,14 @@ def _meaning(lookup: Lookup, reference: Reference) -> Meaning:
     if role == "attribute":
         stem, tick, arity = name.rpartition("`") if name[-1].isdigit() else ("", "", "")
         longer = f"{stem}Attribute`{arity}" if tick else f"{name}Attribute"
-        found = lookup.resolve(scope, longer, "type")
-        if found.types:
-            return found
-        found = lookup.resolve(scope, name, "type")
+        meaning = lookup.resolve(scope, longer, "type")
+        if meaning.types:
+            return meaning
+        meaning = lookup.resolve(scope, name, "type")
         # `[Route]` is the framework's attribute unless the repository's `Route` could be one.
-        if found.types and not lookup.outside_bases(found.types[0].full_name, found.types):
+        if meaning.types and not lookup.outside_bases(meaning.types[0].full_name, meaning.types):
             return Meaning(beyond=name, unknown=True)
-        return found
+        return meaning
     return lookup.resolve(scope, name, role, arguments)
 
 

@@ -104,7 +104,7 @@ class Walker:
         references = [(*key, line) for key, line in self._references.items()]
         return {
             "scopes": [(*scope[:3], [tuple(i) for i in scope.imports]) for scope in self.scopes],
-            "declarations": [tuple(each) for each in self.declarations],
+            "declarations": [tuple(declaration) for declaration in self.declarations],
             "references": json.dumps(references, separators=(",", ":")),
             "doubts": [(line, why) for why, line in self._doubts.items()],
             "notes": self.notes,
@@ -207,7 +207,7 @@ class Walker:
     def type_of(self, variable: str) -> str | None:
         """A local's written type, "" if it has none, or None if there is no such local."""
         return next(
-            (each[variable][1] for each in reversed(self._frames) if variable in each), None
+            (frame[variable][1] for frame in reversed(self._frames) if variable in frame), None
         )
 
     def block(self, nodes: Nodes, local_names: Iterable[Local] = ()) -> Nodes:
@@ -241,13 +241,13 @@ class Walker:
             self.bind_types([name] if name else [])
             name, access = f"#{len(self.declarations)}", "file"
         shared: dict[str, Member] = {}
-        for each in members:
-            if kind == "partial" or not each.private:
-                shared[each.name] = merged(
-                    shared.get(each.name), (each.flags, each.least, each.most)
+        for member in members:
+            if kind == "partial" or not member.private:
+                shared[member.name] = merged(
+                    shared.get(member.name), (member.flags, member.least, member.most)
                 )
         self.declare(name, kind, access, node, bases=tuple(filter(None, bases)), members=shared)
-        yield from self.block(header, (each for each in members if TYPE_PARAMETER in each.flags))
+        yield from self.block(header, (local for local in members if TYPE_PARAMETER in local.flags))
         outer = self.scope, self._open_frames
         self.enter(joined(self.container, name), is_type=True)
         self._open_frames = len(self._frames) + 1
@@ -271,17 +271,17 @@ class Walker:
         self._recover(text[start : end if end >= 0 else None], line)
 
     def _recover(self, text: bytes, first_line: int) -> None:
-        found = scan(text.decode(errors="replace"), first_line, self.keywords)
-        for name, line in found.names.items():
+        recovered = scan(text.decode(errors="replace"), first_line, self.keywords)
+        for name, line in recovered.names.items():
             if not self._is_local(name, "any", -1):
                 self._references.setdefault((self.scope, "any", name, -1, "", True), line)
-        for name, line in found.members.items():
+        for name, line in recovered.members.items():
             self._references.setdefault((self.scope, "member", name, -1, "", True), line)
-        for name, kind, line in () if self.in_body else found.declarations:
+        for name, kind, line in () if self.in_body else recovered.declarations:
             if kind == "type" or not self.scopes[self.scope].is_type:
                 declared = Declaration(self.container, name, kind, "public", self.scope, line)
                 self.declarations.append(declared)
-        for word, line, _ in found.directives:
+        for word, line, _ in recovered.directives:
             self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
 
     def _audit(self, root: Node) -> None:
@@ -293,18 +293,22 @@ class Walker:
         if damage := damaged_header(root, self.code.text):
             self._doubts.setdefault(*damage)
         text = self.code.text.decode(errors="replace")
-        found = scan(text, 1, self.keywords)
-        for word, line, column in found.directives:
+        recovered = scan(text, 1, self.keywords)
+        for word, line, column in recovered.directives:
             keyword = root.descendant_for_point_range((line - 1, column), (line - 1, column + 1))
             if not (keyword and keyword.parent and keyword.parent.type in self.whole):
                 self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
-        shared = {each.name for each in self.declarations if not self.scopes[each.scope].is_type}
-        for name, line in exported(found, text, self.keywords):
+        shared = {
+            declaration.name
+            for declaration in self.declarations
+            if not self.scopes[declaration.scope].is_type
+        }
+        for name, line in exported(recovered, text, self.keywords):
             if name not in shared:
                 why = f"A syntax error hides the declaration of '{shown(name)}' from other files"
                 self._doubts.setdefault(why, line)
                 break
-        self._refer_to_unseen(found)
+        self._refer_to_unseen(recovered)
 
     def _refer_to_unseen(self, found: Recovered) -> None:
         """These are gaps only if they lead to a file that no name in the tree leads to."""

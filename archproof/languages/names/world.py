@@ -58,8 +58,8 @@ class World(ABC):
         from archproof.languages.names.survey import Survey
 
         survey = Survey(self, file.path, file.summary(self.reader))
-        for scope, each in survey.imports():
-            survey.follow(scope, each)
+        for scope, statement in survey.imports():
+            survey.follow(scope, statement)
         survey.resolve_references()
         return survey
 

@@ -29,10 +29,10 @@ class PythonAnalyser:
         statements = [Import(*row) for row in summary["imports"]]
         importer = self._resolver.importer(file.path, statements)
         found = [each for statement in statements for each in self._judge(importer, statement)]
-        imports = [each for each in found if isinstance(each, Fact)]
+        imports = [fact for fact in found if isinstance(fact, Fact)]
         if "outside_names" in kinds:
             return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
-        gaps = [each for each in found if isinstance(each, Gap)]
+        gaps = [gap for gap in found if isinstance(gap, Gap)]
         gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in importer.problems]
         gaps += [
             Gap("computed_import", file.path, line, "Imports a module by a computed name")
@@ -45,7 +45,9 @@ class PythonAnalyser:
                 imports, lambda: (Use(*row) for row in file.summary(USES))
             )
         status: FileStatus = "partly_read" if summary["doubts"] else "read"
-        packages = (p for each in statements for p in self._resolver.packages(importer, each))
+        packages = (
+            p for imported in statements for p in self._resolver.packages(importer, imported)
+        )
         return FileFacts(tuple(facts), tuple(gaps), status, tuple(packages))
 
     def names(self, project: Project) -> "Names":
@@ -54,34 +56,34 @@ class PythonAnalyser:
         return PythonNames(project, self._resolver)
 
     def _judge(self, importer: Importer, statement: Import) -> Iterator[Fact | Gap]:
-        found = self._resolver.resolve(importer, statement)
+        resolution = self._resolver.resolve(importer, statement)
         type_only = statement.type_only or importer.path.endswith(".pyi")
         strategy: Literal["ast", "regex"] = "regex" if statement.recovered else "ast"
-        for target, name in found.files.items():
+        for target, name in resolution.files.items():
             if target != importer.path:
                 yield Fact(
                     "imports",
                     statement.line,
                     f"Imports '{name}'",
-                    "definite" if found.certain else "probable",
+                    "definite" if resolution.certain else "probable",
                     target_file=target,
                     type_only=type_only,
                     strategy=strategy,
                 )
-        if found.package:
+        if resolution.package:
             yield Fact(
                 "imports",
                 statement.line,
                 f"Imports '{statement.written}'",
-                package=found.package,
+                package=resolution.package,
                 module=statement.module,
                 symbols=tuple(name for name in statement.names if name != "*"),
-                standard=found.standard,
+                standard=resolution.standard,
                 type_only=type_only,
                 strategy=strategy,
             )
-        if found.problem:
-            yield Gap("unresolved_import", importer.path, statement.line, found.problem)
+        if resolution.problem:
+            yield Gap("unresolved_import", importer.path, statement.line, resolution.problem)
 
 
 def analyser(project: Project) -> PythonAnalyser:

@@ -86,7 +86,7 @@ class _GlobalsReader:
         mentions = nodes_at(file.root, file.source, re.compile(rb"(?<![\w.])__all__\b"))
         alls = sum(node.type == "identifier" for node in mentions)
         return {
-            "imports": [each[:] for each in file.imports],
+            "imports": [imported[:] for imported in file.imports],
             "rows": [row for _, row in sorted(self._rows, key=lambda each: each[0])],
             "public": self._public if alls == self._literal_alls else None,
             "has_all": alls > 0,
@@ -121,7 +121,7 @@ class _GlobalsReader:
         return []
 
     def _add_public(self, value: Node | None) -> None:
-        names = [literal_of(each) for each in children_of(value)]
+        names = [literal_of(node) for node in children_of(value)]
         if value and value.type in _SEQUENCES and None not in names:
             self._public = [*(self._public or ()), *filter(None, names)]
             self._literal_alls += 1
@@ -130,9 +130,9 @@ class _GlobalsReader:
         if target and target.type in _SEQUENCES:
             targets = children_of(target)
             values = children_of(value) if value and value.type in _SEQUENCES else []
-            for index, each in enumerate(targets):
+            for index, node in enumerate(targets):
                 self._assign(
-                    each, values[index] if len(values) == len(targets) else None, statement
+                    node, values[index] if len(values) == len(targets) else None, statement
                 )
         elif target and target.type == "identifier":
             local, top = (dotted(text_of(target)),), statement

@@ -35,7 +35,9 @@ def without_bodies(source: bytes) -> bytes:
 
     It stands for the file only if it parses without an error.
     """
-    return _WHOLE_DEFINITION.sub(lambda each: each["text"] or b"class %b:0" % each["name"], source)
+    return _WHOLE_DEFINITION.sub(
+        lambda match: match["text"] or b"class %b:0" % match["name"], source
+    )
 
 
 def excerpt_of(source: bytes) -> bytes | None:

@@ -43,11 +43,11 @@ class _Python(Lowering):
 
     def on_string(self, node: Node) -> Expr:
         prefix, parts = text_of(node.children[0]).lower(), []
-        for each in children_of(node):
-            if each.type == "interpolation":
-                parts.append(self.at(each, "expression"))
-            elif each.type == "string_content":
-                text = text_of(each) if "r" in prefix else unescaped(text_of(each))
+        for part in children_of(node):
+            if part.type == "interpolation":
+                parts.append(self.at(part, "expression"))
+            elif part.type == "string_content":
+                text = text_of(part) if "r" in prefix else unescaped(text_of(part))
                 parts.append(text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text)
         return joined(parts)
 
@@ -86,10 +86,10 @@ class _Python(Lowering):
 
     def on_dictionary(self, node: Node) -> Expr:
         entries = (
-            (self.at(each, "key"), self.at(each, "value"))
-            if each.type == "pair"
-            else (None, self.inner(each))
-            for each in children_of(node)
+            (self.at(part, "key"), self.at(part, "value"))
+            if part.type == "pair"
+            else (None, self.inner(part))
+            for part in children_of(node)
         )
         return ("map", tuple(entries))
 
@@ -163,10 +163,10 @@ class _Python(Lowering):
 
     def on_import_statement(self, node: Node) -> Expr:
         found = []
-        for each in children_of(node):
-            module = name_of(each) or text_of(each)
-            if each.type == "aliased_import":
-                found.append(("let", name_of(each, "alias"), ("import", module, ""), None))
+        for part in children_of(node):
+            module = name_of(part) or text_of(part)
+            if part.type == "aliased_import":
+                found.append(("let", name_of(part, "alias"), ("import", module, ""), None))
             else:
                 top = module.partition(".")[0]
                 found.append(("let", top, ("import", top, ""), None))
@@ -177,8 +177,8 @@ class _Python(Lowering):
         if child(node, "wildcard_import"):
             return ("use", module)
         names = (
-            (name_of(each) or text_of(each), name_of(each, "alias"))
-            for each in node.children_by_field_name("name")
+            (name_of(part) or text_of(part), name_of(part, "alias"))
+            for part in node.children_by_field_name("name")
         )
         return self.anything(
             ("let", alias or name, ("import", module, name), None) for name, alias in names
@@ -222,10 +222,10 @@ class _Python(Lowering):
 
     def on_class_definition(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
         members = []
-        for each in children_of(field(node, "body")):
-            member = self.lower(each)
+        for part in children_of(field(node, "body")):
+            member = self.lower(part)
             if ir.is_form(member, "let") and type(member[1]) is str:
-                member = self.field(each, *member[1:])
+                member = self.field(part, *member[1:])
             members.append(member)
         given = children_of(field(node, "superclasses"))
         bases = (each for each in given if each.type != "keyword_argument")

@@ -70,11 +70,13 @@ def read_manifest(project: Project, folder: str) -> Manifest:
             settings = tomllib.loads(pyproject)
         except (ValueError, RecursionError) as error:
             problems.append(f"{posixpath.join(folder, 'pyproject.toml')} is not TOML: {error}")
-    roots = [each for key in _ROOT_SETTINGS for each in strings_at(settings, key)]
+    roots = [string for key in _ROOT_SETTINGS for string in strings_at(settings, key)]
     for key in _PYTEST_SETTINGS:  # a list, or one string of words
-        roots += [word for each in strings_at(settings, key) for word in (each, *each.split())]
+        roots += [
+            word for string in strings_at(settings, key) for word in (string, *string.split())
+        ]
     roots += [posixpath.dirname(p) for key in _PACKAGE_SETTINGS for p in strings_at(settings, key)]
-    requires = [each for key in REQUIREMENT_SETTINGS for each in strings_at(settings, key)]
+    requires = [string for key in REQUIREMENT_SETTINGS for string in strings_at(settings, key)]
     names = [*strings_at(settings, "project.name"), *strings_at(settings, "tool.poetry.name")]
     mapped = {
         str(name): str(path)
@@ -106,7 +108,11 @@ def read_manifest(project: Project, folder: str) -> Manifest:
         canonical(names[0]) if names else None,
         [join(folder, root) for root in roots],
         {name: join(folder, path) for name, path in mapped.items()},
-        {canonical(found[0]) for each in requires if (found := re.match(r"\w[\w.-]*", each))},
+        {
+            canonical(match[0])
+            for requirement in requires
+            if (match := re.match(r"\w[\w.-]*", requirement))
+        },
         list(dict.fromkeys(problems)),
     )
 

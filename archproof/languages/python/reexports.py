@@ -40,7 +40,9 @@ class PythonNames:
                     symbols = self._symbols(importer, statement, name)
                     # The follower passes over a file in a component, so that is not read here.
                     yield from (s for s in symbols if not (s.file in imported and self._defines(s)))
-            yield from (Symbol(each, ()) for each in self._resolver.packages(importer, statement))
+            yield from (
+                Symbol(package, ()) for package in self._resolver.packages(importer, statement)
+            )
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
         statements = [Import(*row) for row in file.summary(IMPORTS)["imports"]]
@@ -97,17 +99,19 @@ class PythonNames:
         return {source for local, _, source, _ in rows if local[:1] in about} == {None}
 
     def _submodules(self, importer: Importer, here: Import, name: Name) -> Iterator[Symbol]:
-        return (each for each in self._symbols(importer, here, name) if each.file != importer.path)
+        return (
+            symbol for symbol in self._symbols(importer, here, name) if symbol.file != importer.path
+        )
 
     def _symbols(self, importer: Importer, statement: Import, name: Name) -> Iterator[Symbol]:
         """What `name` is in the module that `statement` imports from."""
-        found = self._resolver.resolve(importer, statement._replace(names=name[:1]))
+        resolution = self._resolver.resolve(importer, statement._replace(names=name[:1]))
         if name and not statement.names:  # the module's own table says what its members are
             module = self._resolver.resolve(importer, statement)
-            found = module if module.files else found
+            resolution = module if module.files else resolution
         type_only = statement.type_only or importer.path.endswith(".pyi")
-        for file, written in found.files.items():
-            symbol = Symbol(file, name, None, type_only, found.certain)
+        for file, written in resolution.files.items():
+            symbol = Symbol(file, name, None, type_only, resolution.certain)
             if written == statement.written:
                 yield symbol
                 continue
@@ -116,7 +120,9 @@ class PythonNames:
             for package in self._resolver.resolve(importer, statement._replace(names=())).files:
                 if package != importer.path and self._rebinds(package, name[0]):
                     yield symbol._replace(file=package)
-        if name and not (found.files or found.package or found.problem):  # a namespace package
+        if name and not (
+            resolution.files or resolution.package or resolution.problem
+        ):  # a namespace package
             inner = ".".join(filter(None, [statement.module, name[0]]))
             yield from self._symbols(importer, statement._replace(module=inner), name[1:])
 

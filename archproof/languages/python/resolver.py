@@ -59,14 +59,17 @@ class Resolver:
             # a namespace package if they are imported. How this one imports says which.
             names = {*folder.split("/")}
             if any(
-                each.level
-                or each.module.partition(".")[0] == posixpath.basename(path).partition(".")[0]
-                or (each.module.partition(".")[0] in names and ("." in each.module or each.names))
-                for each in statements
+                statement.level
+                or statement.module.partition(".")[0] == posixpath.basename(path).partition(".")[0]
+                or (
+                    statement.module.partition(".")[0] in names
+                    and ("." in statement.module or statement.names)
+                )
+                for statement in statements
             ):
                 roots = roots[1:]
         manifests = self._roots.manifests_above(folder)
-        problems = tuple(problem for each in manifests for problem in each.problems)
+        problems = tuple(problem for manifest in manifests for problem in manifest.problems)
         return Importer(path, folder, is_test(path), tuple(roots), problems)
 
     def resolve(self, importer: Importer, statement: Import) -> Resolution:
@@ -119,8 +122,10 @@ class Resolver:
                 return Resolution(files)
             roots = (*roots, *self._roots.installable)  # a namespace with portions elsewhere
             return self._complete(self._below(roots, parts, statement) or files, statement)
-        if found := self._renamed(parts, statement) or self._elsewhere(importer, parts, statement):
-            return found
+        if resolution := self._renamed(parts, statement) or self._elsewhere(
+            importer, parts, statement
+        ):
+            return resolution
         homes = [*roots, *self._required_roots(importer, top)]
         if any(self._module_at(posixpath.join(root, top)) for root in homes):
             return Resolution(problem=f"No file is the module '{statement.module}'")

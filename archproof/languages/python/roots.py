@@ -90,7 +90,7 @@ class ImportRoots:
     @cached_property
     def renamed_packages(self) -> dict[str, str]:
         manifests = self.installable.values()
-        return {name: path for each in manifests for name, path in each.packages.items()}
+        return {name: path for manifest in manifests for name, path in manifest.packages.items()}
 
     def offering(self, name: str) -> list[str]:
         """The folders anywhere in the repository from which `name` could be imported."""

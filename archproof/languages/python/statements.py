@@ -179,7 +179,7 @@ class FileImports:
             return False if text_of(condition).rpartition(".")[2] in self._guards else None
         if condition.type not in ("parenthesized_expression", "not_operator", "boolean_operator"):
             return None
-        values = [self._value_of(each, depth - 1) for each in condition.named_children]
+        values = [self._value_of(child, depth - 1) for child in condition.named_children]
         if condition.type == "boolean_operator":
             deciding = text_of(condition.child_by_field_name("operator")) == "or"
             return deciding if deciding in values else None
@@ -199,13 +199,13 @@ class FileImports:
             loader = loaders.get(local, "") + dot + rest
             if loader in _LOADERS:
                 call = node.parent
-                found = _loaded(loader, call) if call and call.type == "call" else None
-                if found:
-                    self.imports.append(found._replace(type_only=self._is_type_only(node)))
+                statement = _loaded(loader, call) if call and call.type == "call" else None
+                if statement:
+                    self.imports.append(statement._replace(type_only=self._is_type_only(node)))
                     self.written.append((self.imports[-1], [], call))
                 else:
                     self.computed.append(line_of(node))
-        self.imports.sort(key=lambda each: each.line)
+        self.imports.sort(key=lambda imported: imported.line)
 
 
 def _with_alias(written: str) -> tuple[str, str]:
@@ -230,7 +230,7 @@ def _loaded(loader: str, call: Node) -> Import | None:
     level = len(name) - len(module)
     if loader.endswith("__import__"):
         taken = arguments.get(3) or arguments.get("fromlist")
-        listed = [literal_of(each) for each in taken.named_children] if taken else []
+        listed = [literal_of(child) for child in taken.named_children] if taken else []
         if taken and (taken.type not in ("list", "tuple", "none") or None in listed):
             return None
         names = tuple(filter(None, listed))
@@ -252,9 +252,9 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
     # UTF-16 has a NUL between the letters, and a declared encoding may spell them otherwise.
     if b"import" not in content and b"\0" not in content and encoding_of(content) == "utf-8-sig":
         return {"imports": [], "computed": [], "doubts": []}
-    found = FileImports(content, only_imports=True)
-    rows = [each[:] for each in found.imports]  # a slice is a plain tuple
-    return {"imports": rows, "computed": found.computed, "doubts": found.doubts}
+    file_imports = FileImports(content, only_imports=True)
+    rows = [imported[:] for imported in file_imports.imports]  # a slice is a plain tuple
+    return {"imports": rows, "computed": file_imports.computed, "doubts": file_imports.doubts}
 
 
 IMPORTS = Reader("python-imports", read_imports)

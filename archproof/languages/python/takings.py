@@ -34,7 +34,7 @@ def _read(suffix: str, content: bytes) -> Takings:
     unused = dict(by_local)
     for name in dict.fromkeys(_mentions(file, sorted({local[0] for local in by_local}))):
         prefixes = (name[:length] for length in range(len(name), 0, -1))
-        if local := next((each for each in prefixes if each in by_local), None):
+        if local := next((prefix for prefix in prefixes if prefix in by_local), None):
             unused.pop(local, None)
             taken += [(each.statement, each.name + name[len(local) :]) for each in by_local[local]]
     for statement, _, node in file.written:

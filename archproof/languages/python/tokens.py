@@ -53,7 +53,7 @@ def code_only(source: bytes) -> tuple[bytes, int | None]:
 
 def statements_in(code: bytes) -> Iterator[tuple[range, str | None, list[str]]]:
     """Each statement's offsets, its `from` part, and its names with their `as` clauses."""
-    for found in _STATEMENT.finditer(code):
-        names = (found["bracketed"] or found["names"] or b"").decode(errors="replace").split(",")
-        module = None if found["module"] is None else found["module"].decode(errors="replace")
-        yield range(*found.span("statement")), module, [name for name in names if name.strip()]
+    for match in _STATEMENT.finditer(code):
+        names = (match["bracketed"] or match["names"] or b"").decode(errors="replace").split(",")
+        module = None if match["module"] is None else match["module"].decode(errors="replace")
+        yield range(*match.span("statement")), module, [name for name in names if name.strip()]

@@ -27,7 +27,7 @@ def read_uses(suffix: str, content: bytes, with_types: bool = False) -> list[Use
         if name.isidentifier() and not _is_defined(name, file.source):
             bindings.setdefault(name, [Binding(module, name) for module in file.starred])
     # `import a.b` binds only `a`, while facts carry the module as it was written.
-    modules = {each.module for each in file.imports if not each.level}
+    modules = {imported.module for imported in file.imports if not imported.level}
     rows: dict[UseRow, None] = {}
     for name, node in file.references(list(bindings)) if bindings else ():
         local, *attributes = name.split(".")

@@ -27,19 +27,23 @@ class RustAnalyser:
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
         summary = file.summary(SUMMARY)
         try:
-            found = FileDependencies(self._trees, self._resolver, file.path, summary)
+            dependencies = FileDependencies(self._trees, self._resolver, file.path, summary)
         except RecursionError:
             self._resolver = Resolver(self._trees)  # it was stopped halfway
             why = "Not read: its names lead through too many imports"
             return FileFacts(gaps=(Gap("unreadable", file.path, None, why),), status="skipped")
         if "outside_names" in kinds:
-            return FileFacts(tuple(found.outside_names(file.summary(WORDS))))
-        facts = found.imports if "imports" in kinds else []
+            return FileFacts(tuple(dependencies.outside_names(file.summary(WORDS))))
+        facts = dependencies.imports if "imports" in kinds else []
         if "accesses_technology" in kinds:
             drivers = self._project.drivers("cargo")
-            facts = facts + narrowed_accesses(drivers, found.crates, lambda: found.uses)
+            facts = facts + narrowed_accesses(
+                drivers, dependencies.crates, lambda: dependencies.uses
+            )
         doubts = [Gap("syntax_error", file.path, line, why) for line, why in summary["doubts"]]
-        return FileFacts(tuple(facts), (*found.gaps, *doubts), "partly_read" if doubts else "read")
+        return FileFacts(
+            tuple(facts), (*dependencies.gaps, *doubts), "partly_read" if doubts else "read"
+        )
 
     def names(self, project: Project) -> "Names":
         from archproof.languages.rust.reexports import RustNames

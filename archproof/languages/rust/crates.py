@@ -43,7 +43,11 @@ def crates_called(trees: ModuleTrees, root: Module, name: str) -> list[Meaning]:
     if name == "self":
         return [root]
     if name in package.dependencies:
-        return [m for each in package.dependencies[name] for m in _meanings(trees, root, each)]
+        return [
+            m
+            for dependency in package.dependencies[name]
+            for m in _meanings(trees, root, dependency)
+        ]
     if name == package.library_name and package.library not in (None, root.file):
         return _meanings(trees, root, Dependency(package.name, package.folder))
     return [Outside(name)] if name in STANDARD_CRATES else []

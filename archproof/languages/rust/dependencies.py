@@ -53,7 +53,9 @@ class FileDependencies:
             holder = _of_crate(member._replace(below=member.below[:-1]), blank)
             yield outside_names(holder, [f"{member.below[-1]}={line}"], holder.confidence)
         free = [f"{w}={line}" for w, line in words if w.partition("::")[0] not in self._bound]
-        globs = (each for scope in self._scopes for each in self._resolver.outside_globs(scope))
+        globs = (
+            outside for scope in self._scopes for outside in self._resolver.outside_globs(scope)
+        )
         for glob in dict.fromkeys(globs):
             yield outside_names(_of_crate(glob, blank), free, "possible")
 
@@ -67,9 +69,11 @@ class FileDependencies:
             self._gap("unresolved_import", line, "The module around this path cannot be placed")
         answers = [self._resolver.resolve(scope, path, imported) for scope in scopes]
         # A file that several crates share may name what only one of them has, behind a `cfg`.
-        sound = [each for each in answers if each and not any(map(_is_doubtful, each))]
+        sound = [
+            meanings for meanings in answers if meanings and not any(map(_is_doubtful, meanings))
+        ]
         is_member = path[0].isupper() and not imported  # of a type, whose `use` gave the fact
-        for meaning in dict.fromkeys(m for each in sound or answers for m in each):
+        for meaning in dict.fromkeys(m for meanings in sound or answers for m in meanings):
             if isinstance(meaning, Outside):
                 self._use(meaning, line, scheme)
                 is_crate_alias = len(meaning.below) == path.count("::")
@@ -87,7 +91,7 @@ class FileDependencies:
                 is_foreign = all(module.root is not each.root for each in scopes)
                 self._link(module.file, fact, self._is_placed or is_foreign)
         if is_member and not any(answers):
-            for glob in (each for s in scopes for each in self._resolver.outside_globs(s)):
+            for glob in (outside for s in scopes for outside in self._resolver.outside_globs(s)):
                 self._use(glob._replace(below=(*glob.below, *path.split("::"))), line, scheme)
 
     def _link(self, target: str, fact: Fact, certain: bool) -> None:

@@ -36,10 +36,10 @@ class Code:
         return self._line
 
     def string_at(self, offset: int) -> str | None:
-        found = _STRING.match(self._source, offset)
-        if found is None:
+        match = _STRING.match(self._source, offset)
+        if match is None:
             return None
-        return (found[2] or (found[3] or b"").replace(b"\\\\", b"\\")).decode()
+        return (match[2] or (match[3] or b"").replace(b"\\\\", b"\\")).decode()
 
     def is_in_macro(self, offset: int) -> bool:
         cursor = self.root.walk()
@@ -81,7 +81,7 @@ class Code:
             return end + len(closer) if end >= 0 else None
         if opener[0] == b"/*":
             return comment_end(self._source, opener.end(), nested=True)
-        found = _TEXT_WITHOUT_A_TREE.match(self._source, start)
-        if found is None:
+        match = _TEXT_WITHOUT_A_TREE.match(self._source, start)
+        if match is None:
             return opener.end() if opener[0] == b"'" else None
-        return found.end()
+        return match.end()

@@ -66,8 +66,8 @@ class _Rust(Lowering):
             return
         if node.type in ("scoped_use_list", "use_list"):
             path = prefix + [each for each in name_of(node, "path").split("::") if each]
-            for each in children_of(field(node, "list") or node):
-                yield from self._uses(each, path)
+            for part in children_of(field(node, "list") or node):
+                yield from self._uses(part, path)
             return
         written = name_of(node, "path") if node.type == "use_as_clause" else text_of(node)
         path = prefix + [each.strip() for each in written.split("::") if each]
@@ -87,7 +87,9 @@ class _Rust(Lowering):
         if body is None:
             return ("const", name, ("import", f"self::{name}", ""), None)
         is_test = any(
-            ir.last_name(each[2][0]) == "test" for each in self._attributes(node) if each[2]
+            ir.last_name(attribute[2][0]) == "test"
+            for attribute in self._attributes(node)
+            if attribute[2]
         )
         return None if is_test else ("mod", name, self.statements(children_of(body)))
 
@@ -127,7 +129,7 @@ class _Rust(Lowering):
 
     def on_struct_expression(self, node: Node) -> Expr:
         written = children_of(field(node, "body"))
-        fields = ((name_of(each, "field") or text_of(each), self.inner(each)) for each in written)
+        fields = ((name_of(part, "field") or text_of(part), self.inner(part)) for part in written)
         return self.call(self.at(node, "name"), fields, node)
 
     def _tokens(self, tree: Node | None) -> list[tuple[str, Expr]]:
@@ -137,10 +139,10 @@ class _Rust(Lowering):
         source = "\n" * tree.start_point[0] + f"f({text_of(tree)[1:-1]});"
         call = child(child(_parsed(source.encode()), "expression_statement"), "call_expression")
         return [
-            (name_of(each, "left"), self.at(each, "right"))
-            if each.type == "assignment_expression"
-            else ("", self.lower(each))
-            for each in children_of(field(call, "arguments"))
+            (name_of(node, "left"), self.at(node, "right"))
+            if node.type == "assignment_expression"
+            else ("", self.lower(node))
+            for node in children_of(field(call, "arguments"))
         ]
 
     def on_macro_invocation(self, node: Node) -> Expr:
@@ -176,12 +178,12 @@ class _Rust(Lowering):
         return tuple(reversed(found))
 
     def _parameters(self, node: Node) -> Iterator[ir.Parameter]:
-        for each in children_of(field(node, "parameters")):
-            if each.type == "self_parameter":
+        for part in children_of(field(node, "parameters")):
+            if part.type == "self_parameter":
                 yield ir.Parameter("self", kind="self")
-            elif each.type != "attribute_item":
+            elif part.type != "attribute_item":
                 yield ir.Parameter(
-                    self._pattern(field(each, "pattern") or each), self.at(each, "type")
+                    self._pattern(field(part, "pattern") or part), self.at(part, "type")
                 )
 
     def on_function_item(self, node: Node) -> Expr:
@@ -193,35 +195,39 @@ class _Rust(Lowering):
 
     def on_struct_item(self, node: Node) -> Expr:
         written = children_of(field(node, "body"), "field_declaration")
-        fields = (self.field(each, name_of(each), None, self.at(each, "type")) for each in written)
+        fields = (self.field(part, name_of(part), None, self.at(part, "type")) for part in written)
         return self.type_declaration(node, (), fields)
 
     def _items(self, node: Node) -> Iterator[Expr]:
-        for each in children_of(field(node, "body")):
-            item = self.lower(each)
-            yield self.field(each, *item[1:]) if ir.is_form(item, "const") else item
+        for part in children_of(field(node, "body")):
+            item = self.lower(part)
+            yield self.field(part, *item[1:]) if ir.is_form(item, "const") else item
 
     def on_trait_item(self, node: Node) -> Expr:
         return self.type_declaration(node, (), self._items(node), traits=("interface",))
 
     def on_impl_item(self, node: Node) -> Expr:
         traits = (self.at(node, "trait"),) if field(node, "trait") else ()
-        members = tuple(each for each in self._items(node) if ir.is_form(each, "func", "field"))
+        members = tuple(
+            expression
+            for expression in self._items(node)
+            if ir.is_form(expression, "func", "field")
+        )
         return ("impl", self.at(node, "type"), traits, members)
 
 
 def _formatted(template: str, values: Iterable[Expr], named: dict[str, Expr]) -> Expr:
     listed, parts, at, following = dict(enumerate(values)), [], 0, 0
-    for found in _PLACEHOLDER.finditer(template):
-        key = found[1]
+    for match in _PLACEHOLDER.finditer(template):
+        key = match[1]
         if key is None:
-            value: Expr = found[0][0]
+            value: Expr = match[0][0]
         elif key and not key.isdecimal():
             value = named.get(key, ("name", key))
         else:
             value, following = listed.get(int(key or following)), following + (not key)
-        parts += [template[at : found.start()], value]
-        at = found.end()
+        parts += [template[at : match.start()], value]
+        at = match.end()
     return joined([*parts, template[at:]])
 
 

@@ -81,8 +81,8 @@ class ModuleTrees:
 
     def included(self, module: Module) -> list[Module]:
         paths = (self.beside(module.file, path) for _, path in self.scope(module)["includes"])
-        found = [self._mounted(module, path, parent(path), True) for path in paths if path]
-        return [each for each in found if each]
+        modules = [self._mounted(module, path, parent(path), True) for path in paths if path]
+        return [each for each in modules if each]
 
     def scopes_in(self, top: Module) -> dict[int, list[Module]]:
         """The modules of each scope of a file, given that of the file itself."""
@@ -114,10 +114,10 @@ class ModuleTrees:
         # Most files are where their module's name puts them, which takes a few reads to confirm.
         usual = filter(None, (package.library, join(package.folder, "src/main.rs")))
         tops = (self._by_name(self.root(package, r), path) for r in usual if r in package.roots)
-        if found := [module for module in tops if module and module.file == path]:
-            return Placement(found)
-        if found := self._walk(package).get(path) or self._everywhere.get(path, []):
-            return Placement(found, complete=path not in self._cut_short)
+        if modules := [module for module in tops if module and module.file == path]:
+            return Placement(modules)
+        if modules := self._walk(package).get(path) or self._everywhere.get(path, []):
+            return Placement(modules, complete=path not in self._cut_short)
         return self._undeclared(package, path)
 
     def _undeclared(self, package: Package, path: str) -> Placement:
@@ -125,9 +125,9 @@ class ModuleTrees:
             tops = (join(f, name) for f in upwards(parent(path)) for name in ("lib.rs", "main.rs"))
             top = next((each for each in tops if each in self._project.paths), None)
             if top and len(parent(top)) >= len(package.folder):
-                found = self._by_name(self.root(package, top), path, invent=True)
-                if found and found.file == path:
-                    return Placement([found], certain=not package.name)
+                module = self._by_name(self.root(package, top), path, invent=True)
+                if module and module.file == path:
+                    return Placement([module], certain=not package.name)
         return Placement([self.root(package, path)], certain=not package.name)
 
     def _by_name(self, root: Module, path: str, invent: bool = False) -> Module | None:
@@ -182,7 +182,7 @@ class ModuleTrees:
 
     def _declared(self, outer: Module, name: str, index: int, place: str) -> list[Module]:
         # A #[path] starts beside the file, or inside an inline module, in that module's folder.
-        named = next(each for each in outer.lineage() if self.scope(each)["is_module"])
+        named = next(module for module in outer.lineage() if self.scope(module)["is_module"])
         stated = join(named.folder if named.index else parent(outer.file), place)
         folder = join(outer.folder, name)
         if index >= 0:
@@ -190,10 +190,10 @@ class ModuleTrees:
                 self._module(outer.package, outer.file, index, stated if place else folder, outer)
             ]
         if place:
-            found = [self._mounted(outer, stated, parent(stated))]
+            modules = [self._mounted(outer, stated, parent(stated))]
         else:
-            found = [self._mounted(outer, f"{folder}{end}", folder) for end in (".rs", "/mod.rs")]
-        return [each for each in found if each]
+            modules = [self._mounted(outer, f"{folder}{end}", folder) for end in (".rs", "/mod.rs")]
+        return [module for module in modules if module]
 
     def _mounted(
         self, outer: Module, file: str, folder: str, is_included: bool = False

@@ -48,20 +48,22 @@ class Resolver:
         """Several meanings where `cfg` chooses among them. `imported`: it stands in a `use`."""
         first, *rest = path.split("::")
         if not first:
-            found = self._absolute(scope.root, rest.pop(0))
+            meanings = self._absolute(scope.root, rest.pop(0))
         else:
-            found = self._first(scope, first, imported)
+            meanings = self._first(scope, first, imported)
         for index, name in enumerate(rest, 1):
             is_last = index == len(rest)
-            steps = [self._step(scope, each, name, is_last, imported) for each in found]
-            if len(steps) > 1 and not any(isinstance(each, Lost) for each in found):
+            steps = [self._step(scope, meaning, name, is_last, imported) for meaning in meanings]
+            if len(steps) > 1 and not any(isinstance(meaning, Lost) for meaning in meanings):
                 # Of the modules that `cfg` chooses among, one having the name is enough.
                 steps = [step for step in steps if not isinstance(step[0], Lost)] or steps
-            found = list(dict.fromkeys(each for step in steps for each in step))
-        return found
+            meanings = list(dict.fromkeys(meaning for step in steps for meaning in step))
+        return meanings
 
     def outside_globs(self, scope: Module) -> list[Outside]:
-        return [each for module in self._lexical(scope) for each in self._globs_of(module).outside]
+        return [
+            outside for module in self._lexical(scope) for outside in self._globs_of(module).outside
+        ]
 
     def _first(self, scope: Module, name: str, imported: bool) -> list[Meaning]:
         if name == "crate":
@@ -75,11 +77,11 @@ class Resolver:
         is_item = False
         for module in scopes:
             # In a `use`, a glob that shadowed a crate would be an error.
-            found = self._member(module, name, through_globs=not (imported and crates))
+            meanings = self._member(module, name, through_globs=not (imported and crates))
             # An item that is in scope already has its edge, from the `use` that brought it.
-            if not all(isinstance(each, Item) for each in found):
-                return [each for each in found if not isinstance(each, Item)]
-            is_item = is_item or bool(found)
+            if not all(isinstance(meaning, Item) for meaning in meanings):
+                return [meaning for meaning in meanings if not isinstance(meaning, Item)]
+            is_item = is_item or bool(meanings)
         if crates or is_item or name in _TYPES_AND_TOOLS or not _could_be_module(name):
             return crates
         if self._trees.has_file_for(scope, name):
@@ -89,10 +91,10 @@ class Resolver:
         return [undeclared_crate(self._trees, scope.root, name)]
 
     def _absolute(self, root: Module, name: str) -> list[Meaning]:
-        found = self._member(root, name) if root.package.is_2015 else []
-        found = found or crates_called(self._trees, root, name)
-        if found or (_could_be_module(name) and not root.package.is_2015):
-            return found or [undeclared_crate(self._trees, root, name)]
+        meanings = self._member(root, name) if root.package.is_2015 else []
+        meanings = meanings or crates_called(self._trees, root, name)
+        if meanings or (_could_be_module(name) and not root.package.is_2015):
+            return meanings or [undeclared_crate(self._trees, root, name)]
         return [Item(root, name)] if root.package.is_2015 else []
 
     def _step(
@@ -110,11 +112,13 @@ class Resolver:
             return [Item(at, name)]
         # `mod copy; pub use copy::copy;` shows others the function, and not the private module.
         members = self._member(at, name, viewer=scope if is_last else None)
-        found: list[Meaning] = [each for each in members if isinstance(each, Module | Lost)]
+        meanings: list[Meaning] = [
+            member for member in members if isinstance(member, Module | Lost)
+        ]
         # A re-export ends the path, unless it is that of a module or of a whole crate.
-        crates = [each for each in members if isinstance(each, Outside) and not each.below]
+        crates = [member for member in members if isinstance(member, Outside) and not member.below]
         if members:
-            return [*found, *crates, *([] if found else [Item(at, name)])]
+            return [*meanings, *crates, *([] if meanings else [Item(at, name)])]
         could_be_item = is_last or not _could_be_module(name) or self._is_open(at)
         is_private = name in self._trees.scope(at)["modules"]
         if could_be_item and (is_private or not self._trees.has_file_for(at, name)):
@@ -165,11 +169,11 @@ class Resolver:
                 # `use anyhow::anyhow` takes a macro, and leaves the crate's name alone.
                 is_namesake = path.removeprefix("::").startswith(f"{name}::")
                 meanings = [] if is_namesake else self.resolve(module, path, True)
-                found += [(visibility, each) for each in meanings or [Item(module, name)]]
+                found += [(visibility, meaning) for meaning in meanings or [Item(module, name)]]
         finally:
             self._following.remove(key)
         # Inside another search, a cycle may have cut this one short.
-        if not self._following or all(isinstance(each, Module) for _, each in found):
+        if not self._following or all(isinstance(meaning, Module) for _, meaning in found):
             self._own[key] = found
         return found
 
@@ -191,7 +195,7 @@ class Resolver:
     def _globs_of(self, module: Module) -> _Globs:
         if module not in self._globs:
             globs = self._globs[module] = _Globs()
-            parts = [self._trees.scope(each) for each in self._parts(module)]
+            parts = [self._trees.scope(part) for part in self._parts(module)]
             pending = [glob for scope in parts for glob in scope["names"].get("*", ())]
             # One glob can bring in the module that another one starts from.
             while pending:
@@ -205,9 +209,9 @@ class Resolver:
         return self._globs[module]
 
     def _add_glob(self, module: Module, globs: _Globs, visibility: int, path: str) -> bool:
-        found = self.resolve(module, path, True)
-        outside = [each for each in found if isinstance(each, Outside) and each.declared]
-        targets = [each for each in found if isinstance(each, Module)]
+        meanings = self.resolve(module, path, True)
+        outside = [each for each in meanings if isinstance(each, Outside) and each.declared]
+        targets = [each for each in meanings if isinstance(each, Module)]
         globs.outside += outside
         globs.is_open = globs.is_open or bool(outside)
         for target in targets:

@@ -67,10 +67,12 @@ class SwiftAnalyser(World):
         own = self._targets.module_of(outline.path)
         ranks = dict.fromkeys(self._targets.beside(own), 1) | {own: 0}
         friends = set(ranks)
-        for each in sorted(_imports(outline), key=lambda each: not each.symbol):
-            for module in self._targets.named(each.module, own):
-                ranks.setdefault(module, 2 if each.symbol else 3)
-                friends.update([module] if "testable" in each.modifiers else [])
+        for imported in sorted(
+            _imports(outline), key=lambda module_import: not module_import.symbol
+        ):
+            for module in self._targets.named(imported.module, own):
+                ranks.setdefault(module, 2 if imported.symbol else 3)
+                friends.update([module] if "testable" in imported.modifiers else [])
         pending = list(ranks)
         for module in pending:
             for name in self._load(module):
@@ -84,7 +86,9 @@ class SwiftAnalyser(World):
         if module not in self._exports:
             paths, known = self._targets.files.get(module, []), self.index.outlines
             self.index.load(paths)
-            imports = (each for path in paths if path in known for each in _imports(known[path]))
+            imports = (
+                imported for path in paths if path in known for imported in _imports(known[path])
+            )
             self._exports[module] = sorted(
                 {e.module for e in imports if "_exported" in e.modifiers}
             )
@@ -99,12 +103,14 @@ class SwiftAnalyser(World):
         own = self._targets.module_of(file.path)
         if problem := self._targets.problems.get(own.home):
             survey.add_gap("invalid_manifest", None, problem)
-        for each in _imports(survey.lookup.outline):
-            if not self._targets.named(each.module, own):
-                survey.add_package(_package_fact(each))
-            elif each.symbol and not self._link(survey, own, each.module, each.symbol, each.line):
-                message = f"No file declares '{each.module}.{each.symbol}'"
-                survey.add_gap("unresolved_import", each.line, message)
+        for imported in _imports(survey.lookup.outline):
+            if not self._targets.named(imported.module, own):
+                survey.add_package(_package_fact(imported))
+            elif imported.symbol and not self._link(
+                survey, own, imported.module, imported.symbol, imported.line
+            ):
+                message = f"No file declares '{imported.module}.{imported.symbol}'"
+                survey.add_gap("unresolved_import", imported.line, message)
         survey.resolve_references()
         for reference, _ in survey.outside:
             module, *rest = reference.name.split(".")
@@ -134,7 +140,10 @@ class SwiftAnalyser(World):
     def _opened(self, survey: Survey, own: Module) -> list[str]:
         """The outside modules that the file imports, or that a module which it sees re-exports."""
         imports = _imports(survey.lookup.outline)
-        seen = [own, *(m for each in imports for m in self._targets.named(each.module, own))]
+        seen = [
+            own,
+            *(m for imported in imports for m in self._targets.named(imported.module, own)),
+        ]
         exported = (name for module in seen for name in self._load(module))
         outside = (name for name in exported if not self._targets.named(name, own))
         return [*(fact.module or "" for fact in survey.packages), *outside]
@@ -142,13 +151,13 @@ class SwiftAnalyser(World):
     def _outside_names(self, survey: Survey, own: Module) -> Iterator[Fact]:
         opened, unknown = ["Swift", *self._opened(survey, own)], []
         opened += ["Foundation"] if _WITH_FOUNDATION.intersection(opened) else []
-        for each in survey.unknown_names():
-            head, *rest = each.name.split(".")
+        for reference in survey.unknown_names():
+            head, *rest = reference.name.split(".")
             if head in opened and rest:
                 imported = _package_fact(ModuleImport(head))
-                yield outside_names(imported, [f"{rest[0]}={each.line}"], "definite")
-            if head[:1].isupper() or (each.role == "call" and not rest):
-                unknown.append(Unknown(head, each.line, may_be_member=head[0].islower()))
+                yield outside_names(imported, [f"{rest[0]}={reference.line}"], "definite")
+            if head[:1].isupper() or (reference.role == "call" and not rest):
+                unknown.append(Unknown(head, reference.line, may_be_member=head[0].islower()))
         yield from attributed(
             unknown, opened, contents_of("swift"), lambda name: _package_fact(ModuleImport(name))
         )

@@ -66,20 +66,20 @@ class SwiftWalker(Walker):
     def children(self, node: Node) -> Nodes:
         """Labels and the names being declared are spelt like the names being used."""
         bound = ""  # the name in `if let name = value`, which starts after its value
-        for position, each in enumerate(node.children):
-            if bound and each.type in (",", "{", "else"):
+        for position, part in enumerate(node.children):
+            if bound and part.type in (",", "{", "else"):
                 self.bind(Local(bound, _ANYTHING))
                 bound = ""
-            if each.type != "simple_identifier":
-                yield each if each.is_named else None
+            if part.type != "simple_identifier":
+                yield part if part.is_named else None
             elif (field := node.field_name_for_child(position)) == "bound_identifier":
-                bound, following = self.text(each), each.next_sibling
+                bound, following = self.text(part), part.next_sibling
                 if not following or following.type not in ("=", "type_annotation"):
-                    yield each  # `if let name {` reads it too
+                    yield part  # `if let name {` reads it too
             elif node.type in _PARAMETERS and field != "external_name":
-                self.bind(Local(self.text(each), _ANYTHING))
-            elif field != "name" and not self._is_label(each, node):
-                yield each
+                self.bind(Local(self.text(part), _ANYTHING))
+            elif field != "name" and not self._is_label(part, node):
+                yield part
 
     def _is_label(self, name: Node, parent: Node) -> bool:
         if parent.type in ("parameter", "value_argument_label"):
@@ -87,7 +87,7 @@ class SwiftWalker(Walker):
         return self.source[name.end_byte : name.end_byte + 1] == b":" and parent.type not in _KEYED
 
     def on_import_declaration(self, node: Node) -> None:
-        path = [self.text(each) for each in children_of(child(node, "identifier"))]
+        path = [self.text(part) for part in children_of(child(node, "identifier"))]
         modifiers = self.text(child(node, "modifiers"))
         is_scoped = len(path) > 1 and node.children[-2].type != "import"
         if path:
@@ -101,7 +101,7 @@ class SwiftWalker(Walker):
         is_extension, is_alias = has_token(node, "extension"), node.type == "typealias_declaration"
         kind: Kind = "addition" if is_extension else "alias" if is_alias else "type"
         inherited = children_of(node, "inheritance_specifier")
-        bases = [child(each, "user_type") for each in ([node] if is_alias else inherited)]
+        bases = [child(part, "user_type") for part in ([node] if is_alias else inherited)]
         if is_extension:
             yield name
         # A `where` clause sees the type's members, and those of the type that it extends.
@@ -120,7 +120,7 @@ class SwiftWalker(Walker):
     on_protocol_declaration = on_typealias_declaration = on_class_declaration
 
     def _access(self, node: Node) -> Access:
-        said = {self.text(each) for each in children_of(child(node, "modifiers"))}
+        said = {self.text(part) for part in children_of(child(node, "modifiers"))}
         if said & {"private", "fileprivate"}:
             return "file"
         # A nested type may take its access from an extension or a protocol.
@@ -133,7 +133,7 @@ class SwiftWalker(Walker):
                 yield Local(self.text(node.child_by_field_name("name")), TYPE_PARAMETER)
             elif node.type in (*_FUNCTIONS, "enum_entry"):
                 names = children_of(node, "simple_identifier")
-                yield from (Local(self.text(each), _ANYTHING) for each in names)
+                yield from (Local(self.text(part), _ANYTHING) for part in names)
             elif node.type in _PROPERTIES:
                 yield from (Local(name, _ANYTHING) for name in self._variables(node))
 
@@ -144,8 +144,10 @@ class SwiftWalker(Walker):
 
     def _type_parameters(self, node: Node) -> list[Local]:
         parameters = children_of(child(node, "type_parameters"), "type_parameter")
-        names = (self.text(each).partition(":")[0].split() for each in parameters)  # `each T: P`
-        return [Local(each[-1], TYPE_PARAMETER) for each in names if each]
+        names = (
+            self.text(parameter).partition(":")[0].split() for parameter in parameters
+        )  # `each T: P`
+        return [Local(name[-1], TYPE_PARAMETER) for name in names if name]
 
     def on_function_declaration(self, node: Node) -> Nodes:
         name = child(node, "simple_identifier") if node.type in _FUNCTIONS else None
@@ -153,20 +155,22 @@ class SwiftWalker(Walker):
             self.bind(Local(self.text(name), _ANYTHING))
         elif name and not self.scopes[self.scope].is_type:
             parameters = children_of(node, "parameter")
-            is_open = any(has_token(each, "...", "type_pack_expansion") for each in parameters)
+            is_open = any(
+                has_token(parameter, "...", "type_pack_expansion") for parameter in parameters
+            )
             least = len(parameters) - len(node.children_by_field_name("default_value")) - is_open
             most = ANY_NUMBER if is_open else len(parameters)
             self.declare(
                 self.text(name), "function", self._access(node), node, least=least, most=most
             )
-        nodes = (each for each in self.children(node) if each != name)
+        nodes = (part for part in self.children(node) if part != name)
         return self.block(nodes, self._type_parameters(node))
 
     on_protocol_function_declaration = on_macro_declaration = on_function_declaration
     on_init_declaration = on_subscript_declaration = on_function_declaration
 
     def on_property_declaration(self, node: Node) -> Nodes:
-        yield from (each for each in node.named_children if each.type != "pattern")
+        yield from (part for part in node.named_children if part.type != "pattern")
         for name in self._variables(node):
             if self.in_body:
                 self.bind(Local(name, _ANYTHING))
@@ -183,11 +187,11 @@ class SwiftWalker(Walker):
         yield from self.block(without(node, collection))
 
     def on_pattern(self, node: Node) -> Nodes:
-        for each in node.named_children:
-            if each.type != "simple_identifier":
-                yield each
-            elif not self._follows_dot(each) and not self._is_label(each, node):
-                self.bind(Local(self.text(each), _ANYTHING))
+        for part in node.named_children:
+            if part.type != "simple_identifier":
+                yield part
+            elif not self._follows_dot(part) and not self._is_label(part, node):
+                self.bind(Local(self.text(part), _ANYTHING))
 
     def on_switch_pattern(self, node: Node) -> Nodes:
         if re.search(r"\b(?:let|var)\b", self.text(node)):
@@ -195,11 +199,11 @@ class SwiftWalker(Walker):
         return self._constants(node)  # `case (limit, 0):` binds nothing
 
     def _constants(self, pattern: Node) -> Nodes:
-        for each in pattern.named_children:
-            if each.type == "pattern":
-                yield from self._constants(each)
-            elif not self._is_label(each, pattern) or each.end_byte == pattern.end_byte:
-                yield each
+        for node in pattern.named_children:
+            if node.type == "pattern":
+                yield from self._constants(node)
+            elif not self._is_label(node, pattern) or node.end_byte == pattern.end_byte:
+                yield node
 
     # Names
 

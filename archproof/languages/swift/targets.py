@@ -70,8 +70,8 @@ class Targets:
                 continue
             excluded = (inside(folder, each) for each in _strings(arguments.get("exclude")))
             target = Target(Module(home, _identifier(name)), frozenset(filter(None, excluded)))
-            for each in _strings(arguments.get("sources")) or ["."]:
-                if (top := inside(folder, each)) is not None:
+            for string in _strings(arguments.get("sources")) or ["."]:
+                if (top := inside(folder, string)) is not None:
                     self._by_root[top].append(target)
 
     def module_of(self, path: str) -> Module:
@@ -116,9 +116,9 @@ class Targets:
 
     def named(self, name: str, importer: Module) -> list[Module]:
         """The modules of the repository that `import name` may mean."""
-        found = self._by_name.get(name, [])
-        declared = [each for each in found if each.declared]
-        own = [each for each in declared or found if each.home == importer.home]
+        modules = self._by_name.get(name, [])
+        declared = [module for module in modules if module.declared]
+        own = [module for module in declared or modules if module.home == importer.home]
         return own or declared
 
     def beside(self, module: Module) -> list[Module]:
@@ -143,9 +143,9 @@ def _targets_in(root: Node, source: bytes) -> Iterator[dict[str, Node]]:
             call = call.parent
         arguments = children_of(child(child(call, "call_suffix"), "value_arguments"))
         labelled = {
-            text_of(each.child_by_field_name("name")): value
-            for each in arguments
-            if (value := each.child_by_field_name("value"))
+            text_of(argument.child_by_field_name("name")): value
+            for argument in arguments
+            if (value := argument.child_by_field_name("value"))
         }
         if "package" not in labelled:  # else it uses another package's plugin
             yield labelled
@@ -154,7 +154,7 @@ def _targets_in(root: Node, source: bytes) -> Iterator[dict[str, Node]]:
 def _strings(node: Node | None) -> list[str]:
     """A literal string, or those of a literal array."""
     nodes = children_of(node) if node and node.type == "array_literal" else [node]
-    texts = (text_of(each) for each in nodes if each and each.type == "line_string_literal")
+    texts = (text_of(part) for part in nodes if part and part.type == "line_string_literal")
     return [text[1:-1] for text in texts if "\\" not in text]
 
 

@@ -52,20 +52,20 @@ class _Analyser:
                 continue
             if only_types:
                 reference = reference._replace(type_only=True)
-            found = self._resolve(path, origin, reference)
-            if schema := self._schemas.generating(found.files or found.sought):
-                found = Resolution(found.files, Outside(PRISMA, PRISMA))
-            problems += found.problems
-            if found.failure:
-                message = f"Cannot resolve '{specifier}': {found.failure}"
+            resolution = self._resolve(path, origin, reference)
+            if schema := self._schemas.generating(resolution.files or resolution.sought):
+                resolution = Resolution(resolution.files, Outside(PRISMA, PRISMA))
+            problems += resolution.problems
+            if resolution.failure:
+                message = f"Cannot resolve '{specifier}': {resolution.failure}"
                 gaps.append(Gap("unresolved_import", path, reference.line, message))
-            for fact in _facts(reference, found):
+            for fact in _facts(reference, resolution):
                 if fact.package:
                     outside.append(PackageImport(specifier, fact, schema))
                 # A generated client that is committed is a file, and a package only as a driver.
-                if fact.target_file != path and (fact.target_file or not found.files):
+                if fact.target_file != path and (fact.target_file or not resolution.files):
                     imports.append(fact)
-        gaps += [Gap("invalid_manifest", path, None, each) for each in dict.fromkeys(problems)]
+        gaps += [Gap("invalid_manifest", path, None, item) for item in dict.fromkeys(problems)]
         facts = imports if "imports" in kinds else []
         if outside and "accesses_technology" in kinds:
             facts += accesses(file, outside, self._schemas, self._project.drivers("npm"))
@@ -81,13 +81,13 @@ class _Analyser:
 
     def _resolve(self, path: str, origin: Origin, reference: Reference) -> Resolution:
         specifier, form = reference.specifier, reference.form
-        found = self._resolver.resolve(origin, specifier, form, reference.type_only)
+        resolution = self._resolver.resolve(origin, specifier, form, reference.type_only)
         if form == "augmentation":
-            return Resolution(found.files)
-        if path in found.files and split_package(specifier):
+            return Resolution(resolution.files)
+        if path in resolution.files and split_package(specifier):
             # Under baseUrl, src/redis.ts that imports "redis" means the package, not itself.
             return self._resolver.as_package(origin, specifier, form)
-        return found
+        return resolution
 
 
 def _facts(reference: Reference, found: Resolution) -> Iterator[Fact]:

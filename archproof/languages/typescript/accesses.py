@@ -35,8 +35,8 @@ def accesses(
         return [Use(*use) for use in file.summary(USES)]
 
     groups: dict[tuple[str | None, str | None], list[PackageImport]] = {}
-    for each in imports:
-        groups.setdefault((each.fact.package, each.schema), []).append(each)
+    for imported in imports:
+        groups.setdefault((imported.fact.package, imported.schema), []).append(imported)
     found: list[Fact] = []
     for (package, schema), group in groups.items():
         facts = sorted(_through(group, uses, table), key=_weakness)
@@ -59,14 +59,18 @@ def _weakness(fact: Fact) -> tuple[bool, bool, bool, int]:
 def _through(
     imports: Sequence[PackageImport], all_uses: Callable[[], list[Use]], table: DriverTable
 ) -> list[Fact]:
-    modules = {each.specifier: each.fact.module for each in imports if not each.fact.type_only}
+    modules = {
+        imported.specifier: imported.fact.module
+        for imported in imports
+        if not imported.fact.type_only
+    }
 
     def uses() -> Iterator[Use]:
         for use in all_uses() if modules else ():
             if module := modules.get(use.module):
                 yield use._replace(module=module)
 
-    facts = [each.fact for each in imports]
+    facts = [imported.fact for imported in imports]
     for _, fact, _ in imports:
         if fact.module in _COLLECTIONS and not fact.type_only:
             used = [use.name.partition(".")[0] for use in uses() if use.module == fact.module]

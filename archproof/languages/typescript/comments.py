@@ -23,9 +23,9 @@ def directives(root: Node) -> Iterator[Reference]:
     """Triple-slash references, which count only before the first statement."""
     node = root.child(0) if root.child_count else None
     while node is not None and node.type in ("comment", "hash_bang_line"):
-        if found := _DIRECTIVE.match(node.text or b""):
-            form: Form = "path" if found[1] == b"path" else "static"
-            specifier = found[2][1:-1].decode()
+        if match := _DIRECTIVE.match(node.text or b""):
+            form: Form = "path" if match[1] == b"path" else "static"
+            specifier = match[2][1:-1].decode()
             # Under `outFile`, a reference to a source file orders code that does run.
             type_only = form == "static" or ".d." in specifier
             yield Reference(node.start_byte, line_of(node), specifier, form, type_only)
@@ -39,10 +39,10 @@ def jsdoc_imports(comment: Node) -> Iterator[Reference]:
     imports = list(_IMPORT_TAG.finditer(text))
     for tag in _TYPED_TAG.finditer(text):
         imports += _IMPORT_TYPE.finditer(text, tag.end(), _end_of_type(text, tag.end()))
-    for found in imports:
-        line = line_of(comment) + text.count(b"\n", 0, found.start())
-        offset = comment.start_byte + found.start(1)
-        yield Reference(offset, line, string_value(found[1]), "static", type_only=True)
+    for imported in imports:
+        line = line_of(comment) + text.count(b"\n", 0, imported.start())
+        offset = comment.start_byte + imported.start(1)
+        yield Reference(offset, line, string_value(imported[1]), "static", type_only=True)
 
 
 def _end_of_type(text: bytes, start: int) -> int:

@@ -73,7 +73,11 @@ class Conventions:
     def platforms(self, directory: str) -> tuple[str, ...]:
         """The suffixes by which React Native picks one of several files."""
         packages = self._packages.around(directory)
-        return _PLATFORMS if any("react-native" in each.dependencies for each in packages) else ()
+        return (
+            _PLATFORMS
+            if any("react-native" in package.dependencies for package in packages)
+            else ()
+        )
 
     def sign_of_alias(self, directory: str, name: str, base_urls: list[str]) -> str | None:
         """Why a name that no package.json declares may be the repository's own."""

@@ -18,7 +18,7 @@ def mapped_targets(field: object, key: str, conditions: Container[str]) -> list[
     has_keys = isinstance(field, dict) and any(each.startswith((".", "#")) for each in field)
     entries = field if isinstance(field, dict) and has_keys else {".": field}
     # A key that ends in "/" is the older way to write a pattern.
-    patterns = {each + "*" * each.endswith("/"): each for each in entries}
+    patterns = {entry + "*" * entry.endswith("/"): entry for entry in entries}
     match = best_match(patterns, key)
     if match is None:
         return []

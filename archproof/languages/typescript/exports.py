@@ -89,16 +89,16 @@ class _Values:
             return _selected(self.of(selected[0]), selected[1])
         if node.type == "object":
             return _distinct(
-                [_Row(), *(row for each in operands(node) for row in self._entry(each))]
+                [_Row(), *(row for operand in operands(node) for row in self._entry(operand))]
             )
         if node.type == "assignment_expression":
             return self.of(field(node, "right"))
         if node.type == "generic_type":
             return self.of(field(node, "name"))
         if node.type == "ternary_expression":
-            return _distinct(row for each in operands(node)[1:] for row in self.of(each))
+            return _distinct(row for operand in operands(node)[1:] for row in self.of(operand))
         if text_of(field(node, "operator")) in ("||", "??", "&&"):
-            return _distinct(row for each in operands(node) for row in self.of(each))
+            return _distinct(row for operand in operands(node) for row in self.of(operand))
         return self._call(node) if node.type == "call_expression" else _MADE_HERE
 
     def stored_through(self, node: Node) -> list[_Row]:
@@ -121,7 +121,7 @@ class _Values:
     def _stored_by(self, call: Node, target: Node) -> list[_Row]:
         function, (first, *rest) = text_of(field(call, "function")), arguments_of(call)
         if first == target and _COPIES.search(function):
-            return [row for each in rest for row in _spread(self.of(each))]
+            return [row for node in rest for row in _spread(self.of(node))]
         if first != target and _COPIES_TO_LAST.search(function):
             return _spread(self.of(first))
         if function == "Object.defineProperty" and len(rest) == 2:
@@ -131,7 +131,7 @@ class _Values:
         elif function.endswith("__export") and first == target:  # as esbuild writes getters
             return [
                 row
-                for pair in (pair for each in rest for pair in children_of(each, "pair"))
+                for pair in (pair for node in rest for pair in children_of(node, "pair"))
                 for row in _nested((key_of(field(pair, "key")),), self._got(field(pair, "value")))
             ]
         else:
@@ -149,8 +149,8 @@ class _Values:
         body = field(getter, "body")
         if body is None or body.type != "statement_block":
             return self.of(body)
-        returns = (each for each in descendants(body) if each.type == "return_statement")
-        return _distinct(row for each in returns for row in self.of(child(each))) or _MADE_HERE
+        returns = (node for node in descendants(body) if node.type == "return_statement")
+        return _distinct(row for node in returns for row in self.of(child(node))) or _MADE_HERE
 
     def _entry(self, entry: Node) -> list[_Row]:
         if entry.type == "spread_element":
@@ -179,7 +179,7 @@ class _Values:
         mentions = self._script.variables.mentions(name) or [name]
         if mentions[0] not in self._variables:
             self._variables[mentions[0]] = []  # for a variable that is defined by itself
-            rows = (row for each in mentions for row in self._given_at(each))
+            rows = (row for mention in mentions for row in self._given_at(mention))
             self._variables[mentions[0]] = _distinct(rows)
         return self._variables[mentions[0]] or _MADE_HERE
 
@@ -241,13 +241,13 @@ def _exported_by(statement: Node, script: Script, values: _Values) -> Iterator[_
             narrowed = reference._replace(type_only=reference.type_only or is_type)
             yield _Row((key_of(local),), narrowed, member) if local else _Row(member, narrowed)
     else:
-        for each in children_of(child(statement, "export_clause"), "export_specifier"):
+        for part in children_of(child(statement, "export_clause"), "export_specifier"):
             name, is_type = (
-                field(each, "name"),
-                has_token(statement, "type") or has_token(each, "type"),
+                field(part, "name"),
+                has_token(statement, "type") or has_token(part, "type"),
             )
             rows = _as_types(values.of(name), is_type)
-            yield from _nested((key_of(field(each, "alias") or name),), rows)
+            yield from _nested((key_of(field(part, "alias") or name),), rows)
 
 
 def _as_types(rows: list[_Row], is_type: bool) -> list[_Row]:
@@ -261,8 +261,8 @@ def _as_types(rows: list[_Row], is_type: bool) -> list[_Row]:
 def _declared_by(declaration: Node) -> Iterator[Node]:
     if declaration.type == "ambient_declaration":
         declaration = child(declaration) or declaration
-    for each in children_of(declaration, "variable_declarator") or [declaration]:
-        if pattern := field(each, "name") or child(each):
+    for part in children_of(declaration, "variable_declarator") or [declaration]:
+        if pattern := field(part, "name") or child(part):
             yield from (node for node in descendants(pattern) if node.type in NAME_TYPES)
 
 
@@ -291,13 +291,16 @@ def _read(suffix: str, content: bytes) -> ExportSummary:
             problem = "it has a syntax error"
         elif script.references and (values.is_lost or _loads_unseen(script)):
             problem = "it makes its exports at run time"
-    plain = [(name, each and each[:], member, sure) for name, each, member, sure in _distinct(rows)]
+    plain = [
+        (name, reference and reference[:], member, sure)
+        for name, reference, member, sure in _distinct(rows)
+    ]
     return {"rows": plain, "is_commonjs": is_commonjs, "problem": problem}
 
 
 def _loads_unseen(script: Script) -> bool:
-    is_amd = any(each.form == "require" for each in script.others)
-    return is_amd or any(each.form == "computed" for each in script.references)
+    is_amd = any(other.form == "require" for other in script.others)
+    return is_amd or any(reference.form == "computed" for reference in script.references)
 
 
 EXPORTS = Reader("typescript-exports", _read)

@@ -154,7 +154,7 @@ def _all_types(clause: Node) -> bool:
     if clause.type not in ("named_imports", "export_clause"):
         return False
     specifiers = operands(clause)
-    return bool(specifiers) and all(has_token(each, "type") for each in specifiers)
+    return bool(specifiers) and all(has_token(specifier, "type") for specifier in specifiers)
 
 
 def _at_import_meta(meta: Node) -> Iterator[Reference]:

@@ -72,21 +72,21 @@ class Lexer:
         return start + 1
 
     def _string(self, start: int) -> int:
-        found = _STRING.match(self._source, start)
-        if found is None:
+        match = _STRING.match(self._source, start)
+        if match is None:
             return self._unterminated(start, "string")
-        self._hide(start + 1, found.end() - 1)
-        return found.end()
+        self._hide(start + 1, match.end() - 1)
+        return match.end()
 
     def _slash(self, start: int) -> int:
-        if found := _COMMENT.match(self._source, start):
-            self._hide(start, found.end(), b" ")
-            return found.end()
+        if match := _COMMENT.match(self._source, start):
+            self._hide(start, match.end(), b" ")
+            return match.end()
         if self._source.startswith(b"/*", start):
             return self._unterminated(start, "comment")
-        if self._expects_operand(start) and (found := _REGEX.match(self._source, start)):
-            self._hide(start, found.end())
-            return found.end()
+        if self._expects_operand(start) and (match := _REGEX.match(self._source, start)):
+            self._hide(start, match.end())
+            return match.end()
         return start + 1
 
     def _template(self, start: int) -> int:

@@ -100,7 +100,7 @@ class Lookup:
         if exports is None or mode.ignores_exports:
             return self._without_exports(package, subpath, mode)
         key = f"./{subpath}" if subpath else "."
-        targets = [each for each in self.targets(exports, key, mode) if each.startswith("./")]
+        targets = [target for target in self.targets(exports, key, mode) if target.startswith("./")]
         found = self.first_target(package, targets, mode)
         if found or not targets:
             return found
@@ -173,8 +173,8 @@ class Lookup:
                         continue
                     # Without rootDir, the root is the deepest folder that holds all the inputs.
                     included = [
-                        parent(each.partition("*")[0]) if "*" in each else each
-                        for each in config.places("include")
+                        parent(place.partition("*")[0]) if "*" in place else place
+                        for place in config.places("include")
                     ]
                     roots = config.places("rootDir") or [
                         *included,
@@ -195,6 +195,8 @@ def _by_types_versions(package: Package, subpath: str) -> list[str]:
         if "<" not in versions:  # Upper bounds serve old compilers.
             match = best_match(mapping(paths), subpath)
             return (
-                [each.replace("*", match[1]) for each in strings(paths[match[0]])] if match else []
+                [string.replace("*", match[1]) for string in strings(paths[match[0]])]
+                if match
+                else []
             )
     return []

@@ -69,10 +69,10 @@ class _TypeScript(Lowering):
     def on_template_string(self, node: Node) -> Expr:
         return joined(
             [
-                self.lower(each)
-                if each.type == "template_substitution"
-                else unescaped(text_of(each))
-                for each in children_of(node)
+                self.lower(part)
+                if part.type == "template_substitution"
+                else unescaped(text_of(part))
+                for part in children_of(node)
             ]
         )
 
@@ -101,16 +101,16 @@ class _TypeScript(Lowering):
 
     def on_object(self, node: Node) -> Expr:
         entries: list[tuple[Expr, Expr]] = []
-        for each in children_of(node):
-            key = field(each, "key") or field(each, "name")
-            if each.type == "spread_element":
-                entries.append((None, self.inner(each)))
+        for part in children_of(node):
+            key = field(part, "key") or field(part, "name")
+            if part.type == "spread_element":
+                entries.append((None, self.inner(part)))
             elif key is None:
-                entries.append((text_of(each), self.lower(each)))
+                entries.append((text_of(part), self.lower(part)))
             elif key.type == "computed_property_name":
-                entries.append((self.lower(key) or "", self.lower(field(each, "value") or each)))
+                entries.append((self.lower(key) or "", self.lower(field(part, "value") or part)))
             else:
-                entries.append((_key(key), self._named(_key(key), field(each, "value") or each)))
+                entries.append((_key(key), self._named(_key(key), field(part, "value") or part)))
         return ("map", tuple(entries))
 
     def _named(self, name: Expr, node: Node | None) -> Expr:
@@ -130,11 +130,11 @@ class _TypeScript(Lowering):
         if node.type == "array_pattern":
             return ("items", tuple(map(self._pattern, children_of(node))))
         entries = []
-        for each in children_of(node):
-            value = field(each, "value") or each
-            if each.type != "rest_pattern":
+        for part in children_of(node):
+            value = field(part, "value") or part
+            if part.type != "rest_pattern":
                 target = field(value, "left") or value
-                key = _key(field(each, "key") or target)
+                key = _key(field(part, "key") or target)
                 entries.append((key, self._pattern(target), self.at(value, "right")))
         return ("fields", tuple(entries), self._pattern(child(node, "rest_pattern")))
 
@@ -174,7 +174,7 @@ class _TypeScript(Lowering):
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         modifiers = ("static", "abstract", "accessibility_modifier")
-        return traits_of(text_of(each) for each in node.children if each.type in modifiers)
+        return traits_of(text_of(part) for part in node.children if part.type in modifiers)
 
     def _parameter(self, node: Node) -> ir.Parameter:
         target = field(node, "pattern") or field(node, "left") or node
@@ -197,24 +197,24 @@ class _TypeScript(Lowering):
 
     def _members(self, body: Node | None) -> Iterator[Expr]:
         decorators: tuple[Expr, ...] = ()
-        for each in children_of(body):
-            if each.type == "decorator":
-                decorators += (self.lower(each),)
+        for node in children_of(body):
+            if node.type == "decorator":
+                decorators += (self.lower(node),)
                 continue
-            if each.type in ("method_definition", "abstract_method_signature"):
-                yield self.on_function_expression(each, decorators)
-            elif each.type == "class_static_block":
-                yield self.lower(each)
-            elif each.type.endswith("field_definition"):
-                name = _key(field(each, "name") or field(each, "property"))
-                value, own = self._named(name, field(each, "value")), children_of(each, "decorator")
-                declared = self.at(each, "type")
-                yield self.field(each, name, value, declared, self.each(own), self._traits(each))
+            if node.type in ("method_definition", "abstract_method_signature"):
+                yield self.on_function_expression(node, decorators)
+            elif node.type == "class_static_block":
+                yield self.lower(node)
+            elif node.type.endswith("field_definition"):
+                name = _key(field(node, "name") or field(node, "property"))
+                value, own = self._named(name, field(node, "value")), children_of(node, "decorator")
+                declared = self.at(node, "type")
+                yield self.field(node, name, value, declared, self.each(own), self._traits(node))
             decorators = ()
 
     def on_enum_declaration(self, node: Node) -> Expr:
         values = children_of(field(node, "body"), "enum_assignment")
-        entries = tuple((_key(field(each, "name")), self.at(each, "value")) for each in values)
+        entries = tuple((_key(field(part, "name")), self.at(part, "value")) for part in values)
         return ("let", name_of(node), ("map", entries), None)
 
     def on_internal_module(self, node: Node) -> Expr:
@@ -225,13 +225,13 @@ class _TypeScript(Lowering):
             module = _key(field(clause, "source"))
             return ("let", text_of(child(clause, "identifier")), ("import", module, ""), None)
         names = []
-        for each in children_of(child(node, "import_clause")):
-            if each.type == "named_imports":
-                names += self._specifiers(each)
-            elif each.type == "identifier":
-                names.append(("default", text_of(each)))
+        for part in children_of(child(node, "import_clause")):
+            if part.type == "named_imports":
+                names += self._specifiers(part)
+            elif part.type == "identifier":
+                names.append(("default", text_of(part)))
             else:
-                names.append(("", text_of(child(each, "identifier"))))
+                names.append(("", text_of(child(part, "identifier"))))
         module = _key(field(node, "source"))
         return self.anything(
             ("let", alias, ("import", module, name), None) for name, alias in names

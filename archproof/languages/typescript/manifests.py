@@ -35,11 +35,11 @@ def load(project: Project, path: str) -> tuple[JsonObject, tuple[str, ...]]:
 
 def _place(text: str, error: Exception) -> str:
     message = str(error.args[0]) if error.args else ""
-    found = re.search(r"near (\d+)", message)
-    if found is None:
+    match = re.search(r"near (\d+)", message)
+    if match is None:
         return ""
-    line = text.count("\n", 0, max(int(found[1]) - 1, 0)) + 1
-    return f" ({message.replace(found[0], f'near line {line}')})"
+    line = text.count("\n", 0, max(int(match[1]) - 1, 0)) + 1
+    return f" ({message.replace(match[0], f'near line {line}')})"
 
 
 def strings(value: object) -> list[str]:

@@ -133,9 +133,9 @@ class Markup:
     def _attributes(self, at: int) -> tuple[dict[str, str], int]:
         """The attributes from here on, and the end of their tag."""
         attributes: dict[str, str] = {}
-        while found := _ATTRIBUTE_NAME.match(self._source, at):
-            name, at = found[1].decode(), found.end()
-            if found[2]:
+        while match := _ATTRIBUTE_NAME.match(self._source, at):
+            name, at = match[1].decode(), match.end()
+            if match[2]:
                 start, at = at, self._value(at)
                 quoted = self._source.startswith((b'"', b"'"), start)
                 attributes[name] = self._source[start + quoted : at - quoted].decode(

@@ -71,14 +71,16 @@ class Packages:
         """The packages that hold a directory, nearest first."""
         if directory not in self._around:
             self._around[directory] = [
-                each for above in upwards(directory) if (each := self.at(above))
+                package for above in upwards(directory) if (package := self.at(above))
             ]
         return self._around[directory]
 
     @cached_property
     def _all(self) -> list[Package]:
         return [
-            each for path in self._project.named("package.json") if (each := self.at(parent(path)))
+            package
+            for path in self._project.named("package.json")
+            if (package := self.at(parent(path)))
         ]
 
     @cached_property
@@ -96,7 +98,9 @@ class Packages:
         return self._links[key]
 
     def _link(self, directory: str, name: str) -> Link:
-        owner = next((each for each in self.around(directory) if name in each.dependencies), None)
+        owner = next(
+            (package for package in self.around(directory) if name in package.dependencies), None
+        )
         version = owner.dependencies[name] if owner else ""
         if owner and (path := _LOCAL_PATH.fullmatch(version)):
             return self._link_by_path(join(owner.directory, path[1] or path[2] or "."))

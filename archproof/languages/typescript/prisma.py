@@ -32,9 +32,9 @@ class Schemas:
     @cached_property
     def _technologies(self) -> dict[str, str | None]:
         return {
-            path: dialect_of(found[1])
+            path: dialect_of(match[1])
             for path, text in self._texts.items()
-            if (found := _PROVIDER.search(text))
+            if (match := _PROVIDER.search(text))
         }
 
     @cached_property

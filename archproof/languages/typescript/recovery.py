@@ -60,9 +60,9 @@ class _Tokens:
         return self._mask[max(found.start() - 80, 0) : found.start()]
 
     def _words(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
-        for found in pattern.finditer(self._mask, self._start):
-            if not _PART_OF_NAME.search(self._before(found)):
-                yield found
+        for match in pattern.finditer(self._mask, self._start):
+            if not _PART_OF_NAME.search(self._before(match)):
+                yield match
 
     def _literal(
         self, start: int, found: re.Match[bytes], form: Form, type_only: bool
@@ -76,14 +76,14 @@ class _Tokens:
         return Reference(found.end(), line, construct, "computed", recovered=True)
 
     def statements(self) -> Iterator[Reference]:
-        for found in self._words(_FROM):
-            index = bisect(self._statement_starts, found.start())
-            start = self._statement_starts[index - 1] if index else found.start()
+        for word in self._words(_FROM):
+            index = bisect(self._statement_starts, word.start())
+            start = self._statement_starts[index - 1] if index else word.start()
             yield self._literal(
-                start, found, "static", _only_types(self._mask[start : found.start()])
+                start, word, "static", _only_types(self._mask[start : word.start()])
             )
-        for found in _SIDE_EFFECT.finditer(self._mask, self._start):  # even after a stray dot
-            yield self._literal(found.start(), found, "static", False)
+        for match in _SIDE_EFFECT.finditer(self._mask, self._start):  # even after a stray dot
+            yield self._literal(match.start(), match, "static", False)
         for found in self._words(_AUGMENTATION):
             yield self._literal(found.start(), found, "augmentation", True)
 
@@ -93,16 +93,16 @@ class _Tokens:
                 yield Doubt(line_at(self._source, start), "an import names no module")
 
     def import_calls(self, typed: bool) -> Iterator[Reference]:
-        for found in self._words(_IMPORT_CALL):
-            if argument := _ARGUMENT.match(self._mask, found.end()):
-                is_type = typed and is_import_type(self._mask, found.start(), argument.end())
+        for word in self._words(_IMPORT_CALL):
+            if argument := _ARGUMENT.match(self._mask, word.end()):
+                is_type = typed and is_import_type(self._mask, word.start(), argument.end())
                 yield self._literal(
-                    found.start(), argument, "static" if is_type else "dynamic", is_type
+                    word.start(), argument, "static" if is_type else "dynamic", is_type
                 )
-            elif not _PARAMETERS.match(self._mask, found.end()):
-                yield self._computed(found, "import()")
-        for found in self._words(_WILDCARD):
-            yield self._computed(found, b"".join(found[0].split()).decode())
+            elif not _PARAMETERS.match(self._mask, word.end()):
+                yield self._computed(word, "import()")
+        for match in self._words(_WILDCARD):
+            yield self._computed(match, b"".join(match[0].split()).decode())
         for found in _WORKER.finditer(self._mask, self._start):
             if argument := _ARGUMENT.match(self._mask, found.end()):
                 yield self._literal(found.start(), argument, "path", False)
@@ -112,15 +112,15 @@ class _Tokens:
     def require_calls(self, loaders: Iterable[bytes]) -> Iterator[Reference]:
         callees = [*map(re.escape, loaders), rb"createRequire\s*\([^()]*\)"]
         call = re.compile(rb"(?:%b)\s*(?:\?\.\s*)?(?:<[^()]*>)?\(\s*" % b"|".join(callees))
-        for found in call.finditer(self._mask, self._start):
-            before = self._before(found)
+        for match in call.finditer(self._mask, self._start):
+            before = self._before(match)
             if _PART_OF_NAME.search(before) and not _LOADER_OWNER.search(before):
                 continue
-            if argument := _ARGUMENT.match(self._mask, found.end()):
+            if argument := _ARGUMENT.match(self._mask, match.end()):
                 is_type = bool(_TYPE_EQUALS.search(before))
-                yield self._literal(found.start(), argument, "require", is_type)
-            elif not _PARAMETERS.match(self._mask, found.end()):
-                yield self._computed(found, "require()")
+                yield self._literal(match.start(), argument, "require", is_type)
+            elif not _PARAMETERS.match(self._mask, match.end()):
+                yield self._computed(match, "require()")
 
 
 def _only_types(clause: bytes) -> bool:

@@ -50,11 +50,11 @@ class TypeScriptNames:
             sources = []
             if imported:
                 reference = Reference(*imported)
-                found = self._resolve(file, reference)
+                resolution = self._resolve(file, reference)
                 sources = [
-                    Symbol(f, member, None, reference.type_only, certain) for f in found.files
+                    Symbol(f, member, None, reference.type_only, certain) for f in resolution.files
                 ]
-                if found.failure:
+                if resolution.failure:
                     row = row._replace(problem=f"'{reference.specifier}' does not resolve")
             rows += [row._replace(source=source) for source in sources] or [row]
         if summary["is_commonjs"] and all(row.name != ("default",) for row in rows):

@@ -63,8 +63,8 @@ class Resolver:
     def problems(self, origin: Origin) -> list[str]:
         """What is wrong with the manifests that steer a file."""
         scope = self._packages.around(origin.directory)[:1]
-        return [each for config in origin.configs for each in config.problems] + [
-            each for package in scope for each in package.problems
+        return [problem for config in origin.configs for problem in config.problems] + [
+            problem for package in scope for problem in package.problems
         ]
 
     def resolve(self, origin: Origin, specifier: str, form: Form, type_only: bool) -> Resolution:
@@ -115,24 +115,24 @@ class Resolver:
             self._conventions.platforms(origin.directory) if mode.module_suffixes == ("",) else ()
         )
         return [runtime] * differs + [
-            runtime._replace(module_suffixes=(each,)) for each in platforms
+            runtime._replace(module_suffixes=(platform,)) for platform in platforms
         ]
 
     def _find(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
         if is_relative(specifier) or specifier.startswith((".\\", "..\\")):
-            found = self._relative(origin, specifier, mode)
+            resolution = self._relative(origin, specifier, mode)
         elif specifier.startswith("/") and not specifier.startswith("//"):
-            found = self._rooted(origin, specifier, mode)
+            resolution = self._rooted(origin, specifier, mode)
         else:
-            found = self._bare(origin, specifier, mode)
-            missing = tuple(each for config in origin.configs for each in config.missing_bases)
+            resolution = self._bare(origin, specifier, mode)
+            missing = tuple(base for config in origin.configs for base in config.missing_bases)
             if not builtin(specifier):
-                found = found._replace(problems=found.problems + missing)
-        if found.failure and (
+                resolution = resolution._replace(problems=resolution.problems + missing)
+        if resolution.failure and (
             generated := self._conventions.generated_module(origin.directory, specifier)
         ):
             return Resolution(outside=generated)
-        return found
+        return resolution
 
     def _among(
         self, places: list[str], mode: Mode, failure: str, *, lenient: bool = True
@@ -192,14 +192,16 @@ class Resolver:
                 # Under a catch-all, "firebase" must not find firebase.json.
                 is_specific = pattern not in ("*", "@*")
                 failure = f"the alias '{pattern}' in {path} leads to no file"
-                found = self._among(places, mode, failure, lenient=is_specific)
-                if found.files or (found.outside and is_specific):
-                    return found
-                failed = failed or (found if is_specific else None)
+                resolution = self._among(places, mode, failure, lenient=is_specific)
+                if resolution.files or (resolution.outside and is_specific):
+                    return resolution
+                failed = failed or (resolution if is_specific else None)
             if bases and not specifier.startswith("/"):
-                found = self._among([join(bases[0], specifier)], mode, "", lenient="/" in specifier)
-                if found.files:
-                    return found
+                resolution = self._among(
+                    [join(bases[0], specifier)], mode, "", lenient="/" in specifier
+                )
+                if resolution.files:
+                    return resolution
         return failed
 
     def _bare(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
@@ -209,8 +211,8 @@ class Resolver:
         if places := self._conventions.alias_targets(origin.directory, specifier):
             return self._among(places, mode, "the framework's alias leads to no file")
         if specifier.startswith("#"):
-            found = self._private(origin, specifier, mode)
-            return aliased if aliased and found.failure else found
+            resolution = self._private(origin, specifier, mode)
+            return aliased if aliased and resolution.failure else resolution
         return self._package(origin, specifier, mode, aliased)
 
     def _private(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:

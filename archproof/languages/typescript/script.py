@@ -57,9 +57,9 @@ def _parse_head(source: bytes, dialect: Dialect) -> Node | None:
 def _last_line_of_interest(source: bytes) -> tuple[int, int]:
     start = end = 0
     for word in _WORDS:
-        for found in reversed(list(word.finditer(source, end))):
-            line_start = source.rfind(b"\n", 0, found.start()) + 1
-            line_end = source.find(b"\n", found.start()) % (len(source) + 1)
+        for match in reversed(list(word.finditer(source, end))):
+            line_start = source.rfind(b"\n", 0, match.start()) + 1
+            line_end = source.find(b"\n", match.start()) % (len(source) + 1)
             is_example = _EXAMPLE_LINE.fullmatch(source, line_start, line_end)
             if not is_example or source.find(b"(", line_start, line_end) >= 0:
                 start, end = line_start, line_end

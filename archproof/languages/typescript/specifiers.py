@@ -36,8 +36,8 @@ def without_bundler_syntax(specifier: str) -> str:
 
 def split_package(specifier: str) -> tuple[str, str] | None:
     """A valid package name and the path inside it."""
-    found = _PACKAGE.fullmatch(specifier)
-    return (found[1], found[2] or "") if found else None
+    match = _PACKAGE.fullmatch(specifier)
+    return (match[1], match[2] or "") if match else None
 
 
 def builtin(specifier: str) -> Outside | None:
@@ -48,10 +48,10 @@ def builtin(specifier: str) -> Outside | None:
 
 def by_scheme(specifier: str) -> Outside | None:
     """A URL, or a module that a runtime or bundler supplies: `npm:pg@8`, `virtual:icons`."""
-    if found := _REGISTRY.fullmatch(specifier):
-        return Outside(found[1], found[1] + (found[2] or ""))
-    if found := _SCHEME.match(specifier):
-        return Outside(found[0], specifier, standard=specifier.startswith("bun:"))
+    if match := _REGISTRY.fullmatch(specifier):
+        return Outside(match[1], match[1] + (match[2] or ""))
+    if match := _SCHEME.match(specifier):
+        return Outside(match[0], specifier, standard=specifier.startswith("bun:"))
     return None
 
 

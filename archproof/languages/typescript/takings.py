@@ -49,7 +49,7 @@ class Script:
     def __init__(self, source: bytes, dialect: Dialect) -> None:
         self.source = source
         # The grammar lacks `export type *`. The references below still say that it is type-only.
-        known = _EXPORT_OF_TYPES.sub(lambda each: each[0].replace(b"type", b"    "), source)
+        known = _EXPORT_OF_TYPES.sub(lambda match: match[0].replace(b"type", b"    "), source)
         self.root = parse(grammar_of(dialect), known).root_node
         self.variables = Variables(self.root, source)
         self.references = read_script(source, dialect).references
@@ -86,9 +86,9 @@ def clauses_of(statement: Node) -> Iterator[Clause]:
                 yield Clause(part, ("default",))
             elif part.type == "namespace_import":
                 yield Clause(child(part), ())
-            for each in children_of(part, "import_specifier", "export_specifier"):
-                name = field(each, "name")
-                yield Clause(field(each, "alias") or name, (key_of(name),), has_token(each, "type"))
+            for node in children_of(part, "import_specifier", "export_specifier"):
+                name = field(node, "name")
+                yield Clause(field(node, "alias") or name, (key_of(name),), has_token(node, "type"))
 
 
 def key_of(node: Node | None) -> str:
@@ -131,8 +131,8 @@ class _Tracer:
         for call, reference in script.calls.items():
             self._follow(call, reference, ())
         for reference in script.others:
-            found = re.compile(rb"[^)\n]*\)" + _MEMBERS).match(script.source, reference.offset)
-            self._take(reference, _parts(found[1]) if found else (), certain=bool(found))
+            match = re.compile(rb"[^)\n]*\)" + _MEMBERS).match(script.source, reference.offset)
+            self._take(reference, _parts(match[1]) if match else (), certain=bool(match))
 
     def _take(self, reference: Reference, name: Name, certain: bool = True) -> None:
         self.taken[reference[:], name[:_MAX_MEMBERS], certain] = None
@@ -158,7 +158,9 @@ class _Tracer:
             self._follow_variable(pattern, reference, name)
 
     def _follow_variable(self, declared: Node, reference: Reference, name: Name) -> None:
-        uses = [each for each in self._script.variables.mentions(declared) if each != declared]
+        uses = [
+            mention for mention in self._script.variables.mentions(declared) if mention != declared
+        ]
         for use in uses:
             if not holder(use, "variable_declarator", "name"):
                 self._follow(use, reference, name)
@@ -210,7 +212,9 @@ def _keys_of(pattern: Node | None) -> list[Name]:
     """The members that a pattern takes. The empty name stands for all."""
     if pattern is None or pattern.type != "object_pattern":
         return [()]
-    keys = (field(each, "key") or field(each, "left") or each for each in operands(pattern))
+    keys = (
+        field(operand, "key") or field(operand, "left") or operand for operand in operands(pattern)
+    )
     is_open = ("rest_pattern", "computed_property_name")
     return [() if key.type in is_open else (key_of(key),) for key in keys]
 
@@ -228,7 +232,7 @@ def _read(suffix: str, content: bytes) -> list[TakenRow]:
         tracer = _Tracer(script, b"" if text is source else source)
         tracer.trace()
         taken |= tracer.taken
-        placed |= {(each.line, each.specifier) for each in script.references}
+        placed |= {(reference.line, reference.specifier) for reference in script.references}
     if suffix in (".vue", ".svelte"):  # the markup itself may load a module
         rows = IMPORTS.read(suffix, content)[0]
         taken |= {(row, (), False): None for row in rows if row[1:3] not in placed}

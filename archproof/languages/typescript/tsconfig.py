@@ -134,14 +134,14 @@ class Configs:
         return list(dict.fromkeys(searched + others)), nearest
 
     def _referenced(self, config: Config) -> list[Config]:
-        found = [config]
+        configs = [config]
         seen = {config.path}
-        for each in found:
+        for each in configs:
             for path in each.references:
                 if path not in seen and path in self._project.paths:
                     seen.add(path)
-                    found.append(self._load(path))
-        return found[1:]
+                    configs.append(self._load(path))
+        return configs[1:]
 
     def _load(self, path: str, heirs: tuple[str, ...] = ()) -> Config:
         if path not in self._loaded:
@@ -206,7 +206,11 @@ class Configs:
             for each in (place, f"{place}.json", join(place, "tsconfig.json"))
         ]
         return next(
-            (each for each in guesses if each.endswith(".json") and each in self._project.paths),
+            (
+                guess
+                for guess in guesses
+                if guess.endswith(".json") and guess in self._project.paths
+            ),
             places[0],
         )
 

@@ -68,8 +68,8 @@ class _Tracer:
             return
         for part in operands(clause):
             if part.type == "named_imports":
-                for each in operands(part):
-                    if not has_token(each, "type") and (names := operands(each)):
+                for operand in operands(part):
+                    if not has_token(operand, "type") and (names := operands(operand)):
                         self._bind(names[-1], _member((specifier,), names[0]))
             else:
                 self._bind((operands(part) or [part])[0], (specifier,))

@@ -21,11 +21,11 @@ def breaks(old: Document, new: Document) -> Iterator[Break]:
     def key(each: Operation) -> Address:
         return identity(Address("http", f"{each.method} {each.path}"))
 
-    current = {key(each): each for each in new.operations}
+    current = {key(operation): operation for operation in new.operations}
     for before in old.operations:
         if after := current.get(key(before)):
             changes = [*_request(old, new, before, after), *_responses(old, new, before, after)]
-            yield from (Break(address_of(old, before), *each) for each in dict.fromkeys(changes))
+            yield from (Break(address_of(old, before), *item) for item in dict.fromkeys(changes))
         else:
             yield Break(address_of(old, before), WHOLE, "was removed", 1)
 
@@ -36,10 +36,13 @@ def _request(
     def parameters(operation: Operation) -> dict[tuple[str, object], int]:
         # A path parameter is known by its position, and a header in any case.
         return {
-            (each.place, operation.path.partition(f"{{{each.name}}}")[0].count("{"))
-            if each.place == "path"
-            else (each.place, each.name.lower() if each.place == "header" else each.name): index
-            for index, each in enumerate(operation.parameters)
+            (parameter.place, operation.path.partition(f"{{{parameter.name}}}")[0].count("{"))
+            if parameter.place == "path"
+            else (
+                parameter.place,
+                parameter.name.lower() if parameter.place == "header" else parameter.name,
+            ): index
+            for index, parameter in enumerate(operation.parameters)
         }
 
     had, has, pairs = parameters(before), parameters(after), []
@@ -67,7 +70,7 @@ def _responses(
     old: Document, new: Document, before: Operation, after: Operation
 ) -> Iterator[_Change]:
     pairs = []
-    successes = [each for status, each in after.responses.items() if status.startswith("2")]
+    successes = [schema for status, schema in after.responses.items() if status.startswith("2")]
     for status, was in before.responses.items():
         if was and (status.startswith("2") or len(before.responses) == 1):
             # Clients seldom tell 200 from 201, so a body that moved is still compared.
@@ -135,11 +138,11 @@ class _Comparison:
 
     def _alternatives(self, path: str, was: Schema, now: Schema) -> Iterator[_Change]:
         """Each form that can be sent needs one that takes it."""
-        before = [(each, self._old.resolve(each)) for each in was.one_of or (was,)]
-        after = [(each, self._new.resolve(each)) for each in now.one_of or (now,)]
+        before = [(schema, self._old.resolve(schema)) for schema in was.one_of or (was,)]
+        after = [(schema, self._new.resolve(schema)) for schema in now.one_of or (now,)]
         senders, takers = (before, after) if self._is_request else (after, before)
         for written, sent in senders:
-            fitting = [each for each in takers if _accepts(each[1], sent)]
+            fitting = [taker for taker in takers if _accepts(taker[1], sent)]
             if not fitting:
                 verb = "no longer takes" if self._is_request else "may now be"
                 yield path, f"{verb} {_described(sent)}", now.line

@@ -30,9 +30,9 @@ def find(files: Files, path: str, written: str, scope: str = "") -> _Found | Non
         for name in [written] if written.startswith(".") else names:
             if found := files[at].lookup(name):
                 return _Found(at, found)
-        for each in files[at].imports:
+        for imported in files[at].imports:
             # Where copies of a file exist, the nearest is the one that is meant.
-            copies = [p for p in files if f"/{p}".endswith(f"/{each}")]
+            copies = [p for p in files if f"/{p}".endswith(f"/{imported}")]
             nearest = max(copies, key=lambda p: len(commonpath([p, at])), default=at)
             if nearest not in seen:
                 seen.add(nearest)
@@ -47,7 +47,7 @@ def breaks(old: Files, new: Files) -> Iterator[tuple[str, Break]]:
         current.setdefault(name, {})[path] = rpc
     for old_path, name, before in _rpcs(old):
         places = current.get(name, {})
-        moved = (each for each in places if each not in old or old_path not in new)
+        moved = (place for place in places if place not in old or old_path not in new)
         if places:
             path = old_path if old_path in places else next(moved, next(iter(places)))
             changes = _Comparison(old, new).of_rpc(old_path, before, path, places[path])
@@ -123,7 +123,9 @@ class _Comparison:
     def _field(self, first: _Found, second: _Found, was: Field, now: Field | None) -> str | None:
         assert isinstance(second.declared, Message)
         if now is None:
-            moved = next((each for each in second.declared.fields if each.name == was.name), None)
+            moved = next(
+                (field for field in second.declared.fields if field.name == was.name), None
+            )
             return f"was renumbered from {was.number} to {moved.number}" if moved else "was removed"
         # The wire cannot tell a rename from a reuse, and JSON clients break on either.
         if now.name != was.name:
@@ -133,7 +135,7 @@ class _Comparison:
             (second.path, now.type, second.declared.name),
         )
         if not self._same_type(old, new) or (was.label == "repeated") != (now.label == "repeated"):
-            before, after = (f"{each.label} {each.type}".strip() for each in (was, now))
+            before, after = (f"{field.label} {field.type}".strip() for field in (was, now))
             return f"changed from {before} to {after}"
         if (was.label == "required") != (now.label == "required"):
             return "is newly required" if now.label == "required" else "is no longer required"

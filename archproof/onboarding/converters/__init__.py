@@ -36,7 +36,7 @@ def convert(source: str, survey: Survey) -> Draft:
     for name, settings in _configurations(source, survey):
         draft = _TOOLS[name].convert(settings, survey)
         if not draft.blocks:
-            reasons = "".join(f"\n  {each}" for each in draft.differences)
+            reasons = "".join(f"\n  {difference}" for difference in draft.differences)
             message = f"{settings.path} has no rule that can be converted{reasons}"
             raise ArchproofError(
                 "invalid_file", f"{message}\n`archproof init` drafts from the code"

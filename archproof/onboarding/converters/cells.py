@@ -26,7 +26,7 @@ class Cell(NamedTuple):
 def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cell]:
     @cache
     def answers(path: str) -> tuple[object, ...]:
-        return tuple(each.search(path) is not None for each in patterns)
+        return tuple(pattern.search(path) is not None for pattern in patterns)
 
     def typical(folder: str, ending: str = "") -> tuple[object, ...]:
         return answers(f"{folder}/{ANY_NAME}/{ANY_NAME}{ending}".lstrip("/"))

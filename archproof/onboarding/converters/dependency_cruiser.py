@@ -66,8 +66,8 @@ class _End(NamedTuple):
 
     def given(self, source: "_End", path: str) -> "_End":
         """With `$1` and so on replaced by what the groups of `source` match in `path`."""
-        found = _compiled(source.path).search(path)
-        groups = [found[0], *filter(None, found.groups())] if found else []
+        match = _compiled(source.path).search(path)
+        groups = [match[0], *filter(None, match.groups())] if match else []
 
         def group(number: re.Match[str]) -> str:
             return re.escape(groups[int(number[1])]) if int(number[1]) < len(groups) else number[0]
@@ -135,8 +135,8 @@ class _Conversion:
         blocks = [b for title, rule in forbidden.items() if (b := self._forbidding(title, rule))]
         if allowed and settings.choice("allowedSeverity", _SEVERITIES) != "ignore":
             blocks += self._allowing(list(allowed.values()))
-        for each in settings.tables("required"):
-            self._note(each.text("name", "required"), "not_converted", "no rule demands an import")
+        for table in settings.tables("required"):
+            self._note(table.text("name", "required"), "not_converted", "no rule demands an import")
         for base in settings.texts("extends"):
             self._note(base, "not_converted", "copy its rules into this file, and convert again")
         if blocks:
@@ -193,7 +193,9 @@ class _Conversion:
             rules = chain_rules(pairs, {}) if is_chain else flow_rules(pairs, self._names)
             rules += self._package_rules(title, rule)
         if not rules:
-            self._differences = [each for each in self._differences if each.rule != title]
+            self._differences = [
+                difference for difference in self._differences if difference.rule != title
+            ]
             self._note(title, "not_converted", "it separates no two groups of today's files")
             return None
         because = rule.table.text("comment", "") or None
@@ -245,7 +247,7 @@ class _Conversion:
         end, globs = rule.target, []
         words = re.findall(r"[@\w][\w@/.-]*", re.sub(r"\\(.)|\[(.)\]", r"\1\2", end.path))
         names = [w.rpartition("node_modules")[2].strip("/.") for w in words]
-        used = [each.fact for each in self._survey.package_imports(self._files)]
+        used = [imported.fact for imported in self._survey.package_imports(self._files)]
         names += [fact.package for fact in used]
         installed = {fact.package for fact in used if not fact.standard}
 

@@ -75,7 +75,7 @@ def convert(settings: Table, survey: Survey) -> Draft:
     for name, contract, write in zip(names, contracts, writers, strict=True):
         if rules := write(components):
             blocks.append(contract.block(name, rules))
-        elif not any(each.rule == contract.title for each in project.differences):
+        elif not any(difference.rule == contract.title for difference in project.differences):
             contract.note("not_converted", "it forbids nothing among the modules that exist")
     return Draft("", [*components.parts, REST], blocks, differences=project.differences)
 
@@ -108,12 +108,12 @@ class _Project:
         if not files or "*" not in expression:
             return any_of(map(literal, files)) if files else None
         *packages, last = expression.split(".")
-        folders = "".join("*/**/" if each == "**" else f"{each}/" for each in packages)
+        folders = "".join("*/**/" if package == "**" else f"{package}/" for package in packages)
         own = "!(__init__)" if last in ("*", "**") else last
         inside = "*/**/*.py" if last == "**" else f"{last}/__init__.py"
         globs = [below(root, f"{folders}{{{own}.py,{inside}}}") for root in self._roots]
-        globs = [each for each in globs if any(map(matcher(each), files))]
-        stubs = (path for path in files if not any(matcher(each)(path) for each in globs))
+        globs = [glob for glob in globs if any(map(matcher(glob), files))]
+        stubs = (path for path in files if not any(matcher(glob)(path) for glob in globs))
         return any_of([*globs, *map(literal, stubs)])
 
     def _folder_of(self, package: str, settings: Table) -> str:
@@ -169,7 +169,7 @@ class _Contract:
         }[kind]()
 
     def block(self, name: str, rules: list[str]) -> Block:
-        written = [each for key in _EXCUSING for each in self._table.texts(key)]
+        written = [text for key in _EXCUSING for text in self._table.texts(key)]
         ignored = [[end.strip() for end in each.split("->")] for each in written]
         if any(len(ends) != 2 for ends in ignored):
             raise self._table.error(f"each ignored import of {self.title} must read 'a -> b'")
@@ -258,8 +258,12 @@ class _Contract:
         return self._chains(list(permutations(self._listed("modules"), 2)))
 
     def _layers(self) -> Rules:
-        containers = [m for each in self._table.texts("containers") for m in self._expand(each)]
-        prefixes = [f"{each}." for each in containers] if self._table.texts("containers") else [""]
+        containers = [m for text in self._table.texts("containers") for m in self._expand(text)]
+        prefixes = (
+            [f"{container}." for container in containers]
+            if self._table.texts("containers")
+            else [""]
+        )
         pairs: list[tuple[Named, Named]] = []
         for prefix in prefixes:
             higher: list[Named] = []
@@ -283,7 +287,7 @@ class _Contract:
         def write(components: Components) -> list[str]:
             free = components.of(*allowed)
             others = components.read(name for name in components.everything if name not in free)
-            inner = [components.of(each) for each in protected]
+            inner = [components.of(named) for named in protected]
             pairs = [(a, b) for names in inner for a in others if a not in names for b in names]
             packages = [f'deny package {a} -> "{b}"' for a, b in product(others, globs)]
             return flow_rules(pairs, [*components.everything, REST.name]) + packages
@@ -293,7 +297,7 @@ class _Contract:
     def _acyclic_siblings(self) -> Rules:
         written = self._table.texts("ancestors", required=True)
         ancestors = [module for each in written for module in self._expand(each)]
-        broods = [self._named(self._index.matching(f"{each}.*")) for each in ancestors]
+        broods = [self._named(self._index.matching(f"{ancestor}.*")) for ancestor in ancestors]
         reason = "only today's children of each ancestor are checked, and not those further down"
         self.note("weaker", reason)
 
@@ -304,7 +308,10 @@ class _Contract:
         return write
 
     def _acyclic(self, components: Components, siblings: list[Named]) -> str:
-        tiers = {each.module: ", ".join(components.read(components.of(each))) for each in siblings}
+        tiers = {
+            sibling.module: ", ".join(components.read(components.of(sibling)))
+            for sibling in siblings
+        }
         if len(components.of(*siblings)) == len(siblings):
             return f"deny cycle among {', '.join(tiers.values())}"
         # A cycle between packages need not be one between the components that they were cut into.
@@ -322,7 +329,7 @@ class _Contract:
 
 def _between(components: Components, pairs: list[tuple[Named, Named]]) -> Iterator[Pair]:
     """Where one module holds the other, the inner one is taken out of the outer."""
-    inside = {each: components.of(each) for each in {end for pair in pairs for end in pair}}
+    inside = {named: components.of(named) for named in {end for pair in pairs for end in pair}}
     for source, target in pairs:
         sources, targets = inside[source], inside[target]
         if set(targets) <= set(sources):

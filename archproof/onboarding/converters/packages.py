@@ -34,6 +34,6 @@ class Packages:
             return known
         plain = name.replace("-", "_")
         bare = re.sub(r"^python_|_(?:python|py|binary)$", "", plain.lower())
-        used = {each.fact.package or "" for each in self._imports}
+        used = {imported.fact.package or "" for imported in self._imports}
         found = sorted(each for each in used if each.lower() in (plain.lower(), bare))
         return any_of(map(literal, [plain, plain.lower(), *found]))

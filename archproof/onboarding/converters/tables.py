@@ -31,8 +31,8 @@ class Table(NamedTuple):
         value = self.values.get(key, [])
         if isinstance(value, list):
             entries = [{short_for: e} if short_for and isinstance(e, str) else e for e in value]
-            if all(isinstance(each, dict) for each in entries):
-                return [Table(self.path, each) for each in entries]
+            if all(isinstance(entry, dict) for entry in entries):
+                return [Table(self.path, entry) for entry in entries]
         raise self.error(f"`{key}` must be a list of tables")
 
     def text(self, key: str, default: str | None = None) -> str:
@@ -51,11 +51,11 @@ class Table(NamedTuple):
         """A list, or text with one entry on each line."""
         value = self.values.get(key, [])
         entries = value.splitlines() if isinstance(value, str) else value
-        if not isinstance(entries, list) or not all(isinstance(each, str) for each in entries):
+        if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
             raise self.error(f"`{key}` must be a list of texts")
         if required and key not in self.values:
             raise self.error(f"`{key}` is missing")
-        return [each.strip() for each in entries if each.strip()]
+        return [entry.strip() for entry in entries if entry.strip()]
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = str(self.values.get(key, default)).lower()

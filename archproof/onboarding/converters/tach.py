@@ -78,7 +78,7 @@ class _Project:
         self._settings, self._survey = settings, survey
         self.differences = list(_unconverted(settings))
         top = parent(settings.path)
-        patterns = [join(top, each) for each in settings.texts("source_roots") or ["."]]
+        patterns = [join(top, text) for text in settings.texts("source_roots") or ["."]]
         excluded = settings.texts("exclude") if "exclude" in settings.values else _DEFAULT_EXCLUDE
         # An entry names files or a folder, and only the tree can tell which.
         globs = [below(top, each.rstrip("/") + tail) for each in excluded for tail in ("", "/**")]
@@ -162,7 +162,7 @@ class _Project:
         ours, theirs = self._modules[source], self._modules[target]
         if target == _ROOT and self._root_mode != "allow":
             return True
-        is_hidden = not any(_matches(each, source) for each in theirs.texts("visibility"))
+        is_hidden = not any(_matches(text, source) for text in theirs.texts("visibility"))
         if "visibility" in theirs.values and is_hidden:
             return True
         upper, lower = self._layer_of(source), self._layer_of(target)
@@ -170,13 +170,13 @@ class _Project:
             if upper > lower:
                 # The `layers` rule says so, but it leaves out the modules that are not checked.
                 return "depends_on" in ours.values or not self._is_checked(target)
-            if any(each.flag("closed") for each in self._layers[upper + 1 : lower]):
+            if any(layer.flag("closed") for layer in self._layers[upper + 1 : lower]):
                 return True
             if theirs.flag("utility") or not self._settings.flag("layers_explicit_depends_on"):
                 return False
 
         def lists(key: str) -> bool:
-            return any(_matches(each.text("path"), target) for each in ours.tables(key, "path"))
+            return any(_matches(table.text("path"), target) for table in ours.tables(key, "path"))
 
         is_undeclared = "depends_on" in ours.values and not lists("depends_on")
         return lists("cannot_depend_on") or (is_undeclared and not theirs.flag("utility"))
@@ -185,7 +185,7 @@ class _Project:
         return [_ROOT_NAME] if module == _ROOT else self._components.own(module)
 
     def _layer_of(self, module: str) -> int | None:
-        table, names = self._modules[module], [each.text("name") for each in self._layers]
+        table, names = self._modules[module], [layer.text("name") for layer in self._layers]
         if "layer" not in table.values:
             return None
         if table.text("layer") not in names:
@@ -228,7 +228,7 @@ class _Project:
                     if "root" in file.values:
                         root = {**file.table("root").values, "path": _DOMAIN_ROOT}
                         yield _in_domain(Table(path, root), domain)
-                    yield from (_in_domain(each, domain) for each in file.tables("modules"))
+                    yield from (_in_domain(table, domain) for table in file.tables("modules"))
 
 
 def _matches(pattern: str, module: str) -> bool:
@@ -247,13 +247,13 @@ def _in_domain(module: Table, domain: str) -> Table:
 
     names = {"paths": module.texts("paths") or [module.text("path")]}
     for key in module.values.keys() & {"depends_on", "cannot_depend_on", "visibility"}:
-        names[key] = [each.text("path") for each in module.tables(key, "path")]
+        names[key] = [table.text("path") for table in module.tables(key, "path")]
     resolved = {key: list(map(whole, each)) for key, each in names.items()}
     return Table(module.path, {**module.values, **resolved})
 
 
 def _interfaces(file: Table) -> list[Difference]:
-    guarded = (", ".join(each.texts("from")) or "all" for each in file.tables("interfaces"))
+    guarded = (", ".join(table.texts("from")) or "all" for table in file.tables("interfaces"))
     reason = "they expose names, and archproof guards files: see `public` and `require public`"
     title = f"the interfaces in {file.path} (of {', '.join(guarded)})"
     return [Difference(title, "not_converted", reason)] if file.tables("interfaces") else []

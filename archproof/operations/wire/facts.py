@@ -28,7 +28,9 @@ class Link(Output):
     def of(cls, fact: facts.Fact) -> "Link | None":
         if (kind := fact.detail("link")) is None:
             return None
-        fitting = [each.partition("=")[2] for each in fact.details if each.startswith("candidate=")]
+        fitting = [
+            detail.partition("=")[2] for detail in fact.details if detail.startswith("candidate=")
+        ]
         return cls(
             kind=kind,
             basis=fact.detail("basis") or "",

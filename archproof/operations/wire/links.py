@@ -53,13 +53,13 @@ class Unseen(Output):
     def of(cls, organisation: Organisation) -> "Unseen":
         found = organisation.unresolved_counts()
         return cls(
-            unresolved_calls=sum(each.unresolved_calls for each in found),
-            unread_files=sum(each.unread_files for each in found),
-            repositories=[each.repo_id for each in found[:20]],
+            unresolved_calls=sum(counts.unresolved_calls for counts in found),
+            unread_files=sum(counts.unread_files for counts in found),
+            repositories=[counts.repo_id for counts in found[:20]],
         )
 
 
 def snapshots_of(organisation: Organisation) -> dict[str, Pinned]:
     organisation.confirm()
     pins = sorted(organisation.pins.items())
-    return {name: Pinned(commit=each.commit, snapshot=each.key) for name, each in pins}
+    return {name: Pinned(commit=snapshot.commit, snapshot=snapshot.key) for name, snapshot in pins}

@@ -49,15 +49,15 @@ class Coverage(Output):
 
     @classmethod
     def of(cls, found: violations.Coverage) -> "Coverage":
-        gaps = [Gap(**each._asdict(), could_hide_violation=True) for each in found.gaps]
-        gaps += [Gap(**each._asdict(), could_hide_violation=False) for each in found.harmless_gaps]
+        gaps = [Gap(**gap._asdict(), could_hide_violation=True) for gap in found.gaps]
+        gaps += [Gap(**gap._asdict(), could_hide_violation=False) for gap in found.harmless_gaps]
         return cls(
             files_read=found.read,
             files_partly_read=found.partly_read,
             files_skipped=found.skipped,
             files_not_needed=found.not_needed,
-            unresolved_imports=[each for each in gaps if each.kind == "unresolved_import"],
-            gaps=[each for each in gaps if each.kind != "unresolved_import"],
+            unresolved_imports=[gap for gap in gaps if gap.kind == "unresolved_import"],
+            gaps=[gap for gap in gaps if gap.kind != "unresolved_import"],
             unowned_files=list(found.unowned_files),
             empty_components=list(found.empty_components),
             rules_checked=found.rules_checked,
@@ -116,22 +116,22 @@ def verdict_fields(
     check: Check, limit: int | None = None, with_scripts: bool = False, debug: bool = False
 ) -> dict[str, Any]:
     """The fields of `Verdict`, for it or a response that extends it."""
-    found, presenter = check.verdict, Presenter(check, with_scripts)
-    by_type = Counter(each.type for each in found.violations)
+    verdict, presenter = check.verdict, Presenter(check, with_scripts)
+    by_type = Counter(each.type for each in verdict.violations)
     summary = Summary(
-        files_checked=found.coverage.files,
-        facts_emitted=found.coverage.facts,
-        violations=len(found.violations),
-        suppressed=len(found.suppressed),
-        existing=len(found.existing) if check.base else None,
+        files_checked=verdict.coverage.files,
+        facts_emitted=verdict.coverage.facts,
+        violations=len(verdict.violations),
+        suppressed=len(verdict.suppressed),
+        existing=len(verdict.existing) if check.base else None,
         violations_by_type={**dict.fromkeys(_ALWAYS_COUNTED, 0), **dict(sorted(by_type.items()))},
-        components_touched=components_in(check, found.violations),
+        components_touched=components_in(check, verdict.violations),
     )
     lists: dict[str, list[Violation]] = {name: [] for name in get_args(violations.ListName)}
-    for each in found.violations[:limit]:
-        lists[each.listed_in].append(presenter.violation(each))
+    for violation in verdict.violations[:limit]:
+        lists[violation.listed_in].append(presenter.violation(violation))
     return {
-        "passed": found.passed,
+        "passed": verdict.passed,
         "repo_id": check.graph.repo_id,
         "commit": check.revision.commit,
         "base_commit": check.base.commit if check.base else None,
@@ -139,24 +139,28 @@ def verdict_fields(
         or None,
         "summary": summary,
         **lists,
-        "suppressed": [presenter.violation(each.violation) for each in found.suppressed[:limit]],
-        "warnings": warnings_of(found.warnings),
+        "suppressed": [
+            presenter.violation(suppressed.violation) for suppressed in verdict.suppressed[:limit]
+        ],
+        "warnings": warnings_of(verdict.warnings),
         "requires_architecture_approval": check.base
-        and any(each.code in APPROVAL_CODES for each in found.warnings),
-        "coverage": Coverage.of(found.coverage),
+        and any(warning.code in APPROVAL_CODES for warning in verdict.warnings),
+        "coverage": Coverage.of(verdict.coverage),
         "extractor_debug": list(_debug_lines(check)) if debug else None,
-        "error": found.failure and found.failure.as_json(),
+        "error": verdict.failure and verdict.failure.as_json(),
     }
 
 
 def warnings_of(notices: Iterable[violations.Notice]) -> list[Warning]:
-    return [Warning(**each._asdict()) for each in notices]
+    return [Warning(**notice._asdict()) for notice in notices]
 
 
 def components_in(check: Check, found: Iterable[violations.Violation]) -> list[str]:
     names: set[str | None] = set()
-    for each in found:
-        names.update(each.members, *((hop.fact.subject, hop.fact.target) for hop in each.hops))
+    for violation in found:
+        names.update(
+            violation.members, *((hop.fact.subject, hop.fact.target) for hop in violation.hops)
+        )
     return sorted(name for name in names if name and name in check.graph.outline.components)
 
 
@@ -170,7 +174,7 @@ def _debug_lines(check: Check) -> Iterator[DebugLine]:
 
 
 def _stages(record: FileRecord) -> Iterator[tuple[str, str]]:
-    found = dict.fromkeys(each.fact for each in record.facts)
+    found = dict.fromkeys(placed.fact for placed in record.facts)
     yield "ast_query", f"{record.status.replace('_', ' ').capitalize()}: {len(found)} fact(s)"
     for fact in found:
         target = fact.target_file or fact.technology or f"the package {fact.package}"

@@ -123,8 +123,12 @@ class Presenter:
         self._check = check
         self._with_scripts = with_scripts
         self._adviser = Adviser(check.judgement.evidence)
-        self._suppressed = {each.violation.id: each for each in check.verdict.suppressed}
-        self._new = {each.id for each in check.verdict.violations} if check.base else set()
+        self._suppressed = {
+            suppressed.violation.id: suppressed for suppressed in check.verdict.suppressed
+        }
+        self._new = (
+            {violation.id for violation in check.verdict.violations} if check.base else set()
+        )
 
     def advice(self, violation: violations.Violation) -> Advice:
         return self._adviser.advise(self._check.judgement.findings[violation.id])
@@ -169,7 +173,7 @@ class Presenter:
                 line=first.fact.line,
                 evidence=first.fact.evidence,
             ),
-            occurrences=[Occurrence(**_occurrence(each)) for each in lines],
+            occurrences=[Occurrence(**_occurrence(line)) for line in lines],
             hops=hops or None,
             z3_proof=Z3Proof.of(found.proof, self._with_scripts),
             fix_hints=FixHints.of(self.advice(found)),

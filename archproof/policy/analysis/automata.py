@@ -94,7 +94,7 @@ class Automaton:
         """The formula for `item`, followed by whatever satisfies `onward`."""
         match item:
             case Choice(options):
-                return _joined("or", (self._sequence(each, onward) for each in options))
+                return _joined("or", (self._sequence(items, onward) for items in options))
             case Repeat():
                 return self._repeated(item, onward)
             case Test(tested, must_match):
@@ -137,13 +137,13 @@ def _joined(operator: str, operands: Iterable[Formula]) -> Formula:
         (only,) = operands
         return not only if isinstance(only, bool) else ("not", frozenset([only]))
     deciding, kept = operator == "or", set[Formula]()
-    for each in operands:
-        if each is deciding:
+    for operand in operands:
+        if operand is deciding:
             return deciding
-        if isinstance(each, tuple) and each[0] == operator:
-            kept |= each[1]
-        elif not isinstance(each, bool):
-            kept.add(each)
+        if isinstance(operand, tuple) and operand[0] == operator:
+            kept |= operand[1]
+        elif not isinstance(operand, bool):
+            kept.add(operand)
     if len(kept) > 1:
         return operator, frozenset(kept)
     return kept.pop() if kept else not deciding

@@ -68,11 +68,13 @@ class Bans:
         bodies = (rule.body for each in universe.sides for rule in each.spec.rules)
         globs = (body.package for body in bodies if isinstance(body, rules.DenyPackage))
         # A glob stands for the packages that it denies.
-        self._packages = {Place(each, "package") for glob in globs for each in alternatives(glob)}
+        self._packages = {
+            Place(alternative, "package") for glob in globs for alternative in alternatives(glob)
+        }
         self._owned = by_owner(side, [*universe.files, *universe.technologies])
         self.of = {rule.id: list(self._of(rule)) for rule in side.spec.rules if rule.kind in KINDS}
         self._by_source: dict[Node, list[Ban]] = defaultdict(list)
-        for ban in (ban for each in self.of.values() for ban in each):
+        for ban in (ban for bans in self.of.values() for ban in bans):
             for source in ban.sources:
                 self._by_source[source].append(ban)
 
@@ -162,7 +164,7 @@ class Bans:
             case rules.RequirePublic(target):
                 for name in sorted(select(target)):
                     inside = self._files_of([name])
-                    private = {each for each in inside if name not in self.side.public_in(each)}
+                    private = {place for place in inside if name not in self.side.public_in(place)}
                     yield self._files - inside, private, _DIRECT
 
     def _files_of(self, names: Iterable[str]) -> frozenset[Place]:

@@ -43,7 +43,7 @@ class Difference(NamedTuple):
 def compare(old: Spec, new: Spec, ownership: Ownership, code: components.Code) -> Difference:
     found = list(_Comparison(old, new, ownership).run(code))
     return Difference(
-        [each for each in found if isinstance(each, Loosening)],
+        [loosening for loosening in found if isinstance(loosening, Loosening)],
         [each for each in found if isinstance(each, Open)],
     )
 
@@ -144,7 +144,7 @@ class _Comparison:
             return
         if rule.kind in ("DenyInjectReach", "Permission") and self._moved:
             yield Open(rule, f"it may rest on {self._moved[0]}, whose component changed")
-        elif lost := [each for each in self._moved if not self._sides[1].owners(each)]:
+        elif lost := [place for place in self._moved if not self._sides[1].owners(place)]:
             yield Open(rule, f"it may not see {lost[0]}, which no longer has a component")
 
     def _contracts(self) -> _Found:
@@ -203,13 +203,13 @@ class _Comparison:
 
 def _by_ignoring(rule: Rule, heirs: Sequence[Rule]) -> Loosening:
     """`heirs` would forbid all that `rule` did. The first that ignores more is blamed."""
-    lines = next(filter(None, (ignored_beyond(each, rule) for each in heirs)))
+    lines = next(filter(None, (ignored_beyond(heir, rule) for heir in heirs)))
     witness = f'a file of "{lines[0].source}" imports one of "{lines[0].target}"'
-    return Loosening(rule, witness, [f"the imports {each} are now ignored" for each in lines])
+    return Loosening(rule, witness, [f"the imports {line} are now ignored" for line in lines])
 
 
 def _meaning(rule: Rule) -> tuple[object, ...]:
-    ignored = frozenset(each[:2] for each in rule.ignored_imports)
+    ignored = frozenset(imported[:2] for imported in rule.ignored_imports)
     return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored
 
 
@@ -254,7 +254,7 @@ def _allow_lists(spec: Spec) -> set[object]:
 
 
 def _routers(spec: Spec) -> set[str]:
-    return {name for name, each in spec.components.items() if is_router(spec, each)}
+    return {name for name, component in spec.components.items() if is_router(spec, component)}
 
 
 def _homes(spec: Spec) -> dict[str, str]:
@@ -262,13 +262,16 @@ def _homes(spec: Spec) -> dict[str, str]:
 
 
 def _plugins_of(spec: Spec) -> set[str]:
-    return {each.name for each in spec.inert if each.keyword == "plugin"}
+    return {inert.name for inert in spec.inert if inert.keyword == "plugin"}
 
 
 def _promises(spec: Spec) -> dict[str, object]:
     """The endpoints of each implementer's contracts: those it serves, and those it consumes."""
     return {
-        name: [contracts.endpoints_of(spec, c).keys() for c in (each.implements, each.consumes)]
-        for name, each in spec.components.items()
-        if each.implements
+        name: [
+            contracts.endpoints_of(spec, c).keys()
+            for c in (component.implements, component.consumes)
+        ]
+        for name, component in spec.components.items()
+        if component.implements
     }

@@ -28,10 +28,12 @@ class Code(NamedTuple):
 
 def made_optional(old: Side, new: Side) -> Iterator[Loosening]:
     """A check cannot pass while a side of a rule has no file, unless all of it is optional."""
-    if not any(each.optional for each in new.spec.components.values()):
+    if not any(component.optional for component in new.spec.components.values()):
         return
     heirs = {name: _heirs(name, old, new) for name in old.spec.components}
-    optional = {n: [heir.name for heir in each if heir.optional] for n, each in heirs.items()}
+    optional = {
+        n: [heir.name for heir in components if heir.optional] for n, components in heirs.items()
+    }
     reported: set[frozenset[str]] = set()
     for rule in old.spec.rules:
         for names in _sides_of(rule, old):
@@ -55,7 +57,7 @@ def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
     """Each as the names of its declared components."""
     entities, body = side.entities, rule.body
     for selector in needed_by(body):
-        yield frozenset(each.name for each in entities.declared_by(selector))
+        yield frozenset(component.name for component in entities.declared_by(selector))
     if ban := path_ban(rule, entities):
         for names in (ban.sources, ban.targets):
             yield frozenset(entities.declaration(n).name for n in names & entities.components)

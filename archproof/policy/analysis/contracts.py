@@ -25,15 +25,18 @@ def compare(old: Side, new: Side) -> Iterator[Loosening]:
     heirs, reported = list(_implementers(new)), set()
     for was in _implementers(old):
         declaration = old.entities.declaration(was.name).name
-        found = _may_serve_more(was, heirs) or _may_serve_less(was, heirs)
-        if found and declaration not in reported:
+        loosening = _may_serve_more(was, heirs) or _may_serve_less(was, heirs)
+        if loosening and declaration not in reported:
             reported.add(declaration)
-            yield found
+            yield loosening
 
 
 def endpoints_of(spec: Spec, contracts: Sequence[str]) -> _Endpoints:
-    endpoints = (each for name in contracts for each in spec.contracts[name].endpoints)
-    return {key_of(each.kind, each.name): described(each.kind, each.name) for each in endpoints}
+    endpoints = (endpoint for name in contracts for endpoint in spec.contracts[name].endpoints)
+    return {
+        key_of(endpoint.kind, endpoint.name): described(endpoint.kind, endpoint.name)
+        for endpoint in endpoints
+    }
 
 
 def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
@@ -41,7 +44,11 @@ def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
     found: dict[tuple[str, str | None], set[str]] = {}
     components = spec.components.values()
     for consumer, contract in ((c.name, name) for c in components for name in c.consumes):
-        serving = {each.name for each in components if contract in each.implements and each.paths}
+        serving = {
+            component.name
+            for component in components
+            if contract in component.implements and component.paths
+        }
         for key in endpoints_of(spec, [contract]):
             found.setdefault((consumer, key), set()).update(serving)
     return found
@@ -54,13 +61,13 @@ def _implementers(side: Side) -> Iterator[_Implementer]:
             served = endpoints_of(side.spec, component.implements)
             consumed = (e for c in component.consumes for e in side.spec.contracts[c].endpoints)
             topics = [(_MIRRORED[e.kind], e.name) for e in consumed if e.kind in _MIRRORED]
-            tolerated = {key_of(*each): described(*each) for each in topics}
+            tolerated = {key_of(*topic): described(*topic) for topic in topics}
             yield _Implementer(name, side.files_of({name}), served, {**served, **tolerated})
 
 
 def _may_serve_more(was: _Implementer, heirs: Sequence[_Implementer]) -> Loosening | None:
-    for file in sorted(was.files, key=lambda each: (len(each.name), each)):
-        lists = [each.may_serve for each in heirs if file in each.files]
+    for file in sorted(was.files, key=lambda place: (len(place.name), place)):
+        lists = [heir.may_serve for heir in heirs if file in heir.files]
         if not lists:
             witness = f"{file} serves an endpoint that no contract of {was.name} declares"
             return Loosening(None, witness, ["its component no longer implements a contract"])
@@ -73,8 +80,8 @@ def _may_serve_more(was: _Implementer, heirs: Sequence[_Implementer]) -> Looseni
 
 def _may_serve_less(was: _Implementer, heirs: Sequence[_Implementer]) -> Loosening | None:
     for key, shown in was.must_serve.items():
-        bound = [each for each in heirs if key in each.must_serve]
-        if not any(each.files <= was.files for each in bound):
+        bound = [heir for heir in heirs if key in heir.must_serve]
+        if not any(implementer.files <= was.files for implementer in bound):
             cause = "other files may now serve it" if bound else "no component has to serve it"
             return Loosening(None, f"{was.name} does not serve {shown}", [cause])
     return None

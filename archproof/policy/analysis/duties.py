@@ -70,7 +70,7 @@ class Duties:
         """The files that `duty` binds and these do not. None if nothing here demands as much."""
         rivals = [each for _, each in self.rivals(duty, waived)]
         ends = enumerate(duty.files)
-        free = (files.difference(*(each.files[end] for each in rivals)) for end, files in ends)
+        free = (files.difference(*(rival.files[end] for rival in rivals)) for end, files in ends)
         return set().union(*free) if rivals else None
 
     def compare(self, rule: Rule, duties: Iterable[Duty]) -> Iterator[Loosening]:
@@ -79,7 +79,7 @@ class Duties:
                 yield Loosening(rule, f"code breaks '{rule.text}'", ["no rule demands as much"])
                 return
             if free:
-                file = min(free, key=lambda each: (len(each.name), each))
+                file = min(free, key=lambda place: (len(place.name), place))
                 cause = f"the rule no longer binds {file}"
                 yield Loosening(rule, f"{file} takes part in breaking '{rule.text}'", [cause])
                 return
@@ -89,9 +89,9 @@ def redundant(universe: Universe, side: Side) -> Iterator[Flaw]:
     stated, dropped = Duties(universe, side), set[str]()
     for rule in reversed(side.spec.rules):
         duties, waived = duties_of(rule, side, universe), dropped | {rule.id}
-        if duties and all(stated.escaping(each, waived) == set() for each in duties):
+        if duties and all(stated.escaping(duty, waived) == set() for duty in duties):
             dropped.add(rule.id)
-            causes = {r.id: r for each in duties for r, _ in stated.rivals(each, waived)}
+            causes = {r.id: r for duty in duties for r, _ in stated.rivals(duty, waived)}
             yield follows_from(rule, list(causes.values()))
 
 
@@ -108,7 +108,7 @@ def compare_touch(rule: Rule, old: Side, new: Side, universe: Universe) -> Itera
         t for r, t in others if touchable.isdisjoint(r) and not touchable.isdisjoint(t)
     ]:
         touchable.difference_update(*barred)
-    if file := min(trigger & touchable, key=lambda each: (len(each.name), each), default=None):
+    if file := min(trigger & touchable, key=lambda place: (len(place.name), place), default=None):
         needed = rules.selectors_of(rule.body)[0]
         witness = f"a change touches {file}, and nothing that belonged to {needed}"
         yield Loosening(rule, witness, ["no change rule demands as much"])

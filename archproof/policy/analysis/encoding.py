@@ -90,7 +90,7 @@ class PathQuestion:
                 causes |= {node: f"(ite {departures[node]} {other} {some})" for node in selfish}
             for node, term in arrivals.items():
                 formulas.append(f"(=> (and {causes[node]} {term}) {marked(node)})")
-        self._session.tell([declared(fresh), *(f"(assert {each})" for each in formulas)])
+        self._session.tell([declared(fresh), *(f"(assert {formula})" for formula in formulas)])
 
     def path(self) -> list[Step]:
         """Empty if there is none."""

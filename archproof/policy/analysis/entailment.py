@@ -42,7 +42,7 @@ class Prover:
     def ask(self, ban: Ban, waived: Set[str] = frozenset()) -> Answer:
         """`waived` are the ids of rules that need not be obeyed. May raise `OutOfBudget`."""
         if blind := self.blind_to(ban):
-            waived = {*waived, *(each.id for each in blind)}
+            waived = {*waived, *(rule.id for rule in blind)}
         return self.ask_plainly(ban, waived)
 
     def blind_to(self, ban: Ban) -> list[Rule]:
@@ -115,14 +115,14 @@ class Prover:
         def step(file: Place, target: Place) -> Step:
             return Step(file, target, "access" if target.kind == "technology" else "import")
 
-        starts = [each for each in places(min(ban.sources)) if each.kind == "file"]
+        starts = [place for place in places(min(ban.sources)) if place.kind == "file"]
         ends = places(max(ban.targets))
         yield from ([step(a, b)] for a, b in product(starts, ends) if a != b)
         for middle in sorted(
             in_order(ban.through),
             key=lambda node: isinstance(node, str) and node not in self._shrunk,
         ):
-            inside = [each for each in places(middle) if each.kind == "file"]
+            inside = [place for place in places(middle) if place.kind == "file"]
             for a, b, c, d in product(starts[:1], inside, inside, ends[-1:]):
                 yield from [[step(a, b), step(c, d)]] if a != b and c != d else ()
 
@@ -145,8 +145,10 @@ class Prover:
     def _plainer(self, ban: Ban, step: Step) -> Iterator[Step]:
         def earlier(place: Place) -> list[Place]:
             kin = {p for name in self._given.side.owners(place) for p in self._given.places(name)}
-            found = (p for p in kin if p.kind == place.kind and self._order[p] < self._order[place])
-            return sorted((p for p in found if p not in step[:2]), key=self._order.__getitem__)
+            places = (
+                p for p in kin if p.kind == place.kind and self._order[p] < self._order[place]
+            )
+            return sorted((p for p in places if p not in step[:2]), key=self._order.__getitem__)
 
         if step.kind in (kinds := ban.kinds_to_try()):
             yield from (step._replace(kind=kind) for kind in kinds[: kinds.index(step.kind)])

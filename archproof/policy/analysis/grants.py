@@ -76,7 +76,7 @@ def _denies(rule: Rule, line: ActionRule | PermissionRule) -> bool:
 
 def _blocks_on(spec: Spec, subject: str) -> list[Permission]:
     bodies = (rule.body for rule in spec.rules)
-    return [each for each in bodies if isinstance(each, Permission) and each.on_type == subject]
+    return [body for body in bodies if isinstance(body, Permission) and body.on_type == subject]
 
 
 def _operations(blocks: Sequence[Permission]) -> list[str]:
@@ -85,5 +85,5 @@ def _operations(blocks: Sequence[Permission]) -> list[str]:
 
 
 def _roles(blocks: Sequence[Permission], effect: str, operation: str) -> set[str]:
-    grants = (each for block in blocks for each in block.rules if each.kind == effect)
-    return {f"{each.role_enum}.{each.role_value}" for each in grants if each.covers(operation)}
+    grants = (rule for block in blocks for rule in block.rules if rule.kind == effect)
+    return {f"{grant.role_enum}.{grant.role_value}" for grant in grants if grant.covers(operation)}

@@ -57,7 +57,7 @@ def _idle_lines(
             against = [r for r in group if not all(_permits(_machine(r), m) for m in moves)]
             causes = [rule, *(each for each in against if each is not rule)]
             yield Flaw("contradiction", f"{text} allows only what is denied", causes)
-        elif any(each.kind == line.kind and _matches(each, line[1:]) for each in others):
+        elif any(other.kind == line.kind and _matches(other, line[1:]) for other in others):
             machine = machine._replace(transitions=others)
             yield Flaw("redundant_rule", f"{text} is covered by another of its lines", [rule])
 

@@ -42,4 +42,4 @@ def follows_from(rule: Rule, causes: Sequence[Rule]) -> Flaw:
 
 
 def cited(*rules: Rule) -> str:
-    return " and ".join(f"'{each.text}' ({each.block})" for each in rules)
+    return " and ".join(f"'{rule.text}' ({rule.block})" for rule in rules)

@@ -84,14 +84,14 @@ class _Dependencies:
             answer = self._prover.ask(ban, self._dropped | {rule.id})
             if answer.witness:
                 return None
-            reasons |= {each.id: each for each in answer.reasons}
+            reasons |= {reason.id: reason for reason in answer.reasons}
         return list(reasons.values())
 
     def _closed_ways(self, rule: Rule) -> Iterator[Flaw]:
         for what, way in self._ways(rule):
             if way.sources and way.targets and len(way.sources | way.targets) > 1:
                 answer = self._prover.ask(way)
-                if others := [each for each in answer.reasons if each is not rule]:
+                if others := [reason for reason in answer.reasons if reason is not rule]:
                     message = f"{cited(rule)} provides for {what}, ruled out by {cited(*others)}"
                     yield Flaw("contradiction", message, [rule, *others])
 
@@ -113,11 +113,14 @@ class _Dependencies:
 
 def _empty_components(universe: Universe, side: Side) -> Iterator[Flaw]:
     owning = {side.entities.declaration(o).name for p in universe.files for o in side.owners(p)}
-    for name in (each for each in side.spec.components if each not in owning):
+    for name in (component for component in side.spec.components if component not in owning):
         naming = [
             rule
             for rule in side.spec.rules
-            if any(each.name.partition(".")[0] == name for each in rules.selectors_of(rule.body))
+            if any(
+                selector.name.partition(".")[0] == name
+                for selector in rules.selectors_of(rule.body)
+            )
         ]
         message = f"No file can belong to {name}: each is excluded, or another component's"
         yield Flaw("empty_component", message, naming)

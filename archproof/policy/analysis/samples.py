@@ -69,7 +69,7 @@ class _Product:
                     for automaton, each in zip(self._groups[n], states, strict=True)
                 )
             )
-            others = (each for each in _fillers() if each not in named)
+            others = (filler for filler in _fillers() if filler not in named)
             characters = [next(others), next(others), *sorted(named)]
             allowed = (c for c in characters if c != "/" or state[0] == "name")
             self._moves[state] = {character: self._step(state, character) for character in allowed}

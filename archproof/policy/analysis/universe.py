@@ -57,7 +57,7 @@ class Side:
         self.spec = spec
         self._ownership = ownership
         self._samples = files
-        self._folders = _folders_of(each.name for each in files)
+        self._folders = _folders_of(file.name for file in files)
         components, self._owners = self._claimed(spec)
         self.entities = Entities(spec, Outline(components, {}, set(), []))
 
@@ -75,19 +75,19 @@ class Side:
 
     def matches_of(self, names: Set[str]) -> frozenset[Place]:
         """Also the files that a more specific component takes away, as change rules see them."""
-        found: set[Place] = set()
+        places: set[Place] = set()
         for declaration in {self.entities.declaration(name) for name in names}:
             _, owners = self._claimed(
                 self.spec._replace(components={declaration.name: declaration})
             )
-            found.update(place for place, each in owners.items() if not names.isdisjoint(each))
-        return frozenset(found)
+            places.update(place for place, each in owners.items() if not names.isdisjoint(each))
+        return frozenset(places)
 
     def _claimed(self, spec: Spec) -> tuple[dict[str, str], dict[Place, tuple[str, ...]]]:
-        repos = dict.fromkeys(each.repo for each in self._samples)
+        repos = dict.fromkeys(place.repo for place in self._samples)
         views = {repo: self._ownership(spec, {repo} - {""}, self._folders) for repo in repos}
         components = {name: of for view in views.values() for name, of in view.components.items()}
-        return components, {each: views[each.repo].owners(each.name) for each in self._samples}
+        return components, {place: views[place.repo].owners(place.name) for place in self._samples}
 
 
 class Universe:
@@ -100,15 +100,15 @@ class Universe:
         self.samples = [Place(path, repo=repo) for repo in ["", *sorted(homes)] for path in paths]
         self.sides = [Side(spec, ownership, self.samples) for spec in specs]
         self.files = self._of_each_kind(sorted(self.samples, key=self._strangeness), PER_KIND)
-        ties = [each for each in self.files if self._strangeness(each)[0] > 1]
+        ties = [file for file in self.files if self._strangeness(file)[0] > 1]
         if len(ties) > _MOST_TIES:
             self.doubt = "the globs overlap in too many ways to try them all"
             dropped = set(ties[_MOST_TIES:])
-            self.files = [each for each in self.files if each not in dropped]
+            self.files = [file for file in self.files if file not in dropped]
         # Queries and plugins name entities. One that a spec lacks would be reported, not lost.
         names = set.intersection(*({*spec.nodes, *spec.resources} for spec in specs))
         types = [*sorted(NODE_TYPES | RESOURCE_TYPES), *_OTHER_TECHNOLOGIES, *sorted(names)]
-        own = {each.type for s in specs for each in (*s.nodes.values(), *s.resources.values())}
+        own = {node.type for s in specs for node in (*s.nodes.values(), *s.resources.values())}
         technologies = (Place(t, "technology") for t in sorted(types, key=lambda t: t not in own))
         self.technologies = self._of_each_kind(technologies, 1)
 
@@ -126,9 +126,9 @@ class Universe:
 
     def _paths(self, specs: Sequence[Spec]) -> Sequence[str]:
         details: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
-        for each in _components(specs):
-            root = (each.paths, False) if each.paths else (_family_glob(each), True)
-            details[root].update(dict.fromkeys([*each.exclude, *each.public]))
+        for component in _components(specs):
+            root = (component.paths, False) if component.paths else (_family_glob(component), True)
+            details[root].update(dict.fromkeys([*component.exclude, *component.public]))
         families = [glob for glob, is_family in details if is_family]
         if any("**" in glob for glob in families):
             self.doubt = "a family's members can lie inside each other"
@@ -138,19 +138,21 @@ class Universe:
             if (first := self._automaton(*root))
         ]
         members = {folder for spec in specs for folder in _named_members(spec)}
-        found = self._sampled(groups, members)
+        samples = self._sampled(groups, members)
         for _ in range(_MEMBER_ROUNDS if families else 0):
             # Known folders are told apart from the rest, so the next samples are in new ones.
-            folders = _folders_of(found.paths)
+            folders = _folders_of(samples.paths)
             members |= {each for each in folders if any(matcher(g)(each) for g in families)}
-            found = self._sampled(groups, members)
-        return found.paths
+            samples = self._sampled(groups, members)
+        return samples.paths
 
     def _sampled(self, groups: Sequence[Sequence[Automaton]], members: Set[str]) -> Samples:
-        found = sample([*groups, *([Automaton(escape(each), True)] for each in sorted(members))])
-        if not found.complete:
+        samples = sample(
+            [*groups, *([Automaton(escape(member), True)] for member in sorted(members))]
+        )
+        if not samples.complete:
             self.doubt = "the globs overlap in too many ways to try them all"
-        return found
+        return samples
 
     def _automaton(self, glob: str, below: bool = False) -> Automaton | None:
         try:
@@ -169,7 +171,7 @@ def by_owner(side: Side, places: Iterable[Place]) -> Mapping[str, frozenset[Plac
 
 
 def _components(specs: Iterable[Spec]) -> Iterator[Component]:
-    return (each for spec in specs for each in spec.components.values())
+    return (component for spec in specs for component in spec.components.values())
 
 
 def _family_glob(family: Component) -> str:

@@ -53,15 +53,18 @@ class _Terms:
         return f"(= w{number} {self._words.setdefault(word, len(self._words) + 1)})"
 
     def _options(self, spec: Spec, types: Iterable[FieldType], number: int) -> Iterator[str]:
-        for each in types:
-            if each.name in NUMERIC_TYPES:
-                yield f"(and (= w{number} 0) {f'(is_int n{number})' if each.name == 'Int' else ''})"
-            elif each.name == "Bool" or each.name in spec.enums:
-                words = (True, False) if each.name == "Bool" else spec.enums[each.name].values
+        for type_name in types:
+            if type_name.name in NUMERIC_TYPES:
+                is_whole = f"(is_int n{number})" if type_name.name == "Int" else ""
+                yield f"(and (= w{number} 0) {is_whole})"
+            elif type_name.name == "Bool" or type_name.name in spec.enums:
+                words = (
+                    (True, False) if type_name.name == "Bool" else spec.enums[type_name.name].values
+                )
                 yield from (self._is(number, word) for word in words)
-            elif each.name == "Optional":
+            elif type_name.name == "Optional":
                 yield self._is(number, None)
-                yield from self._options(spec, each.arguments, number)
+                yield from self._options(spec, type_name.arguments, number)
             else:
                 yield "true"
 
@@ -70,11 +73,14 @@ def compare(rule: Rule, old: Spec, new: Spec, session: Session) -> Iterator[Loos
     """Code states one comparison at a time, so only one rule can stand in for another."""
     rivals = _rivals(rule, new.rules)
     if _implying(rule, rivals, session):
-        if any(_domain(old, each) != _domain(new, each) for each in _comparisons([rule])):
+        if any(
+            _domain(old, comparison) != _domain(new, comparison)
+            for comparison in _comparisons([rule])
+        ):
             yield Open(rule, "the type of a field that it compares changed")
         return
     body, when = _body(rule), _when(rule)
-    demands = [_body(each).requirement for each in rivals]
+    demands = [_body(rival).requirement for rival in rivals]
     terms = _Terms(_comparisons([rule, *rivals]))
     with session.scope():
         kept = (
@@ -89,7 +95,7 @@ def compare(rule: Rule, old: Spec, new: Spec, session: Session) -> Iterator[Loos
     condition = f" while {when}" if when else ""
     moment = "" if isinstance(body, RequireValue) else f" {_moment(rule)}"
     witness = f"a value fails {body.requirement}{condition}{moment}"
-    left = ", ".join(f"'{each.text}'" for each in rivals)
+    left = ", ".join(f"'{rival.text}'" for rival in rivals)
     yield Loosening(rule, witness, [f"that field is left with {left or 'no rule'}"])
 
 
@@ -106,7 +112,7 @@ def flaws(spec: Spec, session: Session) -> Iterator[Flaw]:
                 yield flaw
     kept = [rule for rule in stated if not any(rule.id in ids for ids in seen)]
     for rule in kept[::-1]:
-        others = [each for each in _rivals(rule, kept) if each is not rule]
+        others = [rival for rival in _rivals(rule, kept) if rival is not rule]
         if stronger := _implying(rule, others, session):
             kept.remove(rule)
             yield follows_from(rule, [stronger])
@@ -155,15 +161,19 @@ def _implying(rule: Rule, rivals: Sequence[Rule], session: Session) -> Rule | No
 def _rivals(rule: Rule, others: Iterable[Rule]) -> list[Rule]:
     """The rules on the same field at the same moment."""
     field = _field(_body(rule).requirement)
-    alike = (each for each in others if each.kind == rule.kind and _moment(each) == _moment(rule))
+    alike = (
+        other for other in others if other.kind == rule.kind and _moment(other) == _moment(rule)
+    )
     return [each for each in alike if _field(_body(each).requirement) == field]
 
 
 def _type_of(spec: Spec, field: _Field) -> list[FieldType]:
     types = [FieldType(field[0])]
     for name in field[1:]:
-        holders = [each for type_ in types for each in alternatives(type_)]
-        types = [FieldType("Int") for each in holders if each.name == "List" and name == "length"]
+        holders = [alternative for type_ in types for alternative in alternatives(type_)]
+        types = [
+            FieldType("Int") for holder in holders if holder.name == "List" and name == "length"
+        ]
         declared_in = (spec.data_types[h.name].fields for h in holders if h.name in spec.data_types)
         types += [fields[name] for fields in declared_in if name in fields]
     return types or [FieldType("Json")]
@@ -171,12 +181,19 @@ def _type_of(spec: Spec, field: _Field) -> list[FieldType]:
 
 def _domain(spec: Spec, comparison: Comparison) -> list[object]:
     types = _type_of(spec, _field(comparison))
-    enums = (spec.enums.get(each.name) for type_ in types for each in alternatives(type_))
-    return [*types, *(set(each.values) for each in enums if each)]
+    enums = (
+        spec.enums.get(alternative.name) for type_ in types for alternative in alternatives(type_)
+    )
+    return [*types, *(set(enum.values) for enum in enums if enum)]
 
 
 def _comparisons(rules: Iterable[Rule]) -> Iterator[Comparison]:
-    return (each for rule in rules for each in (_body(rule).requirement, _when(rule)) if each)
+    return (
+        comparison
+        for rule in rules
+        for comparison in (_body(rule).requirement, _when(rule))
+        if comparison
+    )
 
 
 def _body(rule: Rule) -> _Body:

@@ -23,17 +23,17 @@ def compare(rule: Rule, universe: Universe) -> Iterator[Loosening | Open]:
     line, (old, new) = rule.body, universe.sides
     assert isinstance(line, Line)
     kinds: dict[_Owners, None] = {(old.owners(p), new.owners(p)): None for p in universe.files}
-    workflows = [*(each for each in kinds if any(each)), ((), ())]
+    workflows = [*(kind for kind in kinds if any(kind)), ((), ())]
     # A `deny` binds the workflow that holds the step and one that calls it; an `allow` the first.
-    pairs = [*((each, each) for each in workflows), *product(workflows, workflows)]
+    pairs = [*((workflow, workflow) for workflow in workflows), *product(workflows, workflows)]
     asked = set()
     for deed in _deeds(line, old.spec):
-        own = next(each for each in _lists(old.spec, deed) if any(e is line for e in each))
+        own = next(lines for lines in _lists(old.spec, deed) if any(e is line for e in lines))
         rivals = _lists(new.spec, deed)
         # The first of a block's `allow` lines speaks for them all.
         for caller, holder in pairs if own[0] is line else ():
             before = _permitted(own, old, caller[0], holder[0])
-            after = tuple(_permitted(each, new, caller[1], holder[1]) for each in rivals)
+            after = tuple(_permitted(lines, new, caller[1], holder[1]) for lines in rivals)
             if before in (runs.EVERY, *after) or (before, after) in asked:
                 continue
             asked.add((before, after))
@@ -53,7 +53,7 @@ def _deeds(line: Line, spec: Spec) -> list[_Deed]:
     """By destination, so that renaming a node changes nothing, and reordering two can."""
     if isinstance(line, PermissionRule):
         return [(scope_of(line), access) for access in accesses_of(line)]
-    meant = (each for each in DESTINATIONS if each[0] == line.action)
+    meant = (destination for destination in DESTINATIONS if destination[0] == line.action)
     found: list[_Deed] = [each for each in meant if target_of(spec, *each[1:]) == line.target.name]
     return found or [(line.action, line.target.name)]
 
@@ -95,7 +95,7 @@ def _cause(line: Line, rivals: Sequence[Sequence[Line]], holder: _Owners) -> str
         return f"that workflow belonged to {_named(holder[0])}, and now to {_named(holder[1])}"
     if line.effect == "deny":
         return "no rule demands as much"
-    is_limited = any(each[0].effect == "allow" for each in rivals)
+    is_limited = any(lines[0].effect == "allow" for lines in rivals)
     return "the list of what is allowed grew" if is_limited else "no `allow` limits it any more"
 
 

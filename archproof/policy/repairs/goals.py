@@ -31,7 +31,7 @@ class Goal(NamedTuple):
     fresh: Arcs | None  # the unexcused part of each edge that has one; None if nothing is excused
 
     def bundles(self) -> set[int]:
-        return {n for links in self.arcs.values() for each in links.values() for n in each}
+        return {n for links in self.arcs.values() for link in links.values() for n in link}
 
 
 class Problem(NamedTuple):
@@ -57,7 +57,7 @@ def problem_of(offences: Iterable[Offence]) -> Problem:
 
     def arcs_of(route: Route, spared: Set[Edge]) -> Iterator[tuple[str, str, int]]:
         for a, b in route.edges():
-            facts = (each for each in route.network.links[a][b] if each.edge not in spared)
+            facts = (placed for placed in route.network.links[a][b] if placed.edge not in spared)
             if sites := frozenset(map(site_of, facts)) - forced:
                 yield a, b, groups.setdefault(sites, len(groups))
 
@@ -111,4 +111,4 @@ def _bundled(groups: Mapping[frozenset[Site], int]) -> tuple[list[list[Site]], l
     for number, held_by in enumerate(alike):
         for group in held_by:
             bundles[group].add(number)
-    return list(alike.values()), [frozenset(each) for each in bundles]
+    return list(alike.values()), [frozenset(bundle) for bundle in bundles]

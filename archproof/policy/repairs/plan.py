@@ -94,7 +94,9 @@ def planned_advice(judgement: Judgement, ids: Sequence[str], given: Advice) -> A
 
 
 def _counting(judgement: Judgement, wanted: Set[str]) -> Iterator[tuple[str, Finding]]:
-    counting = {each.id for each in judgement.verdict.violations if each.id in wanted}
+    counting = {
+        violation.id for violation in judgement.verdict.violations if violation.id in wanted
+    }
     for finding in judgement.found:
         if (identifier := violation_id(judgement.evidence.graph.repo_id, finding)) in counting:
             yield identifier, finding

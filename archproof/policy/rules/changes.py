@@ -54,7 +54,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     }
     message = f"'{trigger}' changed, but '{required}' did not"
     for fact, case in zip(facts, cases, strict=True):
-        found = finding_at(
+        finding = finding_at(
             rule,
             "change_violation",
             (),
@@ -65,4 +65,4 @@ def judge(rule: Rule, view: View) -> Outcome:
             detected=detected,
             listed_in="change_violations",
         )
-        yield found._replace(name=(trigger, required))
+        yield finding._replace(name=(trigger, required))

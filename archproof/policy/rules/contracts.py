@@ -42,17 +42,17 @@ def judge_complete(rule: Rule, view: View) -> Outcome:
         if scope is not None and name not in scope.components:
             continue
         files = view.entities.outline.files.get(name, ())
-        served = [each for each in _facts(view, name, files) if each.kind in _SERVED]
+        served = [placed for placed in _facts(view, name, files) if placed.kind in _SERVED]
         yield from _gaps(view, files, _SERVED)
         for fact, case in solver.refuted(_promises(rule, view, name, served)):
             shown = fact.target or ""
-            places = list(dict.fromkeys(each.file for each in served))[:_FILES_SUGGESTED]
+            places = list(dict.fromkeys(placed.file for placed in served))[:_FILES_SUGGESTED]
             related = dict.fromkeys(places, "serves other endpoints")
             related[fact.file] = "declares the endpoint"
             fix = f"Serve {shown} from {name}. Consumers of {contract.name} may rely on it."
-            if unknown := sum(each.fact.endpoint is None for each in served):
+            if unknown := sum(placed.fact.endpoint is None for placed in served):
                 fix += f" {unknown} of its endpoints could not be worked out, and may be this one."
-            found = finding_at(
+            finding = finding_at(
                 rule,
                 _TYPE,
                 [name, shown],
@@ -63,7 +63,7 @@ def judge_complete(rule: Rule, view: View) -> Outcome:
                 detected=_detected(contract.name, name, shown, None),
                 listed_in="contract_violations",
             )
-            yield found._replace(name=found.name[:-1], concerns=frozenset(files))
+            yield finding._replace(name=finding.name[:-1], concerns=frozenset(files))
 
 
 def _promises(
@@ -72,7 +72,7 @@ def _promises(
     """Each line of the contract, against all that is served."""
     contract = view.entities.spec.contracts[rule.block]
     # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
-    seen = filter(None, (key_of(_SERVED[each.kind], each.fact.endpoint) for each in served))
+    seen = filter(None, (key_of(_SERVED[placed.kind], placed.fact.endpoint) for placed in served))
     declarations = [
         f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})",
         "(declare-fun declared (String) Bool)",
@@ -98,25 +98,25 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
         consumed = _keys(view, declaration.consumes)
         yield from _gaps(view, files, _SERVED)
         tried = []
-        for each in (each for each in _facts(view, name, files) if each.kind in _SERVED):
-            key = key_of(_SERVED[each.kind], each.fact.endpoint)
-            is_consumed = key_of(_CALLED.get(each.kind, ""), each.fact.endpoint) in consumed
+        for placed in (each for each in _facts(view, name, files) if each.kind in _SERVED):
+            key = key_of(_SERVED[placed.kind], placed.fact.endpoint)
+            is_consumed = key_of(_CALLED.get(placed.kind, ""), placed.fact.endpoint) in consumed
             if key is None:
-                reason = f"what {each.file}:{each.fact.line} serves could not be worked out"
+                reason = f"what {placed.file}:{placed.fact.line} serves could not be worked out"
                 yield RuleNote(rule.id, reason)
-            elif view.counts(each) and not is_consumed:
-                said = each.id, terms.has_values(endpoint=key)
+            elif view.counts(placed) and not is_consumed:
+                said = placed.id, terms.has_values(endpoint=key)
                 case = Refutation(rule.id, lawful, [said], declared=terms.strings("endpoint"))
-                tried.append((each, case))
-        for each, case in solver.refuted(tried):
-            shown = described(_SERVED[each.kind], each.fact.endpoint or "")
-            related = {each.file: "serves the endpoint", rule.span.file: "declares the contract"}
+                tried.append((placed, case))
+        for fact, case in solver.refuted(tried):
+            shown = described(_SERVED[fact.kind], fact.fact.endpoint or "")
+            related = {fact.file: "serves the endpoint", rule.span.file: "declares the contract"}
             fix = f"Remove {shown}, or have it added to {rule.block}."
             yield finding_at(
                 rule,
                 _TYPE,
                 [name, shown],
-                each,
+                fact,
                 f"'{name}' has the endpoint {shown}, which {rule.block} does not declare",
                 Advice("update_contract", [name], related, fix, "high"),
                 refutation=case,
@@ -131,15 +131,15 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
         declaration = view.entities.declaration(name)
         known, own = _keys(view, declaration.consumes), _keys(view, declaration.implements)
         files = _files_in_scope(view, name)
-        calls = [each for each in _facts(view, name, files) if each.kind in _CALLED]
-        unknown = [each.file for each in calls if each.fact.endpoint is None]
+        calls = [fact for fact in _facts(view, name, files) if fact.kind in _CALLED]
+        unknown = [fact.file for fact in calls if fact.fact.endpoint is None]
         if unread := sorted({*unknown, *(gap.file for gap in _gaps(view, files, _CALLED))}):
             more = f" and {counted(len(unread) - 1, 'more file')}" if unread[1:] else ""
             reason = f"not every call in {unread[0]}{more} could be worked out"
             yield RuleNote(rule.id, reason, could_hide_violation=False)  # only a warning
-        for each in calls:
-            key = key_of(_CALLED.get(each.kind, ""), each.fact.endpoint)
-            if key is None or key_of(_SERVED.get(each.kind, ""), each.fact.endpoint) in own:
+        for placed in calls:
+            key = key_of(_CALLED.get(placed.kind, ""), placed.fact.endpoint)
+            if key is None or key_of(_SERVED.get(placed.kind, ""), placed.fact.endpoint) in own:
                 continue
             method, _, path = key.partition(" ")
             methods = sorted(
@@ -147,7 +147,7 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
             )
             if key in known or (methods and method in (*methods, "ANY")):
                 continue
-            call, place = f"'{name}' uses {each.fact.endpoint}", (each.file, each.fact.line)
+            call, place = f"'{name}' uses {placed.fact.endpoint}", (placed.file, placed.fact.line)
             if methods:
                 message = f"{call}, but {rule.block} has that path only for {' and '.join(methods)}"
                 yield Notice("consumes_method_mismatch", message, *place)
@@ -177,8 +177,8 @@ def _records(view: View, paths: Sequence[str]) -> list[FileRecord]:
 
 
 def _facts(view: View, component: str, paths: Sequence[str]) -> list[PlacedFact]:
-    facts = (each for record in _records(view, paths) for each in record.facts)
-    return [each for each in facts if each.subject == component and each.kind in ENDPOINT_KINDS]
+    facts = (fact for record in _records(view, paths) for fact in record.facts)
+    return [fact for fact in facts if fact.subject == component and fact.kind in ENDPOINT_KINDS]
 
 
 def _gaps(view: View, paths: Sequence[str], kinds: Collection[str]) -> Iterator[Gap]:
@@ -187,9 +187,9 @@ def _gaps(view: View, paths: Sequence[str], kinds: Collection[str]) -> Iterator[
 
 def _keys(view: View, contracts: Sequence[str]) -> set[str]:
     endpoints = (
-        each for name in contracts for each in view.entities.spec.contracts[name].endpoints
+        endpoint for name in contracts for endpoint in view.entities.spec.contracts[name].endpoints
     )
-    return {key for each in endpoints if (key := key_of(each.kind, each.name))}
+    return {key for endpoint in endpoints if (key := key_of(endpoint.kind, endpoint.name))}
 
 
 def key_of(kind: str, name: str | None) -> str | None:

@@ -25,10 +25,10 @@ def lack_of_facts(
     rule: Rule, view: View, kind: str, met: Sequence[object], about: str, **wanted: str
 ) -> Iterator[RuleNote]:
     """Where a query looked and found nothing, there is nothing to hide a violation."""
-    queries = [each for each in view.inputs.queries if each.kind == kind]
+    queries = [query for query in view.inputs.queries if query.kind == kind]
     if not queries:
         yield RuleNote(rule.id, f"no query in .aglang/extractors emits {kind} facts")
-    elif not any(_could_emit(each, wanted) for each in queries):
+    elif not any(_could_emit(query, wanted) for query in queries):
         yield RuleNote(rule.id, f"no query in .aglang/extractors can emit {about}")
     elif not met and view.evidence.scope is None:
         yield RuleNote(rule.id, f"no query found {about}", could_hide_violation=False)

@@ -30,13 +30,13 @@ def judge(rule: Rule, view: View) -> Outcome:
     about = f"the event '{body.event}' of {body.scope}"
     yield from lack_of_facts(rule, view, "event", events, about, event=body.event, scope=body.scope)
     by_function = defaultdict(list)
-    for each in predecessors:
-        by_function[_function(each)].append(each)
+    for predecessor in predecessors:
+        by_function[_function(predecessor)].append(predecessor)
     tried = []
-    for each in events:
-        earlier = predecessors if view.inputs.is_test(each.fact.file) else outside_tests
-        facts = [(each.fact.id, f"(and event_occurs (= event_at {_position(each)}))")]
-        nearest = min(by_function[_function(each)], key=_position, default=None)
+    for event in events:
+        earlier = predecessors if view.inputs.is_test(event.fact.file) else outside_tests
+        facts = [(event.fact.id, f"(and event_occurs (= event_at {_position(event)}))")]
+        nearest = min(by_function[_function(event)], key=_position, default=None)
         if nearest:
             at = f"(= first_predecessor_at {_position(nearest)})"
             facts.append((nearest.fact.id, terms.all_of(["predecessor_occurs", at])))
@@ -44,7 +44,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             facts.append((earlier[0].fact.id, "predecessor_occurs"))
         closed_world = [] if earlier else ["(not predecessor_occurs)"]
         case = Refutation(rule.id, _RULE, facts, closed_world, declared=_DECLARED)
-        tried.append(((each, nearest), case))
+        tried.append(((event, nearest), case))
     for (each, nearest), case in solver.refuted(tried):
         where = f"only later, on line {nearest.fact.fact.line}" if nearest else "nowhere"
         fix = f"Make {body.preceded_by} happen before {each.fact.file}:{each.fact.fact.line}."

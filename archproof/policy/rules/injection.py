@@ -58,16 +58,22 @@ def _wiring(view: View) -> _Wiring:
                 nodes[key], registered[name] = name, each
             return nodes[key]
 
-        for each in services.injections:
-            file, holder = each.holder
-            place = (file, each.line, f"{holder} injects {each.type}", holder, each.is_certain)
-            homes = {name for target in each.targets for name in owners[target.file]}
+        for injection in services.injections:
+            file, holder = injection.holder
+            place = (
+                file,
+                injection.line,
+                f"{holder} injects {injection.type}",
+                holder,
+                injection.is_certain,
+            )
+            homes = {name for target in injection.targets for name in owners[target.file]}
             for source in owners[file]:
                 for target in sorted(homes - {source}):
                     fact = services.statement("di_injection", source, target, *place)
                     components.append((source, target, fact))
-            for start in dict.fromkeys(map(node, services.registrations.get(each.holder, ()))):
-                for end in dict.fromkeys(map(node, each.registrations)):
+            for start in dict.fromkeys(map(node, services.registrations.get(injection.holder, ()))):
+                for end in dict.fromkeys(map(node, injection.registrations)):
                     if owners[file] and start != end:
                         fact = services.statement("di_injection", owners[file][0], end, *place)
                         chained.append((start, end, fact))
@@ -82,7 +88,7 @@ def _network(view: View, name: str, edges: Sequence[tuple[str, str, PlacedFact]]
         for source, target, fact in edges:
             if view.counts(fact):
                 links[source][target].append(fact)
-        return Network("Injects", lambda nodes: {each: links[each] for each in nodes})
+        return Network("Injects", lambda nodes: {node: links[node] for node in nodes})
 
     return view.evidence.shared((name, view.probable), make)
 
@@ -96,7 +102,8 @@ def judge(rule: Rule, view: View) -> Outcome:
         sources, targets = view.entities.select(body.source), view.entities.select(body.target)
         owners = view.entities.outline.owners
         if not any(
-            sources.intersection(owners[each.holder.file]) for each in wiring.services.injections
+            sources.intersection(owners[injection.holder.file])
+            for injection in wiring.services.injections
         ):
             yield RuleNote(
                 rule.id, f"no class of '{body.source}' has a constructor parameter", False
@@ -104,7 +111,9 @@ def judge(rule: Rule, view: View) -> Outcome:
     else:
         network = _network(view, "services", wiring.between_services)
         sources, targets = (
-            frozenset(node for node, each in wiring.registered.items() if each.lifetime == lifetime)
+            frozenset(
+                node for node, entry in wiring.registered.items() if entry.lifetime == lifetime
+            )
             for lifetime in (body.source, body.target)
         )
         if not wiring.services.registrations:
@@ -121,15 +130,17 @@ def judge(rule: Rule, view: View) -> Outcome:
         yield Absence(network, start, targets.difference(reached), is_chain)
         for target in sorted(targets.intersection(reached)):
             hops = hops_along(network, path_to(target, reached, start))
-            found = _finding(rule, wiring, hops)
+            finding = _finding(rule, wiring, hops)
             if is_chain:
-                yield found._replace(
+                yield finding._replace(
                     route=Route(network, "CanReach", start, frozenset([target]), NOTHING)
                 )
                 continue
             for file, facts in by_file(network.links[source][target]).items():
-                found = _finding(rule, wiring, (Hop(source, target, firmest(facts)),))
-                yield found._replace(name=(*found.name, file), key=found.key[:2], occurrences=facts)
+                finding = _finding(rule, wiring, (Hop(source, target, firmest(facts)),))
+                yield finding._replace(
+                    name=(*finding.name, file), key=finding.key[:2], occurrences=facts
+                )
 
 
 def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
@@ -165,7 +176,7 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
             Premise(e.fact.id, "Lifetime", node, e.lifetime)
             for e, node in zip(ends, (source, target), strict=False)
         ),
-        support=tuple(each.fact for each in ends),
+        support=tuple(end.fact for end in ends),
         advice=Advice("move_registration", components, files, fix),
     )
 

@@ -90,8 +90,10 @@ class _Write:
         self._admits = terms.of_guard(self.guard, self._comparison)
         self.is_unguarded = self._admits == "true"
         self.is_open_to_all = any(
-            each.kind == "allow" and each.source == "*" and each.target in ("*", self.target)
-            for each in self._transitions
+            transition.kind == "allow"
+            and transition.source == "*"
+            and transition.target in ("*", self.target)
+            for transition in self._transitions
         )
 
     def _comparison(self, path: Path, relation: str, value: str) -> str:
@@ -106,11 +108,14 @@ class _Write:
             return [
                 terms.all_of(
                     f"(= {variable} {symbol(state)})"
-                    for variable, state in (("before", each.source), ("after", each.target))
+                    for variable, state in (
+                        ("before", transition.source),
+                        ("after", transition.target),
+                    )
                     if state != "*"
                 )
-                for each in self._transitions
-                if each.kind == effect
+                for transition in self._transitions
+                if transition.kind == effect
             ]
 
         allowed = terms.any_of(matching("allow") or ["true"])

@@ -38,7 +38,7 @@ def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[Placed
 def _may_use(record: FileRecord, starts: Sequence[str]) -> bool:
     """Finding the names takes a whole parse, so the file's imports decide whether it is needed."""
     suffix = _suffix(record.path)
-    imports = [each.fact for each in record.facts if each.fact.package]
+    imports = [placed.fact for placed in record.facts if placed.fact.package]
     if suffix in _ALWAYS_OPEN:
         opened = [*_ALWAYS_OPEN[suffix], *(f.module or "" for f in imports if not f.symbols)]
         return any(_overlap(start, namespace) for start in starts for namespace in opened)

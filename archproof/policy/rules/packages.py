@@ -48,9 +48,9 @@ def judge(rule: Rule, view: View) -> Outcome:
                 package = part
             elif part not in alternatives(glob) or part.startswith("node:"):
                 part = package
-            by_package[package] += (_ending_at(part, each) for each in links[name])
+            by_package[package] += (_ending_at(part, placed) for placed in links[name])
         for package, imports in by_package.items():
-            imports.sort(key=lambda each: (each.file, each.fact.line))
+            imports.sort(key=lambda placed: (placed.file, placed.fact.line))
             for file, facts in by_file(imports).items():
                 yield Finding(
                     rule,
@@ -73,11 +73,11 @@ def _imports_and_uses(view: View, glob: str) -> Network:
         links = {name: list(facts) for name, facts in written.links[source].items()}
         # Where a file's own import is denied, what it brings in adds nothing.
         denied = {
-            (each.file, each.fact.module)
+            (fact.file, fact.fact.module)
             for facts in links.values()
             if is_denied(glob, _named(facts[0]))
-            for each in facts
-            if each.fact.confidence == "definite"
+            for fact in facts
+            if fact.fact.confidence == "definite"
         }
         for use in uses_in(view, source, alternatives(glob)):
             is_new = (use.file, use.fact.module) not in denied
@@ -113,7 +113,11 @@ def spares_standard(alternative: str) -> bool:
 
 
 def _matched(glob: str, fact: Fact) -> list[str]:
-    globs = [each for each in alternatives(glob) if not (fact.standard and spares_standard(each))]
+    globs = [
+        alternative
+        for alternative in alternatives(glob)
+        if not (fact.standard and spares_standard(alternative))
+    ]
     # A package's name is no path: `*` may cross the slash of "@scope/name", and `a/**` has `a`.
     globs += [each.removesuffix("/**") for each in globs if each.endswith("/**")]
     names = sorted(names_of(fact))
@@ -130,9 +134,11 @@ def names_of(fact: Fact) -> set[str]:
         # A dot inside a package's own name, as in lodash.merge, starts no module.
         start = len(package) if name.startswith(package) else 0
         cuts = (
-            each for each in _SEPARATOR.finditer(name) if each.start() >= start or each[0] == "/"
+            match
+            for match in _SEPARATOR.finditer(name)
+            if match.start() >= start or match[0] == "/"
         )
-        names.update(name[: each.start()] for each in cuts)
+        names.update(name[: cut.start()] for cut in cuts)
     return names - {""}
 
 

@@ -102,7 +102,9 @@ def _data_meant(rule: Rule, entities: Entities) -> list[DataType]:
         return [declared[body.data]]
     keys = (key for key in ("classification", "jurisdiction") if hasattr(body, key))
     return [
-        each for key in keys for each in entities.data_marked.get((key, getattr(body, key)), ())
+        data_type
+        for key in keys
+        for data_type in entities.data_marked.get((key, getattr(body, key)), ())
     ]
 
 
@@ -125,7 +127,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         for target in sorted(
             ban.targets.intersection(previous) - (NOTHING if is_named else sources)
         ):
-            meant = (each.name for each in _data_meant(rule, entities))
+            meant = (data_type.name for data_type in _data_meant(rule, entities))
             data = next((name for name in meant if source in entities.handlers(name)), None)
             subjects = (source, target, *others)
             relation = "Bypasses" if "via" in arguments else "CanReach"

@@ -39,9 +39,9 @@ def judge(rule: Rule, view: View) -> Outcome:
     methods, gaps = inputs.methods(paths)
     view.evidence.searched.update(paths)
     yield from gaps
-    for field in dict.fromkeys(each.when_field for each in body.rules if each.when_field):
+    for field in dict.fromkeys(grant.when_field for grant in body.rules if grant.when_field):
         yield Unchecked(RuleNote(rule.id, f"`when {field}` is not checked; its roles are"))
-    named = list(dict.fromkeys(name for each in body.rules for name in each.covered))
+    named = list(dict.fromkeys(name for grant in body.rules for name in grant.covered))
     tried, met = [], set()
     for path, found in methods.items():
         for number, method in enumerate(found, 1):
@@ -75,7 +75,9 @@ def judge(rule: Rule, view: View) -> Outcome:
 
 
 def _roles(grants: Sequence[Grant], effect: str, operation: str) -> set[str]:
-    return {each.role_value for each in grants if each.kind == effect and each.covers(operation)}
+    return {
+        grant.role_value for grant in grants if grant.kind == effect and grant.covers(operation)
+    }
 
 
 def _performed(method: Method, named: Sequence[str]) -> list[str]:
@@ -86,8 +88,8 @@ def _performed(method: Method, named: Sequence[str]) -> list[str]:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
     starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
     own = [each for each in named if each not in OPERATIONS and terms.folded(each) in starts]
-    by_name = [_BY_PREFIX[each] for each in words[:1] if each in _BY_PREFIX]
-    return own[:1] or list(dict.fromkeys([*(_BY_VERB[each] for each in method.verbs), *by_name]))
+    by_name = [_BY_PREFIX[word] for word in words[:1] if word in _BY_PREFIX]
+    return own[:1] or list(dict.fromkeys([*(_BY_VERB[verb] for verb in method.verbs), *by_name]))
 
 
 def _is_about(method: Method, data: str) -> Confidence | None:
@@ -104,7 +106,7 @@ def _statement(
     view: View, path: str, method: Method, does: str, number: int, confidence: Confidence
 ) -> Statement:
     checked = ", ".join(
-        dict.fromkeys([*(r for each in method.demands for r in each), *method.tested])
+        dict.fromkeys([*(r for demand in method.demands for r in demand), *method.tested])
     )
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
     details = (f"function={method.name}",)
@@ -118,14 +120,14 @@ def _cases(
 ) -> Iterator[tuple[str, Refutation]]:
     """Each thing that the block asks of the method, with the words for its absence."""
     allowed, denied = _roles(grants, "allow", operation), _roles(grants, "deny", operation)
-    declared = [each.role_value for each in grants]
+    declared = [grant.role_value for grant in grants]
 
     def among(roles: Sequence[str]) -> str:
         return terms.is_one_of("role", {terms.spelt_as_in(declared, each) for each in roles})
 
-    listed = [*(role for each in method.demands for role in each), *method.tested]
+    listed = [*(role for demand in method.demands for role in demand), *method.tested]
     # A test in the body narrows who gets in only where no attribute says so.
-    gates = [among(each) for each in method.demands or filter(None, [method.tested])]
+    gates = [among(demand) for demand in method.demands or filter(None, [method.tested])]
     passes = terms.all_of([*gates, f"(not {among(method.refused)})"])
     definitions = [
         "(declare-fun checks (String) Bool)",

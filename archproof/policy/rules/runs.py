@@ -28,7 +28,7 @@ _WELL_FORMED = f'(re.++ {_EVENT} (str.to_re " ") (re.* {_ANY}) {_NOT_SLASH})'
 
 
 def _exactly(*texts: str) -> str:
-    return any_of([f"(str.to_re {terms.text(each)})" for each in sorted(texts)])
+    return any_of([f"(str.to_re {terms.text(text)})" for text in sorted(texts)])
 
 
 def any_of(languages: Sequence[str]) -> str:

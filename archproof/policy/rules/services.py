@@ -61,7 +61,7 @@ class Services:
         self._numbers: Counter[tuple[str | None, str, str]] = Counter()
         self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path, behaviour in self.files.items():
-            for name in dict.fromkeys(each.name for each in behaviour.classes):
+            for name in dict.fromkeys(holder.name for holder in behaviour.classes):
                 self._by_name[_family(path), name].append(path)
         self._by_service: dict[tuple[str, str], list[tuple[Registration, list[Declared]]]] = (
             defaultdict(list)
@@ -73,8 +73,8 @@ class Services:
         self.injections = [
             injection
             for path, behaviour in self.files.items()
-            for each in behaviour.classes
-            for injection in self._injections(path, each)
+            for holder in behaviour.classes
+            for injection in self._injections(path, holder)
         ]
 
     def statement(
@@ -106,16 +106,16 @@ class Services:
             )
             classes = self._declarations(name, path)
             for declared in [*classes] if classes else (None,):
-                found = Registration(_bare(name), declared, lifetime, fact, len(classes) < 2)
+                entry = Registration(_bare(name), declared, lifetime, fact, len(classes) < 2)
                 # An open generic, `IStore<>` or `IStore<T>` by its class, serves every argument.
                 key = _bare(service) if service.rstrip(",>").endswith("<") else service
                 self._by_service[_family(path), key].append(
-                    (found, self._declarations(service, path))
+                    (entry, self._declarations(service, path))
                 )
                 # Any part of a partial class may hold its constructor.
                 for part in self._files_declaring(name, path):
                     if declared and self._owners[part] == self._owners[declared.file]:
-                        self.registrations[declared._replace(file=part)].append(found)
+                        self.registrations[declared._replace(file=part)].append(entry)
 
     def _injections(self, path: str, holder: Class) -> Iterator[Injection]:
         declared = Declared(path, holder.name)
@@ -151,13 +151,13 @@ class Services:
         paths = self._by_name.get((_family(user), _bare(name)), [])
         if len(paths) > 1:
             is_test = self._evidence.require_inputs().is_test
-            imported = {each.fact.target_file for each in self._evidence.read([user])[0].facts}
+            imported = {fact.fact.target_file for fact in self._evidence.read([user])[0].facts}
             folder = user.rpartition("/")[0]
             paths = (
-                [each for each in paths if each == user]
-                or [each for each in paths if each in imported]
-                or [each for each in paths if each.rpartition("/")[0] == folder]
-                or [each for each in paths if not is_test(each)]
+                [path for path in paths if path == user]
+                or [path for path in paths if path in imported]
+                or [path for path in paths if path.rpartition("/")[0] == folder]
+                or [path for path in paths if not is_test(path)]
             )
         return paths
 

@@ -42,9 +42,9 @@ def judge(rule: Rule, view: View) -> Outcome:
         partners[_whereabouts(other)].append(other)
     case_of = partial(_case, rule, spec, wanted, when)
     suspects = solver.refuted(
-        ((each, partner), case_of(each, partner, _guard(each)))
-        for each in facts
-        for partner in [*_partners(each, partners, when, wanted), None]
+        ((fact, partner), case_of(fact, partner, _guard(fact)))
+        for fact in facts
+        for partner in [*_partners(fact, partners, when, wanted), None]
     )
     for (each, partner), _ in suspects:
         case = _possible(partial(case_of, each, partner), _guard(each))
@@ -174,21 +174,31 @@ class _Values:
                 holders = (
                     self._spec.data_types[n].fields for n in names if n in self._spec.data_types
                 )
-                declared = [each[step] for each in holders if step in each]
-                names = [t.name for each in declared for t in alternatives(each)] or ["length"]
-                names += ["null"] if any("Optional" in str(each) for each in declared) else []
+                declared = [holder[step] for holder in holders if step in holder]
+                names = [t.name for field_type in declared for t in alternatives(field_type)] or [
+                    "length"
+                ]
+                names += (
+                    ["null"]
+                    if any("Optional" in str(field_type) for field_type in declared)
+                    else []
+                )
             self._fields[_field(about)] = names
         return self._fields[_field(about)]
 
     def _named(self, types: Sequence[str]) -> list[str]:
-        enums = (self._spec.enums[each].values for each in types if each in self._spec.enums)
+        enums = (
+            self._spec.enums[type_name].values
+            for type_name in types
+            if type_name in self._spec.enums
+        )
         words = {"Bool": ["true", "false"], "null": ["null"]}
-        return [*(v for each in enums for v in each), *(w for t in types for w in words.get(t, ()))]
+        return [*(v for enum in enums for v in enum), *(w for t in types for w in words.get(t, ()))]
 
     def fits(self, about: Comparison, relation: str, value: str) -> bool:
         types = self._types(about)
         if terms.number_in(value) is not None:
-            return any(each in (*NUMERIC_TYPES, "length") for each in types)
+            return any(type_name in (*NUMERIC_TYPES, "length") for type_name in types)
         is_named = terms.spelt_as_in(self._named(types), value) in self._named(types)
         is_text = "String" in types and value not in ("true", "false")
         return relation in ("==", "!=") and (is_named or is_text)
@@ -225,14 +235,14 @@ class _Values:
             numbers = dict.fromkeys(NUMERIC_TYPES, is_number)
             numbers["Int"] = f"(and {is_number} {whole})"
             numbers["length"] = f"(and {is_number} {whole} (>= (amount {term}) 0.0))"
-            is_closed = all(each in numbers or self._named([each]) for each in types)
+            is_closed = all(type_name in numbers or self._named([type_name]) for type_name in types)
             if is_closed and field not in self._off_type:
                 words = [f"(= {term} {self._word(each)})" for each in self._named(types)]
                 found.append(terms.any_of([*words, *(numbers[t] for t in types if t in numbers)]))
         return found
 
     def declarations(self) -> list[str]:
-        words = "".join(f" ({symbol(each)})" for each in self._words)
+        words = "".join(f" ({symbol(word)})" for word in self._words)
         sort = (
             f"(declare-datatypes ((value 0)) (((number (amount Real)) (other (code Int)){words})))"
         )

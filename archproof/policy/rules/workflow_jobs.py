@@ -42,7 +42,7 @@ def workflows_of(view: View, named: Selector | str) -> list[Workflow]:
     if scope is not None and scope.other_files.isdisjoint(paths):
         return []
     meant = (path for path in paths if covers(view, named, path))
-    return [found for path in meant if (found := view.inputs.workflow(path))]
+    return [workflow for path in meant if (workflow := view.inputs.workflow(path))]
 
 
 def with_callees(view: View, workflow: Workflow, left_out: Set[str] = NOTHING) -> Workflow:
@@ -76,9 +76,11 @@ def _called_by(caller: Job, job: Job, callee: Workflow) -> Job:
         f"{caller.name} / {job.name}",
         [*caller.needs, *(f"{caller.name} / {each}" for each in job.needs)],
         combined("and", [caller.guard, job.guard]),
-        [each._replace(line=line) for each in grants or ()],
+        [grant._replace(line=line) for grant in grants or ()],
         [
-            step._replace(line=line, actions=[each._replace(line=line) for each in step.actions])
+            step._replace(
+                line=line, actions=[action._replace(line=line) for action in step.actions]
+            )
             for step in job.steps
         ],
         job.calls,

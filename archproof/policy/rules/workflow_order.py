@@ -55,7 +55,9 @@ def _is_judged_in_callers(view: View, workflow: Workflow, named: Sequence[Workfl
         for each in workflows_of(view, "*")
         if any(job.calls == workflow.path for job in each.jobs.values())
     ]
-    return bool(callers) and all(each in named and not each.is_only_called for each in callers)
+    return bool(callers) and all(
+        caller in named and not caller.is_only_called for caller in callers
+    )
 
 
 def _first(job: Job, text: str) -> tuple[int, int] | None:

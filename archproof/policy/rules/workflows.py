@@ -47,7 +47,11 @@ def judge(rule: Rule, view: View) -> Outcome:
     if isinstance(body, ActionRule):
         yield from unread_calls(rule, workflows)
         deeds = [deed for each in workflows for deed in _actions(view, each, body)]
-        reachable = {target_of(spec, *each[1:]) for each in DESTINATIONS if each[0] == body.action}
+        reachable = {
+            target_of(spec, *destination[1:])
+            for destination in DESTINATIONS
+            if destination[0] == body.action
+        }
         if reachable.isdisjoint(view.entities.select(body.target)):
             yield RuleNote(
                 rule.id, f"no step that archproof knows can {body.action} to '{body.target}'"
@@ -55,13 +59,15 @@ def judge(rule: Rule, view: View) -> Outcome:
     else:
         deeds = [deed for each in workflows for deed in _grants(view, each, body)]
         yield from _misspelt_scope(rule, body)
-        for each in workflows if body.effect == "deny" else ():
-            if each.grants is None and any(job.grants is None for job in each.jobs.values()):
+        for workflow in workflows if body.effect == "deny" else ():
+            if workflow.grants is None and any(
+                job.grants is None for job in workflow.jobs.values()
+            ):
                 message = "It states no `permissions`, so its token has the repository's defaults"
                 yield Notice(
-                    "default_permissions", f"{message}, which cannot be checked", each.path
+                    "default_permissions", f"{message}, which cannot be checked", workflow.path
                 )
-                yield RuleNote(rule.id, f"the permissions of {each.path} are not stated")
+                yield RuleNote(rule.id, f"the permissions of {workflow.path} are not stated")
     numbers: Counter[str] = Counter()
     for deed in deeds:
         permitted = runs.permitted_by(body.when, "deny")
@@ -70,8 +76,8 @@ def judge(rule: Rule, view: View) -> Outcome:
             fitting = [each for each in bodies if covers(view, each.workflow, deed.path)]
             permitted = runs.any_of([runs.permitted_by(each.when, "allow") for each in fitting])
         numbers[deed.path] += 1
-        if found := _offence(rule, view, deed, permitted, allows, numbers[deed.path]):
-            yield found
+        if finding := _offence(rule, view, deed, permitted, allows, numbers[deed.path]):
+            yield finding
 
 
 def _misspelt_scope(rule: Rule, body: PermissionRule) -> Iterator[RuleNote]:
@@ -147,7 +153,7 @@ def _runs_of(view: View, workflow: Workflow, callees: tuple[str, ...] = ()) -> G
 def target_of(spec: Spec, name: str, type_: str) -> str | None:
     if name in spec.nodes:
         return name
-    return next((each.name for each in spec.nodes.values() if each.type == type_), None)
+    return next((node.name for node in spec.nodes.values() if node.type == type_), None)
 
 
 def _actions(view: View, workflow: Workflow, body: ActionRule) -> Iterator[Deed]:

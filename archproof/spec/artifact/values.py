@@ -59,7 +59,7 @@ class Value(NamedTuple):
         return self.matching(rf"{_WORD}|\*", "a name")
 
     def words(self, separator: str) -> str:
-        return separator.join(each.word() for each in self.items())
+        return separator.join(value.word() for value in self.items())
 
     def string(self) -> str:
         text = self.matching(r'[^"\r\n\ud800-\udfff]*', "one line of text without double quotes")

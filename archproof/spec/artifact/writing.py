@@ -207,13 +207,15 @@ def _components(fields: Mapping[str, Value]) -> Iterator[Line]:
 
 def _untyped_nodes(constraints: Value) -> Iterator[Line]:
     """Version 1 has its nodes only in SMT-LIB."""
-    for each in constraints.items():
-        if found := re.fullmatch(r"\(assert \(IsNode ([A-Za-z_]\w*)\)\)", str(each.data), re.ASCII):
+    for value in constraints.items():
+        if match := re.fullmatch(
+            r"\(assert \(IsNode ([A-Za-z_]\w*)\)\)", str(value.data), re.ASCII
+        ):
             warning = (
-                f"this old artifact does not say what type of node {quoted(found[1])} is, so flows"
+                f"this old artifact does not say what type of node {quoted(match[1])} is, so flows"
                 " to it can be missed. Check the .ag file itself, or compile it again"
             )
-            yield Line(f"node {found[1]} : server {{}}", each, warning)
+            yield Line(f"node {match[1]} : server {{}}", value, warning)
 
 
 def _filled(template: str, value: Value) -> str:

@@ -15,7 +15,11 @@ _LITERALS = ("true", "false", "null")
 def alternatives(field_type: FieldType) -> list[FieldType]:
     """What a value of this type can be, looking through unions and `Optional`."""
     if field_type.arguments and field_type.name in (UNION, "Optional"):
-        return [each for argument in field_type.arguments for each in alternatives(argument)]
+        return [
+            alternative
+            for argument in field_type.arguments
+            for alternative in alternatives(argument)
+        ]
     return [field_type]
 
 
@@ -23,14 +27,14 @@ def step_into(
     data_types: Mapping[str, DataType], holders: Sequence[FieldType], field: str
 ) -> list[FieldType]:
     """What `.field` can be on a value that is one of `holders`."""
-    found: list[FieldType] = []
+    field_types: list[FieldType] = []
     for holder in holders:
         if holder.arguments:
             if holder.name == "List" and field == "length":
-                found.append(FieldType("Int"))
+                field_types.append(FieldType("Int"))
         elif (data := data_types.get(holder.name)) and field in data.fields:
-            found += alternatives(data.fields[field])
-    return list(dict.fromkeys(found))
+            field_types += alternatives(data.fields[field])
+    return list(dict.fromkeys(field_types))
 
 
 def states_of(spec: Spec, data: str, field: str) -> list[str]:
@@ -68,7 +72,7 @@ class FieldCheck:
         if not types:
             return
         if use.relation.text not in ("==", "!="):
-            if not any(each.name in NUMERIC_TYPES for each in types):
+            if not any(type_name.name in NUMERIC_TYPES for type_name in types):
                 message = f"{use.relation} needs a number, but {use.path[-1]} is "
                 self._problems.error(use.path[-1], message + _described(types))
         elif use.value.kind != "number" and use.value.text not in _LITERALS:
@@ -84,12 +88,15 @@ class FieldCheck:
             if not types:
                 self._report_missing_field(holders, field)
                 return []
-            if any(not (each.arguments or each.name in self._scope.type_names) for each in types):
+            if any(
+                not (type_name.arguments or type_name.name in self._scope.type_names)
+                for type_name in types
+            ):
                 return []
         return types
 
     def _report_missing_field(self, holders: Sequence[FieldType], field: Token) -> None:
-        if any(("data", each.name) in self._scope.broken for each in holders):
+        if any(("data", field_type.name) in self._scope.broken for field_type in holders):
             return
         known: list[str] = []
         for holder in holders:
@@ -102,7 +109,11 @@ class FieldCheck:
 
     def _as_enums(self, types: Sequence[FieldType]) -> list[Enum]:
         """The enums that these types are; none if any of them is something else."""
-        enums = [self._scope.enums[each.name] for each in types if each.name in self._scope.enums]
+        enums = [
+            self._scope.enums[type_name.name]
+            for type_name in types
+            if type_name.name in self._scope.enums
+        ]
         return enums if len(enums) == len(types) else []
 
     def _require_value(self, value: Token, enums: Sequence[Enum]) -> None:

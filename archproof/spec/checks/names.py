@@ -28,13 +28,20 @@ class NameCheck:
             "type": scope.type_names,
             "data type": scope.data_types,
             "data type or component": {*scope.data_types, *scope.components},
-            "classification": {each.classification for each in data_types if each.classification},
-            "jurisdiction": {each.jurisdiction for each in data_types if each.jurisdiction},
+            "classification": {
+                type_name.classification for type_name in data_types if type_name.classification
+            },
+            "jurisdiction": {
+                type_name.jurisdiction for type_name in data_types if type_name.jurisdiction
+            },
         }
         self._groups = {
-            "role": {each.role for each in components if each.role},
-            "layer": {each.layer for each in components if each.layer},
-            "resource": {*scope.resources, *(each.type for each in scope.resources.values())},
+            "role": {component.role for component in components if component.role},
+            "layer": {component.layer for component in components if component.layer},
+            "resource": {
+                *scope.resources,
+                *(resource.type for resource in scope.resources.values()),
+            },
         }
 
     def name(self, use: NameUse) -> None:

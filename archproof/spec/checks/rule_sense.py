@@ -84,14 +84,14 @@ def _why_never_broken(body: RuleBody, scope: Scope) -> str | None:
         if isinstance(body, rules.DenyFlow) and _is_same(body.source, body.target, scope):
             return "a component has no flow to itself"
     elif isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia):
-        if not any(body.data in each.handles for each in scope.components.values()):
+        if not any(body.data in component.handles for component in scope.components.values()):
             return f"no component handles {quoted(body.data)}"
     elif isinstance(body, rules.RequireTouched):
         if _is_same(body.required, body.trigger, scope):
             return "it requires the very component that triggers it"
     elif isinstance(body, rules.Independent | rules.DenyCycle):
         members = rules.selectors_of(body)
-        if members and all(_is_same(members[0], each, scope) for each in members):
+        if members and all(_is_same(members[0], member, scope) for member in members):
             return "it selects only one component"
     return None
 
@@ -103,9 +103,9 @@ def _is_same(one: Selector, other: Selector, scope: Scope) -> bool:
 
 def _the_one_component(selector: Selector, scope: Scope) -> str | None:
     """The name of what a selector stands for, if that is certain to be a single component."""
-    found = scope.components_of(selector)
-    if len(found) != 1:
+    components = scope.components_of(selector)
+    if len(components) != 1:
         return None
-    if selector.by == "name" and selector.name != found[0].name:
+    if selector.by == "name" and selector.name != components[0].name:
         return selector.name
-    return found[0].name if found[0].paths and not found[0].each else None
+    return components[0].name if components[0].paths and not components[0].each else None

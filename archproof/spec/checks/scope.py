@@ -25,10 +25,14 @@ _ENTITY_KEYWORDS = ("component", "node", "resource")
 
 class Scope:
     def __init__(self, files: Sequence[ParsedFile], problems: Problems) -> None:
-        written = [each for file in files for each in file.declarations]
+        written = [declaration for file in files for declaration in file.declarations]
         self.declarations = _without_duplicates(written, problems)
         self.lost_names = {name for file in files for name in file.lost_names}
-        self.broken = {(each.keyword, each.name.text) for each in written if not each.intact}
+        self.broken = {
+            (declaration.keyword, declaration.name.text)
+            for declaration in written
+            if not declaration.intact
+        }
 
         self.nodes = self._by_name("node", Infrastructure)
         self.resources = self._by_name("resource", Infrastructure)
@@ -38,11 +42,13 @@ class Scope:
         self.enums = self._by_name("enum", Enum)
         data_types = self._by_name("data", DataType)
         self.type_names = SCALAR_TYPES.union(self.enums, data_types)
-        self.data_types = {name: self._with_labels(each) for name, each in data_types.items()}
+        self.data_types = {
+            name: self._with_labels(data_type) for name, data_type in data_types.items()
+        }
 
-        values = [each.value for each in self.declarations]
-        self.inert = tuple(each for each in values if isinstance(each, Inert))
-        self.rules = [rule for each in values if isinstance(each, Block) for rule in each.rules]
+        values = [declaration.value for declaration in self.declarations]
+        self.inert = tuple(inert for inert in values if isinstance(inert, Inert))
+        self.rules = [rule for block in values if isinstance(block, Block) for rule in block.rules]
         self._broken_keywords = {keyword for keyword, _ in self.broken}
 
     def may_lack(self, keyword: str) -> bool:
@@ -59,8 +65,8 @@ class Scope:
     def components_of(self, selector: Selector) -> list[Component]:
         """The declared components that a selector touches. A member stands for its family."""
         if selector.by == "name":
-            found = self.components.get(selector.name.partition(".")[0])
-            return [found] if found else []
+            component = self.components.get(selector.name.partition(".")[0])
+            return [component] if component else []
         if selector.by == "role":
             return [each for each in self.components.values() if each.role == selector.name]
         if selector.by == "layer":
@@ -69,9 +75,9 @@ class Scope:
 
     def _by_name(self, keyword: str, kind: type[_Value]) -> dict[str, _Value]:
         return {
-            each.name.text: each.value
-            for each in self.declarations
-            if each.keyword == keyword and isinstance(each.value, kind)
+            declaration.name.text: declaration.value
+            for declaration in self.declarations
+            if declaration.keyword == keyword and isinstance(declaration.value, kind)
         }
 
     def _with_labels(self, data: DataType) -> DataType:

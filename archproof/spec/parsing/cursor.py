@@ -175,17 +175,17 @@ class Cursor:
     def unexpected(
         self, expected: str, hint: str | None = None, near: Collection[str] = ()
     ) -> Abandoned:
-        found = self.token
-        if found.kind == "unclosed":
-            return self.fail(found, f"the string {found} has no closing quote")
-        suggestion = did_you_mean(found.text, near) if found.kind == "word" else None
-        if found.kind == "invalid":
-            suggestion = _advice_on(found)
-        if found.starts_line and self.position > self._item_start and not suggestion:
+        token = self.token
+        if token.kind == "unclosed":
+            return self.fail(token, f"the string {token} has no closing quote")
+        suggestion = did_you_mean(token.text, near) if token.kind == "word" else None
+        if token.kind == "invalid":
+            suggestion = _advice_on(token)
+        if token.starts_line and self.position > self._item_start and not suggestion:
             # The mistake is on the line that stops short, not on the next one.
-            message = f"expected {expected} after {self.previous}, found {found}"
+            message = f"expected {expected} after {self.previous}, found {token}"
             return self.fail(self.previous, message, hint)
-        return self.fail(found, f"expected {expected}, found {found}", suggestion or hint)
+        return self.fail(token, f"expected {expected}, found {token}", suggestion or hint)
 
     def limit_nesting(self, depth: int) -> None:
         if depth > MAX_NESTING:

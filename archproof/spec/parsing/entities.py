@@ -195,16 +195,16 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
 
 def _glob_list(cursor: Cursor, key: Token) -> tuple[Token, ...]:
     # aglc skips these keys whatever they hold, so `public: true` has to stay valid.
-    values = [each for each in _free_values(cursor) if each.text not in ("[", "]")]
+    values = [token for token in _free_values(cursor) if token.text not in ("[", "]")]
     # Stop at a stray word: in `exclude: "a" public "b"`, "b" must not be excluded.
-    globs = list(takewhile(lambda each: each.kind == "string", values))
+    globs = list(takewhile(lambda token: token.kind == "string", values))
     message = f"{key} takes globs in double quotes"
     if not values:
         cursor.problems.warning(key, message)
     elif len(globs) < len(values):
         stray = values[len(globs)]
         cursor.problems.warning(stray, f"{message}; {stray.through(values[-1])} is ignored")
-    return tuple(_checked_glob(cursor, each) for each in globs)
+    return tuple(_checked_glob(cursor, token) for token in globs)
 
 
 def _warn_of_unknown_key(cursor: Cursor, key: Token, known: Collection[str]) -> None:

@@ -105,11 +105,11 @@ def _rule(cursor: Cursor) -> RuleBody:
 
 
 def _selectors(cursor: Cursor, wanted: EntityKind, separators: str = "','") -> tuple[Selector, ...]:
-    found = cursor.separated(",", lambda: selector(cursor, wanted))
+    selectors = cursor.separated(",", lambda: selector(cursor, wanted))
     following = cursor.token
     if not (following.starts_line or cursor.at(">", ";", *_OPENERS) or cursor.at_end_of_block()):
         raise cursor.unexpected(f"{separators} or the next rule", near=_OPENERS)
-    return found
+    return selectors
 
 
 def _layers(cursor: Cursor) -> RuleBody:

@@ -35,22 +35,22 @@ def lex(source: Source, problems: Problems) -> Lexed:
     tokens: list[Token] = []
     imports: list[Token] = []
     starts_line = True
-    for found in _TOKEN.finditer(text):
-        kind, written = found.lastgroup, found[0]
+    for match in _TOKEN.finditer(text):
+        kind, written = match.lastgroup, match[0]
         if kind == "blank":
             starts_line = starts_line or "\n" in written or "\r" in written
         elif kind == "comment":
-            opener = Token("invalid", "#" if written[0] == "#" else "/*", found.start(), source)
+            opener = Token("invalid", "#" if written[0] == "#" else "/*", match.start(), source)
             problems.error(opener, f"{opener} does not start a comment", "use '//'")
         elif kind == "import":
-            path = Token("string", found["path"], found.start("path"), source)
-            if starts_line and _REST_OF_IMPORT_LINE.match(text, found.end()):
+            path = Token("string", match["path"], match.start("path"), source)
+            if starts_line and _REST_OF_IMPORT_LINE.match(text, match.end()):
                 imports.append(path)
             else:
-                tokens += (Token("word", "import", found.start(), source, starts_line), path)
+                tokens += (Token("word", "import", match.start(), source, starts_line), path)
                 starts_line = False
         else:
-            tokens.append(Token(cast(TokenKind, kind), written, found.start(), source, starts_line))
+            tokens.append(Token(cast(TokenKind, kind), written, match.start(), source, starts_line))
             starts_line = False
     tokens.append(Token("end", "", len(text), source, True))
     return Lexed(tokens, imports)

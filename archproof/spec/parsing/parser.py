@@ -42,7 +42,7 @@ def _names_declared_in(skipped: list[Token]) -> list[str]:
     names = [name.text for keyword, name in pairwise(skipped) if keyword.text in _READERS]
     first = skipped[0]
     if first.kind == "word" and first.text not in _RULE_OPENERS:
-        names += (each.text for each in skipped[:2])  # the keyword is missing, or misspelt
+        names += (token.text for token in skipped[:2])  # the keyword is missing, or misspelt
     return names
 
 

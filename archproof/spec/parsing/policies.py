@@ -148,7 +148,7 @@ def _comparison(cursor: Cursor) -> Comparison:
     is_literal = cursor.token.kind in ("number", "string")
     value = cursor.take() if is_literal else cursor.word("a value")
     cursor.uses.append(ComparisonUse(data, path, relation, value))
-    return Comparison(data.text, tuple(each.text for each in path), relation.text, value.value)
+    return Comparison(data.text, tuple(token.text for token in path), relation.text, value.value)
 
 
 def _event_rule(cursor: Cursor) -> RuleBody:

@@ -57,12 +57,14 @@ class Neo4jStore(Store):
         if not self.connection.read("read/snapshot", snapshot=snapshot.key):
             return None
         with self._lock:
-            found = self._graphs.pop(snapshot, None) or StoredGraph(self.connection, snapshot)
-            weight = found.weight + sum(each.weight for each in self._graphs.values())
+            stored_graph = self._graphs.pop(snapshot, None) or StoredGraph(
+                self.connection, snapshot
+            )
+            weight = stored_graph.weight + sum(each.weight for each in self._graphs.values())
             while self._graphs and weight > self._most_weight:
                 weight -= self._graphs.pop(next(iter(self._graphs))).weight
-            self._graphs[snapshot] = found
-        return found
+            self._graphs[snapshot] = stored_graph
+        return stored_graph
 
     def prune(self, repo_id: str, newest: int, keys: Collection[str]) -> None:
         prune(self.connection, repo_id, newest, keys)

@@ -23,7 +23,7 @@ def whole(read: Callable[[], Sequence[Properties]]) -> Sequence[Properties]:
     """A seal that stays broken is no race: someone edited the node, and it is taken as it is."""
     for pause in _PAUSES:
         rows = read()
-        if all(each.get(_SEAL) == _digest(each) for each in rows):
+        if all(row.get(_SEAL) == _digest(row) for row in rows):
             return rows
         time.sleep(pause)
     return read()

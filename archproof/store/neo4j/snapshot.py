@@ -31,7 +31,7 @@ def _shared(first: frozenset[FactKind], second: frozenset[FactKind]) -> frozense
 def _with_gaps_in(record: FileRecord, kinds: frozenset[FactKind]) -> FileRecord:
     if not record.gaps:
         return record
-    return record._replace(gaps=tuple(each for each in record.gaps if each.could_hide(kinds)))
+    return record._replace(gaps=tuple(gap for gap in record.gaps if gap.could_hide(kinds)))
 
 
 class StoredGraph:
@@ -55,9 +55,9 @@ class StoredGraph:
             files = missing[start : start + _FILES_PER_QUERY]
             rows = self._read("policy_subgraph", files=files, kinds=sorted(kinds))
             for path, status, gaps, edges in rows:
-                found = sorted([positioned_fact(path, *each) for each in edges], key=itemgetter(0))
+                found = sorted([positioned_fact(path, *edge) for edge in edges], key=itemgetter(0))
                 facts = tuple(fact for _, fact in found)
-                gaps = tuple(Gap(*json.loads(each)) for each in gaps or ())
+                gaps = tuple(Gap(*json.loads(gap)) for gap in gaps or ())
                 known[keys[path]] = FileRecord(path, status, facts, gaps)
                 self.weight += len(facts) + 1
         return {path: _with_gaps_in(known[key], kinds) for path, key in keys.items()}

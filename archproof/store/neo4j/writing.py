@@ -98,13 +98,13 @@ class SnapshotWriter:
             "owners": owners,
             "opaque": record.path in outline.opaque,
             "status": record.status,
-            "kinds": sorted({each.fact.kind for each in record.facts}),
+            "kinds": sorted({placed.fact.kind for placed in record.facts}),
             "gaps": [json.dumps(gap) for gap in record.gaps] or None,
         }
         return {"properties": properties, "edges": [(t, self._key(to), p) for t, to, p in edges]}
 
     def _write_targets(self, targets: Iterable[Target], run: Run) -> None:
-        rows = [{"key": self._key(each), **each._asdict()} for each in targets]
+        rows = [{"key": self._key(target), **target._asdict()} for target in targets]
         # In one order, so that jobs which share endpoints seldom deadlock.
         run("write/targets", targets=sorted(rows, key=lambda row: row["key"]))
 
@@ -144,19 +144,19 @@ class SnapshotWriter:
 
         rows: list[dict[str, Any]] = [
             {
-                "digest": digest_of(each),
-                "properties": dict(zip(each._fields, each[:5], strict=False)),
-                "endpoints": [key(Target("Endpoint", name)) for name in each.keys],
+                "digest": digest_of(contract),
+                "properties": dict(zip(contract._fields, contract[:5], strict=False)),
+                "endpoints": [key(Target("Endpoint", name)) for name in contract.keys],
                 "parties": [
                     {
                         "key": key(Target("Component", party.component, self._repo_id)),
                         "implements": party.implements,
                         "properties": {"repo_name": party.repo_name, "repo_path": party.repo_path},
                     }
-                    for party in each.parties
+                    for party in contract.parties
                 ],
             }
-            for each in contracts
+            for contract in contracts
         ]
         if rows:
             self._write_targets(targets, run)
@@ -182,7 +182,7 @@ def prune(connection: Connection, repo_id: str, newest: int, keys: Collection[st
 
 def _missing(run: Run, what: str, digests: Collection[str]) -> list[str]:
     known = set(run(f"read/known_{what}", digests=list(digests))[0][0])
-    return [each for each in digests if each not in known]
+    return [digest for digest in digests if digest not in known]
 
 
 def _expect(edges: int, answer: list[list[Any]]) -> None:

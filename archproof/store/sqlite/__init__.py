@@ -45,8 +45,12 @@ class SqliteStore(Store):
             if not added.rowcount:
                 return
             members = [
-                (added.lastrowid, each.path, _file_id(database, snapshot.repo_id, outline, each))
-                for each in contents.records
+                (
+                    added.lastrowid,
+                    record.path,
+                    _file_id(database, snapshot.repo_id, outline, record),
+                )
+                for record in contents.records
             ]
             database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", members)
             contracts = [(c.name, added.lastrowid, json.dumps(c)) for c in contents.contracts]
@@ -163,8 +167,13 @@ def _file_id(
         f"INSERT INTO fact (file_id, position, {FACT_COLUMNS}, endpoint_key)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
-            (file_id, position, *fact_row(each), None if each.kind == "flow" else key_of(each.fact))
-            for position, each in enumerate(record.facts)
+            (
+                file_id,
+                position,
+                *fact_row(placed),
+                None if placed.kind == "flow" else key_of(placed.fact),
+            )
+            for position, placed in enumerate(record.facts)
         ],
     )
     return file_id

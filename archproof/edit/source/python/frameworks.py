@@ -19,7 +19,7 @@ _STRING = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 
 def decorators_of(function: Node) -> list[str]:
     siblings = function.parent.named_children if function.parent else []
-    return [text_of(each) for each in siblings if each.type == "decorator"]
+    return [text_of(sibling) for sibling in siblings if sibling.type == "decorator"]
 
 
 def use_by_framework(binding: Binding, path: str) -> str | None:
@@ -29,10 +29,12 @@ def use_by_framework(binding: Binding, path: str) -> str | None:
     function = binding.declared.function
     if function is None or binding.name in ("self", "cls"):
         return None
-    decorators = [each for each in decorators_of(function) if not _MOCKING.match(each)]
+    decorators = [
+        decorator for decorator in decorators_of(function) if not _MOCKING.match(decorator)
+    ]
     # An option `--dry-run` fills the parameter `dry_run`.
     spelt = re.compile(rf"\b{binding.name.replace('_', '[_-]')}\b")
-    if any(spelt.search(text) for each in decorators for text in _STRING.findall(each)):
+    if any(spelt.search(text) for decorator in decorators for text in _STRING.findall(decorator)):
         return "a decorator names it in a string"
     if any(map(_PUBLISHING.match, decorators)):
         return "a decorator may publish it under its name"

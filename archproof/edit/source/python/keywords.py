@@ -39,9 +39,9 @@ def keyword_use(parameter: str, function: Node, home: Parsed, around: EditContex
     may_pass = re.compile(rf"\b{parameter}(\s*=|.\s*:)|\*\*")
     words = callee.names | callee.carriers
     others = (
-        Parsed(each.path, each.text)
-        for each in (around.mentioning(words, SUFFIXES) if words else ())
-        if each.path != home.path and may_pass.search(each.text)
+        Parsed(document.path, document.text)
+        for document in (around.mentioning(words, SUFFIXES) if words else ())
+        if document.path != home.path and may_pass.search(document.text)
     )
     for files in ([home], others):
         for file in files:
@@ -108,7 +108,7 @@ def _goes_elsewhere(
     if any(holder.type not in _NOT_BINDING for _, holder in _uses(file, name)):
         return False
     heading = re.compile(rf"\bdef {name}\((?:[^()]*,)?\s*{parameter}\b")
-    others = (each.text for each in around.mentioning({name}, SUFFIXES))
+    others = (document.text for document in around.mentioning({name}, SUFFIXES))
     return any(map(heading.search, chain([file.text], others)))
 
 
@@ -179,18 +179,18 @@ def _is_value(node: Node, holder: Node) -> bool:
 
 def _goes_to_base(call: Node, callee: _Callee) -> bool:
     """`super().m()` in the method's own class calls some other method."""
-    classes = (each for each in _definitions_around(call) if each.type == "class_definition")
+    classes = (node for node in _definitions_around(call) if node.type == "class_definition")
     is_inside = callee.owner is not None and next(classes, None) == callee.owner
     return is_inside and re.fullmatch(r"super\(\)\.\w+", text_of(call.children[0])) is not None
 
 
 def _passing(parameter: str, call: Node, callee: _Callee) -> str | None:
     arguments = call.child_by_field_name("arguments")
-    for each in arguments.named_children if arguments else ():
-        if each.type == "keyword_argument" and _name_of(each) == parameter:
+    for child in arguments.named_children if arguments else ():
+        if child.type == "keyword_argument" and _name_of(child) == parameter:
             return "is passed by keyword"
-        if each.type == "dictionary_splat" and not (
-            _only_forwards(each, parameter, callee) or _fills_by_position(call, parameter, callee)
+        if child.type == "dictionary_splat" and not (
+            _only_forwards(child, parameter, callee) or _fills_by_position(call, parameter, callee)
         ):
             return "may be passed by keyword, through **,"
     return None
@@ -201,16 +201,18 @@ def _fills_by_position(call: Node, parameter: str, callee: _Callee) -> bool:
 
     def leading(node: Node, field: str) -> list[Node]:
         held = node.child_by_field_name(field)
-        plain = (each for each in (held.named_children if held else ()) if each.type != "comment")
-        return list(takewhile(lambda each: not text_of(each).startswith("*"), plain))
+        plain = (
+            child for child in (held.named_children if held else ()) if child.type != "comment"
+        )
+        return list(takewhile(lambda child: not text_of(child).startswith("*"), plain))
 
     # In `partial(f, x, **options)`, the arguments do not line up with the parameters.
     if text_of(call.child_by_field_name("function")).rpartition(".")[2] not in callee.names:
         return False
-    given = sum(each.type != "keyword_argument" for each in leading(call, "arguments"))
+    given = sum(child.type != "keyword_argument" for child in leading(call, "arguments"))
     # A receiver is counted as if it had to be given, which errs towards a refusal.
     filled = leading(callee.node, "parameters")[:given]
-    return any(re.match(rf"{parameter}\b", text_of(each)) for each in filled)
+    return any(re.match(rf"{parameter}\b", text_of(child)) for child in filled)
 
 
 def _only_forwards(splat: Node, parameter: str, callee: _Callee) -> bool:

@@ -60,7 +60,7 @@ class _Walk:
                 self._visit(node.named_children, scope)
 
     def resolved(self) -> list[Occurrence]:
-        mentions = sorted(self._mentions, key=lambda each: each.node.start_byte)
+        mentions = sorted(self._mentions, key=lambda mention: mention.node.start_byte)
         for node, scope, declared, _ in mentions:
             name = _compiled(text_of(node), scope)
             redirection = self._redirected[scope].get(name)
@@ -125,15 +125,15 @@ class _Walk:
             self._expose_locals(scope, how)
 
     def _expose_locals(self, scope: Scope, how: str) -> None:
-        for each in scope.outwards():
-            if each is not self._module:
-                each.exposure = how
+        for outward in scope.outwards():
+            if outward is not self._module:
+                outward.exposure = how
 
     def _visit(self, nodes: Iterable[Node | None], scope: Scope) -> None:
         self._pending += ((node, scope) for node in nodes if node is not None)
 
     def _fields(self, node: Node, scope: Scope, *names: str) -> None:
-        self._visit((each for name in names for each in node.children_by_field_name(name)), scope)
+        self._visit((child for name in names for child in node.children_by_field_name(name)), scope)
 
     def _bind(self, target: Node | None, scope: Scope, declared: Declared = _VARIABLE) -> None:
         pending = [target] if target else []
@@ -216,7 +216,7 @@ class _Walk:
             self._bind(child, scope)
 
     def _on_named_expression(self, node: Node, scope: Scope) -> None:
-        owner = next(each for each in scope.outwards() if each.kind != "comprehension")
+        owner = next(outward for outward in scope.outwards() if outward.kind != "comprehension")
         self._bind(node.child_by_field_name("name"), owner)
         self._fields(node, scope, "value")
 
@@ -268,20 +268,20 @@ class _Walk:
         typed = self._type_scope(node, node.child_by_field_name("type_parameters"), scope)
         inner = Scope("function", node, typed)
         listed = parameters.named_children if parameters else []
-        kinds = [each.type for each in listed]
+        kinds = [part.type for part in listed]
         is_positional = "positional_separator" in kinds
         exposure = None
-        for each in listed:
-            is_positional = is_positional and each.type != "positional_separator"
-            name = each.named_children[0] if each.type.endswith("parameter") else each
+        for child in listed:
+            is_positional = is_positional and child.type != "positional_separator"
+            name = child.named_children[0] if child.type.endswith("parameter") else child
             is_named = name.type == "identifier" and not is_positional
-            annotation = text_of(each.child_by_field_name("type")) or None
+            annotation = text_of(child.child_by_field_name("type")) or None
             declared = Declared("parameter", annotation)
             if is_named:
                 declared = declared._replace(exposure=exposure, function=node)
             self._bind(name, inner, declared)
-            self._fields(each, scope, "value")
-            self._fields(each, typed, "type")
+            self._fields(child, scope, "value")
+            self._fields(child, typed, "type")
             if name.type in ("list_splat_pattern", "keyword_separator"):
                 exposure = "it can only be passed by keyword"
         self._fields(node, typed, "return_type")
@@ -335,7 +335,9 @@ def _compiled(name: str, scope: Scope) -> str:
     """The name as the compiler has it: in a class `A`, `__x` is `_A__x`."""
     name = dotted(name)
     if name.startswith("__") and not name.endswith("__"):
-        owner = next((each.node for each in scope.outwards() if each.kind == "class"), None)
+        owner = next(
+            (outward.node for outward in scope.outwards() if outward.kind == "class"), None
+        )
         if prefix := owner and text_of(owner.child_by_field_name("name")).lstrip("_"):
             return f"_{prefix}{name}"
     return name

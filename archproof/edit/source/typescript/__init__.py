@@ -47,7 +47,9 @@ def _use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str
         is_used = other.path.endswith(_PAGES) or (is_member and member.search(other.text))
         if not is_used and other.path != parsed.path:
             found = occurrences(Parsed(other.path, other.text))
-            is_used = any(each.name == name and each.binding is None for each in found)
+            is_used = any(
+                occurrence.name == name and occurrence.binding is None for occurrence in found
+            )
         if is_used:
             return f"it is a global, and {other.path} uses that name"
     return None

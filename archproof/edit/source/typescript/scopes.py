@@ -97,18 +97,22 @@ class _Walk:
                 if binding := self._lookup(name, scope, _Meaning.VALUE):
                     binding.expose("JSX may be compiled to calls of it")
         for parameters in self._generics.values():
-            for binding in parameters if len({each.scope for each in parameters}) > 1 else ():
+            for binding in (
+                parameters if len({parameter.scope for parameter in parameters}) > 1 else ()
+            ):
                 binding.expose("all declarations of its interface must agree on it")
         for binding in self._in_blocks:
-            for each in found:
-                if each.name == binding.name and each.binding is not binding:
-                    for doubtful in filter(None, [binding, each.binding]):
+            for occurrence in found:
+                if occurrence.name == binding.name and occurrence.binding is not binding:
+                    for doubtful in filter(None, [binding, occurrence.binding]):
                         doubtful.expose("outside strict mode, a function escapes its block")
         return found
 
     def _lookup(self, name: str, start: Scope, meaning: _Meaning) -> Binding | None:
         bindings = (scope.bindings.get(name) for scope in start.outwards())
-        return next((each for each in bindings if each and self._meanings[each] & meaning), None)
+        return next(
+            (binding for binding in bindings if binding and self._meanings[binding] & meaning), None
+        )
 
     def _visit(self, nodes: Iterable[Node | None], scope: Scope) -> None:
         self._pending += ((node, scope) for node in nodes if node is not None)
@@ -128,7 +132,7 @@ class _Walk:
         self._mentions.append(_Mention(name, scope, meaning, spelling))
         text, home = _name_of(name), scope
         if declared.kind == "var":
-            home = next(each for each in scope.outwards() if each.kind in _HOLDS_VAR)
+            home = next(outward for outward in scope.outwards() if outward.kind in _HOLDS_VAR)
         outer = home.parent
         if home.kind in ("body", "handler") and outer:
             # A body cannot declare a parameter's name anew, and a namespace shares its exports.
@@ -205,13 +209,13 @@ class _Walk:
         self._visit(node.named_children, Scope("block", node, scope))
 
     def _on_variables(self, node: Node, scope: Scope) -> None:
-        for each in node.named_children:
-            name, value = each.child_by_field_name("name"), each.child_by_field_name("value")
-            declared = Declared(node.children[0].type, _annotation(each), _exposure(node))
+        for child in node.named_children:
+            name, value = child.child_by_field_name("name"), child.child_by_field_name("value")
+            declared = Declared(node.children[0].type, _annotation(child), _exposure(node))
             if loaded := _LOAD.match(text_of(value)):
-                declared = declared._replace(statement=each, modules=(loaded[2],))
+                declared = declared._replace(statement=child, modules=(loaded[2],))
             self._bind(name, scope, declared)
-            self._visit_but(each, scope, name)
+            self._visit_but(child, scope, name)
 
     def _on_for_in_statement(self, node: Node, scope: Scope) -> None:
         inner, kind = Scope("block", node, scope), node.child_by_field_name("kind")
@@ -227,7 +231,7 @@ class _Walk:
         self._visit(body.named_children if body else (), Scope("handler", node, inner))
 
     def _on_import_statement(self, node: Node, scope: Scope) -> None:
-        holders = (each.child_by_field_name("source") for each in (node, *node.named_children))
+        holders = (child.child_by_field_name("source") for child in (node, *node.named_children))
         modules = tuple(text_of(source)[1:-1] for source in holders if source)
         declared = Declared("import", statement=node, modules=modules)
         pending = list(node.named_children)
@@ -265,12 +269,12 @@ class _Walk:
             self._visit([name], scope)
         inner = Scope("function", node, scope)
         generics = node.child_by_field_name("type_parameters")
-        for each in generics.named_children if generics else ():
-            if each.type == "type_parameter":  # now, since the body's names share a table with it
-                self._on_type_parameter(each, inner)
+        for child in generics.named_children if generics else ():
+            if child.type == "type_parameter":  # now, since the body's names share a table with it
+                self._on_type_parameter(child, inner)
         self._bind(single, inner, Declared("parameter"))
-        for each in parameters.named_children if parameters else ():
-            self._parameter(each, inner)
+        for part in parameters.named_children if parameters else ():
+            self._parameter(part, inner)
         decorators = node.children_by_field_name("decorator")
         self._visit(decorators, scope)
         self._visit_but(node, inner, name, generics, single, parameters, body, *decorators)
@@ -397,5 +401,5 @@ def _ambience(declaration: Node) -> str | None:
 
 
 def _expose_all(scope: Scope, how: str) -> None:
-    for each in scope.outwards():
-        each.exposure = how
+    for outward in scope.outwards():
+        outward.exposure = how

@@ -100,7 +100,7 @@ class CSharp(Lowering):
             named = children_of(function)[-1]
         listed = child(named and (field(named, "name") or named), "type_argument_list")
         target, arguments = self.lower(function), self.each(children_of(field(node, "arguments")))
-        types = [self._unaliased(type_name(each)) for each in children_of(listed)]
+        types = [self._unaliased(type_name(part)) for part in children_of(listed)]
         return self.call(node, target, arguments, types)
 
     def on_initializer_expression(self, node: Node) -> Shape:
@@ -125,7 +125,7 @@ class CSharp(Lowering):
     def on_property_declaration(self, node: Node) -> Shape:
         name = text_of(field(node, "name"))
         bodies = [*children_of(field(node, "accessors")), field(node, "value")]
-        return Block([Function(name, (), self.lower(each), line_of(node)) for each in bodies])
+        return Block([Function(name, (), self.lower(body), line_of(node)) for body in bodies])
 
     def on_is_expression(self, node: Node) -> Shape:
         return Operation("==", self.each([field(node, "left"), field(node, "right")]))
@@ -146,12 +146,12 @@ class CSharp(Lowering):
         if kind == "negated_pattern":
             return negated(self._matches(subject, child(pattern)))
         if kind in ("or_pattern", "and_pattern", "parenthesized_pattern"):
-            tests = [self._matches(subject, each) for each in children_of(pattern)]
+            tests = [self._matches(subject, part) for part in children_of(pattern)]
             return Operation("or" if kind == "or_pattern" else "and", tests)
         tests = [] if len(children_of(pattern)) == 1 and kind == "recursive_pattern" else [UNKNOWN]
-        for each in children_of(child(pattern, "property_pattern_clause")):
-            inner = member(subject, text_of(child(each)))
-            tests.append(self._matches(inner, children_of(each)[-1]))
+        for node in children_of(child(pattern, "property_pattern_clause")):
+            inner = member(subject, text_of(child(node)))
+            tests.append(self._matches(inner, children_of(node)[-1]))
         return Operation("and", tests or [UNKNOWN])
 
     def _switch(self, node: Node) -> Shape:
@@ -163,12 +163,12 @@ class CSharp(Lowering):
         for arm in children_of(field(node, "body")) or children_of(node, "switch_expression_arm"):
             mark = max((c.start_byte for c in arm.children if c.type in (":", "=>")), default=0)
             tests = [
-                self.lower(each) if each.type == "when_clause" else self._matches(subject, each)
-                for each in children_of(arm)
-                if each.start_byte < mark
+                self.lower(part) if part.type == "when_clause" else self._matches(subject, part)
+                for part in children_of(arm)
+                if part.start_byte < mark
             ]
-            body = self.each(each for each in children_of(arm) if each.start_byte > mark)
-            if jumps and any(each in text_of(arm).partition(":")[0] for each in jumps):
+            body = self.each(part for part in children_of(arm) if part.start_byte > mark)
+            if jumps and any(jump in text_of(arm).partition(":")[0] for jump in jumps):
                 body.insert(0, Exit("jump"))
             arms.append((Operation("and", tests) if tests else None, Block(body, not is_statement)))
         return Block([before, Choice(arms, is_statement, is_statement)], has_value=True)
@@ -176,7 +176,7 @@ class CSharp(Lowering):
     def _type(self, node: Node) -> Shape:
         return Type(
             text_of(field(node, "name")),
-            [type_name(each).partition("(")[0] for each in children_of(child(node, "base_list"))],
+            [type_name(part).partition("(")[0] for part in children_of(child(node, "base_list"))],
             (),
             self.parameters(child(node, "parameter_list")),
             Block(self.each(children_of(node, "base_list", "declaration_list"))),

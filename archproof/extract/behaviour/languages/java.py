@@ -65,7 +65,7 @@ class Java(Lowering):
         arguments = self.each(children_of(field(node, "arguments")))
         if text_of(name) in _ASSERTIONS and text_of(holder) in ("", "Preconditions", "Assert"):
             return self.asserting(node, function, arguments)
-        types = [type_name(each) for each in children_of(field(node, "type_arguments"))]
+        types = [type_name(part) for part in children_of(field(node, "type_arguments"))]
         return self.call(node, function, arguments, types)
 
     def on_variable_declarator(self, node: Node) -> Shape:
@@ -84,10 +84,10 @@ class Java(Lowering):
         for case in cases:
             labels = children_of(case, "switch_label")
             tests = [
-                self._matches(subject, each) for label in labels for each in children_of(label)
+                self._matches(subject, part) for label in labels for part in children_of(label)
             ]
-            is_default = any(has_token(each, "default") for each in labels)
-            body = self.each(each for each in children_of(case) if each not in labels)
+            is_default = any(has_token(part, "default") for part in labels)
+            body = self.each(part for part in children_of(case) if part not in labels)
             arms.append((None if is_default else Operation("or", tests), Block(body, True)))
         falls = any(case.type != "switch_rule" for case in cases)
         return Block([before, Choice(arms, catches_break=True, falls_through=falls)], True)
@@ -109,11 +109,11 @@ class Java(Lowering):
         needs = self.parameters(field(node, "parameters"))
         # Lombok writes the constructor, from the final fields.
         is_generated = any("ArgsConstructor" in a and "NoArgs" not in a for a in annotations)
-        for each in children_of(body, "field_declaration"):
-            modifiers = text_of(child(each, "modifiers"))
+        for part in children_of(body, "field_declaration"):
+            modifiers = text_of(child(part, "modifiers"))
             is_final = "final" in modifiers.split() and "static" not in modifiers.split()
             if INJECTED.search(modifiers) or (is_generated and is_final):
-                needs.append(Parameter("", type_name(field(each, "type")), line_of(each)))
+                needs.append(Parameter("", type_name(field(part, "type")), line_of(part)))
         return Type(
             text_of(field(node, "name")),
             list(map(type_name, bases)),

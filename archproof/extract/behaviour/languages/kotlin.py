@@ -127,7 +127,7 @@ class Kotlin(Lowering):
         arguments += self.each([trailing] if trailing else [])
         if function in (Name(("require",)), Name(("check",))):
             return self.asserting(node, function, arguments)
-        types = [type_name(each) for each in children_of(child(call, "type_arguments"))]
+        types = [type_name(part) for part in children_of(child(call, "type_arguments"))]
         shape = self.call(node, function, arguments, types)
         if function in (Name(("error",)), Name(("TODO",))):
             return Exit("leave", shape)
@@ -139,7 +139,7 @@ class Kotlin(Lowering):
     def on_lambda_literal(self, node: Node) -> Shape:
         listed = child(node, "lambda_parameters")
         body = Block(
-            self.each(each for each in children_of(node) if each != listed), has_value=True
+            self.each(part for part in children_of(node) if part != listed), has_value=True
         )
         names = self.parameters(listed) or [Parameter("it", "", line_of(node))]
         return Function("", names, body, line_of(node))
@@ -154,7 +154,7 @@ class Kotlin(Lowering):
 
     def on_if_expression(self, node: Node) -> Shape:
         condition = field(node, "condition")
-        bodies = self.each(each for each in children_of(node) if each != condition)
+        bodies = self.each(part for part in children_of(node) if part != condition)
         return Choice(list(zip([self.lower(condition), None], bodies, strict=False)))
 
     def on_when_expression(self, node: Node) -> Shape:
@@ -163,11 +163,11 @@ class Kotlin(Lowering):
         arms: list[tuple[Shape | None, Shape]] = []
         for entry in children_of(node, "when_entry"):
             tests = []
-            for each in entry.children_by_field_name("condition"):
-                if each.type in ("range_test", "type_test"):
-                    tests.append(self._test(subject, each))
+            for part in entry.children_by_field_name("condition"):
+                if part.type in ("range_test", "type_test"):
+                    tests.append(self._test(subject, part))
                 else:
-                    value = self.lower(each)
+                    value = self.lower(part)
                     tests.append(Operation("==", [subject, value]) if given else value)
             arms.append((Operation("or", tests) if tests else None, self.last(entry)))
         return Block([before, Choice(arms)], has_value=True)
@@ -200,13 +200,13 @@ class Kotlin(Lowering):
     def _type(self, node: Node) -> Shape:
         body = child(node, "class_body", "enum_class_body")
         needs = self.parameters(child(child(node, "primary_constructor"), "class_parameters"))
-        for each in children_of(body, "property_declaration"):
-            if INJECTED.search(text_of(child(each, "modifiers"))):
-                needs += self.parameters(each)
+        for part in children_of(body, "property_declaration"):
+            if INJECTED.search(text_of(child(part, "modifiers"))):
+                needs += self.parameters(part)
         bases = children_of(child(node, "delegation_specifiers"))
         return Type(
             text_of(field(node, "name")),
-            [type_name(each).partition("(")[0] for each in bases],
+            [type_name(base).partition("(")[0] for base in bases],
             self.annotations(node),
             needs,
             self.after_header(node, body),

@@ -114,7 +114,9 @@ class Python(Lowering):
             test = self._matches(subject, patterns[0]) if len(patterns) == 1 else UNKNOWN
             if guard := field(case, "guard"):
                 test = Operation("and", [test, self.first(guard)])
-            captures = Block([self.declared(name) for each in patterns for name in _captured(each)])
+            captures = Block(
+                [self.declared(name) for pattern in patterns for name in _captured(pattern)]
+            )
             arms.append((test, Block([captures, self.lower(field(case, "consequence"))])))
         return Block([before, Choice(arms)])
 
@@ -124,18 +126,18 @@ class Python(Lowering):
         if text_of(pattern).isidentifier() and text_of(pattern) not in ("True", "False", "None"):
             return Constant("true")  # `_`, or a name that captures anything
         if pattern.type in ("case_pattern", "union_pattern"):
-            return Operation("or", [self._matches(subject, each) for each in children_of(pattern)])
+            return Operation("or", [self._matches(subject, node) for node in children_of(pattern)])
         return Operation("==", [subject, self.lower(pattern)])
 
     def on_class_definition(self, node: Node) -> Shape:
         bases = children_of(field(node, "superclasses"), "identifier", "attribute", "subscript")
         annotations, body = self.annotations(node), field(node, "body")
-        lines = (child(each, "assignment") for each in children_of(body, "expression_statement"))
-        is_value = any("dataclass" in each for each in annotations)
+        lines = (child(part, "assignment") for part in children_of(body, "expression_statement"))
+        is_value = any("dataclass" in annotation for annotation in annotations)
         needs = [
-            Parameter(text_of(field(each, "left")), type_name(field(each, "type")), line_of(each))
-            for each in lines
-            if each and is_value
+            Parameter(text_of(field(line, "left")), type_name(field(line, "type")), line_of(line))
+            for line in lines
+            if line and is_value
         ]
         name, names = text_of(field(node, "name")), list(map(type_name, bases))
         return Type(name, names, annotations, needs, self.lower(body), line_of(node), is_value)

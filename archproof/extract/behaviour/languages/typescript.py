@@ -63,7 +63,7 @@ class TypeScript(Lowering):
     def on_call_expression(self, node: Node) -> Shape:
         function = field(node, "function")
         arguments = self.each(children_of(field(node, "arguments")))
-        types = [type_name(each) for each in children_of(field(node, "type_arguments"))]
+        types = [type_name(part) for part in children_of(field(node, "type_arguments"))]
         if text_of(function) in ("assert", "assert.ok", "invariant"):
             return self.asserting(node, self.lower(function), arguments)
         return self.call(node, self.lower(function), arguments, types)
@@ -74,7 +74,7 @@ class TypeScript(Lowering):
             return self.declared(names, value)
         taken = children_of(names, "shorthand_property_identifier_pattern")
         taken = taken if isinstance(value, Name) else []
-        aliases = [self.declared(each, member(value, text_of(each))) for each in taken]
+        aliases = [self.declared(part, member(value, text_of(part))) for part in taken]
         return Block([self.declared(names, value), *aliases])
 
     def on_object_pattern(self, node: Node) -> Shape:
@@ -102,7 +102,7 @@ class TypeScript(Lowering):
 
     def on_class(self, node: Node) -> Shape:
         clauses = children_of(child(node, "class_heritage"))
-        bases = [type_name(each) for clause in clauses for each in children_of(clause) or [clause]]
+        bases = [type_name(part) for clause in clauses for part in children_of(clause) or [clause]]
         name, body = text_of(field(node, "name")), self.lower(field(node, "body"))
         return Type(name, bases, self.annotations(node), (), body, line_of(node))
 

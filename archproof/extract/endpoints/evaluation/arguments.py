@@ -62,9 +62,9 @@ class Call:
     def option(self, options: Value, *names: str) -> Value:
         """The first of these fields that an object of options has, or NULL."""
         found = []
-        for each in alternatives(options):
-            if type(each) in (Record, Unknown):
-                values = [force(objects.member(self.frame, each, name)) for name in names]
+        for alternative in alternatives(options):
+            if type(alternative) in (Record, Unknown):
+                values = [force(objects.member(self.frame, alternative, name)) for name in names]
                 known = [value for value in values if value is not NULL]
                 found += sorted(known, key=lambda value: type(value) is Unknown)[:1]
         return either(found)
@@ -82,7 +82,7 @@ class Call:
     def run(self, function: Value, *arguments: Value, on: Value = None) -> Value:
         """Calls a function that the framework would call. `on` is a Kotlin lambda's receiver."""
         inner = replace(self, receiver=None, arguments=list(arguments), keywords={})
-        found = (calls.invoke(inner, each, on) for each in find(function, Closure))
+        found = (calls.invoke(inner, closure, on) for closure in find(function, Closure))
         return either(found)
 
 
@@ -90,18 +90,20 @@ def annotations(
     frame: Frame, node: ir.Function | ir.Class | ir.Field | ir.Parameter, *names: str
 ) -> Iterator[Call]:
     """A declaration's annotations, decorators or attributes of these names, as calls."""
-    for each in node.annotations:
-        name = ir.last_name(each)
+    for annotation in node.annotations:
+        name = ir.last_name(annotation)
         if name in names:
             written = (
-                each if each[0] == "call" else ("call", each, (), (), getattr(node, "line", 1))
+                annotation
+                if annotation[0] == "call"
+                else ("call", annotation, (), (), getattr(node, "line", 1))
             )
             arguments = expressions.listed(written[2], frame)
             keywords = {key: expressions.evaluate(value, frame) for key, value in written[3]}
             yield Call(
-                frame, written[4], name, None, arguments, keywords, full_name=ir.dotted(each)
+                frame, written[4], name, None, arguments, keywords, full_name=ir.dotted(annotation)
             )
 
 
 def has_annotation(node: ir.Function | ir.Class | ir.Field, *names: str) -> bool:
-    return any(ir.last_name(each) in names for each in node.annotations)
+    return any(ir.last_name(annotation) in names for annotation in node.annotations)

@@ -58,8 +58,10 @@ def code_of(node: ir.Expr, frame: Frame) -> Code:
 
 
 def parameter_names(code: Code) -> Set[str]:
-    patterns = [each[0] for each in code.node.parameters if each[4] != "self"]
-    fields = (entry[1] for each in patterns if ir.is_form(each, "fields") for entry in each[1])
+    patterns = [parameter[0] for parameter in code.node.parameters if parameter[4] != "self"]
+    fields = (
+        entry[1] for pattern in patterns if ir.is_form(pattern, "fields") for entry in pattern[1]
+    )
     return {each for each in (*patterns, *fields) if type(each) is str}
 
 
@@ -79,7 +81,7 @@ def decorate(function: Closure | Class, frame: Frame) -> None:
     node = function.code.node if isinstance(function, Closure) else function.node
     if frame.world.family.name != "python" or not node.annotations:
         return
-    found = tuple(expressions.evaluate(each, frame) for each in node.annotations)
+    found = tuple(expressions.evaluate(annotation, frame) for annotation in node.annotations)
     if isinstance(function, Closure):
         function.decorators = found
     for each in found:
@@ -185,9 +187,9 @@ def dispatch_method(call: "arguments.Call", now: bool = False) -> Value:
     if type(receiver) is Lazy:
         return _once_known(call, receiver)
     if type(receiver) is Either:
-        each = alternatives(receiver, force if now else settled)
-        known = [value for value in each if type(value) not in (Unknown, Outside)] or each
-        chosen = known if any(isinstance(value, (Handle, Record)) for value in known) else each
+        values = alternatives(receiver, force if now else settled)
+        known = [value for value in values if type(value) not in (Unknown, Outside)] or values
+        chosen = known if any(isinstance(value, (Handle, Record)) for value in known) else values
         chosen, waiting = apart_if_many(chosen)
         results = [dispatch_method(replace(call, receiver=value), now) for value in chosen]
         if waiting:
@@ -220,10 +222,10 @@ def _once_known(call: "arguments.Call", *receivers: Lazy) -> Value:
 def _on_anything(call: "arguments.Call", callee: Value) -> Value | None:
     if type(callee) is Outside and any(call.world.rules_for("call", callee.name)):
         return None
-    found = _by_rules(call, "loose", call.name)
-    if found is None and (_is_urgent(call) or call.name in call.frame.module.hot_names):
+    value = _by_rules(call, "loose", call.name)
+    if value is None and (_is_urgent(call) or call.name in call.frame.module.hot_names):
         return _extension(call)
-    return found
+    return value
 
 
 def _on_handle(call: "arguments.Call", handle: Handle) -> Value:
@@ -265,7 +267,7 @@ def dispatch(call: "arguments.Call", callee: Value, now: bool = False) -> Value:
     callee = force(callee) if now else settled(callee)
     if type(callee) is Either:
         choices = _overloads(call, alternatives(callee, force if now else settled))
-        return either((dispatch(call, each, now) for each in choices), callee.test)
+        return either((dispatch(call, choice, now) for choice in choices), callee.test)
     if type(callee) in (Lazy, Closure, Class):
         owner = callee.code if type(callee) is Closure else callee
         if not now and not _is_urgent(call) and not getattr(owner, "is_hot", False):
@@ -298,12 +300,14 @@ def _overloads(call: "arguments.Call", choices: list[Value]) -> list[Value]:
     def fits(choice: Value) -> bool:
         if type(choice) is not Closure or not call.world.family.is_nominal:
             return True
-        parameters = [each for each in choice.code.node.parameters if each[4] != "self"]
+        parameters = [
+            parameter for parameter in choice.code.node.parameters if parameter[4] != "self"
+        ]
         count = len(call.arguments) + len(call.keywords.keys() - {ir.TYPE_ARGUMENTS, ir.RECEIVER})
-        needed = sum(each[2] is None and each[4] != "rest" for each in parameters)
+        needed = sum(parameter[2] is None and parameter[4] != "rest" for parameter in parameters)
         return needed <= count and (count <= len(parameters) or needed < len(parameters))
 
-    return [each for each in choices if fits(each)] or choices
+    return [value for value in choices if fits(value)] or choices
 
 
 def _outside(call: "arguments.Call", callee: Outside) -> Value:
@@ -362,29 +366,31 @@ def run_alone(
     """Runs a function of which we do not know the arguments."""
     frame = enter(function, callers)
     owner = owner or function.code
-    for each in map(ir.Parameter._make, function.code.node.parameters):
-        name = each.pattern if type(each.pattern) is str else "options"
+    for parameter in map(ir.Parameter._make, function.code.node.parameters):
+        name = parameter.pattern if type(parameter.pattern) is str else "options"
         if (
-            each.kind != "self"
+            parameter.kind != "self"
             or function.this is None
             or (function.of and type(function.this) is Class)
         ):
             hole = Unknown(name, owner, name)
-            _bind(frame, each, instances.provided(frame, each, hole))
+            _bind(frame, parameter, instances.provided(frame, parameter, hole))
     return finish(frame)
 
 
 def enter(function: Closure, callers: tuple[Caller, ...], on: Value = None) -> Frame:
     code, this, outer = function.code, function.this, function.scope
     spend(1 + len(code.node.parameters))
-    is_extension = any(each[4] == "self" for each in code.node.parameters)
+    is_extension = any(parameter[4] == "self" for parameter in code.node.parameters)
     if code.module.world.family.is_nominal and this is not None:
         outer = Scope(outer, holder=function.of if is_extension else this)
     frame = Frame(code.module, Scope(outer, is_function=True), callers, code, function.of)
     names = frame.scope.names
     if this is not None:
         names["this"] = this
-        names |= {each[0]: this for each in code.node.parameters if each[4] == "self"}
+        names |= {
+            parameter[0]: this for parameter in code.node.parameters if parameter[4] == "self"
+        }
     if on is not None:
         names[ir.RECEIVER] = on
     if function.of:
@@ -402,36 +408,43 @@ def bind_arguments(frame: Frame, call: "arguments.Call") -> None:
             objects.spread_into(named, force(value))
         elif keyword not in (ir.TYPE_ARGUMENTS, ir.RECEIVER):
             named.fields[keyword] = value
-    for each in map(ir.Parameter._make, frame.code.node.parameters):
-        if each.kind == "self" and type(frame.scope.names.get(each.pattern, frame.of)) is not Class:
-            if each.pattern in frame.scope.names:
+    for parameter in map(ir.Parameter._make, frame.code.node.parameters):
+        if (
+            parameter.kind == "self"
+            and type(frame.scope.names.get(parameter.pattern, frame.of)) is not Class
+        ):
+            if parameter.pattern in frame.scope.names:
                 continue
-        elif each.kind == "self" and each.pattern == "cls":
+        elif parameter.kind == "self" and parameter.pattern == "cls":
             continue
-        if each.kind == "rest":
+        if parameter.kind == "rest":
             value, given = Items(given), []
-        elif each.kind == "keywords":
+        elif parameter.kind == "keywords":
             value = named
-        elif each.pattern in named.fields:
-            value = named.fields.pop(each.pattern)
+        elif parameter.pattern in named.fields:
+            value = named.fields.pop(parameter.pattern)
         elif given and type(given[0]) is Spread:
             # As in `(...rest) => send("GET", ...rest)`: whoever gave the rest knows this one.
             rest = settled(given[0].value)
-            is_passed_on = type(rest) is Unknown and type(each.pattern) is str
-            value = rest.called(str(each.pattern)) if is_passed_on else UNKNOWN
+            is_passed_on = type(rest) is Unknown and type(parameter.pattern) is str
+            value = rest.called(str(parameter.pattern)) if is_passed_on else UNKNOWN
         elif given:
             value = given.pop(0)
         else:
             value = NULL
-        if value is NULL and each.default is not None:
-            value = expressions.evaluate(each.default, frame)
+        if value is NULL and parameter.default is not None:
+            value = expressions.evaluate(parameter.default, frame)
         elif (
-            each.pattern in frame.code.plain
+            parameter.pattern in frame.code.plain
             and type(settled(value)) in (str, int)
             and "/" not in str(settled(value))
         ):
             value = UNKNOWN
-        _bind(frame, each, instances.typed(frame, value, each.type) if value is not NULL else value)
+        _bind(
+            frame,
+            parameter,
+            instances.typed(frame, value, parameter.type) if value is not NULL else value,
+        )
 
 
 def _bind(frame: Frame, parameter: ir.Parameter, value: Value) -> None:

@@ -119,9 +119,9 @@ class Exploration:
         for path, module in sorted(self._explored.items()):
             for on_file in world.rules.files:
                 world.bounded(Site(path, 1), on_file, module)
-            for each in list(module.classes):
+            for holder in list(module.classes):
                 for on_class in world.rules.classes:
-                    world.bounded(Site(path, each.node.line), on_class, each)
+                    world.bounded(Site(path, holder.node.line), on_class, holder)
 
     def _settle(self) -> bool:
         """Advances each file until it rests, and then all again, since they wait on each other."""
@@ -152,9 +152,9 @@ class Exploration:
     def _advance(self, module: Module) -> int:
         """Does what can be done in one file, and says how much that was."""
         world, done = self._world, 0
-        for each in list(module.classes):
-            if self._is_new(each):
-                world.bounded(Site(module.path, each.node.line), _read_class, each)
+        for holder in list(module.classes):
+            if self._is_new(holder):
+                world.bounded(Site(module.path, holder.node.line), _read_class, holder)
         while module.jobs:
             jobs, module.jobs = module.jobs, []
             for function, callers in jobs:
@@ -256,8 +256,8 @@ def _read_class(holder: Class) -> None:
     for function in instances.unreached(holder):
         calls.run_alone(function, owner=holder)
     if holder.module.world.family.name == "typescript":  # a decorator may hold a factory
-        for each in holder.node.annotations:
-            expressions.evaluate(each, holder.frame)
+        for annotation in holder.node.annotations:
+            expressions.evaluate(annotation, holder.frame)
 
 
 def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
@@ -276,10 +276,10 @@ def _run(function: Closure, callers: tuple[Caller, ...]) -> None:
 
 
 def _known_ancestry(holder: Class) -> list[Class]:
-    found = [holder]
-    for each in found:
-        found += [b for b in map(settled, each.bases) if type(b) is Class and b not in found]
-    return found
+    holders = [holder]
+    for each in holders:
+        holders += [b for b in map(settled, each.bases) if type(b) is Class and b not in holders]
+    return holders
 
 
 def _is_hot(value: Value) -> bool:
@@ -332,7 +332,9 @@ def _offered(module: Module) -> Iterator[_Search]:
         named = list(exports.fields.items()) if is_plain else [("default", exports)]
         if is_plain and _hot_members(exports, 0):  # it may be required whole, under any name
             yield _Search(path, stem, frozenset(_hot_members(exports, 0)))
-    named += [(each.name, each) for each in module.classes if each.name and exports is module]
+    named += [
+        (holder.name, holder) for holder in module.classes if holder.name and exports is module
+    ]
     for name, value in named:
         is_foreign = type(value) is Lazy and value.path not in ("", path)
         if is_foreign and exports is module and not file.startswith(("__init__.", "mod.", "lib.")):
@@ -349,7 +351,7 @@ def _offered(module: Module) -> Iterator[_Search]:
                 if type(force(base)) is Class:
                     yield _Search(force(base).module.path, force(base).name, members)
             if is_class and not module.world.family.is_scripted:
-                yield from (_Search(path, each) for each in _extensions(value, members))
+                yield from (_Search(path, extension) for extension in _extensions(value, members))
         if _is_hot(value):
             result = value.code.result if type(value) is Closure else value
             is_client = any(map(calls.is_client, alternatives(result, settled)))

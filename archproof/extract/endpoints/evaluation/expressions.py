@@ -189,7 +189,7 @@ def _if(node: Expr, frame: Frame) -> Value:
 
 def _is_about_arguments(test: Expr, frame: Frame) -> bool:
     """Anything else can change at run time, whatever it was set to at first."""
-    names = {each[1] for each in ir.walk(test) if each[0] == "name"}
+    names = {expression[1] for expression in ir.walk(test) if expression[0] == "name"}
     return bool(frame.code and names & calls.parameter_names(frame.code))
 
 
@@ -266,14 +266,14 @@ def _return(node: Expr, frame: Frame) -> Value:
 
 
 def listed(nodes: Sequence[Expr], frame: Frame) -> list[Value]:
-    found: list[Value] = []
+    values: list[Value] = []
     for node in nodes:
         value = evaluate(node, frame)
         is_known = type(value) is Spread and type(settled(value.value)) is Items
         added = settled(value.value).values if is_known else [value]
         spend(len(added))
-        found += added
-    return found
+        values += added
+    return values
 
 
 def _map(node: Expr, frame: Frame) -> Value:

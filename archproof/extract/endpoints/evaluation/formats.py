@@ -21,14 +21,14 @@ def substituted(
         count = 0
         for piece in pieces:
             at = 0
-            for found in pattern.finditer(piece) if isinstance(piece, str) else ():
+            for match in pattern.finditer(piece) if isinstance(piece, str) else ():
                 spend()
-                is_escape = found[0] in ("%%", "{{", "}}")
+                is_escape = match[0] in ("%%", "{{", "}}")
                 parts += [
-                    found.string[at : found.start()],
-                    found[0][0] if is_escape else replacement(found, count),
+                    match.string[at : match.start()],
+                    match[0][0] if is_escape else replacement(match, count),
                 ]
-                at, count = found.end(), count + (not is_escape)
+                at, count = match.end(), count + (not is_escape)
             parts.append(piece[at:] if isinstance(piece, str) else piece)
         results.append(concatenated(parts))
     return either(results)

@@ -36,8 +36,8 @@ def generic(holder: Class) -> Record:
     """The instance on which a class's methods are run when no real one is known."""
     if holder.generic is None:
         made = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
-        for each in _constructors(holder, made)[-1:]:
-            holder.module.world.nested(partial(calls.run_alone, each, owner=holder))
+        for constructor in _constructors(holder, made)[-1:]:
+            holder.module.world.nested(partial(calls.run_alone, constructor, owner=holder))
         if objects.CONSTRUCTOR not in holder.members and holder.bases:
             made.postponed.append(Lazy(lambda: _inherit_generic(holder, made)))
     return holder.generic
@@ -51,8 +51,8 @@ def unreached(holder: Class) -> Iterator[Closure]:
 
 
 def _inherit_generic(holder: Class, made: Record) -> Value:
-    for each in [c for base in objects.ancestry(holder) for c in _constructors(base, made)][:1]:
-        calls.run_alone(each, owner=holder)
+    for closure in [c for base in objects.ancestry(holder) for c in _constructors(base, made)][:1]:
+        calls.run_alone(closure, owner=holder)
     return UNKNOWN
 
 
@@ -102,8 +102,8 @@ def _shape(value: Value, depth: int = 3) -> object:
 
 def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
     for each in [holder] if objects.CONSTRUCTOR in holder.members else objects.lineage(holder):
-        if type(each) is Class and (found := _constructors(each, made)):
-            calls.dispatch(replace(call, receiver=None), either(found), now=True)
+        if type(each) is Class and (closures := _constructors(each, made)):
+            calls.dispatch(replace(call, receiver=None), either(closures), now=True)
             return
         if type(each) is Outside and any(call.world.rules_for("call", each.name)):
             made.fields[LIBRARY_PART] = calls.dispatch(call, each)
@@ -161,8 +161,8 @@ def call_abstract(call: "arguments.Call", function: Closure) -> Value:
         assert interface
         if world.family.name == "go":
             fits = all(
-                objects.own_member(generic(other), other, each) is not None
-                for each in interface.members
+                objects.own_member(generic(other), other, member) is not None
+                for member in interface.members
             )
         else:
             fits = interface in objects.ancestry(other)
@@ -171,8 +171,8 @@ def call_abstract(call: "arguments.Call", function: Closure) -> Value:
             if not is_deep:
                 results.append(calls.dispatch(call, method, now=True))
             else:
-                for each in find(method, Closure):
-                    calls.leave_out(call, each.code)
+                for closure in find(method, Closure):
+                    calls.leave_out(call, closure.code)
     frame = Frame(function.code.module, function.scope)
     return either(results) if results else typed(frame, UNKNOWN, function.code.node.returns)
 
@@ -181,9 +181,9 @@ def _representative(holder: Class) -> Record:
     """What is injected where a class is asked for: its one real instance, if it has one."""
     spend(sum(len(instance.fields) for instance in holder.instances) // 8)
     real = [
-        each
-        for each in holder.instances
-        if not any(getattr(settled(value), "owner", None) for value in each.fields.values())
+        record
+        for record in holder.instances
+        if not any(getattr(settled(value), "owner", None) for value in record.fields.values())
     ]
     return real[0] if len(real) == 1 else generic(holder)
 

@@ -174,8 +174,8 @@ def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | No
 
 def _used(module: Module, place: Place) -> Value:
     """Finding the `X` of `use self::X::*` may lead to that very use, which is then underway."""
-    found = Lazy(lambda: _at(module.frame, place))
-    return module.world.once(("use", place), lambda: found) if place.names else found
+    lazy = Lazy(lambda: _at(module.frame, place))
+    return module.world.once(("use", place), lambda: lazy) if place.names else lazy
 
 
 def _may_offer(world: World, path: str, name: str) -> bool:

@@ -100,12 +100,12 @@ def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> N
 
 def lineage(start: Class) -> list[Value]:
     """A class, then the classes and outside types from which it inherits."""
-    found: list[Value] = [start]
-    for each in found:
+    values: list[Value] = [start]
+    for each in values:
         if type(each) is Class and each.bases:
-            spend(len(each.bases) + len(found))
-            found += [base for base in map(force, each.bases) if base not in found]
-    return found
+            spend(len(each.bases) + len(values))
+            values += [base for base in map(force, each.bases) if base not in values]
+    return values
 
 
 def ancestry(start: Class) -> list[Class]:
@@ -166,7 +166,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         return frame.lazily(lambda: member(frame, resolved(holder), name), name, holder)
     if kind is Either:
         choices, waiting = apart_if_many(alternatives(holder, settled))
-        results = [member(frame, each, name) for each in choices]
+        results = [member(frame, choice, name) for choice in choices]
         if waiting:
             later = frame.lazily(
                 lambda: member(frame, resolved(waiting), name), name, *waiting.values
@@ -259,16 +259,16 @@ def member_in(record: Record, holder: Class, name: str) -> Value:
             holder.members[name][-1:] if frame.world.family.is_scripted else holder.members[name]
         )
         spend(len(nodes))
-        found = [
+        closures = [
             Closure(calls.code_of(n, at), at.scope, this, holder)
             for n, at in nodes
             if n[0] == "func"
         ]
         if "getter" in node[-1]:
             call = arguments.Call(frame, node[4], name)
-            record.fields[name] = frame.lazily(lambda: calls.invoke(call, found[0]), name)
+            record.fields[name] = frame.lazily(lambda: calls.invoke(call, closures[0]), name)
             return record.fields[name]
-        return either(found)
+        return either(closures)
     field = ir.Field(*node)
     if "static" in field.traits or "object" in holder.node.traits:
         record, this = holder.statics, holder
@@ -285,7 +285,7 @@ def _initial(record: Record, this: Value, field: ir.Field, at: Frame) -> Value:
     scope = Scope(at.scope, this if at.world.family.is_nominal or is_python else None, True)
     scope.names["this"] = this
     frame = Frame(at.module, scope, of=at.of)
-    if is_python and any(each == ("name", field.name) for each in ir.walk(field.value)):
+    if is_python and any(expression == ("name", field.name) for expression in ir.walk(field.value)):
         scope.holder = None
     value = (
         NULL
@@ -348,7 +348,7 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
             return Outside(f"{record.of.name}.{name}", (record.of,))
         if (found := from_library(frame, record, name)) is not UNKNOWN:
             return found
-    found = [force(member(frame, each, name)) for each in record.rest]
+    found = [force(member(frame, value, name)) for value in record.rest]
     known = [each for each in found if each is not NULL and type(each) is not Outside]
     known.sort(key=lambda each: type(each) is Unknown)
     return known[0] if known else Unknown(name) if record.of else NULL
@@ -374,22 +374,35 @@ def assign(frame: Frame, holder: Value, name: str, value: Value, replaces: bool 
             return NULL
 
         frame.lazily(later, name, lazy, value)
-    for each in alternatives(holder, settled):
-        each = each.statics if type(each) is Class else each.handle if type(each) is Bound else each
-        if type(each) is Module:
-            each.scope.names[name] = expressions.merged(each.scope.names.get(name, NULL), value)
-        elif isinstance(each, Handle):
-            each.fields[name] = value
-        elif type(each) in (Unknown, Outside) and name.startswith("$"):
+    for alternative in alternatives(holder, settled):
+        alternative = (
+            alternative.statics
+            if type(alternative) is Class
+            else alternative.handle
+            if type(alternative) is Bound
+            else alternative
+        )
+        if type(alternative) is Module:
+            alternative.scope.names[name] = expressions.merged(
+                alternative.scope.names.get(name, NULL), value
+            )
+        elif isinstance(alternative, Handle):
+            alternative.fields[name] = value
+        elif type(alternative) in (Unknown, Outside) and name.startswith("$"):
             frame.world.shared["global", name] = value  # as in `Vue.prototype.$http = client`
-        elif type(each) is Record:
-            is_certain = replaces or frame.building is each or not each.of
-            if not is_certain and name not in each.fields and each.of and name in each.of.members:
-                old = each.of.members[name][0][0][2]
-                each.fields[name] = old if type(old) is str else NULL
-            old = each.fields.get(name, NULL)
+        elif type(alternative) is Record:
+            is_certain = replaces or frame.building is alternative or not alternative.of
+            if (
+                not is_certain
+                and name not in alternative.fields
+                and alternative.of
+                and name in alternative.of.members
+            ):
+                old = alternative.of.members[name][0][0][2]
+                alternative.fields[name] = old if type(old) is str else NULL
+            old = alternative.fields.get(name, NULL)
             is_certain = is_certain or (
                 type(old) is Lazy and old.compute is None and old.value is None
             )
             new = value if is_certain else expressions.merged(old, value)
-            expressions.store(frame, each.fields, name, new)
+            expressions.store(frame, alternative.fields, name, new)

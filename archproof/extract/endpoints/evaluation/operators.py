@@ -44,7 +44,7 @@ def truth(value: Value) -> bool | None:
         return bool(value)
     if type(value) is Text:
         spend(len(value.parts))
-        return True if any(type(each) is str and each for each in value.parts) else None
+        return True if any(type(part) is str and part for part in value.parts) else None
     return True if isinstance(value, (Closure, Class, Handle)) else None
 
 
@@ -98,7 +98,7 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
         return frame.lazily(lambda: indexed(frame, resolved(holder), key), holder.name, holder)
     if type(holder) is Either:
         holders = alternatives(holder, settled)  # a field's value may lead back to itself
-        return either((indexed(frame, each, key) for each in holders), holder.test)
+        return either((indexed(frame, value, key) for value in holders), holder.test)
     if type(key := settled(key)) is Lazy and type(holder) is not Unknown:
         return frame.lazily(lambda: indexed(frame, holder, resolved(key)), key.name, holder)
     if type(holder) is Items:
@@ -114,7 +114,8 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
         return objects.member(frame, holder, key)
     if type(key) is Either:
         return either(
-            (indexed(frame, holder, each) for each in alternatives(key, settled)), key.test
+            (indexed(frame, holder, alternative) for alternative in alternatives(key, settled)),
+            key.test,
         )
     if type(key) is Unknown and key.owner and isinstance(holder, (Handle, Outside)):
         return calls.selected(holder, key)

@@ -22,9 +22,9 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
 def _spelt_out(name: str) -> Iterator[str]:
-    if found := _CHOICE.search(name):
-        for choice in found[1].split(","):
-            yield from _spelt_out(name[: found.start()] + choice + name[found.end() :])
+    if match := _CHOICE.search(name):
+        for choice in match[1].split(","):
+            yield from _spelt_out(name[: match.start()] + choice + name[match.end() :])
     else:
         yield name
 

@@ -29,12 +29,12 @@ _NEXT = object()
 
 
 def concatenated(parts: Sequence[Value]) -> Value:
-    if all(type(each) is str for each in parts):
+    if all(type(part) is str for part in parts):
         if (length := sum(map(len, parts))) > _MAX_LENGTH:
             return UNKNOWN
         spend_on_text(length)
         return "".join(parts)
-    return Text(tuple(UNKNOWN if each is NULL else each for each in parts))
+    return Text(tuple(UNKNOWN if part is NULL else part for part in parts))
 
 
 def with_default(value: Value, default: Value) -> Value:
@@ -44,20 +44,20 @@ def with_default(value: Value, default: Value) -> Value:
     ):
         return value  # as it is, so that it keeps its test
     found = []
-    for each in alternatives(value):
-        if each is NULL or each == "" or each is False:
+    for alternative in alternatives(value):
+        if alternative is NULL or alternative == "" or alternative is False:
             found.append(default)
         elif (
-            type(each) not in (Unknown, Outside)
+            type(alternative) not in (Unknown, Outside)
             or (fallback := force(default)) is NULL
-            or ((type(fallback) is int or fallback == "") and not unknown_of(each).env)
+            or ((type(fallback) is int or fallback == "") and not unknown_of(alternative).env)
         ):
-            found.append(each)
+            found.append(alternative)
         elif type(fallback) in (str, int, Text, Unknown, Either):
-            found.append(Text((replace(unknown_of(each), is_silent=True), fallback)))
+            found.append(Text((replace(unknown_of(alternative), is_silent=True), fallback)))
         else:
             is_empty = not getattr(fallback, "fields", True) and not hasattr(fallback, "kind")
-            found.append(each if is_empty or type(fallback) is Items else fallback)
+            found.append(alternative if is_empty or type(fallback) is Items else fallback)
     return either(found)
 
 
@@ -78,8 +78,8 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
                 value = Text(tuple(value.values))
             if type(value) is Text:
                 spend(len(value.parts))
-                for each in reversed(value.parts):
-                    rest = (each, rest)
+                for part in reversed(value.parts):
+                    rest = (part, rest)
             elif type(value) is Either:
                 key = (value.test or id(value), len(value.values))
                 if key not in chosen:
@@ -121,14 +121,14 @@ def expand(value: Value) -> list[Pieces]:
 
 
 def holes(pieces: Pieces) -> list[Unknown]:
-    return [each for each in pieces if isinstance(each, Unknown)]
+    return [piece for piece in pieces if isinstance(piece, Unknown)]
 
 
 def literal(pieces: Pieces) -> str | None:
     """The text, with defaults in place of what has one. None if anything else is unknown."""
     if any(not hole.is_silent for hole in holes(pieces)):
         return None
-    return "".join(each for each in pieces if isinstance(each, str))
+    return "".join(piece for piece in pieces if isinstance(piece, str))
 
 
 def literals(value: Value) -> list[str]:

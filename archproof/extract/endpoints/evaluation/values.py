@@ -212,10 +212,10 @@ def apart_if_many(choices: list[Value]) -> tuple[list[Value], Either | None]:
 
     Otherwise each `if (c) builder = builder.add()`, or `Status = Status.Paid`, would double them.
     """
-    waiting = tuple(each for each in choices if type(each) is Lazy)
+    waiting = tuple(choice for choice in choices if type(choice) is Lazy)
     if len(waiting) <= _MAX_WAITING:
         return choices, None
-    return [each for each in choices if type(each) is not Lazy], Either(waiting)
+    return [choice for choice in choices if type(choice) is not Lazy], Either(waiting)
 
 
 def capped(values: list[Value], limit: int) -> list[Value]:
@@ -226,7 +226,7 @@ def capped(values: list[Value], limit: int) -> list[Value]:
     """
     if len(values) <= limit:
         return values
-    others = {_likeness(each): each for each in values[limit:] if not _is_text(each)}
+    others = {_likeness(value): value for value in values[limit:] if not _is_text(value)}
     kept = [*values[:limit], *others.values()]
     if len(kept) > _MAX_KEPT:
         cut("alternatives")
@@ -243,14 +243,14 @@ def _likeness(value: Value) -> object:
     return (
         *links[:2],
         *links[2:][-2:],
-        *(id(each) for each in value.arguments if not _is_text(each)),
+        *(id(argument) for argument in value.arguments if not _is_text(argument)),
     )
 
 
 def _is_text(value: Value) -> bool:
     value = settled(value)
     if type(value) is Either:
-        return all(type(settled(each)) in _TEXT_TYPES for each in _leaves(value, settled))
+        return all(type(settled(leaf)) in _TEXT_TYPES for leaf in _leaves(value, settled))
     return type(value) in _TEXT_TYPES
 
 
@@ -312,18 +312,18 @@ def find(value: Value, kind: type[T], seen: set[Value] | None = None) -> Iterato
     """The values of a class in `value`, also inside lists and the middleware that wraps them."""
     seen = set() if seen is None else seen
     for item in items_of(value):
-        for each in alternatives(item):
-            if type(each) is Record and kind is not Record:
-                each = each.fields.get(LIBRARY_PART, each)
-            each = each.handle if type(each) is Bound else each
-            if isinstance(each, kind):
-                yield each
-            elif type(each) is Items and not each.is_text and each not in seen:
-                seen.add(each)
-                yield from find(each, kind, seen)
-            elif type(each) is Outside and each not in seen:
-                seen.add(each)
-                for argument in each.arguments:
+        for alternative in alternatives(item):
+            if type(alternative) is Record and kind is not Record:
+                alternative = alternative.fields.get(LIBRARY_PART, alternative)
+            alternative = alternative.handle if type(alternative) is Bound else alternative
+            if isinstance(alternative, kind):
+                yield alternative
+            elif type(alternative) is Items and not alternative.is_text and alternative not in seen:
+                seen.add(alternative)
+                yield from find(alternative, kind, seen)
+            elif type(alternative) is Outside and alternative not in seen:
+                seen.add(alternative)
+                for argument in alternative.arguments:
                     yield from find(argument, kind, seen)
 
 

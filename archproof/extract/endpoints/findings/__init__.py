@@ -112,7 +112,7 @@ def author(site: Site, callers: tuple[Caller, ...], text: Value) -> Site:
     """The outermost of the calls that handed `text` down to `site`, as a wrapper's caller does."""
     written = " ".join(p for pieces in expand(text) for p in pieces if isinstance(p, str))
     for caller in reversed(callers):
-        if not any(_contributes(each, written) for each in caller.arguments):
+        if not any(_contributes(argument, written) for argument in caller.arguments):
             break
         site = caller.site
     return site

@@ -95,7 +95,7 @@ def _record(
     client: Client | None,
 ) -> Value:
     world, callers = call.world, call.frame.callers
-    chain = (*(each.site for each in callers), call.site)
+    chain = (*(caller.site for caller in callers), call.site)
     origin = author(call.site, callers, target)
     message = Message(kind, framework, chain, origin, target, method, client)
     findings(world).messages.append(message)
@@ -111,7 +111,7 @@ def _record(
 
 
 def _owners(unknowns: Iterable[Unknown]) -> frozenset[Owner]:
-    return frozenset(each.owner for each in unknowns if each.owner)
+    return frozenset(unknown.owner for unknown in unknowns if unknown.owner)
 
 
 def _readings(message: Message) -> Iterator[_Reading]:
@@ -152,7 +152,7 @@ def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
     text = "".join(
         p if isinstance(p, str) else "" if p.is_silent else f"{{{p.name or '_'}}}" for p in pieces
     )
-    is_known = any(isinstance(each, str) and each.strip("./:-_") for each in pieces)
+    is_known = any(isinstance(piece, str) and piece.strip("./:-_") for piece in pieces)
     details = tuple(f"env={hole.env}" for hole in holes(pieces) if hole.env)[:1]
     wrappers = frozenset() if is_known else _owners(loud)
     return _Reading(
@@ -189,7 +189,7 @@ def conclude(world: World) -> None:
 def _report_best(
     world: World, site: Site, kind: FactKind, options: list[tuple[Message, _Reading]]
 ) -> None:
-    best = max(_rank(*each) for each in options)
+    best = max(_rank(*option) for option in options)
     for message, reading in options:
         if _rank(message, reading) == best:
             report(

@@ -174,10 +174,10 @@ def _written(way: _Way) -> str | None:
     if literal(way.path) is None and not any(isinstance(each, str) for each in way.path):
         return None
     text = ""
-    for each in (*way.prefix, "/", *way.path):
-        if isinstance(each, str):
-            text += each
-        elif text.strip("/") and not each.is_silent and not each.env:
+    for unknown in (*way.prefix, "/", *way.path):
+        if isinstance(unknown, str):
+            text += unknown
+        elif text.strip("/") and not unknown.is_silent and not unknown.env:
             text += "{_}"
     return text
 

@@ -31,7 +31,7 @@ class Url(NamedTuple):
 
 
 def is_absolute(pieces: Pieces) -> bool:
-    first = next((each for each in pieces if isinstance(each, str) or not each.is_silent), "")
+    first = next((piece for piece in pieces if isinstance(piece, str) or not piece.is_silent), "")
     if isinstance(first, Unknown):
         return bool(first.env)
     return bool(re.match(r"[\w+-]+://", first))
@@ -39,30 +39,33 @@ def is_absolute(pieces: Pieces) -> bool:
 
 def joined(base: Value, relative: Value, resolves: bool) -> Value:
     """`resolves` is a browser's rule, by which "/a" replaces the base's path. Others append."""
-    found: list[Value] = []
+    values: list[Value] = []
     for url in expand(relative):
         for before in [()] if is_absolute(url) else expand(base):
-            start = next((each for each in url if isinstance(each, str) or not each.is_silent), "")
+            start = next(
+                (unknown for unknown in url if isinstance(unknown, str) or not unknown.is_silent),
+                "",
+            )
             if resolves and before and isinstance(last := before[-1], str) and start:
                 origin = re.match(r"(?:.*?//)?[^/]*", last)
                 end = origin.end() if origin else 0
                 is_rooted = isinstance(start, str) and start.startswith("/")
                 before = (*before[:-1], last[: end if is_rooted else max(end, last.rfind("/"))])
             is_apart = isinstance(start, str) and start.startswith(("?", "/"))
-            found.append(Text((*before, "/" * bool(before and not is_apart), *url)))
-    return either(found)
+            values.append(Text((*before, "/" * bool(before and not is_apart), *url)))
+    return either(values)
 
 
 def read_url(pieces: Pieces) -> Url:
     text = "".join(
-        each.replace(_HOLE, "") if isinstance(each, str) else _HOLE * (not each.is_silent)
-        for each in pieces
+        piece.replace(_HOLE, "") if isinstance(piece, str) else _HOLE * (not piece.is_silent)
+        for piece in pieces
     )
     text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
     if _OTHER_SCHEME.match(text):
         return Url(None, is_http=False)
     text = shortened(text)
-    loud = [each for each in holes(pieces) if not each.is_silent][: text.count(_HOLE)]
+    loud = [hole for hole in holes(pieces) if not hole.is_silent][: text.count(_HOLE)]
     if text.startswith(f"{_HOLE}//") and loud[0].name == "protocol":  # a browser's has the colon
         text = f"{_HOLE}:{text[1:]}"
     host, start, bases = None, 0, []
@@ -81,13 +84,13 @@ def read_url(pieces: Pieces) -> Url:
             start -= 1
         bases = loud[: text[:start].count(_HOLE)]
     before = text[:start].count(_HOLE)
-    silent = [each for each in holes(pieces) if each.is_silent]
-    env = next((each.env for each in (*silent, *loud[: before or 1]) if each.env), None)
+    silent = [hole for hole in holes(pieces) if hole.is_silent]
+    env = next((unknown.env for unknown in (*silent, *loud[: before or 1]) if unknown.env), None)
     url = _with_path(text[start:], loud[before:], bool(origin))
     return url._replace(
         host=host,
         env=env,
-        is_sure=url.is_sure and not bases and all(each.env for each in silent),
+        is_sure=url.is_sure and not bases and all(unknown.env for unknown in silent),
         missing=url.missing + tuple(bases if url.path is None else ()),
         bases=(*bases, *silent),
     )

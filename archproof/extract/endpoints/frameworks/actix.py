@@ -44,7 +44,7 @@ def _method(call: Call) -> Value:
 
 @rules.call(f"actix:{{route,to}} actix:{LOWER}")
 def _route(call: Call) -> Value:
-    methods = [m for each in call.all(Handle) for m in each.fields.get("methods", ())]
+    methods = [m for handle in call.all(Handle) for m in handle.fields.get("methods", ())]
     named = [call.name.upper()] if call.name.upper() in VERBS else ["ANY"]
     serve(call, call.receiver, methods or named, call.given(0) if len(call.arguments) > 1 else "")
     return call.receiver

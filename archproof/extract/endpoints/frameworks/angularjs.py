@@ -25,7 +25,7 @@ def _client(call: Call) -> Value:
 def _constant(call: Call) -> Value:
     """Only beside `$http`, which shows that the injector calls this function."""
     code = call.frame.code
-    if code is None or not any(each[0] == "$http" for each in code.node.parameters):
+    if code is None or not any(parameter[0] == "$http" for parameter in code.node.parameters):
         return None
     known = call.world.once("angularjs constants", partial(_constants, call.world))
     places = known.get(call.receiver.name, {})

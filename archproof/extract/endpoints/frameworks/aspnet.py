@@ -86,7 +86,7 @@ def _controller(holder: Class) -> None:
         return
     classes = objects.ancestry(holder)
     routes = (list(annotations(each.frame, each.node, "Route", "RoutePrefix")) for each in classes)
-    above = [each.given(0, "template") for each in next(filter(None, routes), [])]
+    above = [call.given(0, "template") for call in next(filter(None, routes), [])]
     seen: set[str] = set()
     for each in classes:
         mapped = set()
@@ -127,7 +127,11 @@ def _mappings(function: ir.Function, frame: Frame) -> Iterator[tuple[Site, list[
 
 def _filled(path: Value, holder: Class, function: ir.Function) -> Value:
     def named(name: str, nodes: Iterable[ir.Function | ir.Class]) -> list[Value]:
-        return [each.given(0) for node in nodes for each in annotations(holder.frame, node, name)]
+        return [
+            annotation.given(0)
+            for node in nodes
+            for annotation in annotations(holder.frame, node, name)
+        ]
 
     classes = [each.node for each in objects.ancestry(holder)]
     tokens = {

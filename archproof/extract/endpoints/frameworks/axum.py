@@ -33,7 +33,7 @@ def _method(call: Call) -> Value:
 
 @rules.call("axum:route")
 def _route(call: Call) -> Value:
-    methods = [m for each in call.all(Handle, 1) for m in each.fields.get("methods", ())]
+    methods = [m for handle in call.all(Handle, 1) for m in handle.fields.get("methods", ())]
     serve(call, call.receiver, methods or ["ANY"], call.given(0))
     return call.receiver
 

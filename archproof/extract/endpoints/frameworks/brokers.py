@@ -81,7 +81,7 @@ class Broker:
         self._rules.each_class(hook)
 
     def _report(self, call: Call, kind: FactKind, topics: Value, is_sure: bool) -> Value:
-        names = [each for each in items_of(topics) if type(force(each)) not in (Closure, Record)]
+        names = [value for value in items_of(topics) if type(force(value)) not in (Closure, Record)]
         if topics is NULL or not names:
             return None
         topic(call, kind, self._name, either(names), is_sure)

@@ -45,8 +45,14 @@ def _read(suffix: str, content: bytes) -> tuple[list[tuple[str, ...]], Problem |
     except ArchproofError as error:
         return [], problem_of(error)
     return [
-        (document.base_path, each.method, each.path, each.operation_id or "", each.controller or "")
-        for each in document.operations
+        (
+            document.base_path,
+            operation.method,
+            operation.path,
+            operation.operation_id or "",
+            operation.controller or "",
+        )
+        for operation in document.operations
     ], None
 
 

@@ -79,7 +79,7 @@ def _path(call: Call) -> Value:
 
 @rules.call("django.include")
 def _include(call: Call) -> Value:
-    found: list[Value] = []
+    values: list[Value] = []
     for each in items_of(call.given(0, "arg"))[: 1 if _is_pair(call.given(0, "arg")) else None]:
         each = force(each)
         if type(each) in (str, Text):
@@ -87,8 +87,8 @@ def _include(call: Call) -> Value:
         if type(each) is Module:
             call.world.wanted.add(each.path)
             each = modules.member_of(each, "urlpatterns")
-        found += find(each, Router)
-    return Items(found)
+        values += find(each, Router)
+    return Items(values)
 
 
 def _is_pair(value: Value) -> bool:
@@ -108,8 +108,8 @@ def _root(module: Module) -> None:
         if name and f"/{module.path}".endswith(
             (f"/{name.replace('.', '/')}.py", f"/{name.replace('.', '/')}/__init__.py")
         ):
-            for each in find(module.scope.names["urlpatterns"], Router):
-                each.is_root = True
+            for router in find(module.scope.names["urlpatterns"], Router):
+                router.is_root = True
 
 
 def _library_names(holder: Class) -> list[str]:
@@ -130,7 +130,7 @@ def _actions(holder: Class) -> list[str]:
 
 def _allowed(holder: Class, methods: Iterable[str]) -> list[str]:
     names = literals(objects.declared_member(holder, "http_method_names") or NULL)
-    return [each for each in dict.fromkeys(methods) if not names or each.lower() in names]
+    return [item for item in dict.fromkeys(methods) if not names or item.lower() in names]
 
 
 def _methods(view: Value) -> list[str]:
@@ -142,7 +142,10 @@ def _methods(view: Value) -> list[str]:
         found += [verb for verb, views in _PAGE_VIEWS.items() if names & set(views.split())]
         found += [_ACTIONS[name][0] for name in _actions(holder)] + defined_verbs(holder)
         return _allowed(holder, found)
-    wrappers = [view, *(each for function in find(view, Closure) for each in function.decorators)]
+    wrappers = [
+        view,
+        *(decorator for function in find(view, Closure) for decorator in function.decorators),
+    ]
     for each in filter(lambda each: type(each) is Outside, map(force, wrappers)):
         name = each.name.replace("()", "").removesuffix(".as_view").rpartition(".")[2]
         if name in ("api_view", "require_http_methods"):
@@ -181,7 +184,7 @@ def _register(call: Call) -> Value:
         named = (
             objects.declared_member(holder, name) for name in ("lookup_url_kwarg", "lookup_field")
         )
-        one = f"{{{next(filter(None, (only_literal(each or NULL) for each in named)), 'pk')}}}"
+        one = f"{{{next(filter(None, (only_literal(value or NULL) for value in named)), 'pk')}}}"
         members = {
             name: each for each in reversed(objects.ancestry(holder)) for name in each.members
         }
@@ -202,7 +205,9 @@ def _extra_action(
         path = of_regex(action.text(None, "url_path")) or function.name
         methods = verbs_of(action.given(0, "methods")) or ["GET"]
         others = (
-            ir.dotted(each) for other, _ in objects.functions(holder) for each in other.annotations
+            ir.dotted(annotation)
+            for other, _ in objects.functions(holder)
+            for annotation in other.annotations
         )
         methods += [
             e.rpartition(".")[2].upper()
@@ -230,6 +235,6 @@ def _ninja_mount(call: Call) -> Value:
     child = call.given(1, "router")
     if type(child) is str:
         child = modules.imported(call.frame, *child.rpartition(".")[::2])
-    for each in find(child, Router):
-        mount(call, call.receiver, each, call.given(0, "prefix"))
+    for router in find(child, Router):
+        mount(call, call.receiver, router, call.given(0, "prefix"))
     return NULL

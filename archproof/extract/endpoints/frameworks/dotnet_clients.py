@@ -84,8 +84,8 @@ def _register(call: Call) -> Value:
 
 @rules.call("httpclient:*")
 def _send(call: Call) -> Value:
-    if found := _SENDS.fullmatch(call.name):
-        return request(call, found[1], call.given(0, "requestUri"), call.receiver)
+    if match := _SENDS.fullmatch(call.name):
+        return request(call, match[1], call.given(0, "requestUri"), call.receiver)
     if call.name in ("SendAsync", "Send"):
         for message in alternatives(call.given(0, "request")):
             request(
@@ -116,6 +116,8 @@ def _method(call: Call) -> Value:
 @rules.each_class
 def _refit(holder: Class) -> None:
     for function, frame in objects.functions(holder) if "interface" in holder.node.traits else ():
-        for each in annotations(frame, function, *map(str.title, VERBS)):
-            url = library.trimmed(each.given(0), "start", "/")
-            request(each, each.name, url, _registered(each, [holder.name]), "refit")
+        for annotation in annotations(frame, function, *map(str.title, VERBS)):
+            url = library.trimmed(annotation.given(0), "start", "/")
+            request(
+                annotation, annotation.name, url, _registered(annotation, [holder.name]), "refit"
+            )

@@ -102,11 +102,11 @@ def _method_of_path(call: Call) -> Value:
 @rules.call("{express,koa}:use hono:route")
 def _use(call: Call) -> Value:
     children = call.all(Router)
-    if any("rout" in each.name.lower() for each in call.all(Unknown)):
+    if any("rout" in unknown.name.lower() for unknown in call.all(Unknown)):
         call.world.heat(call.frame.of, is_wrapper=False)  # whoever makes it passes the routers in
     first = call.given(0) if children else NULL
     has_path = len(call.arguments) > 1 and any(
-        type(each) in (str, Text, Unknown) for each in items_of(first)
+        type(value) in (str, Text, Unknown) for value in items_of(first)
     )
     has_path = has_path and not (
         type(first) is Unknown

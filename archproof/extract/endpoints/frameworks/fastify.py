@@ -73,7 +73,7 @@ def _autoload(call: Call, options: Value) -> None:
     pieces = expand(
         written.arguments[-1] if type(written) is Outside and written.arguments else written
     )[0]
-    relative = "".join(each for each in pieces if isinstance(each, str)).strip("/")
+    relative = "".join(piece for piece in pieces if isinstance(piece, str)).strip("/")
     folder = posixpath.normpath(posixpath.join(posixpath.dirname(call.site.path), relative))
     prefix = call.option(call.option(options, "options"), "prefix")
     files = [

@@ -142,9 +142,14 @@ def _api(call: Call) -> Value:
 @rules.call("rtk-query:{query,mutation,infiniteQuery}")
 def _endpoint(call: Call) -> Value:
     for function in find(call.option(call.given(0), "query"), Closure):
-        for each in alternatives(call.run(function, UNKNOWN)):
-            url = call.option(each, "url") if type(each) is Record else each
-            request(call, _method(call, each if type(each) is Record else NULL), url, call.receiver)
+        for alternative in alternatives(call.run(function, UNKNOWN)):
+            url = call.option(alternative, "url") if type(alternative) is Record else alternative
+            request(
+                call,
+                _method(call, alternative if type(alternative) is Record else NULL),
+                url,
+                call.receiver,
+            )
     return UNKNOWN
 
 

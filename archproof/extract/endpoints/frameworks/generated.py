@@ -70,15 +70,15 @@ def _operations(module: Module) -> None:
     client = Client("generated", {BASE: _base(module)})
     for node in ir.walk(*module.tree):
         steps = list(ir.walk(node[3])) if node[0] == "func" and node[1] else []
-        is_outer = any(each[0] == "func" and each[1] and _operation(each) for each in steps)
-        lines = {each[4] for each in steps if each[0] == "call"}
+        is_outer = any(step[0] == "func" and step[1] and _operation(step) for step in steps)
+        lines = {step[4] for step in steps if step[0] == "call"}
         if steps and not is_outer and lines.isdisjoint(evaluated) and (found := _operation(node)):
             request(Call(module.frame, node[4], ""), *found, client)
 
 
 def _is_whole(url: Value) -> bool:
     return any(
-        isinstance(each, str) and _PATH.search(each) for pieces in expand(url) for each in pieces
+        isinstance(piece, str) and _PATH.search(piece) for pieces in expand(url) for piece in pieces
     )
 
 
@@ -95,7 +95,7 @@ def _operation(function: ir.Expr) -> tuple[str, str] | None:
             )
             continue
         inside = [value for _, value in node[1]] if node[0] == "map" else ir.parts(node)
-        texts = [each for each in inside if type(each) is str]
+        texts = [expression for expression in inside if type(expression) is str]
         is_constant = node[0] == "get" and re.search(r"(?i)method|client", ir.dotted(node))
         paths += texts
         words += (
@@ -112,11 +112,11 @@ def _base(module: Module) -> Value:
     if "OpenAPI" in names:
         return objects.member(frame, force(names["OpenAPI"]), "BASE")
     for name in ("BASE_PATH", "client"):
-        for each in alternatives(names.get(name, NULL)):
-            if type(each) in (str, Text):
-                return each
-            if isinstance(each, Client):
-                return each.fields.get(BASE, NULL)
+        for alternative in alternatives(names.get(name, NULL)):
+            if type(alternative) in (str, Text):
+                return alternative
+            if isinstance(alternative, Client):
+                return alternative.fields.get(BASE, NULL)
     return _configured(module.world, module.path) if "client" in names else UNKNOWN
 
 

@@ -98,12 +98,12 @@ def _strip_prefix(call: Call) -> Value:
 
 def _is_static(call: Call) -> bool:
     """Files and generated documentation are no endpoints."""
-    pending = [settled(each) for each in call.arguments[-1:]]
-    for each in pending:
-        if type(each) is Outside and len(pending) < 50:
-            if _STATIC.search(each.name):
+    pending = [settled(argument) for argument in call.arguments[-1:]]
+    for outside in pending:
+        if type(outside) is Outside and len(pending) < 50:
+            if _STATIC.search(outside.name):
                 return True
-            pending += map(settled, each.arguments)
+            pending += map(settled, outside.arguments)
     return False
 
 

@@ -84,14 +84,16 @@ def root_fields(text: str) -> list[tuple[str, int]] | None:
             continue
         selections = list(operation.selection_set.selections)
         spread: set[str] = set()
-        for each in selections:
-            if isinstance(each, graphql.InlineFragmentNode):
-                selections += each.selection_set.selections
-            elif isinstance(each, graphql.FragmentSpreadNode):
-                if each.name.value in fragments.keys() - spread:
-                    spread.add(each.name.value)
-                    selections += fragments[each.name.value].selection_set.selections
-            elif isinstance(each, graphql.FieldNode) and not each.name.value.startswith("__"):
-                line = each.loc.start_token.line if each.loc else 1
-                found.append((f"{operation.operation.value} {each.name.value}", line))
+        for selection in selections:
+            if isinstance(selection, graphql.InlineFragmentNode):
+                selections += selection.selection_set.selections
+            elif isinstance(selection, graphql.FragmentSpreadNode):
+                if selection.name.value in fragments.keys() - spread:
+                    spread.add(selection.name.value)
+                    selections += fragments[selection.name.value].selection_set.selections
+            elif isinstance(selection, graphql.FieldNode) and not selection.name.value.startswith(
+                "__"
+            ):
+                line = selection.loc.start_token.line if selection.loc else 1
+                found.append((f"{operation.operation.value} {selection.name.value}", line))
     return found

@@ -49,8 +49,8 @@ def _name(value: Value) -> str:
 
 
 def _root_of(name: str) -> str | None:
-    found = re.search(r"(Quer(?:y|ies)|Mutations?|Subscriptions?)(Root|Type)?$", name)
-    return found[1].replace("ies", "y").rstrip("s") if found else None
+    match = re.search(r"(Quer(?:y|ies)|Mutations?|Subscriptions?)(Root|Type)?$", name)
+    return match[1].replace("ies", "y").rstrip("s") if match else None
 
 
 @rules.each_file
@@ -75,7 +75,8 @@ def _serve_record(module: Module, root: str, record: Record, depth: int = 3) -> 
         if name == "fields" and type(force(value)) is Record:  # a client cache's type policy
             continue
         handlers = (
-            Site(each.code.module.path, each.code.node.line) for each in find(value, Closure)
+            Site(closure.code.module.path, closure.code.node.line)
+            for closure in find(value, Closure)
         )
         written = re.compile(rf"\b{re.escape(name)}\b").search(
             source, max(source.find(f"{root}:"), 0)
@@ -102,20 +103,22 @@ def _annotated(holder: Class) -> None:
     ):
         return
     for function, frame in objects.functions(holder):
-        for each in annotations(frame, function, *_ANNOTATIONS, "SchemaMapping", "DgsData"):
+        for annotation in annotations(frame, function, *_ANNOTATIONS, "SchemaMapping", "DgsData"):
             root = next(
-                (name for name in _ROOTS if name in each.name),
-                _name(each.given(None, "typeName", "parentType")),
+                (name for name in _ROOTS if name in annotation.name),
+                _name(annotation.given(None, "typeName", "parentType")),
             )
-            if root in _ROOTS and (is_script or each.name not in _ROOTS):
-                options = (each.option(given, "name") for given in each.arguments)
+            if root in _ROOTS and (is_script or annotation.name not in _ROOTS):
+                options = (annotation.option(given, "name") for given in annotation.arguments)
                 names = [
                     *map(only_literal, options),
-                    _name(each.given(0, "value", "name", "field")),
+                    _name(annotation.given(0, "value", "name", "field")),
                     function.name,
                 ]
-                framework = "nestjs" if is_script else "dgs" if "Dgs" in each.name else "spring"
-                _serve(world, each.site, framework, root, next(filter(None, names)))
+                framework = (
+                    "nestjs" if is_script else "dgs" if "Dgs" in annotation.name else "spring"
+                )
+                _serve(world, annotation.site, framework, root, next(filter(None, names)))
 
 
 @rules.each_class
@@ -125,7 +128,11 @@ def _by_convention(holder: Class) -> None:
     if family == "python" and (root := _root_of(holder.name)):
         for each in objects.ancestry(holder):
             _python_fields(each, root)
-    marked = [ir.last_name(each) for each in holder.node.annotations] if family == "csharp" else []
+    marked = (
+        [ir.last_name(annotation) for annotation in holder.node.annotations]
+        if family == "csharp"
+        else []
+    )
     root = next(filter(None, map(_root_of, marked)), holder.name if holder.name in _ROOTS else None)
     if family == "go" and re.fullmatch(r"(query|mutation|subscription)Resolver", holder.name):
         root = holder.name.removesuffix("Resolver")

@@ -63,8 +63,8 @@ def _read(suffix: str, content: bytes) -> tuple[list[tuple[str, list[str]]], Pro
         services = read_proto("", content).services
     except ArchproofError as error:
         names = re.findall(rb"\bservice\s+(\w+)", content)
-        return [(each.decode(), []) for each in names], problem_of(error)
-    return [(each.name, [rpc.name for rpc in each.rpcs]) for each in services], None
+        return [(name.decode(), []) for name in names], problem_of(error)
+    return [(service.name, [rpc.name for rpc in service.rpcs]) for service in services], None
 
 
 _SERVICES = Reader("proto-services", _read)
@@ -119,8 +119,8 @@ def _stub_names(services: Iterable[str]) -> Iterable[str]:
 
 def _matched(pattern: re.Pattern[str], name: str) -> str | None:
     spend_on_search(len(name))
-    found = pattern.search(name)
-    return next(filter(None, found.groups()), None) if found else None
+    match = pattern.search(name)
+    return next(filter(None, match.groups()), None) if match else None
 
 
 def _report(
@@ -142,10 +142,10 @@ def _report(
 
 def _target(value: Value, depth: int = 3) -> Value:
     """The address with which a channel was opened."""
-    for each in alternatives(value):
-        if type(each) in (str, Text) or (type(each) is Unknown and each.env):
-            return each
-        for argument in each.arguments if type(each) is Outside and depth else ():
+    for alternative in alternatives(value):
+        if type(alternative) in (str, Text) or (type(alternative) is Unknown and alternative.env):
+            return alternative
+        for argument in alternative.arguments if type(alternative) is Outside and depth else ():
             if (found := _target(argument, depth - 1)) is not NULL:
                 return found
     return NULL
@@ -175,9 +175,9 @@ def _given(call: Call) -> Value:
 @rules.call("*")
 def _generated_function(call: Call) -> Value:
     if service := _matched(_REGISTRATION, call.full_name):
-        for each in call.all(Record):
-            if each.of:
-                _serve_class(each.of, service)
+        for record in call.all(Record):
+            if record.of:
+                _serve_class(record.of, service)
         return UNKNOWN
     return _stub(call, call.full_name, call.arguments[0] if call.arguments else NULL)
 
@@ -240,12 +240,14 @@ def _add_service(call: Call) -> Value:
     service = _named_by(call, call.given(0)) if len(call.arguments) > 1 else None
     if not service or (call.name == "service" and service not in _services(call.world)):
         return None
-    for each in alternatives(call.given(1)):
-        each = modules.exports_of(each) if type(each) is Module else each
-        if type(each) is Record and each.of:
-            _serve_class(each.of, service)
-        elif type(each) is Record and each.fields:
-            for name in each.fields:
+    for alternative in alternatives(call.given(1)):
+        alternative = (
+            modules.exports_of(alternative) if type(alternative) is Module else alternative
+        )
+        if type(alternative) is Record and alternative.of:
+            _serve_class(alternative.of, service)
+        elif type(alternative) is Record and alternative.fields:
+            for name in alternative.fields:
                 _report(call.world, call.site, True, service, name)
         else:
             for name in _services(call.world).get(service, {}).values():

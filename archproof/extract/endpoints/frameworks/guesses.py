@@ -27,7 +27,7 @@ def _looks_like_url(pieces: Pieces) -> bool:
     if len(pieces) == 1 and isinstance(hole := pieces[0], Unknown):
         # A base class leaves the path to its subclasses.
         return type(hole.owner) is Class and bool(_URL_NAME.search(hole.name))
-    text = "".join(each if isinstance(each, str) else "{}" for each in pieces)
+    text = "".join(piece if isinstance(piece, str) else "{}" for piece in pieces)
     return bool(re.match(r"(\{\})*(/|https?://)", text))
 
 

@@ -40,14 +40,14 @@ def _resource(holder: Class) -> None:
 
 
 def _paths(frame: Frame, node: ir.Class | ir.Function) -> list[Value]:
-    return [each.given(0, "value") for each in annotations(frame, node, "Path")]
+    return [annotation.given(0, "value") for annotation in annotations(frame, node, "Path")]
 
 
 def _application_path(holder: Class) -> Value:
     settings, path = holder.module.world.settings, holder.module.path
     for other in list(holder.module.world.classes.values()):
         if settings.jvm_project_of(other.module.path) == settings.jvm_project_of(path):
-            for found in annotations(other.frame, other.node, "ApplicationPath"):
-                return found.given(0, "value")
+            for annotation in annotations(other.frame, other.node, "ApplicationPath"):
+                return annotation.given(0, "value")
     keys = ("quarkus.http.root-path", "quarkus.rest.path", "quarkus.resteasy.path")
     return "/".join(filter(None, (settings.spring(path, key) for key in keys)))

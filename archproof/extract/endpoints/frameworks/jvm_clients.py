@@ -50,14 +50,16 @@ def _injected(call: Call) -> Value:
     def complete(url: Value) -> Value:
         own = world.settings.jvm_project_of(path)
         beans = [
-            (code.name, each)
+            (code.name, client)
             for code in world.codes.values()
             if code.result is not None and has_annotation(code.node, "Bean")
             if world.settings.jvm_project_of(code.module.path) == own
-            for each in find(code.result, Client)
-            if each.kind == kind
+            for client in find(code.result, Client)
+            if client.kind == kind
         ]
-        chosen = [each for bean, each in beans if bean == name] or [each for _, each in beans]
+        chosen = [client for bean, client in beans if bean == name] or [
+            client for _, client in beans
+        ]
         if len(chosen) == 1 and chosen[0].complete is None:
             return chosen[0].url(url)
         return joined(Unknown("base", is_silent=True), url, False)
@@ -72,8 +74,8 @@ def _base(call: Call) -> Value:
 
 @rules.call("resttemplate:*")
 def _template(call: Call) -> Value:
-    if found := _TEMPLATE_METHOD.fullmatch(call.name):
-        return request(call, found[1], call.given(0), call.receiver)
+    if match := _TEMPLATE_METHOD.fullmatch(call.name):
+        return request(call, match[1], call.given(0), call.receiver)
     if call.name in ("exchange", "execute"):
         first = call.given(0)
         if isinstance(first, Handle):

@@ -69,16 +69,16 @@ def _has_application(world: World, folder: str) -> bool:
 
 @rules.call("@nestjs/core.RouterModule.register")
 def _module_paths(call: Call) -> Value:
-    pending: list[tuple[Value, Value]] = [("", each) for each in items_of(call.given(0))]
+    pending: list[tuple[Value, Value]] = [("", value) for value in items_of(call.given(0))]
     for above, entry in pending:
         path = Text((above, "/", call.option(entry, "path")))
         module = entry if type(force(entry)) is Class else call.option(entry, "module")
-        for each in find(module, Class):
-            for declared in annotations(each.frame, each.node, "Module"):
+        for holder in find(module, Class):
+            for declared in annotations(holder.frame, holder.node, "Module"):
                 for controller in find(call.option(declared.given(0), "controllers"), Class):
                     call.world.shared["nest path", controller] = path
         if len(pending) < 1_000:
-            pending += [(path, each) for each in items_of(call.option(entry, "children"))]
+            pending += [(path, value) for value in items_of(call.option(entry, "children"))]
     return UNKNOWN
 
 
@@ -109,7 +109,9 @@ def _version(holder: Class, version: Value) -> Value:
     prefix = call.option(call.given(0), "prefix")
     prefix = "v" if prefix is NULL else "" if prefix is False else prefix
     chosen = items_of(version) or items_of(call.option(call.given(0), "defaultVersion"))
-    return either("" if type(force(each)) is Outside else Text((prefix, each)) for each in chosen)
+    return either(
+        "" if type(force(value)) is Outside else Text((prefix, value)) for value in chosen
+    )
 
 
 def _global_prefix(holder: Class, method: str, parts: list[Value]) -> Value:
@@ -117,10 +119,10 @@ def _global_prefix(holder: Class, method: str, parts: list[Value]) -> Value:
     if call is None:
         return ""
     path = tidy("/".join(map(only_literal, parts)))
-    for each in items_of(call.option(call.given(1), "exclude")):
-        is_detailed = type(force(each)) is Record
-        excluded = only_literal(call.option(each, "path") if is_detailed else each)
-        methods = verbs_of(call.option(each, "method")) if is_detailed else ["ANY"]
+    for value in items_of(call.option(call.given(1), "exclude")):
+        is_detailed = type(force(value)) is Record
+        excluded = only_literal(call.option(value, "path") if is_detailed else value)
+        methods = verbs_of(call.option(value, "method")) if is_detailed else ["ANY"]
         start, wildcard, *_ = (*re.split(r"(\(\.\*\)|\{?\*)", excluded), "")
         fits = path.startswith(tidy(start)) if wildcard else path == tidy(start)
         if fits and {method, "ANY"} & {*methods}:

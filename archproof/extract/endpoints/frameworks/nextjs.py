@@ -29,15 +29,15 @@ def _route_file(module: Module) -> None:
     world = module.world
     root = world.settings.project_of(module.path, "package.json", "project.json")
     inside = module.path[len(root) :].lstrip("/")
-    found = _APP.fullmatch(inside) or _PAGES.fullmatch(inside)
-    if not found:
+    match = _APP.fullmatch(inside) or _PAGES.fullmatch(inside)
+    if not match:
         return
     names = ("package.json", "next.config.js", "next.config.mjs", "next.config.ts")
     manifest, *configs = (world.project.text(posixpath.join(root, name)) or "" for name in names)
     if '"next"' not in manifest and not any(configs):
         return
-    segments = [each for each in found[1].split("/") if not each.startswith(("(", "@"))]
-    if found.re is _APP and any(each.startswith("_") for each in segments):
+    segments = [each for each in match[1].split("/") if not each.startswith(("(", "@"))]
+    if match.re is _APP and any(segment.startswith("_") for segment in segments):
         return
     path = re.sub(
         r"\[+(\.\.\.)?([^\]]*)\]+",
@@ -47,22 +47,22 @@ def _route_file(module: Module) -> None:
     base = _BASE_PATH.search("\n".join(configs))
     exports = force(modules.exports_of(module))
     fields = exports.fields if type(exports) is Record else {"default": exports}
-    if found.re is _APP:
+    if match.re is _APP:
         served = [(name, value) for name, value in fields.items() if name in VERBS]
     else:
         served = [
             (name, fields["default"]) for name in _tested(module) or ["ANY"] if "default" in fields
         ]
     for method, handler in served:
-        own = (each.code for each in find(handler, Closure) if each.code.module is module)
+        own = (closure.code for closure in find(handler, Closure) if closure.code.module is module)
         line = next((code.node.line for code in own), 0) or _line_of_export(module, method)
         declare(world, Site(module.path, line), "nextjs", [method], [base[1] if base else "", path])
 
 
 def _line_of_export(module: Module, method: str) -> int:
     text = module.world.project.text(module.path) or ""
-    found = re.search(rf"\bexport\b[^;=]{{0,1000}}\b({method}|default)\b", text)
-    return text.count("\n", 0, found.start() if found else 0) + 1
+    match = re.search(rf"\bexport\b[^;=]{{0,1000}}\b({method}|default)\b", text)
+    return text.count("\n", 0, match.start() if match else 0) + 1
 
 
 def _tested(module: Module) -> list[str]:
@@ -71,8 +71,8 @@ def _tested(module: Module) -> list[str]:
     for node in ir.walk(*module.tree):
         if node[0] == "op" and node[1] in ("==", "!="):
             sides = [each for each in node[2:] if type(each) is not str]
-            if any("method" in ir.dotted(each).lower() for each in sides):
+            if any("method" in ir.dotted(side).lower() for side in sides):
                 found += [each.upper() for each in node[2:] if type(each) is str]
         elif node[0] == "map":
             found += [key for key, value in node[1] if key in VERBS]
-    return [each for each in dict.fromkeys(found) if each in VERBS]
+    return [item for item in dict.fromkeys(found) if item in VERBS]

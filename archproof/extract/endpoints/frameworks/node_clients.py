@@ -21,8 +21,8 @@ _REQUEST = "{request,request-promise,request-promise-native,requestretry,postman
 
 def _options(call: Call) -> Value:
     """They come in place of the URL, or after it."""
-    given = (each for index in (0, 1) for each in alternatives(call.given(index)))
-    return either(each for each in given if type(each) is Record)
+    given = (alternative for index in (0, 1) for alternative in alternatives(call.given(index)))
+    return either(record for record in given if type(record) is Record)
 
 
 def _method(call: Call) -> Value:
@@ -46,8 +46,8 @@ def _defaults(call: Call) -> Value:
 @rules.call(f"request:{LOWER} request:{{(),del}}")
 def _send(call: Call) -> Value:
     url = either(
-        call.option(each, "uri", "url") if type(each) is Record else each
-        for each in alternatives(call.given(0))
+        call.option(alternative, "uri", "url") if type(alternative) is Record else alternative
+        for alternative in alternatives(call.given(0))
     )
     base = call.option(_options(call), "baseUrl")
     client = call.receiver if base is NULL else Client("request", {BASE: base})

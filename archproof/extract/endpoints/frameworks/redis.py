@@ -44,5 +44,7 @@ _redis.methods(SUBSCRIBES, "xread xreadgroup", _streams)
 _redis.methods(
     SUBSCRIBES,
     "addMessageListener",
-    lambda call: Items([each.arguments[-1] for each in call.all(Outside, 1) if each.arguments]),
+    lambda call: Items(
+        [outside.arguments[-1] for outside in call.all(Outside, 1) if outside.arguments]
+    ),
 )

@@ -43,12 +43,12 @@ def _interface(holder: Class) -> None:
     unknown = Client("retrofit", {BASE: Unknown("base", is_silent=True)})
     clients = world.shared.get(("retrofit", holder)) or (built if len(built) == 1 else [unknown])
     for function, frame in objects.functions(holder):
-        for each in annotations(frame, function, *VERBS, "HTTP"):
-            method = each.given(0, "method") if each.name == "HTTP" else each.name
-            url = each.given(each.name == "HTTP", "value", "path")
+        for annotation in annotations(frame, function, *VERBS, "HTTP"):
+            method = annotation.given(0, "method") if annotation.name == "HTTP" else annotation.name
+            url = annotation.given(annotation.name == "HTTP", "value", "path")
             for client in clients:
                 request(
-                    each,
+                    annotation,
                     method,
                     UNKNOWN if url is NULL else url,
                     client if url is not NULL else None,

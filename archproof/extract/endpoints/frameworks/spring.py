@@ -72,7 +72,7 @@ def _methods(mapping: Call) -> list[str]:
 
 def _class_mapping(classes: Sequence[Class]) -> Call | None:
     return next(
-        (m for each in classes for m in annotations(each.frame, each.node, *_MAPPINGS)), None
+        (m for holder in classes for m in annotations(holder.frame, holder.node, *_MAPPINGS)), None
     )
 
 
@@ -125,7 +125,7 @@ def _controller(holder: Class, base: Value) -> None:
 @rules.each_class
 def _delegate(holder: Class) -> None:
     is_delegate = any(ir.last_name(base).endswith("ApiDelegate") for base in holder.node.bases)
-    if is_delegate and any(type(each) is Outside for each in objects.lineage(holder)):
+    if is_delegate and any(type(value) is Outside for value in objects.lineage(holder)):
         serve_operations(holder, "spring", [_base_path(holder.frame)], set(), has_base=False)
 
 
@@ -167,8 +167,8 @@ def _predicate(call: Call) -> Value:
 
 
 def _parts(value: Value) -> tuple[list[str], Value]:
-    for each in find(value, Handle):
-        return each.fields.get("methods", []), each.fields.get("path", "")
+    for handle in find(value, Handle):
+        return handle.fields.get("methods", []), handle.fields.get("path", "")
     return [], value if type(value) in (str, Text) else ""
 
 

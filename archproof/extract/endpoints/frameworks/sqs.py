@@ -27,7 +27,7 @@ def _name(url: Value) -> Value:
                 return concatenated([piece.rpartition("/")[2], *pieces[index + 1 :]])
         return concatenated(pieces)
 
-    return either(last_segment(pieces) for each in items_of(url) for pieces in expand(each))
+    return either(last_segment(pieces) for value in items_of(url) for pieces in expand(value))
 
 
 def _queue(call: Call) -> Value:

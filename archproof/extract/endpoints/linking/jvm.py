@@ -9,8 +9,8 @@ class _Jvm(Linker):
     def imported(self, path: str, module: str, name: str) -> Link:
         segments = [*module.split("."), *filter(None, [name])]
         for length in range(len(segments) - 1, 0, -1):
-            if found := self._in(path, [".".join(segments[:length])], segments[length]):
-                return Place(found.path, tuple(segments[length:]))
+            if place := self._in(path, [".".join(segments[:length])], segments[length]):
+                return Place(place.path, tuple(segments[length:]))
         first_type = next((i for i, each in enumerate(segments) if each[:1].isupper()), -1)
         return ".".join(segments[first_type:])
 

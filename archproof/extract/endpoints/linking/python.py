@@ -22,17 +22,19 @@ class _Python(ScriptedLinker):
     def imported(self, path: str, module: str, name: str) -> Link:
         bare = module.lstrip(".")
         statement = Import(bare, (name,) if name else (), len(module) - len(bare), 0)
-        found = self._resolver.resolve(self._resolver.importer(path, [statement]), statement)
+        resolution = self._resolver.resolve(self._resolver.importer(path, [statement]), statement)
         outside = ".".join(filter(None, (bare, name)))
-        for file, written in found.files.items():
+        for file, written in resolution.files.items():
             if self.index.is_stub(file):
                 return outside
             return Place(file, (name,) if name and written == statement.written else ())
-        if found.package or "_pb2" in outside:
+        if resolution.package or "_pb2" in outside:
             return outside
         ending = "/" + outside.replace(".", "/")  # a namespace package has only a folder
-        folders = sorted(each for each in self.project.directories if f"/{each}".endswith(ending))
-        return Place(f"{folders[0]}/") if folders and not found.problem else None
+        folders = sorted(
+            directory for directory in self.project.directories if f"/{directory}".endswith(ending)
+        )
+        return Place(f"{folders[0]}/") if folders and not resolution.problem else None
 
     def below(self, path: str, name: str) -> Link:
         if not path.endswith(("/", "__init__.py")):

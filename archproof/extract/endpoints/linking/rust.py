@@ -15,7 +15,7 @@ class _Rust(Linker):
     def _crates(self) -> Mapping[str, str]:
         """The root file of each library, by its name in code."""
         packages = Cargo(self.project).packages
-        return {each.library_name: each.library for each in packages if each.library}
+        return {package.library_name: package.library for package in packages if package.library}
 
     def imported(self, path: str, module: str, name: str) -> Link:
         segments = module.split("::")
@@ -53,7 +53,7 @@ class _Rust(Linker):
         if name in ("lib.rs", "main.rs"):
             return None
         folder = posixpath.dirname(folder) if name == "mod.rs" else folder
-        return self._first(*(posixpath.join(folder, each) for each in _ENTRIES), f"{folder}.rs")
+        return self._first(*(posixpath.join(folder, entry) for entry in _ENTRIES), f"{folder}.rs")
 
     def _first(self, *paths: str) -> str | None:
         return next((path for path in paths if path in self.project.paths), None)

@@ -42,9 +42,9 @@ class _TypeScript(ScriptedLinker):
         return self._resolver.resolve(origin, f"./{upwards}{module[2:]}", "require", False).files
 
     def targets(self, path: str, summary: Any) -> Iterator[str]:
-        for each in map(Reference._make, summary[0]):
-            if each.form != "computed":
-                yield from self._files(path, each.specifier)
+        for reference in map(Reference._make, summary[0]):
+            if reference.form != "computed":
+                yield from self._files(path, reference.specifier)
 
 
 LINKER = _TypeScript
