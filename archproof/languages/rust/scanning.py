@@ -166,12 +166,12 @@ class _Scanner:
 
     def _read_use(self, event: re.Match[bytes]) -> int | None:
         tree = _USE_TREE.match(self._text, event.end())
-        leaves = leaves(tree[1].decode()) if tree else None
-        if tree is None or leaves is None:
+        found = leaves(tree[1].decode()) if tree else None
+        if tree is None or found is None:
             if not self._found["doubts"] and not self._code.is_in_macro(event.start("event")):
                 self._doubt(event.start("event"), "This `use` has a syntax error")
             return None
-        for leaf in leaves:
+        for leaf in found:
             self._bind(event, leaf)
         return tree.end()
 
@@ -220,8 +220,8 @@ class _Scanner:
 
     def _argument(self, event: re.Match[bytes]) -> str:
         """The string that starts the brackets after `event`, or ""."""
-        match = _FIRST_ARGUMENT.match(self._text, event.end())
-        return (match and self._code.string_at(match.end())) or ""
+        found = _FIRST_ARGUMENT.match(self._text, event.end())
+        return (found and self._code.string_at(found.end())) or ""
 
     def _end_of_group(self, start: int) -> int:
         depth = 0

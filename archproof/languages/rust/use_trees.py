@@ -14,7 +14,7 @@ class Leaf(NamedTuple):
 
 def leaves(tree: str) -> list[Leaf] | None:
     """`tree` is the text between `use` and `;`. None if it is malformed."""
-    leaves: list[Leaf] = []
+    found: list[Leaf] = []
     prefixes: list[list[str]] = [[]]
     path: list[str] = []
     alias: str | None = None
@@ -25,7 +25,7 @@ def leaves(tree: str) -> list[Leaf] | None:
             if previous in ("::", "as") or (token == "}" and len(prefixes) == 1):
                 return None
             if path:
-                leaves.append(_leaf([*prefixes[-1], *path], alias))
+                found.append(_leaf([*prefixes[-1], *path], alias))
             if token == "}":
                 prefixes.pop()
             path, alias = [], None
@@ -45,7 +45,7 @@ def leaves(tree: str) -> list[Leaf] | None:
         else:
             return None
         previous = token
-    return leaves if len(prefixes) == 1 else None
+    return found if len(prefixes) == 1 else None
 
 
 def _is_name(token: str) -> bool:
