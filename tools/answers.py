@@ -27,7 +27,7 @@ from tests.case_files import FOLDER, ONE_COMPONENT, build, request_for
 from tests.support import ask
 
 # These differ between two runs of the same code, or between two versions that mean the same.
-_UNSTABLE = re.compile(r"commit|.*_at|.*_ms|extractor_version|snapshot.*|base|next_cursor|smt.*")
+_UNSTABLE = re.compile(r".*commit|.*_at|.*_ms|extractor_version|snapshot.*|base|next_cursor|smt.*")
 _LINES_SHOWN = 40
 
 
