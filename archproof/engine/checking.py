@@ -17,6 +17,7 @@ from archproof.engine.steering import (
     Steering,
     Target,
     changed_steering,
+    fitted_to_base,
     locked_steering,
     may_steer_otherwise,
 )
@@ -109,6 +110,8 @@ def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions
     if base and options.locked:
         steering = locked_steering(base, revision, spec)
     edited = changed_steering(base, revision, spec) if base and not options.locked else []
+    if base and not set(edited).isdisjoint(spec.files):
+        steering = steering._replace(base_spec=fitted_to_base(spec, revision, base))
     own = _judged(host, revision, steering, options)
     if not options.historical:
         Entities(own.spec, own.graph.outline).require_members()

@@ -73,8 +73,18 @@ def _successor(glob: _Glob, rewritten: list[_Glob], change: _Change) -> str | No
         is_related = candidate.place == glob.place or 2 * followed[candidate] > len(deleted)
         takes_more = candidate.among(change.added) - added
         if is_related and takes_more and candidate.among(change.kept) == kept:
-            return candidate.text
+            return _with_remainder(candidate, along, set(renames.values()), strangers)
     return None
+
+
+def _with_remainder(glob: _Glob, along: list[_Glob], moved: set[str], strangers: list[str]) -> str:
+    """A folder that was split has moved to several places, and the rule follows it to each."""
+    texts, left = [glob.text], moved - glob.among(moved)
+    for other in () if glob.selects_folders else along:
+        if (taken := other.among(left)) and not other.among(strangers):
+            texts.append(other.text)
+            left -= taken
+    return glob.text if len(texts) == 1 else f"{{{','.join(texts)}}}"
 
 
 def _along_renames(glob: _Glob, renames: Mapping[str, str]) -> Iterator[_Glob]:

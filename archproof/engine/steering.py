@@ -69,6 +69,15 @@ def locked_steering(base: Revision, revision: Revision, spec: Spec) -> Steering:
     return Steering(base, fitted_to(spec, base.source, revision.source, own_spec), spec)
 
 
+def fitted_to_base(spec: Spec, revision: Revision, base: Revision) -> Spec:
+    """The change's rules, with globs for where the base has the folders that the change moves."""
+    from archproof.engine.moved_globs import fitted_to
+
+    with suppress(ArchproofError):  # a change may repair the base's spec
+        return fitted_to(spec, revision.source, base.source, earlier_spec(base, spec))
+    return spec
+
+
 def spec_files(revision: Revision, spec: Spec) -> tuple[str, ...]:
     """Those of the repository. A central spec, or one from outside, is no part of a change."""
     if revision.repository.spec_repo or posixpath.isabs(spec.files[0]):

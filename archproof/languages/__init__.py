@@ -73,6 +73,8 @@ _TEST_PATH = re.compile(
     r"(^|/)(tests?|__tests__|__mocks__|e2e|testdata|Tests|[^/]+\.\w*Tests?)/"
     r"|(^|/)(test_[^/]*|tests|conftest)\.py$|_test\.(py|go)$|\.(test|spec|e2e-spec|cy)\.\w+$"
 )
+# A web framework's file names make routes of their folders, and a route may be called `tests`.
+_ROUTE_FILE = re.compile(r"/(route|page|layout|\+server|\+page(\.server)?)\.([jt]sx?|svelte)$")
 
 
 def suffix_of(path: str) -> str:
@@ -81,4 +83,7 @@ def suffix_of(path: str) -> str:
 
 
 def is_test(path: str) -> bool:
-    return _TEST_PATH.search(path) is not None
+    if (sign := _TEST_PATH.search(path)) is None:
+        return False
+    above = path[: sign.start()].split("/")
+    return not (_ROUTE_FILE.search(path) and ("app" in above or "routes" in above))

@@ -246,7 +246,8 @@ class _Linker:
         for candidate in sorted(candidates, key=lambda each: each.fit, reverse=True):
             parties.setdefault(candidate.site.label, candidate)
         chosen = sorted(parties.values(), key=lambda each: each.site.order)
-        if len(chosen) < 2:
+        # A route whose file is in two components is still one provider.
+        if len({(each.site.repo_id, each.site.placed.file) for each in chosen}) < 2:
             return [self._made(each, basis) for each in chosen]
         labels = tuple(each.site.label for each in chosen)
         doubt = f"{len(labels)} providers fit: {', '.join(labels)}"
@@ -254,7 +255,11 @@ class _Linker:
 
     def _made(self, candidate: _Candidate, basis: Basis, rivals: tuple[str, ...] = ()) -> Link:
         call, served, doubt = self._call, candidate.site, candidate.doubt
-        for end in (call, served):
+        # A base URL without a value may hide a prefix, but not if its setting leads to a provider
+        # that serves the very path.
+        is_confirmed = basis in ("host", "contract") and candidate.fit.is_whole
+        is_confirmed &= call.fact.detail("env") is not None and not candidate.fit.is_vague
+        for end in (served,) if is_confirmed else (call, served):
             if end.fact.confidence != "definite":
                 doubt = doubt or f"{end.where} could not be read with certainty"
         confidence: Confidence = "probable" if doubt else "definite"

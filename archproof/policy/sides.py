@@ -1,12 +1,14 @@
 """Whether each side of a rule stands for anything. A rule with nothing to check is no pass."""
 
-from collections.abc import Iterator, Sequence, Set
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from archproof.model.links import is_foreign
 from archproof.model.violations import RuleNote
 from archproof.policy.evidence import FactReader
-from archproof.policy.rules.paths import path_ban
+from archproof.policy.rules.flows import SINGLE_FLOW_RULES
+from archproof.policy.rules.paths import PATH_RULES, path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component
 from archproof.spec.rules import Rule, Selector, selectors_of
@@ -20,6 +22,13 @@ _NOT_ON_FLOWS = (
     | rules.PermissionRule
     | rules.BeforeRule
 )
+_ON_CODE = (
+    SINGLE_FLOW_RULES | PATH_RULES | rules.DenyImportChain | rules.DenyPackage | rules.RequirePublic
+)
+_LEFTOVER = re.compile(
+    r"\.(md|rst|txt|lock|toml|csproj)$|(^|/)(\.[^/]*|[A-Z]+|Dockerfile|package\.json|tsconfig\.json)$"
+)
+_BUILD_SCRIPT = re.compile(r"\.gradle\.kts$|(^|/)(setup\.py|Package\.swift|build\.rs)$")
 
 
 class _Side(NamedTuple):
@@ -40,6 +49,8 @@ class Sides:
     def __init__(self, evidence: FactReader, reachable: Set[str]) -> None:
         """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
         self._evidence, self._entities, self._reachable = evidence, evidence.entities, reachable
+        # A plugin may read what archproof cannot.
+        self._has_plugin = any(inert.keyword == "plugin" for inert in self._entities.spec.inert)
 
     def note_on(self, rule: Rule) -> RuleNote | None:
         """Why nothing in this repository could have broken the rule, or a part of it."""
@@ -65,7 +76,8 @@ class Sides:
             cause = "".join(f"{gap.file}: {gap.message}. " for gap in record.gaps[:1])
             return f"{cause}Take it out of the rule, or add a plugin that reads it"
         inputs, name = self._evidence.inputs, lack.empty[0].name
-        cause = f"{inputs.why_empty(name)} " if inputs else ""
+        is_empty = name in self._entities.outline.empty
+        cause = f"{inputs.why_empty(name)} " if inputs and is_empty else ""
         return f"{cause}If {name} may be empty, give it 'optional: true'"
 
     def _lacks(self, rule: Rule) -> Iterator[_Lack]:
@@ -74,8 +86,38 @@ class Sides:
                 is_found = not side.is_source and not self._reachable.isdisjoint(side.names)
                 if not is_found and not isinstance(rule.body, _NOT_ON_FLOWS):
                     yield _Lack(f"no driver that archproof knows gives a flow to {side.label}")
-            elif lack := self._lack_of_files(side):
+            elif lack := self._lack_of_code(rule, side) or self._lack_of_files(side):
                 yield lack
+            else:
+                yield from self._empty_members(side.declared)
+        if isinstance(rule.body, rules.DenyCycle) and not rule.body.among:
+            yield from self._empty_members(self._entities.spec.components.values())
+
+    def _empty_members(self, declared: Iterable[Component]) -> Iterator[_Lack]:
+        """The rule was checked, but a slip in one glob may have left a part of it out."""
+        for component in declared:
+            is_empty = component.name in self._entities.outline.empty
+            if is_empty and not component.optional and not component.repo:
+                yield _Lack(f"'{component.name}' has no file")
+
+    def _lack_of_code(self, rule: Rule, side: _Side) -> _Lack | None:
+        """Code that moves away often leaves a README or a manifest behind."""
+        evidence, outline, inputs = self._evidence, self._entities.outline, self._evidence.inputs
+        if inputs is None or not isinstance(rule.body, _ON_CODE) or self._has_plugin:
+            return None
+        if any(outline.files.get(name) or is_foreign(outline, name) for name in side.names):
+            return None
+        paths = [path for name in sorted(side.names) for path in inputs.matching(name)]
+        if not paths or not self._reachable.isdisjoint(side.names):
+            return None
+        if side.is_source and any(map(evidence.is_configuration, side.names)):
+            return None
+        if not side.is_source and not all(map(_LEFTOVER.search, paths)):
+            return None  # code can import data, styles and pictures
+        required = [component for component in side.declared if not component.optional]
+        return _Lack(
+            f"{side.label} has no code, only files such as {paths[0]}", bool(required), required
+        )
 
     def _lack_of_files(self, side: _Side) -> _Lack | None:
         outline, inputs = self._entities.outline, self._evidence.inputs
@@ -91,11 +133,10 @@ class Sides:
         if not side.is_source or any(map(self._evidence.is_configuration, side.names)):
             return None
         code = [path for name in sorted(side.names) for path in outline.files[name]]
+        code = [path for path in code if not _BUILD_SCRIPT.search(path)] or code
         if not all(map(self._is_unread, code)):
             return None
-        # A plugin may read what archproof cannot.
-        has_plugin = any(inert.keyword == "plugin" for inert in self._entities.spec.inert)
-        is_covered = has_plugin and inputs is not None and not inputs.reported()[1]
+        is_covered = self._has_plugin and inputs is not None and not inputs.reported()[1]
         reason = f"{side.label} has no file that archproof can read"
         return _Lack(reason, unread=() if is_covered else code)
 

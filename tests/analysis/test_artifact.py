@@ -80,7 +80,7 @@ def block(name, *rules):
 
 
 def compared(field, relation, value):
-    return {"subject": "JobRequest", "path": [field], "relation": relation, "value": value}
+    return {"subject": "Order", "path": [field], "relation": relation, "value": value}
 
 
 ARTIFACT = {
@@ -98,7 +98,7 @@ ARTIFACT = {
     "enums": [{"name": "Status", "values": ["Draft", "Paid"]}],
     "dataTypes": [
         {
-            "name": "JobRequest",
+            "name": "Order",
             "classification": "pii",
             "jurisdiction": "eu",
             "fields": [
@@ -111,7 +111,7 @@ ARTIFACT = {
     "componentNodes": {"Web": "browser", "Logic": "backend", "Store": "backend", "Far": "backend"},
     "componentRepos": {"Far": "Shop"},
     "componentMeta": [{"component": "Web", "role": "presentation", "layer": "top"}],
-    "componentData": [{"component": "Logic", "handles": ["JobRequest"]}],
+    "componentData": [{"component": "Logic", "handles": ["Order"]}],
     "componentContracts": [
         {"component": "Web", "implements": [], "consumes": ["Orders"]},
         {"component": "Logic", "implements": ["Orders"], "consumes": []},
@@ -123,7 +123,7 @@ ARTIFACT = {
                 rule("http", method="GET", path="/orders/{id}", returnType="Order[]"),
                 {"method": "DELETE", "path": "/orders/{id}"},
                 rule("graphql", operation="query", operationName="order", inputTypes=["UUID"])
-                | {"returnType": "JobRequest"},
+                | {"returnType": "Order"},
                 rule("grpc", rpcName="Get", inputMessage="Request", outputMessage="Reply"),
                 rule("queue_publish", topic="paid"),
                 rule("queue_subscribe", topic="sent"),
@@ -137,11 +137,11 @@ ARTIFACT = {
         rule("RequireFlowVia", "Web", to="Store", via="Logic"),
         rule("DenyUnauthenticatedFlow", "Web", to="Logic"),
         rule("DenyUnencryptedFlow", "Web", to="Logic"),
-        rule("DenyDataFlow", data="JobRequest", to="browser"),
-        rule("RequireDataFlowVia", data="JobRequest", to="vault", via="Store"),
+        rule("DenyDataFlow", data="Order", to="browser"),
+        rule("RequireDataFlowVia", data="Order", to="vault", via="Store"),
         rule("RequireDependencyViaInterface", "Logic", to="Store", interface="Repository"),
         rule("RequireOperationIn", operation="charge", component="Logic"),
-        rule("RequireOperationOnDataIn", operation="save", data="JobRequest", component="Store"),
+        rule("RequireOperationOnDataIn", operation="save", data="Order", component="Store"),
         rule("RequireContractImplementedBy", contract="Orders", component="Logic"),
     ),
     "dataPolicies": block(
@@ -183,16 +183,16 @@ ARTIFACT = {
     ),
     "eventPolicies": block(
         "Sequence",
-        rule("RequirePrecededBy", event="Shipped", precededBy="Paid", scope="JobRequest"),
+        rule("RequirePrecededBy", event="Shipped", precededBy="Paid", scope="Order"),
     ),
     "stateMachines": [
-        {"name": "Life", "onType": "JobRequest", "onField": "status"}
+        {"name": "Life", "onType": "Order", "onField": "status"}
         | {"transitions": [rule("allow", "Draft", to="Paid"), rule("deny", "Paid", to="*")]}
     ],
     "permissions": [
         {
             "name": "Access",
-            "onType": "JobRequest",
+            "onType": "Order",
             "rules": [
                 rule("allow", roleEnum="Status", roleValue="Paid", operations=["read", "write"])
                 | {"whenField": "total"},

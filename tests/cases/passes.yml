@@ -273,3 +273,515 @@
     api/app.py: ""
   expect:
     exit: [1]
+
+- name: env-base-url-python
+  about: The base URL is a setting with no default, and names the provider.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      import os, requests
+      def g(): return requests.get(os.environ["DB_URL"] + "/api/rows")
+    db/Dockerfile: |
+      FROM python
+    db/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/api/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: env-base-url-spring
+  about: The base URL is a Spring property with no committed value.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/C.java: |
+      package web;
+      import org.springframework.web.client.RestTemplate;
+      import org.springframework.beans.factory.annotation.Value;
+      class C { @Value("${db.url}") String base; RestTemplate t; Object g() { return t.getForObject(base + "/api/rows", String.class); } }
+    db/Dockerfile: |
+      FROM python
+    db/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/api/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: env-base-url-contract
+  about: A declared contract and a setting both name the provider.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      contract K { GET "/api/rows" }
+      component Web { paths: "web/**" consumes: K }
+      component Db { paths: "db/**" implements: K }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      import os, requests
+      def g(): return requests.get(os.environ["DB_URL"] + "/api/rows")
+    db/Dockerfile: |
+      FROM python
+    db/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/api/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: orders-service-by-env
+  about: The setting names the forbidden twin.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Gw { paths: "orders-api/**" }
+      component Orders { paths: "orders-service/**" }
+      invariant I { deny flow Web -> Orders }
+    orders-api/package.json: |
+      {"name":"orders-api"}
+    orders-api/a.ts: |
+      import express from "express";
+      const app = express();
+      app.get("/orders", (q, r) => r.json([]));
+    orders-service/package.json: |
+      {"name":"orders-service"}
+    orders-service/a.ts: |
+      import express from "express";
+      const app = express();
+      app.get("/orders", (q, r) => r.json([]));
+    web/p.py: |
+      import os, requests
+      def g(): return requests.get(os.environ["ORDERS_SERVICE_URL"] + "/orders")
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: call-family
+  about: Members of a family call each other.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Svc { each: "services/*" }
+      invariant I { independent Svc }
+    services/cart/p.ts: |
+      import axios from "axios";
+      export const g = () => axios.get(`${process.env.USERS_URL}/users/me`);
+    services/users/a.ts: |
+      import express from "express";
+      const app = express();
+      app.get("/users/me", (q, r) => r.json([]));
+  expect:
+    violations:
+    - type: independence_violation
+      invariant: I
+
+- name: source-left-with-readme
+  about: The code moved away and only a README stays.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/README.md: |
+      moved
+    frontend/a.py: |
+      import db.r
+    db/r.py: ''
+  expect:
+    unchecked:
+      mentions: Web
+
+- name: source-moved-readme-stays-diff
+  about: The change moves the source's code, leaves its README, and breaks the rule.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/README.md: |
+      x
+    web/p.py: |
+      value_0 = 0
+      value_1 = 1
+      value_2 = 2
+      value_3 = 3
+      value_4 = 4
+      value_5 = 5
+      value_6 = 6
+      value_7 = 7
+    db/r.py: ''
+  change:
+    web/p.py: null
+    front/p.py: |
+      value_0 = 0
+      value_1 = 1
+      value_2 = 2
+      value_3 = 3
+      value_4 = 4
+      value_5 = 5
+      value_6 = 6
+      value_7 = 7
+      import db.r
+  expect:
+    exit:
+    - 1
+    - 2
+
+- name: target-left-with-readme
+  about: The change moves the target's code and leaves its README.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: ''
+    db/README.md: |
+      rows
+    db/r.py: |
+      ROWS = 1
+  change:
+    db/r.py: null
+    data/r.py: |
+      ROWS = 1
+    web/p.py: |
+      import data.r
+  expect:
+    exit:
+    - 1
+    - 2
+
+- name: source-scala-with-gradle-kts
+  about: The source is Scala, and its one read file is the build script.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/build.gradle.kts: |
+      plugins { scala }
+    web/src/main/scala/A.scala: |
+      package web
+      import db.R
+      class A(r: R)
+    db/src/main/java/db/R.java: |
+      package db; public class R {}
+  expect:
+    unchecked:
+      mentions: Web
+
+- name: route-in-tests-feature-folder
+  about: A Next.js route lies in app/api/tests.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.ts: |
+      export const g = () => fetch("/api/tests");
+    db/package.json: |
+      {"name":"db","dependencies":{"next":"15"}}
+    db/app/api/tests/route.ts: |
+      export async function GET() { return Response.json([]); }
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: call-from-lab-tests-feature
+  about: A feature folder is called tests.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/src/app/lab/tests/page.tsx: |
+      export const g = () => fetch("/api/rows");
+    db/Dockerfile: |
+      FROM python
+    db/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/api/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: rabbit-annotated-binding
+  about: Spring binds its queue in the annotation.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/P.java: |
+      package web;
+      import org.springframework.amqp.rabbit.core.RabbitTemplate;
+      class P { RabbitTemplate t; void go() { t.convertAndSend("shop", "order.placed", "x"); } }
+    db/L.java: |
+      package db;
+      import org.springframework.amqp.rabbit.annotation.*;
+      class L { @RabbitListener(bindings = @QueueBinding(value = @Queue("audit"), exchange = @Exchange("shop"), key = "order.placed")) void on(String m) {} }
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: rabbit-binding-builder
+  about: Spring binds its queue with BindingBuilder.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/P.java: |
+      package web;
+      import org.springframework.amqp.rabbit.core.RabbitTemplate;
+      class P { RabbitTemplate t; void go() { t.convertAndSend("shop", "order.placed", "x"); } }
+    db/L.java: |
+      package db;
+      import org.springframework.amqp.core.*;
+      import org.springframework.amqp.rabbit.annotation.RabbitListener;
+      class L {
+        Binding b() { return BindingBuilder.bind(new Queue("audit")).to(new TopicExchange("shop")).with("order.placed"); }
+        @RabbitListener(queues = "audit") void on(String m) {}
+      }
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: rabbit-fanout
+  about: A fanout exchange delivers whatever the routing key.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      import pika
+      def go():
+          ch = pika.BlockingConnection().channel()
+          ch.exchange_declare(exchange="events", exchange_type="fanout")
+          ch.basic_publish(exchange="events", routing_key="order.placed", body="x")
+    db/c.py: |
+      import pika
+      def m():
+          ch = pika.BlockingConnection().channel()
+          ch.queue_bind(exchange="events", queue="audit")
+          ch.basic_consume(queue="audit", on_message_callback=print)
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: crossing-provider
+  about: The route's file is in two components.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Ctl { paths: "*/api/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Ctl }
+    web/p.py: |
+      import requests
+      def go():
+          return requests.get("http://db/rows")
+    db/api/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: excuse-split-folder
+  about: The change splits the folder, keeps the glob on one half, and breaks the rule in the other.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      value_0 = 0
+      value_1 = 1
+      value_2 = 2
+      value_3 = 3
+      value_4 = 4
+      value_5 = 5
+      value_6 = 6
+      value_7 = 7
+    web/q.py: |
+      y = 2
+    db/r.py: ''
+  change:
+    web/p.py: null
+    web/q.py: null
+    front/a/q.py: |
+      y = 2
+    front/b/p.py: |
+      value_0 = 0
+      value_1 = 1
+      value_2 = 2
+      value_3 = 3
+      value_4 = 4
+      value_5 = 5
+      value_6 = 6
+      value_7 = 7
+      import db.r
+    architecture.ag: |
+      component Web { paths: "front/a/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I
+
+- name: source-folder-move-old-violation
+  about: The source's folder moves unedited with its glob, and an old violation stays.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      import db.r
+    db/r.py: ''
+  change:
+    web/p.py: null
+    front/p.py: |
+      import db.r
+    architecture.ag: |
+      component Web { paths: "front/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+  expect:
+    violations: []
+
+- name: py-folder-move-old-violation
+  about: A folder moves unedited with its glob, and an old violation stays.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      import db.r
+    db/r.py: |
+      ROWS = 1
+  change:
+    db/r.py: null
+    data/r.py: |
+      ROWS = 1
+    web/p.py: |
+      import data.r
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "data/**" }
+      invariant I { deny flow Web -> Db }
+  expect:
+    violations: []
+
+- name: nest-eventpattern-strict
+  about: NestJS microservices send a message.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.ts: |
+      import { ClientKafka } from "@nestjs/microservices";
+      export class P { constructor(private c: ClientKafka) {} f() { this.c.emit("orders", {}); } }
+    db/s.ts: |
+      import { Controller } from "@nestjs/common";
+      import { EventPattern } from "@nestjs/microservices";
+      @Controller()
+      export class S { @EventPattern("orders") on() {} }
+  flags:
+  - --strict
+  expect:
+    exit:
+    - 1
+    - 2
+
+- name: celery-send-task-strict
+  about: Celery sends a task by name.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.py: |
+      from celery import Celery
+      app = Celery()
+      def f(): app.send_task("db.save")
+    db/t.py: |
+      from celery import shared_task
+      @shared_task(name="db.save")
+      def save(): ...
+  flags:
+  - --strict
+  expect:
+    exit:
+    - 1
+    - 2
+
+- name: websocket-strict
+  about: A WebSocket to a served route.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow Web -> Db }
+    web/p.ts: |
+      export const s = new WebSocket("ws://db/live");
+    db/t.py: |
+      from fastapi import FastAPI
+      app = FastAPI()
+      @app.websocket("/live")
+      async def l(ws): ...
+  flags:
+  - --strict
+  expect:
+    exit:
+    - 1
+    - 2

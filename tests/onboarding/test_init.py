@@ -12,7 +12,7 @@ def adopt(root, files):
     write(root, drafted["files"])
     for strict in (False, True):
         verdict = ask(root, "check_repo", {"options": {"strict": strict}})
-        assert verdict["passed"], verdict
+        assert verdict["passed"], verdict.get("error") or verdict["violations"]
         assert not verdict["warnings"]
     return drafted
 
@@ -60,20 +60,20 @@ LAYOUTS = {
     "java": (
         {
             f"{JAVA}/web/Page.java": java("web", "Page", "model.Order"),
-            f"{JAVA}/model/Order.java": java("model", "JobRequest"),
+            f"{JAVA}/model/Order.java": java("model", "Order"),
             "src/test/java/com/example/shop/model/T.java": java("model", "T", "web.Page"),
         },
         {"Web", "Model", "Support"},
-        {f"{JAVA}/model/Order.java": java("model", "JobRequest", "web.Page")},
+        {f"{JAVA}/model/Order.java": java("model", "Order", "web.Page")},
     ),
     "kotlin": (
         {
             "app/build.gradle.kts": "",
             f"{KOTLIN}/ui/Page.kt": java("ui", "Page", "model.Order", end=""),
-            f"{KOTLIN}/model/Order.kt": java("model", "JobRequest", end=""),
+            f"{KOTLIN}/model/Order.kt": java("model", "Order", end=""),
         },
         {"Ui", "Model", "Support"},
-        {f"{KOTLIN}/model/Order.kt": java("model", "JobRequest", "ui.Page", end="")},
+        {f"{KOTLIN}/model/Order.kt": java("model", "Order", "ui.Page", end="")},
     ),
     "c#": (
         {

@@ -16,7 +16,7 @@ MOVES = query(
     {"kind": "assignment", "property": ["status", "Status"], "valueEnum": "S"},
     {
         "kind": "transition",
-        "data": "JobRequest",
+        "data": "Order",
         "field": "status",
         "from": "$previousMember",
         "to": "$valueMember",

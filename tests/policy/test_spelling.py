@@ -13,7 +13,7 @@ machine Life on Order.status { deny transition * -> Cancelled }
 
 
 def judged(root, state="Cancelled", field="status", **match):
-    emit = {"kind": "transition", "data": "JobRequest", "field": field, "to": "$valueMember"}
+    emit = {"kind": "transition", "data": "Order", "field": field, "to": "$valueMember"}
     files = {"architecture.ag": SPEC, "src/a.ts": f"order.Status = Status.{state};"}
     return verdict_of(root, files | query({"kind": "assignment", **match}, emit))
 

@@ -96,7 +96,7 @@ def test_ids_hold_the_arguments_as_written(spec):
             {
                 "operation": "pay",
                 "requirement": {
-                    "subject": "JobRequest",
+                    "subject": "Order",
                     "path": ["status"],
                     "relation": "!=",
                     "value": None,
@@ -106,7 +106,7 @@ def test_ids_hold_the_arguments_as_written(spec):
         (
             "StateMachine",
             {
-                "onType": "JobRequest",
+                "onType": "Order",
                 "onField": "status",
                 "transitions": [
                     {"kind": "allow", "from": "Draft", "to": "Paid"},
@@ -124,7 +124,7 @@ def test_arguments_use_the_names_of_the_artifact(spec, kind, expected):
     ("written", "literal"), [("-3", -3), ("1.5", 1.5), ("true", True), ("1.2.3", "1.2.3")]
 )
 def test_a_value_that_reads_as_a_literal_is_one(written, literal):
-    found = rules.Comparison("JobRequest", ("count",), "==", written).literal
+    found = rules.Comparison("Order", ("count",), "==", written).literal
     assert (found, type(found)) == (literal, type(literal))
 
 
@@ -147,7 +147,7 @@ def test_declarations(spec):
     assert (web.paths, web.owner, web.runs_on) == ("web/**", "storefront", "browser")
     assert logic.exclude == ("**/*.test.ts", "logic/generated/**")
     assert logic.public == ("logic/index.ts", "logic/types.ts")
-    assert logic.handles == ("JobRequest", "Line")
+    assert logic.handles == ("Order", "Line")
     assert spec.enums["Status"].values == ("Draft", "Paid", "Shipped")
     assert [each[:2] for each in spec.inert] == [
         ("plugin", "acme-extractor"),
@@ -157,7 +157,7 @@ def test_declarations(spec):
 
 
 def test_data_types(spec):
-    order = spec.data_types["JobRequest"]
+    order = spec.data_types["Order"]
     assert (order.classification, order.jurisdiction) == ("PII", "eu")
     assert {name: str(each) for name, each in order.fields.items()} == {
         "status": "Optional<Status>",
@@ -178,7 +178,7 @@ def test_endpoints(spec):
     assert [(each.kind, each.name, each.inputs, each.result) for each in endpoints] == [
         ("http", "GET /orders/{id}", (), "Order[]"),
         ("http", "DELETE /orders/{id}", (), None),
-        ("graphql", "query order", ("UUID", "String"), "JobRequest"),
+        ("graphql", "query order", ("UUID", "String"), "Order"),
         ("graphql", "mutation reset", (), None),
         ("grpc", "Orders.Get", ("Request",), "Reply"),
         ("grpc", "Cart.Add", ("Request",), "Reply"),

@@ -1,4 +1,4 @@
-"""RabbitMQ. A message's topic is its routing key, or its exchange if the key is empty."""
+"""RabbitMQ. A message's topic is its routing key, or its exchange if that ignores keys."""
 
 from collections.abc import Callable
 
@@ -12,15 +12,34 @@ rules = Rules()
 _rabbit = Broker(
     rules,
     "rabbitmq",
-    r"amqp|pika|rabbit|^(I?Channel|IModel|ConnectionFactory)\b",
+    r"amqp|pika|rabbit|^(I?Channel|IModel|ConnectionFactory|BindingBuilder)\b",
     r"^_?ch$|chan|exchange|queue|rabbit|amqp",
 )
+
+
+def _fanouts(call: Call) -> set[str]:
+    """The exchanges that are known to hand each message to every queue."""
+    names: set[str] = call.world.once(_fanouts, set)
+    return names
+
+
+@rules.loose("exchange_declare assertExchange exchangeDeclare ExchangeDeclare")
+def _declare_exchange(call: Call) -> None:
+    if call.text(1, "exchange_type", "type") == "fanout" and (name := call.text(0, "exchange")):
+        _fanouts(call).add(name)
+
+
+def _annotated_binding(call: Call) -> Value:
+    key, exchange = call.given(None, "key"), call.given(None, "exchange")
+    is_named = type(exchange) is Outside and exchange.arguments
+    return exchange.arguments[0] if key is NULL and is_named else key
 
 
 def _routed(exchange: int, key: int) -> Callable[[Call], Value]:
     def names(call: Call) -> Value:
         routing = call.given(key, "routing_key", "routingKey")
-        if routing is NULL or expand(routing) == [()]:
+        is_fanout = call.text(exchange, "exchange") in _fanouts(call)
+        if routing is NULL or expand(routing) == [()] or is_fanout:
             return call.given(exchange, "exchange")
         return routing
 
@@ -70,4 +89,6 @@ _rabbit.methods(
     _consumed,
 )
 _rabbit.methods(SUBSCRIBES, "bindQueue queue_bind queueBind QueueBind QueueBindAsync", _bound)
+_rabbit.methods(SUBSCRIBES, "with", argument(0))
+_rabbit.functions(SUBSCRIBES, "QueueBinding", _annotated_binding)
 _rabbit.listeners("RabbitListener", argument(None, "queues"))
