@@ -12,7 +12,7 @@ from archproof.cli.terminal import print_error, print_json, print_lines
 from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.host import Host
 from archproof.engine.repositories import at_root, existing_folder
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.roots import project_root
 from archproof.model.errors import ArchproofError
 from archproof.policy import libz3
@@ -66,7 +66,7 @@ def _check(host: Host, arguments: Namespace) -> Check:
             raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
     # A spec's globs start at the root, so one that is named leaves PATH as the root.
     repository = at_root(host, start if spec and arguments.path else project_root(start))
-    revision = Revision.of_index(repository) if arguments.staged else Revision.at(repository)
+    revision = Revision.of_index(repository) if arguments.staged else revision_at(repository)
     ForkSafeThread(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff
     base, target = (None, None) if ref is None else compared_with(revision, ref)

@@ -50,7 +50,7 @@ def placed_here(check: Check, remark: Remark) -> Remark:
 
 def from_top(check: Check, path: str) -> str:
     """A host counts paths from the top of the checkout, and the project may lie below that."""
-    checkout = check.revision.repository.checkout
+    checkout = check.revision.checkout
     folder = checkout.root.relative_to(checkout.top or checkout.root)
     return posixpath.normpath(posixpath.join(folder.as_posix(), path))
 

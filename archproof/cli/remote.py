@@ -12,6 +12,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from archproof.cli.terminal import print_lines
 from archproof.engine.host import Host
 from archproof.engine.repositories import Repository, current
+from archproof.engine.specs import load_spec
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.remotes import short_ids
@@ -142,7 +143,7 @@ def _require_local_answer(operation: Operation, request: base.Request, host: Hos
     if not isinstance(request, RepoRequest) or request.spans_repositories:
         raise ArchproofError("unavailable", "it needs the server's repositories")
     revision = request.revision(host)
-    spec = revision.spec()
+    spec = load_spec(revision)
     for component in spec.components.values():
         if not lives_here(spec, component, revision.repository.names):
             raise ArchproofError("unavailable", f"'{component.name}' lives in another repository")

@@ -42,7 +42,7 @@ def consequences(around: EditContext, path: str, edit: Edit | None) -> Consequen
     steers = path.endswith(".ag") or path.rpartition("/")[0] == CUSTOM_RULES
     if path.endswith(".lisp") and not steers:
         return Consequences()
-    if not path.endswith(".ag") and path not in around.revision.source.listing.files:
+    if not path.endswith(".ag") and path not in around.revision.listing.files:
         return Consequences(unchecked="git ignores this file, so checks never read it")
     before = after = _checked(around)
     if edit:

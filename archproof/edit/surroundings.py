@@ -9,6 +9,7 @@ from pathlib import Path
 from archproof.edit.documents import Document
 from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
+from archproof.engine.specs import load_spec, ownership_in
 from archproof.extract.extraction import Extraction
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Fact
@@ -24,9 +25,9 @@ class EditContext:
 
     def open(self, written: str) -> Document:
         """A symlink stands for the file that it leads to, which must be in the working tree."""
-        revision, root = self.revision, self.revision.repository.checkout.root
+        revision, root = self.revision, self.revision.checkout.root
         path = revision.repository.relative(written)
-        listing = revision.source.listing
+        listing = revision.listing
         if revision.kind == "working_tree":
             real = Path(os.path.realpath(root / path))
             if not real.is_relative_to(root) or is_gits_own(real):
@@ -54,7 +55,7 @@ class EditContext:
         return EditContext(self.host, revision)
 
     def paths(self, suffixes: tuple[str, ...]) -> list[str]:
-        return [path for path in self.revision.source.listing.ordered if path.endswith(suffixes)]
+        return [path for path in self.revision.listing.ordered if path.endswith(suffixes)]
 
     def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[Document]:
         """The files that hold one of these as a whole word."""
@@ -82,7 +83,9 @@ class EditContext:
 
     def component_of(self, path: str) -> str | None:
         try:
-            return next(iter(self.revision.owners_of(self.revision.spec(), path)), None)
+            return next(
+                iter(ownership_in(self.revision, load_spec(self.revision)).owners(path)), None
+            )
         except ArchproofError:
             return None
 

@@ -6,10 +6,10 @@ Every diff comes here, so nothing is parsed or imported until one of these files
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from archproof.engine.config_files import differs, earlier_spec, spec_files
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.revisions import Revision
-from archproof.engine.steering import differs, earlier_spec, spec_files
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
@@ -49,13 +49,13 @@ def approvals_needed(base: Revision, revision: Revision, spec: Spec, now: dateti
                 cause = error.message.partition("\n")[0]
                 message = f"{paths[0]} cannot be compared with the base's: {cause}"
                 found.append(Notice("uncompared_change", message, paths[0]))
-    for path in _steering_changes(base, revision):
+    for path in _config_changes(base, revision):
         message = f"{path} steers the check, and is not as in the base"
         found.append(Notice("uncompared_change", message, path))
     return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
 
 
-def _steering_changes(base: Revision, revision: Revision) -> Iterator[str]:
+def _config_changes(base: Revision, revision: Revision) -> Iterator[str]:
     """A new rule or query only adds, unless it emits the event that a rule requires first."""
     rules = own_files_in(base, CUSTOM_RULES, CUSTOM_SUFFIXES)
     old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, revision))

@@ -5,22 +5,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof.engine.approvals import approvals_needed
+from archproof.engine.config_files import (
+    CheckConfig,
+    Target,
+    changed_config_files,
+    config_may_differ,
+    fitted_to_base,
+    locked_config,
+)
 from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
-from archproof.engine.extra_rules import extra_rules, unread_steering
+from archproof.engine.extra_rules import extra_rules, unread_config_files
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs, moved_submodules
 from archproof.engine.links.graphs import Reading
 from archproof.engine.links.plan import Linking, Pin
 from archproof.engine.revisions import Revision
 from archproof.engine.scripts import with_unread_scripts
-from archproof.engine.steering import (
-    Steering,
-    Target,
-    changed_steering,
-    fitted_to_base,
-    locked_steering,
-    may_steer_otherwise,
-)
+from archproof.engine.specs import detectable_technologies, load_spec, own_spec_file
 from archproof.extract.project import content_id_of
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE
@@ -78,7 +79,7 @@ class Check(NamedTuple):
 
 def compared_with(revision: Revision, ref: str) -> tuple[Revision, Target | None]:
     """Where the tree's history and `ref` part, and where `ref` is now, if it has moved on."""
-    git = revision.repository.checkout.require_git()
+    git = revision.checkout.require_git()
     if ref == "HEAD" and revision.commit is None:  # the index too is compared with HEAD itself
         return Revision.of_commit(
             revision.repository, git.find_commit("HEAD")
@@ -99,32 +100,34 @@ def check(host: Host, revision: Revision, options: CheckOptions) -> Check:
     if options.locked and options.accept_exceptions:
         message = "--locked ignores a change's exceptions, so it cannot accept them: give only one"
         raise ArchproofError("invalid_request", message)
-    if steering := _adopted_since(revision, options):
-        return _judged(host, revision, steering, options)
+    if config := _adopted_since(revision, options):
+        return _judged(host, revision, config, options)
     policy_revision = options.base if options.locked and options.base else revision
-    return check_with(host, revision, policy_revision.spec(options.spec, options.locked), options)
+    return check_with(
+        host, revision, load_spec(policy_revision, options.spec, options.locked), options
+    )
 
 
 def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions) -> Check:
-    base, target, steering = options.base, options.target, Steering(revision, spec, spec)
+    base, target, config = options.base, options.target, CheckConfig(revision, spec, spec)
     if base and options.locked:
-        steering = locked_steering(base, revision, spec)
-    edited = changed_steering(base, revision, spec) if base and not options.locked else []
+        config = locked_config(base, revision, spec)
+    edited = changed_config_files(base, revision, spec) if base and not options.locked else []
     if base and not set(edited).isdisjoint(spec.files):
-        steering = steering._replace(base_spec=fitted_to_base(spec, revision, base))
-    own = _judged(host, revision, steering, options)
+        config = config._replace(base_spec=fitted_to_base(spec, revision, base))
+    own = _judged(host, revision, config, options)
     if not options.historical:
         Entities(own.spec, own.graph.outline).require_members()
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
         from archproof.policy.package_names import require_matchable
 
         require_matchable(own.judgement.evidence, bool(revision.repository.spec_repo or spec.repos))
-    if base is None or not (edited or (target and may_steer_otherwise(base, target.commit, spec))):
+    if base is None or not (edited or (target and config_may_differ(base, target.commit, spec))):
         return own
     from archproof.engine.other_rules import Change, with_other_rules
 
-    def judge_by(steering: Steering) -> Judgement:
-        return _judged(host, revision, steering, options).judgement
+    def judge_by(config: CheckConfig) -> Judgement:
+        return _judged(host, revision, config, options).judgement
 
     is_trusted = options.accept_exceptions or revision.kind == "index"
     change = Change(revision, base, edited, is_trusted)
@@ -134,21 +137,21 @@ def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions
     return own._replace(judgement=judgement._replace(verdict=verdict))
 
 
-def _adopted_since(revision: Revision, options: CheckOptions) -> Steering | None:
+def _adopted_since(revision: Revision, options: CheckOptions) -> CheckConfig | None:
     """The target's rules, for a branch that left it before it had any spec."""
     base, target = options.base, options.target
     if base is None or target is None or options.spec or revision.repository.spec_repo:
         return None
-    if base.own_spec_file() or revision.own_spec_file():
+    if own_spec_file(base) or own_spec_file(revision):
         return None
     tip = Revision.of_commit(revision.repository, target.commit)
-    spec = tip.spec() if tip.own_spec_file() else None
-    return spec and Steering(tip, spec, spec)
+    spec = load_spec(tip) if own_spec_file(tip) else None
+    return spec and CheckConfig(tip, spec, spec)
 
 
-def _judged(host: Host, revision: Revision, steering: Steering, options: CheckOptions) -> Check:
+def _judged(host: Host, revision: Revision, config: CheckConfig, options: CheckOptions) -> Check:
     """One judgement. The steering may be another tree's, and name what this tree lacks."""
-    policy_revision, spec, base_spec = steering
+    policy_revision, spec, base_spec = config
     if not spec.components:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
@@ -183,8 +186,8 @@ def _judged(host: Host, revision: Revision, steering: Steering, options: CheckOp
         base,
         merged(exemptions.baseline),
         exemptions.in_force(now),
-        with_base_drivers.detectable,
-        unchecked=unread_steering(revision, policy_revision),
+        lambda: detectable_technologies(with_base_drivers),
+        unchecked=unread_config_files(revision, policy_revision),
         extra=custom + protecting,
         inputs=inputs,
     )
@@ -203,7 +206,7 @@ def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
     if policy_revision is revision:
         return revision
     own, wanted = (
-        each.read(OWN_TABLE) if OWN_TABLE in each.source.listing.files else None
+        each.read(OWN_TABLE) if OWN_TABLE in each.listing.files else None
         for each in (revision, policy_revision)
     )
     return (
@@ -222,7 +225,7 @@ def members_of(spec: Spec, graph: Graph, name: str) -> list[str]:
 
 
 def require_file(revision: Revision, graph: Graph, path: str) -> None:
-    listing, checkout = revision.source.listing, revision.repository.checkout
+    listing, checkout = revision.listing, revision.checkout
     if path in listing.files or path in graph.outline.owners or path in revision.overlaid:
         return
     if path in listing.directories:
@@ -245,7 +248,7 @@ def _scope(
     scope.update(*(outline.files[member] for member in members))
     others: set[str] = set()
     if members:
-        listing = revision.source.listing
+        listing = revision.listing
         owners = Ownership(spec, revision.repository.names, listing.directories).owners
         others = {p for p in listing.files - outline.owners.keys() if members & set(owners(p))}
     for path in map(revision.repository.relative, options.files or ()):
@@ -254,7 +257,7 @@ def _scope(
             scope.add(path)
         elif WORKFLOW_FILE.fullmatch(path):
             others.add(path)
-        elif path in revision.source.listing.files:
+        elif path in revision.listing.files:
             others.add(path)
             message = f"'{path}' is not code. If it steers how other files resolve, check those"
             warnings.append(Notice("not_code", message, path))
@@ -282,7 +285,7 @@ def _base(
 
     def has_edge(placed: PlacedFact) -> bool:
         file, target = (old_names.get(end, end) for end in placed.edge)
-        if ":" in file and file not in revision.source.listing.files:
+        if ":" in file and file not in revision.listing.files:
             return True  # another repository's, which no diff of this one changes
         paths = [file] if file in evidence.graph.outline.owners else []
         records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})

@@ -18,7 +18,7 @@ class KeptCommit:
         self._git = git
         revision = GitTree.of_commit(git, commit)
         self.listing, self.content_id = revision.listing, revision.content_id
-        self._steering: dict[str, bytes] = {}
+        self._config_files: dict[str, bytes] = {}
 
     def read(self, path: str) -> Blob:
         with _lock:
@@ -33,8 +33,8 @@ class KeptCommit:
                 _readers.pop(self, None)  # its process may have died
             raise
 
-    def steering_file(self, path: str) -> bytes:
+    def config_file(self, path: str) -> bytes:
         """One of the few that every request reads, such as the spec."""
-        if path not in self._steering:
-            self._steering[path] = self.read(path).content
-        return self._steering[path]
+        if path not in self._config_files:
+            self._config_files[path] = self.read(path).content
+        return self._config_files[path]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.repositories import Repository
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
@@ -134,11 +134,11 @@ def _under_a_central_spec(revision: Revision) -> Iterator[Notice]:
     """The files by which a repository could excuse itself from rules that are not its own."""
     if (central := revision.repository.central()) is None:
         return
-    files = revision.source.listing.files
+    files = revision.listing.files
     for path in (each for each in (WAIVERS, BASELINE) if each in files):
         message = f"{path} is ignored: a central spec yields only to what the server holds"
         yield Notice("ignored_exemptions", message, path)
-    if OWN_TABLE in files and Revision.at(central).read(OWN_TABLE) is None:
+    if OWN_TABLE in files and revision_at(central).read(OWN_TABLE) is None:
         message = f"{OWN_TABLE} changes which drivers the rules of '{central.repo_id}' see here"
         yield Notice("own_drivers", message, OWN_TABLE)
 
@@ -160,8 +160,8 @@ def _in_files(revision: Revision) -> tuple[list[Waiver], list[Covered]]:
 
 def renames_up_to(revision: Revision, paths: Set[str]) -> dict[str, str]:
     """What those of `paths` that the tree lacks are called in it."""
-    git = revision.repository.checkout.git
-    if git is None or paths <= revision.source.listing.files:
+    git = revision.checkout.git
+    if git is None or paths <= revision.listing.files:
         return {}
     from archproof.extract.renames import renames_in_history
 

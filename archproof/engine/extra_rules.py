@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from archproof.engine.links.paths import foreign_path
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
@@ -22,7 +22,7 @@ def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict
     own, central = own_files_in(revision, folder, suffixes), revision.repository.central()
     if central is None:
         return own
-    shared = own_files_in(Revision.at(central), folder, suffixes)
+    shared = own_files_in(revision_at(central), folder, suffixes)
     files = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
     return files | {
         path: text for path, text in own.items() if not same_text(text, shared.get(path))
@@ -31,7 +31,7 @@ def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict
 
 def own_files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
     """The files directly inside `folder`, in the order of their names."""
-    listing = revision.source.listing
+    listing = revision.listing
     names = [*listing.aliases, *listing.links]
     names += listing.files if folder in listing.directories else ()
     if any(f"{folder}/".startswith(f"{link}/") for link in listing.links) and (
@@ -39,7 +39,7 @@ def own_files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> 
     ):
         raise ArchproofError("unreadable_path", f"'{folder}' is a link out of the repository")
     if revision.kind == "working_tree":  # like a spec, these count even where git ignores them
-        on_disk = (revision.repository.checkout.root / folder).glob("*")
+        on_disk = (revision.checkout.root / folder).glob("*")
         names += {f"{folder}/{each.name}" for each in on_disk} - revision.overlaid
     paths = {p for p in names if p.endswith(suffixes) and p.rpartition("/")[0] == folder}
     return {path: revision.read(path) or b"" for path in sorted(paths)}
@@ -61,7 +61,7 @@ def extra_rules(policy_revision: Revision, spec: Spec) -> list[ExtraRule]:
 def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[RuleNote]:
     """Drivers are found while a repository is indexed, which reads only its own files."""
     central = revision.repository.central()
-    wanted = Revision.at(central).read(OWN_TABLE) if central else None
+    wanted = revision_at(central).read(OWN_TABLE) if central else None
     if central is None or wanted is None or same_text(wanted, policy_revision.read(OWN_TABLE)):
         return ()
     path = foreign_path(central.repo_id, OWN_TABLE)
@@ -70,7 +70,7 @@ def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[
 
 def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[RuleNote]:
     def misplaced(revision: Revision) -> Iterator[str]:
-        listing = revision.source.listing
+        listing = revision.listing
         for folder, suffixes in (CUSTOM_RULES, CUSTOM_SUFFIXES), (QUERY_FOLDER, QUERY_SUFFIXES):
             paths = (*listing.files, *listing.aliases) if folder in listing.directories else ()
             below = (p for p in paths if p.startswith(f"{folder}/") and p.endswith(suffixes))
@@ -78,7 +78,7 @@ def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[Ru
 
     paths = list(misplaced(policy_revision))
     if central := revision.repository.central():
-        paths += (foreign_path(central.repo_id, each) for each in misplaced(Revision.at(central)))
+        paths += (foreign_path(central.repo_id, each) for each in misplaced(revision_at(central)))
     return (
         _unread(path, "a file in a subfolder is not read. Move it up, or elsewhere")
         for path in paths
@@ -89,7 +89,7 @@ def _unread(path: str, reason: str) -> RuleNote:
     return RuleNote(ids.join(path, "Unread"), f"{path}: {reason}")
 
 
-def unread_steering(revision: Revision, policy_revision: Revision) -> list[RuleNote]:
+def unread_config_files(revision: Revision, policy_revision: Revision) -> list[RuleNote]:
     """The files that were meant to steer the check, and do not. With any, it cannot pass.
 
     `authority` is where such files come from: the base, if the check is locked.

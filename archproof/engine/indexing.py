@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof import settings
+from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import entry_of
 from archproof.engine.links.removals import record_removals
@@ -17,8 +18,8 @@ from archproof.engine.repositories import (
     opened,
     require_within_roots,
 )
-from archproof.engine.revisions import Revision
-from archproof.engine.visibility import without_central_text
+from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.specs import load_spec, own_spec_file, without_central_text
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
 from archproof.model.remotes import answers_to, remote_path, short_ids
@@ -67,19 +68,19 @@ def index(host: Host, order: JobRequest, report: Report) -> Indexed:
         latest = latest._replace(spec_repo=_spec_repo(host, order, latest, revision))
         revision = revision._replace(repository=opened(host, latest))
         spec = _spec_of(revision, latest)
-        size = store.touch(revision.snapshot(spec)) if revision.commit else None
+        size = store.touch(snapshot_of(revision, spec)) if revision.commit else None
         if revision.commit and size is None:
             _save(host, revision, spec, report)
             continue  # the registry and the central spec may have changed meanwhile
         new = _published(host, order, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
-            record_removals(host, revision.snapshot(spec))
+            record_removals(host, snapshot_of(revision, spec))
             record_reshapes(host, revision, spec, known)
         if _replace_entry(host, known, new):
             break
     if revision.commit:
         report("pruning", 0, 0)
-        _prune(host, revision.snapshot(spec))
+        _prune(host, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
     return Indexed(revision.commit, size, known is not None and known.snapshot != new.snapshot)
 
@@ -129,7 +130,7 @@ def _revision(host: Host, order: JobRequest, entry: Registration) -> Revision:
     repository = opened(host, entry)._replace(default_ref=None)
     git, ref = repository.checkout.git, order.ref or entry.ref
     has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
-    return Revision.at(repository, ref or ("HEAD" if has_commit else None))
+    return revision_at(repository, ref or ("HEAD" if has_commit else None))
 
 
 def _spec_repo(
@@ -138,7 +139,7 @@ def _spec_repo(
     """A repository without a spec belongs to the registered spec that declares its URL."""
     if order.spec_repo:
         return None if order.spec_repo == order.repo_id else order.spec_repo
-    if entry.spec_repo or revision.own_spec_file() or revision.repository.has_spec():
+    if entry.spec_repo or own_spec_file(revision) or revision.repository.has_spec():
         return entry.spec_repo
     declared = [
         (registration.repo_id, path)
@@ -163,17 +164,17 @@ def _paths_declared_for(host: Host, central: Registration, entry: Registration) 
     if set(found).isdisjoint(short_ids((entry.origin or "").casefold())):
         return found
     # The registry may have kept only the end of another repository's path. The spec has all of it.
-    spec = Revision.at(opened(host, central), central.commit).spec()
+    spec = load_spec(revision_at(opened(host, central), central.commit))
     return fitting(remote_path(repo.url) for repo in spec.repos.values())
 
 
 def _spec_of(revision: Revision, entry: Registration) -> Spec:
     try:
-        return revision.spec()
+        return load_spec(revision)
     except ArchproofError as error:
         if entry.spec_repo:  # whoever may see this repository reads the job's failure
             raise without_central_text(error, entry.spec_repo) from None
-        git = revision.repository.checkout.git
+        git = revision.checkout.git
         if git and revision.commit != git.find_commit(entry.ref or "HEAD"):
             raise OffTheTip(error.code, error.message, error.span, error.diagnostics) from error
         raise
@@ -186,14 +187,14 @@ def _save(host: Host, revision: Revision, spec: Spec, report: Report) -> None:
             host.progress(done, total)
 
     report("resolving", 0, 0)
-    repository, graph = revision.repository, revision.live_graph(spec, parsed)
+    repository, graph = revision.repository, live_graph(revision, spec, parsed)
     records = graph.records(list(graph.outline.owners), ALL_KINDS)
     is_central = repository.spec_repo is not None
     contracts = list(declarations_in(spec, repository.repo_id, repository.names, is_central))
     files = list(records.values())
     contents = Contents(graph.outline, files, contracts, entry_of(revision, spec, files))
     report("writing", 0, 0)
-    host.store().save(revision.snapshot(spec), contents, partial(report, "writing"))
+    host.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
 
 
 def _published(
@@ -212,7 +213,7 @@ def _published(
     declares = () if entry.spec_repo else tuple(remote_path(r.url) for r in spec.repos.values())
     if revision.commit is None or size is None:
         return entry.unpublished()._replace(declares=declares)
-    git = revision.repository.checkout.require_git()
+    git = revision.checkout.require_git()
     tip = git.find_commit(entry.ref or "HEAD")
     if revision.commit != tip:
         goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, revision.commit)
@@ -220,7 +221,7 @@ def _published(
             return entry
     elif order.cause not in ("check", "spec", "provider"):
         entry = entry._replace(error=None, failed_at=None)
-    key = revision.snapshot(spec).key
+    key = snapshot_of(revision, spec).key
     if key == entry.snapshot:
         return entry
     entry = entry._replace(declares=declares, snapshot=key, commit=revision.commit)

@@ -82,16 +82,14 @@ class RevisionInputs:
         return Files(self._revision.source, SummaryCache(settings.cache_dir()), self._host.progress)
 
     def workflow_files(self) -> Sequence[str]:
-        listing = self._revision.source.listing
+        listing = self._revision.listing
         return sorted(filter(WORKFLOW_FILE.fullmatch, [*listing.files, *listing.aliases]))
 
     def workflow(self, path: str) -> "Workflow | None":
         from archproof.extract.behaviour.workflows import read_workflow
 
         def read(name: str) -> bytes | None:
-            return (
-                self._revision.read(name) if name in self._revision.source.listing.files else None
-            )
+            return self._revision.read(name) if name in self._revision.listing.files else None
 
         if path not in self._workflows:
             try:
@@ -108,7 +106,7 @@ class RevisionInputs:
     @cached_property
     def _configuration(self) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._revision.source.listing.ordered:
+        for path in self._revision.listing.ordered:
             if path.endswith(CONFIGURATION_SUFFIXES) and not WORKFLOW_FILE.fullmatch(path):
                 for owner in self.owners(path):
                     found.setdefault(owner, []).append(path)
@@ -148,22 +146,18 @@ class RevisionInputs:
     def _directories(self) -> frozenset[str]:
         """The base's too: to delete a member of a family is to touch it."""
         revisions = filter(None, [self._revision, self._before])
-        return self._submodules.union(
-            *(revision.source.listing.directories for revision in revisions)
-        )
+        return self._submodules.union(*(revision.listing.directories for revision in revisions))
 
     @cached_property
     def _submodules(self) -> frozenset[str]:
         revisions = filter(None, [self._revision, self._before])
-        return frozenset[str]().union(
-            *(revision.source.listing.submodules for revision in revisions)
-        )
+        return frozenset[str]().union(*(revision.listing.submodules for revision in revisions))
 
     def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
         declared = self._spec.components[component.partition(".")[0]]
         alone = self._spec._replace(components={declared.name: declared})
         owners = Ownership(alone, self._revision.repository.names, self._directories).owners
-        paths = self._revision.source.listing.ordered if paths is None else paths
+        paths = self._revision.listing.ordered if paths is None else paths
 
         def is_member(path: str) -> bool:
             return component in owners(path) or bool(owners(path) and component == declared.name)
@@ -186,7 +180,7 @@ class RevisionInputs:
     def why_empty(self, component: str) -> str:
         from archproof.graph.mismatches import why_empty
 
-        listing = self._revision.source.listing
+        listing = self._revision.listing
         ownership = Ownership(self._spec, self._revision.repository.names, listing.directories)
         return " ".join(why_empty(self._spec.components[component], ownership, listing))
 
@@ -208,7 +202,7 @@ def differences(before: Revision, after: Revision) -> Iterator[str]:
 
 def moved_submodules(before: Revision, after: Revision) -> Iterator[str]:
     """Those that came, went or are at another commit, whether in git's index or only on disk."""
-    old, new = before.source.listing.submodules, after.source.listing.submodules
+    old, new = before.listing.submodules, after.listing.submodules
     checkout = after.repository.checkout
     for path in sorted({*old, *new}):
         on_disk = checkout.submodule_head(path) if after.kind == "working_tree" else None

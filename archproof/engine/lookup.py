@@ -40,7 +40,7 @@ def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
     }
     revision, rules = check.revision, check.spec.rules
     is_needed = any(rule.block in blocks and rule.kind == "RequireTouched" for rule in rules)
-    if check.base or not is_needed or revision.repository.checkout.git is None:
+    if check.base or not is_needed or revision.checkout.git is None:
         return check
     since = diff_base(revision, revision.commit or "HEAD")
     return check_with(host, revision, check.spec, check.options._replace(changed_since=since))

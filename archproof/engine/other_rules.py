@@ -8,12 +8,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from archproof.engine.config_files import (
+    CheckConfig,
+    Target,
+    changed_config_files,
+    earlier_spec,
+    spec_files,
+)
 from archproof.engine.exemptions import load_exemptions
 from archproof.engine.extra_rules import extra_rules
 from archproof.engine.inputs import queries_in
 from archproof.engine.moved_globs import fitted_to
 from archproof.engine.revisions import Revision
-from archproof.engine.steering import Steering, Target, changed_steering, earlier_spec, spec_files
+from archproof.engine.specs import detectable_technologies
 from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Edge
@@ -23,7 +30,7 @@ from archproof.policy.covers import merged
 from archproof.policy.verdict import Judgement, violation_id
 from archproof.spec.declarations import Spec
 
-JudgeBy = Callable[[Steering], Judgement]
+JudgeBy = Callable[[CheckConfig], Judgement]
 
 
 class Change(NamedTuple):
@@ -66,11 +73,11 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
     policy_revision = base if _is_usable(base, base_spec) else revision
     if policy_revision is revision and base_spec.digest == spec.digest:
         return None
-    steering = Steering(
+    config = CheckConfig(
         policy_revision, fitted_to(base_spec, base.source, revision.source, spec), base_spec
     )
     try:
-        return judge_by(steering)
+        return judge_by(config)
     except ArchproofError as error:
         if change.is_trusted:
             return None
@@ -88,14 +95,14 @@ def _judge_by_target(
     base_spec = None
     with suppress(ArchproofError):
         base_spec = _spec_in(base, spec)
-    if not changed_steering(base, tip, base_spec or spec):
+    if not changed_config_files(base, tip, base_spec or spec):
         return None
     try:
         if (target_spec := _spec_in(tip, spec)) is None:
             return None
         for_base = fitted_to(target_spec, tip.source, base.source, base_spec)
         return judge_by(
-            Steering(tip, fitted_to(for_base, base.source, revision.source, spec), for_base)
+            CheckConfig(tip, fitted_to(for_base, base.source, revision.source, spec), for_base)
         )
     except ArchproofError as error:
         message = f"the rules of {target.ref} have changed, and cannot judge this branch"
@@ -111,7 +118,7 @@ def _is_usable(base: Revision, spec: Spec) -> bool:
         queries_in(base)
         extra_rules(base, spec)
         load_exemptions(base, base)
-        base.detectable()
+        detectable_technologies(base)
     except ArchproofError:
         return False
     return True

@@ -71,7 +71,7 @@ def _run(
     with _on_disk(revision) as root:
         name, extensions = extensions_in(_output([*command, "--info"], root))
         groups = defaultdict(list)
-        for path in revision.source.listing.ordered:
+        for path in revision.listing.ordered:
             extension = next((each for each in extensions if path.endswith(each)), None)
             for owner in owners(path) if extension else ():
                 groups[owner, extension].append(str(root / path))
@@ -86,7 +86,7 @@ def _run(
 
 def _command(name: str, revision: Revision, policy_revision: Revision) -> list[str]:
     """The package in the workspace, else the installed one. Nothing is ever downloaded."""
-    checkout = revision.repository.checkout
+    checkout = revision.checkout
     homes = [] if checkout.bare else [checkout.root, checkout.root.parent]
     folders = [
         f for h in homes for each in ("plugins", "packages") for f in sorted(h.glob(f"{each}/*"))
@@ -124,11 +124,11 @@ def _command(name: str, revision: Revision, policy_revision: Revision) -> list[s
 def _on_disk(revision: Revision) -> Iterator[Path]:
     """A folder with the tree's files: a plugin cannot read a commit or an overlay."""
     if revision.kind == "working_tree" and not revision.overlaid:
-        yield revision.repository.checkout.root
+        yield revision.checkout.root
         return
     with tempfile.TemporaryDirectory(prefix="archproof-") as name:
         root = Path(name).resolve()
-        for path in revision.source.listing.ordered:
+        for path in revision.listing.ordered:
             if (file := (root / path).resolve()).is_relative_to(root):
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with suppress(Unreadable):

@@ -37,6 +37,13 @@ class Repository(NamedTuple):
         """Whether its spec lies in a repository that the caller may not see."""
         return bool(self.host and self.spec_repo and not self.host.may_see(self.spec_repo))
 
+    @property
+    def has_workers(self) -> bool:
+        """Workers see the registered folder or clone, and no other checkout of the repository."""
+        if self.host is None or self.entry is None:
+            return False
+        return self.host.indexes_on_demand and self.entry.root == str(self.checkout.root)
+
     def central(self) -> "Repository | None":
         """The repository whose spec judges this one, if that is another."""
         if self.host is None or self.spec_repo is None:

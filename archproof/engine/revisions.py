@@ -1,29 +1,15 @@
-"""One state of a repository's files, with its spec and its graph."""
+"""One state of a repository's files: the working tree, git's index or a commit."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from archproof.engine.commits import KeptCommit
-from archproof.engine.host import Host
 from archproof.engine.repositories import Repository
-from archproof.engine.roots import SPEC_FILE, SPEC_FILES
-from archproof.exemptions.paths import BASELINE, WAIVERS
-from archproof.graph.ownership import Ownership
-from archproof.languages.driver_tables import OWN_TABLE, detectable
 from archproof.model.errors import ArchproofError
-from archproof.model.graph import Graph
 from archproof.model.text import decode
-from archproof.source import Source, Unreadable
-from archproof.source.checkout import read_file
+from archproof.source import Listing, Source, Unreadable
+from archproof.source.checkout import Checkout
 from archproof.source.overlay import Overlay
-from archproof.source.parallel import Progress
-from archproof.source.version import snapshot_version
-from archproof.spec.declarations import Spec
-
-if TYPE_CHECKING:
-    from archproof.store.base import Snapshot
 
 
 class Revision(NamedTuple):
@@ -34,20 +20,29 @@ class Revision(NamedTuple):
     overlaid: frozenset[str] = frozenset()
 
     @classmethod
-    def at(cls, repository: Repository, ref: str | None = None) -> "Revision":
-        """The commit that `ref` names. Without one, the working tree if there is one."""
-        checkout, ref = repository.checkout, ref or repository.default_ref
-        if ref is None:
-            return cls(repository, checkout.working_tree(), "working_tree")
-        return cls.of_commit(repository, _commit_of(repository, ref))
-
-    @classmethod
     def of_commit(cls, repository: Repository, commit: str | None) -> "Revision":
         return cls(repository, repository.workspace.commit(commit), "commit", commit)
 
     @classmethod
     def of_index(cls, repository: Repository) -> "Revision":
         return cls(repository, repository.checkout.index(), "index")
+
+    @property
+    def repo_id(self) -> str:
+        return self.repository.repo_id
+
+    @property
+    def checkout(self) -> Checkout:
+        return self.repository.checkout
+
+    @property
+    def listing(self) -> Listing:
+        return self.source.listing
+
+    @property
+    def lane(self) -> str:
+        """Revisions in one lane share what the workspace keeps in memory."""
+        return f"{self.kind} with overlay" if self.overlaid else self.kind
 
     def with_overlay(self, overlay: Mapping[str, str | None]) -> "Revision":
         if not overlay:
@@ -61,13 +56,13 @@ class Revision(NamedTuple):
         )
 
     def read(self, path: str) -> bytes | None:
-        """A file that steers the check, such as a spec. On disk it counts even if ignored."""
-        listing, checkout = self.source.listing, self.repository.checkout
+        """Reads a config file, such as a spec. One on disk counts even if git ignores it."""
+        listing, checkout = self.listing, self.checkout
         real = listing.aliases.get(path, path)
         if real in listing.files:
             try:
                 if isinstance(self.source, KeptCommit):
-                    return self.source.steering_file(real)
+                    return self.source.config_file(real)
                 return self.source.read(real).content
             except Unreadable as error:
                 raise ArchproofError("unreadable_path", f"cannot read '{path}': {error}") from error
@@ -89,110 +84,24 @@ class Revision(NamedTuple):
             return ""
         return "".join(lines.split("\n", number)[number - 1 : number])
 
-    def spec(self, chosen: Path | None = None, locked: bool = False) -> Spec:
-        """This tree's spec. One that was never committed or staged is read from disk.
 
-        `chosen` is a file that the user named, and may lie outside the repository.
-        """
-        checkout, workspace = self.repository.checkout, self.repository.workspace
-        if not chosen and (central := self.repository.central()):
-            if (host := self.repository.host) and self.repository.hides_its_spec:
-                from archproof.engine.visibility import central_spec_for
-
-                return central_spec_for(host, self, central)
-            return Revision.at(central).spec()
-        if chosen and not chosen.is_relative_to(checkout.root):
-            return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
-        named = Path(os.path.relpath(chosen, checkout.root)).as_posix() if chosen else None
-        path = named or self.own_spec_file() or SPEC_FILE
-        if self.read(path) is not None:
-            return workspace.spec(path, self.read)
-        if locked:
-            message = f"--locked takes the spec from the base, and the base has no {path}"
-            raise ArchproofError("spec_not_found", message)
-        if path in self.overlaid or checkout.read_from_disk(path) is None:
-            place = f"'{self.repository.repo_id}'" if checkout.bare else checkout.root
-            message = f"there is no {path} in {place}. Write one, or name a spec with --spec"
-            if checkout.bare:
-                message = f"there is no {path} in {place}, and no registered spec declares its URL"
-            if self.repository.offline:
-                message += f". A central spec is out of reach: {self.repository.offline}"
-            raise ArchproofError("spec_not_found", message)
-        return workspace.spec(path, checkout.read_from_disk)
-
-    def own_spec_file(self) -> str | None:
-        return next((name for name in SPEC_FILES if self.read(name) is not None), None)
-
-    def detectable(self) -> set[str]:
-        """The technologies that can be found in this tree."""
-        own = self.read(OWN_TABLE) if OWN_TABLE in self.source.listing.files else None
-        return detectable(None if own is None else decode(own))
-
-    def owners_of(self, spec: Spec, path: str) -> tuple[str, ...]:
-        """For a file of any type. A graph's outline knows only code."""
-        return Ownership(spec, self.repository.names, self.source.listing.directories).owners(path)
-
-    def snapshot(self, spec: Spec) -> "Snapshot":
-        from archproof.store.base import Snapshot
-
-        policy = f"{spec.digest}:{self.repository.origin or ''}"
-        return Snapshot(self.repository.repo_id, self.commit or "", snapshot_version(), policy)
-
-    def graph(self, host: Host, spec: Spec) -> Graph:
-        """From the store, if this is a commit that it has or that a worker can index."""
-        repository = self.repository
-        if not self.commit or repository.offline or self.overlaid - {BASELINE, WAIVERS}:
-            return self.live_graph(spec, host.progress)
-        snapshot = self.snapshot(spec)
-        stored = host.store().graph(snapshot)
-        if stored is None and _has_workers(repository) and self._is_own(spec):
-            from archproof.engine.jobs import index_for_check
-
-            index_for_check(host, repository.repo_id, self.commit)
-            if (stored := host.store().graph(snapshot)) is None:
-                message = "the worker stored another snapshot than this request needs. Retry;"
-                message += " if it stays so, the workers run another version of archproof"
-                raise ArchproofError("conflict", message)
-        if stored and repository.hides_its_spec:
-            from archproof.engine.visibility import VisibleGraph
-
-            return VisibleGraph(stored, spec)
-        return stored or self.live_graph(spec, host.progress)
-
-    @property
-    def lane(self) -> str:
-        return f"{self.kind} with overlay" if self.overlaid else self.kind
-
-    def live_graph(self, spec: Spec, progress: Progress | None) -> Graph:
-        repository = self.repository
-        return repository.workspace.graph(
-            self.lane, self.source, spec, repository.repo_id, repository.names, progress
-        )
-
-    def _is_own(self, spec: Spec) -> bool:
-        """False for the base of a diff that is judged by a later spec."""
-        try:
-            return self.spec().digest == spec.digest
-        except ArchproofError:
-            return False
-
-
-def _has_workers(repository: Repository) -> bool:
-    """They see the registered folder or clone, and no other checkout of the repository."""
-    host, entry = repository.host, repository.entry
-    return bool(
-        host and host.indexes_on_demand and entry and entry.root == str(repository.checkout.root)
-    )
+def revision_at(repository: Repository, ref: str | None = None) -> Revision:
+    """Returns the commit that `ref` names. The default is the working tree, if there is one."""
+    ref = ref or repository.default_ref
+    if ref is None:
+        return Revision(repository, repository.checkout.working_tree(), "working_tree")
+    return Revision.of_commit(repository, _commit_of(repository, ref))
 
 
 def _commit_of(repository: Repository, ref: str) -> str:
     if repository.workspace.has_read(ref):
         return ref
     git = repository.checkout.require_git()
-    if repository.host and repository.checkout.bare and _has_workers(repository):
-        if found := git.find_commit(ref):
-            return found
+    if repository.host and repository.checkout.bare and repository.has_workers:
+        if commit := git.find_commit(ref):
+            return commit
         from archproof.engine.jobs import index_for_check
 
-        index_for_check(repository.host, repository.repo_id, ref)  # pushed since the last fetch?
+        # The ref may have been pushed since the last fetch, and only workers fetch.
+        index_for_check(repository.host, repository.repo_id, ref)
     return git.commit(ref)

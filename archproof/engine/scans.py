@@ -9,7 +9,7 @@ from archproof.engine.host import Host
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import revision_at
 from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
 from archproof.source.clones import locked
@@ -41,7 +41,7 @@ def _new_scan(host: Host, job: Job) -> Scan:
 
 def _record(host: Host, job: Job) -> Scan:
     repository = locate(host, job.repo_id)
-    revision = Revision.at(repository, repository.entry.commit if repository.entry else None)
+    revision = revision_at(repository, repository.entry.commit if repository.entry else None)
     judged = retried_if_outdated(check)(
         host, revision, CheckOptions()
     )  # others are being scanned too

@@ -14,7 +14,7 @@ def with_unread_scripts(
     scope, outline = inputs.scope, judgement.evidence.graph.outline
     owned = [
         path
-        for path in revision.source.listing.by_suffix.get("", ())
+        for path in revision.listing.by_suffix.get("", ())
         if (scope is None or path in scope.other_files) and inputs.owners(path)
     ]
     gaps = list(unread_scripts(revision.source, owned, SummaryCache(settings.cache_dir())))

@@ -11,7 +11,7 @@ from archproof.spec.declarations import Spec
 
 def difference(base: Revision, old: Spec, new: Spec) -> Difference:
     """`old` is the spec of `base`."""
-    listing = base.source.listing
+    listing = base.listing
     ownership = Ownership(old, base.repository.names, listing.directories)
 
     def owning(suffixes: tuple[str, ...]) -> set[str]:

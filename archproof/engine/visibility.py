@@ -4,48 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.host import Host
-from archproof.engine.repositories import Repository, opened
-from archproof.engine.revisions import Revision
-from archproof.engine.spec_excerpts import excerpt, words_in
+from archproof.engine.repositories import opened
+from archproof.engine.revisions import revision_at
+from archproof.engine.specs import load_spec
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered
 from archproof.model.facts import FactKind
 from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact
-from archproof.model.text import decode
 from archproof.spec.declarations import Spec
-from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
-
-
-def central_spec_for(host: Host, revision: Revision, central: Repository) -> Spec:
-    """The central spec, as a caller sees it who may not read the repository that holds it."""
-    try:
-        home = Revision.at(central)
-        spec = home.spec()
-    except ArchproofError as error:
-        raise without_central_text(error, central.repo_id) from None
-    entries = (
-        registration
-        for registration in host.store().registrations()
-        if host.may_see(registration.repo_id)
-    )
-    names = revision.repository.names.union(*(entry.names for entry in entries))
-    # The central queries and custom rules run on this repository too, and may name components.
-    files = own_files_in(home, QUERY_FOLDER, QUERY_SUFFIXES)
-    files |= own_files_in(home, CUSTOM_RULES, CUSTOM_SUFFIXES)
-    # A component that has a technology's name receives the flows to that technology.
-    return excerpt(spec, names, words_in(map(decode, files.values())) | revision.detectable())
-
-
-def without_central_text(error: ArchproofError, central_id: str) -> ArchproofError:
-    """The compiler's messages quote the spec, and suggest any name in it."""
-    if error.code != "invalid_spec":
-        return error
-    message = f"the central spec is invalid. A check of '{central_id}' says why"
-    return ArchproofError(error.code, message)
 
 
 class VisibleGraph:
@@ -112,8 +81,8 @@ def hidden_names(host: Host, repo_id: str) -> HiddenNames:
     repo_ids = {entry for entry in entries if not host.may_see(entry)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
-    part = Revision.at(opened(host, entries[repo_id])).spec()
-    whole = Revision.at(opened(host._replace(repo_ids=None), entries[repo_id])).spec()
+    part = load_spec(revision_at(opened(host, entries[repo_id])))
+    whole = load_spec(revision_at(opened(host._replace(repo_ids=None), entries[repo_id])))
     return HiddenNames(repo_ids, _names_in(whole) - _names_in(part))
 
 

@@ -45,7 +45,7 @@ class Diagnosis(NamedTuple):
 class Doctor:
     def __init__(self, check: Check) -> None:
         self._check, self._spec = check, check.spec
-        self._listing = check.revision.source.listing
+        self._listing = check.revision.listing
         self._names = check.revision.repository.names
         self._ownership = Ownership(self._spec, self._names, self._listing.directories)
 

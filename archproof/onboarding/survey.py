@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from archproof.engine.graphs import graph_for
 from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILE
@@ -23,8 +24,8 @@ class Survey:
 
     def __init__(self, host: Host, revision: Revision) -> None:
         self._host, self.revision = host, revision
-        self.listing = revision.source.listing
-        self._graph = revision.graph(host, compiled(Draft("", [Part("All", "**")])))
+        self.listing = revision.listing
+        self._graph = graph_for(host, revision, compiled(Draft("", [Part("All", "**")])))
         self._records: dict[str, FileRecord] = {}
         # Those that a wildcard can match, in a language that can be read.
         self.code = [
@@ -47,7 +48,7 @@ class Survey:
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Those that a strict check would find from these files, between different parts."""
-        graph = self.revision.graph(self._host, compiled(Draft("", parts)))
+        graph = graph_for(self._host, self.revision, compiled(Draft("", parts)))
         declared = graph.outline.components
         for record in graph.records(paths, DEPENDENCY_KINDS).values():
             for fact in record.facts:

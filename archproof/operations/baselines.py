@@ -7,6 +7,7 @@ from pydantic import Field
 
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.exemptions import renames_up_to, writable_root
+from archproof.engine.graphs import snapshot_of
 from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.engine.stored_exemptions import (
@@ -69,7 +70,7 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
     revision, name = request.revision(host), request.name
     repository, path = revision.repository, baseline_path(name)
     held = {baseline.name: baseline for baseline in held_baselines(repository)}
-    names = baseline_names(revision.source.listing.files)
+    names = baseline_names(revision.listing.files)
     if request.action == "list":
         files = [
             _describe(n, parse_baseline(baseline_path(n), revision.read(baseline_path(n))))
@@ -106,8 +107,8 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
 def _edit_held(
     host: Host, request: BaselineRequest, revision: Revision, judged: Check | None, change: _Change
 ) -> list[Covered] | None:
-    repo_id, name = revision.repository.repo_id, request.name
-    snapshot = revision.snapshot(judged.spec).key if judged and revision.commit else None
+    repo_id, name = revision.repo_id, request.name
+    snapshot = snapshot_of(revision, judged.spec).key if judged and revision.commit else None
 
     def rewrite(old: HeldBaseline | None) -> HeldBaseline | None:
         entries = change(covers_in(old.covers) if old else None)

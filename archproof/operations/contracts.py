@@ -10,7 +10,8 @@ from archproof.engine.host import Host
 from archproof.engine.links.organisation import Organisation, around, entry_for
 from archproof.engine.links.usage import Part, Status, usage_of
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import revision_at
+from archproof.engine.specs import load_spec
 from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
@@ -177,8 +178,8 @@ def _checkout_at_hand(request: RepoRequest, host: Host) -> Repository | None:
 def _organisation(host: Host, here: Repository | None) -> Organisation:
     with suppress(ArchproofError):  # `_read_live` has warned of it
         if here:
-            revision = Revision.at(here)
-            return around(host, revision, revision.spec())
+            revision = revision_at(here)
+            return around(host, revision, load_spec(revision))
     return Organisation(host)
 
 
@@ -203,7 +204,7 @@ def _declared_now(
 ) -> list[Declaration]:
     try:
         repository = opened(host, source) if isinstance(source, Registration) else source
-        spec = Revision.at(repository).spec()
+        spec = load_spec(revision_at(repository))
     except ArchproofError as error:
         message = f"'{source.repo_id}' was left out: {error.message}"
         warnings.append(Warning(code="repository_left_out", message=message))

@@ -7,7 +7,8 @@ from pydantic import Field
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.drift import Change, Side, compare
 from archproof.engine.host import Host
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.specs import load_spec
 from archproof.engine.stored_exemptions import held_baseline, held_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
@@ -69,7 +70,7 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
     home = request.revision(host)
     states = [_state(home, ref) for ref in (request.baseline_ref, request.current_ref)]
     latest = states[1] if isinstance(states[1], Revision) else home
-    spec = latest.spec()
+    spec = load_spec(latest)
 
     def side(state: Revision | list[Covered]) -> Side:
         if not isinstance(state, Revision):
@@ -112,7 +113,7 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     if ref is None:
         return home
     if ref == WORKING_TREE:
-        return Revision.at(home.repository._replace(default_ref=None))
+        return revision_at(home.repository._replace(default_ref=None))
     name = ref.removeprefix("baseline:")
     if (held := held_baseline(home.repository, name)) is not None:
         return held
@@ -127,7 +128,7 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     if hint or name != ref or git is None:
         message = f"unknown ref or baseline '{name}'" + (f"; {hint}" if hint else "")
         raise ArchproofError("unknown_ref", message)
-    return Revision.at(home.repository, ref)
+    return revision_at(home.repository, ref)
 
 
 def _drift(change: Change, excuse: Literal["waiver", "baseline"] | None) -> Drift:

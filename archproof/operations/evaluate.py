@@ -7,7 +7,8 @@ from archproof.engine.host import Host
 from archproof.engine.inputs import RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
 from archproof.engine.repositories import current, locate
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.specs import load_spec
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
 from archproof.operations.registry import operation
@@ -100,8 +101,8 @@ class _Sources:
 
     def _registered(self, repo_id: str) -> list[Subject]:
         try:
-            revision = Revision.at(locate(self._host, repo_id))
-            revision.spec()
+            revision = revision_at(locate(self._host, repo_id))
+            load_spec(revision)
         except ArchproofError as error:
             message = f"'{repo_id}' was left out: {error.message}"
             self._left_out.append(Warning(code="repository_left_out", message=message))
@@ -110,7 +111,7 @@ class _Sources:
 
     def _subject(self, revision: Revision) -> Subject:
         def load() -> FactReader:
-            spec = revision.spec()
+            spec = load_spec(revision)
             inputs = RevisionInputs(self._host, revision, spec)
             return gather(spec, graph_as_checked(self._host, revision, spec), None, inputs)
 
@@ -122,5 +123,5 @@ class _Sources:
                 for v in judged.verdict.violations
             ]
 
-        subject = Subject(revision.repository.repo_id, load, violations)
+        subject = Subject(revision.repo_id, load, violations)
         return subject

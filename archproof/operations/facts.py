@@ -6,8 +6,10 @@ from pydantic import Field
 
 from archproof.engine.checking import require_file
 from archproof.engine.exemptions import caveats_of
+from archproof.engine.graphs import graph_for
 from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
+from archproof.engine.specs import load_spec
 from archproof.model.errors import unknown_name
 from archproof.model.facts import Confidence, DependencyKind, EndpointKind
 from archproof.model.graph import FACT_FIELDS, FactQuery
@@ -60,10 +62,10 @@ def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
     that follow from those or from queries, to other services and repositories too. For who imports
     a file, filter on `target_file`; for what a component uses, on `subject`."""
     revision = request.revision(host)
-    spec = revision.spec()
+    spec = load_spec(revision)
     equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
     linked = linked_graph(host, revision, spec) if equal.get("kind", "flow") == "flow" else None
-    graph = linked or revision.graph(host, spec)
+    graph = linked or graph_for(host, revision, spec)
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):
@@ -71,7 +73,7 @@ def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
             raise unknown_name("unknown_component", "component", name, entities)
     for key in equal.keys() & {"file", "target_file"}:
         equal[key] = revision.repository.relative(equal[key])
-        if key == "file" or equal[key] not in revision.source.listing.directories:
+        if key == "file" or equal[key] not in revision.listing.directories:
             require_file(revision, graph, equal[key])
     is_extracted = equal.keys() <= set(FACT_FIELDS)
     found = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []

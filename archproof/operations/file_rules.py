@@ -7,6 +7,7 @@ from pydantic import Field
 from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
+from archproof.engine.specs import detectable_technologies, load_spec, ownership_in
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
@@ -76,15 +77,13 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     revision = request.revision(host)
     path = revision.repository.relative(request.file_path)
     # A new file can found a new member of a family, so the question is put as if it existed.
-    revision = (
-        revision if path in revision.source.listing.files else revision.with_overlay({path: ""})
-    )
-    spec = revision.spec()
+    revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
+    spec = load_spec(revision)
     evidence = gather(
         spec, graph_as_checked(host, revision, spec), None, RevisionInputs(host, revision, spec)
     )
     entities = evidence.entities
-    owners = revision.owners_of(spec, path)
+    owners = ownership_in(revision, spec).owners(path)
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
     closed: list[tuple[Rule, Set[str]]] = [
@@ -107,7 +106,7 @@ def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesRespon
     everything = {*entities.components, *spec.nodes, *spec.resources}
     # A node that only runs components is nothing that code could depend on.
     hosts = {component.runs_on for component in spec.components.values()}
-    hosts -= {name for each in revision.detectable() for name in receivers(spec, each)}
+    hosts -= {name for each in detectable_technologies(revision) for name in receivers(spec, each)}
     message = (
         "This file is in no component, so no rule starts from it, though paths lead through it"
     )

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import members_of, require_file
 from archproof.engine.host import Host
+from archproof.engine.specs import load_spec
 from archproof.model.text import counted
 from archproof.onboarding.context import section
 from archproof.onboarding.diagnosis import Doctor, Topic
@@ -95,4 +96,4 @@ class ContextResponse(Response):
 def agent_context(request: OverlayRequest, host: Host) -> ContextResponse:
     """Give the whole architecture in plain words, as a Markdown section for AGENTS.md. It reads no
     code. For the rules of one file, use `get_rules_for_file`."""
-    return ContextResponse(markdown=section(request.revision(host).spec()))
+    return ContextResponse(markdown=section(load_spec(request.revision(host))))

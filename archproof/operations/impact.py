@@ -14,6 +14,7 @@ from archproof.engine.links.impact import Party, Use, affected_by
 from archproof.engine.links.organisation import Organisation, around
 from archproof.engine.repositories import current
 from archproof.engine.revisions import Revision
+from archproof.engine.specs import load_spec
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Confidence
 from archproof.model.text import counted
@@ -93,7 +94,7 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     lines that call it in every indexed repository, and then whatever depends on those. Ask before
     you remove or reshape an API. `unseen` counts what could hide a consumer."""
     revision = _revision(request, host)
-    organisation = around(host, revision, revision.spec()) if revision else Organisation(host)
+    organisation = around(host, revision, load_spec(revision)) if revision else Organisation(host)
     start = _start(request, organisation, revision)
     links = [link for subject in start.subjects for link in subject.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
@@ -170,7 +171,9 @@ def _start(
     if request.contract_id:
         return subjects.at_contract(organisation, request.contract_id)
     if request.endpoint:
-        breakage = revision and Breakage(organisation, revision, revision.spec(), None, within=True)
+        breakage = revision and Breakage(
+            organisation, revision, load_spec(revision), None, within=True
+        )
         # A request about a consumer's repository means the endpoint wherever it is served.
         named = organisation.here.repo_id if request.repo or request.repo_id else None
         return subjects.at_endpoint(organisation, request.endpoint, breakage, named)
@@ -186,7 +189,7 @@ def _start(
     base = diff_base(
         revision, revision.commit if is_uncommitted and revision.commit else request.diff.base
     )
-    return subjects.at_diff(organisation, revision, revision.spec(), base)
+    return subjects.at_diff(organisation, revision, load_spec(revision), base)
 
 
 def _parties(name: str, organisation: Organisation, revision: Revision | None) -> set[Party]:
@@ -200,10 +203,10 @@ def _parties(name: str, organisation: Organisation, revision: Revision | None) -
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = linked_graph(organisation.host, revision, revision.spec())
+    graph = linked_graph(organisation.host, revision, load_spec(revision))
     graph.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
-    for each in members_of(revision.spec(), graph, name):
+    for each in members_of(load_spec(revision), graph, name):
         if each not in graph.outline.elsewhere:
             parties.add((organisation.here.repo_id, each))
         elif home := graph.flows.home_of(each):

@@ -9,6 +9,7 @@ from archproof.engine.checking import members_of
 from archproof.engine.exemptions import caveats_of
 from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
+from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import Graph, PlacedFact
 from archproof.model.links import is_foreign
@@ -58,7 +59,7 @@ def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
     that it depends on, those that depend on it, and the lines behind each flow. Calls to other
     services and repositories are flows too."""
     revision, name, options = request.revision(host), request.component_id, request.options
-    spec = revision.spec()
+    spec = load_spec(revision)
     graph = linked_graph(host, revision, spec)
     if name in spec.nodes or name in spec.resources:
         start = [name]

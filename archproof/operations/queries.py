@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from archproof.engine.checking import require_file
+from archproof.engine.graphs import graph_for
 from archproof.engine.host import Host
 from archproof.engine.inputs import RevisionInputs
+from archproof.engine.specs import load_spec
 from archproof.model.behaviour import ALWAYS, guard_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
@@ -56,8 +58,8 @@ def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
     to write a query, or to learn why a rule met no evidence. To see every write in a file with
     its guard, give `file_path` and a `query` whose `match` is only `kind: assignment`."""
     revision = request.revision(host)
-    spec = revision.spec()
-    graph, inputs = revision.graph(host, spec), RevisionInputs(host, revision, spec)
+    spec = load_spec(revision)
+    graph, inputs = graph_for(host, revision, spec), RevisionInputs(host, revision, spec)
     scope = None
     if request.file_path:
         scope = {revision.repository.relative(request.file_path)}

@@ -7,6 +7,7 @@ from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE
 from archproof.engine.links.protection import BLOCK, KINDS
 from archproof.engine.lookup import able_to_show, named_by
+from archproof.engine.specs import ownership_in
 from archproof.model import ids, violations
 from archproof.model.errors import unknown_name
 from archproof.model.violations import Notice
@@ -58,10 +59,10 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
     unread = {gap.file for gap in verdict.coverage.gaps if gap.kind in _HIDE_THE_WHOLE_FILE}
     notices, resolved, remaining, suppressed = list(verdict.warnings), [], [], []
     named: set[str] = set()
-    absent = changed - check.revision.source.listing.files
+    absent = changed - check.revision.listing.files
     for path in sorted(absent):
         notices.append(Notice("absent_file", f"'{path}' is deleted, ignored or misspelt", path))
-    for path in sorted(changed & check.revision.source.listing.files):
+    for path in sorted(changed & check.revision.listing.files):
         if path not in check.graph.outline.owners and not WORKFLOW_FILE.fullmatch(path):
             message = f"'{path}' is not code. If it steers the check, only check_repo sees how"
             notices.append(Notice("not_code", message, path))
@@ -79,7 +80,9 @@ def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
             resolved.append(identifier)
     # A cycle is named after its first member, so a tangle that only shrank can change its id.
     shrunk = {ids.split(each)[2] for each in resolved if ids.split(each)[3:4] == ["DenyCycle"]}
-    bereft = {owner for path in absent for owner in check.revision.owners_of(check.spec, path)}
+    bereft = {
+        owner for path in absent for owner in ownership_in(check.revision, check.spec).owners(path)
+    }
 
     def is_ours(violation: violations.Violation) -> bool:
         finding = check.judgement.findings[violation.id]

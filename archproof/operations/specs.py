@@ -5,9 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import diff_base
+from archproof.engine.config_files import earlier_spec
 from archproof.engine.host import Host
 from archproof.engine.spec_changes import difference
-from archproof.engine.steering import earlier_spec
+from archproof.engine.specs import load_spec
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
@@ -63,7 +64,7 @@ def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
     that follow from others or that nothing can break, states that no legal transition reaches, and
     components that can have no file. Each finding names the rules that cause it. It reads no code.
     Call it after editing the spec, or before saving, with the new text in `overlay`."""
-    spec = request.revision(host).spec()
+    spec = load_spec(request.revision(host))
     found = review(spec, Ownership)
     return AnalyzeResponse(
         consistent=all(flaw.kind != "contradiction" for flaw in found.flaws),
@@ -145,7 +146,7 @@ def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
         raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
     else:
         base = diff_base(revision, request.base or "HEAD")
-    new = revision.spec()
+    new = load_spec(revision)
     if (old := earlier_spec(base, new)) is None:
         message = "the base has no spec to compare with; name another `base`"
         raise ArchproofError("spec_not_found", message)

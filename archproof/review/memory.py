@@ -61,7 +61,7 @@ def remembered(
     """`snapshots` stand for the current ones of all repositories, and `circumstances` for all else
     that the verdict depends on outside the tree's commit."""
     sees = None if host.repo_ids is None else frozenset(host.repo_ids)
-    key = revision.repository.repo_id, revision.repository.checkout.root, sees
+    key = revision.repo_id, revision.checkout.root, sees
     circumstances = revision.commit, circumstances
     with _lock:
         known = _known.get(key)

@@ -46,7 +46,7 @@ def standing_of(host: Host, revision: Revision) -> Standing:
     verdict = judged.verdict
     if verdict.failure and not verdict.withheld:
         raise verdict.failure
-    git = revision.repository.checkout.git
+    git = revision.checkout.git
     return Standing(
         revision.commit or (git.find_commit("HEAD") if git else None),
         revision.commit is None,

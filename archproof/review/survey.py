@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archproof.engine.host import Host
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.review.memory import remembered
 from archproof.review.standings import Standing, standing_of
@@ -50,7 +50,7 @@ class Survey:
 
     def revision(self, repo_id: str) -> Revision:
         self._require_known(repo_id)
-        return Revision.at(self._openers[repo_id]())
+        return revision_at(self._openers[repo_id]())
 
     def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
         """One that cannot be checked says why, and does not stop the others."""
@@ -75,10 +75,10 @@ class Survey:
     def _standing(self, revision: Revision) -> Standing:
         """Files on disk change without notice, so what rests on any is not remembered."""
         central = revision.repository.central()
-        spec_commit = Revision.at(central).commit if central else revision.commit
+        spec_commit = revision_at(central).commit if central else revision.commit
         if not (revision.commit and spec_commit) or self._registry is None:
             return standing_of(self._host, revision)
-        repo_id = revision.repository.repo_id
+        repo_id = revision.repo_id
         own = revision.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
         return remembered(self._host, revision, (self._registry, own), self._snapshots)
 

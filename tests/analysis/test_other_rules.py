@@ -350,5 +350,5 @@ def test_nothing_more_is_judged_while_the_steering_files_are_the_same(repo):
     on_main(repo, {"db/more.py": ""})
     write(repo, {"architecture.ag": SPEC.replace("\n", "\r\n")})
     done = run_cli(repo, "check", "--diff=main", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert done.returncode == 0 and "archproof.engine.steering" in done.stderr
+    assert done.returncode == 0 and "archproof.engine.config_files" in done.stderr
     assert "other_rules" not in done.stderr and "moved_globs" not in done.stderr

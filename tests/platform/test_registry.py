@@ -5,10 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from archproof.engine.graphs import snapshot_of
 from archproof.engine.host import Host
 from archproof.engine.repositories import locate
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import revision_at
 from archproof.engine.schedules import start_due_scans
+from archproof.engine.specs import load_spec
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 from archproof.store.records import Job, Schedule
@@ -162,8 +164,8 @@ def test_held_waivers_and_baselines_leave_an_audit_trail(host, shop, monkeypatch
     assert NEW_FLOW in ids_in(about_shop(host, "list_drift", baseline_ref="default"), "new_drift")
 
     def first_is_stored():
-        revision = Revision.at(locate(host, REPO_ID), first.commit)
-        return host.store().graph(revision.snapshot(revision.spec())) is not None
+        revision = revision_at(locate(host, REPO_ID), first.commit)
+        return host.store().graph(snapshot_of(revision, load_spec(revision))) is not None
 
     assert first_is_stored()
     about_shop(host, "manage_waiver", action="renew", waiver_id=name, expires_at="2001-01-01")

@@ -8,6 +8,7 @@ from archproof.edit.documents import Document, spliced
 from archproof.edit.spec.symbols import Symbol, Symbols
 from archproof.edit.surroundings import EditContext
 from archproof.engine.roots import SPEC_FILE
+from archproof.engine.specs import detectable_technologies
 from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
 from archproof.exemptions.renaming import Renaming
 from archproof.graph.ownership import lives_here
@@ -96,7 +97,7 @@ def _other_change(before: Spec, after: Spec, around: EditContext) -> str | None:
     def local(spec: Spec) -> list[bool]:
         return [lives_here(spec, component, names) for component in spec.components.values()]
 
-    for technology in sorted(around.revision.detectable()):
+    for technology in sorted(detectable_technologies(around.revision)):
         if positions(before, technology) != positions(after, technology):
             return f"an entity named {technology} receives the flows of that technology"
     return "this repository is known by that name" if local(before) != local(after) else None

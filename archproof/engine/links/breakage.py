@@ -40,7 +40,7 @@ class Breakage:
     ) -> None:
         """`within`: the repository's own consumers count too."""
         self._organisation, self._here = organisation, organisation.here
-        self._host, self._git = organisation.host, revision.repository.checkout.git
+        self._host, self._git = organisation.host, revision.checkout.git
         self._revision, self._spec, self._base, self._within = revision, spec, base, within
         self._known: dict[str, bool] = {}
         self.gaps: list[Gap] = []

@@ -33,9 +33,7 @@ def reshaping(old: Revision, new: Revision, paths: Iterable[str]) -> Reshaping:
 
 def _compare_protos(old: Revision, new: Revision, found: Reshaping) -> None:
     def paths(revision: Revision) -> list[str]:
-        return [
-            p for p in revision.source.listing.ordered if p.endswith(".proto") and not is_test(p)
-        ]
+        return [p for p in revision.listing.ordered if p.endswith(".proto") and not is_test(p)]
 
     gaps: list[Gap] = []
     before, after = _read(old, paths(old), read_proto, []), _read(new, paths(new), read_proto, gaps)
@@ -86,7 +84,7 @@ def _read(
     revision: Revision, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
 ) -> dict[str, T]:
     found = {}
-    for path in (each for each in paths if each in revision.source.listing.files):
+    for path in (each for each in paths if each in revision.listing.files):
         try:
             found[path] = parse(path, revision.read(path) or b"")
         except ArchproofError as error:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from archproof import settings
+from archproof.engine.graphs import graph_for
 from archproof.engine.host import Host
 from archproof.engine.inputs import RevisionInputs
 from archproof.engine.revisions import Revision
@@ -63,7 +64,7 @@ class LinkedGraph:
     ) -> None:
         """If it `is_alone`, no other repository is registered."""
         self._host, self._revision, self._spec = host, revision, spec
-        self._plain = revision.graph(host, spec)
+        self._plain = graph_for(host, revision, spec)
         self.repo_id = self._plain.repo_id
         self._is_alone, self._reading = is_alone, reading
         self.spans_repositories = not is_alone or bool(spec.repos)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
+from archproof.engine.graphs import graph_for, snapshot_of
 from archproof.engine.host import Host
 from archproof.engine.links.profiles import declared_profile, with_facts
 from archproof.engine.revisions import Revision
@@ -47,7 +48,7 @@ class Member:
     ) -> "Member":
         """`repo_id` is the registry's name for it, which its checkout may not know."""
         is_commit = revision.commit and not revision.overlaid and not revision.repository.offline
-        key = revision.snapshot(spec).key
+        key = snapshot_of(revision, spec).key
         known = host.store().links.profiles([key]).get(key) if is_commit else None
 
         def profile() -> Profile:
@@ -56,7 +57,12 @@ class Member:
 
         commit = None if revision.overlaid else revision.commit
         return cls(
-            repo_id, commit, lambda: graph or revision.graph(host, spec), profile, bool(known), spec
+            repo_id,
+            commit,
+            lambda: graph or graph_for(host, revision, spec),
+            profile,
+            bool(known),
+            spec,
         )
 
     @cached_property

@@ -11,7 +11,8 @@ from archproof.engine.links.members import Member
 from archproof.engine.links.memberships import memberships_of
 from archproof.engine.links.profiles import keys_of, listing
 from archproof.engine.repositories import Repository, opened
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.specs import load_spec
 from archproof.graph.ownership import names_for
 from archproof.links import hosts, keys, libraries, linking, systems
 from archproof.links.keys import KeyRange, SiteIndex
@@ -64,7 +65,7 @@ def around(
 ) -> "Organisation":
     """With this tree in place of its repository's snapshot."""
     entry = None if is_alone else entry_for(host, revision.repository)
-    repo_id = entry.repo_id if entry else revision.repository.repo_id
+    repo_id = entry.repo_id if entry else revision.repo_id
     return Organisation(host, Member.of_tree(host, repo_id, revision, spec, graph), is_alone)
 
 
@@ -110,9 +111,9 @@ class Organisation:
             registration for registration in self._unsettled if not registration.snapshot
         ):
             try:
-                revision = Revision.at(opened(self.host, entry))
+                revision = revision_at(opened(self.host, entry))
                 found[entry.repo_id] = Member.of_tree(
-                    self.host, entry.repo_id, revision, revision.spec()
+                    self.host, entry.repo_id, revision, load_spec(revision)
                 )
             except ArchproofError as error:
                 self._left_out[entry.repo_id] = entry.error or error.message

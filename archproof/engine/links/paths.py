@@ -8,4 +8,4 @@ def foreign_path(repo_id: str, path: str) -> str:
 
 
 def is_elsewhere(revision: Revision, path: str) -> bool:
-    return ":" in path and path not in revision.source.listing.files
+    return ":" in path and path not in revision.listing.files

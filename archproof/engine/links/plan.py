@@ -31,7 +31,7 @@ def _may_be_relied_on(host: Host, revision: Revision) -> bool:
     from archproof.links.values import USING
     from archproof.store.records import BrokenLink, Registration, ReshapedLink
 
-    store, root = host.store(), str(revision.repository.checkout.root)
+    store, root = host.store(), str(revision.checkout.root)
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
     others = {entry.repo_id: entry for entry in entries if entry.root != root}
     return bool(

@@ -28,7 +28,7 @@ def listing(sort: str, name: str) -> str:
 
 def declared_profile(revision: "Revision", spec: Spec) -> Profile:
     """The part that takes no parsing of code."""
-    files, names = revision.source.listing, tuple(sorted(revision.repository.names))
+    files, names = revision.listing, tuple(sorted(revision.repository.names))
 
     def read(path: str) -> str:
         try:

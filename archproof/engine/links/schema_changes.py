@@ -31,7 +31,7 @@ def record_reshapes(host: Host, revision: Revision, spec: Spec, current: Registr
 
 def _caught_up(host: Host, revision: Revision, current: Registration) -> Iterator[ReshapedLink]:
     records = host.store().find(ReshapedLink, current.repo_id)
-    if records and revision.repository.checkout.require_git().find_commit(current.commit or ""):
+    if records and revision.checkout.require_git().find_commit(current.commit or ""):
         old = Revision.of_commit(revision.repository, current.commit)
         for record in records:
             if content_id_of(old.source, record.file) != content_id_of(
@@ -41,7 +41,7 @@ def _caught_up(host: Host, revision: Revision, current: Registration) -> Iterato
 
 
 def _reshaped(host: Host, revision: Revision, spec: Spec) -> Iterator[ReshapedLink]:
-    host, repo_id = host._replace(repo_ids=None), revision.repository.repo_id
+    host, repo_id = host._replace(repo_ids=None), revision.repo_id
     organisation = Organisation(host, Member.of_tree(host, repo_id, revision, spec))
     for reshaped in Breakage(organisation, revision, spec, None).reshaped:
         for link, commit in reshaped.links.items():

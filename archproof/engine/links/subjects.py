@@ -10,6 +10,7 @@ from archproof.engine.links.impact import Party
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.usage import unanswered, usage_of
 from archproof.engine.revisions import Revision
+from archproof.engine.specs import ownership_in
 from archproof.links import keys
 from archproof.links.routes import fit, is_same
 from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
@@ -110,7 +111,9 @@ def at_diff(organisation: Organisation, revision: Revision, spec: Spec, base: Re
         for _, change, links in breakage.reshaped
     ]
     owners = {
-        name for path in differences(base, revision) for name in revision.owners_of(spec, path)
+        name
+        for path in differences(base, revision)
+        for name in ownership_in(revision, spec).owners(path)
     }
     warnings = [Notice(gap.kind, gap.message, gap.file, gap.line) for gap in breakage.gaps]
     parties = {(organisation.here.repo_id, name) for name in owners}

@@ -8,7 +8,7 @@ from archproof.engine.checking import Check, CheckOptions, compared_with
 from archproof.engine.host import Host
 from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.repositories import Repository, locate
-from archproof.engine.revisions import Revision
+from archproof.engine.revisions import Revision, revision_at
 from archproof.model.errors import ArchproofError
 from archproof.operations.wire.base import Input, Request
 
@@ -58,7 +58,7 @@ class RepoRequest(Request):
         repository = self.repository(host)
         if ref and ref.revision is None:
             repository = repository._replace(default_ref=None)  # the working tree, or an error
-        return Revision.at(repository, ref.revision if ref else None)
+        return revision_at(repository, ref.revision if ref else None)
 
 
 class OverlayRequest(RepoRequest):

@@ -18,7 +18,7 @@ from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 _FOLDERS = {CUSTOM_RULES: CUSTOM_SUFFIXES, QUERY_FOLDER: QUERY_SUFFIXES}
 
 
-class Steering(NamedTuple):
+class CheckConfig(NamedTuple):
     """What one judgement goes by."""
 
     policy_revision: Revision  # it holds the steering files other than the spec
@@ -56,17 +56,17 @@ def earlier_spec(base: Revision, spec: Spec) -> Spec | None:
         ) from None
 
 
-def locked_steering(base: Revision, revision: Revision, spec: Spec) -> Steering:
+def locked_config(base: Revision, revision: Revision, spec: Spec) -> CheckConfig:
     """The base's rules, which follow a folder that the change moves with its glob."""
     own_spec = None
     with suppress(ArchproofError):  # a locked check does not depend on the change's spec
         if any(differs(base, revision, path) for path in spec_files(revision, spec)):
             own_spec = earlier_spec(revision, spec)
     if own_spec is None:
-        return Steering(base, spec, spec)
+        return CheckConfig(base, spec, spec)
     from archproof.engine.moved_globs import fitted_to
 
-    return Steering(base, fitted_to(spec, base.source, revision.source, own_spec), spec)
+    return CheckConfig(base, fitted_to(spec, base.source, revision.source, own_spec), spec)
 
 
 def fitted_to_base(spec: Spec, revision: Revision, base: Revision) -> Spec:
@@ -86,7 +86,7 @@ def spec_files(revision: Revision, spec: Spec) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*spec.files, *(SPEC_FILES if spec.files[0] in SPEC_FILES else ())]))
 
 
-def changed_steering(before: Revision, after: Revision, spec: Spec) -> list[str]:
+def changed_config_files(before: Revision, after: Revision, spec: Spec) -> list[str]:
     """The steering files that differ. `spec` may be that of either tree."""
     paths = _single_files(before, spec)
     for folder, suffixes in _FOLDERS.items():
@@ -94,20 +94,20 @@ def changed_steering(before: Revision, after: Revision, spec: Spec) -> list[str]
     return [path for path in paths if differs(before, after, path)]
 
 
-def may_steer_otherwise(base: Revision, commit: str, spec: Spec) -> bool:
+def config_may_differ(base: Revision, commit: str, spec: Spec) -> bool:
     """False where git can tell, without listing `commit`, that it has the base's steering files."""
-    listing = base.source.listing
+    listing = base.listing
     paths = [*_single_files(base, spec), *_FOLDERS]
     paths += [link for link in listing.links if link.rpartition("/")[0] in _FOLDERS]
     folders = [*listing.links, *listing.submodules]
     paths += [folder for folder in folders if any(p.startswith(f"{folder}/") for p in paths)]
     paths += filter(None, [listing.follow(path) for path in paths])
-    git = base.repository.checkout.require_git()
+    git = base.checkout.require_git()
     return base.commit is None or git.differ(base.commit, commit, sorted(set(paths)))
 
 
 def differs(before: Revision, after: Revision, path: str) -> bool:
-    is_listed = path in before.source.listing.files and path in after.source.listing.files
+    is_listed = path in before.listing.files and path in after.listing.files
     if is_listed and content_id_of(before.source, path) == content_id_of(after.source, path):
         return False
     return not same_text(before.read(path), after.read(path))

@@ -1,0 +1,62 @@
+"""Gets a revision's graph: from the store, from a worker, or by reading the files here."""
+
+from typing import TYPE_CHECKING
+
+from archproof.engine.host import Host
+from archproof.engine.revisions import Revision
+from archproof.engine.specs import load_spec
+from archproof.exemptions.paths import BASELINE, WAIVERS
+from archproof.model.errors import ArchproofError
+from archproof.model.graph import Graph
+from archproof.source.parallel import Progress
+from archproof.source.version import snapshot_version
+from archproof.spec.declarations import Spec
+
+if TYPE_CHECKING:
+    from archproof.store.base import Snapshot
+
+
+def graph_for(host: Host, revision: Revision, spec: Spec) -> Graph:
+    """Uses the stored graph of a commit, and may wait for a worker to index it."""
+    repository = revision.repository
+    if not revision.commit or repository.offline or revision.overlaid - {BASELINE, WAIVERS}:
+        return live_graph(revision, spec, host.progress)
+    snapshot = snapshot_of(revision, spec)
+    stored = host.store().graph(snapshot)
+    if stored is None and repository.has_workers and _is_own_spec(revision, spec):
+        from archproof.engine.jobs import index_for_check
+
+        index_for_check(host, repository.repo_id, revision.commit)
+        if (stored := host.store().graph(snapshot)) is None:
+            message = "the worker stored another snapshot than this request needs. Retry;"
+            message += " if it stays so, the workers run another version of archproof"
+            raise ArchproofError("conflict", message)
+    if stored and repository.hides_its_spec:
+        from archproof.engine.visibility import VisibleGraph
+
+        return VisibleGraph(stored, spec)
+    return stored or live_graph(revision, spec, host.progress)
+
+
+def live_graph(revision: Revision, spec: Spec, progress: Progress | None) -> Graph:
+    """Returns a graph that parses the revision's files when their facts are asked for."""
+    repository = revision.repository
+    return repository.workspace.graph(
+        revision.lane, revision.source, spec, repository.repo_id, repository.names, progress
+    )
+
+
+def snapshot_of(revision: Revision, spec: Spec) -> "Snapshot":
+    """Returns the key under which the store keeps this commit's graph."""
+    from archproof.store.base import Snapshot
+
+    policy = f"{spec.digest}:{revision.repository.origin or ''}"
+    return Snapshot(revision.repo_id, revision.commit or "", snapshot_version(), policy)
+
+
+def _is_own_spec(revision: Revision, spec: Spec) -> bool:
+    """Is false for the base of a diff that is judged by a later spec."""
+    try:
+        return load_spec(revision).digest == spec.digest
+    except ArchproofError:
+        return False
