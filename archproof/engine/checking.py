@@ -31,11 +31,11 @@ from archproof.model.graph import Graph, PlacedFact
 from archproof.model.text import decode
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, merged, paths_in, renamed
-from archproof.policy.entities import Entities
 from archproof.policy.inputs import Scope
 from archproof.policy.search import ExtraRule, gather, search
 from archproof.policy.verdict import Base, Judgement, JudgeOptions, judge
 from archproof.spec.declarations import Spec
+from archproof.spec.entities import Entities
 
 
 class CheckOptions(NamedTuple):

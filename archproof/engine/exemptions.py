@@ -35,7 +35,7 @@ class Exemptions(NamedTuple):
         """The waivers that match no violation. Without a diff, a change rule cannot tell."""
         broken = cover_of(judgement.findings.values())
         unchecked = {note.rule_id for note in judgement.verdict.coverage.unchecked}
-        changes = (rule.id for rule in judgement.rules if rule.kind == "RequireTouched")
+        changes = (rule.id for rule in judgement.rules if rule.traits.reads == "changes")
         unjudged = {tuple(ids.split(change)) for change in changes if change in unchecked}
         return {
             identifier

@@ -23,10 +23,6 @@ _AMONG_THE_NAMED = (
     *(rules.Layers, rules.Independent, rules.DenyCycle, rules.RequirePublic),
     *(rules.RequireTouched, rules.RequireContractImplementedBy, rules.BeforeRule),
 )
-_ON_PATHS = (
-    *(rules.DenyReach, rules.RequireFlowVia, rules.DenyCycle, rules.Only),
-    *(rules.DenyDataFlow, rules.RequireDataFlowVia, rules.DenyJurisdiction),
-)
 
 
 def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
@@ -95,7 +91,8 @@ def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> b
 def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
     """Whether a violation that starts in a hidden repository can pass through, or end in, these."""
     named = _selected(selectors_of(rule.body), spec)
-    return isinstance(rule.body, _ON_PATHS) or not named.isdisjoint(own)
+    may_end_anywhere = rule.traits.reads == "paths" or isinstance(rule.body, rules.Only)
+    return may_end_anywhere or not named.isdisjoint(own)
 
 
 def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:

@@ -1,7 +1,7 @@
 """capabilities and manifest."""
 
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import Field
 
@@ -17,9 +17,8 @@ from archproof.operations.registry import MAX_REQUEST_BYTES, Access, operation, 
 from archproof.operations.wire.base import Output, Request, Response, Schemas
 from archproof.operations.wire.paging import MAX_LIMIT
 from archproof.policy import libz3
-from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.source import MAX_FILE_BYTES
-from archproof.spec.rules import RuleBody
+from archproof.spec.rules import KINDS
 from archproof.store.sqlite import database
 
 
@@ -53,7 +52,6 @@ class CapabilitiesResponse(Response):
 def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
     """Say what this archproof can do: its versions, the rule kinds that it enforces and those that
     it does not, the facts that each language yields, and its limits."""
-    enforced = {*JUDGES, *DECIDED_BY_COMPILER}
     return CapabilitiesResponse(
         version=__version__,
         z3_version=libz3.version(),
@@ -63,8 +61,8 @@ def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
             "baseline": baselines.FORMAT_VERSION,
         },
         operations=list(operations()),
-        rule_kinds=sorted(enforced),
-        unchecked_rule_kinds=sorted({body.__name__ for body in get_args(RuleBody)} - enforced),
+        rule_kinds=sorted(kind.name for kind in KINDS.values()),
+        unchecked_rule_kinds=[],
         languages=[_language(support) for support in supported()],
         unread_languages=sorted(set(UNREAD_BY_SUFFIX.values())),
         technologies=sorted(detectable()),

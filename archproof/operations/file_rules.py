@@ -12,12 +12,11 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
 from archproof.operations.wire.targets import Name, OverlayRequest
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.permissions import Permissions, closed_by_chains, closed_by_paths
-from archproof.policy.rules import DECIDED_BY_COMPILER, JUDGES
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.search import gather
+from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import (
     ActionRule,
@@ -28,12 +27,6 @@ from archproof.spec.rules import (
     Rule,
     Selector,
     selectors_of,
-)
-
-_FOR_ALL_CODE = (
-    *("RequireOperationIn", "RequireOperationOnDataIn", "DenyLifetime", "DenyLifetimeReach"),
-    *("StateMachine", "RequireValue", "RequireBefore", "EnsureAfter"),
-    *("RequirePrecededBy", "Permission"),
 )
 
 
@@ -140,7 +133,7 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
             or body.effect == "allow"
             or not owners.isdisjoint(entities.select(*selectors_of(body)))
         )
-    if rule.kind in _FOR_ALL_CODE:
+    if rule.traits.reads == "code" and not rule.sources:
         return bool(owners) and not is_workflow
     source = getattr(body, "source", None)
     ends = [source] if isinstance(source, Selector) else selectors_of(body)
@@ -158,5 +151,5 @@ def _entry(rule: Rule) -> RuleEntry:
         ignores_calls=rule.ignore_calls or None,
         ignores_messages=rule.ignore_messages or None,
         ignored_imports=list(map(str, rule.ignored_imports)) or None,
-        enforced=rule.kind in JUDGES or rule.kind in DECIDED_BY_COMPILER,
+        enforced=True,
     )

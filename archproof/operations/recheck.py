@@ -18,10 +18,6 @@ from archproof.operations.wire.verdicts import Coverage, warnings_of
 from archproof.operations.wire.violations import Presenter, Violation
 
 _HIDE_THE_WHOLE_FILE = ("unreadable", "too_large", "syntax_error", "symlink")
-_START_WITH_AN_ENTITY = (
-    *("Layers", "Independent", "Only", "RequireFlowVia", "DenyCycle", "DenyImportChain"),
-    *("DenyPackage", "RequirePublic"),
-)
 
 
 class RecheckRequest(JudgedRequest):
@@ -116,9 +112,9 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
     if ids.join(*segments[:3]) not in starts:
         raise unknown_name("unknown_violation", "violation", identifier, starts)
     entities = {*spec.components, *spec.nodes, *spec.resources}
-    kinds = {rule.kind for rule in check.judgement.rules if rule.block == segments[2]}
+    kinds = {rule.kind: rule.traits for rule in check.judgement.rules if rule.block == segments[2]}
     if segments[3:4] and segments[3] in kinds:
-        subjects = segments[4:5] if segments[3] in _START_WITH_AN_ENTITY else []
+        subjects = segments[4:5] if kinds[segments[3]].is_on_dependencies else []
     else:
         subjects = segments[3:5]
     for name in subjects:

@@ -17,7 +17,7 @@ from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.permissions import Permissions
 from archproof.policy.rules.cycles import files_reached
 from archproof.policy.rules.interfaces import is_public
-from archproof.policy.rules.paths import PATH_RULES, path_ban
+from archproof.policy.rules.paths import path_ban
 from archproof.policy.tangles import edges_on_cycles
 from archproof.spec.rules import (
     DenyCycle,
@@ -50,7 +50,7 @@ class Adviser:
         self._path_rules = [
             rule
             for rule in checked.entities.spec.rules
-            if isinstance(rule.body, PATH_RULES | DenyImportChain | DenyCycle)
+            if rule.traits.reads == "paths" or isinstance(rule.body, DenyImportChain)
         ]
 
     def advise(self, finding: Finding) -> Advice:

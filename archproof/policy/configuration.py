@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from archproof.model.facts import Fact, Gap
 from archproof.model.graph import Graph, PlacedFact
+from archproof.model.statements import statement
 from archproof.policy.inputs import Inputs
-from archproof.policy.statements import statement
 
 
 def named_by(component: str, graph: Graph, inputs: Inputs) -> Iterator[PlacedFact | Gap]:

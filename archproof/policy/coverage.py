@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence, Set
 from archproof.formats.globs import matcher
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import FactReader
 from archproof.policy.search import Search, enforced_rules
 from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
+from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 
 _INERT = {

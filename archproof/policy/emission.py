@@ -8,15 +8,15 @@ from archproof.model import ids
 from archproof.model.errors import did_you_mean
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.model.graph import Graph, PlacedFact
+from archproof.model.statements import Statement, statement
 from archproof.model.violations import Notice, RuleNote
-from archproof.policy.entities import Entities
 from archproof.policy.inputs import Inputs
 from archproof.policy.matching import KEYS, KINDS, Match, Matches, matches_of
-from archproof.policy.spelling import Speller
-from archproof.policy.statements import Statement, statement
+from archproof.spec.entities import Entities
 from archproof.spec.queries import PHASES, PLACEHOLDER, Query
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import Selector
+from archproof.spec.spelling import Speller
 from archproof.spec.vocabulary import RELATIONS
 
 _PLUGIN_FLOWS = ("flow", "accesses_technology", "accesses_component", "direct_component_access")

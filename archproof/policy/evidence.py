@@ -10,9 +10,9 @@ from archproof.formats.globs import matcher
 from archproof.model.facts import CALL_KINDS, MESSAGE_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
 from archproof.model.links import is_foreign, is_link
-from archproof.policy.entities import Entities, is_router
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Links, Network
+from archproof.spec.entities import Entities, is_router
 from archproof.spec.rules import DenyFlow, IgnoredImport, Rule
 
 if TYPE_CHECKING:

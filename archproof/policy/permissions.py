@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from archproof.model.facts import Fact
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.rules.flows import bans
 from archproof.policy.rules.packages import is_denied
 from archproof.policy.rules.paths import path_ban
+from archproof.spec.entities import Entities
 from archproof.spec.rules import (
     DenyCycle,
     DenyImportChain,

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import Graph
 from archproof.model.violations import Notice, RuleNote
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import NO_CALLS, FactReader, View, calls_seen_by
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.inputs import Inputs
 from archproof.policy.network import Claim
-from archproof.policy.rules import JUDGES, flows, needs_source
-from archproof.policy.rules.paths import PATH_RULES, path_ban
+from archproof.policy.rules import flows, load_judge
+from archproof.policy.rules.paths import path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
-from archproof.spec.rules import DenyCycle, Rule, implicit_rule, selectors_of
+from archproof.spec.entities import Entities
+from archproof.spec.rules import Rule, implicit_rule, selectors_of
 
 
 class ExtraRule(NamedTuple):
@@ -37,7 +37,7 @@ class Search(NamedTuple):
 
 
 def enforced_rules(spec: Spec) -> list[Rule]:
-    return [rule for rule in spec.rules if rule.kind in JUDGES]
+    return [rule for rule in spec.rules if rule.traits.judge]
 
 
 def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
@@ -55,7 +55,7 @@ def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
             if block := ", ".join(contracts):
                 span = spec.contracts[contracts[0]].span
                 rule = implicit_rule(block, kind, f"{name} {words} {block}", span, component=name)
-                yield ExtraRule(rule, needs_source("contracts", judge))
+                yield ExtraRule(rule, load_judge(f"contracts.{judge}"))
 
 
 def gather(
@@ -67,7 +67,9 @@ def gather(
 
 def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     found = Search(evidence, [], [], [], [], [], [], [])
-    stated = [(rule, JUDGES[rule.kind]) for rule in enforced_rules(evidence.entities.spec)]
+    stated = [
+        (r, load_judge(r.traits.judge)) for r in evidence.entities.spec.rules if r.traits.judge
+    ]
     _read_ahead(evidence, [rule for rule, _ in stated])
     for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
         findings = []
@@ -101,7 +103,7 @@ def forbidden_targets(entities: Entities, caller: str | None) -> set[str] | None
     wherever it ends."""
     found: set[str] = set()
     for rule in (rule for rule in entities.spec.rules if calls_seen_by(rule, entities)):
-        if isinstance(rule.body, PATH_RULES | DenyCycle):
+        if rule.traits.reads == "paths":
             return None
         found.update(*(ends for starts, ends in flows.bans(rule, entities) if caller in starts))
     return found

@@ -7,24 +7,11 @@ from typing import NamedTuple
 from archproof.model.links import is_foreign
 from archproof.model.violations import RuleNote
 from archproof.policy.evidence import FactReader
-from archproof.policy.rules.flows import SINGLE_FLOW_RULES
-from archproof.policy.rules.paths import PATH_RULES, path_ban
+from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component
-from archproof.spec.rules import Rule, Selector, selectors_of
+from archproof.spec.rules import Rule, Selector
 
-# The nodes that these rules name are not the ends of flows, so no driver has to lead to them.
-_NOT_ON_FLOWS = (
-    rules.DenyUnauthenticatedFlow
-    | rules.DenyUnencryptedFlow
-    | rules.RequireDependencyViaInterface
-    | rules.ActionRule
-    | rules.PermissionRule
-    | rules.BeforeRule
-)
-_ON_CODE = (
-    SINGLE_FLOW_RULES | PATH_RULES | rules.DenyImportChain | rules.DenyPackage | rules.RequirePublic
-)
 _LEFTOVER = re.compile(
     r"\.(md|rst|txt|lock|toml|csproj)$|(^|/)(\.[^/]*|[A-Z]+|Dockerfile|package\.json|tsconfig\.json)$"
 )
@@ -84,7 +71,8 @@ class Sides:
         for side in self._sides(rule):
             if side.names - self._entities.components:
                 is_found = not side.is_source and not self._reachable.isdisjoint(side.names)
-                if not is_found and not isinstance(rule.body, _NOT_ON_FLOWS):
+                # Other rules name nodes too, but no flow has to lead to those.
+                if not is_found and rule.traits.is_on_dependencies:
                     yield _Lack(f"no driver that archproof knows gives a flow to {side.label}")
             elif lack := self._lack_of_code(rule, side) or self._lack_of_files(side):
                 yield lack
@@ -103,7 +91,12 @@ class Sides:
     def _lack_of_code(self, rule: Rule, side: _Side) -> _Lack | None:
         """Code that moves away often leaves a README or a manifest behind."""
         evidence, outline, inputs = self._evidence, self._entities.outline, self._evidence.inputs
-        if inputs is None or not isinstance(rule.body, _ON_CODE) or self._has_plugin:
+        if (
+            inputs is None
+            or not rule.traits.is_on_dependencies
+            or isinstance(rule.body, rules.DenyCycle)
+            or self._has_plugin
+        ):
             return None
         if any(outline.files.get(name) or is_foreign(outline, name) for name in side.names):
             return None
@@ -147,8 +140,8 @@ class Sides:
 
     def _sides(self, rule: Rule) -> Iterator[_Side]:
         body, entities = rule.body, self._entities
-        sources = _sources_of(body)
-        for selector in needed_by(body):
+        sources = rule.sources
+        for selector in rule.required_selectors:
             names, declared = entities.select(selector), entities.declared_by(selector)
             yield _Side(f"'{selector}'", names, declared, selector in sources)
         ban = path_ban(rule, entities)
@@ -168,40 +161,3 @@ class Sides:
         ordered = sorted(names)
         declared = [self._entities.declaration(name) for name in ordered]
         return _Side(", ".join(f"'{name}'" for name in ordered), names, declared, is_source)
-
-
-def needed_by(body: rules.RuleBody) -> list[Selector]:
-    """The selectors that have to stand for some file."""
-    sources, permitted = _sources_of(body), _permitted_by(body)
-    return [
-        selector
-        for selector in selectors_of(body)
-        if selector in sources or selector not in permitted
-    ]
-
-
-def _sources_of(body: rules.RuleBody) -> Sequence[Selector]:
-    """The selectors whose code has to be read."""
-    match body:
-        case rules.Layers(tiers):
-            return [selector for tier in tiers[1:] for selector in tier]
-        case rules.Independent(members) | rules.DenyCycle(members):
-            return members
-    source = getattr(body, "source", None)
-    return [source] if isinstance(source, Selector) else []
-
-
-def _permitted_by(body: rules.RuleBody) -> Sequence[Selector]:
-    """Where one of these is empty, its rule only becomes stricter."""
-    match body:
-        case rules.Only(allowed=allowed):
-            return allowed
-        case rules.RequireFlowVia(via=one) | rules.RequireDataFlowVia(via=one):
-            return [one]
-        case rules.RequireOperationIn(component=one) | rules.RequireOperationOnDataIn(_, _, one):
-            return [one]
-        case rules.RequireTouched(required=one):
-            return [one]
-        case rules.ActionRule(effect="allow") | rules.PermissionRule(effect="allow"):
-            return selectors_of(body)
-    return []

@@ -4,38 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from archproof.model import ids
-from archproof.model.facts import Fact
-from archproof.model.graph import Edge, PlacedFact
+from archproof.model.graph import PlacedFact
 from archproof.model.violations import Advice, Hop, ListName
 from archproof.policy.findings import Finding
 from archproof.policy.smt import Refutation
 from archproof.spec.rules import Rule
-
-
-class Statement(PlacedFact):
-    """A fact that is no dependency. Its `target` says what it does, in words that hold no line."""
-
-    __slots__ = ()
-
-    @property
-    def edge(self) -> Edge:
-        # A second offence of the same kind in a waived file is new if it is in another function.
-        function = self.fact.detail("function")
-        return self.file, f"entity:{self.target}" + (f" in {function}" if function else "")
-
-
-def statement(
-    repo_id: str,
-    subject: str | None,
-    target: str,
-    file: str,
-    fact: Fact,
-    extractor: str = "archproof",
-    number: int | str = 1,
-) -> Statement:
-    """`number` tells apart the statements of one file that share a subject and a target."""
-    identifier = f"{ids.join('fact', repo_id, subject or '-', target, file)}:{number}"
-    return Statement(identifier, fact.kind, subject, target, file, extractor, False, fact)
 
 
 def finding_at(

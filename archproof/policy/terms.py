@@ -61,14 +61,3 @@ def of_guard(guard: Guard, comparison: Callable[[tuple[str, ...], str, str], str
         return comparison(*guard[1:])
     parts = [of_guard(part, comparison) for part in guard[1:]]
     return all_of(parts) if guard[0] == "and" else "true" if "true" in parts else any_of(parts)
-
-
-def folded(name: str) -> str:
-    """Equal for `InTransit`, `IN_TRANSIT` and `in_transit`."""
-    return re.sub(r"[_ -]", "", name).lower()
-
-
-def spelt_as_in(declared: Iterable[str], name: str) -> str:
-    """The spec's spelling of what code calls `name`, or `name` if it has none."""
-    alike = [each for each in declared if folded(each) == folded(name)]
-    return name if name in alike or len(alike) != 1 else alike[0]

@@ -9,12 +9,13 @@ from typing import cast
 
 from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
+from archproof.model.statements import statement
 from archproof.model.text import decode
 from archproof.model.violations import Advice, Notice
 from archproof.policy.evidence import FactReader, View
 from archproof.policy.findings import Finding, Outcome
 from archproof.policy.search import ExtraRule, gather, search
-from archproof.policy.statements import finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.policy.verdict import violation_id
 from archproof.query import limits
 from archproof.query.architecture import FINDING, Found

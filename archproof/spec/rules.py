@@ -1,7 +1,8 @@
-"""The rules that a spec can state. A body's class name is the rule's kind in ids and verdicts."""
+"""The rules that a spec can state, each with what it needs in order to be judged."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from archproof.model import ids
 from archproof.model.errors import Span
@@ -20,91 +21,171 @@ class Selector(NamedTuple):
         return self.name if self.by == "name" else f"{self.by} {self.name}"
 
 
+Reads = Literal[
+    "flows",  # single flows between entities, from imports, accesses and calls
+    "paths",  # chains of such flows, which may lead through any file or repository
+    "imports",  # imports alone
+    "code",  # what functions do, as queries and the readers of behaviour report it
+    "workflows",
+    "changes",  # the files that a diff touches
+    "spec",  # nothing else, so the compiler decides the rule
+]
+_Pick = Callable[[Any], Sequence[Selector]]  # picks some of a body's selectors
+_Body = TypeVar("_Body", bound=type)
+
+
+def _source_field(body: Any) -> Sequence[Selector]:
+    source = getattr(body, "source", None)
+    return [source] if isinstance(source, Selector) else []
+
+
+class RuleKind(NamedTuple):
+    """All that the rest of archproof has to know about a kind of rule. Decorate a body with it."""
+
+    name: str  # ids, waivers and baselines store it, so it must never change
+    reads: Reads
+    judge: str | None  # a module in policy/rules, and its function unless that is `judge`
+    sources: _Pick = _source_field  # the selectors whose code has to be read
+    permitted: _Pick = lambda _: ()  # if one of these is empty, the rule only becomes stricter
+
+    def __call__(self, body: _Body) -> _Body:
+        KINDS[body] = self
+        return body
+
+    @property
+    def is_on_flows(self) -> bool:
+        """Whether a call, or a flow in another repository, can break such a rule."""
+        return self.reads in ("flows", "paths")
+
+    @property
+    def is_on_dependencies(self) -> bool:
+        return self.is_on_flows or self.reads == "imports"
+
+
+KINDS: dict[type, RuleKind] = {}  # by the class of the body
+
+
+def _if_allowed(body: Any) -> Sequence[Selector]:
+    return selectors_of(body) if body.effect == "allow" else ()
+
+
+def _lower_tiers(body: Any) -> Sequence[Selector]:
+    return [selector for tier in body.tiers[1:] for selector in tier]
+
+
+@RuleKind("DenyFlow", reads="flows", judge="flows")
 class DenyFlow(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("DenyReach", reads="paths", judge="paths")
 class DenyReach(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("RequireFlowVia", reads="paths", judge="paths", permitted=lambda body: [body.via])
 class RequireFlowVia(NamedTuple):
     source: Selector
     target: Selector
     via: Selector
 
 
+@RuleKind("Layers", reads="flows", judge="flows", sources=_lower_tiers)
 class Layers(NamedTuple):
     tiers: tuple[tuple[Selector, ...], ...]  # highest first; `A, B > C` puts A and B in one tier
 
 
+@RuleKind("Independent", reads="flows", judge="flows", sources=lambda body: body.members)
 class Independent(NamedTuple):
     members: tuple[Selector, ...]
 
 
+@RuleKind("Only", reads="flows", judge="flows", permitted=lambda body: body.allowed)
 class Only(NamedTuple):
     source: Selector
     allowed: tuple[Selector, ...]
 
 
+@RuleKind("DenyCycle", reads="paths", judge="cycles", sources=lambda body: body.among)
 class DenyCycle(NamedTuple):
     among: tuple[Selector, ...]  # empty: every component
 
 
+@RuleKind("DenyPackage", reads="imports", judge="packages")
 class DenyPackage(NamedTuple):
     source: Selector
     package: str
 
 
+@RuleKind("DenyImportChain", reads="imports", judge="chains")
 class DenyImportChain(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("RequirePublic", reads="imports", judge="interfaces")
 class RequirePublic(NamedTuple):
     target: Selector
 
 
+@RuleKind("DenyDataFlow", reads="paths", judge="paths")
 class DenyDataFlow(NamedTuple):
     data: str
     target: Selector
 
 
+@RuleKind("RequireDataFlowVia", reads="paths", judge="paths", permitted=lambda body: [body.via])
 class RequireDataFlowVia(NamedTuple):
     data: str
     target: Selector
     via: Selector
 
 
+@RuleKind("DenyUnauthenticatedFlow", reads="code", judge="conduct.judge_link")
 class DenyUnauthenticatedFlow(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("DenyUnencryptedFlow", reads="code", judge="conduct.judge_link")
 class DenyUnencryptedFlow(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("RequireDependencyViaInterface", reads="code", judge="conduct.judge_link")
 class RequireDependencyViaInterface(NamedTuple):
     source: Selector
     target: Selector
     interface: str
 
 
+@RuleKind(
+    "RequireOperationIn",
+    reads="code",
+    judge="conduct.judge_operation",
+    permitted=lambda body: [body.component],
+)
 class RequireOperationIn(NamedTuple):
     operation: str
     component: Selector
 
 
+@RuleKind(
+    "RequireOperationOnDataIn",
+    reads="code",
+    judge="conduct.judge_operation",
+    permitted=lambda body: [body.component],
+)
 class RequireOperationOnDataIn(NamedTuple):
     operation: str
     data: str
     component: Selector
 
 
+@RuleKind("RequireContractImplementedBy", reads="spec", judge=None)
 class RequireContractImplementedBy(NamedTuple):
     """Decided by the compiler: a spec that breaks it is refused."""
 
@@ -112,52 +193,64 @@ class RequireContractImplementedBy(NamedTuple):
     component: Selector
 
 
+@RuleKind("DenyClassification", reads="paths", judge="paths")
 class DenyClassification(NamedTuple):
     classification: str
     to_trust: str
 
 
+@RuleKind("DenyJurisdiction", reads="paths", judge="paths")
 class DenyJurisdiction(NamedTuple):
     jurisdiction: str
     target: Selector
 
 
+@RuleKind("RequireAuth", reads="paths", judge="paths")
 class RequireAuth(NamedTuple):
     from_trust: str
     to_trust: str
 
 
+@RuleKind("DenyFlowWhenData", reads="paths", judge="paths")
 class DenyFlowWhenData(NamedTuple):
     from_trust: str
     to_trust: str
     classification: str
 
 
+@RuleKind("DenyInject", reads="code", judge="injection")
 class DenyInject(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("DenyInjectReach", reads="code", judge="injection")
 class DenyInjectReach(NamedTuple):
     source: Selector
     target: Selector
 
 
+@RuleKind("DenyLifetime", reads="code", judge="injection")
 class DenyLifetime(NamedTuple):
     source: str  # singleton, scoped or transient
     target: str
 
 
+@RuleKind("DenyLifetimeReach", reads="code", judge="injection")
 class DenyLifetimeReach(NamedTuple):
     source: str
     target: str
 
 
+@RuleKind("DenyResolve", reads="code", judge="injection.judge_resolve")
 class DenyResolve(NamedTuple):
     service: str
     source: Selector
 
 
+@RuleKind(
+    "RequireTouched", reads="changes", judge="changes", permitted=lambda body: [body.required]
+)
 class RequireTouched(NamedTuple):
     required: Selector
     trigger: Selector
@@ -173,6 +266,7 @@ class Trigger(NamedTuple):
         return self.kind if self.value is None else f"{self.kind} {self.value}"
 
 
+@RuleKind("ActionRule", reads="workflows", judge="workflows", permitted=_if_allowed)
 class ActionRule(NamedTuple):
     effect: Effect
     action: str  # publish, deploy or release
@@ -181,6 +275,7 @@ class ActionRule(NamedTuple):
     when: Trigger | None = None
 
 
+@RuleKind("PermissionRule", reads="workflows", judge="workflows", permitted=_if_allowed)
 class PermissionRule(NamedTuple):
     """What a workflow's token may do. The `permission` block is `Permission`."""
 
@@ -191,6 +286,7 @@ class PermissionRule(NamedTuple):
     when: Trigger | None = None
 
 
+@RuleKind("BeforeRule", reads="workflows", judge="workflow_order")
 class BeforeRule(NamedTuple):
     workflow: Selector
     before: str
@@ -214,21 +310,25 @@ class Comparison(NamedTuple):
         return f"{self.subject}.{'.'.join(self.path)} {self.relation} {self.value}"
 
 
+@RuleKind("RequireValue", reads="code", judge="values")
 class RequireValue(NamedTuple):
     requirement: Comparison
     when: Comparison | None = None
 
 
+@RuleKind("RequireBefore", reads="code", judge="values")
 class RequireBefore(NamedTuple):
     operation: str
     requirement: Comparison
 
 
+@RuleKind("EnsureAfter", reads="code", judge="values")
 class EnsureAfter(NamedTuple):
     operation: str
     requirement: Comparison
 
 
+@RuleKind("RequirePrecededBy", reads="code", judge="events")
 class RequirePrecededBy(NamedTuple):
     event: str
     preceded_by: str
@@ -241,6 +341,7 @@ class Transition(NamedTuple):
     target: str
 
 
+@RuleKind("StateMachine", reads="code", judge="machines")
 class StateMachine(NamedTuple):
     """A whole `machine` block: one `allow` changes what the other lines mean."""
 
@@ -266,6 +367,7 @@ class Grant(NamedTuple):
         return operation in self.covered or "*" in self.operations
 
 
+@RuleKind("Permission", reads="code", judge="roles")
 class Permission(NamedTuple):
     """A whole `permission` block."""
 
@@ -351,7 +453,28 @@ class Rule(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.body.kind if isinstance(self.body, ImplicitRule) else type(self.body).__name__
+        return self.traits.name
+
+    @property
+    def traits(self) -> RuleKind:
+        return kind_of(self.body)
+
+    @property
+    def sources(self) -> Sequence[Selector]:
+        """The selectors whose code has to be read."""
+        return self.traits.sources(self.body)
+
+    @property
+    def required_selectors(self) -> list[Selector]:
+        """The selectors that have to stand for some file, or the rule checks nothing."""
+        sources, permitted = self.sources, self.traits.permitted(self.body)
+        return [s for s in selectors_of(self.body) if s in sources or s not in permitted]
+
+
+def kind_of(body: RuleBody) -> RuleKind:
+    if isinstance(body, ImplicitRule):  # whoever makes such a rule supplies its judge
+        return RuleKind(body.kind, reads="code", judge=None)
+    return KINDS[type(body)]
 
 
 def implicit_rule(
@@ -374,7 +497,7 @@ def id_of(block: str, body: RuleBody) -> str:
                 arguments += field
             elif field is not None:
                 arguments.append(field)
-    return ids.join(block, type(body).__name__, *arguments)
+    return ids.join(block, kind_of(body).name, *arguments)
 
 
 def arguments_of(body: RuleBody) -> dict[str, object]:

@@ -4,7 +4,7 @@ import pytest
 
 from archproof.model.errors import ArchproofError
 from archproof.policy import solver
-from archproof.policy.rules import JUDGES
+from archproof.spec.rules import KINDS
 from tests.case_files import build, cases_in, request_for
 from tests.policy.judging import codes, idle, query, verdict_of, violations_in
 from tests.support import ask, commit, run_cli, write
@@ -44,7 +44,8 @@ def test_a_second_solver_accepts_a_proof_of_every_rule_kind(tmp_path):
         build(case, tmp_path / case["name"])
         verdict = verdict_of(tmp_path / case["name"], request=request_for(case))
         kinds.update(each["rule"]["kind"] for each in violations_in(verdict))
-    assert kinds == {*JUDGES, "ServesContract", "ServesOnlyContract"}
+    judged = {kind.name for kind in KINDS.values() if kind.judge}
+    assert kinds == {*judged, "ServesContract", "ServesOnlyContract"}
 
 
 @pytest.mark.parametrize(("data", "is_broken"), [("Card", True), ("Other", False)])

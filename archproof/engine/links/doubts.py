@@ -15,17 +15,16 @@ from archproof.model.remotes import remote_path
 from archproof.model.text import counted
 from archproof.model.violations import Notice, RuleNote, Violation
 from archproof.policy.evidence import FactReader, calls_seen_by
-from archproof.policy.rules.flows import SINGLE_FLOW_RULES, bans
-from archproof.policy.rules.paths import PATH_RULES
+from archproof.policy.rules.flows import bans
 from archproof.policy.verdict import Judgement
-from archproof.spec.rules import DenyCycle, Rule, selectors_of
+from archproof.spec.rules import Rule, selectors_of
 
 
 def with_doubts(judgement: Judgement, revision: Revision) -> Judgement:
     verdict, evidence, graph = judgement.verdict, judgement.evidence, judgement.evidence.graph
     assert isinstance(graph, LinkedGraph)
     troubles = _Troubles(graph, evidence, revision)
-    on_flows = [rule for rule in judgement.rules if _is_on_flows(rule)]
+    on_flows = [rule for rule in judgement.rules if rule.traits.is_on_flows]
     seen = frozenset[FactKind]().union(*(calls_seen_by(r, evidence.entities) for r in on_flows))
     notes = [note for rule in judgement.rules if (note := troubles.about(rule))]
     if cause := revision.repository.offline:
@@ -55,10 +54,6 @@ def with_doubts(judgement: Judgement, revision: Revision) -> Judgement:
     return judgement._replace(verdict=verdict, findings=findings)
 
 
-def _is_on_flows(rule: Rule) -> bool:
-    return isinstance(rule.body, SINGLE_FLOW_RULES | PATH_RULES | DenyCycle)
-
-
 def _takes_part(violation: Violation, judgement: Judgement) -> bool:
     outline, finding = judgement.evidence.graph.outline, judgement.findings[violation.id]
     if finding.predicate is None or not all(is_foreign(outline, n) for n in violation.path[:-1]):
@@ -80,11 +75,11 @@ class _Troubles:
 
     def about(self, rule: Rule) -> RuleNote | None:
         named = self._entities.select(*selectors_of(rule.body)) & self._graph.outline.elsewhere
-        if _is_on_flows(rule):
+        if rule.traits.is_on_flows:
             reasons = list(dict.fromkeys([*self._abroad(rule), *self._unknown_targets(rule)]))
         else:  # a shared spec has such a rule judged in the component's own repository
             reasons = [f"'{name}' lives in another repository" for name in sorted(named)]
-        could_hide = _is_on_flows(rule) or not self.is_member
+        could_hide = rule.traits.is_on_flows or not self.is_member
         return RuleNote(rule.id, "; ".join(reasons), could_hide) if reasons else None
 
     def hiding_providers(self, rule: Rule) -> Iterator[Gap]:

@@ -17,9 +17,9 @@ from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, fi
 from archproof.model.links import LinkedOutline, is_foreign, is_link, is_unresolved
 from archproof.model.text import counted
 from archproof.model.violations import Notice
-from archproof.policy.entities import Entities
 from archproof.policy.search import forbidden_targets, gather
 from archproof.spec.declarations import Spec
+from archproof.spec.entities import Entities
 
 if TYPE_CHECKING:
     from archproof.engine.links.flows import Flows

@@ -24,12 +24,13 @@ from archproof.links.values import (
 from archproof.model.errors import Span
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Graph
+from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Unchecked
 from archproof.policy.search import ExtraRule
-from archproof.policy.statements import finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, implicit_rule
 from archproof.store.records import BrokenLink, ReshapedLink

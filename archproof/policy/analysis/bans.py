@@ -28,12 +28,6 @@ Nodes = frozenset[Node]
 _Paths = tuple[Set[Node], Set[Node], Set[Node]]  # sources, targets, and what may lie between
 _DIRECT: Nodes = frozenset()
 
-KINDS = (
-    *("DenyFlow", "Layers", "Independent", "Only", "DenyReach", "RequireFlowVia", "DenyCycle"),
-    *("DenyImportChain", "DenyPackage", "RequirePublic", "DenyDataFlow", "RequireDataFlowVia"),
-    *("DenyClassification", "DenyJurisdiction", "RequireAuth", "DenyFlowWhenData"),
-)
-
 
 class Ban(NamedTuple):
     rule: Rule
@@ -72,7 +66,11 @@ class Bans:
             Place(alternative, "package") for glob in globs for alternative in alternatives(glob)
         }
         self._owned = by_owner(side, [*universe.files, *universe.technologies])
-        self.of = {rule.id: list(self._of(rule)) for rule in side.spec.rules if rule.kind in KINDS}
+        self.of = {
+            rule.id: list(self._of(rule))
+            for rule in side.spec.rules
+            if rule.traits.is_on_dependencies
+        }
         self._by_source: dict[Node, list[Ban]] = defaultdict(list)
         for ban in (ban for bans in self.of.values() for ban in bans):
             for source in ban.sources:

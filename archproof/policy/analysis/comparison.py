@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from archproof.policy.analysis import (
-    bans,
     components,
     contracts,
     duties,
@@ -20,13 +19,11 @@ from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTIO
 from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.steps import Step, described, ignored_beyond, ignored_kinds
 from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
-from archproof.policy.entities import is_router
-from archproof.policy.rules import DECIDED_BY_COMPILER
 from archproof.spec.declarations import Spec
+from archproof.spec.entities import is_router
 from archproof.spec.rules import Rule, StateMachine
 
 Outcome = Literal["only_tightens", "loosens", "undecided"]
-_OWN_FILES = ("RequireTouched", "ActionRule", "PermissionRule", "BeforeRule")  # they read no others
 _SELECTION = "the rule no longer selects all that it did"
 _Found = Iterator[Loosening | Open]
 
@@ -62,7 +59,7 @@ class _Comparison:
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         for rule in self._old.rules:
             is_kept = _meaning(rule) in kept and (same_lists or not _is_allow_list(rule))
-            if rule.kind not in DECIDED_BY_COMPILER and not (self._same_ground and is_kept):
+            if rule.traits.judge and not (self._same_ground and is_kept):
                 try:
                     yield from list(self._rule(rule)) or self._blind_spots(rule)
                 except OutOfBudget:
@@ -77,12 +74,16 @@ class _Comparison:
             yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
 
     def _rule(self, rule: Rule) -> _Found:
-        body = rule.body
-        may_do_without = rule.kind in (*bans.KINDS, *values.KINDS, "StateMachine", "Permission")
+        body, traits = rule.body, rule.traits
+        may_do_without = traits.is_on_dependencies or traits.judge in (
+            "values",
+            "machines",
+            "roles",
+        )
         self._rests_on_samples |= not (may_do_without and self._same_ground)
-        if rule.kind in bans.KINDS:
+        if traits.is_on_dependencies:
             yield from self._on_dependencies(rule)
-        elif rule.kind in values.KINDS:
+        elif traits.judge == "values":
             yield from values.compare(rule, self._old, self._new, self._session)
         elif isinstance(body, StateMachine):
             yield from machines.compare(rule, self._old, self._new)
@@ -140,7 +141,7 @@ class _Comparison:
         """A rule that still stands can be left with less to look at."""
         if rule.kind == "RequireTouched" and _homes(self._old) != _homes(self._new):
             yield Open(rule, "it is not checked across repositories, and a `repo` changed")
-        if self._same_ground or rule.kind in (*bans.KINDS, *_OWN_FILES):
+        if self._same_ground or rule.traits.reads != "code":
             return
         if rule.kind in ("DenyInjectReach", "Permission") and self._moved:
             yield Open(rule, f"it may rest on {self._moved[0]}, whose component changed")
@@ -155,7 +156,7 @@ class _Comparison:
 
     def _declared_flows(self) -> _Found:
         """Some flows are found only because of what the spec declares."""
-        if not any(rule.kind in bans.KINDS for rule in self._old.rules):
+        if not any(rule.traits.is_on_dependencies for rule in self._old.rules):
             return
         before, after = map(contracts.declared_links, (self._old, self._new))
         lost = (link for link, serving in before.items() if serving and serving != after.get(link))

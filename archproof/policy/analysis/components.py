@@ -8,12 +8,11 @@ from archproof.formats.globs import alternatives, is_negated
 from archproof.policy.analysis.bans import Bans
 from archproof.policy.analysis.results import Loosening, Open
 from archproof.policy.analysis.universe import Place, Side
-from archproof.policy.entities import is_router
 from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.policy.rules.paths import path_ban
-from archproof.policy.sides import needed_by
 from archproof.spec import rules
 from archproof.spec.declarations import Component
+from archproof.spec.entities import is_router
 from archproof.spec.rules import Rule
 
 _SILENCED = "and then its configuration gives no flows"
@@ -56,7 +55,7 @@ def _heirs(name: str, old: Side, new: Side) -> list[Component]:
 def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
     """Each as the names of its declared components."""
     entities, body = side.entities, rule.body
-    for selector in needed_by(body):
+    for selector in rule.required_selectors:
         yield frozenset(component.name for component in entities.declared_by(selector))
     if ban := path_ban(rule, entities):
         for names in (ban.sources, ban.targets):

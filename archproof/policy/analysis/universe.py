@@ -16,8 +16,8 @@ from archproof.model.remotes import remote_path
 from archproof.policy.analysis.automata import Automaton
 from archproof.policy.analysis.expressions import TooComplex
 from archproof.policy.analysis.samples import PER_KIND, Samples, sample
-from archproof.policy.entities import Entities
 from archproof.spec.declarations import Component, Spec
+from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import selectors_of
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES

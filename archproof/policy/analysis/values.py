@@ -12,7 +12,6 @@ from archproof.spec.declarations import FieldType, Spec
 from archproof.spec.rules import Comparison, EnsureAfter, RequireBefore, RequireValue, Rule
 from archproof.spec.vocabulary import NUMERIC_TYPES
 
-KINDS = ("RequireValue", "RequireBefore", "EnsureAfter")
 _Body = RequireValue | RequireBefore | EnsureAfter
 _Field = tuple[str, ...]
 
@@ -100,7 +99,7 @@ def compare(rule: Rule, old: Spec, new: Spec, session: Session) -> Iterator[Loos
 
 
 def flaws(spec: Spec, session: Session) -> Iterator[Flaw]:
-    stated = [rule for rule in spec.rules if rule.kind in KINDS]
+    stated = [rule for rule in spec.rules if rule.traits.judge == "values"]
     moments = defaultdict(list)
     for rule in stated:
         moments[_moment(rule)].append(rule)

@@ -1,12 +1,13 @@
 """`require touched R when touched T`."""
 
 from archproof.model.facts import Fact
+from archproof.model.statements import statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome, Unchecked
 from archproof.policy.smt import Refutation
-from archproof.policy.statements import finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.policy.terms import text
 from archproof.spec.rules import RequireTouched, Rule
 

@@ -5,15 +5,17 @@ from collections.abc import Collection, Iterator, Sequence
 
 from archproof.model.facts import ENDPOINT_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
 from archproof.policy.smt import Refutation
-from archproof.policy.statements import finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.spec.declarations import identity_of
 from archproof.spec.rules import Rule, Selector, arguments_of
+from archproof.spec.spelling import folded
 
 _TYPE = "implements_undeclared"
 # The kind of endpoint that each kind of fact is about: for an implementer, and for a consumer.
@@ -197,7 +199,7 @@ def key_of(kind: str, name: str | None) -> str | None:
     if not kind or name is None:
         return None
     if kind == "grpc":  # without its package, and in the case that any language gives it
-        name = terms.folded(".".join(name.split(".")[-2:]))
+        name = folded(".".join(name.split(".")[-2:]))
     return identity_of(kind, name)
 
 

@@ -6,9 +6,9 @@ from archproof.model import ids
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
-from archproof.policy.terms import folded
 from archproof.spec.queries import PLACEHOLDER, Query
 from archproof.spec.rules import Rule
+from archproof.spec.spelling import folded
 
 
 def emitted(view: View, kind: str, **wanted: str) -> list[Emitted]:

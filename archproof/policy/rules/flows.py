@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from archproof.model.violations import Hop
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
+from archproof.spec.entities import Entities
 from archproof.spec.rules import DenyFlow, Independent, Layers, Only, Rule
 
-SINGLE_FLOW_RULES = DenyFlow | Layers | Independent | Only
 _WORDING = {
     "DenyFlow": ("flow_violation", "Component '{}' must NOT directly access '{}'"),
     "Layers": ("layer_violation", "Component '{}' must NOT access the higher layer '{}'"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from archproof.model.behaviour import Behaviour
 from archproof.model.facts import Fact
 from archproof.model.graph import PlacedFact
+from archproof.model.statements import statement
 from archproof.model.violations import Advice, Hop, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.evidence import View
@@ -14,7 +15,7 @@ from archproof.policy.findings import Finding, Outcome, Route, by_file, firmest,
 from archproof.policy.network import NOTHING, Absence, Network, path_to
 from archproof.policy.rules.services import Registration, Services
 from archproof.policy.smt import Premise, Refutation
-from archproof.policy.statements import finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.spec.rules import (
     DenyInject,
     DenyInjectReach,

@@ -14,6 +14,7 @@ from archproof.policy.smt import Refutation, symbol
 from archproof.policy.statements import finding_at
 from archproof.spec.checks.fields import states_of
 from archproof.spec.rules import Rule, StateMachine
+from archproof.spec.spelling import spelt_as_in
 
 UNKNOWN = "*"  # a state of its own, which only a wildcard matches
 
@@ -78,7 +79,7 @@ class _Write:
         assert isinstance(rule.body, StateMachine)
         self._rule, self._transitions, self._found = rule, rule.body.transitions, found
         self._declared = declared
-        self.target = terms.spelt_as_in(declared, found.values["to"])
+        self.target = spelt_as_in(declared, found.values["to"])
         source = found.values.get("from")
         self.guard, self._states = ALWAYS, [*declared, UNKNOWN]
         if (act := found.match.act) and found.query.emit.get("from") == "$previousMember":
@@ -86,7 +87,7 @@ class _Write:
             self.guard = keeping(guard or act.guard, lambda each: each == path)
         elif source is not None and source != UNKNOWN:
             self.guard = ("is", (), "==", source)
-            self._states = list(dict.fromkeys([*self._states, terms.spelt_as_in(declared, source)]))
+            self._states = list(dict.fromkeys([*self._states, spelt_as_in(declared, source)]))
         self._admits = terms.of_guard(self.guard, self._comparison)
         self.is_unguarded = self._admits == "true"
         self.is_open_to_all = any(
@@ -97,7 +98,7 @@ class _Write:
         )
 
     def _comparison(self, path: Path, relation: str, value: str) -> str:
-        state = terms.spelt_as_in(self._declared, value)
+        state = spelt_as_in(self._declared, value)
         if state not in self._states or state == UNKNOWN or relation not in ("==", "!="):
             return "true"
         return f"({'=' if relation == '==' else 'distinct'} before {symbol(state)})"

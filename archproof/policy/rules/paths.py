@@ -5,24 +5,15 @@ from typing import NamedTuple
 
 from archproof.model import ids
 from archproof.model.violations import RuleNote
-from archproof.policy.entities import Entities
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Route, hops_along
 from archproof.policy.network import NOTHING, Absence, path_to
 from archproof.policy.smt import Premise
 from archproof.spec import rules
 from archproof.spec.declarations import DataType
+from archproof.spec.entities import Entities
 from archproof.spec.rules import Rule
 
-_ON_DATA = (
-    rules.DenyDataFlow
-    | rules.RequireDataFlowVia
-    | rules.DenyClassification
-    | rules.DenyJurisdiction
-    | rules.DenyFlowWhenData
-)
-_VIA = rules.RequireFlowVia | rules.RequireDataFlowVia
-PATH_RULES = rules.DenyReach | rules.RequireFlowVia | rules.RequireAuth | _ON_DATA
 # By rule kind: the violation's type and message.
 _WORDING = {
     "DenyReach": (
@@ -67,33 +58,37 @@ class PathBan(NamedTuple):
 
     sources: frozenset[str]
     targets: frozenset[str]
-    gateways: frozenset[str]
+    gateways: frozenset[str] = NOTHING
 
 
 def path_ban(rule: Rule, entities: Entities) -> PathBan | None:
     """What a rule on paths comes to, by the spec's declarations. None for any other rule."""
-    body = rule.body
-    if not isinstance(body, PATH_RULES):
-        return None
-    gateways = entities.select(body.via) if isinstance(body, _VIA) else NOTHING
-    if isinstance(body, rules.DenyReach | rules.RequireFlowVia):
-        return PathBan(entities.select(body.source), entities.select(body.target), gateways)
-    targets = (
-        entities.select(body.target)
-        if isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia | rules.DenyJurisdiction)
-        else entities.trusted_as(body.to_trust)
-    )
-    if isinstance(body, rules.RequireAuth):
-        hosts = entities.hosts
-        unguarded = frozenset(name for name in targets if hosts[name].auth in (None, "none"))
-        return PathBan(entities.trusted_as(body.from_trust), unguarded, gateways)
-    sources = frozenset(
-        name for data in _data_meant(rule, entities) for name in entities.handlers(data.name)
-    )
-    if isinstance(body, rules.DenyFlowWhenData):
-        sources &= entities.trusted_as(body.from_trust)
-    # Data that starts at the gateway has passed it.
-    return PathBan(sources - gateways, targets, gateways)
+    select, trusted_as = entities.select, entities.trusted_as
+
+    def handlers() -> frozenset[str]:
+        meant = _data_meant(rule, entities)
+        return frozenset(name for data in meant for name in entities.handlers(data.name))
+
+    match rule.body:
+        case rules.DenyReach(source, target):
+            return PathBan(select(source), select(target))
+        case rules.RequireFlowVia(source, target, via):
+            return PathBan(select(source), select(target), select(via))
+        case rules.DenyDataFlow(target=target) | rules.DenyJurisdiction(target=target):
+            return PathBan(handlers(), select(target))
+        case rules.RequireDataFlowVia(target=target, via=via):
+            # Data that starts at the gateway has passed it.
+            return PathBan(handlers() - select(via), select(target), select(via))
+        case rules.DenyClassification(to_trust=to_trust):
+            return PathBan(handlers(), trusted_as(to_trust))
+        case rules.DenyFlowWhenData(from_trust, to_trust):
+            return PathBan(handlers() & trusted_as(from_trust), trusted_as(to_trust))
+        case rules.RequireAuth(from_trust, to_trust):
+            unguarded = (
+                n for n in trusted_as(to_trust) if entities.hosts[n].auth in (None, "none")
+            )
+            return PathBan(trusted_as(from_trust), frozenset(unguarded))
+    return None
 
 
 def _data_meant(rule: Rule, entities: Entities) -> list[DataType]:

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from archproof.model.behaviour import Method
 from archproof.model.facts import Confidence, Fact
+from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver, terms
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome, Unchecked
 from archproof.policy.rules.emitted import own_arguments
 from archproof.policy.smt import Refutation
-from archproof.policy.statements import Statement, finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.spec.rules import OPERATIONS, Grant, Permission, Rule, Selector
+from archproof.spec.spelling import folded, spelt_as_in
 
 _BY_VERB = {"get": "read", "post": "create", "put": "update", "patch": "update", "delete": "delete"}
 _BY_PREFIX = {
@@ -87,7 +89,7 @@ def _performed(method: Method, named: Sequence[str]) -> list[str]:
     """
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
     starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
-    own = [each for each in named if each not in OPERATIONS and terms.folded(each) in starts]
+    own = [each for each in named if each not in OPERATIONS and folded(each) in starts]
     by_name = [_BY_PREFIX[word] for word in words[:1] if word in _BY_PREFIX]
     return own[:1] or list(dict.fromkeys([*(_BY_VERB[verb] for verb in method.verbs), *by_name]))
 
@@ -123,7 +125,7 @@ def _cases(
     declared = [grant.role_value for grant in grants]
 
     def among(roles: Sequence[str]) -> str:
-        return terms.is_one_of("role", {terms.spelt_as_in(declared, each) for each in roles})
+        return terms.is_one_of("role", {spelt_as_in(declared, each) for each in roles})
 
     listed = [*(role for demand in method.demands for role in demand), *method.tested]
     # A test in the body narrows who gets in only where no attribute says so.
@@ -147,7 +149,7 @@ def _cases(
         complaint = f"does not check for the role {' or '.join(sorted(allowed))}"
         yield complaint, case(formula, "checks", "listed", sorted(allowed))
     if "*" in denied:  # every role but those that are allowed by name
-        denied |= {terms.spelt_as_in(declared, each) for each in listed} - allowed
+        denied |= {spelt_as_in(declared, each) for each in listed} - allowed
     for role in sorted(denied):
         complaint = "admits any role" if role == "*" else f"admits the denied role {role}"
         yield complaint, case(f"(not (admits {terms.text(role)}))", "admits", "passes", [role])

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from archproof.model.behaviour import Behaviour, Class
 from archproof.model.facts import Confidence, Fact, FactKind, Gap
+from archproof.model.statements import Statement, statement
 from archproof.policy.evidence import FactReader
-from archproof.policy.statements import Statement, statement
 
 _WRAPPERS = (
     *("IEnumerable", "IReadOnlyList", "IReadOnlyCollection", "IList", "ICollection", "Lazy"),

@@ -15,6 +15,7 @@ from archproof.policy.statements import finding_at
 from archproof.spec.checks.fields import alternatives
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Comparison, EnsureAfter, RequireBefore, RequireValue, Rule
+from archproof.spec.spelling import folded, spelt_as_in
 from archproof.spec.vocabulary import NUMERIC_TYPES
 
 _LENGTHS = {"count": "length", "size": "length"}
@@ -107,7 +108,7 @@ def _object(found: Emitted) -> Path:
 
 
 def _plain(path: Sequence[str]) -> list[str]:
-    return [_LENGTHS.get(name, name) for name in map(terms.folded, path)]
+    return [_LENGTHS.get(name, name) for name in map(folded, path)]
 
 
 def _whereabouts(found: Emitted) -> tuple[object, ...]:
@@ -199,7 +200,7 @@ class _Values:
         types = self._types(about)
         if terms.number_in(value) is not None:
             return any(type_name in (*NUMERIC_TYPES, "length") for type_name in types)
-        is_named = terms.spelt_as_in(self._named(types), value) in self._named(types)
+        is_named = spelt_as_in(self._named(types), value) in self._named(types)
         is_text = "String" in types and value not in ("true", "false")
         return relation in ("==", "!=") and (is_named or is_text)
 
@@ -214,7 +215,7 @@ class _Values:
 
     def compared(self, about: Comparison, relation: str, value: str) -> str:
         term, number = quoted(_field(about)), terms.number_in(value)
-        value = terms.spelt_as_in(self._named(self._types(about)), value)
+        value = spelt_as_in(self._named(self._types(about)), value)
         if relation in ("==", "!="):
             other = self._word(value) if number is None else f"(number {terms.real(number)})"
             return f"({'=' if relation == '==' else 'distinct'} {term} {other})"

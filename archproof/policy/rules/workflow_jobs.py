@@ -6,6 +6,7 @@ from typing import NamedTuple
 from archproof.model.behaviour import Guard, combined
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind
+from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.model.workflows import Job, Workflow
 from archproof.policy.evidence import View
@@ -13,7 +14,7 @@ from archproof.policy.findings import Finding, Unchecked
 from archproof.policy.network import NOTHING
 from archproof.policy.rules.emitted import own_arguments
 from archproof.policy.smt import Refutation
-from archproof.policy.statements import Statement, finding_at, statement
+from archproof.policy.statements import finding_at
 from archproof.spec.rules import Rule, Selector
 
 _MOST_JOBS = 5000  # calls of calls multiply

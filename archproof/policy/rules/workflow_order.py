@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from archproof.model.behaviour import ALWAYS
+from archproof.model.statements import Statement
 from archproof.model.violations import RuleNote
 from archproof.model.workflows import Job, Workflow
 from archproof.policy import solver, terms
@@ -18,7 +19,6 @@ from archproof.policy.rules.workflow_jobs import (
     workflows_of,
 )
 from archproof.policy.smt import Refutation
-from archproof.policy.statements import Statement
 from archproof.spec.rules import BeforeRule, Rule
 
 

@@ -1,8 +1,8 @@
 """The names in an emitted fact, against the spec. No rule would meet a fact that misspells one."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 
-from archproof.policy.terms import spelt_as_in
 from archproof.spec.checks.fields import states_of, step_into
 from archproof.spec.declarations import FieldType, Spec
 from archproof.spec.queries import PLACEHOLDER, Query
@@ -16,6 +16,17 @@ from archproof.spec.rules import (
 
 _ON_OPERATIONS = RequireOperationIn | RequireOperationOnDataIn | RequireBefore | EnsureAfter
 _FIELD_KEYS = {"transition": "field", "value": "path", "operation_event": "path"}
+
+
+def folded(name: str) -> str:
+    """Equal for `InTransit`, `IN_TRANSIT` and `in_transit`."""
+    return re.sub(r"[_ -]", "", name).lower()
+
+
+def spelt_as_in(declared: Iterable[str], name: str) -> str:
+    """The spec's spelling of what code calls `name`, or `name` if it has none."""
+    alike = [each for each in declared if folded(each) == folded(name)]
+    return name if name in alike or len(alike) != 1 else alike[0]
 
 
 class Speller:
