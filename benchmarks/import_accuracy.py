@@ -12,7 +12,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
 
 Edge = tuple[str, str]
@@ -47,11 +47,11 @@ def reference(root: Path, command: list[str | Path]) -> dict[str, list[str]]:
 
 def our_edges(root: Path) -> Iterator[Edge]:
     """Probable ones too."""
-    host = Host.local(root)
+    context = RequestContext.local(root)
     request = {"repo": {"root": str(root)}, "overlay": _WHOLE, "limit": 10_000}
     request["filters"] = {"kind": "imports"}
     while True:
-        page = call("list_facts", request, host)
+        page = call("list_facts", request, context)
         for fact in page["facts"]:
             if fact.get("target_file"):
                 yield fact["provenance"]["file"], fact["target_file"]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 
@@ -39,13 +39,13 @@ def parser(description: str | None) -> ArgumentParser:
 
 def trials(arguments: Namespace, known: Sequence[Local]) -> Iterator[Trial]:
     """Each chosen local is renamed to a fresh name, and to one that invites capture."""
-    chance, host = random.Random(arguments.seed), Host.local(arguments.corpus)
+    chance, context = random.Random(arguments.seed), RequestContext.local(arguments.corpus)
     for local in chance.sample(known, min(arguments.count, len(known))):
         taken = chance.sample(local.neighbours, min(1, len(local.neighbours)))
         for to in (FRESH, *taken):
             request = {"file_path": local.path, "at": local.at, "to": to, "dry_run": True}
             try:
-                yield Trial(local, to, call("rename", request, host)["source"])
+                yield Trial(local, to, call("rename", request, context)["source"])
             except ArchproofError as error:
                 yield Trial(local, to, None, error.message)
 

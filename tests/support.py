@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.extract.extraction import Extraction, holds_code
 from archproof.model.facts import ALL_KINDS
 from archproof.operations.registry import call
@@ -61,14 +61,14 @@ def commit(root, files=None):
 
 def ask(root, operation, request=None):
     """One operation, from a process that remembers nothing."""
-    return call(operation, request or {}, Host.local(root))
+    return call(operation, request or {}, RequestContext.local(root))
 
 
 # For a script whose hooks must see a job's work, which a child process would otherwise do.
 JOBS_IN_THIS_PROCESS = """
 from archproof.engine import isolation, running
-running.Supervisor = lambda host, *rest: isolation.Supervisor(
-    host._replace(isolates_jobs=False), *rest
+running.Supervisor = lambda context, *rest: isolation.Supervisor(
+    context.with_services(isolates_jobs=False), *rest
 )
 """
 

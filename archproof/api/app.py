@@ -20,7 +20,7 @@ from archproof.api.pages.sessions import Sessions
 from archproof.api.rates import DEFAULT_PER_SECOND, RateLimit
 from archproof.api.responses import JSON, body_of, failure
 from archproof.api.tokens import Tokens
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import MAX_REQUEST_BYTES
 
@@ -32,7 +32,9 @@ async def _operation(name: str, request: Request) -> Response:
     body = await body_of(request)
 
     def answer() -> str:
-        return dispatch(name, body, request.app.state.host, request.state.caller).model_dump_json()
+        return dispatch(
+            name, body, request.app.state.context, request.state.principal
+        ).model_dump_json()
 
     return Response(await run_in_threadpool(answer), media_type=JSON)
 
@@ -48,10 +50,13 @@ def _openapi() -> Response:
 
 
 def create_app(
-    host: Host, tokens: Tokens, names: Set[str] = frozenset(), rate: float = DEFAULT_PER_SECOND
+    context: RequestContext,
+    tokens: Tokens,
+    names: Set[str] = frozenset(),
+    rate: float = DEFAULT_PER_SECOND,
 ) -> FastAPI:
     sessions = StreamableHTTPSessionManager(
-        mcp_server(host),
+        mcp_server(context),
         json_response=True,
         stateless=True,
         # The guard has checked Host and Origin, for every route alike.
@@ -66,9 +71,9 @@ def create_app(
 
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.state.host, app.state.tokens = host, tokens
+    app.state.context, app.state.tokens = context, tokens
     app.state.sessions = Sessions(tokens)
-    app.state.metrics = health.metrics_of(host)
+    app.state.metrics = health.metrics_of(context)
     for router in (_protocol, health.router, webhooks.router, routes.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))

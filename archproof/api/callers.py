@@ -3,7 +3,7 @@
 import logging
 from typing import NamedTuple, get_args
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import Access, find
 from archproof.operations.wire.base import Response
@@ -12,7 +12,7 @@ _LEVELS: tuple[Access, ...] = get_args(Access)
 _log = logging.getLogger(__name__)
 
 
-class Caller(NamedTuple):
+class Principal(NamedTuple):
     name: str
     access: Access
     repo_ids: frozenset[str] | None = None  # None for every repository
@@ -25,21 +25,23 @@ class Caller(NamedTuple):
             message = f"this {what} needs a token with {needed} scope"
             raise ArchproofError("forbidden", f"{message}, and this one has {self.access}")
 
-    def narrowed(self, host: Host) -> Host:
-        return host._replace(repo_ids=self.repo_ids, actor=self.name)
+    def narrowed(self, context: RequestContext) -> RequestContext:
+        return context.with_caller(repo_ids=self.repo_ids, actor=self.name)
 
 
 # Whoever reaches a server without tokens, or starts one on stdio, could run the command instead.
-LOCAL_USER = Caller("local", "admin")
+LOCAL_USER = Principal("local", "admin")
 
 
-def dispatch(name: str, body: str | bytes, host: Host, caller: Caller) -> Response:
+def dispatch(
+    name: str, body: str | bytes, context: RequestContext, principal: Principal
+) -> Response:
     """Raises nothing but ArchproofError."""
     operation = find(name)
     request = operation.parse(body)
-    caller.require(operation.access_for(request), name)
+    principal.require(operation.access_for(request), name)
     try:
-        return operation.run(request, caller.narrowed(host))
+        return operation.run(request, principal.narrowed(context))
     except ArchproofError:
         raise
     except Exception as error:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from archproof.api.callers import LOCAL_USER, Caller
+from archproof.api.callers import LOCAL_USER, Principal
 from archproof.api.rates import RateLimit
 from archproof.api.responses import failure
 from archproof.api.tokens import Tokens, digest
@@ -42,12 +42,12 @@ class Guard:
     def _admit(self, request: HTTPConnection) -> None:
         has_tokens, path = self._tokens.in_use(), request.scope["path"]
         self._require_own_names(request, has_tokens)
-        caller = self._bearer(request) if has_tokens else LOCAL_USER
+        principal = self._bearer(request) if has_tokens else LOCAL_USER
         address = request.client.host if request.client else ""
-        self._rate.admit(f"token {caller.name}" if caller else f"address {address}")
-        if caller is None and path not in _OPEN and not path.startswith(SELF_GUARDED):
+        self._rate.admit(f"token {principal.name}" if principal else f"address {address}")
+        if principal is None and path not in _OPEN and not path.startswith(SELF_GUARDED):
             raise ArchproofError("unauthorized", "send a valid token: `Authorization: Bearer …`")
-        request.state.caller = caller
+        request.state.principal = principal
 
     def _require_own_names(self, request: HTTPConnection, has_tokens: bool) -> None:
         """Otherwise any web page could use the server, through DNS rebinding or a plain form."""
@@ -60,9 +60,11 @@ class Guard:
         if not is_own and _hostname(origin or "") not in self._names:
             raise ArchproofError("forbidden", "requests from pages of another origin are refused")
 
-    def _bearer(self, request: HTTPConnection) -> Caller | None:
+    def _bearer(self, request: HTTPConnection) -> Principal | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        return self._tokens.caller(digest(secret.strip())) if scheme.lower() == "bearer" else None
+        return (
+            self._tokens.principal(digest(secret.strip())) if scheme.lower() == "bearer" else None
+        )
 
 
 def is_loopback(name: str) -> bool:

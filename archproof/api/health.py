@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from archproof.api.guard import PROBES
 from archproof.api.responses import JSON
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.exemptions.instants import parse_instant
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operations
@@ -39,7 +39,7 @@ async def _alive() -> Response:
 @router.get("/readyz")
 def _ready(request: Request) -> Response:
     """Without the queue it is ready still: verdicts are served, and jobs wait in the store."""
-    checks = _checks(request.app.state.host)
+    checks = _checks(request.app.state.context)
     status = "ok" if all(checks.values()) else "degraded" if checks["store"] else "unavailable"
     body = json.dumps({"status": status, **checks})
     return Response(body, 200 if checks["store"] else 503, media_type=JSON)
@@ -47,11 +47,13 @@ def _ready(request: Request) -> Response:
 
 @router.get("/metrics")
 def _metrics(request: Request) -> Response:
-    request.state.caller.narrowed(request.app.state.host).require_every_repository("read metrics")
+    request.state.principal.narrowed(request.app.state.context).caller.require_every_repository(
+        "read metrics"
+    )
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
 
 
-def _checks(host: Host) -> dict[str, bool]:
+def _checks(context: RequestContext) -> dict[str, bool]:
     def works(probe: Callable[[], object]) -> bool:
         try:
             probe()
@@ -60,29 +62,32 @@ def _checks(host: Host) -> dict[str, bool]:
             return False
         return True
 
-    queue, checks = host.queue, {"store": works(lambda: host.store().ping())}
+    queue, checks = (
+        context.services.queue,
+        {"store": works(lambda: context.services.store().ping())},
+    )
     return {**checks, "queue": works(lambda: queue().length())} if queue else checks
 
 
-def metrics_of(host: Host) -> CollectorRegistry:
+def metrics_of(context: RequestContext) -> CollectorRegistry:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_StoreMetrics(host))
+    registry.register(_StoreMetrics(context))
     return registry
 
 
 class _StoreMetrics(Collector):
     """Read from the store at each scrape, so the workers need no port of their own."""
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, context: RequestContext) -> None:
+        self._context = context
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        checks = _checks(self._host)
+        checks = _checks(self._context)
         yield _by_label("up", "Whether it answers.", "service", checks)
         if not checks["store"]:
             return
-        store, now = self._host.store(), self._host.now()
+        store, now = self._context.services.store(), self._context.services.now()
         entries, jobs = store.registrations(), store.find(Job, tag=OPEN)
         stale = sum(entry.error is not None for entry in entries)
         states = {"fresh": len(entries) - stale, "stale": stale}
@@ -128,9 +133,9 @@ class Observer:
         finally:
             route, seconds = _route(scope["path"]), time.perf_counter() - started
             self._seconds.labels(route, status).observe(seconds)
-            caller = scope.get("state", {}).get("caller")
+            principal = scope.get("state", {}).get("principal")
             about = {"route": route, "status": status, "seconds": round(seconds, 4)}
-            _log.info("request", extra={**about, "actor": caller and caller.name})
+            _log.info("request", extra={**about, "actor": principal and principal.name})
 
 
 def _route(path: str) -> str:

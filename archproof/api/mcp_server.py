@@ -11,8 +11,8 @@ from mcp.server.stdio import stdio_server
 
 from archproof import __version__
 from archproof.api.abridging import abridged
-from archproof.api.callers import LOCAL_USER, Caller, dispatch
-from archproof.engine.host import Host
+from archproof.api.callers import LOCAL_USER, Principal, dispatch
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError, failure_json
 from archproof.operations.about import tools
 
@@ -26,8 +26,8 @@ INSTRUCTIONS = (
 _Context = ServerRequestContext[Any]
 
 
-def mcp_server(host: Host) -> Server[Any]:
-    async def list_tools(context: _Context, _: object) -> types.ListToolsResult:
+def mcp_server(context: RequestContext) -> Server[Any]:
+    async def list_tools(exchange: _Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
@@ -42,10 +42,10 @@ def mcp_server(host: Host) -> Server[Any]:
         )
 
     async def call_tool(
-        context: _Context, call: types.CallToolRequestParams
+        exchange: _Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        caller = LOCAL_USER if context.request is None else context.request.state.caller
-        return await anyio.to_thread.run_sync(_result, call, host, caller)
+        principal = LOCAL_USER if exchange.request is None else exchange.request.state.principal
+        return await anyio.to_thread.run_sync(_result, call, context, principal)
 
     return Server(
         "archproof",
@@ -56,9 +56,11 @@ def mcp_server(host: Host) -> Server[Any]:
     )
 
 
-def _result(call: types.CallToolRequestParams, host: Host, caller: Caller) -> types.CallToolResult:
+def _result(
+    call: types.CallToolRequestParams, context: RequestContext, principal: Principal
+) -> types.CallToolResult:
     try:
-        answer = dispatch(call.name, json.dumps(call.arguments or {}), host, caller).as_json()
+        answer = dispatch(call.name, json.dumps(call.arguments or {}), context, principal).as_json()
     except ArchproofError as error:
         answer = failure_json(error)
     return types.CallToolResult(
@@ -68,7 +70,7 @@ def _result(call: types.CallToolRequestParams, host: Host, caller: Caller) -> ty
     )
 
 
-async def serve_stdio(host: Host) -> None:
-    server = mcp_server(host)
+async def serve_stdio(context: RequestContext) -> None:
+    server = mcp_server(context)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

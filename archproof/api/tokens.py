@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from archproof.api.callers import Caller
+from archproof.api.callers import Principal
 from archproof.exemptions.instants import format_instant
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import Access
@@ -58,14 +58,14 @@ class Tokens:
     def all(self) -> list[Token]:
         return self._parse(self._read())
 
-    def caller(self, hashed: str) -> Caller | None:
+    def principal(self, hashed: str) -> Principal | None:
         """Whose token has this `digest`."""
         if self._bootstrap and secrets.compare_digest(hashed, digest(self._bootstrap)):
-            return Caller("admin", "admin")
+            return Principal("admin", "admin")
         for token in self.all():
             if secrets.compare_digest(hashed.encode(), token.sha256.encode()):
                 limit = None if token.repo_ids is None else frozenset(token.repo_ids)
-                return Caller(token.name, token.scope, limit)
+                return Principal(token.name, token.scope, limit)
         return None
 
     def create(self, name: str, scope: Access, repo_ids: Sequence[str] | None = None) -> str:

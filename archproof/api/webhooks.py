@@ -15,7 +15,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from archproof.api.responses import JSON, body_of
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.jobs import submit
 from archproof.engine.running import run_quietly
 from archproof.model.errors import ArchproofError
@@ -99,20 +99,21 @@ async def _accept(
     request: Request, later: BackgroundTasks, sender: str, push: bytes | None
 ) -> Response:
     """Answers at once: GitHub waits ten seconds, and never tries again."""
-    host = request.app.state.host._replace(actor=f"{sender} webhook")
-    job_ids = await run_in_threadpool(_submit, host, push) if push is not None else []
-    for job_id in job_ids if host.queue is None else ():
-        later.add_task(run_quietly, host, job_id)
+    context = request.app.state.context.with_caller(actor=f"{sender} webhook")
+    job_ids = await run_in_threadpool(_submit, context, push) if push is not None else []
+    for job_id in job_ids if context.services.queue is None else ():
+        later.add_task(run_quietly, context, job_id)
     return Response(json.dumps({"job_ids": job_ids}), 202 if job_ids else 200, media_type=JSON)
 
 
-def _submit(host: Host, body: bytes) -> list[str]:
+def _submit(context: RequestContext, body: bytes) -> list[str]:
     try:
         push = _Push.model_validate_json(body)
     except ValidationError:
         message = "this is no push event in JSON; set the content type to application/json"
         raise ArchproofError("invalid_request", message) from None
-    entries = filter(push.concerns, host.store().registrations())
+    entries = filter(push.concerns, context.services.store().registrations())
     return [
-        submit(host, JobRequest("index", entry.repo_id, cause="push")).job_id for entry in entries
+        submit(context, JobRequest("index", entry.repo_id, cause="push")).job_id
+        for entry in entries
     ]

@@ -6,11 +6,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from archproof.cli.commands import FAILED, PASSED, VIOLATED
-from archproof.cli.local import local_host
+from archproof.cli.local import local_context
 from archproof.cli.report import Report
 from archproof.cli.terminal import print_error, print_json, print_lines
 from archproof.engine.checking import Check, CheckOptions, check, compared_with
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.repositories import at_root, existing_folder
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.roots import project_root
@@ -32,8 +32,8 @@ def run_check(arguments: Namespace) -> int:
 
 
 def _run(arguments: Namespace) -> int:
-    with local_host() as host:
-        result = _check(host, arguments)
+    with local_context() as context:
+        result = _check(context, arguments)
         if arguments.format == "json":
             from archproof.operations.wire.verdicts import Verdict, verdict_fields
 
@@ -56,8 +56,8 @@ def _run(arguments: Namespace) -> int:
     return FAILED if result.verdict.incomplete else PASSED if result.verdict.passed else VIOLATED
 
 
-def _check(host: Host, arguments: Namespace) -> Check:
-    start = existing_folder(host, arguments.path or ".")
+def _check(context: RequestContext, arguments: Namespace) -> Check:
+    start = existing_folder(context, arguments.path or ".")
     spec = None
     if arguments.spec is not None:
         written = Path(os.path.abspath(arguments.spec))
@@ -65,7 +65,7 @@ def _check(host: Host, arguments: Namespace) -> Check:
         if not arguments.locked and not os.path.exists(spec):
             raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
     # A spec's globs start at the root, so one that is named leaves PATH as the root.
-    repository = at_root(host, start if spec and arguments.path else project_root(start))
+    repository = at_root(context, start if spec and arguments.path else project_root(start))
     revision = Revision.of_index(repository) if arguments.staged else revision_at(repository)
     ForkSafeThread(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff
@@ -78,7 +78,7 @@ def _check(host: Host, arguments: Namespace) -> Check:
         target=target,
         accept_exceptions=arguments.accept_exceptions,
     )
-    return check(host, revision, options)
+    return check(context, revision, options)
 
 
 def _load_solver() -> None:

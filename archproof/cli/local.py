@@ -4,24 +4,45 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from archproof import settings
 from archproof.cli.lifetime import short_lived
 from archproof.cli.terminal import progress_bar
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
+from archproof.engine.services import server_extra
 from archproof.model.errors import ArchproofError, Span
+
+if TYPE_CHECKING:
+    from archproof.workers.queue import CeleryQueue
+
+
+def context_from_environment(cwd: Path | None) -> RequestContext:
+    """Uses the store and the workers that the environment names."""
+    context = RequestContext.local(cwd).with_services(isolates_jobs=True)
+    if url := settings.redis_url():
+        return context.with_services(queue=partial(celery_queue, url), indexes_on_demand=True)
+    return context
+
+
+@cache
+def celery_queue(url: str) -> "CeleryQueue":
+    with server_extra():
+        from archproof.workers.queue import CeleryQueue
+    return CeleryQueue(url)
 
 
 @contextmanager
-def local_host() -> Iterator[Host]:
+def local_context() -> Iterator[RequestContext]:
     try:
         cwd = Path.cwd()
     except OSError as error:
         message = f"cannot read the current folder: {error.strerror}"
         raise ArchproofError("unreadable_path", message) from error
     with short_lived(), progress_bar() as progress:
-        yield Host.local(cwd)._replace(progress=progress, isolates_jobs=True)
+        yield context_from_environment(cwd).with_services(progress=progress)
 
 
 def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, Any]:
@@ -30,12 +51,12 @@ def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, A
 
     operation = find(name)
     request = operation.parse(body)
-    with local_host() as host:
+    with local_context() as context:
         if remote and (url := os.environ.get("ARCHPROOF_URL")):
             from archproof.cli.remote import ask_server
 
-            return ask_server(url, operation, request, host)
-        return operation.run(request, host).as_json()
+            return ask_server(url, operation, request, context)
+        return operation.run(request, context).as_json()
 
 
 def perform(name: str, request: Mapping[str, object], remote: bool = False) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from archproof.cli.terminal import print_lines
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.repositories import Repository, current
 from archproof.engine.specs import load_spec
 from archproof.graph.ownership import lives_here
@@ -38,16 +38,18 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def ask_server(url: str, operation: Operation, request: base.Request, host: Host) -> Answer:
+def ask_server(
+    url: str, operation: Operation, request: base.Request, context: RequestContext
+) -> Answer:
     """The answer may be a failure, in the server's own words."""
     try:
-        return _about_this_checkout(url, operation, request, host)
+        return _about_this_checkout(url, operation, request, context)
     except Unreachable as error:
         cause = f"the server at {url} is unreachable ({error})"
-    host = host.embedded()  # the platform's store may be why the server cannot answer
+    context = context.embedded()  # the platform's store may be why the server cannot answer
     try:
-        _require_local_answer(operation, request, host)
-        answer = operation.run(request, host).as_json()
+        _require_local_answer(operation, request, context)
+        answer = operation.run(request, context).as_json()
     except ArchproofError as error:
         message = f"{cause}, and this cannot be answered locally: {error.message}"
         raise ArchproofError("unavailable", message, error.span) from None
@@ -92,11 +94,11 @@ def _protocol_answer(content: bytes) -> Answer | None:
 
 
 def _about_this_checkout(
-    url: str, operation: Operation, request: base.Request, host: Host
+    url: str, operation: Operation, request: base.Request, context: RequestContext
 ) -> Answer:
     """A request that names no repository means the one in which the command runs."""
     body = request.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    here = current(host) if _leaves_repository_open(request) else None
+    here = current(context) if _leaves_repository_open(request) else None
     if here is None or not (here.checkout.git or here.has_spec()):
         return post(url, operation.name, body)
     # Asked first, since a server takes a name that it does not know for its own checkout's.
@@ -135,14 +137,16 @@ def _leaves_repository_open(request: base.Request) -> bool:
     return not (request.repo and (request.repo.repo_id or request.repo.root))
 
 
-def _require_local_answer(operation: Operation, request: base.Request, host: Host) -> None:
+def _require_local_answer(
+    operation: Operation, request: base.Request, context: RequestContext
+) -> None:
     if operation.name in _ABOUT_THE_PROGRAM:
         return
     if operation.access_for(request) != "read":
         raise ArchproofError("unavailable", "it changes what the server holds")
     if not isinstance(request, RepoRequest) or request.spans_repositories:
         raise ArchproofError("unavailable", "it needs the server's repositories")
-    revision = request.revision(host)
+    revision = request.revision(context)
     spec = load_spec(revision)
     for component in spec.components.values():
         if not lives_here(spec, component, revision.repository.names):

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from archproof import settings
 from archproof.cli.remote import Unreachable, post
-from archproof.engine.extras import server_extra
+from archproof.engine.services import server_extra
 from archproof.model.errors import ArchproofError
 
 TIMEOUT_SECONDS = 3.0

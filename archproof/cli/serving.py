@@ -1,11 +1,13 @@
-"""What `serve` and `mcp` share: which folders and git hosts a request may reach."""
+"""Which folders and git hosts a server, a worker or the scheduler may reach."""
 
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof import settings
-from archproof.engine.host import Host
+from archproof.cli.local import context_from_environment
+from archproof.engine.context import RequestContext
+from archproof.engine.jobs import job_limits, lease_seconds
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import project_root
 
@@ -26,23 +28,36 @@ def add_reach_options(parser: ArgumentParser) -> None:
     )
 
 
-def serving_host(arguments: Namespace) -> Host:
-    host = Host.local(Path.cwd())._replace(isolates_jobs=True)
+def serving_context(arguments: Namespace) -> RequestContext:
+    context = context_from_environment(Path.cwd())
     named = arguments.root or settings.listed("ARCHPROOF_ROOTS", os.pathsep)
-    roots = [existing_folder(host, each) for each in named] or _default_roots(host)
+    roots = [existing_folder(context, each) for each in named] or _default_roots(context)
     if not any(project_root(Path.cwd()).is_relative_to(root) for root in roots):
         # An MCP client starts its servers anywhere, so one root stands in for the current folder.
-        host = host._replace(cwd=roots[0] if len(named) == 1 else None)
+        context = context.with_caller(cwd=roots[0] if len(named) == 1 else None)
     git_hosts = arguments.git_host or settings.listed("ARCHPROOF_GIT_HOSTS")
-    return host._replace(roots=tuple(roots), git_hosts={each.lower() for each in git_hosts})
+    return context.with_caller(roots=tuple(roots), git_hosts={each.lower() for each in git_hosts})
 
 
-def _default_roots(host: Host) -> list[Path]:
+def job_context() -> RequestContext:
+    """Allows no folder and no git host but those that the environment names."""
+    # A mistake in these settings is better reported now than by every job.
+    lease_seconds()
+    job_limits()
+    roots = settings.listed("ARCHPROOF_ROOTS", os.pathsep)
+    return context_from_environment(None).with_caller(
+        roots=tuple(Path(os.path.realpath(root)) for root in roots),
+        git_hosts={name.lower() for name in settings.listed("ARCHPROOF_GIT_HOSTS")},
+        actor="scheduler",
+    )
+
+
+def _default_roots(context: RequestContext) -> list[Path]:
     here = project_root(Path.cwd())
     is_too_wide = Path(os.path.realpath(Path.home())).is_relative_to(here)
     registered = [
         Path(registration.root)
-        for registration in host.store().registrations()
+        for registration in context.services.store().registrations()
         if registration.url is None
     ]
     return registered if is_too_wide else [here, *registered]

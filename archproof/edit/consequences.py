@@ -67,7 +67,7 @@ def consequences(around: EditContext, path: str, edit: Edit | None) -> Consequen
 
 def _checked(around: EditContext) -> Check | ArchproofError:
     try:
-        return check(around.host, around.revision, CheckOptions())
+        return check(around.context, around.revision, CheckOptions())
     except ArchproofError as error:
         return error
 

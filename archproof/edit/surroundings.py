@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from archproof.edit.documents import Document
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import load_spec, ownership_in
 from archproof.extract.extraction import Extraction
@@ -19,8 +19,8 @@ from archproof.source.writing import is_gits_own
 
 
 class EditContext:
-    def __init__(self, host: Host, revision: Revision) -> None:
-        self.host = host
+    def __init__(self, context: RequestContext, revision: Revision) -> None:
+        self.context = context
         self.revision = revision
 
     def open(self, written: str) -> Document:
@@ -52,7 +52,7 @@ class EditContext:
             source=Overlay(self.revision.source, changes),
             overlaid=self.revision.overlaid.union(changes),
         )
-        return EditContext(self.host, revision)
+        return EditContext(self.context, revision)
 
     def paths(self, suffixes: tuple[str, ...]) -> list[str]:
         return [path for path in self.revision.listing.ordered if path.endswith(suffixes)]

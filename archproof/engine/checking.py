@@ -13,9 +13,9 @@ from archproof.engine.config_files import (
     fitted_to_base,
     locked_config,
 )
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_config_files
-from archproof.engine.host import Host
 from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs, moved_submodules
 from archproof.engine.links.graphs import Reading
 from archproof.engine.links.plan import Linking, Pin
@@ -93,7 +93,7 @@ def diff_base(revision: Revision, ref: str) -> Revision:
     return compared_with(revision, ref)[0]
 
 
-def check(host: Host, revision: Revision, options: CheckOptions) -> Check:
+def check(context: RequestContext, revision: Revision, options: CheckOptions) -> Check:
     if options.locked and options.base is None:
         message = "a locked check needs a base to take the spec from: add --diff REF or --staged"
         raise ArchproofError("invalid_request", message)
@@ -101,21 +101,23 @@ def check(host: Host, revision: Revision, options: CheckOptions) -> Check:
         message = "--locked ignores a change's exceptions, so it cannot accept them: give only one"
         raise ArchproofError("invalid_request", message)
     if config := _adopted_since(revision, options):
-        return _judged(host, revision, config, options)
+        return _judged(context, revision, config, options)
     policy_revision = options.base if options.locked and options.base else revision
     return check_with(
-        host, revision, load_spec(policy_revision, options.spec, options.locked), options
+        context, revision, load_spec(policy_revision, options.spec, options.locked), options
     )
 
 
-def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions) -> Check:
+def check_with(
+    context: RequestContext, revision: Revision, spec: Spec, options: CheckOptions
+) -> Check:
     base, target, config = options.base, options.target, CheckConfig(revision, spec, spec)
     if base and options.locked:
         config = locked_config(base, revision, spec)
     edited = changed_config_files(base, revision, spec) if base and not options.locked else []
     if base and not set(edited).isdisjoint(spec.files):
         config = config._replace(base_spec=fitted_to_base(spec, revision, base))
-    own = _judged(host, revision, config, options)
+    own = _judged(context, revision, config, options)
     if not options.historical:
         Entities(own.spec, own.graph.outline).require_members()
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
@@ -127,12 +129,12 @@ def check_with(host: Host, revision: Revision, spec: Spec, options: CheckOptions
     from archproof.engine.other_rules import Change, with_other_rules
 
     def judge_by(config: CheckConfig) -> Judgement:
-        return _judged(host, revision, config, options).judgement
+        return _judged(context, revision, config, options).judgement
 
     is_trusted = options.accept_exceptions or revision.kind == "index"
     change = Change(revision, base, edited, is_trusted)
     judgement = with_other_rules(own.judgement, change, target, judge_by)
-    approvals = approvals_needed(base, revision, spec, host.now()) if edited else []
+    approvals = approvals_needed(base, revision, spec, context.services.now()) if edited else []
     verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *approvals))
     return own._replace(judgement=judgement._replace(verdict=verdict))
 
@@ -149,7 +151,9 @@ def _adopted_since(revision: Revision, options: CheckOptions) -> CheckConfig | N
     return spec and CheckConfig(tip, spec, spec)
 
 
-def _judged(host: Host, revision: Revision, config: CheckConfig, options: CheckOptions) -> Check:
+def _judged(
+    context: RequestContext, revision: Revision, config: CheckConfig, options: CheckOptions
+) -> Check:
     """One judgement. The steering may be another tree's, and name what this tree lacks."""
     policy_revision, spec, base_spec = config
     if not spec.components:
@@ -158,26 +162,28 @@ def _judged(host: Host, revision: Revision, config: CheckConfig, options: CheckO
     with_base_drivers = _with_drivers_of(policy_revision, revision)
     custom = extra_rules(policy_revision, spec)
     reading: Reading = "whole" if options.strict else "nearby" if custom else "for_rules"
-    linking = Linking(host, revision, spec, reading)
+    linking = Linking(context, revision, spec, reading)
     graph, before = linking.graph(with_base_drivers), options.base
     base_linking = linking
     if before and base_spec is not spec:
-        base_linking = Linking(host, before, base_spec, reading)
+        base_linking = Linking(context, before, base_spec, reading)
     old = before and base_linking.graph(_with_drivers_of(policy_revision, before))
     scope, beside, warnings = _scope(revision, spec, graph, options)
     since = options.base or options.changed_since
     inputs = RevisionInputs(
-        host, revision, spec, policy_revision, since, beside, options.historical
+        context, revision, spec, policy_revision, since, beside, options.historical
     )
     inputs.reported()  # a plugin that may not be trusted must not run on the base either
-    exemptions, now = Exemptions({}, {}, []), host.now()
+    exemptions, now = Exemptions({}, {}, []), context.services.now()
     if not options.historical:
         exemptions = load_exemptions(policy_revision, revision)
     protecting = linking.rules(before)
     base = None
     if before and old:
         extra = custom + (protecting if base_linking is linking else base_linking.rules(None))
-        base = _base(host, before, old, revision, policy_revision, base_spec, options.strict, extra)
+        base = _base(
+            context, before, old, revision, policy_revision, base_spec, options.strict, extra
+        )
     terms = JudgeOptions(
         options.strict,
         options.require_ast,
@@ -265,7 +271,7 @@ def _scope(
 
 
 def _base(
-    host: Host,
+    context: RequestContext,
     base: Revision,
     graph: Graph,
     revision: Revision,
@@ -277,7 +283,7 @@ def _base(
     from archproof.extract.renames import renames_between
 
     evidence = gather(
-        spec, graph, None, RevisionInputs(host, base, spec, policy_revision, historical=True)
+        spec, graph, None, RevisionInputs(context, base, spec, policy_revision, historical=True)
     )
     cover = cover_of(search(evidence, strict, extra).findings)
     moves = renames_between(base.source, revision.source, paths_in(cover))

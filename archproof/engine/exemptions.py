@@ -89,10 +89,10 @@ def load_exemptions(kept_in: Revision, applied_to: Revision) -> Exemptions:
     found, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
     held: list[Waiver] = []
     if repository.entry:
-        from archproof.engine.stored_exemptions import held_baseline, held_waivers
+        from archproof.engine.stored_exemptions import stored_baseline, stored_waivers
 
-        held = held_waivers(repository)
-        entries += held_baseline(repository, DEFAULT_BASELINE) or ()
+        held = stored_waivers(repository)
+        entries += stored_baseline(repository, DEFAULT_BASELINE) or ()
     waivers = {waiver_id(repository.repo_id, each.name): each for each in (*found, *held)}
     covers = {key: cover_in(waiver.covers) for key, waiver in waivers.items()}
     baseline = [cover_in([entry]) for entry in entries]

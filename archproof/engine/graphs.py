@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import load_spec
 from archproof.exemptions.paths import BASELINE, WAIVERS
@@ -16,18 +16,18 @@ if TYPE_CHECKING:
     from archproof.store.base import Snapshot
 
 
-def graph_for(host: Host, revision: Revision, spec: Spec) -> Graph:
+def graph_for(context: RequestContext, revision: Revision, spec: Spec) -> Graph:
     """Uses the stored graph of a commit, and may wait for a worker to index it."""
     repository = revision.repository
     if not revision.commit or repository.offline or revision.overlaid - {BASELINE, WAIVERS}:
-        return live_graph(revision, spec, host.progress)
+        return live_graph(revision, spec, context.services.progress)
     snapshot = snapshot_of(revision, spec)
-    stored = host.store().graph(snapshot)
+    stored = context.services.store().graph(snapshot)
     if stored is None and repository.has_workers and _is_own_spec(revision, spec):
         from archproof.engine.jobs import index_for_check
 
-        index_for_check(host, repository.repo_id, revision.commit)
-        if (stored := host.store().graph(snapshot)) is None:
+        index_for_check(context, repository.repo_id, revision.commit)
+        if (stored := context.services.store().graph(snapshot)) is None:
             message = "the worker stored another snapshot than this request needs. Retry;"
             message += " if it stays so, the workers run another version of archproof"
             raise ArchproofError("conflict", message)
@@ -35,7 +35,7 @@ def graph_for(host: Host, revision: Revision, spec: Spec) -> Graph:
         from archproof.engine.visibility import VisibleGraph
 
         return VisibleGraph(stored, spec)
-    return stored or live_graph(revision, spec, host.progress)
+    return stored or live_graph(revision, spec, context.services.progress)
 
 
 def live_graph(revision: Revision, spec: Spec, progress: Progress | None) -> Graph:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof import settings
+from archproof.engine.context import RequestContext
 from archproof.engine.graphs import live_graph, snapshot_of
-from archproof.engine.host import Host
 from archproof.engine.links.profiles import entry_of
 from archproof.engine.links.removals import record_removals
 from archproof.engine.links.schema_changes import record_reshapes
@@ -16,7 +16,6 @@ from archproof.engine.repositories import (
     at_root,
     existing_folder,
     opened,
-    require_within_roots,
 )
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec, own_spec_file, without_central_text
@@ -28,7 +27,7 @@ from archproof.source.git import Git
 from archproof.spec.declarations import Spec
 from archproof.store.base import Contents, Size, Snapshot
 from archproof.store.parties import declarations_in
-from archproof.store.records import HeldBaseline, JobRequest, Registration
+from archproof.store.records import JobRequest, Registration, StoredBaseline
 
 Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
 
@@ -43,66 +42,70 @@ class OffTheTip(ArchproofError):
     """A fault of a commit that the followed branch is not at, so nothing is stale for it."""
 
 
-def allowed_remote(host: Host, url: str) -> Remote:
+def allowed_remote(context: RequestContext, url: str) -> Remote:
     remote = parse_remote(url)
     if remote.folder is not None:
-        require_within_roots(host, Path(os.path.realpath(remote.folder.replace("\0", ""))), url)
-    elif host.git_hosts is not None and remote.host not in host.git_hosts:
+        context.caller.require_readable(
+            Path(os.path.realpath(remote.folder.replace("\0", ""))), url
+        )
+    elif context.caller.git_hosts is not None and remote.host not in context.caller.git_hosts:
         raise ArchproofError("forbidden", f"this server may not clone from '{remote.host}'")
     return remote
 
 
-def index(host: Host, order: JobRequest, report: Report) -> Indexed:
+def index(context: RequestContext, order: JobRequest, report: Report) -> Indexed:
     """The registry is written last, so that a failure leaves the last good state serving."""
-    store = host.store()
-    entry = _amended(host, order, store.registration(order.repo_id))
+    store = context.services.store()
+    entry = _amended(context, order, store.registration(order.repo_id))
     if entry.url and _needs_fetch(order, entry):
         report("fetching", 0, 0)
-        update_clone(allowed_remote(host, entry.url), order.ref)
-    revision = _revision(host, order, entry)
+        update_clone(allowed_remote(context, entry.url), order.ref)
+    revision = _revision(context, order, entry)
     while True:
         known = store.registration(order.repo_id)
-        latest = _amended(host, order, known)
+        latest = _amended(context, order, known)
         if latest.root != entry.root:
             raise ArchproofError("conflict", "the repository was moved while it was being indexed")
-        latest = latest._replace(spec_repo=_spec_repo(host, order, latest, revision))
-        revision = revision._replace(repository=opened(host, latest))
+        latest = latest._replace(spec_repo=_spec_repo(context, order, latest, revision))
+        revision = revision._replace(repository=opened(context, latest))
         spec = _spec_of(revision, latest)
         size = store.touch(snapshot_of(revision, spec)) if revision.commit else None
         if revision.commit and size is None:
-            _save(host, revision, spec, report)
+            _save(context, revision, spec, report)
             continue  # the registry and the central spec may have changed meanwhile
-        new = _published(host, order, latest, revision, spec, size)
+        new = _published(context, order, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
-            record_removals(host, snapshot_of(revision, spec))
-            record_reshapes(host, revision, spec, known)
-        if _replace_entry(host, known, new):
+            record_removals(context, snapshot_of(revision, spec))
+            record_reshapes(context, revision, spec, known)
+        if _replace_entry(context, known, new):
             break
     if revision.commit:
         report("pruning", 0, 0)
-        _prune(host, snapshot_of(revision, spec))
+        _prune(context, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
     return Indexed(revision.commit, size, known is not None and known.snapshot != new.snapshot)
 
 
-def mark_stale(host: Host, order: JobRequest, cause: str) -> None:
+def mark_stale(context: RequestContext, order: JobRequest, cause: str) -> None:
     """A commit that only a check asked for says nothing about the branch that is followed."""
 
     def stale(entry: Registration | None) -> Registration | None:
-        return entry and entry._replace(error=cause, failed_at=host.instant())
+        return entry and entry._replace(error=cause, failed_at=context.services.instant())
 
     if order.cause not in ("check", "provider"):
-        host.store().change(Registration, order.repo_id, stale)
+        context.services.store().change(Registration, order.repo_id, stale)
 
 
-def _amended(host: Host, order: JobRequest, known: Registration | None) -> Registration:
+def _amended(
+    context: RequestContext, order: JobRequest, known: Registration | None
+) -> Registration:
     """The repository's entry, with the place and the branch that the order names."""
     entry = known or Registration(order.repo_id, "")
     if url := order.url or (None if order.root else entry.url):
         root = str(clone_folder(url))
         entry = entry._replace(root=root, url=url, origin=remote_path(url))
     elif folder := order.root or entry.root:
-        repository = at_root(host, existing_folder(host, folder))
+        repository = at_root(context, existing_folder(context, folder))
         entry = entry._replace(
             root=str(repository.checkout.root), url=None, origin=repository.origin
         )
@@ -126,15 +129,15 @@ def _needs_fetch(order: JobRequest, entry: Registration) -> bool:
     return order.cause not in ("spec", "provider")
 
 
-def _revision(host: Host, order: JobRequest, entry: Registration) -> Revision:
-    repository = opened(host, entry)._replace(default_ref=None)
+def _revision(context: RequestContext, order: JobRequest, entry: Registration) -> Revision:
+    repository = opened(context, entry)._replace(default_ref=None)
     git, ref = repository.checkout.git, order.ref or entry.ref
     has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
     return revision_at(repository, ref or ("HEAD" if has_commit else None))
 
 
 def _spec_repo(
-    host: Host, order: JobRequest, entry: Registration, revision: Revision
+    context: RequestContext, order: JobRequest, entry: Registration, revision: Revision
 ) -> str | None:
     """A repository without a spec belongs to the registered spec that declares its URL."""
     if order.spec_repo:
@@ -143,9 +146,9 @@ def _spec_repo(
         return entry.spec_repo
     declared = [
         (registration.repo_id, path)
-        for registration in host.store().registrations()
+        for registration in context.services.store().registrations()
         if registration.repo_id != entry.repo_id and not registration.spec_repo
-        for path in _paths_declared_for(host, registration, entry)
+        for path in _paths_declared_for(context, registration, entry)
     ]
     exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
     found = sorted(exact or {repo_id for repo_id, _ in declared})
@@ -155,7 +158,9 @@ def _spec_repo(
     return found[0] if found else None
 
 
-def _paths_declared_for(host: Host, central: Registration, entry: Registration) -> list[str]:
+def _paths_declared_for(
+    context: RequestContext, central: Registration, entry: Registration
+) -> list[str]:
     def fitting(paths: Iterable[str]) -> list[str]:
         folded = map(str.casefold, paths)
         return [path for path in folded if answers_to(entry.names, [path, *short_ids(path)])]
@@ -164,7 +169,7 @@ def _paths_declared_for(host: Host, central: Registration, entry: Registration) 
     if set(found).isdisjoint(short_ids((entry.origin or "").casefold())):
         return found
     # The registry may have kept only the end of another repository's path. The spec has all of it.
-    spec = load_spec(revision_at(opened(host, central), central.commit))
+    spec = load_spec(revision_at(opened(context, central), central.commit))
     return fitting(remote_path(repo.url) for repo in spec.repos.values())
 
 
@@ -180,11 +185,11 @@ def _spec_of(revision: Revision, entry: Registration) -> Spec:
         raise
 
 
-def _save(host: Host, revision: Revision, spec: Spec, report: Report) -> None:
+def _save(context: RequestContext, revision: Revision, spec: Spec, report: Report) -> None:
     def parsed(done: int, total: int) -> None:
         report("parsing", done, total)
-        if host.progress:
-            host.progress(done, total)
+        if context.services.progress:
+            context.services.progress(done, total)
 
     report("resolving", 0, 0)
     repository, graph = revision.repository, live_graph(revision, spec, parsed)
@@ -194,11 +199,11 @@ def _save(host: Host, revision: Revision, spec: Spec, report: Report) -> None:
     files = list(records.values())
     contents = Contents(graph.outline, files, contracts, entry_of(revision, spec, files))
     report("writing", 0, 0)
-    host.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
+    context.services.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
 
 
 def _published(
-    host: Host,
+    context: RequestContext,
     order: JobRequest,
     entry: Registration,
     revision: Revision,
@@ -225,14 +230,14 @@ def _published(
     if key == entry.snapshot:
         return entry
     entry = entry._replace(declares=declares, snapshot=key, commit=revision.commit)
-    return entry._replace(files=size.files, facts=size.facts, indexed_at=host.instant())
+    return entry._replace(files=size.files, facts=size.facts, indexed_at=context.services.instant())
 
 
 def _is_ancestor(git: Git, first: str, second: str) -> bool:
     return git.find_commit(first) is not None and git.line("merge-base", first, second) == first
 
 
-def _replace_entry(host: Host, old: Registration | None, new: Registration) -> bool:
+def _replace_entry(context: RequestContext, old: Registration | None, new: Registration) -> bool:
     """False if another job changed it first."""
 
     def place(entry: Registration | None) -> object:
@@ -240,16 +245,22 @@ def _replace_entry(host: Host, old: Registration | None, new: Registration) -> b
 
     detail = f"{new.url or new.root} at {new.ref or 'HEAD'}, spec in {new.spec_repo or new.repo_id}"
     action = "repository.change" if old else "repository.add"
-    event = host.event(new.repo_id, action, new.repo_id, detail)
+    event = context.event(new.repo_id, action, new.repo_id, detail)
     event_if_any = None if place(old) == place(new) else event
-    now = host.store().change(Registration, new.key, lambda e: new if e == old else e, event_if_any)
+    now = context.services.store().change(
+        Registration, new.key, lambda e: new if e == old else e, event_if_any
+    )
     return now == new
 
 
-def _prune(host: Host, latest: Snapshot) -> None:
-    store = host.store()
+def _prune(context: RequestContext, latest: Snapshot) -> None:
+    store = context.services.store()
     needed = filter(
-        None, (held_baseline.snapshot for held_baseline in store.find(HeldBaseline, latest.repo_id))
+        None,
+        (
+            stored_baseline.snapshot
+            for stored_baseline in store.find(StoredBaseline, latest.repo_id)
+        ),
     )
     newest = int(settings.number("ARCHPROOF_KEPT_SNAPSHOTS", 20))
     store.prune(latest.repo_id, newest, [latest.key, *needed])

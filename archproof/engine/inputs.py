@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from archproof import settings
+from archproof.engine.context import RequestContext
 from archproof.engine.extra_rules import files_in
-from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.formats.globs import literal_prefix
@@ -40,7 +40,7 @@ def queries_in(revision: Revision) -> list[Query]:
 class RevisionInputs:
     def __init__(
         self,
-        host: Host,
+        context: RequestContext,
         revision: Revision,
         spec: Spec,
         policy_revision: Revision | None = None,
@@ -52,7 +52,7 @@ class RevisionInputs:
         self.queries = queries_in(policy_revision or revision)
         self.scope = scope
         self._historical = historical
-        self._host, self._revision, self._spec = host, revision, spec
+        self._context, self._revision, self._spec = context, revision, spec
         self._authority, self._before = policy_revision or revision, changed_since
         self._workflows: dict[str, Workflow | None] = {}
 
@@ -71,7 +71,7 @@ class RevisionInputs:
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         extraction = self._revision.repository.workspace.extraction(self._revision.lane)
-        kinds, progress = frozenset[FactKind]({"outside_names"}), self._host.progress
+        kinds, progress = frozenset[FactKind]({"outside_names"}), self._context.services.progress
         found = extraction.facts(self._revision.source, paths, kinds, progress)
         return {path: found[path].facts for path in paths}
 
@@ -79,7 +79,11 @@ class RevisionInputs:
     def _files(self) -> "Files":
         from archproof.extract.behaviour.files import Files
 
-        return Files(self._revision.source, SummaryCache(settings.cache_dir()), self._host.progress)
+        return Files(
+            self._revision.source,
+            SummaryCache(settings.cache_dir()),
+            self._context.services.progress,
+        )
 
     def workflow_files(self) -> Sequence[str]:
         listing = self._revision.listing

@@ -20,16 +20,20 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from archproof import settings
-from archproof.engine.host import Host, Workspaces
+from archproof.engine.context import RequestContext
 from archproof.engine.indexing import Report
 from archproof.engine.jobs import as_cause, job_limits
+from archproof.engine.services import Services
+from archproof.engine.workspace import Workspaces
 from archproof.model.errors import ArchproofError
 from archproof.source.cache import SummaryCache
 from archproof.source.parallel import ForkSafeThread, can_fork, forks_allowed
 from archproof.store.records import Job
 
 T = TypeVar("T")
-Work = Callable[[Host, Job, Report], T]  # a module's own function, so that it can be pickled
+Work = Callable[
+    [RequestContext, Job, Report], T
+]  # a module's own function, so that it can be pickled
 
 _POLL_SECONDS = 0.05
 _PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
@@ -51,15 +55,15 @@ _idle: list["_Child"] = []  # starting one takes longer than most jobs
 class Supervisor:
     """Of one job. All of its work shares one limit on time."""
 
-    def __init__(self, host: Host, job: Job, report: Report) -> None:
-        self._host, self._job, self._report = host, job, report
+    def __init__(self, context: RequestContext, job: Job, report: Report) -> None:
+        self._context, self._job, self._report = context, job, report
         self._limits = job_limits()
         self._seconds_left = self._limits.seconds
         self._stage = "starting"
 
     def run(self, work: Work[T]) -> T:
-        if not self._host.isolates_jobs:
-            return work(self._host, self._job, self._report)
+        if not self._context.services.isolates_jobs:
+            return work(self._context, self._job, self._report)
         child, started = _Child.take(), time.monotonic()
         try:
             kind, outcome = self._ask(child, work, started + self._seconds_left)
@@ -76,11 +80,12 @@ class Supervisor:
         return cast(T, outcome)
 
     def _ask(self, child: "_Child", work: Work[T], deadline: float) -> tuple[str, Any]:
-        host = self._host
-        rights = {"roots": host.roots, "git_hosts": host.git_hosts, "actor": host.actor}
+        services, caller = self._context
+        queue = services.queue if services.on_platform else None
+        setup = (caller._replace(cwd=None, repo_ids=None), services.on_platform, queue)
         next_look = 0.0
         with suppress(EOFError, ConnectionError):
-            child.pipe.send((work, self._job, rights, host.on_platform, can_fork(), gc.isenabled()))
+            child.pipe.send((work, self._job, setup, can_fork(), gc.isenabled()))
             while child.process.poll() is None:
                 if (now := time.monotonic()) >= next_look:
                     next_look = now + _POLL_SECONDS
@@ -114,8 +119,8 @@ class Supervisor:
             return
         self._stage, done, total = content
         self._report(self._stage, done, total)
-        if self._stage == "parsing" and self._host.progress:
-            self._host.progress(done, total)
+        if self._stage == "parsing" and self._context.services.progress:
+            self._context.services.progress(done, total)
 
 
 class _Child:
@@ -184,15 +189,16 @@ def serve(descriptor: str) -> None:
     logging.basicConfig(handlers=[parent], format="%(message)s")
     logging.getLogger("archproof").setLevel(logging.DEBUG)
     workspaces = Workspaces(SummaryCache(settings.cache_dir()), _PARSED_REPOSITORIES)
-    local = Host.local(Path())._replace(workspaces=workspaces, cwd=None, indexes_on_demand=False)
+    local = Services.from_environment()._replace(workspaces=workspaces)
     with suppress(EOFError, ConnectionError):
         while True:
-            work, job, rights, on_platform, may_fork, collects = parent.pipe.recv()
-            host = (local if on_platform else local.embedded())._replace(**rights)
+            work, job, (caller, on_platform, queue), may_fork, collects = parent.pipe.recv()
+            services = local._replace(queue=queue) if on_platform else local.embedded()
+            context = RequestContext(services, caller)
             (gc.enable if collects else gc.disable)()
             try:
                 with forks_allowed() if may_fork else nullcontext():
-                    outcome = "result", work(host, job, parent.report)
+                    outcome = "result", work(context, job, parent.report)
             except Exception as error:
                 outcome = "failure", as_cause(error, job)
             parent.send(*outcome)

@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple, cast
 
 from archproof import settings
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError, ErrorCode
 from archproof.store.records import OPEN, Job, JobRequest, new_id
 
@@ -55,31 +55,37 @@ def as_cause(error: Exception, job: Job) -> ArchproofError:
     return ArchproofError("internal_error", message)
 
 
-def new_job(host: Host, order: JobRequest, job_id: str | None = None) -> Job:
-    return Job(job_id or new_id("job"), host.actor, host.instant(), time.time(), *order)
+def new_job(context: RequestContext, order: JobRequest, job_id: str | None = None) -> Job:
+    return Job(
+        job_id or new_id("job"),
+        context.caller.actor,
+        context.services.instant(),
+        time.time(),
+        *order,
+    )
 
 
-def submit(host: Host, order: JobRequest, job_id: str | None = None) -> Job:
+def submit(context: RequestContext, order: JobRequest, job_id: str | None = None) -> Job:
     """Stores the job, and sends it to the workers if there are any."""
-    store = host.store()
-    if host.queue is None:
-        return store.add(new_job(host, order, job_id))
+    store = context.services.store()
+    if context.services.queue is None:
+        return store.add(new_job(context, order, job_id))
     for each in store.find(Job, order.repo_id, OPEN):
         # One that is running may have fetched before the push that this order is about.
         if each.order == order and (each.state == "queued" or order.cause == "check"):
             return each
-    job = store.add(new_job(host, order, job_id))
-    host.queue().send(job.job_id)
+    job = store.add(new_job(context, order, job_id))
+    context.services.queue().send(job.job_id)
     return job
 
 
-def wait_for(host: Host, job: Job, seconds: float) -> Job:
+def wait_for(context: RequestContext, job: Job, seconds: float) -> Job:
     """The job once it has ended, or as it is after `seconds`."""
     deadline, pause = time.monotonic() + seconds, 0.02
     while job.tag == OPEN and time.monotonic() < deadline:
         time.sleep(pause)
         pause = min(pause * 1.3, _LONGEST_PAUSE)
-        job = host.store().get(Job, job.job_id) or job
+        job = context.services.store().get(Job, job.job_id) or job
     return job
 
 
@@ -89,10 +95,10 @@ def require_no_failure(job: Job) -> None:
         raise JobError(job.job_id, cause)
 
 
-def index_for_check(host: Host, repo_id: str, ref: str) -> None:
+def index_for_check(context: RequestContext, repo_id: str, ref: str) -> None:
     """Returns once a worker has fetched and indexed what `ref` names."""
-    job = submit(host, JobRequest("index", repo_id, ref=ref, cause="check"))
-    job = wait_for(host, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
+    job = submit(context, JobRequest("index", repo_id, ref=ref, cause="check"))
+    job = wait_for(context, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
     require_no_failure(job)
     if job.tag == OPEN:
         message = f"'{ref}' is not indexed yet. Ask again when get_job says that {job.job_id} ended"

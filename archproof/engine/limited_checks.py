@@ -1,8 +1,8 @@
 """A check for a caller who sees only some repositories. It passes only if the full one does."""
 
 from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.context import RequestContext
 from archproof.engine.extra_rules import CUSTOM_RULES
-from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.model.violations import Notice
@@ -18,10 +18,12 @@ _FAILS_IN_FULL = (
 )
 
 
-def check_for_caller(host: Host, revision: Revision, options: CheckOptions) -> Check:
+def check_for_caller(context: RequestContext, revision: Revision, options: CheckOptions) -> Check:
     """Of the hidden repositories, the caller learns only that they stand in the way of a pass."""
-    seen = check(host, revision, options)
-    if host.repo_ids is None or all(host.may_see(e.repo_id) for e in host.store().registrations()):
+    seen = check(context, revision, options)
+    if context.caller.repo_ids is None or all(
+        context.caller.may_see(e.repo_id) for e in context.services.store().registrations()
+    ):
         return seen
     verdict = seen.verdict
     stale = {
@@ -29,7 +31,7 @@ def check_for_caller(host: Host, revision: Revision, options: CheckOptions) -> C
         for warning in verdict.warnings
         if warning.code in ("stale_waiver", "stale_baseline")
     }
-    full = _full_check(host, seen) if verdict.passed or stale else None
+    full = _full_check(context, seen) if verdict.passed or stale else None
     # An exemption that matches nothing here may match a violation that is hidden.
     mistaken = stale.difference(full.verdict.warnings if full else ())
     warnings = [warning for warning in verdict.warnings if warning not in mistaken]
@@ -42,17 +44,19 @@ def check_for_caller(host: Host, revision: Revision, options: CheckOptions) -> C
     return seen._replace(judgement=seen.judgement._replace(verdict=verdict))
 
 
-def _full_check(host: Host, seen: Check) -> Check | None:
+def _full_check(context: RequestContext, seen: Check) -> Check | None:
     """None if it cannot be had. The cause may name what is hidden, so it is not passed on."""
-    host = host._replace(repo_ids=None)
+    context = context.unlimited()
 
     def unlimited(revision: Revision) -> Revision:
         repository = revision.repository
-        return revision._replace(repository=repository._replace(host=repository.host and host))
+        return revision._replace(
+            repository=repository._replace(context=repository.context and context)
+        )
 
     options = seen.options._replace(base=seen.base and unlimited(seen.base), read_all=False)
     try:
-        return check(host, unlimited(seen.revision), options)
+        return check(context, unlimited(seen.revision), options)
     except Outdated as error:
         raise Outdated(error.code, "a repository was indexed again meanwhile; retry") from None
     except ArchproofError:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from archproof.engine.checking import Check, check_with, diff_base
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.violations import Violation
@@ -31,7 +31,7 @@ def every_violation(check: Check) -> list[Violation]:
     ]
 
 
-def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
+def able_to_show(identifiers: Iterable[str], check: Check, context: RequestContext) -> Check:
     """The check again with a diff, HEAD against the working tree, if an id names a change rule."""
     blocks = {
         segment
@@ -43,7 +43,7 @@ def able_to_show(identifiers: Iterable[str], check: Check, host: Host) -> Check:
     if check.base or not is_needed or revision.checkout.git is None:
         return check
     since = diff_base(revision, revision.commit or "HEAD")
-    return check_with(host, revision, check.spec, check.options._replace(changed_since=since))
+    return check_with(context, revision, check.spec, check.options._replace(changed_since=since))
 
 
 def require_violations(check: Check, identifier: str) -> list[Violation]:

@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.identity import entry_by_short_id, has_origin
 from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
@@ -25,7 +25,7 @@ class Repository(NamedTuple):
     default_ref: str | None = None  # what is read in place of the working tree
     # Both are set if the registry knows it. Its spec and waivers may then lie elsewhere.
     entry: "Registration | None" = None
-    host: Host | None = None
+    context: RequestContext | None = None
     offline: str | None = None  # why the platform's store could not be asked about it
 
     @property
@@ -35,20 +35,24 @@ class Repository(NamedTuple):
     @property
     def hides_its_spec(self) -> bool:
         """Whether its spec lies in a repository that the caller may not see."""
-        return bool(self.host and self.spec_repo and not self.host.may_see(self.spec_repo))
+        return bool(
+            self.context and self.spec_repo and not self.context.caller.may_see(self.spec_repo)
+        )
 
     @property
     def has_workers(self) -> bool:
         """Workers see the registered folder or clone, and no other checkout of the repository."""
-        if self.host is None or self.entry is None:
+        if self.context is None or self.entry is None:
             return False
-        return self.host.indexes_on_demand and self.entry.root == str(self.checkout.root)
+        return self.context.services.indexes_on_demand and self.entry.root == str(
+            self.checkout.root
+        )
 
     def central(self) -> "Repository | None":
         """The repository whose spec judges this one, if that is another."""
-        if self.host is None or self.spec_repo is None:
+        if self.context is None or self.spec_repo is None:
             return None
-        repository = registered(self.host, self.spec_repo)
+        repository = registered(self.context, self.spec_repo)
         if repository is None or repository.spec_repo:
             cause = "has no spec of its own" if repository else "is not registered"
             message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
@@ -85,11 +89,11 @@ class Repository(NamedTuple):
         return clean
 
 
-def existing_folder(host: Host, path: str) -> Path:
+def existing_folder(context: RequestContext, path: str) -> Path:
     try:
-        folder = Path(os.path.realpath((host.cwd or Path()) / path))
+        folder = Path(os.path.realpath((context.caller.cwd or Path()) / path))
         # Before the disk is asked, so that a refusal says nothing about what lies outside.
-        require_within_roots(host, folder, path)
+        context.caller.require_readable(folder, path)
         os.scandir(folder).close()
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is not a valid path"
@@ -97,92 +101,97 @@ def existing_folder(host: Host, path: str) -> Path:
     return folder
 
 
-def require_within_roots(host: Host, folder: Path, written: str) -> None:
-    if not _within_roots(host, folder):
-        message = f"'{written}' is outside the folders that this server may read"
-        raise ArchproofError("forbidden", message)
+def at_root(context: RequestContext, root: Path, repo_id: str | None = None) -> Repository:
+    return _with_entry(context, _checkout_at(context, root, repo_id))
 
 
-def at_root(host: Host, root: Path, repo_id: str | None = None) -> Repository:
-    return _with_entry(host, _checkout_at(host, root, repo_id))
-
-
-def _with_entry(host: Host, found: Repository) -> Repository:
+def _with_entry(context: RequestContext, found: Repository) -> Repository:
     """A checkout of a registered repository shares its central spec and its held waivers."""
-    found = found._replace(entry=None, host=None)
-    if found.offline or (found.has_spec() and not host.on_platform):
+    found = found._replace(entry=None, context=None)
+    if found.offline or (found.has_spec() and not context.services.on_platform):
         return found  # the everyday check, which opens no store
     try:
-        entry = host.store().registration(found.repo_id)
+        entry = context.services.store().registration(found.repo_id)
         if entry is None and found.repo_id == found.origin:
-            entry = entry_by_short_id(host, found.origin)
+            entry = entry_by_short_id(context, found.origin)
     except ArchproofError as error:
-        if not _falls_back(host, error):
+        if not _falls_back(context, error):
             raise
         return found._replace(offline=error.message)
-    if entry and (entry.root == str(found.checkout.root) or has_origin(host, entry, found.origin)):
-        return found._replace(repo_id=entry.repo_id, entry=entry, host=host)
+    if entry and (
+        entry.root == str(found.checkout.root) or has_origin(context, entry, found.origin)
+    ):
+        return found._replace(repo_id=entry.repo_id, entry=entry, context=context)
     return found
 
 
-def _falls_back(host: Host, error: ArchproofError) -> bool:
+def _falls_back(context: RequestContext, error: ArchproofError) -> bool:
     """A command does without the platform's store, and says so. A server does not."""
-    return error.code == "unavailable" and host.roots is None
+    return error.code == "unavailable" and context.caller.roots is None
 
 
-def _checkout_at(host: Host, root: Path, repo_id: str | None = None) -> Repository:
-    workspace = host.workspaces.at(root)
+def _checkout_at(context: RequestContext, root: Path, repo_id: str | None = None) -> Repository:
+    workspace = context.services.workspaces.at(root)
     url = workspace.checkout.origin()
     origin = remote_path(url) if url else None
     own_name = origin or path_text(os.fsencode(root.name)) or "root"
     return Repository(repo_id or own_name, workspace, origin)
 
 
-def current(host: Host) -> Repository | None:
+def current(context: RequestContext) -> Repository | None:
     """The checkout in which the process runs, under its own name."""
-    if host.cwd is None:
+    if context.caller.cwd is None:
         return None
-    root = project_root(host.cwd)
-    return at_root(host, root) if _within_roots(host, root) else None
+    root = project_root(context.caller.cwd)
+    return at_root(context, root) if context.caller.may_read(root) else None
 
 
-def locate(host: Host, repo_id: str | None = None, root: str | None = None) -> Repository:
+def locate(
+    context: RequestContext, repo_id: str | None = None, root: str | None = None
+) -> Repository:
     """By `root`, else in the registry, else the current checkout unless its origin is another."""
     if repo_id is not None:
-        require_visible(host, repo_id)
+        context.caller.require_visible(repo_id)
     if root is not None:
-        repository = at_root(host, existing_folder(host, root))
-    elif repo_id is not None and (known := _registered_or_here(host, repo_id)):
+        repository = at_root(context, existing_folder(context, root))
+    elif repo_id is not None and (known := _registered_or_here(context, repo_id)):
         return known
     else:
-        here = current(host)
+        here = current(context)
         if here is None and repo_id is None:
             raise ArchproofError("unknown_repository", "name a repository by `repo_id` or `root`")
         if here is None or (repo_id and not _may_be_called(here, repo_id)):
-            ids = [each.repo_id for each in [*host.store().registrations(), here] if each]
+            ids = [
+                each.repo_id for each in [*context.services.store().registrations(), here] if each
+            ]
             raise unknown_name(
-                "unknown_repository", "repository", repo_id or "", filter(host.may_see, ids)
+                "unknown_repository",
+                "repository",
+                repo_id or "",
+                filter(context.caller.may_see, ids),
             )
         repository = here
     name = (
-        repository.repo_id if host.repo_ids is None else _name_for_limited_caller(host, repository)
+        repository.repo_id
+        if context.caller.repo_ids is None
+        else _name_for_limited_caller(context, repository)
     )
     name = repo_id or name
     return (
         repository
         if name == repository.repo_id
-        else _with_entry(host, repository._replace(repo_id=name))
+        else _with_entry(context, repository._replace(repo_id=name))
     )
 
 
-def _registered_or_here(host: Host, repo_id: str) -> Repository | None:
+def _registered_or_here(context: RequestContext, repo_id: str) -> Repository | None:
     try:
-        return registered(host, repo_id)
+        return registered(context, repo_id)
     except ArchproofError as error:
-        here = current(host.embedded()) if _falls_back(host, error) else None
+        here = current(context.embedded()) if _falls_back(context, error) else None
         if here is None or not _may_be_called(here, repo_id):
             raise
-        return here._replace(repo_id=repo_id, entry=None, host=None, offline=error.message)
+        return here._replace(repo_id=repo_id, entry=None, context=None, offline=error.message)
 
 
 def _may_be_called(here: Repository, repo_id: str) -> bool:
@@ -191,61 +200,52 @@ def _may_be_called(here: Repository, repo_id: str) -> bool:
     return is_repository and repo_id.casefold() in (path, *short_ids(path))
 
 
-def _name_for_limited_caller(host: Host, found: Repository) -> str:
+def _name_for_limited_caller(context: RequestContext, found: Repository) -> str:
     """A folder is judged by the names that it really has, whatever the request calls it."""
-    known = host.store().registrations()
+    known = context.services.store().registrations()
     names = [entry.repo_id for entry in known if entry.root == str(found.checkout.root)]
     # A sub-folder goes by its bare name, which a folder in another repository may share.
     is_whole = found.checkout.top in (None, found.checkout.root)
     if not names and is_whole and all(entry.repo_id != found.repo_id for entry in known):
         names = [found.repo_id]
-        if host.cwd and found.checkout.root == project_root(host.cwd):
+        if context.caller.cwd and found.checkout.root == project_root(context.caller.cwd):
             # A token may name the server's own checkout by the end of its path.
             names += sorted(set(short_ids(found.repo_id)).difference(e.repo_id for e in known))
-    name = next(filter(host.may_see, names), None)
+    name = next(filter(context.caller.may_see, names), None)
     if name is None:
         raise ArchproofError("forbidden", "this token may not read that repository")
     return name
 
 
-def registered(host: Host, repo_id: str) -> Repository | None:
-    entry = host.store().registration(repo_id)
-    return opened(host, entry) if entry else None
+def registered(context: RequestContext, repo_id: str) -> Repository | None:
+    entry = context.services.store().registration(repo_id)
+    return opened(context, entry) if entry else None
 
 
-def opened(host: Host, entry: "Registration") -> Repository:
+def opened(context: RequestContext, entry: "Registration") -> Repository:
     """It is read at its current snapshot. Without the platform, a folder is read as it is."""
     root = Path(entry.root)
     if not root.is_dir():
         message = f"the folder of '{entry.repo_id}' is gone; index the repository again"
         raise ArchproofError("unreadable_path", message)
     if entry.url is None:
-        require_within_roots(host, root, entry.repo_id)
-        repository = _checkout_at(host, root, entry.repo_id)
-        ref = entry.commit if host.on_platform else None
+        context.caller.require_readable(root, entry.repo_id)
+        repository = _checkout_at(context, root, entry.repo_id)
+        ref = entry.commit if context.services.on_platform else None
     else:
-        workspace = host.workspaces.at(root, bare=True)
+        workspace = context.services.workspaces.at(root, bare=True)
         repository = Repository(entry.repo_id, workspace, remote_path(entry.url))
         ref = entry.commit or entry.ref or "HEAD"
-    return repository._replace(default_ref=ref, entry=entry, host=host)
+    return repository._replace(default_ref=ref, entry=entry, context=context)
 
 
-def _within_roots(host: Host, folder: Path) -> bool:
-    return host.roots is None or any(folder.is_relative_to(root) for root in host.roots)
-
-
-def require_visible(host: Host, repo_id: str) -> None:
-    if not host.may_see(repo_id):
-        raise ArchproofError("forbidden", f"this token may not read the repository '{repo_id}'")
-
-
-def require_registered(host: Host, repo_id: str) -> "Registration":
-    require_visible(host, repo_id)
-    if entry := host.store().registration(repo_id):
+def require_registered(context: RequestContext, repo_id: str) -> "Registration":
+    context.caller.require_visible(repo_id)
+    if entry := context.services.store().registration(repo_id):
         return entry
     known = (
         registration.repo_id
-        for registration in host.store().registrations()
-        if host.may_see(registration.repo_id)
+        for registration in context.services.store().registrations()
+        if context.caller.may_see(registration.repo_id)
     )
     raise unknown_name("unknown_repository", "registered repository", repo_id, known)

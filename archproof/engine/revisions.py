@@ -97,11 +97,11 @@ def _commit_of(repository: Repository, ref: str) -> str:
     if repository.workspace.has_read(ref):
         return ref
     git = repository.checkout.require_git()
-    if repository.host and repository.checkout.bare and repository.has_workers:
+    if repository.context and repository.checkout.bare and repository.has_workers:
         if commit := git.find_commit(ref):
             return commit
         from archproof.engine.jobs import index_for_check
 
         # The ref may have been pushed since the last fetch, and only workers fetch.
-        index_for_check(repository.host, repository.repo_id, ref)
+        index_for_check(repository.context, repository.repo_id, ref)
     return git.commit(ref)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from archproof import settings
 from archproof.engine.checking import CheckOptions, check
+from archproof.engine.context import RequestContext
 from archproof.engine.drift import Side, compare
-from archproof.engine.host import Host
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
@@ -20,34 +20,36 @@ EXPIRING_WITHIN = timedelta(days=14)
 _SCANS_PER_STEP = 5
 
 
-def scan(host: Host, job: Job) -> Scan:
+def scan(context: RequestContext, job: Job) -> Scan:
     """One job records one scan, however often it runs."""
     with locked(settings.data_dir() / "locks" / f"scan-{digest_of(job.repo_id)}"):
-        return _notified(host, _scan_of(host, job) or _record(host, job))
+        return _notified(context, _scan_of(context, job) or _record(context, job))
 
 
-def record_failed_scan(host: Host, job: Job, cause: ArchproofError) -> Scan:
-    failed = _new_scan(host, job)._replace(error=cause.message)
-    return _notified(host, _scan_of(host, job) or host.store().add(failed))
+def record_failed_scan(context: RequestContext, job: Job, cause: ArchproofError) -> Scan:
+    failed = _new_scan(context, job)._replace(error=cause.message)
+    return _notified(context, _scan_of(context, job) or context.services.store().add(failed))
 
 
-def _scan_of(host: Host, job: Job) -> Scan | None:
-    return next(iter(host.store().find(Scan, tag=job.job_id)), None)
+def _scan_of(context: RequestContext, job: Job) -> Scan | None:
+    return next(iter(context.services.store().find(Scan, tag=job.job_id)), None)
 
 
-def _new_scan(host: Host, job: Job) -> Scan:
-    return Scan(new_id("scan"), job.repo_id, job.job_id, host.instant(), job.schedule_id)
+def _new_scan(context: RequestContext, job: Job) -> Scan:
+    return Scan(
+        new_id("scan"), job.repo_id, job.job_id, context.services.instant(), job.schedule_id
+    )
 
 
-def _record(host: Host, job: Job) -> Scan:
-    repository = locate(host, job.repo_id)
+def _record(context: RequestContext, job: Job) -> Scan:
+    repository = locate(context, job.repo_id)
     revision = revision_at(repository, repository.entry.commit if repository.entry else None)
     judged = retried_if_outdated(check)(
-        host, revision, CheckOptions()
+        context, revision, CheckOptions()
     )  # others are being scanned too
     if judged.verdict.failure:  # it would report every violation of that rule as resolved
         raise judged.verdict.failure
-    after, last = Side.judged(revision, judged.judgement), _last_good_scan(host, job.repo_id)
+    after, last = Side.judged(revision, judged.judgement), _last_good_scan(context, job.repo_id)
     if last and last.covers:
         before = covers_in(last.covers)
     else:  # the first scan starts from what was accepted
@@ -56,8 +58,8 @@ def _record(host: Host, job: Job) -> Scan:
         before = [entry for identifier, entry in pairs if identifier in accepted]
     drift = compare(Side(before), after, revision)
     new, existing, resolved = (tuple(change.violation_id for change in found) for found in drift)
-    soon, waivers = host.now() + EXPIRING_WITHIN, judged.exemptions.waivers
-    found = _new_scan(host, job)._replace(
+    soon, waivers = context.services.now() + EXPIRING_WITHIN, judged.exemptions.waivers
+    found = _new_scan(context, job)._replace(
         commit=revision.commit,
         passed=judged.verdict.passed,
         new=new,
@@ -68,15 +70,19 @@ def _record(host: Host, job: Job) -> Scan:
         expiring_waivers=tuple(sorted(k for k, w in waivers.items() if w.expires_at <= soon)),
         covers=covers_text(after.entries),
     )
-    host.store().add(found)
+    context.services.store().add(found)
     if last:
-        host.store().change(Scan, last.key, lambda old: old and old._replace(covers=None))
+        context.services.store().change(
+            Scan, last.key, lambda old: old and old._replace(covers=None)
+        )
     return found
 
 
-def _last_good_scan(host: Host, repo_id: str) -> Scan | None:
+def _last_good_scan(context: RequestContext, repo_id: str) -> Scan | None:
     before = None
-    while scans := host.store().find(Scan, repo_id, before=before, limit=_SCANS_PER_STEP):
+    while scans := context.services.store().find(
+        Scan, repo_id, before=before, limit=_SCANS_PER_STEP
+    ):
         for each in scans:
             if each.error is None:
                 return each
@@ -84,11 +90,15 @@ def _last_good_scan(host: Host, repo_id: str) -> Scan | None:
     return None
 
 
-def _notified(host: Host, found: Scan) -> Scan:
+def _notified(context: RequestContext, found: Scan) -> Scan:
     has_news = found.new or found.resolved or found.expiring_waivers or found.error
-    schedule = host.store().get(Schedule, found.schedule_id) if found.schedule_id else None
+    schedule = (
+        context.services.store().get(Schedule, found.schedule_id) if found.schedule_id else None
+    )
     if found.notification or not (has_news and schedule and schedule.notify_url):
         return found
     outcome = notify(schedule.notify_url, found)
-    host.store().change(Scan, found.key, lambda old: old and old._replace(notification=outcome))
+    context.services.store().change(
+        Scan, found.key, lambda old: old and old._replace(notification=outcome)
+    )
     return found._replace(notification=outcome)

@@ -3,9 +3,9 @@
 import logging
 from datetime import datetime
 
-from archproof.engine.extras import server_extra
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.running import start
+from archproof.engine.services import server_extra
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.model.errors import ArchproofError
 from archproof.store.base import digest_of
@@ -24,9 +24,9 @@ def next_run(cron: str, after: datetime) -> str:
         raise ArchproofError("invalid_request", message) from None
 
 
-def start_due_scans(host: Host) -> None:
+def start_due_scans(context: RequestContext) -> None:
     """Runs that were missed become one. Two schedulers, or one that dies here, double nothing."""
-    store, now = host.store(), host.now()
+    store, now = context.services.store(), context.services.now()
     for schedule in store.find(Schedule):
         due = parse_instant(schedule.next_run_at)
         if due > now:
@@ -36,8 +36,8 @@ def start_due_scans(host: Host) -> None:
         )
         for repo_id in repo_ids:
             order = JobRequest("scan", repo_id, cause="schedule", schedule_id=schedule.key)
-            start(host, order, _job_id(schedule, repo_id, due))
-        _advance(host, schedule, next_run(schedule.cron, host.now()))
+            start(context, order, _job_id(schedule, repo_id, due))
+        _advance(context, schedule, next_run(schedule.cron, context.services.now()))
         _log.info("a schedule fired", extra={"schedule_id": schedule.key, "scans": len(repo_ids)})
 
 
@@ -46,6 +46,6 @@ def _job_id(schedule: Schedule, repo_id: str, due: datetime) -> str:
     return f"job-{int(due.timestamp()) * 10**6:014x}{digest_of(schedule.key, repo_id)[:12]}"
 
 
-def _advance(host: Host, fired: Schedule, to: str) -> None:
+def _advance(context: RequestContext, fired: Schedule, to: str) -> None:
     moved = fired._replace(next_run_at=to)
-    host.store().change(Schedule, fired.key, lambda now: moved if now == fired else now)
+    context.services.store().change(Schedule, fired.key, lambda now: moved if now == fired else now)

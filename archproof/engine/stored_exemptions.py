@@ -8,7 +8,7 @@ from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered, Waiver
-from archproof.store.records import HeldBaseline, HeldWaiver
+from archproof.store.records import StoredBaseline, StoredWaiver
 
 
 def covers_text(entries: Iterable[Covered]) -> str:
@@ -19,39 +19,51 @@ def covers_in(text: str) -> list[Covered]:
     return parse_baseline("a stored record", text.encode())
 
 
-def is_held_in_store(repository: Repository) -> bool:
+def uses_stored_exemptions(repository: Repository) -> bool:
     """Whether a new waiver or baseline goes there, and not into a file of the repository."""
     if repository.offline:
         raise ArchproofError("unavailable", repository.offline)
-    if repository.entry is None or repository.host is None:
+    if repository.entry is None or repository.context is None:
         return False
-    return repository.host.on_platform or repository.checkout.bare or bool(repository.spec_repo)
+    return (
+        repository.context.services.on_platform
+        or repository.checkout.bare
+        or bool(repository.spec_repo)
+    )
 
 
-def held_waivers(repository: Repository) -> list[Waiver]:
+def stored_waivers(repository: Repository) -> list[Waiver]:
     """Less those whose names say something that is hidden from the caller."""
-    host = repository.host
-    found = host.store().find(HeldWaiver, repository.repo_id) if host else []
-    if host and found and host.repo_ids is not None:
+    context = repository.context
+    found = context.services.store().find(StoredWaiver, repository.repo_id) if context else []
+    if context and found and context.caller.repo_ids is not None:
         from archproof.engine.visibility import hidden_names
 
-        hidden = hidden_names(host, repository.repo_id)
-        found = [held_waiver for held_waiver in found if not hidden.occur_in(held_waiver.name)]
-    return [from_record(held_waiver) for held_waiver in reversed(found)]
+        hidden = hidden_names(context, repository.repo_id)
+        found = [
+            stored_waiver for stored_waiver in found if not hidden.occur_in(stored_waiver.name)
+        ]
+    return [from_record(stored_waiver) for stored_waiver in reversed(found)]
 
 
-def held_baselines(repository: Repository) -> list[HeldBaseline]:
-    host = repository.host
-    return host.store().find(HeldBaseline, repository.repo_id)[::-1] if host else []
+def stored_baselines(repository: Repository) -> list[StoredBaseline]:
+    context = repository.context
+    return (
+        context.services.store().find(StoredBaseline, repository.repo_id)[::-1] if context else []
+    )
 
 
-def held_baseline(repository: Repository, name: str) -> list[Covered] | None:
-    host = repository.host
-    found = host.store().get(HeldBaseline, ids.join(repository.repo_id, name)) if host else None
+def stored_baseline(repository: Repository, name: str) -> list[Covered] | None:
+    context = repository.context
+    found = (
+        context.services.store().get(StoredBaseline, ids.join(repository.repo_id, name))
+        if context
+        else None
+    )
     return covers_in(found.covers) if found else None
 
 
-def from_record(held: HeldWaiver) -> Waiver:
+def from_record(held: StoredWaiver) -> Waiver:
     created = parse_instant(held.created_at) if held.created_at else None
     covers = tuple(covers_in(held.covers))
     return Waiver(
@@ -59,7 +71,7 @@ def from_record(held: HeldWaiver) -> Waiver:
     )
 
 
-def as_record(repo_id: str, waiver: Waiver) -> HeldWaiver:
+def as_record(repo_id: str, waiver: Waiver) -> StoredWaiver:
     created = format_instant(waiver.created_at) if waiver.created_at else None
     expiry, covers = format_instant(waiver.expires_at), covers_text(waiver.covers)
-    return HeldWaiver(repo_id, waiver.name, waiver.owner, waiver.reason, expiry, covers, created)
+    return StoredWaiver(repo_id, waiver.name, waiver.owner, waiver.reason, expiry, covers, created)

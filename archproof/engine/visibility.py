@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.repositories import opened
 from archproof.engine.revisions import revision_at
 from archproof.engine.specs import load_spec
@@ -73,16 +73,19 @@ class HiddenNames(NamedTuple):
         return family in self.declared or repo_id in self.repo_ids
 
 
-def hidden_names(host: Host, repo_id: str) -> HiddenNames:
+def hidden_names(context: RequestContext, repo_id: str) -> HiddenNames:
     """Those that the records of this repository may hold, and that the caller may not learn."""
-    if host.repo_ids is None:
+    if context.caller.repo_ids is None:
         return HiddenNames()
-    entries = {registration.repo_id: registration for registration in host.store().registrations()}
-    repo_ids = {entry for entry in entries if not host.may_see(entry)}
+    entries = {
+        registration.repo_id: registration
+        for registration in context.services.store().registrations()
+    }
+    repo_ids = {entry for entry in entries if not context.caller.may_see(entry)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
-    part = load_spec(revision_at(opened(host, entries[repo_id])))
-    whole = load_spec(revision_at(opened(host._replace(repo_ids=None), entries[repo_id])))
+    part = load_spec(revision_at(opened(context, entries[repo_id])))
+    whole = load_spec(revision_at(opened(context.unlimited(), entries[repo_id])))
     return HiddenNames(repo_ids, _names_in(whole) - _names_in(part))
 
 

@@ -18,6 +18,7 @@ from archproof.spec.declarations import Spec
 
 Read = Callable[[str], bytes | None]
 _KEPT_COMMITS = 3
+_KEPT_WORKSPACES = 1000
 
 
 class Workspace:
@@ -80,3 +81,26 @@ class Workspace:
 
     def extraction(self, lane: str) -> Extraction:
         return self._extractions.setdefault(lane, Extraction(self._cache))
+
+
+class Workspaces:
+    """What a process remembers of the repositories that it read most recently."""
+
+    def __init__(self, cache: SummaryCache, parsed: int = 16) -> None:
+        """Only the last `parsed` keep their facts. The others keep their spec and listings."""
+        self._cache = cache
+        self._parsed = parsed
+        self._lock = threading.Lock()
+        self._by_root: dict[Path, Workspace] = {}
+
+    def at(self, root: Path, bare: bool = False) -> Workspace:
+        with self._lock:
+            known = self._by_root.pop(root, None)
+            if known is None or not known.still_applies():
+                known = Workspace(root, bare, self._cache)
+            self._by_root[root] = known
+            if len(self._by_root) > self._parsed:
+                list(self._by_root.values())[-self._parsed - 1].forget_facts()
+            if len(self._by_root) > _KEPT_WORKSPACES:
+                del self._by_root[next(iter(self._by_root))]
+            return known

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from archproof.engine.checking import CheckOptions, check_with
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.model.exemptions import Covered
 from archproof.model.graph import Edge, PlacedFact
@@ -24,11 +24,11 @@ class Trial(NamedTuple):
     coverage: Coverage
 
 
-def try_draft(host: Host, revision: Revision, draft: Draft) -> Trial:
+def try_draft(context: RequestContext, revision: Revision, draft: Draft) -> Trial:
     # As history is judged: without any waivers or baseline that an earlier spec left behind.
     # Strictly, so that the baseline serves a strict check as well as a plain one.
     checked = check_with(
-        host, revision, compiled(draft), CheckOptions(strict=True, historical=True)
+        context, revision, compiled(draft), CheckOptions(strict=True, historical=True)
     )
     excuses = {block.name: _with_inferences(block.excuses) for block in draft.blocks}
     baseline, failing = [], 0

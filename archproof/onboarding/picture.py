@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 
 from archproof.diagrams.values import Diagram, Edge, Node
 from archproof.engine.checking import Check
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.graphs import linked_graph
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
@@ -13,7 +13,7 @@ from archproof.model.violations import Hop
 
 
 def component_diagram(
-    host: Host, check: Check, focus: Set[str] = frozenset(), fold: bool = False
+    context: RequestContext, check: Check, focus: Set[str] = frozenset(), fold: bool = False
 ) -> Diagram:
     """With `focus`, only the flows at those entities. With `fold`, a family is one node."""
     outline, spec = check.graph.outline, check.spec
@@ -24,7 +24,9 @@ def component_diagram(
     def ends(placed: PlacedFact) -> tuple[str, str]:
         return node_of(placed.subject), node_of(placed.target)
 
-    flows = linked_graph(host, check.revision, spec).flows_at("subject", outline.components.keys())
+    flows = linked_graph(context, check.revision, spec).flows_at(
+        "subject", outline.components.keys()
+    )
     flows += steps_through_files(check)
     flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
     weights = Counter(map(ends, flows))

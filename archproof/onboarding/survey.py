@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
-from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILE
 from archproof.graph.ownership import Ownership
@@ -22,10 +22,10 @@ def compiled(draft: Draft) -> Spec:
 class Survey:
     """Parses a file when it is first asked about."""
 
-    def __init__(self, host: Host, revision: Revision) -> None:
-        self._host, self.revision = host, revision
+    def __init__(self, context: RequestContext, revision: Revision) -> None:
+        self._context, self.revision = context, revision
         self.listing = revision.listing
-        self._graph = graph_for(host, revision, compiled(Draft("", [Part("All", "**")])))
+        self._graph = graph_for(context, revision, compiled(Draft("", [Part("All", "**")])))
         self._records: dict[str, FileRecord] = {}
         # Those that a wildcard can match, in a language that can be read.
         self.code = [
@@ -48,7 +48,7 @@ class Survey:
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Those that a strict check would find from these files, between different parts."""
-        graph = graph_for(self._host, self.revision, compiled(Draft("", parts)))
+        graph = graph_for(self._context, self.revision, compiled(Draft("", parts)))
         declared = graph.outline.components
         for record in graph.records(paths, DEPENDENCY_KINDS).values():
             for fact in record.facts:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from archproof import __version__
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.exemptions import baselines, waivers
 from archproof.extract.endpoints.families import FAMILY_BY_SUFFIX
 from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX
@@ -49,7 +49,7 @@ class CapabilitiesResponse(Response):
 
 
 @operation()
-def capabilities(request: AboutRequest, host: Host) -> CapabilitiesResponse:
+def capabilities(request: AboutRequest, context: RequestContext) -> CapabilitiesResponse:
     """Say what this archproof can do: its versions, the rule kinds that it enforces and those that
     it does not, the facts that each language yields, and its limits."""
     return CapabilitiesResponse(
@@ -100,7 +100,7 @@ class ManifestResponse(Response):
 
 
 @operation()
-def manifest(request: AboutRequest, host: Host) -> ManifestResponse:
+def manifest(request: AboutRequest, context: RequestContext) -> ManifestResponse:
     """List every operation, with its description and the JSON Schemas of what it takes and
     returns."""
     return ManifestResponse(tools=tools())

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
 from archproof.engine.stored_exemptions import covers_in, from_record
@@ -36,15 +36,17 @@ class ExportResponse(PagedResponse):
 
 
 @operation("admin")
-def export_records(request: PagedRequest, host: Host) -> ExportResponse:
+def export_records(request: PagedRequest, context: RequestContext) -> ExportResponse:
     """Export all that git cannot rebuild: the registry, schedules, scan history, the audit trail,
     and the waivers and baselines that the store holds. Either store can import it."""
-    host.require_every_repository("export")
+    context.caller.require_every_repository("export")
     first, before = request.position(int, str) or (0, None)
     found: list[tuple[int, Record]] = []
     for number, kind in enumerate(_EXPORTED.values()):
         if number >= first and (room := request.limit + 1 - len(found)):
-            more = host.store().find(kind, before=before if number == first else None, limit=room)
+            more = context.services.store().find(
+                kind, before=before if number == first else None, limit=room
+            )
             found += [(number, each) for each in more]
     page = found[: request.limit]
     return ExportResponse(
@@ -73,25 +75,25 @@ class ImportResponse(Response):
 
 
 @operation("admin")
-def import_records(request: ImportRequest, host: Host) -> ImportResponse:
+def import_records(request: ImportRequest, context: RequestContext) -> ImportResponse:
     """Add exported records to the store, and index the repositories among them. Nothing that the
     store has is replaced, so an import can be repeated. If any record is invalid, none is added."""
-    host.require_every_repository("import")
-    valid = [_record(host, imported) for imported in request.records]
-    store, outcomes = host.store(), Counter[str]()
+    context.caller.require_every_repository("import")
+    valid = [_record(context, imported) for imported in request.records]
+    store, outcomes = context.services.store(), Counter[str]()
     for record in () if request.dry_run else valid:
         was_there = store.get(type(record), record.key) is not None
         is_same = _portable(store.add(record)) == _portable(record)
         outcomes["kept" if not is_same else "unchanged" if was_there else "added"] += 1
     if outcomes["added"]:
         detail = f"{outcomes['added']} records"
-        store.add(host.event(records.EVERY_REPOSITORY, "store.import", "", detail))
+        store.add(context.event(records.EVERY_REPOSITORY, "store.import", "", detail))
     entries = [store.registration(r.repo_id) for r in valid if isinstance(r, Registration)]
     for entry in sorted(
         filter(None, entries), key=lambda registration: registration.spec_repo is not None
     ):
         if entry.snapshot is None and not request.dry_run:
-            start(host, JobRequest("index", entry.repo_id))
+            start(context, JobRequest("index", entry.repo_id))
     return ImportResponse(**{name: outcomes[name] for name in ("added", "unchanged", "kept")})
 
 
@@ -107,11 +109,11 @@ def _adapter(name: str) -> TypeAdapter[Record]:
     return TypeAdapter(_EXPORTED[name], config=ConfigDict(extra="forbid"))
 
 
-def _record(host: Host, given: Imported) -> Record:
+def _record(context: RequestContext, given: Imported) -> Record:
     if given.kind not in _EXPORTED:
         raise unknown_name("invalid_request", "kind of record", given.kind, _EXPORTED)
     try:
-        return _usable(host, _portable(_adapter(given.kind).validate_python(given.fields)))
+        return _usable(context, _portable(_adapter(given.kind).validate_python(given.fields)))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -121,15 +123,15 @@ def _record(host: Host, given: Imported) -> Record:
     raise ArchproofError("invalid_request", f"{about} is not valid: {cause}")
 
 
-def _usable(host: Host, record: Record) -> Record:
+def _usable(context: RequestContext, record: Record) -> Record:
     """Raises for a record that would make a check or the scheduler fail later."""
     if isinstance(record, Registration) and record.url:
         return record._replace(root=str(clone_folder(parse_remote(record.url).url)))
-    if isinstance(record, records.HeldWaiver):
+    if isinstance(record, records.StoredWaiver):
         from_record(record)
-    elif isinstance(record, records.HeldBaseline | records.Scan) and record.covers is not None:
+    elif isinstance(record, records.StoredBaseline | records.Scan) and record.covers is not None:
         covers_in(record.covers)
     elif isinstance(record, records.Schedule):
-        next_run(record.cron, host.now())
+        next_run(record.cron, context.services.now())
         parse_instant(record.next_run_at)
     return record

@@ -6,15 +6,15 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import Check, CheckOptions, check
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import renames_up_to, writable_root
 from archproof.engine.graphs import snapshot_of
-from archproof.engine.host import Host
 from archproof.engine.revisions import Revision
 from archproof.engine.stored_exemptions import (
     covers_in,
     covers_text,
-    held_baselines,
-    is_held_in_store,
+    stored_baselines,
+    uses_stored_exemptions,
 )
 from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.exemptions.baselines import format_baseline, parse_baseline
@@ -27,7 +27,7 @@ from archproof.operations.wire.base import Output, Response
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.policy.covers import cover_in, paths_in, recorded, renamed
 from archproof.source.writing import update
-from archproof.store.records import HeldBaseline
+from archproof.store.records import StoredBaseline
 
 _Change = Callable[[list[Covered] | None], list[Covered] | None]  # None stands for no baseline
 
@@ -62,14 +62,14 @@ class BaselineResponse(Response):
 
 
 @operation("write")
-def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
+def manage_baseline(request: BaselineRequest, context: RequestContext) -> BaselineResponse:
     """Record the violations that exist today, so that checks fail only on new ones; or prune, list
     or delete such records. Creating one is a person's decision when adopting the rules: never do it
     to make your own change pass. A server holds it with an audit trail; otherwise it is a file
     under .archproof/, for review in git."""
-    revision, name = request.revision(host), request.name
+    revision, name = request.revision(context), request.name
     repository, path = revision.repository, baseline_path(name)
-    held = {baseline.name: baseline for baseline in held_baselines(repository)}
+    held = {baseline.name: baseline for baseline in stored_baselines(repository)}
     names = baseline_names(revision.listing.files)
     if request.action == "list":
         files = [
@@ -77,13 +77,16 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
             for n in names
         ]
         stored = [
-            _describe(n, covers_in(held_baseline.covers), True) for n, held_baseline in held.items()
+            _describe(n, covers_in(stored_baseline.covers), True)
+            for n, stored_baseline in held.items()
         ]
         return BaselineResponse(baselines=[*stored, *files])
-    in_store = is_held_in_store(repository) and (request.action == "create" or name not in names)
+    in_store = uses_stored_exemptions(repository) and (
+        request.action == "create" or name not in names
+    )
     in_store = in_store or name in held
-    judged = None if request.action == "delete" else _judge(host, revision, request)
-    hidden = hidden_names(host, repository.repo_id)
+    judged = None if request.action == "delete" else _judge(context, revision, request)
+    hidden = hidden_names(context, repository.repo_id)
 
     def changed(old: list[Covered] | None) -> list[Covered] | None:
         if old is None and request.action != "create":
@@ -96,7 +99,7 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
         return _to_record(judged, name)
 
     if in_store:
-        entries = _edit_held(host, request, revision, judged, changed)
+        entries = _edit_held(context, request, revision, judged, changed)
     else:
         entries = _edit(request, revision, path, changed)
     return BaselineResponse(
@@ -105,22 +108,26 @@ def manage_baseline(request: BaselineRequest, host: Host) -> BaselineResponse:
 
 
 def _edit_held(
-    host: Host, request: BaselineRequest, revision: Revision, judged: Check | None, change: _Change
+    context: RequestContext,
+    request: BaselineRequest,
+    revision: Revision,
+    judged: Check | None,
+    change: _Change,
 ) -> list[Covered] | None:
     repo_id, name = revision.repo_id, request.name
     snapshot = snapshot_of(revision, judged.spec).key if judged and revision.commit else None
 
-    def rewrite(old: HeldBaseline | None) -> HeldBaseline | None:
+    def rewrite(old: StoredBaseline | None) -> StoredBaseline | None:
         entries = change(covers_in(old.covers) if old else None)
         if entries is None:
             return None
         if old and request.action == "prune":
             return old._replace(covers=covers_text(entries))
-        return HeldBaseline(repo_id, name, covers_text(entries), revision.commit, snapshot)
+        return StoredBaseline(repo_id, name, covers_text(entries), revision.commit, snapshot)
 
     detail = f"at {revision.commit or 'the working tree'}"
-    event = host.event(repo_id, f"baseline.{request.action}", name, detail)
-    now = host.store().change(HeldBaseline, ids.join(repo_id, name), rewrite, event)
+    event = context.event(repo_id, f"baseline.{request.action}", name, detail)
+    now = context.services.store().change(StoredBaseline, ids.join(repo_id, name), rewrite, event)
     return covers_in(now.covers) if now else None
 
 
@@ -139,11 +146,13 @@ def _edit(
     return results[0]
 
 
-def _judge(host: Host, revision: Revision, request: BaselineRequest) -> Check:
+def _judge(context: RequestContext, revision: Revision, request: BaselineRequest) -> Check:
     # Without the old baseline, so that a damaged one can be replaced.
     without = revision.with_overlay({baseline_path(DEFAULT_BASELINE): None})
     # Pruning keeps the probable edges of a baseline that was made for strict checks.
-    judged = check(host, without, CheckOptions(strict=request.strict or request.action == "prune"))
+    judged = check(
+        context, without, CheckOptions(strict=request.strict or request.action == "prune")
+    )
     if unchecked := judged.verdict.coverage.unjudged:
         # The violations of that rule would be dropped from the baseline.
         raise ArchproofError("incomplete", f"a rule was not checked: {unchecked[0]}")

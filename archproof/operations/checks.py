@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from archproof.engine.checking import Check
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS
 from archproof.model.links import is_link
@@ -33,7 +33,7 @@ class CheckRepoRequest(CheckRequest):
 
 
 @operation()
-def check_repo(request: CheckRepoRequest, host: Host) -> Verdict:
+def check_repo(request: CheckRepoRequest, context: RequestContext) -> Verdict:
     """Check a whole repository against the rules in its architecture.ag. Start here: it needs no
     arguments. Each violation has a stable `violation_id`, its file and line, and `fix_hints`.
     `coverage` says what was not read or not checked, so read it before you trust a pass."""
@@ -41,7 +41,7 @@ def check_repo(request: CheckRepoRequest, host: Host) -> Verdict:
         raise ArchproofError("invalid_request", "`base` needs the mode 'diff'")
     diff = Scope(kind="diff", base=request.base, staged=request.mode == "staged")
     return Verdict(
-        **request.fields_of(request.check(host, None if request.mode == "full" else diff))
+        **request.fields_of(request.check(context, None if request.mode == "full" else diff))
     )
 
 
@@ -56,11 +56,11 @@ class CheckScopeResponse(Verdict):
 
 
 @operation()
-def check_scope(request: CheckScopeRequest, host: Host) -> CheckScopeResponse:
+def check_scope(request: CheckScopeRequest, context: RequestContext) -> CheckScopeResponse:
     """Check part of a repository: some files, some components, or what a diff introduces. It gives
     what `check_repo` gives for that part, paths through other files included, and parses only
     what changed. Use it to verify a finished piece of work."""
-    check = request.check(host, request.scope)
+    check = request.check(context, request.scope)
     outline = check.graph.outline
     paths = check.scope if check.scope is not None else check.changed_files()
     affected = {owner for path in paths for owner in outline.owners.get(path, ())}
@@ -78,11 +78,11 @@ class CheckFileResponse(Verdict):
 
 
 @operation()
-def check_file(request: CheckFileRequest, host: Host) -> CheckFileResponse:
+def check_file(request: CheckFileRequest, context: RequestContext) -> CheckFileResponse:
     """Check one file, and list what it depends on. Call it after each edit; or call it before
     saving, with the new text in `overlay`. It reports every violation in which this file holds an
     offending dependency, including a step in the middle of a forbidden path or cycle."""
-    check = request.check(host, Scope(kind="file", file=request.file_path), read_all=True)
+    check = request.check(context, Scope(kind="file", file=request.file_path), read_all=True)
     paths = sorted(check.scope or ())
     records = check.graph.records(paths, DEPENDENCY_KINDS).values()
     calls = check.graph.records(paths, CALL_KINDS).values()

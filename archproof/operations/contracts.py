@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import Organisation, around, entry_for
 from archproof.engine.links.usage import Part, Status, usage_of
 from archproof.engine.repositories import Repository, current, opened
@@ -80,15 +80,17 @@ class _Use(NamedTuple):
 
 
 @operation()
-def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersResponse:
+def list_contract_consumers(
+    request: ConsumersRequest, context: RequestContext
+) -> ConsumersResponse:
     """List the components that implement and that consume an API contract, across every indexed
     repository and the current one. Ask before you change an API. `implementers` and `consumers`
     come from the specs. `endpoints` has the lines of code behind them, and those that no spec
     declares; `unseen` counts what could hide more."""
     name = request.contract_id
     warnings: list[Warning] = []
-    here = _checkout_at_hand(request, host)
-    store, live = host.store(), _read_live(here, host, warnings)
+    here = _checkout_at_hand(request, context)
+    store, live = context.services.store(), _read_live(here, context, warnings)
     fresh = [declaration for found in live.values() for declaration in found]
     declared = [
         declaration for declaration in store.declarations(name) if declaration.repo_id not in live
@@ -96,16 +98,22 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     declared = [
         declaration
         for declaration in (*declared, *fresh)
-        if declaration.name == name and host.may_see(declaration.repo_id)
+        if declaration.name == name and context.caller.may_see(declaration.repo_id)
     ]
     if not declared:
-        known = [n for repo, n in store.contract_names() if host.may_see(repo) and repo not in live]
+        known = [
+            n
+            for repo, n in store.contract_names()
+            if context.caller.may_see(repo) and repo not in live
+        ]
         error = unknown_name(
             "unknown_contract", "contract", name, [*known, *(d.name for d in fresh)]
         )
         raise ArchproofError(error.code, ". ".join([error.message, *(w.message for w in warnings)]))
-    organisation = _organisation(host, here)
-    visible = [use for use in set(_uses(organisation, declared)) if host.may_see(use.repo_id)]
+    organisation = _organisation(context, here)
+    visible = [
+        use for use in set(_uses(organisation, declared)) if context.caller.may_see(use.repo_id)
+    ]
     meanings = _meanings(visible)
     page, cursor = request.page(
         visible, lambda use: ids.join(int(not use.implements), *use[1:3], *sorted(use.endpoints))
@@ -165,45 +173,45 @@ def list_contract_consumers(request: ConsumersRequest, host: Host) -> ConsumersR
     )
 
 
-def _checkout_at_hand(request: RepoRequest, host: Host) -> Repository | None:
+def _checkout_at_hand(request: RepoRequest, context: RequestContext) -> Repository | None:
     """It is fresher than an indexed copy of the same repository, and goes by that copy's id."""
-    here = request.repository(host) if request.repo or request.repo_id else current(host)
+    here = request.repository(context) if request.repo or request.repo_id else current(context)
     if here is None or here.default_ref is not None or not (here.has_spec() or here.spec_repo):
         return None
-    entry = entry_for(host, here)
+    entry = entry_for(context, here)
     here = here._replace(repo_id=entry.repo_id) if entry else here
-    return here if host.may_see(here.repo_id) else None
+    return here if context.caller.may_see(here.repo_id) else None
 
 
-def _organisation(host: Host, here: Repository | None) -> Organisation:
+def _organisation(context: RequestContext, here: Repository | None) -> Organisation:
     with suppress(ArchproofError):  # `_read_live` has warned of it
         if here:
             revision = revision_at(here)
-            return around(host, revision, load_spec(revision))
-    return Organisation(host)
+            return around(context, revision, load_spec(revision))
+    return Organisation(context)
 
 
 def _read_live(
-    here: Repository | None, host: Host, warnings: list[Warning]
+    here: Repository | None, context: RequestContext, warnings: list[Warning]
 ) -> dict[str, list[Declaration]]:
     """The declarations of the repositories for which no snapshot speaks, by their ids."""
-    found = {here.repo_id: _declared_now(host, here, warnings)} if here else {}
-    for entry in reversed(host.store().find(Registration, tag=UNSETTLED)):
-        if entry.repo_id in found or not host.may_see(entry.repo_id):
+    found = {here.repo_id: _declared_now(context, here, warnings)} if here else {}
+    for entry in reversed(context.services.store().find(Registration, tag=UNSETTLED)):
+        if entry.repo_id in found or not context.caller.may_see(entry.repo_id):
             continue
         if entry.snapshot:
             message = f"'{entry.repo_id}' is stale, since indexing failed: {entry.error}"
             warnings.append(Warning(code="stale_snapshot", message=message))
         else:
-            found[entry.repo_id] = _declared_now(host, entry, warnings)
+            found[entry.repo_id] = _declared_now(context, entry, warnings)
     return found
 
 
 def _declared_now(
-    host: Host, source: Repository | Registration, warnings: list[Warning]
+    context: RequestContext, source: Repository | Registration, warnings: list[Warning]
 ) -> list[Declaration]:
     try:
-        repository = opened(host, source) if isinstance(source, Registration) else source
+        repository = opened(context, source) if isinstance(source, Registration) else source
         spec = load_spec(revision_at(repository))
     except ArchproofError as error:
         message = f"'{source.repo_id}' was left out: {error.message}"

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.baselines import format_baseline
 from archproof.exemptions.paths import BASELINE
@@ -40,7 +40,7 @@ class DraftResponse(Response):
 
 
 @operation()
-def draft_spec(request: DraftRequest, host: Host) -> DraftResponse:
+def draft_spec(request: DraftRequest, context: RequestContext) -> DraftResponse:
     """Draft an architecture.ag for a repository that has none: components from its folders, the
     layering that holds today, and a baseline for existing cycles. Or convert another tool's
     configuration. Nothing is written: show the files to a person, and never replace a spec."""
@@ -49,10 +49,10 @@ def draft_spec(request: DraftRequest, host: Host) -> DraftResponse:
     from archproof.onboarding.drafting import draft_from_code
     from archproof.onboarding.survey import Survey
 
-    revision = request.revision(host)
-    survey = Survey(host, revision)
+    revision = request.revision(context)
+    survey = Survey(context, revision)
     draft = convert(request.source, survey) if request.source else draft_from_code(survey)
-    trial = try_draft(host, revision, draft)
+    trial = try_draft(context, revision, draft)
     files = {SPEC_FILE: draft.text()}
     if trial.baseline:
         files[BASELINE] = format_baseline(trial.baseline).decode()

@@ -5,11 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check_with
+from archproof.engine.context import RequestContext
 from archproof.engine.drift import Change, Side, compare
-from archproof.engine.host import Host
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
-from archproof.engine.stored_exemptions import held_baseline, held_baselines
+from archproof.engine.stored_exemptions import stored_baseline, stored_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
 from archproof.exemptions.paths import baseline_names, baseline_path, is_baseline_name
@@ -63,11 +63,11 @@ class DriftResponse(PagedResponse):
 
 
 @operation()
-def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
+def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
     """Compare the violations of two states of a repository: which are new, which both have, and
     which are resolved. The current state's spec judges both. Moving lines or renaming a file is
     not drift; a new offending dependency is, even where the same rule was already broken."""
-    home = request.revision(host)
+    home = request.revision(context)
     states = [_state(home, ref) for ref in (request.baseline_ref, request.current_ref)]
     latest = states[1] if isinstance(states[1], Revision) else home
     spec = load_spec(latest)
@@ -76,13 +76,13 @@ def list_drift(request: DriftRequest, host: Host) -> DriftResponse:
         if not isinstance(state, Revision):
             return Side(state)
         options = CheckOptions(historical=state is not latest)
-        return Side.judged(state, check_with(host, state, spec, options).judgement)
+        return Side.judged(state, check_with(context, state, spec, options).judgement)
 
     before, after = map(side, states)
     suppressed = after.judgement.verdict.suppressed if after.judgement else ()
     excuses = {each.violation.id: each.by for each in suppressed}
     # A baseline's entry for a violation that the caller cannot see would read as resolved.
-    hidden = hidden_names(host, home.repository.repo_id)
+    hidden = hidden_names(context, home.repository.repo_id)
     lists = {
         f"{name}_drift": [
             _drift(change, excuses.get(change.violation_id))
@@ -115,14 +115,14 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     if ref == WORKING_TREE:
         return revision_at(home.repository._replace(default_ref=None))
     name = ref.removeprefix("baseline:")
-    if (held := held_baseline(home.repository, name)) is not None:
+    if (held := stored_baseline(home.repository, name)) is not None:
         return held
     content = home.read(baseline_path(name)) if is_baseline_name(name) else None
     git = home.repository.checkout.git
     is_ref = name == ref and git is not None and git.find_commit(ref) is not None
     if content is not None:
         return parse_baseline(baseline_path(name), content)
-    names = [baseline.name for baseline in held_baselines(home.repository)]
+    names = [baseline.name for baseline in stored_baselines(home.repository)]
     names += baseline_names(home.source.listing.files)
     hint = None if is_ref else did_you_mean(name, names)
     if hint or name != ref or git is None:

@@ -12,7 +12,7 @@ from archproof.edit.languages import adapter_for
 from archproof.edit.saving import changed_paths, diff_of, save
 from archproof.edit.surroundings import EditContext
 from archproof.engine.checking import Check
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model import errors, violations
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
@@ -38,8 +38,8 @@ Offset = Annotated[
 class FileRequest(RepoRequest):
     file_path: Name = Field(description="Relative to the repository's root.")
 
-    def open(self, host: Host) -> tuple[Adapter, Document, EditContext]:
-        around = EditContext(host, self.revision(host))
+    def open(self, context: RequestContext) -> tuple[Adapter, Document, EditContext]:
+        around = EditContext(context, self.revision(context))
         document = around.open(self.file_path)
         return adapter_for(document.path), document, around
 
@@ -83,12 +83,12 @@ class Edited(Response):
 
 
 @operation()
-def read(request: FileRequest, host: Host) -> Edited:
+def read(request: FileRequest, context: RequestContext) -> Edited:
     """Read a source file, an `.ag` spec or a `.lisp` program, with a report: its errors, its type
     where it has one, and the architecture violations in which it takes part. Call it before
     `type_at`, `rename` or `replace`: their offsets count code points into this `source`, and its
     `hash` is their `expected_hash`."""
-    adapter, document, around = request.open(host)
+    adapter, document, around = request.open(context)
     report = _report(adapter, document, around, consequences(around, document.path, None))
     return Edited(file_path=document.path, source=document.text, hash=document.hash, report=report)
 
@@ -110,11 +110,11 @@ class TypeAtResponse(Response):
 
 
 @operation()
-def type_at(request: TypeAtRequest, host: Host) -> TypeAtResponse:
+def type_at(request: TypeAtRequest, context: RequestContext) -> TypeAtResponse:
     """Say what stands at a position. In `.lisp`: the inferred type of the expression. In `.ag`:
     the kind of the entity, and its declaration. In Python, TypeScript and JavaScript: where the
     name is bound, its declared type, and the component or package that it comes from."""
-    adapter, document, around = request.open(host)
+    adapter, document, around = request.open(context)
     description = adapter.describe(document, around, request.at)
     declaration = description.declaration and Span(**description.declaration._asdict())
     return TypeAtResponse(**{**description._asdict(), "declaration": declaration})
@@ -126,14 +126,14 @@ class RenameRequest(EditRequest):
 
 
 @operation("write")
-def rename(request: RenameRequest, host: Host) -> Edited:
+def rename(request: RenameRequest, context: RequestContext) -> Edited:
     """Rename the name at a position, and every reference to it, in a Python, TypeScript,
     JavaScript, `.ag` or `.lisp` file. Refused, with a reason and a span, if the program's meaning
     would change or other code can see the name; then nothing is written. Strings, comments and
     shadowing names are left alone. In `.ag` it follows imports, and carries waivers and baselines
     to the new name."""
     return _edited(
-        request, host, lambda a, file, around: a.rename(file, around, request.at, request.to)
+        request, context, lambda a, file, around: a.rename(file, around, request.at, request.to)
     )
 
 
@@ -144,20 +144,22 @@ class ReplaceRequest(EditRequest):
 
 
 @operation("write")
-def replace(request: ReplaceRequest, host: Host) -> Edited:
+def replace(request: ReplaceRequest, context: RequestContext) -> Edited:
     """Replace the expression, statement or other syntax node from `start` up to `end` with
     another, in any file that `read` accepts. Refused unless the span is exactly one node and the
     text is exactly one that fits there; brackets are added where precedence needs them. The result
     always parses but may fail its checks, so read the report: it lists the errors, and the
     architecture violations that the edit added or resolved."""
     start, end, text = request.start, request.end, request.text
-    return _edited(request, host, lambda a, file, _: a.replace(file, start, end, text))
+    return _edited(request, context, lambda a, file, _: a.replace(file, start, end, text))
 
 
 def _edited(
-    request: EditRequest, host: Host, make: Callable[[Adapter, Document, EditContext], Edit]
+    request: EditRequest,
+    context: RequestContext,
+    make: Callable[[Adapter, Document, EditContext], Edit],
 ) -> Edited:
-    adapter, document, around = request.open(host)
+    adapter, document, around = request.open(context)
     if request.expected_hash not in (None, document.hash):
         message = f"'{document.path}' has changed since it was read; read it again"
         raise ArchproofError("conflict", message, document.span(0, 0))

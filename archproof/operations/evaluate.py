@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.inputs import RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
 from archproof.engine.repositories import current, locate
@@ -33,7 +33,7 @@ class EvaluateResponse(Response):
 
 
 @operation()
-def evaluate(request: EvaluateRequest, host: Host) -> EvaluateResponse:
+def evaluate(request: EvaluateRequest, context: RequestContext) -> EvaluateResponse:
     """Answer a question about the architecture that no other operation answers, in a small typed
     Lisp. Example: (map component-name (filter (lambda (c) (> (length (dependants c)) 8))
     (components))). Forms: lambda, let, if, when, do, and, or, catch, quote, defmacro. Lists: list,
@@ -46,7 +46,7 @@ def evaluate(request: EvaluateRequest, host: Host) -> EvaluateResponse:
     graph, nothing else; it is type-checked first, and stopped if it passes its limits."""
     from archproof.query.program import ALLOWED, checked
 
-    sources = _Sources(request, host)
+    sources = _Sources(request, context)
     try:
         program = checked(request.expression)
         value, machine = program.run(ALLOWED, World(sources.home, sources.repositories))
@@ -59,34 +59,34 @@ def evaluate(request: EvaluateRequest, host: Host) -> EvaluateResponse:
 class _Sources:
     """Finds repositories only when a program asks, so that arithmetic needs none."""
 
-    def __init__(self, request: EvaluateRequest, host: Host) -> None:
+    def __init__(self, request: EvaluateRequest, context: RequestContext) -> None:
         self._request = request
-        self._host = host
+        self._context = context
         self._home: Subject | None = None
         self._all: list[Subject] | None = None
         self._left_out: list[Warning] = []
 
     def home(self) -> Subject:
-        self._home = self._home or self._subject(self._request.revision(self._host))
+        self._home = self._home or self._subject(self._request.revision(self._context))
         return self._home
 
     def repositories(self) -> list[Subject]:
         if self._all is None:
-            request, host = self._request, self._host
-            here = current(host)
-            is_at_home = here and here.has_spec() and host.may_see(here.repo_id)
+            request, context = self._request, self._context
+            here = current(context)
+            is_at_home = here and here.has_spec() and context.caller.may_see(here.repo_id)
             subjects = [self.home()] if request.repo or request.repo_id or is_at_home else []
-            root = str(request.repository(host).checkout.root) if subjects else None
-            for entry in host.store().registrations():
+            root = str(request.repository(context).checkout.root) if subjects else None
+            for entry in context.services.store().registrations():
                 is_home = root and (entry.root == root or entry.repo_id == self.home().repo_id)
-                if host.may_see(entry.repo_id) and not is_home:
+                if context.caller.may_see(entry.repo_id) and not is_home:
                     subjects += self._registered(entry.repo_id)
             self._all = sorted(subjects, key=lambda subject: subject.repo_id)
         return self._all
 
     def doubts(self) -> list[Warning]:
         warnings = list(self._left_out)
-        if self._host.repo_ids is not None and (self._home or self._all):
+        if self._context.caller.repo_ids is not None and (self._home or self._all):
             message = "This token sees only some repositories, so the others are left out"
             warnings.append(Warning(code="limited_token", message=message))
         for subject in filter(None, dict.fromkeys([self._home, *(self._all or ())])):
@@ -101,7 +101,7 @@ class _Sources:
 
     def _registered(self, repo_id: str) -> list[Subject]:
         try:
-            revision = revision_at(locate(self._host, repo_id))
+            revision = revision_at(locate(self._context, repo_id))
             load_spec(revision)
         except ArchproofError as error:
             message = f"'{repo_id}' was left out: {error.message}"
@@ -112,11 +112,11 @@ class _Sources:
     def _subject(self, revision: Revision) -> Subject:
         def load() -> FactReader:
             spec = load_spec(revision)
-            inputs = RevisionInputs(self._host, revision, spec)
-            return gather(spec, graph_as_checked(self._host, revision, spec), None, inputs)
+            inputs = RevisionInputs(self._context, revision, spec)
+            return gather(spec, graph_as_checked(self._context, revision, spec), None, inputs)
 
         def violations() -> list[Broken]:
-            judged = check(self._host, revision, CheckOptions()).judgement
+            judged = check(self._context, revision, CheckOptions()).judgement
             subject.records.update(judged.evidence.records)
             return [
                 Broken(v.id, v.type, v.rule_id, v.message, v.source, v.target, v.first.file)

@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import require_file
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
 from archproof.engine.graphs import graph_for
-from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
 from archproof.engine.specs import load_spec
 from archproof.model.errors import unknown_name
@@ -56,16 +56,16 @@ class ListFactsResponse(PagedResponse):
 
 
 @operation()
-def list_facts(request: ListFactsRequest, host: Host) -> ListFactsResponse:
+def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsResponse:
     """List what the code depends on, each fact with its file and line: imports, the databases,
     caches and queues that are accessed, the endpoints that are served and called, and the flows
     that follow from those or from queries, to other services and repositories too. For who imports
     a file, filter on `target_file`; for what a component uses, on `subject`."""
-    revision = request.revision(host)
+    revision = request.revision(context)
     spec = load_spec(revision)
     equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
-    linked = linked_graph(host, revision, spec) if equal.get("kind", "flow") == "flow" else None
-    graph = linked or graph_for(host, revision, spec)
+    linked = linked_graph(context, revision, spec) if equal.get("kind", "flow") == "flow" else None
+    graph = linked or graph_for(context, revision, spec)
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs
 from archproof.engine.links.plan import graph_as_checked
 from archproof.engine.specs import detectable_technologies, load_spec, ownership_in
@@ -64,16 +64,19 @@ class FileRulesResponse(Response):
 
 
 @operation()
-def get_rules_for_file(request: FileRulesRequest, host: Host) -> FileRulesResponse:
+def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> FileRulesResponse:
     """Ask what a file may depend on, before you write it: its component, the components, databases
     and packages that it may and must not use, and the rules that say so with their reasons."""
-    revision = request.revision(host)
+    revision = request.revision(context)
     path = revision.repository.relative(request.file_path)
     # A new file can found a new member of a family, so the question is put as if it existed.
     revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
     spec = load_spec(revision)
     evidence = gather(
-        spec, graph_as_checked(host, revision, spec), None, RevisionInputs(host, revision, spec)
+        spec,
+        graph_as_checked(context, revision, spec),
+        None,
+        RevisionInputs(context, revision, spec),
     )
     entities = evidence.entities
     owners = ownership_in(revision, spec).owners(path)

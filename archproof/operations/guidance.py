@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import members_of, require_file
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.specs import load_spec
 from archproof.model.text import counted
 from archproof.onboarding.context import section
@@ -33,10 +33,10 @@ class DiagnoseResponse(Response):
 
 
 @operation()
-def diagnose(request: DiagnoseRequest, host: Host) -> DiagnoseResponse:
+def diagnose(request: DiagnoseRequest, context: RequestContext) -> DiagnoseResponse:
     """Explain why a file is in no component, a component has no file or a rule met no evidence,
     each with its fix. Use it when a check's `coverage` shows any of those."""
-    check = request.check(host)
+    check = request.check(context)
     paths = [check.revision.repository.relative(file) for file in request.files or ()]
     for path in paths:
         require_file(check.revision, check.graph, path)
@@ -59,13 +59,13 @@ class DrawResponse(Response):
 
 
 @operation()
-def draw_graph(request: DrawRequest, host: Host) -> DrawResponse:
+def draw_graph(request: DrawRequest, context: RequestContext) -> DrawResponse:
     """Draw the components and the dependencies that the code really has, with the violating ones
     marked. For the facts behind an edge, use `graph_component`."""
     from archproof.diagrams import dot, mermaid, svg
     from archproof.onboarding.picture import component_diagram
 
-    check = request.check(host, read_all=True)
+    check = request.check(context, read_all=True)
     spec, coverage = check.spec, check.verdict.coverage
     focus: set[str] = set()
     for name in request.focus or ():
@@ -73,7 +73,7 @@ def draw_graph(request: DrawRequest, host: Host) -> DrawResponse:
         focus.update([name] if is_infrastructure else members_of(spec, check.graph, name))
     is_crowded = not focus and len(check.graph.outline.components) > _MEMBERS_BEFORE_FOLDING
     diagram = component_diagram(
-        host, check, focus, is_crowded if request.fold is None else request.fold
+        context, check, focus, is_crowded if request.fold is None else request.fold
     )
     warnings = []
     if gaps := len(coverage.gaps) + len(coverage.harmless_gaps):
@@ -93,7 +93,7 @@ class ContextResponse(Response):
 
 
 @operation()
-def agent_context(request: OverlayRequest, host: Host) -> ContextResponse:
+def agent_context(request: OverlayRequest, context: RequestContext) -> ContextResponse:
     """Give the whole architecture in plain words, as a Markdown section for AGENTS.md. It reads no
     code. For the rules of one file, use `get_rules_for_file`."""
-    return ContextResponse(markdown=section(load_spec(request.revision(host))))
+    return ContextResponse(markdown=section(load_spec(request.revision(context))))

@@ -5,8 +5,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from archproof.engine.checking import diff_base, members_of
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
-from archproof.engine.host import Host
 from archproof.engine.links import subjects
 from archproof.engine.links.breakage import Breakage
 from archproof.engine.links.graphs import linked_graph
@@ -89,12 +89,14 @@ class ImpactResponse(Response):
 
 
 @operation()
-def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
+def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactResponse:
     """Show who is affected if an endpoint, a contract or a component changes, or by a diff: the
     lines that call it in every indexed repository, and then whatever depends on those. Ask before
     you remove or reshape an API. `unseen` counts what could hide a consumer."""
-    revision = _revision(request, host)
-    organisation = around(host, revision, load_spec(revision)) if revision else Organisation(host)
+    revision = _revision(request, context)
+    organisation = (
+        around(context, revision, load_spec(revision)) if revision else Organisation(context)
+    )
     start = _start(request, organisation, revision)
     links = [link for subject in start.subjects for link in subject.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
@@ -155,14 +157,18 @@ def trace_impact(request: ImpactRequest, host: Host) -> ImpactResponse:
     )
 
 
-def _revision(request: ImpactRequest, host: Host) -> Revision | None:
+def _revision(request: ImpactRequest, context: RequestContext) -> Revision | None:
     """None if the request names no repository, and needs none."""
     is_foreign = "/" in (request.component_id or "/")
     if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
-        here = current(host)
-        if not here or not (here.has_spec() or here.spec_repo) or not host.may_see(here.repo_id):
+        here = current(context)
+        if (
+            not here
+            or not (here.has_spec() or here.spec_repo)
+            or not context.caller.may_see(here.repo_id)
+        ):
             return None
-    return request.revision(host)
+    return request.revision(context)
 
 
 def _start(
@@ -203,7 +209,7 @@ def _parties(name: str, organisation: Organisation, revision: Revision | None) -
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = linked_graph(organisation.host, revision, load_spec(revision))
+    graph = linked_graph(organisation.context, revision, load_spec(revision))
     graph.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
     for each in members_of(load_spec(revision), graph, name):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from archproof.engine.checking import Check, members_of
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.lookup import able_to_show, require_violations
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
@@ -40,8 +40,10 @@ class _Matches(NamedTuple):
     presenter: Presenter
 
     @classmethod
-    def of(cls, request: JudgedRequest, scope: Scope | None, name: str, host: Host) -> "_Matches":
-        check = able_to_show([name], request.check(host, scope), host)
+    def of(
+        cls, request: JudgedRequest, scope: Scope | None, name: str, context: RequestContext
+    ) -> "_Matches":
+        check = able_to_show([name], request.check(context, scope), context)
         presenter = Presenter(check, request.options.include_smtlib)
         return cls(check, require_violations(check, name), presenter)
 
@@ -79,10 +81,10 @@ class TraceResponse(ViolationResponse):
 
 
 @operation()
-def trace_violation(request: ViolationRequest, host: Host) -> TraceResponse:
+def trace_violation(request: ViolationRequest, context: RequestContext) -> TraceResponse:
     """Show why a violation holds: each step from its source to its target with file and line, and
     the solver's proof. Removing any one step breaks this path, though there may be others."""
-    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    matches = _Matches.of(request, request.scope, request.violation_id, context)
     first = matches.found[0]
     facts = [*(hop.fact for hop in first.hops), *first.support]
     return TraceResponse(
@@ -112,11 +114,11 @@ class ExplainResponse(ViolationResponse):
 
 
 @operation()
-def explain_violation(request: ViolationRequest, host: Host) -> ExplainResponse:
+def explain_violation(request: ViolationRequest, context: RequestContext) -> ExplainResponse:
     """Explain a violation in plain words, ready to hand to whoever repairs it: the rule and its
     reason, the offending lines, what to change and where. If `requires_architecture_approval` is
     true, no change to code will do: ask a person, and do not edit the spec to pass."""
-    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    matches = _Matches.of(request, request.scope, request.violation_id, context)
     first, advice = matches.found[0], matches.advice()
     finding = matches.check.judgement.findings[first.id]
     rule, others = finding.rule, len(matches.found) - 1
@@ -147,10 +149,10 @@ class SuggestResponse(FixHints, ViolationResponse):
 
 
 @operation()
-def suggest_fix_targets(request: ViolationRequest, host: Host) -> SuggestResponse:
+def suggest_fix_targets(request: ViolationRequest, context: RequestContext) -> SuggestResponse:
     """Turn a violation into a bounded assignment: the kind of repair, and the components and files
     to change. It is computed from the graph, so a suggested detour breaks no other rule."""
-    matches = _Matches.of(request, request.scope, request.violation_id, host)
+    matches = _Matches.of(request, request.scope, request.violation_id, context)
     advice = planned_advice(matches.check.judgement, matches.ids, matches.advice())
     hints = dict(FixHints.of(advice))
     return SuggestResponse(**hints, matched_violation_ids=matches.ids, confidence=advice.confidence)
@@ -174,15 +176,15 @@ class RelatedResponse(ViolationResponse):
 
 
 @operation()
-def find_related_files(request: RelatedRequest, host: Host) -> RelatedResponse:
+def find_related_files(request: RelatedRequest, context: RequestContext) -> RelatedResponse:
     """List the files to read or edit for a violation or a component, the most relevant first, each
     with its reason. Give either `violation_id` or `component_id`."""
     if request.violation_id and not request.component_id:
-        matches = _Matches.of(request, request.scope, request.violation_id, host)
+        matches = _Matches.of(request, request.scope, request.violation_id, context)
         matched, ranked = matches.ids, _around_violations(matches)
     elif request.component_id and not request.violation_id:
         matched, ranked = _around_component(
-            request.check(host, request.scope), request.component_id
+            request.check(context, request.scope), request.component_id
         )
     else:
         raise ArchproofError("invalid_request", "give either `violation_id` or `component_id`")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.jobs import wait_for
 from archproof.engine.visibility import hidden_names
 from archproof.model.errors import ArchproofError
@@ -66,12 +66,12 @@ class JobResponse(Job, Response):
 
 
 @operation()
-def get_job(request: GetJobRequest, host: Host) -> JobResponse:
+def get_job(request: GetJobRequest, context: RequestContext) -> JobResponse:
     """Get the state and progress of an indexing job or a scan, and its cause if it failed."""
-    job = host.store().get(records.Job, request.job_id)
-    if job is None or not host.may_see(job.repo_id):
+    job = context.services.store().get(records.Job, request.job_id)
+    if job is None or not context.caller.may_see(job.repo_id):
         raise ArchproofError("unknown_job", f"unknown job '{request.job_id}'")
-    return JobResponse.model_validate(Job.fields_of(wait_for(host, job, request.wait_seconds)))
+    return JobResponse.model_validate(Job.fields_of(wait_for(context, job, request.wait_seconds)))
 
 
 class ListJobsRequest(HistoryRequest):
@@ -83,9 +83,9 @@ class ListJobsResponse(PagedResponse):
 
 
 @operation()
-def list_jobs(request: ListJobsRequest, host: Host) -> ListJobsResponse:
+def list_jobs(request: ListJobsRequest, context: RequestContext) -> ListJobsResponse:
     """List recent indexing jobs and scans, newest first."""
-    page, cursor = request.newest(host, records.Job, records.OPEN if request.only_open else None)
+    page, cursor = request.newest(context, records.Job, records.OPEN if request.only_open else None)
     jobs = [Job.model_validate(Job.fields_of(job)) for job in page]
     return ListJobsResponse(jobs=jobs, next_cursor=cursor)
 
@@ -105,12 +105,12 @@ class AuditResponse(PagedResponse):
 
 
 @operation()
-def list_audit_events(request: HistoryRequest, host: Host) -> AuditResponse:
+def list_audit_events(request: HistoryRequest, context: RequestContext) -> AuditResponse:
     """List who changed what and when, newest first: the registry, schedules, and the waivers and
     baselines that the store holds."""
-    page, cursor = request.newest(host, records.Event)
+    page, cursor = request.newest(context, records.Event)
     waived = [event for event in page if event.action.startswith("waiver.")]
-    hidden = {name: hidden_names(host, name) for name in {event.repo_id for event in waived}}
+    hidden = {name: hidden_names(context, name) for name in {event.repo_id for event in waived}}
     left_out = {event for event in waived if hidden[event.repo_id].occur_in_id(event.subject)}
     events = [Event(**event._asdict()) for event in page if event not in left_out]
     return AuditResponse(events=events, next_cursor=cursor)

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.checking import members_of
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
-from archproof.engine.host import Host
 from archproof.engine.links.graphs import linked_graph
 from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
@@ -54,13 +54,13 @@ class GraphResponse(Response):
 
 
 @operation()
-def graph_component(request: GraphRequest, host: Host) -> GraphResponse:
+def graph_component(request: GraphRequest, context: RequestContext) -> GraphResponse:
     """Show a component's neighbourhood as the code really is: the components, databases and queues
     that it depends on, those that depend on it, and the lines behind each flow. Calls to other
     services and repositories are flows too."""
-    revision, name, options = request.revision(host), request.component_id, request.options
+    revision, name, options = request.revision(context), request.component_id, request.options
     spec = load_spec(revision)
-    graph = linked_graph(host, revision, spec)
+    graph = linked_graph(context, revision, spec)
     if name in spec.nodes or name in spec.resources:
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)

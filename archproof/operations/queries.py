@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from archproof.engine.checking import require_file
+from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
-from archproof.engine.host import Host
 from archproof.engine.inputs import RevisionInputs
 from archproof.engine.specs import load_spec
 from archproof.model.behaviour import ALWAYS, guard_text
@@ -53,13 +53,13 @@ class DryRunResponse(PagedResponse):
 
 
 @operation()
-def dry_run_query(request: DryRunRequest, host: Host) -> DryRunResponse:
+def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResponse:
     """Show what an .agq.yml query matches and what it would emit, without judging anything. Use it
     to write a query, or to learn why a rule met no evidence. To see every write in a file with
     its guard, give `file_path` and a `query` whose `match` is only `kind: assignment`."""
-    revision = request.revision(host)
+    revision = request.revision(context)
     spec = load_spec(revision)
-    graph, inputs = graph_for(host, revision, spec), RevisionInputs(host, revision, spec)
+    graph, inputs = graph_for(context, revision, spec), RevisionInputs(context, revision, spec)
     scope = None
     if request.file_path:
         scope = {revision.repository.relative(request.file_path)}

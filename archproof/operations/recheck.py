@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from archproof.engine.checking import Check
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.inputs import WORKFLOW_FILE
 from archproof.engine.links.protection import BLOCK, KINDS
 from archproof.engine.lookup import able_to_show, named_by
@@ -41,14 +41,14 @@ class RecheckResponse(Response):
 
 
 @operation()
-def recheck_scope(request: RecheckRequest, host: Host) -> RecheckResponse:
+def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckResponse:
     """After a repair, learn whether it worked: which of the violations that you were given are
     resolved, which remain, and which new ones your files have. Violations in other files are left
     out, so several agents can share one checkout."""
     # A narrower check could call a violation resolved only because it did not look at it.
     is_diff = request.scope is not None and request.scope.kind == "diff"
-    check = request.check(host, request.scope if is_diff else None)
-    check = able_to_show(request.previous_violation_ids, check, host)
+    check = request.check(context, request.scope if is_diff else None)
+    check = able_to_show(request.previous_violation_ids, check, context)
     verdict = check.verdict
     changed = {check.revision.repository.relative(path) for path in request.changed_files}
     excused = [*(each.violation for each in verdict.suppressed), *verdict.existing]

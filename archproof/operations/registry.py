@@ -12,14 +12,14 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_type_hints
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.retrying import retried_if_outdated
 from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
 from archproof.model.text import decode
 from archproof.operations.wire.base import Request, Response
 
 Access = Literal["read", "write", "admin"]
-Handler = TypeVar("Handler", bound=Callable[[Any, Host], Response])
+Handler = TypeVar("Handler", bound=Callable[[Any, RequestContext], Response])
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _PROBLEMS_SHOWN = 10
@@ -38,7 +38,7 @@ class Operation(NamedTuple):
     access: Access  # the most that any request of it can need
     request: type[Request]
     response: type[Response]
-    run: Callable[[Any, Host], Response]
+    run: Callable[[Any, RequestContext], Response]
 
     def parse(self, body: str | bytes) -> Request:
         require_within_limit(body)
@@ -90,9 +90,9 @@ def find(name: str) -> Operation:
     return operations()[name]
 
 
-def call(name: str, request: Mapping[str, object], host: Host) -> dict[str, Any]:
+def call(name: str, request: Mapping[str, object], context: RequestContext) -> dict[str, Any]:
     found = find(name)
-    return found.run(found.parse(json.dumps(request)), host).as_json()
+    return found.run(found.parse(json.dumps(request)), context).as_json()
 
 
 def _problem(model: type[BaseModel], error: ErrorDetails) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.lookup import require_violations
 from archproof.model.text import counted
 from archproof.operations.registry import operation
@@ -73,13 +73,13 @@ class PlanResponse(Response):
 
 
 @operation()
-def plan_repairs(request: PlanRequest, host: Host) -> PlanResponse:
+def plan_repairs(request: PlanRequest, context: RequestContext) -> PlanResponse:
     """Find the fewest import sites to remove so that the check passes, cycles and indirect paths
     included. Use it when there are many violations, or a tangle: fixing them one by one removes far
     more. The tasks touch different files, so agents can take them in parallel. Waived and baselined
     dependencies may stay. Nothing is edited; check again afterwards, since the code that replaces a
     dependency can add another."""
-    check = request.check(host, request.scope)
+    check = request.check(context, request.scope)
     verdict = check.verdict
     chosen = {violation.id: violation for violation in verdict.violations}
     if request.violation_ids:

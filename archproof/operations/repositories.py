@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.identity import default_id, entry_by_short_id
 from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
-from archproof.engine.repositories import current, require_registered, require_visible
+from archproof.engine.repositories import current, require_registered
 from archproof.engine.running import refuse, run_job
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import remote_path
@@ -51,15 +51,17 @@ class IndexResponse(Indexed, Response):
 
 
 @operation("write")
-def index_repo(request: IndexRequest, host: Host) -> IndexResponse:
+def index_repo(request: IndexRequest, context: RequestContext) -> IndexResponse:
     """Register a repository by its folder or git URL, and store the facts of one commit. After
     that, any operation finds it by `repo_id`, and it takes part in answers across repositories.
     Call it again to fetch new commits. A branch that is named is followed from then on; a commit
     id is indexed once. The current checkout needs no indexing to be checked."""
-    job = submit(host, _order(request, host))
-    if host.queue is None:
-        run_job(host, job.job_id)
-    job = wait_for(host, job, LONGEST_WAIT_SECONDS if request.wait or not host.queue else 0)
+    job = submit(context, _order(request, context))
+    if context.services.queue is None:
+        run_job(context, job.job_id)
+    job = wait_for(
+        context, job, LONGEST_WAIT_SECONDS if request.wait or not context.services.queue else 0
+    )
     require_no_failure(job)
     done = "indexed" if job.commit else "registered"
     return IndexResponse.model_validate(
@@ -74,46 +76,48 @@ def index_repo(request: IndexRequest, host: Host) -> IndexResponse:
     )
 
 
-def _order(request: IndexRequest, host: Host) -> JobRequest:
+def _order(request: IndexRequest, context: RequestContext) -> JobRequest:
     repo, url = request.repo or RepositoryRef(), request.url
     repo_id, root = repo.repo_id or request.repo_id, None
     if url and repo.root:
         raise ArchproofError("invalid_request", "give either `url` or `repo.root`")
     if url:
-        repo_id = _name_for_url(host, url, repo_id)
-    elif repo.root or not repo_id or host.store().registration(repo_id) is None:
-        repository = request.repository(host)
+        repo_id = _name_for_url(context, url, repo_id)
+    elif repo.root or not repo_id or context.services.store().registration(repo_id) is None:
+        repository = request.repository(context)
         root = str(repository.checkout.root)
-        repo_id = repo_id or default_id(host, repository.repo_id, None, root)
-    require_visible(host, repo_id)
+        repo_id = repo_id or default_id(context, repository.repo_id, None, root)
+    context.caller.require_visible(repo_id)
     if len(repo_id) > _LONGEST_ID or not repo_id.isprintable():
         message = f"a repository's id has up to {_LONGEST_ID} printable characters"
         raise ArchproofError("invalid_request", message)
     if request.spec_repo not in (None, repo_id):
-        require_registered(host, request.spec_repo or "")
+        require_registered(context, request.spec_repo or "")
     ref = repo.ref.revision if repo.ref else None
     return JobRequest("index", repo_id, url, root, ref, request.spec_repo)
 
 
-def _name_for_url(host: Host, url: str, repo_id: str | None) -> str:
+def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str:
     origin = remote_path(url)
-    if stored := entry_by_short_id(host, origin):
+    if stored := entry_by_short_id(context, origin):
         origin = stored.repo_id
-    if host.repo_ids is not None:
+    if context.caller.repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
         same = {
             registration.repo_id
-            for registration in host.store().registrations()
+            for registration in context.services.store().registrations()
             if registration.url == url
         }
-        if not host.may_see(repo_id or origin) or not any(map(host.may_see, same or [origin])):
+        if not context.caller.may_see(repo_id or origin) or not any(
+            map(context.caller.may_see, same or [origin])
+        ):
             raise ArchproofError("forbidden", "this token may not index that repository")
     try:
-        allowed_remote(host, url)
+        allowed_remote(context, url)
     except ArchproofError as error:
         # The job gets nothing of the URL, which may hold a secret.
-        raise refuse(host, JobRequest("index", (repo_id or "")[:_LONGEST_ID]), error) from None
-    return repo_id or default_id(host, remote_path(url), url, None)
+        raise refuse(context, JobRequest("index", (repo_id or "")[:_LONGEST_ID]), error) from None
+    return repo_id or default_id(context, remote_path(url), url, None)
 
 
 class RepositoryEntry(Indexed):
@@ -138,21 +142,21 @@ class ListReposResponse(PagedResponse):
 
 
 @operation()
-def list_repos(request: ListReposRequest, host: Host) -> ListReposResponse:
+def list_repos(request: ListReposRequest, context: RequestContext) -> ListReposResponse:
     """List the repositories that can be named by `repo_id`: the indexed ones, each with its stored
     commit, and the checkout in which archproof runs."""
-    visible = (entry for entry in _entries(host) if host.may_see(entry.repo_id))
+    visible = (entry for entry in _entries(context) if context.caller.may_see(entry.repo_id))
     page, cursor = request.page(visible, lambda entry: entry.repo_id)
     return ListReposResponse(repos=page, next_cursor=cursor)
 
 
-def _entries(host: Host) -> Iterator[RepositoryEntry]:
-    known = host.store().registrations()
+def _entries(context: RequestContext) -> Iterator[RepositoryEntry]:
+    known = context.services.store().registrations()
     for entry in known:
         shown = {"root": None if entry.url else entry.root, "stale": bool(entry.error)}
         shown["origin"] = entry.origin_path
         yield RepositoryEntry(**entry._asdict() | shown, last_error=entry.error, registered=True)
-    here = current(host)
+    here = current(context)
     if here and here.has_spec():
         root = str(here.checkout.root)
         if all(
@@ -171,15 +175,15 @@ class RemoveResponse(Response):
 
 
 @operation("admin")
-def remove_repo(request: RemoveRequest, host: Host) -> RemoveResponse:
+def remove_repo(request: RemoveRequest, context: RequestContext) -> RemoveResponse:
     """Take a repository out of the registry, with its snapshots and its schedules. Its waivers,
     baselines, scans and audit trail stay, and apply again if it is indexed under the same id."""
-    store, repo_id = host.store(), require_registered(host, request.repo_id).repo_id
+    store, repo_id = context.services.store(), require_registered(context, request.repo_id).repo_id
     if any(registration.spec_repo == repo_id for registration in store.registrations()):
         raise ArchproofError("conflict", f"other repositories take their spec from '{repo_id}'")
     for schedule in store.find(Schedule, repo_id):
         store.change(Schedule, schedule.key, lambda _: None)
-    event = host.event(repo_id, "repository.remove", repo_id)
+    event = context.event(repo_id, "repository.remove", repo_id)
     store.change(Registration, repo_id, lambda _: None, event)
     store.prune(repo_id, 0, ())
     return RemoveResponse(repo_id=repo_id)

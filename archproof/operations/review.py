@@ -9,7 +9,7 @@ from pydantic import Field
 
 from archproof import __version__
 from archproof.diagrams.ordering import tangles
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.overview import RepositoryLink, links_between_repositories
 from archproof.exemptions.instants import format_instant
 from archproof.model.facts import Confidence
@@ -133,24 +133,24 @@ class ReviewResponse(Response):
 
 
 @operation()
-def org_review(request: ReviewRequest, host: Host) -> ReviewResponse:
+def org_review(request: ReviewRequest, context: RequestContext) -> ReviewResponse:
     """Review every repository at once: violations by repository and owner, the links and cycles
     between repositories, the drift trend, waivers about to expire, stale or failed indexes, and
     how much code no rule covers. It checks each repository, so the first call can be slow."""
-    survey, only = Survey(host), request.repo_ids
+    survey, only = Survey(context), request.repo_ids
     reviewed = list(survey.repositories(only))
     standings = {each.repo_id: each.standing for each in reviewed if each.standing}
-    overview = links_between_repositories(host)
+    overview = links_between_repositories(context)
     links = [k for k in overview.links if not only or k.source in only or k.target in only]
     return ReviewResponse(
         tool_version=__version__,
-        reviewed_at=format_instant(host.now()),
+        reviewed_at=format_instant(context.services.now()),
         repositories=[_repository(each, request.details) for each in reviewed],
         owners=_owners(standings),
         links=_links(links),
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
         trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
-        expiring_waivers=_expiring(standings, host, request.expiring_within_days),
+        expiring_waivers=_expiring(standings, context, request.expiring_within_days),
         unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),
     )
@@ -229,8 +229,10 @@ def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
     return sorted(sorted(group) for group in groups if len(group) > 1)
 
 
-def _expiring(standings: dict[str, Standing], host: Host, days: int) -> list[ExpiringWaiver]:
-    now = host.now()
+def _expiring(
+    standings: dict[str, Standing], context: RequestContext, days: int
+) -> list[ExpiringWaiver]:
+    now = context.services.now()
     waivers = (
         ExpiringWaiver(
             waiver_id=waiver_id,

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, wait_for
 from archproof.engine.notifications import allowed_receiver
 from archproof.engine.repositories import require_registered
@@ -62,18 +62,18 @@ class ScanResponse(Response):
 
 
 @operation("write")
-def scan_repo(request: ScanRequest, host: Host) -> ScanResponse:
+def scan_repo(request: ScanRequest, context: RequestContext) -> ScanResponse:
     """Scan a registered repository now: fetch and index the branch that it follows, and add to its
     history which violations are new, existing and resolved since its last scan."""
     if request.repo and request.repo.ref:
         raise ArchproofError("invalid_request", "a scan takes no `ref`; `list_drift` compares any")
     named = request.repo_id or (request.repo.repo_id if request.repo else None)
-    entry = require_registered(host, named or request.repository(host).repo_id)
-    job = start(host, records.JobRequest("scan", entry.repo_id))
-    job = wait_for(host, job, LONGEST_WAIT_SECONDS if request.wait else 0)
+    entry = require_registered(context, named or request.repository(context).repo_id)
+    job = start(context, records.JobRequest("scan", entry.repo_id))
+    job = wait_for(context, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
-    found = host.store().get(records.Scan, job.scan_id) if job.scan_id else None
-    scan = Scan.of(found, hidden_names(host, found.repo_id)) if found else None
+    found = context.services.store().get(records.Scan, job.scan_id) if job.scan_id else None
+    scan = Scan.of(found, hidden_names(context, found.repo_id)) if found else None
     return ScanResponse(job_id=job.job_id, state=job.state, scan=scan)
 
 
@@ -82,10 +82,10 @@ class ListScansResponse(PagedResponse):
 
 
 @operation()
-def list_scans(request: HistoryRequest, host: Host) -> ListScansResponse:
+def list_scans(request: HistoryRequest, context: RequestContext) -> ListScansResponse:
     """List the history of drift scans, newest first."""
-    page, cursor = request.newest(host, records.Scan)
-    hidden = {name: hidden_names(host, name) for name in {scan.repo_id for scan in page}}
+    page, cursor = request.newest(context, records.Scan)
+    hidden = {name: hidden_names(context, name) for name in {scan.repo_id for scan in page}}
     scans = [Scan.of(scan, hidden[scan.repo_id]) for scan in page]
     return ListScansResponse(scans=scans, next_cursor=cursor)
 
@@ -134,27 +134,27 @@ class ScheduleResponse(PagedResponse):
 
 
 @operation("write")
-def manage_schedule(request: ScheduleRequest, host: Host) -> ScheduleResponse:
+def manage_schedule(request: ScheduleRequest, context: RequestContext) -> ScheduleResponse:
     """Create, list, update or delete a schedule of drift scans, for one repository or for all. A
     running `archproof scheduler` follows the change within a second."""
     if request.action == "list":
-        page, cursor = request.newest(host, records.Schedule)
+        page, cursor = request.newest(context, records.Schedule)
         return ScheduleResponse(
             schedules=[Schedule.of(schedule) for schedule in page], next_cursor=cursor
         )
-    old = None if request.action == "create" else _existing(request, host)
-    new = old if old and request.action == "delete" else _changed(request, host, old)
-    event = host.event(new.repo_id, f"schedule.{request.action}", new.key, new.cron)
+    old = None if request.action == "create" else _existing(request, context)
+    new = old if old and request.action == "delete" else _changed(request, context, old)
+    event = context.event(new.repo_id, f"schedule.{request.action}", new.key, new.cron)
     kept = None if request.action == "delete" else new
-    host.store().change(
+    context.services.store().change(
         records.Schedule, new.key, lambda now: kept if now or not old else None, event
     )
     return ScheduleResponse(schedule_id=new.key, schedules=[Schedule.of(new)], next_cursor=None)
 
 
-def _existing(request: ScheduleRequest, host: Host) -> records.Schedule:
-    schedule = host.store().get(records.Schedule, request.schedule_id or "")
-    if schedule is None or not host.may_see(schedule.repo_id):
+def _existing(request: ScheduleRequest, context: RequestContext) -> records.Schedule:
+    schedule = context.services.store().get(records.Schedule, request.schedule_id or "")
+    if schedule is None or not context.caller.may_see(schedule.repo_id):
         raise ArchproofError("unknown_schedule", f"unknown schedule '{request.schedule_id}'")
     if request.repo_id not in (None, schedule.repo_id):
         raise ArchproofError("invalid_request", "a schedule keeps its repository; create another")
@@ -162,17 +162,19 @@ def _existing(request: ScheduleRequest, host: Host) -> records.Schedule:
 
 
 def _changed(
-    request: ScheduleRequest, host: Host, old: records.Schedule | None
+    request: ScheduleRequest, context: RequestContext, old: records.Schedule | None
 ) -> records.Schedule:
     if old is None:
         if request.repo_id:
-            require_registered(host, request.repo_id)
+            require_registered(context, request.repo_id)
         else:
-            host.require_every_repository("schedule scans of all of them")
+            context.caller.require_every_repository("schedule scans of all of them")
         repo_id = request.repo_id or records.EVERY_REPOSITORY
-        old = records.Schedule(records.new_id("schedule"), repo_id, "", "", host.actor)
+        old = records.Schedule(records.new_id("schedule"), repo_id, "", "", context.caller.actor)
     if request.notify_url:
         allowed_receiver(request.notify_url)
     cron = request.cron or old.cron
     url = old.notify_url if request.notify_url is None else request.notify_url or None
-    return old._replace(cron=cron, next_run_at=next_run(cron, host.now()), notify_url=url)
+    return old._replace(
+        cron=cron, next_run_at=next_run(cron, context.services.now()), notify_url=url
+    )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import diff_base
 from archproof.engine.config_files import earlier_spec
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.spec_changes import difference
 from archproof.engine.specs import load_spec
 from archproof.graph.ownership import Ownership
@@ -59,12 +59,12 @@ class AnalyzeResponse(Response):
 
 
 @operation()
-def analyze_spec(request: AnalyzeRequest, host: Host) -> AnalyzeResponse:
+def analyze_spec(request: AnalyzeRequest, context: RequestContext) -> AnalyzeResponse:
     """Review architecture.ag itself, for all possible code: rules that contradict each other, rules
     that follow from others or that nothing can break, states that no legal transition reaches, and
     components that can have no file. Each finding names the rules that cause it. It reads no code.
     Call it after editing the spec, or before saving, with the new text in `overlay`."""
-    spec = load_spec(request.revision(host))
+    spec = load_spec(request.revision(context))
     found = review(spec, Ownership)
     return AnalyzeResponse(
         consistent=all(flaw.kind != "contradiction" for flaw in found.flaws),
@@ -134,14 +134,14 @@ class DiffResponse(Response):
 
 
 @operation()
-def diff_spec(request: DiffRequest, host: Host) -> DiffResponse:
+def diff_spec(request: DiffRequest, context: RequestContext) -> DiffResponse:
     """Say whether an edit of architecture.ag only tightens the policy, for all possible code, or
     show code that was refused and now passes. Removing a rule is not the only way to loosen: so can
     changed paths, `exclude`, `public`, roles, layers or trust. Call it before you propose a change
     to the spec, with the new text in `overlay` or saved. A loosening needs a person's approval."""
-    revision = request.revision(host)
+    revision = request.revision(context)
     if request.base is None and request.overlay:
-        base = request.model_copy(update={"overlay": None}).revision(host)
+        base = request.model_copy(update={"overlay": None}).revision(context)
     elif request.base is None and revision.commit:
         raise ArchproofError("invalid_request", "the diff of a commit needs a `base`")
     else:

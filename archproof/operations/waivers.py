@@ -6,15 +6,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import waiver_id, writable_root
-from archproof.engine.host import Host
 from archproof.engine.lookup import able_to_show
 from archproof.engine.repositories import Repository
 from archproof.engine.stored_exemptions import (
     as_record,
     from_record,
-    held_waivers,
-    is_held_in_store,
+    stored_waivers,
+    uses_stored_exemptions,
 )
 from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
@@ -29,7 +29,7 @@ from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.policy.covers import recorded
 from archproof.source.writing import update
-from archproof.store.records import HeldWaiver
+from archproof.store.records import StoredWaiver
 
 Status = Literal["active", "expired", "revoked"]
 _Waivers = dict[str, exemptions.Waiver]
@@ -83,28 +83,30 @@ class WaiverResponse(PagedResponse):
 
 
 @operation("write")
-def manage_waiver(request: WaiverRequest, host: Host) -> WaiverResponse:
+def manage_waiver(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
     """Create, list, renew or revoke a temporary exception to a rule. A waiver is a person's
     decision: fix the code instead unless one asked for it. It covers only the dependencies that
     offend now, and ends at `expires_at`. A server holds it with an audit trail; otherwise it is
     written to .archproof/waivers.yml for review in git."""
-    return _list(request, host) if request.action == "list" else _change(request, host, None)
+    return _list(request, context) if request.action == "list" else _change(request, context, None)
 
 
-def waive_as_shown(request: WaiverRequest, host: Host, digest: str) -> WaiverResponse:
+def waive_as_shown(request: WaiverRequest, context: RequestContext, digest: str) -> WaiverResponse:
     """Creates the waiver of a form, whose page showed the draft that has this digest."""
-    if _expiry(request) <= host.now():
+    if _expiry(request) <= context.services.now():
         raise ArchproofError("invalid_request", f"{request.expires_at} is in the past")
-    return _change(request, host, digest)
+    return _change(request, context, digest)
 
 
-def _change(request: WaiverRequest, host: Host, shown_digest: str | None) -> WaiverResponse:
-    repository = request.repository(host)
-    in_store = is_held_in_store(repository)
-    held = {waiver.name: waiver for waiver in held_waivers(repository)}
+def _change(
+    request: WaiverRequest, context: RequestContext, shown_digest: str | None
+) -> WaiverResponse:
+    repository = request.repository(context)
+    in_store = uses_stored_exemptions(repository)
+    held = {waiver.name: waiver for waiver in stored_waivers(repository)}
     expiry = None if request.action == "revoke" else _expiry(request)
-    draft = _draft(request, host) if request.action == "create" else None
-    created = draft and _create(request, host, draft)
+    draft = _draft(request, context) if request.action == "create" else None
+    created = draft and _create(request, context, draft)
 
     def change(waivers: _Waivers) -> exemptions.Waiver:
         if draft and created:
@@ -127,10 +129,10 @@ def _change(request: WaiverRequest, host: Host, shown_digest: str | None) -> Wai
     if not created and not (repository.checkout.bare or repository.spec_repo):
         in_store = any(waiver_id(repository.repo_id, name) == _wanted(request) for name in held)
     if in_store:
-        changed = _edit_held(host, repository.repo_id, request.action, change(held), change)
+        changed = _edit_held(context, repository.repo_id, request.action, change(held), change)
     else:
         changed = _edit(repository, change)
-    shown = _on_the_wire(repository.repo_id, changed, host.now())
+    shown = _on_the_wire(repository.repo_id, changed, context.services.now())
     shown.held_in = "store" if in_store else "file"
     shown.status = "revoked" if request.action == "revoke" else shown.status
     return WaiverResponse(
@@ -138,32 +140,37 @@ def _change(request: WaiverRequest, host: Host, shown_digest: str | None) -> Wai
     )
 
 
-def _draft(request: WaiverRequest, host: Host) -> WaiverDraft:
+def _draft(request: WaiverRequest, context: RequestContext) -> WaiverDraft:
     identifier = request.violation_id or ""
-    check = able_to_show([identifier], request.check(host, request.scope), host)
+    check = able_to_show([identifier], request.check(context, request.scope), context)
     draft = draft_waiver(check, identifier)
     if draft.replaces:
-        hidden = hidden_names(host, check.graph.repo_id)
+        hidden = hidden_names(context, check.graph.repo_id)
         require_sight_of(hidden, draft.replaces.covers, "the waiver that this would replace")
     return draft
 
 
-def _create(request: WaiverRequest, host: Host, draft: WaiverDraft) -> exemptions.Waiver:
+def _create(
+    request: WaiverRequest, context: RequestContext, draft: WaiverDraft
+) -> exemptions.Waiver:
     return exemptions.Waiver(
         draft.name,
         (request.owner or "").strip(),
         (request.reason or "").strip(),
         _expiry(request),
         tuple(map(recorded, draft.findings)),
-        host.now().replace(microsecond=0),
+        context.services.now().replace(microsecond=0),
     )
 
 
-def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
-    check = request.check(host)
+def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
+    check = request.check(context)
     stale, known = check.exemptions.stale(check.judgement), check.exemptions
     page, cursor = request.page(known.waivers, str)
-    listed = [_on_the_wire(check.graph.repo_id, known.waivers[key], host.now()) for key in page]
+    listed = [
+        _on_the_wire(check.graph.repo_id, known.waivers[key], context.services.now())
+        for key in page
+    ]
     for waiver in listed:
         waiver.stale = waiver.waiver_id in stale
         waiver.held_in = "store" if waiver.waiver_id in known.held else "file"
@@ -171,18 +178,20 @@ def _list(request: WaiverRequest, host: Host) -> WaiverResponse:
 
 
 def _edit_held(
-    host: Host, repo_id: str, action: str, expected: exemptions.Waiver, change: _Change
+    context: RequestContext, repo_id: str, action: str, expected: exemptions.Waiver, change: _Change
 ) -> exemptions.Waiver:
     """`expected` is what `change` made of the waivers as they were a moment ago."""
 
-    def rewrite(old: HeldWaiver | None) -> HeldWaiver | None:
+    def rewrite(old: StoredWaiver | None) -> StoredWaiver | None:
         waivers = {old.name: from_record(old)} if old else {}
         change(waivers)
         return next((as_record(repo_id, waiver) for waiver in waivers.values()), None)
 
     detail = f"{expected.owner}, until {format_instant(expected.expires_at)}: {expected.reason}"
-    event = host.event(repo_id, f"waiver.{action}", waiver_id(repo_id, expected.name), detail)
-    now = host.store().change(HeldWaiver, ids.join(repo_id, expected.name), rewrite, event)
+    event = context.event(repo_id, f"waiver.{action}", waiver_id(repo_id, expected.name), detail)
+    now = context.services.store().change(
+        StoredWaiver, ids.join(repo_id, expected.name), rewrite, event
+    )
     return from_record(now) if now else expected
 
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.review.standings import Standing, standing_of
 from archproof.store.link_index import LinkIndex
@@ -56,17 +56,17 @@ _known: dict[Hashable, _Memory] = {}
 
 
 def remembered(
-    host: Host, revision: Revision, circumstances: Hashable, snapshots: Hashable
+    context: RequestContext, revision: Revision, circumstances: Hashable, snapshots: Hashable
 ) -> Standing:
     """`snapshots` stand for the current ones of all repositories, and `circumstances` for all else
     that the verdict depends on outside the tree's commit."""
-    sees = None if host.repo_ids is None else frozenset(host.repo_ids)
+    sees = None if context.caller.repo_ids is None else frozenset(context.caller.repo_ids)
     key = revision.repo_id, revision.checkout.root, sees
     circumstances = revision.commit, circumstances
     with _lock:
         known = _known.get(key)
-    if known is None or not _still_holds(known, host, circumstances, snapshots):
-        known = _fresh(host, revision, circumstances, snapshots)
+    if known is None or not _still_holds(known, context, circumstances, snapshots):
+        known = _fresh(context, revision, circumstances, snapshots)
     with _lock:
         _known[key] = known._replace(snapshots=snapshots)
         if len(_known) > _REMEMBERED:
@@ -74,20 +74,26 @@ def remembered(
     return known.standing
 
 
-def _still_holds(known: _Memory, host: Host, circumstances: Hashable, snapshots: Hashable) -> bool:
-    if known.circumstances != circumstances or (known.until and host.now() >= known.until):
+def _still_holds(
+    known: _Memory, context: RequestContext, circumstances: Hashable, snapshots: Hashable
+) -> bool:
+    if known.circumstances != circumstances or (
+        known.until and context.services.now() >= known.until
+    ):
         return False
     if known.snapshots == snapshots:
         return True
-    index = host.store().links
+    index = context.services.store().links
     return all(look_up.holds_in(index) for look_up in known.look_ups)
 
 
-def _fresh(host: Host, revision: Revision, circumstances: Hashable, snapshots: Hashable) -> _Memory:
-    store, now = copy(host.store()), host.now()
+def _fresh(
+    context: RequestContext, revision: Revision, circumstances: Hashable, snapshots: Hashable
+) -> _Memory:
+    store, now = copy(context.services.store()), context.services.now()
     index = _RecordedIndex(store.links)
     store.links = cast(LinkIndex, index)
-    standing = standing_of(host._replace(store=lambda: store), revision)
+    standing = standing_of(context.with_services(store=lambda: store), revision)
     expiries = (
         waiver.expires_at for waiver in standing.waivers.values() if waiver.expires_at > now
     )

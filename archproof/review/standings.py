@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from archproof.diagrams.values import Diagram
 from archproof.engine.checking import Check, CheckOptions
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.limited_checks import NOT_KNOWN, check_for_caller
 from archproof.engine.revisions import Revision
 from archproof.model.exemptions import Waiver
@@ -41,8 +41,8 @@ class Standing(NamedTuple):
     depends_on_hidden: bool  # on repositories that the caller may not see
 
 
-def standing_of(host: Host, revision: Revision) -> Standing:
-    judged = check_for_caller(host, revision, CheckOptions(read_all=True))
+def standing_of(context: RequestContext, revision: Revision) -> Standing:
+    judged = check_for_caller(context, revision, CheckOptions(read_all=True))
     verdict = judged.verdict
     if verdict.failure and not verdict.withheld:
         raise verdict.failure
@@ -65,7 +65,7 @@ def standing_of(host: Host, revision: Revision) -> Standing:
         [warning.message for warning in verdict.warnings],
         dict(judged.exemptions.waivers),
         sorted(judged.spec.contracts),
-        component_diagram(host, judged),
+        component_diagram(context, judged),
         NOT_KNOWN in verdict.warnings,
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.revisions import Revision, revision_at
@@ -16,11 +16,11 @@ from archproof.review.trend import Day, by_day
 from archproof.store.base import digest_of
 from archproof.store.records import (
     BrokenLink,
-    HeldBaseline,
-    HeldWaiver,
     Registration,
     ReshapedLink,
     Scan,
+    StoredBaseline,
+    StoredWaiver,
 )
 
 TREND_DAYS = 30
@@ -35,15 +35,15 @@ class Reviewed(NamedTuple):
 
 
 class Survey:
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._everyone = host.store().registrations()
-        self._entries = {e.repo_id: e for e in self._everyone if host.may_see(e.repo_id)}
+    def __init__(self, context: RequestContext) -> None:
+        self._context = context
+        self._everyone = context.services.store().registrations()
+        self._entries = {e.repo_id: e for e in self._everyone if context.caller.may_see(e.repo_id)}
         self._openers: dict[str, Callable[[], Repository]] = {
-            repo_id: partial(opened, host, entry) for repo_id, entry in self._entries.items()
+            repo_id: partial(opened, context, entry) for repo_id, entry in self._entries.items()
         }
-        here = current(host)
-        if here and here.has_spec() and host.may_see(here.repo_id):
+        here = current(context)
+        if here and here.has_spec() and context.caller.may_see(here.repo_id):
             root = str(here.checkout.root)
             if all(e.repo_id != here.repo_id and e.root != root for e in self._everyone):
                 self._openers[here.repo_id] = lambda: here
@@ -68,7 +68,7 @@ class Survey:
                 yield Reviewed(repo_id, entry, standing)
 
     def trend(self, only: list[str] | None = None) -> list[Day]:
-        scans = self._host.store().find(Scan, limit=_SCANS_READ)
+        scans = self._context.services.store().find(Scan, limit=_SCANS_READ)
         shown = set(only or self._openers)
         return by_day(scan for scan in scans if scan.repo_id in shown)[-TREND_DAYS:]
 
@@ -77,10 +77,10 @@ class Survey:
         central = revision.repository.central()
         spec_commit = revision_at(central).commit if central else revision.commit
         if not (revision.commit and spec_commit) or self._registry is None:
-            return standing_of(self._host, revision)
+            return standing_of(self._context, revision)
         repo_id = revision.repo_id
         own = revision.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
-        return remembered(self._host, revision, (self._registry, own), self._snapshots)
+        return remembered(self._context, revision, (self._registry, own), self._snapshots)
 
     @cached_property
     def _snapshots(self) -> str:
@@ -96,15 +96,15 @@ class Survey:
         )
 
     def _lags(self, entry: Registration) -> bool:
-        return not self._host.on_platform and has_moved_on(entry, entry.commit)
+        return not self._context.services.on_platform and has_moved_on(entry, entry.commit)
 
     @cached_property
     def _records(self) -> dict[str, list[object]]:
         """By each repository whose verdict they bear on."""
-        store, found = self._host.store(), defaultdict[str, list[object]](list)
-        for waiver in store.find(HeldWaiver):
+        store, found = self._context.services.store(), defaultdict[str, list[object]](list)
+        for waiver in store.find(StoredWaiver):
             found[waiver.repo_id].append(waiver)
-        for baseline in store.find(HeldBaseline):
+        for baseline in store.find(StoredBaseline):
             found[baseline.repo_id].append(baseline)
         links: list[BrokenLink | ReshapedLink] = [
             *store.find(BrokenLink),

@@ -163,7 +163,7 @@ class Scan(NamedTuple):
         return self.job_id
 
 
-class HeldWaiver(NamedTuple):
+class StoredWaiver(NamedTuple):
     repo_id: str
     name: str
     owner: str
@@ -181,7 +181,7 @@ class HeldWaiver(NamedTuple):
         return None
 
 
-class HeldBaseline(NamedTuple):
+class StoredBaseline(NamedTuple):
     repo_id: str
     name: str
     covers: str  # as a baseline document
@@ -264,8 +264,8 @@ Record = (
     | Job
     | Schedule
     | Scan
-    | HeldWaiver
-    | HeldBaseline
+    | StoredWaiver
+    | StoredBaseline
     | BrokenLink
     | ReshapedLink
     | Event
@@ -278,8 +278,8 @@ KINDS: Mapping[type, str] = {
     Job: "Job",
     Schedule: "Schedule",
     Scan: "Scan",
-    HeldWaiver: "Waiver",
-    HeldBaseline: "Baseline",
+    StoredWaiver: "Waiver",
+    StoredBaseline: "Baseline",
     BrokenLink: "BrokenLink",
     ReshapedLink: "ReshapedLink",
     Event: "Event",

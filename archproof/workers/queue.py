@@ -3,7 +3,6 @@
 import logging
 import os
 import ssl
-from functools import cache
 
 from celery import Celery
 from kombu.exceptions import KombuError
@@ -23,7 +22,7 @@ _VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 _log = logging.getLogger(__name__)
 
 
-class Queue:
+class CeleryQueue:
     def __init__(self, url: str) -> None:
         settings.require_safe_redis_url(url)
         # These belong to some other program, and Celery lets them win over every setting.
@@ -64,8 +63,3 @@ class Queue:
                 return int(connection.default_channel.client.llen(QUEUE))  # type: ignore[attr-defined]
         except _FAILURES as error:
             raise ArchproofError("unavailable", f"Redis cannot be reached: {error}") from error
-
-
-@cache
-def queue_at(url: str) -> Queue:
-    return Queue(url)

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from celery import signals
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.running import run_quietly
 from archproof.model.errors import ArchproofError
-from archproof.workers.queue import TASK, Queue
+from archproof.workers.queue import TASK, CeleryQueue
 
 _log = logging.getLogger(__name__)
 
 
-def work(host: Host, queue: Queue, concurrency: int, alive_file: Path | None) -> int:
+def work(
+    context: RequestContext, queue: CeleryQueue, concurrency: int, alive_file: Path | None
+) -> int:
     @queue.app.task(name=TASK, shared=False)
     def run(job_id: str) -> None:
         try:
-            run_quietly(host, job_id)
+            run_quietly(context, job_id)
         except ArchproofError as error:
             _log.warning("the job must run again: %s", error.message, extra={"job_id": job_id})
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 from tests.analysis import worlds
@@ -46,16 +46,16 @@ def tangle(size, seed, sites):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_plan_is_the_cheapest_and_makes_the_check_pass(seed, tmp_path):
-    host, random, costs = Host.local(tmp_path), Random(seed), set()
+    context, random, costs = RequestContext.local(tmp_path), Random(seed), set()
     for _ in range(10):
         kinds = random.choice([worlds.KINDS, worlds.PATH_KINDS])
         design = worlds.random_design(random, random.randint(3, 4), random.randint(2, 4), kinds)
         sites = worlds.random_sites(random, worlds.files_of(design), 11)
-        plan = call("plan_repairs", {"overlay": worlds.repository(design, sites)}, host)
+        plan = call("plan_repairs", {"overlay": worlds.repository(design, sites)}, context)
         least = fewest_cuts(sites, lambda kept, design=design: not design.offences(kept))
         assert (plan["cost"], plan["optimal"]) == (least, True), (design.text(), sites)
         repaired = worlds.repository(design, without(sites, plan))
-        assert call("check_repo", {"overlay": repaired}, host)["passed"]
+        assert call("check_repo", {"overlay": repaired}, context)["passed"]
         costs.add(least)
     assert len(costs) > 2
 
@@ -67,9 +67,12 @@ def test_a_plan_need_not_cut_what_is_excused(seed, excuse, tmp_path):
     design = worlds.random_design(random, 4, 4, (*worlds.PATH_KINDS, "flow"))
     old, new = (worlds.random_sites(random, worlds.files_of(design), count) for count in (8, 5))
     commit(tmp_path, worlds.repository(design, old))
-    host, scope = Host.local(tmp_path), {"scope": {"kind": excuse.replace("baseline", "repo")}}
+    context, scope = (
+        RequestContext.local(tmp_path),
+        {"scope": {"kind": excuse.replace("baseline", "repo")}},
+    )
     if excuse == "baseline":
-        call("manage_baseline", {}, host)
+        call("manage_baseline", {}, context)
     excused = design.offences(old, walks=True)
 
     def is_clean(sites):
@@ -82,10 +85,10 @@ def test_a_plan_need_not_cut_what_is_excused(seed, excuse, tmp_path):
                 return False
         return True
 
-    plan = call("plan_repairs", {**scope, "overlay": worlds.repository(design, old + new)}, host)
+    plan = call("plan_repairs", {**scope, "overlay": worlds.repository(design, old + new)}, context)
     assert plan["cost"] == fewest_cuts(old + new, is_clean), (design.text(), old, new)
     repaired = worlds.repository(design, without(old + new, plan))
-    assert call("check_scope", {**scope, "overlay": repaired}, host)["passed"]
+    assert call("check_scope", {**scope, "overlay": repaired}, context)["passed"]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.formats.globs import matcher
 from archproof.graph.ownership import Ownership
 from archproof.operations.registry import call
@@ -151,11 +151,11 @@ def as_sites(steps):
     ]
 
 
-def verdicts(host, old, new, sites):
+def verdicts(context, old, new, sites):
     """Whether a real check passes this code under each spec."""
     code = {**dict.fromkeys(FILES, ""), **worlds.repository(old, sites)}
     overlays = ({**code, "architecture.ag": design.text()} for design in (old, new))
-    return [call("check_repo", {"overlay": overlay}, host)["passed"] for overlay in overlays]
+    return [call("check_repo", {"overlay": overlay}, context)["passed"] for overlay in overlays]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -182,13 +182,13 @@ def test_a_change_only_tightens_exactly_if_no_code_is_let_through(seed):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_real_check_refuses_each_witness_before_and_accepts_it_after(seed, tmp_path):
-    random, host, tried = Random(seed), Host.local(tmp_path), 0
+    random, context, tried = Random(seed), RequestContext.local(tmp_path), 0
     for _ in range(25):
         old = random_design(random, 5, 6)
         new = edited(random, edited(random, old))
         if is_valid(new) and all(law.kind != "package" for law in new.laws):
             for each in compared(old, new).loosenings:
-                passes = verdicts(host, old, new, as_sites(each.steps))
+                passes = verdicts(context, old, new, as_sites(each.steps))
                 assert passes == [False, True], (old.text(), new.text(), each)
                 tried += 1
     assert tried > 5
@@ -196,7 +196,7 @@ def test_a_real_check_refuses_each_witness_before_and_accepts_it_after(seed, tmp
 
 @pytest.mark.parametrize("seed", range(2))
 def test_after_a_tightening_a_real_check_refuses_what_it_refused_before(seed, tmp_path):
-    random, host, tried = Random(seed), Host.local(tmp_path), set()
+    random, context, tried = Random(seed), RequestContext.local(tmp_path), set()
     for _ in range(12):
         old = random_design(random, 3, 2)
         new = edited(random, old)
@@ -206,7 +206,7 @@ def test_after_a_tightening_a_real_check_refuses_what_it_refused_before(seed, tm
             code = list(small_code(old, new))
             random.shuffle(code)
             for sites in islice(filter(old.offences, code), 8):
-                passes = verdicts(host, old, new, sites)
+                passes = verdicts(context, old, new, sites)
                 assert passes == [False, False], (old.text(), new.text(), sites)
                 tried.update(site.kind for site in sites)
     assert tried >= {"import", "call"}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import archproof
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.source import version
 from tests.support import ask, commit
 
@@ -68,7 +68,7 @@ def edit(tmp_path, monkeypatch):
 def test_snapshots_are_rebuilt_without_parsing_again(tmp_path, edit):
     def snapshot():
         ask(tmp_path / "shop", "index_repo")
-        return Host.local(tmp_path).store().registration("shop").snapshot
+        return RequestContext.local(tmp_path).services.store().registration("shop").snapshot
 
     commit(tmp_path / "shop", {"architecture.ag": 'component A { paths: "**" }', "a.py": ""})
     first, parser = snapshot(), version.extractor_version()

@@ -1,10 +1,10 @@
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from tests.links.systems import System
 
 
 @pytest.fixture
 def system(tmp_path):
     """On the embedded store."""
-    return System(Host.local(tmp_path), tmp_path)
+    return System(RequestContext.local(tmp_path), tmp_path)

@@ -53,15 +53,15 @@ def full_id(name):
 
 
 class System:
-    def __init__(self, host, folder):
-        self.host, self.folder = host, folder
+    def __init__(self, context, folder):
+        self.context, self.folder = context, folder
 
     def add(self, name, files):
         """Commits and indexes the files. The owner is acme unless `name` has one."""
         is_new = not (self.folder / name).exists()
         made = commit(self.folder / name, {"architecture.ag": WHOLE} | files if is_new else files)
         repo = {"repo_id": full_id(name), "root": str(self.folder / name)}
-        call("index_repo", {"repo": repo}, self.host)
+        call("index_repo", {"repo": repo}, self.context)
         return made
 
     def edit(self, name, files):
@@ -71,8 +71,8 @@ class System:
         """About the files on disk of a repository, or about none."""
         if name:
             request["repo"] = {"repo_id": full_id(name), "root": str(self.folder / name)}
-        host = self.host._replace(repo_ids=sees and {f"acme/{each}" for each in sees})
-        return call(operation, request, host)
+        context = self.context.with_caller(repo_ids=sees and {f"acme/{each}" for each in sees})
+        return call(operation, request, context)
 
     def check(self, name, strict=False, **request):
         return self.ask(name, "check_repo", options={"strict": strict}, **request)

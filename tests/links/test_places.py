@@ -46,7 +46,7 @@ def test_sarif_and_annotations(pair):
 
 
 def test_a_violations_page_quotes_each_repository(pair):
-    excerpts = views.violation(pair.host, {"id": "viol:acme/web:Through"})["excerpts"]
+    excerpts = views.violation(pair.context, {"id": "viol:acme/web:Through"})["excerpts"]
     shown = [(each.repo_id, each.file, bool(each.lines)) for each in excerpts]
     assert shown == [("acme/web", "src/users.ts", True), ("acme/users", "users/api.py", True)]
 

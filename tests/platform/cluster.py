@@ -2,13 +2,14 @@
 
 import time
 
-from archproof.engine.host import Host
+from archproof.cli.local import context_from_environment
+from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
 from tools.stack.services import Archproof, free_port
 
 
 def cypher(text, **parameters):
-    connection = Host.local(None).store().connection
+    connection = RequestContext.local(None).services.store().connection
     return connection.attempt(lambda session: session.run(text, parameters).values())
 
 
@@ -25,16 +26,18 @@ def eventually(probe, seconds=120):
     return found
 
 
-def index(host, root, repo_id=None, by_url=True, ref=None, **more):
+def index(context, root, repo_id=None, by_url=True, ref=None, **more):
     repo = {"repo_id": repo_id or root.name, "ref": ref and {"kind": "branch", "branch": ref}}
     place = (
         {"url": root.as_uri(), "repo": repo} if by_url else {"repo": {**repo, "root": str(root)}}
     )
-    return call("index_repo", {**place, **more}, host)
+    return call("index_repo", {**place, **more}, context)
 
 
-def entry_of(host, repo_id):
-    return next((e for e in call("list_repos", {}, host)["repos"] if e["repo_id"] == repo_id), None)
+def entry_of(context, repo_id):
+    return next(
+        (e for e in call("list_repos", {}, context)["repos"] if e["repo_id"] == repo_id), None
+    )
 
 
 def warning_codes(answer):
@@ -43,11 +46,14 @@ def warning_codes(answer):
 
 class Cluster:
     def __init__(self, folder, redis, stack):
-        self.host, self.redis = Host.local(folder), redis
+        self.context, self.redis = (
+            context_from_environment(folder).with_services(isolates_jobs=False),
+            redis,
+        )
         self._folder, self._stack, self._started = folder, stack, 0
 
     def call(self, operation, **request):
-        return call(operation, request, self.host)
+        return call(operation, request, self.context)
 
     def ended(self, job_id):
         return self.call("get_job", job_id=job_id, wait_seconds=120)

@@ -11,7 +11,8 @@ import pytest
 import redis
 
 from archproof import settings
-from archproof.engine.host import Host, neo4j_store
+from archproof.engine.context import RequestContext
+from archproof.engine.services import neo4j_store
 from tests.platform.cluster import Cluster, cypher
 from tools.stack import supplies
 from tools.stack.services import Neo4j, Redis
@@ -72,18 +73,18 @@ def neo4j(request, monkeypatch):
     for name, value in server_variables(request, "own_neo4j", *names).items():
         monkeypatch.setenv(name, value)
     cypher("MATCH (n) WHERE NOT n:Format DETACH DELETE n")
-    store = Host.local(None).store()
+    store = RequestContext.local(None).services.store()
     yield
     store.connection.close()
     neo4j_store.cache_clear()  # it remembers snapshots, and the next test reuses their names
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])
-def host(request, tmp_path):
+def context(request, tmp_path):
     """Of each store in turn, in a folder that is no checkout. Jobs run in this process."""
     if request.param == "neo4j":
         request.getfixturevalue("neo4j")
-    return Host.local(tmp_path)
+    return RequestContext.local(tmp_path)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import re
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Tree
 from archproof.operations.registry import call
 from archproof.store.neo4j.cypher import FOLDER, statement
@@ -57,30 +57,33 @@ REQUESTS = [
 ]
 
 
-def pages(host, operation, request):
-    found = [call(operation, request, host)]
+def pages(context, operation, request):
+    found = [call(operation, request, context)]
     while cursor := found[-1].get("next_cursor"):
-        found.append(call(operation, {**request, "cursor": cursor}, host))
+        found.append(call(operation, {**request, "cursor": cursor}, context))
     return found
 
 
-def test_a_stored_commit_answers_as_a_parsed_one(host, tmp_path, monkeypatch):
+def test_a_stored_commit_answers_as_a_parsed_one(context, tmp_path, monkeypatch):
     root = make_shop(tmp_path / "shop", MORE_FILES)
-    index(host, root, REPO_ID)
+    index(context, root, REPO_ID)
     head = commit(root, {"src/api/new.ts": USES_DATA})
-    index(host, root, REPO_ID)
+    index(context, root, REPO_ID)
     with monkeypatch.context() as patch:
         patch.setenv("ARCHPROOF_DATA_DIR", str(tmp_path / "no store"))
-        live, at_head = Host.local(root).embedded(), {"ref": {"kind": "commit", "commit": head}}
+        live, at_head = (
+            RequestContext.local(root).embedded(),
+            {"ref": {"kind": "commit", "commit": head}},
+        )
         expected = [pages(live, name, {"repo": at_head, **request}) for name, request in REQUESTS]
     monkeypatch.delattr(Tree, "live_graph")  # so that nothing can be answered by parsing
     for (name, request), answer in zip(REQUESTS, expected, strict=True):
-        assert pages(host, name, {"repo_id": REPO_ID, **request}) == answer, (name, request)
+        assert pages(context, name, {"repo_id": REPO_ID, **request}) == answer, (name, request)
     assert len(expected[0][0]["violations"]) >= 7
 
 
 def test_facts_are_typed_edges_with_provenance(neo4j, shop):
-    index(Host.local(shop), shop, REPO_ID)
+    index(RequestContext.local(shop), shop, REPO_ID)
     path = (
         "(:Repository {repo_id: $id})-[:CURRENT]->(:Snapshot)-[:HAS_PART]->(:Part)-[:HOLDS]->"
         "(f:File)-[:IN_COMPONENT]->(:Component {name: 'Api'}), (f)-[i:IMPORTS]->(p:Path)"
@@ -95,18 +98,18 @@ def test_a_small_commit_writes_little_and_pruning_takes_it_back(neo4j, tmp_path,
     def size():
         return count("(n) WHERE NOT n:Lock AND NOT n:Record") + count("(:!Record)-->()")
 
-    root, host = tmp_path / "wide", Host.local(tmp_path)
+    root, context = tmp_path / "wide", RequestContext.local(tmp_path)
     files = {f"src/api/f{n}.py": "import os, re, sys, json, time\n" for n in range(900)}
     commit(root, {"architecture.ag": SPEC, **files})
-    index(host, root)
+    index(context, root)
     before = size()
     commit(root, {"src/api/f7.py": "import added\n"})
-    job = call("get_job", {"job_id": index(host, root)["job_id"]}, host)
+    job = call("get_job", {"job_id": index(context, root)["job_id"]}, context)
     assert 0 < size() - before < 0.03 * before
     assert 1 <= job["files_parsed"] <= 2  # its imports, and perhaps its endpoints
     monkeypatch.setenv("ARCHPROOF_KEPT_SNAPSHOTS", "1")
     commit(root, files)
-    index(host, root)
+    index(context, root)
     assert size() == before
 
 
@@ -114,7 +117,7 @@ def test_no_statement_scans(neo4j):
     names = [f"{p.parent.name}/{p.stem}" for p in FOLDER.glob("read/*.cypher")]
     names += [f"records/{p.stem}" for p in FOLDER.glob("records/*.cypher")]
     assert len(names) > 12
-    connection = Host.local(None).store().connection
+    connection = RequestContext.local(None).services.store().connection
     for name in names:
         text = statement(name)
         values = {each: example_of(each) for each in re.findall(r"\$(\w+)", text)}

@@ -57,8 +57,8 @@ paths:
 
 
 @pytest.fixture
-def system(host, tmp_path):
-    return System(host, tmp_path)
+def system(context, tmp_path):
+    return System(context, tmp_path)
 
 
 @pytest.fixture

@@ -27,11 +27,11 @@ LARGE["src/api/zz.ts"] = USES_DATA + "import 'last';\n"
 
 
 def queued(cluster, root, **more):
-    return index(cluster.host, root, REPO_ID, wait=False, **more)["job_id"]
+    return index(cluster.context, root, REPO_ID, wait=False, **more)["job_id"]
 
 
 def index_here(cluster, root):
-    return index(cluster.host._replace(queue=None), root, REPO_ID)
+    return index(cluster.context.with_services(queue=None), root, REPO_ID)
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def assert_whole_and_single(cluster, shop, job_id, attempts):
     # The old commit's files are all in the new one, so any other edge would be a double.
     assert count("(:File)-[fact]->() WHERE fact.line > 0") == job["facts"] == len(stored)
     assert (count("(:File)"), count("(:Snapshot)")) == (job["files"], 2)
-    assert entry_of(cluster.host, REPO_ID)["commit"] == job["commit"]
+    assert entry_of(cluster.context, REPO_ID)["commit"] == job["commit"]
 
 
 def test_a_worker_is_killed_mid_index(cluster, shop):
@@ -84,12 +84,12 @@ def test_a_task_is_delivered_twice(cluster, shop):
         second = cluster.worker(ARCHPROOF_LEASE_SECONDS="1")
 
         def is_run_twice():
-            cluster.host.queue().send(job_id)
+            cluster.context.services.queue().send(job_id)
             return cluster.call("get_job", job_id=job_id)["attempts"] == 2
 
         eventually(is_run_twice)
     cluster.ended(job_id)
-    cluster.host.queue().send(job_id)
+    cluster.context.services.queue().send(job_id)
     eventually(lambda: not cluster.redis.llen(QUEUE))
     second.stop()  # it first ends what it has taken
     assert_whole_and_single(cluster, shop, job_id, attempts=[2])
@@ -105,8 +105,8 @@ def test_of_two_commits_that_race_the_newer_wins(cluster, shop):
             newer.append(commit(shop, {"src/api/users.ts": USES_DATA}))
             assert cluster.ended(queued(cluster, shop))["commit"] == newer[0]
 
-    slow = indexing.index(cluster.host, JobRequest("index", REPO_ID, shop.as_uri()), overtake)
-    assert entry_of(cluster.host, REPO_ID)["commit"] == newer[0] != slow.commit
+    slow = indexing.index(cluster.context, JobRequest("index", REPO_ID, shop.as_uri()), overtake)
+    assert entry_of(cluster.context, REPO_ID)["commit"] == newer[0] != slow.commit
 
     commits = [commit(shop, {"src/api/n.ts": f"import 'p{n}';"}) for n in range(4)]
     with ThreadPoolExecutor(4) as pool:
@@ -153,8 +153,10 @@ def test_jobs_wait_while_redis_is_down(own_redis, cluster, shop):
 
 def test_a_job_that_kills_every_worker_ends(cluster, shop):
     job_id = queued(cluster, shop)
-    cluster.host.store().change(Job, job_id, lambda job: job._replace(attempts=MOST_ATTEMPTS))
-    run_quietly(cluster.host, job_id)
+    cluster.context.services.store().change(
+        Job, job_id, lambda job: job._replace(attempts=MOST_ATTEMPTS)
+    )
+    run_quietly(cluster.context, job_id)
     assert "workers died" in cluster.call("get_job", job_id=job_id)["failure"]["message"]
 
 
@@ -172,7 +174,7 @@ def test_neo4j_restarts_mid_write(own_neo4j, cluster, shop):
         own_neo4j.wait()
     assert_whole_and_single(cluster, shop, job_id, attempts=range(2, 6))
     verdict = over_http(url, "check_repo", {"repo_id": REPO_ID}).json()
-    assert verdict.get("commit") == entry_of(cluster.host, REPO_ID)["commit"], verdict
+    assert verdict.get("commit") == entry_of(cluster.context, REPO_ID)["commit"], verdict
 
 
 def assert_all_say_that_neo4j_is_down(url, shop):

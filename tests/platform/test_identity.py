@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 from archproof.store.records import Registration
@@ -33,56 +33,61 @@ def hosted(tmp_path, monkeypatch):
     return make
 
 
-def passes(host, repo_id):
-    return call("check_repo", {"repo_id": repo_id}, host)["passed"]
+def passes(context, repo_id):
+    return call("check_repo", {"repo_id": repo_id}, context)["passed"]
 
 
-def store_as_released(host, repo_id):
+def store_as_released(context, repo_id):
     """Version 0.1 kept only the last two segments of an origin."""
-    host.store().change(Registration, repo_id, lambda entry: entry._replace(origin="backend/api"))
+    context.services.store().change(
+        Registration, repo_id, lambda entry: entry._replace(origin="backend/api")
+    )
 
 
-def test_paths_that_end_alike_are_two_repositories(host, hosted):
+def test_paths_that_end_alike_are_two_repositories(context, hosted):
     for path, change in [(SHOP, BREAKS), (BILLING, {})]:
         url = hosted(path, {"architecture.ag": SPEC, **CODE, **change})
-        assert call("index_repo", {"url": url}, host)["repo_id"] == path
-    assert (passes(host, SHOP), passes(host, BILLING)) == (False, True)
+        assert call("index_repo", {"url": url}, context)["repo_id"] == path
+    assert (passes(context, SHOP), passes(context, BILLING)) == (False, True)
 
 
-def test_a_default_id_never_replaces_another_repository(host, tmp_path):
+def test_a_default_id_never_replaces_another_repository(context, tmp_path):
     for path in (SHOP, BILLING):
         commit(tmp_path / path, {"architecture.ag": SPEC, **CODE})
-    call("index_repo", {"url": (tmp_path / SHOP).as_uri()}, host)
-    call("index_repo", {"repo": {"root": str(tmp_path / SHOP)}}, host)
+    call("index_repo", {"url": (tmp_path / SHOP).as_uri()}, context)
+    call("index_repo", {"repo": {"root": str(tmp_path / SHOP)}}, context)
     for place in ({"url": (tmp_path / BILLING).as_uri()}, {"repo": {"root": BILLING}}):
         with pytest.raises(ArchproofError, match=r"is taken by .*--repo-id"):
-            call("index_repo", place, host)
+            call("index_repo", place, context)
 
 
 @pytest.mark.parametrize("by_url", [True, False])
-def test_a_stored_short_id_keeps_its_waivers_and_tokens(host, hosted, tmp_path, by_url):
+def test_a_stored_short_id_keeps_its_waivers_and_tokens(context, hosted, tmp_path, by_url):
     places = {}
     for path in (SHOP, BILLING):
         url, clone = hosted(path, {"architecture.ag": SPEC, **CODE, **BREAKS}), tmp_path / path
         git(tmp_path, "clone", "-q", url, clone)
         places[path] = {"url": url} if by_url else {"repo": {"root": str(clone)}}
-    call("index_repo", {**places[SHOP], "repo_id": "backend/api"}, host)
-    store_as_released(host, "backend/api")
-    (violation,) = ids_in(call("check_repo", {"repo_id": "backend/api"}, host))
-    call("manage_waiver", {"repo_id": "backend/api", "violation_id": violation, **WAIVER}, host)
+    call("index_repo", {**places[SHOP], "repo_id": "backend/api"}, context)
+    store_as_released(context, "backend/api")
+    (violation,) = ids_in(call("check_repo", {"repo_id": "backend/api"}, context))
+    call("manage_waiver", {"repo_id": "backend/api", "violation_id": violation, **WAIVER}, context)
 
-    token = host._replace(repo_ids={"backend/api"})
+    token = context.with_caller(repo_ids={"backend/api"})
     with pytest.raises(ArchproofError, match="may not"):
         call("index_repo", places[BILLING], token)
-    assert call("index_repo", places[BILLING], host)["repo_id"] == BILLING
+    assert call("index_repo", places[BILLING], context)["repo_id"] == BILLING
     assert call("index_repo", places[SHOP], token)["repo_id"] == "backend/api"
-    assert call("index_repo", places[SHOP], host)["repo_id"] == "backend/api"
-    assert {each.repo_id for each in host.store().registrations()} == {"backend/api", BILLING}
-    assert (passes(token, "backend/api"), passes(host, BILLING)) == (True, False)
+    assert call("index_repo", places[SHOP], context)["repo_id"] == "backend/api"
+    assert {each.repo_id for each in context.services.store().registrations()} == {
+        "backend/api",
+        BILLING,
+    }
+    assert (passes(token, "backend/api"), passes(context, BILLING)) == (True, False)
 
 
 @pytest.mark.parametrize("written", [f"https://git.example/{SHOP}.git", "git.example/backend/api"])
-def test_a_central_spec_tells_such_paths_apart(host, hosted, tmp_path, written):
+def test_a_central_spec_tells_such_paths_apart(context, hosted, tmp_path, written):
     spec = f"""
     repo Shop "{written}"
     repo Billing "ssh://git@git.example:2222/{BILLING}.git"
@@ -91,44 +96,46 @@ def test_a_central_spec_tells_such_paths_apart(host, hosted, tmp_path, written):
     component Invoices {{ repo: Billing paths: "**" }}
     invariant Apart {{ deny flow Web -> Db }}
     """
-    call("index_repo", {"url": hosted("acme/rules", {"architecture.ag": spec})}, host)
+    call("index_repo", {"url": hosted("acme/rules", {"architecture.ag": spec})}, context)
     for path in (SHOP, BILLING):
-        call("index_repo", {"url": hosted(path, CODE | BREAKS)}, host)
-    assert (passes(host, SHOP), passes(host, BILLING)) == (False, True)
+        call("index_repo", {"url": hosted(path, CODE | BREAKS)}, context)
+    assert (passes(context, SHOP), passes(context, BILLING)) == (False, True)
     git(tmp_path, "clone", "-q", f"git@git.example:{SHOP}", "clone")
-    assert not call("check_repo", {}, Host.local(tmp_path / "clone"))["passed"]
+    assert not call("check_repo", {}, RequestContext.local(tmp_path / "clone"))["passed"]
 
 
-def test_a_stored_short_declaration_adopts_no_stranger(host, hosted):
+def test_a_stored_short_declaration_adopts_no_stranger(context, hosted):
     spec = f'repo Shop "https://git.example/{SHOP}"\ncomponent Web {{ repo: Shop paths: "**" }}'
-    call("index_repo", {"url": hosted("acme/rules", {"architecture.ag": spec})}, host)
-    host.store().change(Registration, "acme/rules", lambda e: e._replace(declares=("backend/api",)))
-    call("index_repo", {"url": hosted(SHOP, CODE)}, host)
-    assert entry_of(host, SHOP)["spec_repo"] == "acme/rules"
+    call("index_repo", {"url": hosted("acme/rules", {"architecture.ag": spec})}, context)
+    context.services.store().change(
+        Registration, "acme/rules", lambda e: e._replace(declares=("backend/api",))
+    )
+    call("index_repo", {"url": hosted(SHOP, CODE)}, context)
+    assert entry_of(context, SHOP)["spec_repo"] == "acme/rules"
     with pytest.raises(ArchproofError, match="no registered spec declares"):
-        call("index_repo", {"url": hosted(BILLING, CODE)}, host)
+        call("index_repo", {"url": hosted(BILLING, CODE)}, context)
 
 
 @pytest.mark.parametrize("by_url", [True, False])
 @pytest.mark.parametrize("name", ["release", "20261230", "deadbeef", "ab" * 20])
-def test_a_branch_is_followed_whatever_else_has_its_name(host, tmp_path, name, by_url):
+def test_a_branch_is_followed_whatever_else_has_its_name(context, tmp_path, name, by_url):
     root = tmp_path / "shop"
     first = commit(root, {"architecture.ag": SPEC, **CODE})
     git(root, "tag", name)
     git(root, "branch", name)
-    index(host, root, by_url=by_url, ref=name)
+    index(context, root, by_url=by_url, ref=name)
     git(root, "symbolic-ref", "HEAD", f"refs/heads/{name}")
     tip = commit(root, BREAKS)
     git(root, "checkout", "-q", "main")
-    assert call("index_repo", {"repo_id": "shop"}, host)["commit"] == tip
-    entry = entry_of(host, "shop")
+    assert call("index_repo", {"repo_id": "shop"}, context)["commit"] == tip
+    entry = entry_of(context, "shop")
     assert (entry["ref"], entry["commit"]) == (name, tip)
-    assert index(host, root, by_url=by_url, ref=f"refs/tags/{name}")["commit"] == first
+    assert index(context, root, by_url=by_url, ref=f"refs/tags/{name}")["commit"] == first
 
 
-def test_a_revision_is_indexed_but_not_followed(host, tmp_path):
+def test_a_revision_is_indexed_but_not_followed(context, tmp_path):
     root = tmp_path / "shop"
     first, _ = commit(root, {"architecture.ag": SPEC, **CODE}), commit(root)
     for revision in (first[:6], first.upper(), "main~1"):
-        assert index(host, root, ref=revision)["commit"] == first
-        assert "ref" not in entry_of(host, "shop")
+        assert index(context, root, ref=revision)["commit"] == first
+        assert "ref" not in entry_of(context, "shop")

@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from archproof.engine import isolation
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.indexing import OffTheTip
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import Limits, new_job
@@ -27,24 +27,24 @@ HOG = {"src/api/Table.java": f"class Table {{\n{_FIELDS}}}"}
 def test_a_worker_fails_the_job_that_outgrows_its_memory_and_goes_on(cluster, shop):
     cluster.worker(ARCHPROOF_JOB_MEGABYTES=MEGABYTES)
     cluster.scheduler()
-    good = index(cluster.host, shop, REPO_ID)["commit"]
+    good = index(cluster.context, shop, REPO_ID)["commit"]
     commit(shop, HOG)
-    hog = cluster.ended(index(cluster.host, shop, REPO_ID, wait=False)["job_id"])
+    hog = cluster.ended(index(cluster.context, shop, REPO_ID, wait=False)["job_id"])
     assert hog["failure"]["code"] == "limit_exceeded"
     assert f"more than {MEGABYTES} MB" in hog["failure"]["message"]
-    entry = entry_of(cluster.host, REPO_ID)
+    entry = entry_of(cluster.context, REPO_ID)
     assert (entry["commit"], entry["last_error"]) == (good, hog["failure"]["message"])
 
     repaired = commit(shop, dict.fromkeys(HOG, "class Table {}"))
-    assert index(cluster.host, shop, REPO_ID)["commit"] == repaired
-    cluster.host.queue().send(hog["job_id"])
+    assert index(cluster.context, shop, REPO_ID)["commit"] == repaired
+    cluster.context.services.queue().send(hog["job_id"])
     assert cluster.call("scan_repo", repo_id=REPO_ID)["job_id"]  # it is behind that in the queue
     assert cluster.call("get_job", job_id=hog["job_id"])["attempts"] == 1
 
 
 def test_a_worker_fails_each_job_that_is_late(cluster, shop):
     cluster.worker(ARCHPROOF_JOB_SECONDS="0.001")
-    for job in [index(cluster.host, shop, name, wait=False) for name in ("a", "b")]:
+    for job in [index(cluster.context, shop, name, wait=False) for name in ("a", "b")]:
         ended = cluster.ended(job["job_id"])
         assert (ended["state"], ended["attempts"]) == ("failed", 1)
         assert "ARCHPROOF_JOB_SECONDS" in ended["failure"]["message"]
@@ -57,28 +57,30 @@ def test_a_command_without_workers_has_the_same_limits(shop):
 
 
 def supervised(work):
-    host = Host.local(None)._replace(isolates_jobs=True)
-    return Supervisor(host, new_job(host, JobRequest("index", REPO_ID)), lambda *_: None).run(work)
+    context = RequestContext.local(None).with_services(isolates_jobs=True)
+    return Supervisor(context, new_job(context, JobRequest("index", REPO_ID)), lambda *_: None).run(
+        work
+    )
 
 
-def process_id(host, job, report):
+def process_id(context, job, report):
     return os.getpid()
 
 
-def backtrack(host, job, report):
+def backtrack(context, job, report):
     report("parsing", 0, 0)
     re.match("(a*)*b", "a" * 99)  # no other thread runs meanwhile
 
 
-def be_killed(host, job, report):
+def be_killed(context, job, report):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def refuse(host, job, report):
+def refuse(context, job, report):
     raise OffTheTip("invalid_spec", "no", Span("a.ag", 0, 1, 1, 1))
 
 
-def crash(host, job, report):
+def crash(context, job, report):
     return 1 / 0
 
 

@@ -93,9 +93,9 @@ def requests_for(operation):
     return map(json.loads, dict.fromkeys(texts))
 
 
-def answer_to(name, request, host):
+def answer_to(name, request, context):
     try:
-        return call(name, request, host)
+        return call(name, request, context)
     except ArchproofError as error:
         return {"error": error.as_json()}
 
@@ -105,8 +105,8 @@ def leaks(text):
 
 
 @pytest.fixture
-def company(host, tmp_path):
-    return Organisation(host, tmp_path).with_history()
+def company(context, tmp_path):
+    return Organisation(context, tmp_path).with_history()
 
 
 def test_no_operation_names_what_is_hidden(company):
@@ -116,7 +116,7 @@ def test_no_operation_names_what_is_hidden(company):
         for request in requests_for(operation):
             if operation.access == "read" and name not in revealing:
                 # This also fills the caches with what the limited token must not get.
-                in_full = json.dumps(answer_to(name, request, company.host))
+                in_full = json.dumps(answer_to(name, request, company.context))
                 revealing |= {name} if leaks(in_full) else set()
             answer = answer_to(name, request, company.limited)
             assert leaks(json.dumps(answer)) == [], (name, request)
@@ -167,19 +167,19 @@ def test_no_page_names_what_is_hidden(company):
 
 
 def test_the_token_gets_the_violations_of_its_own_code(company):
-    def found(host):
-        verdict = call("check_repo", {"repo_id": "acme/web"}, host)
+    def found(context):
+        verdict = call("check_repo", {"repo_id": "acme/web"}, context)
         return {each["violation_id"] for each in (*verdict["violations"], *verdict["suppressed"])}
 
-    before, limited, after = map(found, (company.host, company.limited, company.host))
+    before, limited, after = map(found, (company.context, company.limited, company.context))
     assert limited == {OWN, "viol:acme/web:NoCharges:Ui:Billing:ui/page.py:1"}
     assert before == after and limited < before
 
 
-def test_a_failure_in_a_hidden_repository_is_no_pass(host, tmp_path):
-    company = Organisation(host, tmp_path)
+def test_a_failure_in_a_hidden_repository_is_no_pass(context, tmp_path):
+    company = Organisation(context, tmp_path)
     company.add("web", {"ui/page.py": ""})
-    assert company.status(company.host) == "failing"  # Payroll reaches Data through its API
+    assert company.status(company.context) == "failing"  # Payroll reaches Data through its API
     verdict = company.ask("check_repo")
     assert (verdict["passed"], verdict["error"]["code"]) == (False, "incomplete")
     assert company.status(company.limited) == "unknown"
@@ -188,13 +188,13 @@ def test_a_failure_in_a_hidden_repository_is_no_pass(host, tmp_path):
 
     company.add("payroll", {"payroll/api.py": None, "payroll/quiet.py": ""})
     company.add("rules", {"architecture.ag": SPEC.replace("implements: PayrollContract", "")})
-    assert company.status(company.host) == "passing"
+    assert company.status(company.context) == "passing"
     assert company.ask("check_repo")["passed"]
     assert company.status(company.limited) == "unknown"
 
 
-def test_rules_that_no_hidden_repository_bears_on_pass(host, tmp_path):
-    company = Organisation(host, tmp_path)
+def test_rules_that_no_hidden_repository_bears_on_pass(context, tmp_path):
+    company = Organisation(context, tmp_path)
     apart = 'repo Docs "https://git.example/acme/docs.git"\n'
     apart += 'component Text { repo: Docs paths: "text/**" }\n'
     apart += 'component Tools { repo: Docs paths: "tools/**" }\n'
@@ -202,7 +202,7 @@ def test_rules_that_no_hidden_repository_bears_on_pass(host, tmp_path):
     spec = re.sub(r"(?m)^invariant (PayrollReach|PayrollData|Tiers).*", "", SPEC)
     company.add("rules", {"architecture.ag": spec + apart})
     company.add("docs", {"text/a.py": "", "tools/b.py": ""})
-    limited = host._replace(repo_ids={"acme/docs"})
+    limited = context.with_caller(repo_ids={"acme/docs"})
     assert call("check_repo", {"repo_id": "acme/docs", "options": {"strict": True}}, limited)[
         "passed"
     ]
@@ -223,7 +223,7 @@ def test_a_broken_central_spec_is_not_quoted(company):
         company.add(
             "rules", {"architecture.ag": SPEC + "invariant X { deny flow PayrolApi -> Ui }"}
         )
-    answer_to("index_repo", {"repo_id": "acme/web"}, company.host)
+    answer_to("index_repo", {"repo_id": "acme/web"}, company.context)
     for name in ("check_repo", "org_review", "list_jobs", "list_repos", "list_scans"):
         request = {"repo_id": "acme/web"} if name == "check_repo" else {}
         assert leaks(json.dumps(answer_to(name, request, company.limited))) == []
@@ -237,11 +237,11 @@ def test_central_custom_rules_still_run(company):
     assert "custom" in {each["invariant"] for each in company.ask("check_repo")["violations"]}
 
 
-def test_a_waiver_that_covers_hidden_violations_is_not_replaced(host, tmp_path):
-    company = Organisation(host, tmp_path)
+def test_a_waiver_that_covers_hidden_violations_is_not_replaced(context, tmp_path):
+    company = Organisation(context, tmp_path)
     both = "invariant Shared { deny reach PayrollApi -> Data  deny flow Api -> Data }"
     company.add("rules", {"architecture.ag": SPEC + both})
     request = {**WAIVER, "violation_id": "viol:acme/web:Shared"}
-    call("manage_waiver", {"repo_id": "acme/web", **request}, host)
+    call("manage_waiver", {"repo_id": "acme/web", **request}, context)
     with pytest.raises(ArchproofError, match="hidden from this token"):
         company.ask("manage_waiver", **request)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.overview import links_between_repositories
 from archproof.model.errors import ArchproofError
 from tests.links.systems import CONSUMER, DELETE, PROVIDER, USERS, System, codes, lines_of
@@ -20,8 +20,8 @@ CONTRACT = 'contract UsersApi { GET "/users/{id}" PUT "/users/{id}" }\n'
 
 
 @pytest.fixture
-def system(host, tmp_path):
-    return System(host, tmp_path)
+def system(context, tmp_path):
+    return System(context, tmp_path)
 
 
 def test_a_path_crosses_repositories_and_the_verdict_pins_them(system):
@@ -227,7 +227,7 @@ def answers_about_the_example(system):
         system.ask("orders", "graph_component", component_id="Api"),
         system.ask(None, "list_contract_consumers", contract_id="OrdersApi"),
         system.ask(None, "trace_impact", component_id="acme/money/Money"),
-        links_between_repositories(system.host).links,
+        links_between_repositories(system.context).links,
     ]
 
 
@@ -235,9 +235,11 @@ def test_the_example_gives_equal_answers_on_both_stores(neo4j, tmp_path, monkeyp
     monkeypatch.setenv("GIT_AUTHOR_DATE", "2020-01-01T00:00:00Z")
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
     answers = []
-    for name, host in enumerate([Host.local(tmp_path), Host.local(tmp_path).embedded()]):
+    for name, context in enumerate(
+        [RequestContext.local(tmp_path), RequestContext.local(tmp_path).embedded()]
+    ):
         shutil.copytree(PROJECT / "examples/organisation", tmp_path / str(name))
-        answers.append(answers_about_the_example(System(host, tmp_path / str(name))))
+        answers.append(answers_about_the_example(System(context, tmp_path / str(name))))
     assert answers[0] == answers[1]
     verdict, *_, impact, links = answers[0]
     path = ["Banner", "Checkout", "acme/orders/Api", "OrderStore"]

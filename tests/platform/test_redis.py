@@ -7,7 +7,7 @@ import pytest
 
 from archproof.cli import services
 from archproof.model.errors import ArchproofError
-from archproof.workers.queue import Queue
+from archproof.workers.queue import CeleryQueue
 from tests.platform.conftest import require
 from tools.stack.services import Service, free_port
 
@@ -53,7 +53,7 @@ def test_the_certificate_and_its_name_are_verified(tls, monkeypatch, host, trust
     url = f"rediss://{host}:{port}/0" + (f"?ssl_ca_certs={certificate}" * (trusted_by == "url"))
     if trusted_by == "system":
         monkeypatch.setenv("SSL_CERT_FILE", certificate)
-    queue = Queue(url)
+    queue = CeleryQueue(url)
     if problem:
         with pytest.raises(ArchproofError, match=problem):
             queue.length()
@@ -73,7 +73,7 @@ def test_the_certificate_and_its_name_are_verified(tls, monkeypatch, host, trust
 def test_the_url_cannot_turn_verifying_off(tls, monkeypatch, option):
     url = f"rediss://127.0.0.1:{tls[0]}/0?{option}"
     with pytest.raises(ArchproofError, match="always verified"):
-        Queue(url)
+        CeleryQueue(url)
     assert "always verified" in doctor_on(url, monkeypatch)
 
 
@@ -81,12 +81,12 @@ def test_the_variables_of_another_celery_program_have_no_effect(tls, monkeypatch
     def url(database):
         return f"rediss://127.0.0.1:{tls[0]}/{database}?ssl_ca_certs={tls[1]}"
 
-    theirs = Queue(url(2))
+    theirs = CeleryQueue(url(2))
     for name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
         monkeypatch.setenv(f"CELERY_{name}", url(2))
     for name in ("CELERY_CONFIG_MODULE", "CELERY_LOADER", "DJANGO_SETTINGS_MODULE"):
         monkeypatch.setenv(name, "their.settings")
-    ours = Queue(url(1))
+    ours = CeleryQueue(url(1))
     ours.send("job-1")
     assert (ours.length(), theirs.length()) == (1, 0)
     assert (ours.app.conf.broker_read_url, ours.app.conf.result_backend) == (url(1), None)

@@ -1,4 +1,4 @@
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.store.neo4j import seals
 from archproof.store.records import Scan
 
@@ -11,6 +11,9 @@ def test_a_torn_record_is_read_again():
 
 def test_what_neo4j_returns_is_sealed_as_it_was_written(neo4j, monkeypatch):
     monkeypatch.setattr(seals, "time", None)  # a second read would need it
-    store, scan = Host.local(None).store(), Scan("s", "é/r", "j", "now", new=("a", "b"))
+    store, scan = (
+        RequestContext.local(None).services.store(),
+        Scan("s", "é/r", "j", "now", new=("a", "b")),
+    )
     store.add(scan)
     assert store.find(Scan) == [store.get(Scan, "s")] == [scan]

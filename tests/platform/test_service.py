@@ -26,7 +26,7 @@ def test_a_scheduler_notices_a_violation_that_is_committed_later(cluster, shop, 
     monkeypatch.setenv("ARCHPROOF_NOTIFY_SECRET", SECRET)
     cluster.worker()
     cluster.scheduler()
-    index(cluster.host, shop, REPO_ID)
+    index(cluster.context, shop, REPO_ID)
     with receiver() as (url, received):
         made = cluster.call(
             "manage_schedule", repo_id=REPO_ID, cron="* * * * * */2", notify_url=url
@@ -50,7 +50,7 @@ def test_a_scheduler_notices_a_violation_that_is_committed_later(cluster, shop, 
 
 
 def test_a_check_of_a_new_commit_starts_its_job(cluster, shop, monkeypatch):
-    first = index(cluster.host._replace(queue=None), shop, REPO_ID)["commit"]
+    first = index(cluster.context.with_services(queue=None), shop, REPO_ID)["commit"]
     head = commit(shop, {"src/api/users.ts": USES_DATA})
     repo = {"repo_id": REPO_ID, "ref": {"kind": "commit", "commit": head}}
     monkeypatch.setenv("ARCHPROOF_WAIT_SECONDS", "0")
@@ -65,7 +65,7 @@ def test_a_check_of_a_new_commit_starts_its_job(cluster, shop, monkeypatch):
     assert cluster.ended(job_id)["commit"] == head
     with pytest.raises(ArchproofError, match="unknown git ref"):
         cluster.call("check_repo", repo={**repo, "ref": {"kind": "branch", "branch": "absent"}})
-    assert not entry_of(cluster.host, REPO_ID)["stale"]
+    assert not entry_of(cluster.context, REPO_ID)["stale"]
 
 
 def from_github(payload, secret=SECRET, event="push"):

@@ -9,7 +9,7 @@ from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 from archproof.store.base import Contents, Snapshot
 from archproof.store.parties import Declaration, Party, endpoint_key
-from archproof.store.records import OPEN, Event, HeldWaiver, Job, Registration
+from archproof.store.records import OPEN, Event, Job, Registration, StoredWaiver
 
 ODD = 'it\'s "odd" `}) DETACH DELETE n // \\ \n é 𝄞 $x'
 
@@ -40,23 +40,23 @@ def imports(name):
     return [Fact("imports", 1, f"Imports {name}", package=name)]
 
 
-def test_every_field_of_a_fact_comes_back(host):
+def test_every_field_of_a_fact_comes_back(context):
     unusual = {str: ODD, bool: True, tuple: (ODD, ""), type(None): ODD * 400, int: 7}
     full = Fact("imports", 3, ODD, **{n: unusual[type(v)] for n, v in Fact._field_defaults.items()})
     gaps = (Gap("syntax_error", ODD, None, ODD), Gap("unresolved_import", ODD, 4, ""))
     written = contents({ODD: [full, Fact("calls_route", 9, "")], "empty.py": []}, gaps=gaps)
-    graph = host.store().graph(saved(host.store(), ODD, "c1", written))
+    graph = context.services.store().graph(saved(context.services.store(), ODD, "c1", written))
     assert list(graph.records([ODD, "empty.py"], ALL_KINDS).values())[::-1] == written.records
     assert [f.fact for _, f in graph.facts(FactQuery({"package": full.package}))] == [full]
 
 
-def test_a_snapshot_without_files(host):
-    graph = host.store().graph(saved(host.store(), "r", "c1", contents({})))
+def test_a_snapshot_without_files(context):
+    graph = context.services.store().graph(saved(context.services.store(), "r", "c1", contents({})))
     assert (graph.outline.owners, graph.facts(FactQuery({}))) == ({}, [])
 
 
-def test_pruning_keeps_the_current_the_newest_and_the_needed(host):
-    store = host.store()
+def test_pruning_keeps_the_current_the_newest_and_the_needed(context):
+    store = context.services.store()
     snapshots = [
         saved(
             store,
@@ -81,8 +81,8 @@ def test_pruning_keeps_the_current_the_newest_and_the_needed(host):
         in_use.records(["a.py"], ALL_KINDS)
 
 
-def test_only_current_snapshots_answer_across_repositories(host):
-    store, key = host.store(), endpoint_key("http", "GET /users/{id}")
+def test_only_current_snapshots_answer_across_repositories(context):
+    store, key = context.services.store(), endpoint_key("http", "GET /users/{id}")
 
     def declared(repo_id, *parties):
         return Declaration(repo_id, "Users", "a.ag", 2, ("GET /users/{}",), (key,), parties)
@@ -115,8 +115,8 @@ def test_only_current_snapshots_answer_across_repositories(host):
     ]
 
 
-def test_records_are_found_newest_first(host):
-    store = host.store()
+def test_records_are_found_newest_first(context):
+    store = context.services.store()
     jobs = [
         store.add(
             Job(
@@ -139,20 +139,20 @@ def test_records_are_found_newest_first(host):
     assert (store.find(Job, ""), store.find(Event), store.get(Event, "job-1")) == ([], [], None)
 
 
-def test_long_keys_stay_apart(host):
-    waivers = [HeldWaiver("r", "x" * 20_000 + end, "", "", "", "") for end in "ab"]
-    assert [host.store().add(each) for each in waivers] == waivers
+def test_long_keys_stay_apart(context):
+    waivers = [StoredWaiver("r", "x" * 20_000 + end, "", "", "", "") for end in "ab"]
+    assert [context.services.store().add(each) for each in waivers] == waivers
 
 
-def test_changes_at_once_lose_nothing_and_each_is_audited(host):
-    store = host.store()
+def test_changes_at_once_lose_nothing_and_each_is_audited(context):
+    store = context.services.store()
     store.add(Job("job", "", "", 0.0, "index", "r"))
 
     def count_one(n):
         store.change(
-            Job, "job", lambda j: j._replace(done=j.done + 1), host.event("r", "count", "")
+            Job, "job", lambda j: j._replace(done=j.done + 1), context.event("r", "count", "")
         )
-        store.change(Job, "job", lambda job: job, host.event("r", "nothing", ""))
+        store.change(Job, "job", lambda job: job, context.event("r", "nothing", ""))
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(count_one, range(30)))
@@ -160,8 +160,8 @@ def test_changes_at_once_lose_nothing_and_each_is_audited(host):
     assert [each.action for each in store.find(Event, "r")] == ["count"] * 30
 
 
-def test_saves_and_prunes_at_once_leave_whole_snapshots(host):
-    store = host.store()
+def test_saves_and_prunes_at_once_leave_whole_snapshots(context):
+    store = context.services.store()
 
     def save_and_prune(n):
         files = {f"f{i}.py": imports(f"p{i % (n % 3 + 2)}") for i in range(150)}

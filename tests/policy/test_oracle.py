@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
 from tests.analysis import worlds
 from tests.support import commit
@@ -29,7 +29,7 @@ def reported(verdict):
 
 @pytest.mark.parametrize("kind", worlds.KINDS)
 def test_a_check_finds_exactly_what_the_oracle_finds(kind, tmp_path):
-    host, outcomes = Host.local(tmp_path), set()
+    context, outcomes = RequestContext.local(tmp_path), set()
     for seed in range(ROUNDS):
         random = Random(f"{kind} {seed}")
         design = worlds.random_design(random, random.randint(3, 5), laws=2)
@@ -38,7 +38,7 @@ def test_a_check_finds_exactly_what_the_oracle_finds(kind, tmp_path):
         )
         sites = worlds.random_sites(random, worlds.files_of(design), random.randint(4, 24))
         expected = design.offences(sites).keys()
-        verdict = call("check_repo", {"overlay": worlds.repository(design, sites)}, host)
+        verdict = call("check_repo", {"overlay": worlds.repository(design, sites)}, context)
         assert reported(verdict) == expected, (seed, design.text(), sites)
         outcomes.add(any(block == "R0" for block, _ in expected))
     assert outcomes == {True, False}
@@ -51,7 +51,7 @@ def test_a_diff_finds_what_the_change_brings(seed, tmp_path):
     files = worlds.files_of(design)
     before = worlds.random_sites(random, files, random.randint(6, 18))
     commit(tmp_path, worlds.repository(design, before))
-    host = Host.local(tmp_path)
+    context = RequestContext.local(tmp_path)
 
     def is_new(key, edges, known):
         """A tangle may grow or split, so its edges are sought in all the rule's tangles."""
@@ -63,7 +63,7 @@ def test_a_diff_finds_what_the_change_brings(seed, tmp_path):
         after = random.sample(before, len(before) - random.randint(0, 3))
         after += worlds.random_sites(random, files, random.randint(0, 3))
         request = {"mode": "diff", "overlay": worlds.repository(design, after)}
-        found = reported(call("check_repo", request, host))
+        found = reported(call("check_repo", request, context))
         # An edge that lies only on a detour may count or not: telling is NP-hard.
         surely, at_most = (
             {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
 from tests.support import ask, commit, write
 
@@ -337,15 +337,15 @@ def places(verdict):
 
 def test_a_change_to_the_barrel_alone_brings_the_violation(tmp_path):
     commit(tmp_path, CLEAN)
-    host = Host.local(tmp_path)
-    assert call("check_repo", {}, host)["passed"]
+    context = RequestContext.local(tmp_path)
+    assert call("check_repo", {}, context)["passed"]
     commit(tmp_path, PASSING_ON)
     for request in ({}, {"mode": "diff", "base": "HEAD~1"}):
-        verdict = call("check_repo", request, host)
+        verdict = call("check_repo", request, context)
         assert places(verdict) == [("web/page.ts", 2)]
         assert "'rows' from db/rows.ts, through index.ts, inner.ts" in str(verdict["violations"])
     write(tmp_path, CLEAN)
-    assert call("check_repo", {}, host)["passed"]
+    assert call("check_repo", {}, context)["passed"]
 
 
 @pytest.mark.parametrize("path", ["web/page.ts", "index.ts", "inner.ts", "util.ts"])

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 from tests.shop import DATABASE, FLOW, REACH, REPO_ID, USES_DATA, WAIVER, ids_in
@@ -32,8 +32,8 @@ def test_a_waiver_suppresses_until_it_expires(shop):
     waiver_id = waive(shop, FLOW, expires_at="2030-01-01")["waiver_id"]
 
     def check_on(*day):
-        host = Host.local(shop)._replace(now=lambda: datetime(*day, tzinfo=UTC))
-        return call("check_repo", {}, host)
+        context = RequestContext.local(shop).with_services(now=lambda: datetime(*day, tzinfo=UTC))
+        return call("check_repo", {}, context)
 
     before, after = check_on(2030, 1, 1, 23), check_on(2030, 1, 2, 1)
     assert ids_in(before) == [REACH, DATABASE]

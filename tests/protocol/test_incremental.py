@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
 from tests.shop import ids_in
 from tests.support import ask, commit, git, write
@@ -62,7 +62,7 @@ def edit(rng, root):
 def test_incremental_equals_fresh(seed, tmp_path, monkeypatch):
     rng, root = random.Random(seed), tmp_path / "repo"
     commit(root, {"architecture.ag": spec(rng), **{path: source(rng, path) for path in PATHS}})
-    warm, seen = Host.local(root), set()
+    warm, seen = RequestContext.local(root), set()
     for step in range(25):
         edit(rng, root)
         monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(tmp_path / f"cache{step}"))

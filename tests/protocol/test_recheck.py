@@ -1,6 +1,6 @@
 """What `recheck_scope` must not take for a clean repair."""
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from tests.links.systems import CONSUMER, PROVIDER, USERS, System, codes
 from tests.shop import SPEC
 from tests.support import ask, write
@@ -18,7 +18,7 @@ def test_a_changed_spec_is_beyond_it(shop):
 
 
 def test_a_restored_endpoint_is_resolved(tmp_path):
-    system = System(Host.local(tmp_path), tmp_path)
+    system = System(RequestContext.local(tmp_path), tmp_path)
     system.add("users", PROVIDER)
     system.add("web", CONSUMER)
     system.edit("users", {"users/api.py": USERS})

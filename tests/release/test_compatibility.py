@@ -8,7 +8,7 @@ import pytest
 
 from archproof import settings
 from archproof.api.tokens import Tokens
-from archproof.store.records import HeldBaseline, HeldWaiver
+from archproof.store.records import StoredBaseline, StoredWaiver
 from archproof.store.sqlite import SqliteStore
 from tests.shop import REPO_ID
 from tests.support import ask, run_cli, write
@@ -78,8 +78,8 @@ def test_tokens(release):
 
 def assert_holds_every_record(folder):
     store = SqliteStore(settings.data_dir())
-    assert [each.owner for each in store.find(HeldWaiver, REPO_ID)] == ["web"]
-    assert [each.name for each in store.find(HeldBaseline, REPO_ID)] == ["spring"]
+    assert [each.owner for each in store.find(StoredWaiver, REPO_ID)] == ["web"]
+    assert [each.name for each in store.find(StoredBaseline, REPO_ID)] == ["spring"]
     assert len(ask(folder, "list_scans")["scans"]) == 1
     assert "waiver.create" in [
         each["action"] for each in ask(folder, "list_audit_events")["events"]

@@ -49,9 +49,9 @@ def client(method, url):
 
 
 class Organisation:
-    def __init__(self, host, folder):
-        self.host, self.folder = host, folder
-        self.limited = host._replace(repo_ids={"acme/web"})
+    def __init__(self, context, folder):
+        self.context, self.folder = context, folder
+        self.limited = context.with_caller(repo_ids={"acme/web"})
         self.add("rules", {"architecture.ag": SPEC})
         self.add("payroll-billing", {"payroll/charges.py": server(("post", "/charges"))})
         payroll = server(("get", "/payroll")) + client("get", "http://web/pages")
@@ -63,23 +63,23 @@ class Organisation:
     def with_history(self):
         """Adds violations, and the records that a caller who sees everything leaves of them."""
         self.add("web", {"ui/page.py": USES_DATA + client("post", "http://billing/charges")})
-        soon = (self.host.now() + timedelta(days=2)).date().isoformat()
+        soon = (self.context.services.now() + timedelta(days=2)).date().isoformat()
         waiver = {"violation_id": "viol:acme/web:PayrollReach", "owner": "a", "reason": "payroll"}
         for operation, request in (
             ("manage_baseline", {"name": "all"}),
             ("manage_waiver", {**waiver, "expires_at": soon}),
             ("scan_repo", {}),
         ):
-            call(operation, {"repo_id": "acme/web", **request}, self.host)
+            call(operation, {"repo_id": "acme/web", **request}, self.context)
         return self
 
     def add(self, name, files):
         commit(self.folder / name, files)
         request = {"url": (self.folder / name).as_uri(), "repo_id": f"acme/{name}"}
-        call("index_repo", {**request, "spec_repo": "acme/rules"}, self.host)
+        call("index_repo", {**request, "spec_repo": "acme/rules"}, self.context)
 
     def ask(self, operation, **request):
         return call(operation, {"repo_id": "acme/web", **request}, self.limited)
 
-    def status(self, host, repo_id="acme/web"):
-        return call("org_review", {"repo_ids": [repo_id]}, host)["repositories"][0]["status"]
+    def status(self, context, repo_id="acme/web"):
+        return call("org_review", {"repo_ids": [repo_id]}, context)["repositories"][0]["status"]

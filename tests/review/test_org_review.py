@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 from archproof.api.pages.report import report
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import Organisation
 from archproof.model.errors import Outdated
 from archproof.operations.registry import call
@@ -44,8 +44,8 @@ def test_what_is_remembered_yields_to_waivers_time_and_commits(tmp_path):
     ask(tmp_path, "index_repo", {"url": f"file://{root}", "repo_id": "orders"})
 
     def review(days=0):
-        host = Host.local(tmp_path)._replace(now=lambda: start + timedelta(days))
-        return call("org_review", {}, host)
+        context = RequestContext.local(tmp_path).with_services(now=lambda: start + timedelta(days))
+        return call("org_review", {}, context)
 
     assert statuses(review()) == {"orders": "failing"}
     waiver = {"owner": "a", "reason": "b", "expires_at": (start + timedelta(5)).isoformat()}
@@ -67,7 +67,7 @@ def test_a_scan_does_not_name_what_a_limited_caller_may_not_see(company):
     commit(company / "web", {"architecture.ag": f"{spec}\n{far}\n{rule}"})
     [found] = ask(company, "scan_repo", {"repo_id": "web"})["scan"]["new_drift"]
     assert "core/items.py" in found
-    limited = Host.local(company)._replace(repo_ids={"web"})
+    limited = RequestContext.local(company).with_caller(repo_ids={"web"})
     [scan] = call("list_scans", {"repo_id": "web"}, limited)["scans"]
     assert (scan["new_drift"], scan["summary"]["new_drift"]) == ([], 1)
 
@@ -81,9 +81,9 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
         checked.clear()
         return statuses(ask(tmp_path, "org_review")), checked
 
-    def counting(host, revision):
+    def counting(context, revision):
         checked.append(revision.repository.repo_id)
-        return standing_of(host, revision)
+        return standing_of(context, revision)
 
     checked = []
     monkeypatch.setattr(memory, "standing_of", counting)
@@ -103,7 +103,7 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
 def test_the_report_bears_a_contract_that_is_not_indexed_yet(company):
     spec = (company / "web/architecture.ag").read_text()
     write(company / "web", {"architecture.ag": spec + 'contract Draft { GET "/a" }'})
-    assert "OrdersApi" in report(Host.local(company))
+    assert "OrdersApi" in report(RequestContext.local(company))
 
 
 def test_a_scan_outlasts_the_indexing_of_another_repository(company, monkeypatch):

@@ -51,5 +51,5 @@ def _environment() -> Environment:
 
 
 def render(template: str, at: Served, **values: object) -> str:
-    defaults = {"caller": None, "csrf": "", "query": "", "signed_in": False}
+    defaults = {"principal": None, "csrf": "", "query": "", "signed_in": False}
     return _environment().get_template(f"{template}.html").render(defaults | values, at=at)

@@ -3,26 +3,26 @@
 from archproof.api.pages import views
 from archproof.api.pages.addresses import InOneFile
 from archproof.api.pages.rendering import render
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.retrying import retried_if_outdated
 from archproof.model.errors import ArchproofError
 from archproof.operations.review import ReviewRequest, org_review
 
 
 @retried_if_outdated
-def report(host: Host, repo_ids: list[str] | None = None) -> str:
-    review = org_review(ReviewRequest(repo_ids=repo_ids, details=True), host)
+def report(context: RequestContext, repo_ids: list[str] | None = None) -> str:
+    review = org_review(ReviewRequest(repo_ids=repo_ids, details=True), context)
     if not review.repositories:
         message = "there is nothing to review: run this beside a spec, or `archproof index` first"
         raise ArchproofError("unknown_repository", message)
     names = sorted({name for repository in review.repositories for name in repository.contracts})
-    contracts = [each for name in names for each in _contract(host, name)]
+    contracts = [each for name in names for each in _contract(context, name)]
     return render("report", InOneFile(), review=review, contracts=contracts)
 
 
-def _contract(host: Host, name: str) -> list[object]:
+def _contract(context: RequestContext, name: str) -> list[object]:
     try:
-        return [views.contract(host, {"id": name})["contract"]]
+        return [views.contract(context, {"id": name})["contract"]]
     except ArchproofError as error:
         if error.code != "unknown_contract":
             raise

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from archproof.api.callers import Caller
+from archproof.api.callers import Principal
 from archproof.api.pages import views
 from archproof.api.pages.addresses import PREFIX, Served
 from archproof.api.pages.rendering import content_policy, render
 from archproof.api.pages.sessions import LIFETIME_SECONDS, Sessions
 from archproof.api.responses import body_of
 from archproof.api.statuses import status_of
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.retrying import retried_if_outdated
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
@@ -34,18 +34,20 @@ class _Visit:
         self.request = request
         self.sessions: Sessions = request.app.state.sessions
         self.session = request.cookies.get(COOKIE, "")
-        self.caller: Caller | None = request.state.caller or self.sessions.caller(self.session)
+        self.principal: Principal | None = request.state.principal or self.sessions.principal(
+            self.session
+        )
 
     @property
-    def host(self) -> Host:
-        assert self.caller
-        return self.caller.narrowed(self.request.app.state.host)
+    def context(self) -> RequestContext:
+        assert self.principal
+        return self.principal.narrowed(self.request.app.state.context)
 
     def page(self, template: str, status: int = 200, **values: object) -> Response:
         shared = {
-            "caller": self.caller,
+            "principal": self.principal,
             "csrf": self.sessions.csrf(self.session),
-            "signed_in": self.caller and not self.request.state.caller,
+            "signed_in": self.principal and not self.request.state.principal,
         }
         headers = {
             "Content-Security-Policy": f"{content_policy()}; frame-ancestors 'none'",
@@ -80,13 +82,13 @@ def _page(name: str, request: Request) -> Response:
     visit = _Visit(request)
 
     def respond() -> Response:
-        if visit.caller is None:
+        if visit.principal is None:
             here = f"{request.url.path}?{request.url.query}".rstrip("?")
             return visit.page("login", 401, destination=here, refused=False)
         if name not in views.PAGES:
             raise unknown_name("not_found", "page", name, views.PAGES)
         view = views.PAGES[name]
-        values = retried_if_outdated(view)(visit.host, request.query_params)
+        values = retried_if_outdated(view)(visit.context, request.query_params)
         return visit.page(view.__name__, 200, **values)
 
     return visit.answer(respond)
@@ -125,18 +127,18 @@ def _logout(visit: _Visit, form: Form) -> Response:
 def _waive(visit: _Visit, form: Form) -> Response:
     identifier = form.get("violation_id", "")
     page = _AT.to("violation", id=identifier) or HOME
-    if visit.caller is None:
+    if visit.principal is None:
         return visit.page("login", 401, destination=page, refused=False)
     request = {key: form.get(key) for key in ("violation_id", "owner", "reason", "expires_at")}
     request["repo_id"] = [*ids.split(identifier), ""][1]
     try:
-        visit.caller.require("write", "form")
+        visit.principal.require("write", "form")
         parsed = find("manage_waiver").parse(json.dumps(request))
         assert isinstance(parsed, WaiverRequest)
-        waive_as_shown(parsed, visit.host, form.get("shown", ""))
+        waive_as_shown(parsed, visit.context, form.get("shown", ""))
     except ArchproofError as error:
         # The page comes back with what was typed.
-        values = views.violation(visit.host, {"id": identifier})
+        values = views.violation(visit.context, {"id": identifier})
         return visit.page(
             "violation", status_of(error), **values | {"form": form, "problem": error}
         )

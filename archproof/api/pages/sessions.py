@@ -4,7 +4,7 @@ import hmac
 import secrets
 import time
 
-from archproof.api.callers import Caller
+from archproof.api.callers import Principal
 from archproof.api.tokens import Tokens, digest
 
 LIFETIME_SECONDS = 12 * 3600
@@ -20,7 +20,7 @@ class Sessions:
         self._open: dict[str, tuple[str, float]] = {}  # the token's hash, and when it ends
 
     def sign_in(self, token: str) -> str | None:
-        if self._tokens.caller(hashed := digest(token.strip())) is None:
+        if self._tokens.principal(hashed := digest(token.strip())) is None:
             return None
         session = secrets.token_urlsafe(32)
         self._open[session] = hashed, time.monotonic() + LIFETIME_SECONDS
@@ -31,10 +31,10 @@ class Sessions:
     def sign_out(self, session: str) -> None:
         self._open.pop(session, None)
 
-    def caller(self, session: str) -> Caller | None:
+    def principal(self, session: str) -> Principal | None:
         """The token is looked up each time, so revoking it ends its sessions."""
         hashed, until = self._open.get(session, ("", 0.0))
-        return self._tokens.caller(hashed) if time.monotonic() < until else None
+        return self._tokens.principal(hashed) if time.monotonic() < until else None
 
     def csrf(self, session: str) -> str:
         return hmac.new(self._key, session.encode("utf-8", "replace"), "sha256").hexdigest()

@@ -42,12 +42,12 @@ class Sources:
             ]
         return self._files[repo_id, file]
 
-    def around(self, fact_id: str, file: str, line: int, evidence: str, context: int) -> Excerpt:
+    def around(self, fact_id: str, file: str, line: int, evidence: str, margin: int) -> Excerpt:
         """A path can cross repositories, and a fact's id says whose line it is."""
-        repo_id, first = ids.split(fact_id)[1], max(1, line - context)
+        repo_id, first = ids.split(fact_id)[1], max(1, line - margin)
         file = file.removeprefix(foreign_path(repo_id, ""))
         try:
-            rows = self.lines(repo_id, file)[first - 1 : line + context]
+            rows = self.lines(repo_id, file)[first - 1 : line + margin]
         except ArchproofError:
             rows = []
         return Excerpt(repo_id, file, line, evidence, list(enumerate(rows, first)))

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from archproof.api.pages.sources import Sources
 from archproof.engine.checking import CheckOptions, check, require_file
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.graphs import linked_graph
 from archproof.engine.lookup import require_violations
 from archproof.engine.waiver_drafts import draft_waiver
@@ -25,18 +25,18 @@ LINES_SHOWN = 300
 _DEFAULT_WAIVER = timedelta(days=30)
 
 
-def organisation(host: Host, query: Query) -> Values:
-    return {"review": org_review(ReviewRequest(), host)}
+def organisation(context: RequestContext, query: Query) -> Values:
+    return {"review": org_review(ReviewRequest(), context)}
 
 
-def search(host: Host, query: Query) -> Values:
+def search(context: RequestContext, query: Query) -> Values:
     words = query.get("q", "").casefold().split()
 
     def fits(*texts: str | None) -> bool:
         text = " ".join(filter(None, texts)).casefold()
         return bool(words) and all(word in text for word in words)
 
-    everyone = org_review(ReviewRequest(details=True), host).repositories
+    everyone = org_review(ReviewRequest(details=True), context).repositories
     known = [(each.repo_id, each.details) for each in everyone if each.details]
     return {
         "query": query.get("q", ""),
@@ -52,17 +52,17 @@ def search(host: Host, query: Query) -> Values:
     }
 
 
-def repository(host: Host, query: Query) -> Values:
-    review = org_review(ReviewRequest(repo_ids=[_needed(query, "id")], details=True), host)
+def repository(context: RequestContext, query: Query) -> Values:
+    review = org_review(ReviewRequest(repo_ids=[_needed(query, "id")], details=True), context)
     return {"review": review, "repository": review.repositories[0], "view": query.get("view")}
 
 
-def dependency(host: Host, query: Query) -> Values:
+def dependency(context: RequestContext, query: Query) -> Values:
     """The lines behind one edge, or behind all the edges `at` one entity."""
-    survey, repo_id = Survey(host), _needed(query, "repo")
+    survey, repo_id = Survey(context), _needed(query, "repo")
     revision = survey.revision(repo_id)
-    judged = check(host, revision, CheckOptions())
-    graph = linked_graph(host, revision, judged.spec)
+    judged = check(context, revision, CheckOptions())
+    graph = linked_graph(context, revision, judged.spec)
     steps = steps_through_files(judged)
     if name := query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
@@ -92,10 +92,10 @@ def dependency(host: Host, query: Query) -> Values:
     }
 
 
-def source(host: Host, query: Query) -> Values:
-    survey, repo_id, file = Survey(host), _needed(query, "repo"), _needed(query, "file")
+def source(context: RequestContext, query: Query) -> Values:
+    survey, repo_id, file = Survey(context), _needed(query, "repo"), _needed(query, "file")
     revision = survey.revision(repo_id)
-    judged = check(host, revision, CheckOptions())
+    judged = check(context, revision, CheckOptions())
     require_file(revision, judged.graph, file)
     marks: dict[int, dict[str, str]] = {}
     for violation in judged.verdict.violations:
@@ -114,11 +114,11 @@ def source(host: Host, query: Query) -> Values:
     }
 
 
-def violation(host: Host, query: Query) -> Values:
-    identifier, survey = _needed(query, "id"), Survey(host)
+def violation(context: RequestContext, query: Query) -> Values:
+    identifier, survey = _needed(query, "id"), Survey(context)
     repo_id = [*ids.split(identifier), ""][1]
     revision = survey.revision(repo_id)
-    judged = check(host, revision, CheckOptions())
+    judged = check(context, revision, CheckOptions())
     found = require_violations(judged, identifier)[0]
     shown, sources = Presenter(judged, True).violation(found), Sources(survey, [revision])
     facts = [*(found.occurrences or [hop.fact for hop in found.hops]), *found.support]
@@ -135,16 +135,16 @@ def violation(host: Host, query: Query) -> Values:
         "plan": None if shown.suppressed_by else plan.plan(judged.judgement, {found.id}),
         "waiver": judged.exemptions.waivers.get(shown.waiver_id or ""),
         "draft": draft_waiver(judged, found.id),
-        "now": host.now(),
-        "suggested_expiry": (host.now() + _DEFAULT_WAIVER).date().isoformat(),
+        "now": context.services.now(),
+        "suggested_expiry": (context.services.now() + _DEFAULT_WAIVER).date().isoformat(),
         "form": {},
         "problem": None,
     }
 
 
-def contract(host: Host, query: Query) -> Values:
+def contract(context: RequestContext, query: Query) -> Values:
     request = {"contract_id": _needed(query, "id"), "limit": MAX_LIMIT}
-    return {"contract": call("list_contract_consumers", request, host)}
+    return {"contract": call("list_contract_consumers", request, context)}
 
 
 def _needed(query: Query, name: str) -> str:
@@ -153,6 +153,6 @@ def _needed(query: Query, name: str) -> str:
     return query[name]
 
 
-PAGES: Mapping[str, Callable[[Host, Query], Values]] = {
+PAGES: Mapping[str, Callable[[RequestContext, Query], Values]] = {
     view.__name__: view for view in (search, repository, dependency, source, violation, contract)
 } | {"": organisation}

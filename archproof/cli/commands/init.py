@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from archproof.cli.commands import PASSED
-from archproof.cli.local import local_host, perform
+from archproof.cli.local import local_context, perform
 from archproof.cli.terminal import Line, print_json, print_lines
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import SPEC_FILE, project_root
@@ -35,8 +35,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with local_host() as host:
-        start = existing_folder(host, arguments.path or ".")
+    with local_context() as context:
+        start = existing_folder(context, arguments.path or ".")
     root = start if arguments.path else project_root(start)
     if not arguments.dry_run:
         # A baseline that an earlier spec left behind would excuse what this one forbids.

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from archproof.cli.commands import PASSED
-from archproof.cli.serving import add_reach_options, serving_host
+from archproof.cli.serving import add_reach_options, serving_context
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,5 +15,5 @@ def run(arguments: Namespace) -> int:
 
     from archproof.api.mcp_server import serve_stdio
 
-    anyio.run(serve_stdio, serving_host(arguments))
+    anyio.run(serve_stdio, serving_context(arguments))
     return PASSED

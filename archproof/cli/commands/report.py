@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archproof.api.pages.report import report
 from archproof.cli.commands import PASSED
-from archproof.cli.local import local_host
+from archproof.cli.local import local_context
 from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
 
@@ -24,8 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with local_host() as host:
-        page = report(host, arguments.repo_id).encode()
+    with local_context() as context:
+        page = report(context, arguments.repo_id).encode()
     if arguments.output == "-":
         sys.stdout.buffer.write(page)
         return PASSED

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof.cli.commands import PASSED
-from archproof.engine.extras import server_extra
-from archproof.workers.hosting import job_host
+from archproof.cli.serving import job_context
+from archproof.engine.services import server_extra
 from archproof.workers.logs import log_as_json
 
 
@@ -20,10 +20,14 @@ def run(arguments: Namespace) -> int:
     with server_extra():
         from archproof.workers.scheduler import schedule
 
-    host, stop = job_host(), threading.Event()
-    if not host.on_platform:  # it scans the user's own repositories, as any command of theirs may
-        host = host._replace(roots=host.roots or None, git_hosts=host.git_hosts or None)
+    context, stop = job_context(), threading.Event()
+    if (
+        not context.services.on_platform
+    ):  # it scans the user's own repositories, as any command of theirs may
+        context = context.with_caller(
+            roots=context.caller.roots or None, git_hosts=context.caller.git_hosts or None
+        )
     log_as_json()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    schedule(host, stop, arguments.alive_file)
+    schedule(context, stop, arguments.alive_file)
     return PASSED

@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from archproof import settings
 from archproof.api.rates import DEFAULT_PER_SECOND
 from archproof.cli.commands import PASSED
-from archproof.cli.serving import add_reach_options, serving_host
+from archproof.cli.serving import add_reach_options, serving_context
 from archproof.cli.terminal import print_lines
-from archproof.engine.extras import server_extra
+from archproof.engine.services import server_extra
 from archproof.model.errors import ArchproofError
 from archproof.workers.logs import log_as_json
 
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
         raise ArchproofError("invalid_request", "--rate must be above 0")
     tokens.all()  # a damaged file is better reported now than on every request
     log_as_json("INFO" if settings.neo4j() else "WARNING")
-    app = create_app(serving_host(arguments), tokens, {n.lower() for n in names}, arguments.rate)
+    app = create_app(serving_context(arguments), tokens, {n.lower() for n in names}, arguments.rate)
     with _listen(arguments.host, arguments.port) as listener:
         address = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
         print_lines([[f"Serving on http://{address}:{listener.getsockname()[1]}"]])

@@ -4,10 +4,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from archproof import settings
 from archproof.cli.commands import FAILED, PASSED
-from archproof.engine.extras import server_extra
+from archproof.cli.local import celery_queue
+from archproof.cli.serving import job_context
+from archproof.engine.services import server_extra
 from archproof.model.errors import ArchproofError
-from archproof.workers.hosting import job_host
 from archproof.workers.logs import log_as_json
 
 
@@ -31,13 +33,15 @@ def run(arguments: Namespace) -> int:
     with server_extra():
         from archproof.workers.worker import work
 
-    host = job_host()
-    if host.queue is None:
+    context = job_context()
+    if not (url := settings.redis_url()):
         message = "a worker needs ARCHPROOF_NEO4J_URI and ARCHPROOF_REDIS_URL. Without them,"
         raise ArchproofError("invalid_request", f"{message} jobs run in the process that asks")
     if arguments.concurrency < 1:
         raise ArchproofError("invalid_request", "--concurrency must be at least 1")
     log_as_json()
     return (
-        FAILED if work(host, host.queue(), arguments.concurrency, arguments.alive_file) else PASSED
+        FAILED
+        if work(context, celery_queue(url), arguments.concurrency, arguments.alive_file)
+        else PASSED
     )

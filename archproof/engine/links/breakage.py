@@ -40,7 +40,7 @@ class Breakage:
     ) -> None:
         """`within`: the repository's own consumers count too."""
         self._organisation, self._here = organisation, organisation.here
-        self._host, self._git = organisation.host, revision.checkout.git
+        self._context, self._git = organisation.context, revision.checkout.git
         self._revision, self._spec, self._base, self._within = revision, spec, base, within
         self._known: dict[str, bool] = {}
         self.gaps: list[Gap] = []
@@ -107,16 +107,18 @@ class Breakage:
         member = self._organisation.indexed_self()
         if member is None or self._knows(member.commit):
             return member
-        entry = self._host.store().registration(member.repo_id)  # a stranger may share its name
+        entry = self._context.services.store().registration(
+            member.repo_id
+        )  # a stranger may share its name
         return (
             member
-            if entry and is_checkout_of(self._host, self._revision.repository, entry)
+            if entry and is_checkout_of(self._context, self._revision.repository, entry)
             else None
         )
 
     @cached_property
     def _recorded(self) -> list[Site]:
-        records = self._host.store().find(BrokenLink, tag=self._here.repo_id)
+        records = self._context.services.store().find(BrokenLink, tag=self._here.repo_id)
         commits = {c for c in {record.commit for record in records} if self._fork_from(c) == c}
         return [site_of(record) for record in records if self._indexed and record.commit in commits]
 
@@ -125,7 +127,9 @@ class Breakage:
         found, indexed = [], self._indexed
         for revision, _ in self._predecessors:
             member = indexed if indexed and indexed.commit == revision.commit else None
-            member = member or Member.of_tree(self._host, self._here.repo_id, revision, self._spec)
+            member = member or Member.of_tree(
+                self._context, self._here.repo_id, revision, self._spec
+            )
             found += at_commit(member.sites(PROVIDING), revision.commit)
         if indexed and not self._knows(indexed.commit):
             found += at_commit(indexed.sites(PROVIDING), indexed.commit)
@@ -169,7 +173,7 @@ class Breakage:
     @cached_property
     def _left_behind(self) -> dict[tuple[str, str, Address], str]:
         """For a consumer's file and an endpoint, the last commit with the shape that it knows."""
-        records = self._host.store().find(ReshapedLink, tag=self._here.repo_id)
+        records = self._context.services.store().find(ReshapedLink, tag=self._here.repo_id)
         return {
             (
                 record.repo_id,
@@ -193,8 +197,8 @@ class Breakage:
         """A shallow clone lacks what the registered one has."""
         repository = self._revision.repository
         if not self._knows(commit):
-            entry = self._host.store().registration(self._here.repo_id)
-            repository = opened(self._host, entry) if entry else repository
+            entry = self._context.services.store().registration(self._here.repo_id)
+            repository = opened(self._context, entry) if entry else repository
             git = repository.checkout.git
             if git is None or git.find_commit(commit) is None:
                 message = f"Its shapes were not compared with {commit[:10]}, which git has lost"

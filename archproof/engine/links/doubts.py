@@ -173,7 +173,11 @@ class _Troubles:
             raise ArchproofError("unavailable", f"{start} is out of reach: {cause}")
         if (home := flows.home_of(component)) is None:
             # The same words for both, since a token may not learn which repositories exist.
-            hidden = "" if organisation.host.repo_ids is None else ", or is hidden from this token"
+            hidden = (
+                ""
+                if organisation.context.caller.repo_ids is None
+                else ", or is hidden from this token"
+            )
             return f"{start} is not indexed{hidden}"
         if why := organisation.trouble().get(home.repo_id) or organisation.lag(home):
             return f"{start} {why}"

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from archproof import settings
+from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
-from archproof.engine.host import Host
 from archproof.engine.inputs import RevisionInputs
 from archproof.engine.revisions import Revision
 from archproof.graph.live import LiveGraph
@@ -34,21 +34,21 @@ _FIRST_EMITTED = _FIRST_LINK + 2**29
 Reading = Literal["whole", "nearby", "for_rules"]
 
 
-def has_siblings(host: Host, revision: Revision) -> bool:
+def has_siblings(context: RequestContext, revision: Revision) -> bool:
     """Whether any other repository is registered."""
     repository = revision.repository
-    if repository.offline or not (host.on_platform or settings.data_dir().is_dir()):
+    if repository.offline or not (context.services.on_platform or settings.data_dir().is_dir()):
         return False
     from archproof.store.records import Registration
 
     own = (repository.repo_id, str(repository.checkout.root))
-    entries = host.store().find(Registration, limit=2)
+    entries = context.services.store().find(Registration, limit=2)
     return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
-def linked_graph(host: Host, revision: Revision, spec: Spec) -> "LinkedGraph":
+def linked_graph(context: RequestContext, revision: Revision, spec: Spec) -> "LinkedGraph":
     """With every flow that a rule could see, for showing them."""
-    return _WithEmittedFlows(host, revision, spec, is_alone=not has_siblings(host, revision))
+    return _WithEmittedFlows(context, revision, spec, is_alone=not has_siblings(context, revision))
 
 
 class LinkedGraph:
@@ -56,15 +56,15 @@ class LinkedGraph:
 
     def __init__(
         self,
-        host: Host,
+        context: RequestContext,
         revision: Revision,
         spec: Spec,
         is_alone: bool,
         reading: Reading = "nearby",
     ) -> None:
         """If it `is_alone`, no other repository is registered."""
-        self._host, self._revision, self._spec = host, revision, spec
-        self._plain = graph_for(host, revision, spec)
+        self._context, self._revision, self._spec = context, revision, spec
+        self._plain = graph_for(context, revision, spec)
         self.repo_id = self._plain.repo_id
         self._is_alone, self._reading = is_alone, reading
         self.spans_repositories = not is_alone or bool(spec.repos)
@@ -76,7 +76,7 @@ class LinkedGraph:
     def organisation(self) -> "Organisation":
         from archproof.engine.links.organisation import around
 
-        return around(self._host, self._revision, self._spec, self._plain, self._is_alone)
+        return around(self._context, self._revision, self._spec, self._plain, self._is_alone)
 
     @cached_property
     def flows(self) -> "Flows":
@@ -286,9 +286,11 @@ class _WithEmittedFlows(LinkedGraph):
     """Adds those of queries, plugins and configuration files. It is not for a check, which adds
     them itself."""
 
-    def __init__(self, host: Host, revision: Revision, spec: Spec, is_alone: bool) -> None:
-        super().__init__(host, revision, spec, is_alone)
-        self._inputs = RevisionInputs(host, revision, spec)
+    def __init__(
+        self, context: RequestContext, revision: Revision, spec: Spec, is_alone: bool
+    ) -> None:
+        super().__init__(context, revision, spec, is_alone)
+        self._inputs = RevisionInputs(context, revision, spec)
         self._gaps: list[Gap] = []
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
+from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for, snapshot_of
-from archproof.engine.host import Host
 from archproof.engine.links.profiles import declared_profile, with_facts
 from archproof.engine.revisions import Revision
 from archproof.links import libraries
@@ -34,9 +34,11 @@ class Member:
         self._graph, self._profile, self._is_stored = graph, profile, is_stored
 
     @classmethod
-    def stored(cls, host: Host, snapshot: Snapshot, profile: Callable[[], Profile]) -> "Member":
+    def stored(
+        cls, context: RequestContext, snapshot: Snapshot, profile: Callable[[], Profile]
+    ) -> "Member":
         def graph() -> Graph:
-            if (found := host.store().graph(snapshot)) is None:
+            if (found := context.services.store().graph(snapshot)) is None:
                 raise pruned_in_use()
             return found
 
@@ -44,12 +46,17 @@ class Member:
 
     @classmethod
     def of_tree(
-        cls, host: Host, repo_id: str, revision: Revision, spec: Spec, graph: Graph | None = None
+        cls,
+        context: RequestContext,
+        repo_id: str,
+        revision: Revision,
+        spec: Spec,
+        graph: Graph | None = None,
     ) -> "Member":
         """`repo_id` is the registry's name for it, which its checkout may not know."""
         is_commit = revision.commit and not revision.overlaid and not revision.repository.offline
         key = snapshot_of(revision, spec).key
-        known = host.store().links.profiles([key]).get(key) if is_commit else None
+        known = context.services.store().links.profiles([key]).get(key) if is_commit else None
 
         def profile() -> Profile:
             found = known or declared_profile(revision, spec)
@@ -59,7 +66,7 @@ class Member:
         return cls(
             repo_id,
             commit,
-            lambda: graph or graph_for(host, revision, spec),
+            lambda: graph or graph_for(context, revision, spec),
             profile,
             bool(known),
             spec,

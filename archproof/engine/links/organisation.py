@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.identity import has_origin
 from archproof.engine.links.members import Member
 from archproof.engine.links.memberships import memberships_of
@@ -34,11 +34,11 @@ Instead = Mapping[str, Sequence[Site]]  # by repository: endpoints that stand in
 _AS_IS: Instead = MappingProxyType({})
 
 
-def is_checkout_of(host: Host, repository: Repository, entry: Registration) -> bool:
+def is_checkout_of(context: RequestContext, repository: Repository, entry: Registration) -> bool:
     """It is the registered folder, or a clone of that or of the same origin."""
     if entry.root == str(repository.checkout.root) or repository.origin == remote_path(entry.root):
         return True
-    return has_origin(host, entry, repository.origin)
+    return has_origin(context, entry, repository.origin)
 
 
 def has_moved_on(entry: Registration, commit: str | None) -> bool:
@@ -48,31 +48,42 @@ def has_moved_on(entry: Registration, commit: str | None) -> bool:
     return Git(Path(entry.root)).find_commit(entry.ref or "HEAD") not in (None, commit)
 
 
-def entry_for(host: Host, repository: Repository) -> Registration | None:
+def entry_for(context: RequestContext, repository: Repository) -> Registration | None:
     """The registry's entry for a checkout, which may have been indexed under any id."""
     if repository.entry or repository.offline:
         return repository.entry
-    entry = host.store().registration(repository.repo_id)
-    if not entry or not is_checkout_of(host, repository, entry):
+    entry = context.services.store().registration(repository.repo_id)
+    if not entry or not is_checkout_of(context, repository, entry):
         entry = next(
-            (e for e in host.store().registrations() if is_checkout_of(host, repository, e)), entry
+            (
+                e
+                for e in context.services.store().registrations()
+                if is_checkout_of(context, repository, e)
+            ),
+            entry,
         )
-    return entry if entry and host.may_see(entry.repo_id) else None
+    return entry if entry and context.caller.may_see(entry.repo_id) else None
 
 
 def around(
-    host: Host, revision: Revision, spec: Spec, graph: Graph | None = None, is_alone: bool = False
+    context: RequestContext,
+    revision: Revision,
+    spec: Spec,
+    graph: Graph | None = None,
+    is_alone: bool = False,
 ) -> "Organisation":
     """With this tree in place of its repository's snapshot."""
-    entry = None if is_alone else entry_for(host, revision.repository)
+    entry = None if is_alone else entry_for(context, revision.repository)
     repo_id = entry.repo_id if entry else revision.repo_id
-    return Organisation(host, Member.of_tree(host, repo_id, revision, spec, graph), is_alone)
+    return Organisation(context, Member.of_tree(context, repo_id, revision, spec, graph), is_alone)
 
 
 class Organisation:
-    def __init__(self, host: Host, here: Member | None = None, is_alone: bool = False) -> None:
+    def __init__(
+        self, context: RequestContext, here: Member | None = None, is_alone: bool = False
+    ) -> None:
         """`here` stands in for its repository's snapshot. If it `is_alone`, no store is asked."""
-        self.host = host
+        self.context = context
         self.pins: dict[str, Snapshot] = {}
         self._here, self._is_alone = here, is_alone
         self._stored: dict[str, Member] = {}
@@ -91,17 +102,23 @@ class Organisation:
         """The snapshot for which `here` stands in."""
         repo_id = self.here.repo_id
         key = listing("repository", repo_id.casefold())
-        for _, snapshot in [] if self._is_alone else self.host.store().links.listed([key]):
+        for _, snapshot in (
+            [] if self._is_alone else self.context.services.store().links.listed([key])
+        ):
             if snapshot.repo_id == repo_id:
                 self.pins[repo_id] = snapshot
-                return Member.stored(self.host, snapshot, partial(self._profile, snapshot.key))
+                return Member.stored(self.context, snapshot, partial(self._profile, snapshot.key))
         return None
 
     @cached_property
     def _unsettled(self) -> list[Registration]:
-        entries = [] if self._is_alone else self.host.store().find(Registration, tag=UNSETTLED)
+        entries = (
+            []
+            if self._is_alone
+            else self.context.services.store().find(Registration, tag=UNSETTLED)
+        )
         others = (e for e in entries if not self._here or e.repo_id != self._here.repo_id)
-        return [other for other in others if self.host.may_see(other.repo_id)][::-1]
+        return [other for other in others if self.context.caller.may_see(other.repo_id)][::-1]
 
     @cached_property
     def _live(self) -> Mapping[str, Member]:
@@ -111,9 +128,9 @@ class Organisation:
             registration for registration in self._unsettled if not registration.snapshot
         ):
             try:
-                revision = revision_at(opened(self.host, entry))
+                revision = revision_at(opened(self.context, entry))
                 found[entry.repo_id] = Member.of_tree(
-                    self.host, entry.repo_id, revision, load_spec(revision)
+                    self.context, entry.repo_id, revision, load_spec(revision)
                 )
             except ArchproofError as error:
                 self._left_out[entry.repo_id] = entry.error or error.message
@@ -138,7 +155,7 @@ class Organisation:
         return next(iter(members), None)
 
     def everyone(self) -> list[Member]:
-        entries = [] if self._is_alone else self.host.store().registrations()
+        entries = [] if self._is_alone else self.context.services.store().registrations()
         found = self.listed([listing("repository", entry.repo_id.casefold()) for entry in entries])
         members = {m.repo_id: m for each in (*found.values(), self._live.values()) for m in each}
         return [members[repo_id] for repo_id in sorted(members)]
@@ -146,7 +163,9 @@ class Organisation:
     def listed(self, wanted: Collection[str]) -> Mapping[str, list[Member]]:
         if missing := set(wanted) - self._listed.keys():
             found: dict[str, list[Member]] = {key: [] for key in missing}
-            for key, snapshot in () if self._is_alone else self.host.store().links.listed(missing):
+            for key, snapshot in (
+                () if self._is_alone else self.context.services.store().links.listed(missing)
+            ):
                 found[key] += filter(None, [self._admitted(snapshot)])
             for member in self._live.values():
                 for key in missing.intersection(keys_of(member.profile)):
@@ -157,19 +176,19 @@ class Organisation:
     def _admitted(self, snapshot: Snapshot) -> Member | None:
         """The one gate through which anything of another repository comes."""
         repo_id = snapshot.repo_id
-        if repo_id in self._live or not self.host.may_see(repo_id):
+        if repo_id in self._live or not self.context.caller.may_see(repo_id):
             return None
         if self.pins.setdefault(repo_id, snapshot) != snapshot:
             raise _moved(repo_id)
         if repo_id not in self._stored:
             profile = partial(self._profile, snapshot.key)
-            self._stored[repo_id] = Member.stored(self.host, snapshot, profile)
+            self._stored[repo_id] = Member.stored(self.context, snapshot, profile)
         return self._stored[repo_id]
 
     def _profile(self, key: str) -> Profile:
         if key not in self._profiles:  # with those of all others met so far, in one query
             wanted = {pin.key for pin in self.pins.values()} - self._profiles.keys()
-            self._profiles |= self.host.store().links.profiles(wanted)
+            self._profiles |= self.context.services.store().links.profiles(wanted)
         if key not in self._profiles:
             raise pruned_in_use()
         return self._profiles[key]
@@ -177,7 +196,11 @@ class Organisation:
     def confirm(self) -> None:
         """Raises unless every look-up saw the snapshots that are pinned."""
         wanted = [listing("repository", repo_id.casefold()) for repo_id in self._stored]
-        current = {each for _, each in self.host.store().links.listed(wanted)} if wanted else set()
+        current = (
+            {each for _, each in self.context.services.store().links.listed(wanted)}
+            if wanted
+            else set()
+        )
         for snapshot in map(self.pins.__getitem__, self._stored):
             if snapshot not in current:
                 raise _moved(snapshot.repo_id)
@@ -216,7 +239,9 @@ class Organisation:
 
     @cached_property
     def _memberships(self) -> dict[str, Membership]:
-        memberships = memberships_of([] if self._is_alone else self.host.store().registrations())
+        memberships = memberships_of(
+            [] if self._is_alone else self.context.services.store().registrations()
+        )
         if (here := self._here) and here.spec:
             # The spec at hand may be newer than the one that was indexed.
             repos = [names_for(repo) for repo in here.spec.repos.values()]
@@ -245,22 +270,30 @@ class Organisation:
         """Without workers nothing follows a folder, which may have moved on since."""
         if (pin := self.pins.get(member.repo_id)) and pin.extractor_version != snapshot_version():
             return "is stale: another version of archproof indexed it. Index it again"
-        entry = None if self.host.on_platform else self.host.store().registration(member.repo_id)
+        entry = (
+            None
+            if self.context.services.on_platform
+            else self.context.services.store().registration(member.repo_id)
+        )
         if entry and member.commit and has_moved_on(entry, member.commit):
             return f"is stale: it was indexed at {member.commit[:10]}, and has moved on"
         return None
 
     def warnings(self) -> list[Notice]:
         notices = [Notice("stale_snapshot", f"'{r}' {why}") for r, why in self.trouble().items()]
-        if self.host.repo_ids is not None:
+        if self.context.caller.repo_ids is not None:
             message = "This token sees only some repositories, so the others' links are left out"
             notices.append(Notice("limited_token", message))
         return notices
 
     def unresolved_counts(self, elsewhere: bool = False) -> list[UnresolvedCounts]:
         """With `elsewhere`, only that of the other repositories in this system."""
-        stored = [] if self._is_alone else self.host.store().links.unresolved_counts()
-        found = [b for b in stored if b.repo_id not in self._live and self.host.may_see(b.repo_id)]
+        stored = [] if self._is_alone else self.context.services.store().links.unresolved_counts()
+        found = [
+            b
+            for b in stored
+            if b.repo_id not in self._live and self.context.caller.may_see(b.repo_id)
+        ]
         for member in (m for m in self._live.values() if not elsewhere or m is not self._here):
             profile = member.counted_profile
             if profile.unresolved_calls or profile.unread_files:
@@ -277,7 +310,7 @@ class Organisation:
         spans = keys.merged(ranges)
         if not spans:
             return []
-        rows = [] if self._is_alone else self.host.store().links.endpoints(kinds, spans)
+        rows = [] if self._is_alone else self.context.services.store().links.endpoints(kinds, spans)
         found = [
             Site(s.repo_id, f) for s, f in rows if self._admitted(s) and s.repo_id not in instead
         ]

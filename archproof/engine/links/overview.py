@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import Organisation
 from archproof.links.values import CALLING, LinkKind
 from archproof.model.facts import Confidence
@@ -32,8 +32,8 @@ class Overview(NamedTuple):
     warnings: list[Notice]
 
 
-def links_between_repositories(host: Host) -> Overview:
-    organisation = Organisation(host)
+def links_between_repositories(context: RequestContext) -> Overview:
+    organisation = Organisation(context)
     members = organisation.everyone()
     links = organisation.links_from([site for member in members for site in member.sites(CALLING)])
     links += organisation.library_links(organisation.library_imports(members))

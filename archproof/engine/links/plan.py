@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.doubts import with_doubts
 from archproof.engine.links.graphs import LinkedGraph, Reading, has_siblings
 from archproof.engine.revisions import Revision
@@ -20,18 +20,18 @@ class Pin(NamedTuple):
     snapshot: str
 
 
-def _may_be_relied_on(host: Host, revision: Revision) -> bool:
+def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     """False if no other repository uses any endpoint, or has anything that could hide a use.
 
     It spares the everyday check a comparison with HEAD, and is asked only where that is cheap.
     """
-    if revision.commit or host.repo_ids is not None:
+    if revision.commit or context.caller.repo_ids is not None:
         return True
     from archproof.links.keys import EVERY_KEY
     from archproof.links.values import USING
     from archproof.store.records import BrokenLink, Registration, ReshapedLink
 
-    store, root = host.store(), str(revision.checkout.root)
+    store, root = context.services.store(), str(revision.checkout.root)
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
     others = {entry.repo_id: entry for entry in entries if entry.root != root}
     return bool(
@@ -45,20 +45,22 @@ def _may_be_relied_on(host: Host, revision: Revision) -> bool:
 
 
 class Linking:
-    def __init__(self, host: Host, revision: Revision, spec: Spec, reading: Reading) -> None:
-        self._host, self._revision, self._spec, self._reading = host, revision, spec, reading
-        self._is_alone = not has_siblings(host, revision)
+    def __init__(
+        self, context: RequestContext, revision: Revision, spec: Spec, reading: Reading
+    ) -> None:
+        self._context, self._revision, self._spec, self._reading = context, revision, spec, reading
+        self._is_alone = not has_siblings(context, revision)
         self._sides: list[tuple[Revision, LinkedGraph]] = []
 
     def graph(self, revision: Revision) -> Graph:
         """Of the checked tree first, and then of a diff's base."""
-        graph = LinkedGraph(self._host, revision, self._spec, self._is_alone, self._reading)
+        graph = LinkedGraph(self._context, revision, self._spec, self._is_alone, self._reading)
         self._sides.append((revision, graph))
         return graph
 
     def rules(self, base: Revision | None) -> list[ExtraRule]:
         """Those that protect the links between this repository and others."""
-        if self._is_alone or not _may_be_relied_on(self._host, self._revision):
+        if self._is_alone or not _may_be_relied_on(self._context, self._revision):
             return []
         from archproof.engine.links.protection import protecting_rules
 
@@ -78,5 +80,5 @@ class Linking:
         return [Pin(name, snapshot.commit, snapshot.key) for name, snapshot in sorted(used.items())]
 
 
-def graph_as_checked(host: Host, revision: Revision, spec: Spec) -> Graph:
-    return Linking(host, revision, spec, "nearby").graph(revision)
+def graph_as_checked(context: RequestContext, revision: Revision, spec: Spec) -> Graph:
+    return Linking(context, revision, spec, "nearby").graph(revision)

@@ -46,9 +46,17 @@ def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[Ex
     revision, _, organisation = sides[0]
     breakages = {id(organisation): Breakage(organisation, revision, spec, base)}
     span, first = Span(spec.files[0], 0, 0, 1, 1), breakages[id(organisation)]
-    host, repo_id = organisation.host, organisation.here.repo_id
-    records = [e for e in host.store().find(BrokenLink, repo_id) if host.may_see(e.provider)]
-    reshapes = [e for e in host.store().find(ReshapedLink, repo_id) if host.may_see(e.provider)]
+    context, repo_id = organisation.context, organisation.here.repo_id
+    records = [
+        e
+        for e in context.services.store().find(BrokenLink, repo_id)
+        if context.caller.may_see(e.provider)
+    ]
+    reshapes = [
+        e
+        for e in context.services.store().find(ReshapedLink, repo_id)
+        if context.caller.may_see(e.provider)
+    ]
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
         return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.removals import dependants
 from archproof.store.records import EVERY_REPOSITORY, JobRequest, Schedule
 
 
-def scans_after(host: Host, repo_id: str) -> Iterator[JobRequest]:
+def scans_after(context: RequestContext, repo_id: str) -> Iterator[JobRequest]:
     """Each is of the commit that is indexed, so that it publishes nothing and starts no more."""
-    store = host.store()
-    for name in dependants(host, repo_id):
+    store = context.services.store()
+    for name in dependants(context, repo_id):
         entry = store.registration(name)
         if entry and entry.commit:
             schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import cast
 
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.links.members import Member
 from archproof.engine.links.organisation import Organisation
 from archproof.engine.links.profiles import listing
@@ -75,26 +75,29 @@ def links_relying_on(
     ]
 
 
-def record_removals(host: Host, new: Snapshot) -> None:
+def record_removals(context: RequestContext, new: Snapshot) -> None:
     """Runs before `new` becomes its repository's current snapshot."""
-    store, organisation = host.store(), Organisation(host._replace(repo_ids=None))
+    store, organisation = context.services.store(), Organisation(context.unlimited())
     old = organisation.named([new.repo_id])
     if old is None or old.repo_id != new.repo_id or organisation.pins.get(new.repo_id) == new:
         return
     known = store.find(BrokenLink, tag=new.repo_id)
     earlier = [*at_commit(old.sites(PROVIDING), old.commit), *dict.fromkeys(map(site_of, known))]
     links = links_relying_on(organisation, new.repo_id, earlier)
-    member = Member.stored(host, new, lambda: store.links.profiles([new.key])[new.key])
+    member = Member.stored(context, new, lambda: store.links.profiles([new.key])[new.key])
     lost = broken(links, member.sites(PROVIDING), earlier) if links else []
     records = {broken_link.key: broken_link for broken_link in map(_record, lost)}
     for key in {broken_link.key for broken_link in known}.union(records):
         store.change(BrokenLink, key, partial(_replaced, records.get(key)))
 
 
-def dependants(host: Host, repo_id: str) -> list[str]:
+def dependants(context: RequestContext, repo_id: str) -> list[str]:
     """The repositories whose verdicts a new snapshot of this one can change."""
-    organisation = Organisation(host._replace(repo_ids=None))
-    found = {broken_link.repo_id for broken_link in host.store().find(BrokenLink, tag=repo_id)}
+    organisation = Organisation(context.unlimited())
+    found = {
+        broken_link.repo_id
+        for broken_link in context.services.store().find(BrokenLink, tag=repo_id)
+    }
     if member := organisation.named([repo_id]):
         links = organisation.relying_on(member.sites(PROVIDING))
         found.update(link.consumer.repo_id for link in links)

@@ -88,7 +88,9 @@ def at_contract(organisation: Organisation, name: str) -> Start:
         idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
     if not found:
         known = (
-            n for r, n in organisation.host.store().contract_names() if organisation.host.may_see(r)
+            n
+            for r, n in organisation.context.services.store().contract_names()
+            if organisation.context.caller.may_see(r)
         )
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
     idle -= {link.consumer.label for subject in found for link in subject.links}

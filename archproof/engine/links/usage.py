@@ -112,7 +112,7 @@ def _parties(organisation: Organisation, contract: str) -> set[_Party]:
         if role.repo_names:
             home = organisation.named(role.repo_names)
             repo_id = home.repo_id if home else role.repo_names[0]
-        if organisation.host.may_see(repo_id):
+        if organisation.context.caller.may_see(repo_id):
             found.add(_Party(repo_id, role))
     return found
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from archproof.engine.host import Host
-from archproof.engine.repositories import require_registered, require_visible
+from archproof.engine.context import RequestContext
+from archproof.engine.repositories import require_registered
 from archproof.operations.wire.paging import PagedRequest, cursor_at
 from archproof.operations.wire.targets import Name
 from archproof.store.records import R
@@ -13,19 +13,25 @@ class HistoryRequest(PagedRequest):
     repo_id: Name | None = Field(None, description="By default, every repository.")
 
     def newest(
-        self, host: Host, kind: type[R], tag: str | None = None
+        self, context: RequestContext, kind: type[R], tag: str | None = None
     ) -> tuple[list[R], str | None]:
         if self.repo_id:
-            require_visible(host, self.repo_id)
+            context.caller.require_visible(self.repo_id)
         (before,) = self.position(str) or (None,)
         found: list[R] = []
         while len(found) <= self.limit:
-            more = host.store().find(kind, self.repo_id, tag, before, self.limit + 1)
-            found += [each for each in more if host.may_see(each.repo_id)]
+            more = context.services.store().find(kind, self.repo_id, tag, before, self.limit + 1)
+            found += [each for each in more if context.caller.may_see(each.repo_id)]
             if len(more) <= self.limit:
                 break
             before = more[-1].key
-        if self.repo_id and not found and not host.store().find(kind, self.repo_id, limit=1):
-            require_registered(host, self.repo_id)  # a misspelt id must not read as a clean history
+        if (
+            self.repo_id
+            and not found
+            and not context.services.store().find(kind, self.repo_id, limit=1)
+        ):
+            require_registered(
+                context, self.repo_id
+            )  # a misspelt id must not read as a clean history
         page = found[: self.limit]
         return page, cursor_at(page[-1].key) if len(found) > len(page) else None

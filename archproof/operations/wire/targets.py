@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from archproof.engine.checking import Check, CheckOptions, compared_with
-from archproof.engine.host import Host
+from archproof.engine.context import RequestContext
 from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.repositories import Repository, locate
 from archproof.engine.revisions import Revision, revision_at
@@ -47,15 +47,15 @@ class RepoRequest(Request):
     )
     repo_id: Name | None = Field(None, description="Short for `repo.repo_id`.")
 
-    def repository(self, host: Host) -> Repository:
+    def repository(self, context: RequestContext) -> Repository:
         repo = self.repo or RepositoryRef()
         if repo.repo_id and self.repo_id and repo.repo_id != self.repo_id:
             raise ArchproofError("invalid_request", "`repo_id` and `repo.repo_id` differ")
-        return locate(host, repo.repo_id or self.repo_id, repo.root)
+        return locate(context, repo.repo_id or self.repo_id, repo.root)
 
-    def revision(self, host: Host) -> Revision:
+    def revision(self, context: RequestContext) -> Revision:
         ref = self.repo.ref if self.repo else None
-        repository = self.repository(host)
+        repository = self.repository(context)
         if ref and ref.revision is None:
             repository = repository._replace(default_ref=None)  # the working tree, or an error
         return revision_at(repository, ref.revision if ref else None)
@@ -68,8 +68,8 @@ class OverlayRequest(RepoRequest):
         " Nothing is written.",
     )
 
-    def revision(self, host: Host) -> Revision:
-        return super().revision(host).with_overlay(self.overlay or {})
+    def revision(self, context: RequestContext) -> Revision:
+        return super().revision(context).with_overlay(self.overlay or {})
 
 
 class Scope(Input):
@@ -132,14 +132,16 @@ class JudgedRequest(OverlayRequest):
 
     options: Options = Field(default_factory=Options)
 
-    def check(self, host: Host, scope: Scope | None = None, read_all: bool = False) -> Check:
+    def check(
+        self, context: RequestContext, scope: Scope | None = None, read_all: bool = False
+    ) -> Check:
         scope = scope or Scope(kind="repo")
         if not scope.staged:
-            revision = self.revision(host)
+            revision = self.revision(context)
         elif self.repo and self.repo.ref and self.repo.ref.revision:
             raise ArchproofError("invalid_request", "a commit or branch has no staged changes")
         else:
-            revision = Revision.of_index(self.repository(host)).with_overlay(self.overlay or {})
+            revision = Revision.of_index(self.repository(context)).with_overlay(self.overlay or {})
         base, target = None, None
         if scope.kind == "diff":
             if scope.base is None and revision.commit and not revision.overlaid:
@@ -156,4 +158,4 @@ class JudgedRequest(OverlayRequest):
             files=scope.file_names,
             components=scope.component_names,
         )
-        return check_for_caller(host, revision, options)
+        return check_for_caller(context, revision, options)
