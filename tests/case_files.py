@@ -1,5 +1,6 @@
 """Runs a case of `tests/cases`: a tiny repository with its right answer."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -8,9 +9,11 @@ import pytest
 import yaml
 
 from archproof.model.errors import ArchproofError
+from archproof.model.facts import ENDPOINT_KINDS
 from tests.support import ask, commit, git, run_cli
 
 FOLDER = Path(__file__).parent / "cases"
+DETAILS = FOLDER / "details.json"
 ONE_COMPONENT = 'component All { paths: "**" }\n'
 LISTS = ("violations", "contract_violations", "workflow_violations", "change_violations")
 
@@ -93,3 +96,29 @@ def _pairs(root, key):
     field = "target_file" if key == "imports" else "technology"
     edges = {(fact["provenance"]["file"], fact.get(field)) for fact in facts}
     return {(file, target) for file, target in edges if target and target != file}
+
+
+def details_of(case, root):
+    """What `expect` leaves open: each endpoint's place, host and confidence, unknown calls, gaps,
+    and the lines of each violation."""
+    try:
+        verdict = ask(root, "check_repo", request_for(case) | {"options": {"strict": True}})
+        facts = ask(root, "list_facts", {"limit": 10_000})["facts"]
+    except ArchproofError:
+        return []
+    rows = [
+        [fact["provenance"]["file"], fact["provenance"]["line"], fact["kind"], fact["confidence"]]
+        + [fact[key] for key in ("route", "rpc", "graphql", "topic", "host") if key in fact]
+        for fact in facts
+        if fact["kind"] in ENDPOINT_KINDS
+    ]
+    rows += [[gap["file"], gap.get("line"), gap["kind"]] for gap in verdict["coverage"]["gaps"]]
+    for violation in (violation for name in LISTS for violation in verdict[name]):
+        places = violation.get("occurrences") or [violation["detected"]]
+        rows += [[place.get("file"), place.get("line"), violation["type"]] for place in places]
+    return sorted(" ".join(str(word) for word in row if word is not None) for row in rows)
+
+
+@cache
+def pinned_details():
+    return json.loads(DETAILS.read_text("utf-8"))

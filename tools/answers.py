@@ -2,9 +2,11 @@
 
     python -m tools.answers record FOLDER [CASES.yml | REPOSITORY ...] [-k REGEX]
     python -m tools.answers compare BEFORE AFTER
+    python -m tools.answers pin
 
 Each answer is a file: every fact with its confidence and host, and a plain and a strict verdict
-with their gaps. Only the answers that both folders have are compared.
+with their gaps. Only the answers that both folders have are compared. `pin` writes the few details
+that the test suite holds each case to; read its diff before you commit it.
 """
 
 import argparse
@@ -23,7 +25,7 @@ from typing import Any
 import yaml
 
 from archproof.model.errors import ArchproofError
-from tests.case_files import FOLDER, ONE_COMPONENT, build, request_for
+from tests.case_files import DETAILS, FOLDER, ONE_COMPONENT, build, details_of, request_for
 from tests.support import ask
 
 # These differ between two runs of the same code, or between two versions that mean the same.
@@ -48,6 +50,13 @@ def record(folder: Path, subject: dict[str, Any] | Path) -> None:
         lines += (json.dumps(_stable(fact)) for fact in _facts(root))
         text = "\n".join(lines).replace(scratch, "")
     (folder / f"{_name_of(subject)}.txt").write_text(f"{text}\n")
+
+
+def details(case: dict[str, Any]) -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(ARCHPROOF_CACHE_DIR=f"{scratch}/c", ARCHPROOF_DATA_DIR=f"{scratch}/d")
+        build(case, Path(scratch, "shop"))
+        return details_of(case, Path(scratch, "shop"))
 
 
 def compare(before: Path, after: Path) -> int:
@@ -92,8 +101,8 @@ def _name_of(subject: dict[str, Any] | Path) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("action", choices=["record", "compare"])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("action", choices=["record", "compare", "pin"])
+    parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("paths", nargs="*", type=Path, default=sorted(FOLDER.glob("*.yml")))
     parser.add_argument("-k", default="")
     options = parser.parse_args()
@@ -105,9 +114,14 @@ def main() -> int:
         for subject in ([path] if path.is_dir() else yaml.safe_load(path.read_bytes()))
         if re.search(options.k, _name_of(subject))
     }
-    options.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(record, options.folder), subjects.values()))
+        if options.action == "pin":
+            rows = zip(subjects, pool.map(details, subjects.values()), strict=True)
+            pinned = {name: lines for name, lines in rows if lines}
+            DETAILS.write_text(json.dumps(pinned, indent=1, sort_keys=True) + "\n")
+        else:
+            options.folder.mkdir(parents=True, exist_ok=True)
+            list(pool.map(partial(record, options.folder), subjects.values()))
     return 0
 
 

@@ -9,7 +9,7 @@ import yaml
 
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.paths import WAIVERS
-from archproof.formats.documents import YamlFile
+from archproof.formats.yaml_file import YamlFile
 from archproof.model.exemptions import Covered, Waiver
 from archproof.model.text import decode
 

@@ -1,20 +1,33 @@
-"""YAML or JSON as dicts, lists and text, with the line of every key.
+"""The one reader of YAML, and of JSON that needs line numbers.
 
-Scalars stay text, since YAML would read the status `200` as a number and the country `NO` as
-false. The tree is built from events, so that no depth of nesting can overflow a stack.
+Scalars stay text, since YAML would read the status `200` as a number and the country `NO` as false.
 """
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
-from archproof.formats.errors import error_at
+from archproof.formats.errors import error_at, error_between
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # Valid in JSON but not in YAML: escaped halves of a surrogate pair, and some control characters.
 _JSON_ONLY = re.compile(r"\\u[dD][89a-fA-F]\w\w|[\x7f-\x9f\ufffe\uffff]")
 _MAX_DEPTH = 200
+
+
+class _Loader(Composer, yaml.CSafeLoader):
+    """It parses in C for speed, and composes in Python, where deep nesting cannot crash."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if not self.check_event(yaml.AliasEvent):  # YAML lets an anchor be defined again
+            self.anchors.pop(getattr(self.peek_event(), "anchor", None), None)
+        return super().compose_node(parent, index)
 
 
 class Table(dict[str, Any]):
@@ -45,63 +58,76 @@ class Table(dict[str, Any]):
         return (self.text(key) or "").lower() == "true"
 
 
-def documents_of(path: str, text: str) -> list[Any]:
+def compose(path: str, text: str) -> list[yaml.Node]:
+    """The root node of each document. A mistake is raised with its line."""
     is_json = text.lstrip().startswith("{")
     source = _JSON_ONLY.sub("\ufffd", text).replace("\t", " ") if is_json else text
     try:
-        return _build(path, source)
-    except yaml.YAMLError as error:
+        return list(yaml.compose_all(source, _Loader))
+    except RecursionError:
+        raise error_at(path, text, 1, "it is nested too deeply") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
+        offset = mark.index if mark else getattr(error, "position", 0)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
-        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
         message = f"not valid {'JSON' if is_json else 'YAML'}: {cause}"
-        raise error_at(path, text, line, message, column) from None
+        raise error_between(path, text, offset, offset, message, _hint_at(text, offset)) from None
 
 
-def _build(path: str, text: str) -> list[Any]:
-    documents: list[Any] = []
-    anchors: dict[str, Any] = {}
-    # Each open collection, with its anchor and what it holds so far, as values and their lines.
-    open_: list[tuple[Any, list[tuple[Any, int]]]] = []
-    event: Any
-    for event in yaml.parse(text, _LOADER):
-        line = event.start_mark.line + 1
-        value: Any
-        if isinstance(event, yaml.CollectionStartEvent):
-            if len(open_) > _MAX_DEPTH:
-                raise error_at(path, text, line, "it is nested too deeply")
-            open_.append((event, []))
+def documents_of(path: str, text: str) -> list[Any]:
+    """Each document as tables, lists and text."""
+    converted: dict[yaml.Node, Any] = {}  # an alias is converted once
+
+    def convert(node: yaml.Node, depth: int) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return None if not node.style and node.value in ("", "~", "null") else node.value
+        if depth > _MAX_DEPTH:
+            raise error_at(path, text, line_of(node), "it is nested too deeply")
+        if node not in converted and isinstance(node, yaml.SequenceNode):
+            converted[node] = [convert(item, depth + 1) for item in node.value]
+        elif node not in converted:
+            table = Table(line_of(node))
+            for key, value in node.value:
+                _add(table, convert(key, depth + 1), convert(value, depth + 1), line_of(key))
+            converted[node] = table
+        return converted[node]
+
+    return [convert(root, 0) for root in compose(path, text)]
+
+
+def scalars_in(root: yaml.Node) -> Iterator[yaml.ScalarNode]:
+    """The values of a document in their order, without its keys."""
+    pending, seen = [root], set()
+    while pending:
+        if (node := pending.pop()) in seen:  # an alias
             continue
-        if isinstance(event, yaml.CollectionEndEvent):
-            event, items = open_.pop()
-            line = event.start_mark.line + 1
-            is_list = isinstance(event, yaml.SequenceStartEvent)
-            value = [item for item, _ in items] if is_list else _table(line, items)
-        elif isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null") else event.value
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchors:
-                raise error_at(path, text, line, f"the anchor '{event.anchor}' is not defined")
-            value = anchors[event.anchor]
+        seen.add(node)
+        if isinstance(node, yaml.ScalarNode):
+            yield node
         else:
-            continue
-        if event.anchor:
-            anchors[event.anchor] = value
-        if open_:
-            open_[-1][1].append((value, line))
-        else:
-            documents.append(value)
-    return documents
+            is_mapping = isinstance(node, yaml.MappingNode)
+            pending += (item[1] if is_mapping else item for item in reversed(node.value))
 
 
-def _table(line: int, items: list[tuple[Any, int]]) -> Table:
-    table = Table(line)
-    for (key, at), (value, _) in zip(items[::2], items[1::2], strict=True):
-        if key == "<<":
-            for merged in value if isinstance(value, list) else [value]:
-                for name in merged if isinstance(merged, Table) else ():
-                    if name not in table:
-                        table[name], table.lines[name] = merged[name], merged.lines[name]
-        elif isinstance(key, str):
-            table[key], table.lines[key] = value, at
-    return table
+def line_of(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _add(table: Table, key: Any, value: Any, line: int) -> None:
+    if key == "<<":
+        for merged in value if isinstance(value, list) else [value]:
+            for name in merged if isinstance(merged, Table) else ():
+                if name not in table:
+                    table[name], table.lines[name] = merged[name], merged.lines[name]
+    elif isinstance(key, str):
+        table[key], table.lines[key] = value, line
+
+
+def _hint_at(text: str, offset: int) -> str | None:
+    """Names a cause that cannot be seen in the text."""
+    if text[offset : offset + 1] == "\t":
+        return "indent YAML with spaces, not tabs"
+    # The parser stumbles only on the line after a key whose colon it did not take for one.
+    if ":\xa0" in "".join(text[: offset + 2].splitlines()[-2:]):
+        return "a no-break space follows a key; type a plain space"
+    return None

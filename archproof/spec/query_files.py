@@ -5,7 +5,7 @@ from typing import cast, get_args
 
 import yaml
 
-from archproof.formats.documents import YamlFile
+from archproof.formats.yaml_file import YamlFile
 from archproof.model.errors import ArchproofError, Span, did_you_mean
 from archproof.model.facts import Confidence
 from archproof.spec.queries import EMITTED, PHASES, PLACEHOLDER, Query
@@ -45,10 +45,10 @@ def _query(file: YamlFile, fields: Mapping[str, yaml.Node], path: str) -> Query:
             fields["version"], f"`version` must be a positive integer, not '{version}'"
         )
     match = {}
-    for key, node in _entries(file, fields["match"], "`match`").items():
+    for key, node in file.mapping(fields["match"], "`match`").items():
         values = node.value if isinstance(node, yaml.SequenceNode) and node.value else [node]
         match[key] = tuple(file.text(each, f"the value of `{key}`") for each in values)
-    emitted = _entries(file, fields["emit"], "`emit`")
+    emitted = file.mapping(fields["emit"], "`emit`")
     if "kind" not in emitted:
         raise file.error(fields["emit"], "the key 'kind' is missing")
     kind = _value(file, "kind", emitted["kind"])
@@ -73,12 +73,6 @@ def _query(file: YamlFile, fields: Mapping[str, yaml.Node], path: str) -> Query:
     )
 
 
-def _entries(file: YamlFile, node: yaml.Node, what: str) -> dict[str, yaml.Node]:
-    if not isinstance(node, yaml.MappingNode):
-        raise file.error(node, f"{what} must be a mapping of keys to values")
-    return file.fields(node, (), [file.text(key, "a key") for key, _ in node.value])
-
-
 def _fields(
     file: YamlFile,
     node: yaml.Node,
@@ -87,7 +81,7 @@ def _fields(
     optional: tuple[str, ...] = (),
 ) -> dict[str, yaml.Node]:
     """Other keys, such as `description`, are let be, unless they look like one that is absent."""
-    given = _entries(file, node, what)
+    given = file.mapping(node, what)
     absent = [key for key in (*required, *optional) if key not in given]
     others = [key for key in given if not did_you_mean(key, absent)]
     return file.fields(node, required, [*optional, *others])

@@ -22,6 +22,7 @@ from archproof.spec.query_files import parse_queries
 from tests.analysis.test_artifact import ARTIFACT
 from tests.robustness.damage import CASES, damaged, mutated, read_everything
 from tests.robustness.samples import OPENAPI, PROTO, STEERING
+from tests.support import as_bytes
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "100"))
@@ -77,3 +78,21 @@ def test_sources_and_manifests():
     for case in chance.choices(CASES, k=ROUNDS):
         for path, found in read_everything(damaged(case["files"], chance)).items():
             assert found.status == "read" or found.gaps, (case["name"], path)
+
+
+def test_damage_at_the_end_of_a_file_loses_no_import_unsaid():
+    chance, compared = random.Random(SEED), 0
+
+    def imports(found):
+        return {(f.target_file, f.package) for f in found.facts if f.kind == "imports"}
+
+    for case in chance.choices(CASES, k=ROUNDS):
+        whole = read_everything(case["files"])
+        if paths := [path for path in whole if imports(whole[path]) and path in case["files"]]:
+            path = chance.choice(paths)
+            content = as_bytes(case["files"][path])
+            text = content + b"\n" + mutated("x = (1 + 2)\n", chance)
+            found = read_everything(case["files"] | {path: text})[path]
+            assert found.gaps or imports(found) >= imports(whole[path]), (case["name"], text)
+            compared += not found.gaps
+    assert compared > ROUNDS // 5

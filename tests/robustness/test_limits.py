@@ -49,11 +49,25 @@ def test_garbage_is_a_gap_in_every_language(suffix):
     assert found.status != "read" and found.gaps
 
 
-@pytest.mark.parametrize("suffix", HEADS)
-def test_deep_nesting_loses_no_import_unsaid(suffix):
-    text = f"{HEADS[suffix]}x = {'(' * 2000}1{')' * 2000};\n"
+# Each names the package `late` after `{}`, in a way that its language allows there.
+AFTER_NESTING = {
+    "py": "x = {}\nimport late\n",
+    "ts": "x = {};\nimport 'late';\n",
+    "cs": "class A {{ int x = {}; }}\nnamespace B {{ using late; }}\n",
+    "java": "class A {{ int x = {}; org.late.B b; }}\n",
+    "kt": "val x = {}\nval b: org.late.B? = null\n",
+    "rs": "const X: i32 = {};\nuse late::B;\n",
+    "swift": "let x = {}\nimport late\n",
+}
+
+
+@pytest.mark.parametrize("suffix", AFTER_NESTING)
+@pytest.mark.parametrize("depth", [1, 2000])
+def test_an_import_after_deep_nesting_is_found_or_said_to_be_hidden(suffix, depth):
+    text = HEADS[suffix] + AFTER_NESTING[suffix].format(f"{'(' * depth}1{')' * depth}")
     found = read_everything({f"a.{suffix}": text})[f"a.{suffix}"]
-    assert found.gaps or any(fact.kind == "imports" for fact in found.facts)
+    is_found = any("late" in fact.evidence for fact in found.facts)
+    assert is_found or (depth > 1 and any(gap.could_hide({"imports"}) for gap in found.gaps))
 
 
 @pytest.mark.parametrize(("name", "piece"), [("a.vue", "<!-- "), ("a.svelte", "{ ")])

@@ -1,10 +1,9 @@
 """The words in a configuration file's values. Its keys and comments name nothing."""
 
 import re
-from collections.abc import Iterator
 
-import yaml
-
+from archproof.formats.yaml_tree import compose, line_of, scalars_in
+from archproof.model.errors import ArchproofError
 from archproof.model.text import decode
 
 _WORD = re.compile(r"[\w-]+")
@@ -18,21 +17,7 @@ def value_words(path: str, content: bytes) -> list[tuple[str, int]] | None:
         # The first word of a line is its directive, or its key.
         return [(word, n) for n, line in enumerate(lines, 1) for word in _WORD.findall(line)[1:]]
     try:
-        return [each for root in yaml.compose_all(text, yaml.SafeLoader) for each in _in(root)]
-    except (yaml.YAMLError, RecursionError, ValueError):
+        values = [value for root in compose(path, text) for value in scalars_in(root)]
+    except ArchproofError:
         return None
-
-
-def _in(root: yaml.Node) -> Iterator[tuple[str, int]]:
-    pending, seen = [root], set()
-    while pending:
-        node = pending.pop()
-        if id(node) in seen:  # an alias
-            continue
-        seen.add(id(node))
-        if isinstance(node, yaml.ScalarNode):
-            yield from ((word, node.start_mark.line + 1) for word in _WORD.findall(node.value))
-        elif isinstance(node, yaml.MappingNode):
-            pending += [value for _, value in reversed(node.value)]
-        else:
-            pending += reversed(node.value)
+    return [(word, line_of(value)) for value in values for word in _WORD.findall(value.value)]

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 import yaml
 
 from archproof.extract.behaviour.expressions import condition_of
-from archproof.formats.documents import YamlFile
+from archproof.formats.yaml_file import YamlFile
 from archproof.model.behaviour import ALWAYS, NEVER, Guard, combined
 from archproof.model.workflows import (
     BRANCHES,
@@ -182,9 +182,7 @@ class _Reader:
     def _mapping(self, node: yaml.Node | None, what: str) -> dict[str, yaml.Node]:
         if node is None or node.tag.endswith(":null"):
             return {}
-        if not isinstance(node, yaml.MappingNode):
-            raise self.file.error(node, f"{what} must be a mapping of keys to values")
-        found = self.file.fields(node, (), [self.file.text(key, "a key") for key, _ in node.value])
+        found = self.file.mapping(node, what)
         if "<<" in found:
             raise self.file.error(node, "GitHub does not read YAML's merge key '<<'")
         return found

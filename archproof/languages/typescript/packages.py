@@ -7,6 +7,7 @@ from typing import NamedTuple
 from archproof.languages.analysis import Project
 from archproof.languages.typescript.manifests import JsonObject, load, mapping, strings
 from archproof.languages.typescript.paths import glob_pattern
+from archproof.model.errors import ArchproofError
 from archproof.model.folders import is_outside, join, parent, upwards
 
 _DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
@@ -155,17 +156,15 @@ class Packages:
             globs += strings(fields.get("packages")) or ([] if globs else ["packages/*"])
             problems += found
         if (path := join(root, "pnpm-workspace.yaml")) in self._project.paths:
-            import yaml
+            from archproof.formats.yaml_tree import documents_of
 
             if (text := self._project.text(path)) is None:
                 return globs, (*problems, f"{path} cannot be read")
             try:
-                # The base loader keeps every scalar a string, and runs nothing.
-                document = yaml.load(text, yaml.BaseLoader)
+                document = next(iter(documents_of(path, text)), None)
                 globs += [".", *strings(mapping(document).get("packages"))]
-            except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-                cause = getattr(error, "problem", None) or "it cannot be parsed"
-                problems += (f"{path} is not valid YAML ({cause})",)
+            except ArchproofError as error:
+                problems += (f"{path} is {error.diagnostics[0].message}",)
         return globs, problems
 
 

@@ -41,6 +41,8 @@ USES = [
     ("ts-rest", "a.ts", "import { initClient } from '@ts-rest/core';"),
     ("undici's dispatchers", "a.js", "new undici.Pool('http://a')"),
     ("NestJS's message patterns", "a.ts", "import { EventPattern } from '@nestjs/microservices';"),
+    ("WebSocket", "a.ts", "new WebSocket('ws://a/live')"),
+    ("Celery's send_task", "a.py", "app.send_task('orders.save')"),
     ("servlets", "A.java", "class A extends HttpServlet {}"),
     ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
     ("HttpURLConnection", "a.kt", "val a = url.openConnection() as HttpURLConnection"),

@@ -1,14 +1,12 @@
-"""YAML that users write, read so that each mistake has its file and line.
-
-It builds on `yaml.compose`, which keeps scalars as text: `safe_load` would read `NO` as false and
-`3.10` as 3.1, and would let a repeated key win silently.
-"""
+"""YAML that users write for archproof. A wrong, repeated or missing key is named with its line."""
 
 from collections.abc import Collection
 
 import yaml
 
-from archproof.model.errors import ArchproofError, Diagnostic, Span, did_you_mean
+from archproof.formats.errors import error_between
+from archproof.formats.yaml_tree import compose
+from archproof.model.errors import ArchproofError, did_you_mean
 from archproof.model.text import decode
 
 _SPARE_VALUES = 100_000  # beyond one for each character: aliases of aliases multiply
@@ -19,19 +17,20 @@ class YamlFile:
         self._path = path
         self._text = decode(content)
         self._values_left = len(self._text) + _SPARE_VALUES
-        try:
-            self.root: yaml.Node | None = yaml.compose(self._text, yaml.SafeLoader)
-        except yaml.MarkedYAMLError as error:
-            offset = error.problem_mark.index if error.problem_mark else 0
-            hint = self._hint_at(offset)
-            raise self._error_at(offset, offset, f"not valid YAML: {error.problem}", hint) from None
-        except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-            offset = getattr(error, "position", 0)
-            cause = getattr(error, "reason", "it cannot be parsed")
-            raise self._error_at(offset, offset, f"not valid YAML: {cause}") from None
+        documents = compose(path, self._text)
+        self.root = documents[0] if documents else None
+        if len(documents) > 1:
+            raise self.error(documents[1], "this file may hold only one YAML document")
 
     def error(self, node: yaml.Node, message: str, hint: str | None = None) -> ArchproofError:
-        return self._error_at(node.start_mark.index, node.end_mark.index, message, hint)
+        start, end = node.start_mark.index, node.end_mark.index
+        return error_between(self._path, self._text, start, end, message, hint)
+
+    def mapping(self, node: yaml.Node, what: str) -> dict[str, yaml.Node]:
+        """With whatever keys it has."""
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, f"{what} must be a mapping of keys to values")
+        return self.fields(node, (), [self.text(key, "a key") for key, _ in node.value])
 
     def fields(
         self, node: yaml.Node, required: Collection[str], optional: Collection[str] = ()
@@ -67,22 +66,3 @@ class YamlFile:
             raise self.error(node, "the aliases in this file expand to too many values")
         # An escape can spell half of a surrogate pair, which no store or response can hold.
         return str(node.value).encode("utf-8", "replace").decode()
-
-    def _hint_at(self, offset: int) -> str | None:
-        """Names a cause that cannot be seen in the text."""
-        if self._text[offset : offset + 1] == "\t":
-            return "indent YAML with spaces, not tabs"
-        # The parser stumbles only on the line after a key whose colon it did not take for one.
-        if ":\xa0" in "".join(self._text[: offset + 2].splitlines()[-2:]):
-            return "a no-break space follows a key; type a plain space"
-        return None
-
-    def _error_at(
-        self, start: int, end: int, message: str, hint: str | None = None
-    ) -> ArchproofError:
-        line_start = self._text.rfind("\n", 0, start) + 1
-        line = self._text.count("\n", 0, start) + 1
-        span = Span(self._path, start, end, line, start - line_start + 1)
-        excerpt = self._text[line_start:].partition("\n")[0].rstrip("\r")
-        diagnostic = Diagnostic(message, span, excerpt, hint)
-        return ArchproofError.of_diagnostics("invalid_file", [diagnostic])
