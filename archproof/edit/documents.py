@@ -82,7 +82,7 @@ def _unmarked_encoding(path: str, content: bytes) -> str:
     if (wide := json.detect_encoding(content)) != "utf-8":  # told by its zero bytes
         return wide
     language = BY_SUFFIX.get(suffix_of(path))
-    if language is None or language.module != "python":
+    if language is None or language.family.name != "python":
         return "utf-8"
     try:
         return tokenize.detect_encoding(io.BytesIO(content).readline)[0]

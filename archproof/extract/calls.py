@@ -125,4 +125,4 @@ def _may_use_client(path: str, imports: FileFacts) -> bool:
 
 def _language_of(path: str) -> str:
     language = BY_SUFFIX.get(suffix_of(path))
-    return language.module if language else ""
+    return language.family.name if language else ""

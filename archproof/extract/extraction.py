@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from archproof.extract.project import ReadOnce, RecordingProject, content_id_of
@@ -13,7 +12,7 @@ from archproof.languages import (
     BY_SUFFIX,
     CODE_SUFFIXES,
     UNREAD_BY_SUFFIX,
-    SourceLanguage,
+    Language,
     suffix_of,
 )
 from archproof.languages.analysis import Analyser, Reader
@@ -105,7 +104,7 @@ class Extraction:
         """What the files with these `direct` facts take by way of files in no component."""
         from archproof.extract.reexports.dependencies import Reexports
 
-        by_language: dict[SourceLanguage, dict[str, FileFacts]] = defaultdict(dict)
+        by_language: dict[Language, dict[str, FileFacts]] = defaultdict(dict)
         for path in direct.keys() - outline.opaque:
             by_language[BY_SUFFIX[suffix_of(path)]][path] = direct[path]
         with self._lock:
@@ -136,11 +135,10 @@ class Extraction:
             self._analysers, self._known, self._reexports = {}, {}, None
         return self._project
 
-    def _analyser(self, project: RecordingProject, language: SourceLanguage) -> Analyser:
-        if language.module not in self._analysers:
-            module = import_module(f"archproof.languages.{language.module}")
-            self._analysers[language.module] = module.analyser(project)
-        return self._analysers[language.module]
+    def _analyser(self, project: RecordingProject, language: Language) -> Analyser:
+        if language.family.name not in self._analysers:
+            self._analysers[language.family.name] = language.load(language.analyser)(project)
+        return self._analysers[language.family.name]
 
     def _with_queries(
         self, source: Source, shared: Source, found: dict[str, FileFacts], progress: Progress | None
@@ -194,7 +192,7 @@ class Extraction:
         project = self._project_of(source)
         project.progress, project.reads = progress, shared or source
         found: dict[str, FileFacts] = {}
-        pending: dict[SourceLanguage, list[str]] = defaultdict(list)
+        pending: dict[Language, list[str]] = defaultdict(list)
         for path in paths:
             language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
             if language is None or path not in source.listing.files:
@@ -210,7 +208,7 @@ class Extraction:
     def _analyse(
         self,
         project: RecordingProject,
-        language: SourceLanguage,
+        language: Language,
         paths: list[str],
         kinds: frozenset[FactKind],
     ) -> dict[str, FileFacts]:

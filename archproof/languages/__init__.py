@@ -1,31 +1,116 @@
-"""The languages that can be read. Each module named here has `analyser(project) -> Analyser`."""
+"""The registry of languages. Each has one record here, and its code in one folder below."""
 
 import re
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 
-class SourceLanguage(NamedTuple):
+class Family(NamedTuple):
+    """The traits of some languages whose files can name each other, such as Java and Kotlin."""
+
+    name: str  # that of their folder
+    has_blocks: bool = True  # a block has variables of its own
+    is_scripted: bool = False  # a file's statements run in order, and its names must be imported
+    is_nominal: bool = False  # members need no `this`, and an outside type goes by its last name
+
+
+class Language(NamedTuple):
+    """A part is written `module:name`, within the language's folder, and is loaded on first use."""
+
     name: str
     suffixes: tuple[str, ...]
-    module: str  # imported when the first such file is read
-    extractor: str  # the name in provenance
+    extractor: str  # its name in the provenance of facts
+    family: Family
+    ecosystem: str  # its package registry, which also names its table in `drivers/`
+    analyser: str  # an `analysis.Analyser`, made from a project
+    resolver: str | None = None  # a `resolver.Resolver`. Without it, no code is evaluated
+    lowering: str | None = None  # a `lowering.Lowering`
+    never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
+
+    def load(self, part: str) -> Any:
+        module, _, name = part.partition(":")
+        return getattr(import_module(f"{__name__}.{self.family.name}.{module}"), name)
 
 
+_JAVA = Language(
+    name="Java",
+    suffixes=(".java",),
+    extractor="Java AST analyzer",
+    family=Family("jvm", is_nominal=True),
+    ecosystem="maven",
+    analyser="analyser:JvmAnalyser",
+    resolver="symbols:JvmResolver",
+    lowering="java_lowering:LOWERING",
+)
 LANGUAGES = (
-    SourceLanguage("Python", (".py", ".pyi", ".pyw"), "python", "Python AST analyzer"),
-    SourceLanguage(
-        "TypeScript/JavaScript",
-        (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
-        "typescript",
-        # The protocol's examples filter on this name.
-        "TypeScript AST/regex analyzer",
+    Language(
+        name="Python",
+        suffixes=(".py", ".pyi", ".pyw"),
+        extractor="Python AST analyzer",
+        family=Family("python", has_blocks=False, is_scripted=True),
+        ecosystem="pypi",
+        analyser="analyser:PythonAnalyser",
+        resolver="symbols:PythonResolver",
+        lowering="lowering:LOWERING",
+        never_run=(".pyi",),
     ),
-    SourceLanguage("C#", (".cs",), "csharp", "C# AST/regex analyzer"),
-    SourceLanguage("Java", (".java",), "jvm", "Java AST analyzer"),
-    SourceLanguage("Kotlin", (".kt", ".kts"), "jvm", "Kotlin AST analyzer"),
-    SourceLanguage("Go", (".go",), "go", "Go AST analyzer"),
-    SourceLanguage("Rust", (".rs",), "rust", "Rust AST analyzer"),
-    SourceLanguage("Swift", (".swift",), "swift", "Swift AST analyzer"),
+    Language(
+        name="TypeScript/JavaScript",
+        suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
+        extractor="TypeScript AST/regex analyzer",  # the protocol's examples filter on this name
+        family=Family("typescript", is_scripted=True),
+        ecosystem="npm",
+        analyser="analyser:TypeScriptAnalyser",
+        resolver="symbols:TypeScriptResolver",
+        lowering="lowering:LOWERING",
+        never_run=(".d.ts",),
+    ),
+    Language(
+        name="C#",
+        suffixes=(".cs",),
+        extractor="C# AST/regex analyzer",
+        family=Family("csharp", is_nominal=True),
+        ecosystem="nuget",
+        analyser="analyser:CSharpAnalyser",
+        resolver="symbols:CSharpResolver",
+        lowering="lowering:LOWERING",
+    ),
+    _JAVA,
+    _JAVA._replace(
+        name="Kotlin",
+        suffixes=(".kt", ".kts"),
+        extractor="Kotlin AST analyzer",
+        lowering="kotlin_lowering:LOWERING",
+        never_run=(".kts",),
+    ),
+    Language(
+        name="Go",
+        suffixes=(".go",),
+        extractor="Go AST analyzer",
+        family=Family("go"),
+        ecosystem="go",
+        analyser="analyser:GoAnalyser",
+        resolver="symbols:GoResolver",
+        lowering="lowering:LOWERING",
+    ),
+    Language(
+        name="Rust",
+        suffixes=(".rs",),
+        extractor="Rust AST analyzer",
+        family=Family("rust"),
+        ecosystem="cargo",
+        analyser="analyser:RustAnalyser",
+        resolver="symbols:RustResolver",
+        lowering="lowering:LOWERING",
+    ),
+    Language(
+        name="Swift",
+        suffixes=(".swift",),
+        extractor="Swift AST analyzer",
+        family=Family("swift"),
+        ecosystem="swiftpm",
+        analyser="analyser:SwiftAnalyser",
+    ),
 )
 
 # Code that we recognise but cannot read. A verdict counts these files as skipped.
@@ -80,6 +165,12 @@ _ROUTE_FILE = re.compile(r"/(route|page|layout|\+server|\+page(\.server)?)\.([jt
 def suffix_of(path: str) -> str:
     dot = path.rfind(".")
     return path[dot:] if dot > path.rfind("/") else ""
+
+
+def running_language(path: str) -> Language | None:
+    """Returns the language of a file whose code runs as a part of the program."""
+    language = BY_SUFFIX.get(suffix_of(path))
+    return None if language is None or path.endswith(language.never_run) else language
 
 
 def is_test(path: str) -> bool:

@@ -24,7 +24,7 @@ def supported() -> tuple[Support, ...]:
     """The registered languages that describe themselves."""
     found = []
     for language in LANGUAGES:
-        path = Path(__file__).parent / language.module / "support.toml"
+        path = Path(__file__).parent / language.family.name / "support.toml"
         tables = tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
         if table := tables.get(language.name):
             found.append(

@@ -100,7 +100,7 @@ def _cut(piece: Piece, degree: Counter[str], room: int) -> list[Piece]:
     modules = [
         stem
         for stem, paths in loose.items()
-        if all(BY_SUFFIX[suffix_of(path)].module in _FILE_IS_MODULE for path in paths)
+        if all(BY_SUFFIX[suffix_of(path)].family.name in _FILE_IS_MODULE for path in paths)
         and stem[len(prefix) :] not in _FRONT_DOORS
     ]
     cut = [

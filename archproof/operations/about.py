@@ -8,8 +8,7 @@ from pydantic import Field
 from archproof import __version__
 from archproof.engine.context import RequestContext
 from archproof.exemptions import baselines, waivers
-from archproof.extract.endpoints.families import FAMILY_BY_SUFFIX
-from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX
+from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX, running_language
 from archproof.languages.driver_tables import detectable
 from archproof.languages.support import Support, supported
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS
@@ -76,7 +75,8 @@ def capabilities(request: AboutRequest, context: RequestContext) -> Capabilities
 
 def _language(support: Support) -> Language:
     suffix = support.suffixes[0]
-    kinds = ALL_KINDS if suffix in FAMILY_BY_SUFFIX else DEPENDENCY_KINDS
+    language = running_language(suffix)
+    kinds = ALL_KINDS if language and language.resolver else DEPENDENCY_KINDS
     return Language(
         name=support.name,
         suffixes=list(support.suffixes),

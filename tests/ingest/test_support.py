@@ -14,12 +14,8 @@ def test_the_committed_page_is_current():
         assert path.read_text("utf-8") == text, "run `python -m tools.generate_languages`"
 
 
-def test_every_language_with_a_description_has_its_table_and_page():
-    folder = PROJECT / "archproof/languages"
-    described = [
-        each.name for each in LANGUAGES if (folder / each.module / "support.toml").exists()
-    ]
-    assert [each.name for each in supported()] == described
+def test_every_language_has_a_description_a_driver_table_and_a_page():
+    assert [each.name for each in supported()] == [language.name for language in LANGUAGES]
     for each in supported():
         assert each.technologies and each.blind_spots
         assert (PAGE.parent / each.page).is_file()

@@ -9,7 +9,7 @@ from archproof.edit.source.names import Binding, Naming, Occurrence, erased
 from archproof.edit.source.parsing import Parsed, syntax_errors
 from archproof.edit.source.replacing import replaced
 from archproof.edit.surroundings import EditContext
-from archproof.languages import SourceLanguage
+from archproof.languages import Language
 from archproof.languages.syntax import error_nodes, line_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact
@@ -20,11 +20,11 @@ _LONGEST_DECLARATION = 500
 
 
 class SourceAdapter:
-    def __init__(self, language: SourceLanguage) -> None:
+    def __init__(self, language: Language) -> None:
         self._language = language
         self._naming: Naming | None = None
-        if language.module in _WITH_NAMES:
-            self._naming = import_module(f"archproof.edit.source.{language.module}").NAMING
+        if language.family.name in _WITH_NAMES:
+            self._naming = import_module(f"archproof.edit.source.{language.family.name}").NAMING
 
     def inspect(self, document: Document, around: EditContext) -> Inspection:
         return Inspection(syntax_errors(document, Parsed(document.path, document.text)))

@@ -63,7 +63,7 @@ def _grammar_and_code(suffix: str, source: bytes) -> tuple[Language, bytes]:
             code[start:end] = source[start:end]
         typed = next((script.dialect for script in scripts if script.dialect != "js"), None)
         return grammar_of(typed or "js"), bytes(code)
-    if language.module == "typescript":
+    if language.family.name == "typescript":
         return grammar_of(dialect_of(suffix)), source
     return syntax.grammar(f"tree_sitter_{language.name.lower().replace('#', '_sharp')}"), source
 

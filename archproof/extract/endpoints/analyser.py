@@ -7,10 +7,9 @@ from hashlib import sha256
 from typing import Any
 
 from archproof.extract.endpoints import unread
-from archproof.extract.endpoints.families import FAMILIES, LANGUAGE_BY_SUFFIX, Family
-from archproof.extract.endpoints.survey import SURVEY, Index
+from archproof.extract.endpoints.survey import Index
 from archproof.extract.project import RecordingProject
-from archproof.languages import is_test, suffix_of
+from archproof.languages import Language, is_test, running_language
 from archproof.languages.analysis import Project
 from archproof.model.facts import Fact, FileFacts, Gap
 
@@ -24,7 +23,7 @@ class EndpointAnalyser:
     def __init__(self, project: RecordingProject, within: Set[str] | None = None) -> None:
         """With `within`, the repository is evaluated as if it had no other code."""
         self._project, self.within = project, within
-        self._found: dict[str, Mapping[str, FileFacts]] = {}
+        self._found: dict[str, Mapping[str, FileFacts]] = {}  # by family
 
     def facts(self, path: str) -> tuple[Fact, ...]:
         return self._of(path).facts
@@ -34,36 +33,36 @@ class EndpointAnalyser:
         return self._of(path).gaps
 
     def _of(self, path: str) -> FileFacts:
-        language = LANGUAGE_BY_SUFFIX.get(suffix_of(path))
+        language = running_language(path)
         if language is None:
             return _NOTHING
-        if language not in self._found:
-            self._found[language] = self._analyse(language)
-        return self._found[language].get(path, _NOTHING)
+        if language.family.name not in self._found:
+            self._found[language.family.name] = self._analyse(language)
+        return self._found[language.family.name].get(path, _NOTHING)
 
-    def _analyse(self, language: str) -> Mapping[str, FileFacts]:
-        project = self._project
-        suffixes = [suffix for suffix, each in LANGUAGE_BY_SUFFIX.items() if each == language]
-        paths = [path for suffix in suffixes for path in project.with_suffix(suffix)]
-        paths = [path for path in paths if self.within is None or path in self.within]
-        index = Index(project.summaries(SURVEY, [p for p in paths if not p.endswith(".d.ts")]))
-        found = self._evaluated(FAMILIES[language], index) if language in FAMILIES else {}
+    def _analyse(self, language: Language) -> Mapping[str, FileFacts]:
+        index = Index(self._project, language.family, self.within)
+        found = self._evaluated(language, index)
         for path, survey in index.surveys.items():
-            if (gaps := unread.gaps_of(language, path, survey.unread)) and not is_test(path):
+            if (gaps := unread.gaps_of(language.family.name, path, survey.unread)) and not is_test(
+                path
+            ):
                 before = found.get(path, _NOTHING)
                 found[path] = before._replace(gaps=(*before.gaps, *gaps))
         return found
 
-    def _evaluated(self, family: Family, index: Index) -> dict[str, FileFacts]:
-        project = self._project
+    def _evaluated(self, language: Language, index: Index) -> dict[str, FileFacts]:
+        project, family, resolver = self._project, language.family, language.resolver
         has_signs = any(survey.frameworks for survey in index.surveys.values())
-        if not index.surveys or not (has_signs or project.with_suffix(".proto")):
+        if not resolver or not index.surveys or not (has_signs or project.with_suffix(".proto")):
             return {}
 
         def evaluate(reading: Project) -> _Result:
             from archproof.extract.endpoints import running
 
-            findings = running.evaluate(reading, family, index)
+            findings = running.evaluate(
+                reading, family, index, language.load(resolver)(reading, index)
+            )
             gaps: _Rows = {}
             for path, gap in sorted(findings.gaps, key=str):
                 gaps.setdefault(path, []).append(gap[:])

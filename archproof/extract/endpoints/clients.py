@@ -24,7 +24,7 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
     # The tables are loaded only here, so a check that finds every summary cached is spared them.
     from archproof.extract.endpoints import frameworks, unread
 
-    language, source = BY_SUFFIX[suffix].module, normalised(content)
+    language, source = BY_SUFFIX[suffix].family.name, normalised(content)
     words = _telling_words(language).intersection(words_in(source))
     has_sign = bool(frameworks.signs_in(language, source, words, clients_only=True))
     uses = unread.uses_in(language, source, words, clients_only=True)

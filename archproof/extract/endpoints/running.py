@@ -5,12 +5,12 @@ from importlib import import_module
 from archproof.extract.endpoints.evaluation.exploration import Exploration
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.world import World
-from archproof.extract.endpoints.families import Family
 from archproof.extract.endpoints.findings import Findings, findings, requests, routers
 from archproof.extract.endpoints.frameworks import registered
 from archproof.extract.endpoints.survey import Index
-from archproof.languages import is_test
+from archproof.languages import Family, is_test
 from archproof.languages.analysis import Project
+from archproof.languages.resolver import Resolver
 from archproof.model.budget import NOWHERE, Bound, Site
 from archproof.model.facts import Fact, Gap
 
@@ -27,22 +27,20 @@ _BOUNDS: dict[Bound, str] = {
 }
 
 
-def evaluate(project: Project, family: Family, index: Index) -> Findings:
+def evaluate(project: Project, family: Family, index: Index, resolver: Resolver) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     shown = {name for survey in index.surveys.values() for name in survey.frameworks}
     shown |= {"grpc"} if project.with_suffix(".proto") else set()
     rules = Rules()
     for name in ["basics", *(each for each in registered() if each in shown)]:
         rules.add(import_module(f"archproof.extract.endpoints.frameworks.{name}").rules)
-    linking = import_module(f"archproof.extract.endpoints.linking.{family.name}")
-    linker = linking.LINKER(project, index)
     starts = [path for path, survey in index.surveys.items() if survey.frameworks]
     found = Findings()
     for of_tests in (False, True):
         own = [path for path in starts if is_test(path) == of_tests]
         if of_tests and not own:
             break
-        world = World(project, family, linker, rules)
+        world = World(project, family, index, resolver, rules)
         _run(world, own, searches=not of_tests)
         cuts = world.budget.cuts
         facts = findings(world).facts + [_unfinished(*each) for each in cuts.items()]

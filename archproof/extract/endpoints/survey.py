@@ -5,15 +5,14 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import signs_in
 from archproof.extract.endpoints.unread import Use, uses_in
-from archproof.languages import BY_SUFFIX
-from archproof.languages.analysis import Reader
+from archproof.languages import BY_SUFFIX, LANGUAGES, Family
+from archproof.languages.analysis import Project, Reader
 from archproof.languages.syntax import normalised
 
 _GENERATED_STUB = (
@@ -25,28 +24,17 @@ _RUNTIME = (
     rb"export (?:const|function) createSseClient\b"
     rb"|export const createClient = \(config: Config = \{\}\): Client\b"
 )
-_TYPES = rb"\b(?:class|interface|enum|record|struct|object) +(?:class +|struct +)?(\w+)"
-# What other files can name without importing this one.
-_DECLARATIONS = {
-    "jvm": _TYPES + rb"|^(?:\w+ )*(?:fun|val|var) +(?:<.*?> *)?(?:[\w<>?]+\.)*(\w+)",
-    "csharp": _TYPES + rb"|\b(\w+)(?:<[\w, ]+>)?\(\s*this |^(global using [\w.]+)",
-    "go": rb"^(?:func +(?:\([^)]*\) *)?|type +|var +|const +)(\w+)",
-}
-_GO_GROUP = rb"(?ms)^(?:var|const|type) \($(.*?)^\)"
-_PACKAGE = rb"(?m)^[ \t]*(?:package|namespace) +([\w.]+)"
 
 
 class Survey(NamedTuple):
     frameworks: tuple[str, ...] = ()  # those of which it shows a sign
     words: bytes = b""  # the checksum of each distinct word
-    declares: tuple[str, ...] = ()
-    package: str = ""
     is_stub: bool = False  # made by protoc or copied in, and so treated as an outside library
     unread: Sequence[Use] = ()
 
 
 def _read(suffix: str, content: bytes) -> tuple[object, ...]:
-    family, source = BY_SUFFIX[suffix].module, normalised(content)
+    family, source = BY_SUFFIX[suffix].family.name, normalised(content)
     words = set(words_in(source))
     is_generated = not words.isdisjoint(
         (b"protoc", b"protobuf", b"gRPC", b"GENERATED", b"compiler")
@@ -55,19 +43,9 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         return Survey(is_stub=True)[:]
     if not words.isdisjoint((b"mergeConfigs", b"createSseClient")) and re.search(_RUNTIME, source):
         return Survey(is_stub=True)[:]
-    declares: list[bytes] = []
-    package = None
-    if family in _DECLARATIONS:
-        matches = re.finditer(_DECLARATIONS[family], source, re.MULTILINE)
-        declares = [match[match.lastindex or 0] for match in matches]
-        package = re.search(_PACKAGE, source)
-    for group in re.findall(_GO_GROUP, source) if family == "go" else ():
-        declares += re.findall(rb"(?m)^(?:\t| {1,4})(\w+)", group)
     return Survey(
         signs_in(family, source, words),
         array("I", [*map(crc32, words)]).tobytes(),
-        tuple(dict.fromkeys(map(bytes.decode, declares))),
-        package[1].decode() if package else "",
         False,
         uses_in(family, source, words),
     )[:]
@@ -79,20 +57,19 @@ SURVEY = Reader("endpoints-survey", _read)
 class Index:
     """The surveys of one family's files."""
 
-    def __init__(self, rows: Mapping[str, Sequence[object]]) -> None:
+    def __init__(self, project: Project, family: Family, within: Set[str] | None = None) -> None:
+        paths = [
+            path
+            for language in LANGUAGES
+            if language.family == family
+            for suffix in language.suffixes
+            for path in project.with_suffix(suffix)
+            if not path.endswith(language.never_run) and (within is None or path in within)
+        ]
+        rows = project.summaries(SURVEY, paths)
         self.surveys = {path: Survey._make(rows[path]) for path in sorted(rows)}
+        self.paths = self.surveys.keys()
         self.asked: set[int] = set()  # the checksums of the words that were looked for
-
-    def declaring(self, name: str) -> Sequence[str]:
-        return self.declarations.get(name, ())
-
-    @cached_property
-    def declarations(self) -> Mapping[str, list[str]]:
-        found = defaultdict(list)
-        for path, survey in self.surveys.items():
-            for name in survey.declares:
-                found[name].append(path)
-        return found
 
     def mentioning(self, words: Iterable[str]) -> Mapping[str, Set[str]]:
         """For each word, the files that have it."""
@@ -118,6 +95,6 @@ class Index:
         checksums, digest = set(asked), hashlib.sha256()
         for survey in self.surveys.values():
             words = checksums.intersection(memoryview(survey.words).cast("I"))
-            seen = survey.frameworks, sorted(words), survey.declares, survey.package, survey.is_stub
+            seen = survey.frameworks, sorted(words), survey.is_stub
             digest.update(repr(seen).encode())
         return digest.hexdigest()

@@ -3,30 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from importlib import import_module
 
 from archproof.extract.endpoints.evaluation.modules import TREES
-from archproof.extract.endpoints.families import FAMILIES, LANGUAGE_BY_SUFFIX
-from archproof.extract.endpoints.survey import SURVEY, Index
+from archproof.extract.endpoints.survey import Index
 from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
 from archproof.extract.orm.connections import Connections, Databases
 from archproof.extract.orm.origins import ANY_MODULE, Outside, Tracer
 from archproof.extract.orm.scopes import File
-from archproof.languages import suffix_of
+from archproof.languages import Language, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.languages.technologies import Query
 from archproof.model.facts import Fact, FileFacts, Gap
-
-_ECOSYSTEMS = {
-    "python": "pypi",
-    "typescript": "npm",
-    "jvm": "maven",
-    "csharp": "nuget",
-    "go": "go",
-    "rust": "cargo",
-    "swift": "swiftpm",
-}
 
 
 class OrmAnalyser:
@@ -37,24 +25,23 @@ class OrmAnalyser:
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
         by_language: dict[str, dict[str, FileFacts]] = {}
         for path, facts in files.items():
-            if facts.status != "skipped" and (name := LANGUAGE_BY_SUFFIX.get(suffix_of(path))):
+            if facts.status != "skipped" and (language := running_language(path)):
+                name = language.family.name
+                if name not in self._languages:
+                    self._languages[name] = _Language(self._project, language)
                 by_language.setdefault(name, {})[path] = facts
         completed = dict(files)
         for name, group in by_language.items():
-            if name not in self._languages:
-                self._languages[name] = _Language(self._project, name)
             completed |= self._languages[name].with_queries(group)
         return completed
 
 
 class _Language:
-    def __init__(self, project: Project, name: str) -> None:
-        self._project, self._name = project, name
-        self._table = project.drivers(_ECOSYSTEMS[name])
-        suffixes = [suffix for suffix, language in LANGUAGE_BY_SUFFIX.items() if language == name]
-        paths = [p for s in suffixes for p in project.with_suffix(s) if not p.endswith(".d.ts")]
-        self._index = Index(project.summaries(SURVEY, paths))
-        self._connections = Connections(project, paths)
+    def __init__(self, project: Project, language: Language) -> None:
+        self._project, self._language, self._name = project, language, language.family.name
+        self._table = project.drivers(language.ecosystem)
+        self._index = Index(project, language.family)
+        self._connections = Connections(project, list(self._index.paths))
         self._users = self._users_by_module()
         self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
         self._files: dict[str, File] = {}
@@ -72,9 +59,9 @@ class _Language:
 
     @cached_property
     def _tracer(self) -> Tracer:
-        linking = import_module(f"archproof.extract.endpoints.linking.{self._name}")
-        linker = linking.LINKER(self._project, self._index)
-        return Tracer(FAMILIES[self._name], linker, self._table, self._file)
+        assert self._language.resolver
+        resolver = self._language.load(self._language.resolver)(self._project, self._index)
+        return Tracer(self._language.family, resolver, self._table, self._file)
 
     def _file(self, path: str) -> File:
         self._load([path])
@@ -89,7 +76,7 @@ class _Language:
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
         if not self._rows:
             return {}
-        if self._name in FAMILIES:
+        if self._language.resolver:
             self._load(list(files))  # in one batch, which is parsed in parallel
         for path, before in files.items():
             if path not in self._known or self._known[path][0] is not before:
@@ -122,7 +109,7 @@ class _Language:
         return before._replace(facts=tuple(facts))
 
     def _calls(self, path: str) -> Iterator[QueryCall]:
-        if self._name in FAMILIES:
+        if self._language.resolver:
             file = self._file(path)
             yield from query_calls(file, self._rows, self._tracer, lambda r: self._uses(path, r))
             return

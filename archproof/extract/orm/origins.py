@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from archproof.extract.endpoints.families import Family
-from archproof.extract.endpoints.linking import Link, Linker, Place
 from archproof.extract.orm.scopes import Binding, File, Scope, written_names
-from archproof.languages import ir
+from archproof.languages import Family, ir
 from archproof.languages.ir import Expr
+from archproof.languages.jvm.headers import package_in
+from archproof.languages.resolver import Definition, Resolved, Resolver
 from archproof.languages.technologies import DIALECT_OPTIONS, DriverTable, dialect_of
 
 UNTRACED = "?"  # in place of a module, where nothing says what a value is
@@ -52,7 +52,7 @@ class Literal(NamedTuple):
     node_id: int
 
 
-Origin = Outside | Assigned | Literal | Scope | Place  # a `Place` is a package's folder
+Origin = Outside | Assigned | Literal | Scope | Definition  # a `Definition` is a package's folder
 Origins = tuple[Origin, ...]
 UNKNOWN: Origins = (Outside(UNTRACED),)
 
@@ -63,9 +63,9 @@ def _distinct(origins: Iterable[Origin]) -> Origins:
 
 class Tracer:
     def __init__(
-        self, family: Family, linker: Linker, table: DriverTable, load: Callable[[str], File]
+        self, family: Family, resolver: Resolver, table: DriverTable, load: Callable[[str], File]
     ) -> None:
-        self._family, self._linker, self._table, self._load = family, linker, table, load
+        self._family, self._resolver, self._table, self._load = family, resolver, table, load
         self._known: dict[object, Origins] = {}
         self._literals: dict[int, Expr] = {}
 
@@ -126,12 +126,12 @@ class Tracer:
                 return self.trace(node[2], scope)
         return ()
 
-    def _qualified(self, node: Expr, scope: Scope) -> Place | None:
+    def _qualified(self, node: Expr, scope: Scope) -> Definition | None:
         """A type of the repository that is written with its package."""
-        if not self._linker.index.declaring(node[2]) or not (package := written_names(node[1])):
+        if not (package := written_names(node[1])):
             return None
-        link = self._linker.qualified(scope.file.path, ".".join(package), node[2])
-        return link if isinstance(link, Place) else None
+        link = self._resolver.qualified(scope.file.path, ".".join(package), node[2])
+        return link if isinstance(link, Definition) else None
 
     def _item(self, holder: Origin, key: Expr) -> Origins:
         """`connections["default"]` is taken for what `connections` is."""
@@ -172,9 +172,8 @@ class Tracer:
         return any(isinstance(other, Scope) and name in other.bindings for other in others)
 
     def _undeclared(self, file: File, name: str) -> Iterable[Origin]:
-        wildcards = file.top.wildcards
-        link = self._linker.visible(file.path, wildcards, name)
-        if isinstance(link, Place):
+        link = self._resolver.visible(file.path, name)
+        if isinstance(link, Definition):
             return self._at(link)
         if self._family.name == "csharp":
             return [Outside(ANY_MODULE, (name,))]
@@ -190,29 +189,29 @@ class Tracer:
         return self.members(_distinct(modules), name)
 
     def _imported(self, path: str, module: str, name: str) -> Origins:
-        link = self._linker.imported(path, module, name)
+        link = self._resolver.imported(path, module, name)
         if generator := self._generator(link, name):
             return (Outside(generator, (name,) if name else ()),)
-        if isinstance(link, Place):
+        if isinstance(link, Definition):
             return self._at(link)
         if self._family.name == "csharp":
             return ()
         first, *names = module.split("::")
         return (Outside(first, (*names, *([name] if name not in ("", "default") else []))),)
 
-    def _generator(self, link: Link, name: str) -> str | None:
+    def _generator(self, link: Resolved, name: str) -> str | None:
         """The library whose client is generated into the repository here."""
         if name == "PrismaClient":
             return "@prisma/client"
-        if self._family.name == "go" and isinstance(link, Place):
+        if self._family.name == "go" and isinstance(link, Definition):
             files = (link.path + file for file in ("client.go", "generate.go"))
-            if any(self._linker.index.mentions(file, "entgo") for file in files):
+            if any(self._resolver.sources.mentions(file, "entgo") for file in files):
                 return "entgo.io/ent"
         return None
 
-    def _at(self, place: Place) -> Origins:
+    def _at(self, place: Definition) -> Origins:
         is_folder = place.path.endswith("/")
-        origins: Origins = (Place(place.path) if is_folder else self._load(place.path).top,)
+        origins: Origins = (Definition(place.path) if is_folder else self._load(place.path).top,)
         if self._family.name == "typescript" and isinstance(top := origins[0], Scope):
             origins += self._variable(top, "module.exports")
             if place.names == ("default",):
@@ -232,7 +231,7 @@ class Tracer:
             return self._variable(holder.scope, f"{holder.name}.{name}")
         return self._once((holder, ".", name), lambda: self._own_member(holder, name))
 
-    def _own_member(self, holder: Literal | Scope | Place, name: str) -> Iterable[Origin]:
+    def _own_member(self, holder: Literal | Scope | Definition, name: str) -> Iterable[Origin]:
         if isinstance(holder, Literal):
             form, entries = self._literals[holder.node_id]
             if form == "list":
@@ -240,8 +239,8 @@ class Tracer:
             spread = self._all((value for key, value in entries if key is None), holder.scope)
             own = self._all((value for key, value in entries if key == name), holder.scope)
             return own or self.members(spread, name)
-        if isinstance(holder, Place):
-            files = self._linker.extending(holder.path, name)
+        if isinstance(holder, Definition):
+            files = self._resolver.extending(holder.path, name)
             declared = [o for path in files for o in self._variable(self._load(path).top, name)]
             return declared or self._below(holder.path, name)
         if holder.is_type:
@@ -256,8 +255,8 @@ class Tracer:
         return self._below(holder.file.path, name) or self._through_wildcards(holder, name)
 
     def _below(self, path: str, name: str) -> Origins:
-        link = self._linker.below(path, name)
-        return self._at(link) if isinstance(link, Place) else ()
+        link = self._resolver.below(path, name)
+        return self._at(link) if isinstance(link, Definition) else ()
 
     def _type_member(self, holder: Scope, name: str) -> Iterator[Origin]:
         parts = [holder, *self._other_parts(holder, name)]
@@ -277,28 +276,23 @@ class Tracer:
 
     def _is_mapped_in_xml(self, holder: Scope) -> bool:
         """MyBatis needs no annotation on an interface that has an XML file of its name."""
-        project, name = self._linker.project, holder.node[1]
-        survey = self._linker.index.surveys.get(holder.file.path)
-        namespace = f'namespace="{survey.package if survey else ""}.{name}"'
-        return any(namespace in (project.text(path) or "") for path in project.named(f"{name}.xml"))
+        project, name = self._resolver.project, holder.node[1]
+        mappers = [project.text(path) or "" for path in project.named(f"{name}.xml")]
+        package = package_in((project.text(holder.file.path) or "").encode()) if mappers else ""
+        return any(f'namespace="{package}.{name}"' in mapper for mapper in mappers)
 
     def _other_parts(self, holder: Scope, name: str) -> Iterator[Scope]:
         """Those of a type that lie apart from it: methods in Go and Rust, and partial classes."""
         type_name = holder.node[1]
         if holder.node[0] != "class" or not type_name:
             return
-        sought = type_name if self._family.name == "csharp" else name
-        paths = [holder.file.path, *self._linker.extending(holder.file.path, sought)]
-        for path in dict.fromkeys(paths):
-            file = self._load(path)
-            yield from file.additions.get(type_name, ())
-            if self._family.name == "csharp" and self._is_same_package(path, holder.file.path):
-                namesakes = self._variable(file.top, type_name)
-                yield from (o for o in namesakes if isinstance(o, Scope) and o is not holder)
-
-    def _is_same_package(self, path: str, other: str) -> bool:
-        surveys = self._linker.index.surveys
-        return other in surveys and surveys[path].package == surveys[other].package
+        own = holder.file.path
+        extending = () if self._family.is_nominal else self._resolver.extending(own, name)
+        for path in dict.fromkeys([own, *extending]):
+            yield from self._load(path).additions.get(type_name, ())
+        for path in self._resolver.partial_files(own, type_name):
+            namesakes = self._variable(self._load(path).top, type_name)
+            yield from (o for o in namesakes if isinstance(o, Scope) and o is not holder)
 
     def _bases(self, holder: Scope) -> Origins:
         node = holder.node

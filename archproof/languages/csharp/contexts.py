@@ -7,9 +7,9 @@ from functools import cached_property
 from archproof.languages import is_test
 from archproof.languages.names.accesses import Clients
 from archproof.languages.names.index import Entry, Outline
+from archproof.languages.names.lookup import SymbolTable
 from archproof.languages.names.outline import last_of, shown
 from archproof.languages.names.survey import Survey
-from archproof.languages.names.world import World
 from archproof.languages.relational import ANY_RELATIONAL
 from archproof.model.facts import Fact
 
@@ -22,8 +22,8 @@ SET_UP_NAMESPACES = (
 
 
 class Contexts:
-    def __init__(self, world: World, clients: Clients) -> None:
-        self._world, self._clients = world, clients
+    def __init__(self, table: SymbolTable, clients: Clients) -> None:
+        self._table, self._clients = table, clients
 
     def accesses(self, survey: Survey) -> Iterator[Fact]:
         """A file that declares or names a context accesses its database."""
@@ -53,9 +53,9 @@ class Contexts:
     @cached_property
     def _choices(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
         # The host that configures a context references its project, and not the other way round.
-        self._world.index.load(self._world.project.with_suffix(".cs"))
+        self._table.index.load(self._table.project.with_suffix(".cs"))
         found: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-        for path, outline in sorted(self._world.index.outlines.items()):
+        for path, outline in sorted(self._table.index.outlines.items()):
             for context, technologies in self._choices_in(outline):
                 found[_key(context)] += [(technology, path) for technology in technologies]
         return found
@@ -64,7 +64,7 @@ class Contexts:
         calls = outline.notes.get("calls", ())
         in_file = self._technologies(name for _, name in calls if name.startswith("Use"))
         for scope, name, beside in outline.notes.get("contexts", ()):
-            for context in self._world.lookup(outline).resolve(scope, name, "type").types:
+            for context in self._table.lookup(outline).resolve(scope, name, "type").types:
                 yield context, self._technologies(beside) or in_file
         for scope, name in calls if in_file else ():  # as in `OnConfiguring`
             container, _, own = outline.scopes[scope].container.rpartition(".")

@@ -8,7 +8,7 @@ from archproof.languages.analysis import Project, SourceFile
 from archproof.languages.exports import Export, Exports, Summaries, Symbol, Taken
 from archproof.languages.go.aliases import ALIASES
 from archproof.languages.go.imports import IMPORTS, ImportRow
-from archproof.languages.go.resolver import Resolver
+from archproof.languages.go.resolver import ImportResolver
 from archproof.model.folders import parent
 
 Packages = dict[str, list[Taken]]  # by the name that qualifies their members, or "" for none
@@ -17,7 +17,7 @@ Packages = dict[str, list[Taken]]  # by the name that qualifies their members, o
 class GoNames:
     reader = ALIASES
 
-    def __init__(self, project: Project, resolver: Resolver) -> None:
+    def __init__(self, project: Project, resolver: ImportResolver) -> None:
         self._project, self._resolver = project, resolver
         self._aliases, self._imports = Summaries(project, ALIASES), Summaries(project, IMPORTS)
 

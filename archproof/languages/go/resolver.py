@@ -36,7 +36,7 @@ class Build(NamedTuple):
     problems: list[str]
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._manifests: dict[str, Manifest] = {}

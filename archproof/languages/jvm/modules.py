@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from archproof.languages import is_test
 from archproof.languages.analysis import Project
+from archproof.languages.names.lookup import Sight
 from archproof.languages.names.manifests import (
     BadManifest,
     distances,
@@ -17,7 +18,6 @@ from archproof.languages.names.manifests import (
     nearest_folder,
     xml_root,
 )
-from archproof.languages.names.world import Sight
 from archproof.model.folders import parent
 
 SUFFIXES = (".java", ".kt")

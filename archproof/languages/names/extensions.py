@@ -25,7 +25,9 @@ class Choice(NamedTuple):
 
 def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Choice:
     """`named_types` are the types that the calling file names: the likely receivers."""
-    candidates = [entry for entry in _visible(lookup, call) if _fits(entry, call)]
+    candidates = [
+        entry for entry in visible_extensions(lookup, call.scope, call.name) if _fits(entry, call)
+    ]
 
     if not candidates:
         return Choice()
@@ -88,22 +90,22 @@ def _simple(name: str) -> str:
     return last_of(shown(name))
 
 
-def _visible(lookup: Lookup, call: Reference) -> list[Entry]:
+def visible_extensions(lookup: Lookup, start: int, name: str) -> list[Entry]:
     ranked: list[tuple[int, Entry]] = []
-    for scope in lookup.outward(call.scope):
+    for scope in lookup.outward(start):
         if lookup.outline.scopes[scope].is_type:
             continue
         imports = lookup.imports(scope)
-        for statement in imports.get(call.name, ()):
+        for statement in imports.get(name, ()):
             steps = lookup.imported(scope, statement).steps
             ranked += [(0, entry) for entry in (steps[-1] if steps else ())]
-        ranked += lookup.declared(lookup.outline.scopes[scope].container, call.name)
+        ranked += lookup.declared(lookup.outline.scopes[scope].container, name)
         for imported in imports.get("", ()):
             target = lookup.imported(scope, imported)
             if target.beyond:
-                ranked += lookup.declared(target.beyond, call.name)
+                ranked += lookup.declared(target.beyond, name)
             for holder in target.types:
-                beside = holder.outline.entries.get((holder.declared.container, call.name), ())
+                beside = holder.outline.entries.get((holder.declared.container, name), ())
                 ranked += [(0, entry) for entry in beside]
     # Rank tells copies of one function apart, so it applies within each namespace.
     by_container: dict[str, list[tuple[int, Entry]]] = {}

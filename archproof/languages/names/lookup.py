@@ -1,10 +1,12 @@
 """What a name means where it is written."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from archproof.languages.names.index import Entry, Key, Outline
+from archproof.languages.analysis import Project, Reader
+from archproof.languages.names.index import Entry, Index, Key, Outline
 from archproof.languages.names.outline import (
     ROOT,
     STATIC,
@@ -12,12 +14,14 @@ from archproof.languages.names.outline import (
     TYPE_KINDS,
     Import,
     Member,
+    Reference,
     Role,
+    Summary,
     hides,
     joined,
     last_of,
+    shown,
 )
-from archproof.languages.names.world import World
 
 _FAR = 1000  # the rank of a unit that no manifest makes visible
 
@@ -30,12 +34,68 @@ class Meaning(NamedTuple):
     unknown: bool = False  # no scope has its first part
 
 
+class Sight(NamedTuple):
+    """The units that a file can see."""
+
+    ranks: Mapping[str, int]  # a name in a unit of lower rank hides the same name in a higher one
+    friends: Set[str]  # those whose internal declarations it sees too
+    # False if the build may add units that its manifests do not show.
+    complete: bool = True
+    imports: Sequence[Import] = ()  # in force without being written in the file
+
+
+class Rules(NamedTuple):
+    """Where the languages' lookups differ."""
+
+    relative_namespaces: bool = False  # a name may start at any enclosing namespace
+    interfaces_lend_types: bool = True  # a class inherits the types nested in its interfaces
+    implicit_receivers: bool = False  # a bare name may be an extension of `this`
+    # Types without subtypes, and members of standard types that an extension may be named like.
+    final_types: Set[str] = frozenset()
+    common_members: Set[str] = frozenset()
+    # Properties of popular base classes, where properties are spelt like types.
+    inherited_properties: Set[str] = frozenset()
+
+
+class SymbolTable(ABC):
+    """The declarations of a repository, and which of them each file can see."""
+
+    def __init__(self, project: Project, reader: Reader[Summary]) -> None:
+        self.project = project
+        self.reader = reader
+        self.index = Index(project, reader, self.outline)
+        self._lookups: dict[Outline, Lookup] = {}
+        self.bases_in_progress = 0
+
+    def lookup(self, outline: Outline) -> "Lookup":
+        """Returns the lookup from a file of the index."""
+        if outline not in self._lookups:
+            self._lookups[outline] = Lookup(self, outline)
+        return self._lookups[outline]
+
+    def may_be_far(self, lookup: "Lookup", near: Meaning) -> bool:
+        """Whether to try the units that the file should not see, once the others lack a name."""
+        return True
+
+    @abstractmethod
+    def outline(self, path: str, summary: Summary) -> Outline: ...
+
+    @abstractmethod
+    def sight(self, outline: Outline) -> Sight: ...
+
+    @abstractmethod
+    def rules(self, outline: Outline) -> Rules: ...
+
+    def prepare(self, container: str, far: bool) -> None:  # noqa: B027
+        """Loads the files that may declare something in `container`, if `sight` has not."""
+
+
 class Lookup:
     """Looks names up from one file. A `far` one also tries units that the file should not see."""
 
-    def __init__(self, world: World, outline: Outline, far: bool = False) -> None:
-        self.world, self.outline, self.far = world, outline, far
-        self.sight, self.rules = world.sight(outline), world.rules(outline)
+    def __init__(self, table: SymbolTable, outline: Outline, far: bool = False) -> None:
+        self.table, self.outline, self.far = table, outline, far
+        self.sight, self.rules = table.sight(outline), table.rules(outline)
         self._declared: dict[Key, list[tuple[int, Entry]]] = {}
         self._ancestries: dict[str, list[list[Entry]]] = {}
         self._imported: dict[tuple[int, str, Role], Meaning] = {}
@@ -45,7 +105,7 @@ class Lookup:
         """The lookup from the file that declares `entry`."""
         if entry.outline is self.outline and not self.far:
             return self
-        return self.world.lookup(entry.outline)
+        return self.table.lookup(entry.outline)
 
     @cached_property
     def opened(self) -> list[str]:
@@ -60,7 +120,50 @@ class Lookup:
 
     @cached_property
     def further(self) -> "Lookup":
-        return Lookup(self.world, self.outline, far=True)
+        return Lookup(self.table, self.outline, far=True)
+
+    def resolve_import(self, scope: int, statement: Import) -> tuple[Meaning, bool]:
+        """Returns what an import names, and whether that is certain."""
+        near = self.imported(scope, statement)
+        if near.beyond and self.table.may_be_far(self, near._replace(unknown=False)):
+            far = self.further.imported(scope, statement)
+            if far.steps:
+                return far, not self.sight.complete
+        return near, True
+
+    def resolve_reference(self, reference: Reference) -> tuple[Meaning, bool]:
+        """Returns what a name in the code means, and whether that is certain."""
+        near = self._meaning_of(reference)
+        if near.beyond and reference.role != "value" and self.table.may_be_far(self, near):
+            far = self.further._meaning_of(reference)
+            if far.steps and self._is_plausible(far.steps[0][0], reference, near):
+                return far, False
+        return near, True
+
+    def _meaning_of(self, reference: Reference) -> Meaning:
+        scope, role, name, arguments = reference[:4]
+        if role != "attribute":
+            return self.resolve(scope, name, role, arguments)
+        stem, tick, arity = name.rpartition("`") if name[-1].isdigit() else ("", "", "")
+        longer = f"{stem}Attribute`{arity}" if tick else f"{name}Attribute"
+        meaning = self.resolve(scope, longer, "type")
+        if meaning.types:
+            return meaning
+        meaning = self.resolve(scope, name, "type")
+        # `[Route]` is the framework's attribute unless the repository's `Route` could be one.
+        if meaning.types and not self.outside_bases(meaning.types[0].full_name, meaning.types):
+            return Meaning(beyond=name, unknown=True)
+        return meaning
+
+    def _is_plausible(self, entry: Entry, reference: Reference, near: Meaning) -> bool:
+        """Whether the file asks for a far declaration, and does not just share its namespace."""
+        container = entry.declared.container
+        own = (scope.container for scope in self.outline.scopes)
+        if not near.unknown or shown(reference.name).startswith(f"{container}."):
+            return True
+        if not self.sight.complete:
+            return entry.declared.kind in TYPE_KINDS and bool(container)
+        return container not in own and not self.has_namespace(container)
 
     def resolve(
         self, scope: int, name: str, role: Role, arguments: int = -1, *, is_import: bool = False
@@ -206,8 +309,8 @@ class Lookup:
         return any(not (name[:1] == "I" and name[1:2].isupper()) for name in bases)
 
     def has_namespace(self, name: str) -> bool:
-        self.world.prepare(name, self.far)
-        units = self.world.index.namespaces.get(name, ())
+        self.table.prepare(name, self.far)
+        units = self.table.index.namespaces.get(name, ())
         return any(self.far or unit in self.sight.ranks for unit in units)
 
     def find(self, container: str, name: str, role: Role, arguments: int = -1) -> list[Entry]:
@@ -244,9 +347,9 @@ class Lookup:
         key = container, name
         if key in self._declared:
             return self._declared[key]
-        self.world.prepare(container, self.far)
+        self.table.prepare(container, self.far)
         found = [(0, entry) for entry in self.outline.entries.get(key, ())]
-        if by_unit := self.world.index.entries.get(key):
+        if by_unit := self.table.index.entries.get(key):
             ranks = self.sight.ranks
             few = by_unit if self.far or len(by_unit) < len(ranks) else ranks
             units = [unit for unit in few if unit in by_unit and (self.far or unit in ranks)]
@@ -317,7 +420,7 @@ class Lookup:
                     pending.append(
                         (base.full_name, () if base.declared.kind == "partial" else same)
                     )
-        if not self.world.bases_in_progress:  # else some bases are still missing
+        if not self.table.bases_in_progress:  # else some bases are still missing
             self._ancestries[type_name] = found
         return found
 
@@ -329,7 +432,7 @@ class Lookup:
     def _bases(self, entry: Entry) -> tuple[list[Entry], list[str]]:
         if entry.bases is None:
             entry.bases = [], []  # also ends a cycle of bases
-            self.world.bases_in_progress += 1
+            self.table.bases_in_progress += 1
             try:
                 for name in entry.declared.bases:
                     lookup = self.of(entry)
@@ -339,7 +442,7 @@ class Lookup:
                     entry.bases[0].extend(base.types)
                     entry.bases[1].extend([] if base.types else [base.beyond or name])
             finally:
-                self.world.bases_in_progress -= 1
+                self.table.bases_in_progress -= 1
         return entry.bases
 
 

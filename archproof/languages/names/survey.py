@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 
 from archproof.languages.names.extensions import choose
 from archproof.languages.names.index import Entry
-from archproof.languages.names.lookup import Lookup, Meaning
+from archproof.languages.names.lookup import Lookup, Meaning, SymbolTable
 from archproof.languages.names.outline import (
     TYPE_KINDS,
     Import,
@@ -13,14 +13,13 @@ from archproof.languages.names.outline import (
     references_in,
     shown,
 )
-from archproof.languages.names.world import World
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
 
 
 class Survey:
-    def __init__(self, world: World, path: str, summary: Summary) -> None:
+    def __init__(self, table: SymbolTable, path: str, summary: Summary) -> None:
         self.path = path
-        self.lookup = Lookup(world, world.outline(path, summary))
+        self.lookup = Lookup(table, table.outline(path, summary))
         self.types: dict[Entry, int] = {}  # those that the file names, with the first line
         self.outside: list[tuple[Reference, Meaning]] = []  # names that no file declares
         self.calls: list[Reference] = []  # of members that are no extension of the repository
@@ -36,20 +35,14 @@ class Survey:
         for number, scope in enumerate(self.lookup.outline.scopes):
             yield from ((number, imported) for imported in scope.imports if imported.name)
 
-    def follow(self, scope: int, each: Import) -> Meaning:
+    def follow(self, scope: int, statement: Import) -> Meaning:
         """Records what an import names."""
-        meaning, certain = self.lookup.imported(scope, each), True
-        if meaning.beyond and self.lookup.world.may_be_far(
-            self.lookup, meaning._replace(unknown=False)
-        ):
-            further = self.lookup.further.imported(scope, each)
-            if further.steps:
-                meaning, certain = further, not self.lookup.sight.complete
+        meaning, certain = self.lookup.resolve_import(scope, statement)
         for step in meaning.steps:
             if all(entry.declared.kind in TYPE_KINDS for entry in step):
-                self.link(step, each.line, certain, verb="Imports")
+                self.link(step, statement.line, certain, verb="Imports")
             else:
-                self._overloads.append((step, each.line, certain))
+                self._overloads.append((step, statement.line, certain))
         return meaning
 
     def resolve_references(self) -> None:
@@ -70,27 +63,12 @@ class Survey:
                 self.calls.append(member)
 
     def _resolve(self, reference: Reference) -> Meaning:
-        meaning, certain = _meaning(self.lookup, reference), True
-        is_missing = meaning.beyond and reference.role != "value"
-        if is_missing and self.lookup.world.may_be_far(self.lookup, meaning):
-            further = _meaning(self.lookup.further, reference)
-            if further.steps and self._is_plausible(further.steps[0][0], reference, meaning):
-                meaning, certain = further, False
+        meaning, certain = self.lookup.resolve_reference(reference)
         for step in meaning.steps:
             self.link(step, reference.line, certain, reference.recovered)
         if meaning.beyond:
             self.outside.append((reference, meaning))
         return meaning
-
-    def _is_plausible(self, entry: Entry, reference: Reference, near: Meaning) -> bool:
-        """Whether the file asks for a far declaration, and does not just share its namespace."""
-        container = entry.declared.container
-        own = (scope.container for scope in self.lookup.outline.scopes)
-        if not near.unknown or shown(reference.name).startswith(f"{container}."):
-            return True
-        if not self.lookup.sight.complete:
-            return entry.declared.kind in TYPE_KINDS and bool(container)
-        return container not in own and not self.lookup.has_namespace(container)
 
     def link(
         self,
@@ -169,22 +147,6 @@ class Survey:
         gaps = tuple(dict.fromkeys(self._gaps))
         is_whole = all(gap.kind != "syntax_error" for gap in gaps)
         return FileFacts(facts, gaps, "read" if is_whole else "partly_read")
-
-
-def _meaning(lookup: Lookup, reference: Reference) -> Meaning:
-    scope, role, name, arguments = reference[:4]
-    if role == "attribute":
-        stem, tick, arity = name.rpartition("`") if name[-1].isdigit() else ("", "", "")
-        longer = f"{stem}Attribute`{arity}" if tick else f"{name}Attribute"
-        meaning = lookup.resolve(scope, longer, "type")
-        if meaning.types:
-            return meaning
-        meaning = lookup.resolve(scope, name, "type")
-        # `[Route]` is the framework's attribute unless the repository's `Route` could be one.
-        if meaning.types and not lookup.outside_bases(meaning.types[0].full_name, meaning.types):
-            return Meaning(beyond=name, unknown=True)
-        return meaning
-    return lookup.resolve(scope, name, role, arguments)
 
 
 def _firmness(fact: Fact) -> tuple[bool, bool, int]:

@@ -16,7 +16,7 @@ from archproof.languages.exports import (
     Taken,
 )
 from archproof.languages.python.bindings import GLOBALS
-from archproof.languages.python.resolver import Importer, Resolver
+from archproof.languages.python.resolver import Importer, ImportResolver
 from archproof.languages.python.statements import IMPORTS, Import
 from archproof.languages.python.takings import TAKINGS
 
@@ -26,7 +26,7 @@ _OF_EVERY_MODULE = ("__name__", "__file__", "__path__", "__doc__", "__package__"
 class PythonNames:
     reader = TAKINGS
 
-    def __init__(self, project: Project, resolver: Resolver) -> None:
+    def __init__(self, project: Project, resolver: ImportResolver) -> None:
         self._resolver = resolver
         self._globals = Summaries(project, GLOBALS)
 

@@ -43,7 +43,7 @@ class Resolution(NamedTuple):
     problem: str | None = None
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, project: Project) -> None:
         self._paths = project.paths
         self._project = project

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from archproof.languages.rust.cargo import crate_name
 from archproof.languages.rust.crates import STANDARD_CRATES, Lost, Meaning, Outside
 from archproof.languages.rust.modules import Module, ModuleTrees
-from archproof.languages.rust.resolver import Resolver
+from archproof.languages.rust.resolver import ImportResolver
 from archproof.languages.rust.scanning import Summary
 from archproof.languages.technologies import Use
 from archproof.model.facts import Fact, Gap, GapKind, outside_names
 
 
 class FileDependencies:
-    def __init__(self, trees: ModuleTrees, resolver: Resolver, path: str, summary: Summary) -> None:
+    def __init__(
+        self, trees: ModuleTrees, resolver: ImportResolver, path: str, summary: Summary
+    ) -> None:
         self._resolver, self._path = resolver, path
         self._imports: dict[tuple[int, str | None], Fact] = {}
         self._gaps: dict[str, Gap] = {}

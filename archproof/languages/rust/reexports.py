@@ -16,7 +16,7 @@ from archproof.languages.exports import (
 from archproof.languages.rust.crates import Item, Lost, Meaning
 from archproof.languages.rust.items import ITEMS, ModuleItems
 from archproof.languages.rust.modules import SUMMARY, Module, ModuleTrees
-from archproof.languages.rust.resolver import Resolver
+from archproof.languages.rust.resolver import ImportResolver
 from archproof.languages.rust.scanning import PRIVATE
 
 _IN_A_MACRO = ModuleItems(items=[], has_macros=True)
@@ -34,7 +34,7 @@ class RustNames:
 
     def __init__(self, project: Project, trees: ModuleTrees) -> None:
         self._trees = trees
-        self._resolver = Resolver(trees)
+        self._resolver = ImportResolver(trees)
         self._items = Summaries(project, ITEMS)
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> None:

@@ -37,7 +37,7 @@ class _Globs:
         self.is_open = False  # it brings in names that cannot be listed
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, trees: ModuleTrees) -> None:
         self._trees = trees
         self._own: dict[tuple[Module, str], Bindings] = {}

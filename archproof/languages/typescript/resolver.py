@@ -38,7 +38,7 @@ class Origin(NamedTuple):
     is_commonjs: bool  # its import statements are compiled to `require`
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, project: Project) -> None:
         self._packages = Packages(project)
         self._configs = Configs(project, self._packages)

@@ -108,7 +108,9 @@ class _Conversion:
         self._differences: list[Difference] = []
         self._options = settings.table("options")
         self._scope = _End(self._option("includeOnly"), self._option("exclude"))
-        self._files = [p for p in survey.code if BY_SUFFIX[suffix_of(p)].module == "typescript"]
+        self._files = [
+            p for p in survey.code if BY_SUFFIX[suffix_of(p)].family.name == "typescript"
+        ]
         self._cells: list[Cell] = []
         self._names: list[str] = []
         self._unread: list[str] = []  # the cells whose files a check would all skip

@@ -709,6 +709,7 @@
   files:
     paths/Cargo.toml: "[package]\nname = 'shop-paths'\n[lib]\nname = 'paths'\npath = 'all.rs'"
     paths/all.rs: 'pub const CARTS: &str = "http://shop/carts";'
+    app/Cargo.toml: "[package]\nname = 'app'\n[dependencies]\nshop-paths.path = '../paths'"
     app/src/main.rs: fn main() { reqwest::get(paths::CARTS); }
   facts: ["app/src/main.rs:1 calls_route GET /carts @shop"]
 

@@ -246,7 +246,7 @@ def _extension(call: "arguments.Call") -> Value | None:
     found = (
         [force(modules.lookup(call.frame, call.name))] if call.world.family.name == "jvm" else []
     )
-    for path in call.world.linker.extending(call.site.path, call.name)[:1]:
+    for path in call.world.resolver.extending(call.site.path, call.name)[:1]:
         for holder in modules.load(call.world, path).classes:
             found += alternatives(objects.declared_member(holder, call.name))
     fitting = [

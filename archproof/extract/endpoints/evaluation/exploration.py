@@ -67,12 +67,12 @@ class Exploration:
         world.wanted.update(starts)
         is_done = False
         words = [word for hook in world.rules.starts for word in hook(world) if self._searches]
-        for word, paths in world.linker.index.mentioning(words).items() if words else ():
+        for word, paths in world.index.mentioning(words).items() if words else ():
             for path in paths:
                 self._want(path, {word})
         for _ in range(MAX_ROUNDS):
             fresh = sorted(world.wanted - self._explored.keys())
-            modules.preload(world, [path for path in fresh if path in world.linker.index.surveys])
+            modules.preload(world, [path for path in fresh if path in world.index.surveys])
             for path in fresh:
                 self._explored[path] = modules.load(world, path)
             while self._hot_names:
@@ -224,7 +224,7 @@ class Exploration:
             world.bounded(Site(path, 1), offers.extend, _offered(module))
         searches = list(filter(self._is_new, offers))
         words = {word for each in searches for word in (each.name, *each.members)}
-        files = world.linker.index.mentioning(words) if words else {}
+        files = world.index.mentioning(words) if words else {}
         for search in searches:
             found = set(files.get(search.name, ()))
             if search.members:
@@ -236,7 +236,7 @@ class Exploration:
             found = {p for p in found if p in self._explored or (self._searches and not is_test(p))}
             if search.is_optional and len(found) > MAX_REFINERS * 8:
                 found = set()
-            users = world.linker.reaches(sorted(found), search.path)
+            users = world.resolver.reaches(sorted(found), search.path)
             if search.is_client and world.family.name == "python":
                 users = [p for p in users if _REQUEST.search(world.project.text(p) or "")]
             if search.is_optional and len(users) > MAX_REFINERS:

@@ -154,7 +154,7 @@ def _set(node: Expr, frame: Frame) -> Value:
             return value
         is_local, scope = is_local and not scope.is_function, scope.parent
     if frame.world.family.name == "go":  # a variable of another file of the package
-        for path in frame.world.linker.extending(frame.module.path, name):
+        for path in frame.world.resolver.extending(frame.module.path, name):
             names = modules.load(frame.world, path).scope.names
             names[name] = merged(force(names.get(name, NULL)), value)
     else:

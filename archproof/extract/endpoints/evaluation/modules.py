@@ -1,7 +1,6 @@
 """Loading files, and finding what a name means."""
 
 import posixpath
-from importlib import import_module
 from typing import Any
 
 from archproof.extract.endpoints.evaluation import calls, expressions, objects
@@ -18,10 +17,9 @@ from archproof.extract.endpoints.evaluation.values import (
     force,
 )
 from archproof.extract.endpoints.evaluation.world import Frame, Module, Scope, World
-from archproof.extract.endpoints.families import lowering_of
-from archproof.extract.endpoints.linking import Link, Place
-from archproof.languages import ir
+from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.analysis import Reader
+from archproof.languages.resolver import Definition, Resolved
 from archproof.languages.trees import trees_of
 from archproof.model.budget import cut, spend
 
@@ -30,10 +28,12 @@ _MAX_MEAN_LINE = 1_000  # longer lines are those of a minified bundle
 
 
 def _lower(suffix: str, content: bytes) -> Any:
-    if len(content) > min(_MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)):
+    language = BY_SUFFIX[suffix]
+    if not language.lowering or len(content) > min(
+        _MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)
+    ):
         return None
-    module = import_module(f"archproof.languages.{lowering_of(suffix)}")
-    lowered = module.LOWERING().file(list(trees_of(suffix, content)))
+    lowered = language.load(language.lowering)().file(list(trees_of(suffix, content)))
     return (*lowered, len(content))
 
 
@@ -54,7 +54,7 @@ def load(world: World, path: str) -> Module:
         if world.family.name == "typescript":
             exports = Record()
             module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
-        if path in world.linker.index.surveys:
+        if path in world.index.surveys:
             preload(world, [path])
             tree, broken_line, size = world.shared[TREES][path] or (None, None, 0)
             # Also where only a value is needed: it may be the router or the wrapper.
@@ -87,18 +87,18 @@ def exports_of(module: Module) -> Value:
 
 
 def imported(frame: Frame, module: str, name: str) -> Value:
-    return linked(frame, frame.world.linker.imported(frame.module.path, module, name))
+    return linked(frame, frame.world.resolver.imported(frame.module.path, module, name))
 
 
-def linked(frame: Frame, link: Link) -> Value:
-    if not isinstance(link, Place):
+def linked(frame: Frame, link: Resolved) -> Value:
+    if not isinstance(link, Definition):
         return outside(frame, link) if link else UNKNOWN
     lazy = frame.lazily(lambda: _at(frame, link), link.names[-1] if link.names else "*")
     lazy.path = link.path
     return lazy
 
 
-def _at(frame: Frame, place: Place) -> Value:
+def _at(frame: Frame, place: Definition) -> Value:
     world = frame.world
     if place.path.endswith(".json"):
         found = world.once(("data", place.path), lambda: _data(world.settings.tree(place.path)))
@@ -130,7 +130,7 @@ def member_of(module: Module, name: str, seen: frozenset[str] = frozenset()) -> 
     """What a module, or a package's folder, offers under a name."""
     world, frame = module.world, module.frame
     if module.path.endswith("/"):
-        for path in world.linker.extending(module.path, name):
+        for path in world.resolver.extending(module.path, name):
             if name in (names := load(world, path).scope.names):
                 return names[name]
     exports = exports_of(module)
@@ -142,7 +142,7 @@ def member_of(module: Module, name: str, seen: frozenset[str] = frozenset()) -> 
     elif name in exports.fields or exports.of or exports.rest or name == "default":
         is_whole = name == "default" and name not in exports.fields
         return exports if is_whole else objects.member(frame, exports, name)
-    if link := world.linker.below(module.path, name):
+    if link := world.resolver.below(module.path, name):
         return linked(frame, link)
     return _through_uses(module, name, seen)
 
@@ -156,7 +156,7 @@ def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | No
     world = module.world
     for use in reversed(module.uses) if module.path not in seen else ():
         spend()
-        link = world.linker.imported(module.path, use, "")
+        link = world.resolver.imported(module.path, use, "")
         if isinstance(link, str):
             full = f"{link}.{name}"
             if any(next(world.rules_for(sort, full), None) for sort in ("call", "type")):
@@ -172,7 +172,7 @@ def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | No
     return None
 
 
-def _used(module: Module, place: Place) -> Value:
+def _used(module: Module, place: Definition) -> Value:
     """Finding the `X` of `use self::X::*` may lead to that very use, which is then underway."""
     lazy = Lazy(lambda: _at(module.frame, place))
     return module.world.once(("use", place), lambda: lazy) if place.names else lazy
@@ -181,7 +181,7 @@ def _used(module: Module, place: Place) -> Value:
 def _may_offer(world: World, path: str, name: str) -> bool:
     """Spares loading all that a package's entry point passes on."""
     is_entry = posixpath.basename(path).startswith(("index.", "__init__.", "mod.", "base."))
-    return is_entry or path in world.modules or world.linker.index.mentions(path, name)
+    return is_entry or path in world.modules or world.index.mentions(path, name)
 
 
 def lookup(frame: Frame, name: str) -> Value:
@@ -203,7 +203,7 @@ def lookup(frame: Frame, name: str) -> Value:
 def _global(module: Module, name: str) -> Value:
     if name in ("this", ir.RECEIVER):
         return UNKNOWN
-    if link := module.world.linker.visible(module.path, module.uses, name):
+    if link := module.world.resolver.visible(module.path, name):
         return linked(module.frame, link)
     is_in_scope = module.world.family.name != "typescript"  # its `export *` only passes names on
     found = _through_uses(module, name, frozenset()) if is_in_scope else None

@@ -185,7 +185,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         return frame.lazily(lambda: _of_module(holder, name), name)
     if kind is Outside:
         spend_on_text(len(holder.name))
-        link = frame.world.linker.qualified(frame.module.path, holder.name, name)
+        link = frame.world.resolver.qualified(frame.module.path, holder.name, name)
         found = modules.linked(frame, link or f"{holder.name}.{name}")
         if type(found) is Outside:
             found.arguments = holder.arguments
@@ -244,7 +244,7 @@ def catch_up(record: Record) -> None:
 
 def own_member(record: Record, holder: Class, name: str) -> Value | None:
     if name not in holder.members and holder.module.world.family.name == "go":
-        for path in holder.module.world.linker.extending(holder.module.path, name):
+        for path in holder.module.world.resolver.extending(holder.module.path, name):
             modules.load(holder.module.world, path)
     if name in holder.members:
         return member_in(record, holder, name)

@@ -17,10 +17,11 @@ from archproof.extract.endpoints.evaluation.values import (
     Site,
     Value,
 )
-from archproof.extract.endpoints.families import Family
-from archproof.extract.endpoints.linking import Linker
 from archproof.extract.endpoints.settings import Settings
+from archproof.extract.endpoints.survey import Index
+from archproof.languages import Family
 from archproof.languages.analysis import Project
+from archproof.languages.resolver import Resolver
 from archproof.model.budget import Budget, Exhausted, cut, spend
 from archproof.model.errors import ArchproofError
 
@@ -57,7 +58,7 @@ class Module:
         return Frame(self, self.scope)
 
     def shows(self, framework: str) -> bool:
-        survey = self.world.linker.index.surveys.get(self.path)
+        survey = self.world.index.surveys.get(self.path)
         return survey is not None and framework in survey.frameworks
 
 
@@ -92,8 +93,11 @@ class Frame:
 
 
 class World:
-    def __init__(self, project: Project, family: Family, linker: Linker, rules: Rules) -> None:
-        self.project, self.family, self.linker, self.rules = project, family, linker, rules
+    def __init__(
+        self, project: Project, family: Family, index: Index, resolver: Resolver, rules: Rules
+    ) -> None:
+        self.project, self.family, self.rules = project, family, rules
+        self.index, self.resolver = index, resolver
         self.modules: dict[str, Module] = {}
         self.codes: dict[int, Code] = {}
         self.classes: dict[int, Class] = {}

@@ -10,8 +10,8 @@ from archproof.extract.endpoints.evaluation.values import UNKNOWN, Value
 from archproof.extract.endpoints.evaluation.world import Module, World
 from archproof.extract.endpoints.findings import LOWER
 from archproof.extract.endpoints.findings.requests import Client, request
-from archproof.extract.endpoints.linking import nearest
 from archproof.languages import ir, is_test
+from archproof.languages.resolver import nearest
 
 rules = Rules()
 
@@ -37,7 +37,7 @@ def _constant(call: Call) -> Value:
 
 def _constants(world: World) -> dict[str, dict[str, tuple[Module, ir.Expr]]]:
     found: dict[str, dict[str, tuple[Module, ir.Expr]]] = {}
-    files = world.linker.index.mentioning(["constant", "angular"])
+    files = world.index.mentioning(["constant", "angular"])
     for path in sorted(set(files.get("constant", ())) & set(files.get("angular", ()))):
         if is_test(path) or path.endswith(".min.js"):
             continue

@@ -37,8 +37,8 @@ from archproof.extract.endpoints.evaluation.values import (
 )
 from archproof.extract.endpoints.evaluation.world import Frame, World
 from archproof.extract.endpoints.findings.urls import joined
-from archproof.extract.endpoints.linking import nearest
 from archproof.languages import ir, is_test
+from archproof.languages.resolver import nearest
 from archproof.model.budget import spend_on_text
 
 rules = Rules()
@@ -152,7 +152,7 @@ def _django_setting(call: Call) -> Value:
 
 
 def django_setting(world: World, path: str, name: str) -> Value:
-    surveys = world.linker.index
+    surveys = world.index
     files = world.once(
         "django settings",
         lambda: [
@@ -332,8 +332,8 @@ def provided_for(call: Call, token: Value) -> Value:
     if type(token) is not Outside or not token.name.endswith("InjectionToken()"):
         return instances.instance_of(call.frame, token, UNKNOWN)
     world, name = call.world, ir.last_name(("name", getattr(call.arguments[0], "name", "")))
-    for path in sorted(world.linker.index.mentioning(["useValue"]).get("useValue", ())):
-        if world.linker.index.mentions(path, name) and not is_test(path):
+    for path in sorted(world.index.mentioning(["useValue"]).get("useValue", ())):
+        if world.index.mentions(path, name) and not is_test(path):
             module = modules.load(world, path)
             for node in ir.walk(*module.tree):
                 entries = dict(node[1]) if node[0] == "map" else {}

@@ -14,10 +14,10 @@ from archproof.extract.endpoints.evaluation.world import Module, World
 from archproof.extract.endpoints.findings import Problem, problem_of, report, report_invalid
 from archproof.extract.endpoints.findings.paths import tidy
 from archproof.extract.endpoints.findings.routers import declare
-from archproof.extract.endpoints.linking import nearest
 from archproof.formats import openapi
 from archproof.languages import ir, is_test
 from archproof.languages.analysis import Reader
+from archproof.languages.resolver import nearest
 from archproof.model.errors import ArchproofError
 
 rules = Rules()
@@ -129,10 +129,11 @@ def _connexion(call: Call) -> Value:
 @rules.each_file
 def _by_name(module: Module) -> None:
     """For libraries that look up a function by its operationId at run time."""
-    world, index = module.world, module.world.linker.index
+    world, index = module.world, module.world.index
     if not module.shows("contract_first") or world.family.is_nominal or is_test(module.path):
         return
-    if index.declaring("ServerInterface"):
+    servers = index.mentioning(["ServerInterface"]).get("ServerInterface", ())
+    if any(world.resolver.extending(path, "ServerInterface") for path in sorted(servers)):
         return  # the generated Go code is there, and registers the routes
     root = world.settings.project_of(module.path, *_MANIFESTS)
     inside = f"{root}/".lstrip("/")

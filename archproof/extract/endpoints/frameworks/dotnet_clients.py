@@ -21,8 +21,8 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.findings import VERBS
 from archproof.extract.endpoints.findings.requests import Client, request
 from archproof.extract.endpoints.findings.urls import joined
-from archproof.extract.endpoints.linking import nearest
 from archproof.languages import ir
+from archproof.languages.resolver import nearest
 
 rules = Rules()
 

@@ -76,9 +76,7 @@ def _autoload(call: Call, options: Value) -> None:
     relative = "".join(piece for piece in pieces if isinstance(piece, str)).strip("/")
     folder = posixpath.normpath(posixpath.join(posixpath.dirname(call.site.path), relative))
     prefix = call.option(call.option(options, "options"), "prefix")
-    files = [
-        p for p in call.world.linker.index.surveys if p.startswith(f"{folder}/") and not is_test(p)
-    ]
+    files = [p for p in call.world.index.surveys if p.startswith(f"{folder}/") and not is_test(p)]
     indexed = {posixpath.dirname(p) for p in files if posixpath.basename(p).startswith("index.")}
     for path in files:
         inside, name = posixpath.split(path)

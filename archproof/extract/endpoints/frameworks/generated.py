@@ -23,8 +23,8 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.evaluation.world import Module, World
 from archproof.extract.endpoints.findings import LOWER, UPPER, VERBS, findings
 from archproof.extract.endpoints.findings.requests import BASE, Client, request
-from archproof.extract.endpoints.linking import nearest
 from archproof.languages import ir, is_test
+from archproof.languages.resolver import nearest
 
 rules = Rules()
 
@@ -122,7 +122,7 @@ def _base(module: Module) -> Value:
 
 def _configured(world: World, path: str) -> Value:
     """The base that the nearest `setConfig` or `createConfig` gives a hey-api client."""
-    files = world.linker.index.mentioning(["setConfig", "createConfig"])
+    files = world.index.mentioning(["setConfig", "createConfig"])
     package = world.settings.project_of(path, "package.json")
     for word in ("setConfig", "createConfig"):
         for other in nearest(path, sorted(files.get(word, ()))):

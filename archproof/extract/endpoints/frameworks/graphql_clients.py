@@ -6,8 +6,8 @@ from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import Site
 from archproof.extract.endpoints.evaluation.world import Module
 from archproof.extract.endpoints.findings import report
-from archproof.extract.endpoints.linking import Place
 from archproof.languages import ir
+from archproof.languages.resolver import Definition
 
 rules = Rules()
 
@@ -24,8 +24,8 @@ def _documents(module: Module) -> None:
     at = 0
     for node in ir.walk(*module.tree):
         if node[0] == "import" and str(node[1]).endswith((".graphql", ".gql")):
-            link = module.world.linker.imported(module.path, node[1], "")
-            text = module.world.project.text(link.path) if isinstance(link, Place) else None
+            link = module.world.resolver.imported(module.path, node[1], "")
+            text = module.world.project.text(link.path) if isinstance(link, Definition) else None
             line = source.count("\n", 0, max(source.find(node[1]), 0)) + 1
             _report(module, [text] if text else [], line, is_tagged=True, stays=True)
         is_tagged = node[0] == "call" and ir.last_name(node) in _TAGS

@@ -153,7 +153,7 @@ def _python_fields(holder: Class, root: str) -> None:
     libraries = [
         each
         for each in ("strawberry", "graphene")
-        if holder.module.world.linker.index.mentions(holder.module.path, each)
+        if holder.module.world.index.mentions(holder.module.path, each)
     ]
     for name, [(node, frame), *_] in holder.members.items() if libraries else ():
         written = (

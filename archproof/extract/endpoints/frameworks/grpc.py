@@ -95,7 +95,7 @@ def _services(world: World) -> Mapping[str, Mapping[str, str]]:
 
 @rules.starting
 def _users_of_stubs(world: World) -> Iterable[str]:
-    index = world.linker.index
+    index = world.index
     for path, (listed, problem) in _protos(world).items():
         if problem and not is_test(path):
             named = index.mentioning(_stub_names(name for name, _ in listed))

@@ -24,7 +24,7 @@ from archproof.extract.endpoints.evaluation.world import World
 from archproof.extract.endpoints.findings import VERBS, verbs_of
 from archproof.extract.endpoints.findings.paths import tidy
 from archproof.extract.endpoints.findings.routers import declare
-from archproof.extract.endpoints.linking import nearest
+from archproof.languages.resolver import nearest
 
 rules = Rules()
 
@@ -60,7 +60,7 @@ def _configuration(holder: Class, name: str) -> Call | None:
 
 
 def _has_application(world: World, folder: str) -> bool:
-    files = world.once("NestFactory", lambda: world.linker.index.mentioning(["NestFactory"]))
+    files = world.once("NestFactory", lambda: world.index.mentioning(["NestFactory"]))
     return any(
         f"/{path}".startswith(f"/{folder}/".replace("//", "/"))
         for path in files.get("NestFactory", ())

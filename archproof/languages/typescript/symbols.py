@@ -1,50 +1,46 @@
-"""TypeScript and JavaScript, through the import analyser's resolver."""
+"""Which file a TypeScript name means."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from archproof.extract.endpoints.linking import Link, Place
-from archproof.extract.endpoints.linking.scripted import ScriptedLinker
+from archproof.languages.resolver import Definition, Resolved, ScriptResolver
 from archproof.languages.typescript.lookup import is_declaration
 from archproof.languages.typescript.reading import IMPORTS
 from archproof.languages.typescript.references import Reference
-from archproof.languages.typescript.resolver import Resolver
+from archproof.languages.typescript.resolver import ImportResolver
 
 _STUB_NAME = re.compile(r"(_pb|_connect|_grpc|\.grpc-client|\.pb)(\.[jt]s)?$")
 
 
-class _TypeScript(ScriptedLinker):
+class TypeScriptResolver(ScriptResolver):
     reader = IMPORTS
     entry_points = ("index.ts", "index.tsx", "index.js", "public-api.ts", "public_api.ts")
 
     @cached_property
-    def _resolver(self) -> Resolver:
-        return Resolver(self.project)
+    def _imports(self) -> ImportResolver:
+        return ImportResolver(self.project)
 
-    def imported(self, path: str, module: str, name: str) -> Link:
+    def imported(self, path: str, module: str, name: str) -> Resolved:
         files = [file for file in self._files(path, module) if not is_declaration(file)]
-        if files and not self.index.is_stub(files[0]):
-            return Place(files[0], (name,) if name else ())
+        if files and not self.sources.is_stub(files[0]):
+            return Definition(files[0], (name,) if name else ())
         if files or _STUB_NAME.search(module):
             module = "generated_pb"
         module = module.removeprefix("node:")
         return module if name in ("", "default") else f"{module}.{name}"
 
     def _files(self, path: str, module: str) -> Sequence[str]:
-        origin = self._resolver.origin(path)
-        files = self._resolver.resolve(origin, module, "require", False).files
+        origin = self._imports.origin(path)
+        files = self._imports.resolve(origin, module, "require", False).files
         if files or not module.startswith(("@/", "~/")) or "/src/" not in f"/{path}":
             return files
         # A bundler's alias, which we cannot read. By convention it stands for src.
         upwards = "../" * f"/{path}".rpartition("/src/")[2].count("/")
-        return self._resolver.resolve(origin, f"./{upwards}{module[2:]}", "require", False).files
+        return self._imports.resolve(origin, f"./{upwards}{module[2:]}", "require", False).files
 
     def targets(self, path: str, summary: Any) -> Iterator[str]:
         for reference in map(Reference._make, summary[0]):
             if reference.form != "computed":
                 yield from self._files(path, reference.specifier)
-
-
-LINKER = _TypeScript

@@ -1,23 +1,39 @@
-"""How names pass from file to file in Kotlin and Swift: by `typealias`."""
+"""What the import analysers of C#, Java, Kotlin and Swift share."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from archproof.languages.analysis import SourceFile
+from archproof.languages.analysis import Project, SourceFile
 from archproof.languages.exports import UNREADABLE, Export, Exports, Symbol, Taken
 from archproof.languages.names.index import Entry
-from archproof.languages.names.world import World
+from archproof.languages.names.lookup import SymbolTable
+from archproof.languages.names.survey import Survey
+
+
+class NameAnalyser(SymbolTable):
+    def survey(self, file: SourceFile) -> Survey:
+        """Resolves all the declarations that the file names."""
+        survey = Survey(self, file.path, file.summary(self.reader))
+        for scope, statement in survey.imports():
+            survey.follow(scope, statement)
+        survey.resolve_references()
+        return survey
+
+    def names(self, project: Project) -> "AliasNames":
+        return AliasNames(self)
 
 
 class AliasNames:
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self.reader = world.reader
+    """In Kotlin and Swift, a `typealias` passes a name on from file to file."""
+
+    def __init__(self, analyser: NameAnalyser) -> None:
+        self._analyser = analyser
+        self.reader = analyser.reader
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> list[Symbol]:
         return [Symbol(each, ()) for each in imported]
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
-        survey = self._world.survey(file)
+        survey = self._analyser.survey(file)
         for entry, line in survey.types.items():
             if entry.declared.kind == "alias":
                 yield Taken(line, _symbol(entry, survey.is_certain(entry.outline.path)))
@@ -26,14 +42,14 @@ class AliasNames:
         """The analysis of their importers has read them."""
 
     def exports(self, file: str, scope: Hashable) -> Exports:
-        if (outline := self._world.index.outlines.get(file)) is None:
+        if (outline := self._analyser.index.outlines.get(file)) is None:
             return UNREADABLE
         entries = (entry for several in outline.entries.values() for entry in several)
         rows = []
         for alias in (each for each in entries if each.declared.kind == "alias"):
             for base in filter(None, alias.declared.bases):
                 types = (
-                    self._world.lookup(outline).resolve(alias.declared.scope, base, "type").types
+                    self._analyser.lookup(outline).resolve(alias.declared.scope, base, "type").types
                 )
                 rows += [Export((alias.full_name,), _symbol(t, len(types) == 1)) for t in types]
         return Exports(rows)

@@ -1,0 +1,85 @@
+"""Which file a name means, in the languages whose files name declarations and not other files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from archproof.languages.analysis import Project
+from archproof.languages.names.index import Entry
+from archproof.languages.names.lookup import Lookup, Meaning, SymbolTable
+from archproof.languages.names.outline import NOT_CALLED, TYPE_KINDS, Reference, shown
+from archproof.languages.resolver import Definition, Resolved, Resolver, Sources, nearest
+
+
+class NameResolver(Resolver):
+    def __init__(self, project: Project, sources: Sources, table: SymbolTable) -> None:
+        super().__init__(project, sources)
+        self._table = table
+
+    def visible(self, path: str, name: str) -> Resolved:
+        for meaning in self._meanings(path, "", name):
+            if entry := self.chosen(path, meaning.steps[-1]):
+                definition = self.definition_of(entry)
+                # A static import brings in a member, and the lookup then gives the member's type.
+                is_member = not meaning.types and entry.declared.kind in TYPE_KINDS
+                return (
+                    Definition(definition.path, (*definition.names, name))
+                    if is_member
+                    else definition
+                )
+        return None
+
+    def qualified(self, path: str, package: str, name: str) -> Resolved:
+        for meaning in self._meanings(path, f"{package}.", name) if self.is_declared(name) else ():
+            entry = self.chosen(path, meaning.steps[0])
+            # With any other first step, `package` is a type and `name` is its member.
+            if entry and len(meaning.steps) == 1 and shown(entry.declared.name) == name:
+                return self.definition_of(entry)
+        return None
+
+    def is_declared(self, name: str) -> bool:
+        """Whether any file declares this name. It spares most lookups."""
+        return name in self._spellings
+
+    def scopes_of(self, path: str) -> list[tuple[Lookup, int]]:
+        """Returns the file's innermost namespaces. Lowered code does not say which it is in."""
+        if not self._spellings or (outline := self._table.index.outlines.get(path)) is None:
+            return []
+        namespaces = {at: scope for at, scope in enumerate(outline.scopes) if not scope.is_type}
+        outer = {scope.parent for scope in namespaces.values()}
+        return [(self._table.lookup(outline), at) for at in namespaces if at not in outer]
+
+    def chosen(self, path: str, entries: Sequence[Entry]) -> Entry | None:
+        """Picks one of a name's declarations: a type before a function, and then the nearest."""
+        usable = [entry for entry in entries if self.is_handwritten(entry.outline.path)]
+        types = [entry for entry in usable if entry.declared.kind in TYPE_KINDS]
+        by_file = {entry.outline.path: entry for entry in types or usable}
+        return by_file[nearest(path, by_file)[0]] if by_file else None
+
+    def definition_of(self, entry: Entry) -> Definition:
+        scopes, at = entry.outline.scopes, entry.declared.scope
+        while scopes[at].is_type:
+            at = scopes[at].parent
+        within_namespace = shown(entry.full_name.removeprefix(scopes[at].container))
+        return Definition(entry.outline.path, tuple(within_namespace.split(".")))
+
+    def _meanings(self, path: str, prefix: str, name: str) -> Iterator[Meaning]:
+        for lookup, scope in self.scopes_of(path):
+            for spelling in self._spellings.get(name, ()):
+                reference = Reference(scope, "any", prefix + spelling, NOT_CALLED, "", False, 0)
+                if (meaning := lookup.resolve_reference(reference)[0]).steps:
+                    yield meaning
+            # An undeclared name can still be an alias, or a member that a static import brings in.
+            if not self.is_declared(name) and (meaning := lookup.resolve(scope, name, "any")).steps:
+                yield meaning
+
+    @cached_property
+    def _spellings(self) -> Mapping[str, list[str]]:
+        """Each declared name, as the index spells it. Lowered code has `List` for ``List`1``."""
+        index, paths = self._table.index, list(filter(self.is_handwritten, self.sources.paths))
+        index.load(paths)
+        outlines = (index.outlines[path] for path in paths if path in index.outlines)
+        spellings = defaultdict(list)
+        for name in sorted({name for outline in outlines for _, name in outline.entries}):
+            spellings[name.partition("`")[0]].append(name)
+        return dict(spellings)
