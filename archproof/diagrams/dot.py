@@ -18,7 +18,7 @@ def to_dot(diagram: Diagram) -> str:
         'edge [fontname="Helvetica", fontsize=10]',
     ]
     for node in diagram.nodes:
-        label = "\\n".join(_text(each) for each in (node.label, node.note) if each)
+        label = "\\n".join(_text(line) for line in (node.label, node.note) if line)
         lines.append(
             f'{names[node.id]} [label="{label}"{_SHAPES.get(node.kind, "")}{_url(node.link)}]'
         )

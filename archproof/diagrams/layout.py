@@ -102,11 +102,11 @@ def _choose_rows(widths: Mapping[str, float], edges: list[Edge], limit: float) -
     row = {node: -level for node, level in levels(order, weights).items()}
     for node in order:  # each starts as low as it can be, and rises if that shortens its edges
         if len(above[node]) > len(below[node]):
-            row[node] = max(row[each] for each in above[node]) + 1
+            row[node] = max(row[upper] for upper in above[node]) + 1
     # A node moves down until it finds room, and takes along what lies below it.
     used: Counter[int] = Counter()
     for node in sorted(order, key=lambda node: (row[node], -len(below[node]))):
-        row[node] = max([row[node], *(row[each] + 1 for each in above[node])])
+        row[node] = max([row[node], *(row[upper] + 1 for upper in above[node])])
         while used[row[node]] and used[row[node]] + widths[node] > limit:
             row[node] += 1
         used[row[node]] += round(widths[node]) + _BOX_GAP
@@ -144,7 +144,7 @@ def _reduce_crossings(rows: list[list[_Slot]]) -> None:
         for row in rows[::-1] if sweep % 2 else rows:
             for slot in row:
                 if near := slot.below if sweep % 2 else slot.above:
-                    place[slot] = sum(place[each] for each in near) / len(near)
+                    place[slot] = sum(place[neighbour] for neighbour in near) / len(near)
             row.sort(key=place.__getitem__)
             place.update({slot: (i + 0.5) / len(row) for i, slot in enumerate(row)})
         if (count := _crossings(rows, place)) < fewest:
@@ -156,7 +156,7 @@ def _crossings(rows: list[list[_Slot]], place: Mapping[_Slot, float]) -> int:
     count = 0
     for row in rows:
         seen: list[float] = []
-        for end in (end for slot in row for end in sorted(place[each] for each in slot.below)):
+        for end in (end for slot in row for end in sorted(place[lower] for lower in slot.below)):
             count += len(seen) - bisect_right(seen, end)
             insort(seen, end)
     return count

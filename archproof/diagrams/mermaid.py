@@ -13,7 +13,7 @@ def to_mermaid(diagram: Diagram) -> str:
     names = {node.id: f"n{index}" for index, node in enumerate(diagram.nodes)}
     lines = [f"accTitle: {_text(diagram.title) or 'Diagram'}"]
     for node in diagram.nodes:
-        text = "<br>".join(_text(each) for each in (node.label, node.note) if each) or " "
+        text = "<br>".join(_text(line) for line in (node.label, node.note) if line) or " "
         lines.append(names[node.id] + _SHAPES.get(node.kind, '["{}"]').format(text))
     for edge in diagram.edges:
         arrow = f'-.->|"✗ {edge.weight}"|' if edge.violating else f"-->|{edge.weight}|"
@@ -27,4 +27,4 @@ def to_mermaid(diagram: Diagram) -> str:
 
 
 def _text(text: str) -> str:
-    return _SYNTAX.sub(lambda found: f"#{ord(found[0])};", visible(text).strip())
+    return _SYNTAX.sub(lambda match: f"#{ord(match[0])};", visible(text).strip())

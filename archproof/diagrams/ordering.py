@@ -30,7 +30,7 @@ def levels(order: list[str], edges: Iterable[tuple[str, str]]) -> dict[str, int]
             below[upper].append(lower)
     height: dict[str, int] = {}
     for node in reversed(order):
-        height[node] = 1 + max((height[each] for each in below[node]), default=-1)
+        height[node] = 1 + max((height[lower] for lower in below[node]), default=-1)
     return height
 
 

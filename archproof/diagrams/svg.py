@@ -67,7 +67,7 @@ def to_svg(diagram: Diagram, styled: bool = True) -> str:
     counted = len(diagram.edges) <= _EDGES_WITH_COUNTS
     taken: list[Point] = []
     routes = zip(diagram.edges, layout.routes, strict=True)
-    for edge, route in sorted(routes, key=lambda each: each[0].violating):  # those on top
+    for edge, route in sorted(routes, key=lambda pair: pair[0].violating):  # those on top
         line, tip, spots = _curve(route) if route else _loop(layout.boxes[edge.source])
         body = "".join(_edge(edge, line, tip))
         if edge.violating or (counted and edge.weight > 1):

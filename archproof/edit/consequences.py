@@ -29,7 +29,7 @@ class Consequences(NamedTuple):
     def doubts_in(self, document: Document) -> Iterator[Remark]:
         """What could hide a violation in this file, such as an import that leads nowhere."""
         coverage = self.after.verdict.coverage if self.after else None
-        starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", document.text))]
+        starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", document.text))]
         for gap in (*coverage.gaps, *coverage.harmless_gaps) if coverage else ():
             if gap.file == document.path:
                 line = min(gap.line or 1, len(starts))
@@ -54,15 +54,21 @@ def consequences(around: EditContext, path: str, edit: Edit | None) -> Consequen
     if not isinstance(after, Check):
         return Consequences(unchecked=None if after.code == "spec_not_found" else after.message)
     findings, now = after.judgement.findings, after.verdict.violations
-    found = Consequences(None, after, [v for v in now if steers or findings[v.id].involves({path})])
+    consequences = Consequences(
+        None, after, [v for v in now if steers or findings[v.id].involves({path})]
+    )
     if edit is None:
-        return found
+        return consequences
     if not isinstance(before, Check):
-        return found._replace(unchecked=f"there was no verdict before the edit: {before.message}")
+        return consequences._replace(
+            unchecked=f"there was no verdict before the edit: {before.message}"
+        )
     if edit.carry:
-        return found._replace(before=before, added=[], resolved=[])
+        return consequences._replace(before=before, added=[], resolved=[])
     was = before.verdict.violations
-    return found._replace(before=before, added=_without(now, was), resolved=_without(was, now))
+    return consequences._replace(
+        before=before, added=_without(now, was), resolved=_without(was, now)
+    )
 
 
 def _checked(around: EditContext) -> Check | ArchproofError:
@@ -80,8 +86,8 @@ def _without(violations: Sequence[Violation], others: Sequence[Violation]) -> li
 def _state(done: Check, carry: Callable[[Covered], Covered] | None = None) -> Counter[object]:
     """Each offending edge, with its rule and whether it counts. A tangle's id can change."""
     counting = {violation.id for violation in done.verdict.violations}
-    found: Counter[object] = Counter()
+    counts: Counter[object] = Counter()
     for identifier, finding in done.judgement.findings.items():
         entry = carry(recorded(finding)) if carry else recorded(finding)
-        found.update((entry.rule, edge, identifier in counting) for edge in entry.edges)
-    return found
+        counts.update((entry.rule, edge, identifier in counting) for edge in entry.edges)
+    return counts

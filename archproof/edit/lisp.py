@@ -9,7 +9,7 @@ from archproof.edit.surroundings import EditContext
 from archproof.engine.extra_rules import CUSTOM_RULES
 from archproof.query import core, macros
 from archproof.query.formatting import formatted
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 from archproof.query.program import Program, checked
 from archproof.query.reader import WRITTEN, Name, read, walk
 from archproof.query.rules import checked_rule
@@ -49,7 +49,9 @@ class LispAdapter:
             if not _is_name(to):
                 raise target.not_a_name(to)
             before = checked(document.text)
-        text = spliced(document.text, ((*each.place, to) for each in _group(before, name, target)))
+        text = spliced(
+            document.text, ((*mention.place, to) for mention in _group(before, name, target))
+        )
         with suppress(Problem):
             if core.meaning(checked(text).expanded.core) == core.meaning(before.expanded.core):
                 return Edit.of(document, text)
@@ -82,34 +84,34 @@ def _refusing(document: Document) -> Iterator[None]:
 
 
 def _name_at(document: Document, at: int) -> Name | None:
-    names = (each for each in walk(read(document.text).forms) if isinstance(each, Name))
+    names = (form for form in walk(read(document.text).forms) if isinstance(form, Name))
     return next((name for name in names if name.place.start <= at < name.place.end), None)
 
 
 def _is_name(text: str) -> bool:
     try:
-        return read(text).forms == [Name(text, Place(0, len(text)))]
+        return read(text).forms == [Name(text, SourceRange(0, len(text)))]
     except Problem:
         return False
 
 
 def _binders(program: Program) -> dict[Name, Name]:
     """Every written local name, with the one that binds it."""
-    found = {}
+    binders = {}
     for node in core.nodes(program.expanded.core):
         for name in node.names:
-            found[name] = node.names[-1] if node.operator == "local" else name
-    return {name: binder for name, binder in found.items() if name.mark == WRITTEN}
+            binders[name] = node.names[-1] if node.operator == "local" else name
+    return {name: binder for name, binder in binders.items() if name.mark == WRITTEN}
 
 
 def _group(program: Program, name: Name, target: Target) -> list[Name]:
     """The names that must change together with this one."""
     binders, (_, defined, free) = _binders(program), program.expanded
     if name in binders:
-        return [each for each, binder in binders.items() if binder == binders[name]]
+        return [mention for mention, binder in binders.items() if binder == binders[name]]
     macro = defined.get(name.text)
     if macro and (name in free or name == macro.name):
-        if any(macros.mentions(each, name.text) for each in defined.values()):
+        if any(macros.mentions(definition, name.text) for definition in defined.values()):
             raise target.refusal(f"{name.text} is used inside a macro")
-        return [macro.name, *(each for each in free if each.text == name.text)]
+        return [macro.name, *(mention for mention in free if mention.text == name.text)]
     raise target.is_built_in() if name in free else target.is_data()

@@ -44,7 +44,7 @@ class EditContext:
         return Document(path, content)
 
     def with_documents(self, documents: Iterable[Document]) -> "EditContext":
-        """As it would be with these written."""
+        """The context as it would be once these documents were written."""
         changes: dict[str, bytes | None] = {
             document.path: document.content for document in documents
         }

@@ -26,7 +26,7 @@ def parse_baseline(path: str, content: bytes | None) -> list[Covered]:
     if document.get("version") != FORMAT_VERSION:
         message = f"this archproof reads version {FORMAT_VERSION}, not {document.get('version')!r}"
         raise ArchproofError("invalid_file", f"{path}: {message}. Upgrade archproof")
-    return [_covered(path, number, each) for number, each in enumerate(document["violations"], 1)]
+    return [_covered(path, number, entry) for number, entry in enumerate(document["violations"], 1)]
 
 
 def _covered(path: str, number: int, entry: object) -> Covered:

@@ -9,7 +9,7 @@ _SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def parse_instant(text: str) -> datetime:
-    """In UTC, unless a zone is given. A date without a time lasts to the end of that day."""
+    """Reads a time, in UTC unless it has a zone. A date alone means the end of that day."""
     text = " ".join(text.split())
     try:
         if match := _YEAR_FIRST.fullmatch(text):

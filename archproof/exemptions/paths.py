@@ -28,5 +28,5 @@ def baseline_path(name: str) -> str:
 
 def baseline_names(paths: Set[str]) -> list[str]:
     named = (re.fullmatch(rf"{re.escape(NAMED_BASELINES)}/([^/]+)\.json", path) for path in paths)
-    names = {found[1] for found in named if found and is_baseline_name(found[1])}
+    names = {match[1] for match in named if match and is_baseline_name(match[1])}
     return sorted(names | ({DEFAULT_BASELINE} if BASELINE in paths else set()))

@@ -54,7 +54,7 @@ class Renaming(NamedTuple):
         block, *rest = ids.split(identifier)
         if self.block_kinds is not None:
             # One rule can be about several contracts.
-            names = (self.new if each == self.old else each for each in block.split(", "))
+            names = (self.new if name == self.old else name for name in block.split(", "))
             return ids.join(", ".join(names), *rest)
         start = 1 if rest[:1] == [kind] else 0
         # A package rule names its source, then a package, which is no name of the spec.
@@ -63,7 +63,7 @@ class Renaming(NamedTuple):
         return ids.join(block, *rest)
 
     def _names(self, segment: str) -> str:
-        """In `A`, `A.member`, `resource A` and a tier such as `A,B`."""
+        """Renames `A` in `A`, `A.member`, `resource A` and a tier such as `A,B`."""
         return re.sub(rf"(^|,|^resource ){self.old}(?=$|[,.])", rf"\g<1>{self.new}", segment)
 
     def _target(self, target: str) -> str:

@@ -25,13 +25,13 @@ def parse_waivers(content: bytes | None) -> list[Waiver]:
     if version != str(FORMAT_VERSION):
         message = f"this archproof reads version {FORMAT_VERSION} of this file, not '{version}'"
         raise file.error(top["version"], message, "upgrade archproof")
-    found: dict[str, Waiver] = {}
+    by_name: dict[str, Waiver] = {}
     for node in file.items(top["waivers"], "waivers"):
         waiver = _waiver(file, node)
-        if waiver.name in found:
+        if waiver.name in by_name:
             raise file.error(node, f"a second waiver has the id '{waiver.name}'")
-        found[waiver.name] = waiver
-    return list(found.values())
+        by_name[waiver.name] = waiver
+    return list(by_name.values())
 
 
 def _waiver(file: YamlFile, node: yaml.Node) -> Waiver:
@@ -48,14 +48,14 @@ def _waiver(file: YamlFile, node: yaml.Node) -> Waiver:
         file.text(fields["owner"], "owner"),
         file.text(fields["reason"], "reason"),
         instant("expires_at"),
-        tuple(_covered(file, each) for each in file.items(fields["covers"], "covers")),
+        tuple(_covered(file, entry) for entry in file.items(fields["covers"], "covers")),
         instant("created_at") if "created_at" in fields else None,
     )
 
 
 def _covered(file: YamlFile, node: yaml.Node) -> Covered:
     fields = file.fields(node, ["violation", "rule", "edges"])
-    pairs = (file.fields(each, ["file", "target"]) for each in file.items(fields["edges"], "edges"))
+    pairs = (file.fields(edge, ["file", "target"]) for edge in file.items(fields["edges"], "edges"))
     edges = ((file.text(p["file"], "file"), file.text(p["target"], "target")) for p in pairs)
     violation, rule = (file.text(fields[key], key) for key in ("violation", "rule"))
     return Covered(violation, rule, tuple(edges))

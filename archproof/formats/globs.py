@@ -107,7 +107,7 @@ def _plain_regex(pattern: str) -> str | None:
 
 
 def _segment_regex(segment: str) -> str:
-    """With the slash that follows it."""
+    """The pattern for one segment, with the slash that follows it."""
     if segment == "**":
         return "(?:[^/]++/)*"
     return f"{'[^/]*'.join(map(re.escape, segment.split('*')))}/"

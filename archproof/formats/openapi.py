@@ -17,7 +17,7 @@ _SIGN = re.compile(
 
 
 class Schema(NamedTuple):
-    """As written. `Document.resolve` follows `ref` and merges `all_of`."""
+    """A schema as written. `Document.resolve` follows `ref` and merges `all_of`."""
 
     line: int
     ref: str | None = None  # such as "#/components/schemas/Pet"; all else is then empty
@@ -154,14 +154,16 @@ class _Reading:
         written = item.table(method)
         body = self._followed(written.table("requestBody"))
         parameters = {}
-        for each in map(self._followed, item.tables("parameters") + written.tables("parameters")):
-            name, place = each.text("name"), each.text("in")
+        for parameter in map(
+            self._followed, item.tables("parameters") + written.tables("parameters")
+        ):
+            name, place = parameter.text("name"), parameter.text("in")
             if place == "body":
-                body = each
+                body = parameter
             elif name and place:
-                schema = self._payload(each) or self._schema(each)
-                required = each.flag("required") or place == "path"
-                parameters[name, place] = Parameter(name, place, required, schema, each.line)
+                schema = self._payload(parameter) or self._schema(parameter)
+                required = parameter.flag("required") or place == "path"
+                parameters[name, place] = Parameter(name, place, required, schema, parameter.line)
         responses = written.table("responses")
         controllers = (
             table.text(f"x-{key}")
@@ -244,15 +246,15 @@ class _Reading:
         return ref.startswith("#/")
 
     def _target(self, ref: str, line: int) -> Any:
-        found: Any = self._root
+        value: Any = self._root
         for segment in unquote(ref).split("/")[1:]:
             key = segment.replace("~1", "/").replace("~0", "~")
-            if isinstance(found, list):
-                found = {str(index): item for index, item in enumerate(found)}
-            if not isinstance(found, dict) or key not in found:
+            if isinstance(value, list):
+                value = {str(index): item for index, item in enumerate(value)}
+            if not isinstance(value, dict) or key not in value:
                 raise self._error(line, f"the reference '{ref}' leads to nothing")
-            found = found[key]
-        return found
+            value = value[key]
+        return value
 
     def _error(self, line: int, message: str) -> ArchproofError:
         return error_at(self._path, self._text, line, message)

@@ -84,8 +84,10 @@ class ProtoFile(NamedTuple):
         for length in range(len(outer), -1, -1):
             full = ".".join([*outer[:length], written.lstrip(".")])
             name = full[len(prefix) :]
-            if full.startswith(prefix) and (found := self.messages.get(name, self.enums.get(name))):
-                return found
+            if full.startswith(prefix) and (
+                definition := self.messages.get(name, self.enums.get(name))
+            ):
+                return definition
         return None
 
 
@@ -296,5 +298,5 @@ class _Parser:
         return self._take()
 
     def _expected(self, what: str) -> ArchproofError:
-        found = f"'{self._next[:40]}'" if self._next else "the end of the file"
-        return error_at(self._path, self._text, self._line, f"expected {what}, found {found}")
+        actual = f"'{self._next[:40]}'" if self._next else "the end of the file"
+        return error_at(self._path, self._text, self._line, f"expected {what}, found {actual}")

@@ -27,7 +27,7 @@ class YamlFile:
         return error_between(self._path, self._text, start, end, message, hint)
 
     def mapping(self, node: yaml.Node, what: str) -> dict[str, yaml.Node]:
-        """With whatever keys it has."""
+        """A mapping's values by key. Any key is allowed, but only once."""
         if not isinstance(node, yaml.MappingNode):
             raise self.error(node, f"{what} must be a mapping of keys to values")
         return self.fields(node, (), [self.text(key, "a key") for key, _ in node.value])
@@ -37,19 +37,19 @@ class YamlFile:
     ) -> dict[str, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):
             raise self.error(node, f"expected a mapping with the keys {', '.join(required)}")
-        found = {}
+        by_key = {}
         for key, value in node.value:
             name = self.text(key, "a key")
-            if name in found:
+            if name in by_key:
                 raise self.error(key, f"the key '{name}' is repeated")
             if name not in required and name not in optional:
                 hint = did_you_mean(name, [*required, *optional])
                 raise self.error(key, f"unknown key '{name}'", hint)
-            found[name] = value
+            by_key[name] = value
         for name in required:
-            if name not in found:
+            if name not in by_key:
                 raise self.error(node, f"the key '{name}' is missing")
-        return found
+        return by_key
 
     def items(self, node: yaml.Node, what: str) -> list[yaml.Node]:
         if node.tag.endswith(":null"):

@@ -48,7 +48,7 @@ class Table(dict[str, Any]):
     def texts(self, key: str) -> tuple[str, ...]:
         value = self.get(key)
         items = value if isinstance(value, list) else [value]
-        return tuple(each for each in items if isinstance(each, str))
+        return tuple(item for item in items if isinstance(item, str))
 
     def tables(self, key: str) -> list["Table"]:
         value = self.get(key)

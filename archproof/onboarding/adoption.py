@@ -70,7 +70,7 @@ def _unexcused(finding: Finding, excuses: Excuses) -> Iterator[Edge]:
     routes = [route._replace(network=network)]
     if route.is_tangle:
         routes = [routes[0]._replace(sources=frozenset(t)) for t in network.tangles(route.sources)]
-    return (f.edge for each in routes for a, b in each.edges() for f in network.links[a][b])
+    return (f.edge for part in routes for a, b in part.edges() for f in network.links[a][b])
 
 
 def _without(links: Links, excuses: Excuses) -> Links:

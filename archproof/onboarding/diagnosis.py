@@ -104,7 +104,7 @@ class Doctor:
         owned = {folder for path in owners if owners[path] for folder in upwards(parent(path))}
         groups: dict[tuple[str, tuple[str, str]], list[str]] = defaultdict(list)
         for path in paths:
-            free = [each for each in upwards(parent(path)) if each and each not in owned]
+            free = [folder for folder in upwards(parent(path)) if folder and folder not in owned]
             folder = free[-1] if free else parent(path)
             groups[folder, self._why_unowned(path, folder if free else None)].append(path)
         for (_, why), files in groups.items():

@@ -18,7 +18,7 @@ from archproof.onboarding.support import (
     project_folders,
     support_globs,
 )
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 from archproof.spec.vocabulary import NODE_TYPES, RESOURCE_TYPES
 
 Flows = Mapping[tuple[str, str], int]
@@ -33,7 +33,7 @@ _NEAREST_TYPE = {"firebase": "firestore", "grpc_api": "grpc_service", "local_sto
 _USERS_SHOWN = 5
 
 
-def draft_from_code(survey: Survey) -> Draft:
+def draft_from_code(survey: CodeOverview) -> Draft:
     # A rule cannot start from code that is not read, so such files shape no component.
     code = survey.readable(survey.code)
     if not code:
@@ -64,7 +64,7 @@ def draft_from_code(survey: Survey) -> Draft:
 
 
 def _product_code(
-    survey: Survey, readable: set[str], projects: set[str]
+    survey: CodeOverview, readable: set[str], projects: set[str]
 ) -> tuple[dict[str, list[str]], list[str]]:
     """The globs of the supporting code, and all the other readable files."""
 
@@ -150,18 +150,18 @@ def _layering(groups: list[list[str]], flows: Flows, above: str | None) -> Itera
 
 def _acyclic(rule: str, groups: list[list[str]], flows: Flows) -> Block:
     comment = "No components may depend on each other in a circle."
-    for group in (each for each in groups if len(each) > 1):
+    for group in (members for members in groups if len(members) > 1):
         inside = ((a, b) for a, b in flows if a in group and b in group)
         back = sum(flows[a, b] for a, b in inside if group.index(a) > group.index(b))
         comment += f" These do today, and would not without {counted(back, 'import')} against the"
         comment += f" order {' > '.join(group)}."
-    if any(len(each) > 1 for each in groups):
+    if any(len(members) > 1 for members in groups):
         comment += " The baseline holds the imports between them, and any new one fails."
     return Block("Acyclic", [rule], comment=comment, excuses=lambda fact: True)
 
 
 def _technologies(
-    survey: Survey, product: Sequence[str], part_of: Callable[[str], str | None]
+    survey: CodeOverview, product: Sequence[str], part_of: Callable[[str], str | None]
 ) -> Iterator[str]:
     users: dict[str, set[str]] = defaultdict(set)
     for path, fact in survey.facts(product):

@@ -82,7 +82,7 @@ def any_of(globs: Iterable[str]) -> str:
 
 
 def name_from(text: str, fallback: str) -> str:
-    """In upper camel case, which no keyword is."""
+    """A name in upper camel case, so that it cannot be a keyword."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", plain))
     return name if name[:1].isalpha() else fallback + name

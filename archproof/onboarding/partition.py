@@ -38,7 +38,7 @@ def partition(
     while found := next(_urges(pieces, settled, imports, projects), None):
         piece, urge = found
         settled.add(piece.path)
-        others = [each for each in pieces if each is not piece]
+        others = [other for other in pieces if other is not piece]
         is_wish = urge == "wish"
         cut = _cut(piece, degree, room=_FEW + 2 if is_wish else _WITH_SINGLE_FILES - len(others))
         if len(others) + len(cut) > (_ENOUGH if is_wish else _MOST):
@@ -48,18 +48,18 @@ def partition(
             cut = _as_family(cut)
         if len(cut) > 1 or cut[0].kind == "family" or not piece.path:
             pieces = [*others, *cut]
-    return sorted(pieces, key=lambda each: (each.path, each.kind))
+    return sorted(pieces, key=lambda part: (part.path, part.kind))
 
 
 def _urges(
     pieces: list[Piece], settled: Set[str], imports: Sequence[tuple[str, str]], projects: Set[str]
 ) -> Iterator[tuple[Piece, Literal["projects", "need", "wish"]]]:
     """The folders that should be cut, the largest first, each with how strong the reason is."""
-    piece_of = {path: index for index, each in enumerate(pieces) for path in each.files}
+    piece_of = {path: index for index, part in enumerate(pieces) for path in part.files}
     ends = {(piece_of[a], piece_of[b]) for a, b in imports if b in piece_of}
     joined = {index for pair in ends if pair[0] != pair[1] for index in pair}
-    folders = [(index, each) for index, each in enumerate(pieces) if each.kind == "folder"]
-    for index, piece in sorted(folders, key=lambda each: -len(each[1].files)):
+    folders = [(index, part) for index, part in enumerate(pieces) if part.kind == "folder"]
+    for index, piece in sorted(folders, key=lambda entry: -len(entry[1].files)):
         if piece.path in settled:
             continue
         share, is_plain = len(piece.files) / len(piece_of), piece.path not in projects
@@ -114,5 +114,5 @@ def _cut(piece: Piece, degree: Counter[str], room: int) -> list[Piece]:
         if busy[stem]:
             cut.append(Piece("module", stem, loose.pop(stem)))
     if loose:
-        cut.append(Piece("rest", folder, [path for each in loose.values() for path in each]))
+        cut.append(Piece("rest", folder, [path for paths in loose.values() for path in paths]))
     return cut

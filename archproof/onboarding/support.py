@@ -29,13 +29,13 @@ _AT_THE_TOP = (
 
 
 def project_folders(paths: Iterable[str]) -> set[str]:
-    """Those with a package manager's or a build tool's manifest."""
+    """The folders that have a package manager's or a build tool's manifest."""
     return {parent(path) for path in paths if _MANIFEST.fullmatch(path.rpartition("/")[2])}
 
 
 def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str]]:
     """Each glob that is needed, with the files that it matches."""
-    found = {glob: list(filter(matcher(glob), code)) for glob in _ANYWHERE}
+    by_glob = {glob: list(filter(matcher(glob), code)) for glob in _ANYWHERE}
     tops: dict[str, dict[str, list[str]]] = {glob: {} for glob in _AT_THE_TOP}
     matchers = [(glob, matcher(glob)) for glob in _AT_THE_TOP]
     for path in code:
@@ -44,14 +44,14 @@ def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str
             for glob in (glob for glob, matches in matchers if matches(inside)):
                 tops[glob].setdefault(top, []).append(path)
     for glob, by_top in tops.items():
-        files = {path for each in by_top.values() for path in each}
+        files = {path for paths in by_top.values() for path in paths}
         if len(by_top) > 1 and files == set(filter(matcher(f"**/{glob}"), code)):
-            found[f"**/{glob}"] = sorted(files)
+            by_glob[f"**/{glob}"] = sorted(files)
         else:
-            found |= {below(top, glob): each for top, each in by_top.items()}
+            by_glob |= {below(top, glob): each for top, each in by_top.items()}
     needed: dict[str, list[str]] = {}
     covered: set[str] = set()
-    for glob, matched in sorted(found.items(), key=lambda each: -len(each[1])):
+    for glob, matched in sorted(by_glob.items(), key=lambda entry: -len(entry[1])):
         if not covered.issuperset(matched):
             needed[glob] = matched
             covered.update(matched)
@@ -67,7 +67,7 @@ def excludes_for(glob: str, is_family: bool, support: dict[str, list[str]]) -> l
     """The globs of the supporting code that a component would otherwise share, now or later."""
     glob = f"{glob}/**" if is_family else glob
     return [
-        each
-        for each, files in support.items()
-        if ("**" in glob and each.startswith("**/")) or any(map(matcher(glob), files))
+        support_glob
+        for support_glob, files in support.items()
+        if ("**" in glob and support_glob.startswith("**/")) or any(map(matcher(glob), files))
     ]

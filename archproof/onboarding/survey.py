@@ -19,7 +19,7 @@ def compiled(draft: Draft) -> Spec:
     return compile_spec(SPEC_FILE, {SPEC_FILE: draft.text().encode()}.get)
 
 
-class Survey:
+class CodeOverview:
     """Parses a file when it is first asked about."""
 
     def __init__(self, context: RequestContext, revision: Revision) -> None:
@@ -36,7 +36,7 @@ class Survey:
         return Ownership(compiled(Draft("", parts)), set(), self.listing.directories)
 
     def readable(self, paths: Iterable[str]) -> list[str]:
-        """Without those that a check skips, such as a huge bundle or a broken symlink."""
+        """The files less those that a check skips, such as a huge bundle or a broken symlink."""
         opaque = self._graph.outline.opaque
         return [r.path for r in self._read(paths) if r.status != "skipped" and r.path not in opaque]
 
@@ -47,7 +47,7 @@ class Survey:
         return [placed for placed in self._placed(paths) if placed.fact.package]
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """Those that a strict check would find from these files, between different parts."""
+        """The dependencies between different parts that a strict check would find here."""
         graph = graph_for(self._context, self.revision, compiled(Draft("", parts)))
         declared = graph.outline.components
         for record in graph.records(paths, DEPENDENCY_KINDS).values():
@@ -58,7 +58,7 @@ class Survey:
                         yield source, target
 
     def imports(self, paths: Iterable[str], type_only: bool = True) -> list[tuple[str, str]]:
-        """From file to file. One file stands for a Go package."""
+        """The imports from file to file. One of its files stands for a Go package."""
         files_at = self._graph.outline.files_at
         return [
             (path, files_at(fact.target_file)[0])

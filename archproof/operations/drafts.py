@@ -47,10 +47,10 @@ def draft_spec(request: DraftRequest, context: RequestContext) -> DraftResponse:
     from archproof.onboarding.adoption import try_draft
     from archproof.onboarding.converters import convert
     from archproof.onboarding.drafting import draft_from_code
-    from archproof.onboarding.survey import Survey
+    from archproof.onboarding.survey import CodeOverview
 
     revision = request.revision(context)
-    survey = Survey(context, revision)
+    survey = CodeOverview(context, revision)
     draft = convert(request.source, survey) if request.source else draft_from_code(survey)
     trial = try_draft(context, revision, draft)
     files = {SPEC_FILE: draft.text()}

@@ -17,7 +17,7 @@ from archproof.operations.wire.targets import OverlayRequest
 from archproof.policy.evidence import FactReader
 from archproof.policy.search import gather
 from archproof.query.problems import Problem
-from archproof.query.subjects import Broken, Subject, World
+from archproof.query.subjects import Broken, QueryContext, Subject
 
 _EXPRESSION = "<expression>"  # its name in spans
 
@@ -49,7 +49,7 @@ def evaluate(request: EvaluateRequest, context: RequestContext) -> EvaluateRespo
     sources = _Sources(request, context)
     try:
         program = checked(request.expression)
-        value, machine = program.run(ALLOWED, World(sources.home, sources.repositories))
+        value, machine = program.run(ALLOWED, QueryContext(sources.home, sources.repositories))
         shown = machine.written(value)
     except Problem as problem:
         raise problem.in_file(_EXPRESSION, request.expression) from None

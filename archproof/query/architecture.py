@@ -37,9 +37,9 @@ _Lister = Callable[[Machine, Subject, Any], Iterable[tuple[str, object]]]
 
 
 def _records(
-    machine: Machine, type_: Named, home: Subject, found: Iterable[tuple[str, object]]
+    machine: Machine, type_: Named, home: Subject, contents: Iterable[tuple[str, object]]
 ) -> tuple[Record, ...]:
-    listed = [Record(type_.name, label, home.repo_id, (home, item)) for label, item in found]
+    listed = [Record(type_.name, label, home.repo_id, (home, item)) for label, item in contents]
     machine.reserve(len(listed) * _CELLS_PER_RECORD)
     return tuple(listed)
 
@@ -48,7 +48,7 @@ def _lists(name: str, type_: Named, lister: _Lister) -> dict[str, Builtin]:
     """`(flows)` for the repository at hand, and `(repository-flows r)` for any."""
 
     def at_home(machine: Machine) -> Value:
-        home = machine.world.home()
+        home = machine.context.home()
         return _records(machine, type_, home, lister(machine, home, None))
 
     elsewhere = _related(REPOSITORY, type_, lister)
@@ -107,7 +107,7 @@ def _components(home: Subject, names: Iterable[str]) -> Iterator[tuple[str, str]
 
 
 def _component(machine: Machine, name: str) -> Value:
-    home = machine.world.home()
+    home = machine.context.home()
     known = home.graph.outline.components
     if name not in known:  # a misspelt name must not read as "nothing depends on it"
         raise unknown_name("unknown_component", "component", name[:200], known)
@@ -115,7 +115,7 @@ def _component(machine: Machine, name: str) -> Value:
 
 
 def _links(machine: Machine, home: Subject, outward: bool = True) -> Flows:
-    facts = (each for targets in home.outgoing.values() for each in targets.values())
+    facts = (flows for targets in home.outgoing.values() for flows in targets.values())
     _allow_for(machine, home, "flows", lambda: sum(map(len, facts)))
     return home.outgoing if outward else home.incoming
 
@@ -184,16 +184,16 @@ def _repository(machine: Machine, home: Subject) -> Record:
 
 def _finding(machine: Machine, subject: str, message: str, facts: Sequence[Record]) -> Value:
     machine.reserve(_CELLS_PER_RECORD + len(facts))
-    found = Found(subject, message, tuple(record.content[1] for record in facts))
-    return Record(FINDING.name, machine.text([subject, ": ", message]), "", found)
+    finding = Found(subject, message, tuple(record.content[1] for record in facts))
+    return Record(FINDING.name, machine.text([subject, ": ", message]), "", finding)
 
 
 FUNCTIONS: dict[str, Builtin] = {
-    "repository": _graph([], REPOSITORY, lambda m: _repository(m, m.world.home())),
+    "repository": _graph([], REPOSITORY, lambda m: _repository(m, m.context.home())),
     "repositories": _graph(
         [],
         list_of(REPOSITORY),
-        lambda m: m.listed(_repository(m, r) for r in m.world.repositories()),
+        lambda m: m.listed(_repository(m, r) for r in m.context.repositories()),
     ),
     "repository-id": _graph([REPOSITORY], STR, lambda _, record: record.label),
     **_lists(
@@ -222,35 +222,35 @@ FUNCTIONS: dict[str, Builtin] = {
     **_lists("facts", FACT, _facts),
     **_texts(
         FACT,
-        id=lambda each: each.id,
-        kind=lambda each: each.fact.kind,
-        subject=lambda each: each.subject,
-        target=lambda each: each.target,
-        file=lambda each: each.file,
-        target_file=lambda each: each.fact.target_file,
-        package=lambda each: each.fact.package,
-        technology=lambda each: each.fact.technology,
-        endpoint=lambda each: each.fact.endpoint,
-        confidence=lambda each: each.fact.confidence,
-        evidence=lambda each: each.fact.evidence,
+        id=lambda placed: placed.id,
+        kind=lambda placed: placed.fact.kind,
+        subject=lambda placed: placed.subject,
+        target=lambda placed: placed.target,
+        file=lambda placed: placed.file,
+        target_file=lambda placed: placed.fact.target_file,
+        package=lambda placed: placed.fact.package,
+        technology=lambda placed: placed.fact.technology,
+        endpoint=lambda placed: placed.fact.endpoint,
+        confidence=lambda placed: placed.fact.confidence,
+        evidence=lambda placed: placed.fact.evidence,
     ),
-    "fact-line": _field(FACT, NUM, lambda each: each.fact.line),
-    "fact-test?": _field(FACT, BOOL, lambda each: each.test),
-    "fact-type-only?": _field(FACT, BOOL, lambda each: each.fact.type_only),
-    "fact-standard?": _field(FACT, BOOL, lambda each: each.fact.standard),
+    "fact-line": _field(FACT, NUM, lambda placed: placed.fact.line),
+    "fact-test?": _field(FACT, BOOL, lambda placed: placed.test),
+    "fact-type-only?": _field(FACT, BOOL, lambda placed: placed.fact.type_only),
+    "fact-standard?": _field(FACT, BOOL, lambda placed: placed.fact.standard),
     **_lists("violations", VIOLATION, lambda m, home, _: ((v.id, v) for v in home.violations)),
     **_texts(
         VIOLATION,
-        id=lambda each: each.id,
-        type=lambda each: each.type,
-        rule=lambda each: each.rule,
-        message=lambda each: each.message,
-        from_=lambda each: each.source,
-        to=lambda each: each.target,
-        file=lambda each: each.file,
+        id=lambda violation: violation.id,
+        type=lambda violation: violation.type,
+        rule=lambda violation: violation.rule,
+        message=lambda violation: violation.message,
+        from_=lambda violation: violation.source,
+        to=lambda violation: violation.target,
+        file=lambda violation: violation.file,
     ),
     **_lists("contracts", CONTRACT, lambda m, home, _: sorted(home.spec.contracts.items())),
-    **_texts(CONTRACT, name=lambda each: each.name),
+    **_texts(CONTRACT, name=lambda contract: contract.name),
     "contract-endpoints": _graph(
         [CONTRACT], list_of(STR), lambda m, c: m.listed(e.name for e in c.content[1].endpoints)
     ),

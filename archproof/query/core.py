@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from archproof.query.problems import Place
+from archproof.query.problems import SourceRange
 from archproof.query.reader import Name
 
 Operator = Literal[
@@ -23,7 +23,7 @@ Operator = Literal[
 
 class Core(NamedTuple):
     operator: Operator
-    place: Place
+    place: SourceRange
     parts: tuple["Core", ...] = ()
     value: Any = None
     # What `lambda` and `let` bind. For a local: this use, then the name that binds it.
@@ -31,7 +31,7 @@ class Core(NamedTuple):
 
 
 def nodes(core: Core) -> Iterator[Core]:
-    """Each before its parts."""
+    """Every expression, each before its parts."""
     pending = [core]
     while pending:
         node = pending.pop()

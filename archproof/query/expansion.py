@@ -8,7 +8,7 @@ from archproof.query import limits, macros
 from archproof.query.core import Core
 from archproof.query.limits import Budget
 from archproof.query.macros import Macro, quoted_part
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 from archproof.query.reader import WRITTEN, Group, Literal, Name, Syntax
 from archproof.query.values import Symbol, Value
 
@@ -33,7 +33,9 @@ def expand(forms: Sequence[Syntax], functions: Collection[str]) -> Expanded:
             raise Problem(f"the macro {macro.name.text} is defined twice", macro.name.place)
     expressions = forms[len(defined) :]
     if not expressions:
-        raise Problem("the program has no expression", forms[-1].place if forms else Place(0, 0))
+        raise Problem(
+            "the program has no expression", forms[-1].place if forms else SourceRange(0, 0)
+        )
     if len(expressions) > 1:
         message = "a program is macro definitions, then one expression; join several with do"
         raise Problem(message, expressions[1].place)
@@ -100,8 +102,8 @@ class _Expander:
 
     def _local(self, name: Name) -> Core | None:
         for distance, scope in enumerate(reversed(self._scopes)):
-            if found := scope.get((name.text, name.mark)):
-                slot, binder = found
+            if binding := scope.get((name.text, name.mark)):
+                slot, binder = binding
                 return Core("local", name.place, value=(distance, slot), names=(name, binder))
         return None
 
@@ -167,7 +169,8 @@ class _Expander:
         return Core("if", form.place, (test, Core("do", form.place, (*body, nothing)), nothing))
 
     def do(self, form: Group, depth: int) -> Core | None:
-        return Core("do", form.place, self._each(form.items[1:], depth)) if form.items[1:] else None
+        body = form.items[1:]
+        return Core("do", form.place, self._each(body, depth)) if body else None
 
     def catch(self, form: Group, depth: int) -> Core | None:
         parts = form.items[1:]
@@ -220,7 +223,7 @@ class _Expander:
         return Core("template", syntax.place, tuple(parts), tuple(spliced))
 
 
-def _body(parts: tuple[Core, ...], place: Place) -> Core:
+def _body(parts: tuple[Core, ...], place: SourceRange) -> Core:
     return parts[0] if len(parts) == 1 else Core("do", place, parts)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from archproof.query.problems import Place
+from archproof.query.problems import SourceRange
 from archproof.query.reader import IMPLIED, Group, Name, Syntax, read
 
 WIDTH = 80
@@ -25,7 +25,7 @@ def formatted(text: str) -> str:
 
 
 class _Layout:
-    def __init__(self, text: str, comments: list[Place]) -> None:
+    def __init__(self, text: str, comments: list[SourceRange]) -> None:
         self.lines: list[str] = []
         self._text = text
         self._comments = comments
@@ -79,7 +79,7 @@ class _Layout:
         self.lines[-1] += "" if is_prefixed else ")"
 
     def _flat(self, syntax: Syntax, room: int) -> str | None:
-        """It on one line, if it fits and holds no comment."""
+        """The form on one line, if it fits and holds no comment."""
         if not isinstance(syntax, Group):
             text = self._written(syntax)
             return text if len(text) <= room and "\n" not in text else None
@@ -103,11 +103,11 @@ class _Layout:
     def _written(self, atom: Syntax) -> str:
         return self._text[atom.place.start : atom.place.end].replace("\r\n", "\n")
 
-    def _within(self, start: int, end: int) -> list[Place]:
+    def _within(self, start: int, end: int) -> list[SourceRange]:
         comments = self._comments
         return comments[bisect_left(comments, (start, 0)) : bisect_left(comments, (end, 0))]
 
-    def _has_comment(self, place: Place) -> bool:
+    def _has_comment(self, place: SourceRange) -> bool:
         index = bisect_left(self._comments, (place.start, 0))
         return index < len(self._comments) and self._comments[index].start < place.end
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archproof.model.text import counted
 from archproof.query import limits
 from archproof.query.core import Core
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 from archproof.query.reader import WRITTEN
 from archproof.query.types import (
     BOOL,
@@ -36,43 +36,45 @@ _ATOMS: dict[type, Named] = {int: NUM, float: NUM, str: STR, bool: BOOL, Symbol:
 
 class Inferred(NamedTuple):
     type: Type
-    effects: Mapping[Effect, Place]  # each with the first call that has it
-    types: list[tuple[Place, Type]]  # of every expression and bound name, each after its parts
+    effects: Mapping[Effect, SourceRange]  # each with the first call that has it
+    types: list[
+        tuple[SourceRange, Type]
+    ]  # of every expression and bound name, each after its parts
 
 
 def infer(core: Core, signatures: Mapping[str, Type], expected: Type | None = None) -> Inferred:
     inference = _Inference(signatures)
-    found = inference.type_of(core, inference.top, False, 0)
-    effects: dict[Effect, Place] = {}
+    inferred = inference.type_of(core, inference.top, False, 0)
+    effects: dict[Effect, SourceRange] = {}
     try:
         if expected:
-            inference.unifier.require(expected, found)
+            inference.unifier.require(expected, inferred)
         for place, (called, caught) in inference.top_calls:
             for call in reached(Effects(calls=[Call(called, caught)])):
                 inference.unifier.budget.spend()
                 effects = dict.fromkeys(sorted(escaping(call)), place) | effects
     except Problem as problem:
         raise problem.at(core.place) from None
-    return Inferred(found, effects, inference.types)
+    return Inferred(inferred, effects, inference.types)
 
 
 class _Inference:
     def __init__(self, signatures: Mapping[str, Type]) -> None:
         self.unifier = Unifier()
         self.top = Effects(0)
-        self.top_calls: list[tuple[Place, Call]] = []
-        self.types: list[tuple[Place, Type]] = []
+        self.top_calls: list[tuple[SourceRange, Call]] = []
+        self.types: list[tuple[SourceRange, Type]] = []
         self._signatures = signatures
         self._scopes: list[list[Type]] = []
 
     def type_of(self, node: Core, caller: Effects, caught: bool, depth: int) -> Type:
         """`caller` collects the effects, and `caught` is true inside the body of a `catch`."""
         try:
-            found = self._infer(node, caller, caught, limits.deeper(depth, "the program is"))
+            inferred = self._infer(node, caller, caught, limits.deeper(depth, "the program is"))
         except Problem as problem:
             raise problem.at(node.place) from None
-        self.types.append((node.place, found))
-        return found
+        self.types.append((node.place, inferred))
+        return inferred
 
     def _infer(self, node: Core, caller: Effects, caught: bool, depth: int) -> Type:
         unifier = self.unifier
@@ -125,8 +127,8 @@ class _Inference:
                 self._require(types[0], types[1], node.parts[1])
                 return types[0]
             case "until":
-                for part, found in zip(node.parts, types, strict=True):
-                    self._require(BOOL, found, part)
+                for part, actual in zip(node.parts, types, strict=True):
+                    self._require(BOOL, actual, part)
                 return BOOL
             case "template":
                 for part, found, is_spliced in zip(node.parts, types, node.value, strict=True):
@@ -150,19 +152,19 @@ class _Inference:
             wanted = counted(len(function.parameters), "argument")
             raise Problem(f"expected {least}{wanted}, found {len(given)}")
         taken = [*function.parameters, *([function.rest] * more if function.rest else ())]
-        for part, expected, found in zip(node.parts[1:], taken, given, strict=True):
-            self._require(expected, found, part)
+        for part, expected, actual in zip(node.parts[1:], taken, given, strict=True):
+            self._require(expected, actual, part)
         return function
 
-    def _require(self, expected: Type, found: Type, node: Core) -> None:
+    def _require(self, expected: Type, actual: Type, node: Core) -> None:
         try:
-            self.unifier.require(expected, found)
+            self.unifier.require(expected, actual)
         except Problem as problem:
             raise problem.at(node.place) from None
 
     def _leave_scope(self, node: Core) -> None:
         bound = zip(node.names, self._scopes.pop(), strict=True)
-        self.types += ((name.place, found) for name, found in bound if name.mark == WRITTEN)
+        self.types += ((name.place, inferred) for name, inferred in bound if name.mark == WRITTEN)
 
     def _constant(self, value: Value) -> Type:
         if value == ():

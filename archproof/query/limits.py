@@ -1,6 +1,6 @@
 """What one program may use. All are counts: no clock, signal or process is needed to stop it."""
 
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 
 SOURCE = 200_000  # characters
 # A level of expressions or calls takes at most three Python frames, and a level of a type or a
@@ -19,11 +19,11 @@ STEPS_PER_FACT = 100
 MEMORY_PER_FACT = 20
 
 
-def exceeded(what: str, place: Place | None = None) -> Problem:
+def exceeded(what: str, place: SourceRange | None = None) -> Problem:
     return Problem(f"limit exceeded: {what}", place, "limit_exceeded")
 
 
-def deeper(depth: int, what: str, place: Place | None = None, most: int = DEPTH) -> int:
+def deeper(depth: int, what: str, place: SourceRange | None = None, most: int = DEPTH) -> int:
     if depth >= most:
         raise exceeded(f"{what} nested more than {most} deep", place)
     return depth + 1

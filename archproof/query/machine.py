@@ -14,7 +14,7 @@ from archproof.query.types import Arrow
 from archproof.query.values import Function, Value, order_key, pieces
 
 if TYPE_CHECKING:
-    from archproof.query.subjects import World
+    from archproof.query.subjects import QueryContext
 
 _Scopes: TypeAlias = "tuple[list[Any], _Scopes] | tuple[()]"  # the innermost, and those around it
 _Item = TypeVar("_Item")
@@ -41,8 +41,8 @@ class _Closure(Function):
 
 
 class Machine:
-    def __init__(self, functions: Mapping[str, Builtin], world: "World") -> None:
-        self.world = world
+    def __init__(self, functions: Mapping[str, Builtin], context: "QueryContext") -> None:
+        self.context = context
         self.printed: list[str] = []
         self.granted: set[tuple[str, str]] = set()  # what has raised the limits by being read
         self.patterns: dict[str, re.Pattern[str]] = {}  # compiled for `matches?`
@@ -120,7 +120,7 @@ class Machine:
             case _:
                 values = [self.evaluate(part, scopes) for part in parts]
                 runs = zip(values, node.value, strict=True)
-                return self.joined([each if is_spliced else (each,) for each, is_spliced in runs])
+                return self.joined([run if is_spliced else (run,) for run, is_spliced in runs])
         return self.evaluate(parts[-1], scopes)
 
     # What builtins make is paid for before it exists, or is no larger than what they were given.
@@ -129,14 +129,14 @@ class Machine:
         self.memory.spend(_CELLS_PER_LIST + items)
 
     def listed(self, items: Iterable[_Item]) -> tuple[_Item, ...]:
-        found = tuple(items)
-        self.reserve(len(found))
-        return found
+        values = tuple(items)
+        self.reserve(len(values))
+        return values
 
     def joined(self, lists: Sequence[Sequence[_Item]]) -> tuple[_Item, ...]:
         self.steps.spend(len(lists))
         self.reserve(sum(map(len, lists)))
-        return tuple(item for each in lists for item in each)
+        return tuple(item for items in lists for item in items)
 
     def text(self, parts: Iterable[str]) -> str:
         kept = []

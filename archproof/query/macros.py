@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from archproof.query.limits import Budget
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 from archproof.query.reader import IMPLIED, Group, Literal, Name, Syntax, walk
 
 _REST = "&rest"
@@ -139,7 +139,7 @@ def _matches(pattern: Syntax, given: Syntax, bound: dict[str, Syntax], budget: B
 class _Filling(NamedTuple):
     bound: Mapping[str, Syntax]
     mark: int
-    place: Place  # of the use, so that a problem in the expansion points there
+    place: SourceRange  # of the use, so that a problem in the expansion points there
     budget: Budget
 
     def fill(self, template: Syntax, level: int) -> Sequence[Syntax]:
@@ -164,4 +164,4 @@ class _Filling(NamedTuple):
 def mentions(macro: Macro, text: str) -> bool:
     """Whether one of its templates has this name."""
     written = walk([clause.template for clause in macro.clauses])
-    return any(isinstance(each, Name) and each.text == text for each in written)
+    return any(isinstance(form, Name) and form.text == text for form in written)

@@ -6,7 +6,7 @@ from archproof.model.errors import ArchproofError, ErrorCode
 from archproof.spec.tokens import Source
 
 
-class Place(NamedTuple):
+class SourceRange(NamedTuple):
     """A range of a program's text, in code points."""
 
     start: int
@@ -14,17 +14,17 @@ class Place(NamedTuple):
 
 
 class Problem(Exception):
-    """One without a place gets that of the expression at which it surfaces."""
+    """A mistake in a program. Without a span, it gets that of the expression that raised it."""
 
     def __init__(
-        self, message: str, place: Place | None = None, code: ErrorCode = "invalid_program"
+        self, message: str, place: SourceRange | None = None, code: ErrorCode = "invalid_program"
     ) -> None:
         super().__init__(message)
         self.message = message
         self.place = place
         self.code = code
 
-    def at(self, place: Place) -> "Problem":
+    def at(self, place: SourceRange) -> "Problem":
         self.place = self.place or place
         return self
 

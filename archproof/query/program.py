@@ -9,7 +9,7 @@ from archproof.query.inference import Inferred, infer
 from archproof.query.machine import Machine
 from archproof.query.problems import Problem
 from archproof.query.reader import read
-from archproof.query.subjects import World
+from archproof.query.subjects import QueryContext
 from archproof.query.types import Effect, Type, shown
 from archproof.query.values import Value
 
@@ -27,15 +27,15 @@ class Program(NamedTuple):
         return shown(self.inferred.type)[0]
 
     def type_at(self, offset: int) -> str | None:
-        """That of the smallest expression around the offset."""
+        """The type of the smallest expression around the offset."""
         around = [
             type_name
             for type_name in self.inferred.types
             if type_name[0].start <= offset < type_name[0].end
         ]
         # All that a macro builds has the place of its use, and the last of those is the whole.
-        found = min(reversed(around), key=lambda each: each[0].end - each[0].start, default=None)
-        return shown(found[1])[0] if found else None
+        smallest = min(reversed(around), key=lambda each: each[0].end - each[0].start, default=None)
+        return shown(smallest[1])[0] if smallest else None
 
     def require_only(self, allowed: Collection[Effect]) -> None:
         refused = sorted(effect for effect in self.inferred.effects if effect not in allowed)
@@ -43,10 +43,10 @@ class Program(NamedTuple):
             message = f"unhandled effect: {', '.join(refused)}"
             raise Problem(message, self.inferred.effects[refused[0]], "unhandled_effect")
 
-    def run(self, allowed: Collection[Effect], world: World) -> tuple[Value, Machine]:
+    def run(self, allowed: Collection[Effect], context: QueryContext) -> tuple[Value, Machine]:
         """Nothing runs unless every effect of the program is `allowed`."""
         self.require_only(allowed)
-        machine = Machine(PRELUDE, world)
+        machine = Machine(PRELUDE, context)
         return machine.evaluate(self.expanded.core), machine
 
 

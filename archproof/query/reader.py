@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archproof.query import limits
-from archproof.query.problems import Place, Problem
+from archproof.query.problems import Problem, SourceRange
 from archproof.query.values import ESCAPES, Number, number
 
 PREFIXES = {"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquote-splicing"}
@@ -31,18 +31,18 @@ _BOOLEANS = {"true": True, "false": False, "#t": True, "#f": False}
 
 class Literal(NamedTuple):
     value: Number | bool | str
-    place: Place
+    place: SourceRange
 
 
 class Name(NamedTuple):
     text: str
-    place: Place
+    place: SourceRange
     mark: int = WRITTEN  # or the number of the macro expansion that introduced it
 
 
 class Group(NamedTuple):
     items: tuple["Syntax", ...]
-    place: Place
+    place: SourceRange
 
     @property
     def head(self) -> str | None:
@@ -54,22 +54,24 @@ Syntax = Literal | Name | Group
 
 class Reading(NamedTuple):
     forms: list[Syntax]
-    comments: list[Place]
+    comments: list[SourceRange]
 
 
 class _Open(NamedTuple):
     token: str  # "(" or a prefix
-    place: Place
+    place: SourceRange
     items: list[Syntax]
 
 
 def read(text: str) -> Reading:
     if len(text) > limits.SOURCE:
-        raise limits.exceeded(f"a program has more than {limits.SOURCE:,} characters", Place(0, 0))
+        raise limits.exceeded(
+            f"a program has more than {limits.SOURCE:,} characters", SourceRange(0, 0)
+        )
     reading = Reading([], [])
     pending: list[_Open] = []
     for token in _TOKEN.finditer(text):
-        kind, place = token.lastgroup, Place(*token.span())
+        kind, place = token.lastgroup, SourceRange(*token.span())
         if kind == "comment":
             reading.comments.append(place)
         elif kind in ("open", "prefix"):
@@ -82,7 +84,7 @@ def read(text: str) -> Reading:
             while pending and pending[-1].token != "(":
                 prefix = pending.pop()
                 name = Name(PREFIXES[prefix.token], prefix.place, IMPLIED)
-                done = Group((name, done), Place(prefix.place.start, done.place.end))
+                done = Group((name, done), SourceRange(prefix.place.start, done.place.end))
             (pending[-1].items if pending else reading.forms).append(done)
     if pending:
         raise _unfinished(pending[-1])
@@ -100,13 +102,13 @@ def walk(forms: Sequence[Syntax]) -> Iterator[Syntax]:
             yield syntax
 
 
-def _closed(pending: list[_Open], place: Place) -> Syntax:
+def _closed(pending: list[_Open], place: SourceRange) -> Syntax:
     if not pending:
         raise Problem("this ) closes nothing", place)
     opened = pending.pop()
     if opened.token != "(":
         raise _unfinished(opened)
-    return Group(tuple(opened.items), Place(opened.place.start, place.end))
+    return Group(tuple(opened.items), SourceRange(opened.place.start, place.end))
 
 
 def _unfinished(opened: _Open) -> Problem:
@@ -115,7 +117,7 @@ def _unfinished(opened: _Open) -> Problem:
     return Problem(f"nothing follows this {opened.token}", opened.place)
 
 
-def _atom(text: str, place: Place) -> Syntax:
+def _atom(text: str, place: SourceRange) -> Syntax:
     if text[0] == '"':
         return Literal(_unescaped(text, place), place)
     if text in _BOOLEANS:
@@ -129,13 +131,13 @@ def _atom(text: str, place: Place) -> Syntax:
         raise problem.at(place) from None
 
 
-def _unescaped(text: str, place: Place) -> str:
+def _unescaped(text: str, place: SourceRange) -> str:
     def character(escape: re.Match[str]) -> str:
         if escape[1] is None:
             return "\n"  # a string means the same whichever line ends a checkout has
         if escape[1] not in ESCAPES:
             start = place.start + 1 + escape.start()
-            raise Problem(f"unknown escape {escape[0]}", Place(start, start + 2))
+            raise Problem(f"unknown escape {escape[0]}", SourceRange(start, start + 2))
         return ESCAPES[escape[1]]
 
     return re.sub(r"\\(.)|\r\n", character, text[1:-1], flags=re.DOTALL)

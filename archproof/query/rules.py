@@ -21,7 +21,7 @@ from archproof.query import limits
 from archproof.query.architecture import FINDING, Found
 from archproof.query.problems import Problem
 from archproof.query.program import ALLOWED, Program, checked
-from archproof.query.subjects import Broken, Subject, World
+from archproof.query.subjects import Broken, QueryContext, Subject
 from archproof.query.types import list_of
 from archproof.query.values import Record
 from archproof.spec.declarations import Spec
@@ -82,8 +82,8 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     # Only this repository, so that one commit gets one verdict wherever it is checked.
     home = Subject(graph.repo_id, whole_graph, stated_violations, view.probable)
     with _blamed_on(source):
-        value, machine = program.run(ALLOWED, World(lambda: home, lambda: [home]))
-        results: list[Found] = [each.content for each in cast(tuple[Record, ...], value)]
+        value, machine = program.run(ALLOWED, QueryContext(lambda: home, lambda: [home]))
+        results: list[Found] = [record.content for record in cast(tuple[Record, ...], value)]
         for result in results:
             machine.output.spend(1 + len(result.subject) + len(result.message))
             machine.memory.spend(limits.MEMORY_PER_FACT * max(len(result.facts), 1))
@@ -95,9 +95,9 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
         yield from _findings(rule, view, found, number)
 
 
-def _findings(rule: Rule, view: View, found: Found, number: int) -> Iterator[Finding]:
-    """One for each fact. Those of one subject are merged into one violation."""
-    subject, message, facts = found
+def _findings(rule: Rule, view: View, result: Found, number: int) -> Iterator[Finding]:
+    """One finding for each fact. Those of one subject are merged into one violation."""
+    subject, message, facts = result
     outline, scope = view.entities.outline, view.evidence.scope
     concerns = None
     if not facts:
@@ -116,7 +116,7 @@ def _findings(rule: Rule, view: View, found: Found, number: int) -> Iterator[Fin
         fact = Fact("custom", line, message)
         repo_id = view.evidence.graph.repo_id
         facts = (statement(repo_id, component, subject, file, fact, number=number),)
-    files = dict.fromkeys((each.file for each in facts), "It holds what the rule reports")
+    files = dict.fromkeys((placed.file for placed in facts), "It holds what the rule reports")
     advice = Advice("follow_custom_rule", (), files, rule.because or f"See {rule.text}", "low")
     for placed in facts:
         made = finding_at(rule, "custom_violation", [subject], placed, message, advice)

@@ -26,7 +26,7 @@ def _folded(step: Callable[[Any, Any], Number], unit: int) -> Builtin:
     """With one argument it starts from `unit`, so that (- 5) is -5."""
 
     def run(_: Machine, *numbers: Number) -> Number:
-        terms = numbers if numbers[1:] else (unit, *numbers)
+        terms = numbers if len(numbers) > 1 else (unit, *numbers)
         return reduce(lambda left, right: number(step(left, right)), terms)
 
     return Builtin(arrow([], NUM, "DivByZero" if step is _divide else None, rest=NUM), run)
@@ -139,7 +139,7 @@ def _sorted(machine: Machine, items: _Items, keys: _Items) -> _Items:
 
 
 def _groups(machine: Machine, items: _Items, keys: _Items) -> tuple[_Items, ...]:
-    """In the order of their first items. Sorting finds them: hashes can be made to collide."""
+    """Groups in the order of their first items. It sorts, as hashes can be made to collide."""
     groups: list[list[int]] = []
     ranks = _keys(machine, keys)
     for index in _sorted(machine, tuple(range(len(items))), keys):

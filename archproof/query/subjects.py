@@ -68,21 +68,21 @@ class Subject:
     @cached_property
     def outgoing(self) -> Flows:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
-        found: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
+        by_source: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
         emitted, self._other_gaps = self.evidence.flows_beside_the_graph()
         for placed in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
             self.met_probable |= placed.kind == "flow" and placed.fact.confidence == "probable"
             if placed.kind == "flow" and placed.fact.confidence in self._counted:
-                found[placed.subject or ""][placed.target or ""].append(placed)
-        return {source: dict(sorted(found[source].items())) for source in sorted(found)}
+                by_source[placed.subject or ""][placed.target or ""].append(placed)
+        return {source: dict(sorted(by_source[source].items())) for source in sorted(by_source)}
 
     @cached_property
     def incoming(self) -> Flows:
-        found: dict[str, dict[str, Sequence[PlacedFact]]] = {}
+        by_target: dict[str, dict[str, Sequence[PlacedFact]]] = {}
         for source, targets in self.outgoing.items():
             for target, facts in targets.items():
-                found.setdefault(target, {})[source] = facts
-        return found
+                by_target.setdefault(target, {})[source] = facts
+        return by_target
 
     @cached_property
     def leads_to(self) -> Mapping[str, Set[str]]:
@@ -100,11 +100,11 @@ class Subject:
 
     @cached_property
     def led_from(self) -> Mapping[str, Set[str]]:
-        found: dict[str, set[str]] = {}
+        sources: dict[str, set[str]] = {}
         for source, targets in self.leads_to.items():
             for target in targets:
-                found.setdefault(target, set()).add(source)
-        return found
+                sources.setdefault(target, set()).add(source)
+        return sources
 
     def _step_ends(self, paths: Sequence[str]) -> set[str]:
         outline = self.graph.outline
@@ -139,6 +139,6 @@ class Subject:
         return [fact for path in paths for fact in records[path].facts]
 
 
-class World(NamedTuple):
+class QueryContext(NamedTuple):
     home: Callable[[], Subject]  # the repository that the program is run on
     repositories: Callable[[], Sequence[Subject]]  # all that it may see, that one included

@@ -73,12 +73,12 @@ def arrow(
 
 
 def resolved(type_: Type) -> Type:
-    found = type_
-    while isinstance(found, Variable) and found.link is not None:
-        found = found.link
+    end = type_
+    while isinstance(end, Variable) and end.link is not None:
+        end = end.link
     while isinstance(type_, Variable) and type_.link is not None:
-        type_.link, type_ = found, type_.link
-    return found
+        type_.link, type_ = end, type_.link
+    return end
 
 
 def parts_of(type_: Named | Arrow) -> tuple[Type, ...]:
@@ -91,8 +91,8 @@ def reached(effects: Effects) -> Iterator[Call]:
     """`effects` and all that it calls, each with whether a `catch` lies on the way there."""
     pending, seen = [Call(effects)], set()
     while pending:
-        each, caught = pending.pop()
-        call = Call(each.current(), caught)
+        part, caught = pending.pop()
+        call = Call(part.current(), caught)
         yield call
         if call not in seen:
             seen.add(call)

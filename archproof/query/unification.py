@@ -33,11 +33,11 @@ class Unifier:
     def variable(self) -> Variable:
         return Variable(self.level)
 
-    def require(self, expected: Type, found: Type) -> None:
+    def require(self, expected: Type, actual: Type) -> None:
         try:
-            self._unify(expected, found, 0)
+            self._unify(expected, actual, 0)
         except _Mismatch:
-            raise Problem("expected {}, found {}".format(*shown(expected, found))) from None
+            raise Problem("expected {}, found {}".format(*shown(expected, actual))) from None
 
     def add_call(self, caller: Effects, call: Call) -> None:
         caller.current().calls.append(call)
@@ -88,33 +88,33 @@ class Unifier:
             rest = part.rest and copy(part.rest, depth)
             return Arrow(parameters, rest, copy(part.result, depth), effects_copy(part.effects))
 
-        found = copy(type_, 0)
+        copied = copy(type_, 0)
         while pending:
             original = pending.pop()
             self.budget.spend(len(original.calls))
             copies[original].calls = [Call(effects_copy(e), caught) for e, caught in original.calls]
-        return found
+        return copied
 
-    def _unify(self, expected: Type, found: Type, depth: int) -> None:
+    def _unify(self, expected: Type, actual: Type, depth: int) -> None:
         self.budget.spend()
-        expected, found = resolved(expected), resolved(found)
-        if expected is found:
+        expected, actual = resolved(expected), resolved(actual)
+        if expected is actual:
             return
         depth = limits.deeper(depth, "a type is", most=limits.VALUE_DEPTH)
         if isinstance(expected, Variable):
-            self._bind(expected, found)
-        elif isinstance(found, Variable):
-            self._bind(found, expected)
-        elif isinstance(expected, Named) and isinstance(found, Named):
-            if expected.name != found.name:
+            self._bind(expected, actual)
+        elif isinstance(actual, Variable):
+            self._bind(actual, expected)
+        elif isinstance(expected, Named) and isinstance(actual, Named):
+            if expected.name != actual.name:
                 raise _Mismatch
-            for wanted, given in zip(expected.arguments, found.arguments, strict=True):
+            for wanted, given in zip(expected.arguments, actual.arguments, strict=True):
                 self._unify(wanted, given, depth)
-        elif isinstance(expected, Arrow) and isinstance(found, Arrow):
-            for taken, passed in _argument_pairs(expected, found):
+        elif isinstance(expected, Arrow) and isinstance(actual, Arrow):
+            for taken, passed in _argument_pairs(expected, actual):
                 self._unify(taken, passed, depth)
-            self._unify(expected.result, found.result, depth)
-            self._merge(expected.effects.current(), found.effects.current())
+            self._unify(expected.result, actual.result, depth)
+            self._merge(expected.effects.current(), actual.effects.current())
         else:
             raise _Mismatch
 
@@ -142,10 +142,10 @@ class Unifier:
         pending = [effects]
         while pending:
             self.budget.spend()
-            each = pending.pop().current()
-            if each.level > level:
-                each.level = level
-                pending += (call.effects for call in each.calls)
+            part = pending.pop().current()
+            if part.level > level:
+                part.level = level
+                pending += (call.effects for call in part.calls)
 
     def _parts(self, type_: Type) -> Iterator[Type]:
         pending = [type_]
@@ -157,11 +157,11 @@ class Unifier:
                 pending += parts_of(part)
 
 
-def _argument_pairs(expected: Arrow, found: Arrow) -> list[tuple[Type, Type]]:
+def _argument_pairs(expected: Arrow, actual: Arrow) -> list[tuple[Type, Type]]:
     """What `found` takes, beside what it will be given. `+` can stand in for a function of two."""
-    more = len(expected.parameters) - len(found.parameters)
-    if more < 0 or (found.rest is None and (more or expected.rest)):
+    more = len(expected.parameters) - len(actual.parameters)
+    if more < 0 or (actual.rest is None and (more or expected.rest)):
         raise _Mismatch
     given = [*expected.parameters, *([expected.rest] if expected.rest else ())]
-    taken = [*found.parameters, *([found.rest] * len(given) if found.rest else ())]
+    taken = [*actual.parameters, *([actual.rest] * len(given) if actual.rest else ())]
     return list(zip(taken, given, strict=False))

@@ -10,7 +10,7 @@ from archproof.spec.checks.contradictions import warn_of_contradictions
 from archproof.spec.checks.fields import FieldCheck
 from archproof.spec.checks.names import NameCheck
 from archproof.spec.checks.rule_sense import check_rule
-from archproof.spec.checks.scope import Scope
+from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import Spec
 from archproof.spec.loader import Loader
 from archproof.spec.problems import Problems
@@ -29,7 +29,7 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
     loader.load(root, content)
     files = tuple(loader.sources)
 
-    scope = Scope(loader.files, problems)
+    scope = Declarations(loader.files, problems)
     if not problems.full:  # else parsing stopped early, and declarations are missing
         _check_uses(loader, scope, problems)
         for written in scope.rules:
@@ -57,7 +57,7 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
     )
 
 
-def _check_uses(loader: Loader, scope: Scope, problems: Problems) -> None:
+def _check_uses(loader: Loader, scope: Declarations, problems: Problems) -> None:
     names = NameCheck(scope, problems, all_files_read=loader.complete)
     fields = FieldCheck(scope, problems)
     for use in (use for file in loader.files for use in file.uses):
@@ -76,7 +76,7 @@ def _check_uses(loader: Loader, scope: Scope, problems: Problems) -> None:
                 fields.comparison(use)
 
 
-def _report_no_component(root: Source, scope: Scope, problems: Problems) -> None:
+def _report_no_component(root: Source, scope: Declarations, problems: Problems) -> None:
     # A file of shared nodes or types claims nothing, and aglc accepts it on its own. An empty
     # spec, or one with rules, would pass every repository without having read a file.
     is_fragment = bool(scope.declarations) and not scope.rules

@@ -65,8 +65,10 @@ def _diagnostic(token: Token, message: str, hint: str | None, near: Collection[s
     return Diagnostic(message, span, token.source.line(span.line), suggestion or hint)
 
 
-def _in_order(found: Iterable[Diagnostic], files: Sequence[str]) -> tuple[Diagnostic, ...]:
+def _in_order(diagnostics: Iterable[Diagnostic], files: Sequence[str]) -> tuple[Diagnostic, ...]:
     rank = {name: number for number, name in enumerate(files)}
     return tuple(
-        sorted(found, key=lambda diagnostic: (rank[diagnostic.span.file], diagnostic.span.start))
+        sorted(
+            diagnostics, key=lambda diagnostic: (rank[diagnostic.span.file], diagnostic.span.start)
+        )
     )

@@ -23,7 +23,7 @@ _CHOICES = {
 
 
 def parse_queries(files: Mapping[str, bytes]) -> list[Query]:
-    found: dict[str, Query] = {}
+    by_id: dict[str, Query] = {}
     for path, content in files.items():
         file = YamlFile(path, content)
         if file.root is None:
@@ -31,11 +31,11 @@ def parse_queries(files: Mapping[str, bytes]) -> list[Query]:
             raise ArchproofError("invalid_file", message, Span(path, 0, 0, 1, 1))
         fields = _fields(file, file.root, "a query", _KEYS)
         query = _query(file, fields, path)
-        if query.id in found:
-            message = f"the id '{query.id}' is also that of {found[query.id].file}"
+        if query.id in by_id:
+            message = f"the id '{query.id}' is also that of {by_id[query.id].file}"
             raise file.error(fields["id"], message)
-        found[query.id] = query
-    return list(found.values())
+        by_id[query.id] = query
+    return list(by_id.values())
 
 
 def _query(file: YamlFile, fields: Mapping[str, yaml.Node], path: str) -> Query:
@@ -47,7 +47,7 @@ def _query(file: YamlFile, fields: Mapping[str, yaml.Node], path: str) -> Query:
     match = {}
     for key, node in file.mapping(fields["match"], "`match`").items():
         values = node.value if isinstance(node, yaml.SequenceNode) and node.value else [node]
-        match[key] = tuple(file.text(each, f"the value of `{key}`") for each in values)
+        match[key] = tuple(file.text(item, f"the value of `{key}`") for item in values)
     emitted = file.mapping(fields["emit"], "`emit`")
     if "kind" not in emitted:
         raise file.error(fields["emit"], "the key 'kind' is missing")

@@ -38,12 +38,15 @@ _RECEIVING_TYPES = {
 
 def receivers(spec: Spec, technology: str) -> list[str]:
     """The entity of that very name, else every fitting resource, else every fitting node."""
-    if any(technology in each for each in (spec.resources, spec.nodes, spec.components)):
+    if any(
+        technology in declared_names
+        for declared_names in (spec.resources, spec.nodes, spec.components)
+    ):
         return [technology]
     types = _RECEIVING_TYPES.get(technology, technology).split()
     for declared in (spec.resources, spec.nodes):
-        if found := [node.name for node in declared.values() if node.type in types]:
-            return found
+        if typed := [node.name for node in declared.values() if node.type in types]:
+            return typed
     return []
 
 
@@ -53,7 +56,7 @@ def has_datastore(spec: Spec) -> bool:
 
 
 def receivers_of(spec: Spec, fact: Fact) -> list[str]:
-    """All that an access may reach. Only literals in the code rule a database out."""
+    """The nodes that an access may reach. Only literals in the code rule a database out."""
     if opened := _dialects(fact, "opens"):
         return _receiving(spec, opened)
     if configured := _dialects(fact, "configured"):

@@ -25,7 +25,7 @@ def folded(name: str) -> str:
 
 def spelt_as_in(declared: Iterable[str], name: str) -> str:
     """The spec's spelling of what code calls `name`, or `name` if it has none."""
-    alike = [each for each in declared if folded(each) == folded(name)]
+    alike = [known for known in declared if folded(known) == folded(name)]
     return name if name in alike or len(alike) != 1 else alike[0]
 
 
@@ -44,20 +44,20 @@ class Speller:
 
     def respelt(self, query: Query, values: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
         """The values as the spec spells them, and the names among them that it lacks."""
-        found = dict(values)
+        respelt = dict(values)
         for word in self._free_words.keys() & values.keys():
-            found[word] = spelt_as_in(self._free_words[word], values[word])
+            respelt[word] = spelt_as_in(self._free_words[word], values[word])
         if (key := _FIELD_KEYS.get(query.kind)) is None:
-            return found, self._stray_owners(query, values)
+            return respelt, self._stray_owners(query, values)
         data = values.get("data") or values["subject"]
         if data not in self._spec.data_types:
-            return found, [data]
+            return respelt, [data]
         if (path := self._path(data, values[key])) is None:
-            return found, [f"{data}.{values[key]}"] if _is_literal(query, key) else []
-        found[key] = path
+            return respelt, [f"{data}.{values[key]}"] if _is_literal(query, key) else []
+        respelt[key] = path
         states = states_of(self._spec, data, path) if query.kind == "transition" else ()
         is_stray = states and spelt_as_in(states, values["to"]) not in states
-        return found, [values["to"]] if is_stray else []
+        return respelt, [values["to"]] if is_stray else []
 
     def _stray_owners(self, query: Query, values: Mapping[str, str]) -> list[str]:
         """An operation's data type, and an event's scope."""

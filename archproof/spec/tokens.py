@@ -17,7 +17,7 @@ class Source:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
-        self._line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(text))]
+        self._line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(text))]
 
     def span(self, start: int, end: int) -> Span:
         line = bisect_right(self._line_starts, start)

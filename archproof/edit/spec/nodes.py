@@ -36,9 +36,9 @@ class SpecFile:
         self._index = {token.start: index for index, token in enumerate(self.tokens)}
 
     def declarations(self) -> Iterator[tuple[Declaration, Sequence[Token]]]:
-        """Each with its tokens, from its keyword on."""
+        """Each declaration with its tokens, from its keyword on."""
         declared = self.parsed.declarations
-        starts = [self._index[each.name.start] - 1 for each in declared]
+        starts = [self._index[declaration.name.start] - 1 for declaration in declared]
         for declaration, (start, limit) in zip(declared, pairwise([*starts, -1]), strict=True):
             tokens, depth = self.tokens[start:limit], 0
             for count, token in enumerate(tokens, 1):

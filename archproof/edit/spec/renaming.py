@@ -28,11 +28,11 @@ def renamed(
     target: Target, symbol: Symbol, to: str, specs: Sequence[Symbols], around: EditContext
 ) -> Edit:
     declaration, place = symbol.declaration, symbol.declaration.name.span
-    compiled = [compile_spec(each.root, around.revision.read) for each in specs]
+    compiled = [compile_spec(spec_symbols.root, around.revision.read) for spec_symbols in specs]
     if how := _use_outside(symbol, around):
         raise target.is_seen_outside(how)
     changes: dict[str, list[tuple[int, int, str]]] = {}
-    for token, meant in (mention for each in specs for mention in each.mentions):
+    for token, meant in (mention for spec_symbols in specs for mention in spec_symbols.mentions):
         if meant and meant.declaration.name.span == place:
             changes.setdefault(token.source.name, []).append((token.start, token.end, to))
     if outside := next((path for path in changes if path.startswith(("../", "/"))), None):

@@ -7,13 +7,13 @@ from archproof.model.errors import ArchproofError, did_you_mean
 from archproof.onboarding.converters import dependency_cruiser, import_linter, tach
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Draft
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 
 
 class _Tool(NamedTuple):
     files: tuple[str, ...]  # in the order in which the tool itself looks
     settings: Callable[[Table], Table | None]  # its part of a file, if it has one
-    convert: Callable[[Table, Survey], Draft]
+    convert: Callable[[Table, CodeOverview], Draft]
 
 
 _TOOLS = {
@@ -31,7 +31,7 @@ _TOOLS = {
 }
 
 
-def convert(source: str, survey: Survey) -> Draft:
+def convert(source: str, survey: CodeOverview) -> Draft:
     """`source` is a tool's name, or the path of its configuration."""
     for name, settings in _configurations(source, survey):
         draft = _TOOLS[name].convert(settings, survey)
@@ -49,7 +49,7 @@ def convert(source: str, survey: Survey) -> Draft:
     raise ArchproofError("invalid_file", f"'{source}' configures none of {', '.join(_TOOLS)}")
 
 
-def _configurations(source: str, survey: Survey) -> Iterator[tuple[str, Table]]:
+def _configurations(source: str, survey: CodeOverview) -> Iterator[tuple[str, Table]]:
     if source in _TOOLS:
         places = [(source, path) for path in _TOOLS[source].files]
     else:

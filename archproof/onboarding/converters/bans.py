@@ -31,7 +31,7 @@ def flow_rules(pairs: Iterable[Pair], everything: Collection[str]) -> list[str]:
     for source, target in dict.fromkeys(pairs):
         if source != target:
             targets[source].append(target)
-    if len(targets) > 1 and all({a, *each} == targets.keys() for a, each in targets.items()):
+    if len(targets) > 1 and all({a, *banned} == targets.keys() for a, banned in targets.items()):
         return [f"independent {', '.join(targets)}"]
     rules = []
     for source, denied in targets.items():
@@ -50,16 +50,16 @@ def only(source: str, allowed: Sequence[str]) -> str:
 
 def _by_family(pairs: Iterable[Pair], families: Families) -> list[Pair]:
     """Names a family where all its members are meant, which covers the members to come."""
-    found = [(a, b) for a, b in dict.fromkeys(pairs) if a != b]
+    distinct = [(a, b) for a, b in dict.fromkeys(pairs) if a != b]
     for _ in ("sources", "targets"):
         for family, members in families.items():
-            present = set(found)
+            present = set(distinct)
             whole = {
                 b
-                for b in {b for _, b in found}
+                for b in {b for _, b in distinct}
                 if all((member, b) in present for member in members if member != b)
             }
-            merged = ((family if a in members and b in whole else a, b) for a, b in found)
-            found = list(dict.fromkeys(merged))
-        found = [(b, a) for a, b in found]
-    return found
+            merged = ((family if a in members and b in whole else a, b) for a, b in distinct)
+            distinct = list(dict.fromkeys(merged))
+        distinct = [(b, a) for a, b in distinct]
+    return distinct

@@ -38,7 +38,7 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
         return next((e for e in endings if typical(parent(path), e) == answers(path)), path)
 
     ending = {path: ending_of(path) for path in files}
-    endings = sorted({each for path, each in ending.items() if each != path} | {""})
+    endings = sorted({suffix for path, suffix in ending.items() if suffix != path} | {""})
 
     @cache
     def stands_out(folder: str) -> bool:
@@ -61,12 +61,17 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
             words[-1] = words[-1].rpartition(".")[0]
             found.append((words, literal(place), [], paths))
             continue
-        others = {e for (p, k), each in own.items() if p == place and k != key for e in each}
+        others = {
+            e
+            for (p, k), other_endings in own.items()
+            if p == place and k != key
+            for e in other_endings
+        }
         longer = sorted(e for e in others if any(e != m and e.endswith(m) for m in mine))
         glob, exclude = globs[place, key], [f"**/*{literal(e)}" for e in longer]
         # A file belongs to the cell of the nearest folder, but globs that cross would share it.
         inner = (g for (p, _), g in globs.items() if p != place and place in upwards(p))
-        exclude += [each for each in inner if not lies_inside(each, glob)]
+        exclude += [inner_glob for inner_glob in inner if not lies_inside(inner_glob, glob)]
         words[-1] = (words[-1] or "other") + ("" if "" in mine else f" {mine[0].split('.')[1]}")
         found.append((words, glob, exclude, paths))
     names = distinct_names([words for words, *_ in found], "Files")

@@ -15,7 +15,7 @@ from archproof.onboarding.converters.cells import ANY_NAME, Cell, cells_of
 from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table
 from archproof.onboarding.drafts import Block, Difference, Draft, Effect, Part, distinct_names
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 
 _PATHS = ("path", "pathNot")
 _TO = (*_PATHS, "reachable", "circular", "dependencyTypes", "dependencyTypesNot")
@@ -33,7 +33,7 @@ def settings_in(file: Table) -> Table | None:
     return file if file.values.keys() & {"forbidden", "allowed", "required", "extends"} else None
 
 
-def convert(settings: Table, survey: Survey) -> Draft:
+def convert(settings: Table, survey: CodeOverview) -> Draft:
     return _Conversion(settings, survey).draft()
 
 
@@ -65,14 +65,14 @@ class _End(NamedTuple):
         return not is_out and _compiled(self.path).search(path) is not None
 
     def given(self, source: "_End", path: str) -> "_End":
-        """With `$1` and so on replaced by what the groups of `source` match in `path`."""
+        """This end, with `$1` and so on replaced by what the groups of `source` match in `path`."""
         match = _compiled(source.path).search(path)
         groups = [match[0], *filter(None, match.groups())] if match else []
 
         def group(number: re.Match[str]) -> str:
             return re.escape(groups[int(number[1])]) if int(number[1]) < len(groups) else number[0]
 
-        return _End(*(_GROUP.sub(group, each) for each in self))
+        return _End(*(_GROUP.sub(group, pattern) for pattern in self))
 
 
 class _Rule:
@@ -103,7 +103,7 @@ class _Rule:
 
 
 class _Conversion:
-    def __init__(self, settings: Table, survey: Survey) -> None:
+    def __init__(self, settings: Table, survey: CodeOverview) -> None:
         self._settings, self._survey = settings, survey
         self._differences: list[Difference] = []
         self._options = settings.table("options")
@@ -121,7 +121,7 @@ class _Conversion:
         forbidden = dict(self._rules("forbidden"))
         allowed = dict(self._rules("allowed"))
         try:
-            patterns = [_compiled(each) for each in self._scope if each]
+            patterns = [_compiled(pattern) for pattern in self._scope if pattern]
         except _Unconvertible as error:
             raise settings.error(str(error)) from None
         patterns += [p for rule in (*forbidden.values(), *allowed.values()) for p in rule.patterns]
@@ -237,9 +237,9 @@ class _Conversion:
         def reach(start: str) -> set[str]:
             seen, pending = {start}, [start]
             while pending:
-                found = set(imported[pending.pop()]) - seen
-                seen |= found
-                pending += found
+                fresh = set(imported[pending.pop()]) - seen
+                seen |= fresh
+                pending += fresh
             return seen
 
         return lambda placed: placed.file not in reach(placed.fact.target_file or "")

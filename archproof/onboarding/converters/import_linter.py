@@ -28,7 +28,7 @@ from archproof.onboarding.drafts import (
     below,
     distinct_names,
 )
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 
 # A contract's rules can be written only when all contracts have named their modules.
 Rules = Callable[[Components], list[str]]
@@ -64,14 +64,14 @@ def settings_in(file: Table) -> Table | None:
     return file if file.values.keys() & {"root_package", "root_packages"} else None
 
 
-def convert(settings: Table, survey: Survey) -> Draft:
+def convert(settings: Table, survey: CodeOverview) -> Draft:
     project = _Project(settings, survey)
     contracts = [_Contract(project, table) for table in settings.tables("contracts")]
-    writers = [each.rules() for each in contracts]
+    writers = [contract.rules() for contract in contracts]
     components = Components(survey, project.index, project.named, project.parents)
     project.differences += map(unread_source, components.unread)
     blocks = []
-    names = distinct_names([[each.short_name] for each in contracts], "Contract")
+    names = distinct_names([[contract.short_name] for contract in contracts], "Contract")
     for name, contract, write in zip(names, contracts, writers, strict=True):
         if rules := write(components):
             blocks.append(contract.block(name, rules))
@@ -81,17 +81,17 @@ def convert(settings: Table, survey: Survey) -> Draft:
 
 
 class _Project:
-    def __init__(self, settings: Table, survey: Survey) -> None:
+    def __init__(self, settings: Table, survey: CodeOverview) -> None:
         self.survey = survey
         self.packages = settings.texts("root_packages") or [settings.text("root_package")]
         self.ignores_types = settings.flag("exclude_type_checking_imports")
-        folders = {self._folder_of(each, settings): each for each in self.packages}
-        files = [p for p in survey.code if p.startswith(tuple(f"{each}/" for each in folders))]
+        folders = {self._folder_of(package, settings): package for package in self.packages}
+        files = [p for p in survey.code if p.startswith(tuple(f"{folder}/" for folder in folders))]
         roots = [folder[: -len(package)].rstrip("/") for folder, package in folders.items()]
         self.index = ModuleIndex(set(files), roots)
         self.outside = Packages(survey, self.index.module_of)
         self._roots = sorted(set(roots))
-        self.named = [Named(each) for each in self.packages]
+        self.named = [Named(package) for package in self.packages]
         self.parents: list[str] = []  # of wildcards
         self.differences = [
             Difference(f"the setting {key}", "not_converted", "archproof does not know it")
@@ -102,7 +102,7 @@ class _Project:
         return expression.startswith("*") or any(is_within(expression, p) for p in self.packages)
 
     def glob_of(self, expression: str) -> str | None:
-        """For the files of just these modules. A wildcard also takes those added later."""
+        """Globs for the files of just these modules. A wildcard also takes later ones."""
         module_of = self.index.module_of
         files = [path for path, module in module_of.items() if matches(expression, module)]
         if not files or "*" not in expression:
@@ -119,13 +119,13 @@ class _Project:
     def _folder_of(self, package: str, settings: Table) -> str:
         """import-linter imports the package to find it. We take the likeliest folder."""
         ending, code = "/" + package.replace(".", "/"), self.survey.code
-        found = [
+        globs = [
             folder
             for folder in self.survey.listing.directories
             if f"/{folder}".endswith(ending)
             and any(path.startswith(f"{folder}/") and path.endswith(".py") for path in code)
         ]
-        if not found:
+        if not globs:
             raise settings.error(f"the root package '{package}' is not in this repository")
 
         def doubt(folder: str) -> tuple[object, ...]:
@@ -139,7 +139,7 @@ class _Project:
                 folder,
             )
 
-        return min(found, key=doubt)
+        return min(globs, key=doubt)
 
 
 class _Contract:
@@ -170,7 +170,7 @@ class _Contract:
 
     def block(self, name: str, rules: list[str]) -> Block:
         written = [text for key in _EXCUSING for text in self._table.texts(key)]
-        ignored = [[end.strip() for end in each.split("->")] for each in written]
+        ignored = [[end.strip() for end in line.split("->")] for line in written]
         if any(len(ends) != 2 for ends in ignored):
             raise self._table.error(f"each ignored import of {self.title} must read 'a -> b'")
         outside = [ends for ends in ignored if not self._project.is_internal(ends[1])]
@@ -193,7 +193,7 @@ class _Contract:
         return Block(name, rules, because, None, self._project.ignores_types, excuses, inside)
 
     def _globs(self, source: str, target: str) -> Iterator[tuple[str, str]]:
-        """Those of an ignored import's two ends, if both exist."""
+        """The globs of an ignored import's two ends, if both exist."""
         importers, imported = map(self._project.glob_of, (source, target))
         if importers and imported:
             yield importers, imported
@@ -203,23 +203,23 @@ class _Contract:
 
     def _expand(self, expression: str, optional: bool = False) -> list[str]:
         """An `optional` module may be missing, and is then covered once it appears."""
-        found = self._index.matching(expression)
-        is_awaited = not found and optional and self._project.is_internal(expression)
+        modules = self._index.matching(expression)
+        is_awaited = not modules and optional and self._project.is_internal(expression)
         if is_awaited and self._index.future_stems(expression):
             return [expression]
-        if not found:
+        if not modules:
             self.note("weaker", f"no module matches '{expression}', so that part is left out")
         elif "*" in expression:
             self.note("weaker", f"'{expression}' was expanded, and may miss a module added later")
             if expression.endswith(".*") and expression.count("*") == 1:
                 self._project.parents.append(expression.removesuffix(".*"))
-        return found
+        return modules
 
     def _named(self, expressions: list[str], optional: bool = False) -> list[Named]:
         as_package = self._table.flag("as_packages", True)
-        found = [Named(m, as_package) for e in expressions for m in self._expand(e, optional)]
-        self._project.named += found
-        return found
+        named = [Named(m, as_package) for e in expressions for m in self._expand(e, optional)]
+        self._project.named += named
+        return named
 
     def _listed(self, key: str) -> list[Named]:
         return self._named(self._table.texts(key, required=True))
@@ -235,9 +235,11 @@ class _Contract:
 
     def _forbidden(self) -> Rules:
         forbidden = self._table.texts("forbidden_modules", required=True)
-        outside = [each for each in forbidden if not self._project.is_internal(each)]
+        outside = [module for module in forbidden if not self._project.is_internal(module)]
         sources = self._listed("source_modules")
-        targets = self._named([each for each in forbidden if each not in outside], optional=True)
+        targets = self._named(
+            [module for module in forbidden if module not in outside], optional=True
+        )
         pairs, globs = list(product(sources, targets)), self._package_globs(outside)
         is_direct = self._table.flag("allow_indirect_imports")
         if globs and not is_direct:
@@ -280,8 +282,8 @@ class _Contract:
 
     def _protected(self) -> Rules:
         written = self._table.texts("protected_modules", required=True)
-        outside = [each for each in written if not self._project.is_internal(each)]
-        protected = self._named([each for each in written if each not in outside])
+        outside = [module for module in written if not self._project.is_internal(module)]
+        protected = self._named([module for module in written if module not in outside])
         allowed, globs = self._listed("allowed_importers"), self._package_globs(outside)
 
         def write(components: Components) -> list[str]:
@@ -296,14 +298,14 @@ class _Contract:
 
     def _acyclic_siblings(self) -> Rules:
         written = self._table.texts("ancestors", required=True)
-        ancestors = [module for each in written for module in self._expand(each)]
+        ancestors = [module for expression in written for module in self._expand(expression)]
         broods = [self._named(self._index.matching(f"{ancestor}.*")) for ancestor in ancestors]
         reason = "only today's children of each ancestor are checked, and not those further down"
         self.note("weaker", reason)
 
         def write(components: Components) -> list[str]:
-            read = ([m for m in each if components.read(components.of(m))] for each in broods)
-            return [self._acyclic(components, each) for each in read if len(each) > 1]
+            read = ([m for m in brood if components.read(components.of(m))] for brood in broods)
+            return [self._acyclic(components, siblings) for siblings in read if len(siblings) > 1]
 
         return write
 
@@ -324,7 +326,7 @@ class _Contract:
         imports = self._project.survey.imports(sibling_of, not self._project.ignores_types)
         ends = ((sibling_of[a], sibling_of.get(b, "")) for a, b in imports)
         weights = Counter((a, b) for a, b in ends if a in tiers and b in tiers)
-        return "layers " + " > ".join(tiers[each] for each in top_down(tiers, weights))
+        return "layers " + " > ".join(tiers[tier] for tier in top_down(tiers, weights))
 
 
 def _between(components: Components, pairs: list[tuple[Named, Named]]) -> Iterator[Pair]:

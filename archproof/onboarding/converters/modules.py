@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from archproof.formats.globs import literal
 from archproof.onboarding.drafts import Part, any_of, below, distinct_names
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 
 PYTHON_FILES = "**/*.{py,pyi}"
 
@@ -32,7 +32,7 @@ class ModuleIndex:
         prefixes = sorted((f"{root}/" if root else "" for root in roots), key=len, reverse=True)
         for path in sorted(paths):
             stem, _, suffix = path.rpartition(".")
-            prefix = next((each for each in prefixes if path.startswith(each)), None)
+            prefix = next((root for root in prefixes if path.startswith(root)), None)
             is_lone_stub = suffix == "pyi" and f"{stem}.py" not in paths  # of a compiled module
             if prefix is None or not (suffix == "py" or is_lone_stub):
                 continue
@@ -51,7 +51,7 @@ class ModuleIndex:
         return [module for module in self.places if matches(expression, module)]
 
     def is_package(self, module: str) -> bool:
-        """One that does not exist may come to be one."""
+        """A module that does not exist yet counts, since it may become a package."""
         places = self.places.get(module)
         return not places or not all(place.endswith((".py", ".pyi")) for place in places)
 
@@ -81,7 +81,7 @@ def is_within(module: str, package: str) -> bool:
 class Components:
     def __init__(
         self,
-        survey: Survey,
+        survey: CodeOverview,
         index: ModuleIndex,
         named: Iterable[Named],
         parents: Iterable[str] = (),
@@ -97,10 +97,10 @@ class Components:
             (parent.split("."), below(next(iter(index.places[parent])), "*"), parent)
             for parent in members
         ]
-        for each in sorted(set(map(self._normal, self._named)) - in_family):
-            words = each.module.split(".")
-            words[-1] += "" if each.as_package else " init"
-            entries += [(words, glob, each) for glob in self._globs(each)]
+        for wanted in sorted(set(map(self._normal, self._named)) - in_family):
+            words = wanted.module.split(".")
+            words[-1] += "" if wanted.as_package else " init"
+            entries += [(words, glob, wanted) for glob in self._globs(wanted)]
         self.parts: list[Part] = []
         names = distinct_names([words for words, _, _ in entries], "Module")
         for name, (_, glob, meaning) in zip(names, entries, strict=True):
@@ -112,7 +112,7 @@ class Components:
             for child, member in zip(members[meaning], self.families[name], strict=True):
                 self._names[Named(child)].append(member)
         self.parts.sort(key=lambda part: part.glob)
-        self.everything = [name for each in self._names.values() for name in each]
+        self.everything = [name for names in self._names.values() for name in names]
         self.unread = self._settle(survey)  # those whose files a check would all skip
 
     def own(self, module: str) -> list[str]:
@@ -120,15 +120,17 @@ class Components:
         return self._names[Named(module)]
 
     def of(self, *named: Named) -> list[str]:
-        found: dict[str, None] = {}
-        for each in map(self._normal, named):
+        components: dict[str, None] = {}
+        for wanted in map(self._normal, named):
             for other, names in self._names.items():
-                if other == each or (each.as_package and is_within(other.module, each.module)):
-                    found |= dict.fromkeys(names)
-        return list(found)
+                if other == wanted or (
+                    wanted.as_package and is_within(other.module, wanted.module)
+                ):
+                    components |= dict.fromkeys(names)
+        return list(components)
 
     def read(self, names: Iterable[str]) -> list[str]:
-        """Those from which a rule can start."""
+        """The components that have readable code, so that a rule can start from them."""
         return [name for name in names if name not in self.unread]
 
     def _globs(self, named: Named) -> list[str]:
@@ -139,7 +141,7 @@ class Components:
         places = index.places[named.module]
         return [literal(p) if p in index.module_of else below(p, inside) for p in places]
 
-    def _settle(self, survey: Survey) -> list[str]:
+    def _settle(self, survey: CodeOverview) -> list[str]:
         """Makes the components without a module optional, and finds those that cannot be read."""
         ownership, files = survey.ownership(self.parts), defaultdict(list)
         for path in self._index.module_of:
@@ -158,20 +160,20 @@ class Components:
 
     def _members(self, parent: str) -> list[str]:
         index = self._index
-        children = [each for each in index.matching(f"{parent}.*") if index.is_package(each)]
+        children = [module for module in index.matching(f"{parent}.*") if index.is_package(module)]
         are_plain = all(
-            each.isascii() and each.rpartition(".")[2].isidentifier() for each in children
+            module.isascii() and module.rpartition(".")[2].isidentifier() for module in children
         )
         # A member cannot be optional, and would take the files of a module that appears later.
-        named = {each.module for each in self._named}
+        named = {named_module.module for named_module in self._named}
         is_awaited = any(m.rpartition(".")[0] == parent for m in named - index.places.keys())
         if len(children) < 2 or not are_plain or is_awaited or len(index.places[parent]) > 1:
             return []
         modules = set(index.module_of.values())
 
         def has_own_file(child: str) -> bool:
-            inner = [each for each in named if each.startswith(f"{child}.")]
+            inner = [module for module in named if module.startswith(f"{child}.")]
             own = (m for m in modules if is_within(m, child))
-            return any(not any(is_within(m, each) for each in inner) for m in own)
+            return any(not any(is_within(m, module) for module in inner) for m in own)
 
         return children if all(map(has_own_file, children)) else []

@@ -8,15 +8,15 @@ from archproof.formats.globs import literal
 from archproof.languages import suffix_of
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.drafts import any_of
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 from archproof.policy.package_names import why_unmatchable
 from archproof.spec.patterns import import_name, package_problem
 
 
 class Packages:
-    """Those that some files import."""
+    """The outside packages that some files import."""
 
-    def __init__(self, survey: Survey, files: Collection[str]) -> None:
+    def __init__(self, survey: CodeOverview, files: Collection[str]) -> None:
         self._survey, self._files = survey, files
 
     @cached_property

@@ -13,7 +13,7 @@ from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below
 from archproof.onboarding.support import excludes_for
-from archproof.onboarding.survey import Survey
+from archproof.onboarding.survey import CodeOverview
 
 _ROOT = "<root>"
 _ROOT_NAME = "Unassigned_"  # no module's name has an underscore at its end
@@ -40,7 +40,7 @@ def settings_in(file: Table) -> Table | None:
     return file if file.values.keys() & {"modules", "source_roots"} else None
 
 
-def convert(settings: Table, survey: Survey) -> Draft:
+def convert(settings: Table, survey: CodeOverview) -> Draft:
     project = _Project(settings, survey)
     ignores_types = settings.flag("ignore_type_checking_imports", True)
     excuses = _ignore_comments(survey)
@@ -49,9 +49,9 @@ def convert(settings: Table, survey: Survey) -> Draft:
         "Dependencies": (project.dependency_rules(), "A module imports only what it declares"),
     }
     blocks = [
-        Block(name, each, because, None, ignores_types, excuses)
-        for name, (each, because) in rules.items()
-        if each
+        Block(name, lines, because, None, ignores_types, excuses)
+        for name, (lines, because) in rules.items()
+        if lines
     ]
     if settings.flag("forbid_circular_dependencies") and (cycles := project.cycle_rules()):
         blocks.append(Block("Acyclic", cycles, None, None, ignores_types, lambda fact: True))
@@ -60,7 +60,7 @@ def convert(settings: Table, survey: Survey) -> Draft:
     return Draft("", project.parts(), blocks, differences=project.differences)
 
 
-def _ignore_comments(survey: Survey) -> Callable[[PlacedFact], bool]:
+def _ignore_comments(survey: CodeOverview) -> Callable[[PlacedFact], bool]:
     def excuses(placed: PlacedFact) -> bool:
         if not placed.file.endswith((".py", ".pyi")):
             return True  # tach reads only Python
@@ -74,14 +74,16 @@ def _ignore_comments(survey: Survey) -> Callable[[PlacedFact], bool]:
 
 
 class _Project:
-    def __init__(self, settings: Table, survey: Survey) -> None:
+    def __init__(self, settings: Table, survey: CodeOverview) -> None:
         self._settings, self._survey = settings, survey
         self.differences = list(_unconverted(settings))
         top = parent(settings.path)
         patterns = [join(top, text) for text in settings.texts("source_roots") or ["."]]
         excluded = settings.texts("exclude") if "exclude" in settings.values else _DEFAULT_EXCLUDE
         # An entry names files or a folder, and only the tree can tell which.
-        globs = [below(top, each.rstrip("/") + tail) for each in excluded for tail in ("", "/**")]
+        globs = [
+            below(top, pattern.rstrip("/") + tail) for pattern in excluded for tail in ("", "/**")
+        ]
         for glob in filter(None, (*patterns, *globs)):
             if problem := '"' in glob or not glob.isprintable() or glob_problem(glob):
                 raise settings.error(f"{glob!r} is no usable glob" if problem is True else problem)
@@ -197,16 +199,16 @@ class _Project:
         for table in (*self._settings.tables("modules"), *self._domain_modules()):
             for path in table.texts("paths") or [table.text("path")]:
                 title = f"the module '{path}'"
-                found = [
+                modules = [
                     m
                     for m in (_ROOT, *self._index.places)
                     if m == path or (m != _ROOT and _matches(path, m))
                 ]
-                if not found and self._index.future_stems(path):
-                    found = [path]  # tach only warns, and checks the module once it appears
-                if not found:
+                if not modules and self._index.future_stems(path):
+                    modules = [path]  # tach only warns, and checks the module once it appears
+                if not modules:
                     self.differences.append(Difference(title, "not_converted", "it has no file"))
-                elif found != [path]:
+                elif modules != [path]:
                     reason = "the pattern was expanded, and misses a module added later"
                     self.differences.append(Difference(title, "weaker", reason))
                 for key in table.keys_beside(_MODULE_KEYS):
@@ -216,10 +218,10 @@ class _Project:
                 if "visibility" in table.values:
                     reason = f"its visibility holds for every import, {_LENIENCY}"
                     self.differences.append(Difference(title, "stricter", reason))
-                yield from ((module, table) for module in found)
+                yield from ((module, table) for module in modules)
 
     def _domain_modules(self) -> Iterator[Table]:
-        """Those that a package declares for itself, in names that start at that package."""
+        """What a package declares for itself, in names that start at that package."""
         for domain, places in self._index.places.items():
             for path in (f"{place}/{_DOMAIN_FILE}" for place in places):
                 if path in self._survey.listing.files:
@@ -248,7 +250,7 @@ def _in_domain(module: Table, domain: str) -> Table:
     names = {"paths": module.texts("paths") or [module.text("path")]}
     for key in module.values.keys() & {"depends_on", "cannot_depend_on", "visibility"}:
         names[key] = [table.text("path") for table in module.tables(key, "path")]
-    resolved = {key: list(map(whole, each)) for key, each in names.items()}
+    resolved = {key: list(map(whole, members)) for key, members in names.items()}
     return Table(module.path, {**module.values, **resolved})
 
 

@@ -159,7 +159,7 @@ def lines_of(root: Value) -> Iterator[Line]:
             raise value.error("is no known field of an artifact" + (f" ({hint})" if hint else ""))
     fields = {key: present.get(key) or root.field(key) for key in _KNOWN}
     for key, template in _DECLARATIONS.items():
-        yield from (Line(_filled(template, each), each) for each in fields[key].items())
+        yield from (Line(_filled(template, item), item) for item in fields[key].items())
     if fields["nodes"].data is None:
         yield from _untyped_nodes(fields["constraints"])
     yield from _components(fields)
@@ -195,14 +195,14 @@ def _components(fields: Mapping[str, Value]) -> Iterator[Line]:
         for name, value in fields[field].fields().items():
             keys[value._replace(data=name).word()].append((_filled(template, value), value))
     for field, template in _COMPONENT_LISTS.items():
-        for each in fields[field].items():
-            keys[each.field("component").word()].append((_filled(template, each), each))
+        for item in fields[field].items():
+            keys[item.field("component").word()].append((_filled(template, item), item))
     if fields["componentNodes"].data is None:
         for needy in (fields["trustPolicies"], fields["dataPolicies"]):
             if needy.data:
                 raise needy.error("cannot be checked without 'componentNodes'; compile it again")
-    for name, found in keys.items():
-        yield Line(f"component {name} {{{''.join(text for text, _ in found)} }}", found[0][1])
+    for name, values in keys.items():
+        yield Line(f"component {name} {{{''.join(text for text, _ in values)} }}", values[0][1])
 
 
 def _untyped_nodes(constraints: Value) -> Iterator[Line]:
@@ -219,8 +219,8 @@ def _untyped_nodes(constraints: Value) -> Iterator[Line]:
 
 
 def _filled(template: str, value: Value) -> str:
-    def replaced(found: re.Match[str]) -> str:
-        optional, key, form = found.groups()
+    def replaced(match: re.Match[str]) -> str:
+        optional, key, form = match.groups()
         if optional is None:
             return _written(value.field(key) if key else value, form)
         is_absent = value.field(re.findall(r"\{(\w+)", optional)[0]).data in (None, [], "")
@@ -238,9 +238,9 @@ def _written(value: Value, form: str | None) -> str:
         case "list" | "choices":
             return value.words(", " if form == "list" else " | ")
         case "arguments":
-            return ", ".join(f"argument: {each.word()}" for each in value.items())
+            return ", ".join(f"argument: {item.word()}" for item in value.items())
         case "fields":
-            return " ".join(_filled("{key}: {typeExpr:type}", each) for each in value.items())
+            return " ".join(_filled("{key}: {typeExpr:type}", item) for item in value.items())
         case "role":
             return _filled("{roleEnum}.{roleValue}", value).replace("*.*", "*")
         case "trigger":

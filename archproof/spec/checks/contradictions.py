@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from archproof.spec import rules
 from archproof.spec.checks.fields import step_into
-from archproof.spec.checks.scope import Scope
+from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import FieldType
 from archproof.spec.problems import Problems
 from archproof.spec.rules import Comparison, Rule
@@ -25,7 +25,7 @@ _ALWAYS = ()
 
 
 def warn_of_contradictions(
-    written: Iterable[WrittenRule], scope: Scope, problems: Problems
+    written: Iterable[WrittenRule], scope: Declarations, problems: Problems
 ) -> None:
     seen: dict[tuple[str, ...], list[tuple[Rule, Comparison, tuple[str, ...]]]] = {}
     for rule, whole, _ in written:
@@ -50,7 +50,7 @@ def warn_of_contradictions(
         earlier.append((rule, demand, occasion))
 
 
-def _is_integral(comparison: Comparison, scope: Scope) -> bool:
+def _is_integral(comparison: Comparison, scope: Declarations) -> bool:
     types = [FieldType(comparison.subject)]
     for field in comparison.path:
         types = step_into(scope.data_types, types, field)
@@ -73,8 +73,8 @@ def _exclude_each_other(one: Comparison, other: Comparison, integral: bool) -> b
         )
     ]
     return not any(
-        _HOLDS[one.relation](each, first) and _HOLDS[other.relation](each, second)
-        for each in candidates
+        _HOLDS[one.relation](candidate, first) and _HOLDS[other.relation](candidate, second)
+        for candidate in candidates
     )
 
 

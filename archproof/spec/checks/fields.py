@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from archproof.spec.checks.scope import Scope
+from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import UNION, DataType, Enum, FieldType, Spec
 from archproof.spec.problems import Problems
 from archproof.spec.syntax import ComparisonUse, EnumValueUse, FieldUse, StatesUse
@@ -44,7 +44,7 @@ def states_of(spec: Spec, data: str, field: str) -> list[str]:
 
 
 class FieldCheck:
-    def __init__(self, scope: Scope, problems: Problems) -> None:
+    def __init__(self, scope: Declarations, problems: Problems) -> None:
         self._scope = scope
         self._problems = problems
 
@@ -117,11 +117,11 @@ class FieldCheck:
         return enums if len(enums) == len(types) else []
 
     def _require_value(self, value: Token, enums: Sequence[Enum]) -> None:
-        if not enums or any(("enum", each.name) in self._scope.broken for each in enums):
+        if not enums or any(("enum", enum.name) in self._scope.broken for enum in enums):
             return
-        known = [each for enum in enums for each in enum.values]
+        known = [member for enum in enums for member in enum.values]
         if value.value not in known:
-            names = quoted(" | ".join(each.name for each in enums))
+            names = quoted(" | ".join(enum.name for enum in enums))
             self._problems.error(
                 value, f"{quoted(value.value)} is not a value of {names}", near=known
             )

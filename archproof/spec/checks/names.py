@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from archproof.model.errors import did_you_mean
-from archproof.spec.checks.scope import Scope
+from archproof.spec.checks.scope import Declarations
 from archproof.spec.problems import Problems
 from archproof.spec.syntax import Namespace, NameUse, SelectorUse
 from archproof.spec.tokens import Token, quoted
@@ -13,7 +13,7 @@ _LABELS = ("classification", "jurisdiction")
 
 
 class NameCheck:
-    def __init__(self, scope: Scope, problems: Problems, *, all_files_read: bool) -> None:
+    def __init__(self, scope: Declarations, problems: Problems, *, all_files_read: bool) -> None:
         self._scope = scope
         self._problems = problems
         self._all_files_read = all_files_read

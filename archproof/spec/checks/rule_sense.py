@@ -1,14 +1,14 @@
 """Rules whose names all exist, but that cannot mean what their author wanted."""
 
 from archproof.spec import rules
-from archproof.spec.checks.scope import Scope
+from archproof.spec.checks.scope import Declarations
 from archproof.spec.problems import Problems
 from archproof.spec.rules import RuleBody, Selector
 from archproof.spec.syntax import WrittenRule
 from archproof.spec.tokens import quoted
 
 
-def check_rule(written: WrittenRule, scope: Scope, problems: Problems) -> None:
+def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
     body = written.rule.body
     match body:
         case rules.Layers():
@@ -31,7 +31,7 @@ def check_rule(written: WrittenRule, scope: Scope, problems: Problems) -> None:
 
 
 def _check_tiers(
-    body: rules.Layers, written: WrittenRule, scope: Scope, problems: Problems
+    body: rules.Layers, written: WrittenRule, scope: Declarations, problems: Problems
 ) -> None:
     # By component, then by what was placed: the component itself, or one member of its family.
     placed: dict[str, dict[str, int]] = {}
@@ -47,7 +47,9 @@ def _check_tiers(
             earlier.setdefault(name, tier)
 
 
-def _check_member_count(words: str, written: WrittenRule, scope: Scope, problems: Problems) -> None:
+def _check_member_count(
+    words: str, written: WrittenRule, scope: Declarations, problems: Problems
+) -> None:
     first = written.selectors[0]
     alone = all(use.selector == first.selector for use in written.selectors)
     if alone and first.selector.by == "name" and _the_one_component(first.selector, scope):
@@ -56,7 +58,7 @@ def _check_member_count(words: str, written: WrittenRule, scope: Scope, problems
         problems.error(first.name, message, hint)
 
 
-def _check_declares_public(written: WrittenRule, scope: Scope, problems: Problems) -> None:
+def _check_declares_public(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
     (use,) = written.selectors
     for component in scope.components_of(use.selector):
         if not component.public and ("component", component.name) not in scope.broken:
@@ -65,19 +67,19 @@ def _check_declares_public(written: WrittenRule, scope: Scope, problems: Problem
 
 
 def _check_implements(
-    contract: str, written: WrittenRule, scope: Scope, problems: Problems
+    contract: str, written: WrittenRule, scope: Declarations, problems: Problems
 ) -> None:
     (use,) = written.selectors
     for component in scope.components_of(use.selector):
         in_doubt = ("component", component.name) in scope.broken or any(
-            each not in scope.contracts for each in (contract, *component.implements)
+            name not in scope.contracts for name in (contract, *component.implements)
         )
         if contract not in component.implements and not in_doubt:
             message = f"component {use.name} does not implement {quoted(contract)}"
             problems.error(use.name, message, f"add 'implements: {contract}' to it")
 
 
-def _why_never_broken(body: RuleBody, scope: Scope) -> str | None:
+def _why_never_broken(body: RuleBody, scope: Declarations) -> str | None:
     if isinstance(body, rules.DenyFlow | rules.DenyReach | rules.RequireFlowVia):
         if not scope.components_of(body.source):
             return f"flows start only at components, and {quoted(body.source)} is not one"
@@ -96,12 +98,12 @@ def _why_never_broken(body: RuleBody, scope: Scope) -> str | None:
     return None
 
 
-def _is_same(one: Selector, other: Selector, scope: Scope) -> bool:
+def _is_same(one: Selector, other: Selector, scope: Declarations) -> bool:
     name = _the_one_component(one, scope)
     return name is not None and name == _the_one_component(other, scope)
 
 
-def _the_one_component(selector: Selector, scope: Scope) -> str | None:
+def _the_one_component(selector: Selector, scope: Declarations) -> str | None:
     """The name of what a selector stands for, if that is certain to be a single component."""
     components = scope.components_of(selector)
     if len(components) != 1:

@@ -23,7 +23,7 @@ _Value = TypeVar("_Value")
 _ENTITY_KEYWORDS = ("component", "node", "resource")
 
 
-class Scope:
+class Declarations:
     def __init__(self, files: Sequence[ParsedFile], problems: Problems) -> None:
         written = [declaration for file in files for declaration in file.declarations]
         self.declarations = _without_duplicates(written, problems)
@@ -68,9 +68,17 @@ class Scope:
             component = self.components.get(selector.name.partition(".")[0])
             return [component] if component else []
         if selector.by == "role":
-            return [each for each in self.components.values() if each.role == selector.name]
+            return [
+                component
+                for component in self.components.values()
+                if component.role == selector.name
+            ]
         if selector.by == "layer":
-            return [each for each in self.components.values() if each.layer == selector.name]
+            return [
+                component
+                for component in self.components.values()
+                if component.layer == selector.name
+            ]
         return []
 
     def _by_name(self, keyword: str, kind: type[_Value]) -> dict[str, _Value]:

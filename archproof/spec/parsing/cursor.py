@@ -114,10 +114,10 @@ class Cursor:
         return self.take()
 
     def accept(self, text: str) -> bool:
-        found = self.token.text == text
-        if found:
+        is_there = self.token.text == text
+        if is_there:
             self.take()
-        return found
+        return is_there
 
     def expect(self, *choices: _Word, what: str | None = None) -> _Word:
         for choice in choices:

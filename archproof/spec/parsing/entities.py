@@ -39,7 +39,9 @@ def resource(cursor: Cursor, name: Token) -> Infrastructure:
 
 
 def service(cursor: Cursor, name: Token) -> Inert:
-    keys = {each.key.text for each in cursor.block(_free_property, Cursor.at_key, semicolons=False)}
+    keys = {
+        entry.key.text for entry in cursor.block(_free_property, Cursor.at_key, semicolons=False)
+    }
     for required in ("runs_on", "failure_mode"):
         if required not in keys and cursor.intact:
             cursor.problems.error(name, f"service {name} has no '{required}'")

@@ -51,8 +51,8 @@ def invariant(cursor: Cursor, name: Token) -> Block:
     because = " ".join(reasons) or None
     return Block(
         tuple(
-            each._replace(
-                rule=each.rule._replace(
+            selector._replace(
+                rule=selector.rule._replace(
                     because=because,
                     ignore_type_only="type_only" in ignored_kinds,
                     ignored_imports=tuple(ignored),
@@ -60,7 +60,7 @@ def invariant(cursor: Cursor, name: Token) -> Block:
                     ignore_messages=not ignored_kinds.isdisjoint(("calls", "messages")),
                 )
             )
-            for each in written
+            for selector in written
         )
     )
 

@@ -65,6 +65,6 @@ def _member(cursor: Cursor) -> str:
     return cursor.word("the name of a member").text
 
 
-def _used(cursor: Cursor, wanted: EntityKind, found: Selector, name: Token) -> Selector:
-    cursor.uses.append(SelectorUse(wanted, found, name))
-    return found
+def _used(cursor: Cursor, wanted: EntityKind, selector: Selector, name: Token) -> Selector:
+    cursor.uses.append(SelectorUse(wanted, selector, name))
+    return selector
