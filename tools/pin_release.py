@@ -85,10 +85,7 @@ def identifiers(shop: Path) -> list[str]:
 
 def migrations() -> dict[str, str]:
     files = sorted((PROJECT / "archproof").glob("**/migrations/[0-9]*"))
-    return {
-        each.relative_to(PROJECT).as_posix(): hashlib.sha256(each.read_bytes()).hexdigest()
-        for each in files
-    }
+    return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
 def _store_files(folder: Path, target: Path) -> None:

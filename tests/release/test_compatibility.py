@@ -73,7 +73,7 @@ def test_waivers_and_baselines(release, shop):
 
 def test_tokens(release):
     [token] = Tokens(release).all()
-    assert Tokens(release).caller(token.sha256) == ("ci", "write", {REPO_ID})
+    assert Tokens(release).principal(token.sha256) == ("ci", "write", {REPO_ID})
 
 
 def assert_holds_every_record(folder):
