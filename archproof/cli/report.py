@@ -8,6 +8,7 @@ from archproof.cli.placing import Remark
 from archproof.cli.terminal import Line
 from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
@@ -101,7 +102,8 @@ class Report:
             yield self._source(hop.fact, "    ")
 
     def _source(self, fact: PlacedFact, indent: str) -> Line:
-        is_here = fact.fact.detail("commit") is None  # else the line is an earlier commit's
+        # The line of an endpoint that is gone is in an earlier commit.
+        is_here = fact.fact.data_of(EndpointData).commit is None
         text = self._check.revision.line(fact.file, fact.fact.line).strip() if is_here else ""
         text = text or fact.fact.evidence
         text = text if len(text) <= _SOURCE_WIDTH else f"{text[:_SOURCE_WIDTH]} ..."

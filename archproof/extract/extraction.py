@@ -17,6 +17,7 @@ from archproof.languages import (
 )
 from archproof.languages.analysis import Analyser, Reader
 from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
+from archproof.model.refs import FileRef
 from archproof.source import Listing, Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress
@@ -251,7 +252,7 @@ def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
     if not aliases:
         return found
     facts = (
-        fact._replace(target_file=aliases[fact.target_file])
+        fact._replace(target=FileRef(aliases[fact.target_file]))
         if fact.target_file and fact.target_file in aliases
         else fact
         for fact in found.facts
@@ -280,7 +281,9 @@ def _without_parsing(listing: Listing, path: str) -> FileFacts:
         return _skipped("submodule", path, "Not read: it is another git repository")
     if path in listing.aliases:
         target = listing.aliases[path]
-        return FileFacts((Fact("imports", 1, f"Is a symlink to '{target}'", target_file=target),))
+        return FileFacts(
+            (Fact("imports", 1, f"Is a symlink to '{target}'", target=FileRef(target)),)
+        )
     if path in listing.links:
         return _skipped(
             "symlink", path, "Not read: this symlink leads to no file of the repository"

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from archproof.model.facts import Fact, outside_names
+from archproof.model.refs import DatastoreRef
 
 
 class Driver(NamedTuple):
@@ -73,14 +74,14 @@ def dialect_of(literal: str) -> str | None:
 def names_used(imports: Iterable[Fact], uses: Iterable[Use]) -> Iterator[Fact]:
     """The `outside_names` facts of a file whose every use says which module it is of."""
     outside = {fact.module: fact for fact in imports if fact.package}
-    entries: dict[str, list[str]] = {}
+    entries: dict[str, list[tuple[str, int]]] = {}
     for use in sorted(uses, key=lambda each: each.line):
-        entries.setdefault(use.module, []).extend([f"{use.name}={use.line}"] if use.name else [])
+        entries.setdefault(use.module, []).extend([(use.name, use.line)] if use.name else [])
     for module, names in entries.items():
         # In Python, `import os.path` gives the rest of `os` too.
         whole = (fact for fact in outside.values() if fact.package == module)
         if imported := outside.get(module) or next(whole, None):
-            yield outside_names(imported._replace(module=module), names, imported.confidence)
+            yield outside_names(imported.importing(module), names, imported.confidence)
 
 
 class DriverTable:
@@ -128,7 +129,7 @@ class DriverTable:
                     fact.line,
                     f"Imports the {driver.technology} driver '{fact.module}'",
                     "probable",
-                    technology=driver.technology,
+                    target=DatastoreRef(driver.technology),
                     type_only=fact.type_only,
                     strategy=fact.strategy,
                 )
@@ -164,4 +165,4 @@ def _definite_access(driver: Driver, use: Use) -> Fact:
     technology = next(dialects, driver.technology)
     client = f"{use.name} of '{use.module}'" if use.name else f"'{use.module}'"
     evidence = f"Opens {technology} through {client}"
-    return Fact("accesses_technology", use.line, evidence, technology=technology)
+    return Fact("accesses_technology", use.line, evidence, target=DatastoreRef(technology))

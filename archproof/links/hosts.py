@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact
 
 _ADDRESS_WORDS = "base|url|uri|addr|address|host|hostname|endpoint"
@@ -60,7 +61,7 @@ def called_names(call: Fact, repo_names: Iterable[str]) -> list[CalledName]:
     if is_outside(call, repo_names):
         # The `api` of api.stripe.com is not our `api`, whichever setting holds that URL.
         return [name for name in names if not name.is_generic]
-    setting = call.detail("env") or ""
+    setting = call.data_of(EndpointData).setting or ""
     # In `Services:Orders:Url` and `clients.orders.base-url`, one section holds the name.
     sections = re.split(r"[.:]|__", _BUNDLER_PREFIX.sub("", setting))
     for text in ("".join(sections), *reversed(sections)):
@@ -70,8 +71,8 @@ def called_names(call: Fact, repo_names: Iterable[str]) -> list[CalledName]:
 
 def is_relative(call: Fact) -> bool:
     """Whether the call's whole URL is known and is only a path, as in a browser's `fetch`."""
-    has_base = call.host or call.detail("env") or call.confidence != "definite"
-    return call.route is not None and not has_base
+    has_base = call.host or call.data_of(EndpointData).setting or call.confidence != "definite"
+    return call.endpoint_in("http") is not None and not has_base
 
 
 def is_private(host: str) -> bool:

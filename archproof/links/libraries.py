@@ -8,6 +8,7 @@ from archproof.links.systems import Distance, Repositories
 from archproof.links.values import Link, Package, Site
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Outline, PlacedFact
+from archproof.model.refs import PackageRef
 
 _SUFFIXES = {
     "npm": ".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte",
@@ -126,7 +127,9 @@ class Linker:
                 if (key := (repo_id, package.ecosystem, stem)) not in self._entries:
                     self._entries[key] = _entry(outline.owners, stem, package.ecosystem)
                 if file := self._entries[key]:
-                    fact = Fact("imports", 1, f"Belongs to {package.name}", package=package.name)
+                    fact = Fact(
+                        "imports", 1, f"Belongs to {package.name}", target=PackageRef(package.name)
+                    )
                     for owner in outline.owners[file] or (None,):
                         about = (owner, None, file, "archproof", False, fact)
                         yield Site(repo_id, PlacedFact("", "imports", *about))

@@ -15,6 +15,7 @@ from archproof.links.routes import Fit, fit
 from archproof.links.services import NameMatch, Relation, Spelling
 from archproof.links.systems import Distance, Repositories
 from archproof.links.values import ANSWERED_BY, Basis, Link, Site
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
 
 # Nearly every service has these routes, so they do not say which one is called.
@@ -35,7 +36,7 @@ class _Candidate(NamedTuple):
 def fit_of(call: Site, served: Site) -> Fit | None:
     if ANSWERED_BY.get(call.fact.kind) != served.fact.kind:
         return None
-    return fit(call.address, served.address, served.fact.detail("case") == "insensitive")
+    return fit(call.address, served.address, served.fact.data_of(EndpointData).ignores_case)
 
 
 def link(call: Site, offered: Iterable[Site], repositories: Repositories) -> list[Link]:
@@ -72,7 +73,7 @@ class _Linker:
                 continue
             # One component may hold several services, and the host may name any of them.
             project = services.project_of(site.placed.file, repositories.profile(site.repo_id))
-            party = site if site.fact.topic else (site.party, project)
+            party = site if site.fact.protocol == "topic" else (site.party, project)
             if party not in best or closeness > best[party][1]:
                 best[party] = site, closeness
         return [
@@ -258,7 +259,9 @@ class _Linker:
         # A base URL without a value may hide a prefix, but not if its setting leads to a provider
         # that serves the very path.
         is_confirmed = basis in ("host", "contract") and candidate.fit.is_whole
-        is_confirmed &= call.fact.detail("env") is not None and not candidate.fit.is_vague
+        is_confirmed &= (
+            call.fact.data_of(EndpointData).setting is not None and not candidate.fit.is_vague
+        )
         for end in (served,) if is_confirmed else (call, served):
             if end.fact.confidence != "definite":
                 doubt = doubt or f"{end.where} could not be read with certainty"

@@ -2,9 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import ANSWERED_BY as ANSWERED_BY
-from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind
+from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind, endpoint_ref
 from archproof.model.graph import PlacedFact
+from archproof.model.refs import EndpointRef
 
 LinkKind = Literal["http", "rpc", "graphql", "topic", "library"]
 Basis = Literal["contract", "host", "path", "name"]
@@ -31,11 +33,9 @@ class Address(NamedTuple):
 
     @classmethod
     def of(cls, fact: Fact) -> "Address":
-        kind: LinkKind
-        kind = "http" if fact.route else "rpc" if fact.rpc else "topic" if fact.topic else "graphql"
-        if fact.endpoint is None:
-            return cls("library", fact.module or fact.package or "")
-        return cls(kind, fact.endpoint)
+        if isinstance(target := fact.target, EndpointRef) and target.name:
+            return cls(target.protocol, target.name)
+        return cls("library", fact.module or fact.package or "")
 
     @classmethod
     def declared(cls, kind: str, name: str) -> "Address":
@@ -79,9 +79,9 @@ def supposed(
     repo_id: str, address: Address, component: str | None = None, file: str = "", line: int = 1
 ) -> Site:
     """A provider for which there is no fact: one that is gone, or only declared."""
-    kind, name = address
-    fact = Fact(_PROVIDED_BY[kind], line, f"Provides {name}", details=("case=insensitive",))
-    fact = fact._replace(route=name) if kind == "http" else fact._replace(**{kind: name})  # type: ignore[arg-type]
+    kind, data = _PROVIDED_BY[address.kind], EndpointData(ignores_case=True)
+    target = endpoint_ref(kind, address.name)
+    fact = Fact(kind, line, f"Provides {address.name}", target=target, data=data)
     return Site(repo_id, PlacedFact("", fact.kind, component, None, file, "archproof", False, fact))
 
 

@@ -1,7 +1,17 @@
 """What extraction finds in one file. Nothing here knows about components or rules."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
+
+from archproof.model.fact_data import FactData, ImportData, LinkData, NamesData
+from archproof.model.refs import (
+    DatastoreRef,
+    EndpointProtocol,
+    EndpointRef,
+    FileRef,
+    PackageRef,
+    Ref,
+)
 
 Confidence = Literal["definite", "probable", "possible"]
 DependencyKind = Literal["imports", "accesses_technology"]
@@ -55,6 +65,24 @@ ANSWERED_BY: dict[FactKind, FactKind] = {
 }
 CALL_KINDS = frozenset(ANSWERED_BY)
 ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS  # what a stored snapshot holds
+_EVERY_KIND: frozenset[FactKind] = ALL_KINDS.union(get_args(StatementKind))
+PROTOCOLS: dict[FactKind, EndpointProtocol] = {
+    "serves_route": "http",
+    "calls_route": "http",
+    "serves_rpc": "rpc",
+    "calls_rpc": "rpc",
+    "serves_graphql": "graphql",
+    "calls_graphql": "graphql",
+    "publishes_topic": "topic",
+    "subscribes_topic": "topic",
+}
+# The field that holds an endpoint's name, on the wire and in the stores.
+ENDPOINT_FIELDS: dict[EndpointProtocol, str] = {
+    "http": "route",
+    "rpc": "rpc",
+    "graphql": "graphql",
+    "topic": "topic",
+}
 
 GapKind = Literal[
     "unresolved_import",  # it names something of the repository, and no file answers to it
@@ -81,51 +109,90 @@ _HIDDEN_BY: dict[GapKind, frozenset[FactKind]] = {
     "unevaluated_code": ENDPOINT_KINDS,
 }
 FileStatus = Literal["read", "partly_read", "skipped"]
+_Data = TypeVar("_Data", bound=FactData)
 
 
 class Fact(NamedTuple):
-    """One dependency of a file. An import has either `target_file` or `package`."""
+    """Something that one line of a file depends on, or does."""
 
     kind: FactKind
     line: int
     evidence: str  # one sentence for a person, such as "Imports '../data/store'"
     confidence: Confidence = "definite"
-    target_file: str | None = None
-    package: str | None = None  # the outside package: "sqlalchemy", "@aws-sdk/client-s3"
-    module: str | None = None  # the full name inside it: "sqlalchemy.orm", "mysql2/promise"
-    symbols: tuple[str, ...] = ()  # names taken from `module`, where they may be modules too
-    standard: bool = False  # `package` is part of the language's standard library
+    target: Ref | None = None  # None if it is unknown, or if the kind has none
     type_only: bool = False
-    technology: str | None = None
     strategy: Literal["ast", "regex"] = "ast"  # "regex": recovered from tokens after a parse error
-    # An endpoint fact has the one of these four that fits its kind, or none if it is unknown.
-    route: str | None = None  # "GET /users/{id}"; "ANY" for any method, "{*rest}" for a catch-all
-    rpc: str | None = None  # "CartService.AddItem"
-    graphql: str | None = None  # the operation type and a root field: "query user"
-    topic: str | None = None
-    host: str | None = None  # the host or service name at which a call is aimed
-    details: tuple[str, ...] = ()  # "key=value" entries; a key may repeat
+    data: FactData | None = None
+
+    def data_of(self, data_type: type[_Data]) -> _Data:
+        """The fact's data if it has that type, or else the defaults of that type."""
+        return self.data if isinstance(self.data, data_type) else data_type()
+
+    # Each of these reads one type of target, and is None for the others.
+
+    @property
+    def target_file(self) -> str | None:
+        if isinstance(self.target, FileRef):
+            return self.target.label
+        return self.data.file if isinstance(self.data, LinkData) else None
+
+    @property
+    def package(self) -> str | None:
+        return self.target.name if isinstance(self.target, PackageRef) else None
+
+    @property
+    def module(self) -> str | None:
+        return self.target.module or None if isinstance(self.target, PackageRef) else None
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.target.symbols if isinstance(self.target, PackageRef) else ()
+
+    @property
+    def standard(self) -> bool:
+        return isinstance(self.target, PackageRef) and self.target.standard
+
+    @property
+    def technology(self) -> str | None:
+        return self.target.technology if isinstance(self.target, DatastoreRef) else None
 
     @property
     def endpoint(self) -> str | None:
-        return self.route or self.rpc or self.graphql or self.topic
+        return self.target.name if isinstance(self.target, EndpointRef) else None
 
     @property
-    def via(self) -> list[str]:
-        """The files in no component that pass a name on from `target_file`."""
-        return [detail.removeprefix("via=") for detail in self.details if detail.startswith("via=")]
+    def protocol(self) -> EndpointProtocol | None:
+        return self.target.protocol if isinstance(self.target, EndpointRef) else None
 
-    def detail(self, key: str) -> str | None:
-        prefix = f"{key}="
-        return next((each[len(prefix) :] for each in self.details if each.startswith(prefix)), None)
+    @property
+    def host(self) -> str | None:
+        return self.target.host if isinstance(self.target, EndpointRef) else None
+
+    def endpoint_in(self, protocol: EndpointProtocol) -> str | None:
+        return self.endpoint if self.protocol == protocol else None
+
+    @property
+    def via(self) -> tuple[str, ...]:
+        return self.data.via if isinstance(self.data, ImportData) else ()
+
+    def importing(self, module: str | None = None, symbols: Iterable[str] | None = None) -> "Fact":
+        """The same import of a package, but of this module or of these names in it."""
+        assert isinstance(self.target, PackageRef)
+        module = self.target.module if module is None else module
+        symbols = self.target.symbols if symbols is None else tuple(symbols)
+        return self._replace(target=self.target._replace(module=module, symbols=symbols))
 
 
-def outside_names(imported: Fact, entries: Iterable[str], confidence: Confidence) -> Fact:
-    """What a file uses of an outside module. Each entry is "<name>=<line>"."""
-    details = tuple(dict.fromkeys(entries))
-    return imported._replace(
-        kind="outside_names", confidence=confidence, symbols=(), details=details
-    )
+def endpoint_ref(kind: FactKind, name: str | None, host: str | None = None) -> EndpointRef | None:
+    """The target of an endpoint fact, or None if nothing is known of it."""
+    return None if name is None and host is None else EndpointRef(PROTOCOLS[kind], name, host)
+
+
+def outside_names(imported: Fact, uses: Iterable[tuple[str, int]], confidence: Confidence) -> Fact:
+    """The names that a file uses of an outside module, each with its line."""
+    data = NamesData(tuple(dict.fromkeys(uses)))
+    module = imported.importing(symbols=())
+    return module._replace(kind="outside_names", confidence=confidence, data=data)
 
 
 class Gap(NamedTuple):
@@ -135,9 +202,15 @@ class Gap(NamedTuple):
     file: str
     line: int | None
     message: str
+    about: Ref | None = None  # what could not be read or found, if that is not the file itself
+
+    @property
+    def hides(self) -> frozenset[FactKind]:
+        """The kinds of fact that may be missing because of it."""
+        return _HIDDEN_BY.get(self.kind, _EVERY_KIND)
 
     def could_hide(self, kinds: Iterable[str]) -> bool:
-        return self.kind not in _HIDDEN_BY or not _HIDDEN_BY[self.kind].isdisjoint(kinds)
+        return self.kind not in _HIDDEN_BY or not self.hides.isdisjoint(kinds)
 
 
 class FileFacts(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
-from archproof.model.facts import Fact, FactKind, FileFacts, FileStatus, Gap
+from archproof.model.facts import ENDPOINT_FIELDS, Fact, FactKind, FileFacts, FileStatus, Gap
 
 Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
 
@@ -107,9 +107,12 @@ FACT_FIELDS = (
     *("confidence", "target_file", "package", "type_only", "technology", "strategy"),
     *("route", "rpc", "graphql", "topic", "host"),
 )
+_PROTOCOL_BY_FIELD = {field: protocol for protocol, field in ENDPOINT_FIELDS.items()}
 
 
 def field_of(placed: PlacedFact, name: str) -> object:
+    if name in _PROTOCOL_BY_FIELD:
+        return placed.fact.endpoint_in(_PROTOCOL_BY_FIELD[name])
     return getattr(placed if name in PlacedFact._fields else placed.fact, name)
 
 

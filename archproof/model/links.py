@@ -1,5 +1,6 @@
 """What rules need to know of the entities in other repositories."""
 
+from archproof.model.fact_data import LinkData
 from archproof.model.facts import CALL_KINDS
 from archproof.model.graph import Outline, PlacedFact
 
@@ -17,7 +18,7 @@ def is_foreign(outline: Outline, entity: str) -> bool:
 
 def is_link(placed: PlacedFact) -> bool:
     """Whether it joins a call or an import to whoever answers it."""
-    return placed.fact.detail("link") is not None
+    return isinstance(placed.fact.data, LinkData)
 
 
 def is_unresolved(placed: PlacedFact) -> bool:

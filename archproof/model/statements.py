@@ -1,6 +1,7 @@
 """Facts about what a line does, as opposed to what it depends on."""
 
 from archproof.model import ids
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact
 from archproof.model.graph import Edge, PlacedFact
 
@@ -13,7 +14,7 @@ class Statement(PlacedFact):
     @property
     def edge(self) -> Edge:
         # A second offence of the same kind in a waived file is new if it is in another function.
-        function = self.fact.detail("function")
+        function = self.fact.data_of(StatementData).function
         return self.file, f"entity:{self.target}" + (f" in {function}" if function else "")
 
 

@@ -93,9 +93,10 @@ class _Sources:
             if gaps := subject.gaps():
                 places = counted(len(gaps), "place")
                 message = f"Facts may be missing from {places} in '{subject.repo_id}'. The first"
-                code, file, line, cause = gaps[0]
+                gap = gaps[0]
+                message = f"{message}: {gap.message}"
                 warnings.append(
-                    Warning(code=code, message=f"{message}: {cause}", file=file, line=line)
+                    Warning(code=gap.kind, message=message, file=gap.file, line=gap.line)
                 )
         return warnings
 

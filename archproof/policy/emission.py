@@ -6,8 +6,10 @@ from typing import NamedTuple, cast
 
 from archproof.model import ids
 from archproof.model.errors import did_you_mean
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.model.graph import Graph, PlacedFact
+from archproof.model.refs import ComponentRef
 from archproof.model.statements import Statement, statement
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy.inputs import Inputs
@@ -140,7 +142,7 @@ class Emission:
             f"{match.fact.evidence} (query {query.id})",
             query.confidence,
             type_only=match.fact.type_only,
-            details=(f"function={function}",) if function else (),
+            data=StatementData(function),
         )
         about = f"The query {query.id}"
         values, undeclared = self._speller.respelt(query, values)
@@ -167,7 +169,7 @@ class Emission:
 
     def _undeclared(self, name: str, about: str, file: str, fact: Fact) -> None:
         message = f"{about} names '{name}', which the spec does not declare"
-        self.gaps.append(Gap("undeclared_name", file, fact.line, message))
+        self.gaps.append(Gap("undeclared_name", file, fact.line, message, ComponentRef(name)))
 
     def _statement(
         self, subject: str | None, target: str, file: str, fact: Fact, extractor: str | None

@@ -78,7 +78,7 @@ class FactReader:
         if placed.fact.target_file is None or not matcher(line.source)(placed.file):
             return False
         # A name that is passed on goes with the import that takes it.
-        targets = filter(None, [placed.fact.target_file, placed.fact.detail("via")])
+        targets = [placed.fact.target_file, *placed.fact.via[:1]]
         files = map(self.entities.outline.files_at, targets)
         return any(all(map(matcher(line.target), file)) for file in files)
 

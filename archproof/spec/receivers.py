@@ -1,5 +1,8 @@
 """Which nodes and resources of a spec receive the flows of a technology."""
 
+from collections.abc import Sequence
+
+from archproof.model.fact_data import AccessData
 from archproof.model.facts import Fact
 from archproof.spec.declarations import Spec
 
@@ -57,28 +60,27 @@ def has_datastore(spec: Spec) -> bool:
 
 def receivers_of(spec: Spec, fact: Fact) -> list[str]:
     """The nodes that an access may reach. Only literals in the code rule a database out."""
-    if opened := _dialects(fact, "opens"):
-        return _receiving(spec, opened)
-    if configured := _dialects(fact, "configured"):
-        return _receiving(spec, [*configured, "relational_db"])
-    return receivers(spec, fact.technology) if fact.technology else []
+    if not (technology := fact.technology):
+        return []
+    access = fact.data_of(AccessData)
+    if access.opened:
+        return _receiving(spec, access.opened)
+    if access.configured:
+        return _receiving(spec, [*access.configured, "relational_db"])
+    return receivers(spec, technology)
 
 
 def as_reaching(spec: Spec, fact: Fact, target: str | None) -> Fact:
     """The access, with the confidence that it reaches `target` among its receivers."""
-    if fact.kind != "accesses_technology" or not fact.details or target is None:
+    if not isinstance(access := fact.data, AccessData) or target is None:
         return fact
-    likely = _receiving(spec, _dialects(fact, "configured")) or receivers_of(spec, fact)
+    likely = _receiving(spec, access.configured) or receivers_of(spec, fact)
     # A query goes to one database. A client that the file holds may go to each that fits.
-    is_sure = likely == [target] if fact.detail("query") else target in likely
+    is_sure = likely == [target] if access.query else target in likely
     return fact if is_sure else fact._replace(confidence="probable")
 
 
-def _dialects(fact: Fact, key: str) -> list[str]:
-    return [entry.partition("=")[2] for entry in fact.details if entry.startswith(f"{key}=")]
-
-
-def _receiving(spec: Spec, technologies: list[str]) -> list[str]:
+def _receiving(spec: Spec, technologies: Sequence[str]) -> list[str]:
     return list(
         dict.fromkeys(name for technology in technologies for name in receivers(spec, technology))
     )

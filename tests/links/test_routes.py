@@ -5,7 +5,9 @@ import pytest
 from archproof.links import hosts, keys
 from archproof.links.routes import fit
 from archproof.links.values import Address
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact
+from archproof.model.refs import EndpointRef
 
 CASES = [
     ("GET /users/7", "GET /users/{id}", True),
@@ -81,6 +83,12 @@ def test_case_and_precedence():
     ],
 )
 def test_hosts(host, setting, names, is_outside):
-    call = Fact("calls_route", 1, "", route="GET /a", host=host, details=(f"env={setting}",))
+    call = Fact(
+        "calls_route",
+        1,
+        "",
+        target=EndpointRef("http", "GET /a", host),
+        data=EndpointData(settings=(setting,)),
+    )
     assert [called.name for called in hosts.called_names(call, ["acme/cart"])] == names
     assert hosts.is_outside(call, ["acme/cart"]) == is_outside

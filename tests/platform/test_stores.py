@@ -5,8 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import ALL_KINDS, Fact, Gap
+from archproof.model.fact_data import AccessData, EndpointData, ImportData
+from archproof.model.facts import ALL_KINDS, PROTOCOLS, Fact, Gap, endpoint_ref
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
+from archproof.model.refs import (
+    ComponentRef,
+    DatastoreRef,
+    EndpointRef,
+    FileRef,
+    PackageRef,
+    ServiceRef,
+    SymbolRef,
+    TableRef,
+)
 from archproof.store.base import Contents, Snapshot
 from archproof.store.parties import Declaration, Party, endpoint_key
 from archproof.store.records import OPEN, Event, Job, Registration, StoredWaiver
@@ -37,17 +48,30 @@ def saved(store, repo_id, commit, what, current=True):
 
 
 def imports(name):
-    return [Fact("imports", 1, f"Imports {name}", package=name)]
+    return [Fact("imports", 1, f"Imports {name}", target=PackageRef(name))]
 
 
 def test_every_field_of_a_fact_comes_back(context):
-    unusual = {str: ODD, bool: True, tuple: (ODD, ""), type(None): ODD * 400, int: 7}
-    full = Fact("imports", 3, ODD, **{n: unusual[type(v)] for n, v in Fact._field_defaults.items()})
-    gaps = (Gap("syntax_error", ODD, None, ODD), Gap("unresolved_import", ODD, 4, ""))
-    written = contents({ODD: [full, Fact("calls_route", 9, "")], "empty.py": []}, gaps=gaps)
-    graph = context.services.store().graph(saved(context.services.store(), ODD, "c1", written))
+    package, texts = PackageRef(ODD * 400, ODD, (ODD, ""), standard=True), (ODD, "a=b")
+    imported = Fact("imports", 3, ODD, "possible", package, True, "regex", ImportData(ODD, texts))
+    served = EndpointData(ODD, True, ODD, ODD, ODD, texts, ODD, ODD)
+    access = AccessData(ODD, texts, texts)
+    targets = [FileRef(ODD), FileRef(ODD, ODD), SymbolRef(ODD), ComponentRef(ODD), ServiceRef(ODD)]
+    facts = [
+        imported,
+        *(Fact("imports", 4, "", target=target) for target in targets),
+        Fact("accesses_technology", 5, "", target=DatastoreRef(ODD), data=access),
+        Fact("accesses_technology", 6, "", target=TableRef(ODD, ODD)),
+        *(Fact(kind, 7, "", target=endpoint_ref(kind, ODD), data=served) for kind in PROTOCOLS),
+        Fact("calls_route", 8, "", target=EndpointRef("http", None, ODD)),
+        Fact("calls_route", 9, ""),
+    ]
+    gaps = (Gap("syntax_error", ODD, None, ODD), Gap("unresolved_import", ODD, 4, "", package))
+    written = contents({ODD: facts, "empty.py": []}, gaps=gaps)
+    store = context.services.store()
+    graph = store.graph(saved(store, ODD, "c1", written))
     assert list(graph.records([ODD, "empty.py"], ALL_KINDS).values())[::-1] == written.records
-    assert [f.fact for _, f in graph.facts(FactQuery({"package": full.package}))] == [full]
+    assert [f.fact for _, f in graph.facts(FactQuery({"package": package.name}))] == [imported]
 
 
 def test_a_snapshot_without_files(context):
@@ -88,7 +112,7 @@ def test_only_current_snapshots_answer_across_repositories(context):
         return Declaration(repo_id, "Users", "a.ag", 2, ("GET /users/{}",), (key,), parties)
 
     def route(kind, text):
-        return contents({"a.py": [Fact(kind, 1, "", route=text)]})
+        return contents({"a.py": [Fact(kind, 1, "", target=endpoint_ref(kind, text))]})
 
     both = declared("api", Party("A", False), Party("A", True), Party("B", False, "Web", "x/web"))
     saved(

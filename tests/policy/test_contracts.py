@@ -1,10 +1,7 @@
-"""The contract gate. Endpoint facts are given, so that no framework's reader takes part."""
+"""The contract gate: a component must serve what it implements, and nothing else."""
 
 import pytest
 
-from archproof.graph.live import LiveGraph
-from archproof.model.facts import Fact
-from archproof.model.graph import PlacedFact
 from tests.policy.judging import codes, verdict_of
 
 SPEC = """
@@ -13,34 +10,36 @@ contract Admin { subscribes: "paid" }
 component Api { paths: "api/**" implements: Shop, Admin }
 component Web { paths: "web/**" consumes: Shop }
 """
+PROTO = """
+syntax = "proto3";
+service Shop { rpc Get(A) returns (B); rpc Drop(A) returns (B); }
+"""
+SET_UP = """
+import shop_pb2_grpc
+from ariadne import MutationType, QueryType
+from fastapi import APIRouter, FastAPI
+from kafka import KafkaConsumer, KafkaProducer
+app, query, mutation, producer = FastAPI(), QueryType(), MutationType(), KafkaProducer()
+"""
 WHOLE = {
-    "route": Fact("serves_route", 1, "", route="GET /Users/{key}/"),
-    "rpc": Fact("serves_rpc", 2, "", rpc="Shop.get"),
-    "graphql": Fact("serves_graphql", 3, "", graphql="query user"),
-    "publishes": Fact("publishes_topic", 4, "", topic="placed"),
-    "subscribes": Fact("subscribes_topic", 5, "", topic="paid"),
+    "route": '@app.get("/Users/{key}/")\ndef user(key): ...',
+    "rpc": "class Shop(shop_pb2_grpc.ShopServicer):\n  def Get(self, request, context): ...",
+    "graphql": '@query.field("user")\ndef resolve_user(*_): ...',
+    "publishes": 'producer.send("placed", b"")',
+    "subscribes": 'KafkaConsumer("paid")',
 }
 
 
 @pytest.fixture
-def judged(tmp_path, monkeypatch):
-    def judge(served, called=(), request=None, operation="check_repo", file="api/a.py"):
-        given, real = {file: ("Api", served), "web/w.py": ("Web", called)}, LiveGraph.records
-
-        def records(self, paths, kinds):
-            return {
-                path: record._replace(
-                    facts=tuple(
-                        PlacedFact(f"fact:{n}", f.kind, given[path][0], None, path, "x", False, f)
-                        for n, f in enumerate(given[path][1])
-                        if f.kind in kinds
-                    )
-                )
-                for path, record in real(self, paths, kinds).items()
-            }
-
-        monkeypatch.setattr(LiveGraph, "records", records)
-        files = {"architecture.ag": SPEC, **dict.fromkeys(given, "pass")}
+def judged(tmp_path):
+    def judge(served, client="", request=None, operation="check_repo", folder="api", extra=""):
+        files = {
+            "architecture.ag": SPEC,
+            "shop.proto": PROTO,
+            f"{folder}/a.py": "\n".join([SET_UP, *served]),
+            f"{folder}/extra.py": f"{SET_UP}{extra}",
+            "web/w.py": client,
+        }
         return verdict_of(tmp_path, files, request, operation)
 
     return judge
@@ -48,7 +47,7 @@ def judged(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("missing", [None, *WHOLE])
 def test_every_kind_of_endpoint_must_be_served(missing, judged):
-    verdict = judged([fact for name, fact in WHOLE.items() if name != missing])
+    verdict = judged([code for name, code in WHOLE.items() if name != missing])
     blamed = [each["invariant"] for each in verdict["contract_violations"]]
     assert blamed == {None: [], "subscribes": ["Admin"]}.get(missing, ["Shop"])
 
@@ -56,24 +55,23 @@ def test_every_kind_of_endpoint_must_be_served(missing, judged):
 @pytest.mark.parametrize(
     ("extra", "is_broken"),
     [
-        (Fact("serves_route", 9, "", route="DELETE /users/{id}"), True),
-        (Fact("serves_route", 9, "", route="ANY /users/{id}"), False),
-        (Fact("serves_route", 9, "", "probable", route="GET /health"), False),
-        (Fact("serves_route", 9, ""), False),
-        (Fact("serves_rpc", 9, "", rpc="Shop.Drop"), True),
-        (Fact("serves_graphql", 9, "", graphql="mutation user"), True),
-        (Fact("publishes_topic", 9, "", topic="paid"), True),
+        ('@app.delete("/users/{id}")\ndef drop(id): ...', True),
+        ('app.mount("/users/{id}", handler)', False),
+        ('router = APIRouter()\n@router.get("/mounted/nowhere")\ndef health(): ...', False),
+        ("@app.get(chosen_at_run_time())\ndef anything(): ...", False),
+        ("class More(shop_pb2_grpc.ShopServicer):\n  def Drop(self, request, context): ...", True),
+        ('@mutation.field("user")\ndef change_user(*_): ...', True),
+        ('producer.send("paid", b"")', True),
     ],
 )
 def test_nothing_else_may_be_served(extra, is_broken, judged):
-    found = judged([*WHOLE.values(), extra])["contract_violations"]
-    assert [(v["invariant"], v["detected"]["line"]) for v in found] == [
-        ("Shop, Admin", 9)
-    ] * is_broken
+    violations = judged(WHOLE.values(), extra=extra)["contract_violations"]
+    blamed = [(violation["invariant"], violation["detected"]["file"]) for violation in violations]
+    assert blamed == ([("Shop, Admin", "api/extra.py")] if is_broken else [])
 
 
 def test_test_code_serves_nothing(judged):
-    assert len(judged(WHOLE.values(), file="api/tests/a.py")["contract_violations"]) == 5
+    assert len(judged(WHOLE.values(), folder="api/tests")["contract_violations"]) == 5
 
 
 def test_only_a_check_of_single_files_skips_the_unserved(judged):
@@ -87,8 +85,14 @@ def test_an_implementer_with_no_file_serves_nothing(tmp_path):
 
 
 def test_a_consumer_gets_warnings(judged):
-    routes = ["GET /users/7?full=1", "PUT /users/{id}", "GET /health"]
-    called = [Fact("calls_route", line, "", route=each) for line, each in enumerate(routes, 1)]
-    verdict = judged(WHOLE.values(), [*called, Fact("subscribes_topic", 9, "", topic="placed")])
+    client = """
+    import requests
+    from kafka import KafkaConsumer
+    requests.get("http://api/users/7?full=1")
+    requests.put(f"http://api/users/{input()}")
+    requests.get("http://api/health")
+    KafkaConsumer("placed")
+    """
+    verdict = judged(WHOLE.values(), client)
     assert verdict["passed"]
     assert codes(verdict) == ["consumes_method_mismatch", "consumes_undeclared"]

@@ -12,6 +12,7 @@ from archproof.edit.surroundings import EditContext
 from archproof.languages import Language
 from archproof.languages.syntax import error_nodes, line_of
 from archproof.model.errors import ArchproofError
+from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 
 _WITH_NAMES = ("python", "typescript")  # each is a module here with a `NAMING`
@@ -135,7 +136,8 @@ def _origin(binding: Binding, path: str, around: EditContext) -> Fact | None:
     facts = [imported for imported in around.imports_of(path) if imported.line in lines]
     # A line can hold several imports, and one can take a module and a name from the same package.
     for module in binding.declared.modules:
-        ending = re.compile(rf"['.]{re.escape(module)}'$")
-        if named := [fact for fact in facts if ending.search(fact.evidence)]:
-            return named[0]
+        for fact in facts:
+            imported = fact.data_of(ImportData).name or fact.module
+            if f".{imported}".endswith(f".{module}"):
+                return fact
     return None

@@ -241,7 +241,7 @@ class Breakage:
 
     def _bound_by(self, site: Site, file: str) -> list[Link]:
         """Those that a definition in `file` binds, for an endpoint that `site` provides."""
-        if site.placed.file != file or not site.fact.rpc:
+        if site.placed.file != file or site.fact.protocol != "rpc":
             return self._relying_on([site], self._here.sites(PROVIDING))
         # A shared .proto file binds every caller in its system, whoever answers.
         users = (user for _, user in unanswered(self._organisation, [site]))
@@ -252,7 +252,7 @@ class Breakage:
 def _under_a_prefix(address: Address, served: Sequence[Site]) -> list[Site]:
     method, _, path = identity(address).name.partition(" ")
     fitting: dict[int, list[Site]] = {}
-    for site in (each for each in served if each.fact.route):
+    for site in (each for each in served if each.fact.protocol == "http"):
         its_method, _, its_path = identity(site.address).name.partition(" ")
         prefix = its_path.removesuffix(path)
         # The document may also hold a gateway's prefix that the code knows nothing of.

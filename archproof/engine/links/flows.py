@@ -11,9 +11,11 @@ from archproof.links import libraries
 from archproof.links.roles import sends
 from archproof.links.values import CALLING, Link, Site
 from archproof.model import ids
+from archproof.model.fact_data import LinkData
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.links import is_unresolved
+from archproof.model.refs import FileRef
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 
@@ -93,7 +95,7 @@ class Flows:
         links = self.organisation.links_from(calls)
         agreed = {link.caller for link in links if link.basis == "contract"}
         declared = [edge for call in calls if call not in agreed for edge in self._declared(call)]
-        settled = {edge[0] for edge in declared if not edge[0].fact.topic}
+        settled = {edge[0] for edge in declared if edge[0].fact.protocol != "topic"}
         links = [link for link in links if link.caller not in settled]
         edges = [*self._edges_of([*links, *self.organisation.library_links(imports)]), *declared]
         if member is self._here:
@@ -131,15 +133,13 @@ class Flows:
             call, callee = link.caller.fact, link.callee
             verb = {"library": "publishes", "topic": "subscribes to"}.get(link.kind, "serves")
             place = callee.where.rpartition(":")[0] if link.kind == "library" else callee.where
-            details = [f"link={link.kind}", f"basis={link.basis}", f"provider={place}"]
-            details += [f"contract={link.contract}"] if link.contract else []
-            details += [f"candidate={candidate}" for candidate in link.candidates]
+            data = LinkData(link.kind, link.basis, link.contract, place, link.candidates)
             for target in self.names(callee) or (None,):
                 evidence = f"{call.evidence}, which {target or callee.placed.file} {verb} ({place})"
                 evidence += f". Only probable: {link.doubt}" if link.doubt else ""
                 shown = call._replace(evidence=evidence, confidence=link.confidence)
-                shown = shown if target else shown._replace(target_file=callee.placed.file)
-                yield link.caller, target, shown._replace(details=(*call.details, *details))
+                unowned_file = None if target else callee.placed.file
+                yield link.caller, target, shown._replace(data=data._replace(file=unowned_file))
 
     def _declared(self, call: Site) -> Iterator[_Edge]:
         """The spec says who answers, even if that code is not indexed or cannot be read."""
@@ -158,11 +158,7 @@ class Flows:
                     shown = call.fact._replace(
                         evidence=f"{call.fact.evidence}, of {contract}, which {target} implements",
                         confidence="probable" if targets[1:] else call.fact.confidence,
-                        details=(
-                            f"link={call.address.kind}",
-                            "basis=contract",
-                            f"contract={contract}",
-                        ),
+                        data=LinkData(call.address.kind, "contract", contract),
                     )
                     yield call, target, shown
 
@@ -176,7 +172,7 @@ class Flows:
                 files = outline.files_at(fact.target_file)
                 named = (self._names(member, f, outline.owners.get(f, ())) for f in files)
                 targets = sorted({name for each in named for name in each})
-                fact = fact._replace(target_file=foreign_path(member.repo_id, fact.target_file))
+                fact = fact._replace(target=FileRef(fact.target_file, member.repo_id))
             elif fact.technology and self.ownership(member).owners(placed.file):
                 targets = receivers_of(self._spec, fact)
             elif fact.technology and placed.target:  # a database of its own spec, not of this one

@@ -22,6 +22,7 @@ from archproof.links.values import (
     Site,
 )
 from archproof.model.errors import Span
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Graph
 from archproof.model.statements import statement
@@ -133,10 +134,10 @@ def _losses(breakage: Breakage) -> Iterator[_Loss]:
     for link in breakage.removed:
         by_site[link.provider].append(link)
     for site, links in by_site.items():
-        name, commit = site.address.name, (site.fact.detail("commit") or "")[:10]
-        verb = "published" if site.fact.topic else "served"
+        name, commit = site.address.name, (site.fact.data_of(EndpointData).commit or "")[:10]
+        verb = "published" if site.fact.protocol == "topic" else "served"
         evidence = f"{name} was {verb} here at {commit}"
-        fact = Fact("change", site.fact.line, evidence, details=(f"commit={commit}",))
+        fact = Fact("change", site.fact.line, evidence, data=EndpointData(commit=commit))
         what, until = f"{name} is no longer {verb}", "stopped relying on it"
         yield _Loss("removed_endpoint", [name], site.placed.file, fact, what, links, until)
     for file, change, bound in breakage.reshaped:

@@ -16,13 +16,17 @@ from archproof.engine.links.profiles import listing
 from archproof.links.linking import fit_of
 from archproof.links.routes import identity
 from archproof.links.values import PROVIDING, USING, Address, Link, LinkKind, Site, supposed
+from archproof.model.fact_data import EndpointData
 from archproof.store.base import Snapshot
 from archproof.store.records import BrokenLink
 
 
 def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:
     """Marked with the commit that provided them."""
-    marked = (s.fact._replace(details=(f"commit={commit or ''}", *s.fact.details)) for s in sites)
+    marked = (
+        site.fact._replace(data=site.fact.data_of(EndpointData)._replace(commit=commit or ""))
+        for site in sites
+    )
     return [Site(s.repo_id, s.placed._replace(fact=f)) for s, f in zip(sites, marked, strict=True)]
 
 
@@ -121,7 +125,7 @@ def _record(link: Link) -> BrokenLink:
         provider.address.name,
         provider.placed.file,
         provider.fact.line,
-        provider.fact.detail("commit") or "",
+        provider.fact.data_of(EndpointData).commit or "",
         provider.placed.subject,
         link.doubt,
     )

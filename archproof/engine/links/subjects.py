@@ -137,5 +137,5 @@ def _of_sites(organisation: Organisation, sites: Sequence[Site]) -> list[Subject
 
 
 def _link_to(absent: Site, user: Site) -> Link:
-    ends = (absent, user) if absent.fact.topic else (user, absent)
+    ends = (absent, user) if absent.fact.protocol == "topic" else (user, absent)
     return Link(absent.address.kind, *ends, "name", "probable", doubt="its provider is not known")

@@ -93,7 +93,7 @@ def unanswered(organisation: Organisation, absent: Sequence[Site]) -> Iterator[t
     ]
     for user in organisation.sites(USING, ranges):
         for site in absent:
-            ends = (site, user) if site.fact.topic else (user, site)
+            ends = (site, user) if site.fact.protocol == "topic" else (user, site)
             if fit(ends[0].address, ends[1].address):
                 yield site, user
 

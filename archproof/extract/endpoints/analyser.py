@@ -9,12 +9,14 @@ from typing import Any
 from archproof.extract.endpoints import unread
 from archproof.extract.endpoints.survey import Index
 from archproof.extract.project import RecordingProject
+from archproof.formats.fact_rows import fact_from, fields_of, gap_from, gap_row
 from archproof.languages import Language, is_test, running_language
 from archproof.languages.analysis import Project
 from archproof.model.facts import Fact, FileFacts, Gap
+from archproof.model.refs import EndpointRef
 
 # The words that were looked for, their digest, each file's facts, and its gaps.
-_Rows = dict[str, list[tuple[Any, ...]]]
+_Rows = dict[str, list[Any]]
 _Result = tuple[list[int], str, _Rows, _Rows]
 _NOTHING = FileFacts()
 
@@ -65,7 +67,7 @@ class EndpointAnalyser:
             )
             gaps: _Rows = {}
             for path, gap in sorted(findings.gaps, key=str):
-                gaps.setdefault(path, []).append(gap[:])
+                gaps.setdefault(path, []).append(gap_row(gap))
             return sorted(index.asked), index.digest(index.asked), _rows(findings.facts), gaps
 
         # Most edits touch no file that was evaluated, and no word that was looked for.
@@ -77,8 +79,8 @@ class EndpointAnalyser:
         )
         return {
             path: FileFacts(
-                tuple(map(Fact._make, rows.get(path, ()))),
-                tuple(map(Gap._make, gaps.get(path, ()))),
+                tuple(map(fact_from, rows.get(path, ()))),
+                tuple(map(gap_from, gaps.get(path, ()))),
             )
             for path in rows | gaps
         }
@@ -88,13 +90,14 @@ def _rows(found: list[tuple[str, Fact]]) -> _Rows:
     by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
     for path, fact in found:
         # One line can be reached in several ways. The surest counts.
-        key = fact._replace(confidence="definite", details=())
-        if fact.kind == "calls_route" and fact.route:  # the names of its holes say nothing
-            key = key._replace(route=re.sub(r"\{\w*\}", "{}", fact.route), evidence="")
+        key = fact._replace(confidence="definite", data=None)
+        if fact.kind == "calls_route" and fact.endpoint:  # the names of its holes say nothing
+            route = re.sub(r"\{\w*\}", "{}", fact.endpoint)
+            key = key._replace(target=EndpointRef("http", route, fact.host), evidence="")
         if key not in by_file[path] or fact.confidence == "definite":
             by_file[path][key] = fact
     return {
-        path: [fact[:] for fact in sorted(facts.values(), key=_order)]
+        path: [fields_of(fact) for fact in sorted(facts.values(), key=_order)]
         for path, facts in by_file.items()
     }
 

@@ -12,6 +12,7 @@ from archproof.languages import Family, is_test
 from archproof.languages.analysis import Project
 from archproof.languages.resolver import Resolver
 from archproof.model.budget import NOWHERE, Bound, Site
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact, Gap
 
 _BOUNDS: dict[Bound, str] = {
@@ -69,5 +70,5 @@ def _gap(site: Site, bound: Bound) -> tuple[str, Gap]:
 
 def _unfinished(site: Site, bound: Bound) -> tuple[str, Fact]:
     evidence = _gap(site, bound)[1].message
-    details = ("framework=unknown", f"bound={bound}")
-    return site.path, Fact("calls_route", site.line, evidence, "possible", details=details)
+    data = EndpointData(framework="unknown", bound=bound)
+    return site.path, Fact("calls_route", site.line, evidence, "possible", data=data)

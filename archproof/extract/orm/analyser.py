@@ -14,7 +14,9 @@ from archproof.languages import Language, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.languages.technologies import Query
+from archproof.model.fact_data import AccessData
 from archproof.model.facts import Fact, FileFacts, Gap
+from archproof.model.refs import DatastoreRef
 
 
 class OrmAnalyser:
@@ -99,7 +101,8 @@ class _Language:
             kinds = {technology, query.technology}
             # A file that opens one of the databases is taken to query that one. In C#, the fact
             # of a context is more exact than the repository's connections.
-            dialects = [entry.partition("=")[2] for entry in query.details[1:]]
+            access = query.data_of(AccessData)
+            dialects = access.opened or access.configured
             is_context = self._name == "csharp" and technology == ANY_RELATIONAL
             if opened.isdisjoint([*kinds, *(SQL_DATABASES if is_context else dialects)]):
                 facts = [
@@ -136,10 +139,13 @@ class _Language:
         if len(databases.dialects) == 1:
             technology = databases.dialects[0]
         evidence = f"Queries {technology} with '{call.method}', through '{_library(call)}'"
-        details = (f"query={call.method}", *_details(databases))
-        return Fact(
-            "accesses_technology", call.line, evidence, technology=technology, details=details
-        )
+        dialects = tuple(databases.dialects)
+        if databases.is_fixed:
+            access = AccessData(call.method, opened=dialects)
+        else:
+            access = AccessData(call.method, configured=dialects)
+        target = DatastoreRef(technology)
+        return Fact("accesses_technology", call.line, evidence, target=target, data=access)
 
     def _narrowed(self, path: str, fact: Fact) -> Fact:
         """A client that the file is handed, such as a `JdbcTemplate`, is one of the connections."""
@@ -148,15 +154,9 @@ class _Language:
             return fact
         if self._connections.opens(path):
             return fact
-        databases = self._connections.near(path, lambda _: True, any_store=False)
-        return fact._replace(details=_details(databases._replace(is_fixed=False)))
+        dialects = self._connections.near(path, lambda _: True, any_store=False).dialects
+        return fact._replace(data=AccessData(configured=tuple(dialects))) if dialects else fact
 
 
 def _library(call: QueryCall) -> str:
     return call.row.modules[0] if call.origin.module == ANY_MODULE else call.origin.module
-
-
-def _details(databases: Databases) -> tuple[str, ...]:
-    """`spec.receivers` reads these."""
-    key = "opens" if databases.is_fixed else "configured"
-    return tuple(f"{key}={dialect}" for dialect in databases.dialects)

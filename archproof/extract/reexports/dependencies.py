@@ -8,8 +8,10 @@ from archproof.extract.project import RecordingProject, content_id_of
 from archproof.extract.reexports.follower import Follower, Origin
 from archproof.languages.analysis import Analyser, Reader, SourceFile
 from archproof.languages.exports import WILDCARD, Name, Taken
+from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FileFacts, Gap
 from archproof.model.graph import Outline
+from archproof.model.refs import FileRef
 from archproof.source import Unreadable
 
 _NOTHING = FileFacts()
@@ -110,9 +112,9 @@ def _firmest_facts(line: int, target: str, ways: list[tuple[Name, Origin]]) -> I
                 line,
                 f"{verb} {names} from {target}, through {through}",
                 "probable" if is_unsure else "definite",
-                target_file=target,
+                target=FileRef(target),
                 type_only=type_only,
-                details=tuple(f"via={barrel}" for barrel in barrels),
+                data=ImportData(via=tuple(barrels)),
             )
 
 

@@ -18,6 +18,7 @@ from archproof.languages.names.lookup import Lookup, Meaning, Rules, Sight
 from archproof.languages.names.outline import PERHAPS, Summary, shown
 from archproof.languages.names.survey import Survey
 from archproof.model.facts import Confidence, Fact, FactKind, FileFacts
+from archproof.model.refs import PackageRef
 
 
 def _read(suffix: str, content: bytes) -> Summary:
@@ -239,12 +240,5 @@ def _prefixes(name: str) -> list[str]:
 
 def _package_fact(name: str, line: int, verb: str, confidence: Confidence = "definite") -> Fact:
     # The package is the first part alone, so that a rule on any prefix matches.
-    return Fact(
-        "imports",
-        line,
-        f"{verb} '{name}'",
-        confidence,
-        package=name.partition(".")[0],
-        module=name,
-        standard=_STANDARD.match(name) is not None,
-    )
+    package = PackageRef(name.partition(".")[0], name, standard=_STANDARD.match(name) is not None)
+    return Fact("imports", line, f"{verb} '{name}'", confidence, package)

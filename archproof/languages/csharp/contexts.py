@@ -12,6 +12,7 @@ from archproof.languages.names.outline import last_of, shown
 from archproof.languages.names.survey import Survey
 from archproof.languages.relational import ANY_RELATIONAL
 from archproof.model.facts import Fact
+from archproof.model.refs import DatastoreRef
 
 # Providers put their set-up calls here, and a web project opens these without a `using`.
 SET_UP_NAMESPACES = (
@@ -36,7 +37,9 @@ class Contexts:
                 for technology, file in self._databases(survey, entry).items():
                     where = f", which {file} configures for {technology}" if file else ""
                     evidence = f"Uses the Entity Framework context '{name}'{where}"
-                    yield Fact("accesses_technology", line, evidence, technology=technology)
+                    yield Fact(
+                        "accesses_technology", line, evidence, target=DatastoreRef(technology)
+                    )
 
     def _databases(self, survey: Survey, context: Entry) -> dict[str, str]:
         """Each technology, with the file that chooses it."""

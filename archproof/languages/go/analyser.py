@@ -11,6 +11,7 @@ from archproof.languages.relational import narrowed_accesses
 from archproof.languages.technologies import Use, names_used
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
 from archproof.model.folders import parent
+from archproof.model.refs import FileRef, PackageRef
 
 if TYPE_CHECKING:
     from archproof.languages.exports import Names
@@ -61,10 +62,9 @@ class GoAnalyser:
                 fact = fact._replace(strategy="regex")
             for folder in resolution.folders:
                 confidence = fact.confidence if resolution.certain else "probable"
-                yield fact._replace(target_file=folder or ".", confidence=confidence)
+                yield fact._replace(target=FileRef(folder or "."), confidence=confidence)
             if resolution.package:
-                yield fact._replace(
-                    package=resolution.package, module=imported, standard=resolution.standard
-                )
+                package = PackageRef(resolution.package, imported, standard=resolution.standard)
+                yield fact._replace(target=package)
             if resolution.problem:
                 yield Gap("unresolved_import", path, line, resolution.problem)

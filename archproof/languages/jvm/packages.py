@@ -4,6 +4,7 @@ import re
 
 from archproof.languages.names.lexing import words
 from archproof.model.facts import Fact
+from archproof.model.refs import PackageRef
 
 _DOMAINS = words(
     "com org net io dev edu gov info app ai co me de fr uk nl ch it es eu cn ru jp br se no"
@@ -43,13 +44,11 @@ def is_full_name(name: str, is_type: bool) -> bool:
 
 def outside(package: str, symbol: str, line: int, verb: str) -> Fact:
     parts = package.split(".")
-    return Fact(
-        "imports",
-        line,
-        f"{verb} '{package}.{symbol or '*'}'",
+    target = PackageRef(
         # Its owner, so that a rule on any longer prefix matches too.
-        package=".".join(parts[: 2 if parts[0] in _DOMAINS else 1]),
+        name=".".join(parts[: 2 if parts[0] in _DOMAINS else 1]),
         module=package,
         symbols=(symbol,) if symbol else (),
         standard=_STANDARD.match(package) is not None,
     )
+    return Fact("imports", line, f"{verb} '{package}.{symbol or '*'}'", target=target)

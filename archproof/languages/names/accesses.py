@@ -6,6 +6,7 @@ from archproof.languages.names.outline import shown
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.languages.technologies import DriverTable, Use
 from archproof.model.facts import Fact
+from archproof.model.refs import PackageRef
 
 
 class Clients:
@@ -19,7 +20,7 @@ class Clients:
         """The access that naming `name` of `module` is, if it is a client."""
         key = module, name, literals
         if key not in self._known:
-            imported = Fact("imports", 0, "", package=module, module=module, symbols=(name,))
+            imported = Fact("imports", 0, "", target=PackageRef(module, module, (name,)))
             facts = self._table.accesses([imported], lambda: [Use(module, name, 0, literals)])
             self._known[key] = next((e for e in facts if e.confidence == "definite"), None)
         return self._known[key]

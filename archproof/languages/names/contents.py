@@ -45,14 +45,14 @@ def attributed(
     opened = list(dict.fromkeys(opened))
     listed = [each for each in opened if each in contents.names]
     unlisted = [each for each in opened if each not in contents.known]
-    found: dict[tuple[str, Confidence], list[str]] = defaultdict(list)
+    found: dict[tuple[str, Confidence], list[tuple[str, int]]] = defaultdict(list)
     for name, line, may_be_member in sorted(unknown, key=lambda each: each.line):
         is_extension = name.startswith(".")
         head = name if is_extension else name.partition(".")[0]
         holders = [each for each in listed if head in contents.names[each]]
         # A build can open a namespace that no file shows, so even a closed one explains a name.
         is_explained = any(head in names for names in contents.names.values())
-        entry = f"{name.removeprefix('.')}={line}"
+        entry = name.removeprefix("."), line
         for namespace in holders:
             found[namespace, "definite"].append(entry)
         for namespace in () if is_extension else opened:

@@ -14,6 +14,7 @@ from archproof.languages.names.outline import (
     shown,
 )
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
+from archproof.model.refs import FileRef
 
 
 class Survey:
@@ -96,7 +97,7 @@ class Survey:
                 line,
                 f"{verb} '{shown(entry.full_name)}'",
                 "definite" if certain and not recovered else "probable",
-                target_file=path,
+                target=FileRef(path),
                 strategy="regex" if recovered else "ast",
             )
             self._edges[path] = min(known or fact, fact, key=_firmness)

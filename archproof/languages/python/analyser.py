@@ -8,7 +8,9 @@ from archproof.languages.python.resolver import Importer, ImportResolver
 from archproof.languages.python.statements import IMPORTS, Import, ImportSummary
 from archproof.languages.python.uses import read_names, read_uses
 from archproof.languages.technologies import Use, names_used
+from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FactKind, FileFacts, FileStatus, Gap
+from archproof.model.refs import FileRef, PackageRef
 
 if TYPE_CHECKING:
     from archproof.languages.exports import Names
@@ -66,19 +68,20 @@ class PythonAnalyser:
                     statement.line,
                     f"Imports '{name}'",
                     "definite" if resolution.certain else "probable",
-                    target_file=target,
+                    target=FileRef(target),
                     type_only=type_only,
                     strategy=strategy,
+                    data=ImportData(name),
                 )
         if resolution.package:
+            symbols = tuple(name for name in statement.names if name != "*")
             yield Fact(
                 "imports",
                 statement.line,
                 f"Imports '{statement.written}'",
-                package=resolution.package,
-                module=statement.module,
-                symbols=tuple(name for name in statement.names if name != "*"),
-                standard=resolution.standard,
+                target=PackageRef(
+                    resolution.package, statement.module, symbols, resolution.standard
+                ),
                 type_only=type_only,
                 strategy=strategy,
             )

@@ -9,6 +9,7 @@ from archproof.languages.rust.resolver import ImportResolver
 from archproof.languages.rust.scanning import Summary
 from archproof.languages.technologies import Use
 from archproof.model.facts import Fact, Gap, GapKind, outside_names
+from archproof.model.refs import FileRef, PackageRef
 
 
 class FileDependencies:
@@ -53,8 +54,8 @@ class FileDependencies:
         blank = Fact("imports", 1, "")
         for member, line in self._members:
             holder = _of_crate(member._replace(below=member.below[:-1]), blank)
-            yield outside_names(holder, [f"{member.below[-1]}={line}"], holder.confidence)
-        free = [f"{w}={line}" for w, line in words if w.partition("::")[0] not in self._bound]
+            yield outside_names(holder, [(member.below[-1], line)], holder.confidence)
+        free = [(word, line) for word, line in words if word.partition("::")[0] not in self._bound]
         globs = (
             outside for scope in self._scopes for outside in self._resolver.outside_globs(scope)
         )
@@ -101,7 +102,7 @@ class FileDependencies:
             why = f"No crate declares this file, and no file is the module {target}"
             self._gap("unresolved_import", fact.line, why)
         elif target != self._path:
-            linked = fact._replace(target_file=target)
+            linked = fact._replace(target=FileRef(target))
             linked = linked if certain else linked._replace(confidence="probable")
             known = self._imports.get((fact.line, target))
             if known is None or known.confidence != "definite":
@@ -112,7 +113,7 @@ class FileDependencies:
         self._imports.setdefault((fact.line, f"::{fact.module}"), fact)
         if not fact.standard:
             below = ("::".join(outside.below),) if outside.below else ()
-            self.crates.append(fact._replace(module=crate, symbols=below))
+            self.crates.append(fact.importing(crate, below))
 
     def _use(self, outside: Outside, line: int, scheme: str) -> None:
         if outside.below and outside.package not in STANDARD_CRATES:
@@ -132,12 +133,9 @@ class FileDependencies:
 
 
 def _of_crate(outside: Outside, fact: Fact) -> Fact:
-    return fact._replace(
-        confidence="definite" if outside.declared else "probable",
-        package=outside.package,
-        module="::".join([crate_name(outside.package), *outside.below]),
-        standard=outside.package in STANDARD_CRATES,
-    )
+    module = "::".join([crate_name(outside.package), *outside.below])
+    package = PackageRef(outside.package, module, standard=outside.package in STANDARD_CRATES)
+    return fact._replace(confidence="definite" if outside.declared else "probable", target=package)
 
 
 def _is_doubtful(meaning: Meaning) -> bool:

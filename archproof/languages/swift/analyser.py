@@ -16,6 +16,7 @@ from archproof.languages.names.survey import Survey
 from archproof.languages.swift.syntax import SwiftWalker
 from archproof.languages.swift.targets import Module, Targets
 from archproof.model.facts import Fact, FactKind, FileFacts, outside_names
+from archproof.model.refs import PackageRef
 
 OUTLINES = Reader("swift-outline", lambda suffix, content: SwiftWalker().read(content))
 # The toolchain's modules, and the most used frameworks of Apple's SDKs.
@@ -155,7 +156,7 @@ class SwiftAnalyser(NameAnalyser):
             head, *rest = reference.name.split(".")
             if head in opened and rest:
                 imported = _package_fact(ModuleImport(head))
-                yield outside_names(imported, [f"{rest[0]}={reference.line}"], "definite")
+                yield outside_names(imported, [(rest[0], reference.line)], "definite")
             if head[:1].isupper() or (reference.role == "call" and not rest):
                 unknown.append(Unknown(head, reference.line, may_be_member=head[0].islower()))
         yield from attributed(
@@ -170,13 +171,7 @@ class SwiftAnalyser(NameAnalyser):
             yield from (fact for _, fact in self._clients.named(name, opened, reference.line))
 
 
-def _package_fact(each: ModuleImport) -> Fact:
-    return Fact(
-        "imports",
-        each.line,
-        f"Imports '{each.module}'",
-        package=each.module,
-        module=each.module,
-        symbols=(each.symbol,) if each.symbol else (),
-        standard=each.module in _STANDARD,
-    )
+def _package_fact(imported: ModuleImport) -> Fact:
+    module, symbols = imported.module, (imported.symbol,) if imported.symbol else ()
+    package = PackageRef(module, module, symbols, standard=module in _STANDARD)
+    return Fact("imports", imported.line, f"Imports '{module}'", target=package)

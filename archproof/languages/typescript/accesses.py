@@ -9,6 +9,7 @@ from archproof.languages.relational import ANY_RELATIONAL
 from archproof.languages.technologies import DriverTable, Use
 from archproof.languages.typescript.prisma import Schemas
 from archproof.model.facts import Fact
+from archproof.model.refs import DatastoreRef
 
 PRISMA = "@prisma/client"
 # Each of these holds several drivers, or a driver among other things. What is used tells which.
@@ -74,7 +75,7 @@ def _through(
     for _, fact, _ in imports:
         if fact.module in _COLLECTIONS and not fact.type_only:
             used = [use.name.partition(".")[0] for use in uses() if use.module == fact.module]
-            facts.append(fact._replace(symbols=tuple(used)))
+            facts.append(fact.importing(symbols=used))
     return table.accesses(facts, uses)
 
 
@@ -82,4 +83,4 @@ def _by_provider(facts: Iterable[Fact], technologies: Sequence[str]) -> Iterator
     for fact in facts:
         for technology in technologies:
             evidence = fact.evidence.replace(ANY_RELATIONAL, technology)
-            yield fact._replace(technology=technology, evidence=evidence)
+            yield fact._replace(target=DatastoreRef(technology), evidence=evidence)

@@ -11,7 +11,9 @@ from archproof.languages.typescript.reading import IMPORTS, Summary
 from archproof.languages.typescript.references import Reference
 from archproof.languages.typescript.resolver import ImportResolver, Origin, Resolution
 from archproof.languages.typescript.specifiers import Outside, split_package
+from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
+from archproof.model.refs import FileRef, PackageRef
 
 if TYPE_CHECKING:
     from archproof.languages.exports import Names
@@ -93,9 +95,10 @@ def _facts(reference: Reference, found: Resolution) -> Iterator[Fact]:
         f"Imports {'types from ' * reference.type_only}'{reference.specifier}'",
         type_only=reference.type_only,
         strategy="regex" if reference.recovered else "ast",
+        data=ImportData(reference.specifier),
     )
     for target in found.files:
-        yield fact._replace(target_file=target)
+        yield fact._replace(target=FileRef(target))
     if found.outside:
         package, module, standard = found.outside
-        yield fact._replace(package=package, module=module, standard=standard)
+        yield fact._replace(target=PackageRef(package, module, standard=standard))

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from archproof.model import facts
+from archproof.model.fact_data import LinkData
 from archproof.model.facts import Confidence
 from archproof.model.graph import PlacedFact
 from archproof.operations.wire.base import Output, absent
@@ -26,17 +27,14 @@ class Link(Output):
 
     @classmethod
     def of(cls, fact: facts.Fact) -> "Link | None":
-        if (kind := fact.detail("link")) is None:
+        if not isinstance(link := fact.data, LinkData):
             return None
-        fitting = [
-            detail.partition("=")[2] for detail in fact.details if detail.startswith("candidate=")
-        ]
         return cls(
-            kind=kind,
-            basis=fact.detail("basis") or "",
-            contract=fact.detail("contract"),
-            provider=fact.detail("provider"),
-            candidates=fitting or None,
+            kind=link.kind,
+            basis=link.basis,
+            contract=link.contract,
+            provider=link.provider,
+            candidates=list(link.candidates) or None,
         )
 
 
@@ -83,10 +81,10 @@ class Fact(Output):
             module=fact.module,
             standard=fact.standard or None,
             technology=fact.technology,
-            route=fact.route,
-            rpc=fact.rpc,
-            graphql=fact.graphql,
-            topic=fact.topic,
+            route=fact.endpoint_in("http"),
+            rpc=fact.endpoint_in("rpc"),
+            graphql=fact.endpoint_in("graphql"),
+            topic=fact.endpoint_in("topic"),
             host=fact.host,
             link=Link.of(fact),
             type_only=fact.type_only,

@@ -24,6 +24,16 @@ class Gap(Output):
     message: str
     could_hide_violation: bool = Field(description="A rule depends on this file's facts.")
 
+    @classmethod
+    def of(cls, gap: facts.Gap, could_hide_violation: bool) -> "Gap":
+        return cls(
+            kind=gap.kind,
+            file=gap.file,
+            line=gap.line,
+            message=gap.message,
+            could_hide_violation=could_hide_violation,
+        )
+
 
 class RuleNote(Output):
     rule_id: str
@@ -49,8 +59,8 @@ class Coverage(Output):
 
     @classmethod
     def of(cls, found: violations.Coverage) -> "Coverage":
-        gaps = [Gap(**gap._asdict(), could_hide_violation=True) for gap in found.gaps]
-        gaps += [Gap(**gap._asdict(), could_hide_violation=False) for gap in found.harmless_gaps]
+        gaps = [Gap.of(gap, could_hide_violation=True) for gap in found.gaps]
+        gaps += [Gap.of(gap, could_hide_violation=False) for gap in found.harmless_gaps]
         return cls(
             files_read=found.read,
             files_partly_read=found.partly_read,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from archproof.model.behaviour import Behaviour
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact
 from archproof.model.graph import PlacedFact
 from archproof.model.statements import statement
@@ -194,7 +195,7 @@ def judge_resolve(rule: Rule, view: View) -> Outcome:
         for path, behaviour in inputs.behaviour(outline.files[source], [[body.service]]).items():
             yield from behaviour.gaps
             for number, (line, service, evidence, function) in enumerate(_lookups(behaviour), 1):
-                fact = Fact("di_resolution", line, evidence, details=(f"function={function}",))
+                fact = Fact("di_resolution", line, evidence, data=StatementData(function))
                 extractor, serial = inputs.extractor(path), f"di_resolution:{number}"
                 placed = statement(repo_id, source, service, path, fact, extractor, serial)
                 said = placed.id, terms.has_values(component=source, service=service)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from archproof.formats.globs import literal_prefix
 from archproof.model import ids
+from archproof.model.fact_data import NamesData
 from archproof.model.facts import Fact
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.policy.evidence import View
@@ -58,8 +59,7 @@ def _imports(
     if not any(_overlap(start, f"{fact.module}{separator}") for start in starts):
         return
     seen = set()
-    for entry in fact.details:
-        name, _, line = entry.rpartition("=")
+    for name, line in fact.data_of(NamesData).uses:
         full = f"{fact.module}{separator}{name}"
         if full in seen or not any(_overlap(start, full) for start in starts):
             continue
@@ -71,8 +71,8 @@ def _imports(
             if len(glob) > len(fact.module or "")
         )
         confidence = "definite" if is_spelt else fact.confidence
-        use = fact._replace(kind="imports", line=int(line), evidence=f"Names '{full}'", details=())
-        use = use._replace(symbols=(name,)) if separator == "." else use._replace(module=full)
+        use = fact._replace(kind="imports", line=line, evidence=f"Names '{full}'", data=None)
+        use = use.importing(symbols=[name]) if separator == "." else use.importing(module=full)
         yield full, use._replace(confidence=confidence)
 
 

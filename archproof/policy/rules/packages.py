@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from archproof.formats.globs import MAX_EXPANSIONS, matcher
+from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 from archproof.model.graph import Edge, PlacedFact
 from archproof.model.violations import Hop
@@ -27,7 +28,7 @@ class _ImportOfPart(PlacedFact):
 
     @property
     def edge(self) -> Edge:
-        return self.file, f"package:{self.fact.detail('part')}"
+        return self.file, f"package:{self.fact.data_of(ImportData).name}"
 
 
 def judge(rule: Rule, view: View) -> Outcome:
@@ -146,17 +147,17 @@ def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
     fact = placed.fact
     if part == fact.package:
         return placed
-    return _ImportOfPart(*placed._replace(fact=fact._replace(details=(f"part={part}",))))
+    return _ImportOfPart(*placed._replace(fact=fact._replace(data=ImportData(part))))
 
 
 def _named(placed: PlacedFact) -> Fact:
     """To Node, `fs` and `node:fs` are one module. To open a namespace is to import `<it>.*`."""
     fact = placed.fact
     if placed.file.endswith(_BY_NAMESPACE):
-        return fact if fact.symbols else fact._replace(symbols=("*",))
+        return fact if fact.symbols else fact.importing(symbols=["*"])
     module = fact.module or fact.package or ""
     is_bare = fact.standard and ":" not in module and placed.extractor.startswith("TypeScript")
-    return fact._replace(module=f"node:{module}") if is_bare else fact
+    return fact.importing(module=f"node:{module}") if is_bare else fact
 
 
 def _imported_name(placed: PlacedFact) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from archproof.model.behaviour import Method
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Confidence, Fact
 from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
@@ -61,7 +62,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         reason = f"found no C# method that can {' or '.join(unmet)} {body.on_type}"
         yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(OPERATIONS))
     for (fact, operation, complaint), case in solver.refuted(tried):
-        name = fact.fact.detail("function")
+        name = fact.fact.data_of(StatementData).function
         allowed = ",".join(sorted(_roles(body.rules, "allow", operation) - {"*"}))
         fix = f'Put [Authorize(Roles = "{allowed or "<role>"}")] on {name}, and no other role.'
         yield finding_at(
@@ -111,8 +112,7 @@ def _statement(
         dict.fromkeys([*(r for demand in method.demands for r in demand), *method.tested])
     )
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
-    details = (f"function={method.name}",)
-    fact = Fact("data_access", method.line, evidence, confidence, details=details)
+    fact = Fact("data_access", method.line, evidence, confidence, data=StatementData(method.name))
     owner, extractor = view.entities.outline.owners[path][0], view.inputs.extractor(path)
     return statement(view.evidence.graph.repo_id, owner, does, path, fact, extractor, number)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archproof.model.behaviour import Behaviour, Class
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Confidence, Fact, FactKind, Gap
 from archproof.model.statements import Statement, statement
 from archproof.policy.evidence import FactReader
@@ -90,7 +91,7 @@ class Services:
     ) -> Statement:
         self._numbers[subject, target, file] += 1
         confidence: Confidence = "definite" if is_certain else "probable"
-        fact = Fact(kind, line, evidence, confidence, details=(f"function={within}",))
+        fact = Fact(kind, line, evidence, confidence, data=StatementData(within))
         repo_id, inputs = self._evidence.graph.repo_id, self._evidence.require_inputs()
         serial = f"{kind}:{self._numbers[subject, target, file]}"
         return statement(repo_id, subject, target, file, fact, inputs.extractor(file), serial)

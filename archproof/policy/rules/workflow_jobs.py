@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from archproof.model.behaviour import Guard, combined
 from archproof.model.errors import ArchproofError
+from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact, FactKind
 from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
@@ -104,7 +105,7 @@ def unread_calls(rule: Rule, workflows: Sequence[Workflow]) -> Iterator[Unchecke
 
 def statement_of(view: View, kind: FactKind, deed: Deed, number: int) -> Statement:
     owner = next(iter(view.inputs.owners(deed.path)), None)
-    fact = Fact(kind, deed.line, deed.evidence, details=(f"function={deed.job}",))
+    fact = Fact(kind, deed.line, deed.evidence, data=StatementData(deed.job))
     repo_id = view.evidence.graph.repo_id
     return statement(repo_id, owner, deed.what, deed.path, fact, "GitHub Actions reader", number)
 

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Iterator
 from sys import intern
 from typing import Any, NamedTuple
 
+from archproof.formats.fact_rows import DEFAULTS, fact_from, fields_of
 from archproof.model.graph import PlacedFact
 from archproof.store.base import digest_of
-from archproof.store.fields import DEFAULTS, fact_from, fields_of
 from archproof.store.parties import key_of
 
 PROPERTY_DEFAULTS = {**DEFAULTS, "test": False}

@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from archproof.model.facts import ALL_KINDS, FactKind, Gap
+from archproof.formats.fact_rows import gap_from
+from archproof.model.facts import ALL_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 from archproof.store.base import Snapshot, pruned_in_use
 from archproof.store.neo4j.connection import Connection
@@ -57,7 +58,7 @@ class StoredGraph:
             for path, status, gaps, edges in rows:
                 found = sorted([positioned_fact(path, *edge) for edge in edges], key=itemgetter(0))
                 facts = tuple(fact for _, fact in found)
-                gaps = tuple(Gap(*json.loads(gap)) for gap in gaps or ())
+                gaps = tuple(gap_from(json.loads(gap)) for gap in gaps or ())
                 known[keys[path]] = FileRecord(path, status, facts, gaps)
                 self.weight += len(facts) + 1
         return {path: _with_gaps_in(known[key], kinds) for path, key in keys.items()}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
+from archproof.formats.fact_rows import gap_row
 from archproof.model.errors import ArchproofError
 from archproof.store.base import Contents, Snapshot, digest_of, file_digest
 from archproof.store.neo4j.connection import Connection, Run
@@ -99,7 +100,7 @@ class SnapshotWriter:
             "opaque": record.path in outline.opaque,
             "status": record.status,
             "kinds": sorted({placed.fact.kind for placed in record.facts}),
-            "gaps": [json.dumps(gap) for gap in record.gaps] or None,
+            "gaps": [json.dumps(gap_row(gap)) for gap in record.gaps] or None,
         }
         return {"properties": properties, "edges": [(t, self._key(to), p) for t, to, p in edges]}
 

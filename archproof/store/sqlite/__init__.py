@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
+from archproof.formats.fact_rows import gap_row
 from archproof.model.graph import FileRecord, Graph, Outline
 from archproof.store.base import Contents, Size, Snapshot, Store, file_digest
 from archproof.store.parties import Declaration, Party, key_of
@@ -161,7 +162,13 @@ def _file_id(
     owners, opaque = outline.owners[record.path], record.path in outline.opaque
     file_id = database.execute(
         "INSERT INTO file VALUES (NULL, ?, ?, ?, ?, ?)",
-        (digest, json.dumps(owners), opaque, record.status, json.dumps(record.gaps)),
+        (
+            digest,
+            json.dumps(owners),
+            opaque,
+            record.status,
+            json.dumps([*map(gap_row, record.gaps)]),
+        ),
     ).lastrowid
     database.executemany(
         f"INSERT INTO fact (file_id, position, {FACT_COLUMNS}, endpoint_key)"

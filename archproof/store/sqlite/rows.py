@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from archproof.formats.fact_rows import DEFAULTS, fact_from, fields_of
 from archproof.model.graph import PlacedFact
-from archproof.store.fields import DEFAULTS, fact_from, fields_of
 
 FACT_COLUMNS = "fact_id, kind, subject, target, extractor, test, raw"
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -25,4 +25,4 @@ def condition_on(field: str) -> tuple[str, list[object]]:
     """SQL that compares one of FACT_FIELDS with a last parameter, and the parameters before it."""
     if field in PlacedFact._fields:
         return f"{'path' if field == 'file' else field} = ?", []
-    return "coalesce(json_extract(raw, ?), ?) = ?", [f"$.{field}", DEFAULTS[field]]
+    return "coalesce(json_extract(raw, ?), ?) = ?", [f"$.{field}", DEFAULTS.get(field)]

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal
 
-from archproof.model.facts import FactKind, Gap
+from archproof.formats.fact_rows import gap_from
+from archproof.model.facts import FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 from archproof.store.base import pruned_in_use
 from archproof.store.sqlite.database import Database
@@ -57,7 +58,7 @@ class StoredGraph:
             )
             found = {}
             for path, status, stored in files:
-                gaps = (gap for gap in map(Gap._make, json.loads(stored)) if gap.could_hide(kinds))
+                gaps = (gap for gap in map(gap_from, json.loads(stored)) if gap.could_hide(kinds))
                 found[path] = FileRecord(path, status, tuple(facts[path]), tuple(gaps))
         return {path: found[path] for path in paths}
 

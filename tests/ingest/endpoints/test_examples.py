@@ -5,6 +5,7 @@ import yaml
 
 from archproof.extract.endpoints import running
 from archproof.extract.extraction import Extraction
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.source.cache import SummaryCache
 from archproof.source.overlay import Overlay
@@ -36,16 +37,16 @@ def test_example(case):
 def test_files_that_are_cut_short_evaluate_without_a_fault(case):
     for share in (0.5, 0.8):
         files = {path: text[: int(len(text) * share)] for path, text in case["files"].items()}
-        assert {fact.detail("bound") for _, fact in facts_of(files)} <= {None, "syntax"}
+        assert {fact.data_of(EndpointData).bound for _, fact in facts_of(files)} <= {None, "syntax"}
 
 
-def test_details():
+def test_what_a_fact_says_beyond_its_endpoint():
     _, served = facts_of(example("contract-first servers"))[0]
-    assert served.details == ("framework=spring", "operation_id=list_pets", "definition=api.yml")
+    assert served.data == EndpointData("spring", operation_id="list_pets", definition="api.yml")
     [(_, call)] = facts_of({"a.js": "fetch(process.env.HOOK, { method: 'POST' })"})
-    assert call.details == ("framework=fetch", "method=POST", "env=HOOK")
+    assert call.data == EndpointData("fetch", method="POST", settings=("HOOK",))
     [(_, route)] = facts_of({"a.js": "require('express')().get('/a', f)"})
-    assert route.details == ("framework=express", "case=insensitive")
+    assert route.data == EndpointData("express", ignores_case=True)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,9 @@ def test_details():
     ids=["size", "steps"],
 )
 def test_a_bound_that_is_hit_is_said(text, bound):
-    assert [(f.route, f.detail("bound")) for _, f in facts_of({"a.js": text})] == [(None, bound)]
+    assert [
+        (f.endpoint_in("http"), f.data_of(EndpointData).bound) for _, f in facts_of({"a.js": text})
+    ] == [(None, bound)]
 
 
 def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
@@ -85,7 +88,7 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
         files.update(edit)
         fresh = facts_of(files, Extraction(SummaryCache(tmp_path)))
         assert facts_of(files, kept) == fresh
-        return [fact.route for _, fact in fresh], len(runs)
+        return [fact.endpoint_in("http") for _, fact in fresh], len(runs)
 
     assert routes_after({}) == (["GET /v1/a"], 1)
     assert routes_after({"other.js": "export const two = 2;"}) == (["GET /v1/a"], 1)
@@ -96,24 +99,29 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
 
 def test_a_syntax_error_that_could_hide_a_request_is_said():
     found = facts_of({"a.js": "const a = 1;\nimport\nexport const f = (n) => fetch(`/u/${n}`);"})
-    assert "syntax" in [fact.detail("bound") for _, fact in found]
+    assert "syntax" in [fact.data_of(EndpointData).bound for _, fact in found]
 
 
 def test_a_syntax_error_in_a_barrel_is_said():
     files = {**example("a wrapper's callers own its requests, across barrels")}
     files["lib/index.ts"] = "const\n" + files["lib/index.ts"]
-    assert ("lib/index.ts", "syntax") in [(p, f.detail("bound")) for p, f in facts_of(files)]
+    assert ("lib/index.ts", "syntax") in [
+        (p, f.data_of(EndpointData).bound) for p, f in facts_of(files)
+    ]
 
 
 def test_a_fault_that_costs_every_route_is_said_in_every_file(monkeypatch):
     monkeypatch.setattr(running.routers, "conclude", lambda world: 1 / 0)
     found = facts_of(dict.fromkeys(("a.js", "b.js"), "require('express')().get('/a', f)"))
-    assert [(p, f.detail("bound")) for p, f in found] == [("a.js", "fault"), ("b.js", "fault")]
+    assert [(p, f.data_of(EndpointData).bound) for p, f in found] == [
+        ("a.js", "fault"),
+        ("b.js", "fault"),
+    ]
 
 
 def test_code_that_the_parser_passes_over_is_said():
     text = """import a.RestTemplate\nit's broken\nfun f() { RestTemplate().delete("/a") }\n"""
-    assert [fact.detail("bound") for _, fact in facts_of({"a.kt": text})] == ["syntax"]
+    assert [fact.data_of(EndpointData).bound for _, fact in facts_of({"a.kt": text})] == ["syntax"]
 
 
 BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"

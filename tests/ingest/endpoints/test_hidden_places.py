@@ -2,6 +2,7 @@
 
 import pytest
 
+from archproof.model.fact_data import EndpointData
 from tests.support import analyse
 
 TEMPLATE = "import org.springframework.web.client.RestTemplate"
@@ -90,7 +91,7 @@ PLACES = {
 
 def endpoints(files):
     facts = (fact for each in analyse(files).values() for fact in each.facts)
-    return [fact.endpoint for fact in facts if fact.detail("framework")]
+    return [fact.endpoint for fact in facts if fact.data_of(EndpointData).framework]
 
 
 @pytest.mark.parametrize("suffix", PLACES)

@@ -1,6 +1,5 @@
 """What rules report while the evaluator runs, and how that becomes facts once it has finished."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,8 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.evaluation.world import Caller, World
 from archproof.model.budget import spend_on_text
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import Confidence, Fact, FactKind, Gap
+from archproof.model.fact_data import EndpointData
+from archproof.model.facts import Confidence, Fact, FactKind, Gap, endpoint_ref
 
 if TYPE_CHECKING:
     from archproof.extract.endpoints.findings.requests import Message
@@ -26,16 +26,17 @@ VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 # For the names of rules.
 LOWER, UPPER = "{" + ",".join(VERBS).lower() + "}", "{" + ",".join(VERBS) + "}"
 TITLE = UPPER.title()
+NO_DATA = EndpointData()
 
-_WORDING: dict[FactKind, tuple[str, str, str]] = {
-    "serves_route": ("route", "Serves", "a route whose path"),
-    "calls_route": ("route", "Requests", "a URL that"),
-    "serves_rpc": ("rpc", "Serves", "an rpc whose name"),
-    "calls_rpc": ("rpc", "Calls", "an rpc whose name"),
-    "serves_graphql": ("graphql", "Resolves", "a field whose name"),
-    "calls_graphql": ("graphql", "Requests", "a GraphQL operation that"),
-    "publishes_topic": ("topic", "Publishes to", "a topic whose name"),
-    "subscribes_topic": ("topic", "Subscribes to", "a topic whose name"),
+_WORDING: dict[FactKind, tuple[str, str]] = {
+    "serves_route": ("Serves", "a route whose path"),
+    "calls_route": ("Requests", "a URL that"),
+    "serves_rpc": ("Serves", "an rpc whose name"),
+    "calls_rpc": ("Calls", "an rpc whose name"),
+    "serves_graphql": ("Resolves", "a field whose name"),
+    "calls_graphql": ("Requests", "a GraphQL operation that"),
+    "publishes_topic": ("Publishes to", "a topic whose name"),
+    "subscribes_topic": ("Subscribes to", "a topic whose name"),
 }
 
 
@@ -61,21 +62,15 @@ def report(
     framework: str,
     is_sure: bool = True,
     host: str | None = None,
-    details: Iterable[str] = (),
+    data: EndpointData = NO_DATA,
 ) -> None:
     spend_on_text(len(endpoint or ""))
-    name, verb, unknown = _WORDING[kind]
+    verb, unknown = _WORDING[kind]
     evidence = f"{verb} {endpoint}" if endpoint else f"{verb} {unknown} is known only at run time"
     confidence: Confidence = "definite" if is_sure and endpoint else "probable"
-    fact = Fact(
-        kind,
-        site.line,
-        evidence,
-        confidence,
-        host=host,
-        details=(f"framework={framework}", *details),
-    )
-    findings(world).facts.append((site.path, fact._replace(**{name: endpoint})))  # type: ignore[arg-type]
+    target, data = endpoint_ref(kind, endpoint, host), data._replace(framework=framework)
+    fact = Fact(kind, site.line, evidence, confidence, target, data=data)
+    findings(world).facts.append((site.path, fact))
 
 
 Problem = tuple[int | None, str]  # a line and a message, in a form that can be cached

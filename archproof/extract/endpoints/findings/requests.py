@@ -27,6 +27,7 @@ from archproof.extract.endpoints.evaluation.world import World
 from archproof.extract.endpoints.findings import author, findings, report, verb_of
 from archproof.extract.endpoints.findings.urls import joined, read_url
 from archproof.model.budget import spend
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import FactKind
 
 BASE = "<base>"  # the field in which a client keeps its base URL
@@ -70,8 +71,8 @@ class _Reading(NamedTuple):
     is_sure: bool
     wrappers: frozenset[Owner]  # whose callers know the endpoint
     helpers: frozenset[Owner]  # whose callers may know its prefix or its method
-    host: str | None = None
-    details: tuple[str, ...] = ()
+    host: str | None
+    data: EndpointData
 
 
 def request(
@@ -133,8 +134,7 @@ def _readings(message: Message) -> Iterator[_Reading]:
         for hole in url.ids:
             if isinstance(hole.owner, Code) and hole.name == hole.parameter:
                 hole.owner.plain.add(hole.parameter)
-        details = [f"method={verb}"] if verb and not url.path else []
-        details += [f"env={url.env}"] if url.env else []
+        settings = (url.env,) if url.env else ()
         is_sure = url.is_sure and not (client and client.is_guess)
         is_sure = is_sure and bool(verb) and not any(hole.is_silent for hole in holes(method))
         yield _Reading(
@@ -143,7 +143,7 @@ def _readings(message: Message) -> Iterator[_Reading]:
             _owners(url.missing),
             _owners([*url.bases, *holes(method)]) - {client.owner if client else None},
             url.host,
-            tuple(details),
+            EndpointData(method=None if url.path else verb or None, settings=settings),
         )
 
 
@@ -153,7 +153,7 @@ def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
         p if isinstance(p, str) else "" if p.is_silent else f"{{{p.name or '_'}}}" for p in pieces
     )
     is_known = any(isinstance(piece, str) and piece.strip("./:-_") for piece in pieces)
-    details = tuple(f"env={hole.env}" for hole in holes(pieces) if hole.env)[:1]
+    settings = tuple(hole.env for hole in holes(pieces) if hole.env)[:1]
     wrappers = frozenset() if is_known else _owners(loud)
     return _Reading(
         text if is_known else None,
@@ -161,7 +161,7 @@ def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
         wrappers,
         _owners(holes(pieces)) if not loud else frozenset(),
         None,
-        details,
+        EndpointData(settings=settings),
     )
 
 
@@ -200,7 +200,7 @@ def _report_best(
                 message.framework,
                 reading.is_sure,
                 reading.host,
-                reading.details,
+                reading.data,
             )
 
 

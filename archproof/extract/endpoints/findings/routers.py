@@ -19,9 +19,10 @@ from archproof.extract.endpoints.evaluation.values import (
     items_of,
 )
 from archproof.extract.endpoints.evaluation.world import World
-from archproof.extract.endpoints.findings import author, findings, report
+from archproof.extract.endpoints.findings import NO_DATA, author, findings, report
 from archproof.extract.endpoints.findings.paths import route_paths
 from archproof.model.budget import cut, spend
+from archproof.model.fact_data import EndpointData
 
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet"})
 _MAX_WAYS = 256
@@ -53,7 +54,7 @@ class Route(Handle):
     methods: Sequence[str] = ()
     path: Value = ""
     site: Site = Site("", 0)  # noqa: RUF009
-    details: tuple[str, ...] = ()
+    data: EndpointData = NO_DATA
 
 
 def new_router(call: Call, kind: str, prefix: Value = "", is_root: bool = False) -> Router:
@@ -98,12 +99,12 @@ def declare(
     framework: str,
     methods: Sequence[str],
     parts: Sequence[Value],
-    details: tuple[str, ...] = (),
+    data: EndpointData = NO_DATA,
 ) -> None:
     """A route that annotations or a file's name declare. Each part may be a list of choices."""
     path = Text(tuple(each for part in parts for each in ("/", _any_of(part))))
     router = Router(framework, is_root=True)
-    findings(world).routes.append(Route(framework, {}, None, router, methods, path, site, details))
+    findings(world).routes.append(Route(framework, {}, None, router, methods, path, site, data))
 
 
 def _any_of(path: Value) -> Value:
@@ -185,11 +186,9 @@ def _written(way: _Way) -> str | None:
 def _report(world: World, way: _Way) -> None:
     route, unknowns, written = way.route, holes(way.prefix + way.path), _written(way)
     framework = route.router.framework
-    details = ["case=insensitive"] * (framework in _IGNORING_CASE) + list(route.details)
-    details += dict.fromkeys(f"env={hole.env}" for hole in unknowns if hole.env)
+    settings = tuple(dict.fromkeys(hole.env for hole in unknowns if hole.env))
+    data = route.data._replace(ignores_case=framework in _IGNORING_CASE, settings=settings)
     is_sure = way.rank[-1] and all(hole.is_silent and hole.env for hole in unknowns)
     paths = [] if written is None else route_paths(written)
     for endpoint in [f"{method} {path}" for path in paths for method in route.methods] or [""]:
-        report(
-            world, route.site, "serves_route", endpoint or None, framework, is_sure, None, details
-        )
+        report(world, route.site, "serves_route", endpoint or None, framework, is_sure, None, data)

@@ -19,6 +19,7 @@ from archproof.languages import ir, is_test
 from archproof.languages.analysis import Reader
 from archproof.languages.resolver import nearest
 from archproof.model.errors import ArchproofError
+from archproof.model.fact_data import EndpointData
 
 rules = Rules()
 
@@ -90,8 +91,8 @@ def _operations(world: World, user: str) -> Mapping[str, list[_Operation]]:
 def _serve(
     world: World, site: Site, framework: str, prefix: Sequence[Value], operation: _Operation
 ) -> None:
-    details = (f"operation_id={operation.operation_id}", f"definition={operation.definition}")
-    declare(world, site, framework, [operation.method], [*prefix, operation.path], details)
+    data = EndpointData(operation_id=operation.operation_id, definition=operation.definition)
+    declare(world, site, framework, [operation.method], [*prefix, operation.path], data)
 
 
 def serve_operations(

@@ -30,6 +30,7 @@ from archproof.languages import ir, is_test
 from archproof.languages.analysis import Reader
 from archproof.model.budget import spend_on_search
 from archproof.model.errors import ArchproofError
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import FactKind
 
 rules = Rules()
@@ -134,9 +135,9 @@ def _report(
     if name and service not in _BUILT_IN:
         address = substituted(target, _SCHEME, lambda found, count: "")
         url = read_url(("//", *expand(address)[0]))
-        details = [f"env={url.env}"] * bool(url.env)
+        data = EndpointData(settings=(url.env,) if url.env else ())
         kind: FactKind = "serves_rpc" if is_served else "calls_rpc"
-        report(world, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, details)
+        report(world, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, data)
     return bool(name)
 
 

@@ -1,0 +1,62 @@
+"""What a fact of one kind says beyond its target. Every field has a default."""
+
+from typing import NamedTuple
+
+
+class ImportData(NamedTuple):
+    """The data of an `imports` fact."""
+
+    name: str = ""  # the module that the statement names, where the target does not show that
+    via: tuple[str, ...] = ()  # the files in no component that pass a name on from the target
+
+
+class NamesData(NamedTuple):
+    """The data of an `outside_names` fact."""
+
+    uses: tuple[tuple[str, int], ...] = ()  # each name of the module, with a line that uses it
+
+
+class AccessData(NamedTuple):
+    """The data of an `accesses_technology` fact whose library serves several databases."""
+
+    query: str | None = None  # the method that runs a query, or None if the file holds a client
+    opened: tuple[str, ...] = ()  # the technologies that literals in the code choose
+    configured: tuple[str, ...] = ()  # those that settings choose, which a deployment can override
+
+
+class EndpointData(NamedTuple):
+    """The data of a fact that serves or calls an endpoint."""
+
+    framework: str | None = None
+    ignores_case: bool = False  # the server matches paths in any case
+    operation_id: str | None = None  # of a route that an OpenAPI file defines
+    definition: str | None = None  # that file
+    method: str | None = None  # of a call whose URL is unknown
+    settings: tuple[str, ...] = ()  # the variables that give the base URL, the prefix or the topic
+    bound: str | None = None  # the limit at which the evaluator gave up here
+    commit: str | None = None  # for an endpoint that is gone: the last commit that provided it
+
+    @property
+    def setting(self) -> str | None:
+        """The first of the settings. A call has at most one."""
+        return self.settings[0] if self.settings else None
+
+
+class LinkData(NamedTuple):
+    """The data of a call or an import that was joined to whoever answers it."""
+
+    kind: str = ""  # an endpoint's protocol, or "library"
+    basis: str = ""  # what chose the provider
+    contract: str | None = None
+    provider: str | None = None  # the other end, as people read it: "<repo_id>:<file>:<line>"
+    candidates: tuple[str, ...] = ()  # all the providers that fit, if there are several
+    file: str | None = None  # the provider's file, if it lies here and in no component
+
+
+class StatementData(NamedTuple):
+    """The data of a fact about what one line does."""
+
+    function: str | None = None  # the function, method or job that holds the line
+
+
+FactData = ImportData | NamesData | AccessData | EndpointData | LinkData | StatementData

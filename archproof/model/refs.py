@@ -1,0 +1,94 @@
+"""References to the things that a fact can lead to, and that a gap can be about.
+
+Tuples of different classes are equal if their fields are. So each class ends in its own `kind`,
+which keeps the file `orders` apart from the service `orders`. A `repo_id` of None stands for the
+repository that is being read.
+"""
+
+from typing import Literal, NamedTuple
+
+EndpointProtocol = Literal["http", "rpc", "graphql", "topic"]
+
+
+class FileRef(NamedTuple):
+    path: str  # a folder, where an import brings in a whole package, as in Go
+    repo_id: str | None = None
+    kind: Literal["file"] = "file"
+
+    @property
+    def label(self) -> str:
+        """How verdicts and ids name it. A file of another repository is `<repo_id>:<path>`."""
+        return self.path if self.repo_id is None else f"{self.repo_id}:{self.path}"
+
+
+class SymbolRef(NamedTuple):
+    """A class, a function or a field."""
+
+    name: str  # in full, as imports resolve it
+    path: str | None = None  # of the file that declares it, or None for a third party's symbol
+    kind: Literal["symbol"] = "symbol"
+
+
+class PackageRef(NamedTuple):
+    """Code from outside the repository."""
+
+    name: str  # "sqlalchemy", "@aws-sdk/client-s3"
+    module: str = ""  # the full name of a part of it: "sqlalchemy.orm", "mysql2/promise"
+    symbols: tuple[str, ...] = ()  # names taken from `module`, where they may be modules too
+    standard: bool = False  # it is part of the language's standard library
+    kind: Literal["package"] = "package"
+
+
+class ComponentRef(NamedTuple):
+    name: str
+    repo_id: str | None = None  # set if only that repository's own spec declares the component
+    kind: Literal["component"] = "component"
+
+    @property
+    def label(self) -> str:
+        """How verdicts and ids name it. One of another spec is `<repo_id>/<name>`."""
+        return self.name if self.repo_id is None else f"{self.repo_id}/{self.name}"
+
+
+class ServiceRef(NamedTuple):
+    """A program that is deployed."""
+
+    name: str
+    repo_id: str | None = None
+    kind: Literal["service"] = "service"
+
+
+class EndpointRef(NamedTuple):
+    protocol: EndpointProtocol
+    # "GET /users/{id}", "CartService.AddItem", "query user" or a topic; None if it is unknown.
+    # In a route, "ANY" stands for any method and "{*rest}" for a catch-all.
+    name: str | None
+    host: str | None = None  # the host or service name at which a call is aimed
+    kind: Literal["endpoint"] = "endpoint"
+
+
+class DatastoreRef(NamedTuple):
+    """A database, a cache, a queue or anything else that code reaches through a driver."""
+
+    technology: str  # "postgres", or "relational_db" if the code does not say which
+    kind: Literal["datastore"] = "datastore"
+
+
+class TableRef(NamedTuple):
+    """A table or a collection."""
+
+    name: str
+    technology: str | None = None
+    kind: Literal["table"] = "table"
+
+
+Ref = (
+    FileRef
+    | SymbolRef
+    | PackageRef
+    | ComponentRef
+    | ServiceRef
+    | EndpointRef
+    | DatastoreRef
+    | TableRef
+)
