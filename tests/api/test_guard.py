@@ -89,7 +89,7 @@ def test_a_damaged_token_file_admits_no_one(tmp_path):
     file = tmp_path / "tokens.json"
     file.write_text(file.read_text().replace("repo_ids", "repos"))
     with pytest.raises(ArchproofError, match="json is damaged"):
-        tokens.caller("")
+        tokens.principal("")
 
 
 def test_rate_limit():
