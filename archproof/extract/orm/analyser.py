@@ -10,7 +10,7 @@ from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
 from archproof.extract.orm.connections import Connections, Databases
 from archproof.extract.orm.origins import ANY_MODULE, Outside, Tracer
 from archproof.extract.orm.scopes import File
-from archproof.languages import Language, running_language
+from archproof.languages import Language, ir, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.languages.technologies import Query
@@ -73,7 +73,7 @@ class _Language:
         if missing := [path for path in paths if path not in self._files]:
             trees = self._project.summaries(TREES, [p for p in missing if p in self._index.surveys])
             for path in missing:
-                self._files[path] = File(path, (trees.get(path) or [()])[0])
+                self._files[path] = File(path, ir.read_all((trees.get(path) or [()])[0]))
 
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
         if not self._rows:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from archproof.extract.orm.origins import ANY_MODULE, UNKNOWN, UNTRACED, Outside, Tracer
 from archproof.extract.orm.scopes import File, Scope
 from archproof.languages import ir
-from archproof.languages.ir import Expr
 from archproof.languages.technologies import Query
 
 _CLIENT_ITSELF = "()"
@@ -27,28 +26,30 @@ def query_calls(
 ) -> Iterator[QueryCall]:
     """`rows` are those of the libraries that the repository uses."""
     for call, scope in file.calls:
-        method = ir.last_name(call[1])
+        method = ir.last_name(call.callee)
         for row in rows if method not in _OBJECT_METHODS else ():
             if ends_like([method], row.methods) or _CLIENT_ITSELF in row.methods:
                 # A trait's method takes the connection, which tells `first(db)` from `first()`.
-                is_trait = row.untraced == "file" and bool(call[2]) and is_named_here(row)
+                is_trait = row.untraced == "file" and bool(call.arguments) and is_named_here(row)
                 untraced = is_trait or row.untraced == "repository"
                 if origin := _origin(call, scope, row, tracer, untraced):
-                    yield QueryCall(call[4], method, row, origin)
+                    yield QueryCall(call.line, method, row, origin)
                     break
 
 
-def _origin(call: Expr, scope: Scope, row: Query, tracer: Tracer, untraced: bool) -> Outside | None:
-    callee = call[1]
+def _origin(
+    call: ir.Call, scope: Scope, row: Query, tracer: Tracer, untraced: bool
+) -> Outside | None:
+    callee = call.callee
     origins = tracer.trace(callee, scope)
-    if not origins and ir.is_form(callee, "get"):  # a member that no source declares
-        origins = tracer.members(UNKNOWN, callee[2])
+    if not origins and isinstance(callee, ir.Get):  # a member that no source declares
+        origins = tracer.members(UNKNOWN, callee.name)
     is_ours = any(isinstance(origin, Scope) for origin in origins)
     for origin in origins:
         if not isinstance(origin, Outside):
             continue
         # A bare name is no method, and so says nothing unless it is traced.
-        is_untraced = origin.module == UNTRACED and ir.is_form(callee, "get") and not is_ours
+        is_untraced = origin.module == UNTRACED and isinstance(callee, ir.Get) and not is_ours
         if not (_is_of(origin, row) or (untraced and is_untraced)):
             continue
         names = (*origin.names, _CLIENT_ITSELF) if origin.is_instance else origin.names
@@ -58,7 +59,7 @@ def _origin(call: Expr, scope: Scope, row: Query, tracer: Tracer, untraced: bool
             continue
         if not row.arguments:
             return origin if origin.module != UNTRACED else Outside(row.modules[0])
-        for argument in call[2]:
+        for argument in call.arguments:
             for given in tracer.libraries(tracer.trace(argument, scope)):
                 if _is_of(given, row) and ends_like(given.names, row.arguments):
                     return given

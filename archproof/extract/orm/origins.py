@@ -4,7 +4,7 @@ No code is run, and a class is not told from its instances. Each expression is t
 a bounded number of origins, so the work grows only with the size of the code.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -67,12 +67,12 @@ class Tracer:
     ) -> None:
         self._family, self._resolver, self._table, self._load = family, resolver, table, load
         self._known: dict[object, Origins] = {}
-        self._literals: dict[int, Expr] = {}
+        self._literals: dict[int, ir.Map | ir.List] = {}
 
     def trace(self, node: Expr, scope: Scope) -> Origins:
-        if type(node) is str:
+        if isinstance(node, str):
             return (Outside("", dialect=dialect_of(node)),)
-        if type(node) is not tuple:
+        if not isinstance(node, tuple):
             return ()
         # The key holds the node's `id`, so the node must outlive it: files are kept.
         return self._once((id(node), scope), lambda: self._trace(node, scope))
@@ -90,47 +90,56 @@ class Tracer:
     def _all(self, nodes: Iterable[Expr], scope: Scope) -> Origins:
         return _distinct(origin for node in nodes for origin in self.trace(node, scope))
 
-    def _trace(self, node: Expr, scope: Scope) -> Iterable[Origin]:
-        match node[0]:
-            case "name":
-                return self._lookup(node[1], scope)
-            case "get" if place := self._qualified(node, scope):
+    def _trace(self, node: ir.Node, scope: Scope) -> Iterable[Origin]:
+        match node:
+            case ir.Name():
+                return self._lookup(node.identifier, scope)
+            case ir.Get() if place := self._qualified(node, scope):
                 return self._at(place)
-            case "get":
-                return self.members(self.trace(node[1], scope) or UNKNOWN, node[2])
-            case "call":
+            case ir.Get():
+                return self.members(self.trace(node.holder, scope) or UNKNOWN, node.name)
+            case ir.Call():
                 return self._result(node, scope)
-            case "import":
-                return self._imported(scope.file.path, node[1], node[2])
-            case "func" | "class" | "mod" if declared := scope.file.scopes.get(id(node)):
-                is_getter = node[0] == "func" and "getter" in ir.Function(*node).traits
+            case ir.Import():
+                return self._imported(scope.file.path, node.module, node.name)
+            case ir.Function() | ir.Class() | ir.Module() if id(node) in scope.file.scopes:
+                declared = scope.file.scopes[id(node)]
+                is_getter = isinstance(node, ir.Function) and "getter" in node.traits
                 return self._returned(declared) if is_getter else [declared]
-            case "map" | "list":
+            case ir.Map() | ir.List():
                 self._literals[id(node)] = node
                 return [Literal(scope, id(node))]
-            case "as":
-                return self._bound(Binding(node[1], node[2], scope))
-            case "index" if ir.last_name(node[1]) in _WRAPPING_TYPES:
-                return self.trace(node[2], scope)
-            case "index":
-                return [
-                    o for holder in self.trace(node[1], scope) for o in self._item(holder, node[2])
-                ]
-            case "op" | "if":
-                return [origin for arm in node[2:] for origin in self.trace(arm, scope) or UNKNOWN]
-            case "block" | "text":
-                return self._all(node[1][-1:] if node[0] == "block" else node[1][:1], scope)
-            case "with":
-                return self.trace(node[1], scope)
-            case "let" | "set":
-                return self.trace(node[2], scope)
+            case ir.Cast():
+                return self._bound(Binding(node.value, node.type, scope))
+            case ir.Index() if ir.last_name(node.holder) in _WRAPPING_TYPES:
+                return self.trace(node.key, scope)
+            case ir.Index():
+                holders = self.trace(node.holder, scope)
+                return [item for holder in holders for item in self._item(holder, node.key)]
+            case ir.Operation() if node.operator in ir.VALUE_OPERATORS:
+                return self._any_of((node.left, node.right), scope)
+            case ir.If():
+                return self._any_of((node.then, node.otherwise), scope)
+            case ir.Switch():
+                return self._any_of((case.body for case in node.cases), scope)
+            case ir.Try():
+                return self._any_of((*node.body[-1:], *node.handlers), scope)
+            case ir.Block():
+                return self._all(node.statements[-1:], scope)
+            case ir.Text():
+                return self._all(node.parts[:1], scope)
+            case ir.With() | ir.Let() | ir.Assign():
+                return self.trace(node.value, scope)
         return ()
 
-    def _qualified(self, node: Expr, scope: Scope) -> Definition | None:
+    def _any_of(self, alternatives: Iterable[Expr], scope: Scope) -> list[Origin]:
+        return [origin for node in alternatives for origin in self.trace(node, scope) or UNKNOWN]
+
+    def _qualified(self, node: ir.Get, scope: Scope) -> Definition | None:
         """A type of the repository that is written with its package."""
-        if not (package := written_names(node[1])):
+        if not (package := written_names(node.holder)):
             return None
-        link = self._resolver.qualified(scope.file.path, ".".join(package), node[2])
+        link = self._resolver.qualified(scope.file.path, ".".join(package), node.name)
         return link if isinstance(link, Definition) else None
 
     def _item(self, holder: Origin, key: Expr) -> Origins:
@@ -154,7 +163,7 @@ class Tracer:
 
     def _lookup(self, name: str, start: Scope) -> Iterable[Origin]:
         if name in ("this", "super", "Self") and (holder := start.enclosing_type):
-            return [holder] if holder.node[0] == "class" else self._bases(holder)
+            return [holder] if isinstance(holder.node, ir.Class) else self._bases(holder)
         scope: Scope | None = start
         while scope:
             # Where members need `this`, a method does not see the names of its class.
@@ -233,9 +242,7 @@ class Tracer:
 
     def _own_member(self, holder: Literal | Scope | Definition, name: str) -> Iterable[Origin]:
         if isinstance(holder, Literal):
-            form, entries = self._literals[holder.node_id]
-            if form == "list":
-                entries = [(str(position), item) for position, item in enumerate(entries)]
+            entries = _entries_of(self._literals[holder.node_id])
             spread = self._all((value for key, value in entries if key is None), holder.scope)
             own = self._all((value for key, value in entries if key == name), holder.scope)
             return own or self.members(spread, name)
@@ -245,7 +252,7 @@ class Tracer:
             return declared or self._below(holder.path, name)
         if holder.is_type:
             return self._type_member(holder, name)
-        if ir.is_form(holder.node, "func"):
+        if isinstance(holder.node, ir.Function):
             return ()
         is_script = self._family.name == "typescript" and holder.node is None
         spellings = (f"exports.{name}", f"module.exports.{name}") if is_script else (name,)
@@ -262,29 +269,28 @@ class Tracer:
         parts = [holder, *self._other_parts(holder, name)]
         own = [origin for part in parts for origin in self._variable(part, name)]
         yield from own
-        methods = (ir.Function(*o.node) for o in own if is_function(o) and isinstance(o, Scope))
-        abstract = [method for method in methods if method.body is None]
-        if abstract and holder.node[0] == "class":
+        nodes = (origin.node for origin in own if isinstance(origin, Scope))
+        abstract = [node for node in nodes if isinstance(node, ir.Function) and node.body is None]
+        if abstract and isinstance(holder.node, ir.Class):
             # A library implements these, as Spring Data and MyBatis do.
-            marks = [*ir.Class(*holder.node).annotations]
+            marks = [*holder.node.annotations]
             marks += (mark for method in abstract for mark in method.annotations)
             yield from self.members(self._all(marks, holder.parent or holder), name)
-            if self._family.name == "jvm" and self._is_mapped_in_xml(holder):
+            if self._family.name == "jvm" and self._is_mapped_in_xml(holder, holder.node.name):
                 yield Outside("org.apache.ibatis", ("Mapper", name))
         if abstract or not any(name in part.bindings for part in parts):
             yield from self.members(self._bases(holder), name)
 
-    def _is_mapped_in_xml(self, holder: Scope) -> bool:
+    def _is_mapped_in_xml(self, holder: Scope, name: str) -> bool:
         """MyBatis needs no annotation on an interface that has an XML file of its name."""
-        project, name = self._resolver.project, holder.node[1]
+        project = self._resolver.project
         mappers = [project.text(path) or "" for path in project.named(f"{name}.xml")]
         package = package_in((project.text(holder.file.path) or "").encode()) if mappers else ""
         return any(f'namespace="{package}.{name}"' in mapper for mapper in mappers)
 
     def _other_parts(self, holder: Scope, name: str) -> Iterator[Scope]:
         """Those of a type that lie apart from it: methods in Go and Rust, and partial classes."""
-        type_name = holder.node[1]
-        if holder.node[0] != "class" or not type_name:
+        if not isinstance(holder.node, ir.Class) or not (type_name := holder.node.name):
             return
         own = holder.file.path
         extending = () if self._family.is_nominal else self._resolver.extending(own, name)
@@ -296,8 +302,9 @@ class Tracer:
 
     def _bases(self, holder: Scope) -> Origins:
         node = holder.node
-        written = ir.Class(*node).bases if node[0] == "class" else [node[1]]
-        return self._all(written, holder.parent or holder)
+        if isinstance(node, ir.Impl):
+            return self.trace(node.type, holder.parent or holder)
+        return self._all(node.bases if isinstance(node, ir.Class) else (), holder.parent or holder)
 
     def _ancestry(self, holder: Scope) -> Origins:
         def find() -> Iterator[Origin]:
@@ -314,13 +321,13 @@ class Tracer:
         bases = (base for holder in types for base in self._ancestry(holder))
         return [origin for origin in (*origins, *bases) if isinstance(origin, Outside)]
 
-    def _result(self, call: Expr, scope: Scope) -> Iterator[Origin]:
-        _, callee, positional, named, _ = call
+    def _result(self, call: ir.Call, scope: Scope) -> Iterator[Origin]:
+        callee, positional = call.callee, call.arguments
         name = ir.last_name(callee)
-        if name in _UNWRAPPING and ir.is_form(callee, "get"):
-            yield from self.trace(callee[1], scope)
+        if name in _UNWRAPPING and isinstance(callee, ir.Get):
+            yield from self.trace(callee.holder, scope)
             return
-        if name in _ADVANCING and ir.is_form(callee, "name") and positional:
+        if name in _ADVANCING and isinstance(callee, ir.Name) and positional:
             yield from self.trace(positional[0], scope)
             return
         if name in _INJECTORS and positional:
@@ -328,29 +335,32 @@ class Tracer:
         else:
             called = self.trace(callee, scope)
         # `GetRequiredService<Shop>()` gives a `Shop`.
-        for types in (value[1] for key, value in named if key == ir.TYPE_ARGUMENTS):
-            if name.endswith("Service") and types:
-                yield from self._lookup(types[0], scope)
+        match dict(call.keywords).get(ir.TYPE_ARGUMENTS) if name.endswith("Service") else None:
+            case ir.List(items=[str(service), *_]):
+                yield from self._lookup(service, scope)
         for origin in called:
             if isinstance(origin, Outside):
                 dialect = origin.dialect or self._dialect_given(origin, call, scope)
                 yield origin._replace(is_instance=True, dialect=dialect)
-            elif isinstance(origin, Scope) and is_function(origin):
+            elif isinstance(origin, Scope) and isinstance(origin.node, ir.Function):
                 yield from self._returned(origin)
             else:
                 yield origin
 
     def _returned(self, function: Scope) -> Origins:
-        declared = self.trace(ir.Function(*function.node).returns, function.parent or function)
+        returns = function.node.returns if isinstance(function.node, ir.Function) else None
+        declared = self.trace(returns, function.parent or function)
         return (*map(_as_instance, declared), *self._all(function.returns, function))
 
-    def _dialect_given(self, callee: Outside, call: Expr, scope: Scope) -> str | None:
+    def _dialect_given(self, callee: Outside, call: ir.Call, scope: Scope) -> str | None:
         """As in `create_engine("sqlite://")`, and then in `sessionmaker(engine)`."""
         if not self._table.opens_any_dialect(callee.module):
             return None
-        arguments = [*call[2][:1], *(value for key, value in call[3] if key in ("bind", "url"))]
-        options = (entry for node in call[2] if ir.is_form(node, "map") for entry in node[1])
-        arguments += (value for key, value in options if key in DIALECT_OPTIONS)
+        arguments = list(call.arguments[:1])
+        arguments += (value for key, value in call.keywords if key in ("bind", "url"))
+        for options in call.arguments:
+            if isinstance(options, ir.Map):
+                arguments += (value for key, value in options.entries if key in DIALECT_OPTIONS)
         for argument in arguments:
             origins = self.trace(argument, scope)
             dialects = {origin.dialect for origin in origins if isinstance(origin, Outside)}
@@ -359,8 +369,10 @@ class Tracer:
         return None
 
 
-def is_function(origin: Origin) -> bool:
-    return isinstance(origin, Scope) and ir.is_form(origin.node, "func")
+def _entries_of(literal: ir.Map | ir.List) -> Sequence[tuple[Expr, Expr]]:
+    if isinstance(literal, ir.Map):
+        return literal.entries
+    return [(str(position), item) for position, item in enumerate(literal.items)]
 
 
 def _as_instance(origin: Origin) -> Origin:

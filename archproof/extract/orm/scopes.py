@@ -8,6 +8,7 @@ from archproof.languages import ir
 from archproof.languages.ir import Expr
 
 _INSTANCES = ("this", "self", "cls")
+Opener = ir.Function | ir.Class | ir.Impl | ir.Module  # a node that opens a scope
 
 
 class Binding(NamedTuple):
@@ -21,7 +22,9 @@ class Binding(NamedTuple):
 class Scope:
     """A file, a module in it, a class or a function. A block shares the scope around it."""
 
-    def __init__(self, file: "File", parent: "Scope | None" = None, node: Expr = None) -> None:
+    def __init__(
+        self, file: "File", parent: "Scope | None" = None, node: Opener | None = None
+    ) -> None:
         self.file, self.parent, self.node = file, parent, node
         # `a.b = c` binds the dotted name "a.b".
         self.bindings: dict[str, list[Binding]] = defaultdict(list)
@@ -30,7 +33,7 @@ class Scope:
 
     @property
     def is_type(self) -> bool:
-        return ir.is_form(self.node, "class", "impl")
+        return isinstance(self.node, ir.Class | ir.Impl)
 
     @property
     def enclosing_type(self) -> "Scope | None":
@@ -39,23 +42,23 @@ class Scope:
             scope = scope.parent
         return scope
 
-    def bind(self, pattern: Expr, value: Expr, declared: Expr, within: "Scope") -> None:
-        if type(pattern) is str:
+    def bind(self, pattern: ir.Pattern, value: Expr, declared: Expr, within: "Scope") -> None:
+        if isinstance(pattern, str):
             self.bindings[pattern].append(Binding(value, declared, within))
-        elif ir.is_form(pattern, "fields"):
-            whole = ("as", value, declared)
-            for key, inner, _ in pattern[1]:
-                self.bind(inner, ("get", whole, key), None, within)
-        elif ir.is_form(pattern, "items"):
-            for position, inner in enumerate(pattern[1]):
-                self.bind(inner, ("index", value, position), None, within)
+        elif isinstance(pattern, ir.FieldsPattern):
+            whole = ir.Cast("as", value, declared)
+            for key, inner, _ in pattern.entries:
+                self.bind(inner, ir.Get("get", whole, key), None, within)
+        else:
+            for position, inner in enumerate(pattern.patterns):
+                self.bind(inner, ir.Index("index", value, position), None, within)
 
 
 class File:
     def __init__(self, path: str, tree: tuple[Expr, ...]) -> None:
         self.path = path
         self.top = Scope(self)
-        self.calls: list[tuple[Expr, Scope]] = []
+        self.calls: list[tuple[ir.Call, Scope]] = []
         self.scopes: dict[int, Scope] = {}  # by the `id` of the node that opens each
         # The scopes that add methods to a type, by its name: Rust's `impl`, and Go's methods.
         self.additions: dict[str, list[Scope]] = defaultdict(list)
@@ -63,44 +66,48 @@ class File:
         pending = [(node, self.top) for node in reversed(tree)]
         while pending:
             node, scope = pending.pop()
-            if type(node) is tuple:
-                assignments += [(node, scope)] if node[0] == "set" else []
+            if isinstance(node, tuple):
+                assignments += [(node, scope)] if isinstance(node, ir.Assign) else []
                 inner = self._enter(node, scope)
                 pending += ((part, inner) for part in reversed(ir.parts(node)))
-        for node, scope in assignments:  # last, since a variable may be declared further down
-            self._assign(node[1], node[2], scope)
+        # These come last, since a variable may be declared further down.
+        for assignment, scope in assignments:
+            self._assign(assignment.target, assignment.value, scope)
 
-    def _enter(self, node: Expr, scope: Scope) -> Scope:
+    def _enter(self, node: ir.Node, scope: Scope) -> Scope:
         """Records what the node declares, and returns the scope of its parts."""
-        form = node[0]
-        if form == "call":
-            self.calls.append((node, scope))
-            if self.path.endswith(".java"):
-                self.calls += ((call, scope) for call in _references_in(node))
-        elif form in ("let", "const", "field"):
-            scope.bind(node[1], node[2], node[3], scope)
-            if scope.parent and self._is_global(node[1]):
-                self.top.bind(node[1], node[2], node[3], scope)
-        elif form == "for":
-            scope.bind(node[1], None, None, scope)
-        elif form == "return":
-            scope.returns.append(node[1])
-        elif form == "use":
-            scope.wildcards.append(node[1])
-        elif form in ("func", "class", "impl", "mod"):
-            inner = self.scopes[id(node)] = Scope(self, scope, node)
-            if form == "impl":
-                self.additions[ir.last_name(node[1])].append(inner)
-            elif node[1] and not (form == "func" and "constructor" in ir.Function(*node).traits):
-                scope.bind(node[1], node, None, scope)
-            for row in node[2] if form == "func" else ():
-                self._bind_parameter(ir.Parameter(*row), inner, scope)
-            return inner
+        match node:
+            case ir.Call():
+                self.calls.append((node, scope))
+                if self.path.endswith(".java"):
+                    self.calls += ((call, scope) for call in _references_in(node))
+            case ir.Let(pattern=name) | ir.Const(name=name) | ir.Field(name=name):
+                scope.bind(name, node.value, node.type, scope)
+                if scope.parent and self._is_global(name):
+                    self.top.bind(name, node.value, node.type, scope)
+            case ir.For():
+                scope.bind(node.pattern, None, None, scope)
+            case ir.Return():
+                scope.returns.append(node.value)
+            case ir.Use():
+                scope.wildcards.append(node.module)
+            case ir.Function() | ir.Class() | ir.Impl() | ir.Module():
+                return self._open(node, scope)
         return scope
 
-    def _is_global(self, name: Expr) -> bool:
+    def _open(self, node: Opener, outer: Scope) -> Scope:
+        inner = self.scopes[id(node)] = Scope(self, outer, node)
+        if isinstance(node, ir.Impl):
+            self.additions[ir.last_name(node.type)].append(inner)
+        elif node.name and not (isinstance(node, ir.Function) and "constructor" in node.traits):
+            outer.bind(node.name, node, None, outer)
+        for parameter in node.parameters if isinstance(node, ir.Function) else ():
+            self._bind_parameter(parameter, inner, outer)
+        return inner
+
+    def _is_global(self, name: ir.Pattern) -> bool:
         """Python's `global` is not lowered. It shows in a module's variable that starts as None."""
-        bindings = self.top.bindings.get(name) if type(name) is str else None
+        bindings = self.top.bindings.get(name) if isinstance(name, str) else None
         return self.path.endswith(".py") and bindings is not None and bindings[0].value == ir.NULL
 
     def _bind_parameter(self, parameter: ir.Parameter, function: Scope, outer: Scope) -> None:
@@ -121,17 +128,17 @@ class File:
             owner.bind(".".join(names), value, None, scope)
 
 
-def _references_in(call: Expr) -> Iterator[Expr]:
+def _references_in(call: ir.Call) -> Iterator[ir.Call]:
     """`forEach(orders::save)` calls `orders.save`."""
-    for argument in call[2]:
-        if ir.is_form(argument, "get") and argument[2][:1].islower() and argument[2] != "class":
-            yield ("call", argument, (), (), call[4])
+    for given in call.arguments:
+        if isinstance(given, ir.Get) and given.name[:1].islower() and given.name != "class":
+            yield ir.Call("call", given, (), (), call.line)
 
 
 def written_names(node: Expr) -> list[str]:
     """The parts of `a.b.c`. Empty for any other expression."""
     names = []
-    while ir.is_form(node, "get"):
-        names.append(node[2])
-        node = node[1]
-    return [node[1], *reversed(names)] if ir.is_form(node, "name") else []
+    while isinstance(node, ir.Get):
+        names.append(node.name)
+        node = node.holder
+    return [node.identifier, *reversed(names)] if isinstance(node, ir.Name) else []

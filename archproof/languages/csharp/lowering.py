@@ -5,8 +5,10 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
+from archproof.languages.ir import Plain
 from archproof.languages.lowering import (
+    NULL,
+    THIS,
     Lowering,
     joined,
     name_of,
@@ -19,7 +21,7 @@ from archproof.languages.syntax import text_of
 _INFERRED = ("name", "new")  # the type of `new(...)`, until its declaration gives it
 
 
-def _typed(value: Expr, declared: Expr) -> Expr:
+def _typed(value: Plain, declared: Plain) -> Plain:
     if ir.is_form(value, "with"):
         return ("with", _typed(value[1], declared), value[2])
     if ir.is_form(value, "call") and value[1] == _INFERRED and declared:
@@ -39,7 +41,7 @@ class _CSharp(Lowering):
     IGNORED = "type_parameter_list type_argument_list enum_declaration implicit_type"
     NUMBERS = "integer_literal"
     LISTS = "collection_expression initializer_expression"
-    CONSTANTS: ClassVar = {"null_literal": ir.NULL, "this": ir.THIS, "base": ("name", "super")}
+    CONSTANTS: ClassVar = {"null_literal": NULL, "this": THIS, "base": ("name", "super")}
     INDEXES: ClassVar = {"element_access_expression": ("expression", "subscript")}
 
     on_conditional_expression = Lowering.on_if_statement
@@ -48,9 +50,9 @@ class _CSharp(Lowering):
     on_primary_constructor_base_type = Lowering.first
 
     def __init__(self) -> None:
-        self._guarded: Expr = None  # the `a` of `a?.b`
+        self._guarded: Plain = None  # the `a` of `a?.b`
 
-    def on_declaration_list(self, node: Node) -> Expr:
+    def on_declaration_list(self, node: Node) -> Plain:
         return (
             "any",
             self.statements(part for part in children_of(node) if part != field(node, "name")),
@@ -59,29 +61,29 @@ class _CSharp(Lowering):
     on_namespace_declaration = on_file_scoped_namespace_declaration = on_declaration_list
     on_preproc_if = on_preproc_else = on_preproc_elif = on_declaration_list
 
-    def on_using_directive(self, node: Node) -> Expr:
+    def on_using_directive(self, node: Node) -> Plain:
         if field(node, "name"):
             return ("const", name_of(node), self.inner(node), None)
         return ("use", text_of(next(reversed(children_of(node)), None)))
 
-    def on_predefined_type(self, node: Node) -> Expr:
+    def on_predefined_type(self, node: Node) -> Plain:
         return ("name", "String") if text_of(node) == "string" else None
 
-    def on_boolean_literal(self, node: Node) -> Expr:
+    def on_boolean_literal(self, node: Node) -> Plain:
         return text_of(node) == "true"
 
-    def on_string_literal(self, node: Node) -> Expr:
+    def on_string_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:].rpartition('"')[0])
 
-    def on_character_literal(self, node: Node) -> Expr:
+    def on_character_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_verbatim_string_literal(self, node: Node) -> Expr:
+    def on_verbatim_string_literal(self, node: Node) -> Plain:
         return text_of(node).lstrip("@").strip('"').replace('""', '"')
 
     on_raw_string_literal = on_verbatim_string_literal
 
-    def on_interpolated_string_expression(self, node: Node) -> Expr:
+    def on_interpolated_string_expression(self, node: Node) -> Plain:
         parts = []
         for part in children_of(node):
             if part.type == "interpolation":
@@ -91,7 +93,7 @@ class _CSharp(Lowering):
                 parts.append(unescaped(text_of(part)).replace("{{", "{").replace("}}", "}"))
         return joined(parts)
 
-    def on_member_access_expression(self, node: Node) -> Expr:
+    def on_member_access_expression(self, node: Node) -> Plain:
         holder = field(node, "expression") or field(node, "qualifier")
         return (
             "get",
@@ -101,29 +103,29 @@ class _CSharp(Lowering):
 
     on_qualified_name = on_member_binding_expression = on_member_access_expression
 
-    def on_alias_qualified_name(self, node: Node) -> Expr:
+    def on_alias_qualified_name(self, node: Node) -> Plain:
         return self.at(node, "name")
 
-    def on_conditional_access_expression(self, node: Node) -> Expr:
+    def on_conditional_access_expression(self, node: Node) -> Plain:
         self._guarded = self.at(node, "condition")
         return self.inner(node)
 
-    def on_cast_expression(self, node: Node) -> Expr:
+    def on_cast_expression(self, node: Node) -> Plain:
         return ("as", self.at(node, "value"), self.at(node, "type"))
 
-    def on_array_creation_expression(self, node: Node) -> Expr:
+    def on_array_creation_expression(self, node: Node) -> Plain:
         return self.lower(child(node, "initializer_expression"))
 
     on_implicit_array_creation_expression = on_array_creation_expression
 
-    def on_catch_clause(self, node: Node) -> Expr:
+    def on_catch_clause(self, node: Node) -> Plain:
         return ("if", None, self.at(node, "body"), None)
 
-    def _arguments(self, node: Node) -> list[tuple[str, Expr]]:
+    def _arguments(self, node: Node) -> list[tuple[str, Plain]]:
         written = children_of(child(node, "argument_list", "attribute_argument_list"))
         return [(name_of(part), self.inner(part)) for part in written]
 
-    def on_invocation_expression(self, node: Node) -> Expr:
+    def on_invocation_expression(self, node: Node) -> Plain:
         callee = field(node, "function")
         lowered, name = self.lower(callee), field(callee, "name") or callee
         arguments = self._arguments(node)
@@ -134,11 +136,11 @@ class _CSharp(Lowering):
             arguments.append((ir.TYPE_ARGUMENTS, ("list", names)))
         return self.call(lowered, arguments, name)
 
-    def on_constructor_initializer(self, node: Node) -> Expr:
+    def on_constructor_initializer(self, node: Node) -> Plain:
         callee = ("name", "super" if has_token(node, "base") else "this")
         return self.call(callee, self._arguments(node), node)
 
-    def on_object_creation_expression(self, node: Node) -> Expr:
+    def on_object_creation_expression(self, node: Node) -> Plain:
         made = self.call(self.at(node, "type") or _INFERRED, self._arguments(node), node)
         entries = children_of(child(node, "initializer_expression"))
         if entries and entries[0].type != "assignment_expression":
@@ -148,26 +150,26 @@ class _CSharp(Lowering):
 
     on_implicit_object_creation_expression = on_object_creation_expression
 
-    def _declarators(self, node: Node | None) -> list[tuple[Node, Expr, Expr]]:
+    def _declarators(self, node: Node | None) -> list[tuple[Node, Plain, Plain]]:
         declared = self.lower(field(node, "type"))
         return [
             (part, _typed(self.inner(part), declared) if has_token(part, "=") else None, declared)
             for part in children_of(node, "variable_declarator")
         ]
 
-    def on_variable_declaration(self, node: Node) -> Expr:
+    def on_variable_declaration(self, node: Node) -> Plain:
         return self.anything(
-            ("let", name_of(part), value if has_token(part, "=") else ir.NULL, declared)
+            ("let", name_of(part), value if has_token(part, "=") else NULL, declared)
             for part, value, declared in self._declarators(node)
         )
 
-    def on_field_declaration(self, node: Node) -> Expr:
+    def on_field_declaration(self, node: Node) -> Plain:
         return self.anything(
             self.field(part, name_of(part), value, declared, (), self._traits(node))
             for part, value, declared in self._declarators(child(node, "variable_declaration"))
         )
 
-    def on_property_declaration(self, node: Node) -> Expr:
+    def on_property_declaration(self, node: Node) -> Plain:
         declared, written = self.at(node, "type"), field(node, "value")
         accessors = children_of(field(node, "accessors"))
         getter = next((accessor for accessor in accessors if name_of(accessor) == "get"), None)
@@ -181,24 +183,24 @@ class _CSharp(Lowering):
         setters = (self.at(accessor, "body") for accessor in accessors if accessor != getter)
         return self.anything((found, *setters))
 
-    def on_arrow_expression_clause(self, node: Node) -> Expr:
+    def on_arrow_expression_clause(self, node: Node) -> Plain:
         return ("return", self.inner(node))
 
-    def on_foreach_statement(self, node: Node) -> Expr:
+    def on_foreach_statement(self, node: Node) -> Plain:
         return ("for", name_of(node, "left"), self.at(node, "right"), self.at(node, "body"))
 
-    def on_switch_expression(self, node: Node) -> Expr:
+    def on_switch_expression(self, node: Node) -> Plain:
         arms = ((None, self.inner(arm)) for arm in children_of(node, "switch_expression_arm"))
         return self.branches(self.first(node), arms)
 
-    def on_switch_section(self, node: Node) -> Expr:
+    def on_switch_section(self, node: Node) -> Plain:
         return ("if", None, self.block(node), None)
 
-    def on_attribute(self, node: Node) -> Expr:
+    def on_attribute(self, node: Node) -> Plain:
         name = name_of(node).rpartition(".")[2].removesuffix("Attribute")
         return self.call(("name", name), self._arguments(node), node)
 
-    def _attributes(self, node: Node) -> tuple[Expr, ...]:
+    def _attributes(self, node: Node) -> tuple[Plain, ...]:
         lists = children_of(node, "attribute_list")
         return self.each(part for written in lists for part in children_of(written, "attribute"))
 
@@ -220,12 +222,12 @@ class _CSharp(Lowering):
         ]
         return parameters + [ir.Parameter(name_of(node), kind="rest")] * bool(name_of(node))
 
-    def on_lambda_expression(self, node: Node) -> Expr:
+    def on_lambda_expression(self, node: Node) -> Plain:
         body = self.at(node, "body")
         body = body if ir.is_form(body, "block") else ("return", body)
         return self.function(node, "", self._parameters(field(node, "parameters")), body)
 
-    def on_method_declaration(self, node: Node) -> Expr:
+    def on_method_declaration(self, node: Node) -> Plain:
         body, traits = self.at(node, "body"), self._traits(node)
         if node.type == "constructor_declaration":
             body = ("block", (self.lower(child(node, "constructor_initializer")), body))
@@ -236,7 +238,7 @@ class _CSharp(Lowering):
 
     on_constructor_declaration = on_local_function_statement = on_method_declaration
 
-    def on_class_declaration(self, node: Node) -> Expr:
+    def on_class_declaration(self, node: Node) -> Plain:
         listed = child(node, "base_list")
         bases = self.each(part for part in children_of(listed) if part.type != "argument_list")
         members = list(self.statements(children_of(field(node, "body"))))

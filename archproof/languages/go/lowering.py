@@ -6,8 +6,8 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
-from archproof.languages.lowering import Lowering, name_of, unescaped
+from archproof.languages.ir import Plain
+from archproof.languages.lowering import NULL, Lowering, name_of, unescaped
 from archproof.languages.nodes import child, children_of, field, without
 from archproof.languages.syntax import text_of
 
@@ -27,7 +27,7 @@ class _Go(Lowering):
     BLOCKS = "statement_list"
     IGNORED = "package_clause function_type map_type channel_type slice_type"
     NUMBERS = "int_literal"
-    CONSTANTS: ClassVar = {"true": True, "false": False, "nil": ir.NULL}
+    CONSTANTS: ClassVar = {"true": True, "false": False, "nil": NULL}
     MEMBERS: ClassVar = {
         "selector_expression": ("operand", "field"),
         "qualified_type": ("package", "name"),
@@ -36,7 +36,7 @@ class _Go(Lowering):
 
     on_generic_type = Lowering.first
 
-    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+    def top_level(self, nodes: list[Node]) -> tuple[Plain, ...]:
         """A package's variables can be used above their declarations."""
         expressions = self.statements(nodes)
         return tuple(
@@ -44,47 +44,47 @@ class _Go(Lowering):
             for expression in expressions
         )
 
-    def on_block(self, node: Node) -> Expr:
+    def on_block(self, node: Node) -> Plain:
         return self.inner(node) or ("block", ())
 
-    def on_import_declaration(self, node: Node) -> Expr:
+    def on_import_declaration(self, node: Node) -> Plain:
         return ("any", self.statements(children_of(node)))
 
     on_import_spec_list = on_var_spec_list = on_type_declaration = on_import_declaration
     on_var_declaration = on_const_declaration = on_import_declaration
 
-    def on_import_spec(self, node: Node) -> Expr:
+    def on_import_spec(self, node: Node) -> Plain:
         path, alias = name_of(node, "path")[1:-1], name_of(node)
         if alias == ".":
             return ("use", path)
         return ("let", alias or package_name(path), ("import", path, ""), None)
 
-    def on_interpreted_string_literal(self, node: Node) -> Expr:
+    def on_interpreted_string_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_raw_string_literal(self, node: Node) -> Expr:
+    def on_raw_string_literal(self, node: Node) -> Plain:
         return text_of(node)[1:-1]
 
-    def on_type_assertion_expression(self, node: Node) -> Expr:
+    def on_type_assertion_expression(self, node: Node) -> Plain:
         return ("as", self.at(node, "operand"), self.at(node, "type"))
 
-    def on_type_conversion_expression(self, node: Node) -> Expr:
+    def on_type_conversion_expression(self, node: Node) -> Plain:
         return self.at(node, "operand")
 
-    def on_variadic_argument(self, node: Node) -> Expr:
+    def on_variadic_argument(self, node: Node) -> Plain:
         return ("spread", self.inner(node))
 
-    def on_call_expression(self, node: Node) -> Expr:
+    def on_call_expression(self, node: Node) -> Plain:
         callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
         if text_of(callee) == "new" and arguments:
             return self.call(arguments[0][1], [], node)
         return self.call(self.lower(callee), arguments, field(callee, "field") or node)
 
-    def on_composite_literal(self, node: Node) -> Expr:
+    def on_composite_literal(self, node: Node) -> Plain:
         return self._literal(field(node, "type"), field(node, "body") or node)
 
-    def _literal(self, kind: Node | None, body: Node) -> Expr:
-        def value(element: Node | None) -> Expr:
+    def _literal(self, kind: Node | None, body: Node) -> Plain:
+        def value(element: Node | None) -> Plain:
             nested = child(element, "literal_value")
             inner = field(kind, "element") or field(kind, "value")
             return self._literal(inner, nested) if nested else self.lower(element)
@@ -100,29 +100,29 @@ class _Go(Lowering):
         arguments += [(name_of(node, "key"), value(field(node, "value"))) for node in keyed]
         return self.call(self.lower(kind), arguments, body)
 
-    def on_var_spec(self, node: Node) -> Expr:
+    def on_var_spec(self, node: Node) -> Plain:
         names = [text_of(part) for part in node.children_by_field_name("name") if part.is_named]
         names = names or [text_of(part) for part in children_of(field(node, "left"))]
         values = self.each(children_of(field(node, "value") or field(node, "right")))
-        padded = (*values, *[None if values else ir.NULL] * len(names))
+        padded = (*values, *[None if values else NULL] * len(names))
         declared = self.at(node, "type")
         return self.anything(("let", *pair, declared) for pair in zip(names, padded, strict=False))
 
     on_const_spec = on_short_var_declaration = on_var_spec
 
-    def on_assignment_statement(self, node: Node) -> Expr:
+    def on_assignment_statement(self, node: Node) -> Plain:
         targets, values = (self.each(children_of(field(node, side))) for side in ("left", "right"))
         operator, pairs = name_of(node, "operator"), zip(targets, values, strict=False)
         return self.anything(self.assignment(target, operator, value) for target, value in pairs)
 
-    def on_return_statement(self, node: Node) -> Expr:
-        first, *others = self.each(children_of(child(node, "expression_list"))) or [ir.NULL]
+    def on_return_statement(self, node: Node) -> Plain:
+        first, *others = self.each(children_of(child(node, "expression_list"))) or [NULL]
         return ("return", ("block", (*others, first)) if self.anything(others) else first)
 
-    def on_if_statement(self, node: Node) -> Expr:
+    def on_if_statement(self, node: Node) -> Plain:
         return ("block", (self.at(node, "initializer"), super().on_if_statement(node)))
 
-    def on_for_statement(self, node: Node) -> Expr:
+    def on_for_statement(self, node: Node) -> Plain:
         clause, body = child(node, "range_clause"), self.at(node, "body")
         if clause is None:
             header = self.each(without(node, field(node, "body")))
@@ -131,7 +131,7 @@ class _Go(Lowering):
         entries = self.call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
         return ("for", ("items", names), entries, body)
 
-    def on_expression_switch_statement(self, node: Node) -> Expr:
+    def on_expression_switch_statement(self, node: Node) -> Plain:
         arms = []
         for arm in children_of(node, "expression_case", "default_case"):
             labels = self.each(children_of(field(arm, "value")))
@@ -152,7 +152,7 @@ class _Go(Lowering):
             for name in [*map(text_of, part.children_by_field_name("name"))] or ["_"]
         ]
 
-    def on_function_declaration(self, node: Node) -> Expr:
+    def on_function_declaration(self, node: Node) -> Plain:
         receivers = [
             parameter._replace(kind="self")
             for parameter in self._parameters(field(node, "receiver"))
@@ -167,7 +167,7 @@ class _Go(Lowering):
 
     on_method_declaration = on_func_literal = on_method_elem = on_function_declaration
 
-    def on_type_spec(self, node: Node) -> Expr:
+    def on_type_spec(self, node: Node) -> Plain:
         kind = field(node, "type")
         if kind is not None and kind.type == "interface_type":
             methods = self.each(children_of(kind, "method_elem"))
@@ -183,7 +183,7 @@ class _Go(Lowering):
             ]
         return self.type_declaration(node, bases, fields)
 
-    def on_type_alias(self, node: Node) -> Expr:
+    def on_type_alias(self, node: Node) -> Plain:
         return ("let", name_of(node), self.at(node, "type"), None)
 
 

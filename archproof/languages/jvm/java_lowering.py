@@ -5,13 +5,13 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
-from archproof.languages.lowering import Lowering, name_of, traits_of, unescaped
+from archproof.languages.ir import Plain
+from archproof.languages.lowering import NULL, Lowering, name_of, traits_of, unescaped
 from archproof.languages.nodes import child, children_of, field, has_token
 from archproof.languages.syntax import text_of
 
 
-def imported(path: str, alias: str, is_wildcard: bool) -> Expr:
+def imported(path: str, alias: str, is_wildcard: bool) -> Plain:
     if is_wildcard:
         return ("use", path)
     holder, _, name = path.rpartition(".")
@@ -25,7 +25,7 @@ class _Java(Lowering):
     IGNORED = "package_declaration annotation_type_declaration type_arguments"
     NUMBERS = "decimal_integer_literal"
     LISTS = "array_initializer element_value_array_initializer"
-    CONSTANTS: ClassVar = {"true": True, "false": False, "null_literal": ir.NULL}
+    CONSTANTS: ClassVar = {"true": True, "false": False, "null_literal": NULL}
     MEMBERS: ClassVar = {
         "field_access": ("object", "field"),
         "scoped_identifier": ("scope", "name"),
@@ -35,53 +35,53 @@ class _Java(Lowering):
     on_ternary_expression = Lowering.on_if_statement
     on_generic_type = Lowering.first
 
-    def on_scoped_type_identifier(self, node: Node) -> Expr:
+    def on_scoped_type_identifier(self, node: Node) -> Plain:
         return ("get", self.first(node), text_of(children_of(node)[-1]))
 
-    def on_import_declaration(self, node: Node) -> Expr:
+    def on_import_declaration(self, node: Node) -> Plain:
         path = text_of(child(node, "scoped_identifier", "identifier"))
         return imported(path, "", child(node, "asterisk") is not None)
 
-    def on_string_literal(self, node: Node) -> Expr:
+    def on_string_literal(self, node: Node) -> Plain:
         return unescaped("".join(map(text_of, children_of(node))))
 
-    def on_character_literal(self, node: Node) -> Expr:
+    def on_character_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_cast_expression(self, node: Node) -> Expr:
+    def on_cast_expression(self, node: Node) -> Plain:
         return ("as", self.at(node, "value"), self.at(node, "type"))
 
-    def on_array_creation_expression(self, node: Node) -> Expr:
+    def on_array_creation_expression(self, node: Node) -> Plain:
         return self.at(node, "value")
 
-    def on_catch_clause(self, node: Node) -> Expr:
+    def on_catch_clause(self, node: Node) -> Plain:
         return ("if", None, self.at(node, "body"), None)
 
-    def on_method_invocation(self, node: Node) -> Expr:
+    def on_method_invocation(self, node: Node) -> Plain:
         holder, name = field(node, "object"), name_of(node)
         callee = ("get", self.lower(holder), name) if holder else ("name", name)
         return self.call(callee, self.positional(field(node, "arguments")), field(node, "name"))
 
-    def on_method_reference(self, node: Node) -> Expr:
+    def on_method_reference(self, node: Node) -> Plain:
         return ("get", self.first(node), text_of(node.children[-1]))
 
-    def on_explicit_constructor_invocation(self, node: Node) -> Expr:
+    def on_explicit_constructor_invocation(self, node: Node) -> Plain:
         arguments = self.positional(field(node, "arguments"))
         return self.call(self.at(node, "constructor"), arguments, node)
 
-    def on_object_creation_expression(self, node: Node) -> Expr:
+    def on_object_creation_expression(self, node: Node) -> Plain:
         made = self.at(node, "type")
         if body := children_of(child(node, "class_body")):
             made = self.type_declaration(node, [made], self.each(body))
         return self.call(made, self.positional(field(node, "arguments")), node)
 
-    def on_local_variable_declaration(self, node: Node) -> Expr:
+    def on_local_variable_declaration(self, node: Node) -> Plain:
         declared = None if name_of(node, "type") == "var" else self.at(node, "type")
         return self.anything(
             (
                 "let",
                 name_of(part),
-                self.at(part, "value") if field(part, "value") else ir.NULL,
+                self.at(part, "value") if field(part, "value") else NULL,
                 declared,
             )
             for part in node.children_by_field_name("declarator") or [node]
@@ -89,10 +89,10 @@ class _Java(Lowering):
 
     on_resource = on_local_variable_declaration
 
-    def on_enhanced_for_statement(self, node: Node) -> Expr:
+    def on_enhanced_for_statement(self, node: Node) -> Plain:
         return ("for", name_of(node), self.at(node, "value"), self.at(node, "body"))
 
-    def on_switch_expression(self, node: Node) -> Expr:
+    def on_switch_expression(self, node: Node) -> Plain:
         arms = (
             (self.inner(children_of(arm)[0]), ("block", self.statements(children_of(arm)[1:])))
             for arm in children_of(field(node, "body"))
@@ -100,7 +100,7 @@ class _Java(Lowering):
         )
         return self.branches(self.at(node, "condition"), arms)
 
-    def on_lambda_expression(self, node: Node) -> Expr:
+    def on_lambda_expression(self, node: Node) -> Plain:
         written, body = field(node, "parameters"), self.at(node, "body")
         parameters = [written] if written and written.type == "identifier" else children_of(written)
         body = body if ir.is_form(body, "block") else ("return", body)
@@ -112,7 +112,7 @@ class _Java(Lowering):
         name = name_of(node) or text_of(node)
         return ir.Parameter(name, self.at(node, "type"), None, self._annotations(node))
 
-    def on_annotation(self, node: Node) -> Expr:
+    def on_annotation(self, node: Node) -> Plain:
         arguments = (
             (name_of(part, "key"), self.lower(field(part, "value") if field(part, "key") else part))
             for part in children_of(field(node, "arguments"))
@@ -121,14 +121,14 @@ class _Java(Lowering):
 
     on_marker_annotation = on_annotation
 
-    def _annotations(self, node: Node) -> tuple[Expr, ...]:
+    def _annotations(self, node: Node) -> tuple[Plain, ...]:
         return self.each(children_of(child(node, "modifiers"), "annotation", "marker_annotation"))
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         modifiers = child(node, "modifiers")
         return traits_of(part.type for part in modifiers.children) if modifiers else ()
 
-    def on_method_declaration(self, node: Node) -> Expr:
+    def on_method_declaration(self, node: Node) -> Plain:
         parameters = map(self._parameter, children_of(field(node, "parameters")))
         traits = self._traits(node) + ("constructor",) * (node.type == "constructor_declaration")
         body, returns = self.at(node, "body"), self.at(node, "type")
@@ -137,7 +137,7 @@ class _Java(Lowering):
 
     on_constructor_declaration = on_method_declaration
 
-    def on_field_declaration(self, node: Node) -> Expr:
+    def on_field_declaration(self, node: Node) -> Plain:
         rest = self.at(node, "type"), self._annotations(node), self._traits(node)
         return self.anything(
             self.field(part, name_of(part), self.at(part, "value"), *rest)
@@ -146,7 +146,7 @@ class _Java(Lowering):
 
     on_constant_declaration = on_field_declaration
 
-    def on_class_declaration(self, node: Node) -> Expr:
+    def on_class_declaration(self, node: Node) -> Plain:
         bases = children_of(field(node, "superclass"))
         for clause in children_of(node, "super_interfaces", "extends_interfaces"):
             bases += children_of(child(clause, "type_list"))
@@ -170,7 +170,7 @@ class _Java(Lowering):
 
     on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
 
-    def on_enum_body_declarations(self, node: Node) -> Expr:
+    def on_enum_body_declarations(self, node: Node) -> Plain:
         return ("any", self.statements(children_of(node)))
 
 

@@ -7,9 +7,11 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
+from archproof.languages.ir import Plain
 from archproof.languages.jvm.java_lowering import imported
 from archproof.languages.lowering import (
+    NULL,
+    THIS,
     Lowering,
     joined,
     name_of,
@@ -21,7 +23,7 @@ from archproof.languages.syntax import text_of
 
 _TYPES = ("user_type", "nullable_type")
 _RESPELT_ANNOTATIONS = ("identifier", "call_expression", "navigation_expression")
-_CONSTANTS = {"null": ir.NULL, "true": True, "false": False}
+_CONSTANTS = {"null": NULL, "true": True, "false": False}
 _SHORT_TEMPLATE = re.compile(r"(?<!\\)\$([A-Za-z_]\w*)")
 
 
@@ -35,28 +37,28 @@ class _Kotlin(Lowering):
     IGNORED = "package_header type_alias type_arguments file_annotation"
     NUMBERS = "number_literal"
     LISTS = "collection_literal"
-    CONSTANTS: ClassVar = {"this_expression": ir.THIS, "super_expression": ("name", "super")}
+    CONSTANTS: ClassVar = {"this_expression": THIS, "super_expression": ("name", "super")}
 
     on_assignment = Lowering.on_assignment_expression
     on_return_expression = Lowering.on_return_statement
     on_nullable_type = on_as_expression = on_type_projection = Lowering.first
 
-    def top_level(self, nodes: list[Node]) -> tuple[Expr, ...]:
+    def top_level(self, nodes: list[Node]) -> tuple[Plain, ...]:
         return self.statements(node for node in nodes if node.type not in _RESPELT_ANNOTATIONS)
 
-    def on_identifier(self, node: Node) -> Expr:
+    def on_identifier(self, node: Node) -> Plain:
         name = text_of(node).strip("`")
         return _CONSTANTS.get(name, ("name", name))
 
-    def on_import(self, node: Node) -> Expr:
+    def on_import(self, node: Node) -> Plain:
         path = text_of(child(node, "qualified_identifier"))
         return imported(path, _identifier(node), has_token(node, "*"))
 
-    def on_user_type(self, node: Node) -> Expr:
+    def on_user_type(self, node: Node) -> Plain:
         return ir.path_of([text_of(part) for part in children_of(node, "identifier")] or [""])
 
-    def on_string_literal(self, node: Node) -> Expr:
-        parts: list[Expr] = []
+    def on_string_literal(self, node: Node) -> Plain:
+        parts: list[Plain] = []
         run = ""  # the grammar splits `$name` at will, so such templates are found in the text
         for part in [*children_of(node), None]:
             if part is not None and part.type != "interpolation":
@@ -70,22 +72,22 @@ class _Kotlin(Lowering):
 
     on_multiline_string_literal = on_string_literal
 
-    def on_character_literal(self, node: Node) -> Expr:
+    def on_character_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_unary_expression(self, node: Node) -> Expr:
+    def on_unary_expression(self, node: Node) -> Plain:
         return self.first(node) if has_token(node, "!!") else super().on_unary_expression(node)
 
-    def on_navigation_expression(self, node: Node) -> Expr:
+    def on_navigation_expression(self, node: Node) -> Plain:
         name = text_of(node.children[-1]).strip("`")
         return self.first(node) if name in ("class", "java") else ("get", self.first(node), name)
 
     on_callable_reference = on_navigation_expression
 
-    def on_index_expression(self, node: Node) -> Expr:
+    def on_index_expression(self, node: Node) -> Plain:
         return ("index", self.first(node), self.inner(node))
 
-    def on_call_expression(self, node: Node) -> Expr:
+    def on_call_expression(self, node: Node) -> Plain:
         callee = children_of(node)[0]
         arguments = [
             (_identifier(part) if has_token(part, "=") else "", self.inner(part))
@@ -103,13 +105,13 @@ class _Kotlin(Lowering):
 
     on_constructor_invocation = on_call_expression
 
-    def on_infix_expression(self, node: Node) -> Expr:
+    def on_infix_expression(self, node: Node) -> Plain:
         operands = self.each(children_of(node))
         if len(operands) != 3:
             return self.anything(operands)
         return self.call(("get", operands[0], ir.last_name(operands[1])), [("", operands[2])], node)
 
-    def on_lambda_literal(self, node: Node) -> Expr:
+    def on_lambda_literal(self, node: Node) -> Plain:
         declared = child(node, "lambda_parameters")
         parameters = [self._parameter(part) for part in children_of(declared)] or [
             ir.Parameter("it")
@@ -117,25 +119,25 @@ class _Kotlin(Lowering):
         body = self.statements(part for part in children_of(node) if part != declared)
         return self.function(node, "", parameters, ("return", ("block", body)))
 
-    def on_if_expression(self, node: Node) -> Expr:
+    def on_if_expression(self, node: Node) -> Plain:
         return ("if", *(*self.each(children_of(node)), None, None, None)[:3])
 
-    def on_when_expression(self, node: Node) -> Expr:
+    def on_when_expression(self, node: Node) -> Plain:
         entries = children_of(node, "when_entry")
         arms = ((self.at(entry, "condition"), self.inner(entry)) for entry in entries)
         return self.branches(self.lower(child(node, "when_subject")), arms)
 
-    def on_catch_block(self, node: Node) -> Expr:
+    def on_catch_block(self, node: Node) -> Plain:
         return ("if", None, self.inner(node), None)
 
-    def on_for_statement(self, node: Node) -> Expr:
+    def on_for_statement(self, node: Node) -> Plain:
         name = _identifier(child(node, "variable_declaration"))
         return ("for", name, *(None, None, *self.each(children_of(node)))[-2:])
 
-    def on_while_statement(self, node: Node) -> Expr:
+    def on_while_statement(self, node: Node) -> Plain:
         return ("while", self.first(node), self.inner(node))
 
-    def _annotations(self, node: Node) -> tuple[Expr, ...]:
+    def _annotations(self, node: Node) -> tuple[Plain, ...]:
         nodes = children_of(child(node, "modifiers"), "annotation")
         # Respelling made statements of those at the top of a file, where no others can stand.
         above = node.prev_named_sibling if node.parent and not node.parent.parent else None
@@ -144,20 +146,20 @@ class _Kotlin(Lowering):
             above = above.prev_named_sibling
         return tuple(map(self._annotation, nodes))
 
-    def _annotation(self, node: Node) -> Expr:
+    def _annotation(self, node: Node) -> Plain:
         found = self.inner(node) if node.type == "annotation" else self.lower(node)
         return found if ir.is_form(found, "call") else self.call(found, [], node)
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         return traits_of(map(text_of, children_of(child(node, "modifiers"))))
 
-    def _value(self, node: Node) -> Expr:
+    def _value(self, node: Node) -> Plain:
         """What follows the `=` of a declaration."""
         marks = [index for index, part in enumerate(node.children) if part.type == "="]
         rest = (part for part in node.children[marks[0] :] if part.is_named) if marks else ()
         return self.lower(next((part for part in rest if not part.is_extra), None))
 
-    def on_property_declaration(self, node: Node) -> Expr:
+    def on_property_declaration(self, node: Node) -> Plain:
         variable, value = child(node, "variable_declaration"), self._value(node)
         name, declared = _identifier(variable), self.lower(child(variable, *_TYPES))
         if delegate := child(node, "property_delegate"):
@@ -170,14 +172,14 @@ class _Kotlin(Lowering):
             return self.anything((found, self.lower(child(node, "setter"))))
         return ("let", name, value, declared)
 
-    def on_function_body(self, node: Node) -> Expr:
+    def on_function_body(self, node: Node) -> Plain:
         return ("return", self.inner(node)) if has_token(node, "=") else self.inner(node)
 
     def _parameter(self, node: Node) -> ir.Parameter:
         declared = self.lower(child(node, *_TYPES))
         return ir.Parameter(_identifier(node), declared, self._value(node), self._annotations(node))
 
-    def on_function_declaration(self, node: Node) -> Expr:
+    def on_function_declaration(self, node: Node) -> Plain:
         parameters: list[ir.Parameter] = []
         for part in children_of(child(node, "function_value_parameters")):
             if part.type == "parameter":
@@ -196,7 +198,7 @@ class _Kotlin(Lowering):
             node, _identifier(node), parameters, body, annotations, returns, traits
         )
 
-    def on_class_declaration(self, node: Node) -> Expr:
+    def on_class_declaration(self, node: Node) -> Plain:
         bases = [self.inner(part) for part in children_of(child(node, "delegation_specifiers"))]
         body = child(node, "class_body", "enum_class_body")
         written = children_of(child(child(node, "primary_constructor"), "class_parameters"))
@@ -215,7 +217,7 @@ class _Kotlin(Lowering):
 
     on_object_declaration = on_object_literal = on_class_declaration
 
-    def _members(self, body: Node | None, owner: str) -> Iterator[Expr]:
+    def _members(self, body: Node | None, owner: str) -> Iterator[Plain]:
         for node in children_of(body):
             if node.type == "companion_object":
                 inside = child(node, "class_body")

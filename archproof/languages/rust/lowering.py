@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
+from archproof.languages.ir import Plain
 from archproof.languages.lowering import Lowering, joined, name_of, unescaped
 from archproof.languages.nodes import child, children_of, field
 from archproof.languages.syntax import grammar, parse, text_of
@@ -43,25 +43,25 @@ class _Rust(Lowering):
     on_compound_assignment_expr = Lowering.on_assignment_expression
     on_generic_function = on_type_cast_expression = Lowering.first
 
-    def on_generic_type(self, node: Node) -> Expr:
+    def on_generic_type(self, node: Node) -> Plain:
         inside = children_of(field(node, "type_arguments"))
         outer = self.first(node)
         is_pointer = inside and _POINTERS.fullmatch(ir.last_name(outer))
         return self.lower(inside[0]) if is_pointer else outer
 
-    def on_string_literal(self, node: Node) -> Expr:
+    def on_string_literal(self, node: Node) -> Plain:
         return unescaped("".join(map(text_of, children_of(node))))
 
-    def on_raw_string_literal(self, node: Node) -> Expr:
+    def on_raw_string_literal(self, node: Node) -> Plain:
         return text_of(child(node, "string_content"))
 
-    def on_char_literal(self, node: Node) -> Expr:
+    def on_char_literal(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_use_declaration(self, node: Node) -> Expr:
+    def on_use_declaration(self, node: Node) -> Plain:
         return self.anything(self._uses(field(node, "argument"), []))
 
-    def _uses(self, node: Node | None, prefix: list[str]) -> Iterator[Expr]:
+    def _uses(self, node: Node | None, prefix: list[str]) -> Iterator[Plain]:
         if node is None:
             return
         if node.type in ("scoped_use_list", "use_list"):
@@ -82,7 +82,7 @@ class _Rust(Lowering):
                 None,
             )
 
-    def on_mod_item(self, node: Node) -> Expr:
+    def on_mod_item(self, node: Node) -> Plain:
         name, body = name_of(node), field(node, "body")
         if body is None:
             return ("const", name, ("import", f"self::{name}", ""), None)
@@ -93,15 +93,15 @@ class _Rust(Lowering):
         )
         return None if is_test else ("mod", name, self.statements(children_of(body)))
 
-    def on_const_item(self, node: Node) -> Expr:
+    def on_const_item(self, node: Node) -> Plain:
         return ("const", name_of(node), self.at(node, "value"), self.at(node, "type"))
 
     on_static_item = on_const_item
 
-    def on_type_item(self, node: Node) -> Expr:
+    def on_type_item(self, node: Node) -> Plain:
         return ("const", name_of(node), self.at(node, "type"), None)
 
-    def on_let_declaration(self, node: Node) -> Expr:
+    def on_let_declaration(self, node: Node) -> Plain:
         pattern = self._pattern(field(node, "pattern"))
         found = ("let", pattern, self.at(node, "value"), self.at(node, "type"))
         otherwise = self.at(node, "alternative")
@@ -109,30 +109,30 @@ class _Rust(Lowering):
 
     on_let_condition = on_let_declaration
 
-    def _pattern(self, node: Node | None) -> Expr:
+    def _pattern(self, node: Node | None) -> Plain:
         if node is not None and node.type == "tuple_pattern":
             return ("items", tuple(map(self._pattern, children_of(node))))
         inside = children_of(node)  # `Some(x)`, `State(x)` and `mut x` all stand for `x`
         return self._pattern(inside[-1]) if inside else text_of(node)
 
-    def on_for_expression(self, node: Node) -> Expr:
+    def on_for_expression(self, node: Node) -> Plain:
         pattern = self._pattern(field(node, "pattern"))
         return ("for", pattern, self.at(node, "value"), self.at(node, "body"))
 
-    def on_match_expression(self, node: Node) -> Expr:
+    def on_match_expression(self, node: Node) -> Plain:
         arms = ((None, self.at(arm, "value")) for arm in children_of(field(node, "body")))
         return self.branches(self.at(node, "value"), arms)
 
-    def on_call_expression(self, node: Node) -> Expr:
+    def on_call_expression(self, node: Node) -> Plain:
         callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
         return self.call(self.lower(callee), arguments, field(callee, "field") or node)
 
-    def on_struct_expression(self, node: Node) -> Expr:
+    def on_struct_expression(self, node: Node) -> Plain:
         written = children_of(field(node, "body"))
         fields = ((name_of(part, "field") or text_of(part), self.inner(part)) for part in written)
         return self.call(self.at(node, "name"), fields, node)
 
-    def _tokens(self, tree: Node | None) -> list[tuple[str, Expr]]:
+    def _tokens(self, tree: Node | None) -> list[tuple[str, Plain]]:
         """A token tree, read as the arguments of a call on the same line."""
         if tree is None:
             return []
@@ -145,7 +145,7 @@ class _Rust(Lowering):
             for node in children_of(field(call, "arguments"))
         ]
 
-    def on_macro_invocation(self, node: Node) -> Expr:
+    def on_macro_invocation(self, node: Node) -> Plain:
         name = name_of(node, "macro").rpartition("::")[2]
         tokens = child(node, "token_tree")
         if name not in _MACROS:
@@ -158,7 +158,7 @@ class _Rust(Lowering):
             return self.call(ir.path_of(["std", "env", "var"]), arguments, node)
         return joined(values) if name == "concat" else ("list", tuple(values))
 
-    def _any_macro(self, tokens: Node | None) -> Expr:
+    def _any_macro(self, tokens: Node | None) -> Plain:
         """Its syntax is its own, but the parser recovers the calls in it, as in `select!`."""
         if tokens is None or not _EVENTFUL.search(text := text_of(tokens)):
             return None
@@ -167,7 +167,7 @@ class _Rust(Lowering):
         body = field(child(root, "function_item"), "body")
         return self.anything([self.block(body or root)])
 
-    def _attributes(self, node: Node) -> tuple[Expr, ...]:
+    def _attributes(self, node: Node) -> tuple[Plain, ...]:
         found = []
         above = node.prev_named_sibling
         while above is not None and (above.type == "attribute_item" or above.is_extra):
@@ -186,27 +186,27 @@ class _Rust(Lowering):
                     self._pattern(field(part, "pattern") or part), self.at(part, "type")
                 )
 
-    def on_function_item(self, node: Node) -> Expr:
+    def on_function_item(self, node: Node) -> Plain:
         body = ("return", self.at(node, "body")) if field(node, "body") else None
         parameters, returns = self._parameters(node), self.at(node, "return_type")
         return self.function(node, name_of(node), parameters, body, self._attributes(node), returns)
 
     on_closure_expression = on_function_signature_item = on_function_item
 
-    def on_struct_item(self, node: Node) -> Expr:
+    def on_struct_item(self, node: Node) -> Plain:
         written = children_of(field(node, "body"), "field_declaration")
         fields = (self.field(part, name_of(part), None, self.at(part, "type")) for part in written)
         return self.type_declaration(node, (), fields)
 
-    def _items(self, node: Node) -> Iterator[Expr]:
+    def _items(self, node: Node) -> Iterator[Plain]:
         for part in children_of(field(node, "body")):
             item = self.lower(part)
             yield self.field(part, *item[1:]) if ir.is_form(item, "const") else item
 
-    def on_trait_item(self, node: Node) -> Expr:
+    def on_trait_item(self, node: Node) -> Plain:
         return self.type_declaration(node, (), self._items(node), traits=("interface",))
 
-    def on_impl_item(self, node: Node) -> Expr:
+    def on_impl_item(self, node: Node) -> Plain:
         traits = (self.at(node, "trait"),) if field(node, "trait") else ()
         members = tuple(
             expression
@@ -216,12 +216,12 @@ class _Rust(Lowering):
         return ("impl", self.at(node, "type"), traits, members)
 
 
-def _formatted(template: str, values: Iterable[Expr], named: dict[str, Expr]) -> Expr:
+def _formatted(template: str, values: Iterable[Plain], named: dict[str, Plain]) -> Plain:
     listed, parts, at, following = dict(enumerate(values)), [], 0, 0
     for match in _PLACEHOLDER.finditer(template):
         key = match[1]
         if key is None:
-            value: Expr = match[0][0]
+            value: Plain = match[0][0]
         elif key and not key.isdecimal():
             value = named.get(key, ("name", key))
         else:

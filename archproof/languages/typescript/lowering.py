@@ -6,8 +6,9 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from archproof.languages import ir
-from archproof.languages.ir import Expr
+from archproof.languages.ir import Plain
 from archproof.languages.lowering import (
+    NULL,
     Lowering,
     joined,
     name_of,
@@ -24,7 +25,7 @@ def _key(node: Node | None) -> str:
     return text_of(node).strip("\"'`")
 
 
-def _export(name: str, value: Expr) -> Expr:
+def _export(name: str, value: Plain) -> Plain:
     return ("set", ("get", _EXPORTS, name), value)
 
 
@@ -39,7 +40,7 @@ class _TypeScript(Lowering):
     function_type"""
     NUMBERS = "number"
     LISTS = "array"
-    CONSTANTS: ClassVar = {"true": True, "false": False, "null": ir.NULL, "undefined": ir.NULL}
+    CONSTANTS: ClassVar = {"true": True, "false": False, "null": NULL, "undefined": NULL}
     MEMBERS: ClassVar = {
         "member_expression": ("object", "property"),
         "nested_type_identifier": ("module", "name"),
@@ -51,22 +52,22 @@ class _TypeScript(Lowering):
     on_satisfies_expression = on_generic_type = on_union_type = Lowering.first
     on_instantiation_expression = Lowering.first
 
-    def on_as_expression(self, node: Node) -> Expr:
+    def on_as_expression(self, node: Node) -> Plain:
         return ("as", self.first(node), self.inner(node) if len(children_of(node)) > 1 else None)
 
-    def on_meta_property(self, node: Node) -> Expr:
+    def on_meta_property(self, node: Node) -> Plain:
         return ("name", text_of(node))
 
-    def on_regex(self, node: Node) -> Expr:
+    def on_regex(self, node: Node) -> Plain:
         return self.call(("name", "RegExp"), [("", name_of(node, "pattern"))], node)
 
-    def on_catch_clause(self, node: Node) -> Expr:
+    def on_catch_clause(self, node: Node) -> Plain:
         return ("if", None, self.at(node, "body"), None)
 
-    def on_string(self, node: Node) -> Expr:
+    def on_string(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
 
-    def on_template_string(self, node: Node) -> Expr:
+    def on_template_string(self, node: Node) -> Plain:
         return joined(
             [
                 self.lower(part)
@@ -76,10 +77,10 @@ class _TypeScript(Lowering):
             ]
         )
 
-    def on_spread_element(self, node: Node) -> Expr:
+    def on_spread_element(self, node: Node) -> Plain:
         return ("spread", self.inner(node))
 
-    def on_call_expression(self, node: Node) -> Expr:
+    def on_call_expression(self, node: Node) -> Plain:
         callee = field(node, "function") or field(node, "constructor")
         given = field(node, "arguments")
         is_tag = given is not None and given.type == "template_string"
@@ -99,8 +100,8 @@ class _TypeScript(Lowering):
 
     on_new_expression = on_call_expression
 
-    def on_object(self, node: Node) -> Expr:
-        entries: list[tuple[Expr, Expr]] = []
+    def on_object(self, node: Node) -> Plain:
+        entries: list[tuple[Plain, Plain]] = []
         for part in children_of(node):
             key = field(part, "key") or field(part, "name")
             if part.type == "spread_element":
@@ -113,18 +114,18 @@ class _TypeScript(Lowering):
                 entries.append((_key(key), self._named(_key(key), field(part, "value") or part)))
         return ("map", tuple(entries))
 
-    def _named(self, name: Expr, node: Node | None) -> Expr:
+    def _named(self, name: Plain, node: Node | None) -> Plain:
         """A function without a name takes that of its variable or key."""
         value = self.lower(node)
         is_nameless = ir.is_form(value, "func") and not value[1] and type(name) is str
         return ("func", name, *value[2:]) if is_nameless else value
 
-    def on_variable_declarator(self, node: Node) -> Expr:
+    def on_variable_declarator(self, node: Node) -> Plain:
         pattern = self._pattern(field(node, "name"))
-        value = self._named(pattern, field(node, "value")) if field(node, "value") else ir.NULL
+        value = self._named(pattern, field(node, "value")) if field(node, "value") else NULL
         return ("let", pattern, value, self.at(node, "type"))
 
-    def _pattern(self, node: Node | None) -> Expr:
+    def _pattern(self, node: Node | None) -> Plain:
         if node is None or node.type not in ("array_pattern", "object_pattern"):
             return text_of(node).lstrip(".")
         if node.type == "array_pattern":
@@ -138,19 +139,19 @@ class _TypeScript(Lowering):
                 entries.append((key, self._pattern(target), self.at(value, "right")))
         return ("fields", tuple(entries), self._pattern(child(node, "rest_pattern")))
 
-    def on_for_in_statement(self, node: Node) -> Expr:
+    def on_for_in_statement(self, node: Node) -> Plain:
         items = self.at(node, "right")
         items = items if has_token(node, "of") else self.anything([items])
         return ("for", self._pattern(field(node, "left")), items, self.at(node, "body"))
 
-    def on_switch_statement(self, node: Node) -> Expr:
+    def on_switch_statement(self, node: Node) -> Plain:
         arms = (
             (self.at(arm, "value"), ("block", self.statements(arm.children_by_field_name("body"))))
             for arm in children_of(field(node, "body"))
         )
         return self.branches(self.at(node, "value"), arms)
 
-    def on_function_expression(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
+    def on_function_expression(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
         single, written = field(node, "parameter"), field(node, "body")
         parameters = map(
             self._parameter, [single] if single else children_of(field(node, "parameters"))
@@ -167,7 +168,7 @@ class _TypeScript(Lowering):
 
     on_arrow_function = on_method_definition = on_generator_function = on_function_expression
 
-    def on_function_declaration(self, node: Node) -> Expr:
+    def on_function_declaration(self, node: Node) -> Plain:
         return self.on_function_expression(node)
 
     on_generator_function_declaration = on_function_declaration
@@ -185,8 +186,8 @@ class _TypeScript(Lowering):
         kind = "self" if target.type == "this" else kind
         return ir.Parameter(self._pattern(target), self.at(node, "type"), default, decorators, kind)
 
-    def on_class_declaration(self, node: Node, decorators: tuple[Expr, ...] = ()) -> Expr:
-        bases: list[Expr] = []
+    def on_class_declaration(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
+        bases: list[Plain] = []
         for clause in children_of(child(node, "class_heritage")):
             bases += self.each(children_of(clause) if clause.type.endswith("_clause") else [clause])
         decorators += self.each(children_of(node, "decorator"))
@@ -195,8 +196,8 @@ class _TypeScript(Lowering):
 
     on_class = on_abstract_class_declaration = on_class_declaration
 
-    def _members(self, body: Node | None) -> Iterator[Expr]:
-        decorators: tuple[Expr, ...] = ()
+    def _members(self, body: Node | None) -> Iterator[Plain]:
+        decorators: tuple[Plain, ...] = ()
         for node in children_of(body):
             if node.type == "decorator":
                 decorators += (self.lower(node),)
@@ -212,15 +213,15 @@ class _TypeScript(Lowering):
                 yield self.field(node, name, value, declared, self.each(own), self._traits(node))
             decorators = ()
 
-    def on_enum_declaration(self, node: Node) -> Expr:
+    def on_enum_declaration(self, node: Node) -> Plain:
         values = children_of(field(node, "body"), "enum_assignment")
         entries = tuple((_key(field(part, "name")), self.at(part, "value")) for part in values)
         return ("let", name_of(node), ("map", entries), None)
 
-    def on_internal_module(self, node: Node) -> Expr:
+    def on_internal_module(self, node: Node) -> Plain:
         return ("mod", name_of(node), self.statements(children_of(field(node, "body"))))
 
-    def on_import_statement(self, node: Node) -> Expr:
+    def on_import_statement(self, node: Node) -> Plain:
         if clause := child(node, "import_require_clause"):
             module = _key(field(clause, "source"))
             return ("let", text_of(child(clause, "identifier")), ("import", module, ""), None)
@@ -240,7 +241,7 @@ class _TypeScript(Lowering):
     def _specifiers(self, node: Node | None) -> list[tuple[str, str]]:
         return [(name_of(e), name_of(e, "alias") or name_of(e)) for e in children_of(node)]
 
-    def on_export_statement(self, node: Node) -> Expr:
+    def on_export_statement(self, node: Node) -> Plain:
         module, declaration = _key(field(node, "source")), field(node, "declaration")
         if clause := child(node, "export_clause"):
             return self.anything(
@@ -265,7 +266,7 @@ class _TypeScript(Lowering):
         return self.anything((*declared, *exports))
 
 
-def _bound_by(pattern: Expr) -> list[str]:
+def _bound_by(pattern: Plain) -> list[str]:
     if ir.is_form(pattern, "fields"):
         return [name for entry in pattern[1] for name in _bound_by(entry[1])]
     return [pattern] if type(pattern) is str else []

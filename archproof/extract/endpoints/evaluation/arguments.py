@@ -95,8 +95,8 @@ def annotations(
         if name in names:
             written = (
                 annotation
-                if annotation[0] == "call"
-                else ("call", annotation, (), (), getattr(node, "line", 1))
+                if isinstance(annotation, ir.Call)
+                else ir.Call("call", annotation, (), (), getattr(node, "line", 1))
             )
             arguments = expressions.listed(written[2], frame)
             keywords = {key: expressions.evaluate(value, frame) for key, value in written[3]}

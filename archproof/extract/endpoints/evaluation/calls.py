@@ -90,7 +90,7 @@ def decorate(function: Closure | Class, frame: Frame) -> None:
 
 
 def evaluate_call(node: ir.Expr, frame: Frame) -> Value:
-    _, callee, given, named, line = node
+    _, callee, given, named, line = node[:5]
     is_method = ir.is_form(callee, "get")
     is_super = ir.last_name(callee[1] if is_method else callee) == "super" and frame.of
     target = None if is_super else expressions.evaluate(callee[1] if is_method else callee, frame)

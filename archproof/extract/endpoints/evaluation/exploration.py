@@ -207,7 +207,7 @@ class Exploration:
                 base.is_called |= base is not holder
                 spend(len(base.members) // 4)
                 for node, frame in [m for listed in base.members.values() for m in listed]:
-                    if node[0] == "func" and "constructor" not in node[-1]:
+                    if node[0] == "func" and "constructor" not in node.traits:
                         code = calls.code_of(node, frame)
                         if self._is_new((instance, code)):
                             function = Closure(code, frame.scope, instance, base)
@@ -249,7 +249,7 @@ class Exploration:
 def _read_class(holder: Class) -> None:
     """Runs all of a class but its methods, which are jobs of their own."""
     for name, [(node, _), *_] in list(holder.members.items()):
-        if node[0] == "field" and type(node[2]) is tuple:
+        if isinstance(node, ir.Field) and isinstance(node.value, tuple):
             objects.member(holder.frame, instances.generic(holder), name)
     if "interface" not in holder.node.traits:
         instances.generic(holder)
@@ -304,7 +304,7 @@ def _hot_members(value: Value, depth: int = 2) -> Set[str]:
         spend(len(each.members))
         for name, overloads in each.members.items():
             for node, frame in overloads:
-                private |= {name} if "private" in node[-1] else set()
+                private |= {name} if "private" in node.traits else set()
                 if node[0] == "func" and calls.code_of(node, frame).is_hot:
                     found.add(name)
     for record in records:

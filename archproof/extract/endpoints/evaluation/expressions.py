@@ -1,6 +1,7 @@
 """Evaluates the forms of `ir`. Every branch is taken, and what the branches assign is merged."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from archproof.extract.endpoints.evaluation import calls, instances, modules, objects, operators
 from archproof.extract.endpoints.evaluation.texts import concatenated, with_default
@@ -21,7 +22,6 @@ from archproof.extract.endpoints.evaluation.values import (
 )
 from archproof.extract.endpoints.evaluation.world import Frame, Scope
 from archproof.languages import ir
-from archproof.languages.ir import Expr
 from archproof.model.budget import spend
 
 _MAX_TURNS = 8  # of a `while` loop
@@ -33,14 +33,14 @@ _RETURNED = Unknown()
 _LEFT = Unknown()  # the arguments of this call chose to return, so what follows is for other calls
 
 
-def evaluate(node: Expr, frame: Frame) -> Value:
+def evaluate(node: Any, frame: Frame) -> Value:
     spend()
-    if type(node) is not tuple:
+    if not isinstance(node, tuple):
         return UNKNOWN if node is None else node
     return _FORMS[node[0]](node, frame)
 
 
-def run(statements: Sequence[Expr], frame: Frame) -> Value:
+def run(statements: Sequence[Any], frame: Frame) -> Value:
     """Functions and constants can be used above their declarations."""
     is_ordered = frame.world.family.name == "python"
     early = (
@@ -50,11 +50,11 @@ def run(statements: Sequence[Expr], frame: Frame) -> Value:
     )
     spend(len(statements))
     for node in statements if early else ():
-        if type(node) is tuple and node[0] in early:
+        if isinstance(node, tuple) and node[0] in early:
             _declare(node, frame)
     value, has_returned = UNKNOWN, False
     for node in statements:
-        is_early = type(node) is tuple and node[0] in early and (node[0] != "func" or node[1])
+        is_early = isinstance(node, tuple) and node[0] in early and (node[0] != "func" or node[1])
         value = UNKNOWN if is_early else _declare(node, frame)
         if value is _LEFT:
             return value
@@ -66,7 +66,7 @@ def _goes_on(value: Value) -> bool:
     return value is not _RETURNED and value is not _LEFT
 
 
-def _declare(node: Expr, frame: Frame) -> Value:
+def _declare(node: Any, frame: Frame) -> Value:
     if not ir.is_form(node, "func", "class"):
         return evaluate(node, frame)
     value = evaluate(node, frame) if node[1] or frame.code else UNKNOWN
@@ -92,7 +92,7 @@ def merged(old: Value, new: Value) -> Value:
     )
 
 
-def bind(frame: Frame, pattern: Expr, value: Value) -> None:
+def bind(frame: Frame, pattern: Any, value: Value) -> None:
     spend()
     if type(pattern) is str:
         if type(value) is Unknown and not value.name:
@@ -111,7 +111,7 @@ def bind(frame: Frame, pattern: Expr, value: Value) -> None:
             bind(frame, pattern[2], value)
 
 
-def _let(node: Expr, frame: Frame) -> Value:
+def _let(node: Any, frame: Frame) -> Value:
     value = evaluate(node[2], frame)
     if node[3] is not None:
         value = instances.typed(frame, value, node[3])
@@ -119,8 +119,8 @@ def _let(node: Expr, frame: Frame) -> Value:
     return value
 
 
-def _const(node: Expr, frame: Frame) -> Value:
-    _, name, value, declared = node
+def _const(node: Any, frame: Frame) -> Value:
+    name, value, declared = node.name, node.value, node.type
     at = Frame(frame.module, frame.scope)
     if ir.is_form(value, "import"):
         frame.scope.names[name] = evaluate(value, at)
@@ -131,8 +131,10 @@ def _const(node: Expr, frame: Frame) -> Value:
     return UNKNOWN
 
 
-def _set(node: Expr, frame: Frame) -> Value:
+def _set(node: Any, frame: Frame) -> Value:
     target, value = node[1], evaluate(node[2], frame)
+    if isinstance(target, ir.List):
+        return value
     if target[0] != "name":
         key = target[2] if target[0] == "get" else settled(evaluate(target[2], frame))
         if type(key) is str:
@@ -162,7 +164,7 @@ def _set(node: Expr, frame: Frame) -> Value:
     return value
 
 
-def _block(node: Expr, frame: Frame) -> Value:
+def _block(node: Any, frame: Frame) -> Value:
     if not frame.world.family.has_blocks:
         return run(node[1], frame)
     outer, frame.scope = frame.scope, Scope(frame.scope)
@@ -172,13 +174,19 @@ def _block(node: Expr, frame: Frame) -> Value:
         frame.scope = outer
 
 
-def _any(node: Expr, frame: Frame) -> Value:
-    for each in node[1]:
-        evaluate(each, frame)
+def _any(node: Any, frame: Frame) -> Value:
+    for part in ir.parts(node):
+        evaluate(part, frame)
     return UNKNOWN
 
 
-def _if(node: Expr, frame: Frame) -> Value:
+def _operation(node: ir.Operation, frame: Frame) -> Value:
+    left, right = evaluate(node.left, frame), evaluate(node.right, frame)
+    is_modelled = node.operator in ir.VALUE_OPERATORS
+    return operators.apply(frame, node.operator, left, right) if is_modelled else UNKNOWN
+
+
+def _if(node: Any, frame: Frame) -> Value:
     _, test, then, otherwise = node
     truth = operators.truth(evaluate(test, frame))
     if truth is not None and frame.callers and _is_about_arguments(test, frame):
@@ -187,13 +195,13 @@ def _if(node: Expr, frame: Frame) -> Value:
     return _branches(frame, test, (then, otherwise))
 
 
-def _is_about_arguments(test: Expr, frame: Frame) -> bool:
+def _is_about_arguments(test: Any, frame: Frame) -> bool:
     """Anything else can change at run time, whatever it was set to at first."""
-    names = {expression[1] for expression in ir.walk(test) if expression[0] == "name"}
+    names = {node.identifier for node in ir.walk(test) if isinstance(node, ir.Name)}
     return bool(frame.code and names & calls.parameter_names(frame.code))
 
 
-def _branches(frame: Frame, test: Expr, arms: Sequence[Expr]) -> Value:
+def _branches(frame: Frame, test: Any, arms: Sequence[Any]) -> Value:
     world, values = frame.world, []
     outcomes: list[dict[tuple[int, str], Value]] = []
     touched: dict[tuple[int, str], dict[str, Value]] = {}
@@ -222,7 +230,7 @@ def _branches(frame: Frame, test: Expr, arms: Sequence[Expr]) -> Value:
     return _LEFT if any(value is _LEFT for value in values) else _RETURNED
 
 
-def _for(node: Expr, frame: Frame) -> Value:
+def _for(node: Any, frame: Frame) -> Value:
     _, pattern, written, body = node
     listed = settled(evaluate(written, frame))
     if type(listed) is Lazy and operators.is_worth_listing(frame, listed):
@@ -240,7 +248,7 @@ def _for(node: Expr, frame: Frame) -> Value:
     return Items(list(filter(_goes_on, results)))
 
 
-def _while(node: Expr, frame: Frame) -> Value:
+def _while(node: Any, frame: Frame) -> Value:
     if operators.truth(evaluate(node[1], frame)) is not True or node[1] is True:
         _branches(frame, None, (node[2], None))
         return UNKNOWN
@@ -250,22 +258,22 @@ def _while(node: Expr, frame: Frame) -> Value:
             return UNKNOWN
     # One more turn stands for all the others, with whatever the loop changes as unknown.
     for step in ir.walk(node[2]):
-        if step[0] == "set" and step[1][0] == "name":
-            _set(("set", step[1], None), frame)
-        elif step[0] == "let" and not frame.world.family.has_blocks:
+        if isinstance(step, ir.Assign) and isinstance(step.target, ir.Name):
+            _set(step._replace(value=None), frame)
+        elif isinstance(step, ir.Let) and not frame.world.family.has_blocks:
             bind(frame, step[1], UNKNOWN)
     evaluate(node[2], frame)
     return UNKNOWN
 
 
-def _return(node: Expr, frame: Frame) -> Value:
+def _return(node: Any, frame: Frame) -> Value:
     value = evaluate(node[1], frame)
     if _goes_on(value):
         frame.returns.append(value)
     return _RETURNED
 
 
-def listed(nodes: Sequence[Expr], frame: Frame) -> list[Value]:
+def listed(nodes: Sequence[Any], frame: Frame) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         value = evaluate(node, frame)
@@ -276,7 +284,7 @@ def listed(nodes: Sequence[Expr], frame: Frame) -> list[Value]:
     return values
 
 
-def _map(node: Expr, frame: Frame) -> Value:
+def _map(node: Any, frame: Frame) -> Value:
     record = Record()
     for written, each in node[1]:
         value = evaluate(each, frame)
@@ -287,14 +295,14 @@ def _map(node: Expr, frame: Frame) -> Value:
     return record
 
 
-def _with(node: Expr, frame: Frame) -> Value:
+def _with(node: Any, frame: Frame) -> Value:
     made = force(evaluate(node[1], frame))
     for name, value in node[2]:
         objects.assign(frame, made, name, evaluate(value, frame), replaces=True)
     return made
 
 
-def _mod(node: Expr, frame: Frame) -> Value:
+def _mod(node: Any, frame: Frame) -> Value:
     inner = Frame(frame.module, Scope(frame.scope))
     exports = Record() if "exports" in frame.module.scope.names else Record(inner.scope.names)
     inner.scope.names["exports"] = frame.scope.names[node[1]] = exports
@@ -302,22 +310,20 @@ def _mod(node: Expr, frame: Frame) -> Value:
     return UNKNOWN
 
 
-def _use(node: Expr, frame: Frame) -> Value:
+def _use(node: Any, frame: Frame) -> Value:
     if node[1] not in frame.module.uses:
         frame.module.uses.append(node[1])
     return UNKNOWN
 
 
-_FORMS: dict[str, Callable[[Expr, Frame], Value]] = {
+_FORMS: dict[str, Callable[[Any, Frame], Value]] = {
     "null": lambda node, frame: NULL,
     "name": lambda node, frame: modules.lookup(frame, node[1]),
     "get": lambda node, frame: objects.member(frame, evaluate(node[1], frame), node[2]),
     "index": lambda node, frame: operators.indexed(frame, *listed(node[1:], frame)[:2]),
     "call": lambda node, frame: calls.evaluate_call(node, frame),
     "text": lambda node, frame: concatenated([evaluate(each, frame) for each in node[1]]),
-    "op": lambda node, frame: operators.apply(
-        frame, node[1], *(evaluate(e, frame) for e in node[2:])
-    ),
+    "op": _operation,
     "list": lambda node, frame: Items(listed(node[1], frame)),
     "spread": lambda node, frame: Spread(evaluate(node[1], frame)),
     "as": lambda node, frame: instances.typed(frame, evaluate(node[1], frame), node[2]),
@@ -329,7 +335,8 @@ _FORMS: dict[str, Callable[[Expr, Frame], Value]] = {
     "map": _map,
     "with": _with,
     "block": _block,
-    "any": _any,
+    **dict.fromkeys(("any", "number", "jump", "mutate"), _any),
+    **dict.fromkeys(("switch", "try"), lambda node, frame: _block(node.as_branches(), frame)),
     "if": _if,
     "for": _for,
     "while": _while,

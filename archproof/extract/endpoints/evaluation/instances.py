@@ -112,7 +112,7 @@ def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
             break
     # A struct, record or data class takes its fields in order, or by name.
     declared = [n for n, [(node, _), *_] in holder.members.items() if node[0] == "field"]
-    names = [name for name in declared if "static" not in holder.members[name][0][0][-1]]
+    names = [name for name in declared if "static" not in holder.members[name][0][0].traits]
     made.fields |= dict(zip(names, call.arguments, strict=False)) | call.keywords
 
 

@@ -60,11 +60,15 @@ def load(world: World, path: str) -> Module:
             # Also where only a value is needed: it may be the router or the wrapper.
             if tree is None or broken_line:
                 cut("syntax" if broken_line else "size", Site(path, broken_line or 1))
-            module.tree = tree or ()
             world.budget.admit(path, size)
-            world.bounded(Site(path, 1), expressions.run, module.tree, module.frame)
+            world.bounded(Site(path, 1), _run, module, tree or ())
             world.bounded(Site(path, 1), _forget_placeholders, module)
     return world.modules[path]
+
+
+def _run(module: Module, statements: tuple[ir.Plain, ...]) -> None:
+    module.tree = ir.read_all(statements)
+    expressions.run(module.tree, module.frame)
 
 
 def _forget_placeholders(module: Module) -> None:
@@ -72,8 +76,10 @@ def _forget_placeholders(module: Module) -> None:
     tables = {name: v for name, v in module.scope.names.items() if type(v) is Record and v.fields}
     tables = {name: v for name, v in tables.items() if str in map(type, v.fields.values())}
     for node in ir.walk(*module.tree) if tables else ():
-        is_computed = node[0] == "set" and node[1][0] == "index" and type(node[1][2]) is tuple
-        if is_computed and (table := tables.get(ir.dotted(node[1][1]))):
+        if not isinstance(node, ir.Assign) or not isinstance(node.target, ir.Index):
+            continue
+        is_computed = isinstance(node.target.key, tuple)
+        if is_computed and (table := tables.get(ir.dotted(node.target.holder))):
             spend(len(table.fields))
             for key, value in table.fields.items():
                 if type(value) is str and "/" not in value:

@@ -84,10 +84,10 @@ def _add_members(holder: Class, members: tuple[ir.Expr, ...], frame: Frame) -> N
         if node[0] == "class":
             holder.statics.fields[node[1]] = declare(node, frame)
             continue
-        if ir.ASIDE in node[-1]:
+        if ir.ASIDE in node.traits:
             holder.asides.append((node, frame))
             continue
-        is_constructor = node[0] == "func" and "constructor" in node[-1]
+        is_constructor = node[0] == "func" and "constructor" in node.traits
         name = CONSTRUCTOR if is_constructor else node[1]
         if name not in holder.members:
             frame.world.declaring.setdefault(name, []).append(holder)
@@ -264,7 +264,7 @@ def member_in(record: Record, holder: Class, name: str) -> Value:
             for n, at in nodes
             if n[0] == "func"
         ]
-        if "getter" in node[-1]:
+        if "getter" in node.traits:
             call = arguments.Call(frame, node[4], name)
             record.fields[name] = frame.lazily(lambda: calls.invoke(call, closures[0]), name)
             return record.fields[name]

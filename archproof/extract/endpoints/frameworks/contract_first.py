@@ -174,6 +174,6 @@ def _spellings(operation_id: str) -> set[str]:
 def _lines(world: World, path: str, names: Set[str]) -> Iterator[int]:
     for node in ir.walk(*modules.load(world, path).tree):
         if node[0] == "set" and ir.is_form(node[2], "func"):
-            node = ("func", ir.last_name(node[1]), *node[2][2:])
+            node = node[2]._replace(name=ir.last_name(node[1]))
         if node[0] == "func" and node[1] in names and node[3] is not None:
             yield node[4]

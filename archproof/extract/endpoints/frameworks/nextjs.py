@@ -70,9 +70,9 @@ def _tested(module: Module) -> list[str]:
     found = []
     for node in ir.walk(*module.tree):
         if node[0] == "op" and node[1] in ("==", "!="):
-            sides = [each for each in node[2:] if type(each) is not str]
+            sides = [each for each in node[2:4] if type(each) is not str]
             if any("method" in ir.dotted(side).lower() for side in sides):
-                found += [each.upper() for each in node[2:] if type(each) is str]
+                found += [each.upper() for each in node[2:4] if type(each) is str]
         elif node[0] == "map":
             found += [key for key, value in node[1] if key in VERBS]
     return [item for item in dict.fromkeys(found) if item in VERBS]
