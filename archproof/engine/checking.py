@@ -23,12 +23,12 @@ from archproof.engine.revisions import Revision
 from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.specs import detectable_technologies, load_spec, own_spec_file
 from archproof.extract.project import content_id_of
+from archproof.formats.decoding import decode
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import CALL_KINDS
 from archproof.model.graph import Graph, PlacedFact
-from archproof.model.text import decode
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, merged, paths_in, renamed
 from archproof.policy.inputs import Scope

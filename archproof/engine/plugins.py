@@ -17,9 +17,9 @@ from archproof import settings
 from archproof.engine.inputs import differences
 from archproof.engine.plugin_facts import Malformed, extensions_in, facts_in
 from archproof.engine.revisions import Revision
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
-from archproof.model.text import decode
 from archproof.policy.inputs import Reported
 from archproof.source import Unreadable
 from archproof.spec.declarations import Inert, Spec

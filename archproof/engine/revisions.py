@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from archproof.engine.commits import KeptCommit
 from archproof.engine.repositories import Repository
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.source import Listing, Source, Unreadable
 from archproof.source.checkout import Checkout
 from archproof.source.overlay import Overlay

@@ -8,10 +8,10 @@ from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_file
 from archproof.engine.repositories import Repository
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.roots import SPEC_FILE, SPEC_FILES
+from archproof.formats.decoding import decode
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE, detectable
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.source.checkout import read_file
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES

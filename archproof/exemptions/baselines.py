@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError, Span
 from archproof.model.exemptions import Covered
-from archproof.model.text import decode
 
 FORMAT_VERSION = 1
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from archproof.extract.extraction import Extraction
+from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.model.facts import FactKind, FileFacts, Gap
 from archproof.model.graph import Outline
-from archproof.model.text import decode
 from archproof.source import Source, Unreadable
 from archproof.source.parallel import Progress
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from archproof.extract.summaries import Summary, summarise
+from archproof.formats.decoding import decode
 from archproof.languages import CODE_SUFFIXES, suffix_of
 from archproof.languages.analysis import Reader
 from archproof.languages.driver_tables import OWN_TABLE, driver_table
 from archproof.languages.technologies import DriverTable
-from archproof.model.text import decode
 from archproof.source import Blob, Source, Unreadable, directories_of
 from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress

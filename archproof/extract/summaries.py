@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from archproof.formats.decoding import decode
 from archproof.languages import suffix_of
 from archproof.languages.analysis import Reader
-from archproof.model.text import decode
 from archproof.source import Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress, each_of

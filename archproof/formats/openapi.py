@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from archproof.formats.decoding import decode
 from archproof.formats.errors import error_at
 from archproof.formats.yaml_tree import Table, documents_of
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _SIGN = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from archproof.formats.decoding import decode
 from archproof.formats.errors import error_at
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 
 MAX_FIELD_NUMBER = 2**29 - 1
 _MAX_DEPTH = 100

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import yaml
 
+from archproof.formats.decoding import decode
 from archproof.formats.errors import error_between
 from archproof.formats.yaml_tree import compose
 from archproof.model.errors import ArchproofError, did_you_mean
-from archproof.model.text import decode
 
 _SPARE_VALUES = 100_000  # beyond one for each character: aliases of aliases multiply
 

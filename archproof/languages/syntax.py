@@ -10,7 +10,7 @@ from types import ModuleType
 
 from tree_sitter import Language, Node, Parser, Query, Tree
 
-from archproof.model.text import decode
+from archproof.formats.decoding import decode
 from archproof.source import Unreadable
 
 _ALWAYS_QUICK = 8 * 1024  # bytes

@@ -14,8 +14,8 @@ from pydantic_core import ErrorDetails
 
 from archproof.engine.context import RequestContext
 from archproof.engine.retrying import retried_if_outdated
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError, did_you_mean, unknown_name
-from archproof.model.text import decode
 from archproof.operations.wire.base import Request, Response
 
 Access = Literal["read", "write", "admin"]

@@ -7,10 +7,10 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import cast
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.statements import statement
-from archproof.model.text import decode
 from archproof.model.violations import Advice, Notice
 from archproof.policy.evidence import FactReader, View
 from archproof.policy.findings import Finding, Outcome

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.source import Listing
 from archproof.source.git import Git, path_text
 from archproof.source.objects import SUBMODULE_MODE, SYMLINK_MODE

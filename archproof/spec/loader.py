@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Callable, Iterable
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.spec.parsing.lexer import lex
 from archproof.spec.parsing.parser import parse
 from archproof.spec.problems import Problems

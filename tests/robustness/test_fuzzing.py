@@ -10,11 +10,11 @@ import pytest
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.waivers import parse_waivers
 from archproof.extract.behaviour.workflows import read_workflow
+from archproof.formats.decoding import decode
 from archproof.formats.openapi import read_openapi
 from archproof.formats.proto import read_proto
 from archproof.links.shapes import openapi, proto
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.query.problems import Problem
 from archproof.query.rules import checked_rule
 from archproof.spec.compiler import compile_spec

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.spec.problems import MAX_ERRORS
 from archproof.spec.rules import arguments_of
 from tests.spec.compiling import WHOLE_LANGUAGE, compiled, errors

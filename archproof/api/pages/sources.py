@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from archproof.engine.links.paths import foreign_path
 from archproof.engine.revisions import Revision
+from archproof.formats.decoding import decode
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 from archproof.review.survey import Survey
 from archproof.source import Unreadable
 

@@ -13,8 +13,9 @@ from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
 from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import counted, decode
+from archproof.model.text import counted
 
 FORMAT, FORMAT_VERSION = "archproof backup", 1
 _BYTES_PER_REQUEST = 4 * 1024 * 1024

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from archproof.formats.decoding import decode
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.hosts import loose_name
@@ -13,7 +14,6 @@ from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord
 from archproof.model.links import is_unresolved
 from archproof.model.remotes import short_path
-from archproof.model.text import decode
 from archproof.spec.declarations import Spec
 from archproof.store.link_index import LONGEST_KEY, Entry
 

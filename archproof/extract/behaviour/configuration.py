@@ -2,9 +2,9 @@
 
 import re
 
+from archproof.formats.decoding import decode
 from archproof.formats.yaml_tree import compose, line_of, scalars_in
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 
 _WORD = re.compile(r"[\w-]+")
 

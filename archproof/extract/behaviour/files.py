@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from archproof.extract.behaviour.reading import BEHAVIOUR, LOWERINGS, METHODS, Damage
 from archproof.extract.summaries import summarise
+from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX, suffix_of
 from archproof.model.behaviour import Act, Behaviour, Class, Method, Place
 from archproof.model.facts import Gap
-from archproof.model.text import decode
 from archproof.source import Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress

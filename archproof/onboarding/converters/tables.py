@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pyjson5
 
+from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
-from archproof.model.text import decode
 
 _SCRIPTS = (".js", ".cjs", ".mjs", ".ts")
 
