@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archproof.engine.checking import Check
-from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.roots import SPEC_FILE
+from archproof.model.links import is_foreign_path
 from archproof.model.violations import Violation
 
 _PLACES_NAMED = 20
@@ -30,7 +30,9 @@ class Remark(NamedTuple):
 def is_here(check: Check, path: str) -> bool:
     """A host would take another repository's file for one of the checkout's."""
     is_central = check.revision.repository.spec_repo and not check.options.spec
-    return not is_elsewhere(check.revision, path) and not (is_central and path in check.spec.files)
+    return not is_foreign_path(path, check.revision.listing.files) and not (
+        is_central and path in check.spec.files
+    )
 
 
 def anchor(check: Check, violation: Violation) -> tuple[str, int]:

@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from archproof.engine.links.paths import is_elsewhere
 from archproof.engine.repositories import Repository
 from archproof.engine.revisions import Revision, revision_at
 from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
@@ -13,6 +12,7 @@ from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered, Waiver
+from archproof.model.links import is_foreign_path
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
@@ -125,7 +125,7 @@ def caveats_of(revision: Revision) -> Iterator[Notice]:
 def own_event_queries(revision: Revision, queries: Iterable[Query]) -> Iterator[Notice]:
     """Other queries only add violations. These can supply the event that a rule requires first."""
     for query in queries if revision.repository.spec_repo else ():
-        if query.kind == "event" and not is_elsewhere(revision, query.file):
+        if query.kind == "event" and not is_foreign_path(query.file, revision.listing.files):
             message = f"{query.file} emits events, which can satisfy the central spec's rules"
             yield Notice("own_events", message, query.file)
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from archproof.engine.links.paths import foreign_path
 from archproof.engine.revisions import Revision, revision_at
 from archproof.formats.decoding import decode
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
+from archproof.model.links import foreign_path
 from archproof.model.violations import RuleNote
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec

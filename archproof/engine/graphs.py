@@ -13,7 +13,7 @@ from archproof.source.version import snapshot_version
 from archproof.spec.declarations import Spec
 
 if TYPE_CHECKING:
-    from archproof.store.base import Snapshot
+    from archproof.model.snapshots import Snapshot
 
 
 def graph_for(context: RequestContext, revision: Revision, spec: Spec) -> Graph:
@@ -48,7 +48,7 @@ def live_graph(revision: Revision, spec: Spec, progress: Progress | None) -> Gra
 
 def snapshot_of(revision: Revision, spec: Spec) -> "Snapshot":
     """Returns the key under which the store keeps this commit's graph."""
-    from archproof.store.base import Snapshot
+    from archproof.model.snapshots import Snapshot
 
     policy = f"{spec.digest}:{revision.repository.origin or ''}"
     return Snapshot(revision.repo_id, revision.commit or "", snapshot_version(), policy)

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import live_graph, snapshot_of
-from archproof.engine.links.profiles import entry_of
-from archproof.engine.links.removals import record_removals
-from archproof.engine.links.schema_changes import record_reshapes
+from archproof.engine.links.organisation import source_tree
+from archproof.engine.links.publishing import record_breakage
 from archproof.engine.repositories import (
     at_root,
     existing_folder,
@@ -19,14 +18,15 @@ from archproof.engine.repositories import (
 )
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec, own_spec_file, without_central_text
+from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
 from archproof.model.remotes import answers_to, remote_path, short_ids
+from archproof.model.snapshots import Snapshot
 from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
 from archproof.source.git import Git
 from archproof.spec.declarations import Spec
-from archproof.store.base import Contents, Size, Snapshot
-from archproof.store.parties import declarations_in
+from archproof.store.base import Contents, Size
 from archproof.store.records import JobRequest, Registration, StoredBaseline
 
 Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
@@ -75,8 +75,7 @@ def index(context: RequestContext, order: JobRequest, report: Report) -> Indexed
             continue  # the registry and the central spec may have changed meanwhile
         new = _published(context, order, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
-            record_removals(context, snapshot_of(revision, spec))
-            record_reshapes(context, revision, spec, known)
+            record_breakage(context, revision, spec, known)
         if _replace_entry(context, known, new):
             break
     if revision.commit:
@@ -192,12 +191,9 @@ def _save(context: RequestContext, revision: Revision, spec: Spec, report: Repor
             context.services.progress(done, total)
 
     report("resolving", 0, 0)
-    repository, graph = revision.repository, live_graph(revision, spec, parsed)
-    records = graph.records(list(graph.outline.owners), ALL_KINDS)
-    is_central = repository.spec_repo is not None
-    contracts = list(declarations_in(spec, repository.repo_id, repository.names, is_central))
-    files = list(records.values())
-    contents = Contents(graph.outline, files, contracts, entry_of(revision, spec, files))
+    graph, tree = live_graph(revision, spec, parsed), source_tree(revision, spec)
+    files = list(graph.records(list(graph.outline.owners), ALL_KINDS).values())
+    contents = Contents(graph.outline, files, contracts_in(tree), index_entry(tree, files))
     report("writing", 0, 0)
     context.services.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
 

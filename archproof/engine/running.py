@@ -10,7 +10,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.indexing import Indexed, OffTheTip, Report, index, mark_stale
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
-from archproof.engine.links.rejudging import scans_after
+from archproof.engine.links.publishing import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.model.errors import ArchproofError
 from archproof.source.parallel import ForkSafeThread, between_forks

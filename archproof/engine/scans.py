@@ -12,8 +12,8 @@ from archproof.engine.retrying import retried_if_outdated
 from archproof.engine.revisions import revision_at
 from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
+from archproof.model.snapshots import digest_of
 from archproof.source.clones import locked
-from archproof.store.base import digest_of
 from archproof.store.records import Job, Scan, Schedule, new_id
 
 EXPIRING_WITHIN = timedelta(days=14)

@@ -8,7 +8,7 @@ from archproof.engine.running import start
 from archproof.engine.services import server_extra
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.model.errors import ArchproofError
-from archproof.store.base import digest_of
+from archproof.model.snapshots import digest_of
 from archproof.store.records import JobRequest, Schedule
 
 _log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from archproof.engine.exemptions import waiver_id
 from archproof.engine.lookup import require_violations
 from archproof.model.exemptions import Waiver
 from archproof.model.graph import PlacedFact
+from archproof.model.snapshots import digest_of
 from archproof.policy.findings import Finding
-from archproof.store.base import digest_of
 
 
 class WaiverDraft(NamedTuple):

@@ -12,7 +12,7 @@ from archproof.links.values import Address, Site
 KeyRange = tuple[str, str]  # both ends belong to it
 _LAST = "\uffff"
 EVERY_KEY: KeyRange = ("", _LAST)
-_LONGEST = 900  # below a store's limit for a key
+LONGEST_KEY = 900  # below a store's limit for a key
 _WILDCARDS = {"http": "{", "topic": "{*#>"}
 
 
@@ -27,7 +27,7 @@ def answering(call: Address) -> Iterator[KeyRange]:
     key = key_of(call)
     yield _exactly(key)
     start = len(call.kind) + 2
-    fixed = key.partition("{")[0][:_LONGEST]
+    fixed = key.partition("{")[0][:LONGEST_KEY]
     stems = [fixed[:end] for end in range(start, len(fixed) + 1)]  # as in `/v{version}`
     stems.append(f"{fixed}/")  # an optional or catch-all parameter may take nothing
     for stem in stems:
@@ -67,8 +67,8 @@ class SiteIndex:
 
 
 def _exactly(key: str) -> KeyRange:
-    return (key, key) if len(key) <= _LONGEST else _under(key)
+    return (key, key) if len(key) <= LONGEST_KEY else _under(key)
 
 
 def _under(prefix: str) -> KeyRange:
-    return prefix[:_LONGEST], prefix[:_LONGEST] + _LAST
+    return prefix[:LONGEST_KEY], prefix[:LONGEST_KEY] + _LAST

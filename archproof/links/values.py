@@ -1,5 +1,6 @@
 """The two ends of a link, and what a repository says about itself to the others."""
 
+from collections.abc import Callable, Set
 from typing import Literal, NamedTuple
 
 from archproof.model.fact_data import EndpointData
@@ -75,7 +76,7 @@ class Site(NamedTuple):
         return self.repo_id, self.placed.file, self.fact.line, self.placed.id
 
 
-def supposed(
+def placeholder_provider(
     repo_id: str, address: Address, component: str | None = None, file: str = "", line: int = 1
 ) -> Site:
     """A provider for which there is no fact: one that is gone, or only declared."""
@@ -111,7 +112,9 @@ class Role(NamedTuple):
     component: str
     implements: bool
     endpoints: tuple[tuple[str, str], ...]  # each with the kind that the spec gives it
-    repo_names: tuple[str, ...] = ()  # empty if it lives in the spec's own repository
+    # These two are set only if the spec places the component in another repository.
+    repo_names: tuple[str, ...] = ()  # all that this repository may be called, case-folded
+    repo_path: str = ""  # the path in its URL
 
 
 class Service(NamedTuple):
@@ -130,6 +133,13 @@ class Package(NamedTuple):
     prefix: str  # what an import of it starts with, in segments joined by "/"
     root: str  # the folder, or the file without its suffix, for which `prefix` stands
     is_private: bool = False
+
+
+class FileSet(NamedTuple):
+    """The files of one state of a repository."""
+
+    paths: Set[str]
+    read: Callable[[str], bytes | None]  # raises ArchproofError if a file is unreadable
 
 
 class Profile(NamedTuple):

@@ -1,30 +1,27 @@
 """list_contract_consumers."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from itertools import starmap
 from typing import NamedTuple
 
 from pydantic import Field
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.organisation import Organisation, around, entry_for
-from archproof.engine.links.usage import Part, Status, usage_of
-from archproof.engine.repositories import Repository, current, opened
+from archproof.engine.links.organisation import entry_for, indexed_organisation, organisation_for
+from archproof.engine.repositories import Repository, current
 from archproof.engine.revisions import revision_at
 from archproof.engine.specs import load_spec
+from archproof.links.organisation import Organisation
+from archproof.links.usage import Part, Status, parties_to, usage_of
 from archproof.links.values import UNOWNED
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.remotes import aliases_of
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.operations.wire.verdicts import Pinned, warnings_of
-from archproof.store import parties as contracts
-from archproof.store.parties import Declaration, declarations_in
-from archproof.store.records import UNSETTLED, Registration
+from archproof.spec.declarations import identity_of
 
 
 class ConsumersRequest(RepoRequest, PagedRequest):
@@ -88,32 +85,17 @@ def list_contract_consumers(
     come from the specs. `endpoints` has the lines of code behind them, and those that no spec
     declares; `unseen` counts what could hide more."""
     name = request.contract_id
-    warnings: list[Warning] = []
     here = _checkout_at_hand(request, context)
-    store, live = context.services.store(), _read_live(here, context, warnings)
-    fresh = [declaration for found in live.values() for declaration in found]
-    declared = [
-        declaration for declaration in store.declarations(name) if declaration.repo_id not in live
-    ]
-    declared = [
-        declaration
-        for declaration in (*declared, *fresh)
-        if declaration.name == name and context.caller.may_see(declaration.repo_id)
-    ]
-    if not declared:
-        known = [
-            n
-            for repo, n in store.contract_names()
-            if context.caller.may_see(repo) and repo not in live
-        ]
-        error = unknown_name(
-            "unknown_contract", "contract", name, [*known, *(d.name for d in fresh)]
-        )
-        raise ArchproofError(error.code, ". ".join([error.message, *(w.message for w in warnings)]))
-    organisation = _organisation(context, here)
-    visible = [
-        use for use in set(_uses(organisation, declared)) if context.caller.may_see(use.repo_id)
-    ]
+    organisation, warnings = _organisation(context, here)
+    # An old snapshot does not speak for a checkout whose spec is broken.
+    left_out = here.repo_id if here and not organisation.checked else None
+    visible = list(_uses(organisation, name, left_out))
+    if not visible:
+        known = [known for repo_id, known in organisation.contract_names() if repo_id != left_out]
+        if name not in known:
+            error = unknown_name("unknown_contract", "contract", name, known)
+            messages = [error.message, *(warning.message for warning in warnings)]
+            raise ArchproofError(error.code, ". ".join(messages))
     meanings = _meanings(visible)
     page, cursor = request.page(
         visible, lambda use: ids.join(int(not use.implements), *use[1:3], *sorted(use.endpoints))
@@ -183,61 +165,44 @@ def _checkout_at_hand(request: RepoRequest, context: RequestContext) -> Reposito
     return here if context.caller.may_see(here.repo_id) else None
 
 
-def _organisation(context: RequestContext, here: Repository | None) -> Organisation:
-    with suppress(ArchproofError):  # `_read_live` has warned of it
-        if here:
-            revision = revision_at(here)
-            return around(context, revision, load_spec(revision))
-    return Organisation(context)
+def _organisation(
+    context: RequestContext, here: Repository | None
+) -> tuple[Organisation, list[Warning]]:
+    """With a warning for each repository whose contracts may be missing or out of date."""
+    organisation, warnings = indexed_organisation(context), []
 
-
-def _read_live(
-    here: Repository | None, context: RequestContext, warnings: list[Warning]
-) -> dict[str, list[Declaration]]:
-    """The declarations of the repositories for which no snapshot speaks, by their ids."""
-    found = {here.repo_id: _declared_now(context, here, warnings)} if here else {}
-    for entry in reversed(context.services.store().find(Registration, tag=UNSETTLED)):
-        if entry.repo_id in found or not context.caller.may_see(entry.repo_id):
-            continue
-        if entry.snapshot:
-            message = f"'{entry.repo_id}' is stale, since indexing failed: {entry.error}"
-            warnings.append(Warning(code="stale_snapshot", message=message))
-        else:
-            found[entry.repo_id] = _declared_now(context, entry, warnings)
-    return found
-
-
-def _declared_now(
-    context: RequestContext, source: Repository | Registration, warnings: list[Warning]
-) -> list[Declaration]:
-    try:
-        repository = opened(context, source) if isinstance(source, Registration) else source
-        spec = load_spec(revision_at(repository))
-    except ArchproofError as error:
-        message = f"'{source.repo_id}' was left out: {error.message}"
+    def leave_out(repo_id: str, cause: str) -> None:
+        message = f"'{repo_id}' was left out: {cause}"
         warnings.append(Warning(code="repository_left_out", message=message))
-        return []
-    return list(
-        declarations_in(
-            spec, repository.repo_id, repository.names, repository.spec_repo is not None
+
+    if here:
+        try:
+            revision = revision_at(here)
+            organisation = organisation_for(context, revision, load_spec(revision))
+        except ArchproofError as error:
+            leave_out(here.repo_id, error.message)
+    for repo_id, has_snapshot, indexing_error in organisation.unsettled:
+        if here and repo_id == here.repo_id:
+            continue
+        if has_snapshot:
+            message = f"'{repo_id}' is stale, since indexing failed: {indexing_error}"
+            warnings.append(Warning(code="stale_snapshot", message=message))
+        elif cause := organisation.left_out(repo_id):
+            leave_out(repo_id, cause)
+    return organisation, warnings
+
+
+def _uses(organisation: Organisation, contract: str, left_out: str | None) -> set[_Use]:
+    return {
+        _Use(
+            role.implements,
+            repo_id,
+            role.component,
+            frozenset(starmap(identity_of, role.endpoints)),
         )
-    )
-
-
-def _uses(organisation: Organisation, declared: list[Declaration]) -> Iterator[_Use]:
-    def names_of(party: contracts.Party) -> tuple[str, ...]:
-        return aliases_of(party.repo_path or "", party.repo_name) if party.repo_name else ()
-
-    def home_of(party: contracts.Party) -> str:
-        member = organisation.named(names_of(party))
-        return member.repo_id if member else party.repo_path or ""
-
-    # One query for all, which `home_of` then finds answered.
-    organisation.named([n for each in declared for p in each.parties for n in names_of(p)])
-    for declaration in declared:
-        for party in declaration.parties:
-            repo_id = home_of(party) if party.repo_name else declaration.repo_id
-            yield _Use(party.implements, repo_id, party.component, frozenset(declaration.endpoints))
+        for repo_id, role, declared_in in parties_to(organisation, contract)
+        if declared_in != left_out
+    }
 
 
 def _meanings(uses: list[_Use]) -> list[frozenset[str]]:

@@ -7,14 +7,17 @@ from pydantic import Field, model_validator
 from archproof.engine.checking import diff_base, members_of
 from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
-from archproof.engine.links import subjects
-from archproof.engine.links.breakage import Breakage
+from archproof.engine.inputs import differences
 from archproof.engine.links.graphs import linked_graph
-from archproof.engine.links.impact import Party, Use, affected_by
-from archproof.engine.links.organisation import Organisation, around
+from archproof.engine.links.history import GitHistory
+from archproof.engine.links.organisation import indexed_organisation, organisation_for
 from archproof.engine.repositories import current
 from archproof.engine.revisions import Revision
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import load_spec, ownership_in
+from archproof.links import subjects
+from archproof.links.breakage import Breakage
+from archproof.links.impact import Party, Use, affected_by
+from archproof.links.organisation import Organisation
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Confidence
 from archproof.model.text import counted
@@ -95,9 +98,11 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
     you remove or reshape an API. `unseen` counts what could hide a consumer."""
     revision = _revision(request, context)
     organisation = (
-        around(context, revision, load_spec(revision)) if revision else Organisation(context)
+        organisation_for(context, revision, load_spec(revision))
+        if revision
+        else indexed_organisation(context)
     )
-    start = _start(request, organisation, revision)
+    start = _start(request, context, organisation, revision)
     links = [link for subject in start.subjects for link in subject.links]
     affected = affected_by(organisation, links, start.parties, request.depth)
     broken = {link for subject in start.subjects if subject.change for link in subject.links}
@@ -172,20 +177,21 @@ def _revision(request: ImpactRequest, context: RequestContext) -> Revision | Non
 
 
 def _start(
-    request: ImpactRequest, organisation: Organisation, revision: Revision | None
+    request: ImpactRequest,
+    context: RequestContext,
+    organisation: Organisation,
+    revision: Revision | None,
 ) -> subjects.Start:
     if request.contract_id:
         return subjects.at_contract(organisation, request.contract_id)
     if request.endpoint:
-        breakage = revision and Breakage(
-            organisation, revision, load_spec(revision), None, within=True
-        )
+        breakage = revision and _breakage(context, organisation, revision, None)
         # A request about a consumer's repository means the endpoint wherever it is served.
         named = organisation.here.repo_id if request.repo or request.repo_id else None
         return subjects.at_endpoint(organisation, request.endpoint, breakage, named)
     if request.component_id:
         return subjects.at_parties(
-            organisation, _parties(request.component_id, organisation, revision)
+            organisation, _parties(request.component_id, context, organisation, revision)
         )
     assert revision is not None
     assert request.diff is not None
@@ -195,10 +201,21 @@ def _start(
     base = diff_base(
         revision, revision.commit if is_uncommitted and revision.commit else request.diff.base
     )
-    return subjects.at_diff(organisation, revision, load_spec(revision), base)
+    spec, changed = load_spec(revision), differences(base, revision)
+    owners = {name for path in changed for name in ownership_in(revision, spec).owners(path)}
+    return subjects.at_diff(_breakage(context, organisation, revision, base), owners)
 
 
-def _parties(name: str, organisation: Organisation, revision: Revision | None) -> set[Party]:
+def _breakage(
+    context: RequestContext, organisation: Organisation, revision: Revision, base: Revision | None
+) -> Breakage:
+    history = GitHistory(context, organisation.here.repo_id, revision, load_spec(revision), base)
+    return Breakage(organisation, history, with_own_uses=True)
+
+
+def _parties(
+    name: str, context: RequestContext, organisation: Organisation, revision: Revision | None
+) -> set[Party]:
     repo_id, _, component = name.rpartition("/")
     if repo_id or revision is None:
         if (member := organisation.named([repo_id])) is None:
@@ -209,7 +226,7 @@ def _parties(name: str, organisation: Organisation, revision: Revision | None) -
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = linked_graph(organisation.context, revision, load_spec(revision))
+    graph = linked_graph(context, revision, load_spec(revision))
     graph.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
     for each in members_of(load_spec(revision), graph, name):

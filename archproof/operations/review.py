@@ -10,8 +10,9 @@ from pydantic import Field
 from archproof import __version__
 from archproof.diagrams.ordering import tangles
 from archproof.engine.context import RequestContext
-from archproof.engine.links.overview import RepositoryLink, links_between_repositories
+from archproof.engine.links.organisation import indexed_organisation
 from archproof.exemptions.instants import format_instant
+from archproof.links.overview import RepositoryLink, links_between_repositories
 from archproof.model.facts import Confidence
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, Warning, absent
@@ -140,7 +141,7 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
     survey, only = Survey(context), request.repo_ids
     reviewed = list(survey.repositories(only))
     standings = {each.repo_id: each.standing for each in reviewed if each.standing}
-    overview = links_between_repositories(context)
+    overview = links_between_repositories(indexed_organisation(context))
     links = [k for k in overview.links if not only or k.source in only or k.target in only]
     return ReviewResponse(
         tool_version=__version__,

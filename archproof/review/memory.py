@@ -13,10 +13,12 @@ from typing import Any, NamedTuple, cast
 
 from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
+from archproof.links.index import ProviderIndex
 from archproof.review.standings import Standing, standing_of
-from archproof.store.link_index import LinkIndex
 
 _REMEMBERED = 5000
+# The index's other answers never change for a snapshot, or are among a verdict's circumstances.
+_RECORDED = ("endpoints", "with_keys", "unresolved_counts")
 
 
 class _LookUp(NamedTuple):
@@ -24,18 +26,17 @@ class _LookUp(NamedTuple):
     arguments: tuple[object, ...]
     answer: frozenset[object]
 
-    def holds_in(self, index: LinkIndex) -> bool:
+    def holds_in(self, index: ProviderIndex) -> bool:
         return frozenset(getattr(index, self.method)(*self.arguments)) == self.answer
 
 
 class _RecordedIndex:
-    def __init__(self, index: LinkIndex) -> None:
+    def __init__(self, index: ProviderIndex) -> None:
         self.look_ups: list[_LookUp] = []
-        self.profiles = index.profiles  # a snapshot's never changes
         self._index = index
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
-        return partial(self._ask, method)
+        return partial(self._ask, method) if method in _RECORDED else getattr(self._index, method)
 
     def _ask(self, method: str, *arguments: object) -> Any:
         answer = getattr(self._index, method)(*arguments)
@@ -92,7 +93,7 @@ def _fresh(
 ) -> _Memory:
     store, now = copy(context.services.store()), context.services.now()
     index = _RecordedIndex(store.links)
-    store.links = cast(LinkIndex, index)
+    store.links = cast(ProviderIndex, index)
     standing = standing_of(context.with_services(store=lambda: store), revision)
     expiries = (
         waiver.expires_at for waiver in standing.waivers.values() if waiver.expires_at > now

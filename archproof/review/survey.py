@@ -9,15 +9,14 @@ from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, current, opened
 from archproof.engine.revisions import Revision, revision_at
+from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
+from archproof.model.snapshots import digest_of
 from archproof.review.memory import remembered
 from archproof.review.standings import Standing, standing_of
 from archproof.review.trend import Day, by_day
-from archproof.store.base import digest_of
 from archproof.store.records import (
-    BrokenLink,
     Registration,
-    ReshapedLink,
     Scan,
     StoredBaseline,
     StoredWaiver,
@@ -106,9 +105,9 @@ class Survey:
             found[waiver.repo_id].append(waiver)
         for baseline in store.find(StoredBaseline):
             found[baseline.repo_id].append(baseline)
-        links: list[BrokenLink | ReshapedLink] = [
+        links: list[BrokenLink | SchemaChangedLink] = [
             *store.find(BrokenLink),
-            *store.find(ReshapedLink),
+            *store.find(SchemaChangedLink),
         ]
         for link in links:
             found[link.repo_id].append(link)

@@ -1,35 +1,22 @@
 """What every store of repositories and snapshots provides."""
 
-import hashlib
-import json
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from archproof.model.errors import ArchproofError, Outdated
+from archproof.links.index import ProviderIndex
+from archproof.links.profiles import IndexEntry
+from archproof.model.errors import ArchproofError
 from archproof.model.graph import FileRecord, Graph, Outline
-from archproof.store.link_index import Entry, LinkIndex
-from archproof.store.parties import Declaration
+from archproof.model.snapshots import Snapshot, digest_of
+from archproof.spec.declarations import Contract
 from archproof.store.records import Event, R, Registration
-
-
-class Snapshot(NamedTuple):
-    """The whole of one commit under one spec. It never changes."""
-
-    repo_id: str
-    commit: str
-    extractor_version: str  # of all the code that made it
-    policy_digest: str  # of everything that steers the projection
-
-    @property
-    def key(self) -> str:
-        return digest_of(self)
 
 
 class Contents(NamedTuple):
     outline: Outline
     records: Sequence[FileRecord]  # of every code file, sorted by path
-    contracts: Sequence[Declaration] = ()
-    entry: Entry | None = None
+    contracts: Sequence[Contract] = ()
+    entry: IndexEntry | None = None
 
     @property
     def size(self) -> "Size":
@@ -42,7 +29,7 @@ class Size(NamedTuple):
 
 
 class Store(Protocol):
-    links: LinkIndex
+    links: ProviderIndex
 
     def ping(self) -> None:
         """Raises if the store cannot be used."""
@@ -67,14 +54,6 @@ class Store(Protocol):
 
     def prune(self, repo_id: str, newest: int, keys: Collection[str]) -> None:
         """Keeps the current snapshot, the `newest` few, and those with these keys."""
-
-    # Questions to the current snapshots of all repositories
-
-    def declarations(self, contract: str) -> list[Declaration]:
-        """Who declares a contract of this name, sorted by repository."""
-
-    def contract_names(self) -> list[tuple[str, str]]:
-        """Each repository's id with each name that it declares, sorted."""
 
     # Records
 
@@ -114,18 +93,9 @@ class Store(Protocol):
         return sorted(self.find(Registration), key=lambda entry: entry.repo_id)
 
 
-def digest_of(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, check_circular=False).encode()).hexdigest()[:32]
-
-
 def file_digest(repo_id: str, outline: Outline, record: FileRecord) -> str:
     """Names one version of a file with its facts. A repository's snapshots share these."""
     return digest_of(repo_id, outline.owners[record.path], record.path in outline.opaque, record)
-
-
-def pruned_in_use() -> ArchproofError:
-    """A snapshot that is gone would read as one without facts, and pass."""
-    return Outdated("store_failed", "the snapshot was pruned while in use; retry")
 
 
 def newer_format(where: object, found: int, known: int) -> ArchproofError:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model import ids
 from archproof.model.remotes import remote_path
 
@@ -197,48 +198,6 @@ class StoredBaseline(NamedTuple):
         return None
 
 
-class BrokenLink(NamedTuple):
-    """A use of an endpoint that a commit of its provider took away."""
-
-    repo_id: str  # the consumer
-    used: str  # the endpoint, as the consumer spells it
-    provider: str
-    kind: str
-    endpoint: str
-    file: str
-    line: int
-    commit: str  # the provider's last that had it
-    component: str | None = None
-    doubt: str | None = None  # why the link was only probable
-
-    @property
-    def key(self) -> str:
-        return ids.join(self.repo_id, self.used, self.provider, self.kind, self.endpoint)
-
-    @property
-    def tag(self) -> str:
-        return self.provider
-
-
-class ReshapedLink(NamedTuple):
-    """A file that uses an endpoint, and has not changed since the endpoint's shape did."""
-
-    repo_id: str  # the consumer
-    file: str  # the consumer's
-    provider: str
-    kind: str
-    endpoint: str
-    commit: str  # the provider's last with the old shape
-
-    @property
-    def key(self) -> str:
-        return ids.join(self.repo_id, self.file, self.provider, self.kind, self.endpoint)
-
-    @property
-    def tag(self) -> str:
-        return self.provider
-
-
 class Event(NamedTuple):
     """One entry of the audit trail."""
 
@@ -267,7 +226,7 @@ Record = (
     | StoredWaiver
     | StoredBaseline
     | BrokenLink
-    | ReshapedLink
+    | SchemaChangedLink
     | Event
 )
 R = TypeVar("R", bound=Record)
@@ -281,7 +240,7 @@ KINDS: Mapping[type, str] = {
     StoredWaiver: "Waiver",
     StoredBaseline: "Baseline",
     BrokenLink: "BrokenLink",
-    ReshapedLink: "ReshapedLink",
+    SchemaChangedLink: "ReshapedLink",
     Event: "Event",
 }
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from archproof.engine.context import RequestContext
 from archproof.engine.jobs import lease_seconds, submit
-from archproof.engine.links.profiles import listing
 from archproof.engine.schedules import start_due_scans
 from archproof.engine.services import Queue
+from archproof.links.index import repository_key
 from archproof.model.errors import ArchproofError
 from archproof.source.version import snapshot_version
 from archproof.store.records import OPEN, Job, JobRequest
@@ -51,9 +51,7 @@ def renew_snapshots(context: RequestContext) -> None:
         for registration in context.services.store().registrations()
         if registration.snapshot
     ]
-    listed = context.services.store().links.listed(
-        [listing("repository", n.casefold()) for n in indexed]
-    )
+    listed = context.services.store().links.with_keys(list(map(repository_key, indexed)))
     current = {
         snapshot.repo_id
         for _, snapshot in listed

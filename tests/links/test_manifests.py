@@ -8,7 +8,7 @@ from archproof.extract.endpoints.settings import settings_in
 from archproof.links.manifests import read_manifests
 from archproof.links.values import Service
 from archproof.model.budget import NOWHERE, Budget
-from archproof.store.link_index import profile_from
+from archproof.store.provider_index import profile_from
 
 URL = "http://orders/orders"
 SOURCES = {"cash/__init__.py": "", "src/main/java/cash/Sum.java": ""}

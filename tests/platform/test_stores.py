@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from archproof.model.errors import ArchproofError
+from archproof.links.profiles import IndexEntry
+from archproof.links.values import Profile, Role
+from archproof.model.errors import ArchproofError, Span
 from archproof.model.fact_data import AccessData, EndpointData, ImportData
 from archproof.model.facts import ALL_KINDS, PROTOCOLS, Fact, Gap, endpoint_ref
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
@@ -18,8 +20,9 @@ from archproof.model.refs import (
     SymbolRef,
     TableRef,
 )
-from archproof.store.base import Contents, Snapshot
-from archproof.store.parties import Declaration, Party, endpoint_key
+from archproof.model.snapshots import Snapshot
+from archproof.spec.declarations import Contract, Endpoint
+from archproof.store.base import Contents
 from archproof.store.records import OPEN, Event, Job, Registration, StoredWaiver
 
 ODD = 'it\'s "odd" `}) DETACH DELETE n // \\ \n é 𝄞 $x'
@@ -106,32 +109,29 @@ def test_pruning_keeps_the_current_the_newest_and_the_needed(context):
 
 
 def test_only_current_snapshots_answer_across_repositories(context):
-    store, key = context.services.store(), endpoint_key("http", "GET /users/{id}")
-
-    def declared(repo_id, *parties):
-        return Declaration(repo_id, "Users", "a.ag", 2, ("GET /users/{}",), (key,), parties)
+    store, span = context.services.store(), Span("a.ag", 0, 0, 2, 1)
+    endpoints = (("http", "GET /users/{id}"),)
+    roles = (
+        Role("Users", "A", False, endpoints),
+        Role("Users", "A", True, endpoints),
+        Role("Users", "B", False, endpoints, ("x/web", "web"), "X/Web"),
+    )
 
     def route(kind, text):
-        return contents({"a.py": [Fact(kind, 1, "", target=endpoint_ref(kind, text))]})
+        contract = Contract("Users", (Endpoint(*endpoints[0], span),), span)
+        entry = IndexEntry(Profile(roles=roles), ("contract Users",))
+        return contents(
+            {"a.py": [Fact(kind, 1, "", target=endpoint_ref(kind, text))]}, [contract]
+        )._replace(entry=entry)
 
-    both = declared("api", Party("A", False), Party("A", True), Party("B", False, "Web", "x/web"))
-    saved(
-        store,
-        "api",
-        "old",
-        route("serves_route", "GET /gone")._replace(contracts=[declared("api")]),
-    )
-    saved(store, "api", "new", route("serves_route", "ANY /Users/:k/")._replace(contracts=[both]))
-    saved(store, "web", "c", route("calls_route", "GET /users/{id}"))
-    saved(
-        store,
-        "web",
-        "pr",
-        route("calls_route", "PUT /users/{id}")._replace(contracts=[declared("web")]),
-        False,
-    )
-    assert (store.declarations("Users"), store.declarations("users")) == ([both], [])
-    assert store.contract_names() == [("api", "Users")]
+    saved(store, "api", "old", route("serves_route", "GET /gone"))
+    new = saved(store, "api", "new", route("serves_route", "ANY /Users/:k/"))
+    call = route("calls_route", "GET /users/{id}")._replace(contracts=(), entry=None)
+    saved(store, "web", "c", call)
+    saved(store, "web", "pr", route("calls_route", "PUT /users/{id}"), current=False)
+    assert store.links.with_keys(["contract Users", "contract users"]) == [("contract Users", new)]
+    assert store.links.profiles([new.key])[new.key].roles == roles
+    assert store.links.contract_names() == [("api", "Users")]
     found = store.links.endpoints(["serves_route", "calls_route"], [("http /", "http /~")])
     assert sorted((snapshot.repo_id, snapshot.commit, fact.kind) for snapshot, fact in found) == [
         ("api", "new", "serves_route"),

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from archproof.api.pages.report import report
 from archproof.engine.context import RequestContext
-from archproof.engine.links.organisation import Organisation
+from archproof.links.organisation import Organisation
 from archproof.model.errors import Outdated
 from archproof.operations.registry import call
 from archproof.review import memory
@@ -82,7 +82,7 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
         return statuses(ask(tmp_path, "org_review")), checked
 
     def counting(context, revision):
-        checked.append(revision.repository.repo_id)
+        checked.append(revision.repo_id)
         return standing_of(context, revision)
 
     checked = []

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from archproof.engine.links.paths import foreign_path
 from archproof.engine.revisions import Revision
 from archproof.formats.decoding import decode
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
+from archproof.model.links import foreign_path
 from archproof.review.survey import Survey
 from archproof.source import Unreadable
 

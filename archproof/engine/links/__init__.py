@@ -1,1 +1,1 @@
-"""Links within and between repositories. Only `occasion` is imported by every check."""
+"""Joins revisions, git and the store to the pure code in `archproof.links`."""

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cache
 
 from archproof.engine.links.graphs import LinkedGraph, unresolved_notices
-from archproof.engine.links.paths import foreign_path
 from archproof.engine.revisions import Revision
 from archproof.languages import is_test
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ANSWERED_BY, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, PlacedFact
-from archproof.model.links import is_foreign
+from archproof.model.links import foreign_path, is_foreign
 from archproof.model.remotes import remote_path
 from archproof.model.text import counted
 from archproof.model.violations import Notice, RuleNote, Violation
@@ -160,7 +159,7 @@ class _Troubles:
         yield from filter(None, map(self._with, sorted(matter)))
         if not pairs:
             organisation = self._graph.organisation
-            passed = organisation.trouble().items()
+            passed = organisation.stale_reasons().items()
             yield from (f"'{name}' {why}" for name, why in passed if name in organisation.pins)
         if leaves_abroad and self._emits_flows:
             yield "queries and plugins were not run on the files of other repositories"
@@ -173,13 +172,9 @@ class _Troubles:
             raise ArchproofError("unavailable", f"{start} is out of reach: {cause}")
         if (home := flows.home_of(component)) is None:
             # The same words for both, since a token may not learn which repositories exist.
-            hidden = (
-                ""
-                if organisation.context.caller.repo_ids is None
-                else ", or is hidden from this token"
-            )
+            hidden = ", or is hidden from this token" if organisation.is_limited else ""
             return f"{start} is not indexed{hidden}"
-        if why := organisation.trouble().get(home.repo_id) or organisation.lag(home):
+        if why := organisation.stale_reasons().get(home.repo_id) or organisation.lag(home):
             return f"{start} {why}"
         files, opaque = flows.files_of(component), home.graph.outline.opaque
         if all(path in opaque for path in files):

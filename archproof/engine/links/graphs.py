@@ -22,8 +22,8 @@ from archproof.spec.declarations import Spec
 from archproof.spec.entities import Entities
 
 if TYPE_CHECKING:
-    from archproof.engine.links.flows import Flows
-    from archproof.engine.links.organisation import Organisation
+    from archproof.links.flows import Flows
+    from archproof.links.organisation import Organisation
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 # In its file, a link comes after every extracted fact, and an emitted flow after every link.
@@ -74,13 +74,14 @@ class LinkedGraph:
 
     @cached_property
     def organisation(self) -> "Organisation":
-        from archproof.engine.links.organisation import around
+        from archproof.engine.links.organisation import lone_organisation, organisation_for
 
-        return around(self._context, self._revision, self._spec, self._plain, self._is_alone)
+        make = lone_organisation if self._is_alone else organisation_for
+        return make(self._context, self._revision, self._spec, self._plain)
 
     @cached_property
     def flows(self) -> "Flows":
-        from archproof.engine.links.flows import Flows
+        from archproof.links.flows import Flows
 
         return Flows(self.organisation, self._spec, self._revision.repository.names)
 
@@ -177,6 +178,7 @@ class LinkedGraph:
         """At least the flows from other repositories that end at these entities."""
         if not self.spans_repositories:
             return []
+        from archproof.links.search import library_links_to, links_to
         from archproof.links.values import ANSWERING
 
         flows, organisation, here = self.flows, self.organisation, self.organisation.here
@@ -184,7 +186,7 @@ class LinkedGraph:
         sources = set(self.outline.elsewhere if names - self.outline.components.keys() else ())
         for member in (here, *homes):
             served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
-            links = [*organisation.links_to(served), *organisation.library_users(member)]
+            links = [*links_to(organisation, served), *library_links_to(organisation, [member])]
             outside = (link.caller for link in links if link.caller.repo_id != here.repo_id)
             sources.update(name for site in outside for name in flows.names(site))
         for member in homes:

@@ -28,8 +28,9 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     if revision.commit or context.caller.repo_ids is not None:
         return True
     from archproof.links.keys import EVERY_KEY
+    from archproof.links.records import BrokenLink, SchemaChangedLink
     from archproof.links.values import USING
-    from archproof.store.records import BrokenLink, Registration, ReshapedLink
+    from archproof.store.records import Registration
 
     store, root = context.services.store(), str(revision.checkout.root)
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
@@ -38,7 +39,7 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
         entries[_FEW_REPOSITORIES:]
         or any(other.error or not other.snapshot for other in others.values())
         or store.find(BrokenLink, limit=1)
-        or store.find(ReshapedLink, limit=1)
+        or store.find(SchemaChangedLink, limit=1)
         or any(counts.repo_id in others for counts in store.links.unresolved_counts())
         or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
     )
@@ -65,7 +66,7 @@ class Linking:
         from archproof.engine.links.protection import protecting_rules
 
         sides = [(revision, graph, graph.organisation) for revision, graph in self._sides]
-        return protecting_rules(self._spec, sides, base)
+        return protecting_rules(self._context, self._spec, sides, base)
 
     def amended(self, judgement: Judgement) -> Judgement:
         """With what is to be said about links that could not be followed."""

@@ -1,30 +1,26 @@
 """The built-in rules that keep a repository from breaking its links with others."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from archproof.engine.links.breakage import Breakage
-from archproof.engine.links.organisation import Organisation
-from archproof.engine.links.paths import foreign_path
+from archproof.engine.context import RequestContext
+from archproof.engine.links.history import GitHistory
 from archproof.engine.revisions import Revision
-from archproof.links.keys import EVERY_KEY
-from archproof.links.routes import identity
+from archproof.links.breakage import Breakage
+from archproof.links.organisation import Organisation
+from archproof.links.records import BrokenLink, SchemaChangedLink
+from archproof.links.removals import removed_uses
 from archproof.links.values import (
-    ANSWERING,
-    CALLING,
-    PROVIDING,
-    USING,
-    Address,
     Link,
-    LinkKind,
     Site,
 )
 from archproof.model.errors import Span
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Graph
+from archproof.model.links import foreign_path
 from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
@@ -34,7 +30,6 @@ from archproof.policy.search import ExtraRule
 from archproof.policy.statements import finding_at
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, implicit_rule
-from archproof.store.records import BrokenLink, ReshapedLink
 
 Sides = Sequence[tuple[Revision, Graph, Organisation]]  # the checked tree, and then a diff's base
 BLOCK = "Links"
@@ -42,22 +37,16 @@ KINDS = _OF_PROVIDER, _OF_CONSUMER = "KeepEndpoints", "UseLiveEndpoints"
 _LINES_NAMED = 5
 
 
-def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[ExtraRule]:
+def protecting_rules(
+    context: RequestContext, spec: Spec, sides: Sides, base: Revision | None
+) -> list[ExtraRule]:
     """Only those that have something to say, so that other verdicts stay as they are."""
     revision, _, organisation = sides[0]
-    breakages = {id(organisation): Breakage(organisation, revision, spec, base)}
-    span, first = Span(spec.files[0], 0, 0, 1, 1), breakages[id(organisation)]
-    context, repo_id = organisation.context, organisation.here.repo_id
-    records = [
-        e
-        for e in context.services.store().find(BrokenLink, repo_id)
-        if context.caller.may_see(e.provider)
-    ]
-    reshapes = [
-        e
-        for e in context.services.store().find(ReshapedLink, repo_id)
-        if context.caller.may_see(e.provider)
-    ]
+    repo_id, span = organisation.here.repo_id, Span(spec.files[0], 0, 0, 1, 1)
+    first = Breakage(organisation, GitHistory(context, repo_id, revision, spec, base))
+    breakages = {id(organisation): first}
+    records = organisation.index.recorded(BrokenLink, consumer=repo_id)
+    reshapes = organisation.index.recorded(SchemaChangedLink, consumer=repo_id)
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
         return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)
@@ -65,7 +54,9 @@ def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[Ex
     def judge_provider(rule: Rule, view: View) -> Outcome:
         revision, organisation = side_of(view)
         if id(organisation) not in breakages:
-            breakages[id(organisation)] = Breakage(organisation, revision, spec, None)
+            breakages[id(organisation)] = Breakage(
+                organisation, GitHistory(context, repo_id, revision, spec)
+            )
         yield from _provider(rule, view, organisation, breakages[id(organisation)])
 
     def judge_consumer(rule: Rule, view: View) -> Outcome:
@@ -78,43 +69,13 @@ def protecting_rules(spec: Spec, sides: Sides, base: Revision | None) -> list[Ex
             )
 
     rule, found = partial(implicit_rule, BLOCK, span=span), []
-    if (
-        first.removed
-        or first.reshaped
-        or (first.gaps and _may_have_consumers(organisation))
-        or any(_blind_spots(organisation, first))
-    ):
+    if first.has_anything_to_report():
         text = "keep the endpoints that other repositories use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
     if records or reshapes:
         text = "use no endpoint that its provider removed"
         found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
     return found
-
-
-def _may_have_consumers(organisation: Organisation) -> bool:
-    """A definition that cannot be compared matters only if another repository could rely on it."""
-    here = organisation.here
-    if organisation.warnings() or organisation.unresolved_counts(elsewhere=True):
-        return True
-    users = {site.repo_id for site in organisation.sites(USING, [EVERY_KEY])} - {here.repo_id}
-    if any(map(organisation.is_in_system, users)):
-        return True
-    links = organisation.relying_on(here.sites(PROVIDING))
-    return any(link.consumer.repo_id != here.repo_id for link in links)
-
-
-def _blind_spots(organisation: Organisation, breakage: Breakage) -> Iterator[Notice]:
-    """What could hide a consumer of an endpoint that is gone or reshaped."""
-    if not breakage.could_take_anything:
-        return
-    notices = organisation.warnings()
-    if blind := organisation.unresolved_counts(elsewhere=True):
-        calls = counted(sum(counts.unresolved_calls for counts in blind), "unresolved call")
-        files = counted(sum(counts.unread_files for counts in blind), "unread file")
-        notices.append(Notice("unseen_consumers", f"Other repositories have {calls} and {files}"))
-    for notice in notices if notices and breakage.takes_anything else ():
-        yield notice._replace(message=f"An endpoint is gone or reshaped. {notice.message}")
 
 
 class _Loss(NamedTuple):
@@ -140,7 +101,7 @@ def _losses(breakage: Breakage) -> Iterator[_Loss]:
         fact = Fact("change", site.fact.line, evidence, data=EndpointData(commit=commit))
         what, until = f"{name} is no longer {verb}", "stopped relying on it"
         yield _Loss("removed_endpoint", [name], site.placed.file, fact, what, links, until)
-    for file, change, bound in breakage.reshaped:
+    for file, change, bound in breakage.schema_changes:
         names, what = [change.address.name, change.field], f"In {change.address.name}, {change}"
         fact, until = Fact("declaration", change.line, what), "adapted each file that uses it"
         yield _Loss("incompatible_change", names, file, fact, what, list(bound), until)
@@ -150,7 +111,7 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
     for loss in _losses(breakage):
         yield from _finding(rule, view, organisation, loss)
     yield from breakage.gaps
-    for spot in _blind_spots(organisation, breakage):
+    for spot in breakage.blind_spots():
         is_missing = spot.code != "unseen_consumers"  # a whole repository, not a few calls
         yield Unchecked(RuleNote(rule.id, spot.message)) if is_missing else spot
     view.evidence.searched.update(record.path for record in organisation.here.endpoint_records)
@@ -173,7 +134,7 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
     consumers = [
         {
             "repo_id": use.consumer.repo_id,
-            "commit": organisation.member(use.consumer.repo_id).commit,
+            "commit": organisation.repository(use.consumer.repo_id).commit,
             "component_id": use.consumer.placed.subject,
             "file": use.consumer.placed.file,
             "line": use.consumer.fact.line,
@@ -202,20 +163,9 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
 
 
 def _consumer(
-    rule: Rule, view: View, organisation: Organisation, records: Iterable[BrokenLink]
+    rule: Rule, view: View, organisation: Organisation, records: Sequence[BrokenLink]
 ) -> Outcome:
-    by_use = {
-        identity(Address(cast(LinkKind, broken_link.kind), broken_link.used)): broken_link
-        for broken_link in records
-    }
-    sites = organisation.here.sites(USING) if by_use else []
-    sites = [each for each in sites if identity(each.address) in by_use]
-    links = organisation.links_from([each for each in sites if each.fact.kind in CALLING])
-    links += organisation.links_to([each for each in sites if each.fact.kind in ANSWERING])
-    for site in sites:
-        record = by_use[identity(site.address)]
-        if any(k.consumer == site and k.provider.repo_id != record.provider for k in links):
-            continue  # it has moved to another repository
+    for site, record in removed_uses(organisation, records):
         confidence: Confidence = "probable" if record.doubt else site.fact.confidence
         placed = site.placed._replace(fact=site.fact._replace(confidence=confidence))
         if view.counts(placed):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from archproof.engine.links.organisation import Organisation
+from archproof.links.organisation import Organisation
 from archproof.links.values import Link, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
@@ -28,7 +28,7 @@ class Place(Output):
 def place_fields(
     organisation: Organisation, site: Site, link: Link | None = None
 ) -> dict[str, object]:
-    commit = site.fact.data_of(EndpointData).commit or organisation.member(site.repo_id).commit
+    commit = site.fact.data_of(EndpointData).commit or organisation.repository(site.repo_id).commit
     return {
         "repo_id": site.repo_id,
         "component_id": site.placed.subject,

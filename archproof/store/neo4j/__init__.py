@@ -7,13 +7,14 @@ from functools import partial
 
 from archproof import settings
 from archproof.model.graph import Graph
-from archproof.store.base import Contents, Size, Snapshot, Store, digest_of
+from archproof.model.snapshots import Snapshot, digest_of
+from archproof.store.base import Contents, Size, Store
+from archproof.store.fields import LONGEST_INDEXED
 from archproof.store.neo4j import seals
 from archproof.store.neo4j.connection import Connection, Run
-from archproof.store.neo4j.links import Neo4jLinks
+from archproof.store.neo4j.links import Neo4jIndex
 from archproof.store.neo4j.snapshot import StoredGraph
 from archproof.store.neo4j.writing import SnapshotWriter, lock_of, prune
-from archproof.store.parties import Declaration, Party
 from archproof.store.records import (
     KINDS,
     Event,
@@ -25,13 +26,12 @@ from archproof.store.records import (
 )
 
 _RECORD_LOCKS = 256  # shared by all records, so that a lock outlives the record that it guards
-_LONGEST_KEY = 1000  # an index entry is limited
 
 
 class Neo4jStore(Store):
     def __init__(self, where: settings.Neo4jSettings) -> None:
         self.connection = Connection(where)
-        self.links = Neo4jLinks(self.connection)
+        self.links = Neo4jIndex(self, self.connection)
         self._lock = threading.Lock()
         self._graphs: dict[Snapshot, StoredGraph] = {}  # the last used comes last
         self._most_weight = settings.number("ARCHPROOF_CACHED_FACTS", 2_000_000)
@@ -68,24 +68,6 @@ class Neo4jStore(Store):
 
     def prune(self, repo_id: str, newest: int, keys: Collection[str]) -> None:
         prune(self.connection, repo_id, newest, keys)
-
-    def declarations(self, contract: str) -> list[Declaration]:
-        rows = self.connection.read("read/list_contract_consumers", name=contract)
-        return sorted(
-            Declaration(
-                repo_id,
-                contract,
-                file,
-                line,
-                tuple(endpoints),
-                tuple(sorted(keys)),
-                tuple(sorted(map(Party._make, parties))),
-            )
-            for repo_id, file, line, endpoints, keys, parties in rows
-        )
-
-    def contract_names(self) -> list[tuple[str, str]]:
-        return sorted((repo, name) for repo, name in self.connection.read("read/contract_names"))
 
     def get(self, kind: type[R], key: str) -> R | None:
         return _get(self.connection.read, kind, key)
@@ -138,7 +120,7 @@ class Neo4jStore(Store):
 
 def _indexed(kind: type, key: str, group: str | None = None) -> str:
     """A value that ends in the key, so that one range of an index is a group in key order."""
-    short = key if len(key) <= _LONGEST_KEY else key[:_LONGEST_KEY] + digest_of(key)
+    short = key if len(key) <= LONGEST_INDEXED else key[:LONGEST_INDEXED] + digest_of(key)
     return ":".join([KINDS[kind], *([] if group is None else [digest_of(group)]), short])
 
 

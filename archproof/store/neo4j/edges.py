@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from archproof.formats.fact_rows import DEFAULTS, fact_from, fields_of
 from archproof.model.graph import PlacedFact
-from archproof.store.base import digest_of
-from archproof.store.parties import key_of
+from archproof.model.snapshots import digest_of
+from archproof.store.fields import key_of
 
 PROPERTY_DEFAULTS = {**DEFAULTS, "test": False}
 # A server keeps many facts, and most of their texts are the same few.

@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from archproof.links.index import UnresolvedCounts
 from archproof.links.keys import KeyRange
+from archproof.links.profiles import IndexEntry
 from archproof.links.values import Profile
 from archproof.model.facts import FactKind
 from archproof.model.graph import PlacedFact
-from archproof.store.base import Snapshot, digest_of
-from archproof.store.link_index import Entry, UnresolvedCounts, profile_from
+from archproof.model.snapshots import Snapshot, digest_of
+from archproof.store.base import Store
 from archproof.store.neo4j.connection import Connection, Run
 from archproof.store.neo4j.edges import Target, positioned_fact, runs_of
+from archproof.store.provider_index import StoredIndex, profile_from, profile_text
 
 
-def write_entry(run: Run, snapshot: Snapshot, entry: Entry) -> None:
+def write_entry(run: Run, snapshot: Snapshot, entry: IndexEntry) -> None:
     """In the transaction that writes the snapshot. Snapshots share a profile that is the same."""
     repo_id, profile = snapshot.repo_id, entry.profile
     properties = {
@@ -20,7 +23,7 @@ def write_entry(run: Run, snapshot: Snapshot, entry: Entry) -> None:
         "repo_id": repo_id,
         "unresolved_calls": profile.unresolved_calls,
         "unread_files": profile.unread_files,
-        "body": entry.text,
+        "body": profile_text(entry.profile),
     }
     runs = [
         {
@@ -32,8 +35,9 @@ def write_entry(run: Run, snapshot: Snapshot, entry: Entry) -> None:
     run("links/write_profile", snapshot=snapshot.key, properties=properties, runs=runs)
 
 
-class Neo4jLinks:
-    def __init__(self, connection: Connection) -> None:
+class Neo4jIndex(StoredIndex):
+    def __init__(self, store: Store, connection: Connection) -> None:
+        super().__init__(store)
         self._read = connection.read
 
     def endpoints(
@@ -43,13 +47,16 @@ class Neo4jLinks:
         rows = self._read("links/endpoints", types=types, ranges=list(map(list, ranges)))
         return [(Snapshot(*snapshot), positioned_fact(*fact)[1]) for snapshot, *fact in rows]
 
-    def listed(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
+    def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         rows = self._read("links/listed", names=sorted(set(keys)))
         return [(name, Snapshot(*snapshot)) for name, snapshot in rows]
 
-    def profiles(self, snapshots: Collection[str]) -> Mapping[str, Profile]:
-        rows = self._read("links/profiles", snapshots=sorted(snapshots))
+    def profiles(self, snapshot_keys: Collection[str]) -> Mapping[str, Profile]:
+        rows = self._read("links/profiles", snapshots=sorted(snapshot_keys))
         return {key: profile_from(body) for key, body in rows}
 
     def unresolved_counts(self) -> list[UnresolvedCounts]:
         return [UnresolvedCounts(*row) for row in self._read("links/blindness")[0][0]]
+
+    def contract_names(self) -> list[tuple[str, str]]:
+        return [(repo_id, name) for repo_id, name in self._read("read/contract_names")]

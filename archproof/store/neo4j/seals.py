@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from archproof.store.base import digest_of
+from archproof.model.snapshots import digest_of
 
 Properties = Mapping[str, Any]
 _SEAL = "seal"

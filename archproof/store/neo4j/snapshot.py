@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from archproof.formats.fact_rows import gap_from
 from archproof.model.facts import ALL_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
-from archproof.store.base import Snapshot, pruned_in_use
+from archproof.model.snapshots import Snapshot, pruned_in_use
 from archproof.store.neo4j.connection import Connection
 from archproof.store.neo4j.edges import PROPERTY_DEFAULTS, Target, positioned_fact
 

@@ -5,17 +5,19 @@ one transaction and named by its content. A run that dies leaves only what the n
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
 from archproof.formats.fact_rows import gap_row
+from archproof.links.values import Address
 from archproof.model.errors import ArchproofError
-from archproof.store.base import Contents, Snapshot, digest_of, file_digest
+from archproof.model.snapshots import Snapshot, digest_of
+from archproof.store.base import Contents, file_digest
+from archproof.store.fields import contract_properties, endpoint_key
 from archproof.store.neo4j.connection import Connection, Run
 from archproof.store.neo4j.edges import Target, edge_properties, runs_of, target_of
 from archproof.store.neo4j.links import write_entry
-from archproof.store.parties import Declaration
 
 EDGES_PER_BATCH = 5000
 _PARTS_PER_BATCH = 100
@@ -127,7 +129,7 @@ class SnapshotWriter:
             "declared_as": list(outline.components.values()),
             "empty_components": list(outline.empty),
         }
-        contracts = self._write_contracts(self._contents.contracts, run)
+        contracts = self._write_contracts(run)
         parts = list(self._parts)
         _expect(
             len(parts),
@@ -136,29 +138,32 @@ class SnapshotWriter:
         if self._contents.entry:
             write_entry(run, snapshot, self._contents.entry)
 
-    def _write_contracts(self, contracts: Sequence[Declaration], run: Run) -> list[str]:
-        targets: set[Target] = set()
+    def _write_contracts(self, run: Run) -> list[str]:
+        """Returns their digests."""
+        entry, targets = self._contents.entry, set[Target]()
+        roles = entry.profile.roles if entry else ()
 
         def key(target: Target) -> str:
             targets.add(target)
             return target.key
 
-        rows: list[dict[str, Any]] = [
-            {
-                "digest": digest_of(contract),
-                "properties": dict(zip(contract._fields, contract[:5], strict=False)),
-                "endpoints": [key(Target("Endpoint", name)) for name in contract.keys],
+        rows: list[dict[str, Any]] = []
+        for contract in self._contents.contracts:
+            addresses = (Address.declared(e.kind, e.name) for e in contract.endpoints)
+            row = {
+                "properties": contract_properties(self._repo_id, contract),
+                "endpoints": sorted({key(Target("Endpoint", endpoint_key(a))) for a in addresses}),
                 "parties": [
                     {
-                        "key": key(Target("Component", party.component, self._repo_id)),
-                        "implements": party.implements,
-                        "properties": {"repo_name": party.repo_name, "repo_path": party.repo_path},
+                        "key": key(Target("Component", role.component, self._repo_id)),
+                        "implements": role.implements,
+                        "properties": {"repo_path": role.repo_path or None},
                     }
-                    for party in contract.parties
+                    for role in roles
+                    if role.contract == contract.name
                 ],
             }
-            for contract in contracts
-        ]
+            rows.append({"digest": digest_of(row), **row})
         if rows:
             self._write_targets(targets, run)
             run("write/contracts", contracts=rows)

@@ -3,29 +3,28 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
 from archproof.formats.fact_rows import gap_row
 from archproof.model.graph import FileRecord, Graph, Outline
-from archproof.store.base import Contents, Size, Snapshot, Store, file_digest
-from archproof.store.parties import Declaration, Party, key_of
+from archproof.model.snapshots import Snapshot
+from archproof.store.base import Contents, Size, Store, file_digest
+from archproof.store.fields import contract_properties, key_of
 from archproof.store.records import KINDS, Event, R, Record, properties_of, record_from
 from archproof.store.sqlite.database import Database
-from archproof.store.sqlite.links import SqliteLinks, save_entry
+from archproof.store.sqlite.links import SqliteIndex, save_entry
 from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row
 from archproof.store.sqlite.snapshot import StoredGraph
 
-# CROSS JOIN fixes the order, so that the index on the first table is where the search starts.
-_CURRENT_CONTRACTS = "contract CROSS JOIN current_snapshot USING (snapshot_id)"
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
 class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
-        self.links = SqliteLinks(self._database)
+        self.links = SqliteIndex(self, self._database)
 
     def ping(self) -> None:
         self._rows("SELECT 1")
@@ -54,7 +53,14 @@ class SqliteStore(Store):
                 for record in contents.records
             ]
             database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", members)
-            contracts = [(c.name, added.lastrowid, json.dumps(c)) for c in contents.contracts]
+            contracts = [
+                (
+                    contract.name,
+                    added.lastrowid,
+                    json.dumps(contract_properties(snapshot.repo_id, contract)),
+                )
+                for contract in contents.contracts
+            ]
             database.executemany("INSERT INTO contract VALUES (?, ?, ?)", contracts)
             if contents.entry:
                 save_entry(database, added.lastrowid, contents.entry)
@@ -83,13 +89,6 @@ class SqliteStore(Store):
                 database.execute(
                     "DELETE FROM file WHERE id NOT IN (SELECT file_id FROM snapshot_file)"
                 )
-
-    def declarations(self, contract: str) -> list[Declaration]:
-        query = f"SELECT declaration FROM {_CURRENT_CONTRACTS} WHERE name = ? ORDER BY repo_id"
-        return [_declaration(*json.loads(text)) for (text,) in self._rows(query, contract)]
-
-    def contract_names(self) -> list[tuple[str, str]]:
-        return self._rows(f"SELECT repo_id, name FROM {_CURRENT_CONTRACTS} ORDER BY 1, 2")
 
     def get(self, kind: type[R], key: str) -> R | None:
         with self._database.transaction() as database:
@@ -143,13 +142,6 @@ def _insert(database: sqlite3.Connection, record: Record) -> None:
     body = json.dumps(properties_of(record))
     row = (KINDS[type(record)], record.key, record.repo_id, record.tag, body)
     database.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?)", row)
-
-
-def _declaration(
-    repo_id: str, name: str, file: str, line: int, *lists: Sequence[Any]
-) -> Declaration:
-    endpoints, keys, parties = map(tuple, lists)
-    return Declaration(repo_id, name, file, line, endpoints, keys, tuple(map(Party._make, parties)))
 
 
 def _file_id(

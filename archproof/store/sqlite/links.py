@@ -5,12 +5,15 @@ import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from archproof.links.index import UnresolvedCounts
 from archproof.links.keys import KeyRange
+from archproof.links.profiles import IndexEntry
 from archproof.links.values import Profile
 from archproof.model.facts import FactKind
 from archproof.model.graph import PlacedFact
-from archproof.store.base import Snapshot
-from archproof.store.link_index import Entry, UnresolvedCounts, profile_from
+from archproof.model.snapshots import Snapshot
+from archproof.store.base import Store
+from archproof.store.provider_index import StoredIndex, profile_from, profile_text
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.rows import FACT_COLUMNS, placed_fact
 
@@ -23,15 +26,19 @@ _CURRENT = (
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
-def save_entry(database: sqlite3.Connection, snapshot_id: int | None, entry: Entry) -> None:
+def save_entry(database: sqlite3.Connection, snapshot_id: int | None, entry: IndexEntry) -> None:
     counts = entry.profile.unresolved_calls, entry.profile.unread_files
-    database.execute("INSERT INTO profile VALUES (?, ?, ?, ?)", (snapshot_id, *counts, entry.text))
+    database.execute(
+        "INSERT INTO profile VALUES (?, ?, ?, ?)",
+        (snapshot_id, *counts, profile_text(entry.profile)),
+    )
     rows = [(key, snapshot_id) for key in entry.keys]
     database.executemany("INSERT INTO profile_key VALUES (?, ?)", rows)
 
 
-class SqliteLinks:
-    def __init__(self, database: Database) -> None:
+class SqliteIndex(StoredIndex):
+    def __init__(self, store: Store, database: Database) -> None:
+        super().__init__(store)
         self._database = database
 
     def endpoints(
@@ -48,13 +55,13 @@ class SqliteLinks:
         )
         return [(Snapshot(*row[:4]), placed_fact(row[4], row[5:])) for row in rows]
 
-    def listed(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
+    def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         query = f"SELECT name, {_SNAPSHOT} FROM profile_key {_CURRENT} WHERE name IN {_LISTED}"
         return [(name, Snapshot(*row)) for name, *row in self._rows(query, keys)]
 
-    def profiles(self, snapshots: Collection[str]) -> Mapping[str, Profile]:
+    def profiles(self, snapshot_keys: Collection[str]) -> Mapping[str, Profile]:
         query = "SELECT key, body FROM snapshot CROSS JOIN profile ON snapshot_id = id"
-        rows = self._rows(f"{query} WHERE key IN {_LISTED}", snapshots)
+        rows = self._rows(f"{query} WHERE key IN {_LISTED}", snapshot_keys)
         return {key: profile_from(body) for key, body in rows}
 
     def unresolved_counts(self) -> list[UnresolvedCounts]:
@@ -65,6 +72,10 @@ class SqliteLinks:
             " WHERE kind = 'Repository' AND unresolved_calls + unread_files > 0"
         )
         return list(map(UnresolvedCounts._make, rows))
+
+    def contract_names(self) -> list[tuple[str, str]]:
+        query = "SELECT repo_id, name FROM contract CROSS JOIN current_snapshot USING (snapshot_id)"
+        return self._rows(query)
 
     def _rows(self, query: str, *lists: Collection[object]) -> list[Any]:
         parameters = [json.dumps(list(each), ensure_ascii=False) for each in lists]

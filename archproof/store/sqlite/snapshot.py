@@ -11,7 +11,7 @@ from typing import Literal
 from archproof.formats.fact_rows import gap_from
 from archproof.model.facts import FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
-from archproof.store.base import pruned_in_use
+from archproof.model.snapshots import pruned_in_use
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.rows import FACT_COLUMNS, condition_on, placed_fact
 

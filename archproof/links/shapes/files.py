@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from archproof.engine.revisions import Revision
 from archproof.formats.openapi import Document, is_openapi, read_openapi
 from archproof.formats.proto import read_proto
 from archproof.languages import is_test
 from archproof.links.shapes import WHOLE, Break, openapi, proto
+from archproof.links.values import FileSet
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 
@@ -15,35 +15,37 @@ T = TypeVar("T")
 _DOCUMENTS = (".yml", ".yaml", ".json")
 
 
-class Reshaping(NamedTuple):
+class Comparison(NamedTuple):
     breaks: list[tuple[str, Break]]  # each with its file
     gaps: list[Gap]
 
 
-def reshaping(old: Revision, new: Revision, paths: Iterable[str]) -> Reshaping:
+def compare_files(old: FileSet, new: FileSet, paths: Iterable[str]) -> Comparison:
     """`paths` are those at which the two differ."""
-    found = Reshaping([], [])
+    comparison = Comparison([], [])
     changed = [path for path in paths if not is_test(path)]
     if any(path.endswith(".proto") for path in changed):
-        _compare_protos(old, new, found)
+        _compare_protos(old, new, comparison)
     if documents := [path for path in changed if path.endswith(_DOCUMENTS)]:
-        _compare_documents(old, new, documents, found)
-    return found
+        _compare_documents(old, new, documents, comparison)
+    return comparison
 
 
-def _compare_protos(old: Revision, new: Revision, found: Reshaping) -> None:
-    def paths(revision: Revision) -> list[str]:
-        return [p for p in revision.listing.ordered if p.endswith(".proto") and not is_test(p)]
+def _compare_protos(old: FileSet, new: FileSet, comparison: Comparison) -> None:
+    def paths(files: FileSet) -> list[str]:
+        return [p for p in sorted(files.paths) if p.endswith(".proto") and not is_test(p)]
 
     gaps: list[Gap] = []
     before, after = _read(old, paths(old), read_proto, []), _read(new, paths(new), read_proto, gaps)
     # A file that no longer parses would read as one that lost everything.
     after |= {gap.file: before[gap.file] for gap in gaps if gap.file in before}
-    found.gaps.extend(gap for gap in gaps if gap.file in before)
-    found.breaks.extend(proto.breaks(before, after))
+    comparison.gaps.extend(gap for gap in gaps if gap.file in before)
+    comparison.breaks.extend(proto.breaks(before, after))
 
 
-def _compare_documents(old: Revision, new: Revision, changed: list[str], found: Reshaping) -> None:
+def _compare_documents(
+    old: FileSet, new: FileSet, changed: list[str], comparison: Comparison
+) -> None:
     def read(path: str, content: bytes) -> Document | None:
         return read_openapi(path, content) if is_openapi(content) else None
 
@@ -57,36 +59,36 @@ def _compare_documents(old: Revision, new: Revision, changed: list[str], found: 
         if was is None:
             continue
         if path in unread:
-            found.gaps.append(unread[path])
+            comparison.gaps.append(unread[path])
             continue
         now = after.get(path)
         heirs = {path: now} if now else added  # it may have been renamed, or turned into JSON
         options = [(name, list(openapi.breaks(was, document))) for name, document in heirs.items()]
         if options:
             name, breaks = min(options, key=lambda each: sum(b.field == WHOLE for b in each[1]))
-            found.breaks.extend((name, each) for each in breaks)
-    _note_other_files(old, [p for p in changed if p in before and not before[p]], found)
+            comparison.breaks.extend((name, each) for each in breaks)
+    _note_other_files(old, [p for p in changed if p in before and not before[p]], comparison)
 
 
-def _note_other_files(old: Revision, changed: list[str], found: Reshaping) -> None:
+def _note_other_files(old: FileSet, changed: list[str], comparison: Comparison) -> None:
     """Schemas in a file that a document only refers to are not compared."""
     fragments = [p for p in changed if b"properties" in (old.read(p) or b"")]
-    candidates = [p for p in old.source.listing.ordered if fragments and p.endswith(_DOCUMENTS)]
+    candidates = [p for p in sorted(old.paths) if fragments and p.endswith(_DOCUMENTS)]
     texts = _read(old, candidates, lambda _, text: text if is_openapi(text) else b"", [])
     for path in fragments:
         name = path.rpartition("/")[2].encode()
         if user := next((p for p, text in texts.items() if name in text), None):
             message = f"It changed, and the schemas that {user} takes from it were not compared"
-            found.gaps.append(Gap("invalid_manifest", path, None, message))
+            comparison.gaps.append(Gap("invalid_manifest", path, None, message))
 
 
 def _read(
-    revision: Revision, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
+    files: FileSet, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
 ) -> dict[str, T]:
     found = {}
-    for path in (each for each in paths if each in revision.listing.files):
+    for path in (each for each in paths if each in files.paths):
         try:
-            found[path] = parse(path, revision.read(path) or b"")
+            found[path] = parse(path, files.read(path) or b"")
         except ArchproofError as error:
             message = f"Its shapes were not compared: {error.message}"
             gaps.append(

@@ -1,15 +1,16 @@
 """All the links among the repositories that a caller may see."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from archproof.engine.context import RequestContext
-from archproof.engine.links.organisation import Organisation
+from archproof.links import search
+from archproof.links.index import UnresolvedCounts
+from archproof.links.organisation import Organisation
 from archproof.links.values import CALLING, LinkKind
 from archproof.model.facts import Confidence
+from archproof.model.snapshots import Snapshot
 from archproof.model.violations import Notice
-from archproof.store.base import Snapshot
-from archproof.store.link_index import UnresolvedCounts
 
 
 class RepositoryLink(NamedTuple):
@@ -27,16 +28,17 @@ class RepositoryLink(NamedTuple):
 
 class Overview(NamedTuple):
     links: list[RepositoryLink]  # sorted
-    pins: dict[str, Snapshot]
+    pins: Mapping[str, Snapshot]
     unresolved_counts: list[UnresolvedCounts]
     warnings: list[Notice]
 
 
-def links_between_repositories(context: RequestContext) -> Overview:
-    organisation = Organisation(context)
+def links_between_repositories(organisation: Organisation) -> Overview:
     members = organisation.everyone()
-    links = organisation.links_from([site for member in members for site in member.sites(CALLING)])
-    links += organisation.library_links(organisation.library_imports(members))
+    links = search.links_from(
+        organisation, [site for member in members for site in member.sites(CALLING)]
+    )
+    links += search.library_links_to(organisation, members)
     places = defaultdict(set)
     for link in links:
         (source, starts_in), (target, ends_in) = link.caller.party, link.callee.party

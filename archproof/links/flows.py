@@ -3,18 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from archproof.engine.links.members import Member
-from archproof.engine.links.organisation import Organisation
-from archproof.engine.links.paths import foreign_path
 from archproof.graph.ownership import Ownership, lives_here, names_for
-from archproof.links import libraries
+from archproof.links import libraries, search
+from archproof.links.organisation import Organisation
+from archproof.links.repositories import LinkedRepository
 from archproof.links.roles import sends
 from archproof.links.values import CALLING, Link, Site
 from archproof.model import ids
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
-from archproof.model.links import is_unresolved
+from archproof.model.links import foreign_path, is_unresolved
 from archproof.model.refs import FileRef
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
@@ -36,11 +35,11 @@ class Flows:
         self._here, self._spec = organisation.here, spec
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
-        self._homes: dict[str, Member | None] = {}
+        self._homes: dict[str, LinkedRepository | None] = {}
         far = {n: c for n, c in spec.components.items() if not lives_here(spec, c, repo_names)}
         self.foreign = spec._replace(components=far)  # with only those of other repositories
 
-    def home_of(self, entity: str) -> Member | None:
+    def home_of(self, entity: str) -> LinkedRepository | None:
         """The repository of a foreign entity, if it is indexed and visible."""
         if entity not in self._homes:
             declared = self.foreign.components.get(entity.partition(".")[0])
@@ -50,7 +49,7 @@ class Flows:
             self._homes[entity] = None if member is self._here else member
         return self._homes[entity]
 
-    def ownership(self, member: Member) -> Ownership:
+    def ownership(self, member: LinkedRepository) -> Ownership:
         if member.repo_id not in self._ownerships:
             spec, names = self.foreign, frozenset(member.profile.names)
             theirs = {n: c for n, c in spec.components.items() if lives_here(spec, c, names)}
@@ -69,35 +68,41 @@ class Flows:
             return [path]
         return [p for p, own in owners.items() if member and entity in self._names(member, p, own)]
 
-    def entities_in(self, member: Member) -> set[str]:
+    def entities_in(self, member: LinkedRepository) -> set[str]:
         owners = member.graph.outline.owners
         return {name for path, own in owners.items() for name in self._names(member, path, own)}
 
     def names(self, site: Site) -> Sequence[str]:
-        member, subject = self.organisation.member(site.repo_id), site.placed.subject
+        member, subject = self.organisation.repository(site.repo_id), site.placed.subject
         if member is self._here:
             return [subject] if subject else []
         return self._names(member, site.placed.file, [subject] if subject else [])
 
-    def _names(self, member: Member, path: str, own: Sequence[str]) -> Sequence[str]:
+    def _names(self, member: LinkedRepository, path: str, own: Sequence[str]) -> Sequence[str]:
         declared = self.ownership(member).owners(path)
         theirs = [f"{member.repo_id}/{name}" for name in own]
         return declared or theirs or [foreign_path(member.repo_id, path)]
 
     def of_records(
-        self, member: Member, records: Sequence[FileRecord], beside: Iterable[PlacedFact] = ()
+        self,
+        member: LinkedRepository,
+        records: Sequence[FileRecord],
+        beside: Iterable[PlacedFact] = (),
     ) -> list[PlacedFact]:
         """The flows that the calls and imports of these files give. The facts `beside` them, of
         the same files, keep their ids."""
         calls = list(member.sites_in(records, CALLING))
         facts = [fact for record in records for fact in record.facts]
         imports = [Site(member.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
-        links = self.organisation.links_from(calls)
+        links = search.links_from(self.organisation, calls)
         agreed = {link.caller for link in links if link.basis == "contract"}
         declared = [edge for call in calls if call not in agreed for edge in self._declared(call)]
         settled = {edge[0] for edge in declared if edge[0].fact.protocol != "topic"}
         links = [link for link in links if link.caller not in settled]
-        edges = [*self._edges_of([*links, *self.organisation.library_links(imports)]), *declared]
+        edges = [
+            *self._edges_of([*links, *search.library_links(self.organisation, imports)]),
+            *declared,
+        ]
         if member is self._here:
             return self._placed(edges, [*facts, *beside])
         return self._placed([*self._inside(member, facts), *edges], ())
@@ -162,7 +167,7 @@ class Flows:
                     )
                     yield call, target, shown
 
-    def _inside(self, member: Member, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
+    def _inside(self, member: LinkedRepository, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
         """Another repository's imports and technologies, projected onto this spec."""
         outline = member.graph.outline
         for placed in (each for each in facts if each.kind != "flow"):

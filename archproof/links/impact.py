@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from archproof.engine.links.organisation import Organisation
+from archproof.links import search
+from archproof.links.organisation import Organisation
 from archproof.links.values import PROVIDING, Link, Site
 from archproof.model.facts import Confidence
 
@@ -78,11 +79,15 @@ def _surely_reached(first: Iterable[Use], every: Sequence[Use]) -> set[Party]:
 
 
 def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
-    members = [organisation.member(name) for name in sorted({party[0] for party in parties})]
+    members = [organisation.repository(name) for name in sorted({party[0] for party in parties})]
     provided = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
-    links = organisation.relying_on(provided)
+    links = search.links_at(organisation, provided)
     for member in members:
-        links += (k for k in organisation.library_users(member) if k.provider.party in parties)
+        links += (
+            k
+            for k in search.library_links_to(organisation, [member])
+            if k.provider.party in parties
+        )
         names = {name for repo_id, name in parties if repo_id == member.repo_id and name}
         for flow in member.graph.flows_at("target", names):
             if not flow.test:

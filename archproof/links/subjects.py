@@ -4,19 +4,15 @@ import re
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from archproof.engine.inputs import differences
-from archproof.engine.links.breakage import Breakage
-from archproof.engine.links.impact import Party
-from archproof.engine.links.organisation import Organisation
-from archproof.engine.links.usage import unanswered, usage_of
-from archproof.engine.revisions import Revision
-from archproof.engine.specs import ownership_in
-from archproof.links import keys
+from archproof.links import keys, search
+from archproof.links.breakage import Breakage
+from archproof.links.impact import Party
+from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, is_same
-from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, supposed
+from archproof.links.usage import unanswered, usage_of
+from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, placeholder_provider
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.violations import Notice
-from archproof.spec.declarations import Spec
 
 
 class Subject(NamedTuple):
@@ -68,7 +64,7 @@ def at_endpoint(
         sites = [each for each in sites if only in (None, each.repo_id)]
     if sites or gone:
         return Start([*gone, *_of_sites(organisation, sites)])
-    absent = [supposed("", each) for each in wanted]
+    absent = [placeholder_provider("", each) for each in wanted]
     links = [_link_to(site, user) for site, user in unanswered(organisation, absent)]
     if not links:
         message = f"no indexed repository serves or uses '{text}'. list_facts shows what one does"
@@ -80,18 +76,18 @@ def at_endpoint(
 def at_contract(organisation: Organisation, name: str) -> Start:
     found, idle = [], set()
     for address, implementers, consumers in usage_of(organisation, name):
-        links = [p.link or _link_to(supposed("", address), p.site) for p in consumers if p.site]
+        links = [
+            p.link or _link_to(placeholder_provider("", address), p.site)
+            for p in consumers
+            if p.site
+        ]
         provider = next(
             (implementer.site for implementer in implementers if implementer.site), None
         )
         found.append(Subject(address, provider, links))
         idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
     if not found:
-        known = (
-            n
-            for r, n in organisation.context.services.store().contract_names()
-            if organisation.context.caller.may_see(r)
-        )
+        known = (name for _, name in organisation.contract_names())
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
     idle -= {link.consumer.label for subject in found for link in subject.links}
     message = "{} declares that it consumes " + name + ", though no call of it was seen"
@@ -101,25 +97,20 @@ def at_contract(organisation: Organisation, name: str) -> Start:
 
 
 def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
-    members = map(organisation.member, sorted({repo_id for repo_id, _ in parties}))
+    members = map(organisation.repository, sorted({repo_id for repo_id, _ in parties}))
     sites = [s for member in members for s in member.sites(PROVIDING) if s.party in parties]
     return Start(_of_sites(organisation, sites), parties)
 
 
-def at_diff(organisation: Organisation, revision: Revision, spec: Spec, base: Revision) -> Start:
-    breakage = Breakage(organisation, revision, spec, base, within=True)
-    reshaped = [
+def at_diff(breakage: Breakage, components: Set[str]) -> Start:
+    """`components` are those that own a changed file."""
+    changed = [
         Subject(change.address, next(iter(links)).provider, list(links), str(change))
-        for _, change, links in breakage.reshaped
+        for _, change, links in breakage.schema_changes
     ]
-    owners = {
-        name
-        for path in differences(base, revision)
-        for name in ownership_in(revision, spec).owners(path)
-    }
     warnings = [Notice(gap.kind, gap.message, gap.file, gap.line) for gap in breakage.gaps]
-    parties = {(organisation.here.repo_id, name) for name in owners}
-    return Start([*_removed(breakage), *reshaped], parties, warnings)
+    parties = {(breakage.organisation.here.repo_id, name) for name in components}
+    return Start([*_removed(breakage), *changed], parties, warnings)
 
 
 def _removed(breakage: Breakage) -> list[Subject]:
@@ -131,7 +122,7 @@ def _removed(breakage: Breakage) -> list[Subject]:
 
 def _of_sites(organisation: Organisation, sites: Sequence[Site]) -> list[Subject]:
     by_site: dict[Site, list[Link]] = {site: [] for site in sites}
-    for link in organisation.relying_on(sites):
+    for link in search.links_at(organisation, sites):
         by_site[link.provider].append(link)
     return [Subject(site.address, site, links) for site, links in by_site.items()]
 

@@ -3,11 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from archproof.engine.links.organisation import Organisation
-from archproof.engine.links.profiles import listing
-from archproof.links import keys
+from archproof.links import keys, search
+from archproof.links.index import repository_key
+from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, identity, is_same
-from archproof.links.values import ANSWERING, CALLING, USING, Address, Link, Role, Site, supposed
+from archproof.links.values import (
+    ANSWERING,
+    USING,
+    Address,
+    Link,
+    Role,
+    Site,
+    placeholder_provider,
+)
 
 Status = Literal["declared_and_seen", "declared_but_unused", "seen_but_undeclared"]
 
@@ -28,9 +36,12 @@ class Usage(NamedTuple):
     consumers: list[Part]
 
 
-class _Party(NamedTuple):
+class ContractParty(NamedTuple):
+    """A role in a contract, placed in the repository where its component lives."""
+
     repo_id: str
     role: Role
+    declared_in: str  # the repository whose profile has the role
 
     def holds(self, site: Site) -> bool:
         # Another spec's name for a component says nothing of the snapshot's, so there any fits.
@@ -46,7 +57,7 @@ class _Party(NamedTuple):
 
 def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
     """The endpoints of a contract that no component implements or consumes are not listed."""
-    parties = sorted(_parties(organisation, contract), key=lambda p: (not p.role.implements, p))
+    parties = sorted(parties_to(organisation, contract), key=lambda p: (not p.role.implements, p))
     endpoints: dict[tuple[str, Address], Address] = {}
     for kind, name in (endpoint for party in parties for endpoint in party.role.endpoints):
         address = Address.declared(kind, name)
@@ -58,13 +69,12 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
     served = {key: _served(key[0], each, offered, implementers) for key, each in endpoints.items()}
     # What nobody serves can still be called, and that is what a reader most needs to see.
     missing = {
-        key: supposed("", each)
+        key: placeholder_provider("", each)
         for key, each in endpoints.items()
         if not served[key] and key[0] != "queue_subscribe"
     }
     real = list(dict.fromkeys(site for sites in served.values() for site in sites))
-    links = organisation.links_to([each for each in real if each.fact.kind in ANSWERING])
-    links += organisation.links_from([each for each in real if each.fact.kind in CALLING])
+    links = search.links_at(organisation, real)
     by_site: dict[Site, list[tuple[Site, Link | None]]] = {}
     for link in links:
         by_site.setdefault(link.callee, []).append((link.caller, link))
@@ -98,27 +108,29 @@ def unanswered(organisation: Organisation, absent: Sequence[Site]) -> Iterator[t
                 yield site, user
 
 
-def _parties(organisation: Organisation, contract: str) -> set[_Party]:
-    key = listing("contract", contract)
+def parties_to(organisation: Organisation, contract: str) -> set[ContractParty]:
+    """The components that implement or consume a contract, by the spec of any repository."""
     roles = [
-        (member.repo_id, role)
-        for member in organisation.listed([key])[key]
-        for role in member.profile.roles
+        (repo_id, role)
+        for repo_id in organisation.with_contract(contract)
+        for role in organisation.profile(repo_id).roles
         if role.contract == contract
     ]
-    organisation.listed([listing("repository", n) for _, role in roles for n in role.repo_names])
-    found = set()
-    for repo_id, role in roles:
+    # One query finds all the repositories that `named` is about to be asked for.
+    organisation.with_keys([repository_key(name) for _, role in roles for name in role.repo_names])
+    parties = set()
+    for declared_in, role in roles:
+        repo_id = declared_in
         if role.repo_names:
             home = organisation.named(role.repo_names)
-            repo_id = home.repo_id if home else role.repo_names[0]
-        if organisation.context.caller.may_see(repo_id):
-            found.add(_Party(repo_id, role))
-    return found
+            repo_id = home.repo_id if home else role.repo_path or role.repo_names[0]
+        if organisation.may_see(repo_id):
+            parties.add(ContractParty(repo_id, role, declared_in))
+    return parties
 
 
 def _served(
-    kind: str, address: Address, offered: keys.SiteIndex, implementers: Sequence[_Party]
+    kind: str, address: Address, offered: keys.SiteIndex, implementers: Sequence[ContractParty]
 ) -> list[Site]:
     """By the declared implementers. Anyone may stand in where none of them does."""
     sites = [
@@ -130,7 +142,7 @@ def _served(
     return [s for s in sites if any(implementer.holds(s) for implementer in implementers)] or sites
 
 
-def _parts(declared: Iterable[_Party], seen: dict[Site, Link | None]) -> list[Part]:
+def _parts(declared: Iterable[ContractParty], seen: dict[Site, Link | None]) -> list[Part]:
     parties, found = list(declared), []
     for site in sorted(seen, key=lambda each: each.order):
         is_declared = any(party.holds(site) for party in parties)

@@ -1,0 +1,69 @@
+"""What a repository's new snapshot means for the others: records of broken links, and scans."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from archproof.engine.context import RequestContext
+from archproof.engine.graphs import snapshot_of
+from archproof.engine.links.history import GitHistory
+from archproof.engine.links.organisation import indexed_organisation, linked_repository
+from archproof.engine.revisions import Revision
+from archproof.extract.project import content_id_of
+from archproof.links.breakage import Breakage
+from archproof.links.records import BrokenLink, LinkRecord, SchemaChangedLink
+from archproof.links.removals import broken_by, dependants
+from archproof.spec.declarations import Spec
+from archproof.store.base import Store
+from archproof.store.records import EVERY_REPOSITORY, JobRequest, Registration, Schedule
+
+
+def record_breakage(
+    context: RequestContext, revision: Revision, spec: Spec, current: Registration
+) -> None:
+    """Runs before `revision` takes the place of its repository's `current` commit."""
+    context, store, repo_id = context.unlimited(), context.services.store(), current.repo_id
+    removed = broken_by(indexed_organisation(context), snapshot_of(revision, spec))
+    _replace_records(store, BrokenLink, repo_id, removed)
+    for record in _caught_up(store, revision, current):
+        store.change(SchemaChangedLink, record.key, lambda _: None)
+    if len(store.find(Registration, limit=2)) > 1:
+        organisation = indexed_organisation(
+            context, linked_repository(context, repo_id, revision, spec)
+        )
+        breakage = Breakage(organisation, GitHistory(context, repo_id, revision, spec))
+        _replace_records(store, SchemaChangedLink, repo_id, breakage.schema_change_records())
+
+
+def scans_after(context: RequestContext, repo_id: str) -> Iterator[JobRequest]:
+    """A scan for each repository that relies on this one.
+
+    Each scans the commit that is indexed, so that it publishes nothing and starts no more scans.
+    """
+    store = context.services.store()
+    for name in dependants(indexed_organisation(context.unlimited()), repo_id):
+        entry = store.registration(name)
+        if entry and entry.commit:
+            schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]
+            notifying = next(
+                (schedule.schedule_id for schedule in schedules if schedule.notify_url), None
+            )
+            yield JobRequest(
+                "scan", name, ref=entry.commit, cause="provider", schedule_id=notifying
+            )
+
+
+def _replace_records(
+    store: Store, kind: type[LinkRecord], provider: str, records: Iterable[LinkRecord]
+) -> None:
+    new = {record.key: record for record in records}
+    for key in {record.key for record in store.find(kind, tag=provider)}.union(new):
+        store.change(kind, key, partial(lambda record, _: record, new.get(key)))
+
+
+def _caught_up(store: Store, revision: Revision, current: Registration) -> list[SchemaChangedLink]:
+    """The records about those of this repository's files that the revision changes."""
+    records, git = store.find(SchemaChangedLink, current.repo_id), revision.checkout.git
+    if not (records and git and git.find_commit(current.commit or "")):
+        return []
+    old, new = Revision.of_commit(revision.repository, current.commit).source, revision.source
+    return [r for r in records if content_id_of(old, r.file) != content_id_of(new, r.file)]

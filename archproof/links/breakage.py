@@ -1,0 +1,289 @@
+"""What the repository at hand takes away from those that rely on it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple, Protocol
+
+from archproof.links import search
+from archproof.links.keys import EVERY_KEY
+from archproof.links.organisation import Organisation
+from archproof.links.records import BrokenLink, SchemaChangedLink
+from archproof.links.removals import at_commit, broken, links_relying_on, site_of
+from archproof.links.repositories import LinkedRepository
+from archproof.links.routes import identity, is_same
+from archproof.links.shapes import WHOLE, Break
+from archproof.links.shapes.files import compare_files
+from archproof.links.usage import unanswered
+from archproof.links.values import (
+    CALLING,
+    PROVIDING,
+    USING,
+    Address,
+    FileSet,
+    Link,
+    Site,
+    placeholder_provider,
+)
+from archproof.model.facts import Gap
+from archproof.model.text import counted
+from archproof.model.violations import Notice
+
+
+class Version(NamedTuple):
+    """An earlier state of the repository at hand."""
+
+    commit: str | None
+    repository: LinkedRepository
+    files: FileSet
+    changed: Sequence[str]  # the paths at which the files at hand differ from it
+
+
+class History(Protocol):
+    """The earlier states of the repository at hand."""
+
+    def predecessors(self, indexed_commit: str | None) -> list[Version]:
+        """A diff's base, and the state that other repositories last saw, unless nothing differs."""
+
+    def version(self, commit: str) -> Version | None:
+        """None if the commit is lost."""
+
+    def has(self, commit: str | None) -> bool:
+        """Whether this clone has the commit."""
+
+    def descends_from(self, commit: str) -> bool:
+        """Whether the files at hand come after the commit. In doubt, they do."""
+
+    def is_registered(self) -> bool:
+        """Whether this is a checkout of the repository that is registered under its id."""
+
+
+class SchemaChange(NamedTuple):
+    file: str
+    change: Break
+    links: Mapping[Link, str | None]  # each with the commit whose schema its consumer may expect
+
+
+class Breakage:
+    """Compares the files at hand with their predecessors, and with the links that earlier
+    commits broke or changed."""
+
+    def __init__(
+        self, organisation: Organisation, history: History, with_own_uses: bool = False
+    ) -> None:
+        """With `with_own_uses`, the consumers in the repository itself count too."""
+        assert organisation.here.tree is not None
+        self.organisation = organisation
+        self.gaps: list[Gap] = []
+        self._here, self._tree = organisation.here, organisation.here.tree
+        self._history, self._with_own_uses = history, with_own_uses
+
+    @cached_property
+    def removed(self) -> list[Link]:
+        """The links to endpoints that are no longer provided."""
+        if not (links := self._relying_on(self._earlier)):
+            return []
+        now, recorded = self._here.sites(PROVIDING), set(self._recorded)
+        # A link that is on record as broken was not saved by any route that is indexed.
+        since = self._indexed.sites(PROVIDING) if recorded and self._indexed else []
+        return [
+            *broken([link for link in links if link.provider not in recorded], now, self._earlier),
+            *broken([link for link in links if link.provider in recorded], now, since),
+        ]
+
+    @cached_property
+    def gone(self) -> list[Site]:
+        """The endpoints that are no longer provided, whoever relies on them."""
+        now = self._here.sites(PROVIDING) if self._earlier else []
+        kept = {identity(site.address) for site in now}
+        lost = (site for site in self._earlier if identity(site.address) not in kept)
+        return list(dict.fromkeys([*lost, *(link.provider for link in self.removed)]))
+
+    @cached_property
+    def schema_changes(self) -> list[SchemaChange]:
+        """The incompatible changes to the endpoints that something relies on."""
+        links: dict[tuple[str, Break], dict[Link, str | None]] = {}
+        gone = {identity(link.provider.address) for link in self.removed} if self._breaks else ()
+        bound_by = cache(self._bound_by)
+        for since, file, change in self._breaks:
+            for site in self._providers(change.address, file):
+                # Code that goes on serving a route keeps it, whatever its document says.
+                is_kept = change.address.kind == "http" and site.placed.file != file
+                if identity(site.address) in gone or (change.field == WHOLE and is_kept):
+                    continue
+                served = change._replace(address=site.address)
+                for link in bound_by(site, file):
+                    if self._expects(link, served, since):
+                        links.setdefault((file, served), {})[link] = since
+        return [SchemaChange(file, change, bound) for (file, change), bound in links.items()]
+
+    def schema_change_records(self) -> Iterator[SchemaChangedLink]:
+        for _, change, links in self.schema_changes:
+            for link, commit in links.items():
+                consumer = link.consumer
+                # A folder without commits is never published, so nothing would end its record.
+                if commit and self.organisation.repository(consumer.repo_id).commit:
+                    file, provider = consumer.placed.file, self._here.repo_id
+                    yield SchemaChangedLink(
+                        consumer.repo_id, file, provider, *change.address, commit
+                    )
+
+    def has_anything_to_report(self) -> bool:
+        return bool(
+            self.removed
+            or self.schema_changes
+            or (self.gaps and self._may_have_consumers())
+            or self.blind_spots()
+        )
+
+    def blind_spots(self) -> list[Notice]:
+        """What could hide a consumer of an endpoint that is gone or has another schema."""
+        if not (self._breaks or self._earlier):  # This is known without parsing the code.
+            return []
+        notices = self.organisation.warnings()
+        if counts := self.organisation.unresolved_counts(others_only=True):
+            calls = counted(sum(row.unresolved_calls for row in counts), "unresolved call")
+            files = counted(sum(row.unread_files for row in counts), "unread file")
+            message = f"Other repositories have {calls} and {files}"
+            notices.append(Notice("unseen_consumers", message))
+        if not notices or not (self._breaks or self.gone):
+            return []
+        start = "An endpoint is gone or reshaped."
+        return [notice._replace(message=f"{start} {notice.message}") for notice in notices]
+
+    def _may_have_consumers(self) -> bool:
+        """A definition that cannot be compared matters only if another repository may use it."""
+        organisation, repo_id = self.organisation, self._here.repo_id
+        if organisation.warnings() or organisation.unresolved_counts(others_only=True):
+            return True
+        users = {site.repo_id for site in organisation.sites(USING, [EVERY_KEY])} - {repo_id}
+        if any(map(organisation.is_in_system, users)):
+            return True
+        links = search.links_at(organisation, self._here.sites(PROVIDING))
+        return any(link.consumer.repo_id != repo_id for link in links)
+
+    def _expects(self, link: Link, change: Break, commit: str | None) -> bool:
+        """Whether the link's consumer may be written for the schema at that commit."""
+        user = link.consumer
+        stuck_at = self._left_behind.get((user.repo_id, user.placed.file, identity(change.address)))
+        return commit == stuck_at if stuck_at else commit in self._recent
+
+    @cached_property
+    def _indexed(self) -> LinkedRepository | None:
+        """This repository's current snapshot. A stranger's with the same id does not count."""
+        indexed, history = self.organisation.indexed_self(), self._history
+        is_ours = indexed and (history.has(indexed.commit) or history.is_registered())
+        return indexed if is_ours else None
+
+    @cached_property
+    def _predecessors(self) -> list[Version]:
+        return self._history.predecessors(self._indexed.commit if self._indexed else None)
+
+    @cached_property
+    def _recorded(self) -> list[Site]:
+        """The endpoints that earlier commits removed while others used them."""
+        records = self.organisation.index.recorded(BrokenLink, provider=self._here.repo_id)
+        commits = set(filter(self._history.descends_from, {record.commit for record in records}))
+        return [site_of(record) for record in records if self._indexed and record.commit in commits]
+
+    @cached_property
+    def _earlier(self) -> list[Site]:
+        """The endpoints that were provided before."""
+        sites, indexed = [], self._indexed
+        for old in self._predecessors:
+            repository = indexed if indexed and indexed.commit == old.commit else old.repository
+            sites += at_commit(repository.sites(PROVIDING), old.commit)
+        if indexed and not self._history.has(indexed.commit):
+            sites += at_commit(indexed.sites(PROVIDING), indexed.commit)
+        sites += self._recorded
+        # Of several sites for one endpoint, the first is kept.
+        return list({(s.party, identity(s.address)): s for s in reversed(sites)}.values())
+
+    @cached_property
+    def _left_behind(self) -> dict[tuple[str, str, Address], str]:
+        """For a consumer's file and an endpoint, the last commit with the schema that it knows."""
+        records = self.organisation.index.recorded(SchemaChangedLink, provider=self._here.repo_id)
+        return {
+            (link.repo_id, link.file, identity(Address(link.kind, link.endpoint))): link.commit
+            for link in records
+            if self._indexed and self._history.descends_from(link.commit)
+        }
+
+    @cached_property
+    def _recent(self) -> dict[str | None, Version]:
+        """The predecessors by their commits, with the indexed one if this clone lacks it."""
+        versions = {old.commit: old for old in self._predecessors}
+        commit = self._indexed.commit if self._indexed else None
+        if commit and not self._history.has(commit) and (old := self._version(commit)):
+            versions[commit] = old
+        return versions
+
+    def _version(self, commit: str) -> Version | None:
+        if (version := self._history.version(commit)) is None:
+            message = f"Its shapes were not compared with {commit[:10]}, which git has lost"
+            self.gaps.append(Gap("invalid_manifest", self._tree.spec.files[0], None, message))
+        return version
+
+    @cached_property
+    def _breaks(self) -> list[tuple[str | None, str, Break]]:
+        """The incompatible changes to definitions, as an earlier commit, a file and a change."""
+        versions = list(self._recent.values())
+        older = sorted(set(self._left_behind.values()) - self._recent.keys())
+        versions += filter(None, map(self._version, older))
+        comparisons = [
+            (old.commit, compare_files(old.files, self._tree.files, old.changed))
+            for old in versions
+        ]
+        self.gaps += dict.fromkeys(gap for _, comparison in comparisons for gap in comparison.gaps)
+        return [
+            (commit, file, change)
+            for commit, comparison in comparisons
+            for file, change in comparison.breaks
+        ]
+
+    def _providers(self, address: Address, file: str) -> Iterator[Site]:
+        """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""
+        served = self._here.sites(PROVIDING)
+        fitting = [site for site in served if is_same(site.address, address)]
+        if not fitting and address.kind == "http":
+            fitting = _under_a_prefix(address, [*served, *self._earlier])
+        if fitting:
+            yield from {site.party: site for site in fitting}.values()
+            return
+        # A client's copy of a definition binds nobody. A repository of shared definitions does.
+        calls = self._here.sites(CALLING)
+        if address.kind == "rpc":
+            service = address.name.lower().rpartition(".")[0] + "."
+            is_client = any(call.address.name.lower().startswith(service) for call in calls)
+        else:
+            is_client = bool(calls or served)
+        if not is_client:
+            yield placeholder_provider(self._here.repo_id, address, file=file)
+
+    def _relying_on(self, sites: Sequence[Site], beside: Sequence[Site] = ()) -> list[Link]:
+        own_uses = self._here.sites(USING) if self._with_own_uses else []
+        return links_relying_on(self.organisation, self._here.repo_id, sites, [*beside, *own_uses])
+
+    def _bound_by(self, site: Site, file: str) -> list[Link]:
+        """The links that a definition in `file` binds, for an endpoint that `site` provides."""
+        if site.placed.file != file or site.fact.protocol != "rpc":
+            return self._relying_on([site], self._here.sites(PROVIDING))
+        # A shared .proto file binds every caller in its system, whoever answers.
+        return [
+            Link("rpc", user, site, "name", user.fact.confidence)
+            for _, user in unanswered(self.organisation, [site])
+            if self.organisation.is_in_system(user.repo_id)
+        ]
+
+
+def _under_a_prefix(address: Address, served: Sequence[Site]) -> list[Site]:
+    """The routes that differ from a document's address by the shortest fixed prefix."""
+    method, _, path = identity(address).name.partition(" ")
+    by_length: dict[int, list[Site]] = {}
+    for site in (site for site in served if site.fact.protocol == "http"):
+        its_method, _, its_path = identity(site.address).name.partition(" ")
+        prefix = its_path.removesuffix(path)
+        # The document may also hold a gateway's prefix that the code knows nothing of.
+        extra = prefix if prefix != its_path else path.removesuffix(its_path)
+        if its_method in (method, "ANY") and extra != path and "{" not in extra:
+            by_length.setdefault(len(extra), []).append(site)
+    return by_length[min(by_length)] if by_length else []

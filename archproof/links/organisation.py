@@ -1,0 +1,249 @@
+"""The repositories that one request can link: the one at hand, and the indexed ones."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from typing import Protocol
+
+from archproof.graph.ownership import names_for
+from archproof.links import keys, systems
+from archproof.links.access import VisibleIndex
+from archproof.links.index import (
+    ProviderIndex,
+    UnresolvedCounts,
+    Unsettled,
+    index_key,
+    repository_key,
+)
+from archproof.links.keys import KeyRange
+from archproof.links.pins import PinnedIndex
+from archproof.links.profiles import contracts_in, index_keys
+from archproof.links.repositories import LinkedRepository
+from archproof.links.systems import Distance, Membership, folded
+from archproof.links.values import Profile, Site
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import FactKind
+from archproof.model.remotes import answers_to
+from archproof.model.snapshots import Snapshot
+from archproof.model.violations import Notice
+
+
+class Checkouts(Protocol):
+    """The files of the registered repositories, for what no snapshot can tell."""
+
+    def read(self, repo_id: str) -> LinkedRepository:
+        """Opens a repository that has no snapshot. Raises if it cannot be read."""
+
+    def lag(self, snapshot: Snapshot) -> str | None:
+        """Why indexing the repository now would give another snapshot."""
+
+
+class Organisation:
+    def __init__(
+        self,
+        index: ProviderIndex,
+        checkouts: Checkouts,
+        here: LinkedRepository | None = None,
+        visible: Set[str] | None = None,
+    ) -> None:
+        """`here` takes the place of its repository's snapshot.
+
+        `visible` holds the ids that the caller may see, and is None if it may see all.
+        """
+        self.index = index if visible is None else VisibleIndex(index, visible)
+        self.is_limited = visible is not None
+        self._checkouts, self._here, self._visible = checkouts, here, visible
+        self._pinned = PinnedIndex(self.index, lambda repo_id: repo_id in self.live)
+        self._by_key: dict[str, list[LinkedRepository]] = {}
+        self._left_out: dict[str, str] = {}
+
+    # Repositories
+
+    @property
+    def here(self) -> LinkedRepository:
+        assert self._here is not None
+        return self._here
+
+    @cached_property
+    def unsettled(self) -> list[Unsettled]:
+        """The other repositories that are stale or have no snapshot, sorted."""
+        return sorted(other for other in self.index.unsettled() if other.repo_id != self.checked)
+
+    @cached_property
+    def live(self) -> Mapping[str, LinkedRepository]:
+        """The repository at hand, and the registered folders that have no commit to store."""
+        live = {self._here.repo_id: self._here} if self._here else {}
+        for repo_id, has_snapshot, indexing_error in self.unsettled:
+            try:
+                if not has_snapshot:
+                    live[repo_id] = self._checkouts.read(repo_id)
+            except ArchproofError as error:
+                self._left_out[repo_id] = indexing_error or error.message
+        return live
+
+    @property
+    def pins(self) -> Mapping[str, Snapshot]:
+        """The snapshots that were used so far, by repository."""
+        return self._pinned.pins
+
+    def confirm(self) -> None:
+        """Raises `Outdated` if one of them was replaced meanwhile."""
+        self._pinned.confirm()
+
+    def may_see(self, repo_id: str) -> bool:
+        return self._visible is None or repo_id in self._visible
+
+    def indexed_self(self) -> LinkedRepository | None:
+        """The snapshot whose place `here` takes."""
+        return self._pinned.skipped_repository(self.here.repo_id)
+
+    def at_snapshot(self, snapshot: Snapshot) -> LinkedRepository:
+        """A stored snapshot, which need not be current."""
+        return self._pinned.repository_at(snapshot)
+
+    def repository(self, repo_id: str) -> LinkedRepository:
+        """A repository that a look-up has already found."""
+        return self.live.get(repo_id) or self._pinned.repositories[repo_id]
+
+    def named(self, names: Sequence[str]) -> LinkedRepository | None:
+        """The repository whose id or origin is the first of `names` that any has."""
+        wanted = list(map(repository_key, names))
+        by_key = self.with_keys(wanted)
+        fitting = [repository for key in wanted for repository in by_key[key]]
+        if len(fitting) > 1 or (names and names[0].count("/") > 1):
+            # Several paths can end alike, and each is indexed under that end too.
+            aliases = [name.casefold() for name in names]
+            fitting = [other for other in fitting if answers_to(other.profile.names, aliases)]
+            fitting.sort(key=lambda other: aliases[0] not in folded(other.profile.names))
+        return next(iter(fitting), None)
+
+    def everyone(self) -> list[LinkedRepository]:
+        """Every repository that can be read, sorted by id."""
+        by_key = self.with_keys([repository_key(repo_id) for repo_id in self._memberships])
+        by_id = {other.repo_id: other for others in by_key.values() for other in others}
+        by_id |= self.live
+        return [by_id[repo_id] for repo_id in sorted(by_id)]
+
+    def with_keys(self, wanted: Collection[str]) -> Mapping[str, list[LinkedRepository]]:
+        """The repositories under each index key. A key is looked up only once."""
+        if missing := set(wanted) - self._by_key.keys():
+            rows = self._pinned.with_keys(missing)
+            for repository in self.live.values():
+                rows += ((key, repository) for key in missing & index_keys(repository.profile))
+            self._by_key |= {key: [] for key in missing}
+            for key, repository in sorted(rows, key=lambda row: row[1].repo_id):
+                self._by_key[key].append(repository)
+        return {key: self._by_key[key] for key in wanted}
+
+    def sites(
+        self,
+        kinds: Collection[FactKind],
+        ranges: Iterable[KeyRange],
+        without: Set[str] = frozenset(),
+    ) -> list[Site]:
+        """The endpoints whose keys are in these ranges, in all repositories but those `without`."""
+        if not (spans := keys.merged(ranges)):
+            return []
+        sites = [site for site in self._pinned.sites(kinds, spans) if site.repo_id not in without]
+        for repo_id in self.live.keys() - without:
+            in_range = self.live[repo_id].site_index.within(spans)
+            sites += (site for site in in_range if site.fact.kind in kinds)
+        return sorted(sites, key=lambda site: site.order)
+
+    def contract_names(self) -> list[tuple[str, str]]:
+        """Each repository's id, with the name of each contract that it declares."""
+        names = [row for row in self.index.contract_names() if row[0] not in self.live]
+        for repo_id, repository in self.live.items():
+            assert repository.tree is not None
+            names += ((repo_id, contract.name) for contract in contracts_in(repository.tree))
+        return names
+
+    # Systems
+
+    @property
+    def checked(self) -> str | None:
+        return self._here.repo_id if self._here else None
+
+    def profile(self, repo_id: str) -> Profile:
+        is_known = repo_id in self.live or repo_id in self._pinned.repositories
+        return self.repository(repo_id).profile if is_known else Profile()
+
+    def distance(self, caller: str, provider: str) -> Distance:
+        if caller == provider:  # The registry need not be read for one repository.
+            return Distance.SAME_REPOSITORY
+        checked = self._membership(self.checked) if self.checked else None
+        return systems.distance(self._membership(caller), self._membership(provider), checked)
+
+    def is_in_system(self, repo_id: str) -> bool:
+        """Whether it is in the system of the repository at hand. If there is none, all are."""
+        return self.checked is None or self.distance(self.checked, repo_id) < Distance.OUTSIDE
+
+    def with_service(self, loose_name: str) -> list[str]:
+        return self._ids_with(index_key("service", loose_name))
+
+    def with_contract(self, contract: str) -> list[str]:
+        return self._ids_with(index_key("contract", contract))
+
+    def _ids_with(self, key: str) -> list[str]:
+        return [repository.repo_id for repository in self.with_keys([key])[key]]
+
+    def _membership(self, repo_id: str) -> Membership:
+        unregistered = Membership(repo_id, folded([repo_id]), repo_id, frozenset())
+        return self._memberships.get(repo_id, unregistered)
+
+    @cached_property
+    def _memberships(self) -> dict[str, Membership]:
+        memberships = {membership.repo_id: membership for membership in self.index.memberships()}
+        if (here := self._here) and here.tree:
+            # The spec at hand may be newer than the one that was indexed.
+            repos = [names_for(repo) for repo in here.tree.spec.repos.values()]
+            homes = (home.repo_id for home in map(self.named, repos) if home)
+            declared = folded([*(names[0] for names in repos), *homes])
+            known = memberships.get(here.repo_id)
+            spec_repo = known.spec_repo if known else here.repo_id
+            names = folded(here.profile.names)
+            memberships[here.repo_id] = Membership(here.repo_id, names, spec_repo, declared)
+        return memberships
+
+    # What could hide a link
+
+    def left_out(self, repo_id: str) -> str | None:
+        """Why a repository without a snapshot could not be read either."""
+        return None if repo_id in self.live else self._left_out.get(repo_id)
+
+    def stale_reasons(self) -> dict[str, str]:
+        """Why the links of a repository in this system may be missing or out of date, by its id."""
+        return {
+            repo_id: f"is stale, since indexing failed: {error}"
+            if has_snapshot
+            else f"could not be read: {self.left_out(repo_id)}"
+            for repo_id, has_snapshot, error in self.unsettled
+            if repo_id not in self.live and self.is_in_system(repo_id)
+        }
+
+    def lag(self, repository: LinkedRepository) -> str | None:
+        """Why its snapshot is out of date, although indexing did not fail."""
+        snapshot = self.pins.get(repository.repo_id)
+        return self._checkouts.lag(snapshot) if snapshot else None
+
+    def warnings(self) -> list[Notice]:
+        reasons = self.stale_reasons().items()
+        notices = [Notice("stale_snapshot", f"'{repo_id}' {why}") for repo_id, why in reasons]
+        if self.is_limited:
+            message = "This token sees only some repositories, so the others' links are left out"
+            notices.append(Notice("limited_token", message))
+        return notices
+
+    def unresolved_counts(self, others_only: bool = False) -> list[UnresolvedCounts]:
+        """With `others_only`, only the counts of the other repositories in this system."""
+        counts = [row for row in self.index.unresolved_counts() if row.repo_id not in self.live]
+        counts += (
+            repository.unresolved_counts
+            for repository in self.live.values()
+            if not others_only or repository is not self._here
+        )
+        return sorted(
+            row
+            for row in counts
+            if (row.unresolved_calls or row.unread_files)
+            and (not others_only or self.is_in_system(row.repo_id))
+        )

@@ -1,0 +1,121 @@
+"""Works out what a repository says about itself to the others."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from archproof.formats.decoding import decode
+from archproof.graph.ownership import lives_here, names_for
+from archproof.links import libraries
+from archproof.links.hosts import loose_name
+from archproof.links.index import index_key, repository_key
+from archproof.links.manifests import read_manifests
+from archproof.links.values import USING, FileSet, Profile, Role
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
+from archproof.model.graph import FileRecord
+from archproof.model.links import is_unresolved
+from archproof.model.remotes import remote_path, short_path
+from archproof.spec.declarations import Contract, Spec
+
+
+class SourceTree(NamedTuple):
+    """One state of a repository's files, with the spec that judges them."""
+
+    files: FileSet
+    spec: Spec
+    names: frozenset[str]  # the repository's id and origin
+    has_central_spec: bool  # the spec lies in another repository
+
+
+class IndexEntry(NamedTuple):
+    """A snapshot's profile, and the keys under which others find it."""
+
+    profile: Profile
+    keys: tuple[str, ...]  # such as "service cart" and "publishes npm @acme/money"
+
+
+def declared_profile(tree: SourceTree) -> Profile:
+    """The part of a profile that takes no parsing of code."""
+    files, names = tree.files, tuple(sorted(tree.names))
+
+    def read(path: str) -> str:
+        try:
+            return decode(files.read(path) or b"") if path in files.paths else ""
+        except ArchproofError:
+            return ""
+
+    manifests = read_manifests(sorted(files.paths), read, names)
+    components = tree.spec.components.values()
+    return Profile(
+        names=names,
+        roles=tuple(_roles(tree)),
+        services=manifests.services,
+        packages=manifests.packages,
+        requires=manifests.requires,
+        applications=manifests.applications,
+        nodes=tuple(sorted((c.name, c.runs_on) for c in components if c.runs_on)),
+    )
+
+
+def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
+    facts = [fact for record in records for fact in record.facts if not fact.test]
+    endpoints = [placed for placed in facts if placed.kind in ENDPOINT_KINDS]
+    imported = {
+        placed.fact.package or "" for placed in facts if libraries.is_foreign_import(placed)
+    }
+    return profile._replace(
+        imported=tuple(sorted(imported)),
+        endpoint_files=tuple(sorted({endpoint.file for endpoint in endpoints})),
+        unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
+        unread_files=sum(map(_could_hide_a_use, records)),
+    )
+
+
+def _could_hide_a_use(record: FileRecord) -> bool:
+    unread_clients = (
+        g.could_hide(USING) and not g.could_hide(DEPENDENCY_KINDS) for g in record.gaps
+    )
+    return record.status != "read" or any(unread_clients)
+
+
+def index_keys(profile: Profile) -> set[str]:
+    """The keys that follow from a profile. A snapshot has those of its imports too."""
+    return {
+        *map(repository_key, profile.names),
+        *(repository_key(short_path(name)) for name in profile.names),
+        *(index_key("contract", role.contract) for role in profile.roles),
+        *(index_key("service", loose_name(service.name)) for service in profile.services),
+        *(index_key("publishes", libraries.key_of(package)) for package in profile.packages),
+    }
+
+
+def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
+    """`records` are those of every file, with facts of all kinds."""
+    profile = with_facts(declared_profile(tree), records)
+    imports = (f for record in records for f in record.facts if libraries.is_foreign_import(f))
+    keys = index_keys(profile)
+    keys.update(index_key("imports", key) for fact in imports for key in libraries.keys_of(fact))
+    if not tree.has_central_spec:
+        declared = (name for repo in tree.spec.repos.values() for name in names_for(repo))
+        keys.update(index_key("declares", name) for name in declared)
+    return IndexEntry(profile, tuple(sorted(keys)))
+
+
+def contracts_in(tree: SourceTree) -> list[Contract]:
+    """Those of the spec. Of a central spec, only those in which this repository has a part."""
+    contracts, own = tree.spec.contracts.values(), {role.contract for role in _roles(tree)}
+    return [contract for contract in contracts if not tree.has_central_spec or contract.name in own]
+
+
+def _roles(tree: SourceTree) -> Iterator[Role]:
+    """Of a central spec, only this repository's roles. The spec's own repository has the rest."""
+    spec = tree.spec
+    for component in spec.components.values():
+        repo = None if lives_here(spec, component, tree.names) else spec.repos[component.repo or ""]
+        if repo and tree.has_central_spec:
+            continue
+        home = (names_for(repo), remote_path(repo.url)) if repo else ()
+        for implements, names in ((True, component.implements), (False, component.consumes)):
+            for name in names:
+                endpoints = tuple((e.kind, e.name) for e in spec.contracts[name].endpoints)
+                yield Role(name, component.name, implements, endpoints, *home)

@@ -1,0 +1,59 @@
+"""The links that an indexed commit broke or changed. They are stored under their field names.
+
+Once such a commit is indexed, no current snapshot shows what was there before. So a record is
+written then, and stays until one side is repaired.
+"""
+
+from typing import NamedTuple, TypeVar
+
+from archproof.links.values import LinkKind
+from archproof.model import ids
+
+
+class BrokenLink(NamedTuple):
+    """A use of an endpoint that a commit of its provider took away."""
+
+    repo_id: str  # the consumer
+    used: str  # the endpoint, as the consumer spells it
+    provider: str
+    kind: LinkKind
+    endpoint: str
+    file: str
+    line: int
+    commit: str  # the provider's last that had it
+    component: str | None = None
+    doubt: str | None = None  # why the link was only probable
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.used, self.provider, self.kind, self.endpoint)
+
+    @property
+    def tag(self) -> str:
+        return self.provider
+
+
+class SchemaChangedLink(NamedTuple):
+    """A file that uses an endpoint, and has not changed since the endpoint's schema did.
+
+    Which fields a consumer reads is not known, so a change to this file is the sign that it has
+    caught up. Until then, its provider is compared with the commit that had the old schema.
+    """
+
+    repo_id: str  # the consumer
+    file: str  # the consumer's
+    provider: str
+    kind: LinkKind
+    endpoint: str
+    commit: str  # the provider's last with the old schema
+
+    @property
+    def key(self) -> str:
+        return ids.join(self.repo_id, self.file, self.provider, self.kind, self.endpoint)
+
+    @property
+    def tag(self) -> str:
+        return self.provider
+
+
+LinkRecord = TypeVar("LinkRecord", BrokenLink, SchemaChangedLink)

@@ -1,0 +1,127 @@
+"""Endpoints that a repository no longer provides, though others still rely on them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from archproof.links import libraries, search
+from archproof.links.index import index_key
+from archproof.links.linking import fit_of
+from archproof.links.organisation import Organisation
+from archproof.links.records import BrokenLink
+from archproof.links.routes import identity
+from archproof.links.values import PROVIDING, USING, Address, Link, Site, placeholder_provider
+from archproof.model.fact_data import EndpointData
+from archproof.model.snapshots import Snapshot
+
+
+def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:
+    """The sites, marked with the commit that provided them."""
+
+    def marked(site: Site) -> Site:
+        fact = site.fact._replace(
+            data=site.fact.data_of(EndpointData)._replace(commit=commit or "")
+        )
+        return site._replace(placed=site.placed._replace(fact=fact))
+
+    return list(map(marked, sites))
+
+
+def site_of(record: BrokenLink) -> Site:
+    address = Address(record.kind, record.endpoint)
+    site = placeholder_provider(
+        record.provider, address, record.component, record.file, record.line
+    )
+    return at_commit([site], record.commit)[0]
+
+
+def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site]) -> list[Link]:
+    """Those of the links to the `earlier` sites that nothing provided `now` takes over."""
+    had = {identity(site.address) for site in earlier}
+    kept = defaultdict(list)
+    for site in now:
+        kept[identity(site.address)].append(site)
+    added = [site for site in now if identity(site.address) not in had]
+
+    def holds(link: Link) -> bool:
+        if link.kind == "topic":
+            return any(fit_of(site, link.callee) for site in now)
+        # A route that was there all along, such as a catch-all, never was the handler of this call.
+        successors = [*kept.get(identity(link.provider.address), ()), *added]
+        return any(fit_of(link.caller, site) for site in successors)
+
+    return [link for link in before if not holds(link)]
+
+
+def links_relying_on(
+    organisation: Organisation, repo_id: str, sites: Sequence[Site], beside: Sequence[Site] = ()
+) -> list[Link]:
+    """The links to these sites, if the repository had only them and those `beside` them."""
+    links = search.links_at(organisation, sites, {repo_id: list(dict.fromkeys([*sites, *beside]))})
+    # A subscriber does not depend on one publisher while another repository publishes too.
+    subscribers = [link.callee for link in links if link.kind == "topic"]
+    others = search.links_to(organisation, subscribers, {repo_id: ()})
+    rivals = {other.callee: other.caller.label for other in others}
+    return [
+        link._replace(confidence="probable", doubt=f"{rivals[link.callee]} publishes it too")
+        if link.callee in rivals
+        else link
+        for link in links
+    ]
+
+
+def broken_by(organisation: Organisation, new: Snapshot) -> list[BrokenLink]:
+    """The links to a repository that are broken once `new` is its current snapshot."""
+    recorded = organisation.index.recorded(BrokenLink, provider=new.repo_id)
+    old = organisation.named([new.repo_id])
+    if old is None or old.repo_id != new.repo_id or organisation.pins.get(new.repo_id) == new:
+        return recorded
+    earlier = [*at_commit(old.sites(PROVIDING), old.commit), *dict.fromkeys(map(site_of, recorded))]
+    if not (links := links_relying_on(organisation, new.repo_id, earlier)):
+        return []
+    now = organisation.at_snapshot(new).sites(PROVIDING)
+    return list(map(_record, broken(links, now, earlier)))
+
+
+def removed_uses(
+    organisation: Organisation, records: Sequence[BrokenLink]
+) -> Iterator[tuple[Site, BrokenLink]]:
+    """Each line of the repository at hand that still uses an endpoint of these records."""
+    by_use = {identity(Address(record.kind, record.used)): record for record in records}
+    sites = organisation.here.sites(USING) if by_use else []
+    sites = [site for site in sites if identity(site.address) in by_use]
+    links = search.links_at(organisation, sites)
+    for site in sites:
+        record = by_use[identity(site.address)]
+        providers = {link.provider.repo_id for link in links if link.consumer == site}
+        if providers <= {record.provider}:  # Otherwise it has moved to another repository.
+            yield site, record
+
+
+def dependants(organisation: Organisation, repo_id: str) -> list[str]:
+    """The repositories whose verdicts a new snapshot of this one can change."""
+    records = organisation.index.recorded(BrokenLink, provider=repo_id)
+    repo_ids = {record.repo_id for record in records}
+    if provider := organisation.named([repo_id]):
+        links = search.links_at(organisation, provider.sites(PROVIDING))
+        repo_ids.update(link.consumer.repo_id for link in links)
+        keys = [index_key("declares", name.casefold()) for name in provider.profile.names]
+        keys += [index_key("imports", libraries.key_of(p)) for p in provider.profile.packages]
+        for others in organisation.with_keys(keys).values():
+            repo_ids.update(other.repo_id for other in others)
+    return sorted(repo_ids - {repo_id})
+
+
+def _record(link: Link) -> BrokenLink:
+    provider, consumer = link.provider, link.consumer
+    return BrokenLink(
+        repo_id=consumer.repo_id,
+        used=consumer.address.name,
+        provider=provider.repo_id,
+        kind=link.kind,
+        endpoint=provider.address.name,
+        file=provider.placed.file,
+        line=provider.fact.line,
+        commit=provider.fact.data_of(EndpointData).commit or "",
+        component=provider.placed.subject,
+        doubt=link.doubt,
+    )

@@ -1,0 +1,85 @@
+"""One repository as it takes part in links: a stored snapshot, or files that are read now."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
+
+from archproof.links import libraries
+from archproof.links.index import UnresolvedCounts
+from archproof.links.keys import SiteIndex
+from archproof.links.profiles import SourceTree, declared_profile, with_facts
+from archproof.links.values import Package, Profile, Site
+from archproof.model.facts import ENDPOINT_KINDS, FactKind
+from archproof.model.graph import FactQuery, FileRecord, Graph
+
+_IMPORTS: frozenset[FactKind] = frozenset({"imports"})
+
+
+class LinkedRepository:
+    """It needs a `tree`, a `stored_profile` or both. Nothing is read before it is asked for."""
+
+    def __init__(
+        self,
+        repo_id: str,
+        commit: str | None,
+        graph: Callable[[], Graph],
+        tree: SourceTree | None = None,
+        stored_profile: Callable[[], Profile] | None = None,
+    ) -> None:
+        self.repo_id = repo_id  # the registry's name for it, which its checkout may not know
+        self.commit = commit  # None for files on disk
+        self.tree = tree
+        self._graph, self._stored_profile = graph, stored_profile
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self._graph()
+
+    @cached_property
+    def profile(self) -> Profile:
+        if self._stored_profile:
+            profile = self._stored_profile()
+        else:
+            assert self.tree is not None
+            profile = declared_profile(self.tree)
+        return profile._replace(names=tuple(sorted({*profile.names, self.repo_id})))
+
+    @cached_property
+    def endpoint_records(self) -> list[FileRecord]:
+        paths = self.profile.endpoint_files if self._stored_profile else self.graph.outline.owners
+        return list(self.graph.records(list(paths), ENDPOINT_KINDS).values()) if paths else []
+
+    @property
+    def unresolved_counts(self) -> UnresolvedCounts:
+        profile = self.profile
+        if not self._stored_profile:
+            profile = with_facts(profile, self.endpoint_records)
+        return UnresolvedCounts(self.repo_id, profile.unresolved_calls, profile.unread_files)
+
+    @cached_property
+    def site_index(self) -> SiteIndex:
+        return SiteIndex(self.sites(ENDPOINT_KINDS))
+
+    def sites(self, kinds: Collection[FactKind]) -> list[Site]:
+        return list(self.sites_in(self.endpoint_records, kinds))
+
+    def sites_in(
+        self, records: Iterable[FileRecord], kinds: Collection[FactKind]
+    ) -> Iterator[Site]:
+        """The known endpoints outside test code."""
+        for placed in (fact for record in records for fact in record.facts):
+            if placed.kind in kinds and placed.fact.endpoint and not placed.test:
+                yield Site(self.repo_id, placed)
+
+    def imports_of(self, packages: Collection[Package]) -> list[Site]:
+        """Its imports of outside packages, or at least those that could be one of these."""
+        if self._stored_profile:
+            queries = (
+                FactQuery({"kind": "imports", "package": name})
+                for name in self.profile.imported
+                if any(libraries.may_hold(name, package) for package in packages)
+            )
+            facts = [fact for query in queries for _, fact in self.graph.facts(query)]
+        else:
+            records = self.graph.records(list(self.graph.outline.owners), _IMPORTS)
+            facts = [fact for record in records.values() for fact in record.facts]
+        return [Site(self.repo_id, fact) for fact in facts if libraries.is_foreign_import(fact)]

@@ -1,0 +1,124 @@
+"""Finds the links that start or end at given sites, by look-ups in an organisation."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from archproof.links import hosts, keys, libraries, linking
+from archproof.links.index import index_key
+from archproof.links.keys import KeyRange, SiteIndex
+from archproof.links.organisation import Organisation
+from archproof.links.repositories import LinkedRepository
+from archproof.links.values import ANSWERING, CALLING, Link, Package, Site
+from archproof.model.facts import ANSWERED_BY, FactKind
+
+# By repository id, the endpoints that it is taken to have in place of its own.
+Replaced = Mapping[str, Sequence[Site]] | None
+
+
+def links_from(
+    organisation: Organisation, calls: Sequence[Site], replaced: Replaced = None
+) -> list[Link]:
+    """The links that these calls and published topics give."""
+    addresses = {call.address for call in calls}
+    ranges = {address: list(keys.answering(address)) for address in addresses}
+    kinds = {ANSWERED_BY[call.fact.kind] for call in calls}
+    every_range = [span for spans in ranges.values() for span in spans]
+    offered = SiteIndex(_sites(organisation, kinds, every_range, replaced))
+    fitting = {address: list(offered.within(spans)) for address, spans in ranges.items()}
+    calls = [call for call in calls if fitting[call.address]]
+    # The matcher will ask for these services one by one, so one query fetches them first.
+    organisation.with_keys(
+        {
+            index_key("service", hosts.loose_name(called.name))
+            for call in calls
+            for called in hosts.called_names(call.fact, organisation.profile(call.repo_id).names)
+        }
+    )
+    return [
+        link for call in calls for link in linking.link(call, fitting[call.address], organisation)
+    ]
+
+
+def links_to(
+    organisation: Organisation, served: Sequence[Site], replaced: Replaced = None
+) -> list[Link]:
+    """The links that end at these served endpoints and subscriptions."""
+    ranges = [span for site in served for span in keys.calling(site.address)]
+    index, wanted = SiteIndex(served), set(served)
+    calls = [
+        call
+        for call in _sites(organisation, CALLING, ranges, replaced)
+        if any(linking.fit_of(call, site) for site in index.within(keys.answering(call.address)))
+    ]
+    return [link for link in links_from(organisation, calls, replaced) if link.callee in wanted]
+
+
+def links_at(
+    organisation: Organisation, sites: Sequence[Site], replaced: Replaced = None
+) -> list[Link]:
+    """The links that end at those of the sites that answer, and start at those that call."""
+    answering = [site for site in sites if site.fact.kind in ANSWERING]
+    calling = [site for site in sites if site.fact.kind in CALLING]
+    return links_to(organisation, answering, replaced) + links_from(organisation, calling, replaced)
+
+
+def library_links(organisation: Organisation, imports: Sequence[Site]) -> list[Link]:
+    """The links from imports of outside packages to the other repositories that publish those."""
+    keys_by_site = {
+        site: {index_key("publishes", key) for key in libraries.keys_of(site.placed)}
+        for site in imports
+    }
+    publishers = organisation.with_keys(set[str]().union(*keys_by_site.values()))
+    linker = libraries.Linker(organisation)
+    links: list[Link] = []
+    for site, wanted in keys_by_site.items():
+        offers = [
+            libraries.Offer(publisher.repo_id, package, publisher.graph.outline)
+            for key in sorted(wanted)
+            for publisher in publishers[key]
+            for package in publisher.profile.packages
+            if publisher.repo_id != site.repo_id
+            and index_key("publishes", libraries.key_of(package)) == key
+        ]
+        if offers:
+            links += linker.links(site, offers)
+    return links
+
+
+def library_links_to(
+    organisation: Organisation, publishers: Collection[LinkedRepository]
+) -> list[Link]:
+    """The links from imports in other repositories to what these publish."""
+    offers = [
+        (publisher, package, index_key("imports", libraries.key_of(package)))
+        for publisher in publishers
+        for package in publisher.profile.packages
+    ]
+    importers = organisation.with_keys({key for _, _, key in offers})
+    wanted: dict[str, set[Package]] = defaultdict(set)
+    for publisher, package, key in offers:
+        # Only a snapshot is indexed by its imports, so any live repository may be an importer.
+        for importer in {*importers[key], *organisation.live.values()} - {publisher}:
+            wanted[importer.repo_id].add(package)
+    imports = [
+        site
+        for repo_id in sorted(wanted)
+        for site in organisation.repository(repo_id).imports_of(wanted[repo_id])
+    ]
+    repo_ids = {publisher.repo_id for publisher in publishers}
+    return [
+        link for link in library_links(organisation, imports) if link.callee.repo_id in repo_ids
+    ]
+
+
+def _sites(
+    organisation: Organisation,
+    kinds: Collection[FactKind],
+    ranges: Iterable[KeyRange],
+    replaced: Replaced,
+) -> list[Site]:
+    spans, replaced = keys.merged(ranges), replaced or {}
+    stand_ins = SiteIndex(site for sites in replaced.values() for site in sites).within(spans)
+    sites = organisation.sites(kinds, spans, without=replaced.keys())
+    sites += (site for site in stand_ins if site.fact.kind in kinds)
+    return sorted(sites, key=lambda site: site.order)
