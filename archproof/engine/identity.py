@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
-from archproof.model.remotes import Location, location_of, remote_path, short_ids
+from archproof.model.remotes import RemoteLocation, location_of, remote_path, short_ids
 
 if TYPE_CHECKING:
     from archproof.store.records import Registration
@@ -53,13 +53,13 @@ def default_id(context: RequestContext, name: str, url: str | None, root: str | 
     return repo_id
 
 
-def _places(context: RequestContext, url: str | None, root: str | None) -> set[Location]:
+def _places(context: RequestContext, url: str | None, root: str | None) -> set[RemoteLocation]:
     """Where a repository lies, and where it was cloned from."""
     urls = [url] if url else [root, _origin_url(context, root)] if root else []
     places = set()
     for server, path in map(location_of, filter(None, urls)):
         real = path.casefold() if server else os.path.realpath(f"/{path}")
-        places.add(Location(server, real))
+        places.add(RemoteLocation(server, real))
     return places
 
 

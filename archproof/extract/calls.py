@@ -43,10 +43,10 @@ class Nearby:
         # Code that the files do not import may add to a URL, so a small repository is read whole.
         self.is_partial = len(outline.owners) > SMALL_REPOSITORY
         self._imports: dict[str, FileFacts] = {}
-        self._followed: set[str] = set()  # those whose imports have been reached too
+        self._followed: set[str] = set()  # the files whose imports have been followed
 
     def calls(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
-        """Files with nothing to report may be missing."""
+        """The calls that these files make. A file with nothing to report may be left out."""
         own = self._code(paths)
         languages = set(map(_language_of, own))
         nearby: Iterable[str] = self._outline.owners
@@ -75,7 +75,7 @@ class Nearby:
         return [path for path in paths if path not in self._outline.opaque and not is_test(path)]
 
     def _imports_of(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
-        """With those of the files that were asked for before."""
+        """The imports of these files, and of all that were asked for before."""
         if missing := sorted(set(paths) - self._imports.keys()):
             self._imports |= self._extraction.facts(self._source, missing, _IMPORTS)
         return self._imports

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _NOTHING = FileFacts()
-_CODE_SUFFIXES = frozenset(CODE_SUFFIXES)  # asked of every file, and a set is quicker
+_CODE_SUFFIXES = frozenset(CODE_SUFFIXES)  # a set, since every file is looked up in it
 
 
 def holds_code(listing: Listing, path: str) -> bool:
@@ -53,7 +53,7 @@ class Extraction:
         self._project: RecordingProject | None = None
         self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
         self._reexports: Reexports | None = None
-        # One for the whole repository, and one for the last part of it that was asked for.
+        # True keys the analyser of the whole repository, and False that of the last part asked for.
         self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
         self._clients: dict[str, tuple[str, Clients]] = {}
         self._analysers: dict[str, Analyser] = {}
@@ -68,26 +68,33 @@ class Extraction:
         trace_queries: bool = True,
         within: Set[str] | None = None,
     ) -> dict[str, FileFacts]:
-        """Without `trace_queries`, only a file that imports a driver accesses its technology. With
-        `within`, endpoints are worked out from those files alone."""
+        """The facts of these kinds in each of these files.
+
+        Without `trace_queries`, only a file that imports a driver accesses its technology. With
+        `within`, endpoints are worked out from those files alone.
+        """
         with self._lock:
-            paths, wanted = list(paths), kinds & ENDPOINT_KINDS
+            paths, endpoint_kinds = list(paths), kinds & ENDPOINT_KINDS
             trace_queries &= "accesses_technology" in kinds
-            if not wanted and not trace_queries:
+            if not endpoint_kinds and not trace_queries:
                 return self._dependencies(source, paths, kinds, progress)
             with ReadOnce(source) as shared:
-                if wanted == kinds:
-                    found = {path: _without_analysing(source, path) for path in paths}
+                if endpoint_kinds == kinds:
+                    by_file = {path: _without_analysing(source, path) for path in paths}
                 else:
-                    found = self._dependencies(source, paths, kinds - wanted, progress, shared)
+                    by_file = self._dependencies(
+                        source, paths, kinds - endpoint_kinds, progress, shared
+                    )
                 if trace_queries:
-                    found = self._with_queries(source, shared, found, progress)
-                if not wanted:
-                    return found
-                return self._with_endpoints(source, shared, found, wanted, progress, within)
+                    by_file = self._with_queries(source, shared, by_file, progress)
+                if not endpoint_kinds:
+                    return by_file
+                return self._with_endpoints(
+                    source, shared, by_file, endpoint_kinds, progress, within
+                )
 
     def clients(self, source: Source, paths: Sequence[str]) -> dict[str, "Clients"]:
-        """Of those of these source files that can be read."""
+        """The clients that each of these files uses. A file that cannot be read is left out."""
         from archproof.extract.endpoints.clients import CLIENTS, Clients
 
         with self._lock:
@@ -113,19 +120,19 @@ class Extraction:
             project.progress, project.reads = None, source
             if last is None or last.outline is not outline or not last.project.move_to(source):
                 last = self._reexports = Reexports(RecordingProject(source, self._cache), outline)
-            found: dict[str, FileFacts] = {}
+            by_file: dict[str, FileFacts] = {}
             for language, files in by_language.items():
-                found |= last.of(
+                by_file |= last.of(
                     self._analyser(project, language), files, partial(self._open, source)
                 )
-            return found
+            return by_file
 
     def _open(self, source: Source, reader: Reader[Any], paths: list[str]) -> list["_File"]:
-        """A file that cannot be read says so when its summary is asked for."""
-        found = summarise(reader, source, paths, self._cache).items()
+        """Parses the files in one batch. An unreadable one raises when its summary is used."""
+        summaries = summarise(reader, source, paths, self._cache).items()
         values = {
             path: {reader.name: summary.value}
-            for path, summary in found
+            for path, summary in summaries
             if isinstance(summary, Summary)
         }
         return [_File(path, source, self._cache, values.get(path, {})) for path in paths]
@@ -142,9 +149,13 @@ class Extraction:
         return self._analysers[language.family.name]
 
     def _with_queries(
-        self, source: Source, shared: Source, found: dict[str, FileFacts], progress: Progress | None
+        self,
+        source: Source,
+        shared: Source,
+        by_file: dict[str, FileFacts],
+        progress: Progress | None,
     ) -> dict[str, FileFacts]:
-        """Like endpoints, queries are traced across files, in a project of their own."""
+        """Adds ORM queries. They are traced across files, so they have a project of their own."""
         from archproof.extract.orm.analyser import OrmAnalyser
 
         if self._orm is None or not self._orm[0].move_to(source):
@@ -152,18 +163,18 @@ class Extraction:
             self._orm = project, OrmAnalyser(project)
         project, analyser = self._orm
         project.progress, project.reads = progress, shared
-        return analyser.with_queries(found)
+        return analyser.with_queries(by_file)
 
     def _with_endpoints(
         self,
         source: Source,
         shared: Source,
-        found: dict[str, FileFacts],
+        by_file: dict[str, FileFacts],
         kinds: frozenset[FactKind],
         progress: Progress | None,
         within: Set[str] | None,
     ) -> dict[str, FileFacts]:
-        """This pass reads across all files, so any edit undoes it. It has its own project."""
+        """Adds endpoints. Any edit can change them, so they have a project of their own."""
         from archproof.extract.endpoints.analyser import EndpointAnalyser
 
         kept = self._endpoints.get(within is None)
@@ -172,15 +183,15 @@ class Extraction:
             kept = self._endpoints[within is None] = project, EndpointAnalyser(project, within)
         project, analyser = kept
         project.progress, project.reads = progress, shared
-        for path, before in found.items():
+        for path, before in by_file.items():
             if path in source.listing.files:
                 facts = tuple(fact for fact in analyser.facts(path) if fact.kind in kinds)
-                found[path] = before._replace(facts=before.facts + facts) if facts else before
+                by_file[path] = before._replace(facts=before.facts + facts) if facts else before
                 if gaps := tuple(gap for gap in analyser.gaps(path) if gap.could_hide(kinds)):
-                    found[path] = found[path]._replace(gaps=before.gaps + gaps)
+                    by_file[path] = by_file[path]._replace(gaps=before.gaps + gaps)
                 if path in project.unread and before.status == "read":
-                    found[path] = _unread(path, project.unread[path])
-        return found
+                    by_file[path] = _unread(path, project.unread[path])
+        return by_file
 
     def _dependencies(
         self,
@@ -192,19 +203,19 @@ class Extraction:
     ) -> dict[str, FileFacts]:
         project = self._project_of(source)
         project.progress, project.reads = progress, shared or source
-        found: dict[str, FileFacts] = {}
+        by_file: dict[str, FileFacts] = {}
         pending: dict[Language, list[str]] = defaultdict(list)
         for path in paths:
             language, known = BY_SUFFIX.get(suffix_of(path)), self._known.get((path, kinds))
             if language is None or path not in source.listing.files:
-                found[path] = _without_parsing(source.listing, path)
+                by_file[path] = _without_parsing(source.listing, path)
             elif known and known[0] == content_id_of(source, path):
-                found[path] = known[1]
+                by_file[path] = known[1]
             else:
                 pending[language].append(path)
         for language, files in pending.items():
-            found |= self._analyse(project, language, files, kinds)
-        return found
+            by_file |= self._analyse(project, language, files, kinds)
+        return by_file
 
     def _analyse(
         self,
@@ -215,16 +226,16 @@ class Extraction:
     ) -> dict[str, FileFacts]:
         analyser, source = self._analyser(project, language), project.source
         summaries = summarise(analyser.reader, project.reads, paths, self._cache, project.progress)
-        found = {}
+        by_file = {}
         for path in paths:
             try:
                 first = _or_raise(summaries.pop(path))
                 file = _File(path, source, self._cache, {analyser.reader.name: first.value})
-                found[path] = _unaliased(analyser.analyse(file, kinds), source.listing.aliases)
-                self._known[path, kinds] = first.content_id, found[path]
+                by_file[path] = _unaliased(analyser.analyse(file, kinds), source.listing.aliases)
+                self._known[path, kinds] = first.content_id, by_file[path]
             except Unreadable as error:
-                found[path] = _unread(path, error)
-        return found
+                by_file[path] = _unread(path, error)
+        return by_file
 
 
 class _File:
@@ -236,8 +247,8 @@ class _File:
 
     def summary(self, reader: Reader[T]) -> T:
         if reader.name not in self._known:
-            found = summarise(reader, self._source, [self.path], self._cache)
-            self._known[reader.name] = _or_raise(found[self.path]).value
+            summaries = summarise(reader, self._source, [self.path], self._cache)
+            self._known[reader.name] = _or_raise(summaries[self.path]).value
         return cast(T, self._known[reader.name])
 
 
@@ -247,17 +258,17 @@ def _or_raise(summary: Summary | Unreadable) -> Summary:
     return summary
 
 
-def _unaliased(found: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
-    """An import through a symlink is a dependency on the real file."""
+def _unaliased(file_facts: FileFacts, aliases: Mapping[str, str]) -> FileFacts:
+    """Points each import that goes through a symlink at the real file."""
     if not aliases:
-        return found
+        return file_facts
     facts = (
         fact._replace(target=FileRef(aliases[fact.target_file]))
         if fact.target_file and fact.target_file in aliases
         else fact
-        for fact in found.facts
+        for fact in file_facts.facts
     )
-    return found._replace(facts=tuple(facts))
+    return file_facts._replace(facts=tuple(facts))
 
 
 def _unread(path: str, error: Unreadable) -> FileFacts:
@@ -266,7 +277,7 @@ def _unread(path: str, error: Unreadable) -> FileFacts:
 
 
 def _without_analysing(source: Source, path: str) -> FileFacts:
-    """Only whether a file can be read, for when no dependency is asked for."""
+    """Reports only whether a file can be read, for when no dependency is asked for."""
     if suffix_of(path) not in BY_SUFFIX or path not in source.listing.files:
         return _without_parsing(source.listing, path)._replace(facts=())
     try:
@@ -277,13 +288,12 @@ def _without_analysing(source: Source, path: str) -> FileFacts:
 
 
 def _without_parsing(listing: Listing, path: str) -> FileFacts:
+    """The result for a submodule, a symlink or a file in a language that is not read."""
     if path in listing.submodules:
         return _skipped("submodule", path, "Not read: it is another git repository")
     if path in listing.aliases:
-        target = listing.aliases[path]
-        return FileFacts(
-            (Fact("imports", 1, f"Is a symlink to '{target}'", target=FileRef(target)),)
-        )
+        target = FileRef(listing.aliases[path])
+        return FileFacts((Fact("imports", 1, f"Is a symlink to '{target.path}'", target=target),))
     if path in listing.links:
         return _skipped(
             "symlink", path, "Not read: this symlink leads to no file of the repository"

@@ -45,6 +45,8 @@ class ReadOnce:
 
 
 class RecordingProject:
+    """Notes each file that is read, to tell later whether the results still hold."""
+
     def __init__(self, source: Source, cache: SummaryCache | None) -> None:
         self.source = source
         self.reads = source  # the same files, perhaps behind a `ReadOnce`
@@ -65,7 +67,7 @@ class RecordingProject:
         self.paths = listing.files.union(others) if others else listing.files
 
     def move_to(self, source: Source) -> bool:
-        """Switch to `source`, if all that was derived from the last one still holds there."""
+        """Switches to `source` if it has the same paths, and the same content where we read."""
         if source is not self.source:
             if not source.listing.same_as(self._listing):
                 return False
@@ -112,12 +114,14 @@ class RecordingProject:
     def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
         real = {path: self._listing.aliases.get(path, path) for path in paths}
         wanted = list(dict.fromkeys(real.values()))
-        found = summarise(reader, self.reads, wanted, self._cache, self.progress)
-        for path, each in found.items():
-            self._seen.setdefault(path, each.content_id if isinstance(each, Summary) else None)
-            if isinstance(each, Unreadable):
-                self.unread[path] = each
-        named = ((path, found[real[path]]) for path in paths)
+        results = summarise(reader, self.reads, wanted, self._cache, self.progress)
+        for path, summary in results.items():
+            if isinstance(summary, Unreadable):
+                self._seen.setdefault(path, None)
+                self.unread[path] = summary
+            else:
+                self._seen.setdefault(path, summary.content_id)
+        named = ((path, results[real[path]]) for path in paths)
         return {path: summary.value for path, summary in named if isinstance(summary, Summary)}
 
     def remembered(
@@ -125,7 +129,7 @@ class RecordingProject:
     ) -> T:
         """What `work` gives, from the cache if the paths and all that it read are as they were.
 
-        `holds` checks whatever else the result rests on. It must suit `marshal`.
+        `holds` checks whatever else the result rests on. The result must be plain values.
         """
         names = "\0".join([*self._listing.ordered, repr(sorted(self._listing.links.items()))])
         digest = hashlib.sha256(names.encode("utf-8", "surrogatepass")).hexdigest()

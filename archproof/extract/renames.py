@@ -20,7 +20,7 @@ _PATHS_PER_COMMAND = 500
 
 
 def renames_between(old: Source, new: Source, wanted: Set[str]) -> dict[str, str]:
-    """The new names of those of `wanted` that were renamed, or whose folder was."""
+    """The new path of each renamed file that is among `wanted`, or whose folder is."""
     deleted = old.listing.files - new.listing.files
     gone = sorted(p for p in deleted if p in wanted or p.rpartition("/")[0] in wanted)
     if not gone:
@@ -30,19 +30,23 @@ def renames_between(old: Source, new: Source, wanted: Set[str]) -> dict[str, str
     by_content = defaultdict(list)
     for path in added:
         by_content[content_id_of(new, path)].append(path)
-    same = ((1.0, a, b) for a in gone for b in by_content.get(content_id_of(old, a) or "", ()))
-    found = _best_pairs(same)
-    taken = set(found.values())
-    before = {path: _lines(old, path) for path in gone if path not in found}
+    same = (
+        (1.0, path, copy)
+        for path in gone
+        for copy in by_content.get(content_id_of(old, path) or "", ())
+    )
+    renames = _best_pairs(same)
+    taken = set(renames.values())
+    before = {path: _lines(old, path) for path in gone if path not in renames}
     after = {path: _lines(new, path) for path in added if before and path not in taken}
     every_pair = len(before) * len(after) <= _MAX_COMPARISONS
     scores = (
-        (_similarity(before[a], after[b]), a, b)
-        for a in before
-        for b in after
-        if every_pair or basename(a) == basename(b)
+        (_similarity(before[old_path], after[new_path]), old_path, new_path)
+        for old_path in before
+        for new_path in after
+        if every_pair or basename(old_path) == basename(new_path)
     )
-    return found | _best_pairs(score for score in scores if score[0] >= _MIN_SIMILARITY)
+    return renames | _best_pairs(score for score in scores if score[0] >= _MIN_SIMILARITY)
 
 
 def renames_in_history(git: Git, commit: str, now: Source, paths: Set[str]) -> dict[str, str]:
@@ -60,7 +64,7 @@ def renames_in_history(git: Git, commit: str, now: Source, paths: Set[str]) -> d
         # A package folder has no renames of its own, only those of its files.
         inside = {old: new for old, new in moves.items() if old.rpartition("/")[0] in pending}
         places = inside | {
-            o: moves.get(at, at) if at in pending else at for o, at in places.items()
+            old: moves.get(at, at) if at in pending else at for old, at in places.items()
         }
         pending = set(places.values()) - tree.listing.files - asked
     moves = renames_between(tree, now, set(places.values()))
@@ -68,24 +72,25 @@ def renames_in_history(git: Git, commit: str, now: Source, paths: Set[str]) -> d
 
 
 def _committed_renames(git: Git, commit: str, paths: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
+    renames: dict[str, str] = {}
     for start in range(0, len(paths), _PATHS_PER_COMMAND):
         commits = git.run("rev-list", commit, "--", *paths[start : start + _PATHS_PER_COMMAND])
         options = ("--stdin", "--no-commit-id", "--relative", "-r", "-z", "-M", "--diff-filter=R")
         fields = git.run("diff-tree", *options, "--name-status", stdin=commits).split(b"\0")
         for old, new in zip(fields[1::3], fields[2::3], strict=False):
-            found.setdefault(path_text(old), path_text(new))  # the newest commit comes first
-    return found
+            renames.setdefault(path_text(old), path_text(new))  # the newest commit comes first
+    return renames
 
 
 def _best_pairs(scores: Iterable[tuple[float, str, str]]) -> dict[str, str]:
-    found: dict[str, str] = {}
+    """Pairs each path at most once: the most similar first, and then those that keep their name."""
+    renames: dict[str, str] = {}
     taken = set()
     for _, old, new in sorted(scores, key=lambda s: (-s[0], basename(s[1]) != basename(s[2]), s)):
-        if old not in found and new not in taken:
-            found[old] = new
+        if old not in renames and new not in taken:
+            renames[old] = new
             taken.add(new)
-    return found
+    return renames
 
 
 def _lines(source: Source, path: str) -> Counter[bytes]:

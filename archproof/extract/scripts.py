@@ -27,8 +27,11 @@ _INTERPRETERS = Reader("interpreter", _interpreter)
 
 
 def unread_scripts(source: Source, paths: Sequence[str], cache: SummaryCache) -> Iterator[Gap]:
-    """`paths` have no suffix. One that cannot be read is most likely a built program."""
-    for path, found in sorted(summarise(_INTERPRETERS, source, paths, cache).items()):
-        if isinstance(found, Summary) and found.value:
-            message = f"Not read: this {found.value} script has no suffix"
+    """A gap for each script among these files, which have no suffix.
+
+    A file that cannot be read gives none, since it is most likely a built program.
+    """
+    for path, summary in sorted(summarise(_INTERPRETERS, source, paths, cache).items()):
+        if isinstance(summary, Summary) and summary.value:
+            message = f"Not read: this {summary.value} script has no suffix"
             yield Gap("unsupported_language", path, None, message)

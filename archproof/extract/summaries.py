@@ -13,8 +13,8 @@ from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress, each_of
 from archproof.source.version import extractor_version
 
-# No import is found in these, which would read as a file that has none.
-_STAND_INS = {
+# A file that starts like this stands in for the source. Parsed, it would seem to import nothing.
+_PLACEHOLDERS = {
     b"version https://git-lfs.github.com/spec/": "it is a Git LFS pointer, and not the file",
     b"\0GITCRYPT\0": "it is encrypted by git-crypt",
 }
@@ -32,34 +32,36 @@ def summarise(
     cache: SummaryCache | None,
     progress: Progress | None = None,
 ) -> dict[str, Summary | Unreadable]:
+    """Each file's summary, or the reason why it cannot be read."""
+
     def key(path: str, content_id: str) -> str:
         return f"{extractor_version()}:{reader.name}:{suffix_of(path)}:{content_id}"
 
-    found: dict[str, Summary | Unreadable] = {}
+    results: dict[str, Summary | Unreadable] = {}
     if cache and cache.exists():  # learning a content's id may take a read of it
         ids = {}
         for path in paths:
             try:
                 ids[path] = source.content_id(path)
             except Unreadable as error:
-                found[path] = error
+                results[path] = error
         cached = cache.get([key(*item) for item in ids.items()])
         for path, content_id in ids.items():
             if key(path, content_id) in cached:
-                found[path] = Summary(content_id, cached[key(path, content_id)])
-    missing = [path for path in dict.fromkeys(paths) if path not in found]
+                results[path] = Summary(content_id, cached[key(path, content_id)])
+    missing = [path for path in dict.fromkeys(paths) if path not in results]
     fresh: dict[str, Any] = {}
     parsed = each_of(partial(_parsed, reader, source), missing, progress, reader.is_slow)
     for path, (outcome, text, value) in zip(missing, parsed, strict=True):
         if outcome == "read":
             # Keyed by the bytes that were parsed: the file may have changed since it was hashed.
             fresh[key(path, text)] = value
-            found[path] = Summary(text, value)
+            results[path] = Summary(text, value)
         else:
-            found[path] = TooLarge(text) if outcome == "too_large" else Unreadable(text)
+            results[path] = TooLarge(text) if outcome == "too_large" else Unreadable(text)
     if cache:
         cache.put(fresh)
-    return found
+    return results
 
 
 def _parsed(reader: Reader[Any], source: Source, path: str) -> tuple[str, str, Any]:
@@ -75,9 +77,9 @@ def _parsed(reader: Reader[Any], source: Source, path: str) -> tuple[str, str, A
 
 
 def _require_source(content: bytes) -> None:
-    for start, reason in _STAND_INS.items():
+    for start, reason in _PLACEHOLDERS.items():
         if content.startswith(start):
             raise Unreadable(reason)
-    # As PowerShell's `>>` leaves a file that was UTF-8.
+    # PowerShell's `>>` appends UTF-16 to a file that was UTF-8.
     if 0 in content and re.search(r"(?:[ -~]\0){8}", decode(content)):
         raise Unreadable("a part of it is in UTF-16. Save all of it in one encoding")

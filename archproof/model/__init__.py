@@ -1,1 +1,1 @@
-"""Plain typed values that every other package shares. Imports nothing else of archproof."""
+"""Plain typed values that every other package shares. They use the standard library alone."""

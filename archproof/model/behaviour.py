@@ -22,7 +22,7 @@ def comparisons_in(guard: Guard) -> Iterator[Guard]:
 
 
 def combined(operator: str, parts: Iterable[Guard]) -> Guard:
-    """`and` or `or` of `parts`, with constants folded."""
+    """Joins `parts` with `and` or `or`, and folds the constants among them."""
     flat: dict[Guard, None] = {}
     for part in parts:
         if part == (NEVER if operator == "and" else ALWAYS):
@@ -39,7 +39,7 @@ def keeping(guard: Guard, is_kept: Callable[[Path], bool]) -> Guard:
 
 
 def without_oldest(guard: Guard) -> Guard | None:
-    """Without the condition that was met first. None if there is only one.
+    """The guard without the condition that was met first, or None if it has only one.
 
     Where conditions contradict each other, a call has probably changed the value between them.
     """
@@ -49,7 +49,7 @@ def without_oldest(guard: Guard) -> Guard | None:
 def guard_text(guard: Guard) -> str:
     if guard[0] == "is":
         return f"{'.'.join(guard[1])} {guard[2]} {guard[3]}"
-    parts = (guard_text(p) if p[0] == "is" else f"({guard_text(p)})" for p in guard[1:])
+    parts = (guard_text(part) if part[0] == "is" else f"({guard_text(part)})" for part in guard[1:])
     return f" {guard[0]} ".join(parts) or ("true" if guard == ALWAYS else "false")
 
 
@@ -58,11 +58,11 @@ class Place(NamedTuple):
 
     function: str = ""  # its qualified name; "" at the top of the file
     serial: int = 0  # tells apart functions of one name, and lambdas
-    order: int = 0  # of evaluation, in the file
+    order: int = 0  # its turn in the order in which the file is evaluated
     arms: tuple[tuple[int, int], ...] = ()  # each choice around it, with the arm taken
 
     def excludes(self, other: "Place") -> bool:
-        """Whether the two lie in different arms of one choice."""
+        """Whether the two lie in different arms of one choice, so that only one can run."""
         taken = dict(self.arms)
         return any(taken.get(choice, arm) != arm for choice, arm in other.arms)
 
@@ -87,11 +87,11 @@ class Class(NamedTuple):
 
 
 class Behaviour(NamedTuple):
-    """Of one file."""
+    """What the code of one file does."""
 
     acts: Sequence[Act] = ()
     classes: Sequence[Class] = ()
-    locator_lines: Sequence[int] = ()  # where it names IServiceProvider
+    locator_lines: Sequence[int] = ()  # the lines that name IServiceProvider
     gaps: Sequence[Gap] = ()
 
 
@@ -100,7 +100,7 @@ class Method(NamedTuple):
 
     name: str  # with its class
     line: int
-    verbs: Sequence[str]  # of its Http… attributes, in lower case
+    verbs: Sequence[str]  # the HTTP methods that its attributes name, in lower case
     mentions: Sequence[str]
     demands: Sequence[Sequence[str]]  # a caller needs one role of each of these lists
     tested: Sequence[str]  # roles that its body lets in by IsInRole

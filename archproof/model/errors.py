@@ -85,23 +85,22 @@ class ArchproofError(Exception):
         self.diagnostics = tuple(diagnostics)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle would call the constructor with the message alone."""
+        """By default, pickle would call the constructor with the message alone, and fail."""
         return type(self).__new__, (type(self), self.message), vars(self)
 
     def as_json(self) -> dict[str, object]:
-        """What stands under "error" on the wire."""
-        found = {"code": self.code, "message": self.message, "span": _span_json(self.span)}
-        more = [
+        """The value of the "error" field on the wire."""
+        fields = {"code": self.code, "message": self.message, "span": _span_json(self.span)}
+        diagnostics = [
             {**diagnostic._asdict(), "span": _span_json(diagnostic.span)}
             for diagnostic in self.diagnostics
         ]
-        return {**found, "diagnostics": more} if more else found
+        return {**fields, "diagnostics": diagnostics} if diagnostics else fields
 
     @classmethod
-    def of_diagnostics(cls, code: ErrorCode, found: Sequence[Diagnostic]) -> "ArchproofError":
-        return cls(
-            code, "\n".join(diagnostic.summary() for diagnostic in found), found[0].span, found
-        )
+    def of_diagnostics(cls, code: ErrorCode, diagnostics: Sequence[Diagnostic]) -> "ArchproofError":
+        message = "\n".join(diagnostic.summary() for diagnostic in diagnostics)
+        return cls(code, message, diagnostics[0].span, diagnostics)
 
 
 class Outdated(ArchproofError):

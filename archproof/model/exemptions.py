@@ -10,7 +10,7 @@ class Covered(NamedTuple):
     """One violation as it was when it was waived or baselined."""
 
     violation: str  # its id, after `viol:<repo>:`
-    rule: str  # a finding's key, joined as an id
+    rule: str  # the key of the rule that it broke, joined as an id
     edges: tuple[Edge, ...]
     type: str = ""
     rule_id: str = ""

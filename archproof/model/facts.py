@@ -25,7 +25,7 @@ EndpointKind = Literal[
     "publishes_topic",
     "subscribes_topic",
 ]
-# What rules learn from a tree on demand. No snapshot holds these.
+# These are extracted only when a rule asks for them. No snapshot holds them.
 StatementKind = Literal[
     # What code does, which queries match
     "assignment",
@@ -88,7 +88,7 @@ GapKind = Literal[
     "unresolved_import",  # it names something of the repository, and no file answers to it
     "computed_import",  # its target is known only at run time
     "syntax_error",  # in a place where it could hide a fact
-    "invalid_manifest",  # a file that steers resolution could not be understood
+    "invalid_manifest",  # a file that configures resolution could not be understood
     "unreadable",
     "too_large",
     "unsupported_language",
@@ -214,6 +214,8 @@ class Gap(NamedTuple):
 
 
 class FileFacts(NamedTuple):
+    """The result of extracting one file."""
+
     facts: tuple[Fact, ...] = ()
     gaps: tuple[Gap, ...] = ()
     status: FileStatus = "read"

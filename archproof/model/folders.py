@@ -9,7 +9,7 @@ _DRIVE = re.compile(r"[A-Za-z]:")
 
 
 def join(folder: str, relative: str) -> str:
-    """`relative` comes from a manifest, which may have been written on Windows."""
+    """Joins a path from a manifest, which may have been written on Windows, to a folder."""
     relative = relative.replace("\\", "/")
     path = posixpath.normpath(posixpath.join("/" if _DRIVE.match(relative) else folder, relative))
     return "" if path == "." else path

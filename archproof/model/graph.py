@@ -11,10 +11,12 @@ Edge = tuple[str, str]  # a file, and the file, package or entity on which it de
 
 
 class PlacedFact(NamedTuple):
+    """A fact with its file, and the entities of the spec at its two ends."""
+
     id: str
-    kind: str  # that of `fact`, or "flow" for the edge between entities that it gives
+    kind: str  # the kind of `fact`, or "flow" for the edge between entities that it gives
     subject: str | None  # the file's component
-    target: str | None  # an entity
+    target: str | None  # the component, node or resource that it leads to
     file: str
     extractor: str
     test: bool
@@ -33,6 +35,8 @@ class PlacedFact(NamedTuple):
 
 
 class FileRecord(NamedTuple):
+    """What is known of one code file."""
+
     path: str
     status: FileStatus
     facts: tuple[PlacedFact, ...]
@@ -40,7 +44,7 @@ class FileRecord(NamedTuple):
 
 
 class Outline:
-    """What is known of a repository without parsing: its components, and whose each file is."""
+    """What is known of a repository without parsing: its components, and their files."""
 
     elsewhere: Set[str] = frozenset()  # the components that the spec places in other repositories
 
@@ -52,18 +56,18 @@ class Outline:
         empty: Sequence[str],
     ) -> None:
         self.components = components  # each with its declaration: "Feature.billing": "Feature"
-        self.owners = owners  # of every code file, sorted by path
+        self.owners = owners  # the components of every code file, sorted by path
         self.opaque = opaque  # the code files that no language reads
         self.empty = empty  # declared components with no file of any type
 
     @cached_property
     def files(self) -> Mapping[str, Sequence[str]]:
         """Each component's code files."""
-        found: dict[str, list[str]] = {name: [] for name in self.components}
+        files: dict[str, list[str]] = {name: [] for name in self.components}
         for path, owners in self.owners.items():
             for owner in owners:
-                found[owner].append(path)
-        return found
+                files[owner].append(path)
+        return files
 
     @cached_property
     def unowned(self) -> frozenset[str]:
@@ -78,24 +82,27 @@ class Outline:
     def unowned_targets(self) -> frozenset[str]:
         """Each `target_file` that brings in a file which is in no component."""
         packages = self._packages.items() if self.unowned else ()
-        return self.unowned.union(p for p, files in packages if not self.unowned.isdisjoint(files))
+        return self.unowned.union(
+            folder for folder, files in packages if not self.unowned.isdisjoint(files)
+        )
 
-    def unowned_among(self, found: FileFacts) -> list[str]:
-        """Those of them whose names a file with these facts can use."""
-        targets = (*(fact.target_file for fact in found.facts), *found.within_reach)
+    def unowned_among(self, file_facts: FileFacts) -> list[str]:
+        """The `unowned_targets` whose names a file with these facts can use."""
+        targets = (*(fact.target_file for fact in file_facts.facts), *file_facts.within_reach)
         return [target for target in targets if target and target in self.unowned_targets]
 
     @cached_property
     def _packages(self) -> Mapping[str, list[str]]:
-        found = defaultdict(list)
+        """The files of each Go package. No other language imports a whole folder."""
+        packages = defaultdict(list)
         for path in self.owners:
             if path.endswith(".go") and not path.endswith("_test.go"):
-                found[path.rpartition("/")[0] or "."].append(path)
-        return found
+                packages[path.rpartition("/")[0] or "."].append(path)
+        return packages
 
 
 class FactQuery(NamedTuple):
-    """Facts in the order of their files and their positions there."""
+    """Asks for a page of facts, in the order of their files and their positions there."""
 
     equal: Mapping[str, str | bool]  # keys of FACT_FIELDS, with the value that each must have
     after: tuple[str, int] | None = None  # a file and a position

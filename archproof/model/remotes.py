@@ -19,20 +19,20 @@ _PUBLIC_HOSTS = (*_OWNER_AND_NAME_ONLY, "gitlab.com", _AZURE)
 _WEB_PAGE = re.compile(r"[^/]+/.+?/(?:-|tree|blob|src/branch)/.|(?:projects|users)/[^/]+/repos/.")
 
 
-class Location(NamedTuple):
-    """Equal, but for case, for all the URLs that a host hands out for one repository."""
+class RemoteLocation(NamedTuple):
+    """Where a repository lives. All its URLs give the same location, apart from case."""
 
     host: str  # empty for a folder of this machine, or a bare path
     path: str
 
 
-def location_of(url: str) -> Location:
+def location_of(url: str) -> RemoteLocation:
     parts = _URL.fullmatch(url.strip())
     assert parts  # every part of the pattern is optional
     scheme, host, path = parts["scheme"], parts["host"], parts["path"]
     if not scheme and not parts["colon"] and "." not in host.strip("."):
         host, path = "", host + path  # as in `acme/shop`
-    segments = [each for each in path.split("/") if each not in ("", ".", "..")]
+    segments = [segment for segment in path.split("/") if segment not in ("", ".", "..")]
     # Without a scheme, git takes a number after the colon for the owner. People mean a port.
     if parts["colon"] and path.partition("/")[0].isdigit() and (scheme or len(segments) > 2):
         del segments[0]
@@ -40,17 +40,17 @@ def location_of(url: str) -> Location:
     segments = name.removesuffix("/.git").removesuffix(".git").split("/")
     host = _SSH_HOST.sub("", host.lower())
     if host == _AZURE or host.endswith(".visualstudio.com"):
-        return Location(_AZURE, "/".join(_on_azure(host, segments)))
+        return RemoteLocation(_AZURE, "/".join(_on_azure(host, segments)))
     if scheme in ("http", "https") and host not in _PUBLIC_HOSTS:
         if len(segments) > 2 and segments[0] in _INSTALLED_BELOW:
             del segments[0]
         if len(segments) == 3 and segments[0] == "scm":  # Bitbucket Server has this one too
             del segments[0]
-    return Location(host, "/".join(segment for segment in segments if segment != "_git"))
+    return RemoteLocation(host, "/".join(segment for segment in segments if segment != "_git"))
 
 
 def _on_azure(host: str, segments: list[str]) -> list[str]:
-    """Organisation, project and repository."""
+    """The organisation, the project and the repository that an Azure DevOps URL names."""
     if segments[0] == "v3" and "_git" not in segments:
         return segments[1:]
     if host != _AZURE:

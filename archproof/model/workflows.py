@@ -16,11 +16,11 @@ PULL_REQUEST_EVENTS = ("pull_request", "pull_request_target")
 
 class Action(NamedTuple):
     verb: str  # publish, deploy or release
-    node_name: str  # its target is the node of this name, else the first of this type
+    node_name: str  # the action leads to the node of this name, or else to the first of this type
     node_type: str
-    evidence: str  # what in the step does it
+    evidence: str  # the part of the step that performs the action
     line: int
-    guard: Guard  # in which runs of its step
+    guard: Guard  # the runs of its step in which it happens
 
 
 TO_NPM = ("publish", "npm_registry", "package_registry")
@@ -33,7 +33,7 @@ DESTINATIONS = (TO_NPM, TO_IMAGES, TO_RELEASES, TO_PAGES)  # the first three fie
 class Step(NamedTuple):
     line: int
     texts: Sequence[str]  # its name, `uses` and `run`
-    guard: Guard  # in which runs of its job
+    guard: Guard  # the runs of its job in which it runs
     actions: Sequence[Action]
 
 
@@ -46,17 +46,17 @@ class Grant(NamedTuple):
 class Job(NamedTuple):
     name: str
     needs: Sequence[str]
-    guard: Guard  # in which runs of its workflow, with those of the jobs that it needs
-    grants: Sequence[Grant] | None  # None if it states none
+    guard: Guard  # the runs in which it starts, given the conditions of the jobs that it needs
+    grants: Sequence[Grant] | None  # None if the job has no `permissions`
     steps: Sequence[Step]
-    calls: str | None  # the path of a workflow of this repository
+    calls: str | None  # the path of the workflow of this repository that it calls, if any
 
 
 class Workflow(NamedTuple):
     path: str
     triggers: Mapping[str, Guard]  # by event
     grants: Sequence[Grant] | None
-    jobs: Mapping[str, Job]  # each after those that it needs
+    jobs: Mapping[str, Job]  # each job comes after those that it needs
 
     @property
     def is_only_called(self) -> bool:
