@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.model.behaviour import Act
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Fact, Gap
-from archproof.model.graph import Graph, PlacedFact
+from archproof.model.graph import Graph, PlacedFact, field_of
 from archproof.policy.inputs import Inputs, Words
 from archproof.spec.queries import Query
 
@@ -116,7 +116,7 @@ def _of_act(act: Act, path: str, subject: tuple[str, ...], extractor: str) -> Ma
 def _of_placed(placed: PlacedFact, kinds: Set[str]) -> Iterator[Match]:
     fact, subject = placed.fact, placed.subject or ""
     properties: dict[str, tuple[str, ...]]
-    properties = {key: (value,) for key in _FIELDS if (value := getattr(fact, key))}
+    properties = {key: (str(value),) for key in _FIELDS if (value := field_of(placed, key))}
     properties["subject"] = (subject, subject.partition(".")[0])
     if placed.target:
         properties["target"] = (placed.target, placed.target.partition(".")[0])
