@@ -2,10 +2,8 @@
 
 import codecs
 import hashlib
-import io
 import json
 import re
-import tokenize
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -82,9 +80,5 @@ def _unmarked_encoding(path: str, content: bytes) -> str:
     if (wide := json.detect_encoding(content)) != "utf-8":  # told by its zero bytes
         return wide
     language = BY_SUFFIX.get(suffix_of(path))
-    if language is None or language.family.name != "python":
-        return "utf-8"
-    try:
-        return tokenize.detect_encoding(io.BytesIO(content).readline)[0]
-    except SyntaxError:
-        return "utf-8"
+    declared = language and language.encoding and language.load(language.encoding)(content)
+    return declared or "utf-8"

@@ -22,9 +22,15 @@ class Language(NamedTuple):
     extractor: str  # its name in the provenance of facts
     family: Family
     ecosystem: str  # its package registry, which also names its table in `drivers/`
+    grammar: str  # the module of its tree-sitter grammar
     analyser: str  # an `analysis.Analyser`, made from a project
     resolver: str | None = None  # a `resolver.Resolver`. Without it, no code is evaluated
     lowering: str | None = None  # a `lowering.Lowering`
+    trees: str | None = None  # a function like `trees.trees_of`, if the grammar needs help
+    encoding: str | None = None  # a function that finds the encoding which a file declares
+    edit_rules: str | None = None  # an `editing.EditRules`, if the grammar is not enough
+    naming: str | None = None  # a `scopes.Naming`. Without it, names cannot be renamed
+    ranks_operators: bool = True  # its grammar ranks operators as its compiler does
     never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
 
     def load(self, part: str) -> Any:
@@ -38,6 +44,7 @@ _JAVA = Language(
     extractor="Java AST analyzer",
     family=Family("jvm", is_nominal=True),
     ecosystem="maven",
+    grammar="tree_sitter_java",
     analyser="analyser:JvmAnalyser",
     resolver="symbols:JvmResolver",
     lowering="java_lowering:LOWERING",
@@ -49,10 +56,15 @@ LANGUAGES = (
         extractor="Python AST analyzer",
         family=Family("python", has_blocks=False, is_scripted=True),
         ecosystem="pypi",
+        grammar="tree_sitter_python",
         analyser="analyser:PythonAnalyser",
         resolver="symbols:PythonResolver",
         lowering="lowering:LOWERING",
         never_run=(".pyi",),
+        trees="parsing:trees_of",
+        encoding="parsing:declared_encoding",
+        edit_rules="editing:PythonEdits",
+        naming="naming:NAMING",
     ),
     Language(
         name="TypeScript/JavaScript",
@@ -60,10 +72,14 @@ LANGUAGES = (
         extractor="TypeScript AST/regex analyzer",  # the protocol's examples filter on this name
         family=Family("typescript", is_scripted=True),
         ecosystem="npm",
+        grammar="tree_sitter_typescript",
         analyser="analyser:TypeScriptAnalyser",
         resolver="symbols:TypeScriptResolver",
         lowering="lowering:LOWERING",
         never_run=(".d.ts",),
+        trees="reading:trees_of",
+        edit_rules="editing:TypeScriptEdits",
+        naming="naming:NAMING",
     ),
     Language(
         name="C#",
@@ -71,9 +87,11 @@ LANGUAGES = (
         extractor="C# AST/regex analyzer",
         family=Family("csharp", is_nominal=True),
         ecosystem="nuget",
+        grammar="tree_sitter_c_sharp",
         analyser="analyser:CSharpAnalyser",
         resolver="symbols:CSharpResolver",
         lowering="lowering:LOWERING",
+        trees="lexis:trees_of",
     ),
     _JAVA,
     _JAVA._replace(
@@ -82,6 +100,9 @@ LANGUAGES = (
         extractor="Kotlin AST analyzer",
         lowering="kotlin_lowering:LOWERING",
         never_run=(".kts",),
+        grammar="tree_sitter_kotlin",
+        trees="kotlin_spelling:trees_of",
+        ranks_operators=False,
     ),
     Language(
         name="Go",
@@ -89,6 +110,7 @@ LANGUAGES = (
         extractor="Go AST analyzer",
         family=Family("go"),
         ecosystem="go",
+        grammar="tree_sitter_go",
         analyser="analyser:GoAnalyser",
         resolver="symbols:GoResolver",
         lowering="lowering:LOWERING",
@@ -99,6 +121,7 @@ LANGUAGES = (
         extractor="Rust AST analyzer",
         family=Family("rust"),
         ecosystem="cargo",
+        grammar="tree_sitter_rust",
         analyser="analyser:RustAnalyser",
         resolver="symbols:RustResolver",
         lowering="lowering:LOWERING",
@@ -109,7 +132,9 @@ LANGUAGES = (
         extractor="Swift AST analyzer",
         family=Family("swift"),
         ecosystem="swiftpm",
+        grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",
+        ranks_operators=False,
     ),
 )
 

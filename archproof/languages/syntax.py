@@ -75,6 +75,11 @@ def parse(language: Language, source: bytes) -> Tree:
     return _watched(language, source) if could_be_slow else Parser(language).parse(source)
 
 
+def whole_tree(grammar_module: str, source: bytes) -> tuple[Node, bytes]:
+    # Some grammars want a newline after a last directive or statement.
+    return parse(grammar(grammar_module), source + b"\n").root_node, source
+
+
 def _screened(source: bytes) -> bool:
     """Whether it could be slow: time grows with the square of a run of garbage.
 

@@ -1,21 +1,20 @@
 """Source files. Any that is parsed can be read and have nodes replaced; names need a `Naming`."""
 
 import re
-from importlib import import_module
 
 from archproof.edit.adapter import Description, Edit, Inspection, Target, word_at
 from archproof.edit.documents import Document
-from archproof.edit.source.names import Binding, Naming, Occurrence, erased
-from archproof.edit.source.parsing import Parsed, syntax_errors
+from archproof.edit.source.errors import syntax_errors
 from archproof.edit.source.replacing import replaced
 from archproof.edit.surroundings import EditContext
 from archproof.languages import Language
+from archproof.languages.editing import Parsed
+from archproof.languages.scopes import Binding, Naming, Occurrence, erased
 from archproof.languages.syntax import error_nodes, line_of
 from archproof.model.errors import ArchproofError
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 
-_WITH_NAMES = ("python", "typescript")  # each is a module here with a `NAMING`
 _TEXT = re.compile("string|comment|template|regex|jsx_text")
 _LONGEST_DECLARATION = 500
 
@@ -23,9 +22,7 @@ _LONGEST_DECLARATION = 500
 class SourceAdapter:
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._naming: Naming | None = None
-        if language.family.name in _WITH_NAMES:
-            self._naming = import_module(f"archproof.edit.source.{language.family.name}").NAMING
+        self._naming: Naming | None = language.load(language.naming) if language.naming else None
 
     def inspect(self, document: Document, around: EditContext) -> Inspection:
         return Inspection(syntax_errors(document, Parsed(document.path, document.text)))

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from archproof.languages.names.lexing import CHARACTER, Lexis, code_of
+from archproof.languages.syntax import normalised, whole_tree
 
 Edit = tuple[int, int, bytes]
 
@@ -80,3 +83,7 @@ def _top_level_annotations(code: bytes) -> Iterator[Edit]:
             for match in re.compile(_ANNOTATION).finditer(code, *found.span()):
                 yield match.start(), match.start(1), b""
                 yield match.end(), match.end(), b";"
+
+
+def trees_of(suffix: str, content: bytes) -> list[tuple[Node, bytes]]:
+    return [whole_tree("tree_sitter_kotlin", respelt(normalised(content)))]

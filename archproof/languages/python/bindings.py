@@ -9,7 +9,7 @@ from tree_sitter import Node
 from archproof.languages.analysis import Reader
 from archproof.languages.nodes import child, children_of, field
 from archproof.languages.python.excerpts import without_bodies
-from archproof.languages.python.parsing import dotted, encoding_of, literal_of
+from archproof.languages.python.parsing import declared_encoding, dotted, literal_of
 from archproof.languages.python.statements import FileImports, Import
 from archproof.languages.syntax import nodes_at, normalised, text_of
 
@@ -61,7 +61,7 @@ def bound_in(file: FileImports) -> Iterator[Bound]:
 
 class _GlobalsReader:
     def __init__(self, content: bytes) -> None:
-        is_plain = encoding_of(content) in ("utf-8", "utf-8-sig")
+        is_plain = declared_encoding(content) is None
         self._file = FileImports(without_bodies(normalised(content)) if is_plain else content)
         if self._file.root.has_error:
             self._file = FileImports(content)

@@ -1,39 +1,45 @@
 """Python source as a tree, and the few node shapes that every reader needs."""
 
-import re
 import unicodedata
-from contextlib import suppress
 
 from tree_sitter import Node
 
 from archproof.languages import syntax
 from archproof.languages.python.excerpts import excerpt_of
 
-_CODING = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
-_EDITOR_SUFFIX = re.compile(r"^(utf-8|latin-1|iso-8859-1|iso-latin-1)-.*")  # as in latin-1-unix
+_HEAD = 1024  # bytes, in which the first two lines are sought
 
 
-def encoding_of(content: bytes) -> str:
-    """The declared encoding, unless the declaration itself could not be written in it."""
-    if declared := _CODING.match(content):
-        name = _EDITOR_SUFFIX.sub(r"\1", declared[1].decode().lower().replace("_", "-"))
-        name = name.replace("iso-latin-1", "latin-1")
-        with suppress(LookupError, UnicodeError):
-            if b"# coding".decode(name, "replace") == "# coding":
-                return name
-    return "utf-8-sig"
+def declared_encoding(content: bytes) -> str | None:
+    """Returns the encoding on the file's coding line, if that is not UTF-8."""
+    lines = content[:_HEAD].splitlines()[:2]
+    if not any(b"coding" in line for line in lines):
+        return None
+    import tokenize
+
+    # The rest of these lines may be in the declared encoding, which `tokenize` would refuse.
+    in_ascii = (line.decode("ascii", "replace").encode() + b"\n" for line in lines)
+    try:
+        name = tokenize.detect_encoding(in_ascii.__next__)[0]
+        # An encoding such as UTF-16 cannot be that of a line which was just read as ASCII.
+        return name if name != "utf-8" and b"#!".decode(name, "replace") == "#!" else None
+    except (SyntaxError, LookupError, UnicodeError):
+        return None
 
 
 def parsed(content: bytes, only_imports: bool = False) -> tuple[bytes, Node]:
-    source = syntax.normalised(content, encoding_of(content))
+    source = syntax.normalised(content, declared_encoding(content) or "utf-8-sig")
     language = syntax.grammar("tree_sitter_python")
     if only_imports and (excerpt := excerpt_of(source)):
         root = syntax.parse(language, excerpt).root_node
         if not root.has_error:
             return excerpt, root
     return source, syntax.parse(language, source).root_node
+
+
+def trees_of(suffix: str, content: bytes) -> list[tuple[Node, bytes]]:
+    source, root = parsed(content)
+    return [(root, source)]
 
 
 def dotted(text: str) -> str:

@@ -11,8 +11,8 @@ from archproof.languages.nodes import line_at
 from archproof.languages.python import tokens
 from archproof.languages.python.parsing import (
     arguments_of,
+    declared_encoding,
     dotted,
-    encoding_of,
     literal_of,
     parsed,
 )
@@ -250,7 +250,7 @@ def _loaded(loader: str, call: Node) -> Import | None:
 
 def read_imports(suffix: str, content: bytes) -> ImportSummary:
     # UTF-16 has a NUL between the letters, and a declared encoding may spell them otherwise.
-    if b"import" not in content and b"\0" not in content and encoding_of(content) == "utf-8-sig":
+    if b"import" not in content and b"\0" not in content and not declared_encoding(content):
         return {"imports": [], "computed": [], "doubts": []}
     file_imports = FileImports(content, only_imports=True)
     rows = [imported[:] for imported in file_imports.imports]  # a slice is a plain tuple

@@ -1,9 +1,11 @@
 """The reader that every file needs: from bytes to the modules that they name."""
 
+from tree_sitter import Node
+
 from archproof.languages.analysis import Reader
 from archproof.languages.nodes import line_at
-from archproof.languages.syntax import normalised
-from archproof.languages.typescript.nodes import Dialect, dialect_of
+from archproof.languages.syntax import normalised, parse
+from archproof.languages.typescript.nodes import Dialect, dialect_of, grammar_of
 from archproof.languages.typescript.references import Findings, Form
 from archproof.languages.typescript.script import read_script, read_tokens
 from archproof.model.facts import GapKind
@@ -11,12 +13,17 @@ from archproof.model.facts import GapKind
 # `Findings` in plain tuples.
 Summary = tuple[list[tuple[int, int, str, Form, bool, bool]], list[tuple[int, str, GapKind]]]
 
-_MARKUP_SUFFIXES = (".vue", ".svelte")
+MARKUP_SUFFIXES = (".vue", ".svelte")
+
+
+def trees_of(suffix: str, content: bytes) -> list[tuple[Node, bytes]]:
+    scripts = scripts_of(suffix, normalised(content))
+    return [(parse(grammar_of(dialect), script).root_node, script) for script, dialect in scripts]
 
 
 def scripts_of(suffix: str, source: bytes) -> list[tuple[bytes, Dialect]]:
     """The scripts in a file, each on the lines that it has there."""
-    if suffix not in _MARKUP_SUFFIXES:
+    if suffix not in MARKUP_SUFFIXES:
         return [(source, dialect_of(suffix))]
     from archproof.languages.typescript.markup import Markup
 
@@ -44,7 +51,7 @@ def _read_markup(suffix: str, source: bytes) -> list[Findings]:
 
 def _read(suffix: str, content: bytes) -> Summary:
     source = normalised(content)
-    if suffix in _MARKUP_SUFFIXES:
+    if suffix in MARKUP_SUFFIXES:
         parts = _read_markup(suffix, source)
     else:
         parts = [read_script(source, dialect_of(suffix))]

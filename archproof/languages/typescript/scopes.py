@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from archproof.edit.source.names import Binding, Declared, Occurrence, Scope
-from archproof.edit.source.parsing import Parsed
+from archproof.languages.editing import Parsed
+from archproof.languages.scopes import Binding, Declared, Occurrence, Scope
 from archproof.languages.syntax import line_of, text_of
 
 

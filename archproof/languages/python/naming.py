@@ -1,28 +1,31 @@
-"""Whether other code can reach a Python name: by importing it, or by passing it as a keyword."""
+"""Which Python names can be renamed. Other code may import one, or pass it as a keyword."""
 
+import builtins
+import keyword
 import re
+import unicodedata
 
-from archproof.edit.source.names import Binding
-from archproof.edit.source.parsing import Parsed
-from archproof.edit.source.python.frameworks import use_by_framework
-from archproof.edit.source.python.keywords import SUFFIXES, keyword_use
-from archproof.edit.surroundings import EditContext
+from archproof.languages.editing import Parsed
+from archproof.languages.python.frameworks import use_by_framework
+from archproof.languages.python.keywords import SUFFIXES, keyword_use
+from archproof.languages.python.scopes import SPECIAL, occurrences
+from archproof.languages.scopes import Binding, Naming, Repository
 from archproof.languages.syntax import text_of
 
 _SETTINGS = (".toml", ".cfg", ".ini", ".yml", ".yaml")  # where entry points are named
 _STAR_IMPORT = re.compile(r"\bimport\s*\*")
 
 
-def use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str | None:
+def _use_elsewhere(binding: Binding, parsed: Parsed, repository: Repository) -> str | None:
     if how := use_by_framework(binding, parsed.path):
         return how
     if binding.scope.kind == "module":
-        return _import_of(binding.name, parsed, around)
+        return _import_of(binding.name, parsed, repository)
     function = binding.declared.function
-    return function and keyword_use(text_of(binding.node), function, parsed, around)
+    return function and keyword_use(text_of(binding.node), function, parsed, repository)
 
 
-def _import_of(name: str, parsed: Parsed, around: EditContext) -> str | None:
+def _import_of(name: str, parsed: Parsed, repository: Repository) -> str | None:
     quoted = rf"""["']{name}["']"""
     if "__all__" in parsed.text and re.search(quoted, parsed.text):
         return "__all__ may list it"
@@ -36,7 +39,7 @@ def _import_of(name: str, parsed: Parsed, around: EditContext) -> str | None:
     taken = re.compile(
         rf"\.\s*{name}\b|{quoted}|\bimport\b(?:\s*\([^)]*?|(?:.|\\\r?\n)*?)\b{name}\b"
     )
-    for other in around.mentioning([name, "import"], SUFFIXES + _SETTINGS):
+    for other in repository.mentioning([name, "import"], SUFFIXES + _SETTINGS):
         is_here = other.path == parsed.path
         if name in other.text and qualified.search(other.text) and not is_here:
             return f"{other.path} refers to {module}.{name}"
@@ -46,9 +49,17 @@ def _import_of(name: str, parsed: Parsed, around: EditContext) -> str | None:
         may_take = name in other.text and taken.search(other.text)
         may_take = may_take or (name[0] != "_" and _STAR_IMPORT.search(other.text))
         if may_take and other.path.endswith(SUFFIXES) and not is_here:
-            for fact in around.imports_of(other.path):
+            for fact in repository.imports_of(other.path):
                 # One that resolves to nothing here may still find the file through `sys.path`.
                 is_namesake = not fact.standard and (fact.module or "").split(".")[-1] == module
                 if fact.target_file == parsed.path or is_namesake:
                     return f"it is imported by {other.path}:{fact.line}"
     return None
+
+
+def _is_name(text: str) -> bool:
+    is_plain = text.isidentifier() and unicodedata.normalize("NFKC", text) == text
+    return is_plain and not keyword.iskeyword(text) and not SPECIAL.fullmatch(text)
+
+
+NAMING = Naming(occurrences, _is_name, lambda name: hasattr(builtins, name), _use_elsewhere)

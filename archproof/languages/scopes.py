@@ -1,13 +1,13 @@
 """Which names a file binds, and which binding each use of a name means."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tree_sitter import Node
 
-from archproof.edit.source.parsing import Parsed
-from archproof.edit.surroundings import EditContext
+from archproof.languages.editing import Parsed
+from archproof.model.facts import Fact
 
 
 @dataclass(eq=False)
@@ -62,6 +62,20 @@ class Occurrence(NamedTuple):
     is_special: bool = False  # the compiler treats this use differently because of its spelling
 
 
+class File(Protocol):
+    path: str
+    text: str
+
+
+class Repository(Protocol):
+    """The files around the one that is being edited."""
+
+    def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterable[File]:
+        """Yields the files that hold one of `words` as a whole word."""
+
+    def imports_of(self, path: str) -> Sequence[Fact]: ...
+
+
 class Naming(NamedTuple):
     """What a language must say for its names to be described and renamed."""
 
@@ -69,7 +83,7 @@ class Naming(NamedTuple):
     is_name: Callable[[str], bool]
     is_built_in: Callable[[str], bool]
     # How another file, or a call, can reach a binding by its name.
-    use_elsewhere: Callable[[Binding, Parsed, EditContext], str | None]
+    use_elsewhere: Callable[[Binding, Parsed, Repository], str | None]
 
 
 def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None, bool]]:

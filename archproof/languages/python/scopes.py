@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from archproof.edit.source.names import Binding, Declared, Occurrence, Scope
-from archproof.edit.source.parsing import Parsed
+from archproof.languages.editing import Parsed
 from archproof.languages.python.parsing import arguments_of, dotted
+from archproof.languages.scopes import Binding, Declared, Occurrence, Scope
 from archproof.languages.syntax import text_of
 
 SPECIAL = re.compile(r"__\w+__|super")  # the interpreter knows these by their names

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from archproof.edit.source.parsing import Parsed
-from archproof.edit.source.python.frameworks import decorators_of
-from archproof.edit.surroundings import EditContext
+from archproof.languages import BY_SUFFIX
+from archproof.languages.editing import Parsed
+from archproof.languages.python.frameworks import decorators_of
+from archproof.languages.scopes import Repository
 from archproof.languages.syntax import line_of, text_of
 
-SUFFIXES = (".py", ".pyi", ".pyw")
+SUFFIXES = BY_SUFFIX[".py"].suffixes
 _CONSTRUCTORS = ("__init__", "__new__")
 _NOT_BINDING = ("call", "function_definition", "dotted_name")
 
@@ -32,25 +33,25 @@ class _Callee(NamedTuple):
     is_decorated: bool  # a function, and no method
 
 
-def keyword_use(parameter: str, function: Node, home: Parsed, around: EditContext) -> str | None:
-    callee = _callee(function, parameter, around)
+def keyword_use(parameter: str, function: Node, home: Parsed, repository: Repository) -> str | None:
+    callee = _callee(function, parameter, repository)
     if callee is None:
         return None
     may_pass = re.compile(rf"\b{parameter}(\s*=|.\s*:)|\*\*")
     words = callee.names | callee.carriers
     others = (
         Parsed(document.path, document.text)
-        for document in (around.mentioning(words, SUFFIXES) if words else ())
+        for document in (repository.mentioning(words, SUFFIXES) if words else ())
         if document.path != home.path and may_pass.search(document.text)
     )
     for files in ([home], others):
         for file in files:
-            if how := _use_in(file, file is home, parameter, callee, around):
+            if how := _use_in(file, file is home, parameter, callee, repository):
                 return how
     return None
 
 
-def _callee(function: Node, parameter: str, around: EditContext) -> _Callee | None:
+def _callee(function: Node, parameter: str, repository: Repository) -> _Callee | None:
     """None if the parameter is the receiver of a method, which no call names."""
     name, holders = _name_of(function), list(_definitions_around(function))
     owner = holders[0] if holders and holders[0].type == "class_definition" else None
@@ -59,9 +60,9 @@ def _callee(function: Node, parameter: str, around: EditContext) -> _Callee | No
         return None
     names, carriers = {name}, set()
     if owner and name in _CONSTRUCTORS:
-        names = _with_subclasses(_name_of(owner), around)
+        names = _with_subclasses(_name_of(owner), repository)
     elif owner and name == "__call__":
-        carriers = _with_subclasses(_name_of(owner), around)
+        carriers = _with_subclasses(_name_of(owner), repository)
     elif holders and not owner:
         carriers.add(_name_of(holders[-1]))  # it may be returned
     if not name and function.parent:
@@ -72,7 +73,7 @@ def _callee(function: Node, parameter: str, around: EditContext) -> _Callee | No
 
 
 def _use_in(
-    file: Parsed, is_home: bool, parameter: str, callee: _Callee, around: EditContext
+    file: Parsed, is_home: bool, parameter: str, callee: _Callee, repository: Repository
 ) -> str | None:
     calls, escapes = _calls(file, callee) if is_home or not callee.is_nested else ([], False)
     for call in calls:
@@ -86,7 +87,7 @@ def _use_in(
         escapes = any(any(file.nodes_spelt(word)) for word in callee.carriers)
     for call in _calls_with_key(file, parameter) if escapes or callee.is_decorated else ():
         if _goes_through_wrapper(call, callee) or (
-            escapes and not _goes_elsewhere(call, file, parameter, callee, around)
+            escapes and not _goes_elsewhere(call, file, parameter, callee, repository)
         ):
             return f"it may be passed by keyword in {file.path}:{line_of(call)}"
     return None
@@ -99,7 +100,7 @@ def _goes_through_wrapper(call: Node, callee: _Callee) -> bool:
 
 
 def _goes_elsewhere(
-    call: Node, file: Parsed, parameter: str, callee: _Callee, around: EditContext
+    call: Node, file: Parsed, parameter: str, callee: _Callee, repository: Repository
 ) -> bool:
     """Whether it names another function that declares this parameter, and no variable."""
     name = text_of(call.child_by_field_name("function")).rpartition(".")[2]
@@ -108,7 +109,7 @@ def _goes_elsewhere(
     if any(holder.type not in _NOT_BINDING for _, holder in _uses(file, name)):
         return False
     heading = re.compile(rf"\bdef {name}\((?:[^()]*,)?\s*{parameter}\b")
-    others = (document.text for document in around.mentioning({name}, SUFFIXES))
+    others = (document.text for document in repository.mentioning({name}, SUFFIXES))
     return any(map(heading.search, chain([file.text], others)))
 
 
@@ -123,12 +124,12 @@ def _definitions_around(node: Node) -> Iterator[Node]:
             yield node
 
 
-def _with_subclasses(name: str, around: EditContext) -> set[str]:
+def _with_subclasses(name: str, repository: Repository) -> set[str]:
     found, latest = {name}, {name}
     while latest:
         bases = "|".join(map(re.escape, latest))
         heading = re.compile(rf"\bclass\s+(\w+)(?:\[[^:]*?])?\s*\([^:]*?\b(?:{bases})\b")
-        files = around.mentioning(latest, SUFFIXES)
+        files = repository.mentioning(latest, SUFFIXES)
         latest = {each for file in files for each in heading.findall(file.text)} - found
         found |= latest
     return found

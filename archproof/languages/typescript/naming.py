@@ -1,12 +1,12 @@
-"""The names of TypeScript and JavaScript."""
+"""Which TypeScript and JavaScript names can be renamed."""
 
 import re
 
-from archproof.edit.source.names import Binding, Naming
-from archproof.edit.source.parsing import MARKUP_SUFFIXES, Parsed
-from archproof.edit.source.typescript.scopes import is_module, occurrences
-from archproof.edit.surroundings import EditContext
 from archproof.languages import BY_SUFFIX
+from archproof.languages.editing import Parsed
+from archproof.languages.scopes import Binding, Naming, Repository
+from archproof.languages.typescript.reading import MARKUP_SUFFIXES
+from archproof.languages.typescript.scopes import is_module, occurrences
 
 _SCRIPTS = BY_SUFFIX[".ts"].suffixes
 _PAGES = (".html", ".htm")
@@ -30,7 +30,7 @@ def _is_name(text: str) -> bool:
     return text.replace("$", "_").isidentifier() and text not in _RESERVED.split()
 
 
-def _use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str | None:
+def _use_elsewhere(binding: Binding, parsed: Parsed, repository: Repository) -> str | None:
     """What a module exports is known from the file alone. A script's top level is global."""
     if binding.scope.kind != "module":
         return None
@@ -43,7 +43,7 @@ def _use_elsewhere(binding: Binding, parsed: Parsed, around: EditContext) -> str
     name = binding.name
     member = re.compile(rf"\b(window|globalThis|self|this)\W{{1,2}}{re.escape(name)}(?![\w$])")
     is_member = binding.declared.kind in ("var", "function")
-    for other in around.mentioning([name], _SCRIPTS + _PAGES):
+    for other in repository.mentioning([name], _SCRIPTS + _PAGES):
         is_used = other.path.endswith(_PAGES) or (is_member and member.search(other.text))
         if not is_used and other.path != parsed.path:
             found = occurrences(Parsed(other.path, other.text))

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from archproof.edit.source.names import Binding
+from archproof.languages.scopes import Binding
 from archproof.languages.syntax import text_of
 
 # As in FastAPI, Typer and MCP servers, whose parameters are named by their users' requests.
