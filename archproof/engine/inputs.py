@@ -16,6 +16,7 @@ from archproof.graph.ownership import Ownership, lives_here
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
+from archproof.model.refs import family_of
 from archproof.policy.inputs import CONFIGURATION_SUFFIXES, Reported, Scope, Words
 from archproof.source.cache import SummaryCache
 from archproof.spec.declarations import Spec
@@ -158,7 +159,7 @@ class RevisionInputs:
         return frozenset[str]().union(*(revision.listing.submodules for revision in revisions))
 
     def matching(self, component: str, paths: Sequence[str] | None = None) -> list[str]:
-        declared = self._spec.components[component.partition(".")[0]]
+        declared = self._spec.components[family_of(component)]
         alone = self._spec._replace(components={declared.name: declared})
         owners = Ownership(alone, self._revision.repository.names, self._directories).owners
         paths = self._revision.listing.ordered if paths is None else paths
@@ -178,7 +179,7 @@ class RevisionInputs:
         return [p for p in paths if is_member(p) or (p in self._submodules and holds_member(p))]
 
     def lives_here(self, component: str) -> bool:
-        declared = self._spec.components[component.partition(".")[0]]
+        declared = self._spec.components[family_of(component)]
         return lives_here(self._spec, declared, self._revision.repository.names)
 
     def why_empty(self, component: str) -> str:

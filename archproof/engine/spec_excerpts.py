@@ -10,6 +10,7 @@ from itertools import count
 
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import Diagnostic, Span
+from archproof.model.refs import family_of
 from archproof.spec import rules
 from archproof.spec.declarations import Component, Inert, Repo, Spec
 from archproof.spec.rules import Rule, Selector, selectors_of
@@ -99,7 +100,7 @@ def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
     found = set[str]()
     for name, by in selectors:
         if by == "name":
-            found.update(spec.components.keys() & {name.partition(".")[0]})
+            found.update(spec.components.keys() & {family_of(name)})
         elif by != "resource":
             found.update(
                 n for n, component in spec.components.items() if getattr(component, by) == name

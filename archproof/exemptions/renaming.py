@@ -9,6 +9,7 @@ from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
 from archproof.model import ids
 from archproof.model.exemptions import Covered
+from archproof.model.graph import edge_end, split_edge_end
 
 
 class Renaming(NamedTuple):
@@ -67,9 +68,10 @@ class Renaming(NamedTuple):
         return re.sub(rf"(^|,|^resource ){self.old}(?=$|[,.])", rf"\g<1>{self.new}", segment)
 
     def _target(self, target: str) -> str:
-        if self.block_kinds is not None:
+        kind, name = split_edge_end(target)
+        if self.block_kinds is not None or kind != "entity":
             return target
-        return re.sub(rf"^entity:{self.old}(?=$|[. ])", f"entity:{self.new}", target)
+        return edge_end(kind, re.sub(rf"^{self.old}(?=$|[. ])", self.new, name))
 
 
 def _same(first: Covered, second: Covered) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from archproof.formats.globs import composed, literal, literal_prefix, matcher
 from archproof.languages import suffix_of
 from archproof.model.folders import upwards
+from archproof.model.refs import member_name
 from archproof.model.remotes import aliases_of, answers_to, remote_path
 from archproof.spec.declarations import Component, Repo, Spec
 
@@ -107,5 +108,5 @@ def _claims_of(component: Component, directories: Set[str]) -> Iterator[_Claim]:
     for folder in sorted(set(map(composed, directories))):
         if folder and folder.startswith(prefix) and matcher(glob)(folder):
             segments = folder.split("/")
-            name = ".".join([component.name, *segments[start : len(segments) - after]])
+            name = member_name(component.name, ".".join(segments[start : len(segments) - after]))
             yield _Claim(f"{folder}/", name, component)

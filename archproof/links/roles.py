@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from archproof.links.routes import fit
 from archproof.links.systems import Distance, Repositories
 from archproof.links.values import Address, Role, Site
+from archproof.model.refs import family_of
 
 
 def contract_between(call: Site, served: Site, repositories: Repositories) -> str | None:
@@ -44,7 +45,7 @@ def sends(implements: bool, endpoints: Iterable[tuple[str, str]], call: Address)
 
 
 def _roles_at(site: Site, other: Site, repositories: Repositories) -> Iterator[Role]:
-    own, family = repositories.profile(site.repo_id), (site.placed.subject or "").partition(".")[0]
+    own, family = repositories.profile(site.repo_id), family_of(site.placed.subject or "")
     yield from (each for each in own.roles if not each.repo_names and each.component == family)
     if other.repo_id != site.repo_id:
         names = {name.casefold() for name in own.names}

@@ -7,6 +7,7 @@ from archproof.links.hosts import CalledName, exact_name, loose_name
 from archproof.links.libraries import ecosystem_of
 from archproof.links.systems import Distance
 from archproof.links.values import Profile, Service, Site
+from archproof.model.refs import family_of
 
 # A folder with one of these names holds one service in each of its subfolders.
 _SERVICE_PARENTS = ("apps", "cmd", "microservices", "packages", "services")
@@ -42,7 +43,7 @@ def relation(call: Site, served: Site, profile: Profile) -> Relation:
     languages = {ecosystem_of(file) for file in files}
     if call.repo_id != served.repo_id or (len(languages) > 1 and None not in languages):
         return Relation.SEPARATE
-    components = {(site.placed.subject or "").partition(".")[0] for site in (call, served)}
+    components = {family_of(site.placed.subject or "") for site in (call, served)}
     if len({node for component, node in profile.nodes if component in components}) > 1:
         return Relation.SEPARATE
     projects = {project_of(file, profile) for file in files}

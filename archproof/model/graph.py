@@ -3,11 +3,25 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, cast
 
 from archproof.model.facts import ENDPOINT_FIELDS, Fact, FactKind, FileFacts, FileStatus, Gap
 
 Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
+EndKind = Literal["file", "package", "entity"]
+
+
+def edge_end(kind: EndKind, name: str) -> str:
+    """An end of an edge, as waivers and baselines store it."""
+    return name if kind == "file" else f"{kind}:{name}"
+
+
+def split_edge_end(end: str) -> tuple[EndKind, str]:
+    """The inverse of `edge_end`."""
+    kind, colon, name = end.partition(":")
+    if colon and kind in ("package", "entity"):
+        return cast(EndKind, kind), name
+    return "file", end
 
 
 class PlacedFact(NamedTuple):
@@ -25,13 +39,11 @@ class PlacedFact(NamedTuple):
     @property
     def edge(self) -> Edge:
         """What diffs, waivers and baselines compare. It has no line, so moving one is no change."""
-        if self.fact.target_file is not None:
-            return self.file, self.fact.target_file
+        if (target_file := self.fact.target_file) is not None:
+            return self.file, target_file
         if self.fact.package is not None:
-            return self.file, f"package:{self.fact.package}"
-        if self.fact.endpoint is not None:
-            return self.file, f"entity:{self.fact.endpoint}"
-        return self.file, f"entity:{self.target}"
+            return self.file, edge_end("package", self.fact.package)
+        return self.file, edge_end("entity", str(self.fact.endpoint or self.target))
 
 
 class FileRecord(NamedTuple):

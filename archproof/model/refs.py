@@ -92,3 +92,31 @@ Ref = (
     | DatastoreRef
     | TableRef
 )
+
+
+def parse_label(label: str) -> FileRef | ComponentRef:
+    """The entity that has this `label`, for names that come from a request, an id or a waiver.
+
+    A path of this repository cannot be told from a label. Where one may occur, ask `Outline.ref`.
+    """
+    repo_id, colon, path = label.partition(":")
+    if colon:
+        return FileRef(path, repo_id)
+    repo_id, _, name = label.rpartition("/")
+    return ComponentRef(name, repo_id or None)
+
+
+def member_name(family: str, member: str) -> str:
+    """The name of one component of a family, such as `Feature.billing`."""
+    return f"{family}.{member}"
+
+
+def member_of(component: str) -> str | None:
+    """What tells a component from the others of its family. None if it belongs to no family."""
+    _, dot, member = component.partition(".")
+    return member if dot else None
+
+
+def family_of(component: str) -> str:
+    """The name under which the spec declares a component. A declared name has no dot."""
+    return component.partition(".")[0]

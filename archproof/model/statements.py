@@ -3,7 +3,7 @@
 from archproof.model import ids
 from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact
-from archproof.model.graph import Edge, PlacedFact
+from archproof.model.graph import Edge, PlacedFact, edge_end
 
 
 class Statement(PlacedFact):
@@ -15,7 +15,8 @@ class Statement(PlacedFact):
     def edge(self) -> Edge:
         # A second offence of the same kind in a waived file is new if it is in another function.
         function = self.fact.data_of(StatementData).function
-        return self.file, f"entity:{self.target}" + (f" in {function}" if function else "")
+        where = f" in {function}" if function else ""
+        return self.file, edge_end("entity", f"{self.target}{where}")
 
 
 def statement(

@@ -10,6 +10,7 @@ from archproof.engine.lookup import able_to_show, named_by
 from archproof.engine.specs import ownership_in
 from archproof.model import ids, violations
 from archproof.model.errors import unknown_name
+from archproof.model.refs import family_of, parse_label
 from archproof.model.violations import Notice
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Error, Response, Warning, absent
@@ -118,6 +119,6 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
     else:
         subjects = segments[3:5]
     for name in subjects:
-        if name.partition(".")[0] not in entities and "/" not in name:  # as a foreign one has
+        if family_of(name) not in entities and parse_label(name).repo_id is None:
             raise unknown_name("unknown_violation", f"name in '{identifier}':", name, entities)
     return segments

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from archproof.model import ids
 from archproof.model.exemptions import Covered
-from archproof.model.graph import Edge
+from archproof.model.graph import Edge, split_edge_end
 from archproof.policy.findings import Finding
 
 Key = tuple[str, ...]
@@ -59,4 +59,4 @@ def renamed(cover: Cover, renames: Mapping[str, str]) -> Cover:
 
 def paths_in(cover: Cover) -> set[str]:
     ends = {end for edges in cover.values() for edge in edges for end in edge}
-    return {end for end in ends if not end.startswith(("package:", "entity:"))}
+    return {end for end in ends if split_edge_end(end)[0] == "file"}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from archproof.model.behaviour import Act
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Fact, Gap
 from archproof.model.graph import Graph, PlacedFact, field_of
+from archproof.model.refs import family_of
 from archproof.policy.inputs import Inputs, Words
 from archproof.spec.queries import Query
 
@@ -59,7 +60,7 @@ def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | Non
 
     def subjects(names: Sequence[str]) -> list[tuple[str, ...]]:
         """A family's member answers to the family's name too."""
-        named = [(name, name.partition(".")[0]) for name in names]
+        named = [(name, family_of(name)) for name in names]
         return [each for each in named if not set(each).isdisjoint(wanted.get("subject", each))]
 
     paths = [p for p in owners if (scope is None or p in scope) and subjects(owners[p])]
@@ -117,9 +118,9 @@ def _of_placed(placed: PlacedFact, kinds: Set[str]) -> Iterator[Match]:
     fact, subject = placed.fact, placed.subject or ""
     properties: dict[str, tuple[str, ...]]
     properties = {key: (str(value),) for key in _FIELDS if (value := field_of(placed, key))}
-    properties["subject"] = (subject, subject.partition(".")[0])
+    properties["subject"] = (subject, family_of(subject))
     if placed.target:
-        properties["target"] = (placed.target, placed.target.partition(".")[0])
+        properties["target"] = (placed.target, family_of(placed.target))
     if placed.kind in kinds:
         common = _common(placed.kind, placed.file, placed.extractor, fact.strategy)
         yield Match(common | properties, placed.file, fact)

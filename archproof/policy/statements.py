@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from archproof.model import ids
-from archproof.model.graph import PlacedFact
+from archproof.model.graph import PlacedFact, split_edge_end
 from archproof.model.violations import Advice, Hop, ListName
 from archproof.policy.findings import Finding
 from archproof.policy.smt import Refutation
@@ -29,7 +29,7 @@ def finding_at(
     Those of one rule that share an id become one violation with several occurrences. Without a
     `refutation` it has no proof, and says so. Waivers, baselines and diffs compare `fact.edge`.
     """
-    target = fact.target or fact.edge[1].removeprefix("entity:").removeprefix("package:")
+    target = fact.target or split_edge_end(fact.edge[1])[1]
     return Finding(
         rule,
         type_,

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
+from archproof.model.refs import family_of, member_of
 from archproof.spec.declarations import Component, DataType, Infrastructure, Spec
 from archproof.spec.rules import Selector, selectors_of
 
@@ -39,7 +40,7 @@ class Entities:
         """The declarations of the components that it names, even of a family with no member."""
         name, by = selector
         if by == "name":
-            declared = self.spec.components.get(name.partition(".")[0])
+            declared = self.spec.components.get(family_of(name))
             return [declared] if declared else []
         every = self.spec.components.values()
         return [component for component in every if getattr(component, by, None) == name]
@@ -102,8 +103,12 @@ class Entities:
     def require_members(self) -> None:
         """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""
         for rule, selector in ((r, s) for r in self.spec.rules for s in selectors_of(r.body)):
-            family, dot, _ = selector.name.partition(".")
-            if dot and not self.select(selector) and self.spec.components[family].repo is None:
+            family, is_member = family_of(selector.name), member_of(selector.name) is not None
+            if (
+                is_member
+                and not self.select(selector)
+                and self.spec.components[family].repo is None
+            ):
                 error = unknown_name("invalid_spec", "member", selector.name, self._members[family])
                 where = f"{rule.span.file}:{rule.span.line}"
                 raise ArchproofError(error.code, f"{where}: {error.message}", rule.span)

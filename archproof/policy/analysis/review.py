@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from archproof.model.refs import family_of
 from archproof.policy.analysis import duties, grants, machines, values
 from archproof.policy.analysis.bans import Ban, Bans
 from archproof.policy.analysis.entailment import Prover
@@ -117,10 +118,7 @@ def _empty_components(universe: Universe, side: Side) -> Iterator[Flaw]:
         naming = [
             rule
             for rule in side.spec.rules
-            if any(
-                selector.name.partition(".")[0] == name
-                for selector in rules.selectors_of(rule.body)
-            )
+            if any(family_of(selector.name) == name for selector in rules.selectors_of(rule.body))
         ]
         message = f"No file can belong to {name}: each is excluded, or another component's"
         yield Flaw("empty_component", message, naming)

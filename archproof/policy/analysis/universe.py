@@ -12,6 +12,7 @@ from wcmatch.glob import escape
 
 from archproof.formats.globs import literal_prefix, matcher
 from archproof.model.graph import Outline
+from archproof.model.refs import family_of, member_of
 from archproof.model.remotes import remote_path
 from archproof.policy.analysis.automata import Automaton
 from archproof.policy.analysis.expressions import TooComplex
@@ -185,9 +186,8 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
 def _named_members(spec: Spec) -> Iterator[str]:
     """The folders that the members which rules name could have."""
     for selector in (each for rule in spec.rules for each in selectors_of(rule.body)):
-        family, dot, member = selector.name.partition(".")
-        if dot:
-            glob = _family_glob(spec.components[family])
+        if (member := member_of(selector.name)) is not None:
+            glob = _family_glob(spec.components[family_of(selector.name)])
             segments = glob.split("/")
             open_ = [n for n, each in enumerate(segments) if literal_prefix(each) != each]
             first, last = (open_[0], open_[-1]) if open_ else (len(segments) - 1,) * 2

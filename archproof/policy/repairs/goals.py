@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from archproof.model.graph import Edge, PlacedFact
+from archproof.model.graph import Edge, PlacedFact, split_edge_end
 from archproof.policy.findings import Finding, Route
 from archproof.policy.network import Network
 
@@ -105,7 +105,9 @@ def _bundled(groups: Mapping[frozenset[Site], int]) -> tuple[list[list[Site]], l
     alike: dict[tuple[int, ...], list[Site]] = defaultdict(list)
     # Of equal cuts, those with low numbers are taken back first. Going round a gateway is the
     # fault, not the access to the database behind it.
-    for site in sorted(memberships, key=lambda each: (not each[1].startswith("entity:"), each)):
+    for site in sorted(
+        memberships, key=lambda site: (split_edge_end(site[1])[0] != "entity", site)
+    ):
         alike[tuple(memberships[site])].append(site)
     bundles: list[set[int]] = [set() for _ in groups]
     for number, held_by in enumerate(alike):

@@ -1,6 +1,7 @@
 """`require touched R when touched T`."""
 
 from archproof.model.facts import Fact
+from archproof.model.refs import family_of
 from archproof.model.statements import statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver
@@ -43,7 +44,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     files = dict.fromkeys(causes[:_FILES_SUGGESTED], "trigger component evidence")
     candidates = inputs.matching(required)[:_FILES_SUGGESTED]
     files |= dict.fromkeys(candidates, "required companion change")
-    declaration = view.entities.spec.components[required.partition(".")[0]]
+    declaration = view.entities.spec.components[family_of(required)]
     glob = declaration.paths or declaration.each or ""
     fix = f"Bring {required} ({glob}) up to date in the same change."
     advice = Advice("add_companion_change", [required], files, fix, "high")

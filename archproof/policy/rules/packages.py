@@ -8,7 +8,7 @@ from functools import lru_cache
 from archproof.formats.globs import MAX_EXPANSIONS, matcher
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
-from archproof.model.graph import Edge, PlacedFact
+from archproof.model.graph import Edge, PlacedFact, edge_end
 from archproof.model.violations import Hop
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
@@ -28,7 +28,7 @@ class _ImportOfPart(PlacedFact):
 
     @property
     def edge(self) -> Edge:
-        return self.file, f"package:{self.fact.data_of(ImportData).name}"
+        return self.file, edge_end("package", self.fact.data_of(ImportData).name)
 
 
 def judge(rule: Rule, view: View) -> Outcome:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from archproof.model.refs import family_of
 from archproof.spec.declarations import (
     Component,
     Contract,
@@ -65,7 +66,7 @@ class Declarations:
     def components_of(self, selector: Selector) -> list[Component]:
         """The declared components that a selector touches. A member stands for its family."""
         if selector.by == "name":
-            component = self.components.get(selector.name.partition(".")[0])
+            component = self.components.get(family_of(selector.name))
             return [component] if component else []
         if selector.by == "role":
             return [
