@@ -2,6 +2,6 @@ from dataclasses import dataclass
 
 
 @dataclass
-class JobRequest:
+class Order:
     id: int
     cents: int

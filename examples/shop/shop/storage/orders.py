@@ -1,7 +1,7 @@
 import psycopg
-from shop.domain.order import JobRequest
+from shop.domain.order import Order
 
 
-def all_orders() -> list[JobRequest]:
+def all_orders() -> list[Order]:
     with psycopg.connect("dbname=orders") as connection:
-        return [JobRequest(*row) for row in connection.execute("SELECT id, cents FROM orders")]
+        return [Order(*row) for row in connection.execute("SELECT id, cents FROM orders")]
