@@ -21,6 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from archproof.api.guard import PROBES
 from archproof.api.responses import JSON
 from archproof.engine.context import RequestContext
+from archproof.engine.services import Services
 from archproof.exemptions.instants import parse_instant
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operations
@@ -39,7 +40,7 @@ async def _alive() -> Response:
 @router.get("/readyz")
 def _ready(request: Request) -> Response:
     """Without the queue it is ready still: verdicts are served, and jobs wait in the store."""
-    checks = _checks(request.app.state.context)
+    checks = _checks(request.app.state.context.services)
     status = "ok" if all(checks.values()) else "degraded" if checks["store"] else "unavailable"
     body = json.dumps({"status": status, **checks})
     return Response(body, 200 if checks["store"] else 503, media_type=JSON)
@@ -47,13 +48,12 @@ def _ready(request: Request) -> Response:
 
 @router.get("/metrics")
 def _metrics(request: Request) -> Response:
-    request.state.principal.narrowed(request.app.state.context).caller.require_every_repository(
-        "read metrics"
-    )
+    context: RequestContext = request.state.principal.narrowed(request.app.state.context)
+    context.caller.require_every_repository("read metrics")
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
 
 
-def _checks(context: RequestContext) -> dict[str, bool]:
+def _checks(services: Services) -> dict[str, bool]:
     def works(probe: Callable[[], object]) -> bool:
         try:
             probe()
@@ -63,8 +63,8 @@ def _checks(context: RequestContext) -> dict[str, bool]:
         return True
 
     queue, checks = (
-        context.services.queue,
-        {"store": works(lambda: context.services.store().ping())},
+        services.queue,
+        {"store": works(lambda: services.store().ping())},
     )
     return {**checks, "queue": works(lambda: queue().length())} if queue else checks
 
@@ -83,7 +83,7 @@ class _StoreMetrics(Collector):
         self._context = context
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        checks = _checks(self._context)
+        checks = _checks(self._context.services)
         yield _by_label("up", "Whether it answers.", "service", checks)
         if not checks["store"]:
             return

@@ -30,11 +30,7 @@ def annotations(check: Check, report: Iterable[Line]) -> Iterator[Line]:
         lines += ["..."] * (len(remarks) > _REMARKS_SHOWN)
         yield _command("warning", f"{heading} ({len(remarks):,})", Remark("\n".join(lines)))
     for warning in check.verdict.warnings:
-        yield at(
-            "warning",
-            warning.code.replace("_", " "),
-            Remark(warning.message, warning.file, warning.line),
-        )
+        yield at("warning", warning.code.replace("_", " "), Remark.of(warning))
     # The report quotes source text, in which the runner must not look for commands.
     token = secrets.token_hex(16)
     yield [f"::stop-commands::{token}"]

@@ -57,7 +57,7 @@ def _run(arguments: Namespace) -> int:
 
 
 def _check(context: RequestContext, arguments: Namespace) -> Check:
-    start = existing_folder(context, arguments.path or ".")
+    start = existing_folder(context.caller, arguments.path or ".")
     spec = None
     if arguments.spec is not None:
         written = Path(os.path.abspath(arguments.spec))

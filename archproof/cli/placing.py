@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from archproof.engine.checking import Check
 from archproof.engine.roots import SPEC_FILE
+from archproof.model.facts import Gap
 from archproof.model.links import is_foreign_path
-from archproof.model.violations import Violation
+from archproof.model.violations import Notice, Violation
 
 _PLACES_NAMED = 20
 
@@ -17,14 +18,15 @@ class Remark(NamedTuple):
     file: str | None = None
     line: int | None = None
 
+    @classmethod
+    def of(cls, source: Gap | Notice) -> "Remark":
+        return cls(source.message, source.file, source.line)
+
     def as_text(self) -> str:
         if self.file is None or self.message.startswith(self.file):
             return self.message
-        return (
-            f"{self.file}:{self.line}: {self.message}"
-            if self.line
-            else f"{self.file}: {self.message}"
-        )
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.message}"
 
 
 def is_here(check: Check, path: str) -> bool:
@@ -82,9 +84,7 @@ def unknowns(check: Check) -> Iterator[tuple[str, list[Remark]]]:
         "Rules that met no evidence": [
             Remark(f"{n.rule_id}: {n.reason}") for n in coverage.rules_without_evidence
         ],
-        "Gaps that could hide a violation": [
-            Remark(gap.message, gap.file, gap.line) for gap in coverage.gaps
-        ],
+        "Gaps that could hide a violation": [Remark.of(gap) for gap in coverage.gaps],
         "Components with no file": [Remark(name) for name in coverage.empty_components],
         "Files in no component": [
             Remark("No rule starts from it", path) for path in coverage.unowned_files

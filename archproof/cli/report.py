@@ -47,9 +47,7 @@ class Report:
             by_rule.setdefault(violation.rule_id, []).append(violation)
         for violations in by_rule.values():
             yield from self._rule(self._check.judgement.findings[violations[0].id].rule, violations)
-        placed = [
-            (w.code, Remark(w.message, w.file, w.line).as_text()) for w in self._verdict.warnings
-        ]
+        placed = [(w.code, Remark.of(w).as_text()) for w in self._verdict.warnings]
         warnings = [text for code, text in placed if code not in APPROVAL_CODES]
         notes = [*self._section("Warnings", warnings), *self._unknowns(self._verdict.coverage)]
         if approvals := [[f"  {text}"] for code, text in placed if code in APPROVAL_CODES]:
@@ -111,7 +109,7 @@ class Report:
 
     def _unknowns(self, coverage: Coverage) -> Iterator[Line]:
         def gaps(found: Sequence[Gap]) -> list[str]:
-            return [Remark(gap.message, gap.file, gap.line).as_text() for gap in found]
+            return [Remark.of(gap).as_text() for gap in found]
 
         unchecked = [f"{note.rule_id}: {note.reason}" for note in coverage.unchecked]
         idle = [f"{note.rule_id}: {note.reason}" for note in coverage.rules_without_evidence]

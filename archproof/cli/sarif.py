@@ -131,7 +131,7 @@ def _notifications(check: Check) -> Iterator[Json]:
     if len(verdict.violations) > MAX_RESULTS:
         text = f"Only {MAX_RESULTS:,} of {len(verdict.violations):,} violations are listed"
         yield notification("error", Remark(text))
-    warnings = [Remark(warning.message, warning.file, warning.line) for warning in verdict.warnings]
+    warnings = [Remark.of(warning) for warning in verdict.warnings]
     for heading, remarks in (("Warning", warnings), *unknowns(check)):
         for each in remarks[:_MAX_REMARKS]:
             yield notification("warning", each._replace(message=f"{heading}: {each.message}"))

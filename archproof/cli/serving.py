@@ -10,6 +10,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.jobs import job_limits, lease_seconds
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import project_root
+from archproof.engine.services import Services
 
 
 def add_reach_options(parser: ArgumentParser) -> None:
@@ -31,7 +32,9 @@ def add_reach_options(parser: ArgumentParser) -> None:
 def serving_context(arguments: Namespace) -> RequestContext:
     context = context_from_environment(Path.cwd())
     named = arguments.root or settings.listed("ARCHPROOF_ROOTS", os.pathsep)
-    roots = [existing_folder(context, each) for each in named] or _default_roots(context)
+    roots = [existing_folder(context.caller, each) for each in named] or _default_roots(
+        context.services
+    )
     if not any(project_root(Path.cwd()).is_relative_to(root) for root in roots):
         # An MCP client starts its servers anywhere, so one root stands in for the current folder.
         context = context.with_caller(cwd=roots[0] if len(named) == 1 else None)
@@ -52,12 +55,12 @@ def job_context() -> RequestContext:
     )
 
 
-def _default_roots(context: RequestContext) -> list[Path]:
+def _default_roots(services: Services) -> list[Path]:
     here = project_root(Path.cwd())
     is_too_wide = Path(os.path.realpath(Path.home())).is_relative_to(here)
     registered = [
         Path(registration.root)
-        for registration in context.services.store().registrations()
+        for registration in services.store().registrations()
         if registration.url is None
     ]
     return registered if is_too_wide else [here, *registered]

@@ -1,6 +1,6 @@
-"""The ways in which a change can excuse itself, each of which a person has to approve.
+"""Finds the ways in which a change excuses itself, each of which a person has to approve.
 
-Every diff comes here, so nothing is parsed or imported until one of these files has changed.
+Every diff comes here, so nothing is parsed or imported until a config file has changed.
 """
 
 from collections.abc import Iterable, Iterator
@@ -32,33 +32,32 @@ APPROVAL_CODES = (
 
 
 def approvals_needed(base: Revision, revision: Revision, spec: Spec, now: datetime) -> list[Notice]:
-    """Warnings, each with one of `APPROVAL_CODES`."""
-    found: list[Notice] = []
+    """Returns warnings, each with one of `APPROVAL_CODES`."""
+    warnings: list[Notice] = []
     excuses = (  # generators, which do nothing unless they are read
         (spec_files(revision, spec), _spec(base, spec)),
         ([WAIVERS], _waivers(base, revision, now)),
         ([BASELINE], _baseline(base, revision)),
     )
-    for paths, notices in (
-        () if revision.repository.spec_repo else excuses
-    ):  # a central spec heeds none
+    # A central spec ignores all of these files.
+    for paths, notices in () if revision.repository.spec_repo else excuses:
         if any(differs(base, revision, path) for path in paths):
             try:
-                found += notices
+                warnings += notices
             except ArchproofError as error:
                 cause = error.message.partition("\n")[0]
                 message = f"{paths[0]} cannot be compared with the base's: {cause}"
-                found.append(Notice("uncompared_change", message, paths[0]))
+                warnings.append(Notice("uncompared_change", message, paths[0]))
     for path in _config_changes(base, revision):
         message = f"{path} steers the check, and is not as in the base"
-        found.append(Notice("uncompared_change", message, path))
-    return [n._replace(message=f"{n.message}. This needs architecture approval") for n in found]
+        warnings.append(Notice("uncompared_change", message, path))
+    return [n._replace(message=f"{n.message}. This needs architecture approval") for n in warnings]
 
 
 def _config_changes(base: Revision, revision: Revision) -> Iterator[str]:
     """A new rule or query only adds, unless it emits the event that a rule requires first."""
     rules = own_files_in(base, CUSTOM_RULES, CUSTOM_SUFFIXES)
-    old, new = (own_files_in(each, QUERY_FOLDER, QUERY_SUFFIXES) for each in (base, revision))
+    old, new = (own_files_in(side, QUERY_FOLDER, QUERY_SUFFIXES) for side in (base, revision))
     yield from (path for path in (*old, *rules, OWN_TABLE) if differs(base, revision, path))
     if added := {path: content for path, content in new.items() if path not in old}:
         from archproof.spec.query_files import parse_queries
@@ -71,7 +70,7 @@ def _spec(base: Revision, spec: Spec) -> Iterator[Notice]:
 
     if (old := earlier_spec(base, spec)) is None or old.digest == spec.digest:
         return
-    found = difference(base, old, spec)
+    changes = difference(base, old, spec)
     spans = {rule.id: rule.span for rule in spec.rules}
 
     def notice(code: str, rule: Rule | None, text: str) -> Notice:
@@ -80,27 +79,29 @@ def _spec(base: Revision, spec: Spec) -> Iterator[Notice]:
         file, line = (span.file, span.line) if span else (spec.files[0], None)
         return Notice(code, f"{about} {text}", file, line)
 
-    for rule, witness, causes, _ in found.loosenings:
+    for rule, witness, causes, _ in changes.loosenings:
         text = f"was loosened: {'; '.join(causes)}. The check now passes if {witness}"
         yield notice("loosened_spec", rule, text)
-    for rule, reason in found.uncompared:
+    for rule, reason in changes.uncompared:
         yield notice("uncompared_change", rule, f"may have been loosened: {reason}")
 
 
 def _waivers(base: Revision, revision: Revision, now: datetime) -> Iterator[Notice]:
     from archproof.exemptions.waivers import parse_waivers
 
-    old, new = (parse_waivers(t) if (t := each.read(WAIVERS)) else [] for each in (base, revision))
-    granted = [(each.expires_at, _edges(each.covers, revision)) for each in old]
-    for waiver in (each for each in new if each not in old and now < each.expires_at):
+    old, new = (parse_waivers(t) if (t := side.read(WAIVERS)) else [] for side in (base, revision))
+    granted = [(waiver.expires_at, _edges(waiver.covers, revision)) for waiver in old]
+    for waiver in new:
+        if waiver in old or waiver.expires_at <= now:
+            continue
         edges = _edges(waiver.covers, revision)
-        if not edges.difference(*(each for end, each in granted if end >= waiver.expires_at)):
+        if not edges.difference(*(covered for end, covered in granted if end >= waiver.expires_at)):
             continue
         about = f"The waiver {waiver.name} (owner: {waiver.owner})"
         until = f"until {waiver.expires_at:%Y-%m-%d}"
-        if all(each.name != waiver.name for each in old):
+        if all(earlier.name != waiver.name for earlier in old):
             yield Notice("new_waiver", f"{about} is new, and lasts {until}", WAIVERS)
-        elif more := edges.difference(*(each for _, each in granted)):
+        elif more := edges.difference(*(covered for _, covered in granted)):
             message = f"{about} now covers {counted(len(more), 'more edge')}, {until}"
             yield Notice("extended_waiver", message, WAIVERS)
         else:
@@ -111,7 +112,7 @@ def _baseline(base: Revision, revision: Revision) -> Iterator[Notice]:
     from archproof.exemptions.baselines import parse_baseline
 
     old, new = (
-        _edges(parse_baseline(BASELINE, each.read(BASELINE)), revision) for each in (base, revision)
+        _edges(parse_baseline(BASELINE, side.read(BASELINE)), revision) for side in (base, revision)
     )
     if more := {edge for _, edge in new - old}:
         example = " -> ".join(min(more))
@@ -120,7 +121,7 @@ def _baseline(base: Revision, revision: Revision) -> Iterator[Notice]:
 
 
 def _edges(entries: Iterable[Covered], revision: Revision) -> set[tuple[Key, Edge]]:
-    """Under their files' present names, so that following a rename is no growth."""
+    """Uses the files' present names, so that following a rename does not count as growth."""
     cover = cover_in(entries)
     cover = renamed(cover, renames_up_to(revision, paths_in(cover)))
     return {(key, edge) for key, edges in cover.items() for edge in edges}

@@ -1,4 +1,4 @@
-"""The files that steer a check: the spec, queries, custom rules, drivers, waivers and baseline."""
+"""A check's config files: the spec, queries, custom rules, drivers, waivers and baseline."""
 
 import posixpath
 from contextlib import suppress
@@ -19,25 +19,25 @@ _FOLDERS = {CUSTOM_RULES: CUSTOM_SUFFIXES, QUERY_FOLDER: QUERY_SUFFIXES}
 
 
 class CheckConfig(NamedTuple):
-    """What one judgement goes by."""
+    """The configuration that one judgement uses."""
 
-    policy_revision: Revision  # it holds the steering files other than the spec
+    policy_revision: Revision  # holds the config files other than the spec
     spec: Spec
     base_spec: Spec  # the same rules, with globs for where the folders lie in a diff's base
 
 
 class Target(NamedTuple):
-    """The ref that a change is for, where that has moved on since the change left it."""
+    """The ref that a change will be merged into, if it has moved on since the change began."""
 
     ref: str
     commit: str
 
 
 def earlier_spec(base: Revision, spec: Spec) -> Spec | None:
-    """The spec that `spec` replaces, if the base has one."""
+    """Returns the spec that `spec` replaces, if the base has one."""
     root = spec.files[0]
     names = SPEC_FILES if root in SPEC_FILES else [root]
-    name = next((each for each in names if base.read(each) is not None), None)
+    name = next((name for name in names if base.read(name) is not None), None)
     failures = []
 
     def read(path: str) -> bytes | None:
@@ -50,14 +50,14 @@ def earlier_spec(base: Revision, spec: Spec) -> Spec | None:
     try:
         return compile_spec(name, read) if name else None
     except ArchproofError as error:
-        # The compiler calls such a spec invalid, but it is this clone that lacks a part of it.
+        # The compiler would blame the spec, when it is this clone that lacks one of its files.
         raise next(
             (failure for failure in failures if failure.code == "git_failed"), error
         ) from None
 
 
 def locked_config(base: Revision, revision: Revision, spec: Spec) -> CheckConfig:
-    """The base's rules, which follow a folder that the change moves with its glob."""
+    """Uses the base's rules, but follows a folder that the change moves along with its glob."""
     own_spec = None
     with suppress(ArchproofError):  # a locked check does not depend on the change's spec
         if any(differs(base, revision, path) for path in spec_files(revision, spec)):
@@ -79,7 +79,7 @@ def fitted_to_base(spec: Spec, revision: Revision, base: Revision) -> Spec:
 
 
 def spec_files(revision: Revision, spec: Spec) -> tuple[str, ...]:
-    """Those of the repository. A central spec, or one from outside, is no part of a change."""
+    """Lists the spec's files in this repository. A central or outside spec has none here."""
     if revision.repository.spec_repo or posixpath.isabs(spec.files[0]):
         return ()
     # Deleting architecture.ag hands over to an architecture.o that need not have changed.
@@ -87,7 +87,7 @@ def spec_files(revision: Revision, spec: Spec) -> tuple[str, ...]:
 
 
 def changed_config_files(before: Revision, after: Revision, spec: Spec) -> list[str]:
-    """The steering files that differ. `spec` may be that of either tree."""
+    """Lists the config files that differ. `spec` may be that of either revision."""
     paths = _single_files(before, spec)
     for folder, suffixes in _FOLDERS.items():
         paths += own_files_in(before, folder, suffixes) | own_files_in(after, folder, suffixes)
@@ -95,7 +95,7 @@ def changed_config_files(before: Revision, after: Revision, spec: Spec) -> list[
 
 
 def config_may_differ(base: Revision, commit: str, spec: Spec) -> bool:
-    """False where git can tell, without listing `commit`, that it has the base's steering files."""
+    """Is false if git can tell, without listing `commit`, that it has the base's config files."""
     listing = base.listing
     paths = [*_single_files(base, spec), *_FOLDERS]
     paths += [link for link in listing.links if link.rpartition("/")[0] in _FOLDERS]
@@ -114,7 +114,6 @@ def differs(before: Revision, after: Revision, path: str) -> bool:
 
 
 def _single_files(revision: Revision, spec: Spec) -> list[str]:
-    exemptions = (
-        () if revision.repository.spec_repo else (WAIVERS, BASELINE)
-    )  # else they are ignored
+    # Under a central spec, a repository's own waivers and baseline are ignored.
+    exemptions = () if revision.repository.spec_repo else (WAIVERS, BASELINE)
     return [*spec_files(revision, spec), *exemptions, OWN_TABLE]

@@ -8,7 +8,7 @@ from archproof.engine.services import Services
 from archproof.model.errors import ArchproofError
 
 if TYPE_CHECKING:
-    from archproof.store.records import Event
+    from archproof.store.records import Event, Registration
 
 
 class Caller(NamedTuple):
@@ -65,6 +65,10 @@ class RequestContext(NamedTuple):
 
     def embedded(self) -> "RequestContext":
         return self._replace(services=self.services.embedded())
+
+    def visible_registrations(self) -> list["Registration"]:
+        entries = self.services.store().registrations()
+        return [entry for entry in entries if self.caller.may_see(entry.repo_id)]
 
     def event(self, repo_id: str, action: str, subject: str, detail: str = "") -> "Event":
         """Makes an entry for the audit trail."""

@@ -15,6 +15,8 @@ from archproof.policy.verdict import Judgement
 
 
 class Side(NamedTuple):
+    """The violations on one side of a comparison."""
+
     entries: list[Covered]
     revision: Revision | None = None  # None for a baseline, or an earlier scan
     judgement: Judgement | None = None
@@ -40,16 +42,16 @@ class Comparison(NamedTuple):
 
 def compare(before: Side, after: Side, latest: Revision) -> Comparison:
     def id_of(entry: Covered) -> str:
-        return f"{ids.join('viol', latest.repository.repo_id)}:{entry.violation}"
+        return f"{ids.join('viol', latest.repo_id)}:{entry.violation}"
 
     moves = _renames(before, after, latest)
     old, now = renamed(cover_in(before.entries), moves), cover_in(after.entries)
     findings = after.judgement.findings if after.judgement else {}
     comparison = Comparison([], [], [])
     for entry in after.entries:
-        fresh = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
-        if fresh and _really_offend(findings.get(id_of(entry)), fresh):
-            comparison.new.append(Change(id_of(entry), entry, tuple(sorted(fresh))))
+        new_edges = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
+        if new_edges and _really_offend(findings.get(id_of(entry)), new_edges):
+            comparison.new.append(Change(id_of(entry), entry, tuple(sorted(new_edges))))
         else:
             comparison.existing.append(Change(id_of(entry), entry))
     for entry in before.entries:

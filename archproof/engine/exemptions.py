@@ -1,4 +1,4 @@
-"""A tree's waivers and baseline, under the names that their files have now."""
+"""A revision's waivers and baseline, with renamed files under their present names."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import datetime
@@ -22,17 +22,17 @@ from archproof.spec.queries import Query
 
 
 class Exemptions(NamedTuple):
-    waivers: Mapping[str, Waiver]  # by id, the expired ones too
+    waivers: Mapping[str, Waiver]  # by id, including the expired ones
     covers: Mapping[str, Cover]  # by waiver id
     baseline: list[Cover]  # one for each entry
-    held: Set[str] = frozenset()  # the ids of the waivers that the store holds
-    caveats: tuple[Notice, ...] = ()  # about what the verdict could not, or would not, use
+    stored: Set[str] = frozenset()  # the ids of the waivers that the store holds
+    caveats: tuple[Notice, ...] = ()  # warnings about what the verdict did not use
 
     def in_force(self, now: datetime) -> dict[str, Cover]:
         return {key: self.covers[key] for key, w in self.waivers.items() if now < w.expires_at}
 
     def stale(self, judgement: Judgement) -> set[str]:
-        """The waivers that match no violation. Without a diff, a change rule cannot tell."""
+        """Returns the waivers that match no violation. A change rule can tell only in a diff."""
         broken = cover_of(judgement.findings.values())
         unchecked = {note.rule_id for note in judgement.verdict.coverage.unchecked}
         changes = (rule.id for rule in judgement.rules if rule.traits.reads == "changes")
@@ -52,7 +52,7 @@ class Exemptions(NamedTuple):
         stale = self.stale(judgement) if whole else set()
         for identifier, waiver in self.waivers.items():
             matches = overlaps(self.covers[identifier], broken)
-            file = None if identifier in self.held else WAIVERS
+            file = None if identifier in self.stored else WAIVERS
             about = f"The waiver {identifier} (owner: {waiver.owner})"
             if now >= waiver.expires_at and (matches or whole):
                 message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
@@ -65,7 +65,7 @@ class Exemptions(NamedTuple):
             yield Notice("stale_baseline", f"{message}. {advice}", BASELINE)
 
     def _count_fixed(self, judgement: Judgement, broken: Cover) -> int:
-        """The baseline's entries that pruning would drop. It keeps those that are probable."""
+        """Counts the entries that pruning would drop. It keeps those of probable violations."""
         unmatched = [entry for entry in self.baseline if not overlaps(entry, broken)]
         if unmatched and judgement.evidence.met_probable and not judgement.terms.strict:
             broken = cover_of(search(judgement.evidence, True, judgement.terms.extra).findings)
@@ -84,16 +84,19 @@ def writable_root(repository: Repository) -> Path:
 
 
 def load_exemptions(kept_in: Revision, applied_to: Revision) -> Exemptions:
+    """Reads the exemptions of `kept_in`, and follows renames up to `applied_to`."""
     repository = kept_in.repository
     # A repository must not excuse itself from rules that are not its own.
-    found, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
-    held: list[Waiver] = []
+    in_files, entries = ([], []) if repository.spec_repo else _in_files(kept_in)
+    stored: list[Waiver] = []
     if repository.entry:
         from archproof.engine.stored_exemptions import stored_baseline, stored_waivers
 
-        held = stored_waivers(repository)
+        stored = stored_waivers(repository)
         entries += stored_baseline(repository, DEFAULT_BASELINE) or ()
-    waivers = {waiver_id(repository.repo_id, each.name): each for each in (*found, *held)}
+    waivers = {
+        waiver_id(repository.repo_id, waiver.name): waiver for waiver in (*in_files, *stored)
+    }
     covers = {key: cover_in(waiver.covers) for key, waiver in waivers.items()}
     baseline = [cover_in([entry]) for entry in entries]
     paths = {path for cover in (*covers.values(), *baseline) for path in paths_in(cover)}
@@ -103,13 +106,13 @@ def load_exemptions(kept_in: Revision, applied_to: Revision) -> Exemptions:
         waivers,
         covers,
         [renamed(cover, moves) for cover in baseline],
-        {waiver_id(repository.repo_id, each.name) for each in held},
+        {waiver_id(repository.repo_id, waiver.name) for waiver in stored},
         (*caveats_of(applied_to), *_under_a_central_spec(kept_in)),
     )
 
 
 def caveats_of(revision: Revision) -> Iterator[Notice]:
-    """Why an answer about this tree may not be the one that was wanted."""
+    """Warns if the answer is made without the platform, or from a stale snapshot."""
     repository = revision.repository
     if repository.offline:
         message = "So this was answered locally, without the platform's waivers and central specs"
@@ -123,7 +126,7 @@ def caveats_of(revision: Revision) -> Iterator[Notice]:
 
 
 def own_event_queries(revision: Revision, queries: Iterable[Query]) -> Iterator[Notice]:
-    """Other queries only add violations. These can supply the event that a rule requires first."""
+    """Warns of local queries that emit events, since those can satisfy a central rule."""
     for query in queries if revision.repository.spec_repo else ():
         if query.kind == "event" and not is_foreign_path(query.file, revision.listing.files):
             message = f"{query.file} emits events, which can satisfy the central spec's rules"
@@ -131,11 +134,11 @@ def own_event_queries(revision: Revision, queries: Iterable[Query]) -> Iterator[
 
 
 def _under_a_central_spec(revision: Revision) -> Iterator[Notice]:
-    """The files by which a repository could excuse itself from rules that are not its own."""
+    """Warns of files by which a repository could excuse itself from a central spec."""
     if (central := revision.repository.central()) is None:
         return
     files = revision.listing.files
-    for path in (each for each in (WAIVERS, BASELINE) if each in files):
+    for path in (path for path in (WAIVERS, BASELINE) if path in files):
         message = f"{path} is ignored: a central spec yields only to what the server holds"
         yield Notice("ignored_exemptions", message, path)
     if OWN_TABLE in files and revision_at(central).read(OWN_TABLE) is None:
@@ -159,7 +162,7 @@ def _in_files(revision: Revision) -> tuple[list[Waiver], list[Covered]]:
 
 
 def renames_up_to(revision: Revision, paths: Set[str]) -> dict[str, str]:
-    """What those of `paths` that the tree lacks are called in it."""
+    """Returns the present names of those of `paths` that the revision no longer has."""
     git = revision.checkout.git
     if git is None or paths <= revision.listing.files:
         return {}

@@ -1,4 +1,4 @@
-"""Custom rules and queries: the files beside the spec that steer a check."""
+"""Finds the files of custom rules and queries, here and in the central repository."""
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
@@ -18,7 +18,7 @@ CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
 
 
 def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
-    """Those that steer a check of the tree: its central repository's, and then its own."""
+    """Returns the central repository's files in `folder`, and then the revision's own."""
     own, central = own_files_in(revision, folder, suffixes), revision.repository.central()
     if central is None:
         return own
@@ -30,7 +30,7 @@ def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict
 
 
 def own_files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
-    """The files directly inside `folder`, in the order of their names."""
+    """Returns the files directly inside `folder`, in the order of their names."""
     listing = revision.listing
     names = [*listing.aliases, *listing.links]
     names += listing.files if folder in listing.directories else ()
@@ -40,7 +40,7 @@ def own_files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> 
         raise ArchproofError("unreadable_path", f"'{folder}' is a link out of the repository")
     if revision.kind == "working_tree":  # like a spec, these count even where git ignores them
         on_disk = (revision.checkout.root / folder).glob("*")
-        names += {f"{folder}/{each.name}" for each in on_disk} - revision.overlaid
+        names += {f"{folder}/{file.name}" for file in on_disk} - revision.overlaid
     paths = {p for p in names if p.endswith(suffixes) and p.rpartition("/")[0] == folder}
     return {path: revision.read(path) or b"" for path in sorted(paths)}
 
@@ -59,7 +59,7 @@ def extra_rules(policy_revision: Revision, spec: Spec) -> list[ExtraRule]:
 
 
 def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[RuleNote]:
-    """Drivers are found while a repository is indexed, which reads only its own files."""
+    """Reports a central table of drivers, since indexing reads only a repository's own."""
     central = revision.repository.central()
     wanted = revision_at(central).read(OWN_TABLE) if central else None
     if central is None or wanted is None or same_text(wanted, policy_revision.read(OWN_TABLE)):
@@ -78,7 +78,7 @@ def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[Ru
 
     paths = list(misplaced(policy_revision))
     if central := revision.repository.central():
-        paths += (foreign_path(central.repo_id, each) for each in misplaced(revision_at(central)))
+        paths += (foreign_path(central.repo_id, path) for path in misplaced(revision_at(central)))
     return (
         _unread(path, "a file in a subfolder is not read. Move it up, or elsewhere")
         for path in paths
@@ -90,9 +90,9 @@ def _unread(path: str, reason: str) -> RuleNote:
 
 
 def unread_config_files(revision: Revision, policy_revision: Revision) -> list[RuleNote]:
-    """The files that were meant to steer the check, and do not. With any, it cannot pass.
+    """Reports the config files that the check does not read. With any, it cannot pass.
 
-    `authority` is where such files come from: the base, if the check is locked.
+    `policy_revision` is where config files come from: the base, if the check is locked.
     """
     return [
         *_central_drivers(revision, policy_revision),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof import settings
-from archproof.engine.context import RequestContext
+from archproof.engine.context import Caller, RequestContext
 from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.links.organisation import source_tree
 from archproof.engine.links.publishing import record_breakage
@@ -17,6 +17,7 @@ from archproof.engine.repositories import (
     opened,
 )
 from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.services import Services
 from archproof.engine.specs import load_spec, own_spec_file, without_central_text
 from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
@@ -29,118 +30,121 @@ from archproof.spec.declarations import Spec
 from archproof.store.base import Contents, Size
 from archproof.store.records import JobRequest, Registration, StoredBaseline
 
-Report = Callable[[str, int, int], None]  # a stage, and how much of how much it has done
+Report = Callable[[str, int, int], None]  # takes the stage, the items done and their total
 
 
 class Indexed(NamedTuple):
     commit: str | None  # None for a folder that has none
     size: Size | None
-    spec_changed: bool  # so the repositories that it judges need new snapshots
+    spec_changed: bool  # if so, the repositories that it judges need new snapshots
 
 
 class OffTheTip(ArchproofError):
-    """A fault of a commit that the followed branch is not at, so nothing is stale for it."""
+    """An error in a commit other than the followed branch's tip. It makes nothing stale."""
 
 
-def allowed_remote(context: RequestContext, url: str) -> Remote:
+def allowed_remote(caller: Caller, url: str) -> Remote:
     remote = parse_remote(url)
     if remote.folder is not None:
-        context.caller.require_readable(
-            Path(os.path.realpath(remote.folder.replace("\0", ""))), url
-        )
-    elif context.caller.git_hosts is not None and remote.host not in context.caller.git_hosts:
+        caller.require_readable(Path(os.path.realpath(remote.folder.replace("\0", ""))), url)
+    elif caller.git_hosts is not None and remote.host not in caller.git_hosts:
         raise ArchproofError("forbidden", f"this server may not clone from '{remote.host}'")
     return remote
 
 
-def index(context: RequestContext, order: JobRequest, report: Report) -> Indexed:
+def index(context: RequestContext, request: JobRequest, report: Report) -> Indexed:
     """The registry is written last, so that a failure leaves the last good state serving."""
     store = context.services.store()
-    entry = _amended(context, order, store.registration(order.repo_id))
-    if entry.url and _needs_fetch(order, entry):
+    entry = _amended(context, request, store.registration(request.repo_id))
+    if entry.url and _needs_fetch(request, entry):
         report("fetching", 0, 0)
-        update_clone(allowed_remote(context, entry.url), order.ref)
-    revision = _revision(context, order, entry)
+        update_clone(allowed_remote(context.caller, entry.url), request.ref)
+    revision = _revision(context, request, entry)
     while True:
-        known = store.registration(order.repo_id)
-        latest = _amended(context, order, known)
+        known = store.registration(request.repo_id)
+        latest = _amended(context, request, known)
         if latest.root != entry.root:
             raise ArchproofError("conflict", "the repository was moved while it was being indexed")
-        latest = latest._replace(spec_repo=_spec_repo(context, order, latest, revision))
+        latest = latest._replace(spec_repo=_spec_repo(context, request, latest, revision))
         revision = revision._replace(repository=opened(context, latest))
         spec = _spec_of(revision, latest)
         size = store.touch(snapshot_of(revision, spec)) if revision.commit else None
         if revision.commit and size is None:
-            _save(context, revision, spec, report)
+            _save(context.services, revision, spec, report)
             continue  # the registry and the central spec may have changed meanwhile
-        new = _published(context, order, latest, revision, spec, size)
+        new = _published(context.services, request, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
             record_breakage(context, revision, spec, known)
         if _replace_entry(context, known, new):
             break
     if revision.commit:
         report("pruning", 0, 0)
-        _prune(context, snapshot_of(revision, spec))
+        _prune(context.services, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
     return Indexed(revision.commit, size, known is not None and known.snapshot != new.snapshot)
 
 
-def mark_stale(context: RequestContext, order: JobRequest, cause: str) -> None:
-    """A commit that only a check asked for says nothing about the branch that is followed."""
+def mark_stale(services: Services, request: JobRequest, cause: str) -> None:
+    """Records that indexing the followed branch failed.
+
+    A job that a check or a provider caused says nothing about that branch.
+    """
 
     def stale(entry: Registration | None) -> Registration | None:
-        return entry and entry._replace(error=cause, failed_at=context.services.instant())
+        return entry and entry._replace(error=cause, failed_at=services.instant())
 
-    if order.cause not in ("check", "provider"):
-        context.services.store().change(Registration, order.repo_id, stale)
+    if request.cause not in ("check", "provider"):
+        services.store().change(Registration, request.repo_id, stale)
 
 
 def _amended(
-    context: RequestContext, order: JobRequest, known: Registration | None
+    context: RequestContext, request: JobRequest, known: Registration | None
 ) -> Registration:
-    """The repository's entry, with the place and the branch that the order names."""
-    entry = known or Registration(order.repo_id, "")
-    if url := order.url or (None if order.root else entry.url):
+    """Returns the repository's entry, with the place and the branch that the request names."""
+    entry = known or Registration(request.repo_id, "")
+    if url := request.url or (None if request.root else entry.url):
         root = str(clone_folder(url))
         entry = entry._replace(root=root, url=url, origin=remote_path(url))
-    elif folder := order.root or entry.root:
-        repository = at_root(context, existing_folder(context, folder))
+    elif folder := request.root or entry.root:
+        repository = at_root(context, existing_folder(context.caller, folder))
         entry = entry._replace(
             root=str(repository.checkout.root), url=None, origin=repository.origin
         )
     else:
-        raise ArchproofError("unknown_repository", f"'{order.repo_id}' is not registered any more")
-    if order.ref and order.cause != "check" and _can_be_followed(entry, order.ref):
-        return entry._replace(ref=None if order.ref == "HEAD" else order.ref)
+        raise ArchproofError(
+            "unknown_repository", f"'{request.repo_id}' is not registered any more"
+        )
+    if request.ref and request.cause != "check" and _can_be_followed(entry, request.ref):
+        return entry._replace(ref=None if request.ref == "HEAD" else request.ref)
     return entry._replace(ref=None) if known and known.root != entry.root else entry
 
 
 def _can_be_followed(entry: Registration, ref: str) -> bool:
-    """git is asked, since a branch may look like a commit's id, and a revision like a branch."""
+    """Asks git, since a branch may look like a commit's id, and a revision like a branch."""
     return ref == "HEAD" or (Path(entry.root).is_dir() and Git(Path(entry.root)).has_ref(ref))
 
 
-def _needs_fetch(order: JobRequest, entry: Registration) -> bool:
+def _needs_fetch(request: JobRequest, entry: Registration) -> bool:
     if not Path(entry.root, "HEAD").exists():
         return True
-    if order.cause == "check":
-        return Git(Path(entry.root)).find_commit(order.ref or "") is None
-    return order.cause not in ("spec", "provider")
+    if request.cause == "check":
+        return Git(Path(entry.root)).find_commit(request.ref or "") is None
+    return request.cause not in ("spec", "provider")
 
 
-def _revision(context: RequestContext, order: JobRequest, entry: Registration) -> Revision:
+def _revision(context: RequestContext, request: JobRequest, entry: Registration) -> Revision:
     repository = opened(context, entry)._replace(default_ref=None)
-    git, ref = repository.checkout.git, order.ref or entry.ref
+    git, ref = repository.checkout.git, request.ref or entry.ref
     has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
     return revision_at(repository, ref or ("HEAD" if has_commit else None))
 
 
 def _spec_repo(
-    context: RequestContext, order: JobRequest, entry: Registration, revision: Revision
+    context: RequestContext, request: JobRequest, entry: Registration, revision: Revision
 ) -> str | None:
     """A repository without a spec belongs to the registered spec that declares its URL."""
-    if order.spec_repo:
-        return None if order.spec_repo == order.repo_id else order.spec_repo
+    if request.spec_repo:
+        return None if request.spec_repo == request.repo_id else request.spec_repo
     if entry.spec_repo or own_spec_file(revision) or revision.repository.has_spec():
         return entry.spec_repo
     declared = [
@@ -150,11 +154,11 @@ def _spec_repo(
         for path in _paths_declared_for(context, registration, entry)
     ]
     exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
-    found = sorted(exact or {repo_id for repo_id, _ in declared})
-    if len(found) > 1:
-        message = f"the specs of {' and '.join(found)} declare it; choose one by `spec_repo`"
+    candidates = sorted(exact or {repo_id for repo_id, _ in declared})
+    if len(candidates) > 1:
+        message = f"the specs of {' and '.join(candidates)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)
-    return found[0] if found else None
+    return candidates[0] if candidates else None
 
 
 def _paths_declared_for(
@@ -164,9 +168,9 @@ def _paths_declared_for(
         folded = map(str.casefold, paths)
         return [path for path in folded if answers_to(entry.names, [path, *short_ids(path)])]
 
-    found = fitting(central.declares)
-    if set(found).isdisjoint(short_ids((entry.origin or "").casefold())):
-        return found
+    paths_declared = fitting(central.declares)
+    if set(paths_declared).isdisjoint(short_ids((entry.origin or "").casefold())):
+        return paths_declared
     # The registry may have kept only the end of another repository's path. The spec has all of it.
     spec = load_spec(revision_at(opened(context, central), central.commit))
     return fitting(remote_path(repo.url) for repo in spec.repos.values())
@@ -176,7 +180,7 @@ def _spec_of(revision: Revision, entry: Registration) -> Spec:
     try:
         return load_spec(revision)
     except ArchproofError as error:
-        if entry.spec_repo:  # whoever may see this repository reads the job's failure
+        if entry.spec_repo:  # anyone who may see this repository can read the job's error
             raise without_central_text(error, entry.spec_repo) from None
         git = revision.checkout.git
         if git and revision.commit != git.find_commit(entry.ref or "HEAD"):
@@ -184,29 +188,29 @@ def _spec_of(revision: Revision, entry: Registration) -> Spec:
         raise
 
 
-def _save(context: RequestContext, revision: Revision, spec: Spec, report: Report) -> None:
+def _save(services: Services, revision: Revision, spec: Spec, report: Report) -> None:
     def parsed(done: int, total: int) -> None:
         report("parsing", done, total)
-        if context.services.progress:
-            context.services.progress(done, total)
+        if services.progress:
+            services.progress(done, total)
 
     report("resolving", 0, 0)
     graph, tree = live_graph(revision, spec, parsed), source_tree(revision, spec)
     files = list(graph.records(list(graph.outline.owners), ALL_KINDS).values())
     contents = Contents(graph.outline, files, contracts_in(tree), index_entry(tree, files))
     report("writing", 0, 0)
-    context.services.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
+    services.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
 
 
 def _published(
-    context: RequestContext,
-    order: JobRequest,
+    services: Services,
+    request: JobRequest,
     entry: Registration,
     revision: Revision,
     spec: Spec,
     size: Size | None,
 ) -> Registration:
-    """The entry with the tree as its current state, unless it has a newer one.
+    """Returns the entry with this revision as its current state, unless it has a newer one.
 
     git says which is newer, and is asked after the entry was read. So it does not matter in which
     order two jobs were made, started or ended, and a forced push is followed too.
@@ -220,13 +224,13 @@ def _published(
         goes_forward = entry.commit is None or _is_ancestor(git, entry.commit, revision.commit)
         if not (tip and goes_forward and _is_ancestor(git, revision.commit, tip)):
             return entry
-    elif order.cause not in ("check", "spec", "provider"):
+    elif request.cause not in ("check", "spec", "provider"):
         entry = entry._replace(error=None, failed_at=None)
     key = snapshot_of(revision, spec).key
     if key == entry.snapshot:
         return entry
     entry = entry._replace(declares=declares, snapshot=key, commit=revision.commit)
-    return entry._replace(files=size.files, facts=size.facts, indexed_at=context.services.instant())
+    return entry._replace(files=size.files, facts=size.facts, indexed_at=services.instant())
 
 
 def _is_ancestor(git: Git, first: str, second: str) -> bool:
@@ -234,7 +238,7 @@ def _is_ancestor(git: Git, first: str, second: str) -> bool:
 
 
 def _replace_entry(context: RequestContext, old: Registration | None, new: Registration) -> bool:
-    """False if another job changed it first."""
+    """Returns false if another job changed the entry first."""
 
     def place(entry: Registration | None) -> object:
         return entry and (entry.url or entry.root, entry.ref, entry.spec_repo)
@@ -242,21 +246,15 @@ def _replace_entry(context: RequestContext, old: Registration | None, new: Regis
     detail = f"{new.url or new.root} at {new.ref or 'HEAD'}, spec in {new.spec_repo or new.repo_id}"
     action = "repository.change" if old else "repository.add"
     event = context.event(new.repo_id, action, new.repo_id, detail)
-    event_if_any = None if place(old) == place(new) else event
-    now = context.services.store().change(
-        Registration, new.key, lambda e: new if e == old else e, event_if_any
-    )
-    return now == new
-
-
-def _prune(context: RequestContext, latest: Snapshot) -> None:
+    event_if_moved = None if place(old) == place(new) else event
     store = context.services.store()
-    needed = filter(
-        None,
-        (
-            stored_baseline.snapshot
-            for stored_baseline in store.find(StoredBaseline, latest.repo_id)
-        ),
-    )
+    current = store.change(Registration, new.key, lambda e: new if e == old else e, event_if_moved)
+    return current == new
+
+
+def _prune(services: Services, latest: Snapshot) -> None:
+    store = services.store()
+    baselines = store.find(StoredBaseline, latest.repo_id)
+    needed = [baseline.snapshot for baseline in baselines if baseline.snapshot]
     newest = int(settings.number("ARCHPROOF_KEPT_SNAPSHOTS", 20))
     store.prune(latest.repo_id, newest, [latest.key, *needed])

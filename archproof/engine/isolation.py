@@ -31,14 +31,13 @@ from archproof.source.parallel import ForkSafeThread, can_fork, forks_allowed
 from archproof.store.records import Job
 
 T = TypeVar("T")
-Work = Callable[
-    [RequestContext, Job, Report], T
-]  # a module's own function, so that it can be pickled
+Work = Callable[[RequestContext, Job, Report], T]  # must be a top-level function, to be pickled
 
 _POLL_SECONDS = 0.05
 _PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
 _MOST_IDLE = 2
-# Python seldom gives back what one large repository took, and that would count against the next.
+# Python seldom frees the memory that a large repository took, which would count against the next
+# job. So a child is reused only while it is below this share of the limit.
 _SHARE_TO_REUSE = 0.25
 # Ctrl-C and SIGTERM reach a whole process group, and the parent decides whether the job ends first.
 _START = f"""
@@ -53,7 +52,7 @@ _idle: list["_Child"] = []  # starting one takes longer than most jobs
 
 
 class Supervisor:
-    """Of one job. All of its work shares one limit on time."""
+    """Runs the steps of one job, which share one time limit."""
 
     def __init__(self, context: RequestContext, job: Job, report: Report) -> None:
         self._context, self._job, self._report = context, job, report
@@ -125,7 +124,7 @@ class Supervisor:
 
 class _Child:
     def __init__(self) -> None:
-        self.environment = dict(os.environ)  # from which it has its settings
+        self.environment = dict(os.environ)  # the child takes its settings from this
         self.pipe, theirs = Pipe()
         with theirs:
             command = [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path]
@@ -146,7 +145,7 @@ class _Child:
         return cls()
 
     def megabytes(self) -> float:
-        """Its resident memory, or 0 once it has ended."""
+        """Returns the resident memory, or 0 once the process has ended."""
         pid = self.process.pid
         if sys.platform != "linux":
             listed = subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True)
@@ -183,7 +182,7 @@ class _Parent(QueueHandler):
 
 
 def serve(descriptor: str) -> None:
-    """All that the child does."""
+    """Is the child's main loop."""
     ForkSafeThread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     parent = _Parent(int(descriptor))
     logging.basicConfig(handlers=[parent], format="%(message)s")
@@ -202,7 +201,7 @@ def serve(descriptor: str) -> None:
             except Exception as error:
                 outcome = "failure", as_cause(error, job)
             parent.send(*outcome)
-    os._exit(0)  # freeing every fact first would take a while
+    os._exit(0)  # a normal exit would spend a while freeing facts
 
 
 def _end_with_parent(parent: int) -> None:

@@ -1,4 +1,4 @@
-"""Starting a job, and waiting for it."""
+"""Submits jobs, and waits for them."""
 
 import logging
 import math
@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from archproof import settings
 from archproof.engine.context import RequestContext
+from archproof.engine.services import Services
 from archproof.model.errors import ArchproofError, ErrorCode
 from archproof.store.records import OPEN, Job, JobRequest, new_id
 
@@ -26,7 +27,7 @@ class JobError(ArchproofError):
 
 
 def lease_seconds() -> float:
-    """How long a job may give no sign of life before it is handed to another worker."""
+    """Returns how long a job may go without a heartbeat before another worker takes it."""
     return max(settings.number("ARCHPROOF_LEASE_SECONDS", 60), 1)
 
 
@@ -36,7 +37,7 @@ class Limits(NamedTuple):
 
 
 def job_limits() -> Limits:
-    """What one job may take. A setting of 0 lifts its limit."""
+    """Returns the time and memory that one job may take. A setting of 0 lifts the limit."""
     return Limits(
         settings.number("ARCHPROOF_JOB_SECONDS", 1800) or math.inf,
         settings.number("ARCHPROOF_JOB_MEGABYTES", 4096) or math.inf,
@@ -44,7 +45,7 @@ def job_limits() -> Limits:
 
 
 def as_cause(error: Exception, job: Job) -> ArchproofError:
-    """What the job's record says of an error."""
+    """Turns any exception into the error that the job's record will show."""
     if isinstance(error, ArchproofError):
         return error
     if isinstance(error, MemoryError):
@@ -55,37 +56,37 @@ def as_cause(error: Exception, job: Job) -> ArchproofError:
     return ArchproofError("internal_error", message)
 
 
-def new_job(context: RequestContext, order: JobRequest, job_id: str | None = None) -> Job:
+def new_job(context: RequestContext, request: JobRequest, job_id: str | None = None) -> Job:
     return Job(
         job_id or new_id("job"),
         context.caller.actor,
         context.services.instant(),
         time.time(),
-        *order,
+        *request,
     )
 
 
-def submit(context: RequestContext, order: JobRequest, job_id: str | None = None) -> Job:
+def submit(context: RequestContext, request: JobRequest, job_id: str | None = None) -> Job:
     """Stores the job, and sends it to the workers if there are any."""
     store = context.services.store()
     if context.services.queue is None:
-        return store.add(new_job(context, order, job_id))
-    for each in store.find(Job, order.repo_id, OPEN):
-        # One that is running may have fetched before the push that this order is about.
-        if each.order == order and (each.state == "queued" or order.cause == "check"):
-            return each
-    job = store.add(new_job(context, order, job_id))
+        return store.add(new_job(context, request, job_id))
+    for open_job in store.find(Job, request.repo_id, OPEN):
+        # A running job may have fetched before the push that this request is about.
+        if open_job.request == request and (open_job.state == "queued" or request.cause == "check"):
+            return open_job
+    job = store.add(new_job(context, request, job_id))
     context.services.queue().send(job.job_id)
     return job
 
 
-def wait_for(context: RequestContext, job: Job, seconds: float) -> Job:
-    """The job once it has ended, or as it is after `seconds`."""
+def wait_for(services: Services, job: Job, seconds: float) -> Job:
+    """Returns the job once it has ended, or as it is after `seconds`."""
     deadline, pause = time.monotonic() + seconds, 0.02
     while job.tag == OPEN and time.monotonic() < deadline:
         time.sleep(pause)
         pause = min(pause * 1.3, _LONGEST_PAUSE)
-        job = context.services.store().get(Job, job.job_id) or job
+        job = services.store().get(Job, job.job_id) or job
     return job
 
 
@@ -98,7 +99,7 @@ def require_no_failure(job: Job) -> None:
 def index_for_check(context: RequestContext, repo_id: str, ref: str) -> None:
     """Returns once a worker has fetched and indexed what `ref` names."""
     job = submit(context, JobRequest("index", repo_id, ref=ref, cause="check"))
-    job = wait_for(context, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
+    job = wait_for(context.services, job, settings.number("ARCHPROOF_WAIT_SECONDS", 120))
     require_no_failure(job)
     if job.tag == OPEN:
         message = f"'{ref}' is not indexed yet. Ask again when get_job says that {job.job_id} ended"

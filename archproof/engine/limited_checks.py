@@ -50,9 +50,7 @@ def _full_check(context: RequestContext, seen: Check) -> Check | None:
 
     def unlimited(revision: Revision) -> Revision:
         repository = revision.repository
-        return revision._replace(
-            repository=repository._replace(context=repository.context and context)
-        )
+        return revision._replace(repository=repository._replace(context=context))
 
     options = seen.options._replace(base=seen.base and unlimited(seen.base), read_all=False)
     try:

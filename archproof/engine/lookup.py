@@ -12,7 +12,7 @@ _UP_TO_THE_BLOCK = 3  # viol:<repo>:<block>
 
 
 def named_by(identifier: str, known: Iterable[Violation]) -> list[Violation]:
-    """The violation with this id, else all under it, if it is cut no earlier than the block."""
+    """Returns the violation with this id, or else all under it if it has at least the block."""
     known = list(known)
     exact = [violation for violation in known if violation.id == identifier]
     prefix = identifier.removesuffix(":")
@@ -22,7 +22,7 @@ def named_by(identifier: str, known: Iterable[Violation]) -> list[Violation]:
 
 
 def every_violation(check: Check) -> list[Violation]:
-    """Those that count come first."""
+    """Lists the violations that fail the check, then the suppressed and the existing ones."""
     verdict = check.verdict
     return [
         *verdict.violations,
@@ -32,7 +32,7 @@ def every_violation(check: Check) -> list[Violation]:
 
 
 def able_to_show(identifiers: Iterable[str], check: Check, context: RequestContext) -> Check:
-    """The check again with a diff, HEAD against the working tree, if an id names a change rule."""
+    """Repeats the check against HEAD if an id names a change rule, which needs a diff."""
     blocks = {
         segment
         for identifier in identifiers
@@ -51,9 +51,7 @@ def require_violations(check: Check, identifier: str) -> list[Violation]:
     if violations := named_by(identifier, known):
         return violations
     # Comparing long ids is slow, so only those that start most like this one are tried.
-    segments = ids.split(identifier)
-    likely = sorted(
-        known, key=lambda violation: -len(set(ids.split(violation.id)).intersection(segments))
-    )
+    segments = set(ids.split(identifier))
+    likely = sorted(known, key=lambda violation: -len(segments & {*ids.split(violation.id)}))
     error = unknown_name("unknown_violation", "violation", identifier, (v.id for v in likely[:50]))
     raise ArchproofError(error.code, error.message if known else f"{error.message}; there is none")

@@ -1,4 +1,4 @@
-"""Fits one tree's spec to another tree, in which some of its folders have moved.
+"""Fits one revision's spec to another revision, in which some of its folders have moved.
 
 Otherwise a rule would lose sight of a folder that moved, or take its files for a neighbour's.
 """
@@ -41,7 +41,7 @@ def fitted_to(spec: Spec, before: Source, after: Source, own_spec: Spec | None) 
     change = _Change(old & new, old - new, new - old, renames_between(before, after, old - new))
     globs = dict.fromkeys(_globs(spec))
     rewritten = [glob for glob in dict.fromkeys(_globs(own_spec)) if glob not in globs]
-    # Where a component is declared as before, its files left it and the spec had no part in that.
+    # If a component's declaration is unchanged, files that left it were meant to leave.
     settled = {
         glob for component in _unchanged(spec, own_spec) for glob in _component_globs(component)
     }
@@ -54,41 +54,47 @@ def fitted_to(spec: Spec, before: Source, after: Source, own_spec: Spec | None) 
 
 
 def _successor(glob: _Glob, rewritten: list[_Glob], change: _Change) -> str | None:
-    """A glob that takes the files that left `glob`, and treats all that stayed as `glob` does."""
+    """Finds a glob for the files that left `glob`, which treats all other files as it does."""
     deleted = glob.among(change.deleted)
     if not deleted:
         return None
     renames = {old: new for old, new in change.renames.items() if old in deleted}
     kept, added = glob.among(change.kept), glob.among(change.added)
-    candidates = [each for each in rewritten if each.selects_folders == glob.selects_folders]
-    candidates.sort(key=lambda each: each.place != glob.place)
+    candidates = [option for option in rewritten if option.selects_folders == glob.selects_folders]
+    candidates.sort(key=lambda option: option.place != glob.place)
     # The glob that merely moves along comes first, since the spec's own may also be narrower.
     # It comes last if files from elsewhere have moved into the same folder.
     along = list(dict.fromkeys(_along_renames(glob, renames)))
-    strangers = [new for old, new in change.renames.items() if old not in deleted]
-    candidates = [*(each for each in along if not each.among(strangers)), *candidates, *along]
-    followed = {each: len(each.among(renames.values())) for each in candidates}
-    for candidate in sorted(candidates, key=lambda each: -followed[each]):
+    other_moved = [new for old, new in change.renames.items() if old not in deleted]
+    candidates = [
+        *(option for option in along if not option.among(other_moved)),
+        *candidates,
+        *along,
+    ]
+    followed = {option: len(option.among(renames.values())) for option in candidates}
+    for candidate in sorted(candidates, key=lambda option: -followed[option]):
         # A file that was edited as it moved is not seen as renamed, so the same place counts too.
         is_related = candidate.place == glob.place or 2 * followed[candidate] > len(deleted)
         takes_more = candidate.among(change.added) - added
         if is_related and takes_more and candidate.among(change.kept) == kept:
-            return _with_remainder(candidate, along, set(renames.values()), strangers)
+            return _with_remainder(candidate, along, set(renames.values()), other_moved)
     return None
 
 
-def _with_remainder(glob: _Glob, along: list[_Glob], moved: set[str], strangers: list[str]) -> str:
+def _with_remainder(
+    glob: _Glob, along: list[_Glob], moved: set[str], other_moved: list[str]
+) -> str:
     """A folder that was split has moved to several places, and the rule follows it to each."""
     texts, left = [glob.text], moved - glob.among(moved)
     for other in () if glob.selects_folders else along:
-        if (taken := other.among(left)) and not other.among(strangers):
+        if (taken := other.among(left)) and not other.among(other_moved):
             texts.append(other.text)
             left -= taken
     return glob.text if len(texts) == 1 else f"{{{','.join(texts)}}}"
 
 
 def _along_renames(glob: _Glob, renames: Mapping[str, str]) -> Iterator[_Glob]:
-    """The glob below each folder that its files moved to, for where the spec does not follow."""
+    """Moves the glob to each folder that its files went to, in case the spec did not follow."""
     text = glob.text.removeprefix("./")
     for old, new in renames.items():
         source, target = old.split("/"), new.split("/")
@@ -104,9 +110,8 @@ def _along_renames(glob: _Glob, renames: Mapping[str, str]) -> Iterator[_Glob]:
 
 def _unchanged(spec: Spec, other: Spec) -> Iterator[Component]:
     for name, component in spec.components.items():
-        if name in other.components and component == other.components[name]._replace(
-            span=component.span
-        ):
+        twin = other.components.get(name)
+        if twin and component == twin._replace(span=component.span):
             yield component
 
 

@@ -1,4 +1,4 @@
-"""The signed webhook that tells of a scan."""
+"""Sends the signed webhook that reports a scan."""
 
 import hmac
 import json
@@ -24,10 +24,10 @@ def allowed_receiver(url: str) -> SplitResult:
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
-    if not is_valid or "@" in parts.netloc or not all("!" <= each <= "~" for each in url):
+    if not is_valid or "@" in parts.netloc or not all("!" <= letter <= "~" for letter in url):
         message = "`notify_url` must be an http:// or https:// URL in ASCII, without credentials"
         raise ArchproofError("invalid_request", message)
-    if parts.hostname not in {each.lower() for each in settings.listed(HOSTS_VARIABLE)}:
+    if parts.hostname not in {host.lower() for host in settings.listed(HOSTS_VARIABLE)}:
         message = f"'{parts.hostname}' may not be notified; the operator can add it to"
         raise ArchproofError("forbidden", f"{message} {HOSTS_VARIABLE}")
     if not os.environ.get(SECRET_VARIABLE):
@@ -39,7 +39,7 @@ def allowed_receiver(url: str) -> SplitResult:
 def notify(url: str, scan: Scan) -> str:
     """Returns "delivered", or why it was not."""
     try:
-        receiver = allowed_receiver(url)  # again: the list may have shrunk since
+        receiver = allowed_receiver(url)  # the allowed hosts may have changed since
     except ArchproofError as error:
         return error.message
     fields = {k: v for k, v in scan._asdict().items() if k not in ("covers", "notification")}

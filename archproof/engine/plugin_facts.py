@@ -14,7 +14,7 @@ class Malformed(Exception):
 
 
 def extensions_in(info: Any) -> tuple[str | None, list[str]]:
-    """Its name, and the endings of the files that it reads."""
+    """Returns the plugin's name, and the endings of the files that it reads."""
     extensions = info.get("extensions") if isinstance(info, dict) else None
     if not isinstance(extensions, list) or not all(isinstance(e, str) and e for e in extensions):
         raise Malformed('--info must print {"name": …, "extensions": [".cs", …]}')
@@ -22,21 +22,21 @@ def extensions_in(info: Any) -> tuple[str | None, list[str]]:
 
 
 def facts_in(output: Any, plugin: str, root: Path) -> Iterator[Reported]:
-    if not isinstance(output, list) or not all(isinstance(each, dict) for each in output):
+    if not isinstance(output, list) or not all(isinstance(fact, dict) for fact in output):
         raise Malformed("it must print an array of facts")
-    for each in output:
-        if "from" in each or "kind" not in each:
-            named = {"subject": _text(each, "from"), "target": _text(each, "to")}
-            kind, place, message, extra = "flow", each, each.get("evidence"), {}
+    for fact in output:
+        if "from" in fact or "kind" not in fact:
+            named = {"subject": _text(fact, "from"), "target": _text(fact, "to")}
+            kind, place, message, extra = "flow", fact, fact.get("evidence"), {}
         else:
             keys = ("target", "technology", "model", "route")
-            named = {"subject": _text(each, "subject")}
-            named |= {key: _text(each, key) for key in keys if each.get(key) is not None}
-            kind, place, extra = _text(each, "kind"), each.get("evidence"), each.get("properties")
+            named = {"subject": _text(fact, "subject")}
+            named |= {key: _text(fact, key) for key in keys if fact.get(key) is not None}
+            kind, place, extra = _text(fact, "kind"), fact.get("evidence"), fact.get("properties")
             if not isinstance(place, dict) or not isinstance(extra or {}, dict):
                 raise Malformed("a graph fact's `evidence` and `properties` must be objects")
             message = place.get("message")
-        confidence, line = each.get("confidence"), place.get("line") or 1
+        confidence, line = fact.get("confidence"), place.get("line") or 1
         if confidence not in get_args(Confidence):
             raise Malformed(f"a fact's `confidence` is {confidence!r}")
         if type(line) is not int or line < 1:
@@ -60,15 +60,9 @@ def _text(holder: Mapping[str, Any], key: str) -> str:
 
 
 def _values(value: Any) -> tuple[str, ...]:
-    scalars = (
-        v
-        for v in (value if isinstance(value, list) else [value])
-        if isinstance(v, str | int | float)
-    )
-    return tuple(
-        str(scalar).lower() if isinstance(scalar, bool) else _clean(str(scalar))
-        for scalar in scalars
-    )
+    items = value if isinstance(value, list) else [value]
+    scalars = (item for item in items if isinstance(item, str | int | float))
+    return tuple(str(s).lower() if isinstance(s, bool) else _clean(str(s)) for s in scalars)
 
 
 def _clean(text: str) -> str:

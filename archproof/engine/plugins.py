@@ -40,9 +40,8 @@ def run_plugins(
     allowed = settings.listed(ALLOWED)
     facts: list[Reported] = []
     gaps = []
-    for declared in {
-        inert.name: inert for inert in spec.inert if inert.keyword == "plugin"
-    }.values():
+    plugins = {inert.name: inert for inert in spec.inert if inert.keyword == "plugin"}
+    for declared in plugins.values():
         if declared.name not in allowed:
             message = f"The plugin '{declared.name}' was not run, so what it finds is missing."
             message += f" To allow it, name it in {ALLOWED}"
@@ -72,7 +71,7 @@ def _run(
         name, extensions = extensions_in(_output([*command, "--info"], root))
         groups = defaultdict(list)
         for path in revision.listing.ordered:
-            extension = next((each for each in extensions if path.endswith(each)), None)
+            extension = next((ending for ending in extensions if path.endswith(ending)), None)
             for owner in owners(path) if extension else ():
                 groups[owner, extension].append(str(root / path))
         for (owner, _), files in groups.items():
@@ -85,11 +84,14 @@ def _run(
 
 
 def _command(name: str, revision: Revision, policy_revision: Revision) -> list[str]:
-    """The package in the workspace, else the installed one. Nothing is ever downloaded."""
+    """Finds the plugin in the workspace, or else on the PATH. Nothing is ever downloaded."""
     checkout = revision.checkout
     homes = [] if checkout.bare else [checkout.root, checkout.root.parent]
     folders = [
-        f for h in homes for each in ("plugins", "packages") for f in sorted(h.glob(f"{each}/*"))
+        folder
+        for home in homes
+        for parent in ("plugins", "packages")
+        for folder in sorted(home.glob(f"{parent}/*"))
     ]
     for folder in [*folders, *(home / "node_modules" / name for home in homes)]:
         with suppress(OSError, ValueError, RecursionError):
@@ -122,7 +124,7 @@ def _command(name: str, revision: Revision, policy_revision: Revision) -> list[s
 
 @contextmanager
 def _on_disk(revision: Revision) -> Iterator[Path]:
-    """A folder with the tree's files: a plugin cannot read a commit or an overlay."""
+    """Yields a folder with the revision's files, since a plugin cannot read git or an overlay."""
     if revision.kind == "working_tree" and not revision.overlaid:
         yield revision.checkout.root
         return
@@ -177,7 +179,7 @@ def _output(command: Sequence[str], root: Path) -> Any:
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
     with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
+        os.killpg(process.pid, signal.SIGKILL)  # this also ends the processes that it started
     process.kill()
     process.wait()
 

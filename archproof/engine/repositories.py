@@ -2,10 +2,11 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from archproof.engine.context import RequestContext
+from archproof.engine.context import Caller, RequestContext
 from archproof.engine.identity import entry_by_short_id, has_origin
 from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 
 
 class Repository(NamedTuple):
+    context: RequestContext  # of the request that opened it
     repo_id: str
     workspace: Workspace
     origin: str | None  # its path on its host, such as `acme/shop`
-    default_ref: str | None = None  # what is read in place of the working tree
-    # Both are set if the registry knows it. Its spec and waivers may then lie elsewhere.
+    default_ref: str | None = None  # the ref to read in place of the working tree
+    # This is set if it is registered. Its spec and waivers may then lie elsewhere.
     entry: "Registration | None" = None
-    context: RequestContext | None = None
     offline: str | None = None  # why the platform's store could not be asked about it
 
     @property
@@ -34,35 +35,28 @@ class Repository(NamedTuple):
 
     @property
     def hides_its_spec(self) -> bool:
-        """Whether its spec lies in a repository that the caller may not see."""
-        return bool(
-            self.context and self.spec_repo and not self.context.caller.may_see(self.spec_repo)
-        )
+        """Is true if the spec lies in a repository that the caller may not see."""
+        return bool(self.spec_repo and not self.context.caller.may_see(self.spec_repo))
 
     @property
     def has_workers(self) -> bool:
         """Workers see the registered folder or clone, and no other checkout of the repository."""
-        if self.context is None or self.entry is None:
-            return False
-        return self.context.services.indexes_on_demand and self.entry.root == str(
-            self.checkout.root
-        )
+        is_registered_here = self.entry is not None and self.entry.root == str(self.checkout.root)
+        return is_registered_here and self.context.services.indexes_on_demand
 
     def central(self) -> "Repository | None":
-        """The repository whose spec judges this one, if that is another."""
-        if self.context is None or self.spec_repo is None:
+        """Returns the repository whose spec judges this one, if that is another."""
+        if self.spec_repo is None:
             return None
         repository = registered(self.context, self.spec_repo)
         if repository is None or repository.spec_repo:
             cause = "has no spec of its own" if repository else "is not registered"
             message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
             raise ArchproofError("spec_not_found", message)
-        if (
-            self.hides_its_spec and repository.entry and repository.entry.error
-        ):  # it may quote the spec
-            return repository._replace(
-                entry=repository.entry._replace(error="its owners can see why")
-            )
+        if self.hides_its_spec and repository.entry and repository.entry.error:
+            # The error may quote the spec.
+            masked = repository.entry._replace(error="its owners can see why")
+            return repository._replace(entry=masked)
         return repository
 
     @property
@@ -77,7 +71,7 @@ class Repository(NamedTuple):
         return has_spec(self.checkout.root)
 
     def relative(self, path: str) -> str:
-        """A request's path as the repository spells it."""
+        """Turns a path from a request into one relative to the root."""
         root = self.checkout.root
         clean = posixpath.normpath(path.replace("\\", "/"))
         if posixpath.isabs(clean) and "\0" not in clean:
@@ -89,11 +83,11 @@ class Repository(NamedTuple):
         return clean
 
 
-def existing_folder(context: RequestContext, path: str) -> Path:
+def existing_folder(caller: Caller, path: str) -> Path:
     try:
-        folder = Path(os.path.realpath((context.caller.cwd or Path()) / path))
-        # Before the disk is asked, so that a refusal says nothing about what lies outside.
-        context.caller.require_readable(folder, path)
+        folder = Path(os.path.realpath((caller.cwd or Path()) / path))
+        # This comes first, so that a refusal says nothing about what lies outside.
+        caller.require_readable(folder, path)
         os.scandir(folder).close()
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is not a valid path"
@@ -105,29 +99,30 @@ def at_root(context: RequestContext, root: Path, repo_id: str | None = None) -> 
     return _with_entry(context, _checkout_at(context, root, repo_id))
 
 
-def _with_entry(context: RequestContext, found: Repository) -> Repository:
-    """A checkout of a registered repository shares its central spec and its held waivers."""
-    found = found._replace(entry=None, context=None)
-    if found.offline or (found.has_spec() and not context.services.on_platform):
-        return found  # the everyday check, which opens no store
+def _with_entry(context: RequestContext, repository: Repository) -> Repository:
+    """Finds the registry's entry, which gives a checkout its central spec and stored waivers."""
+    repository = repository._replace(entry=None)
+    if repository.offline or (repository.has_spec() and not context.services.on_platform):
+        return repository  # an everyday check opens no store
     try:
-        entry = context.services.store().registration(found.repo_id)
-        if entry is None and found.repo_id == found.origin:
-            entry = entry_by_short_id(context, found.origin)
+        entry = context.services.store().registration(repository.repo_id)
+        if entry is None and repository.repo_id == repository.origin:
+            entry = entry_by_short_id(context.services, repository.origin)
     except ArchproofError as error:
-        if not _falls_back(context, error):
+        if not _falls_back(context.caller, error):
             raise
-        return found._replace(offline=error.message)
+        return repository._replace(offline=error.message)
     if entry and (
-        entry.root == str(found.checkout.root) or has_origin(context, entry, found.origin)
+        entry.root == str(repository.checkout.root)
+        or has_origin(context.services, entry, repository.origin)
     ):
-        return found._replace(repo_id=entry.repo_id, entry=entry, context=context)
-    return found
+        return repository._replace(repo_id=entry.repo_id, entry=entry)
+    return repository
 
 
-def _falls_back(context: RequestContext, error: ArchproofError) -> bool:
-    """A command does without the platform's store, and says so. A server does not."""
-    return error.code == "unavailable" and context.caller.roots is None
+def _falls_back(caller: Caller, error: ArchproofError) -> bool:
+    """A command carries on without the platform's store, and warns. A server does not."""
+    return error.code == "unavailable" and caller.roots is None
 
 
 def _checkout_at(context: RequestContext, root: Path, repo_id: str | None = None) -> Repository:
@@ -135,25 +130,37 @@ def _checkout_at(context: RequestContext, root: Path, repo_id: str | None = None
     url = workspace.checkout.origin()
     origin = remote_path(url) if url else None
     own_name = origin or path_text(os.fsencode(root.name)) or "root"
-    return Repository(repo_id or own_name, workspace, origin)
+    return Repository(context, repo_id or own_name, workspace, origin)
 
 
 def current(context: RequestContext) -> Repository | None:
-    """The checkout in which the process runs, under its own name."""
+    """Returns the checkout in which the process runs, under its own name."""
     if context.caller.cwd is None:
         return None
     root = project_root(context.caller.cwd)
     return at_root(context, root) if context.caller.may_read(root) else None
 
 
+def unregistered_checkout(
+    context: RequestContext, entries: Iterable["Registration"]
+) -> Repository | None:
+    """Returns the current checkout if it has a spec, the caller may see it, and no entry is its."""
+    here = current(context)
+    if here is None or not here.has_spec() or not context.caller.may_see(here.repo_id):
+        return None
+    root = str(here.checkout.root)
+    is_registered = any(entry.repo_id == here.repo_id or entry.root == root for entry in entries)
+    return None if is_registered else here
+
+
 def locate(
     context: RequestContext, repo_id: str | None = None, root: str | None = None
 ) -> Repository:
-    """By `root`, else in the registry, else the current checkout unless its origin is another."""
+    """Looks by `root`, then in the registry, then at the current checkout if the id fits it."""
     if repo_id is not None:
         context.caller.require_visible(repo_id)
     if root is not None:
-        repository = at_root(context, existing_folder(context, root))
+        repository = at_root(context, existing_folder(context.caller, root))
     elif repo_id is not None and (known := _registered_or_here(context, repo_id)):
         return known
     else:
@@ -161,37 +168,27 @@ def locate(
         if here is None and repo_id is None:
             raise ArchproofError("unknown_repository", "name a repository by `repo_id` or `root`")
         if here is None or (repo_id and not _may_be_called(here, repo_id)):
-            ids = [
-                each.repo_id for each in [*context.services.store().registrations(), here] if each
-            ]
-            raise unknown_name(
-                "unknown_repository",
-                "repository",
-                repo_id or "",
-                filter(context.caller.may_see, ids),
-            )
+            ids = [entry.repo_id for entry in context.visible_registrations()]
+            if here and context.caller.may_see(here.repo_id):
+                ids.append(here.repo_id)
+            raise unknown_name("unknown_repository", "repository", repo_id or "", ids)
         repository = here
-    name = (
-        repository.repo_id
-        if context.caller.repo_ids is None
-        else _name_for_limited_caller(context, repository)
-    )
-    name = repo_id or name
-    return (
-        repository
-        if name == repository.repo_id
-        else _with_entry(context, repository._replace(repo_id=name))
-    )
+    is_limited = context.caller.repo_ids is not None
+    own_name = _name_for_limited_caller(context, repository) if is_limited else repository.repo_id
+    name = repo_id or own_name
+    if name == repository.repo_id:
+        return repository
+    return _with_entry(context, repository._replace(repo_id=name))
 
 
 def _registered_or_here(context: RequestContext, repo_id: str) -> Repository | None:
     try:
         return registered(context, repo_id)
     except ArchproofError as error:
-        here = current(context.embedded()) if _falls_back(context, error) else None
+        here = current(context.embedded()) if _falls_back(context.caller, error) else None
         if here is None or not _may_be_called(here, repo_id):
             raise
-        return here._replace(repo_id=repo_id, entry=None, context=None, offline=error.message)
+        return here._replace(repo_id=repo_id, entry=None, offline=error.message)
 
 
 def _may_be_called(here: Repository, repo_id: str) -> bool:
@@ -200,17 +197,17 @@ def _may_be_called(here: Repository, repo_id: str) -> bool:
     return is_repository and repo_id.casefold() in (path, *short_ids(path))
 
 
-def _name_for_limited_caller(context: RequestContext, found: Repository) -> str:
-    """A folder is judged by the names that it really has, whatever the request calls it."""
+def _name_for_limited_caller(context: RequestContext, repository: Repository) -> str:
+    """Grants access by the names that a folder really has, whatever the request calls it."""
     known = context.services.store().registrations()
-    names = [entry.repo_id for entry in known if entry.root == str(found.checkout.root)]
+    names = [entry.repo_id for entry in known if entry.root == str(repository.checkout.root)]
     # A sub-folder goes by its bare name, which a folder in another repository may share.
-    is_whole = found.checkout.top in (None, found.checkout.root)
-    if not names and is_whole and all(entry.repo_id != found.repo_id for entry in known):
-        names = [found.repo_id]
-        if context.caller.cwd and found.checkout.root == project_root(context.caller.cwd):
+    is_whole = repository.checkout.top in (None, repository.checkout.root)
+    if not names and is_whole and all(entry.repo_id != repository.repo_id for entry in known):
+        names = [repository.repo_id]
+        if context.caller.cwd and repository.checkout.root == project_root(context.caller.cwd):
             # A token may name the server's own checkout by the end of its path.
-            names += sorted(set(short_ids(found.repo_id)).difference(e.repo_id for e in known))
+            names += sorted(set(short_ids(repository.repo_id)).difference(e.repo_id for e in known))
     name = next(filter(context.caller.may_see, names), None)
     if name is None:
         raise ArchproofError("forbidden", "this token may not read that repository")
@@ -223,7 +220,10 @@ def registered(context: RequestContext, repo_id: str) -> Repository | None:
 
 
 def opened(context: RequestContext, entry: "Registration") -> Repository:
-    """It is read at its current snapshot. Without the platform, a folder is read as it is."""
+    """Opens a registered repository at its indexed commit.
+
+    Without the platform, a registered folder is read as it is on disk.
+    """
     root = Path(entry.root)
     if not root.is_dir():
         message = f"the folder of '{entry.repo_id}' is gone; index the repository again"
@@ -234,18 +234,14 @@ def opened(context: RequestContext, entry: "Registration") -> Repository:
         ref = entry.commit if context.services.on_platform else None
     else:
         workspace = context.services.workspaces.at(root, bare=True)
-        repository = Repository(entry.repo_id, workspace, remote_path(entry.url))
+        repository = Repository(context, entry.repo_id, workspace, remote_path(entry.url))
         ref = entry.commit or entry.ref or "HEAD"
-    return repository._replace(default_ref=ref, entry=entry, context=context)
+    return repository._replace(default_ref=ref, entry=entry)
 
 
 def require_registered(context: RequestContext, repo_id: str) -> "Registration":
     context.caller.require_visible(repo_id)
     if entry := context.services.store().registration(repo_id):
         return entry
-    known = (
-        registration.repo_id
-        for registration in context.services.store().registrations()
-        if context.caller.may_see(registration.repo_id)
-    )
+    known = (entry.repo_id for entry in context.visible_registrations())
     raise unknown_name("unknown_repository", "registered repository", repo_id, known)

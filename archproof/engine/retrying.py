@@ -13,7 +13,7 @@ _RETRIES = 4
 
 
 def retried_if_outdated(read: Callable[P, T]) -> Callable[P, T]:
-    """`read` must change nothing."""
+    """Wraps a function that changes nothing, so that it is safe to call again."""
 
     @wraps(read)
     def retried(*arguments: P.args, **options: P.kwargs) -> T:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.engine.commits import KeptCommit
 from archproof.engine.repositories import Repository
-from archproof.formats.decoding import decode
+from archproof.formats.decoding import lines_in
 from archproof.model.errors import ArchproofError
 from archproof.source import Listing, Source, Unreadable
 from archproof.source.checkout import Checkout
@@ -79,10 +79,10 @@ class Revision(NamedTuple):
 
     def line(self, path: str, number: int) -> str:
         try:
-            lines = decode(self.source.read(path).content).replace("\r\n", "\n").replace("\r", "\n")
+            lines = lines_in(self.source.read(path).content)
         except Unreadable:
             return ""
-        return "".join(lines.split("\n", number)[number - 1 : number])
+        return "".join(lines[number - 1 : number])
 
 
 def revision_at(repository: Repository, ref: str | None = None) -> Revision:
@@ -97,7 +97,7 @@ def _commit_of(repository: Repository, ref: str) -> str:
     if repository.workspace.has_read(ref):
         return ref
     git = repository.checkout.require_git()
-    if repository.context and repository.checkout.bare and repository.has_workers:
+    if repository.checkout.bare and repository.has_workers:
         if commit := git.find_commit(ref):
             return commit
         from archproof.engine.jobs import index_for_check

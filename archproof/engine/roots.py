@@ -1,4 +1,4 @@
-"""Where a project starts."""
+"""Finds a project's root folder."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ def has_spec(folder: Path) -> bool:
 
 
 def project_root(start: Path) -> Path:
-    """The nearest folder with a spec, within the checkout; else the checkout, else `start`."""
+    """Returns the nearest folder with a spec inside the checkout, else its top, else `start`."""
     top = checkout_of(start)
     for folder in (start, *start.parents):
         if has_spec(folder) or folder == top:

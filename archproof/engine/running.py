@@ -12,19 +12,20 @@ from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
 from archproof.engine.links.publishing import scans_after
 from archproof.engine.scans import record_failed_scan, scan
+from archproof.engine.services import Services
 from archproof.model.errors import ArchproofError
 from archproof.source.parallel import ForkSafeThread, between_forks
 from archproof.store.records import OPEN, Job, JobRequest
 
 MOST_ATTEMPTS = 5
-_KEPT_JOBS = 200  # of each repository
+_KEPT_JOBS = 200  # for each repository
 _REPORT_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
-def start(context: RequestContext, order: JobRequest, job_id: str | None = None) -> Job:
-    """Without workers it runs here, and has ended on return."""
-    job = submit(context, order, job_id)
+def start(context: RequestContext, request: JobRequest, job_id: str | None = None) -> Job:
+    """Submits a job. Without workers, it runs here and has ended on return."""
+    job = submit(context, request, job_id)
     if context.services.queue is None:
         run_quietly(context, job.job_id)
         return context.services.store().get(Job, job.job_id) or job
@@ -32,22 +33,24 @@ def start(context: RequestContext, order: JobRequest, job_id: str | None = None)
 
 
 def run_quietly(context: RequestContext, job_id: str) -> None:
-    """A failure is only recorded on the job."""
+    """Runs a job, and leaves its failure on the job's record rather than raising it."""
     with suppress(JobError):
         run_job(context, job_id)
 
 
-def refuse(context: RequestContext, order: JobRequest, cause: ArchproofError) -> JobError:
-    """Records an order that must not run as a job that failed."""
-    job = context.services.store().add(new_job(context, order)._replace(**_failure(context, cause)))
-    mark_stale(context, order, cause.message)
-    _forget_old_jobs(context, order.repo_id)
+def refuse(context: RequestContext, request: JobRequest, cause: ArchproofError) -> JobError:
+    """Records a request that must not run as a failed job."""
+    job = context.services.store().add(
+        new_job(context, request)._replace(**_failure(context.services, cause))
+    )
+    mark_stale(context.services, request, cause.message)
+    _forget_old_jobs(context.services, request.repo_id)
     return JobError(job.job_id, cause)
 
 
 def run_job(context: RequestContext, job_id: str) -> None:
-    """Does nothing if the job has ended, or another worker is alive on it."""
-    job = _claim(context, job_id)
+    """Does nothing if the job has ended, or another worker is still running it."""
+    job = _claim(context.services, job_id)
     if job is None:
         return
     context = (
@@ -55,26 +58,34 @@ def run_job(context: RequestContext, job_id: str) -> None:
     )
     about, started = {"job_id": job_id, "repo_id": job.repo_id}, time.monotonic()
     _log.info("%s started", job.kind, extra={**about, "attempt": job.attempts})
-    with _Pulse(context, job) as pulse:
+    with _Heartbeat(context, job) as heartbeat:
         try:
-            outcome = _perform(context, job, pulse)
+            outcome = _perform(context, job, heartbeat)
         except Exception as error:
             cause = as_cause(error, job)
             _log.info("%s failed: %s", job.kind, cause.message, extra=about)
-            # Otherwise the store is at fault, and the job runs again when its lease ends.
+            # If the store is unavailable, a worker runs the job again when its lease ends.
             if cause.code != "unavailable" or context.services.queue is None:
-                if not pulse.has_indexed and not isinstance(cause, OffTheTip):
-                    mark_stale(context, job.order, cause.message)
-                _fail(context, job, cause)
+                if not heartbeat.has_indexed and not isinstance(cause, OffTheTip):
+                    mark_stale(context.services, job.request, cause.message)
+                _fail(context.services, job, cause)
             raise JobError(job_id, cause) from error
         ending = {"state": "succeeded", "finished_at": context.services.instant(), "stage": None}
-        _update(context, job, **ending, **outcome, files_parsed=pulse.files_parsed, done=0, total=0)
+        _update(
+            context.services,
+            job,
+            **ending,
+            **outcome,
+            files_parsed=heartbeat.files_parsed,
+            done=0,
+            total=0,
+        )
     seconds = round(time.monotonic() - started, 3)
     _log.info("%s succeeded", job.kind, extra={**about, **outcome, "seconds": seconds})
-    _forget_old_jobs(context, job.repo_id)
+    _forget_old_jobs(context.services, job.repo_id)
 
 
-def _claim(context: RequestContext, job_id: str) -> Job | None:
+def _claim(services: Services, job_id: str) -> Job | None:
     now, lease = time.time(), lease_seconds()
     claimed = False
 
@@ -86,32 +97,32 @@ def _claim(context: RequestContext, job_id: str) -> Job | None:
             return job
         return job._replace(state="running", attempts=job.attempts + 1, seen_at=now)
 
-    job = context.services.store().change(Job, job_id, take)
+    job = services.store().change(Job, job_id, take)
     return job if claimed else None
 
 
-def _perform(context: RequestContext, job: Job, pulse: "_Pulse") -> dict[str, Any]:
+def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict[str, Any]:
     if job.attempts > MOST_ATTEMPTS:
         message = f"{MOST_ATTEMPTS} workers died on this job, or lost the store; see their logs"
         raise ArchproofError("internal_error", message)
-    supervisor = Supervisor(context, job, pulse.report)
+    supervisor = Supervisor(context, job, heartbeat.report)
     indexed = supervisor.run(_index)
-    pulse.has_indexed = True
+    heartbeat.has_indexed = True
     outcome = {"commit": indexed.commit, **(indexed.size._asdict() if indexed.size else {})}
-    # A run that died after it published cannot tell whether it had come this far.
+    # An earlier attempt may have died after it published, and before it started these jobs.
     if indexed.spec_changed or job.attempts > 1:
         for registration in context.services.store().registrations():
             if registration.spec_repo == job.repo_id:
                 start(context, JobRequest("index", registration.repo_id, cause="spec"))
-        for order in scans_after(context, job.repo_id) if job.cause != "provider" else ():
-            start(context, order)
+        for request in scans_after(context, job.repo_id) if job.cause != "provider" else ():
+            start(context, request)
     if job.kind == "scan":
         outcome["scan_id"] = supervisor.run(_scan)
     return outcome
 
 
 def _index(context: RequestContext, job: Job, report: Report) -> Indexed:
-    return index(context, job.order, report)
+    return index(context, job.request, report)
 
 
 def _scan(context: RequestContext, job: Job, report: Report) -> str:
@@ -119,35 +130,35 @@ def _scan(context: RequestContext, job: Job, report: Report) -> str:
     return scan(context, job).scan_id
 
 
-def _fail(context: RequestContext, job: Job, cause: ArchproofError) -> None:
-    scan_id = record_failed_scan(context, job, cause).scan_id if job.kind == "scan" else None
-    _update(context, job, **_failure(context, cause), scan_id=scan_id)
-    _forget_old_jobs(context, job.repo_id)
+def _fail(services: Services, job: Job, cause: ArchproofError) -> None:
+    scan_id = record_failed_scan(services, job, cause).scan_id if job.kind == "scan" else None
+    _update(services, job, **_failure(services, cause), scan_id=scan_id)
+    _forget_old_jobs(services, job.repo_id)
 
 
-def _failure(context: RequestContext, cause: ArchproofError) -> dict[str, Any]:
+def _failure(services: Services, cause: ArchproofError) -> dict[str, Any]:
     error = {"error_code": cause.code, "error": cause.message}
-    return {"state": "failed", "finished_at": context.services.instant(), **error}
+    return {"state": "failed", "finished_at": services.instant(), **error}
 
 
-def _update(context: RequestContext, run: Job, **fields: Any) -> None:
-    """A run that was given up for dead, and replaced, has no say any more."""
+def _update(services: Services, run: Job, **fields: Any) -> None:
+    """Changes the job, unless this run was taken for dead and another has replaced it."""
 
     def update(job: Job | None) -> Job | None:
         if job and job.tag == OPEN and job.attempts == run.attempts:
             return job._replace(**{"state": "running", "seen_at": time.time(), **fields})
         return job
 
-    context.services.store().change(Job, run.job_id, update)
+    services.store().change(Job, run.job_id, update)
 
 
-def _forget_old_jobs(context: RequestContext, repo_id: str) -> None:
-    for job in context.services.store().find(Job, repo_id, limit=_KEPT_JOBS + 10)[_KEPT_JOBS:]:
+def _forget_old_jobs(services: Services, repo_id: str) -> None:
+    for job in services.store().find(Job, repo_id, limit=_KEPT_JOBS + 10)[_KEPT_JOBS:]:
         if job.tag != OPEN:
-            context.services.store().change(Job, job.job_id, lambda _: None)
+            services.store().change(Job, job.job_id, lambda _: None)
 
 
-class _Pulse:
+class _Heartbeat:
     """A thread that records the job's progress, which also keeps its lease."""
 
     def __init__(self, context: RequestContext, job: Job) -> None:
@@ -164,7 +175,7 @@ class _Pulse:
             self.files_parsed += stage == "parsing"
             self._progress = {"stage": stage, "done": done, "total": total}
 
-    def __enter__(self) -> "_Pulse":
+    def __enter__(self) -> "_Heartbeat":
         self._thread.start()
         return self
 
@@ -177,6 +188,6 @@ class _Pulse:
         while not self._stop.wait(min(_REPORT_SECONDS, longest)):
             if self._progress != written or time.monotonic() - at >= longest:
                 written, at = self._progress, time.monotonic()
-                # The job itself will meet the same failure.
+                # If the store fails, the job itself will report that.
                 with between_forks, suppress(ArchproofError):
-                    _update(self._context, self._job, **written)
+                    _update(self._context.services, self._job, **written)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from archproof.engine.context import RequestContext
 from archproof.engine.running import start
-from archproof.engine.services import server_extra
+from archproof.engine.services import Services, server_extra
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.model.errors import ArchproofError
 from archproof.model.snapshots import digest_of
@@ -25,7 +25,7 @@ def next_run(cron: str, after: datetime) -> str:
 
 
 def start_due_scans(context: RequestContext) -> None:
-    """Runs that were missed become one. Two schedulers, or one that dies here, double nothing."""
+    """Starts one run for all that were missed. A second scheduler, or a restart, doubles none."""
     store, now = context.services.store(), context.services.now()
     for schedule in store.find(Schedule):
         due = parse_instant(schedule.next_run_at)
@@ -35,17 +35,17 @@ def start_due_scans(context: RequestContext) -> None:
             [schedule.repo_id] if schedule.repo_id else [r.repo_id for r in store.registrations()]
         )
         for repo_id in repo_ids:
-            order = JobRequest("scan", repo_id, cause="schedule", schedule_id=schedule.key)
-            start(context, order, _job_id(schedule, repo_id, due))
-        _advance(context, schedule, next_run(schedule.cron, context.services.now()))
+            request = JobRequest("scan", repo_id, cause="schedule", schedule_id=schedule.key)
+            start(context, request, _job_id(schedule, repo_id, due))
+        _advance(context.services, schedule, next_run(schedule.cron, context.services.now()))
         _log.info("a schedule fired", extra={"schedule_id": schedule.key, "scans": len(repo_ids)})
 
 
 def _job_id(schedule: Schedule, repo_id: str, due: datetime) -> str:
-    """It sorts among those of `new_id`, and is the same for whoever starts this run."""
+    """Returns an id that sorts among those of `new_id`, and is the same for every scheduler."""
     return f"job-{int(due.timestamp()) * 10**6:014x}{digest_of(schedule.key, repo_id)[:12]}"
 
 
-def _advance(context: RequestContext, fired: Schedule, to: str) -> None:
+def _advance(services: Services, fired: Schedule, to: str) -> None:
     moved = fired._replace(next_run_at=to)
-    context.services.store().change(Schedule, fired.key, lambda now: moved if now == fired else now)
+    services.store().change(Schedule, fired.key, lambda now: moved if now == fired else now)

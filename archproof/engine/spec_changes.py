@@ -1,6 +1,7 @@
-"""Compares two versions of a spec, with the little that this needs to know about the repository."""
+"""Compares two versions of a spec, given which components of the repository have code."""
 
 from archproof.engine.revisions import Revision
+from archproof.engine.specs import ownership_in
 from archproof.graph.ownership import Ownership
 from archproof.languages import CODE_SUFFIXES
 from archproof.policy.analysis.comparison import Difference, compare
@@ -11,11 +12,10 @@ from archproof.spec.declarations import Spec
 
 def difference(base: Revision, old: Spec, new: Spec) -> Difference:
     """`old` is the spec of `base`."""
-    listing = base.listing
-    ownership = Ownership(old, base.repository.names, listing.directories)
+    ownership = ownership_in(base, old)
 
     def owning(suffixes: tuple[str, ...]) -> set[str]:
-        paths = (path for path in listing.files if path.endswith(suffixes))
+        paths = (path for path in base.listing.files if path.endswith(suffixes))
         return {name for path in paths for name in ownership.owners(path)}
 
     codeless = owning(CONFIGURATION_SUFFIXES) - owning(CODE_SUFFIXES)

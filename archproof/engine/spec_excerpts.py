@@ -27,8 +27,10 @@ _AMONG_THE_NAMED = (
 
 
 def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
-    """`repo_names` are those of the visible repositories, and `mentioned` are the words that
-    something beside the spec may use as names. The digest stays, since snapshots are found by it.
+    """Cuts the spec down. The digest stays the same, since snapshots are found by it.
+
+    `repo_names` are those of the visible repositories. `mentioned` are the words that queries,
+    custom rules and drivers may use as names.
     """
     own = {n: c for n, c in spec.components.items() if lives_here(spec, c, repo_names)}
     kept = [rule for rule in spec.rules if _can_be_broken_by(own, rule, spec)]
@@ -90,28 +92,28 @@ def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> b
 
 
 def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
-    """Whether a violation that starts in a hidden repository can pass through, or end in, these."""
+    """Tells whether a violation that starts in a hidden repository can reach `own`."""
     named = _selected(selectors_of(rule.body), spec)
     may_end_anywhere = rule.traits.reads == "paths" or isinstance(rule.body, rules.Only)
     return may_end_anywhere or not named.isdisjoint(own)
 
 
 def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
-    found = set[str]()
+    selected = set[str]()
     for name, by in selectors:
         if by == "name":
             found.update(spec.components.keys() & {family_of(name)})
         elif by != "resource":
-            found.update(
+            selected.update(
                 n for n, component in spec.components.items() if getattr(component, by) == name
             )
-    return found
+    return selected
 
 
 def _masked(
     component: Component, name: str, span: Span, words: Set[str], contracts: Set[str]
 ) -> Component:
-    """Only what the rules that are kept need. A field that is not listed here stays hidden."""
+    """Copies only what the remaining rules need. A field that is not listed here stays hidden."""
     return Component(
         name,
         span,
@@ -131,7 +133,7 @@ def _masked(
 def _placeholders(
     hidden: Iterable[Component], spec: Spec, span: Span, words: Set[str]
 ) -> Iterator[Component]:
-    """One for all the components that the rules cannot tell apart.
+    """Makes one component for each group of hidden ones that the rules cannot tell apart.
 
     Without them, a rule on a role, a layer or a path would seem to have been checked in full.
     """

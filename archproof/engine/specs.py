@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from archproof.engine.context import RequestContext
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.repositories import Repository
 from archproof.engine.revisions import Revision, revision_at
@@ -25,8 +24,8 @@ def load_spec(revision: Revision, chosen: Path | None = None, locked: bool = Fal
     repository = revision.repository
     checkout, workspace = repository.checkout, repository.workspace
     if not chosen and (central := repository.central()):
-        if repository.context and repository.hides_its_spec:
-            return _visible_part(repository.context, revision, central)
+        if repository.hides_its_spec:
+            return _visible_part(revision, central)
         return load_spec(revision_at(central))
     if chosen and not chosen.is_relative_to(checkout.root):
         return workspace.spec(chosen.as_posix(), lambda name: read_file(Path(name), name))
@@ -77,7 +76,7 @@ def _no_spec(repository: Repository, path: str) -> ArchproofError:
     return ArchproofError("spec_not_found", message)
 
 
-def _visible_part(context: RequestContext, revision: Revision, central: Repository) -> Spec:
+def _visible_part(revision: Revision, central: Repository) -> Spec:
     """Cuts the central spec down for a caller who may not read the repository that holds it."""
     from archproof.engine.spec_excerpts import excerpt, words_in
 
@@ -86,11 +85,7 @@ def _visible_part(context: RequestContext, revision: Revision, central: Reposito
         spec = load_spec(home)
     except ArchproofError as error:
         raise without_central_text(error, central.repo_id) from None
-    visible = (
-        entry
-        for entry in context.services.store().registrations()
-        if context.caller.may_see(entry.repo_id)
-    )
+    visible = revision.repository.context.visible_registrations()
     names = revision.repository.names.union(*(entry.names for entry in visible))
     # The central queries and custom rules run on this repository too, and may name components.
     files = own_files_in(home, QUERY_FOLDER, QUERY_SUFFIXES)

@@ -1,4 +1,4 @@
-"""Waivers and baselines that the store holds, as policy knows them."""
+"""Converts between the store's records and the waivers and baselines that policy uses."""
 
 from collections.abc import Iterable
 
@@ -20,54 +20,48 @@ def covers_in(text: str) -> list[Covered]:
 
 
 def uses_stored_exemptions(repository: Repository) -> bool:
-    """Whether a new waiver or baseline goes there, and not into a file of the repository."""
+    """Tells whether a new waiver or baseline goes to the store, rather than into a file."""
     if repository.offline:
         raise ArchproofError("unavailable", repository.offline)
-    if repository.entry is None or repository.context is None:
+    if repository.entry is None:
         return False
-    return (
-        repository.context.services.on_platform
-        or repository.checkout.bare
-        or bool(repository.spec_repo)
-    )
+    on_platform = repository.context.services.on_platform
+    return on_platform or repository.checkout.bare or bool(repository.spec_repo)
 
 
 def stored_waivers(repository: Repository) -> list[Waiver]:
-    """Less those whose names say something that is hidden from the caller."""
+    """Leaves out the waivers whose names contain something that is hidden from the caller."""
+    if repository.entry is None:
+        return []
     context = repository.context
-    found = context.services.store().find(StoredWaiver, repository.repo_id) if context else []
-    if context and found and context.caller.repo_ids is not None:
+    records = context.services.store().find(StoredWaiver, repository.repo_id)
+    if records and context.caller.repo_ids is not None:
         from archproof.engine.visibility import hidden_names
 
         hidden = hidden_names(context, repository.repo_id)
-        found = [
-            stored_waiver for stored_waiver in found if not hidden.occur_in(stored_waiver.name)
-        ]
-    return [from_record(stored_waiver) for stored_waiver in reversed(found)]
+        records = [record for record in records if not hidden.occur_in(record.name)]
+    return [from_record(record) for record in reversed(records)]
 
 
 def stored_baselines(repository: Repository) -> list[StoredBaseline]:
-    context = repository.context
-    return (
-        context.services.store().find(StoredBaseline, repository.repo_id)[::-1] if context else []
-    )
+    if repository.entry is None:
+        return []
+    return repository.context.services.store().find(StoredBaseline, repository.repo_id)[::-1]
 
 
 def stored_baseline(repository: Repository, name: str) -> list[Covered] | None:
-    context = repository.context
-    found = (
-        context.services.store().get(StoredBaseline, ids.join(repository.repo_id, name))
-        if context
-        else None
-    )
-    return covers_in(found.covers) if found else None
+    if repository.entry is None:
+        return None
+    store = repository.context.services.store()
+    record = store.get(StoredBaseline, ids.join(repository.repo_id, name))
+    return covers_in(record.covers) if record else None
 
 
-def from_record(held: StoredWaiver) -> Waiver:
-    created = parse_instant(held.created_at) if held.created_at else None
-    covers = tuple(covers_in(held.covers))
+def from_record(record: StoredWaiver) -> Waiver:
+    created = parse_instant(record.created_at) if record.created_at else None
+    covers = tuple(covers_in(record.covers))
     return Waiver(
-        held.name, held.owner, held.reason, parse_instant(held.expires_at), covers, created
+        record.name, record.owner, record.reason, parse_instant(record.expires_at), covers, created
     )
 
 

@@ -1,4 +1,4 @@
-"""What a token that is limited to some repositories gets of a central spec, and of stored ids."""
+"""Hides other repositories' names from a token that is limited to some repositories."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
@@ -18,7 +18,7 @@ from archproof.spec.declarations import Spec
 
 
 class VisibleGraph:
-    """A snapshot was stored under the whole spec, so its outline lists hidden components too."""
+    """Filters a snapshot's outline, which lists every component of the central spec."""
 
     def __init__(self, graph: Graph, spec: Spec) -> None:
         self.repo_id = graph.repo_id
@@ -28,7 +28,9 @@ class VisibleGraph:
     def outline(self) -> Outline:
         whole, declared = self._graph.outline, self._spec.components
         placeholders = [n for n, c in declared.items() if c.paths and n not in whole.components]
-        components = {name: each for name, each in whole.components.items() if each in declared}
+        components = {
+            name: family for name, family in whole.components.items() if family in declared
+        }
         components |= {name: name for name in placeholders}
         empty = sorted({*placeholders, *declared.keys() & whole.empty})
         return Outline(components, whole.owners, whole.opaque, empty)
@@ -44,13 +46,13 @@ class VisibleGraph:
 
 
 class HiddenNames(NamedTuple):
-    """Scans, waivers and baselines are stored by callers who see everything, and may name these."""
+    """Names to keep from the caller. Stored scans, waivers and baselines may contain them."""
 
     repo_ids: Set[str] = frozenset()
     declared: Set[str] = frozenset()  # the central spec's components, contracts and blocks
 
     def occur_in(self, name: str) -> bool:
-        """`name` is the id of a violation or waiver, after the repository."""
+        """`name` is the part of a violation's or waiver's id that follows the repository."""
         return any(map(self._is_hidden, ids.split(name)))
 
     def occur_in_id(self, identifier: str) -> bool:
@@ -74,14 +76,11 @@ class HiddenNames(NamedTuple):
 
 
 def hidden_names(context: RequestContext, repo_id: str) -> HiddenNames:
-    """Those that the records of this repository may hold, and that the caller may not learn."""
+    """Returns the names that this repository's records may hold and the caller may not learn."""
     if context.caller.repo_ids is None:
         return HiddenNames()
-    entries = {
-        registration.repo_id: registration
-        for registration in context.services.store().registrations()
-    }
-    repo_ids = {entry for entry in entries if not context.caller.may_see(entry)}
+    entries = {entry.repo_id: entry for entry in context.services.store().registrations()}
+    repo_ids = {name for name in entries if not context.caller.may_see(name)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
     part = load_spec(revision_at(opened(context, entries[repo_id])))
@@ -90,7 +89,7 @@ def hidden_names(context: RequestContext, repo_id: str) -> HiddenNames:
 
 
 def require_sight_of(hidden: HiddenNames, entries: Iterable[Covered], what: str) -> None:
-    """A caller who cannot see a violation would write a waiver or baseline anew without it."""
+    """Stops a caller from rewriting a waiver or baseline without the entries hidden from them."""
     if hidden.occur_in_covers(entries):
         message = f"{what} also covers violations that are hidden from this token"
         raise ArchproofError("forbidden", f"{message}. Use one that sees every repository")

@@ -23,7 +23,7 @@ class WaiverDraft(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """Of what a person is shown. A line that only moves is still the same line."""
+        """Hashes what a person is shown. A line that only moves keeps the hash."""
         lines = sorted((line.edge, line.fact.evidence) for line in self.lines)
         return digest_of(self.name, lines, repr(self.replaces))
 

@@ -1,4 +1,4 @@
-"""One repository on disk, with the work on it that is worth keeping between requests."""
+"""What a process keeps in memory between requests, for each repository on disk."""
 
 import threading
 from collections.abc import Callable, Set
@@ -40,19 +40,18 @@ class Workspace:
 
     def commit(self, commit: str | None) -> KeptCommit:
         with self._lock:
-            kept_commit = self._commits.pop(commit, None)
-            kept_commit = self._commits[commit] = kept_commit or KeptCommit(
-                self.checkout.require_git(), commit
-            )
+            known = self._commits.pop(commit, None)
+            self._commits[commit] = known or KeptCommit(self.checkout.require_git(), commit)
             if len(self._commits) > _KEPT_COMMITS:
                 del self._commits[next(iter(self._commits))]
-            return kept_commit
+            return self._commits[commit]
 
     def still_applies(self) -> bool:
-        """False once the folder has become, or stopped being, a git checkout."""
+        """Is false once the folder has become, or stopped being, a git checkout."""
         return checkout_of(self.checkout.root) == self._top
 
     def spec(self, path: str, read: Read) -> Spec:
+        """Compiles the spec, unless every file of the last one still has the same content."""
         last = self._spec
         if last and last[0] == path and all(read(name) == was for name, was in last[1].items()):
             return last[2]
@@ -70,7 +69,7 @@ class Workspace:
         repo_names: Set[str],
         progress: Progress | None,
     ) -> LiveGraph:
-        """Each `lane` remembers its last source, so reading a commit spares the working tree's."""
+        """Each lane has its own cache, so reading a commit does not evict the working tree."""
         # The excerpt of a central spec that a limited token gets has the digest of the whole.
         key = (repo_id, repo_names, spec.digest, tuple(spec.components.values()))
         known_key, projection = self._projections.get(lane, (None, None))
@@ -84,7 +83,10 @@ class Workspace:
 
 
 class Workspaces:
-    """What a process remembers of the repositories that it read most recently."""
+    """The workspaces that were used most recently.
+
+    Every check comes here, so this does without cachetools and the time to import it.
+    """
 
     def __init__(self, cache: SummaryCache, parsed: int = 16) -> None:
         """Only the last `parsed` keep their facts. The others keep their spec and listings."""

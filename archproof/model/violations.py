@@ -67,6 +67,11 @@ class Violation(NamedTuple):
         return None
 
     @property
+    def offending_lines(self) -> list[PlacedFact]:
+        """Every occurrence of a forbidden edge, or else each step of the path."""
+        return list(self.occurrences) or [hop.fact for hop in self.hops]
+
+    @property
     def first(self) -> PlacedFact:
         return self.hops[0].fact
 

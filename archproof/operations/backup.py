@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from archproof.engine.context import RequestContext
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
+from archproof.engine.services import Services
 from archproof.engine.stored_exemptions import covers_in, from_record
 from archproof.exemptions.instants import parse_instant
 from archproof.model.errors import ArchproofError, unknown_name
@@ -79,7 +80,7 @@ def import_records(request: ImportRequest, context: RequestContext) -> ImportRes
     """Add exported records to the store, and index the repositories among them. Nothing that the
     store has is replaced, so an import can be repeated. If any record is invalid, none is added."""
     context.caller.require_every_repository("import")
-    valid = [_record(context, imported) for imported in request.records]
+    valid = [_record(context.services, imported) for imported in request.records]
     store, outcomes = context.services.store(), Counter[str]()
     for record in () if request.dry_run else valid:
         was_there = store.get(type(record), record.key) is not None
@@ -109,11 +110,11 @@ def _adapter(name: str) -> TypeAdapter[Record]:
     return TypeAdapter(_EXPORTED[name], config=ConfigDict(extra="forbid"))
 
 
-def _record(context: RequestContext, given: Imported) -> Record:
+def _record(services: Services, given: Imported) -> Record:
     if given.kind not in _EXPORTED:
         raise unknown_name("invalid_request", "kind of record", given.kind, _EXPORTED)
     try:
-        return _usable(context, _portable(_adapter(given.kind).validate_python(given.fields)))
+        return _usable(services, _portable(_adapter(given.kind).validate_python(given.fields)))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -123,7 +124,7 @@ def _record(context: RequestContext, given: Imported) -> Record:
     raise ArchproofError("invalid_request", f"{about} is not valid: {cause}")
 
 
-def _usable(context: RequestContext, record: Record) -> Record:
+def _usable(services: Services, record: Record) -> Record:
     """Raises for a record that would make a check or the scheduler fail later."""
     if isinstance(record, Registration) and record.url:
         return record._replace(root=str(clone_folder(parse_remote(record.url).url)))
@@ -132,6 +133,6 @@ def _usable(context: RequestContext, record: Record) -> Record:
     elif isinstance(record, records.StoredBaseline | records.Scan) and record.covers is not None:
         covers_in(record.covers)
     elif isinstance(record, records.Schedule):
-        next_run(record.cron, context.services.now())
+        next_run(record.cron, services.now())
         parse_instant(record.next_run_at)
     return record

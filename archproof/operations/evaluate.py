@@ -14,6 +14,7 @@ from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Response, Warning, absent
 from archproof.operations.wire.targets import OverlayRequest
+from archproof.operations.wire.verdicts import gap_warnings
 from archproof.policy.evidence import FactReader
 from archproof.policy.search import gather
 from archproof.query.problems import Problem
@@ -77,9 +78,9 @@ class _Sources:
             is_at_home = here and here.has_spec() and context.caller.may_see(here.repo_id)
             subjects = [self.home()] if request.repo or request.repo_id or is_at_home else []
             root = str(request.repository(context).checkout.root) if subjects else None
-            for entry in context.services.store().registrations():
+            for entry in context.visible_registrations():
                 is_home = root and (entry.root == root or entry.repo_id == self.home().repo_id)
-                if context.caller.may_see(entry.repo_id) and not is_home:
+                if not is_home:
                     subjects += self._registered(entry.repo_id)
             self._all = sorted(subjects, key=lambda subject: subject.repo_id)
         return self._all
@@ -93,10 +94,8 @@ class _Sources:
             if gaps := subject.gaps():
                 places = counted(len(gaps), "place")
                 message = f"Facts may be missing from {places} in '{subject.repo_id}'. The first"
-                gap = gaps[0]
-                message = f"{message}: {gap.message}"
-                warnings.append(
-                    Warning(code=gap.kind, message=message, file=gap.file, line=gap.line)
+                warnings += gap_warnings(
+                    [gaps[0]._replace(message=f"{message}: {gaps[0].message}")]
                 )
         return warnings
 

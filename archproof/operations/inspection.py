@@ -124,11 +124,7 @@ def explain_violation(request: ViolationRequest, context: RequestContext) -> Exp
     rule, others = finding.rule, len(matches.found) - 1
     way = f" The path is {' -> '.join(first.path)}." if len(first.hops) > 1 else ""
     more = f" The id also names {counted(others, 'more violation')}." if others else ""
-    lines = (
-        f
-        for v in matches.found
-        for f in (*(v.occurrences or [hop.fact for hop in v.hops]), *v.support)
-    )
+    lines = (line for match in matches.found for line in (*match.offending_lines, *match.support))
     return ExplainResponse(
         matched_violation_ids=matches.ids,
         violation_id=request.violation_id,

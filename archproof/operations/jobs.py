@@ -71,7 +71,9 @@ def get_job(request: GetJobRequest, context: RequestContext) -> JobResponse:
     job = context.services.store().get(records.Job, request.job_id)
     if job is None or not context.caller.may_see(job.repo_id):
         raise ArchproofError("unknown_job", f"unknown job '{request.job_id}'")
-    return JobResponse.model_validate(Job.fields_of(wait_for(context, job, request.wait_seconds)))
+    return JobResponse.model_validate(
+        Job.fields_of(wait_for(context.services, job, request.wait_seconds))
+    )
 
 
 class ListJobsRequest(HistoryRequest):

@@ -18,7 +18,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Output, Response, Warning
 from archproof.operations.wire.facts import Component, Fact
 from archproof.operations.wire.targets import Name, OverlayRequest
-from archproof.operations.wire.verdicts import warnings_of
+from archproof.operations.wire.verdicts import gap_warnings, warnings_of
 
 
 class GraphOptions(Input):
@@ -110,10 +110,8 @@ def _walk(
 def _warnings(graph: Graph, names: list[str]) -> list[Warning]:
     outline = graph.outline
     paths = sorted({path for name in names for path in outline.files.get(name, ())})
-    gaps = [
-        gap for record in graph.records(paths, DEPENDENCY_KINDS).values() for gap in record.gaps
-    ]
-    warnings = [Warning(code=g.kind, message=g.message, file=g.file, line=g.line) for g in gaps]
+    records = graph.records(paths, DEPENDENCY_KINDS).values()
+    warnings = gap_warnings(gap for record in records for gap in record.gaps)
     if unread := len(outline.opaque - set(paths)):
         message = f"{counted(unread, 'file')} elsewhere could not be read, so flows may be missing"
         warnings.append(Warning(code="unread_files", message=message))

@@ -15,6 +15,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.operations.wire.verdicts import gap_warnings
 from archproof.policy.emission import filled, mistake_in
 from archproof.policy.matching import Match, matches_of
 from archproof.spec.queries import Query
@@ -84,8 +85,7 @@ def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResp
             warnings.append(
                 Warning(code="query", message=f"{query.id}: {mistake}", file=query.file)
             )
-    for gap in dict.fromkeys(gaps):
-        warnings.append(Warning(code=gap.kind, message=gap.message, file=gap.file, line=gap.line))
+    warnings += gap_warnings(dict.fromkeys(gaps))
     page, cursor = request.page(list(enumerate(matches)), lambda row: f"{row[0]:012}")
     return DryRunResponse(
         queries=summaries,

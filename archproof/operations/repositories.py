@@ -9,7 +9,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.identity import default_id, entry_by_short_id
 from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
-from archproof.engine.repositories import current, require_registered
+from archproof.engine.repositories import require_registered, unregistered_checkout
 from archproof.engine.running import refuse, run_job
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import remote_path
@@ -60,7 +60,9 @@ def index_repo(request: IndexRequest, context: RequestContext) -> IndexResponse:
     if context.services.queue is None:
         run_job(context, job.job_id)
     job = wait_for(
-        context, job, LONGEST_WAIT_SECONDS if request.wait or not context.services.queue else 0
+        context.services,
+        job,
+        LONGEST_WAIT_SECONDS if request.wait or not context.services.queue else 0,
     )
     require_no_failure(job)
     done = "indexed" if job.commit else "registered"
@@ -99,7 +101,7 @@ def _order(request: IndexRequest, context: RequestContext) -> JobRequest:
 
 def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str:
     origin = remote_path(url)
-    if stored := entry_by_short_id(context, origin):
+    if stored := entry_by_short_id(context.services, origin):
         origin = stored.repo_id
     if context.caller.repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
@@ -113,7 +115,7 @@ def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str
         ):
             raise ArchproofError("forbidden", "this token may not index that repository")
     try:
-        allowed_remote(context, url)
+        allowed_remote(context.caller, url)
     except ArchproofError as error:
         # The job gets nothing of the URL, which may hold a secret.
         raise refuse(context, JobRequest("index", (repo_id or "")[:_LONGEST_ID]), error) from None
@@ -156,14 +158,8 @@ def _entries(context: RequestContext) -> Iterator[RepositoryEntry]:
         shown = {"root": None if entry.url else entry.root, "stale": bool(entry.error)}
         shown["origin"] = entry.origin_path
         yield RepositoryEntry(**entry._asdict() | shown, last_error=entry.error, registered=True)
-    here = current(context)
-    if here and here.has_spec():
-        root = str(here.checkout.root)
-        if all(
-            here.repo_id != registration.repo_id and root != registration.root
-            for registration in known
-        ):
-            yield RepositoryEntry(repo_id=here.repo_id, root=root, registered=False)
+    if here := unregistered_checkout(context, known):
+        yield RepositoryEntry(repo_id=here.repo_id, root=str(here.checkout.root), registered=False)
 
 
 class RemoveRequest(Request):

@@ -11,6 +11,7 @@ from archproof import __version__
 from archproof.diagrams.ordering import tangles
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import indexed_organisation
+from archproof.engine.services import Services
 from archproof.exemptions.instants import format_instant
 from archproof.links.overview import RepositoryLink, links_between_repositories
 from archproof.model.facts import Confidence
@@ -151,7 +152,7 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
         links=_links(links),
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
         trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
-        expiring_waivers=_expiring(standings, context, request.expiring_within_days),
+        expiring_waivers=_expiring(standings, context.services, request.expiring_within_days),
         unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),
     )
@@ -231,9 +232,9 @@ def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
 
 
 def _expiring(
-    standings: dict[str, Standing], context: RequestContext, days: int
+    standings: dict[str, Standing], services: Services, days: int
 ) -> list[ExpiringWaiver]:
-    now = context.services.now()
+    now = services.now()
     waivers = (
         ExpiringWaiver(
             waiver_id=waiver_id,

@@ -70,7 +70,7 @@ def scan_repo(request: ScanRequest, context: RequestContext) -> ScanResponse:
     named = request.repo_id or (request.repo.repo_id if request.repo else None)
     entry = require_registered(context, named or request.repository(context).repo_id)
     job = start(context, records.JobRequest("scan", entry.repo_id))
-    job = wait_for(context, job, LONGEST_WAIT_SECONDS if request.wait else 0)
+    job = wait_for(context.services, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
     found = context.services.store().get(records.Scan, job.scan_id) if job.scan_id else None
     scan = Scan.of(found, hidden_names(context, found.repo_id)) if found else None

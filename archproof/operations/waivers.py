@@ -10,6 +10,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import waiver_id, writable_root
 from archproof.engine.lookup import able_to_show
 from archproof.engine.repositories import Repository
+from archproof.engine.services import Services
 from archproof.engine.stored_exemptions import (
     as_record,
     from_record,
@@ -106,7 +107,7 @@ def _change(
     held = {waiver.name: waiver for waiver in stored_waivers(repository)}
     expiry = None if request.action == "revoke" else _expiry(request)
     draft = _draft(request, context) if request.action == "create" else None
-    created = draft and _create(request, context, draft)
+    created = draft and _create(request, context.services, draft)
 
     def change(waivers: _Waivers) -> exemptions.Waiver:
         if draft and created:
@@ -150,16 +151,14 @@ def _draft(request: WaiverRequest, context: RequestContext) -> WaiverDraft:
     return draft
 
 
-def _create(
-    request: WaiverRequest, context: RequestContext, draft: WaiverDraft
-) -> exemptions.Waiver:
+def _create(request: WaiverRequest, services: Services, draft: WaiverDraft) -> exemptions.Waiver:
     return exemptions.Waiver(
         draft.name,
         (request.owner or "").strip(),
         (request.reason or "").strip(),
         _expiry(request),
         tuple(map(recorded, draft.findings)),
-        context.services.now().replace(microsecond=0),
+        services.now().replace(microsecond=0),
     )
 
 
@@ -173,7 +172,7 @@ def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
     ]
     for waiver in listed:
         waiver.stale = waiver.waiver_id in stale
-        waiver.held_in = "store" if waiver.waiver_id in known.held else "file"
+        waiver.held_in = "store" if waiver.waiver_id in known.stored else "file"
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 
 

@@ -11,8 +11,11 @@ from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple, cast
 
+from cachetools import LRUCache
+
 from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
+from archproof.engine.services import Services
 from archproof.links.index import ProviderIndex
 from archproof.review.standings import Standing, standing_of
 
@@ -53,7 +56,7 @@ class _Memory(NamedTuple):
 
 
 _lock = threading.Lock()
-_known: dict[Hashable, _Memory] = {}
+_known = LRUCache[Hashable, _Memory](_REMEMBERED)
 
 
 def remembered(
@@ -66,25 +69,21 @@ def remembered(
     circumstances = revision.commit, circumstances
     with _lock:
         known = _known.get(key)
-    if known is None or not _still_holds(known, context, circumstances, snapshots):
+    if known is None or not _still_holds(known, context.services, circumstances, snapshots):
         known = _fresh(context, revision, circumstances, snapshots)
     with _lock:
         _known[key] = known._replace(snapshots=snapshots)
-        if len(_known) > _REMEMBERED:
-            del _known[next(iter(_known))]
     return known.standing
 
 
 def _still_holds(
-    known: _Memory, context: RequestContext, circumstances: Hashable, snapshots: Hashable
+    known: _Memory, services: Services, circumstances: Hashable, snapshots: Hashable
 ) -> bool:
-    if known.circumstances != circumstances or (
-        known.until and context.services.now() >= known.until
-    ):
+    if known.circumstances != circumstances or (known.until and services.now() >= known.until):
         return False
     if known.snapshots == snapshots:
         return True
-    index = context.services.store().links
+    index = services.store().links
     return all(look_up.holds_in(index) for look_up in known.look_ups)
 
 

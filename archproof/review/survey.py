@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import has_moved_on
-from archproof.engine.repositories import Repository, current, opened
+from archproof.engine.repositories import Repository, opened, unregistered_checkout
 from archproof.engine.revisions import Revision, revision_at
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
@@ -41,11 +41,8 @@ class Survey:
         self._openers: dict[str, Callable[[], Repository]] = {
             repo_id: partial(opened, context, entry) for repo_id, entry in self._entries.items()
         }
-        here = current(context)
-        if here and here.has_spec() and context.caller.may_see(here.repo_id):
-            root = str(here.checkout.root)
-            if all(e.repo_id != here.repo_id and e.root != root for e in self._everyone):
-                self._openers[here.repo_id] = lambda: here
+        if here := unregistered_checkout(context, self._everyone):
+            self._openers[here.repo_id] = lambda: here
 
     def revision(self, repo_id: str) -> Revision:
         self._require_known(repo_id)

@@ -27,14 +27,14 @@ class Blob(NamedTuple):
 
     @classmethod
     def of(cls, content: bytes) -> "Blob":
-        """With git's own id, so that a working tree and its commits share one cache."""
+        """Uses git's own id, so that a working tree and its commits share one cache."""
         digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
         digest.update(content)
         return cls(digest.hexdigest(), content)
 
 
 class Listing:
-    """The names in a tree. A source hands out the same object for as long as they are the same."""
+    """The names of a source's files. While they stay the same, a source returns the same object."""
 
     def __init__(
         self,
@@ -59,19 +59,19 @@ class Listing:
 
     @cached_property
     def by_suffix(self) -> Mapping[str, list[str]]:
-        """The files in no order. Those without a suffix are under the empty one."""
-        found: dict[str, list[str]] = defaultdict(list)
+        """Groups the files, in no order. Those without a suffix are under the empty one."""
+        groups: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
             suffix = path[path.rfind(".") :] if "." in path else ""
-            found["" if "/" in suffix else suffix].append(path)
-        return dict(found)
+            groups["" if "/" in suffix else suffix].append(path)
+        return dict(groups)
 
     @cached_property
     def directories(self) -> frozenset[str]:
         return directories_of(self.files)
 
     def follow(self, path: str) -> str | None:
-        """Where `path` leads through symlinks, by their text alone. None if out of the tree."""
+        """Resolves symlinks by their text alone. Returns None if `path` leads out of the tree."""
         done: list[str] = []
         pending, hops = path.split("/")[::-1], 0
         while pending:
@@ -92,25 +92,25 @@ class Listing:
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """The other names that symlinks give to the tree's own files."""
-        found = {}
+        """Maps each other name that a symlink gives a file to the file's own name."""
+        aliases = {}
         for link in self.links:
             target = self.follow(link)
             if target in self.files:
-                found[link] = target
+                aliases[link] = target
             elif target in self.directories and target and not link.startswith(f"{target}/"):
                 below = (file for file in self.ordered if file.startswith(f"{target}/"))
-                found.update({link + file[len(target) :]: file for file in below})
-        return found
+                aliases.update({link + file[len(target) :]: file for file in below})
+        return aliases
 
 
 def directories_of(paths: Iterable[str]) -> frozenset[str]:
-    found = {""}
+    directories = {""}
     for directory in {path.rpartition("/")[0] for path in paths}:
-        while directory not in found:
-            found.add(directory)
+        while directory not in directories:
+            directories.add(directory)
             directory = directory.rpartition("/")[0]
-    return frozenset(found)
+    return frozenset(directories)
 
 
 class Source(Protocol):

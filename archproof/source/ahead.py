@@ -9,9 +9,10 @@ from archproof.source.git import Git, checkout_of
 from archproof.source.parallel import Forked, can_fork
 from archproof.source.scan import Scan, scan_checkout
 
-# The files in one text, then the links, the submodules, the raw names and the sparse files.
-_Plain = tuple[str, dict[str, str], dict[str, str], dict[str, bytes], dict[str, str]]
-_started: dict[Path, Forked[_Plain]] = {}
+# A scan as `marshal` can carry it: the joined file names, links, submodules, raw names and sparse
+# files.
+_Marshalled = tuple[str, dict[str, str], dict[str, str], dict[str, bytes], dict[str, str]]
+_started: dict[Path, Forked[_Marshalled]] = {}
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def scanning_ahead(root: Path | None) -> Iterator[None]:
     if root is None or not can_fork() or checkout_of(root) is None:
         yield
         return
-    with Forked(lambda: _plain(scan_checkout(Git(root)))) as _started[root]:
+    with Forked(lambda: _marshalled(scan_checkout(Git(root)))) as _started[root]:
         try:
             yield
         finally:
@@ -27,7 +28,7 @@ def scanning_ahead(root: Path | None) -> Iterator[None]:
 
 
 def scanned_ahead(root: Path) -> Scan | None:
-    """It serves once, and has no `directories`: nothing can be watched from it."""
+    """Returns the early scan, once. It has no `directories`, so it cannot be watched."""
     if root not in _started:
         return None
     files, links, submodules, raw_names, sparse = _started.pop(root).result()
@@ -35,7 +36,7 @@ def scanned_ahead(root: Path) -> Scan | None:
     return Scan(listing, raw_names, sparse, {})
 
 
-def _plain(scan: Scan) -> _Plain:
+def _marshalled(scan: Scan) -> _Marshalled:
     listing = scan.listing
     files = "\0".join(listing.files)
     return files, listing.links, listing.submodules, scan.raw_names, scan.sparse

@@ -1,7 +1,7 @@
 """File summaries by content, shared by every process and repository of one user.
 
-The cache only ever saves time. One that is damaged is rebuilt, and one that is busy, full or
-read-only is done without.
+The cache only ever saves time. If it is damaged it is rebuilt, and if it is busy, full or read-only
+it is skipped.
 """
 
 import marshal
@@ -27,7 +27,7 @@ class SummaryCache:
         return os.path.exists(self._path)
 
     def get(self, keys: Sequence[str]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+        summaries: dict[str, Any] = {}
 
         def select(database: sqlite3.Connection) -> None:
             for start in range(0, len(keys), _BATCH):
@@ -37,11 +37,11 @@ class SummaryCache:
                 for key, checksum, value in rows:
                     # SQLite does not notice damage inside a value.
                     if isinstance(value, bytes) and checksum == _checksum(key, value):
-                        found[key] = marshal.loads(value)
+                        summaries[key] = marshal.loads(value)
 
         if keys:
             self._attempt(select)
-        return found
+        return summaries
 
     def put(self, summaries: Mapping[str, Any]) -> None:
         dumped = ((key, marshal.dumps(summary)) for key, summary in summaries.items())

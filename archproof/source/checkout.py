@@ -40,10 +40,11 @@ class Checkout:
         return self.git
 
     def origin(self) -> str | None:
-        """The URL of the remote. A folder inside a checkout is not that repository."""
+        """Returns the remote's URL. A folder inside a checkout has none of its own."""
         if self.git is None or self.top != self.root:
             return None
-        stamp = stamp_at(self._git_files[0]) if self._origin else None  # one look needs no stamp
+        # the first call needs no stamp
+        stamp = stamp_at(self._git_files[0]) if self._origin else None
         if self._origin is None or stamp is None or stamp != self._origin[0]:
             self._origin = stamp, self.git.origin()
         return self._origin[1]
@@ -57,7 +58,9 @@ class Checkout:
             if last is None or self._watch is None or not self._watch.unchanged():
                 scan = self._new_scan()
                 if last is not None:  # a process that asks twice will ask again
-                    self._watch = Watch(self.root, scan, self.git, self._steering())
+                    self._watch = Watch(
+                        self.root, scan, self.git, self._files_that_decide_listing()
+                    )
                     if scan.listing.same_as(last.listing):
                         scan = scan._replace(listing=last.listing)
                 self._scan = last = scan
@@ -69,17 +72,14 @@ class Checkout:
         return scanned_ahead(self.root) or scan_checkout(self.git)
 
     def untouched_ids(self) -> dict[str, str]:
-        """The object ids of the files on disk that need not be read to know them."""
+        """Returns the object ids of the files that git's index shows to be unchanged."""
         return untouched_ids(self.git, self._git_files[1]) if self.git else {}
 
     def index(self) -> GitTree:
         return GitTree.of_index(self.require_git())
 
-    def commit(self, commit: str | None) -> GitTree:
-        return GitTree.of_commit(self.require_git(), commit)
-
     def read_from_disk(self, path: str) -> bytes | None:
-        """A file that git may ignore, such as a private spec. It must be inside the repository."""
+        """Reads a file inside the repository, even if git ignores it, as it may a private spec."""
         if self.bare or "\0" in path:
             return None
         real = Path(os.path.realpath(self.root / path))
@@ -88,12 +88,12 @@ class Checkout:
         return read_file(real, path)
 
     def submodule_head(self, path: str) -> str | None:
-        """The commit that a submodule has on disk. None if it was never checked out."""
+        """Returns the commit that a submodule has on disk, or None if it is not checked out."""
         folder = self.root / path
         return Git(folder).find_commit("HEAD") if (folder / ".git").exists() else None
 
     def read_in_submodule(self, submodule: str, commit: str, path: str) -> bytes | None:
-        """A file as it is in that commit of a submodule, such as an imported spec."""
+        """Reads a file, such as an imported spec, from one commit of a submodule."""
         git, name = Git(self.root / submodule), path.removeprefix(f"{submodule}/")
         if not (git.root / ".git").exists() or git.find_commit(commit) is None:
             message = f"cannot read '{path}': the submodule {submodule} lacks {commit[:12]}"
@@ -105,7 +105,7 @@ class Checkout:
         return Path(real).is_relative_to(self.root) and os.path.isfile(real)
 
     def read_above_root(self, commit: str, path: str) -> bytes | None:
-        """A committed file outside this folder, such as a spec that several projects import."""
+        """Reads a committed file outside this folder, such as a spec that projects share."""
         return _committed(self.require_git(), commit, path)
 
     def _from_top(self, folder: Path) -> bytes:
@@ -113,13 +113,13 @@ class Checkout:
 
     @cached_property
     def _git_files(self) -> list[Path]:
-        """The configuration, the index, then the other files of git's that decide what it lists."""
+        """Lists git's configuration, its index and its file of excludes, in that order."""
         names = ("config", "index", "info/exclude")
         arguments = [word for name in names for word in ("--git-path", name)]
         output = self.require_git().run("rev-parse", *arguments)
         return [self.root / os.fsdecode(line) for line in output.splitlines()]
 
-    def _steering(self) -> list[Path]:
+    def _files_that_decide_listing(self) -> list[Path]:
         if self.git is None or self.top is None:
             return []
         above = [
@@ -131,12 +131,12 @@ class Checkout:
 
 
 def _committed(git: Git, commit: str, path: str) -> bytes | None:
-    found = git.run("rev-parse", "--verify", "--quiet", f"{commit}:{path}", accept=(0, 1, 128))
-    return git.run("cat-file", "blob", found.decode().strip()) if found else None
+    object_id = git.run("rev-parse", "--verify", "--quiet", f"{commit}:{path}", accept=(0, 1, 128))
+    return git.run("cat-file", "blob", object_id.decode().strip()) if object_id else None
 
 
 def read_file(path: Path, name: str) -> bytes | None:
-    """None if there is no such file. Any other failure is an error that calls the file `name`."""
+    """Returns None if there is no such file. Any other failure raises, and calls it `name`."""
     try:
         if path.is_dir() or (path.exists() and not path.is_file()):
             raise ArchproofError("unreadable_path", f"cannot read '{name}': it is not a file")

@@ -44,16 +44,16 @@ def parse_remote(url: str) -> Remote:
     if match := _SCP_STYLE.fullmatch(url):
         return Remote(url, "ssh", match["host"].lower())
     protocol, _, rest = url.partition("://")
-    policy_revision = rest.partition("/")[0]
+    authority = rest.partition("/")[0]
     if protocol not in _PROTOCOLS or re.search(r"[\x00-\x1f\x7f\\?#]", url):
         message = "a git URL is https://, http://, ssh://, file:// or user@host:path, with no query"
         raise ArchproofError("invalid_request", message)
-    if protocol == "file" and not policy_revision:
+    if protocol == "file" and not authority:
         return Remote(url, protocol, folder=unquote(urlsplit(url).path))
-    if "@" in policy_revision and (protocol != "ssh" or ":" in policy_revision.rpartition("@")[0]):
+    if "@" in authority and (protocol != "ssh" or ":" in authority.rpartition("@")[0]):
         message = "the URL holds credentials, which would be stored. Put them in the file"
         raise ArchproofError("invalid_request", f"{message} that {CREDENTIALS_VARIABLE} names")
-    if protocol == "file" or not (match := _AUTHORITY.fullmatch(policy_revision)):
+    if protocol == "file" or not (match := _AUTHORITY.fullmatch(authority)):
         raise ArchproofError("invalid_request", "the URL has no valid host")
     return Remote(url, protocol, match["host"].lower().strip("[]"))
 
@@ -65,7 +65,7 @@ def clone_folder(url: str) -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Among the processes that share the data folder. One that is killed lets go."""
+    """Locks among the processes that share the data folder. A killed one releases its lock."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path.with_suffix(".lock"), "wb") as lock:
@@ -82,8 +82,9 @@ def update_clone(remote: Remote, ref: str | None = None) -> None:
     with locked(folder):
         is_new = not (folder / "HEAD").exists()
         folder.mkdir(exist_ok=True)
-        for left_by_a_killed_git in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
-            left_by_a_killed_git.unlink(missing_ok=True)
+        # A git that was killed leaves its locks behind.
+        for stale_lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+            stale_lock.unlink(missing_ok=True)
         git = Git(folder, protocol=remote.protocol)
         try:
             git.run("init", "--quiet", "--bare", "--template=")

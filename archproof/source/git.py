@@ -1,4 +1,4 @@
-"""Running git on a repository whose configuration we do not trust.
+"""Runs git on a repository whose configuration we do not trust.
 
 Only plumbing that runs no filter, hook or monitor is used, and a revision is resolved to an object
 id before it is passed on.
@@ -14,7 +14,7 @@ from archproof.model.errors import ArchproofError, unknown_name
 TIMEOUT_SECONDS = 300
 _SAFE = ("--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_SEE_THE_DISK = frozenset({"ls-files", "check-ignore"})
+_READ_THE_WORK_TREE = frozenset({"ls-files", "check-ignore"})
 _REVISION_SUFFIX = re.compile(r"[~^:]|@\{")  # as in `main~2`; no ref's name has these
 _REF_FORMS = ("refs/heads/{}", "refs/remotes/{}", "refs/tags/{}", "refs/{}", "refs/remotes/{}/HEAD")
 # What `git rev-parse --local-env-vars` lists, less the user's own settings: inherited from a
@@ -39,22 +39,22 @@ _LOCAL_VARIABLES = frozenset(
 
 
 def checkout_of(folder: Path) -> Path | None:
-    """The top of the git checkout that holds `folder`."""
+    """Returns the top of the git checkout that holds `folder`."""
     return next((path for path in (folder, *folder.parents) if (path / ".git").exists()), None)
 
 
 def is_object_id(text: str) -> bool:
-    """In full, for SHA-1 or SHA-256."""
+    """Tells whether the text is a full SHA-1 or SHA-256 id."""
     return re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text) is not None
 
 
 def path_text(raw: bytes) -> str:
-    """A file name as text. Bytes that are not UTF-8 are spelt out, as stores refuse surrogates."""
+    """Decodes a file name. Bytes that are not UTF-8 are escaped, as stores refuse surrogates."""
     return raw.decode("utf-8", "backslashreplace")
 
 
 class Git:
-    """git in one directory. Paths in its answers are relative to that directory."""
+    """Runs git in one directory. Paths in its answers are relative to that directory."""
 
     def __init__(self, root: Path, index_file: str | None = None, protocol: str = "none") -> None:
         self.root = root
@@ -68,7 +68,7 @@ class Git:
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         # `core.worktree` could point these at another folder, and so hide the files of this one.
-        top = None if _SEE_THE_DISK.isdisjoint(arguments[:2]) else checkout_of(self.root)
+        top = None if _READ_THE_WORK_TREE.isdisjoint(arguments[:2]) else checkout_of(self.root)
         here = [f"--work-tree={top.absolute()}"] if top else []
         command = ["git", *_SAFE, *_NO_HOOKS, *here, *arguments]
         try:
@@ -88,20 +88,20 @@ class Git:
         stdin: bytes = b"",
         accept: tuple[int, ...] = (0,),
     ) -> bytes:
-        """The output of a command that was started."""
+        """Waits for a command that was started, and returns its output."""
         with process:
             try:
-                output, complaint = process.communicate(stdin, TIMEOUT_SECONDS)
+                output, errors = process.communicate(stdin, TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
                 process.kill()
-                output, complaint = b"", f"no answer in {TIMEOUT_SECONDS} seconds".encode()
+                output, errors = b"", f"no answer in {TIMEOUT_SECONDS} seconds".encode()
         if process.returncode not in accept:
-            cause = path_text(complaint).strip()
+            cause = path_text(errors).strip()
             raise ArchproofError("git_failed", f"git {name} failed in {self.root}: {cause}")
         return output
 
     def line(self, *arguments: str) -> str | None:
-        """The answer of a command that exits with 1 where it has none."""
+        """Returns the output of a command that exits with 1 where it has no answer."""
         return path_text(self.run(*arguments, accept=(0, 1))).strip() or None
 
     def find_commit(self, ref: str) -> str | None:
@@ -112,14 +112,14 @@ class Git:
         branches = [f"refs/heads/{ref}", f"refs/remotes/{ref}"]
         if is_object_id(name):  # no branch may stand in for a commit that is named in full
             return self._first_commit([ref, *branches])
-        if found := self._first_commit(branches):
-            return found
+        if commit := self._first_commit(branches):
+            return commit
         # A clone has all of origin's tags under their own names, but only one of its branches.
         is_tag = self._first_commit([f"refs/tags/{name}"]) is not None
         return self._first_commit([f"refs/remotes/origin/{ref}", ref] if is_tag else [ref])
 
     def has_ref(self, name: str) -> bool:
-        """Whether it is the name of a branch or a tag, as opposed to any other revision."""
+        """Tells whether `name` is a branch or a tag, as opposed to any other revision."""
         refs = [name] if name.startswith("refs/") else [form.format(name) for form in _REF_FORMS]
         return not _REVISION_SUFFIX.search(name) and self._first_commit(refs) is not None
 
@@ -132,23 +132,23 @@ class Git:
         return None
 
     def commit(self, ref: str) -> str:
-        found = self.find_commit(ref)
-        if found is None:
+        commit = self.find_commit(ref)
+        if commit is None:
             known = path_text(self.run("for-each-ref", "--format=%(refname:short)")).split()
             error = unknown_name("unknown_ref", "git ref", ref, known)
             raise ArchproofError(error.code, error.message + self._shallow_advice())
-        return found
+        return commit
 
     def merge_base(self, commit: str, head: str, called: str) -> str:
         """`called` is the user's name for `commit`."""
-        found = self.line("merge-base", commit, self.commit(head))
-        if found is None:
+        base = self.line("merge-base", commit, self.commit(head))
+        if base is None:
             message = f"'{called}' and {head} have no common ancestor{self._shallow_advice()}"
             raise ArchproofError("unknown_ref", message)
-        return found
+        return base
 
     def differ(self, first: str, second: str, paths: list[str]) -> bool:
-        """Whether two commits differ at or below one of `paths`."""
+        """Tells whether two commits differ at or below one of `paths`."""
         return bool(self.run("diff-tree", "-r", "--name-only", first, second, "--", *paths))
 
     def origin(self) -> str | None:
@@ -159,7 +159,7 @@ class Git:
         # This one command refuses --literal-pathspecs; the leading ./ does the same job.
         command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
         output = self.run(*command, stdin=stdin, accept=(0, 1))
-        return {each[2:] for each in output.split(b"\0") if each}
+        return {path[2:] for path in output.split(b"\0") if path}
 
     def with_inherited_index(self) -> "Git":
         """During `git commit -a`, a hook is given a temporary index that holds the commit."""

@@ -67,7 +67,7 @@ class GitTree:
 
     @classmethod
     def of_commit(cls, git: Git, commit: str | None) -> "GitTree":
-        """With no commit, the empty tree that comes before the first one."""
+        """With no commit, returns the empty tree that comes before the first one."""
         rows = _rows(git.run("ls-tree", "-r", "-z", commit)) if commit else []
         return cls(git, [(mode, object_id, path) for (mode, _, object_id), path in rows])
 

@@ -1,4 +1,4 @@
-"""Using every core. Python runs one thread at a time, so a command forks copies of itself.
+"""Spreads work over every core. Python runs one thread at a time, so a command forks.
 
 A fork is safe only while no other thread is at work. Servers and task workers therefore use
 threads, which still overlap wherever tree-sitter or git is running.
@@ -30,7 +30,7 @@ class ForkSafeThread(threading.Thread):
 
 @contextmanager
 def forks_allowed() -> Iterator[None]:
-    """For a process that runs one command and ends."""
+    """Lets a process fork, which is meant for one that runs a single command and ends."""
     global _may_fork
     before, _may_fork = _may_fork, True
     try:
@@ -43,7 +43,7 @@ def can_fork() -> bool:
     # On macOS, system libraries start threads that Python does not know of.
     if not _may_fork or sys.platform != "linux" or cores() == 1:
         return False
-    return sum(not isinstance(each, ForkSafeThread) for each in threading.enumerate()) == 1
+    return sum(not isinstance(thread, ForkSafeThread) for thread in threading.enumerate()) == 1
 
 
 def cores() -> int:
@@ -51,7 +51,7 @@ def cores() -> int:
 
 
 class Forked(Generic[R]):
-    """`work`, started now in a copy of this process. Its result must suit `marshal`.
+    """Starts `work` now in a copy of this process. Its result must suit `marshal`.
 
     The copy only ever saves time: if it fails or is killed, `result` does the work here, and so
     raises what the work raises. Leaving the `with` ends a copy whose result was not wanted.
@@ -69,7 +69,7 @@ class Forked(Generic[R]):
                 with open(writing, "wb") as pipe:
                     pipe.write(marshal.dumps(work()))  # type: ignore[arg-type]
             finally:
-                os._exit(0)  # never back into the caller, its buffers or its exit handlers
+                os._exit(0)  # the copy must not run the caller's code or exit handlers
         os.close(writing)
         self._pipe = open(reading, "rb")  # noqa: SIM115 - `__exit__` closes it
 
@@ -92,9 +92,9 @@ class Forked(Generic[R]):
 def each_of(
     work: Callable[[T], R], items: Sequence[T], progress: Progress | None, is_slow: bool = False
 ) -> list[R]:
-    """`work` of each item, in order, with one call of `progress` for each.
+    """Returns `work` of each item, in order, and calls `progress` once for each.
 
-    Only the result of the work is kept, and that must suit `marshal`.
+    The work may run in another process, so only its result is kept, and that must suit `marshal`.
     """
     workers = min(cores(), _MAX_WORKERS)
     forks = min(workers, len(items) // (2 if is_slow else _ITEMS_WORTH_A_FORK))

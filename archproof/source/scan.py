@@ -29,7 +29,7 @@ _NEVER_SOURCE = frozenset({b".git", b".hg", b".svn", b"node_modules", b"__pycach
 
 
 def stamp_of(status: os.stat_result) -> Stamp | None:
-    """What must stay equal for a file to be unchanged, or None if it is too young to tell."""
+    """Returns what stays equal while a file is unchanged, or None if it is too young to tell."""
     if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _TICK_NS:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -44,7 +44,7 @@ class Scan(NamedTuple):
 
 def entries_of(folder: bytes) -> Entries:
     try:
-        with os.scandir(folder) as found:
+        with os.scandir(folder) as entries:
             return {
                 entry.name: "file"
                 if entry.is_file(follow_symlinks=False)
@@ -53,7 +53,7 @@ def entries_of(folder: bytes) -> Entries:
                 else "directory"
                 if entry.is_dir()
                 else "other"
-                for entry in found
+                for entry in entries
             }
     except (FileNotFoundError, NotADirectoryError):
         return {}
@@ -72,7 +72,7 @@ class _Collector:
         self.directories: dict[bytes, Entries] = {}
 
     def entries(self, directory: bytes) -> Entries:
-        """Empty unless every step to `directory` is a real directory, not a symlink."""
+        """Returns nothing unless every step to `directory` is a real directory, not a symlink."""
         if directory not in self.directories:
             parent, slash, name = directory[:-1].rpartition(b"/")
             if directory and self.entries(parent + slash).get(name) != "directory":
@@ -120,33 +120,33 @@ def scan_checkout(git: Git) -> Scan:
     return collector.result()
 
 
-def _take_plain_files(found: _Collector, tracked: Iterable[bytes], git: Git) -> list[bytes]:
+def _take_plain_files(collector: _Collector, tracked: Iterable[bytes], git: Git) -> list[bytes]:
     """Adds the tracked files that still are files. Returns the rest, and the untracked paths."""
-    unmet = set(tracked)
-    folders = _folders_of(unmet)
+    unseen = set(tracked)
+    folders = _folders_of(unseen)
     with UntrackedFiles(git) as untracked:
         for folder in sorted(folders):
-            for name, kind in found.entries(folder).items():
+            for name, kind in collector.entries(folder).items():
                 path = folder + name
-                if kind == "file" and path in unmet:
-                    unmet.remove(path)
-                    found.files.append(path)
+                if kind == "file" and path in unseen:
+                    unseen.remove(path)
+                    collector.files.append(path)
                 elif (kind != "directory" or path + b"/" not in folders) and name != b".git":
                     untracked.look_at(path)
-        return [*unmet, *untracked.result()]
+        return [*unseen, *untracked.result()]
 
 
 def _folders_of(paths: Iterable[bytes]) -> set[bytes]:
-    found = {b""}
+    folders = {b""}
     for folder in {path[: path.rfind(b"/") + 1] for path in paths}:
-        while folder not in found:
-            found.add(folder)
+        while folder not in folders:
+            folders.add(folder)
             folder = folder[: folder.rfind(b"/", 0, -1) + 1]
-    return found
+    return folders
 
 
 def scan_folder(root: Path) -> Scan:
-    """A folder outside git. Its .gitignore files still count."""
+    """Scans a folder outside git. Its .gitignore files still count."""
     from pathspec import GitIgnoreSpec
 
     collector = _Collector(root)

@@ -1,4 +1,4 @@
-"""Which files still are as git last saw them, by their stat alone, as git itself decides.
+"""Finds the files that are as git last saw them, by their stat alone, as git itself does.
 
 `git status` and `git diff-files` would say so too, but they may run a repository's filters.
 """
@@ -15,16 +15,16 @@ _ROW = re.compile(
     rb"  dev: \d+\tino: (\d+)\n[^\n]*\n  size: (\d+)\t"
 )
 _SECOND = 1_000_000_000
-_KEPT_BITS = 0xFFFFFFFF  # of an inode's number, in the index
+_INODE_MASK = 0xFFFFFFFF  # the index keeps only these bits of an inode's number
 
 
 def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
-    """Each such file, with its object id in the index."""
+    """Maps each unchanged file to its object id in the index."""
     try:
         written = os.stat(index_file).st_mtime_ns // _SECOND
     except OSError:
         return {}
-    root, found = os.fsencode(git.root) + b"/", {}
+    root, ids = os.fsencode(git.root) + b"/", {}
     for object_id, path, *numbers in _ROW.findall(git.run("ls-files", "-z", "--stage", "--debug")):
         changed, changed_ns, modified, modified_ns, inode, size = map(int, numbers)
         # An edit in the second in which the index was written may have left the same stamps.
@@ -37,8 +37,8 @@ def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
         if (
             now.st_ctime_ns == changed * _SECOND + changed_ns
             and now.st_mtime_ns == modified * _SECOND + modified_ns
-            and now.st_ino & _KEPT_BITS == inode
+            and now.st_ino & _INODE_MASK == inode
             and now.st_size == size
         ):
-            found[path_text(path)] = object_id.decode()
-    return found
+            ids[path_text(path)] = object_id.decode()
+    return ids

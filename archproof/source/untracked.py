@@ -28,12 +28,12 @@ class UntrackedFiles:
     def look_at(self, path: bytes) -> None:
         if self._walk is None:
             self._paths.append(os.fsdecode(path))
-            # git may spell an accent otherwise than the disk does, and would then not find it.
+            # git and the disk may encode an accent differently, so git might not find this path.
             if len(self._paths) > _MOST_NAMED or not path.isascii():
                 self._walk = self._git.start(*_COMMAND)  # it walks all folders, beside the scan
 
     def result(self) -> list[bytes]:
-        """A repository inside this one is listed as its folder, with a last slash."""
+        """Returns the paths. A repository inside this one is listed as a folder, with a slash."""
         if self._walk is None and not self._paths:
             return []
         self._walk = self._walk or self._git.start(*_COMMAND, "--", *self._paths)

@@ -20,7 +20,7 @@ _started: list[Forked[str]] = []
 
 @contextmanager
 def digesting_ahead() -> Iterator[None]:
-    """Works out `extractor_version` on another core, while a command imports the rest of itself."""
+    """Computes `extractor_version` on another core while a command is still importing."""
     with Forked(_extractor_digest) if can_fork() else nullcontext() as started:
         _started.extend([started] if started else [])
         try:
@@ -31,7 +31,7 @@ def digesting_ahead() -> Iterator[None]:
 
 @cache
 def extractor_version() -> str:
-    """It keys cached summaries. Every check needs it, so it reads no more than it must."""
+    """Keys the cached summaries. Every check needs it, so it reads as little as it can."""
     return _started.pop().result() if _started else _extractor_digest()
 
 
@@ -47,12 +47,12 @@ def _extractor_digest() -> str:
 
 @cache
 def snapshot_version() -> str:
-    """It keys stored snapshots, which also hold components, contracts and the keys of links."""
+    """Keys the stored snapshots, which also hold components, contracts and the keys of links."""
     return _digest(extractor_version(), INDEXING)
 
 
 def _digest(seed: str, packages: Iterable[str]) -> str:
-    """Of every file in the packages, code or data."""
+    """Hashes every file in the packages, code or data."""
     digest = hashlib.sha256(seed.encode())
     for package in packages:
         for folder, subfolders, names in os.walk(_PACKAGE / package):

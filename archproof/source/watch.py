@@ -1,15 +1,15 @@
-"""Tells a long-lived process, far more cheaply than a new scan, that a scan still holds."""
+"""Tells a long-lived process whether a scan still holds, far more cheaply than a new scan."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from archproof.source.git import Git, path_text
-from archproof.source.notices import Notices
+from archproof.source.inotify import FolderEvents
 from archproof.source.scan import Entries, Scan, Stamp, entries_of, stamp_of
 
 _ABSENT: Stamp = (0, 0, 0, 0)
-_WORTH_NOTICES = 500  # folders
+_FOLDERS_WORTH_INOTIFY = 500
 
 
 def stamp_at(path: bytes | Path) -> Stamp | None:
@@ -20,34 +20,34 @@ def stamp_at(path: bytes | Path) -> Stamp | None:
 
 
 class Watch:
-    def __init__(self, root: Path, scan: Scan, git: Git | None, steering: Iterable[Path]) -> None:
-        """`steering` are the files outside the tree that decide what is listed."""
+    def __init__(self, root: Path, scan: Scan, git: Git | None, git_files: Iterable[Path]) -> None:
+        """`git_files` are the files outside the tree that decide what git lists."""
         self._root = os.fsencode(root) + b"/"
         self._directories: dict[bytes, tuple[Stamp | None, Entries]] = {
             directory: (None, entries) for directory, entries in scan.directories.items()
         }
-        self._sound = git is None or self._cover_unlisted(scan, git)
+        self._is_reliable = git is None or self._cover_unlisted(scan, git)
         ignore_files = [
             self._root + directory + b".gitignore"
             for directory, (_, entries) in self._directories.items()
             if b".gitignore" in entries
         ]
         links = [self._root + link.encode() for link in scan.listing.links]
-        files = [*ignore_files, *links, *map(os.fsencode, steering)]
+        files = [*ignore_files, *links, *map(os.fsencode, git_files)]
         self._files = {path: stamp_at(path) for path in files}
-        self._wants_notices = len(self._directories) >= _WORTH_NOTICES
-        self._notices: Notices | None = None
-        self._suspect: set[bytes] = set()  # a notice comes once, and listing a folder may fail
+        self._wants_events = len(self._directories) >= _FOLDERS_WORTH_INOTIFY
+        self._events: FolderEvents | None = None
+        self._suspect: set[bytes] = set()  # an event comes only once, and listing a folder may fail
 
     def unchanged(self) -> bool:
-        if not self._sound:
+        if not self._is_reliable:
             return False
         if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
             return False
         try:
             self._suspect.update(self._touched())
         except OSError:
-            self._sound = False
+            self._is_reliable = False
             return False
         for directory in list(self._suspect):
             now, entries = stamp_at(self._root + directory), self._directories[directory][1]
@@ -59,16 +59,16 @@ class Watch:
         return True
 
     def _touched(self) -> Iterable[bytes]:
-        if self._notices and (touched := self._notices.touched()) is not None:
+        if self._events and (touched := self._events.touched()) is not None:
             return touched
-        self._notices = None
-        if self._wants_notices:  # first, so that nothing falls between the stamps and the notices
-            self._notices = Notices.of(self._root, self._directories)
-            self._wants_notices = self._notices is not None
+        self._events = None
+        if self._wants_events:  # before the stamps, so that no change falls between the two
+            self._events = FolderEvents.of(self._root, self._directories)
+            self._wants_events = self._events is not None
         return self._with_new_stamps()
 
     def _with_new_stamps(self) -> list[bytes]:
-        """A request pays this for each folder, so the system is given only the short paths."""
+        """Lists the folders whose stamps changed. Relative paths make each lstat cheaper."""
         root = os.open(self._root, os.O_RDONLY)
         try:
             return [
@@ -85,7 +85,7 @@ class Watch:
     def _cover_unlisted(self, scan: Scan, git: Git) -> bool:
         """Adds the folders in which git listed nothing, since a new file may appear there.
 
-        False if a file is neither listed nor ignored: it came while the scan ran.
+        Returns false if a file is neither listed nor ignored, since it came while the scan ran.
         """
         listing = scan.listing
         listed = listing.files.union(listing.links, listing.submodules)

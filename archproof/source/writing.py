@@ -20,7 +20,7 @@ class Rewrite(NamedTuple):
 def update(root: Path, path: str, change: Callable[[bytes | None], bytes | None]) -> None:
     """Replaces the file by what `change` makes of it. None stands for no file."""
     target = _target(root, path)
-    with _writing(path), _locked(root):
+    with writing(path), _locked(root):
         before = target.read_bytes() if target.exists() else None
         after = change(before)
         if after is None:
@@ -33,10 +33,10 @@ def update(root: Path, path: str, change: Callable[[bytes | None], bytes | None]
 def rewrite_all(root: Path, rewrites: Mapping[str, Rewrite]) -> None:
     """Writes every file or none. Each must still hold what its change was made from."""
     targets = {path: _target(root, path) for path in rewrites}
-    with _writing("."), _locked(root), ExitStack() as cleanup:
+    with writing("."), _locked(root), ExitStack() as cleanup:
         drafts = {}
         for path, target in targets.items():
-            with _writing(path):
+            with writing(path):
                 if not target.is_file() or target.read_bytes() != rewrites[path].before:
                     raise ArchproofError("conflict", f"'{path}' changed during the edit")
                 if not os.access(target, os.W_OK):
@@ -45,7 +45,7 @@ def rewrite_all(root: Path, rewrites: Mapping[str, Rewrite]) -> None:
         # Only renames are left, so a full disk has shown itself by now.
         with ExitStack() as undo:
             for path, draft in drafts.items():
-                with _writing(path):
+                with writing(path):
                     draft.replace(targets[path])
                 undo.callback(_restore, targets[path], rewrites[path].before)
             undo.pop_all()
@@ -65,7 +65,8 @@ def _target(root: Path, path: str) -> Path:
 
 
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def writing(path: str | Path) -> Iterator[None]:
+    """Turns a failure to write into an error that names the file."""
     try:
         yield
     except OSError as error:
@@ -85,7 +86,7 @@ def _locked(root: Path) -> Iterator[None]:
 
 @contextmanager
 def _draft(target: Path, content: bytes) -> Iterator[Path]:
-    """A complete file beside `target`, with its mode and owner, ready to take its place."""
+    """Writes a temporary file beside `target`, with its mode and owner, to take its place."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".archproof-{secrets.token_hex(8)}.tmp")
     try:

@@ -114,7 +114,7 @@ class Job(NamedTuple):
         return OPEN if self.state in ("queued", "running") else None
 
     @property
-    def order(self) -> JobRequest:
+    def request(self) -> JobRequest:
         return JobRequest(*(getattr(self, name) for name in JobRequest._fields))
 
 

@@ -27,7 +27,7 @@ class _JsonLines(logging.Formatter):
 
 
 def log_as_json(default_level: str = "INFO") -> None:
-    """Libraries say only what is wrong: their debug output would repeat credentials."""
+    """Libraries log only warnings and errors, since their debug output has credentials."""
     level = (os.environ.get("ARCHPROOF_LOG_LEVEL") or default_level).upper()
     if level not in _LEVELS:
         message = f"ARCHPROOF_LOG_LEVEL must be one of {', '.join(_LEVELS)}"

@@ -25,8 +25,9 @@ _log = logging.getLogger(__name__)
 class CeleryQueue:
     def __init__(self, url: str) -> None:
         settings.require_safe_redis_url(url)
-        # These belong to some other program, and Celery lets them win over every setting.
-        for name in [each for each in os.environ if each.startswith("CELERY_")]:
+        # Such variables are meant for another program, and Celery would prefer them to our
+        # settings.
+        for name in [key for key in os.environ if key.startswith("CELERY_")]:
             os.environ.pop(name, None)
         # The one built-in fixup would load the project that DJANGO_SETTINGS_MODULE names.
         self.app = Celery("archproof", broker=url, set_as_current=False, fixups=[])

@@ -11,7 +11,7 @@ from pathlib import Path
 from archproof.engine.context import RequestContext
 from archproof.engine.jobs import lease_seconds, submit
 from archproof.engine.schedules import start_due_scans
-from archproof.engine.services import Queue
+from archproof.engine.services import Queue, Services
 from archproof.links.index import repository_key
 from archproof.model.errors import ArchproofError
 from archproof.source.version import snapshot_version
@@ -32,7 +32,7 @@ def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | 
                 has_renewed = True
             start_due_scans(context)
             if context.services.queue:
-                resend_lost_jobs(context, context.services.queue())
+                resend_lost_jobs(context.services, context.services.queue())
             last_failure = None
         except ArchproofError as error:
             if error.message != last_failure:
@@ -45,7 +45,7 @@ def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | 
 
 
 def renew_snapshots(context: RequestContext) -> None:
-    """A repository that no one asks about is still read for its links to the others."""
+    """Indexes again what an earlier version stored, since other repositories link to it."""
     indexed = [
         registration.repo_id
         for registration in context.services.store().registrations()
@@ -62,23 +62,22 @@ def renew_snapshots(context: RequestContext) -> None:
             submit(context, JobRequest("index", repo_id))
 
 
-def resend_lost_jobs(context: RequestContext, queue: Queue) -> None:
+def resend_lost_jobs(services: Services, queue: Queue) -> None:
     now, lease = time.time(), lease_seconds()
-    silent = [
-        each for each in context.services.store().find(Job, tag=OPEN) if now - each.seen_at > lease
-    ]
+    silent = [job for job in services.store().find(Job, tag=OPEN) if now - job.seen_at > lease]
     # While the queue has messages, a job that waits is most likely among them.
     patience = lease * (_LEASES_IN_A_BUSY_QUEUE if silent and queue.length() else 1)
     for job in reversed(silent):
-        if (job.state == "running" or now - job.seen_at > patience) and _requeue(context, job, now):
+        if (job.state == "running" or now - job.seen_at > patience) and _requeue(
+            services, job, now
+        ):
             _log.info("sending a job again", extra={"job_id": job.job_id, "was": job.state})
             queue.send(job.job_id)
 
 
-def _requeue(context: RequestContext, job: Job, now: float) -> bool:
-    """False if it gave a sign of life after all."""
+def _requeue(services: Services, job: Job, now: float) -> bool:
+    """Returns false if the job has changed since it was read, so it is alive after all."""
     queued = job._replace(state="queued", seen_at=now)
     return (
-        context.services.store().change(Job, job.key, lambda old: queued if old == job else old)
-        == queued
+        services.store().change(Job, job.key, lambda old: queued if old == job else old) == queued
     )

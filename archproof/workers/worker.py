@@ -25,13 +25,13 @@ def work(
         except ArchproofError as error:
             _log.warning("the job must run again: %s", error.message, extra={"job_id": job_id})
 
-    def show_life(**_: object) -> None:
+    def touch_alive_file(**_: object) -> None:
         if alive_file:
             alive_file.touch()
 
     # With any receiver here, Celery leaves logging as it is.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.heartbeat_sent.connect(show_life, weak=False)
+    signals.heartbeat_sent.connect(touch_alive_file, weak=False)
     signals.worker_ready.connect(lambda **_: _log.info("the worker is ready"), weak=False)
     worker = queue.app.Worker(
         hostname=f"{os.getpid()}@{socket.gethostname()}",

@@ -8,7 +8,7 @@ import pytest
 
 from archproof.source import watch
 from archproof.source.checkout import Checkout
-from archproof.source.notices import Notices
+from archproof.source.inotify import FolderEvents
 from tests.support import commit, write
 
 FILES = {".gitignore": "*.log\n", "a/x.py": "", "a/deep/y.py": "", "b/z.py": ""}
@@ -16,7 +16,7 @@ FILES = {".gitignore": "*.log\n", "a/x.py": "", "a/deep/y.py": "", "b/z.py": ""}
 
 @pytest.fixture(params=["stat", "notices"])
 def kept(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(watch, "_WORTH_NOTICES", 0 if request.param == "notices" else 1000)
+    monkeypatch.setattr(watch, "_FOLDERS_WORTH_INOTIFY", 0 if request.param == "notices" else 1000)
     # Or every file here would be too young to trust, and each request would scan again.
     monkeypatch.setattr("archproof.source.scan._TICK_NS", 0)
     root = tmp_path / "above/repo"
@@ -74,7 +74,7 @@ def test_random_changes(kept):
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
 def test_notices_name_the_folder_and_admit_a_loss(tmp_path):
     write(tmp_path, FILES)
-    notices = Notices(bytes(tmp_path) + b"/", [b"", b"a/", b"b/"])
+    notices = FolderEvents(bytes(tmp_path) + b"/", [b"", b"a/", b"b/"])
     assert notices.touched() == set()
     write(tmp_path, {"a/new.py": "", "b/z.py": "only its content"})
     assert notices.touched() == {b"a/"}
@@ -83,5 +83,5 @@ def test_notices_name_the_folder_and_admit_a_loss(tmp_path):
 
 
 def test_a_file_system_that_is_not_known_to_be_local_gets_no_notices(tmp_path, monkeypatch):
-    monkeypatch.setattr("archproof.source.notices._LOCAL_FILE_SYSTEMS", set())
-    assert Notices.of(bytes(tmp_path) + b"/", [b""]) is None
+    monkeypatch.setattr("archproof.source.inotify._LOCAL_FILE_SYSTEMS", set())
+    assert FolderEvents.of(bytes(tmp_path) + b"/", [b""]) is None

@@ -2,13 +2,15 @@
 
 import hmac
 import secrets
-import time
+import threading
+
+from cachetools import TTLCache
 
 from archproof.api.callers import Principal
 from archproof.api.tokens import Tokens, digest
 
 LIFETIME_SECONDS = 12 * 3600
-_MOST = 10_000
+_MOST_SESSIONS = 10_000
 
 
 class Sessions:
@@ -17,24 +19,26 @@ class Sessions:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._key = secrets.token_bytes(32)
-        self._open: dict[str, tuple[str, float]] = {}  # the token's hash, and when it ends
+        self._lock = threading.Lock()
+        self._token_hashes = TTLCache[str, str](_MOST_SESSIONS, LIFETIME_SECONDS)
 
     def sign_in(self, token: str) -> str | None:
         if self._tokens.principal(hashed := digest(token.strip())) is None:
             return None
         session = secrets.token_urlsafe(32)
-        self._open[session] = hashed, time.monotonic() + LIFETIME_SECONDS
-        if len(self._open) > _MOST:
-            del self._open[next(iter(self._open))]
+        with self._lock:
+            self._token_hashes[session] = hashed
         return session
 
     def sign_out(self, session: str) -> None:
-        self._open.pop(session, None)
+        with self._lock:
+            self._token_hashes.pop(session, None)
 
     def principal(self, session: str) -> Principal | None:
         """The token is looked up each time, so revoking it ends its sessions."""
-        hashed, until = self._open.get(session, ("", 0.0))
-        return self._tokens.principal(hashed) if time.monotonic() < until else None
+        with self._lock:
+            hashed = self._token_hashes.get(session)
+        return self._tokens.principal(hashed) if hashed else None
 
     def csrf(self, session: str) -> str:
         return hmac.new(self._key, session.encode("utf-8", "replace"), "sha256").hexdigest()

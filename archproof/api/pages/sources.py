@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from archproof.engine.revisions import Revision
-from archproof.formats.decoding import decode
+from archproof.formats.decoding import lines_in
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.links import foreign_path
@@ -25,18 +25,17 @@ class Excerpt(NamedTuple):
 class Sources:
     def __init__(self, survey: Survey, known: Iterable[Revision] = ()) -> None:
         self._survey = survey
-        self._trees = {revision.repository.repo_id: revision for revision in known}
+        self._revisions = {revision.repo_id: revision for revision in known}
         self._files: dict[tuple[str, str], list[str]] = {}
 
     def lines(self, repo_id: str, file: str) -> list[str]:
         if (repo_id, file) not in self._files:
-            if repo_id not in self._trees:
-                self._trees[repo_id] = self._survey.revision(repo_id)
+            if repo_id not in self._revisions:
+                self._revisions[repo_id] = self._survey.revision(repo_id)
             try:
-                text = decode(self._trees[repo_id].source.read(file).content)
+                rows = lines_in(self._revisions[repo_id].source.read(file).content)
             except Unreadable as error:
                 raise ArchproofError("unknown_file", f"cannot show '{file}': {error}") from None
-            rows = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
             self._files[repo_id, file] = [
                 row if len(row) <= _LONGEST_LINE else f"{row[:_LONGEST_LINE]} …" for row in rows
             ]

@@ -1,16 +1,18 @@
 """What each page shows: a function of the host and the URL's query, named after its template."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import timedelta
 
 from archproof.api.pages.sources import Sources
-from archproof.engine.checking import CheckOptions, check, require_file
+from archproof.engine.checking import Check, CheckOptions, check, require_file
 from archproof.engine.context import RequestContext
 from archproof.engine.links.graphs import linked_graph
 from archproof.engine.lookup import require_violations
 from archproof.engine.waiver_drafts import draft_waiver
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
+from archproof.model.graph import PlacedFact
+from archproof.model.violations import Violation
 from archproof.onboarding.picture import steps_through_files
 from archproof.operations.registry import call
 from archproof.operations.review import ReviewRequest, org_review
@@ -72,9 +74,8 @@ def dependency(context: RequestContext, query: Query) -> Values:
         leaving += (step for step in steps if step.subject == query["from"])
         flows = [placed for placed in leaving if placed.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
-    for violation in judged.verdict.violations:
-        for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):
-            broken.setdefault((fact.file, fact.fact.line), violation.id)
+    for fact, broken_by in _offending_lines(judged):
+        broken.setdefault((fact.file, fact.fact.line), broken_by.id)
     places = {(f.subject, f.target, f.file, f.fact.line): f for f in flows}
     ordered = sorted(places.values(), key=lambda f: (f.file, f.fact.line) not in broken)
     sources = Sources(survey, [revision])
@@ -98,10 +99,9 @@ def source(context: RequestContext, query: Query) -> Values:
     judged = check(context, revision, CheckOptions())
     require_file(revision, judged.graph, file)
     marks: dict[int, dict[str, str]] = {}
-    for violation in judged.verdict.violations:
-        for fact in (*violation.occurrences, *(hop.fact for hop in violation.hops)):
-            if fact.file == file:
-                marks.setdefault(fact.fact.line, {})[violation.id] = violation.message
+    for fact, broken_by in _offending_lines(judged):
+        if fact.file == file:
+            marks.setdefault(fact.fact.line, {})[broken_by.id] = broken_by.message
     # A read token is for the architecture. It must not open a committed `.env`.
     if not marks and file not in judged.graph.outline.owners and file not in judged.spec.files:
         raise ArchproofError("forbidden", f"'{file}' is not code, and takes part in no violation")
@@ -121,7 +121,7 @@ def violation(context: RequestContext, query: Query) -> Values:
     judged = check(context, revision, CheckOptions())
     found = require_violations(judged, identifier)[0]
     shown, sources = Presenter(judged, True).violation(found), Sources(survey, [revision])
-    facts = [*(found.occurrences or [hop.fact for hop in found.hops]), *found.support]
+    facts = [*found.offending_lines, *found.support]
     return {
         "repo_id": repo_id,
         "violation": shown,
@@ -145,6 +145,12 @@ def violation(context: RequestContext, query: Query) -> Values:
 def contract(context: RequestContext, query: Query) -> Values:
     request = {"contract_id": _needed(query, "id"), "limit": MAX_LIMIT}
     return {"contract": call("list_contract_consumers", request, context)}
+
+
+def _offending_lines(judged: Check) -> Iterator[tuple[PlacedFact, Violation]]:
+    for counting in judged.verdict.violations:
+        for fact in (*counting.occurrences, *(hop.fact for hop in counting.hops)):
+            yield fact, counting
 
 
 def _needed(query: Query, name: str) -> str:

@@ -11,11 +11,11 @@ from typing import Any
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
-from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
-from archproof.formats.decoding import decode
+from archproof.formats.decoding import lines_in
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
+from archproof.source.writing import writing
 
 FORMAT, FORMAT_VERSION = "archproof backup", 1
 _BYTES_PER_REQUEST = 4 * 1024 * 1024
@@ -66,7 +66,7 @@ def _import(path: Path) -> str:
 
 def _read(path: Path) -> list[Any]:
     try:
-        lines = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = lines_in(path.read_bytes())
     except OSError as error:
         raise ArchproofError(
             "unreadable_path", f"cannot read '{path}': {error.strerror}"

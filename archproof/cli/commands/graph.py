@@ -6,8 +6,8 @@ from pathlib import Path
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
-from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
+from archproof.source.writing import writing
 
 _BY_SUFFIX = {".svg": "svg", ".dot": "dot", ".gv": "dot"}
 

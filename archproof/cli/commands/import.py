@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from archproof.cli.commands import PASSED
-from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
 from archproof.formats.openapi import read_openapi
 from archproof.formats.proto import read_proto
@@ -13,6 +12,7 @@ from archproof.links.importing import Written, from_openapi, from_proto
 from archproof.model.errors import ArchproofError
 from archproof.model.text import printable
 from archproof.source.checkout import read_file
+from archproof.source.writing import writing
 
 
 def configure(parser: ArgumentParser) -> None:

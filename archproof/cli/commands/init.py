@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     with local_context() as context:
-        start = existing_folder(context, arguments.path or ".")
+        start = existing_folder(context.caller, arguments.path or ".")
     root = start if arguments.path else project_root(start)
     if not arguments.dry_run:
         # A baseline that an earlier spec left behind would excuse what this one forbids.

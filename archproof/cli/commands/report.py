@@ -7,8 +7,8 @@ from pathlib import Path
 from archproof.api.pages.report import report
 from archproof.cli.commands import PASSED
 from archproof.cli.local import local_context
-from archproof.cli.output import writing
 from archproof.cli.terminal import print_lines
+from archproof.source.writing import writing
 
 
 def configure(parser: ArgumentParser) -> None:

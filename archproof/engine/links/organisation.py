@@ -105,7 +105,7 @@ def is_checkout_of(context: RequestContext, repository: Repository, entry: Regis
     """Whether it is the registered folder, or a clone of that or of the same origin."""
     if entry.root == str(repository.checkout.root) or repository.origin == remote_path(entry.root):
         return True
-    return has_origin(context, entry, repository.origin)
+    return has_origin(context.services, entry, repository.origin)
 
 
 def has_moved_on(entry: Registration, commit: str | None) -> bool:

@@ -165,6 +165,12 @@ def warnings_of(notices: Iterable[violations.Notice]) -> list[Warning]:
     return [Warning(**notice._asdict()) for notice in notices]
 
 
+def gap_warnings(gaps: Iterable[facts.Gap]) -> list[Warning]:
+    return [
+        Warning(code=gap.kind, message=gap.message, file=gap.file, line=gap.line) for gap in gaps
+    ]
+
+
 def components_in(check: Check, found: Iterable[violations.Violation]) -> list[str]:
     names: set[str | None] = set()
     for violation in found:

@@ -142,7 +142,6 @@ class Presenter:
             for hop in (found.hops if finding.route else ())
         ]
         more: dict[str, Any] = {"via": arguments.get("via"), **finding.detected}
-        lines = found.occurrences or [hop.fact for hop in found.hops]
         return Violation(
             violation_id=found.id,
             type=found.type,
@@ -173,7 +172,7 @@ class Presenter:
                 line=first.fact.line,
                 evidence=first.fact.evidence,
             ),
-            occurrences=[Occurrence(**_occurrence(line)) for line in lines],
+            occurrences=[Occurrence(**_occurrence(line)) for line in found.offending_lines],
             hops=hops or None,
             z3_proof=Z3Proof.of(found.proof, self._with_scripts),
             fix_hints=FixHints.of(self.advice(found)),

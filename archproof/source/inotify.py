@@ -1,6 +1,6 @@
-"""Which folders changed, from Linux's inotify, so that a request need not ask each of them.
+"""Learns from Linux's inotify which folders changed, so that a request need not stat each.
 
-The kernel queues a notice before the call that made the change returns, so none is ever late.
+The kernel queues an event before the call that made the change returns, so none is ever late.
 """
 
 import os
@@ -9,17 +9,17 @@ import weakref
 from collections.abc import Collection
 from pathlib import Path
 
-# On others, such as NFS or a folder shared with a virtual machine, a change can come unannounced.
+# On other file systems, such as NFS or a virtual machine's shared folder, events can be missing.
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "f2fs", "zfs", "tmpfs", "overlay"})
 # The user's editor draws on the same allowance of watches.
 _MOST_TREES = 4
 _SHARE_OF_WATCHES = 16
-_in_use: "weakref.WeakSet[Notices]" = weakref.WeakSet()
+_in_use: "weakref.WeakSet[FolderEvents]" = weakref.WeakSet()
 
 
-class Notices:
+class FolderEvents:
     def __init__(self, root: bytes, directories: Collection[bytes]) -> None:
-        """`root` and each of `directories` but the root's own, which is empty, end in a slash."""
+        """All paths end in a slash, except that the root is the empty one among `directories`."""
         from inotify_simple import INotify, flags
 
         self._root, self._identity = root, _identity(root)
@@ -35,8 +35,8 @@ class Notices:
         self._watched = set(self._by_number.values())
 
     @classmethod
-    def of(cls, root: bytes, directories: Collection[bytes]) -> "Notices | None":
-        """None where they cannot be had, or cannot be trusted."""
+    def of(cls, root: bytes, directories: Collection[bytes]) -> "FolderEvents | None":
+        """Returns None where inotify is missing, or cannot be trusted."""
         if sys.platform != "linux" or len(_in_use) >= _MOST_TREES:
             return None
         try:
@@ -44,25 +44,25 @@ class Notices:
             devices = {os.lstat(root + directory).st_dev for directory in directories}
             if len(directories) * _SHARE_OF_WATCHES > allowance or not devices <= _local_devices():
                 return None
-            notices = cls(root, directories)
+            events = cls(root, directories)
         except OSError:
             return None
-        _in_use.add(notices)
+        _in_use.add(events)
         # A folder that is mounted in two places would be reported in only one.
-        return notices if len(notices._watched) == len(directories) else None
+        return events if len(events._watched) == len(directories) else None
 
     def touched(self) -> set[bytes] | None:
-        """The folders in which names came or went since the last call. None if track was lost."""
-        found = set()
-        for notice in self._queue.read(timeout=0):
-            if notice.mask & self._lost:
+        """Returns the folders whose entries changed since the last call, or None if unknown."""
+        changed = set()
+        for event in self._queue.read(timeout=0):
+            if event.mask & self._lost:
                 return None
-            directory = self._by_number[notice.wd]
-            inner = directory + os.fsencode(notice.name) + b"/"
-            if notice.mask & self._is_folder and inner in self._watched:
+            directory = self._by_number[event.wd]
+            inner = directory + os.fsencode(event.name) + b"/"
+            if event.mask & self._is_folder and inner in self._watched:
                 return None  # another folder may have that name now
-            found.add(directory)
-        return found if _identity(self._root) == self._identity else None
+            changed.add(directory)
+        return changed if _identity(self._root) == self._identity else None
 
 
 def _identity(folder: bytes) -> tuple[int, int]:
@@ -71,10 +71,10 @@ def _identity(folder: bytes) -> tuple[int, int]:
 
 
 def _local_devices() -> set[int]:
-    found = set()
+    devices = set()
     for row in Path("/proc/self/mountinfo").read_text(errors="replace").splitlines():
         mount, _, source = row.partition(" - ")
         if source.partition(" ")[0] in _LOCAL_FILE_SYSTEMS:
             major, minor = mount.split()[2].split(":")
-            found.add(os.makedev(int(major), int(minor)))
-    return found
+            devices.add(os.makedev(int(major), int(minor)))
+    return devices
