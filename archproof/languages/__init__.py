@@ -26,6 +26,8 @@ class Language(NamedTuple):
     analyser: str  # an `analysis.Analyser`, made from a project
     resolver: str | None = None  # a `resolver.Resolver`. Without it, no code is evaluated
     lowering: str | None = None  # a `lowering.Lowering`
+    manifest_names: str | None = None  # a pattern for the names of its manifests
+    manifest: str | None = None  # a function from a `manifests.ManifestFile` to its `Manifest`
     trees: str | None = None  # a function like `trees.trees_of`, if the grammar needs help
     encoding: str | None = None  # a function that finds the encoding which a file declares
     edit_rules: str | None = None  # an `editing.EditRules`, if the grammar is not enough
@@ -48,6 +50,8 @@ _JAVA = Language(
     analyser="analyser:JvmAnalyser",
     resolver="symbols:JvmResolver",
     lowering="java_lowering:LOWERING",
+    manifest_names=r"pom\.xml|build\.gradle(\.kts)?|.*\.versions\.toml",
+    manifest="manifests:describe",
 )
 LANGUAGES = (
     Language(
@@ -65,6 +69,8 @@ LANGUAGES = (
         encoding="parsing:declared_encoding",
         edit_rules="editing:PythonEdits",
         naming="naming:NAMING",
+        manifest_names=r"pyproject\.toml|setup\.(cfg|py)|requirements.*\.(txt|in)",
+        manifest="manifests:describe",
     ),
     Language(
         name="TypeScript/JavaScript",
@@ -80,6 +86,8 @@ LANGUAGES = (
         trees="reading:trees_of",
         edit_rules="editing:TypeScriptEdits",
         naming="naming:NAMING",
+        manifest_names=r"package\.json",
+        manifest="manifests:describe",
     ),
     Language(
         name="C#",
@@ -92,6 +100,8 @@ LANGUAGES = (
         resolver="symbols:CSharpResolver",
         lowering="lowering:LOWERING",
         trees="lexis:trees_of",
+        manifest_names=r".+\.csproj",
+        manifest="msbuild:describe",
     ),
     _JAVA,
     _JAVA._replace(
@@ -114,6 +124,8 @@ LANGUAGES = (
         analyser="analyser:GoAnalyser",
         resolver="symbols:GoResolver",
         lowering="lowering:LOWERING",
+        manifest_names=r"go\.mod",
+        manifest="manifests:describe",
     ),
     Language(
         name="Rust",
@@ -125,6 +137,8 @@ LANGUAGES = (
         analyser="analyser:RustAnalyser",
         resolver="symbols:RustResolver",
         lowering="lowering:LOWERING",
+        manifest_names=r"Cargo\.toml",
+        manifest="cargo:describe",
     ),
     Language(
         name="Swift",

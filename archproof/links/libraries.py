@@ -4,28 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.links.systems import Distance, Repositories
 from archproof.links.values import Link, Package, Site
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Outline, PlacedFact
 from archproof.model.refs import PackageRef
 
-_SUFFIXES = {
-    "npm": ".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte",
-    "pypi": ".py .pyi .pyw",
-    "go": ".go",
-    "cargo": ".rs",
-    "maven": ".java .kt .kts",
-    "nuget": ".cs",
-}
-_ECOSYSTEMS = {suffix: name for name, each in _SUFFIXES.items() for suffix in each.split()}
 _ENTRIES = ("index", "__init__", "lib", "mod", "main")
 _IMPORTED_BY_NAME = ("npm", "go", "cargo")  # an import spells out the published name
 _DEEPEST = 8
 
 
 def ecosystem_of(path: str) -> str | None:
-    return _ECOSYSTEMS.get(path[path.rfind(".") :])
+    language = BY_SUFFIX.get(suffix_of(path))
+    return language.ecosystem if language and language.manifest else None
 
 
 def required_name(name: str) -> str:

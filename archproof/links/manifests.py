@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
+from archproof.languages import LANGUAGES, Language
+from archproof.languages.manifests import Manifest, ManifestFile
 from archproof.links import deployments
 from archproof.links.hosts import exact_name
 from archproof.links.libraries import ecosystem_of, required_name
-from archproof.links.packages import Manifest, ManifestFile, Read, reader_for
 from archproof.links.values import Package, Service
 from archproof.model.folders import parent, upwards
 
@@ -20,6 +21,17 @@ _COMPOSE = re.compile(r"(?:docker-)?compose.*\.ya?ml")
 _SPRING = re.compile(r"(?:application|bootstrap)\.(?:properties|ya?ml)")
 # Other manifests at the root are often shared by all the services of a monorepo.
 _ONE_PROGRAM = ("pom.xml", "build.gradle", "build.gradle.kts", ".csproj")
+
+
+Read = Callable[[str], str]  # a file's text, or "" if there is none
+
+
+class _Files(NamedTuple):
+    paths: Set[str]
+    read: Read
+
+    def text(self, path: str) -> str:
+        return self.read(path)
 
 
 class Manifests(NamedTuple):
@@ -34,6 +46,8 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     short = [name.rpartition("/")[2] for name in repo_names]
     names = {(name, "") for name in short}  # each with its folder
     manifests: dict[str, Manifest] = {}
+    packages: set[Package] = set()
+    files = _Files(frozenset(paths), read)
     programs, compose_files = set(), []
     # Most names recur in a large tree, and most say nothing.
     is_telling = cache(_is_telling)
@@ -42,9 +56,11 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
         if not is_telling(name) or _NOT_OURS.search(path):
             continue
         label = posixpath.basename(folder) or short[0]
-        if reader := reader_for(path):
-            manifests[path] = manifest = reader(ManifestFile(path, label, paths, read))
-            published = (package.name.rpartition("/")[2] for package in manifest.packages)
+        if (language := _language_of(name)) and language.manifest:
+            manifest = language.load(language.manifest)(ManifestFile(path, label, files))
+            manifests[path] = manifest
+            packages.update(Package(language.ecosystem, *offer) for offer in manifest.offers)
+            published = (offer.name.rpartition("/")[2] for offer in manifest.offers)
             names.update((each, folder) for each in (label, *published))
         elif name == "Dockerfile":
             names.add((label, folder))
@@ -64,7 +80,7 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     services = {Service(exact_name(name), _prefix(folder)) for name, folder in names}
     services.update(Service(exact_name(name), _prefix(folder), True) for name, folder in deployed)
     return Manifests(
-        tuple(sorted({package for each in manifests.values() for package in each.packages})),
+        tuple(sorted(packages)),
         tuple(sorted(requires)),
         tuple(sorted(services)),
         tuple(sorted(map(_prefix, programs))),
@@ -73,7 +89,15 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
 
 def _is_telling(name: str) -> bool:
     is_deployment = name == "Dockerfile" or _SPRING.fullmatch(name) or _COMPOSE.fullmatch(name)
-    return bool(is_deployment or reader_for(name))
+    return bool(is_deployment or _language_of(name))
+
+
+def _language_of(name: str) -> Language | None:
+    """Returns the language whose manifest a file of this name is."""
+    for language in LANGUAGES:
+        if language.manifest_names and re.fullmatch(language.manifest_names, name):
+            return language
+    return None
 
 
 def _deployed(
@@ -96,7 +120,7 @@ def _programs(manifests: dict[str, Manifest], requires: set[str]) -> Iterable[st
     candidates, libraries = set(), set()
     for path, manifest in manifests.items():
         folder = parent(path)
-        names = {posixpath.basename(folder), *(package.name for package in manifest.packages)}
+        names = {posixpath.basename(folder), *(offer.name for offer in manifest.offers)}
         if manifest.is_program:
             yield folder
         elif folder and not requires.isdisjoint(map(required_name, names)):

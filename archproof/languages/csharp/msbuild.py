@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from archproof.languages.analysis import Project
-from archproof.languages.names.manifests import BadManifest, inside, xml_root
+from archproof.languages.manifests import BadManifest, Files, Manifest, ManifestFile, Offer, inside
 from archproof.languages.names.outline import ROOT, Import
+from archproof.languages.xml_manifests import xml_root
 from archproof.model.folders import parent, upwards
 
 _PROPERTY = re.compile(r"\$\((\w+)\)")
@@ -38,6 +38,9 @@ class CSharpProject:
     usings: list[Import] = field(default_factory=list)
     included: list[str] = field(default_factory=list)  # sources, beside those in its folder
     removed: list[str] = field(default_factory=list)
+    reference_names: list[str] = field(default_factory=list)  # of projects, even those not found
+    settings: dict[str, str] = field(default_factory=dict)  # the properties that its own file sets
+    sdks: list[str] = field(default_factory=list)
     has_friends: bool = False  # it shows its internal types to some other project
     complete: bool = True  # every reference was understood
     problems: list[str] = field(default_factory=list)
@@ -48,16 +51,15 @@ class CSharpProject:
 
 
 class Evaluator:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Files) -> None:
         self._project = project
         self._documents: dict[str, Element | BadManifest] = {}
 
     def evaluate(self, path: str) -> CSharpProject:
         csharp_project = CSharpProject(path)
-        name = path.rpartition("/")[2].removesuffix(".csproj")
         properties = {
             "msbuildprojectdirectory": _TOP + csharp_project.folder,
-            "msbuildprojectname": name,
+            "msbuildprojectname": _project_name(path),
         }
         files = (
             self._above(path, "Directory.Build.props"),
@@ -69,12 +71,12 @@ class Evaluator:
         items = [
             item for each in files for item in self._items(each, csharp_project, properties, seen)
         ]
-        document = self._document(path)
+        if isinstance(document := self._document(path), Element):
+            named = (sdk.get("Name", "") for sdk in document.iter("Sdk"))
+            csharp_project.sdks = [*document.get("Sdk", "").split(";"), *named]
         if properties.get("implicitusings", "").lower() in ("enable", "true"):
-            sdks = document.get("Sdk", "").split(";") if isinstance(document, Element) else []
-            names = (
-                name for sdk in ("Microsoft.NET.Sdk", *sdks) for name in _IMPLICIT.get(sdk, ())
-            )
+            sdks = ("Microsoft.NET.Sdk", *csharp_project.sdks)
+            names = (name for sdk in sdks for name in _IMPLICIT.get(sdk, ()))
             csharp_project.usings += [
                 Import(ROOT + name, "", 1, "global implicit") for name in names
             ]
@@ -119,6 +121,8 @@ class Evaluator:
                 for each in element:
                     value = _expanded(each.text or "", known)
                     properties[each.tag.lower()] = known[each.tag.lower()] = value
+                    if path == found.path and "$(" not in value:
+                        found.settings.setdefault(each.tag.lower(), value)
             elif element.tag == "ItemGroup":
                 for each in element:
                     # What only some builds remove still counts.
@@ -143,6 +147,23 @@ class Evaluator:
         return self._documents[path]
 
 
+def describe(file: ManifestFile) -> Manifest:
+    project = Evaluator(file.files).evaluate(file.path)
+    setting = project.settings.get
+    name = setting("packageid") or setting("assemblyname") or _project_name(file.path)
+    is_program = setting("outputtype", "").lower().endswith("exe") or any(
+        kind in sdk for sdk in project.sdks for kind in ("Sdk.Web", "Sdk.Worker")
+    )
+    is_packed = not is_program and setting("ispackable", "").lower() != "false"
+    prefixes = {name, setting("rootnamespace") or name} if is_packed else ()
+    offers = [Offer(name, prefix.replace(".", "/"), file.folder) for prefix in prefixes]
+    return Manifest(offers, [*project.packages, *project.reference_names], is_program)
+
+
+def _project_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".csproj")
+
+
 def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -> None:
     def metadata(name: str) -> str:
         return _expanded(item.get(name) or item.findtext(name) or "", properties)
@@ -153,6 +174,8 @@ def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -
     def paths(name: str) -> list[str]:
         return [path for each in values(name) if (path := _path(found.folder, each))]
 
+    if item.tag == "ProjectReference":
+        found.reference_names += map(_project_name, values("Include"))
     if item.tag == "ProjectReference" and metadata("ReferenceOutputAssembly").lower() != "false":
         found.references += paths("Include")
         found.complete &= len(paths("Include")) == len(values("Include"))

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from archproof.languages.analysis import Project
 from archproof.languages.csharp.msbuild import CSharpProject, Evaluator
-from archproof.languages.names.manifests import distances, nearest_folder
+from archproof.languages.manifests import distances, nearest_folder
 
 LOOSE = ""  # the unit of the files that no project compiles
 

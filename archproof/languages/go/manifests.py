@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from archproof.languages.manifests import Manifest, ManifestFile, Offer
 from archproof.model.folders import join, parent
 
 _WORD = re.compile(r'//.*|"(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()])+')
@@ -17,7 +18,7 @@ class Replacement(NamedTuple):
     folder: str | None  # None if another published module takes its place
 
 
-class Manifest(NamedTuple):
+class ModFile(NamedTuple):
     folder: str
     module: str | None
     requires: dict[str, str]  # each module with its version
@@ -26,8 +27,8 @@ class Manifest(NamedTuple):
     problems: list[str]
 
 
-def read_manifest(path: str, text: str | None) -> Manifest:
-    manifest = Manifest(parent(path), None, {}, [], [], [])
+def read_mod_file(path: str, text: str | None) -> ModFile:
+    manifest = ModFile(parent(path), None, {}, [], [], [])
     if text is None:
         return manifest._replace(problems=[f"{path} cannot be read"])
     for line, words in _directives(text):
@@ -53,7 +54,13 @@ def read_manifest(path: str, text: str | None) -> Manifest:
     return manifest._replace(problems=manifest.problems[:1])
 
 
-def _folder(manifest: Manifest, target: str) -> str | None:
+def describe(file: ManifestFile) -> Manifest:
+    mod_file = read_mod_file(file.path, file.text)
+    name = mod_file.module
+    return Manifest([Offer(name, name, file.folder)] if name else [], list(mod_file.requires))
+
+
+def _folder(manifest: ModFile, target: str) -> str | None:
     return join(manifest.folder, target) if _DIRECTORY.match(target) else None
 
 

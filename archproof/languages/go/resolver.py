@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.languages import is_test
 from archproof.languages.analysis import Project
-from archproof.languages.go.manifests import Manifest, read_manifest
+from archproof.languages.go.manifests import ModFile, read_mod_file
 from archproof.model.folders import is_outside, join, parent, upwards
 
 # The first elements of the standard library's paths, and cgo's "C".
@@ -39,7 +39,7 @@ class Build(NamedTuple):
 class ImportResolver:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._manifests: dict[str, Manifest] = {}
+        self._manifests: dict[str, ModFile] = {}
         self._builds: dict[str | None, Build] = {}  # by go.mod or go.work
         self._by_folder: dict[str, Build] = {}
 
@@ -124,9 +124,9 @@ class ImportResolver:
         paths = (f"{each}/{name}" if each else name for each in upwards(folder))
         return next((path for path in paths if path in self._project.paths), None)
 
-    def _manifest(self, path: str) -> Manifest:
+    def _manifest(self, path: str) -> ModFile:
         if path not in self._manifests:
-            self._manifests[path] = read_manifest(path, self._project.text(path))
+            self._manifests[path] = read_mod_file(path, self._project.text(path))
         return self._manifests[path]
 
     @cached_property
@@ -145,9 +145,7 @@ class ImportResolver:
         return found
 
 
-def _replaced(
-    manifest: Manifest, versions: dict[str, set[str]]
-) -> Iterator[tuple[str, str | None]]:
+def _replaced(manifest: ModFile, versions: dict[str, set[str]]) -> Iterator[tuple[str, str | None]]:
     """The replacements that apply. One for the required version comes last, and so wins."""
     for replacement in sorted(manifest.replacements, key=lambda each: each.version is not None):
         if replacement.version is None or replacement.version in versions.get(

@@ -6,26 +6,21 @@ from collections.abc import Iterator
 from functools import cached_property
 from posixpath import commonpath
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
 
 from archproof.languages import is_test
 from archproof.languages.analysis import Project
-from archproof.languages.names.lookup import Sight
-from archproof.languages.names.manifests import (
-    BadManifest,
+from archproof.languages.jvm.manifests import SETTINGS_FILES, Artifact, Pom, gradle_code, read_pom
+from archproof.languages.manifests import (
     distances,
     inside,
     nearest_folder,
-    xml_root,
 )
+from archproof.languages.names.lookup import Sight
 from archproof.model.folders import parent
 
 SUFFIXES = (".java", ".kt")
 _SCRIPTS = "scripts"
 _SOURCE_SET = re.compile(r"(?:(.*?)/)??src/([^/]+)/(?:java|kotlin)/")
-_COMMENT = re.compile(
-    r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
-)
 _PROJECT = re.compile(
     r"""\bproject\s*\(?\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)|\bprojects\.([\w.]+)"""
 )
@@ -47,7 +42,7 @@ class Modules:
         self._project = project
         self._poms = self._by_folder("pom.xml")
         self._scripts = self._by_folder("build.gradle", "build.gradle.kts")
-        self._settings = self._by_folder("settings.gradle", "settings.gradle.kts")
+        self._settings = self._by_folder(*SETTINGS_FILES)
         self._folders = {*self._poms, *self._scripts}
         self._modules: dict[str, Module] = {}
         self._sights: dict[str, Sight] = {}
@@ -107,51 +102,40 @@ class Modules:
     # Maven
 
     @cached_property
-    def _documents(self) -> dict[str, Element | str]:
-        """Each pom, or what is wrong with it."""
-        found: dict[str, Element | str] = {}
-        for folder, path in self._poms.items():
-            try:
-                found[folder] = xml_root(self._project.text(path))
-            except BadManifest as error:
-                found[folder] = f"{path} {error}"
-        return found
+    def _documents(self) -> dict[str, Pom]:
+        poms = self._poms.items()
+        return {folder: read_pom(path, self._project.text(path)) for folder, path in poms}
 
     @cached_property
     def _artifacts(self) -> dict[str, list[tuple[str, str]]]:
         """The group and folder of each artifact id."""
-        found = defaultdict(list)
+        by_name = defaultdict(list)
         for folder, pom in self._documents.items():
-            if not isinstance(pom, str):
-                group = _value(pom, "groupId") or _value(pom, "parent/groupId")
-                found[_value(pom, "artifactId")].append((group, folder))
-        return found
+            if not pom.problem:
+                by_name[pom.artifact.name].append((pom.artifact.group, folder))
+        return by_name
 
     def _maven(self, folder: str) -> Module:
-        def parents(each: str) -> list[str]:
-            pom = self._documents[each]
-            return [] if isinstance(pom, str) else self._artifact(each, pom.find("parent"))
+        def parents(child: str) -> list[str]:
+            artifact = self._documents[child].parent
+            return self._folders_of(child, artifact) if artifact else []
 
-        found, complete = [], True
-        for distance in distances(folder, parents):
-            pom = self._documents[distance]
-            if isinstance(pom, str):
-                return Module([], problem=pom)
-            listed = ("dependencies/dependency", "profiles/profile/dependencies/dependency")
-            for dependency in (found for path in listed for found in pom.iterfind(path)):
-                found += self._artifact(folder, dependency)
-                complete &= "${" not in _value(dependency, "artifactId")
-            complete &= pom.find(".//configuration/sources") is None
-        return Module(found, complete)
+        dependencies, complete = [], True
+        for pom in (self._documents[ancestor] for ancestor in distances(folder, parents)):
+            if pom.problem:
+                return Module([], problem=pom.problem)
+            for artifact in pom.dependencies:
+                dependencies += self._folders_of(folder, artifact)
+                complete &= "${" not in artifact.name
+            complete &= not pom.adds_sources
+        return Module(dependencies, complete)
 
-    def _artifact(self, user: str, coordinates: Element | None) -> list[str]:
-        if coordinates is None:
-            return []
-        wanted = _value(coordinates, "groupId")
+    def _folders_of(self, user: str, artifact: Artifact) -> list[str]:
+        """Returns the folder of the module that builds `artifact`, if the repository has one."""
         folders = [
             folder
-            for group, folder in self._artifacts.get(_value(coordinates, "artifactId"), ())
-            if group == wanted or "${" in group + wanted
+            for group, folder in self._artifacts.get(artifact.name, ())
+            if group == artifact.group or "${" in group + artifact.group
         ]
 
         def distance(folder: str) -> tuple[bool, int]:
@@ -184,11 +168,7 @@ class Modules:
         return found
 
     def _script(self, path: str) -> str:
-        return _COMMENT.sub(lambda found: found[1] or " ", self._project.text(path) or "")
-
-
-def _value(element: Element, path: str) -> str:
-    return element.findtext(path, "").strip()
+        return gradle_code(self._project.text(path))
 
 
 def _key(project: str) -> str:

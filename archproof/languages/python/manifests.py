@@ -2,10 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tree_sitter import Node
+
+from archproof.languages import syntax
 from archproof.languages.analysis import Project
+from archproof.languages.manifests import BadManifest, Manifest, ManifestFile, Offer, toml_table
+from archproof.languages.nodes import children_of, descendants, field
+from archproof.languages.python.parsing import arguments_of, literal_of
 from archproof.model.folders import join
 
 PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -29,111 +35,212 @@ _PACKAGE_SETTINGS = (
     "tool.hatch.build.targets.wheel.packages",
     "tool.scikit-build.wheel.packages",
 )
-REQUIREMENT_SETTINGS = (
+_REQUIREMENT_SETTINGS = (
     "project.dependencies",
     "project.optional-dependencies.*",
     "dependency-groups.*",
     "tool.poetry.dependencies",
     "tool.poetry.group.*.dependencies",
 )
-_QUOTED = r"""["']([^"'\n]*)["']"""
+_NEVER_PUBLISHED = ("tests", "test", "docs", "examples", "scripts", "setup", "conftest", "noxfile")
 
 
-class Manifest(NamedTuple):
-    name: str | None
-    roots: list[str]  # folders whose children are importable
-    packages: dict[str, str]  # import names that stand for a folder of another name
-    requires: set[str]
-    problems: list[str]
+class Packaging(NamedTuple):
+    """What one packaging file says, or all those of one folder."""
+
+    name: str | None = None
+    roots: Sequence[str] = ()  # folders whose children are importable
+    packages: Mapping[str, str] = {}  # import names that stand for a folder of another name
+    requirements: Sequence[str] = ()  # as pip would be given them
+    problems: Sequence[str] = ()
+
+    def requires(self, name: str | None) -> bool:
+        """`name` is canonical. The parser is slow to load, so it sees only lines that have it."""
+        lines = (line for line in self.requirements if name and name in canonical(line))
+        return any(canonical(required) == name for required in _distributions(lines))
 
 
 def canonical(name: str) -> str:
-    """Distribution and import names in one spelling."""
+    """Gives distribution names and import names one spelling."""
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
-def read_manifest(project: Project, folder: str) -> Manifest:
-    problems = []
+def read_packaging(project: Project, folder: str) -> Packaging:
+    """Reads all the packaging files of a folder. Paths in the result start at the repository."""
+    paths = (posixpath.join(folder, name) for name in _READERS)
+    files = [_read(path, project.text(path)) for path in paths if path in project.paths]
+    roots = [root for file in files for root in file.roots]
+    packages = {name: path for file in files for name, path in file.packages.items()}
+    if "" in packages:
+        roots.insert(0, packages.pop(""))
+    return Packaging(
+        name=next((canonical(file.name) for file in files if file.name), None),
+        roots=[join(folder, root) for root in roots],
+        packages={name: join(folder, path) for name, path in packages.items()},
+        requirements=[line for file in files for line in file.requirements],
+        problems=[problem for file in files for problem in file.problems],
+    )
 
-    def text(name: str) -> str:
-        path = posixpath.join(folder, name)
-        found = project.text(path)
-        if found is None and path in project.paths:
-            problems.append(f"{path} cannot be read")
-        return found or ""
 
-    settings: dict[str, Any] = {}
-    if pyproject := text("pyproject.toml"):
-        import tomllib
+def describe(file: ManifestFile) -> Manifest:
+    packaging = _read(file.path, file.text)
+    offers = list(_offers(packaging.name, file)) if packaging.name else []
+    return Manifest(offers, list(_distributions(packaging.requirements)))
 
-        try:
-            settings = tomllib.loads(pyproject)
-        except (ValueError, RecursionError) as error:
-            problems.append(f"{posixpath.join(folder, 'pyproject.toml')} is not TOML: {error}")
-    roots = [string for key in _ROOT_SETTINGS for string in strings_at(settings, key)]
-    for key in _PYTEST_SETTINGS:  # a list, or one string of words
-        roots += [
-            word for string in strings_at(settings, key) for word in (string, *string.split())
-        ]
-    roots += [posixpath.dirname(p) for key in _PACKAGE_SETTINGS for p in strings_at(settings, key)]
-    requires = [string for key in REQUIREMENT_SETTINGS for string in strings_at(settings, key)]
-    names = [*strings_at(settings, "project.name"), *strings_at(settings, "tool.poetry.name")]
-    mapped = {
-        str(name): str(path)
-        for table in _values(settings, ["tool", "setuptools", "package-dir"])
-        if isinstance(table, dict)
-        for name, path in table.items()
-    }
 
-    # setup.py is a program, and is never run: only its literals are read.
-    script = text("setup.py")
-    for table in re.findall(r"package_dir\s*=\s*\{([^}]*)\}", script):
-        mapped.update(re.findall(rf"{_QUOTED}\s*:\s*{_QUOTED}", table))
-    roots += re.findall(rf"find_(?:namespace_)?packages\(\s*(?:where\s*=\s*)?{_QUOTED}", script)
-    names += re.findall(rf"\bname\s*=\s*{_QUOTED}", script)[:1]
-    for listed in re.findall(r"install_requires\s*=\s*\[(.*?)\]\s*[,)]", script, re.DOTALL):
-        requires += re.findall(_QUOTED, listed)
+def _read(path: str, text: str | None) -> Packaging:
+    if text is None:
+        return Packaging(problems=[f"{path} cannot be read"])
+    try:
+        return _READERS.get(posixpath.basename(path), _requirements)(text)
+    except BadManifest as error:
+        return Packaging(problems=[f"{path} {error}"])
 
-    config = f"{text('setup.cfg')}\n{text('pytest.ini')}\n{text('tox.ini')}"
-    for line in _ini_lines(config, "package_dir"):
-        name, _, path = line.rpartition("=")
-        mapped[name.strip()] = path.strip()
-    roots += [word for line in _ini_lines(config, "where|pythonpath") for word in line.split()]
-    names += _ini_lines(text("setup.cfg"), "name")[:1]
-    requires += _ini_lines(config, "install_requires") + text("requirements.txt").splitlines()
 
-    if "" in mapped:
-        roots.insert(0, mapped.pop(""))
-    return Manifest(
-        canonical(names[0]) if names else None,
-        [join(folder, root) for root in roots],
-        {name: join(folder, path) for name, path in mapped.items()},
-        {
-            canonical(match[0])
-            for requirement in requires
-            if (match := re.match(r"\w[\w.-]*", requirement))
+def _pyproject(text: str) -> Packaging:
+    settings = toml_table(text)
+
+    def strings(*keys: str) -> list[str]:
+        """Of a table, these are its keys."""
+        values = (value for key in keys for value in _values(settings, key.split(".")))
+        groups = ([value] if isinstance(value, str) else value for value in values)
+        return [string for group in groups if isinstance(group, list | dict) for string in group]
+
+    # pytest takes a list, or one string of words.
+    on_path = [word for path in strings(*_PYTEST_SETTINGS) for word in (path, *path.split())]
+    tables = _values(settings, ["tool", "setuptools", "package-dir"])
+    return Packaging(
+        name=next(iter(strings("project.name", "tool.poetry.name")), None),
+        roots=[
+            *strings(*_ROOT_SETTINGS),
+            *on_path,
+            *map(posixpath.dirname, strings(*_PACKAGE_SETTINGS)),
+        ],
+        packages={
+            name: str(path)
+            for table in tables
+            if isinstance(table, dict)
+            for name, path in table.items()
         },
-        list(dict.fromkeys(problems)),
+        requirements=strings(*_REQUIREMENT_SETTINGS),
     )
 
 
 def _values(value: Any, keys: list[str]) -> Iterator[Any]:
-    """What lies at a dotted key, through lists of tables. `*` is any key."""
+    """Yields what lies at a dotted key, through lists of tables. `*` is any key."""
     if isinstance(value, list):
-        for each in value:
-            yield from _values(each, keys)
+        for item in value:
+            yield from _values(item, keys)
     elif not keys:
         yield value
     elif isinstance(value, dict):
-        for each in value.values() if keys[0] == "*" else [value.get(keys[0])]:
-            yield from _values(each, keys[1:])
+        for item in value.values() if keys[0] == "*" else [value.get(keys[0])]:
+            yield from _values(item, keys[1:])
 
 
-def strings_at(settings: dict[str, Any], key: str) -> Iterator[str]:
-    for value in _values(settings, key.split(".")):
-        yield from [value] if isinstance(value, str) else value if isinstance(value, dict) else ()
+def _setup_py(text: str) -> Packaging:
+    """The script is never run, so only its literals and the variables that hold them are known."""
+    try:
+        root, _ = syntax.whole_tree("tree_sitter_python", syntax.normalised(text.encode()))
+    except syntax.Unparsable as error:
+        raise BadManifest(f"is not read: {error}") from None
+    variables: dict[str, Node | None] = {}
+    calls: dict[str, list[dict[int | str, Node]]] = {}
+    for node in descendants(root):
+        if node.type == "assignment":
+            variables[syntax.text_of(field(node, "left"))] = field(node, "right")
+        elif node.type == "call":
+            function = syntax.text_of(field(node, "function")).rpartition(".")[2]
+            calls.setdefault(function, []).append(arguments_of(node))
+
+    def value_of(node: Node | None) -> Node | None:
+        return variables.get(syntax.text_of(node)) if node and node.type == "identifier" else node
+
+    def setting(key: str) -> Node | None:
+        """Some scripts gather the arguments of `setup` in a `dict` first."""
+        given = (call.get(key) for name in ("setup", "dict") for call in calls.get(name, ()))
+        return value_of(next(filter(None, given), None))
+
+    finders = (*calls.get("find_packages", ()), *calls.get("find_namespace_packages", ()))
+    roots = (literal_of(value_of(call.get(0) or call.get("where"))) for call in finders)
+    pairs = (
+        (literal_of(field(pair, "key")), literal_of(value_of(field(pair, "value"))))
+        for pair in children_of(setting("package_dir"), "pair")
+    )
+    lists = filter(None, map(setting, ("install_requires", "extras_require")))
+    return Packaging(
+        name=literal_of(setting("name")),
+        roots=[root for root in roots if root is not None],
+        packages={name: path for name, path in pairs if name is not None and path is not None},
+        requirements=[line for top in lists for line in map(literal_of, descendants(top)) if line],
+    )
 
 
-def _ini_lines(text: str, key: str) -> list[str]:
-    values = re.findall(rf"^(?:{key})[ \t]*[=:](.*(?:\n[ \t]+\S.*)*)", text, re.MULTILINE)
-    return [line.strip() for value in values for line in value.splitlines() if line.strip()]
+def _setup_cfg(text: str) -> Packaging:
+    import configparser
+
+    config = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        config.read_string(text)
+    except configparser.Error as error:
+        raise BadManifest(f"is not an INI file: {' '.join(str(error).split())}") from None
+
+    def values(*keys: str) -> str:
+        return "\n".join(section.get(key, "") for section in config.values() for key in keys)
+
+    extras = dict(config).get("options.extras_require", {})
+    mappings = (line.rpartition("=") for line in values("package_dir").splitlines() if line)
+    return Packaging(
+        name=config.get("metadata", "name", fallback=None),
+        roots=values("where", "pythonpath").split(),
+        packages={name.strip(): path.strip() for name, _, path in mappings},
+        requirements="\n".join([values("install_requires"), *extras.values()]).splitlines(),
+    )
+
+
+def _pytest_ini(text: str) -> Packaging:
+    """Most have no `pythonpath`, and a check is then spared loading the parser."""
+    return Packaging(roots=_setup_cfg(text).roots if "pythonpath" in text else ())
+
+
+def _requirements(text: str) -> Packaging:
+    return Packaging(requirements=text.splitlines())
+
+
+def _distributions(requirements: Iterable[str]) -> Iterator[str]:
+    """Yields the name in each requirement. pip lets comments, options and a backslash follow it."""
+    for line in requirements:
+        from packaging.requirements import InvalidRequirement, Requirement
+
+        written = line.partition("#egg=")[2].partition("&")[0] or line
+        try:
+            yield Requirement(re.split(r"\s(?:#|--|\\)", written, maxsplit=1)[0].strip()).name
+        except InvalidRequirement:  # an option, a path or a comment
+            continue
+
+
+def _offers(name: str, file: ManifestFile) -> Iterator[Offer]:
+    modules = {path.removesuffix(".py") for path in file.files_below if path.endswith(".py")}
+    base = "src/" if any(module.startswith("src/") for module in modules) else ""
+    for module in modules:
+        *parents, _ = segments = module.removeprefix(base).split("/")
+        if not module.startswith(base) or segments[0] in _NEVER_PUBLISHED:
+            continue
+        # Several distributions can share a namespace, which is a folder with no __init__.py.
+        starts = ("/".join(parents[: length + 1]) for length in range(len(parents)))
+        prefix = next((start for start in starts if f"{base}{start}/__init__" in modules), None)
+        if prefix is None and canonical(segments[0]) == canonical(name):
+            prefix = segments[0]
+        if prefix:
+            yield Offer(name, prefix, posixpath.join(file.folder, base + prefix))
+
+
+# The first of these that gives a name wins.
+_READERS: dict[str, Callable[[str], Packaging]] = {
+    "pyproject.toml": _pyproject,
+    "setup.py": _setup_py,
+    "setup.cfg": _setup_cfg,
+    "pytest.ini": _pytest_ini,
+    "tox.ini": _pytest_ini,
+    "requirements.txt": _requirements,
+}

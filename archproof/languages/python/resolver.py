@@ -249,19 +249,18 @@ class ImportResolver:
             root in self._roots.installable and folder in self._project.directories
         )
 
-    def _required(self, importer: Importer) -> set[str]:
+    def _requires(self, importer: Importer, name: str | None) -> bool:
         manifests = self._roots.manifests_above(importer.folder)
-        return {name for manifest in manifests for name in manifest.requires}
+        return any(manifest.requires(name) for manifest in manifests)
 
     def _required_roots(self, importer: Importer, top: str) -> list[str]:
         """The roots that hold `top`, among the projects on which the importer's project depends."""
         roots, installable = self._roots.offering(top), self._roots.installable
-        required = self._required(importer) if roots else ()
-        return [r for r in roots if r in installable and installable[r].name in required]
+        projects = (root for root in roots if root in installable)
+        return [root for root in projects if self._requires(importer, installable[root].name)]
 
     def _is_third_party(self, importer: Importer, top: str) -> bool:
-        is_required = canonical(top) in self._required(importer)
-        return is_required or self._project.drivers("pypi").knows(top)
+        return self._project.drivers("pypi").knows(top) or self._requires(importer, canonical(top))
 
     def _doubt(
         self, importer: Importer, parts: list[str], statement: Import, is_namespace: bool

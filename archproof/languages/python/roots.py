@@ -9,8 +9,8 @@ from archproof.languages.analysis import Project
 from archproof.languages.python.manifests import (
     PACKAGING_FILES,
     PROJECT_FILES,
-    Manifest,
-    read_manifest,
+    Packaging,
+    read_packaging,
 )
 from archproof.model.folders import upwards
 from archproof.source import directories_of
@@ -21,22 +21,22 @@ _NOT_MODULES = tuple(name for name in PROJECT_FILES if not name.endswith(".py"))
 class ImportRoots:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._manifests: dict[str, Manifest | None] = {}
-        self._above: dict[str, list[Manifest]] = {}
+        self._manifests: dict[str, Packaging | None] = {}
+        self._above: dict[str, list[Packaging]] = {}
         self._declared: dict[str, set[str]] = {}
         self._own: dict[str, list[str]] = {}
         self._offering: dict[str, list[str]] = {}
 
-    def manifest(self, folder: str) -> Manifest | None:
+    def manifest(self, folder: str) -> Packaging | None:
         """None unless `folder` is the top of a project."""
         if folder not in self._manifests:
             # A module inside a package may be called setup.py or manage.py, too.
             markers = _NOT_MODULES if self.is_package(folder) else PROJECT_FILES
             is_project = not folder or self._has(folder, *markers) or self._runs_django(folder)
-            self._manifests[folder] = read_manifest(self._project, folder) if is_project else None
+            self._manifests[folder] = read_packaging(self._project, folder) if is_project else None
         return self._manifests[folder]
 
-    def manifests_above(self, folder: str) -> list[Manifest]:
+    def manifests_above(self, folder: str) -> list[Packaging]:
         if folder not in self._above:
             self._above[folder] = [*filter(None, map(self.manifest, upwards(folder)))]
         return self._above[folder]
@@ -77,9 +77,9 @@ class ImportRoots:
         return self._declared[folder]
 
     @cached_property
-    def installable(self) -> dict[str, Manifest]:
+    def installable(self) -> dict[str, Packaging]:
         """The roots of every project with a packaging file, which others may depend on."""
-        found: dict[str, Manifest] = {}
+        found: dict[str, Packaging] = {}
         for path in (each for name in PACKAGING_FILES for each in self._project.named(name)):
             folder = posixpath.dirname(path)
             if (manifest := self.manifest(folder)) and not is_test(path):

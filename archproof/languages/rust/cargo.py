@@ -1,14 +1,24 @@
 """What `Cargo.toml` files say: each package's crates, and the names of those that it can use."""
 
-import tomllib
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from archproof.languages.analysis import Project
+from archproof.languages.manifests import (
+    BadManifest,
+    Files,
+    Manifest,
+    ManifestFile,
+    Offer,
+    Table,
+    table_at,
+    text_at,
+    toml_table,
+    value_at,
+)
 from archproof.model.folders import is_outside, join, parent, upwards
 
-Table = dict[str, Any]
 MANIFEST = "Cargo.toml"
 _DEPENDENCY_TABLES = (
     *("dependencies", "dev-dependencies", "build-dependencies"),
@@ -32,14 +42,14 @@ class Package:
     def __init__(self, cargo: "Cargo", folder: str, manifest: Table) -> None:
         self._cargo, self._manifest = cargo, manifest
         self.folder = folder
-        self.name = _text(manifest, "package", "name") or ""
-        self.library_name = _text(manifest, "lib", "name") or crate_name(self.name)
-        path = join(folder, _text(manifest, "lib", "path") or "src/lib.rs")
+        self.name = text_at(manifest, "package", "name") or ""
+        self.library_name = text_at(manifest, "lib", "name") or crate_name(self.name)
+        path = join(folder, text_at(manifest, "lib", "path") or "src/lib.rs")
         self.library = path if path in cargo.project.paths else None
 
     @cached_property
     def workspace(self) -> str:
-        stated = _text(self._manifest, "package", "workspace")
+        stated = text_at(self._manifest, "package", "workspace")
         above = upwards(self.folder) if stated is None else [join(self.folder, stated)]
         return next((f for f in above if "workspace" in self._cargo.manifest(f)), self.folder)
 
@@ -52,15 +62,15 @@ class Package:
     def roots(self) -> dict[str, None]:
         """The root file of each crate."""
         found = [self.library, join(self.folder, "src/main.rs")]
-        found.append(join(self.folder, _text(self._manifest, "package", "build") or "build.rs"))
+        found.append(join(self.folder, text_at(self._manifest, "package", "build") or "build.rs"))
         for kind, usual in _TARGET_FOLDERS.items():
             targets = self._manifest.get(kind)
             for target in targets if isinstance(targets, list) else ():
-                stated, stem = _text(target, "path"), f"{usual}/{_text(target, 'name')}"
+                stated, stem = text_at(target, "path"), f"{usual}/{text_at(target, 'name')}"
                 places = [stated] if stated else [f"{stem}.rs", f"{stem}/main.rs"]
                 found += [join(self.folder, place) for place in places]
             switch = f"auto{usual.replace('src/bin', 'bins')}"
-            if _at(self._manifest, "package", switch) is not False:
+            if value_at(self._manifest, "package", switch) is not False:
                 found += self._cargo.targets_in.get(join(self.folder, usual), ())
         return {path: None for path in found if path and path in self._cargo.project.paths}
 
@@ -68,9 +78,9 @@ class Package:
     def dependencies(self) -> dict[str, list[Dependency]]:
         """By the name that code uses. Each target platform may give it another meaning."""
         found: dict[str, list[Dependency]] = {}
-        for holder in (self._manifest, *_table(self._manifest, "target").values()):
+        for holder in (self._manifest, *table_at(self._manifest, "target").values()):
             for kind in _DEPENDENCY_TABLES:
-                for key, entry in _table(holder, kind).items():
+                for key, entry in table_at(holder, kind).items():
                     name, dependency = self._dependency(key, entry)
                     if dependency not in found.setdefault(name, []):
                         found[name].append(dependency)
@@ -82,23 +92,23 @@ class Package:
         found = [self._cargo.problem(folder) for folder in upwards(self.folder)]
         if not self.name and not any(found):
             found.append(f"No {MANIFEST} with a [package] says which crates this file can use")
-        shared = _table(self._cargo.manifest(self.workspace), "workspace", "dependencies")
+        shared = table_at(self._cargo.manifest(self.workspace), "workspace", "dependencies")
         found += [
             f"{join(self.folder, MANIFEST)} takes '{key}' from a workspace that does not define it"
             for kind in _DEPENDENCY_TABLES
-            for key, entry in _table(self._manifest, kind).items()
-            if _at(entry, "workspace") and key not in shared
+            for key, entry in table_at(self._manifest, kind).items()
+            if value_at(entry, "workspace") and key not in shared
         ]
         return [problem for problem in found if problem][:1]
 
     def _dependency(self, key: str, entry: object) -> tuple[str, Dependency]:
         base, top = self.folder, self._cargo.manifest(self.workspace)
-        if _at(entry, "workspace"):
-            base, entry = self.workspace, _at(top, "workspace", "dependencies", key)
-        renamed, path = _text(entry, "package"), _text(entry, "path")
+        if value_at(entry, "workspace"):
+            base, entry = self.workspace, value_at(top, "workspace", "dependencies", key)
+        renamed, path = text_at(entry, "package"), text_at(entry, "path")
         package = renamed or key
         if path is None:
-            source = _text(entry, "git") or _text(entry, "registry") or "crates-io"
+            source = text_at(entry, "git") or text_at(entry, "registry") or "crates-io"
             base, path = self.workspace, next(_patches(top, source, package), None)
         folder = None if path is None or is_outside(join(base, path)) else join(base, path)
         linked = None if folder is None else self._cargo.package_at(folder)
@@ -106,9 +116,9 @@ class Package:
         return name, Dependency(package, folder)
 
     def _inherited(self, key: str) -> str | None:
-        if _at(self._manifest, "package", key, "workspace"):
-            return _text(self._cargo.manifest(self.workspace), "workspace", "package", key) or ""
-        return _text(self._manifest, "package", key)
+        if value_at(self._manifest, "package", key, "workspace"):
+            return text_at(self._cargo.manifest(self.workspace), "workspace", "package", key) or ""
+        return text_at(self._manifest, "package", key)
 
 
 class Cargo:
@@ -158,38 +168,35 @@ class Cargo:
 
     def _read(self, folder: str) -> tuple[Table, str | None]:
         if folder not in self._manifests:
-            path = join(folder, MANIFEST)
-            text = self.project.text(path)
-            unreadable = text is None and path in self.project.paths
-            try:
-                found = tomllib.loads(text or ""), f"{path} cannot be read" if unreadable else None
-            except (ValueError, RecursionError) as error:
-                found = {}, f"{path} is not TOML: {error}"
-            self._manifests[folder] = found
+            self._manifests[folder] = _read(self.project, join(folder, MANIFEST))
         return self._manifests[folder]
+
+
+def describe(file: ManifestFile) -> Manifest:
+    manifest, _ = _read(file.files, file.path)
+    name = text_at(manifest, "package", "name") or ""
+    crates = {name, text_at(manifest, "lib", "name") or name} if name else set()
+    offers = [Offer(name, crate_name(crate), join(file.folder, "src")) for crate in crates]
+    return Manifest(offers, list(table_at(manifest, "dependencies")))
+
+
+def _read(files: Files, path: str) -> tuple[Table, str | None]:
+    """Returns the manifest, or an empty one and what is wrong with it."""
+    try:
+        return toml_table(files.text(path)) if path in files.paths else {}, None
+    except BadManifest as error:
+        return {}, f"{path} {error}"
 
 
 def _patches(manifest: Table, source: str, package: str) -> Iterator[str]:
     """The paths that a workspace puts in the place of a published package."""
-    for patched in _table(manifest, "patch"):
+    for patched in table_at(manifest, "patch"):
         if patched.rstrip("/").removesuffix(".git") == source.rstrip("/").removesuffix(".git"):
-            for key, entry in _table(manifest, "patch", patched).items():
-                if (_text(entry, "package") or key) == package and (path := _text(entry, "path")):
+            for key, entry in table_at(manifest, "patch", patched).items():
+                if (text_at(entry, "package") or key) == package and (
+                    path := text_at(entry, "path")
+                ):
                     yield path
-    for key, entry in _table(manifest, "replace").items():
-        if key.replace("@", ":").partition(":")[0] == package and (path := _text(entry, "path")):
+    for key, entry in table_at(manifest, "replace").items():
+        if key.replace("@", ":").partition(":")[0] == package and (path := text_at(entry, "path")):
             yield path
-
-
-def _at(value: Any, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _text(value: object, *keys: str) -> str | None:
-    return found if isinstance(found := _at(value, *keys), str) else None
-
-
-def _table(value: object, *keys: str) -> Table:
-    return found if isinstance(found := _at(value, *keys), dict) else {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from archproof.languages.analysis import Project
-from archproof.languages.names.manifests import inside, nearest_folder
+from archproof.languages.manifests import inside, nearest_folder
 from archproof.languages.nodes import child, children_of
 from archproof.languages.syntax import Unparsable, grammar, nodes_at, normalised, parse, text_of
 from archproof.model.folders import parent, upwards

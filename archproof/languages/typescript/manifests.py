@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any
 
-from archproof.languages.analysis import Project
+from archproof.languages.manifests import Files, Manifest, ManifestFile, Offer, text_at
 
 JsonObject = dict[str, Any]
 
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
-def load(project: Project, path: str) -> tuple[JsonObject, tuple[str, ...]]:
+def load(project: Files, path: str) -> tuple[JsonObject, tuple[str, ...]]:
     """The object in a file, which may have comments and trailing commas, and any problem."""
     text = project.text(path)
     if text is None:
@@ -31,6 +31,13 @@ def load(project: Project, path: str) -> tuple[JsonObject, tuple[str, ...]]:
         except (pyjson5.Json5Exception, ValueError) as error:
             return {}, (f"{path} is not valid JSON{_place(text, error)}",)
     return (value, ()) if isinstance(value, dict) else ({}, (f"{path} is not a JSON object",))
+
+
+def describe(file: ManifestFile) -> Manifest:
+    fields, _ = load(file.files, file.path)
+    name, is_private = text_at(fields, "name"), fields.get("private") is True
+    offers = [Offer(name, name, file.folder, is_private)] if name else []
+    return Manifest(offers, list(mapping(fields.get("dependencies"))))
 
 
 def _place(text: str, error: Exception) -> str:

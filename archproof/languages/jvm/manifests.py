@@ -1,0 +1,96 @@
+"""Maven's and Gradle's build files. A Gradle script is a program, so only its literals are read."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from archproof.languages.manifests import (
+    BadManifest,
+    Manifest,
+    ManifestFile,
+    Offer,
+    table_at,
+    text_at,
+    toml_table,
+)
+from archproof.languages.xml_manifests import xml_root
+
+SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
+# A version under `dependencyManagement` says nothing of who depends on the artifact.
+_DEPENDENCIES = ("dependencies/dependency", "profiles/profile/dependencies/dependency")
+_COMMENT = re.compile(
+    r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
+)
+_OWN_NAME = r"""(?:artifactId|rootProject\.name)\s*=?\s*["']([\w.-]+)"""
+_REQUIRED_NAME = r"""(?:["'][\w.-]*:|\bname\s*[:=]\s*["'])([\w.-]+)"""
+_MAIN_SOURCE = r"(src/(?:main|commonMain|jvmMain)/(?:java|kotlin)/(.+))/[^/]+\.(java|kt)"
+
+
+class Artifact(NamedTuple):
+    group: str
+    name: str
+
+
+class Pom(NamedTuple):
+    artifact: Artifact = Artifact("", "")
+    parent: Artifact | None = None
+    dependencies: Sequence[Artifact] = ()
+    adds_sources: bool = False  # a plugin compiles folders beside the usual ones
+    problem: str | None = None
+
+
+def read_pom(path: str, text: str | None) -> Pom:
+    try:
+        root = xml_root(text)
+    except BadManifest as error:
+        return Pom(problem=f"{path} {error}")
+    own, parent = _artifact(root), next(map(_artifact, root.iterfind("parent")), None)
+    return Pom(
+        artifact=own._replace(group=parent.group) if parent and not own.group else own,
+        parent=parent,
+        dependencies=[_artifact(node) for where in _DEPENDENCIES for node in root.iterfind(where)],
+        adds_sources=root.find(".//configuration/sources") is not None,
+    )
+
+
+def _artifact(element: Element) -> Artifact:
+    return Artifact(*(element.findtext(tag, "").strip() for tag in ("groupId", "artifactId")))
+
+
+def gradle_code(text: str | None) -> str:
+    """Returns a script without its comments."""
+    return _COMMENT.sub(lambda match: match[1] or " ", text or "")
+
+
+def describe(file: ManifestFile) -> Manifest:
+    if file.path.endswith(".toml"):
+        return Manifest(requires=list(_catalog_names(file.text)))
+    if file.path.endswith(".xml"):
+        pom = read_pom(file.path, file.text)
+        name, requires = pom.artifact.name, [artifact.name for artifact in pom.dependencies]
+    else:
+        script = gradle_code(file.text)
+        settings = (file.files.text(posixpath.join(file.folder, name)) for name in SETTINGS_FILES)
+        named = re.search(_OWN_NAME, "\n".join([script, *map(gradle_code, settings)]))
+        name, requires = named[1] if named else "", re.findall(_REQUIRED_NAME, script)
+    return Manifest(list(_offers(name or file.default_name, file)), requires)
+
+
+def _catalog_names(text: str | None) -> Iterator[str]:
+    try:
+        libraries = table_at(toml_table(text), "libraries")
+    except BadManifest:
+        return
+    for entry in libraries.values():
+        coordinates = text_at(entry) or text_at(entry, "module") or ""
+        yield coordinates.split(":")[1] if ":" in coordinates else text_at(entry, "name") or ""
+
+
+def _offers(name: str, file: ManifestFile) -> Iterator[Offer]:
+    sources = filter(None, map(re.compile(_MAIN_SOURCE).fullmatch, file.files_below))
+    roots = {match[2]: match[1] for match in sources}
+    for prefix, root in roots.items():
+        if not any(prefix.startswith(f"{other}/") for other in roots):
+            yield Offer(name, prefix.replace(".", "/"), posixpath.join(file.folder, root))
