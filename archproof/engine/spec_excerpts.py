@@ -102,7 +102,7 @@ def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
     selected = set[str]()
     for name, by in selectors:
         if by == "name":
-            found.update(spec.components.keys() & {family_of(name)})
+            selected.update(spec.components.keys() & {family_of(name)})
         elif by != "resource":
             selected.update(
                 n for n, component in spec.components.items() if getattr(component, by) == name
