@@ -6,13 +6,15 @@ ratio of 10. Times are CPU times, and each is the best of three.
 """
 
 import random
+import tempfile
 import time
+from pathlib import Path
 
-from archproof.extract.extraction import Extraction
-from archproof.graph.live import LiveGraph
-from archproof.graph.projection import Projection
+from archproof.engine.context import RequestContext
+from archproof.engine.fact_graphs import fact_graph
+from archproof.engine.repositories import at_root
+from archproof.engine.revisions import revision_at
 from archproof.policy.verdict import JudgeOptions, judge
-from archproof.source.overlay import Overlay
 from archproof.spec.compiler import compile_spec
 
 # `low` is always below `high`, and edges lead downwards: only the first two rules can be broken.
@@ -52,22 +54,21 @@ def complete(components: int) -> tuple[set[tuple[int, int]], list[str]]:
 
 def measure(components: int, edges: set[tuple[int, int]], rules: list[str]) -> float:
     lines = ['component Alone { paths: "alone/**" }', *rules]
-    files = {f"c{n}/m.ts": b"" for n in range(components)}
+    files = {f"c{n}/m.ts": "" for n in range(components)}
     for n in range(components):
         lines.append(f"data D{n} {{ jurisdiction: j{n} id: UUID }}")
         lines.append(f'component C{n} {{ paths: "c{n}/**" handles: D{n} }}')
     for source, target in sorted(edges):
-        files[f"c{source}/m.ts"] += b"import '../c%d/m';\n" % target
+        files[f"c{source}/m.ts"] += f"import '../c{target}/m';\n"
     spec = compile_spec("architecture.ag", lambda _: "\n".join(lines).encode())
-    revision = Overlay(None, files)
-    graph = LiveGraph(
-        Projection("bench", {"bench"}, spec, revision.listing), revision, Extraction(None)
-    )
-    times = []
-    for _ in range(4):  # the first run also extracts the facts
-        start = time.process_time()
-        verdict = judge(spec, graph, JudgeOptions()).verdict
-        times.append(time.process_time() - start)
+    context, times = RequestContext.local(None), []
+    with tempfile.TemporaryDirectory() as folder:
+        revision = revision_at(at_root(context, Path(folder))).with_overlay(files)
+        graph, options = fact_graph(context, revision, spec), JudgeOptions(context.services.now())
+        for _ in range(4):  # the first run also extracts the facts
+            start = time.process_time()
+            verdict = judge(graph, options).verdict
+            times.append(time.process_time() - start)
     size = f"{components:,} components, {len(edges):,} edges, {len(spec.rules)} rules"
     print(f"{size}: {min(times[1:]):.3f} s, {len(verdict.violations)} violations")
     return min(times[1:])

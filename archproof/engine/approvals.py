@@ -10,10 +10,9 @@ from archproof.engine.config_files import differs, earlier_spec, spec_files
 from archproof.engine.exemptions import renames_up_to
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
 from archproof.engine.revisions import Revision
-from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
-from archproof.model.exemptions import Covered
+from archproof.model.exemptions import BASELINE, WAIVERS, Covered
 from archproof.model.graph import Edge
 from archproof.model.text import counted
 from archproof.model.violations import Notice

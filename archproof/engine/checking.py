@@ -1,6 +1,7 @@
 """A check of one tree: whole, within a scope, or against a base."""
 
 from collections.abc import Sequence, Set
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,28 +15,32 @@ from archproof.engine.config_files import (
     locked_config,
 )
 from archproof.engine.context import RequestContext
-from archproof.engine.exemptions import Exemptions, load_exemptions, own_event_queries
+from archproof.engine.differences import moved_submodules
+from archproof.engine.exemptions import load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_config_files
-from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs, moved_submodules
-from archproof.engine.links.graphs import Reading
-from archproof.engine.links.plan import Linking, Pin
+from archproof.engine.fact_graphs import fact_graph
+from archproof.engine.inputs import WORKFLOW_FILE
+from archproof.engine.links.graphs import Linker
+from archproof.engine.links.plan import Pin, confirmed_pins, link_rules
 from archproof.engine.revisions import Revision
-from archproof.engine.scripts import with_unread_scripts
 from archproof.engine.specs import detectable_technologies, load_spec, own_spec_file
 from archproof.extract.project import content_id_of
 from archproof.formats.decoding import decode
+from archproof.graph.facts import FactGraph
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import CALL_KINDS
-from archproof.model.graph import Graph, PlacedFact
+from archproof.model.graph import Graph, Outline, PlacedFact
 from archproof.model.violations import Notice, Verdict
-from archproof.policy.covers import cover_of, merged, paths_in, renamed
+from archproof.policy.covers import cover_of, paths_in, renamed
+from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
 from archproof.policy.inputs import Scope
-from archproof.policy.search import ExtraRule, gather, search
+from archproof.policy.plan import plan_calls
+from archproof.policy.search import ExtraRule, reader_for, search
+from archproof.policy.strictness import Strictness
 from archproof.policy.verdict import Base, Judgement, JudgeOptions, judge
 from archproof.spec.declarations import Spec
-from archproof.spec.entities import Entities
 
 
 class CheckOptions(NamedTuple):
@@ -55,11 +60,8 @@ class CheckOptions(NamedTuple):
 
 class Check(NamedTuple):
     revision: Revision
-    base: Revision | None
     spec: Spec
-    graph: Graph
-    scope: Set[str] | None
-    exemptions: Exemptions
+    graph: FactGraph
     judgement: Judgement
     options: CheckOptions
     pins: Sequence[Pin] = ()  # the snapshots that its links were derived over
@@ -67,6 +69,19 @@ class Check(NamedTuple):
     @property
     def verdict(self) -> Verdict:
         return self.judgement.verdict
+
+    @property
+    def base(self) -> Revision | None:
+        return self.options.base
+
+    @property
+    def scope(self) -> Set[str] | None:
+        """The code files that the check is about, or None for all of them."""
+        return self.judgement.evidence.scope
+
+    @property
+    def exemptions(self) -> Exemptions:
+        return self.judgement.options.exemptions
 
     def changed_files(self) -> list[str]:
         """The code files that differ from the base's, or all of them where there is no base."""
@@ -119,24 +134,24 @@ def check_with(
         config = config._replace(base_spec=fitted_to_base(spec, revision, base))
     own = _judged(context, revision, config, options)
     if not options.historical:
-        Entities(own.spec, own.graph.outline).require_members()
+        own.graph.entities.require_members()
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
         from archproof.policy.package_names import require_matchable
 
         require_matchable(own.judgement.evidence, bool(revision.repository.spec_repo or spec.repos))
     if base is None or not (edited or (target and config_may_differ(base, target.commit, spec))):
         return own
-    from archproof.engine.other_rules import Change, with_other_rules
+    from archproof.engine.other_rules import Change, judge_by_other_rules
+    from archproof.policy.other_rules import combine
 
     def judge_by(config: CheckConfig) -> Judgement:
         return _judged(context, revision, config, options).judgement
 
     is_trusted = options.accept_exceptions or revision.kind == "index"
     change = Change(revision, base, edited, is_trusted)
-    judgement = with_other_rules(own.judgement, change, target, judge_by)
+    other_rules = judge_by_other_rules(own.judgement, change, target, judge_by)
     approvals = approvals_needed(base, revision, spec, context.services.now()) if edited else []
-    verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *approvals))
-    return own._replace(judgement=judgement._replace(verdict=verdict))
+    return own._replace(judgement=combine(own.judgement, other_rules, approvals))
 
 
 def _adopted_since(revision: Revision, options: CheckOptions) -> CheckConfig | None:
@@ -154,57 +169,55 @@ def _adopted_since(revision: Revision, options: CheckOptions) -> CheckConfig | N
 def _judged(
     context: RequestContext, revision: Revision, config: CheckConfig, options: CheckOptions
 ) -> Check:
-    """One judgement. The steering may be another tree's, and name what this tree lacks."""
+    """Gathers all that a verdict rests on, and judges. The config may be another revision's."""
     policy_revision, spec, base_spec = config
     if not spec.components:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
-    with_base_drivers = _with_drivers_of(policy_revision, revision)
-    custom = extra_rules(policy_revision, spec)
-    reading: Reading = "whole" if options.strict else "nearby" if custom else "for_rules"
-    linking = Linking(context, revision, spec, reading)
-    graph, before = linking.graph(with_base_drivers), options.base
-    base_linking = linking
-    if before and base_spec is not spec:
-        base_linking = Linking(context, before, base_spec, reading)
-    old = before and base_linking.graph(_with_drivers_of(policy_revision, before))
-    scope, beside, warnings = _scope(revision, spec, graph, options)
-    since = options.base or options.changed_since
-    inputs = RevisionInputs(
-        context, revision, spec, policy_revision, since, beside, options.historical
-    )
-    inputs.reported()  # a plugin that may not be trusted must not run on the base either
-    exemptions, now = Exemptions({}, {}, []), context.services.now()
-    if not options.historical:
-        exemptions = load_exemptions(policy_revision, revision)
-    protecting = linking.rules(before)
-    base = None
-    if before and old:
-        extra = custom + (protecting if base_linking is linking else base_linking.rules(None))
-        base = _base(
-            context, before, old, revision, policy_revision, base_spec, options.strict, extra
+    strictness = Strictness(options.strict, options.require_ast, options.read_all)
+    custom_rules = extra_rules(policy_revision, spec)
+
+    def gather(state: Revision, spec: Spec, is_base: bool) -> tuple[FactGraph, Linker]:
+        plan = plan_calls(spec, strictness, has_custom_rules=bool(custom_rules))
+        linker = Linker(context, _with_drivers_of(policy_revision, state), spec, plan)
+        graph = fact_graph(
+            context,
+            state,
+            spec,
+            linker=linker,
+            policy_revision=policy_revision,
+            changed_since=None if is_base else options.base or options.changed_since,
+            historical=is_base or options.historical,
         )
-    terms = JudgeOptions(
-        options.strict,
-        options.require_ast,
-        options.read_all,
-        scope,
-        base,
-        merged(exemptions.baseline),
-        exemptions.in_force(now),
-        lambda: detectable_technologies(with_base_drivers),
+        return graph, linker
+
+    graph, linker = gather(revision, spec, is_base=False)
+    scope, warnings = _scope(revision, spec, graph, options)
+    _ = graph.plugin_output  # a plugin that may not be trusted must fail before it runs on the base
+    exemptions = NO_EXEMPTIONS if options.historical else load_exemptions(policy_revision, revision)
+    linkers, base = [linker], None
+    if options.base is None:
+        protecting = link_rules(context, spec, linkers, None)
+    else:
+        base_graph, base_linker = gather(options.base, base_spec, is_base=True)
+        linkers.append(base_linker)
+        protecting = of_base = link_rules(context, spec, linkers, options.base)
+        if base_spec is not spec:
+            of_base = link_rules(context, base_spec, [base_linker], None)
+        base = _base(options.base, base_graph, revision, strictness, custom_rules + of_base)
+    judge_options = JudgeOptions(
+        now=context.services.now(),
+        strictness=strictness,
+        scope=scope,
+        base=base,
+        exemptions=exemptions,
+        detectable=lambda: detectable_technologies(linker.revision),
         unchecked=unread_config_files(revision, policy_revision),
-        extra=custom + protecting,
-        inputs=inputs,
+        extra_rules=custom_rules + protecting,
+        warnings=[*warnings, *own_event_queries(revision, graph.queries)],
     )
-    judgement = linking.amended(judge(spec, graph, terms))
-    judgement = with_unread_scripts(judgement, revision, inputs)
-    warnings += own_event_queries(revision, inputs.queries)
-    warnings += exemptions.notices(now, judgement, whole=scope is None)
-    verdict = judgement.verdict._replace(warnings=(*judgement.verdict.warnings, *warnings))
-    judgement = judgement._replace(verdict=verdict)
-    pins = linking.pins()
-    return Check(revision, options.base, spec, graph, scope, exemptions, judgement, options, pins)
+    judgement = judge(graph, judge_options)
+    return Check(revision, spec, graph, judgement, options, confirmed_pins(linkers))
 
 
 def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
@@ -222,9 +235,9 @@ def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
     )
 
 
-def members_of(spec: Spec, graph: Graph, name: str) -> list[str]:
+def members_of(spec: Spec, outline: Outline, name: str) -> list[str]:
     """The component of that name, or all the members of that family."""
-    components = graph.outline.components
+    components = outline.components
     if name not in components and name not in spec.components:
         raise unknown_name("unknown_component", "component", name, {*components, *spec.components})
     return [each for each, declared in components.items() if name in (each, declared)]
@@ -245,12 +258,14 @@ def require_file(revision: Revision, graph: Graph, path: str) -> None:
 
 def _scope(
     revision: Revision, spec: Spec, graph: Graph, options: CheckOptions
-) -> tuple[set[str] | None, Scope | None, list[Notice]]:
+) -> tuple[Scope | None, list[Notice]]:
     if options.files is None and options.components is None:
-        return None, None, []
+        return None, []
     outline, warnings = graph.outline, []
     scope: set[str] = set()
-    members = {m for name in options.components or () for m in members_of(spec, graph, name)}
+    members = {
+        m for name in options.components or () for m in members_of(spec, graph.outline, name)
+    }
     scope.update(*(outline.files[member] for member in members))
     others: set[str] = set()
     if members:
@@ -267,25 +282,21 @@ def _scope(
             others.add(path)
             message = f"'{path}' is not code. If it steers how other files resolve, check those"
             warnings.append(Notice("not_code", message, path))
-    return scope, Scope(members, others), warnings
+    return Scope(scope, members, others), warnings
 
 
 def _base(
-    context: RequestContext,
     base: Revision,
-    graph: Graph,
+    graph: FactGraph,
     revision: Revision,
-    policy_revision: Revision,
-    spec: Spec,
-    strict: bool,
+    strictness: Strictness,
     extra: Sequence[ExtraRule],
 ) -> Base:
+    """Finds what the base of a diff violates already, under the names that its files have now."""
     from archproof.extract.renames import renames_between
 
-    evidence = gather(
-        spec, graph, None, RevisionInputs(context, base, spec, policy_revision, historical=True)
-    )
-    cover = cover_of(search(evidence, strict, extra).findings)
+    evidence = reader_for(graph)
+    cover = cover_of(search(evidence, strictness.counts_probable_facts, extra).findings)
     moves = renames_between(base.source, revision.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
 
@@ -293,13 +304,9 @@ def _base(
         file, target = (old_names.get(end, end) for end in placed.edge)
         if ":" in file and file not in revision.listing.files:
             return True  # another repository's, which no diff of this one changes
-        paths = [file] if file in evidence.graph.outline.owners else []
+        paths = [file] if file in graph.outline.owners else []
         records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})
-        facts = [
-            fact
-            for each in (*(r.facts for r in records), *evidence.emitted_flows.values())
-            for fact in each
-        ]
+        facts = chain(*(record.facts for record in records), *graph.emitted_flows.values())
         return any(fact.edge == (file, target) for fact in facts)
 
     return Base(renamed(cover, moves), has_edge)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in, same_text
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILES
-from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.extract.project import content_id_of
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES

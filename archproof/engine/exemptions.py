@@ -1,75 +1,20 @@
 """A revision's waivers and baseline, with renamed files under their present names."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
-from typing import NamedTuple
 
 from archproof.engine.repositories import Repository
 from archproof.engine.revisions import Revision, revision_at
-from archproof.exemptions.paths import BASELINE, DEFAULT_BASELINE, WAIVERS
+from archproof.exemptions.paths import DEFAULT_BASELINE
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
-from archproof.model.exemptions import Covered, Waiver
+from archproof.model.exemptions import BASELINE, WAIVERS, Covered, Waiver
 from archproof.model.links import is_foreign_path
-from archproof.model.text import counted
 from archproof.model.violations import Notice
-from archproof.policy.covers import Cover, cover_in, cover_of, overlaps, paths_in, renamed
-from archproof.policy.search import search
-from archproof.policy.verdict import Judgement
+from archproof.policy.covers import cover_in, paths_in, renamed
+from archproof.policy.exemptions import Exemptions
 from archproof.spec.queries import Query
-
-
-class Exemptions(NamedTuple):
-    waivers: Mapping[str, Waiver]  # by id, including the expired ones
-    covers: Mapping[str, Cover]  # by waiver id
-    baseline: list[Cover]  # one for each entry
-    stored: Set[str] = frozenset()  # the ids of the waivers that the store holds
-    caveats: tuple[Notice, ...] = ()  # warnings about what the verdict did not use
-
-    def in_force(self, now: datetime) -> dict[str, Cover]:
-        return {key: self.covers[key] for key, w in self.waivers.items() if now < w.expires_at}
-
-    def stale(self, judgement: Judgement) -> set[str]:
-        """Returns the waivers that match no violation. A change rule can tell only in a diff."""
-        broken = cover_of(judgement.findings.values())
-        unchecked = {note.rule_id for note in judgement.verdict.coverage.unchecked}
-        changes = (rule.id for rule in judgement.rules if rule.traits.reads == "changes")
-        unjudged = {tuple(ids.split(change)) for change in changes if change in unchecked}
-        return {
-            identifier
-            for identifier, cover in self.covers.items()
-            if unjudged.isdisjoint(cover) and not overlaps(cover, broken)
-        }
-
-    def notices(self, now: datetime, judgement: Judgement, whole: bool) -> Iterator[Notice]:
-        """Only a check of the `whole` repository can tell that an exemption matches nothing."""
-        yield from self.caveats
-        if not self.waivers and not self.baseline:
-            return
-        broken = cover_of(judgement.findings.values())
-        stale = self.stale(judgement) if whole else set()
-        for identifier, waiver in self.waivers.items():
-            matches = overlaps(self.covers[identifier], broken)
-            file = None if identifier in self.stored else WAIVERS
-            about = f"The waiver {identifier} (owner: {waiver.owner})"
-            if now >= waiver.expires_at and (matches or whole):
-                message = f"{about} expired on {waiver.expires_at:%Y-%m-%d} and suppresses nothing"
-                yield Notice("expired_waiver", message, file)
-            if identifier in stale:
-                yield Notice("stale_waiver", f"{about} matches no violation; revoke it", file)
-        if whole and (fixed := self._count_fixed(judgement, broken)):
-            message = f"Fixed since the baseline: {counted(fixed, 'violation')}"
-            advice = "Run `archproof baseline --prune`, so that a relapse fails the check"
-            yield Notice("stale_baseline", f"{message}. {advice}", BASELINE)
-
-    def _count_fixed(self, judgement: Judgement, broken: Cover) -> int:
-        """Counts the entries that pruning would drop. It keeps those of probable violations."""
-        unmatched = [entry for entry in self.baseline if not overlaps(entry, broken)]
-        if unmatched and judgement.evidence.met_probable and not judgement.terms.strict:
-            broken = cover_of(search(judgement.evidence, True, judgement.terms.extra).findings)
-        return sum(not overlaps(entry, broken) for entry in unmatched)
 
 
 def waiver_id(repo_id: str, name: str) -> str:

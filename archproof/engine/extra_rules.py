@@ -12,7 +12,7 @@ from archproof.model.links import foreign_path
 from archproof.model.violations import RuleNote
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
-from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
+from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
 
 CUSTOM_RULES, CUSTOM_SUFFIXES = ".archproof/rules", (".lisp",)
 
@@ -49,6 +49,14 @@ def same_text(first: bytes | None, second: bytes | None) -> bool:
     if first is None or second is None:
         return first is second
     return decode(first).splitlines() == decode(second).splitlines()
+
+
+def queries_in(revision: Revision) -> list[Query]:
+    if not (files := files_in(revision, QUERY_FOLDER, QUERY_SUFFIXES)):
+        return []
+    from archproof.spec.query_files import parse_queries
+
+    return parse_queries(files)
 
 
 def extra_rules(policy_revision: Revision, spec: Spec) -> list[ExtraRule]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import load_spec
-from archproof.exemptions.paths import BASELINE, WAIVERS
 from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.model.graph import Graph
 from archproof.source.parallel import Progress
 from archproof.source.version import snapshot_version

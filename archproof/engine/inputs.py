@@ -1,26 +1,25 @@
-"""Fetches from a tree what rules need beyond its graph. Nothing is read before it is asked for."""
+"""Reads from a revision, on demand, what rules need beyond its stored facts."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from archproof import settings
 from archproof.engine.context import RequestContext
-from archproof.engine.extra_rules import files_in
+from archproof.engine.differences import differences
 from archproof.engine.revisions import Revision
-from archproof.extract.project import content_id_of
+from archproof.extract.scripts import unread_scripts
 from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.model.refs import family_of
-from archproof.policy.inputs import CONFIGURATION_SUFFIXES, Reported, Scope, Words
+from archproof.model.sources import CONFIGURATION_SUFFIXES, Words
 from archproof.source.cache import SummaryCache
 from archproof.spec.declarations import Spec
-from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES, Query
 
 if TYPE_CHECKING:
     from archproof.extract.behaviour.files import Files
@@ -30,31 +29,20 @@ if TYPE_CHECKING:
 WORKFLOW_FILE = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 
 
-def queries_in(revision: Revision) -> list[Query]:
-    if not (files := files_in(revision, QUERY_FOLDER, QUERY_SUFFIXES)):
-        return []
-    from archproof.spec.query_files import parse_queries
+class RevisionFiles:
+    """Implements `SourceFiles`, which describes the methods."""
 
-    return parse_queries(files)
-
-
-class RevisionInputs:
     def __init__(
         self,
         context: RequestContext,
         revision: Revision,
         spec: Spec,
-        policy_revision: Revision | None = None,
-        changed_since: Revision | None = None,
-        scope: Scope | None = None,
-        historical: bool = False,
+        changed_since: Revision | None,
+        historical: bool,
     ) -> None:
-        """Queries come from `policy_revision`, which is the tree itself by default."""
-        self.queries = queries_in(policy_revision or revision)
-        self.scope = scope
+        self._revision, self._spec, self._before = revision, spec, changed_since
+        self._progress = context.services.progress
         self._historical = historical
-        self._context, self._revision, self._spec = context, revision, spec
-        self._authority, self._before = policy_revision or revision, changed_since
         self._workflows: dict[str, Workflow | None] = {}
 
     def extractor(self, path: str) -> str:
@@ -72,7 +60,7 @@ class RevisionInputs:
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         extraction = self._revision.repository.workspace.extraction(self._revision.lane)
-        kinds, progress = frozenset[FactKind]({"outside_names"}), self._context.services.progress
+        kinds, progress = frozenset[FactKind]({"outside_names"}), self._progress
         found = extraction.facts(self._revision.source, paths, kinds, progress)
         return {path: found[path].facts for path in paths}
 
@@ -83,7 +71,14 @@ class RevisionInputs:
         return Files(
             self._revision.source,
             SummaryCache(settings.cache_dir()),
-            self._context.services.progress,
+            self._progress,
+        )
+
+    def unread_scripts(self, among: Set[str] | None) -> list[Gap]:
+        bare = self._revision.listing.by_suffix.get("", ())
+        owned = [path for path in bare if (among is None or path in among) and self.owners(path)]
+        return list(
+            unread_scripts(self._revision.source, owned, SummaryCache(settings.cache_dir()))
         )
 
     def workflow_files(self) -> Sequence[str]:
@@ -121,17 +116,6 @@ class RevisionInputs:
         from archproof.extract.behaviour.configuration import value_words
 
         return value_words(path, self._revision.read(path) or b"")
-
-    def reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
-        return self._reported
-
-    @cached_property
-    def _reported(self) -> tuple[Sequence[Reported], Sequence[Gap]]:
-        if not any(inert.keyword == "plugin" for inert in self._spec.inert):
-            return (), ()
-        from archproof.engine.plugins import run_plugins
-
-        return run_plugins(self._revision, self._authority, self._spec, self.owners)
 
     def touched(self) -> Sequence[str] | None:
         return self._touched
@@ -188,39 +172,3 @@ class RevisionInputs:
         listing = self._revision.listing
         ownership = Ownership(self._spec, self._revision.repository.names, listing.directories)
         return " ".join(why_empty(self._spec.components[component], ownership, listing))
-
-
-def differences(before: Revision, after: Revision) -> Iterator[str]:
-    """The paths that are not the same in both. A rename is a difference at both of its ends."""
-    old, new = before.source, after.source
-    yield from old.listing.files ^ new.listing.files
-    yield from {path for path, _ in old.listing.links.items() ^ new.listing.links.items()}
-    yield from moved_submodules(before, after)
-    untouched = after.repository.checkout.untouched_ids() if after.kind == "working_tree" else {}
-    for path in old.listing.files & new.listing.files:
-        was = content_id_of(old, path)
-        if was and was == untouched.get(path) and path not in after.overlaid:
-            continue
-        if was != content_id_of(new, path) and not _same_text(before, after, path):
-            yield path
-
-
-def moved_submodules(before: Revision, after: Revision) -> Iterator[str]:
-    """Those that came, went or are at another commit, whether in git's index or only on disk."""
-    old, new = before.listing.submodules, after.listing.submodules
-    checkout = after.repository.checkout
-    for path in sorted({*old, *new}):
-        on_disk = checkout.submodule_head(path) if after.kind == "working_tree" else None
-        if old.get(path) != new.get(path) or on_disk not in (None, old.get(path)):
-            yield path
-
-
-def _same_text(before: Revision, after: Revision, path: str) -> bool:
-    """A checkout may have CRLF where git keeps LF."""
-    if after.kind != "working_tree" or None in (
-        content_id_of(t.source, path) for t in (before, after)
-    ):
-        return False
-    return (
-        after.source.read(path).content.replace(b"\r\n", b"\n") == before.source.read(path).content
-    )

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from archproof.graph.matching import Reported
 from archproof.model.facts import Confidence
-from archproof.policy.inputs import Reported
 
 
 class Malformed(Exception):

@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from archproof import settings
-from archproof.engine.inputs import differences
+from archproof.engine.differences import differences
 from archproof.engine.plugin_facts import Malformed, extensions_in, facts_in
 from archproof.engine.revisions import Revision
 from archproof.formats.decoding import decode
+from archproof.graph.matching import Reported
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
-from archproof.policy.inputs import Reported
 from archproof.source import Unreadable
 from archproof.spec.declarations import Inert, Spec
 

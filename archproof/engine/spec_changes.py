@@ -4,9 +4,9 @@ from archproof.engine.revisions import Revision
 from archproof.engine.specs import ownership_in
 from archproof.graph.ownership import Ownership
 from archproof.languages import CODE_SUFFIXES
+from archproof.model.sources import CONFIGURATION_SUFFIXES
 from archproof.policy.analysis.comparison import Difference, compare
 from archproof.policy.analysis.components import Code
-from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.spec.declarations import Spec
 
 

@@ -4,10 +4,8 @@ import re
 from collections.abc import Set
 
 from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import BASELINE, FOLDER
 
-FOLDER = ".archproof"
-WAIVERS = f"{FOLDER}/waivers.yml"
-BASELINE = f"{FOLDER}/baseline.json"
 NAMED_BASELINES = f"{FOLDER}/baselines"
 DEFAULT_BASELINE = "default"  # the one that checks apply
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")

@@ -5,10 +5,9 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from archproof.exemptions.baselines import format_baseline, parse_baseline
-from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
 from archproof.model import ids
-from archproof.model.exemptions import Covered
+from archproof.model.exemptions import WAIVERS, Covered
 from archproof.model.graph import edge_end, split_edge_end
 
 

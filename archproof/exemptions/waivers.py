@@ -8,10 +8,9 @@ from typing import Any
 import yaml
 
 from archproof.exemptions.instants import format_instant, parse_instant
-from archproof.exemptions.paths import WAIVERS
 from archproof.formats.decoding import decode
 from archproof.formats.yaml_file import YamlFile
-from archproof.model.exemptions import Covered, Waiver
+from archproof.model.exemptions import WAIVERS, Covered, Waiver
 
 FORMAT_VERSION = 1
 

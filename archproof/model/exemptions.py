@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from archproof.model.graph import Edge
 
+# Relative to a repository's root.
+FOLDER = ".archproof"
+WAIVERS = f"{FOLDER}/waivers.yml"
+BASELINE = f"{FOLDER}/baseline.json"
+
 
 class Covered(NamedTuple):
     """One violation as it was when it was waived or baselined."""

@@ -142,26 +142,15 @@ class Coverage(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """Only `build_verdict` in policy/verdict.py makes one."""
+
     violations: tuple[Violation, ...]
     suppressed: tuple[Suppressed, ...]
     existing: tuple[Violation, ...]  # in a diff: those that the base has too
     warnings: tuple[Notice, ...]
     coverage: Coverage
-    strict: bool = False
-    require_ast: bool = False
-    withheld: str | None = None  # why this caller may not take it for a pass
-
-    @property
-    def incomplete(self) -> list[str]:
-        """Why this verdict is no answer. Only here do the options decide what is tolerated."""
-        coverage = self.coverage
-        reasons = [] if self.violations else list(coverage.unjudged)
-        reasons += [self.withheld] if self.withheld else ()
-        reasons += coverage.doubts if self.strict else ()
-        for placed in coverage.recovered if self.require_ast else ():
-            place = f"{placed.file}:{placed.fact.line}"
-            reasons.append(f"{place}: read from tokens, since the grammar fails here")
-        return list(dict.fromkeys(reasons))
+    incomplete: tuple[str, ...]  # why this verdict is no answer
+    withheld: str | None  # why this caller may not take it for a pass
 
     @property
     def passed(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from archproof.diagrams.values import Diagram, Edge, Node
 from archproof.engine.checking import Check
 from archproof.engine.context import RequestContext
-from archproof.engine.links.graphs import linked_graph
+from archproof.engine.fact_graphs import fact_graph
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
 from archproof.model.violations import Hop
@@ -24,9 +24,7 @@ def component_diagram(
     def ends(placed: PlacedFact) -> tuple[str, str]:
         return node_of(placed.subject), node_of(placed.target)
 
-    flows = linked_graph(context, check.revision, spec).flows_at(
-        "subject", outline.components.keys()
-    )
+    flows = fact_graph(context, check.revision, spec).flows_at("subject", outline.components.keys())
     flows += steps_through_files(check)
     flows = [f for f in flows if not focus or f.subject in focus or f.target in focus]
     weights = Counter(map(ends, flows))

@@ -5,7 +5,7 @@ from pydantic import Field
 from archproof.engine.context import RequestContext
 from archproof.engine.roots import SPEC_FILE
 from archproof.exemptions.baselines import format_baseline
-from archproof.exemptions.paths import BASELINE
+from archproof.model.exemptions import BASELINE
 from archproof.onboarding.drafts import Effect
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response

@@ -4,19 +4,17 @@ from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.context import RequestContext
-from archproof.engine.inputs import RevisionInputs
-from archproof.engine.links.plan import graph_as_checked
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.repositories import current, locate
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
+from archproof.graph.facts import FactGraph
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Response, Warning, absent
 from archproof.operations.wire.targets import OverlayRequest
 from archproof.operations.wire.verdicts import gap_warnings
-from archproof.policy.evidence import FactReader
-from archproof.policy.search import gather
 from archproof.query.problems import Problem
 from archproof.query.subjects import Broken, QueryContext, Subject
 
@@ -110,10 +108,8 @@ class _Sources:
         return [self._subject(revision)]
 
     def _subject(self, revision: Revision) -> Subject:
-        def load() -> FactReader:
-            spec = load_spec(revision)
-            inputs = RevisionInputs(self._context, revision, spec)
-            return gather(spec, graph_as_checked(self._context, revision, spec), None, inputs)
+        def load() -> FactGraph:
+            return fact_graph(self._context, revision, load_spec(revision))
 
         def violations() -> list[Broken]:
             judged = check(self._context, revision, CheckOptions()).judgement

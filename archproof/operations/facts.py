@@ -7,8 +7,8 @@ from pydantic import Field
 from archproof.engine.checking import require_file
 from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.graphs import graph_for
-from archproof.engine.links.graphs import linked_graph
 from archproof.engine.specs import load_spec
 from archproof.model.errors import unknown_name
 from archproof.model.facts import Confidence, DependencyKind, EndpointKind
@@ -64,12 +64,12 @@ def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsR
     revision = request.revision(context)
     spec = load_spec(revision)
     equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
-    linked = linked_graph(context, revision, spec) if equal.get("kind", "flow") == "flow" else None
+    linked = fact_graph(context, revision, spec) if equal.get("kind", "flow") == "flow" else None
     graph = linked or graph_for(context, revision, spec)
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):
-        if name not in entities and not (linked and linked.has_entity(name)):
+        if name not in entities and not (linked and linked.links.has_entity(name)):
             raise unknown_name("unknown_component", "component", name, entities)
     for key in equal.keys() & {"file", "target_file"}:
         equal[key] = revision.repository.relative(equal[key])

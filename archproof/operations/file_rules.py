@@ -5,8 +5,8 @@ from collections.abc import Set
 from pydantic import Field
 
 from archproof.engine.context import RequestContext
-from archproof.engine.inputs import WORKFLOW_FILE, RevisionInputs
-from archproof.engine.links.plan import graph_as_checked
+from archproof.engine.fact_graphs import fact_graph
+from archproof.engine.inputs import WORKFLOW_FILE
 from archproof.engine.specs import detectable_technologies, load_spec, ownership_in
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
@@ -15,7 +15,7 @@ from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.policy.evidence import View
 from archproof.policy.permissions import Permissions, closed_by_chains, closed_by_paths
 from archproof.policy.rules.paths import path_ban
-from archproof.policy.search import gather
+from archproof.policy.search import reader_for
 from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import (
@@ -72,12 +72,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     # A new file can found a new member of a family, so the question is put as if it existed.
     revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
     spec = load_spec(revision)
-    evidence = gather(
-        spec,
-        graph_as_checked(context, revision, spec),
-        None,
-        RevisionInputs(context, revision, spec),
-    )
+    evidence = reader_for(fact_graph(context, revision, spec))
     entities = evidence.entities
     owners = ownership_in(revision, spec).owners(path)
     permissions = Permissions(entities)

@@ -70,7 +70,7 @@ def draw_graph(request: DrawRequest, context: RequestContext) -> DrawResponse:
     focus: set[str] = set()
     for name in request.focus or ():
         is_infrastructure = name in spec.nodes or name in spec.resources
-        focus.update([name] if is_infrastructure else members_of(spec, check.graph, name))
+        focus.update([name] if is_infrastructure else members_of(spec, check.graph.outline, name))
     is_crowded = not focus and len(check.graph.outline.components) > _MEMBERS_BEFORE_FOLDING
     diagram = component_diagram(
         context, check, focus, is_crowded if request.fold is None else request.fold

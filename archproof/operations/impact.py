@@ -6,9 +6,9 @@ from pydantic import Field, model_validator
 
 from archproof.engine.checking import diff_base, members_of
 from archproof.engine.context import RequestContext
+from archproof.engine.differences import differences
 from archproof.engine.exemptions import caveats_of
-from archproof.engine.inputs import differences
-from archproof.engine.links.graphs import linked_graph
+from archproof.engine.links.graphs import Linker
 from archproof.engine.links.history import GitHistory
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
 from archproof.engine.repositories import current
@@ -226,14 +226,14 @@ def _parties(
         if not (found := {each for each, family in known.items() if component in (each, family)}):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, each) for each in found}
-    graph = linked_graph(context, revision, load_spec(revision))
-    graph.organisation = organisation  # so that the caller finds the repositories met here
+    linker = Linker(context, revision, load_spec(revision))
+    linker.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
-    for each in members_of(load_spec(revision), graph, name):
-        if each not in graph.outline.elsewhere:
+    for each in members_of(load_spec(revision), linker.outline, name):
+        if each not in linker.outline.elsewhere:
             parties.add((organisation.here.repo_id, each))
-        elif home := graph.flows.home_of(each):
-            owners = (home.graph.outline.owners[path] for path in graph.flows.files_of(each))
+        elif home := linker.flows.home_of(each):
+            owners = (home.graph.outline.owners[path] for path in linker.flows.files_of(each))
             parties.update((home.repo_id, owner) for own in owners for owner in own or (None,))
         else:
             message = f"'{each}' lives in a repository that is not indexed, or not visible"

@@ -215,7 +215,7 @@ def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
 
 
 def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[str, str]]]:
-    members = set(members_of(check.spec, check.graph, name))
+    members = set(members_of(check.spec, check.graph.outline, name))
     own = [path for member in sorted(members) for path in check.graph.outline.files[member]]
     findings, inside = check.judgement.findings, set(own)
     found = [

@@ -8,7 +8,7 @@ from pydantic import Field
 from archproof.engine.checking import members_of
 from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import caveats_of
-from archproof.engine.links.graphs import linked_graph
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import Graph, PlacedFact
@@ -60,18 +60,18 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
     services and repositories are flows too."""
     revision, name, options = request.revision(context), request.component_id, request.options
     spec = load_spec(revision)
-    graph = linked_graph(context, revision, spec)
+    graph = fact_graph(context, revision, spec)
     if name in spec.nodes or name in spec.resources:
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)
-    elif graph.has_entity(name):
+    elif graph.links.has_entity(name):
         start, repo_id = [name], name.rpartition("/")[0]
         component = Component(component_id=name, repo_id=repo_id, runs_on=None, paths=None)
     else:
-        start = members_of(spec, graph, name)
+        start = members_of(spec, graph.outline, name)
         declared = spec.components[graph.outline.components.get(name, name)]
-        home = graph.flows.home_of(name) if declared.repo else None
-        component = Component.of(home.repo_id if home else graph.repo_id, name, declared)
+        home = graph.links.repository_of(name) if declared.repo else None
+        component = Component.of(home or graph.repo_id, name, declared)
     distances = dict.fromkeys(start, 0)
     flows: dict[str, PlacedFact] = {}
     for outward in (True, False):

@@ -1,14 +1,14 @@
 """dry_run_query."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
 from archproof.engine.checking import require_file
 from archproof.engine.context import RequestContext
-from archproof.engine.graphs import graph_for
-from archproof.engine.inputs import RevisionInputs
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.specs import load_spec
+from archproof.graph.emission import filled, mistake_in
 from archproof.model.behaviour import ALWAYS, guard_text
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
@@ -16,10 +16,9 @@ from archproof.operations.wire.base import Output, Warning, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.operations.wire.verdicts import gap_warnings
-from archproof.policy.emission import filled, mistake_in
-from archproof.policy.matching import Match, matches_of
 from archproof.spec.queries import Query
 from archproof.spec.query_files import parse_queries
+from archproof.spec.query_results import Match
 
 
 class DryRunRequest(OverlayRequest, PagedRequest):
@@ -60,15 +59,15 @@ def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResp
     its guard, give `file_path` and a `query` whose `match` is only `kind: assignment`."""
     revision = request.revision(context)
     spec = load_spec(revision)
-    graph, inputs = graph_for(context, revision, spec), RevisionInputs(context, revision, spec)
+    graph = fact_graph(context, revision, spec)
     scope = None
     if request.file_path:
         scope = {revision.repository.relative(request.file_path)}
         require_file(revision, graph, *scope)
-    summaries, matches, gaps = [], [], list(inputs.reported()[1])
+    summaries, matches, gaps = [], [], list(graph.plugin_gaps)
     warnings = []
-    for query in _chosen(request, inputs.queries):
-        found = matches_of(query, graph, inputs, scope)
+    for query in _chosen(request, graph.queries):
+        found = graph.matches(query, scope)
         shown = list(_shown(query, found.found))
         summaries.append(
             QuerySummary(
@@ -95,7 +94,7 @@ def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResp
     )
 
 
-def _chosen(request: DryRunRequest, saved: list[Query]) -> list[Query]:
+def _chosen(request: DryRunRequest, saved: Sequence[Query]) -> Sequence[Query]:
     if request.query is not None:
         if request.query_id:
             raise ArchproofError("invalid_request", "give either `query` or `query_id`")

@@ -20,10 +20,10 @@ from archproof.engine.stored_exemptions import (
 from archproof.engine.visibility import hidden_names, require_sight_of
 from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
 from archproof.exemptions.instants import format_instant, parse_instant
-from archproof.exemptions.paths import WAIVERS
 from archproof.exemptions.waivers import parse_waivers, with_waivers
 from archproof.model import exemptions, ids
 from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.exemptions import WAIVERS
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
@@ -164,7 +164,7 @@ def _create(request: WaiverRequest, services: Services, draft: WaiverDraft) -> e
 
 def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
     check = request.check(context)
-    stale, known = check.exemptions.stale(check.judgement), check.exemptions
+    stale, known = check.judgement.stale_waivers, check.exemptions
     page, cursor = request.page(known.waivers, str)
     listed = [
         _on_the_wire(check.graph.repo_id, known.waivers[key], context.services.now())

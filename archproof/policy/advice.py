@@ -37,9 +37,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 class Adviser:
     def __init__(self, checked: FactReader) -> None:
         # Evidence of its own, so that what advice reads does not count as read by the rules.
-        self._evidence = FactReader(
-            checked.graph, checked.entities, DEPENDENCY_KINDS, None, checked.inputs
-        )
+        self._evidence = FactReader(checked.graph, checked.needs._replace(kinds=DEPENDENCY_KINDS))
         self._entities = checked.entities
         # Calls are costly to follow, and bear on a repair only where the rules have met some.
         facts = (placed for record in checked.records.values() for placed in record.facts)

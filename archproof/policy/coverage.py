@@ -1,13 +1,16 @@
 """What a verdict read, and what it could not."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from archproof.formats.globs import matcher
+from archproof.model.facts import Gap
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
 from archproof.policy.evidence import FactReader
-from archproof.policy.search import Search, enforced_rules
+from archproof.policy.inputs import Facts
+from archproof.policy.link_gaps import LinkGaps
+from archproof.policy.search import Search
 from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
 from archproof.spec.entities import Entities
@@ -24,48 +27,81 @@ _SPOILS |= dict.fromkeys(("unreadable", "too_large", "symlink", "submodule"), "s
 
 
 def coverage_of(
-    found: Search, read_all: bool, detectable: Set[str], unchecked: Sequence[RuleNote]
+    search: Search,
+    link_gaps: LinkGaps,
+    *,
+    read_all: bool,
+    detectable: Set[str],
+    unchecked: Sequence[RuleNote],
 ) -> Coverage:
     """`detectable` holds the technologies that extraction can find."""
-    evidence = found.evidence
-    entities, outline = evidence.entities, evidence.entities.outline
+    evidence = search.evidence
+    spec, outline = evidence.entities.spec, evidence.entities.outline
     in_scope = list(outline.owners) if evidence.scope is None else sorted(evidence.scope)
     needed = dict(sorted(evidence.records.items()))
     # A file that no language reads is never just "not needed": reading it takes no time.
     others = [p for p in in_scope if p not in needed and (read_all or p in outline.opaque)]
-    unneeded = evidence.graph.records(others, evidence.kinds) if others else {}
+    unneeded = evidence.peek(others)
     records = [record for path in in_scope if (record := needed.get(path) or unneeded.get(path))]
     status_of = dict.fromkeys(evidence.searched.intersection(in_scope), "read")
     status_of |= {record.path: record.status for record in records}
-    for gap in found.gaps:
+    for gap in search.gaps:
         if status_of.get(gap.file) == "read" and gap.kind in _SPOILS:
             status_of[gap.file] = _SPOILS[gap.kind]
     statuses = Counter(status_of.values())
-    rules = enforced_rules(entities.spec)
-    reachable = {name for each in detectable for name in receivers(entities.spec, each)}
-    if evidence.emits:
-        reachable.update(f.target or "" for facts in evidence.emitted_flows.values() for f in facts)
-        emitting = (query for query in evidence.require_inputs().queries if query.kind == "flow")
-        reachable.update(query.emit["to"] for query in emitting)
-    gaps = [*(gap for record in needed.values() for gap in record.gaps), *found.gaps]
-    sides = Sides(evidence, reachable)
-    idle = [note for rule in rules if (note := sides.note_on(rule))]
+
+    sides = Sides(evidence, _reachable(evidence.graph, detectable))
+    idle = dict.fromkeys([*filter(None, map(sides.note_on, spec.judged_rules)), *search.idle])
+    link_notes = list(link_gaps.notes())
+    scripts, harmless_scripts = _unread_scripts(evidence)
+    gaps = dict.fromkeys([*_gaps_in(needed.values()), *search.gaps, *link_gaps.gaps(), *scripts])
+    harmless = [gap for gap in _gaps_in(unneeded.values()) if gap not in gaps]
+    facts = [placed for record in records for placed in record.facts]
+    on_flows = [rule for rule in search.rules if rule.traits.is_on_flows]
     return Coverage(
-        statuses["read"],
-        statuses["partly_read"],
-        statuses["skipped"],
-        len(in_scope) - len(status_of),
-        sum(len(record.facts) for record in records),
-        tuple(dict.fromkeys(gaps)),
-        tuple(gap for record in unneeded.values() for gap in record.gaps),
-        tuple(path for path in in_scope if not outline.owners[path]),
-        tuple(outline.empty),
-        len(found.rules),
-        tuple(dict.fromkeys([*idle, *found.idle])),
-        (*_unchecked(entities.spec), *found.unchecked, *unchecked),
-        tuple(f for r in records for f in r.facts if f.kind != "flow" and f.fact.strategy != "ast"),
-        unjudged=(*sides.unchecked(rules), *(note.reason for note in unchecked)),
+        read=statuses["read"],
+        partly_read=statuses["partly_read"],
+        skipped=statuses["skipped"] + len(scripts) + len(harmless_scripts),
+        not_needed=len(in_scope) - len(status_of),
+        facts=len(facts),
+        gaps=tuple(gaps),
+        harmless_gaps=(*harmless, *harmless_scripts),
+        unowned_files=tuple(path for path in in_scope if not outline.owners[path]),
+        empty_components=tuple(outline.empty),
+        rules_checked=len(search.rules),
+        rules_without_evidence=(*idle, *link_notes),
+        unchecked=(*_unchecked(spec), *search.unchecked, *unchecked),
+        recovered=tuple(f for f in facts if f.kind != "flow" and f.fact.strategy != "ast"),
+        calls_left_out=bool(on_flows) and all(rule.ignore_calls for rule in on_flows),
+        unjudged=(*sides.unchecked(spec.judged_rules), *(note.reason for note in unchecked)),
     )
+
+
+def _gaps_in(records: Iterable[FileRecord]) -> Iterator[Gap]:
+    return (gap for record in records for gap in record.gaps)
+
+
+def _reachable(graph: Facts, detectable: Set[str]) -> set[str]:
+    """Lists the entities to which a driver, a query or a plugin can give a flow."""
+    spec = graph.entities.spec
+    return {
+        *(name for technology in detectable for name in receivers(spec, technology)),
+        *(flow.target or "" for flows in graph.emitted_flows.values() for flow in flows),
+        *(query.emit["to"] for query in graph.queries if query.kind == "flow"),
+    }
+
+
+def _unread_scripts(evidence: FactReader) -> tuple[list[Gap], list[Gap]]:
+    """Returns the gaps of the scripts that could hide a violation, and then those of the rest."""
+    files, scope = evidence.graph.files, evidence.request_scope
+    gaps = files.unread_scripts(scope.other_files if scope else None)
+    if scope or not gaps:
+        return gaps, []
+    # If no rule read any file of a component, an unread script in it cannot hide a violation.
+    needed, code = {*evidence.records, *evidence.searched}, evidence.entities.outline.files
+    idle = {name for name, paths in code.items() if paths and needed.isdisjoint(paths)}
+    harmless = [gap for gap in gaps if idle.issuperset(files.owners(gap.file))]
+    return [gap for gap in gaps if gap not in harmless], harmless
 
 
 def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
@@ -102,8 +138,7 @@ def unmatched_ignores(evidence: FactReader) -> Iterator[Notice]:
 def _records(evidence: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]:
     """Those at hand first. The others are not noted as read, since no rule needed them."""
     yield from (evidence.records[path] for path in paths if path in evidence.records)
-    if others := [path for path in paths if path not in evidence.records]:
-        yield from evidence.graph.records(others, evidence.kinds).values()
+    yield from evidence.peek([path for path in paths if path not in evidence.records]).values()
 
 
 def _unchecked(spec: Spec) -> Iterator[RuleNote]:

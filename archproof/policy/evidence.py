@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from archproof.formats.globs import matcher
-from archproof.model.facts import CALL_KINDS, MESSAGE_KINDS, FactKind, Gap
-from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
-from archproof.model.links import is_foreign, is_link
-from archproof.policy.inputs import Inputs
+from archproof.model.facts import CALL_KINDS, FactKind, Gap
+from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.links import is_link
+from archproof.model.sources import SourceFiles
+from archproof.policy.inputs import Facts, Scope
 from archproof.policy.network import Links, Network
-from archproof.spec.entities import Entities, is_router
-from archproof.spec.rules import DenyFlow, IgnoredImport, Rule
+from archproof.spec.entities import Entities
+from archproof.spec.rules import IgnoredImport, Rule
 
 if TYPE_CHECKING:
-    from archproof.policy.emission import Emission
+    from archproof.spec.query_results import Emission
 
 T = TypeVar("T")
 
@@ -24,34 +25,40 @@ UNOWNED = "(no component)"  # the node of the files that no component has
 NO_CALLS: frozenset[FactKind] = frozenset()
 
 
+class Needs(NamedTuple):
+    """What the rules of one spec need from the graph. policy/plan.py works it out."""
+
+    kinds: frozenset[FactKind]  # of dependencies
+    follows_libraries: bool  # into the other repositories that publish them
+    calls_for: Callable[[Rule], frozenset[FactKind]]  # the kinds of call that can break a rule
+
+
 class FactReader:
     """Shared by all rules of one check, so that each file is fetched once."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        entities: Entities,
-        kinds: frozenset[FactKind],
-        scope: Set[str] | None,
-        inputs: Inputs | None = None,
-    ) -> None:
+    def __init__(self, graph: Facts, needs: Needs, scope: Scope | None = None) -> None:
         self.graph = graph
-        self.entities = entities
-        self.kinds = kinds
-        self.scope = scope
+        self.entities = graph.entities
+        self.needs = needs
+        self.request_scope = scope
+        self.scope = scope.code_files if scope else None
         self.records: dict[str, FileRecord] = {}
         self.calls_sought: dict[str, frozenset[FactKind]] = {}  # by file
-        self.inputs = inputs
         self.searched: set[str] = set()  # the files that rules read other than through `read`
-        self.gaps: list[Gap] = []  # in configuration files
+        self.emissions: dict[str, Emission] = {}  # by kind of fact, for those that a rule read
+        self.configuration_gaps: list[Gap] = []
         self.met_probable = False
         self._shared: dict[object, Any] = {}
+
+    def peek(self, paths: Sequence[str]) -> Mapping[str, FileRecord]:
+        """Returns files with their dependencies, and does not note them as needed by a rule."""
+        graph = self.graph if self.needs.follows_libraries else self.graph.extracted
+        return graph.records(paths, self.needs.kinds) if paths else {}
 
     def read(self, paths: Iterable[str], calls: frozenset[FactKind] = NO_CALLS) -> list[FileRecord]:
         """Files with their dependencies, and with the flows that these kinds of call give."""
         wanted = list(paths)
-        if missing := [path for path in dict.fromkeys(wanted) if path not in self.records]:
-            self.records.update(self.graph.records(missing, self.kinds))
+        self.records |= self.peek([p for p in dict.fromkeys(wanted) if p not in self.records])
         sought = self.calls_sought
         if missing := [path for path in wanted if not calls <= sought.get(path, NO_CALLS)]:
             for path, sent in self.graph.records(missing, CALL_KINDS).items():
@@ -82,55 +89,17 @@ class FactReader:
         files = map(self.entities.outline.files_at, targets)
         return any(all(map(matcher(line.target), file)) for file in files)
 
-    def is_configuration(self, name: str) -> bool:
-        """Whether its configuration files say where it leads: it has no code, or is a router."""
-        entities = self.entities
-        if self.inputs is None or name not in entities.components:
-            return False
-        if entities.outline.files[name] and not is_router(
-            entities.spec, entities.declaration(name)
-        ):
-            return False
-        return bool(self.inputs.configuration(name))
+    def emitted(self, kind: str) -> "Emission":
+        self.emissions[kind] = self.graph.emitted(kind, self.scope)
+        return self.emissions[kind]
 
-    def configured_flows(self, name: str) -> list[PlacedFact]:
-        if not self.is_configuration(name):
-            return []
-        from archproof.policy.configuration import named_by
-
-        found = list(named_by(name, self.graph, self.require_inputs()))
-        self.gaps += [gap for gap in found if isinstance(gap, Gap)]
-        return [placed for placed in found if isinstance(placed, PlacedFact)]
-
-    def flows_beside_the_graph(self) -> tuple[list[PlacedFact], list[Gap]]:
-        """All that queries, plugins and configuration files give, and what could hide more."""
-        facts = [flow for flows in self.emitted_flows.values() for flow in flows]
-        for name in self.entities.outline.components:
-            facts += self.configured_flows(name)
-        return facts, [*self.gaps, *(self.emission.gaps if self.emits else ())]
-
-    def require_inputs(self) -> Inputs:
-        assert self.inputs is not None
-        return self.inputs
-
-    @property
-    def emits(self) -> bool:
-        """Whether there is a query or a plugin."""
-        return self.inputs is not None and bool(self.inputs.queries or any(self.inputs.reported()))
-
-    @cached_property
-    def emission(self) -> "Emission":
-        from archproof.policy.emission import Emission
-
-        return Emission(self.graph, self.entities, self.require_inputs(), self.scope)
-
-    @cached_property
-    def emitted_flows(self) -> Mapping[str, Sequence[PlacedFact]]:
-        """Those from queries and plugins, by their source."""
-        found: dict[str, list[PlacedFact]] = {}
-        for flow in self.emission.flows() if self.emits else ():
-            found.setdefault(flow.subject or "", []).append(flow)
-        return found
+    def added_flows(self, entity: str, follow_foreign: bool) -> list[PlacedFact]:
+        """Returns the entity's flows beyond those that `read` gives for its files."""
+        if self.graph.queries or self.graph.has_plugin_facts:
+            self.emitted("flow")  # so that the verdict reports the gaps of these queries
+        flows, gaps = self.graph.added_flows(entity, follow_foreign)
+        self.configuration_gaps += gaps
+        return flows
 
 
 class View(NamedTuple):
@@ -144,7 +113,7 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, evidence: FactReader, rule: Rule, probable: bool) -> "View":
-        calls = calls_seen_by(rule, evidence.entities)
+        calls = evidence.needs.calls_for(rule)
         return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports, calls)
 
     @property
@@ -152,8 +121,8 @@ class View(NamedTuple):
         return self.evidence.entities
 
     @property
-    def inputs(self) -> Inputs:
-        return self.evidence.require_inputs()
+    def files(self) -> SourceFiles:
+        return self.evidence.graph.files
 
     def counts(self, placed: PlacedFact) -> bool:
         if placed.fact.type_only and not self.type_only:
@@ -215,11 +184,8 @@ class View(NamedTuple):
             subject = None if node in outline.unowned else node
             own = [fact for record in records for fact in record.facts if fact.subject == subject]
             flows = [fact for fact in own if fact.kind == "flow"]
-            flows += self.evidence.emitted_flows.get(node, ())
-            if subject and scope is None and is_foreign(outline, node):
-                flows += self.evidence.graph.flows_at("subject", {node})
-            flows = [*filter(self.counts, flows), *self.evidence.configured_flows(node)]
-            successors = _links(flows, lambda flow: [flow.target or ""])
+            flows += self.evidence.added_flows(node, follow_foreign=scope is None)
+            successors = _links(filter(self.counts, flows), lambda flow: [flow.target or ""])
             if through_unowned and outline.unowned:
                 steps = (f for f in own if f.kind != "flow" and step_ends(f) and self.counts(f))
                 successors = {**_links(steps, step_ends), **successors}
@@ -258,16 +224,6 @@ def unowned_step_ends(outline: Outline, placed: PlacedFact) -> list[str]:
     target = placed.fact.target_file
     ends = [f for f in outline.files_at(target) if f in outline.unowned] if target else []
     return [*ends, placed.target] if placed.target and not placed.subject else ends
-
-
-def calls_seen_by(rule: Rule, entities: Entities) -> frozenset[FactKind]:
-    """A call ends at a component, so a rule on one flow to a database need not look for any."""
-    body = rule.body
-    if isinstance(body, DenyFlow) and entities.select(body.target).isdisjoint(entities.components):
-        return NO_CALLS
-    if rule.ignore_calls:
-        return NO_CALLS
-    return CALL_KINDS - MESSAGE_KINDS if rule.ignore_messages else CALL_KINDS
 
 
 def _with_calls(record: FileRecord, sent: FileRecord, kinds: frozenset[FactKind]) -> FileRecord:

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from archproof.model.facts import DEPENDENCY_KINDS, FactKind, Gap
-from archproof.model.graph import Graph
+from archproof.model import ids
+from archproof.model.facts import FactKind, Gap
 from archproof.model.violations import Notice, RuleNote
-from archproof.policy.evidence import NO_CALLS, FactReader, View, calls_seen_by
+from archproof.policy.evidence import NO_CALLS, FactReader, View
 from archproof.policy.findings import Finding, Outcome, Unchecked
-from archproof.policy.inputs import Inputs
+from archproof.policy.inputs import Facts, Scope
 from archproof.policy.network import Claim
+from archproof.policy.plan import needs_of
 from archproof.policy.rules import flows, load_judge
-from archproof.policy.rules.paths import path_ban
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
-from archproof.spec.entities import Entities
-from archproof.spec.rules import Rule, implicit_rule, selectors_of
+from archproof.spec.rules import Rule, implicit_rule
 
 
 class ExtraRule(NamedTuple):
@@ -36,10 +35,6 @@ class Search(NamedTuple):
     rules: list[Rule]  # all that were judged
 
 
-def enforced_rules(spec: Spec) -> list[Rule]:
-    return [rule for rule in spec.rules if rule.traits.judge]
-
-
 def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
     """What a component's `implements` and `consumes` ask of it. The block is the contract."""
     for name, component in spec.components.items():
@@ -58,11 +53,8 @@ def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
                 yield ExtraRule(rule, load_judge(f"contracts.{judge}"))
 
 
-def gather(
-    spec: Spec, graph: Graph, scope: Set[str] | None = None, inputs: Inputs | None = None
-) -> FactReader:
-    entities = Entities(spec, graph.outline)
-    return FactReader(graph, entities, _kinds_needed(entities, inputs), scope, inputs)
+def reader_for(graph: Facts, scope: Scope | None = None) -> FactReader:
+    return FactReader(graph, needs_of(graph), scope)
 
 
 def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
@@ -88,25 +80,28 @@ def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()
                 found.idle.append(each)
         found.findings.extend(merged(findings))
         found.rules.append(rule)
-    found.gaps.extend(evidence.gaps)
-    if evidence.emits:
-        emission = evidence.emission
+    found.gaps.extend([*evidence.configuration_gaps, *evidence.graph.plugin_gaps])
+    for emission in evidence.emissions.values():
         found.gaps.extend(emission.gaps)
-        found.notices.extend(emission.notices)
-        found.idle.extend(emission.notes())
-        evidence.searched.update(emission.files)
+        found.notices.extend(n for n in emission.notices if _is_wanted(n, evidence.scope))
+        evidence.searched.update(emission.searched_files)
+    found.idle.extend(_idle_queries(evidence))
     return found
 
 
-def forbidden_targets(entities: Entities, caller: str | None) -> set[str] | None:
-    """Where a call from this component could break a rule. None if a path could lead on from
-    wherever it ends."""
-    found: set[str] = set()
-    for rule in (rule for rule in entities.spec.rules if calls_seen_by(rule, entities)):
-        if rule.traits.reads == "paths":
-            return None
-        found.update(*(ends for starts, ends in flows.bans(rule, entities) if caller in starts))
-    return found
+def _is_wanted(notice: Notice, scope: Set[str] | None) -> bool:
+    return notice.code != "skipped_match" or scope is None or notice.file in scope
+
+
+def _idle_queries(evidence: FactReader) -> Iterator[RuleNote]:
+    for query in evidence.graph.queries:
+        name, emission = ids.join("query", query.id), evidence.emissions.get(query.kind)
+        if emission is None:
+            yield RuleNote(name, f"no rule reads the {query.kind} facts that it emits", False)
+        elif query.id in emission.unmatched and evidence.scope is None:
+            mistake = emission.unmatched[query.id]
+            reason = f"it matched no fact: {mistake}" if mistake else "it matched no fact"
+            yield RuleNote(name, reason, mistake is not None)
 
 
 def _read_ahead(evidence: FactReader, rules: Sequence[Rule]) -> None:
@@ -117,22 +112,6 @@ def _read_ahead(evidence: FactReader, rules: Sequence[Rule]) -> None:
         for rule in rules:
             for banned, _ in flows.bans(rule, entities):
                 sources[NO_CALLS] |= banned
-                sources.setdefault(calls_seen_by(rule, entities), set()).update(banned)
+                sources.setdefault(evidence.needs.calls_for(rule), set()).update(banned)
         for calls, names in sources.items():
             evidence.read((path for name in sorted(names) for path in files.get(name, ())), calls)
-
-
-def _kinds_needed(entities: Entities, inputs: Inputs | None) -> frozenset[FactKind]:
-    """Technologies matter only if a path can end at something that receives one, or pass it."""
-    spec = entities.spec
-    # A query or a plugin can lead on from a node: from a queue to its consumers, say.
-    emits_flows = inputs is not None and any(query.kind == "flow" for query in inputs.queries)
-    if emits_flows or any(inert.keyword == "plugin" for inert in spec.inert):
-        return DEPENDENCY_KINDS
-    rules = enforced_rules(spec)
-    named = entities.select(*(s for rule in rules for s in selectors_of(rule.body)))
-    named = named.union(*(ban.targets for rule in rules if (ban := path_ban(rule, entities))))
-    # A component receives a technology by having its name, and those names are in lower case.
-    if named - entities.components or any(name.islower() for name in spec.components):
-        return DEPENDENCY_KINDS
-    return frozenset({"imports"})

@@ -36,8 +36,7 @@ class Sides:
     def __init__(self, evidence: FactReader, reachable: Set[str]) -> None:
         """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
         self._evidence, self._entities, self._reachable = evidence, evidence.entities, reachable
-        # A plugin may read what archproof cannot.
-        self._has_plugin = any(inert.keyword == "plugin" for inert in self._entities.spec.inert)
+        self._graph = evidence.graph
 
     def note_on(self, rule: Rule) -> RuleNote | None:
         """Why nothing in this repository could have broken the rule, or a part of it."""
@@ -59,12 +58,12 @@ class Sides:
 
     def _cause(self, lack: _Lack) -> str:
         if lack.unread:
-            (record,) = self._evidence.graph.records(lack.unread[:1], self._evidence.kinds).values()
+            (record,) = self._evidence.peek(lack.unread[:1]).values()
             cause = "".join(f"{gap.file}: {gap.message}. " for gap in record.gaps[:1])
             return f"{cause}Take it out of the rule, or add a plugin that reads it"
-        inputs, name = self._evidence.inputs, lack.empty[0].name
+        name = lack.empty[0].name
         is_empty = name in self._entities.outline.empty
-        cause = f"{inputs.why_empty(name)} " if inputs and is_empty else ""
+        cause = f"{self._graph.files.why_empty(name)} " if is_empty else ""
         return f"{cause}If {name} may be empty, give it 'optional: true'"
 
     def _lacks(self, rule: Rule) -> Iterator[_Lack]:
@@ -90,20 +89,19 @@ class Sides:
 
     def _lack_of_code(self, rule: Rule, side: _Side) -> _Lack | None:
         """Code that moves away often leaves a README or a manifest behind."""
-        evidence, outline, inputs = self._evidence, self._entities.outline, self._evidence.inputs
+        outline, files = self._entities.outline, self._graph.files
         if (
-            inputs is None
-            or not rule.traits.is_on_dependencies
+            not rule.traits.is_on_dependencies
             or isinstance(rule.body, rules.DenyCycle)
-            or self._has_plugin
+            or self._entities.spec.has_plugins
         ):
             return None
         if any(outline.files.get(name) or is_foreign(outline, name) for name in side.names):
             return None
-        paths = [path for name in sorted(side.names) for path in inputs.matching(name)]
+        paths = [path for name in sorted(side.names) for path in files.matching(name)]
         if not paths or not self._reachable.isdisjoint(side.names):
             return None
-        if side.is_source and any(map(evidence.is_configuration, side.names)):
+        if side.is_source and any(map(self._graph.is_configured, side.names)):
             return None
         if not side.is_source and not all(map(_LEFTOVER.search, paths)):
             return None  # code can import data, styles and pictures
@@ -113,23 +111,24 @@ class Sides:
         )
 
     def _lack_of_files(self, side: _Side) -> _Lack | None:
-        outline, inputs = self._entities.outline, self._evidence.inputs
+        outline = self._entities.outline
         if any(is_foreign(outline, name) for name in side.names):
-            return None  # the engine knows whether its repository is indexed
+            return None  # link_gaps.py says whether its repository is indexed
         if all(component.name in outline.empty for component in side.declared):
             if not side.is_source and not self._reachable.isdisjoint(side.names):
                 return None
             required = [component for component in side.declared if not component.optional]
-            own = [c for c in required if not c.repo or (inputs and inputs.lives_here(c.name))]
+            own = [c for c in required if self._graph.files.lives_here(c.name)]
             empty = own if own == required else ()
             return _Lack(f"{side.label} has no file", bool(required), empty)
-        if not side.is_source or any(map(self._evidence.is_configuration, side.names)):
+        if not side.is_source or any(map(self._graph.is_configured, side.names)):
             return None
         code = [path for name in sorted(side.names) for path in outline.files[name]]
         code = [path for path in code if not _BUILD_SCRIPT.search(path)] or code
         if not all(map(self._is_unread, code)):
             return None
-        is_covered = self._has_plugin and inputs is not None and not inputs.reported()[1]
+        # A plugin may read what archproof cannot.
+        is_covered = self._entities.spec.has_plugins and not self._graph.plugin_gaps
         reason = f"{side.label} has no file that archproof can read"
         return _Lack(reason, unread=() if is_covered else code)
 

@@ -1,20 +1,34 @@
 """From a spec and a graph to a verdict."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from types import MappingProxyType
+from datetime import datetime
 from typing import NamedTuple
 
 from archproof.model import ids
-from archproof.model.graph import Graph, PlacedFact
-from archproof.model.violations import Hop, Notice, Proof, RuleNote, Suppressed, Verdict, Violation
+from archproof.model.graph import PlacedFact
+from archproof.model.links import is_foreign
+from archproof.model.text import counted
+from archproof.model.violations import (
+    Coverage,
+    Hop,
+    Notice,
+    Proof,
+    RuleNote,
+    Suppressed,
+    Verdict,
+    Violation,
+)
 from archproof.policy import smt, solver
 from archproof.policy.coverage import coverage_of, ties, unmatched_ignores
-from archproof.policy.covers import Cover
+from archproof.policy.covers import Cover, cover_of, merged
 from archproof.policy.evidence import FactReader
+from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
 from archproof.policy.findings import Finding
-from archproof.policy.inputs import Inputs
-from archproof.policy.search import ExtraRule, gather, search
-from archproof.spec.declarations import Spec
+from archproof.policy.inputs import Facts, Scope
+from archproof.policy.link_gaps import LinkGaps
+from archproof.policy.search import ExtraRule, Search, reader_for, search
+from archproof.policy.strictness import Strictness
+from archproof.spec.entities import Entities
 from archproof.spec.rules import Rule
 
 
@@ -26,65 +40,106 @@ class Base(NamedTuple):
 
 
 class JudgeOptions(NamedTuple):
-    """How to judge, beyond the spec."""
+    """All that a verdict depends on beside the spec and the facts."""
 
-    strict: bool = False  # probable facts count, and whatever could hide a violation fails
-    require_ast: bool = False  # a fact that was recovered from tokens fails
-    read_all: bool = False  # also read the files in scope that no rule needs
-    scope: Set[str] | None = None  # code files; a violation counts if one of them takes part in it
+    now: datetime
+    strictness: Strictness = Strictness()
+    scope: Scope | None = None  # a violation counts only if one of its files takes part
     base: Base | None = None
-    baseline: Cover = MappingProxyType({})
-    waivers: Mapping[str, Cover] = MappingProxyType({})  # those in force, by id
+    exemptions: Exemptions = NO_EXEMPTIONS
     detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
     unchecked: Sequence[RuleNote] = ()  # inputs that the caller found and could not use
-    extra: Sequence[ExtraRule] = ()
-    inputs: Inputs | None = None  # without them, a rule that needs more than a graph is unchecked
+    extra_rules: Sequence[ExtraRule] = ()
+    warnings: Sequence[Notice] = ()  # those that came up while the check was prepared
+
+    def covers(self) -> dict[str, Cover]:
+        """Returns all that can excuse a finding, by a waiver's id, "baseline" or "base"."""
+        covers = self.exemptions.in_force(self.now) | {"baseline": merged(self.exemptions.baseline)}
+        return covers | ({"base": self.base.cover} if self.base else {})
 
 
 class Judgement(NamedTuple):
+    """A verdict, with what is needed to explain it and to repair its violations."""
+
     verdict: Verdict
     findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
     evidence: FactReader
     rules: Sequence[Rule]  # all that were judged, those from outside the spec too
-    terms: JudgeOptions
-    found: Sequence[Finding]  # as the search gave them: two rules of one block can share an id
+    options: JudgeOptions
+    raw_findings: Sequence[Finding]  # as the search gave them: two rules can share a violation id
+    stale_waivers: Set[str]  # the ids of those that match no violation
 
 
-def judge(spec: Spec, graph: Graph, terms: JudgeOptions) -> Judgement:
-    evidence = gather(spec, graph, terms.scope, terms.inputs)
-    found = search(evidence, terms.strict, terms.extra)
-    solver.confirm_absent(found.absences)
+def judge(graph: Facts, options: JudgeOptions) -> Judgement:
+    """Searches for violations, has the solver confirm the outcome, and builds the verdict."""
+    strictness, evidence = options.strictness, reader_for(graph, options.scope)
+    result = search(evidence, strictness.counts_probable_facts, options.extra_rules)
+    solver.confirm_absent(result.absences)
+    covers = options.covers()
+    settled = _settle_all(result.findings, graph.repo_id, covers, options)
+    # A repository that shares a spec is not failed for what the others do among themselves.
+    theirs = {key for key, case in settled.items() if _is_wholly_elsewhere(case, graph.entities)}
+    ours = {key: case for key, case in settled.items() if key not in theirs}
+    violations, suppressed, existing = _proved(ours, graph.entities)
 
-    settled: dict[str, _Settled] = {}
-    for finding in _in_scope(found.findings, terms):
-        identifier, each = violation_id(graph.repo_id, finding), _settle(finding, terms)
-        settled[identifier] = _joined(settled[identifier], each) if identifier in settled else each
-    formal = {key: case for key, each in settled.items() if (case := _refutation(each.finding))}
-    proofs = dict(zip(formal, solver.prove(list(formal.values())), strict=True))
-    violations, suppressed, existing = [], [], []
-    for identifier, (finding, by) in settled.items():
-        violation = _violation(identifier, finding, proofs.get(identifier), evidence)
-        if by is None:
-            violations.append(violation)
-        elif by == "base":
-            existing.append(violation)
-        elif by == "baseline":
-            suppressed.append(Suppressed(violation, "baseline"))
-        else:
-            suppressed.append(Suppressed(violation, "waiver", by))
-
+    spec = graph.entities.spec
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
-    warnings += ties(evidence.entities, terms.scope)
+    warnings += ties(graph.entities, evidence.scope)
     warnings += unmatched_ignores(evidence)
-    warnings += dict.fromkeys(found.notices)
-    if evidence.met_probable and not terms.strict:
-        warnings += _probable_violations(evidence, terms, settled.keys())
-    detectable = terms.detectable() if "accesses_technology" in evidence.kinds else frozenset()
-    coverage = coverage_of(found, terms.strict or terms.read_all, detectable, terms.unchecked)
-    lists = tuple(violations), tuple(suppressed), tuple(existing), tuple(warnings)
-    verdict = Verdict(*lists, coverage, terms.strict, terms.require_ast)
-    findings = {key: each.finding for key, each in settled.items()}
-    return Judgement(verdict, findings, evidence, found.rules, terms, found.findings)
+    warnings += dict.fromkeys(result.notices)
+    with_probable = []
+    if evidence.met_probable and not strictness.counts_probable_facts:
+        with_probable = search(evidence, True, options.extra_rules).findings
+        unseen = [f for f in with_probable if violation_id(graph.repo_id, f) not in settled]
+        warnings += _probable_violations(unseen, covers, options)
+
+    link_gaps = LinkGaps(evidence, result.rules)
+    coverage = coverage_of(
+        result,
+        link_gaps,
+        read_all=strictness.reads_unneeded_files,
+        detectable=options.detectable() if "accesses_technology" in evidence.needs.kinds else set(),
+        unchecked=options.unchecked,
+    )
+    warnings += link_gaps.warnings()
+    if theirs:
+        message = f"Not counted: {counted(len(theirs), 'violation')} wholly in other repositories"
+        warnings.append(Notice("violations_elsewhere", message))
+    findings = {key: case.finding for key, case in ours.items()}
+    stale, about_exemptions = _review_exemptions(options, result, findings.values(), with_probable)
+    verdict = build_verdict(
+        strictness,
+        violations=violations,
+        suppressed=suppressed,
+        existing=existing,
+        warnings=[*warnings, *options.warnings, *options.exemptions.caveats, *about_exemptions],
+        coverage=coverage,
+    )
+    return Judgement(verdict, findings, evidence, result.rules, options, result.findings, stale)
+
+
+def build_verdict(
+    strictness: Strictness,
+    *,
+    violations: Sequence[Violation],
+    suppressed: Sequence[Suppressed],
+    existing: Sequence[Violation],
+    warnings: Sequence[Notice],
+    coverage: Coverage,
+    withheld: str | None = None,
+) -> Verdict:
+    """Decides whether these results are an answer. No other function makes a `Verdict`."""
+    reasons = [] if violations else list(coverage.unjudged)
+    reasons += filter(None, [withheld, *strictness.objections(coverage)])
+    return Verdict(
+        violations=tuple(violations),
+        suppressed=tuple(suppressed),
+        existing=tuple(existing),
+        warnings=tuple(warnings),
+        coverage=coverage,
+        incomplete=tuple(dict.fromkeys(reasons)),
+        withheld=withheld,
+    )
 
 
 def violation_id(repo_id: str, finding: Finding) -> str:
@@ -94,6 +149,63 @@ def violation_id(repo_id: str, finding: Finding) -> str:
 class _Settled(NamedTuple):
     finding: Finding
     by: str | None  # "base", "baseline" or a waiver's id; None if it counts
+
+
+def _settle_all(
+    findings: Sequence[Finding], repo_id: str, covers: Mapping[str, Cover], options: JudgeOptions
+) -> dict[str, _Settled]:
+    settled: dict[str, _Settled] = {}
+    for finding in _in_scope(findings, options.scope):
+        identifier, case = violation_id(repo_id, finding), _settle(finding, covers, options.base)
+        settled[identifier] = _joined(settled[identifier], case) if identifier in settled else case
+    return settled
+
+
+def _is_wholly_elsewhere(case: _Settled, entities: Entities) -> bool:
+    finding, outline = case.finding, entities.outline
+    if case.by or finding.predicate is None or not entities.shares_spec:
+        return False
+    if not all(is_foreign(outline, hop.source) for hop in finding.hops):
+        return False
+    return not outline.files.get(finding.target) and not finding.involves(outline.owners.keys())
+
+
+def _proved(
+    settled: Mapping[str, _Settled], entities: Entities
+) -> tuple[list[Violation], list[Suppressed], list[Violation]]:
+    """Returns the violations that count, the suppressed ones, and those that the base has too."""
+    formal = {key: claim for key, case in settled.items() if (claim := _refutation(case.finding))}
+    proofs = dict(zip(formal, solver.prove(list(formal.values())), strict=True))
+    violations, suppressed, existing = [], [], []
+    for identifier, (finding, by) in settled.items():
+        violation = _violation(identifier, finding, proofs.get(identifier), entities)
+        if by is None:
+            violations.append(violation)
+        elif by == "base":
+            existing.append(violation)
+        elif by == "baseline":
+            suppressed.append(Suppressed(violation, "baseline"))
+        else:
+            suppressed.append(Suppressed(violation, "waiver", by))
+    return violations, suppressed, existing
+
+
+def _review_exemptions(
+    options: JudgeOptions,
+    result: Search,
+    findings: Iterable[Finding],
+    with_probable: Sequence[Finding],
+) -> tuple[set[str], list[Notice]]:
+    """Returns the ids of the stale waivers, and warnings about waivers and the baseline."""
+    exemptions, is_whole = options.exemptions, options.scope is None
+    if not exemptions.waivers and not exemptions.baseline:
+        return set(), []
+    broken, unchecked = cover_of(findings), {note.rule_id for note in result.unchecked}
+    stale = exemptions.stale_waivers(broken, [r for r in result.rules if r.id in unchecked])
+    warnings = list(exemptions.waiver_warnings(options.now, broken, stale, is_whole))
+    if is_whole and exemptions.baseline:  # pruning keeps the entries that are only probable
+        warnings += exemptions.baseline_warnings(merged([broken, cover_of(with_probable)]))
+    return stale, warnings
 
 
 def _joined(first: _Settled, second: _Settled) -> _Settled:
@@ -106,22 +218,19 @@ def _joined(first: _Settled, second: _Settled) -> _Settled:
     return shown._replace(finding=shown.finding._replace(occurrences=tuple(facts)))
 
 
-def _settle(finding: Finding, terms: JudgeOptions) -> _Settled:
+def _settle(finding: Finding, covers: Mapping[str, Cover], base: Base | None) -> _Settled:
     """A finding is excused only if every edge that takes part in it is covered."""
-    covers = {**terms.waivers, "baseline": terms.baseline}
-    if terms.base:
-        covers["base"] = terms.base.cover
     covering = {name: edges for name, each in covers.items() if (edges := each.get(finding.key))}
-    if not covering and not terms.base:
+    if not covering and not base:
         return _Settled(finding, None)
     hops = list(finding.offending())
     fresh = [hop for hop in hops if not any(hop.fact.edge in each for each in covering.values())]
     uncovered = {hop.fact.edge for hop in fresh}
 
     def is_new(hop: Hop) -> bool:
-        return not terms.base.has_edge(hop.fact) if terms.base else hop.fact.edge in uncovered
+        return not base.has_edge(hop.fact) if base else hop.fact.edge in uncovered
 
-    if len(fresh) == len(hops) and not terms.base:
+    if len(fresh) == len(hops) and not base:
         return _Settled(finding, None)  # the covers are about other files
     shown = finding.through(sorted(fresh, key=lambda hop: not is_new(hop)), is_new)
     if shown:
@@ -132,28 +241,26 @@ def _settle(finding: Finding, terms: JudgeOptions) -> _Settled:
     return _Settled(finding, next(whole, None) or next(partial))
 
 
-def _in_scope(findings: Sequence[Finding], terms: JudgeOptions) -> Iterable[Finding]:
-    if terms.scope is None:
+def _in_scope(findings: Sequence[Finding], scope: Scope | None) -> Iterable[Finding]:
+    if scope is None:
         return findings
-    beside = terms.inputs and terms.inputs.scope
-    files = {*terms.scope, *(beside.other_files if beside else ())}
+    files = {*scope.code_files, *scope.other_files}
     return (
         finding for finding in findings if finding.concerns is not None or finding.involves(files)
     )
 
 
 def _probable_violations(
-    evidence: FactReader, terms: JudgeOptions, known: Set[str]
+    findings: Sequence[Finding], covers: Mapping[str, Cover], options: JudgeOptions
 ) -> Iterator[Notice]:
-    for finding in _in_scope(search(evidence, True, terms.extra).findings, terms):
-        if violation_id(evidence.graph.repo_id, finding) not in known:
-            finding, by = _settle(finding, terms)
-            facts = [*(hop.fact for hop in finding.hops), *finding.support]
-            weak = next((fact for fact in facts if fact.fact.confidence != "definite"), facts[0])
-            if by is None:
-                message = f"Probably broken: {finding.message} ({finding.rule.block})"
-                message += f". {weak.fact.evidence}"
-                yield Notice("probable_violation", message, weak.file, weak.fact.line)
+    for finding in _in_scope(findings, options.scope):
+        finding, by = _settle(finding, covers, options.base)
+        facts = [*(hop.fact for hop in finding.hops), *finding.support]
+        weak = next((fact for fact in facts if fact.fact.confidence != "definite"), facts[0])
+        if by is None:
+            message = f"Probably broken: {finding.message} ({finding.rule.block})"
+            message += f". {weak.fact.evidence}"
+            yield Notice("probable_violation", message, weak.file, weak.fact.line)
 
 
 def _refutation(finding: Finding) -> smt.Refutation | None:
@@ -178,23 +285,23 @@ def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
 
 
 def _violation(
-    identifier: str, finding: Finding, proof: Proof | None, evidence: FactReader
+    identifier: str, finding: Finding, proof: Proof | None, entities: Entities
 ) -> Violation:
     rule, source, route = finding.rule, finding.source, finding.route
-    components = evidence.entities.components
+    components = entities.components
     return Violation(
-        identifier,
-        finding.type,
-        rule.id,
-        rule.block,
-        source,
-        finding.target,
-        f"{finding.message} (invariant: {rule.block})",
-        finding.hops,
-        finding.occurrences,
-        tuple(sorted(route.sources & components)) if route and route.is_tangle else (),
-        evidence.entities.declaration(source or "").owner if source in components else None,
-        proof,
-        finding.listed_in,
-        finding.support,
+        id=identifier,
+        type=finding.type,
+        rule_id=rule.id,
+        block=rule.block,
+        source=source,
+        target=finding.target,
+        message=f"{finding.message} (invariant: {rule.block})",
+        hops=finding.hops,
+        occurrences=finding.occurrences,
+        members=tuple(sorted(route.sources & components)) if route and route.is_tangle else (),
+        owner=entities.declaration(source or "").owner if source in components else None,
+        proof=proof,
+        listed_in=finding.listed_in,
+        support=finding.support,
     )

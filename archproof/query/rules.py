@@ -12,9 +12,9 @@ from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.statements import statement
 from archproof.model.violations import Advice, Notice
-from archproof.policy.evidence import FactReader, View
+from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome
-from archproof.policy.search import ExtraRule, gather, search
+from archproof.policy.search import ExtraRule, reader_for, search
 from archproof.policy.statements import finding_at
 from archproof.policy.verdict import violation_id
 from archproof.query import limits
@@ -64,14 +64,11 @@ def _opening_comment(text: str) -> str | None:
 
 
 def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
-    evidence, spec = view.evidence, view.entities.spec
-    graph = evidence.graph
-
-    def whole_graph() -> FactReader:
-        return gather(spec, graph, None, evidence.inputs)  # a rule looks beyond the check's scope
+    evidence, graph = view.evidence, view.evidence.graph
 
     def stated_violations() -> list[Broken]:
-        whole = search(home.evidence, view.probable)
+        # A rule looks beyond the check's scope.
+        whole = search(reader_for(graph), view.probable)
         home.records.update(whole.evidence.records)
         by_id = {violation_id(graph.repo_id, finding): finding for finding in whole.findings}
         return [
@@ -80,7 +77,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
         ]
 
     # Only this repository, so that one commit gets one verdict wherever it is checked.
-    home = Subject(graph.repo_id, whole_graph, stated_violations, view.probable)
+    home = Subject(graph.repo_id, lambda: graph, stated_violations, view.probable)
     with _blamed_on(source):
         value, machine = program.run(ALLOWED, QueryContext(lambda: home, lambda: [home]))
         results: list[Found] = [record.content for record in cast(tuple[Record, ...], value)]

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
-from archproof.model.graph import FileRecord, Graph, PlacedFact
+from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.links import is_link
-from archproof.policy.evidence import FactReader, unowned_step_ends
+from archproof.policy.evidence import unowned_step_ends
+from archproof.policy.inputs import Facts
 from archproof.spec.declarations import Spec
 
 Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other
@@ -32,7 +33,7 @@ class Subject:
     def __init__(
         self,
         repo_id: str,
-        load: Callable[[], FactReader],
+        load: Callable[[], Facts],
         violations: Callable[[], Sequence[Broken]],
         probable: bool = False,
     ) -> None:
@@ -47,16 +48,12 @@ class Subject:
         self._counted = ("definite", "probable") if probable else ("definite",)
 
     @cached_property
-    def evidence(self) -> FactReader:
+    def graph(self) -> Facts:
         return self._load()
 
     @property
     def spec(self) -> Spec:
-        return self.evidence.entities.spec
-
-    @property
-    def graph(self) -> Graph:
-        return self.evidence.graph
+        return self.graph.entities.spec
 
     @cached_property
     def violations(self) -> Sequence[Broken]:
@@ -69,7 +66,7 @@ class Subject:
     def outgoing(self) -> Flows:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         by_source: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
-        emitted, self._other_gaps = self.evidence.flows_beside_the_graph()
+        emitted, self._other_gaps = self.graph.all_added_flows()
         for placed in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
             self.met_probable |= placed.kind == "flow" and placed.fact.confidence == "probable"
             if placed.kind == "flow" and placed.fact.confidence in self._counted:

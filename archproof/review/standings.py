@@ -5,11 +5,12 @@ from typing import NamedTuple
 from archproof.diagrams.values import Diagram
 from archproof.engine.checking import Check, CheckOptions
 from archproof.engine.context import RequestContext
-from archproof.engine.limited_checks import NOT_KNOWN, check_for_caller
+from archproof.engine.limited_checks import check_for_caller
 from archproof.engine.revisions import Revision
 from archproof.model.exemptions import Waiver
 from archproof.model.violations import Violation
 from archproof.onboarding.picture import component_diagram
+from archproof.policy.limited import NOT_KNOWN
 from archproof.spec.rules import DenyCycle, selectors_of
 
 

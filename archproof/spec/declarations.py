@@ -134,3 +134,12 @@ class Spec(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     enums: Mapping[str, Enum]
     data_types: Mapping[str, DataType]
+
+    @property
+    def judged_rules(self) -> list[Rule]:
+        """The rules that a check judges. The compiler decides the others."""
+        return [rule for rule in self.rules if rule.traits.judge]
+
+    @property
+    def has_plugins(self) -> bool:
+        return any(inert.keyword == "plugin" for inert in self.inert)

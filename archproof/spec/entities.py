@@ -29,6 +29,11 @@ class Entities:
     def declaration(self, component: str) -> Component:
         return self.spec.components[self.outline.components[component]]
 
+    @cached_property
+    def shares_spec(self) -> bool:
+        """Whether the spec covers several repositories, and names this one as one of them."""
+        return any(paths and self.declaration(n).repo for n, paths in self.outline.files.items())
+
     def select(self, *selectors: Selector) -> frozenset[str]:
         for selector in selectors:
             if selector not in self._selected:

@@ -186,5 +186,5 @@ def test_a_plain_check_loads_none_of_this(tmp_path):
     write(tmp_path, {"architecture.ag": SPEC % "deny flow Api -> Wire", "api/a.py": ""})
     loaded = run_cli(tmp_path, "check", env={"PYTHONVERBOSE": "1"}).stderr
     assert "archproof.policy.rules.flows" in loaded
-    for module in ("extract.behaviour", "policy.emission", "engine.plugins", "spec.query_files"):
+    for module in ("extract.behaviour", "graph.emission", "engine.plugins", "spec.query_files"):
         assert f"archproof.{module}" not in loaded

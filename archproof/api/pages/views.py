@@ -6,7 +6,7 @@ from datetime import timedelta
 from archproof.api.pages.sources import Sources
 from archproof.engine.checking import Check, CheckOptions, check, require_file
 from archproof.engine.context import RequestContext
-from archproof.engine.links.graphs import linked_graph
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.lookup import require_violations
 from archproof.engine.waiver_drafts import draft_waiver
 from archproof.model import ids
@@ -64,7 +64,7 @@ def dependency(context: RequestContext, query: Query) -> Values:
     survey, repo_id = Survey(context), _needed(query, "repo")
     revision = survey.revision(repo_id)
     judged = check(context, revision, CheckOptions())
-    graph = linked_graph(context, revision, judged.spec)
+    graph = fact_graph(context, revision, judged.spec)
     steps = steps_through_files(judged)
     if name := query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]

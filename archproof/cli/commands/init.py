@@ -13,8 +13,8 @@ from archproof.cli.local import local_context, perform
 from archproof.cli.terminal import Line, print_json, print_lines
 from archproof.engine.repositories import existing_folder
 from archproof.engine.roots import SPEC_FILE, project_root
-from archproof.exemptions.paths import BASELINE
 from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import BASELINE
 from archproof.model.text import counted
 from archproof.source.writing import update
 

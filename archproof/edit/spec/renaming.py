@@ -9,11 +9,12 @@ from archproof.edit.spec.symbols import Symbol, Symbols
 from archproof.edit.surroundings import EditContext
 from archproof.engine.roots import SPEC_FILE
 from archproof.engine.specs import detectable_technologies
-from archproof.exemptions.paths import BASELINE, NAMED_BASELINES, WAIVERS
+from archproof.exemptions.paths import NAMED_BASELINES
 from archproof.exemptions.renaming import Renaming
 from archproof.graph.ownership import lives_here
 from archproof.languages import CODE_SUFFIXES
 from archproof.model.errors import ArchproofError
+from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.policy.search import contract_rules
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Contract, Spec

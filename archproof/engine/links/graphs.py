@@ -1,37 +1,38 @@
-"""A graph in which links are flows, like imports."""
+"""Links the calls and the imports of one revision, as far as they are asked for."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
-from archproof.engine.inputs import RevisionInputs
 from archproof.engine.revisions import Revision
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
-from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
-from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact, field_of
-from archproof.model.links import LinkedOutline, is_foreign, is_link, is_unresolved
-from archproof.model.text import counted
+from archproof.languages import is_test
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
+from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.links import (
+    CallPlan,
+    ForeignReading,
+    LinkedOutline,
+    foreign_path,
+    is_foreign,
+    is_link,
+    is_unresolved,
+)
+from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
-from archproof.policy.search import forbidden_targets, gather
 from archproof.spec.declarations import Spec
-from archproof.spec.entities import Entities
 
 if TYPE_CHECKING:
     from archproof.links.flows import Flows
     from archproof.links.organisation import Organisation
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
-# In its file, a link comes after every extracted fact, and an emitted flow after every link.
-_FIRST_LINK = 2**30
-_FIRST_EMITTED = _FIRST_LINK + 2**29
-# When the whole of a large repository is evaluated for its calls: always, once a call may lead into
-# the repository, or once a call may break one of the spec's rules.
-Reading = Literal["whole", "nearby", "for_rules"]
 
 
 def has_siblings(context: RequestContext, revision: Revision) -> bool:
@@ -46,28 +47,18 @@ def has_siblings(context: RequestContext, revision: Revision) -> bool:
     return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
-def linked_graph(context: RequestContext, revision: Revision, spec: Spec) -> "LinkedGraph":
-    """With every flow that a rule could see, for showing them."""
-    return _WithEmittedFlows(context, revision, spec, is_alone=not has_siblings(context, revision))
-
-
-class LinkedGraph:
-    """It loads the code that links only once there is something to link."""
+class Linker:
+    """Implements `Links`. The code that links is loaded only once there is something to link."""
 
     def __init__(
-        self,
-        context: RequestContext,
-        revision: Revision,
-        spec: Spec,
-        is_alone: bool,
-        reading: Reading = "nearby",
+        self, context: RequestContext, revision: Revision, spec: Spec, plan: CallPlan | None = None
     ) -> None:
-        """If it `is_alone`, no other repository is registered."""
-        self._context, self._revision, self._spec = context, revision, spec
-        self._plain = graph_for(context, revision, spec)
-        self.repo_id = self._plain.repo_id
-        self._is_alone, self._reading = is_alone, reading
-        self.spans_repositories = not is_alone or bool(spec.repos)
+        self.revision = revision
+        self.extracted = graph_for(context, revision, spec)
+        self.is_alone = not has_siblings(context, revision)
+        self.offline = revision.repository.offline
+        self._context, self._spec, self._plan = context, spec, plan or CallPlan()
+        self._spans_repositories = not self.is_alone or bool(spec.repos)
         self.is_partial = False  # some calls come from a part of the repository, without its routes
         self._calls: dict[str, FileRecord] = {}  # of the files that were searched, with their links
         self._libraries: dict[str, list[PlacedFact]] = {}
@@ -76,20 +67,23 @@ class LinkedGraph:
     def organisation(self) -> "Organisation":
         from archproof.engine.links.organisation import lone_organisation, organisation_for
 
-        make = lone_organisation if self._is_alone else organisation_for
-        return make(self._context, self._revision, self._spec, self._plain)
+        make = lone_organisation if self.is_alone else organisation_for
+        return make(self._context, self.revision, self._spec, self.extracted)
 
     @cached_property
     def flows(self) -> "Flows":
         from archproof.links.flows import Flows
 
-        return Flows(self.organisation, self._spec, self._revision.repository.names)
+        return Flows(self.organisation, self._spec, self.revision.repository.names)
 
     @cached_property
     def outline(self) -> Outline:
-        if not self.spans_repositories:
-            return self._plain.outline
-        plain, foreign = self._plain.outline, self.flows.foreign.components
+        if not self._spans_repositories:
+            return self.extracted.outline
+        if not self._spec.repos:
+            plain = self.extracted.outline
+            return LinkedOutline(plain.components, plain.owners, plain.opaque, plain.empty)
+        plain, foreign = self.extracted.outline, self.flows.foreign.components
         components, repos = dict(plain.components), self.flows.foreign.repos.values()
         self.organisation.named([name for repo in repos for name in names_for(repo)])  # at once
         for name in (name for name, component in foreign.items() if component.each):
@@ -107,81 +101,44 @@ class LinkedGraph:
         home = self.flows.home_of(name) if "/" in name else None
         return home is not None and name in self.flows.entities_in(home)
 
-    def warnings(self) -> list[Notice]:
-        """Why the links that were sought may be incomplete. Raises if a snapshot was replaced."""
-        self.organisation.confirm()
-        notices = self.organisation.warnings()
-        for name in sorted(self.outline.elsewhere):
-            if self.flows.home_of(name) is None:
-                message = f"'{name}' lives in a repository that is not indexed, or not visible"
-                notices.append(Notice("repository_left_out", message))
-        return notices + unresolved_notices([*self.unresolved, *self.flows.unresolved])
+    def repository_of(self, entity: str) -> str | None:
+        home = self.flows.home_of(entity)
+        return home.repo_id if home else None
 
-    @property
-    def unresolved(self) -> list[PlacedFact]:
-        """This repository's calls with an unknown target, in the files that were searched."""
+    def unresolved_calls(self) -> list[PlacedFact]:
         return [f for record in self._calls.values() for f in record.facts if is_unresolved(f)]
 
-    @property
-    def unlinked(self) -> list[PlacedFact]:
-        """The calls that gave no flow, and are not aimed at a stranger's host."""
+    def unlinked_calls(self) -> list[PlacedFact]:
         calls: list[PlacedFact] = []
         for record in self._calls.values():
             linked = {placed.fact.line for placed in record.facts if is_link(placed)}
             calls += (f for f in record.facts if f.fact.line not in linked and not f.test)
         return [call for call in calls if not self._is_outside(call)]
 
-    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
-        if kinds == CALL_KINDS:
-            self._link_calls(paths)
-            return {path: self._calls[path] for path in paths}
-        found = self._plain.records(paths, kinds)
-        if "imports" not in kinds or self._is_alone:
-            return found
-        self._link_libraries(paths)
-        return {p: r._replace(facts=(*r.facts, *self._libraries[p])) for p, r in found.items()}
+    def calls(self, paths: Sequence[str]) -> Mapping[str, FileRecord]:
+        if missing := [path for path in dict.fromkeys(paths) if path not in self._calls]:
+            self._link_calls(missing)
+        return {path: self._calls[path] for path in paths}
 
-    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
-        wanted, first = query.equal, query.after or ("", -1)
-        if is_foreign(self.outline, subject := str(wanted.get("subject", ""))):
-            return _matching(enumerate(self.flows.leaving(subject)), query)[: query.limit]
-        found = self._plain.facts(query)
-        if wanted.get("kind", "flow") != "flow":
-            return found
-        last = found[-1][1].file if found and len(found) == query.limit else None
-        paths = [
-            path
-            for path, owners in self.outline.owners.items()
-            if first[0] <= path <= (last or path)
-            and wanted.get("file", path) == path
-            and (wanted["subject"] in owners if "subject" in wanted else owners)
-        ]
-        for flows in self._link_flows(paths):
-            found += _matching(enumerate(flows, _FIRST_LINK), query)
-        return _first_page(found, query)
+    def libraries(self, paths: Sequence[str]) -> Mapping[str, Sequence[PlacedFact]]:
+        if self.is_alone:
+            return {}
+        if missing := [path for path in dict.fromkeys(paths) if path not in self._libraries]:
+            links = self._links_of(list(self.extracted.records(missing, _IMPORTS).values()))
+            self._libraries |= {path: links[path] for path in missing}
+        return {path: self._libraries[path] for path in paths if self._libraries[path]}
 
-    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
-        outline = self.outline
-        foreign = sorted(name for name in names if is_foreign(outline, name))
-        if end == "subject":
-            paths = sorted({path for name in names for path in outline.files.get(name, ())})
-            outside = [placed for name in foreign for placed in self.flows.leaving(name)]
-        else:
-            paths = [path for path, owners in outline.owners.items() if owners]
-            outside = self._arriving(names, foreign)
-        linked = (flow for flows in self._link_flows(paths) for flow in flows)
-        own = self._plain.flows_at(end, set(names).difference(foreign)) if paths else []
-        inside = sorted([*own, *linked], key=lambda placed: placed.file)
-        return [placed for placed in (*inside, *outside) if getattr(placed, end) in names]
+    def leaving(self, entity: str) -> list[PlacedFact]:
+        return self.flows.leaving(entity)
 
-    def _arriving(self, names: Set[str], foreign: Sequence[str]) -> list[PlacedFact]:
-        """At least the flows from other repositories that end at these entities."""
-        if not self.spans_repositories:
+    def arriving(self, names: Set[str]) -> list[PlacedFact]:
+        if not self._spans_repositories:
             return []
         from archproof.links.search import library_links_to, links_to
         from archproof.links.values import ANSWERING
 
         flows, organisation, here = self.flows, self.organisation, self.organisation.here
+        foreign = sorted(name for name in names if is_foreign(self.outline, name))
         homes = dict.fromkeys(filter(None, map(flows.home_of, foreign)))
         sources = set(self.outline.elsewhere if names - self.outline.components.keys() else ())
         for member in (here, *homes):
@@ -193,41 +150,81 @@ class LinkedGraph:
             sources.update(flows.entities_in(member))
         return [placed for name in sorted(sources) for placed in flows.leaving(name)]
 
-    def _link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
-        """For each file, the flows that its calls and its imports of libraries give."""
-        self._link_calls(paths)
-        self._link_libraries(paths)
-        links = ((*self._calls[path].facts, *self._libraries[path]) for path in paths)
-        return [[placed for placed in facts if placed.kind == "flow"] for facts in links]
+    # What could not be followed
 
-    def _link_libraries(self, paths: Sequence[str]) -> None:
-        if missing := [path for path in dict.fromkeys(paths) if path not in self._libraries]:
-            records = {} if self._is_alone else self._plain.records(missing, _IMPORTS)
-            links = self._links_of(list(records.values()))
-            self._libraries |= {path: links[path] for path in missing}
+    @property
+    def has_looked_abroad(self) -> bool:
+        """Whether any look-up may have reached another repository."""
+        return self._spans_repositories and "organisation" in vars(self)
+
+    def foreign_reading(self) -> ForeignReading:
+        if not self.has_looked_abroad:
+            return ForeignReading()
+        flows = self.flows
+        return ForeignReading(flows.followed_other_repos, list(flows.gaps), list(flows.unresolved))
+
+    def foreign_endpoints(self, component: str) -> list[FileRecord]:
+        if (home := self.flows.home_of(component)) is None:
+            return []
+        code = [path for path in self.flows.files_of(component) if not is_test(path)]
+        return [
+            record._replace(
+                gaps=tuple(g._replace(file=foreign_path(home.repo_id, g.file)) for g in record.gaps)
+            )
+            for record in home.graph.records(code, ENDPOINT_KINDS).values()
+        ]
+
+    def why_incomplete(self, component: str) -> str | None:
+        declared = self._spec.components[self.outline.components[component]]
+        url = self._spec.repos[declared.repo or ""].url
+        start = f"'{component}' lives in {remote_path(url)}, which"
+        if self.offline:
+            raise ArchproofError("unavailable", f"{start} is out of reach: {self.offline}")
+        if (home := self.flows.home_of(component)) is None:
+            # The same words serve for both, since a token may not learn which repositories exist.
+            is_limited = self.organisation.is_limited
+            return f"{start} is not indexed{', or is hidden from this token' if is_limited else ''}"
+        if why := self.organisation.stale_reasons().get(home.repo_id) or self.organisation.lag(
+            home
+        ):
+            return f"{start} {why}"
+        if all(path in home.graph.outline.opaque for path in self.flows.files_of(component)):
+            return f"{start} has no file of it that archproof can read"
+        return None
+
+    def stale_repositories(self) -> Mapping[str, str]:
+        reasons = self.organisation.stale_reasons() if self.has_looked_abroad else {}
+        return {name: why for name, why in reasons.items() if name in self.organisation.pins}
+
+    def warnings(self) -> list[Notice]:
+        self.organisation.confirm()
+        return self.organisation.warnings()
+
+    # Calls
 
     def _link_calls(self, paths: Sequence[str]) -> None:
-        if not (missing := [path for path in dict.fromkeys(paths) if path not in self._calls]):
-            return
-        records, is_partial = self._calls_in(missing)
+        records, is_partial = self._calls_in(paths)
         self.is_partial |= is_partial
         known = [] if is_partial else [r for r in records.values() if any(map(_is_known, r.facts))]
         callers = [record.path for record in known]
-        dependencies = self.records(callers, DEPENDENCY_KINDS).values() if callers else ()
-        links = self._links_of(known, (fact for record in dependencies for fact in record.facts))
-        for path in missing:
+        dependencies = self.extracted.records(callers, DEPENDENCY_KINDS).values() if callers else ()
+        # Links are numbered after the other facts of their file, so that those keep their ids.
+        beside = [placed for record in dependencies for placed in record.facts]
+        beside += (link for links in self.libraries(callers).values() for link in links)
+        links = self._links_of(known, beside)
+        for path in paths:
             record = records.get(path) or FileRecord(path, "read", (), ())
             self._calls[path] = record._replace(facts=(*record.facts, *links[path]))
 
     def _calls_in(self, paths: Sequence[str]) -> tuple[Mapping[str, FileRecord], bool]:
         """And whether they come from a part of the repository. The rest of it, with its routes, is
         evaluated only once a call might lead there."""
-        if isinstance(plain := self._plain, LiveGraph) and self._reading != "whole":
+        if isinstance(plain := self.extracted, LiveGraph) and not self._plan.whole_program:
             records, is_partial = plain.calls_nearby(paths)
             calls = (call for record in records.values() for call in record.facts)
             if not is_partial or not any(self._may_link(c, plain) for c in calls if _is_known(c)):
                 return records, is_partial
-        return self._plain.records(paths, CALL_KINDS), False
+        return self.extracted.records(paths, CALL_KINDS), False
 
     def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
         from archproof.links import hosts
@@ -237,12 +234,13 @@ class LinkedGraph:
             return True
         if self._is_outside(call):
             return False
-        if self._reading != "for_rules" or self.spans_repositories:
+        if self._plan.forbidden_targets is None or self._spans_repositories:
             return True
         # Many a program calls its owner's public site, which few rules are about.
-        targets = forbidden_targets(Entities(self._spec, self.outline), call.subject)
-        files = (path for name in targets or () for path in self.outline.files.get(name, ()))
-        return targets is None or plain.serves_nearby(list(files))
+        targets = self._plan.forbidden_targets(self.outline, call.subject)
+        return plain.serves_nearby(
+            [p for name in targets for p in self.outline.files.get(name, ())]
+        )
 
     def _is_outside(self, call: PlacedFact) -> bool:
         """Whether it is aimed at a host that is no service of ours."""
@@ -250,7 +248,7 @@ class LinkedGraph:
             return False
         from archproof.links import hosts
 
-        names = self._revision.repository.names
+        names = self.revision.repository.names
         called = {hosts.loose_name(name.name) for name in hosts.called_names(call.fact, names)}
         return hosts.is_outside(call.fact, names) and called.isdisjoint(self._service_names)
 
@@ -275,58 +273,5 @@ class LinkedGraph:
         return by_file
 
 
-def unresolved_notices(calls: Sequence[PlacedFact]) -> list[Notice]:
-    message = f"No flow came of {counted(len(calls), 'call')} with an unknown target"
-    return [Notice("unresolved_calls", message, call.file, call.fact.line) for call in calls[:1]]
-
-
 def _is_known(call: PlacedFact) -> bool:
     return call.fact.endpoint is not None and not call.test
-
-
-class _WithEmittedFlows(LinkedGraph):
-    """Adds those of queries, plugins and configuration files. It is not for a check, which adds
-    them itself."""
-
-    def __init__(
-        self, context: RequestContext, revision: Revision, spec: Spec, is_alone: bool
-    ) -> None:
-        super().__init__(context, revision, spec, is_alone)
-        self._inputs = RevisionInputs(context, revision, spec)
-        self._gaps: list[Gap] = []
-
-    def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
-        emitted = _matching(enumerate(self._emitted, _FIRST_EMITTED), query)
-        return _first_page([*super().facts(query), *emitted], query)
-
-    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
-        emitted = (placed for placed in self._emitted if getattr(placed, end) in names)
-        return [*super().flows_at(end, names), *emitted]
-
-    def warnings(self) -> list[Notice]:
-        return [
-            *super().warnings(),
-            *(Notice(g.kind, g.message, g.file, g.line) for g in self._gaps),
-        ]
-
-    @cached_property
-    def _emitted(self) -> list[PlacedFact]:
-        facts, self._gaps = gather(self._spec, self, None, self._inputs).flows_beside_the_graph()
-        return facts
-
-
-def _first_page(
-    found: list[tuple[int, PlacedFact]], query: FactQuery
-) -> list[tuple[int, PlacedFact]]:
-    return sorted(found, key=lambda each: (each[1].file, each[0]))[: query.limit]
-
-
-def _matching(
-    flows: Iterable[tuple[int, PlacedFact]], query: FactQuery
-) -> list[tuple[int, PlacedFact]]:
-    return [
-        (position, flow)
-        for position, flow in flows
-        if (flow.file, position) > (query.after or ("", -1))
-        and all(field_of(flow, name) == value for name, value in query.equal.items())
-    ]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from archproof.engine.context import RequestContext
-from archproof.engine.inputs import differences
+from archproof.engine.differences import differences
 from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
 from archproof.engine.repositories import opened
 from archproof.engine.revisions import Revision

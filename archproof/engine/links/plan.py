@@ -1,14 +1,12 @@
-"""The part that links play in a check: as flows, and as what other repositories rely on."""
+"""What a check owes to other repositories: the rules that protect them, and their snapshots."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.doubts import with_doubts
-from archproof.engine.links.graphs import LinkedGraph, Reading, has_siblings
+from archproof.engine.links.graphs import Linker
 from archproof.engine.revisions import Revision
-from archproof.model.graph import Graph
 from archproof.policy.search import ExtraRule
-from archproof.policy.verdict import Judgement
 from archproof.spec.declarations import Spec
 
 _FEW_REPOSITORIES = 20
@@ -45,41 +43,25 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     )
 
 
-class Linking:
-    def __init__(
-        self, context: RequestContext, revision: Revision, spec: Spec, reading: Reading
-    ) -> None:
-        self._context, self._revision, self._spec, self._reading = context, revision, spec, reading
-        self._is_alone = not has_siblings(context, revision)
-        self._sides: list[tuple[Revision, LinkedGraph]] = []
+def link_rules(
+    context: RequestContext, spec: Spec, linkers: Sequence[Linker], base: Revision | None
+) -> list[ExtraRule]:
+    """Returns the rules that protect the links between this repository and others.
 
-    def graph(self, revision: Revision) -> Graph:
-        """Of the checked tree first, and then of a diff's base."""
-        graph = LinkedGraph(self._context, revision, self._spec, self._is_alone, self._reading)
-        self._sides.append((revision, graph))
-        return graph
+    The first of `linkers` is the checked revision's. A second one is that of a diff's base.
+    """
+    if linkers[0].is_alone or not _may_be_relied_on(context, linkers[0].revision):
+        return []
+    from archproof.engine.links.protection import protecting_rules
 
-    def rules(self, base: Revision | None) -> list[ExtraRule]:
-        """Those that protect the links between this repository and others."""
-        if self._is_alone or not _may_be_relied_on(self._context, self._revision):
-            return []
-        from archproof.engine.links.protection import protecting_rules
-
-        sides = [(revision, graph, graph.organisation) for revision, graph in self._sides]
-        return protecting_rules(self._context, self._spec, sides, base)
-
-    def amended(self, judgement: Judgement) -> Judgement:
-        """With what is to be said about links that could not be followed."""
-        return with_doubts(judgement, self._revision)
-
-    def pins(self) -> list[Pin]:
-        """The other repositories' snapshots that were used."""
-        organisations = [] if self._is_alone else [graph.organisation for _, graph in self._sides]
-        for organisation in organisations:
-            organisation.confirm()
-        used = {name: snapshot for side in organisations for name, snapshot in side.pins.items()}
-        return [Pin(name, snapshot.commit, snapshot.key) for name, snapshot in sorted(used.items())]
+    sides = [(linker.revision, linker, linker.organisation) for linker in linkers]
+    return protecting_rules(context, spec, sides, base)
 
 
-def graph_as_checked(context: RequestContext, revision: Revision, spec: Spec) -> Graph:
-    return Linking(context, revision, spec, "nearby").graph(revision)
+def confirmed_pins(linkers: Sequence[Linker]) -> list[Pin]:
+    """Lists the other repositories' snapshots that were used. Raises if one was replaced."""
+    organisations = [linker.organisation for linker in linkers if linker.has_looked_abroad]
+    for organisation in organisations:
+        organisation.confirm()
+    used = {name: snapshot for side in organisations for name, snapshot in side.pins.items()}
+    return [Pin(name, snapshot.commit, snapshot.key) for name, snapshot in sorted(used.items())]

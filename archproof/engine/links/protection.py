@@ -19,8 +19,7 @@ from archproof.links.values import (
 from archproof.model.errors import Span
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact
-from archproof.model.graph import Graph
-from archproof.model.links import foreign_path
+from archproof.model.links import Links, foreign_path
 from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
@@ -31,7 +30,7 @@ from archproof.policy.statements import finding_at
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, implicit_rule
 
-Sides = Sequence[tuple[Revision, Graph, Organisation]]  # the checked tree, and then a diff's base
+Sides = Sequence[tuple[Revision, Links, Organisation]]  # the checked tree, and then a diff's base
 BLOCK = "Links"
 KINDS = _OF_PROVIDER, _OF_CONSUMER = "KeepEndpoints", "UseLiveEndpoints"
 _LINES_NAMED = 5
@@ -49,7 +48,7 @@ def protecting_rules(
     reshapes = organisation.index.recorded(SchemaChangedLink, consumer=repo_id)
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
-        return next((t, o) for t, graph, o in sides if graph is view.evidence.graph)
+        return next((t, o) for t, links, o in sides if links is view.evidence.graph.links)
 
     def judge_provider(rule: Rule, view: View) -> Outcome:
         revision, organisation = side_of(view)

@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from archproof.formats.globs import alternatives, is_negated
+from archproof.model.sources import CONFIGURATION_SUFFIXES
 from archproof.policy.analysis.bans import Bans
 from archproof.policy.analysis.results import Loosening, Open
 from archproof.policy.analysis.universe import Place, Side
-from archproof.policy.inputs import CONFIGURATION_SUFFIXES
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from archproof.model.graph import Edge, PlacedFact
 from archproof.model.text import counted
 from archproof.model.violations import Advice
+from archproof.policy.covers import Cover
 from archproof.policy.findings import Finding
 from archproof.policy.repairs.clusters import clusters
 from archproof.policy.repairs.cutting import DEFAULT_BUDGET, choose
@@ -52,11 +53,12 @@ def cost_of(cuts: Iterable[Cut]) -> int:
 def plan(judgement: Judgement, wanted: Set[str], budget: int = DEFAULT_BUDGET) -> Plan:
     """Clears those of the `wanted` violations that count, and that rest on dependencies."""
     offences, uncuttable = [], []
+    covers = judgement.options.covers().values()
     for identifier, finding in _counting(judgement, wanted):
         if finding.predicate is None:
             uncuttable.append(identifier)
         else:
-            offences.append((identifier, Offence(finding, _excused(finding, judgement))))
+            offences.append((identifier, Offence(finding, _excused(finding, covers))))
     problem = problem_of(offence for _, offence in offences)
     choice = choose(problem.goals, [len(each) for each in problem.sites], budget)
     sites = {*problem.forced, *(site for number in choice.cut for site in problem.sites[number])}
@@ -97,14 +99,12 @@ def _counting(judgement: Judgement, wanted: Set[str]) -> Iterator[tuple[str, Fin
     counting = {
         violation.id for violation in judgement.verdict.violations if violation.id in wanted
     }
-    for finding in judgement.found:
+    for finding in judgement.raw_findings:
         if (identifier := violation_id(judgement.evidence.graph.repo_id, finding)) in counting:
             yield identifier, finding
 
 
-def _excused(finding: Finding, judgement: Judgement) -> Set[Edge]:
-    terms = judgement.terms
-    covers = [*terms.waivers.values(), terms.baseline, *([terms.base.cover] if terms.base else ())]
+def _excused(finding: Finding, covers: Iterable[Cover]) -> Set[Edge]:
     found = [edges for cover in covers if (edges := cover.get(finding.key))]
     return found[0] if len(found) == 1 else frozenset().union(*found)
 

@@ -16,7 +16,7 @@ _FILES_SUGGESTED = 10
 
 
 def judge(rule: Rule, view: View) -> Outcome:
-    body, inputs, touched = rule.body, view.inputs, view.inputs.touched()
+    body, inputs, touched = rule.body, view.files, view.files.touched()
     assert isinstance(body, RequireTouched)
     if touched is None:
         reason = "a change rule needs a diff: check with --diff REF or --staged"

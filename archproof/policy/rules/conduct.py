@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from archproof.model.violations import Advice
 from archproof.policy import solver, terms
-from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
+from archproof.spec.query_results import Emitted
 from archproof.spec.rules import (
     DenyUnauthenticatedFlow,
     DenyUnencryptedFlow,

@@ -39,7 +39,7 @@ _FILES_SUGGESTED = 5
 
 def judge_complete(rule: Rule, view: View) -> Outcome:
     """An implementer serves every endpoint of the contract. Here, a lack of evidence blocks."""
-    contract, scope = view.entities.spec.contracts[rule.block], view.inputs.scope
+    contract, scope = view.entities.spec.contracts[rule.block], view.evidence.request_scope
     for name in _members(rule, view):
         if scope is not None and name not in scope.components:
             continue
@@ -161,7 +161,7 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
 
 def _members(rule: Rule, view: View) -> list[str]:
     name = str(arguments_of(rule.body)["component"])
-    return sorted(view.entities.select(Selector(name))) if view.inputs.lives_here(name) else []
+    return sorted(view.entities.select(Selector(name))) if view.files.lives_here(name) else []
 
 
 def _files_in_scope(view: View, component: str) -> list[str]:
@@ -170,7 +170,7 @@ def _files_in_scope(view: View, component: str) -> list[str]:
 
 
 def _records(view: View, paths: Sequence[str]) -> list[FileRecord]:
-    code = [path for path in paths if not view.inputs.is_test(path)]
+    code = [path for path in paths if not view.files.is_test(path)]
     view.evidence.searched.update(code)
     graph = view.evidence.graph
     return view.evidence.shared(

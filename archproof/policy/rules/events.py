@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from archproof.policy import solver, terms
-from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
+from archproof.spec.query_results import Emitted
 from archproof.spec.rules import RequirePrecededBy, Rule
 
 _DECLARED = [
@@ -26,7 +26,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     events = emitted(view, "event", event=body.event, scope=body.scope)
     predecessors = emitted(view, "event", event=body.preceded_by, scope=body.scope)
     # That a test pays before it ships says nothing of the code that it tests.
-    outside_tests = [each for each in predecessors if not view.inputs.is_test(each.fact.file)]
+    outside_tests = [each for each in predecessors if not view.files.is_test(each.fact.file)]
     about = f"the event '{body.event}' of {body.scope}"
     yield from lack_of_facts(rule, view, "event", events, about, event=body.event, scope=body.scope)
     by_function = defaultdict(list)
@@ -34,7 +34,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         by_function[_function(predecessor)].append(predecessor)
     tried = []
     for event in events:
-        earlier = predecessors if view.inputs.is_test(event.fact.file) else outside_tests
+        earlier = predecessors if view.files.is_test(event.fact.file) else outside_tests
         facts = [(event.fact.id, f"(and event_occurs (= event_at {_position(event)}))")]
         nearest = min(by_function[_function(event)], key=_position, default=None)
         if nearest:

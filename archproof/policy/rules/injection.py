@@ -184,7 +184,7 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
 
 
 def judge_resolve(rule: Rule, view: View) -> Outcome:
-    body, outline, inputs = rule.body, view.entities.outline, view.inputs
+    body, outline, inputs = rule.body, view.entities.outline, view.files
     assert isinstance(body, DenyResolve)
     sources, repo_id = view.entities.select(body.source), view.evidence.graph.repo_id
     is_source = terms.is_one_of("component", sources)

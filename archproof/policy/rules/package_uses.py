@@ -26,10 +26,10 @@ def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[Placed
     files = view.entities.outline.files.get(component, ())
     paths = [path for path in files if evidence.scope is None or path in evidence.scope]
     wanted = [record.path for record in evidence.read(paths) if _may_use(record, starts)]
-    if not wanted or evidence.inputs is None:
+    if not wanted:
         return
-    for path, facts in evidence.inputs.outside_names(wanted).items():
-        about = (path, evidence.inputs.extractor(path), evidence.inputs.is_test(path))
+    for path, facts in evidence.graph.files.outside_names(wanted).items():
+        about = (path, evidence.graph.files.extractor(path), evidence.graph.files.is_test(path))
         for fact in facts:
             for name, use in _imports(fact, _SEPARATORS.get(_suffix(path), "."), globs, starts):
                 stem = ids.join("fact", evidence.graph.repo_id, component, name, path)

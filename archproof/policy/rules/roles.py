@@ -29,7 +29,7 @@ _BY_PREFIX = {
 
 
 def judge(rule: Rule, view: View) -> Outcome:
-    body, entities, inputs = rule.body, view.entities, view.inputs
+    body, entities, inputs = rule.body, view.entities, view.files
     assert isinstance(body, Permission)
     is_data = body.on_type in entities.spec.data_types
     owners, scope = entities.outline.owners, view.evidence.scope
@@ -113,7 +113,7 @@ def _statement(
     )
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
     fact = Fact("data_access", method.line, evidence, confidence, data=StatementData(method.name))
-    owner, extractor = view.entities.outline.owners[path][0], view.inputs.extractor(path)
+    owner, extractor = view.entities.outline.owners[path][0], view.files.extractor(path)
     return statement(view.evidence.graph.repo_id, owner, does, path, fact, extractor, number)
 
 

@@ -52,7 +52,7 @@ class Injection(NamedTuple):
 class Services:
     def __init__(self, evidence: FactReader) -> None:
         self._evidence, self._owners = evidence, evidence.entities.outline.owners
-        inputs = evidence.require_inputs()
+        inputs = evidence.graph.files
         # A file in no component can still register the classes of others.
         self.files: dict[str, Behaviour] = dict(inputs.behaviour(list(self._owners)))
         self.gaps: list[Gap] = [
@@ -92,7 +92,7 @@ class Services:
         self._numbers[subject, target, file] += 1
         confidence: Confidence = "definite" if is_certain else "probable"
         fact = Fact(kind, line, evidence, confidence, data=StatementData(within))
-        repo_id, inputs = self._evidence.graph.repo_id, self._evidence.require_inputs()
+        repo_id, inputs = self._evidence.graph.repo_id, self._evidence.graph.files
         serial = f"{kind}:{self._numbers[subject, target, file]}"
         return statement(repo_id, subject, target, file, fact, inputs.extractor(file), serial)
 
@@ -151,7 +151,7 @@ class Services:
     def _files_declaring(self, name: str, user: str) -> list[str]:
         paths = self._by_name.get((_family(user), _bare(name)), [])
         if len(paths) > 1:
-            is_test = self._evidence.require_inputs().is_test
+            is_test = self._evidence.graph.files.is_test
             imported = {fact.fact.target_file for fact in self._evidence.read([user])[0].facts}
             folder = user.rpartition("/")[0]
             paths = (

@@ -6,7 +6,6 @@ from functools import partial
 
 from archproof.model.behaviour import ALWAYS, Guard, Path, Place, without_oldest
 from archproof.policy import solver, terms
-from archproof.policy.emission import Emitted
 from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
@@ -14,6 +13,7 @@ from archproof.policy.smt import Refutation, quoted, symbol
 from archproof.policy.statements import finding_at
 from archproof.spec.checks.fields import alternatives
 from archproof.spec.declarations import Spec
+from archproof.spec.query_results import Emitted
 from archproof.spec.rules import Comparison, EnsureAfter, RequireBefore, RequireValue, Rule
 from archproof.spec.spelling import folded, spelt_as_in
 from archproof.spec.vocabulary import NUMERIC_TYPES

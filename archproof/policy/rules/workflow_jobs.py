@@ -36,26 +36,26 @@ class Deed(NamedTuple):
 def covers(view: View, workflow: Selector | str, path: str) -> bool:
     if not isinstance(workflow, Selector):
         return True
-    return not view.entities.select(workflow).isdisjoint(view.inputs.owners(path))
+    return not view.entities.select(workflow).isdisjoint(view.files.owners(path))
 
 
 def workflows_of(view: View, named: Selector | str) -> list[Workflow]:
-    paths, scope = view.inputs.workflow_files(), view.inputs.scope
+    paths, scope = view.files.workflow_files(), view.evidence.request_scope
     if scope is not None and scope.other_files.isdisjoint(paths):
         return []
     meant = (path for path in paths if covers(view, named, path))
-    return [workflow for path in meant if (workflow := view.inputs.workflow(path))]
+    return [workflow for path in meant if (workflow := view.files.workflow(path))]
 
 
 def with_callees(view: View, workflow: Workflow, left_out: Set[str] = NOTHING) -> Workflow:
     """With the jobs of the reusable workflows that it calls, each at the line of its call."""
-    callable_paths = set(view.inputs.workflow_files()) - left_out
+    callable_paths = set(view.files.workflow_files()) - left_out
 
     def jobs_of(caller: Workflow, chain: tuple[str, ...]) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
         for job in caller.jobs.values():
             path = job.calls or ""
-            callee = path in callable_paths and path not in chain and view.inputs.workflow(path)
+            callee = path in callable_paths and path not in chain and view.files.workflow(path)
             if callee:
                 if len(jobs) > _MOST_JOBS or len(chain) > _DEEPEST_CALL:
                     message = f"{workflow.path} calls more reusable workflows than GitHub would run"
@@ -90,7 +90,7 @@ def _called_by(caller: Job, job: Job, callee: Workflow) -> Job:
 
 
 def lack_of_workflows(rule: Rule, view: View, named: Selector | str) -> Iterator[RuleNote]:
-    if not any(covers(view, named, path) for path in view.inputs.workflow_files()):
+    if not any(covers(view, named, path) for path in view.files.workflow_files()):
         yield RuleNote(rule.id, f"there is no workflow for '{named}' in .github/workflows")
 
 
@@ -104,7 +104,7 @@ def unread_calls(rule: Rule, workflows: Sequence[Workflow]) -> Iterator[Unchecke
 
 
 def statement_of(view: View, kind: FactKind, deed: Deed, number: int) -> Statement:
-    owner = next(iter(view.inputs.owners(deed.path)), None)
+    owner = next(iter(view.files.owners(deed.path)), None)
     fact = Fact(kind, deed.line, deed.evidence, data=StatementData(deed.job))
     repo_id = view.evidence.graph.repo_id
     return statement(repo_id, owner, deed.what, deed.path, fact, "GitHub Actions reader", number)

@@ -1,47 +1,26 @@
 """The facts that queries emit and that plugins report, in one check."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
-from typing import NamedTuple, cast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
-from archproof.model import ids
+from archproof.graph.matching import KEYS, KINDS, Matches, Reported
 from archproof.model.errors import did_you_mean
 from archproof.model.fact_data import StatementData
 from archproof.model.facts import Fact, FactKind, Gap
-from archproof.model.graph import Graph, PlacedFact
+from archproof.model.graph import PlacedFact
 from archproof.model.refs import ComponentRef
 from archproof.model.statements import Statement, statement
-from archproof.model.violations import Notice, RuleNote
-from archproof.policy.inputs import Inputs
-from archproof.policy.matching import KEYS, KINDS, Match, Matches, matches_of
+from archproof.model.violations import Notice
 from archproof.spec.entities import Entities
 from archproof.spec.queries import PHASES, PLACEHOLDER, Query
+from archproof.spec.query_results import Emission, Emitted, Match
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import Selector
 from archproof.spec.spelling import Speller
 from archproof.spec.vocabulary import RELATIONS
 
 _PLUGIN_FLOWS = ("flow", "accesses_technology", "accesses_component", "direct_component_access")
-_ACROSS_FILES = ("flow", "event")  # a rule on these looks beyond the files in scope
-
-
-class Emitted(NamedTuple):
-    values: Mapping[str, str]  # the keys of the query's `emit`, filled in
-    fact: Statement
-    query: Query
-    match: Match
-
-    @property
-    def detected(self) -> dict[str, object]:
-        query = self.query
-        return {
-            "query": {
-                "id": query.id,
-                "version": query.version,
-                "file": query.file,
-                "graphFactId": self.fact.id,
-            }
-        }
 
 
 def filled(query: Query, match: Match) -> tuple[dict[str, str], str | None]:
@@ -58,37 +37,33 @@ def filled(query: Query, match: Match) -> tuple[dict[str, str], str | None]:
     return values, None
 
 
-class Emission:
-    """Runs a query when a rule first asks for the kind of fact that it emits."""
+class Emitter:
+    """Turns matches into facts between the entities of a spec. Use one for each kind of fact."""
 
-    def __init__(
-        self, graph: Graph, entities: Entities, inputs: Inputs, scope: Set[str] | None
-    ) -> None:
-        self.gaps: list[Gap] = list(inputs.reported()[1])
-        self.notices: list[Notice] = []
-        self.files: set[str] = set()  # those that were searched
-        self._graph, self._entities, self._inputs, self._scope = graph, entities, inputs, scope
+    def __init__(self, repo_id: str, entities: Entities, plugin_facts: Sequence[Reported]) -> None:
+        self._repo_id, self._entities, self._plugin_facts = repo_id, entities, plugin_facts
         self._speller = Speller(entities.spec)
-        self._by_kind: dict[str, list[Emitted]] = {}
-        self._matched: dict[str, Matches] = {}
         self._numbers: Counter[tuple[str | None, str, str]] = Counter()
+        self._emission = Emission([], [], [], [], set(), {})
 
-    def of_kind(self, kind: str) -> list[Emitted]:
-        if kind not in self._by_kind:
-            queries = [query for query in self._inputs.queries if query.kind == kind]
-            self._by_kind[kind] = [fact for query in queries for fact in self._run(query)]
-        return self._by_kind[kind]
+    def emit(self, kind: str, matched: Sequence[tuple[Query, Matches]]) -> Emission:
+        emission = self._emission
+        for query, matches in matched:
+            emission.facts.extend(self._from_query(query, matches))
+        if kind == "flow":
+            flows = [*(emitted.fact for emitted in emission.facts), *self._plugin_flows()]
+            emission.flows.extend(flow for flow in flows if flow.subject != flow.target)
+        return emission
 
-    def flows(self) -> list[PlacedFact]:
-        facts: list[PlacedFact] = [emitted.fact for emitted in self.of_kind("flow")]
+    def _plugin_flows(self) -> Iterator[PlacedFact]:
         spec = self._entities.spec
-        for reported in self._inputs.reported()[0]:
+        for reported in self._plugin_facts:
             named = reported.properties.get("target") or reported.properties.get("technology")
             if reported.kind in _PLUGIN_FLOWS and named:
                 fact = Fact("flow", reported.line, reported.evidence, reported.confidence)
                 targets = receivers(spec, named[0]) or [named[0]]
                 extractor, about = reported.properties["extractor"][0], "A plugin"
-                facts += [
+                yield from [
                     self._statement(source, target, reported.file, fact, extractor)
                     for source in self._members(
                         reported.properties["subject"][0], about, reported.file, fact
@@ -96,19 +71,6 @@ class Emission:
                     for name in targets
                     for target in self._members(name, about, reported.file, fact)
                 ]
-        return [placed for placed in facts if placed.subject != placed.target]
-
-    def notes(self) -> Iterator[RuleNote]:
-        """The queries that contributed nothing."""
-        for query in self._inputs.queries:
-            name, matches = ids.join("query", query.id), self._matched.get(query.id)
-            if matches is None:
-                yield RuleNote(name, f"no rule reads the {query.kind} facts that it emits", False)
-            elif not matches.found and self._scope is None:
-                mistake = None if self._inputs.reported()[0] else mistake_in(query)
-                mistake = mistake or self._unknown_subject(query)
-                reason = f"it matched no fact: {mistake}" if mistake else "it matched no fact"
-                yield RuleNote(name, reason, mistake is not None)
 
     def _unknown_subject(self, query: Query) -> str | None:
         known = {*self._entities.components, *self._entities.spec.components}
@@ -118,20 +80,25 @@ class Emission:
                 return f"there is no component '{name}'" + (f" ({hint})" if hint else "")
         return None
 
-    def _run(self, query: Query) -> Iterator[Emitted]:
-        scope = None if query.kind in _ACROSS_FILES else self._scope
-        matches = self._matched[query.id] = matches_of(query, self._graph, self._inputs, scope)
-        self.gaps += matches.gaps
-        self.files.update(matches.files)
-        if matches.found and not self._inputs.reported()[0] and (mistake := mistake_in(query)):
-            self.notices.append(Notice("query", f"The query {query.id}: {mistake}", query.file))
+    def _from_query(self, query: Query, matches: Matches) -> Iterator[Emitted]:
+        emission = self._emission
+        emission.gaps.extend(matches.gaps)
+        emission.searched_files.update(matches.files)
+        # A plugin's facts may have any kind and any key.
+        mistake = None if self._plugin_facts else mistake_in(query)
+        if not matches.found:
+            emission.unmatched[query.id] = mistake or self._unknown_subject(query)
+        elif mistake:
+            emission.notices.append(Notice("query", f"The query {query.id}: {mistake}", query.file))
         for match in matches.found:
             values, why_not = filled(query, match)
             if why_not is None:
                 yield from self._emit(query, match, values)
-            elif self._scope is None or match.file in self._scope:
+            else:
                 message = f"The query {query.id} matches this but emits nothing, since {why_not}"
-                self.notices.append(Notice("skipped_match", message, match.file, match.fact.line))
+                emission.notices.append(
+                    Notice("skipped_match", message, match.file, match.fact.line)
+                )
 
     def _emit(self, query: Query, match: Match, values: dict[str, str]) -> Iterator[Emitted]:
         kind = cast(FactKind, query.kind)
@@ -169,7 +136,9 @@ class Emission:
 
     def _undeclared(self, name: str, about: str, file: str, fact: Fact) -> None:
         message = f"{about} names '{name}', which the spec does not declare"
-        self.gaps.append(Gap("undeclared_name", file, fact.line, message, ComponentRef(name)))
+        self._emission.gaps.append(
+            Gap("undeclared_name", file, fact.line, message, ComponentRef(name))
+        )
 
     def _statement(
         self, subject: str | None, target: str, file: str, fact: Fact, extractor: str | None
@@ -177,7 +146,7 @@ class Emission:
         self._numbers[subject, f"{fact.kind} {target}", file] += 1
         number = self._numbers[subject, f"{fact.kind} {target}", file]
         # The kind keeps its id apart from that of an import between the same two.
-        repo_id, extractor = self._graph.repo_id, extractor or "archproof"
+        repo_id, extractor = self._repo_id, extractor or "archproof"
         return statement(repo_id, subject, target, file, fact, extractor, f"{fact.kind}:{number}")
 
 

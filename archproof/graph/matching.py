@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from archproof.model.behaviour import Act
-from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Fact, Gap
+from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Confidence, Fact, Gap
 from archproof.model.graph import Graph, PlacedFact, field_of
 from archproof.model.refs import family_of
-from archproof.policy.inputs import Inputs, Words
+from archproof.model.sources import SourceFiles, Words
 from archproof.spec.queries import Query
+from archproof.spec.query_results import Match
 
 ACT_KINDS = ("assignment", "call", "di_registration")
 KINDS = (*ACT_KINDS, *sorted(DEPENDENCY_KINDS | ENDPOINT_KINDS))
@@ -38,14 +39,15 @@ _ALSO_CALLED = {
 }
 
 
-class Match(NamedTuple):
-    properties: Mapping[str, tuple[str, ...]]  # the first value of each is what `$key` gives
-    file: str
-    fact: Fact
-    act: Act | None = None
+class Reported(NamedTuple):
+    """A fact from a plugin."""
 
-    def get(self, key: str) -> str | None:
-        return next(iter(self.properties.get(key, ())), None)
+    kind: str
+    file: str
+    line: int
+    evidence: str
+    confidence: Confidence
+    properties: Mapping[str, tuple[str, ...]]  # `subject`, `target` and `extractor` among them
 
 
 class Matches(NamedTuple):
@@ -54,7 +56,13 @@ class Matches(NamedTuple):
     files: list[str]  # those that were searched
 
 
-def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | None) -> Matches:
+def matches_of(
+    query: Query,
+    graph: Graph,
+    files: SourceFiles,
+    plugin_facts: Sequence[Reported],
+    scope: Set[str] | None,
+) -> Matches:
     owners, wanted = graph.outline.owners, query.match
     kinds = set(wanted.get("kind", (*ACT_KINDS, "accesses_technology")))
 
@@ -68,11 +76,11 @@ def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | Non
     gaps: list[Gap] = []
     if kinds.intersection(ACT_KINDS):
         words: Words = [wanted[key] for key in _SPELT if key in wanted]
-        for path, behaviour in inputs.behaviour(paths, words).items():
+        for path, behaviour in files.behaviour(paths, words).items():
             gaps += behaviour.gaps
             acts = [act for act in behaviour.acts if act.kind in kinds]
             for subject in subjects(owners[path]):
-                extractor = inputs.extractor(path)
+                extractor = files.extractor(path)
                 candidates += (_of_act(act, path, subject, extractor) for act in acts)
     stored = kinds & ENDPOINT_KINDS
     stored |= DEPENDENCY_KINDS if kinds & {*DEPENDENCY_KINDS, "flow"} else set()
@@ -81,7 +89,7 @@ def matches_of(query: Query, graph: Graph, inputs: Inputs, scope: Set[str] | Non
         for record in graph.records(paths, asked).values():
             gaps += (gap for gap in record.gaps if gap.could_hide(asked))
             candidates += (match for fact in record.facts for match in _of_placed(fact, kinds))
-    for reported in inputs.reported()[0]:
+    for reported in plugin_facts:
         if scope is None or reported.file in scope or reported.file not in owners:
             properties = {**reported.properties, "kind": (reported.kind,), "file": (reported.file,)}
             candidates.append(

@@ -1,0 +1,42 @@
+"""Which files differ between two revisions."""
+
+from collections.abc import Iterator
+
+from archproof.engine.revisions import Revision
+from archproof.extract.project import content_id_of
+
+
+def differences(before: Revision, after: Revision) -> Iterator[str]:
+    """The paths that are not the same in both. A rename is a difference at both of its ends."""
+    old, new = before.source, after.source
+    yield from old.listing.files ^ new.listing.files
+    yield from {path for path, _ in old.listing.links.items() ^ new.listing.links.items()}
+    yield from moved_submodules(before, after)
+    untouched = after.repository.checkout.untouched_ids() if after.kind == "working_tree" else {}
+    for path in old.listing.files & new.listing.files:
+        was = content_id_of(old, path)
+        if was and was == untouched.get(path) and path not in after.overlaid:
+            continue
+        if was != content_id_of(new, path) and not _same_text(before, after, path):
+            yield path
+
+
+def moved_submodules(before: Revision, after: Revision) -> Iterator[str]:
+    """Those that came, went or are at another commit, whether in git's index or only on disk."""
+    old, new = before.listing.submodules, after.listing.submodules
+    checkout = after.repository.checkout
+    for path in sorted({*old, *new}):
+        on_disk = checkout.submodule_head(path) if after.kind == "working_tree" else None
+        if old.get(path) != new.get(path) or on_disk not in (None, old.get(path)):
+            yield path
+
+
+def _same_text(before: Revision, after: Revision, path: str) -> bool:
+    """A checkout may have CRLF where git keeps LF."""
+    if after.kind != "working_tree" or None in (
+        content_id_of(t.source, path) for t in (before, after)
+    ):
+        return False
+    return (
+        after.source.read(path).content.replace(b"\r\n", b"\n") == before.source.read(path).content
+    )

@@ -1,0 +1,225 @@
+"""The one graph that rules are judged on, and that lists and pictures show."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from archproof.model.facts import CALL_KINDS, FactKind, Gap
+from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact, field_of
+from archproof.model.links import Links, is_foreign, unresolved_notices
+from archproof.model.sources import SourceFiles
+from archproof.model.violations import Notice
+from archproof.spec.declarations import Spec
+from archproof.spec.entities import Entities, is_router
+from archproof.spec.queries import Query
+
+if TYPE_CHECKING:
+    from archproof.graph.matching import Matches, Reported
+    from archproof.spec.query_results import Emission
+
+PluginOutput = tuple[Sequence["Reported"], Sequence[Gap]]
+_Positioned = list[tuple[int, PlacedFact]]
+# In its file, a link comes after every extracted fact, and an added flow after every link.
+_FIRST_LINK = 2**30
+_FIRST_ADDED = _FIRST_LINK + 2**29
+_ACROSS_FILES = ("flow", "event")  # a rule on these facts looks beyond the files in scope
+
+
+class FactGraph:
+    """The sum of what extractors, links, queries, plugins and configuration files say.
+
+    Nothing is read, and no module is loaded for it, before it is asked for.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        extracted: Graph,
+        *,
+        links: Links,
+        files: SourceFiles,
+        queries: Sequence[Query],
+        run_plugins: Callable[[], PluginOutput],
+    ) -> None:
+        self.repo_id = extracted.repo_id
+        self.extracted = extracted  # only what the extractors found
+        self.links = links
+        self.files = files
+        self.queries = queries
+        self._spec = spec
+        self._run_plugins = run_plugins
+        self._emissions: dict[tuple[str, frozenset[str] | None], Emission] = {}
+        self._shown_gaps: Sequence[Gap] = ()
+
+    @property
+    def outline(self) -> Outline:
+        return self.links.outline
+
+    @cached_property
+    def entities(self) -> Entities:
+        return Entities(self._spec, self.outline)
+
+    def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
+        """Returns files with their facts. Links come with imports, or with all kinds of call."""
+        if kinds == CALL_KINDS:
+            return self.links.calls(paths)
+        records = self.extracted.records(paths, kinds)
+        libraries = self.links.libraries(paths) if "imports" in kinds else {}
+        linked = {
+            path: records[path]._replace(facts=(*records[path].facts, *links))
+            for path, links in libraries.items()
+        }
+        return {**records, **linked}
+
+    # Queries and plugins
+
+    @cached_property
+    def plugin_output(self) -> PluginOutput:
+        """What the spec's plugins report, and a gap for each plugin that may not run."""
+        return self._run_plugins() if self._spec.has_plugins else ((), ())
+
+    @property
+    def has_plugin_facts(self) -> bool:
+        return bool(self.plugin_output[0])
+
+    @property
+    def plugin_gaps(self) -> Sequence[Gap]:
+        return self.plugin_output[1]
+
+    def matches(self, query: Query, scope: Set[str] | None) -> "Matches":
+        from archproof.graph.matching import matches_of
+
+        return matches_of(query, self, self.files, self.plugin_output[0], scope)
+
+    def emitted(self, kind: str, scope: Set[str] | None) -> "Emission":
+        """Runs the queries that emit this kind of fact, once."""
+        key = kind, None if scope is None or kind in _ACROSS_FILES else frozenset(scope)
+        if key not in self._emissions:
+            from archproof.graph.emission import Emitter
+
+            emitter = Emitter(self.repo_id, self.entities, self.plugin_output[0])
+            queries = (query for query in self.queries if query.kind == kind)
+            matches = [(query, self.matches(query, key[1])) for query in queries]
+            self._emissions[key] = emitter.emit(kind, matches)
+        return self._emissions[key]
+
+    @cached_property
+    def emitted_flows(self) -> Mapping[str, Sequence[PlacedFact]]:
+        """The flows from queries and plugins, by their source."""
+        by_source: dict[str, list[PlacedFact]] = {}
+        for flow in self.emitted("flow", None).flows if self._can_emit else ():
+            by_source.setdefault(flow.subject or "", []).append(flow)
+        return by_source
+
+    @property
+    def _can_emit(self) -> bool:
+        return bool(self.queries) or self.has_plugin_facts
+
+    # Flows that no code file of this repository gives
+
+    def is_configured(self, entity: str) -> bool:
+        """Whether its configuration files say where it leads: it has no code, or is a router."""
+        if entity not in self.outline.components:
+            return False
+        has_code = self.outline.files[entity]
+        if has_code and not is_router(self._spec, self.entities.declaration(entity)):
+            return False
+        return bool(self.files.configuration(entity))
+
+    def added_flows(self, entity: str, follow_foreign: bool) -> tuple[list[PlacedFact], list[Gap]]:
+        """Returns an entity's flows beyond those in its `records`, and its configuration's gaps."""
+        flows = list(self.emitted_flows.get(entity, ()))
+        if follow_foreign and is_foreign(self.outline, entity):
+            flows += self.links.leaving(entity)
+        configured, gaps = self._configured_flows(entity)
+        return flows + configured, gaps
+
+    def all_added_flows(self) -> tuple[list[PlacedFact], list[Gap]]:
+        """Returns all flows from queries, plugins and configuration, and what could hide more."""
+        flows = [flow for emitted in self.emitted_flows.values() for flow in emitted]
+        gaps: list[Gap] = []
+        for configured, unread in map(self._configured_flows, self.outline.components):
+            flows += configured
+            gaps += unread
+        gaps += self.plugin_gaps
+        return flows, [*gaps, *(self.emitted("flow", None).gaps if self._can_emit else ())]
+
+    def _configured_flows(self, entity: str) -> tuple[list[PlacedFact], list[Gap]]:
+        if not self.is_configured(entity):
+            return [], []
+        from archproof.graph.configuration import flows_named_by
+
+        return flows_named_by(entity, self, self.files)
+
+    # Lists and pictures
+
+    def facts(self, query: FactQuery) -> _Positioned:
+        subject = str(query.equal.get("subject", ""))
+        if is_foreign(self.outline, subject):
+            facts = _matching(enumerate(self.links.leaving(subject)), query)[: query.limit]
+        else:
+            facts = self.extracted.facts(query)
+            for flows in self._link_flows(self._files_on_page(query, facts)):
+                facts += _matching(enumerate(flows, _FIRST_LINK), query)
+        facts += _matching(enumerate(self._shown_flows, _FIRST_ADDED), query)
+        return sorted(facts, key=lambda row: (row[1].file, row[0]))[: query.limit]
+
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        outline = self.outline
+        foreign = sorted(name for name in names if is_foreign(outline, name))
+        if end == "subject":
+            paths = sorted({path for name in names for path in outline.files.get(name, ())})
+            outside = [flow for name in foreign for flow in self.links.leaving(name)]
+        else:
+            paths = [path for path, owners in outline.owners.items() if owners]
+            outside = self.links.arriving(names)
+        linked = (flow for flows in self._link_flows(paths) for flow in flows)
+        own = self.extracted.flows_at(end, set(names).difference(foreign)) if paths else []
+        inside = sorted([*own, *linked], key=lambda flow: flow.file)
+        return [f for f in (*inside, *outside, *self._shown_flows) if getattr(f, end) in names]
+
+    def warnings(self) -> list[Notice]:
+        """Says why the flows that `facts` and `flows_at` have given may be incomplete."""
+        notices = self.links.warnings()
+        for name in sorted(self.outline.elsewhere):
+            if self.links.repository_of(name) is None:
+                message = f"'{name}' lives in a repository that is not indexed, or not visible"
+                notices.append(Notice("repository_left_out", message))
+        foreign_calls = self.links.foreign_reading().unresolved_calls
+        notices += unresolved_notices([*self.links.unresolved_calls(), *foreign_calls])
+        return notices + [Notice(g.kind, g.message, g.file, g.line) for g in self._shown_gaps]
+
+    @cached_property
+    def _shown_flows(self) -> list[PlacedFact]:
+        flows, self._shown_gaps = self.all_added_flows()
+        return flows
+
+    def _files_on_page(self, query: FactQuery, page: _Positioned) -> list[str]:
+        """Lists the files whose links could fall on this page of extracted facts."""
+        wanted = query.equal
+        if wanted.get("kind", "flow") != "flow":
+            return []
+        first = query.after[0] if query.after else ""
+        last = page[-1][1].file if page and len(page) == query.limit else None
+        return [
+            path
+            for path, owners in self.outline.owners.items()
+            if first <= path <= (last or path)
+            and wanted.get("file", path) == path
+            and (wanted["subject"] in owners if "subject" in wanted else owners)
+        ]
+
+    def _link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
+        """Returns for each file the flows that its calls and its imports of libraries give."""
+        calls, libraries = self.links.calls(paths), self.links.libraries(paths)
+        links = ((*calls[path].facts, *libraries.get(path, ())) for path in paths)
+        return [[placed for placed in facts if placed.kind == "flow"] for facts in links]
+
+
+def _matching(flows: Iterable[tuple[int, PlacedFact]], query: FactQuery) -> _Positioned:
+    return [
+        (position, flow)
+        for position, flow in flows
+        if (flow.file, position) > (query.after or ("", -1))
+        and all(field_of(flow, name) == value for name, value in query.equal.items())
+    ]
