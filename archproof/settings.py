@@ -36,7 +36,7 @@ def data_dir() -> Path:
 
 
 def listed(variable: str, separator: str = ",") -> list[str]:
-    return [each.strip() for each in os.environ.get(variable, "").split(separator) if each.strip()]
+    return [item.strip() for item in os.environ.get(variable, "").split(separator) if item.strip()]
 
 
 def number(variable: str, default: float) -> float:

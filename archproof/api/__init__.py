@@ -1,1 +1,1 @@
-"""The operations over HTTP and MCP. `callers`, `mcp_server` and `tokens` need no server extra."""
+"""Serves the operations over HTTP and MCP. Tokens and MCP on stdio need no server extra."""

@@ -1,4 +1,4 @@
-"""An answer as text that is short enough for an agent's context."""
+"""Shortens an answer to a text that fits an agent's context."""
 
 import json
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ def _cut(value: object, items: int, characters: int) -> object:
         return f"{value[:characters]}… ({len(value) - characters:,} more characters)"
     if isinstance(value, list):
         more = [f"… ({len(value) - items:,} more)"] if len(value) > items else []
-        return [*(_cut(each, items, characters) for each in value[:items]), *more]
+        return [*(_cut(item, items, characters) for item in value[:items]), *more]
     if isinstance(value, dict):
         dropped = _REDUNDANT if "violation_id" in value else ()
         return {k: _cut(v, items, characters) for k, v in value.items() if k not in dropped}

@@ -32,9 +32,8 @@ async def _operation(name: str, request: Request) -> Response:
     body = await body_of(request)
 
     def answer() -> str:
-        return dispatch(
-            name, body, request.app.state.context, request.state.principal
-        ).model_dump_json()
+        response = dispatch(name, body, request.app.state.context, request.state.principal)
+        return response.model_dump_json()
 
     return Response(await run_in_threadpool(answer), media_type=JSON)
 
@@ -73,7 +72,7 @@ def create_app(
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.context, app.state.tokens = context, tokens
     app.state.sessions = Sessions(tokens)
-    app.state.metrics = health.metrics_of(context)
+    app.state.metrics = health.metrics_of(context.services)
     for router in (_protocol, health.router, webhooks.router, routes.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))

@@ -1,4 +1,4 @@
-"""Who is asking, and running an operation for them."""
+"""The holder of a token, and running an operation with their rights."""
 
 import logging
 from typing import NamedTuple, get_args

@@ -1,4 +1,4 @@
-"""What every HTTP request passes first: Host, Origin, token and rate.
+"""Checks the Host, Origin, token and rate of every HTTP request.
 
 It is middleware since FastAPI's dependencies do not guard a mounted app, such as MCP's.
 """
@@ -16,9 +16,9 @@ from archproof.api.responses import failure
 from archproof.api.tokens import Tokens, digest
 from archproof.model.errors import ArchproofError
 
-# A supervisor asks these by any name, and they say nothing about a repository.
+# A supervisor may ask these under any host name, and they say nothing about a repository.
 PROBES = ("/healthz", "/readyz")
-# These prove who is asking in a way of their own.
+# These authenticate in their own way: by a signature, or by a session cookie.
 SELF_GUARDED = ("/webhooks/", "/review/")
 _OPEN = ("/", "/review")  # they only redirect
 
@@ -50,7 +50,7 @@ class Guard:
         request.state.principal = principal
 
     def _require_own_names(self, request: HTTPConnection, has_tokens: bool) -> None:
-        """Otherwise any web page could use the server, through DNS rebinding or a plain form."""
+        """Stops other web pages from using the server through DNS rebinding or a plain form."""
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
         name = _hostname(f"//{host}")
         if (self._names or not has_tokens) and not is_loopback(name) and name not in self._names:

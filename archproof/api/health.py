@@ -39,7 +39,7 @@ async def _alive() -> Response:
 
 @router.get("/readyz")
 def _ready(request: Request) -> Response:
-    """Without the queue it is ready still: verdicts are served, and jobs wait in the store."""
+    """Is ready even without the queue: verdicts are still served, and jobs wait in the store."""
     checks = _checks(request.app.state.context.services)
     status = "ok" if all(checks.values()) else "degraded" if checks["store"] else "unavailable"
     body = json.dumps({"status": status, **checks})
@@ -62,32 +62,31 @@ def _checks(services: Services) -> dict[str, bool]:
             return False
         return True
 
-    queue, checks = (
-        services.queue,
-        {"store": works(lambda: services.store().ping())},
-    )
-    return {**checks, "queue": works(lambda: queue().length())} if queue else checks
+    checks = {"store": works(lambda: services.store().ping())}
+    if queue := services.queue:
+        checks["queue"] = works(lambda: queue().length())
+    return checks
 
 
-def metrics_of(context: RequestContext) -> CollectorRegistry:
+def metrics_of(services: Services) -> CollectorRegistry:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_StoreMetrics(context))
+    registry.register(_StoreMetrics(services))
     return registry
 
 
 class _StoreMetrics(Collector):
-    """Read from the store at each scrape, so the workers need no port of their own."""
+    """Reads the store at each scrape, so that the workers need no port of their own."""
 
-    def __init__(self, context: RequestContext) -> None:
-        self._context = context
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        checks = _checks(self._context.services)
+        checks = _checks(self._services)
         yield _by_label("up", "Whether it answers.", "service", checks)
         if not checks["store"]:
             return
-        store, now = self._context.services.store(), self._context.services.now()
+        store, now = self._services.store(), self._services.now()
         entries, jobs = store.registrations(), store.find(Job, tag=OPEN)
         stale = sum(entry.error is not None for entry in entries)
         states = {"fresh": len(entries) - stale, "stale": stale}
@@ -95,7 +94,9 @@ class _StoreMetrics(Collector):
         states = {"queued": 0, "running": 0, **Tally(job.state for job in jobs)}
         yield _by_label("open_jobs", "Jobs that have not ended.", "state", states)
         ages = ((now - parse_instant(job.created_at)).total_seconds() for job in jobs)
-        yield GaugeMetricFamily("archproof_oldest_job_seconds", "Of those.", max(ages, default=0))
+        yield GaugeMetricFamily(
+            "archproof_oldest_job_seconds", "The age of the oldest open job.", max(ages, default=0)
+        )
         facts = sum(entry.facts or 0 for entry in entries)
         yield GaugeMetricFamily("archproof_facts", "Facts in the current snapshots.", facts)
 
@@ -110,7 +111,7 @@ def _by_label(
 
 
 class Observer:
-    """It wraps the guard, so that refusals are counted too."""
+    """Times and logs requests. It wraps the guard, so that refusals are counted too."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
@@ -139,7 +140,7 @@ class Observer:
 
 
 def _route(path: str) -> str:
-    """One of a fixed few, since each value of a label is kept for ever."""
+    """Returns one of a few fixed names, since Prometheus keeps every value of a label."""
     area, _, rest = path.lstrip("/").partition("/")
     if area == "v1" and rest in operations():
         return rest

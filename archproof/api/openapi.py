@@ -16,8 +16,8 @@ from archproof.operations.wire.base import Failure, Schemas
 @cache
 def document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Failure, "serialization")]
-    for each in operations().values():
-        models += [(each.request, "validation"), (each.response, "serialization")]
+    for operation in operations().values():
+        models += [(operation.request, "validation"), (operation.response, "serialization")]
     references, schemas = models_json_schema(
         list(dict.fromkeys(models)),
         ref_template="#/components/schemas/{model}",
@@ -34,10 +34,10 @@ def document() -> dict[str, Any]:
         return {"description": operation.description, "responses": {"200": answer, **failures}}
 
     paths: dict[str, dict[str, Any]] = {}
-    for name, each in operations().items():
-        body = content(each.request, "validation")
+    for name, operation in operations().items():
+        body = content(operation.request, "validation")
         paths[f"/v1/{name}"] = {
-            "post": {"operationId": name, "requestBody": body, **answered(each)}
+            "post": {"operationId": name, "requestBody": body, **answered(operation)}
         }
     manifest = answered(operations()["manifest"])
     paths["/v1/manifest"]["get"] = {"operationId": "get_manifest", **manifest}

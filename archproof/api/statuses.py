@@ -2,7 +2,7 @@
 
 from archproof.model.errors import ArchproofError
 
-# What is not listed is well formed, and cannot be done for a cause that lies in the repository.
+# Any other code means that the request is well formed, and the fault lies in the repository.
 UNPROCESSABLE = 422
 STATUSES = {
     "invalid_request": 400,

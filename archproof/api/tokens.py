@@ -51,7 +51,7 @@ class Tokens:
             raise ArchproofError("invalid_request", message)
 
     def in_use(self) -> bool:
-        """Stays true once it was: revoking the last token must not open the server."""
+        """Stays true once it has been true: revoking the last token must not open the server."""
         self._were_used = self._were_used or bool(self._bootstrap) or self._read() is not None
         return self._were_used
 
@@ -59,7 +59,7 @@ class Tokens:
         return self._parse(self._read())
 
     def principal(self, hashed: str) -> Principal | None:
-        """Whose token has this `digest`."""
+        """Returns the holder of the token that has this `digest`."""
         if self._bootstrap and secrets.compare_digest(hashed, digest(self._bootstrap)):
             return Principal("admin", "admin")
         for token in self.all():
@@ -82,7 +82,7 @@ class Tokens:
         )
 
         def add(tokens: list[Token]) -> list[Token]:
-            if any(each.name == name for each in tokens):
+            if any(other.name == name for other in tokens):
                 raise ArchproofError("invalid_request", f"a token called '{name}' exists already")
             return [*tokens, token]
 

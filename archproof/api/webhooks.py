@@ -92,7 +92,7 @@ def _signed_by_gitlab(secret: bytes, headers: Mapping[str, str], body: bytes) ->
     signed = f"{headers.get('webhook-id', '')}.{stamp}.".encode("latin-1") + body
     expected = b"v1," + base64.b64encode(hmac.digest(key, signed, "sha256"))
     offered = headers["webhook-signature"].split()
-    return bool(key) and is_recent and any(_same(each, expected) for each in offered)
+    return bool(key) and is_recent and any(_same(signature, expected) for signature in offered)
 
 
 async def _accept(

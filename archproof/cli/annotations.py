@@ -26,7 +26,7 @@ def annotations(check: Check, report: Iterable[Line]) -> Iterator[Line]:
         remark = Remark(explanation(check, violation), *anchor(check, violation))
         yield at("error", violation.block, remark)
     for heading, remarks in unknowns(check):
-        lines = [printable(each.as_text()) for each in remarks[:_REMARKS_SHOWN]]
+        lines = [printable(remark.as_text()) for remark in remarks[:_REMARKS_SHOWN]]
         lines += ["..."] * (len(remarks) > _REMARKS_SHOWN)
         yield _command("warning", f"{heading} ({len(remarks):,})", Remark("\n".join(lines)))
     for warning in check.verdict.warnings:

@@ -17,5 +17,5 @@ def short_lived() -> Iterator[None]:
             yield
     finally:
         if was_collecting:
-            gc.freeze()  # or its first run would walk them all after all
+            gc.freeze()  # or the next collection would walk all of those facts
             gc.enable()

@@ -1,4 +1,4 @@
-"""Where a command's operations run: in this process, or on a server."""
+"""Runs a command's operations, in this process or on a server."""
 
 import json
 import os

@@ -36,10 +36,9 @@ def main(words: Sequence[str]) -> int:
             raise
         advice = "Please report this bug; ARCHPROOF_DEBUG=1 shows where it happened"
         failure = ArchproofError("internal_error", f"{type(error).__name__}: {error}. {advice}")
-    # Read from the words, since the failure may be that they could not be parsed.
-    if words[:1] == ["call"] or "--format json" in " ".join(words).replace(
-        "--format=", "--format "
-    ):
+    # The words are searched as text, since the failure may be that they could not be parsed.
+    command_line = " ".join(words).replace("--format=", "--format ")
+    if words[:1] == ["call"] or "--format json" in command_line:
         print_json(failure_json(failure))
     else:
         print_error(failure)
@@ -75,7 +74,8 @@ def _dispatch(words: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    # At Python's usual pace, a server or worker spends much of its time walking kept facts.
+    # With Python's usual threshold, a server or worker spends much time collecting its cached
+    # facts.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = main(sys.argv[1:])
     try:

@@ -1,4 +1,4 @@
-"""Where a code host should show a verdict's parts. SARIF and annotations share this."""
+"""Where a code host such as GitHub should show a verdict's parts, in SARIF or annotations."""
 
 import posixpath
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class Remark(NamedTuple):
 
 
 def is_here(check: Check, path: str) -> bool:
-    """A host would take another repository's file for one of the checkout's."""
+    """Is false for another repository's file, which a code host would take for a local one."""
     is_central = check.revision.repository.spec_repo and not check.options.spec
     return not is_foreign_path(path, check.revision.listing.files) and not (
         is_central and path in check.spec.files
@@ -38,7 +38,7 @@ def is_here(check: Check, path: str) -> bool:
 
 
 def anchor(check: Check, violation: Violation) -> tuple[str, int]:
-    """A pull request shows a finding only if it lies on a line that the change touched."""
+    """Prefers a new line, since a pull request shows findings only on lines that it touched."""
     hops = sorted(violation.hops, key=lambda hop: not hop.new)
     for fact in (hop.fact for hop in hops if is_here(check, hop.fact.file)):
         return fact.file, fact.fact.line or 1
@@ -48,12 +48,12 @@ def anchor(check: Check, violation: Violation) -> tuple[str, int]:
 
 
 def placed_here(check: Check, remark: Remark) -> Remark:
-    """A place in another repository goes into the text."""
+    """Moves a location in another repository into the message."""
     return Remark(remark.as_text()) if remark.file and not is_here(check, remark.file) else remark
 
 
 def from_top(check: Check, path: str) -> str:
-    """A host counts paths from the top of the checkout, and the project may lie below that."""
+    """Makes a path relative to the top of the checkout, which may lie above the project."""
     checkout = check.revision.checkout
     folder = checkout.root.relative_to(checkout.top or checkout.root)
     return posixpath.normpath(posixpath.join(folder.as_posix(), path))
@@ -71,13 +71,13 @@ def explanation(check: Check, violation: Violation) -> str:
     facts = (*(hop.fact for hop in violation.hops), *violation.occurrences, *violation.support)
     places = (f"{f.file}:{f.fact.line}" for f in facts if not is_here(check, f.file))
     if elsewhere := list(dict.fromkeys(places)):
-        more = ", and more" if elsewhere[_PLACES_NAMED:] else ""
+        more = ", and more" if len(elsewhere) > _PLACES_NAMED else ""
         lines.append(f"In other repositories: {', '.join(elsewhere[:_PLACES_NAMED])}{more}")
     return "\n".join([*lines, f"Id: {violation.id}"])
 
 
 def unknowns(check: Check) -> Iterator[tuple[str, list[Remark]]]:
-    """What the verdict does not cover, by heading."""
+    """Lists what the verdict does not cover, by heading."""
     coverage = check.verdict.coverage
     groups = {
         "Not checked": [Remark(f"{n.rule_id}: {n.reason}") for n in coverage.unchecked],

@@ -101,7 +101,7 @@ def _about_this_checkout(
     here = current(context) if _leaves_repository_open(request) else None
     if here is None or not (here.checkout.git or here.has_spec()):
         return post(url, operation.name, body)
-    # Asked first, since a server takes a name that it does not know for its own checkout's.
+    # The list comes first, since a server would take an unknown name to mean its own checkout.
     listed = post(url, "list_repos", {"limit": MAX_LIMIT})
     if "error" in listed:
         return listed
@@ -113,7 +113,7 @@ def _about_this_checkout(
 
 
 def _name_among(known: list[Answer], here: Repository) -> str:
-    names: list[str] = [each["repo_id"] for each in known]
+    names: list[str] = [repo["repo_id"] for repo in known]
     by_root = [e for e in known if e.get("root") == str(here.checkout.root)]
     name, origin = here.repo_id.casefold(), (here.origin or "").casefold()
     # An id can be the end of another repository's path.

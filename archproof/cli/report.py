@@ -108,8 +108,8 @@ class Report:
         return [(f"{indent}{fact.fact.line:>5} | ", "dim"), text]
 
     def _unknowns(self, coverage: Coverage) -> Iterator[Line]:
-        def gaps(found: Sequence[Gap]) -> list[str]:
-            return [Remark.of(gap).as_text() for gap in found]
+        def gaps(listed: Sequence[Gap]) -> list[str]:
+            return [Remark.of(gap).as_text() for gap in listed]
 
         unchecked = [f"{note.rule_id}: {note.reason}" for note in coverage.unchecked]
         idle = [f"{note.rule_id}: {note.reason}" for note in coverage.rules_without_evidence]
@@ -148,8 +148,8 @@ class Report:
         noun = "new violation" if self._check.base else "violation"
         if verdict.violations:
             broken = len({violation.rule_id for violation in verdict.violations})
-            found = counted(len(verdict.violations), noun)
-            yield [(f"FAILED: {found}, against {broken:,} of {rules}.", "bold red")]
+            total = counted(len(verdict.violations), noun)
+            yield [(f"FAILED: {total}, against {broken:,} of {rules}.", "bold red")]
         elif not verdict.incomplete:
             doubts = len(coverage.doubts)
             caveat = f" {counted(doubts, 'thing')} above could hide one." if doubts else ""

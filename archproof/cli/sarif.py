@@ -133,8 +133,8 @@ def _notifications(check: Check) -> Iterator[Json]:
         yield notification("error", Remark(text))
     warnings = [Remark.of(warning) for warning in verdict.warnings]
     for heading, remarks in (("Warning", warnings), *unknowns(check)):
-        for each in remarks[:_MAX_REMARKS]:
-            yield notification("warning", each._replace(message=f"{heading}: {each.message}"))
+        for remark in remarks[:_MAX_REMARKS]:
+            yield notification("warning", remark._replace(message=f"{heading}: {remark.message}"))
         if len(remarks) > _MAX_REMARKS:
             yield notification(
                 "warning", Remark(f"{heading}: {len(remarks) - _MAX_REMARKS:,} more")

@@ -18,45 +18,45 @@ from archproof.model.errors import ArchproofError
 
 TIMEOUT_SECONDS = 3.0
 
-Trouble = tuple[str, str]  # a problem, and its fix
+Problem = tuple[str, str]  # a problem, and its fix
 
 
-class Service(NamedTuple):
+class ServiceStatus(NamedTuple):
     name: str
     address: str
     problem: str | None = None
     fix: str | None = None
 
 
-def probe_services() -> list[Service]:
-    """All at once, in threads: a name lookup heeds no timeout of its own."""
+def probe_services() -> list[ServiceStatus]:
+    """Asks all at once, in threads, since a DNS look-up ignores the socket's timeout."""
     probes = {
         "ARCHPROOF_URL": ("The server", _server),
         "ARCHPROOF_NEO4J_URI": ("Neo4j", _neo4j),
         "ARCHPROOF_REDIS_URL": ("Redis", _redis),
     }
-    found: dict[str, Service] = {}
+    statuses: dict[str, ServiceStatus] = {}
 
-    def ask(variable: str, probe: Callable[[str], Trouble | None]) -> None:
+    def ask(variable: str, probe: Callable[[str], Problem | None]) -> None:
         try:
-            trouble = probe(os.environ[variable])
+            problem = probe(os.environ[variable])
         except ArchproofError as error:
-            trouble = error.message, "Correct that, and ask again."
+            problem = error.message, "Correct that, and ask again."
         except Exception as error:  # its text may quote the URL, and the password in that
-            trouble = f"cannot be asked ({type(error).__name__})", f"Check the form of {variable}."
-        found[variable] = Service(*found[variable][:2], *(trouble or ()))
+            problem = f"cannot be asked ({type(error).__name__})", f"Check the form of {variable}."
+        statuses[variable] = ServiceStatus(*statuses[variable][:2], *(problem or ()))
 
     threads = []
     for variable, (name, probe) in probes.items():
         if url := os.environ.get(variable):
             silence = f"gave no answer in {TIMEOUT_SECONDS:g} seconds"
-            found[variable] = Service(name, _address(url), silence, _start_it(variable))
+            statuses[variable] = ServiceStatus(name, _address(url), silence, _start_it(variable))
             threads.append(threading.Thread(target=ask, args=(variable, probe), daemon=True))
             threads[-1].start()
     deadline = time.monotonic() + TIMEOUT_SECONDS
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
-    return list(found.values())
+    return list(statuses.values())
 
 
 def _address(url: str) -> str:
@@ -71,7 +71,7 @@ def _start_it(variable: str) -> str:
     return f"Start it, or correct {variable}."
 
 
-def _server(url: str) -> Trouble | None:
+def _server(url: str) -> Problem | None:
     try:
         error = post(url, "capabilities", {}).get("error")
     except Unreachable as cause:
@@ -97,7 +97,7 @@ def _failing_behind(url: str) -> list[str]:
     return [name for name, works in checks.items() if works is False]
 
 
-def _neo4j(uri: str) -> Trouble | None:
+def _neo4j(uri: str) -> Problem | None:
     with server_extra():
         from neo4j import GraphDatabase, exceptions
 
@@ -113,7 +113,7 @@ def _neo4j(uri: str) -> Trouble | None:
     return None
 
 
-def _redis(url: str) -> Trouble | None:
+def _redis(url: str) -> Problem | None:
     with server_extra():
         import redis
         from redis.backoff import NoBackoff

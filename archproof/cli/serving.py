@@ -32,14 +32,14 @@ def add_reach_options(parser: ArgumentParser) -> None:
 def serving_context(arguments: Namespace) -> RequestContext:
     context = context_from_environment(Path.cwd())
     named = arguments.root or settings.listed("ARCHPROOF_ROOTS", os.pathsep)
-    roots = [existing_folder(context.caller, each) for each in named] or _default_roots(
+    roots = [existing_folder(context.caller, name) for name in named] or _default_roots(
         context.services
     )
     if not any(project_root(Path.cwd()).is_relative_to(root) for root in roots):
         # An MCP client starts its servers anywhere, so one root stands in for the current folder.
         context = context.with_caller(cwd=roots[0] if len(named) == 1 else None)
     git_hosts = arguments.git_host or settings.listed("ARCHPROOF_GIT_HOSTS")
-    return context.with_caller(roots=tuple(roots), git_hosts={each.lower() for each in git_hosts})
+    return context.with_caller(roots=tuple(roots), git_hosts={name.lower() for name in git_hosts})
 
 
 def job_context() -> RequestContext:
@@ -59,8 +59,6 @@ def _default_roots(services: Services) -> list[Path]:
     here = project_root(Path.cwd())
     is_too_wide = Path(os.path.realpath(Path.home())).is_relative_to(here)
     registered = [
-        Path(registration.root)
-        for registration in services.store().registrations()
-        if registration.url is None
+        Path(entry.root) for entry in services.store().registrations() if entry.url is None
     ]
     return registered if is_too_wide else [here, *registered]

@@ -1,4 +1,4 @@
-"""Text for people. Colour and progress need a terminal, and only then is rich imported."""
+"""Prints text for people. Colour and progress need a terminal, and only then is rich imported."""
 
 import json
 import os
@@ -54,23 +54,23 @@ def print_error(error: ArchproofError) -> None:
     print_lines([*lines, [(total, "bold")]], sys.stderr)
 
 
-def _diagnostic(found: Diagnostic) -> Iterator[Line]:
-    span, gutter = found.span, " " * len(str(found.span.line))
+def _diagnostic(diagnostic: Diagnostic) -> Iterator[Line]:
+    span, gutter = diagnostic.span, " " * len(str(diagnostic.span.line))
     skipped = max(0, span.column - _EXCERPT_WIDTH + 40)
-    excerpt = found.excerpt.replace("\t", " ")[skipped : skipped + _EXCERPT_WIDTH]
+    excerpt = diagnostic.excerpt.replace("\t", " ")[skipped : skipped + _EXCERPT_WIDTH]
     indent = len(printable(excerpt[: span.column - 1 - skipped]))
     width = max(1, min(span.end - span.start, len(excerpt) - indent))
-    yield [("error: ", "bold red"), (found.message, "bold")]
+    yield [("error: ", "bold red"), (diagnostic.message, "bold")]
     yield [f"{gutter}--> ", (f"{span.file}:{span.line}:{span.column}", "cyan")]
     yield [(f"{span.line} | ", "dim"), excerpt]
     marks = " " * indent + "^" * width
-    yield [(f"{gutter} | ", "dim"), (f"{marks} {found.hint or ''}".rstrip(), "red")]
+    yield [(f"{gutter} | ", "dim"), (f"{marks} {diagnostic.hint or ''}".rstrip(), "red")]
     yield []
 
 
 @contextmanager
 def progress_bar() -> "Iterator[parallel.Progress | None]":
-    """A callback that shows a bar on stderr, once the run has turned out to be a long one."""
+    """Yields a callback that shows a bar on stderr, once the run turns out to be a long one."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -99,7 +99,7 @@ def _start_bar() -> "Progress":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     columns = ("Reading files", BarColumn(), MofNCompleteColumn())
-    # No thread of its own to redraw it: a process with two threads cannot fork.
+    # The bar gets no thread to redraw it, since a process with two threads cannot fork.
     bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()

@@ -110,11 +110,11 @@ def manifest(request: AboutRequest, context: RequestContext) -> ManifestResponse
 def tools() -> list[Tool]:
     return [
         Tool(
-            name=each.name,
-            description=each.description,
-            access=each.access,
-            input=each.request.model_json_schema(schema_generator=Schemas),
-            output=each.response.model_json_schema(mode="serialization", schema_generator=Schemas),
+            name=entry.name,
+            description=entry.description,
+            access=entry.access,
+            input=entry.request.model_json_schema(schema_generator=Schemas),
+            output=entry.response.model_json_schema(mode="serialization", schema_generator=Schemas),
         )
-        for each in operations().values()
+        for entry in operations().values()
     ]

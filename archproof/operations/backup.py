@@ -20,7 +20,7 @@ from archproof.source.clones import clone_folder, parse_remote
 from archproof.store import records
 from archproof.store.records import KINDS, JobRequest, Record, Registration, properties_of
 
-# Repositories come first, since the others hang on them. Jobs are not worth keeping.
+# Repositories come first, since the other records refer to them. Jobs are not worth keeping.
 _EXPORTED: dict[str, type[Record]] = {
     n: kind for kind, n in KINDS.items() if kind is not records.Job
 }
@@ -42,19 +42,19 @@ def export_records(request: PagedRequest, context: RequestContext) -> ExportResp
     and the waivers and baselines that the store holds. Either store can import it."""
     context.caller.require_every_repository("export")
     first, before = request.position(int, str) or (0, None)
-    found: list[tuple[int, Record]] = []
+    rows: list[tuple[int, Record]] = []
     for number, kind in enumerate(_EXPORTED.values()):
-        if number >= first and (room := request.limit + 1 - len(found)):
+        if number >= first and (room := request.limit + 1 - len(rows)):
             more = context.services.store().find(
                 kind, before=before if number == first else None, limit=room
             )
-            found += [(number, each) for each in more]
-    page = found[: request.limit]
+            rows += [(number, record) for record in more]
+    page = rows[: request.limit]
     return ExportResponse(
         records=[
             Exported(kind=KINDS[type(r)], fields=properties_of(_portable(r))) for _, r in page
         ],
-        next_cursor=cursor_at(page[-1][0], page[-1][1].key) if len(found) > len(page) else None,
+        next_cursor=cursor_at(page[-1][0], page[-1][1].key) if len(rows) > len(page) else None,
     )
 
 
@@ -90,16 +90,15 @@ def import_records(request: ImportRequest, context: RequestContext) -> ImportRes
         detail = f"{outcomes['added']} records"
         store.add(context.event(records.EVERY_REPOSITORY, "store.import", "", detail))
     entries = [store.registration(r.repo_id) for r in valid if isinstance(r, Registration)]
-    for entry in sorted(
-        filter(None, entries), key=lambda registration: registration.spec_repo is not None
-    ):
+    # A central repository comes before those that take their spec from it.
+    for entry in sorted(filter(None, entries), key=lambda entry: entry.spec_repo is not None):
         if entry.snapshot is None and not request.dry_run:
             start(context, JobRequest("index", entry.repo_id))
     return ImportResponse(**{name: outcomes[name] for name in ("added", "unchanged", "kept")})
 
 
 def _portable(record: Record) -> Record:
-    """Less what only this installation's snapshots and clones give a meaning."""
+    """Drops the fields that only describe this installation's snapshots and clones."""
     if isinstance(record, Registration):
         return record.unpublished()._replace(root="" if record.url else record.root)
     return record

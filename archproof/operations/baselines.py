@@ -69,28 +69,25 @@ def manage_baseline(request: BaselineRequest, context: RequestContext) -> Baseli
     under .archproof/, for review in git."""
     revision, name = request.revision(context), request.name
     repository, path = revision.repository, baseline_path(name)
-    held = {baseline.name: baseline for baseline in stored_baselines(repository)}
+    stored = {baseline.name: baseline for baseline in stored_baselines(repository)}
     names = baseline_names(revision.listing.files)
     if request.action == "list":
         files = [
             _describe(n, parse_baseline(baseline_path(n), revision.read(baseline_path(n))))
             for n in names
         ]
-        stored = [
-            _describe(n, covers_in(stored_baseline.covers), True)
-            for n, stored_baseline in held.items()
-        ]
-        return BaselineResponse(baselines=[*stored, *files])
+        records = [_describe(n, covers_in(record.covers), True) for n, record in stored.items()]
+        return BaselineResponse(baselines=[*records, *files])
     in_store = uses_stored_exemptions(repository) and (
         request.action == "create" or name not in names
     )
-    in_store = in_store or name in held
+    in_store = in_store or name in stored
     judged = None if request.action == "delete" else _judge(context, revision, request)
     hidden = hidden_names(context, repository.repo_id)
 
     def changed(old: list[Covered] | None) -> list[Covered] | None:
         if old is None and request.action != "create":
-            raise unknown_name("unknown_ref", "baseline", name, [*held, *names])
+            raise unknown_name("unknown_ref", "baseline", name, [*stored, *names])
         require_sight_of(hidden, old or (), f"the baseline '{name}'")
         if judged is None:
             return None
@@ -99,15 +96,15 @@ def manage_baseline(request: BaselineRequest, context: RequestContext) -> Baseli
         return _to_record(judged, name)
 
     if in_store:
-        entries = _edit_held(context, request, revision, judged, changed)
+        entries = _edit_in_store(context, request, revision, judged, changed)
     else:
-        entries = _edit(request, revision, path, changed)
+        entries = _edit_in_file(request, revision, path, changed)
     return BaselineResponse(
         baselines=[] if entries is None else [_describe(name, entries, in_store)]
     )
 
 
-def _edit_held(
+def _edit_in_store(
     context: RequestContext,
     request: BaselineRequest,
     revision: Revision,
@@ -131,7 +128,7 @@ def _edit_held(
     return covers_in(now.covers) if now else None
 
 
-def _edit(
+def _edit_in_file(
     request: BaselineRequest, revision: Revision, path: str, change: _Change
 ) -> list[Covered] | None:
     results = []
@@ -147,7 +144,7 @@ def _edit(
 
 
 def _judge(context: RequestContext, revision: Revision, request: BaselineRequest) -> Check:
-    # Without the old baseline, so that a damaged one can be replaced.
+    # The old baseline is left out, so that a damaged one can be replaced.
     without = revision.with_overlay({baseline_path(DEFAULT_BASELINE): None})
     # Pruning keeps the probable edges of a baseline that was made for strict checks.
     judged = check(
@@ -162,7 +159,7 @@ def _judge(context: RequestContext, revision: Revision, request: BaselineRequest
 def _to_record(judged: Check, name: str) -> list[Covered]:
     # Baselining a waived violation would make its expiry meaningless.
     suppressed = judged.verdict.suppressed if name == DEFAULT_BASELINE else ()
-    waived = {each.violation.id for each in suppressed if each.by == "waiver"}
+    waived = {entry.violation.id for entry in suppressed if entry.by == "waiver"}
     return [
         recorded(finding) for key, finding in judged.judgement.findings.items() if key not in waived
     ]

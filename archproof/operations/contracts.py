@@ -97,23 +97,24 @@ def list_contract_consumers(
             messages = [error.message, *(warning.message for warning in warnings)]
             raise ArchproofError(error.code, ". ".join(messages))
     meanings = _meanings(visible)
+    is_ambiguous = len(meanings) > 1
     page, cursor = request.page(
         visible, lambda use: ids.join(int(not use.implements), *use[1:3], *sorted(use.endpoints))
     )
 
     def meaning_of(use: _Use) -> int:
-        return next(index for index, each in enumerate(meanings) if use.endpoints <= each)
+        return next(index for index, meaning in enumerate(meanings) if use.endpoints <= meaning)
 
     def parties(implements: bool, group: int | None = None) -> list[Party]:
         chosen = (u for u in page if u.implements == implements and group in (None, meaning_of(u)))
-        rows = ((u.repo_id, u.component, meaning_of(u) if meanings[1:] else None) for u in chosen)
+        rows = ((u.repo_id, u.component, meaning_of(u) if is_ambiguous else None) for u in chosen)
         return [Party(repo_id=r, component_id=c, group=g) for r, c, g in dict.fromkeys(rows)]
 
-    if meanings[1:]:
+    if is_ambiguous:
         message = f"'{name}' names {len(meanings)} different contracts; see `groups`"
         warnings.append(Warning(code="ambiguous_contract", message=message))
     usage = [] if request.cursor else usage_of(organisation, name)
-    uses = (part for each in usage for part in each.consumers)
+    uses = (part for endpoint in usage for part in endpoint.consumers)
     strangers = {p[:2] for p in uses if p.status == "seen_but_undeclared"}
     strangers -= {(use.repo_id, use.component) for use in visible}
     warnings += warnings_of(n for n in organisation.warnings() if n.code == "limited_token")
@@ -133,22 +134,24 @@ def list_contract_consumers(
         ],
         endpoints=[
             EndpointUse(
-                endpoint=each.address.name,
-                kind=each.address.kind,
-                implementers=list(map(line, each.implementers)),
-                consumers=list(map(line, each.consumers[: request.limit])),
-                consumer_count=len(each.consumers),
+                endpoint=endpoint.address.name,
+                kind=endpoint.address.kind,
+                implementers=list(map(line, endpoint.implementers)),
+                consumers=list(map(line, endpoint.consumers[: request.limit])),
+                consumer_count=len(endpoint.consumers),
             )
-            for each in usage
+            for endpoint in usage
         ],
         unseen=Unseen.of(organisation),
         snapshots=snapshots_of(organisation),
-        ambiguous=len(meanings) > 1,
+        ambiguous=is_ambiguous,
         groups=[
             Group(
-                endpoints=sorted(each), implementers=parties(True, i), consumers=parties(False, i)
+                endpoints=sorted(meaning),
+                implementers=parties(True, i),
+                consumers=parties(False, i),
             )
-            for i, each in enumerate(meanings)
+            for i, meaning in enumerate(meanings)
         ],
         warnings=warnings,
         next_cursor=cursor,
@@ -156,7 +159,7 @@ def list_contract_consumers(
 
 
 def _checkout_at_hand(request: RepoRequest, context: RequestContext) -> Repository | None:
-    """It is fresher than an indexed copy of the same repository, and goes by that copy's id."""
+    """Returns the checkout, which is fresher than its indexed copy, under that copy's id."""
     here = request.repository(context) if request.repo or request.repo_id else current(context)
     if here is None or here.default_ref is not None or not (here.has_spec() or here.spec_repo):
         return None
@@ -207,14 +210,15 @@ def _uses(organisation: Organisation, contract: str, left_out: str | None) -> se
 
 def _meanings(uses: list[_Use]) -> list[frozenset[str]]:
     """A consumer means a provider's contract if its endpoints are among the provider's."""
-    found: list[frozenset[str]] = []
+    meanings: list[frozenset[str]] = []
     for use in sorted(
         uses, key=lambda u: (not u.implements, -len(u.endpoints), sorted(u.endpoints))
     ):
         same = (
-            use.endpoints == each if use.implements else use.endpoints <= each for each in found
+            use.endpoints == meaning if use.implements else use.endpoints <= meaning
+            for meaning in meanings
         )
         if not any(same):
-            found.append(use.endpoints)
+            meanings.append(use.endpoints)
     # Smallest first, so that each provider falls into the meaning that is exactly its own.
-    return sorted(found, key=lambda each: (len(each), sorted(each)))
+    return sorted(meanings, key=lambda meaning: (len(meaning), sorted(meaning)))

@@ -80,9 +80,9 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
 
     before, after = map(side, states)
     suppressed = after.judgement.verdict.suppressed if after.judgement else ()
-    excuses = {each.violation.id: each.by for each in suppressed}
+    excuses = {entry.violation.id: entry.by for entry in suppressed}
     # A baseline's entry for a violation that the caller cannot see would read as resolved.
-    hidden = hidden_names(context, home.repository.repo_id)
+    hidden = hidden_names(context, home.repo_id)
     lists = {
         f"{name}_drift": [
             _drift(change, excuses.get(change.violation_id))
@@ -97,7 +97,7 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
     new, existing, resolved = ([drift for kind, drift in page if kind == name] for name in lists)
     doubts = after.judgement.verdict.coverage.doubts if after.judgement else []
     return DriftResponse(
-        repo_id=home.repository.repo_id,
+        repo_id=home.repo_id,
         baseline_commit=before.revision.commit if before.revision else None,
         current_commit=after.revision.commit if after.revision else None,
         summary={name: len(entries) for name, entries in lists.items()},
@@ -115,15 +115,15 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     if ref == WORKING_TREE:
         return revision_at(home.repository._replace(default_ref=None))
     name = ref.removeprefix("baseline:")
-    if (held := stored_baseline(home.repository, name)) is not None:
-        return held
+    if (stored := stored_baseline(home.repository, name)) is not None:
+        return stored
     content = home.read(baseline_path(name)) if is_baseline_name(name) else None
-    git = home.repository.checkout.git
+    git = home.checkout.git
     is_ref = name == ref and git is not None and git.find_commit(ref) is not None
     if content is not None:
         return parse_baseline(baseline_path(name), content)
     names = [baseline.name for baseline in stored_baselines(home.repository)]
-    names += baseline_names(home.source.listing.files)
+    names += baseline_names(home.listing.files)
     hint = None if is_ref else did_you_mean(name, names)
     if hint or name != ref or git is None:
         message = f"unknown ref or baseline '{name}'" + (f"; {hint}" if hint else "")

@@ -39,9 +39,9 @@ class FileRequest(RepoRequest):
     file_path: Name = Field(description="Relative to the repository's root.")
 
     def open(self, context: RequestContext) -> tuple[Adapter, Document, EditContext]:
-        around = EditContext(context, self.revision(context))
-        document = around.open(self.file_path)
-        return adapter_for(document.path), document, around
+        editing = EditContext(context, self.revision(context))
+        document = editing.open(self.file_path)
+        return adapter_for(document.path), document, editing
 
 
 class EditRequest(FileRequest):
@@ -88,8 +88,8 @@ def read(request: FileRequest, context: RequestContext) -> Edited:
     where it has one, and the architecture violations in which it takes part. Call it before
     `type_at`, `rename` or `replace`: their offsets count code points into this `source`, and its
     `hash` is their `expected_hash`."""
-    adapter, document, around = request.open(context)
-    report = _report(adapter, document, around, consequences(around, document.path, None))
+    adapter, document, editing = request.open(context)
+    report = _report(adapter, document, editing, consequences(editing, document.path, None))
     return Edited(file_path=document.path, source=document.text, hash=document.hash, report=report)
 
 
@@ -114,8 +114,8 @@ def type_at(request: TypeAtRequest, context: RequestContext) -> TypeAtResponse:
     """Say what stands at a position. In `.lisp`: the inferred type of the expression. In `.ag`:
     the kind of the entity, and its declaration. In Python, TypeScript and JavaScript: where the
     name is bound, its declared type, and the component or package that it comes from."""
-    adapter, document, around = request.open(context)
-    description = adapter.describe(document, around, request.at)
+    adapter, document, editing = request.open(context)
+    description = adapter.describe(document, editing, request.at)
     declaration = description.declaration and Span(**description.declaration._asdict())
     return TypeAtResponse(**{**description._asdict(), "declaration": declaration})
 
@@ -133,7 +133,7 @@ def rename(request: RenameRequest, context: RequestContext) -> Edited:
     shadowing names are left alone. In `.ag` it follows imports, and carries waivers and baselines
     to the new name."""
     return _edited(
-        request, context, lambda a, file, around: a.rename(file, around, request.at, request.to)
+        request, context, lambda a, file, editing: a.rename(file, editing, request.at, request.to)
     )
 
 
@@ -159,31 +159,31 @@ def _edited(
     context: RequestContext,
     make: Callable[[Adapter, Document, EditContext], Edit],
 ) -> Edited:
-    adapter, document, around = request.open(context)
+    adapter, document, editing = request.open(context)
     if request.expected_hash not in (None, document.hash):
         message = f"'{document.path}' has changed since it was read; read it again"
         raise ArchproofError("conflict", message, document.span(0, 0))
-    edit = make(adapter, document, around)
+    edit = make(adapter, document, editing)
     result = next(new for old, new in edit.changes if old.path == document.path)
-    after = around.with_documents(new for _, new in edit.changes)
+    after = editing.with_documents(new for _, new in edit.changes)
     # The whole answer is ready before anything is written, so an error means no change.
     answer = Edited(
         file_path=document.path,
         source=result.text,
         hash=document.hash if request.dry_run else result.hash,
-        report=_report(adapter, result, after, consequences(around, document.path, edit)),
+        report=_report(adapter, result, after, consequences(editing, document.path, edit)),
         changed_files=changed_paths(edit),
         diff=diff_of(edit) if request.dry_run else None,
     )
     if not request.dry_run:
-        save(around.revision, edit)
+        save(editing.revision, edit)
     return answer
 
 
 def _report(
-    adapter: Adapter, document: Document, around: EditContext, verdict: Consequences
+    adapter: Adapter, document: Document, editing: EditContext, verdict: Consequences
 ) -> Report:
-    inspection = adapter.inspect(document, around)
+    inspection = adapter.inspect(document, editing)
     findings = [
         Finding(severity=severity, message=message, span=Span(**span._asdict()))
         for severity, message, span in (*inspection.findings, *verdict.doubts_in(document))
@@ -200,6 +200,8 @@ def _report(
 
 
 def _presented(
-    check: Check | None, found: Sequence[violations.Violation] | None
+    check: Check | None, listed: Sequence[violations.Violation] | None
 ) -> list[Violation] | None:
-    return None if check is None or found is None else list(map(Presenter(check).violation, found))
+    return (
+        None if check is None or listed is None else list(map(Presenter(check).violation, listed))
+    )

@@ -76,10 +76,10 @@ def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsR
         if key == "file" or equal[key] not in revision.listing.directories:
             require_file(revision, graph, equal[key])
     is_extracted = equal.keys() <= set(FACT_FIELDS)
-    found = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []
-    page = found[: request.limit]
+    rows = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []
+    page = rows[: request.limit]
     return ListFactsResponse(
         facts=[Fact.of(fact) for _, fact in page],
-        next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(found) > len(page) else None,
+        next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(rows) > len(page) else None,
         warnings=warnings_of([*caveats_of(revision), *(linked.warnings() if linked else ())]),
     )

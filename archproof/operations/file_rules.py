@@ -69,7 +69,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     and packages that it may and must not use, and the rules that say so with their reasons."""
     revision = request.revision(context)
     path = revision.repository.relative(request.file_path)
-    # A new file can found a new member of a family, so the question is put as if it existed.
+    # A new file can add a member to a family, so it is treated as if it existed.
     revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
     spec = load_spec(revision)
     evidence = reader_for(fact_graph(context, revision, spec))
@@ -78,7 +78,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
     closed: list[tuple[Rule, Set[str]]] = [
-        each for owner in owners for each in permissions.forbidding(owner)
+        ban for owner in owners for ban in permissions.forbidding(owner)
     ]
     for rule in spec.rules:
         view = View.of(evidence, rule, False)
@@ -88,7 +88,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
         for target in targets:
             denied[target] = list(dict.fromkeys([*denied.get(target, ()), rule.id]))
     is_workflow = WORKFLOW_FILE.fullmatch(path) is not None
-    blamed = {identifier for each in denied.values() for identifier in each}
+    blamed = {identifier for rule_ids in denied.values() for identifier in rule_ids}
     rules = [
         r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities, is_workflow)
     ]
@@ -97,7 +97,8 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     everything = {*entities.components, *spec.nodes, *spec.resources}
     # A node that only runs components is nothing that code could depend on.
     hosts = {component.runs_on for component in spec.components.values()}
-    hosts -= {name for each in detectable_technologies(revision) for name in receivers(spec, each)}
+    for technology in detectable_technologies(revision):
+        hosts.difference_update(receivers(spec, technology))
     message = (
         "This file is in no component, so no rule starts from it, though paths lead through it"
     )

@@ -41,8 +41,8 @@ def diagnose(request: DiagnoseRequest, context: RequestContext) -> DiagnoseRespo
     for path in paths:
         require_file(check.revision, check.graph, path)
     doctor = Doctor(check)
-    found = map(doctor.file, paths) if paths else doctor.everything()
-    return DiagnoseResponse(diagnoses=[Diagnosis(**diagnosis._asdict()) for diagnosis in found])
+    diagnoses = map(doctor.file, paths) if paths else doctor.everything()
+    return DiagnoseResponse(diagnoses=[Diagnosis(**diagnosis._asdict()) for diagnosis in diagnoses])
 
 
 class DrawRequest(JudgedRequest):

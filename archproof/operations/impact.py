@@ -52,7 +52,7 @@ class ImpactRequest(OverlayRequest):
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
         given = (self.endpoint, self.contract_id, self.component_id, self.diff)
-        if sum(each is not None for each in given) != 1:
+        if sum(subject is not None for subject in given) != 1:
             raise ValueError("give one of `endpoint`, `contract_id`, `component_id` and `diff`")
         return self
 
@@ -118,43 +118,48 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
             }
         )
 
-    def endpoint(each: subjects.Subject) -> Endpoint:
-        uses = sorted(each.links, key=lambda link: link.consumer.order)
+    def endpoint(subject: subjects.Subject) -> Endpoint:
+        uses = sorted(subject.links, key=lambda link: link.consumer.order)
         places = [place_fields(organisation, link.consumer, link) for link in uses[:most]]
-        provider = each.provider and place_fields(organisation, each.provider)
+        provider = subject.provider and place_fields(organisation, subject.provider)
         return Endpoint(
-            endpoint=each.address.name,
-            kind=each.address.kind,
-            change=each.change,
+            endpoint=subject.address.name,
+            kind=subject.address.kind,
+            change=subject.change,
             provider=Place.model_validate(provider) if provider else None,
             consumers=list(map(Place.model_validate, places)),
             consumer_count=len(uses),
         )
 
-    repositories = counted(len({each.party[0] for each in affected}), "repository", "repositories")
-    found = f"Affects {counted(len(affected), 'component')} in {repositories}"
+    repositories = counted(
+        len({dependant.party[0] for dependant in affected}), "repository", "repositories"
+    )
+    summary = f"Affects {counted(len(affected), 'component')} in {repositories}"
     if lines := sorted({link.consumer.where for link in broken}):
-        more = ", and more" if lines[_LINES_NAMED:] else ""
-        found = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {found}"
+        more = ", and more" if len(lines) > _LINES_NAMED else ""
+        summary = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {summary}"
     hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
     hiding += f" {counted(unseen.unread_files, 'unread file')}"
     notices: list[Notice] = [*(caveats_of(revision) if revision else ()), *start.warnings]
     return ImpactResponse(
-        summary=f"{found if affected else 'No consumers were found'}, with {hiding}.",
+        summary=f"{summary if affected else 'No consumers were found'}, with {hiding}.",
         endpoints=list(map(endpoint, start.subjects)),
         affected=[
             Affected(
-                repo_id=each.party[0],
-                component_id=each.party[1],
-                distance=each.distance,
-                confidence=each.confidence,
-                breaks=any(use.link in broken for use in each.uses),
+                repo_id=dependant.party[0],
+                component_id=dependant.party[1],
+                distance=dependant.distance,
+                confidence=dependant.confidence,
+                breaks=any(use.link in broken for use in dependant.uses),
                 via=list(
-                    map(dependency, sorted(each.uses, key=lambda u: u.link not in broken)[:most])
+                    map(
+                        dependency,
+                        sorted(dependant.uses, key=lambda u: u.link not in broken)[:most],
+                    )
                 ),
-                via_count=len(each.uses),
+                via_count=len(dependant.uses),
             )
-            for each in affected
+            for dependant in affected
         ],
         unseen=unseen,
         warnings=warnings_of([*notices, *organisation.warnings()]),
@@ -163,7 +168,7 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
 
 
 def _revision(request: ImpactRequest, context: RequestContext) -> Revision | None:
-    """None if the request names no repository, and needs none."""
+    """Returns None if the request names no repository, and needs none."""
     is_foreign = "/" in (request.component_id or "/")
     if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
         here = current(context)
@@ -223,19 +228,27 @@ def _parties(
                 "unknown_repository", f"'{repo_id}' is not indexed, or not visible"
             )
         known = member.graph.outline.components
-        if not (found := {each for each, family in known.items() if component in (each, family)}):
+        if not (
+            members := {
+                component_id
+                for component_id, family in known.items()
+                if component in (component_id, family)
+            }
+        ):
             raise unknown_name("unknown_component", "component", component, known)
-        return {(member.repo_id, each) for each in found}
+        return {(member.repo_id, component_id) for component_id in members}
     linker = Linker(context, revision, load_spec(revision))
     linker.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
-    for each in members_of(load_spec(revision), linker.outline, name):
-        if each not in linker.outline.elsewhere:
-            parties.add((organisation.here.repo_id, each))
-        elif home := linker.flows.home_of(each):
-            owners = (home.graph.outline.owners[path] for path in linker.flows.files_of(each))
+    for component_id in members_of(load_spec(revision), linker.outline, name):
+        if component_id not in linker.outline.elsewhere:
+            parties.add((organisation.here.repo_id, component_id))
+        elif home := linker.flows.home_of(component_id):
+            owners = (
+                home.graph.outline.owners[path] for path in linker.flows.files_of(component_id)
+            )
             parties.update((home.repo_id, owner) for own in owners for owner in own or (None,))
         else:
-            message = f"'{each}' lives in a repository that is not indexed, or not visible"
+            message = f"'{component_id}' lives in a repository that is not indexed, or not visible"
             raise ArchproofError("unknown_repository", message)
     return parties

@@ -36,7 +36,7 @@ class ViolationResponse(Response):
 
 class _Matches(NamedTuple):
     check: Check
-    found: list[violations.Violation]
+    violations: list[violations.Violation]
     presenter: Presenter
 
     @classmethod
@@ -49,18 +49,20 @@ class _Matches(NamedTuple):
 
     @property
     def ids(self) -> list[str]:
-        return [violation.id for violation in self.found]
+        return [violation.id for violation in self.violations]
 
     def advice(self) -> Advice:
-        """The first violation's advice, with the files and components of all."""
-        every = [self.presenter.advice(violation) for violation in self.found]
+        """Returns the first violation's advice, with the files and components of all."""
+        all_advice = [self.presenter.advice(violation) for violation in self.violations]
         files: dict[str, str] = {}
-        for each in every:
-            files |= {path: why for path, why in each.files.items() if path not in files}
-        return every[0]._replace(
-            components=list(dict.fromkeys(name for each in every for name in each.components)),
+        for advice in all_advice:
+            files |= {path: why for path, why in advice.files.items() if path not in files}
+        return all_advice[0]._replace(
+            components=list(
+                dict.fromkeys(name for advice in all_advice for name in advice.components)
+            ),
             files=files,
-            needs_approval=any(each.needs_approval for each in every),
+            needs_approval=any(advice.needs_approval for advice in all_advice),
         )
 
 
@@ -85,7 +87,7 @@ def trace_violation(request: ViolationRequest, context: RequestContext) -> Trace
     """Show why a violation holds: each step from its source to its target with file and line, and
     the solver's proof. Removing any one step breaks this path, though there may be others."""
     matches = _Matches.of(request, request.scope, request.violation_id, context)
-    first = matches.found[0]
+    first = matches.violations[0]
     facts = [*(hop.fact for hop in first.hops), *first.support]
     return TraceResponse(
         matched_violation_ids=matches.ids,
@@ -119,12 +121,14 @@ def explain_violation(request: ViolationRequest, context: RequestContext) -> Exp
     reason, the offending lines, what to change and where. If `requires_architecture_approval` is
     true, no change to code will do: ask a person, and do not edit the spec to pass."""
     matches = _Matches.of(request, request.scope, request.violation_id, context)
-    first, advice = matches.found[0], matches.advice()
+    first, advice = matches.violations[0], matches.advice()
     finding = matches.check.judgement.findings[first.id]
-    rule, others = finding.rule, len(matches.found) - 1
+    rule, others = finding.rule, len(matches.violations) - 1
     way = f" The path is {' -> '.join(first.path)}." if len(first.hops) > 1 else ""
     more = f" The id also names {counted(others, 'more violation')}." if others else ""
-    lines = (line for match in matches.found for line in (*match.offending_lines, *match.support))
+    lines = (
+        line for match in matches.violations for line in (*match.offending_lines, *match.support)
+    )
     return ExplainResponse(
         matched_violation_ids=matches.ids,
         violation_id=request.violation_id,
@@ -193,13 +197,13 @@ def find_related_files(request: RelatedRequest, context: RequestContext) -> Rela
 
 def _around_violations(matches: _Matches) -> list[tuple[str, str]]:
     findings = matches.check.judgement.findings
-    on_edges = [violation for violation in matches.found if findings[violation.id].predicate]
+    on_edges = [violation for violation in matches.violations if findings[violation.id].predicate]
     hops = [hop for violation in on_edges for hop in violation.hops]
     ranked = [(hop.fact.file, f"holds the dependency {hop.source} -> {hop.target}") for hop in hops]
     ranked += matches.advice().files.items()
     ranked += [
         (f.file, "takes part")
-        for violation in matches.found
+        for violation in matches.violations
         for f in (*violation.occurrences, *violation.support)
     ]
     for edge in on_edges:
@@ -218,14 +222,14 @@ def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[st
     members = set(members_of(check.spec, check.graph.outline, name))
     own = [path for member in sorted(members) for path in check.graph.outline.files[member]]
     findings, inside = check.judgement.findings, set(own)
-    found = [
+    involved = [
         violation
         for violation in check.verdict.violations
         if findings[violation.id].involves(inside)
     ]
     ranked = [
         (hop.fact.file, f"takes part in {violation.id}")
-        for violation in found
+        for violation in involved
         for hop in violation.hops
     ]
     outgoing = check.graph.flows_at("subject", members)
@@ -236,4 +240,4 @@ def _around_component(check: Check, name: str) -> tuple[list[str], list[tuple[st
     ranked += [(f.file, f"depends on {f.target}") for f in outgoing]
     ranked += [(path, f"belongs to {name}") for path in own]
     ranked += [(f.file, f"uses {f.target} from {f.subject}") for f in incoming]
-    return [violation.id for violation in found], ranked
+    return [violation.id for violation in involved], ranked

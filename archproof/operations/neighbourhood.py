@@ -78,7 +78,7 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
         if options.direction == "both" or options.direction.startswith("out") == outward:
             flows |= _walk(graph, start, outward, options.depth, distances)
     edges = Counter((flow.subject or "", flow.target or "") for flow in flows.values())
-    own = [each for each in start if not is_foreign(graph.outline, each)]
+    own = [entity for entity in start if not is_foreign(graph.outline, entity)]
     warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(revision), *graph.warnings()])]
     if len(flows) > request.limit:
         message = f"{request.limit:,} of {len(flows):,} facts are listed; page through list_facts"
@@ -96,15 +96,15 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
 def _walk(
     graph: Graph, start: list[str], outward: bool, depth: int, distances: dict[str, int]
 ) -> dict[str, PlacedFact]:
-    found: dict[str, PlacedFact] = {}
+    walked: dict[str, PlacedFact] = {}
     frontier, seen = set(start), set(start)
     for distance in range(1, depth + 1):
         flows = graph.flows_at("subject" if outward else "target", frontier) if frontier else []
-        found |= {flow.id: flow for flow in flows}
+        walked |= {flow.id: flow for flow in flows}
         frontier = {(flow.target if outward else flow.subject) or "" for flow in flows} - seen
         seen |= frontier
         distances |= {node: min(distance, distances.get(node, distance)) for node in frontier}
-    return found
+    return walked
 
 
 def _warnings(graph: Graph, names: list[str]) -> list[Warning]:

@@ -67,19 +67,19 @@ def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResp
     summaries, matches, gaps = [], [], list(graph.plugin_gaps)
     warnings = []
     for query in _chosen(request, graph.queries):
-        found = graph.matches(query, scope)
-        shown = list(_shown(query, found.found))
+        result = graph.matches(query, scope)
+        shown = list(_shown(query, result.found))
         summaries.append(
             QuerySummary(
                 query_id=query.id,
                 file=query.file,
                 matched=len(shown),
                 emitted=sum(query_match.emitted is not None for query_match in shown),
-                files_searched=len(found.files),
+                files_searched=len(result.files),
             )
         )
         matches += shown
-        gaps += found.gaps
+        gaps += result.gaps
         if mistake := mistake_in(query):
             warnings.append(
                 Warning(code="query", message=f"{query.id}: {mistake}", file=query.file)
@@ -115,7 +115,7 @@ def _shown(query: Query, matches: list[Match]) -> Iterator[QueryMatch]:
             file=match.file,
             line=match.fact.line,
             evidence=match.fact.evidence,
-            properties={key: each[0] for key, each in sorted(match.properties.items())},
+            properties={key: texts[0] for key, texts in sorted(match.properties.items())},
             guard=None if guard == ALWAYS else guard_text(guard),
             emitted=None if why_not else {"kind": query.kind, **values},
             skipped=why_not,

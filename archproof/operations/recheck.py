@@ -52,7 +52,7 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
     check = able_to_show(request.previous_violation_ids, check, context)
     verdict = check.verdict
     changed = {check.revision.repository.relative(path) for path in request.changed_files}
-    excused = [*(each.violation for each in verdict.suppressed), *verdict.existing]
+    excused = [*(entry.violation for entry in verdict.suppressed), *verdict.existing]
     unread = {gap.file for gap in verdict.coverage.gaps if gap.kind in _HIDE_THE_WHOLE_FILE}
     notices, resolved, remaining, suppressed = list(verdict.warnings), [], [], []
     named: set[str] = set()
@@ -64,8 +64,8 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
             message = f"'{path}' is not code. If it steers the check, only check_repo sees how"
             notices.append(Notice("not_code", message, path))
     for identifier in dict.fromkeys(request.previous_violation_ids):
-        if found := named_by(identifier, verdict.violations):
-            named.update(each.id for each in found)
+        if matches := named_by(identifier, verdict.violations):
+            named.update(violation.id for violation in matches)
             remaining.append(identifier)
         elif named_by(identifier, excused):
             suppressed.append(identifier)
@@ -75,20 +75,24 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
             notices.append(Notice("unconfirmed_repair", message, hiding[0]))
         else:
             resolved.append(identifier)
-    # A cycle is named after its first member, so a tangle that only shrank can change its id.
-    shrunk = {ids.split(each)[2] for each in resolved if ids.split(each)[3:4] == ["DenyCycle"]}
-    bereft = {
+    # A cycle is named after its first member, so one that only shrank can change its id.
+    shrunk = {parts[2] for parts in map(ids.split, resolved) if parts[3:4] == ["DenyCycle"]}
+    lost_a_file = {
         owner for path in absent for owner in ownership_in(check.revision, check.spec).owners(path)
     }
 
-    def is_ours(violation: violations.Violation) -> bool:
+    def is_from_the_change(violation: violations.Violation) -> bool:
         finding = check.judgement.findings[violation.id]
         # What a component lacks, such as a route, may have been in a file that is deleted.
-        was_deleted = finding.concerns is not None and finding.source in bereft
+        was_deleted = finding.concerns is not None and finding.source in lost_a_file
         is_shrunk = bool(violation.members) and violation.block in shrunk
         return was_deleted or is_shrunk or finding.involves(changed)
 
-    new = [each.id for each in verdict.violations if each.id not in named and is_ours(each)]
+    new = [
+        violation.id
+        for violation in verdict.violations
+        if violation.id not in named and is_from_the_change(violation)
+    ]
     presenter, shown = Presenter(check, request.options.include_smtlib), named.union(new)
     return RecheckResponse(
         passed=not (remaining or new or verdict.incomplete),
@@ -96,7 +100,11 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
         remaining_violations=remaining,
         suppressed_violations=suppressed,
         new_violations=new,
-        violations=[presenter.violation(each) for each in verdict.violations if each.id in shown],
+        violations=[
+            presenter.violation(violation)
+            for violation in verdict.violations
+            if violation.id in shown
+        ],
         warnings=warnings_of(notices),
         coverage=Coverage.of(verdict.coverage),
         error=Error.model_validate(verdict.failure.as_json()) if verdict.failure else None,
@@ -107,7 +115,7 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
     """Refuses an id that no check could have given: a misspelt one must not read as resolved."""
     spec, segments = check.spec, ids.split(identifier.removesuffix(":"))
     starts = {ids.join("viol", check.graph.repo_id, r.block) for r in check.judgement.rules}
-    # These rules are judged only while they have something to say.
+    # These rules exist only while there is a link for them to judge.
     if segments[:3] == ["viol", check.graph.repo_id, BLOCK] and {*segments[3:4]} <= {*KINDS}:
         return segments
     if ids.join(*segments[:3]) not in starts:

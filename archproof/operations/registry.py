@@ -47,7 +47,9 @@ class Operation(NamedTuple):
         try:
             return self.request.model_validate_json(text if text.strip() else "{}")
         except ValidationError as error:
-            problems = (_problem(self.request, each) for each in error.errors()[:_PROBLEMS_SHOWN])
+            problems = (
+                _problem(self.request, problem) for problem in error.errors()[:_PROBLEMS_SHOWN]
+            )
             raise ArchproofError("invalid_request", "; ".join(problems)) from None
 
     def access_for(self, request: Request) -> Access:
@@ -58,16 +60,20 @@ _operations: dict[str, Operation] = {}
 
 
 def operation(access: Access = "read") -> Callable[[Handler], Handler]:
-    """Registers `def name(request, host) -> response`. Its docstring is what agents read."""
+    """Registers `def name(request, context) -> response`. Its docstring is what agents read."""
 
     def register(run: Handler) -> Handler:
         types = get_type_hints(run)
         description = " ".join(cleandoc(run.__doc__ or "").split())
-        steady = retried_if_outdated(run) if access == "read" else run
-        found = Operation(
-            run.__name__, description, access, types["request"], types["return"], steady
+        name, handler = run.__name__, retried_if_outdated(run) if access == "read" else run
+        _operations[name] = Operation(
+            name,
+            description,
+            access,
+            request=types["request"],
+            response=types["return"],
+            run=handler,
         )
-        _operations[found.name] = found
         return run
 
     return register
@@ -75,13 +81,11 @@ def operation(access: Access = "read") -> Callable[[Handler], Handler]:
 
 @cache
 def operations() -> Mapping[str, Operation]:
-    found = (
-        module.name for module in iter_modules([str(Path(__file__).parent)]) if not module.ispkg
-    )
-    names = dict.fromkeys([*_FIRST, *sorted(found)])
+    files = iter_modules([str(Path(__file__).parent)])
+    names = dict.fromkeys([*_FIRST, *sorted(file.name for file in files if not file.ispkg)])
     modules = [import_module(f"archproof.operations.{name}").__name__ for name in names]
-    ordered = sorted(_operations.values(), key=lambda each: modules.index(each.run.__module__))
-    return {each.name: each for each in ordered}
+    ordered = sorted(_operations.items(), key=lambda item: modules.index(item[1].run.__module__))
+    return dict(ordered)
 
 
 def find(name: str) -> Operation:
@@ -91,8 +95,8 @@ def find(name: str) -> Operation:
 
 
 def call(name: str, request: Mapping[str, object], context: RequestContext) -> dict[str, Any]:
-    found = find(name)
-    return found.run(found.parse(json.dumps(request)), context).as_json()
+    wanted = find(name)
+    return wanted.run(wanted.parse(json.dumps(request)), context).as_json()
 
 
 def _problem(model: type[BaseModel], error: ErrorDetails) -> str:

@@ -83,24 +83,26 @@ def plan_repairs(request: PlanRequest, context: RequestContext) -> PlanResponse:
     verdict = check.verdict
     chosen = {violation.id: violation for violation in verdict.violations}
     if request.violation_ids:
-        named = {v.id for each in request.violation_ids for v in require_violations(check, each)}
+        named = {
+            v.id for prefix in request.violation_ids for v in require_violations(check, prefix)
+        }
         chosen = {key: violation for key, violation in chosen.items() if key in named}
-    found = plan.plan(check.judgement, chosen.keys(), request.budget)
+    best = plan.plan(check.judgement, chosen.keys(), request.budget)
     presenter, order = Presenter(check), {key: number for number, key in enumerate(chosen)}
     return PlanResponse(
         repo_id=check.graph.repo_id,
-        optimal=found.cost == found.lower_bound,
-        cost=found.cost,
-        lower_bound=found.lower_bound,
-        violations_cleared=len(chosen) - len(found.uncuttable),
-        tasks=[_task(cuts, order) for cuts in found.tasks],
+        optimal=best.cost == best.lower_bound,
+        cost=best.cost,
+        lower_bound=best.lower_bound,
+        violations_cleared=len(chosen) - len(best.uncuttable),
+        tasks=[_task(cuts, order) for cuts in best.tasks],
         uncuttable=[
             Uncuttable(
                 violation_id=key,
                 message=chosen[key].message,
                 suggested_fix=presenter.advice(chosen[key]).explanation,
             )
-            for key in found.uncuttable
+            for key in best.uncuttable
         ],
         doubts=verdict.coverage.doubts,
         error=verdict.failure and Error.model_validate(verdict.failure.as_json()),
@@ -116,6 +118,6 @@ def _task(cuts: Sequence[plan.Cut], order: Mapping[str, int]) -> Task:
         summary=f"Remove {', '.join(steps[:_STEPS_NAMED])}{more}: {size}",
         files=files,
         cost=cost,
-        cuts=[Cut.of(each) for each in cuts],
+        cuts=[Cut.of(cut) for cut in cuts],
         violation_ids=sorted({v for cut in cuts for v in cut.violations}, key=order.__getitem__),
     )

@@ -56,29 +56,21 @@ def index_repo(request: IndexRequest, context: RequestContext) -> IndexResponse:
     that, any operation finds it by `repo_id`, and it takes part in answers across repositories.
     Call it again to fetch new commits. A branch that is named is followed from then on; a commit
     id is indexed once. The current checkout needs no indexing to be checked."""
-    job = submit(context, _order(request, context))
+    job = submit(context, _job_request(request, context))
     if context.services.queue is None:
         run_job(context, job.job_id)
-    job = wait_for(
-        context.services,
-        job,
-        LONGEST_WAIT_SECONDS if request.wait or not context.services.queue else 0,
-    )
+    waits = request.wait or context.services.queue is None
+    job = wait_for(context.services, job, LONGEST_WAIT_SECONDS if waits else 0)
     require_no_failure(job)
     done = "indexed" if job.commit else "registered"
-    return IndexResponse.model_validate(
-        {
-            **{
-                name: getattr(job, name)
-                for name in ("repo_id", "job_id", "commit", "files", "facts")
-            },
-            "status": done if job.state == "succeeded" else job.state,
-            "indexed_at": job.finished_at if job.commit else None,
-        }
-    )
+    outcome = {
+        "status": done if job.state == "succeeded" else job.state,
+        "indexed_at": job.finished_at if job.commit else None,
+    }
+    return IndexResponse.model_validate(job._asdict() | outcome)
 
 
-def _order(request: IndexRequest, context: RequestContext) -> JobRequest:
+def _job_request(request: IndexRequest, context: RequestContext) -> JobRequest:
     repo, url = request.repo or RepositoryRef(), request.url
     repo_id, root = repo.repo_id or request.repo_id, None
     if url and repo.root:
@@ -103,16 +95,11 @@ def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str
     origin = remote_path(url)
     if stored := entry_by_short_id(context.services, origin):
         origin = stored.repo_id
-    if context.caller.repo_ids is not None:
+    if (caller := context.caller).repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
-        same = {
-            registration.repo_id
-            for registration in context.services.store().registrations()
-            if registration.url == url
-        }
-        if not context.caller.may_see(repo_id or origin) or not any(
-            map(context.caller.may_see, same or [origin])
-        ):
+        entries = context.services.store().registrations()
+        same = {entry.repo_id for entry in entries if entry.url == url} or {origin}
+        if not caller.may_see(repo_id or origin) or not any(map(caller.may_see, same)):
             raise ArchproofError("forbidden", "this token may not index that repository")
     try:
         allowed_remote(context.caller, url)

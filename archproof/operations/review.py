@@ -141,13 +141,15 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
     how much code no rule covers. It checks each repository, so the first call can be slow."""
     survey, only = Survey(context), request.repo_ids
     reviewed = list(survey.repositories(only))
-    standings = {each.repo_id: each.standing for each in reviewed if each.standing}
+    standings = {
+        repository.repo_id: repository.standing for repository in reviewed if repository.standing
+    }
     overview = links_between_repositories(indexed_organisation(context))
     links = [k for k in overview.links if not only or k.source in only or k.target in only]
     return ReviewResponse(
         tool_version=__version__,
         reviewed_at=format_instant(context.services.now()),
-        repositories=[_repository(each, request.details) for each in reviewed],
+        repositories=[_repository(repository, request.details) for repository in reviewed],
         owners=_owners(standings),
         links=_links(links),
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
@@ -202,17 +204,14 @@ def _details(standing: Standing) -> RepositoryDetails:
 def _owners(standings: dict[str, Standing]) -> list[OwnerShare]:
     shares: dict[str | None, Counter[str]] = {}
     for repo_id, standing in standings.items():
-        for brief in (
-            violation for violation in standing.violations if violation.suppressed_by is None
-        ):
-            shares.setdefault(brief.owner, Counter())[repo_id] += 1
+        for violation in standing.violations:
+            if violation.suppressed_by is None:
+                shares.setdefault(violation.owner, Counter())[repo_id] += 1
     owner_shares = (
         OwnerShare(owner=owner, violations=counts.total(), repo_ids=list(counts))
         for owner, counts in shares.items()
     )
-    return sorted(
-        owner_shares, key=lambda owner_share: (-owner_share.violations, owner_share.owner or "")
-    )
+    return sorted(owner_shares, key=lambda share: (-share.violations, share.owner or ""))
 
 
 def _links(links: Sequence[RepositoryLink]) -> list[Link]:
@@ -248,4 +247,4 @@ def _expiring(
         for waiver_id, waiver in standing.waivers.items()
         if waiver.expires_at <= now + timedelta(days)
     )
-    return sorted(waivers, key=lambda each: (each.expires_at, each.waiver_id))
+    return sorted(waivers, key=lambda waiver: (waiver.expires_at, waiver.waiver_id))

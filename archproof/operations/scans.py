@@ -43,10 +43,10 @@ class Scan(Output):
     def of(cls, scan: records.Scan, hidden: HiddenNames) -> "Scan":
         """A scan sees every repository, so an id may name something that the caller may not see."""
         lists = {f"{name}_drift": getattr(scan, name) for name in ("new", "existing", "resolved")}
-        summary = {name: len(found) for name, found in lists.items()}
+        summary = {name: len(identifiers) for name, identifiers in lists.items()}
         shown = {
-            name: [each for each in found if not hidden.occur_in_id(each)]
-            for name, found in (*lists.items(), ("expiring_waivers", scan.expiring_waivers))
+            name: [identifier for identifier in identifiers if not hidden.occur_in_id(identifier)]
+            for name, identifiers in (*lists.items(), ("expiring_waivers", scan.expiring_waivers))
         }
         return cls(**scan._asdict() | shown, summary=summary, failure=scan.error)
 
@@ -72,8 +72,8 @@ def scan_repo(request: ScanRequest, context: RequestContext) -> ScanResponse:
     job = start(context, records.JobRequest("scan", entry.repo_id))
     job = wait_for(context.services, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
-    found = context.services.store().get(records.Scan, job.scan_id) if job.scan_id else None
-    scan = Scan.of(found, hidden_names(context, found.repo_id)) if found else None
+    record = context.services.store().get(records.Scan, job.scan_id) if job.scan_id else None
+    scan = Scan.of(record, hidden_names(context, record.repo_id)) if record else None
     return ScanResponse(job_id=job.job_id, state=job.state, scan=scan)
 
 
@@ -123,9 +123,9 @@ class Schedule(Output):
     notify_host: str | None = absent("The rest of the URL may be a secret.")
 
     @classmethod
-    def of(cls, found: records.Schedule) -> "Schedule":
-        host = urlsplit(found.notify_url).hostname if found.notify_url else None
-        return cls(**found._asdict() | {"repo_id": found.repo_id or None}, notify_host=host)
+    def of(cls, record: records.Schedule) -> "Schedule":
+        host = urlsplit(record.notify_url).hostname if record.notify_url else None
+        return cls(**record._asdict() | {"repo_id": record.repo_id or None}, notify_host=host)
 
 
 class ScheduleResponse(PagedResponse):

@@ -36,8 +36,10 @@ class OpenQuestion(Output):
     reason: str
 
     @classmethod
-    def of(cls, found: results.Open) -> "OpenQuestion":
-        return cls(rule=StatedRule.of(found.rule) if found.rule else None, reason=found.reason)
+    def of(cls, question: results.Open) -> "OpenQuestion":
+        return cls(
+            rule=StatedRule.of(question.rule) if question.rule else None, reason=question.reason
+        )
 
 
 class AnalyzeRequest(OverlayRequest):
@@ -65,15 +67,15 @@ def analyze_spec(request: AnalyzeRequest, context: RequestContext) -> AnalyzeRes
     components that can have no file. Each finding names the rules that cause it. It reads no code.
     Call it after editing the spec, or before saving, with the new text in `overlay`."""
     spec = load_spec(request.revision(context))
-    found = review(spec, Ownership)
+    analysis = review(spec, Ownership)
     return AnalyzeResponse(
-        consistent=all(flaw.kind != "contradiction" for flaw in found.flaws),
+        consistent=all(flaw.kind != "contradiction" for flaw in analysis.flaws),
         rules_analyzed=len(spec.rules),
         findings=[
             SpecFinding(kind=f.kind, message=f.message, rules=list(map(StatedRule.of, f.rules)))
-            for f in found.flaws
+            for f in analysis.flaws
         ],
-        undecided=list(map(OpenQuestion.of, found.undecided)),
+        undecided=list(map(OpenQuestion.of, analysis.undecided)),
         warnings=[
             Warning(
                 code="spec",
@@ -150,11 +152,11 @@ def diff_spec(request: DiffRequest, context: RequestContext) -> DiffResponse:
     if (old := earlier_spec(base, new)) is None:
         message = "the base has no spec to compare with; name another `base`"
         raise ArchproofError("spec_not_found", message)
-    found = difference(base, old, new)
+    changes = difference(base, old, new)
     before, after = ({rule.id: None for rule in spec.rules} for spec in (old, new))
     return DiffResponse(
-        verdict=found.outcome,
-        requires_architecture_approval=found.outcome != "only_tightens",
+        verdict=changes.outcome,
+        requires_architecture_approval=changes.outcome != "only_tightens",
         loosenings=[
             Loosening(
                 rule=StatedRule.of(loosening.rule) if loosening.rule else None,
@@ -162,9 +164,9 @@ def diff_spec(request: DiffRequest, context: RequestContext) -> DiffResponse:
                 dependencies=list(map(Dependency.of, loosening.steps)),
                 causes=list(loosening.causes),
             )
-            for loosening in found.loosenings
+            for loosening in changes.loosenings
         ],
-        not_compared=list(map(OpenQuestion.of, found.uncompared)),
-        rules_added=[each for each in after if each not in before],
-        rules_removed=[each for each in before if each not in after],
+        not_compared=list(map(OpenQuestion.of, changes.uncompared)),
+        rules_added=[rule_id for rule_id in after if rule_id not in before],
+        rules_removed=[rule_id for rule_id in before if rule_id not in after],
     )

@@ -34,7 +34,7 @@ from archproof.store.records import StoredWaiver
 
 Status = Literal["active", "expired", "revoked"]
 _Waivers = dict[str, exemptions.Waiver]
-_Change = Callable[[_Waivers], exemptions.Waiver]  # returns the one that it changed
+_Change = Callable[[_Waivers], exemptions.Waiver]  # returns the waiver that it changed
 _NEEDS = {"create": ("violation_id", "owner", "reason", "expires_at"), "renew": ("expires_at",)}
 
 
@@ -93,7 +93,7 @@ def manage_waiver(request: WaiverRequest, context: RequestContext) -> WaiverResp
 
 
 def waive_as_shown(request: WaiverRequest, context: RequestContext, digest: str) -> WaiverResponse:
-    """Creates the waiver of a form, whose page showed the draft that has this digest."""
+    """Creates a waiver from a form, but only if its draft still has the digest that was shown."""
     if _expiry(request) <= context.services.now():
         raise ArchproofError("invalid_request", f"{request.expires_at} is in the past")
     return _change(request, context, digest)
@@ -104,7 +104,7 @@ def _change(
 ) -> WaiverResponse:
     repository = request.repository(context)
     in_store = uses_stored_exemptions(repository)
-    held = {waiver.name: waiver for waiver in stored_waivers(repository)}
+    stored = {waiver.name: waiver for waiver in stored_waivers(repository)}
     expiry = None if request.action == "revoke" else _expiry(request)
     draft = _draft(request, context) if request.action == "create" else None
     created = draft and _create(request, context.services, draft)
@@ -128,11 +128,13 @@ def _change(
         return waivers[name]
 
     if not created and not (repository.checkout.bare or repository.spec_repo):
-        in_store = any(waiver_id(repository.repo_id, name) == _wanted(request) for name in held)
+        in_store = any(waiver_id(repository.repo_id, name) == _wanted(request) for name in stored)
     if in_store:
-        changed = _edit_held(context, repository.repo_id, request.action, change(held), change)
+        changed = _edit_in_store(
+            context, repository.repo_id, request.action, change(stored), change
+        )
     else:
-        changed = _edit(repository, change)
+        changed = _edit_in_file(repository, change)
     shown = _on_the_wire(repository.repo_id, changed, context.services.now())
     shown.held_in = "store" if in_store else "file"
     shown.status = "revoked" if request.action == "revoke" else shown.status
@@ -176,7 +178,7 @@ def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 
 
-def _edit_held(
+def _edit_in_store(
     context: RequestContext, repo_id: str, action: str, expected: exemptions.Waiver, change: _Change
 ) -> exemptions.Waiver:
     """`expected` is what `change` made of the waivers as they were a moment ago."""
@@ -194,7 +196,7 @@ def _edit_held(
     return from_record(now) if now else expected
 
 
-def _edit(repository: Repository, change: _Change) -> exemptions.Waiver:
+def _edit_in_file(repository: Repository, change: _Change) -> exemptions.Waiver:
     results = []
 
     def rewrite(content: bytes | None) -> bytes:

@@ -1,1 +1,1 @@
-"""What an architect reviews: each repository's standing, and the organisation's."""
+"""What an architect reviews: a summary of each repository, and of the organisation."""

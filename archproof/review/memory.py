@@ -1,6 +1,6 @@
-"""Standings of commits, kept for as long as nothing that they rest on has changed.
+"""Caches the summaries of commits for as long as nothing that they depend on has changed.
 
-Another repository matters to a verdict only through the look-ups of the link index. So those are
+Another repository matters to a verdict only through look-ups in the link index. So those are
 recorded with their answers, and asking them again tells whether a new snapshot changes anything.
 """
 
@@ -19,8 +19,8 @@ from archproof.engine.services import Services
 from archproof.links.index import ProviderIndex
 from archproof.review.standings import Standing, standing_of
 
-_REMEMBERED = 5000
-# The index's other answers never change for a snapshot, or are among a verdict's circumstances.
+_MOST_ENTRIES = 5000
+# The index's other answers never change for a snapshot, or are among a verdict's conditions.
 _RECORDED = ("endpoints", "with_keys", "unresolved_counts")
 
 
@@ -47,49 +47,52 @@ class _RecordedIndex:
         return answer
 
 
-class _Memory(NamedTuple):
+class _Entry(NamedTuple):
     standing: Standing
-    circumstances: Hashable
+    conditions: Hashable
     snapshots: Hashable  # those under which the look-ups last held
     look_ups: list[_LookUp]
     until: datetime | None  # when the next waiver expires
 
 
 _lock = threading.Lock()
-_known = LRUCache[Hashable, _Memory](_REMEMBERED)
+_entries = LRUCache[Hashable, _Entry](_MOST_ENTRIES)
 
 
 def remembered(
-    context: RequestContext, revision: Revision, circumstances: Hashable, snapshots: Hashable
+    context: RequestContext, revision: Revision, conditions: Hashable, snapshots: Hashable
 ) -> Standing:
-    """`snapshots` stand for the current ones of all repositories, and `circumstances` for all else
-    that the verdict depends on outside the tree's commit."""
+    """Returns the revision's summary, from the cache if that still holds.
+
+    `snapshots` stands for the current snapshots of all repositories, and `conditions` for all else
+    outside the commit that the verdict depends on.
+    """
     sees = None if context.caller.repo_ids is None else frozenset(context.caller.repo_ids)
     key = revision.repo_id, revision.checkout.root, sees
-    circumstances = revision.commit, circumstances
+    conditions = revision.commit, conditions
     with _lock:
-        known = _known.get(key)
-    if known is None or not _still_holds(known, context.services, circumstances, snapshots):
-        known = _fresh(context, revision, circumstances, snapshots)
+        entry = _entries.get(key)
+    if entry is None or not _still_holds(entry, context.services, conditions, snapshots):
+        entry = _fresh(context, revision, conditions, snapshots)
     with _lock:
-        _known[key] = known._replace(snapshots=snapshots)
-    return known.standing
+        _entries[key] = entry._replace(snapshots=snapshots)
+    return entry.standing
 
 
 def _still_holds(
-    known: _Memory, services: Services, circumstances: Hashable, snapshots: Hashable
+    entry: _Entry, services: Services, conditions: Hashable, snapshots: Hashable
 ) -> bool:
-    if known.circumstances != circumstances or (known.until and services.now() >= known.until):
+    if entry.conditions != conditions or (entry.until and services.now() >= entry.until):
         return False
-    if known.snapshots == snapshots:
+    if entry.snapshots == snapshots:
         return True
     index = services.store().links
-    return all(look_up.holds_in(index) for look_up in known.look_ups)
+    return all(look_up.holds_in(index) for look_up in entry.look_ups)
 
 
 def _fresh(
-    context: RequestContext, revision: Revision, circumstances: Hashable, snapshots: Hashable
-) -> _Memory:
+    context: RequestContext, revision: Revision, conditions: Hashable, snapshots: Hashable
+) -> _Entry:
     store, now = copy(context.services.store()), context.services.now()
     index = _RecordedIndex(store.links)
     store.links = cast(ProviderIndex, index)
@@ -97,4 +100,4 @@ def _fresh(
     expiries = (
         waiver.expires_at for waiver in standing.waivers.values() if waiver.expires_at > now
     )
-    return _Memory(standing, circumstances, snapshots, index.look_ups, min(expiries, default=None))
+    return _Entry(standing, conditions, snapshots, index.look_ups, min(expiries, default=None))

@@ -1,4 +1,4 @@
-"""One repository, reduced to what a review shows of it."""
+"""Reduces a check of one repository to what a review shows of it."""
 
 from typing import NamedTuple
 
@@ -48,46 +48,42 @@ def standing_of(context: RequestContext, revision: Revision) -> Standing:
     if verdict.failure and not verdict.withheld:
         raise verdict.failure
     git = revision.checkout.git
+    violations = [_brief(judged, violation, None) for violation in verdict.violations]
+    violations += (_brief(judged, entry.violation, entry.by) for entry in verdict.suppressed)
     return Standing(
-        revision.commit or (git.find_commit("HEAD") if git else None),
-        revision.commit is None,
-        judged.spec.digest,
-        verdict.coverage.rules_checked,
-        verdict.coverage.files,
-        _files_without_rule(judged),
-        [
-            *(_brief(judged, violation, None) for violation in verdict.violations),
-            *(
-                _brief(judged, suppressed.violation, suppressed.by)
-                for suppressed in verdict.suppressed
-            ),
-        ],
-        verdict.coverage.doubts,
-        [warning.message for warning in verdict.warnings],
-        dict(judged.exemptions.waivers),
-        sorted(judged.spec.contracts),
-        component_diagram(context, judged),
-        NOT_KNOWN in verdict.warnings,
+        commit=revision.commit or (git.find_commit("HEAD") if git else None),
+        working_tree=revision.commit is None,
+        spec_hash=judged.spec.digest,
+        rules=verdict.coverage.rules_checked,
+        files=verdict.coverage.files,
+        files_without_rule=_files_without_rule(judged),
+        violations=violations,
+        doubts=verdict.coverage.doubts,
+        warnings=[warning.message for warning in verdict.warnings],
+        waivers=dict(judged.exemptions.waivers),
+        contracts=sorted(judged.spec.contracts),
+        diagram=component_diagram(context, judged),
+        depends_on_hidden=NOT_KNOWN in verdict.warnings,
     )
 
 
 def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Brief:
     first, revision = violation.first, judged.revision
     return Brief(
-        violation.id,
-        violation.type,
-        violation.block,
-        judged.judgement.findings[violation.id].message,
-        violation.owner,
-        first.file,
-        first.fact.line,
-        revision.line(first.file, first.fact.line).strip()[:200],
-        suppressed_by,
+        violation_id=violation.id,
+        type=violation.type,
+        invariant=violation.block,
+        message=judged.judgement.findings[violation.id].message,
+        owner=violation.owner,
+        file=first.file,
+        line=first.fact.line,
+        source_line=revision.line(first.file, first.fact.line).strip()[:200],
+        suppressed_by=suppressed_by,
     )
 
 
 def _files_without_rule(judged: Check) -> int:
-    """The code files in no component, or in one that no rule or contract speaks of."""
+    """Counts the code files in no component, or in one that no rule or contract mentions."""
     entities, spec = judged.judgement.evidence.entities, judged.spec
     if any(isinstance(rule.body, DenyCycle) and not rule.body.among for rule in spec.rules):
         ruled = entities.components

@@ -1,4 +1,4 @@
-"""Every repository that a caller may see, with the links between them."""
+"""Checks every repository that a caller may see."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -30,18 +30,20 @@ class Reviewed(NamedTuple):
     repo_id: str
     entry: Registration | None  # None for the current checkout, until it is indexed
     standing: Standing | None
-    error: str | None = None  # why it has no standing
+    error: str | None = None  # why it has no summary
 
 
 class Survey:
     def __init__(self, context: RequestContext) -> None:
         self._context = context
-        self._everyone = context.services.store().registrations()
-        self._entries = {e.repo_id: e for e in self._everyone if context.caller.may_see(e.repo_id)}
+        self._all_entries = context.services.store().registrations()
+        self._entries = {
+            e.repo_id: e for e in self._all_entries if context.caller.may_see(e.repo_id)
+        }
         self._openers: dict[str, Callable[[], Repository]] = {
             repo_id: partial(opened, context, entry) for repo_id, entry in self._entries.items()
         }
-        if here := unregistered_checkout(context, self._everyone):
+        if here := unregistered_checkout(context, self._all_entries):
             self._openers[here.repo_id] = lambda: here
 
     def revision(self, repo_id: str) -> Revision:
@@ -49,7 +51,7 @@ class Survey:
         return revision_at(self._openers[repo_id]())
 
     def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
-        """One that cannot be checked says why, and does not stop the others."""
+        """Reports a repository that cannot be checked, and goes on to the others."""
         for repo_id in only or ():
             self._require_known(repo_id)
         for repo_id in sorted(set(only or self._openers)):
@@ -69,7 +71,7 @@ class Survey:
         return by_day(scan for scan in scans if scan.repo_id in shown)[-TREND_DAYS:]
 
     def _standing(self, revision: Revision) -> Standing:
-        """Files on disk change without notice, so what rests on any is not remembered."""
+        """Caches nothing that depends on files on disk, since they change without notice."""
         central = revision.repository.central()
         spec_commit = revision_at(central).commit if central else revision.commit
         if not (revision.commit and spec_commit) or self._registry is None:
@@ -80,36 +82,36 @@ class Survey:
 
     @cached_property
     def _snapshots(self) -> str:
-        return digest_of([entry.snapshot for entry in self._everyone])
+        return digest_of([entry.snapshot for entry in self._all_entries])
 
     @cached_property
     def _registry(self) -> str | None:
-        """Less what a new commit changes. None if a repository is linked from its files on disk."""
-        if any(entry.snapshot is None for entry in self._everyone):
+        """Hashes the registry apart from commits. Is None if a repository is read from disk."""
+        if any(entry.snapshot is None for entry in self._all_entries):
             return None
         return digest_of(
-            [(e.unpublished(), e.error, e.failed_at, self._lags(e)) for e in self._everyone]
+            [(e.unpublished(), e.error, e.failed_at, self._is_behind(e)) for e in self._all_entries]
         )
 
-    def _lags(self, entry: Registration) -> bool:
+    def _is_behind(self, entry: Registration) -> bool:
         return not self._context.services.on_platform and has_moved_on(entry, entry.commit)
 
     @cached_property
     def _records(self) -> dict[str, list[object]]:
-        """By each repository whose verdict they bear on."""
-        store, found = self._context.services.store(), defaultdict[str, list[object]](list)
+        """Groups the stored records by each repository whose verdict they affect."""
+        store, records = self._context.services.store(), defaultdict[str, list[object]](list)
         for waiver in store.find(StoredWaiver):
-            found[waiver.repo_id].append(waiver)
+            records[waiver.repo_id].append(waiver)
         for baseline in store.find(StoredBaseline):
-            found[baseline.repo_id].append(baseline)
+            records[baseline.repo_id].append(baseline)
         links: list[BrokenLink | SchemaChangedLink] = [
             *store.find(BrokenLink),
             *store.find(SchemaChangedLink),
         ]
         for link in links:
-            found[link.repo_id].append(link)
-            found[link.provider].append(link)
-        return found
+            records[link.repo_id].append(link)
+            records[link.provider].append(link)
+        return records
 
     def _require_known(self, repo_id: str) -> None:
         if repo_id not in self._openers:

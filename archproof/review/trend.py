@@ -9,19 +9,19 @@ from archproof.store.records import Scan
 
 class Day(NamedTuple):
     date: str
-    violations: int  # that fail a check, by each repository's last scan up to this day
+    violations: int  # those that fail a check, by each repository's last scan up to this day
     new: int
     resolved: int
 
 
 def by_day(scans: Iterable[Scan]) -> list[Day]:
-    standing: dict[str, int] = {}
+    failing: dict[str, int] = {}
     days = []
-    good = sorted((each for each in scans if not each.error), key=lambda each: each.scanned_at)
-    for date, group in groupby(good, lambda each: each.scanned_at[:10]):
+    good = sorted((scan for scan in scans if not scan.error), key=lambda scan: scan.scanned_at)
+    for date, group in groupby(good, lambda scan: scan.scanned_at[:10]):
         new = resolved = 0
         for scan in group:
-            standing[scan.repo_id] = len(scan.new) + len(scan.existing) - scan.suppressed
+            failing[scan.repo_id] = len(scan.new) + len(scan.existing) - scan.suppressed
             new, resolved = new + len(scan.new), resolved + len(scan.resolved)
-        days.append(Day(date, sum(standing.values()), new, resolved))
+        days.append(Day(date, sum(failing.values()), new, resolved))
     return days

@@ -18,7 +18,7 @@ class Served:
 
 
 class InOneFile(Served):
-    """A report holds repositories and contracts. It has no link to anything else."""
+    """Addresses in a report, which has pages only for repositories and contracts."""
 
     is_served = False
 

@@ -30,22 +30,22 @@ class Map(NamedTuple):
 
 
 def organisation_map(review: ReviewResponse, at: Served) -> Map:
-    """Of a large organisation: those on a cycle, then the neighbours of the most linked."""
-    degrees = Counter(end for each in review.links for end in (each.source, each.to))
+    """If not all fit, draws those on a cycle, then the most linked of their neighbours."""
+    degrees = Counter(end for link in review.links for end in (link.source, link.to))
     cycle_of = {name: index for index, group in enumerate(review.cycles) for name in group}
     chosen = [n for n in degrees if n in cycle_of][:MAP_REPOSITORIES]
     while len(chosen) < min(len(degrees), MAP_REPOSITORIES):
         touching = (k for k in review.links if k.source in chosen or k.to in chosen)
-        near = {end for each in touching for end in (each.source, each.to)}.difference(chosen)
+        near = {end for link in touching for end in (link.source, link.to)}.difference(chosen)
         chosen.append(min(near or degrees.keys() - chosen, key=lambda n: (-degrees[n], n)))
     known = {repository.repo_id: repository for repository in review.repositories}
     nodes = [
         Node(name, name, "repository", at.to("repository", id=name), _note(known.get(name)))
         for name in sorted(chosen)
     ]
-    links = [each for each in review.links if each.source in chosen and each.to in chosen]
+    links = [link for link in review.links if link.source in chosen and link.to in chosen]
     # A contract stands between its callers and its provider. No repository's id has a NUL.
-    contracts = sorted({each.contract for each in links if each.contract})
+    contracts = sorted({link.contract for link in links if link.contract})
     nodes += [Node(f"\0{n}", n, "contract", at.to("contract", id=n)) for n in contracts]
     places: Counter[tuple[str, str]] = Counter()
     on_cycle = set()
@@ -93,12 +93,12 @@ def dependency_link(repo_id: str, edge: ReviewedDependency, at: Served) -> str |
 
 
 class Matrix(NamedTuple):
-    names: list[str]  # users before what they use, so only a cycle lies below the diagonal
+    names: list[str]  # dependants come first, so only a cycle lies below the diagonal
     cells: dict[tuple[str, str], ReviewedDependency]
 
 
 def matrix(repository: ReviewedRepository) -> Matrix:
-    """Of a large repository: the entities with a violation, then the most connected."""
+    """If not all fit, keeps the entities with a violation, then the most connected."""
     assert repository.details
     edges = repository.details.dependencies
     degrees = Counter(end for edge in edges for end in (edge.source, edge.to))

@@ -24,7 +24,7 @@ def _styles() -> str:
 
 @cache
 def content_policy() -> str:
-    """No script, and nothing from the network: only the page's own style sheet."""
+    """Allows no script and nothing from the network, only the page's own style sheet."""
     digest = base64.b64encode(hashlib.sha256(_styles().encode()).digest()).decode()
     return (
         f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; form-action 'self';"

@@ -16,7 +16,7 @@ def report(context: RequestContext, repo_ids: list[str] | None = None) -> str:
         message = "there is nothing to review: run this beside a spec, or `archproof index` first"
         raise ArchproofError("unknown_repository", message)
     names = sorted({name for repository in review.repositories for name in repository.contracts})
-    contracts = [each for name in names for each in _contract(context, name)]
+    contracts = [contract for name in names for contract in _contract(context, name)]
     return render("report", InOneFile(), review=review, contracts=contracts)
 
 

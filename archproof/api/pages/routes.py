@@ -1,4 +1,4 @@
-"""The review pages over HTTP. The guard lets them through, so each finds its own caller."""
+"""The review pages over HTTP. The guard lets them through, so they authenticate here."""
 
 import json
 from collections.abc import Callable
@@ -34,9 +34,8 @@ class _Visit:
         self.request = request
         self.sessions: Sessions = request.app.state.sessions
         self.session = request.cookies.get(COOKIE, "")
-        self.principal: Principal | None = request.state.principal or self.sessions.principal(
-            self.session
-        )
+        by_header: Principal | None = request.state.principal
+        self.principal = by_header or self.sessions.principal(self.session)
 
     @property
     def context(self) -> RequestContext:

@@ -1,4 +1,4 @@
-"""Who is signed in to the pages, and the proof that a form came from one of them."""
+"""Sessions of the review pages, and the CSRF tokens of their forms."""
 
 import hmac
 import secrets

@@ -42,7 +42,7 @@ class Sources:
         return self._files[repo_id, file]
 
     def around(self, fact_id: str, file: str, line: int, evidence: str, margin: int) -> Excerpt:
-        """A path can cross repositories, and a fact's id says whose line it is."""
+        """Reads from the repository in the fact's id, since a path can cross repositories."""
         repo_id, first = ids.split(fact_id)[1], max(1, line - margin)
         file = file.removeprefix(foreign_path(repo_id, ""))
         try:

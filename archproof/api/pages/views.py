@@ -1,4 +1,4 @@
-"""What each page shows: a function of the host and the URL's query, named after its template."""
+"""What each page shows: a function of the URL's query, named after its template."""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import timedelta
@@ -38,12 +38,14 @@ def search(context: RequestContext, query: Query) -> Values:
         text = " ".join(filter(None, texts)).casefold()
         return bool(words) and all(word in text for word in words)
 
-    everyone = org_review(ReviewRequest(details=True), context).repositories
-    known = [(each.repo_id, each.details) for each in everyone if each.details]
+    repositories = org_review(ReviewRequest(details=True), context).repositories
+    known = [(reviewed.repo_id, reviewed.details) for reviewed in repositories if reviewed.details]
     return {
         "query": query.get("q", ""),
-        "repositories": [each for each in everyone if fits(each.repo_id)],
-        "contracts": sorted({name for each in everyone for name in each.contracts if fits(name)}),
+        "repositories": [reviewed for reviewed in repositories if fits(reviewed.repo_id)],
+        "contracts": sorted(
+            {name for reviewed in repositories for name in reviewed.contracts if fits(name)}
+        ),
         "entities": [(r, e) for r, details in known for e in details.entities if fits(e.id)],
         "violations": [
             (repo_id, v)
@@ -60,7 +62,7 @@ def repository(context: RequestContext, query: Query) -> Values:
 
 
 def dependency(context: RequestContext, query: Query) -> Values:
-    """The lines behind one edge, or behind all the edges `at` one entity."""
+    """Shows the lines behind one edge, or behind all the edges `at` one entity."""
     survey, repo_id = Survey(context), _needed(query, "repo")
     revision = survey.revision(repo_id)
     judged = check(context, revision, CheckOptions())
@@ -119,22 +121,22 @@ def violation(context: RequestContext, query: Query) -> Values:
     repo_id = [*ids.split(identifier), ""][1]
     revision = survey.revision(repo_id)
     judged = check(context, revision, CheckOptions())
-    found = require_violations(judged, identifier)[0]
-    shown, sources = Presenter(judged, True).violation(found), Sources(survey, [revision])
-    facts = [*found.offending_lines, *found.support]
+    match = require_violations(judged, identifier)[0]
+    shown, sources = Presenter(judged, True).violation(match), Sources(survey, [revision])
+    facts = [*match.offending_lines, *match.support]
     return {
         "repo_id": repo_id,
         "violation": shown,
-        "finding": judged.judgement.findings[found.id],
-        "path": found.path if shown.hops else [found.source or "no component", found.target],
+        "finding": judged.judgement.findings[match.id],
+        "path": match.path if shown.hops else [match.source or "no component", match.target],
         "excerpts": [
             sources.around(f.id, f.file, f.fact.line, f.fact.evidence, 2)
             for f in facts[:LINES_SHOWN]
         ],
-        "premises": [*(hop.fact for hop in found.hops), *found.support],
-        "plan": None if shown.suppressed_by else plan.plan(judged.judgement, {found.id}),
+        "premises": [*(hop.fact for hop in match.hops), *match.support],
+        "plan": None if shown.suppressed_by else plan.plan(judged.judgement, {match.id}),
         "waiver": judged.exemptions.waivers.get(shown.waiver_id or ""),
-        "draft": draft_waiver(judged, found.id),
+        "draft": draft_waiver(judged, match.id),
         "now": context.services.now(),
         "suggested_expiry": (context.services.now() + _DEFAULT_WAIVER).date().isoformat(),
         "form": {},

@@ -44,7 +44,7 @@ def _export(path: Path) -> str:
         draft.touch(0o600)  # a schedule's URL may be a secret
         cleanup.callback(draft.unlink, missing_ok=True)
         with draft.open("w") as file:
-            file.writelines(f"{json.dumps(each)}\n" for each in (header, *records))
+            file.writelines(f"{json.dumps(row)}\n" for row in (header, *records))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -32,9 +32,9 @@ def run(arguments: Namespace) -> int:
         print_json(answer)
         return PASSED
     lines = [
-        f"{each['file']}: {counted(each['violations'], 'violation')},"
-        f" {counted(each['edges'], 'offending dependency', 'offending dependencies')}"
-        for each in answer["baselines"]
+        f"{baseline['file']}: {counted(baseline['violations'], 'violation')},"
+        f" {counted(baseline['edges'], 'offending dependency', 'offending dependencies')}"
+        for baseline in answer["baselines"]
     ]
     is_new = arguments.action is None and arguments.name is None
     if is_new and answer["baselines"][0]["held_in"] == "file":

@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _likely_root(arguments: Namespace) -> Path | None:
-    """The working tree that will be read. The check itself says what is wrong with a path."""
+    """Guesses the working tree that will be read. The check itself reports a bad path."""
     if arguments.staged:
         return None
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
-from archproof.cli.services import Service, probe_services
+from archproof.cli.services import ServiceStatus, probe_services
 from archproof.cli.terminal import Line, print_json, print_lines
 from archproof.model.errors import ArchproofError
 
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
     return PASSED
 
 
-def _services(services: list[Service]) -> Iterator[Line]:
+def _services(services: list[ServiceStatus]) -> Iterator[Line]:
     yield from [[("Services", "bold")]] if services else ()
     for service in services:
         state = (service.problem, "red") if service.problem else ("answers", "green")
@@ -63,17 +63,17 @@ def _fix(text: str | None) -> list[Line]:
 
 def _diagnoses(diagnoses: list[dict[str, Any]], verbose: bool) -> Iterator[Line]:
     for topic, title in _TITLES.items():
-        found = [diagnose for diagnose in diagnoses if diagnose["topic"] == topic]
-        if not found:
+        on_topic = [diagnosis for diagnosis in diagnoses if diagnosis["topic"] == topic]
+        if not on_topic:
             continue
         yield [(title, "bold")]
-        shown = found if verbose or topic == "file" else found[:_SHOWN]
-        for each in shown:
-            yield ["  ", (each["subject"], "cyan")]
-            yield [f"    {each['cause']}"]
-            yield from _fix(each.get("fix"))
-        if len(found) > len(shown):
-            yield [(f"  ... and {len(found) - len(shown):,} more; --verbose shows all.", "dim")]
+        shown = on_topic if verbose or topic == "file" else on_topic[:_SHOWN]
+        for diagnosis in shown:
+            yield ["  ", (diagnosis["subject"], "cyan")]
+            yield [f"    {diagnosis['cause']}"]
+            yield from _fix(diagnosis.get("fix"))
+        if len(on_topic) > len(shown):
+            yield [(f"  ... and {len(on_topic) - len(shown):,} more; --verbose shows all.", "dim")]
         yield []
     if not diagnoses:
         yield [("Every code file has a component, and every rule met evidence.", "green")]

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     else:
         _write(arguments.output, text, arguments.force)
         print_lines([[f'Wrote {arguments.output}. Add `import "…"` with its path to your spec.']])
-    print_lines(([("left out: ", "yellow"), each] for each in written.left_out), sys.stderr)
+    print_lines(([("left out: ", "yellow"), item] for item in written.left_out), sys.stderr)
     return PASSED
 
 

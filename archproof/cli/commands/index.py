@@ -55,13 +55,13 @@ def run(arguments: Namespace) -> int:
 
 
 def _outcome(job_id: str) -> dict[str, Any]:
-    """For a job that takes longer than one request may wait."""
+    """Waits for a job that takes longer than one request may."""
     job: dict[str, Any] = {"state": "queued"}
     while job["state"] in _OPEN:
         job = perform("get_job", {"job_id": job_id, "wait_seconds": 30}, remote=True)
     if failure := job.get("failure"):
         raise ArchproofError(failure["code"], failure["message"])
-    found: dict[str, Any] = {
+    stored: dict[str, Any] = {
         name: job[name] for name in ("commit", "files", "facts") if name in job
     }
-    return {**found, "status": "indexed" if found else "registered"}
+    return {**stored, "status": "indexed" if stored else "registered"}

@@ -83,9 +83,9 @@ def _summary(root: Path, answer: dict[str, Any]) -> Iterator[Line]:
         accepted = counted(answer["baselined"], "existing violation")
         yield ["Wrote ", (os.path.relpath(root / BASELINE), "bold"), f": {accepted} accepted."]
     for effect, title in _TITLES.items():
-        if found := [each for each in answer["differences"] if each["effect"] == effect]:
-            yield from ([], [(f"{title} ({len(found)})", "yellow")])
-            yield from ([f"  {each['rule']}: {each['reason']}"] for each in found)
+        if differences := [item for item in answer["differences"] if item["effect"] == effect]:
+            yield from ([], [(f"{title} ({len(differences)})", "yellow")])
+            yield from ([f"  {item['rule']}: {item['reason']}"] for item in differences)
     yield []
     if components == 1:
         yield [("One component can break no rule between components. Split it.", "yellow")]

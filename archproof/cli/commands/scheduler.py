@@ -21,11 +21,11 @@ def run(arguments: Namespace) -> int:
         from archproof.workers.scheduler import schedule
 
     context, stop = job_context(), threading.Event()
-    if (
-        not context.services.on_platform
-    ):  # it scans the user's own repositories, as any command of theirs may
+    if not context.services.on_platform:
+        # It scans the user's own repositories, so by default it has the rights of their commands.
+        caller = context.caller
         context = context.with_caller(
-            roots=context.caller.roots or None, git_hosts=context.caller.git_hosts or None
+            roots=caller.roots or None, git_hosts=caller.git_hosts or None
         )
     log_as_json()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())

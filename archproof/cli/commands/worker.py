@@ -40,8 +40,5 @@ def run(arguments: Namespace) -> int:
     if arguments.concurrency < 1:
         raise ArchproofError("invalid_request", "--concurrency must be at least 1")
     log_as_json()
-    return (
-        FAILED
-        if work(context, celery_queue(url), arguments.concurrency, arguments.alive_file)
-        else PASSED
-    )
+    status = work(context, celery_queue(url), arguments.concurrency, arguments.alive_file)
+    return FAILED if status else PASSED

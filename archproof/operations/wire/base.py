@@ -9,14 +9,14 @@ from archproof.model.errors import PROTOCOL_VERSION, SCHEMA_VERSION, ErrorCode
 
 
 def absent(description: str | None = None, alias: str | None = None) -> Any:
-    """A response field that is left out when it has no value."""
+    """Declares a response field that is left out when it has no value."""
     return Field(
         None, description=description, serialization_alias=alias, exclude_if=lambda v: v is None
     )
 
 
 class Schemas(GenerateJsonSchema):
-    """A title only repeats its field's name, and an agent pays for every word."""
+    """Leaves out titles, which only repeat a field's name and cost an agent tokens."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
@@ -39,7 +39,7 @@ class Request(Input):
 
     @property
     def only_reads(self) -> bool:
-        """True for a request that changes nothing, though its operation can."""
+        """Is true for a request that changes nothing, though its operation can."""
         return False
 
 

@@ -18,20 +18,15 @@ class HistoryRequest(PagedRequest):
         if self.repo_id:
             context.caller.require_visible(self.repo_id)
         (before,) = self.position(str) or (None,)
-        found: list[R] = []
-        while len(found) <= self.limit:
-            more = context.services.store().find(kind, self.repo_id, tag, before, self.limit + 1)
-            found += [each for each in more if context.caller.may_see(each.repo_id)]
+        store, records = context.services.store(), list[R]()
+        while len(records) <= self.limit:
+            more = store.find(kind, self.repo_id, tag, before, self.limit + 1)
+            records += [record for record in more if context.caller.may_see(record.repo_id)]
             if len(more) <= self.limit:
                 break
             before = more[-1].key
-        if (
-            self.repo_id
-            and not found
-            and not context.services.store().find(kind, self.repo_id, limit=1)
-        ):
-            require_registered(
-                context, self.repo_id
-            )  # a misspelt id must not read as a clean history
-        page = found[: self.limit]
-        return page, cursor_at(page[-1].key) if len(found) > len(page) else None
+        # A misspelt id must not read as a clean history.
+        if self.repo_id and not records and not store.find(kind, self.repo_id, limit=1):
+            require_registered(context, self.repo_id)
+        page = records[: self.limit]
+        return page, cursor_at(page[-1].key) if len(records) > len(page) else None

@@ -52,11 +52,11 @@ class Unseen(Output):
 
     @classmethod
     def of(cls, organisation: Organisation) -> "Unseen":
-        found = organisation.unresolved_counts()
+        by_repository = organisation.unresolved_counts()
         return cls(
-            unresolved_calls=sum(counts.unresolved_calls for counts in found),
-            unread_files=sum(counts.unread_files for counts in found),
-            repositories=[counts.repo_id for counts in found[:20]],
+            unresolved_calls=sum(counts.unresolved_calls for counts in by_repository),
+            unread_files=sum(counts.unread_files for counts in by_repository),
+            repositories=[counts.repo_id for counts in by_repository[:20]],
         )
 
 

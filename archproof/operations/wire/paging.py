@@ -19,7 +19,7 @@ class PagedRequest(Request):
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
 
     def position(self, *types: type) -> tuple[Any, ...] | None:
-        """The key in the cursor, which must have these types."""
+        """Returns the key in the cursor, whose parts must have these types."""
         if not self.cursor:
             return None
         try:
@@ -28,13 +28,13 @@ class PagedRequest(Request):
         except (ValueError, RecursionError):
             key = None
         fits = isinstance(key, list) and tuple(map(type, key)) == types
-        if not fits or any(isinstance(each, int) and abs(each) >= 2**31 for each in key):
+        if not fits or any(isinstance(part, int) and abs(part) >= 2**31 for part in key):
             raise ArchproofError("invalid_request", "cursor: pass a `next_cursor` as it was given")
         return tuple(key)
 
     def page(self, items: Iterable[T], key: Callable[[T], str]) -> tuple[list[T], str | None]:
         after = self.position(str)
-        rest = sorted((each for each in items if not after or key(each) > after[0]), key=key)
+        rest = sorted((item for item in items if not after or key(item) > after[0]), key=key)
         more = len(rest) > self.limit
         return rest[: self.limit], cursor_at(key(rest[self.limit - 1])) if more else None
 

@@ -1,4 +1,4 @@
-"""How a request says which repository, which state of it and which part of it it means."""
+"""The parts of a request that choose a repository, a revision of it and a scope."""
 
 from typing import Annotated, Literal, Self
 

@@ -58,22 +58,24 @@ class Coverage(Output):
     calls_left_out: bool = Field(description="Every rule on flows has `ignore calls`.")
 
     @classmethod
-    def of(cls, found: violations.Coverage) -> "Coverage":
-        gaps = [Gap.of(gap, could_hide_violation=True) for gap in found.gaps]
-        gaps += [Gap.of(gap, could_hide_violation=False) for gap in found.harmless_gaps]
+    def of(cls, coverage: violations.Coverage) -> "Coverage":
+        gaps = [Gap.of(gap, could_hide_violation=True) for gap in coverage.gaps]
+        gaps += [Gap.of(gap, could_hide_violation=False) for gap in coverage.harmless_gaps]
         return cls(
-            files_read=found.read,
-            files_partly_read=found.partly_read,
-            files_skipped=found.skipped,
-            files_not_needed=found.not_needed,
+            files_read=coverage.read,
+            files_partly_read=coverage.partly_read,
+            files_skipped=coverage.skipped,
+            files_not_needed=coverage.not_needed,
             unresolved_imports=[gap for gap in gaps if gap.kind == "unresolved_import"],
             gaps=[gap for gap in gaps if gap.kind != "unresolved_import"],
-            unowned_files=list(found.unowned_files),
-            empty_components=list(found.empty_components),
-            rules_checked=found.rules_checked,
-            calls_left_out=found.calls_left_out,
-            rules_without_evidence=[RuleNote(**n._asdict()) for n in found.rules_without_evidence],
-            unchecked_rules=[RuleNote(**note._asdict()) for note in found.unchecked],
+            unowned_files=list(coverage.unowned_files),
+            empty_components=list(coverage.empty_components),
+            rules_checked=coverage.rules_checked,
+            calls_left_out=coverage.calls_left_out,
+            rules_without_evidence=[
+                RuleNote(**n._asdict()) for n in coverage.rules_without_evidence
+            ],
+            unchecked_rules=[RuleNote(**note._asdict()) for note in coverage.unchecked],
         )
 
 
@@ -125,9 +127,9 @@ class Verdict(Response):
 def verdict_fields(
     check: Check, limit: int | None = None, with_scripts: bool = False, debug: bool = False
 ) -> dict[str, Any]:
-    """The fields of `Verdict`, for it or a response that extends it."""
+    """Returns the fields of `Verdict`, for it or a response that extends it."""
     verdict, presenter = check.verdict, Presenter(check, with_scripts)
-    by_type = Counter(each.type for each in verdict.violations)
+    by_type = Counter(violation.type for violation in verdict.violations)
     summary = Summary(
         files_checked=verdict.coverage.files,
         facts_emitted=verdict.coverage.facts,
@@ -171,9 +173,9 @@ def gap_warnings(gaps: Iterable[facts.Gap]) -> list[Warning]:
     ]
 
 
-def components_in(check: Check, found: Iterable[violations.Violation]) -> list[str]:
+def components_in(check: Check, listed: Iterable[violations.Violation]) -> list[str]:
     names: set[str | None] = set()
-    for violation in found:
+    for violation in listed:
         names.update(
             violation.members, *((hop.fact.subject, hop.fact.target) for hop in violation.hops)
         )
@@ -190,9 +192,9 @@ def _debug_lines(check: Check) -> Iterator[DebugLine]:
 
 
 def _stages(record: FileRecord) -> Iterator[tuple[str, str]]:
-    found = dict.fromkeys(placed.fact for placed in record.facts)
-    yield "ast_query", f"{record.status.replace('_', ' ').capitalize()}: {len(found)} fact(s)"
-    for fact in found:
+    distinct = dict.fromkeys(placed.fact for placed in record.facts)
+    yield "ast_query", f"{record.status.replace('_', ' ').capitalize()}: {len(distinct)} fact(s)"
+    for fact in distinct:
         target = fact.target_file or fact.technology or f"the package {fact.package}"
         how = f"{fact.confidence}, {fact.strategy}"
         yield "resolve", f"Line {fact.line}: {fact.evidence} -> {target} ({how})"

@@ -123,9 +123,7 @@ class Presenter:
         self._check = check
         self._with_scripts = with_scripts
         self._adviser = Adviser(check.judgement.evidence)
-        self._suppressed = {
-            suppressed.violation.id: suppressed for suppressed in check.verdict.suppressed
-        }
+        self._suppressed = {entry.violation.id: entry for entry in check.verdict.suppressed}
         self._new = (
             {violation.id for violation in check.verdict.violations} if check.base else set()
         )
@@ -133,34 +131,34 @@ class Presenter:
     def advice(self, violation: violations.Violation) -> Advice:
         return self._adviser.advise(self._check.judgement.findings[violation.id])
 
-    def violation(self, found: violations.Violation) -> Violation:
-        finding, first = self._check.judgement.findings[found.id], found.first
+    def violation(self, violation: violations.Violation) -> Violation:
+        finding, first = self._check.judgement.findings[violation.id], violation.first
         arguments: dict[str, Any] = arguments_of(finding.rule.body)
-        suppressed = self._suppressed.get(found.id)
+        suppressed = self._suppressed.get(violation.id)
         hops = [
             Hop(**_occurrence(hop.fact), source=hop.source, to=hop.target, new=hop.new)
-            for hop in (found.hops if finding.route else ())
+            for hop in (violation.hops if finding.route else ())
         ]
         more: dict[str, Any] = {"via": arguments.get("via"), **finding.detected}
         return Violation(
-            violation_id=found.id,
-            type=found.type,
-            invariant=found.block,
-            rule_id=found.rule_id,
+            violation_id=violation.id,
+            type=violation.type,
+            invariant=violation.block,
+            rule_id=violation.rule_id,
             rule={"kind": finding.rule.kind, **arguments},
-            message=found.message,
+            message=violation.message,
             because=finding.rule.because,
-            owner=found.owner,
-            status="new" if found.id in self._new else None,
+            owner=violation.owner,
+            status="new" if violation.id in self._new else None,
             detected=Detected(
-                source=found.source,
-                to=found.target,
-                confidence=found.confidence,
+                source=violation.source,
+                to=violation.target,
+                confidence=violation.confidence,
                 evidence=first.fact.evidence,
                 file=first.file,
                 line=first.fact.line,
-                path=found.path if hops else None,
-                members=list(found.members) or None,
+                path=violation.path if hops else None,
+                members=list(violation.members) or None,
                 **more,
             ),
             graph_evidence=GraphEvidence(
@@ -172,14 +170,14 @@ class Presenter:
                 line=first.fact.line,
                 evidence=first.fact.evidence,
             ),
-            occurrences=[Occurrence(**_occurrence(line)) for line in found.offending_lines],
+            occurrences=[Occurrence(**_occurrence(line)) for line in violation.offending_lines],
             hops=hops or None,
-            z3_proof=Z3Proof.of(found.proof, self._with_scripts),
-            fix_hints=FixHints.of(self.advice(found)),
+            z3_proof=Z3Proof.of(violation.proof, self._with_scripts),
+            fix_hints=FixHints.of(self.advice(violation)),
             suppressed_by=suppressed.by if suppressed else None,
             waiver_id=suppressed.waiver_id if suppressed else None,
-            excused_by=found.excused_by,
-            rule_from=found.rule_from,
+            excused_by=violation.excused_by,
+            rule_from=violation.rule_from,
         )
 
 
