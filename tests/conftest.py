@@ -11,6 +11,7 @@ def private_folders(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith("ARCHPROOF_")]:
         if not name.startswith("ARCHPROOF_TEST_"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("ARCHPROOF_DEBUG", "1")  # A bug must fail a test, and not become a gap.
     folder = tmp_path_factory.mktemp("archproof")
     monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(folder / "cache"))
     monkeypatch.setenv("ARCHPROOF_DATA_DIR", str(folder / "data"))

@@ -61,10 +61,10 @@ class EndpointAnalyser:
 
         def evaluate(reading: Project) -> _Result:
             from archproof.extract.endpoints import running
+            from archproof.extract.endpoints.evaluation.interpreter import Sources
 
-            findings = running.evaluate(
-                reading, family, index, language.load(resolver)(reading, index)
-            )
+            names = language.load(resolver)(reading, index)
+            findings = running.evaluate(Sources(reading, family, index, names))
             gaps: _Rows = {}
             for path, gap in sorted(findings.gaps, key=str):
                 gaps.setdefault(path, []).append(gap_row(gap))

@@ -3,21 +3,20 @@
 from importlib import import_module
 
 from archproof.extract.endpoints.evaluation.exploration import Exploration
+from archproof.extract.endpoints.evaluation.interpreter import Sources
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.world import World
-from archproof.extract.endpoints.findings import Findings, findings, requests, routers
+from archproof.extract.endpoints.findings import Findings, findings
+from archproof.extract.endpoints.findings.requests import report_messages
+from archproof.extract.endpoints.findings.routers import report_routes
 from archproof.extract.endpoints.frameworks import registered
-from archproof.extract.endpoints.survey import Index
-from archproof.languages import Family, is_test
-from archproof.languages.analysis import Project
-from archproof.languages.resolver import Resolver
+from archproof.languages import is_test
 from archproof.model.budget import NOWHERE, Bound, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact, Gap
 
 _BOUNDS: dict[Bound, str] = {
     "steps": "this code takes too many steps to evaluate",
-    "fault": "this code could not be evaluated",
+    "fault": "a bug in archproof stopped its evaluation here. Please report it",
     "syntax": "this code could not be parsed",
     "size": "this file is minified, too large or too intricate",
     "depth": "the calls from here go too deep",
@@ -28,40 +27,41 @@ _BOUNDS: dict[Bound, str] = {
 }
 
 
-def evaluate(project: Project, family: Family, index: Index, resolver: Resolver) -> Findings:
+def evaluate(sources: Sources) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
-    shown = {name for survey in index.surveys.values() for name in survey.frameworks}
-    shown |= {"grpc"} if project.with_suffix(".proto") else set()
+    scans = sources.scans.surveys
+    marked = {name for scan in scans.values() for name in scan.frameworks}
+    marked |= {"grpc"} if sources.project.with_suffix(".proto") else set()
     rules = Rules()
-    for name in ["basics", *(each for each in registered() if each in shown)]:
+    for name in ["basics", *filter(marked.__contains__, registered())]:
         rules.add(import_module(f"archproof.extract.endpoints.frameworks.{name}").rules)
-    starts = [path for path, survey in index.surveys.items() if survey.frameworks]
-    found = Findings()
+    result = Findings()
     for of_tests in (False, True):
-        own = [path for path in starts if is_test(path) == of_tests]
-        if of_tests and not own:
+        starts = [path for path in scans if scans[path].frameworks and is_test(path) == of_tests]
+        if of_tests and not starts:
             break
-        world = World(project, family, index, resolver, rules)
-        _run(world, own, searches=not of_tests)
-        cuts = world.budget.cuts
-        facts = findings(world).facts + [_unfinished(*each) for each in cuts.items()]
-        found.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
-        found.gaps |= findings(world).gaps
+        interpreter = Exploration(sources, rules, may_grow=not of_tests)
+        cuts = _run(interpreter, starts)
+        facts = findings(interpreter).facts + [_unfinished(*each) for each in cuts.items()]
+        result.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
+        result.gaps |= findings(interpreter).gaps
         if not of_tests:
-            found.gaps |= {_gap(site, cuts[site]) for site in cuts if not is_test(site.path)}
-    return found
+            result.gaps |= {_gap(site, cuts[site]) for site in cuts if not is_test(site.path)}
+    return result
 
 
-def _run(world: World, starts: list[str], searches: bool) -> None:
-    budget = world.budget
+def _run(interpreter: Exploration, starts: list[str]) -> dict[Site, Bound]:
+    """Returns the places where a bound was hit."""
+    budget = interpreter.budget
     with budget.in_use():
-        world.bounded(NOWHERE, Exploration(world, searches).run, starts)
-        for conclude in (routers.conclude, requests.conclude):
+        interpreter.bounded(NOWHERE, interpreter.explore, starts)
+        for make_facts in (report_routes, report_messages):
             budget.renew()
-            world.bounded(NOWHERE, conclude, world)
+            interpreter.bounded(NOWHERE, make_facts, interpreter)
     # A failure that belongs to no one file may cost the facts of any, so each one has to say so.
     if bound := budget.cuts.pop(NOWHERE, None):
-        budget.cuts |= dict.fromkeys((Site(path, 1) for path in sorted(world.wanted)), bound)
+        budget.cuts |= {Site(path, 1): bound for path in sorted(interpreter.wanted)}
+    return budget.cuts
 
 
 def _gap(site: Site, bound: Bound) -> tuple[str, Gap]:

@@ -111,7 +111,8 @@ def test_a_syntax_error_in_a_barrel_is_said():
 
 
 def test_a_fault_that_costs_every_route_is_said_in_every_file(monkeypatch):
-    monkeypatch.setattr(running.routers, "conclude", lambda world: 1 / 0)
+    monkeypatch.setattr(running, "report_routes", lambda interpreter: 1 / 0)
+    monkeypatch.delenv("ARCHPROOF_DEBUG")
     found = facts_of(dict.fromkeys(("a.js", "b.js"), "require('express')().get('/a', f)"))
     assert [(p, f.data_of(EndpointData).bound) for p, f in found] == [
         ("a.js", "fault"),

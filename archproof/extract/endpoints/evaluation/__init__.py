@@ -1,5 +1,6 @@
-"""The one evaluator of values: an abstract interpreter of `ir`, shared by every framework.
+"""An abstract interpreter of `ir`, shared by every framework. It executes no code.
 
-Nothing of the repository is run. The modules here call each other, as the parts of an interpreter
-do, and so import each other as modules.
+Each module imports only those before it: values, alternatives, texts, formats, interpreter, rules,
+annotations, classes, modules, instances, objects, operators, library, functions, calls,
+expressions, offers, exploration. To reach a later one, it calls the `Interpreter` it was handed.
 """

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from archproof.extract.endpoints.evaluation.alternatives import either, force
 from archproof.extract.endpoints.evaluation.texts import concatenated, expand
-from archproof.extract.endpoints.evaluation.values import Record, Unknown, Value, either, force
+from archproof.extract.endpoints.evaluation.values import Record, Unknown, Value
 from archproof.model.budget import spend
 
 _PERCENT = re.compile(r"%%|%(?:\((\w+)\)|\[(\d+)\]|(\d+)\$)?[-+#0 ]?\d*(?:\.\d+)?[sdvqfrxit]")
@@ -39,20 +40,20 @@ def _at(values: Sequence[Value], index: int) -> Value:
 
 
 def percent_formatted(template: Value, values: Sequence[Value]) -> Value:
-    def replacement(found: re.Match[str], count: int) -> Value:
-        if found[1]:
+    def replacement(match: re.Match[str], count: int) -> Value:
+        if match[1]:
             named = force(_at(values, 0))
-            return (named.fields if type(named) is Record else {}).get(found[1], Unknown(found[1]))
-        position = found[2] or found[3]
+            return (named.fields if type(named) is Record else {}).get(match[1], Unknown(match[1]))
+        position = match[2] or match[3]
         return _at(values, int(position[:9]) - 1 if position else count)
 
     return substituted(template, _PERCENT, replacement)
 
 
 def brace_formatted(template: Value, values: Sequence[Value], named: Mapping[str, Value]) -> Value:
-    def replacement(found: re.Match[str], count: int) -> Value:
-        if found[1] and not found[1].isdecimal():
-            return named.get(found[1], Unknown(found[1]))
-        return _at(values, int(found[1][:9]) if found[1] else count)
+    def replacement(match: re.Match[str], count: int) -> Value:
+        if match[1] and not match[1].isdecimal():
+            return named.get(match[1], Unknown(match[1]))
+        return _at(values, int(match[1][:9]) if match[1] else count)
 
     return substituted(template, _BRACES, replacement)

@@ -1,246 +1,192 @@
-"""Making instances: by a constructor, or from nothing but a declared type."""
+"""Makes instances: by a constructor, or from nothing but a declared type."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
-from archproof.extract.endpoints.evaluation import arguments, calls, expressions, modules, objects
+from archproof.extract.endpoints.evaluation.alternatives import (
+    either,
+    force,
+    is_handle,
+    is_router,
+    peek,
+)
+from archproof.extract.endpoints.evaluation.annotations import annotations_in
+from archproof.extract.endpoints.evaluation.classes import (
+    ancestry,
+    extends_a_framework,
+    lineage,
+    methods_of,
+    run_base_constructors,
+)
+from archproof.extract.endpoints.evaluation.interpreter import (
+    MAX_COPIES,
+    NO_RECEIVER,
+    Call,
+    Frame,
+    Interpreter,
+)
 from archproof.extract.endpoints.evaluation.texts import with_default
 from archproof.extract.endpoints.evaluation.values import (
     LIBRARY_PART,
-    NULL,
     UNKNOWN,
     Class,
     Closure,
     Code,
+    External,
+    Field,
     Handle,
     Lazy,
-    Outside,
     Record,
     Unknown,
     Value,
-    either,
-    find,
-    force,
-    settled,
+    contents,
+    name_of,
     unknown_of,
 )
-from archproof.extract.endpoints.evaluation.world import MAX_COPIES, Frame
-from archproof.languages import ir, is_test
-from archproof.model.budget import spend
-
-_MAX_DELEGATIONS = 2
+from archproof.languages import ir
+from archproof.model.budget import Site, spend
 
 
-def generic(holder: Class) -> Record:
+def generic(interpreter: Interpreter, holder: Class) -> Record:
     """The instance on which a class's methods are run when no real one is known."""
     if holder.generic is None:
-        made = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
-        for constructor in _constructors(holder, made)[-1:]:
-            holder.module.world.nested(partial(calls.run_alone, constructor, owner=holder))
-        if objects.CONSTRUCTOR not in holder.members and holder.bases:
-            made.postponed.append(Lazy(lambda: _inherit_generic(holder, made)))
+        record = holder.generic = Record(of=holder, rest=(Unknown("", holder),))
+
+        def construct_with(constructors: list[Closure]) -> Value:
+            for constructor in constructors:
+                interpreter.run_alone(constructor.bound_to(record), owner=holder)
+            return UNKNOWN
+
+        def construct_with_inherited() -> Value:
+            return construct_with([c for base in ancestry(holder) for c in base.constructors][:1])
+
+        if holder.constructors:
+            interpreter.nested(partial(construct_with, holder.constructors[-1:]))
+        elif holder.bases:
+            record.postponed.append(Lazy(construct_with_inherited))
     return holder.generic
 
 
-def unreached(holder: Class) -> Iterator[Closure]:
-    """The asides, and the constructors that `generic` leaves out. They change only a copy."""
-    for node, at in (*_by_size(holder)[:-1], *holder.asides):
-        copy = replace(generic(holder), fields=dict(generic(holder).fields), postponed=[])
-        yield Closure(calls.code_of(node, at), at.scope, copy, holder)
-
-
-def _inherit_generic(holder: Class, made: Record) -> Value:
-    for closure in [c for base in objects.ancestry(holder) for c in _constructors(base, made)][:1]:
-        calls.run_alone(closure, owner=holder)
-    return UNKNOWN
-
-
-def _by_size(holder: Class) -> list[tuple[ir.Expr, Frame]]:
-    """The constructors, with the one that has the most parameters last."""
-    return sorted(holder.members.get(objects.CONSTRUCTOR, ()), key=lambda each: len(each[0][2]))
-
-
-def _constructors(holder: Class, made: Record) -> list[Closure]:
-    return [Closure(calls.code_of(n, at), at.scope, made, holder) for n, at in _by_size(holder)]
-
-
-def construct(call: "arguments.Call", holder: Class) -> Value:
-    made = Record(of=holder)
-    spend(len(holder.members) + len(holder.generic.fields if holder.generic else ()))
-    for name, value in list(holder.generic.fields.items()) if holder.generic else ():
+def construct(call: Call, holder: Class) -> Value:
+    interpreter, record = call.interpreter, Record(of=holder)
+    known = dict(holder.generic.fields) if holder.generic else {}
+    spend(len(holder.members) + len(known))
+    for name, value in known.items():
         # With its routers in place, the methods that the constructor calls are followed.
-        if calls.is_router(value) and name in holder.members and holder.members[name][0][0][2]:
-            made.fields[name] = force(objects.member(call.frame, made, name))
-    _initialise(call, holder, made)
-    if objects.extends_a_framework(holder):
-        objects.catch_up(made)
-    if call.arguments or call.keywords:
+        if is_router(value) and name in holder.members and _has_value(holder.members[name][0]):
+            record.fields[name] = force(interpreter.member(call.frame, record, name))
+    initialise(call, holder, record)
+    if extends_a_framework(interpreter, holder):
+        run_base_constructors(record)
+    if call.inputs:
         holder.is_called = True
-        shapes = call.world.once(("shapes", holder), set)
-        shape = call.site, _shape(made)
+        shapes = interpreter.once(("shapes", holder), set[tuple[Site, object]])
+        shape = call.site, _shape(record)
         if shape not in shapes and len(holder.instances) < MAX_COPIES:
             shapes.add(shape)
-            holder.instances.append(made)
+            holder.instances.append(record)
         elif shape not in shapes:
-            holder.left_out.add(call.site)
-        if any(map(calls.is_handle, made.fields.values())) and call.frame.of is not holder:
-            call.world.heat(holder)
-    return made
+            holder.dropped.add(call.site)
+        if any(map(is_handle, record.fields.values())) and call.frame.of is not holder:
+            interpreter.request_callers(holder)
+    return record
+
+
+def _has_value(member: Closure | Field) -> bool:
+    return type(member) is Closure or bool(member.node.value)
 
 
 def _shape(value: Value, depth: int = 3) -> object:
     """What tells one instance from another, as far as endpoints go."""
     spend()
-    value = settled(value)
-    if type(value) in (str, Unknown, Lazy) or isinstance(value, Handle):
-        return value if type(value) is not Unknown else value.owner
-    inside = getattr(value, "parts", None) or getattr(value, "values", ())
-    inside = value.fields.values() if type(value) is Record else inside
-    return tuple(_shape(each, depth - 1) for each in inside) if depth else None
+    value = peek(value)
+    if type(value) is Unknown:
+        return value.owner
+    if isinstance(value, (str, Lazy, Handle)):
+        return value
+    return tuple(_shape(part, depth - 1) for part in contents(value)) if depth else None
 
 
-def _initialise(call: "arguments.Call", holder: Class, made: Record) -> None:
-    for each in [holder] if objects.CONSTRUCTOR in holder.members else objects.lineage(holder):
-        if type(each) is Class and (closures := _constructors(each, made)):
-            calls.dispatch(replace(call, receiver=None), either(closures), now=True)
+def initialise(call: Call, holder: Class, record: Record) -> None:
+    """Runs the constructor that the class declares or inherits."""
+    interpreter = call.interpreter
+    for base in [holder] if holder.constructors else lineage(holder):
+        if type(base) is Class and base.constructors:
+            overloads = either(constructor.bound_to(record) for constructor in base.constructors)
+            interpreter.dispatch(call.on(NO_RECEIVER), overloads, now=True)
             return
-        if type(each) is Outside and any(call.world.rules_for("call", each.name)):
-            made.fields[LIBRARY_PART] = calls.dispatch(call, each)
+        if type(base) is External and interpreter.has_rule("call", base.name):
+            record.fields[LIBRARY_PART] = interpreter.dispatch(call, base)
             return
-        if not call.world.family.is_scripted:
+        if not interpreter.family.is_scripted:
             break
     # A struct, record or data class takes its fields in order, or by name.
-    declared = [n for n, [(node, _), *_] in holder.members.items() if node[0] == "field"]
-    names = [name for name in declared if "static" not in holder.members[name][0][0].traits]
-    made.fields |= dict(zip(names, call.arguments, strict=False)) | call.keywords
+    names = [
+        name
+        for name, [member, *_] in holder.members.items()
+        if type(member) is Field and "static" not in member.node.traits
+    ]
+    record.fields |= dict(zip(names, call.arguments, strict=False)) | call.keywords
 
 
-def call_super(call: "arguments.Call", is_method: bool) -> Value:
-    holder, this = call.frame.of, modules.lookup(call.frame, "this")
-    if holder is None or type(this) is not Record:
-        return UNKNOWN
-
-    def run() -> Value:
-        for base in objects.lineage(holder)[1:]:
-            if (
-                not is_method
-                and type(base) is Outside
-                and any(call.world.rules_for("call", base.name))
-            ):
-                this.fields[LIBRARY_PART] = calls.dispatch(call, base)
-            elif not is_method and type(base) is Class:
-                _initialise(call, base, this)
-                break
-            elif type(base) is Class and call.name in base.members:
-                return calls.dispatch(call, objects.member_in(this, base, call.name), now=True)
-        return (
-            calls.dispatch(call, objects.from_library(call.frame, this, call.name))
-            if is_method
-            else NULL
-        )
-
-    lazy = call.frame.lazily(run, call.name, *call.arguments, *call.keywords.values())
-    if not is_method:
-        this.postponed.append(lazy)
-    return lazy
-
-
-def call_abstract(call: "arguments.Call", function: Closure) -> Value:
-    """Calls every implementation in the files that take part."""
-    world, interface, name = call.world, function.of, function.code.name
-    # Where each implementation calls the next, as middleware does, they come in too many orders.
-    sites = world.once(("abstract", function.code), set)
-    sites.add(call.site)
-    is_deep = sum(caller.site in sites for caller in call.frame.callers) >= _MAX_DELEGATIONS
-    results = []
-    for other in list(world.declaring.get(name, ())) if interface else ():
-        spend()
-        if other is interface or is_test(other.module.path):
-            continue
-        assert interface
-        if world.family.name == "go":
-            fits = all(
-                objects.own_member(generic(other), other, member) is not None
-                for member in interface.members
-            )
-        else:
-            fits = interface in objects.ancestry(other)
-        if fits and other.members[name][0][0][3] is not None:
-            method = objects.member_in(_representative(other), other, name)
-            if not is_deep:
-                results.append(calls.dispatch(call, method, now=True))
-            else:
-                for closure in find(method, Closure):
-                    calls.leave_out(call, closure.code)
-    frame = Frame(function.code.module, function.scope)
-    return either(results) if results else typed(frame, UNKNOWN, function.code.node.returns)
-
-
-def _representative(holder: Class) -> Record:
+def representative(interpreter: Interpreter, holder: Class) -> Record:
     """What is injected where a class is asked for: its one real instance, if it has one."""
     spend(sum(len(instance.fields) for instance in holder.instances) // 8)
-    real = [
-        record
-        for record in holder.instances
-        if not any(getattr(settled(value), "owner", None) for value in record.fields.values())
-    ]
-    return real[0] if len(real) == 1 else generic(holder)
+    real = [record for record in holder.instances if not any(map(_is_parameter, contents(record)))]
+    return real[0] if len(real) == 1 else generic(interpreter, holder)
+
+
+def _is_parameter(value: Value) -> bool:
+    value = peek(value)
+    return isinstance(value, (Unknown, Handle)) and value.owner is not None
 
 
 def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> Value:
     """The value of a parameter or field that someone else fills in."""
-    injected = frame.world.rules.tables["injected"]
-    for call in arguments.annotations(frame, declared, *injected) if declared.annotations else ():
-        call.receiver, call.written = hole, declared.type
-        if (found := injected[call.name][0](call)) is not None:
-            return found
-    if frame.world.rules.tables["parameter"] and isinstance(declared, ir.Parameter):
+    interpreter = frame.interpreter
+    for call in annotations_in(frame, declared, interpreter.rules["injected"]):
+        call.receiver, call.receiver_node = hole, declared.type
+        if (injected := call.by_rule("injected", call.name)) is not None:
+            return injected
+    if interpreter.rules["parameter"] and isinstance(declared, ir.Parameter):
         for name in (hole.name, "*"):
-            if (found := calls.by_rule(frame, "parameter", name, hole)) is not None:
-                return found
+            if (injected := frame.by_rule("parameter", name, hole)) is not None:
+                return injected
     value = typed(frame, hole, declared.type)
     default = declared.default if isinstance(declared, ir.Parameter) else None
     if value is hole and type(hole.owner) is Class and default is not None:
-        return with_default(hole, expressions.evaluate(default, frame))
-    if ir.is_form(default, "call", "func"):  # for the requests that it may make
-        expressions.evaluate(default, frame)
+        return with_default(hole, interpreter.evaluate(default, frame))
+    if isinstance(default, (ir.Call, ir.Function)):  # The default may make requests.
+        interpreter.evaluate(default, frame)
     return value
 
 
 def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
     """`value`, or if that is unknown, whatever its declared type says of it."""
-    value = settled(value)
-    if not ir.is_form(declared, "name", "get") or type(value) not in (Unknown, Outside, Lazy):
+    value = peek(value)
+    if type(declared) not in (ir.Name, ir.Get) or type(value) not in (Unknown, External, Lazy):
         return value
-    kind = settled(expressions.evaluate(declared, Frame(frame.module, frame.scope, of=frame.of)))
-    if type(kind) is Lazy and kind.path == frame.module.path:  # an alias
+    kind = peek(frame.interpreter.evaluate(declared, frame.beside(frame.scope, frame.of)))
+    if type(kind) is Lazy and kind.path == frame.module.path:  # It is an alias.
         kind = force(kind)
     if type(kind) in (Class, Lazy):
-        name = value.name if type(value) is not Outside else ""
+        name = "" if type(value) is External else name_of(value)
         return frame.lazily(lambda: instance_of(frame, force(kind), force(value)), name, value)
-    if (
-        type(value) is Lazy
-        and type(kind) is Outside
-        and not any(frame.world.rules_for("type", kind.name))
-    ):
+    if type(kind) is not External:
+        return instance_of(frame, kind, value)
+    if type(value) is Lazy and not frame.interpreter.has_rule("type", kind.name):
         return value
-    return instance_of(frame, kind, force(value) if type(kind) is Outside else value)
+    return instance_of(frame, kind, force(value))
 
 
 def instance_of(frame: Frame, kind: Value, value: Value) -> Value:
-    if type(value) not in (Unknown, Outside):
+    if type(value) not in (Unknown, External):
         return value
     hole = unknown_of(value)
     if type(kind) is Class:
-        is_data = type(hole.owner) is Code and objects.CONSTRUCTOR not in kind.members
-        if is_data and not any(objects.functions(kind)):
-            return Record(of=kind, rest=(hole,))
-        return _representative(kind)
-    kind = kind.fields.get("<type>") if isinstance(kind, Handle) else kind
-    if type(kind) is not Outside:
-        return value
-    for name in (kind.name, "*"):
-        if (found := calls.by_rule(frame, "type", name, hole, kind)) is not None:
-            return found
+        if type(hole.owner) is Code and not kind.constructors and not any(methods_of(kind)):
+            return Record(of=kind, rest=(hole,))  # It is plain data, which the caller fills in.
+        return representative(frame.interpreter, kind)
+    for name in (kind.name, "*") if type(kind) is External else ():
+        if (instance := frame.by_rule("type", name, hole, kind)) is not None:
+            return instance
     return value

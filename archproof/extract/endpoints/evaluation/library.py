@@ -2,45 +2,40 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from archproof.extract.endpoints.evaluation import objects
+from archproof.extract.endpoints.evaluation.alternatives import force, items_of, peek
 from archproof.extract.endpoints.evaluation.formats import (
     brace_formatted,
     percent_formatted,
     substituted,
 )
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.texts import (
     Pieces,
     concatenated,
     expand,
     literal,
-    value_of,
+    map_known_parts,
+    map_pieces,
     with_default,
 )
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Closure,
+    External,
     Handle,
     Items,
-    Outside,
     Record,
     Spread,
     Text,
     Unknown,
     Value,
-    either,
-    force,
-    items_of,
-    settled,
     unknown_of,
 )
 from archproof.languages import ir
 from archproof.model.budget import spend
-
-if TYPE_CHECKING:
-    from archproof.extract.endpoints.evaluation.arguments import Call
 
 # Names are compared in lower case and without underscores.
 _SAME_WORDS = """tostring string toowned into asstr asref clone cloned copy valueof unwrap expect
@@ -66,67 +61,72 @@ _CASES: dict[str, Callable[[str], str]] = {
 }
 _ENCODES = re.compile(r"(?i)encode|escape|quote|itoa|formatint|^str(ing)?$|tostring|valueof")
 _COMMON = ("get", "post", "put", "patch", "delete", "head", "request", "all", "send", "subscribe")
-_SUGGESTIVE = re.compile(
+_CLIENT_NAME = re.compile(
     r"(?i)client|session|http|api|requests|axios|kafka|producer|consumer|redis|sub|sqs"
 )
 
 
-def is_suggestive(call: "Call") -> bool:
-    """Whether a receiver that is not yet known is worth finding out, going by the names."""
-    if call.name not in call.world.rules.tables["loose"]:
+def is_worth_resolving(call: Call) -> bool:
+    """Whether the names suggest that a receiver which is not yet known could be a client."""
+    if call.name not in call.interpreter.rules["method_name"]:
         return False
-    return call.name not in _COMMON or suggests_client(call.written)
+    return call.name not in _COMMON or suggests_client(call.receiver_node)
 
 
-def suggests_client(written: ir.Expr) -> bool:
-    return bool(_SUGGESTIVE.search(ir.last_name(written)))
+def suggests_client(node: ir.Expr) -> bool:
+    return bool(_CLIENT_NAME.search(ir.last_name(node)))
 
 
-def method(call: "Call") -> Value | None:
-    receiver, name = call.receiver, call.name.lower().replace("_", "")
-    kind = type(receiver)
-    if kind is Closure:
+def method(call: Call) -> Value | None:
+    """The result of a standard method, or None if the call is no such method."""
+    receiver, name = call.receiver, _simplified(call.name)
+    if type(receiver) is Closure:
         return _of_function(call, name)
-    if kind in (str, Text, Unknown, int):
-        found = _of_text(call, name)
-    elif kind is Items and receiver.is_text:
-        return _of_builder(call, name)
-    elif kind is Items:
-        found = _of_list(call, name)
-    elif kind is Record and not receiver.of and call.name not in receiver.fields:
-        found = _of_dictionary(call, name)
-    elif kind is Record and objects.declared_member(receiver, call.name) is None:
-        found = _accessor(call) if call.world.family.name == "jvm" else None
+    if type(receiver) in (str, Text, Unknown, int):
+        result = _of_text(call, name)
+    elif type(receiver) is Items and receiver.is_text:
+        return _of_builder(call, receiver, name)
+    elif type(receiver) is Items:
+        result = _of_list(call, receiver, name)
+    elif type(receiver) is Record and not receiver.of and call.name not in receiver.fields:
+        result = _of_dictionary(call, receiver, name)
+    elif type(receiver) is Record and call.interpreter.declared_member(receiver, call.name) is None:
+        result = _lombok_getter(call) if call.language == "jvm" else None
     else:
         return None
-    if found is None and name in _SAME and not (name in ("clone", "parse") and call.arguments):
+    if result is None and name in _SAME and not (name in ("clone", "parse") and call.arguments):
         return receiver
-    return scope_function(call) if found is None else found
+    return scope_function(call) if result is None else result
 
 
-def scope_function(call: "Call") -> Value | None:
-    """Kotlin's `x.let { }` and its kin."""
-    if call.name not in ("let", "run", "use", "also", "apply") or call.world.family.name != "jvm":
+def _simplified(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def scope_function(call: Call) -> Value | None:
+    """Kotlin's `x.let { }`, and the functions like it."""
+    if call.name not in ("let", "run", "use", "also", "apply") or call.language != "jvm":
         return None
     is_on = call.name in ("run", "apply")
     result = call.run(call.given(0), call.receiver, on=call.receiver if is_on else None)
     return call.receiver if call.name in ("also", "apply") else result
 
 
-def _accessor(call: "Call") -> Value | None:
-    """A getter that Lombok writes."""
+def _lombok_getter(call: Call) -> Value | None:
     if call.name.startswith("get") and not call.arguments:
-        return objects.declared_member(call.receiver, call.name[3:4].lower() + call.name[4:])
+        return call.interpreter.declared_member(
+            call.receiver, call.name[3:4].lower() + call.name[4:]
+        )
     return None
 
 
-def _of_function(call: "Call", name: str) -> Value | None:
+def _of_function(call: Call, name: str) -> Value | None:
     if name in ("call", "invoke"):
-        return call.run(call.receiver, *call.arguments[name == "call" :])
+        return call.run(call.receiver, *call.arguments[1 if name == "call" else 0 :])
     return call.receiver if name == "bind" else None
 
 
-def _of_text(call: "Call", name: str) -> Value | None:
+def _of_text(call: Call, name: str) -> Value | None:
     text = call.receiver
     if name in _OR_ELSE:
         default = call.given(0)
@@ -134,36 +134,34 @@ def _of_text(call: "Call", name: str) -> Value | None:
     if name in _TRIMS:
         return trimmed(text, _TRIMS[name], "".join(call.texts(0)) or " \n")
     if name in _CASES:
-        return _changed(
-            text, lambda ps: tuple(_CASES[name](p) if isinstance(p, str) else p for p in ps)
-        )
+        return map_known_parts(text, _CASES[name])
     if name in ("replace", "replaceall", "replacefirst") and len(call.arguments) > 1:
         return replaced(text, call.given(0), call.arguments[1])
     if type(text) is Unknown:
         return None
     if name in ("format", "formatted"):
-        if call.world.family.name != "python":
+        if call.language != "python":
             return percent_formatted(text, call.arguments)
         return brace_formatted(text, call.arguments, call.keywords)
     if name in ("concat", "plus"):
         return concatenated([text, *call.arguments])
     if name == "to":
         return Items([text, *call.arguments])
-    if name == "pushstr" and ir.is_form(call.written, "name"):
-        call.frame.scope.names[call.written[1]] = concatenated([text, *call.arguments])
-    if name == "join" and call.world.family.name == "python":
-        return joined(call.given(0), text)
+    if name == "pushstr" and isinstance(call.receiver_node, ir.Name):
+        call.frame.scope.names[call.receiver_node.identifier] = concatenated(
+            [text, *call.arguments]
+        )
+    if name == "join" and call.language == "python":
+        return join_items(call.given(0), text)
     if name in ("startswith", "endswith", "hasprefix") and (probe := call.text(0)):
-        ends = {p[-1 if name == "endswith" else 0] if p else "" for p in expand(text)}
+        ends = {
+            pieces[-1 if name == "endswith" else 0] if pieces else "" for pieces in expand(text)
+        }
         if len(ends) == 1 and isinstance(end := ends.pop(), str):
             return end.endswith(probe) if name == "endswith" else end.startswith(probe)
     if name in ("slice", "substring") and len(call.arguments) == 1 and call.given(0) == 1:
         return trimmed(text, "start", "/")
     return None
-
-
-def _changed(text: Value, change: Callable[[Pieces], Pieces]) -> Value:
-    return either(value_of(change(pieces)) for pieces in expand(text))
 
 
 def trimmed(text: Value, side: str, characters: str) -> Value:
@@ -176,7 +174,7 @@ def trimmed(text: Value, side: str, characters: str) -> Value:
             kept[0] = first.removeprefix(characters) if is_word else first.lstrip(characters)
         return tuple(kept)
 
-    return _changed(text, change)
+    return map_pieces(text, change)
 
 
 def replaced(text: Value, old: Value, new: Value) -> Value:
@@ -186,48 +184,44 @@ def replaced(text: Value, old: Value, new: Value) -> Value:
         return text
     if wanted.startswith(("{", ":")) and type(force(new)) not in (str, Text):
         return text  # a placeholder names its parameter better than the value does
-    return substituted(text, re.compile(re.escape(wanted)), lambda found, count: new)
+    return substituted(text, re.compile(re.escape(wanted)), lambda match, count: new)
 
 
-def joined(items: Value, separator: Value) -> Value:
+def join_items(items: Value, separator: Value) -> Value:
     if type(items) is not Items:
         return unknown_of(items)
-    parts = [each for item in items_of(items) for each in (separator, item)]
+    parts = [part for item in items_of(items) for part in (separator, item)]
     return concatenated(parts[1:])
 
 
-def _of_builder(call: "Call", name: str) -> Value:
-    parts = call.receiver.values
+def _of_builder(call: Call, builder: Items, name: str) -> Value:
+    parts = builder.values
     if name in ("append", "path", "pathsegment"):
-        added = [
-            each for given in call.arguments for each in ("/" * (name == "pathsegment"), given)
-        ]
-        call.receiver.add(added)
+        separator = "/" if name == "pathsegment" else ""
+        builder.add([part for argument in call.arguments for part in (separator, argument)])
     elif name == "replace" and len(call.arguments) > 1:
         parts[:] = [replaced(Text(tuple(parts)), call.given(0), call.arguments[1])]
     elif name == "host":
         spend(len(parts))
         parts[:0] = ["http://", call.given(0)]
-    return Text(tuple(parts)) if name.startswith("to") else call.receiver
+    return Text(tuple(parts)) if name.startswith("to") else builder
 
 
-def _of_list(call: "Call", name: str) -> Value | None:
-    values = call.receiver.values
+def _of_list(call: Call, items: Items, name: str) -> Value | None:
     if name in _ADDS or name in ("extend", "addall", "addrange"):
-        call.receiver.add(call.arguments if name in _ADDS else [*map(Spread, call.arguments)])
-        return call.receiver
+        items.add(call.arguments if name in _ADDS else [*map(Spread, call.arguments)])
+        return items
     if name in ("join", "jointostring"):
-        return joined(call.receiver, call.given(0) if call.arguments else ",")
+        return join_items(items, call.given(0) if call.arguments else ",")
     if name == "concat":
-        return Items([*values, *map(Spread, call.arguments)])
+        return Items([*items.values, *map(Spread, call.arguments)])
     if name in ("foreach", "map", "flatmap") and call.arguments:
-        function = call.arguments[0]
 
-        def results() -> Value:
-            return Items([call.run(function, item) for item in items_of(call.receiver)])
+        def apply() -> Value:
+            return Items([call.run(call.arguments[0], item) for item in items_of(items)])
 
-        return results() if name == "foreach" else call.frame.lazily(results, name, *values[:1])
-    return call.receiver if name in ("filter", "flat") else None
+        return apply() if name == "foreach" else call.frame.lazily(apply, name, *items.values[:1])
+    return items if name in ("filter", "flat") else None
 
 
 def entries(holder: Value) -> Value:
@@ -239,35 +233,31 @@ def entries(holder: Value) -> Value:
     return UNKNOWN
 
 
-def _of_dictionary(call: "Call", name: str) -> Value | None:
-    record = call.receiver
+def _of_dictionary(call: Call, record: Record, name: str) -> Value | None:
     if name in ("get", "pop", "getordefault") and (key := call.text(0)):
         return with_default(objects.member(call.frame, record, key), call.given(1))
     if name == "update":
-        for each in (*call.arguments, Record(call.keywords)):
-            objects.spread_into(record, each)
+        for source in (*call.arguments, Record(call.keywords)):
+            objects.spread_into(record, source)
     if name == "values":
         return Items(list(record.fields.values()))
     return entries(record) if name == "items" else None
 
 
-def unknown_function(call: "Call") -> Value | None:
+def unknown_function(call: Call) -> Value | None:
     """What a library's function that no rule knows does to a value."""
-    first = settled(call.arguments[0]) if call.arguments else NULL
-    if (
-        type(call.receiver) is Outside
-        and type(first) is Closure
-        and (found := scope_function(call))
-    ):
-        return found
-    if _ENCODES.search(call.name) and len(call.arguments) >= 1 and call.name[:3].lower() != "url":
+    first = peek(call.arguments[0]) if call.arguments else NULL
+    is_method = type(call.receiver) is External
+    if is_method and type(first) is Closure and (result := scope_function(call)):
+        return result
+    if _ENCODES.search(call.name) and call.arguments and call.name[:3].lower() != "url":
         is_query = type(first) in (Record, Items) or "quer" in call.name.lower()
         return Unknown("query") if is_query and type(first) is not Unknown else first
-    if type(call.receiver) is Outside and call.name.lower().replace("_", "") in _OR_ELSE:
-        return _of_text(call, call.name.lower().replace("_", ""))
-    if type(call.receiver) is Outside and call.name in ("toString", "ToString", "unwrap", "String"):
+    if is_method and _simplified(call.name) in _OR_ELSE:
+        return _of_text(call, _simplified(call.name))
+    if is_method and call.name in ("toString", "ToString", "unwrap", "String"):
         return call.receiver
-    if isinstance(first, Handle) and call.world.family.name == "typescript":
-        return first if first.kind.partition(".")[0] in call.full_name else None  # a plugin for it
+    if isinstance(first, Handle) and call.language == "typescript":
+        return first if first.framework in call.full_name else None  # It is a plugin for it.
     is_wrapping = call.name in ("useCallback", "debounce", "throttle", "memoize", "partial")
     return first if is_wrapping and type(first) is Closure else None

@@ -1,37 +1,35 @@
-"""Loading files, and finding what a name means."""
+"""Loads files, and finds what a name means."""
 
 import posixpath
 from typing import Any
 
-from archproof.extract.endpoints.evaluation import calls, expressions, objects
+from archproof.extract.endpoints.evaluation.alternatives import force
+from archproof.extract.endpoints.evaluation.interpreter import Frame, Interpreter
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    External,
     Items,
     Lazy,
-    Outside,
+    Module,
     Record,
-    Site,
+    Scope,
     Unknown,
     Value,
-    force,
 )
-from archproof.extract.endpoints.evaluation.world import Frame, Module, Scope, World
 from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.analysis import Reader
 from archproof.languages.resolver import Definition, Resolved
 from archproof.languages.trees import trees_of
-from archproof.model.budget import cut, spend
+from archproof.model.budget import Site, cut, spend
 
 _MAX_BYTES = 2_000_000
 _MAX_MEAN_LINE = 1_000  # longer lines are those of a minified bundle
 
 
 def _lower(suffix: str, content: bytes) -> Any:
-    language = BY_SUFFIX[suffix]
-    if not language.lowering or len(content) > min(
-        _MAX_BYTES, _MAX_MEAN_LINE * (content.count(b"\n") + 20)
-    ):
+    language, limit = BY_SUFFIX[suffix], _MAX_MEAN_LINE * (content.count(b"\n") + 20)
+    if not language.lowering or len(content) > min(_MAX_BYTES, limit):
         return None
     lowered = language.load(language.lowering)().file(list(trees_of(suffix, content)))
     return (*lowered, len(content))
@@ -40,41 +38,45 @@ def _lower(suffix: str, content: bytes) -> Any:
 TREES = Reader("endpoints-tree", _lower, is_slow=True)
 
 
-def preload(world: World, paths: list[str]) -> None:
+def preload(interpreter: Interpreter, paths: list[str]) -> None:
     """Reads many files at once, which is faster than one by one."""
-    trees = world.once(TREES, dict)
-    missing = [path for path in paths if path not in trees]
-    if missing:
-        trees.update(dict.fromkeys(missing), **world.project.summaries(TREES, missing))
+    trees = interpreter.once(TREES, dict[str, Any])
+    if missing := [path for path in paths if path not in trees]:
+        trees.update(dict.fromkeys(missing), **interpreter.project.summaries(TREES, missing))
 
 
-def load(world: World, path: str) -> Module:
-    if path not in world.modules:
-        module = world.modules[path] = Module(world, path, Scope(None, is_function=True))
-        if world.family.name == "typescript":
-            exports = Record()
-            module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
-        if path in world.index.surveys:
-            preload(world, [path])
-            tree, broken_line, size = world.shared[TREES][path] or (None, None, 0)
-            # Also where only a value is needed: it may be the router or the wrapper.
-            if tree is None or broken_line:
-                cut("syntax" if broken_line else "size", Site(path, broken_line or 1))
-            world.budget.admit(path, size)
-            world.bounded(Site(path, 1), _run, module, tree or ())
-            world.bounded(Site(path, 1), _forget_placeholders, module)
-    return world.modules[path]
+def load(interpreter: Interpreter, path: str) -> Module:
+    if path in interpreter.modules:
+        return interpreter.modules[path]
+    module = interpreter.modules[path] = Module(path, Scope(None, is_function=True))
+    if interpreter.language == "typescript":
+        exports, module.has_exports = Record(), True
+        module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
+    if path in interpreter.index.surveys:
+        module.frameworks = interpreter.index.surveys[path].frameworks
+        preload(interpreter, [path])
+        tree, broken_line, size = interpreter.shared[TREES][path] or (None, None, 0)
+        # This is a gap even if only one value is needed, since that may be a router or a wrapper.
+        if tree is None or broken_line:
+            cut("syntax" if broken_line else "size", Site(path, broken_line or 1))
+        interpreter.budget.admit(path, size)
+        interpreter.bounded(Site(path, 1), _execute, interpreter, module, tree or ())
+        interpreter.bounded(Site(path, 1), _forget_placeholders, module)
+    return module
 
 
-def _run(module: Module, statements: tuple[ir.Plain, ...]) -> None:
+def _execute(interpreter: Interpreter, module: Module, statements: tuple[ir.Plain, ...]) -> None:
     module.tree = ir.read_all(statements)
-    expressions.run(module.tree, module.frame)
+    interpreter.execute(module.tree, interpreter.frame_of(module))
 
 
 def _forget_placeholders(module: Module) -> None:
     """Where a setter does `config[key] = value`, a first value such as "unset" is not the last."""
-    tables = {name: v for name, v in module.scope.names.items() if type(v) is Record and v.fields}
-    tables = {name: v for name, v in tables.items() if str in map(type, v.fields.values())}
+    tables = {
+        name: value
+        for name, value in module.scope.names.items()
+        if type(value) is Record and str in map(type, value.fields.values())
+    }
     for node in ir.walk(*module.tree) if tables else ():
         if not isinstance(node, ir.Assign) or not isinstance(node.target, ir.Index):
             continue
@@ -86,108 +88,103 @@ def _forget_placeholders(module: Module) -> None:
                     table.fields[key] = Unknown(key)
 
 
-def exports_of(module: Module) -> Value:
-    holder = module.scope.names.get("module")
-    is_script = module.world.family.name == "typescript" and type(holder) is Record
-    return holder.fields.get("exports", UNKNOWN) if is_script and holder else module
-
-
 def imported(frame: Frame, module: str, name: str) -> Value:
-    return linked(frame, frame.world.resolver.imported(frame.module.path, module, name))
+    return linked(frame, frame.interpreter.resolver.imported(frame.module.path, module, name))
 
 
 def linked(frame: Frame, link: Resolved) -> Value:
     if not isinstance(link, Definition):
-        return outside(frame, link) if link else UNKNOWN
-    lazy = frame.lazily(lambda: _at(frame, link), link.names[-1] if link.names else "*")
+        return _external(frame, link) if link else UNKNOWN
+    lazy = frame.lazily(lambda: _value_at(frame, link), link.names[-1] if link.names else "*")
     lazy.path = link.path
     return lazy
 
 
-def _at(frame: Frame, place: Definition) -> Value:
-    world = frame.world
-    if place.path.endswith(".json"):
-        found = world.once(("data", place.path), lambda: _data(world.settings.tree(place.path)))
-        names = [name for name in place.names if name != "default"]
+def _value_at(frame: Frame, place: Definition) -> Value:
+    interpreter, path, names = frame.interpreter, place.path, place.names
+    if path.endswith(".json"):
+        value = interpreter.once(("data", path), lambda: _data(interpreter.settings.tree(path)))
+        names = tuple(name for name in names if name != "default")
     else:
-        found, names = load(world, place.path), list(place.names)
-        if world.family.name == "typescript" and not names:
-            exports = exports_of(found)
-            return found if type(exports) is Record else exports
+        value = module = load(interpreter, path)
+        if not names and type(module.exports) is not Record:
+            return module.exports
     for name in names:
-        found = objects.member(frame, force(found), name)
-    return found
+        value = interpreter.member(frame, force(value), name)
+    return value
 
 
-def _data(tree: Any) -> Value:
+def _data(tree: object) -> Value:
     if isinstance(tree, dict):
         return Record({key: _data(value) for key, value in tree.items()})
-    return Items([*map(_data, tree)]) if isinstance(tree, list) else NULL if tree is None else tree
+    if isinstance(tree, list):
+        return Items([*map(_data, tree)])
+    return tree if isinstance(tree, str) else NULL
 
 
-def outside(frame: Frame, name: str) -> Value:
-    found = Outside(name)
-    if name in frame.world.rules.tables["value"]:
-        return calls.by_rule(frame, "value", name, found) or found
-    return found
+def _external(frame: Frame, name: str) -> Value:
+    value = External(name)
+    if name in frame.interpreter.rules["value"]:
+        return frame.by_rule("value", name, value) or value
+    return value
 
 
-def member_of(module: Module, name: str, seen: frozenset[str] = frozenset()) -> Value | None:
+def module_member(
+    interpreter: Interpreter, module: Module, name: str, seen: frozenset[str] = frozenset()
+) -> Value | None:
     """What a module, or a package's folder, offers under a name."""
-    world, frame = module.world, module.frame
+    frame = interpreter.frame_of(module)
     if module.path.endswith("/"):
-        for path in world.resolver.extending(module.path, name):
-            if name in (names := load(world, path).scope.names):
+        for path in interpreter.resolver.extending(module.path, name):
+            if name in (names := load(interpreter, path).scope.names):
                 return names[name]
-    exports = exports_of(module)
+    exports = module.exports
     if exports is module:
-        if name in module.scope.names and not _is_underway(module.scope.names[name]):
-            return module.scope.names[name]
-    elif type(exports := force(exports)) is not Record:
-        return exports if name == "default" else objects.member(frame, exports, name)
-    elif name in exports.fields or exports.of or exports.rest or name == "default":
-        is_whole = name == "default" and name not in exports.fields
-        return exports if is_whole else objects.member(frame, exports, name)
-    if link := world.resolver.below(module.path, name):
+        value = module.scope.names.get(name)
+        # The import is still underway where a package imports its own submodule.
+        if value is not None and not (type(value) is Lazy and value.is_underway):
+            return value
+    else:
+        exports = force(exports)
+        if name == "default" and not (type(exports) is Record and name in exports.fields):
+            return exports
+        if type(exports) is not Record or name in exports.fields or exports.of or exports.rest:
+            return interpreter.member(frame, exports, name)
+    if link := interpreter.resolver.below(module.path, name):
         return linked(frame, link)
-    return _through_uses(module, name, seen)
+    return _through_uses(frame, name, seen)
 
 
-def _is_underway(value: Value) -> bool:
-    """As in a package that imports its own submodule."""
-    return type(value) is Lazy and value.compute is None and value.value is None
-
-
-def _through_uses(module: Module, name: str, seen: frozenset[str]) -> Value | None:
-    world = module.world
+def _through_uses(frame: Frame, name: str, seen: frozenset[str]) -> Value | None:
+    interpreter, module = frame.interpreter, frame.module
     for use in reversed(module.uses) if module.path not in seen else ():
         spend()
-        link = world.resolver.imported(module.path, use, "")
+        link = interpreter.resolver.imported(module.path, use, "")
         if isinstance(link, str):
-            full = f"{link}.{name}"
-            if any(next(world.rules_for(sort, full), None) for sort in ("call", "type")):
-                return outside(module.frame, full)
-        elif link and _may_offer(world, link.path, name):
-            used = force(_used(module, link))
+            full_name = f"{link}.{name}"
+            if interpreter.has_rule("call", full_name) or interpreter.has_rule("type", full_name):
+                return _external(frame, full_name)
+        elif link and _may_offer(interpreter, link.path, name):
+            used = force(_used(frame, link))
             if type(used) is Module:
-                found = member_of(used, name, seen | {module.path})
+                value = module_member(interpreter, used, name, seen | {module.path})
             else:
-                found = objects.declared_member(used, name)
-            if found is not None:
-                return found
+                value = interpreter.declared_member(used, name)
+            if value is not None:
+                return value
     return None
 
 
-def _used(module: Module, place: Definition) -> Value:
+def _used(frame: Frame, place: Definition) -> Value:
     """Finding the `X` of `use self::X::*` may lead to that very use, which is then underway."""
-    lazy = Lazy(lambda: _at(module.frame, place))
-    return module.world.once(("use", place), lambda: lazy) if place.names else lazy
+    lazy = Lazy(lambda: _value_at(frame, place))
+    return frame.interpreter.once(("use", place), lambda: lazy) if place.names else lazy
 
 
-def _may_offer(world: World, path: str, name: str) -> bool:
-    """Spares loading all that a package's entry point passes on."""
+def _may_offer(interpreter: Interpreter, path: str, name: str) -> bool:
+    """This test spares us loading every file that a package's entry point passes on."""
     is_entry = posixpath.basename(path).startswith(("index.", "__init__.", "mod.", "base."))
-    return is_entry or path in world.modules or world.index.mentions(path, name)
+    return is_entry or path in interpreter.modules or interpreter.index.mentions(path, name)
 
 
 def lookup(frame: Frame, name: str) -> Value:
@@ -196,21 +193,22 @@ def lookup(frame: Frame, name: str) -> Value:
         if name in scope.names:
             return scope.names[name]
         if scope.holder is not None:
-            found = objects.declared_member(scope.holder, name)
-            if found is not None:
-                return found
+            value = frame.interpreter.declared_member(scope.holder, name)
+            if value is not None:
+                return value
         scope = scope.parent
     module = frame.module
-    if name not in module.linked:
-        module.linked[name] = _global(module, name)
-    return module.linked[name]
+    if name not in module.globals:
+        module.globals[name] = _global(frame.beside(module.scope), name)
+    return module.globals[name]
 
 
-def _global(module: Module, name: str) -> Value:
+def _global(frame: Frame, name: str) -> Value:
+    module = frame.module
     if name in ("this", ir.RECEIVER):
         return UNKNOWN
-    if link := module.world.resolver.visible(module.path, name):
-        return linked(module.frame, link)
-    is_in_scope = module.world.family.name != "typescript"  # its `export *` only passes names on
-    found = _through_uses(module, name, frozenset()) if is_in_scope else None
-    return outside(module.frame, name) if found is None else found
+    if link := frame.interpreter.resolver.visible(module.path, name):
+        return linked(frame, link)
+    # JavaScript's `export *` passes names on, but does not bring them into scope.
+    value = None if module.has_exports else _through_uses(frame, name, frozenset())
+    return _external(frame, name) if value is None else value

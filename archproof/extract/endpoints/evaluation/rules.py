@@ -1,4 +1,4 @@
-"""How a framework's module declares its shapes. Names are separated by spaces.
+"""How a framework's module declares its rules. Names are separated by spaces.
 
 `fastapi.APIRouter` is a library's function or class. `fastapi:get` is a method of a handle whose
 kind is `fastapi`, `fastapi:*` any other method, and `fastapi:()` a call of the handle itself.
@@ -8,16 +8,15 @@ kind is `fastapi`, `fastapi:*` any other method, and `fastapi:()` a call of the 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
-from archproof.extract.endpoints.evaluation.values import Class, Value
+from archproof.extract.endpoints.evaluation.interpreter import Interpreter, Rule, RuleKind
+from archproof.extract.endpoints.evaluation.values import UNKNOWN, Class, Module
 
-if TYPE_CHECKING:
-    from archproof.extract.endpoints.evaluation.arguments import Call
-    from archproof.extract.endpoints.evaluation.world import Module, World
-
-Rule = Callable[["Call"], Value]
-F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound=Rule)
+ClassHook = Callable[[Interpreter, Class], None]
+FileHook = Callable[[Interpreter, Module], None]
+WordsHook = Callable[[Interpreter], Iterable[str]]
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
@@ -31,63 +30,71 @@ def _spelt_out(name: str) -> Iterator[str]:
 
 class Rules:
     def __init__(self) -> None:
-        self.tables: dict[str, dict[str, list[Rule]]] = defaultdict(dict)
-        self.classes: list[Callable[[Class], None]] = []
-        self.files: list[Callable[[Module], None]] = []
-        self.starts: list[Callable[[World], Iterable[str]]] = []
+        self.tables: dict[RuleKind, dict[str, list[Rule]]] = defaultdict(dict)
+        self.class_hooks: list[ClassHook] = []
+        self.file_hooks: list[FileHook] = []
+        self.words_hooks: list[WordsHook] = []
 
-    def call(self, names: str) -> Callable[[F], F]:
+    def call(self, names: str) -> Callable[[R], R]:
         """A call. `*` takes the calls of libraries that no other rule takes."""
         return self._adding("call", names)
 
-    def type(self, names: str) -> Callable[[F], F]:
+    def type(self, names: str) -> Callable[[R], R]:
         """A parameter or field of which only the type is known. The receiver is that unknown."""
         return self._adding("type", names)
 
-    def value(self, names: str) -> Callable[[F], F]:
+    def value(self, names: str) -> Callable[[R], R]:
         """A library's variable, or a property of a handle."""
         return self._adding("value", names)
 
-    def loose(self, names: str) -> Callable[[F], F]:
+    def method_name(self, names: str) -> Callable[[R], R]:
         """A method of this name, called on something that is no handle and may be anything."""
-        return self._adding("loose", names)
+        return self._adding("method_name", names)
 
-    def injected(self, names: str) -> Callable[[F], F]:
+    def injected(self, names: str) -> Callable[[R], R]:
         """An annotation that gives a field or parameter its value."""
         return self._adding("injected", names)
 
-    def parameter(self, names: str) -> Callable[[F], F]:
+    def parameter(self, names: str) -> Callable[[R], R]:
         """A parameter that a framework fills in by its name. `*` takes any other."""
         return self._adding("parameter", names)
 
-    def each_class(self, hook: Callable[[Class], None]) -> Callable[[Class], None]:
-        self.classes.append(hook)
+    def ignore(self, names: str) -> None:
+        """Calls with an unknown result. Otherwise, a handle's other methods return the handle."""
+        self.call(names)(lambda call: UNKNOWN)
+
+    def pass_through(self, names: str) -> None:
+        """Calls whose result stands for their first argument."""
+        self.call(names)(lambda call: call.given(0))
+
+    def each_class(self, hook: ClassHook) -> ClassHook:
+        """Reads each class of the explored files, after everything has been evaluated."""
+        self.class_hooks.append(hook)
         return hook
 
-    def each_file(self, hook: Callable[["Module"], None]) -> Callable[["Module"], None]:
-        self.files.append(hook)
+    def each_file(self, hook: FileHook) -> FileHook:
+        """Reads each explored file, after everything has been evaluated."""
+        self.file_hooks.append(hook)
         return hook
 
-    def starting(
-        self, hook: Callable[["World"], Iterable[str]]
-    ) -> Callable[["World"], Iterable[str]]:
-        """Gives more words whose files are evaluated, beyond those that show a sign."""
-        self.starts.append(hook)
+    def extra_words(self, hook: WordsHook) -> WordsHook:
+        """Gives words whose files are explored, although they may have no framework's marker."""
+        self.words_hooks.append(hook)
         return hook
 
     def add(self, other: "Rules") -> None:
-        for sort, table in other.tables.items():
+        for kind, table in other.tables.items():
             for name, rules in table.items():
-                self.tables[sort].setdefault(name, []).extend(rules)
-        self.classes += other.classes
-        self.files += other.files
-        self.starts += other.starts
+                self.tables[kind].setdefault(name, []).extend(rules)
+        self.class_hooks += other.class_hooks
+        self.file_hooks += other.file_hooks
+        self.words_hooks += other.words_hooks
 
-    def _adding(self, sort: str, names: str) -> Callable[[F], F]:
-        def add(rule: F) -> F:
-            for written in names.split():
-                for name in _spelt_out(written):
-                    self.tables[sort].setdefault(name, []).append(rule)
+    def _adding(self, kind: RuleKind, names: str) -> Callable[[R], R]:
+        def add(rule: R) -> R:
+            for pattern in names.split():
+                for name in _spelt_out(pattern):
+                    self.tables[kind].setdefault(name, []).append(rule)
             return rule
 
         return add

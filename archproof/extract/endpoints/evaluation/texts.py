@@ -1,72 +1,79 @@
 """Values as text with holes, one for each way in which their branches can go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from archproof.extract.endpoints.evaluation.values import (
+from archproof.extract.endpoints.evaluation.alternatives import (
     MAX_ALTERNATIVES,
-    NULL,
-    UNKNOWN,
-    Either,
-    Items,
-    Outside,
-    Text,
-    Unknown,
-    Value,
     alternatives,
     either,
     force,
     items_of,
+)
+from archproof.extract.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Either,
+    External,
+    Items,
+    Record,
+    Text,
+    Unknown,
+    Value,
     unknown_of,
 )
 from archproof.model.budget import spend, spend_on_text
 
 Pieces = tuple[str | Unknown, ...]  # no two texts are adjacent, and none is empty
+_Stack = tuple[Value, "_Stack"] | None  # a linked list, so that branches can share their tails
 _MAX_LENGTH = 50_000
 _MAX_WORK = 4_000
-_NEXT = object()
+_END = Unknown()  # ends each of the values that are expanded together; told by its identity
 
 
 def concatenated(parts: Sequence[Value]) -> Value:
-    if all(type(part) is str for part in parts):
-        if (length := sum(map(len, parts))) > _MAX_LENGTH:
-            return UNKNOWN
-        spend_on_text(length)
-        return "".join(parts)
-    return Text(tuple(UNKNOWN if part is NULL else part for part in parts))
+    texts = [part for part in parts if type(part) is str]
+    if len(texts) < len(parts):
+        return Text(tuple(UNKNOWN if part is NULL else part for part in parts))
+    return _joined(texts)
+
+
+def _joined(texts: Sequence[str]) -> str | Unknown:
+    if (length := sum(map(len, texts))) > _MAX_LENGTH:
+        return UNKNOWN
+    spend_on_text(length)
+    return "".join(texts)
 
 
 def with_default(value: Value, default: Value) -> Value:
     """`value or default`. Where the value is unknown, the text keeps a trace of it."""
-    if type(value := force(value)) is Either and all(
-        type(each) is str and each for each in value.values
-    ):
-        return value  # as it is, so that it keeps its test
-    found = []
-    for alternative in alternatives(value):
-        if alternative is NULL or alternative == "" or alternative is False:
-            found.append(default)
-        elif (
-            type(alternative) not in (Unknown, Outside)
-            or (fallback := force(default)) is NULL
-            or ((type(fallback) is int or fallback == "") and not unknown_of(alternative).env)
-        ):
-            found.append(alternative)
-        elif type(fallback) in (str, int, Text, Unknown, Either):
-            found.append(Text((replace(unknown_of(alternative), is_silent=True), fallback)))
-        else:
-            is_empty = not getattr(fallback, "fields", True) and not hasattr(fallback, "kind")
-            found.append(alternative if is_empty or type(fallback) is Items else fallback)
-    return either(found)
+    value = force(value)
+    if type(value) is Either and all(type(text) is str and text for text in value.values):
+        return value  # It is returned as it is, so that it keeps its test.
+    return either([_or(choice, default) for choice in alternatives(value)])
+
+
+def _or(value: Value, default: Value) -> Value:
+    if value is NULL or value == "" or value is False:
+        return default
+    if type(value) not in (Unknown, External) or (default := force(default)) is NULL:
+        return value
+    hole = unknown_of(value)
+    if (type(default) is int or default == "") and not hole.env:
+        return value
+    if type(default) in (str, int, Text, Unknown, Either):
+        return Text((replace(hole, is_optional=True), default))
+    is_empty = type(default) is Record and not default.fields
+    return value if is_empty or type(default) is Items else default
 
 
 def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
     """Each value's text, for every consistent choice of branches. Past the bound, one unknown."""
-    start: Value = None
+    start: _Stack = None
     for value in reversed(values):
-        start = (value, (_NEXT, start))
-    pending: list[tuple[Value, tuple[Value, ...], dict[object, int]]] = [(start, (), {})]
+        start = (value, (_END, start))
+    pending: list[tuple[_Stack, tuple[Value, ...], dict[object, int]]] = [(start, (), {})]
     seen: set[tuple[Pieces, ...]] = set()
     work = 0
     while pending:
@@ -94,52 +101,64 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
         if rest is not None or len(seen) == MAX_ALTERNATIVES:
             yield ((UNKNOWN,),) * len(values)
             return
-        if (found := _split(done)) not in seen:
-            seen.add(found)
-            yield found
+        if (texts := _split(done)) not in seen:
+            seen.add(texts)
+            yield texts
 
 
 def _split(done: tuple[Value, ...]) -> tuple[Pieces, ...]:
     spend(len(done))
-    found: list[Pieces] = []
+    texts: list[Pieces] = []
     pieces: list[str | Unknown] = []
     for is_known, run in groupby(done, lambda value: type(value) in (str, int)):
         if is_known:
-            pieces += filter(None, [concatenated([str(value) for value in run])])
+            pieces += filter(None, [_joined([str(value) for value in run])])
             continue
         for value in run:
-            if value is _NEXT:
-                found.append(tuple(pieces))
+            if value is _END:
+                texts.append(tuple(pieces))
                 pieces = []
             else:
                 pieces.append(unknown_of(value))
-    return tuple(found)
+    return tuple(texts)
 
 
 def expand(value: Value) -> list[Pieces]:
-    return [each[0] for each in expand_together(value)]
+    return [pieces for [pieces] in expand_together(value)]
 
 
 def holes(pieces: Pieces) -> list[Unknown]:
     return [piece for piece in pieces if isinstance(piece, Unknown)]
 
 
+def known_parts(pieces: Pieces) -> list[str]:
+    return [piece for piece in pieces if isinstance(piece, str)]
+
+
 def literal(pieces: Pieces) -> str | None:
     """The text, with defaults in place of what has one. None if anything else is unknown."""
-    if any(not hole.is_silent for hole in holes(pieces)):
-        return None
-    return "".join(piece for piece in pieces if isinstance(piece, str))
+    is_known = all(hole.is_optional for hole in holes(pieces))
+    return "".join(known_parts(pieces)) if is_known else None
 
 
 def literals(value: Value) -> list[str]:
     """The known texts of a value, or of the items of a list."""
-    found = (literal(pieces) for item in items_of(value) for pieces in expand(item))
-    return [each for each in found if each is not None]
+    texts = (literal(pieces) for item in items_of(value) for pieces in expand(item))
+    return [text for text in texts if text is not None]
 
 
-def only_literal(value: Value) -> str:
+def first_literal(value: Value) -> str:
     return next(iter(literals(value)), "")
 
 
 def value_of(pieces: Pieces) -> Value:
     return pieces[0] if len(pieces) == 1 else concatenated(pieces)
+
+
+def map_pieces(text: Value, change: Callable[[Pieces], Pieces]) -> Value:
+    """Applies a change to each alternative of a text."""
+    return either(value_of(change(pieces)) for pieces in expand(text))
+
+
+def map_known_parts(text: Value, change: Callable[[str], str]) -> Value:
+    return map_pieces(text, lambda ps: tuple(change(p) if isinstance(p, str) else p for p in ps))

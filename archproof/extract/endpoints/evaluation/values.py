@@ -1,65 +1,105 @@
-"""What an expression can evaluate to: these classes, or a `str`, `int` or `bool`."""
+"""What an expression can evaluate to. `Value`, at the end, is the union of it all."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import ClassVar, NamedTuple, TypeAlias, final
 
 from archproof.languages import ir
-from archproof.model.budget import Site as Site
-from archproof.model.budget import cut, spend
+from archproof.model.budget import Site, spend
 
-if TYPE_CHECKING:
-    from archproof.extract.endpoints.evaluation.world import Frame, Module, Scope
-
-Value = Any
-T = TypeVar("T")
-MAX_ALTERNATIVES = 32
-_MAX_KEPT = 512
-_MAX_WAITING = 8
-LIBRARY_PART = "<library>"  # the field for what an object has from a library's base class
+LIBRARY_PART = "<library>"  # the field for what an object inherits from a library's class
 
 
-class _Null:
+@final
+class Null:
     pass
 
 
-NULL = _Null()
+NULL = Null()
 
 
-@dataclass(eq=False)
-class Owner:
-    """A function or class, as that on whose parameters a finding depends."""
+@final
+@dataclass(eq=False, repr=False, slots=True)
+class Scope:
+    parent: "Scope | None"
+    holder: "Value | None" = None  # the object or class whose members are in scope here
+    is_function: bool = False
+    names: dict[str, "Value"] = field(default_factory=dict)
 
-    name: str
-    module: "Module"
-    is_hot: bool = False  # its callers know something that we need
-    is_wrapper: bool = False  # and without them we know nothing, not just a prefix less
-    is_called: bool = False
+
+class Caller(NamedTuple):
+    site: Site
+    arguments: tuple["Value", ...]
+
+
+@final
+@dataclass(eq=False, repr=False)
+class Module:
+    """A file, or the folder of a package."""
+
+    path: str
+    scope: Scope
+    frameworks: Sequence[str] = ()  # those of which the file has a marker
+    has_exports: bool = False  # other files see `module.exports`, and not its scope
+    tree: Sequence[ir.Expr] = ()
+    uses: list[str] = field(default_factory=list)  # the modules of which it imports every name
+    classes: list["Class"] = field(default_factory=list)
+    jobs: list[tuple["Closure", tuple[Caller, ...]]] = field(default_factory=list)  # to run alone
+    waiting: list["Lazy"] = field(default_factory=list)
+    followed_names: set[str] = field(default_factory=set)  # work that waits on these must be done
+    globals: dict[str, "Value"] = field(default_factory=dict)  # names that it does not declare
+
+    def has_marker(self, framework: str) -> bool:
+        return framework in self.frameworks
+
+    @property
+    def exports(self) -> "Value":
+        holder = self.scope.names.get("module") if self.has_exports else None
+        return holder.fields.get("exports", UNKNOWN) if type(holder) is Record else self
 
 
 @dataclass(eq=False, repr=False)
+class Owner:
+    """A function or class whose parameters a route or a request can depend on."""
+
+    name: str
+    module: Module
+    needs_callers: bool = field(default=False, init=False)  # they know a part of an endpoint
+    is_called: bool = field(default=False, init=False)
+
+
+@final
+@dataclass(eq=False, repr=False)
 class Code(Owner):
-    node: Any = None  # an ir.Function
-    closures: int = 0
-    is_eventful: bool = False
-    result: Value = None  # what it returns when it is run alone, if that leads to a handle
-    plain: set[str] = field(default_factory=set)  # parameters that are just a path's `{id}`
+    """A function's source, and what is known of it. All of its closures share this."""
+
+    node: ir.Function
+    closure_count: int = 0
+    is_wrapper: bool = False  # its callers give the whole URL, and not just a prefix
+    sends_requests: bool = False
+    result: "Value | None" = None  # what it returns when it is run alone, if that holds a handle
+    id_parameters: set[str] = field(default_factory=set)  # each is just the `{id}` of a path
+
+    @property
+    def takes_self(self) -> bool:
+        return any(parameter.kind == "self" for parameter in self.node.parameters)
 
 
-@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is slow to make
+@final
+@dataclass(slots=True, unsafe_hash=True)  # It is never changed, but a frozen one is slow to make.
 class Unknown:
     name: str = ""  # of the variable or field that held it
     owner: Owner | None = None  # set if it comes from a parameter
     parameter: str = ""
     env: str = ""  # set if it comes from this environment variable or setting
-    is_silent: bool = False  # it has a default, which follows it in the text
+    is_optional: bool = False  # a text is complete without it, as when a default follows it
     depth: int = 0  # how many members deep in the parameter it is
 
-    def called(self, name: str) -> "Unknown":
-        return Unknown(name, self.owner, self.parameter, self.env, self.is_silent, self.depth)
+    def named(self, name: str) -> "Unknown":
+        return Unknown(name, self.owner, self.parameter, self.env, self.is_optional, self.depth)
 
-    def inside(self, name: str) -> "Unknown":
-        """A member. Callers are asked for `options.url`, but not for `context.config.url`."""
+    def member(self, name: str) -> "Unknown":
+        """Callers are asked for `options.url`, but not for `context.config.url`."""
         owner = None if self.depth else self.owner
         return Unknown(name, owner, self.parameter, self.env, False, self.depth + 1)
 
@@ -67,268 +107,191 @@ class Unknown:
 UNKNOWN = Unknown()
 
 
+@final
 @dataclass(eq=False)
 class Text:
     """A concatenation. `texts.expand` spells it out."""
 
-    parts: tuple[Value, ...]
+    parts: tuple["Value", ...]
 
     def __post_init__(self) -> None:
         spend(len(self.parts))
 
 
+@final
 @dataclass(eq=False)
 class Either:
-    values: tuple[Value, ...]
+    values: tuple["Value", ...]
     test: object = None  # two with the same test take the same branch
 
 
+@final
 @dataclass(eq=False)
 class Items:
-    values: list[Value]
-    is_text: bool = False  # a builder of text or of a URL, whose value is its items joined
+    values: list["Value"]
+    is_text: bool = False  # it builds a text or a URL, and its value is its items joined
 
     def __post_init__(self) -> None:
         spend(len(self.values))
 
-    def add(self, values: Sequence[Value]) -> None:
+    def add(self, values: Sequence["Value"]) -> None:
         spend(len(values))
         self.values += values
 
 
+@final
 @dataclass(eq=False)
 class Spread:
-    """Among `Items`: all the items of a value that is not yet known."""
+    """Stands in a list for all the items of a value that is not yet known."""
 
-    value: Value
+    value: "Value"
 
 
+@final
 @dataclass(eq=False, repr=False)
 class Record:
     """An object, dictionary or struct."""
 
-    fields: dict[str, Value] = field(default_factory=dict)
+    fields: dict[str, "Value"] = field(default_factory=dict)
     of: "Class | None" = None
-    rest: tuple[Value, ...] = ()  # where the fields that it lacks come from
-    postponed: list[Value] = field(default_factory=list)  # base constructors that have not run
+    rest: tuple["Value", ...] = ()  # where the fields that it lacks come from
+    postponed: list["Lazy"] = field(default_factory=list)  # base constructors that have not run
 
     def __post_init__(self) -> None:
         spend(len(self.fields))
 
 
+@final
 @dataclass(eq=False, repr=False)
 class Closure:
+    """A function, or a method. A class holds its methods with no `this`."""
+
     code: Code
-    scope: "Scope"
-    this: Value = None
-    of: "Class | None" = None
-    decorators: tuple[Value, ...] = ()
-    is_spent: bool = False  # it was run on the receiver that it is written for
+    scope: Scope
+    this: "Value | None" = None
+    of: "Class | None" = None  # the class in which it is written
+    decorators: tuple["Value", ...] = ()
+    has_run: bool = False  # on the receiver that it is written for, so it need not run alone
+
+    @property
+    def node(self) -> ir.Function:
+        return self.code.node
+
+    @property
+    def module(self) -> Module:
+        return self.code.module
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module.path, self.node.line)
+
+    def bound_to(self, this: "Value | None") -> "Closure":
+        return Closure(self.code, self.scope, this, self.of, self.decorators)
 
 
+@final
+class Field(NamedTuple):
+    """The declaration of a field. Its value is in each `Record`."""
+
+    node: ir.Field
+    module: Module
+    scope: Scope
+    of: "Class"
+
+
+@final
 @dataclass(eq=False, repr=False)
 class Class(Owner):
-    node: Any = None  # an ir.Class
-    frame: Any = None  # the Frame that declared it
-    bases: list[Value] = field(default_factory=list)
-    members: dict[str, list[tuple[ir.Expr, "Frame"]]] = field(default_factory=dict)
-    asides: list[tuple[ir.Expr, "Frame"]] = field(default_factory=list)  # see `ir.ASIDE`
+    node: ir.Class
+    scope: Scope  # of its body
+    bases: list["Value"] = field(default_factory=list)
+    members: dict[str, list[Closure | Field]] = field(default_factory=dict)  # with their overloads
+    constructors: list[Closure] = field(default_factory=list)  # by their number of parameters
+    asides: list[Closure] = field(default_factory=list)  # see `ir.ASIDE`
     statics: Record = field(default_factory=Record)
     generic: Record | None = None  # an instance of which nothing is known
     instances: list[Record] = field(default_factory=list)
-    left_out: set[Site] = field(default_factory=set)  # where instances past the bound were made
+    dropped: set[Site] = field(default_factory=set)  # where instances past the bound were made
+
+    @property
+    def site(self) -> Site:
+        return Site(self.module.path, self.node.line)
 
 
+@final
 @dataclass(eq=False, repr=False)
-class Outside:
+class External:
     """Something of a library, by its dotted name. A call adds `()` to the name."""
 
     name: str
-    arguments: tuple[Value, ...] = ()  # of every call in the name
-    line: int = 0
+    arguments: tuple["Value", ...] = ()  # of every call in the name
 
 
 @dataclass(eq=False, repr=False)
 class Handle:
     """An object of a framework that we model. Its methods are the rules `<kind>:<method>`."""
 
+    is_router: ClassVar[bool] = False
+    is_client: ClassVar[bool] = False
+
     kind: str
-    fields: dict[str, Value] = field(default_factory=dict)
+    fields: dict[str, "Value"] = field(default_factory=dict)
     owner: Owner | None = None  # set if it is only known to be a parameter of this type
 
+    @property
+    def framework(self) -> str:
+        return self.kind.partition(".")[0]
 
+
+@final
 @dataclass(eq=False, repr=False)
 class Bound:
+    """A handle's method that has not been called yet."""
+
     handle: Handle
     name: str
 
 
+@final
 @dataclass(eq=False, repr=False, slots=True)
 class Lazy:
     """Work that may need other files, and so waits until its result is asked for."""
 
-    compute: Callable[[], Value] | None
+    compute: Callable[[], "Value"] | None
     name: str = ""
-    inputs: tuple[Value, ...] = ()
+    inputs: tuple["Value", ...] = ()
     path: str = ""  # the file that it imports from
-    value: Value = None
+    value: "Value | None" = None
+
+    @property
+    def is_underway(self) -> bool:
+        return self.compute is None and self.value is None
 
 
-def force(value: Value) -> Value:
-    while type(value) is Lazy:
-        if value.value is None:
-            spend()
-            compute, value.compute = value.compute, None
-            if compute is None:
-                return Unknown(value.name)  # it depends on itself
-            try:
-                result = force(compute())
-            finally:
-                value.compute = compute
-            is_nameless = type(result) is Unknown and not result.name
-            value.value = result.called(value.name) if is_nameless else result
-            value.compute, value.inputs = None, ()
-        value = value.value
-    return value
+_Data: TypeAlias = str | int | bool | Null | Unknown | Text | Items | Spread | Record
+Value: TypeAlias = _Data | Closure | Class | Module | External | Handle | Bound | Either | Lazy
 
 
-def settled(value: Value) -> Value:
-    """What is known of a value without doing any work."""
-    return value.value if type(value) is Lazy and value.value is not None else value
+def name_of(value: Value) -> str:
+    return value.name if isinstance(value, (Unknown, External, Lazy, Class, Bound)) else ""
 
 
-def resolved(value: Value) -> Value:
-    """Forces a value and all its alternatives, for a `Lazy` that derives its own value from them.
-
-    After `self.x = self.x.y`, that `Lazy` is itself among the alternatives. Forced now, while it is
-    underway, it is unknown. Left for later, it would lead to `self.x.y.y`, and so on without end.
-    """
-    value = force(value)
-    return either(alternatives(value), value.test) if type(value) is Either else value
-
-
-def apart_if_many(choices: list[Value]) -> tuple[list[Value], Either | None]:
-    """Takes out the choices that are not yet known, if they are many, to be followed as one.
-
-    Otherwise each `if (c) builder = builder.add()`, or `Status = Status.Paid`, would double them.
-    """
-    waiting = tuple(choice for choice in choices if type(choice) is Lazy)
-    if len(waiting) <= _MAX_WAITING:
-        return choices, None
-    return [choice for choice in choices if type(choice) is not Lazy], Either(waiting)
-
-
-def capped(values: list[Value], limit: int) -> list[Value]:
-    """The first `limit` values, and an unknown for the text among the rest.
-
-    Where text is lost, a fact that needs it says that it is unknown. Anything else could be a
-    client, a router or a function, whose facts would vanish. So more are kept, and a loss is a gap.
-    """
-    if len(values) <= limit:
-        return values
-    others = {_likeness(value): value for value in values[limit:] if not _is_text(value)}
-    kept = [*values[:limit], *others.values()]
-    if len(kept) > _MAX_KEPT:
-        cut("alternatives")
-        del kept[_MAX_KEPT:]
-    return kept if len(kept) == len(values) else [*kept, UNKNOWN]
-
-
-def _likeness(value: Value) -> object:
-    """Chains of library calls are alike if they differ only in texts, or in their middle."""
-    if type(value) is not Outside:
-        return id(value)
-    spend(len(value.arguments))
-    links = value.name.split("()")
-    return (
-        *links[:2],
-        *links[2:][-2:],
-        *(id(argument) for argument in value.arguments if not _is_text(argument)),
-    )
-
-
-def _is_text(value: Value) -> bool:
-    value = settled(value)
-    if type(value) is Either:
-        return all(type(settled(leaf)) in _TEXT_TYPES for leaf in _leaves(value, settled))
-    return type(value) in _TEXT_TYPES
-
-
-_TEXT_TYPES = (str, int, bool, Text, Unknown, _Null)
-
-
-def either(values: Iterable[Value], test: object = None) -> Value:
-    kept: list[Value] = []
-    seen: set[Value] = {NULL}
-    for value in values:
-        spend()
-        key = (type(value), value) if type(value) is bool else value  # in a set, True is 1
-        if key not in seen:
-            seen.add(key)
-            kept.append(value)
-            if type(value) is Either:
-                spend(len(value.values))
-                seen.update(each for each in value.values if type(each) is not bool)
-    kept = capped(kept, MAX_ALTERNATIVES)
-    return Either(tuple(kept), test) if len(kept) > 1 else kept[0] if kept else NULL
-
-
-def alternatives(value: Value, look: Callable[[Value], Value] = force) -> list[Value]:
-    spend()
-    if type(value := look(value)) is not Either:
-        return [value]
-    return capped(list(_leaves(value, look)), MAX_ALTERNATIVES)
-
-
-def _leaves(value: Either, look: Callable[[Value], Value]) -> Iterator[Value]:
-    pending: list[Value] = [value]
-    seen: dict[int, Value] = {}  # it holds the values, so that no id is used again
-    while pending:
-        spend()
-        current = look(pending.pop())
-        if id(current) not in seen:
-            seen[id(current)] = current
-            if type(current) is Either:
-                pending += reversed(current.values)
-            else:
-                yield current
-
-
-def items_of(value: Value, enclosing: tuple[Items, ...] = ()) -> list[Value]:
-    """The items of a list, or the value itself if it is none."""
-    items = []
-    for choice in alternatives(value):
-        if type(choice) is not Items or choice.is_text:
-            items += [] if choice is NULL else [choice]
-        elif choice not in enclosing:  # a list that is spread into itself has no other items
-            spend(len(choice.values) + len(enclosing))
-            for item in choice.values:
-                is_spread = type(item) is Spread
-                items += items_of(item.value, (*enclosing, choice)) if is_spread else [item]
-    return items
-
-
-def find(value: Value, kind: type[T], seen: set[Value] | None = None) -> Iterator[T]:
-    """The values of a class in `value`, also inside lists and the middleware that wraps them."""
-    seen = set() if seen is None else seen
-    for item in items_of(value):
-        for alternative in alternatives(item):
-            if type(alternative) is Record and kind is not Record:
-                alternative = alternative.fields.get(LIBRARY_PART, alternative)
-            alternative = alternative.handle if type(alternative) is Bound else alternative
-            if isinstance(alternative, kind):
-                yield alternative
-            elif type(alternative) is Items and not alternative.is_text and alternative not in seen:
-                seen.add(alternative)
-                yield from find(alternative, kind, seen)
-            elif type(alternative) is Outside and alternative not in seen:
-                seen.add(alternative)
-                for argument in alternative.arguments:
-                    yield from find(argument, kind, seen)
+def needs_callers(value: Value) -> bool:
+    owner = value.code if type(value) is Closure else value
+    return isinstance(owner, Owner) and owner.needs_callers
 
 
 def unknown_of(value: Value) -> Unknown:
-    """A value that is no text, as a hole in one."""
-    if type(value) is Outside:
+    """The hole that a value leaves in a text, if it is no text itself."""
+    if type(value) is External:
         return Unknown(value.name.removesuffix("()").rpartition(".")[2])
     return value if type(value) is Unknown else UNKNOWN
+
+
+def contents(value: Value) -> Collection[Value]:
+    """The values directly inside a text, list, choice or object."""
+    if type(value) is Items or type(value) is Either:
+        return value.values
+    if type(value) is Record:
+        return value.fields.values()
+    return value.parts if type(value) is Text else ()

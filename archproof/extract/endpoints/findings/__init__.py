@@ -1,29 +1,18 @@
 """What rules report while the evaluator runs, and how that becomes facts once it has finished."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes, literal
-from archproof.extract.endpoints.evaluation.values import (
-    Record,
-    Site,
-    Text,
-    Value,
-    items_of,
-    settled,
-)
-from archproof.extract.endpoints.evaluation.world import Caller, World
-from archproof.model.budget import spend_on_text
+from archproof.extract.endpoints.evaluation.alternatives import items_of, peek
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
+from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes, known_parts, literal
+from archproof.extract.endpoints.evaluation.values import Record, Text, Value, contents
+from archproof.model.budget import Site, spend_on_text
 from archproof.model.errors import ArchproofError
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact, FactKind, Gap, endpoint_ref
 
-if TYPE_CHECKING:
-    from archproof.extract.endpoints.findings.requests import Message
-    from archproof.extract.endpoints.findings.routers import Route
-
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
-# For the names of rules.
+# These stand for all the verbs in the name of a rule.
 LOWER, UPPER = "{" + ",".join(VERBS).lower() + "}", "{" + ",".join(VERBS) + "}"
 TITLE = UPPER.title()
 NO_DATA = EndpointData()
@@ -42,20 +31,16 @@ _WORDING: dict[FactKind, tuple[str, str]] = {
 
 @dataclass
 class Findings:
-    routes: list["Route"] = field(default_factory=list)
-    messages: list["Message"] = field(default_factory=list)
-    mounted: set[tuple[Site, str]] = field(default_factory=set)  # the origins of such routers
     facts: list[tuple[str, Fact]] = field(default_factory=list)
     gaps: set[tuple[str, Gap]] = field(default_factory=set)  # by the file that may lack facts
 
 
-def findings(world: World) -> Findings:
-    found: Findings = world.once(Findings, Findings)
-    return found
+def findings(interpreter: Interpreter) -> Findings:
+    return interpreter.once(Findings, Findings)
 
 
 def report(
-    world: World,
+    interpreter: Interpreter,
     site: Site,
     kind: FactKind,
     endpoint: str | None,
@@ -70,7 +55,7 @@ def report(
     confidence: Confidence = "definite" if is_sure and endpoint else "probable"
     target, data = endpoint_ref(kind, endpoint, host), data._replace(framework=framework)
     fact = Fact(kind, site.line, evidence, confidence, target, data=data)
-    findings(world).facts.append((site.path, fact))
+    findings(interpreter).facts.append((site.path, fact))
 
 
 Problem = tuple[int | None, str]  # a line and a message, in a form that can be cached
@@ -81,15 +66,20 @@ def problem_of(error: ArchproofError) -> Problem:
     return error.span.line if error.span else None, cause
 
 
-def report_invalid(world: World, user: str, definition: str, problem: Problem) -> None:
+def report_invalid(interpreter: Interpreter, user: str, definition: str, problem: Problem) -> None:
     """Says that `user` may have endpoints which only an unreadable definition would show."""
     line, cause = problem
     gap = Gap("invalid_manifest", definition, line, f"Its endpoints were not read: {cause}")
-    findings(world).gaps.add((user, gap))
+    findings(interpreter).gaps.add((user, gap))
+
+
+def line_in(source: str, position: int) -> int:
+    """The line of a position that a search gave. It is the first if the search failed."""
+    return source.count("\n", 0, max(position, 0)) + 1
 
 
 def verb_of(pieces: Pieces) -> str | None:
-    """From text, or from a library's constant such as `http.MethodGet` or `HttpMethod.GET`."""
+    """The HTTP method in a text, or in a library's constant such as `http.MethodGet`."""
     text = literal(pieces)
     if text is None and len(pieces) == 1 and not holes(pieces)[0].owner:
         text = holes(pieces)[0].name.removeprefix("Method").upper()
@@ -98,15 +88,16 @@ def verb_of(pieces: Pieces) -> str | None:
 
 
 def verbs_of(value: Value) -> list[str]:
-    """Of a list of methods. One that is unknown could be any."""
-    found = (verb_of(pieces) or "ANY" for item in items_of(value) for pieces in expand(item))
-    return ["ANY" if each == "ALL" else each for each in found]
+    """The HTTP methods that a value or a list names. One that is unknown could be any."""
+    verbs = (verb_of(pieces) or "ANY" for item in items_of(value) for pieces in expand(item))
+    return ["ANY" if verb == "ALL" else verb for verb in verbs]
 
 
-def author(site: Site, callers: tuple[Caller, ...], text: Value) -> Site:
-    """The outermost of the calls that handed `text` down to `site`, as a wrapper's caller does."""
-    written = " ".join(p for pieces in expand(text) for p in pieces if isinstance(p, str))
-    for caller in reversed(callers):
+def site_that_wrote(call: Call, text: Value) -> Site:
+    """The outermost call that handed `text` down to this one, as a wrapper's caller does."""
+    written = " ".join(part for pieces in expand(text) for part in known_parts(pieces))
+    site = call.site
+    for caller in reversed(call.frame.callers):
         if not any(_contributes(argument, written) for argument in caller.arguments):
             break
         site = caller.site
@@ -114,15 +105,10 @@ def author(site: Site, callers: tuple[Caller, ...], text: Value) -> Site:
 
 
 def _contributes(value: Value, written: str, depth: int = 2) -> bool:
+    """Whether a value holds the text with which `written` ends."""
     spend_on_text(len(written))
-    value = settled(value)
+    value = peek(value)
     if type(value) is str:
-        return bool(value) and written.rstrip("/").endswith(value.rstrip("/") or written + "?")
-    inside = (
-        value.parts
-        if type(value) is Text
-        else value.fields.values()
-        if type(value) is Record
-        else ()
-    )
-    return depth > 0 and any(_contributes(each, written, depth - 1) for each in inside)
+        return bool(ending := value.rstrip("/")) and written.rstrip("/").endswith(ending)
+    parts = contents(value) if depth and type(value) in (Text, Record) else ()
+    return any(_contributes(part, written, depth - 1) for part in parts)

@@ -17,18 +17,18 @@ _GROUP = re.compile(r"\((?:\?P?<(\w+)>)?(?:[^()]|\([^()]*\))*\)|(?:\\[dw]|\[[^\]
 _MAX_LENGTH = 2_000
 
 
-def _parameter(found: re.Match[str]) -> str:
-    name = found["braced"] or found["angled"] or found["colon"] or (found["star"] or "").strip("*")
-    rule = found["rule"] or found["converter"] or found["regex"] or found["curly"] or ""
+def _parameter(match: re.Match[str]) -> str:
+    name = match["braced"] or match["angled"] or match["colon"] or (match["star"] or "").strip("*")
+    rule = match["rule"] or match["converter"] or match["regex"] or match["curly"] or ""
     if rule == "$":  # Go's way to say that the path ends here
         return ""
-    is_optional = rule.endswith("?") or rule.startswith("=") or found["mark"] == "?"
+    is_optional = rule.endswith("?") or rule.startswith("=") or match["mark"] == "?"
     rule = rule.partition("=")[0].strip(":? ")
-    is_wildcard = found[0][0] in "*(" and not (found[0] == "*" and found.end() < len(found.string))
+    is_wildcard = match[0][0] in "*(" and not (match[0] == "*" and match.end() < len(match.string))
     if (
-        found["stars"]
+        match["stars"]
         or is_wildcard
-        or found["mark"] in ("*", "+")
+        or match["mark"] in ("*", "+")
         or rule in ("path", "...", ".*")
     ):
         return f"{{*{name or 'rest'}}}"
@@ -41,7 +41,7 @@ def tidy(path: str) -> str:
 
 
 def shortened(text: str) -> str:
-    """A path or URL of a length that regular expressions read quickly."""
+    """Cuts a path or URL to a length that regular expressions read quickly."""
     if len(text) > _MAX_LENGTH:
         cut("length")
     spend_on_search(min(len(text), _MAX_LENGTH))
@@ -49,23 +49,23 @@ def shortened(text: str) -> str:
 
 
 def route_paths(written: str) -> list[str]:
-    """Two, or more, if parameters are optional."""
+    """The paths that a route matches. There are several if it has optional parameters."""
     written = re.sub(
         r"\{/([:*]\w+)\}", lambda m: f"/{m[1]}{'?' * (m[1][0] == ':')}", shortened(written)
     )
     path = tidy(_PARAMETER.sub(_parameter, written.rstrip("/")))
-    shorter = [path[: found.start()] for found in _OPTIONAL.finditer(path) if _is_last(found)]
-    return [tidy(_OPTIONAL.sub(r"/{\1}", each)) for each in (path, *shorter)]
+    shorter = [path[: match.start()] for match in _OPTIONAL.finditer(path) if _is_last(match)]
+    return [tidy(_OPTIONAL.sub(r"/{\1}", form)) for form in (path, *shorter)]
 
 
-def _is_last(found: re.Match[str]) -> bool:
-    return not _OPTIONAL.sub("", found.string[found.end() :])
+def _is_last(match: re.Match[str]) -> bool:
+    return not _OPTIONAL.sub("", match.string[match.end() :])
 
 
 def of_regex(pattern: str) -> str:
-    """A route that is written as a regular expression."""
+    """The path of a route that is written as a regular expression."""
     pattern = re.sub(r"^\^|(\\?/\??)?(\$|\\Z)?$", "", shortened(pattern))
     path = _GROUP.sub(
-        lambda found: f"{{{'*' * (found[0] in ('.*', '.+', '(.*)'))}{found[1] or '_'}}}", pattern
+        lambda match: f"{{{'*' * (match[0] in ('.*', '.+', '(.*)'))}{match[1] or '_'}}}", pattern
     )
     return path.replace("\\", "").replace("?", "")

@@ -10,63 +10,96 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from archproof.extract.endpoints.evaluation.arguments import Call
-from archproof.extract.endpoints.evaluation.texts import Pieces, expand, expand_together, holes
+from archproof.extract.endpoints.evaluation.alternatives import force
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
+from archproof.extract.endpoints.evaluation.texts import (
+    Pieces,
+    expand,
+    expand_together,
+    holes,
+    known_parts,
+    with_default,
+)
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     Code,
     Handle,
     Owner,
-    Site,
     Text,
     Unknown,
     Value,
-    force,
+    unknown_of,
 )
-from archproof.extract.endpoints.evaluation.world import World
-from archproof.extract.endpoints.findings import author, findings, report, verb_of
-from archproof.extract.endpoints.findings.urls import joined, read_url
-from archproof.model.budget import spend
+from archproof.extract.endpoints.findings import VERBS, report, site_that_wrote, verb_of
+from archproof.extract.endpoints.findings.urls import join_url, read_url
+from archproof.model.budget import Site, spend
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import FactKind
 
 BASE = "<base>"  # the field in which a client keeps its base URL
+UNKNOWN_BASE = Unknown("base", is_optional=True)
 _STEPS_PER_READING = 10
 _ASSET = re.compile(r"(?!/api/).*\.(json|svg|png|jpe?g|css|js|html|md|txt|wasm|xml)")
 
 
 @dataclass(eq=False, repr=False)
 class Client(Handle):
-    resolves: bool = False  # see `urls.joined`
+    is_client = True
+
+    resolves: bool = False  # see `urls.join_url`
     is_guess: bool = False  # only its name says that it is a client
     # Gives the full URL, once all that configures the client has been evaluated.
     complete: Callable[[Value], Value] | None = None
 
     def url(self, given: Value) -> Value:
-        if self.complete:
-            return self.complete(given)
-        names = (BASE, "baseURL", "baseUrl", "BaseAddress", "base_url")
-        base = next((self.fields[name] for name in reversed(names) if name in self.fields), NULL)
-        return given if force(base) is NULL else joined(base, given, self.resolves)
+        return self.complete(given) if self.complete else self.under_base(given)
+
+    def under_base(self, given: Value) -> Value:
+        names = ("base_url", "BaseAddress", "baseUrl", "baseURL", BASE)
+        base = next((self.fields[name] for name in names if name in self.fields), NULL)
+        return given if force(base) is NULL else join_url(base, given, self.resolves)
 
 
-def given_client(call: Call, kind: str, resolves: bool = False) -> Client:
-    """For a `type` rule: a client that someone else may have given a base URL."""
-    owner = call.receiver.owner
-    return Client(kind, {BASE: Unknown("base", owner, is_silent=True)}, owner, resolves)
+def client_of(call: Call) -> Client:
+    """The receiver, in a rule for a client's method."""
+    assert isinstance(call.receiver, Client)
+    return call.receiver
+
+
+def given_client(call: Call, kind: str) -> Client:
+    """The client of a `type` rule, which someone else may have given a base URL."""
+    owner = unknown_of(call.receiver).owner
+    return Client(kind, {BASE: Unknown("base", owner, is_optional=True)}, owner)
+
+
+def derived_client(call: Call, kind: str, *base_options: str) -> Client:
+    """The result of `client.create(options)`, which keeps the base unless it is given one."""
+    base = call.option(call.given(0), *base_options)
+    inherited = call.receiver.fields if isinstance(call.receiver, Client) else {}
+    return Client(kind, dict(inherited) if base is NULL else {BASE: base})
+
+
+def method_in(call: Call, options: Value, default: Value = "GET") -> Value:
+    return with_default(call.option(options, "method"), default)
+
+
+def messages(interpreter: Interpreter) -> "list[Message]":
+    return interpreter.once(Message, list)
 
 
 class Message(NamedTuple):
     kind: FactKind
     framework: str
     chain: tuple[Site, ...]  # the calls that led here, outermost first
-    author: Site
+    written_at: Site  # the call that has the URL or topic in its text
     target: Value
     method: Value = NULL
     client: Client | None = None
 
 
 class _Reading(NamedTuple):
+    """What a message says, for one choice of branches."""
+
     endpoint: str | None
     is_sure: bool
     wrappers: frozenset[Owner]  # whose callers know the endpoint
@@ -79,8 +112,15 @@ def request(
     call: Call, method: Value, url: Value, client: Client | None = None, framework: str = ""
 ) -> Value:
     """Reports a request, and gives what stands for its response."""
-    name = framework or (client.kind.partition(".")[0] if client else "")
+    name = framework or (client.framework if client else "")
     return _record(call, "calls_route", name, url, method, client)
+
+
+def request_by_verb(call: Call) -> Value:
+    """The rule for `client.get(url)`, and for `client.request(method, url)`."""
+    if call.name.upper() in VERBS or call.name == "jsonp":
+        return request(call, call.name.replace("jsonp", "get"), call.given(0), client_of(call))
+    return request(call, call.given(0), call.given(1), client_of(call))
 
 
 def topic(call: Call, kind: FactKind, framework: str, name: Value, is_sure: bool) -> Value:
@@ -95,19 +135,17 @@ def _record(
     method: Value,
     client: Client | None,
 ) -> Value:
-    world, callers = call.world, call.frame.callers
-    chain = (*(caller.site for caller in callers), call.site)
-    origin = author(call.site, callers, target)
-    message = Message(kind, framework, chain, origin, target, method, client)
-    findings(world).messages.append(message)
-    world.wanted.update(site.path for site in chain)
+    interpreter = call.interpreter
+    chain = (*(caller.site for caller in call.frame.callers), call.site)
+    message = Message(kind, framework, chain, site_that_wrote(call, target), target, method, client)
+    messages(interpreter).append(message)
+    interpreter.wanted.update(site.path for site in chain)
     for reading in _readings(message):
-        for owner in sorted(
-            reading.wrappers | reading.helpers, key=lambda o: (o.module.path, o.name)
-        ):
-            world.heat(owner, owner in reading.wrappers)
+        owners = reading.wrappers | reading.helpers
+        for owner in sorted(owners, key=lambda owner: (owner.module.path, owner.name)):
+            interpreter.request_callers(owner, owner in reading.wrappers)
         if call.frame.code and reading.endpoint:
-            call.frame.code.is_eventful = True
+            call.frame.code.sends_requests = True
     return Unknown("response")
 
 
@@ -133,10 +171,10 @@ def _readings(message: Message) -> Iterator[_Reading]:
             continue
         for hole in url.ids:
             if isinstance(hole.owner, Code) and hole.name == hole.parameter:
-                hole.owner.plain.add(hole.parameter)
+                hole.owner.id_parameters.add(hole.parameter)
         settings = (url.env,) if url.env else ()
         is_sure = url.is_sure and not (client and client.is_guess)
-        is_sure = is_sure and bool(verb) and not any(hole.is_silent for hole in holes(method))
+        is_sure = is_sure and bool(verb) and not any(hole.is_optional for hole in holes(method))
         yield _Reading(
             f"{verb or 'ANY'} {url.path}" if url.path else None,
             is_sure,
@@ -148,31 +186,32 @@ def _readings(message: Message) -> Iterator[_Reading]:
 
 
 def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
-    loud = [hole for hole in holes(pieces) if not hole.is_silent]
+    required = [hole for hole in holes(pieces) if not hole.is_optional]
     text = "".join(
-        p if isinstance(p, str) else "" if p.is_silent else f"{{{p.name or '_'}}}" for p in pieces
+        p if isinstance(p, str) else "" if p.is_optional else f"{{{p.name or '_'}}}" for p in pieces
     )
-    is_known = any(isinstance(piece, str) and piece.strip("./:-_") for piece in pieces)
+    is_known = any(part.strip("./:-_") for part in known_parts(pieces))
     settings = tuple(hole.env for hole in holes(pieces) if hole.env)[:1]
-    wrappers = frozenset() if is_known else _owners(loud)
+    wrappers = frozenset() if is_known else _owners(required)
     return _Reading(
         text if is_known else None,
-        is_sure and not loud,
+        is_sure and not required,
         wrappers,
-        _owners(holes(pieces)) if not loud else frozenset(),
+        _owners(holes(pieces)) if not required else frozenset(),
         None,
         EndpointData(settings=settings),
     )
 
 
-def conclude(world: World) -> None:
+def report_messages(interpreter: Interpreter) -> None:
+    """Makes the facts, now that every client is configured."""
     read: list[tuple[Message, list[_Reading]]] = []
 
     def add_readings(message: Message) -> None:
         read.append((message, list(_readings(message))))
 
-    for message in list(findings(world).messages):
-        world.bounded(message.author, add_readings, message)
+    for message in list(messages(interpreter)):
+        interpreter.bounded(message.written_at, add_readings, message)
     by_chain: dict[tuple[Site, ...], list[_Reading]] = defaultdict(list)
     for message, readings in read:
         by_chain[message.chain] += readings
@@ -180,27 +219,21 @@ def conclude(world: World) -> None:
     for message, readings in read:
         site = _site(message, by_chain)
         for reading in readings:
-            if site and not any(owner.is_called for owner in reading.wrappers):
+            if not any(owner.is_called for owner in reading.wrappers):
                 by_site[site, message.kind].append((message, reading))
-    for (site, kind), options in by_site.items():
-        world.bounded(site, _report_best, world, site, kind, options)
+    for (site, _), options in by_site.items():
+        interpreter.bounded(site, _report_best, interpreter, site, options)
 
 
 def _report_best(
-    world: World, site: Site, kind: FactKind, options: list[tuple[Message, _Reading]]
+    interpreter: Interpreter, site: Site, options: list[tuple[Message, _Reading]]
 ) -> None:
     best = max(_rank(*option) for option in options)
     for message, reading in options:
         if _rank(message, reading) == best:
+            endpoint, is_sure, _, _, host, data = reading
             report(
-                world,
-                site,
-                kind,
-                reading.endpoint,
-                message.framework,
-                reading.is_sure,
-                reading.host,
-                reading.data,
+                interpreter, site, message.kind, endpoint, message.framework, is_sure, host, data
             )
 
 
@@ -216,13 +249,14 @@ def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:
     )
 
 
-def _site(message: Message, by_chain: dict[tuple[Site, ...], list[_Reading]]) -> Site | None:
+def _site(message: Message, by_chain: dict[tuple[Site, ...], list[_Reading]]) -> Site:
     """Going outwards, the first call that does not leave the endpoint to its caller."""
     chain = message.chain
     for index in range(len(chain) - 1, 0, -1):
-        alone = by_chain.get(chain[index:])
-        if alone is None and chain[index] == message.author:
-            return chain[index]
-        if alone is not None and not any(isinstance(o, Code) for e in alone for o in e.wrappers):
+        alone = by_chain.get(chain[index:])  # what it says when its function is run alone
+        if alone is None:
+            if chain[index] == message.written_at:
+                return chain[index]
+        elif not any(type(owner) is Code for reading in alone for owner in reading.wrappers):
             return chain[index]
     return chain[0]

@@ -1,27 +1,25 @@
 """Routers, what is mounted on them, and the full path of each route."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from archproof.extract.endpoints.evaluation.arguments import Call
-from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes, literal
-from archproof.extract.endpoints.evaluation.values import (
-    NULL,
-    Handle,
-    Site,
-    Text,
-    Unknown,
-    Value,
-    either,
-    items_of,
+from archproof.extract.endpoints.evaluation.alternatives import either, find, items_of
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
+from archproof.extract.endpoints.evaluation.texts import (
+    Pieces,
+    expand,
+    holes,
+    known_parts,
+    literal,
+    literals,
 )
-from archproof.extract.endpoints.evaluation.world import World
-from archproof.extract.endpoints.findings import NO_DATA, author, findings, report
+from archproof.extract.endpoints.evaluation.values import NULL, Handle, Text, Value, unknown_of
+from archproof.extract.endpoints.findings import NO_DATA, report, site_that_wrote, verbs_of
 from archproof.extract.endpoints.findings.paths import route_paths
-from archproof.model.budget import cut, spend
+from archproof.model.budget import Site, cut, spend
 from archproof.model.fact_data import EndpointData
 
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet"})
@@ -37,24 +35,36 @@ class Mount(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Router(Handle):
+    is_router = True
+
     origin: tuple[Site, str] | None = None  # the call that made it
     prefix: Value = ""
     is_root: bool = False  # it can be served as it is
     is_guess: bool = False  # only its name says that it is a router
     mounts: list[Mount] = field(default_factory=list)
 
-    @property
-    def framework(self) -> str:
-        return self.kind.partition(".")[0]
 
-
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Route(Handle):
-    router: Router = field(default_factory=lambda: Router(""))
-    methods: Sequence[str] = ()
-    path: Value = ""
-    site: Site = Site("", 0)  # noqa: RUF009
+    router: Router
+    methods: Sequence[str]
+    path: Value
+    site: Site
     data: EndpointData = NO_DATA
+
+
+def _routes(interpreter: Interpreter) -> list[Route]:
+    return interpreter.once(Route, list)
+
+
+def _mounted_origins(interpreter: Interpreter) -> set[tuple[Site, str] | None]:
+    return interpreter.once(Mount, set)
+
+
+def router_of(call: Call) -> Router:
+    """The receiver, in a rule for a router's method."""
+    assert isinstance(call.receiver, Router)
+    return call.receiver
 
 
 def new_router(call: Call, kind: str, prefix: Value = "", is_root: bool = False) -> Router:
@@ -62,49 +72,72 @@ def new_router(call: Call, kind: str, prefix: Value = "", is_root: bool = False)
 
 
 def given_router(call: Call, kind: str, is_root: bool = False) -> Router:
-    """For a `type` rule. Whoever passes the router in knows where it is mounted."""
-    owner = call.receiver.owner if type(call.receiver) is Unknown else None
-    call.world.heat(owner)
+    """The router of a `type` rule. Whoever passes it in knows where it is mounted."""
+    owner = unknown_of(call.receiver).owner
+    call.interpreter.request_callers(owner)
     return Router(kind, owner=owner, is_root=is_root)
 
 
 def mount(
-    call: Call, parent: Router, child: Router, prefix: Value = "", replaces: bool = False
+    call: Call,
+    parent: Router,
+    children: Value | list[Router],
+    prefix: Value = "",
+    replaces: bool = False,
 ) -> None:
-    if child is not parent:
-        child.mounts.append(Mount(parent, prefix, replaces))
-        findings(call.world).mounted.update(filter(None, [child.origin]))
+    """Mounts all the routers that are in `children`."""
+    for child in children if isinstance(children, list) else find(children, Router):
+        if child is not parent:
+            child.mounts.append(Mount(parent, prefix, replaces))
+            _mounted_origins(call.interpreter).add(child.origin)
 
 
 def group(call: Call, prefix: Value, kind: str = "") -> Router:
-    """A router below the one that is called."""
-    made = Router(kind or call.receiver.kind, prefix=prefix)
-    made.mounts.append(Mount(call.receiver, "", False))
-    return made
+    """A new router below the one that is called."""
+    parent = router_of(call)
+    return Router(kind or parent.kind, prefix=prefix, mounts=[Mount(parent, "", False)])
 
 
 def serve(call: Call, router: Router, methods: Sequence[str], path: Value) -> Route:
     path = _any_of(path)
     for hole in (hole for pieces in expand(path) for hole in holes(pieces)):
-        call.world.heat(hole.owner)
-    site = author(call.site, call.frame.callers, path)
-    route = Route(f"{router.framework}.route", {}, None, router, methods, path, site)
-    findings(call.world).routes.append(route)
+        call.interpreter.request_callers(hole.owner)
+    site = site_that_wrote(call, path)
+    route = Route(f"{router.framework}.route", router=router, methods=methods, path=path, site=site)
+    _routes(call.interpreter).append(route)
     return route
 
 
+def verbs_in(handles: Iterable[Handle]) -> list[str]:
+    """The methods of objects such as axum's `get(handler)`, which keep them in `<verbs>`."""
+    return [verb for handle in handles for verb in literals(handle.fields.get("<verbs>", NULL))]
+
+
+def serve_named_verb(call: Call) -> Value:
+    """The rule for `router.get(path, handler)`."""
+    serve(call, router_of(call), verbs_of(call.name), call.given(0))
+    return call.receiver
+
+
+def serve_given_verbs(call: Call) -> Value:
+    """The rule for `router.on(methods, path, handler)`."""
+    serve(call, router_of(call), verbs_of(call.given(0)), call.given(1))
+    return call.receiver
+
+
 def declare(
-    world: World,
+    interpreter: Interpreter,
     site: Site,
     framework: str,
     methods: Sequence[str],
     parts: Sequence[Value],
     data: EndpointData = NO_DATA,
 ) -> None:
-    """A route that annotations or a file's name declare. Each part may be a list of choices."""
-    path = Text(tuple(each for part in parts for each in ("/", _any_of(part))))
+    """Adds a route that annotations or a file's name declare. A part may be a list of choices."""
+    path = Text(tuple(piece for part in parts for piece in ("/", _any_of(part))))
     router = Router(framework, is_root=True)
-    findings(world).routes.append(Route(framework, {}, None, router, methods, path, site, data))
+    route = Route(framework, router=router, methods=methods, path=path, site=site, data=data)
+    _routes(interpreter).append(route)
 
 
 def _any_of(path: Value) -> Value:
@@ -117,8 +150,8 @@ def _ways_up(
     """Each root from which a router is reached, with the prefixes on the way."""
     spend(1 + len(router.mounts) * (1 + len(seen)))
     own = _any_of(router.prefix)
-    mounts = [each for each in router.mounts if each.parent not in seen]
-    mounts = [each for each in mounts if not each.is_default] or mounts
+    mounts = [mount for mount in router.mounts if mount.parent not in seen]
+    mounts = [mount for mount in mounts if not mount.is_default] or mounts
     if not mounts:
         yield router, (own,)
     for parent, prefix, replaces, _ in mounts:
@@ -133,7 +166,7 @@ class _Way(NamedTuple):
     root: Router
     prefix: Pieces
     path: Pieces
-    is_copy: bool  # from running a function alone, which is also run for its real caller
+    is_copy: bool  # it comes from running a function alone that is also run for a real caller
 
     @property
     def rank(self) -> tuple[bool, ...]:
@@ -141,54 +174,56 @@ class _Way(NamedTuple):
         return not self.is_copy, not is_open, self.root.is_root and not self.root.is_guess
 
 
-def _ways(world: World, route: Route) -> Iterator[_Way]:
-    found = list(islice(_ways_up(route.router), _MAX_WAYS + 1))
-    if len(found) > _MAX_WAYS:
+def _ways(interpreter: Interpreter, route: Route) -> Iterator[_Way]:
+    ways = list(islice(_ways_up(route.router), _MAX_WAYS + 1))
+    if len(ways) > _MAX_WAYS:
         cut("alternatives", route.site)
-    for root, prefixes in found:
-        is_mounted_elsewhere = root.origin in findings(world).mounted
+    for root, prefixes in ways:
+        is_mounted_elsewhere = bool(root.origin) and root.origin in _mounted_origins(interpreter)
         is_copy = root.owner.is_called if root.owner else is_mounted_elsewhere
-        for prefix in expand(Text(tuple(each for p in prefixes for each in ("/", p)))):
+        for prefix in expand(Text(tuple(piece for part in prefixes for piece in ("/", part)))):
             for path in expand(route.path):
                 if not any(hole.owner and hole.owner.is_called for hole in holes(path)):
                     yield _Way(route, root, prefix, path, is_copy)
 
 
-def conclude(world: World) -> None:
+def report_routes(interpreter: Interpreter) -> None:
+    """Makes the facts, now that every prefix is known."""
     by_site: dict[Site, list[_Way]] = defaultdict(list)
-    for route in list(findings(world).routes):
+    for route in list(_routes(interpreter)):
         if route.methods:
-            world.bounded(route.site, by_site[route.site].extend, _ways(world, route))
+            interpreter.bounded(route.site, by_site[route.site].extend, _ways(interpreter, route))
     for site, ways in by_site.items():
-        world.bounded(site, _report_best, world, ways)
+        interpreter.bounded(site, _report_best, interpreter, ways)
 
 
-def _report_best(world: World, ways: list[_Way]) -> None:
+def _report_best(interpreter: Interpreter, ways: list[_Way]) -> None:
     best = max((way.rank for way in ways), default=None)
     for way in ways:
         if way.rank == best:
-            _report(world, way)
+            _report(interpreter, way)
 
 
 def _written(way: _Way) -> str | None:
     """An unknown start is left out, and any other unknown is taken for one segment."""
-    if literal(way.path) is None and not any(isinstance(each, str) for each in way.path):
+    if literal(way.path) is None and not known_parts(way.path):
         return None
     text = ""
-    for unknown in (*way.prefix, "/", *way.path):
-        if isinstance(unknown, str):
-            text += unknown
-        elif text.strip("/") and not unknown.is_silent and not unknown.env:
+    for piece in (*way.prefix, "/", *way.path):
+        if isinstance(piece, str):
+            text += piece
+        elif text.strip("/") and not piece.is_optional and not piece.env:
             text += "{_}"
     return text
 
 
-def _report(world: World, way: _Way) -> None:
+def _report(interpreter: Interpreter, way: _Way) -> None:
     route, unknowns, written = way.route, holes(way.prefix + way.path), _written(way)
     framework = route.router.framework
     settings = tuple(dict.fromkeys(hole.env for hole in unknowns if hole.env))
     data = route.data._replace(ignores_case=framework in _IGNORING_CASE, settings=settings)
-    is_sure = way.rank[-1] and all(hole.is_silent and hole.env for hole in unknowns)
+    is_sure = way.rank[-1] and all(hole.is_optional and hole.env for hole in unknowns)
     paths = [] if written is None else route_paths(written)
-    for endpoint in [f"{method} {path}" for path in paths for method in route.methods] or [""]:
-        report(world, route.site, "serves_route", endpoint or None, framework, is_sure, None, data)
+    endpoints = [f"{method} {path}" for path in paths for method in route.methods]
+    for endpoint in endpoints or (None,):
+        report(interpreter, route.site, "serves_route", endpoint, framework, is_sure, data=data)

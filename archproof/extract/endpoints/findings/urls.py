@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from archproof.extract.endpoints.evaluation.alternatives import either
 from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes
-from archproof.extract.endpoints.evaluation.values import Text, Unknown, Value, either
+from archproof.extract.endpoints.evaluation.values import Text, Unknown, Value
 from archproof.extract.endpoints.findings.paths import shortened, tidy
 
 _HOLE = "\0"
@@ -30,22 +31,23 @@ class Url(NamedTuple):
     ids: tuple[Unknown, ...] = ()
 
 
-def is_absolute(pieces: Pieces) -> bool:
-    first = next((piece for piece in pieces if isinstance(piece, str) or not piece.is_silent), "")
+def _start(url: Pieces) -> str | Unknown:
+    return next((piece for piece in url if isinstance(piece, str) or not piece.is_optional), "")
+
+
+def _is_absolute(url: Pieces) -> bool:
+    first = _start(url)
     if isinstance(first, Unknown):
         return bool(first.env)
     return bool(re.match(r"[\w+-]+://", first))
 
 
-def joined(base: Value, relative: Value, resolves: bool) -> Value:
+def join_url(base: Value, relative: Value, resolves: bool) -> Value:
     """`resolves` is a browser's rule, by which "/a" replaces the base's path. Others append."""
     values: list[Value] = []
     for url in expand(relative):
-        for before in [()] if is_absolute(url) else expand(base):
-            start = next(
-                (unknown for unknown in url if isinstance(unknown, str) or not unknown.is_silent),
-                "",
-            )
+        start = _start(url)
+        for before in [()] if _is_absolute(url) else expand(base):
             if resolves and before and isinstance(last := before[-1], str) and start:
                 origin = re.match(r"(?:.*?//)?[^/]*", last)
                 end = origin.end() if origin else 0
@@ -58,15 +60,17 @@ def joined(base: Value, relative: Value, resolves: bool) -> Value:
 
 def read_url(pieces: Pieces) -> Url:
     text = "".join(
-        piece.replace(_HOLE, "") if isinstance(piece, str) else _HOLE * (not piece.is_silent)
+        piece.replace(_HOLE, "") if isinstance(piece, str) else _HOLE * (not piece.is_optional)
         for piece in pieces
     )
     text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
     if _OTHER_SCHEME.match(text):
         return Url(None, is_http=False)
     text = shortened(text)
-    loud = [hole for hole in holes(pieces) if not hole.is_silent][: text.count(_HOLE)]
-    if text.startswith(f"{_HOLE}//") and loud[0].name == "protocol":  # a browser's has the colon
+    required = [hole for hole in holes(pieces) if not hole.is_optional][: text.count(_HOLE)]
+    if (
+        text.startswith(f"{_HOLE}//") and required[0].name == "protocol"
+    ):  # A browser's has the colon.
         text = f"{_HOLE}:{text[1:]}"
     host, start, bases = None, 0, []
     if origin := _ORIGIN.match(text):
@@ -79,20 +83,22 @@ def read_url(pieces: Pieces) -> Url:
     elif base := _BASE.match(text):
         start = base.end()
         # The last of the leading holes is the path if nothing follows, or if it is named so.
-        is_named = base[0].endswith(_HOLE * 2) and _is_path(loud[base[0].count(_HOLE) - 1])
+        is_named = base[0].endswith(_HOLE * 2) and _is_path(required[base[0].count(_HOLE) - 1])
         if is_named or (start == len(text) and text.endswith(_HOLE)):
             start -= 1
-        bases = loud[: text[:start].count(_HOLE)]
+        bases = required[: text[:start].count(_HOLE)]
     before = text[:start].count(_HOLE)
-    silent = [hole for hole in holes(pieces) if hole.is_silent]
-    env = next((unknown.env for unknown in (*silent, *loud[: before or 1]) if unknown.env), None)
-    url = _with_path(text[start:], loud[before:], bool(origin))
+    optional = [hole for hole in holes(pieces) if hole.is_optional]
+    env = next(
+        (unknown.env for unknown in (*optional, *required[: before or 1]) if unknown.env), None
+    )
+    url = _with_path(text[start:], required[before:], bool(origin))
     return url._replace(
         host=host,
         env=env,
-        is_sure=url.is_sure and not bases and all(unknown.env for unknown in silent),
+        is_sure=url.is_sure and not bases and all(unknown.env for unknown in optional),
         missing=url.missing + tuple(bases if url.path is None else ()),
-        bases=(*bases, *silent),
+        bases=(*bases, *optional),
     )
 
 
@@ -102,9 +108,7 @@ def _is_path(hole: Unknown) -> bool:
 
 def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
     chunks = text.split(_HOLE)
-    has_words = any(
-        not _GENERIC_SEGMENT.fullmatch(each) for c in chunks for each in re.split(r"[/.:-]", c)
-    )
+    has_words = any(not _GENERIC_SEGMENT.fullmatch(word) for word in re.split(r"[/.:\0-]", text))
     path, missing, ids = chunks[0], [], []
     is_vague = False
     for index, (hole, after) in enumerate(zip(unknowns, chunks[1:], strict=True)):
@@ -128,6 +132,6 @@ def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
         path += f"{{{re.sub(r'[^0-9A-Za-z_]', '', hole.name) or '_'}}}{after}"
     if is_vague or re.search(r"\s", path) or not (path or has_origin):
         return Url(None, missing=tuple(missing))
-    path = _PLACEHOLDER.sub(lambda found: f"{{{found[1] or found[2] or '_'}}}", path)
-    path = "/".join(each for each in path.split("/") if each not in (".", ".."))
+    path = _PLACEHOLDER.sub(lambda match: f"{{{match[1] or match[2] or '_'}}}", path)
+    path = "/".join(part for part in path.split("/") if part not in (".", ".."))
     return Url(tidy(path), is_sure=not missing, missing=tuple(missing), ids=tuple(ids))

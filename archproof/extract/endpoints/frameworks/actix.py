@@ -1,16 +1,25 @@
 """actix-web: scopes, resources, `configure`, and handlers with a routing macro."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import Closure, Handle, Items, Value
-from archproof.extract.endpoints.evaluation.world import Frame, Module
+from archproof.extract.endpoints.evaluation.values import (
+    UNKNOWN,
+    Closure,
+    Handle,
+    Items,
+    Module,
+    Value,
+)
 from archproof.extract.endpoints.findings import LOWER, VERBS, verbs_of
 from archproof.extract.endpoints.findings.routers import (
     Router,
     given_router,
     mount,
     new_router,
+    router_of,
     serve,
+    verbs_in,
 )
 from archproof.languages import ir
 
@@ -37,16 +46,15 @@ def _given(call: Call) -> Value:
 @rules.call(f"actix_web.web.{LOWER} actix_web.web.{{method,route,to}}")
 def _method(call: Call) -> Value:
     named = call.name if call.name.upper() in VERBS else "ANY"
-    return Handle(
-        "actix.method", {"methods": verbs_of(call.given(0) if call.name == "method" else named)}
-    )
+    verbs = verbs_of(call.given(0) if call.name == "method" else named)
+    return Handle("actix.method", {"<verbs>": Items([*verbs])})
 
 
 @rules.call(f"actix:{{route,to}} actix:{LOWER}")
 def _route(call: Call) -> Value:
-    methods = [m for handle in call.all(Handle) for m in handle.fields.get("methods", ())]
+    methods = verbs_in(call.all(Handle))
     named = [call.name.upper()] if call.name.upper() in VERBS else ["ANY"]
-    serve(call, call.receiver, methods or named, call.given(0) if len(call.arguments) > 1 else "")
+    serve(call, router_of(call), methods or named, call.given(0) if len(call.arguments) > 1 else "")
     return call.receiver
 
 
@@ -58,26 +66,29 @@ def _configure(call: Call) -> Value:
 
 @rules.call("actix:service")
 def _service(call: Call) -> Value:
-    for child in call.all(Router):
-        mount(call, call.receiver, child)
+    mount(call, router_of(call), call.all(Router))
     for handler in call.all(Closure):
-        _serve(handler, call.receiver)
+        _serve(call.interpreter, handler, router_of(call))
     return call.receiver
 
 
-def _serve(handler: Closure, router: Router) -> None:
-    for macro in annotations(
-        Frame(handler.code.module, handler.scope), handler.code.node, *_MACROS
-    ):
-        written = (a[3] for a in handler.code.node.annotations if ir.last_name(a) == "route")
-        listed = [value for keywords in written for key, value in keywords if key == "method"]
+def _serve(interpreter: Interpreter, handler: Closure, router: Router) -> None:
+    for macro in annotations(interpreter, handler, *_MACROS):
+        # `#[route(method = "GET", method = "PUT")]` repeats its keyword, so it is read as written.
+        listed: list[Value] = [
+            value if type(value) is str else UNKNOWN
+            for node in handler.node.annotations
+            if isinstance(node, ir.Call) and ir.last_name(node) == "route"
+            for keyword, value in node.keywords
+            if keyword == "method"
+        ]
         methods = verbs_of(Items(listed) if macro.name == "route" else macro.name)
         serve(macro, router, methods, macro.given(0))
 
 
 @rules.each_file
-def _unregistered(module: Module) -> None:
+def _unregistered(interpreter: Interpreter, module: Module) -> None:
     """Where we see no registration, the handler's own path is all that is known."""
-    for value in list(module.scope.names.values()) if module.shows("actix") else ():
+    for value in list(module.scope.names.values()) if module.has_marker("actix") else ():
         if type(value) is Closure:
-            _serve(value, Router("actix"))
+            _serve(interpreter, value, Router("actix"))

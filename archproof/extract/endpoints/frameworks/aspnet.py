@@ -1,42 +1,46 @@
 """ASP.NET Core: controllers with attribute routes, and minimal APIs."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
-from archproof.extract.endpoints.evaluation import objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation.alternatives import either
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.classes import (
+    ancestry,
+    external_bases,
+    inherited_methods,
+)
 from archproof.extract.endpoints.evaluation.formats import substituted
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import only_literal
+from archproof.extract.endpoints.evaluation.texts import first_literal
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
     Closure,
     Items,
-    Outside,
     Record,
-    Site,
     Text,
     Unknown,
     Value,
-    either,
 )
-from archproof.extract.endpoints.evaluation.world import Frame
 from archproof.extract.endpoints.findings import VERBS, verbs_of
 from archproof.extract.endpoints.findings.routers import (
     declare,
     given_router,
     group,
     new_router,
+    router_of,
     serve,
 )
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
-from archproof.languages import ir
+from archproof.model.budget import Site
 
 rules = Rules()
 
+_GENERATED_BASE = re.compile(r"\w(ControllerBase|ApiController)$")
+_TOKEN = re.compile(r"(?i)\[(controller|action|area)\]|~(?=/)")
 _HTTP = [f"Http{verb.title()}" for verb in VERBS]
 
 
@@ -56,7 +60,7 @@ def _part(call: Call) -> Value:
 
 
 @rules.call("aspnet:MapGroup")
-def _group(call: Call) -> Value:
+def _group(call: Call) -> Value | None:
     return group(call, call.given(0, "prefix")) if type(call.given(0)) is not Record else None
 
 
@@ -67,53 +71,52 @@ def _endpoints(call: Call) -> Value:
 
 
 @rules.call("aspnet:Map{Get,Post,Put,Patch,Delete,Methods,}")
-def _map(call: Call) -> Value:
+def _map(call: Call) -> Value | None:
     if type(call.given(0, "pattern")) is Closure:
         return None  # an extension method that takes the handler first
     methods = verbs_of(call.given(1) if call.name == "MapMethods" else call.name[3:] or "ANY")
-    return serve(call, call.receiver, methods, call.given(0, "pattern"))
+    return serve(call, router_of(call), methods, call.given(0, "pattern"))
 
 
-@rules.loose("Map{Get,Post,Put,Patch,Delete,Methods,Group}")
-def _map_on_anything(call: Call) -> Value:
-    inner = replace(call, receiver=given_router(call, "aspnet"))
+@rules.method_name("Map{Get,Post,Put,Patch,Delete,Methods,Group}")
+def _map_on_anything(call: Call) -> Value | None:
+    inner = call.on(given_router(call, "aspnet"))
     return _group(inner) if call.name == "MapGroup" else _map(inner)
 
 
 @rules.each_class
-def _controller(holder: Class) -> None:
-    if not holder.module.shows("aspnet") or {"abstract", "interface"} & {*holder.node.traits}:
+def _controller(interpreter: Interpreter, holder: Class) -> None:
+    if not holder.module.has_marker("aspnet") or {"abstract", "interface"} & {*holder.node.traits}:
         return
-    classes = objects.ancestry(holder)
-    routes = (list(annotations(each.frame, each.node, "Route", "RoutePrefix")) for each in classes)
+    routes = (
+        list(annotations(interpreter, base, "Route", "RoutePrefix")) for base in ancestry(holder)
+    )
     above = [call.given(0, "template") for call in next(filter(None, routes), [])]
-    seen: set[str] = set()
-    for each in classes:
-        mapped = set()
-        for function, frame in objects.functions(each):
-            for site, methods, own in (
-                _mappings(function, frame) if function.name not in seen else ()
-            ):
-                mapped.add(function.name)
-                is_rooted = only_literal(own).startswith(("/", "~/"))
-                if not above and own is NULL:  # left to the conventional route
-                    own = "[controller]/[action]"
-                path = Text(("" if is_rooted else either(above), "/", own))
-                site = site if each is holder else Site(holder.module.path, holder.node.line)
-                declare(
-                    holder.module.world, site, "aspnet", methods, [_filled(path, holder, function)]
-                )
-        seen |= mapped
-    outside = [each.name for each in objects.lineage(holder) if type(each) is Outside]
-    if any(re.search(r"\w(ControllerBase|ApiController)$", name) for name in outside) and not seen:
-        serve_operations(holder, "aspnet", above[:1], seen, has_base=bool(above))
+    mapped_in: dict[str, Class | None] = {}
+    for method in inherited_methods(holder):
+        if mapped_in.get(method.node.name, method.of) is not method.of:
+            continue  # A subclass has mapped its own method of this name.
+        for site, verbs, own in _mappings(interpreter, method):
+            mapped_in[method.node.name] = method.of
+            is_rooted = first_literal(own).startswith(("/", "~/"))
+            if not above and own is NULL:  # It is left to the conventional route.
+                own = "[controller]/[action]"
+            template = Text(("" if is_rooted else either(above), "/", own))
+            path = _with_tokens(interpreter, template, holder, method)
+            declare(
+                interpreter, site if method.of is holder else holder.site, "aspnet", verbs, [path]
+            )
+    if not mapped_in and any(map(_GENERATED_BASE.search, external_bases(holder))):
+        serve_operations(interpreter, holder, "aspnet", above[:1], has_base=bool(above))
 
 
-def _mappings(function: ir.Function, frame: Frame) -> Iterator[tuple[Site, list[str], Value]]:
+def _mappings(
+    interpreter: Interpreter, function: Closure
+) -> Iterator[tuple[Site, list[str], Value]]:
     """A verb with a template is a route. The other verbs share the `[Route]`s, if there are any."""
-    routes = list(annotations(frame, function, "Route"))
+    routes = list(annotations(interpreter, function, "Route"))
     bare = []
-    for verb in annotations(frame, function, *_HTTP, "AcceptVerbs"):
+    for verb in annotations(interpreter, function, *_HTTP, "AcceptVerbs"):
         is_list = verb.name == "AcceptVerbs"
         methods = verbs_of(Items(verb.arguments) if is_list else verb.name[4:])
         template = verb.given(None if is_list else 0, "template", "Route")
@@ -125,20 +128,15 @@ def _mappings(function: ir.Function, frame: Frame) -> Iterator[tuple[Site, list[
         yield route.site, bare or ["ANY"], route.given(0, "template")
 
 
-def _filled(path: Value, holder: Class, function: ir.Function) -> Value:
-    def named(name: str, nodes: Iterable[ir.Function | ir.Class]) -> list[Value]:
-        return [
-            annotation.given(0)
-            for node in nodes
-            for annotation in annotations(holder.frame, node, name)
-        ]
-
-    classes = [each.node for each in objects.ancestry(holder)]
-    tokens = {
+def _with_tokens(interpreter: Interpreter, path: Value, holder: Class, method: Closure) -> Value:
+    actions = (action.given(0) for action in annotations(interpreter, method, "ActionName"))
+    areas = (
+        a.given(0) for base in ancestry(holder) for a in annotations(interpreter, base, "Area")
+    )
+    tokens: dict[str, Value] = {
         "[controller]": holder.name.removesuffix("Controller"),
-        "[action]": [*named("ActionName", [function]), function.name.removesuffix("Async")][0],
-        "[area]": [*named("Area", classes), UNKNOWN][0],
+        "[action]": next(actions, method.node.name.removesuffix("Async")),
+        "[area]": next(areas, UNKNOWN),
         "~": "",
     }
-    pattern = re.compile(r"(?i)\[(controller|action|area)\]|~(?=/)")
-    return substituted(path, pattern, lambda found, count: tokens[found[0].lower()])
+    return substituted(path, _TOKEN, lambda match, count: tokens[match[0].lower()])

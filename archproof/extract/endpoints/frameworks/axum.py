@@ -1,15 +1,17 @@
 """axum."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import Handle, Value
+from archproof.extract.endpoints.evaluation.values import Handle, Items, Value
 from archproof.extract.endpoints.findings import LOWER
 from archproof.extract.endpoints.findings.routers import (
     Router,
     given_router,
     mount,
     new_router,
+    router_of,
     serve,
+    verbs_in,
 )
 
 rules = Rules()
@@ -27,19 +29,18 @@ def _given(call: Call) -> Value:
 
 @rules.call(f"axum.routing.{LOWER} axum.routing.any axum.methods:{LOWER}")
 def _method(call: Call) -> Value:
-    before = call.receiver.fields["methods"] if isinstance(call.receiver, Handle) else []
-    return Handle("axum.methods", {"methods": [*before, call.name.upper()]})
+    before = verbs_in([call.receiver]) if isinstance(call.receiver, Handle) else []
+    return Handle("axum.methods", {"<verbs>": Items([*before, call.name.upper()])})
 
 
 @rules.call("axum:route")
 def _route(call: Call) -> Value:
-    methods = [m for handle in call.all(Handle, 1) for m in handle.fields.get("methods", ())]
-    serve(call, call.receiver, methods or ["ANY"], call.given(0))
+    methods = verbs_in(call.all(Handle, 1))
+    serve(call, router_of(call), methods or ["ANY"], call.given(0))
     return call.receiver
 
 
 @rules.call("axum:{nest,nest_service,merge}")
 def _nest(call: Call) -> Value:
-    for child in call.all(Router):
-        mount(call, call.receiver, child, "" if call.name == "merge" else call.given(0))
+    mount(call, router_of(call), call.all(Router), "" if call.name == "merge" else call.given(0))
     return call.receiver

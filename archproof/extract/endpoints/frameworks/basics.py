@@ -3,60 +3,51 @@
 import re
 from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation import (
-    expressions,
-    instances,
-    library,
-    modules,
-    objects,
-    operators,
-)
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation import instances, library, modules, objects, operators
+from archproof.extract.endpoints.evaluation.alternatives import force, items_of, peek
 from archproof.extract.endpoints.evaluation.formats import (
     brace_formatted,
     percent_formatted,
     substituted,
 )
+from archproof.extract.endpoints.evaluation.interpreter import Call, Frame, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import concatenated, with_default
+from archproof.extract.endpoints.evaluation.texts import concatenated, first_literal, with_default
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    External,
     Handle,
     Items,
     Lazy,
-    Outside,
     Record,
     Spread,
     Text,
     Unknown,
     Value,
-    force,
-    items_of,
-    settled,
+    name_of,
 )
-from archproof.extract.endpoints.evaluation.world import Frame, World
-from archproof.extract.endpoints.findings.urls import joined
+from archproof.extract.endpoints.findings.urls import join_url
 from archproof.languages import ir, is_test
 from archproof.languages.resolver import nearest
 from archproof.model.budget import spend_on_text
 
 rules = Rules()
 
+_DJANGO_SETTINGS = re.compile(r"(^|/)settings(/\w+)?\.py$")
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::((?:[^{}]|\{[^{}]*\})*))?\}")
 
 
 def _variable(call: Call, name: str, default: Value = NULL) -> Value:
-    committed = call.world.settings.environment(call.site.path, name) if name else None
-    unknown = Unknown(name, env=name)
-    return with_default(unknown, committed or default)
+    committed = call.interpreter.settings.environment(call.site.path, name) if name else None
+    return with_default(Unknown(name, env=name), committed or default)
 
 
 @rules.value(
     "process.env.* import.meta.env.* Bun.env.* env.* {$env/static,$env/dynamic}/{public,private}.*"
 )
 @rules.call("os.environ[] process.env[] import.meta.env[]")
-def _environment_member(call: Call) -> Value:
+def _environment_member(call: Call) -> Value | None:
     return _variable(call, call.text(0)) if call.text(0).isupper() else None
 
 
@@ -70,8 +61,8 @@ def _environment_call(call: Call) -> Value:
     return _variable(call, call.text(0, "key"), call.given(1, "default"))
 
 
-@rules.type("@nestjs/config.ConfigService")
-def _nest_configuration(call: Call) -> Value:
+@rules.type("@nestjs/config.ConfigService IOptions IOptionsSnapshot IOptionsMonitor")
+def _options(call: Call) -> Value:
     return Handle("config")
 
 
@@ -83,13 +74,13 @@ def _field(call: Call) -> Value:
 def spring_text(frame: Frame, value: Value, depth: int = 4) -> Value:
     """Fills in `${key:default}` from the application's properties."""
 
-    def setting(found: re.Match[str], count: int) -> Value:
-        text = frame.world.settings.spring(frame.module.path, found[1]) or found[2]
-        unknown = Unknown(found[1].rpartition(".")[2], env=found[1], is_silent=text is not None)
+    def setting(match: re.Match[str], count: int) -> Value:
+        text = frame.interpreter.settings.spring(frame.module.path, match[1]) or match[2]
+        unknown = Unknown(match[1].rpartition(".")[2], env=match[1], is_optional=text is not None)
         return unknown if text is None else Text((unknown, spring_text(frame, text, depth - 1)))
 
     if type(force(value)) is Items:
-        return Items([spring_text(frame, each, depth) for each in items_of(value)])
+        return Items([spring_text(frame, item, depth) for item in items_of(value)])
     return substituted(value, _PLACEHOLDER, setting) if depth and value is not NULL else value
 
 
@@ -116,58 +107,51 @@ def _configuration(call: Call) -> Value:
 
 @rules.call("settings:{GetSection,GetRequiredSection}")
 def _section(call: Call) -> Value:
-    section = f"{call.receiver.fields['<section>']}{call.text(0)}:"
+    section = f"{_key_in_section(call)}:"
     spend_on_text(len(section))
     return Handle("settings", {"<section>": section})
 
 
 @rules.call("settings:{[],GetValue,GetRequiredValue}")
 def _setting(call: Call) -> Value:
-    key = call.receiver.fields["<section>"] + call.text(0)
-    return with_default(
-        Unknown(key, env=key), call.world.settings.dotnet(call.site.path, key) or NULL
-    )
+    key = _key_in_section(call)
+    committed = call.interpreter.settings.dotnet(call.site.path, key)
+    return with_default(Unknown(key, env=key), committed or NULL)
 
 
-@rules.type("IOptions IOptionsSnapshot IOptionsMonitor")
-def _options(call: Call) -> Value:
-    return Handle("config")
+def _key_in_section(call: Call) -> str:
+    return first_literal(call.handle.fields["<section>"]) + call.text(0)
 
 
 @rules.value("config:*")
-def _option(call: Call) -> Value:
+def _option(call: Call) -> Value | None:
     """A property of .NET's bound options is the one setting of that name, in any section."""
-    if call.world.family.name != "csharp":
+    if call.language != "csharp":
         return None
     if (name := call.text(0)) == "CurrentValue":
         return call.receiver
-    committed = call.world.settings.dotnet_option(call.site.path, name)
+    committed = call.interpreter.settings.dotnet_option(call.site.path, name)
     return with_default(Unknown(name, env=name), committed or NULL)
 
 
 @rules.value("django.conf.settings.*")
 def _django_setting(call: Call) -> Value:
     name = call.text(0)
-    return call.frame.lazily(lambda: django_setting(call.world, call.site.path, name), name)
+    return call.frame.lazily(lambda: django_setting(call.interpreter, call.site.path, name), name)
 
 
-def django_setting(world: World, path: str, name: str) -> Value:
-    surveys = world.index
-    files = world.once(
-        "django settings",
-        lambda: [
-            p
-            for p in surveys.surveys
-            if re.search(r"(^|/)settings(/\w+)?\.py$", p) and not is_test(p)
-        ],
-    )
-    for file in nearest(
-        path, sorted(files, key=lambda each: not each.endswith(("base.py", "settings.py")))
-    ):
-        if surveys.mentions(file, name) and name in (
-            names := modules.load(world, file).scope.names
-        ):
-            return names[name]
+def django_setting(interpreter: Interpreter, path: str, name: str) -> Value:
+    def settings_files() -> list[str]:
+        paths = [
+            p for p in interpreter.index.paths if _DJANGO_SETTINGS.search(p) and not is_test(p)
+        ]
+        return sorted(paths, key=lambda file: not file.endswith(("base.py", "settings.py")))
+
+    for file in nearest(path, interpreter.once(django_setting, settings_files)):
+        if interpreter.index.mentions(file, name):
+            names = modules.load(interpreter, file).scope.names
+            if name in names:
+                return names[name]
     return Unknown(name, env=name)
 
 
@@ -196,14 +180,14 @@ def _empty(call: Call) -> Value:
 @rules.call("String.{join,Join}")
 def _join_after(call: Call) -> Value:
     rest = call.given(1) if len(call.arguments) == 2 else Items(call.arguments[1:])
-    return library.joined(rest, call.given(0))
+    return library.join_items(rest, call.given(0))
 
 
 @rules.call(
     """strings.{Join,Trim,TrimSuffix,TrimPrefix,TrimRight,TrimLeft,ToUpper,ToLower,Replace,ReplaceAll}"""
 )
-def _go_strings(call: Call) -> Value:
-    """The same as the method of that name in other languages."""
+def _go_strings(call: Call) -> Value | None:
+    """Each does the same as the method of that name in other languages."""
     return library.method(replace(call, receiver=call.given(0), arguments=call.arguments[1:]))
 
 
@@ -212,12 +196,12 @@ def _go_strings(call: Call) -> Value:
     url-join Url.Combine"""
 )
 def _join_segments(call: Call) -> Value:
-    return library.joined(Items(call.arguments), "/")
+    return library.join_items(Items(call.arguments), "/")
 
 
 @rules.call("urllib.parse.urljoin")
 def _resolve(call: Call) -> Value:
-    return joined(call.given(0), call.given(1), resolves=True)
+    return join_url(call.given(0), call.given(1), resolves=True)
 
 
 @rules.call("URL url.URL Uri URI")
@@ -227,10 +211,10 @@ def _url(call: Call) -> Value:
             ("http://", call.keywords.get("Host", UNKNOWN), "/", call.keywords.get("Path", ""))
         )
     first, second = call.given(0), call.given(1)
-    if second is NULL or ("UriKind" in getattr(second, "name", "") and type(second) is Outside):
+    if second is NULL or (type(second) is External and "UriKind" in second.name):
         return first
-    is_script = call.world.family.name == "typescript"
-    return joined(*((second, first) if is_script else (first, second)), resolves=True)
+    base, relative = (second, first) if call.language == "typescript" else (first, second)
+    return join_url(base, relative, resolves=True)
 
 
 @rules.call(
@@ -239,12 +223,12 @@ def _url(call: Call) -> Value:
     string fastify-plugin fastify-plugin.fastifyPlugin vue.{ref,reactive} typing.Final list tuple
     Optional.{of,ofNullable} Task.FromResult actix_web.web.Data.new"""
 )
-def _same(call: Call) -> Value:
+def _same(call: Call) -> Value | None:
     return call.arguments[0] if call.arguments else None
 
 
 @rules.call("new")
-def _inferred(call: Call) -> Value:
+def _inferred(call: Call) -> Value | None:
     """In C#, `BaseAddress = new("...")` makes a `Uri`."""
     return call.given(0) if len(call.arguments) == 1 else None
 
@@ -263,82 +247,80 @@ def _list(call: Call) -> Value:
 
 
 @rules.call("append")
-def _append(call: Call) -> Value:
+def _append(call: Call) -> Value | None:
     return Items([Spread(call.given(0)), *call.arguments[1:]]) if call.arguments else None
 
 
 @rules.call("enumerate Object.entries")
 def _entries(call: Call) -> Value:
-    given = settled(call.arguments[0]) if call.arguments else UNKNOWN
+    given = peek(call.arguments[0]) if call.arguments else UNKNOWN
     if type(given) is Lazy and not operators.is_worth_listing(call.frame, given):
         return UNKNOWN
     return library.entries(given)
 
 
 @rules.call("Object.values")
-def _values(call: Call) -> Value:
+def _values(call: Call) -> Value | None:
     holder = call.given(0)
     return Items(list(holder.fields.values())) if type(holder) is Record else None
 
 
 @rules.call("len")
 def _length(call: Call) -> Value:
-    given = settled(call.arguments[0]) if call.arguments else None
+    given = peek(call.arguments[0]) if call.arguments else None
     return len(given.values) if type(given) is Items else UNKNOWN
 
 
 @rules.call("dict Object.assign")
 def _merge(call: Call) -> Value:
-    first = settled(call.arguments[0]) if call.arguments and call.name == "assign" else None
-    made = first if type(first) is Record else Record()
-    for each in (*call.arguments, Record(dict(call.keywords))):
-        if settled(each) is not made:
-            objects.spread_into(made, each)
-    return made
+    first = peek(call.arguments[0]) if call.arguments and call.name == "assign" else None
+    target = first if type(first) is Record else Record()
+    for source in (*call.arguments, Record(dict(call.keywords))):
+        if peek(source) is not target:
+            objects.spread_into(target, source)
+    return target
 
 
 @rules.call("getattr")
-def _attribute(call: Call) -> Value:
+def _attribute(call: Call) -> Value | None:
     if len(call.arguments) < 2:
         return None
-    found = operators.indexed(call.frame, call.arguments[0], call.arguments[1])
+    value = operators.indexed(call.frame, call.arguments[0], call.arguments[1])
     if len(call.arguments) == 2:
-        return found
-    return call.frame.lazily(lambda: with_default(found, call.arguments[2]), "", found)
+        return value
+    return call.frame.lazily(lambda: with_default(value, call.arguments[2]), "", value)
 
 
 @rules.call("@angular/core.inject")
 def _inject(call: Call) -> Value:
-    kind = call.arguments[0] if call.arguments else UNKNOWN
-
-    def instance() -> Value:
-        return provided_for(call, force(kind))
-
-    return (
-        instance()
-        if type(kind) is Outside
-        else call.frame.lazily(instance, getattr(kind, "name", ""))
-    )
+    token = call.arguments[0] if call.arguments else UNKNOWN
+    if type(token) is External:
+        return _provided_for(call, token)
+    return call.frame.lazily(lambda: _provided_for(call, force(token)), name_of(token))
 
 
 @rules.injected("Inject")
-def _inject_parameter(call: Call) -> Value:
-    is_text = ir.last_name(call.written) == "" and call.arguments
-    return call.frame.lazily(lambda: provided_for(call, call.given(0)), "") if is_text else None
+def _inject_parameter(call: Call) -> Value | None:
+    has_token = ir.last_name(call.receiver_node) == "" and call.arguments
+    return call.frame.lazily(lambda: _provided_for(call, call.given(0)), "") if has_token else None
 
 
-def provided_for(call: Call, token: Value) -> Value:
+def map_entries(node: ir.Expr) -> dict[ir.Expr, ir.Expr]:
+    """The entries of an object literal, as they are written. Any other node has none."""
+    return dict(node.entries) if isinstance(node, ir.Map) else {}
+
+
+def _provided_for(call: Call, token: Value) -> Value:
     """What Angular injects for a token: the `useValue` of its provider, or an instance."""
-    if type(token) is not Outside or not token.name.endswith("InjectionToken()"):
+    if type(token) is not External or not token.name.endswith("InjectionToken()"):
         return instances.instance_of(call.frame, token, UNKNOWN)
-    world, name = call.world, ir.last_name(("name", getattr(call.arguments[0], "name", "")))
-    for path in sorted(world.index.mentioning(["useValue"]).get("useValue", ())):
-        if world.index.mentions(path, name) and not is_test(path):
-            module = modules.load(world, path)
-            for node in ir.walk(*module.tree):
-                entries = dict(node[1]) if node[0] == "map" else {}
-                if entries.get("provide") == ("name", name) and "useValue" in entries:
-                    return expressions.evaluate(entries["useValue"], module.frame)
+    interpreter, name = call.interpreter, name_of(call.arguments[0])
+    for path in sorted(interpreter.index.mentioning(["useValue"]).get("useValue", ())):
+        if interpreter.index.mentions(path, name) and not is_test(path):
+            module = modules.load(interpreter, path)
+            for entries in map(map_entries, ir.walk(*module.tree)):
+                if entries.get("provide") == ir.Name("name", name) and "useValue" in entries:
+                    return interpreter.evaluate(entries["useValue"], interpreter.frame_of(module))
     return UNKNOWN
 
 
@@ -346,6 +328,6 @@ def provided_for(call: Call, token: Value) -> Value:
     """StringBuilder StringBuffer UriBuilder
     UriComponentsBuilder.{fromHttpUrl,fromUriString,fromPath,fromUri,newInstance}"""
 )
-def new_builder(call: Call) -> Value:
+def _builder(call: Call) -> Value:
     start = call.given(0)
     return Items([start] if type(start) is not int else [], is_text=True)

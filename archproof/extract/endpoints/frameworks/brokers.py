@@ -7,20 +7,20 @@ if the object comes from the broker's library, and probable if it is only named 
 import re
 from collections.abc import Callable
 
-from archproof.extract.endpoints.evaluation import objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation.alternatives import either, force, items_of
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.classes import methods_of
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
     Closure,
-    Outside,
+    External,
     Record,
     Value,
-    either,
-    force,
-    items_of,
+    name_of,
 )
 from archproof.extract.endpoints.findings.requests import topic
 from archproof.extract.endpoints.frameworks.basics import spring_text
@@ -33,7 +33,7 @@ SUBSCRIBES: FactKind = "subscribes_topic"
 
 
 def argument(index: int | None, *keys: str) -> Names:
-    """By position, by keyword, or in the options that are the first argument."""
+    """Finds the topics by position, by keyword, or in the options that are the first argument."""
 
     def names(call: Call) -> Value:
         first = call.given(0)
@@ -48,24 +48,23 @@ class Broker:
         self._library, self._variable = re.compile(library, re.I), re.compile(variable, re.I)
         rules.type("*")(self._typed)
 
-    def _typed(self, call: Call) -> Value:
-        kind = call.given(0).name
-        is_ours = call.frame.module.shows(self._name) and self._library.search(kind)
-        return Outside(f"{kind}()") if is_ours else None
+    def _typed(self, call: Call) -> Value | None:
+        kind = name_of(call.given(0))
+        is_ours = call.frame.module.has_marker(self._name) and self._library.search(kind)
+        return External(f"{kind}()") if is_ours else None
 
     def methods(self, kind: FactKind, names: str, topics: Names) -> None:
-        def rule(call: Call) -> Value:
+        def rule(call: Call) -> Value | None:
             receiver = call.receiver
-            is_sure = type(receiver) is Outside and bool(self._library.search(receiver.name))
-            is_named = call.frame.module.shows(self._name) and self._variable.search(
-                ir.last_name(call.written)
-            )
-            return self._report(call, kind, topics(call), is_sure) if is_sure or is_named else None
+            is_sure = type(receiver) is External and bool(self._library.search(receiver.name))
+            is_named = self._variable.search(ir.last_name(call.receiver_node))
+            is_likely = is_named and call.frame.module.has_marker(self._name)
+            return self._report(call, kind, topics(call), is_sure) if is_sure or is_likely else None
 
-        self._rules.loose(names)(rule)
+        self._rules.method_name(names)(rule)
 
     def functions(self, kind: FactKind, names: str, topics: Names) -> None:
-        """Also constructors. Their result stays a value of the library."""
+        """Adds rules for functions or constructors. Their result stays a value of the library."""
 
         def rule(call: Call) -> None:
             self._report(call, kind, topics(call), True)
@@ -73,14 +72,15 @@ class Broker:
         self._rules.call(names)(rule)
 
     def listeners(self, annotation: str, topics: Names) -> None:
-        def hook(holder: Class) -> None:
-            for node, frame in [(holder.node, holder.frame), *objects.functions(holder)]:
-                for call in annotations(frame, node, annotation):
-                    self._report(call, SUBSCRIBES, spring_text(frame, topics(call)), True)
+        def hook(interpreter: Interpreter, holder: Class) -> None:
+            declarations: list[Class | Closure] = [holder, *methods_of(holder)]
+            for declared in declarations:
+                for call in annotations(interpreter, declared, annotation):
+                    self._report(call, SUBSCRIBES, spring_text(call.frame, topics(call)), True)
 
         self._rules.each_class(hook)
 
-    def _report(self, call: Call, kind: FactKind, topics: Value, is_sure: bool) -> Value:
+    def _report(self, call: Call, kind: FactKind, topics: Value, is_sure: bool) -> Value | None:
         names = [value for value in items_of(topics) if type(force(value)) not in (Closure, Record)]
         if topics is NULL or not names:
             return None

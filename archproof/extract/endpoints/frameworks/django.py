@@ -3,26 +3,25 @@
 import re
 from collections.abc import Iterable
 
-from archproof.extract.endpoints.evaluation import modules, objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation import modules
+from archproof.extract.endpoints.evaluation.alternatives import either, find, force, items_of
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.classes import ancestry, external_bases, methods_of
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import expand, literals, only_literal, value_of
+from archproof.extract.endpoints.evaluation.texts import first_literal, literals, map_known_parts
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
     Closure,
+    External,
     Items,
-    Outside,
+    Module,
     Record,
     Text,
     Value,
-    either,
-    find,
-    force,
-    items_of,
 )
-from archproof.extract.endpoints.evaluation.world import Frame, Module
 from archproof.extract.endpoints.findings import LOWER, verbs_of
 from archproof.extract.endpoints.findings.paths import of_regex
 from archproof.extract.endpoints.findings.routers import (
@@ -30,6 +29,7 @@ from archproof.extract.endpoints.findings.routers import (
     group,
     mount,
     new_router,
+    router_of,
     serve,
 )
 from archproof.extract.endpoints.frameworks.basics import django_setting
@@ -47,6 +47,7 @@ _ACTIONS = {
     "partial_update": ("PATCH", True),
     "destroy": ("DELETE", True),
 }
+_LOOKUP_FIELDS = ("lookup_url_kwarg", "lookup_field")
 _FORM_VIEWS = "FormView CreateView UpdateView DeleteView LoginView"
 _PAGE_VIEWS = {
     "GET": f"TemplateView ListView DetailView RedirectView {_FORM_VIEWS}",
@@ -61,38 +62,34 @@ _ADDED = re.compile(
 
 @rules.call("django.{path,re_path,url}")
 def _path(call: Call) -> Value:
-    written, view = call.given(0, "route"), call.given(1, "view")
-    if call.name != "path":
-        written = either(
-            value_of(tuple(of_regex(p) if isinstance(p, str) else p for p in pieces))
-            for pieces in expand(written)
-        )
-    made = new_router(call, "django", written)
+    path, view = call.given(0, "route"), call.given(1, "view")
+    router = new_router(
+        call, "django", path if call.name == "path" else map_known_parts(path, of_regex)
+    )
     children = list(find(view, Router))
-    for child in children:
-        mount(call, made, child)
-    is_added = type(view) is Outside and _ADDED.search(view.name) and not any(find(view, Class))
+    mount(call, router, children)
+    is_added = type(view) is External and _ADDED.search(view.name) and not any(find(view, Class))
     if not children and type(view) is not Items and not is_added:
-        serve(call, made, _methods(view) or ["ANY"], "")
-    return made
+        serve(call, router, _methods(call.interpreter, view) or ["ANY"], "")
+    return router
 
 
 @rules.call("django.include")
 def _include(call: Call) -> Value:
-    values: list[Value] = []
-    for each in items_of(call.given(0, "arg"))[: 1 if _is_pair(call.given(0, "arg")) else None]:
-        each = force(each)
-        if type(each) in (str, Text):
-            each = force(modules.imported(call.frame, only_literal(each), ""))
-        if type(each) is Module:
-            call.world.wanted.add(each.path)
-            each = modules.member_of(each, "urlpatterns")
-        values += find(each, Router)
-    return Items(values)
+    routers: list[Value] = []
+    given = call.given(0, "arg")
+    for patterns in map(force, items_of(given)[: 1 if _is_pair(given) else None]):
+        if type(patterns) in (str, Text):
+            patterns = force(modules.imported(call.frame, first_literal(patterns), ""))
+        if type(patterns) is Module:
+            call.interpreter.wanted.add(patterns.path)
+            patterns = modules.module_member(call.interpreter, patterns, "urlpatterns") or NULL
+        routers += find(patterns, Router)
+    return Items(routers)
 
 
 def _is_pair(value: Value) -> bool:
-    """`(patterns, app_name)`."""
+    """Whether it has the form `(patterns, app_name)`."""
     return type(value) is Items and len(value.values) == 2 and type(force(value.values[1])) is str
 
 
@@ -102,24 +99,21 @@ def _patterns(call: Call) -> Value:
 
 
 @rules.each_file
-def _root(module: Module) -> None:
+def _root(interpreter: Interpreter, module: Module) -> None:
     if "urlpatterns" in module.scope.names:
-        name = only_literal(django_setting(module.world, module.path, "ROOT_URLCONF"))
-        if name and f"/{module.path}".endswith(
-            (f"/{name.replace('.', '/')}.py", f"/{name.replace('.', '/')}/__init__.py")
-        ):
+        name = first_literal(django_setting(interpreter, module.path, "ROOT_URLCONF"))
+        stem = "/" + name.replace(".", "/")
+        if name and f"/{module.path}".endswith((f"{stem}.py", f"{stem}/__init__.py")):
             for router in find(module.scope.names["urlpatterns"], Router):
                 router.is_root = True
 
 
 def _library_names(holder: Class) -> list[str]:
-    return [
-        each.name.rpartition(".")[2] for each in objects.lineage(holder) if type(each) is Outside
-    ]
+    return [name.rpartition(".")[2] for name in external_bases(holder)]
 
 
 def _actions(holder: Class) -> list[str]:
-    """Those that its bases' names promise, as `ListCreateAPIView` does."""
+    """The actions that its bases' names promise, as `ListCreateAPIView` does."""
     names = [
         name for name in _library_names(holder) if name.endswith(("APIView", "Mixin", "ViewSet"))
     ]
@@ -128,36 +122,38 @@ def _actions(holder: Class) -> list[str]:
     return [name for name in _ACTIONS if name.removeprefix("partial_") in written]
 
 
-def _allowed(holder: Class, methods: Iterable[str]) -> list[str]:
-    names = literals(objects.declared_member(holder, "http_method_names") or NULL)
-    return [item for item in dict.fromkeys(methods) if not names or item.lower() in names]
+def _allowed(interpreter: Interpreter, holder: Class, methods: Iterable[str]) -> list[str]:
+    names = literals(interpreter.declared_member(holder, "http_method_names") or NULL)
+    return [method for method in dict.fromkeys(methods) if not names or method.lower() in names]
 
 
-def _methods(view: Value) -> list[str]:
-    found: list[str] = []
+def _page_verbs(*names: str) -> list[str]:
+    return [verb for verb, views in _PAGE_VIEWS.items() if not set(names).isdisjoint(views.split())]
+
+
+def _methods(interpreter: Interpreter, view: Value) -> list[str]:
     for holder in find(view, Class):
         for mapping in find(view, Record):  # as_view({"get": "list"})
             return [key.upper() for key in mapping.fields]
-        names = set(_library_names(holder))
-        found += [verb for verb, views in _PAGE_VIEWS.items() if names & set(views.split())]
-        found += [_ACTIONS[name][0] for name in _actions(holder)] + defined_verbs(holder)
-        return _allowed(holder, found)
-    wrappers = [
-        view,
-        *(decorator for function in find(view, Closure) for decorator in function.decorators),
+        actions = [_ACTIONS[name][0] for name in _actions(holder)]
+        verbs = _page_verbs(*_library_names(holder)) + actions + defined_verbs(holder)
+        return _allowed(interpreter, holder, verbs)
+    decorators = [
+        decorator for function in find(view, Closure) for decorator in function.decorators
     ]
-    for each in filter(lambda each: type(each) is Outside, map(force, wrappers)):
-        name = each.name.replace("()", "").removesuffix(".as_view").rpartition(".")[2]
-        if name in ("api_view", "require_http_methods"):
-            return verbs_of(each.arguments[0]) if each.arguments else ["GET"]
-        found += _DECORATORS.get(
-            name, [v for v, views in _PAGE_VIEWS.items() if name in views.split()]
-        )
-    return found
+    verbs = []
+    for wrapper in map(force, [view, *decorators]):
+        if type(wrapper) is External:
+            name = wrapper.name.replace("()", "").removesuffix(".as_view").rpartition(".")[2]
+            if name in ("api_view", "require_http_methods"):
+                return verbs_of(wrapper.arguments[0]) if wrapper.arguments else ["GET"]
+            verbs += _DECORATORS.get(name) or _page_verbs(name)
+    return verbs
 
 
 @rules.call(
-    """{rest_framework,rest_framework_extensions}.{Simple,Default,ExtendedSimple,ExtendedDefault}Router"""
+    """{rest_framework,rest_framework_extensions}.{Simple,Default,ExtendedSimple,ExtendedDefault}Router
+    ninja.{NinjaAPI,Router}"""
 )
 def _router(call: Call) -> Value:
     return new_router(call, "django")
@@ -167,66 +163,50 @@ def _router(call: Call) -> Value:
 def _nested_router(call: Call) -> Value:
     if not call.arguments:
         return _router(call)
-    above = getattr(call.given(0), "prefix", UNKNOWN)
+    above = parent.prefix if isinstance(parent := call.given(0), Router) else UNKNOWN
     lookup = f"/{{{call.text(None, 'lookup') or 'nested'}_pk}}"
     return new_router(call, "django", Text((above, "/", call.given(1, "parent_prefix"), lookup)))
 
 
 @rules.call("django:register")
 def _register(call: Call) -> Value:
-    below = group(
-        call, either(map(of_regex, call.texts(0, "prefix"))) if call.texts(0, "prefix") else UNKNOWN
-    )
+    interpreter, prefixes = call.interpreter, call.texts(0, "prefix")
+    below = group(call, either(map(of_regex, prefixes)) if prefixes else UNKNOWN)
     viewsets = list(find(call.given(1, "viewset"), Class))
     if not viewsets:
         serve(call, below, ["ANY"], UNKNOWN)
     for holder in viewsets:
-        named = (
-            objects.declared_member(holder, name) for name in ("lookup_url_kwarg", "lookup_field")
-        )
-        one = f"{{{next(filter(None, (only_literal(value or NULL) for value in named)), 'pk')}}}"
-        members = {
-            name: each for each in reversed(objects.ancestry(holder)) for name in each.members
-        }
-        for name, (method, is_detail) in _ACTIONS.items():
-            if name in members or name in _actions(holder):
-                serve(call, below, _allowed(holder, [method]), one * is_detail)
-        for each in objects.ancestry(holder):
-            for function, frame in objects.functions(each):
-                _extra_action(call, below, one, each, function, frame)
+        keys = (interpreter.declared_member(holder, name) or NULL for name in _LOOKUP_FIELDS)
+        detail = f"{{{next(filter(None, map(first_literal, keys)), 'pk')}}}"
+        actions = {name for base in ancestry(holder) for name in base.members} | {*_actions(holder)}
+        for name, (verb, is_detail) in _ACTIONS.items():
+            if name in actions:
+                serve(
+                    call, below, _allowed(interpreter, holder, [verb]), detail if is_detail else ""
+                )
+        for base in ancestry(holder):
+            for method in methods_of(base):
+                _extra_action(call, below, detail, base, method)
     return call.receiver
 
 
-def _extra_action(
-    call: Call, below: Router, one: str, holder: Class, function: ir.Function, frame: Frame
-) -> None:
-    for action in annotations(frame, function, "action", "detail_route", "list_route"):
+def _extra_action(call: Call, below: Router, detail: str, holder: Class, method: Closure) -> None:
+    for action in annotations(call.interpreter, method, "action", "detail_route", "list_route"):
         is_detail = action.given(1, "detail") is True or action.name == "detail_route"
-        path = of_regex(action.text(None, "url_path")) or function.name
-        methods = verbs_of(action.given(0, "methods")) or ["GET"]
-        others = (
-            ir.dotted(annotation)
-            for other, _ in objects.functions(holder)
-            for annotation in other.annotations
-        )
-        methods += [
-            e.rpartition(".")[2].upper()
-            for e in others
-            if e.startswith(f"{function.name}.mapping.")
-        ]
-        serve(call, below, methods, f"{one * is_detail}/{path}")
-
-
-@rules.call("ninja.{NinjaAPI,Router}")
-def _ninja(call: Call) -> Value:
-    return new_router(call, "django")
+        path = of_regex(action.text(None, "url_path")) or method.node.name
+        verbs = verbs_of(action.given(0, "methods")) or ["GET"]
+        for other in methods_of(holder):
+            for name in map(ir.dotted, other.node.annotations):
+                if name.startswith(f"{method.node.name}.mapping."):
+                    verbs.append(name.rpartition(".")[2].upper())
+        serve(call, below, verbs, f"{detail if is_detail else ''}/{path}")
 
 
 @rules.call(f"django:{LOWER} django:api_operation")
 def _ninja_route(call: Call) -> Value:
     has_list = call.name == "api_operation"
     methods = verbs_of(call.given(0, "methods") if has_list else call.name)
-    serve(call, call.receiver, methods, call.given(has_list, "path"))
+    serve(call, router_of(call), methods, call.given(1 if has_list else 0, "path"))
     return UNKNOWN
 
 
@@ -235,6 +215,5 @@ def _ninja_mount(call: Call) -> Value:
     child = call.given(1, "router")
     if type(child) is str:
         child = modules.imported(call.frame, *child.rpartition(".")[::2])
-    for router in find(child, Router):
-        mount(call, call.receiver, router, call.given(0, "prefix"))
+    mount(call, router_of(call), child, call.given(0, "prefix"))
     return NULL

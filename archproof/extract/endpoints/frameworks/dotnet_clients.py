@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation import library, objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation import library
+from archproof.extract.endpoints.evaluation.alternatives import alternatives
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.classes import methods_of
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
@@ -13,14 +15,12 @@ from archproof.extract.endpoints.evaluation.values import (
     Closure,
     Handle,
     Record,
-    Unknown,
     Value,
-    alternatives,
     unknown_of,
 )
 from archproof.extract.endpoints.findings import VERBS
-from archproof.extract.endpoints.findings.requests import Client, request
-from archproof.extract.endpoints.findings.urls import joined
+from archproof.extract.endpoints.findings.requests import UNKNOWN_BASE, Client, client_of, request
+from archproof.extract.endpoints.findings.urls import join_url
 from archproof.languages import ir
 from archproof.languages.resolver import nearest
 
@@ -33,24 +33,25 @@ _SENDS = re.compile(
 
 def _registered(call: Call, names: Sequence[str]) -> Client:
     """A client that the container configures for one of these classes or names."""
-    world, path = call.world, call.site.path
+    client = Client("httpclient", resolves=True, owner=unknown_of(call.receiver).owner)
 
     def complete(url: Value) -> Value:
+        if "BaseAddress" in client.fields:
+            return client.under_base(url)
         for name in names:
-            known: dict[str, Client] = world.once(("HttpClient", name), dict)
-            for other in nearest(
-                path, [each for each in known if "BaseAddress" in known[each].fields]
-            ):
-                return known[other].url(url)
-        return joined(Unknown("base", is_silent=True), url, False)
+            known = _registrations(call, name)
+            for path in nearest(call.site.path, known):
+                if "BaseAddress" in known[path].fields:
+                    return known[path].url(url)
+        return join_url(UNKNOWN_BASE, url, False)
 
-    made = Client("httpclient", resolves=True, owner=unknown_of(call.receiver).owner)
-    made.complete = lambda url: (
-        Client("", made.fields, resolves=True).url(url)
-        if "BaseAddress" in made.fields
-        else complete(url)
-    )
-    return made
+    client.complete = complete
+    return client
+
+
+def _registrations(call: Call, name: str) -> dict[str, Client]:
+    """The clients that are registered for a class or name, by file."""
+    return call.interpreter.once(("HttpClient", name), dict)
 
 
 @rules.call("HttpClient")
@@ -63,43 +64,39 @@ def _given(call: Call) -> Value:
     return _registered(call, [call.frame.of.name] if call.frame.of else [])
 
 
-@rules.loose("CreateClient")
-def _from_factory(call: Call) -> Value:
-    is_factory = "factory" in ir.dotted(call.written).lower()
+@rules.method_name("CreateClient")
+def _from_factory(call: Call) -> Value | None:
+    is_factory = "factory" in ir.dotted(call.receiver_node).lower()
     return _registered(call, call.texts(0)) if is_factory else None
 
 
-@rules.loose("AddHttpClient AddRefitClient")
+@rules.method_name("AddHttpClient AddRefitClient")
 @rules.call("aspnet:{AddHttpClient,AddRefitClient} httpclient.builder:ConfigureHttpClient")
 def _register(call: Call) -> Value:
-    client = getattr(call.receiver, "fields", {}).get("client") or Client(
-        "httpclient", resolves=True
-    )
+    client = call.receiver.fields.get("client") if isinstance(call.receiver, Handle) else None
+    if not isinstance(client, Client):
+        client = Client("httpclient", resolves=True)
     for name in (*call.texts(None, ir.TYPE_ARGUMENTS), *call.texts(0)):
-        call.world.once(("HttpClient", name), dict)[call.site.path] = client
+        _registrations(call, name)[call.site.path] = client
     for function in call.all(Closure):
-        call.run(function, *[UNKNOWN] * (len(function.code.node.parameters) - 1), client)
+        call.run(function, *[UNKNOWN] * (len(function.node.parameters) - 1), client)
     return Handle("httpclient.builder", {"client": client})
 
 
 @rules.call("httpclient:*")
 def _send(call: Call) -> Value:
     if match := _SENDS.fullmatch(call.name):
-        return request(call, match[1], call.given(0, "requestUri"), call.receiver)
+        return request(call, match[1], call.given(0, "requestUri"), client_of(call))
     if call.name in ("SendAsync", "Send"):
         for message in alternatives(call.given(0, "request")):
-            request(
-                call,
-                call.option(message, "Method"),
-                call.option(message, "RequestUri"),
-                call.receiver,
-            )
+            method, url = call.option(message, "Method"), call.option(message, "RequestUri")
+            request(call, method, url, client_of(call))
     return UNKNOWN
 
 
-@rules.loose("{GetFromJson,PostAsJson,PutAsJson,PatchAsJson,DeleteFromJson}Async")
+@rules.method_name("{GetFromJson,PostAsJson,PutAsJson,PatchAsJson,DeleteFromJson}Async")
 def _send_on_anything(call: Call) -> Value:
-    return _send(replace(call, receiver=_registered(call, [])))
+    return _send(call.on(_registered(call, [])))
 
 
 @rules.call("HttpRequestMessage")
@@ -108,15 +105,13 @@ def _message(call: Call) -> Value:
     return Record({"Method": method, "RequestUri": call.given(1, "requestUri")})
 
 
-@rules.call("HttpMethod")
-def _method(call: Call) -> Value:
-    return call.given(0)
+rules.pass_through("HttpMethod")
 
 
 @rules.each_class
-def _refit(holder: Class) -> None:
-    for function, frame in objects.functions(holder) if "interface" in holder.node.traits else ():
-        for annotation in annotations(frame, function, *map(str.title, VERBS)):
+def _refit(interpreter: Interpreter, holder: Class) -> None:
+    for function in methods_of(holder) if "interface" in holder.node.traits else ():
+        for annotation in annotations(interpreter, function, *map(str.title, VERBS)):
             url = library.trimmed(annotation.given(0), "start", "/")
             request(
                 annotation, annotation.name, url, _registered(annotation, [holder.name]), "refit"

@@ -1,14 +1,15 @@
 """FastAPI, and the Starlette routes that it is built on."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Value, find
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Value
 from archproof.extract.endpoints.findings import LOWER, verbs_of
 from archproof.extract.endpoints.findings.routers import (
     Router,
     given_router,
     mount,
     new_router,
+    router_of,
     serve,
 )
 
@@ -31,8 +32,7 @@ def _mounted(call: Call) -> Value:
 
 
 def _with_routes(call: Call, router: Router) -> Router:
-    for child in find(call.given(None, "routes", "app"), Router):
-        mount(call, router, child)
+    mount(call, router, call.given(None, "routes", "app"))
     return router
 
 
@@ -43,7 +43,7 @@ def _given(call: Call) -> Value:
 
 @rules.call(f"fastapi:{LOWER}")
 def _verb(call: Call) -> Value:
-    serve(call, call.receiver, verbs_of(call.name), call.given(0, "path"))
+    serve(call, router_of(call), verbs_of(call.name), call.given(0, "path"))
     return UNKNOWN
 
 
@@ -58,11 +58,8 @@ def _route(call: Call) -> Value:
 def _include(call: Call) -> Value:
     is_mount = call.name == "mount"
     prefix = call.given(0, "path") if is_mount else call.given(None, "prefix")
-    for child in find(call.given(is_mount, "router", "app"), Router):
-        mount(call, call.receiver, child, prefix)
+    mount(call, router_of(call), call.given(1 if is_mount else 0, "router", "app"), prefix)
     return NULL
 
 
-@rules.call("fastapi:*")
-def _other(call: Call) -> Value:
-    return UNKNOWN
+rules.ignore("fastapi:*")

@@ -2,24 +2,30 @@
 
 from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import alternatives, find
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import expand, with_default
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Closure,
+    External,
     Handle,
-    Outside,
     Record,
     Text,
     Unknown,
     Value,
-    alternatives,
-    find,
 )
 from archproof.extract.endpoints.findings import LOWER, VERBS
-from archproof.extract.endpoints.findings.requests import BASE, Client, request
+from archproof.extract.endpoints.findings.requests import (
+    BASE,
+    Client,
+    client_of,
+    derived_client,
+    method_in,
+    request,
+)
 
 rules = Rules()
 
@@ -27,25 +33,22 @@ _LIBRARIES = "{ky,got,superagent,ofetch.ofetch,ofetch.$fetch,$fetch}"
 _BASE_OPTIONS = ("prefixUrl", "baseURL", "baseUrl")
 
 
-def _method(call: Call, options: Value, default: Value = "GET") -> Value:
-    return with_default(call.option(options, "method"), default)
-
-
 @rules.call(
     """{,window.,globalThis.,self.}fetch {node,cross,isomorphic}-fetch cross-fetch.fetch
     undici.{fetch,request}"""
 )
 def _fetch(call: Call) -> Value:
-    url, method = call.given(0), "GET"
+    url = call.given(0)
+    method: Value = "GET"
     if isinstance(url, Handle) and url.kind == "Request":
         url, method = url.fields["url"], url.fields["method"]
-    return request(call, _method(call, call.given(1), method), url, framework="fetch")
+    return request(call, method_in(call, call.given(1), method), url, framework="fetch")
 
 
 @rules.call("{,window.,globalThis.,self.}fetch.{bind,call}")
 def _bound_fetch(call: Call) -> Value:
     if call.name == "bind":
-        return Outside("fetch")
+        return External("fetch")
     return _fetch(replace(call, arguments=call.arguments[1:]))
 
 
@@ -56,14 +59,14 @@ def _one_way(call: Call) -> Value:
 
 
 @rules.call("Request")
-def _request_object(call: Call) -> Value:
-    if call.world.family.name != "typescript":
+def _request_object(call: Call) -> Value | None:
+    if call.language != "typescript":
         return None
-    return Handle("Request", {"url": call.given(0), "method": _method(call, call.given(1))})
+    return Handle("Request", {"url": call.given(0), "method": method_in(call, call.given(1))})
 
 
-@rules.loose("fetch $fetch")
-def _fetch_of_something(call: Call) -> Value:
+@rules.method_name("fetch $fetch")
+def _fetch_of_something(call: Call) -> Value | None:
     """As in `(options.fetch ?? window.fetch)(...)`, or the `fetch` that a framework passes in."""
     return _fetch(call) if call.text(0).startswith(("/", "http")) else None
 
@@ -75,21 +78,18 @@ def _library(call: Call) -> Value:
 
 @rules.call("{ky,got,ofetch}.client:{create,extend}")
 def _derive(call: Call) -> Value:
-    base = call.option(call.given(0), *_BASE_OPTIONS)
-    return Client(call.receiver.kind, dict(call.receiver.fields) if base is NULL else {BASE: base})
+    return derived_client(call, call.handle.kind, *_BASE_OPTIONS)
 
 
 @rules.call("{ky,got,superagent,ofetch}.client:{(),del," + LOWER[1:] + " useFetch useLazyFetch")
 def _send(call: Call) -> Value:
     client = call.receiver if isinstance(call.receiver, Client) else Client("ofetch")
     name = "DELETE" if call.name == "del" else call.name.upper()
-    if (base := call.option(call.given(1), *_BASE_OPTIONS)) is not NULL and type(
-        base
-    ) is not Unknown:
+    base = call.option(call.given(1), *_BASE_OPTIONS)
+    if base is not NULL and type(base) is not Unknown:
         client = Client(client.kind, {BASE: base})
-    return request(
-        call, name if name in VERBS else _method(call, call.given(1)), call.given(0), client
-    )
+    method = name if name in VERBS else method_in(call, call.given(1))
+    return request(call, method, call.given(0), client)
 
 
 @rules.call("swr swr/immutable")
@@ -112,12 +112,10 @@ def _oazapfts(call: Call) -> Value:
 
 @rules.call("oazapfts:fetch{Json,Text,Blob}")
 def _oazapfts_fetch(call: Call) -> Value:
-    return request(call, _method(call, call.given(1)), call.given(0), call.receiver)
+    return request(call, method_in(call, call.given(1)), call.given(0), client_of(call))
 
 
-@rules.call("oazapfts:{json,form,multipart}")
-def _oazapfts_body(call: Call) -> Value:
-    return call.given(0)
+rules.pass_through("oazapfts:{json,form,multipart}")
 
 
 @rules.call("XMLHttpRequest().open")
@@ -142,14 +140,10 @@ def _api(call: Call) -> Value:
 @rules.call("rtk-query:{query,mutation,infiniteQuery}")
 def _endpoint(call: Call) -> Value:
     for function in find(call.option(call.given(0), "query"), Closure):
-        for alternative in alternatives(call.run(function, UNKNOWN)):
-            url = call.option(alternative, "url") if type(alternative) is Record else alternative
-            request(
-                call,
-                _method(call, alternative if type(alternative) is Record else NULL),
-                url,
-                call.receiver,
-            )
+        for query in alternatives(call.run(function, UNKNOWN)):
+            options = query if type(query) is Record else NULL
+            url = query if options is NULL else call.option(options, "url")
+            request(call, method_in(call, options), url, client_of(call))
     return UNKNOWN
 
 
@@ -161,7 +155,7 @@ def _jquery_verb(call: Call) -> Value:
 @rules.call("{jQuery,$,jquery}.ajax")
 def _jquery_ajax(call: Call) -> Value:
     has_url = len(call.arguments) > 1 or type(call.given(0)) in (str, Text)
-    options = call.given(has_url)
+    options = call.given(1 if has_url else 0)
     url = call.given(0) if has_url else call.option(options, "url")
     method = with_default(call.option(options, "method", "type"), "GET")
     return request(call, method, url, framework="jquery")

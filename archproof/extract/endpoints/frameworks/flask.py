@@ -1,18 +1,19 @@
 """Flask and Quart, with class-based views and the resources of Flask-RESTful and Flask-RESTX."""
 
-from dataclasses import replace
-
-from archproof.extract.endpoints.evaluation import objects
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import find
+from archproof.extract.endpoints.evaluation.classes import ancestry
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import with_default
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Class, Items, Value, find
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Class, Items, Value
 from archproof.extract.endpoints.findings import LOWER, VERBS, verbs_of
 from archproof.extract.endpoints.findings.routers import (
+    Route,
     Router,
     given_router,
     mount,
     new_router,
+    router_of,
     serve,
 )
 
@@ -38,14 +39,14 @@ def _given(call: Call) -> Value:
 
 @rules.call(f"flask:{LOWER}")
 def _verb(call: Call) -> Value:
-    serve(call, call.receiver, verbs_of(call.name), call.given(0, "rule"))
+    serve(call, router_of(call), verbs_of(call.name), call.given(0, "rule"))
     return UNKNOWN
 
 
 def defined_verbs(view: Value) -> list[str]:
     """The methods for which a class-based view has a handler."""
-    classes = [each for holder in find(view, Class) for each in objects.ancestry(holder)]
-    return [verb for verb in VERBS if any(verb.lower() in each.members for each in classes)]
+    classes = [base for holder in find(view, Class) for base in ancestry(holder)]
+    return [verb for verb in VERBS if any(verb.lower() in base.members for base in classes)]
 
 
 @rules.call("flask:{route,add_url_rule}")
@@ -53,28 +54,28 @@ def _route(call: Call) -> Value:
     listed = verbs_of(call.given(None, "methods"))
     view = call.given(2, "view_func") if call.name == "add_url_rule" else NULL
     route = serve(
-        call, call.receiver, listed or defined_verbs(view) or ["GET"], call.given(0, "rule")
+        call, router_of(call), listed or defined_verbs(view) or ["GET"], call.given(0, "rule")
     )
     return UNKNOWN if listed else route
 
 
 @rules.call("flask.route:()")
 def _decorate(call: Call) -> Value:
-    call.receiver.methods = defined_verbs(call.given(0)) or call.receiver.methods
+    if isinstance(route := call.receiver, Route):
+        route.methods = defined_verbs(call.given(0)) or route.methods
     return call.given(0)
 
 
 @rules.call("flask:{register_blueprint,add_namespace}")
 def _register(call: Call) -> Value:
     prefix = call.given(1 if call.name == "add_namespace" else None, "url_prefix", "path")
-    for child in find(call.given(0, "blueprint"), Router):
-        mount(call, call.receiver, child, prefix, replaces=True)
+    mount(call, router_of(call), call.given(0, "blueprint"), prefix, replaces=True)
     return NULL
 
 
 @rules.call(f"{_RESTFUL}.Api")
 def _api(call: Call) -> Value:
-    return _attach(replace(call, receiver=new_router(call, "flask", call.given(None, "prefix"))))
+    return _attach(call.on(new_router(call, "flask", call.given(None, "prefix"))))
 
 
 @rules.call("flask:init_app")
@@ -86,18 +87,18 @@ def _attach(call: Call) -> Value:
 
 @rules.call(f"{_RESTFUL}.Namespace flask:namespace")
 def _namespace(call: Call) -> Value:
-    made = new_router(call, "flask", with_default(call.given(None, "path"), call.given(0, "name")))
+    namespace = new_router(
+        call, "flask", with_default(call.given(None, "path"), call.given(0, "name"))
+    )
     if isinstance(call.receiver, Router):
-        mount(call, call.receiver, made)
-    return made
+        mount(call, router_of(call), namespace)
+    return namespace
 
 
 @rules.call("flask:add_resource")
 def _resource(call: Call) -> Value:
-    serve(call, call.receiver, defined_verbs(call.given(0)) or ["ANY"], Items(call.arguments[1:]))
+    serve(call, router_of(call), defined_verbs(call.given(0)) or ["ANY"], Items(call.arguments[1:]))
     return NULL
 
 
-@rules.call("flask:*")
-def _other(call: Call) -> Value:
-    return UNKNOWN
+rules.ignore("flask:*")

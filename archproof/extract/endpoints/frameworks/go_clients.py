@@ -1,10 +1,16 @@
 """net/http and resty."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import UNKNOWN, Value
+from archproof.extract.endpoints.evaluation.values import Value
 from archproof.extract.endpoints.findings import TITLE
-from archproof.extract.endpoints.findings.requests import BASE, Client, given_client, request
+from archproof.extract.endpoints.findings.requests import (
+    BASE,
+    Client,
+    given_client,
+    request,
+    request_by_verb,
+)
 
 rules = Rules()
 
@@ -18,12 +24,12 @@ def _verb(call: Call) -> Value:
 
 @rules.call("{http,retryablehttp}.NewRequest{,WithContext}")
 def _new_request(call: Call) -> Value:
-    start = call.name.endswith("Context")
+    start = 1 if call.name.endswith("Context") else 0
     return request(call, call.given(start), call.given(start + 1), framework="net/http")
 
 
 @rules.call("http.Request")
-def _request_literal(call: Call) -> Value:
+def _request_literal(call: Call) -> Value | None:
     if not {"Method", "URL"} <= call.keywords.keys():
         return None
     method = call.given(None, "Method")
@@ -37,9 +43,7 @@ def _client(call: Call) -> Value:
     return Client("net/http.client")
 
 
-@rules.call("net/http.client:*")
-def _other(call: Call) -> Value:
-    return UNKNOWN
+rules.ignore("net/http.client:*")
 
 
 @rules.call("resty.New")
@@ -50,13 +54,8 @@ def _resty(call: Call) -> Value:
 
 @rules.call("resty:{SetBaseURL,SetHostURL}")
 def _base(call: Call) -> Value:
-    call.receiver.fields[BASE] = call.given(0)
+    call.handle.fields[BASE] = call.given(0)
     return call.receiver
 
 
-@rules.call(f"resty:{TITLE} resty:Execute")
-def _send(call: Call) -> Value:
-    is_general = call.name == "Execute"
-    return request(
-        call, call.given(0) if is_general else call.name, call.given(is_general), call.receiver
-    )
+rules.call(f"resty:{TITLE} resty:Execute")(request_by_verb)

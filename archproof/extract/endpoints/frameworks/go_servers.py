@@ -1,29 +1,32 @@
 """net/http, gin, chi and gorilla/mux, and the routers with gin's shape: echo, fiber, httprouter."""
 
 import re
-from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import find, peek
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import expand, value_of
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    External,
     Items,
-    Outside,
     Text,
     Value,
-    find,
-    settled,
 )
-from archproof.extract.endpoints.findings import TITLE, UPPER, author, verbs_of
+from archproof.extract.endpoints.findings import TITLE, UPPER, site_that_wrote, verbs_of
 from archproof.extract.endpoints.findings.routers import (
+    Route,
     Router,
     given_router,
     group,
     mount,
     new_router,
+    router_of,
     serve,
+    serve_given_verbs,
+    serve_named_verb,
+    verbs_in,
 )
 
 rules = Rules()
@@ -56,79 +59,68 @@ def _given(call: Call) -> Value:
 
 @rules.call(f"{_GROUPED}:{UPPER} {{chi,fiber}}:{TITLE} {{gin,echo}}:Any fiber:All")
 def _verb(call: Call) -> Value:
-    if len(call.arguments) < 2 or _is_static(call):
-        return UNKNOWN
-    serve(call, call.receiver, verbs_of(call.name), call.given(0))
-    return call.receiver
+    return UNKNOWN if len(call.arguments) < 2 or _is_static(call) else serve_named_verb(call)
 
 
-@rules.call(
+rules.call(
     """{gin,httprouter}:Handle httprouter:{Handler,HandlerFunc} chi:{Method,MethodFunc}
     {gin,echo}:Match {echo,fiber}:Add"""
-)
-def _method_first(call: Call) -> Value:
-    serve(call, call.receiver, verbs_of(call.given(0)), call.given(1))
-    return call.receiver
+)(serve_given_verbs)
 
 
 @rules.call(f"{_GROUPED}:Group {{chi,fiber}}:Route chi:Group")
 def _group(call: Call) -> Value:
-    has_prefix = call.receiver.kind != "chi" or call.name == "Route"
+    has_prefix = call.handle.kind != "chi" or call.name == "Route"
     below = group(call, call.given(0) if has_prefix else "")
     if call.name == "Route" or not has_prefix:
-        call.run(call.given(has_prefix), below)
+        call.run(call.given(1 if has_prefix else 0), below)
     return below
 
 
 @rules.call("{chi,fiber}:Mount")
 def _mount(call: Call) -> Value:
-    for child in call.all(Router, 1):
-        mount(call, call.receiver, child, call.given(0))
+    mount(call, router_of(call), call.all(Router, 1), call.given(0))
     return call.receiver
 
 
 @rules.call("http.StripPrefix")
-def _strip_prefix(call: Call) -> Value:
+def _strip_prefix(call: Call) -> Value | None:
     children = call.all(Router, 1)
-    made = new_router(call, "net/http", call.given(0))
-    for child in children:
-        mount(call, made, child)
-    return made if children else None
+    router = new_router(call, "net/http", call.given(0))
+    mount(call, router, children)
+    return router if children else None
 
 
 def _is_static(call: Call) -> bool:
     """Files and generated documentation are no endpoints."""
-    pending = [settled(argument) for argument in call.arguments[-1:]]
-    for outside in pending:
-        if type(outside) is Outside and len(pending) < 50:
-            if _STATIC.search(outside.name):
+    pending = [peek(argument) for argument in call.arguments[-1:]]
+    for handler in pending:
+        if type(handler) is External and len(pending) < 50:
+            if _STATIC.search(handler.name):
                 return True
-            pending += map(settled, outside.arguments)
+            pending += map(peek, handler.arguments)
     return False
 
 
 def _delegates(call: Call, router: Router) -> bool:
     """A router that is another's handler sees the whole path, unless a prefix is stripped."""
-    children = [each for each in find(Items(call.arguments[-1:]), Router) if each is not router]
-    for child in children:
-        mount(call, router, child)
+    children = [child for child in find(Items(call.arguments[-1:]), Router) if child is not router]
+    mount(call, router, children)
     return bool(children) or _is_static(call)
 
 
 @rules.call("{net/http,chi}:{Handle,HandleFunc} http.{Handle,HandleFunc}")
 def _handle(call: Call) -> Value:
-    router = (
-        call.receiver
-        if isinstance(call.receiver, Router)
-        else new_router(call, "net/http", is_root=True)
-    )
+    router = call.receiver
+    if not isinstance(router, Router):
+        router = new_router(call, "net/http", is_root=True)
     if call.name == "Handle" and _delegates(call, router):
         return NULL
     for pieces in expand(call.given(0)):
         methods = ["ANY"]
-        for index, each in enumerate(pieces[:2]):
-            if isinstance(each, str) and " " in each:  # "GET /path"
-                before, _, after = each.partition(" ")
+        for index, piece in enumerate(pieces[:2]):
+            if isinstance(piece, str) and " " in piece:  # "GET /path"
+                before, _, after = piece.partition(" ")
                 methods = verbs_of(value_of((*pieces[:index], before)) if before else pieces[0])
                 pieces = (after.strip(), *pieces[index + 1 :])
                 break
@@ -141,29 +133,30 @@ def _handle(call: Call) -> Value:
 )
 def _start(call: Call) -> Value:
     """gorilla builds a route step by step, in any order."""
-    made = group(call, "", "gorilla.route")
-    made.fields["<route>"] = route = serve(call, made, [], "")
-    route.fields["methods"] = call.receiver.fields.get("<methods>", ["ANY"])
-    return _step(replace(call, receiver=made))
+    below = group(call, "", "gorilla.route")
+    below.fields["<route>"] = serve(call, below, [], "")
+    below.fields["<verbs>"] = call.handle.fields.get("<verbs>", "ANY")
+    return _step(call.on(below))
 
 
 @rules.call("gorilla.route:*")
 def _step(call: Call) -> Value:
-    below, name = call.receiver, call.name
-    route = below.fields["<route>"]
+    """The route has no methods, and so gives no fact, until it has a handler."""
+    below, name = router_of(call), call.name
+    [route] = find(below.fields["<route>"], Route)
     if name in ("Path", "PathPrefix", "Handle", "HandleFunc"):
         below.prefix = Text((below.prefix, "/", call.given(0)))
-        route.path = "{*rest}" * (name == "PathPrefix")
-        route.site = author(call.site, call.frame.callers, call.given(0))
+        route.path = "{*rest}" if name == "PathPrefix" else ""
+        route.site = site_that_wrote(call, call.given(0))
     if name == "Methods":
-        route.fields["methods"] = verbs_of(Items(call.arguments))
-        route.methods = route.methods and route.fields["methods"]
+        below.fields["<verbs>"] = Items([*verbs_of(Items(call.arguments))])
+        route.methods = route.methods and verbs_in([below])
     elif name == "Subrouter":
-        made = group(call, "", "gorilla")
-        made.fields["<methods>"] = route.fields["methods"]
-        return made
+        subrouter = group(call, "", "gorilla")
+        subrouter.fields["<verbs>"] = below.fields["<verbs>"]
+        return subrouter
     elif name.startswith("Handle") and (
         name.endswith("Func") or not _delegates(call, below.mounts[0].parent)
     ):
-        route.methods = route.fields["methods"]
+        route.methods = verbs_in([below])
     return below

@@ -2,12 +2,13 @@
 
 import re
 
+from archproof.extract.endpoints.evaluation.interpreter import Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import Site
-from archproof.extract.endpoints.evaluation.world import Module
-from archproof.extract.endpoints.findings import report
+from archproof.extract.endpoints.evaluation.values import Module
+from archproof.extract.endpoints.findings import line_in, report
 from archproof.languages import ir
 from archproof.languages.resolver import Definition
+from archproof.model.budget import Site
 
 rules = Rules()
 
@@ -16,57 +17,59 @@ _TAGS = ("gql", "graphql")
 
 
 @rules.each_file
-def _documents(module: Module) -> None:
-    if not module.shows("graphql_clients"):
+def _documents(interpreter: Interpreter, module: Module) -> None:
+    if not module.has_marker("graphql_clients"):
         return
-    source = module.world.project.text(module.path) or ""
+    source = interpreter.project.text(module.path) or ""
     seen: set[int] = set()
-    at = 0
+    position = 0
     for node in ir.walk(*module.tree):
-        if node[0] == "import" and str(node[1]).endswith((".graphql", ".gql")):
-            link = module.world.resolver.imported(module.path, node[1], "")
-            text = module.world.project.text(link.path) if isinstance(link, Definition) else None
-            line = source.count("\n", 0, max(source.find(node[1]), 0)) + 1
-            _report(module, [text] if text else [], line, is_tagged=True, stays=True)
-        is_tagged = node[0] == "call" and ir.last_name(node) in _TAGS
-        for each in node[2][:1] if is_tagged else () if node[0] == "text" else ir.parts(node):
-            parts = each[1] if ir.is_form(each, "text") else (each,)
+        if isinstance(node, ir.Import) and node.module.endswith((".graphql", ".gql")):
+            link = interpreter.resolver.imported(module.path, node.module, "")
+            text = interpreter.project.text(link.path) if isinstance(link, Definition) else None
+            site = Site(module.path, line_in(source, source.find(node.module)))
+            _report(interpreter, site, [text] if text else [], is_tagged=True, is_imported=True)
+        is_tagged, candidates = False, () if isinstance(node, ir.Text) else ir.parts(node)
+        if isinstance(node, ir.Call) and ir.last_name(node) in _TAGS:
+            is_tagged, candidates = True, node.arguments[:1]
+        for candidate in candidates:
+            parts = candidate.parts if isinstance(candidate, ir.Text) else (candidate,)
             texts = [part for part in parts if type(part) is str]
-            if id(each) not in seen and texts and (is_tagged or _OPERATION.search(" ".join(texts))):
-                seen.add(id(each))
+            is_document = texts and (is_tagged or _OPERATION.search(" ".join(texts)))
+            if is_document and id(candidate) not in seen:
+                seen.add(id(candidate))
                 head = texts[0].strip().partition("\n")[0].partition('"')[0]
-                at = next(
-                    (found for start in (at + 1, 0) if (found := source.find(head, start)) >= 0), at
-                )
+                matches = (source.find(head, start) for start in (position + 1, 0))
+                position = next((match for match in matches if match >= 0), position)
                 # What is interpolated is a fragment, or else a value or a field.
                 variants = [
-                    "".join(p if type(p) is str else fill for p in parts).strip()
-                    for fill in ("", "x")
+                    "".join(part if type(part) is str else filling for part in parts).strip()
+                    for filling in ("", "x")
                 ]
-                _report(module, variants, source.count("\n", 0, at) + 1, is_tagged)
+                site = Site(module.path, line_in(source, position))
+                _report(interpreter, site, variants, is_tagged)
 
 
 def _report(
-    module: Module, variants: list[str], line: int, is_tagged: bool, stays: bool = False
+    interpreter: Interpreter,
+    site: Site,
+    variants: list[str],
+    is_tagged: bool,
+    is_imported: bool = False,
 ) -> None:
-    for text in variants:
-        fields = root_fields(text)
-        for name, offset in fields or ():
-            report(
-                module.world,
-                Site(module.path, line if stays else line + offset - 1),
-                "calls_graphql",
-                name,
-                "graphql",
-            )
+    """Reports the fields of the first variant that is valid."""
+    for fields in map(_root_fields, variants):
         if fields is not None:
+            for name, line in fields:
+                own = site if is_imported else Site(site.path, site.line + line - 1)
+                report(interpreter, own, "calls_graphql", name, "graphql")
             return
     if is_tagged and (not variants or _OPERATION.search(variants[0])):
-        report(module.world, Site(module.path, line), "calls_graphql", None, "graphql")
+        report(interpreter, site, "calls_graphql", None, "graphql")
 
 
-def root_fields(text: str) -> list[tuple[str, int]] | None:
-    """Each as "query user", with its line. None if the text is no GraphQL."""
+def _root_fields(text: str) -> list[tuple[str, int]] | None:
+    """Each root field, such as "query user", with its line. None if the text is no GraphQL."""
     import graphql
 
     try:
@@ -78,7 +81,7 @@ def root_fields(text: str) -> list[tuple[str, int]] | None:
         for d in document.definitions
         if isinstance(d, graphql.FragmentDefinitionNode)
     }
-    found = []
+    fields = []
     for operation in document.definitions:
         if not isinstance(operation, graphql.OperationDefinitionNode):
             continue
@@ -91,9 +94,7 @@ def root_fields(text: str) -> list[tuple[str, int]] | None:
                 if selection.name.value in fragments.keys() - spread:
                     spread.add(selection.name.value)
                     selections += fragments[selection.name.value].selection_set.selections
-            elif isinstance(selection, graphql.FieldNode) and not selection.name.value.startswith(
-                "__"
-            ):
+            elif isinstance(selection, graphql.FieldNode) and selection.name.value[:2] != "__":
                 line = selection.loc.start_token.line if selection.loc else 1
-                found.append((f"{operation.operation.value} {selection.name.value}", line))
-    return found
+                fields.append((f"{operation.operation.value} {selection.name.value}", line))
+    return fields

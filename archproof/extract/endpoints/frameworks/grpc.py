@@ -3,32 +3,32 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from archproof.extract.endpoints.evaluation import modules, objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations
+from archproof.extract.endpoints.evaluation.alternatives import alternatives, force
+from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.classes import ancestry, inherited_methods, methods_of
 from archproof.extract.endpoints.evaluation.formats import substituted
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import expand, only_literal
+from archproof.extract.endpoints.evaluation.texts import expand, first_literal
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
+    External,
     Handle,
-    Outside,
+    Module,
     Record,
-    Site,
     Text,
     Unknown,
     Value,
-    alternatives,
-    force,
+    name_of,
 )
-from archproof.extract.endpoints.evaluation.world import Module, World
 from archproof.extract.endpoints.findings import Problem, problem_of, report, report_invalid
 from archproof.extract.endpoints.findings.urls import read_url
 from archproof.formats.proto import read_proto
 from archproof.languages import ir, is_test
 from archproof.languages.analysis import Reader
-from archproof.model.budget import spend_on_search
+from archproof.model.budget import Site, spend_on_search
 from archproof.model.errors import ArchproofError
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import FactKind
@@ -75,47 +75,41 @@ def _key(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _protos(world: World) -> Mapping[str, tuple[list[tuple[str, list[str]]], Problem | None]]:
-    return world.project.summaries(_SERVICES, world.project.with_suffix(".proto"))
+def _protos(
+    interpreter: Interpreter,
+) -> Mapping[str, tuple[list[tuple[str, list[str]]], Problem | None]]:
+    return interpreter.project.summaries(_SERVICES, interpreter.project.with_suffix(".proto"))
 
 
-def _services(world: World) -> Mapping[str, Mapping[str, str]]:
+def _services(interpreter: Interpreter) -> Mapping[str, Mapping[str, str]]:
     """Each service's rpcs, by the key under which any language's spelling finds them."""
 
     def read() -> Mapping[str, Mapping[str, str]]:
-        found: dict[str, dict[str, str]] = {}
-        for listed, problem in _protos(world).values():
+        services: dict[str, dict[str, str]] = {}
+        for listed, problem in _protos(interpreter).values():
             # The services of an invalid file are known only by their stubs' names.
             for name, rpcs in () if problem else listed:
-                found.setdefault(name, {}).update({_key(rpc): rpc for rpc in rpcs})
-        return found
+                services.setdefault(name, {}).update({_key(rpc): rpc for rpc in rpcs})
+        return services
 
-    services: Mapping[str, Mapping[str, str]] = world.once(_SERVICES, read)
-    return services
+    return interpreter.once(_SERVICES, read)
 
 
-@rules.starting
-def _users_of_stubs(world: World) -> Iterable[str]:
-    index = world.index
-    for path, (listed, problem) in _protos(world).items():
+@rules.extra_words
+def _users_of_stubs(interpreter: Interpreter) -> Iterable[str]:
+    index = interpreter.index
+    for path, (listed, problem) in _protos(interpreter).items():
         if problem and not is_test(path):
             named = index.mentioning(_stub_names(name for name, _ in listed))
-            signed = [p for p, survey in index.surveys.items() if "grpc" in survey.frameworks]
-            for user in set(signed).union(*named.values()):
-                report_invalid(world, user, path, problem)
-    return _stub_names(_services(world))
+            marked = [p for p, survey in index.surveys.items() if "grpc" in survey.frameworks]
+            for user in set(marked).union(*named.values()):
+                report_invalid(interpreter, user, path, problem)
+    return _stub_names(_services(interpreter))
 
 
 def _stub_names(services: Iterable[str]) -> Iterable[str]:
-    shapes = (
-        "{}Client",
-        "New{}Client",
-        "{}Stub",
-        "{}BlockingStub",
-        "Register{}Server",
-        "Unimplemented{}Server",
-    )
-    return (shape.format(name) for name in services for shape in shapes)
+    shapes = "{}Client New{}Client {}Stub {}BlockingStub Register{}Server Unimplemented{}Server"
+    return (shape.format(name) for name in services for shape in shapes.split())
 
 
 def _matched(pattern: re.Pattern[str], name: str) -> str | None:
@@ -125,19 +119,25 @@ def _matched(pattern: re.Pattern[str], name: str) -> str | None:
 
 
 def _report(
-    world: World, site: Site, is_served: bool, service: str, method: str, target: Value = NULL
+    interpreter: Interpreter,
+    site: Site,
+    kind: FactKind,
+    service: str,
+    method: str,
+    target: Value = NULL,
 ) -> bool:
-    rpcs = _services(world).get(service)
+    rpcs = _services(interpreter).get(service)
     if rpcs is None:
-        name = re.sub(r"(?:^|_)(\w)", lambda found: found[1].upper(), method.removesuffix("Async"))
+        name = re.sub(r"(?:^|_)(\w)", lambda match: match[1].upper(), method.removesuffix("Async"))
     else:
         name = rpcs.get(_key(method)) or rpcs.get(_key(method).removesuffix("async"), "")
     if name and service not in _BUILT_IN:
-        address = substituted(target, _SCHEME, lambda found, count: "")
+        address = substituted(target, _SCHEME, lambda match, count: "")
         url = read_url(("//", *expand(address)[0]))
         data = EndpointData(settings=(url.env,) if url.env else ())
-        kind: FactKind = "serves_rpc" if is_served else "calls_rpc"
-        report(world, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, data)
+        report(
+            interpreter, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, data
+        )
     return bool(name)
 
 
@@ -146,160 +146,136 @@ def _target(value: Value, depth: int = 3) -> Value:
     for alternative in alternatives(value):
         if type(alternative) in (str, Text) or (type(alternative) is Unknown and alternative.env):
             return alternative
-        for argument in alternative.arguments if type(alternative) is Outside and depth else ():
-            if (found := _target(argument, depth - 1)) is not NULL:
-                return found
+        for argument in alternative.arguments if type(alternative) is External and depth else ():
+            if (address := _target(argument, depth - 1)) is not NULL:
+                return address
     return NULL
 
 
-def _uses_tonic(module: Module) -> bool:
-    return module.world.family.name == "rust" and module.shows("grpc")
+def _uses_tonic(interpreter: Interpreter, module: Module) -> bool:
+    return interpreter.language == "rust" and module.has_marker("grpc")
 
 
-def _stub(call: Call, name: str, channel: Value) -> Value:
-    likely = (
-        _matched(_LIKELY_STUB, name)
-        if "grpc" in name.lower() or "." in name or call.frame.module.shows("grpc")
-        else None
-    )
-    service = _matched(_STUB, name) or (likely if likely in _services(call.world) else None)
-    if not service and _uses_tonic(call.frame.module):
+def _stub(call: Call, name: str, channel: Value) -> Value | None:
+    may_be_stub = "grpc" in name.lower() or "." in name or call.frame.module.has_marker("grpc")
+    likely = _matched(_LIKELY_STUB, name) if may_be_stub else None
+    service = _matched(_STUB, name) or (likely if likely in _services(call.interpreter) else None)
+    if not service and _uses_tonic(call.interpreter, call.frame.module):
         service = _matched(_TONIC_STUB, name)
     return Handle("grpc", {"<service>": service, "<channel>": channel}) if service else None
 
 
 @rules.type("*")
-def _given(call: Call) -> Value:
-    return _stub(call, call.given(0).name, NULL)
+def _given(call: Call) -> Value | None:
+    return _stub(call, name_of(call.given(0)), NULL)
 
 
 @rules.call("*")
-def _generated_function(call: Call) -> Value:
+def _generated_function(call: Call) -> Value | None:
     if service := _matched(_REGISTRATION, call.full_name):
         for record in call.all(Record):
             if record.of:
-                _serve_class(record.of, service)
+                _serve_class(call.interpreter, record.of, service)
         return UNKNOWN
     return _stub(call, call.full_name, call.arguments[0] if call.arguments else NULL)
 
 
 def _named_by(call: Call, definition: Value) -> str | None:
     """The service that `pkg.Cart.service`, `CartService` or "Cart" stands for."""
-    written = definition.name if type(definition) is Outside else only_literal(definition)
+    written = definition.name if type(definition) is External else first_literal(definition)
     name = written.removesuffix(".service").rpartition(".")[2]
-    known = (
-        each
-        for each in (name, name.removesuffix("Service"), name.removesuffix("Definition"))
-        if each in _services(call.world)
-    )
-    return next(known, name.replace("ServiceService", "Service") if name.isidentifier() else None)
+    for service in (name, name.removesuffix("Service"), name.removesuffix("Definition")):
+        if service in _services(call.interpreter):
+            return service
+    return name.replace("ServiceService", "Service") if name.isidentifier() else None
 
 
 @rules.call("@{connectrpc,bufbuild}/connect.create{,Promise,Callback}Client nice-grpc.createClient")
-@rules.loose("getService")
-def _client_of(call: Call) -> Value:
-    service = _named_by(call, call.given(0)) or call.text(None, ir.TYPE_ARGUMENTS).removesuffix(
-        "Client"
-    )
-    if not service or not call.frame.module.shows("grpc"):
+@rules.method_name("getService")
+def _client_of(call: Call) -> Value | None:
+    type_argument = call.text(None, ir.TYPE_ARGUMENTS)
+    service = _named_by(call, call.given(0)) or type_argument.removesuffix("Client")
+    if not service or not call.frame.module.has_marker("grpc"):
         return None
     return Handle("grpc", {"<service>": service, "<channel>": NULL})
 
 
+def _is_declared(call: Call, method: str) -> bool:
+    service = first_literal(call.handle.fields["<service>"])
+    return _key(method) in _services(call.interpreter).get(service, ())
+
+
+def _report_call(call: Call, method: str) -> bool:
+    fields = call.handle.fields
+    service, target = first_literal(fields["<service>"]), _target(fields["<channel>"])
+    return _report(call.interpreter, call.site, "calls_rpc", service, method, target)
+
+
 @rules.call("grpc:*")
-def _call(call: Call) -> Value:
-    fields = call.receiver.fields
-    if _NOT_RPC.match(call.name) and _key(call.name) not in _services(call.world).get(
-        fields["<service>"], ()
-    ):
+def _call(call: Call) -> Value | None:
+    if _NOT_RPC.match(call.name) and not _is_declared(call, call.name):
         return None
-    is_rpc = _report(
-        call.world, call.site, False, fields["<service>"], call.name, _target(fields["<channel>"])
-    )
-    return Unknown("response") if is_rpc else None
+    return Unknown("response") if _report_call(call, call.name) else None
 
 
 @rules.value("grpc:*")
-def _method(call: Call) -> Value:
-    """One that is passed on, as to `promisify`, or that has variants such as `.future()`."""
-    fields = call.receiver.fields
-    if _key(call.text(0)) in _services(call.world).get(fields["<service>"], ()):
-        _report(
-            call.world,
-            call.site,
-            False,
-            fields["<service>"],
-            call.text(0),
-            _target(fields["<channel>"]),
-        )
-        return UNKNOWN
-    return None
-
-
-@rules.loose("addService service")
-def _add_service(call: Call) -> Value:
-    service = _named_by(call, call.given(0)) if len(call.arguments) > 1 else None
-    if not service or (call.name == "service" and service not in _services(call.world)):
+def _method(call: Call) -> Value | None:
+    """A stub's method can be passed on, as to `promisify`, or have variants such as `.future()`."""
+    if not _is_declared(call, call.text(0)):
         return None
-    for alternative in alternatives(call.given(1)):
-        alternative = (
-            modules.exports_of(alternative) if type(alternative) is Module else alternative
-        )
-        if type(alternative) is Record and alternative.of:
-            _serve_class(alternative.of, service)
-        elif type(alternative) is Record and alternative.fields:
-            for name in alternative.fields:
-                _report(call.world, call.site, True, service, name)
-        else:
-            for name in _services(call.world).get(service, {}).values():
-                _report(call.world, call.site, True, service, name)
+    _report_call(call, call.text(0))
     return UNKNOWN
 
 
-def _serve_class(holder: Class, service: str) -> None:
-    world = holder.module.world
-    known = _services(world).get(service)
+@rules.method_name("addService service")
+def _add_service(call: Call) -> Value | None:
+    service = _named_by(call, call.given(0)) if len(call.arguments) > 1 else None
+    if not service or (call.name == "service" and service not in _services(call.interpreter)):
+        return None
+    for handlers in alternatives(call.given(1)):
+        handlers = handlers.exports if type(handlers) is Module else handlers
+        if type(handlers) is Record and handlers.of:
+            _serve_class(call.interpreter, handlers.of, service)
+            continue
+        names = handlers.fields.keys() if type(handlers) is Record else ()
+        for name in names or _services(call.interpreter).get(service, {}).values():
+            _report(call.interpreter, call.site, "serves_rpc", service, name)
+    return UNKNOWN
+
+
+def _serve_class(interpreter: Interpreter, holder: Class, service: str) -> None:
+    known = _services(interpreter).get(service)
     for name in known.values() if known else ():
-        objects.declared_member(holder, name)  # in Go, a method can be in any file of the package
-    for each in objects.ancestry(holder):
-        for function, frame in objects.functions(each):
-            is_public = function.name[:1].isupper() or world.family.name in (
-                "jvm",
-                "typescript",
-                "rust",
-            )
-            takes = len([p for p in function.parameters if p[4] != "self"])
-            if known or (is_public and takes in (1, 2, 3) and "private" not in function.traits):
-                _report(world, Site(frame.module.path, function.line), True, service, function.name)
+        interpreter.declared_member(holder, name)  # In Go, this loads the file of that method.
+    for method in inherited_methods(holder):
+        node = method.node
+        is_public = node.name[:1].isupper() or interpreter.language in ("jvm", "typescript", "rust")
+        count = sum(parameter.kind != "self" for parameter in node.parameters)
+        if known or (is_public and count in (1, 2, 3) and "private" not in node.traits):
+            _report(interpreter, method.site, "serves_rpc", service, node.name)
 
 
-def _implemented(module: Module, base: str) -> str | None:
+def _implemented(interpreter: Interpreter, module: Module, base: str) -> str | None:
     """The service that a class serves if it has a base of this name."""
     if service := _matched(_BASE, base):
         return service
-    if not module.shows("grpc"):
+    if not module.has_marker("grpc"):
         return None
-    last, is_tonic = base.rpartition(".")[2], _uses_tonic(module)
+    last, is_tonic = base.rpartition(".")[2], _uses_tonic(interpreter, module)
     bare = re.sub(r"(Base|Server|Controller|Implementation)$", "", last)
-    if bare in _services(module.world) and (bare != last or is_tonic):
+    if bare in _services(interpreter) and (bare != last or is_tonic):
         return bare
     return _matched(_TONIC_BASE, base) if is_tonic else None
 
 
 @rules.each_class
-def _implementation(holder: Class) -> None:
-    world = holder.module.world
-    for each in objects.ancestry(holder):
-        linked = (getattr(force(base), "name", "") for base in each.bases)
-        for name in (*map(ir.dotted, each.node.bases), *linked):
-            if service := _implemented(holder.module, name):
-                _serve_class(holder, service)
-    for function, frame in objects.functions(holder):
-        for method in annotations(frame, function, "GrpcMethod", "GrpcStreamMethod"):
-            _report(
-                world,
-                method.site,
-                True,
-                method.text(0) or holder.name,
-                method.text(1) or function.name,
-            )
+def _implementation(interpreter: Interpreter, holder: Class) -> None:
+    for ancestor in ancestry(holder):
+        resolved = (name_of(force(base)) for base in ancestor.bases)
+        for name in (*map(ir.dotted, ancestor.node.bases), *resolved):
+            if service := _implemented(interpreter, holder.module, name):
+                _serve_class(interpreter, holder, service)
+    for method in methods_of(holder):
+        for rpc in annotations(interpreter, method, "GrpcMethod", "GrpcStreamMethod"):
+            service, name = rpc.text(0) or holder.name, rpc.text(1) or method.node.name
+            _report(interpreter, rpc.site, "serves_rpc", service, name)

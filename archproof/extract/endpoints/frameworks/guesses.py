@@ -2,17 +2,11 @@
 
 import re
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import find
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import Pieces, expand
-from archproof.extract.endpoints.evaluation.values import (
-    NULL,
-    Class,
-    Unknown,
-    Value,
-    find,
-    unknown_of,
-)
+from archproof.extract.endpoints.evaluation.values import NULL, Class, Unknown, Value, unknown_of
 from archproof.extract.endpoints.findings.requests import Client, request
 from archproof.languages import ir
 
@@ -31,20 +25,21 @@ def _looks_like_url(pieces: Pieces) -> bool:
     return bool(re.match(r"(\{\})*(/|https?://)", text))
 
 
-@rules.loose("get post put patch delete head request $get $post $put $patch $delete")
-def _request(call: Call) -> Value:
-    name, is_general = ir.last_name(call.written), call.name == "request"
+@rules.method_name("get post put patch delete head request $get $post $put $patch $delete")
+def _request(call: Call) -> Value | None:
+    name, is_general = ir.last_name(call.receiver_node), call.name == "request"
     if not _CLIENT_NAME.search(name) and not _HTTP_NAME.search(name):
         return None
-    url = call.given(is_general, "url")
+    url = call.given(1 if is_general else 0, "url")
     if not _HTTP_NAME.search(name) and not all(map(_looks_like_url, expand(url))):
         return None
-    guess = Client("unknown", owner=unknown_of(call.receiver).owner, is_guess=True)
 
     def complete(given: Value) -> Value:
-        registered = next(find(call.world.shared.get(("global", name), NULL), Client), None)
+        registered = next(find(call.interpreter.shared.get(("global", name), NULL), Client), None)
         return registered.url(given) if registered else given
 
-    guess.complete = complete
+    guess = Client(
+        "unknown", owner=unknown_of(call.receiver).owner, is_guess=True, complete=complete
+    )
     method = call.given(0, "method") if is_general else call.name.lstrip("$")
     return request(call, method, url, guess)

@@ -3,8 +3,11 @@
 import re
 from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation.arguments import Call, has_annotation
+from archproof.extract.endpoints.evaluation.alternatives import find
+from archproof.extract.endpoints.evaluation.annotations import has_annotation
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.texts import first_literal
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -14,11 +17,18 @@ from archproof.extract.endpoints.evaluation.values import (
     Text,
     Unknown,
     Value,
-    find,
+    name_of,
+    unknown_of,
 )
 from archproof.extract.endpoints.findings import LOWER, TITLE, UPPER, VERBS
-from archproof.extract.endpoints.findings.requests import BASE, Client, request
-from archproof.extract.endpoints.findings.urls import joined
+from archproof.extract.endpoints.findings.requests import (
+    BASE,
+    UNKNOWN_BASE,
+    Client,
+    client_of,
+    request,
+)
+from archproof.extract.endpoints.findings.urls import join_url
 
 rules = Rules()
 
@@ -31,9 +41,8 @@ def _new(call: Call) -> Value:
     if "Template" in call.full_name:
         return Client("resttemplate")
     kind = "webclient" if "WebClient" in call.full_name else "restclient"
-    return Client(
-        kind, {BASE: call.given(0)} if type(call.given(0)) in (str, Text, Unknown) else {}
-    )
+    base = call.given(0)
+    return Client(kind, {BASE: base} if type(base) in (str, Text, Unknown) else {})
 
 
 @rules.type(f"RestTemplateBuilder {_FLUENT}.Builder")
@@ -43,49 +52,43 @@ def _builder(call: Call) -> Value:
 
 @rules.type(f"RestTemplate RestOperations OAuth2RestTemplate {_FLUENT}")
 def _injected(call: Call) -> Value:
-    """It has the base of the bean of that name, or of the only bean of its type."""
+    """An injected client has the base of the bean of that name, or of the only bean of its type."""
     kind = call.name.lower() if call.name.endswith("Client") else "resttemplate"
-    world, path, name = call.world, call.site.path, call.receiver.name
+    interpreter, path, name = call.interpreter, call.site.path, name_of(call.receiver)
 
     def complete(url: Value) -> Value:
-        own = world.settings.jvm_project_of(path)
+        own = interpreter.settings.jvm_project_of(path)
         beans = [
             (code.name, client)
-            for code in world.codes.values()
-            if code.result is not None and has_annotation(code.node, "Bean")
-            if world.settings.jvm_project_of(code.module.path) == own
+            for code in interpreter.codes.values()
+            if code.result is not None and has_annotation(code, "Bean")
+            if interpreter.settings.jvm_project_of(code.module.path) == own
             for client in find(code.result, Client)
             if client.kind == kind
         ]
-        chosen = [client for bean, client in beans if bean == name] or [
-            client for _, client in beans
-        ]
+        named = [client for bean, client in beans if bean == name]
+        chosen = named or [client for _, client in beans]
         if len(chosen) == 1 and chosen[0].complete is None:
             return chosen[0].url(url)
-        return joined(Unknown("base", is_silent=True), url, False)
+        return join_url(UNKNOWN_BASE, url, False)
 
-    return Client(kind, owner=call.receiver.owner, complete=complete)
+    return Client(kind, owner=unknown_of(call.receiver).owner, complete=complete)
 
 
 @rules.call("{webclient,restclient}:baseUrl resttemplate:rootUri")
 def _base(call: Call) -> Value:
-    return Client(call.receiver.kind, {BASE: call.given(0)})
+    return Client(call.handle.kind, {BASE: call.given(0)})
 
 
 @rules.call("resttemplate:*")
-def _template(call: Call) -> Value:
+def _template(call: Call) -> Value | None:
     if match := _TEMPLATE_METHOD.fullmatch(call.name):
-        return request(call, match[1], call.given(0), call.receiver)
+        return request(call, match[1], call.given(0), client_of(call))
     if call.name in ("exchange", "execute"):
-        first = call.given(0)
-        if isinstance(first, Handle):
-            return request(
-                call,
-                first.fields.get("method", UNKNOWN),
-                first.fields.get("url", UNKNOWN),
-                call.receiver,
-            )
-        return request(call, call.given(1), first, call.receiver)
+        url, method = call.given(0), call.given(1)
+        if isinstance(url, Handle):
+            url, method = url.fields.get("url", UNKNOWN), url.fields.get("method", UNKNOWN)
+        return request(call, method, url, client_of(call))
     return None
 
 
@@ -102,10 +105,11 @@ def _start(call: Call) -> Value:
 
 @rules.call("exchange:{uri,retrieve,exchange,exchangeToMono,exchangeToFlux}")
 def _uri(call: Call) -> Value:
+    client = next(find(call.handle.fields["client"], Client), None)
     url = call.given(0) if call.name == "uri" else ""
     if type(url) is Closure:
         url = call.run(url, Items([], is_text=True))
-    return request(call, call.receiver.fields["method"], url, call.receiver.fields["client"])
+    return request(call, call.handle.fields["method"], url, client)
 
 
 @rules.call("Request.Builder HttpRequest.newBuilder")
@@ -117,16 +121,18 @@ def _request_builder(call: Call) -> Value:
 @rules.call(f"builder:{{url,uri,method}} builder:{LOWER} builder:{UPPER}")
 def _set(call: Call) -> Value:
     value = call.name if call.name.upper() in VERBS else call.given(0)
-    call.receiver.fields["url" if call.name in ("url", "uri") else "method"] = value
+    call.handle.fields["url" if call.name in ("url", "uri") else "method"] = value
     return call.receiver
 
 
 @rules.call("builder:build")
 def _build(call: Call) -> Value:
-    fields = call.receiver.fields
+    fields = call.handle.fields
     if fields["url"] is NULL:
         return UNKNOWN
-    return request(call, fields["method"], fields["url"], framework=fields["framework"])
+    return request(
+        call, fields["method"], fields["url"], framework=first_literal(fields["framework"])
+    )
 
 
 @rules.call(f"Http{TITLE}")

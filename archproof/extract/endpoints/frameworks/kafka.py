@@ -2,9 +2,9 @@
 
 import re
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, Items, Outside, Value
+from archproof.extract.endpoints.evaluation.values import NULL, External, Items, Value
 from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
 
 rules = Rules()
@@ -19,7 +19,8 @@ _TOPIC = ("topic", "topics", "Topic", "GroupTopics")
 
 def _sent(call: Call) -> Value:
     """A record has been reported where it was made."""
-    is_record = type(call.given(0)) is Outside and re.search("Record|Message", call.given(0).name)
+    first = call.given(0)
+    is_record = type(first) is External and re.search("Record|Message", first.name)
     return NULL if is_record else argument(0, *_TOPIC)(call)
 
 

@@ -1,18 +1,19 @@
 """Node's own `http` module, and the callback clients: request and needle."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import alternatives, either
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import with_default
-from archproof.extract.endpoints.evaluation.values import (
-    NULL,
-    Record,
-    Text,
-    Value,
-    alternatives,
-    either,
+from archproof.extract.endpoints.evaluation.values import NULL, Record, Text, Value
+from archproof.extract.endpoints.findings import LOWER, VERBS
+from archproof.extract.endpoints.findings.requests import (
+    BASE,
+    Client,
+    client_of,
+    derived_client,
+    method_in,
+    request,
 )
-from archproof.extract.endpoints.findings import LOWER
-from archproof.extract.endpoints.findings.requests import BASE, Client, request
 
 rules = Rules()
 
@@ -20,27 +21,26 @@ _REQUEST = "{request,request-promise,request-promise-native,requestretry,postman
 
 
 def _options(call: Call) -> Value:
-    """They come in place of the URL, or after it."""
+    """The options come in place of the URL, or after it."""
     given = (alternative for index in (0, 1) for alternative in alternatives(call.given(index)))
     return either(record for record in given if type(record) is Record)
 
 
 def _method(call: Call) -> Value:
-    if call.name in ("del", *LOWER[1:-1].split(",")):
+    if call.name == "del" or call.name.upper() in VERBS:
         return "DELETE" if call.name == "del" else call.name
-    return with_default(call.option(_options(call), "method"), "GET")
+    return method_in(call, _options(call))
 
 
 @rules.value(_REQUEST)
-def _library(call: Call) -> Value:
+def _library(call: Call) -> Value | None:
     # A global of this name is more likely a server's or a browser's object.
-    return Client("request") if call.frame.module.shows("node_clients") else None
+    return Client("request") if call.frame.module.has_marker("node_clients") else None
 
 
 @rules.call("request:defaults")
 def _defaults(call: Call) -> Value:
-    base = call.option(call.given(0), "baseUrl")
-    return Client("request", dict(call.receiver.fields) if base is NULL else {BASE: base})
+    return derived_client(call, "request", "baseUrl")
 
 
 @rules.call(f"request:{LOWER} request:{{(),del}}")
@@ -50,7 +50,7 @@ def _send(call: Call) -> Value:
         for alternative in alternatives(call.given(0))
     )
     base = call.option(_options(call), "baseUrl")
-    client = call.receiver if base is NULL else Client("request", {BASE: base})
+    client = client_of(call) if base is NULL else Client("request", {BASE: base})
     return request(call, _method(call), url, client)
 
 
@@ -65,8 +65,8 @@ def _needle(call: Call) -> Value:
 
 
 @rules.call("{,node:}{http,https}.{get,request}")
-def _standard(call: Call) -> Value:
-    if not call.frame.module.shows("node_clients"):
+def _standard(call: Call) -> Value | None:
+    if not call.frame.module.has_marker("node_clients"):
         return None
     url = call.given(0)
     if type(url) is Record:

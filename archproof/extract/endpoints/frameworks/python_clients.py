@@ -1,9 +1,9 @@
 """requests, httpx, aiohttp and urllib."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import with_default
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Record, Value
+from archproof.extract.endpoints.evaluation.values import NULL, Record, Value
 from archproof.extract.endpoints.findings import LOWER
 from archproof.extract.endpoints.findings.requests import BASE, Client, given_client, request
 
@@ -45,9 +45,7 @@ def _request(call: Call) -> Value:
     return _send(call, call.given(0, "method"), call.given(1, "url"))
 
 
-@rules.call(f"{_LIBRARIES}:*")
-def _other(call: Call) -> Value:
-    return UNKNOWN
+rules.ignore(f"{_LIBRARIES}:*")
 
 
 @rules.call("urllib.request.Request")

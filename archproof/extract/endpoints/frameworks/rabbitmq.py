@@ -1,12 +1,16 @@
 """RabbitMQ. A message's topic is its routing key, or its exchange if that ignores keys."""
 
-from collections.abc import Callable
-
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import expand
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Outside, Record, Value
-from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, External, Record, Value
+from archproof.extract.endpoints.frameworks.brokers import (
+    PUBLISHES,
+    SUBSCRIBES,
+    Broker,
+    Names,
+    argument,
+)
 
 rules = Rules()
 _rabbit = Broker(
@@ -19,11 +23,10 @@ _rabbit = Broker(
 
 def _fanouts(call: Call) -> set[str]:
     """The exchanges that are known to hand each message to every queue."""
-    names: set[str] = call.world.once(_fanouts, set)
-    return names
+    return call.interpreter.once(_fanouts, set)
 
 
-@rules.loose("exchange_declare assertExchange exchangeDeclare ExchangeDeclare")
+@rules.method_name("exchange_declare assertExchange exchangeDeclare ExchangeDeclare")
 def _declare_exchange(call: Call) -> None:
     if call.text(1, "exchange_type", "type") == "fanout" and (name := call.text(0, "exchange")):
         _fanouts(call).add(name)
@@ -31,11 +34,12 @@ def _declare_exchange(call: Call) -> None:
 
 def _annotated_binding(call: Call) -> Value:
     key, exchange = call.given(None, "key"), call.given(None, "exchange")
-    is_named = type(exchange) is Outside and exchange.arguments
-    return exchange.arguments[0] if key is NULL and is_named else key
+    if key is NULL and type(exchange) is External and exchange.arguments:
+        return exchange.arguments[0]
+    return key
 
 
-def _routed(exchange: int, key: int) -> Callable[[Call], Value]:
+def _routed(exchange: int, key: int) -> Names:
     def names(call: Call) -> Value:
         routing = call.given(key, "routing_key", "routingKey")
         is_fanout = call.text(exchange, "exchange") in _fanouts(call)
@@ -55,14 +59,14 @@ def _converted(call: Call) -> Value:
 
 def _bound(call: Call) -> Value:
     """Go alone puts the key before the exchange."""
-    return (_routed(2, 1) if call.world.family.name == "go" else _routed(1, 2))(call)
+    return (_routed(2, 1) if call.language == "go" else _routed(1, 2))(call)
 
 
-@rules.loose("QueueDeclare assertQueue queue_declare declare_queue")
+@rules.method_name("QueueDeclare assertQueue queue_declare declare_queue")
 def _declare(call: Call) -> Value:
     """The queue's name is often read back from the answer."""
     if call.name == "declare_queue":
-        return Outside("aio_pika.Queue()", (call.given(0, "name"),))
+        return External("aio_pika.Queue()", (call.given(0, "name"),))
     name = call.given(0, "queue")
     known = UNKNOWN if expand(name) == [()] else name
     return Record(
@@ -71,8 +75,10 @@ def _declare(call: Call) -> Value:
 
 
 def _consumed(call: Call) -> Value:
-    is_queue = type(call.receiver) is Outside and call.receiver.name == "aio_pika.Queue()"
-    return call.receiver.arguments[0] if is_queue else call.given(0, "queue")
+    queue = call.receiver
+    if type(queue) is External and queue.name == "aio_pika.Queue()" and queue.arguments:
+        return queue.arguments[0]
+    return call.given(0, "queue")
 
 
 _rabbit.methods(

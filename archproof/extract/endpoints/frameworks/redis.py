@@ -1,8 +1,8 @@
 """Redis: channels and streams."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, Items, Outside, Record, Value
+from archproof.extract.endpoints.evaluation.values import NULL, External, Items, Record, Value
 from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker
 
 rules = Rules()
@@ -15,12 +15,12 @@ _redis = Broker(
 
 
 def _channel(call: Call) -> Value:
-    has_context = call.world.family.name == "go"
-    return call.given(has_context, "channel", "name")
+    has_context = call.language == "go"
+    return call.given(1 if has_context else 0, "channel", "name")
 
 
 def _channels(call: Call) -> Value:
-    family = call.world.family.name
+    family = call.language
     if family in ("go", "jvm"):  # after a context, or a listener
         return Items(call.arguments[1:])
     return Items(call.arguments[:1] if family == "csharp" else call.arguments[:])
@@ -31,9 +31,7 @@ def _streams(call: Call) -> Value:
     return Items(list(streams.fields)) if type(streams) is Record else NULL
 
 
-@rules.call("RedisChannel.{Literal,Pattern}")
-def _named(call: Call) -> Value:
-    return call.given(0)
+rules.pass_through("RedisChannel.{Literal,Pattern}")
 
 
 _redis.methods(PUBLISHES, "publish Publish PublishAsync convertAndSend xadd xAdd", _channel)
@@ -44,7 +42,5 @@ _redis.methods(SUBSCRIBES, "xread xreadgroup", _streams)
 _redis.methods(
     SUBSCRIBES,
     "addMessageListener",
-    lambda call: Items(
-        [outside.arguments[-1] for outside in call.all(Outside, 1) if outside.arguments]
-    ),
+    lambda call: Items([topic.arguments[-1] for topic in call.all(External, 1) if topic.arguments]),
 )

@@ -1,10 +1,10 @@
 """reqwest."""
 
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import Value
 from archproof.extract.endpoints.findings import LOWER
-from archproof.extract.endpoints.findings.requests import Client, request
+from archproof.extract.endpoints.findings.requests import Client, request, request_by_verb
 
 rules = Rules()
 
@@ -19,12 +19,9 @@ def _client(call: Call) -> Value:
     return Client("reqwest")
 
 
-@rules.call(f"reqwest:{LOWER} reqwest:request reqwest{{,.blocking}}.get")
-def _send(call: Call) -> Value:
-    is_general = call.name == "request"
-    return request(
-        call,
-        call.given(0) if is_general else call.name,
-        call.given(is_general),
-        framework="reqwest",
-    )
+@rules.call("reqwest{,.blocking}.get")
+def _get(call: Call) -> Value:
+    return request(call, "GET", call.given(0), framework="reqwest")
+
+
+rules.call(f"reqwest:{LOWER} reqwest:request")(request_by_verb)

@@ -1,31 +1,33 @@
 """Spring MVC and WebFlux, and the clients that use their annotations: Feign and HTTP interfaces."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation import modules, objects
-from archproof.extract.endpoints.evaluation.arguments import Call, annotations, has_annotation
+from archproof.extract.endpoints.evaluation import modules
+from archproof.extract.endpoints.evaluation.alternatives import either, find, items_of
+from archproof.extract.endpoints.evaluation.annotations import annotations, has_annotation
+from archproof.extract.endpoints.evaluation.classes import (
+    ancestry,
+    external_bases,
+    is_inherited,
+    methods_of,
+)
+from archproof.extract.endpoints.evaluation.interpreter import Call, Frame, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import only_literal
+from archproof.extract.endpoints.evaluation.texts import first_literal
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
+    Closure,
     Handle,
     Items,
-    Outside,
-    Site,
     Text,
-    Unknown,
     Value,
-    either,
-    find,
-    items_of,
 )
-from archproof.extract.endpoints.evaluation.world import Frame
 from archproof.extract.endpoints.findings import UPPER, VERBS, verbs_of
-from archproof.extract.endpoints.findings.requests import BASE, Client, request
+from archproof.extract.endpoints.findings.requests import BASE, UNKNOWN_BASE, Client, request
 from archproof.extract.endpoints.findings.routers import (
     Mount,
     Router,
@@ -33,12 +35,15 @@ from archproof.extract.endpoints.findings.routers import (
     group,
     mount,
     new_router,
+    router_of,
     serve,
+    verbs_in,
 )
-from archproof.extract.endpoints.findings.urls import joined
+from archproof.extract.endpoints.findings.urls import join_url
 from archproof.extract.endpoints.frameworks.basics import spring_text
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
 from archproof.languages import ir
+from archproof.model.budget import Site
 
 rules = Rules()
 
@@ -48,6 +53,7 @@ _MAPPINGS = [
     for kind in ("Mapping", "Exchange")
 ]
 _CONTROLLERS = ("RestController", "Controller", "RequestMapping", "RepositoryRestController")
+_FEIGN_CLIENTS = ("FeignClient", "ReactiveFeignClient")
 _BASE_PATHS = (
     "server.servlet.context-path",
     "server.context-path",
@@ -57,8 +63,8 @@ _BASE_PATHS = (
 
 
 def _base_path(frame: Frame) -> Value:
-    found = (frame.world.settings.spring(frame.module.path, key) for key in _BASE_PATHS)
-    return spring_text(frame, "/".join(filter(None, found)))
+    paths = (frame.interpreter.settings.spring(frame.module.path, key) for key in _BASE_PATHS)
+    return spring_text(frame, "/".join(filter(None, paths)))
 
 
 def _path(mapping: Call) -> Value:
@@ -70,150 +76,140 @@ def _methods(mapping: Call) -> list[str]:
     return [named] if named in VERBS else verbs_of(mapping.given(None, "method"))
 
 
-def _class_mapping(classes: Sequence[Class]) -> Call | None:
-    return next(
-        (m for holder in classes for m in annotations(holder.frame, holder.node, *_MAPPINGS)), None
-    )
+def _class_mapping(interpreter: Interpreter, holder: Class) -> Call | None:
+    mappings = (m for base in ancestry(holder) for m in annotations(interpreter, base, *_MAPPINGS))
+    return next(mappings, None)
 
 
-def _mappings(holder: Class) -> Iterator[tuple[Class, ir.Function, Call]]:
+def _mappings(interpreter: Interpreter, holder: Class) -> Iterator[tuple[Closure, Call]]:
     """A method that overrides another keeps its mapping, unless it has one itself."""
-    seen: set[tuple[str, int]] = set()
-    for each in objects.ancestry(holder):
-        own = [
-            (f, m)
-            for f, frame in objects.functions(each)
-            for m in annotations(frame, f, *_MAPPINGS)
-        ]
-        yield from ((each, f, m) for f, m in own if (f.name, len(f.parameters)) not in seen)
-        seen |= {(function.name, len(function.parameters)) for function, _ in own}
+    mapped_in: dict[tuple[str, int], Class] = {}
+    for base in ancestry(holder):
+        for method in methods_of(base):
+            for mapping in annotations(interpreter, method, *_MAPPINGS):
+                signature = method.node.name, len(method.node.parameters)
+                if mapped_in.setdefault(signature, base) is base:
+                    yield method, mapping
 
 
 @rules.each_class
-def _declared(holder: Class) -> None:
-    node = holder.node
-    if has_annotation(node, "FeignClient", "ReactiveFeignClient"):
-        _client(holder, "feign")
-    elif "interface" in node.traits:
-        _client(holder, "spring")
-    elif "abstract" in node.traits:
+def _declared(interpreter: Interpreter, holder: Class) -> None:
+    if has_annotation(holder, *_FEIGN_CLIENTS):
+        _client(interpreter, holder, "feign")
+    elif "interface" in holder.node.traits:
+        _client(interpreter, holder, "spring")
+    elif "abstract" in holder.node.traits:
         return
-    elif has_annotation(node, *_CONTROLLERS):
-        _controller(holder, _base_path(holder.frame))
-    elif _has_own_mapping(holder) and not objects.is_inherited(holder):
-        _controller(holder, UNKNOWN)  # by an annotation of the project's, which may hold a prefix
+    elif has_annotation(holder, *_CONTROLLERS):
+        _controller(interpreter, holder, _base_path(interpreter.frame_of(holder)))
+    elif _has_own_mapping(holder) and not is_inherited(interpreter, holder):
+        # An annotation of the project's own makes it a controller, and may hold a prefix.
+        _controller(interpreter, holder, UNKNOWN)
 
 
 def _has_own_mapping(holder: Class) -> bool:
-    return any(has_annotation(function, *_MAPPINGS) for function, _ in objects.functions(holder))
+    return any(has_annotation(method, *_MAPPINGS) for method in methods_of(holder))
 
 
-def _controller(holder: Class, base: Value) -> None:
-    world, above = holder.module.world, _class_mapping(objects.ancestry(holder))
+def _controller(interpreter: Interpreter, holder: Class, base: Value) -> None:
+    above = _class_mapping(interpreter, holder)
     prefix = [base, _path(above) if above else ""]
-    own = {function.name: function.line for function, _ in objects.functions(holder)}
+    lines = {method.node.name: method.node.line for method in methods_of(holder)}
     mapped = set()
-    for declaring, function, mapping in _mappings(holder):
-        line = mapping.line if declaring is holder else own.get(function.name, holder.node.line)
-        methods = _methods(mapping) or (_methods(above) if above else []) or ["ANY"]
-        declare(world, Site(holder.module.path, line), "spring", methods, [*prefix, _path(mapping)])
-        mapped.add(function.name)
-    if any(type(each) is Outside and each.name.endswith("Api") for each in objects.lineage(holder)):
-        serve_operations(holder, "spring", prefix, mapped, has_base=above is not None)
+    for method, mapping in _mappings(interpreter, holder):
+        line = (
+            mapping.line if method.of is holder else lines.get(method.node.name, holder.node.line)
+        )
+        verbs = _methods(mapping) or (_methods(above) if above else []) or ["ANY"]
+        site = Site(holder.module.path, line)
+        declare(interpreter, site, "spring", verbs, [*prefix, _path(mapping)])
+        mapped.add(method.node.name)
+    if any(name.endswith("Api") for name in external_bases(holder)):
+        serve_operations(interpreter, holder, "spring", prefix, mapped, has_base=above is not None)
 
 
 @rules.each_class
-def _delegate(holder: Class) -> None:
+def _delegate(interpreter: Interpreter, holder: Class) -> None:
     is_delegate = any(ir.last_name(base).endswith("ApiDelegate") for base in holder.node.bases)
-    if is_delegate and any(type(value) is Outside for value in objects.lineage(holder)):
-        serve_operations(holder, "spring", [_base_path(holder.frame)], set(), has_base=False)
+    if is_delegate and external_bases(holder):
+        serve_operations(interpreter, holder, "spring", [_base_path(interpreter.frame_of(holder))])
 
 
-def _client(holder: Class, framework: str) -> None:
-    base: Value = Unknown("base", is_silent=True)
-    for feign in annotations(holder.frame, holder.node, "FeignClient", "ReactiveFeignClient"):
-        name, url, path = (
-            spring_text(feign.frame, feign.given(*keys))
-            for keys in ((0, "name", "value"), (None, "url"), (None, "path"))
-        )
-        is_known = "//" in only_literal(url)
-        base = Text(
-            (url if is_known else Text(("http://", url if name is NULL else name)), "/", path)
-        )
-    above = _class_mapping(objects.ancestry(holder))
-    client = Client(
-        framework, {BASE: joined(base, either(items_of(_path(above))), False) if above else base}
-    )
-    for declaring, _, mapping in _mappings(holder):
+def _client(interpreter: Interpreter, holder: Class, framework: str) -> None:
+    base: Value = UNKNOWN_BASE
+    for feign in annotations(interpreter, holder, *_FEIGN_CLIENTS):
+        name = spring_text(feign.frame, feign.given(0, "name", "value"))
+        url, path = (spring_text(feign.frame, feign.given(None, key)) for key in ("url", "path"))
+        if "//" not in first_literal(url):
+            url = Text(("http://", url if name is NULL else name))
+        base = Text((url, "/", path))
+    if above := _class_mapping(interpreter, holder):
+        base = join_url(base, either(items_of(_path(above))), False)
+    client = Client(framework, {BASE: base})
+    on_class = Call(interpreter.frame_of(holder), holder.node.line, "")
+    for method, mapping in _mappings(interpreter, holder):
         if framework == "feign" or mapping.name.endswith("Exchange"):
-            at = mapping if declaring is holder else Call(holder.frame, holder.node.line, "")
-            request(
-                at,
-                either(_methods(mapping) or ["GET"]),
-                either(items_of(_path(mapping))[:1] or [""]),
-                client,
-            )
-    for function, frame in objects.functions(holder):
-        for line in annotations(frame, function, "RequestLine"):
-            request(line, *line.text(0, "value").partition(" ")[::2], client, "feign")
+            verb, path = either(_methods(mapping) or ["GET"]), [*items_of(_path(mapping)), ""][0]
+            request(mapping if method.of is holder else on_class, verb, path, client)
+    for method in methods_of(holder):
+        for line in annotations(interpreter, method, "RequestLine"):
+            verb, _, path = line.text(0, "value").partition(" ")
+            request(line, verb, path, client, "feign")
 
 
 @rules.call(f"RequestPredicates.{UPPER} {UPPER} RequestPredicates.path path")
-def _predicate(call: Call) -> Value:
-    methods = [call.name] if call.name in VERBS else []
-    return (
-        Handle("predicate", {"methods": methods, "path": call.given(0)}) if call.arguments else None
-    )
+def _predicate(call: Call) -> Value | None:
+    verb = call.name if call.name in VERBS else NULL
+    return Handle("predicate", {"<verbs>": verb, "path": call.given(0)}) if call.arguments else None
 
 
 def _parts(value: Value) -> tuple[list[str], Value]:
+    """The methods and the path of a predicate."""
     for handle in find(value, Handle):
-        return handle.fields.get("methods", []), handle.fields.get("path", "")
+        return verbs_in([handle]), handle.fields.get("path", "")
     return [], value if type(value) in (str, Text) else ""
 
 
 @rules.call("{RouterFunctions.,}{route,nest} router coRouter")
 def _functional(call: Call) -> Value:
-    made = new_router(call, "spring", is_root=True)
+    router = new_router(call, "spring", is_root=True)
     above = new_router(call, "spring", _base_path(call.frame), is_root=True)
-    inner = replace(call, receiver=made)
+    inner = call.on(router)
     if call.name.endswith("outer"):
-        call.run(call.given(0), on=made)
+        call.run(call.given(0), on=router)
     elif call.arguments:
         (_nest if call.name == "nest" else _route)(inner)
-    made.mounts.append(Mount(above, "", False, is_default=True))
-    return made
+    router.mounts.append(Mount(above, "", False, is_default=True))
+    return router
 
 
 @rules.call(f"spring:{UPPER} spring:{{route,andRoute}}")
-def _route(call: Call) -> Value:
+def _route(call: Call) -> Value | None:
     methods, path = _parts(call.given(0))
     if call.name in VERBS and len(call.arguments) < 2 and type(call.given(0)) is str:
         return _predicate(call)
-    serve(call, call.receiver, [call.name] if call.name in VERBS else methods or ["ANY"], path)
+    serve(call, router_of(call), [call.name] if call.name in VERBS else methods or ["ANY"], path)
     return call.receiver
 
 
 @rules.call("spring:{path,nest,andNest}")
-def _nest(call: Call) -> Value:
+def _nest(call: Call) -> Value | None:
     if len(call.arguments) < 2:
         return _predicate(call)
     below = group(call, _parts(call.given(0))[1])
-    for child in find(Items([call.given(1), call.run(call.given(1), below, on=below)]), Router):
-        mount(call, below, child)
+    mount(call, below, Items([call.given(1), call.run(call.given(1), below, on=below)]))
     return call.receiver
 
 
 @rules.call("spring:{and,andOther,add}")
 def _combine(call: Call) -> Value:
-    for child in call.all(Router):
-        mount(call, call.receiver, child)
+    mount(call, router_of(call), call.all(Router))
     return call.receiver
 
 
 @rules.call("predicate:nest")
-@rules.loose("nest")
-def _kotlin_nest(call: Call) -> Value:
+@rules.method_name("nest")
+def _kotlin_nest(call: Call) -> Value | None:
     router = modules.lookup(call.frame, ir.RECEIVER)
     if not isinstance(router, Router):
         return None

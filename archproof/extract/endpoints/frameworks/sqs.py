@@ -1,19 +1,10 @@
 """Amazon SQS. A queue's topic is the last segment of its URL."""
 
-from collections.abc import Sequence
-
-from archproof.extract.endpoints.evaluation.arguments import Call
+from archproof.extract.endpoints.evaluation.alternatives import either, items_of
+from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import concatenated, expand
-from archproof.extract.endpoints.evaluation.values import (
-    NULL,
-    Outside,
-    Record,
-    Unknown,
-    Value,
-    either,
-    items_of,
-)
+from archproof.extract.endpoints.evaluation.texts import Pieces, map_pieces
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, External, Record, Value
 from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
 
 rules = Rules()
@@ -21,37 +12,37 @@ _sqs = Broker(rules, "sqs", "sqs|boto", "sqs|queue|client")
 
 
 def _name(url: Value) -> Value:
-    def last_segment(pieces: Sequence[str | Unknown]) -> Value:
+    def last_segment(pieces: Pieces) -> Pieces:
         for index in reversed(range(len(pieces))):
             if isinstance(piece := pieces[index], str) and "/" in piece:
-                return concatenated([piece.rpartition("/")[2], *pieces[index + 1 :]])
-        return concatenated(pieces)
+                return (piece.rpartition("/")[2], *pieces[index + 1 :])
+        return pieces
 
-    return either(last_segment(pieces) for value in items_of(url) for pieces in expand(value))
+    return either(map_pieces(value, last_segment) for value in items_of(url))
 
 
 def _queue(call: Call) -> Value:
-    if type(call.receiver) is Outside and call.receiver.name == "sqs.Queue()":
-        return call.receiver.arguments[0]
-    is_request = type(call.given(0)) is Outside or call.world.family.name == "go"
-    return NULL if is_request else _name(argument(0, "QueueUrl")(call))
+    if type(call.receiver) is External and call.receiver.name == "sqs.Queue()":
+        return next(iter(call.receiver.arguments), UNKNOWN)
+    is_request = type(call.given(0)) is External or call.language == "go"
+    return NULL if is_request else _in_request(call)
 
 
 def _in_request(call: Call) -> Value:
     return _name(argument(0, "QueueUrl")(call))
 
 
-@rules.loose("get_queue_by_name get_queue_url")
+@rules.method_name("get_queue_by_name get_queue_url")
 def _look_up(call: Call) -> Value:
     name = call.given(None, "QueueName")
     return (
-        Record({"QueueUrl": name}) if call.name.endswith("url") else Outside("sqs.Queue()", (name,))
+        Record({"QueueUrl": name})
+        if call.name.endswith("url")
+        else External("sqs.Queue()", (name,))
     )
 
 
-@rules.call("aws.String")
-def _pointer(call: Call) -> Value:
-    return call.given(0)
+rules.pass_through("aws.String")
 
 
 _sqs.methods(

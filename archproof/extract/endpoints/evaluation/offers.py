@@ -1,0 +1,169 @@
+"""What a file offers that could lead to an endpoint, and which other files may use it."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from archproof.extract.endpoints.evaluation.alternatives import (
+    alternatives,
+    force,
+    is_client,
+    is_handle,
+    peek,
+)
+from archproof.extract.endpoints.evaluation.classes import known_ancestry, methods_of
+from archproof.extract.endpoints.evaluation.interpreter import Interpreter
+from archproof.extract.endpoints.evaluation.values import (
+    NULL,
+    Bound,
+    Class,
+    Closure,
+    Either,
+    Field,
+    Lazy,
+    Module,
+    Record,
+    Value,
+    needs_callers,
+)
+from archproof.languages import ir
+from archproof.model.budget import spend
+
+_MAX_REFINERS = 24  # files that are read only to learn a prefix, or the instances of a class
+# In Python, most files that get hold of a session only hand it to a library.
+_REQUEST = re.compile(
+    r"\.(post|put|patch|delete|head|request|stream)\("
+    r"|(?i:session|client|http|api|requests)\w*(\([^()]*\))?\.get\("
+)
+
+
+class Offer(NamedTuple):
+    """A file's router, client or wrapper. Its users mention `name`, and one of any `members`."""
+
+    path: str
+    name: str
+    members: frozenset[str] = frozenset()
+    is_name_enough: bool = False  # a file that mentions only `name` may pass it on
+    is_optional: bool = False  # the facts stand without its users, and say that they are unsure
+    is_client: bool = False
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.members | {self.name}
+
+
+def users_of(
+    interpreter: Interpreter,
+    offer: Offer,
+    files_by_word: Mapping[str, Set[str]],
+    may_join: Callable[[str], bool],
+) -> Sequence[str]:
+    paths = set(files_by_word.get(offer.name, ()))
+    if offer.members:
+        using = {path for name in offer.members for path in files_by_word.get(name, ())}
+        if interpreter.language == "go":  # A field's type is often in another file.
+            folders = {posixpath.dirname(path) for path in paths}
+            paths |= {path for path in using if posixpath.dirname(path) in folders}
+        paths = paths if offer.is_name_enough else paths & using
+    candidates = sorted(filter(may_join, paths))
+    if offer.is_optional and len(candidates) > _MAX_REFINERS * 8:
+        return []
+    users = interpreter.resolver.reaches(candidates, offer.path)
+    if offer.is_client and interpreter.language == "python":
+        users = [path for path in users if _REQUEST.search(interpreter.project.text(path) or "")]
+    return [] if offer.is_optional and len(users) > _MAX_REFINERS else users
+
+
+def offers_of(interpreter: Interpreter, module: Module) -> Iterator[Offer]:
+    path, exports = module.path, peek(module.exports)
+    folder, file = posixpath.split(path)
+    stem = posixpath.basename(folder) if file.startswith("index.") else file.partition(".")[0]
+    stem = max(re.split(r"\W", stem), key=len)
+    named = list(module.scope.names.items())
+    if exports is module:
+        named += [(holder.name, holder) for holder in module.classes if holder.name]
+    else:
+        for _, value in named:
+            module.followed_names |= members_to_follow(value)
+        named = [("default", exports)]
+        if type(exports) is Record and not exports.of:
+            named = list(exports.fields.items())
+            if members := members_to_follow(exports, 0):  # It may be required under any name.
+                yield Offer(path, stem, members)
+    passes_imports_on = exports is not module or file.startswith(("__init__.", "mod.", "lib."))
+    for name, value in named:
+        if passes_imports_on or type(value) is not Lazy or value.path in ("", path):
+            yield from _offers(interpreter, path, stem if name == "default" else name, peek(value))
+
+
+def _offers(interpreter: Interpreter, path: str, name: str, value: Value) -> Iterator[Offer]:
+    members, is_scripted = members_to_follow(value), interpreter.family.is_scripted
+    if members and type(value) is Class:
+        has_wrappers = not members.isdisjoint(_wrappers(interpreter, value))
+        yield Offer(path, name, members, has_wrappers and is_scripted, is_client=not has_wrappers)
+        for base in map(force, value.bases) if has_wrappers else ():
+            if type(base) is Class:
+                yield Offer(base.module.path, base.name, members)
+        # C# calls an extension method without naming its class.
+        for method in () if is_scripted else methods_of(value):
+            is_extension = "static" in method.node.traits and method.code.takes_self
+            if is_extension and method.node.name in members:
+                yield Offer(path, method.node.name)
+    elif members:
+        has_verbs = type(value) is Record and {"get", "put"} <= members  # as for `api[method]`
+        yield Offer(path, name, members, is_name_enough=has_verbs)
+    if is_worth_following(value):
+        result = (value.code.result or NULL) if type(value) is Closure else value
+        gives_client = any(map(is_client, alternatives(result, peek)))
+        is_optional = type(value) is Class or (type(value) is Closure and not value.code.is_wrapper)
+        yield Offer(path, name, is_optional=is_optional, is_client=gives_client)
+
+
+def _wrappers(interpreter: Interpreter, holder: Class) -> Iterator[str]:
+    """The methods, and the fields that hold a function, whose callers we must find."""
+    for base in known_ancestry(holder):
+        for name, overloads in base.members.items():
+            for member in overloads:
+                node = member.node.value if type(member) is Field else member.node
+                code = interpreter.codes.get(id(node)) if isinstance(node, ir.Function) else None
+                if code and (code.is_wrapper or code.result):
+                    yield name
+
+
+def is_worth_following(value: Value) -> bool:
+    value = peek(value)
+    if type(value) is Either:
+        return any(map(is_worth_following, alternatives(value, peek)))
+    return needs_callers(value) or type(value) is Bound or is_handle(value)
+
+
+def members_to_follow(value: Value, depth: int = 2) -> frozenset[str]:
+    """The names of the members through which a value leads to a handle or a wrapper."""
+    value = peek(value)
+    if type(value) is Closure and value.code.result is not None:
+        value = value.code.result
+    holder = value if type(value) is Class else value.of if type(value) is Record else None
+    records = [value] if type(value) is Record else []
+    names: set[str] = set()
+    private: set[str] = set()
+    for base in known_ancestry(holder) if holder else ():
+        records += filter(None, [base.statics, base.generic])
+        spend(len(base.members))
+        for name, overloads in base.members.items():
+            for member in overloads:
+                if "private" in member.node.traits:
+                    private.add(name)
+                if type(member) is Closure and member.code.needs_callers:
+                    names.add(name)
+    for record in records:
+        spend(len(record.fields))
+        for name, field in record.fields.items():
+            field = peek(field)
+            if type(field) is not Class and is_worth_following(field):
+                names.add(name)
+            elif depth and type(field) is Record and not holder:
+                names |= members_to_follow(field, depth - 1)
+    if holder:
+        holder.module.followed_names |= names
+    return frozenset(name for name in names - private if not name.startswith(("__", "<")))
