@@ -12,7 +12,7 @@ from pathlib import Path
 
 from archproof.engine.context import RequestContext
 from archproof.engine.fact_graphs import fact_graph
-from archproof.engine.repositories import at_root
+from archproof.engine.repositories import repository_at
 from archproof.engine.revisions import revision_at
 from archproof.policy.verdict import JudgeOptions, judge
 from archproof.spec.compiler import compile_spec
@@ -63,7 +63,7 @@ def measure(components: int, edges: set[tuple[int, int]], rules: list[str]) -> f
     spec = compile_spec("architecture.ag", lambda _: "\n".join(lines).encode())
     context, times = RequestContext.local(None), []
     with tempfile.TemporaryDirectory() as folder:
-        revision = revision_at(at_root(context, Path(folder))).with_overlay(files)
+        revision = revision_at(repository_at(context, Path(folder))).with_overlay(files)
         graph, options = fact_graph(context, revision, spec), JudgeOptions(context.services.now())
         for _ in range(4):  # the first run also extracts the facts
             start = time.process_time()

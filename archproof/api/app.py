@@ -12,11 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from archproof.api import health, openapi, webhooks
-from archproof.api.callers import dispatch
 from archproof.api.guard import Guard
 from archproof.api.mcp_server import mcp_server
 from archproof.api.pages import routes
 from archproof.api.pages.sessions import Sessions
+from archproof.api.principals import dispatch
 from archproof.api.rates import DEFAULT_PER_SECOND, RateLimit
 from archproof.api.responses import JSON, body_of, failure
 from archproof.api.tokens import Tokens

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from archproof.api.callers import LOCAL_USER, Principal
+from archproof.api.principals import LOCAL_USER, Principal
 from archproof.api.rates import RateLimit
 from archproof.api.responses import failure
 from archproof.api.tokens import Tokens, digest

@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from archproof import __version__
 from archproof.api.abridging import abridged
-from archproof.api.callers import LOCAL_USER, Principal, dispatch
+from archproof.api.principals import LOCAL_USER, Principal, dispatch
 from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError, failure_json
 from archproof.operations.about import tools

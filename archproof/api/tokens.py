@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from archproof.api.callers import Principal
+from archproof.api.principals import Principal
 from archproof.exemptions.instants import format_instant
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import Access

@@ -11,7 +11,7 @@ from archproof.cli.report import Report
 from archproof.cli.terminal import print_error, print_json, print_lines
 from archproof.engine.checking import Check, CheckOptions, check, compared_with
 from archproof.engine.context import RequestContext
-from archproof.engine.repositories import at_root, existing_folder
+from archproof.engine.repositories import existing_folder, repository_at
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.roots import project_root
 from archproof.model.errors import ArchproofError
@@ -65,7 +65,7 @@ def _check(context: RequestContext, arguments: Namespace) -> Check:
         if not arguments.locked and not os.path.exists(spec):
             raise ArchproofError("spec_not_found", f"there is no spec at '{arguments.spec}'")
     # A spec's globs start at the root, so one that is named leaves PATH as the root.
-    repository = at_root(context, start if spec and arguments.path else project_root(start))
+    repository = repository_at(context, start if spec and arguments.path else project_root(start))
     revision = Revision.of_index(repository) if arguments.staged else revision_at(repository)
     ForkSafeThread(target=_load_solver).start()  # the scan has just left a core free
     ref = "HEAD" if arguments.staged else arguments.diff

@@ -11,7 +11,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from archproof.cli.terminal import print_lines
 from archproof.engine.context import RequestContext
-from archproof.engine.repositories import Repository, current
+from archproof.engine.repositories import Repository, current_repository
 from archproof.engine.specs import load_spec
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import ArchproofError, unknown_name
@@ -98,7 +98,7 @@ def _about_this_checkout(
 ) -> Answer:
     """A request that names no repository means the one in which the command runs."""
     body = request.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    here = current(context) if _leaves_repository_open(request) else None
+    here = current_repository(context) if _leaves_repository_open(request) else None
     if here is None or not (here.checkout.git or here.has_spec()):
         return post(url, operation.name, body)
     # The list comes first, since a server would take an unknown name to mean its own checkout.

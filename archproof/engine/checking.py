@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archproof.engine.approvals import approvals_needed
 from archproof.engine.config_files import (
     CheckConfig,
-    Target,
+    MergeTarget,
     changed_config_files,
     config_may_differ,
     fitted_to_base,
@@ -51,7 +51,7 @@ class CheckOptions(NamedTuple):
     locked: bool = False  # the spec, waivers and baseline come from the base
     historical: bool = False  # an old tree under today's spec, which may lack what that names
     base: Revision | None = None  # report only what is new since then
-    target: Target | None = None  # the rules that it has gained since `base` count too
+    target: MergeTarget | None = None  # the rules that it has gained since `base` count too
     accept_exceptions: bool = False  # the change may excuse the violations that it adds
     files: Sequence[str] | None = None
     components: Sequence[str] | None = None
@@ -92,7 +92,7 @@ class Check(NamedTuple):
         return [p for p in paths if p in moved or content_id_of(now, p) != content_id_of(before, p)]
 
 
-def compared_with(revision: Revision, ref: str) -> tuple[Revision, Target | None]:
+def compared_with(revision: Revision, ref: str) -> tuple[Revision, MergeTarget | None]:
     """Where the tree's history and `ref` part, and where `ref` is now, if it has moved on."""
     git = revision.checkout.require_git()
     if ref == "HEAD" and revision.commit is None:  # the index too is compared with HEAD itself
@@ -101,7 +101,9 @@ def compared_with(revision: Revision, ref: str) -> tuple[Revision, Target | None
         ), None  # maybe no commit yet
     tip = git.commit(ref)
     base = git.merge_base(tip, revision.commit or "HEAD", called=ref)
-    return Revision.of_commit(revision.repository, base), None if tip == base else Target(ref, tip)
+    return Revision.of_commit(revision.repository, base), None if tip == base else MergeTarget(
+        ref, tip
+    )
 
 
 def diff_base(revision: Revision, ref: str) -> Revision:

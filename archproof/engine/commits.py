@@ -10,7 +10,7 @@ from archproof.source.objects import GitTree, ObjectReader
 _MOST_READERS = 16  # each is a git process with three pipes
 
 
-class KeptCommit:
+class CachedCommit:
     def __init__(self, git: Git, commit: str | None) -> None:
         self.git = git
         tree = GitTree.of_commit(git, commit)
@@ -32,5 +32,5 @@ class KeptCommit:
 
 
 @lru_cache(maxsize=_MOST_READERS)
-def _reader_of(commit: KeptCommit) -> ObjectReader:
+def _reader_of(commit: CachedCommit) -> ObjectReader:
     return ObjectReader(commit.git)

@@ -26,7 +26,7 @@ class CheckConfig(NamedTuple):
     base_spec: Spec  # the same rules, with globs for where the folders lie in a diff's base
 
 
-class Target(NamedTuple):
+class MergeTarget(NamedTuple):
     """The ref that a change will be merged into, if it has moved on since the change began."""
 
     ref: str

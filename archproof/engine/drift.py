@@ -28,16 +28,16 @@ class Side(NamedTuple):
         )
 
 
-class Change(NamedTuple):
+class DriftEntry(NamedTuple):
     violation_id: str
     entry: Covered
     new_edges: tuple[Edge, ...] = ()
 
 
 class Comparison(NamedTuple):
-    new: list[Change]
-    existing: list[Change]
-    resolved: list[Change]
+    new: list[DriftEntry]
+    existing: list[DriftEntry]
+    resolved: list[DriftEntry]
 
 
 def compare(before: Side, after: Side, latest: Revision) -> Comparison:
@@ -51,12 +51,12 @@ def compare(before: Side, after: Side, latest: Revision) -> Comparison:
     for entry in after.entries:
         new_edges = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
         if new_edges and _really_offend(findings.get(id_of(entry)), new_edges):
-            comparison.new.append(Change(id_of(entry), entry, tuple(sorted(new_edges))))
+            comparison.new.append(DriftEntry(id_of(entry), entry, tuple(sorted(new_edges))))
         else:
-            comparison.existing.append(Change(id_of(entry), entry))
+            comparison.existing.append(DriftEntry(id_of(entry), entry))
     for entry in before.entries:
         if not overlaps(renamed(cover_in([entry]), moves), now):
-            comparison.resolved.append(Change(id_of(entry), entry))
+            comparison.resolved.append(DriftEntry(id_of(entry), entry))
     return comparison
 
 

@@ -52,11 +52,11 @@ def load_exemptions(kept_in: Revision, applied_to: Revision) -> Exemptions:
         covers,
         [renamed(cover, moves) for cover in baseline],
         {waiver_id(repository.repo_id, waiver.name) for waiver in stored},
-        (*caveats_of(applied_to), *_under_a_central_spec(kept_in)),
+        (*staleness_warnings(applied_to), *_under_a_central_spec(kept_in)),
     )
 
 
-def caveats_of(revision: Revision) -> Iterator[Notice]:
+def staleness_warnings(revision: Revision) -> Iterator[Notice]:
     """Warns if the answer is made without the platform, or from a stale snapshot."""
     repository = revision.repository
     if repository.offline:

@@ -12,9 +12,9 @@ from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.links.organisation import source_tree
 from archproof.engine.links.publishing import record_breakage
 from archproof.engine.repositories import (
-    at_root,
     existing_folder,
-    opened,
+    open_registered,
+    repository_at,
 )
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.services import Services
@@ -30,7 +30,7 @@ from archproof.spec.declarations import Spec
 from archproof.store.base import Contents, Size
 from archproof.store.records import JobRequest, Registration, StoredBaseline
 
-Report = Callable[[str, int, int], None]  # takes the stage, the items done and their total
+ReportStage = Callable[[str, int, int], None]  # takes the stage, the items done and their total
 
 
 class Indexed(NamedTuple):
@@ -39,7 +39,7 @@ class Indexed(NamedTuple):
     spec_changed: bool  # if so, the repositories that it judges need new snapshots
 
 
-class OffTheTip(ArchproofError):
+class UnfollowedCommitError(ArchproofError):
     """An error in a commit other than the followed branch's tip. It makes nothing stale."""
 
 
@@ -52,7 +52,7 @@ def allowed_remote(caller: Caller, url: str) -> Remote:
     return remote
 
 
-def index(context: RequestContext, request: JobRequest, report: Report) -> Indexed:
+def index(context: RequestContext, request: JobRequest, report: ReportStage) -> Indexed:
     """The registry is written last, so that a failure leaves the last good state serving."""
     store = context.services.store()
     entry = _amended(context, request, store.registration(request.repo_id))
@@ -66,7 +66,7 @@ def index(context: RequestContext, request: JobRequest, report: Report) -> Index
         if latest.root != entry.root:
             raise ArchproofError("conflict", "the repository was moved while it was being indexed")
         latest = latest._replace(spec_repo=_spec_repo(context, request, latest, revision))
-        revision = revision._replace(repository=opened(context, latest))
+        revision = revision._replace(repository=open_registered(context, latest))
         spec = _spec_of(revision, latest)
         size = store.touch(snapshot_of(revision, spec)) if revision.commit else None
         if revision.commit and size is None:
@@ -106,7 +106,7 @@ def _amended(
         root = str(clone_folder(url))
         entry = entry._replace(root=root, url=url, origin=remote_path(url))
     elif folder := request.root or entry.root:
-        repository = at_root(context, existing_folder(context.caller, folder))
+        repository = repository_at(context, existing_folder(context.caller, folder))
         entry = entry._replace(
             root=str(repository.checkout.root), url=None, origin=repository.origin
         )
@@ -133,7 +133,7 @@ def _needs_fetch(request: JobRequest, entry: Registration) -> bool:
 
 
 def _revision(context: RequestContext, request: JobRequest, entry: Registration) -> Revision:
-    repository = opened(context, entry)._replace(default_ref=None)
+    repository = open_registered(context, entry)._replace(default_ref=None)
     git, ref = repository.checkout.git, request.ref or entry.ref
     has_commit = git is not None and (entry.url or git.find_commit("HEAD"))
     return revision_at(repository, ref or ("HEAD" if has_commit else None))
@@ -172,7 +172,7 @@ def _paths_declared_for(
     if set(paths_declared).isdisjoint(short_ids((entry.origin or "").casefold())):
         return paths_declared
     # The registry may have kept only the end of another repository's path. The spec has all of it.
-    spec = load_spec(revision_at(opened(context, central), central.commit))
+    spec = load_spec(revision_at(open_registered(context, central), central.commit))
     return fitting(remote_path(repo.url) for repo in spec.repos.values())
 
 
@@ -184,11 +184,13 @@ def _spec_of(revision: Revision, entry: Registration) -> Spec:
             raise without_central_text(error, entry.spec_repo) from None
         git = revision.checkout.git
         if git and revision.commit != git.find_commit(entry.ref or "HEAD"):
-            raise OffTheTip(error.code, error.message, error.span, error.diagnostics) from error
+            raise UnfollowedCommitError(
+                error.code, error.message, error.span, error.diagnostics
+            ) from error
         raise
 
 
-def _save(services: Services, revision: Revision, spec: Spec, report: Report) -> None:
+def _save(services: Services, revision: Revision, spec: Spec, report: ReportStage) -> None:
     def parsed(done: int, total: int) -> None:
         report("parsing", done, total)
         if services.progress:

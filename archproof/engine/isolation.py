@@ -21,7 +21,7 @@ from typing import Any, TypeVar, cast
 
 from archproof import settings
 from archproof.engine.context import RequestContext
-from archproof.engine.indexing import Report
+from archproof.engine.indexing import ReportStage
 from archproof.engine.jobs import as_cause, job_limits
 from archproof.engine.services import Services
 from archproof.engine.workspace import Workspaces
@@ -31,7 +31,9 @@ from archproof.source.parallel import ForkSafeThread, can_fork, forks_allowed
 from archproof.store.records import Job
 
 T = TypeVar("T")
-Work = Callable[[RequestContext, Job, Report], T]  # must be a top-level function, to be pickled
+Work = Callable[
+    [RequestContext, Job, ReportStage], T
+]  # must be a top-level function, to be pickled
 
 _POLL_SECONDS = 0.05
 _PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
@@ -54,7 +56,7 @@ _idle: list["_Child"] = []  # starting one takes longer than most jobs
 class Supervisor:
     """Runs the steps of one job, which share one time limit."""
 
-    def __init__(self, context: RequestContext, job: Job, report: Report) -> None:
+    def __init__(self, context: RequestContext, job: Job, report: ReportStage) -> None:
         self._context, self._job, self._report = context, job, report
         self._limits = job_limits()
         self._seconds_left = self._limits.seconds

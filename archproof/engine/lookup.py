@@ -11,7 +11,7 @@ from archproof.model.violations import Violation
 _UP_TO_THE_BLOCK = 3  # viol:<repo>:<block>
 
 
-def named_by(identifier: str, known: Iterable[Violation]) -> list[Violation]:
+def violations_named(identifier: str, known: Iterable[Violation]) -> list[Violation]:
     """Returns the violation with this id, or else all under it if it has at least the block."""
     known = list(known)
     exact = [violation for violation in known if violation.id == identifier]
@@ -31,7 +31,7 @@ def every_violation(check: Check) -> list[Violation]:
     ]
 
 
-def able_to_show(identifiers: Iterable[str], check: Check, context: RequestContext) -> Check:
+def with_change_rules(identifiers: Iterable[str], check: Check, context: RequestContext) -> Check:
     """Repeats the check against HEAD if an id names a change rule, which needs a diff."""
     blocks = {
         segment
@@ -48,7 +48,7 @@ def able_to_show(identifiers: Iterable[str], check: Check, context: RequestConte
 
 def require_violations(check: Check, identifier: str) -> list[Violation]:
     known = every_violation(check)
-    if violations := named_by(identifier, known):
+    if violations := violations_named(identifier, known):
         return violations
     # Comparing long ids is slow, so only those that start most like this one are tried.
     segments = set(ids.split(identifier))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from archproof.engine.config_files import (
     CheckConfig,
-    Target,
+    MergeTarget,
     changed_config_files,
     earlier_spec,
     spec_files,
@@ -35,7 +35,7 @@ class Change(NamedTuple):
 
 
 def judge_by_other_rules(
-    own: Judgement, change: Change, target: Target | None, judge_by: JudgeBy
+    own: Judgement, change: Change, target: MergeTarget | None, judge_by: JudgeBy
 ) -> OtherRules:
     spec = own.evidence.entities.spec
     by_target = target and _judge_by_target(change, target, spec, judge_by)
@@ -76,7 +76,7 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
 
 
 def _judge_by_target(
-    change: Change, target: Target, spec: Spec, judge_by: JudgeBy
+    change: Change, target: MergeTarget, spec: Spec, judge_by: JudgeBy
 ) -> Judgement | None:
     """None if the target has the base's rules, or none."""
     revision, base = change.revision, change.base

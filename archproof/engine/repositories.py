@@ -48,7 +48,7 @@ class Repository(NamedTuple):
         """Returns the repository whose spec judges this one, if that is another."""
         if self.spec_repo is None:
             return None
-        repository = registered(self.context, self.spec_repo)
+        repository = find_registered(self.context, self.spec_repo)
         if repository is None or repository.spec_repo:
             cause = "has no spec of its own" if repository else "is not registered"
             message = f"'{self.repo_id}' takes its spec from '{self.spec_repo}', which {cause}"
@@ -95,7 +95,7 @@ def existing_folder(caller: Caller, path: str) -> Path:
     return folder
 
 
-def at_root(context: RequestContext, root: Path, repo_id: str | None = None) -> Repository:
+def repository_at(context: RequestContext, root: Path, repo_id: str | None = None) -> Repository:
     return _with_entry(context, _checkout_at(context, root, repo_id))
 
 
@@ -133,19 +133,19 @@ def _checkout_at(context: RequestContext, root: Path, repo_id: str | None = None
     return Repository(context, repo_id or own_name, workspace, origin)
 
 
-def current(context: RequestContext) -> Repository | None:
+def current_repository(context: RequestContext) -> Repository | None:
     """Returns the checkout in which the process runs, under its own name."""
     if context.caller.cwd is None:
         return None
     root = project_root(context.caller.cwd)
-    return at_root(context, root) if context.caller.may_read(root) else None
+    return repository_at(context, root) if context.caller.may_read(root) else None
 
 
 def unregistered_checkout(
     context: RequestContext, entries: Iterable["Registration"]
 ) -> Repository | None:
     """Returns the current checkout if it has a spec, the caller may see it, and no entry is its."""
-    here = current(context)
+    here = current_repository(context)
     if here is None or not here.has_spec() or not context.caller.may_see(here.repo_id):
         return None
     root = str(here.checkout.root)
@@ -160,11 +160,11 @@ def locate(
     if repo_id is not None:
         context.caller.require_visible(repo_id)
     if root is not None:
-        repository = at_root(context, existing_folder(context.caller, root))
+        repository = repository_at(context, existing_folder(context.caller, root))
     elif repo_id is not None and (known := _registered_or_here(context, repo_id)):
         return known
     else:
-        here = current(context)
+        here = current_repository(context)
         if here is None and repo_id is None:
             raise ArchproofError("unknown_repository", "name a repository by `repo_id` or `root`")
         if here is None or (repo_id and not _may_be_called(here, repo_id)):
@@ -183,9 +183,11 @@ def locate(
 
 def _registered_or_here(context: RequestContext, repo_id: str) -> Repository | None:
     try:
-        return registered(context, repo_id)
+        return find_registered(context, repo_id)
     except ArchproofError as error:
-        here = current(context.embedded()) if _falls_back(context.caller, error) else None
+        here = (
+            current_repository(context.embedded()) if _falls_back(context.caller, error) else None
+        )
         if here is None or not _may_be_called(here, repo_id):
             raise
         return here._replace(repo_id=repo_id, entry=None, offline=error.message)
@@ -214,12 +216,12 @@ def _name_for_limited_caller(context: RequestContext, repository: Repository) ->
     return name
 
 
-def registered(context: RequestContext, repo_id: str) -> Repository | None:
+def find_registered(context: RequestContext, repo_id: str) -> Repository | None:
     entry = context.services.store().registration(repo_id)
-    return opened(context, entry) if entry else None
+    return open_registered(context, entry) if entry else None
 
 
-def opened(context: RequestContext, entry: "Registration") -> Repository:
+def open_registered(context: RequestContext, entry: "Registration") -> Repository:
     """Opens a registered repository at its indexed commit.
 
     Without the platform, a registered folder is read as it is on disk.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from archproof.engine.commits import KeptCommit
+from archproof.engine.commits import CachedCommit
 from archproof.engine.repositories import Repository
 from archproof.formats.decoding import lines_in
 from archproof.model.errors import ArchproofError
@@ -61,7 +61,7 @@ class Revision(NamedTuple):
         real = listing.aliases.get(path, path)
         if real in listing.files:
             try:
-                if isinstance(self.source, KeptCommit):
+                if isinstance(self.source, CachedCommit):
                     return self.source.config_file(real)
                 return self.source.read(real).content
             except Unreadable as error:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from archproof.engine.context import RequestContext
-from archproof.engine.indexing import Indexed, OffTheTip, Report, index, mark_stale
+from archproof.engine.indexing import Indexed, ReportStage, UnfollowedCommitError, index, mark_stale
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
 from archproof.engine.links.publishing import scans_after
@@ -66,7 +66,7 @@ def run_job(context: RequestContext, job_id: str) -> None:
             _log.info("%s failed: %s", job.kind, cause.message, extra=about)
             # If the store is unavailable, a worker runs the job again when its lease ends.
             if cause.code != "unavailable" or context.services.queue is None:
-                if not heartbeat.has_indexed and not isinstance(cause, OffTheTip):
+                if not heartbeat.has_indexed and not isinstance(cause, UnfollowedCommitError):
                     mark_stale(context.services, job.request, cause.message)
                 _fail(context.services, job, cause)
             raise JobError(job_id, cause) from error
@@ -121,11 +121,11 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
     return outcome
 
 
-def _index(context: RequestContext, job: Job, report: Report) -> Indexed:
+def _index(context: RequestContext, job: Job, report: ReportStage) -> Indexed:
     return index(context, job.request, report)
 
 
-def _scan(context: RequestContext, job: Job, report: Report) -> str:
+def _scan(context: RequestContext, job: Job, report: ReportStage) -> str:
     report("judging", 0, 0)
     return scan(context, job).scan_id
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.repositories import opened
+from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import revision_at
 from archproof.engine.specs import load_spec
 from archproof.languages import BY_SUFFIX, suffix_of
@@ -83,12 +83,12 @@ def hidden_names(context: RequestContext, repo_id: str) -> HiddenNames:
     repo_ids = {name for name in entries if not context.caller.may_see(name)}
     if repo_id not in entries or entries[repo_id].spec_repo not in repo_ids:
         return HiddenNames(repo_ids)
-    part = load_spec(revision_at(opened(context, entries[repo_id])))
-    whole = load_spec(revision_at(opened(context.unlimited(), entries[repo_id])))
+    part = load_spec(revision_at(open_registered(context, entries[repo_id])))
+    whole = load_spec(revision_at(open_registered(context.unlimited(), entries[repo_id])))
     return HiddenNames(repo_ids, _names_in(whole) - _names_in(part))
 
 
-def require_sight_of(hidden: HiddenNames, entries: Iterable[Covered], what: str) -> None:
+def require_all_visible(hidden: HiddenNames, entries: Iterable[Covered], what: str) -> None:
     """Stops a caller from rewriting a waiver or baseline without the entries hidden from them."""
     if hidden.occur_in_covers(entries):
         message = f"{what} also covers violations that are hidden from this token"

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Set
 from pathlib import Path
 
-from archproof.engine.commits import KeptCommit
+from archproof.engine.commits import CachedCommit
 from archproof.extract.extraction import Extraction
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
@@ -30,7 +30,7 @@ class Workspace:
         self._extractions: dict[str, Extraction] = {}
         self._projections: dict[str, tuple[object, Projection]] = {}
         self._lock = threading.Lock()
-        self._commits: dict[str | None, KeptCommit] = {}
+        self._commits: dict[str | None, CachedCommit] = {}
 
     def forget_facts(self) -> None:
         self._extractions, self._projections = {}, {}
@@ -38,10 +38,10 @@ class Workspace:
     def has_read(self, commit: str) -> bool:
         return commit in self._commits
 
-    def commit(self, commit: str | None) -> KeptCommit:
+    def commit(self, commit: str | None) -> CachedCommit:
         with self._lock:
             known = self._commits.pop(commit, None)
-            self._commits[commit] = known or KeptCommit(self.checkout.require_git(), commit)
+            self._commits[commit] = known or CachedCommit(self.checkout.require_git(), commit)
             if len(self._commits) > _KEPT_COMMITS:
                 del self._commits[next(iter(self._commits))]
             return self._commits[commit]

@@ -10,7 +10,7 @@ from archproof.languages import suffix_of
 from archproof.languages.analysis import Reader
 from archproof.source import Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
-from archproof.source.parallel import Progress, each_of
+from archproof.source.parallel import Progress, parallel_map
 from archproof.source.version import extractor_version
 
 # A file that starts like this stands in for the source. Parsed, it would seem to import nothing.
@@ -51,7 +51,7 @@ def summarise(
                 results[path] = Summary(content_id, cached[key(path, content_id)])
     missing = [path for path in dict.fromkeys(paths) if path not in results]
     fresh: dict[str, Any] = {}
-    parsed = each_of(partial(_parsed, reader, source), missing, progress, reader.is_slow)
+    parsed = parallel_map(partial(_parsed, reader, source), missing, progress, reader.is_slow)
     for path, (outcome, text, value) in zip(missing, parsed, strict=True):
         if outcome == "read":
             # Keyed by the bytes that were parsed: the file may have changed since it was hashed.

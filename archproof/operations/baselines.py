@@ -16,7 +16,7 @@ from archproof.engine.stored_exemptions import (
     stored_baselines,
     uses_stored_exemptions,
 )
-from archproof.engine.visibility import hidden_names, require_sight_of
+from archproof.engine.visibility import hidden_names, require_all_visible
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.paths import DEFAULT_BASELINE, baseline_names, baseline_path
 from archproof.model import ids
@@ -88,7 +88,7 @@ def manage_baseline(request: BaselineRequest, context: RequestContext) -> Baseli
     def changed(old: list[Covered] | None) -> list[Covered] | None:
         if old is None and request.action != "create":
             raise unknown_name("unknown_ref", "baseline", name, [*stored, *names])
-        require_sight_of(hidden, old or (), f"the baseline '{name}'")
+        require_all_visible(hidden, old or (), f"the baseline '{name}'")
         if judged is None:
             return None
         if request.action == "prune":

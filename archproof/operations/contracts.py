@@ -7,7 +7,7 @@ from pydantic import Field
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import entry_for, indexed_organisation, organisation_for
-from archproof.engine.repositories import Repository, current
+from archproof.engine.repositories import Repository, current_repository
 from archproof.engine.revisions import revision_at
 from archproof.engine.specs import load_spec
 from archproof.links.organisation import Organisation
@@ -160,7 +160,11 @@ def list_contract_consumers(
 
 def _checkout_at_hand(request: RepoRequest, context: RequestContext) -> Repository | None:
     """Returns the checkout, which is fresher than its indexed copy, under that copy's id."""
-    here = request.repository(context) if request.repo or request.repo_id else current(context)
+    here = (
+        request.repository(context)
+        if request.repo or request.repo_id
+        else current_repository(context)
+    )
     if here is None or here.default_ref is not None or not (here.has_spec() or here.spec_repo):
         return None
     entry = entry_for(context, here)

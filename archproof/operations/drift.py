@@ -6,7 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.context import RequestContext
-from archproof.engine.drift import Change, Side, compare
+from archproof.engine.drift import DriftEntry, Side, compare
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
 from archproof.engine.stored_exemptions import stored_baseline, stored_baselines
@@ -131,7 +131,7 @@ def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:
     return revision_at(home.repository, ref)
 
 
-def _drift(change: Change, excuse: Literal["waiver", "baseline"] | None) -> Drift:
+def _drift(change: DriftEntry, excuse: Literal["waiver", "baseline"] | None) -> Drift:
     entry, edges = change.entry, change.new_edges[:_EDGES_SHOWN]
     return Drift(
         violation_id=change.violation_id,

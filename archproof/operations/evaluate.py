@@ -5,7 +5,7 @@ from pydantic import Field
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.context import RequestContext
 from archproof.engine.fact_graphs import fact_graph
-from archproof.engine.repositories import current, locate
+from archproof.engine.repositories import current_repository, locate
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
 from archproof.graph.facts import FactGraph
@@ -72,7 +72,7 @@ class _Sources:
     def repositories(self) -> list[Subject]:
         if self._all is None:
             request, context = self._request, self._context
-            here = current(context)
+            here = current_repository(context)
             is_at_home = here and here.has_spec() and context.caller.may_see(here.repo_id)
             subjects = [self.home()] if request.repo or request.repo_id or is_at_home else []
             root = str(request.repository(context).checkout.root) if subjects else None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from archproof.engine.checking import require_file
 from archproof.engine.context import RequestContext
-from archproof.engine.exemptions import caveats_of
+from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.graphs import graph_for
 from archproof.engine.specs import load_spec
@@ -81,5 +81,7 @@ def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsR
     return ListFactsResponse(
         facts=[Fact.of(fact) for _, fact in page],
         next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(rows) > len(page) else None,
-        warnings=warnings_of([*caveats_of(revision), *(linked.warnings() if linked else ())]),
+        warnings=warnings_of(
+            [*staleness_warnings(revision), *(linked.warnings() if linked else ())]
+        ),
     )

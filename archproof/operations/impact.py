@@ -7,11 +7,11 @@ from pydantic import Field, model_validator
 from archproof.engine.checking import diff_base, members_of
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
-from archproof.engine.exemptions import caveats_of
+from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.links.graphs import Linker
 from archproof.engine.links.history import GitHistory
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
-from archproof.engine.repositories import current
+from archproof.engine.repositories import current_repository
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import load_spec, ownership_in
 from archproof.links import subjects
@@ -140,7 +140,7 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
         summary = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {summary}"
     hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
     hiding += f" {counted(unseen.unread_files, 'unread file')}"
-    notices: list[Notice] = [*(caveats_of(revision) if revision else ()), *start.warnings]
+    notices: list[Notice] = [*(staleness_warnings(revision) if revision else ()), *start.warnings]
     return ImpactResponse(
         summary=f"{summary if affected else 'No consumers were found'}, with {hiding}.",
         endpoints=list(map(endpoint, start.subjects)),
@@ -171,7 +171,7 @@ def _revision(request: ImpactRequest, context: RequestContext) -> Revision | Non
     """Returns None if the request names no repository, and needs none."""
     is_foreign = "/" in (request.component_id or "/")
     if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
-        here = current(context)
+        here = current_repository(context)
         if (
             not here
             or not (here.has_spec() or here.spec_repo)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from archproof.engine.checking import Check, members_of
 from archproof.engine.context import RequestContext
-from archproof.engine.lookup import able_to_show, require_violations
+from archproof.engine.lookup import require_violations, with_change_rules
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import CALL_KINDS
@@ -43,7 +43,7 @@ class _Matches(NamedTuple):
     def of(
         cls, request: JudgedRequest, scope: Scope | None, name: str, context: RequestContext
     ) -> "_Matches":
-        check = able_to_show([name], request.check(context, scope), context)
+        check = with_change_rules([name], request.check(context, scope), context)
         presenter = Presenter(check, request.options.include_smtlib)
         return cls(check, require_violations(check, name), presenter)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from archproof.engine.checking import members_of
 from archproof.engine.context import RequestContext
-from archproof.engine.exemptions import caveats_of
+from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
@@ -79,7 +79,10 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
             flows |= _walk(graph, start, outward, options.depth, distances)
     edges = Counter((flow.subject or "", flow.target or "") for flow in flows.values())
     own = [entity for entity in start if not is_foreign(graph.outline, entity)]
-    warnings = [*_warnings(graph, own), *warnings_of([*caveats_of(revision), *graph.warnings()])]
+    warnings = [
+        *_warnings(graph, own),
+        *warnings_of([*staleness_warnings(revision), *graph.warnings()]),
+    ]
     if len(flows) > request.limit:
         message = f"{request.limit:,} of {len(flows):,} facts are listed; page through list_facts"
         warnings.append(Warning(code="truncated", message=message))

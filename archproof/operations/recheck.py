@@ -6,7 +6,7 @@ from archproof.engine.checking import Check
 from archproof.engine.context import RequestContext
 from archproof.engine.inputs import WORKFLOW_FILE
 from archproof.engine.links.protection import BLOCK, KINDS
-from archproof.engine.lookup import able_to_show, named_by
+from archproof.engine.lookup import violations_named, with_change_rules
 from archproof.engine.specs import ownership_in
 from archproof.model import ids, violations
 from archproof.model.errors import unknown_name
@@ -49,7 +49,7 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
     # A narrower check could call a violation resolved only because it did not look at it.
     is_diff = request.scope is not None and request.scope.kind == "diff"
     check = request.check(context, request.scope if is_diff else None)
-    check = able_to_show(request.previous_violation_ids, check, context)
+    check = with_change_rules(request.previous_violation_ids, check, context)
     verdict = check.verdict
     changed = {check.revision.repository.relative(path) for path in request.changed_files}
     excused = [*(entry.violation for entry in verdict.suppressed), *verdict.existing]
@@ -64,10 +64,10 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
             message = f"'{path}' is not code. If it steers the check, only check_repo sees how"
             notices.append(Notice("not_code", message, path))
     for identifier in dict.fromkeys(request.previous_violation_ids):
-        if matches := named_by(identifier, verdict.violations):
+        if matches := violations_named(identifier, verdict.violations):
             named.update(violation.id for violation in matches)
             remaining.append(identifier)
-        elif named_by(identifier, excused):
+        elif violations_named(identifier, excused):
             suppressed.append(identifier)
         elif hiding := sorted(unread & {*_plausible_segments(check, identifier), *changed}):
             remaining.append(identifier)

@@ -19,8 +19,8 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, Warning, absent
 from archproof.operations.wire.targets import Name
 from archproof.operations.wire.verdicts import warnings_of
-from archproof.review.standings import Standing
-from archproof.review.survey import Reviewed, Survey
+from archproof.review.reviewer import Reviewed, Reviewer
+from archproof.review.summaries import RepositorySummary
 
 Status = Literal["failing", "error", "unknown", "passing"]
 
@@ -139,10 +139,10 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
     """Review every repository at once: violations by repository and owner, the links and cycles
     between repositories, the drift trend, waivers about to expire, stale or failed indexes, and
     how much code no rule covers. It checks each repository, so the first call can be slow."""
-    survey, only = Survey(context), request.repo_ids
-    reviewed = list(survey.repositories(only))
-    standings = {
-        repository.repo_id: repository.standing for repository in reviewed if repository.standing
+    reviewer, only = Reviewer(context), request.repo_ids
+    reviewed = list(reviewer.repositories(only))
+    summaries = {
+        repository.repo_id: repository.summary for repository in reviewed if repository.summary
     }
     overview = links_between_repositories(indexed_organisation(context))
     links = [k for k in overview.links if not only or k.source in only or k.target in only]
@@ -150,61 +150,61 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
         tool_version=__version__,
         reviewed_at=format_instant(context.services.now()),
         repositories=[_repository(repository, request.details) for repository in reviewed],
-        owners=_owners(standings),
+        owners=_owners(summaries),
         links=_links(links),
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
-        trend=[TrendDay(**day._asdict()) for day in survey.trend(only)],
-        expiring_waivers=_expiring(standings, context.services, request.expiring_within_days),
+        trend=[TrendDay(**day._asdict()) for day in reviewer.trend(only)],
+        expiring_waivers=_expiring(summaries, context.services, request.expiring_within_days),
         unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),
     )
 
 
 def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
-    repo_id, entry, standing, error = reviewed
+    repo_id, entry, summary, error = reviewed
     stale, indexed_at = (entry.error, entry.indexed_at) if entry else (None, None)
-    if standing is None:
+    if summary is None:
         return ReviewedRepository(
             repo_id=repo_id, status="error", error=error, stale=stale, indexed_at=indexed_at
         )
-    counting = sum(violation.suppressed_by is None for violation in standing.violations)
+    counting = sum(violation.suppressed_by is None for violation in summary.violations)
     return ReviewedRepository(
         repo_id=repo_id,
-        status="failing" if counting else "unknown" if standing.depends_on_hidden else "passing",
+        status="failing" if counting else "unknown" if summary.depends_on_hidden else "passing",
         stale=stale,
         indexed_at=indexed_at,
-        commit=standing.commit,
-        working_tree=standing.working_tree,
-        spec_hash=standing.spec_hash,
-        rules=standing.rules,
+        commit=summary.commit,
+        working_tree=summary.working_tree,
+        spec_hash=summary.spec_hash,
+        rules=summary.rules,
         violations=counting,
-        suppressed=len(standing.violations) - counting,
-        doubts=len(standing.doubts),
-        files=standing.files,
-        files_without_rule=standing.files_without_rule,
-        contracts=standing.contracts,
-        details=_details(standing) if with_details else None,
+        suppressed=len(summary.violations) - counting,
+        doubts=len(summary.doubts),
+        files=summary.files,
+        files_without_rule=summary.files_without_rule,
+        contracts=summary.contracts,
+        details=_details(summary) if with_details else None,
     )
 
 
-def _details(standing: Standing) -> RepositoryDetails:
-    _, nodes, edges = standing.diagram
+def _details(summary: RepositorySummary) -> RepositoryDetails:
+    _, nodes, edges = summary.diagram
     return RepositoryDetails(
-        violations=[ReviewedViolation(**violation._asdict()) for violation in standing.violations],
+        violations=[ReviewedViolation(**violation._asdict()) for violation in summary.violations],
         entities=[ReviewedEntity(id=node.id, kind=node.kind, note=node.note) for node in nodes],
         dependencies=[
             ReviewedDependency(source=e.source, to=e.target, places=e.weight, violating=e.violating)
             for e in edges
         ],
-        doubts=standing.doubts,
-        warnings=standing.warnings,
+        doubts=summary.doubts,
+        warnings=summary.warnings,
     )
 
 
-def _owners(standings: dict[str, Standing]) -> list[OwnerShare]:
+def _owners(summaries: dict[str, RepositorySummary]) -> list[OwnerShare]:
     shares: dict[str | None, Counter[str]] = {}
-    for repo_id, standing in standings.items():
-        for violation in standing.violations:
+    for repo_id, summary in summaries.items():
+        for violation in summary.violations:
             if violation.suppressed_by is None:
                 shares.setdefault(violation.owner, Counter())[repo_id] += 1
     owner_shares = (
@@ -231,7 +231,7 @@ def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
 
 
 def _expiring(
-    standings: dict[str, Standing], services: Services, days: int
+    summaries: dict[str, RepositorySummary], services: Services, days: int
 ) -> list[ExpiringWaiver]:
     now = services.now()
     waivers = (
@@ -243,8 +243,8 @@ def _expiring(
             expires_at=format_instant(waiver.expires_at),
             expired=waiver.expires_at <= now,
         )
-        for repo_id, standing in standings.items()
-        for waiver_id, waiver in standing.waivers.items()
+        for repo_id, summary in summaries.items()
+        for waiver_id, waiver in summary.waivers.items()
         if waiver.expires_at <= now + timedelta(days)
     )
     return sorted(waivers, key=lambda waiver: (waiver.expires_at, waiver.waiver_id))

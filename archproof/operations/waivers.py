@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import waiver_id, writable_root
-from archproof.engine.lookup import able_to_show
+from archproof.engine.lookup import with_change_rules
 from archproof.engine.repositories import Repository
 from archproof.engine.services import Services
 from archproof.engine.stored_exemptions import (
@@ -17,7 +17,7 @@ from archproof.engine.stored_exemptions import (
     stored_waivers,
     uses_stored_exemptions,
 )
-from archproof.engine.visibility import hidden_names, require_sight_of
+from archproof.engine.visibility import hidden_names, require_all_visible
 from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.exemptions.waivers import parse_waivers, with_waivers
@@ -145,11 +145,11 @@ def _change(
 
 def _draft(request: WaiverRequest, context: RequestContext) -> WaiverDraft:
     identifier = request.violation_id or ""
-    check = able_to_show([identifier], request.check(context, request.scope), context)
+    check = with_change_rules([identifier], request.check(context, request.scope), context)
     draft = draft_waiver(check, identifier)
     if draft.replaces:
         hidden = hidden_names(context, check.graph.repo_id)
-        require_sight_of(hidden, draft.replaces.covers, "the waiver that this would replace")
+        require_all_visible(hidden, draft.replaces.covers, "the waiver that this would replace")
     return draft
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from archproof.source import Listing
 from archproof.source.git import Git, checkout_of
 from archproof.source.parallel import Forked, can_fork
-from archproof.source.scan import Scan, scan_checkout
+from archproof.source.scan import DiskScan, scan_checkout
 
 # A scan as `marshal` can carry it: the joined file names, links, submodules, raw names and sparse
 # files.
@@ -27,16 +27,16 @@ def scanning_ahead(root: Path | None) -> Iterator[None]:
             _started.pop(root, None)
 
 
-def scanned_ahead(root: Path) -> Scan | None:
+def scanned_ahead(root: Path) -> DiskScan | None:
     """Returns the early scan, once. It has no `directories`, so it cannot be watched."""
     if root not in _started:
         return None
     files, links, submodules, raw_names, sparse = _started.pop(root).result()
     listing = Listing(files.split("\0") if files else (), links, submodules)
-    return Scan(listing, raw_names, sparse, {})
+    return DiskScan(listing, raw_names, sparse, {})
 
 
-def _marshalled(scan: Scan) -> _Marshalled:
+def _marshalled(scan: DiskScan) -> _Marshalled:
     listing = scan.listing
     files = "\0".join(listing.files)
     return files, listing.links, listing.submodules, scan.raw_names, scan.sparse

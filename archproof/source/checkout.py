@@ -10,7 +10,7 @@ from archproof.source import MAX_FILE_BYTES
 from archproof.source.ahead import scanned_ahead
 from archproof.source.git import Git, checkout_of
 from archproof.source.objects import GitTree
-from archproof.source.scan import Scan, Stamp, scan_checkout, scan_folder
+from archproof.source.scan import DiskScan, Stamp, scan_checkout, scan_folder
 from archproof.source.untouched import untouched_ids
 from archproof.source.watch import Watch, stamp_at
 from archproof.source.worktree import WorkTree
@@ -28,7 +28,7 @@ class Checkout:
             self.top = None
         self.git = Git(root) if self.top else None
         self._lock = threading.Lock()
-        self._scan: Scan | None = None
+        self._scan: DiskScan | None = None
         self._watch: Watch | None = None
         self._known_ids: dict[str, tuple[Stamp, str]] = {}
         self._origin: tuple[Stamp | None, str | None] | None = None
@@ -66,7 +66,7 @@ class Checkout:
                 self._scan = last = scan
             return WorkTree(self.root, last, self._known_ids)
 
-    def _new_scan(self) -> Scan:
+    def _new_scan(self) -> DiskScan:
         if self.git is None:
             return scan_folder(self.root)
         return scanned_ahead(self.root) or scan_checkout(self.git)

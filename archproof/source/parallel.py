@@ -89,7 +89,7 @@ class Forked(Generic[R]):
         return self._work()
 
 
-def each_of(
+def parallel_map(
     work: Callable[[T], R], items: Sequence[T], progress: Progress | None, is_slow: bool = False
 ) -> list[R]:
     """Returns `work` of each item, in order, and calls `progress` once for each.

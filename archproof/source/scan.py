@@ -35,7 +35,7 @@ def stamp_of(status: os.stat_result) -> Stamp | None:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
-class Scan(NamedTuple):
+class DiskScan(NamedTuple):
     listing: Listing
     raw_names: dict[str, bytes]  # for the names that are not plain ASCII
     sparse: dict[str, str]  # files that a sparse checkout left out, with their object ids
@@ -89,16 +89,16 @@ class _Collector:
                 text = os.path.relpath(text, os.path.dirname(self.root + path))
             self.links[path_text(path)] = path_text(text)
 
-    def result(self) -> Scan:
+    def result(self) -> DiskScan:
         joined = b"\0".join(self.files)
         names = path_text(joined).split("\0") if joined else []
         unusual = () if joined.isascii() else (raw for raw in self.files if not raw.isascii())
         raw_names = {path_text(raw): raw for raw in unusual}
         listing = Listing([*names, *self.sparse], self.links, self.submodules)
-        return Scan(listing, raw_names, self.sparse, self.directories)
+        return DiskScan(listing, raw_names, self.sparse, self.directories)
 
 
-def scan_checkout(git: Git) -> Scan:
+def scan_checkout(git: Git) -> DiskScan:
     collector = _Collector(git.root)
     index = git.run("ls-files", "-z", "-t", "--stage")
     tracked = dict(zip(_PATH.findall(index), index.split(b"\0"), strict=False))
@@ -145,7 +145,7 @@ def _folders_of(paths: Iterable[bytes]) -> set[bytes]:
     return folders
 
 
-def scan_folder(root: Path) -> Scan:
+def scan_folder(root: Path) -> DiskScan:
     """Scans a folder outside git. Its .gitignore files still count."""
     from pathspec import GitIgnoreSpec
 

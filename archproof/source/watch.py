@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archproof.source.git import Git, path_text
 from archproof.source.inotify import FolderEvents
-from archproof.source.scan import Entries, Scan, Stamp, entries_of, stamp_of
+from archproof.source.scan import DiskScan, Entries, Stamp, entries_of, stamp_of
 
 _ABSENT: Stamp = (0, 0, 0, 0)
 _FOLDERS_WORTH_INOTIFY = 500
@@ -20,7 +20,9 @@ def stamp_at(path: bytes | Path) -> Stamp | None:
 
 
 class Watch:
-    def __init__(self, root: Path, scan: Scan, git: Git | None, git_files: Iterable[Path]) -> None:
+    def __init__(
+        self, root: Path, scan: DiskScan, git: Git | None, git_files: Iterable[Path]
+    ) -> None:
         """`git_files` are the files outside the tree that decide what git lists."""
         self._root = os.fsencode(root) + b"/"
         self._directories: dict[bytes, tuple[Stamp | None, Entries]] = {
@@ -82,7 +84,7 @@ class Watch:
         finally:
             os.close(root)
 
-    def _cover_unlisted(self, scan: Scan, git: Git) -> bool:
+    def _cover_unlisted(self, scan: DiskScan, git: Git) -> bool:
         """Adds the folders in which git listed nothing, since a new file may appear there.
 
         Returns false if a file is neither listed nor ignored, since it came while the scan ran.

@@ -7,7 +7,7 @@ from pathlib import Path
 from archproof.source import MAX_FILE_BYTES, Blob, TooLarge, Unreadable
 from archproof.source.git import Git
 from archproof.source.objects import ObjectReader
-from archproof.source.scan import Scan, Stamp, stamp_of
+from archproof.source.scan import DiskScan, Stamp, stamp_of
 
 # Neither follow a link nor wait on a pipe that took a file's place since the scan.
 _OPEN_FLAGS = os.O_RDONLY | sum(
@@ -16,7 +16,7 @@ _OPEN_FLAGS = os.O_RDONLY | sum(
 
 
 class WorkTree:
-    def __init__(self, root: Path, scan: Scan, known_ids: dict[str, tuple[Stamp, str]]) -> None:
+    def __init__(self, root: Path, scan: DiskScan, known_ids: dict[str, tuple[Stamp, str]]) -> None:
         """`known_ids` outlives this object, so that an unchanged file is not hashed again."""
         self.listing = scan.listing
         self._root = os.fsencode(root) + b"/"

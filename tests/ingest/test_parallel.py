@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from archproof.source import MAX_FILE_BYTES
-from archproof.source.parallel import each_of
+from archproof.source.parallel import parallel_map
 from tests.robustness.tiny import IMPORT, tiny
 from tests.support import PROJECT, ask, commit, run_cli, write
 
@@ -54,7 +54,9 @@ def test_a_failure_of_the_work_is_raised_once():
 
 def test_threads_keep_the_order_and_report_progress():
     steps = []
-    assert each_of(str, range(50), lambda *step: steps.append(step)) == list(map(str, range(50)))
+    assert parallel_map(str, range(50), lambda *step: steps.append(step)) == list(
+        map(str, range(50))
+    )
     assert max(steps) == (50, 50)
 
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from archproof.cli import services
+from archproof.cli import probes
 from archproof.model.errors import ArchproofError
 from archproof.onboarding.context import BEGIN, END, with_section
 from tests.servers import serving
@@ -71,24 +71,24 @@ def test_services_that_refuse_or_keep_silent(monkeypatch, listens):
         ours.bind(("127.0.0.1", 0))
         if listens:
             ours.listen()
-            monkeypatch.setattr(services, "TIMEOUT_SECONDS", 0.3)
+            monkeypatch.setattr(probes, "TIMEOUT_SECONDS", 0.3)
         address = f"127.0.0.1:{ours.getsockname()[1]}"
         monkeypatch.setenv("ARCHPROOF_URL", f"http://{address}")
         monkeypatch.setenv("ARCHPROOF_TOKEN", "s3cret")
         monkeypatch.setenv("ARCHPROOF_NEO4J_URI", f"bolt://{address}")
         monkeypatch.setenv("ARCHPROOF_NEO4J_PASSWORD", "s3cret")
         monkeypatch.setenv("ARCHPROOF_REDIS_URL", f"redis://:s3cret@{address}/0?password=s3cret")
-        found = services.probe_services()
+        found = probes.probe_services()
     assert [each.name for each in found] == ["The server", "Neo4j", "Redis"]
     assert all(each.problem and each.address.endswith(address) for each in found)
     assert "s3cret" not in repr(found)
 
 
 def test_a_server_that_answers(shop, monkeypatch):
-    monkeypatch.setattr(services, "TIMEOUT_SECONDS", 60)
+    monkeypatch.setattr(probes, "TIMEOUT_SECONDS", 60)
     with serving(shop) as url:
         monkeypatch.setenv("ARCHPROOF_URL", url)
-        assert services.probe_services() == [("The server", url, None, None)]
+        assert probes.probe_services() == [("The server", url, None, None)]
 
 
 def test_services_are_examined_without_a_repository(tmp_path):
@@ -111,8 +111,8 @@ def test_a_server_that_lacks_a_service(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), WithoutQueue) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("ARCHPROOF_URL", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(services, "TIMEOUT_SECONDS", 60)
-        (found,) = services.probe_services()
+        monkeypatch.setattr(probes, "TIMEOUT_SECONDS", 60)
+        (found,) = probes.probe_services()
         server.shutdown()
     assert found.problem == "cannot reach its queue"
 

@@ -9,7 +9,7 @@ import pytest
 
 from archproof.engine import isolation
 from archproof.engine.context import RequestContext
-from archproof.engine.indexing import OffTheTip
+from archproof.engine.indexing import UnfollowedCommitError
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import Limits, new_job
 from archproof.model.errors import ArchproofError, Span
@@ -77,7 +77,7 @@ def be_killed(context, job, report):
 
 
 def refuse(context, job, report):
-    raise OffTheTip("invalid_spec", "no", Span("a.ag", 0, 1, 1, 1))
+    raise UnfollowedCommitError("invalid_spec", "no", Span("a.ag", 0, 1, 1, 1))
 
 
 def crash(context, job, report):
@@ -97,7 +97,7 @@ def test_work_that_cannot_be_interrupted_is_killed(monkeypatch):
 def test_failures_keep_their_cause(caplog):
     with pytest.raises(ArchproofError, match="ended with signal 9"):
         supervised(be_killed)
-    with pytest.raises(OffTheTip) as raised:
+    with pytest.raises(UnfollowedCommitError) as raised:
         supervised(refuse)
     assert (raised.value.code, raised.value.span.line) == ("invalid_spec", 1)
     with caplog.at_level(logging.ERROR), pytest.raises(ArchproofError, match="ZeroDivisionError"):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from archproof.cli import services
+from archproof.cli import probes
 from archproof.model.errors import ArchproofError
 from archproof.workers.queue import CeleryQueue
 from tests.platform.conftest import require
@@ -33,9 +33,9 @@ def tls(tmp_path_factory):
 
 
 def doctor_on(url, monkeypatch):
-    monkeypatch.setattr(services, "TIMEOUT_SECONDS", 60)
+    monkeypatch.setattr(probes, "TIMEOUT_SECONDS", 60)
     monkeypatch.setenv("ARCHPROOF_REDIS_URL", url)
-    return services.probe_services()[0].problem
+    return probes.probe_services()[0].problem
 
 
 @pytest.mark.parametrize(

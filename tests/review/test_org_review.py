@@ -5,8 +5,8 @@ from archproof.engine.context import RequestContext
 from archproof.links.organisation import Organisation
 from archproof.model.errors import Outdated
 from archproof.operations.registry import call
-from archproof.review import memory
-from archproof.review.standings import standing_of
+from archproof.review import cache
+from archproof.review.summaries import summarise
 from tests.review.organisation import service
 from tests.support import ask, commit, write
 
@@ -83,10 +83,10 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
 
     def counting(context, revision):
         checked.append(revision.repo_id)
-        return standing_of(context, revision)
+        return summarise(context, revision)
 
     checked = []
-    monkeypatch.setattr(memory, "standing_of", counting)
+    monkeypatch.setattr(cache, "summarise", counting)
     web = service("web", ["orders"])
     web["architecture.ag"] += """repo Far "https://git.example/orders"
         component Routes { repo: Far paths: "api/**" } invariant No { deny flow Core -> Routes }"""

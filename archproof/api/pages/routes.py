@@ -8,11 +8,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from archproof.api.callers import Principal
 from archproof.api.pages import views
 from archproof.api.pages.addresses import PREFIX, Served
 from archproof.api.pages.rendering import content_policy, render
 from archproof.api.pages.sessions import LIFETIME_SECONDS, Sessions
+from archproof.api.principals import Principal
 from archproof.api.responses import body_of
 from archproof.api.statuses import status_of
 from archproof.engine.context import RequestContext

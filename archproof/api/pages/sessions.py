@@ -6,7 +6,7 @@ import threading
 
 from cachetools import TTLCache
 
-from archproof.api.callers import Principal
+from archproof.api.principals import Principal
 from archproof.api.tokens import Tokens, digest
 
 LIFETIME_SECONDS = 12 * 3600

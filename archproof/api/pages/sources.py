@@ -8,7 +8,7 @@ from archproof.formats.decoding import lines_in
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.links import foreign_path
-from archproof.review.survey import Survey
+from archproof.review.reviewer import Reviewer
 from archproof.source import Unreadable
 
 _LONGEST_LINE = 400
@@ -23,15 +23,15 @@ class Excerpt(NamedTuple):
 
 
 class Sources:
-    def __init__(self, survey: Survey, known: Iterable[Revision] = ()) -> None:
-        self._survey = survey
+    def __init__(self, reviewer: Reviewer, known: Iterable[Revision] = ()) -> None:
+        self._reviewer = reviewer
         self._revisions = {revision.repo_id: revision for revision in known}
         self._files: dict[tuple[str, str], list[str]] = {}
 
     def lines(self, repo_id: str, file: str) -> list[str]:
         if (repo_id, file) not in self._files:
             if repo_id not in self._revisions:
-                self._revisions[repo_id] = self._survey.revision(repo_id)
+                self._revisions[repo_id] = self._reviewer.revision(repo_id)
             try:
                 rows = lines_in(self._revisions[repo_id].source.read(file).content)
             except Unreadable as error:

@@ -19,7 +19,7 @@ from archproof.operations.review import ReviewRequest, org_review
 from archproof.operations.wire.paging import MAX_LIMIT
 from archproof.operations.wire.violations import Presenter
 from archproof.policy.repairs import plan
-from archproof.review.survey import Survey
+from archproof.review.reviewer import Reviewer
 
 Query = Mapping[str, str]
 Values = dict[str, object]
@@ -63,8 +63,8 @@ def repository(context: RequestContext, query: Query) -> Values:
 
 def dependency(context: RequestContext, query: Query) -> Values:
     """Shows the lines behind one edge, or behind all the edges `at` one entity."""
-    survey, repo_id = Survey(context), _needed(query, "repo")
-    revision = survey.revision(repo_id)
+    reviewer, repo_id = Reviewer(context), _needed(query, "repo")
+    revision = reviewer.revision(repo_id)
     judged = check(context, revision, CheckOptions())
     graph = fact_graph(context, revision, judged.spec)
     steps = steps_through_files(judged)
@@ -80,7 +80,7 @@ def dependency(context: RequestContext, query: Query) -> Values:
         broken.setdefault((fact.file, fact.fact.line), broken_by.id)
     places = {(f.subject, f.target, f.file, f.fact.line): f for f in flows}
     ordered = sorted(places.values(), key=lambda f: (f.file, f.fact.line) not in broken)
-    sources = Sources(survey, [revision])
+    sources = Sources(reviewer, [revision])
     rows = [
         (f, sources.around(f.id, f.file, f.fact.line, f.fact.evidence, 0))
         for f in ordered[:LINES_SHOWN]
@@ -96,8 +96,8 @@ def dependency(context: RequestContext, query: Query) -> Values:
 
 
 def source(context: RequestContext, query: Query) -> Values:
-    survey, repo_id, file = Survey(context), _needed(query, "repo"), _needed(query, "file")
-    revision = survey.revision(repo_id)
+    reviewer, repo_id, file = Reviewer(context), _needed(query, "repo"), _needed(query, "file")
+    revision = reviewer.revision(repo_id)
     judged = check(context, revision, CheckOptions())
     require_file(revision, judged.graph, file)
     marks: dict[int, dict[str, str]] = {}
@@ -110,19 +110,19 @@ def source(context: RequestContext, query: Query) -> Values:
     return {
         "repo_id": repo_id,
         "file": file,
-        "lines": Sources(survey, [revision]).lines(repo_id, file),
+        "lines": Sources(reviewer, [revision]).lines(repo_id, file),
         "owners": judged.graph.outline.owners.get(file, ()),
         "marks": marks,
     }
 
 
 def violation(context: RequestContext, query: Query) -> Values:
-    identifier, survey = _needed(query, "id"), Survey(context)
+    identifier, reviewer = _needed(query, "id"), Reviewer(context)
     repo_id = [*ids.split(identifier), ""][1]
-    revision = survey.revision(repo_id)
+    revision = reviewer.revision(repo_id)
     judged = check(context, revision, CheckOptions())
     match = require_violations(judged, identifier)[0]
-    shown, sources = Presenter(judged, True).violation(match), Sources(survey, [revision])
+    shown, sources = Presenter(judged, True).violation(match), Sources(reviewer, [revision])
     facts = [*match.offending_lines, *match.support]
     return {
         "repo_id": repo_id,

@@ -7,7 +7,7 @@ from typing import Any
 
 from archproof.cli.commands import PASSED
 from archproof.cli.local import perform
-from archproof.cli.services import ServiceStatus, probe_services
+from archproof.cli.probes import ServiceStatus, probe_services
 from archproof.cli.terminal import Line, print_json, print_lines
 from archproof.model.errors import ArchproofError
 

@@ -5,7 +5,7 @@ from functools import cache
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
 from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
-from archproof.engine.repositories import opened
+from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import Revision
 from archproof.links.breakage import Version
 from archproof.spec.declarations import Spec
@@ -41,7 +41,7 @@ class GitHistory:
         repository = self._revision.repository
         if not self.has(commit):  # A shallow clone lacks what the registered one has.
             entry = self._context.services.store().registration(self._repo_id)
-            repository = opened(self._context, entry) if entry else repository
+            repository = open_registered(self._context, entry) if entry else repository
             git = repository.checkout.git
             if git is None or git.find_commit(commit) is None:
                 return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for, snapshot_of
 from archproof.engine.identity import has_origin
-from archproof.engine.repositories import Repository, opened
+from archproof.engine.repositories import Repository, open_registered
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
 from archproof.links.index import EmptyIndex
@@ -84,7 +84,7 @@ class _Checkouts(NamedTuple):
     def read(self, repo_id: str) -> LinkedRepository:
         if (entry := self.context.services.store().registration(repo_id)) is None:
             raise ArchproofError("unknown_repository", f"'{repo_id}' is not registered any more")
-        revision = revision_at(opened(self.context, entry))
+        revision = revision_at(open_registered(self.context, entry))
         return linked_repository(self.context, repo_id, revision, load_spec(revision))
 
     def lag(self, snapshot: Snapshot) -> str | None:

@@ -60,6 +60,7 @@ class Neo4jStore(Store):
             stored_graph = self._graphs.pop(snapshot, None) or StoredGraph(
                 self.connection, snapshot
             )
+            # A graph grows while it is cached, and cachetools weighs an entry only when it is set.
             weight = stored_graph.weight + sum(each.weight for each in self._graphs.values())
             while self._graphs and weight > self._most_weight:
                 weight -= self._graphs.pop(next(iter(self._graphs))).weight

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import has_moved_on
-from archproof.engine.repositories import Repository, opened, unregistered_checkout
+from archproof.engine.repositories import Repository, open_registered, unregistered_checkout
 from archproof.engine.revisions import Revision, revision_at
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.model.snapshots import digest_of
-from archproof.review.memory import remembered
-from archproof.review.standings import Standing, standing_of
+from archproof.review.cache import cached_summary
+from archproof.review.summaries import RepositorySummary, summarise
 from archproof.review.trend import Day, by_day
 from archproof.store.records import (
     Registration,
@@ -29,11 +29,11 @@ _SCANS_READ = 20_000
 class Reviewed(NamedTuple):
     repo_id: str
     entry: Registration | None  # None for the current checkout, until it is indexed
-    standing: Standing | None
+    summary: RepositorySummary | None
     error: str | None = None  # why it has no summary
 
 
-class Survey:
+class Reviewer:
     def __init__(self, context: RequestContext) -> None:
         self._context = context
         self._all_entries = context.services.store().registrations()
@@ -41,7 +41,8 @@ class Survey:
             e.repo_id: e for e in self._all_entries if context.caller.may_see(e.repo_id)
         }
         self._openers: dict[str, Callable[[], Repository]] = {
-            repo_id: partial(opened, context, entry) for repo_id, entry in self._entries.items()
+            repo_id: partial(open_registered, context, entry)
+            for repo_id, entry in self._entries.items()
         }
         if here := unregistered_checkout(context, self._all_entries):
             self._openers[here.repo_id] = lambda: here
@@ -57,28 +58,28 @@ class Survey:
         for repo_id in sorted(set(only or self._openers)):
             entry = self._entries.get(repo_id)
             try:
-                standing = self._standing(self.revision(repo_id))
+                summary = self._summary(self.revision(repo_id))
             except ArchproofError as error:
                 if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
                     raise
                 yield Reviewed(repo_id, entry, None, error.message)
             else:
-                yield Reviewed(repo_id, entry, standing)
+                yield Reviewed(repo_id, entry, summary)
 
     def trend(self, only: list[str] | None = None) -> list[Day]:
         scans = self._context.services.store().find(Scan, limit=_SCANS_READ)
         shown = set(only or self._openers)
         return by_day(scan for scan in scans if scan.repo_id in shown)[-TREND_DAYS:]
 
-    def _standing(self, revision: Revision) -> Standing:
+    def _summary(self, revision: Revision) -> RepositorySummary:
         """Caches nothing that depends on files on disk, since they change without notice."""
         central = revision.repository.central()
         spec_commit = revision_at(central).commit if central else revision.commit
         if not (revision.commit and spec_commit) or self._registry is None:
-            return standing_of(self._context, revision)
+            return summarise(self._context, revision)
         repo_id = revision.repo_id
         own = revision.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
-        return remembered(self._context, revision, (self._registry, own), self._snapshots)
+        return cached_summary(self._context, revision, (self._registry, own), self._snapshots)
 
     @cached_property
     def _snapshots(self) -> str:

@@ -14,7 +14,7 @@ from archproof.policy.limited import NOT_KNOWN
 from archproof.spec.rules import DenyCycle, selectors_of
 
 
-class Brief(NamedTuple):
+class ViolationSummary(NamedTuple):
     violation_id: str
     type: str
     invariant: str
@@ -26,14 +26,14 @@ class Brief(NamedTuple):
     suppressed_by: str | None
 
 
-class Standing(NamedTuple):
+class RepositorySummary(NamedTuple):
     commit: str | None  # for a working tree, the commit that it started from
     working_tree: bool
     spec_hash: str
     rules: int
     files: int
     files_without_rule: int
-    violations: list[Brief]  # those that count come first
+    violations: list[ViolationSummary]  # those that count come first
     doubts: list[str]
     warnings: list[str]
     waivers: dict[str, Waiver]
@@ -42,15 +42,17 @@ class Standing(NamedTuple):
     depends_on_hidden: bool  # on repositories that the caller may not see
 
 
-def standing_of(context: RequestContext, revision: Revision) -> Standing:
+def summarise(context: RequestContext, revision: Revision) -> RepositorySummary:
     judged = check_for_caller(context, revision, CheckOptions(read_all=True))
     verdict = judged.verdict
     if verdict.failure and not verdict.withheld:
         raise verdict.failure
     git = revision.checkout.git
-    violations = [_brief(judged, violation, None) for violation in verdict.violations]
-    violations += (_brief(judged, entry.violation, entry.by) for entry in verdict.suppressed)
-    return Standing(
+    violations = [_summarise_violation(judged, violation, None) for violation in verdict.violations]
+    violations += (
+        _summarise_violation(judged, entry.violation, entry.by) for entry in verdict.suppressed
+    )
+    return RepositorySummary(
         commit=revision.commit or (git.find_commit("HEAD") if git else None),
         working_tree=revision.commit is None,
         spec_hash=judged.spec.digest,
@@ -67,9 +69,11 @@ def standing_of(context: RequestContext, revision: Revision) -> Standing:
     )
 
 
-def _brief(judged: Check, violation: Violation, suppressed_by: str | None) -> Brief:
+def _summarise_violation(
+    judged: Check, violation: Violation, suppressed_by: str | None
+) -> ViolationSummary:
     first, revision = violation.first, judged.revision
-    return Brief(
+    return ViolationSummary(
         violation_id=violation.id,
         type=violation.type,
         invariant=violation.block,

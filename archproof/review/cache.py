@@ -17,7 +17,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
 from archproof.engine.services import Services
 from archproof.links.index import ProviderIndex
-from archproof.review.standings import Standing, standing_of
+from archproof.review.summaries import RepositorySummary, summarise
 
 _MOST_ENTRIES = 5000
 # The index's other answers never change for a snapshot, or are among a verdict's conditions.
@@ -48,7 +48,7 @@ class _RecordedIndex:
 
 
 class _Entry(NamedTuple):
-    standing: Standing
+    summary: RepositorySummary
     conditions: Hashable
     snapshots: Hashable  # those under which the look-ups last held
     look_ups: list[_LookUp]
@@ -59,9 +59,9 @@ _lock = threading.Lock()
 _entries = LRUCache[Hashable, _Entry](_MOST_ENTRIES)
 
 
-def remembered(
+def cached_summary(
     context: RequestContext, revision: Revision, conditions: Hashable, snapshots: Hashable
-) -> Standing:
+) -> RepositorySummary:
     """Returns the revision's summary, from the cache if that still holds.
 
     `snapshots` stands for the current snapshots of all repositories, and `conditions` for all else
@@ -76,7 +76,7 @@ def remembered(
         entry = _fresh(context, revision, conditions, snapshots)
     with _lock:
         _entries[key] = entry._replace(snapshots=snapshots)
-    return entry.standing
+    return entry.summary
 
 
 def _still_holds(
@@ -96,8 +96,6 @@ def _fresh(
     store, now = copy(context.services.store()), context.services.now()
     index = _RecordedIndex(store.links)
     store.links = cast(ProviderIndex, index)
-    standing = standing_of(context.with_services(store=lambda: store), revision)
-    expiries = (
-        waiver.expires_at for waiver in standing.waivers.values() if waiver.expires_at > now
-    )
-    return _Entry(standing, conditions, snapshots, index.look_ups, min(expiries, default=None))
+    summary = summarise(context.with_services(store=lambda: store), revision)
+    expiries = (waiver.expires_at for waiver in summary.waivers.values() if waiver.expires_at > now)
+    return _Entry(summary, conditions, snapshots, index.look_ups, min(expiries, default=None))
