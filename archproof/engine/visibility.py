@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from archproof.engine.context import RequestContext
@@ -13,7 +14,8 @@ from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import Covered
 from archproof.model.facts import FactKind
-from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact
+from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact, split_edge_end
+from archproof.model.refs import FileRef, family_of, parse_component, parse_label
 from archproof.spec.declarations import Spec
 
 
@@ -60,19 +62,24 @@ class HiddenNames(NamedTuple):
 
     def occur_in_covers(self, entries: Iterable[Covered]) -> bool:
         return any(
-            self.occur_in(entry.violation)
-            or any(self._is_hidden(e.removeprefix("entity:")) for edge in entry.edges for e in edge)
+            self.occur_in(entry.violation) or any(map(self._is_hidden_end, chain(*entry.edges)))
             for entry in entries
         )
 
+    def _is_hidden_end(self, end: str) -> bool:
+        kind, name = split_edge_end(end)
+        return self._is_hidden(name if kind == "entity" else end)
+
     def _is_hidden(self, segment: str) -> bool:
-        """Another repository's file is `<repo_id>:<path>`, and its component `<repo_id>/<name>`."""
-        if segment.partition(":")[0] in self.repo_ids:
+        named = parse_label(segment)
+        is_file_elsewhere = isinstance(named, FileRef) and named.repo_id in self.repo_ids
+        if is_file_elsewhere or segment in self.repo_ids:
             return True
         if suffix_of(segment) in BY_SUFFIX:
             return False
-        family, repo_id = segment.partition(".")[0], segment.rpartition("/")[0]
-        return family in self.declared or repo_id in self.repo_ids
+        # A component's name may hold a colon too, if it is named after a folder.
+        component = parse_component(segment)
+        return family_of(segment) in self.declared or component.repo_id in self.repo_ids
 
 
 def hidden_names(context: RequestContext, repo_id: str) -> HiddenNames:

@@ -13,8 +13,8 @@ from archproof.model import ids
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import ALL_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, PlacedFact
-from archproof.model.links import foreign_path, is_unresolved
-from archproof.model.refs import FileRef
+from archproof.model.links import is_unresolved
+from archproof.model.refs import ComponentRef, FileRef, family_of, parse_label
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 
@@ -36,16 +36,19 @@ class Flows:
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
         self._homes: dict[str, LinkedRepository | None] = {}
+        self._refs: dict[str, FileRef | ComponentRef] = {}  # of the entities that were named here
         far = {n: c for n, c in spec.components.items() if not lives_here(spec, c, repo_names)}
         self.foreign = spec._replace(components=far)  # with only those of other repositories
 
     def home_of(self, entity: str) -> LinkedRepository | None:
         """The repository of a foreign entity, if it is indexed and visible."""
         if entity not in self._homes:
-            declared = self.foreign.components.get(entity.partition(".")[0])
-            repo = self._spec.repos[declared.repo or ""] if declared and "/" not in entity else None
-            repo_id = entity.partition(":")[0] if ":" in entity else entity.rpartition("/")[0]
-            member = self.organisation.named(names_for(repo) if repo else [repo_id])
+            names: Sequence[str] = ()
+            if repo_id := self._ref(entity).repo_id:
+                names = [repo_id]
+            elif declared := self.foreign.components.get(family_of(entity)):
+                names = names_for(self._spec.repos[declared.repo or ""])
+            member = self.organisation.named(names) if names else None
             self._homes[entity] = None if member is self._here else member
         return self._homes[entity]
 
@@ -64,8 +67,8 @@ class Flows:
         """Of a foreign entity."""
         member = self.home_of(entity)
         owners = member.graph.outline.owners if member else {}
-        if (path := entity.partition(":")[2]) in owners:
-            return [path]
+        if isinstance(ref := self._ref(entity), FileRef) and ref.path in owners:
+            return [ref.path]
         return [p for p, own in owners.items() if member and entity in self._names(member, p, own)]
 
     def entities_in(self, member: LinkedRepository) -> set[str]:
@@ -79,9 +82,18 @@ class Flows:
         return self._names(member, site.placed.file, [subject] if subject else [])
 
     def _names(self, member: LinkedRepository, path: str, own: Sequence[str]) -> Sequence[str]:
-        declared = self.ownership(member).owners(path)
-        theirs = [f"{member.repo_id}/{name}" for name in own]
-        return declared or theirs or [foreign_path(member.repo_id, path)]
+        if declared := self.ownership(member).owners(path):
+            return [self._label(ComponentRef(name)) for name in declared]
+        theirs = [self._label(ComponentRef(name, member.repo_id)) for name in own]
+        return theirs or [self._label(FileRef(path, member.repo_id))]
+
+    def _label(self, ref: FileRef | ComponentRef) -> str:
+        self._refs[ref.label] = ref
+        return ref.label
+
+    def _ref(self, entity: str) -> FileRef | ComponentRef:
+        """Only a name that came from elsewhere, such as a request, has to be parsed."""
+        return self._refs.get(entity) or parse_label(entity)
 
     def of_records(
         self,
@@ -126,10 +138,10 @@ class Flows:
                 # What is unknown in a repository outside the system changes no verdict here.
                 records = records if self.organisation.is_in_system(member.repo_id) else []
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
-                    file = foreign_path(member.repo_id, call.file)
+                    file = FileRef(call.file, member.repo_id).label
                     self.unresolved.append(call._replace(file=file, subject=entity))
                 for gap in (gap for record in records for gap in record.gaps):
-                    self.gaps[gap._replace(file=foreign_path(member.repo_id, gap.file))] = None
+                    self.gaps[gap._replace(file=FileRef(gap.file, member.repo_id).label)] = None
             self._leaving[entity] = found
         return self._leaving[entity]
 
@@ -137,7 +149,7 @@ class Flows:
         for link in links:
             call, callee = link.caller.fact, link.callee
             verb = {"library": "publishes", "topic": "subscribes to"}.get(link.kind, "serves")
-            place = callee.where.rpartition(":")[0] if link.kind == "library" else callee.where
+            place = callee.file.label if link.kind == "library" else callee.where
             data = LinkData(link.kind, link.basis, link.contract, place, link.candidates)
             for target in self.names(callee) or (None,):
                 evidence = f"{call.evidence}, which {target or callee.placed.file} {verb} ({place})"
@@ -149,7 +161,7 @@ class Flows:
     def _declared(self, call: Site) -> Iterator[_Edge]:
         """The spec says who answers, even if that code is not indexed or cannot be read."""
         components = self._spec.components
-        for name in (each.partition(".")[0] for each in self.names(call)):
+        for name in map(family_of, self.names(call)):
             for contract in components[name].consumes if name in components else ():
                 endpoints = tuple(
                     (e.kind, e.name) for e in self._spec.contracts[contract].endpoints
@@ -181,7 +193,7 @@ class Flows:
             elif fact.technology and self.ownership(member).owners(placed.file):
                 targets = receivers_of(self._spec, fact)
             elif fact.technology and placed.target:  # a database of its own spec, not of this one
-                targets = [f"{member.repo_id}/{placed.target}"]
+                targets = [self._label(ComponentRef(placed.target, member.repo_id))]
             yield from ((site, target, as_reaching(self._spec, fact, target)) for target in targets)
 
     def _placed(self, edges: Iterable[_Edge], beside: Iterable[PlacedFact]) -> list[PlacedFact]:
@@ -191,7 +203,7 @@ class Flows:
         for site, target, fact in edges:
             placed, is_here = site.placed, site.repo_id == self._here.repo_id
             repo_id = self._here.graph.repo_id if is_here else site.repo_id
-            file = placed.file if is_here else foreign_path(site.repo_id, placed.file)
+            file = placed.file if is_here else site.file.label
             for subject in self.names(site) or (None,):
                 key = (subject, target or fact.target_file, placed.fact)
                 if (subject != target or not subject) and key not in by_file[file]:

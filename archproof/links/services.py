@@ -7,7 +7,7 @@ from archproof.links.hosts import CalledName, exact_name, loose_name
 from archproof.links.libraries import ecosystem_of
 from archproof.links.systems import Distance
 from archproof.links.values import Profile, Service, Site
-from archproof.model.refs import family_of
+from archproof.model.refs import family_of, short_name_of
 
 # A folder with one of these names holds one service in each of its subfolders.
 _SERVICE_PARENTS = ("apps", "cmd", "microservices", "packages", "services")
@@ -86,7 +86,7 @@ def name_match(
     """How a name fits the provider, whose repository has this profile and distance."""
     name, file, loose = called.name, served.placed.file, loose_name(called.name)
     declared = [service for service in profile.services if file.startswith(service.folder)]
-    component = exact_name((served.placed.subject or "").rpartition(".")[2])
+    component = exact_name(short_name_of(served.placed.subject or ""))
     inner, own = {component}, set()
     if distance == Distance.SAME_REPOSITORY:
         inner.update(map(exact_name, file.split("/")[:-1]))

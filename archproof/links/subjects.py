@@ -10,8 +10,17 @@ from archproof.links.impact import Party
 from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, is_same
 from archproof.links.usage import unanswered, usage_of
-from archproof.links.values import PROVIDING, Address, Link, LinkKind, Site, placeholder_provider
+from archproof.links.values import (
+    PROVIDING,
+    UNOWNED,
+    Address,
+    Link,
+    LinkKind,
+    Site,
+    placeholder_provider,
+)
 from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.refs import ComponentRef
 from archproof.model.violations import Notice
 
 
@@ -85,7 +94,11 @@ def at_contract(organisation: Organisation, name: str) -> Start:
             (implementer.site for implementer in implementers if implementer.site), None
         )
         found.append(Subject(address, provider, links))
-        idle |= {f"{p.repo_id}/{p.component}" for p in consumers if not p.site}
+        idle |= {
+            ComponentRef(party.component or UNOWNED, party.repo_id).label
+            for party in consumers
+            if not party.site
+        }
     if not found:
         known = (name for _, name in organisation.contract_names())
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)

@@ -16,6 +16,7 @@ from archproof.links.values import (
     Site,
     placeholder_provider,
 )
+from archproof.model.refs import family_of
 
 Status = Literal["declared_and_seen", "declared_but_unused", "seen_but_undeclared"]
 
@@ -45,7 +46,7 @@ class ContractParty(NamedTuple):
 
     def holds(self, site: Site) -> bool:
         # Another spec's name for a component says nothing of the snapshot's, so there any fits.
-        family = (site.placed.subject or "").partition(".")[0]
+        family = family_of(site.placed.subject or "")
         is_its = bool(self.role.repo_names) or family == self.role.component
         return site.repo_id == self.repo_id and is_its
 

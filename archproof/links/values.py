@@ -7,7 +7,7 @@ from archproof.model.fact_data import EndpointData
 from archproof.model.facts import ANSWERED_BY as ANSWERED_BY
 from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind, endpoint_ref
 from archproof.model.graph import PlacedFact
-from archproof.model.refs import EndpointRef
+from archproof.model.refs import ComponentRef, EndpointRef, FileRef
 
 LinkKind = Literal["http", "rpc", "graphql", "topic", "library"]
 Basis = Literal["contract", "host", "path", "name"]
@@ -65,11 +65,15 @@ class Site(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.repo_id}/{self.placed.subject or UNOWNED}"
+        return ComponentRef(self.placed.subject or UNOWNED, self.repo_id).label
+
+    @property
+    def file(self) -> FileRef:
+        return FileRef(self.placed.file, self.repo_id)
 
     @property
     def where(self) -> str:
-        return f"{self.repo_id}:{self.placed.file}:{self.fact.line}"
+        return f"{self.file.label}:{self.fact.line}"
 
     @property
     def order(self) -> tuple[str, str, int, str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import CALL_KINDS, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.refs import parse_label
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 
@@ -18,7 +19,9 @@ def is_foreign(outline: Outline, entity: str) -> bool:
     """It has no file here, so `Graph.flows_at` alone gives its flows."""
     if not isinstance(outline, LinkedOutline) or entity in outline.owners:
         return False
-    return entity in outline.elsewhere or "/" in entity or ":" in entity
+    if entity in outline.components:
+        return entity in outline.elsewhere
+    return parse_label(entity).repo_id is not None
 
 
 def foreign_path(repo_id: str, path: str) -> str:

@@ -97,11 +97,14 @@ Ref = (
 def parse_label(label: str) -> FileRef | ComponentRef:
     """The entity that has this `label`, for names that come from a request, an id or a waiver.
 
-    A path of this repository cannot be told from a label. Where one may occur, ask `Outline.ref`.
+    A path of this repository cannot be told from a label. Callers rule that out first.
     """
     repo_id, colon, path = label.partition(":")
-    if colon:
-        return FileRef(path, repo_id)
+    return FileRef(path, repo_id) if colon else parse_component(label)
+
+
+def parse_component(label: str) -> ComponentRef:
+    """The component that has this `label`."""
     repo_id, _, name = label.rpartition("/")
     return ComponentRef(name, repo_id or None)
 
@@ -120,3 +123,8 @@ def member_of(component: str) -> str | None:
 def family_of(component: str) -> str:
     """The name under which the spec declares a component. A declared name has no dot."""
     return component.partition(".")[0]
+
+
+def short_name_of(component: str) -> str:
+    """A member's innermost folder, or the whole name of any other component."""
+    return component.rpartition(".")[2]

@@ -20,6 +20,7 @@ from archproof.links.impact import Party, Use, affected_by
 from archproof.links.organisation import Organisation
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import Confidence
+from archproof.model.refs import parse_component
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.operations.registry import operation
@@ -169,7 +170,7 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
 
 def _revision(request: ImpactRequest, context: RequestContext) -> Revision | None:
     """Returns None if the request names no repository, and needs none."""
-    is_foreign = "/" in (request.component_id or "/")
+    is_foreign = not request.component_id or parse_component(request.component_id).repo_id
     if not (request.repo or request.repo_id or request.overlay or request.diff) and is_foreign:
         here = current_repository(context)
         if (
@@ -221,7 +222,8 @@ def _breakage(
 def _parties(
     name: str, context: RequestContext, organisation: Organisation, revision: Revision | None
 ) -> set[Party]:
-    repo_id, _, component = name.rpartition("/")
+    named = parse_component(name)
+    repo_id, component = named.repo_id or "", named.name
     if repo_id or revision is None:
         if (member := organisation.named([repo_id])) is None:
             raise ArchproofError(

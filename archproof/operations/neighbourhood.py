@@ -13,6 +13,7 @@ from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.model.graph import Graph, PlacedFact
 from archproof.model.links import is_foreign
+from archproof.model.refs import parse_label
 from archproof.model.text import counted
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Output, Response, Warning
@@ -65,7 +66,7 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)
     elif graph.links.has_entity(name):
-        start, repo_id = [name], name.rpartition("/")[0]
+        start, repo_id = [name], parse_label(name).repo_id or graph.repo_id
         component = Component(component_id=name, repo_id=repo_id, runs_on=None, paths=None)
     else:
         start = members_of(spec, graph.outline, name)
