@@ -33,7 +33,7 @@ class EndpointData(NamedTuple):
     definition: str | None = None  # that file
     method: str | None = None  # of a call whose URL is unknown
     settings: tuple[str, ...] = ()  # the variables that give the base URL, the prefix or the topic
-    bound: str | None = None  # the limit at which the evaluator gave up here
+    bound: str | None = None  # only in snapshots of the first release, where a gap now says it
     commit: str | None = None  # for an endpoint that is gone: the last commit that provided it
 
     @property

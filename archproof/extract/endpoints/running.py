@@ -1,5 +1,6 @@
 """One evaluation, from the surveys of a family's files to their facts."""
 
+import logging
 from importlib import import_module
 
 from archproof.extract.endpoints.evaluation.exploration import Exploration
@@ -11,10 +12,9 @@ from archproof.extract.endpoints.findings.routers import report_routes
 from archproof.extract.endpoints.frameworks import registered
 from archproof.languages import is_test
 from archproof.model.budget import NOWHERE, Bound, Site
-from archproof.model.fact_data import EndpointData
-from archproof.model.facts import Fact, Gap
+from archproof.model.facts import Gap
 
-_BOUNDS: dict[Bound, str] = {
+REASONS: dict[Bound, str] = {
     "steps": "this code takes too many steps to evaluate",
     "fault": "a bug in archproof stopped its evaluation here. Please report it",
     "syntax": "this code could not be parsed",
@@ -29,6 +29,7 @@ _BOUNDS: dict[Bound, str] = {
 
 def evaluate(sources: Sources) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
+    logging.getLogger(__name__).debug("Evaluating the endpoints of %s", sources.family.name)
     scans = sources.scans.surveys
     marked = {name for scan in scans.values() for name in scan.frameworks}
     marked |= {"grpc"} if sources.project.with_suffix(".proto") else set()
@@ -42,11 +43,13 @@ def evaluate(sources: Sources) -> Findings:
             break
         interpreter = Exploration(sources, rules, may_grow=not of_tests)
         cuts = _run(interpreter, starts)
-        facts = findings(interpreter).facts + [_unfinished(*each) for each in cuts.items()]
-        result.facts += [(path, fact) for path, fact in facts if is_test(path) == of_tests]
-        result.gaps |= findings(interpreter).gaps
-        if not of_tests:
-            result.gaps |= {_gap(site, cuts[site]) for site in cuts if not is_test(site.path)}
+        own = findings(interpreter)
+        result.facts += [(path, fact) for path, fact in own.facts if is_test(path) == of_tests]
+        result.gaps |= own.gaps
+        for (path, line), bound in cuts.items():
+            if not of_tests and not is_test(path):
+                message = f"Endpoints may be hidden: {REASONS[bound]}"
+                result.gaps.add((path, Gap("unevaluated_code", path, line, message)))
     return result
 
 
@@ -62,13 +65,3 @@ def _run(interpreter: Exploration, starts: list[str]) -> dict[Site, Bound]:
     if bound := budget.cuts.pop(NOWHERE, None):
         budget.cuts |= {Site(path, 1): bound for path in sorted(interpreter.wanted)}
     return budget.cuts
-
-
-def _gap(site: Site, bound: Bound) -> tuple[str, Gap]:
-    return site.path, Gap("unevaluated_code", *site, f"Endpoints may be hidden: {_BOUNDS[bound]}")
-
-
-def _unfinished(site: Site, bound: Bound) -> tuple[str, Fact]:
-    evidence = _gap(site, bound)[1].message
-    data = EndpointData(framework="unknown", bound=bound)
-    return site.path, Fact("calls_route", site.line, evidence, "possible", data=data)

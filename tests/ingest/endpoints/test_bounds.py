@@ -11,8 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from archproof.model import budget
-from archproof.model.fact_data import EndpointData
-from tests.ingest.endpoints.test_examples import facts_of
+from tests.ingest.endpoints.test_examples import facts_of, routes_and_bounds
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "100")) // 30
@@ -174,9 +173,8 @@ def test_a_runaway_ends_and_what_it_hides_is_a_gap(language, number, monkeypatch
     facts_of(files)  # so that imports are not counted
     files[hostile] = program(language, hostile_bodies(language, random.Random(f"{SEED} {number}")))
     with held_to(STEPS):
-        found = facts_of(files)
-    routes = {(path, fact.endpoint_in("http")) for path, fact in found}
-    bounds = {fact.data_of(EndpointData).bound for path, fact in found if path == hostile} - {None}
+        routes, cuts = routes_and_bounds(files)
+    bounds = {bound for path, bound in cuts if path == hostile}
     assert (plain, "GET /plain") in routes
     assert bounds or routes >= {(hostile, f"GET /after{index}") for index in range(4)}
     assert not bounds & {"fault", "syntax", "size"}
@@ -187,9 +185,9 @@ def test_a_field_that_is_assigned_from_its_own_member_costs_nothing(language):
     field = language.fields[0]
     body = [f"if c: {field} = {field}.y" if language.suffix == "py" else f"{field} = {field}.y;"]
     use = [f"{field}.z(a);", language.request.replace("URL", field), request(language, "after")]
-    found = facts_of({f"K.{language.suffix}": program(language, [body, use])})
-    assert "GET /after" in {fact.endpoint_in("http") for _, fact in found}
-    assert not any(fact.data_of(EndpointData).bound for _, fact in found)
+    path = f"K.{language.suffix}"
+    routes, bounds = routes_and_bounds({path: program(language, [body, use])})
+    assert (path, "GET /after") in routes and not bounds
 
 
 def test_many_runaways_share_one_allowance(monkeypatch):
@@ -199,10 +197,8 @@ def test_many_runaways_share_one_allowance(monkeypatch):
     files = {f"{index}.js": text for index in range(20)}
     facts_of({"a.js": "fetch(u)"})
     with held_to(STEPS):
-        found = facts_of(files)
-    assert {
-        path for path, fact in found if fact.data_of(EndpointData).bound == "steps"
-    } == files.keys()
+        _, bounds = routes_and_bounds(files)
+    assert bounds == {(path, "steps") for path in files}
 
 
 @pytest.mark.parametrize(
@@ -217,7 +213,7 @@ def test_many_runaways_share_one_allowance(monkeypatch):
     ids=["length", "alternatives"],
 )
 def test_what_is_cut_off_is_said(text, bound):
-    assert bound in {fact.data_of(EndpointData).bound for _, fact in facts_of({"a.js": text})}
+    assert ("a.js", bound) in routes_and_bounds({"a.js": text})[1]
 
 
 ORDINARY = {
@@ -268,6 +264,5 @@ func Send(u *URL) { http.Get(u.String()); http.Get("http://shop/after") }
 
 @pytest.mark.parametrize("name", ORDINARY)
 def test_ordinary_code_meets_no_bound(name):
-    found = [fact for _, fact in facts_of(ORDINARY[name])]
-    assert "GET /after" in {fact.endpoint_in("http") for fact in found}
-    assert not any(fact.data_of(EndpointData).bound for fact in found)
+    routes, bounds = routes_and_bounds(ORDINARY[name])
+    assert "GET /after" in {route for _, route in routes} and not bounds

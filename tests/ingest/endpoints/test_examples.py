@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from archproof.extract.endpoints import running
+from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.frameworks import express
+from archproof.extract.endpoints.running import REASONS
 from archproof.extract.extraction import Extraction
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
@@ -13,10 +15,24 @@ from archproof.source.overlay import Overlay
 EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text("utf-8"))
 
 
-def facts_of(files, extraction=None, kinds=ENDPOINT_KINDS):
+def analyse(files, extraction=None, kinds=ENDPOINT_KINDS):
     source = Overlay(None, {path: text.encode() for path, text in files.items()})
-    found = (extraction or Extraction(None)).facts(source, source.listing.ordered, kinds)
-    return [(path, fact) for path, each in found.items() for fact in each.facts]
+    return (extraction or Extraction(None)).facts(source, source.listing.ordered, kinds)
+
+
+def facts_of(files, extraction=None, kinds=ENDPOINT_KINDS):
+    results = analyse(files, extraction, kinds)
+    return [(path, fact) for path, result in results.items() for fact in result.facts]
+
+
+def routes_and_bounds(files):
+    """Each file with each of its routes, and each file with each bound that its gaps name."""
+    routes, bounds = set(), set()
+    for path, result in analyse(files).items():
+        routes |= {(path, fact.endpoint) for fact in result.facts}
+        for gap in (gap for gap in result.gaps if gap.kind == "unevaluated_code"):
+            bounds |= {(path, bound) for bound, why in REASONS.items() if why in gap.message}
+    return routes, bounds
 
 
 def line_for(path, fact):
@@ -37,7 +53,7 @@ def test_example(case):
 def test_files_that_are_cut_short_evaluate_without_a_fault(case):
     for share in (0.5, 0.8):
         files = {path: text[: int(len(text) * share)] for path, text in case["files"].items()}
-        assert {fact.data_of(EndpointData).bound for _, fact in facts_of(files)} <= {None, "syntax"}
+        assert {bound for _, bound in routes_and_bounds(files)[1]} <= {"syntax"}
 
 
 def test_what_a_fact_says_beyond_its_endpoint():
@@ -60,10 +76,8 @@ def test_what_a_fact_says_beyond_its_endpoint():
     ],
     ids=["size", "steps"],
 )
-def test_a_bound_that_is_hit_is_said(text, bound):
-    assert [
-        (f.endpoint_in("http"), f.data_of(EndpointData).bound) for _, f in facts_of({"a.js": text})
-    ] == [(None, bound)]
+def test_a_bound_that_is_hit_is_a_gap_and_no_fact(text, bound):
+    assert routes_and_bounds({"a.js": text}) == (set(), {("a.js", bound)})
 
 
 def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
@@ -73,9 +87,8 @@ def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
     assert [fact.kind for _, fact in facts_of(files, kinds=DEPENDENCY_KINDS)] == kinds[:2]
 
 
-def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch):
-    runs, evaluate = [], running.evaluate
-    monkeypatch.setattr(running, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
+def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, caplog):
+    caplog.set_level("DEBUG", "archproof")
     files = {
         "base.js": "export const BASE = '/v1';",
         "http.js": "import { BASE } from './base';\nexport const load = (p) => fetch(BASE + p);",
@@ -88,7 +101,9 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
         files.update(edit)
         fresh = facts_of(files, Extraction(SummaryCache(tmp_path)))
         assert facts_of(files, kept) == fresh
-        return [fact.endpoint_in("http") for _, fact in fresh], len(runs)
+        return [fact.endpoint_in("http") for _, fact in fresh], caplog.text.count(
+            "Evaluating the endpoints"
+        )
 
     assert routes_after({}) == (["GET /v1/a"], 1)
     assert routes_after({"other.js": "export const two = 2;"}) == (["GET /v1/a"], 1)
@@ -98,31 +113,54 @@ def test_only_an_edit_that_could_matter_is_evaluated_again(tmp_path, monkeypatch
 
 
 def test_a_syntax_error_that_could_hide_a_request_is_said():
-    found = facts_of({"a.js": "const a = 1;\nimport\nexport const f = (n) => fetch(`/u/${n}`);"})
-    assert "syntax" in [fact.data_of(EndpointData).bound for _, fact in found]
+    text = "const a = 1;\nimport\nexport const f = (n) => fetch(`/u/${n}`);"
+    assert routes_and_bounds({"a.js": text})[1] == {("a.js", "syntax")}
 
 
 def test_a_syntax_error_in_a_barrel_is_said():
     files = {**example("a wrapper's callers own its requests, across barrels")}
     files["lib/index.ts"] = "const\n" + files["lib/index.ts"]
-    assert ("lib/index.ts", "syntax") in [
-        (p, f.data_of(EndpointData).bound) for p, f in facts_of(files)
-    ]
-
-
-def test_a_fault_that_costs_every_route_is_said_in_every_file(monkeypatch):
-    monkeypatch.setattr(running, "report_routes", lambda interpreter: 1 / 0)
-    monkeypatch.delenv("ARCHPROOF_DEBUG")
-    found = facts_of(dict.fromkeys(("a.js", "b.js"), "require('express')().get('/a', f)"))
-    assert [(p, f.data_of(EndpointData).bound) for p, f in found] == [
-        ("a.js", "fault"),
-        ("b.js", "fault"),
-    ]
+    assert routes_and_bounds(files)[1] == {("lib/index.ts", "syntax")}
 
 
 def test_code_that_the_parser_passes_over_is_said():
     text = """import a.RestTemplate\nit's broken\nfun f() { RestTemplate().delete("/a") }\n"""
-    assert [fact.data_of(EndpointData).bound for _, fact in facts_of({"a.kt": text})] == ["syntax"]
+    assert routes_and_bounds({"a.kt": text}) == (set(), {("a.kt", "syntax")})
+
+
+SERVERS = {
+    "a.js": "odd();\nrequire('express')().get('/a', f)",
+    "b.js": "require('express')().get('/b', f)",
+}
+
+
+@pytest.fixture
+def rules(monkeypatch):
+    """A copy of Express's rules, to which a test adds one that has a bug."""
+    copy = Rules()
+    copy.add(express.rules)
+    monkeypatch.setattr(express, "rules", copy)
+    return copy
+
+
+def test_a_bug_fails_the_tests(rules):
+    rules.call("odd")(lambda call: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        analyse(SERVERS)
+
+
+def test_a_bug_costs_a_user_only_the_code_that_meets_it(rules, monkeypatch):
+    monkeypatch.delenv("ARCHPROOF_DEBUG")
+    rules.call("odd")(lambda call: 1 / 0)
+    assert routes_and_bounds(SERVERS) == ({("b.js", "GET /b")}, {("a.js", "fault")})
+    [gap] = analyse(SERVERS)["a.js"].gaps
+    assert "a bug in archproof" in gap.message
+
+
+def test_a_bug_that_costs_every_route_is_said_in_every_file(rules, monkeypatch):
+    monkeypatch.delenv("ARCHPROOF_DEBUG")
+    rules.extra_words(lambda interpreter: 1 / 0)
+    assert routes_and_bounds(SERVERS) == (set(), {("a.js", "fault"), ("b.js", "fault")})
 
 
 BROKEN_OPENAPI = "openapi: 3.0.0\npaths: 7\n"

@@ -171,3 +171,16 @@ def test_a_rule_on_flows_says_so_only_if_it_follows_calls(tmp_path):
     assert (gap["file"], run_cli(tmp_path, "check", "--strict").returncode) == ("web/out.js", 2)
     commit(tmp_path, {"architecture.ag": spec.replace("-> Api", "-> Api ignore calls")})
     assert run_cli(tmp_path, "check", "--strict").returncode == 0
+
+
+def test_code_that_was_not_evaluated_could_hide_a_flow_or_a_consumer(tmp_path):
+    root = tmp_path / "repo"
+    runaway = "for (const x of [1,2,3,4,5,6,7,8])\n" * 9 + "f(x);\nfetch(u)"
+    spec = SPEC.partition("String }")[2] % "" + "invariant Apart { deny flow Web -> Api }"
+    commit(root, {**FILES, "web/out.js": runaway, "architecture.ag": spec})
+    done = run_cli(root, "check", "--strict")
+    assert done.returncode == 2 and "web/out.js" in done.stdout + done.stderr
+    assert run_cli(root, "index", ".", "--repo-id", "a/shop", "--wait").returncode == 0
+    request = json.dumps({"repo": {"repo_id": "a/shop"}, "component_id": "Api"})
+    answer = json.loads(run_cli(tmp_path, "call", "trace_impact", request).stdout)
+    assert (answer["unseen"]["unresolved_calls"], answer["unseen"]["unread_files"]) == (0, 1)
