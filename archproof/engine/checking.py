@@ -32,6 +32,7 @@ from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import CALL_KINDS
 from archproof.model.graph import Graph, Outline, PlacedFact
+from archproof.model.links import is_foreign_path
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, paths_in, renamed
 from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
@@ -304,7 +305,7 @@ def _base(
 
     def has_edge(placed: PlacedFact) -> bool:
         file, target = (old_names.get(end, end) for end in placed.edge)
-        if ":" in file and file not in revision.listing.files:
+        if is_foreign_path(file, revision.listing.files):
             return True  # another repository's, which no diff of this one changes
         paths = [file] if file in graph.outline.owners else []
         records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})

@@ -8,7 +8,7 @@ from archproof.formats.decoding import decode
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
-from archproof.model.links import foreign_path
+from archproof.model.refs import FileRef
 from archproof.model.violations import RuleNote
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
@@ -23,7 +23,7 @@ def files_in(revision: Revision, folder: str, suffixes: tuple[str, ...]) -> dict
     if central is None:
         return own
     shared = own_files_in(revision_at(central), folder, suffixes)
-    files = {foreign_path(central.repo_id, path): content for path, content in shared.items()}
+    files = {FileRef(path, central.repo_id).label: content for path, content in shared.items()}
     return files | {
         path: text for path, text in own.items() if not same_text(text, shared.get(path))
     }
@@ -72,7 +72,7 @@ def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[
     wanted = revision_at(central).read(OWN_TABLE) if central else None
     if central is None or wanted is None or same_text(wanted, policy_revision.read(OWN_TABLE)):
         return ()
-    path = foreign_path(central.repo_id, OWN_TABLE)
+    path = FileRef(OWN_TABLE, central.repo_id).label
     return [_unread(path, "its drivers were not sought. Copy it into this repository")]
 
 
@@ -86,7 +86,7 @@ def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[Ru
 
     paths = list(misplaced(policy_revision))
     if central := revision.repository.central():
-        paths += (foreign_path(central.repo_id, path) for path in misplaced(revision_at(central)))
+        paths += (FileRef(path, central.repo_id).label for path in misplaced(revision_at(central)))
     return (
         _unread(path, "a file in a subfolder is not read. Move it up, or elsewhere")
         for path in paths

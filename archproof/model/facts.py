@@ -175,12 +175,18 @@ class Fact(NamedTuple):
     def via(self) -> tuple[str, ...]:
         return self.data.via if isinstance(self.data, ImportData) else ()
 
+    @property
+    def imported(self) -> PackageRef:
+        """The target of a fact that is known to import a package."""
+        assert isinstance(self.target, PackageRef)
+        return self.target
+
     def importing(self, module: str | None = None, symbols: Iterable[str] | None = None) -> "Fact":
         """The same import of a package, but of this module or of these names in it."""
-        assert isinstance(self.target, PackageRef)
-        module = self.target.module if module is None else module
-        symbols = self.target.symbols if symbols is None else tuple(symbols)
-        return self._replace(target=self.target._replace(module=module, symbols=symbols))
+        package = self.imported
+        module = package.module if module is None else module
+        symbols = package.symbols if symbols is None else tuple(symbols)
+        return self._replace(target=package._replace(module=module, symbols=symbols))
 
 
 def endpoint_ref(kind: FactKind, name: str | None, host: str | None = None) -> EndpointRef | None:

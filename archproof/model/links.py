@@ -6,17 +6,17 @@ from typing import NamedTuple, Protocol
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import CALL_KINDS, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
-from archproof.model.refs import parse_label
+from archproof.model.refs import FileRef, parse_label
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 
 
 class LinkedOutline(Outline):
-    """That of a repository whose flows may lead into others."""
+    """The outline of a repository whose flows may lead into others."""
 
 
 def is_foreign(outline: Outline, entity: str) -> bool:
-    """It has no file here, so `Graph.flows_at` alone gives its flows."""
+    """Whether the entity lives in another repository, and so has no file here."""
     if not isinstance(outline, LinkedOutline) or entity in outline.owners:
         return False
     if entity in outline.components:
@@ -24,13 +24,9 @@ def is_foreign(outline: Outline, entity: str) -> bool:
     return parse_label(entity).repo_id is not None
 
 
-def foreign_path(repo_id: str, path: str) -> str:
-    """How a verdict names a file of another repository."""
-    return f"{repo_id}:{path}"
-
-
 def is_foreign_path(path: str, own_files: Container[str]) -> bool:
-    return ":" in path and path not in own_files
+    """Whether this is the label of a file in another repository."""
+    return path not in own_files and isinstance(parse_label(path), FileRef)
 
 
 def is_link(placed: PlacedFact) -> bool:

@@ -223,7 +223,7 @@ class Adviser:
     def _confine_package(self, finding: Finding) -> Advice:
         source, package, fact = finding.source or "", finding.target, finding.hops[0].fact
         files = {fact.file: "imports the package"}
-        barred = self._permissions.barred_from(fact.fact)
+        barred = self._permissions.barred_from(fact.fact.imported)
         candidates = self._small(self._permissions.between(source, package) - barred)
         for name in sorted(candidates, key=self._rank(source, package)):
             records = self._evidence.read(self._entities.outline.files[name])

@@ -59,20 +59,16 @@ def _misspellings(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]) 
         for alternative in alternatives(glob)
         if alternative and literal_prefix(alternative) == alternative
     ]
-    distinct = {
-        (
-            imported.fact.module,
-            imported.fact.symbols,
-            imported.file.rpartition(".")[2],
-        ): imported.fact
-        for imported in imports
-    }
-    known = {(name, key[2]): fact for key, fact in distinct.items() for name in names_of(fact)}
+    distinct = dict.fromkeys(
+        (placed.fact.imported, placed.file.rpartition(".")[2]) for placed in imports
+    )
+    known = {(name, suffix): package for package, suffix in distinct for name in names_of(package)}
     ordered = sorted(known.items(), key=lambda item: item[0])
-    for each in sorted(set(written) - {name for name, _ in known}):
-        for (name, suffix), fact in ordered:
-            if _means(each, name, suffix, suffixes) and not is_denied(glob, fact):
-                yield f'the code imports "{name}", which "{each}" does not match. Write that name'
+    for spelling in sorted(set(written) - {name for name, _ in known}):
+        for (name, suffix), package in ordered:
+            if _means(spelling, name, suffix, suffixes) and not is_denied(glob, package):
+                mismatch = f'the code imports "{name}", which "{spelling}" does not match'
+                yield f"{mismatch}. Write that name"
 
 
 def _means(written: str, name: str, suffix: str, suffixes: Set[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from archproof.model.facts import Fact
+from archproof.model.refs import PackageRef
 from archproof.policy.evidence import View
 from archproof.policy.network import NOTHING, Links, Network
 from archproof.policy.rules.flows import bans
@@ -50,7 +50,7 @@ class Permissions:
 
         return Network("Flow", lambda names: {name: links(name) for name in names})
 
-    def barred_from(self, imported: Fact) -> frozenset[str]:
+    def barred_from(self, imported: PackageRef) -> frozenset[str]:
         """The components that may not import this package."""
         bodies = (rule.body for rule in self._entities.spec.rules)
         return self._entities.select(

@@ -7,7 +7,7 @@ from archproof.engine.revisions import Revision
 from archproof.formats.decoding import lines_in
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
-from archproof.model.links import foreign_path
+from archproof.model.refs import FileRef, parse_label
 from archproof.review.reviewer import Reviewer
 from archproof.source import Unreadable
 
@@ -44,7 +44,8 @@ class Sources:
     def around(self, fact_id: str, file: str, line: int, evidence: str, margin: int) -> Excerpt:
         """Reads from the repository in the fact's id, since a path can cross repositories."""
         repo_id, first = ids.split(fact_id)[1], max(1, line - margin)
-        file = file.removeprefix(foreign_path(repo_id, ""))
+        if isinstance(named := parse_label(file), FileRef) and named.repo_id == repo_id:
+            file = named.path
         try:
             rows = self.lines(repo_id, file)[first - 1 : line + margin]
         except ArchproofError:

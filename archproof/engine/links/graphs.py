@@ -19,11 +19,11 @@ from archproof.model.links import (
     CallPlan,
     ForeignReading,
     LinkedOutline,
-    foreign_path,
     is_foreign,
     is_link,
     is_unresolved,
 )
+from archproof.model.refs import FileRef, parse_label, short_name_of
 from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
@@ -98,7 +98,7 @@ class Linker:
 
     def has_entity(self, name: str) -> bool:
         """For a name like `<repo_id>/<Component>`."""
-        home = self.flows.home_of(name) if "/" in name else None
+        home = self.flows.home_of(name) if parse_label(name).repo_id else None
         return home is not None and name in self.flows.entities_in(home)
 
     def repository_of(self, entity: str) -> str | None:
@@ -169,7 +169,9 @@ class Linker:
         code = [path for path in self.flows.files_of(component) if not is_test(path)]
         return [
             record._replace(
-                gaps=tuple(g._replace(file=foreign_path(home.repo_id, g.file)) for g in record.gaps)
+                gaps=tuple(
+                    g._replace(file=FileRef(g.file, home.repo_id).label) for g in record.gaps
+                )
             )
             for record in home.graph.records(code, ENDPOINT_KINDS).values()
         ]
@@ -258,7 +260,7 @@ class Linker:
         from archproof.links.hosts import loose_name
 
         names = {service.name for service in self.organisation.here.profile.services}
-        names.update(name.rpartition(".")[2] for name in self.outline.components)
+        names.update(map(short_name_of, self.outline.components))
         names.update(folder for path in self.outline.owners for folder in path.split("/")[:-1])
         return set(map(loose_name, names))
 

@@ -19,7 +19,7 @@ from archproof.links.values import (
 from archproof.model.errors import Span
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact
-from archproof.model.links import Links, foreign_path
+from archproof.model.links import Links
 from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
@@ -155,7 +155,7 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
             text,
             "high",
         ),
-        support=[s.placed._replace(file=foreign_path(s.repo_id, s.placed.file)) for s in shown],
+        support=[site.placed._replace(file=site.file.label) for site in shown],
         detected={"endpoint": names[0], "consumers": consumers},
         listed_in="contract_violations",
     )

@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from archproof.formats.globs import literal_prefix
-from archproof.model.facts import Fact
 from archproof.model.refs import PackageRef
 from archproof.policy.rules.packages import is_denied, spares_standard
 
@@ -24,11 +23,7 @@ def includes(wide: str, narrow: str) -> bool | None:
     name = re.sub(r"[*?]+", "x", narrow)
     if literal_prefix(name) != name:
         return None if start.startswith(stem) or stem.startswith(start) else False
-    if not is_denied(wide, Fact("imports", 1, "", target=PackageRef(name))):
+    if not is_denied(wide, PackageRef(name)):
         first = re.split(r"/|\.|::", name)[0]
-        return (
-            None
-            if is_denied(wide, Fact("imports", 1, "", target=PackageRef(first, name)))
-            else False
-        )
+        return None if is_denied(wide, PackageRef(first, name)) else False
     return True if stem and start == narrow else None

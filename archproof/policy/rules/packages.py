@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from archproof.formats.globs import MAX_EXPANSIONS, matcher
 from archproof.model.fact_data import ImportData
-from archproof.model.facts import Fact
 from archproof.model.graph import Edge, PlacedFact, edge_end
+from archproof.model.refs import PackageRef
 from archproof.model.violations import Hop
 from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
@@ -36,14 +36,18 @@ def judge(rule: Rule, view: View) -> Outcome:
     glob, network = rule.body.package, _imports_and_uses(view, rule.body.package)
     sources = view.entities.select(rule.body.source)
     network.load(sources)
-    names = {name: _named(facts[0]) for s in sources for name, facts in network.links[s].items()}
-    denied = frozenset(name for name, fact in names.items() if is_denied(glob, fact))
+    names = {
+        name: _named(facts[0])
+        for source in sources
+        for name, facts in network.links[source].items()
+    }
+    denied = frozenset(name for name, imported in names.items() if is_denied(glob, imported))
     for source in sorted(sources):
         links = network.links[source]
         yield Absence(network, frozenset([source]), denied.difference(links))
         by_package: dict[str, list[PlacedFact]] = defaultdict(list)
         for name in sorted(denied.intersection(links)):
-            package, matched = names[name].package or "", _matched(glob, names[name])
+            package, matched = names[name].name, _matched(glob, names[name])
             part = max(package, min(matched, key=len), key=len)
             if links[name][0].file.endswith(_BY_NAMESPACE):
                 package = part
@@ -82,7 +86,7 @@ def _imports_and_uses(view: View, glob: str) -> Network:
         }
         for use in uses_in(view, source, alternatives(glob)):
             is_new = (use.file, use.fact.module) not in denied
-            if is_new and is_denied(glob, use.fact) and view.counts(use):
+            if is_new and is_denied(glob, use.fact.imported) and view.counts(use):
                 links.setdefault(_imported_name(use)[0], []).append(use)
         return links
 
@@ -93,9 +97,9 @@ def _imports_and_uses(view: View, glob: str) -> Network:
     return Network(written.predicate, load)
 
 
-def is_denied(glob: str, fact: Fact) -> bool:
+def is_denied(glob: str, package: PackageRef) -> bool:
     """Whether `glob` names the imported module, or a package or module that holds it."""
-    return bool(_matched(glob, fact))
+    return bool(_matched(glob, package))
 
 
 @lru_cache(maxsize=4096)
@@ -113,24 +117,24 @@ def spares_standard(alternative: str) -> bool:
     return alternative.startswith(("*", "?", "!"))
 
 
-def _matched(glob: str, fact: Fact) -> list[str]:
+def _matched(glob: str, package: PackageRef) -> list[str]:
     globs = [
         alternative
         for alternative in alternatives(glob)
-        if not (fact.standard and spares_standard(alternative))
+        if not (package.standard and spares_standard(alternative))
     ]
     # A package's name is no path: `*` may cross the slash of "@scope/name", and `a/**` has `a`.
     globs += [each.removesuffix("/**") for each in globs if each.endswith("/**")]
-    names = sorted(names_of(fact))
+    names = sorted(names_of(package))
     return [n for n in names if any(matcher(g)(n) or fnmatchcase(n, g) for g in globs if g)]
 
 
-def names_of(fact: Fact) -> set[str]:
+def names_of(imported: PackageRef) -> set[str]:
     """The imported module, and each package or module that holds it."""
-    package = fact.package or ""
-    module = fact.module or package
+    package = imported.name
+    module = imported.module or package
     names = {package, module, module.removeprefix("node:")}
-    names.update(f"{module}.{symbol}" for symbol in fact.symbols)
+    names.update(f"{module}.{symbol}" for symbol in imported.symbols)
     for name in list(names):
         # A dot inside a package's own name, as in lodash.merge, starts no module.
         start = len(package) if name.startswith(package) else 0
@@ -150,19 +154,20 @@ def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
     return _ImportOfPart(*placed._replace(fact=fact._replace(data=ImportData(part))))
 
 
-def _named(placed: PlacedFact) -> Fact:
+def _named(placed: PlacedFact) -> PackageRef:
     """To Node, `fs` and `node:fs` are one module. To open a namespace is to import `<it>.*`."""
-    fact = placed.fact
+    package = placed.fact.imported
     if placed.file.endswith(_BY_NAMESPACE):
-        return fact if fact.symbols else fact.importing(symbols=["*"])
-    module = fact.module or fact.package or ""
-    is_bare = fact.standard and ":" not in module and placed.extractor.startswith("TypeScript")
-    return fact.importing(module=f"node:{module}") if is_bare else fact
+        return package._replace(symbols=package.symbols or ("*",))
+    module, is_script = package.module or package.name, placed.extractor.startswith("TypeScript")
+    is_bare = package.standard and ":" not in module and is_script
+    return package._replace(module=f"node:{module}") if is_bare else package
 
 
 def _imported_name(placed: PlacedFact) -> list[str]:
     """One node for all the imports that a glob cannot tell apart."""
     if placed.fact.package is None:
         return []
-    fact = _named(placed)
-    return [" ".join([placed.fact.package, fact.module or "", *fact.symbols]) + "!" * fact.standard]
+    package = _named(placed)
+    mark = "!" if package.standard else ""
+    return [" ".join([package.name, package.module, *package.symbols]) + mark]
