@@ -3,6 +3,8 @@
 Every check of a rule on flows asks for these, and in most the answer is that there are none.
 """
 
+from functools import cache
+from archproof.languages.analysis import ClientFilter
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -17,19 +19,6 @@ from archproof.source.parallel import Progress
 # Up to this many code files, evaluating all of them takes about a second.
 SMALL_REPOSITORY = 500
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
-# Python has no built-in client, so its imports say which files are worth a second reading.
-_PYTHON_CLIENTS = re.compile(
-    "request|http|urllib3|curl|treq|twisted|uplink|xmlrpc|zeep|rpc|gql|graphql"
-    "|kafka|pika|amqp|mqtt|kombu|nats|pulsar|zmq|faust|faststream|redis|boto|azure|pubsub"
-)
-_CLIENT_IMPORT = re.compile(
-    r"(?:from|import) (?:urllib(?:\.| import )request|requests|httpx|aiohttp|grpc|\w*kafka|\w*pika)"
-)
-_MANIFEST_SUFFIXES = (".toml", ".txt", ".in", ".cfg", ".lock", ".py", ".yml", "")
-_PYTHON_MANIFEST = re.compile(
-    r"pyproject\.toml|setup\.(py|cfg)|Pipfile|(poetry|uv)\.lock|environment\.yml"
-    r"|requirements.*\.(txt|in)"
-)
 
 
 class Nearby:
@@ -52,7 +41,7 @@ class Nearby:
         nearby: Iterable[str] = self._outline.owners
         if self.is_partial:
             reached = self._imports_of(own)
-            if languages - {"python"} or self._may_import_wrapper(own):
+            if self._may_import_wrapper(own):
                 reached = self._reach(own)
             nearby = (path for path in reached if _may_use_client(path, reached[path]))
         nearby = sorted(path for path in self._code(nearby) if _language_of(path) in languages)
@@ -95,32 +84,23 @@ class Nearby:
         return self._imports
 
     def _may_import_wrapper(self, paths: Sequence[str]) -> bool:
-        """Whether a manifest requires a Python client, or a file that these import names one."""
-        by_suffix = self._source.listing.by_suffix
-        named = (path for suffix in _MANIFEST_SUFFIXES for path in by_suffix.get(suffix, ()))
-        manifests = filter(_PYTHON_MANIFEST.search, named)
-        imported = self._code(self._imported_by(paths).difference(paths))
-        try:
-            texts = (re.sub(r"\S+://\S+|#.*", "", self._text(path)).lower() for path in manifests)
-            return any(map(_PYTHON_CLIENTS.search, texts)) or any(
-                _CLIENT_IMPORT.search(self._text(path)) for path in imported
-            )
-        except Unreadable:
+        """Whether a file that these import, directly or not, could use a client for them."""
+        filters = {_filter_for(suffix) for suffix in set(map(suffix_of, paths))}
+        if None in filters:
             return True
-
-    def _text(self, path: str) -> str:
-        return decode(self._source.read(path).content)
+        imported = self._code(self._imported_by(paths).difference(paths))
+        return any(known and known.may_wrap_client(self._source, imported) for known in filters)
 
 
 def _may_use_client(path: str, imports: FileFacts) -> bool:
-    if _language_of(path) != "python":
-        return True
-    names = (
-        " ".join([fact.module or "", *fact.symbols]) if fact.package else fact.target_file or ""
-        for fact in imports.facts
-        if fact.package or "grpc" in (fact.target_file or "")
-    )
-    return _PYTHON_CLIENTS.search(" ".join(names)) is not None
+    client_filter = _filter_for(suffix_of(path))
+    return client_filter is None or client_filter.may_use_client(imports)
+
+
+@cache
+def _filter_for(suffix: str) -> ClientFilter | None:
+    language = BY_SUFFIX.get(suffix)
+    return language.load(language.client_filter)() if language and language.client_filter else None
 
 
 def _language_of(path: str) -> str:

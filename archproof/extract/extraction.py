@@ -15,7 +15,7 @@ from archproof.languages import (
     Language,
     suffix_of,
 )
-from archproof.languages.analysis import Analyser, Reader
+from archproof.languages.analysis import Reader
 from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
 from archproof.model.refs import FileRef
 from archproof.source import Listing, Source, TooLarge, Unreadable
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from archproof.extract.endpoints.clients import Clients
     from archproof.extract.orm.analyser import OrmAnalyser
     from archproof.extract.reexports.dependencies import Reexports
+    from archproof.languages.exports import ReexportAnalyser
     from archproof.model.graph import Outline
 
 T = TypeVar("T")
@@ -56,7 +57,7 @@ class Extraction:
         # True keys the analyser of the whole repository, and False that of the last part asked for.
         self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
         self._clients: dict[str, tuple[str, Clients]] = {}
-        self._analysers: dict[str, Analyser] = {}
+        self._analysers: dict[str, ReexportAnalyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
 
     def facts(
@@ -143,7 +144,7 @@ class Extraction:
             self._analysers, self._known, self._reexports = {}, {}, None
         return self._project
 
-    def _analyser(self, project: RecordingProject, language: Language) -> Analyser:
+    def _analyser(self, project: RecordingProject, language: Language) -> "ReexportAnalyser":
         if language.family.name not in self._analysers:
             self._analysers[language.family.name] = language.load(language.analyser)(project)
         return self._analysers[language.family.name]

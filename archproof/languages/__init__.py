@@ -12,6 +12,8 @@ class Family(NamedTuple):
     has_blocks: bool = True  # a block has variables of its own
     is_scripted: bool = False  # a file's statements run in order, and its names must be imported
     is_nominal: bool = False  # members need no `this`, and an outside type goes by its last name
+    # Otherwise the files of one folder share a namespace, and use each other without an import.
+    file_is_module: bool = False
 
 
 class Language(NamedTuple):
@@ -29,6 +31,7 @@ class Language(NamedTuple):
     manifest_names: str | None = None  # a pattern for the names of its manifests
     manifest: str | None = None  # a function from a `manifests.ManifestFile` to its `Manifest`
     trees: str | None = None  # a function like `trees.trees_of`, if the grammar needs help
+    client_filter: str | None = None  # an `analysis.ClientFilter`
     encoding: str | None = None  # a function that finds the encoding which a file declares
     edit_rules: str | None = None  # an `editing.EditRules`, if the grammar is not enough
     naming: str | None = None  # a `scopes.Naming`. Without it, names cannot be renamed
@@ -58,7 +61,7 @@ LANGUAGES = (
         name="Python",
         suffixes=(".py", ".pyi", ".pyw"),
         extractor="Python AST analyzer",
-        family=Family("python", has_blocks=False, is_scripted=True),
+        family=Family("python", has_blocks=False, is_scripted=True, file_is_module=True),
         ecosystem="pypi",
         grammar="tree_sitter_python",
         analyser="analyser:PythonAnalyser",
@@ -71,12 +74,13 @@ LANGUAGES = (
         naming="naming:NAMING",
         manifest_names=r"pyproject\.toml|setup\.(cfg|py)|requirements.*\.(txt|in)",
         manifest="manifests:describe",
+        client_filter="clients:PythonClients",
     ),
     Language(
         name="TypeScript/JavaScript",
         suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
         extractor="TypeScript AST/regex analyzer",  # the protocol's examples filter on this name
-        family=Family("typescript", is_scripted=True),
+        family=Family("typescript", is_scripted=True, file_is_module=True),
         ecosystem="npm",
         grammar="tree_sitter_typescript",
         analyser="analyser:TypeScriptAnalyser",
@@ -131,7 +135,7 @@ LANGUAGES = (
         name="Rust",
         suffixes=(".rs",),
         extractor="Rust AST analyzer",
-        family=Family("rust"),
+        family=Family("rust", file_is_module=True),
         ecosystem="cargo",
         grammar="tree_sitter_rust",
         analyser="analyser:RustAnalyser",

@@ -5,14 +5,13 @@ cached by content and runs in parallel. An `Analyser` then resolves those values
 of the repository.
 """
 
+from collections.abc import Iterable
+from archproof.source import Source
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from archproof.languages.technologies import DriverTable
 from archproof.model.facts import FactKind, FileFacts
-
-if TYPE_CHECKING:
-    from archproof.languages.exports import Names
 
 T = TypeVar("T")
 
@@ -77,5 +76,11 @@ class Analyser(Protocol):
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
         """The file's facts of these kinds, in the order of the source, and all of its gaps."""
 
-    def names(self, project: Project) -> "Names":
-        """How names pass from file to file. It reads through `project`, and is seldom needed."""
+
+class ClientFilter(Protocol):
+    """Rules out files that cannot call another service, which spares a check reading them again."""
+
+    def may_use_client(self, imports: FileFacts) -> bool: ...
+
+    def may_wrap_client(self, source: Source, paths: Iterable[str]) -> bool:
+        """Whether these files, or any that they import, could use a client."""

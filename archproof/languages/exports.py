@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from archproof.languages import BY_SUFFIX, suffix_of
-from archproof.languages.analysis import Project, Reader, SourceFile
+from archproof.languages.analysis import Analyser, Project, Reader, SourceFile
 
 T = TypeVar("T")
 # A name and then its members, such as ("db", "rows"). The empty one is a whole module.
@@ -72,6 +72,11 @@ class Names(Protocol):
         """Reads these files in one batch, since `exports` is about to be asked for them."""
 
     def exports(self, file: str, scope: Hashable) -> Exports: ...
+
+
+class ReexportAnalyser(Analyser, Protocol):
+    def names(self, project: Project) -> Names:
+        """Says how names pass from file to file. It reads through `project`."""
 
 
 class Summaries(Generic[T]):

@@ -15,8 +15,6 @@ _WITH_SINGLE_FILES = 16
 _BIG = 8  # files
 # Folders that only hold the parts of a system.
 _CONTAINERS = ("src", "Sources", "packages", "apps", "libs", "crates", "modules", "internal", "pkg")
-# Elsewhere the files of one folder share a namespace, and use each other without an import.
-_FILE_IS_MODULE = ("python", "typescript", "rust")
 _FRONT_DOORS = frozenset(["__init__", "__main__", "index", "lib", "mod"])
 
 
@@ -100,7 +98,7 @@ def _cut(piece: Piece, degree: Counter[str], room: int) -> list[Piece]:
     modules = [
         stem
         for stem, paths in loose.items()
-        if all(BY_SUFFIX[suffix_of(path)].family.name in _FILE_IS_MODULE for path in paths)
+        if all(BY_SUFFIX[suffix_of(path)].family.file_is_module for path in paths)
         and stem[len(prefix) :] not in _FRONT_DOORS
     ]
     cut = [

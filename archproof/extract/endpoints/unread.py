@@ -18,21 +18,6 @@ _ROLES: dict[str, tuple[GapKind, str]] = {
     "client": ("unsupported_client", "What it calls"),
     "broker": ("unsupported_broker", "What it sends and receives"),
 }
-# How each language names a module. `{parent}` and `{last}` are the two sides of its last dot.
-_IMPORTS = {
-    "python": [
-        r"from {module}\b(?=[\w.]* import\b)",
-        r"import (?:[\w., ]*, *)?{module}\b(?=[\w.]*(?: as |[,;]|[ \t]*(?:#|$)))",
-        r"from {parent} import (?:\([\w\s,]*?|[\w, ]*?)\b{last}\b",
-        r"{parent}\.{last}\.[A-Z]",
-    ],
-    "typescript": [r"""(?:from|import|require)\s*\(?\s*["'](?:npm:|jsr:)?{module}["'/]"""],
-    "jvm": [r"{module}(?<![\w.]{module})(?<!package {module})\b"],
-    "csharp": [r"using (?:static |\w+ *= *)?{module}[.;]"],
-    "go": [r'^[ \t]*(?:import )?(?:[\w.]+ )?"{module}(?:/[^"\n]*)?"[ \t]*(?://|$)'],
-    "rust": [r"{module}(?<![\w:]{module})::", r"(?:use|crate) {module}\b"],
-    "swift": [r"import (?:[a-z]+ )?{module}\b"],
-}
 # Before a match, on its line: a comment, an example, or an import that only names types.
 _NO_USE = re.compile(rb"^\s*(?:/?\*|#(?![\[!])|>>>|import type\b)|(?<!:)//")
 
@@ -46,15 +31,20 @@ class _Library(NamedTuple):
 
 
 @cache
-def listed() -> Mapping[str, Mapping[str, Mapping[str, Any]]]:
+def _tables() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("unread.toml").read_text("utf-8"))
+
+
+def listed() -> Mapping[str, Mapping[str, Mapping[str, Any]]]:
+    """Returns the libraries by language and role."""
+    return {language: roles for language, roles in _tables().items() if language != "imports"}
 
 
 @cache
 def _libraries(language: str) -> list[_Library]:
     return [
         library
-        for role, table in listed()[language].items()
+        for role, table in listed().get(language, {}).items()
         for name, entry in table.items()
         for library in _ways_to_use(language, name, role, entry)
     ]
@@ -72,7 +62,7 @@ def _ways_to_use(language: str, name: str, role: str, entry: Any) -> Iterator[_L
         parent, _, last = map(re.escape, module.rpartition("."))
         patterns = [
             each.format(module=re.escape(module), parent=parent, last=last)
-            for each in _IMPORTS[language]
+            for each in _tables()["imports"][language]
             if parent or "{parent}" not in each
         ]
         longest = max(re.findall(r"\w+", module), key=len)  # and so, most likely, the rarest

@@ -1,12 +1,13 @@
 """The dependencies that a file has by way of files in no component, as facts."""
 
+from archproof.languages.exports import ReexportAnalyser
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from archproof.extract.project import RecordingProject, content_id_of
 from archproof.extract.reexports.follower import Follower, Origin
-from archproof.languages.analysis import Analyser, Reader, SourceFile
+from archproof.languages.analysis import Reader, SourceFile
 from archproof.languages.exports import WILDCARD, Name, Taken
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FileFacts, Gap
@@ -29,11 +30,11 @@ class Reexports:
     def __init__(self, project: RecordingProject, outline: Outline) -> None:
         self.project = project
         self.outline = outline
-        self._followers: dict[Analyser, Follower] = {}
+        self._followers: dict[ReexportAnalyser, Follower] = {}
         self._known: dict[str, tuple[str | None, FileFacts]] = {}  # with the content's id
 
     def of(
-        self, analyser: Analyser, direct: Mapping[str, FileFacts], open_: Open
+        self, analyser: ReexportAnalyser, direct: Mapping[str, FileFacts], open_: Open
     ) -> dict[str, FileFacts]:
         """`direct` holds files of one language, each with the facts that `analyser` gave."""
         known, ids = self._known, {p: content_id_of(self.project.source, p) for p in direct}
@@ -43,7 +44,7 @@ class Reexports:
         return {path: known[path][1] for path in direct}
 
     def _followed(
-        self, analyser: Analyser, direct: Mapping[str, FileFacts], open_: Open
+        self, analyser: ReexportAnalyser, direct: Mapping[str, FileFacts], open_: Open
     ) -> dict[str, FileFacts]:
         if analyser not in self._followers:
             names, aliases = analyser.names(self.project), self.project.source.listing.aliases

@@ -188,7 +188,7 @@ def _setup_cfg(text: str) -> Packaging:
     def values(*keys: str) -> str:
         return "\n".join(section.get(key, "") for section in config.values() for key in keys)
 
-    extras = dict(config).get("options.extras_require", {})
+    extras: Mapping[str, str] = dict(config).get("options.extras_require", {})
     mappings = (line.rpartition("=") for line in values("package_dir").splitlines() if line)
     return Packaging(
         name=config.get("metadata", "name", fallback=None),
