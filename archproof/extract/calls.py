@@ -3,17 +3,15 @@
 Every check of a rule on flows asks for these, and in most the answer is that there are none.
 """
 
-from functools import cache
-from archproof.languages.analysis import ClientFilter
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 
 from archproof.extract.extraction import Extraction
-from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.languages.analysis import ClientFilter
 from archproof.model.facts import FactKind, FileFacts, Gap
 from archproof.model.graph import Outline
-from archproof.source import Source, Unreadable
+from archproof.source import Source
 from archproof.source.parallel import Progress
 
 # Up to this many code files, evaluating all of them takes about a second.

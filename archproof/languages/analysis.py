@@ -5,13 +5,12 @@ cached by content and runs in parallel. An `Analyser` then resolves those values
 of the repository.
 """
 
-from collections.abc import Iterable
-from archproof.source import Source
-from collections.abc import Callable, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from archproof.languages.technologies import DriverTable
 from archproof.model.facts import FactKind, FileFacts
+from archproof.source import Source
 
 T = TypeVar("T")
 

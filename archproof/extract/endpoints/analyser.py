@@ -7,17 +7,17 @@ from hashlib import sha256
 from typing import Any
 
 from archproof.extract.endpoints import unread
+from archproof.extract.endpoints.reuse import reusing
 from archproof.extract.endpoints.survey import Index
 from archproof.extract.project import RecordingProject
 from archproof.formats.fact_rows import fact_from, fields_of, gap_from, gap_row
 from archproof.languages import Language, is_test, running_language
 from archproof.languages.analysis import Project
+from archproof.languages.resolver import Resolver
 from archproof.model.facts import Fact, FileFacts, Gap
 from archproof.model.refs import EndpointRef
 
-# The words that were looked for, their digest, each file's facts, and its gaps.
-_Rows = dict[str, list[Any]]
-_Result = tuple[list[int], str, _Rows, _Rows]
+_Rows = dict[str, list[Any]]  # by file
 _NOTHING = FileFacts()
 
 
@@ -43,7 +43,7 @@ class EndpointAnalyser:
         return self._found[language.family.name].get(path, _NOTHING)
 
     def _analyse(self, language: Language) -> Mapping[str, FileFacts]:
-        index = Index(self._project, language.family, self.within)
+        index = Index(self._project, language, self.within)
         found = self._evaluated(language, index)
         for path, survey in index.surveys.items():
             if (gaps := unread.gaps_of(language.family.name, path, survey.unread)) and not is_test(
@@ -54,29 +54,24 @@ class EndpointAnalyser:
         return found
 
     def _evaluated(self, language: Language, index: Index) -> dict[str, FileFacts]:
-        project, family, resolver = self._project, language.family, language.resolver
+        project, family = self._project, language.family
         has_signs = any(survey.frameworks for survey in index.surveys.values())
-        if not resolver or not index.surveys or not (has_signs or project.with_suffix(".proto")):
+        has_endpoints = index.surveys and (has_signs or project.with_suffix(".proto"))
+        if not language.lowering or not has_endpoints:
             return {}
 
-        def evaluate(reading: Project) -> _Result:
+        def evaluate(reading: Project, resolver: Resolver) -> tuple[_Rows, _Rows]:
             from archproof.extract.endpoints import running
             from archproof.extract.endpoints.evaluation.interpreter import Sources
 
-            names = language.load(resolver)(reading, index)
-            findings = running.evaluate(Sources(reading, family, index, names))
+            findings = running.evaluate(Sources(reading, family, index, resolver))
             gaps: _Rows = {}
             for path, gap in sorted(findings.gaps, key=str):
                 gaps.setdefault(path, []).append(gap_row(gap))
-            return sorted(index.asked), index.digest(index.asked), _rows(findings.facts), gaps
+            return _rows(findings.facts), gaps
 
-        # Most edits touch no file that was evaluated, and no word that was looked for.
         part = "" if self.within is None else sha256(ascii([*index.surveys]).encode()).hexdigest()
-        _, _, rows, gaps = project.remembered(
-            f"endpoints-{family.name}{part}",
-            evaluate,
-            lambda kept: index.digest(kept[0]) == kept[1],
-        )
+        rows, gaps = reusing(project, f"endpoints-{family.name}{part}", index, evaluate)
         return {
             path: FileFacts(
                 tuple(map(fact_from, rows.get(path, ()))),

@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 
 from archproof.extract.endpoints.survey import Index
 from archproof.extract.project import RecordingProject
-from archproof.languages import Language
 from archproof.languages.analysis import Project
 from archproof.languages.resolver import Resolved, Resolver
 
@@ -22,7 +21,6 @@ _Words = tuple[list[int], str]  # the words that were looked for, and a digest o
 def reusing(
     project: RecordingProject,
     name: str,
-    language: Language,
     index: Index,
     evaluate: Callable[[Project, Resolver], T],
 ) -> T:
@@ -32,11 +30,12 @@ def reusing(
         return sorted(index.asked), index.digest(index.asked)
 
     def has_same_words(kept: _Words) -> bool:
-        index.asked.update(kept[0])
-        return index.digest(kept[0]) == kept[1]
+        is_same = index.digest(kept[0]) == kept[1]
+        index.asked.update(kept[0] if is_same else ())
+        return is_same
 
     def ask_again(reading: RecordingProject) -> tuple[_Words, T]:
-        resolver = _Recorder(index.resolver(language, reading))
+        resolver = _Recorder(index.resolver(reading))
 
         def run(evaluated: Project) -> tuple[_Words, list[_Question], str, T]:
             result = evaluate(evaluated, resolver)
@@ -59,7 +58,7 @@ class _Recorder(Resolver):
         self.answers: dict[_Question, object] = {}
 
     def digest(self, questions: Iterable[_Question]) -> str:
-        return sha256(ascii([self.answers[each] for each in questions]).encode()).hexdigest()
+        return sha256(ascii([self.answers[asked] for asked in questions]).encode()).hexdigest()
 
     def agrees(self, questions: Sequence[_Question], digest: str) -> bool:
         """Whether these questions still have the answers that gave `digest`."""
@@ -74,6 +73,7 @@ class _Recorder(Resolver):
 
     def _ask(self, method: str, *arguments: object) -> object:
         question = (method, *arguments)
+        # A question that raises keeps `NotImplemented`, which no later answer agrees with.
         if self.answers.setdefault(question, NotImplemented) is NotImplemented:
             self.answers[question] = getattr(self._resolver, method)(*arguments)
         return self.answers[question]

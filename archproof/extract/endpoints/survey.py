@@ -11,8 +11,9 @@ from zlib import crc32
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import signs_in
 from archproof.extract.endpoints.unread import Use, uses_in
-from archproof.languages import BY_SUFFIX, LANGUAGES, Family
+from archproof.languages import BY_SUFFIX, LANGUAGES, Language
 from archproof.languages.analysis import Project, Reader
+from archproof.languages.resolver import Resolver
 from archproof.languages.syntax import normalised
 
 _GENERATED_STUB = (
@@ -57,19 +58,28 @@ SURVEY = Reader("endpoints-survey", _read)
 class Index:
     """The surveys of one family's files."""
 
-    def __init__(self, project: Project, family: Family, within: Set[str] | None = None) -> None:
+    def __init__(
+        self, project: Project, language: Language, within: Set[str] | None = None
+    ) -> None:
+        self._language = language
         paths = [
             path
-            for language in LANGUAGES
-            if language.family == family
-            for suffix in language.suffixes
+            for member in LANGUAGES
+            if member.family == language.family
+            for suffix in member.suffixes
             for path in project.with_suffix(suffix)
-            if not path.endswith(language.never_run) and (within is None or path in within)
+            if not path.endswith(member.never_run) and (within is None or path in within)
         ]
         rows = project.summaries(SURVEY, paths)
         self.surveys = {path: Survey._make(rows[path]) for path in sorted(rows)}
         self.paths = self.surveys.keys()
         self.asked: set[int] = set()  # the checksums of the words that were looked for
+
+    def resolver(self, project: Project) -> Resolver:
+        """Returns a resolver of names among these files, which reads through `project`."""
+        part = self._language.resolver
+        make: type[Resolver] = self._language.load(part) if part else Resolver
+        return make(project, self)
 
     def mentioning(self, words: Iterable[str]) -> Mapping[str, Set[str]]:
         """For each word, the files that have it."""

@@ -42,7 +42,7 @@ class _Language:
     def __init__(self, project: Project, language: Language) -> None:
         self._project, self._language, self._name = project, language, language.family.name
         self._table = project.drivers(language.ecosystem)
-        self._index = Index(project, language.family)
+        self._index = Index(project, language)
         self._connections = Connections(project, list(self._index.paths))
         self._users = self._users_by_module()
         self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
@@ -61,8 +61,7 @@ class _Language:
 
     @cached_property
     def _tracer(self) -> Tracer:
-        assert self._language.resolver
-        resolver = self._language.load(self._language.resolver)(self._project, self._index)
+        resolver = self._index.resolver(self._project)
         return Tracer(self._language.family, resolver, self._table, self._file)
 
     def _file(self, path: str) -> File:

@@ -1,6 +1,5 @@
 """The dependencies that a file has by way of files in no component, as facts."""
 
-from archproof.languages.exports import ReexportAnalyser
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from archproof.extract.project import RecordingProject, content_id_of
 from archproof.extract.reexports.follower import Follower, Origin
 from archproof.languages.analysis import Reader, SourceFile
-from archproof.languages.exports import WILDCARD, Name, Taken
+from archproof.languages.exports import WILDCARD, Name, ReexportAnalyser, Taken
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FileFacts, Gap
 from archproof.model.graph import Outline
