@@ -151,7 +151,7 @@ class Report:
             total = counted(len(verdict.violations), noun)
             yield [(f"FAILED: {total}, against {broken:,} of {rules}.", "bold red")]
         elif not verdict.incomplete:
-            doubts = len(coverage.doubts)
+            doubts = len(coverage.incomplete_reasons)
             caveat = f" {counted(doubts, 'thing')} above could hide one." if doubts else ""
             yield [(f"PASSED: no {noun} of {rules}.", "bold green"), (caveat, "yellow")]
 

@@ -19,10 +19,10 @@ from archproof.engine.differences import moved_submodules
 from archproof.engine.exemptions import load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_config_files
 from archproof.engine.fact_graphs import fact_graph
-from archproof.engine.inputs import WORKFLOW_FILE
-from archproof.engine.links.graphs import Linker
+from archproof.engine.links.linker import Linker
 from archproof.engine.links.plan import Pin, confirmed_pins, link_rules
 from archproof.engine.revisions import Revision
+from archproof.engine.source_files import WORKFLOW_FILE
 from archproof.engine.specs import detectable_technologies, load_spec, own_spec_file
 from archproof.extract.project import content_id_of
 from archproof.formats.decoding import decode
@@ -36,7 +36,7 @@ from archproof.model.links import is_foreign_path
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, paths_in, renamed
 from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
-from archproof.policy.inputs import Scope
+from archproof.policy.facts import CheckScope
 from archproof.policy.plan import plan_calls
 from archproof.policy.search import ExtraRule, reader_for, search
 from archproof.policy.strictness import Strictness
@@ -78,7 +78,7 @@ class Check(NamedTuple):
     @property
     def scope(self) -> Set[str] | None:
         """The code files that the check is about, or None for all of them."""
-        return self.judgement.evidence.scope
+        return self.judgement.reader.scope
 
     @property
     def exemptions(self) -> Exemptions:
@@ -141,7 +141,7 @@ def check_with(
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
         from archproof.policy.package_names import require_matchable
 
-        require_matchable(own.judgement.evidence, bool(revision.repository.spec_repo or spec.repos))
+        require_matchable(own.judgement.reader, bool(revision.repository.spec_repo or spec.repos))
     if base is None or not (edited or (target and config_may_differ(base, target.commit, spec))):
         return own
     from archproof.engine.other_rules import Change, judge_by_other_rules
@@ -261,7 +261,7 @@ def require_file(revision: Revision, graph: Graph, path: str) -> None:
 
 def _scope(
     revision: Revision, spec: Spec, graph: Graph, options: CheckOptions
-) -> tuple[Scope | None, list[Notice]]:
+) -> tuple[CheckScope | None, list[Notice]]:
     if options.files is None and options.components is None:
         return None, []
     outline, warnings = graph.outline, []
@@ -285,7 +285,7 @@ def _scope(
             others.add(path)
             message = f"'{path}' is not code. If it steers how other files resolve, check those"
             warnings.append(Notice("not_code", message, path))
-    return Scope(scope, members, others), warnings
+    return CheckScope(scope, members, others), warnings
 
 
 def _base(
@@ -298,8 +298,8 @@ def _base(
     """Finds what the base of a diff violates already, under the names that its files have now."""
     from archproof.extract.renames import renames_between
 
-    evidence = reader_for(graph)
-    cover = cover_of(search(evidence, strictness.counts_probable_facts, extra).findings)
+    reader = reader_for(graph)
+    cover = cover_of(search(reader, strictness.counts_probable_facts, extra).findings)
     moves = renames_between(base.source, revision.source, paths_in(cover))
     old_names = {new: old for old, new in moves.items()}
 
@@ -308,7 +308,7 @@ def _base(
         if is_foreign_path(file, revision.listing.files):
             return True  # another repository's, which no diff of this one changes
         paths = [file] if file in graph.outline.owners else []
-        records = evidence.read(paths, CALL_KINDS & {placed.fact.kind})
+        records = reader.read(paths, CALL_KINDS & {placed.fact.kind})
         facts = chain(*(record.facts for record in records), *graph.emitted_flows.values())
         return any(fact.edge == (file, target) for fact in facts)
 

@@ -2,9 +2,9 @@
 
 from archproof.engine.context import RequestContext
 from archproof.engine.extra_rules import queries_in
-from archproof.engine.inputs import RevisionFiles
-from archproof.engine.links.graphs import Linker
+from archproof.engine.links.linker import Linker
 from archproof.engine.revisions import Revision
+from archproof.engine.source_files import RevisionFiles
 from archproof.graph.facts import FactGraph, PluginOutput
 from archproof.spec.declarations import Spec
 

@@ -37,7 +37,7 @@ class Change(NamedTuple):
 def judge_by_other_rules(
     own: Judgement, change: Change, target: MergeTarget | None, judge_by: JudgeBy
 ) -> OtherRules:
-    spec = own.evidence.entities.spec
+    spec = own.reader.entities.spec
     by_target = target and _judge_by_target(change, target, spec, judge_by)
     by_base = None if change.config_files else own
     if change.config_files and (by_target or not change.is_trusted):

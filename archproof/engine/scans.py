@@ -67,7 +67,7 @@ def _record(context: RequestContext, job: Job) -> Scan:
         existing=existing,
         resolved=resolved,
         suppressed=len(judged.verdict.suppressed),
-        doubts=len(judged.verdict.coverage.doubts),
+        doubts=len(judged.verdict.coverage.incomplete_reasons),
         expiring_waivers=tuple(sorted(k for k, w in waivers.items() if w.expires_at <= soon)),
         covers=covers_text(after.entries),
     )

@@ -5,12 +5,12 @@ from archproof.engine.specs import ownership_in
 from archproof.graph.ownership import Ownership
 from archproof.languages import CODE_SUFFIXES
 from archproof.model.sources import CONFIGURATION_SUFFIXES
-from archproof.policy.analysis.comparison import Difference, compare
-from archproof.policy.analysis.components import Code
+from archproof.policy.analysis.comparison import SpecDifference, compare
+from archproof.policy.analysis.components import CodeSummary
 from archproof.spec.declarations import Spec
 
 
-def difference(base: Revision, old: Spec, new: Spec) -> Difference:
+def difference(base: Revision, old: Spec, new: Spec) -> SpecDifference:
     """`old` is the spec of `base`."""
     ownership = ownership_in(base, old)
 
@@ -20,4 +20,4 @@ def difference(base: Revision, old: Spec, new: Spec) -> Difference:
 
     codeless = owning(CONFIGURATION_SUFFIXES) - owning(CODE_SUFFIXES)
     declared = {ownership.components[name] for name in codeless}
-    return compare(old, new, Ownership, Code(CODE_SUFFIXES, declared))
+    return compare(old, new, Ownership, CodeSummary(CODE_SUFFIXES, declared))

@@ -181,7 +181,7 @@ class FactGraph:
     def warnings(self) -> list[Notice]:
         """Says why the flows that `facts` and `flows_at` have given may be incomplete."""
         notices = self.links.warnings()
-        for name in sorted(self.outline.elsewhere):
+        for name in sorted(self.outline.external_components):
             if self.links.repository_of(name) is None:
                 message = f"'{name}' lives in a repository that is not indexed, or not visible"
                 notices.append(Notice("repository_left_out", message))

@@ -58,7 +58,7 @@ class FileRecord(NamedTuple):
 class Outline:
     """What is known of a repository without parsing: its components, and their files."""
 
-    elsewhere: Set[str] = frozenset()  # the components that the spec places in other repositories
+    external_components: Set[str] = frozenset()  # those that live in other repositories
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ def is_foreign(outline: Outline, entity: str) -> bool:
     if not isinstance(outline, LinkedOutline) or entity in outline.owners:
         return False
     if entity in outline.components:
-        return entity in outline.elsewhere
+        return entity in outline.external_components
     return parse_label(entity).repo_id is not None
 
 

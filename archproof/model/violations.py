@@ -46,7 +46,7 @@ class Violation(NamedTuple):
     message: str
     hops: tuple[Hop, ...]
     occurrences: tuple[PlacedFact, ...]  # for a rule on single edges: all those in the file
-    members: tuple[str, ...]  # for a cycle: its whole tangle
+    members: tuple[str, ...]  # for a cycle: all the components of its cycle group
     owner: str | None
     proof: Proof | None  # None if no solver decides its rule
     listed_in: ListName = "violations"
@@ -133,7 +133,7 @@ class Coverage(NamedTuple):
         return self.read + self.partly_read + self.skipped + self.not_needed
 
     @property
-    def doubts(self) -> list[str]:
+    def incomplete_reasons(self) -> list[str]:
         """Everything that could hide a violation."""
         places = (f"{g.file}{f':{g.line}' if g.line else ''}: {g.message}" for g in self.gaps)
         every = (*self.unchecked, *self.rules_without_evidence)

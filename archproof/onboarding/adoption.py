@@ -13,7 +13,7 @@ from archproof.onboarding.drafts import Draft
 from archproof.onboarding.survey import compiled
 from archproof.policy.covers import recorded
 from archproof.policy.findings import Finding
-from archproof.policy.network import Links, Network
+from archproof.policy.network import Network, Successors
 
 Excuses = Callable[[PlacedFact], bool]
 
@@ -62,17 +62,19 @@ def _unexcused(finding: Finding, excuses: Excuses) -> Iterator[Edge]:
     if route is None:
         return (fact.edge for fact in finding.occurrences if not excuses(fact))
 
-    def load(nodes: list[str]) -> Mapping[str, Links]:
+    def load(nodes: list[str]) -> Mapping[str, Successors]:
         route.network.load(nodes)
         return {node: _without(route.network.links[node], excuses) for node in nodes}
 
     network = Network(route.network.predicate, load)
     routes = [route._replace(network=network)]
-    if route.is_tangle:
-        routes = [routes[0]._replace(sources=frozenset(t)) for t in network.tangles(route.sources)]
+    if route.is_cycle:
+        routes = [
+            routes[0]._replace(sources=frozenset(t)) for t in network.cycle_groups(route.sources)
+        ]
     return (f.edge for part in routes for a, b in part.edges() for f in network.links[a][b])
 
 
-def _without(links: Links, excuses: Excuses) -> Links:
+def _without(links: Successors, excuses: Excuses) -> Successors:
     kept = {end: [fact for fact in facts if not excuses(fact)] for end, facts in links.items()}
     return {end: facts for end, facts in kept.items() if facts}

@@ -62,6 +62,6 @@ def draft_spec(request: DraftRequest, context: RequestContext) -> DraftResponse:
         rules=sum(len(block.rules) for block in draft.blocks),
         baselined=len(trial.baseline),
         failing=trial.failing,
-        doubts=trial.coverage.doubts,
+        doubts=trial.coverage.incomplete_reasons,
         differences=[Difference(**difference._asdict()) for difference in draft.differences],
     )

@@ -95,7 +95,7 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
     order = list(lists)
     page, cursor = request.page(rows, lambda row: f"{order.index(row[0])}{row[1].violation_id}")
     new, existing, resolved = ([drift for kind, drift in page if kind == name] for name in lists)
-    doubts = after.judgement.verdict.coverage.doubts if after.judgement else []
+    doubts = after.judgement.verdict.coverage.incomplete_reasons if after.judgement else []
     return DriftResponse(
         repo_id=home.repo_id,
         baseline_commit=before.revision.commit if before.revision else None,

@@ -113,7 +113,7 @@ class _Sources:
 
         def violations() -> list[Broken]:
             judged = check(self._context, revision, CheckOptions()).judgement
-            subject.records.update(judged.evidence.records)
+            subject.records.update(judged.reader.records)
             return [
                 Broken(v.id, v.type, v.rule_id, v.message, v.source, v.target, v.first.file)
                 for v in judged.verdict.violations

@@ -6,14 +6,14 @@ from pydantic import Field
 
 from archproof.engine.context import RequestContext
 from archproof.engine.fact_graphs import fact_graph
-from archproof.engine.inputs import WORKFLOW_FILE
+from archproof.engine.source_files import WORKFLOW_FILE
 from archproof.engine.specs import detectable_technologies, load_spec, ownership_in
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
 from archproof.operations.wire.targets import Name, OverlayRequest
-from archproof.policy.evidence import View
 from archproof.policy.permissions import Permissions, closed_by_chains, closed_by_paths
+from archproof.policy.reader import View
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.search import reader_for
 from archproof.spec.entities import Entities
@@ -72,8 +72,8 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     # A new file can add a member to a family, so it is treated as if it existed.
     revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
     spec = load_spec(revision)
-    evidence = reader_for(fact_graph(context, revision, spec))
-    entities = evidence.entities
+    reader = reader_for(fact_graph(context, revision, spec))
+    entities = reader.entities
     owners = ownership_in(revision, spec).owners(path)
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
@@ -81,7 +81,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
         ban for owner in owners for ban in permissions.forbidding(owner)
     ]
     for rule in spec.rules:
-        view = View.of(evidence, rule, False)
+        view = View.of(reader, rule, False)
         closed += [(rule, closed_by_paths(rule, node, view)) for node in owners or [path]]
         closed.append((rule, closed_by_chains(rule, path, view).difference(owners)))
     for rule, targets in closed:
@@ -104,9 +104,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     )
     return FileRulesResponse(
         file=path,
-        components=[
-            Component.of(evidence.graph.repo_id, n, entities.declaration(n)) for n in owners
-        ],
+        components=[Component.of(reader.graph.repo_id, n, entities.declaration(n)) for n in owners],
         may_depend_on=sorted(everything.difference(denied, owners, hosts)),
         must_not_depend_on=dict(sorted(denied.items())),
         denied_packages=[body.package for body in bodies if isinstance(body, DenyPackage)],

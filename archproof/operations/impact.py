@@ -8,8 +8,8 @@ from archproof.engine.checking import diff_base, members_of
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
 from archproof.engine.exemptions import staleness_warnings
-from archproof.engine.links.graphs import Linker
 from archproof.engine.links.history import GitHistory
+from archproof.engine.links.linker import Linker
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
 from archproof.engine.repositories import current_repository
 from archproof.engine.revisions import Revision
@@ -243,7 +243,7 @@ def _parties(
     linker.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
     for component_id in members_of(load_spec(revision), linker.outline, name):
-        if component_id not in linker.outline.elsewhere:
+        if component_id not in linker.outline.external_components:
             parties.add((organisation.here.repo_id, component_id))
         elif home := linker.flows.home_of(component_id):
             owners = (

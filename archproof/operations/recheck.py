@@ -4,9 +4,9 @@ from pydantic import Field
 
 from archproof.engine.checking import Check
 from archproof.engine.context import RequestContext
-from archproof.engine.inputs import WORKFLOW_FILE
 from archproof.engine.links.protection import BLOCK, KINDS
 from archproof.engine.lookup import violations_named, with_change_rules
+from archproof.engine.source_files import WORKFLOW_FILE
 from archproof.engine.specs import ownership_in
 from archproof.model import ids, violations
 from archproof.model.errors import unknown_name

@@ -104,7 +104,7 @@ def plan_repairs(request: PlanRequest, context: RequestContext) -> PlanResponse:
             )
             for key in best.uncuttable
         ],
-        doubts=verdict.coverage.doubts,
+        doubts=verdict.coverage.incomplete_reasons,
         error=verdict.failure and Error.model_validate(verdict.failure.as_json()),
     )
 

@@ -16,7 +16,7 @@ from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.policy.analysis import comparison, results
 from archproof.policy.analysis.review import review
-from archproof.policy.analysis.steps import TYPE_ONLY, Kind, Step
+from archproof.policy.analysis.steps import TYPE_ONLY, Kind, WitnessStep
 from archproof.spec.rules import Rule
 
 
@@ -104,7 +104,7 @@ class Dependency(Output):
     type_only: bool
 
     @classmethod
-    def of(cls, step: Step) -> "Dependency":
+    def of(cls, step: WitnessStep) -> "Dependency":
         return cls(
             file=step.file.name,
             target=step.target.name,

@@ -11,14 +11,14 @@ from archproof.model.graph import PlacedFact
 from archproof.model.links import is_link
 from archproof.model.text import counted
 from archproof.model.violations import Advice
-from archproof.policy.evidence import NO_CALLS, FactReader, View
+from archproof.policy.cycle_groups import edges_on_cycles
 from archproof.policy.findings import Finding
-from archproof.policy.network import NOTHING, Links, Network
+from archproof.policy.network import NOTHING, Network, Successors
 from archproof.policy.permissions import Permissions
+from archproof.policy.reader import NO_CALLS, FactReader, View
 from archproof.policy.rules.cycles import files_reached
 from archproof.policy.rules.interfaces import is_public
 from archproof.policy.rules.paths import path_ban
-from archproof.policy.tangles import edges_on_cycles
 from archproof.spec.rules import (
     DenyCycle,
     DenyImportChain,
@@ -37,12 +37,12 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 class Adviser:
     def __init__(self, checked: FactReader) -> None:
         # Evidence of its own, so that what advice reads does not count as read by the rules.
-        self._evidence = FactReader(checked.graph, checked.needs._replace(kinds=DEPENDENCY_KINDS))
+        self._reader = FactReader(checked.graph, checked.needs._replace(kinds=DEPENDENCY_KINDS))
         self._entities = checked.entities
         # Calls are costly to follow, and bear on a repair only where the rules have met some.
         facts = (placed for record in checked.records.values() for placed in record.facts)
         calls = CALL_KINDS if any(map(is_link, facts)) else NO_CALLS
-        self._flows = View(self._evidence, type_only=True, probable=True, calls=calls).flows()
+        self._flows = View(self._reader, type_only=True, probable=True, calls=calls).flows()
         self._permissions = Permissions(checked.entities)
         self._boundaries: dict[tuple[str, str], str | None] = {}
         self._path_rules = [
@@ -168,14 +168,14 @@ class Adviser:
     def _lawful_flows(self) -> Network:
         allows = self._permissions.allows
 
-        def load(names: list[str]) -> dict[str, Links]:
+        def load(names: list[str]) -> dict[str, Successors]:
             return {n: {t: f for t, f in self._links(n).items() if allows(n, t)} for n in names}
 
         return Network("Flow", load)
 
     def _cut_path(self, finding: Finding) -> Advice:
         assert finding.route
-        links, is_cycle = finding.route.network.links, finding.route.is_tangle
+        links, is_cycle = finding.route.network.links, finding.route.is_cycle
         # A hop that the change added is the natural one to take back.
         cut = min(finding.hops, key=lambda hop: (not hop.new, len(links[hop.source][hop.target])))
         sites = links[cut.source][cut.target]
@@ -201,9 +201,7 @@ class Adviser:
         doors = [
             p for p in self._entities.outline.files[target] if is_public(self._entities, target, p)
         ]
-        using = {
-            r.path for r in self._evidence.read(doors) for f in r.facts if f.edge[1] == private
-        }
+        using = {r.path for r in self._reader.read(doors) for f in r.facts if f.edge[1] == private}
         files = {fact.file: "holds the offending import"}
         if door := min(doors, key=lambda path: (path not in using, path), default=None):
             files[door] = f"is public in {target}"
@@ -226,7 +224,7 @@ class Adviser:
         barred = self._permissions.barred_from(fact.fact.imported)
         candidates = self._small(self._permissions.between(source, package) - barred)
         for name in sorted(candidates, key=self._rank(source, package)):
-            records = self._evidence.read(self._entities.outline.files[name])
+            records = self._reader.read(self._entities.outline.files[name])
             users = [r.path for r in records if any(f.fact.package == package for f in r.facts)]
             if (
                 users
@@ -276,7 +274,7 @@ class Adviser:
         detours: dict[Network, Network] = {}
         for rule in self._path_rules:
             # Each rule judges the way among the dependencies that it sees itself.
-            view = View.of(self._evidence, rule, probable=True)
+            view = View.of(self._reader, rule, probable=True)
             if isinstance(rule.body, DenyImportChain):
                 view = view._replace(calls=NO_CALLS)
             if (flows := view.flows()) not in detours:
@@ -290,8 +288,10 @@ class Adviser:
         if isinstance(body, DenyCycle):
             members = select(*body.among) if body.among else self._entities.components
             files = files_reached(network, members, self._entities.outline.unowned)
-            for tangle in network.tangles(members | files):
-                yield from edges_on_cycles(network, set(tangle), files.intersection(tangle))
+            for cycle_group in network.cycle_groups(members | files):
+                yield from edges_on_cycles(
+                    network, set(cycle_group), files.intersection(cycle_group)
+                )
         elif isinstance(body, DenyImportChain):
             yield from network.edges_between(select(body.source), select(body.target), NOTHING)
         elif ban := path_ban(rule, self._entities):
@@ -303,7 +303,7 @@ class Adviser:
         same = {fact.file for fact in users if fact.edge[1] == offending.edge[1]}
         using = {fact.file for fact in users}
         code = [offending.file] if offending.file in self._entities.outline.owners else []
-        known = {fact.edge[1] for record in self._evidence.read(code) for fact in record.facts}
+        known = {fact.edge[1] for record in self._reader.read(code) for fact in record.facts}
 
         def score(path: str) -> tuple[int, ...]:
             likeness = _likeness(path, offending.file)
@@ -324,17 +324,17 @@ class Adviser:
         files = self._entities.outline.files
         return sorted(name for name in names if len(files[name]) <= MAX_BOUNDARY_FILES)
 
-    def _links(self, name: str) -> Links:
+    def _links(self, name: str) -> Successors:
         self._flows.load([name])
         return self._flows.links[name]
 
 
 def _detoured(flows: Network, added: Mapping[str, str], removed: tuple[str, str | None]) -> Network:
-    def links(name: str) -> Links:
+    def links(name: str) -> Successors:
         kept = {end: facts for end, facts in flows.links[name].items() if (name, end) != removed}
         return {**kept, added[name]: ()} if name in added else kept
 
-    def load(names: list[str]) -> dict[str, Links]:
+    def load(names: list[str]) -> dict[str, Successors]:
         flows.load(names)
         return {name: links(name) for name in names}
 

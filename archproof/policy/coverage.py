@@ -7,9 +7,9 @@ from archproof.formats.globs import matcher
 from archproof.model.facts import Gap
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
-from archproof.policy.evidence import FactReader
-from archproof.policy.inputs import Facts
+from archproof.policy.facts import Facts
 from archproof.policy.link_gaps import LinkGaps
+from archproof.policy.reader import FactReader
 from archproof.policy.search import Search
 from archproof.policy.sides import Sides
 from archproof.spec.declarations import Spec
@@ -35,25 +35,25 @@ def coverage_of(
     unchecked: Sequence[RuleNote],
 ) -> Coverage:
     """`detectable` holds the technologies that extraction can find."""
-    evidence = search.evidence
-    spec, outline = evidence.entities.spec, evidence.entities.outline
-    in_scope = list(outline.owners) if evidence.scope is None else sorted(evidence.scope)
-    needed = dict(sorted(evidence.records.items()))
+    reader = search.reader
+    spec, outline = reader.entities.spec, reader.entities.outline
+    in_scope = list(outline.owners) if reader.scope is None else sorted(reader.scope)
+    needed = dict(sorted(reader.records.items()))
     # A file that no language reads is never just "not needed": reading it takes no time.
     others = [p for p in in_scope if p not in needed and (read_all or p in outline.opaque)]
-    unneeded = evidence.peek(others)
+    unneeded = reader.peek(others)
     records = [record for path in in_scope if (record := needed.get(path) or unneeded.get(path))]
-    status_of = dict.fromkeys(evidence.searched.intersection(in_scope), "read")
+    status_of = dict.fromkeys(reader.searched.intersection(in_scope), "read")
     status_of |= {record.path: record.status for record in records}
     for gap in search.gaps:
         if status_of.get(gap.file) == "read" and gap.kind in _SPOILS:
             status_of[gap.file] = _SPOILS[gap.kind]
     statuses = Counter(status_of.values())
 
-    sides = Sides(evidence, _reachable(evidence.graph, detectable))
+    sides = Sides(reader, _reachable(reader.graph, detectable))
     idle = dict.fromkeys([*filter(None, map(sides.note_on, spec.judged_rules)), *search.idle])
     link_notes = list(link_gaps.notes())
-    scripts, harmless_scripts = _unread_scripts(evidence)
+    scripts, harmless_scripts = _unread_scripts(reader)
     gaps = dict.fromkeys([*_gaps_in(needed.values()), *search.gaps, *link_gaps.gaps(), *scripts])
     harmless = [gap for gap in _gaps_in(unneeded.values()) if gap not in gaps]
     facts = [placed for record in records for placed in record.facts]
@@ -91,14 +91,14 @@ def _reachable(graph: Facts, detectable: Set[str]) -> set[str]:
     }
 
 
-def _unread_scripts(evidence: FactReader) -> tuple[list[Gap], list[Gap]]:
+def _unread_scripts(reader: FactReader) -> tuple[list[Gap], list[Gap]]:
     """Returns the gaps of the scripts that could hide a violation, and then those of the rest."""
-    files, scope = evidence.graph.files, evidence.request_scope
+    files, scope = reader.graph.files, reader.request_scope
     gaps = files.unread_scripts(scope.other_files if scope else None)
     if scope or not gaps:
         return gaps, []
     # If no rule read any file of a component, an unread script in it cannot hide a violation.
-    needed, code = {*evidence.records, *evidence.searched}, evidence.entities.outline.files
+    needed, code = {*reader.records, *reader.searched}, reader.entities.outline.files
     idle = {name for name, paths in code.items() if paths and needed.isdisjoint(paths)}
     harmless = [gap for gap in gaps if idle.issuperset(files.owners(gap.file))]
     return [gap for gap in gaps if gap not in harmless], harmless
@@ -122,23 +122,23 @@ def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
             yield Notice("shared_file", message, paths[0])
 
 
-def unmatched_ignores(evidence: FactReader) -> Iterator[Notice]:
+def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
     """A line that outlives its import would let that import come back unseen."""
-    if evidence.scope is not None:
+    if reader.scope is not None:
         return
-    rules = evidence.entities.spec.rules
+    rules = reader.entities.spec.rules
     for line, block in {imported: r.block for r in rules for imported in r.ignored_imports}.items():
-        paths = list(filter(matcher(line.source), evidence.entities.outline.owners))
-        facts = (fact for record in _records(evidence, paths) for fact in record.facts)
-        if not any(evidence.ignores(line, placed) for placed in facts):
+        paths = list(filter(matcher(line.source), reader.entities.outline.owners))
+        facts = (fact for record in _records(reader, paths) for fact in record.facts)
+        if not any(reader.ignores(line, placed) for placed in facts):
             message = f"'ignore import {line}' ({block}) matches no import; remove it"
             yield Notice("unmatched_ignore", message, line.span.file, line.span.line)
 
 
-def _records(evidence: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]:
+def _records(reader: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]:
     """Those at hand first. The others are not noted as read, since no rule needed them."""
-    yield from (evidence.records[path] for path in paths if path in evidence.records)
-    yield from evidence.peek([path for path in paths if path not in evidence.records]).values()
+    yield from (reader.records[path] for path in paths if path in reader.records)
+    yield from reader.peek([path for path in paths if path not in reader.records]).values()
 
 
 def _unchecked(spec: Spec) -> Iterator[RuleNote]:

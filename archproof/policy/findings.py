@@ -8,33 +8,33 @@ from typing import NamedTuple
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.violations import Advice, Hop, ListName, Notice, RuleNote
-from archproof.policy import tangles
+from archproof.policy import cycle_groups as cycle_groups
 from archproof.policy.network import Claim, Network
 from archproof.policy.smt import Premise, Refutation
 from archproof.spec.rules import Rule
 
 
-class Route(NamedTuple):
-    """All the ways in which a rule on paths is broken for one pair, or in one tangle."""
+class OffendingPaths(NamedTuple):
+    """All the ways in which a rule on paths is broken for one pair, or in one cycle group."""
 
     network: Network
     relation: str  # what the proof derives
     sources: frozenset[str]
     targets: frozenset[str]
     blocked: frozenset[str]
-    is_tangle: bool = False  # then `sources` and `targets` are its members
+    is_cycle: bool = False  # then `sources` and `targets` are its members
     # The members that are files in no component. A cycle needs two members that are not.
     files: frozenset[str] = frozenset()
 
     def edges(self) -> Iterator[tuple[str, str]]:
-        if self.is_tangle:
-            return tangles.edges_on_cycles(self.network, self.sources, self.files)
+        if self.is_cycle:
+            return cycle_groups.edges_on_cycles(self.network, self.sources, self.files)
         return self.network.edges_between(self.sources, self.targets, self.blocked)
 
     def path_through(self, start: str, end: str) -> list[str] | None:
         """A path that uses this edge, or None where it is certain that only a detour does."""
-        if self.is_tangle:
-            return tangles.cycle_through(self.network, self.sources, self.files, start, end)
+        if self.is_cycle:
+            return cycle_groups.cycle_through(self.network, self.sources, self.files, start, end)
         search = self.network.path
         stops = self.blocked | self.sources | self.targets
 
@@ -72,7 +72,7 @@ class Finding(NamedTuple):
     predicate: str | None  # the relation that its hops stand in; None if they are no edges
     hops: tuple[Hop, ...]
     occurrences: tuple[PlacedFact, ...] = ()
-    route: Route | None = None
+    route: OffendingPaths | None = None
     premises: tuple[Premise, ...] = ()  # what makes the rule apply to the ends of its hops
     refutation: Refutation | None = None  # where there is no `predicate`
     support: tuple[PlacedFact, ...] = ()  # what it rests on beside its hops

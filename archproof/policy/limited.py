@@ -56,4 +56,6 @@ def _fails(full: Judgement, seen: Judgement, overlaid_rules: Set[str]) -> bool:
 
 
 def _has_more_doubts(limited: Judgement, full: Judgement) -> bool:
-    return not set(limited.verdict.coverage.doubts).issubset(full.verdict.coverage.doubts)
+    return not set(limited.verdict.coverage.incomplete_reasons).issubset(
+        full.verdict.coverage.incomplete_reasons
+    )

@@ -8,7 +8,7 @@ from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.links import unresolved_notices
 from archproof.model.text import counted
 from archproof.model.violations import Notice, RuleNote
-from archproof.policy.evidence import FactReader
+from archproof.policy.reader import FactReader
 from archproof.policy.rules.flows import bans
 from archproof.spec.rules import Rule, selectors_of
 
@@ -43,14 +43,17 @@ class LinkGaps:
 
     def warnings(self) -> Iterator[Notice]:
         yield from unresolved_notices([c for c in self._unresolved if c.kind in self._call_kinds])
-        if self._on_flows and self._entities.outline.elsewhere:
+        if self._on_flows and self._entities.outline.external_components:
             yield from self._links.warnings()
 
     def _note_on(self, rule: Rule) -> RuleNote | None:
         if rule.traits.is_on_flows:
             reasons = dict.fromkeys([*self._missing_flows(rule), *self._unknown_targets(rule)])
             return RuleNote(rule.id, "; ".join(reasons)) if reasons else None
-        named = self._entities.select(*selectors_of(rule.body)) & self._entities.outline.elsewhere
+        named = (
+            self._entities.select(*selectors_of(rule.body))
+            & self._entities.outline.external_components
+        )
         reason = "; ".join(f"'{name}' lives in another repository" for name in sorted(named))
         # Under a shared spec, the component's own repository judges such a rule.
         return RuleNote(rule.id, reason, not self._entities.shares_spec) if named else None
@@ -98,14 +101,18 @@ class LinkGaps:
     def _answerable_by(self, target: str | None, calls: list[PlacedFact]) -> list[PlacedFact]:
         """No call can end at a component that serves nothing of its kind."""
         is_declared = target is not None and bool(self._entities.declaration(target).implements)
-        if is_declared or self._links.is_partial or target in self._entities.outline.elsewhere:
+        if (
+            is_declared
+            or self._links.is_partial
+            or target in self._entities.outline.external_components
+        ):
             return calls
         served = {fact.kind for record in self._endpoints_in(target) for fact in record.facts}
         return [call for call in calls if ANSWERED_BY[call.fact.kind] in served]
 
     def _read_endpoints(self, component: str | None) -> list[FileRecord]:
         outline = self._entities.outline
-        if component and component in outline.elsewhere:
+        if component and component in outline.external_components:
             return self._links.foreign_endpoints(component)
         paths = outline.files[component] if component else sorted(outline.unowned)
         code = [path for path in paths if not self._graph.files.is_test(path)]
@@ -113,7 +120,7 @@ class LinkGaps:
 
     def _missing_flows(self, rule: Rule) -> Iterator[str]:
         """Says why flows in other repositories may be missing."""
-        foreign = self._entities.outline.elsewhere
+        foreign = self._entities.outline.external_components
         if rule.traits.reads == "paths":  # a path may lead through any repository
             yield from filter(None, map(self._why_incomplete, sorted(foreign)))
             yield from (f"'{name}' {why}" for name, why in self._links.stale_repositories().items())

@@ -9,16 +9,20 @@ from typing import NamedTuple
 
 from archproof.model.graph import PlacedFact
 
-Links = Mapping[str, Sequence[PlacedFact]]  # a node's successors, each with the facts behind it
+Successors = Mapping[
+    str, Sequence[PlacedFact]
+]  # a node's successors, each with the facts behind it
 NOTHING: frozenset[str] = frozenset()
 
 
 class Network:
     """Loads a node's edges when they are first needed."""
 
-    def __init__(self, predicate: str, load: Callable[[list[str]], Mapping[str, Links]]) -> None:
+    def __init__(
+        self, predicate: str, load: Callable[[list[str]], Mapping[str, Successors]]
+    ) -> None:
         self.predicate = predicate  # the relation's name in SMT-LIB
-        self.links: dict[str, Links] = {}
+        self.links: dict[str, Successors] = {}
         self._load = load
         self._bits: dict[str, int] = {}  # one for each node that `may_lead` has met
         self._below: dict[str, int] = {}  # the bits of a node and of all that it reaches
@@ -99,7 +103,7 @@ class Network:
                     seen.add(predecessor)
                     pending.append(predecessor)
 
-    def tangles(self, members: Set[str]) -> list[list[str]]:
+    def cycle_groups(self, members: Set[str]) -> list[list[str]]:
         """The strongly connected groups of two or more `members`."""
         return sorted(group for group in self.groups(members) if len(group) > 1)
 
@@ -150,11 +154,11 @@ class Absence(NamedTuple):
 
 
 class NoOtherCycle(NamedTuple):
-    """The claim that every cycle among the members lies inside one of the tangles."""
+    """The claim that every cycle among the members lies inside one of the cycle groups."""
 
     network: Network
     members: frozenset[str]
-    tangles: Sequence[Sequence[str]]
+    cycle_groups: Sequence[Sequence[str]]
 
 
 Claim = Absence | NoOtherCycle

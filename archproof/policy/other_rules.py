@@ -35,12 +35,12 @@ def combine(own: Judgement, other: OtherRules, approvals: Sequence[Notice]) -> J
         gained = _gained(by_target, by_base)
         borrowed += ((by_target, v._replace(rule_from=other.target_ref)) for v in gained)
 
-    verdict, base, repo_id = own.verdict, own.options.base, own.evidence.graph.repo_id
+    verdict, base, repo_id = own.verdict, own.options.base, own.reader.graph.repo_id
     assert base
     violations = {violation.id: violation for violation in verdict.violations}
     findings, rules = dict(own.findings), {rule.id: rule for rule in own.rules}
     judged_by: dict[str, Judgement] = {}
-    advisers = {id(j): Adviser(j.evidence) for j in (by_base, by_target) if j}
+    advisers = {id(j): Adviser(j.reader) for j in (by_base, by_target) if j}
     for judgement, violation in borrowed:
         if violation.id not in violations:
             message = f"{violation.message}. {violation.remark}"
@@ -142,10 +142,10 @@ def _excuse(
         str(line) not in map(str, rule.ignored_imports) for line in successor.ignored_imports
     ):
         return f"editing the block {rule.block} in {successor.span.file}"
-    old, new = by_base.evidence.graph.outline.owners, own.evidence.graph.outline.owners
+    old, new = by_base.reader.graph.outline.owners, own.reader.graph.outline.owners
     for path in (end for hop in violation.hops for end in hop.fact.edge):
         if left := sorted(set(old.get(path, ())).difference(new.get(path, ()))):
-            return f"taking {path} out of {left[0]} in {own.evidence.entities.spec.files[0]}"
+            return f"taking {path} out of {left[0]} in {own.reader.entities.spec.files[0]}"
     return f"editing {', '.join(others or edited)}"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from archproof.formats.globs import literal_prefix
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import PlacedFact
-from archproof.policy.evidence import FactReader
+from archproof.policy.reader import FactReader
 from archproof.policy.rules.packages import alternatives, is_denied, names_of
 from archproof.spec.rules import DenyPackage
 
@@ -31,15 +31,15 @@ _GO_STANDARD = re.compile(
 )
 
 
-def require_matchable(evidence: FactReader, is_shared: bool) -> None:
+def require_matchable(reader: FactReader, is_shared: bool) -> None:
     """A spec that `is_shared` by repositories may name packages of the others' languages."""
-    entities = evidence.entities
+    entities = reader.entities
     for rule in entities.spec.rules:
         if not isinstance(rule.body, DenyPackage):
             continue
         sources, glob = entities.select(rule.body.source), rule.body.package
         paths = sorted({path for name in sources for path in entities.outline.files.get(name, ())})
-        records = (evidence.records[path] for path in paths if path in evidence.records)
+        records = (reader.records[path] for path in paths if path in reader.records)
         imports = [fact for record in records for fact in record.facts if fact.fact.package]
         suffixes = set() if is_shared else {path.rpartition(".")[2] for path in paths}
         if why := why_unmatchable(glob, imports, suffixes):

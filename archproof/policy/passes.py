@@ -66,8 +66,8 @@ def absent_together(
 
 
 def another_cycle(claim: NoOtherCycle) -> Iterator[str]:
-    """Satisfiable if some members each have a flow to another of them. A tangle counts as one."""
-    group_of = {node: tangle[0] for tangle in claim.tangles for node in tangle}
+    """Is satisfiable if some members each lead to another. A cycle group counts as one member."""
+    group_of = {node: cycle_group[0] for cycle_group in claim.cycle_groups for node in cycle_group}
     names = {node: f"c{n}" for n, node in enumerate(sorted(claim.members))}
     onward: dict[str, list[str]] = defaultdict(list)
     for node in names:

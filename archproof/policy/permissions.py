@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from archproof.model.refs import PackageRef
-from archproof.policy.evidence import View
-from archproof.policy.network import NOTHING, Links, Network
+from archproof.policy.network import NOTHING, Network, Successors
+from archproof.policy.reader import View
 from archproof.policy.rules.flows import bans
 from archproof.policy.rules.packages import is_denied
 from archproof.policy.rules.paths import path_ban
@@ -44,7 +44,7 @@ class Permissions:
         entities = self._entities
         everything = {*entities.components, *entities.spec.nodes, *entities.spec.resources}
 
-        def links(name: str) -> Links:
+        def links(name: str) -> Successors:
             usable = everything - self._denied_to(name, outward=True) - {name}
             return dict.fromkeys(usable if name in entities.components else (), ())
 

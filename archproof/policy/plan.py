@@ -5,8 +5,8 @@ from functools import cache, partial
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, MESSAGE_KINDS, FactKind
 from archproof.model.graph import Outline
 from archproof.model.links import CallPlan
-from archproof.policy.evidence import NO_CALLS, Needs
-from archproof.policy.inputs import Facts
+from archproof.policy.facts import Facts
+from archproof.policy.reader import NO_CALLS, Needs
 from archproof.policy.rules.flows import bans
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.strictness import Strictness

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from archproof.model import ids
 from archproof.model.facts import FactKind, Gap
 from archproof.model.violations import Notice, RuleNote
-from archproof.policy.evidence import NO_CALLS, FactReader, View
+from archproof.policy.facts import CheckScope, Facts
 from archproof.policy.findings import Finding, Outcome, Unchecked
-from archproof.policy.inputs import Facts, Scope
 from archproof.policy.network import Claim
 from archproof.policy.plan import needs_of
+from archproof.policy.reader import NO_CALLS, FactReader, View
 from archproof.policy.rules import flows, load_judge
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
@@ -25,7 +25,7 @@ class ExtraRule(NamedTuple):
 
 
 class Search(NamedTuple):
-    evidence: FactReader
+    reader: FactReader
     findings: list[Finding]
     absences: list[tuple[str, Claim]]  # each with its rule's id
     notices: list[Notice]
@@ -53,19 +53,17 @@ def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
                 yield ExtraRule(rule, load_judge(f"contracts.{judge}"))
 
 
-def reader_for(graph: Facts, scope: Scope | None = None) -> FactReader:
+def reader_for(graph: Facts, scope: CheckScope | None = None) -> FactReader:
     return FactReader(graph, needs_of(graph), scope)
 
 
-def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
-    found = Search(evidence, [], [], [], [], [], [], [])
-    stated = [
-        (r, load_judge(r.traits.judge)) for r in evidence.entities.spec.rules if r.traits.judge
-    ]
-    _read_ahead(evidence, [rule for rule, _ in stated])
-    for rule, judge in (*stated, *contract_rules(evidence.entities.spec), *extra):
+def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
+    found = Search(reader, [], [], [], [], [], [], [])
+    stated = [(r, load_judge(r.traits.judge)) for r in reader.entities.spec.rules if r.traits.judge]
+    _read_ahead(reader, [rule for rule, _ in stated])
+    for rule, judge in (*stated, *contract_rules(reader.entities.spec), *extra):
         findings = []
-        for each in judge(rule, View.of(evidence, rule, probable)):
+        for each in judge(rule, View.of(reader, rule, probable)):
             if isinstance(each, Finding):
                 findings.append(each)
             elif isinstance(each, Claim):
@@ -80,12 +78,12 @@ def search(evidence: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()
                 found.idle.append(each)
         found.findings.extend(merged(findings))
         found.rules.append(rule)
-    found.gaps.extend([*evidence.configuration_gaps, *evidence.graph.plugin_gaps])
-    for emission in evidence.emissions.values():
+    found.gaps.extend([*reader.configuration_gaps, *reader.graph.plugin_gaps])
+    for emission in reader.emissions.values():
         found.gaps.extend(emission.gaps)
-        found.notices.extend(n for n in emission.notices if _is_wanted(n, evidence.scope))
-        evidence.searched.update(emission.searched_files)
-    found.idle.extend(_idle_queries(evidence))
+        found.notices.extend(n for n in emission.notices if _is_wanted(n, reader.scope))
+        reader.searched.update(emission.searched_files)
+    found.idle.extend(_idle_queries(reader))
     return found
 
 
@@ -93,25 +91,25 @@ def _is_wanted(notice: Notice, scope: Set[str] | None) -> bool:
     return notice.code != "skipped_match" or scope is None or notice.file in scope
 
 
-def _idle_queries(evidence: FactReader) -> Iterator[RuleNote]:
-    for query in evidence.graph.queries:
-        name, emission = ids.join("query", query.id), evidence.emissions.get(query.kind)
+def _idle_queries(reader: FactReader) -> Iterator[RuleNote]:
+    for query in reader.graph.queries:
+        name, emission = ids.join("query", query.id), reader.emissions.get(query.kind)
         if emission is None:
             yield RuleNote(name, f"no rule reads the {query.kind} facts that it emits", False)
-        elif query.id in emission.unmatched and evidence.scope is None:
+        elif query.id in emission.unmatched and reader.scope is None:
             mistake = emission.unmatched[query.id]
             reason = f"it matched no fact: {mistake}" if mistake else "it matched no fact"
             yield RuleNote(name, reason, mistake is not None)
 
 
-def _read_ahead(evidence: FactReader, rules: Sequence[Rule]) -> None:
+def _read_ahead(reader: FactReader, rules: Sequence[Rule]) -> None:
     """What rules on single flows are sure to read. One batch is shared out better than several."""
-    if evidence.scope is None:
-        entities, files = evidence.entities, evidence.entities.outline.files
+    if reader.scope is None:
+        entities, files = reader.entities, reader.entities.outline.files
         sources: dict[frozenset[FactKind], set[str]] = {NO_CALLS: set()}
         for rule in rules:
             for banned, _ in flows.bans(rule, entities):
                 sources[NO_CALLS] |= banned
-                sources.setdefault(evidence.needs.calls_for(rule), set()).update(banned)
+                sources.setdefault(reader.needs.calls_for(rule), set()).update(banned)
         for calls, names in sources.items():
-            evidence.read((path for name in sorted(names) for path in files.get(name, ())), calls)
+            reader.read((path for name in sorted(names) for path in files.get(name, ())), calls)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from archproof.model.links import is_foreign
 from archproof.model.violations import RuleNote
-from archproof.policy.evidence import FactReader
+from archproof.policy.reader import FactReader
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component
@@ -33,10 +33,10 @@ class _Lack(NamedTuple):
 
 
 class Sides:
-    def __init__(self, evidence: FactReader, reachable: Set[str]) -> None:
+    def __init__(self, reader: FactReader, reachable: Set[str]) -> None:
         """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
-        self._evidence, self._entities, self._reachable = evidence, evidence.entities, reachable
-        self._graph = evidence.graph
+        self._reader, self._entities, self._reachable = reader, reader.entities, reachable
+        self._graph = reader.graph
 
     def note_on(self, rule: Rule) -> RuleNote | None:
         """Why nothing in this repository could have broken the rule, or a part of it."""
@@ -58,7 +58,7 @@ class Sides:
 
     def _cause(self, lack: _Lack) -> str:
         if lack.unread:
-            (record,) = self._evidence.peek(lack.unread[:1]).values()
+            (record,) = self._reader.peek(lack.unread[:1]).values()
             cause = "".join(f"{gap.file}: {gap.message}. " for gap in record.gaps[:1])
             return f"{cause}Take it out of the rule, or add a plugin that reads it"
         name = lack.empty[0].name
@@ -133,7 +133,7 @@ class Sides:
         return _Lack(reason, unread=() if is_covered else code)
 
     def _is_unread(self, path: str) -> bool:
-        record = self._evidence.records.get(path)
+        record = self._reader.records.get(path)
         is_skipped = record is not None and record.status == "skipped"
         return is_skipped or path in self._entities.outline.opaque
 

@@ -47,9 +47,9 @@ def _confirm_together(
 ) -> list[tuple[str, Absence]]:
     """Returns those that have to be asked one by one."""
     groups = network.groups(set(network.links)) if transitive else []
-    tangled = {node for group in groups if len(group) > 1 for node in group}
-    singly = [each for each in claims if not tangled.isdisjoint(each[1].blocked)]
-    together = [each for each in claims if tangled.isdisjoint(each[1].blocked)]
+    on_cycles = {node for group in groups if len(group) > 1 for node in group}
+    singly = [each for each in claims if not on_cycles.isdisjoint(each[1].blocked)]
+    together = [each for each in claims if on_cycles.isdisjoint(each[1].blocked)]
     for start in range(0, len(together), passes.CLAIMS_AT_ONCE):
         batch = together[start : start + passes.CLAIMS_AT_ONCE]
         question = passes.absent_together(network, [claim for _, claim in batch], groups)

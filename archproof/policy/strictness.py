@@ -26,7 +26,7 @@ class Strictness(NamedTuple):
 
     def objections(self, coverage: Coverage) -> list[str]:
         """Returns the limits of a check that these options do not tolerate."""
-        reasons = coverage.doubts if self.strict else []
+        reasons = coverage.incomplete_reasons if self.strict else []
         for placed in coverage.recovered if self.require_ast else ():
             place = f"{placed.file}:{placed.fact.line}"
             reasons.append(f"{place}: read from tokens, since the grammar fails here")

@@ -21,11 +21,11 @@ from archproof.model.violations import (
 from archproof.policy import smt, solver
 from archproof.policy.coverage import coverage_of, ties, unmatched_ignores
 from archproof.policy.covers import Cover, cover_of, merged
-from archproof.policy.evidence import FactReader
 from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
+from archproof.policy.facts import CheckScope, Facts
 from archproof.policy.findings import Finding
-from archproof.policy.inputs import Facts, Scope
 from archproof.policy.link_gaps import LinkGaps
+from archproof.policy.reader import FactReader
 from archproof.policy.search import ExtraRule, Search, reader_for, search
 from archproof.policy.strictness import Strictness
 from archproof.spec.entities import Entities
@@ -44,7 +44,7 @@ class JudgeOptions(NamedTuple):
 
     now: datetime
     strictness: Strictness = Strictness()
-    scope: Scope | None = None  # a violation counts only if one of its files takes part
+    scope: CheckScope | None = None  # a violation counts only if one of its files takes part
     base: Base | None = None
     exemptions: Exemptions = NO_EXEMPTIONS
     detectable: Callable[[], Set[str]] = frozenset  # the technologies that extraction can find
@@ -63,7 +63,7 @@ class Judgement(NamedTuple):
 
     verdict: Verdict
     findings: Mapping[str, Finding]  # behind every violation, suppressed or not, by its id
-    evidence: FactReader
+    reader: FactReader
     rules: Sequence[Rule]  # all that were judged, those from outside the spec too
     options: JudgeOptions
     raw_findings: Sequence[Finding]  # as the search gave them: two rules can share a violation id
@@ -72,8 +72,8 @@ class Judgement(NamedTuple):
 
 def judge(graph: Facts, options: JudgeOptions) -> Judgement:
     """Searches for violations, has the solver confirm the outcome, and builds the verdict."""
-    strictness, evidence = options.strictness, reader_for(graph, options.scope)
-    result = search(evidence, strictness.counts_probable_facts, options.extra_rules)
+    strictness, reader = options.strictness, reader_for(graph, options.scope)
+    result = search(reader, strictness.counts_probable_facts, options.extra_rules)
     solver.confirm_absent(result.absences)
     covers = options.covers()
     settled = _settle_all(result.findings, graph.repo_id, covers, options)
@@ -84,21 +84,21 @@ def judge(graph: Facts, options: JudgeOptions) -> Judgement:
 
     spec = graph.entities.spec
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
-    warnings += ties(graph.entities, evidence.scope)
-    warnings += unmatched_ignores(evidence)
+    warnings += ties(graph.entities, reader.scope)
+    warnings += unmatched_ignores(reader)
     warnings += dict.fromkeys(result.notices)
     with_probable = []
-    if evidence.met_probable and not strictness.counts_probable_facts:
-        with_probable = search(evidence, True, options.extra_rules).findings
+    if reader.met_probable and not strictness.counts_probable_facts:
+        with_probable = search(reader, True, options.extra_rules).findings
         unseen = [f for f in with_probable if violation_id(graph.repo_id, f) not in settled]
         warnings += _probable_violations(unseen, covers, options)
 
-    link_gaps = LinkGaps(evidence, result.rules)
+    link_gaps = LinkGaps(reader, result.rules)
     coverage = coverage_of(
         result,
         link_gaps,
         read_all=strictness.reads_unneeded_files,
-        detectable=options.detectable() if "accesses_technology" in evidence.needs.kinds else set(),
+        detectable=options.detectable() if "accesses_technology" in reader.needs.kinds else set(),
         unchecked=options.unchecked,
     )
     warnings += link_gaps.warnings()
@@ -115,7 +115,7 @@ def judge(graph: Facts, options: JudgeOptions) -> Judgement:
         warnings=[*warnings, *options.warnings, *options.exemptions.caveats, *about_exemptions],
         coverage=coverage,
     )
-    return Judgement(verdict, findings, evidence, result.rules, options, result.findings, stale)
+    return Judgement(verdict, findings, reader, result.rules, options, result.findings, stale)
 
 
 def build_verdict(
@@ -241,7 +241,7 @@ def _settle(finding: Finding, covers: Mapping[str, Cover], base: Base | None) ->
     return _Settled(finding, next(whole, None) or next(partial))
 
 
-def _in_scope(findings: Sequence[Finding], scope: Scope | None) -> Iterable[Finding]:
+def _in_scope(findings: Sequence[Finding], scope: CheckScope | None) -> Iterable[Finding]:
     if scope is None:
         return findings
     files = {*scope.code_files, *scope.other_files}
@@ -299,7 +299,7 @@ def _violation(
         message=f"{finding.message} (invariant: {rule.block})",
         hops=finding.hops,
         occurrences=finding.occurrences,
-        members=tuple(sorted(route.sources & components)) if route and route.is_tangle else (),
+        members=tuple(sorted(route.sources & components)) if route and route.is_cycle else (),
         owner=entities.declaration(source or "").owner if source in components else None,
         proof=proof,
         listed_in=finding.listed_in,

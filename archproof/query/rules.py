@@ -12,8 +12,8 @@ from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.statements import statement
 from archproof.model.violations import Advice, Notice
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome
+from archproof.policy.reader import View
 from archproof.policy.search import ExtraRule, reader_for, search
 from archproof.policy.statements import finding_at
 from archproof.policy.verdict import violation_id
@@ -64,12 +64,12 @@ def _opening_comment(text: str) -> str | None:
 
 
 def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
-    evidence, graph = view.evidence, view.evidence.graph
+    reader, graph = view.reader, view.reader.graph
 
     def stated_violations() -> list[Broken]:
         # A rule looks beyond the check's scope.
         whole = search(reader_for(graph), view.probable)
-        home.records.update(whole.evidence.records)
+        home.records.update(whole.reader.records)
         by_id = {violation_id(graph.repo_id, finding): finding for finding in whole.findings}
         return [
             Broken(key, f.type, f.rule.id, f.message, f.source, f.target, f.hops[0].fact.file)
@@ -85,9 +85,9 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
             machine.output.spend(1 + len(result.subject) + len(result.message))
             machine.memory.spend(limits.MEMORY_PER_FACT * max(len(result.facts), 1))
     yield from (Notice("rule_output", line, source.name) for line in machine.printed)
-    counted = {gap for record in evidence.read(home.records) for gap in record.gaps}
+    counted = {gap for record in reader.read(home.records) for gap in record.gaps}
     yield from (gap for gap in home.gaps() if gap not in counted)
-    evidence.met_probable |= home.met_probable
+    reader.met_probable |= home.met_probable
     for number, found in enumerate(results, 1):
         yield from _findings(rule, view, found, number)
 
@@ -95,7 +95,7 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
 def _findings(rule: Rule, view: View, result: Found, number: int) -> Iterator[Finding]:
     """One finding for each fact. Those of one subject are merged into one violation."""
     subject, message, facts = result
-    outline, scope = view.entities.outline, view.evidence.scope
+    outline, scope = view.entities.outline, view.reader.scope
     concerns = None
     if not facts:
         # It is shown at what its subject names, and any file of that can have caused it.
@@ -111,7 +111,7 @@ def _findings(rule: Rule, view: View, result: Found, number: int) -> Iterator[Fi
         if scope is not None and concerns.isdisjoint(scope):
             return
         fact = Fact("custom", line, message)
-        repo_id = view.evidence.graph.repo_id
+        repo_id = view.reader.graph.repo_id
         facts = (statement(repo_id, component, subject, file, fact, number=number),)
     files = dict.fromkeys((placed.file for placed in facts), "It holds what the rule reports")
     advice = Advice("follow_custom_rule", (), files, rule.because or f"See {rule.text}", "low")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.links import is_link
-from archproof.policy.evidence import unowned_step_ends
-from archproof.policy.inputs import Facts
+from archproof.policy.facts import Facts
+from archproof.policy.reader import unowned_step_ends
 from archproof.spec.declarations import Spec
 
 Flows = Mapping[str, Mapping[str, Sequence[PlacedFact]]]  # by one end, then by the other

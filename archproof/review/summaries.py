@@ -60,7 +60,7 @@ def summarise(context: RequestContext, revision: Revision) -> RepositorySummary:
         files=verdict.coverage.files,
         files_without_rule=_files_without_rule(judged),
         violations=violations,
-        doubts=verdict.coverage.doubts,
+        doubts=verdict.coverage.incomplete_reasons,
         warnings=[warning.message for warning in verdict.warnings],
         waivers=dict(judged.exemptions.waivers),
         contracts=sorted(judged.spec.contracts),
@@ -88,7 +88,7 @@ def _summarise_violation(
 
 def _files_without_rule(judged: Check) -> int:
     """Counts the code files in no component, or in one that no rule or contract mentions."""
-    entities, spec = judged.judgement.evidence.entities, judged.spec
+    entities, spec = judged.judgement.reader.entities, judged.spec
     if any(isinstance(rule.body, DenyCycle) and not rule.body.among for rule in spec.rules):
         ruled = entities.components
     else:

@@ -5,11 +5,11 @@ import pytest
 from archproof.graph.ownership import Ownership
 from archproof.model.errors import ArchproofError
 from archproof.policy.analysis import comparison, samples
-from archproof.policy.analysis.components import Code
+from archproof.policy.analysis.components import CodeSummary
 from archproof.spec.compiler import compile_spec
 from tests.support import PROJECT, ask, commit, write
 
-CODE = Code((".ts",))
+CODE = CodeSummary((".ts",))
 GROUND = """
 repo Shop "example.org/acme/shop"
 node browser : edge_desktop { trust: untrusted }

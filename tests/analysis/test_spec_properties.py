@@ -12,7 +12,7 @@ from archproof.graph.ownership import Ownership
 from archproof.operations.registry import call
 from archproof.policy.analysis.automata import Automaton
 from archproof.policy.analysis.comparison import compare
-from archproof.policy.analysis.components import Code
+from archproof.policy.analysis.components import CodeSummary
 from archproof.policy.analysis.review import review
 from archproof.spec.compiler import compile_spec
 from tests.analysis import worlds
@@ -28,7 +28,7 @@ def compiled(design):
 
 
 def compared(old, new):
-    return compare(compiled(old), compiled(new), Ownership, Code((".ts",)))
+    return compare(compiled(old), compiled(new), Ownership, CodeSummary((".ts",)))
 
 
 def random_design(random, parts, laws, kinds=worlds.KINDS[:-2]):

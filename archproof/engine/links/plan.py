@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.graphs import Linker
+from archproof.engine.links.linker import Linker
 from archproof.engine.revisions import Revision
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec

@@ -23,8 +23,8 @@ from archproof.model.links import Links
 from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, Unchecked
+from archproof.policy.reader import View
 from archproof.policy.search import ExtraRule
 from archproof.policy.statements import finding_at
 from archproof.spec.declarations import Spec
@@ -48,7 +48,7 @@ def protecting_rules(
     reshapes = organisation.index.recorded(SchemaChangedLink, consumer=repo_id)
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
-        return next((t, o) for t, links, o in sides if links is view.evidence.graph.links)
+        return next((t, o) for t, links, o in sides if links is view.reader.graph.links)
 
     def judge_provider(rule: Rule, view: View) -> Outcome:
         revision, organisation = side_of(view)
@@ -113,7 +113,7 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
     for spot in breakage.blind_spots():
         is_missing = spot.code != "unseen_consumers"  # a whole repository, not a few calls
         yield Unchecked(RuleNote(rule.id, spot.message)) if is_missing else spot
-    view.evidence.searched.update(record.path for record in organisation.here.endpoint_records)
+    view.reader.searched.update(record.path for record in organisation.here.endpoint_records)
 
 
 def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) -> Iterator[Finding]:
@@ -122,7 +122,7 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
     firm = [link for link in links if link.confidence == "definite"]
     if not firm:
         fact = fact._replace(confidence="probable", evidence=f"{fact.evidence}; {links[0].doubt}")
-    placed = statement(view.evidence.graph.repo_id, component, " ".join(names), file, fact)
+    placed = statement(view.reader.graph.repo_id, component, " ".join(names), file, fact)
     if not view.counts(placed):
         return
     uses = {k.consumer.where: k for k in sorted(links, key=lambda link: link.consumer.order)}

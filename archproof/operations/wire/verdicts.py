@@ -183,7 +183,7 @@ def components_in(check: Check, listed: Iterable[violations.Violation]) -> list[
 
 
 def _debug_lines(check: Check) -> Iterator[DebugLine]:
-    paths = check.scope if check.scope is not None else check.judgement.evidence.records
+    paths = check.scope if check.scope is not None else check.judgement.reader.records
     for record in check.graph.records(sorted(paths), facts.DEPENDENCY_KINDS).values():
         language = BY_SUFFIX.get(suffix_of(record.path))
         extractor = language.extractor if language else "archproof"

@@ -122,7 +122,7 @@ class Presenter:
     def __init__(self, check: Check, with_scripts: bool = False) -> None:
         self._check = check
         self._with_scripts = with_scripts
-        self._adviser = Adviser(check.judgement.evidence)
+        self._adviser = Adviser(check.judgement.reader)
         self._suppressed = {entry.violation.id: entry for entry in check.verdict.suppressed}
         self._new = (
             {violation.id for violation in check.verdict.violations} if check.base else set()

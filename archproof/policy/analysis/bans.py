@@ -12,10 +12,10 @@ from archproof.policy.analysis.steps import (
     REEXPORTS,
     Kind,
     Kinds,
-    Step,
+    WitnessStep,
     ignored_kinds,
 )
-from archproof.policy.analysis.universe import Place, Side, Universe, by_owner
+from archproof.policy.analysis.universe import SpecSide, Universe, WitnessPlace, by_owner
 from archproof.policy.rules import flows
 from archproof.policy.rules.packages import alternatives
 from archproof.policy.rules.paths import path_ban
@@ -23,7 +23,7 @@ from archproof.spec import rules
 from archproof.spec.rules import Rule
 
 # A rule on imports is about places. One on flows is about entities, and files in no component.
-Node = str | Place
+Node = str | WitnessPlace
 Nodes = frozenset[Node]
 _Paths = tuple[Set[Node], Set[Node], Set[Node]]  # sources, targets, and what may lie between
 _DIRECT: Nodes = frozenset()
@@ -49,13 +49,13 @@ class Ban(NamedTuple):
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:
     """Entities before files."""
-    return sorted(nodes, key=lambda node: (isinstance(node, Place), node))
+    return sorted(nodes, key=lambda node: (isinstance(node, WitnessPlace), node))
 
 
 class Bans:
     """One spec's rules over a universe."""
 
-    def __init__(self, universe: Universe, side: Side) -> None:
+    def __init__(self, universe: Universe, side: SpecSide) -> None:
         self.side = side
         self._files = frozenset(universe.files)
         self._unowned = frozenset(file for file in self._files if not side.owners(file))
@@ -63,7 +63,9 @@ class Bans:
         globs = (body.package for body in bodies if isinstance(body, rules.DenyPackage))
         # A glob stands for the packages that it denies.
         self._packages = {
-            Place(alternative, "package") for glob in globs for alternative in alternatives(glob)
+            WitnessPlace(alternative, "package")
+            for glob in globs
+            for alternative in alternatives(glob)
         }
         self._owned = by_owner(side, [*universe.files, *universe.technologies])
         self.of = {
@@ -76,19 +78,23 @@ class Bans:
             for source in ban.sources:
                 self._by_source[source].append(ban)
 
-    def places(self, node: Node) -> frozenset[Place]:
-        return frozenset([node]) if isinstance(node, Place) else self._owned.get(node, frozenset())
+    def places(self, node: Node) -> frozenset[WitnessPlace]:
+        return (
+            frozenset([node])
+            if isinstance(node, WitnessPlace)
+            else self._owned.get(node, frozenset())
+        )
 
     def starting_at(self, node: Node) -> Sequence[Ban]:
         return self._by_source.get(node, ())
 
-    def broken_by(self, steps: Sequence[Step]) -> Iterator[Ban]:
+    def broken_by(self, steps: Sequence[WitnessStep]) -> Iterator[Ban]:
         starts: list[Node] = [name for step in steps for name in self.side.owners(step.file)]
         starts += [step.file for step in steps]
         bans = {id(ban): ban for node in starts for ban in self.starting_at(node)}
         return (ban for ban in bans.values() if self.breaks(ban, steps))
 
-    def may_deny(self, step: Step) -> Rule | None:
+    def may_deny(self, step: WitnessStep) -> Rule | None:
         """A rule on packages of which it cannot be told whether it forbids this step."""
         for rule in self.side.spec.rules if step.target.kind == "package" else ():
             if isinstance(body := rule.body, rules.DenyPackage):
@@ -98,8 +104,8 @@ class Bans:
                     return rule
         return None
 
-    def breaks(self, ban: Ban, steps: Sequence[Step]) -> bool:
-        def nodes(place: Place) -> list[Node]:
+    def breaks(self, ban: Ban, steps: Sequence[WitnessStep]) -> bool:
+        def nodes(place: WitnessPlace) -> list[Node]:
             return [place, *self.side.owners(place)]
 
         arcs = [
@@ -165,7 +171,7 @@ class Bans:
                     private = {place for place in inside if name not in self.side.public_in(place)}
                     yield self._files - inside, private, _DIRECT
 
-    def _files_of(self, names: Iterable[str]) -> frozenset[Place]:
+    def _files_of(self, names: Iterable[str]) -> frozenset[WitnessPlace]:
         return frozenset().union(*map(self.places, names)) & self._files
 
 

@@ -17,8 +17,8 @@ from archproof.policy.analysis.bans import Ban, Bans
 from archproof.policy.analysis.entailment import Prover
 from archproof.policy.analysis.results import BUDGET, OUT_OF_BUDGET, PER_QUESTION, Loosening, Open
 from archproof.policy.analysis.session import OutOfBudget, Session
-from archproof.policy.analysis.steps import Step, described, ignored_beyond, ignored_kinds
-from archproof.policy.analysis.universe import Ownership, Place, Side, Universe
+from archproof.policy.analysis.steps import WitnessStep, described, ignored_beyond, ignored_kinds
+from archproof.policy.analysis.universe import Ownership, SpecSide, Universe, WitnessPlace
 from archproof.spec.declarations import Spec
 from archproof.spec.entities import is_router
 from archproof.spec.rules import Rule, StateMachine
@@ -28,7 +28,7 @@ _SELECTION = "the rule no longer selects all that it did"
 _Found = Iterator[Loosening | Open]
 
 
-class Difference(NamedTuple):
+class SpecDifference(NamedTuple):
     loosenings: Sequence[Loosening]
     uncompared: Sequence[Open]
 
@@ -37,15 +37,17 @@ class Difference(NamedTuple):
         return "loosens" if self.loosenings else "undecided" if self.uncompared else "only_tightens"
 
 
-def compare(old: Spec, new: Spec, ownership: Ownership, code: components.Code) -> Difference:
-    found = list(_Comparison(old, new, ownership).run(code))
-    return Difference(
+def compare(
+    old: Spec, new: Spec, ownership: Ownership, code: components.CodeSummary
+) -> SpecDifference:
+    found = list(_SpecComparison(old, new, ownership).run(code))
+    return SpecDifference(
         [loosening for loosening in found if isinstance(loosening, Loosening)],
         [each for each in found if isinstance(each, Open)],
     )
 
 
-class _Comparison:
+class _SpecComparison:
     def __init__(self, old: Spec, new: Spec, ownership: Ownership) -> None:
         self._old = old
         self._new = new
@@ -54,7 +56,7 @@ class _Comparison:
         self._same_ground = _ground(old) == _ground(new)
         self._rests_on_samples = False
 
-    def run(self, code: components.Code) -> _Found:
+    def run(self, code: components.CodeSummary) -> _Found:
         kept = {_meaning(rule) for rule in self._new.rules}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         for rule in self._old.rules:
@@ -115,7 +117,7 @@ class _Comparison:
                     yield Loosening(rule, described(steps), causes, steps)
                 return
 
-    def _causes(self, ban: Ban, steps: Sequence[Step]) -> Iterator[str]:
+    def _causes(self, ban: Ban, steps: Sequence[WitnessStep]) -> Iterator[str]:
         """The edits without which the witness would still be refused."""
         old, new = self._sides
         same = [rule for rule in self._new.rules if _meaning(rule)[:2] == _meaning(ban.rule)[:2]]
@@ -180,7 +182,7 @@ class _Comparison:
         return Universe([self._old, self._new], self._ownership)
 
     @property
-    def _sides(self) -> tuple[Side, Side]:
+    def _sides(self) -> tuple[SpecSide, SpecSide]:
         return self._universe.sides[0], self._universe.sides[1]
 
     @cached_property
@@ -196,7 +198,7 @@ class _Comparison:
         return duties.Duties(self._universe, self._sides[1])
 
     @cached_property
-    def _moved(self) -> list[Place]:
+    def _moved(self) -> list[WitnessPlace]:
         """The files that have left a component."""
         old, new = self._sides
         return [p for p in self._universe.files if not {*old.owners(p)} <= {*new.owners(p)}]
@@ -230,7 +232,7 @@ def _ground(spec: Spec) -> list[object]:
     ]
 
 
-def _traits(side: Side, name: str) -> dict[str, str | None]:
+def _traits(side: SpecSide, name: str) -> dict[str, str | None]:
     spec, traits = side.spec, dict[str, str | None]()
     host = spec.nodes.get(name) or spec.resources.get(name)
     if name in side.entities.components:

@@ -8,7 +8,7 @@ from archproof.formats.globs import alternatives, is_negated
 from archproof.model.sources import CONFIGURATION_SUFFIXES
 from archproof.policy.analysis.bans import Bans
 from archproof.policy.analysis.results import Loosening, Open
-from archproof.policy.analysis.universe import Place, Side
+from archproof.policy.analysis.universe import SpecSide, WitnessPlace
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
 from archproof.spec.declarations import Component
@@ -18,14 +18,14 @@ from archproof.spec.rules import Rule
 _SILENCED = "and then its configuration gives no flows"
 
 
-class Code(NamedTuple):
+class CodeSummary(NamedTuple):
     """What a spec alone does not say."""
 
     suffixes: tuple[str, ...]  # of the files that are code
     absent_from: Set[str] = frozenset()  # the old components that have only configuration today
 
 
-def made_optional(old: Side, new: Side) -> Iterator[Loosening]:
+def made_optional(old: SpecSide, new: SpecSide) -> Iterator[Loosening]:
     """A check cannot pass while a side of a rule has no file, unless all of it is optional."""
     if not any(component.optional for component in new.spec.components.values()):
         return
@@ -44,7 +44,7 @@ def made_optional(old: Side, new: Side) -> Iterator[Loosening]:
                 yield Loosening(rule, witness, causes)
 
 
-def _heirs(name: str, old: Side, new: Side) -> list[Component]:
+def _heirs(name: str, old: SpecSide, new: SpecSide) -> list[Component]:
     """The component in the new spec, or those that have its files if it was renamed."""
     if name in new.spec.components:
         return [new.spec.components[name]]
@@ -52,7 +52,7 @@ def _heirs(name: str, old: Side, new: Side) -> list[Component]:
     return [new.entities.declaration(owner) for file in files for owner in new.owners(file)]
 
 
-def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
+def _sides_of(rule: Rule, side: SpecSide) -> Iterator[frozenset[str]]:
     """Each as the names of its declared components."""
     entities, body = side.entities, rule.body
     for selector in rule.required_selectors:
@@ -64,7 +64,7 @@ def _sides_of(rule: Rule, side: Side) -> Iterator[frozenset[str]]:
         yield from (frozenset([name]) for name in side.spec.components)
 
 
-def lost_configuration(bans: Bans, new: Side, code: Code) -> Iterator[Loosening | Open]:
+def lost_configuration(bans: Bans, new: SpecSide, code: CodeSummary) -> Iterator[Loosening | Open]:
     """The YAML and .conf files of a component give flows only for as long as it has no code."""
     old, codeless = bans.side, code.absent_from
     for name in sorted(old.entities.components):
@@ -94,7 +94,7 @@ def lost_configuration(bans: Bans, new: Side, code: Code) -> Iterator[Loosening 
                 yield Open(ban.rule, f"{heir} may now take in code, {_SILENCED}")
 
 
-def _may_hold(component: Component, code: Code) -> bool:
+def _may_hold(component: Component, code: CodeSummary) -> bool:
     if component.paths is None:
         return True
     globs = [glob for glob in alternatives(component.paths) if not is_negated(glob)]
@@ -102,5 +102,5 @@ def _may_hold(component: Component, code: Code) -> bool:
     return any(suffix in code.suffixes or not suffix[1:].isalnum() for suffix in suffixes)
 
 
-def _has_configuration(files: Iterable[Place]) -> bool:
+def _has_configuration(files: Iterable[WitnessPlace]) -> bool:
     return any(file.name.endswith(CONFIGURATION_SUFFIXES) for file in files)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from archproof.policy.analysis.results import Loosening
-from archproof.policy.analysis.universe import Place, Side
+from archproof.policy.analysis.universe import SpecSide, WitnessPlace
 from archproof.policy.rules.contracts import described, key_of
 from archproof.spec.declarations import Spec
 
@@ -15,12 +15,12 @@ _MIRRORED = {"queue_publish": "queue_subscribe", "queue_subscribe": "queue_publi
 
 class _Implementer(NamedTuple):
     name: str
-    files: frozenset[Place]
+    files: frozenset[WitnessPlace]
     must_serve: _Endpoints
     may_serve: _Endpoints
 
 
-def compare(old: Side, new: Side) -> Iterator[Loosening]:
+def compare(old: SpecSide, new: SpecSide) -> Iterator[Loosening]:
     """One loosening at most for each declared component."""
     heirs, reported = list(_implementers(new)), set()
     for was in _implementers(old):
@@ -54,7 +54,7 @@ def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
     return found
 
 
-def _implementers(side: Side) -> Iterator[_Implementer]:
+def _implementers(side: SpecSide) -> Iterator[_Implementer]:
     for name in sorted(side.entities.components):
         component = side.entities.declaration(name)
         if component.implements:

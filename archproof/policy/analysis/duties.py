@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from archproof.policy.analysis.results import Flaw, Loosening, follows_from
-from archproof.policy.analysis.universe import Place, Side, Universe
+from archproof.policy.analysis.universe import SpecSide, Universe, WitnessPlace
 from archproof.policy.network import NOTHING
 from archproof.spec import rules
 from archproof.spec.rules import Rule
@@ -21,10 +21,10 @@ _ON_PAIRS = (
 
 class Duty(NamedTuple):
     demands: Sequence[tuple[object, ...]]  # its own, then the stronger ones that imply it
-    files: Sequence[frozenset[Place]] = ()  # for each of its ends, the files that it binds
+    files: Sequence[frozenset[WitnessPlace]] = ()  # for each of its ends, the files that it binds
 
 
-def duties_of(rule: Rule, side: Side, universe: Universe) -> list[Duty] | None:
+def duties_of(rule: Rule, side: SpecSide, universe: Universe) -> list[Duty] | None:
     """None for a rule of another kind."""
     body, kind, select = rule.body, rule.kind, side.entities.select
     every = frozenset(universe.samples)
@@ -56,7 +56,7 @@ def duties_of(rule: Rule, side: Side, universe: Universe) -> list[Duty] | None:
 class Duties:
     """Those of one spec."""
 
-    def __init__(self, universe: Universe, side: Side) -> None:
+    def __init__(self, universe: Universe, side: SpecSide) -> None:
         self._by_demand: dict[tuple[object, ...], list[tuple[Rule, Duty]]] = {}
         for rule in side.spec.rules:
             for duty in duties_of(rule, side, universe) or ():
@@ -66,7 +66,7 @@ class Duties:
         found = (each for demand in duty.demands for each in self._by_demand.get(demand, ()))
         return [each for each in found if each[0].id not in waived]
 
-    def escaping(self, duty: Duty, waived: Set[str] = NOTHING) -> set[Place] | None:
+    def escaping(self, duty: Duty, waived: Set[str] = NOTHING) -> set[WitnessPlace] | None:
         """The files that `duty` binds and these do not. None if nothing here demands as much."""
         rivals = [each for _, each in self.rivals(duty, waived)]
         ends = enumerate(duty.files)
@@ -85,7 +85,7 @@ class Duties:
                 return
 
 
-def redundant(universe: Universe, side: Side) -> Iterator[Flaw]:
+def redundant(universe: Universe, side: SpecSide) -> Iterator[Flaw]:
     stated, dropped = Duties(universe, side), set[str]()
     for rule in reversed(side.spec.rules):
         duties, waived = duties_of(rule, side, universe), dropped | {rule.id}
@@ -95,10 +95,12 @@ def redundant(universe: Universe, side: Side) -> Iterator[Flaw]:
             yield follows_from(rule, list(causes.values()))
 
 
-def compare_touch(rule: Rule, old: Side, new: Side, universe: Universe) -> Iterator[Loosening]:
+def compare_touch(
+    rule: Rule, old: SpecSide, new: SpecSide, universe: Universe
+) -> Iterator[Loosening]:
     """Seeks a change that breaks the rule inside the largest change that the new rules accept."""
 
-    def ends(each: Rule, side: Side) -> list[frozenset[Place]]:
+    def ends(each: Rule, side: SpecSide) -> list[frozenset[WitnessPlace]]:
         return [side.matches_of(side.entities.select(s)) for s in rules.selectors_of(each.body)]
 
     required, trigger = ends(rule, old)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from archproof.policy.analysis.bans import Ban, Bans, Node, in_order
 from archproof.policy.analysis.session import OutOfBudget, Session, any_of, declared
-from archproof.policy.analysis.steps import REEXPORTS, Kind, Step
-from archproof.policy.analysis.universe import Place
+from archproof.policy.analysis.steps import REEXPORTS, Kind, WitnessStep
+from archproof.policy.analysis.universe import WitnessPlace
 from archproof.spec.rules import Rule
 
 _MOST_CHOICES = 40_000
@@ -72,7 +72,7 @@ class PathQuestion:
             causes = dict.fromkeys(arrivals, some)
             if ban.is_cycle:
                 beyond = (
-                    f"(and {term} {marked(node, 'b' if isinstance(node, Place) else 'a')})"
+                    f"(and {term} {marked(node, 'b' if isinstance(node, WitnessPlace) else 'a')})"
                     for node, term in chosen.items()
                     if node not in ban.sources
                 )
@@ -81,7 +81,7 @@ class PathQuestion:
                 formulas += (
                     f"(=> (and {other} {term}) {marked(node, 'b')})"
                     for node, term in arrivals.items()
-                    if isinstance(node, Place)
+                    if isinstance(node, WitnessPlace)
                 )
             # Nothing flows to itself, so what both ends of a step belong to needs another source.
             elif selfish := departures.keys() & arrivals.keys() & ban.sources:
@@ -92,7 +92,7 @@ class PathQuestion:
                 formulas.append(f"(=> (and {causes[node]} {term}) {marked(node)})")
         self._session.tell([declared(fresh), *(f"(assert {formula})" for formula in formulas)])
 
-    def path(self) -> list[Step]:
+    def path(self) -> list[WitnessStep]:
         """Empty if there is none."""
         if not self._session.is_satisfiable(list(self._switches)):
             return []
@@ -102,15 +102,15 @@ class PathQuestion:
             """Entities come first, so a cycle passes the other component that the model has."""
             return next(node for node in self._nodes[i] if self._at(i, node) in true)
 
-        def place(node: Node, names: Mapping[Place, str]) -> Place:
+        def place(node: Node, names: Mapping[WitnessPlace, str]) -> WitnessPlace:
             return min(each for each in self._bans.places(node) if names.get(each) in true)
 
-        steps: list[Step] = []
+        steps: list[WitnessStep] = []
         while not steps or node_at(len(steps)) not in self._ban.targets:
             i = len(steps)
             start, end = place(node_at(i), self._starts[i]), place(node_at(i + 1), self._ends[i])
             kind: Kind = next(kind for kind, name in self._kinds[i].items() if name in true)
-            steps.append(Step(start, end, "access" if end.kind == "technology" else kind))
+            steps.append(WitnessStep(start, end, "access" if end.kind == "technology" else kind))
         return steps
 
     def reasons(self) -> list[Rule]:
@@ -137,10 +137,10 @@ class PathQuestion:
                 yield f"(=> {self._at(i, source)} {any_of(passed)})"
                 passed += (self._at(i, n) for n in nodes if isinstance(n, str) and n != source)
 
-    def _ends_seen_by(self, ban: Ban, i: int) -> dict[Place, str]:
+    def _ends_seen_by(self, ban: Ban, i: int) -> dict[WitnessPlace, str]:
         """For each place, the formula that says that step i ends there, and that `ban` sees it."""
         seen = [name for kind, name in self._kinds[i].items() if kind in ban.kinds]
-        ends: dict[Place, str] = {}
+        ends: dict[WitnessPlace, str] = {}
         for place, name in self._ends[i].items():
             if place.kind == "technology":
                 ends |= {place: name} if "access" in ban.kinds else {}
@@ -152,7 +152,9 @@ class PathQuestion:
     def _leaving(self, i: int) -> Sequence[Node]:
         return [node for node in self._nodes[i] if i == 0 or node not in self._ban.targets]
 
-    def _places(self, prefix: str, i: int, nodes: Iterable[Node], code: bool) -> dict[Place, str]:
+    def _places(
+        self, prefix: str, i: int, nodes: Iterable[Node], code: bool
+    ) -> dict[WitnessPlace, str]:
         places = sorted({place for node in nodes for place in self._bans.places(node)})
         return {p: f"{prefix}{i}_{self._number(p)}" for p in places if p.kind == "file" or not code}
 
@@ -164,7 +166,7 @@ class PathQuestion:
 
 
 def _chosen(
-    bans: Bans, nodes: Iterable[Node], names: Mapping[Place, str]
+    bans: Bans, nodes: Iterable[Node], names: Mapping[WitnessPlace, str]
 ) -> Iterator[tuple[Node, str]]:
     """Each node that has one of these places, with the formula that says that one is chosen."""
     for node in nodes:

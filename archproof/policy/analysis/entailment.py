@@ -12,8 +12,8 @@ from typing import NamedTuple
 from archproof.policy.analysis.bans import Ban, Bans, Node, in_order
 from archproof.policy.analysis.encoding import PathQuestion
 from archproof.policy.analysis.session import Session
-from archproof.policy.analysis.steps import Step, ignored_beyond
-from archproof.policy.analysis.universe import Place, Universe
+from archproof.policy.analysis.steps import WitnessStep, ignored_beyond
+from archproof.policy.analysis.universe import Universe, WitnessPlace
 from archproof.spec.rules import Rule
 
 _GUESS_ABOVE = 40  # nodes; for fewer, a question costs Z3 next to nothing
@@ -22,7 +22,7 @@ _GUESS_COST = 100  # in Z3's units
 
 
 class Answer(NamedTuple):
-    witness: Sequence[Step] = ()
+    witness: Sequence[WitnessStep] = ()
     reasons: Sequence[Rule] = ()  # if there is none: rules that together forbid every such path
     by_names: bool = False  # proved from the names of entities, whatever kinds of file they have
 
@@ -73,10 +73,10 @@ class Prover:
         return {each for each in names if not self._given.places(each) <= self._kept.places(each)}
 
     def _search(self, ban: Ban, waived: Set[str]) -> Answer:
-        def broken_by(steps: Sequence[Step]) -> Iterator[Ban]:
+        def broken_by(steps: Sequence[WitnessStep]) -> Iterator[Ban]:
             return (each for each in self._kept.broken_by(steps) if each.rule.id not in waived)
 
-        def is_lawful(steps: Sequence[Step]) -> bool:
+        def is_lawful(steps: Sequence[WitnessStep]) -> bool:
             return not any(broken_by(steps))
 
         if len(ban.through) > _GUESS_ABOVE:
@@ -92,7 +92,7 @@ class Prover:
         known: list[Ban] = []
         longest = len(ban.through - ban.sources - ban.targets) + 1
         if ban.is_cycle:  # it may pass a file in no component on the way out and on the way back
-            longest += sum(isinstance(node, Place) for node in ban.through)
+            longest += sum(isinstance(node, WitnessPlace) for node in ban.through)
         for length in _lengths(longest):
             with self._session.scope():
                 question = PathQuestion(self._session, self._given, ban, length)
@@ -106,14 +106,14 @@ class Prover:
                 reasons = question.reasons() if length == longest else []
         return Answer(reasons=reasons)
 
-    def _short_paths(self, ban: Ban) -> Iterator[list[Step]]:
+    def _short_paths(self, ban: Ban) -> Iterator[list[WitnessStep]]:
         """In a large spec, one of these is usually a witness."""
 
-        def places(node: Node) -> list[Place]:
+        def places(node: Node) -> list[WitnessPlace]:
             return sorted(self._given.places(node), key=self._order.__getitem__)
 
-        def step(file: Place, target: Place) -> Step:
-            return Step(file, target, "access" if target.kind == "technology" else "import")
+        def step(file: WitnessPlace, target: WitnessPlace) -> WitnessStep:
+            return WitnessStep(file, target, "access" if target.kind == "technology" else "import")
 
         starts = [place for place in places(min(ban.sources)) if place.kind == "file"]
         ends = places(max(ban.targets))
@@ -127,8 +127,8 @@ class Prover:
                 yield from [[step(a, b), step(c, d)]] if a != b and c != d else ()
 
     def _plainest(
-        self, ban: Ban, steps: list[Step], is_lawful: Callable[[Sequence[Step]], bool]
-    ) -> list[Step]:
+        self, ban: Ban, steps: list[WitnessStep], is_lawful: Callable[[Sequence[WitnessStep]], bool]
+    ) -> list[WitnessStep]:
         """The same witness with ordinary files and imports, wherever those will do."""
         for number in range(len(steps)):
             options = list(self._plainer(ban, steps[number]))
@@ -142,8 +142,8 @@ class Prover:
                 steps = tried
         return steps
 
-    def _plainer(self, ban: Ban, step: Step) -> Iterator[Step]:
-        def earlier(place: Place) -> list[Place]:
+    def _plainer(self, ban: Ban, step: WitnessStep) -> Iterator[WitnessStep]:
+        def earlier(place: WitnessPlace) -> list[WitnessPlace]:
             kin = {p for name in self._given.side.owners(place) for p in self._given.places(name)}
             places = (
                 p for p in kin if p.kind == place.kind and self._order[p] < self._order[place]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from archproof.policy.analysis.steps import Step
+from archproof.policy.analysis.steps import WitnessStep
 from archproof.spec.rules import Rule
 
 BUDGET = 200_000_000  # in Z3's resource units, for one whole analysis
@@ -27,7 +27,7 @@ class Loosening(NamedTuple):
     rule: Rule | None  # of the old spec
     witness: str
     causes: Sequence[str]
-    steps: Sequence[Step] = ()
+    steps: Sequence[WitnessStep] = ()
 
 
 class Open(NamedTuple):

@@ -19,7 +19,7 @@ from archproof.policy.analysis.results import (
 )
 from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.steps import FLOWS, TYPE_ONLY, ignored_kinds
-from archproof.policy.analysis.universe import Ownership, Side, Universe
+from archproof.policy.analysis.universe import Ownership, SpecSide, Universe
 from archproof.policy.network import NOTHING, network_of
 from archproof.policy.rules.paths import path_ban
 from archproof.spec import rules
@@ -63,7 +63,7 @@ class _Dependencies:
     """No code at all obeys every rule on dependencies, so these cannot contradict each other
     outright. They do when one names a way that the others close."""
 
-    def __init__(self, universe: Universe, side: Side, session: Session) -> None:
+    def __init__(self, universe: Universe, side: SpecSide, session: Session) -> None:
         self._entities = side.entities
         self._bans = Bans(universe, side)
         self._prover = Prover(universe, self._bans, self._bans, session)
@@ -112,7 +112,7 @@ class _Dependencies:
                 yield f"a flow to {target}", way
 
 
-def _empty_components(universe: Universe, side: Side) -> Iterator[Flaw]:
+def _empty_components(universe: Universe, side: SpecSide) -> Iterator[Flaw]:
     owning = {side.entities.declaration(o).name for p in universe.files for o in side.owners(p)}
     for name in (component for component in side.spec.components if component not in owning):
         naming = [
@@ -133,7 +133,7 @@ def _circular_orders(spec: Spec) -> Iterator[Flaw]:
     for subject, before in orders.items():
         network = network_of(before)
         loops = [[name] for name in before if name in before[name]]
-        for members in (*network.tangles(before.keys()), *loops):
+        for members in (*network.cycle_groups(before.keys()), *loops):
             causes = {r.id: r for a in members for b, r in before[a].items() if b in members}
             message = f"{subject} have no order that suits the rules: {', '.join(members)}"
             yield Flaw("contradiction", message, list(causes.values()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from archproof.policy.analysis.universe import Place
+from archproof.policy.analysis.universe import WitnessPlace
 from archproof.spec.rules import IgnoredImport, Rule
 
 # In a path of `reexport` steps, the first file imports a name, and the next ones pass it on.
@@ -18,15 +18,15 @@ TYPE_ONLY: Kinds = frozenset(["type_import", "type_reexport"])
 _VERBS = {"call": "calls", "message": "sends a message to", "access": "uses"}
 
 
-class Step(NamedTuple):
+class WitnessStep(NamedTuple):
     """One dependency."""
 
-    file: Place
-    target: Place
+    file: WitnessPlace
+    target: WitnessPlace
     kind: Kind = "import"
 
 
-def described(steps: Sequence[Step]) -> str:
+def described(steps: Sequence[WitnessStep]) -> str:
     clauses = []
     for number, (file, target, kind) in enumerate(steps):
         verb = _VERBS.get(kind, "imports")

@@ -38,7 +38,7 @@ class Owners(Protocol):
 Ownership = Callable[[Spec, Set[str], Set[str]], Owners]
 
 
-class Place(NamedTuple):
+class WitnessPlace(NamedTuple):
     """What a dependency can start or end at."""
 
     name: str
@@ -51,10 +51,10 @@ class Place(NamedTuple):
         return f"{self.name} in {self.repo}" if self.repo else self.name
 
 
-class Side:
+class SpecSide:
     """One spec's view of the places."""
 
-    def __init__(self, spec: Spec, ownership: Ownership, files: Sequence[Place]) -> None:
+    def __init__(self, spec: Spec, ownership: Ownership, files: Sequence[WitnessPlace]) -> None:
         self.spec = spec
         self._ownership = ownership
         self._samples = files
@@ -62,21 +62,21 @@ class Side:
         components, self._owners = self._claimed(spec)
         self.entities = Entities(spec, Outline(components, {}, set(), []))
 
-    def owners(self, place: Place) -> tuple[str, ...]:
+    def owners(self, place: WitnessPlace) -> tuple[str, ...]:
         if place.kind == "technology":
             return tuple(receivers(self.spec, place.name))
         return self._owners.get(place, ())
 
-    def public_in(self, place: Place) -> tuple[str, ...]:
+    def public_in(self, place: WitnessPlace) -> tuple[str, ...]:
         globs = ((o, self.entities.declaration(o).public) for o in self._owners.get(place, ()))
         return tuple(name for name, each in globs if any(matcher(g)(place.name) for g in each))
 
-    def files_of(self, names: Set[str]) -> frozenset[Place]:
+    def files_of(self, names: Set[str]) -> frozenset[WitnessPlace]:
         return frozenset(p for p in self._samples if not names.isdisjoint(self._owners[p]))
 
-    def matches_of(self, names: Set[str]) -> frozenset[Place]:
+    def matches_of(self, names: Set[str]) -> frozenset[WitnessPlace]:
         """Also the files that a more specific component takes away, as change rules see them."""
-        places: set[Place] = set()
+        places: set[WitnessPlace] = set()
         for declaration in {self.entities.declaration(name) for name in names}:
             _, owners = self._claimed(
                 self.spec._replace(components={declaration.name: declaration})
@@ -84,7 +84,7 @@ class Side:
             places.update(place for place, each in owners.items() if not names.isdisjoint(each))
         return frozenset(places)
 
-    def _claimed(self, spec: Spec) -> tuple[dict[str, str], dict[Place, tuple[str, ...]]]:
+    def _claimed(self, spec: Spec) -> tuple[dict[str, str], dict[WitnessPlace, tuple[str, ...]]]:
         repos = dict.fromkeys(place.repo for place in self._samples)
         views = {repo: self._ownership(spec, {repo} - {""}, self._folders) for repo in repos}
         components = {name: of for view in views.values() for name, of in view.components.items()}
@@ -98,8 +98,10 @@ class Universe:
         homes = {
             remote_path(s.repos[c.repo].url) for s in specs for c in _components([s]) if c.repo
         }
-        self.samples = [Place(path, repo=repo) for repo in ["", *sorted(homes)] for path in paths]
-        self.sides = [Side(spec, ownership, self.samples) for spec in specs]
+        self.samples = [
+            WitnessPlace(path, repo=repo) for repo in ["", *sorted(homes)] for path in paths
+        ]
+        self.sides = [SpecSide(spec, ownership, self.samples) for spec in specs]
         self.files = self._of_each_kind(sorted(self.samples, key=self._strangeness), PER_KIND)
         ties = [file for file in self.files if self._strangeness(file)[0] > 1]
         if len(ties) > _MOST_TIES:
@@ -110,17 +112,19 @@ class Universe:
         names = set.intersection(*({*spec.nodes, *spec.resources} for spec in specs))
         types = [*sorted(NODE_TYPES | RESOURCE_TYPES), *_OTHER_TECHNOLOGIES, *sorted(names)]
         own = {node.type for s in specs for node in (*s.nodes.values(), *s.resources.values())}
-        technologies = (Place(t, "technology") for t in sorted(types, key=lambda t: t not in own))
+        technologies = (
+            WitnessPlace(t, "technology") for t in sorted(types, key=lambda t: t not in own)
+        )
         self.technologies = self._of_each_kind(technologies, 1)
 
-    def _of_each_kind(self, places: Iterable[Place], most: int) -> list[Place]:
-        kinds: dict[object, list[Place]] = defaultdict(list)
+    def _of_each_kind(self, places: Iterable[WitnessPlace], most: int) -> list[WitnessPlace]:
+        kinds: dict[object, list[WitnessPlace]] = defaultdict(list)
         for place in places:
             kind = tuple((side.owners(place), side.public_in(place)) for side in self.sides)
             kinds[kind].append(place)
         return [place for same in kinds.values() for place in same[:most]]
 
-    def _strangeness(self, place: Place) -> tuple[int, bool, bool]:
+    def _strangeness(self, place: WitnessPlace) -> tuple[int, bool, bool]:
         """The plainest files make the best witnesses."""
         owners = max(1, *(len(side.owners(place)) for side in self.sides))
         return owners, "/." in f"/{place.name}", bool(place.repo)
@@ -163,7 +167,9 @@ class Universe:
             return None
 
 
-def by_owner(side: Side, places: Iterable[Place]) -> Mapping[str, frozenset[Place]]:
+def by_owner(
+    side: SpecSide, places: Iterable[WitnessPlace]
+) -> Mapping[str, frozenset[WitnessPlace]]:
     found = defaultdict(set)
     for place in places:
         for name in side.owners(place):

@@ -8,7 +8,7 @@ from archproof.model.errors import ArchproofError
 from archproof.model.workflows import DESTINATIONS
 from archproof.policy import solver
 from archproof.policy.analysis.results import OUT_OF_BUDGET, Loosening, Open
-from archproof.policy.analysis.universe import Side, Universe
+from archproof.policy.analysis.universe import SpecSide, Universe
 from archproof.policy.rules import runs
 from archproof.policy.rules.workflows import accesses_of, scope_of, target_of
 from archproof.spec.declarations import Spec
@@ -68,7 +68,7 @@ def _lists(spec: Spec, deed: _Deed) -> list[list[Line]]:
 
 
 def _permitted(
-    lines: Sequence[Line], side: Side, caller: Sequence[str], holder: Sequence[str]
+    lines: Sequence[Line], side: SpecSide, caller: Sequence[str], holder: Sequence[str]
 ) -> str:
     """The runs in which these lines let a workflow do the deed, given who owns what."""
 

@@ -19,28 +19,28 @@ DEFAULT_BUDGET = 20_000_000
 _WORK_PER_ARC = 10  # what searching one edge costs, in Z3's units
 
 
-class Choice(NamedTuple):
+class CutChoice(NamedTuple):
     cut: Set[int]
     lower_bound: int  # no valid choice is lighter
 
 
-def choose(goals: Sequence[Goal], weights: Sequence[int], budget: int) -> Choice:
+def choose(goals: Sequence[Goal], weights: Sequence[int], budget: int) -> CutChoice:
     session = Session(budget)
     cut: set[int] = set()
     bound = 0
     # The small ones first, so that a large one cannot use up what would have settled them.
     for cluster in sorted(clusters(goals, Goal.bundles), key=_size):
-        choice = _Search(cluster, weights, session).run()
+        choice = _CutSearch(cluster, weights, session).run()
         cut |= choice.cut
         bound += choice.lower_bound
-    return Choice(cut, bound)
+    return CutChoice(cut, bound)
 
 
 def _size(goals: Iterable[Goal]) -> int:
     return sum(len(links) for goal in goals for links in goal.arcs.values())
 
 
-class _Search:
+class _CutSearch:
     def __init__(self, goals: Sequence[Goal], weights: Sequence[int], session: Session) -> None:
         self._goals = goals
         self._weights = weights
@@ -48,7 +48,7 @@ class _Search:
         self._known: dict[Clause, None] = {}
         self._solved: dict[tuple[Clause, ...], set[int]] = {}
 
-    def run(self) -> Choice:
+    def run(self) -> CutChoice:
         best, bound = self._completed(set())
         best = self._pruned(best)
         with suppress(OutOfBudget):
@@ -57,7 +57,7 @@ class _Search:
                 bound = max(bound, self._weight(relaxed))
                 if bound < self._weight(best):
                     best = min(best, self._pruned(self._completed(relaxed)[0]), key=self._weight)
-        return Choice(best, bound)
+        return CutChoice(best, bound)
 
     def _lightest(self) -> set[int]:
         cut: set[int] = set()

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from archproof.model.graph import Edge, PlacedFact, split_edge_end
-from archproof.policy.findings import Finding, Route
+from archproof.policy.findings import Finding, OffendingPaths
 from archproof.policy.network import Network
 
 Site = tuple[str, str, int]  # a file, what it depends on, and the line
@@ -24,9 +24,9 @@ class Offence(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """No path from a source to a target, or no cycle in a tangle, may keep an unexcused site."""
+    """No path from a source to a target, and no cycle, may keep an unexcused site."""
 
-    route: Route
+    route: OffendingPaths
     arcs: Arcs
     fresh: Arcs | None  # the unexcused part of each edge that has one; None if nothing is excused
 
@@ -34,7 +34,7 @@ class Goal(NamedTuple):
         return {n for links in self.arcs.values() for link in links.values() for n in link}
 
 
-class Problem(NamedTuple):
+class CutProblem(NamedTuple):
     forced: Set[Site]  # each breaks a rule by itself
     goals: Sequence[Goal]  # what is left once those are gone
     sites: Sequence[Sequence[Site]]  # by bundle
@@ -44,7 +44,7 @@ def site_of(fact: PlacedFact) -> Site:
     return (*fact.edge, fact.fact.line)
 
 
-def problem_of(offences: Iterable[Offence]) -> Problem:
+def problem_of(offences: Iterable[Offence]) -> CutProblem:
     forced: set[Site] = set()
     on_paths = []
     for finding, excused in offences:
@@ -55,7 +55,7 @@ def problem_of(offences: Iterable[Offence]) -> Problem:
 
     groups: dict[frozenset[Site], int] = {}  # each set of sites that some edge stands on
 
-    def arcs_of(route: Route, spared: Set[Edge]) -> Iterator[tuple[str, str, int]]:
+    def arcs_of(route: OffendingPaths, spared: Set[Edge]) -> Iterator[tuple[str, str, int]]:
         for a, b in route.edges():
             facts = (placed for placed in route.network.links[a][b] if placed.edge not in spared)
             if sites := frozenset(map(site_of, facts)) - forced:
@@ -77,15 +77,17 @@ def problem_of(offences: Iterable[Offence]) -> Problem:
         Goal(route, nested(arcs), None if fresh in (None, arcs) else nested(fresh or ()))
         for route, arcs, fresh in drafts
     ]
-    return Problem(forced, goals, sites)
+    return CutProblem(forced, goals, sites)
 
 
-def _merged(routes: Iterable[tuple[Route, Set[Edge]]]) -> Iterator[tuple[Route, Set[Edge]]]:
+def _merged(
+    routes: Iterable[tuple[OffendingPaths, Set[Edge]]],
+) -> Iterator[tuple[OffendingPaths, Set[Edge]]]:
     """A rule between two groups has a route for each pair. One search can serve them all."""
     Ends = frozenset[str]
     targets: dict[tuple[Network, Ends, Ends], Ends] = defaultdict(frozenset)
     for route, excused in routes:
-        if excused or route.is_tangle:
+        if excused or route.is_cycle:
             yield route, excused
         else:
             targets[route.network, route.blocked, route.sources] |= route.targets
@@ -93,7 +95,7 @@ def _merged(routes: Iterable[tuple[Route, Set[Edge]]]) -> Iterator[tuple[Route, 
     for (network, blocked, starts), ends in targets.items():
         sources[network, blocked, ends] |= starts
     for (network, blocked, ends), starts in sources.items():
-        yield Route(network, "", starts, ends, blocked), frozenset()
+        yield OffendingPaths(network, "", starts, ends, blocked), frozenset()
 
 
 def _bundled(groups: Mapping[frozenset[Site], int]) -> tuple[list[list[Site]], list[Bundles]]:

@@ -25,27 +25,27 @@ class Remainder:
         """Short offending paths that together use most offending edges. None if the goal is met."""
         if self._goal.route.files:
             return self._cycles_through_files()
-        if self._goal.route.is_tangle:
+        if self._goal.route.is_cycle:
             return self._cycles()
         return self._paths() if self._goal.fresh is None else self._paths_with_fresh_step()
 
     def _cycles(self) -> Iterator[Clause]:
         members, network = self._goal.route.sources, self._network
-        for tangle in network.tangles(members):
+        for cycle_group in network.cycle_groups(members):
             closing = defaultdict(list)
-            for a, b in self._fresh_arcs(tangle):
+            for a, b in self._fresh_arcs(cycle_group):
                 closing[b].append(a)
-            outside = members.difference(tangle)
-            for start in tangle:
+            outside = members.difference(cycle_group)
+            for start in cycle_group:
                 previous = network.explore([start], outside) if closing[start] else {}
                 for last in closing[start]:
                     yield self._clause([*path_to(last, previous, [start]), start], (last, start))
 
     def _cycles_through_files(self) -> Iterator[Clause]:
-        for tangle in self._network.tangles(self._goal.route.sources):
-            route = self._goal.route._replace(network=self._network, sources=frozenset(tangle))
+        for cycle_group in self._network.cycle_groups(self._goal.route.sources):
+            route = self._goal.route._replace(network=self._network, sources=frozenset(cycle_group))
             unused = set(route.edges())
-            for step in self._fresh_arcs(tangle):
+            for step in self._fresh_arcs(cycle_group):
                 if step in unused and (cycle := route.path_through(*step)):
                     unused.difference_update(pairwise(cycle))
                     yield self._clause(cycle, step)

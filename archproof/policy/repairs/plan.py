@@ -71,7 +71,7 @@ def planned_advice(judgement: Judgement, ids: Sequence[str], given: Advice) -> A
     if not any(judgement.findings[each].route for each in ids):
         return given
     found = plan(judgement, set(ids), DEFAULT_BUDGET // 10)
-    cuts, components = found.cuts, judgement.evidence.entities.components
+    cuts, components = found.cuts, judgement.reader.entities.components
     steps: dict[tuple[str, str], int] = defaultdict(int)
     for cut in cuts:
         steps[cut.step] += len(cut.facts)
@@ -100,7 +100,7 @@ def _counting(judgement: Judgement, wanted: Set[str]) -> Iterator[tuple[str, Fin
         violation.id for violation in judgement.verdict.violations if violation.id in wanted
     }
     for finding in judgement.raw_findings:
-        if (identifier := violation_id(judgement.evidence.graph.repo_id, finding)) in counting:
+        if (identifier := violation_id(judgement.reader.graph.repo_id, finding)) in counting:
             yield identifier, finding
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import cast
 
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
+from archproof.policy.reader import View
 from archproof.spec.rules import Rule
 
 Judge = Callable[[Rule, View], Outcome]

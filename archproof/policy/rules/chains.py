@@ -1,8 +1,8 @@
 """`deny import_chain`: paths of file imports, through any files."""
 
-from archproof.policy.evidence import View
-from archproof.policy.findings import Finding, Outcome, Route, hops_along
+from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import NOTHING, Absence, Network, path_to
+from archproof.policy.reader import View
 from archproof.spec.rules import DenyImportChain, Rule
 
 
@@ -28,7 +28,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                 f"A chain of imports leads from '{source}' to '{target}'",
                 network.predicate,
                 hops_along(network, path_to(end, previous, sources)),
-                route=Route(network, "LeadsTo", sources, targets, NOTHING),
+                route=OffendingPaths(network, "LeadsTo", sources, targets, NOTHING),
             )
 
 

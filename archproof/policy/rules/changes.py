@@ -5,8 +5,8 @@ from archproof.model.refs import family_of
 from archproof.model.statements import statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome, Unchecked
+from archproof.policy.reader import View
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
 from archproof.policy.terms import text
@@ -31,7 +31,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         )
         return
     said = Fact("change", 1, f"Is changed, as part of {trigger}")
-    facts = [statement(view.evidence.graph.repo_id, trigger, required, p, said) for p in causes]
+    facts = [statement(view.reader.graph.repo_id, trigger, required, p, said) for p in causes]
     is_trigger, is_required = (f"(touched {text(each)})" for each in (trigger, required))
     # The diff is a closed world: what it does not touch is untouched.
     diff = [is_required if companions else f"(not {is_required})"]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from archproof.model.violations import Advice
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
+from archproof.policy.reader import View
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at

@@ -9,8 +9,8 @@ from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
+from archproof.policy.reader import View
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
 from archproof.spec.declarations import identity_of
@@ -39,7 +39,7 @@ _FILES_SUGGESTED = 5
 
 def judge_complete(rule: Rule, view: View) -> Outcome:
     """An implementer serves every endpoint of the contract. Here, a lack of evidence blocks."""
-    contract, scope = view.entities.spec.contracts[rule.block], view.evidence.request_scope
+    contract, scope = view.entities.spec.contracts[rule.block], view.reader.request_scope
     for name in _members(rule, view):
         if scope is not None and name not in scope.components:
             continue
@@ -83,7 +83,7 @@ def _promises(
         shown, key = described(endpoint.kind, endpoint.name), key_of(endpoint.kind, endpoint.name)
         assert key is not None
         said = Fact("declaration", endpoint.span.line, f"{contract.name} declares {shown}")
-        fact = statement(view.evidence.graph.repo_id, component, shown, endpoint.span.file, said)
+        fact = statement(view.reader.graph.repo_id, component, shown, endpoint.span.file, said)
         ways = terms.any_of(f"(served {terms.text(each)})" for each in (key, _for_any_method(key)))
         is_declared = f"(declared {terms.text(key)})"
         formula = f"(=> {is_declared} {ways})"
@@ -165,15 +165,15 @@ def _members(rule: Rule, view: View) -> list[str]:
 
 
 def _files_in_scope(view: View, component: str) -> list[str]:
-    scope = view.evidence.scope
+    scope = view.reader.scope
     return [p for p in view.entities.outline.files[component] if scope is None or p in scope]
 
 
 def _records(view: View, paths: Sequence[str]) -> list[FileRecord]:
     code = [path for path in paths if not view.files.is_test(path)]
-    view.evidence.searched.update(code)
-    graph = view.evidence.graph
-    return view.evidence.shared(
+    view.reader.searched.update(code)
+    graph = view.reader.graph
+    return view.reader.shared(
         ("endpoints", *code), lambda: list(graph.records(code, ENDPOINT_KINDS).values())
     )
 

@@ -1,10 +1,10 @@
-"""`deny cycle`: one violation for each tangle of components."""
+"""`deny cycle`: one violation for each group of components that reach each other."""
 
 from collections.abc import Set
 
-from archproof.policy.evidence import View
-from archproof.policy.findings import Finding, Outcome, Route, hops_along
+from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import Network, NoOtherCycle, path_to
+from archproof.policy.reader import View
 from archproof.spec.rules import DenyCycle, Rule
 
 _NAMES_SHOWN = 8
@@ -15,13 +15,13 @@ def judge(rule: Rule, view: View) -> Outcome:
     entities, network = view.entities, view.flows()
     members = entities.select(*rule.body.among) if rule.body.among else entities.components
     nodes = members | files_reached(network, members, entities.outline.unowned)
-    tangles = network.tangles(nodes)
-    yield NoOtherCycle(network, nodes, tangles)
-    for tangle in tangles:
-        components = [node for node in tangle if node in members]
+    cycle_groups = network.cycle_groups(nodes)
+    yield NoOtherCycle(network, nodes, cycle_groups)
+    for cycle_group in cycle_groups:
+        components = [node for node in cycle_group if node in members]
         if len(components) < 2:  # a component has no flow to itself, even by way of other files
             continue
-        inside = frozenset(tangle)
+        inside = frozenset(cycle_group)
         outside = frozenset(end for node in inside for end in network.links[node]) - inside
         first = components[0]
         names = ", ".join(f"'{name}'" for name in components[:_NAMES_SHOWN])
@@ -37,7 +37,9 @@ def judge(rule: Rule, view: View) -> Outcome:
             f"Components {names}{more} depend on each other in a cycle",
             network.predicate,
             hops_along(network, _shortest_cycle(network, components, outside)),
-            route=Route(network, "CanReach", inside, inside, outside, True, inside - members),
+            route=OffendingPaths(
+                network, "CanReach", inside, inside, outside, True, inside - members
+            ),
         )
 
 

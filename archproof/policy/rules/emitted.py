@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from archproof.model import ids
 from archproof.model.violations import Advice, RuleNote
-from archproof.policy.evidence import View
+from archproof.policy.reader import View
 from archproof.spec.queries import PLACEHOLDER, Query
 from archproof.spec.query_results import Emitted
 from archproof.spec.rules import Rule
@@ -15,7 +15,7 @@ def emitted(view: View, kind: str, **wanted: str) -> list[Emitted]:
     """The facts of that kind that count, and that have these values."""
     return [
         each
-        for each in view.evidence.emitted(kind).facts
+        for each in view.reader.emitted(kind).facts
         if all(each.values.get(key) == value for key, value in wanted.items())
         and view.counts(each.fact)
     ]
@@ -25,12 +25,12 @@ def lack_of_facts(
     rule: Rule, view: View, kind: str, met: Sequence[object], about: str, **wanted: str
 ) -> Iterator[RuleNote]:
     """Where a query looked and found nothing, there is nothing to hide a violation."""
-    queries = [query for query in view.evidence.graph.queries if query.kind == kind]
+    queries = [query for query in view.reader.graph.queries if query.kind == kind]
     if not queries:
         yield RuleNote(rule.id, f"no query in .aglang/extractors emits {kind} facts")
     elif not any(_could_emit(query, wanted) for query in queries):
         yield RuleNote(rule.id, f"no query in .aglang/extractors can emit {about}")
-    elif not met and view.evidence.scope is None:
+    elif not met and view.reader.scope is None:
         yield RuleNote(rule.id, f"no query found {about}", could_hide_violation=False)
 
 

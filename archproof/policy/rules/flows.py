@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from archproof.model.violations import Hop
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
+from archproof.policy.reader import View
 from archproof.spec.entities import Entities
 from archproof.spec.rules import DenyFlow, Independent, Layers, Only, Rule
 

@@ -11,9 +11,9 @@ from archproof.model.graph import PlacedFact
 from archproof.model.statements import statement
 from archproof.model.violations import Advice, Hop, RuleNote
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
-from archproof.policy.findings import Finding, Outcome, Route, by_file, firmest, hops_along
+from archproof.policy.findings import Finding, OffendingPaths, Outcome, by_file, firmest, hops_along
 from archproof.policy.network import NOTHING, Absence, Network, path_to
+from archproof.policy.reader import View
 from archproof.policy.rules.services import Registration, Services
 from archproof.policy.smt import Premise, Refutation
 from archproof.policy.statements import finding_at
@@ -47,7 +47,7 @@ class _Wiring(NamedTuple):
 
 def _wiring(view: View) -> _Wiring:
     def make() -> _Wiring:
-        services, owners = Services(view.evidence), view.entities.outline.owners
+        services, owners = Services(view.reader), view.entities.outline.owners
         components, chained = [], []
         registered: dict[str, Registration] = {}
         nodes: dict[object, str] = {}
@@ -81,7 +81,7 @@ def _wiring(view: View) -> _Wiring:
                         chained.append((start, end, fact))
         return _Wiring(services, components, chained, registered)
 
-    return view.evidence.shared("wiring", make)
+    return view.reader.shared("wiring", make)
 
 
 def _network(view: View, name: str, edges: Sequence[tuple[str, str, PlacedFact]]) -> Network:
@@ -92,7 +92,7 @@ def _network(view: View, name: str, edges: Sequence[tuple[str, str, PlacedFact]]
                 links[source][target].append(fact)
         return Network("Injects", lambda nodes: {node: links[node] for node in nodes})
 
-    return view.evidence.shared((name, view.probable), make)
+    return view.reader.shared((name, view.probable), make)
 
 
 def judge(rule: Rule, view: View) -> Outcome:
@@ -135,7 +135,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             finding = _finding(rule, wiring, hops)
             if is_chain:
                 yield finding._replace(
-                    route=Route(network, "CanReach", start, frozenset([target]), NOTHING)
+                    route=OffendingPaths(network, "CanReach", start, frozenset([target]), NOTHING)
                 )
                 continue
             for file, facts in by_file(network.links[source][target]).items():
@@ -186,12 +186,12 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
 def judge_resolve(rule: Rule, view: View) -> Outcome:
     body, outline, inputs = rule.body, view.entities.outline, view.files
     assert isinstance(body, DenyResolve)
-    sources, repo_id = view.entities.select(body.source), view.evidence.graph.repo_id
+    sources, repo_id = view.entities.select(body.source), view.reader.graph.repo_id
     is_source = terms.is_one_of("component", sources)
     formula = f"(not (and {is_source} {terms.has_values(service=body.service)}))"
     declared, tried = terms.strings("component", "service"), []
     for source in sorted(sources):
-        view.evidence.searched.update(outline.files[source])
+        view.reader.searched.update(outline.files[source])
         for path, behaviour in inputs.behaviour(outline.files[source], [[body.service]]).items():
             yield from behaviour.gaps
             for number, (line, service, evidence, function) in enumerate(_lookups(behaviour), 1):

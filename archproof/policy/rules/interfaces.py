@@ -3,9 +3,9 @@
 from archproof.formats.globs import matcher
 from archproof.model.graph import PlacedFact
 from archproof.model.violations import Hop
-from archproof.policy.evidence import UNOWNED, View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
+from archproof.policy.reader import UNOWNED, View
 from archproof.spec.entities import Entities
 from archproof.spec.rules import RequirePublic, Rule
 

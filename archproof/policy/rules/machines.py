@@ -6,8 +6,8 @@ from functools import cached_property
 from archproof.model.behaviour import ALWAYS, Guard, Path, keeping, without_oldest
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
+from archproof.policy.reader import View
 from archproof.policy.rules.emitted import emitted, fix_here, lack_of_facts, own_arguments
 from archproof.policy.smt import Refutation, symbol
 from archproof.policy.statements import finding_at

@@ -7,7 +7,7 @@ from archproof.model import ids
 from archproof.model.fact_data import NamesData
 from archproof.model.facts import Fact
 from archproof.model.graph import FileRecord, PlacedFact
-from archproof.policy.evidence import View
+from archproof.policy.reader import View
 
 # The namespaces that are open with no line in the file. In C# and Swift, any may be.
 _ALWAYS_OPEN = {
@@ -22,17 +22,17 @@ _SEPARATORS = {".py": ".", ".pyi": ".", ".pyw": ".", ".go": ".", ".rs": "::"}
 
 def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[PlacedFact]:
     """An import for each outside name that the component's files use, and that a glob may match."""
-    evidence, starts = view.evidence, [literal_prefix(glob) for glob in globs]
+    reader, starts = view.reader, [literal_prefix(glob) for glob in globs]
     files = view.entities.outline.files.get(component, ())
-    paths = [path for path in files if evidence.scope is None or path in evidence.scope]
-    wanted = [record.path for record in evidence.read(paths) if _may_use(record, starts)]
+    paths = [path for path in files if reader.scope is None or path in reader.scope]
+    wanted = [record.path for record in reader.read(paths) if _may_use(record, starts)]
     if not wanted:
         return
-    for path, facts in evidence.graph.files.outside_names(wanted).items():
-        about = (path, evidence.graph.files.extractor(path), evidence.graph.files.is_test(path))
+    for path, facts in reader.graph.files.outside_names(wanted).items():
+        about = (path, reader.graph.files.extractor(path), reader.graph.files.is_test(path))
         for fact in facts:
             for name, use in _imports(fact, _SEPARATORS.get(_suffix(path), "."), globs, starts):
-                stem = ids.join("fact", evidence.graph.repo_id, component, name, path)
+                stem = ids.join("fact", reader.graph.repo_id, component, name, path)
                 yield PlacedFact(f"{stem}:1", "imports", component, None, *about, use)
 
 

@@ -10,9 +10,9 @@ from archproof.model.fact_data import ImportData
 from archproof.model.graph import Edge, PlacedFact, edge_end
 from archproof.model.refs import PackageRef
 from archproof.model.violations import Hop
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
-from archproof.policy.network import Absence, Links, Network
+from archproof.policy.network import Absence, Network, Successors
+from archproof.policy.reader import View
 from archproof.policy.rules.package_uses import uses_in
 from archproof.spec.rules import DenyPackage, Rule
 
@@ -74,7 +74,7 @@ def judge(rule: Rule, view: View) -> Outcome:
 def _imports_and_uses(view: View, glob: str) -> Network:
     written = view.scoped_imports(_imported_name)
 
-    def links_of(source: str) -> Links:
+    def links_of(source: str) -> Successors:
         links = {name: list(facts) for name, facts in written.links[source].items()}
         # Where a file's own import is denied, what it brings in adds nothing.
         denied = {
@@ -90,7 +90,7 @@ def _imports_and_uses(view: View, glob: str) -> Network:
                 links.setdefault(_imported_name(use)[0], []).append(use)
         return links
 
-    def load(sources: list[str]) -> dict[str, Links]:
+    def load(sources: list[str]) -> dict[str, Successors]:
         written.load(sources)
         return {source: links_of(source) for source in sources}
 

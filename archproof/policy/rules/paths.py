@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from archproof.model import ids
 from archproof.model.violations import RuleNote
-from archproof.policy.evidence import View
-from archproof.policy.findings import Finding, Outcome, Route, hops_along
+from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import NOTHING, Absence, path_to
+from archproof.policy.reader import View
 from archproof.policy.smt import Premise
 from archproof.spec import rules
 from archproof.spec.declarations import DataType
@@ -136,7 +136,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                 wording.format_map({**arguments, "source": source, "target": target, "data": data}),
                 network.predicate,
                 hops_along(network, path_to(target, previous, sources)),
-                route=Route(network, relation, sources, frozenset([target]), ban.gateways),
+                route=OffendingPaths(network, relation, sources, frozenset([target]), ban.gateways),
                 premises=tuple(_premises(view, arguments, source, target, data)),
                 detected={"data": data} if data else {},
             )
@@ -157,5 +157,5 @@ def _premises(
     for relation, subject, value in said:
         if value is not None:
             name = f"{relation.lower()} {value}"
-            identifier = ids.join("fact", view.evidence.graph.repo_id, subject, name, "spec", 1)
+            identifier = ids.join("fact", view.reader.graph.repo_id, subject, name, "spec", 1)
             yield Premise(identifier, relation, subject, value)

@@ -9,8 +9,8 @@ from archproof.model.facts import Confidence, Fact
 from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome, Unchecked
+from archproof.policy.reader import View
 from archproof.policy.rules.emitted import own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
@@ -32,7 +32,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     body, entities, inputs = rule.body, view.entities, view.files
     assert isinstance(body, Permission)
     is_data = body.on_type in entities.spec.data_types
-    owners, scope = entities.outline.owners, view.evidence.scope
+    owners, scope = entities.outline.owners, view.reader.scope
     homes = entities.components if is_data else entities.select(Selector(body.on_type))
     paths = [
         path
@@ -40,7 +40,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         if path.endswith(".cs") and homes.intersection(owners[path]) and not inputs.is_test(path)
     ]
     methods, gaps = inputs.methods(paths)
-    view.evidence.searched.update(paths)
+    view.reader.searched.update(paths)
     yield from gaps
     for field in dict.fromkeys(grant.when_field for grant in body.rules if grant.when_field):
         yield Unchecked(RuleNote(rule.id, f"`when {field}` is not checked; its roles are"))
@@ -114,7 +114,7 @@ def _statement(
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
     fact = Fact("data_access", method.line, evidence, confidence, data=StatementData(method.name))
     owner, extractor = view.entities.outline.owners[path][0], view.files.extractor(path)
-    return statement(view.evidence.graph.repo_id, owner, does, path, fact, extractor, number)
+    return statement(view.reader.graph.repo_id, owner, does, path, fact, extractor, number)
 
 
 def _cases(

@@ -8,7 +8,7 @@ from archproof.model.behaviour import Behaviour, Class
 from archproof.model.fact_data import StatementData
 from archproof.model.facts import Confidence, Fact, FactKind, Gap
 from archproof.model.statements import Statement, statement
-from archproof.policy.evidence import FactReader
+from archproof.policy.reader import FactReader
 
 _WRAPPERS = (
     *("IEnumerable", "IReadOnlyList", "IReadOnlyCollection", "IList", "ICollection", "Lazy"),
@@ -50,15 +50,15 @@ class Injection(NamedTuple):
 
 
 class Services:
-    def __init__(self, evidence: FactReader) -> None:
-        self._evidence, self._owners = evidence, evidence.entities.outline.owners
-        inputs = evidence.graph.files
+    def __init__(self, reader: FactReader) -> None:
+        self._reader, self._owners = reader, reader.entities.outline.owners
+        inputs = reader.graph.files
         # A file in no component can still register the classes of others.
         self.files: dict[str, Behaviour] = dict(inputs.behaviour(list(self._owners)))
         self.gaps: list[Gap] = [
             g for p, each in self.files.items() if self._owners[p] for g in each.gaps
         ]
-        evidence.searched.update(self.files)
+        reader.searched.update(self.files)
         self._numbers: Counter[tuple[str | None, str, str]] = Counter()
         self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path, behaviour in self.files.items():
@@ -92,7 +92,7 @@ class Services:
         self._numbers[subject, target, file] += 1
         confidence: Confidence = "definite" if is_certain else "probable"
         fact = Fact(kind, line, evidence, confidence, data=StatementData(within))
-        repo_id, inputs = self._evidence.graph.repo_id, self._evidence.graph.files
+        repo_id, inputs = self._reader.graph.repo_id, self._reader.graph.files
         serial = f"{kind}:{self._numbers[subject, target, file]}"
         return statement(repo_id, subject, target, file, fact, inputs.extractor(file), serial)
 
@@ -151,8 +151,8 @@ class Services:
     def _files_declaring(self, name: str, user: str) -> list[str]:
         paths = self._by_name.get((_family(user), _bare(name)), [])
         if len(paths) > 1:
-            is_test = self._evidence.graph.files.is_test
-            imported = {fact.fact.target_file for fact in self._evidence.read([user])[0].facts}
+            is_test = self._reader.graph.files.is_test
+            imported = {fact.fact.target_file for fact in self._reader.read([user])[0].facts}
             folder = user.rpartition("/")[0]
             paths = (
                 [path for path in paths if path == user]

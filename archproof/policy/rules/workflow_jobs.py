@@ -10,9 +10,9 @@ from archproof.model.facts import Fact, FactKind
 from archproof.model.statements import Statement, statement
 from archproof.model.violations import Advice, RuleNote
 from archproof.model.workflows import Job, Workflow
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Unchecked
 from archproof.policy.network import NOTHING
+from archproof.policy.reader import View
 from archproof.policy.rules.emitted import own_arguments
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
@@ -40,7 +40,7 @@ def covers(view: View, workflow: Selector | str, path: str) -> bool:
 
 
 def workflows_of(view: View, named: Selector | str) -> list[Workflow]:
-    paths, scope = view.files.workflow_files(), view.evidence.request_scope
+    paths, scope = view.files.workflow_files(), view.reader.request_scope
     if scope is not None and scope.other_files.isdisjoint(paths):
         return []
     meant = (path for path in paths if covers(view, named, path))
@@ -106,7 +106,7 @@ def unread_calls(rule: Rule, workflows: Sequence[Workflow]) -> Iterator[Unchecke
 def statement_of(view: View, kind: FactKind, deed: Deed, number: int) -> Statement:
     owner = next(iter(view.files.owners(deed.path)), None)
     fact = Fact(kind, deed.line, deed.evidence, data=StatementData(deed.job))
-    repo_id = view.evidence.graph.repo_id
+    repo_id = view.reader.graph.repo_id
     return statement(repo_id, owner, deed.what, deed.path, fact, "GitHub Actions reader", number)
 
 

@@ -7,8 +7,8 @@ from archproof.model.statements import Statement
 from archproof.model.violations import RuleNote
 from archproof.model.workflows import Job, Workflow
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Outcome
+from archproof.policy.reader import View
 from archproof.policy.rules.workflow_jobs import (
     Deed,
     finding_in,

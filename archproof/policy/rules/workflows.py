@@ -8,8 +8,8 @@ from archproof.model.behaviour import ALWAYS, Guard, combined
 from archproof.model.violations import Notice, RuleNote
 from archproof.model.workflows import DESTINATIONS, Workflow
 from archproof.policy import solver, terms
-from archproof.policy.evidence import View
 from archproof.policy.findings import Finding, Outcome
+from archproof.policy.reader import View
 from archproof.policy.rules import runs
 from archproof.policy.rules.workflow_jobs import (
     Deed,

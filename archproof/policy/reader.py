@@ -11,8 +11,8 @@ from archproof.model.facts import CALL_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.links import is_link
 from archproof.model.sources import SourceFiles
-from archproof.policy.inputs import Facts, Scope
-from archproof.policy.network import Links, Network
+from archproof.policy.facts import CheckScope, Facts
+from archproof.policy.network import Network, Successors
 from archproof.spec.entities import Entities
 from archproof.spec.rules import IgnoredImport, Rule
 
@@ -36,7 +36,7 @@ class Needs(NamedTuple):
 class FactReader:
     """Shared by all rules of one check, so that each file is fetched once."""
 
-    def __init__(self, graph: Facts, needs: Needs, scope: Scope | None = None) -> None:
+    def __init__(self, graph: Facts, needs: Needs, scope: CheckScope | None = None) -> None:
         self.graph = graph
         self.entities = graph.entities
         self.needs = needs
@@ -105,24 +105,24 @@ class FactReader:
 class View(NamedTuple):
     """The evidence as one rule sees it."""
 
-    evidence: FactReader
+    reader: FactReader
     type_only: bool  # type-only imports count
     probable: bool  # probable facts count
     ignored: tuple[IgnoredImport, ...] = ()
     calls: frozenset[FactKind] = CALL_KINDS  # the kinds of call that count
 
     @classmethod
-    def of(cls, evidence: FactReader, rule: Rule, probable: bool) -> "View":
-        calls = evidence.needs.calls_for(rule)
-        return cls(evidence, not rule.ignore_type_only, probable, rule.ignored_imports, calls)
+    def of(cls, reader: FactReader, rule: Rule, probable: bool) -> "View":
+        calls = reader.needs.calls_for(rule)
+        return cls(reader, not rule.ignore_type_only, probable, rule.ignored_imports, calls)
 
     @property
     def entities(self) -> Entities:
-        return self.evidence.entities
+        return self.reader.entities
 
     @property
     def files(self) -> SourceFiles:
-        return self.evidence.graph.files
+        return self.reader.graph.files
 
     def counts(self, placed: PlacedFact) -> bool:
         if placed.fact.type_only and not self.type_only:
@@ -131,11 +131,11 @@ class View(NamedTuple):
             if placed.fact.kind not in self.calls:
                 return False
         elif self.ignored and any(
-            self.evidence.ignores(ignored_import, placed) for ignored_import in self.ignored
+            self.reader.ignores(ignored_import, placed) for ignored_import in self.ignored
         ):
             return False
         if placed.fact.confidence == "probable":
-            self.evidence.met_probable = True
+            self.reader.met_probable = True
             return self.probable
         return placed.fact.confidence == "definite"
 
@@ -148,17 +148,17 @@ class View(NamedTuple):
 
     def scoped_flows(self) -> Network:
         """Between entities, for a rule on single edges, which only a file in scope can break."""
-        return self._flow_network(self.evidence.flow_scope, through_unowned=False)
+        return self._flow_network(self.reader.flow_scope, through_unowned=False)
 
     def scoped_imports(self, ends: Callable[[PlacedFact], Iterable[str]]) -> Network:
         """From each component, or from UNOWNED, to whatever `ends` makes of its imports."""
 
-        def links(node: str, records: Sequence[FileRecord]) -> Links:
+        def links(node: str, records: Sequence[FileRecord]) -> Successors:
             facts = (fact for record in records for fact in self._counted(record, "imports"))
             return _links((fact for fact in facts if (fact.subject or UNOWNED) == node), ends)
 
-        load = partial(self._load, self.evidence.scope, NO_CALLS, links)
-        return self.evidence.shared((ends, *self[1:]), lambda: Network("Imports", load))
+        load = partial(self._load, self.reader.scope, NO_CALLS, links)
+        return self.reader.shared((ends, *self[1:]), lambda: Network("Imports", load))
 
     def file_imports(self) -> Network:
         outline = self.entities.outline
@@ -167,24 +167,24 @@ class View(NamedTuple):
             target = placed.fact.target_file
             return () if target is None else outline.files_at(target)
 
-        def load(paths: list[str]) -> dict[str, Links]:
-            records = self.evidence.read(path for path in paths if path in outline.owners)
+        def load(paths: list[str]) -> dict[str, Successors]:
+            records = self.reader.read(path for path in paths if path in outline.owners)
             found = {
                 record.path: _links(self._counted(record, "imports"), ends) for record in records
             }
             return {path: found.get(path, {}) for path in paths}
 
-        return self.evidence.shared(("files", *self[1:]), lambda: Network("Imports", load))
+        return self.reader.shared(("files", *self[1:]), lambda: Network("Imports", load))
 
     def _flow_network(self, scope: Set[str] | None, through_unowned: bool) -> Network:
         outline = self.entities.outline
         step_ends = partial(unowned_step_ends, outline)
 
-        def links(node: str, records: Sequence[FileRecord]) -> Links:
+        def links(node: str, records: Sequence[FileRecord]) -> Successors:
             subject = None if node in outline.unowned else node
             own = [fact for record in records for fact in record.facts if fact.subject == subject]
             flows = [fact for fact in own if fact.kind == "flow"]
-            flows += self.evidence.added_flows(node, follow_foreign=scope is None)
+            flows += self.reader.added_flows(node, follow_foreign=scope is None)
             successors = _links(filter(self.counts, flows), lambda flow: [flow.target or ""])
             if through_unowned and outline.unowned:
                 steps = (f for f in own if f.kind != "flow" and step_ends(f) and self.counts(f))
@@ -193,18 +193,18 @@ class View(NamedTuple):
 
         key = ("flows", scope is None, through_unowned and bool(outline.unowned), *self[1:])
         load = partial(self._load, scope, self.calls, links)
-        return self.evidence.shared(key, lambda: Network("Flow", load))
+        return self.reader.shared(key, lambda: Network("Flow", load))
 
     def _load(
         self,
         scope: Set[str] | None,
         calls: frozenset[FactKind],
-        links: Callable[[str, Sequence[FileRecord]], Links],
+        links: Callable[[str, Sequence[FileRecord]], Successors],
         nodes: list[str],
-    ) -> dict[str, Links]:
+    ) -> dict[str, Successors]:
         files = {node: self._files_of(node, scope) for node in nodes}
-        self.evidence.read(chain(*files.values()), calls)  # in one batch
-        return {node: links(node, self.evidence.read(paths)) for node, paths in files.items()}
+        self.reader.read(chain(*files.values()), calls)  # in one batch
+        return {node: links(node, self.reader.read(paths)) for node, paths in files.items()}
 
     def _files_of(self, node: str, scope: Set[str] | None) -> Sequence[str]:
         outline = self.entities.outline
@@ -236,7 +236,7 @@ def _with_calls(record: FileRecord, sent: FileRecord, kinds: frozenset[FactKind]
     )
 
 
-def _links(facts: Iterable[PlacedFact], ends: Callable[[PlacedFact], Iterable[str]]) -> Links:
+def _links(facts: Iterable[PlacedFact], ends: Callable[[PlacedFact], Iterable[str]]) -> Successors:
     found = defaultdict(list)
     for placed in facts:
         for end in ends(placed):

@@ -93,7 +93,7 @@ class Linker:
         present = {components[name] for name in elsewhere if self.flows.home_of(name)}
         empty = [name for name in plain.empty if name not in present]
         linked_outline = LinkedOutline(components, plain.owners, plain.opaque, empty)
-        linked_outline.elsewhere = elsewhere
+        linked_outline.external_components = elsewhere
         return linked_outline
 
     def has_entity(self, name: str) -> bool:
@@ -140,7 +140,9 @@ class Linker:
         flows, organisation, here = self.flows, self.organisation, self.organisation.here
         foreign = sorted(name for name in names if is_foreign(self.outline, name))
         homes = dict.fromkeys(filter(None, map(flows.home_of, foreign)))
-        sources = set(self.outline.elsewhere if names - self.outline.components.keys() else ())
+        sources = set(
+            self.outline.external_components if names - self.outline.components.keys() else ()
+        )
         for member in (here, *homes):
             served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
             links = [*links_to(organisation, served), *library_links_to(organisation, [member])]

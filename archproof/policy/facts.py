@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from archproof.spec.query_results import Emission
 
 
-class Scope(NamedTuple):
+class CheckScope(NamedTuple):
     """The part of a repository that a check is about."""
 
     code_files: Set[str]
