@@ -189,7 +189,9 @@ _UNREAD = {
 }
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
-UNREAD_BY_SUFFIX = {suffix: name for name, each in _UNREAD.items() for suffix in each.split()}
+UNREAD_BY_SUFFIX = {
+    suffix: name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
+}
 # On Windows, `Program.CS` is compiled like any other file.
 UNREAD_BY_SUFFIX |= dict.fromkeys(
     (spelling for suffix in BY_SUFFIX for spelling in (suffix.upper(), suffix.title())),

@@ -43,19 +43,19 @@ class Project(Protocol):
         """Every directory with a file below it. The root is ""."""
 
     def named(self, basename: str) -> Sequence[str]:
-        """The files with this last segment, sorted."""
+        """Returns the files with this last segment, sorted."""
 
     def with_suffix(self, suffix: str) -> Sequence[str]:
-        """The files whose name ends in this one suffix, such as ".csproj", sorted."""
+        """Returns the files whose name ends in this one suffix, such as ".csproj", sorted."""
 
     def text(self, path: str) -> str | None:
-        """A manifest's text, or None if it is absent or unreadable."""
+        """Returns a manifest's text, or None if it is absent or unreadable."""
 
     def drivers(self, ecosystem: str) -> DriverTable:
-        """The table `drivers/<ecosystem>.toml`, with the rows that the repository adds."""
+        """Returns the table `drivers/<ecosystem>.toml`, with the rows that the repository adds."""
 
     def summaries(self, reader: Reader[T], paths: Sequence[str]) -> Mapping[str, T]:
-        """What `reader` makes of other files. Unreadable ones are left out."""
+        """Returns what `reader` makes of other files. Unreadable ones are left out."""
 
 
 class SourceFile(Protocol):
@@ -73,7 +73,7 @@ class Analyser(Protocol):
         """The reader that every file needs. It is run ahead, in parallel."""
 
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
-        """The file's facts of these kinds, in the order of the source, and all of its gaps."""
+        """Returns the file's facts of these kinds in source order, and all of its gaps."""
 
 
 class ClientFilter(Protocol):

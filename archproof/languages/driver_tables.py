@@ -25,7 +25,7 @@ def driver_table(ecosystem: str, own: str | None = None) -> DriverTable:
 
 
 def detectable(own: str | None = None) -> set[str]:
-    """Every technology that some table can find."""
+    """Returns every technology that some table can find."""
     tables = (driver_table(ecosystem, own) for ecosystem in ecosystems())
     return {*DIALECTS, *(name for table in tables for name in table.technologies)} - {""}
 
@@ -79,7 +79,7 @@ def _problem_in(row: Mapping[str, Any]) -> str | None:
         ("modules", row.get("modules") or None),
         ("clients", row.get("clients", [])),
     ):
-        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
             return f"`{key}` must be a list of names"
     if not re.fullmatch(r"\w+", str(row["technology"])):
         return f"the technology {row['technology']!r} is no node type, and no name in a spec"
@@ -95,7 +95,7 @@ def _problem_with_names(ecosystem: str, modules: list[str], clients: list[str]) 
     separator = _built_in(ecosystem)["separator"]
     part = {".": r"\w+", "::": r"[\w-]+"}.get(separator, r"[^\s*?/\\]+")
     for module in modules:
-        if not all(re.fullmatch(part, each) for each in module.split(separator)):
+        if not all(re.fullmatch(part, segment) for segment in module.split(separator)):
             hint = f"write it as the code imports it, with '{separator}' and no wildcard"
             return _with_hint(f"no import could name the module {module!r}", hint)
     for client in clients:
@@ -111,6 +111,6 @@ def _with_hint(message: str, hint: str | None) -> str:
 
 
 def _error(text: str, line: int, message: str) -> ArchproofError:
-    start = sum(len(each) + 1 for each in text.split("\n")[: line - 1])
+    start = sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1])
     span = Span(OWN_TABLE, start, start, line, 1)
     return ArchproofError("invalid_file", f"{OWN_TABLE}:{line}: {message}", span)

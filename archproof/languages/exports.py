@@ -64,7 +64,10 @@ class Names(Protocol):
         """The reader that `taken` needs. It is run ahead, in parallel."""
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> Iterable[Symbol] | None:
-        """A bound on `taken` without its reader, or None. `imported` are in no component."""
+        """Returns a bound on `taken` that needs no reader, or None.
+
+        `imported` are in no component.
+        """
 
     def taken(self, file: SourceFile) -> Iterable[Taken]: ...
 
@@ -92,6 +95,6 @@ class Summaries(Generic[T]):
             self._known |= dict.fromkeys(wanted) | dict(self._project.summaries(self._reader, code))
 
     def of(self, file: str) -> T | None:
-        """None if it cannot be read."""
+        """Returns the file's summary, or None if it cannot be read."""
         self.load([file])
         return self._known[file]

@@ -13,7 +13,7 @@ class BadManifest(Exception):
     """The message says what is wrong, and is written to follow the file's name."""
 
 
-class Files(Protocol):
+class TextFiles(Protocol):
     @property
     def paths(self) -> Set[str]: ...
 
@@ -23,7 +23,7 @@ class Files(Protocol):
 class ManifestFile(NamedTuple):
     path: str
     default_name: str  # the name of its folder, or of its repository
-    files: Files
+    files: TextFiles
 
     @property
     def folder(self) -> str:
@@ -39,7 +39,7 @@ class ManifestFile(NamedTuple):
         return sorted(path[len(prefix) :] for path in self.files.paths if path.startswith(prefix))
 
 
-class Offer(NamedTuple):
+class PublishedCode(NamedTuple):
     """Code that a manifest offers to other repositories."""
 
     name: str  # in the manifest
@@ -54,7 +54,7 @@ class Manifest(NamedTuple):
     One that cannot be parsed tells them nothing. Its language's analyser reports it as a gap.
     """
 
-    offers: Sequence[Offer] = ()
+    offers: Sequence[PublishedCode] = ()
     requires: Sequence[str] = ()
     is_program: bool = False  # it says so itself, as a .NET web project does
 
@@ -85,9 +85,9 @@ def table_at(value: object, *keys: str) -> Table:
 
 
 def inside(folder: str, path: str) -> str | None:
-    """A path written in `folder`, from the repository's root, or None if it leaves it."""
-    found = join(folder, path.strip())
-    return None if is_outside(found) else found
+    """Resolves a path that is written in `folder`. Returns None if it leaves the repository."""
+    joined = join(folder, path.strip())
+    return None if is_outside(joined) else joined
 
 
 def nearest_folder(path: str, folders: Container[str]) -> str | None:
@@ -95,12 +95,12 @@ def nearest_folder(path: str, folders: Container[str]) -> str | None:
 
 
 def distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
-    """All that `start` reaches, itself included, with the number of steps."""
-    found, pending = {start: 0}, deque([start])
+    """Returns all that `start` reaches, itself included, with the number of steps."""
+    steps, pending = {start: 0}, deque([start])
     while pending:
         current = pending.popleft()
         for neighbour in neighbours(current):
-            if neighbour not in found:
-                found[neighbour] = found[current] + 1
+            if neighbour not in steps:
+                steps[neighbour] = steps[current] + 1
                 pending.append(neighbour)
-    return found
+    return steps

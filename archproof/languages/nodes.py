@@ -11,7 +11,7 @@ def field(node: Node | None, name: str) -> Node | None:
 
 
 def children_of(node: Node | None, *types: str) -> list[Node]:
-    """The named children of these types, or else all but the comments."""
+    """Returns the named children of these types, or else all but the comments."""
     if node is None:
         return []
     if types:
@@ -21,7 +21,7 @@ def children_of(node: Node | None, *types: str) -> list[Node]:
 
 
 def child(node: Node | None, *types: str) -> Node | None:
-    """The first of `children_of`."""
+    """Returns the first of `children_of`."""
     for part in () if node is None else node.named_children:
         if part.type in types if types else (not part.is_extra or part.is_error):
             return part
@@ -42,14 +42,20 @@ def line_at(source: bytes, offset: int) -> int:
 
 
 def passed_over(root: Node, source: bytes) -> int | None:
-    """The offset of text that is in no node. Kotlin's grammar can drop it, and report no error."""
+    """Returns the offset of text that is in no node.
+
+    Kotlin's grammar can drop it, and report no error.
+    """
     end = root.children[-1].end_byte if root.child_count else 0
     word = re.search(rb"[A-Za-z]", source[end:])
     return end + word.start() if word else None
 
 
 def descendants(root: Node) -> Iterator[Node]:
-    """`root` and the named nodes in it, in source order. Trees can be too deep to recurse."""
+    """Yields `root` and the named nodes in it, in source order.
+
+    Trees can be too deep to recurse.
+    """
     pending = [root]
     while pending:
         yield (node := pending.pop())

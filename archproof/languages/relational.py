@@ -12,7 +12,7 @@ SQL_DATABASES = ("postgres", "mysql", "mssql", "sqlite")
 def narrowed_accesses(
     table: DriverTable, imports: Sequence[Fact], uses: Callable[[], Iterable[Use]]
 ) -> list[Fact]:
-    """As `table.accesses`, but `database/sql` beside a PostgreSQL driver is PostgreSQL alone."""
+    """Finds accesses, and takes `database/sql` beside a PostgreSQL driver as PostgreSQL alone."""
     named = [fact.technology for fact in table.accesses(imports, tuple)]
     specific = [database for database in SQL_DATABASES if database in named]
     implied = specific if len(specific) == 1 else []

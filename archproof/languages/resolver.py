@@ -22,7 +22,7 @@ class Definition(NamedTuple):
 Resolved = Definition | str | None
 
 
-class Sources(Protocol):
+class CodeFiles(Protocol):
     """The files among which names are resolved."""
 
     @property
@@ -40,7 +40,7 @@ class Resolver:
     A language overrides the lookups that it has.
     """
 
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         self.project, self.sources = project, sources
 
     def imported(self, path: str, module: str, name: str) -> Resolved:
@@ -81,7 +81,7 @@ class ScriptResolver(Resolver):
     reader: Reader[Any]  # the one that reads a file's imports
     entry_points: tuple[str, ...]  # the names of the files that pass on what their folder offers
 
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         super().__init__(project, sources)
         self._targets: dict[str, Set[str]] = {}
 
@@ -90,7 +90,7 @@ class ScriptResolver(Resolver):
         raise NotImplementedError
 
     def may_import(self, path: str, target: str) -> bool:
-        """A quick test that can rule an import out without resolving the file's imports."""
+        """Rules an import out cheaply, where it can, without resolving the file's imports."""
         return True
 
     def reaches(self, paths: Sequence[str], target: str) -> Sequence[str]:

@@ -11,15 +11,15 @@ from archproof.model.facts import Fact
 
 
 @dataclass(eq=False)
-class Scope:
+class LexicalScope:
     kind: str
     node: Node
-    parent: "Scope | None"
+    parent: "LexicalScope | None"
     bindings: dict[str, "Binding"] = field(default_factory=dict)
     exposure: str | None = None  # how code can reach its names at run time, as `eval` does
 
-    def outwards(self) -> Iterable["Scope"]:
-        scope: Scope | None = self
+    def outwards(self) -> Iterable["LexicalScope"]:
+        scope: LexicalScope | None = self
         while scope:
             yield scope
             scope = scope.parent
@@ -39,7 +39,7 @@ class Declared(NamedTuple):
 @dataclass(eq=False)
 class Binding:
     name: str
-    scope: Scope
+    scope: LexicalScope
     node: Node  # the name, where it is first bound
     declared: Declared
 
@@ -47,7 +47,7 @@ class Binding:
         self.declared = self.declared._replace(exposure=self.declared.exposure or how)
 
     def add(self, declared: Declared) -> None:
-        """The name is bound once more in its scope."""
+        """Records that the name is bound once more in its scope."""
         self.declared = self.declared._replace(type=self.declared.type or declared.type)
         self.expose(declared.exposure)
 
@@ -62,15 +62,15 @@ class Occurrence(NamedTuple):
     is_special: bool = False  # the compiler treats this use differently because of its spelling
 
 
-class File(Protocol):
+class OtherFile(Protocol):
     path: str
     text: str
 
 
-class Repository(Protocol):
+class OtherFiles(Protocol):
     """The files around the one that is being edited."""
 
-    def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterable[File]:
+    def mentioning(self, words: Iterable[str], suffixes: tuple[str, ...]) -> Iterable[OtherFile]:
         """Yields the files that hold one of `words` as a whole word."""
 
     def imports_of(self, path: str) -> Sequence[Fact]: ...
@@ -83,11 +83,14 @@ class Naming(NamedTuple):
     is_name: Callable[[str], bool]
     is_built_in: Callable[[str], bool]
     # How another file, or a call, can reach a binding by its name.
-    use_elsewhere: Callable[[Binding, Parsed, Repository], str | None]
+    use_elsewhere: Callable[[Binding, Parsed, OtherFiles], str | None]
 
 
 def erased(occurrences: Iterable[Occurrence]) -> list[tuple[int | str, int | None, bool]]:
-    """Each name as the number of its binding. Only a name that the file does not bind is kept."""
+    """Replaces each name by the number of its binding.
+
+    A name that the file does not bind is kept.
+    """
     numbers: dict[Binding, int] = {}
 
     def number(binding: Binding) -> int:

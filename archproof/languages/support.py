@@ -21,13 +21,13 @@ class Support(NamedTuple):
 
 @cache
 def supported() -> tuple[Support, ...]:
-    """The registered languages that describe themselves."""
-    found = []
+    """Returns the registered languages that describe themselves."""
+    descriptions = []
     for language in LANGUAGES:
         path = Path(__file__).parent / language.family.name / "support.toml"
         tables = tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
         if table := tables.get(language.name):
-            found.append(
+            descriptions.append(
                 Support(
                     language.name,
                     language.suffixes,
@@ -38,12 +38,12 @@ def supported() -> tuple[Support, ...]:
                     tuple(table["blind_spots"]),
                 )
             )
-    return tuple(found)
+    return tuple(descriptions)
 
 
 def unread() -> dict[str, list[str]]:
-    """The languages whose files a verdict counts as skipped, each with its suffixes."""
-    found: dict[str, list[str]] = {}
+    """Returns the languages whose files a verdict counts as skipped, each with its suffixes."""
+    by_language: dict[str, list[str]] = {}
     for suffix, name in UNREAD_BY_SUFFIX.items():
-        found.setdefault(name, []).append(suffix)
-    return found
+        by_language.setdefault(name, []).append(suffix)
+    return by_language

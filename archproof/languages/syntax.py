@@ -41,8 +41,10 @@ def grammar(module: str, function: str = "language") -> Language:
 
 def _binding_of(package: str) -> ModuleType:
     """The package itself imports importlib.resources, which takes as long as parsing 20 files."""
-    found = find_spec(package)
-    spec = found and PathFinder.find_spec(f"{package}._binding", found.submodule_search_locations)
+    package_spec = find_spec(package)
+    spec = package_spec and PathFinder.find_spec(
+        f"{package}._binding", package_spec.submodule_search_locations
+    )
     if spec is None or spec.loader is None:
         raise ModuleNotFoundError(f"No module named '{package}._binding'", name=package)
     binding = module_from_spec(spec)
@@ -56,7 +58,10 @@ def query(language: Language, text: str) -> Query:
 
 
 def normalised(content: bytes, encoding: str = "utf-8-sig") -> bytes:
-    """Valid UTF-8 with LF line ends and no byte-order mark. Line numbers stay as they were."""
+    """Returns valid UTF-8 with LF line ends and no byte-order mark.
+
+    Line numbers stay as they were.
+    """
     if not content.isascii() or 0 in content[:2] or encoding != "utf-8-sig":
         content = decode(content, encoding).encode("utf-8", "replace")
     if b"\r" in content:
@@ -137,7 +142,7 @@ def line_of(node: Node) -> int:
 
 
 def nodes_at(root: Node, source: bytes, word: re.Pattern[bytes]) -> Iterator[Node]:
-    """The smallest node around each match of `word`: much cheaper than visiting every node."""
+    """Yields the smallest node around each match of `word`, without visiting every node."""
     for match in word.finditer(source):
         node = root.descendant_for_byte_range(match.start(), match.end())
         if node is not None:
@@ -145,7 +150,10 @@ def nodes_at(root: Node, source: bytes, word: re.Pattern[bytes]) -> Iterator[Nod
 
 
 def error_nodes(root: Node) -> Iterator[Node]:
-    """The outermost ERROR and MISSING nodes, in source order. Trees can be too deep to recurse."""
+    """Yields the outermost ERROR and MISSING nodes, in source order.
+
+    Trees can be too deep to recurse.
+    """
     pending = [root]
     while pending:
         node = pending.pop()

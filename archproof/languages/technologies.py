@@ -66,16 +66,16 @@ _DIALECT = re.compile(r"(?:jdbc:|r2dbc:)?([\w-]+)(?:\+\w+)?(?::|$)")
 
 
 def dialect_of(literal: str) -> str | None:
-    """The technology that a URL ("postgresql+psycopg://…") or a dialect's name stands for."""
+    """Returns the technology of a URL ("postgresql+psycopg://…") or of a dialect's name."""
     match = _DIALECT.match(literal.lower())
     return _BY_DIALECT.get(match[1]) if match else None
 
 
 def names_used(imports: Iterable[Fact], uses: Iterable[Use]) -> Iterator[Fact]:
-    """The `outside_names` facts of a file whose every use says which module it is of."""
+    """Yields the `outside_names` facts of a file whose every use says which module it is of."""
     outside = {fact.module: fact for fact in imports if fact.package}
     entries: dict[str, list[tuple[str, int]]] = {}
-    for use in sorted(uses, key=lambda each: each.line):
+    for use in sorted(uses, key=lambda use: use.line):
         entries.setdefault(use.module, []).extend([(use.name, use.line)] if use.name else [])
     for module, names in entries.items():
         # In Python, `import os.path` gives the rest of `os` too.
@@ -108,11 +108,14 @@ class DriverTable:
         return driver is not None and driver.by_dialect
 
     def accesses(self, imports: Iterable[Fact], uses: Callable[[], Iterable[Use]]) -> list[Fact]:
-        """One fact per technology. `uses` is called only if a driver is among the imports."""
+        """Returns one fact per technology.
+
+        `uses` is called only if a driver is among the imports.
+        """
         imported = [(fact, driver) for fact in imports for driver in self._drivers_of(fact)]
         if not imported:
             return []
-        found: dict[str, Fact] = {}
+        by_technology: dict[str, Fact] = {}
         opened: list[Driver] = []
         # A use of a name that resolved inside the repository is no use of the driver.
         outside = {name for fact, _ in imported for name in (fact.module, fact.package)}
@@ -121,7 +124,7 @@ class DriverTable:
             if driver is not None:
                 opened.append(driver)
                 access = _definite_access(driver, use)
-                found.setdefault(access.technology or "", access)
+                by_technology.setdefault(access.technology or "", access)
         for fact, driver in imported:
             if driver not in opened:
                 access = Fact(
@@ -133,12 +136,12 @@ class DriverTable:
                     type_only=fact.type_only,
                     strategy=fact.strategy,
                 )
-                if driver.technology not in found or (
-                    found[driver.technology].type_only and not fact.type_only
+                if driver.technology not in by_technology or (
+                    by_technology[driver.technology].type_only and not fact.type_only
                 ):
-                    found[driver.technology] = access
-        found.pop("", None)
-        return sorted(found.values(), key=lambda fact: fact.line)
+                    by_technology[driver.technology] = access
+        by_technology.pop("", None)
+        return sorted(by_technology.values(), key=lambda fact: fact.line)
 
     def _drivers_of(self, fact: Fact) -> list[Driver]:
         if fact.package is None or fact.module is None:
@@ -147,7 +150,7 @@ class DriverTable:
         return [driver for name in names or [fact.module] if (driver := self._driver_of(name))]
 
     def _driver_of(self, name: str) -> Driver | None:
-        """The driver with the longest module that holds `name`."""
+        """Returns the driver with the longest module that holds `name`."""
         while name and name not in self._by_module:
             name = name.rpartition(self._separator)[0]
         return self._by_module.get(name)

@@ -7,7 +7,7 @@ from archproof.languages.manifests import BadManifest
 
 
 def xml_root(text: str | None) -> Element:
-    """The document with namespaces dropped from its tags. Entities are never expanded."""
+    """Returns the document with namespaces dropped from its tags. Entities are never expanded."""
     if text is None:
         raise BadManifest("cannot be read")
 

@@ -64,7 +64,7 @@ class SourceAdapter:
         _require_readable(document, parsed, before, binding)
         if how := binding.declared.exposure or binding.scope.exposure:
             raise target.is_seen_outside(how)
-        text = _renamed(parsed, [each for each in before if each.binding is binding], to)
+        text = _renamed(parsed, [use for use in before if use.binding is binding], to)
         after = Parsed(document.path, text)
         is_worse = len(syntax_errors(document.edited(text), after)) > len(
             syntax_errors(document, parsed)
@@ -126,7 +126,7 @@ def _renamed(parsed: Parsed, occurrences: list[Occurrence], to: str) -> str:
 
 
 def _origin(binding: Binding, path: str, around: EditContext) -> Fact | None:
-    """The fact of the import that binds a name."""
+    """Returns the fact of the import that binds a name."""
     statement = binding.declared.statement
     assert statement is not None
     lines = range(line_of(statement), statement.end_point[0] + 2)

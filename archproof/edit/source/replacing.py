@@ -50,7 +50,7 @@ def replaced(document: Document, start: int, end: int, text: str) -> str:
 
 
 def _exactly(parsed: Parsed, start: int, end: int) -> list[Node]:
-    """The named nodes that have just this range, the outermost first."""
+    """Returns the named nodes that have just this range, the outermost first."""
     nodes: list[Node] = []
     inside = start < end <= len(parsed.bytes)
     node = parsed.root.named_descendant_for_byte_range(start, end) if inside else None
@@ -61,7 +61,7 @@ def _exactly(parsed: Parsed, start: int, end: int) -> list[Node]:
 
 
 def _fitting(before: Parsed, old: list[Node], after: Parsed, end: int) -> list[Node]:
-    """The new node, if there is exactly one in the old one's place."""
+    """Returns the new node, if there is exactly one in the old one's place."""
     new = _exactly(after, old[0].start_byte, end)
     if not new or new[0].has_error or new[0].is_extra != (old[0].is_extra and not old[0].is_error):
         return []
@@ -85,7 +85,7 @@ def _count_errors(parsed: Parsed) -> int:
 
 
 def _shape(root: Node, hole: Node) -> Iterator[tuple[str, int] | None]:
-    """The kinds of all nodes in order, with None for the hole."""
+    """Yields the kinds of all nodes in order, with None for the hole."""
     pending = [root]
     while pending:
         node = pending.pop()

@@ -8,7 +8,7 @@ from typing import Any
 
 from archproof.extract.endpoints import unread
 from archproof.extract.endpoints.reuse import reusing
-from archproof.extract.endpoints.survey import Index
+from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.project import RecordingProject
 from archproof.formats.fact_rows import fact_from, fields_of, gap_from, gap_row
 from archproof.languages import Language, is_test, running_language
@@ -43,20 +43,20 @@ class EndpointAnalyser:
         return self._found[language.family.name].get(path, _NOTHING)
 
     def _analyse(self, language: Language) -> Mapping[str, FileFacts]:
-        index = Index(self._project, language, self.within)
+        index = ScanIndex(self._project, language, self.within)
         found = self._evaluated(language, index)
-        for path, survey in index.surveys.items():
-            if (gaps := unread.gaps_of(language.family.name, path, survey.unread)) and not is_test(
+        for path, scan in index.scans.items():
+            if (gaps := unread.gaps_of(language.family.name, path, scan.unread)) and not is_test(
                 path
             ):
                 before = found.get(path, _NOTHING)
                 found[path] = before._replace(gaps=(*before.gaps, *gaps))
         return found
 
-    def _evaluated(self, language: Language, index: Index) -> dict[str, FileFacts]:
+    def _evaluated(self, language: Language, index: ScanIndex) -> dict[str, FileFacts]:
         project, family = self._project, language.family
-        has_signs = any(survey.frameworks for survey in index.surveys.values())
-        has_endpoints = index.surveys and (has_signs or project.with_suffix(".proto"))
+        has_signs = any(scan.frameworks for scan in index.scans.values())
+        has_endpoints = index.scans and (has_signs or project.with_suffix(".proto"))
         if not language.lowering or not has_endpoints:
             return {}
 
@@ -70,7 +70,7 @@ class EndpointAnalyser:
                 gaps.setdefault(path, []).append(gap_row(gap))
             return _rows(findings.facts), gaps
 
-        part = "" if self.within is None else sha256(ascii([*index.surveys]).encode()).hexdigest()
+        part = "" if self.within is None else sha256(ascii([*index.scans]).encode()).hexdigest()
         rows, gaps = reusing(project, f"endpoints-{family.name}{part}", index, evaluate)
         return {
             path: FileFacts(

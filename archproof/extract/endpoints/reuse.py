@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 from typing import Any, TypeVar, cast
 
-from archproof.extract.endpoints.survey import Index
+from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.project import RecordingProject
 from archproof.languages.analysis import Project
 from archproof.languages.resolver import Resolved, Resolver
@@ -21,7 +21,7 @@ _Words = tuple[list[int], str]  # the words that were looked for, and a digest o
 def reusing(
     project: RecordingProject,
     name: str,
-    index: Index,
+    index: ScanIndex,
     evaluate: Callable[[Project, Resolver], T],
 ) -> T:
     """Returns what `evaluate` gives, which must be plain values."""

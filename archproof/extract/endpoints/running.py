@@ -1,4 +1,4 @@
-"""One evaluation, from the surveys of a family's files to their facts."""
+"""One evaluation, from the scans of a family's files to their facts."""
 
 import logging
 from importlib import import_module
@@ -30,7 +30,7 @@ REASONS: dict[Bound, str] = {
 def evaluate(sources: Sources) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     logging.getLogger(__name__).debug("Evaluating the endpoints of %s", sources.family.name)
-    scans = sources.scans.surveys
+    scans = sources.scans.scans
     marked = {name for scan in scans.values() for name in scan.frameworks}
     marked |= {"grpc"} if sources.project.with_suffix(".proto") else set()
     rules = Rules()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 
 from archproof.extract.endpoints.evaluation.modules import TREES
-from archproof.extract.endpoints.survey import Index
+from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
 from archproof.extract.orm.connections import Connections, Databases
 from archproof.extract.orm.origins import ANY_MODULE, Outside, Tracer
@@ -42,7 +42,7 @@ class _Language:
     def __init__(self, project: Project, language: Language) -> None:
         self._project, self._language, self._name = project, language, language.family.name
         self._table = project.drivers(language.ecosystem)
-        self._index = Index(project, language)
+        self._index = ScanIndex(project, language)
         self._connections = Connections(project, list(self._index.paths))
         self._users = self._users_by_module()
         self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
@@ -70,7 +70,7 @@ class _Language:
 
     def _load(self, paths: Sequence[str]) -> None:
         if missing := [path for path in paths if path not in self._files]:
-            trees = self._project.summaries(TREES, [p for p in missing if p in self._index.surveys])
+            trees = self._project.summaries(TREES, [p for p in missing if p in self._index.scans])
             for path in missing:
                 self._files[path] = File(path, ir.read_all((trees.get(path) or [()])[0]))
 

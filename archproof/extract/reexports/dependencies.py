@@ -49,7 +49,7 @@ class Reexports:
             names, aliases = analyser.names(self.project), self.project.source.listing.aliases
             self._followers[analyser] = Follower(names, self.outline, aliases)
         follower = self._followers[analyser]
-        imported = {path: self.outline.unowned_among(found) for path, found in direct.items()}
+        imported = {path: self.outline.unowned_among(facts) for path, facts in direct.items()}
         follower.names.prepare([target for targets in imported.values() for target in targets])
         # Most imports take what a file defines itself, and the importer is then not parsed again.
         files = open_(analyser.reader, list(direct))
@@ -97,7 +97,7 @@ def _facts(file: SourceFile, direct: FileFacts, follower: Follower) -> FileFacts
 
 
 def _firmest_facts(line: int, target: str, ways: list[tuple[Name, Origin]]) -> Iterator[Fact]:
-    """One fact, or two where one way is certain but type-only, and another is neither."""
+    """Yields one fact, or two where one way is certain but type-only, and another is neither."""
     by_weakness: dict[tuple[bool, bool], list[tuple[Name, Origin]]] = defaultdict(list)
     for name, origin in ways:
         by_weakness[origin.symbol.type_only, not origin.symbol.certain].append((name, origin))
@@ -122,5 +122,5 @@ def _listed(names: Iterable[Name]) -> str:
     heads = list(dict.fromkeys(name[0] if name else WILDCARD for name in names))
     if WILDCARD in heads:
         return "any name"
-    more = f" and {len(heads) - _NAMES_SHOWN} more" if heads[_NAMES_SHOWN:] else ""
+    more = f" and {len(heads) - _NAMES_SHOWN} more" if len(heads) > _NAMES_SHOWN else ""
     return ", ".join(f"'{head}'" for head in heads[:_NAMES_SHOWN]) + more

@@ -44,7 +44,7 @@ class _Table:
             (self._named[row.name[0]] if _stem(row.name) else self.unnamed).append(row)
 
     def rows_about(self, name: Name) -> Sequence[Export]:
-        """The rows that hold `name`, and those that it holds."""
+        """Returns the rows that hold `name`, and those that it holds."""
         if not name:
             return self.exports.rows
         named = self._named.get(name[0], ())
@@ -59,7 +59,7 @@ class _Visits:
         self._counts: Counter[Symbol] = Counter()
 
     def first(self, symbol: Symbol) -> Symbol | None:
-        """`symbol`, or one that holds it, unless that was met before."""
+        """Returns `symbol`, or one that holds it, unless that was met before."""
         symbol = symbol._replace(name=symbol.name[:MAX_PARTS])
         if symbol not in self._seen:
             head = symbol._replace(name=symbol.name[:1])
@@ -81,7 +81,10 @@ class Follower:
         self._trails: dict[Symbol, Trail] = {}
 
     def trails(self, taken: Taken) -> Iterator[tuple[Name, Trail]]:
-        """Where each name that is taken comes from. A file in a component is not looked into."""
+        """Yields where each name that is taken comes from.
+
+        A file in a component is not looked into.
+        """
         symbol = self._real(taken.symbol)
         if symbol.file not in self._outline.unowned_targets:
             return
@@ -120,7 +123,7 @@ class Follower:
         return trail
 
     def _next_steps(self, symbol: Symbol) -> Iterator[Export]:
-        """The rows that supply `symbol`, each with its source narrowed to what is asked for."""
+        """Yields the rows that supply `symbol`, with sources narrowed to what is asked for."""
         table, name = self._table(symbol), _stem(symbol.name)
         exports, is_wildcard = table.exports, symbol.name == (WILDCARD,)
         if is_wildcard and exports.public is not None:
@@ -164,7 +167,7 @@ class Follower:
         return self._members[wildcard.source]
 
     def _members_of(self, start: Symbol) -> _Members:
-        """The names that a wildcard import of `start` brings in, whoever owns the files."""
+        """Returns the names that a wildcard import of `start` brings in, whoever owns the files."""
         names: set[str] = set()
         is_open, visits, pending = False, _Visits(), [start]
         for symbol in pending:
@@ -198,7 +201,10 @@ class Follower:
 
 
 def _in_force(known: list[Export], possible: list[Export], is_open: bool) -> Iterator[Export]:
-    """The rows that no other hides. `possible` ones are wildcards whose names cannot be listed."""
+    """Yields the rows that no other hides.
+
+    `possible` ones are wildcards whose names cannot be listed.
+    """
 
     def precedence(row: Export) -> tuple[int, int]:
         return len(row.name), row.rank

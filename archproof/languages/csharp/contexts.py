@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from archproof.languages import is_test
-from archproof.languages.names.accesses import Clients
-from archproof.languages.names.index import Entry, Outline
+from archproof.languages.names.accesses import DriverClients
+from archproof.languages.names.index import Entry, FileOutline
 from archproof.languages.names.lookup import SymbolTable
 from archproof.languages.names.outline import last_of, shown
-from archproof.languages.names.survey import Survey
+from archproof.languages.names.resolved_file import ResolvedFile
 from archproof.languages.relational import ANY_RELATIONAL
 from archproof.model.facts import Fact
 from archproof.model.refs import DatastoreRef
@@ -23,47 +23,49 @@ SET_UP_NAMESPACES = (
 
 
 class Contexts:
-    def __init__(self, table: SymbolTable, clients: Clients) -> None:
+    def __init__(self, table: SymbolTable, clients: DriverClients) -> None:
         self._table, self._clients = table, clients
 
-    def accesses(self, survey: Survey) -> Iterator[Fact]:
+    def accesses(self, resolved: ResolvedFile) -> Iterator[Fact]:
         """A file that declares or names a context accesses its database."""
-        own = (each for entries in survey.lookup.outline.entries.values() for each in entries)
-        lines = {each: each.declared.line for each in own if each.declared.bases} | survey.types
+        own = (entry for entries in resolved.lookup.outline.entries.values() for entry in entries)
+        lines = {
+            entry: entry.declared.line for entry in own if entry.declared.bases
+        } | resolved.types
         for entry, line in lines.items():
-            bases = survey.lookup.outside_bases(entry.full_name, [entry])
+            bases = resolved.lookup.outside_bases(entry.full_name, [entry])
             if any(last_of(shown(base)).endswith("DbContext") for base in bases):
                 name = shown(entry.declared.name)
-                for technology, file in self._databases(survey, entry).items():
+                for technology, file in self._databases(resolved, entry).items():
                     where = f", which {file} configures for {technology}" if file else ""
                     evidence = f"Uses the Entity Framework context '{name}'{where}"
                     yield Fact(
                         "accesses_technology", line, evidence, target=DatastoreRef(technology)
                     )
 
-    def _databases(self, survey: Survey, context: Entry) -> dict[str, str]:
-        """Each technology, with the file that chooses it."""
-        ancestry = survey.lookup.ancestry(context.full_name, [context])
+    def _databases(self, resolved: ResolvedFile, context: Entry) -> dict[str, str]:
+        """Returns each technology, with the file that chooses it."""
+        ancestry = resolved.lookup.ancestry(context.full_name, [context])
         for parts in ancestry:
-            chosen = [each for part in parts for each in self._choices.get(_key(part), ())]
+            chosen = [choice for part in parts for choice in self._choices.get(_key(part), ())]
             # Tests swap the database, which says nothing about the product.
-            in_product = [each for each in chosen if not is_test(each[1])]
-            in_file = [each for each in chosen if each[1] == survey.path]
-            if found := (in_file if is_test(survey.path) else []) or in_product:
-                return dict(reversed(found))
+            in_product = [choice for choice in chosen if not is_test(choice[1])]
+            in_file = [choice for choice in chosen if choice[1] == resolved.path]
+            if choices := (in_file if is_test(resolved.path) else []) or in_product:
+                return dict(reversed(choices))
         return {ANY_RELATIONAL: ""}
 
     @cached_property
     def _choices(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
         # The host that configures a context references its project, and not the other way round.
         self._table.index.load(self._table.project.with_suffix(".cs"))
-        found: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+        by_context: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
         for path, outline in sorted(self._table.index.outlines.items()):
             for context, technologies in self._choices_in(outline):
-                found[_key(context)] += [(technology, path) for technology in technologies]
-        return found
+                by_context[_key(context)] += [(technology, path) for technology in technologies]
+        return by_context
 
-    def _choices_in(self, outline: Outline) -> Iterator[tuple[Entry, list[str]]]:
+    def _choices_in(self, outline: FileOutline) -> Iterator[tuple[Entry, list[str]]]:
         calls = outline.notes.get("calls", ())
         in_file = self._technologies(name for _, name in calls if name.startswith("Use"))
         for scope, name, beside in outline.notes.get("contexts", ()):

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from archproof.languages.manifests import BadManifest, Files, Manifest, ManifestFile, Offer, inside
+from archproof.languages.manifests import (
+    BadManifest,
+    Manifest,
+    ManifestFile,
+    PublishedCode,
+    TextFiles,
+    inside,
+)
 from archproof.languages.names.outline import ROOT, Import
 from archproof.languages.xml_manifests import xml_root
 from archproof.model.folders import parent, upwards
@@ -51,7 +58,7 @@ class CSharpProject:
 
 
 class Evaluator:
-    def __init__(self, project: Files) -> None:
+    def __init__(self, project: TextFiles) -> None:
         self._project = project
         self._documents: dict[str, Element | BadManifest] = {}
 
@@ -69,7 +76,7 @@ class Evaluator:
         seen: set[str] = set()
         # As in MSBuild, every property is set before the first item is read.
         items = [
-            item for each in files for item in self._items(each, csharp_project, properties, seen)
+            item for file in files for item in self._items(file, csharp_project, properties, seen)
         ]
         if isinstance(document := self._document(path), Element):
             named = (sdk.get("Name", "") for sdk in document.iter("Sdk"))
@@ -101,7 +108,7 @@ class Evaluator:
         )
 
     def _items(
-        self, path: str | None, found: CSharpProject, properties: dict[str, str], seen: set[str]
+        self, path: str | None, project: CSharpProject, properties: dict[str, str], seen: set[str]
     ) -> Iterator[tuple[str, Element]]:
         if path is None or path in seen or path not in self._project.paths:
             return
@@ -110,31 +117,31 @@ class Evaluator:
         if len(seen) > _MAX_IMPORTS:
             document = BadManifest(f"is not read: a project may import {_MAX_IMPORTS} files")
         if isinstance(document, BadManifest):
-            found.problems.append(f"{path} {document}")
-            found.complete = False
+            project.problems.append(f"{path} {document}")
+            project.complete = False
             return
         pending = list(reversed(document))
         while pending:
             element = pending.pop()
             known = {**properties, **_this_file(path)}
             if element.tag == "PropertyGroup":
-                for each in element:
-                    value = _expanded(each.text or "", known)
-                    properties[each.tag.lower()] = known[each.tag.lower()] = value
-                    if path == found.path and "$(" not in value:
-                        found.settings.setdefault(each.tag.lower(), value)
+                for child in element:
+                    value = _expanded(child.text or "", known)
+                    properties[child.tag.lower()] = known[child.tag.lower()] = value
+                    if path == project.path and "$(" not in value:
+                        project.settings.setdefault(child.tag.lower(), value)
             elif element.tag == "ItemGroup":
-                for each in element:
+                for child in element:
                     # What only some builds remove still counts.
-                    is_conditional = element.get("Condition") or each.get("Condition")
-                    if not (is_conditional and each.get("Remove")):
-                        yield path, each
+                    is_conditional = element.get("Condition") or child.get("Condition")
+                    if not (is_conditional and child.get("Remove")):
+                        yield path, child
             elif element.tag == "Import":
                 written = element.get("Project", "")
                 above = _FILE_ABOVE.search(written)
                 target = _path(parent(path), _expanded(written, known))
                 target = self._above(path, above[1]) if above else target
-                yield from self._items(target, found, properties, seen)
+                yield from self._items(target, project, properties, seen)
             elif element.tag in ("ImportGroup", "Choose", "When", "Otherwise"):
                 pending.extend(reversed(element))
 
@@ -156,7 +163,7 @@ def describe(file: ManifestFile) -> Manifest:
     )
     is_packed = not is_program and setting("ispackable", "").lower() != "false"
     prefixes = {name, setting("rootnamespace") or name} if is_packed else ()
-    offers = [Offer(name, prefix.replace(".", "/"), file.folder) for prefix in prefixes]
+    offers = [PublishedCode(name, prefix.replace(".", "/"), file.folder) for prefix in prefixes]
     return Manifest(offers, [*project.packages, *project.reference_names], is_program)
 
 
@@ -164,35 +171,35 @@ def _project_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].removesuffix(".csproj")
 
 
-def _add_item(found: CSharpProject, item: Element, properties: dict[str, str]) -> None:
+def _add_item(project: CSharpProject, item: Element, properties: dict[str, str]) -> None:
     def metadata(name: str) -> str:
         return _expanded(item.get(name) or item.findtext(name) or "", properties)
 
     def values(name: str) -> list[str]:
-        return [each.strip() for each in metadata(name).split(";") if each.strip()]
+        return [value.strip() for value in metadata(name).split(";") if value.strip()]
 
     def paths(name: str) -> list[str]:
-        return [path for each in values(name) if (path := _path(found.folder, each))]
+        return [path for written in values(name) if (path := _path(project.folder, written))]
 
     if item.tag == "ProjectReference":
-        found.reference_names += map(_project_name, values("Include"))
+        project.reference_names += map(_project_name, values("Include"))
     if item.tag == "ProjectReference" and metadata("ReferenceOutputAssembly").lower() != "false":
-        found.references += paths("Include")
-        found.complete &= len(paths("Include")) == len(values("Include"))
+        project.references += paths("Include")
+        project.complete &= len(paths("Include")) == len(values("Include"))
     elif item.tag in ("PackageReference", "Reference"):
-        found.packages += [each.partition(",")[0] for each in values("Include")]
+        project.packages += [name.partition(",")[0] for name in values("Include")]
     elif item.tag == "Compile":
-        found.included += paths("Include")
-        found.removed += paths("Remove")
+        project.included += paths("Include")
+        project.removed += paths("Remove")
     elif item.tag == "Using":
-        removed = [ROOT + each for each in values("Remove")]
+        removed = [ROOT + name for name in values("Remove")]
         modifier = "global static" if metadata("Static").lower() == "true" else "global"
-        found.usings = [using for using in found.usings if using.name not in removed]
-        found.usings += [
-            Import(ROOT + each.removeprefix("global::"), metadata("Alias"), 1, modifier)
-            for each in values("Include")
+        project.usings = [using for using in project.usings if using.name not in removed]
+        project.usings += [
+            Import(ROOT + name.removeprefix("global::"), metadata("Alias"), 1, modifier)
+            for name in values("Include")
         ]
-    found.has_friends |= "InternalsVisibleTo" in item.tag + item.get("Include", "")
+    project.has_friends |= "InternalsVisibleTo" in item.tag + item.get("Include", "")
 
 
 def _this_file(path: str) -> dict[str, str]:
@@ -200,8 +207,8 @@ def _this_file(path: str) -> dict[str, str]:
 
 
 def _expanded(text: str, properties: dict[str, str]) -> str:
-    def value(found: re.Match[str]) -> str:
-        return properties.get(found[1].lower(), found[0])
+    def value(match: re.Match[str]) -> str:
+        return properties.get(match[1].lower(), match[0])
 
     return _PROPERTY.sub(value, text.strip()[:_MAX_VALUE])[:_MAX_VALUE]
 

@@ -36,16 +36,18 @@ class Projects:
     def _referenced(self, unit: str) -> list[str]:
         if unit not in self._references:
             written = self.by_path[unit].references
-            self._references[unit] = [p for each in written for p in self._match(each, self._paths)]
+            self._references[unit] = [
+                p for pattern in written for p in self._match(pattern, self._paths)
+            ]
         return self._references[unit]
 
     @cached_property
     def files(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        by_unit = defaultdict(list)
         for path in self._sources:
             for unit in self.units_of(path):
-                found[unit].append(path)
-        return found
+                by_unit[unit].append(path)
+        return by_unit
 
     @cached_property
     def _units(self) -> dict[str, list[str]]:
@@ -54,27 +56,27 @@ class Projects:
             project = self.by_path[unit]
             by_folder[project.folder].append(unit)
             removed[unit] = {
-                p for each in project.removed for p in self._match(each, self._sources)
+                p for pattern in project.removed for p in self._match(pattern, self._sources)
             }
-        found: dict[str, list[str]] = defaultdict(list)
+        by_path: dict[str, list[str]] = defaultdict(list)
         for path in self._sources:
             if (folder := nearest_folder(path, by_folder)) is not None:
-                found[path] += [unit for unit in by_folder[folder] if path not in removed[unit]]
+                by_path[path] += [unit for unit in by_folder[folder] if path not in removed[unit]]
         for unit in self._paths:
             for pattern in self.by_path[unit].included:
                 for path in self._match(pattern, self._sources):
-                    found[path] += [] if unit in found[path] else [unit]
-        return {path: units for path, units in found.items() if units}
+                    by_path[path] += [] if unit in by_path[path] else [unit]
+        return {path: units for path, units in by_path.items() if units}
 
     def _match(self, pattern: str, paths: list[str]) -> list[str]:
-        """Those of the sorted `paths` that an item names."""
+        """Returns those of the sorted `paths` that an item names."""
         prefix = pattern.replace("?", "*").partition("*")[0]
         if prefix == pattern:
-            found = self._folded.get(pattern.lower(), "")
+            folded = self._folded.get(pattern.lower(), "")
             at = bisect_left(paths, pattern)
             if paths[at : at + 1] == [pattern]:
                 return [pattern]
-            return [found] if found and (found in self.by_path) == (paths is self._paths) else []
+            return [folded] if folded and (folded in self.by_path) == (paths is self._paths) else []
         from wcmatch.glob import DOTGLOB, GLOBSTAR, globfilter
 
         following = (paths[at] for at in range(bisect_left(paths, prefix), len(paths)))

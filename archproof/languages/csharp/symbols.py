@@ -7,11 +7,11 @@ from archproof.languages.csharp.analyser import CSharpAnalyser
 from archproof.languages.names.extensions import visible_extensions
 from archproof.languages.names.outline import shown
 from archproof.languages.names.symbols import NameResolver
-from archproof.languages.resolver import Resolved, Sources, nearest
+from archproof.languages.resolver import CodeFiles, Resolved, nearest
 
 
 class CSharpResolver(NameResolver):
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         super().__init__(project, sources, CSharpAnalyser(project))
 
     def imported(self, path: str, module: str, name: str) -> Resolved:

@@ -260,7 +260,7 @@ class CSharpWalker(Walker):
         return self.block(self.children(node), [variable])
 
     def _type_in(self, node: Node | None) -> str:
-        """The name of a node's `type`."""
+        """Returns the name of a node's `type`."""
         written = node.child_by_field_name("type") if node else None
         while written and written.type in ("nullable_type", "ref_type", "scoped_type"):
             written = written.child_by_field_name("type")
@@ -359,7 +359,7 @@ class CSharpWalker(Walker):
             while statement.parent and not statement.type.endswith(("_statement", "_declaration")):
                 statement = statement.parent
             code = self.code.text[statement.start_byte : statement.end_byte]
-            calls = [each.decode() for each in _CALLED.findall(code)]
+            calls = [name.decode() for name in _CALLED.findall(code)]
             for part in node.named_children:
                 self.notes.setdefault("contexts", []).append(
                     (self.scope, self._split(part)[0], calls)
@@ -373,7 +373,7 @@ class CSharpWalker(Walker):
         return inner
 
     def _split(self, node: Node | None) -> tuple[str, list[Node]]:
-        """The dotted name that a node spells, if any, and the other nodes in it."""
+        """Returns the dotted name that a node spells, if any, and the other nodes in it."""
         parts: list[Node | None] = []
         while node and node.type in ("qualified_name", "member_access_expression"):
             parts.append(node.child_by_field_name("name"))
@@ -388,7 +388,7 @@ class CSharpWalker(Walker):
         names, inner = [], [node] if node and not is_name else []
         for part in reversed([*parts, node] if is_name else parts):
             if arguments := child(part, "type_argument_list"):
-                count = 1 + sum(each.type == "," for each in arguments.children)
+                count = 1 + sum(token.type == "," for token in arguments.children)
                 names.append(f"{self.text(child(part, 'identifier'))}`{count}")
                 inner.append(arguments)
             else:

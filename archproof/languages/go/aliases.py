@@ -46,8 +46,8 @@ def _aliases(node: Node) -> Iterator[tuple[str, Qualified]]:
             values = [field(part, "type")] if is_type else [*children_of(field(part, "value"))]
             names = [name for name in part.children_by_field_name("name") if name.is_named]
             for name, value in zip(names, values, strict=False):
-                if found := _qualified(value):
-                    yield text_of(name), found
+                if original := _qualified(value):
+                    yield text_of(name), original
 
 
 def _qualified(node: Node | None) -> Qualified | None:

@@ -29,11 +29,11 @@ class GoAnalyser:
 
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
         summary = file.summary(IMPORTS)
-        found = list(self._judge(file.path, summary))
-        imports = [each for each in found if isinstance(each, Fact)]
+        results = list(self._judge(file.path, summary))
+        imports = [fact for fact in results if isinstance(fact, Fact)]
         if "outside_names" in kinds:
             return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
-        gaps = [gap for gap in found if isinstance(gap, Gap)]
+        gaps = [gap for gap in results if isinstance(gap, Gap)]
         if gaps or not all(fact.standard for fact in imports):
             problems = self._resolver.problems(parent(file.path))
             gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in problems]

@@ -53,19 +53,19 @@ def read_imports(suffix: str, content: bytes) -> ImportSummary:
 
 
 def _tokens(source: bytes) -> Iterator[re.Match[bytes]]:
-    """Up to a comment or string that is never closed, which takes the rest of the file."""
+    """Yields the tokens up to an unclosed comment or string, which takes the rest of the file."""
     return takewhile(lambda token: not token["unclosed"], _TOKEN.finditer(source))
 
 
 def _from_tree(root: Node) -> Iterator[ImportRow]:
     for node in descendants(root):
         if node.type == "import_spec":
-            path, name = (syntax.text_of(field(node, each)) for each in ("path", "name"))
+            path, name = (syntax.text_of(field(node, key)) for key in ("path", "name"))
             yield _unquoted(path), name, syntax.line_of(node)
 
 
 def _from_tokens(source: bytes) -> Iterator[ImportRow]:
-    """Every string between an `import` and the next declaration."""
+    """Yields every string between an `import` and the next declaration."""
     importing, line, counted = False, 1, 0
     for token in _tokens(source):
         if token["keyword"]:

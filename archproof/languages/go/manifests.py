@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archproof.languages.manifests import Manifest, ManifestFile, Offer
+from archproof.languages.manifests import Manifest, ManifestFile, PublishedCode
 from archproof.model.folders import join, parent
 
 _WORD = re.compile(r'//.*|"(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()])+')
@@ -57,7 +57,9 @@ def read_mod_file(path: str, text: str | None) -> ModFile:
 def describe(file: ManifestFile) -> Manifest:
     mod_file = read_mod_file(file.path, file.text)
     name = mod_file.module
-    return Manifest([Offer(name, name, file.folder)] if name else [], list(mod_file.requires))
+    return Manifest(
+        [PublishedCode(name, name, file.folder)] if name else [], list(mod_file.requires)
+    )
 
 
 def _folder(manifest: ModFile, target: str) -> str | None:
@@ -65,7 +67,10 @@ def _folder(manifest: ModFile, target: str) -> str | None:
 
 
 def _directives(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line's words. A line in a block gets the block's verb, and an unclosed block is bare."""
+    """Yields each line's words.
+
+    A line in a block gets the block's verb, and an unclosed block is bare.
+    """
     block: list[str] = []
     opened = 0
     for number, line in enumerate(text.split("\n"), 1):

@@ -22,7 +22,7 @@ class GoNames:
         self._aliases, self._imports = Summaries(project, ALIASES), Summaries(project, IMPORTS)
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> list[Symbol]:
-        return [Symbol(each, ()) for each in imported]
+        return [Symbol(folder, ()) for folder in imported]
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
         packages = self._packages(file.path, file.summary(IMPORTS)["imports"])
@@ -50,13 +50,13 @@ class GoNames:
         return Exports(rows, problem=problem)
 
     def _packages(self, path: str, imports: Sequence[ImportRow]) -> Packages:
-        found: Packages = defaultdict(list)
+        packages: Packages = defaultdict(list)
         for imported, alias, line in imports:
             resolution = self._resolver.resolve(parent(path), imported)
-            for folder in (each or "." for each in resolution.folders):
+            for folder in (folder or "." for folder in resolution.folders):
                 taken = Taken(line, Symbol(folder, (), certain=resolution.certain))
-                found["" if alias == "." else alias or self._name_of(folder)].append(taken)
-        return found
+                packages["" if alias == "." else alias or self._name_of(folder)].append(taken)
+        return packages
 
     def _name_of(self, folder: str) -> str:
         """A generator beside the package's own files is in the package `main`."""
@@ -65,8 +65,8 @@ class GoNames:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        by_folder = defaultdict(list)
         for path in self._project.with_suffix(".go"):
             if not path.endswith("_test.go"):
-                found[parent(path) or "."].append(path)
-        return found
+                by_folder[parent(path) or "."].append(path)
+        return by_folder

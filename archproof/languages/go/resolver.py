@@ -44,7 +44,7 @@ class ImportResolver:
         self._by_folder: dict[str, Build] = {}
 
     def problems(self, folder: str) -> list[str]:
-        """What is wrong with the manifests that steer the imports of `folder`."""
+        """Returns what is wrong with the manifests that apply to the imports of `folder`."""
         return self._build(folder).problems
 
     def resolve(self, folder: str, path: str) -> Resolution:
@@ -54,19 +54,19 @@ class ImportResolver:
             target = join(folder, path)
             return Resolution([target]) if target in self._packages else missing
         build = self._build(folder)
-        modules = [each for each in upwards(path) if each]  # the longest first
+        modules = [prefix for prefix in upwards(path) if prefix]  # the longest first
         local = [module for module in modules if module in build.local]
         for module in local:
-            if found := self._provided(path, module, build.local[module]):
-                return Resolution(found)
+            if folders := self._provided(path, module, build.local[module]):
+                return Resolution(folders)
         published = next((module for module in modules if module in build.published), None)
         if published is None and first in STANDARD_LIBRARY and not any("/" in m for m in local):
             return Resolution(package=path, standard=True)
         sources = [
-            found
+            source
             for module in modules
             for root in self._modules.get(module, ())
-            for found in self._provided(path, module, root)
+            for source in self._provided(path, module, root)
         ]
         if published is None and sources:
             # Nothing says where it comes from, as when go.work is not committed.
@@ -81,7 +81,10 @@ class ImportResolver:
         return Resolution(package=package, problem=doubt or None)
 
     def _provided(self, path: str, module: str, root: str) -> list[str]:
-        """The folder of `path`, if the module at `root` has it. Nested modules are left out."""
+        """Returns the folder of `path`, if the module at `root` has it.
+
+        Nested modules are left out.
+        """
         folder = f"{root}{path[len(module) :]}".removeprefix("/")
         if folder not in self._packages:
             return []
@@ -115,13 +118,13 @@ class ImportResolver:
         folders: dict[str, str | None] = dict.fromkeys(versions)
         for manifest in manifests:
             folders.update(_replaced(manifest, versions))
-        folders.update((each.module, each.folder) for each in manifests if each.module)
+        folders.update((member.module, member.folder) for member in manifests if member.module)
         local = {m: f for m, f in folders.items() if f is not None and not is_outside(f)}
-        problems = [problem for each in manifests for problem in each.problems]
+        problems = [problem for member in manifests for problem in member.problems]
         return Build(local, folders.keys() - local.keys(), problems)
 
     def _nearest(self, folder: str, name: str) -> str | None:
-        paths = (f"{each}/{name}" if each else name for each in upwards(folder))
+        paths = (f"{above}/{name}" if above else name for above in upwards(folder))
         return next((path for path in paths if path in self._project.paths), None)
 
     def _manifest(self, path: str) -> ModFile:
@@ -137,17 +140,17 @@ class ImportResolver:
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
         """The folders of every module in the repository, bar fixtures and vendored copies."""
-        found: dict[str, list[str]] = {}
+        by_module: dict[str, list[str]] = {}
         for path in self._project.named("go.mod"):
             is_copy = is_test(path) or "vendor" in path.split("/")
             if not is_copy and (module := self._manifest(path).module):
-                found.setdefault(module, []).append(parent(path))
-        return found
+                by_module.setdefault(module, []).append(parent(path))
+        return by_module
 
 
 def _replaced(manifest: ModFile, versions: dict[str, set[str]]) -> Iterator[tuple[str, str | None]]:
-    """The replacements that apply. One for the required version comes last, and so wins."""
-    for replacement in sorted(manifest.replacements, key=lambda each: each.version is not None):
+    """Yields the replacements that apply. One for the required version comes last, and so wins."""
+    for replacement in sorted(manifest.replacements, key=lambda row: row.version is not None):
         if replacement.version is None or replacement.version in versions.get(
             replacement.module, {replacement.version}
         ):

@@ -13,7 +13,7 @@ from archproof.languages.go.imports import parsed
 from archproof.languages.go.lowering import package_name
 from archproof.languages.go.resolver import ImportResolver
 from archproof.languages.nodes import child, children_of
-from archproof.languages.resolver import Definition, Resolved, Resolver, Sources, nearest
+from archproof.languages.resolver import CodeFiles, Definition, Resolved, Resolver, nearest
 from archproof.languages.syntax import normalised, text_of
 from archproof.model.folders import parent
 
@@ -21,12 +21,12 @@ from archproof.model.folders import parent
 _GROUPS = ("type_declaration", "var_declaration", "const_declaration", "var_spec_list", "ERROR")
 
 
-class Declarations(TypedDict):
+class GoDeclarations(TypedDict):
     package: str
     names: list[str]  # of its types, variables, constants, functions and methods
 
 
-def _read(suffix: str, content: bytes) -> Declarations:
+def _read(suffix: str, content: bytes) -> GoDeclarations:
     root = parsed(normalised(content) + b"\n")
     package = text_of(child(child(root, "package_clause")))
     return {"package": package, "names": list(dict.fromkeys(_declared_in(root)))}
@@ -44,7 +44,7 @@ DECLARATIONS = Reader("go-declarations", _read)
 
 
 class GoResolver(Resolver):
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         super().__init__(project, sources)
         self._imports = ImportResolver(project)
         self._declarations: dict[str, Mapping[str, Sequence[str]]] = {}

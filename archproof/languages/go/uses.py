@@ -21,8 +21,8 @@ def read_names(suffix: str, content: bytes) -> list[UseRow]:
 def read_uses(suffix: str, content: bytes, only_calls: bool = True) -> list[UseRow]:
     imported: dict[str, list[str]] = {}
     for path, name, _ in read_imports(suffix, content)["imports"]:
-        for each in [name] if name else _likely_names(path):
-            imported.setdefault(each, []).append(path)
+        for package in [name] if name else _likely_names(path):
+            imported.setdefault(package, []).append(path)
     source = normalised(content)
     rows: dict[UseRow, None] = {}
     for node in nodes_at(parsed(source), source, _CALLED if only_calls else _EXPORTED):

@@ -48,7 +48,7 @@ class JavaWalker(JvmWalker):
     whole = frozenset((*_TYPES, "import_declaration", "package_declaration"))
 
     def prepared(self, source: bytes) -> bytes:
-        return _MODULE_IMPORT.sub(lambda found: blank(found[0]), source)
+        return _MODULE_IMPORT.sub(lambda match: blank(match[0]), source)
 
     def children(self, node: Node) -> Nodes:
         if node.type not in _DECLARING and node.type != "instanceof_expression":
@@ -194,7 +194,7 @@ class JavaWalker(JvmWalker):
         return inner
 
     def _split(self, node: Node | None) -> tuple[str, list[Node]]:
-        """The dotted name that a node spells, if any, and the other nodes in it."""
+        """Returns the dotted name that a node spells, if any, and the other nodes in it."""
         parts: list[str] = []
         inner: list[Node] = []
         while node and node.type in (*_DOTTED, "annotated_type"):

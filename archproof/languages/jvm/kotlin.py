@@ -190,18 +190,18 @@ class KotlinWalker(JvmWalker):
 
     def _variables(self, node: Node) -> list[Local]:
         holder = child(node, "multi_variable_declaration") or node
-        found = [self._variable(part) for part in children_of(holder, "variable_declaration")]
+        variables = [self._variable(part) for part in children_of(holder, "variable_declaration")]
         value = node.named_children[-1] if has_token(node, "=") else None
-        if len(found) == 1 and value and not found[0].type:
+        if len(variables) == 1 and value and not variables[0].type:
             is_function = value.type in (
                 "lambda_literal",
                 "anonymous_function",
                 "callable_reference",
             )
             return [
-                Local(found[0].name, VALUE + FUNCTION * is_function, self._type_of_value(value))
+                Local(variables[0].name, VALUE + FUNCTION * is_function, self._type_of_value(value))
             ]
-        return found
+        return variables
 
     def _variable(self, node: Node) -> Local:
         written = child(node, *_TYPES)
@@ -302,7 +302,7 @@ class KotlinWalker(JvmWalker):
         return [left, *rest]
 
     def _expression(self, node: Node, arguments: int | None) -> Nodes:
-        """A name or a chain of members, of which the last is called if there are `arguments`."""
+        """Walks a name or a chain of members. The last is called if there are `arguments`."""
         if arguments is None and self.source.startswith((b"<", b"("), node.end_byte):
             arguments = REFERENCED  # the grammar misreads `f<T>(x)` and `a + f(x)`
         names: list[str] = []

@@ -55,32 +55,32 @@ def respelt(source: bytes) -> bytes:
 
 
 def _edits(source: bytes, code: bytes) -> Iterator[Edit]:
-    accessors = (each for each in _NO_ACCESSOR.finditer(source) if code[each.start(1)] != 32)
+    accessors = (match for match in _NO_ACCESSOR.finditer(source) if code[match.start(1)] != 32)
     for match in (*_NAME.finditer(code), *accessors):
         yield *match.span(match.lastindex or 0), b"`%b`" % match[match.lastindex or 0]
-    for found in _GUARD.finditer(code):  # `is A if ready ->`
-        yield *found.span(1), b","
-    for found in _CONTEXT.finditer(code):
-        yield *found.span(1), b"private fun %b;" % found[1]
-    for found in _LAST_ON_LINE.finditer(code):  # `class A { val b = 1 }`
-        yield found.end(), found.end(), b";"
-    for found in re.finditer(rb'(?<![\w"$])\$\$+(?=")', source):
-        yield *found.span(), b""
-    for found in _CONSTRUCTOR.finditer(code):
-        header = source[found.start(1) : found.end(1)]
+    for guard in _GUARD.finditer(code):  # `is A if ready ->`
+        yield *guard.span(1), b","
+    for guard in _CONTEXT.finditer(code):
+        yield *guard.span(1), b"private fun %b;" % guard[1]
+    for guard in _LAST_ON_LINE.finditer(code):  # `class A { val b = 1 }`
+        yield guard.end(), guard.end(), b";"
+    for guard in re.finditer(rb'(?<![\w"$])\$\$+(?=")', source):
+        yield *guard.span(), b""
+    for guard in _CONSTRUCTOR.finditer(code):
+        header = source[guard.start(1) : guard.end(1)]
         if b"//" not in header and b'"""' not in header:
-            yield *found.span(1), header.replace(b"\n", b" ") + b"\n" * header.count(b"\n")
+            yield *guard.span(1), header.replace(b"\n", b" ") + b"\n" * header.count(b"\n")
     yield from _top_level_annotations(code)
 
 
 def _top_level_annotations(code: bytes) -> Iterator[Edit]:
     """Makes each a statement: `@A(b) annotation class C` parses as an expression, with no error."""
     depth = 0
-    for found in _BRACKET_OR_ANNOTATIONS.finditer(code):
-        if len(found[0]) == 1:
-            depth += 1 if found[0] in b"({" else -1
-        elif depth == 0 and not _BELONGS_ABOVE.match(code, found.end()):
-            for match in re.compile(_ANNOTATION).finditer(code, *found.span()):
+    for token in _BRACKET_OR_ANNOTATIONS.finditer(code):
+        if len(token[0]) == 1:
+            depth += 1 if token[0] in b"({" else -1
+        elif depth == 0 and not _BELONGS_ABOVE.match(code, token.end()):
+            for match in re.compile(_ANNOTATION).finditer(code, *token.span()):
                 yield match.start(), match.start(1), b""
                 yield match.end(), match.end(), b";"
 

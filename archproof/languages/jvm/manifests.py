@@ -10,7 +10,7 @@ from archproof.languages.manifests import (
     BadManifest,
     Manifest,
     ManifestFile,
-    Offer,
+    PublishedCode,
     table_at,
     text_at,
     toml_table,
@@ -88,9 +88,9 @@ def _catalog_names(text: str | None) -> Iterator[str]:
         yield coordinates.split(":")[1] if ":" in coordinates else text_at(entry, "name") or ""
 
 
-def _offers(name: str, file: ManifestFile) -> Iterator[Offer]:
+def _offers(name: str, file: ManifestFile) -> Iterator[PublishedCode]:
     sources = filter(None, map(re.compile(_MAIN_SOURCE).fullmatch, file.files_below))
     roots = {match[2]: match[1] for match in sources}
     for prefix, root in roots.items():
         if not any(prefix.startswith(f"{other}/") for other in roots):
-            yield Offer(name, prefix.replace(".", "/"), posixpath.join(file.folder, root))
+            yield PublishedCode(name, prefix.replace(".", "/"), posixpath.join(file.folder, root))

@@ -15,7 +15,7 @@ from archproof.languages.manifests import (
     inside,
     nearest_folder,
 )
-from archproof.languages.names.lookup import Sight
+from archproof.languages.names.lookup import Visibility
 from archproof.model.folders import parent
 
 SUFFIXES = (".java", ".kt")
@@ -29,7 +29,7 @@ _MOVED = re.compile(
 )
 
 
-class Module(NamedTuple):
+class BuildModule(NamedTuple):
     dependencies: list[str]  # folders
     complete: bool = False
     problem: str | None = None
@@ -44,8 +44,8 @@ class Modules:
         self._scripts = self._by_folder("build.gradle", "build.gradle.kts")
         self._settings = self._by_folder(*SETTINGS_FILES)
         self._folders = {*self._poms, *self._scripts}
-        self._modules: dict[str, Module] = {}
-        self._sights: dict[str, Sight] = {}
+        self._modules: dict[str, BuildModule] = {}
+        self._visibilities: dict[str, Visibility] = {}
 
     def _by_folder(self, *names: str) -> dict[str, str]:
         paths = (path for name in names for path in self._project.named(name))
@@ -62,38 +62,40 @@ class Modules:
     def problem(self, unit: str) -> str | None:
         return self._module(unit.rpartition(":")[0]).problem
 
-    def sight(self, unit: str) -> Sight:
-        if unit not in self._sights:
+    def visibility(self, unit: str) -> Visibility:
+        if unit not in self._visibilities:
             folder, _, own = unit.rpartition(":")
             module = self._module(folder)
-            steps = distances(folder, lambda each: self._module(each).dependencies)
+            steps = distances(folder, lambda other: self._module(other).dependencies)
             if folder not in self._folders:  # no build file says otherwise, so it sees them all
                 steps = dict.fromkeys(self._sets, 1) | steps
             ranks = {
-                f"{each}:{name}": min(10 * step + _remoteness(own, name), 999)
-                for each, step in steps.items()
-                for name in self._sets.get(each, ())
+                f"{other}:{name}": min(10 * step + _remoteness(own, name), 999)
+                for other, step in steps.items()
+                for name in self._sets.get(other, ())
                 if own != _SCRIPTS and (_is_for_tests(own) or not _is_for_tests(name))
             }
-            complete = all(self._module(each).complete for each in steps)
-            self._sights[unit] = Sight(ranks | {unit: 0}, frozenset(), module.complete and complete)
-        return self._sights[unit]
+            complete = all(self._module(other).complete for other in steps)
+            self._visibilities[unit] = Visibility(
+                ranks | {unit: 0}, frozenset(), module.complete and complete
+            )
+        return self._visibilities[unit]
 
     @cached_property
     def _sets(self) -> dict[str, set[str]]:
         """The names of each module's source sets."""
         samples = {parent(p): p for s in SUFFIXES for p in self._project.with_suffix(s)}
-        found = defaultdict(set)
+        by_folder = defaultdict(set)
         for path in samples.values():
             folder, _, name = self.unit_of(path).rpartition(":")
-            found[folder].add(name)
-        return found
+            by_folder[folder].add(name)
+        return by_folder
 
-    def _module(self, folder: str) -> Module:
+    def _module(self, folder: str) -> BuildModule:
         if folder not in self._modules:
-            module = self._maven(folder) if folder in self._poms else Module([])
+            module = self._maven(folder) if folder in self._poms else BuildModule([])
             if folder in self._scripts:
-                module = Module(
+                module = BuildModule(
                     [*module.dependencies, *self._gradle(folder)], False, module.problem
                 )
             self._modules[folder] = module
@@ -115,7 +117,7 @@ class Modules:
                 by_name[pom.artifact.name].append((pom.artifact.group, folder))
         return by_name
 
-    def _maven(self, folder: str) -> Module:
+    def _maven(self, folder: str) -> BuildModule:
         def parents(child: str) -> list[str]:
             artifact = self._documents[child].parent
             return self._folders_of(child, artifact) if artifact else []
@@ -123,12 +125,12 @@ class Modules:
         dependencies, complete = [], True
         for pom in (self._documents[ancestor] for ancestor in distances(folder, parents)):
             if pom.problem:
-                return Module([], problem=pom.problem)
+                return BuildModule([], problem=pom.problem)
             for artifact in pom.dependencies:
                 dependencies += self._folders_of(folder, artifact)
                 complete &= "${" not in artifact.name
             complete &= not pom.adds_sources
-        return Module(dependencies, complete)
+        return BuildModule(dependencies, complete)
 
     def _folders_of(self, user: str, artifact: Artifact) -> list[str]:
         """Returns the folder of the module that builds `artifact`, if the repository has one."""
@@ -150,29 +152,29 @@ class Modules:
     def _gradle(self, folder: str) -> Iterator[str]:
         root = nearest_folder(self._scripts[folder], self._settings) or ""
         for path, accessor in _PROJECT.findall(self._script(self._scripts[folder])):
-            if (found := self._projects[root].get(_key(path or accessor))) is not None:
-                yield found
+            if (project := self._projects[root].get(_key(path or accessor))) is not None:
+                yield project
 
     @cached_property
     def _projects(self) -> dict[str, dict[str, str]]:
         """For each build, the folders of its projects."""
-        found: dict[str, dict[str, str]] = defaultdict(dict)
+        by_build: dict[str, dict[str, str]] = defaultdict(dict)
         for folder in sorted({*self._scripts, *self._sets}):
             root = nearest_folder(f"{folder}/", self._settings) or ""
-            found[root][_key(folder[len(root) :])] = folder
+            by_build[root][_key(folder[len(root) :])] = folder
         for root, path in self._settings.items():
             for name, written in _MOVED.findall(self._script(path)):
                 moved = inside(root, re.sub(r"^\$\{?(root|settings)Dir\}?/|^/", "", written))
                 if moved is not None:
-                    found[root][_key(name)] = moved
-        return found
+                    by_build[root][_key(name)] = moved
+        return by_build
 
     def _script(self, path: str) -> str:
         return gradle_code(self._project.text(path))
 
 
 def _key(project: str) -> str:
-    """The same for `:data:sql-store`, `projects.data.sqlStore` and the folder `data/sql-store`."""
+    """Spells `:data:sql-store`, `projects.data.sqlStore` and the folder `data/sql-store` alike."""
     return re.sub(r"[:/.]", ".", re.sub(r"[-_]", "", project)).strip(".").lower()
 
 
@@ -181,7 +183,7 @@ def _is_for_tests(source_set: str) -> bool:
 
 
 def _remoteness(own: str, other: str) -> int:
-    """How unlikely the source set `own` is to be compiled against `other`."""
+    """Rates how unlikely the source set `own` is to be compiled against `other`."""
     if other == own.replace("Test", "Main") and not _is_for_tests(other):
         return 1
     if other in ("main", "commonMain"):

@@ -21,7 +21,7 @@ _ROOTS = _DOMAINS - {"it", "app", "info", "no"} | words(
 
 
 def split(name: str, is_wildcard: bool = False) -> tuple[str, str]:
-    """The package and the first name in it. By convention, only types are capitalised."""
+    """Returns the package and the first name in it. By convention, only types are capitalised."""
     parts = name.split(".")
     last = len(parts) if is_wildcard else max(len(parts) - 1, 1)
     at = next((at for at, part in enumerate(parts) if at and part[:1].isupper()), last)

@@ -5,11 +5,11 @@ from archproof.languages.jvm.analyser import JvmAnalyser
 from archproof.languages.names.index import Entry
 from archproof.languages.names.outline import ROOT, Import
 from archproof.languages.names.symbols import NameResolver
-from archproof.languages.resolver import Definition, Resolved, Sources
+from archproof.languages.resolver import CodeFiles, Definition, Resolved
 
 
 class JvmResolver(NameResolver):
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         super().__init__(project, sources, JvmAnalyser(project))
 
     def imported(self, path: str, module: str, name: str) -> Resolved:

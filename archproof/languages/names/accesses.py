@@ -9,7 +9,7 @@ from archproof.model.facts import Fact
 from archproof.model.refs import PackageRef
 
 
-class Clients:
+class DriverClients:
     """Recognises a driver's client by its name, since no source here says what a package holds."""
 
     def __init__(self, table: DriverTable) -> None:
@@ -17,7 +17,7 @@ class Clients:
         self._known: dict[tuple[str, str, tuple[str, ...]], Fact | None] = {}
 
     def access(self, module: str, name: str, literals: tuple[str, ...] = ()) -> Fact | None:
-        """The access that naming `name` of `module` is, if it is a client."""
+        """Returns the access that naming `name` of `module` is, if it is a client."""
         key = module, name, literals
         if key not in self._known:
             imported = Fact("imports", 0, "", target=PackageRef(module, module, (name,)))
@@ -28,7 +28,7 @@ class Clients:
     def named(
         self, name: str, opened: Iterable[str], line: int, literals: tuple[str, ...] = ()
     ) -> Iterator[tuple[str, Fact]]:
-        """The clients in a dotted name that is either full, or starts in an opened module."""
+        """Yields the clients in a dotted name that is full, or starts in an opened module."""
         parts = shown(name).split(".")
         full = [(".".join(parts[:at]), parts[at]) for at in range(1, len(parts))]
         for module, part in (*full, *((module, parts[0]) for module in opened)):
@@ -39,15 +39,18 @@ class Clients:
                 return
 
     def summed_up(self, named: Sequence[Fact], imports: Iterable[Fact]) -> list[Fact]:
-        """One fact for each technology. A driver that is only imported is a probable access."""
-        found: dict[str | None, Fact] = {}
+        """Returns one fact for each technology.
+
+        A driver that is only imported is a probable access.
+        """
+        by_technology: dict[str | None, Fact] = {}
         for fact in (
             *sorted(named, key=lambda f: (f.confidence, f.line)),
             *self._table.accesses(imports, tuple),
         ):
-            found.setdefault(fact.technology, fact)
-        vague = found.get(ANY_RELATIONAL)
-        exact = (found[name].confidence for name in SQL_DATABASES if name in found)
-        if vague and any(each in ("definite", vague.confidence) for each in exact):
-            del found[ANY_RELATIONAL]
-        return sorted(found.values(), key=lambda fact: fact.line)
+            by_technology.setdefault(fact.technology, fact)
+        vague = by_technology.get(ANY_RELATIONAL)
+        exact = (by_technology[name].confidence for name in SQL_DATABASES if name in by_technology)
+        if vague and any(confidence in ("definite", vague.confidence) for confidence in exact):
+            del by_technology[ANY_RELATIONAL]
+        return sorted(by_technology.values(), key=lambda fact: fact.line)

@@ -6,17 +6,17 @@ from archproof.languages.analysis import Project, SourceFile
 from archproof.languages.exports import UNREADABLE, Export, Exports, Symbol, Taken
 from archproof.languages.names.index import Entry
 from archproof.languages.names.lookup import SymbolTable
-from archproof.languages.names.survey import Survey
+from archproof.languages.names.resolved_file import ResolvedFile
 
 
 class NameAnalyser(SymbolTable):
-    def survey(self, file: SourceFile) -> Survey:
+    def resolve_file(self, file: SourceFile) -> ResolvedFile:
         """Resolves all the declarations that the file names."""
-        survey = Survey(self, file.path, file.summary(self.reader))
-        for scope, statement in survey.imports():
-            survey.follow(scope, statement)
-        survey.resolve_references()
-        return survey
+        resolved = ResolvedFile(self, file.path, file.summary(self.reader))
+        for scope, statement in resolved.imports():
+            resolved.follow(scope, statement)
+        resolved.resolve_references()
+        return resolved
 
     def names(self, project: Project) -> "AliasNames":
         return AliasNames(self)
@@ -30,23 +30,23 @@ class AliasNames:
         self.reader = analyser.reader
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> list[Symbol]:
-        return [Symbol(each, ()) for each in imported]
+        return [Symbol(path, ()) for path in imported]
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
-        survey = self._analyser.survey(file)
-        for entry, line in survey.types.items():
+        resolved = self._analyser.resolve_file(file)
+        for entry, line in resolved.types.items():
             if entry.declared.kind == "alias":
-                yield Taken(line, _symbol(entry, survey.is_certain(entry.outline.path)))
+                yield Taken(line, _symbol(entry, resolved.is_certain(entry.outline.path)))
 
     def prepare(self, files: Sequence[str]) -> None:
-        """The analysis of their importers has read them."""
+        """Does nothing, since the analysis of their importers has read these files."""
 
     def exports(self, file: str, scope: Hashable) -> Exports:
         if (outline := self._analyser.index.outlines.get(file)) is None:
             return UNREADABLE
         entries = (entry for several in outline.entries.values() for entry in several)
         rows = []
-        for alias in (each for each in entries if each.declared.kind == "alias"):
+        for alias in (entry for entry in entries if entry.declared.kind == "alias"):
             for base in filter(None, alias.declared.bases):
                 types = (
                     self._analyser.lookup(outline).resolve(alias.declared.scope, base, "type").types

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from archproof.model.facts import Confidence, Fact, outside_names
 
 
-class Contents(NamedTuple):
+class NamespaceContents(NamedTuple):
     names: Mapping[str, Set[str]] = {}  # by namespace
     known: Set[str] = frozenset()
 
 
-class Unknown(NamedTuple):
+class UnknownName(NamedTuple):
     """A name that no file of the repository declares."""
 
     name: str  # dotted, as written
@@ -27,40 +27,42 @@ class Unknown(NamedTuple):
 
 
 @cache
-def contents_of(language: str) -> Contents:
+def contents_of(language: str) -> NamespaceContents:
     import tomllib
 
     table = tomllib.loads((Path(__file__).parents[1] / language / "contents.toml").read_text())
     rows = table["known"] | table.get("partly_known", {})
-    return Contents({key: frozenset(row.split()) for key, row in rows.items()}, {*table["known"]})
+    return NamespaceContents(
+        {key: frozenset(row.split()) for key, row in rows.items()}, {*table["known"]}
+    )
 
 
 def attributed(
-    unknown: Iterable[Unknown],
+    unknown: Iterable[UnknownName],
     opened: Sequence[str],
-    contents: Contents,
+    contents: NamespaceContents,
     import_of: Callable[[str], Fact],
 ) -> Iterator[Fact]:
-    """The `outside_names` facts of the `opened` namespaces."""
+    """Yields the `outside_names` facts of the `opened` namespaces."""
     opened = list(dict.fromkeys(opened))
-    listed = [each for each in opened if each in contents.names]
-    unlisted = [each for each in opened if each not in contents.known]
-    found: dict[tuple[str, Confidence], list[tuple[str, int]]] = defaultdict(list)
-    for name, line, may_be_member in sorted(unknown, key=lambda each: each.line):
+    listed = [namespace for namespace in opened if namespace in contents.names]
+    unlisted = [namespace for namespace in opened if namespace not in contents.known]
+    uses: dict[tuple[str, Confidence], list[tuple[str, int]]] = defaultdict(list)
+    for name, line, may_be_member in sorted(unknown, key=lambda use: use.line):
         is_extension = name.startswith(".")
         head = name if is_extension else name.partition(".")[0]
-        holders = [each for each in listed if head in contents.names[each]]
+        holders = [namespace for namespace in listed if head in contents.names[namespace]]
         # A build can open a namespace that no file shows, so even a closed one explains a name.
         is_explained = any(head in names for names in contents.names.values())
         entry = name.removeprefix("."), line
         for namespace in holders:
-            found[namespace, "definite"].append(entry)
+            uses[namespace, "definite"].append(entry)
         for namespace in () if is_extension else opened:
             if namespace in holders or (may_be_member and namespace in contents.known):
                 continue
             if is_explained or may_be_member or namespace in contents.known:
-                found[namespace, "possible"].append(entry)
+                uses[namespace, "possible"].append(entry)
             else:
-                found[namespace, "definite" if len(unlisted) == 1 else "probable"].append(entry)
-    for (namespace, confidence), entries in found.items():
+                uses[namespace, "definite" if len(unlisted) == 1 else "probable"].append(entry)
+    for (namespace, confidence), entries in uses.items():
         yield outside_names(import_of(namespace), entries, confidence)

@@ -18,32 +18,32 @@ from archproof.languages.names.outline import (
 _TOP_TYPES = ("", "Any", "Object", "object")
 
 
-class Choice(NamedTuple):
+class ExtensionChoice(NamedTuple):
     entries: Sequence[Entry] = ()
     certain: bool = False  # no member of the receiver can be meant instead
 
 
-def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Choice:
+def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> ExtensionChoice:
     """`named_types` are the types that the calling file names: the likely receivers."""
     candidates = [
         entry for entry in visible_extensions(lookup, call.scope, call.name) if _fits(entry, call)
     ]
 
     if not candidates:
-        return Choice()
+        return ExtensionChoice()
 
     is_common = call.name in lookup.rules.common_members
     written, is_guess = call.receiver.removeprefix(PERHAPS), call.receiver.startswith(PERHAPS)
     receiver = lookup.resolve(call.scope, written, "name" if is_guess else "type")
     if not written or (is_guess and not receiver.types):
-        return Choice(
+        return ExtensionChoice(
             candidates,
             not is_common and not any(_has_member(lookup, call, [e]) for e in named_types),
         )
 
     if receiver.types and _has_member(lookup, call, receiver.types):
-        return Choice()
-    outside, ancestry = [receiver.beyond or written], []
+        return ExtensionChoice()
+    outside, ancestry = [receiver.outside_name or written], []
     if receiver.types:
         outside = lookup.outside_bases(receiver.types[0].full_name, receiver.types)
         ancestry = lookup.ancestry(receiver.types[0].full_name, receiver.types)
@@ -64,7 +64,7 @@ def choose(lookup: Lookup, call: Reference, named_types: Iterable[Entry]) -> Cho
         ):
             possible.append(candidate)
     certain = not (is_common and outside)
-    return Choice(exact[min(exact)] if exact else possible, certain)
+    return ExtensionChoice(exact[min(exact)] if exact else possible, certain)
 
 
 def is_declared(lookup: Lookup, call: Reference) -> bool:
@@ -86,7 +86,7 @@ def _fits(entry: Entry, call: Reference) -> bool:
 
 
 def _simple(name: str) -> str:
-    """A type from outside the repository, by which its spellings can be compared."""
+    """Returns the last name of an outside type, by which its spellings can be compared."""
     return last_of(shown(name))
 
 
@@ -102,8 +102,8 @@ def visible_extensions(lookup: Lookup, start: int, name: str) -> list[Entry]:
         ranked += lookup.declared(lookup.outline.scopes[scope].container, name)
         for imported in imports.get("", ()):
             target = lookup.imported(scope, imported)
-            if target.beyond:
-                ranked += lookup.declared(target.beyond, name)
+            if target.outside_name:
+                ranked += lookup.declared(target.outside_name, name)
             for holder in target.types:
                 beside = holder.outline.entries.get((holder.declared.container, name), ())
                 ranked += [(0, entry) for entry in beside]

@@ -9,24 +9,24 @@ from archproof.languages.names.outline import (
     Declaration,
     Import,
     Member,
-    Scope,
-    Summary,
+    NameScope,
+    OutlineSummary,
     joined,
 )
 
 Key = tuple[str, str]  # a container, and a name in it
-_EMPTY = Summary(scopes=[], declarations=[], references="[]", doubts=[], notes={})
+_EMPTY = OutlineSummary(scopes=[], declarations=[], references="[]", doubts=[], notes={})
 
 
-class Outline:
+class FileOutline:
     """A file's scopes and declarations."""
 
-    def __init__(self, path: str, units: Sequence[str], summary: Summary) -> None:
+    def __init__(self, path: str, units: Sequence[str], summary: OutlineSummary) -> None:
         self.path = path
         self.units = units  # what it is compiled into: projects, source sets or modules
         self.notes = summary["notes"]
         self.scopes = [
-            Scope(parent, container, is_type, [Import(*imported) for imported in imports])
+            NameScope(parent, container, is_type, [Import(*imported) for imported in imports])
             for parent, container, is_type, imports in summary["scopes"]
         ]
         self.entries: dict[Key, list[Entry]] = {}
@@ -39,7 +39,7 @@ class Outline:
 
 @dataclass(eq=False, slots=True)
 class Entry:
-    outline: Outline
+    outline: FileOutline
     declared: Declaration
     # Set by the first lookup that needs them: its bases in the repository, and the others' names.
     bases: tuple[list["Entry"], list[str]] | None = None
@@ -49,14 +49,17 @@ class Entry:
         return joined(self.declared.container, self.declared.name)
 
 
-class Index:
+class DeclarationIndex:
     def __init__(
-        self, project: Project, reader: Reader[Summary], outline: Callable[[str, Summary], Outline]
+        self,
+        project: Project,
+        reader: Reader[OutlineSummary],
+        outline: Callable[[str, OutlineSummary], FileOutline],
     ) -> None:
         self._project, self._reader, self._outline = project, reader, outline
         self._asked: set[str] = set()
         self._added: dict[tuple[Key, str], dict[str, Member]] = {}
-        self.outlines: dict[str, Outline] = {}
+        self.outlines: dict[str, FileOutline] = {}
         # By unit, since a thousand projects may each have a `Program`.
         self.entries: dict[Key, dict[str, list[Entry]]] = {}
         self.namespaces: dict[str, set[str]] = defaultdict(set)  # the units that have each
@@ -87,5 +90,5 @@ class Index:
         # Every file of a module may extend one type, and each would then read all the others.
         if (key, unit) not in self._added:
             members = self._added[key, unit] = {}
-            known.append(Entry(Outline("", [unit], _EMPTY), declared._replace(members=members)))
+            known.append(Entry(FileOutline("", [unit], _EMPTY), declared._replace(members=members)))
         self._added[key, unit].update(declared.members or {})

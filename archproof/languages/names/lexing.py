@@ -102,7 +102,7 @@ class _Branch:
 
 
 def variants(source: bytes, lexis: Lexis) -> Iterator[bytes]:
-    """Copies of the source with one branch of each `#if`, until every branch was in one.
+    """Yields copies of the source with one branch of each `#if`, until every branch was in one.
 
     A directive may cut a declaration anywhere, so no grammar can parse the branches side by side.
     """
@@ -131,9 +131,9 @@ def variants(source: bytes, lexis: Lexis) -> Iterator[bytes]:
 
 def _choose(branch: _Branch, text: bytearray) -> None:
     for group in branch.groups:
-        chosen = next((each for each in group if not each.done), group[-1])
+        chosen = next((option for option in group if not option.done), group[-1])
         _choose(chosen, text)
-        for each in group:
-            if each is not chosen:
-                text[each.start : each.end] = blank(bytes(text[each.start : each.end]))
-    branch.done = all(each.done for group in branch.groups for each in group)
+        for option in group:
+            if option is not chosen:
+                text[option.start : option.end] = blank(bytes(text[option.start : option.end]))
+    branch.done = all(option.done for group in branch.groups for option in group)

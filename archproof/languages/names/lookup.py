@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.languages.analysis import Project, Reader
-from archproof.languages.names.index import Entry, Index, Key, Outline
+from archproof.languages.names.index import DeclarationIndex, Entry, FileOutline, Key
 from archproof.languages.names.outline import (
     ROOT,
     STATIC,
@@ -14,9 +14,9 @@ from archproof.languages.names.outline import (
     TYPE_KINDS,
     Import,
     Member,
+    OutlineSummary,
     Reference,
     Role,
-    Summary,
     hides,
     joined,
     last_of,
@@ -30,11 +30,13 @@ class Meaning(NamedTuple):
     # The candidates for each part of the name that is a declaration: two steps for `Outer.Inner`.
     steps: tuple[Sequence[Entry], ...] = ()
     types: Sequence[Entry] = ()  # the last step, if the whole name is a type
-    beyond: str = ""  # the full name, if it is a namespace or is declared outside the repository
+    outside_name: str = (
+        ""  # the full name, if it is a namespace or is declared outside the repository
+    )
     unknown: bool = False  # no scope has its first part
 
 
-class Sight(NamedTuple):
+class Visibility(NamedTuple):
     """The units that a file can see."""
 
     ranks: Mapping[str, int]  # a name in a unit of lower rank hides the same name in a higher one
@@ -44,7 +46,7 @@ class Sight(NamedTuple):
     imports: Sequence[Import] = ()  # in force without being written in the file
 
 
-class Rules(NamedTuple):
+class LookupRules(NamedTuple):
     """Where the languages' lookups differ."""
 
     relative_namespaces: bool = False  # a name may start at any enclosing namespace
@@ -60,14 +62,14 @@ class Rules(NamedTuple):
 class SymbolTable(ABC):
     """The declarations of a repository, and which of them each file can see."""
 
-    def __init__(self, project: Project, reader: Reader[Summary]) -> None:
+    def __init__(self, project: Project, reader: Reader[OutlineSummary]) -> None:
         self.project = project
         self.reader = reader
-        self.index = Index(project, reader, self.outline)
-        self._lookups: dict[Outline, Lookup] = {}
+        self.index = DeclarationIndex(project, reader, self.outline)
+        self._lookups: dict[FileOutline, Lookup] = {}
         self.bases_in_progress = 0
 
-    def lookup(self, outline: Outline) -> "Lookup":
+    def lookup(self, outline: FileOutline) -> "Lookup":
         """Returns the lookup from a file of the index."""
         if outline not in self._lookups:
             self._lookups[outline] = Lookup(self, outline)
@@ -78,31 +80,31 @@ class SymbolTable(ABC):
         return True
 
     @abstractmethod
-    def outline(self, path: str, summary: Summary) -> Outline: ...
+    def outline(self, path: str, summary: OutlineSummary) -> FileOutline: ...
 
     @abstractmethod
-    def sight(self, outline: Outline) -> Sight: ...
+    def visibility(self, outline: FileOutline) -> Visibility: ...
 
     @abstractmethod
-    def rules(self, outline: Outline) -> Rules: ...
+    def rules(self, outline: FileOutline) -> LookupRules: ...
 
     def prepare(self, container: str, far: bool) -> None:  # noqa: B027
-        """Loads the files that may declare something in `container`, if `sight` has not."""
+        """Loads the files that may declare something in `container`, if `visibility` has not."""
 
 
 class Lookup:
     """Looks names up from one file. A `far` one also tries units that the file should not see."""
 
-    def __init__(self, table: SymbolTable, outline: Outline, far: bool = False) -> None:
+    def __init__(self, table: SymbolTable, outline: FileOutline, far: bool = False) -> None:
         self.table, self.outline, self.far = table, outline, far
-        self.sight, self.rules = table.sight(outline), table.rules(outline)
+        self.visibility, self.rules = table.visibility(outline), table.rules(outline)
         self._declared: dict[Key, list[tuple[int, Entry]]] = {}
         self._ancestries: dict[str, list[list[Entry]]] = {}
         self._imported: dict[tuple[int, str, Role], Meaning] = {}
         self._imports: dict[int, dict[str, list[Import]]] = {}
 
     def of(self, entry: Entry) -> "Lookup":
-        """The lookup from the file that declares `entry`."""
+        """Returns the lookup from the file that declares `entry`."""
         if entry.outline is self.outline and not self.far:
             return self
         return self.table.lookup(entry.outline)
@@ -116,26 +118,28 @@ class Lookup:
             for at in scopes
             for statement in self.imports(at).get("", ())
         )
-        return list(dict.fromkeys(meaning.beyond for meaning in meanings if meaning.beyond))
+        return list(
+            dict.fromkeys(meaning.outside_name for meaning in meanings if meaning.outside_name)
+        )
 
     @cached_property
-    def further(self) -> "Lookup":
+    def far_lookup(self) -> "Lookup":
         return Lookup(self.table, self.outline, far=True)
 
     def resolve_import(self, scope: int, statement: Import) -> tuple[Meaning, bool]:
         """Returns what an import names, and whether that is certain."""
         near = self.imported(scope, statement)
-        if near.beyond and self.table.may_be_far(self, near._replace(unknown=False)):
-            far = self.further.imported(scope, statement)
+        if near.outside_name and self.table.may_be_far(self, near._replace(unknown=False)):
+            far = self.far_lookup.imported(scope, statement)
             if far.steps:
-                return far, not self.sight.complete
+                return far, not self.visibility.complete
         return near, True
 
     def resolve_reference(self, reference: Reference) -> tuple[Meaning, bool]:
         """Returns what a name in the code means, and whether that is certain."""
         near = self._meaning_of(reference)
-        if near.beyond and reference.role != "value" and self.table.may_be_far(self, near):
-            far = self.further._meaning_of(reference)
+        if near.outside_name and reference.role != "value" and self.table.may_be_far(self, near):
+            far = self.far_lookup._meaning_of(reference)
             if far.steps and self._is_plausible(far.steps[0][0], reference, near):
                 return far, False
         return near, True
@@ -152,7 +156,7 @@ class Lookup:
         meaning = self.resolve(scope, name, "type")
         # `[Route]` is the framework's attribute unless the repository's `Route` could be one.
         if meaning.types and not self.outside_bases(meaning.types[0].full_name, meaning.types):
-            return Meaning(beyond=name, unknown=True)
+            return Meaning(outside_name=name, unknown=True)
         return meaning
 
     def _is_plausible(self, entry: Entry, reference: Reference, near: Meaning) -> bool:
@@ -161,7 +165,7 @@ class Lookup:
         own = (scope.container for scope in self.outline.scopes)
         if not near.unknown or shown(reference.name).startswith(f"{container}."):
             return True
-        if not self.sight.complete:
+        if not self.visibility.complete:
             return entry.declared.kind in TYPE_KINDS and bool(container)
         return container not in own and not self.has_namespace(container)
 
@@ -174,11 +178,11 @@ class Lookup:
         first_role: Role = role if not rest or role in ("type", "any") else "name"
         may_be_inherited = False
         for at in self.outward(scope):
-            container, found = self.outline.scopes[at].container, None
+            container, meaning = self.outline.scopes[at].container, None
             if self.outline.scopes[at].is_type:
                 member = self.member(container, head, first_role, arguments)
                 if isinstance(member, list):
-                    found = self._within(member, rest)
+                    meaning = self._within(member, rest)
                 elif member and not (rest and TWIN in member[0]):
                     return Meaning()
                 elif first_role == "name" and not may_be_inherited:
@@ -186,14 +190,16 @@ class Lookup:
             else:
                 # The imports of one scope do not see each other.
                 imports = {} if is_import and at == scope else self.imports(at)
-                found = self._in_namespace(at, imports, parts, first_role, role, arguments)
-            if found is not None:
-                return Meaning() if may_be_inherited and self._is_instance(found, rest) else found
+                meaning = self._in_namespace(at, imports, parts, first_role, role, arguments)
+            if meaning is not None:
+                return (
+                    Meaning() if may_be_inherited and self._is_instance(meaning, rest) else meaning
+                )
         if rest and not self.rules.relative_namespaces:
-            found = self._below(head, rest, role, arguments)
-            if found.steps:
-                return found
-        return Meaning(beyond=name, unknown=True)
+            meaning = self._below(head, rest, role, arguments)
+            if meaning.steps:
+                return meaning
+        return Meaning(outside_name=name, unknown=True)
 
     def outward(self, scope: int) -> Iterator[int]:
         while scope >= 0:
@@ -201,25 +207,25 @@ class Lookup:
             scope = self.outline.scopes[scope].parent
 
     def imports(self, scope: int) -> dict[str, list[Import]]:
-        """By the name that they bring in. Wildcards are under ""."""
+        """Returns the imports of a scope by the name that they bring in. Wildcards are under ""."""
         if scope not in self._imports:
             written = self.outline.scopes[scope]
-            found = self._imports[scope] = {}
+            by_alias = self._imports[scope] = {}
             for statement in (
                 *written.imports,
-                *(self.sight.imports if written.parent < 0 else ()),
+                *(self.visibility.imports if written.parent < 0 else ()),
             ):
-                found.setdefault(statement.alias, []).append(statement)
+                by_alias.setdefault(statement.alias, []).append(statement)
         return self._imports[scope]
 
-    def imported(self, scope: int, each: Import) -> Meaning:
+    def imported(self, scope: int, statement: Import) -> Meaning:
         # Only a type or a namespace has contents for a wildcard to bring in.
-        role: Role = "any" if each.alias and not self.rules.relative_namespaces else "type"
-        key = scope, each.name, role
+        role: Role = "any" if statement.alias and not self.rules.relative_namespaces else "type"
+        key = scope, statement.name, role
         if key not in self._imported:
             self._imported[key] = Meaning()
-            if each.name:
-                self._imported[key] = self.resolve(scope, each.name, role, is_import=True)
+            if statement.name:
+                self._imported[key] = self.resolve(scope, statement.name, role, is_import=True)
         return self._imported[key]
 
     def _in_namespace(
@@ -237,8 +243,8 @@ class Lookup:
             if target.types:
                 meaning = self._within(list(target.types), rest)
                 return meaning._replace(steps=(*target.steps[:-1], *meaning.steps))
-            if target.beyond:
-                return self._below(target.beyond, rest, role, arguments)
+            if target.outside_name:
+                return self._below(target.outside_name, rest, role, arguments)
             if not target.steps or target.steps[-1][0].declared.kind in TYPE_KINDS:
                 if not target.steps or first_role != "type":  # a member hides no type
                     return Meaning(target.steps)
@@ -252,8 +258,8 @@ class Lookup:
         holders: list[Entry] = []
         for imported in imports.get("", ()):
             target = self.imported(scope, imported)
-            if target.beyond:
-                entries += self.find(target.beyond, head, first_role, arguments)
+            if target.outside_name:
+                entries += self.find(target.outside_name, head, first_role, arguments)
             elif target.types:
                 member = self.member(target.types[0].full_name, head, first_role, arguments)
                 if isinstance(member, list):
@@ -279,7 +285,7 @@ class Lookup:
                     return deeper
             if entries:
                 return self._within(entries, rest)
-        return Meaning(beyond=namespace)
+        return Meaning(outside_name=namespace)
 
     def _within(self, entries: list[Entry], rest: list[str]) -> Meaning:
         steps = [entries]
@@ -291,15 +297,15 @@ class Lookup:
         is_type = all(entry.declared.kind in TYPE_KINDS for entry in steps[-1])
         return Meaning(tuple(steps), steps[-1] if is_type else ())
 
-    def _is_instance(self, found: Meaning, rest: list[str]) -> bool:
+    def _is_instance(self, meaning: Meaning, rest: list[str]) -> bool:
         """Whether `User.Name` must start with an inherited property, though `User` is a type."""
-        if not self.rules.inherited_properties or not rest or len(found.steps) != 1:
+        if not self.rules.inherited_properties or not rest or len(meaning.steps) != 1:
             return False
         name = rest[0].partition("`")[0]
-        member = self.member(found.steps[0][0].full_name, name, "any", -1, found.steps[0])
+        member = self.member(meaning.steps[0][0].full_name, name, "any", -1, meaning.steps[0])
         if member is None:
             # It may be a static member of a library's base class, or one that is generated.
-            first = found.steps[0][0]
+            first = meaning.steps[0][0]
             is_open = first.declared.kind != "type" or self._has_library_class(first.full_name)
             return not is_open or first.declared.name in self.rules.inherited_properties
         return not isinstance(member, list) and STATIC not in member[0]
@@ -311,20 +317,20 @@ class Lookup:
     def has_namespace(self, name: str) -> bool:
         self.table.prepare(name, self.far)
         units = self.table.index.namespaces.get(name, ())
-        return any(self.far or unit in self.sight.ranks for unit in units)
+        return any(self.far or unit in self.visibility.ranks for unit in units)
 
     def find(self, container: str, name: str, role: Role, arguments: int = -1) -> list[Entry]:
-        """The nearest declarations that fit. Extensions fit only an import."""
+        """Returns the nearest declarations that fit. Extensions fit only an import."""
         ranked = self.declared(container, name)
         if not ranked:
             return []
         fitting = _fitting([entry for _, entry in ranked], role, arguments)
-        return self.nearest([each for each in ranked if each[1] in fitting])
+        return self.nearest([row for row in ranked if row[1] in fitting])
 
     def nearest(self, ranked: Sequence[tuple[int, Entry]]) -> list[Entry]:
         """A declaration hides those of higher rank that have its shape. Overloads all stay."""
         best: dict[object, int] = {}
-        found = []
+        visible = []
         for rank, entry in ranked:
             declaration = entry.declared
             shape = declaration.kind in TYPE_KINDS or (
@@ -339,18 +345,18 @@ class Lookup:
             )
             rank -= is_own
             if best.setdefault(shape, rank) == rank:
-                found.append(entry)
-        return found
+                visible.append(entry)
+        return visible
 
     def declared(self, container: str, name: str) -> list[tuple[int, Entry]]:
-        """Every visible declaration of the name with its rank, nearest first."""
+        """Returns every visible declaration of the name with its rank, nearest first."""
         key = container, name
         if key in self._declared:
             return self._declared[key]
         self.table.prepare(container, self.far)
-        found = [(0, entry) for entry in self.outline.entries.get(key, ())]
+        ranked = [(0, entry) for entry in self.outline.entries.get(key, ())]
         if by_unit := self.table.index.entries.get(key):
-            ranks = self.sight.ranks
+            ranks = self.visibility.ranks
             few = by_unit if self.far or len(by_unit) < len(ranks) else ranks
             units = [unit for unit in few if unit in by_unit and (self.far or unit in ranks)]
             others = [
@@ -359,20 +365,20 @@ class Lookup:
                 for entry in by_unit[unit]
                 if entry.outline.path != self.outline.path and self._may_use(entry, unit)
             ]
-            found += sorted(others, key=lambda each: (each[0], each[1].outline.path))
-        self._declared[key] = found
-        return found
+            ranked += sorted(others, key=lambda row: (row[0], row[1].outline.path))
+        self._declared[key] = ranked
+        return ranked
 
     def _may_use(self, entry: Entry, unit: str) -> bool:
         access = entry.declared.access
         if access == "package":
             return entry.outline.scopes[0].container == self.outline.scopes[0].container
-        return access == "public" or unit in self.sight.friends
+        return access == "public" or unit in self.visibility.friends
 
     def member(
         self, type_name: str, name: str, role: Role, arguments: int, known: Sequence[Entry] = ()
     ) -> list[Entry] | Member | None:
-        """A nested type or another member, the type's own or inherited."""
+        """Returns a nested type or another member, the type's own or inherited."""
         is_receiver = in_class = False
         for level, parts in enumerate(self.ancestry(type_name, known)):
             first = parts[0].declared
@@ -398,10 +404,10 @@ class Lookup:
         return None
 
     def ancestry(self, type_name: str, known: Sequence[Entry] = ()) -> list[list[Entry]]:
-        """The parts of a type, and then of each supertype, nearest first."""
+        """Returns the parts of a type, and then of each supertype, nearest first."""
         if type_name in self._ancestries:
             return self._ancestries[type_name]
-        found, seen = [], {type_name}
+        levels, seen = [], {type_name}
         pending = [(type_name, known)]
         for name, entries in pending:
             container, _, last = name.rpartition(".")
@@ -412,7 +418,7 @@ class Lookup:
                 entry for _, entry in ranked if entry.declared.kind in ("addition", "receiver")
             ]
             if parts:
-                found.append(parts)
+                levels.append(parts)
             for base in (base for part in parts for base in self._bases(part)[0]):
                 if base.full_name not in seen:
                     seen.add(base.full_name)
@@ -421,11 +427,11 @@ class Lookup:
                         (base.full_name, () if base.declared.kind == "partial" else same)
                     )
         if not self.table.bases_in_progress:  # else some bases are still missing
-            self._ancestries[type_name] = found
-        return found
+            self._ancestries[type_name] = levels
+        return levels
 
     def outside_bases(self, type_name: str, known: Sequence[Entry] = ()) -> list[str]:
-        """The supertypes that the repository does not declare."""
+        """Returns the supertypes that the repository does not declare."""
         ancestry = self.ancestry(type_name, known)
         return [name for parts in ancestry for part in parts for name in self._bases(part)[1]]
 
@@ -437,10 +443,10 @@ class Lookup:
                 for name in entry.declared.bases:
                     lookup = self.of(entry)
                     base = lookup.resolve(entry.declared.scope, name, "type")
-                    if not base.types and not lookup.sight.complete:
-                        base = lookup.further.resolve(entry.declared.scope, name, "type")
+                    if not base.types and not lookup.visibility.complete:
+                        base = lookup.far_lookup.resolve(entry.declared.scope, name, "type")
                     entry.bases[0].extend(base.types)
-                    entry.bases[1].extend([] if base.types else [base.beyond or name])
+                    entry.bases[1].extend([] if base.types else [base.outside_name or name])
             finally:
                 self.table.bases_in_progress -= 1
         return entry.bases

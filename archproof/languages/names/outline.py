@@ -44,7 +44,7 @@ class Import(NamedTuple):
     modifier: str = ""  # the language's own word, such as "global" or "testable"
 
 
-class Scope(NamedTuple):
+class NameScope(NamedTuple):
     parent: int  # -1 for the file
     container: str  # the full name of a namespace or type
     is_type: bool
@@ -75,7 +75,7 @@ class Reference(NamedTuple):
     line: int
 
 
-class Summary(TypedDict):
+class OutlineSummary(TypedDict):
     scopes: list[tuple[Any, ...]]
     declarations: list[tuple[Any, ...]]
     # JSON. Only the file under analysis needs them, and one string loads far faster than rows.
@@ -84,7 +84,7 @@ class Summary(TypedDict):
     notes: dict[str, list[Any]]  # what only one language has
 
 
-def references_in(summary: Summary) -> Iterator[Reference]:
+def references_in(summary: OutlineSummary) -> Iterator[Reference]:
     return map(Reference._make, json.loads(summary["references"]))
 
 
@@ -97,12 +97,12 @@ def last_of(name: str) -> str:
 
 
 def shown(name: str) -> str:
-    """A dotted name without the marks that only lookup needs."""
+    """Returns a dotted name without the marks that only lookup needs."""
     return ".".join(part.partition("`")[0] for part in name.removeprefix(ROOT).split("."))
 
 
 def merged(one: Member | None, other: Member) -> Member:
-    """Two overloads as one member."""
+    """Merges two overloads into one member."""
     if one is None:
         return other
     flags = "".join(sorted({*one[0], *other[0]}))

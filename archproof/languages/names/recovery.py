@@ -25,10 +25,10 @@ def parsed(language: Language, source: bytes) -> Node | None:
 
 
 def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
-    """A doubt and its line, where recovery may have taken a neighbouring import for other code."""
+    """Returns a problem and its line, if recovery may have taken an import for other code."""
     if marker := re.search(_CONFLICT, code):
         return "Has an unresolved merge conflict", line_at(code, marker.start())
-    end = max((found.end() for found in re.finditer(_DIRECTIVE, code)), default=-1)
+    end = max((match.end() for match in re.finditer(_DIRECTIVE, code)), default=-1)
     error = next(error_nodes(root), None)
     if error is None or error.end_byte > end:
         return None
@@ -37,7 +37,7 @@ def damaged_header(root: Node, code: bytes) -> tuple[str, int] | None:
 
 class Keywords(NamedTuple):
     declaring: dict[str, Kind]  # each is followed by the name that it declares
-    directive: str  # a pattern for the start of a line that steers lookup, such as an import
+    directive: str  # a pattern for the start of a line that affects lookup, such as an import
     decorated_names: bool = False  # a type's name holds its arity, and an attribute's a suffix
     extension: str = "(?!)"  # a pattern that captures the name of an extension being declared
 
@@ -86,15 +86,15 @@ def scan(code: str, line: int, keywords: Keywords) -> Recovered:
     return recovered
 
 
-def exported(found: Recovered, code: str, keywords: Keywords) -> Iterator[tuple[str, int]]:
-    """The names that the tokens of a whole file declare for other files, each with its line."""
-    yield from ((name, line) for name, _, line in found.declarations)
+def exported(recovered: Recovered, code: str, keywords: Keywords) -> Iterator[tuple[str, int]]:
+    """Yields the names that a whole file's tokens declare for other files, with their lines."""
+    yield from ((name, line) for name, _, line in recovered.declarations)
     for extension in re.finditer(keywords.extension, code):
         yield extension[1], code.count("\n", 0, extension.start(1)) + 1
 
 
 def _arity(following: str) -> str:
-    """The mark for the type arguments at the start of `following`, if it has any."""
+    """Returns the mark for the type arguments at the start of `following`, if it has any."""
     depth = commas = 0
     for letter in following if following.startswith("<") else "":
         depth += (letter in "<([") - (letter in ">)]")

@@ -8,25 +8,21 @@ from archproof.languages.analysis import Project
 from archproof.languages.names.index import Entry
 from archproof.languages.names.lookup import Lookup, Meaning, SymbolTable
 from archproof.languages.names.outline import NOT_CALLED, TYPE_KINDS, Reference, shown
-from archproof.languages.resolver import Definition, Resolved, Resolver, Sources, nearest
+from archproof.languages.resolver import CodeFiles, Definition, Resolved, Resolver, nearest
 
 
 class NameResolver(Resolver):
-    def __init__(self, project: Project, sources: Sources, table: SymbolTable) -> None:
+    def __init__(self, project: Project, sources: CodeFiles, table: SymbolTable) -> None:
         super().__init__(project, sources)
         self._table = table
 
     def visible(self, path: str, name: str) -> Resolved:
         for meaning in self._meanings(path, "", name):
             if entry := self.chosen(path, meaning.steps[-1]):
-                definition = self.definition_of(entry)
+                file, names = self.definition_of(entry)
                 # A static import brings in a member, and the lookup then gives the member's type.
                 is_member = not meaning.types and entry.declared.kind in TYPE_KINDS
-                return (
-                    Definition(definition.path, (*definition.names, name))
-                    if is_member
-                    else definition
-                )
+                return Definition(file, (*names, name) if is_member else names)
         return None
 
     def qualified(self, path: str, package: str, name: str) -> Resolved:

@@ -17,9 +17,9 @@ from archproof.languages.names.outline import (
     Import,
     Kind,
     Member,
+    NameScope,
+    OutlineSummary,
     Role,
-    Scope,
-    Summary,
     hides,
     joined,
     merged,
@@ -69,7 +69,7 @@ class Walker:
     def __init__(self) -> None:
         self.source = b""
         self.scope = -1
-        self.scopes: list[Scope] = []
+        self.scopes: list[NameScope] = []
         self.declarations: list[Declaration] = []
         self.notes: dict[str, list[Any]] = {}
         self._references: dict[tuple[int, Role, str, int, str, bool], int] = {}
@@ -80,7 +80,7 @@ class Walker:
         self._bound: set[str] = set()  # every local, in any frame
         self._is_misread = False  # the tree is wrong, even if it has no error
 
-    def read(self, content: bytes) -> Summary:
+    def read(self, content: bytes) -> OutlineSummary:
         source = self.prepared(normalised(content))
         for count, text in enumerate(
             variants(source, self.lexis) if self.conditional else [source]
@@ -111,7 +111,7 @@ class Walker:
         }
 
     def prepared(self, source: bytes) -> bytes:
-        """The source with what the grammar rejects respelt. Every line keeps its number."""
+        """Returns the source with what the grammar rejects respelt. Every line keeps its number."""
         return source
 
     def start_file(self) -> None:
@@ -169,7 +169,7 @@ class Walker:
         return len(self._frames) > self._open_frames
 
     def enter(self, container: str, is_type: bool = False) -> None:
-        self.scopes.append(Scope(self.scope, container, is_type, []))
+        self.scopes.append(NameScope(self.scope, container, is_type, []))
         self.scope = len(self.scopes) - 1
 
     def add_import(self, name: str, alias: str, node: Node, modifier: str = "") -> None:
@@ -205,7 +205,7 @@ class Walker:
             self.bind(Local(name, TYPE_PARAMETER))
 
     def type_of(self, variable: str) -> str | None:
-        """A local's written type, "" if it has none, or None if there is no such local."""
+        """Returns a local's written type, "" if it has none, or None if there is no such local."""
         return next(
             (frame[variable][1] for frame in reversed(self._frames) if variable in frame), None
         )
@@ -285,7 +285,7 @@ class Walker:
             self._doubts.setdefault(f"A syntax error hides what this '{word}' says", line)
 
     def _audit(self, root: Node) -> None:
-        """Holds the walk against the tokens: recovery can misread code far from the error."""
+        """Compares the walk with the tokens, since recovery can misread code far from the error."""
         if (offset := self.code.unbalanced) is not None:
             why = "A bracket, string or comment has no other end, so names may be misread"
             self._doubts.setdefault(why, line_at(self.source, offset))
@@ -310,15 +310,18 @@ class Walker:
                 break
         self._refer_to_unseen(recovered)
 
-    def _refer_to_unseen(self, found: Recovered) -> None:
-        """These are gaps only if they lead to a file that no name in the tree leads to."""
-        scope = max(at for at, each in enumerate(self.scopes) if not each.is_type)
+    def _refer_to_unseen(self, recovered: Recovered) -> None:
+        """Records the names that only the tokens have.
+
+        One is a gap only if it leads to a new file.
+        """
+        scope = max(at for at, scope in enumerate(self.scopes) if not scope.is_type)
         seen = self._bound.union(*(key[2].split(".") for key in self._references))
-        directives = {line for _, line, _ in found.directives}
-        for name, line in found.names.items():
+        directives = {line for _, line, _ in recovered.directives}
+        for name, line in recovered.names.items():
             # A type may have been taken for a variable, so it counts even if it was seen.
             if line not in directives and (name[0].isupper() or name.split(".")[0] not in seen):
                 self._references.setdefault((scope, "any", name, -1, "", True), line)
-        for name, line in found.members.items():
+        for name, line in recovered.members.items():
             if name not in seen:
                 self._references.setdefault((scope, "member", name, -1, "", True), line)

@@ -30,11 +30,13 @@ class PythonAnalyser:
         summary = file.summary(IMPORTS)
         statements = [Import(*row) for row in summary["imports"]]
         importer = self._resolver.importer(file.path, statements)
-        found = [each for statement in statements for each in self._judge(importer, statement)]
-        imports = [fact for fact in found if isinstance(fact, Fact)]
+        results = [
+            result for statement in statements for result in self._judge(importer, statement)
+        ]
+        imports = [fact for fact in results if isinstance(fact, Fact)]
         if "outside_names" in kinds:
             return FileFacts(tuple(names_used(imports, (Use(*r) for r in file.summary(NAMES)))))
-        gaps = [gap for gap in found if isinstance(gap, Gap)]
+        gaps = [gap for gap in results if isinstance(gap, Gap)]
         gaps += [Gap("invalid_manifest", file.path, None, problem) for problem in importer.problems]
         gaps += [
             Gap("computed_import", file.path, line, "Imports a module by a computed name")

@@ -87,7 +87,7 @@ class _GlobalsReader:
         alls = sum(node.type == "identifier" for node in mentions)
         return {
             "imports": [imported[:] for imported in file.imports],
-            "rows": [row for _, row in sorted(self._rows, key=lambda each: each[0])],
+            "rows": [row for _, row in sorted(self._rows, key=lambda row: row[0])],
             "public": self._public if alls == self._literal_alls else None,
             "has_all": alls > 0,
             "problem": self._problem(),
@@ -150,7 +150,7 @@ class _GlobalsReader:
 
 
 def _aliased(value: Node | None) -> Name | None:
-    """The dotted name that `value` is, if it is no more than that."""
+    """Returns the dotted name that `value` is, if it is no more than that."""
     if value and value.type == "parenthesized_expression":
         return _aliased(child(value))
     if value and value.type in ("identifier", "attribute", "member_type"):

@@ -31,7 +31,7 @@ _WHOLE_DEFINITION = re.compile(
 
 
 def without_bodies(source: bytes) -> bytes:
-    """With each definition at the margin cut down to its name. Lines lose their numbers.
+    """Cuts each definition at the margin down to its name. Lines lose their numbers.
 
     It stands for the file only if it parses without an error.
     """
@@ -41,7 +41,7 @@ def without_bodies(source: bytes) -> bytes:
 
 
 def excerpt_of(source: bytes) -> bytes | None:
-    """The file's head, then only its import statements, each on its own line number.
+    """Returns the file's head, then only its import statements, each on its own line number.
 
     None in any doubt. The excerpt stands for the file only if it parses without an error, which
     also shows that the head does not end inside a string.
@@ -51,7 +51,7 @@ def excerpt_of(source: bytes) -> bytes | None:
     cut = _DEFINITION.search(source, max(0, last_use))
     if cut is None and b"TYPE_CHECKING" not in source:  # only a guard reaches past a method
         cut = _METHOD.search(source, max(0, last_use))
-    if cut is None or (last_use >= 0 and any(each.search(source) for each in _RENAMED)):
+    if cut is None or (last_use >= 0 and any(pattern.search(source) for pattern in _RENAMED)):
         return None
     position = cut.start()
     pieces = [source[:position]]

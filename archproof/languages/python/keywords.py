@@ -13,7 +13,7 @@ from tree_sitter import Node
 from archproof.languages import BY_SUFFIX
 from archproof.languages.editing import Parsed
 from archproof.languages.python.frameworks import decorators_of
-from archproof.languages.scopes import Repository
+from archproof.languages.scopes import OtherFiles
 from archproof.languages.syntax import line_of, text_of
 
 SUFFIXES = BY_SUFFIX[".py"].suffixes
@@ -33,26 +33,28 @@ class _Callee(NamedTuple):
     is_decorated: bool  # a function, and no method
 
 
-def keyword_use(parameter: str, function: Node, home: Parsed, repository: Repository) -> str | None:
-    callee = _callee(function, parameter, repository)
+def keyword_use(
+    parameter: str, function: Node, home: Parsed, other_files: OtherFiles
+) -> str | None:
+    callee = _callee(function, parameter, other_files)
     if callee is None:
         return None
     may_pass = re.compile(rf"\b{parameter}(\s*=|.\s*:)|\*\*")
     words = callee.names | callee.carriers
     others = (
         Parsed(document.path, document.text)
-        for document in (repository.mentioning(words, SUFFIXES) if words else ())
+        for document in (other_files.mentioning(words, SUFFIXES) if words else ())
         if document.path != home.path and may_pass.search(document.text)
     )
     for files in ([home], others):
         for file in files:
-            if how := _use_in(file, file is home, parameter, callee, repository):
+            if how := _use_in(file, file is home, parameter, callee, other_files):
                 return how
     return None
 
 
-def _callee(function: Node, parameter: str, repository: Repository) -> _Callee | None:
-    """None if the parameter is the receiver of a method, which no call names."""
+def _callee(function: Node, parameter: str, other_files: OtherFiles) -> _Callee | None:
+    """Returns None if the parameter is the receiver of a method, which no call names."""
     name, holders = _name_of(function), list(_definitions_around(function))
     owner = holders[0] if holders and holders[0].type == "class_definition" else None
     written = text_of(function.child_by_field_name("parameters"))
@@ -60,9 +62,9 @@ def _callee(function: Node, parameter: str, repository: Repository) -> _Callee |
         return None
     names, carriers = {name}, set()
     if owner and name in _CONSTRUCTORS:
-        names = _with_subclasses(_name_of(owner), repository)
+        names = _with_subclasses(_name_of(owner), other_files)
     elif owner and name == "__call__":
-        carriers = _with_subclasses(_name_of(owner), repository)
+        carriers = _with_subclasses(_name_of(owner), other_files)
     elif holders and not owner:
         carriers.add(_name_of(holders[-1]))  # it may be returned
     if not name and function.parent:
@@ -73,7 +75,7 @@ def _callee(function: Node, parameter: str, repository: Repository) -> _Callee |
 
 
 def _use_in(
-    file: Parsed, is_home: bool, parameter: str, callee: _Callee, repository: Repository
+    file: Parsed, is_home: bool, parameter: str, callee: _Callee, other_files: OtherFiles
 ) -> str | None:
     calls, escapes = _calls(file, callee) if is_home or not callee.is_nested else ([], False)
     for call in calls:
@@ -87,7 +89,7 @@ def _use_in(
         escapes = any(any(file.nodes_spelt(word)) for word in callee.carriers)
     for call in _calls_with_key(file, parameter) if escapes or callee.is_decorated else ():
         if _goes_through_wrapper(call, callee) or (
-            escapes and not _goes_elsewhere(call, file, parameter, callee, repository)
+            escapes and not _goes_elsewhere(call, file, parameter, callee, other_files)
         ):
             return f"it may be passed by keyword in {file.path}:{line_of(call)}"
     return None
@@ -100,7 +102,7 @@ def _goes_through_wrapper(call: Node, callee: _Callee) -> bool:
 
 
 def _goes_elsewhere(
-    call: Node, file: Parsed, parameter: str, callee: _Callee, repository: Repository
+    call: Node, file: Parsed, parameter: str, callee: _Callee, other_files: OtherFiles
 ) -> bool:
     """Whether it names another function that declares this parameter, and no variable."""
     name = text_of(call.child_by_field_name("function")).rpartition(".")[2]
@@ -109,7 +111,7 @@ def _goes_elsewhere(
     if any(holder.type not in _NOT_BINDING for _, holder in _uses(file, name)):
         return False
     heading = re.compile(rf"\bdef {name}\((?:[^()]*,)?\s*{parameter}\b")
-    others = (document.text for document in repository.mentioning({name}, SUFFIXES))
+    others = (document.text for document in other_files.mentioning({name}, SUFFIXES))
     return any(map(heading.search, chain([file.text], others)))
 
 
@@ -124,19 +126,19 @@ def _definitions_around(node: Node) -> Iterator[Node]:
             yield node
 
 
-def _with_subclasses(name: str, repository: Repository) -> set[str]:
-    found, latest = {name}, {name}
+def _with_subclasses(name: str, other_files: OtherFiles) -> set[str]:
+    classes, latest = {name}, {name}
     while latest:
         bases = "|".join(map(re.escape, latest))
         heading = re.compile(rf"\bclass\s+(\w+)(?:\[[^:]*?])?\s*\([^:]*?\b(?:{bases})\b")
-        files = repository.mentioning(latest, SUFFIXES)
-        latest = {each for file in files for each in heading.findall(file.text)} - found
-        found |= latest
-    return found
+        files = other_files.mentioning(latest, SUFFIXES)
+        latest = {subclass for file in files for subclass in heading.findall(file.text)} - classes
+        classes |= latest
+    return classes
 
 
 def _calls(file: Parsed, callee: _Callee) -> tuple[list[Node], bool]:
-    """The calls that may be of this function, and whether the file also uses it as a value."""
+    """Returns the calls that may be of this function, and whether it is also used as a value."""
     calls, escapes = [], False
     for word in (callee.name, "cls", "__class__") if callee.name in _CONSTRUCTORS else ():
         # These construct only the class in which they stand.
@@ -163,7 +165,7 @@ def _calls(file: Parsed, callee: _Callee) -> tuple[list[Node], bool]:
 
 
 def _uses(file: Parsed, word: str) -> Iterator[tuple[Node, Node]]:
-    """Each `word` and `a.word`, with the node that holds it."""
+    """Yields each `word` and `a.word`, with the node that holds it."""
     for node in file.nodes_spelt(word):
         holder = node.parent
         if holder and holder.child_by_field_name("attribute") == node:
@@ -233,7 +235,7 @@ def _only_forwards(splat: Node, parameter: str, callee: _Callee) -> bool:
 
 
 def _calls_with_key(file: Parsed, parameter: str) -> Iterator[Node]:
-    """The calls that have `x=…`, or `{"x": …}` after `**` or `kwargs=`."""
+    """Yields the calls that have `x=…`, or `{"x": …}` after `**` or `kwargs=`."""
     for node in file.nodes_spelt(parameter):
         argument = node.parent
         if node.type == "string_content":

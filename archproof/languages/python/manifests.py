@@ -9,7 +9,13 @@ from tree_sitter import Node
 
 from archproof.languages import syntax
 from archproof.languages.analysis import Project
-from archproof.languages.manifests import BadManifest, Manifest, ManifestFile, Offer, toml_table
+from archproof.languages.manifests import (
+    BadManifest,
+    Manifest,
+    ManifestFile,
+    PublishedCode,
+    toml_table,
+)
 from archproof.languages.nodes import children_of, descendants, field
 from archproof.languages.python.parsing import arguments_of, literal_of
 from archproof.model.folders import join
@@ -101,7 +107,7 @@ def _pyproject(text: str) -> Packaging:
     settings = toml_table(text)
 
     def strings(*keys: str) -> list[str]:
-        """Of a table, these are its keys."""
+        """Returns the strings at these keys. Those of a table are its own keys."""
         values = (value for key in keys for value in _values(settings, key.split(".")))
         groups = ([value] if isinstance(value, str) else value for value in values)
         return [string for group in groups if isinstance(group, list | dict) for string in group]
@@ -219,7 +225,7 @@ def _distributions(requirements: Iterable[str]) -> Iterator[str]:
             continue
 
 
-def _offers(name: str, file: ManifestFile) -> Iterator[Offer]:
+def _offers(name: str, file: ManifestFile) -> Iterator[PublishedCode]:
     modules = {path.removesuffix(".py") for path in file.files_below if path.endswith(".py")}
     base = "src/" if any(module.startswith("src/") for module in modules) else ""
     for module in modules:
@@ -232,7 +238,7 @@ def _offers(name: str, file: ManifestFile) -> Iterator[Offer]:
         if prefix is None and canonical(segments[0]) == canonical(name):
             prefix = segments[0]
         if prefix:
-            yield Offer(name, prefix, posixpath.join(file.folder, base + prefix))
+            yield PublishedCode(name, prefix, posixpath.join(file.folder, base + prefix))
 
 
 # The first of these that gives a name wins.

@@ -9,23 +9,23 @@ from archproof.languages.editing import Parsed
 from archproof.languages.python.frameworks import use_by_framework
 from archproof.languages.python.keywords import SUFFIXES, keyword_use
 from archproof.languages.python.scopes import SPECIAL, occurrences
-from archproof.languages.scopes import Binding, Naming, Repository
+from archproof.languages.scopes import Binding, Naming, OtherFiles
 from archproof.languages.syntax import text_of
 
 _SETTINGS = (".toml", ".cfg", ".ini", ".yml", ".yaml")  # where entry points are named
 _STAR_IMPORT = re.compile(r"\bimport\s*\*")
 
 
-def _use_elsewhere(binding: Binding, parsed: Parsed, repository: Repository) -> str | None:
+def _use_elsewhere(binding: Binding, parsed: Parsed, other_files: OtherFiles) -> str | None:
     if how := use_by_framework(binding, parsed.path):
         return how
     if binding.scope.kind == "module":
-        return _import_of(binding.name, parsed, repository)
+        return _import_of(binding.name, parsed, other_files)
     function = binding.declared.function
-    return function and keyword_use(text_of(binding.node), function, parsed, repository)
+    return function and keyword_use(text_of(binding.node), function, parsed, other_files)
 
 
-def _import_of(name: str, parsed: Parsed, repository: Repository) -> str | None:
+def _import_of(name: str, parsed: Parsed, other_files: OtherFiles) -> str | None:
     quoted = rf"""["']{name}["']"""
     if "__all__" in parsed.text and re.search(quoted, parsed.text):
         return "__all__ may list it"
@@ -39,7 +39,7 @@ def _import_of(name: str, parsed: Parsed, repository: Repository) -> str | None:
     taken = re.compile(
         rf"\.\s*{name}\b|{quoted}|\bimport\b(?:\s*\([^)]*?|(?:.|\\\r?\n)*?)\b{name}\b"
     )
-    for other in repository.mentioning([name, "import"], SUFFIXES + _SETTINGS):
+    for other in other_files.mentioning([name, "import"], SUFFIXES + _SETTINGS):
         is_here = other.path == parsed.path
         if name in other.text and qualified.search(other.text) and not is_here:
             return f"{other.path} refers to {module}.{name}"
@@ -49,7 +49,7 @@ def _import_of(name: str, parsed: Parsed, repository: Repository) -> str | None:
         may_take = name in other.text and taken.search(other.text)
         may_take = may_take or (name[0] != "_" and _STAR_IMPORT.search(other.text))
         if may_take and other.path.endswith(SUFFIXES) and not is_here:
-            for fact in repository.imports_of(other.path):
+            for fact in other_files.imports_of(other.path):
                 # One that resolves to nothing here may still find the file through `sys.path`.
                 is_namesake = not fact.standard and (fact.module or "").split(".")[-1] == module
                 if fact.target_file == parsed.path or is_namesake:

@@ -43,14 +43,14 @@ def trees_of(suffix: str, content: bytes) -> list[tuple[Node, bytes]]:
 
 
 def dotted(text: str) -> str:
-    """A dotted name without spaces and continuations, normalised as the interpreter does."""
+    """Strips spaces and continuations from a dotted name, and normalises it as Python does."""
     if " " in text or "\\" in text or not text.isprintable():
         text = "".join(text.replace("\\", " ").split())
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
 def literal_of(node: Node | None, allow_prefix: bool = False) -> str | None:
-    """A string literal's text; with `allow_prefix`, an f-string's text up to its first field."""
+    """Returns a literal's text. With `allow_prefix`, an f-string gives its text before a field."""
     if node is None or node.type not in ("string", "concatenated_string"):
         return None
     text = ""
@@ -64,13 +64,13 @@ def literal_of(node: Node | None, allow_prefix: bool = False) -> str | None:
 
 
 def arguments_of(call: Node) -> dict[int | str, Node]:
-    """A call's arguments, by position or keyword."""
-    found: dict[int | str, Node] = {}
+    """Returns a call's arguments, by position or keyword."""
+    by_key: dict[int | str, Node] = {}
     arguments = call.child_by_field_name("arguments")
     for node in arguments.named_children if arguments else ():
         value = node.child_by_field_name("value") if node.type == "keyword_argument" else None
         if value is not None:
-            found[syntax.text_of(node.child_by_field_name("name"))] = value
+            by_key[syntax.text_of(node.child_by_field_name("name"))] = value
         elif node.type != "comment":
-            found[len(found)] = node
-    return found
+            by_key[len(by_key)] = node
+    return by_key

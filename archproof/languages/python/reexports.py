@@ -35,7 +35,7 @@ class PythonNames:
         importer = self._resolver.importer(file.path, statements)
         for statement in statements:
             if not set(imported).isdisjoint(self._resolver.resolve(importer, statement).files):
-                names: list[Name] = [(each,) for each in statement.names]
+                names: list[Name] = [(name,) for name in statement.names]
                 for name in names or [()]:
                     symbols = self._symbols(importer, statement, name)
                     # The follower passes over a file in a component, so that is not read here.
@@ -56,7 +56,7 @@ class PythonNames:
         for row, name in takings["unused"]:
             statement = Import(*row)
             # A submodule that is only imported is there for its side effects.
-            symbols = (each for each in self._symbols(importer, statement, name) if each.name)
+            symbols = (symbol for symbol in self._symbols(importer, statement, name) if symbol.name)
             yield from (Taken(statement.line, symbol) for symbol in symbols)
 
     def prepare(self, files: Sequence[str]) -> None:
@@ -104,7 +104,7 @@ class PythonNames:
         )
 
     def _symbols(self, importer: Importer, statement: Import, name: Name) -> Iterator[Symbol]:
-        """What `name` is in the module that `statement` imports from."""
+        """Yields what `name` is in the module that `statement` imports from."""
         resolution = self._resolver.resolve(importer, statement._replace(names=name[:1]))
         if name and not statement.names:  # the module's own table says what its members are
             module = self._resolver.resolve(importer, statement)

@@ -32,7 +32,7 @@ class Importer(NamedTuple):
     folder: str
     is_test: bool
     roots: tuple[str, ...]
-    problems: tuple[str, ...]  # with the packaging files that steer it
+    problems: tuple[str, ...]  # with the packaging files that govern it
 
 
 class Resolution(NamedTuple):
@@ -75,7 +75,7 @@ class ImportResolver:
     def resolve(self, importer: Importer, statement: Import) -> Resolution:
         if statement.level:
             return self._relative(importer, statement)
-        # All that `_absolute` asks of the importer. Its roots decide which manifests steer it.
+        # All that `_absolute` asks of the importer. Its roots decide which manifests apply to it.
         own_root = importer.folder if importer.folder in importer.roots else None
         key = (importer.roots, own_root, importer.is_test, statement.module, statement.names)
         if key not in self._known:
@@ -83,7 +83,7 @@ class ImportResolver:
         return self._known[key]
 
     def packages(self, importer: Importer, statement: Import) -> list[str]:
-        """The files of `a` and `a.b`, whose names `import a.b.c` puts within reach too."""
+        """Returns the files of `a` and `a.b`, whose names `import a.b.c` puts within reach too."""
         if statement.names or "." not in statement.module:
             return []
         above = statement._replace(module=statement.module.rpartition(".")[0])
@@ -134,7 +134,7 @@ class ImportResolver:
     def _below(
         self, roots: Iterable[str], parts: Sequence[str], statement: Import
     ) -> dict[str, str] | None:
-        """The files that `statement` imports, with `parts` looked up under `roots`.
+        """Returns the files that `statement` imports, with `parts` looked up under `roots`.
 
         None if there is no such module, and empty for a namespace package, which has no file.
         """
@@ -146,17 +146,17 @@ class ImportResolver:
         module, portions = end
         if module and not portions:
             return {module: statement.written}
-        found = {}
+        files = {}
         for name in statement.names or ("*",):
             submodule, namespace = self._step(portions, name)
             if submodule:
                 separator = "." if statement.module else ""
-                found[submodule] = f"{statement.written}{separator}{name}"
+                files[submodule] = f"{statement.written}{separator}{name}"
             elif module:
-                found.setdefault(module, statement.written)
+                files.setdefault(module, statement.written)
             elif namespace:
-                found[f"{namespace[0]}/"] = name
-        return found
+                files[f"{namespace[0]}/"] = name
+        return files
 
     def _walk(self, portions: list[str], parts: Sequence[str]) -> _Module | None:
         module = None if parts else self._package_at(portions[0])
@@ -169,7 +169,7 @@ class ImportResolver:
         return module, portions
 
     def _step(self, portions: list[str], name: str) -> _Module:
-        """The file of `name` in a package's folders, and the folders that hold its submodules."""
+        """Returns the file of `name` in a package's folders, and the folders of its submodules."""
         folders = [f"{portion}/{name}" if portion else name for portion in portions]
         for index, folder in enumerate(folders):
             if module := self._module_at(folder):
@@ -204,8 +204,8 @@ class ImportResolver:
         real = {file: name for file, name in files.items() if not file.endswith("/")}
         if statement.written in files.values():
             return Resolution(real)
-        found = {name.rpartition(".")[2] for name in files.values()}
-        missing = ", ".join(sorted({*statement.names} - found - {"*"}))
+        present = {name.rpartition(".")[2] for name in files.values()}
+        missing = ", ".join(sorted({*statement.names} - present - {"*"}))
         problem = f"No file is the module '{missing}' of '{statement.written}'" if missing else None
         return Resolution(real, problem=problem)
 
@@ -219,26 +219,26 @@ class ImportResolver:
     def _elsewhere(
         self, importer: Importer, parts: list[str], statement: Import
     ) -> Resolution | None:
-        """A package of another project in the repository, as if that project were installed."""
+        """Finds a package of another project in the repository, as if that were installed."""
         top, installable = parts[0], self._roots.installable
-        found = {
+        by_root = {
             root: files
             for root in self._roots.offering(top)
             if root not in importer.roots and (files := self._below([root], parts, statement))
         }
-        if not found:
+        if not by_root:
             return None
-        chosen = [root for root in self._required_roots(importer, top) if root in found]
+        chosen = [root for root in self._required_roots(importer, top) if root in by_root]
         chosen = chosen or [
-            r for r in found if r in installable and installable[r].name == canonical(top)
+            r for r in by_root if r in installable and installable[r].name == canonical(top)
         ]
         if not chosen and not self._is_third_party(importer, top):
-            chosen = [root for root in found if self._could_be_shared(root, top)]
+            chosen = [root for root in by_root if self._could_be_shared(root, top)]
         if not chosen:
             return None
         if len(chosen) == 1 or not any(self._module_at(posixpath.join(r, top)) for r in chosen):
             return self._complete(self._below(chosen, parts, statement) or {}, statement)
-        files = {file: name for root in chosen for file, name in found[root].items()}
+        files = {file: name for root in chosen for file, name in by_root[root].items()}
         return self._complete(files, statement)._replace(certain=False)
 
     def _could_be_shared(self, root: str, top: str) -> bool:
@@ -254,7 +254,7 @@ class ImportResolver:
         return any(manifest.requires(name) for manifest in manifests)
 
     def _required_roots(self, importer: Importer, top: str) -> list[str]:
-        """The roots that hold `top`, among the projects on which the importer's project depends."""
+        """Returns the roots that hold `top`, among the projects that the importer requires."""
         roots, installable = self._roots.offering(top), self._roots.installable
         projects = (root for root in roots if root in installable)
         return [root for root in projects if self._requires(importer, installable[root].name)]
@@ -265,7 +265,7 @@ class ImportResolver:
     def _doubt(
         self, importer: Importer, parts: list[str], statement: Import, is_namespace: bool
     ) -> str | None:
-        """Why a name that looks third-party may be the repository's own, given another sys.path."""
+        """Says why a name that looks third-party may be ours, given another sys.path."""
         top = parts[0]
         roots = self._roots.offering(top)
         if not roots or self._is_third_party(importer, top):

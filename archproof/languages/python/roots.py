@@ -28,7 +28,7 @@ class ImportRoots:
         self._offering: dict[str, list[str]] = {}
 
     def manifest(self, folder: str) -> Packaging | None:
-        """None unless `folder` is the top of a project."""
+        """Returns None unless `folder` is the top of a project."""
         if folder not in self._manifests:
             # A module inside a package may be called setup.py or manage.py, too.
             markers = _NOT_MODULES if self.is_package(folder) else PROJECT_FILES
@@ -45,47 +45,47 @@ class ImportRoots:
         return self._has(folder, "__init__.py", "__init__.pyi")
 
     def is_inside_package(self, folder: str) -> bool:
-        for each in upwards(folder):
-            if self.manifest(each) or not each.rpartition("/")[2].isidentifier():
+        for above in upwards(folder):
+            if self.manifest(above) or not above.rpartition("/")[2].isidentifier():
                 return False
-            if self.is_package(each):
+            if self.is_package(above):
                 return True
         return False
 
     def own(self, folder: str) -> list[str]:
-        """The roots that a file in `folder` can count on, nearest first."""
+        """Returns the roots that a file in `folder` can count on, nearest first."""
         if folder not in self._own:
-            found = []
-            for each in upwards(folder):
-                source = posixpath.join(each, "src")
-                manifest = self.manifest(each)
-                if manifest or not self.is_inside_package(each):
-                    found += [*(manifest.roots if manifest else ()), each, source]
+            roots = []
+            for above in upwards(folder):
+                source = posixpath.join(above, "src")
+                manifest = self.manifest(above)
+                if manifest or not self.is_inside_package(above):
+                    roots += [*(manifest.roots if manifest else ()), above, source]
             existing = self._project.directories
-            self._own[folder] = [root for root in dict.fromkeys(found) if root in existing]
+            self._own[folder] = [root for root in dict.fromkeys(roots) if root in existing]
         return self._own[folder]
 
     def declared(self, folder: str) -> set[str]:
-        """Those of `own(folder)` that are the top of a project or its source folder."""
+        """Returns those of `own(folder)` that are the top of a project or its source folder."""
         if folder not in self._declared:
             self._declared[folder] = {
                 root
-                for each in upwards(folder)
-                if (manifest := self.manifest(each))
-                for root in (*manifest.roots, each, posixpath.join(each, "src"))
+                for above in upwards(folder)
+                if (manifest := self.manifest(above))
+                for root in (*manifest.roots, above, posixpath.join(above, "src"))
             }
         return self._declared[folder]
 
     @cached_property
     def installable(self) -> dict[str, Packaging]:
         """The roots of every project with a packaging file, which others may depend on."""
-        found: dict[str, Packaging] = {}
-        for path in (each for name in PACKAGING_FILES for each in self._project.named(name)):
+        by_root: dict[str, Packaging] = {}
+        for path in (path for name in PACKAGING_FILES for path in self._project.named(name)):
             folder = posixpath.dirname(path)
             if (manifest := self.manifest(folder)) and not is_test(path):
                 for root in (*manifest.roots, posixpath.join(folder, "src"), folder):
-                    found.setdefault(root, manifest)
-        return found
+                    by_root.setdefault(root, manifest)
+        return by_root
 
     @cached_property
     def renamed_packages(self) -> dict[str, str]:
@@ -93,7 +93,7 @@ class ImportRoots:
         return {name: path for manifest in manifests for name, path in manifest.packages.items()}
 
     def offering(self, name: str) -> list[str]:
-        """The folders anywhere in the repository from which `name` could be imported."""
+        """Returns the folders anywhere in the repository from which `name` could be imported."""
         if name not in self._offering:
             parents = self._parents_by_name.get(name, ())
             self._offering[name] = sorted(p for p in parents if not self.is_inside_package(p))
@@ -101,13 +101,13 @@ class ImportRoots:
 
     @cached_property
     def _parents_by_name(self) -> dict[str, set[str]]:
-        """Of each module, and of each folder with a module below it."""
+        """The folders that hold a module, or a folder of modules, of each name."""
         modules = self._project.with_suffix(".py")
-        found: dict[str, set[str]] = defaultdict(set)
+        by_name: dict[str, set[str]] = defaultdict(set)
         for stem in [*(path[:-3] for path in modules), *(directories_of(modules) - {""})]:
             folder, _, name = stem.rpartition("/")
-            found[name].add(folder)
-        return found
+            by_name[name].add(folder)
+        return by_name
 
     def _runs_django(self, folder: str) -> bool:
         path = posixpath.join(folder, "manage.py")

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from archproof.languages.editing import Parsed
 from archproof.languages.python.parsing import arguments_of, dotted
-from archproof.languages.scopes import Binding, Declared, Occurrence, Scope
+from archproof.languages.scopes import Binding, Declared, LexicalScope, Occurrence
 from archproof.languages.syntax import text_of
 
 SPECIAL = re.compile(r"__\w+__|super")  # the interpreter knows these by their names
@@ -33,7 +33,7 @@ _REFLECTION = ("eval", "exec", "locals", "vars", "dir", "globals")
 
 class _Mention(NamedTuple):
     node: Node
-    scope: Scope
+    scope: LexicalScope
     declared: Declared | None = None  # if it binds the name
     spelling: str = "{new}"
 
@@ -46,10 +46,12 @@ class _Walk:
     """Collects every mention first, since a name can be bound, or made global, after its use."""
 
     def __init__(self, root: Node) -> None:
-        self._module = Scope("module", root, None)
+        self._module = LexicalScope("module", root, None)
         self._mentions: list[_Mention] = []
-        self._redirected: dict[Scope, dict[str, str]] = defaultdict(dict)  # global or nonlocal
-        self._spelt_out: list[tuple[str, Scope, str]] = []  # names whose spelling matters
+        self._redirected: dict[LexicalScope, dict[str, str]] = defaultdict(
+            dict
+        )  # global or nonlocal
+        self._spelt_out: list[tuple[str, LexicalScope, str]] = []  # names whose spelling matters
         self._pending = [(root, self._module)]
         while self._pending:  # trees can be too deep to recurse
             node, scope = self._pending.pop()
@@ -69,7 +71,7 @@ class _Walk:
         # CPython compiles `x.f()` differently if the module imports any `x`, even where x is local.
         imports = (m for m in mentions if m.scope is self._module)
         imported = {text_of(m.node) for m in imports if m.declared and m.declared.statement}
-        found = []
+        occurrences = []
         for node, scope, declared, spelling in mentions:
             name = _compiled(text_of(node), scope)
             binding, fallback = self._lookup(name, scope), None
@@ -86,20 +88,20 @@ class _Walk:
                 self._note_reflection(node, scope)
             is_special = name in imported and _is_receiver(node)
             is_special = is_special and binding is not None and binding.scope is not self._module
-            found.append(Occurrence(node, name, binding, spelling, fallback, is_special))
+            occurrences.append(Occurrence(node, name, binding, spelling, fallback, is_special))
         for word, scope, how in self._spelt_out:
             if binding := self._lookup(_compiled(word, scope), scope):
                 binding.expose(how)
-        return found
+        return occurrences
 
-    def _declare(self, name: str, node: Node, scope: Scope, declared: Declared) -> None:
+    def _declare(self, name: str, node: Node, scope: LexicalScope, declared: Declared) -> None:
         binding = scope.bindings.setdefault(name, Binding(name, scope, node, declared))
         if scope.kind == "class":
             binding.expose("it is an attribute of its class")
         if SPECIAL.fullmatch(name):
             binding.expose("Python itself looks for it")
 
-    def _lookup(self, name: str, start: Scope) -> Binding | None:
+    def _lookup(self, name: str, start: LexicalScope) -> Binding | None:
         for scope in start.outwards():
             is_direct = scope is start or (start.kind == "types" and scope is start.parent)
             if scope.kind == "class" and not is_direct:
@@ -110,7 +112,7 @@ class _Walk:
                 return scope.bindings[name]
         return None
 
-    def _note_reflection(self, node: Node, scope: Scope) -> None:
+    def _note_reflection(self, node: Node, scope: LexicalScope) -> None:
         name, call = text_of(node), node.parent
         is_called = call is not None and call.child_by_field_name("function") == node
         arguments = arguments_of(call) if call and is_called else {}
@@ -124,18 +126,20 @@ class _Walk:
         if name != "globals":
             self._expose_locals(scope, how)
 
-    def _expose_locals(self, scope: Scope, how: str) -> None:
+    def _expose_locals(self, scope: LexicalScope, how: str) -> None:
         for outward in scope.outwards():
             if outward is not self._module:
                 outward.exposure = how
 
-    def _visit(self, nodes: Iterable[Node | None], scope: Scope) -> None:
+    def _visit(self, nodes: Iterable[Node | None], scope: LexicalScope) -> None:
         self._pending += ((node, scope) for node in nodes if node is not None)
 
-    def _fields(self, node: Node, scope: Scope, *names: str) -> None:
+    def _fields(self, node: Node, scope: LexicalScope, *names: str) -> None:
         self._visit((child for name in names for child in node.children_by_field_name(name)), scope)
 
-    def _bind(self, target: Node | None, scope: Scope, declared: Declared = _VARIABLE) -> None:
+    def _bind(
+        self, target: Node | None, scope: LexicalScope, declared: Declared = _VARIABLE
+    ) -> None:
         pending = [target] if target else []
         while pending:
             node = pending.pop()
@@ -146,7 +150,7 @@ class _Walk:
             else:
                 self._visit([node], scope)
 
-    def _bind_field(self, node: Node, scope: Scope, field: str, declared: Declared) -> None:
+    def _bind_field(self, node: Node, scope: LexicalScope, field: str, declared: Declared) -> None:
         """Binds one part of a node, and visits the rest."""
         target = node.child_by_field_name(field)
         self._bind(target, scope, declared)
@@ -154,33 +158,33 @@ class _Walk:
 
     # Uses
 
-    def _on_identifier(self, node: Node, scope: Scope) -> None:
+    def _on_identifier(self, node: Node, scope: LexicalScope) -> None:
         self._mentions.append(_Mention(node, scope))
 
-    def _on_attribute(self, node: Node, scope: Scope) -> None:
+    def _on_attribute(self, node: Node, scope: LexicalScope) -> None:
         if text_of(node.child_by_field_name("attribute")) == "f_locals":
             self._expose_locals(scope, f"f_locals on line {node.start_point[0] + 1} can reach it")
         self._fields(node, scope, "object")
 
-    def _on_member_type(self, node: Node, scope: Scope) -> None:
+    def _on_member_type(self, node: Node, scope: LexicalScope) -> None:
         self._visit(node.named_children[:1], scope)
 
-    def _on_keyword_argument(self, node: Node, scope: Scope) -> None:
+    def _on_keyword_argument(self, node: Node, scope: LexicalScope) -> None:
         self._fields(node, scope, "value")
 
-    def _on_print_statement(self, node: Node, scope: Scope) -> None:
+    def _on_print_statement(self, node: Node, scope: LexicalScope) -> None:
         # The grammar still knows Python 2, and `type(x).y = 1` looks to it like an alias.
         self._on_identifier(node.children[0], scope)
         self._visit(node.named_children, scope)
 
     _on_exec_statement = _on_print_statement
 
-    def _on_interpolation(self, node: Node, scope: Scope) -> None:
+    def _on_interpolation(self, node: Node, scope: LexicalScope) -> None:
         if any(child.type == "=" for child in node.children):
             self._spell_out(node, scope, "an f-string prints its name")
         self._visit(node.named_children, scope)
 
-    def _on_string(self, node: Node, scope: Scope) -> None:
+    def _on_string(self, node: Node, scope: LexicalScope) -> None:
         holder = node.parent
         while holder and holder.type in _ANNOTATION_PARTS and not _is_literal(holder):
             if (
@@ -193,41 +197,41 @@ class _Walk:
             holder = holder.parent
         self._visit(node.named_children, scope)
 
-    def _spell_out(self, node: Node, scope: Scope, how: str) -> None:
+    def _spell_out(self, node: Node, scope: LexicalScope, how: str) -> None:
         words = re.findall(r"(?<![\w.])\w+", text_of(node))
         self._spelt_out += ((word, scope, how) for word in words)
 
     # Bindings
 
-    def _on_assignment(self, node: Node, scope: Scope) -> None:
+    def _on_assignment(self, node: Node, scope: LexicalScope) -> None:
         annotation = text_of(node.child_by_field_name("type")) or None
         self._bind_field(node, scope, "left", Declared("variable", annotation))
 
     _on_augmented_assignment = _on_for_statement = _on_assignment
 
-    def _on_as_pattern_target(self, node: Node, scope: Scope) -> None:
+    def _on_as_pattern_target(self, node: Node, scope: LexicalScope) -> None:
         if node.named_children:
             self._bind(node, scope)
         else:
             self._mentions.append(_Mention(node, scope, _VARIABLE))
 
-    def _on_delete_statement(self, node: Node, scope: Scope) -> None:
+    def _on_delete_statement(self, node: Node, scope: LexicalScope) -> None:
         for child in node.named_children:
             self._bind(child, scope)
 
-    def _on_named_expression(self, node: Node, scope: Scope) -> None:
+    def _on_named_expression(self, node: Node, scope: LexicalScope) -> None:
         owner = next(outward for outward in scope.outwards() if outward.kind != "comprehension")
         self._bind(node.child_by_field_name("name"), owner)
         self._fields(node, scope, "value")
 
-    def _on_global_statement(self, node: Node, scope: Scope) -> None:
+    def _on_global_statement(self, node: Node, scope: LexicalScope) -> None:
         for child in node.named_children:
             self._redirected[scope][_compiled(text_of(child), scope)] = node.children[0].type
         self._visit(node.named_children, scope)
 
     _on_nonlocal_statement = _on_global_statement
 
-    def _on_import_statement(self, node: Node, scope: Scope) -> None:
+    def _on_import_statement(self, node: Node, scope: LexicalScope) -> None:
         module = dotted(text_of(node.child_by_field_name("module_name")))
         if any(child.type == "wildcard_import" for child in node.children):
             scope.exposure = f"the import of * from {module} may bind it too"
@@ -245,11 +249,11 @@ class _Walk:
 
     _on_import_from_statement = _on_import_statement
 
-    def _on_future_import_statement(self, node: Node, scope: Scope) -> None:
+    def _on_future_import_statement(self, node: Node, scope: LexicalScope) -> None:
         pass
 
-    def _on_comprehension(self, node: Node, scope: Scope) -> None:
-        inner = Scope("comprehension", node, scope)
+    def _on_comprehension(self, node: Node, scope: LexicalScope) -> None:
+        inner = LexicalScope("comprehension", node, scope)
         evaluated_in = scope  # only the first iterable is
         for child in node.named_children:
             if child.type == "for_in_clause":
@@ -259,14 +263,14 @@ class _Walk:
             else:
                 self._visit([child], inner)
 
-    def _on_function_definition(self, node: Node, scope: Scope) -> None:
+    def _on_function_definition(self, node: Node, scope: LexicalScope) -> None:
         parameters = node.child_by_field_name("parameters")
         result = text_of(node.child_by_field_name("return_type"))
         signature = " ".join(text_of(parameters).split()) + (f" -> {result}" if result else "")
         declared = Declared("function", signature if result or ":" in signature else None)
         self._bind(node.child_by_field_name("name"), scope, declared)
         typed = self._type_scope(node, node.child_by_field_name("type_parameters"), scope)
-        inner = Scope("function", node, typed)
+        inner = LexicalScope("function", node, typed)
         listed = parameters.named_children if parameters else []
         kinds = [part.type for part in listed]
         is_positional = "positional_separator" in kinds
@@ -289,15 +293,15 @@ class _Walk:
 
     _on_lambda = _on_function_definition
 
-    def _on_class_definition(self, node: Node, scope: Scope) -> None:
+    def _on_class_definition(self, node: Node, scope: LexicalScope) -> None:
         has_private = re.search(r"\b__\w*[^\W_]_?\b", text_of(node.child_by_field_name("body")))
         exposure = "it is part of the names of its private members" if has_private else None
         self._bind(node.child_by_field_name("name"), scope, Declared("class", None, exposure))
         typed = self._type_scope(node, node.child_by_field_name("type_parameters"), scope)
         self._fields(node, typed, "superclasses")
-        self._fields(node, Scope("class", node, typed), "body")
+        self._fields(node, LexicalScope("class", node, typed), "body")
 
-    def _on_type_alias_statement(self, node: Node, scope: Scope) -> None:
+    def _on_type_alias_statement(self, node: Node, scope: LexicalScope) -> None:
         left = node.named_children[0].named_children[0]
         name, *parameters = left.named_children if left.type == "generic_type" else [left]
         if name.type != "identifier":
@@ -306,10 +310,12 @@ class _Walk:
         self._bind(name, scope, Declared("type", text_of(node.child_by_field_name("right"))))
         self._fields(node, self._type_scope(node, next(iter(parameters), None), scope), "right")
 
-    def _type_scope(self, owner: Node, parameters: Node | None, scope: Scope) -> Scope:
+    def _type_scope(
+        self, owner: Node, parameters: Node | None, scope: LexicalScope
+    ) -> LexicalScope:
         if parameters is None:
             return scope
-        inner = Scope("types", owner, scope)
+        inner = LexicalScope("types", owner, scope)
         for node in parameters.named_children:
             while node.named_children:  # the name comes first, then any bound
                 self._visit(node.named_children[1:], inner)
@@ -317,7 +323,7 @@ class _Walk:
             self._bind(node, inner, Declared("type parameter"))
         return inner
 
-    def _on_case_pattern(self, node: Node, scope: Scope) -> None:
+    def _on_case_pattern(self, node: Node, scope: LexicalScope) -> None:
         pending = [node]
         while pending:
             part = pending.pop()
@@ -331,8 +337,8 @@ class _Walk:
                 pending += inside[1:] if part.type == "keyword_pattern" else inside
 
 
-def _compiled(name: str, scope: Scope) -> str:
-    """The name as the compiler has it: in a class `A`, `__x` is `_A__x`."""
+def _compiled(name: str, scope: LexicalScope) -> str:
+    """Returns the name as the compiler has it: in a class `A`, `__x` is `_A__x`."""
     name = dotted(name)
     if name.startswith("__") and not name.endswith("__"):
         owner = next(
@@ -355,7 +361,7 @@ def _is_literal(node: Node) -> bool:
 
 
 def _statement_end(name: Node) -> int:
-    """Where a module's name surely has its value: after the statement that first binds it."""
+    """Returns the end of the statement that first binds a name, after which it has a value."""
     node = name
     while node.parent and node.parent.parent:
         node = node.parent

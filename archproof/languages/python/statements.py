@@ -82,7 +82,7 @@ class FileImports:
             self._read_loader_calls()
 
     def references(self, names: list[str]) -> Iterator[tuple[str, Node]]:
-        """Each use of one of these local names: the whole dotted name, and its node."""
+        """Yields each use of one of these local names: the whole dotted name, and its node."""
         words = b"|".join(re.escape(name.encode()) for name in names)
         for node in nodes_at(self.root, self.code or self.source, re.compile(rb"\b(%s)\b" % words)):
             parent = node.parent
@@ -139,7 +139,10 @@ class FileImports:
             self.bindings[local].append(binding)
 
     def _recover_statements(self) -> None:
-        """The tokens say where the statements are. The tree is believed only where it is whole."""
+        """Returns the tokens say where the statements are.
+
+        The tree is believed only where it is whole.
+        """
         self.code, unclosed = tokens.code_only(self.source)
         if unclosed is not None:
             why = "A triple-quoted string is never closed, so code and text cannot be told apart"
@@ -151,7 +154,7 @@ class FileImports:
             if node and _is_whole_statement(node, span):
                 self._read_statement(node)
             else:
-                likely = [each for name in names for each in tokens.names_in(name)]
+                likely = [word for name in names for word in tokens.names_in(name)]
                 if likely:
                     self._add(origin, likely, line_at(self.source, span.start), False, None)
                 if not names or likely != [name.strip(" \t\f\n\\") for name in names]:
@@ -172,7 +175,7 @@ class FileImports:
         return False
 
     def _value_of(self, condition: Node | None, depth: int = 20) -> bool | None:
-        """What a condition is at run time, if TYPE_CHECKING alone decides it."""
+        """Returns what a condition is at run time, if TYPE_CHECKING alone decides it."""
         if condition is None or depth == 0:
             return None
         if condition.type in ("identifier", "attribute"):
@@ -183,7 +186,7 @@ class FileImports:
         if condition.type == "boolean_operator":
             deciding = text_of(condition.child_by_field_name("operator")) == "or"
             return deciding if deciding in values else None
-        value = next((each for each in values if each is not None), None)
+        value = next((value for value in values if value is not None), None)
         return not value if value is not None and condition.type == "not_operator" else value
 
     def _read_loader_calls(self) -> None:
@@ -221,7 +224,7 @@ def _is_whole_statement(node: Node, span: range) -> bool:
 
 
 def _loaded(loader: str, call: Node) -> Import | None:
-    """What a call of `import_module` or `__import__` imports, if literals say so."""
+    """Returns what a call of `import_module` or `__import__` imports, if literals say so."""
     arguments = arguments_of(call)
     name = literal_of(arguments.get(0) or arguments.get("name"))
     if not name or "\\" in name:

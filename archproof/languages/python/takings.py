@@ -36,7 +36,9 @@ def _read(suffix: str, content: bytes) -> Takings:
         prefixes = (name[:length] for length in range(len(name), 0, -1))
         if local := next((prefix for prefix in prefixes if prefix in by_local), None):
             unused.pop(local, None)
-            taken += [(each.statement, each.name + name[len(local) :]) for each in by_local[local]]
+            taken += [
+                (taking.statement, taking.name + name[len(local) :]) for taking in by_local[local]
+            ]
     for statement, _, node in file.written:
         if node and node.type == "call" and node.parent and field(node.parent, "right") != node:
             is_dropped = node.parent.type == "expression_statement"
@@ -50,7 +52,7 @@ def _read(suffix: str, content: bytes) -> Takings:
 
 
 def _mentions(file: FileImports, names: list[str]) -> Iterator[Name]:
-    """Each use of these names with its members, even in a quoted annotation."""
+    """Yields each use of these names with its members, even in a quoted annotation."""
     if not names:
         return
     references = list(file.references(names))
@@ -58,11 +60,14 @@ def _mentions(file: FileImports, names: list[str]) -> Iterator[Name]:
     for written, node in references:
         name = (*written.partition(".__dict__")[0].split("."), *_members_after(node))
         # A bare name stands for a whole module, so it must not be mistaken for a local variable.
-        if name[1:] or not (_is_declared(node) or _is_local(written, node, variables)):
+        if len(name) > 1 or not (_is_declared(node) or _is_local(written, node, variables)):
             yield name
     for node in nodes_at(file.root, file.source, _QUOTED_NAME):
         if node.type == "string" and _is_annotation(node):
-            yield from (tuple(each.split(".")) for each in re.findall(r"[\w.]+", text_of(node)))
+            yield from (
+                tuple(dotted_name.split("."))
+                for dotted_name in re.findall(r"[\w.]+", text_of(node))
+            )
 
 
 def _is_local(name: str, node: Node, variables: Set[tuple[str, Node | None]]) -> bool:
@@ -86,7 +91,7 @@ def _is_annotation(node: Node | None) -> bool:
 
 
 def _members_after(node: Node) -> Name:
-    """Those that attributes, or `getattr` with a literal, select from the value of `node`."""
+    """Returns the members that attributes, or `getattr` with a literal, select from `node`."""
     members: Name = ()
     while (parent := node.parent) and parent.type == "attribute":
         members, node = (*members, dotted(text_of(field(parent, "attribute")))), parent
@@ -99,7 +104,7 @@ def _members_after(node: Node) -> Name:
 
 
 def _free_words(file: FileImports) -> list[str]:
-    """The names that the file uses and never binds, which may come from a wildcard import."""
+    """Returns the names that the file uses and never binds. A wildcard may bring them in."""
     used, declared = set[str](), set[str]()
     for node in nodes_at(file.root, file.source, re.compile(rb"(?<![\w.])[\w\x80-\xff]+")):
         around = node.parent.type if node.parent else ""

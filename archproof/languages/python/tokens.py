@@ -30,29 +30,29 @@ _ALIASED = re.compile(r"(?!as\b)[^\s\\.]+(?:\s*\.\s*[^\s\\.]+)*(?:[\s\\]+as[\s\\
 
 
 def keywords_in(code: bytes) -> set[int]:
-    """The offsets of the words that must belong to an import statement."""
-    return {found.start(found.lastindex or 0) for found in _KEYWORD.finditer(code)}
+    """Returns the offsets of the words that must belong to an import statement."""
+    return {match.start(match.lastindex or 0) for match in _KEYWORD.finditer(code)}
 
 
 def names_in(text: str) -> list[str]:
-    """What stands between two commas: one name, unless a comma is missing."""
-    return [found[0] for found in _ALIASED.finditer(re.sub(r"\sas\s*$|^[\s\\]+", "", text))]
+    """Returns what stands between two commas: one name, unless a comma is missing."""
+    return [match[0] for match in _ALIASED.finditer(re.sub(r"\sas\s*$|^[\s\\]+", "", text))]
 
 
 def code_only(source: bytes) -> tuple[bytes, int | None]:
-    """`source` with strings and comments blanked, and the offset of a quote that never closes."""
+    """Blanks strings and comments. Also returns the offset of a quote that never closes."""
     unclosed: list[int] = []
 
-    def blank(found: re.Match[bytes]) -> bytes:
-        if found["unclosed"]:
-            unclosed.append(found.start())
-        return re.sub(rb"[^\n]", b" ", found[0])
+    def blank(match: re.Match[bytes]) -> bytes:
+        if match["unclosed"]:
+            unclosed.append(match.start())
+        return re.sub(rb"[^\n]", b" ", match[0])
 
     return _STRING_OR_COMMENT.sub(blank, source), min(unclosed, default=None)
 
 
 def statements_in(code: bytes) -> Iterator[tuple[range, str | None, list[str]]]:
-    """Each statement's offsets, its `from` part, and its names with their `as` clauses."""
+    """Yields each statement's offsets, its `from` part, and its names with their `as` clauses."""
     for match in _STATEMENT.finditer(code):
         names = (match["bracketed"] or match["names"] or b"").decode(errors="replace").split(",")
         module = None if match["module"] is None else match["module"].decode(errors="replace")

@@ -36,8 +36,8 @@ def read_uses(suffix: str, content: bytes, with_types: bool = False) -> list[Use
         for binding in bindings.get(local, ()):
             full = ".".join(filter(None, [*binding, *attributes]))
             top = full.partition(".")[0]
-            written = sorted(each for each in modules if each.partition(".")[0] == top)
-            for module in [each for each in written if f"{full}.".startswith(f"{each}.")]:
+            written = sorted(module for module in modules if module.partition(".")[0] == top)
+            for module in [module for module in written if f"{full}.".startswith(f"{module}.")]:
                 rows[module, full[len(module) + 1 :], line_of(node), _literals(file, node)] = None
             if not binding.name and top not in modules:
                 rows[top, full[len(top) + 1 :], line_of(node), _literals(file, node)] = None
@@ -69,7 +69,7 @@ def _literals(file: FileImports, node: Node) -> tuple[str, ...]:
 
 
 def _constant(file: FileImports, node: Node) -> str | None:
-    """A literal, or the start of one, given here or through one module-level name."""
+    """Returns a literal, or the start of one, given here or through one module-level name."""
     if node.type == "identifier":
         assigned = [
             assignment.child_by_field_name("right")

@@ -8,7 +8,7 @@ from archproof.languages.relational import narrowed_accesses
 from archproof.languages.rust.dependencies import FileDependencies
 from archproof.languages.rust.modules import SUMMARY, ModuleTrees
 from archproof.languages.rust.resolver import ImportResolver
-from archproof.languages.rust.scanning import Summary
+from archproof.languages.rust.scanning import RustSummary
 from archproof.languages.rust.words import WORDS
 from archproof.model.facts import FactKind, FileFacts, Gap
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class RustAnalyser:
-    reader: Reader[Summary] = SUMMARY
+    reader: Reader[RustSummary] = SUMMARY
 
     def __init__(self, project: Project) -> None:
         self._project = project

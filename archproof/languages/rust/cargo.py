@@ -7,11 +7,11 @@ from typing import NamedTuple
 from archproof.languages.analysis import Project
 from archproof.languages.manifests import (
     BadManifest,
-    Files,
     Manifest,
     ManifestFile,
-    Offer,
+    PublishedCode,
     Table,
+    TextFiles,
     table_at,
     text_at,
     toml_table,
@@ -61,45 +61,45 @@ class Package:
     @cached_property
     def roots(self) -> dict[str, None]:
         """The root file of each crate."""
-        found = [self.library, join(self.folder, "src/main.rs")]
-        found.append(join(self.folder, text_at(self._manifest, "package", "build") or "build.rs"))
+        files = [self.library, join(self.folder, "src/main.rs")]
+        files.append(join(self.folder, text_at(self._manifest, "package", "build") or "build.rs"))
         for kind, usual in _TARGET_FOLDERS.items():
             targets = self._manifest.get(kind)
             for target in targets if isinstance(targets, list) else ():
                 stated, stem = text_at(target, "path"), f"{usual}/{text_at(target, 'name')}"
                 places = [stated] if stated else [f"{stem}.rs", f"{stem}/main.rs"]
-                found += [join(self.folder, place) for place in places]
+                files += [join(self.folder, place) for place in places]
             switch = f"auto{usual.replace('src/bin', 'bins')}"
             if value_at(self._manifest, "package", switch) is not False:
-                found += self._cargo.targets_in.get(join(self.folder, usual), ())
-        return {path: None for path in found if path and path in self._cargo.project.paths}
+                files += self._cargo.targets_in.get(join(self.folder, usual), ())
+        return {path: None for path in files if path and path in self._cargo.project.paths}
 
     @cached_property
     def dependencies(self) -> dict[str, list[Dependency]]:
-        """By the name that code uses. Each target platform may give it another meaning."""
-        found: dict[str, list[Dependency]] = {}
+        """The dependencies, by the name that code uses. Each target platform may have its own."""
+        by_name: dict[str, list[Dependency]] = {}
         for holder in (self._manifest, *table_at(self._manifest, "target").values()):
             for kind in _DEPENDENCY_TABLES:
                 for key, entry in table_at(holder, kind).items():
                     name, dependency = self._dependency(key, entry)
-                    if dependency not in found.setdefault(name, []):
-                        found[name].append(dependency)
-        return found
+                    if dependency not in by_name.setdefault(name, []):
+                        by_name[name].append(dependency)
+        return by_name
 
     @cached_property
     def problems(self) -> list[str]:
-        """With the manifests that steer this package."""
-        found = [self._cargo.problem(folder) for folder in upwards(self.folder)]
-        if not self.name and not any(found):
-            found.append(f"No {MANIFEST} with a [package] says which crates this file can use")
+        """What is wrong with the manifests that apply to this package."""
+        problems = [self._cargo.problem(folder) for folder in upwards(self.folder)]
+        if not self.name and not any(problems):
+            problems.append(f"No {MANIFEST} with a [package] says which crates this file can use")
         shared = table_at(self._cargo.manifest(self.workspace), "workspace", "dependencies")
-        found += [
+        problems += [
             f"{join(self.folder, MANIFEST)} takes '{key}' from a workspace that does not define it"
             for kind in _DEPENDENCY_TABLES
             for key, entry in table_at(self._manifest, kind).items()
             if value_at(entry, "workspace") and key not in shared
         ]
-        return [problem for problem in found if problem][:1]
+        return [problem for problem in problems if problem][:1]
 
     def _dependency(self, key: str, entry: object) -> tuple[str, Dependency]:
         base, top = self.folder, self._cargo.manifest(self.workspace)
@@ -141,30 +141,30 @@ class Cargo:
     def package_of(self, path: str) -> Package:
         above = list(upwards(parent(path)))
         declared = (
-            each for each in above if "package" in self.manifest(each) or self.problem(each)
+            folder for folder in above if "package" in self.manifest(folder) or self.problem(folder)
         )
-        usual = (parent(each) for each in above if each.rpartition("/")[2] == "src")
+        usual = (parent(folder) for folder in above if folder.rpartition("/")[2] == "src")
         return self.package_at(next(declared, next(usual, above[0])))
 
     @cached_property
     def packages(self) -> list[Package]:
-        found = (self.package_at(parent(path)) for path in self.project.named(MANIFEST))
-        return [package for package in found if package.name]
+        packages = (self.package_at(parent(path)) for path in self.project.named(MANIFEST))
+        return [package for package in packages if package.name]
 
     @cached_property
     def libraries(self) -> dict[tuple[str, str], Package]:
-        """By workspace and crate name."""
+        """The packages that have a library, by workspace and crate name."""
         return {(p.workspace, crate_name(p.name)): p for p in self.packages if p.library}
 
     @cached_property
     def targets_in(self) -> dict[str, list[str]]:
         """The files that Cargo would discover in each folder: `*.rs` and `*/main.rs`."""
-        found: dict[str, list[str]] = {}
+        by_folder: dict[str, list[str]] = {}
         for path in self.project.with_suffix(".rs"):
-            found.setdefault(parent(path), []).append(path)
+            by_folder.setdefault(parent(path), []).append(path)
             if path.endswith("/main.rs"):
-                found.setdefault(parent(parent(path)), []).append(path)
-        return found
+                by_folder.setdefault(parent(parent(path)), []).append(path)
+        return by_folder
 
     def _read(self, folder: str) -> tuple[Table, str | None]:
         if folder not in self._manifests:
@@ -176,11 +176,11 @@ def describe(file: ManifestFile) -> Manifest:
     manifest, _ = _read(file.files, file.path)
     name = text_at(manifest, "package", "name") or ""
     crates = {name, text_at(manifest, "lib", "name") or name} if name else set()
-    offers = [Offer(name, crate_name(crate), join(file.folder, "src")) for crate in crates]
+    offers = [PublishedCode(name, crate_name(crate), join(file.folder, "src")) for crate in crates]
     return Manifest(offers, list(table_at(manifest, "dependencies")))
 
 
-def _read(files: Files, path: str) -> tuple[Table, str | None]:
+def _read(files: TextFiles, path: str) -> tuple[Table, str | None]:
     """Returns the manifest, or an empty one and what is wrong with it."""
     try:
         return toml_table(files.text(path)) if path in files.paths else {}, None
@@ -189,7 +189,7 @@ def _read(files: Files, path: str) -> tuple[Table, str | None]:
 
 
 def _patches(manifest: Table, source: str, package: str) -> Iterator[str]:
-    """The paths that a workspace puts in the place of a published package."""
+    """Yields the paths that a workspace puts in the place of a published package."""
     for patched in table_at(manifest, "patch"):
         if patched.rstrip("/").removesuffix(".git") == source.rstrip("/").removesuffix(".git"):
             for key, entry in table_at(manifest, "patch", patched).items():

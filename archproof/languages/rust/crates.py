@@ -37,7 +37,7 @@ Meaning = Module | Outside | Item | Lost
 
 
 def crates_called(trees: ModuleTrees, root: Module, name: str) -> list[Meaning]:
-    """The extern prelude of the crate at `root`."""
+    """Returns the extern prelude of the crate at `root`."""
     package = root.package
     name = trees.scope(root)["crates"].get(name, name)
     if name == "self":
@@ -54,7 +54,7 @@ def crates_called(trees: ModuleTrees, root: Module, name: str) -> list[Meaning]:
 
 
 def undeclared_crate(trees: ModuleTrees, root: Module, name: str) -> Meaning:
-    """The best reading of a name that is neither in scope nor a dependency's."""
+    """Returns the best reading of a name that is neither in scope nor a dependency's."""
     package = root.package
     if name == package.library_name and root.file == package.library:
         return root  # as an exported macro may call it

@@ -6,7 +6,7 @@ from archproof.languages.rust.cargo import crate_name
 from archproof.languages.rust.crates import STANDARD_CRATES, Lost, Meaning, Outside
 from archproof.languages.rust.modules import Module, ModuleTrees
 from archproof.languages.rust.resolver import ImportResolver
-from archproof.languages.rust.scanning import Summary
+from archproof.languages.rust.scanning import RustSummary
 from archproof.languages.technologies import Use
 from archproof.model.facts import Fact, Gap, GapKind, outside_names
 from archproof.model.refs import FileRef, PackageRef
@@ -14,7 +14,7 @@ from archproof.model.refs import FileRef, PackageRef
 
 class FileDependencies:
     def __init__(
-        self, trees: ModuleTrees, resolver: ImportResolver, path: str, summary: Summary
+        self, trees: ModuleTrees, resolver: ImportResolver, path: str, summary: RustSummary
     ) -> None:
         self._resolver, self._path = resolver, path
         self._imports: dict[tuple[int, str | None], Fact] = {}
@@ -33,7 +33,7 @@ class FileDependencies:
                 self._gap("invalid_manifest", None, problem)
         if not placement.complete:
             self._gap("unresolved_import", None, "Too many modules are made of this one file")
-        self._scopes = [scope for each in scopes.values() for scope in each]
+        self._scopes = [scope for modules in scopes.values() for scope in modules]
         self._bound = {name for scope in summary["scopes"] for name in scope["names"]}
         for index, written, line, imported, scheme in summary["paths"]:
             self._follow(scopes.get(index, ()), written, line, imported, scheme)
@@ -50,7 +50,7 @@ class FileDependencies:
         return list(self._gaps.values())
 
     def outside_names(self, words: Sequence[tuple[str, int]]) -> Iterator[Fact]:
-        """The members of outside types, and those of `words` that a glob may have brought in."""
+        """Yields the members of outside types, and the `words` that a glob may bring in."""
         blank = Fact("imports", 1, "")
         for member, line in self._members:
             holder = _of_crate(member._replace(below=member.below[:-1]), blank)
@@ -87,11 +87,11 @@ class FileDependencies:
             elif isinstance(meaning, Lost):
                 self._gap("unresolved_import", line, meaning.why)
                 # The way to it still counts, unless it got no further than the crate's root.
-                if meaning.module and all(meaning.module is not each.root for each in scopes):
+                if meaning.module and all(meaning.module is not scope.root for scope in scopes):
                     self._link(meaning.module.file, fact, False)
             else:
                 module = meaning if isinstance(meaning, Module) else meaning.module
-                is_foreign = all(module.root is not each.root for each in scopes)
+                is_foreign = all(module.root is not scope.root for scope in scopes)
                 self._link(module.file, fact, self._is_placed or is_foreign)
         if is_member and not any(answers):
             for glob in (outside for s in scopes for outside in self._resolver.outside_globs(s)):

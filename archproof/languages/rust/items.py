@@ -26,12 +26,12 @@ class ModuleItems(TypedDict):
     has_macros: bool  # they may declare more
 
 
-class Items(TypedDict):
+class FileItems(TypedDict):
     modules: dict[tuple[str, ...], ModuleItems]  # by the names of the inline modules on the way
     used: list[str]
 
 
-def _read(suffix: str, content: bytes) -> Items:
+def _read(suffix: str, content: bytes) -> FileItems:
     code = Code(content)
     modules: dict[tuple[str, ...], ModuleItems] = {}
     pending: list[tuple[tuple[str, ...], Node]] = [((), code.root)]
@@ -47,10 +47,10 @@ def _read(suffix: str, content: bytes) -> Items:
             elif node.type in ("macro_invocation", "expression_statement", "ERROR"):
                 module["has_macros"] = True
                 declared = _IN_A_MACRO.findall(code.text, node.start_byte, node.end_byte)
-                module["items"] += [(each.decode(), bool(pub), "") for pub, each in declared]
+                module["items"] += [(item.decode(), bool(pub), "") for pub, item in declared]
     return {
         "modules": modules,
-        "used": sorted({each.decode() for each in _USED.findall(code.text)}),
+        "used": sorted({word.decode() for word in _USED.findall(code.text)}),
     }
 
 

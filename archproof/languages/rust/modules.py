@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archproof.languages.analysis import Project, Reader
 from archproof.languages.rust.cargo import Cargo, Package
-from archproof.languages.rust.scanning import Scope, new_scope, read_summary
+from archproof.languages.rust.scanning import ItemScope, new_scope, read_summary
 from archproof.model.folders import join, parent, upwards
 
 SUMMARY = Reader("rust", read_summary)
@@ -46,17 +46,17 @@ class ModuleTrees:
     def __init__(self, project: Project) -> None:
         self.cargo = Cargo(project)
         self._project = project
-        self._scopes: dict[str, list[Scope] | None] = {}
+        self._scopes: dict[str, list[ItemScope] | None] = {}
         self._modules: dict[tuple[object, ...], Module] = {}
         self._walked: dict[Package, dict[str, list[Module]]] = {}
         self._cut_short: set[str] = set()
 
-    def scope(self, module: Module) -> Scope:
+    def scope(self, module: Module) -> ItemScope:
         scopes = self._scopes_of(module.file)
         return scopes[module.index] if scopes else _EMPTY
 
     def named(self, module: Module) -> Module:
-        """What `self` means in `module`, which may be a block or an included file."""
+        """Returns what `self` means in `module`, which may be a block or an included file."""
         return next(e for e in module.lineage() if self.scope(e)["is_module"] and not e.is_included)
 
     def has_file_for(self, module: Module, name: str) -> bool:
@@ -67,7 +67,10 @@ class ModuleTrees:
         return self._module(package, file, 0, parent(file), None)
 
     def children(self, module: Module, name: str) -> list[tuple[int, Module]]:
-        """Each with its visibility. There are several where `cfg` chooses among them."""
+        """Returns the child modules called `name` with their visibility.
+
+        `cfg` may choose among several.
+        """
         return [
             (visibility, child)
             for visibility, _, index, places in self.scope(module)["modules"].get(name, ())
@@ -82,32 +85,32 @@ class ModuleTrees:
     def included(self, module: Module) -> list[Module]:
         paths = (self.beside(module.file, path) for _, path in self.scope(module)["includes"])
         modules = [self._mounted(module, path, parent(path), True) for path in paths if path]
-        return [each for each in modules if each]
+        return [mounted for mounted in modules if mounted]
 
     def scopes_in(self, top: Module) -> dict[int, list[Module]]:
-        """The modules of each scope of a file, given that of the file itself."""
+        """Returns the modules of each scope of a file, given that of the file itself."""
         scopes = self._scopes_of(top.file) or []
         blocks: dict[int, list[int]] = {}
         for index, scope in enumerate(scopes):
             if not scope["is_module"]:
                 blocks.setdefault(scope["outer"], []).append(index)
-        found: dict[int, list[Module]] = {}
+        by_scope: dict[int, list[Module]] = {}
         pending = [top]
         while pending:
             module = pending.pop()
-            if len(found.setdefault(module.index, [])) == _MAX_MOUNTS:
+            if len(by_scope.setdefault(module.index, [])) == _MAX_MOUNTS:
                 continue
-            found[module.index].append(module)
+            by_scope[module.index].append(module)
             for index in blocks.get(module.index, ()):
                 pending.append(self._module(top.package, top.file, index, module.folder, module))
             for name, declared in self.scope(module)["modules"].items():
                 for _, _, index, places in declared:
                     for place in places if index >= 0 else ():
                         pending += self._declared(module, name, index, place)
-        return found
+        return by_scope
 
     def place(self, path: str) -> Placement:
-        """Where the file is in the crates that declare it."""
+        """Returns where the file is in the crates that declare it."""
         package = self.cargo.package_of(path)
         if path in package.roots:
             return Placement([self.root(package, path)])
@@ -123,7 +126,7 @@ class ModuleTrees:
     def _undeclared(self, package: Package, path: str) -> Placement:
         if path.rpartition("/")[2] not in ("lib.rs", "main.rs"):
             tops = (join(f, name) for f in upwards(parent(path)) for name in ("lib.rs", "main.rs"))
-            top = next((each for each in tops if each in self._project.paths), None)
+            top = next((file for file in tops if file in self._project.paths), None)
             if top and len(parent(top)) >= len(package.folder):
                 module = self._by_name(self.root(package, top), path, invent=True)
                 if module and module.file == path:
@@ -131,7 +134,10 @@ class ModuleTrees:
         return Placement([self.root(package, path)], certain=not package.name)
 
     def _by_name(self, root: Module, path: str, invent: bool = False) -> Module | None:
-        """The module with the name that `path` suggests. `invent` supplies missing declarations."""
+        """Returns the module with the name that `path` suggests.
+
+        `invent` supplies missing declarations.
+        """
         prefix = f"{root.folder}/" if root.folder else ""
         if not path.startswith(prefix):
             return None
@@ -146,9 +152,9 @@ class ModuleTrees:
         return module
 
     def _walk(self, package: Package) -> dict[str, list[Module]]:
-        """Every file of the package's crates."""
+        """Returns every file of the package's crates."""
         if package not in self._walked:
-            found = self._walked[package] = {}
+            by_file = self._walked[package] = {}
             mounts: Counter[tuple[Module, str]] = Counter()
             level = [self.root(package, path) for path in package.roots]
             while level:
@@ -159,19 +165,19 @@ class ModuleTrees:
                     if mounts[top.root, top.file] > _MAX_MOUNTS:
                         self._cut_short.add(top.file)
                     else:
-                        found.setdefault(top.file, []).append(top)
+                        by_file.setdefault(top.file, []).append(top)
                         below += self._files_below(top)
                 level = list(dict.fromkeys(below))
         return self._walked[package]
 
     @cached_property
     def _everywhere(self) -> dict[str, list[Module]]:
-        """For a file that only another package mounts."""
-        found: dict[str, list[Module]] = {}
+        """The modules of every file, for one that only another package mounts."""
+        by_file: dict[str, list[Module]] = {}
         for package in self.cargo.packages:
             for path, modules in self._walk(package).items():
-                found.setdefault(path, []).extend(modules)
-        return found
+                by_file.setdefault(path, []).extend(modules)
+        return by_file
 
     def _files_below(self, top: Module) -> Iterator[Module]:
         for modules in self.scopes_in(top).values():
@@ -212,12 +218,14 @@ class ModuleTrees:
             self._modules[key] = Module(*key)
         return self._modules[key]
 
-    def _scopes_of(self, file: str) -> list[Scope] | None:
+    def _scopes_of(self, file: str) -> list[ItemScope] | None:
         if file not in self._scopes:
             self._load([file])
         return self._scopes[file]
 
     def _load(self, files: Sequence[str]) -> None:
         wanted = [file for file in files if file not in self._scopes]
-        found = self._project.summaries(SUMMARY, [f for f in wanted if f in self._project.paths])
-        self._scopes.update((f, found[f]["scopes"] if f in found else None) for f in wanted)
+        summaries = self._project.summaries(
+            SUMMARY, [f for f in wanted if f in self._project.paths]
+        )
+        self._scopes.update((f, summaries[f]["scopes"] if f in summaries else None) for f in wanted)

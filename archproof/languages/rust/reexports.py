@@ -54,7 +54,7 @@ class RustNames:
         self, file: SourceFile, scope: Module, path: str, line: int, imported: bool
     ) -> Iterator[Taken]:
         names = self._trees.scope(scope)["names"]
-        globs = [seen for seen, each in names.get(WILDCARD, ()) if imported and each == path]
+        globs = [seen for seen, written in names.get(WILDCARD, ()) if imported and written == path]
         for meaning in self._resolver.resolve(scope, path, imported):
             if isinstance(meaning, Item):
                 yield Taken(line, _symbol(meaning))
@@ -115,7 +115,7 @@ class RustNames:
         if module.index == 0 or module.outer is None:
             return ()
         declared = self._trees.scope(module.outer)["modules"].items()
-        names = (name for name, each in declared if any(row[2] == module.index for row in each))
+        names = (name for name, rows in declared if any(row[2] == module.index for row in rows))
         return (*self._inline_path(module.outer), next(names, ""))
 
 

@@ -45,7 +45,10 @@ class ImportResolver:
         self._following: set[tuple[Module, str]] = set()
 
     def resolve(self, scope: Module, path: str, imported: bool) -> list[Meaning]:
-        """Several meanings where `cfg` chooses among them. `imported`: it stands in a `use`."""
+        """Returns what a path means.
+
+        `cfg` may choose among several. An `imported` path stands in a `use`.
+        """
         first, *rest = path.split("::")
         if not first:
             meanings = self._absolute(scope.root, rest.pop(0))
@@ -126,7 +129,10 @@ class ImportResolver:
         return [Lost(at, f"No `mod` in {at.file} declares '{name}'")]
 
     def _lexical(self, scope: Module) -> Iterator[Module]:
-        """The blocks around `scope`, and their module. Names do not pass into inner modules."""
+        """Yields the blocks around `scope`, and their module.
+
+        Names do not pass into inner modules.
+        """
         named = self._trees.named(scope)
         for module in scope.lineage():
             yield module
@@ -137,53 +143,53 @@ class ImportResolver:
         self, module: Module, name: str, through_globs: bool = True, viewer: Module | None = None
     ) -> list[Meaning]:
         own, viewer = self._bindings(module, name), viewer or module
-        found = [meaning for seen, meaning in own if _is_visible(seen, module, viewer)]
-        if through_globs and _could_be_module(name) and all(isinstance(m, Item) for m in found):
+        meanings = [meaning for seen, meaning in own if _is_visible(seen, module, viewer)]
+        if through_globs and _could_be_module(name) and all(isinstance(m, Item) for m in meanings):
             for holder, globs in self._reached(module):
                 for target in [*globs.by_name.get(name, ()), *globs.large]:
                     if _is_visible(globs.targets[target], holder, viewer):
                         bindings = self._bindings(target, name)
-                        found += [m for seen, m in bindings if _is_visible(seen, target, viewer)]
-                if not all(isinstance(each, Item) for each in found):
+                        meanings += [m for seen, m in bindings if _is_visible(seen, target, viewer)]
+                if not all(isinstance(meaning, Item) for meaning in meanings):
                     break
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(meanings))
 
     def _bindings(self, module: Module, name: str) -> Bindings:
-        """What `module` itself declares or imports under `name`."""
+        """Returns what `module` itself declares or imports under `name`."""
         key, scope = (module, name), self._trees.scope(module)
         if key in self._own:
             return self._own[key]
-        found: Bindings = list(self._trees.children(module, name))
-        if not found and name in scope["modules"]:
+        bindings: Bindings = list(self._trees.children(module, name))
+        if not bindings and name in scope["modules"]:
             why = f"No file is the module '{name}' of {module.file}"
-            found.append((scope["modules"][name][0][0], Lost(module, why)))
+            bindings.append((scope["modules"][name][0][0], Lost(module, why)))
         if name in scope["types"]:
-            found.append((PUBLIC, Item(module, name)))
+            bindings.append((PUBLIC, Item(module, name)))
         for part in self._trees.included(module):
-            found += self._bindings(part, name)
+            bindings += self._bindings(part, name)
         if name not in scope["names"] or key in self._following:
-            return found
+            return bindings
         self._following.add(key)
         try:
             for visibility, path in scope["names"][name]:
                 # `use anyhow::anyhow` takes a macro, and leaves the crate's name alone.
                 is_namesake = path.removeprefix("::").startswith(f"{name}::")
                 meanings = [] if is_namesake else self.resolve(module, path, True)
-                found += [(visibility, meaning) for meaning in meanings or [Item(module, name)]]
+                bindings += [(visibility, meaning) for meaning in meanings or [Item(module, name)]]
         finally:
             self._following.remove(key)
         # Inside another search, a cycle may have cut this one short.
-        if not self._following or all(isinstance(meaning, Module) for _, meaning in found):
-            self._own[key] = found
-        return found
+        if not self._following or all(isinstance(meaning, Module) for _, meaning in bindings):
+            self._own[key] = bindings
+        return bindings
 
     def _reached(self, viewer: Module) -> Iterator[tuple[Module, _Globs]]:
-        """The globs of `viewer`, and those that it sees through them, nearest first."""
+        """Yields the globs of `viewer`, and those that it sees through them, nearest first."""
         pending, seen = [viewer], {viewer}
         for module in pending:
             globs = self._globs_of(module)
             yield module, globs
-            above = (each for each in viewer.lineage() if each in globs.targets)
+            above = (outer for outer in viewer.lineage() if outer in globs.targets)
             for target in [*globs.onward, *above]:
                 if target not in seen and _is_visible(globs.targets[target], module, viewer):
                     seen.add(target)
@@ -210,18 +216,20 @@ class ImportResolver:
 
     def _add_glob(self, module: Module, globs: _Globs, visibility: int, path: str) -> bool:
         meanings = self.resolve(module, path, True)
-        outside = [each for each in meanings if isinstance(each, Outside) and each.declared]
-        targets = [each for each in meanings if isinstance(each, Module)]
+        outside = [
+            meaning for meaning in meanings if isinstance(meaning, Outside) and meaning.declared
+        ]
+        targets = [meaning for meaning in meanings if isinstance(meaning, Module)]
         globs.outside += outside
         globs.is_open = globs.is_open or bool(outside)
         for target in targets:
             globs.targets[target] = max(visibility, globs.targets.get(target, PRIVATE))
             for scope in map(self._trees.scope, self._parts(target)):
                 declared: list[Collection[str]] = [scope["modules"], scope["names"], scope["types"]]
-                if sum(len(each) for each in declared) > _MAX_INDEXED:
+                if sum(len(names) for names in declared) > _MAX_INDEXED:
                     globs.large.append(target)
                 else:
-                    for name in {name for each in declared for name in each}:
+                    for name in {name for names in declared for name in names}:
                         globs.by_name.setdefault(name, []).append(target)
                 if scope["includes"] or any(seen for seen, _ in scope["names"].get("*", ())):
                     globs.onward.append(target)

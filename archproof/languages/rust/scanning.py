@@ -47,7 +47,7 @@ _ASSOCIATED = re.compile(rb"(?<![-=\s])>::")  # as in `<T as Trait>::output::new
 _GOES_ON = re.compile(rb"\s*::\s*[${*]")
 
 
-class Scope(TypedDict):
+class ItemScope(TypedDict):
     """A file, an inline module, or a block that declares something."""
 
     outer: int  # the index of the scope around it, or -1
@@ -60,16 +60,16 @@ class Scope(TypedDict):
     includes: list[tuple[int, str]]  # the line, and the file or "" if it is computed
 
 
-class Summary(TypedDict):
-    scopes: list[Scope]
+class RustSummary(TypedDict):
+    scopes: list[ItemScope]
     # The scope, the path, its line, whether it is imported, and the scheme of a first argument.
     paths: list[tuple[int, str, int, bool, str]]
     unparsed: list[int]  # the lines of paths that only the tokens gave
     doubts: list[tuple[int, str]]  # where a syntax error could hide a fact, and why
 
 
-def new_scope(is_module: bool) -> Scope:
-    return Scope(
+def new_scope(is_module: bool) -> ItemScope:
+    return ItemScope(
         outer=-1, is_module=is_module, modules={}, names={}, crates={}, types=[], includes=[]
     )
 
@@ -79,7 +79,7 @@ class _Brace:
         self.outer = outer
         self.transparent = transparent
         self.holder: _Brace = outer.holder if outer and transparent else self
-        self.scope: Scope | None = None  # made when it first declares something
+        self.scope: ItemScope | None = None  # made when it first declares something
         self.index = -1
 
 
@@ -92,10 +92,10 @@ class _Scanner:
         self._paths: list[tuple[_Brace, str, int, bool, str]] = []
         self._places: list[str] = []  # from the attributes of the next module
         self._attribute_end = 0
-        self._found = Summary(scopes=[], paths=[], unparsed=[], doubts=[])
+        self._found = RustSummary(scopes=[], paths=[], unparsed=[], doubts=[])
         self._scope()["is_module"] = True
 
-    def summary(self) -> Summary:
+    def summary(self) -> RustSummary:
         at = 0
         while event := _EVENT.match(self._text, at):
             at = self._read(event) or event.end()
@@ -166,12 +166,12 @@ class _Scanner:
 
     def _read_use(self, event: re.Match[bytes]) -> int | None:
         tree = _USE_TREE.match(self._text, event.end())
-        found = leaves(tree[1].decode()) if tree else None
-        if tree is None or found is None:
+        paths = leaves(tree[1].decode()) if tree else None
+        if tree is None or paths is None:
             if not self._found["doubts"] and not self._code.is_in_macro(event.start("event")):
                 self._doubt(event.start("event"), "This `use` has a syntax error")
             return None
-        for leaf in found:
+        for leaf in paths:
             self._bind(event, leaf)
         return tree.end()
 
@@ -210,7 +210,7 @@ class _Scanner:
         self._braces.append(self._brace)
         self._places = []
 
-    def _scope(self) -> Scope:
+    def _scope(self) -> ItemScope:
         holder, scopes = self._brace.holder, self._found["scopes"]
         if holder.scope is None:
             holder.scope = new_scope(is_module=False)
@@ -219,9 +219,9 @@ class _Scanner:
         return holder.scope
 
     def _argument(self, event: re.Match[bytes]) -> str:
-        """The string that starts the brackets after `event`, or ""."""
-        found = _FIRST_ARGUMENT.match(self._text, event.end())
-        return (found and self._code.string_at(found.end())) or ""
+        """Returns the string that starts the brackets after `event`, or ""."""
+        argument = _FIRST_ARGUMENT.match(self._text, event.end())
+        return (argument and self._code.string_at(argument.end())) or ""
 
     def _end_of_group(self, start: int) -> int:
         depth = 0
@@ -244,5 +244,5 @@ def _visibility(event: re.Match[bytes]) -> int:
     return PRIVATE if not event["pub"] else CRATE if event["within"] else PUBLIC
 
 
-def read_summary(suffix: str, content: bytes) -> Summary:
+def read_summary(suffix: str, content: bytes) -> RustSummary:
     return _Scanner(content).summary()

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from archproof.languages.analysis import Project
-from archproof.languages.resolver import Definition, Resolved, Resolver, Sources
+from archproof.languages.resolver import CodeFiles, Definition, Resolved, Resolver
 from archproof.languages.rust.crates import Meaning, crates_called
 from archproof.languages.rust.modules import Module, ModuleTrees
 from archproof.languages.rust.resolver import ImportResolver
 
 
 class RustResolver(Resolver):
-    def __init__(self, project: Project, sources: Sources) -> None:
+    def __init__(self, project: Project, sources: CodeFiles) -> None:
         super().__init__(project, sources)
         self._trees = ModuleTrees(project)
         self._imports = ImportResolver(self._trees)

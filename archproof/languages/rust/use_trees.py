@@ -13,8 +13,8 @@ class Leaf(NamedTuple):
 
 
 def leaves(tree: str) -> list[Leaf] | None:
-    """`tree` is the text between `use` and `;`. None if it is malformed."""
-    found: list[Leaf] = []
+    """Returns the paths in the text between `use` and `;`, or None if it is malformed."""
+    paths: list[Leaf] = []
     prefixes: list[list[str]] = [[]]
     path: list[str] = []
     alias: str | None = None
@@ -25,7 +25,7 @@ def leaves(tree: str) -> list[Leaf] | None:
             if previous in ("::", "as") or (token == "}" and len(prefixes) == 1):
                 return None
             if path:
-                found.append(_leaf([*prefixes[-1], *path], alias))
+                paths.append(_leaf([*prefixes[-1], *path], alias))
             if token == "}":
                 prefixes.pop()
             path, alias = [], None
@@ -45,7 +45,7 @@ def leaves(tree: str) -> list[Leaf] | None:
         else:
             return None
         previous = token
-    return found if len(prefixes) == 1 else None
+    return paths if len(prefixes) == 1 else None
 
 
 def _is_name(token: str) -> bool:

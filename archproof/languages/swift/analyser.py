@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archproof.languages.analysis import Project, Reader, SourceFile
-from archproof.languages.names.accesses import Clients
+from archproof.languages.names.accesses import DriverClients
 from archproof.languages.names.analyser import NameAnalyser
-from archproof.languages.names.contents import Unknown, attributed, contents_of
-from archproof.languages.names.index import Outline
+from archproof.languages.names.contents import UnknownName, attributed, contents_of
+from archproof.languages.names.index import FileOutline
 from archproof.languages.names.lexing import words
-from archproof.languages.names.lookup import Lookup, Meaning, Rules, Sight
-from archproof.languages.names.outline import Summary
-from archproof.languages.names.survey import Survey
+from archproof.languages.names.lookup import Lookup, LookupRules, Meaning, Visibility
+from archproof.languages.names.outline import OutlineSummary
+from archproof.languages.names.resolved_file import ResolvedFile
 from archproof.languages.swift.syntax import SwiftWalker
 from archproof.languages.swift.targets import Module, Targets
 from archproof.model.facts import Fact, FactKind, FileFacts, outside_names
@@ -43,28 +43,28 @@ class ModuleImport(NamedTuple):
     modifiers: str = ""
 
 
-def _imports(outline: Outline) -> list[ModuleImport]:
+def _imports(outline: FileOutline) -> list[ModuleImport]:
     return [ModuleImport(*row) for row in outline.notes.get("imports", ())]
 
 
 class SwiftAnalyser(NameAnalyser):
-    reader: Reader[Summary] = OUTLINES
+    reader: Reader[OutlineSummary] = OUTLINES
 
     def __init__(self, project: Project) -> None:
         super().__init__(project, OUTLINES)
         self._targets = Targets(project)
         self._exports: dict[Module, list[str]] = {}
 
-    def outline(self, path: str, summary: Summary) -> Outline:
-        return Outline(path, [self._targets.module_of(path).unit], summary)
+    def outline(self, path: str, summary: OutlineSummary) -> FileOutline:
+        return FileOutline(path, [self._targets.module_of(path).unit], summary)
 
-    def rules(self, outline: Outline) -> Rules:
-        return Rules()
+    def rules(self, outline: FileOutline) -> LookupRules:
+        return LookupRules()
 
     def may_be_far(self, lookup: Lookup, near: Meaning) -> bool:
         return False  # without an import, a module's names are not visible
 
-    def sight(self, outline: Outline) -> Sight:
+    def visibility(self, outline: FileOutline) -> Visibility:
         own = self._targets.module_of(outline.path)
         ranks = dict.fromkeys(self._targets.beside(own), 1) | {own: 0}
         friends = set(ranks)
@@ -80,7 +80,7 @@ class SwiftAnalyser(NameAnalyser):
                 exported = [m for m in self._targets.named(name, module) if m not in ranks]
                 ranks |= dict.fromkeys(exported, 4)
                 pending += exported
-        return Sight({m.unit: rank for m, rank in ranks.items()}, {m.unit for m in friends})
+        return Visibility({m.unit: rank for m, rank in ranks.items()}, {m.unit for m in friends})
 
     def _load(self, module: Module) -> list[str]:
         """Returns the names of the modules that it re-exports."""
@@ -96,76 +96,78 @@ class SwiftAnalyser(NameAnalyser):
         return self._exports[module]
 
     @cached_property
-    def _clients(self) -> Clients:
-        return Clients(self.project.drivers("swiftpm"))
+    def _clients(self) -> DriverClients:
+        return DriverClients(self.project.drivers("swiftpm"))
 
-    def survey(self, file: SourceFile) -> Survey:
-        survey = Survey(self, file.path, file.summary(OUTLINES))
+    def resolve_file(self, file: SourceFile) -> ResolvedFile:
+        resolved = ResolvedFile(self, file.path, file.summary(OUTLINES))
         own = self._targets.module_of(file.path)
         if problem := self._targets.problems.get(own.home):
-            survey.add_gap("invalid_manifest", None, problem)
-        for imported in _imports(survey.lookup.outline):
+            resolved.add_gap("invalid_manifest", None, problem)
+        for imported in _imports(resolved.lookup.outline):
             if not self._targets.named(imported.module, own):
-                survey.add_package(_package_fact(imported))
+                resolved.add_package(_package_fact(imported))
             elif imported.symbol and not self._link(
-                survey, own, imported.module, imported.symbol, imported.line
+                resolved, own, imported.module, imported.symbol, imported.line
             ):
                 message = f"No file declares '{imported.module}.{imported.symbol}'"
-                survey.add_gap("unresolved_import", imported.line, message)
-        survey.resolve_references()
-        for reference, _ in survey.outside:
+                resolved.add_gap("unresolved_import", imported.line, message)
+        resolved.resolve_references()
+        for reference, _ in resolved.outside:
             module, *rest = reference.name.split(".")
             if rest:
-                self._link(survey, own, module, rest[0], reference.line)
-        return survey
+                self._link(resolved, own, module, rest[0], reference.line)
+        return resolved
 
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
-        survey, own = self.survey(file), self._targets.module_of(file.path)
+        resolved, own = self.resolve_file(file), self._targets.module_of(file.path)
         if "outside_names" in kinds:
-            return FileFacts(tuple(self._outside_names(survey, own)))
+            return FileFacts(tuple(self._outside_names(resolved, own)))
         accesses = []
         if "accesses_technology" in kinds:
-            accesses = self._clients.summed_up(list(self._clients_in(survey, own)), survey.packages)
-        return survey.result(kinds, accesses)
+            accesses = self._clients.summed_up(
+                list(self._clients_in(resolved, own)), resolved.packages
+            )
+        return resolved.result(kinds, accesses)
 
-    def _link(self, survey: Survey, own: Module, module: str, name: str, line: int) -> bool:
+    def _link(self, resolved: ResolvedFile, own: Module, module: str, name: str, line: int) -> bool:
         """Records a name that its module qualifies."""
-        units = {each.unit for each in self._targets.named(module, own)}
-        visible = survey.lookup.declared("", name) if units else []
+        units = {target.unit for target in self._targets.named(module, own)}
+        visible = resolved.lookup.declared("", name) if units else []
         entries = [
             e for _, e in visible if e.outline.units[0] in units and e.declared.kind != "addition"
         ]
-        survey.link(entries, line)
+        resolved.link(entries, line)
         return bool(entries)
 
-    def _opened(self, survey: Survey, own: Module) -> list[str]:
-        """The outside modules that the file imports, or that a module which it sees re-exports."""
-        imports = _imports(survey.lookup.outline)
+    def _opened(self, resolved: ResolvedFile, own: Module) -> list[str]:
+        """Returns the outside modules that the file imports, directly or by a re-export."""
+        imports = _imports(resolved.lookup.outline)
         seen = [
             own,
             *(m for imported in imports for m in self._targets.named(imported.module, own)),
         ]
         exported = (name for module in seen for name in self._load(module))
         outside = (name for name in exported if not self._targets.named(name, own))
-        return [*(fact.module or "" for fact in survey.packages), *outside]
+        return [*(fact.module or "" for fact in resolved.packages), *outside]
 
-    def _outside_names(self, survey: Survey, own: Module) -> Iterator[Fact]:
-        opened, unknown = ["Swift", *self._opened(survey, own)], []
+    def _outside_names(self, resolved: ResolvedFile, own: Module) -> Iterator[Fact]:
+        opened, unknown = ["Swift", *self._opened(resolved, own)], []
         opened += ["Foundation"] if _WITH_FOUNDATION.intersection(opened) else []
-        for reference in survey.unknown_names():
+        for reference in resolved.unknown_names():
             head, *rest = reference.name.split(".")
             if head in opened and rest:
                 imported = _package_fact(ModuleImport(head))
                 yield outside_names(imported, [(rest[0], reference.line)], "definite")
             if head[:1].isupper() or (reference.role == "call" and not rest):
-                unknown.append(Unknown(head, reference.line, may_be_member=head[0].islower()))
+                unknown.append(UnknownName(head, reference.line, may_be_member=head[0].islower()))
         yield from attributed(
             unknown, opened, contents_of("swift"), lambda name: _package_fact(ModuleImport(name))
         )
 
-    def _clients_in(self, survey: Survey, own: Module) -> Iterator[Fact]:
-        opened = self._opened(survey, own)
-        for reference, _ in survey.outside:
+    def _clients_in(self, resolved: ResolvedFile, own: Module) -> Iterator[Fact]:
+        opened = self._opened(resolved, own)
+        for reference, _ in resolved.outside:
             head = reference.name.partition(".")[0]
             name = reference.name if head in opened else head
             yield from (fact for _, fact in self._clients.named(name, opened, reference.line))

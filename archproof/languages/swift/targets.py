@@ -68,7 +68,7 @@ class Targets:
             if folder is None:
                 self.problems[home] = f"{path} has a target whose path is computed, or leads out"
                 continue
-            excluded = (inside(folder, each) for each in _strings(arguments.get("exclude")))
+            excluded = (inside(folder, path) for path in _strings(arguments.get("exclude")))
             target = Target(Module(home, _identifier(name)), frozenset(filter(None, excluded)))
             for string in _strings(arguments.get("sources")) or ["."]:
                 if (top := inside(folder, string)) is not None:
@@ -95,48 +95,50 @@ class Targets:
 
     def _is_below_root(self, folder: str, package: str) -> bool:
         return any(
-            each in self._by_root for each in upwards(parent(folder)) if len(each) >= len(package)
+            above in self._by_root
+            for above in upwards(parent(folder))
+            if len(above) >= len(package)
         )
 
     @cached_property
     def files(self) -> dict[Module, list[str]]:
-        found = defaultdict(list)
+        by_module = defaultdict(list)
         for path in self._project.with_suffix(".swift"):
-            found[self.module_of(path)].append(path)
-        return found
+            by_module[self.module_of(path)].append(path)
+        return by_module
 
     @cached_property
     def _by_name(self) -> dict[str, list[Module]]:
-        found = defaultdict(list)
+        by_name = defaultdict(list)
         # A target in C has no Swift file, but is the repository's all the same.
         named = (Module(home, _identifier(n)) for home, names in self._names.items() for n in names)
         for module in dict.fromkeys([*self.files, *named]):
-            found[module.name].append(module)
-        return found
+            by_name[module.name].append(module)
+        return by_name
 
     def named(self, name: str, importer: Module) -> list[Module]:
-        """The modules of the repository that `import name` may mean."""
+        """Returns the modules of the repository that `import name` may mean."""
         modules = self._by_name.get(name, [])
         declared = [module for module in modules if module.declared]
         own = [module for module in declared or modules if module.home == importer.home]
         return own or declared
 
     def beside(self, module: Module) -> list[Module]:
-        """The folders that may be compiled with it, since Xcode's targets are not read."""
+        """Returns the folders that may be compiled with it, since Xcode's targets are not read."""
         if module.declared:
             return []
         return self._undeclared[module.home]
 
     @cached_property
     def _undeclared(self) -> dict[str, list[Module]]:
-        found: dict[str, list[Module]] = defaultdict(list)
+        by_package: dict[str, list[Module]] = defaultdict(list)
         for module in self.files:
-            found[module.home] += [] if module.declared else [module]
-        return found
+            by_package[module.home] += [] if module.declared else [module]
+        return by_package
 
 
 def _targets_in(root: Node, source: bytes) -> Iterator[dict[str, Node]]:
-    """The labelled arguments of each call that makes a target."""
+    """Yields the labelled arguments of each call that makes a target."""
     for word in nodes_at(root, source, _TARGET):
         call = word.parent if word.type == "simple_identifier" else None
         while call and call.type != "call_expression":
@@ -152,7 +154,7 @@ def _targets_in(root: Node, source: bytes) -> Iterator[dict[str, Node]]:
 
 
 def _strings(node: Node | None) -> list[str]:
-    """A literal string, or those of a literal array."""
+    """Returns a literal string, or those of a literal array."""
     nodes = children_of(node) if node and node.type == "array_literal" else [node]
     texts = (text_of(part) for part in nodes if part and part.type == "line_string_literal")
     return [text[1:-1] for text in texts if "\\" not in text]

@@ -27,7 +27,7 @@ class PackageImport(NamedTuple):
 def accesses(
     file: SourceFile, imports: Iterable[PackageImport], schemas: Schemas, table: DriverTable
 ) -> list[Fact]:
-    """The strongest fact for each technology."""
+    """Returns the strongest fact for each technology."""
 
     @cache
     def uses() -> list[Use]:
@@ -38,16 +38,16 @@ def accesses(
     groups: dict[tuple[str | None, str | None], list[PackageImport]] = {}
     for imported in imports:
         groups.setdefault((imported.fact.package, imported.schema), []).append(imported)
-    found: list[Fact] = []
+    all_facts: list[Fact] = []
     for (package, schema), group in groups.items():
         facts = sorted(_through(group, uses, table), key=_weakness)
         if package == PRISMA:
             facts = list(_by_provider(facts, schemas.technologies(schema or file.path)))
         elif package in _CORE_AND_DIALECTS and facts and facts[0].technology != ANY_RELATIONAL:
             facts = [fact for fact in facts if fact.technology != ANY_RELATIONAL]
-        found += facts
+        all_facts += facts
     strongest: dict[str | None, Fact] = {}
-    for fact in sorted(found, key=_weakness):
+    for fact in sorted(all_facts, key=_weakness):
         strongest.setdefault(fact.technology, fact)
     return list(strongest.values())
 

@@ -9,7 +9,7 @@ from archproof.languages.typescript.lookup import is_declaration
 from archproof.languages.typescript.prisma import Schemas
 from archproof.languages.typescript.reading import IMPORTS, Summary
 from archproof.languages.typescript.references import Reference
-from archproof.languages.typescript.resolver import ImportResolver, Origin, Resolution
+from archproof.languages.typescript.resolver import Importer, ImportResolver, Resolution
 from archproof.languages.typescript.specifiers import Outside, split_package
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
@@ -74,10 +74,11 @@ class TypeScriptAnalyser:
         from archproof.languages.typescript.reexports import TypeScriptNames
 
         return TypeScriptNames(
-            project, lambda path, each: self._resolve(path, self._resolver.origin(path), each)
+            project,
+            lambda path, reference: self._resolve(path, self._resolver.origin(path), reference),
         )
 
-    def _resolve(self, path: str, origin: Origin, reference: Reference) -> Resolution:
+    def _resolve(self, path: str, origin: Importer, reference: Reference) -> Resolution:
         specifier, form = reference.specifier, reference.form
         resolution = self._resolver.resolve(origin, specifier, form, reference.type_only)
         if form == "augmentation":
@@ -88,7 +89,7 @@ class TypeScriptAnalyser:
         return resolution
 
 
-def _facts(reference: Reference, found: Resolution) -> Iterator[Fact]:
+def _facts(reference: Reference, resolution: Resolution) -> Iterator[Fact]:
     fact = Fact(
         "imports",
         reference.line,
@@ -97,8 +98,8 @@ def _facts(reference: Reference, found: Resolution) -> Iterator[Fact]:
         strategy="regex" if reference.recovered else "ast",
         data=ImportData(reference.specifier),
     )
-    for target in found.files:
+    for target in resolution.files:
         yield fact._replace(target=FileRef(target))
-    if found.outside:
-        package, module, standard = found.outside
+    if resolution.outside:
+        package, module, standard = resolution.outside
         yield fact._replace(target=PackageRef(package, module, standard=standard))

@@ -20,7 +20,7 @@ _BRACE = re.compile(rb"[{}]")
 
 
 def directives(root: Node) -> Iterator[Reference]:
-    """Triple-slash references, which count only before the first statement."""
+    """Finds the triple-slash references, which count only before the first statement."""
     node = root.child(0) if root.child_count else None
     while node is not None and node.type in ("comment", "hash_bang_line"):
         if match := _DIRECTIVE.match(node.text or b""):

@@ -32,7 +32,7 @@ class Conventions:
         self._tool_aliases: dict[str, dict[str, str]] = {}
 
     def _root_of(self, directory: str, tool: str, dependency: str) -> str | None:
-        """The nearest directory that is set up for a framework."""
+        """Returns the nearest directory that is set up for a framework."""
         key = directory, tool
         if key not in self._roots:
             configs = [f"{tool}.config.{suffix}" for suffix in _SCRIPT_SUFFIXES]
@@ -50,7 +50,7 @@ class Conventions:
         return self._roots[key]
 
     def alias_targets(self, directory: str, specifier: str) -> list[str]:
-        """Where the aliases in SvelteKit's or Nuxt's generated tsconfig would lead."""
+        """Returns where the aliases in SvelteKit's or Nuxt's generated tsconfig would lead."""
         head, _, rest = specifier.partition("/")
         if head == "$lib":
             root, folders = self._root_of(directory, "svelte", "@sveltejs/kit"), ["src/lib"]
@@ -71,7 +71,7 @@ class Conventions:
         return None
 
     def platforms(self, directory: str) -> tuple[str, ...]:
-        """The suffixes by which React Native picks one of several files."""
+        """Returns the suffixes by which React Native picks one of several files."""
         packages = self._packages.around(directory)
         return (
             _PLATFORMS
@@ -80,7 +80,7 @@ class Conventions:
         )
 
     def sign_of_alias(self, directory: str, name: str, base_urls: list[str]) -> str | None:
-        """Why a name that no package.json declares may be the repository's own."""
+        """Returns why a name that no package.json declares may be the repository's own."""
         if namesakes := self._packages.by_name.get(name):
             return f"{join(namesakes[0].directory, 'package.json')} has that name"
         head = name.partition("/")[0]
@@ -108,7 +108,7 @@ class Conventions:
 
 
 def module_aliases(package: Package) -> dict[str, list[str]]:
-    """The table of the `module-alias` package, in the shape of `paths`."""
+    """Returns the table of the `module-alias` package, in the shape of `paths`."""
     return {
         name + rest: [join(package.directory, target + rest)]
         for name, targets in mapping(package.fields.get("_moduleAliases")).items()

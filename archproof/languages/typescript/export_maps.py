@@ -14,8 +14,11 @@ EVERY_CONDITION: Container[str] = _Everything()
 
 
 def mapped_targets(field: object, key: str, conditions: Container[str]) -> list[str]:
-    """The targets for a key such as ".", "./x" or "#x", best first. A null target ends them."""
-    has_keys = isinstance(field, dict) and any(each.startswith((".", "#")) for each in field)
+    """Returns the targets for a key such as ".", "./x" or "#x", best first.
+
+    A null target ends them.
+    """
+    has_keys = isinstance(field, dict) and any(key.startswith((".", "#")) for key in field)
     entries = field if isinstance(field, dict) and has_keys else {".": field}
     # A key that ends in "/" is the older way to write a pattern.
     patterns = {entry + "*" * entry.endswith("/"): entry for entry in entries}
@@ -29,12 +32,12 @@ def mapped_targets(field: object, key: str, conditions: Container[str]) -> list[
         if isinstance(value, str):
             targets.append(value + rest if written.endswith("/") else value.replace("*", rest))
         elif isinstance(value, list):
-            pending += [each for each in reversed(value) if each is not None]
+            pending += [target for target in reversed(value) if target is not None]
         elif isinstance(value, dict):
             pending += [
-                each
-                for condition, each in reversed(value.items())
+                target
+                for condition, target in reversed(value.items())
                 if (condition == "default" or condition.partition("@")[0] in conditions)
-                and (each is not None or conditions is not EVERY_CONDITION)
+                and (target is not None or conditions is not EVERY_CONDITION)
             ]
     return targets

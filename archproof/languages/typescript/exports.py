@@ -102,7 +102,7 @@ class _Values:
         return self._call(node) if node.type == "call_expression" else _MADE_HERE
 
     def stored_through(self, node: Node) -> list[_Row]:
-        """What the code around this mention of an object stores in it."""
+        """Returns what the code around this mention of an object stores in it."""
         name: Name = ()
         while (parent := (node := outermost(node)).parent) is not None:
             if not ((selected := selection(parent)) and selected[0] == node):
@@ -201,11 +201,11 @@ class _Values:
 
 
 def _selected(rows: list[_Row], key: str) -> list[_Row]:
-    found = [row._replace(name=row.name[1:]) for row in rows if row.name[:1] == (key,)]
-    for row in rows if not found else ():
+    members = [row._replace(name=row.name[1:]) for row in rows if row.name[:1] == (key,)]
+    for row in rows if not members else ():
         if row.reference and row.name in ((), ("*",)) and not (row.member and key in _MEASURES):
-            found.append(row._replace(name=(), member=(*row.member, key)[:_MAX_DEPTH]))
-    return _distinct(found) or _MADE_HERE
+            members.append(row._replace(name=(), member=(*row.member, key)[:_MAX_DEPTH]))
+    return _distinct(members) or _MADE_HERE
 
 
 def _spread(rows: list[_Row]) -> list[_Row]:
@@ -213,17 +213,20 @@ def _spread(rows: list[_Row]) -> list[_Row]:
 
 
 def _nested(name: Name, rows: list[_Row]) -> list[_Row]:
-    """The rows of a value that is stored under `name`. Parts that are made here are left out."""
+    """Returns the rows of a value that is stored under `name`.
+
+    Parts that are made here are left out.
+    """
     if name and not any(row.reference for row in rows):
         return [_Row(name)] if rows else []
     return [row._replace(name=(name + row.name)[:_MAX_DEPTH]) for row in rows]
 
 
 def _distinct(rows: Iterable[_Row]) -> list[_Row]:
-    found = list(dict.fromkeys(rows))
-    if len(found) > _MAX_ROWS:
+    distinct = list(dict.fromkeys(rows))
+    if len(distinct) > _MAX_ROWS:
         raise Unreadable("it exports too many names")
-    return found
+    return distinct
 
 
 def _exported_by(statement: Node, script: Script, values: _Values) -> Iterator[_Row]:
@@ -267,7 +270,7 @@ def _declared_by(declaration: Node) -> Iterator[Node]:
 
 
 def _commonjs_objects(script: Script) -> Iterator[Node]:
-    """Each `exports` and `module.exports`."""
+    """Yields each `exports` and `module.exports`."""
     for node in nodes_at(script.root, script.source, _EXPORTS):
         if node.type == "identifier" and node.text == b"exports":
             yield node

@@ -49,7 +49,7 @@ _AMD_BUILTINS = ("require", "exports", "module")
 
 
 def loader_names(source: bytes) -> set[bytes]:
-    """`require`, and the variables that are set to it or to what `createRequire` returns."""
+    """Returns `require`, and the variables that hold it or the result of `createRequire`."""
     names = {b"require"}
     values = list(_BARE_REQUIRE.finditer(source))
     if CREATE_REQUIRE.search(source):

@@ -129,7 +129,10 @@ class Lexer:
         return False
 
     def _element(self, start: int) -> int | None:
-        """The end of the JSX element here. None leaves no trace: `<T>(x) => x` is not one."""
+        """Returns the end of the JSX element here.
+
+        None leaves no trace: `<T>(x) => x` is not one.
+        """
         if start in self._not_elements:
             return None
         faults = len(self.faults)

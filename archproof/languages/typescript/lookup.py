@@ -16,7 +16,7 @@ _PLAIN = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 _JSX = (".tsx", ".ts", ".d.ts", ".jsx", ".js")
 _MODULE = (".mts", ".d.mts", ".mjs")
 _COMMON = (".cts", ".d.cts", ".cjs")
-_SUBSTITUTES = {each: family for family in (_PLAIN, _MODULE, _COMMON) for each in family}
+_SUBSTITUTES = {extension: family for family in (_PLAIN, _MODULE, _COMMON) for extension in family}
 _SUBSTITUTES |= {".tsx": _JSX, ".jsx": _JSX}
 _BUNDLED = (".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte", ".json", ".node", "")
 _EXTENSION = re.compile(r"(?:\.d\.[cm]?ts|\.[^./]+)$")
@@ -41,7 +41,7 @@ class Mode(NamedTuple):
     ignores_exports: bool = False
 
 
-class Lookup:
+class FileLookup:
     def __init__(self, project: Project, packages: Packages, configs: Configs) -> None:
         self._paths = project.paths
         self._directories = project.directories
@@ -49,7 +49,10 @@ class Lookup:
         self._configs = configs
 
     def module(self, path: str, mode: Mode, *, lenient: bool = True) -> str | None:
-        """A file, else a directory. `lenient` adds the extensions that only bundlers supply."""
+        """Finds a file, or else a directory.
+
+        `lenient` adds the extensions that only bundlers supply.
+        """
         return (
             self._file(path, mode)
             or self.directory(path, mode)
@@ -63,11 +66,11 @@ class Lookup:
         for entry in _entries(package, mode) if package else ():
             place = join(path, entry)
             if (
-                found := self._file(place, mode)
+                file := self._file(place, mode)
                 or self._index(place, mode)
                 or self.source_of(place, mode)
             ):
-                return found
+                return file
         return self._index(path, mode)
 
     def _index(self, directory: str, mode: Mode) -> str | None:
@@ -81,8 +84,8 @@ class Lookup:
             family = _SUBSTITUTES.get(extension, (f".d{extension}.ts",))
             # Only a JavaScript extension stands for a source file while that very file exists.
             extensions = family if extension in JAVASCRIPT else (extension, *family)
-            if found := self._first(stem, extensions, mode):
-                return found
+            if file := self._first(stem, extensions, mode):
+                return file
         return self._first(path, _PLAIN, mode)
 
     def _first(self, stem: str, extensions: Iterable[str], mode: Mode) -> str | None:
@@ -101,15 +104,15 @@ class Lookup:
             return self._without_exports(package, subpath, mode)
         key = f"./{subpath}" if subpath else "."
         targets = [target for target in self.targets(exports, key, mode) if target.startswith("./")]
-        found = self.first_target(package, targets, mode)
-        if found or not targets:
-            return found
+        file = self.first_target(package, targets, mode)
+        if file or not targets:
+            return file
         # The bundle's name says nothing of its source, but the name that is exported may.
         return self.module(join(package.directory, f"src/{subpath}"), mode)
 
     @staticmethod
     def targets(field: object, key: str, mode: Mode) -> list[str]:
-        """What the conditions select, then what another tool's conditions would."""
+        """Returns what the conditions select, then what another tool's conditions would."""
         return mapped_targets(field, key, mode.conditions) + mapped_targets(
             field, key, EVERY_CONDITION
         )
@@ -117,23 +120,23 @@ class Lookup:
     def first_target(self, package: Package, targets: Iterable[str], mode: Mode) -> str | None:
         for target in targets:
             place = join(package.directory, target)
-            if found := self.module(place, mode) or self.source_of(place, mode):
-                return found
+            if file := self.module(place, mode) or self.source_of(place, mode):
+                return file
         return None
 
     def _without_exports(self, package: Package, subpath: str, mode: Mode) -> str | None:
         entry = subpath or next(iter(_entries(package, mode)), "index").removeprefix("./")
         redirects = [] if mode.runtime else _by_types_versions(package, entry)
-        if found := self.first_target(
+        if file := self.first_target(
             package, [*redirects, subpath] if subpath else redirects, mode
         ):
-            return found
-        found = None if subpath else self.directory(package.directory, mode)
+            return file
+        file = None if subpath else self.directory(package.directory, mode)
         # A package that is published from its output folder is imported without that folder.
-        return found or self.module(join(package.directory, f"src/{subpath}"), mode)
+        return file or self.module(join(package.directory, f"src/{subpath}"), mode)
 
     def source_of(self, output: str, mode: Mode) -> str | None:
-        """The file that a build would turn into `output`."""
+        """Returns the file that a build would turn into `output`."""
         source_mode = mode._replace(runtime=False, javascript_first=False)
         for place in self._source_places(output):
             written = _EXTENSION.search(place)
@@ -143,9 +146,9 @@ class Lookup:
                 stem,
                 _BUNDLE_FORMAT.sub("", stem),
             ):
-                found = self._file(guess, source_mode) or self._index(guess, source_mode)
-                if found and found != output and not (mode.runtime and is_declaration(found)):
-                    return found
+                file = self._file(guess, source_mode) or self._index(guess, source_mode)
+                if file and file != output and not (mode.runtime and is_declaration(file)):
+                    return file
         return None
 
     def is_output(self, path: str) -> bool:

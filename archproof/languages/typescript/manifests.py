@@ -1,18 +1,18 @@
-"""Reading the JSON files that steer resolution, whatever is in them."""
+"""Reading the JSON files that govern resolution, whatever is in them."""
 
 import json
 import re
 from typing import Any
 
-from archproof.languages.manifests import Files, Manifest, ManifestFile, Offer, text_at
+from archproof.languages.manifests import Manifest, ManifestFile, PublishedCode, TextFiles, text_at
 
 JsonObject = dict[str, Any]
 
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
-def load(project: Files, path: str) -> tuple[JsonObject, tuple[str, ...]]:
-    """The object in a file, which may have comments and trailing commas, and any problem."""
+def load(project: TextFiles, path: str) -> tuple[JsonObject, tuple[str, ...]]:
+    """Returns the object in a file, and any problem. Comments and trailing commas are allowed."""
     text = project.text(path)
     if text is None:
         return {}, (f"{path} cannot be read",)
@@ -36,7 +36,7 @@ def load(project: Files, path: str) -> tuple[JsonObject, tuple[str, ...]]:
 def describe(file: ManifestFile) -> Manifest:
     fields, _ = load(file.files, file.path)
     name, is_private = text_at(fields, "name"), fields.get("private") is True
-    offers = [Offer(name, name, file.folder, is_private)] if name else []
+    offers = [PublishedCode(name, name, file.folder, is_private)] if name else []
     return Manifest(offers, list(mapping(fields.get("dependencies"))))
 
 
@@ -50,9 +50,9 @@ def _place(text: str, error: Exception) -> str:
 
 
 def strings(value: object) -> list[str]:
-    """A string, or the strings in a list."""
+    """Returns a string, or the strings in a list."""
     return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
     ]
 
 

@@ -131,7 +131,7 @@ class Markup:
         return close.end() if close else start
 
     def _attributes(self, at: int) -> tuple[dict[str, str], int]:
-        """The attributes from here on, and the end of their tag."""
+        """Returns the attributes from here on, and the end of their tag."""
         attributes: dict[str, str] = {}
         while match := _ATTRIBUTE_NAME.match(self._source, at):
             name, at = match[1].decode(), match.end()

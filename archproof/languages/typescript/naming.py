@@ -4,7 +4,7 @@ import re
 
 from archproof.languages import BY_SUFFIX
 from archproof.languages.editing import Parsed
-from archproof.languages.scopes import Binding, Naming, Repository
+from archproof.languages.scopes import Binding, Naming, OtherFiles
 from archproof.languages.typescript.reading import MARKUP_SUFFIXES
 from archproof.languages.typescript.scopes import is_module, occurrences
 
@@ -30,7 +30,7 @@ def _is_name(text: str) -> bool:
     return text.replace("$", "_").isidentifier() and text not in _RESERVED.split()
 
 
-def _use_elsewhere(binding: Binding, parsed: Parsed, repository: Repository) -> str | None:
+def _use_elsewhere(binding: Binding, parsed: Parsed, other_files: OtherFiles) -> str | None:
     """What a module exports is known from the file alone. A script's top level is global."""
     if binding.scope.kind != "module":
         return None
@@ -43,12 +43,12 @@ def _use_elsewhere(binding: Binding, parsed: Parsed, repository: Repository) -> 
     name = binding.name
     member = re.compile(rf"\b(window|globalThis|self|this)\W{{1,2}}{re.escape(name)}(?![\w$])")
     is_member = binding.declared.kind in ("var", "function")
-    for other in repository.mentioning([name], _SCRIPTS + _PAGES):
+    for other in other_files.mentioning([name], _SCRIPTS + _PAGES):
         is_used = other.path.endswith(_PAGES) or (is_member and member.search(other.text))
         if not is_used and other.path != parsed.path:
-            found = occurrences(Parsed(other.path, other.text))
+            uses = occurrences(Parsed(other.path, other.text))
             is_used = any(
-                occurrence.name == name and occurrence.binding is None for occurrence in found
+                occurrence.name == name and occurrence.binding is None for occurrence in uses
             )
         if is_used:
             return f"it is a global, and {other.path} uses that name"

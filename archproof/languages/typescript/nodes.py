@@ -56,7 +56,7 @@ def literal_of(node: Node) -> str | None:
 
 
 def outermost(node: Node) -> Node:
-    """`node` with the parentheses, casts and `await` around it."""
+    """Returns `node` with the parentheses, casts and `await` around it."""
     while (parent := node.parent) and (
         parent.type in _WRAPPERS
         or parent.type == "await_expression"
@@ -67,7 +67,7 @@ def outermost(node: Node) -> Node:
 
 
 def holder(node: Node, kind: str, field: str) -> Node | None:
-    """The parent, if it is of this kind and has the value of `node` in this field."""
+    """Returns the parent, if it is of this kind and has the value of `node` in this field."""
     node = outermost(node)
     parent = node.parent
     return (

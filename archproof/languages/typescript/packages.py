@@ -30,7 +30,7 @@ class _Workspace(NamedTuple):
     problems: tuple[str, ...]  # those that leave it unknown who the members are
 
 
-class Link(NamedTuple):
+class PackageLink(NamedTuple):
     """Where a package name leads, seen from one directory."""
 
     package: Package | None = None
@@ -44,7 +44,7 @@ class Packages:
         self._project = project
         self._at: dict[str, Package | None] = {}
         self._workspaces: dict[str, _Workspace] = {}
-        self._links: dict[tuple[str, str], Link] = {}
+        self._links: dict[tuple[str, str], PackageLink] = {}
         self._around: dict[str, list[Package]] = {}
 
     def at(self, directory: str) -> Package | None:
@@ -69,7 +69,7 @@ class Packages:
         return Package(directory, names[0] if names else None, fields, dependencies, problems)
 
     def around(self, directory: str) -> list[Package]:
-        """The packages that hold a directory, nearest first."""
+        """Returns the packages that hold a directory, nearest first."""
         if directory not in self._around:
             self._around[directory] = [
                 package for above in upwards(directory) if (package := self.at(above))
@@ -92,13 +92,13 @@ class Packages:
                 named.setdefault(package.name, []).append(package)
         return named
 
-    def link(self, directory: str, name: str) -> Link:
+    def link(self, directory: str, name: str) -> PackageLink:
         key = directory, name
         if key not in self._links:
             self._links[key] = self._link(directory, name)
         return self._links[key]
 
-    def _link(self, directory: str, name: str) -> Link:
+    def _link(self, directory: str, name: str) -> PackageLink:
         owner = next(
             (package for package in self.around(directory) if name in package.dependencies), None
         )
@@ -113,19 +113,19 @@ class Packages:
             workspace = self._workspace(above)
             member = workspace.members.get(name)
             if member and (is_local or _may_satisfy(member, version)):
-                return Link(member, bool(owner), is_local, member.problems)
+                return PackageLink(member, bool(owner), is_local, member.problems)
             problems += workspace.problems
         # Other tools, such as Rush, list the members where we do not look.
         if is_local and len(namesakes := self.by_name.get(name, [])) == 1:
-            return Link(namesakes[0], True, True, namesakes[0].problems)
-        return Link(None, bool(owner), is_local, problems)
+            return PackageLink(namesakes[0], True, True, namesakes[0].problems)
+        return PackageLink(None, bool(owner), is_local, problems)
 
-    def _link_by_path(self, target: str) -> Link:
+    def _link_by_path(self, target: str) -> PackageLink:
         if target not in self._project.directories:
             is_archive = target.endswith((".tgz", ".tar", ".gz"))
-            return Link(None, declared=True, local=not (is_outside(target) or is_archive))
+            return PackageLink(None, declared=True, local=not (is_outside(target) or is_archive))
         package = self.at(target) or Package(target, None, {}, {}, ())
-        return Link(package, True, True, package.problems)
+        return PackageLink(package, True, True, package.problems)
 
     def _workspace(self, root: str) -> _Workspace:
         if root not in self._workspaces:
@@ -152,9 +152,9 @@ class Packages:
             globs += strings(listed) + strings(mapping(listed).get("packages"))
             problems += package.problems
         if (path := join(root, "lerna.json")) in self._project.paths:
-            fields, found = load(self._project, path)
+            fields, load_problems = load(self._project, path)
             globs += strings(fields.get("packages")) or ([] if globs else ["packages/*"])
-            problems += found
+            problems += load_problems
         if (path := join(root, "pnpm-workspace.yaml")) in self._project.paths:
             from archproof.formats.yaml_tree import documents_of
 
@@ -169,7 +169,7 @@ class Packages:
 
 
 def _may_satisfy(member: Package, wanted: str) -> bool:
-    """False only where an install would surely take the registry's package instead."""
+    """Returns False only where an install would surely take the registry's package instead."""
     if wanted.startswith("npm:") and "@" in wanted[5:]:
         return wanted[4:].rpartition("@")[0] == member.name
     asked, has = (

@@ -7,7 +7,7 @@ _GLOB_PART = re.compile(r"/\*\*(?=/|$)|\*+|\?|\{[^{}]*\}|.", re.DOTALL)
 
 
 def below(directory: str, path: str) -> str | None:
-    """The rest of `path`, if it is in or at `directory`."""
+    """Returns the rest of `path`, if it is in or at `directory`."""
     if not directory:
         return path
     return path[len(directory) + 1 :] if f"{path}/".startswith(f"{directory}/") else None
@@ -18,22 +18,23 @@ def is_relative(specifier: str) -> bool:
 
 
 def glob_pattern(globs: Iterable[str], *, with_contents: bool = False) -> re.Pattern[str]:
-    """A pattern whose `fullmatch` takes a path with a "/" in front."""
+    """Returns a pattern whose `fullmatch` takes a path with a "/" in front."""
     choices = [_GLOB_PART.sub(_glob_part, f"/{glob}" if glob else "") for glob in globs]
     return re.compile(f"(?:{'|'.join(choices) if choices else '(?!)'}){'(?:/.*)?' * with_contents}")
 
 
-def _glob_part(found: re.Match[str]) -> str:
-    part = found[0]
+def _glob_part(match: re.Match[str]) -> str:
+    part = match[0]
     if part.startswith("{") and len(part) > 1:
-        return f"(?:{'|'.join(_GLOB_PART.sub(_glob_part, each) for each in part[1:-1].split(','))})"
+        options = (_GLOB_PART.sub(_glob_part, option) for option in part[1:-1].split(","))
+        return f"(?:{'|'.join(options)})"
     if part.startswith("*"):
         return "[^/]*"
     return {"/**": "(?:/[^/]+)*", "?": "[^/]"}.get(part) or re.escape(part)
 
 
 def best_match(patterns: Iterable[str], name: str) -> tuple[str, str] | None:
-    """The key of `paths` or `exports` that `name` selects, and what its "*" stands for."""
+    """Returns the key of `paths` or `exports` that `name` selects, and what its "*" stands for."""
     best, best_rank = None, (-1, -1)
     for pattern in patterns:
         prefix, star, suffix = pattern.partition("*")

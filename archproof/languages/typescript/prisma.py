@@ -47,14 +47,17 @@ class Schemas:
         }
 
     def generating(self, places: Iterable[str]) -> str | None:
-        """The schema whose client is generated at one of these paths."""
+        """Returns the schema whose client is generated at one of these paths."""
         for output, schema in self._outputs.items():
             if any(below(output, place) is not None for place in places):
                 return schema
         return None
 
     def technologies(self, path: str) -> list[str]:
-        """Those of the schemas that are nearest to a file. Equally near ones all count."""
+        """Returns the technologies of the schemas nearest to a file.
+
+        Equally near ones all count.
+        """
         for directory in upwards(parent(path)):
             near = {
                 schema: name

@@ -6,11 +6,11 @@ from archproof.languages.analysis import Reader
 from archproof.languages.nodes import line_at
 from archproof.languages.syntax import normalised, parse
 from archproof.languages.typescript.nodes import Dialect, dialect_of, grammar_of
-from archproof.languages.typescript.references import Findings, Form
+from archproof.languages.typescript.references import Form, ScriptImports
 from archproof.languages.typescript.script import read_script, read_tokens
 from archproof.model.facts import GapKind
 
-# `Findings` in plain tuples.
+# `ScriptImports` in plain tuples.
 Summary = tuple[list[tuple[int, int, str, Form, bool, bool]], list[tuple[int, str, GapKind]]]
 
 MARKUP_SUFFIXES = (".vue", ".svelte")
@@ -22,7 +22,7 @@ def trees_of(suffix: str, content: bytes) -> list[tuple[Node, bytes]]:
 
 
 def scripts_of(suffix: str, source: bytes) -> list[tuple[bytes, Dialect]]:
-    """The scripts in a file, each on the lines that it has there."""
+    """Returns the scripts in a file, each on the lines that it has there."""
     if suffix not in MARKUP_SUFFIXES:
         return [(source, dialect_of(suffix))]
     from archproof.languages.typescript.markup import Markup
@@ -37,11 +37,11 @@ def _in_place(source: bytes, start: int, end: int) -> bytes:
     return b"\n" * (line_at(source, start) - 1) + source[start:end]
 
 
-def _read_markup(suffix: str, source: bytes) -> list[Findings]:
+def _read_markup(suffix: str, source: bytes) -> list[ScriptImports]:
     from archproof.languages.typescript.markup import Markup
 
     markup = Markup(source, suffix)
-    parts = [Findings(markup.sources, markup.doubts)]
+    parts = [ScriptImports(markup.sources, markup.doubts)]
     for start, end, dialect in markup.scripts:
         parts.append(read_script(_in_place(source, start, end), dialect))
     for start, end, dialect in markup.expressions:

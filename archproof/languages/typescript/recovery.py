@@ -9,9 +9,9 @@ from archproof.languages.nodes import line_at
 from archproof.languages.typescript.references import (
     IDENTIFIER,
     Doubt,
-    Findings,
     Form,
     Reference,
+    ScriptImports,
     is_import_type,
     string_value,
 )
@@ -42,11 +42,11 @@ _LOADER_OWNER = re.compile(rb"\b(?:module|globalThis|global|window|meta)\s*\??\.
 
 def recover(
     source: bytes, mask: bytes, start: int, loaders: Iterable[bytes], typed: bool
-) -> Findings:
-    """What is imported from `start` on. `loaders` are the names that `require` goes by."""
+) -> ScriptImports:
+    """Returns what is imported from `start` on. `loaders` are the names that `require` goes by."""
     tokens = _Tokens(source, mask, start)
     references = [*tokens.statements(), *tokens.import_calls(typed), *tokens.require_calls(loaders)]
-    return Findings(references, list(tokens.unfinished_statements()))
+    return ScriptImports(references, list(tokens.unfinished_statements()))
 
 
 class _Tokens:
@@ -54,10 +54,10 @@ class _Tokens:
         self._source = source
         self._mask = mask
         self._start = start
-        self._statement_starts = [found.start() for found in self._words(_STATEMENT_WORD)]
+        self._statement_starts = [match.start() for match in self._words(_STATEMENT_WORD)]
 
-    def _before(self, found: re.Match[bytes]) -> bytes:
-        return self._mask[max(found.start() - 80, 0) : found.start()]
+    def _before(self, match: re.Match[bytes]) -> bytes:
+        return self._mask[max(match.start() - 80, 0) : match.start()]
 
     def _words(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
         for match in pattern.finditer(self._mask, self._start):
@@ -65,15 +65,15 @@ class _Tokens:
                 yield match
 
     def _literal(
-        self, start: int, found: re.Match[bytes], form: Form, type_only: bool
+        self, start: int, match: re.Match[bytes], form: Form, type_only: bool
     ) -> Reference:
-        specifier = string_value(self._source[found.start("literal") : found.end("literal")])
+        specifier = string_value(self._source[match.start("literal") : match.end("literal")])
         line = line_at(self._source, start)
-        return Reference(found.start("literal"), line, specifier, form, type_only, recovered=True)
+        return Reference(match.start("literal"), line, specifier, form, type_only, recovered=True)
 
-    def _computed(self, found: re.Match[bytes], construct: str) -> Reference:
-        line = line_at(self._source, found.start())
-        return Reference(found.end(), line, construct, "computed", recovered=True)
+    def _computed(self, match: re.Match[bytes], construct: str) -> Reference:
+        line = line_at(self._source, match.start())
+        return Reference(match.end(), line, construct, "computed", recovered=True)
 
     def statements(self) -> Iterator[Reference]:
         for word in self._words(_FROM):
@@ -84,8 +84,8 @@ class _Tokens:
             )
         for match in _SIDE_EFFECT.finditer(self._mask, self._start):  # even after a stray dot
             yield self._literal(match.start(), match, "static", False)
-        for found in self._words(_AUGMENTATION):
-            yield self._literal(found.start(), found, "augmentation", True)
+        for keyword in self._words(_AUGMENTATION):
+            yield self._literal(keyword.start(), keyword, "augmentation", True)
 
     def unfinished_statements(self) -> Iterator[Doubt]:
         for start, end in pairwise([*self._statement_starts, len(self._mask)]):
@@ -103,11 +103,11 @@ class _Tokens:
                 yield self._computed(word, "import()")
         for match in self._words(_WILDCARD):
             yield self._computed(match, b"".join(match[0].split()).decode())
-        for found in _WORKER.finditer(self._mask, self._start):
-            if argument := _ARGUMENT.match(self._mask, found.end()):
-                yield self._literal(found.start(), argument, "path", False)
+        for call in _WORKER.finditer(self._mask, self._start):
+            if argument := _ARGUMENT.match(self._mask, call.end()):
+                yield self._literal(call.start(), argument, "path", False)
             else:
-                yield self._computed(found, "new Worker()")
+                yield self._computed(call, "new Worker()")
 
     def require_calls(self, loaders: Iterable[bytes]) -> Iterator[Reference]:
         callees = [*map(re.escape, loaders), rb"createRequire\s*\([^()]*\)"]

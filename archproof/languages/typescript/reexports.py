@@ -27,7 +27,7 @@ class TypeScriptNames:
         self._exports = Summaries(project, EXPORTS)
 
     def at_most(self, file: SourceFile, imported: Sequence[str]) -> list[Symbol]:
-        return [Symbol(each, ()) for each in imported]
+        return [Symbol(path, ()) for path in imported]
 
     def taken(self, file: SourceFile) -> Iterator[Taken]:
         for row, name, certain in file.summary(TAKINGS):

@@ -32,7 +32,7 @@ class Doubt(NamedTuple):
     kind: GapKind = "syntax_error"
 
 
-class Findings(NamedTuple):
+class ScriptImports(NamedTuple):
     references: list[Reference]
     doubts: list[Doubt]
 
@@ -46,7 +46,7 @@ _TYPE_MEMBER = re.compile(rb"\s*\.\s*(?!(?:then|catch|finally)\b)[\w$]")
 
 
 def string_value(literal: bytes) -> str:
-    """The value of a literal that still has its quotes."""
+    """Returns the value of a literal that still has its quotes."""
     return _ESCAPE.sub(_unescaped, literal[1:-1].decode("utf-8", "replace"))
 
 

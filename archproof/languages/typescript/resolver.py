@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from archproof.languages.analysis import Project
 from archproof.languages.typescript.conventions import Conventions, module_aliases
-from archproof.languages.typescript.lookup import Lookup, Mode, is_declaration
+from archproof.languages.typescript.lookup import FileLookup, Mode, is_declaration
 from archproof.languages.typescript.manifests import strings
 from archproof.languages.typescript.packages import Packages
 from archproof.languages.typescript.paths import below, best_match, is_relative
@@ -29,7 +29,7 @@ class Resolution(NamedTuple):
     problems: tuple[str, ...] = ()  # of manifests that were met on the way
 
 
-class Origin(NamedTuple):
+class Importer(NamedTuple):
     """All that resolution depends on in an importing file. Neighbours mostly share one."""
 
     directory: str
@@ -42,12 +42,12 @@ class ImportResolver:
     def __init__(self, project: Project) -> None:
         self._packages = Packages(project)
         self._configs = Configs(project, self._packages)
-        self._lookup = Lookup(project, self._packages, self._configs)
+        self._lookup = FileLookup(project, self._packages, self._configs)
         self._conventions = Conventions(project, self._packages)
-        self._resolved: dict[tuple[Origin, str, Form, bool], Resolution] = {}
+        self._resolved: dict[tuple[Importer, str, Form, bool], Resolution] = {}
 
-    def origin(self, path: str) -> Origin:
-        directory, configs = parent(path), self._configs.steering(path)
+    def origin(self, path: str) -> Importer:
+        directory, configs = parent(path), self._configs.governing(path)
         is_commonjs = path.endswith((".cts", ".cjs"))
         if (
             configs
@@ -58,22 +58,22 @@ class ImportResolver:
             is_module = any(package.fields.get("type") == "module" for package in scope)
             emits_modules = str(configs[0].value("module")).lower().startswith("es")
             is_commonjs = is_commonjs or not (is_module or emits_modules)
-        return Origin(directory, configs, path.endswith(JAVASCRIPT), is_commonjs)
+        return Importer(directory, configs, path.endswith(JAVASCRIPT), is_commonjs)
 
-    def problems(self, origin: Origin) -> list[str]:
-        """What is wrong with the manifests that steer a file."""
+    def problems(self, origin: Importer) -> list[str]:
+        """Returns what is wrong with the manifests that apply to a file."""
         scope = self._packages.around(origin.directory)[:1]
         return [problem for config in origin.configs for problem in config.problems] + [
             problem for package in scope for problem in package.problems
         ]
 
-    def resolve(self, origin: Origin, specifier: str, form: Form, type_only: bool) -> Resolution:
+    def resolve(self, origin: Importer, specifier: str, form: Form, type_only: bool) -> Resolution:
         key = origin, specifier, form, type_only
         if key not in self._resolved:
             self._resolved[key] = self._resolve(*key)
         return self._resolved[key]
 
-    def _resolve(self, origin: Origin, specifier: str, form: Form, type_only: bool) -> Resolution:
+    def _resolve(self, origin: Importer, specifier: str, form: Form, type_only: bool) -> Resolution:
         if form == "path" and not specifier.startswith("/") and not by_scheme(specifier):
             specifier = f"./{specifier}"
         mode = self._mode(origin, form)
@@ -90,7 +90,7 @@ class ImportResolver:
             files += filter(None, [self._lookup.source_of(files[0], mode)])
         return Resolution(tuple(dict.fromkeys(files)), problems=first.problems)
 
-    def _mode(self, origin: Origin, form: Form) -> Mode:
+    def _mode(self, origin: Importer, form: Form) -> Mode:
         is_require = form == "require" or (form != "dynamic" and origin.is_commonjs)
         conditions = {"types", "require" if is_require else "import"}
         if not origin.configs:
@@ -102,7 +102,7 @@ class ImportResolver:
         suffixes = tuple(dict.fromkeys([*strings(config.value("moduleSuffixes")), ""]))
         return Mode(frozenset(conditions), suffixes, ignores_exports=config.resolution == "node10")
 
-    def _other_modes(self, origin: Origin, mode: Mode, first: Resolution) -> list[Mode]:
+    def _other_modes(self, origin: Importer, mode: Mode, first: Resolution) -> list[Mode]:
         if first.outside:
             return []
         runtime = Mode(
@@ -118,7 +118,7 @@ class ImportResolver:
             runtime._replace(module_suffixes=(platform,)) for platform in platforms
         ]
 
-    def _find(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+    def _find(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         if is_relative(specifier) or specifier.startswith((".\\", "..\\")):
             resolution = self._relative(origin, specifier, mode)
         elif specifier.startswith("/") and not specifier.startswith("//"):
@@ -141,11 +141,11 @@ class ImportResolver:
             if outside := installed(place):
                 if len(places) == 1:
                     return Resolution(outside=outside)
-            elif found := self._lookup.module(place, mode, lenient=lenient):
-                return Resolution((found,))
+            elif file := self._lookup.module(place, mode, lenient=lenient):
+                return Resolution((file,))
         for place in places if lenient else ():
-            if not installed(place) and (found := self._lookup.source_of(place, mode)):
-                return Resolution((found,))
+            if not installed(place) and (file := self._lookup.source_of(place, mode)):
+                return Resolution((file,))
         outside = next(filter(None, map(installed, places)), None)
         return (
             Resolution(outside=outside)
@@ -153,7 +153,7 @@ class ImportResolver:
             else Resolution(failure=failure, sought=tuple(places))
         )
 
-    def _relative(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+    def _relative(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         place = join(origin.directory, specifier)
         roots = origin.configs[0].places("rootDirs") if origin.configs else []
         rests = [rest for root in roots if (rest := below(root, place)) is not None]
@@ -162,13 +162,13 @@ class ImportResolver:
             "it leads out of the repository" if place.split("/")[0] == ".." else "no file matches"
         )
         if specifier.rpartition("/")[2] in ("", ".", ".."):
-            found = next(
-                filter(None, (self._lookup.directory(each, mode) for each in places)), None
+            file = next(
+                filter(None, (self._lookup.directory(place, mode) for place in places)), None
             )
-            return Resolution((found,)) if found else Resolution(failure=failure)
+            return Resolution((file,)) if file else Resolution(failure=failure)
         return self._among(places, mode, failure)
 
-    def _rooted(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+    def _rooted(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         """A dev server takes "/src/main.js" from the root of the package."""
         aliased = self._aliased(origin, specifier, mode)
         if aliased and aliased.files:
@@ -177,8 +177,8 @@ class ImportResolver:
         places = [join(root, folder + specifier) for folder in (".", "public")]
         return self._among(places, mode, "no file matches")
 
-    def _aliased(self, origin: Origin, specifier: str, mode: Mode) -> Resolution | None:
-        """The answer of `paths` and `baseUrl`, or None if they leave the name to packages."""
+    def _aliased(self, origin: Importer, specifier: str, mode: Mode) -> Resolution | None:
+        """Resolves by `paths` and `baseUrl`. Returns None if they leave the name to packages."""
         tables = [
             (config.path, config.aliases, config.places("baseUrl")) for config in origin.configs
         ]
@@ -204,7 +204,7 @@ class ImportResolver:
                     return resolution
         return failed
 
-    def _bare(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+    def _bare(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         aliased = self._aliased(origin, specifier, mode)
         if aliased and not aliased.failure:
             return aliased
@@ -215,21 +215,21 @@ class ImportResolver:
             return aliased if aliased and resolution.failure else resolution
         return self._package(origin, specifier, mode, aliased)
 
-    def _private(self, origin: Origin, specifier: str, mode: Mode) -> Resolution:
+    def _private(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         for package in self._packages.around(origin.directory)[:1]:
             for target in self._lookup.targets(package.fields.get("imports"), specifier, mode):
                 if not is_relative(target):
                     return self._package(origin, target, mode, None)
-                if found := self._lookup.first_target(package, [target], mode):
-                    return Resolution((found,))
+                if file := self._lookup.first_target(package, [target], mode):
+                    return Resolution((file,))
         return Resolution(failure="the 'imports' of package.json lead to no file")
 
-    def as_package(self, origin: Origin, specifier: str, form: Form) -> Resolution:
-        """What a bare name means if no alias applies."""
+    def as_package(self, origin: Importer, specifier: str, form: Form) -> Resolution:
+        """Returns what a bare name means if no alias applies."""
         return self._package(origin, specifier, self._mode(origin, form), None)
 
     def _package(
-        self, origin: Origin, specifier: str, mode: Mode, aliased: Resolution | None
+        self, origin: Importer, specifier: str, mode: Mode, aliased: Resolution | None
     ) -> Resolution:
         if outside := builtin(specifier) or by_scheme(specifier):
             return Resolution(outside=outside)
@@ -243,8 +243,8 @@ class ImportResolver:
             if own.name == name and own.fields.get("exports") is not None:
                 package = own
         if package is not None:
-            if found := self._lookup.in_package(package, subpath, mode):
-                return Resolution((found,), problems=link.problems)
+            if file := self._lookup.in_package(package, subpath, mode):
+                return Resolution((file,), problems=link.problems)
             failure = f"the package in {package.directory or 'the root'} has no file for it"
             return Resolution(failure=failure, problems=link.problems)
         if link.local:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from archproof.languages.editing import Parsed
-from archproof.languages.scopes import Binding, Declared, Occurrence, Scope
+from archproof.languages.scopes import Binding, Declared, LexicalScope, Occurrence
 from archproof.languages.syntax import line_of, text_of
 
 
@@ -48,7 +48,7 @@ _SHORTHAND = "{old}: {new}"
 
 class _Mention(NamedTuple):
     node: Node
-    scope: Scope
+    scope: LexicalScope
     meaning: _Meaning
     spelling: str = "{new}"
 
@@ -65,15 +65,17 @@ def is_module(parsed: Parsed) -> bool:
 
 class _Walk:
     def __init__(self, parsed: Parsed) -> None:
-        self._module = Scope("module", parsed.root, None)
+        self._module = LexicalScope("module", parsed.root, None)
         self._is_strict = is_module(parsed) and not parsed.path.endswith(".cjs")
         self._is_ambient = re.search(r"\.d\.[cm]?ts$", parsed.path) is not None
         self._mentions: list[_Mention] = []
         self._meanings: dict[Binding, _Meaning] = defaultdict(lambda: _Meaning(0))
-        self._merged: dict[tuple[Scope, str], Scope] = {}  # what namespaces of one name export
+        self._merged: dict[
+            tuple[LexicalScope, str], LexicalScope
+        ] = {}  # what namespaces of one name export
         self._in_blocks: list[Binding] = []  # functions that sloppy mode lifts out of a block
         self._generics: dict[str, list[Binding]] = defaultdict(list)  # by their owner's name
-        self._jsx: set[Scope] = set()
+        self._jsx: set[LexicalScope] = set()
         self._jsx_factories = ["React", "h", *_JSX_PRAGMA.findall(parsed.text)]
         self._pending = [(parsed.root, self._module)]
         while self._pending:  # trees can be too deep to recurse
@@ -84,14 +86,14 @@ class _Walk:
                 self._visit(node.named_children, scope)
 
     def resolved(self) -> list[Occurrence]:
-        found = []
+        occurrences = []
         for node, scope, meaning, spelling in sorted(self._mentions, key=_start):
             name = _name_of(node)
             binding = self._lookup(name, scope, meaning)
             if binding is None and name == "eval":
                 _expose_all(scope, f"eval on line {line_of(node)} can reach it")
             if node.type != "type_identifier" or not _PRIMITIVES.fullmatch(name):
-                found.append(Occurrence(node, name, binding, spelling))
+                occurrences.append(Occurrence(node, name, binding, spelling))
         for scope in self._jsx:
             for name in self._jsx_factories:
                 if binding := self._lookup(name, scope, _Meaning.VALUE):
@@ -102,28 +104,28 @@ class _Walk:
             ):
                 binding.expose("all declarations of its interface must agree on it")
         for binding in self._in_blocks:
-            for occurrence in found:
+            for occurrence in occurrences:
                 if occurrence.name == binding.name and occurrence.binding is not binding:
                     for doubtful in filter(None, [binding, occurrence.binding]):
                         doubtful.expose("outside strict mode, a function escapes its block")
-        return found
+        return occurrences
 
-    def _lookup(self, name: str, start: Scope, meaning: _Meaning) -> Binding | None:
+    def _lookup(self, name: str, start: LexicalScope, meaning: _Meaning) -> Binding | None:
         bindings = (scope.bindings.get(name) for scope in start.outwards())
         return next(
             (binding for binding in bindings if binding and self._meanings[binding] & meaning), None
         )
 
-    def _visit(self, nodes: Iterable[Node | None], scope: Scope) -> None:
+    def _visit(self, nodes: Iterable[Node | None], scope: LexicalScope) -> None:
         self._pending += ((node, scope) for node in nodes if node is not None)
 
-    def _visit_but(self, node: Node, scope: Scope, *skipped: Node | None) -> None:
+    def _visit_but(self, node: Node, scope: LexicalScope, *skipped: Node | None) -> None:
         self._visit((child for child in node.named_children if child not in skipped), scope)
 
     def _declare(
         self,
         name: Node,
-        scope: Scope,
+        scope: LexicalScope,
         declared: Declared,
         meaning: _Meaning = _Meaning.VALUE,
         spelling: str = "{new}",
@@ -147,7 +149,7 @@ class _Walk:
         self._meanings[binding] |= meaning
         return binding
 
-    def _bind(self, pattern: Node | None, scope: Scope, declared: Declared) -> None:
+    def _bind(self, pattern: Node | None, scope: LexicalScope, declared: Declared) -> None:
         pending = [pattern] if pattern else []
         while pending:
             node = pending.pop()
@@ -164,40 +166,40 @@ class _Walk:
 
     # Uses
 
-    def _on_identifier(self, node: Node, scope: Scope) -> None:
+    def _on_identifier(self, node: Node, scope: LexicalScope) -> None:
         self._mentions.append(_Mention(node, scope, _meaning_of_use(node)))
 
-    def _on_type_identifier(self, node: Node, scope: Scope) -> None:
+    def _on_type_identifier(self, node: Node, scope: LexicalScope) -> None:
         self._mentions.append(_Mention(node, scope, _Meaning.TYPE))
 
-    def _on_nested_type_identifier(self, node: Node, scope: Scope) -> None:
+    def _on_nested_type_identifier(self, node: Node, scope: LexicalScope) -> None:
         self._visit([node.child_by_field_name("module")], scope)
 
-    def _on_shorthand(self, node: Node, scope: Scope) -> None:
+    def _on_shorthand(self, node: Node, scope: LexicalScope) -> None:
         self._mentions.append(_Mention(node, scope, _Meaning.VALUE, _SHORTHAND))
 
-    def _on_element(self, node: Node, scope: Scope) -> None:
+    def _on_element(self, node: Node, scope: LexicalScope) -> None:
         name = node.child_by_field_name("name")
         is_tag = name is not None and name.type == "identifier" and text_of(name)[:1].islower()
         self._jsx.add(scope)
         self._visit_but(node, scope, name if is_tag else None)
 
-    def _on_jsx_namespace_name(self, node: Node, scope: Scope) -> None:
+    def _on_jsx_namespace_name(self, node: Node, scope: LexicalScope) -> None:
         pass
 
-    def _on_tuple_label(self, node: Node, scope: Scope) -> None:
+    def _on_tuple_label(self, node: Node, scope: LexicalScope) -> None:
         self._visit([node.child_by_field_name("type")], scope)
 
-    def _on_with_statement(self, node: Node, scope: Scope) -> None:
+    def _on_with_statement(self, node: Node, scope: LexicalScope) -> None:
         _expose_all(scope, f"the `with` on line {line_of(node)} can hide it")
         self._visit(node.named_children, scope)
 
-    def _on_export_statement(self, node: Node, scope: Scope) -> None:
+    def _on_export_statement(self, node: Node, scope: LexicalScope) -> None:
         is_global_name = any(child.type == "namespace" for child in node.children)
         if node.child_by_field_name("source") is None and not is_global_name:
             self._visit(node.named_children, scope)
 
-    def _on_export_specifier(self, node: Node, scope: Scope) -> None:
+    def _on_export_specifier(self, node: Node, scope: LexicalScope) -> None:
         name = node.child_by_field_name("name")
         if name is not None and name.type == "identifier":
             spelling = "{new}" if node.child_by_field_name("alias") else "{new} as {old}"
@@ -205,10 +207,10 @@ class _Walk:
 
     # Bindings
 
-    def _on_block(self, node: Node, scope: Scope) -> None:
-        self._visit(node.named_children, Scope("block", node, scope))
+    def _on_block(self, node: Node, scope: LexicalScope) -> None:
+        self._visit(node.named_children, LexicalScope("block", node, scope))
 
-    def _on_variables(self, node: Node, scope: Scope) -> None:
+    def _on_variables(self, node: Node, scope: LexicalScope) -> None:
         for child in node.named_children:
             name, value = child.child_by_field_name("name"), child.child_by_field_name("value")
             declared = Declared(node.children[0].type, _annotation(child), _exposure(node))
@@ -217,20 +219,20 @@ class _Walk:
             self._bind(name, scope, declared)
             self._visit_but(child, scope, name)
 
-    def _on_for_in_statement(self, node: Node, scope: Scope) -> None:
-        inner, kind = Scope("block", node, scope), node.child_by_field_name("kind")
+    def _on_for_in_statement(self, node: Node, scope: LexicalScope) -> None:
+        inner, kind = LexicalScope("block", node, scope), node.child_by_field_name("kind")
         left = node.child_by_field_name("left") if kind else None
         self._bind(left, inner, Declared(text_of(kind)))
         self._visit_but(node, inner, left)
 
-    def _on_catch_clause(self, node: Node, scope: Scope) -> None:
-        inner, body = Scope("block", node, scope), node.child_by_field_name("body")
+    def _on_catch_clause(self, node: Node, scope: LexicalScope) -> None:
+        inner, body = LexicalScope("block", node, scope), node.child_by_field_name("body")
         declared = Declared("parameter", _annotation(node))
         self._bind(node.child_by_field_name("parameter"), inner, declared)
         self._visit([node.child_by_field_name("type")], inner)
-        self._visit(body.named_children if body else (), Scope("handler", node, inner))
+        self._visit(body.named_children if body else (), LexicalScope("handler", node, inner))
 
-    def _on_import_statement(self, node: Node, scope: Scope) -> None:
+    def _on_import_statement(self, node: Node, scope: LexicalScope) -> None:
         holders = (child.child_by_field_name("source") for child in (node, *node.named_children))
         modules = tuple(text_of(source)[1:-1] for source in holders if source)
         declared = Declared("import", statement=node, modules=modules)
@@ -247,19 +249,19 @@ class _Walk:
             elif part.type != "import_attribute":
                 pending += part.named_children
 
-    def _on_import_alias(self, node: Node, scope: Scope) -> None:
+    def _on_import_alias(self, node: Node, scope: LexicalScope) -> None:
         name = node.named_children[0]
         self._declare(name, scope, Declared("import", None, _exposure(node)), _Meaning.ANY)
         self._visit_but(node, scope, name)
 
-    def _on_function(self, node: Node, scope: Scope) -> None:
+    def _on_function(self, node: Node, scope: LexicalScope) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         parameters = node.child_by_field_name("parameters")
         single, result = node.child_by_field_name("parameter"), _annotation(node, "return_type")
         signature = " ".join(text_of(parameters).split()) + (f" => {result}" if result else "")
         declared = Declared("function", signature if result or ":" in signature else None)
         if name and node.type in _OWN_NAME:
-            scope = Scope("block", node, scope)
+            scope = LexicalScope("block", node, scope)
             self._declare(name, scope, declared)
         elif name and node.type in _DECLARING:
             binding = self._declare(name, scope, declared._replace(exposure=_exposure(node)))
@@ -267,7 +269,7 @@ class _Walk:
                 self._in_blocks.append(binding)
         else:
             self._visit([name], scope)
-        inner = Scope("function", node, scope)
+        inner = LexicalScope("function", node, scope)
         generics = node.child_by_field_name("type_parameters")
         for child in generics.named_children if generics else ():
             if child.type == "type_parameter":  # now, since the body's names share a table with it
@@ -280,10 +282,10 @@ class _Walk:
         self._visit_but(node, inner, name, generics, single, parameters, body, *decorators)
         is_block = body is not None and body.type == "statement_block"
         self._visit(
-            body.named_children if body and is_block else [body], Scope("body", node, inner)
+            body.named_children if body and is_block else [body], LexicalScope("body", node, inner)
         )
 
-    def _parameter(self, node: Node, scope: Scope) -> None:
+    def _parameter(self, node: Node, scope: LexicalScope) -> None:
         pattern = node.child_by_field_name("pattern")
         if pattern is None:  # JavaScript's grammar has no node around a parameter
             self._bind(node, scope, Declared("parameter"))
@@ -295,17 +297,17 @@ class _Walk:
         self._visit(decorators, scope.parent or scope)
         self._visit_but(node, scope, pattern, *decorators)
 
-    def _on_type_declaration(self, node: Node, scope: Scope) -> None:
-        name, inner = node.child_by_field_name("name"), Scope("block", node, scope)
+    def _on_type_declaration(self, node: Node, scope: LexicalScope) -> None:
+        name, inner = node.child_by_field_name("name"), LexicalScope("block", node, scope)
         kind = "class" if "class" in node.type else node.type.partition("_")[0]
         meaning = _Meaning.TYPE | _Meaning.VALUE if kind == "class" else _Meaning.TYPE
         aliased = text_of(node.child_by_field_name("value")) or None
         if name:
             home = inner if node.type in _OWN_NAME else scope
             self._declare(name, home, Declared(kind, aliased, _exposure(node)), meaning)
-        self._visit_but(node, Scope("block", node, inner), name)
+        self._visit_but(node, LexicalScope("block", node, inner), name)
 
-    def _on_type_parameter(self, node: Node, scope: Scope) -> None:
+    def _on_type_parameter(self, node: Node, scope: LexicalScope) -> None:
         name = node.child_by_field_name("name") or node.named_children[0]
         binding = self._declare(name, scope, Declared("type parameter"), _Meaning.TYPE)
         owner = scope.node
@@ -315,29 +317,31 @@ class _Walk:
             self._generics[title].append(binding)
         self._visit_but(node, scope, name)
 
-    def _on_index_signature(self, node: Node, scope: Scope) -> None:
-        name, inner = node.child_by_field_name("name"), Scope("block", node, scope)
+    def _on_index_signature(self, node: Node, scope: LexicalScope) -> None:
+        name, inner = node.child_by_field_name("name"), LexicalScope("block", node, scope)
         self._bind(
             name, inner, Declared("parameter", text_of(node.child_by_field_name("index_type")))
         )
         self._visit_but(node, inner, name)
 
-    def _on_mapped_type_clause(self, node: Node, scope: Scope) -> None:
+    def _on_mapped_type_clause(self, node: Node, scope: LexicalScope) -> None:
         self._on_type_parameter(node, scope)
 
-    def _on_conditional_type(self, node: Node, scope: Scope) -> None:
+    def _on_conditional_type(self, node: Node, scope: LexicalScope) -> None:
         seeing = [node.child_by_field_name(field) for field in ("right", "consequence")]
-        self._visit(seeing, Scope("conditional", node, scope))
+        self._visit(seeing, LexicalScope("conditional", node, scope))
         self._visit_but(node, scope, *seeing)
 
-    def _on_infer_type(self, node: Node, scope: Scope) -> None:
-        def is_tested_by(each: Scope) -> bool:
-            tested = each.node.child_by_field_name("right") if each.kind == "conditional" else None
+    def _on_infer_type(self, node: Node, scope: LexicalScope) -> None:
+        def is_tested_by(outer: LexicalScope) -> bool:
+            tested = (
+                outer.node.child_by_field_name("right") if outer.kind == "conditional" else None
+            )
             return tested is not None and tested.start_byte <= node.start_byte < tested.end_byte
 
         self._on_type_parameter(node, next(filter(is_tested_by, scope.outwards()), scope))
 
-    def _on_enum_declaration(self, node: Node, scope: Scope) -> None:
+    def _on_enum_declaration(self, node: Node, scope: LexicalScope) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name and body:
             self._declare(name, scope, Declared("enum", None, _exposure(node)), _Meaning.ANY)
@@ -348,7 +352,7 @@ class _Walk:
                     self._declare(label, inner, Declared("enum member", None, "it is a property"))
                 self._visit([member.child_by_field_name("value")], inner)
 
-    def _on_namespace(self, node: Node, scope: Scope) -> None:
+    def _on_namespace(self, node: Node, scope: LexicalScope) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         first = name
         while first and first.type != "string" and first.named_children:
@@ -357,10 +361,12 @@ class _Walk:
             meaning = _Meaning.VALUE | _Meaning.NAMESPACE
             self._declare(first, scope, Declared("namespace", None, _exposure(node)), meaning)
         if name and body:
-            self._visit(body.named_children, Scope("body", node, self._exports(scope, name, node)))
+            self._visit(
+                body.named_children, LexicalScope("body", node, self._exports(scope, name, node))
+            )
 
-    def _exports(self, scope: Scope, name: Node, node: Node) -> Scope:
-        return self._merged.setdefault((scope, text_of(name)), Scope("exports", node, scope))
+    def _exports(self, scope: LexicalScope, name: Node, node: Node) -> LexicalScope:
+        return self._merged.setdefault((scope, text_of(name)), LexicalScope("exports", node, scope))
 
 
 def _start(mention: _Mention) -> int:
@@ -368,7 +374,7 @@ def _start(mention: _Mention) -> int:
 
 
 def _name_of(node: Node) -> str:
-    return _ESCAPE.sub(lambda found: chr(int(found[1] or found[2], 16)), text_of(node))
+    return _ESCAPE.sub(lambda match: chr(int(match[1] or match[2], 16)), text_of(node))
 
 
 def _meaning_of_use(name: Node) -> _Meaning:
@@ -400,6 +406,6 @@ def _ambience(declaration: Node) -> str | None:
     return "it declares something that is defined elsewhere" if holder else None
 
 
-def _expose_all(scope: Scope, how: str) -> None:
+def _expose_all(scope: LexicalScope, how: str) -> None:
     for outward in scope.outwards():
         outward.exposure = how

@@ -18,7 +18,7 @@ from archproof.languages.typescript.extraction import (
     loader_names,
 )
 from archproof.languages.typescript.nodes import Dialect, grammar_of
-from archproof.languages.typescript.references import Doubt, Findings, Reference
+from archproof.languages.typescript.references import Doubt, Reference, ScriptImports
 
 _WORDS = (IMPORT, FROM, DECLARE, DEFINE, CREATE_REQUIRE, re.compile(rb"require\b|require__"))
 # No code has a line such as `* import { a } from "b"`, but examples in comments have many.
@@ -26,7 +26,7 @@ _EXAMPLE_LINE = re.compile(rb"[ \t]*\*[ \t]+import[ \t]+[\w{*](?:(?!\*/)[^\n`$])
 _LAST_STATEMENT_LINE = re.compile(rb""".*\b(?:from|import) ?(?:"[^"]*"|'[^']*');?\s*""")
 
 
-def read_script(source: bytes, dialect: Dialect) -> Findings:
+def read_script(source: bytes, dialect: Dialect) -> ScriptImports:
     loaders = loader_names(source)
     root = _parse_head(source, dialect) if len(loaders) == 1 else None
     if root is not None:
@@ -35,12 +35,13 @@ def read_script(source: bytes, dialect: Dialect) -> Findings:
         root = parse(grammar_of(dialect), source).root_node
     references = [*directives(root), *extract(root, source, loaders, dialect != "js")]
     if not root.has_error:
-        return Findings(references, [])
+        return ScriptImports(references, [])
     return _repaired(references, source, _first_suspect(root), loaders, dialect)
 
 
 def _parse_head(source: bytes, dialect: Dialect) -> Node | None:
-    """The tree of the import statements at the top, if no word below them could import anything.
+    """Returns the tree of the import statements at the top, if no word below them could import
+    anything.
 
     Most files are like that, and parsing is nearly all of the cost of reading one.
     """
@@ -68,7 +69,7 @@ def _last_line_of_interest(source: bytes) -> tuple[int, int]:
 
 
 def _first_suspect(root: Node) -> int:
-    """Where the tree stops being reliable: one statement before the first that has an error."""
+    """Returns where the tree stops being reliable: one statement before the first error."""
     start = 0
     for statement in () if root.is_error else root.children:
         if statement.has_error:
@@ -80,7 +81,7 @@ def _first_suspect(root: Node) -> int:
 
 def _repaired(
     parsed: list[Reference], source: bytes, start: int, loaders: Set[bytes], dialect: Dialect
-) -> Findings:
+) -> ScriptImports:
     recovered, mask = read_tokens(source, start, loaders, dialect)
     by_offset = {reference.offset: reference for reference in recovered.references}
     for reference in parsed:
@@ -93,7 +94,7 @@ def _repaired(
         elif not recovered.doubts:
             cause = "it is unclear whether this import is code or text"
             recovered.doubts.append(Doubt(reference.line, cause))
-    return Findings(list(by_offset.values()), recovered.doubts)
+    return ScriptImports(list(by_offset.values()), recovered.doubts)
 
 
 def _is_code(reference: Reference, source: bytes, mask: bytes) -> bool:
@@ -104,8 +105,8 @@ def _is_code(reference: Reference, source: bytes, mask: bytes) -> bool:
 
 def read_tokens(
     source: bytes, start: int, loaders: Set[bytes], dialect: Dialect
-) -> tuple[Findings, bytes]:
-    """What the tokens from `start` on import, and their mask."""
+) -> tuple[ScriptImports, bytes]:
+    """Returns what the tokens from `start` on import, and their mask."""
     from archproof.languages.typescript.lexer import (
         Lexer,  # Its patterns are costly to compile, and most checks never need them.
     )

@@ -35,7 +35,7 @@ def without_bundler_syntax(specifier: str) -> str:
 
 
 def split_package(specifier: str) -> tuple[str, str] | None:
-    """A valid package name and the path inside it."""
+    """Returns a valid package name and the path inside it."""
     match = _PACKAGE.fullmatch(specifier)
     return (match[1], match[2] or "") if match else None
 
@@ -47,7 +47,7 @@ def builtin(specifier: str) -> Outside | None:
 
 
 def by_scheme(specifier: str) -> Outside | None:
-    """A URL, or a module that a runtime or bundler supplies: `npm:pg@8`, `virtual:icons`."""
+    """Resolves a URL, or a module of a runtime or bundler: `npm:pg@8`, `virtual:icons`."""
     if match := _REGISTRY.fullmatch(specifier):
         return Outside(match[1], match[1] + (match[2] or ""))
     if match := _SCHEME.match(specifier):
@@ -56,7 +56,7 @@ def by_scheme(specifier: str) -> Outside | None:
 
 
 def installed(path: str) -> Outside | None:
-    """The package behind a path into node_modules."""
+    """Returns the package behind a path into node_modules."""
     _, marker, module = f"/{path}".rpartition("/node_modules/")
     name = split_package(module) if marker else None
     return Outside(name[0], module) if name else None

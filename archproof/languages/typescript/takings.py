@@ -96,7 +96,7 @@ def key_of(node: Node | None) -> str:
 
 
 def selection(node: Node) -> tuple[Node, str] | None:
-    """The `a` and the "b" of `a.b`, `a?.b` or `a["b"]`."""
+    """Returns the `a` and the "b" of `a.b`, `a?.b` or `a["b"]`."""
     if node.type in _NESTED_NAMES:
         return node.named_children[0], text_of(node.named_children[-1])
     owner, index = field(node, "object"), field(node, "index")
@@ -209,7 +209,7 @@ class _Tracer:
 
 
 def _keys_of(pattern: Node | None) -> list[Name]:
-    """The members that a pattern takes. The empty name stands for all."""
+    """Returns the members that a pattern takes. The empty name stands for all."""
     if pattern is None or pattern.type != "object_pattern":
         return [()]
     keys = (

@@ -41,7 +41,7 @@ class Config:
         return join(base, path)
 
     def places(self, option: str) -> list[str]:
-        """The paths in an option, from the root of the repository."""
+        """Returns the paths in an option, from the root of the repository."""
         value, base = self.settings.get(option, (None, ""))
         return [self._place(base, path) for path in strings(value)]
 
@@ -56,7 +56,7 @@ class Config:
 
     @cached_property
     def resolution(self) -> str:
-        """`moduleResolution`, or what `module` implies, or "" if neither is known."""
+        """The value of `moduleResolution`, or what `module` implies, or "" if neither is known."""
         implied = {"commonjs": "node10", "preserve": "bundler"}
         module = str(self.value("module") or "").lower()
         named = str(self.value("moduleResolution") or "").lower()
@@ -90,18 +90,18 @@ class Configs:
 
     @cached_property
     def _by_directory(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        by_directory: dict[str, list[str]] = {}
         for path in self._project.with_suffix(".json"):
             directory, _, name = path.rpartition("/")
             if _CONFIG_NAME.fullmatch(name) and "node_modules" not in directory.split("/"):
-                found.setdefault(directory, []).append(path)
-        return found
+                by_directory.setdefault(directory, []).append(path)
+        return by_directory
 
     def within(self, directory: str) -> list[Config]:
         return [self._load(path) for path in self._by_directory.get(directory, ())]
 
-    def steering(self, path: str) -> tuple[Config, ...]:
-        """The config that includes a file, then the nearest ones, which a bundler may use."""
+    def governing(self, path: str) -> tuple[Config, ...]:
+        """Returns the config that includes a file, then the nearest, which a bundler may use."""
         directory = parent(path)
         key = directory, path.endswith(JAVASCRIPT)
         if key not in self._candidates:
@@ -113,7 +113,10 @@ class Configs:
     def _candidates_for(
         self, directory: str, is_javascript: bool
     ) -> tuple[list[Config], list[Config]]:
-        """An editor looks upwards and through references. Files of other names come last."""
+        """Lists the configs that an editor would try: upwards and through references.
+
+        Other names come last.
+        """
         searched: list[Config] = []
         others: list[Config] = []
         nearest: list[Config] = []
@@ -127,7 +130,9 @@ class Configs:
             for config in defaults:
                 referenced = self._referenced(config)
                 searched += [
-                    each for each in referenced if below(each.directory, directory) is not None
+                    config
+                    for config in referenced
+                    if below(config.directory, directory) is not None
                 ]
                 searched += [config, *referenced]
             others += configs
@@ -136,8 +141,8 @@ class Configs:
     def _referenced(self, config: Config) -> list[Config]:
         configs = [config]
         seen = {config.path}
-        for each in configs:
-            for path in each.references:
+        for referring in configs:
+            for path in referring.references:
                 if path not in seen and path in self._project.paths:
                     seen.add(path)
                     configs.append(self._load(path))
@@ -188,7 +193,7 @@ class Configs:
             )
 
     def _base(self, directory: str, name: str) -> str | None:
-        """Where an `extends` entry should be, or None for a package that is not installed."""
+        """Returns where an `extends` entry should be, or None for an uninstalled package."""
         parts = split_package(name)
         if is_relative(name) or name.startswith("/"):
             places = [join(directory, name)]
@@ -197,13 +202,13 @@ class Configs:
                 package.fields.get("exports"), f"./{parts[1]}".rstrip("/"), EVERY_CONDITION
             )
             own = [parts[1]] if parts[1] else [*strings(package.fields.get("tsconfig")), "."]
-            places = [join(package.directory, each) for each in [*exported, *own]]
+            places = [join(package.directory, entry) for entry in [*exported, *own]]
         else:
             return None
         guesses = [
-            each
+            path
             for place in places
-            for each in (place, f"{place}.json", join(place, "tsconfig.json"))
+            for path in (place, f"{place}.json", join(place, "tsconfig.json"))
         ]
         return next(
             (

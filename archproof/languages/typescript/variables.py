@@ -43,7 +43,7 @@ class Variables:
         self._by_name: dict[bytes, tuple[list[Node], set[Node]]] = {}
 
     def mentions(self, name: Node) -> list[Node]:
-        """Every node that means the same variable as `name`, its declarations too."""
+        """Returns every node that means the same variable as `name`, its declarations too."""
         nodes, scopes = self._named(name.text or b"")
         if not scopes:
             return nodes
@@ -51,7 +51,7 @@ class Variables:
         return [node for node in nodes if _innermost(node, scopes) == own]
 
     def _named(self, name: bytes) -> tuple[list[Node], set[Node]]:
-        """The nodes with this text, and the inner scopes that declare it."""
+        """Returns the nodes with this text, and the inner scopes that declare it."""
         if name not in self._by_name:
             word = re.compile(re.escape(name) + rb"(?![\w$])")
             nodes = [
@@ -64,7 +64,7 @@ class Variables:
 
 
 def _is_member(node: Node) -> bool:
-    """The `b` of the type `a.b`, or a name that belongs to the other side of an import."""
+    """Whether this is the `b` of the type `a.b`, or a name on the other side of an import."""
     parent = node.parent
     if parent is None:
         return False
@@ -79,7 +79,7 @@ def _is_member(node: Node) -> bool:
 
 
 def _scope_declaring(node: Node) -> Node | None:
-    """None if `node` declares nothing, or declares it for the whole file."""
+    """Returns None if `node` declares nothing, or declares it for the whole file."""
     while (parent := node.parent) and (
         parent.type in _PATTERNS or node == field(parent, _INSIDE_PATTERNS.get(parent.type, "-"))
     ):

@@ -78,7 +78,7 @@ class Exploration(Interpreter):
                 self._want(path, {word})
         for _ in range(_MAX_ROUNDS):
             fresh = sorted(self.wanted - self._explored.keys())
-            modules.preload(self, [path for path in fresh if path in self.index.surveys])
+            modules.preload(self, [path for path in fresh if path in self.index.scans])
             for path in fresh:
                 self._explored[path] = modules.load(self, path)
             while self._next_names:

@@ -28,8 +28,8 @@ from archproof.extract.endpoints.evaluation.values import (
     Unknown,
     Value,
 )
+from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.endpoints.settings import Settings
-from archproof.extract.endpoints.survey import Index
 from archproof.languages import Family, ir
 from archproof.languages.analysis import Project
 from archproof.languages.resolver import Resolver
@@ -53,7 +53,7 @@ class Sources(NamedTuple):
 
     project: Project
     family: Family
-    scans: Index
+    scans: ScanIndex
     resolver: Resolver
 
 

@@ -52,8 +52,8 @@ def load(interpreter: Interpreter, path: str) -> Module:
     if interpreter.language == "typescript":
         exports, module.has_exports = Record(), True
         module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
-    if path in interpreter.index.surveys:
-        module.frameworks = interpreter.index.surveys[path].frameworks
+    if path in interpreter.index.scans:
+        module.frameworks = interpreter.index.scans[path].frameworks
         preload(interpreter, [path])
         tree, broken_line, size = interpreter.shared[TREES][path] or (None, None, 0)
         # This is a gap even if only one value is needed, since that may be a router or a wrapper.

@@ -101,7 +101,7 @@ def _users_of_stubs(interpreter: Interpreter) -> Iterable[str]:
     for path, (listed, problem) in _protos(interpreter).items():
         if problem and not is_test(path):
             named = index.mentioning(_stub_names(name for name, _ in listed))
-            marked = [p for p, survey in index.surveys.items() if "grpc" in survey.frameworks]
+            marked = [p for p, scan in index.scans.items() if "grpc" in scan.frameworks]
             for user in set(marked).union(*named.values()):
                 report_invalid(interpreter, user, path, problem)
     return _stub_names(_services(interpreter))

@@ -27,7 +27,7 @@ _RUNTIME = (
 )
 
 
-class Survey(NamedTuple):
+class FileScan(NamedTuple):
     frameworks: tuple[str, ...] = ()  # those of which it shows a sign
     words: bytes = b""  # the checksum of each distinct word
     is_stub: bool = False  # made by protoc or copied in, and so treated as an outside library
@@ -41,10 +41,10 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         (b"protoc", b"protobuf", b"gRPC", b"GENERATED", b"compiler")
     )
     if is_generated and re.search(_GENERATED_STUB, source[:2500]):
-        return Survey(is_stub=True)[:]
+        return FileScan(is_stub=True)[:]
     if not words.isdisjoint((b"mergeConfigs", b"createSseClient")) and re.search(_RUNTIME, source):
-        return Survey(is_stub=True)[:]
-    return Survey(
+        return FileScan(is_stub=True)[:]
+    return FileScan(
         signs_in(family, source, words),
         array("I", [*map(crc32, words)]).tobytes(),
         False,
@@ -52,11 +52,11 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
     )[:]
 
 
-SURVEY = Reader("endpoints-survey", _read)
+SCAN = Reader("endpoints-scan", _read)
 
 
-class Index:
-    """The surveys of one family's files."""
+class ScanIndex:
+    """The scans of one family's files."""
 
     def __init__(
         self, project: Project, language: Language, within: Set[str] | None = None
@@ -70,9 +70,9 @@ class Index:
             for path in project.with_suffix(suffix)
             if not path.endswith(member.never_run) and (within is None or path in within)
         ]
-        rows = project.summaries(SURVEY, paths)
-        self.surveys = {path: Survey._make(rows[path]) for path in sorted(rows)}
-        self.paths = self.surveys.keys()
+        rows = project.summaries(SCAN, paths)
+        self.scans = {path: FileScan._make(rows[path]) for path in sorted(rows)}
+        self.paths = self.scans.keys()
         self.asked: set[int] = set()  # the checksums of the words that were looked for
 
     def resolver(self, project: Project) -> Resolver:
@@ -82,29 +82,29 @@ class Index:
         return make(project, self)
 
     def mentioning(self, words: Iterable[str]) -> Mapping[str, Set[str]]:
-        """For each word, the files that have it."""
+        """Returns the files that have each word."""
         wanted = {crc32(word.encode()): word for word in words}
         checksums = set(wanted)
         self.asked |= checksums
-        found: dict[str, set[str]] = defaultdict(set)
-        for path, survey in self.surveys.items():
-            for checksum in checksums.intersection(memoryview(survey.words).cast("I")):
-                found[wanted[checksum]].add(path)
-        return found
+        by_word: dict[str, set[str]] = defaultdict(set)
+        for path, scan in self.scans.items():
+            for checksum in checksums.intersection(memoryview(scan.words).cast("I")):
+                by_word[wanted[checksum]].add(path)
+        return by_word
 
     def is_stub(self, path: str) -> bool:
-        return path in self.surveys and self.surveys[path].is_stub
+        return path in self.scans and self.scans[path].is_stub
 
     def mentions(self, path: str, word: str) -> bool:
-        words = self.surveys[path].words if path in self.surveys else b""
+        words = self.scans[path].words if path in self.scans else b""
         self.asked.add(checksum := crc32(word.encode()))
         return array("I", [checksum]).tobytes() in words and checksum in memoryview(words).cast("I")
 
     def digest(self, asked: Iterable[int]) -> str:
-        """Of all that an evaluation which looked for these words could learn from the surveys."""
+        """Hashes all that an evaluation which looked for these words could learn from the scans."""
         checksums, digest = set(asked), hashlib.sha256()
-        for survey in self.surveys.values():
-            words = checksums.intersection(memoryview(survey.words).cast("I"))
-            seen = survey.frameworks, sorted(words), survey.is_stub
+        for scan in self.scans.values():
+            words = checksums.intersection(memoryview(scan.words).cast("I"))
+            seen = scan.frameworks, sorted(words), scan.is_stub
             digest.update(repr(seen).encode())
         return digest.hexdigest()

@@ -8,8 +8,8 @@ from archproof.languages.names.lookup import Lookup, Meaning, SymbolTable
 from archproof.languages.names.outline import (
     TYPE_KINDS,
     Import,
+    OutlineSummary,
     Reference,
-    Summary,
     references_in,
     shown,
 )
@@ -17,8 +17,8 @@ from archproof.model.facts import Fact, FactKind, FileFacts, Gap, GapKind
 from archproof.model.refs import FileRef
 
 
-class Survey:
-    def __init__(self, table: SymbolTable, path: str, summary: Summary) -> None:
+class ResolvedFile:
+    def __init__(self, table: SymbolTable, path: str, summary: OutlineSummary) -> None:
         self.path = path
         self.lookup = Lookup(table, table.outline(path, summary))
         self.types: dict[Entry, int] = {}  # those that the file names, with the first line
@@ -32,7 +32,7 @@ class Survey:
         self._gaps = [Gap("syntax_error", path, line, why) for line, why in summary["doubts"]]
 
     def imports(self) -> Iterator[tuple[int, Import]]:
-        """The imports that the file writes, each with its scope."""
+        """Yields the imports that the file writes, each with its scope."""
         for number, scope in enumerate(self.lookup.outline.scopes):
             yield from ((number, imported) for imported in scope.imports if imported.name)
 
@@ -67,7 +67,7 @@ class Survey:
         meaning, certain = self.lookup.resolve_reference(reference)
         for step in meaning.steps:
             self.link(step, reference.line, certain, reference.recovered)
-        if meaning.beyond:
+        if meaning.outside_name:
             self.outside.append((reference, meaning))
         return meaning
 
@@ -82,8 +82,8 @@ class Survey:
         """Records a dependency on the candidates for one name."""
         files = {entry.outline.path: entry for entry in entries}
         if len(files) > 1:
-            one_type = len({(each.full_name, each.outline.units[0]) for each in entries}) == 1
-            certain &= one_type and all(each.declared.kind == "partial" for each in entries)
+            one_type = len({(entry.full_name, entry.outline.units[0]) for entry in entries}) == 1
+            certain &= one_type and all(entry.declared.kind == "partial" for entry in entries)
         for path, entry in files.items():
             if entry.declared.kind in TYPE_KINDS and not recovered:
                 self.types.setdefault(entry, line)
@@ -111,7 +111,7 @@ class Survey:
         self._packages[key] = min(self._packages.get(key, fact), fact, key=_firmness)
 
     def suspect_package(self, name: str, line: int) -> None:
-        """For a full name that only the tokens gave, unless the file has its package anyway."""
+        """Reports a full name that only the tokens gave, unless its package is imported anyway."""
         if not any(f"{name}.".startswith(f"{module}.") for module, _ in self._packages):
             self.add_gap("syntax_error", line, f"A syntax error leaves it open what '{name}' is")
 
@@ -120,7 +120,7 @@ class Survey:
         return list(self._packages.values())
 
     def unknown_names(self) -> Iterator[Reference]:
-        """Those that no scope has, and so may come from an opened outside namespace."""
+        """Yields the names that no scope has, which may come from an opened namespace."""
         for reference, meaning in self.outside:
             if meaning.unknown and not reference.recovered:
                 yield reference._replace(name=shown(reference.name))
