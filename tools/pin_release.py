@@ -1,7 +1,7 @@
 """python -m tools.pin_release NAME
 
-Records what users can come to rely on under tests/release/pinned/NAME: flags, schemas, ids and
-stored files. tests/release then holds every later version to it. A record is never rewritten.
+Records what users can come to rely on under tests/release/pinned/NAME: flags, schemas, ids,
+stored files and a Neo4j graph. The tests hold every later version to it. It is never rewritten.
 """
 
 import argparse
@@ -23,9 +23,9 @@ from archproof.cli.commands import COMMANDS
 from archproof.operations.about import tools
 from tests.shop import DATABASE, FLOW, REPO_ID, WAIVER, ids_in, make_shop
 from tests.support import PROJECT, ask, run_cli
+from tools.pin_graph import FOLDER_MARK, pin_graph
 
 PINNED = PROJECT / "tests/release/pinned"
-FOLDER_MARK = "@FOLDER@"  # stands for the folder in which the stored files were made
 MORE_RULES = """
 invariant Shape { layers Data > Service  only Ui -> Api  deny import_chain Ui -> Data
   deny package Controllers -> "psycopg2"  require flow Ui -> Data via Api  independent Api, Data }
@@ -131,6 +131,7 @@ def main(name: str) -> None:
         for key, value in records.items():
             (target / f"{key}.json").write_text(json.dumps(value, indent=0, sort_keys=True) + "\n")
         _store_files(folder, target)
+        pin_graph(PROJECT, folder / "graph", target)
 
 
 if __name__ == "__main__":
