@@ -2,11 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 from archproof.api.pages.report import report
 from archproof.engine.context import RequestContext
-from archproof.links.organisation import Organisation
-from archproof.model.errors import Outdated
+from archproof.engine.indexing import index
 from archproof.operations.registry import call
 from archproof.review import cache
 from archproof.review.summaries import summarise
+from archproof.store.records import JobRequest
 from tests.review.organisation import service
 from tests.support import ask, commit, write
 
@@ -106,13 +106,20 @@ def test_the_report_bears_a_contract_that_is_not_indexed_yet(company):
     assert "OrdersApi" in report(RequestContext.local(company))
 
 
-def test_a_scan_outlasts_the_indexing_of_another_repository(company, monkeypatch):
-    moves = [Outdated("conflict", "'stock' was indexed again meanwhile; retry")]
+def test_a_scan_outlasts_the_indexing_of_another_repository(company):
+    context, seen = RequestContext.local(company), set()
+    store = context.services.store()
+    look_up = store.links.with_keys
 
-    def confirm(_):
-        if moves:
-            raise moves.pop()
+    def look_up_and_then_index(keys):
+        rows = look_up(keys)
+        commits = {snapshot.commit for _, snapshot in rows if snapshot.repo_id == "stock"}
+        if commits and not seen:
+            commit(company / "stock", {"README.md": "Stock"})
+            index(context, JobRequest("index", "stock"), lambda *_: None)
+        seen.update(commits)
+        return rows
 
-    monkeypatch.setattr(Organisation, "confirm", confirm)
-    assert ask(company, "scan_repo", {"repo_id": "orders"})["scan"]["new_drift"] == [VIOLATION]
-    assert not moves
+    store.links.with_keys = look_up_and_then_index
+    scan = call("scan_repo", {"repo_id": "orders"}, context.with_services(store=lambda: store))
+    assert (scan["scan"]["new_drift"], len(seen)) == ([VIOLATION], 2)

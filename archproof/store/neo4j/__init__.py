@@ -93,7 +93,7 @@ class Neo4jStore(Store):
             repo_id=repo_id,
             limit=2**31 - 1 if limit is None else limit,
         )
-        return [record_from(kind, each) for each in seals.whole(lambda: read()[0][0])]
+        return [record_from(kind, each) for each in seals.read_whole(lambda: read()[0][0])]
 
     def change(
         self,
@@ -126,7 +126,7 @@ def _indexed(kind: type, key: str, group: str | None = None) -> str:
 
 
 def _get(run: Run, kind: type[R], key: str) -> R | None:
-    rows = seals.whole(lambda: [row[0] for row in run("records/get", uid=_indexed(kind, key))])
+    rows = seals.read_whole(lambda: [row[0] for row in run("records/get", uid=_indexed(kind, key))])
     return record_from(kind, rows[0]) if rows else None
 
 

@@ -19,11 +19,15 @@ def sealed(properties: Properties) -> Properties:
     return {**properties, _SEAL: _digest(properties)}
 
 
-def whole(read: Callable[[], Sequence[Properties]]) -> Sequence[Properties]:
-    """A seal that stays broken is no race: someone edited the node, and it is taken as it is."""
+def is_whole(properties: Properties) -> bool:
+    return properties.get(_SEAL) == _digest(properties)
+
+
+def read_whole(read: Callable[[], Sequence[Properties]]) -> Sequence[Properties]:
+    """Reads until every seal fits. A node whose seal never does was edited, and is taken as it is."""
     for pause in _PAUSES:
         rows = read()
-        if all(row.get(_SEAL) == _digest(row) for row in rows):
+        if all(map(is_whole, rows)):
             return rows
         time.sleep(pause)
     return read()
