@@ -2,8 +2,8 @@
 
 import re
 
+from archproof.engine import graphs
 from archproof.engine.context import RequestContext
-from archproof.engine.revisions import Tree
 from archproof.operations.registry import call
 from archproof.store.neo4j.cypher import FOLDER, statement
 from tests.platform.cluster import count, cypher, index, operators_in
@@ -76,7 +76,7 @@ def test_a_stored_commit_answers_as_a_parsed_one(context, tmp_path, monkeypatch)
             {"ref": {"kind": "commit", "commit": head}},
         )
         expected = [pages(live, name, {"repo": at_head, **request}) for name, request in REQUESTS]
-    monkeypatch.delattr(Tree, "live_graph")  # so that nothing can be answered by parsing
+    monkeypatch.delattr(graphs, "live_graph")  # so that nothing can be answered by parsing
     for (name, request), answer in zip(REQUESTS, expected, strict=True):
         assert pages(context, name, {"repo_id": REPO_ID, **request}) == answer, (name, request)
     assert len(expected[0][0]["violations"]) >= 7

@@ -77,10 +77,7 @@ def test_every_record_keeps_every_field(released):
                 fields.pop(name, None)
         read = json.loads(json.dumps(list(map(properties_of, store.find(kind)))))
         assert without_additions(read, written) == written
-    labels = {
-        label for node in released.nodes if "Record" in node["labels"] for label in node["labels"]
-    }
-    assert labels - {"Record"} <= set(KINDS.values())
+    assert sum(len(store.find(kind)) for kind in KINDS) == len(released.labelled("Record"))
 
 
 def test_every_snapshot_keeps_every_fact_and_gap(released):

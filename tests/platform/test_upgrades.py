@@ -2,7 +2,7 @@
 
 import pytest
 
-from archproof.engine import revisions as trees
+from archproof.engine import graphs
 from archproof.operations.registry import call
 from archproof.store.records import OPEN, Job
 from archproof.workers.scheduler import renew_snapshots
@@ -12,7 +12,7 @@ from tests.review.central import Organisation
 
 def indexed_by_another_version(context, folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trees, "snapshot_version", lambda: "earlier")
+        patch.setattr(graphs, "snapshot_version", lambda: "earlier")
         Organisation(context.with_services(queue=None, indexes_on_demand=False), folder)
 
 

@@ -107,19 +107,23 @@ def test_the_report_bears_a_contract_that_is_not_indexed_yet(company):
 
 
 def test_a_scan_outlasts_the_indexing_of_another_repository(company):
+    spec = (company / "orders/architecture.ag").read_text()
+    # This rule is about the component that calls `stock`, so the scan reads that repository.
+    commit(company / "orders", {"architecture.ag": spec + "invariant I { deny flow Core -> Api }"})
+    ask(company / "orders", "index_repo")
     context, seen = RequestContext.local(company), set()
     store = context.services.store()
-    look_up = store.links.with_keys
+    look_up = store.links.endpoints
 
-    def look_up_and_then_index(keys):
-        rows = look_up(keys)
-        commits = {snapshot.commit for _, snapshot in rows if snapshot.repo_id == "stock"}
+    def look_up_and_then_index(kinds, ranges):
+        rows = look_up(kinds, ranges)
+        commits = {snapshot.commit for snapshot, _ in rows if snapshot.repo_id == "stock"}
         if commits and not seen:
             commit(company / "stock", {"README.md": "Stock"})
             index(context, JobRequest("index", "stock"), lambda *_: None)
         seen.update(commits)
         return rows
 
-    store.links.with_keys = look_up_and_then_index
+    store.links.endpoints = look_up_and_then_index
     scan = call("scan_repo", {"repo_id": "orders"}, context.with_services(store=lambda: store))
     assert (scan["scan"]["new_drift"], len(seen)) == ([VIOLATION], 2)

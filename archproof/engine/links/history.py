@@ -1,6 +1,7 @@
 """The earlier states of a revision's repository, read from git."""
 
 from functools import cache
+from pathlib import Path
 
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
@@ -41,7 +42,8 @@ class GitHistory:
         repository = self._revision.repository
         if not self.has(commit):  # A shallow clone lacks what the registered one has.
             entry = self._context.services.store().registration(self._repo_id)
-            repository = open_registered(self._context, entry) if entry else repository
+            if entry and Path(entry.root).is_dir():
+                repository = open_registered(self._context, entry)
             git = repository.checkout.git
             if git is None or git.find_commit(commit) is None:
                 return None
