@@ -24,14 +24,17 @@ _Edge = tuple[Site, str | None, Fact]
 
 
 class Flows:
-    """A file of another repository belongs to the component that this spec declares for it. If
+    """Turns links into flows between the entities of the spec at hand.
+
+    A file of another repository belongs to the component that this spec declares for it. If
     there is none, it belongs to `<repo_id>/<Component>`, by its own repository's spec. If that
-    has none either, the file stands for itself, as `<repo_id>:<path>`."""
+    has none either, the file stands for itself, as `<repo_id>:<path>`.
+    """
 
     def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
         self.organisation = organisation
         self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
-        self.unresolved: list[PlacedFact] = []  # likewise
+        self.unresolved: list[PlacedFact] = []  # in those files too
         self._here, self._spec = organisation.here, spec
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
@@ -48,44 +51,48 @@ class Flows:
                 names = [repo_id]
             elif declared := self.foreign.components.get(family_of(entity)):
                 names = names_for(self._spec.repos[declared.repo or ""])
-            member = self.organisation.named(names) if names else None
-            self._homes[entity] = None if member is self._here else member
+            repository = self.organisation.named(names) if names else None
+            self._homes[entity] = None if repository is self._here else repository
         return self._homes[entity]
 
-    def ownership(self, member: LinkedRepository) -> Ownership:
-        if member.repo_id not in self._ownerships:
-            spec, names = self.foreign, frozenset(member.profile.names)
+    def ownership(self, repository: LinkedRepository) -> Ownership:
+        if repository.repo_id not in self._ownerships:
+            spec, names = self.foreign, frozenset(repository.profile.names)
             theirs = {n: c for n, c in spec.components.items() if lives_here(spec, c, names)}
-            paths = member.graph.outline.owners if any(c.each for c in theirs.values()) else ()
+            paths = repository.graph.outline.owners if any(c.each for c in theirs.values()) else ()
             folders = {p[:at] for p in paths for at, letter in enumerate(p) if letter == "/"}
-            self._ownerships[member.repo_id] = Ownership(
+            self._ownerships[repository.repo_id] = Ownership(
                 spec._replace(components=theirs), names, folders
             )
-        return self._ownerships[member.repo_id]
+        return self._ownerships[repository.repo_id]
 
     def files_of(self, entity: str) -> list[str]:
-        """Of a foreign entity."""
-        member = self.home_of(entity)
-        owners = member.graph.outline.owners if member else {}
+        """The files of a foreign entity, as paths in its own repository."""
+        repository = self.home_of(entity)
+        owners = repository.graph.outline.owners if repository else {}
         if isinstance(ref := self._ref(entity), FileRef) and ref.path in owners:
             return [ref.path]
-        return [p for p, own in owners.items() if member and entity in self._names(member, p, own)]
+        return [
+            p
+            for p, own in owners.items()
+            if repository and entity in self._names(repository, p, own)
+        ]
 
-    def entities_in(self, member: LinkedRepository) -> set[str]:
-        owners = member.graph.outline.owners
-        return {name for path, own in owners.items() for name in self._names(member, path, own)}
+    def entities_in(self, repository: LinkedRepository) -> set[str]:
+        owners = repository.graph.outline.owners
+        return {name for path, own in owners.items() for name in self._names(repository, path, own)}
 
     def names(self, site: Site) -> Sequence[str]:
-        member, subject = self.organisation.repository(site.repo_id), site.placed.subject
-        if member is self._here:
+        repository, subject = self.organisation.repository(site.repo_id), site.placed.subject
+        if repository is self._here:
             return [subject] if subject else []
-        return self._names(member, site.placed.file, [subject] if subject else [])
+        return self._names(repository, site.placed.file, [subject] if subject else [])
 
-    def _names(self, member: LinkedRepository, path: str, own: Sequence[str]) -> Sequence[str]:
-        if declared := self.ownership(member).owners(path):
+    def _names(self, repository: LinkedRepository, path: str, own: Sequence[str]) -> Sequence[str]:
+        if declared := self.ownership(repository).owners(path):
             return [self._label(ComponentRef(name)) for name in declared]
-        theirs = [self._label(ComponentRef(name, member.repo_id)) for name in own]
-        return theirs or [self._label(FileRef(path, member.repo_id))]
+        theirs = [self._label(ComponentRef(name, repository.repo_id)) for name in own]
+        return theirs or [self._label(FileRef(path, repository.repo_id))]
 
     def _label(self, ref: FileRef | ComponentRef) -> str:
         self._refs[ref.label] = ref
@@ -97,15 +104,17 @@ class Flows:
 
     def of_records(
         self,
-        member: LinkedRepository,
+        repository: LinkedRepository,
         records: Sequence[FileRecord],
         beside: Iterable[PlacedFact] = (),
     ) -> list[PlacedFact]:
-        """The flows that the calls and imports of these files give. The facts `beside` them, of
-        the same files, keep their ids."""
-        calls = list(member.sites_in(records, CALLING))
+        """The flows that the calls and imports of these files give.
+
+        `beside` holds other facts of the same files, whose ids the flows must not take.
+        """
+        calls = list(repository.sites_in(records, CALLING))
         facts = [fact for record in records for fact in record.facts]
-        imports = [Site(member.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
+        imports = [Site(repository.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
         links = search.links_from(self.organisation, calls)
         agreed = {link.caller for link in links if link.basis == "contract"}
         declared = [edge for call in calls if call not in agreed for edge in self._declared(call)]
@@ -115,9 +124,9 @@ class Flows:
             *self._edges_of([*links, *search.library_links(self.organisation, imports)]),
             *declared,
         ]
-        if member is self._here:
+        if repository is self._here:
             return self._placed(edges, [*facts, *beside])
-        return self._placed([*self._inside(member, facts), *edges], ())
+        return self._placed([*self._inside(repository, facts), *edges], ())
 
     @property
     def followed_other_repos(self) -> bool:
@@ -127,22 +136,22 @@ class Flows:
     def leaving(self, entity: str) -> list[PlacedFact]:
         """The flows of a foreign entity, from its repository's pinned snapshot."""
         if entity not in self._leaving:
-            found = []
-            if member := self.home_of(entity):
-                records = list(member.graph.records(self.files_of(entity), ALL_KINDS).values())
-                found = [
+            flows = []
+            if repository := self.home_of(entity):
+                records = list(repository.graph.records(self.files_of(entity), ALL_KINDS).values())
+                flows = [
                     placed
-                    for placed in self.of_records(member, records)
+                    for placed in self.of_records(repository, records)
                     if placed.subject == entity
                 ]
                 # What is unknown in a repository outside the system changes no verdict here.
-                records = records if self.organisation.is_in_system(member.repo_id) else []
+                records = records if self.organisation.is_in_system(repository.repo_id) else []
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
-                    file = FileRef(call.file, member.repo_id).label
+                    file = FileRef(call.file, repository.repo_id).label
                     self.unresolved.append(call._replace(file=file, subject=entity))
                 for gap in (gap for record in records for gap in record.gaps):
-                    self.gaps[gap._replace(file=FileRef(gap.file, member.repo_id).label)] = None
-            self._leaving[entity] = found
+                    self.gaps[gap._replace(file=FileRef(gap.file, repository.repo_id).label)] = None
+            self._leaving[entity] = flows
         return self._leaving[entity]
 
     def _edges_of(self, links: Iterable[Link]) -> Iterator[_Edge]:
@@ -159,7 +168,7 @@ class Flows:
                 yield link.caller, target, shown._replace(data=data._replace(file=unowned_file))
 
     def _declared(self, call: Site) -> Iterator[_Edge]:
-        """The spec says who answers, even if that code is not indexed or cannot be read."""
+        """The edges that the spec's contracts give, even if the provider's code is not indexed."""
         components = self._spec.components
         for name in map(family_of, self.names(call)):
             for contract in components[name].consumes if name in components else ():
@@ -174,31 +183,31 @@ class Flows:
                 for target in targets:
                     shown = call.fact._replace(
                         evidence=f"{call.fact.evidence}, of {contract}, which {target} implements",
-                        confidence="probable" if targets[1:] else call.fact.confidence,
+                        confidence="probable" if len(targets) > 1 else call.fact.confidence,
                         data=LinkData(call.address.kind, "contract", contract),
                     )
                     yield call, target, shown
 
-    def _inside(self, member: LinkedRepository, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
+    def _inside(self, repository: LinkedRepository, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
         """Another repository's imports and technologies, projected onto this spec."""
-        outline = member.graph.outline
-        for placed in (each for each in facts if each.kind != "flow"):
-            site, fact = Site(member.repo_id, placed), placed.fact
+        outline = repository.graph.outline
+        for placed in (placed for placed in facts if placed.kind != "flow"):
+            site, fact = Site(repository.repo_id, placed), placed.fact
             targets: Iterable[str] = ()
             if fact.target_file is not None:
                 files = outline.files_at(fact.target_file)
-                named = (self._names(member, f, outline.owners.get(f, ())) for f in files)
-                targets = sorted({name for each in named for name in each})
-                fact = fact._replace(target=FileRef(fact.target_file, member.repo_id))
-            elif fact.technology and self.ownership(member).owners(placed.file):
+                named = (self._names(repository, f, outline.owners.get(f, ())) for f in files)
+                targets = sorted({name for names in named for name in names})
+                fact = fact._replace(target=FileRef(fact.target_file, repository.repo_id))
+            elif fact.technology and self.ownership(repository).owners(placed.file):
                 targets = receivers_of(self._spec, fact)
             elif fact.technology and placed.target:  # a database of its own spec, not of this one
-                targets = [self._label(ComponentRef(placed.target, member.repo_id))]
+                targets = [self._label(ComponentRef(placed.target, repository.repo_id))]
             yield from ((site, target, as_reaching(self._spec, fact, target)) for target in targets)
 
     def _placed(self, edges: Iterable[_Edge], beside: Iterable[PlacedFact]) -> list[PlacedFact]:
-        """Numbered after the facts `beside` them, so that those keep their ids."""
-        seen = Counter(each.id.rpartition(":")[0] for each in beside)
+        """Gives the edges ids, numbered after those of the facts `beside` them."""
+        seen = Counter(placed.id.rpartition(":")[0] for placed in beside)
         by_file: dict[str, dict[object, PlacedFact]] = defaultdict(dict)
         for site, target, fact in edges:
             placed, is_here = site.placed, site.repo_id == self._here.repo_id
@@ -214,4 +223,4 @@ class Flows:
                     kind = "flow" if subject and target else fact.kind
                     about = (subject, target, file, placed.extractor, placed.test, fact)
                     by_file[file][key] = PlacedFact(f"{stem}:{seen[stem]}", kind, *about)
-        return [each for file in sorted(by_file) for each in by_file[file].values()]
+        return [placed for file in sorted(by_file) for placed in by_file[file].values()]

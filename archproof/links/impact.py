@@ -42,54 +42,60 @@ def affected_by(
 
     Beyond that first step, a party counts as changed as a whole.
     """
-    found: dict[Party, tuple[int, list[Use]]] = {}
-    every: list[Use] = []
+    affected_parties: dict[Party, tuple[int, list[Use]]] = {}
+    all_uses: list[Use] = []
     uses = first = [*map(Use.of, links), *_uses_of(organisation, changed)]
     for distance in range(1, depth + 1):
-        every += uses
+        all_uses += uses
         reached = defaultdict(list)
-        for use in sorted(dict.fromkeys(uses), key=lambda each: each.site.order):
-            if use.site.party not in found and (use.site.party not in changed or distance == 1):
+        for use in sorted(dict.fromkeys(uses), key=lambda use: use.site.order):
+            if use.site.party not in affected_parties and (
+                use.site.party not in changed or distance == 1
+            ):
                 reached[use.site.party].append(use)
-        found |= {party: (distance, each) for party, each in reached.items()}
+        affected_parties |= {party: (distance, its_uses) for party, its_uses in reached.items()}
         if distance == depth or not reached:
             break
         uses = list(_uses_of(organisation, reached.keys() - changed))
-    sure = _surely_reached(first, every)
+    sure = _surely_reached(first, all_uses)
     rows = (
-        Affected(party, distance, "definite" if party in sure else "probable", each)
-        for party, (distance, each) in found.items()
+        Affected(party, distance, "definite" if party in sure else "probable", its_uses)
+        for party, (distance, its_uses) in affected_parties.items()
     )
     return sorted(
         rows, key=lambda affected: (affected.distance, affected.party[0], affected.party[1] or "")
     )
 
 
-def _surely_reached(first: Iterable[Use], every: Sequence[Use]) -> set[Party]:
+def _surely_reached(first: Iterable[Use], all_uses: Sequence[Use]) -> set[Party]:
     users = defaultdict(set)
-    for use in (each for each in every if each.confidence == "definite"):
+    for use in (use for use in all_uses if use.confidence == "definite"):
         users[use.on].add(use.site.party)
-    found = {each.site.party for each in first if each.confidence == "definite"}
-    pending = list(found)
+    reached = {use.site.party for use in first if use.confidence == "definite"}
+    pending = list(reached)
     while pending:
-        new = users[pending.pop()] - found
-        found |= new
+        new = users[pending.pop()] - reached
+        reached |= new
         pending += new
-    return found
+    return reached
 
 
 def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
-    members = [organisation.repository(name) for name in sorted({party[0] for party in parties})]
-    provided = [s for each in members for s in each.sites(PROVIDING) if s.party in parties]
+    repositories = [
+        organisation.repository(name) for name in sorted({party[0] for party in parties})
+    ]
+    provided = [
+        s for repository in repositories for s in repository.sites(PROVIDING) if s.party in parties
+    ]
     links = search.links_at(organisation, provided)
-    for member in members:
+    for repository in repositories:
         links += (
-            k
-            for k in search.library_links_to(organisation, [member])
-            if k.provider.party in parties
+            link
+            for link in search.library_links_to(organisation, [repository])
+            if link.provider.party in parties
         )
-        names = {name for repo_id, name in parties if repo_id == member.repo_id and name}
-        for flow in member.graph.flows_at("target", names):
+        names = {name for repo_id, name in parties if repo_id == repository.repo_id and name}
+        for flow in repository.graph.flows_at("target", names):
             if not flow.test:
-                yield Use(Site(member.repo_id, flow), (member.repo_id, flow.target), None)
+                yield Use(Site(repository.repo_id, flow), (repository.repo_id, flow.target), None)
     yield from (Use.of(link) for link in links if link.consumer.party != link.provider.party)

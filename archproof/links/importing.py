@@ -45,7 +45,7 @@ def from_openapi(document: Document, stem: str, name: str | None, base: str | No
 
 def from_proto(file: ProtoFile, name: str | None) -> Written:
     """One contract for each service, or one for all under `name`."""
-    services = [each for each in file.services if each.rpcs]
+    services = [service for service in file.services if service.rpcs]
     if not services:
         raise ArchproofError("invalid_file", "the file has no service with an rpc")
     contracts: dict[str, list[str]] = {}
@@ -57,7 +57,7 @@ def from_proto(file: ProtoFile, name: str | None) -> Written:
             f"rpc {start}{rpc.name}({rpc.request.lstrip('.')}) -> {rpc.response.lstrip('.')}"
             for rpc in service.rpcs
         )
-    return Written("\n".join(_contract(*each) for each in contracts.items()), ())
+    return Written("\n".join(_contract(title, rpcs) for title, rpcs in contracts.items()), ())
 
 
 def _contract(name: str, endpoints: Sequence[str]) -> str:
@@ -77,7 +77,7 @@ def _camel(text: str) -> str:
 
 
 def _type_of(schema: Schema, depth: int = 0) -> str:
-    """Only for a reader: no check compares the results in a contract."""
+    """Names a result's type for the reader. No check compares the results in a contract."""
     if schema.ref:
         name = _camel(schema.ref.rpartition("/")[2])
         return name if name and name not in _METHODS else "Json"

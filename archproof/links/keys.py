@@ -23,7 +23,10 @@ def key_of(address: Address) -> str:
 
 
 def answering(call: Address) -> Iterator[KeyRange]:
-    """Its own key, and every pattern whose first wildcard follows a start of it."""
+    """The keys of the endpoints that could answer a call.
+
+    These are its own key, and each pattern that starts like it up to a first wildcard.
+    """
     key = key_of(call)
     yield _exactly(key)
     start = len(call.kind) + 2
@@ -35,8 +38,9 @@ def answering(call: Address) -> Iterator[KeyRange]:
 
 
 def calling(served: Address) -> Iterator[KeyRange]:
+    """The keys of the calls that a served endpoint could answer."""
     key = key_of(served)
-    cuts = [key.find(each) for each in _WILDCARDS.get(served.kind, "") if each in key]
+    cuts = [key.find(wildcard) for wildcard in _WILDCARDS.get(served.kind, "") if wildcard in key]
     stem = key[: min(cuts, default=len(key))]
     yield _under(stem) if cuts and stem != "topic " else _exactly(key)
     if cuts:
@@ -44,7 +48,7 @@ def calling(served: Address) -> Iterator[KeyRange]:
 
 
 def merged(ranges: Iterable[KeyRange]) -> list[KeyRange]:
-    """Without overlap, so that no row is found twice."""
+    """Joins the ranges that overlap, so that no row is found twice."""
     key_ranges: list[KeyRange] = []
     for low, high in sorted(set(ranges)):
         if key_ranges and low <= key_ranges[-1][1]:

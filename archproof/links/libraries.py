@@ -13,7 +13,7 @@ from archproof.model.refs import PackageRef
 
 _ENTRIES = ("index", "__init__", "lib", "mod", "main")
 _IMPORTED_BY_NAME = ("npm", "go", "cargo")  # an import spells out the published name
-_DEEPEST = 8
+_DEEPEST = 8  # the most segments that a package's prefix can have
 
 
 def ecosystem_of(path: str) -> str | None:
@@ -22,7 +22,7 @@ def ecosystem_of(path: str) -> str | None:
 
 
 def required_name(name: str) -> str:
-    """As package managers compare names: `Acme_Money` is `acme-money`."""
+    """Spells a name as package managers compare it, so `Acme_Money` is `acme-money`."""
     return re.sub(r"[-_.]+", "-", name.lower())
 
 
@@ -32,7 +32,7 @@ def is_foreign_import(placed: PlacedFact) -> bool:
 
 
 def paths_of(placed: PlacedFact) -> list[list[str]]:
-    """The segments of each thing that an import names."""
+    """Returns the segments of each module or symbol that an import names."""
     fact, ecosystem = placed.fact, ecosystem_of(placed.file)
     name = fact.module or fact.package or ""
     if ecosystem in ("npm", "go"):
@@ -56,7 +56,7 @@ def key_of(package: Package) -> str:
 
 def may_hold(imported: str, package: Package) -> bool:
     """Whether facts with this `package` field can be imports of it."""
-    first, second = (re.sub(r"\W", "_", each) + "_" for each in (imported, package.prefix))
+    first, second = (re.sub(r"\W", "_", name) + "_" for name in (imported, package.prefix))
     return first.startswith(second) or second.startswith(first)
 
 
@@ -66,7 +66,7 @@ class Offer(NamedTuple):
     outline: Outline
 
 
-class Linker:
+class LibraryLinker:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._entries: dict[tuple[str, str, str], str | None] = {}
@@ -76,10 +76,10 @@ class Linker:
         requires, seen = self._repositories.profile(site.repo_id).requires, set()
         for segments in paths_of(site.placed):
             path = "/".join(segments) + "/"
-            fitting = [each for each in offers if path.startswith(f"{each.package.prefix}/")]
+            fitting = [offer for offer in offers if path.startswith(f"{offer.package.prefix}/")]
             fitting = self._publishers(site.repo_id, fitting)
-            rivals = tuple(sorted({each.repo_id for each in fitting}))
-            rivals = rivals if rivals[1:] else ()
+            rivals = tuple(sorted({offer.repo_id for offer in fitting}))
+            rivals = rivals if len(rivals) > 1 else ()
             for offer in fitting:
                 doubt = _doubt(offer.package, _is_required(offer.package, requires), rivals)
                 confidence: Confidence = "probable" if doubt else site.fact.confidence
@@ -134,7 +134,7 @@ def _is_required(package: Package, requires: Sequence[str]) -> bool:
 
 
 def _goes_by_its_name(package: Package) -> bool:
-    """Any Python project may hold a `utils`, which says nothing until the importer requires it."""
+    """Whether it is imported by its published name. Any Python project may hold a `utils`."""
     same = required_name(package.prefix.replace("/", "-")) == required_name(package.name)
     return same or package.ecosystem != "pypi"
 
@@ -150,6 +150,8 @@ def _doubt(package: Package, is_required: bool, rivals: Sequence[str]) -> str | 
 
 
 def _entry(paths: Iterable[str], stem: str, ecosystem: str) -> str | None:
+    """Picks the file that best stands for a module or folder, such as its `index.ts`."""
+
     def rank(path: str) -> tuple[bool, int, str]:
         name = path.rpartition("/")[2].partition(".")[0]
         is_entry = name in _ENTRIES and ecosystem != "go" and path.count("/") <= stem.count("/") + 2

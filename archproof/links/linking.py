@@ -40,7 +40,7 @@ def fit_of(call: Site, served: Site) -> Fit | None:
 
 
 def link(call: Site, offered: Iterable[Site], repositories: Repositories) -> list[Link]:
-    """By declared contract, then by the name of the host, then by path."""
+    """Links one call: by a declared contract, else by the name of its host, else by its path."""
     return _Linker(call, repositories).links(offered)
 
 
@@ -57,9 +57,9 @@ class _Linker:
         outside = [candidate for candidate in candidates if candidate.distance == Distance.OUTSIDE]
         if self._call.address.kind == "topic":  # every subscriber gets the message
             subscribers = [*inside, *filter(self._shares_only_contract, outside)]
-            return [self._made(s, "contract" if s.contract else "name") for s in subscribers]
+            return [self._link_to(s, "contract" if s.contract else "name") for s in subscribers]
         links = self._within_system(inside)
-        if all(each.basis not in ("contract", "host") and each.doubt for each in links):
+        if all(link.basis not in ("contract", "host") and link.doubt for link in links):
             links += self._beyond_system(outside)
         return links
 
@@ -67,7 +67,7 @@ class _Linker:
         """One service hands a request to one handler: the one that fits most closely."""
         call, repositories = self._call, self._repositories
         best: dict[object, tuple[Site, Fit]] = {}
-        for site in sorted(offered, key=lambda each: each.order):
+        for site in sorted(offered, key=lambda site: site.order):
             closeness = fit_of(call, site)
             if closeness is None:
                 continue
@@ -94,27 +94,29 @@ class _Linker:
         if self._call.address.kind != "http":
             return self._by_address(candidates, "name")
         possible = filter(None, map(self._judged_by_path, candidates))
-        return self._by_address(_most_telling(list(possible)), "path")
+        return self._by_address(_most_specific(list(possible)), "path")
 
     def _named(self, candidates: list[_Candidate]) -> list[_Candidate]:
-        """Those that the first fitting name of the call fits best."""
+        """The candidates that fit best the first of the call's names that fits any."""
         for called in self._names:
-            holder = self._nearest_holder(called.name)
-            if matches := self._matches(called, candidates, holder):
+            exact_distance = self._distance_to_name(called.name)
+            if matches := self._matches(called, candidates, exact_distance):
                 best = min(match for match, _ in matches)
                 named = [candidate for match, candidate in matches if match == best]
                 if best.spelling < Spelling.INNER:
                     return named
-                if named := list(filter(None, (self._named_by_part(e, called) for e in named))):
+                if named := list(
+                    filter(None, (self._named_by_part(candidate, called) for candidate in named))
+                ):
                     return named
-            if called.is_host and holder < Distance.OUTSIDE:
+            if called.is_host and exact_distance < Distance.OUTSIDE:
                 break
         return []
 
     def _matches(
-        self, called: CalledName, candidates: list[_Candidate], holder: Distance
+        self, called: CalledName, candidates: list[_Candidate], exact_distance: Distance
     ) -> list[tuple[NameMatch, _Candidate]]:
-        """`holder` says how far the nearest service with exactly this name is."""
+        """`exact_distance` says how far the nearest service with exactly this name is."""
         # A setting such as API_URL is too common a name to lead past a nearer provider.
         is_weak = called.is_generic and not called.is_host
         matches = []
@@ -124,16 +126,16 @@ class _Linker:
                 called, self._call, candidate.site, profile, candidate.distance
             )
             # If `orders-api` exists, it is not another spelling of `orders-service`.
-            if match and (match.spelling == Spelling.EXACT or candidate.distance < holder):
+            if match and (match.spelling == Spelling.EXACT or candidate.distance < exact_distance):
                 matches.append((match, candidate))
         whole_services = (match for match, _ in matches if match.spelling < Spelling.INNER)
         if all(match.distance > Distance.DECLARED for match in whole_services):
             return matches
         # A project in some other repository does not displace what the spec declares.
         return [
-            (match, each)
-            for match, each in matches
-            if each.distance <= Distance.DECLARED or self._is_repository(each, called)
+            (match, candidate)
+            for match, candidate in matches
+            if candidate.distance <= Distance.DECLARED or self._is_repository(candidate, called)
         ]
 
     def _is_repository(self, candidate: _Candidate, called: CalledName) -> bool:
@@ -141,7 +143,7 @@ class _Linker:
         return services.is_repository_name(called.name, profile)
 
     def _named_by_part(self, candidate: _Candidate, called: CalledName) -> _Candidate | None:
-        """An application's `billing` package may well be its front for a service of that name."""
+        """A package `billing` in the caller's application may be a client of that service."""
         if self._relation(candidate) != Relation.SAME:
             return candidate
         if not services.is_in_application(candidate.site, self._profile) or called.is_generic:
@@ -150,7 +152,7 @@ class _Linker:
             return None
         return candidate._replace(doubt=f"{called.written} names only a part of this service")
 
-    def _nearest_holder(self, name: str) -> Distance:
+    def _distance_to_name(self, name: str) -> Distance:
         """How far the nearest program or repository with exactly this name is."""
         distances = [Distance.OUTSIDE]
         for repo_id in self._repositories.with_service(hosts.loose_name(name)):
@@ -227,7 +229,7 @@ class _Linker:
         return self._chosen(self._nearest_to_check(named), "host")
 
     def _nearest_to_check(self, candidates: list[_Candidate]) -> list[_Candidate]:
-        """A namesake of the checked repository does not make that one's consumers uncertain."""
+        """Prefers the checked repository, so that a namesake makes no link to it uncertain."""
         checked = self._repositories.checked
         return [
             candidate for candidate in candidates if candidate.site.repo_id == checked
@@ -244,17 +246,19 @@ class _Linker:
     def _chosen(self, candidates: Sequence[_Candidate], basis: Basis) -> list[Link]:
         """One link for each party. If there are several, none of them is certain."""
         parties: dict[str, _Candidate] = {}
-        for candidate in sorted(candidates, key=lambda each: each.fit, reverse=True):
+        for candidate in sorted(candidates, key=lambda candidate: candidate.fit, reverse=True):
             parties.setdefault(candidate.site.label, candidate)
-        chosen = sorted(parties.values(), key=lambda each: each.site.order)
+        chosen = sorted(parties.values(), key=lambda candidate: candidate.site.order)
         # A route whose file is in two components is still one provider.
-        if len({(each.site.repo_id, each.site.placed.file) for each in chosen}) < 2:
-            return [self._made(each, basis) for each in chosen]
-        labels = tuple(each.site.label for each in chosen)
+        if len({(candidate.site.repo_id, candidate.site.placed.file) for candidate in chosen}) < 2:
+            return [self._link_to(candidate, basis) for candidate in chosen]
+        labels = tuple(candidate.site.label for candidate in chosen)
         doubt = f"{len(labels)} providers fit: {', '.join(labels)}"
-        return [self._made(each._replace(doubt=doubt), basis, labels) for each in chosen]
+        return [
+            self._link_to(candidate._replace(doubt=doubt), basis, labels) for candidate in chosen
+        ]
 
-    def _made(self, candidate: _Candidate, basis: Basis, rivals: tuple[str, ...] = ()) -> Link:
+    def _link_to(self, candidate: _Candidate, basis: Basis, rivals: tuple[str, ...] = ()) -> Link:
         call, served, doubt = self._call, candidate.site, candidate.doubt
         # A base URL without a value may hide a prefix, but not if its setting leads to a provider
         # that serves the very path.
@@ -275,9 +279,13 @@ def _nearest(candidates: list[_Candidate]) -> list[_Candidate]:
     return [candidate for candidate in candidates if candidate.distance == least]
 
 
-def _most_telling(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Less the routes that fit nearly anything, unless there is no other."""
+def _most_specific(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Drops the routes that fit nearly any path, unless there is no other."""
     sharp = [candidate for candidate in candidates if not candidate.fit.is_vague]
     whole = [candidate for candidate in sharp if candidate.fit.is_whole]
     # A vague route of another repository would link every site to every other.
-    return whole or sharp or [e for e in candidates if e.distance == Distance.SAME_REPOSITORY]
+    return (
+        whole
+        or sharp
+        or [candidate for candidate in candidates if candidate.distance == Distance.SAME_REPOSITORY]
+    )

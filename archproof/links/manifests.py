@@ -49,11 +49,11 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     packages: set[Package] = set()
     files = _Files(frozenset(paths), read)
     programs, compose_files = set(), []
-    # Most names recur in a large tree, and most say nothing.
-    is_telling = cache(_is_telling)
+    # Most file names recur in a large tree, so the answer for each is cached.
+    may_name_a_service = cache(_may_name_a_service)
     for path in paths:
         folder, _, name = path.rpartition("/")
-        if not is_telling(name) or _NOT_OURS.search(path):
+        if not may_name_a_service(name) or _NOT_OURS.search(path):
             continue
         label = posixpath.basename(folder) or short[0]
         if (language := _language_of(name)) and language.manifest:
@@ -61,7 +61,7 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
             manifests[path] = manifest
             packages.update(Package(language.ecosystem, *offer) for offer in manifest.offers)
             published = (offer.name.rpartition("/")[2] for offer in manifest.offers)
-            names.update((each, folder) for each in (label, *published))
+            names.update((known, folder) for known in (label, *published))
         elif name == "Dockerfile":
             names.add((label, folder))
             programs.add(folder)
@@ -73,7 +73,7 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
             compose_files.append(path)
     deployed = _deployed(compose_files, paths, read, names)
     requires = {
-        required_name(name) for each in manifests.values() for name in each.requires if name
+        required_name(name) for manifest in manifests.values() for name in manifest.requires if name
     }
     programs.update(folder for _, folder in deployed)
     programs.update(_programs(manifests, requires))
@@ -87,7 +87,7 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     )
 
 
-def _is_telling(name: str) -> bool:
+def _may_name_a_service(name: str) -> bool:
     is_deployment = name == "Dockerfile" or _SPRING.fullmatch(name) or _COMPOSE.fullmatch(name)
     return bool(is_deployment or _language_of(name))
 
@@ -106,7 +106,7 @@ def _deployed(
     if not compose_files:
         return set()
     parents = {parent(path) for path in paths if ecosystem_of(path)}
-    code_folders = {folder for each in parents for folder in upwards(each)}
+    code_folders = {folder for inner in parents for folder in upwards(inner)}
     projects = {exact_name(name): folder for name, folder in sorted(names)}
     return {
         named

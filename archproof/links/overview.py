@@ -34,20 +34,20 @@ class Overview(NamedTuple):
 
 
 def links_between_repositories(organisation: Organisation) -> Overview:
-    members = organisation.everyone()
+    repositories = organisation.everyone()
     links = search.links_from(
-        organisation, [site for member in members for site in member.sites(CALLING)]
+        organisation, [site for repository in repositories for site in repository.sites(CALLING)]
     )
-    links += search.library_links_to(organisation, members)
+    links += search.library_links_to(organisation, repositories)
     places = defaultdict(set)
     for link in links:
         (source, starts_in), (target, ends_in) = link.caller.party, link.callee.party
         if source != target:
             key = source, target, starts_in, ends_in, link.kind, link.contract, link.confidence
             places[key].add(link.caller.where)
-    found = [RepositoryLink(*key, len(lines)) for key, lines in places.items()]
+    rows = [RepositoryLink(*key, len(lines)) for key, lines in places.items()]
     organisation.confirm()
-    found.sort(key=lambda each: [value or "" for value in each[:-1]])
+    rows.sort(key=lambda row: [value or "" for value in row[:-1]])
     return Overview(
-        found, organisation.pins, organisation.unresolved_counts(), organisation.warnings()
+        rows, organisation.pins, organisation.unresolved_counts(), organisation.warnings()
     )

@@ -9,7 +9,7 @@ from archproof.model.refs import family_of
 
 
 def contract_between(call: Site, served: Site, repositories: Repositories) -> str | None:
-    """One that the two ends share, by either repository's spec, and that has this endpoint."""
+    """A contract with this endpoint that joins the two ends, by either repository's spec."""
     ours = _roles_at(call, served, repositories)
     theirs = list(_roles_at(served, call, repositories))
     shared = (
@@ -46,7 +46,7 @@ def sends(implements: bool, endpoints: Iterable[tuple[str, str]], call: Address)
 
 def _roles_at(site: Site, other: Site, repositories: Repositories) -> Iterator[Role]:
     own, family = repositories.profile(site.repo_id), family_of(site.placed.subject or "")
-    yield from (each for each in own.roles if not each.repo_names and each.component == family)
+    yield from (role for role in own.roles if not role.repo_names and role.component == family)
     if other.repo_id != site.repo_id:
         names = {name.casefold() for name in own.names}
         roles = repositories.profile(other.repo_id).roles

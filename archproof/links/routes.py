@@ -53,7 +53,7 @@ def identity(address: Address) -> Address:
 
 
 def is_same(first: Address, second: Address) -> bool:
-    """As `identity`, and `ANY` is every method."""
+    """Whether two addresses have one `identity`, where `ANY` stands for every method."""
     a, b = identity(first), identity(second)
     if a.kind == b.kind == "http" and "ANY" in (a.name[:3], b.name[:3]):
         return a.name.partition(" ")[2] == b.name.partition(" ")[2]
@@ -61,7 +61,7 @@ def is_same(first: Address, second: Address) -> bool:
 
 
 def _segments(path: str) -> list[str]:
-    return [each for each in path.split("/") if each]
+    return [segment for segment in path.split("/") if segment]
 
 
 def _route_fit(call: str, served: str, ignores_case: bool) -> Fit | None:
@@ -90,7 +90,7 @@ def _route_fit(call: str, served: str, ignores_case: bool) -> Fit | None:
     return Fit(True, tuple(literals), method) if len(given) <= len(steps) else None
 
 
-class _Step(NamedTuple):
+class _Segment(NamedTuple):
     """One segment of a served path."""
 
     texts: tuple[str, ...]  # the fixed text around its parameters
@@ -110,12 +110,12 @@ class _Step(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _steps(pattern: str, ignores_case: bool) -> tuple[_Step, ...]:
+def _steps(pattern: str, ignores_case: bool) -> tuple[_Segment, ...]:
     parameters, steps = iter(_PARAMETER.findall(pattern)), []
     for segment in _segments(_PARAMETER.sub(_UNKNOWN, pattern.replace(_UNKNOWN, ""))):
         texts = tuple((segment.lower() if ignores_case else segment).split(_UNKNOWN))
-        written = [next(parameters).strip("${}") for _ in texts[1:]]
-        step = _Step(texts, ignores_case)
+        written = [next(parameters).strip("${}") for _ in range(len(texts) - 1)]
+        step = _Segment(texts, ignores_case)
         if segment == _UNKNOWN:
             name, _, constraint = written[0].partition(":")
             step = step._replace(

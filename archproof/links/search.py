@@ -69,7 +69,7 @@ def library_links(organisation: Organisation, imports: Sequence[Site]) -> list[L
         for site in imports
     }
     publishers = organisation.with_keys(set[str]().union(*keys_by_site.values()))
-    linker = libraries.Linker(organisation)
+    linker = libraries.LibraryLinker(organisation)
     links: list[Link] = []
     for site, wanted in keys_by_site.items():
         offers = [

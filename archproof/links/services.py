@@ -38,7 +38,7 @@ class NameMatch(NamedTuple):
 
 
 def relation(call: Site, served: Site, profile: Profile) -> Relation:
-    """`profile` is that of the provider's repository."""
+    """Whether both ends run in one service. `profile` is that of the provider's repository."""
     files = call.placed.file, served.placed.file
     languages = {ecosystem_of(file) for file in files}
     if call.repo_id != served.repo_id or (len(languages) > 1 and None not in languages):

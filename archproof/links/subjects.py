@@ -40,7 +40,7 @@ class Start(NamedTuple):
 
 
 def addresses_in(text: str) -> list[Address]:
-    """What a request may mean. A bare name is tried as an rpc and as a topic."""
+    """The endpoints that a request may mean. A bare name is tried as an rpc and as a topic."""
     first, _, rest = " ".join(text.split()).partition(" ")
     if first.startswith("/"):
         return [Address("http", f"ANY {first}")]
@@ -56,24 +56,24 @@ def addresses_in(text: str) -> list[Address]:
 def at_endpoint(
     organisation: Organisation, text: str, breakage: Breakage | None, only: str | None
 ) -> Start:
-    """`breakage` knows what the tree at hand has just removed. `only` is the preferred provider."""
+    """`breakage` knows what was just removed here. `only` is the provider to prefer."""
     wanted = addresses_in(text)
-    ranges = [span for each in wanted for span in keys.answering(each)]
+    ranges = [span for address in wanted for span in keys.answering(address)]
     offered = organisation.sites(PROVIDING, ranges)
     gone = [
         subject
         for subject in (_removed(breakage) if breakage else ())
         if any(is_same(subject.address, address) for address in wanted)
     ]
-    sites = [s for s in offered if any(is_same(s.address, each) for each in wanted)]
+    sites = [s for s in offered if any(is_same(s.address, address) for address in wanted)]
     if not sites and not gone:  # perhaps it is a URL that a route takes
-        fits = [(f, s) for s in offered for each in wanted if (f := fit(each, s.address))]
-        sites = [site for found, site in fits if found.is_whole and not found.is_vague]
-    if gone or any(each.repo_id == only for each in sites):
-        sites = [each for each in sites if only in (None, each.repo_id)]
+        fits = [(f, s) for s in offered for address in wanted if (f := fit(address, s.address))]
+        sites = [site for closeness, site in fits if closeness.is_whole and not closeness.is_vague]
+    if gone or any(site.repo_id == only for site in sites):
+        sites = [site for site in sites if only in (None, site.repo_id)]
     if sites or gone:
         return Start([*gone, *_of_sites(organisation, sites)])
-    absent = [placeholder_provider("", each) for each in wanted]
+    absent = [placeholder_provider("", address) for address in wanted]
     links = [_link_to(site, user) for site, user in unanswered(organisation, absent)]
     if not links:
         message = f"no indexed repository serves or uses '{text}'. list_facts shows what one does"
@@ -83,7 +83,7 @@ def at_endpoint(
 
 
 def at_contract(organisation: Organisation, name: str) -> Start:
-    found, idle = [], set()
+    subjects, idle = [], set()
     for address, implementers, consumers in usage_of(organisation, name):
         links = [
             p.link or _link_to(placeholder_provider("", address), p.site)
@@ -93,25 +93,27 @@ def at_contract(organisation: Organisation, name: str) -> Start:
         provider = next(
             (implementer.site for implementer in implementers if implementer.site), None
         )
-        found.append(Subject(address, provider, links))
+        subjects.append(Subject(address, provider, links))
         idle |= {
             ComponentRef(party.component or UNOWNED, party.repo_id).label
             for party in consumers
             if not party.site
         }
-    if not found:
+    if not subjects:
         known = (name for _, name in organisation.contract_names())
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
-    idle -= {link.consumer.label for subject in found for link in subject.links}
+    idle -= {link.consumer.label for subject in subjects for link in subject.links}
     message = "{} declares that it consumes " + name + ", though no call of it was seen"
     return Start(
-        found, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)]
+        subjects, warnings=[Notice("declared_but_unused", message.format(p)) for p in sorted(idle)]
     )
 
 
 def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
-    members = map(organisation.repository, sorted({repo_id for repo_id, _ in parties}))
-    sites = [s for member in members for s in member.sites(PROVIDING) if s.party in parties]
+    repositories = map(organisation.repository, sorted({repo_id for repo_id, _ in parties}))
+    sites = [
+        s for repository in repositories for s in repository.sites(PROVIDING) if s.party in parties
+    ]
     return Start(_of_sites(organisation, sites), parties)
 
 
@@ -128,8 +130,13 @@ def at_diff(breakage: Breakage, components: Set[str]) -> Start:
 
 def _removed(breakage: Breakage) -> list[Subject]:
     return [
-        Subject(site.address, site, [k for k in breakage.removed if k.provider == site], "removed")
-        for site in sorted(breakage.gone, key=lambda each: each.order)
+        Subject(
+            site.address,
+            site,
+            [link for link in breakage.removed if link.provider == site],
+            "removed",
+        )
+        for site in sorted(breakage.gone, key=lambda site: site.order)
     ]
 
 

@@ -52,10 +52,10 @@ class Repositories(Protocol):
     def distance(self, caller: str, provider: str) -> Distance: ...
 
     def with_service(self, loose_name: str) -> Iterable[str]:
-        """The ids of those that have a service with this name."""
+        """The ids of the repositories that have a service with this name."""
 
     def with_contract(self, contract: str) -> Iterable[str]:
-        """The ids of those whose spec gives a component a part in this contract."""
+        """The ids of the repositories whose spec gives a component a role in this contract."""
 
 
 def folded(names: Iterable[str]) -> frozenset[str]:

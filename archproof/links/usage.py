@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from archproof.links import keys, search
 from archproof.links.index import repository_key
+from archproof.links.keys import KeyRange
 from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, identity, is_same
 from archproof.links.values import (
@@ -45,7 +46,7 @@ class ContractParty(NamedTuple):
     declared_in: str  # the repository whose profile has the role
 
     def holds(self, site: Site) -> bool:
-        # Another spec's name for a component says nothing of the snapshot's, so there any fits.
+        # Another repository's spec has its own component names, so every site there counts.
         family = family_of(site.placed.subject or "")
         is_its = bool(self.role.repo_names) or family == self.role.component
         return site.repo_id == self.repo_id and is_its
@@ -57,21 +58,23 @@ class ContractParty(NamedTuple):
 
 
 def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
-    """The endpoints of a contract that no component implements or consumes are not listed."""
+    """Lists each endpoint of a contract. It is empty if no component has a role in that."""
     parties = sorted(parties_to(organisation, contract), key=lambda p: (not p.role.implements, p))
     endpoints: dict[tuple[str, Address], Address] = {}
     for kind, name in (endpoint for party in parties for endpoint in party.role.endpoints):
         address = Address.declared(kind, name)
         endpoints.setdefault((kind, identity(address)), address)
     addresses = list(endpoints.values())
-    ranges = [span for each in addresses for span in (*keys.answering(each), *keys.calling(each))]
+    ranges = [span for address in addresses for span in _ranges_around(address)]
     offered = keys.SiteIndex(organisation.sites({*ANSWERING, "publishes_topic"}, ranges))
-    implementers = [each for each in parties if each.role.implements]
-    served = {key: _served(key[0], each, offered, implementers) for key, each in endpoints.items()}
+    implementers = [party for party in parties if party.role.implements]
+    served = {
+        key: _served(key[0], address, offered, implementers) for key, address in endpoints.items()
+    }
     # What nobody serves can still be called, and that is what a reader most needs to see.
     missing = {
-        key: placeholder_provider("", each)
-        for key, each in endpoints.items()
+        key: placeholder_provider("", address)
+        for key, address in endpoints.items()
         if not served[key] and key[0] != "queue_subscribe"
     }
     real = list(dict.fromkeys(site for sites in served.values() for site in sites))
@@ -82,31 +85,33 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
         by_site.setdefault(link.caller, []).append((link.callee, link))
     for site, user in unanswered(organisation, list(missing.values())):
         by_site.setdefault(site, []).append((user, None))
-    found = []
+    usages = []
     for key, address in endpoints.items():
         sites = served[key] or ([missing[key]] if key in missing else [])
         uses = dict(use for site in sites for use in by_site.get(site, ()))
-        declared = [each for each in parties if each.has(address)]
-        found.append(
+        declared = [party for party in parties if party.has(address)]
+        usages.append(
             Usage(
                 address,
                 _parts([p for p in declared if p.role.implements], dict.fromkeys(served[key])),
                 _parts([p for p in declared if not p.role.implements], uses),
             )
         )
-    return found
+    return usages
 
 
 def unanswered(organisation: Organisation, absent: Sequence[Site]) -> Iterator[tuple[Site, Site]]:
     """Each of these endpoints that nothing provides, with each use that would reach it."""
-    ranges = [
-        span for s in absent for span in (*keys.calling(s.address), *keys.answering(s.address))
-    ]
+    ranges = [span for site in absent for span in _ranges_around(site.address)]
     for user in organisation.sites(USING, ranges):
         for site in absent:
             ends = (site, user) if site.fact.protocol == "topic" else (user, site)
             if fit(ends[0].address, ends[1].address):
                 yield site, user
+
+
+def _ranges_around(address: Address) -> list[KeyRange]:
+    return [*keys.answering(address), *keys.calling(address)]
 
 
 def parties_to(organisation: Organisation, contract: str) -> set[ContractParty]:
@@ -133,7 +138,7 @@ def parties_to(organisation: Organisation, contract: str) -> set[ContractParty]:
 def _served(
     kind: str, address: Address, offered: keys.SiteIndex, implementers: Sequence[ContractParty]
 ) -> list[Site]:
-    """By the declared implementers. Anyone may stand in where none of them does."""
+    """The sites at which the declared implementers serve an endpoint, or else anyone's."""
     sites = [
         site
         for site in offered.within(keys.answering(address))
@@ -144,10 +149,10 @@ def _served(
 
 
 def _parts(declared: Iterable[ContractParty], seen: dict[Site, Link | None]) -> list[Part]:
-    parties, found = list(declared), []
-    for site in sorted(seen, key=lambda each: each.order):
+    parties, parts = list(declared), []
+    for site in sorted(seen, key=lambda site: site.order):
         is_declared = any(party.holds(site) for party in parties)
         status: Status = "declared_and_seen" if is_declared else "seen_but_undeclared"
-        found.append(Part(site.repo_id, site.placed.subject, status, site, seen[site]))
+        parts.append(Part(site.repo_id, site.placed.subject, status, site, seen[site]))
     idle = {(p.repo_id, p.role.component) for p in parties if not any(map(p.holds, seen))}
-    return found + [Part(*each, "declared_but_unused") for each in sorted(idle)]
+    return parts + [Part(repo_id, name, "declared_but_unused") for repo_id, name in sorted(idle)]

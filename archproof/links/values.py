@@ -14,7 +14,7 @@ Basis = Literal["contract", "host", "path", "name"]
 
 CALLING = CALL_KINDS
 ANSWERING: frozenset[FactKind] = frozenset(ANSWERED_BY.values())
-# What others come to rely on. Here the publisher is the provider.
+# These are what other repositories rely on. A topic's provider is its publisher.
 _PROVIDED_BY: dict[LinkKind, FactKind] = {
     "http": "serves_route",
     "rpc": "serves_rpc",
@@ -40,13 +40,13 @@ class Address(NamedTuple):
 
     @classmethod
     def declared(cls, kind: str, name: str) -> "Address":
-        """`kind` is that of a spec's endpoint."""
+        """The address of an endpoint that a contract declares with this kind and name."""
         kinds: dict[str, LinkKind] = {"http": "http", "grpc": "rpc", "graphql": "graphql"}
         return cls(kinds.get(kind, "topic"), name)
 
 
 class Site(NamedTuple):
-    """One line of one repository."""
+    """A fact at one line of one repository, such as a call or a route."""
 
     repo_id: str
     placed: PlacedFact
@@ -98,7 +98,7 @@ class Link(NamedTuple):
     confidence: Confidence = "definite"
     contract: str | None = None
     doubt: str | None = None  # why it is only probable
-    candidates: tuple[str, ...] = ()  # if several providers fit: all of them
+    candidates: tuple[str, ...] = ()  # all the providers that fit, if there are several
 
     @property
     def provider(self) -> Site:

@@ -67,7 +67,7 @@ class Store(Protocol):
         before: str | None = None,
         limit: int | None = None,
     ) -> list[R]:
-        """By falling key, from below the key `before`: jobs, scans and events, newest first."""
+        """Lists records by falling key, below `before`. So jobs and events come newest first."""
 
     def change(
         self,
@@ -98,6 +98,6 @@ def file_digest(repo_id: str, outline: Outline, record: FileRecord) -> str:
     return digest_of(repo_id, outline.owners[record.path], record.path in outline.opaque, record)
 
 
-def newer_format(where: object, found: int, known: int) -> ArchproofError:
-    message = f"the store {where} has format {found}, and this archproof reads up to {known}"
+def newer_format(where: object, version: int, known: int) -> ArchproofError:
+    message = f"the store {where} has format {version}, and this archproof reads up to {known}"
     return ArchproofError("store_failed", f"{message}. Upgrade archproof")

@@ -56,7 +56,7 @@ class Registration(NamedTuple):
         return frozenset(filter(None, [self.repo_id, self.origin_path]))
 
     def unpublished(self) -> "Registration":
-        """Less all that indexing finds out."""
+        """Returns the registration without anything that indexing finds out."""
         return Registration(
             self.repo_id, self.root, self.url, self.ref, self.origin, self.spec_repo
         )
@@ -82,7 +82,7 @@ class Job(NamedTuple):
     actor: str
     created_at: str
     seen_at: float  # when it was last sent, or its worker last gave a sign of life
-    # The fields of its Order
+    # These are the fields of its JobRequest.
     kind: Literal["index", "scan"]
     repo_id: str
     url: str | None = None

@@ -1,4 +1,4 @@
-"""The incompatible changes to OpenAPI documents and .proto files between two trees."""
+"""The incompatible changes to OpenAPI documents and .proto files between two sets of files."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
@@ -21,7 +21,7 @@ class Comparison(NamedTuple):
 
 
 def compare_files(old: FileSet, new: FileSet, paths: Iterable[str]) -> Comparison:
-    """`paths` are those at which the two differ."""
+    """Compares the definitions among `paths`, at which the two sets of files differ."""
     comparison = Comparison([], [])
     changed = [path for path in paths if not is_test(path)]
     if any(path.endswith(".proto") for path in changed):
@@ -62,11 +62,13 @@ def _compare_documents(
             comparison.gaps.append(unread[path])
             continue
         now = after.get(path)
-        heirs = {path: now} if now else added  # it may have been renamed, or turned into JSON
-        options = [(name, list(openapi.breaks(was, document))) for name, document in heirs.items()]
+        successors = {path: now} if now else added  # it may have been renamed, or turned into JSON
+        options = [
+            (name, list(openapi.breaks(was, document))) for name, document in successors.items()
+        ]
         if options:
-            name, breaks = min(options, key=lambda each: sum(b.field == WHOLE for b in each[1]))
-            comparison.breaks.extend((name, each) for each in breaks)
+            name, breaks = min(options, key=lambda option: sum(b.field == WHOLE for b in option[1]))
+            comparison.breaks.extend((name, change) for change in breaks)
     _note_other_files(old, [p for p in changed if p in before and not before[p]], comparison)
 
 
@@ -85,13 +87,13 @@ def _note_other_files(old: FileSet, changed: list[str], comparison: Comparison) 
 def _read(
     files: FileSet, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
 ) -> dict[str, T]:
-    found = {}
-    for path in (each for each in paths if each in files.paths):
+    parsed = {}
+    for path in (path for path in paths if path in files.paths):
         try:
-            found[path] = parse(path, files.read(path) or b"")
+            parsed[path] = parse(path, files.read(path) or b"")
         except ArchproofError as error:
             message = f"Its shapes were not compared: {error.message}"
             gaps.append(
                 Gap("invalid_manifest", path, error.span.line if error.span else None, message)
             )
-    return found
+    return parsed

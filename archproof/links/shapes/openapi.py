@@ -18,8 +18,8 @@ def address_of(document: Document, operation: Operation) -> Address:
 
 
 def breaks(old: Document, new: Document) -> Iterator[Break]:
-    def key(each: Operation) -> Address:
-        return identity(Address("http", f"{each.method} {each.path}"))
+    def key(operation: Operation) -> Address:
+        return identity(Address("http", f"{operation.method} {operation.path}"))
 
     current = {key(operation): operation for operation in new.operations}
     for before in old.operations:
@@ -112,7 +112,7 @@ class _Comparison:
         if sent.nullable and not taken.nullable and _types(taken):
             yield path, f"may {'no longer' if self._is_request else 'now'} be null", now.line
         if self._is_request and now.enum and not (was.enum and set(was.enum) <= set(now.enum)):
-            lost = ", ".join(each for each in was.enum if each not in now.enum)
+            lost = ", ".join(value for value in was.enum if value not in now.enum)
             yield path, f"no longer takes {lost or 'every value'}", now.line
         yield from self._fields(path, was, now)
         for before, after in ((was.items, now.items), (was.values, now.values)):
@@ -133,11 +133,11 @@ class _Comparison:
                 yield f"{path}.{name}", "is newly required", now.properties.get(name, now).line
 
     def _exchanged(self, document: Document, schema: Schema) -> list[str]:
-        fields = ((name, document.resolve(each)) for name, each in schema.properties.items())
+        fields = ((name, document.resolve(field)) for name, field in schema.properties.items())
         return [n for n, f in fields if not (f.read_only if self._is_request else f.write_only)]
 
     def _alternatives(self, path: str, was: Schema, now: Schema) -> Iterator[_Change]:
-        """Each form that can be sent needs one that takes it."""
+        """Every alternative that one side can send needs one on the other side that accepts it."""
         before = [(schema, self._old.resolve(schema)) for schema in was.one_of or (was,)]
         after = [(schema, self._new.resolve(schema)) for schema in now.one_of or (now,)]
         senders, takers = (before, after) if self._is_request else (after, before)
@@ -147,7 +147,7 @@ class _Comparison:
                 verb = "no longer takes" if self._is_request else "may now be"
                 yield path, f"{verb} {_described(sent)}", now.line
                 continue
-            best, resolved = max(fitting, key=lambda each: _likeness(written, sent, *each))
+            best, resolved = max(fitting, key=lambda taker: _likeness(written, sent, *taker))
             if (was.one_of and now.one_of) or not (sent.one_of or resolved.one_of):
                 self._pending.append(
                     (path, *((written, best) if self._is_request else (best, written)))
@@ -161,7 +161,7 @@ def _likeness(first: Schema, resolved: Schema, second: Schema, other: Schema) ->
 
 def _unwrapped(document: Document, schema: Schema) -> Schema:
     """`anyOf: [X, null]` is how OpenAPI 3.1 spells a nullable X."""
-    real = [each for each in schema.one_of if not (each.nullable and not _types(each))]
+    real = [option for option in schema.one_of if not (option.nullable and not _types(option))]
     if len(real) != 1:
         return schema._replace(one_of=tuple(real))
     inner = document.resolve(real[0])

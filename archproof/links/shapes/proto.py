@@ -13,23 +13,23 @@ Files = Mapping[str, ProtoFile]  # by path
 _Change = tuple[str, str, str, int]  # a file, and the fields of a Break after its address
 
 
-class _Found(NamedTuple):
+class _Definition(NamedTuple):
     path: str
     declared: Message | Enum
 
 
-def find(files: Files, path: str, written: str, scope: str = "") -> _Found | None:
+def find(files: Files, path: str, written: str, scope: str = "") -> _Definition | None:
     """The type that a name means in a file: its own, or one that its imports lead to."""
     origin, pending, seen = files[path], deque([path]), {path}
     outer = origin.package.split(".")
     names = [f".{'.'.join([*filter(None, outer[:n]), written])}" for n in range(len(outer), -1, -1)]
-    if found := origin.lookup(written, scope):
-        return _Found(path, found)
+    if declared := origin.lookup(written, scope):
+        return _Definition(path, declared)
     while pending:
         at = pending.popleft()
         for name in [written] if written.startswith(".") else names:
-            if found := files[at].lookup(name):
-                return _Found(at, found)
+            if declared := files[at].lookup(name):
+                return _Definition(at, declared)
         for imported in files[at].imports:
             # Where copies of a file exist, the nearest is the one that is meant.
             copies = [p for p in files if f"/{p}".endswith(f"/{imported}")]
@@ -41,7 +41,7 @@ def find(files: Files, path: str, written: str, scope: str = "") -> _Found | Non
 
 
 def breaks(old: Files, new: Files) -> Iterator[tuple[str, Break]]:
-    """Each with its file."""
+    """Yields each incompatible change, after the path of its file."""
     current: dict[str, dict[str, Rpc]] = {}
     for path, name, rpc in _rpcs(new):
         current.setdefault(name, {})[path] = rpc
@@ -65,7 +65,7 @@ def _rpcs(files: Files) -> Iterator[tuple[str, str, Rpc]]:
 class _Comparison:
     def __init__(self, old: Files, new: Files) -> None:
         self._old, self._new = old, new
-        self._pending: deque[tuple[_Found, _Found]] = deque()
+        self._pending: deque[tuple[_Definition, _Definition]] = deque()
 
     def of_rpc(self, old_path: str, before: Rpc, path: str, after: Rpc) -> Iterator[_Change]:
         had, has = self._old[old_path].package, self._new[path].package
@@ -96,7 +96,7 @@ class _Comparison:
             return old_key == key
         return old_key == key and old_name.lstrip(".") == name.lstrip(".")
 
-    def _declared(self, first: _Found, second: _Found) -> Iterator[_Change]:
+    def _declared(self, first: _Definition, second: _Definition) -> Iterator[_Change]:
         was, now, path = first.declared, second.declared, second.path
         if isinstance(was, Enum) and isinstance(now, Enum):
             numbers, by_name = {v.number for v in now.values}, {v.name: v for v in now.values}
@@ -108,7 +108,7 @@ class _Comparison:
                 elif value.number not in numbers:
                     yield path, f"{was.name}.{value.name}", "was removed", now.line
         elif isinstance(was, Message) and isinstance(now, Message):
-            by_number = {each.number: each for each in now.fields}
+            by_number = {field.number: field for field in now.fields}
             for field in was.fields:
                 after = by_number.pop(field.number, None)
                 if change := self._field(first, second, field, after):
@@ -120,7 +120,9 @@ class _Comparison:
                 elif added.label == "required":
                     yield path, f"{was.name}.{added.name}", "is newly required", added.line
 
-    def _field(self, first: _Found, second: _Found, was: Field, now: Field | None) -> str | None:
+    def _field(
+        self, first: _Definition, second: _Definition, was: Field, now: Field | None
+    ) -> str | None:
         assert isinstance(second.declared, Message)
         if now is None:
             moved = next(

@@ -61,7 +61,7 @@ class Neo4jStore(Store):
                 self.connection, snapshot
             )
             # A graph grows while it is cached, and cachetools weighs an entry only when it is set.
-            weight = stored_graph.weight + sum(each.weight for each in self._graphs.values())
+            weight = stored_graph.weight + sum(cached.weight for cached in self._graphs.values())
             while self._graphs and weight > self._most_weight:
                 weight -= self._graphs.pop(next(iter(self._graphs))).weight
             self._graphs[snapshot] = stored_graph
@@ -93,7 +93,9 @@ class Neo4jStore(Store):
             repo_id=repo_id,
             limit=2**31 - 1 if limit is None else limit,
         )
-        return [record_from(kind, each) for each in seals.read_whole(lambda: read()[0][0])]
+        return [
+            record_from(kind, properties) for properties in seals.read_whole(lambda: read()[0][0])
+        ]
 
     def change(
         self,
@@ -110,8 +112,8 @@ class Neo4jStore(Store):
             if new != old:
                 if new is None:
                     run("records/delete", uid=uid)
-                for each in filter(None, (new, event)):
-                    _put(run, each)
+                for record in filter(None, (new, event)):
+                    _put(run, record)
                 if isinstance(new, Registration):
                     run("records/point_at_snapshot", uid=uid)
             return new

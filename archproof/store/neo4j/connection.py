@@ -61,7 +61,7 @@ class Connection:
         return self.attempt(transact)
 
     def attempt(self, work: Callable[[Session], T]) -> T:
-        """The driver's own retries would wait as long for a dead server as for a deadlock."""
+        """Retries only under contention. The driver's retries would wait for a dead server too."""
         started, failures = time.monotonic(), 0
         while True:
             try:
@@ -108,8 +108,8 @@ class Connection:
             raise ArchproofError("invalid_request", message) from None
 
     def _migrate(self, session: Session) -> None:
-        found = session.run(statement("read/format")).values()
-        version = found[0][0] if found else 0
+        rows = session.run(statement("read/format")).values()
+        version = rows[0][0] if rows else 0
         if version > FORMAT_VERSION:
             raise newer_format("in Neo4j", version, FORMAT_VERSION)
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):

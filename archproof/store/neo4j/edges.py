@@ -11,7 +11,7 @@ from archproof.model.snapshots import digest_of
 from archproof.store.fields import key_of
 
 PROPERTY_DEFAULTS = {**DEFAULTS, "test": False}
-# A server keeps many facts, and most of their texts are the same few.
+# These values are interned, since a server keeps many facts that repeat the same few texts.
 _REPEATED = {
     "kind",
     "subject",
@@ -35,7 +35,7 @@ class Target(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A digest, since an index entry is limited. Entities share one space of names."""
+        """A digest, since Neo4j limits the size of an index entry. Entities share their names."""
         space = "Entity" if self.label in _ENTITIES else self.label
         return digest_of(space, self.name, self.repo_id)
 
@@ -57,16 +57,16 @@ def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> T
 
 
 def edge_properties(position: int, placed: PlacedFact) -> dict[str, Any]:
-    found = fields_of(placed.fact)
-    found.update(fact_id=placed.id, position=position, extractor=placed.extractor)
+    properties = fields_of(placed.fact)
+    properties.update(fact_id=placed.id, position=position, extractor=placed.extractor)
     for name in ("subject", "target", "test"):
         if value := getattr(placed, name):
-            found[name] = value
-    return found
+            properties[name] = value
+    return properties
 
 
 def positioned_fact(path: str, type_: str, properties: dict[str, Any]) -> tuple[int, PlacedFact]:
-    """Takes `properties` apart."""
+    """Reads an edge back as a position and a fact. It uses up `properties`."""
     for name in _REPEATED.intersection(properties):
         properties[name] = intern(properties[name])
     take = properties.pop
@@ -83,7 +83,10 @@ def positioned_fact(path: str, type_: str, properties: dict[str, Any]) -> tuple[
 
 
 def runs_of(names: Iterable[str]) -> Iterator[list[str]]:
-    """For snapshots to share. A name itself says where a run ends, so a new one moves no other."""
+    """Splits names into chunks by their hash.
+
+    Adding a name changes one chunk, so snapshots share the rest.
+    """
     run = []
     for name in names:
         run.append(name)

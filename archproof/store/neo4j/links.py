@@ -16,7 +16,7 @@ from archproof.store.provider_index import StoredIndex, profile_from, profile_te
 
 
 def write_entry(run: Run, snapshot: Snapshot, entry: IndexEntry) -> None:
-    """In the transaction that writes the snapshot. Snapshots share a profile that is the same."""
+    """Runs in the transaction that writes the snapshot. Snapshots share a profile that is equal."""
     repo_id, profile = snapshot.repo_id, entry.profile
     properties = {
         "digest": digest_of(repo_id, entry),
@@ -48,7 +48,7 @@ class Neo4jIndex(StoredIndex):
         return [(Snapshot(*snapshot), positioned_fact(*fact)[1]) for snapshot, *fact in rows]
 
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
-        rows = self._read("links/listed", names=sorted(set(keys)))
+        rows = self._read("links/with_keys", names=sorted(set(keys)))
         return [(name, Snapshot(*snapshot)) for name, snapshot in rows]
 
     def profiles(self, snapshot_keys: Collection[str]) -> Mapping[str, Profile]:
@@ -56,7 +56,7 @@ class Neo4jIndex(StoredIndex):
         return {key: profile_from(body) for key, body in rows}
 
     def unresolved_counts(self) -> list[UnresolvedCounts]:
-        return [UnresolvedCounts(*row) for row in self._read("links/blindness")[0][0]]
+        return [UnresolvedCounts(*row) for row in self._read("links/unresolved_counts")[0][0]]
 
     def contract_names(self) -> list[tuple[str, str]]:
         return [(repo_id, name) for repo_id, name in self._read("read/contract_names")]

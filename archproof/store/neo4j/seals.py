@@ -24,7 +24,7 @@ def is_whole(properties: Properties) -> bool:
 
 
 def read_whole(read: Callable[[], Sequence[Properties]]) -> Sequence[Properties]:
-    """Reads until every seal fits. A node whose seal never does was edited, and is taken as it is."""
+    """Reads until every seal fits. A node whose seal never does was edited, and is accepted."""
     for pause in _PAUSES:
         rows = read()
         if all(map(is_whole, rows)):

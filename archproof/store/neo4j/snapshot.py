@@ -56,8 +56,10 @@ class StoredGraph:
             files = missing[start : start + _FILES_PER_QUERY]
             rows = self._read("policy_subgraph", files=files, kinds=sorted(kinds))
             for path, status, gaps, edges in rows:
-                found = sorted([positioned_fact(path, *edge) for edge in edges], key=itemgetter(0))
-                facts = tuple(fact for _, fact in found)
+                positioned = sorted(
+                    [positioned_fact(path, *edge) for edge in edges], key=itemgetter(0)
+                )
+                facts = tuple(fact for _, fact in positioned)
                 gaps = tuple(gap_from(json.loads(gap)) for gap in gaps or ())
                 known[keys[path]] = FileRecord(path, status, facts, gaps)
                 self.weight += len(facts) + 1
@@ -67,9 +69,9 @@ class StoredGraph:
         paths, (first, position) = self._candidates(query.equal), query.after or ("", -1)
         kind, limit = query.equal.get("kind"), _NO_LIMIT if query.limit is None else query.limit
         equal = {name: value for name, value in query.equal.items() if name not in ("kind", "file")}
-        found: list[tuple[int, PlacedFact]] = []
+        facts: list[tuple[int, PlacedFact]] = []
         for start in range(bisect_left(paths, first), len(paths), _FILES_PER_QUERY):
-            if len(found) >= limit:
+            if len(facts) >= limit:
                 break
             rows = self._read(
                 "list_facts",
@@ -80,16 +82,18 @@ class StoredGraph:
                 type=None if kind is None else str(kind).upper(),
                 equal=equal,
                 defaults={name: PROPERTY_DEFAULTS.get(name) for name in equal},
-                limit=limit - len(found),
+                limit=limit - len(facts),
             )
-            found += [positioned_fact(*row) for row in rows]
-        return found
+            facts += [positioned_fact(*row) for row in rows]
+        return facts
 
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
         statement = f"graph_component_{'outgoing' if end == 'subject' else 'incoming'}"
         rows = self._read(statement, entities=self._entities(names))
-        found = sorted((positioned_fact(*row) for row in rows), key=lambda f: (f[1].file, f[0]))
-        return [fact for _, fact in found]
+        positioned = sorted(
+            (positioned_fact(*row) for row in rows), key=lambda f: (f[1].file, f[0])
+        )
+        return [fact for _, fact in positioned]
 
     @cached_property
     def _files(self) -> _Files:
@@ -118,14 +122,14 @@ class StoredGraph:
                     outline.owners.get(f, outline.components) for f in outline.files_at(target)
                 )
                 targets += self._entities({name for names in owners for name in names})
-            found = set(self._read("dependants", targets=targets))
-            return [path for path, digest in digests.items() if digest in found]
+            dependants = set(self._read("dependants", targets=targets))
+            return [path for path, digest in digests.items() if digest in dependants]
         if "target" in equal:
             name = str(equal["target"])
-            found = set(self._read("dependants", targets=self._entities([name])))
+            dependants = set(self._read("dependants", targets=self._entities([name])))
             # A dependency gives no flow if it starts in its own target, or in no component.
             without_flow = {p for p, names in outline.owners.items() if name in names or not names}
-            return [p for p, digest in digests.items() if digest in found or p in without_flow]
+            return [p for p, digest in digests.items() if digest in dependants or p in without_flow]
         return list(digests)
 
     def _entities(self, names: Iterable[str]) -> list[str]:

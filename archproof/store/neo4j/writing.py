@@ -56,7 +56,7 @@ class SnapshotWriter:
     def _write_what_is_missing(self, progress: Callable[[int, int], None] | None) -> None:
         read, write = self._connection.read, partial(self._connection.write, lock_of(self._repo_id))
         parts = _missing(read, "parts", self._parts)
-        files = _missing(read, "files", [each for part in parts for each in self._parts[part]])
+        files = _missing(read, "files", [file for part in parts for file in self._parts[part]])
         done = 0
         for batch in self._batches(files):
             write(partial(self._write_files, batch))
@@ -79,7 +79,7 @@ class SnapshotWriter:
     def _write_files(self, digests: list[str], run: Run) -> None:
         targets: set[Target] = set()
         # Asked again under the lock, since another job may be writing the same commit.
-        rows = [self._file_row(each, targets) for each in _missing(run, "files", digests)]
+        rows = [self._file_row(digest, targets) for digest in _missing(run, "files", digests)]
         self._write_targets(targets, run)
         _expect(sum(len(row["edges"]) for row in rows), run("write/files", files=rows))
 
@@ -113,9 +113,9 @@ class SnapshotWriter:
 
     def _write_parts(self, digests: list[str], run: Run) -> None:
         missing = _missing(run, "parts", digests)
-        rows = [{"digest": each, "files": self._parts[each]} for each in missing]
+        rows = [{"digest": digest, "files": self._parts[digest]} for digest in missing]
         written = run("write/parts", parts=rows, repo_id=self._repo_id)
-        _expect(sum(len(self._parts[each]) for each in missing), written)
+        _expect(sum(len(self._parts[digest]) for digest in missing), written)
 
     def _write_snapshot(self, run: Run) -> None:
         snapshot, outline = self._snapshot, self._contents.outline
@@ -171,7 +171,7 @@ class SnapshotWriter:
 
 
 def prune(connection: Connection, repo_id: str, newest: int, keys: Collection[str]) -> None:
-    """From the root down, so that here too whatever exists is whole."""
+    """Deletes from the root down, so that whatever still exists is whole."""
 
     def deleted(what: str, **parameters: object) -> int:
         def delete(run: Run) -> int:
@@ -192,6 +192,6 @@ def _missing(run: Run, what: str, digests: Collection[str]) -> list[str]:
 
 
 def _expect(edges: int, answer: list[list[Any]]) -> None:
-    """MATCH drops a row whose node is missing without a word, which would lose facts."""
+    """Checks the count of written edges, since MATCH silently drops a row whose node is gone."""
     if answer[0][0] != edges:
         raise _Pruned

@@ -44,7 +44,7 @@ class SqliteStore(Store):
             )
             if not added.rowcount:
                 return
-            members = [
+            files = [
                 (
                     added.lastrowid,
                     record.path,
@@ -52,7 +52,7 @@ class SqliteStore(Store):
                 )
                 for record in contents.records
             ]
-            database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", members)
+            database.executemany("INSERT INTO snapshot_file VALUES (?, ?, ?)", files)
             contracts = [
                 (
                     contract.name,
@@ -69,12 +69,12 @@ class SqliteStore(Store):
         key = snapshot.key
         with self._database.transaction(write=True) as database:
             database.execute("UPDATE snapshot SET used_at = ? WHERE key = ?", (time.time(), key))
-            found = database.execute("SELECT files, facts FROM snapshot WHERE key = ?", (key,))
-            return next(map(Size._make, found.fetchall()), None)
+            rows = database.execute("SELECT files, facts FROM snapshot WHERE key = ?", (key,))
+            return next(map(Size._make, rows.fetchall()), None)
 
     def graph(self, snapshot: Snapshot) -> Graph | None:
-        found = self._rows("SELECT id FROM snapshot WHERE key = ?", snapshot.key)
-        return StoredGraph(self._database, snapshot.repo_id, found[0][0]) if found else None
+        rows = self._rows("SELECT id FROM snapshot WHERE key = ?", snapshot.key)
+        return StoredGraph(self._database, snapshot.repo_id, rows[0][0]) if rows else None
 
     def prune(self, repo_id: str, newest: int, keys: Collection[str]) -> None:
         with self._database.transaction(write=True) as database:
@@ -123,8 +123,8 @@ class SqliteStore(Store):
                 database.execute(
                     "DELETE FROM record WHERE (kind, key) = (?, ?)", (KINDS[kind], key)
                 )
-                for each in filter(None, (new, event)):
-                    _insert(database, each)
+                for record in filter(None, (new, event)):
+                    _insert(database, record)
             return new
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:

@@ -21,7 +21,7 @@ class Database:
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """A connection of its own each time, so that threads share nothing."""
+        """Opens a connection for each transaction, so that threads share nothing."""
         # Reading a store that does not exist yet must not need a writable disk.
         on_disk = write or self.path.exists()
         try:

@@ -78,6 +78,6 @@ class SqliteIndex(StoredIndex):
         return self._rows(query)
 
     def _rows(self, query: str, *lists: Collection[object]) -> list[Any]:
-        parameters = [json.dumps(list(each), ensure_ascii=False) for each in lists]
+        parameters = [json.dumps(list(values), ensure_ascii=False) for values in lists]
         with self._database.transaction() as database:
             return database.execute(query, parameters).fetchall()

@@ -56,11 +56,11 @@ class StoredGraph:
                 f" WHERE {_AMONG_PATHS}",
                 parameters,
             )
-            found = {}
+            records = {}
             for path, status, stored in files:
                 gaps = (gap for gap in map(gap_from, json.loads(stored)) if gap.could_hide(kinds))
-                found[path] = FileRecord(path, status, tuple(facts[path]), tuple(gaps))
-        return {path: found[path] for path in paths}
+                records[path] = FileRecord(path, status, tuple(facts[path]), tuple(gaps))
+        return {path: records[path] for path in paths}
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         path, position = query.after or ("", -1)
