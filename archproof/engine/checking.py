@@ -85,7 +85,7 @@ class Check(NamedTuple):
         return self.judgement.options.exemptions
 
     def changed_files(self) -> list[str]:
-        """The code files that differ from the base's, or all of them where there is no base."""
+        """Lists the code files that differ from the base's, or all of them without a base."""
         paths, now = list(self.graph.outline.owners), self.revision.source
         if self.base is None:
             return paths
@@ -94,7 +94,7 @@ class Check(NamedTuple):
 
 
 def compared_with(revision: Revision, ref: str) -> tuple[Revision, MergeTarget | None]:
-    """Where the tree's history and `ref` part, and where `ref` is now, if it has moved on."""
+    """Returns the merge base with `ref`, and where `ref` is now if it has moved on."""
     git = revision.checkout.require_git()
     if ref == "HEAD" and revision.commit is None:  # the index too is compared with HEAD itself
         return Revision.of_commit(
@@ -158,7 +158,7 @@ def check_with(
 
 
 def _adopted_since(revision: Revision, options: CheckOptions) -> CheckConfig | None:
-    """The target's rules, for a branch that left it before it had any spec."""
+    """Returns the target's rules, for a branch that left it before it had any spec."""
     base, target = options.base, options.target
     if base is None or target is None or options.spec or revision.repository.spec_repo:
         return None
@@ -224,12 +224,12 @@ def _judged(
 
 
 def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
-    """A change could otherwise hide a database by editing the table of drivers."""
+    """Overlays the policy's table of drivers. A change could edit it to hide a database."""
     if policy_revision is revision:
         return revision
     own, wanted = (
-        each.read(OWN_TABLE) if OWN_TABLE in each.listing.files else None
-        for each in (revision, policy_revision)
+        state.read(OWN_TABLE) if OWN_TABLE in state.listing.files else None
+        for state in (revision, policy_revision)
     )
     return (
         revision
@@ -239,11 +239,11 @@ def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
 
 
 def members_of(spec: Spec, outline: Outline, name: str) -> list[str]:
-    """The component of that name, or all the members of that family."""
+    """Returns the component of that name, or all the members of that family."""
     components = outline.components
     if name not in components and name not in spec.components:
         raise unknown_name("unknown_component", "component", name, {*components, *spec.components})
-    return [each for each, declared in components.items() if name in (each, declared)]
+    return [member for member, declared in components.items() if name in (member, declared)]
 
 
 def require_file(revision: Revision, graph: Graph, path: str) -> None:

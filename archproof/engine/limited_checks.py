@@ -27,7 +27,7 @@ def check_for_caller(context: RequestContext, revision: Revision, options: Check
 
 
 def _judge_in_full(context: RequestContext, seen: Check) -> Judgement | None:
-    """None if it cannot be had. The cause may name what is hidden, so it is not passed on."""
+    """Returns None on an error. Its cause may name what is hidden, so it is not passed on."""
     context = context.unlimited()
 
     def unlimited(revision: Revision) -> Revision:

@@ -48,7 +48,7 @@ def judge_by_other_rules(
 
 
 def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement | None:
-    """None if the change adopts archproof, or repairs a base that could not be checked."""
+    """Returns None if the change adopts archproof, or repairs a base that cannot be checked."""
     revision, base = change.revision, change.base
     try:
         base_spec = _spec_in(base, spec)
@@ -78,7 +78,7 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
 def _judge_by_target(
     change: Change, target: MergeTarget, spec: Spec, judge_by: JudgeBy
 ) -> Judgement | None:
-    """None if the target has the base's rules, or none."""
+    """Returns None if the target has the base's rules, or none."""
     revision, base = change.revision, change.base
     tip = Revision.of_commit(revision.repository, target.commit)
     base_spec = None

@@ -61,8 +61,8 @@ class RevisionFiles:
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         extraction = self._revision.repository.workspace.extraction(self._revision.lane)
         kinds, progress = frozenset[FactKind]({"outside_names"}), self._progress
-        found = extraction.facts(self._revision.source, paths, kinds, progress)
-        return {path: found[path].facts for path in paths}
+        by_file = extraction.facts(self._revision.source, paths, kinds, progress)
+        return {path: by_file[path].facts for path in paths}
 
     @cached_property
     def _files(self) -> "Files":
@@ -105,12 +105,12 @@ class RevisionFiles:
 
     @cached_property
     def _configuration(self) -> Mapping[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        by_owner: dict[str, list[str]] = {}
         for path in self._revision.listing.ordered:
             if path.endswith(CONFIGURATION_SUFFIXES) and not WORKFLOW_FILE.fullmatch(path):
                 for owner in self.owners(path):
-                    found.setdefault(owner, []).append(path)
-        return found
+                    by_owner.setdefault(owner, []).append(path)
+        return by_owner
 
     def value_words(self, path: str) -> Sequence[tuple[str, int]] | None:
         from archproof.extract.behaviour.configuration import value_words
@@ -133,7 +133,7 @@ class RevisionFiles:
 
     @cached_property
     def _directories(self) -> frozenset[str]:
-        """The base's too: to delete a member of a family is to touch it."""
+        """The folders of the base count too, since to delete a family's member is to touch it."""
         revisions = filter(None, [self._revision, self._before])
         return self._submodules.union(*(revision.listing.directories for revision in revisions))
 

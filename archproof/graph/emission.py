@@ -24,12 +24,12 @@ _PLUGIN_FLOWS = ("flow", "accesses_technology", "accesses_component", "direct_co
 
 
 def filled(query: Query, match: Match) -> tuple[dict[str, str], str | None]:
-    """What the query emits for a match. If there is none, the reason why not."""
+    """Returns what the query emits for a match, or else the reason why it emits nothing."""
     values = {}
     for key, text in query.emit.items():
         absent = [name for name in PLACEHOLDER.findall(text) if match.get(name) is None]
         if not absent:
-            values[key] = PLACEHOLDER.sub(lambda found: match.get(found[1]) or "", text)
+            values[key] = PLACEHOLDER.sub(lambda placeholder: match.get(placeholder[1]) or "", text)
         elif (query.kind, key) != ("transition", "from"):
             return {}, f"it has no ${absent[0]}"
     if values.get("relation", "==") not in RELATIONS or values.get("phase", "after") not in PHASES:
@@ -129,10 +129,10 @@ class Emitter:
             yield Emitted(values, placed, query, match)
 
     def _members(self, name: str, about: str, file: str, fact: Fact) -> list[str]:
-        found = sorted(self._entities.select(Selector(name)))
-        if not found and name not in self._entities.spec.components:
+        members = sorted(self._entities.select(Selector(name)))
+        if not members and name not in self._entities.spec.components:
             self._undeclared(name, about, file, fact)
-        return found
+        return members
 
     def _undeclared(self, name: str, about: str, file: str, fact: Fact) -> None:
         message = f"{about} names '{name}', which the spec does not declare"
@@ -147,7 +147,15 @@ class Emitter:
         number = self._numbers[subject, f"{fact.kind} {target}", file]
         # The kind keeps its id apart from that of an import between the same two.
         repo_id, extractor = self._repo_id, extractor or "archproof"
-        return statement(repo_id, subject, target, file, fact, extractor, f"{fact.kind}:{number}")
+        return statement(
+            repo_id,
+            subject,
+            target,
+            file,
+            fact,
+            extractor=extractor,
+            number=f"{fact.kind}:{number}",
+        )
 
 
 def _described(kind: str, values: Mapping[str, str]) -> str:
@@ -163,7 +171,7 @@ def _described(kind: str, values: Mapping[str, str]) -> str:
 
 
 def mistake_in(query: Query) -> str | None:
-    """A kind or a key that only a plugin's facts could have."""
+    """Names a kind or a key in the query that only a plugin's facts could have."""
     used = [
         *query.match,
         *(name for text in query.emit.values() for name in PLACEHOLDER.findall(text)),

@@ -53,19 +53,19 @@ class LiveGraph:
     def _records(
         self, paths: Sequence[str], kinds: frozenset[FactKind], trace_queries: bool
     ) -> Mapping[str, FileRecord]:
-        found = self._extraction.facts(self._source, paths, kinds, self._progress, trace_queries)
-        passed_on = self._passed_on(found) if "imports" in kinds else {}
-        return {p: self._projection.record(p, kinds, found[p], passed_on.get(p)) for p in paths}
+        by_file = self._extraction.facts(self._source, paths, kinds, self._progress, trace_queries)
+        passed_on = self._passed_on(by_file) if "imports" in kinds else {}
+        return {p: self._projection.record(p, kinds, by_file[p], passed_on.get(p)) for p in paths}
 
-    def _passed_on(self, found: Mapping[str, FileFacts]) -> Mapping[str, FileFacts]:
-        """What the files of components take by way of files in no component."""
+    def _passed_on(self, by_file: Mapping[str, FileFacts]) -> Mapping[str, FileFacts]:
+        """Returns what the files of components take by way of files in no component."""
         outline = self.outline
-        owned = (path for path in found if outline.unowned and outline.owners[path])
-        direct = {path: found[path] for path in owned if outline.unowned_among(found[path])}
+        owned = (path for path in by_file if outline.unowned and outline.owners[path])
+        direct = {path: by_file[path] for path in owned if outline.unowned_among(by_file[path])}
         return self._extraction.passed_on(self._source, direct, outline) if direct else {}
 
     def calls_nearby(self, paths: Sequence[str]) -> tuple[dict[str, FileRecord], bool]:
-        """Those of these files that make calls or may hide some, and whether that is partial."""
+        """Returns the files that make or may hide calls, and whether the search was partial."""
         calls = self._nearby.calls(paths, CALL_KINDS)
         by_file = ((path, file) for path, file in calls.items() if file.facts or file.gaps)
         records = {path: self._projection.record(path, "calls", file) for path, file in by_file}
@@ -73,8 +73,8 @@ class LiveGraph:
 
     def serves_nearby(self, paths: Sequence[str]) -> bool:
         """Whether one of these files answers any call, judging by what they import."""
-        found = self._nearby.endpoints(paths, frozenset(ANSWERED_BY.values()))
-        return any(file.facts for file in found.values())
+        by_file = self._nearby.endpoints(paths, frozenset(ANSWERED_BY.values()))
+        return any(file.facts for file in by_file.values())
 
     @cached_property
     def _nearby(self) -> Nearby:

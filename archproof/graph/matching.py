@@ -69,7 +69,9 @@ def matches_of(
     def subjects(names: Sequence[str]) -> list[tuple[str, ...]]:
         """A family's member answers to the family's name too."""
         named = [(name, family_of(name)) for name in names]
-        return [each for each in named if not set(each).isdisjoint(wanted.get("subject", each))]
+        return [
+            option for option in named if not set(option).isdisjoint(wanted.get("subject", option))
+        ]
 
     paths = [p for p in owners if (scope is None or p in scope) and subjects(owners[p])]
     candidates: list[Match] = []
@@ -85,7 +87,9 @@ def matches_of(
     stored = kinds & ENDPOINT_KINDS
     stored |= DEPENDENCY_KINDS if kinds & {*DEPENDENCY_KINDS, "flow"} else set()
     if stored:
-        asked = frozenset(each for each in DEPENDENCY_KINDS | ENDPOINT_KINDS if each in stored)
+        asked = frozenset(
+            option for option in DEPENDENCY_KINDS | ENDPOINT_KINDS if option in stored
+        )
         for record in graph.records(paths, asked).values():
             gaps += (gap for gap in record.gaps if gap.could_hide(asked))
             candidates += (match for fact in record.facts for match in _of_placed(fact, kinds))

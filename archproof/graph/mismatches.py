@@ -47,7 +47,7 @@ def exclusion(component: Component, path: str) -> str | None:
 
 
 def near_miss(component: Component, path: str) -> tuple[str, str] | None:
-    """How the glob just fails to match the path, and the fix."""
+    """Returns how the glob just fails to match the path, and the fix."""
     glob = component.file_glob.removeprefix("./")
     if matcher(glob)(path) or glob.startswith("!"):
         return None

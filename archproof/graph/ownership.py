@@ -26,7 +26,7 @@ class _Claim(NamedTuple):
         return (
             path.startswith(self.prefix)
             and (glob is None or matcher(glob)(path))
-            and not any(matcher(each)(path) for each in self.component.exclude)
+            and not any(matcher(excluded)(path) for excluded in self.component.exclude)
         )
 
 
@@ -46,7 +46,7 @@ class Ownership:
                     self._claims[claim.prefix.rpartition("/")[0]].append(claim)
 
     def owners(self, path: str) -> tuple[str, ...]:
-        """Several where globs cross or are equal, and none for a file that no glob matches."""
+        """Returns the file's components. There are several where globs cross or are equal."""
         if path not in self._owners:
             spelt = composed(path)
             candidates = self._candidates(spelt.rpartition("/")[0])
@@ -57,12 +57,12 @@ class Ownership:
         return self._owners[path]
 
     def below(self, folder: str) -> set[str]:
-        """The components whose globs start inside this folder."""
+        """Returns the components whose globs start inside this folder."""
         claims = (claim for claims in self._claims.values() for claim in claims)
         return {claim.name for claim in claims if claim.prefix.startswith(f"{folder}/")}
 
     def _candidates(self, folder: str) -> list[_Claim]:
-        """The claims that could match in `folder`."""
+        """Returns the claims that could match in `folder`."""
         if folder not in self._by_folder:
             above = (self._claims.get(parent, ()) for parent in upwards(folder))
             self._by_folder[folder] = [claim for claims in above for claim in claims]
@@ -92,7 +92,7 @@ def lives_here(spec: Spec, component: Component, repo_names: Set[str]) -> bool:
 
 
 def names_for(repo: Repo) -> tuple[str, ...]:
-    """What a declared repository may be called, the surest first."""
+    """Returns what a declared repository may be called, the surest first."""
     return aliases_of(remote_path(repo.url), repo.name)
 
 

@@ -45,14 +45,14 @@ class Projection:
         return Outline(ownership.components, owners, opaque, sorted(empty))
 
     def record(
-        self, path: str, kinds: object, found: FileFacts, passed_on: FileFacts | None = None
+        self, path: str, kinds: object, extracted: FileFacts, passed_on: FileFacts | None = None
     ) -> FileRecord:
         """`passed_on` reaches the file through files in no component, and gives only flows."""
         known, passed_on = self._records.get((path, kinds)), passed_on or _NOTHING
-        if known is None or known[0] is not found or known[1] is not passed_on:
-            facts = tuple(self._place(path, found.facts, passed_on.facts))
-            record = FileRecord(path, found.status, facts, found.gaps + passed_on.gaps)
-            known = self._records[path, kinds] = found, passed_on, record
+        if known is None or known[0] is not extracted or known[1] is not passed_on:
+            facts = tuple(self._place(path, extracted.facts, passed_on.facts))
+            record = FileRecord(path, extracted.status, facts, extracted.gaps + passed_on.gaps)
+            known = self._records[path, kinds] = extracted, passed_on, record
         return known[2]
 
     def _owners_of_entry(self, path: str) -> tuple[str, ...]:

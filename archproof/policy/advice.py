@@ -138,7 +138,10 @@ class Adviser:
     def _longer_way(
         self, source: str, target: str, fact: PlacedFact, gateway: str | None
     ) -> Advice | None:
-        """A lawful way of any length, through `gateway` if one is given. Ways in use come first."""
+        """Finds a permitted way of any length, through `gateway` if given.
+
+        Ways in use come first.
+        """
         permitted = self._permissions.network()
         for network in (self._lawful_flows, permitted):
             way = [source]
@@ -238,7 +241,7 @@ class Adviser:
         return Advice("remove_dependency", [source], files, text)
 
     def _boundary(self, source: str, target: str) -> str | None:
-        """The best component through which `source` could lawfully get at `target`."""
+        """Returns the best component through which `source` could lawfully get at `target`."""
         if (source, target) not in self._boundaries:
             # Code can be moved out of a component, so one stands in for it only if it does already.
             is_code = target in self._entities.components
@@ -298,7 +301,7 @@ class Adviser:
             yield from network.edges_between(*ban)
 
     def _entry_of(self, component: str, target: str, offending: PlacedFact) -> dict[str, str]:
-        """The component's file that is most likely the place for the offending file's need."""
+        """Picks the component's file that most likely suits the offending file's need."""
         users = self._links(component).get(target, ())
         same = {fact.file for fact in users if fact.edge[1] == offending.edge[1]}
         using = {fact.file for fact in users}
@@ -342,7 +345,7 @@ def _detoured(flows: Network, added: Mapping[str, str], removed: tuple[str, str 
 
 
 def _likeness(first: str, second: str) -> int:
-    """How many words two file names share: OrdersController and order_repository share one."""
+    """Counts the words that two file names share, as OrdersController and order_repository do."""
 
     def words(path: str) -> set[str]:
         stem = path.rpartition("/")[2].partition(".")[0]

@@ -105,7 +105,7 @@ def _unread_scripts(reader: FactReader) -> tuple[list[Gap], list[Gap]]:
 
 
 def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
-    """Globs that cross are meant to share files, but two that match the same are likely a slip."""
+    """Warns of globs that match the same files. Unlike globs that cross, they are likely a slip."""
     outline = entities.outline
     shared: dict[tuple[str, ...], list[str]] = {}
     for path in outline.owners if scope is None else sorted(scope):
@@ -123,7 +123,7 @@ def ties(entities: Entities, scope: Set[str] | None) -> Iterator[Notice]:
 
 
 def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
-    """A line that outlives its import would let that import come back unseen."""
+    """Warns of each `ignore import` that matches nothing, since its import could return unseen."""
     if reader.scope is not None:
         return
     rules = reader.entities.spec.rules
@@ -136,7 +136,7 @@ def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
 
 
 def _records(reader: FactReader, paths: Sequence[str]) -> Iterator[FileRecord]:
-    """Those at hand first. The others are not noted as read, since no rule needed them."""
+    """Yields the files already read first. The others do not count as needed by a rule."""
     yield from (reader.records[path] for path in paths if path in reader.records)
     yield from reader.peek([path for path in paths if path not in reader.records]).values()
 

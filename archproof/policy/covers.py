@@ -17,11 +17,19 @@ def cover_of(findings: Iterable[Finding]) -> Cover:
 
 
 def recorded(finding: Finding) -> Covered:
-    """The finding in the form in which waivers and baselines keep it."""
+    """Returns the finding in the form in which waivers and baselines keep it."""
     rule, edges = finding.rule, sorted({hop.fact.edge for hop in finding.offending()})
     violation, file = ids.join(rule.block, *finding.name), finding.hops[0].fact.file
     key = ids.join(*finding.key)
-    return Covered(violation, key, tuple(edges), finding.type, rule.id, finding.message, file)
+    return Covered(
+        violation=violation,
+        rule=key,
+        edges=tuple(edges),
+        type=finding.type,
+        rule_id=rule.id,
+        message=finding.message,
+        file=file,
+    )
 
 
 def cover_in(entries: Iterable[Covered]) -> Cover:
@@ -31,9 +39,9 @@ def cover_in(entries: Iterable[Covered]) -> Cover:
 def merged(covers: Iterable[Cover]) -> Cover:
     edges: dict[Key, set[Edge]] = defaultdict(set)
     for cover in covers:
-        for key, each in cover.items():
-            edges[key] |= each
-    return {key: frozenset(each) for key, each in edges.items()}
+        for key, covered in cover.items():
+            edges[key] |= covered
+    return {key: frozenset(covered) for key, covered in edges.items()}
 
 
 def overlaps(first: Cover, second: Cover) -> bool:
@@ -41,7 +49,7 @@ def overlaps(first: Cover, second: Cover) -> bool:
 
 
 def renamed(cover: Cover, renames: Mapping[str, str]) -> Cover:
-    """The cover under its files' new names. A package folder follows the files in it."""
+    """Returns the cover under its files' new names. A package folder follows the files in it."""
     if not renames:
         return cover
     folders = {old.rpartition("/")[0]: new.rpartition("/")[0] for old, new in renames.items()}

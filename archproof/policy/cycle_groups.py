@@ -25,7 +25,7 @@ def edges_on_cycles(
 def cycle_through(
     network: Network, group: Set[str], files: Set[str], start: str, end: str
 ) -> list[str] | None:
-    """A short one that uses this edge. It starts at the last component before the edge."""
+    """Returns a short cycle that uses this edge, from the last component before the edge."""
     outside = {node for member in group for node in network.links[member]} - group
     components = group - files
     stops = outside | components
@@ -39,13 +39,16 @@ def cycle_through(
 
 
 def _nearest(edges: Iterable[tuple[str, str]], components: Set[str]) -> Mapping[str, set[str]]:
-    """The components that lead to each file by way of files alone. A component has itself."""
+    """Maps each file to the components that reach it through files alone.
+
+    A component maps to itself.
+    """
     successors = defaultdict(list)
     for a, b in edges:
         if b not in components:
             successors[a].append(b)
-    network, found = network_of(successors), defaultdict(set)
+    network, by_file = network_of(successors), defaultdict(set)
     for component in components:
         for node in (component, *network.explore([component])):
-            found[node].add(component)
-    return found
+            by_file[node].add(component)
+    return by_file

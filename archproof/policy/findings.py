@@ -32,7 +32,7 @@ class OffendingPaths(NamedTuple):
         return self.network.edges_between(self.sources, self.targets, self.blocked)
 
     def path_through(self, start: str, end: str) -> list[str] | None:
-        """A path that uses this edge, or None where it is certain that only a detour does."""
+        """Finds a path that uses this edge. It is None if certainly only a detour does."""
         if self.is_cycle:
             return cycle_groups.cycle_through(self.network, self.sources, self.files, start, end)
         search = self.network.path
@@ -84,7 +84,7 @@ class Finding(NamedTuple):
     concerns: frozenset[str] | None = None
 
     def offending(self) -> Iterator[Hop]:
-        """Every fact that takes part in the violation."""
+        """Yields every fact that takes part in the violation."""
         if self.route is None:
             return (self.hops[0]._replace(fact=fact) for fact in self.occurrences)
         links = self.route.network.links
@@ -105,7 +105,7 @@ class Finding(NamedTuple):
         return self.through(hops, lambda hop: False) is not None
 
     def through(self, hops: Iterable[Hop], is_new: Callable[[Hop], bool]) -> "Finding | None":
-        """This finding, shown by way of the first of `hops` that really takes part in it."""
+        """Shows this finding by way of the first of `hops` that really takes part in it."""
         for hop in hops:
             if self.route is None:
                 case = self.cases.get(hop.fact.id, self)
@@ -113,7 +113,7 @@ class Finding(NamedTuple):
                 return case._replace(hops=(only,), occurrences=self.occurrences, cases=self.cases)
             if path := self.route.path_through(hop.source, hop.target):
                 along = hops_along(self.route.network, path)
-                shown = (hop if each[:2] == hop[:2] else each for each in along)
+                shown = (hop if step[:2] == hop[:2] else step for step in along)
                 return self._replace(hops=tuple(h._replace(new=is_new(h)) for h in shown))
         return None
 
@@ -133,14 +133,14 @@ def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:
 
 
 def firmest(facts: Sequence[PlacedFact]) -> PlacedFact:
-    """The fact to show: the first definite one that holds at run time, if there is one."""
+    """Returns the fact to show: the first definite one that holds at run time, if there is one."""
     return min(
         facts, key=lambda placed: (placed.fact.confidence != "definite", placed.fact.type_only)
     )
 
 
 def by_file(facts: Iterable[PlacedFact]) -> dict[str, tuple[PlacedFact, ...]]:
-    found: dict[str, dict[str, PlacedFact]] = {}
+    grouped: dict[str, dict[str, PlacedFact]] = {}
     for fact in facts:
-        found.setdefault(fact.file, {})[fact.id] = fact
-    return {file: tuple(each.values()) for file, each in found.items()}
+        grouped.setdefault(fact.file, {})[fact.id] = fact
+    return {file: tuple(by_id.values()) for file, by_id in grouped.items()}

@@ -60,7 +60,7 @@ class Context:
         self.has_failed = False
 
     def run(self, script: str) -> str:
-        """What Z3 prints. After a failure that holds `(error`, and the state is unknown."""
+        """Returns what Z3 prints. If that holds `(error`, the context is in an unknown state."""
         library = _library()
         output: bytes = library.Z3_eval_smtlib2_string(self._pointer, script.encode()) or b""
         text = output.decode("utf-8", "replace")

@@ -29,12 +29,12 @@ class Network:
 
     def load(self, nodes: Iterable[str]) -> None:
         if missing := sorted(set(nodes) - self.links.keys()):
-            found = self._load(missing)
+            loaded = self._load(missing)
             # Sorted, so that of several equally short paths the same one is always shown.
-            self.links.update({node: dict(sorted(found[node].items())) for node in missing})
+            self.links.update({node: dict(sorted(loaded[node].items())) for node in missing})
 
     def explore(self, sources: Collection[str], blocked: Set[str] = NOTHING) -> dict[str, str]:
-        """Each node at the end of one or more edges, with its predecessor on a shortest path.
+        """Maps each node at the end of one or more edges to its predecessor on a shortest path.
 
         A path may end at a blocked node, but not pass through one.
         """
@@ -52,7 +52,10 @@ class Network:
         return previous
 
     def may_lead(self, source: str, targets: Iterable[str], blocked: Set[str]) -> bool:
-        """False if no path leads to a target. All calls together cost one pass over the edges."""
+        """Is false if no path leads to a target.
+
+        All calls together cost one pass over the edges.
+        """
         if source not in self._below:
             if blocked:  # what lies behind a gateway need not be loaded at all
                 return True
@@ -78,7 +81,7 @@ class Network:
     def path(
         self, sources: Collection[str], targets: Collection[str], blocked: Set[str]
     ) -> list[str] | None:
-        """A shortest path, of no edges if a source is a target."""
+        """Returns a shortest path, of no edges if a source is a target."""
         if shared := sorted(set(sources) & set(targets)):
             return shared[:1]
         previous = self.explore(sources, blocked)
@@ -88,7 +91,7 @@ class Network:
     def edges_between(
         self, sources: Set[str], targets: Set[str], blocked: Set[str]
     ) -> Iterator[tuple[str, str]]:
-        """The edges of every walk from a source to a target that meets neither on its way."""
+        """Yields the edges of all walks from a source to a target that pass neither."""
         inner = self.explore(sources, blocked | targets).keys() - blocked - targets - sources
         predecessors: dict[str, list[str]] = {}
         for node in [*sorted(sources), *sorted(inner)]:
@@ -104,11 +107,11 @@ class Network:
                     pending.append(predecessor)
 
     def cycle_groups(self, members: Set[str]) -> list[list[str]]:
-        """The strongly connected groups of two or more `members`."""
+        """Returns the strongly connected groups of two or more `members`."""
         return sorted(group for group in self.groups(members) if len(group) > 1)
 
     def groups(self, members: Set[str]) -> list[list[str]]:
-        """Each strongly connected group before those that it leads to, by Kosaraju's two passes."""
+        """Lists each strongly connected group before those that it leads to (Kosaraju's method)."""
         self.load(members)
         predecessors: dict[str, list[str]] = {node: [] for node in members}
         finished, seen = [], set()
@@ -130,7 +133,7 @@ class Network:
             group = [start] if start in seen else []
             seen.discard(start)
             for node in group:
-                group += [each for each in predecessors[node] if each in seen]
+                group += [predecessor for predecessor in predecessors[node] if predecessor in seen]
                 seen.difference_update(predecessors[node])
             groups += [sorted(group)] if group else []
         return groups
@@ -165,5 +168,5 @@ Claim = Absence | NoOtherCycle
 
 
 def network_of(successors: Mapping[str, Iterable[str]]) -> Network:
-    """One without facts, for searching."""
+    """Makes a network whose edges carry no facts, for searching."""
     return Network("", lambda nodes: {n: dict.fromkeys(successors.get(n, ()), ()) for n in nodes})

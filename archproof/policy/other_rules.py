@@ -128,9 +128,9 @@ def _excuse(
     suppressions: Mapping[Edge, str],
     edited: Sequence[str],
 ) -> str:
-    """The part of the change that hides a violation, as a phrase that follows "by"."""
+    """Returns the part of the change that hides a violation, as a phrase that follows "by"."""
     rule = by_base.findings[violation.id].rule
-    successor = next((each for each in own.rules if each.id == rule.id), None)
+    successor = next((candidate for candidate in own.rules if candidate.id == rule.id), None)
     suppressed = sorted(suppressions.keys() & _new_edges(by_base, violation))
     others = [path for path in edited if path not in (WAIVERS, BASELINE)]
     if suppressed and len(others) < len(edited):
@@ -150,7 +150,10 @@ def _excuse(
 
 
 def _gained(by_target: Judgement, by_base: Judgement | None) -> Iterator[Violation]:
-    """What the base's rules forbid too is left to them, since its exception may be accepted."""
+    """Yields what only the target forbids.
+
+    The base's rules decide the rest, with its exceptions.
+    """
     known = _breaches(by_base, lambda violation: violation.rule_id) if by_base else set()
     for violation in by_target.verdict.violations:
         if any((violation.rule_id, edge) not in known for edge in _new_edges(by_target, violation)):

@@ -48,7 +48,7 @@ def require_matchable(reader: FactReader, is_shared: bool) -> None:
 
 
 def why_unmatchable(glob: str, imports: Sequence[PlacedFact], suffixes: Set[str]) -> str | None:
-    """`imports` are those of packages, in files with these suffixes."""
+    """Says why the glob can match nothing, given the files' package imports and suffixes."""
     return next(_misspellings(glob, imports, suffixes), None) or _misfit(glob, suffixes)
 
 
@@ -85,7 +85,7 @@ def _means(written: str, name: str, suffix: str, suffixes: Set[str]) -> bool:
 
 
 def _misfit(glob: str, suffixes: Set[str]) -> str | None:
-    """Why no language of these files can have such an import."""
+    """Says why no language of these files can have such an import."""
     if not suffixes or not suffixes <= _SHAPES.keys():
         return None
     shapes = sorted({_SHAPES[suffix] for suffix in suffixes})

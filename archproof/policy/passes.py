@@ -16,7 +16,7 @@ CLAIMS_AT_ONCE = 2048
 def absent_together(
     network: Network, claims: Sequence[Absence], groups: Sequence[Sequence[str]]
 ) -> str:
-    """Satisfiable if no claim's source leads to its target.
+    """Writes a question that is satisfiable if no claim's source leads to its target.
 
     For claims on paths, `groups` are the network's strongly connected groups, each before those
     that it leads to, and no claim may be blocked inside one. For claims on edges there are none.

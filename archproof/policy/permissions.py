@@ -26,13 +26,13 @@ class Permissions:
         self._denied: dict[tuple[str, bool], frozenset[str]] = {}
 
     def forbidding(self, source: str) -> Iterator[tuple[Rule, frozenset[str]]]:
-        """Each rule that a direct flow from `source` could break, with the targets that would."""
+        """Yields each rule that a flow from `source` could break, with its forbidden targets."""
         for rule, sources, targets in self._bans:
             if source in sources and targets - {source}:
                 yield rule, targets - {source}
 
     def between(self, source: str, target: str) -> frozenset[str]:
-        """The other components that `source` may use, and that may use `target`."""
+        """Returns the other components that `source` may use, and that may use `target`."""
         usable = self._entities.components - self._denied_to(source, outward=True)
         return usable - self._denied_to(target, outward=False) - {source, target}
 
@@ -40,7 +40,7 @@ class Permissions:
         return target not in self._denied_to(source, outward=True)
 
     def network(self) -> Network:
-        """Every flow that no rule forbids by itself."""
+        """Returns every flow that no rule forbids by itself."""
         entities = self._entities
         everything = {*entities.components, *entities.spec.nodes, *entities.spec.resources}
 
@@ -51,7 +51,7 @@ class Permissions:
         return Network("Flow", lambda names: {name: links(name) for name in names})
 
     def barred_from(self, imported: PackageRef) -> frozenset[str]:
-        """The components that may not import this package."""
+        """Returns the components that may not import this package."""
         bodies = (rule.body for rule in self._entities.spec.rules)
         return self._entities.select(
             *(
@@ -78,7 +78,7 @@ class Permissions:
 
 
 def closed_by_paths(rule: Rule, node: str, view: View) -> set[str]:
-    """The entities to which a new dependency would complete a path or cycle that the rule forbids.
+    """Lists the entities to which a new dependency would complete a forbidden path or cycle.
 
     `node` is a component, or the path of a file that is in none.
     """
@@ -108,7 +108,7 @@ def closed_by_paths(rule: Rule, node: str, view: View) -> set[str]:
 
 
 def closed_by_chains(rule: Rule, path: str, view: View) -> frozenset[str]:
-    """The components that a file must not import, since a forbidden chain leads to the file."""
+    """Lists the components that a file must not import, since a forbidden chain leads to it."""
     if not isinstance(body := rule.body, DenyImportChain):
         return NOTHING
     entities, network = view.entities, view.file_imports()

@@ -56,7 +56,7 @@ class FactReader:
         return graph.records(paths, self.needs.kinds) if paths else {}
 
     def read(self, paths: Iterable[str], calls: frozenset[FactKind] = NO_CALLS) -> list[FileRecord]:
-        """Files with their dependencies, and with the flows that these kinds of call give."""
+        """Returns files with their dependencies, and the flows from these kinds of call."""
         wanted = list(paths)
         self.records |= self.peek([p for p in dict.fromkeys(wanted) if p not in self.records])
         sought = self.calls_sought
@@ -69,14 +69,14 @@ class FactReader:
         return [self.records[path] for path in wanted]
 
     def shared(self, key: object, make: Callable[[], T]) -> T:
-        """Something that several rules need, made once."""
+        """Makes something that several rules need, once."""
         if key not in self._shared:
             self._shared[key] = make()
         return cast(T, self._shared[key])
 
     @property
     def flow_scope(self) -> Set[str] | None:
-        """Where to look for single flows. A file in no component may pass a name on to any file."""
+        """The files to search for single flows. One in no component may pass a name to any file."""
         is_owned = self.scope is not None and self.scope.isdisjoint(self.entities.outline.unowned)
         return self.scope if is_owned else None
 
@@ -140,18 +140,18 @@ class View(NamedTuple):
         return placed.fact.confidence == "definite"
 
     def flows(self) -> Network:
-        """For rules on paths, which may leave the scope and come back.
+        """Returns the network for rules on paths, which may leave the scope and come back.
 
         Its nodes are entities and, each under its own path, the files that are in no component.
         """
         return self._flow_network(None, through_unowned=True)
 
     def scoped_flows(self) -> Network:
-        """Between entities, for a rule on single edges, which only a file in scope can break."""
+        """Returns the flows between entities that start in scope, for rules on single flows."""
         return self._flow_network(self.reader.flow_scope, through_unowned=False)
 
     def scoped_imports(self, ends: Callable[[PlacedFact], Iterable[str]]) -> Network:
-        """From each component, or from UNOWNED, to whatever `ends` makes of its imports."""
+        """Returns edges from each component, or UNOWNED, to what `ends` makes of its imports."""
 
         def links(node: str, records: Sequence[FileRecord]) -> Successors:
             facts = (fact for record in records for fact in self._counted(record, "imports"))
@@ -169,10 +169,10 @@ class View(NamedTuple):
 
         def load(paths: list[str]) -> dict[str, Successors]:
             records = self.reader.read(path for path in paths if path in outline.owners)
-            found = {
+            by_file = {
                 record.path: _links(self._counted(record, "imports"), ends) for record in records
             }
-            return {path: found.get(path, {}) for path in paths}
+            return {path: by_file.get(path, {}) for path in paths}
 
         return self.reader.shared(("files", *self[1:]), lambda: Network("Imports", load))
 
@@ -220,7 +220,7 @@ class View(NamedTuple):
 
 
 def unowned_step_ends(outline: Outline, placed: PlacedFact) -> list[str]:
-    """Where a dependency leads without being a flow, since one end is in no component."""
+    """Returns where a dependency leads without being a flow, since one end is in no component."""
     target = placed.fact.target_file
     ends = [f for f in outline.files_at(target) if f in outline.unowned] if target else []
     return [*ends, placed.target] if placed.target and not placed.subject else ends
@@ -237,8 +237,8 @@ def _with_calls(record: FileRecord, sent: FileRecord, kinds: frozenset[FactKind]
 
 
 def _links(facts: Iterable[PlacedFact], ends: Callable[[PlacedFact], Iterable[str]]) -> Successors:
-    found = defaultdict(list)
+    successors = defaultdict(list)
     for placed in facts:
         for end in ends(placed):
-            found[end].append(placed)
-    return found
+            successors[end].append(placed)
+    return successors

@@ -36,13 +36,14 @@ class Search(NamedTuple):
 
 
 def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
-    """What a component's `implements` and `consumes` ask of it. The block is the contract."""
+    """Makes rules of each `implements` and `consumes`. Their block is the contract."""
     for name, component in spec.components.items():
         implemented, consumed = (
-            tuple(dict.fromkeys(each)) for each in (component.implements, component.consumes)
+            tuple(dict.fromkeys(listed)) for listed in (component.implements, component.consumes)
         )
         duties: list[tuple[Sequence[str], str, str, str]] = [
-            ((each,), "ServesContract", "serves all of", "judge_complete") for each in implemented
+            ((listed,), "ServesContract", "serves all of", "judge_complete")
+            for listed in implemented
         ]
         duties += [(implemented, "ServesOnlyContract", "serves only", "judge_declared")]
         duties += [(consumed, "CallsOnlyContract", "calls only", "judge_calls")]
@@ -58,33 +59,33 @@ def reader_for(graph: Facts, scope: CheckScope | None = None) -> FactReader:
 
 
 def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
-    found = Search(reader, [], [], [], [], [], [], [])
+    result = Search(reader, [], [], [], [], [], [], [])
     stated = [(r, load_judge(r.traits.judge)) for r in reader.entities.spec.rules if r.traits.judge]
     _read_ahead(reader, [rule for rule, _ in stated])
     for rule, judge in (*stated, *contract_rules(reader.entities.spec), *extra):
         findings = []
-        for each in judge(rule, View.of(reader, rule, probable)):
-            if isinstance(each, Finding):
-                findings.append(each)
-            elif isinstance(each, Claim):
-                found.absences.append((rule.id, each))
-            elif isinstance(each, Notice):
-                found.notices.append(each)
-            elif isinstance(each, Gap):
-                found.gaps.append(each)
-            elif isinstance(each, Unchecked):
-                found.unchecked.append(each.note)
+        for outcome in judge(rule, View.of(reader, rule, probable)):
+            if isinstance(outcome, Finding):
+                findings.append(outcome)
+            elif isinstance(outcome, Claim):
+                result.absences.append((rule.id, outcome))
+            elif isinstance(outcome, Notice):
+                result.notices.append(outcome)
+            elif isinstance(outcome, Gap):
+                result.gaps.append(outcome)
+            elif isinstance(outcome, Unchecked):
+                result.unchecked.append(outcome.note)
             else:
-                found.idle.append(each)
-        found.findings.extend(merged(findings))
-        found.rules.append(rule)
-    found.gaps.extend([*reader.configuration_gaps, *reader.graph.plugin_gaps])
+                result.idle.append(outcome)
+        result.findings.extend(merged(findings))
+        result.rules.append(rule)
+    result.gaps.extend([*reader.configuration_gaps, *reader.graph.plugin_gaps])
     for emission in reader.emissions.values():
-        found.gaps.extend(emission.gaps)
-        found.notices.extend(n for n in emission.notices if _is_wanted(n, reader.scope))
+        result.gaps.extend(emission.gaps)
+        result.notices.extend(n for n in emission.notices if _is_wanted(n, reader.scope))
         reader.searched.update(emission.searched_files)
-    found.idle.extend(_idle_queries(reader))
-    return found
+    result.idle.extend(_idle_queries(reader))
+    return result
 
 
 def _is_wanted(notice: Notice, scope: Set[str] | None) -> bool:
@@ -103,7 +104,7 @@ def _idle_queries(reader: FactReader) -> Iterator[RuleNote]:
 
 
 def _read_ahead(reader: FactReader, rules: Sequence[Rule]) -> None:
-    """What rules on single flows are sure to read. One batch is shared out better than several."""
+    """Reads the sources of all rules on single flows. One batch uses the cores best."""
     if reader.scope is None:
         entities, files = reader.entities, reader.entities.outline.files
         sources: dict[frozenset[FactKind], set[str]] = {NO_CALLS: set()}

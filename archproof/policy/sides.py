@@ -39,14 +39,14 @@ class Sides:
         self._graph = reader.graph
 
     def note_on(self, rule: Rule) -> RuleNote | None:
-        """Why nothing in this repository could have broken the rule, or a part of it."""
+        """Says why nothing in this repository could have broken the rule, or a part of it."""
         lacks = list(self._lacks(rule))
         reasons = "; ".join(dict.fromkeys(lack.reason for lack in lacks))
         could_hide = any(lack.could_hide_violation for lack in lacks)
         return RuleNote(rule.id, reasons, could_hide) if lacks else None
 
     def unchecked(self, stated: Sequence[Rule]) -> tuple[str, ...]:
-        """One message for each empty or unread side, with the first rule that has it."""
+        """Returns one message for each empty or unread side, with the first rule that has it."""
         messages: dict[str, str] = {}
         for rule in stated:
             for lack in self._lacks(rule):

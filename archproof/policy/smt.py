@@ -24,12 +24,12 @@ _UNQUOTABLE = re.compile(r"[^ -~]|[|\\]")
 
 
 def quoted(text: str) -> str:
-    return "|" + _UNQUOTABLE.sub(lambda found: f"%u{ord(found[0]):x};", text) + "|"
+    return "|" + _UNQUOTABLE.sub(lambda character: f"%u{ord(character[0]):x};", text) + "|"
 
 
 @lru_cache(maxsize=65536)
 def symbol(name: str) -> str:
-    """A user's name, kept apart from the solver's and the encoding's own."""
+    """Spells a user's name so that it differs from the solver's and the encoding's own."""
     if _PLAIN.fullmatch(name) and name not in _RESERVED:
         return name
     return quoted("'" + name.replace("%", "%25"))
@@ -88,7 +88,7 @@ class Refutation(NamedTuple):
         return [self.rule_id, *(identifier for identifier, _ in self.facts)]
 
     def script(self) -> str:
-        assertions = self.assertions([quoted(each) for each in self.ids])
+        assertions = self.assertions([quoted(identifier) for identifier in self.ids])
         if self.relations:
             head = [*declarations(self.relations), *constants(self.names)]
         else:
@@ -132,7 +132,7 @@ def refutation(
 
 
 def absences(network: Network, claims: Sequence[Absence]) -> Iterator[str]:
-    """Every loaded edge of the network, once, and then one `check-sat-assuming` for each claim.
+    """Asserts each loaded edge once, and then asks one `check-sat-assuming` for each claim.
 
     A claim assumes that something leaves its sources and that nothing arrives at its targets. The
     solver follows the edges from there, and answers `sat` if that leads to no contradiction.

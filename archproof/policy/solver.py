@@ -25,9 +25,9 @@ _idle_contexts: dict[str, list[libz3.Context]] = defaultdict(list)  # by their p
 
 
 def confirm_absent(claims: Sequence[tuple[str, Claim]]) -> None:
-    """Each claim, with its rule's id, must hold on the raw edges."""
+    """Has Z3 confirm each claim on the raw edges. A claim comes with its rule's id."""
     alike: dict[tuple[Network, bool], list[tuple[str, Absence]]] = defaultdict(list)
-    cycles = [(rule_id, each) for rule_id, each in claims if isinstance(each, NoOtherCycle)]
+    cycles = [(rule_id, claim) for rule_id, claim in claims if isinstance(claim, NoOtherCycle)]
     for rule_id, claim in claims:
         if isinstance(claim, Absence) and claim.sources and claim.targets:
             alike[claim.network, claim.transitive].append((rule_id, claim))
@@ -48,8 +48,8 @@ def _confirm_together(
     """Returns those that have to be asked one by one."""
     groups = network.groups(set(network.links)) if transitive else []
     on_cycles = {node for group in groups if len(group) > 1 for node in group}
-    singly = [each for each in claims if not on_cycles.isdisjoint(each[1].blocked)]
-    together = [each for each in claims if on_cycles.isdisjoint(each[1].blocked)]
+    singly = [pair for pair in claims if not on_cycles.isdisjoint(pair[1].blocked)]
+    together = [pair for pair in claims if on_cycles.isdisjoint(pair[1].blocked)]
     for start in range(0, len(together), passes.CLAIMS_AT_ONCE):
         batch = together[start : start + passes.CLAIMS_AT_ONCE]
         question = passes.absent_together(network, [claim for _, claim in batch], groups)
@@ -59,7 +59,7 @@ def _confirm_together(
 
 
 def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
-    """For each case with its own declarations: whether its rule and facts cannot all hold."""
+    """Says for each case whether its rule and its facts cannot all hold."""
     scripts = [_question(case) for case in cases]
     asked = dict(zip(scripts, (case.rule_id for case in cases), strict=True))  # many are alike
     answers = _answers(asked, list(asked.values()), smt.ANY_THEORY) if asked else []
@@ -68,13 +68,13 @@ def contradictory(cases: Sequence[smt.Refutation]) -> list[bool]:
 
 
 def refuted(cases: Iterable[tuple[T, smt.Refutation]]) -> list[tuple[T, smt.Refutation]]:
-    """The contradictory ones of some cases, each of which comes with what it is about."""
+    """Keeps the contradictory cases. Each case comes with what it is about."""
     tried = list(cases)
     return list(compress(tried, contradictory([case for _, case in tried])))
 
 
 def word_in(rule_id: str, language: str, preferences: Sequence[str]) -> str | None:
-    """A member of a regular language, from the first of `preferences` that has one."""
+    """Returns a member of a regular language, from the first of `preferences` that has one."""
 
     def member(of: str) -> str | None:
         options = f"(set-option :produce-models true)(set-option :rlimit {_WORD_LIMIT})"
@@ -98,7 +98,7 @@ def word_in(rule_id: str, language: str, preferences: Sequence[str]) -> str | No
 
 def _question(case: smt.Refutation) -> str:
     formulas = [case.rule, *(formula for _, formula in case.facts), *case.steps]
-    assertions = "".join(f"(assert {each})" for each in formulas)
+    assertions = "".join(f"(assert {asserted})" for asserted in formulas)
     return f"(push){''.join(case.declared)}{assertions}(check-sat)(pop)"
 
 
@@ -122,10 +122,10 @@ def _prove_others(refutations: Sequence[smt.Refutation]) -> list[Proof]:
 def _least(case: smt.Refutation) -> smt.Refutation:
     """Drops each fact and step that the contradiction can spare. Z3's own core may keep some."""
     for fact in case.facts[::-1] if len(case.facts) > 1 else ():
-        fewer = case._replace(facts=[each for each in case.facts if each != fact])
+        fewer = case._replace(facts=[other for other in case.facts if other != fact])
         case = fewer if contradictory([fewer])[0] else case
     for step in case.steps:
-        fewer = case._replace(steps=[each for each in case.steps if each != step])
+        fewer = case._replace(steps=[other for other in case.steps if other != step])
         case = fewer if contradictory([fewer])[0] else case
     return case
 
@@ -133,17 +133,17 @@ def _least(case: smt.Refutation) -> smt.Refutation:
 def _prove_paths(refutations: Sequence[smt.Refutation]) -> list[Proof]:
     if not refutations:
         return []
-    script = smt.constants([name for each in refutations for name in each.names])
+    script = smt.constants([name for case in refutations for name in case.names])
     for refutation in refutations:
         assertions = refutation.assertions(
             [f"n{index}" for index in range(len(refutation.facts) + 1)]
         )
         script += ["(push)", *assertions, "(check-sat)(get-unsat-core)(pop)"]
-    cores = _ask(script, [each.rule_id for each in refutations], "unsat")
+    cores = _ask(script, [case.rule_id for case in refutations], "unsat")
     # Minimal, since the path visits no node twice and has one fact for each hop.
     return [
-        _proof(each, [each.ids[n] for n in sorted(int(label[1:]) for label in core.split())])
-        for each, core in zip(refutations, cores, strict=True)
+        _proof(case, [case.ids[n] for n in sorted(int(label[1:]) for label in core.split())])
+        for case, core in zip(refutations, cores, strict=True)
     ]
 
 
@@ -169,7 +169,7 @@ def _ask(commands: Iterable[str], rule_ids: Sequence[str], expected: str) -> lis
 def _answers(
     commands: Iterable[str], rule_ids: Sequence[str], prelude: str, expected: str | None = None
 ) -> list[tuple[str, str]]:
-    """`sat` or `unsat` for each of `rule_ids`, with the core if one was asked for."""
+    """Returns `sat` or `unsat` for each of `rule_ids`, with the core if one was asked for."""
     output = _run(f"(push)(set-option :rlimit {RESOURCE_LIMIT}){''.join(commands)}(pop)", prelude)
     failure = re.search(r'\(error "(.*)', output)
     answers = _ANSWER.findall(output[: failure.start()] if failure else output)
@@ -198,7 +198,7 @@ def _disagreement(rule_id: str, answer: str) -> ArchproofError:
 
 
 def _run(script: str, prelude: str | None) -> str:
-    """Without a prelude, in a new context that is not used again."""
+    """Runs a script. Without a prelude, it gets a new context that is not used again."""
     idle = _idle_contexts[prelude] if prelude else []
     try:
         context = idle.pop()

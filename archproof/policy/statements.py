@@ -24,7 +24,7 @@ def finding_at(
     detected: Mapping[str, object] = MappingProxyType({}),
     listed_in: ListName = "violations",
 ) -> Finding:
-    """A violation at `fact`, with the id `<block>:<Kind>:<subjects…>:<file>`.
+    """Makes a finding at `fact`, with the id `<block>:<Kind>:<subjects…>:<file>`.
 
     Those of one rule that share an id become one violation with several occurrences. Without a
     `refutation` it has no proof, and says so. Waivers, baselines and diffs compare `fact.edge`.
@@ -32,15 +32,15 @@ def finding_at(
     target = fact.target or split_edge_end(fact.edge[1])[1]
     return Finding(
         rule,
-        type_,
-        (rule.kind, *subjects, fact.file),
-        tuple(ids.split(rule.id)),
-        fact.subject,
-        target,
-        message,
-        None,
-        (Hop(fact.subject or fact.file, target, fact),),
-        (fact,),
+        type=type_,
+        name=(rule.kind, *subjects, fact.file),
+        key=tuple(ids.split(rule.id)),
+        source=fact.subject,
+        target=target,
+        message=message,
+        predicate=None,
+        hops=(Hop(fact.subject or fact.file, target, fact),),
+        occurrences=(fact,),
         refutation=refutation,
         support=tuple(support),
         advice=advice,
@@ -50,7 +50,7 @@ def finding_at(
 
 
 def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """One rule's findings, with those that `finding_at` gave one id made into one."""
+    """Merges those of one rule's findings to which `finding_at` gave the same id."""
     by_name: dict[tuple[str, ...], dict[str, Finding]] = {}
     for finding in findings:
         if finding.predicate is None:

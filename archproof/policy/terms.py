@@ -12,15 +12,15 @@ _LAST_CHARACTER = 0x2FFFF  # of SMT-LIB's alphabet
 
 
 def text(value: str) -> str:
-    def escaped(found: re.Match[str]) -> str:
-        code = ord(found[0])
+    def escaped(character: re.Match[str]) -> str:
+        code = ord(character[0])
         return f"\\u{{{code:x}}}" if code <= _LAST_CHARACTER else f"\\u{{0}}{code:x};"
 
     return '"' + _NOT_PLAIN.sub(escaped, value).replace('"', '""') + '"'
 
 
 def number_in(value: str) -> Fraction | None:
-    """Exact, so that 0.1 is a tenth."""
+    """Reads a number exactly, so that 0.1 is a tenth."""
     return Fraction(value) if _NUMBER.fullmatch(value) else None
 
 

@@ -220,11 +220,11 @@ def _joined(first: _Settled, second: _Settled) -> _Settled:
 
 def _settle(finding: Finding, covers: Mapping[str, Cover], base: Base | None) -> _Settled:
     """A finding is excused only if every edge that takes part in it is covered."""
-    covering = {name: edges for name, each in covers.items() if (edges := each.get(finding.key))}
+    covering = {name: edges for name, cover in covers.items() if (edges := cover.get(finding.key))}
     if not covering and not base:
         return _Settled(finding, None)
     hops = list(finding.offending())
-    fresh = [hop for hop in hops if not any(hop.fact.edge in each for each in covering.values())]
+    fresh = [hop for hop in hops if not any(hop.fact.edge in cover for cover in covering.values())]
     uncovered = {hop.fact.edge for hop in fresh}
 
     def is_new(hop: Hop) -> bool:
@@ -236,8 +236,8 @@ def _settle(finding: Finding, covers: Mapping[str, Cover], base: Base | None) ->
     if shown:
         return _Settled(shown, None)
     excused = {hop.fact.edge for hop in hops} - uncovered
-    whole = (name for name, each in covering.items() if excused <= each)
-    partial = (name for name, each in covering.items() if not excused.isdisjoint(each))
+    whole = (name for name, cover in covering.items() if excused <= cover)
+    partial = (name for name, cover in covering.items() if not excused.isdisjoint(cover))
     return _Settled(finding, next(whole, None) or next(partial))
 
 
@@ -276,10 +276,10 @@ def _refutation(finding: Finding) -> smt.Refutation | None:
 
 
 def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
-    """A loop on the way adds facts that the proof does not need."""
+    """Drops each loop on the way, since the proof does not need its facts."""
     kept: list[Hop] = []
     for hop in hops:
-        ends = [each.target for each in kept]
+        ends = [earlier.target for earlier in kept]
         kept = kept[: ends.index(hop.target) + 1] if hop.target in ends else [*kept, hop]
     return kept
 

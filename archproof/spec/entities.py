@@ -38,11 +38,11 @@ class Entities:
         for selector in selectors:
             if selector not in self._selected:
                 self._selected[selector] = frozenset(self._select(selector))
-        found = [self._selected[each] for each in selectors]
-        return found[0] if len(found) == 1 else frozenset[str]().union(*found)
+        selected = [self._selected[wanted] for wanted in selectors]
+        return selected[0] if len(selected) == 1 else frozenset[str]().union(*selected)
 
     def declared_by(self, selector: Selector) -> list[Component]:
-        """The declarations of the components that it names, even of a family with no member."""
+        """Returns the declarations that a selector names, even that of a family with no member."""
         name, by = selector
         if by == "name":
             declared = self.spec.components.get(family_of(name))
@@ -67,22 +67,22 @@ class Entities:
     @cached_property
     def data_marked(self) -> Mapping[tuple[str, str | None], list[DataType]]:
         """The data types by ("classification", "pii") and by ("jurisdiction", "eu")."""
-        found: dict[tuple[str, str | None], list[DataType]] = {}
+        by_mark: dict[tuple[str, str | None], list[DataType]] = {}
         for type_name in self.spec.data_types.values():
-            found.setdefault(("classification", type_name.classification), []).append(type_name)
-            found.setdefault(("jurisdiction", type_name.jurisdiction), []).append(type_name)
-        return found
+            by_mark.setdefault(("classification", type_name.classification), []).append(type_name)
+            by_mark.setdefault(("jurisdiction", type_name.jurisdiction), []).append(type_name)
+        return by_mark
 
     def handlers(self, data: str) -> list[str]:
         return self._handlers.get(data, [])
 
     @cached_property
     def _handlers(self) -> Mapping[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        by_data: dict[str, list[str]] = {}
         for name in self.outline.components:
             for data in self.declaration(name).handles:
-                found.setdefault(data, []).append(name)
-        return found
+                by_data.setdefault(data, []).append(name)
+        return by_data
 
     def _select(self, selector: Selector) -> Iterable[str]:
         name, by = selector

@@ -361,7 +361,7 @@ class Grant(NamedTuple):
     def covered(self) -> list[str]:
         """Its operations, with `write` and `*` spelt out."""
         meant = {"write": ("create", "update"), "*": OPERATIONS}
-        return [each for name in self.operations for each in meant.get(name, [name])]
+        return [operation for name in self.operations for operation in meant.get(name, [name])]
 
     def covers(self, operation: str) -> bool:
         return operation in self.covered or "*" in self.operations

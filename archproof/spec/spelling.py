@@ -19,12 +19,12 @@ _FIELD_KEYS = {"transition": "field", "value": "path", "operation_event": "path"
 
 
 def folded(name: str) -> str:
-    """Equal for `InTransit`, `IN_TRANSIT` and `in_transit`."""
+    """Gives `InTransit`, `IN_TRANSIT` and `in_transit` one spelling."""
     return re.sub(r"[_ -]", "", name).lower()
 
 
 def spelt_as_in(declared: Iterable[str], name: str) -> str:
-    """The spec's spelling of what code calls `name`, or `name` if it has none."""
+    """Returns the spec's spelling of what code calls `name`, or `name` if it has none."""
     alike = [known for known in declared if folded(known) == folded(name)]
     return name if name in alike or len(alike) != 1 else alike[0]
 
@@ -43,7 +43,7 @@ class Speller:
         }
 
     def respelt(self, query: Query, values: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
-        """The values as the spec spells them, and the names among them that it lacks."""
+        """Returns the values as the spec spells them, and the names among them that it lacks."""
         respelt = dict(values)
         for word in self._free_words.keys() & values.keys():
             respelt[word] = spelt_as_in(self._free_words[word], values[word])
@@ -60,7 +60,7 @@ class Speller:
         return respelt, [values["to"]] if is_stray else []
 
     def _stray_owners(self, query: Query, values: Mapping[str, str]) -> list[str]:
-        """An operation's data type, and an event's scope."""
+        """Lists the undeclared names among an operation's data type and an event's scope."""
         names = (values[k] for k in ("data", "scope") if k in values and _is_literal(query, k))
         spec = self._spec
         return [

@@ -5,7 +5,7 @@ import pytest
 from archproof.extract.calls import SMALL_REPOSITORY
 from tests.links.systems import CONSUMER, PROVIDER
 from tests.policy.judging import query
-from tests.support import ask, run_cli, write
+from tests.support import ask, commit, run_cli, write
 
 SPEC = """component Web { paths: "src/**" }
 component Api { paths: "users/**" }
@@ -112,3 +112,18 @@ def test_flows_from_queries_and_configuration_are_listed_and_drawn(tmp_path):
 def test_a_program_sees_calls_with_no_rule_on_flows(tmp_path):
     write(tmp_path, FILES | {"architecture.ag": SPEC.rpartition("invariant")[0]})
     assert "Api" in ask(tmp_path, "evaluate", {"expression": "(map flow-to (flows))"})["value"]
+
+
+@pytest.mark.parametrize(("rule", "is_loaded"), [("flow", False), ("reach", True)])
+def test_other_repositories_load_linking_only_for_a_rule_that_can_reach_them(
+    tmp_path, rule, is_loaded
+):
+    environment = {"ARCHPROOF_DATA_DIR": str(tmp_path / "data")}
+    commit(tmp_path / "other", PROVIDER)
+    assert run_cli(tmp_path / "other", "index", env=environment).returncode == 0
+    spec = SPEC.replace("deny flow", f"deny {rule}")
+    commit(tmp_path / "shop", PROVIDER | {"architecture.ag": spec, "src/a.ts": "import 'react';\n"})
+    done = run_cli(tmp_path / "shop", "check", env=environment | {"PYTHONVERBOSE": "1"})
+    assert done.returncode == 0
+    for module in ("links.organisation", "links.flows"):
+        assert (f"import 'archproof.{module}'" in done.stderr) == is_loaded

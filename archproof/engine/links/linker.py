@@ -44,7 +44,7 @@ def has_siblings(context: RequestContext, revision: Revision) -> bool:
 
     own = (repository.repo_id, str(repository.checkout.root))
     entries = context.services.store().find(Registration, limit=2)
-    return bool(entries[1:]) or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
+    return len(entries) > 1 or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
 class Linker:
@@ -97,7 +97,6 @@ class Linker:
         return linked_outline
 
     def has_entity(self, name: str) -> bool:
-        """For a name like `<repo_id>/<Component>`."""
         home = self.flows.home_of(name) if parse_label(name).repo_id else None
         return home is not None and name in self.flows.entities_in(home)
 
@@ -221,8 +220,7 @@ class Linker:
             self._calls[path] = record._replace(facts=(*record.facts, *links[path]))
 
     def _calls_in(self, paths: Sequence[str]) -> tuple[Mapping[str, FileRecord], bool]:
-        """And whether they come from a part of the repository. The rest of it, with its routes, is
-        evaluated only once a call might lead there."""
+        """Returns the files' calls, and whether only a part of the repository was evaluated."""
         if isinstance(plain := self.extracted, LiveGraph) and not self._plan.whole_program:
             records, is_partial = plain.calls_nearby(paths)
             calls = (call for record in records.values() for call in record.facts)

@@ -34,7 +34,7 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     entries = store.find(Registration, limit=_FEW_REPOSITORIES + 1)
     others = {entry.repo_id: entry for entry in entries if entry.root != root}
     return bool(
-        entries[_FEW_REPOSITORIES:]
+        len(entries) > _FEW_REPOSITORIES
         or any(other.error or not other.snapshot for other in others.values())
         or store.find(BrokenLink, limit=1)
         or store.find(SchemaChangedLink, limit=1)

@@ -74,7 +74,7 @@ class Automaton:
     def _after(
         self, formula: Formula, before: str, character: str, inside: tuple[str, ...] = ()
     ) -> Formula:
-        """What must hold of the rest of the path. At its end, that is a truth value."""
+        """Returns what must hold of the rest of the path. At its end, that is a truth value."""
         if isinstance(formula, bool):
             return formula
         if isinstance(formula, tuple):
@@ -91,7 +91,7 @@ class Automaton:
         return formula not in inside and self._after(onward, before, character, (*inside, formula))
 
     def _item(self, item: Item, onward: Formula) -> Formula:
-        """The formula for `item`, followed by whatever satisfies `onward`."""
+        """Returns the formula for `item`, followed by whatever satisfies `onward`."""
         match item:
             case Choice(options):
                 return _joined("or", (self._sequence(items, onward) for items in options))

@@ -38,17 +38,17 @@ class Ban(NamedTuple):
 
     @property
     def is_cycle(self) -> bool:
-        """Such a path has to pass another component: files in none make no cycle."""
+        """A cycle has to pass another component, since files in no component make none."""
         return isinstance(self.rule.body, rules.DenyCycle)
 
     def kinds_to_try(self) -> list[Kind]:
-        """Those between files. A plain import breaks fewer rules than a re-export does."""
+        """Lists the kinds of step between files. A plain import breaks the fewest rules."""
         kinds = (self.kinds - REEXPORTS or self.kinds) - {"access"}
         return [kind for kind in PLAINEST_FIRST if kind in kinds]
 
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:
-    """Entities before files."""
+    """Sorts entities before files."""
     return sorted(nodes, key=lambda node: (isinstance(node, WitnessPlace), node))
 
 
@@ -59,7 +59,7 @@ class Bans:
         self.side = side
         self._files = frozenset(universe.files)
         self._unowned = frozenset(file for file in self._files if not side.owners(file))
-        bodies = (rule.body for each in universe.sides for rule in each.spec.rules)
+        bodies = (rule.body for version in universe.sides for rule in version.spec.rules)
         globs = (body.package for body in bodies if isinstance(body, rules.DenyPackage))
         # A glob stands for the packages that it denies.
         self._packages = {
@@ -95,7 +95,7 @@ class Bans:
         return (ban for ban in bans.values() if self.breaks(ban, steps))
 
     def may_deny(self, step: WitnessStep) -> Rule | None:
-        """A rule on packages of which it cannot be told whether it forbids this step."""
+        """Finds a rule on packages that may or may not forbid this step."""
         for rule in self.side.spec.rules if step.target.kind == "package" else ():
             if isinstance(body := rule.body, rules.DenyPackage):
                 applies = step.file in self._files_of(self.side.entities.select(body.source))
@@ -176,7 +176,7 @@ class Bans:
 
 
 def _apart(sources: Set[str], targets: Set[str], through: Set[Node]) -> Iterator[_Paths]:
-    """The paths from each source to the targets other than itself."""
+    """Yields the paths from each source to the targets other than itself."""
     both = sources & targets
     yield sources - both, targets, through
     yield from (({name}, targets - {name}, through) for name in sorted(both))

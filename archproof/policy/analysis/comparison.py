@@ -40,10 +40,10 @@ class SpecDifference(NamedTuple):
 def compare(
     old: Spec, new: Spec, ownership: Ownership, code: components.CodeSummary
 ) -> SpecDifference:
-    found = list(_SpecComparison(old, new, ownership).run(code))
+    results = list(_SpecComparison(old, new, ownership).run(code))
     return SpecDifference(
-        [loosening for loosening in found if isinstance(loosening, Loosening)],
-        [each for each in found if isinstance(each, Open)],
+        [loosening for loosening in results if isinstance(loosening, Loosening)],
+        [result for result in results if isinstance(result, Open)],
     )
 
 
@@ -118,7 +118,7 @@ class _SpecComparison:
                 return
 
     def _causes(self, ban: Ban, steps: Sequence[WitnessStep]) -> Iterator[str]:
-        """The edits without which the witness would still be refused."""
+        """Yields the edits without which the witness would still be refused."""
         old, new = self._sides
         same = [rule for rule in self._new.rules if _meaning(rule)[:2] == _meaning(ban.rule)[:2]]
         if not same:
@@ -140,7 +140,7 @@ class _SpecComparison:
                 yield f"the {key} of {name} was {was[key] or 'none'}, and is {now[key] or 'none'}"
 
     def _blind_spots(self, rule: Rule) -> _Found:
-        """A rule that still stands can be left with less to look at."""
+        """Finds where a rule that still stands is left with less to look at."""
         if rule.kind == "RequireTouched" and _homes(self._old) != _homes(self._new):
             yield Open(rule, "it is not checked across repositories, and a `repo` changed")
         if self._same_ground or rule.traits.reads != "code":
@@ -199,7 +199,7 @@ class _SpecComparison:
 
     @cached_property
     def _moved(self) -> list[WitnessPlace]:
-        """The files that have left a component."""
+        """Returns the files that have left a component."""
         old, new = self._sides
         return [p for p in self._universe.files if not {*old.owners(p)} <= {*new.owners(p)}]
 
@@ -217,7 +217,7 @@ def _meaning(rule: Rule) -> tuple[object, ...]:
 
 
 def _ground(spec: Spec) -> list[object]:
-    """All that gives rules their meaning, without what is only shown to people."""
+    """Returns all that gives rules their meaning, without what is only shown to people."""
     declared = (
         spec.nodes,
         spec.resources,
@@ -227,7 +227,7 @@ def _ground(spec: Spec) -> list[object]:
         spec.components,
     )
     return [
-        [{**each._asdict(), "span": None, "owner": None} for each in group.values()]
+        [{**declaration._asdict(), "span": None, "owner": None} for declaration in group.values()]
         for group in declared
     ]
 
@@ -238,7 +238,7 @@ def _traits(side: SpecSide, name: str) -> dict[str, str | None]:
     if name in side.entities.components:
         component = side.entities.declaration(name)
         host = spec.nodes.get(component.runs_on or "")
-        data = (spec.data_types[each] for each in component.handles)
+        data = (spec.data_types[handled] for handled in component.handles)
         labelled = (
             "/".join(filter(None, (d.name, d.classification, d.jurisdiction))) for d in data
         )
@@ -269,7 +269,7 @@ def _plugins_of(spec: Spec) -> set[str]:
 
 
 def _promises(spec: Spec) -> dict[str, object]:
-    """The endpoints of each implementer's contracts: those it serves, and those it consumes."""
+    """Returns the contract endpoints that each implementer serves, and those it consumes."""
     return {
         name: [
             contracts.endpoints_of(spec, c).keys()

@@ -45,7 +45,7 @@ def made_optional(old: SpecSide, new: SpecSide) -> Iterator[Loosening]:
 
 
 def _heirs(name: str, old: SpecSide, new: SpecSide) -> list[Component]:
-    """The component in the new spec, or those that have its files if it was renamed."""
+    """Returns the component in the new spec, or those that have its files if it was renamed."""
     if name in new.spec.components:
         return [new.spec.components[name]]
     files = old.files_of(old.entities.select(rules.Selector(name)))
@@ -53,7 +53,7 @@ def _heirs(name: str, old: SpecSide, new: SpecSide) -> list[Component]:
 
 
 def _sides_of(rule: Rule, side: SpecSide) -> Iterator[frozenset[str]]:
-    """Each as the names of its declared components."""
+    """Yields each side of the rule as the names of its declared components."""
     entities, body = side.entities, rule.body
     for selector in rule.required_selectors:
         yield frozenset(component.name for component in entities.declared_by(selector))

@@ -21,7 +21,7 @@ class _Implementer(NamedTuple):
 
 
 def compare(old: SpecSide, new: SpecSide) -> Iterator[Loosening]:
-    """One loosening at most for each declared component."""
+    """Yields at most one loosening for each declared component."""
     heirs, reported = list(_implementers(new)), set()
     for was in _implementers(old):
         declaration = old.entities.declaration(was.name).name
@@ -40,8 +40,8 @@ def endpoints_of(spec: Spec, contracts: Sequence[str]) -> _Endpoints:
 
 
 def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
-    """For each consumer and endpoint, the implementers to which a call of it is a flow."""
-    found: dict[tuple[str, str | None], set[str]] = {}
+    """Maps each consumer and endpoint to the implementers to which a call of it is a flow."""
+    implementers: dict[tuple[str, str | None], set[str]] = {}
     components = spec.components.values()
     for consumer, contract in ((c.name, name) for c in components for name in c.consumes):
         serving = {
@@ -50,8 +50,8 @@ def declared_links(spec: Spec) -> dict[tuple[str, str | None], set[str]]:
             if contract in component.implements and component.paths
         }
         for key in endpoints_of(spec, [contract]):
-            found.setdefault((consumer, key), set()).update(serving)
-    return found
+            implementers.setdefault((consumer, key), set()).update(serving)
+    return implementers
 
 
 def _implementers(side: SpecSide) -> Iterator[_Implementer]:
@@ -72,7 +72,7 @@ def _may_serve_more(was: _Implementer, heirs: Sequence[_Implementer]) -> Looseni
             witness = f"{file} serves an endpoint that no contract of {was.name} declares"
             return Loosening(None, witness, ["its component no longer implements a contract"])
         for key, shown in lists[0].items():
-            if key not in was.may_serve and all(key in each for each in lists):
+            if key not in was.may_serve and all(key in allowed for allowed in lists):
                 cause = f"the contracts of {was.name} did not have {shown}"
                 return Loosening(None, f"{file} has the endpoint {shown}", [cause])
     return None

@@ -25,7 +25,7 @@ class Duty(NamedTuple):
 
 
 def duties_of(rule: Rule, side: SpecSide, universe: Universe) -> list[Duty] | None:
-    """None for a rule of another kind."""
+    """Returns what the rule demands of files, or None if its kind is not compared this way."""
     body, kind, select = rule.body, rule.kind, side.entities.select
     every = frozenset(universe.samples)
     match body:
@@ -63,12 +63,12 @@ class Duties:
                 self._by_demand.setdefault(duty.demands[0], []).append((rule, duty))
 
     def rivals(self, duty: Duty, waived: Set[str] = NOTHING) -> list[tuple[Rule, Duty]]:
-        found = (each for demand in duty.demands for each in self._by_demand.get(demand, ()))
-        return [each for each in found if each[0].id not in waived]
+        candidates = (rival for demand in duty.demands for rival in self._by_demand.get(demand, ()))
+        return [rival for rival in candidates if rival[0].id not in waived]
 
     def escaping(self, duty: Duty, waived: Set[str] = NOTHING) -> set[WitnessPlace] | None:
-        """The files that `duty` binds and these do not. None if nothing here demands as much."""
-        rivals = [each for _, each in self.rivals(duty, waived)]
+        """Returns the files that only `duty` binds, or None if nothing here demands as much."""
+        rivals = [rival_duty for _, rival_duty in self.rivals(duty, waived)]
         ends = enumerate(duty.files)
         free = (files.difference(*(rival.files[end] for rival in rivals)) for end, files in ends)
         return set().union(*free) if rivals else None
@@ -100,12 +100,16 @@ def compare_touch(
 ) -> Iterator[Loosening]:
     """Seeks a change that breaks the rule inside the largest change that the new rules accept."""
 
-    def ends(each: Rule, side: SpecSide) -> list[frozenset[WitnessPlace]]:
-        return [side.matches_of(side.entities.select(s)) for s in rules.selectors_of(each.body)]
+    def ends(touch_rule: Rule, side: SpecSide) -> list[frozenset[WitnessPlace]]:
+        return [
+            side.matches_of(side.entities.select(s)) for s in rules.selectors_of(touch_rule.body)
+        ]
 
     required, trigger = ends(rule, old)
     touchable = set(universe.samples) - required
-    others = [ends(each, new) for each in new.spec.rules if each.kind == rule.kind]
+    others = [
+        ends(touch_rule, new) for touch_rule in new.spec.rules if touch_rule.kind == rule.kind
+    ]
     while barred := [
         t for r, t in others if touchable.isdisjoint(r) and not touchable.isdisjoint(t)
     ]:

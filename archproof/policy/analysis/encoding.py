@@ -36,12 +36,12 @@ class PathQuestion:
         only_files = REEXPORTS.issuperset(ban.kinds)
         self._ends = [self._places("d", i, self._nodes[i + 1], only_files) for i in range(length)]
         self._names = [name for kinds in self._kinds for name in kinds.values()]
-        self._names += [n for each in (*self._starts, *self._ends) for n in each.values()]
+        self._names += [n for part in (*self._starts, *self._ends) for n in part.values()]
         self._names += [self._at(i, n) for i, nodes in enumerate(self._nodes) for n in nodes]
-        session.tell([declared(self._names), *(f"(assert {each})" for each in self._course())])
+        session.tell([declared(self._names), *(f"(assert {part})" for part in self._course())])
 
     def forbid(self, bans: Bans, ban: Ban) -> None:
-        """The path must obey `ban`.
+        """Requires the path to obey `ban`.
 
         The constants `a…` mark what its sources reach. For a cycle, `b…` mark the files in no
         component that they reach by way of another component.
@@ -93,7 +93,7 @@ class PathQuestion:
         self._session.tell([declared(fresh), *(f"(assert {formula})" for formula in formulas)])
 
     def path(self) -> list[WitnessStep]:
-        """Empty if there is none."""
+        """Returns a path that meets all requirements. It is empty if there is none."""
         if not self._session.is_satisfiable(list(self._switches)):
             return []
         true = self._session.true_of(self._names)
@@ -103,7 +103,7 @@ class PathQuestion:
             return next(node for node in self._nodes[i] if self._at(i, node) in true)
 
         def place(node: Node, names: Mapping[WitnessPlace, str]) -> WitnessPlace:
-            return min(each for each in self._bans.places(node) if names.get(each) in true)
+            return min(option for option in self._bans.places(node) if names.get(option) in true)
 
         steps: list[WitnessStep] = []
         while not steps or node_at(len(steps)) not in self._ban.targets:
@@ -114,8 +114,11 @@ class PathQuestion:
         return steps
 
     def reasons(self) -> list[Rule]:
-        """Once there is no path: a minimal set of rules that leaves none."""
-        return [self._switches[each] for each in self._session.needed_of(list(self._switches))]
+        """Returns a minimal set of rules that leaves no path.
+
+        Call it once `path` has found none.
+        """
+        return [self._switches[switch] for switch in self._session.needed_of(list(self._switches))]
 
     def _course(self) -> Iterator[str]:
         yield any_of(self._at(0, node) for node in self._nodes[0])
@@ -138,7 +141,7 @@ class PathQuestion:
                 passed += (self._at(i, n) for n in nodes if isinstance(n, str) and n != source)
 
     def _ends_seen_by(self, ban: Ban, i: int) -> dict[WitnessPlace, str]:
-        """For each place, the formula that says that step i ends there, and that `ban` sees it."""
+        """Maps each place to a formula which says that step i ends there and `ban` sees it."""
         seen = [name for kind, name in self._kinds[i].items() if kind in ban.kinds]
         ends: dict[WitnessPlace, str] = {}
         for place, name in self._ends[i].items():
@@ -168,7 +171,7 @@ class PathQuestion:
 def _chosen(
     bans: Bans, nodes: Iterable[Node], names: Mapping[WitnessPlace, str]
 ) -> Iterator[tuple[Node, str]]:
-    """Each node that has one of these places, with the formula that says that one is chosen."""
+    """Yields each node with such a place, and a formula which says that one is chosen."""
     for node in nodes:
         if own := sorted(names[place] for place in bans.places(node) if place in names):
             yield node, any_of(own)

@@ -46,11 +46,14 @@ class Prover:
         return self.ask_plainly(ban, waived)
 
     def blind_to(self, ban: Ban) -> list[Rule]:
-        """The kept rules that ignore imports which `ban` sees. They prove nothing about it."""
+        """Returns the kept rules that ignore imports which `ban` sees.
+
+        They prove nothing about it.
+        """
         return [rule for rule in self._ignoring if ignored_beyond(rule, ban.rule)]
 
     def ask_plainly(self, ban: Ban, waived: Set[str] = frozenset()) -> Answer:
-        """As if no rule had an `ignore import`."""
+        """Asks as if no rule had an `ignore import`."""
         if wider := self._wider(ban, waived):
             return Answer(reasons=[wider.rule], by_names=isinstance(min(ban.sources), str))
         return self._search(ban, waived)
@@ -70,11 +73,19 @@ class Prover:
     @cached_property
     def _shrunk(self) -> set[Node]:
         names = {name for place in self._order for name in self._given.side.owners(place)}
-        return {each for each in names if not self._given.places(each) <= self._kept.places(each)}
+        return {
+            entity
+            for entity in names
+            if not self._given.places(entity) <= self._kept.places(entity)
+        }
 
     def _search(self, ban: Ban, waived: Set[str]) -> Answer:
         def broken_by(steps: Sequence[WitnessStep]) -> Iterator[Ban]:
-            return (each for each in self._kept.broken_by(steps) if each.rule.id not in waived)
+            return (
+                violated
+                for violated in self._kept.broken_by(steps)
+                if violated.rule.id not in waived
+            )
 
         def is_lawful(steps: Sequence[WitnessStep]) -> bool:
             return not any(broken_by(steps))
@@ -96,8 +107,8 @@ class Prover:
         for length in _lengths(longest):
             with self._session.scope():
                 question = PathQuestion(self._session, self._given, ban, length)
-                for each in known:
-                    question.forbid(self._kept, each)
+                for violated in known:
+                    question.forbid(self._kept, violated)
                 while steps := question.path():
                     if (broken := next(broken_by(steps), None)) is None:
                         return Answer(self._plainest(ban, steps, is_lawful))
@@ -107,7 +118,7 @@ class Prover:
         return Answer(reasons=reasons)
 
     def _short_paths(self, ban: Ban) -> Iterator[list[WitnessStep]]:
-        """In a large spec, one of these is usually a witness."""
+        """Proposes short paths. In a large spec, one of them is usually a witness."""
 
         def places(node: Node) -> list[WitnessPlace]:
             return sorted(self._given.places(node), key=self._order.__getitem__)
@@ -129,7 +140,7 @@ class Prover:
     def _plainest(
         self, ban: Ban, steps: list[WitnessStep], is_lawful: Callable[[Sequence[WitnessStep]], bool]
     ) -> list[WitnessStep]:
-        """The same witness with ordinary files and imports, wherever those will do."""
+        """Returns the same witness with ordinary files and imports, wherever those will do."""
         for number in range(len(steps)):
             options = list(self._plainer(ban, steps[number]))
             while options:
@@ -152,8 +163,8 @@ class Prover:
 
         if step.kind in (kinds := ban.kinds_to_try()):
             yield from (step._replace(kind=kind) for kind in kinds[: kinds.index(step.kind)])
-        yield from (step._replace(file=each) for each in earlier(step.file))
-        yield from (step._replace(target=each) for each in earlier(step.target))
+        yield from (step._replace(file=plainer) for plainer in earlier(step.file))
+        yield from (step._replace(target=plainer) for plainer in earlier(step.target))
 
 
 def _lengths(longest: int) -> Iterator[int]:

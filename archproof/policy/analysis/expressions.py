@@ -109,11 +109,13 @@ def _counts(repeat: str) -> tuple[int, int | None]:
 
 
 def _members(inside: str) -> frozenset[str]:
-    found: set[str] = set()
+    characters: set[str] = set()
     for first, last in _MEMBER.findall(inside):
         low, high = ord(first[-1]), ord((last or first)[-1])
-        is_coded = any(len(each) > 1 and each[-1].isalnum() for each in (first, last))  # \w, \x7f
+        is_coded = any(
+            len(bound) > 1 and bound[-1].isalnum() for bound in (first, last)
+        )  # \w, \x7f
         if is_coded or high - low >= _WIDEST_RANGE:
             raise TooComplex
-        found.update(map(chr, range(low, high + 1)))
-    return frozenset(found)
+        characters.update(map(chr, range(low, high + 1)))
+    return frozenset(characters)

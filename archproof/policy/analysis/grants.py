@@ -19,8 +19,8 @@ def compare_permission(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening |
         yield Open(rule, f"the several permission blocks on {subject} changed")
         return
     for operation in _operations([*before, *after]):
-        allowed, denied = (_roles(before, each, operation) for each in ("allow", "deny"))
-        allows, denies = (_roles(after, each, operation) for each in ("allow", "deny"))
+        allowed, denied = (_roles(before, word, operation) for word in ("allow", "deny"))
+        allows, denies = (_roles(after, word, operation) for word in ("allow", "deny"))
         # `deny *` denies every role that is not allowed by name.
         freed = (denied - denies) & (allows if _ANYONE in denies else denied)
         if _ANYONE in denied:
@@ -32,7 +32,7 @@ def compare_permission(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening |
             witness = f"an endpoint lets {who} {operation} {subject}"
             yield Loosening(rule, witness, [f"the roles for '{operation}' changed"])
             return
-    if named := [each for each in _operations(after) if each not in _operations(before)]:
+    if named := [word for word in _operations(after) if word not in _operations(before)]:
         yield Open(rule, f"a method may now count as '{named[0]}', and not as what it did")
 
 
@@ -53,7 +53,11 @@ def flaws(spec: Spec) -> Iterator[Flaw]:
                 message = f"{body.on_type} both allows and denies {', '.join(clashes)}"
                 yield Flaw("contradiction", message.replace(_ANYONE, "*"), [rule, *causes])
         elif isinstance(body, ActionRule | PermissionRule):
-            for other in (each for each in spec.rules if each is not rule and _denies(each, body)):
+            for other in (
+                candidate
+                for candidate in spec.rules
+                if candidate is not rule and _denies(candidate, body)
+            ):
                 if body.effect == "allow":
                     message = f"'{rule.text}' allows only what '{other.text}' denies"
                     yield Flaw("contradiction", message, [rule, other])

@@ -55,7 +55,7 @@ def _idle_lines(
         others = lines[:number] + lines[number + 1 :]
         if line.kind == "allow" and legal.isdisjoint(moves):
             against = [r for r in group if not all(_permits(_machine(r), m) for m in moves)]
-            causes = [rule, *(each for each in against if each is not rule)]
+            causes = [rule, *(opposing for opposing in against if opposing is not rule)]
             yield Flaw("contradiction", f"{text} allows only what is denied", causes)
         elif any(other.kind == line.kind and _matches(other, line[1:]) for other in others):
             machine = machine._replace(transitions=others)
@@ -66,9 +66,9 @@ def _unreachable(group: Sequence[Rule], states: Sequence[str], legal: set[_Move]
     """The language names no initial state, so it is taken to be the enum's first."""
     reached = list(states[:1])
     for state in reached:
-        reached += [each for each in states if (state, each) in legal and each not in reached]
+        reached += [later for later in states if (state, later) in legal and later not in reached]
     machine = _machine(group[0])
-    for state in (each for each in states if each not in reached):
+    for state in (later for later in states if later not in reached):
         field = f"{machine.on_type}.{machine.on_field}"
         message = f"No legal transitions lead {field} from its first state {states[0]} to {state}"
         causes = [r for r in group if not all(_permits(_machine(r), (s, state)) for s in reached)]

@@ -97,7 +97,7 @@ class _Dependencies:
                     yield Flaw("contradiction", message, [rule, *others])
 
     def _ways(self, rule: Rule) -> Iterator[tuple[str, Ban]]:
-        """The dependencies that a rule's author expects some code to have."""
+        """Yields the dependencies that a rule's author expects some code to have."""
         select, body = self._entities.select, rule.body
         # A way that is closed only at run time is closed.
         kinds = FLOWS.difference(TYPE_ONLY, ignored_kinds(rule))
@@ -125,7 +125,7 @@ def _empty_components(universe: Universe, side: SpecSide) -> Iterator[Flaw]:
 
 
 def _circular_orders(spec: Spec) -> Iterator[Flaw]:
-    """Events, workflow steps or layers that must each come before the other."""
+    """Yields events, workflow steps or layers that must each come before the other."""
     orders: dict[str, dict[str, dict[str, Rule]]] = {}
     for rule in spec.rules:
         for subject, first, second in _orders(rule):

@@ -25,18 +25,21 @@ class Samples(NamedTuple):
 def sample(groups: Sequence[Sequence[Automaton]]) -> Samples:
     """The later automata of a group matter only where its first one matches."""
     product = _Product(groups)
-    found: dict[object, dict[str, None]] = {}
+    paths_by_kind: dict[object, dict[str, None]] = {}
     visits, pending = Counter([product.start]), deque([("", product.start)])
     most = _STATES + _STATES_PER_GLOB * sum(map(len, groups))
     while pending and len(visits) <= most:
         path, state = pending.popleft()
-        if state[0] == "name" and len(same := found.setdefault(product.kind(state), {})) < PER_KIND:
+        if (
+            state[0] == "name"
+            and len(same := paths_by_kind.setdefault(product.kind(state), {})) < PER_KIND
+        ):
             same[product.like_code(path, state)] = None
         for character, following in product.moves(state).items():
             if visits[following] < PER_KIND:
                 visits[following] += 1
                 pending.append((path + character, following))
-    return Samples([path for same in found.values() for path in same], not pending)
+    return Samples([path for same in paths_by_kind.values() for path in same], not pending)
 
 
 class _Product:
@@ -50,10 +53,10 @@ class _Product:
             (n, tuple(a.row(s).accepts for a, s in zip(self._groups[n], states, strict=True)))
             for n, states in state[1]
         )
-        return tuple(each for each in accepted if each[1][0])
+        return tuple(answer for answer in accepted if answer[1][0])
 
     def like_code(self, path: str, state: _State) -> str:
-        """The path with a source file's suffix, if that is of the same kind."""
+        """Returns the path with a source file's suffix, if that is of the same kind."""
         longer = state
         for character in _SUFFIX:
             longer = self._step(longer, character)
@@ -64,9 +67,9 @@ class _Product:
         if state not in self._moves:
             named = {"/", "."}.union(
                 *(
-                    automaton.row(each).named
+                    automaton.row(current).named
                     for n, states in state[1]
-                    for automaton, each in zip(self._groups[n], states, strict=True)
+                    for automaton, current in zip(self._groups[n], states, strict=True)
                 )
             )
             others = (filler for filler in _fillers() if filler not in named)

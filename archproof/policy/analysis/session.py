@@ -58,14 +58,14 @@ class Session:
         raise _refusal(answer)
 
     def true_of(self, names: Iterable[str]) -> set[str]:
-        """Those of these Boolean constants that hold in the model."""
+        """Returns those of these Boolean constants that hold in the model."""
         return set(re.findall(r"\((\w+) true\)", self._run(f"(get-value ({' '.join(names)}))")))
 
     def needed_of(self, assumed: Sequence[str], fixed: Sequence[str] = ()) -> list[str]:
-        """A minimal part of some assumptions that, with `fixed`, is still unsatisfiable."""
+        """Returns a minimal part of some assumptions that, with `fixed`, is still unsatisfiable."""
         needed = list(assumed)
-        for each in reversed(assumed):
-            fewer = [other for other in needed if other != each]
+        for assumption in reversed(assumed):
+            fewer = [other for other in needed if other != assumption]
             needed = needed if self.is_satisfiable([*fixed, *fewer]) else fewer
         return needed
 

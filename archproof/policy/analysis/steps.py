@@ -37,7 +37,7 @@ def described(steps: Sequence[WitnessStep]) -> str:
 
 
 def ignored_kinds(rule: Rule) -> dict[Kind, str]:
-    """Each kind that the rule skips, with what people call it."""
+    """Returns each kind that the rule skips, with what people call it."""
     ignored: dict[Kind, str] = {}
     if rule.ignore_type_only:
         ignored |= dict.fromkeys(TYPE_ONLY, "type-only imports")
@@ -49,6 +49,9 @@ def ignored_kinds(rule: Rule) -> dict[Kind, str]:
 
 
 def ignored_beyond(rule: Rule, other: Rule) -> list[IgnoredImport]:
-    """The `ignore import` lines that `rule` has and `other` lacks. Globs are compared as text."""
+    """Returns the `ignore import` lines that `rule` has and `other` lacks.
+
+    Globs are compared as text.
+    """
     known = {line[:2] for line in other.ignored_imports}
     return [line for line in rule.ignored_imports if line[:2] not in known]

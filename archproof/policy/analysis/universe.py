@@ -69,19 +69,23 @@ class SpecSide:
 
     def public_in(self, place: WitnessPlace) -> tuple[str, ...]:
         globs = ((o, self.entities.declaration(o).public) for o in self._owners.get(place, ()))
-        return tuple(name for name, each in globs if any(matcher(g)(place.name) for g in each))
+        return tuple(
+            name for name, patterns in globs if any(matcher(g)(place.name) for g in patterns)
+        )
 
     def files_of(self, names: Set[str]) -> frozenset[WitnessPlace]:
         return frozenset(p for p in self._samples if not names.isdisjoint(self._owners[p]))
 
     def matches_of(self, names: Set[str]) -> frozenset[WitnessPlace]:
-        """Also the files that a more specific component takes away, as change rules see them."""
+        """Returns the files that their globs match, whoever owns them, as change rules see them."""
         places: set[WitnessPlace] = set()
         for declaration in {self.entities.declaration(name) for name in names}:
             _, owners = self._claimed(
                 self.spec._replace(components={declaration.name: declaration})
             )
-            places.update(place for place, each in owners.items() if not names.isdisjoint(each))
+            places.update(
+                place for place, matching in owners.items() if not names.isdisjoint(matching)
+            )
         return frozenset(places)
 
     def _claimed(self, spec: Spec) -> tuple[dict[str, str], dict[WitnessPlace, tuple[str, ...]]]:
@@ -125,7 +129,7 @@ class Universe:
         return [place for same in kinds.values() for place in same[:most]]
 
     def _strangeness(self, place: WitnessPlace) -> tuple[int, bool, bool]:
-        """The plainest files make the best witnesses."""
+        """Ranks a place, since the plainest files make the best witnesses."""
         owners = max(1, *(len(side.owners(place)) for side in self.sides))
         return owners, "/." in f"/{place.name}", bool(place.repo)
 
@@ -147,7 +151,9 @@ class Universe:
         for _ in range(_MEMBER_ROUNDS if families else 0):
             # Known folders are told apart from the rest, so the next samples are in new ones.
             folders = _folders_of(samples.paths)
-            members |= {each for each in folders if any(matcher(g)(each) for g in families)}
+            members |= {
+                candidate for candidate in folders if any(matcher(g)(candidate) for g in families)
+            }
             samples = self._sampled(groups, members)
         return samples.paths
 
@@ -170,11 +176,11 @@ class Universe:
 def by_owner(
     side: SpecSide, places: Iterable[WitnessPlace]
 ) -> Mapping[str, frozenset[WitnessPlace]]:
-    found = defaultdict(set)
+    by_name = defaultdict(set)
     for place in places:
         for name in side.owners(place):
-            found[name].add(place)
-    return {name: frozenset(each) for name, each in found.items()}
+            by_name[name].add(place)
+    return {name: frozenset(owned) for name, owned in by_name.items()}
 
 
 def _components(specs: Iterable[Spec]) -> Iterator[Component]:
@@ -190,12 +196,12 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def _named_members(spec: Spec) -> Iterator[str]:
-    """The folders that the members which rules name could have."""
-    for selector in (each for rule in spec.rules for each in selectors_of(rule.body)):
+    """Lists the folders that could hold the family members which rules name."""
+    for selector in (part for rule in spec.rules for part in selectors_of(rule.body)):
         if (member := member_of(selector.name)) is not None:
             glob = _family_glob(spec.components[family_of(selector.name)])
             segments = glob.split("/")
-            open_ = [n for n, each in enumerate(segments) if literal_prefix(each) != each]
+            open_ = [n for n, part in enumerate(segments) if literal_prefix(part) != part]
             first, last = (open_[0], open_[-1]) if open_ else (len(segments) - 1,) * 2
             middle = member.split(".", last - first)
             folder = "/".join([*segments[:first], *middle, *segments[last + 1 :]])

@@ -29,7 +29,7 @@ class _Terms:
             yield f"(declare-const n{number} Real)(declare-const w{number} Int)"
 
     def types(self, spec: Spec) -> Iterator[str]:
-        """What the declared types let each field hold."""
+        """Yields what the declared types let each field hold."""
         for field, number in self._fields.items():
             options = self._options(spec, _type_of(spec, field), number)
             yield f"(assert {any_of(options)})"
@@ -106,7 +106,7 @@ def flaws(spec: Spec, session: Session) -> Iterator[Flaw]:
     seen: set[frozenset[str]] = set()
     for moment, group in moments.items():
         for flaw in _contradictions(spec, group + (moments.get("", []) if moment else []), session):
-            if (ids := frozenset(each.id for each in flaw.rules)) not in seen:
+            if (ids := frozenset(involved.id for involved in flaw.rules)) not in seen:
                 seen.add(ids)
                 yield flaw
     kept = [rule for rule in stated if not any(rule.id in ids for ids in seen)]
@@ -118,8 +118,8 @@ def flaws(spec: Spec, session: Session) -> Iterator[Flaw]:
 
 
 def _contradictions(spec: Spec, group: Sequence[Rule], session: Session) -> list[Flaw]:
-    """Rules that no value can meet: always, or whenever one rule's condition holds."""
-    terms, found = _Terms(_comparisons(group)), []
+    """Returns rules that no value can meet: always, or whenever one rule's condition holds."""
+    terms, impossible = _Terms(_comparisons(group)), []
     active = {f"r{number}": rule for number, rule in enumerate(group)}
     conditions = {f"c{n}": when for n, when in enumerate(dict.fromkeys(map(_when, group))) if when}
     with session.scope():
@@ -134,17 +134,19 @@ def _contradictions(spec: Spec, group: Sequence[Rule], session: Session) -> list
                 case = f" when {conditions[fixed[0]]}" if fixed else ""
                 if not core:
                     dead = [rule for rule in group if _when(rule) == conditions[fixed[0]]]
-                    found.append(Flaw("never_broken", f"Its type has no value{case}", dead))
+                    impossible.append(Flaw("never_broken", f"Its type has no value{case}", dead))
                     break
                 texts = " and ".join(f"'{rule.text}'" for rule in core)
-                found.append(Flaw("contradiction", f"No value can satisfy {texts}{case}", core))
-    return found
+                impossible.append(
+                    Flaw("contradiction", f"No value can satisfy {texts}{case}", core)
+                )
+    return impossible
 
 
 def _implying(rule: Rule, rivals: Sequence[Rule], session: Session) -> Rule | None:
     terms = _Terms(_comparisons([rule, *rivals]))
     for rival in rivals:
-        ours, theirs = (terms.holds(_body(each).requirement) for each in (rule, rival))
+        ours, theirs = (terms.holds(_body(compared).requirement) for compared in (rule, rival))
         narrower = f"(and {terms.holds(_when(rule))} (not {terms.holds(_when(rival))}))"
         if _when(rival) and not _when(rule):
             continue
@@ -158,12 +160,12 @@ def _implying(rule: Rule, rivals: Sequence[Rule], session: Session) -> Rule | No
 
 
 def _rivals(rule: Rule, others: Iterable[Rule]) -> list[Rule]:
-    """The rules on the same field at the same moment."""
+    """Returns the rules on the same field at the same moment."""
     field = _field(_body(rule).requirement)
     alike = (
         other for other in others if other.kind == rule.kind and _moment(other) == _moment(rule)
     )
-    return [each for each in alike if _field(_body(each).requirement) == field]
+    return [rival for rival in alike if _field(_body(rival).requirement) == field]
 
 
 def _type_of(spec: Spec, field: _Field) -> list[FieldType]:

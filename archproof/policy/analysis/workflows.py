@@ -50,27 +50,27 @@ def compare(rule: Rule, universe: Universe) -> Iterator[Loosening | Open]:
 
 
 def _deeds(line: Line, spec: Spec) -> list[_Deed]:
-    """By destination, so that renaming a node changes nothing, and reordering two can."""
+    """Lists the deeds by destination. So renaming a node changes nothing, but reordering may."""
     if isinstance(line, PermissionRule):
         return [(scope_of(line), access) for access in accesses_of(line)]
     meant = (destination for destination in DESTINATIONS if destination[0] == line.action)
-    found: list[_Deed] = [each for each in meant if target_of(spec, *each[1:]) == line.target.name]
-    return found or [(line.action, line.target.name)]
+    deeds: list[_Deed] = [deed for deed in meant if target_of(spec, *deed[1:]) == line.target.name]
+    return deeds or [(line.action, line.target.name)]
 
 
 def _lists(spec: Spec, deed: _Deed) -> list[list[Line]]:
-    """What limits the deed: each `deny` line by itself, and each block's `allow` lines together."""
-    found = defaultdict(list)
+    """Lists what limits the deed: each `deny` line, and each block's `allow` lines together."""
+    by_block = defaultdict(list)
     for rule in spec.rules:
         if isinstance(rule.body, Line) and deed in _deeds(rule.body, spec):
-            found[rule.block if rule.body.effect == "allow" else rule.id].append(rule.body)
-    return list(found.values())
+            by_block[rule.block if rule.body.effect == "allow" else rule.id].append(rule.body)
+    return list(by_block.values())
 
 
 def _permitted(
     lines: Sequence[Line], side: SpecSide, caller: Sequence[str], holder: Sequence[str]
 ) -> str:
-    """The runs in which these lines let a workflow do the deed, given who owns what."""
+    """Returns the runs in which these lines let a workflow do the deed, given who owns what."""
 
     def binds(line: Line, owners: Sequence[str]) -> bool:
         return line.workflow == "*" or not side.entities.select(line.workflow).isdisjoint(owners)

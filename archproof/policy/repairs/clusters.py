@@ -8,13 +8,13 @@ T = TypeVar("T")
 
 
 def clusters(items: Sequence[T], parts_of: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
-    """Two items that share a part are in one cluster. Items keep their order."""
+    """Groups the items that share a part. Items keep their order."""
     parts = [list(parts_of(item)) for item in items]
     holders: dict[Hashable, list[int]] = defaultdict(list)
     for number, held in enumerate(parts):
         for part in held:
             holders[part].append(number)
-    found, placed = [], set()
+    groups, placed = [], set()
     for first in range(len(items)):
         if first in placed:
             continue
@@ -24,5 +24,5 @@ def clusters(items: Sequence[T], parts_of: Callable[[T], Iterable[Hashable]]) ->
             joining = {n for part in parts[member] for n in holders.pop(part, ())} - placed
             members += joining
             placed |= joining
-        found.append([items[number] for number in sorted(members)])
-    return found
+        groups.append([items[number] for number in sorted(members)])
+    return groups

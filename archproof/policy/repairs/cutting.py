@@ -68,15 +68,15 @@ class _CutSearch:
         return cut
 
     def _completed(self, start: Set[int]) -> tuple[set[int], int]:
-        """A valid superset of `start`, and the least that any such set must add to its weight.
+        """Returns a valid superset of `start`, and the least weight that any such set must add.
 
         This is the local-ratio method: each path takes an equal toll from every way to break it,
         and a bundle is cut when its weight is paid.
         """
         cut, tolls = set(start), 0
         left = [0 if number in cut else weight for number, weight in enumerate(self._weights)]
-        while found := sorted(self._clauses(cut), key=len):
-            for clause in found:
+        while unmet := sorted(self._clauses(cut), key=len):
+            for clause in unmet:
                 owed = {way: sum(left[n] for n in way) for way in sorted(clause, key=sorted)}
                 if not (toll := min(owed.values())):
                     continue
@@ -97,7 +97,7 @@ class _CutSearch:
         for clause in self._known:
             for number in cut.intersection(frozenset().union(*clause)):
                 relying[number].append(clause)
-        for number in sorted(cut, key=lambda each: (-self._weights[each], each)):
+        for number in sorted(cut, key=lambda site: (-self._weights[site], site)):
             cut.remove(number)
             if any(not any(way <= cut for way in clause) for clause in relying[number]):
                 cut.add(number)

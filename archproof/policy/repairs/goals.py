@@ -68,10 +68,10 @@ def problem_of(offences: Iterable[Offence]) -> CutProblem:
     sites, bundles = _bundled(groups)
 
     def nested(arcs: Iterable[tuple[str, str, int]]) -> Arcs:
-        found: dict[str, dict[str, Bundles]] = {}
+        by_source: dict[str, dict[str, Bundles]] = {}
         for a, b, group in sorted(arcs):
-            found.setdefault(a, {})[b] = bundles[group]
-        return found
+            by_source.setdefault(a, {})[b] = bundles[group]
+        return by_source
 
     goals = [
         Goal(route, nested(arcs), None if fresh in (None, arcs) else nested(fresh or ()))
@@ -99,7 +99,7 @@ def _merged(
 
 
 def _bundled(groups: Mapping[frozenset[Site], int]) -> tuple[list[list[Site]], list[Bundles]]:
-    """The sites of each bundle, and the bundles of each group."""
+    """Returns the sites of each bundle, and the bundles of each group."""
     memberships: dict[Site, list[int]] = defaultdict(list)
     for sites, group in groups.items():
         for site in sites:

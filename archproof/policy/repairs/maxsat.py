@@ -7,10 +7,10 @@ from archproof.policy.repairs.goals import Bundles, Clause
 
 
 def lightest(session: Session, clauses: Sequence[Clause], weights: Sequence[int]) -> set[int]:
-    """May raise `OutOfBudget`."""
+    """Chooses the lightest set of sites that meets every clause. May raise `OutOfBudget`."""
     names = {f"b{n}": n for n in sorted({n for clause in clauses for way in clause for n in way})}
     script = [declared(names)]
-    script += [f"(assert {any_of(sorted(map(_all, each)))})" for each in clauses]
+    script += [f"(assert {any_of(sorted(map(_all, options)))})" for options in clauses]
     script += [f"(assert-soft (not {name}) :weight {weights[n]})" for name, n in names.items()]
     with session.scope():
         session.tell(script)

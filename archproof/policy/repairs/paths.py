@@ -16,13 +16,13 @@ class Remainder:
         self._cut = cut
         self._network = network_of(
             {
-                a: [b for b, each in links.items() if not each <= cut]
+                a: [b for b, sites in links.items() if not sites <= cut]
                 for a, links in goal.arcs.items()
             }
         )
 
     def clauses(self) -> Iterator[Clause]:
-        """Short offending paths that together use most offending edges. None if the goal is met."""
+        """Finds short paths that together use most offending edges. A met goal has none."""
         if self._goal.route.files:
             return self._cycles_through_files()
         if self._goal.route.is_cycle:
@@ -79,7 +79,7 @@ class Remainder:
     def _fresh_arcs(self, nodes: Iterable[str]) -> Iterator[tuple[str, str]]:
         fresh = self._goal.arcs if self._goal.fresh is None else self._goal.fresh
         for a in nodes:
-            yield from ((a, b) for b, each in fresh.get(a, {}).items() if not each <= self._cut)
+            yield from ((a, b) for b, sites in fresh.get(a, {}).items() if not sites <= self._cut)
 
     def _clause(self, path: Sequence[str], fresh_step: tuple[str, str] | None = None) -> Clause:
         arcs, fresh = self._goal.arcs, self._goal.fresh

@@ -27,7 +27,7 @@ class Cut(NamedTuple):
 
     @property
     def step(self) -> tuple[str, str]:
-        """From which component to which entity or package. A file in none stands for itself."""
+        """The ends of the cut: a component, or a file in none, and an entity or a package."""
         first = self.facts[0]
         return first.subject or first.file, first.target or first.fact.package or first.edge[1]
 
@@ -60,18 +60,18 @@ def plan(judgement: Judgement, wanted: Set[str], budget: int = DEFAULT_BUDGET) -
         else:
             offences.append((identifier, Offence(finding, _excused(finding, covers))))
     problem = problem_of(offence for _, offence in offences)
-    choice = choose(problem.goals, [len(each) for each in problem.sites], budget)
+    choice = choose(problem.goals, [len(bundle) for bundle in problem.sites], budget)
     sites = {*problem.forced, *(site for number in choice.cut for site in problem.sites[number])}
     bound = len(problem.forced) + choice.lower_bound
     return Plan(_tasks(_cuts(sites, offences)), bound, list(dict.fromkeys(uncuttable)))
 
 
 def planned_advice(judgement: Judgement, ids: Sequence[str], given: Advice) -> Advice:
-    """The advice on a violation breaks the path that is shown. This breaks every one."""
-    if not any(judgement.findings[each].route for each in ids):
+    """Widens the advice on one violation, so that it breaks every path and not just one."""
+    if not any(judgement.findings[identifier].route for identifier in ids):
         return given
-    found = plan(judgement, set(ids), DEFAULT_BUDGET // 10)
-    cuts, components = found.cuts, judgement.reader.entities.components
+    repairs = plan(judgement, set(ids), DEFAULT_BUDGET // 10)
+    cuts, components = repairs.cuts, judgement.reader.entities.components
     steps: dict[tuple[str, str], int] = defaultdict(int)
     for cut in cuts:
         steps[cut.step] += len(cut.facts)
@@ -80,7 +80,7 @@ def planned_advice(judgement: Judgement, ids: Sequence[str], given: Advice) -> A
         return given
     named = [name for step in steps for name in step if name in components]
     listed = ", ".join(f"{a} -> {b} ({counted(n, 'place')})" for (a, b), n in steps.items())
-    is_optimal = found.cost == found.lower_bound
+    is_optimal = repairs.cost == repairs.lower_bound
     least = "the fewest lines" if is_optimal else "the fewest lines found"
     text = f"Remove these dependencies, {least} that break every offending path: {listed}."
     if given.fix_class not in ("break_cycle", "move_dependency"):  # it also says what to do instead
@@ -105,8 +105,8 @@ def _counting(judgement: Judgement, wanted: Set[str]) -> Iterator[tuple[str, Fin
 
 
 def _excused(finding: Finding, covers: Iterable[Cover]) -> Set[Edge]:
-    found = [edges for cover in covers if (edges := cover.get(finding.key))]
-    return found[0] if len(found) == 1 else frozenset().union(*found)
+    covered = [edges for cover in covers if (edges := cover.get(finding.key))]
+    return covered[0] if len(covered) == 1 else frozenset().union(*covered)
 
 
 def _cuts(sites: Set[Site], offences: Iterable[tuple[str, Offence]]) -> list[Cut]:
@@ -125,5 +125,5 @@ def _by_line(facts: Mapping[int, PlacedFact]) -> list[PlacedFact]:
 
 
 def _tasks(cuts: Sequence[Cut]) -> list[list[Cut]]:
-    """One step's cuts usually have one remedy, so they stay together. So do one file's."""
+    """Groups the cuts of one step or one file, since those usually have one remedy."""
     return sorted(clusters(cuts, lambda cut: (cut.file, cut.step)), key=cost_of)

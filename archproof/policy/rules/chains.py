@@ -20,20 +20,23 @@ def judge(rule: Rule, view: View) -> Outcome:
                 continue
             yield Finding(
                 rule,
-                "chain_violation",
-                (rule.kind, source, target),
-                (rule.block, rule.kind, source, target),
-                source,
-                target,
-                f"A chain of imports leads from '{source}' to '{target}'",
-                network.predicate,
-                hops_along(network, path_to(end, previous, sources)),
+                type="chain_violation",
+                name=(rule.kind, source, target),
+                key=(rule.block, rule.kind, source, target),
+                source=source,
+                target=target,
+                message=f"A chain of imports leads from '{source}' to '{target}'",
+                predicate=network.predicate,
+                hops=hops_along(network, path_to(end, previous, sources)),
                 route=OffendingPaths(network, "LeadsTo", sources, targets, NOTHING),
             )
 
 
 def _assets(view: View, network: Network, component: str) -> set[str]:
-    """The component's imported files that are not code, such as JSON. The outline has none."""
+    """Returns the component's imported files that are not code, such as JSON.
+
+    The outline has none.
+    """
     code = view.entities.outline.owners
     return {
         file

@@ -24,7 +24,9 @@ def judge(rule: Rule, view: View) -> Outcome:
         return
 
     trigger, required = body.trigger.name, body.required.name
-    causes, companions = (sorted(inputs.matching(each, touched)) for each in (trigger, required))
+    causes, companions = (
+        sorted(inputs.matching(component, touched)) for component in (trigger, required)
+    )
     if not inputs.lives_here(required):
         yield Unchecked(
             RuleNote(rule.id, f"'{required}' is in another repository, and so not in this diff")
@@ -32,7 +34,7 @@ def judge(rule: Rule, view: View) -> Outcome:
         return
     said = Fact("change", 1, f"Is changed, as part of {trigger}")
     facts = [statement(view.reader.graph.repo_id, trigger, required, p, said) for p in causes]
-    is_trigger, is_required = (f"(touched {text(each)})" for each in (trigger, required))
+    is_trigger, is_required = (f"(touched {text(component)})" for component in (trigger, required))
     # The diff is a closed world: what it does not touch is untouched.
     diff = [is_required if companions else f"(not {is_required})"]
     formula, declared = f"(=> {is_trigger} {is_required})", ["(declare-fun touched (String) Bool)"]

@@ -31,12 +31,12 @@ def _broken(
 ) -> list[tuple[Emitted, Refutation]]:
     """Z3 holds each fact, as the values of a few named strings, against the rule's formula."""
 
-    def case(each: Emitted) -> Refutation:
-        values = said(each)
-        fact = (each.fact.id, terms.has_values(**values))
+    def case(emitted_fact: Emitted) -> Refutation:
+        values = said(emitted_fact)
+        fact = (emitted_fact.fact.id, terms.has_values(**values))
         return Refutation(rule.id, formula, [fact], declared=terms.strings(*values))
 
-    return solver.refuted((each, case(each)) for each in facts)
+    return solver.refuted((emitted_fact, case(emitted_fact)) for emitted_fact in facts)
 
 
 def judge_link(rule: Rule, view: View) -> Outcome:
@@ -51,30 +51,30 @@ def judge_link(rule: Rule, view: View) -> Outcome:
     else:
         (kind, key, type_, verb), required = _PROTECTIONS[rule.kind], "true"
     ends = terms.all_of([terms.is_one_of("source", sources), terms.is_one_of("target", targets)])
-    facts = [each for each in emitted(view, kind) if each.fact.subject in sources]
+    facts = [claim for claim in emitted(view, kind) if claim.fact.subject in sources]
     about = f"{kind} facts from '{body.source}' to '{body.target}'"
     yield from lack_of_facts(
         rule, view, kind, [f for f in facts if f.fact.target in targets], about
     )
 
-    def said(each: Emitted) -> dict[str, str]:
-        ends = {"source": each.fact.subject or "", "target": each.fact.target or ""}
-        return {**ends, key: each.values.get(key, "")}
+    def said(claim: Emitted) -> dict[str, str]:
+        ends = {"source": claim.fact.subject or "", "target": claim.fact.target or ""}
+        return {**ends, key: claim.values.get(key, "")}
 
-    for each, case in _broken(rule, f"(=> {ends} (= {key} {terms.text(required)}))", facts, said):
-        source, target, given = said(each).values()
-        subjects, detected, fact = [source, target], each.detected, each.fact
+    for claim, case in _broken(rule, f"(=> {ends} (= {key} {terms.text(required)}))", facts, said):
+        source, target, given = said(claim).values()
+        subjects, detected, fact = [source, target], claim.detected, claim.fact
         if kind == "dependency":
             how = f"through '{given}'" if given else "directly"
             message = f"'{source}' depends on '{target}' {how}, not through '{required}'"
             fix = f"Have {fact.file} depend on the interface {required} of {target} instead."
-            advice = fix_here("use_public_interface", each, fix)
+            advice = fix_here("use_public_interface", claim, fix)
             subjects.append(required)
             detected["interface"] = given or None
         else:
             message = f"The flow from '{source}' to '{target}' is not {key}"
             fix = f"{verb} the call to {target} at {fact.file}:{fact.fact.line}."
-            advice = fix_here("fix_auth_policy", each, fix)
+            advice = fix_here("fix_auth_policy", claim, fix)
         yield finding_at(
             rule, type_, subjects, fact, message, advice, refutation=case, detected=detected
         )
@@ -90,18 +90,21 @@ def judge_operation(rule: Rule, view: View) -> Outcome:
     about = f"the operation '{body.operation}'"
     yield from lack_of_facts(rule, view, "operation", facts, about, **meant)
 
-    def said(each: Emitted) -> dict[str, str]:
-        return {"component": each.fact.subject or "", **{k: each.values.get(k, "") for k in meant}}
+    def said(performed: Emitted) -> dict[str, str]:
+        return {
+            "component": performed.fact.subject or "",
+            **{k: performed.values.get(k, "") for k in meant},
+        }
 
     formula = f"(=> {terms.has_values(**meant)} {terms.is_one_of('component', homes)})"
-    lawful = [each.fact.file for each in facts if each.fact.subject in homes]
-    for each, case in _broken(rule, formula, facts, said):
-        fact, place = each.fact, each.fact.subject or ""
+    lawful = [performed.fact.file for performed in facts if performed.fact.subject in homes]
+    for performed, case in _broken(rule, formula, facts, said):
+        fact, place = performed.fact, performed.fact.subject or ""
         files = {fact.file: "performs the operation"}
         files |= dict.fromkeys(lawful[:1], f"already performs it in {body.component}")
         there = f", where {lawful[0]} already does it" if lawful else ""
         fix = f"Move {fact.target} from {fact.file} to {body.component}{there}, and call that."
-        detected = {**meant, "required_component": str(body.component), **each.detected}
+        detected = {**meant, "required_component": str(body.component), **performed.detected}
         yield finding_at(
             rule,
             "require_operation_violation",

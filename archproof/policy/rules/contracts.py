@@ -71,7 +71,7 @@ def judge_complete(rule: Rule, view: View) -> Outcome:
 def _promises(
     rule: Rule, view: View, component: str, served: Sequence[PlacedFact]
 ) -> Iterator[tuple[PlacedFact, Refutation]]:
-    """Each line of the contract, against all that is served."""
+    """Compares each line of the contract with all that the component serves."""
     contract = view.entities.spec.contracts[rule.block]
     # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
     seen = filter(None, (key_of(_SERVED[placed.kind], placed.fact.endpoint) for placed in served))
@@ -79,12 +79,14 @@ def _promises(
         f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})",
         "(declare-fun declared (String) Bool)",
     ]
-    for endpoint in {each.identity: each for each in contract.endpoints}.values():
+    for endpoint in {variant.identity: variant for variant in contract.endpoints}.values():
         shown, key = described(endpoint.kind, endpoint.name), key_of(endpoint.kind, endpoint.name)
         assert key is not None
         said = Fact("declaration", endpoint.span.line, f"{contract.name} declares {shown}")
         fact = statement(view.reader.graph.repo_id, component, shown, endpoint.span.file, said)
-        ways = terms.any_of(f"(served {terms.text(each)})" for each in (key, _for_any_method(key)))
+        ways = terms.any_of(
+            f"(served {terms.text(variant)})" for variant in (key, _for_any_method(key))
+        )
         is_declared = f"(declared {terms.text(key)})"
         formula = f"(=> {is_declared} {ways})"
         yield fact, Refutation(rule.id, formula, [(fact.id, is_declared)], declared=declarations)
@@ -100,7 +102,9 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
         consumed = _keys(view, declaration.consumes)
         yield from _gaps(view, files, _SERVED)
         tried = []
-        for placed in (each for each in _facts(view, name, files) if each.kind in _SERVED):
+        for placed in (
+            candidate for candidate in _facts(view, name, files) if candidate.kind in _SERVED
+        ):
             key = key_of(_SERVED[placed.kind], placed.fact.endpoint)
             is_consumed = key_of(_CALLED.get(placed.kind, ""), placed.fact.endpoint) in consumed
             if key is None:
@@ -128,7 +132,7 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
 
 
 def judge_calls(rule: Rule, view: View) -> Outcome:
-    """A consumer may well call other things too, so these are warnings."""
+    """Warns of calls that no contract declares. A consumer may well call other things too."""
     for name in _members(rule, view):
         declaration = view.entities.declaration(name)
         known, own = _keys(view, declaration.consumes), _keys(view, declaration.implements)
@@ -136,7 +140,7 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
         calls = [fact for fact in _facts(view, name, files) if fact.kind in _CALLED]
         unknown = [fact.file for fact in calls if fact.fact.endpoint is None]
         if unread := sorted({*unknown, *(gap.file for gap in _gaps(view, files, _CALLED))}):
-            more = f" and {counted(len(unread) - 1, 'more file')}" if unread[1:] else ""
+            more = f" and {counted(len(unread) - 1, 'more file')}" if len(unread) > 1 else ""
             reason = f"not every call in {unread[0]}{more} could be worked out"
             yield RuleNote(rule.id, reason, could_hide_violation=False)  # only a warning
         for placed in calls:
@@ -195,7 +199,7 @@ def _keys(view: View, contracts: Sequence[str]) -> set[str]:
 
 
 def key_of(kind: str, name: str | None) -> str | None:
-    """Equal for an endpoint as a contract declares it and as code spells it."""
+    """Returns one key for an endpoint, whether a contract declares it or code spells it."""
     if not kind or name is None:
         return None
     if kind == "grpc":  # without its package, and in the case that any language gives it

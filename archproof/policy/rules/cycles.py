@@ -29,22 +29,28 @@ def judge(rule: Rule, view: View) -> Outcome:
         more = f" and {unnamed} more" if unnamed > 0 else ""
         yield Finding(
             rule,
-            "cycle_violation",
-            (rule.kind, first),
-            (rule.block, rule.kind),
-            first,
-            first,
-            f"Components {names}{more} depend on each other in a cycle",
-            network.predicate,
-            hops_along(network, _shortest_cycle(network, components, outside)),
+            type="cycle_violation",
+            name=(rule.kind, first),
+            key=(rule.block, rule.kind),
+            source=first,
+            target=first,
+            message=f"Components {names}{more} depend on each other in a cycle",
+            predicate=network.predicate,
+            hops=hops_along(network, _shortest_cycle(network, components, outside)),
             route=OffendingPaths(
-                network, "CanReach", inside, inside, outside, True, inside - members
+                network,
+                "CanReach",
+                sources=inside,
+                targets=inside,
+                blocked=outside,
+                is_cycle=True,
+                files=inside - members,
             ),
         )
 
 
 def files_reached(network: Network, members: Set[str], unowned: Set[str]) -> set[str]:
-    """The files in no component to which the members lead by way of such files alone."""
+    """Returns the files in no component to which the members lead by way of such files alone."""
     reached: set[str] = set()
     frontier = members if unowned else set()
     while frontier:
@@ -56,7 +62,7 @@ def files_reached(network: Network, members: Set[str], unowned: Set[str]) -> set
 
 
 def _shortest_cycle(network: Network, components: list[str], outside: Set[str]) -> list[str]:
-    """One from the first component, by way of another."""
+    """Returns a cycle that starts at the first component and passes another."""
     first, others = components[0], components[1:]
     shortest = path_to(first, network.explore([first], outside), [first])
     if any(node in others for node in shortest):

@@ -12,19 +12,19 @@ from archproof.spec.spelling import folded
 
 
 def emitted(view: View, kind: str, **wanted: str) -> list[Emitted]:
-    """The facts of that kind that count, and that have these values."""
+    """Returns the facts of that kind that count, and that have these values."""
     return [
-        each
-        for each in view.reader.emitted(kind).facts
-        if all(each.values.get(key) == value for key, value in wanted.items())
-        and view.counts(each.fact)
+        candidate
+        for candidate in view.reader.emitted(kind).facts
+        if all(candidate.values.get(key) == value for key, value in wanted.items())
+        and view.counts(candidate.fact)
     ]
 
 
 def lack_of_facts(
     rule: Rule, view: View, kind: str, met: Sequence[object], about: str, **wanted: str
 ) -> Iterator[RuleNote]:
-    """Where a query looked and found nothing, there is nothing to hide a violation."""
+    """Notes a rule that met no facts. That hides nothing if a query looked and found none."""
     queries = [query for query in view.reader.graph.queries if query.kind == kind]
     if not queries:
         yield RuleNote(rule.id, f"no query in .aglang/extractors emits {kind} facts")
@@ -43,6 +43,8 @@ def own_arguments(rule: Rule) -> list[str]:
     return ids.split(rule.id)[2:]
 
 
-def fix_here(fix_class: str, found: Emitted, explanation: str) -> Advice:
-    components = list(filter(None, [found.match.get("subject")]))
-    return Advice(fix_class, components, {found.fact.file: "holds the offending line"}, explanation)
+def fix_here(fix_class: str, offence: Emitted, explanation: str) -> Advice:
+    components = list(filter(None, [offence.match.get("subject")]))
+    return Advice(
+        fix_class, components, {offence.fact.file: "holds the offending line"}, explanation
+    )

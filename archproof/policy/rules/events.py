@@ -26,7 +26,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     events = emitted(view, "event", event=body.event, scope=body.scope)
     predecessors = emitted(view, "event", event=body.preceded_by, scope=body.scope)
     # That a test pays before it ships says nothing of the code that it tests.
-    outside_tests = [each for each in predecessors if not view.files.is_test(each.fact.file)]
+    outside_tests = [event for event in predecessors if not view.files.is_test(event.fact.file)]
     about = f"the event '{body.event}' of {body.scope}"
     yield from lack_of_facts(rule, view, "event", events, about, event=body.event, scope=body.scope)
     by_function = defaultdict(list)
@@ -45,28 +45,28 @@ def judge(rule: Rule, view: View) -> Outcome:
         closed_world = [] if earlier else ["(not predecessor_occurs)"]
         case = Refutation(rule.id, _RULE, facts, closed_world, declared=_DECLARED)
         tried.append(((event, nearest), case))
-    for (each, nearest), case in solver.refuted(tried):
+    for (late, nearest), case in solver.refuted(tried):
         where = f"only later, on line {nearest.fact.fact.line}" if nearest else "nowhere"
-        fix = f"Make {body.preceded_by} happen before {each.fact.file}:{each.fact.fact.line}."
+        fix = f"Make {body.preceded_by} happen before {late.fact.file}:{late.fact.fact.line}."
         yield finding_at(
             rule,
             "event_policy_violation",
             own_arguments(rule),
-            each.fact,
+            late.fact,
             f"The event '{body.event}' must follow '{body.preceded_by}', which occurs {where}",
-            fix_here("fix_event_order", each, fix),
+            fix_here("fix_event_order", late, fix),
             refutation=case,
             support=[nearest.fact] if nearest else [],
-            detected={"event": body.event, "scope": body.scope, **each.detected},
+            detected={"event": body.event, "scope": body.scope, **late.detected},
         )
 
 
-def _function(found: Emitted) -> tuple[object, ...]:
-    if act := found.match.act:
-        return found.fact.file, act.place.serial
+def _function(event: Emitted) -> tuple[object, ...]:
+    if act := event.match.act:
+        return event.fact.file, act.place.serial
     # A plugin's fact that names no function is in one of its own.
-    return found.fact.file, found.match.get("function") or found.fact.id
+    return event.fact.file, event.match.get("function") or event.fact.id
 
 
-def _position(found: Emitted) -> int:
-    return found.match.act.place.order if found.match.act else found.fact.fact.line
+def _position(event: Emitted) -> int:
+    return event.match.act.place.order if event.match.act else event.fact.fact.line

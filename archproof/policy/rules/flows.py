@@ -18,7 +18,7 @@ _WORDING = {
 
 
 def bans(rule: Rule, entities: Entities) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
-    """Each of these rules says, in its own way, that some sources have no flow to some targets."""
+    """Yields pairs of sources and targets, between which a rule on single flows allows no flow."""
     select = entities.select
     match rule.body:
         case DenyFlow(source, target):
@@ -51,14 +51,14 @@ def judge(rule: Rule, view: View) -> Outcome:
                     name = (rule.kind, source, target, file)
                     yield Finding(
                         rule,
-                        type_,
-                        (*name[1:], "1") if rule.kind == "DenyFlow" else name,
-                        (rule.block, rule.kind),
-                        source,
-                        target,
-                        message.format(source, target),
-                        network.predicate,
-                        (Hop(source, target, firmest(facts)),),
-                        facts,
+                        type=type_,
+                        name=(*name[1:], "1") if rule.kind == "DenyFlow" else name,
+                        key=(rule.block, rule.kind),
+                        source=source,
+                        target=target,
+                        message=message.format(source, target),
+                        predicate=network.predicate,
+                        hops=(Hop(source, target, firmest(facts)),),
+                        occurrences=facts,
                     )
         yield Absence(network, frozenset(clean), targets)

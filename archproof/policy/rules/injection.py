@@ -52,12 +52,12 @@ def _wiring(view: View) -> _Wiring:
         registered: dict[str, Registration] = {}
         nodes: dict[object, str] = {}
 
-        def node(each: Registration) -> str:
-            if (key := (each.service, each.declared)) not in nodes:
-                name = each.service
-                if name in registered and each.declared:
-                    name += f" in {each.declared.file}"
-                nodes[key], registered[name] = name, each
+        def node(entry: Registration) -> str:
+            if (key := (entry.service, entry.declared)) not in nodes:
+                name = entry.service
+                if name in registered and entry.declared:
+                    name += f" in {entry.declared.file}"
+                nodes[key], registered[name] = name, entry
             return nodes[key]
 
         for injection in services.injections:
@@ -150,7 +150,9 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
     way = ", even indirectly" if rule.kind.endswith("Reach") else ""
     files = {hop.fact.file: f"holds the injection {hop.source} -> {hop.target}" for hop in hops}
     ends = [
-        wiring.registered[each] for each in (source, target) if rule.kind.startswith("DenyLifetime")
+        wiring.registered[service]
+        for service in (source, target)
+        if rule.kind.startswith("DenyLifetime")
     ]
     if ends:
         first, second = ends
@@ -166,14 +168,14 @@ def _finding(rule: Rule, wiring: _Wiring, hops: tuple[Hop, ...]) -> Finding:
     components = list(dict.fromkeys(hop.fact.subject or "" for hop in hops))
     return Finding(
         rule,
-        _TYPE,
-        (rule.kind, source, target),
-        (rule.block, rule.kind, source, target),
-        hops[0].fact.subject,
-        target,
-        message,
-        "Injects",
-        hops,
+        type=_TYPE,
+        name=(rule.kind, source, target),
+        key=(rule.block, rule.kind, source, target),
+        source=hops[0].fact.subject,
+        target=target,
+        message=message,
+        predicate="Injects",
+        hops=hops,
         premises=tuple(
             Premise(e.fact.id, "Lifetime", node, e.lifetime)
             for e, node in zip(ends, (source, target), strict=False)
@@ -197,21 +199,23 @@ def judge_resolve(rule: Rule, view: View) -> Outcome:
             for number, (line, service, evidence, function) in enumerate(_lookups(behaviour), 1):
                 fact = Fact("di_resolution", line, evidence, data=StatementData(function))
                 extractor, serial = inputs.extractor(path), f"di_resolution:{number}"
-                placed = statement(repo_id, source, service, path, fact, extractor, serial)
+                placed = statement(
+                    repo_id, source, service, path, fact, extractor=extractor, number=serial
+                )
                 said = placed.id, terms.has_values(component=source, service=service)
                 tried.append((placed, Refutation(rule.id, formula, [said], declared=declared)))
-    for each, case in solver.refuted(tried):
-        source = each.subject or ""
-        fix = f"Have {each.file} take the services that it needs as constructor parameters."
-        advice = Advice("move_registration", [source], {each.file: "looks the service up"}, fix)
+    for lookup, case in solver.refuted(tried):
+        source = lookup.subject or ""
+        fix = f"Have {lookup.file} take the services that it needs as constructor parameters."
+        advice = Advice("move_registration", [source], {lookup.file: "looks the service up"}, fix)
         message = f"Component '{source}' must NOT resolve '{body.service}'"
         yield finding_at(
-            rule, _TYPE, [source, body.service], each, message, advice, refutation=case
+            rule, _TYPE, [source, body.service], lookup, message, advice, refutation=case
         )
 
 
 def _lookups(behaviour: Behaviour) -> Iterator[tuple[int, str, str, str]]:
-    """Each with its line, its service, its evidence and its function."""
+    """Yields the line, the service, the evidence and the function of each service look-up."""
     for line in behaviour.locator_lines:
         yield line, _LOCATOR, f"Names {_LOCATOR}", ""
     for act in behaviour.acts:

@@ -33,15 +33,15 @@ def judge(rule: Rule, view: View) -> Outcome:
             shown = firmest(facts)
             yield Finding(
                 rule,
-                "public_interface_violation",
-                (rule.kind, target, file),
-                (rule.block, rule.kind),
-                shown.subject,
-                target,
-                f"'{file}' imports a file of '{target}' that is not public",
-                network.predicate,
-                (Hop(shown.subject or UNOWNED, private, shown),),
-                facts,
+                type="public_interface_violation",
+                name=(rule.kind, target, file),
+                key=(rule.block, rule.kind),
+                source=shown.subject,
+                target=target,
+                message=f"'{file}' imports a file of '{target}' that is not public",
+                predicate=network.predicate,
+                hops=(Hop(shown.subject or UNOWNED, private, shown),),
+                occurrences=facts,
             )
 
 

@@ -27,10 +27,10 @@ def judge(rule: Rule, view: View) -> Outcome:
     wanted = {"data": body.on_type, "field": body.on_field}
     facts = emitted(view, "transition", **wanted)
     yield from lack_of_facts(rule, view, "transition", facts, f"a write of {field}", **wanted)
-    for each in facts:
-        write = _Write(rule, states, each)
+    for transition in facts:
+        write = _Write(rule, states, transition)
         while not (admitted := write.admitted()) and (later := without_oldest(write.guard)):
-            write = _Write(rule, states, each, later)
+            write = _Write(rule, states, transition, later)
         cases = {state: write.case(state) for state in admitted}
         answers = solver.contradictory(list(cases.values()))
         illegal = [state for state, is_broken in zip(cases, answers, strict=True) if is_broken]
@@ -47,7 +47,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             origin = "an unknown state" if write.is_unguarded else " or ".join(named)
             # What it may come from is part of what a waiver covers.
             sources = UNKNOWN if write.is_unguarded else "|".join(named)
-            fact = each.fact._replace(target=f"{field} {sources} -> {write.target}")
+            fact = transition.fact._replace(target=f"{field} {sources} -> {write.target}")
             states_shown = {"from_state": source, "to_state": write.target}
             yield finding_at(
                 rule,
@@ -55,36 +55,40 @@ def judge(rule: Rule, view: View) -> Outcome:
                 own_arguments(rule),
                 fact,
                 f"{field} must NOT go from {origin} to {write.target}",
-                fix_here("fix_state_transition", each, write.advice(field)),
+                fix_here("fix_state_transition", transition, write.advice(field)),
                 refutation=cases[source],
                 detected={
                     "data": body.on_type,
                     "field": body.on_field,
                     **states_shown,
-                    **each.detected,
+                    **transition.detected,
                 },
             )
         elif UNKNOWN in admitted and (named or (write.is_unguarded and not write.is_open_to_all)):
             message = f"{field} is set to {write.target} from an unknown state"
             message += f", and {rule.block} forbids that from {' or '.join(named)}" if named else ""
-            yield Notice("unknown_source_state", message, each.fact.file, each.fact.fact.line)
-            yield RuleNote(rule.id, f"{each.fact.file}:{each.fact.fact.line}: {message}")
+            yield Notice(
+                "unknown_source_state", message, transition.fact.file, transition.fact.fact.line
+            )
+            yield RuleNote(
+                rule.id, f"{transition.fact.file}:{transition.fact.fact.line}: {message}"
+            )
 
 
 class _Write:
     def __init__(
-        self, rule: Rule, declared: Sequence[str], found: Emitted, guard: Guard | None = None
+        self, rule: Rule, declared: Sequence[str], write: Emitted, guard: Guard | None = None
     ) -> None:
         """`guard` takes the place of the write's own."""
         assert isinstance(rule.body, StateMachine)
-        self._rule, self._transitions, self._found = rule, rule.body.transitions, found
+        self._rule, self._transitions, self._found = rule, rule.body.transitions, write
         self._declared = declared
-        self.target = spelt_as_in(declared, found.values["to"])
-        source = found.values.get("from")
+        self.target = spelt_as_in(declared, write.values["to"])
+        source = write.values.get("from")
         self.guard, self._states = ALWAYS, [*declared, UNKNOWN]
-        if (act := found.match.act) and found.query.emit.get("from") == "$previousMember":
+        if (act := write.match.act) and write.query.emit.get("from") == "$previousMember":
             path = (*act.holder, act.properties.get("property"))
-            self.guard = keeping(guard or act.guard, lambda each: each == path)
+            self.guard = keeping(guard or act.guard, lambda compared: compared == path)
         elif source is not None and source != UNKNOWN:
             self.guard = ("is", (), "==", source)
             self._states = list(dict.fromkeys([*self._states, spelt_as_in(declared, source)]))
@@ -120,7 +124,7 @@ class _Write:
             ]
 
         allowed = terms.any_of(matching("allow") or ["true"])
-        legal = terms.all_of([allowed, *(f"(not {each})" for each in matching("deny"))])
+        legal = terms.all_of([allowed, *(f"(not {denied})" for denied in matching("deny"))])
         values = " ".join(f"({symbol(s)})" for s in dict.fromkeys([*self._states, self.target]))
         return [
             f"(declare-datatypes ((state 0)) (({values})))",

@@ -21,7 +21,7 @@ _SEPARATORS = {".py": ".", ".pyi": ".", ".pyw": ".", ".go": ".", ".rs": "::"}
 
 
 def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[PlacedFact]:
-    """An import for each outside name that the component's files use, and that a glob may match."""
+    """Yields an import for each outside name in the component that a glob may match."""
     reader, starts = view.reader, [literal_prefix(glob) for glob in globs]
     files = view.entities.outline.files.get(component, ())
     paths = [path for path in files if reader.scope is None or path in reader.scope]
@@ -55,7 +55,7 @@ def _may_use(record: FileRecord, starts: Sequence[str]) -> bool:
 def _imports(
     fact: Fact, separator: str, globs: Sequence[str], starts: Sequence[str]
 ) -> Iterator[tuple[str, Fact]]:
-    """One for each of the fact's names, as if the file had a line for it."""
+    """Yields an import for each of the fact's names, as if the file had a line for it."""
     if not any(_overlap(start, f"{fact.module}{separator}") for start in starts):
         return
     seen = set()

@@ -59,15 +59,15 @@ def judge(rule: Rule, view: View) -> Outcome:
             for file, facts in by_file(imports).items():
                 yield Finding(
                     rule,
-                    "package_violation",
-                    (rule.kind, source, package, file),
-                    (rule.block, rule.kind),
-                    source,
-                    package,
-                    f"Component '{source}' must NOT import the package '{package}'",
-                    network.predicate,
-                    (Hop(source, package, firmest(facts)),),
-                    facts,
+                    type="package_violation",
+                    name=(rule.kind, source, package, file),
+                    key=(rule.block, rule.kind),
+                    source=source,
+                    target=package,
+                    message=f"Component '{source}' must NOT import the package '{package}'",
+                    predicate=network.predicate,
+                    hops=(Hop(source, package, firmest(facts)),),
+                    occurrences=facts,
                 )
 
 
@@ -104,7 +104,7 @@ def is_denied(glob: str, package: PackageRef) -> bool:
 
 @lru_cache(maxsize=4096)
 def alternatives(glob: str) -> tuple[str, ...]:
-    """The glob without its braces: one rule on `{a,b}` means what two rules would."""
+    """Returns the glob without its braces: one rule on `{a,b}` means what two rules would."""
     if "{" not in glob or glob.startswith("!"):
         return (glob,)
     from bracex import expand
@@ -124,13 +124,13 @@ def _matched(glob: str, package: PackageRef) -> list[str]:
         if not (package.standard and spares_standard(alternative))
     ]
     # A package's name is no path: `*` may cross the slash of "@scope/name", and `a/**` has `a`.
-    globs += [each.removesuffix("/**") for each in globs if each.endswith("/**")]
+    globs += [pattern.removesuffix("/**") for pattern in globs if pattern.endswith("/**")]
     names = sorted(names_of(package))
     return [n for n in names if any(matcher(g)(n) or fnmatchcase(n, g) for g in globs if g)]
 
 
 def names_of(imported: PackageRef) -> set[str]:
-    """The imported module, and each package or module that holds it."""
+    """Returns the imported module, and each package or module that holds it."""
     package = imported.name
     module = imported.module or package
     names = {package, module, module.removeprefix("node:")}
@@ -165,7 +165,7 @@ def _named(placed: PlacedFact) -> PackageRef:
 
 
 def _imported_name(placed: PlacedFact) -> list[str]:
-    """One node for all the imports that a glob cannot tell apart."""
+    """Returns one name for all the imports that a glob cannot tell apart."""
     if placed.fact.package is None:
         return []
     package = _named(placed)

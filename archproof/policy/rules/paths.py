@@ -62,7 +62,7 @@ class PathBan(NamedTuple):
 
 
 def path_ban(rule: Rule, entities: Entities) -> PathBan | None:
-    """What a rule on paths comes to, by the spec's declarations. None for any other rule."""
+    """Resolves the ends of a rule on paths by the spec. It is None for any other rule."""
     select, trusted_as = entities.select, entities.trusted_as
 
     def handlers() -> frozenset[str]:
@@ -128,14 +128,16 @@ def judge(rule: Rule, view: View) -> Outcome:
             relation = "Bypasses" if "via" in arguments else "CanReach"
             yield Finding(
                 rule,
-                type_,
-                subjects if isinstance(body, rules.DenyReach) else (rule.kind, *subjects),
-                (rule.block, rule.kind, *subjects),
-                source,
-                target,
-                wording.format_map({**arguments, "source": source, "target": target, "data": data}),
-                network.predicate,
-                hops_along(network, path_to(target, previous, sources)),
+                type=type_,
+                name=subjects if isinstance(body, rules.DenyReach) else (rule.kind, *subjects),
+                key=(rule.block, rule.kind, *subjects),
+                source=source,
+                target=target,
+                message=wording.format_map(
+                    {**arguments, "source": source, "target": target, "data": data}
+                ),
+                predicate=network.predicate,
+                hops=hops_along(network, path_to(target, previous, sources)),
                 route=OffendingPaths(network, relation, sources, frozenset([target]), ban.gateways),
                 premises=tuple(_premises(view, arguments, source, target, data)),
                 detected={"data": data} if data else {},
@@ -145,7 +147,7 @@ def judge(rule: Rule, view: View) -> Outcome:
 def _premises(
     view: View, arguments: dict[str, str], source: str, target: str, data: str | None
 ) -> Iterator[Premise]:
-    """The declarations by which the rule is about these two."""
+    """Yields the declarations by which the rule is about these two."""
     said = [
         ("Handles", source, data),
         ("Classified", data or "", arguments.get("classification")),

@@ -46,8 +46,8 @@ def judge(rule: Rule, view: View) -> Outcome:
         yield Unchecked(RuleNote(rule.id, f"`when {field}` is not checked; its roles are"))
     named = list(dict.fromkeys(name for grant in body.rules for name in grant.covered))
     tried, met = [], set()
-    for path, found in methods.items():
-        for number, method in enumerate(found, 1):
+    for path, in_file in methods.items():
+        for number, method in enumerate(in_file, 1):
             confidence = _is_about(method, body.on_type) if is_data else "definite"
             if confidence is None:
                 continue
@@ -58,7 +58,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                     met.add(operation)
                     cases = _cases(rule, body.rules, method, operation, fact)
                     tried += [((fact, operation, complaint), case) for complaint, case in cases]
-    if scope is None and (unmet := [each for each in named if each not in met]):
+    if scope is None and (unmet := [word for word in named if word not in met]):
         reason = f"found no C# method that can {' or '.join(unmet)} {body.on_type}"
         yield RuleNote(rule.id, reason, not met or not set(unmet) <= set(OPERATIONS))
     for (fact, operation, complaint), case in solver.refuted(tried):
@@ -84,13 +84,15 @@ def _roles(grants: Sequence[Grant], effect: str, operation: str) -> set[str]:
 
 
 def _performed(method: Method, named: Sequence[str]) -> list[str]:
-    """A word of the block's own, as in `ApproveInvoice`, else what its verbs and its name say.
+    """Returns the method's operations. A word of the block's own, as in `ApproveInvoice`, wins.
 
     A form can only post, so `[HttpPost] DeleteInvoice` deletes.
     """
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", method.name.rpartition(".")[2])
     starts = {"".join(words[:count]).lower() for count in range(1, len(words) + 1)}
-    own = [each for each in named if each not in OPERATIONS and folded(each) in starts]
+    own = [
+        own_word for own_word in named if own_word not in OPERATIONS and folded(own_word) in starts
+    ]
     by_name = [_BY_PREFIX[word] for word in words[:1] if word in _BY_PREFIX]
     return own[:1] or list(dict.fromkeys([*(_BY_VERB[verb] for verb in method.verbs), *by_name]))
 
@@ -114,18 +116,20 @@ def _statement(
     evidence = f"{method.name} can {does}, and checks {f'for {checked}' if checked else 'no role'}"
     fact = Fact("data_access", method.line, evidence, confidence, data=StatementData(method.name))
     owner, extractor = view.entities.outline.owners[path][0], view.files.extractor(path)
-    return statement(view.reader.graph.repo_id, owner, does, path, fact, extractor, number)
+    return statement(
+        view.reader.graph.repo_id, owner, does, path, fact, extractor=extractor, number=number
+    )
 
 
 def _cases(
     rule: Rule, grants: Sequence[Grant], method: Method, operation: str, fact: Statement
 ) -> Iterator[tuple[str, Refutation]]:
-    """Each thing that the block asks of the method, with the words for its absence."""
+    """Yields each thing that the block asks of the method, with the words for its absence."""
     allowed, denied = _roles(grants, "allow", operation), _roles(grants, "deny", operation)
     declared = [grant.role_value for grant in grants]
 
     def among(roles: Sequence[str]) -> str:
-        return terms.is_one_of("role", {spelt_as_in(declared, each) for each in roles})
+        return terms.is_one_of("role", {spelt_as_in(declared, spelling) for spelling in roles})
 
     listed = [*(role for demand in method.demands for role in demand), *method.tested]
     # A test in the body narrows who gets in only where no attribute says so.
@@ -149,7 +153,7 @@ def _cases(
         complaint = f"does not check for the role {' or '.join(sorted(allowed))}"
         yield complaint, case(formula, "checks", "listed", sorted(allowed))
     if "*" in denied:  # every role but those that are allowed by name
-        denied |= {spelt_as_in(declared, each) for each in listed} - allowed
+        denied |= {spelt_as_in(declared, spelling) for spelling in listed} - allowed
     for role in sorted(denied):
         complaint = "admits any role" if role == "*" else f"admits the denied role {role}"
         yield complaint, case(f"(not (admits {terms.text(role)}))", "admits", "passes", [role])

@@ -44,10 +44,10 @@ def _on(event: str = _EVENT, ref: str = "re.all") -> str:
 
 
 def preferences() -> list[str]:
-    """Only to choose a run that reads well in a message."""
+    """Lists the usual runs. They only serve to choose an example that reads well."""
     usual = (f"{BRANCHES}main", f"{TAGS}v1.0.0", "refs/pull/1/merge", f"{BRANCHES}topic")
     plain = (f'(re.* (re.union (re.range "a" "z") (re.range "{low}" "9")))' for low in "/-")
-    return [_on(ref=each) for each in (*map(_exactly, usual), *plain)]
+    return [_on(ref=ref) for ref in (*map(_exactly, usual), *plain)]
 
 
 def but_not(language: str, excepted: str) -> str:
@@ -68,10 +68,10 @@ def _comparison(path: Path, relation: str, value: str) -> str:
     else:
         language = _LANGUAGES[positive].format(_exactly(value))
     if path != EVENT:
-        found = _on(ref=language)
+        matching = _on(ref=language)
     else:
-        found = _on(language if positive == "==" else f"(re.inter {_EVENT} {language})")
-    return found if positive == relation else f"(re.comp {found})"
+        matching = _on(language if positive == "==" else f"(re.inter {_EVENT} {language})")
+    return matching if positive == relation else f"(re.comp {matching})"
 
 
 def permitted_by(when: Trigger | None, effect: str) -> str:
@@ -109,10 +109,10 @@ def _pattern(glob: str, is_filter: bool) -> str:
 def _character_class(inside: str) -> str:
     is_negated = inside[0] in "!^" and len(inside) > 1
     spans = re.findall(r"(.)(?:-(.))?", inside[is_negated:], re.DOTALL)
-    found = _joined(
+    members = _joined(
         "re.union", [f"(re.range {terms.text(a)} {terms.text(b or a)})" for a, b in spans]
     )
-    return f"(re.diff {_ANY} {found})" if is_negated else found
+    return f"(re.diff {_ANY} {members})" if is_negated else members
 
 
 def _joined(operator: str, parts: Sequence[str]) -> str:

@@ -47,37 +47,37 @@ def judge(rule: Rule, view: View) -> Outcome:
         for fact in facts
         for partner in [*_partners(fact, partners, when, wanted), None]
     )
-    for (each, partner), _ in suspects:
-        case = _possible(partial(case_of, each, partner), _guard(each))
+    for (written, partner), _ in suspects:
+        case = _possible(partial(case_of, written, partner), _guard(written))
         if case is None or not solver.contradictory([case])[0]:
             continue
         moment = (
             " ".join([during["phase"], during["operation"]]) if during else when and f"when {when}"
         )
         demand = f"{wanted} {moment}" if moment else str(wanted)
-        found = f"{_field(wanted)} {each.values['relation']} {each.values['value']}"
-        fix = f"Change the value at {each.fact.file}:{each.fact.fact.line}, so that {demand}."
+        actual = f"{_field(wanted)} {written.values['relation']} {written.values['value']}"
+        fix = f"Change the value at {written.fact.file}:{written.fact.fact.line}, so that {demand}."
         yield finding_at(
             rule,
             "operation_policy_violation" if during else "value_policy_violation",
             own_arguments(rule),
-            each.fact,
-            f"The code has {found}, where the rule demands {demand}",
-            fix_here("fix_value", each, fix),
+            written.fact,
+            f"The code has {actual}, where the rule demands {demand}",
+            fix_here("fix_value", written, fix),
             refutation=case,
             support=[partner.fact] if partner else [],
             detected={
                 "data": wanted.subject,
                 "field": ".".join(wanted.path),
-                "value": each.values["value"],
+                "value": written.values["value"],
                 **during,
-                **each.detected,
+                **written.detected,
             },
         )
 
 
 def _possible(case_under: Callable[[Guard], Refutation], guard: Guard | None) -> Refutation | None:
-    """Facts that contradict each other would break any rule. None if they do under any guard."""
+    """Returns a case whose facts agree, if any. Contradictory ones would break any rule."""
     while guard is not None:
         case = case_under(guard)
         if not solver.contradictory([case._replace(rule="true")])[0]:
@@ -86,23 +86,25 @@ def _possible(case_under: Callable[[Guard], Refutation], guard: Guard | None) ->
     return None
 
 
-def _guard(found: Emitted) -> Guard:
-    return found.match.act.guard if found.match.act else ALWAYS
+def _guard(written: Emitted) -> Guard:
+    return written.match.act.guard if written.match.act else ALWAYS
 
 
 def _field(comparison: Comparison) -> str:
     return ".".join([comparison.subject, *comparison.path])
 
 
-def _place(found: Emitted) -> Place:
-    return found.match.act.place if found.match.act else Place(found.match.get("function") or "")
+def _place(written: Emitted) -> Place:
+    return (
+        written.match.act.place if written.match.act else Place(written.match.get("function") or "")
+    )
 
 
-def _object(found: Emitted) -> Path:
+def _object(written: Emitted) -> Path:
     """For `cart.payment.currency = …` as the path `payment.currency`, that is `cart`."""
-    act, inner = found.match.act, found.values["path"].split(".")[:-1]
+    act, inner = written.match.act, written.values["path"].split(".")[:-1]
     if act is None:
-        return (found.match.get("object") or "",)
+        return (written.match.get("object") or "",)
     is_nested = inner and _plain(act.holder[-len(inner) :]) == _plain(inner)
     return act.holder[: -len(inner)] if is_nested else act.holder
 
@@ -111,20 +113,22 @@ def _plain(path: Sequence[str]) -> list[str]:
     return [_LENGTHS.get(name, name) for name in map(folded, path)]
 
 
-def _whereabouts(found: Emitted) -> tuple[object, ...]:
-    return found.fact.file, found.fact.subject, *_place(found)[:2]
+def _whereabouts(written: Emitted) -> tuple[object, ...]:
+    return written.fact.file, written.fact.subject, *_place(written)[:2]
 
 
 def _partners(
-    found: Emitted,
+    written: Emitted,
     by_place: dict[tuple[object, ...], list[Emitted]],
     when: Comparison | None,
     wanted: Comparison,
 ) -> Iterator[Emitted]:
-    """The facts on the condition that one run of the function can have with this one."""
-    for other in by_place.get(_whereabouts(found), ()):
-        is_same = when is None or when.subject != wanted.subject or _object(other) == _object(found)
-        if is_same and not _place(found).excludes(_place(other)):
+    """Yields the facts on the condition that one run of the function can have with this one."""
+    for other in by_place.get(_whereabouts(written), ()):
+        is_same = (
+            when is None or when.subject != wanted.subject or _object(other) == _object(written)
+        )
+        if is_same and not _place(written).excludes(_place(other)):
             yield other
 
 
@@ -133,27 +137,27 @@ def _case(
     spec: Spec,
     wanted: Comparison,
     when: Comparison | None,
-    found: Emitted,
+    written: Emitted,
     partner: Emitted | None,
     guard: Guard,
 ) -> Refutation:
     values = _Values(spec)
     formula = values.compared(wanted, wanted.relation, wanted.value)
-    said = values.stated(wanted, found.values["relation"], found.values["value"])
-    facts = [(found.fact.id, said)]
+    said = values.stated(wanted, written.values["relation"], written.values["value"])
+    facts = [(written.fact.id, said)]
     if when:
         formula = f"(=> {values.compared(when, when.relation, when.value)} {formula})"
         if partner:
             met = values.stated(when, partner.values["relation"], partner.values["value"])
             facts.append((partner.fact.id, met))
         elif when.subject == wanted.subject and when.path != wanted.path:
-            meant = _plain([*_object(found), *when.path])
+            meant = _plain([*_object(written), *when.path])
 
             def comparison(path: Path, relation: str, value: str) -> str:
                 fits = _plain(path) == meant and values.fits(when, relation, value)
                 return values.compared(when, relation, value) if fits else "true"
 
-            facts = [(found.fact.id, terms.all_of([said, terms.of_guard(guard, comparison)]))]
+            facts = [(written.fact.id, terms.all_of([said, terms.of_guard(guard, comparison)]))]
     steps = values.ranges()
     return Refutation(rule.id, formula, facts, steps, declared=values.declarations())
 
@@ -168,7 +172,7 @@ class _Values:
         self._off_type: set[str] = set()  # fields to which code gives what their type lacks
 
     def _types(self, about: Comparison) -> list[str]:
-        """With "null" for an optional field, and "length" for a list's."""
+        """Lists a field's types, with "null" if it is optional and "length" for a list's length."""
         if _field(about) not in self._fields:
             names = [about.subject]
             for step in about.path:
@@ -228,8 +232,8 @@ class _Values:
         return symbol(value)
 
     def ranges(self) -> list[str]:
-        """What each field's declared type leaves it to be."""
-        found = []
+        """Returns formulas for the values that each field's declared type allows."""
+        limits = []
         for field, types in self._fields.items():
             term = quoted(field)
             is_number, whole = f"((_ is number) {term})", f"(is_int (amount {term}))"
@@ -238,9 +242,9 @@ class _Values:
             numbers["length"] = f"(and {is_number} {whole} (>= (amount {term}) 0.0))"
             is_closed = all(type_name in numbers or self._named([type_name]) for type_name in types)
             if is_closed and field not in self._off_type:
-                words = [f"(= {term} {self._word(each)})" for each in self._named(types)]
-                found.append(terms.any_of([*words, *(numbers[t] for t in types if t in numbers)]))
-        return found
+                words = [f"(= {term} {self._word(member)})" for member in self._named(types)]
+                limits.append(terms.any_of([*words, *(numbers[t] for t in types if t in numbers)]))
+        return limits
 
     def declarations(self) -> list[str]:
         words = "".join(f" ({symbol(word)})" for word in self._words)

@@ -48,7 +48,7 @@ def workflows_of(view: View, named: Selector | str) -> list[Workflow]:
 
 
 def with_callees(view: View, workflow: Workflow, left_out: Set[str] = NOTHING) -> Workflow:
-    """With the jobs of the reusable workflows that it calls, each at the line of its call."""
+    """Adds the jobs of the reusable workflows that it calls, each at the line of its call."""
     callable_paths = set(view.files.workflow_files()) - left_out
 
     def jobs_of(caller: Workflow, chain: tuple[str, ...]) -> dict[str, Job]:
@@ -61,10 +61,10 @@ def with_callees(view: View, workflow: Workflow, left_out: Set[str] = NOTHING) -
                     message = f"{workflow.path} calls more reusable workflows than GitHub would run"
                     raise ArchproofError("limit_exceeded", message)
                 inner = jobs_of(callee, (*chain, path)).values()
-                called = [_called_by(job, each, callee) for each in inner]
-                jobs.update((each.name, each) for each in called)
+                called = [_called_by(job, inner_job, callee) for inner_job in inner]
+                jobs.update((inner_job.name, inner_job) for inner_job in called)
                 # Whatever needs the calling job waits for all of these.
-                job = job._replace(needs=[*job.needs, *(each.name for each in called)])
+                job = job._replace(needs=[*job.needs, *(inner_job.name for inner_job in called)])
             jobs[job.name] = job
         return jobs
 
@@ -76,7 +76,7 @@ def _called_by(caller: Job, job: Job, callee: Workflow) -> Job:
     grants = callee.grants if job.grants is None else job.grants
     return Job(
         f"{caller.name} / {job.name}",
-        [*caller.needs, *(f"{caller.name} / {each}" for each in job.needs)],
+        [*caller.needs, *(f"{caller.name} / {needed}" for needed in job.needs)],
         combined("and", [caller.guard, job.guard]),
         [grant._replace(line=line) for grant in grants or ()],
         [
@@ -107,7 +107,9 @@ def statement_of(view: View, kind: FactKind, deed: Deed, number: int) -> Stateme
     owner = next(iter(view.files.owners(deed.path)), None)
     fact = Fact(kind, deed.line, deed.evidence, data=StatementData(deed.job))
     repo_id = view.reader.graph.repo_id
-    return statement(repo_id, owner, deed.what, deed.path, fact, "GitHub Actions reader", number)
+    return statement(
+        repo_id, owner, deed.what, deed.path, fact, extractor="GitHub Actions reader", number=number
+    )
 
 
 def finding_in(

@@ -51,9 +51,9 @@ def _is_judged_in_callers(view: View, workflow: Workflow, named: Sequence[Workfl
     if not workflow.is_only_called:
         return False
     callers = [
-        each
-        for each in workflows_of(view, "*")
-        if any(job.calls == workflow.path for job in each.jobs.values())
+        candidate
+        for candidate in workflows_of(view, "*")
+        if any(job.calls == workflow.path for job in candidate.jobs.values())
     ]
     return bool(callers) and all(
         caller in named and not caller.is_only_called for caller in callers
@@ -61,7 +61,7 @@ def _is_judged_in_callers(view: View, workflow: Workflow, named: Sequence[Workfl
 
 
 def _first(job: Job, text: str) -> tuple[int, int] | None:
-    """The first step that has the text, and where in that step. What it runs counts first."""
+    """Finds the first step that has the text, and where in it. What a step runs counts first."""
     for index, step in enumerate(job.steps):
         if (offset := "\n".join(step.texts[::-1]).find(text)) >= 0:
             return index, offset
@@ -74,9 +74,9 @@ def _case(
     """`done` says of each job that the earlier step has run by its end. `needs` has no cycle."""
     done = {name: f"done_{index}" for index, name in enumerate(workflow.jobs)}
     declared = [f"(declare-const {name} Int)" for name in ("step", "offset")]
-    for name, each in workflow.jobs.items():
-        has_it = "true" if _first(each, body.before) else "false"
-        formula = terms.any_of([has_it, *(done[other] for other in each.needs)])
+    for name, other_job in workflow.jobs.items():
+        has_it = "true" if _first(other_job, body.before) else "false"
+        formula = terms.any_of([has_it, *(done[other] for other in other_job.needs)])
         declared.append(f"(define-fun {done[name]} () Bool {formula})")
     ways = [done[name] for name in job.needs]
     if earlier := _first(job, body.before):

@@ -35,18 +35,18 @@ _SCOPES = (
 def judge(rule: Rule, view: View) -> Outcome:
     body, spec = rule.body, view.entities.spec
     assert isinstance(body, ActionRule | PermissionRule)
-    allows = [each for each in spec.rules if _is_allow_for(each, rule)]
+    allows = [other for other in spec.rules if _is_allow_for(other, rule)]
     if body.effect == "allow" and allows[0] is not rule:
         return  # the first of them speaks for the whole list
     workflows = workflows_of(view, "*" if body.effect == "allow" else body.workflow)
     yield from lack_of_workflows(rule, view, body.workflow)
     if body.effect == "deny":
         # What a workflow calls runs on its behalf, whoever owns that file.
-        judged = {each.path for each in workflows}
-        workflows = [with_callees(view, each, judged) for each in workflows]
+        judged = {workflow.path for workflow in workflows}
+        workflows = [with_callees(view, workflow, judged) for workflow in workflows]
     if isinstance(body, ActionRule):
         yield from unread_calls(rule, workflows)
-        deeds = [deed for each in workflows for deed in _actions(view, each, body)]
+        deeds = [deed for workflow in workflows for deed in _actions(view, workflow, body)]
         reachable = {
             target_of(spec, *destination[1:])
             for destination in DESTINATIONS
@@ -57,7 +57,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                 rule.id, f"no step that archproof knows can {body.action} to '{body.target}'"
             )
     else:
-        deeds = [deed for each in workflows for deed in _grants(view, each, body)]
+        deeds = [deed for workflow in workflows for deed in _grants(view, workflow, body)]
         yield from _misspelt_scope(rule, body)
         for workflow in workflows if body.effect == "deny" else ():
             if workflow.grants is None and any(
@@ -73,8 +73,8 @@ def judge(rule: Rule, view: View) -> Outcome:
         permitted = runs.permitted_by(body.when, "deny")
         if body.effect == "allow":
             bodies = [e.body for e in allows if isinstance(e.body, ActionRule | PermissionRule)]
-            fitting = [each for each in bodies if covers(view, each.workflow, deed.path)]
-            permitted = runs.any_of([runs.permitted_by(each.when, "allow") for each in fitting])
+            fitting = [line for line in bodies if covers(view, line.workflow, deed.path)]
+            permitted = runs.any_of([runs.permitted_by(line.when, "allow") for line in fitting])
         numbers[deed.path] += 1
         if finding := _offence(rule, view, deed, permitted, allows, numbers[deed.path]):
             yield finding
@@ -92,13 +92,13 @@ def scope_of(body: PermissionRule) -> str:
 
 
 def accesses_of(body: PermissionRule) -> tuple[str, ...]:
-    """The grants that the line is about. To be able to write is to be able to read."""
+    """Returns the grants that the line is about. To be able to write is to be able to read."""
     return ("read", "write") if (body.effect, body.access) == ("deny", "read") else (body.access,)
 
 
 def _is_allow_for(other: Rule, rule: Rule) -> bool:
-    def subject(each: Rule) -> object:
-        body = each.body
+    def subject(line: Rule) -> object:
+        body = line.body
         if isinstance(body, PermissionRule):
             return scope_of(body), body.access
         return isinstance(body, ActionRule) and (body.action, body.target)
@@ -130,7 +130,7 @@ def _offence(
     )
     fix = f"Remove it from {deed.path}, or keep it from such runs with `on:` or an `if:`."
     if getattr(rule.body, "effect", None) == "allow":
-        fix += f" The policy permits only: {'; '.join(each.text for each in allows)}."
+        fix += f" The policy permits only: {'; '.join(allow.text for allow in allows)}."
     message = f"The workflow must NOT {deed.what} {runs.described(event, ref)}"
     return finding_in(
         rule, fact, message, fix, case, {"event": event, "ref": ref, "job": deed.job or None}
@@ -159,7 +159,9 @@ def target_of(spec: Spec, name: str, type_: str) -> str | None:
 def _actions(view: View, workflow: Workflow, body: ActionRule) -> Iterator[Deed]:
     targets, path = view.entities.select(body.target), workflow.path
     for job in workflow.jobs.values():
-        for step, action in ((each, done) for each in job.steps for done in each.actions):
+        for step, action in (
+            (job_step, done) for job_step in job.steps for done in job_step.actions
+        ):
             target = target_of(view.entities.spec, action.node_name, action.node_type)
             if action.verb == body.action and target in targets:
                 guards = [_runs_of(view, workflow), job.guard, step.guard, action.guard]
@@ -170,7 +172,9 @@ def _actions(view: View, workflow: Workflow, body: ActionRule) -> Iterator[Deed]
 
 def _grants(view: View, workflow: Workflow, body: PermissionRule) -> Iterator[Deed]:
     scope, accesses = scope_of(body), accesses_of(body)
-    levels = [(each.name, each.grants, each.guard) for each in workflow.jobs.values()]
+    levels = [
+        (job_entry.name, job_entry.grants, job_entry.guard) for job_entry in workflow.jobs.values()
+    ]
     for job, grants, guard in [("", workflow.grants, ALWAYS), *levels]:
         for grant in grants or ():
             if grant.scope in (scope, "*") and grant.access in accesses:
