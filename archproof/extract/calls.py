@@ -44,7 +44,7 @@ class Nearby:
             nearby = (path for path in reached if _may_use_client(path, reached[path]))
         nearby = sorted(path for path in self._code(nearby) if _language_of(path) in languages)
         clients = self._extraction.clients(self._source, nearby) if nearby else {}
-        calling = {_language_of(path) for path, used in clients.items() if used.has_sign}
+        calling = {_language_of(path) for path, used in clients.items() if used.has_marker}
         by_file = {
             path: FileFacts(gaps=tuple(Gap(kind, path, line, text) for kind, line, text in unread))
             for path in own

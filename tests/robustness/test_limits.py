@@ -9,7 +9,7 @@ from tests.robustness.damage import read_everything
 from tests.robustness.tiny import IMPORT, SPEC, tiny
 from tests.support import analyse, ask
 
-# Each has a sign of a framework, so that its endpoints are read too.
+# Each has a framework's marker, so that its endpoints are read too.
 HEADS = {
     "py": "import flask\n",
     "ts": "import express from 'express'\n",

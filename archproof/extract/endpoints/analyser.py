@@ -25,38 +25,37 @@ class EndpointAnalyser:
     def __init__(self, project: RecordingProject, within: Set[str] | None = None) -> None:
         """With `within`, the repository is evaluated as if it had no other code."""
         self._project, self.within = project, within
-        self._found: dict[str, Mapping[str, FileFacts]] = {}  # by family
+        self._by_family: dict[str, Mapping[str, FileFacts]] = {}
 
     def facts(self, path: str) -> tuple[Fact, ...]:
         return self._of(path).facts
 
     def gaps(self, path: str) -> tuple[Gap, ...]:
-        """In the file, or in the definitions that its facts would have come from."""
+        """Returns the file's gaps, and those of the definitions that its facts would come from."""
         return self._of(path).gaps
 
     def _of(self, path: str) -> FileFacts:
         language = running_language(path)
         if language is None:
             return _NOTHING
-        if language.family.name not in self._found:
-            self._found[language.family.name] = self._analyse(language)
-        return self._found[language.family.name].get(path, _NOTHING)
+        if language.family.name not in self._by_family:
+            self._by_family[language.family.name] = self._analyse(language)
+        return self._by_family[language.family.name].get(path, _NOTHING)
 
     def _analyse(self, language: Language) -> Mapping[str, FileFacts]:
         index = ScanIndex(self._project, language, self.within)
-        found = self._evaluated(language, index)
+        results = self._evaluated(language, index)
         for path, scan in index.scans.items():
-            if (gaps := unread.gaps_of(language.family.name, path, scan.unread)) and not is_test(
-                path
-            ):
-                before = found.get(path, _NOTHING)
-                found[path] = before._replace(gaps=(*before.gaps, *gaps))
-        return found
+            gaps = unread.gaps_of(language.family.name, path, scan.unread)
+            if gaps and not is_test(path):
+                before = results.get(path, _NOTHING)
+                results[path] = before._replace(gaps=(*before.gaps, *gaps))
+        return results
 
     def _evaluated(self, language: Language, index: ScanIndex) -> dict[str, FileFacts]:
         project, family = self._project, language.family
-        has_signs = any(scan.frameworks for scan in index.scans.values())
-        has_endpoints = index.scans and (has_signs or project.with_suffix(".proto"))
+        has_markers = any(scan.frameworks for scan in index.scans.values())
+        has_endpoints = index.scans and (has_markers or project.with_suffix(".proto"))
         if not language.lowering or not has_endpoints:
             return {}
 
@@ -81,12 +80,12 @@ class EndpointAnalyser:
         }
 
 
-def _rows(found: list[tuple[str, Fact]]) -> _Rows:
+def _rows(located: list[tuple[str, Fact]]) -> _Rows:
     by_file: dict[str, dict[Fact, Fact]] = defaultdict(dict)
-    for path, fact in found:
+    for path, fact in located:
         # One line can be reached in several ways. The surest counts.
         key = fact._replace(confidence="definite", data=None)
-        if fact.kind == "calls_route" and fact.endpoint:  # the names of its holes say nothing
+        if fact.kind == "calls_route" and fact.endpoint:  # Its holes' names do not count.
             route = re.sub(r"\{\w*\}", "{}", fact.endpoint)
             key = key._replace(target=EndpointRef("http", route, fact.host), evidence="")
         if key not in by_file[path] or fact.confidence == "definite":

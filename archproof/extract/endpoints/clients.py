@@ -12,7 +12,7 @@ _WORDS_ONLY = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 fo
 
 
 class Clients(NamedTuple):
-    has_sign: bool  # of a client whose calls can be read
+    has_marker: bool  # of a client whose calls can be read
     unread: list[tuple[GapKind, int, str]]  # the gaps for clients whose calls cannot, less the file
 
 
@@ -26,17 +26,17 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
 
     language, source = BY_SUFFIX[suffix].family.name, normalised(content)
     words = _telling_words(language).intersection(words_in(source))
-    has_sign = bool(frameworks.signs_in(language, source, words, clients_only=True))
+    has_marker = bool(frameworks.frameworks_in(language, source, words, clients_only=True))
     uses = unread.uses_in(language, source, words, clients_only=True)
     gaps = unread.gaps_of(language, suffix, uses) if uses else []
-    return has_sign, [(g.kind, g.line, g.message) for g in gaps if g.could_hide(CALL_KINDS)]
+    return has_marker, [(g.kind, g.line, g.message) for g in gaps if g.could_hide(CALL_KINDS)]
 
 
 @cache
 def _telling_words(language: str) -> frozenset[bytes]:
     from archproof.extract.endpoints import frameworks, unread
 
-    return frameworks.sign_words(language).union(unread.library_words(language))
+    return frameworks.marker_words(language).union(unread.library_words(language))
 
 
 CLIENTS = Reader("endpoints-clients", _read)

@@ -1,4 +1,4 @@
-"""One evaluation, from the scans of a family's files to their facts."""
+"""Runs one evaluation, from the scans of a family's files to their facts."""
 
 import logging
 from importlib import import_module

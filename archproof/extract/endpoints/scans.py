@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from archproof.extract.endpoints.clients import words_in
-from archproof.extract.endpoints.frameworks import signs_in
+from archproof.extract.endpoints.frameworks import frameworks_in
 from archproof.extract.endpoints.unread import Use, uses_in
 from archproof.languages import BY_SUFFIX, LANGUAGES, Language
 from archproof.languages.analysis import Project, Reader
@@ -28,7 +28,7 @@ _RUNTIME = (
 
 
 class FileScan(NamedTuple):
-    frameworks: tuple[str, ...] = ()  # those of which it shows a sign
+    frameworks: tuple[str, ...] = ()  # those of which it has a marker
     words: bytes = b""  # the checksum of each distinct word
     is_stub: bool = False  # made by protoc or copied in, and so treated as an outside library
     unread: Sequence[Use] = ()
@@ -45,7 +45,7 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
     if not words.isdisjoint((b"mergeConfigs", b"createSseClient")) and re.search(_RUNTIME, source):
         return FileScan(is_stub=True)[:]
     return FileScan(
-        signs_in(family, source, words),
+        frameworks_in(family, source, words),
         array("I", [*map(crc32, words)]).tobytes(),
         False,
         uses_in(family, source, words),

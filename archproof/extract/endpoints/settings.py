@@ -41,8 +41,8 @@ class Settings:
         name = self._nearest(path, _SPRING_FILES, "spring.application.name")
         for suffix in ("properties", "yml", "yaml") if name else ():
             for file in self._project.named(f"{name}.{suffix}"):
-                if (found := self._entries(file).get(_relaxed(key))) is not None:
-                    return found
+                if (value := self._entries(file).get(_relaxed(key))) is not None:
+                    return value
         return self._nearest(path, _SPRING_FILES, key)
 
     def dotnet(self, path: str, key: str) -> str | None:
@@ -51,11 +51,10 @@ class Settings:
     def dotnet_option(self, path: str, name: str) -> str | None:
         """The value of a key in whichever section has it, unless sections disagree."""
         ending = f".{_relaxed(name)}"
-        for folder in upwards(parent(path)):
-            for file in (posixpath.join(folder, each) for each in _DOTNET_FILES):
-                entries = self._entries(file) if file in self._project.paths else {}
-                if found := {text for key, text in entries.items() if f".{key}".endswith(ending)}:
-                    return found.pop() if len(found) == 1 else None
+        for files in self._files_above(path, _DOTNET_FILES):
+            for entries in map(self._entries, files):
+                if values := {text for key, text in entries.items() if f".{key}".endswith(ending)}:
+                    return values.pop() if len(values) == 1 else None
         return None
 
     def project_of(self, path: str, *manifests: str) -> str:
@@ -76,14 +75,18 @@ class Settings:
         """The first document of a YAML or JSON file."""
         return next(filter(None, documents_in(path, self._project.text(path) or "")), None)
 
-    def _nearest(self, path: str, names: Sequence[str], key: str) -> str | None:
+    def _files_above(self, path: str, names: Sequence[str]) -> Iterator[list[str]]:
+        """The files of these names in each folder above `path`, with the nearest folder first."""
         for folder in upwards(parent(path)):
-            files = [posixpath.join(folder, name) for name in names]
-            present = [file for file in files if file in self._project.paths]
-            for file in present:
-                if (found := self._entries(file).get(_relaxed(key))) is not None:
-                    return found
-            if present and names is not _ENV_FILES:
+            files = (posixpath.join(folder, name) for name in names)
+            yield [file for file in files if file in self._project.paths]
+
+    def _nearest(self, path: str, names: Sequence[str], key: str) -> str | None:
+        for files in self._files_above(path, names):
+            for file in files:
+                if (value := self._entries(file).get(_relaxed(key))) is not None:
+                    return value
+            if files and names is not _ENV_FILES:  # Only the environment is inherited.
                 break
         return None
 

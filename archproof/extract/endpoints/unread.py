@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from archproof.languages.nodes import line_at
 from archproof.model.facts import Gap, GapKind
 
-Use = tuple[int, int]  # a library's place among those of its language, and a line
+Use = tuple[int, int]  # a library's position among those of its language, and a line
 
 _ROLES: dict[str, tuple[GapKind, str]] = {
     "server": ("unsupported_server", "What it serves"),
@@ -61,9 +61,9 @@ def _ways_to_use(language: str, name: str, role: str, entry: Any) -> Iterator[_L
     for module in entry.split():
         parent, _, last = map(re.escape, module.rpartition("."))
         patterns = [
-            each.format(module=re.escape(module), parent=parent, last=last)
-            for each in _tables()["imports"][language]
-            if parent or "{parent}" not in each
+            template.format(module=re.escape(module), parent=parent, last=last)
+            for template in _tables()["imports"][language]
+            if parent or "{parent}" not in template
         ]
         longest = max(re.findall(r"\w+", module), key=len)  # and so, most likely, the rarest
         yield _Library(name, role, frozenset([longest.encode()]), patterns)
@@ -71,11 +71,11 @@ def _ways_to_use(language: str, name: str, role: str, entry: Any) -> Iterator[_L
 
 @cache
 def _by_word(language: str) -> Mapping[bytes, list[int]]:
-    found = defaultdict(list)
-    for place, library in enumerate(_libraries(language)):
+    positions = defaultdict(list)
+    for position, library in enumerate(_libraries(language)):
         for word in library.words or [b""]:
-            found[word].append(place)
-    return dict(found)
+            positions[word].append(position)
+    return dict(positions)
 
 
 def library_words(language: str) -> Set[bytes]:
@@ -86,33 +86,32 @@ def uses_in(
     language: str, source: bytes, words: Set[bytes], clients_only: bool = False
 ) -> list[Use]:
     """The first use of each library that this content shows."""
-    by_word, found = _by_word(language), []
-    for place in sorted({place for word in by_word.keys() & words for place in by_word[word]}):
-        library = _libraries(language)[place]
+    by_word, uses = _by_word(language), []
+    for position in sorted({index for word in by_word.keys() & words for index in by_word[word]}):
+        library = _libraries(language)[position]
         patterns = () if clients_only and library.role == "server" else library.patterns
-        if starts := [
-            start for pattern in patterns if (start := _first(pattern, source)) is not None
-        ]:
-            found.append((place, line_at(source, min(starts))))
-    return found
+        firsts = (_first(pattern, source) for pattern in patterns)
+        if starts := [start for start in firsts if start is not None]:
+            uses.append((position, line_at(source, min(starts))))
+    return uses
 
 
 def _first(pattern: str, source: bytes) -> int | None:
     for match in re.finditer(pattern.encode(), source, re.MULTILINE):
         start = match.start()
-        nearby = source[max(0, start - 200) : start]  # a minified file is one long line
+        nearby = source[max(0, start - 200) : start]  # A minified file is one long line.
         if not _NO_USE.search(nearby.rpartition(b"\n")[2]):
             return start
     return None
 
 
 def gaps_of(language: str, path: str, uses: Iterable[Use]) -> list[Gap]:
-    by_path_alone = [(place, 1) for place in _by_word(language).get(b"", ())]
-    found: dict[tuple[str, str], Gap] = {}
-    for place, line in sorted([*uses, *by_path_alone], key=lambda use: use[1]):
-        name, role, _, _, wanted = _libraries(language)[place]
+    by_path_alone = [(position, 1) for position in _by_word(language).get(b"", ())]
+    gaps: dict[tuple[str, str], Gap] = {}
+    for position, line in sorted([*uses, *by_path_alone], key=lambda use: use[1]):
+        name, role, _, _, wanted = _libraries(language)[position]
         if re.search(wanted, path):
             kind, what = _ROLES[role]
             gap = Gap(kind, path, line, f"{what} through {name} is not read")
-            found.setdefault((name, role), gap)
-    return list(found.values())
+            gaps.setdefault((name, role), gap)
+    return list(gaps.values())

@@ -240,7 +240,7 @@ class Exploration(Interpreter):
                         self.bounded(method.site, self._run, method.bound_to(instance), ())
 
     def _search(self) -> bool:
-        """Lets in the files that use what the explored files offer. It says if anything is new."""
+        """Lets in the files that use what the explored files offer, and says if anything is new."""
         for owner in self.needing_callers:
             if owner.name:
                 owner.module.followed_names.add(owner.name)

@@ -206,7 +206,7 @@ def _bind_arguments(frame: Frame, code: Code, call: Call) -> None:
 
 
 def _is_bound(frame: Frame, receiver: str) -> bool:
-    """In `Base.method(instance)` it is not: there, the first argument is the receiver."""
+    """Whether `self` has its value. In `Base.method(instance)`, the first argument gives it."""
     if type(frame.scope.names.get(receiver, frame.of)) is Class:
         return receiver == "cls"
     return receiver in frame.scope.names

@@ -198,7 +198,7 @@ class Interpreter(ABC):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Frame:
-    """Where an expression is evaluated."""
+    """The scope and the call in which an expression is evaluated."""
 
     interpreter: Interpreter
     module: Module

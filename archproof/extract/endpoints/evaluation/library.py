@@ -183,7 +183,7 @@ def replaced(text: Value, old: Value, new: Value) -> Value:
     if not wanted or len(wanted) > 200:
         return text
     if wanted.startswith(("{", ":")) and type(force(new)) not in (str, Text):
-        return text  # a placeholder names its parameter better than the value does
+        return text  # A placeholder names its parameter better than the value does.
     return substituted(text, re.compile(re.escape(wanted)), lambda match, count: new)
 
 

@@ -45,6 +45,7 @@ def report(
     kind: FactKind,
     endpoint: str | None,
     framework: str,
+    *,
     is_sure: bool = True,
     host: str | None = None,
     data: EndpointData = NO_DATA,

@@ -33,7 +33,7 @@ def _parameter(match: re.Match[str]) -> str:
     ):
         return f"{{*{name or 'rest'}}}"
     is_plain = rule not in ("", "str", "string") and not re.search(r"[{}/\s]", rule)
-    return f"{{{name or '_'}{f':{rule}' * is_plain}{'?' * is_optional}}}"
+    return "{" + (name or "_") + (f":{rule}" if is_plain else "") + ("?}" if is_optional else "}")
 
 
 def tidy(path: str) -> str:
@@ -48,11 +48,14 @@ def shortened(text: str) -> str:
     return text[:_MAX_LENGTH]
 
 
+def _from_braces(match: re.Match[str]) -> str:
+    """Express 5 writes an optional parameter as `{/:id}`."""
+    return f"/{match[1]}?" if match[1].startswith(":") else f"/{match[1]}"
+
+
 def route_paths(written: str) -> list[str]:
     """The paths that a route matches. There are several if it has optional parameters."""
-    written = re.sub(
-        r"\{/([:*]\w+)\}", lambda m: f"/{m[1]}{'?' * (m[1][0] == ':')}", shortened(written)
-    )
+    written = re.sub(r"\{/([:*]\w+)\}", _from_braces, shortened(written))
     path = tidy(_PARAMETER.sub(_parameter, written.rstrip("/")))
     shorter = [path[: match.start()] for match in _OPTIONAL.finditer(path) if _is_last(match)]
     return [tidy(_OPTIONAL.sub(r"/{\1}", form)) for form in (path, *shorter)]
@@ -65,7 +68,9 @@ def _is_last(match: re.Match[str]) -> bool:
 def of_regex(pattern: str) -> str:
     """The path of a route that is written as a regular expression."""
     pattern = re.sub(r"^\^|(\\?/\??)?(\$|\\Z)?$", "", shortened(pattern))
-    path = _GROUP.sub(
-        lambda match: f"{{{'*' * (match[0] in ('.*', '.+', '(.*)'))}{match[1] or '_'}}}", pattern
-    )
-    return path.replace("\\", "").replace("?", "")
+    return _GROUP.sub(_from_group, pattern).replace("\\", "").replace("?", "")
+
+
+def _from_group(match: re.Match[str]) -> str:
+    star = "*" if match[0] in (".*", ".+", "(.*)") else ""
+    return "{" + star + (match[1] or "_") + "}"

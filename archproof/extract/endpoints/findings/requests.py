@@ -79,15 +79,19 @@ def derived_client(call: Call, kind: str, *base_options: str) -> Client:
     return Client(kind, dict(inherited) if base is NULL else {BASE: base})
 
 
+def set_base(call: Call) -> Value:
+    """The rule for `client.baseUrl(url)`."""
+    call.handle.fields[BASE] = call.given(0)
+    return call.receiver
+
+
 def method_in(call: Call, options: Value, default: Value = "GET") -> Value:
     return with_default(call.option(options, "method"), default)
 
 
-def messages(interpreter: Interpreter) -> "list[Message]":
-    return interpreter.once(Message, list)
-
-
 class Message(NamedTuple):
+    """A request, a publication or a subscription, as a rule reported it."""
+
     kind: FactKind
     framework: str
     chain: tuple[Site, ...]  # the calls that led here, outermost first
@@ -97,13 +101,17 @@ class Message(NamedTuple):
     client: Client | None = None
 
 
+def messages(interpreter: Interpreter) -> list[Message]:
+    return interpreter.once(Message, list)
+
+
 class _Reading(NamedTuple):
     """What a message says, for one choice of branches."""
 
     endpoint: str | None
     is_sure: bool
     wrappers: frozenset[Owner]  # whose callers know the endpoint
-    helpers: frozenset[Owner]  # whose callers may know its prefix or its method
+    refiners: frozenset[Owner]  # whose callers may know its prefix or its method
     host: str | None
     data: EndpointData
 
@@ -141,7 +149,7 @@ def _record(
     messages(interpreter).append(message)
     interpreter.wanted.update(site.path for site in chain)
     for reading in _readings(message):
-        owners = reading.wrappers | reading.helpers
+        owners = reading.wrappers | reading.refiners
         for owner in sorted(owners, key=lambda owner: (owner.module.path, owner.name)):
             interpreter.request_callers(owner, owner in reading.wrappers)
         if call.frame.code and reading.endpoint:
@@ -231,26 +239,32 @@ def _report_best(
     best = max(_rank(*option) for option in options)
     for message, reading in options:
         if _rank(message, reading) == best:
-            endpoint, is_sure, _, _, host, data = reading
             report(
-                interpreter, site, message.kind, endpoint, message.framework, is_sure, host, data
+                interpreter,
+                site,
+                message.kind,
+                reading.endpoint,
+                message.framework,
+                is_sure=reading.is_sure,
+                host=reading.host,
+                data=reading.data,
             )
 
 
 def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:
     """What was found with real arguments beats what was found without."""
     client = message.client
-    is_helped = not any(owner.is_called for owner in reading.helpers)
+    is_refined = not any(owner.is_called for owner in reading.refiners)
     return (
         not reading.wrappers,
-        is_helped,
+        is_refined,
         not (client and client.is_guess),
         not (client and client.owner),
     )
 
 
 def _site(message: Message, by_chain: dict[tuple[Site, ...], list[_Reading]]) -> Site:
-    """Going outwards, the first call that does not leave the endpoint to its caller."""
+    """The innermost call that does not leave the endpoint to its caller."""
     chain = message.chain
     for index in range(len(chain) - 1, 0, -1):
         alone = by_chain.get(chain[index:])  # what it says when its function is run alone

@@ -16,7 +16,14 @@ from archproof.extract.endpoints.evaluation.texts import (
     literal,
     literals,
 )
-from archproof.extract.endpoints.evaluation.values import NULL, Handle, Text, Value, unknown_of
+from archproof.extract.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Handle,
+    Text,
+    Value,
+    unknown_of,
+)
 from archproof.extract.endpoints.findings import NO_DATA, report, site_that_wrote, verbs_of
 from archproof.extract.endpoints.findings.paths import route_paths
 from archproof.model.budget import Site, cut, spend
@@ -117,6 +124,12 @@ def serve_named_verb(call: Call) -> Value:
     """The rule for `router.get(path, handler)`."""
     serve(call, router_of(call), verbs_of(call.name), call.given(0))
     return call.receiver
+
+
+def serve_decorated(call: Call) -> Value:
+    """The rule for Python's `@router.get(path)`."""
+    serve(call, router_of(call), verbs_of(call.name), call.given(0, "path", "rule"))
+    return UNKNOWN
 
 
 def serve_given_verbs(call: Call) -> Value:
@@ -226,4 +239,6 @@ def _report(interpreter: Interpreter, way: _Way) -> None:
     paths = [] if written is None else route_paths(written)
     endpoints = [f"{method} {path}" for path in paths for method in route.methods]
     for endpoint in endpoints or (None,):
-        report(interpreter, route.site, "serves_route", endpoint, framework, is_sure, data=data)
+        report(
+            interpreter, route.site, "serves_route", endpoint, framework, is_sure=is_sure, data=data
+        )

@@ -43,7 +43,7 @@ def _is_absolute(url: Pieces) -> bool:
 
 
 def join_url(base: Value, relative: Value, resolves: bool) -> Value:
-    """`resolves` is a browser's rule, by which "/a" replaces the base's path. Others append."""
+    """Appends to a base URL. With `resolves`, "/a" replaces the base's path, as in a browser."""
     values: list[Value] = []
     for url in expand(relative):
         start = _start(url)
@@ -54,13 +54,13 @@ def join_url(base: Value, relative: Value, resolves: bool) -> Value:
                 is_rooted = isinstance(start, str) and start.startswith("/")
                 before = (*before[:-1], last[: end if is_rooted else max(end, last.rfind("/"))])
             is_apart = isinstance(start, str) and start.startswith(("?", "/"))
-            values.append(Text((*before, "/" * bool(before and not is_apart), *url)))
+            values.append(Text((*before, "/" if before and not is_apart else "", *url)))
     return either(values)
 
 
 def read_url(pieces: Pieces) -> Url:
     text = "".join(
-        piece.replace(_HOLE, "") if isinstance(piece, str) else _HOLE * (not piece.is_optional)
+        piece.replace(_HOLE, "") if isinstance(piece, str) else "" if piece.is_optional else _HOLE
         for piece in pieces
     )
     text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
@@ -126,7 +126,7 @@ def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
             )
             is_vague |= not has_words or (_is_path(hole) and not is_file)
             if is_glued and is_last:
-                continue  # most likely a query string
+                continue  # It is most likely a query string.
         else:
             ids.append(hole)
         path += f"{{{re.sub(r'[^0-9A-Za-z_]', '', hole.name) or '_'}}}{after}"

@@ -1,4 +1,4 @@
-"""One module for each framework, with its `rules`. signs.toml registers them."""
+"""One module for each framework, with its `rules`. markers.toml registers them."""
 
 import re
 import tomllib
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 
-class _Sign(NamedTuple):
+class _Marker(NamedTuple):
     module: str
     words: frozenset[bytes]
     patterns: list[str]
@@ -17,39 +17,39 @@ class _Sign(NamedTuple):
 
 @cache
 def registered() -> Mapping[str, list[dict[str, Any]]]:
-    return tomllib.loads(Path(__file__).with_name("signs.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("markers.toml").read_text("utf-8"))
 
 
 @cache
-def _signs(family: str) -> list[_Sign]:
+def _markers(family: str) -> list[_Marker]:
     return [
-        _Sign(
+        _Marker(
             module,
-            frozenset(sign.get("words", "").encode().split()),
-            [written] if type(written := sign.get("pattern", "")) is str else written,
-            sign.get("serves_only", False),
+            frozenset(marker.get("words", "").encode().split()),
+            [pattern] if type(pattern := marker.get("pattern", "")) is str else pattern,
+            marker.get("serves_only", False),
         )
-        for module, signs in registered().items()
-        for sign in signs
-        if family in sign.get("families", family).split()
+        for module, markers in registered().items()
+        for marker in markers
+        if family in marker.get("families", family).split()
     ]
 
 
 @cache
-def sign_words(family: str) -> frozenset[bytes]:
-    return frozenset(word for sign in _signs(family) for word in sign.words)
+def marker_words(family: str) -> frozenset[bytes]:
+    return frozenset(word for marker in _markers(family) for word in marker.words)
 
 
-def signs_in(
+def frameworks_in(
     family: str, source: bytes, words: Set[bytes], clients_only: bool = False
 ) -> tuple[str, ...]:
-    """The modules of which this content shows a sign."""
-    present = sign_words(family) & words
+    """Returns the modules of which this content has a marker."""
+    present = marker_words(family) & words
     modules = [
-        sign.module
-        for sign in _signs(family)
-        if not (clients_only and sign.serves_only)
-        and not (sign.words and sign.words.isdisjoint(present))
-        and any(re.search(pattern.encode(), source) for pattern in sign.patterns)
+        marker.module
+        for marker in _markers(family)
+        if not (clients_only and marker.serves_only)
+        and not (marker.words and marker.words.isdisjoint(present))
+        and any(re.search(pattern.encode(), source) for pattern in marker.patterns)
     ]
     return tuple(dict.fromkeys(modules))

@@ -73,7 +73,7 @@ def _endpoints(call: Call) -> Value:
 @rules.call("aspnet:Map{Get,Post,Put,Patch,Delete,Methods,}")
 def _map(call: Call) -> Value | None:
     if type(call.given(0, "pattern")) is Closure:
-        return None  # an extension method that takes the handler first
+        return None  # It is an extension method that takes the handler first.
     methods = verbs_of(call.given(1) if call.name == "MapMethods" else call.name[3:] or "ANY")
     return serve(call, router_of(call), methods, call.given(0, "pattern"))
 

@@ -144,7 +144,7 @@ def _by_name(interpreter: Interpreter, module: Module) -> None:
         return
     servers = index.mentioning(["ServerInterface"]).get("ServerInterface", ())
     if any(interpreter.resolver.extending(path, "ServerInterface") for path in sorted(servers)):
-        return  # the generated Go code is there, and registers the routes
+        return  # The generated Go code is there, and registers the routes.
     root = interpreter.settings.project_of(module.path, *_MANIFESTS)
     inside = f"{root}/".lstrip("/")
     documents = _operations(interpreter, module.path)

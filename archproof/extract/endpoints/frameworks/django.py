@@ -31,6 +31,7 @@ from archproof.extract.endpoints.findings.routers import (
     new_router,
     router_of,
     serve,
+    serve_decorated,
 )
 from archproof.extract.endpoints.frameworks.basics import django_setting
 from archproof.extract.endpoints.frameworks.flask import defined_verbs
@@ -202,11 +203,12 @@ def _extra_action(call: Call, below: Router, detail: str, holder: Class, method:
         serve(call, below, verbs, f"{detail if is_detail else ''}/{path}")
 
 
-@rules.call(f"django:{LOWER} django:api_operation")
+rules.call(f"django:{LOWER}")(serve_decorated)  # Ninja's
+
+
+@rules.call("django:api_operation")
 def _ninja_route(call: Call) -> Value:
-    has_list = call.name == "api_operation"
-    methods = verbs_of(call.given(0, "methods") if has_list else call.name)
-    serve(call, router_of(call), methods, call.given(1 if has_list else 0, "path"))
+    serve(call, router_of(call), verbs_of(call.given(0, "methods")), call.given(1, "path"))
     return UNKNOWN
 
 

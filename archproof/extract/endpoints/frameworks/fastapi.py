@@ -2,7 +2,7 @@
 
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Value
+from archproof.extract.endpoints.evaluation.values import NULL, Value
 from archproof.extract.endpoints.findings import LOWER, verbs_of
 from archproof.extract.endpoints.findings.routers import (
     Router,
@@ -11,6 +11,7 @@ from archproof.extract.endpoints.findings.routers import (
     new_router,
     router_of,
     serve,
+    serve_decorated,
 )
 
 rules = Rules()
@@ -41,12 +42,6 @@ def _given(call: Call) -> Value:
     return given_router(call, "fastapi", is_root=call.name == "FastAPI")
 
 
-@rules.call(f"fastapi:{LOWER}")
-def _verb(call: Call) -> Value:
-    serve(call, router_of(call), verbs_of(call.name), call.given(0, "path"))
-    return UNKNOWN
-
-
 @rules.call("fastapi:{api_route,add_api_route,route,add_route} starlette.Route fastapi.APIRoute")
 def _route(call: Call) -> Value:
     router = call.receiver if isinstance(call.receiver, Router) else new_router(call, "fastapi")
@@ -62,4 +57,5 @@ def _include(call: Call) -> Value:
     return NULL
 
 
+rules.call(f"fastapi:{LOWER}")(serve_decorated)
 rules.ignore("fastapi:*")

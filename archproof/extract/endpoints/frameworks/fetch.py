@@ -30,6 +30,7 @@ from archproof.extract.endpoints.findings.requests import (
 rules = Rules()
 
 _LIBRARIES = "{ky,got,superagent,ofetch.ofetch,ofetch.$fetch,$fetch}"
+_CLIENTS = "{ky,got,superagent,ofetch}.client"
 _BASE_OPTIONS = ("prefixUrl", "baseURL", "baseUrl")
 
 
@@ -67,7 +68,7 @@ def _request_object(call: Call) -> Value | None:
 
 @rules.method_name("fetch $fetch")
 def _fetch_of_something(call: Call) -> Value | None:
-    """As in `(options.fetch ?? window.fetch)(...)`, or the `fetch` that a framework passes in."""
+    """Takes `(options.fetch ?? window.fetch)(...)`, and the `fetch` that a framework passes in."""
     return _fetch(call) if call.text(0).startswith(("/", "http")) else None
 
 
@@ -81,7 +82,7 @@ def _derive(call: Call) -> Value:
     return derived_client(call, call.handle.kind, *_BASE_OPTIONS)
 
 
-@rules.call("{ky,got,superagent,ofetch}.client:{(),del," + LOWER[1:] + " useFetch useLazyFetch")
+@rules.call(f"{_CLIENTS}:{LOWER} {_CLIENTS}:{{(),del}} useFetch useLazyFetch")
 def _send(call: Call) -> Value:
     client = call.receiver if isinstance(call.receiver, Client) else Client("ofetch")
     name = "DELETE" if call.name == "del" else call.name.upper()

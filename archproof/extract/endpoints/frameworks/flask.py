@@ -15,6 +15,7 @@ from archproof.extract.endpoints.findings.routers import (
     new_router,
     router_of,
     serve,
+    serve_decorated,
 )
 
 rules = Rules()
@@ -37,12 +38,6 @@ def _given(call: Call) -> Value:
     return given_router(call, "flask", is_root=call.name == "Flask")
 
 
-@rules.call(f"flask:{LOWER}")
-def _verb(call: Call) -> Value:
-    serve(call, router_of(call), verbs_of(call.name), call.given(0, "rule"))
-    return UNKNOWN
-
-
 def defined_verbs(view: Value) -> list[str]:
     """The methods for which a class-based view has a handler."""
     classes = [base for holder in find(view, Class) for base in ancestry(holder)]
@@ -53,9 +48,8 @@ def defined_verbs(view: Value) -> list[str]:
 def _route(call: Call) -> Value:
     listed = verbs_of(call.given(None, "methods"))
     view = call.given(2, "view_func") if call.name == "add_url_rule" else NULL
-    route = serve(
-        call, router_of(call), listed or defined_verbs(view) or ["GET"], call.given(0, "rule")
-    )
+    methods = listed or defined_verbs(view) or ["GET"]
+    route = serve(call, router_of(call), methods, call.given(0, "rule"))
     return UNKNOWN if listed else route
 
 
@@ -87,9 +81,8 @@ def _attach(call: Call) -> Value:
 
 @rules.call(f"{_RESTFUL}.Namespace flask:namespace")
 def _namespace(call: Call) -> Value:
-    namespace = new_router(
-        call, "flask", with_default(call.given(None, "path"), call.given(0, "name"))
-    )
+    prefix = with_default(call.given(None, "path"), call.given(0, "name"))
+    namespace = new_router(call, "flask", prefix)
     if isinstance(call.receiver, Router):
         mount(call, router_of(call), namespace)
     return namespace
@@ -101,4 +94,5 @@ def _resource(call: Call) -> Value:
     return NULL
 
 
+rules.call(f"flask:{LOWER}")(serve_decorated)
 rules.ignore("flask:*")

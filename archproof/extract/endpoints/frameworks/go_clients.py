@@ -5,11 +5,11 @@ from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import Value
 from archproof.extract.endpoints.findings import TITLE
 from archproof.extract.endpoints.findings.requests import (
-    BASE,
     Client,
     given_client,
     request,
     request_by_verb,
+    set_base,
 )
 
 rules = Rules()
@@ -43,19 +43,12 @@ def _client(call: Call) -> Value:
     return Client("net/http.client")
 
 
-rules.ignore("net/http.client:*")
-
-
 @rules.call("resty.New")
 @rules.type("resty.Client")
 def _resty(call: Call) -> Value:
     return Client("resty") if call.name == "New" else given_client(call, "resty")
 
 
-@rules.call("resty:{SetBaseURL,SetHostURL}")
-def _base(call: Call) -> Value:
-    call.handle.fields[BASE] = call.given(0)
-    return call.receiver
-
-
+rules.ignore("net/http.client:*")
+rules.call("resty:{SetBaseURL,SetHostURL}")(set_base)
 rules.call(f"resty:{TITLE} resty:Execute")(request_by_verb)

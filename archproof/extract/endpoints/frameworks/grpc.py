@@ -86,9 +86,9 @@ def _services(interpreter: Interpreter) -> Mapping[str, Mapping[str, str]]:
 
     def read() -> Mapping[str, Mapping[str, str]]:
         services: dict[str, dict[str, str]] = {}
-        for listed, problem in _protos(interpreter).values():
+        for declared, problem in _protos(interpreter).values():
             # The services of an invalid file are known only by their stubs' names.
-            for name, rpcs in () if problem else listed:
+            for name, rpcs in () if problem else declared:
                 services.setdefault(name, {}).update({_key(rpc): rpc for rpc in rpcs})
         return services
 
@@ -98,9 +98,9 @@ def _services(interpreter: Interpreter) -> Mapping[str, Mapping[str, str]]:
 @rules.extra_words
 def _users_of_stubs(interpreter: Interpreter) -> Iterable[str]:
     index = interpreter.index
-    for path, (listed, problem) in _protos(interpreter).items():
+    for path, (declared, problem) in _protos(interpreter).items():
         if problem and not is_test(path):
-            named = index.mentioning(_stub_names(name for name, _ in listed))
+            named = index.mentioning(_stub_names(name for name, _ in declared))
             marked = [p for p, scan in index.scans.items() if "grpc" in scan.frameworks]
             for user in set(marked).union(*named.values()):
                 report_invalid(interpreter, user, path, problem)
@@ -135,9 +135,8 @@ def _report(
         address = substituted(target, _SCHEME, lambda match, count: "")
         url = read_url(("//", *expand(address)[0]))
         data = EndpointData(settings=(url.env,) if url.env else ())
-        report(
-            interpreter, site, kind, f"{service}.{name}", "grpc", rpcs is not None, url.host, data
-        )
+        rpc, is_sure = f"{service}.{name}", rpcs is not None
+        report(interpreter, site, kind, rpc, "grpc", is_sure=is_sure, host=url.host, data=data)
     return bool(name)
 
 

@@ -37,7 +37,7 @@ def _route_file(interpreter: Interpreter, module: Module) -> None:
         return
     path = re.sub(
         r"\[+(\.\.\.)?([^\]]*)\]+",
-        lambda m: "{" + "*" * bool(m[1]) + re.sub(r"\W", "_", m[2]) + "}",
+        lambda name: ("{*" if name[1] else "{") + re.sub(r"\W", "_", name[2]) + "}",
         "/".join(segments),
     )
     base = _BASE_PATH.search("\n".join(configs))

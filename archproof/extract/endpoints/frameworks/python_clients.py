@@ -62,5 +62,6 @@ def _download(call: Call) -> Value:
 
 @rules.call("urllib.request.urlopen")
 def _urlopen(call: Call) -> Value:
-    made = call.given(0, "url") if type(call.given(0, "url")) is Record else _urllib_request(call)
-    return _send(call, call.option(made, "method"), call.option(made, "full_url"))
+    given = call.given(0, "url")
+    options = given if type(given) is Record else _urllib_request(call)
+    return _send(call, call.option(options, "method"), call.option(options, "full_url"))

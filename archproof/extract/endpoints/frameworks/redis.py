@@ -21,7 +21,7 @@ def _channel(call: Call) -> Value:
 
 def _channels(call: Call) -> Value:
     family = call.language
-    if family in ("go", "jvm"):  # after a context, or a listener
+    if family in ("go", "jvm"):  # A context or a listener comes first.
         return Items(call.arguments[1:])
     return Items(call.arguments[:1] if family == "csharp" else call.arguments[:])
 

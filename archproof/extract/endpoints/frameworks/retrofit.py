@@ -6,7 +6,14 @@ from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Class, Value
 from archproof.extract.endpoints.findings import VERBS
-from archproof.extract.endpoints.findings.requests import BASE, UNKNOWN_BASE, Client, request
+from archproof.extract.endpoints.findings.requests import (
+    BASE,
+    UNKNOWN_BASE,
+    Client,
+    client_of,
+    request,
+    set_base,
+)
 from archproof.model.budget import Site
 
 rules = Rules()
@@ -20,15 +27,14 @@ def _builder(call: Call) -> Value:
 
 @rules.call("retrofit:baseUrl")
 def _base(call: Call) -> Value:
-    call.handle.fields[BASE] = call.given(0)
-    call.interpreter.once("retrofit", dict[Site, Value])[call.site] = call.receiver
-    return call.receiver
+    call.interpreter.once("retrofit", dict[Site, Client])[call.site] = client_of(call)
+    return set_base(call)
 
 
 @rules.call("retrofit:create")
 def _create(call: Call) -> Value:
     for holder in call.all(Class) if BASE in call.handle.fields else ():
-        call.interpreter.once(("retrofit", holder), list[Value]).append(call.receiver)
+        call.interpreter.once(("retrofit", holder), list[Client]).append(client_of(call))
     return UNKNOWN
 
 
@@ -37,10 +43,8 @@ def _interface(interpreter: Interpreter, holder: Class) -> None:
     if "interface" not in holder.node.traits or not holder.module.has_marker("retrofit"):
         return
     built = list(interpreter.once("retrofit", dict[Site, Client]).values())
-    unknown = Client("retrofit", {BASE: UNKNOWN_BASE})
-    clients = interpreter.shared.get(("retrofit", holder)) or (
-        built if len(built) == 1 else [unknown]
-    )
+    likely = built if len(built) == 1 else [Client("retrofit", {BASE: UNKNOWN_BASE})]
+    clients = interpreter.once(("retrofit", holder), list[Client]) or likely
     for function in methods_of(holder):
         for annotation in annotations(interpreter, function, *VERBS, "HTTP"):
             is_general = annotation.name == "HTTP"
