@@ -120,7 +120,7 @@ def test_other_repositories_load_linking_only_for_a_rule_that_can_reach_them(
 ):
     environment = {"ARCHPROOF_DATA_DIR": str(tmp_path / "data")}
     commit(tmp_path / "other", PROVIDER)
-    assert run_cli(tmp_path / "other", "index", env=environment).returncode == 0
+    assert run_cli(tmp_path / "other", "index", ".", env=environment).returncode == 0
     spec = SPEC.replace("deny flow", f"deny {rule}")
     commit(tmp_path / "shop", PROVIDER | {"architecture.ag": spec, "src/a.ts": "import 'react';\n"})
     done = run_cli(tmp_path / "shop", "check", env=environment | {"PYTHONVERBOSE": "1"})

@@ -2,11 +2,12 @@
 
 import pytest
 
-from archproof.graph.live import LiveGraph
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
+from archproof.operations.registry import call
 from archproof.policy import solver
 from archproof.policy.network import Absence, Network, NoOtherCycle
-from tests.support import ask, write
+from tests.support import write
 
 EDGES = {"A": "B", "B": "CG", "C": "B", "G": "D", "D": "", "E": "A"}
 
@@ -49,16 +50,12 @@ def test_an_overlooked_cycle():
         solver.confirm_absent([("Overlooked", NoOtherCycle(network(), frozenset(EDGES), []))])
 
 
-def test_the_sources_of_all_rules_on_flows_are_read_in_one_batch(tmp_path, monkeypatch):
+def test_the_sources_of_all_rules_on_flows_are_read_in_one_batch(tmp_path):
     spec = "".join(f'component {name} {{ paths: "{name}/**" }}\n' for name in "ABCD")
     spec += "invariant I { deny flow A -> D  deny flow B -> D  only C -> A  deny reach A -> B }"
-    write(tmp_path, {"architecture.ag": spec, **{f"{name}/x.py": "" for name in "ABCD"}})
-    batches, records = [], LiveGraph.records
-
-    def recorded(graph, paths, kinds):
-        batches.append(list(paths))
-        return records(graph, paths, kinds)
-
-    monkeypatch.setattr(LiveGraph, "records", recorded)
-    assert ask(tmp_path, "check_repo")["passed"]
-    assert batches == [["A/x.py", "B/x.py", "C/x.py"]]
+    sources = {f"{name}/x.py": f"import {name.lower()}\n" for name in "ABCD"}
+    write(tmp_path, {"architecture.ag": spec, **sources})
+    steps = []
+    context = RequestContext.local(tmp_path).with_services(progress=lambda *s: steps.append(s))
+    assert call("check_repo", {}, context)["passed"]
+    assert steps == [(1, 3), (2, 3), (3, 3)]
