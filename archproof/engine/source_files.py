@@ -10,6 +10,7 @@ from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
 from archproof.engine.revisions import Revision
+from archproof.extract.project import RecordingProject
 from archproof.extract.scripts import unread_scripts
 from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
@@ -23,6 +24,7 @@ from archproof.spec.declarations import Spec
 
 if TYPE_CHECKING:
     from archproof.extract.behaviour.files import Files
+    from archproof.extract.classes import ClassResolver
     from archproof.model.behaviour import Behaviour, Method
     from archproof.model.workflows import Workflow
 
@@ -51,6 +53,21 @@ class RevisionFiles:
 
     def is_test(self, path: str) -> bool:
         return is_test(path)
+
+    def language_family(self, path: str) -> str:
+        language = BY_SUFFIX.get(suffix_of(path))
+        return language.family.name if language else suffix_of(path)
+
+    def files_meant(self, path: str, name: str, candidates: Sequence[str]) -> Sequence[str]:
+        is_ambiguous = len(candidates) > 1
+        return self._classes.files_meant(path, name, candidates) if is_ambiguous else candidates
+
+    @cached_property
+    def _classes(self) -> "ClassResolver":
+        from archproof.extract.classes import ClassResolver
+
+        cache = SummaryCache(settings.cache_dir())
+        return ClassResolver(RecordingProject(self._revision.source, cache))
 
     def behaviour(self, paths: Sequence[str], words: Words = ()) -> Mapping[str, "Behaviour"]:
         return self._files.behaviour(paths, words)

@@ -35,7 +35,7 @@ class VisibleGraph:
         }
         components |= {name: name for name in placeholders}
         empty = sorted({*placeholders, *declared.keys() & whole.empty})
-        return Outline(components, whole.owners, whole.opaque, empty)
+        return Outline(components, whole.owners, whole.opaque, empty, whole.styles)
 
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
         return self._graph.records(paths, kinds)

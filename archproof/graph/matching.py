@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from archproof.languages import LANGUAGES
 from archproof.model.behaviour import Act
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Confidence, Fact, Gap
 from archproof.model.graph import Graph, PlacedFact, field_of
@@ -32,11 +33,7 @@ KEYS = (
 )
 # A file has a match only if its text has the value of each of these keys.
 _SPELT = ("property", "valueEnum", "valueMember", "callee", "method", "argumentEnum")
-# The names that aglc gives its extractors, on which existing queries filter.
-_ALSO_CALLED = {
-    "TypeScript AST/regex analyzer": ("TypeScript/Node.js server analyzer",),
-    "Kotlin AST analyzer": ("Kotlin regex analyzer",),
-}
+_ALSO_CALLED = {language.extractor: language.extractor_aliases for language in LANGUAGES}
 
 
 class Reported(NamedTuple):

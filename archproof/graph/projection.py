@@ -6,7 +6,7 @@ from functools import cached_property
 
 from archproof.extract.extraction import holds_code
 from archproof.graph.ownership import Ownership
-from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, is_test, suffix_of
+from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, IMPORT_STYLES, is_test, suffix_of
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
@@ -42,7 +42,7 @@ class Projection:
             if not empty:
                 break
             empty.difference_update(ownership.components[name] for name in ownership.owners(path))
-        return Outline(ownership.components, owners, opaque, sorted(empty))
+        return Outline(ownership.components, owners, opaque, sorted(empty), IMPORT_STYLES)
 
     def record(
         self, path: str, kinds: object, extracted: FileFacts, passed_on: FileFacts | None = None

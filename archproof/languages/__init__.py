@@ -4,6 +4,8 @@ import re
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from archproof.model.import_styles import ImportStyle
+
 
 class Family(NamedTuple):
     """The traits of some languages whose files can name each other, such as Java and Kotlin."""
@@ -24,6 +26,7 @@ class Language(NamedTuple):
     extractor: str  # its name in the provenance of facts
     family: Family
     ecosystem: str  # its package registry, which also names its table in `drivers/`
+    import_style: ImportStyle
     grammar: str  # the module of its tree-sitter grammar
     analyser: str  # an `analysis.Analyser`, made from a project
     resolver: str | None = None  # a `resolver.Resolver`. Without it, no code is evaluated
@@ -36,6 +39,7 @@ class Language(NamedTuple):
     edit_rules: str | None = None  # an `editing.EditRules`, if the grammar is not enough
     naming: str | None = None  # a `scopes.Naming`. Without it, names cannot be renamed
     ranks_operators: bool = True  # its grammar ranks operators as its compiler does
+    extractor_aliases: tuple[str, ...] = ()  # aglc's names for it, on which queries filter
     never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
 
     def load(self, part: str) -> Any:
@@ -43,6 +47,7 @@ class Language(NamedTuple):
         return getattr(import_module(f"{__name__}.{self.family.name}.{module}"), name)
 
 
+_DOTTED = r"[\w.$]*", "a dotted name as code imports it, not a registry's name or a path"
 _JAVA = Language(
     name="Java",
     suffixes=(".java",),
@@ -55,6 +60,15 @@ _JAVA = Language(
     lowering="java_lowering:LOWERING",
     manifest_names=r"pom\.xml|build\.gradle(\.kts)?|.*\.versions\.toml",
     manifest="manifests:describe",
+    import_style=ImportStyle(
+        name_shape=(
+            r"(?:[^\W\dA-Z][\w$]*\.)*(?:[^\W\dA-Z][\w$]*|(?<=\.)[A-Z][\w$]*)?",
+            "a package, or a top-level class with its package, not an artifact or a member",
+        ),
+        member_separator=".",
+        always_open=("java.lang",),
+        opens_namespaces=True,
+    ),
 )
 LANGUAGES = (
     Language(
@@ -75,6 +89,12 @@ LANGUAGES = (
         manifest_names=r"pyproject\.toml|setup\.(cfg|py)|requirements.*\.(txt|in)",
         manifest="manifests:describe",
         client_filter="clients:PythonClients",
+        import_style=ImportStyle(
+            name_shape=_DOTTED,
+            member_separator=".",
+            binds_top_package=True,
+            registry_affixes=r"^python-|-(?:python|py|binary)$",
+        ),
     ),
     Language(
         name="TypeScript/JavaScript",
@@ -92,6 +112,8 @@ LANGUAGES = (
         naming="naming:NAMING",
         manifest_names=r"package\.json",
         manifest="manifests:describe",
+        import_style=ImportStyle(standard_scheme="node:"),
+        extractor_aliases=("TypeScript/Node.js server analyzer",),
     ),
     Language(
         name="C#",
@@ -106,6 +128,13 @@ LANGUAGES = (
         trees="lexis:trees_of",
         manifest_names=r".+\.csproj",
         manifest="msbuild:describe",
+        import_style=ImportStyle(
+            name_shape=_DOTTED,
+            member_separator=".",
+            always_open=("",),
+            opens_namespaces=True,
+            folds_case_below_top=True,
+        ),
     ),
     _JAVA,
     _JAVA._replace(
@@ -117,6 +146,8 @@ LANGUAGES = (
         grammar="tree_sitter_kotlin",
         trees="kotlin_spelling:trees_of",
         ranks_operators=False,
+        import_style=_JAVA.import_style._replace(always_open=("java.lang", "kotlin")),
+        extractor_aliases=("Kotlin regex analyzer",),
     ),
     Language(
         name="Go",
@@ -130,6 +161,17 @@ LANGUAGES = (
         lowering="lowering:LOWERING",
         manifest_names=r"go\.mod",
         manifest="manifests:describe",
+        import_style=ImportStyle(
+            name_shape=(r"[\w.~+/-]*", "an import path"),
+            member_separator=".",
+            imports_folders=True,
+            never_imported=("_test.go",),
+            # Many modules end in the name of a standard package, which a rule may well mean.
+            never_shortened=r"(archive|bufio|bytes|cmp|compress|container|context|crypto|database"
+            r"|debug|embed|encoding|errors|expvar|flag|fmt|go|hash|html|image|index|io|iter|log"
+            r"|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort|strconv|strings"
+            r"|structs|sync|syscall|testing|text|time|unicode|unique|unsafe|weak)(/|$)",
+        ),
     ),
     Language(
         name="Rust",
@@ -143,6 +185,9 @@ LANGUAGES = (
         lowering="lowering:LOWERING",
         manifest_names=r"Cargo\.toml",
         manifest="cargo:describe",
+        import_style=ImportStyle(
+            name_shape=(r"[\w-]*(?:::\w*)*", "a crate, or a path with '::'"), member_separator="::"
+        ),
     ),
     Language(
         name="Swift",
@@ -153,6 +198,7 @@ LANGUAGES = (
         grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",
         ranks_operators=False,
+        import_style=ImportStyle(name_shape=_DOTTED, member_separator=".", always_open=("",)),
     ),
 )
 
@@ -189,6 +235,7 @@ _UNREAD = {
 }
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+IMPORT_STYLES = {suffix: language.import_style for suffix, language in BY_SUFFIX.items()}
 UNREAD_BY_SUFFIX = {
     suffix: name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
 }

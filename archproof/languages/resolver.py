@@ -71,6 +71,10 @@ class Resolver:
         """Returns those of `paths` that could use what `target` declares."""
         return paths
 
+    def declaring(self, path: str, name: str, candidates: Sequence[str]) -> Sequence[str]:
+        """Returns those of `candidates`, which all declare a type `name`, that the file means."""
+        return [file for file in candidates if self.reaches([path], file)]
+
     def is_handwritten(self, path: str) -> bool:
         return path in self.sources.paths and not self.sources.is_stub(path)
 

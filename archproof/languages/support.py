@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from archproof.languages import LANGUAGES, UNREAD_BY_SUFFIX
+from archproof.languages import LANGUAGES, UNREAD_BY_SUFFIX, Language
 from archproof.languages.driver_tables import driver_table
 
 
@@ -21,24 +21,21 @@ class Support(NamedTuple):
 
 @cache
 def supported() -> tuple[Support, ...]:
-    """Returns the registered languages that describe themselves."""
-    descriptions = []
-    for language in LANGUAGES:
-        path = Path(__file__).parent / language.family.name / "support.toml"
-        tables = tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
-        if table := tables.get(language.name):
-            descriptions.append(
-                Support(
-                    language.name,
-                    language.suffixes,
-                    table["resolves"],
-                    table["drivers"],
-                    tuple(sorted(driver_table(table["drivers"]).technologies - {""})),
-                    table["page"],
-                    tuple(table["blind_spots"]),
-                )
-            )
-    return tuple(descriptions)
+    return tuple(map(_description, LANGUAGES))
+
+
+def _description(language: Language) -> Support:
+    path = Path(__file__).parent / language.family.name / "support.toml"
+    table = tomllib.loads(path.read_text("utf-8"))[language.name]
+    return Support(
+        name=language.name,
+        suffixes=language.suffixes,
+        resolves=table["resolves"],
+        drivers=language.ecosystem,
+        technologies=tuple(sorted(driver_table(language.ecosystem).technologies - {""})),
+        page=table["page"],
+        blind_spots=tuple(table["blind_spots"]),
+    )
 
 
 def unread() -> dict[str, list[str]]:

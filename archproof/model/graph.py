@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, cast
 
 from archproof.model.facts import ENDPOINT_FIELDS, Fact, FactKind, FileFacts, FileStatus, Gap
+from archproof.model.import_styles import ImportStyle
 
 Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
 EndKind = Literal["file", "package", "entity"]
@@ -66,11 +67,16 @@ class Outline:
         owners: Mapping[str, tuple[str, ...]],
         opaque: Set[str],
         empty: Sequence[str],
+        styles: Mapping[str, ImportStyle],
     ) -> None:
         self.components = components  # each with its declaration: "Feature.billing": "Feature"
         self.owners = owners  # the components of every code file, sorted by path
         self.opaque = opaque  # the code files that no language reads
         self.empty = empty  # declared components with no file of any type
+        self.styles = styles  # by the suffix of a language's files
+
+    def import_style(self, path: str) -> ImportStyle:
+        return self.styles.get(path[path.rfind(".") :]) or ImportStyle()
 
     @cached_property
     def files(self) -> Mapping[str, Sequence[str]]:
@@ -105,10 +111,13 @@ class Outline:
 
     @cached_property
     def _packages(self) -> Mapping[str, list[str]]:
-        """The files of each Go package. No other language imports a whole folder."""
+        """The files of each folder that can be imported whole, as a Go package is."""
+        suffixes = tuple(suffix for suffix, style in self.styles.items() if style.imports_folders)
         packages = defaultdict(list)
         for path in self.owners:
-            if path.endswith(".go") and not path.endswith("_test.go"):
+            if path.endswith(suffixes) and not path.endswith(
+                self.import_style(path).never_imported
+            ):
                 packages[path.rpartition("/")[0] or "."].append(path)
         return packages
 

@@ -18,6 +18,12 @@ class SourceFiles(Protocol):
 
     def is_test(self, path: str) -> bool: ...
 
+    def language_family(self, path: str) -> str:
+        """Returns a name that is the same for all the languages whose files can name each other."""
+
+    def files_meant(self, path: str, name: str, candidates: Sequence[str]) -> Sequence[str]:
+        """Narrows the files that declare a class called `name` to those that `path` may mean."""
+
     def behaviour(self, paths: Sequence[str], words: Words = ()) -> Mapping[str, "Behaviour"]:
         """Returns what the code does, for those of `paths` that have the words."""
 

@@ -10,6 +10,7 @@ from archproof.graph.ownership import Ownership
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.model.facts import DEPENDENCY_KINDS, Fact
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.import_styles import ImportStyle
 from archproof.onboarding.drafts import Draft, Part
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
@@ -42,6 +43,9 @@ class CodeOverview:
 
     def facts(self, paths: Iterable[str]) -> Iterator[tuple[str, Fact]]:
         return ((placed.file, placed.fact) for placed in self._placed(paths))
+
+    def import_style(self, path: str) -> ImportStyle:
+        return self._graph.outline.import_style(path)
 
     def package_imports(self, paths: Iterable[str]) -> list[PlacedFact]:
         return [placed for placed in self._placed(paths) if placed.fact.package]

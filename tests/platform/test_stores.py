@@ -37,7 +37,7 @@ def contents(facts_by_file, contracts=(), gaps=()):
         for path, facts in sorted(facts_by_file.items())
     ]
     return Contents(
-        Outline({"A": "A"}, {r.path: ("A",) for r in records}, set(), []), records, contracts
+        Outline({"A": "A"}, {r.path: ("A",) for r in records}, set(), [], {}), records, contracts
     )
 
 

@@ -104,6 +104,28 @@ def test_namesakes_are_told_apart_by_what_the_file_imports(used, is_broken, tmp_
     assert judged(tmp_path, "deny inject Pages -> Store", files)["passed"] != is_broken
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "pages/page.ts": "import { Repo } from '../store';\n"
+            "@Injectable() export class Page { constructor(private repo: Repo) {} }",
+            "pages/repo.ts": "@Injectable() export class Repo {}",
+            "store/index.ts": "export * from './repo';",
+            "store/repo.ts": "@Injectable() export class Repo {}",
+        },
+        {
+            "pages/Page.java": "package pages; @Service class Page { Page(store.Repo repo) {} }",
+            "pages/Repo.java": "package pages; @Service class Repo {}",
+            "store/Repo.java": "package store; @Service public class Repo {}",
+        },
+    ],
+    ids=["barrel", "full name"],
+)
+def test_a_namesake_in_the_same_folder_hides_no_injection(files, tmp_path):
+    assert not judged(tmp_path, "deny inject Pages -> Store", files)["passed"]
+
+
 def test_resolving_a_service(tmp_path):
     source = """class A { void F() {
   sp.GetRequiredService<Shop.IRepo>(); // BAD

@@ -40,7 +40,7 @@ def test_names_are_distinct_and_keep_their_released_spelling():
 def test_a_kind_has_a_judge_that_agrees_with_what_it_reads(rule):
     traits = rule.traits
     assert traits.reads == "spec" if traits.judge is None else callable(load_judge(traits.judge))
-    entities = Entities(SPEC, Outline({name: name for name in SPEC.components}, {}, set(), []))
+    entities = Entities(SPEC, Outline({name: name for name in SPEC.components}, {}, set(), [], {}))
     assert bool(list(bans(rule, entities))) == (traits.reads == "flows")
     is_on_paths = path_ban(rule, entities) is not None or isinstance(rule.body, DenyCycle)
     assert is_on_paths == (traits.reads == "paths")

@@ -82,7 +82,9 @@ class Linker:
             return self.extracted.outline
         if not self._spec.repos:
             plain = self.extracted.outline
-            return LinkedOutline(plain.components, plain.owners, plain.opaque, plain.empty)
+            return LinkedOutline(
+                plain.components, plain.owners, plain.opaque, plain.empty, plain.styles
+            )
         plain, foreign = self.extracted.outline, self.flows.foreign.components
         components, repos = dict(plain.components), self.flows.foreign.repos.values()
         self.organisation.named([name for repo in repos for name in names_for(repo)])  # at once
@@ -92,7 +94,7 @@ class Linker:
         elsewhere = {name for name, declared in components.items() if declared in foreign}
         present = {components[name] for name in elsewhere if self.flows.home_of(name)}
         empty = [name for name in plain.empty if name not in present]
-        linked_outline = LinkedOutline(components, plain.owners, plain.opaque, empty)
+        linked_outline = LinkedOutline(components, plain.owners, plain.opaque, empty, plain.styles)
         linked_outline.external_components = elsewhere
         return linked_outline
 

@@ -7,7 +7,13 @@ from functools import cached_property
 from archproof.languages.analysis import Project
 from archproof.languages.names.index import Entry
 from archproof.languages.names.lookup import Lookup, Meaning, SymbolTable
-from archproof.languages.names.outline import NOT_CALLED, TYPE_KINDS, Reference, shown
+from archproof.languages.names.outline import (
+    NOT_CALLED,
+    TYPE_KINDS,
+    Reference,
+    references_in,
+    shown,
+)
 from archproof.languages.resolver import CodeFiles, Definition, Resolved, Resolver, nearest
 
 
@@ -32,6 +38,19 @@ class NameResolver(Resolver):
             if entry and len(meaning.steps) == 1 and shown(entry.declared.name) == name:
                 return self.definition_of(entry)
         return None
+
+    def declaring(self, path: str, name: str, candidates: Sequence[str]) -> Sequence[str]:
+        scopes, summaries = self.scopes_of(path), self.project.summaries(self._table.reader, [path])
+        files = {
+            entry.outline.path
+            for lookup, _ in scopes[:1]
+            for reference in references_in(summaries[path])
+            if reference.role != "member" and name in shown(reference.name).split(".")
+            for step in lookup.resolve_reference(reference)[0].steps
+            for entry in step
+            if shown(entry.declared.name) == name
+        }
+        return [file for file in candidates if file in files]
 
     def is_declared(self, name: str) -> bool:
         """Whether any file declares this name. It spares most lookups."""

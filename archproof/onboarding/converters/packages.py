@@ -5,7 +5,6 @@ from collections.abc import Collection
 from functools import cached_property
 
 from archproof.formats.globs import literal
-from archproof.languages import suffix_of
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.drafts import any_of
 from archproof.onboarding.survey import CodeOverview
@@ -25,8 +24,9 @@ class Packages:
 
     def problem(self, glob: str) -> str | None:
         """Why a check would refuse this pattern. Other tools let such a name match nothing."""
-        suffixes = {suffix_of(path)[1:] for path in self._files}
-        return package_problem(glob) or why_unmatchable(glob, self._imports, suffixes)
+        style_of = self._survey.import_style
+        styles = set(map(style_of, self._files))
+        return package_problem(glob) or why_unmatchable(glob, self._imports, styles, style_of)
 
     def of_distribution(self, name: str) -> str:
         """A pattern for the names under which Python code may import it."""

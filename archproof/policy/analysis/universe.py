@@ -60,7 +60,7 @@ class SpecSide:
         self._samples = files
         self._folders = _folders_of(file.name for file in files)
         components, self._owners = self._claimed(spec)
-        self.entities = Entities(spec, Outline(components, {}, set(), []))
+        self.entities = Entities(spec, Outline(components, {}, set(), [], {}))
 
     def owners(self, place: WitnessPlace) -> tuple[str, ...]:
         if place.kind == "technology":

@@ -7,17 +7,8 @@ from archproof.model import ids
 from archproof.model.fact_data import NamesData
 from archproof.model.facts import Fact
 from archproof.model.graph import FileRecord, PlacedFact
+from archproof.model.import_styles import ImportStyle
 from archproof.policy.reader import View
-
-# The namespaces that are open with no line in the file. In C# and Swift, any may be.
-_ALWAYS_OPEN = {
-    ".java": ["java.lang"],
-    ".kt": ["java.lang", "kotlin"],
-    ".kts": ["java.lang", "kotlin"],
-    ".cs": [""],
-    ".swift": [""],
-}
-_SEPARATORS = {".py": ".", ".pyi": ".", ".pyw": ".", ".go": ".", ".rs": "::"}
 
 
 def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[PlacedFact]:
@@ -25,30 +16,29 @@ def uses_in(view: View, component: str, globs: Sequence[str]) -> Iterator[Placed
     reader, starts = view.reader, [literal_prefix(glob) for glob in globs]
     files = view.entities.outline.files.get(component, ())
     paths = [path for path in files if reader.scope is None or path in reader.scope]
-    wanted = [record.path for record in reader.read(paths) if _may_use(record, starts)]
+    style_of = view.entities.outline.import_style
+    wanted = [r.path for r in reader.read(paths) if _may_use(r, style_of(r.path), starts)]
     if not wanted:
         return
     for path, facts in reader.graph.files.outside_names(wanted).items():
         about = (path, reader.graph.files.extractor(path), reader.graph.files.is_test(path))
         for fact in facts:
-            for name, use in _imports(fact, _SEPARATORS.get(_suffix(path), "."), globs, starts):
+            for name, use in _imports(fact, style_of(path).member_separator or ".", globs, starts):
                 stem = ids.join("fact", reader.graph.repo_id, component, name, path)
                 yield PlacedFact(f"{stem}:1", "imports", component, None, *about, use)
 
 
-def _may_use(record: FileRecord, starts: Sequence[str]) -> bool:
+def _may_use(record: FileRecord, style: ImportStyle, starts: Sequence[str]) -> bool:
     """Finding the names takes a whole parse, so the file's imports decide whether it is needed."""
-    suffix = _suffix(record.path)
     imports = [placed.fact for placed in record.facts if placed.fact.package]
-    if suffix in _ALWAYS_OPEN:
-        opened = [*_ALWAYS_OPEN[suffix], *(f.module or "" for f in imports if not f.symbols)]
+    if style.always_open:
+        opened = [*style.always_open, *(f.module or "" for f in imports if not f.symbols)]
         return any(_overlap(start, namespace) for start in starts for namespace in opened)
-    if not (separator := _SEPARATORS.get(suffix)):
+    if not (separator := style.member_separator):
         return False
     bound = [f"{fact.module}.{symbol}" for fact in imports for symbol in fact.symbols]
-    # In Python, `import os.path` binds `os`.
-    is_python = suffix.startswith(".py")
-    bound += [(f.package if is_python else f.module) or "" for f in imports if not f.symbols]
+    whole = (fact for fact in imports if not fact.symbols)
+    bound += [(fact.package if style.binds_top_package else fact.module) or "" for fact in whole]
     return any(start.startswith(name + separator) for start in starts for name in bound)
 
 
@@ -78,7 +68,3 @@ def _imports(
 
 def _overlap(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
-
-
-def _suffix(path: str) -> str:
-    return path[path.rfind(".") :]

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from archproof.formats.globs import MAX_EXPANSIONS, matcher
 from archproof.model.fact_data import ImportData
-from archproof.model.graph import Edge, PlacedFact, edge_end
+from archproof.model.graph import Edge, Outline, PlacedFact, edge_end
 from archproof.model.refs import PackageRef
 from archproof.model.violations import Hop
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
@@ -17,8 +17,6 @@ from archproof.policy.rules.package_uses import uses_in
 from archproof.spec.rules import DenyPackage, Rule
 
 _SEPARATOR = re.compile(r"/|\.|::")
-# Here a fact's package is only the top of a namespace, such as "Microsoft".
-_BY_NAMESPACE = (".cs", ".java", ".kt", ".kts")
 
 
 class _ImportOfPart(PlacedFact):
@@ -34,10 +32,10 @@ class _ImportOfPart(PlacedFact):
 def judge(rule: Rule, view: View) -> Outcome:
     assert isinstance(rule.body, DenyPackage)
     glob, network = rule.body.package, _imports_and_uses(view, rule.body.package)
-    sources = view.entities.select(rule.body.source)
+    sources, outline = view.entities.select(rule.body.source), view.entities.outline
     network.load(sources)
     names = {
-        name: _named(facts[0])
+        name: _named(outline, facts[0])
         for source in sources
         for name, facts in network.links[source].items()
     }
@@ -49,7 +47,8 @@ def judge(rule: Rule, view: View) -> Outcome:
         for name in sorted(denied.intersection(links)):
             package, matched = names[name].name, _matched(glob, names[name])
             part = max(package, min(matched, key=len), key=len)
-            if links[name][0].file.endswith(_BY_NAMESPACE):
+            # There, a fact's package is only the top of a namespace, such as "Microsoft".
+            if outline.import_style(links[name][0].file).opens_namespaces:
                 package = part
             elif part not in alternatives(glob) or part.startswith("node:"):
                 part = package
@@ -72,7 +71,9 @@ def judge(rule: Rule, view: View) -> Outcome:
 
 
 def _imports_and_uses(view: View, glob: str) -> Network:
-    written = view.scoped_imports(_imported_name)
+    outline = view.entities.outline
+    imported_name = view.reader.shared(_imported_name, lambda: partial(_imported_name, outline))
+    written = view.scoped_imports(imported_name)
 
     def links_of(source: str) -> Successors:
         links = {name: list(facts) for name, facts in written.links[source].items()}
@@ -80,14 +81,14 @@ def _imports_and_uses(view: View, glob: str) -> Network:
         denied = {
             (fact.file, fact.fact.module)
             for facts in links.values()
-            if is_denied(glob, _named(facts[0]))
+            if is_denied(glob, _named(outline, facts[0]))
             for fact in facts
             if fact.fact.confidence == "definite"
         }
         for use in uses_in(view, source, alternatives(glob)):
             is_new = (use.file, use.fact.module) not in denied
             if is_new and is_denied(glob, use.fact.imported) and view.counts(use):
-                links.setdefault(_imported_name(use)[0], []).append(use)
+                links.setdefault(imported_name(use)[0], []).append(use)
         return links
 
     def load(sources: list[str]) -> dict[str, Successors]:
@@ -154,20 +155,20 @@ def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
     return _ImportOfPart(*placed._replace(fact=fact._replace(data=ImportData(part))))
 
 
-def _named(placed: PlacedFact) -> PackageRef:
+def _named(outline: Outline, placed: PlacedFact) -> PackageRef:
     """To Node, `fs` and `node:fs` are one module. To open a namespace is to import `<it>.*`."""
-    package = placed.fact.imported
-    if placed.file.endswith(_BY_NAMESPACE):
+    package, style = placed.fact.imported, outline.import_style(placed.file)
+    if style.opens_namespaces:
         return package._replace(symbols=package.symbols or ("*",))
-    module, is_script = package.module or package.name, placed.extractor.startswith("TypeScript")
-    is_bare = package.standard and ":" not in module and is_script
-    return package._replace(module=f"node:{module}") if is_bare else package
+    module = package.module or package.name
+    is_bare = package.standard and ":" not in module and style.standard_scheme
+    return package._replace(module=style.standard_scheme + module) if is_bare else package
 
 
-def _imported_name(placed: PlacedFact) -> list[str]:
+def _imported_name(outline: Outline, placed: PlacedFact) -> list[str]:
     """Returns one name for all the imports that a glob cannot tell apart."""
     if placed.fact.package is None:
         return []
-    package = _named(placed)
+    package = _named(outline, placed)
     mark = "!" if package.standard else ""
     return [" ".join([package.name, package.module, *package.symbols]) + mark]

@@ -15,11 +15,6 @@ _WRAPPERS = (
     *("List", "Set", "Collection", "Optional", "Provider", "ObjectProvider", "list", "Sequence"),
     *("Func", "Map", "Dictionary", "IDictionary", "IReadOnlyDictionary"),
 )
-_FAMILY = {
-    **dict.fromkeys(("java", "kt", "kts"), "java"),
-    **dict.fromkeys(("py", "pyi", "pyw"), "py"),
-    "cs": "cs",
-}
 
 
 class Declared(NamedTuple):
@@ -53,6 +48,7 @@ class Services:
     def __init__(self, reader: FactReader) -> None:
         self._reader, self._owners = reader, reader.entities.outline.owners
         inputs = reader.graph.files
+        self._family_of = inputs.language_family
         # A file in no component can still register the classes of others.
         self.files: dict[str, Behaviour] = dict(inputs.behaviour(list(self._owners)))
         self.gaps: list[Gap] = [
@@ -63,7 +59,7 @@ class Services:
         self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path, behaviour in self.files.items():
             for name in dict.fromkeys(holder.name for holder in behaviour.classes):
-                self._by_name[_family(path), name].append(path)
+                self._by_name[self._family_of(path), name].append(path)
         self._by_service: dict[tuple[str, str], list[tuple[Registration, list[Declared]]]] = (
             defaultdict(list)
         )
@@ -110,7 +106,7 @@ class Services:
                 entry = Registration(_bare(name), declared, lifetime, fact, len(classes) < 2)
                 # An open generic, `IStore<>` or `IStore<T>` by its class, serves every argument.
                 key = _bare(service) if service.rstrip(",>").endswith("<") else service
-                self._by_service[_family(path), key].append(
+                self._by_service[self._family_of(path), key].append(
                     (entry, self._declarations(service, path))
                 )
                 # Any part of a partial class may hold its constructor.
@@ -127,8 +123,8 @@ class Services:
             while _bare(name) in _WRAPPERS and "<" in name:
                 name = _last_argument(name)
             types = self._declarations(name, path)
-            known = self._by_service.get((_family(path), name)) or self._by_service.get(
-                (_family(path), _bare(name)), []
+            known = self._by_service.get((self._family_of(path), name)) or self._by_service.get(
+                (self._family_of(path), _bare(name)), []
             )
             # Of two services with one name, only the one that this file means.
             registered = [
@@ -148,19 +144,9 @@ class Services:
         first = {self._owners[path]: path for path in reversed(self._files_declaring(name, user))}
         return sorted(Declared(path, _bare(name)) for path in first.values())
 
-    def _files_declaring(self, name: str, user: str) -> list[str]:
-        paths = self._by_name.get((_family(user), _bare(name)), [])
-        if len(paths) > 1:
-            is_test = self._reader.graph.files.is_test
-            imported = {fact.fact.target_file for fact in self._reader.read([user])[0].facts}
-            folder = user.rpartition("/")[0]
-            paths = (
-                [path for path in paths if path == user]
-                or [path for path in paths if path in imported]
-                or [path for path in paths if path.rpartition("/")[0] == folder]
-                or [path for path in paths if not is_test(path)]
-            )
-        return paths
+    def _files_declaring(self, name: str, user: str) -> Sequence[str]:
+        paths = self._by_name.get((self._family_of(user), _bare(name)), [])
+        return self._reader.graph.files.files_meant(user, _bare(name), paths)
 
 
 def _bare(name: str) -> str:
@@ -175,8 +161,3 @@ def _last_argument(generic: str) -> str:
         if character == "," and not depth:
             start = index + 1
     return inside[start:].strip()
-
-
-def _family(path: str) -> str:
-    """Languages whose classes can name each other."""
-    return _FAMILY.get(path.rpartition(".")[2], "js")

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from archproof.formats.fact_rows import gap_from
+from archproof.languages import IMPORT_STYLES
 from archproof.model.facts import ALL_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 from archproof.model.snapshots import Snapshot, pruned_in_use
@@ -105,7 +106,7 @@ class StoredGraph:
         declared = dict(zip(components, declared_as, strict=True))
         digests = {row[0]: row[1] for row in rows}
         kinds = {row[0]: _shared(ALL_KINDS, frozenset(row[4])) for row in rows}
-        return _Files(Outline(declared, owners, opaque, empty), digests, kinds)
+        return _Files(Outline(declared, owners, opaque, empty, IMPORT_STYLES), digests, kinds)
 
     def _candidates(self, equal: Mapping[str, object]) -> Sequence[str]:
         """The files that could hold a matching fact, sorted."""

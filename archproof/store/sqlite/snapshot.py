@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from archproof.formats.fact_rows import gap_from
+from archproof.languages import IMPORT_STYLES
 from archproof.model.facts import FactKind
 from archproof.model.graph import FactQuery, FileRecord, Outline, PlacedFact
 from archproof.model.snapshots import pruned_in_use
@@ -38,7 +39,7 @@ class StoredGraph:
         decoded = {text: tuple(json.loads(text)) for text in {row[1] for row in rows}}
         owners = {path: decoded[text] for path, text, _ in rows}
         opaque = {path for path, _, is_opaque in rows if is_opaque}
-        return Outline(json.loads(components), owners, opaque, json.loads(empty))
+        return Outline(json.loads(components), owners, opaque, json.loads(empty), IMPORT_STYLES)
 
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
         parameters = (self._id, json.dumps(list(paths), ensure_ascii=False))

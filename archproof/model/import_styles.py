@@ -1,0 +1,25 @@
+"""How a language's imports name things, as far as rules need to know."""
+
+from typing import NamedTuple
+
+
+class ImportStyle(NamedTuple):
+    """Each language states one in its record. The defaults assume nothing of it."""
+
+    # A pattern for how an import's name can start, and the same in words, for a message.
+    name_shape: tuple[str, str] | None = None
+    # What stands before a member that code names with no import of its own. None if none can.
+    member_separator: str | None = None
+    # The namespaces that are open with no line in the file. "" means that any may be.
+    always_open: tuple[str, ...] = ()
+    opens_namespaces: bool = False  # an import with no symbol brings in all of a namespace
+    binds_top_package: bool = False  # as `import os.path` binds `os`
+    standard_scheme: str = ""  # it may be left out before a standard module, as "node:" may
+    imports_folders: bool = False  # an import brings in all the files of a folder
+    never_imported: tuple[str, ...] = ()  # the endings of the files that it then leaves out
+
+    # The rest says how a rule may have misspelt a package.
+    registry_affixes: str | None = None  # a pattern for what only the registry's name has
+    # If set, people shorten an import path to its end, except for the names that match this.
+    never_shortened: str | None = None
+    folds_case_below_top: bool = False  # elsewhere, `celery.task` and `celery.Task` both exist
