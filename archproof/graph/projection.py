@@ -1,6 +1,5 @@
 """Places a tree's files and their facts on the entities of a spec."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, IMPORT_STYLES, is_test
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.refs import DatastoreRef, FileRef
 from archproof.source import Listing
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
@@ -26,6 +26,7 @@ class Projection:
         self.listing = listing
         has_families = any(component.each for component in spec.components.values())
         self.ownership = Ownership(spec, repo_names, listing.directories if has_families else set())
+        self._imported: dict[str, list[str]] = {}  # the components that an import of a path reaches
         self._records: dict[tuple[str, object], tuple[FileFacts, FileFacts, FileRecord]] = {}
 
     @cached_property
@@ -72,25 +73,36 @@ class Projection:
         ends = [*rows, *self._ends(path, passed_on)] if passed_on else rows
         # Flows are numbered first, so the first flow from a file to an entity is always number 1.
         flows = [("flow", *row) for row in ends if row[1] and row[2] and row[1] != row[2]]
-        seen: Counter[str] = Counter()
+        counts: dict[str, int] = {}
         for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
             named = target or fact.package or fact.technology or fact.target_file
             named = named or fact.endpoint or fact.kind
             stem = ids.join("fact", self.repo_id, subject or "-", named, path)
-            seen[stem] += 1
-            identifier = f"{stem}:{seen[stem]}"
+            counts[stem] = number = counts.get(stem, 0) + 1
+            identifier = f"{stem}:{number}"
             yield PlacedFact(identifier, kind, subject, target, path, extractor, test, fact)
 
     def _ends(self, path: str, facts: Sequence[Fact]) -> list[tuple[Fact, str | None, str | None]]:
+        subjects = self.outline.owners[path] or (None,)
         return [
-            (as_reaching(self.spec, fact, target), subject, target)
+            (reaching, subject, target)
             for fact in facts
-            for subject in self.outline.owners[path] or (None,)
-            for target in self._targets(fact) or (None,)
+            for subject in subjects
+            for reaching, target in self._reached(fact) or [(fact, None)]
         ]
 
-    def _targets(self, fact: Fact) -> list[str]:
-        if fact.target_file is not None:
-            files = self.outline.files_at(fact.target_file)
-            return sorted({owner for file in files for owner in self.ownership.owners(file)})
-        return receivers_of(self.spec, fact)
+    def _reached(self, fact: Fact) -> list[tuple[Fact, str]]:
+        """Each entity that a fact leads to, and the fact with its confidence in that one."""
+        if isinstance(fact.target, FileRef):
+            return [(fact, owner) for owner in self._owners_at(fact.target.path)]
+        if isinstance(fact.target, DatastoreRef):
+            nodes = receivers_of(self.spec, fact)
+            return [(as_reaching(self.spec, fact, node), node) for node in nodes]
+        return []
+
+    def _owners_at(self, path: str) -> list[str]:
+        if path not in self._imported:
+            files = self.outline.files_at(path)
+            owners = {owner for file in files for owner in self.ownership.owners(file)}
+            self._imported[path] = sorted(owners)
+        return self._imported[path]

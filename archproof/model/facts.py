@@ -132,8 +132,8 @@ class Fact(NamedTuple):
 
     @property
     def target_file(self) -> str | None:
-        if isinstance(self.target, FileRef):
-            return self.target.label
+        if isinstance(target := self.target, FileRef):
+            return target.path if target.repo_id is None else target.label
         return self.data.file if isinstance(self.data, LinkData) else None
 
     @property
