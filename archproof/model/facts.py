@@ -128,7 +128,7 @@ class Fact(NamedTuple):
         """The fact's data if it has that type, or else the defaults of that type."""
         return self.data if isinstance(self.data, data_type) else data_type()
 
-    # Each of these reads one type of target, and is None for the others.
+    # Each of these reads one type of target or data, and is empty for the others.
 
     @property
     def target_file(self) -> str | None:
@@ -209,6 +209,10 @@ class Gap(NamedTuple):
     line: int | None
     message: str
     about: Ref | None = None  # what could not be read or found, if that is not the file itself
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
 
     @property
     def hides(self) -> frozenset[FactKind]:

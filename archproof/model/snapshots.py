@@ -12,8 +12,8 @@ class Snapshot(NamedTuple):
 
     repo_id: str
     commit: str
-    extractor_version: str  # of all the code that made it
-    policy_digest: str  # of everything that steers the projection
+    extractor_version: str  # a digest of all the code that made it
+    policy_digest: str  # a digest of everything that decides how facts are placed
 
     @property
     def key(self) -> str:

@@ -50,7 +50,7 @@ class Violation(NamedTuple):
     owner: str | None
     proof: Proof | None  # None if no solver decides its rule
     listed_in: ListName = "violations"
-    support: tuple[PlacedFact, ...] = ()  # what it rests on beside its hops
+    support: tuple[PlacedFact, ...] = ()  # the facts that it rests on, apart from its hops
     excused_by: str | None = None  # in a diff: the part of the same change that would let it pass
     rule_from: str | None = None  # in a diff: the ref that has its rule, which this branch lacks
 
@@ -135,9 +135,9 @@ class Coverage(NamedTuple):
     @property
     def incomplete_reasons(self) -> list[str]:
         """Everything that could hide a violation."""
-        places = (f"{g.file}{f':{g.line}' if g.line else ''}: {g.message}" for g in self.gaps)
-        every = (*self.unchecked, *self.rules_without_evidence)
-        notes = (note for note in every if note.could_hide_violation)
+        places = (f"{gap.place}: {gap.message}" for gap in self.gaps)
+        all_notes = (*self.unchecked, *self.rules_without_evidence)
+        notes = (note for note in all_notes if note.could_hide_violation)
         return [*places, *(f"{note.rule_id}: {note.reason}" for note in notes)]
 
 

@@ -68,8 +68,7 @@ class Doctor:
         for note in coverage.unchecked:
             yield Diagnosis("rule", note.rule_id, f"It is not checked: {note.reason}.")
         for gap in coverage.gaps:
-            place = f"{gap.file}:{gap.line}" if gap.line else gap.file
-            yield Diagnosis("gap", place, gap.message, _GAP_FIXES.get(gap.kind, _LEAVE_OUT))
+            yield Diagnosis("gap", gap.place, gap.message, _GAP_FIXES.get(gap.kind, _LEAVE_OUT))
         for warning in self._check.verdict.warnings:
             yield Diagnosis("warning", warning.file or warning.code, warning.message)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.policy.judging import codes, verdict_of
+from tests.support import write
 
 SPEC = """
 contract Shop { GET "/users/{id}" rpc Get(A) -> B query user publishes: "placed" }
@@ -56,7 +57,6 @@ def test_every_kind_of_endpoint_must_be_served(missing, judged):
     ("extra", "is_broken"),
     [
         ('@app.delete("/users/{id}")\ndef drop(id): ...', True),
-        ('app.mount("/users/{id}", handler)', False),
         ('router = APIRouter()\n@router.get("/mounted/nowhere")\ndef health(): ...', False),
         ("@app.get(chosen_at_run_time())\ndef anything(): ...", False),
         ("class More(shop_pb2_grpc.ShopServicer):\n  def Drop(self, request, context): ...", True),
@@ -68,6 +68,11 @@ def test_nothing_else_may_be_served(extra, is_broken, judged):
     violations = judged(WHOLE.values(), extra=extra)["contract_violations"]
     blamed = [(violation["invariant"], violation["detected"]["file"]) for violation in violations]
     assert blamed == ([("Shop, Admin", "api/extra.py")] if is_broken else [])
+
+
+def test_a_route_for_any_method_serves_the_declared_one(judged, tmp_path):
+    write(tmp_path, {"api/b.js": "require('express')().all('/users/:id', handle)"})
+    assert judged([code for name, code in WHOLE.items() if name != "route"])["passed"]
 
 
 def test_test_code_serves_nothing(judged):

@@ -55,6 +55,26 @@ def test_an_operation_on_data(data, is_broken, tmp_path):
     assert verdict_of(tmp_path, PLACED | files | query(ENCODE, emit))["passed"] != is_broken
 
 
+@pytest.mark.parametrize(
+    ("match", "is_broken"),
+    [
+        ({"route": "GET /items"}, True),
+        ({"host": "stock"}, True),
+        ({"route": "GET /other"}, False),
+        ({"topic": "GET /items"}, False),
+    ],
+)
+def test_a_query_matches_the_endpoint_of_a_call(match, is_broken, tmp_path):
+    emit = {"kind": "flow", "from": "$subject", "to": "Wire"}
+    files = {
+        "architecture.ag": SPEC % "deny flow Api -> Wire",
+        "api/a.py": "import requests\nrequests.get('http://stock/items')\n",
+        "wire/w.py": "",
+        **query({"kind": "calls_route", **match}, emit),
+    }
+    assert verdict_of(tmp_path, files)["passed"] != is_broken
+
+
 def test_a_finding_is_traced_explained_scoped_and_printed(tmp_path):
     (found,) = verdict_of(tmp_path, PLACED)["violations"]
     named = {"violation_id": found["violation_id"]}
