@@ -67,6 +67,7 @@ _JAVA = Language(
         ),
         member_separator=".",
         always_open=("java.lang",),
+        shares_namespaces=True,
         opens_namespaces=True,
     ),
 )
@@ -93,6 +94,7 @@ LANGUAGES = (
             name_shape=_DOTTED,
             member_separator=".",
             binds_top_package=True,
+            has_generic_names=True,
             registry_affixes=r"^python-|-(?:python|py|binary)$",
         ),
     ),
@@ -112,7 +114,9 @@ LANGUAGES = (
         naming="naming:NAMING",
         manifest_names=r"package\.json",
         manifest="manifests:describe",
-        import_style=ImportStyle(standard_scheme="node:"),
+        import_style=ImportStyle(
+            standard_scheme="node:", names_paths=True, spells_published_name=True
+        ),
         extractor_aliases=("TypeScript/Node.js server analyzer",),
     ),
     Language(
@@ -164,6 +168,8 @@ LANGUAGES = (
         import_style=ImportStyle(
             name_shape=(r"[\w.~+/-]*", "an import path"),
             member_separator=".",
+            names_paths=True,
+            spells_published_name=True,
             imports_folders=True,
             never_imported=("_test.go",),
             # Many modules end in the name of a standard package, which a rule may well mean.
@@ -186,7 +192,10 @@ LANGUAGES = (
         manifest_names=r"Cargo\.toml",
         manifest="cargo:describe",
         import_style=ImportStyle(
-            name_shape=(r"[\w-]*(?:::\w*)*", "a crate, or a path with '::'"), member_separator="::"
+            name_shape=(r"[\w-]*(?:::\w*)*", "a crate, or a path with '::'"),
+            member_separator="::",
+            spells_published_name=True,
+            may_rename_packages=True,
         ),
     ),
     Language(

@@ -61,7 +61,7 @@ def _own_rows(text: str) -> Iterator[tuple[str, Driver]]:
     for index, row in enumerate(rows):
         if problem := _problem_in(row):
             raise _error(text, headers[index] if index < len(headers) else 1, problem)
-        if row["ecosystem"] == "cargo":  # a crate is named with `_` where its package has `-`
+        if _built_in(row["ecosystem"]).get("hyphen_is_underscore"):
             row["modules"] = [module.replace("-", "_") for module in row["modules"]]
         yield row.pop("ecosystem"), Driver(**row)
 

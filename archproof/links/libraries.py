@@ -4,21 +4,26 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from archproof.languages import BY_SUFFIX, suffix_of
+from archproof.languages import BY_SUFFIX, LANGUAGES, suffix_of
 from archproof.links.systems import Distance, Repositories
 from archproof.links.values import Link, Package, Site
 from archproof.model.facts import Confidence, Fact
 from archproof.model.graph import Outline, PlacedFact
+from archproof.model.import_styles import ImportStyle
 from archproof.model.refs import PackageRef
 
 _ENTRIES = ("index", "__init__", "lib", "mod", "main")
-_IMPORTED_BY_NAME = ("npm", "go", "cargo")  # an import spells out the published name
+_STYLES = {language.ecosystem: language.import_style for language in LANGUAGES}
 _DEEPEST = 8  # the most segments that a package's prefix can have
 
 
 def ecosystem_of(path: str) -> str | None:
     language = BY_SUFFIX.get(suffix_of(path))
     return language.ecosystem if language and language.manifest else None
+
+
+def _style_of(ecosystem: str | None) -> ImportStyle:
+    return _STYLES.get(ecosystem or "") or ImportStyle()
 
 
 def required_name(name: str) -> str:
@@ -33,12 +38,12 @@ def is_foreign_import(placed: PlacedFact) -> bool:
 
 def paths_of(placed: PlacedFact) -> list[list[str]]:
     """Returns the segments of each module or symbol that an import names."""
-    fact, ecosystem = placed.fact, ecosystem_of(placed.file)
+    fact, style = placed.fact, _style_of(ecosystem_of(placed.file))
     name = fact.module or fact.package or ""
-    if ecosystem in ("npm", "go"):
+    if style.names_paths:
         return [name.split("/")]
     segments = re.split(r"\.|::", name)
-    if ecosystem == "cargo":  # a dependency may be renamed
+    if style.may_rename_packages:
         segments[0] = (fact.package or "").replace("-", "_")
     return [[*segments, symbol] for symbol in fact.symbols] or [segments]
 
@@ -98,7 +103,7 @@ class LibraryLinker:
             is_required = _is_required(package, profile.requires)
             is_outside = distance == Distance.OUTSIDE
             if is_outside:
-                is_exact = is_required or package.ecosystem in _IMPORTED_BY_NAME
+                is_exact = is_required or _style_of(package.ecosystem).spells_published_name
                 fits = (
                     is_exact and not package.is_private and required_name(package.name) not in own
                 )
@@ -136,7 +141,7 @@ def _is_required(package: Package, requires: Sequence[str]) -> bool:
 def _goes_by_its_name(package: Package) -> bool:
     """Whether it is imported by its published name. Any Python project may hold a `utils`."""
     same = required_name(package.prefix.replace("/", "-")) == required_name(package.name)
-    return same or package.ecosystem != "pypi"
+    return same or not _style_of(package.ecosystem).has_generic_names
 
 
 def _doubt(package: Package, is_required: bool, rivals: Sequence[str]) -> str | None:
@@ -144,17 +149,18 @@ def _doubt(package: Package, is_required: bool, rivals: Sequence[str]) -> str | 
         return f"{len(rivals)} repositories publish it: {', '.join(rivals)}"
     if package.is_private:
         return f"the manifest of {package.name} says that it is not published"
-    if package.ecosystem == "maven" and not is_required:
+    if _style_of(package.ecosystem).shares_namespaces and not is_required:
         return f"no manifest of the importer names {package.name}"
     return None
 
 
 def _entry(paths: Iterable[str], stem: str, ecosystem: str) -> str | None:
     """Picks the file that best stands for a module or folder, such as its `index.ts`."""
+    entries = () if _style_of(ecosystem).imports_folders else _ENTRIES
 
     def rank(path: str) -> tuple[bool, int, str]:
         name = path.rpartition("/")[2].partition(".")[0]
-        is_entry = name in _ENTRIES and ecosystem != "go" and path.count("/") <= stem.count("/") + 2
+        is_entry = name in entries and path.count("/") <= stem.count("/") + 2
         return not is_entry, path.count("/") + 100 * ("test" in path.lower()), path
 
     starts = (f"{stem}/", f"{stem}.") if stem else ("",)

@@ -1,4 +1,4 @@
-"""How a language's imports name things, as far as rules need to know."""
+"""How a language's imports name things, as far as rules and links need to know."""
 
 from typing import NamedTuple
 
@@ -17,6 +17,13 @@ class ImportStyle(NamedTuple):
     standard_scheme: str = ""  # it may be left out before a standard module, as "node:" may
     imports_folders: bool = False  # an import brings in all the files of a folder
     never_imported: tuple[str, ...] = ()  # the endings of the files that it then leaves out
+
+    # These say how an import leads to the repository that publishes it.
+    names_paths: bool = False  # its segments are joined by "/", and it has no symbols
+    spells_published_name: bool = False
+    may_rename_packages: bool = False  # a manifest can give a dependency another name
+    has_generic_names: bool = False  # any project may have a top-level `utils`
+    shares_namespaces: bool = False  # a namespace does not prove which package is meant
 
     # The rest says how a rule may have misspelt a package.
     registry_affixes: str | None = None  # a pattern for what only the registry's name has
