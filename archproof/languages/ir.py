@@ -70,7 +70,7 @@ class Text(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """`not`, `negate` and `assert` have only `left`. `matches` tests it against a pattern."""
+    """`not` has only `left`, and `assert` has its message on the right. `matches` is a pattern."""
 
     form: Literal["op"]
     operator: str
@@ -285,7 +285,7 @@ class Function(NamedTuple):
     traits: tuple[str, ...] = ()  # "static", "getter", "constructor", "private", ASIDE
     start_line: int = 0
     returns_text: str = ""
-    span: tuple[int, int] = (0, 0)  # its bytes in the text that was parsed
+    span: tuple[int, int] = (0, 0)  # its bytes in the text that was parsed, without C#'s attributes
 
 
 class Class(NamedTuple):
@@ -307,9 +307,19 @@ class Field(NamedTuple):
     type: Expr
     line: int
     annotations: tuple[Expr, ...] = ()
-    traits: tuple[str, ...] = ()  # "static", "private", "final", "property"
-    start_line: int = 0
+    traits: tuple[
+        str, ...
+    ] = ()  # "static", "private", "final", "property", "component" (of a record)
+    declaration_line: int = 0  # where the declaration that gives its type starts
     type_text: str = ""
+
+
+class Interface(NamedTuple):
+    """A TypeScript interface or `declare class`. It leaves no code, and so binds no name."""
+
+    form: Literal["interface"]
+    name: str
+    line: int
 
 
 class Impl(NamedTuple):
@@ -331,7 +341,7 @@ class Module(NamedTuple):
 
 Value = Null | Number | Name | Get | Index | Call | Text | Operation | List | Map | Spread | With
 Control = Block | Effects | If | Switch | Case | Try | For | While | Return | Jump
-Declaration = Let | Const | Import | Use | Function | Class | Field | Impl | Module
+Declaration = Let | Const | Import | Use | Function | Class | Field | Interface | Impl | Module
 Node = Value | Cast | Assign | Mutate | Control | Declaration
 Expr = Node | str | int | bool | None
 Pattern = str | FieldsPattern | ItemsPattern
@@ -415,6 +425,15 @@ def dotted(node: Expr) -> str:
     return dotted(node.callee) if isinstance(node, Call) else last_name(node)
 
 
+def written_names(node: Expr) -> list[str]:
+    """The parts of `a.b.c`. Empty for any other expression."""
+    names = []
+    while isinstance(node, Get):
+        names.append(node.name)
+        node = node.holder
+    return [node.identifier, *reversed(names)] if isinstance(node, Name) else []
+
+
 def path_of(names: list[str]) -> Plain:
     node: Plain = ("name", names[0])
     for name in names[1:]:
@@ -423,7 +442,7 @@ def path_of(names: list[str]) -> Plain:
 
 
 _PARTS: dict[str, Callable[[Any], Sequence[Expr]]] = {
-    **dict.fromkeys(("null", "number", "name", "import", "use"), lambda node: ()),
+    **dict.fromkeys(("null", "number", "name", "import", "use", "interface"), lambda node: ()),
     **dict.fromkeys(
         ("spread", "as", "return", "jump", "let", "const", "field"), lambda node: (node.value,)
     ),
@@ -455,12 +474,18 @@ def parts(node: Node) -> Sequence[Expr]:
     return _PARTS[node.form](node)
 
 
-def walk(*roots: Expr) -> Iterator[Node]:
+def descendants(*roots: Expr) -> Iterator[Node]:
     """Every node of these trees but the literals, in source order."""
     pending = list(reversed(roots))
     while pending:
         node = pending.pop()
         if isinstance(node, tuple):
-            spend()
             yield node
             pending += reversed(parts(node))
+
+
+def walk(*roots: Expr) -> Iterator[Node]:
+    """The same as `descendants`, but each node costs a step of the budget that is in use."""
+    for node in descendants(*roots):
+        spend()
+        yield node

@@ -1,5 +1,5 @@
 """Reads what code does. It runs on demand, for the queries and rules that need it.
 
-Each module in `languages` lowers a syntax tree to the few shapes of `shapes`. `flow` walks those
-and keeps what must hold at each point, so all languages share one idea of a guard.
+`walker` goes through the IR of a file and keeps what must hold at each point, so all languages
+share one idea of a guard. What differs between them is data, in `dialects`.
 """

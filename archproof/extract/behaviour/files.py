@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from archproof.extract.behaviour.reading import BEHAVIOUR, LOWERINGS, METHODS, Damage
+from archproof.extract.behaviour.dialects import DIALECTS
+from archproof.extract.behaviour.reading import BEHAVIOUR, METHODS, Damage
 from archproof.extract.summaries import summarise
 from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX, suffix_of
@@ -80,7 +81,7 @@ class Files:
             return Gap("submodule" if kind == "submodule" else "symlink", path, None, message)
         suffix = suffix_of(path)
         name = BY_SUFFIX[suffix].name if suffix in BY_SUFFIX else UNREAD_BY_SUFFIX.get(suffix)
-        if name in LOWERINGS:
+        if name in DIALECTS:
             return None
         message = (
             f"Its writes, calls and injections are not read: {name} is not supported for these"

@@ -1,142 +1,151 @@
 """C# methods and endpoints, with the roles that they check."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import TypeGuard
 
-from tree_sitter import Node
-
-from archproof.extract.behaviour.lowering import type_name
+from archproof.extract.aspnet import VERB_BY_ATTRIBUTE
 from archproof.extract.behaviour.minimal_apis import (
+    ALLOW_ANONYMOUS,
     VERBS,
     Endpoint,
-    arguments_of,
-    callee_of,
-    type_around,
+    is_method,
+    verbs_among,
 )
-from archproof.languages.nodes import child, children_of, descendants, field
-from archproof.languages.syntax import line_of, text_of
+from archproof.extract.behaviour.spelling import arguments_of, callee_of, words_in
+from archproof.languages import ir
+from archproof.languages.ir import Expr
 from archproof.model.behaviour import Method
 
-_VERBS = {f"Http{verb.title()}": verb for verb in VERBS}
-_ROLES = re.compile(r"Roles\s*[=:]")
-_REFUSAL = re.compile(r"\b(?:Forbid|Unauthorized|Challenge|throw|Status403Forbidden|403)\b")
+_REFUSAL = re.compile(r"\b(?:Forbid|Unauthorized|Challenge|Status403Forbidden|403)\b")
+Names = Sequence[tuple[int, str]]  # the capitalised identifiers of a file, each after its offset
 
 
-def methods_in(root: Node, endpoints: Sequence[Endpoint]) -> Iterator[Method]:
+def methods_in(
+    statements: Sequence[Expr], endpoints: Sequence[Endpoint], names: Names
+) -> Iterator[Method]:
     """A method that handles an endpoint of its own file is judged as that endpoint."""
-    handlers = {handler for each in endpoints for handler in each.handlers}
-    for node in descendants(root):
-        is_method = node.type == "method_declaration" and field(node, "body")
-        is_private = is_method and "private" in map(text_of, children_of(node, "modifier"))
-        if is_method and not is_private and node not in handlers:
-            yield _method(node)
+    handlers = {handler.span for endpoint in endpoints for handler in endpoint.handlers}
+    methods = [
+        (holder, member)
+        for holder in ir.descendants(*statements)
+        if isinstance(holder, ir.Class)
+        for member in holder.members
+        if isinstance(member, ir.Function) and is_method(member) and member.body is not None
+    ]
+    for holder, function in sorted(methods, key=lambda pair: pair[1].span):
+        if "private" not in function.traits and function.span not in handlers:
+            method = _method(function, holder.annotations, names)
+            yield method._replace(name=f"{holder.name}.{function.name}")
     for endpoint in endpoints:
-        yield from (_mapped(endpoint, handler) for handler in endpoint.handlers)
+        yield from (_mapped(endpoint, handler, names) for handler in endpoint.handlers)
 
 
-def _mapped(endpoint: Endpoint, handler: Node) -> Method:
-    method, call = _method(handler, endpoint), endpoint.call
-    names = (c for c in endpoint.conventions if callee_of(c) == "WithName")
-    name = text_of(field(handler, "name")) or "".join(_roles(field(next(names, None), "arguments")))
-    name = name or f"{callee_of(call)}({endpoint.route.replace('.', '')})"
+def _mapped(endpoint: Endpoint, handler: ir.Function, names: Names) -> Method:
+    # A class's attributes reach its actions, but not the handler of a minimal API.
+    method, call = _method(handler, endpoint.conventions, names), endpoint.call
+    namings = (given for given in endpoint.conventions if ir.last_name(given) == "WithName")
+    name = handler.name or "".join(next((_roles(*arguments_of(given)) for given in namings), ()))
+    name = name or f"{ir.last_name(call)}({endpoint.route.replace('.', '')})"
     # `/api/invoices/{id}` is named for an Invoice, as `DeleteInvoice` is.
-    segments = [each for each in endpoint.route.split("/") if "{" not in each]
-    resource = "".join(each[:1].upper() + each[1:] for each in re.split(r"[-_]", segments[-1]))
+    segments = [segment for segment in endpoint.route.split("/") if "{" not in segment]
+    resource = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_]", segments[-1]))
     return method._replace(
-        name=f"{type_around(call)}.{name}",
-        line=line_of(field(field(call, "function"), "name") or call),
+        name=f"{endpoint.holder}.{name}",
+        line=call.line,
         verbs=endpoint.verbs,
         mentions=sorted({*method.mentions, resource}),
     )
 
 
-def _method(node: Node, endpoint: Endpoint | None = None) -> Method:
-    holder, conventions = (
-        node.parent and node.parent.parent,
-        endpoint.conventions if endpoint else (),
-    )
-    own = _attributes(node)
-    # A class's attributes reach its actions, but not the handler of a minimal API.
-    attributes = own if endpoint else [*own, *_attributes(holder)]
-    demands = [
-        _roles(children_of(argument)[-1])
-        for name, attribute in attributes
-        for argument in children_of(child(attribute, "attribute_argument_list"))
-        if name == "Authorize" and _ROLES.match(text_of(argument))
-    ]
-    demands += [roles for call in conventions for roles in _required_by(call)]
-    is_open = "AllowAnonymous" in (*(name for name, _ in attributes), *map(callee_of, conventions))
-    parts = (part for part in children_of(node) if part.type != "attribute_list")
-    inside = [each for part in parts for each in descendants(part)]
-    tested: list[str] = []
-    refused: list[str] = []
-    for each in inside:
-        if each.type == "invocation_expression" and callee_of(each).endswith("IsInRole"):
-            roles, refusal = _roles(field(each, "arguments")), _refusal(each)
-            tested += roles if refusal is None else ()
-            refused += roles if refusal == "always" else ()
-    names = {text_of(each) for each in inside if each.type == "identifier"}
+def _method(function: ir.Function, around: Sequence[Expr], names: Names) -> Method:
+    """`around` holds the attributes of its class, or the conventions of its endpoint."""
+    own = [mark for mark in function.annotations if isinstance(mark, ir.Call)]
+    marks = [*own, *(mark for mark in around if isinstance(mark, ir.Call))]
+    is_open = ALLOW_ANONYMOUS in map(ir.last_name, marks)
+    refusals = dict(_refusals(function.body))
+    tests = list(filter(_is_role_test, ir.descendants(function.body)))
+    first, last = (bisect_left(names, (offset, "")) for offset in function.span)
     return Method(
-        ".".join(text_of(field(each, "name")) for each in (holder, node)),
-        line_of(field(node, "name") or node),
-        [verb for name, attribute in own for verb in _verbs(name, attribute)],
-        sorted(name for name in names if name[:1].isupper()),
-        [] if is_open else demands,
-        tested,
-        refused,
+        name=function.name,
+        line=function.line,
+        verbs=[verb for mark in own for verb in _verbs(mark)],
+        mentions=sorted({name for _, name in names[first:last]}),
+        demands=[] if is_open else [roles for mark in marks for roles in _demands(mark)],
+        tested=[
+            r for test in tests if id(test) not in refusals for r in _roles(*arguments_of(test))
+        ],
+        refused=[
+            r for test in tests if refusals.get(id(test)) for r in _roles(*arguments_of(test))
+        ],
     )
 
 
-def _required_by(call: Node) -> Iterator[list[str]]:
-    """`RequireAuthorization` with `p => p.RequireRole(…)`, or with an `AuthorizeAttribute`."""
-    given = arguments_of(call) if callee_of(call) == "RequireAuthorization" else []
-    for node in (part for argument in given for part in descendants(argument)):
-        if node.type == "invocation_expression" and callee_of(node) == "RequireRole":
-            yield _roles(field(node, "arguments"))
-        elif node.type == "assignment_expression" and _ROLES.match(text_of(node)):
-            yield _roles(field(node, "right"))
+def _demands(mark: ir.Call) -> Iterator[list[str]]:
+    """Reads `[Authorize]`, and `RequireAuthorization` with `RequireRole(…)` or an attribute."""
+    name = ir.last_name(mark)
+    if name == "Authorize":
+        yield from (_roles(value) for keyword, value in mark.keywords if keyword == "Roles")
+    for node in ir.descendants(*arguments_of(mark)) if name == "RequireAuthorization" else ():
+        if isinstance(node, ir.Call) and ir.last_name(node) == "RequireRole":
+            yield _roles(*arguments_of(node))
+        elif isinstance(node, ir.With):
+            yield from (_roles(value) for field, value in node.fields if field == "Roles")
 
 
-def _verbs(name: str, attribute: Node) -> list[str]:
-    if name == "AcceptVerbs":
-        words = re.findall(r"\w+", text_of(attribute).lower())
-        return [verb for verb in VERBS if verb in words]
-    return [_VERBS[name]] if name in _VERBS else []
+def _verbs(attribute: ir.Call) -> list[str]:
+    if ir.last_name(attribute) == "AcceptVerbs":
+        return verbs_among(attribute)
+    verb = VERB_BY_ATTRIBUTE.get(ir.last_name(attribute), "").lower()
+    return [verb] if verb in VERBS else []
 
 
-def _attributes(node: Node | None) -> list[tuple[str, Node]]:
-    nodes = (
-        a for part in children_of(node, "attribute_list") for a in children_of(part, "attribute")
-    )
-    return [(type_name(field(part, "name")).removesuffix("Attribute"), part) for part in nodes]
+def _roles(*nodes: Expr) -> list[str]:
+    """Reads "A,B", "Role.A", "Role__A", `Roles.A` and `nameof(Role.A)` alike."""
+    texts: list[str] = []
+    for node in nodes:
+        if isinstance(node, ir.Call) and ir.last_name(node) == "ToString":
+            texts += _roles(callee_of(node)[0])
+        elif isinstance(node, ir.Name | ir.Get | ir.Call):
+            texts.append(ir.last_name(node))
+        elif isinstance(node, tuple):
+            texts += _roles(*ir.parts(node))
+        elif isinstance(node, str):
+            texts += (re.sub(r"[^\w. -]", "", part).strip() for part in re.split(r"[,+]", node))
+    return [role for text in texts if (role := re.split(r"\.|__", text)[-1])]
 
 
-def _roles(node: Node | None) -> list[str]:
-    """From "A,B", "Role.A", "Role__A", `Roles.A` and `nameof(Role.A)` alike."""
-    text = re.sub(r"\bnameof\b|\.ToString\(\)", "", text_of(node))
-    names = (re.sub(r"[^\w. -]", "", each).strip() for each in re.split(r"[,+]", text))
-    return [re.split(r"\.|__", name)[-1] for name in names if name]
+def _is_role_test(node: Expr) -> TypeGuard[ir.Call]:
+    return isinstance(node, ir.Call) and ir.last_name(node).endswith("IsInRole")
 
 
-def _refusal(call: Node) -> Literal["always", "sometimes"] | None:
-    """Whether the role is turned away, as in `if (User.IsInRole("Guest")) return Forbid();`."""
-    node, is_negated, is_enough = call, False, True
-    while (above := node.parent) and above.type != "if_statement":
-        operator = text_of(field(above, "operator"))
-        is_denial = operator == "==" and text_of(field(above, "right")) == "false"
-        if above.type == "prefix_unary_expression" or is_denial:
-            is_negated = not is_negated
-        elif above.type not in ("parenthesized_expression", "binary_expression"):
-            return None
-        is_enough &= operator != ("||" if is_negated else "&&")
-        node = above
-    if above is None or is_negated:
-        return None
-    body = field(above, "consequence")
-    statements = children_of(body) if body and body.type == "block" else [body]
-    last = statements[-1] if statements else None
-    is_exit = last is not None and last.type in ("return_statement", "throw_statement")
-    if not (is_exit and _REFUSAL.search(text_of(last))):
-        return None
-    return "always" if is_enough else "sometimes"
+def _refusals(body: Expr) -> Iterator[tuple[int, bool]]:
+    """Finds the tests that turn a role away, as in `if (User.IsInRole("Guest")) return Forbid();`.
+
+    Each is given by its `id`, and with whether the role alone is enough to be refused.
+    """
+    for node in ir.descendants(body):
+        if isinstance(node, ir.If) and _refuses(node.then):
+            yield from _tests_that_lead_in(node.test, is_negated=False, is_enough=True)
+
+
+def _refuses(branch: Expr) -> bool:
+    last = branch.statements[-1] if isinstance(branch, ir.Block) and branch.statements else branch
+    if isinstance(last, ir.Return):
+        throws = any(isinstance(node, ir.Jump) for node in ir.descendants(last))
+        return throws or _REFUSAL.search(words_in(last)) is not None
+    return isinstance(last, ir.Jump) and last.kind == "throw"
+
+
+def _tests_that_lead_in(
+    test: Expr, is_negated: bool, is_enough: bool
+) -> Iterator[tuple[int, bool]]:
+    if _is_role_test(test) and not is_negated:
+        yield id(test), is_enough
+    elif isinstance(test, ir.Operation):
+        is_enough &= test.operator not in (("or", "|") if is_negated else ("and", "&"))
+        opposite = {"==": False, "!=": True}.get(test.operator)
+        is_negated ^= test.operator == "not" or (opposite is not None and test.right is opposite)
+        for operand in (test.left, test.right):
+            yield from _tests_that_lead_in(operand, is_negated, is_enough)

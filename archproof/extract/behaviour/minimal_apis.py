@@ -1,154 +1,153 @@
 """ASP.NET's minimal APIs: `app.MapDelete(route, handler)`, and what is chained to it."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from tree_sitter import Node
+from archproof.extract.aspnet import VERB_BY_CALL
+from archproof.extract.behaviour.spelling import arguments_of, chain_of, words_in
+from archproof.languages import ir
+from archproof.languages.ir import Expr
 
-from archproof.languages.nodes import child, children_of, descendants, field
-from archproof.languages.syntax import text_of
-
-VERBS = ("get", "post", "put", "patch", "delete")
-_BY_CALLEE = {f"Map{verb.title()}": verb for verb in VERBS}
-_LAMBDAS = ("lambda_expression", "anonymous_method_expression")
-_FUNCTIONS = ("method_declaration", "local_function_statement")
-_TYPES = ("class_declaration", "record_declaration", "struct_declaration")
+VERBS = [verb.lower() for verb in VERB_BY_CALL.values()]
+ALLOW_ANONYMOUS = "AllowAnonymous"
+Calls = Mapping[str, Sequence[ir.Call]]  # by the name of a variable
 
 
 class Endpoint(NamedTuple):
-    call: Node
+    call: ir.Call
+    holder: str  # the type in which it is mapped
     verbs: list[str]
     route: str  # its literal parts, after those of its groups
-    handlers: list[Node]  # a lambda, or the methods that it may name; none if they are elsewhere
-    conventions: list[Node]  # calls such as `RequireAuthorization`, on it and on its groups
+    conventions: list[ir.Call]  # calls such as `RequireAuthorization`, on it and on its groups
+    handlers: list[ir.Function]  # a lambda, or the methods it may name; none if they are elsewhere
 
 
-def endpoints_in(root: Node) -> Iterator[Endpoint]:
-    nodes = list(descendants(root))
-    functions = [node for node in nodes if node.type in _FUNCTIONS]
-    variables = _Variables(nodes)
-    for call in nodes:
-        if call.type == "invocation_expression" and (verbs := _verbs(call)):
-            before = list(variables.calls_before(call))
-            route = "/".join(
-                _route(node).strip("/")
-                for node in (*reversed(before), call)
-                if node == call or callee_of(node) == "MapGroup"
-            )
-            conventions = [*before, *variables.calls_after(call)]
-            handlers = _handlers(call, functions)
-            yield Endpoint(call, verbs, "/" + route.strip("/"), handlers, conventions)
+def endpoints_in(statements: tuple[Expr, ...]) -> Iterator[Endpoint]:
+    return _File(statements).endpoints(ir.Block("block", statements), "Program", {})
 
 
-def callee_of(call: Node) -> str:
-    function = field(call, "function")
-    return text_of(field(function, "name") or function)
+def verbs_among(node: Expr) -> list[str]:
+    """Reads `"DELETE"`, `HttpMethods.Delete` and lists of them."""
+    words = re.findall(r"\w+", words_in(ir.List("list", (node,))).lower())
+    return [verb for verb in VERBS if verb in words]
 
 
-def arguments_of(call: Node) -> list[Node]:
-    return [children_of(node)[-1] for node in children_of(field(call, "arguments")) if child(node)]
-
-
-def type_around(node: Node) -> str:
-    above = node.parent
-    while above and above.type not in _TYPES:
-        above = above.parent
-    return text_of(field(above, "name")) or "Program"
-
-
-def _verbs(call: Node) -> list[str]:
-    callee, arguments = callee_of(call), arguments_of(call)
-    if callee in _BY_CALLEE and arguments:
-        return [_BY_CALLEE[callee]]
-    if callee == "MapMethods" and len(arguments) == 3:
-        words = re.findall(r"\w+", text_of(arguments[1]).lower())
-        return [verb for verb in VERBS if verb in words] or list(VERBS)
-    return list(VERBS) if callee == "Map" and _route(call).startswith("/") else []
-
-
-def _route(call: Node) -> str:
-    literals = (
-        argument for argument in arguments_of(call) if argument.type.endswith("string_literal")
-    )
-    return text_of(next(literals, None)).strip('@"')
-
-
-def _handlers(call: Node, functions: list[Node]) -> list[Node]:
-    """Some wrappers take the handler before the route."""
-    given = [argument for argument in arguments_of(call) if "string" not in argument.type][-1:]
-    if not given or given[0].type in _LAMBDAS:
-        return given
-    holder, _, name = text_of(given[0]).removeprefix("this.").rpartition(".")
-    holder = holder.rpartition(".")[2] or type_around(call)
-    named = (function for function in functions if text_of(field(function, "name")) == name)
-    return [node for node in named if type_around(node) == holder]
-
-
-class _Variables:
+class _File:
     """Follows a route builder through the local variables of one file."""
 
-    def __init__(self, nodes: list[Node]) -> None:
-        self._declarators = [node for node in nodes if node.type == "variable_declarator"]
-        written = (field(node, "left") for node in nodes if node.type == "assignment_expression")
-        self._set_again = set(map(text_of, written))
-        self._calls_on = cache(lambda variable: list(_calls_on(variable)))
-        self._block_of = cache(_block_of)
+    def __init__(self, statements: tuple[Expr, ...]) -> None:
+        self._reassigned: set[str] = set()
+        self._functions: dict[tuple[str, str], list[ir.Function]] = defaultdict(list)
+        pending = [(node, "Program") for node in reversed(statements)]
+        while pending:
+            node, holder = pending.pop()
+            if isinstance(node, ir.Assign) and isinstance(node.target, ir.Name):
+                self._reassigned.add(node.target.identifier)
+            elif isinstance(node, ir.Function) and is_method(node):
+                self._functions[holder, node.name].append(node)
+            if isinstance(node, tuple):
+                holder = node.name if isinstance(node, ir.Class) else holder
+                pending += ((part, holder) for part in reversed(ir.parts(node)))
 
-    def calls_before(self, call: Node) -> Iterator[Node]:
-        """The calls that made its receiver, nearest first."""
-        node: Node | None = call
-        while node := field(field(node, "function"), "expression"):
-            if node.type == "identifier" and (variable := self._declarator(node)):
-                yield from self._calls_on(variable)
-                node = children_of(variable)[-1]
-            if node.type == "invocation_expression":
-                yield node
+    def endpoints(self, node: Expr, holder: str, builders: Calls) -> Iterator[Endpoint]:
+        """`builders` has the calls that made each variable in scope, and those that set it up."""
+        if isinstance(node, ir.Call):
+            yield from self._in_chain(node, holder, builders, ())
+        elif isinstance(node, ir.Block):
+            yield from self._in_block(node, holder, dict(builders))
+        elif isinstance(node, tuple):
+            holder = node.name if isinstance(node, ir.Class) else holder
+            for part in ir.parts(node):
+                yield from self.endpoints(part, holder, builders)
 
-    def calls_after(self, call: Node) -> list[Node]:
-        chain = list(_chained_to(call))
-        holder = [call, *chain][-1].parent
-        is_kept = holder is not None and holder.type == "variable_declarator"
-        return chain + (self._calls_on(holder) if is_kept else [])
-
-    def _declarator(self, name: Node) -> Node | None:
-        text, at = text_of(name), name.start_byte
-        for declarator in () if text in self._set_again else reversed(self._declarators):
-            if (
-                text_of(child(declarator)) == text
-                and declarator.end_byte < at < self._block_of(declarator).end_byte
-            ):
-                return declarator
-        return None
-
-
-def _block_of(variable: Node) -> Node:
-    """For a field, that is its own declaration: another method may set it up."""
-    block = variable
-    while block.parent and block.type not in ("block", "compilation_unit", "field_declaration"):
-        block = block.parent
-    return block
-
-
-def _chained_to(node: Node) -> Iterator[Node]:
-    while (member := node.parent) and field(member, "expression") == node:
-        if not member.parent or field(member.parent, "function") != member:
-            return
-        yield (node := member.parent)
-
-
-def _calls_on(variable: Node) -> Iterator[Node]:
-    """As in `group.RequireAuthorization(…);`, which counts only if it always runs."""
-    name = text_of(child(variable))
-    sets_up = re.compile(rf"{re.escape(name)}\s*\.(?!\s*Map)")  # saves a walk of most statements
-    for statement in children_of(_block_of(variable)):
-        for node in descendants(statement) if sets_up.search(text_of(statement)) else ():
-            if node.type != "identifier" or text_of(node) != name:
+    def _in_block(
+        self, block: ir.Block, holder: str, builders: dict[str, Sequence[ir.Call]]
+    ) -> Iterator[Endpoint]:
+        set_ups = _set_ups(block)
+        for statement in block.statements:
+            if not isinstance(statement, ir.Let) or not isinstance(name := statement.pattern, str):
+                yield from self.endpoints(statement, holder, builders)
                 continue
-            always_runs = node.start_byte == statement.start_byte
-            for call in _chained_to(node):
-                if callee_of(call).startswith("Map"):  # the rest is about another endpoint
-                    break
-                if always_runs or callee_of(call) == "AllowAnonymous":
-                    yield call
+            yield from self._in_chain(statement.value, holder, builders, set_ups[name])
+            start, calls = chain_of(statement.value)
+            made = [*_calls_on(start, builders), *calls, *set_ups[name]]
+            builders[name] = () if name in self._reassigned else made
+
+    def _in_chain(
+        self, chain: Expr, holder: str, builders: Calls, later: Sequence[ir.Call]
+    ) -> Iterator[Endpoint]:
+        start, calls = chain_of(chain)
+        yield from self.endpoints(start, holder, builders)
+        for position, call in enumerate(calls):
+            if verbs := _verbs(call):
+                before = [*_calls_on(start, builders), *calls[:position]]
+                groups = [group for group in before if ir.last_name(group) == "MapGroup"]
+                route = "/".join(_route(part).strip("/") for part in (*groups, call)).strip("/")
+                conventions = [*reversed(before), *calls[position + 1 :], *later]
+                handlers = self._handlers(call, holder)
+                yield Endpoint(call, holder, verbs, f"/{route}", conventions, handlers)
+            for argument in arguments_of(call):
+                yield from self.endpoints(argument, holder, builders)
+
+    def _handlers(self, call: ir.Call, holder: str) -> list[ir.Function]:
+        """Some wrappers take the handler before the route."""
+        given = [node for node in arguments_of(call) if not isinstance(node, str | ir.Text)]
+        match given[-1:]:
+            case [ir.Function() as handler]:
+                return [handler]
+            case [ir.Name(identifier=name) | ir.Get(holder=ir.THIS, name=name)]:
+                return self._functions[holder, name]
+            case [ir.Get(holder=ir.Name() | ir.Get() as owner, name=name)]:
+                return self._functions[ir.last_name(owner), name]
+        return []
+
+
+def is_method(function: ir.Function) -> bool:
+    """Tells a method or a local function from a lambda, a constructor or an accessor."""
+    return bool(function.name) and {"constructor", "getter", ir.ASIDE}.isdisjoint(function.traits)
+
+
+def _calls_on(start: Expr, builders: Calls) -> Sequence[ir.Call]:
+    return builders.get(start.identifier, ()) if isinstance(start, ir.Name) else ()
+
+
+def _set_ups(block: ir.Block) -> Calls:
+    """Finds calls such as `group.RequireAuthorization(…);`, which count only if they always run.
+
+    `AllowAnonymous` counts wherever it stands, since it can only let more callers in.
+    """
+    set_ups: dict[str, list[ir.Call]] = defaultdict(list)
+    if not any(isinstance(statement, ir.Let) for statement in block.statements):
+        return set_ups
+    for statement in block.statements:
+        nested = (
+            node for node in ir.descendants(statement) if ir.last_name(node) == ALLOW_ANONYMOUS
+        )
+        for chain in (statement, *nested):
+            start, calls = chain_of(chain)
+            # What follows a `Map…` is about that endpoint or group.
+            own = takewhile(lambda call: not ir.last_name(call).startswith("Map"), calls)
+            if isinstance(start, ir.Name):
+                counted = (
+                    call
+                    for call in own
+                    if chain is statement or ir.last_name(call) == ALLOW_ANONYMOUS
+                )
+                set_ups[start.identifier] += counted
+    return set_ups
+
+
+def _verbs(call: ir.Call) -> list[str]:
+    name, arguments = ir.last_name(call), arguments_of(call)
+    if name in VERB_BY_CALL and arguments:
+        return [VERB_BY_CALL[name].lower()]
+    if name == "MapMethods" and len(arguments) == 3:
+        return verbs_among(arguments[1]) or VERBS
+    return VERBS if name == "Map" and _route(call).startswith("/") else []
+
+
+def _route(call: ir.Call) -> str:
+    return next((argument for argument in arguments_of(call) if isinstance(argument, str)), "")

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from typing import Any, TypeVar
 
 from tree_sitter import Node
 
-from archproof.extract.behaviour.flow import Flow
+from archproof.extract.behaviour.dialects import DIALECTS
 from archproof.extract.behaviour.methods import methods_in
 from archproof.extract.behaviour.minimal_apis import endpoints_in
-from archproof.languages import BY_SUFFIX
+from archproof.extract.behaviour.walker import Walker
+from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.analysis import Reader
-from archproof.languages.nodes import line_at, passed_over
+from archproof.languages.nodes import children_of, line_at, passed_over
 from archproof.languages.syntax import (
     error_nodes,
     line_of,
@@ -24,17 +24,8 @@ from archproof.model.behaviour import Act, Place
 
 T = TypeVar("T")
 
-# By the language's name: its lowering's module and class.
-LOWERINGS = {
-    "TypeScript/JavaScript": ("typescript", "TypeScript"),
-    "Python": ("python", "Python"),
-    "C#": ("csharp", "CSharp"),
-    "Java": ("java", "Java"),
-    "Kotlin": ("kotlin", "Kotlin"),
-}
-# In recovering from an error, these grammars lose writes that are many lines from it.
-_MISREAD_FAR_AWAY = ("Python", "Kotlin")
 _LOCATOR = re.compile(rb"\bIServiceProvider\b")
+_CAPITALISED = re.compile(rb"(?<!\w)[A-Z\xc0-\xff]")
 Damage = tuple[int, str]  # a line that the grammar fails on, and the words that it could hide
 
 
@@ -43,7 +34,7 @@ def _damage(suffix: str, root: Node, source: bytes) -> Iterator[Damage]:
         yield line_at(source, offset), _words(source[offset:])
     if not root.has_error:
         return
-    if BY_SUFFIX[suffix].name in _MISREAD_FAR_AWAY:
+    if DIALECTS[BY_SUFFIX[suffix].name].errors_spread:
         yield line_of(next(error_nodes(root), root)), _words(source)
         return
     lines = source.split(b"\n")
@@ -55,25 +46,30 @@ def _words(text: bytes) -> str:
     return " ".join(sorted(set(re.findall(r"\w+", text.decode().lower()))))
 
 
+def _statements(suffix: str, root: Node) -> tuple[ir.Expr, ...]:
+    language = BY_SUFFIX[suffix]
+    assert language.lowering, "every language with a dialect has one"
+    return ir.read_all(language.load(language.lowering)().statements(children_of(root)))
+
+
+def _identifiers(root: Node, source: bytes, start: re.Pattern[bytes]) -> Iterator[Node]:
+    """Finds names wherever they stand, also in the types that the IR shortens or leaves out."""
+    return (node for node in nodes_at(root, source, start) if node.type == "identifier")
+
+
 def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
-    module, name = LOWERINGS[BY_SUFFIX[suffix].name]
-    language = getattr(import_module(f"archproof.extract.behaviour.languages.{module}"), name)()
-    flow, locators, damage = Flow(language), [], []
+    walker, locators, damage = Walker(DIALECTS[BY_SUFFIX[suffix].name]), [], []
     acts: list[Act] = []
     seen: set[str] = set()
     for root, source in trees_of(suffix, content):
-        flow.walk(language.lower(root))
-        acts += _unseen(flow.acts, seen)
-        flow.acts.clear()
-        named = nodes_at(root, source, _LOCATOR)
-        locators += [
-            line_of(node)
-            for node in named
-            if text_of(node) == "IServiceProvider" and node.type == "identifier"
-        ]
+        walker.walk_all(_statements(suffix, root))
+        acts += _unseen(walker.acts, seen)
+        walker.acts.clear()
+        named = _identifiers(root, source, _LOCATOR)
+        locators += [line_of(node) for node in named if text_of(node) == "IServiceProvider"]
         damage += list(_damage(suffix, root, source))
     plain = [act._replace(place=act.place[:])[:] for act in acts]  # type: ignore[arg-type]
-    return plain, _once(holder[:] for holder in flow.classes), _once(locators), _once(damage)
+    return plain, _once(holder[:] for holder in walker.classes), _once(locators), _once(damage)
 
 
 def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
@@ -84,24 +80,27 @@ def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
     functions: dict[int, list[object]] = {}
     for act in acts:
         functions.setdefault(act.place.serial, []).append(act._replace(place=Place()))
-    keys = {serial: repr(each) for serial, each in functions.items()}
+    keys = {serial: repr(own) for serial, own in functions.items()}
     new = {serial for serial, key in keys.items() if key not in seen}
     seen.update(keys.values())
     return [act for act in acts if act.place.serial in new]
 
 
 def _once(items: Iterable[T]) -> list[T]:
-    return list({repr(each): each for each in items}.values())
+    return list({repr(item): item for item in items}.values())
 
 
 def _methods(suffix: str, content: bytes) -> Sequence[Any]:
     """The methods, the damage, and the lines of endpoints whose handlers are in other files."""
     methods, damage, unseen = [], [], []
     for root, source in trees_of(suffix, content):
-        endpoints = list(endpoints_in(root)) if b"Map" in source else []
-        methods += [method[:] for method in methods_in(root, endpoints)]
+        statements = _statements(suffix, root)
+        endpoints = list(endpoints_in(statements)) if b"Map" in source else []
+        nodes = _identifiers(root, source, _CAPITALISED)
+        names = [(node.start_byte, text) for node in nodes if (text := text_of(node))[:1].isupper()]
+        methods += [method[:] for method in methods_in(statements, endpoints, names)]
         damage += list(_damage(suffix, root, source))
-        unseen += [line_of(endpoint.call) for endpoint in endpoints if not endpoint.handlers]
+        unseen += [endpoint.call.start_line for endpoint in endpoints if not endpoint.handlers]
     return _once(methods), _once(damage), _once(unseen)
 
 

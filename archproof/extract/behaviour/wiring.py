@@ -1,10 +1,19 @@
-"""Registrations with a dependency-injection container, by a call or by an annotation."""
+"""What a dependency-injection container is told: which services there are, and what each needs."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from archproof.extract.behaviour.shapes import Block, Call, Exit, Function, Name, Shape, Type
-from archproof.model.behaviour import Act, Place
+from archproof.extract.behaviour.dialects import Dialect
+from archproof.extract.behaviour.spelling import (
+    arguments_of,
+    callee_of,
+    chain_of,
+    type_name,
+    words_in,
+)
+from archproof.languages import ir
+from archproof.languages.ir import Expr
+from archproof.model.behaviour import Act, Class, Place
 
 _DOTNET = re.compile(r"(?:Try)?Add(?:Keyed)?(Singleton|Scoped|Transient)")
 # Calls that take the service and then the implementation, as types or as arguments.
@@ -21,7 +30,8 @@ _SCOPE_WORDS = (
     (re.compile(r"prototype|transient|dependent", re.IGNORECASE), "transient"),
     (re.compile(r"singleton|application", re.IGNORECASE), "singleton"),
 )
-_ANNOTATION = re.compile(r"@(?:[\w.]+\.)?(\w+)(.*)", re.DOTALL)
+_LOOKUPS = ("GetRequiredService", "GetService")
+_INJECTING = ("Autowired", "Inject", "Resource")
 # Annotations that register what they stand on, with the lifetime that it has by default.
 _STEREOTYPES = {
     "singleton": "Component Service Repository Controller RestController Configuration Bean"
@@ -32,73 +42,127 @@ _STEREOTYPES = {
 _BY_ANNOTATION = {name: life for life, names in _STEREOTYPES.items() for name in names.split()}
 
 
-def registered_by(call: Call, place: Place, ends_chain: bool) -> Iterator[Act]:
-    dotnet = _DOTNET.fullmatch(call.callee)
-    if lifetime := dotnet[1].lower() if dotnet else _BY_CALLEE.get(call.callee):
-        names = [*call.types, *types_in(call.arguments)]
-        yield from _registration(names[:2], lifetime, call.line, place)
-    elif ends_chain:
-        yield from _binding(call, place)
+class Wiring:
+    """Reads one file. Types go by their own names, and not by the aliases that it gives them."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._aliases: dict[str, str] = {}
+
+    def note_alias(self, node: ir.Const) -> None:
+        """Takes note of C#'s `using Store = Shop.IStore<Order>;`."""
+        if isinstance(node.value, ir.Cast):
+            self._aliases[node.name] = type_name(node.value.text)
+        elif isinstance(node.value, ir.Name):
+            self._aliases[node.name] = node.value.identifier
+
+    def _type(self, written: str) -> str:
+        name = type_name(written)
+        if not self._aliases:
+            return name
+        return re.sub(r"\w+", lambda word: self._aliases.get(word[0], word[0]), name)
+
+    def class_of(self, node: ir.Class) -> Class:
+        marks = [ir.last_name(annotation) for annotation in node.annotations]
+        # Lombok writes the constructor, from the final fields.
+        is_generated = any("ArgsConstructor" in mark and "NoArgs" not in mark for mark in marks)
+        needs = []
+        for member in node.members:
+            if isinstance(member, ir.Function) and "constructor" in member.traits:
+                needs += [(given.type_text, given.line) for given in member.parameters]
+            elif isinstance(member, ir.Field) and self._is_injected(member, is_generated):
+                needs.append((member.type_text, member.declaration_line))
+        named = [(name, line) for written, line in needs if (name := self._type(written))]
+        is_value = "record" in node.traits or "enum" in node.traits
+        return Class(node.name, node.start_line, is_value, named)
+
+    def _is_injected(self, field: ir.Field, has_generated_constructor: bool) -> bool:
+        is_final = "final" in field.traits and "static" not in field.traits
+        if "component" in field.traits or (is_final and has_generated_constructor):
+            return True
+        return any(ir.last_name(annotation) in _INJECTING for annotation in field.annotations)
+
+    def registered_by_call(self, call: ir.Call, place: Place, ends_chain: bool) -> Iterator[Act]:
+        _, callee = callee_of(call)
+        dotnet = _DOTNET.fullmatch(callee)
+        if lifetime := dotnet[1].lower() if dotnet else _BY_CALLEE.get(callee):
+            names = self.types_given(call, arguments_of(call))
+            yield from _registration(names[:2], lifetime, call.start_line, place)
+        elif ends_chain:
+            yield from self._binding(call, place)
+
+    def _binding(self, call: ir.Call, place: Place) -> Iterator[Act]:
+        """Reads `bind(Service).to(Implementation).in(Scope)`, as in Guice and Inversify."""
+        _, (first, *links) = chain_of(call)
+        given = arguments_of(first)
+        if ir.last_name(first) != "bind" or not (links or len(given) > 1):
+            return
+        if links and not ir.last_name(links[0]).startswith(("to", "in", "as")):
+            return
+
+        def arguments_to(method: str) -> list[Expr]:
+            calls = (link for link in links if ir.last_name(link) == method)
+            return [argument for link in calls for argument in arguments_of(link)]
+
+        names = self.types_given(first, given[:1])[:1]
+        names += self._types_in(given[1:2] or arguments_to("to"))
+        words = map(ir.last_name, (*links, *given[2:], *arguments_to("in")))
+        lifetime = _lifetime_in(" ".join(words)) or "transient"
+        yield from _registration(names, lifetime, first.start_line, place)
+
+    def registered_by_annotation(self, node: ir.Class | ir.Function, place: Place) -> Iterator[Act]:
+        """The annotation stands on a class, or on a method that makes the service."""
+        marks = map(ir.last_name, node.annotations if self._dialect.annotations_register else ())
+        default = next((_BY_ANNOTATION[mark] for mark in marks if mark in _BY_ANNOTATION), None)
+        if default is None:
+            return
+        texts = map(words_in, node.annotations)
+        scopes = (text for text in texts if re.search(r"[sS]cope|[sS]ingleton", text))
+        lifetime = _lifetime_in(" ".join(scopes)) or default
+        if isinstance(node, ir.Function):
+            names = [*filter(None, [self._type(node.returns_text)]), *self._types_in([node])]
+            yield from _registration(names, lifetime, node.start_line, place)
+            return
+        bases = (self._type(written).partition("(")[0] for written in node.base_texts)
+        for service in (node.name, *bases):
+            yield from _registration([service, node.name], lifetime, node.start_line, place)
+
+    def types_given(self, call: ir.Call, arguments: Sequence[Expr]) -> list[str]:
+        """Returns a call's type arguments, and then the types among these arguments of it."""
+        return [*map(self._type, call.type_texts), *self._types_in(arguments)]
+
+    def _types_in(self, arguments: Sequence[Expr]) -> list[str]:
+        """Returns the types that arguments name, or that factories among them make."""
+        names: list[str] = []
+        for node in map(_result_of, arguments):
+            if isinstance(node, ir.Cast):
+                names.append(type_name(node.text))
+            elif isinstance(node, ir.Call) and node.created is not None:
+                names.append(type_name(node.created))
+            elif isinstance(node, ir.Call) and ir.last_name(node) in _LOOKUPS:
+                names += map(self._type, node.type_texts)
+            elif isinstance(node, ir.Call) and isinstance(node.callee, ir.Name) and node.start_line:
+                names.append(node.callee.identifier)
+            elif isinstance(node, ir.Name | ir.Get) and ir.written_names(node):
+                names.append(ir.last_name(node))
+        return [name for name in names if name[:1].isupper()]
 
 
-def _binding(call: Call, place: Place) -> Iterator[Act]:
-    """Guice's, Inversify's and injector's `bind(Service).to(Implementation).in(Scope)`."""
-    chain = [call]
-    while isinstance(chain[0].receiver, Call):
-        chain.insert(0, chain[0].receiver)
-    first, *links = chain
-    if first.callee != "bind" or not (links or len(first.arguments) > 1):
-        return
-    if links and not links[0].callee.startswith(("to", "in", "as")):
-        return
-    names = list(first.types[:1]) or types_in(first.arguments[:1])
-    names += types_in(
-        first.arguments[1:2] or [a for c in links if c.callee == "to" for a in c.arguments]
-    )
-    scopes = [*first.arguments[2:], *(a for c in links if c.callee == "in" for a in c.arguments)]
-    words = [*(c.callee for c in links), *(s.parts[-1] for s in scopes if isinstance(s, Name))]
-    yield from _registration(names, _lifetime_in(" ".join(words)) or "transient", first.line, place)
-
-
-def registered_in(shape: Type | Function, place: Place) -> Iterator[Act]:
-    """By an annotation on a class, or on a method that makes the service."""
-    written = [
-        match for annotation in shape.annotations if (match := _ANNOTATION.match(annotation))
-    ]
-    defaults = [_BY_ANNOTATION[each[1]] for each in written if each[1] in _BY_ANNOTATION]
-    if not defaults:
-        return
-    scopes = (each[0] for each in written if re.search(r"[sS]cope|[sS]ingleton", each[0]))
-    lifetime = _lifetime_in(" ".join(scopes)) or defaults[0]
-    if isinstance(shape, Function):
-        names = [shape.returns, *types_in([shape])] if shape.returns else types_in([shape])
-        yield from _registration(names, lifetime, shape.line, place)
-    else:
-        for service in [shape.name, *shape.bases]:
-            yield from _registration([service, shape.name], lifetime, shape.line, place)
+def _result_of(node: Expr) -> Expr:
+    """Returns what a factory gives at its end. Any other expression is its own result."""
+    while True:
+        if isinstance(node, ir.Function):
+            node = node.body
+        elif isinstance(node, ir.Block):
+            node = node.statements[-1] if node.statements else None
+        elif isinstance(node, ir.Return | ir.With) or (isinstance(node, ir.Cast) and not node.text):
+            node = node.value
+        else:
+            return node
 
 
 def _lifetime_in(text: str) -> str | None:
     return next((lifetime for words, lifetime in _SCOPE_WORDS if words.search(text)), None)
-
-
-def types_in(arguments: Sequence[Shape]) -> list[str]:
-    """The types that arguments name, or that factories among them make."""
-    found: list[str] = []
-    for argument in arguments:
-        shape: Shape | None = argument
-        while isinstance(shape, Function | Block | Exit):
-            if isinstance(shape, Block):
-                shape = shape.items[-1] if shape.items else None
-            else:
-                shape = shape.body if isinstance(shape, Function) else shape.value
-        if isinstance(shape, Call) and shape.callee in ("GetRequiredService", "GetService"):
-            found += shape.types
-        elif isinstance(shape, Call) and (shape.creates or shape.receiver is None):
-            found.append(shape.callee)
-        elif isinstance(shape, Name):
-            found.append(shape.parts[-2 if shape.parts[1:][-1:] == ("java",) else -1])
-    return [name for name in found if name[:1].isupper()]
 
 
 def _registration(names: Sequence[str], lifetime: str, line: int, place: Place) -> Iterator[Act]:

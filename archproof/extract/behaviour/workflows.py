@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import yaml
 
-from archproof.extract.behaviour.expressions import condition_of
+from archproof.extract.behaviour.workflow_conditions import condition_of
 from archproof.formats.yaml_file import YamlFile
 from archproof.model.behaviour import ALWAYS, NEVER, Guard, combined
 from archproof.model.workflows import (

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from archproof.extract.orm.scopes import Binding, File, Scope, written_names
+from archproof.extract.orm.scopes import Binding, File, Scope
 from archproof.languages import Family, ir
 from archproof.languages.ir import Expr
 from archproof.languages.jvm.headers import package_in
@@ -137,7 +137,7 @@ class Tracer:
 
     def _qualified(self, node: ir.Get, scope: Scope) -> Definition | None:
         """A type of the repository that is written with its package."""
-        if not (package := written_names(node.holder)):
+        if not (package := ir.written_names(node.holder)):
             return None
         link = self._resolver.qualified(scope.file.path, ".".join(package), node.name)
         return link if isinstance(link, Definition) else None

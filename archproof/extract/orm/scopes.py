@@ -8,6 +8,7 @@ from archproof.languages import ir
 from archproof.languages.ir import Expr
 
 _INSTANCES = ("this", "self", "cls")
+_UNNAMED = frozenset({"constructor", ir.ASIDE})  # no code refers to these functions by name
 Opener = ir.Function | ir.Class | ir.Impl | ir.Module  # a node that opens a scope
 
 
@@ -99,7 +100,9 @@ class File:
         inner = self.scopes[id(node)] = Scope(self, outer, node)
         if isinstance(node, ir.Impl):
             self.additions[ir.last_name(node.type)].append(inner)
-        elif node.name and not (isinstance(node, ir.Function) and "constructor" in node.traits):
+        elif node.name and _UNNAMED.isdisjoint(
+            node.traits if isinstance(node, ir.Function) else ()
+        ):
             outer.bind(node.name, node, None, outer)
         for parameter in node.parameters if isinstance(node, ir.Function) else ():
             self._bind_parameter(parameter, inner, outer)
@@ -118,7 +121,7 @@ class File:
             scope.bind(parameter.pattern, parameter.default, parameter.type, outer)
 
     def _assign(self, target: Expr, value: Expr, scope: Scope) -> None:
-        names = written_names(target)
+        names = ir.written_names(target)
         if len(names) > 1 and names[0] in _INSTANCES and (holder := scope.enclosing_type):
             holder.bind(".".join(names[1:]), value, None, scope)
         elif names:
@@ -133,12 +136,3 @@ def _references_in(call: ir.Call) -> Iterator[ir.Call]:
     for given in call.arguments:
         if isinstance(given, ir.Get) and given.name[:1].islower() and given.name != "class":
             yield ir.Call("call", given, (), (), call.line)
-
-
-def written_names(node: Expr) -> list[str]:
-    """The parts of `a.b.c`. Empty for any other expression."""
-    names = []
-    while isinstance(node, ir.Get):
-        names.append(node.name)
-        node = node.holder
-    return [node.identifier, *reversed(names)] if isinstance(node, ir.Name) else []

@@ -77,8 +77,8 @@ class _Go(Lowering):
     def on_call_expression(self, node: Node) -> Plain:
         callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
         if text_of(callee) == "new" and arguments:
-            return self.call(arguments[0][1], [], node)
-        return self.call(self.lower(callee), arguments, field(callee, "field") or node)
+            return self.implied_call(arguments[0][1], [], node)
+        return self.call(node, self.lower(callee), arguments, field(callee, "field"))
 
     def on_composite_literal(self, node: Node) -> Plain:
         return self._literal(field(node, "type"), field(node, "body") or node)
@@ -98,12 +98,12 @@ class _Go(Lowering):
             return ("map", tuple(entries))
         arguments = [("", value(node)) for node in children_of(body, "literal_element")]
         arguments += [(name_of(node, "key"), value(field(node, "value"))) for node in keyed]
-        return self.call(self.lower(kind), arguments, body)
+        return self.implied_call(self.lower(kind), arguments, body)
 
     def on_var_spec(self, node: Node) -> Plain:
         names = [text_of(part) for part in node.children_by_field_name("name") if part.is_named]
         names = names or [text_of(part) for part in children_of(field(node, "left"))]
-        values = self.each(children_of(field(node, "value") or field(node, "right")))
+        values = self.lower_all(children_of(field(node, "value") or field(node, "right")))
         padded = (*values, *[None if values else NULL] * len(names))
         declared = self.at(node, "type")
         return self.anything(("let", *pair, declared) for pair in zip(names, padded, strict=False))
@@ -111,12 +111,16 @@ class _Go(Lowering):
     on_const_spec = on_short_var_declaration = on_var_spec
 
     def on_assignment_statement(self, node: Node) -> Plain:
-        targets, values = (self.each(children_of(field(node, side))) for side in ("left", "right"))
+        targets, values = (
+            self.lower_all(children_of(field(node, side))) for side in ("left", "right")
+        )
         operator, pairs = name_of(node, "operator"), zip(targets, values, strict=False)
-        return self.anything(self.assignment(target, operator, value) for target, value in pairs)
+        return self.anything(
+            self.assignment(node, target, operator, value) for target, value in pairs
+        )
 
     def on_return_statement(self, node: Node) -> Plain:
-        first, *others = self.each(children_of(child(node, "expression_list"))) or [NULL]
+        first, *others = self.lower_all(children_of(child(node, "expression_list"))) or [NULL]
         return ("return", ("block", (*others, first)) if self.anything(others) else first)
 
     def on_if_statement(self, node: Node) -> Plain:
@@ -125,23 +129,19 @@ class _Go(Lowering):
     def on_for_statement(self, node: Node) -> Plain:
         clause, body = child(node, "range_clause"), self.at(node, "body")
         if clause is None:
-            header = self.each(without(node, field(node, "body")))
+            header = self.lower_all(without(node, field(node, "body")))
             return ("block", (*header, ("while", None, body)))
         names = tuple(map(text_of, children_of(field(clause, "left"))))
-        entries = self.call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
+        entries = self.implied_call(("name", "enumerate"), [("", self.at(clause, "right"))], node)
         return ("for", ("items", names), entries, body)
 
     def on_expression_switch_statement(self, node: Node) -> Plain:
-        arms = []
+        cases = []
         for arm in children_of(node, "expression_case", "default_case"):
-            labels = self.each(children_of(field(arm, "value")))
-            arms += [
-                (label, self.lower(child(arm, "statement_list"))) for label in labels or [None]
-            ]
-        return (
-            "block",
-            (self.at(node, "initializer"), self.branches(self.at(node, "value"), arms)),
-        )
+            labels = self.lower_all(children_of(field(arm, "value")))
+            cases.append(("case", labels, None, self.lower(child(arm, "statement_list"))))
+        switch = ("switch", self.at(node, "value"), tuple(cases), False, True)
+        return ("block", (self.at(node, "initializer"), switch))
 
     def _parameters(self, node: Node | None) -> list[ir.Parameter]:
         return [
@@ -161,26 +161,25 @@ class _Go(Lowering):
         result = field(node, "result")
         if result is not None and result.type == "parameter_list":
             result = field(child(result, "parameter_declaration"), "type")
-        body, returns = self.at(node, "body"), self.lower(result)
-        found = self.function(node, name_of(node), parameters, body, (), returns)
-        return ("impl", receivers[0].type, (), (found,)) if receivers else found
+        body = self.at(node, "body")
+        function = self.function(node, name_of(node), parameters, body, returns=result)
+        return ("impl", receivers[0].type, (), (function,)) if receivers else function
 
     on_method_declaration = on_func_literal = on_method_elem = on_function_declaration
 
     def on_type_spec(self, node: Node) -> Plain:
         kind = field(node, "type")
         if kind is not None and kind.type == "interface_type":
-            methods = self.each(children_of(kind, "method_elem"))
-            embedded = map(self.first, children_of(kind, "type_elem"))
+            methods = self.lower_all(children_of(kind, "method_elem"))
+            embedded = [*filter(None, map(child, children_of(kind, "type_elem")))]
             return self.type_declaration(node, embedded, methods, traits=("interface",))
         bases, fields = [], []
         for part in children_of(child(kind, "field_declaration_list")):
-            declared = self.at(part, "type")
+            declared = field(part, "type")
             names = [*map(text_of, part.children_by_field_name("name"))]
-            bases += [] if names else [declared]
-            fields += [
-                self.field(part, n, None, declared) for n in names or [ir.last_name(declared)]
-            ]
+            bases += [declared] if declared and not names else []
+            names = names or [ir.last_name(self.lower(declared))]
+            fields += [self.field(part, name, None, declared) for name in names]
         return self.type_declaration(node, bases, fields)
 
     def on_type_alias(self, node: Node) -> Plain:

@@ -13,17 +13,23 @@ from archproof.languages.lowering import (
     NULL,
     THIS,
     Lowering,
+    combined,
     joined,
     name_of,
+    negated,
+    repeatable,
     traits_of,
     unescaped,
+    with_trait,
 )
 from archproof.languages.nodes import child, children_of, field, has_token
 from archproof.languages.syntax import text_of
 
 _TYPES = ("user_type", "nullable_type")
 _RESPELT_ANNOTATIONS = ("identifier", "call_expression", "navigation_expression")
-_CONSTANTS = {"null": NULL, "true": True, "false": False}
+# The grammar takes these words for identifiers.
+_CONSTANTS: dict[str, Plain] = {"null": NULL, "true": True, "false": False}
+_CONSTANTS |= {"break": ("jump", "break"), "continue": ("jump", "continue")}
 _SHORT_TEMPLATE = re.compile(r"(?<!\\)\$([A-Za-z_]\w*)")
 
 
@@ -31,16 +37,26 @@ def _identifier(node: Node | None) -> str:
     return text_of(child(node, "identifier")).strip("`")
 
 
+def _pattern(node: Node) -> Plain:
+    """What a property or a `for` declares: one variable, or several in brackets."""
+    if several := child(node, "multi_variable_declaration"):
+        return ("items", tuple(map(_identifier, children_of(several))))
+    return _identifier(child(node, "variable_declaration"))
+
+
 class _Kotlin(Lowering):
-    INNER = "parenthesized_expression interpolation annotated_lambda when_subject finally_block"
-    BLOCKS = "block try_expression"
+    INNER = (
+        "parenthesized_expression interpolation annotated_lambda when_subject annotated_expression"
+    )
+    BLOCKS = "block"
     IGNORED = "package_header type_alias type_arguments file_annotation"
-    NUMBERS = "number_literal"
+    NUMBERS = "number_literal float_literal"
     LISTS = "collection_literal"
     CONSTANTS: ClassVar = {"this_expression": THIS, "super_expression": ("name", "super")}
 
     on_assignment = Lowering.on_assignment_expression
-    on_return_expression = Lowering.on_return_statement
+    on_try_expression = Lowering.on_try_statement
+    on_do_while_statement = Lowering.on_do_statement
     on_nullable_type = on_as_expression = on_type_projection = Lowering.first
 
     def top_level(self, nodes: list[Node]) -> tuple[Plain, ...]:
@@ -49,6 +65,11 @@ class _Kotlin(Lowering):
     def on_identifier(self, node: Node) -> Plain:
         name = text_of(node).strip("`")
         return _CONSTANTS.get(name, ("name", name))
+
+    def on_return_expression(self, node: Node) -> Plain:
+        label = field(node, "label")
+        values = self.lower_all(part for part in children_of(node) if part != label)
+        return ("return", values[-1] if values else NULL, label is not None)
 
     def on_import(self, node: Node) -> Plain:
         path = text_of(child(node, "qualified_identifier"))
@@ -82,34 +103,75 @@ class _Kotlin(Lowering):
         name = text_of(node.children[-1]).strip("`")
         return self.first(node) if name in ("class", "java") else ("get", self.first(node), name)
 
-    on_callable_reference = on_navigation_expression
+    def on_callable_reference(self, node: Node) -> Plain:
+        is_bare = node.children[0].type == "::"
+        return self.inner(node) if is_bare else self.on_navigation_expression(node)
+
+    def on_binary_expression(self, node: Node) -> Plain:
+        left = field(node, "left")
+        if left and name_of(node, "operator") == ">" and name_of(left, "operator") == "<":
+            # The grammar takes `single<T> { … }` for two comparisons.
+            arguments, types = [("", self.at(node, "right"))], left.children_by_field_name("right")
+            return self.call(node, self.at(left, "left"), arguments, None, types)
+        return super().on_binary_expression(node)
+
+    def on_in_expression(self, node: Node) -> Plain:
+        return self._test(self.at(node, "left"), node)
+
+    on_is_expression = on_in_expression
+
+    def _test(self, subject: Plain, node: Node) -> Plain:
+        """`in` and `is`, as operators or as the conditions of a `when`."""
+        operator = next((token.type for token in node.children if not token.is_named), "")
+        if operator.endswith("in"):
+            return self.operation(operator, subject, self.inner(node))
+        test = ("op", "matches", subject, self.inner(node))
+        return test if operator == "is" else negated(test)
 
     def on_index_expression(self, node: Node) -> Plain:
         return ("index", self.first(node), self.inner(node))
 
     def on_call_expression(self, node: Node) -> Plain:
+        trailing, call = child(node, "annotated_lambda"), node
         callee = children_of(node)[0]
-        arguments = [
+        if trailing and callee.type == "call_expression" and not child(node, "value_arguments"):
+            call, callee = callee, children_of(callee)[0]  # `f(a) { … }` is one call
+        arguments = self._arguments(call)
+        arguments += [
+            ("", self.lower(block))
+            for holder in dict.fromkeys((call, node))
+            for block in children_of(holder, "annotated_lambda")
+        ]
+        if callee.type == "unary_expression" and callee.children[0].type == "!":
+            # The grammar reads `!f(x)` as `(!f)(x)`.
+            return negated(self._call(call, child(callee) or callee, arguments))
+        return self._call(call, callee, arguments)
+
+    def _call(self, node: Node, callee: Node, arguments: list[tuple[str, Plain]]) -> Plain:
+        if types := children_of(child(node, "type_arguments")):
+            arguments.append((ir.TYPE_ARGUMENTS, ("list", self.lower_all(types))))
+        name = callee.children[-1] if callee.type == "navigation_expression" else None
+        call = self.call(node, self.lower(callee), arguments, name, types)
+        if name and has_token(callee, "?."):
+            return (*call[:6], tuple(map(text_of, types)), None, True)
+        return call
+
+    def _arguments(self, node: Node) -> list[tuple[str, Plain]]:
+        return [
             (_identifier(part) if has_token(part, "=") else "", self.inner(part))
             for part in children_of(child(node, "value_arguments"))
         ]
-        if types := children_of(child(node, "type_arguments")):
-            arguments.append((ir.TYPE_ARGUMENTS, ("list", self.each(types))))
-        lowered = self.lower(callee)
-        if block := child(node, "annotated_lambda"):
-            if ir.is_form(lowered, "call") and not child(node, "value_arguments"):
-                return (*lowered[:2], (*lowered[2], self.lower(block)), *lowered[3:])
-            arguments.append(("", self.lower(block)))
-        is_member = callee.type == "navigation_expression"
-        return self.call(lowered, arguments, callee.children[-1] if is_member else node)
 
-    on_constructor_invocation = on_call_expression
+    def on_constructor_invocation(self, node: Node) -> Plain:
+        return self.implied_call(self.first(node), self._arguments(node), node)
 
     def on_infix_expression(self, node: Node) -> Plain:
-        operands = self.each(children_of(node))
+        operands = self.lower_all(children_of(node))
         if len(operands) != 3:
             return self.anything(operands)
-        return self.call(("get", operands[0], ir.last_name(operands[1])), [("", operands[2])], node)
+        return self.implied_call(
+            ("get", operands[0], ir.last_name(operands[1])), [("", operands[2])], node
+        )
 
     def on_lambda_literal(self, node: Node) -> Plain:
         declared = child(node, "lambda_parameters")
@@ -120,22 +182,31 @@ class _Kotlin(Lowering):
         return self.function(node, "", parameters, ("return", ("block", body)))
 
     def on_if_expression(self, node: Node) -> Plain:
-        return ("if", *(*self.each(children_of(node)), None, None, None)[:3])
+        return ("if", *(*self.lower_all(children_of(node)), None, None, None)[:3])
 
     def on_when_expression(self, node: Node) -> Plain:
-        entries = children_of(node, "when_entry")
-        arms = ((self.at(entry, "condition"), self.inner(entry)) for entry in entries)
-        return self.branches(self.lower(child(node, "when_subject")), arms)
-
-    def on_catch_block(self, node: Node) -> Plain:
-        return ("if", None, self.inner(node), None)
+        written = child(node, "when_subject")
+        subject, cases = self.lower(written), []
+        is_getter = ir.is_form(subject, "call") and not subject[2] and repeatable(subject[1])
+        repeated = subject[:5] if is_getter else repeatable(subject)
+        for entry in children_of(node, "when_entry"):
+            labels, tests = [], []
+            for condition in entry.children_by_field_name("condition"):
+                if condition.type in ("range_test", "type_test"):
+                    tests.append(self._test(repeated, condition))
+                elif written:
+                    labels.append(self.lower(condition))
+                else:
+                    tests.append(self.lower(condition))
+            test = combined("or", tests) if tests else None
+            cases.append(("case", tuple(labels), test, self.inner(entry)))
+        return ("switch", subject, tuple(cases))
 
     def on_for_statement(self, node: Node) -> Plain:
-        name = _identifier(child(node, "variable_declaration"))
-        return ("for", name, *(None, None, *self.each(children_of(node)))[-2:])
+        return ("for", _pattern(node), *(None, None, *self.lower_all(children_of(node)))[-2:])
 
     def on_while_statement(self, node: Node) -> Plain:
-        return ("while", self.first(node), self.inner(node))
+        return ("while", self.at(node, "condition"), self.inner(node))
 
     def _annotations(self, node: Node) -> tuple[Plain, ...]:
         nodes = children_of(child(node, "modifiers"), "annotation")
@@ -147,8 +218,8 @@ class _Kotlin(Lowering):
         return tuple(map(self._annotation, nodes))
 
     def _annotation(self, node: Node) -> Plain:
-        found = self.inner(node) if node.type == "annotation" else self.lower(node)
-        return found if ir.is_form(found, "call") else self.call(found, [], node)
+        lowered = self.inner(node) if node.type == "annotation" else self.lower(node)
+        return lowered[:5] if ir.is_form(lowered, "call") else self.implied_call(lowered, [], node)
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         return traits_of(map(text_of, children_of(child(node, "modifiers"))))
@@ -161,59 +232,88 @@ class _Kotlin(Lowering):
 
     def on_property_declaration(self, node: Node) -> Plain:
         variable, value = child(node, "variable_declaration"), self._value(node)
-        name, declared = _identifier(variable), self.lower(child(variable, *_TYPES))
+        declared, others = child(variable, *_TYPES), [self.lower(child(node, "setter"))]
         if delegate := child(node, "property_delegate"):
             value = self.inner(delegate)
         elif body := child(child(node, "getter"), "function_body"):
-            value = self.call(self.function(node, "", (), self.lower(body)), [], node)
+            others.append(value)
+            value = self.implied_call(self.function(node, "", (), self.lower(body)), [], node)
         if node.parent and node.parent.type.endswith("class_body"):
-            annotations, traits = self._annotations(node), self._traits(node)
-            found = self.field(node, name, value, declared, annotations, traits)
-            return self.anything((found, self.lower(child(node, "setter"))))
-        return ("let", name, value, declared)
+            name, marks, traits = _identifier(variable), self._annotations(node), self._traits(node)
+            declaration = self.field(node, name, value, declared, annotations=marks, traits=traits)
+        else:
+            declaration = ("let", _pattern(node), value, self.lower(declared))
+        return self.anything((declaration, *others)) if any(others) else declaration
 
     def on_function_body(self, node: Node) -> Plain:
         return ("return", self.inner(node)) if has_token(node, "=") else self.inner(node)
 
     def _parameter(self, node: Node) -> ir.Parameter:
-        declared = self.lower(child(node, *_TYPES))
-        return ir.Parameter(_identifier(node), declared, self._value(node), self._annotations(node))
+        if node.type == "multi_variable_declaration":
+            return self.parameter(node, ("items", tuple(map(_identifier, children_of(node)))), None)
+        name, declared = _identifier(node), child(node, *_TYPES)
+        return self.parameter(node, name, declared, self._value(node), self._annotations(node))
 
-    def on_function_declaration(self, node: Node) -> Plain:
+    def _parameters(self, node: Node) -> list[ir.Parameter]:
         parameters: list[ir.Parameter] = []
         for part in children_of(child(node, "function_value_parameters")):
             if part.type == "parameter":
                 parameters.append(self._parameter(part))
             elif part.type != "parameter_modifiers" and parameters:
                 parameters[-1] = parameters[-1]._replace(default=self.lower(part))
-        name, returns = field(node, "name"), None
-        for each in children_of(node, *_TYPES):
-            if name and each.start_byte < name.start_byte:
-                parameters.insert(0, ir.Parameter(ir.RECEIVER, self.lower(each), kind="self"))
+        return parameters
+
+    def on_function_declaration(self, node: Node) -> Plain:
+        name, parameters, returns = field(node, "name"), self._parameters(node), None
+        for written in children_of(node, *_TYPES):
+            if name and written.start_byte < name.start_byte:
+                parameters.insert(0, self.parameter(written, ir.RECEIVER, written, kind="self"))
             else:
-                returns = self.lower(each)
+                returns = written
         body, annotations = self.lower(child(node, "function_body")), self._annotations(node)
         traits = self._traits(node)
         return self.function(
-            node, _identifier(node), parameters, body, annotations, returns, traits
+            node,
+            _identifier(node),
+            parameters,
+            body,
+            annotations=annotations,
+            returns=returns,
+            traits=traits,
         )
 
+    on_anonymous_function = on_function_declaration
+
+    def on_setter(self, node: Node) -> Plain:
+        parts = children_of(node, "constructor_delegation_call", "function_body", "block")
+        body = ("block", self.lower_all(parts))
+        traits = (ir.ASIDE,) + ("constructor",) * (node.type == "secondary_constructor")
+        return self.function(node, "", self._parameters(node), body, traits=traits)
+
+    on_getter = on_secondary_constructor = on_setter
+
+    def base_type(self, node: Node) -> Plain:
+        return self.lower(child(node) if node.type == "constructor_invocation" else node)
+
     def on_class_declaration(self, node: Node) -> Plain:
-        bases = [self.inner(part) for part in children_of(child(node, "delegation_specifiers"))]
+        specifiers = children_of(child(node, "delegation_specifiers"))
+        bases = [base for specifier in specifiers for base in children_of(specifier)[-1:]]
         body = child(node, "class_body", "enum_class_body")
         written = children_of(child(child(node, "primary_constructor"), "class_parameters"))
         parameters = [self._parameter(part)._replace(kind="field") for part in written]
-        steps = [("call", ("name", "super"), *b[2:]) for b in bases if ir.is_form(b, "call")]
+        steps = [
+            self.implied_call(("name", "super"), self._arguments(base), base)
+            for base in bases
+            if base.type == "constructor_invocation"
+        ]
         steps += [self.inner(part) for part in children_of(body, "anonymous_initializer")]
         start = self.function(
             node, "", parameters, ("block", tuple(steps)), traits=("constructor",)
         )
-        traits = self._traits(node) + tuple(
-            t for t in ("interface", "object") if has_token(node, t)
-        )
-        types = (base[1] if ir.is_form(base, "call") else base for base in bases)
-        members = (start, *self._members(body, name_of(node)))
-        return self.type_declaration(node, types, members, self._annotations(node), traits)
+        traits = self._traits(node)
+        traits += tuple(word for word in ("interface", "object") if has_token(node, word))
+        members, annotations = (start, *self._members(body, name_of(node))), self._annotations(node)
+        return self.type_declaration(node, bases, members, annotations=annotations, traits=traits)
 
     on_object_declaration = on_object_literal = on_class_declaration
 
@@ -221,17 +321,18 @@ class _Kotlin(Lowering):
         for node in children_of(body):
             if node.type == "companion_object":
                 inside = child(node, "class_body")
-                for member in self._members(inside, owner):
-                    is_declared = ir.is_form(member, *ir.MEMBER_FORMS)
-                    yield (*member[:-1], (*member[-1], "static")) if is_declared else member
-                yield from self.each(children_of(inside, "anonymous_initializer"))
+                yield from (with_trait(member, "static") for member in self._members(inside, owner))
+                yield self.lower(child(node, "delegation_specifiers"))
+                yield from self.lower_all(children_of(inside, "anonymous_initializer"))
             elif node.type == "enum_entry":
                 given = [("", self.inner(e)) for e in children_of(child(node, "value_arguments"))]
-                value = self.call(("name", owner), given, node) if given else _identifier(node)
+                value = (
+                    self.implied_call(("name", owner), given, node) if given else _identifier(node)
+                )
                 yield self.field(node, _identifier(node), value, traits=("static",))
                 if own := child(node, "class_body"):
                     yield self.block(own)
-            elif node.type.endswith("_declaration") or node.type == "secondary_constructor":
+            elif node.type != "anonymous_initializer":
                 yield from self.statements([node])
 
 

@@ -1,5 +1,8 @@
 """Python."""
 
+import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -8,36 +11,48 @@ from archproof.languages import ir
 from archproof.languages.ir import Plain
 from archproof.languages.lowering import (
     NULL,
+    UNKNOWN_TEST,
     Lowering,
+    combined,
     effects,
     joined,
     name_of,
+    repeatable,
     unescaped,
+    with_trait,
 )
-from archproof.languages.nodes import child, children_of, field
+from archproof.languages.nodes import child, children_of, descendants, field, has_token
 from archproof.languages.syntax import text_of
 
 _WRAPPING_TYPES = ("Optional", "Annotated", "Final", "ClassVar", "Union")
+_PATTERN_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
+_CATCHING = re.compile(r"\b(?:suppress|raises|assertRaises\w*)\(")  # context managers
 
 
 class _Python(Lowering):
-    INNER = "parenthesized_expression await else_clause finally_clause except_clause decorator"
-    BLOCKS = "block try_statement"
+    INNER = "parenthesized_expression await else_clause decorator"
+    BLOCKS = "block"
     IGNORED = "future_import_statement global_statement nonlocal_statement"
-    NUMBERS = "integer"
-    LISTS = "list tuple set expression_list"
+    NUMBERS = "integer float"
+    LISTS = "list tuple set expression_list pattern_list tuple_pattern list_pattern"
     CONSTANTS: ClassVar = {"true": True, "false": False, "none": NULL}
     MEMBERS: ClassVar = {"attribute": ("object", "attribute")}
     INDEXES: ClassVar = {"subscript": ("value", "subscript")}
 
     on_binary_operator = on_boolean_operator = Lowering.on_binary_expression
-    on_not_operator = Lowering.on_unary_expression
+    on_not_operator = on_unary_operator = Lowering.on_unary_expression
+    on_raise_statement = Lowering.on_throw_statement
 
     def on_expression_statement(self, node: Node) -> Plain:
-        return None if child(node, "string") else self.inner(node)
+        if node.child_count > 1:
+            return self.anything(self.lower_all(children_of(node)))
+        string = child(node, "string")
+        return None if string and not child(string, "interpolation") else self.inner(node)
 
-    def on_except_clause(self, node: Node) -> Plain:
-        return ("if", None, self.inner(node), None)
+    def on_with_statement(self, node: Node) -> Plain:
+        if _CATCHING.search(text_of(child(node, "with_clause"))):
+            return self.interruptible(node)
+        return self.anything(self.lower_all(children_of(node)))
 
     def on_yield(self, node: Node) -> Plain:
         return ("if", None, ("return", self.inner(node)), None)
@@ -53,16 +68,15 @@ class _Python(Lowering):
         return joined(parts)
 
     def on_concatenated_string(self, node: Node) -> Plain:
-        return joined(list(self.each(children_of(node))))
+        return joined(list(self.lower_all(children_of(node))))
 
     def on_comparison_operator(self, node: Node) -> Plain:
-        operands = self.each(children_of(node))
-        if len(operands) != 2:
-            return self.anything(operands)
-        return self.operation(name_of(node, "operators"), *operands)
+        operators = (operator.type for operator in node.children_by_field_name("operators"))
+        pairs = zip(operators, pairwise(self.lower_all(children_of(node))), strict=False)
+        return combined("and", [self.operation(operator, *pair) for operator, pair in pairs])
 
     def on_conditional_expression(self, node: Node) -> Plain:
-        then, test, otherwise, *_ = (*self.each(children_of(node)), None, None)
+        then, test, otherwise, *_ = (*self.lower_all(children_of(node)), None, None)
         return ("if", test, then, otherwise)
 
     def on_call(self, node: Node) -> Plain:
@@ -73,7 +87,7 @@ class _Python(Lowering):
             if is_list
             else [("", self.lower(arguments))]
         )
-        return self.call(self.lower(callee), given, field(callee, "attribute") or node)
+        return self.call(node, self.lower(callee), given, field(callee, "attribute"))
 
     def _argument(self, node: Node) -> tuple[str, Plain]:
         if node.type == "keyword_argument":
@@ -95,21 +109,24 @@ class _Python(Lowering):
         return ("map", tuple(entries))
 
     def on_list_comprehension(self, node: Node) -> Plain:
-        found = self.at(node, "body")
+        body = self.at(node, "body")
         if tests := effects(map(self.inner, children_of(node, "if_clause"))):
-            found = ("block", (*tests, found))
+            body = ("block", (*tests, body))
         for clause in reversed(children_of(node, "for_in_clause")):
-            found = ("for", self._pattern(field(clause, "left")), self.at(clause, "right"), found)
-        return found
+            body = ("for", self._pattern(field(clause, "left")), self.at(clause, "right"), body)
+        return body
 
     on_generator_expression = on_set_comprehension = on_list_comprehension
 
     def on_assignment(self, node: Node) -> Plain:
         left, value = field(node, "left"), self.at(node, "right")
-        if left is not None and left.type in ("attribute", "subscript"):
-            declared = self.at(node, "type")
-            return ("set", self.lower(left), ("as", value, declared) if declared else value)
-        return ("let", self._pattern(left), value, self.at(node, "type"))
+        declared = self.at(node, "type")
+        if not _sets_a_member(left):
+            return ("let", self._pattern(left), value, declared)
+        value = ("as", value, declared) if declared else value
+        if field(node, "right") is None:  # `self.total: int` only gives a type
+            return ("set", self.lower(left), value)
+        return self.assignment(node, self.lower(left), "=", value)
 
     on_augmented_assignment = Lowering.on_assignment_expression
 
@@ -117,12 +134,15 @@ class _Python(Lowering):
         return ("let", name_of(node), self.at(node, "value"), None)
 
     def _pattern(self, node: Node | None) -> Plain:
-        if node is not None and node.type in ("pattern_list", "tuple_pattern", "list_pattern"):
+        if node is not None and node.type in _PATTERN_LISTS:
             return ("items", tuple(map(self._pattern, children_of(node))))
-        return text_of(node)
+        return text_of(node).lstrip("*")
 
     def on_type(self, node: Node) -> Plain:
-        return self._type(next(iter(children_of(node)), None))
+        return self._type(child(node))
+
+    def base_type(self, node: Node) -> Plain:
+        return self._type(node)
 
     def _type(self, node: Node | None) -> Plain:
         if node is None or not (inside := children_of(node)):
@@ -132,19 +152,42 @@ class _Python(Lowering):
         if node.type in ("binary_operator", "union_type", "type", "type_parameter"):
             return self._type(inside[0])
         if node.type in ("generic_type", "subscript"):
-            return self._type(
-                inside[-1 if len(inside) < 2 else text_of(inside[0]).endswith(_WRAPPING_TYPES)]
-            )
+            is_wrapped = len(inside) > 1 and text_of(inside[0]).endswith(_WRAPPING_TYPES)
+            return self._type(inside[1] if is_wrapped else inside[0])
         return self.lower(node)
 
     def on_if_statement(self, node: Node) -> Plain:
-        found = self.lower(child(node, "else_clause"))
+        chain = self.lower(child(node, "else_clause"))
         for arm in reversed([node, *children_of(node, "elif_clause")]):
-            found = ("if", self.at(arm, "condition"), self.at(arm, "consequence"), found)
-        return found
+            chain = ("if", self.at(arm, "condition"), self.at(arm, "consequence"), chain)
+        return chain
 
-    def on_case_clause(self, node: Node) -> Plain:
-        return ("if", None, self.at(node, "consequence"), None)
+    def on_match_statement(self, node: Node) -> Plain:
+        subjects = self.lower_all(node.children_by_field_name("subject"))
+        subject = subjects[0] if len(subjects) == 1 else self.anything(subjects)
+        clauses = children_of(field(node, "body"), "case_clause")
+        return ("switch", subject, tuple(self._case(repeatable(subject), c) for c in clauses))
+
+    def _case(self, subject: Plain, clause: Node) -> Plain:
+        patterns = children_of(clause, "case_pattern")
+        test = self._matches(subject, patterns[0]) if len(patterns) == 1 else UNKNOWN_TEST
+        if guard := field(clause, "guard"):
+            test = combined("and", [test, self.first(guard)])
+        captures = [("let", name, None, None) for part in patterns for name in _captured(part)]
+        body = ("block", (*captures, self.at(clause, "consequence")))
+        return ("case", (), None if test is True else test, body)
+
+    def _matches(self, subject: Plain, pattern: Node) -> Plain:
+        text = text_of(pattern)
+        if has_token(pattern, "-"):
+            return UNKNOWN_TEST
+        if text.isidentifier() and text not in ("True", "False", "None"):
+            return True  # `_`, or a name that captures anything
+        if pattern.type in ("case_pattern", "union_pattern"):
+            return combined("or", [self._matches(subject, part) for part in children_of(pattern)])
+        is_name = pattern.type == "dotted_name"
+        value = ir.path_of(text.split(".")) if is_name else self.lower(pattern)
+        return ("op", "matches", subject, value)
 
     def on_for_statement(self, node: Node) -> Plain:
         pattern = self._pattern(field(node, "left"))
@@ -160,18 +203,21 @@ class _Python(Lowering):
         return ("any", (loop, ("if", None, otherwise, None))) if otherwise else loop
 
     def on_as_pattern(self, node: Node) -> Plain:
-        return ("let", name_of(node, "alias"), self.first(node), None)
+        alias, value = field(node, "alias"), self.first(node)
+        if node.parent and node.parent.type.startswith("except"):
+            value = self.anything([value])  # it is the class of what is caught
+        return ("let", self._pattern(child(alias) or alias), value, None)
 
     def on_import_statement(self, node: Node) -> Plain:
-        found = []
+        imports = []
         for part in children_of(node):
             module = name_of(part) or text_of(part)
             if part.type == "aliased_import":
-                found.append(("let", name_of(part, "alias"), ("import", module, ""), None))
+                imports.append(("let", name_of(part, "alias"), ("import", module, ""), None))
             else:
                 top = module.partition(".")[0]
-                found.append(("let", top, ("import", top, ""), None))
-        return self.anything(found)
+                imports.append(("let", top, ("import", top, ""), None))
+        return self.anything(imports)
 
     def on_import_from_statement(self, node: Node) -> Plain:
         module = name_of(node, "module_name")
@@ -195,9 +241,8 @@ class _Python(Lowering):
         )
         name = text_of(written)
         kind = "keywords" if name.startswith("**") else "rest" if name.startswith("*") else ""
-        return ir.Parameter(
-            name.lstrip("*"), self.at(node, "type"), self.at(node, "value"), (), kind
-        )
+        declared, default = field(node, "type"), self.at(node, "value")
+        return self.parameter(node, name.lstrip("*"), declared, default, kind=kind)
 
     def on_decorated_definition(self, node: Node) -> Plain:
         definition = field(node, "definition")
@@ -205,7 +250,7 @@ class _Python(Lowering):
             return None
         is_class = definition.type == "class_definition"
         lower_it = self.on_class_definition if is_class else self.on_function_definition
-        return lower_it(definition, self.each(children_of(node, "decorator")))
+        return lower_it(definition, self.lower_all(children_of(node, "decorator")))
 
     def on_function_definition(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
         written = children_of(field(node, "parameters"))
@@ -218,19 +263,40 @@ class _Python(Lowering):
         traits = ("getter",) * bool(names & {"property", "cached_property"})
         traits += ("constructor",) * (name == "__init__")
         traits += (ir.ASIDE,) * bool(names & {"setter", "deleter"})
-        body, returns = self.at(node, "body"), self.at(node, "return_type")
-        return self.function(node, name, parameters, body, decorators, returns, traits)
+        body, returns = self.at(node, "body"), field(node, "return_type")
+        return self.function(
+            node, name, parameters, body, annotations=decorators, returns=returns, traits=traits
+        )
 
     def on_class_definition(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
         members = []
         for part in children_of(field(node, "body")):
             member = self.lower(part)
             if ir.is_form(member, "let") and type(member[1]) is str:
-                member = self.field(part, *member[1:])
+                member = self.field(part, member[1], member[2], field(child(part), "type"))
             members.append(member)
         given = children_of(field(node, "superclasses"))
-        bases = (each for each in given if each.type != "keyword_argument")
-        return self.type_declaration(node, map(self._type, bases), members, decorators)
+        bases = [base for base in given if base.type != "keyword_argument"]
+        is_record = any("dataclass" in ir.last_name(decorator) for decorator in decorators)
+        if is_record:
+            members = [with_trait(m, "component") if ir.is_form(m, "field") else m for m in members]
+        traits = ("record",) * is_record
+        return self.type_declaration(node, bases, members, annotations=decorators, traits=traits)
+
+
+def _sets_a_member(target: Node | None) -> bool:
+    if target is not None and target.type in _PATTERN_LISTS:
+        return any(map(_sets_a_member, children_of(target)))
+    return target is not None and target.type in ("attribute", "subscript")
+
+
+def _captured(pattern: Node) -> Iterator[str]:
+    """The variables that a pattern of `match` binds. A class that it tests for is not one."""
+    for node in descendants(pattern):
+        is_bare = node.type == "dotted_name" and node.named_child_count == 1
+        is_class = node.parent is not None and node.parent.type == "class_pattern"
+        if (is_bare and not is_class) or node.type in ("as_pattern", "splat_pattern"):
+            yield from map(text_of, children_of(node, "identifier"))
 
 
 LOWERING = _Python

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from archproof.languages import ir
 from archproof.languages.ir import Plain
-from archproof.languages.lowering import Lowering, joined, name_of, unescaped
+from archproof.languages.lowering import UNKNOWN_TEST, Lowering, joined, name_of, unescaped
 from archproof.languages.nodes import child, children_of, field
 from archproof.languages.syntax import grammar, parse, text_of
 
@@ -65,12 +65,12 @@ class _Rust(Lowering):
         if node is None:
             return
         if node.type in ("scoped_use_list", "use_list"):
-            path = prefix + [each for each in name_of(node, "path").split("::") if each]
+            path = prefix + [name for name in name_of(node, "path").split("::") if name]
             for part in children_of(field(node, "list") or node):
                 yield from self._uses(part, path)
             return
         written = name_of(node, "path") if node.type == "use_as_clause" else text_of(node)
-        path = prefix + [each.strip() for each in written.split("::") if each]
+        path = prefix + [name.strip() for name in written.split("::") if name]
         path = path[:-1] if path[-1:] == ["self"] and len(path) > 1 else path
         if path[-1:] == ["*"]:
             yield ("use", "::".join(path[:-1]))
@@ -103,9 +103,9 @@ class _Rust(Lowering):
 
     def on_let_declaration(self, node: Node) -> Plain:
         pattern = self._pattern(field(node, "pattern"))
-        found = ("let", pattern, self.at(node, "value"), self.at(node, "type"))
+        declaration = ("let", pattern, self.at(node, "value"), self.at(node, "type"))
         otherwise = self.at(node, "alternative")
-        return ("any", (("if", None, otherwise, None), found)) if otherwise else found
+        return ("any", (("if", None, otherwise, None), declaration)) if otherwise else declaration
 
     on_let_condition = on_let_declaration
 
@@ -120,17 +120,18 @@ class _Rust(Lowering):
         return ("for", pattern, self.at(node, "value"), self.at(node, "body"))
 
     def on_match_expression(self, node: Node) -> Plain:
-        arms = ((None, self.at(arm, "value")) for arm in children_of(field(node, "body")))
-        return self.branches(self.at(node, "value"), arms)
+        arms = children_of(field(node, "body"))
+        cases = tuple(("case", (), UNKNOWN_TEST, self.at(arm, "value")) for arm in arms)
+        return ("switch", self.at(node, "value"), cases, True)
 
     def on_call_expression(self, node: Node) -> Plain:
         callee, arguments = field(node, "function"), self.positional(field(node, "arguments"))
-        return self.call(self.lower(callee), arguments, field(callee, "field") or node)
+        return self.call(node, self.lower(callee), arguments, field(callee, "field"))
 
     def on_struct_expression(self, node: Node) -> Plain:
         written = children_of(field(node, "body"))
         fields = ((name_of(part, "field") or text_of(part), self.inner(part)) for part in written)
-        return self.call(self.at(node, "name"), fields, node)
+        return self.implied_call(self.at(node, "name"), fields, node)
 
     def _tokens(self, tree: Node | None) -> list[tuple[str, Plain]]:
         """A token tree, read as the arguments of a call on the same line."""
@@ -155,7 +156,7 @@ class _Rust(Lowering):
         if name == "format" and values and type(values[0]) is str:
             return _formatted(values[0], values[1:], dict(arguments))
         if name.endswith("env"):
-            return self.call(ir.path_of(["std", "env", "var"]), arguments, node)
+            return self.implied_call(ir.path_of(["std", "env", "var"]), arguments, node)
         return joined(values) if name == "concat" else ("list", tuple(values))
 
     def _any_macro(self, tokens: Node | None) -> Plain:
@@ -168,14 +169,14 @@ class _Rust(Lowering):
         return self.anything([self.block(body or root)])
 
     def _attributes(self, node: Node) -> tuple[Plain, ...]:
-        found = []
+        attributes = []
         above = node.prev_named_sibling
         while above is not None and (above.type == "attribute_item" or above.is_extra):
             if attribute := child(above, "attribute"):
                 arguments = self._tokens(field(attribute, "arguments"))
-                found.append(self.call(self.first(attribute), arguments, attribute))
+                attributes.append(self.implied_call(self.first(attribute), arguments, attribute))
             above = above.prev_named_sibling
-        return tuple(reversed(found))
+        return tuple(reversed(attributes))
 
     def _parameters(self, node: Node) -> Iterator[ir.Parameter]:
         for part in children_of(field(node, "parameters")):
@@ -188,20 +189,25 @@ class _Rust(Lowering):
 
     def on_function_item(self, node: Node) -> Plain:
         body = ("return", self.at(node, "body")) if field(node, "body") else None
-        parameters, returns = self._parameters(node), self.at(node, "return_type")
-        return self.function(node, name_of(node), parameters, body, self._attributes(node), returns)
+        parameters, returns = self._parameters(node), field(node, "return_type")
+        attributes = self._attributes(node)
+        return self.function(
+            node, name_of(node), parameters, body, annotations=attributes, returns=returns
+        )
 
     on_closure_expression = on_function_signature_item = on_function_item
 
     def on_struct_item(self, node: Node) -> Plain:
         written = children_of(field(node, "body"), "field_declaration")
-        fields = (self.field(part, name_of(part), None, self.at(part, "type")) for part in written)
+        fields = (self.field(part, name_of(part), None, field(part, "type")) for part in written)
         return self.type_declaration(node, (), fields)
 
     def _items(self, node: Node) -> Iterator[Plain]:
         for part in children_of(field(node, "body")):
             item = self.lower(part)
-            yield self.field(part, *item[1:]) if ir.is_form(item, "const") else item
+            is_constant = ir.is_form(item, "const")
+            declared = field(part, "type") if part.type != "type_item" else None
+            yield self.field(part, item[1], item[2], declared) if is_constant else item
 
     def on_trait_item(self, node: Node) -> Plain:
         return self.type_declaration(node, (), self._items(node), traits=("interface",))

@@ -10,14 +10,17 @@ from archproof.languages.ir import Plain
 from archproof.languages.lowering import (
     NULL,
     Lowering,
+    combined,
     joined,
     name_of,
+    switch_statement,
     traits_of,
     unescaped,
 )
-from archproof.languages.nodes import child, children_of, field, has_token
-from archproof.languages.syntax import text_of
+from archproof.languages.nodes import child, children_of, descendants, field, has_token
+from archproof.languages.syntax import line_of, text_of
 
+_TYPE_DECLARATIONS = ("interface_declaration", "class_declaration", "abstract_class_declaration")
 _EXPORTS = ("name", "exports")
 
 
@@ -30,16 +33,17 @@ def _export(name: str, value: Plain) -> Plain:
 
 
 class _TypeScript(Lowering):
-    NAMES = "identifier shorthand_property_identifier type_identifier this super"
+    NAMES = """identifier shorthand_property_identifier shorthand_property_identifier_pattern
+    type_identifier this super"""
     INNER = """parenthesized_expression await_expression non_null_expression type_assertion
-    expression_statement else_clause type_annotation template_substitution decorator finally_clause
+    expression_statement else_clause type_annotation template_substitution decorator
     computed_property_name"""
-    BLOCKS = "statement_block sequence_expression try_statement"
-    IGNORED = """interface_declaration type_alias_declaration ambient_declaration jsx_text
+    BLOCKS = "statement_block sequence_expression"
+    IGNORED = """type_alias_declaration jsx_text
     jsx_closing_element function_signature type_arguments type_parameters object_type
     function_type"""
     NUMBERS = "number"
-    LISTS = "array"
+    LISTS = "array array_pattern"
     CONSTANTS: ClassVar = {"true": True, "false": False, "null": NULL, "undefined": NULL}
     MEMBERS: ClassVar = {
         "member_expression": ("object", "property"),
@@ -51,6 +55,15 @@ class _TypeScript(Lowering):
     on_augmented_assignment_expression = Lowering.on_assignment_expression
     on_satisfies_expression = on_generic_type = on_union_type = Lowering.first
     on_instantiation_expression = Lowering.first
+    on_labeled_statement = Lowering.interruptible
+
+    def on_interface_declaration(self, node: Node) -> Plain:
+        return ("interface", name_of(node), line_of(node))
+
+    def on_ambient_declaration(self, node: Node) -> Plain:
+        """`declare` has no code. Of all that it declares, only the names of types are kept."""
+        types = (part for part in descendants(node) if part.type in _TYPE_DECLARATIONS)
+        return self.anything(map(self.on_interface_declaration, types))
 
     def on_as_expression(self, node: Node) -> Plain:
         return ("as", self.first(node), self.inner(node) if len(children_of(node)) > 1 else None)
@@ -59,10 +72,21 @@ class _TypeScript(Lowering):
         return ("name", text_of(node))
 
     def on_regex(self, node: Node) -> Plain:
-        return self.call(("name", "RegExp"), [("", name_of(node, "pattern"))], node)
+        return self.implied_call(("name", "RegExp"), [("", name_of(node, "pattern"))], node)
 
-    def on_catch_clause(self, node: Node) -> Plain:
-        return ("if", None, self.at(node, "body"), None)
+    def on_try_statement(self, node: Node) -> Plain:
+        handlers = tuple(
+            (
+                "block",
+                (
+                    ("let", self._pattern(field(clause, "parameter")), None, None),
+                    self.at(clause, "body"),
+                ),
+            )
+            for clause in children_of(node, "catch_clause")
+        )
+        final = self.lower(field(field(node, "finalizer"), "body"))
+        return ("try", (self.at(node, "body"),), handlers, None, final)
 
     def on_string(self, node: Node) -> Plain:
         return unescaped(text_of(node)[1:-1])
@@ -93,10 +117,16 @@ class _TypeScript(Lowering):
             and text_of(callee) in ("require", "import")
         )
         if is_loader and arguments and type(arguments[0][1]) is str:
-            return ("import", arguments[0][1], "")
+            line = line_of(node) if text_of(callee) == "require" else 0
+            return ("import", arguments[0][1], "", line)
         if types := children_of(field(node, "type_arguments")):
             arguments.append((ir.TYPE_ARGUMENTS, ("list", tuple(map(text_of, types[:1])))))
-        return self.call(self.lower(callee), arguments, field(callee, "property") or node)
+        lowered = self.lower(callee)
+        if node.type == "new_expression":
+            return self.creation(node, lowered, arguments, callee)
+        if lowered == ("name", "super"):
+            return self.implied_call(lowered, arguments, node)
+        return self.call(node, lowered, arguments, field(callee, "property"), types)
 
     on_new_expression = on_call_expression
 
@@ -125,7 +155,15 @@ class _TypeScript(Lowering):
         value = self._named(pattern, field(node, "value")) if field(node, "value") else NULL
         return ("let", pattern, value, self.at(node, "type"))
 
+    def on_object_pattern(self, node: Node) -> Plain:
+        """The target of `({ a, b: c.d } = …)`. Only its places are kept, and not their keys."""
+        values = (field(part, "value") or part for part in children_of(node))
+        targets = (field(value, "left") or value for value in values)
+        return ("list", (*map(self.lower, targets), ("spread", None)))
+
     def _pattern(self, node: Node | None) -> Plain:
+        if node is not None and node.type == "assignment_pattern":
+            return self._pattern(field(node, "left"))
         if node is None or node.type not in ("array_pattern", "object_pattern"):
             return text_of(node).lstrip(".")
         if node.type == "array_pattern":
@@ -145,11 +183,15 @@ class _TypeScript(Lowering):
         return ("for", self._pattern(field(node, "left")), items, self.at(node, "body"))
 
     def on_switch_statement(self, node: Node) -> Plain:
-        arms = (
-            (self.at(arm, "value"), ("block", self.statements(arm.children_by_field_name("body"))))
-            for arm in children_of(field(node, "body"))
-        )
-        return self.branches(self.at(node, "value"), arms)
+        subject, cases = self.at(node, "value"), []
+        for case in children_of(field(node, "body")):
+            labels = self.lower_all(case.children_by_field_name("value"))
+            body = ("block", self.statements(case.children_by_field_name("body")))
+            if subject is True and labels:
+                cases.append(("case", (), combined("or", labels), body))
+            else:
+                cases.append(("case", labels, None, body))
+        return switch_statement(subject, cases)
 
     def on_function_expression(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
         single, written = field(node, "parameter"), field(node, "body")
@@ -162,9 +204,11 @@ class _TypeScript(Lowering):
         name = _key(field(node, "name"))
         traits = self._traits(node) + ("getter",) * has_token(node, "get")
         traits += ("constructor",) * (name == "constructor") + (ir.ASIDE,) * has_token(node, "set")
-        decorators += self.each(children_of(node, "decorator"))
-        returns = self.at(node, "return_type")
-        return self.function(node, name, parameters, body, decorators, returns, traits)
+        decorators += self.lower_all(children_of(node, "decorator"))
+        returns = field(node, "return_type")
+        return self.function(
+            node, name, parameters, body, annotations=decorators, returns=returns, traits=traits
+        )
 
     on_arrow_function = on_method_definition = on_generator_function = on_function_expression
 
@@ -182,17 +226,19 @@ class _TypeScript(Lowering):
         is_field = child(node, "accessibility_modifier") or has_token(node, "readonly")
         kind = "rest" if target.type == "rest_pattern" else "field" if is_field else ""
         default = self.lower(field(node, "value") or field(node, "right"))
-        decorators = self.each(children_of(node, "decorator"))
+        decorators = self.lower_all(children_of(node, "decorator"))
         kind = "self" if target.type == "this" else kind
-        return ir.Parameter(self._pattern(target), self.at(node, "type"), default, decorators, kind)
+        pattern, declared = self._pattern(target), field(node, "type")
+        return self.parameter(node, pattern, declared, default, decorators, kind)
 
     def on_class_declaration(self, node: Node, decorators: tuple[Plain, ...] = ()) -> Plain:
-        bases: list[Plain] = []
+        bases: list[Node] = []
         for clause in children_of(child(node, "class_heritage")):
-            bases += self.each(children_of(clause) if clause.type.endswith("_clause") else [clause])
-        decorators += self.each(children_of(node, "decorator"))
-        members = self._members(field(node, "body"))
-        return self.type_declaration(node, bases, members, decorators, self._traits(node))
+            bases += children_of(clause) if clause.type.endswith("_clause") else [clause]
+        bases = [base for base in bases if base.type != "type_arguments"]
+        decorators += self.lower_all(children_of(node, "decorator"))
+        members, traits = self._members(field(node, "body")), self._traits(node)
+        return self.type_declaration(node, bases, members, annotations=decorators, traits=traits)
 
     on_class = on_abstract_class_declaration = on_class_declaration
 
@@ -204,13 +250,13 @@ class _TypeScript(Lowering):
                 continue
             if node.type in ("method_definition", "abstract_method_signature"):
                 yield self.on_function_expression(node, decorators)
-            elif node.type == "class_static_block":
-                yield self.lower(node)
             elif node.type.endswith("field_definition"):
                 name = _key(field(node, "name") or field(node, "property"))
-                value, own = self._named(name, field(node, "value")), children_of(node, "decorator")
-                declared = self.at(node, "type")
-                yield self.field(node, name, value, declared, self.each(own), self._traits(node))
+                value, declared = self._named(name, field(node, "value")), field(node, "type")
+                own, traits = self.lower_all(children_of(node, "decorator")), self._traits(node)
+                yield self.field(node, name, value, declared, annotations=own, traits=traits)
+            elif not node.type.endswith("_signature"):
+                yield self.lower(node)
             decorators = ()
 
     def on_enum_declaration(self, node: Node) -> Plain:
@@ -254,13 +300,15 @@ class _TypeScript(Lowering):
             return ("use", module)
         if declaration is None:
             return _export("default", self.inner(node))
+        if declaration.type in ("interface_declaration", "ambient_declaration"):
+            return self.lower(declaration)
         if declaration.type.endswith("class_declaration"):
-            decorators = self.each(children_of(node, "decorator"))
-            found = self.on_class_declaration(declaration, decorators)
+            decorators = self.lower_all(children_of(node, "decorator"))
+            lowered = self.on_class_declaration(declaration, decorators)
         else:
-            found = self.lower(declaration)
-        declared = found[1] if ir.is_form(found, "any") else (found,)
-        names = [name for each in declared if each for name in _bound_by(each[1])]
+            lowered = self.lower(declaration)
+        declared = lowered[1] if ir.is_form(lowered, "any") else (lowered,)
+        names = [name for part in declared if part for name in _bound_by(part[1])]
         is_default = has_token(node, "default")
         exports = (_export("default" if is_default else name, ("name", name)) for name in names)
         return self.anything((*declared, *exports))

@@ -321,7 +321,7 @@ _FORMS: dict[str, Callable[[Any, Frame], Value]] = {
     "spread": lambda node, frame: Spread(evaluate(node.value, frame)),
     "as": lambda node, frame: instances.typed(frame, evaluate(node.value, frame), node.type),
     "import": lambda node, frame: modules.imported(frame, node.module, node.name),
-    **dict.fromkeys(("any", "number", "jump", "mutate"), _effects),
+    **dict.fromkeys(("any", "number", "jump", "mutate", "interface"), _effects),
     **dict.fromkeys(("switch", "try"), lambda node, frame: _block(node.as_branches(), frame)),
     "call": calls.evaluate_call,
     "func": functions.declare_function,

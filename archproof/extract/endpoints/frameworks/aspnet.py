@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from archproof.extract.aspnet import VERB_BY_ATTRIBUTE, VERB_BY_CALL
 from archproof.extract.endpoints.evaluation.alternatives import either
 from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.classes import (
@@ -25,7 +26,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Unknown,
     Value,
 )
-from archproof.extract.endpoints.findings import VERBS, verbs_of
+from archproof.extract.endpoints.findings import verbs_of
 from archproof.extract.endpoints.findings.routers import (
     declare,
     given_router,
@@ -41,7 +42,7 @@ rules = Rules()
 
 _GENERATED_BASE = re.compile(r"\w(ControllerBase|ApiController)$")
 _TOKEN = re.compile(r"(?i)\[(controller|action|area)\]|~(?=/)")
-_HTTP = [f"Http{verb.title()}" for verb in VERBS]
+_MAPPING_CALLS = ",".join([*VERB_BY_CALL, "MapMethods"])
 
 
 @rules.call("WebApplication.{CreateBuilder,CreateSlimBuilder,Create}")
@@ -70,15 +71,16 @@ def _endpoints(call: Call) -> Value:
     return call.receiver
 
 
-@rules.call("aspnet:Map{Get,Post,Put,Patch,Delete,Methods,}")
+@rules.call(f"aspnet:{{{_MAPPING_CALLS},Map}}")
 def _map(call: Call) -> Value | None:
     if type(call.given(0, "pattern")) is Closure:
         return None  # It is an extension method that takes the handler first.
-    methods = verbs_of(call.given(1) if call.name == "MapMethods" else call.name[3:] or "ANY")
+    verb = VERB_BY_CALL.get(call.name, "ANY")
+    methods = verbs_of(call.given(1) if call.name == "MapMethods" else verb)
     return serve(call, router_of(call), methods, call.given(0, "pattern"))
 
 
-@rules.method_name("Map{Get,Post,Put,Patch,Delete,Methods,Group}")
+@rules.method_name(f"{{{_MAPPING_CALLS},MapGroup}}")
 def _map_on_anything(call: Call) -> Value | None:
     inner = call.on(given_router(call, "aspnet"))
     return _group(inner) if call.name == "MapGroup" else _map(inner)
@@ -116,9 +118,9 @@ def _mappings(
     """A verb with a template is a route. The other verbs share the `[Route]`s, if there are any."""
     routes = list(annotations(interpreter, function, "Route"))
     bare = []
-    for verb in annotations(interpreter, function, *_HTTP, "AcceptVerbs"):
+    for verb in annotations(interpreter, function, *VERB_BY_ATTRIBUTE, "AcceptVerbs"):
         is_list = verb.name == "AcceptVerbs"
-        methods = verbs_of(Items(verb.arguments) if is_list else verb.name[4:])
+        methods = verbs_of(Items(verb.arguments) if is_list else VERB_BY_ATTRIBUTE[verb.name])
         template = verb.given(None if is_list else 0, "template", "Route")
         if template is not NULL or not routes:
             yield verb.site, methods, template

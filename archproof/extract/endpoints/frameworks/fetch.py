@@ -42,7 +42,7 @@ def _fetch(call: Call) -> Value:
     url = call.given(0)
     method: Value = "GET"
     if isinstance(url, Handle) and url.kind == "Request":
-        url, method = url.fields["url"], url.fields["method"]
+        method, url = url.fields["method"], url.fields["url"]
     return request(call, method_in(call, call.given(1), method), url, framework="fetch")
 
 

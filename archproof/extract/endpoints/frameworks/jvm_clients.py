@@ -87,7 +87,7 @@ def _template(call: Call) -> Value | None:
     if call.name in ("exchange", "execute"):
         url, method = call.given(0), call.given(1)
         if isinstance(url, Handle):
-            url, method = url.fields.get("url", UNKNOWN), url.fields.get("method", UNKNOWN)
+            method, url = url.fields.get("method", UNKNOWN), url.fields.get("url", UNKNOWN)
         return request(call, method, url, client_of(call))
     return None
 

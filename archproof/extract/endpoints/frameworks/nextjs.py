@@ -77,6 +77,9 @@ def _tested(module: Module) -> list[str]:
             sides = (node.left, node.right)
             if any("method" in ir.dotted(side).lower() for side in sides):
                 words += [side.upper() for side in sides if type(side) is str]
+        elif isinstance(node, ir.Switch) and "method" in ir.dotted(node.subject).lower():
+            labels = (label for case in node.cases for label in case.labels)
+            words += [label.upper() for label in labels if type(label) is str]
         elif isinstance(node, ir.Map):
             words += [key for key, _ in node.entries]
     return list(dict.fromkeys(str(word) for word in words if word in VERBS))

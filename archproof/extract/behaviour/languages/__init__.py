@@ -1,1 +1,0 @@
-"""One `Lowering` for each language."""
