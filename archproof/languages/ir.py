@@ -262,6 +262,7 @@ class FieldsPattern(NamedTuple):
 class ItemsPattern(NamedTuple):
     form: Literal["items"]
     patterns: tuple[Pattern, ...]
+    defaults: tuple[Expr, ...] = ()
 
 
 class Parameter(NamedTuple):

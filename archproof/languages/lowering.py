@@ -26,6 +26,7 @@ _OPERATORS |= {"||": "or", "!in": "not in"}
 _TRAITS = {"static": "static", "const": "static", "private": "private", "abstract": "abstract"}
 _TRAITS |= {"final": "final", "data": "record"}
 _TRAITS_POSITION = {"func": 7, "class": 6, "field": 6}
+_LONGEST_CHAIN = 50
 _INERT = ("name", "null", "number")
 
 # A file's statements, and the line of its first syntax error.
@@ -58,6 +59,16 @@ def combined(operator: str, tests: Sequence[Plain]) -> Plain:
         return (tests[0] if tests else None) or UNKNOWN_TEST
     half = len(tests) // 2
     return ("op", operator, combined(operator, tests[:half]), combined(operator, tests[half:]))
+
+
+def if_chain(arms: Sequence[tuple[Plain, Plain]], otherwise: Plain) -> Plain:
+    """Each arm has its test and its body. A long chain is a switch, which does not nest."""
+    if len(arms) > _LONGEST_CHAIN:
+        cases = [("case", (), test or UNKNOWN_TEST, body) for test, body in arms]
+        return ("switch", None, (*cases, ("case", (), None, otherwise)))
+    for test, body in reversed(arms):
+        otherwise = ("if", test, body, otherwise)
+    return otherwise
 
 
 def switch_statement(subject: Plain, cases: Iterable[Plain]) -> Plain:
@@ -332,10 +343,7 @@ class Lowering:
             arms.append((self.at(rest, "condition"), self.at(rest, "consequence")))
             rest = field(rest, "alternative")
             rest = child(rest) if rest and rest.type == "else_clause" else rest
-        chain = self.lower(rest)
-        for test, then in reversed(arms):
-            chain = ("if", test, then, chain)
-        return chain
+        return if_chain(arms, self.lower(rest))
 
     def on_try_statement(self, node: Node) -> Plain:
         body, handlers, otherwise, final = [], [], None, None

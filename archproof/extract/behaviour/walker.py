@@ -251,7 +251,7 @@ class Walker:
             self._store(pattern, value, 0)
             return
         patterns = pattern.patterns if isinstance(pattern, ir.ItemsPattern) else ()
-        if values := _items_of(value, len(patterns)):
+        if not _defaults(pattern) and (values := _items_of(value, len(patterns))):
             for item, given in zip(patterns, values, strict=True):
                 self._declare(item, given)
             return
@@ -436,8 +436,11 @@ def _items_of(value: Expr, count: int) -> Sequence[Expr]:
 
 
 def _defaults(pattern: ir.Pattern) -> list[Expr]:
-    entries = pattern.entries if isinstance(pattern, ir.FieldsPattern) else ()
-    return [node for _, inner, default in entries for node in (default, *_defaults(inner))]
+    if isinstance(pattern, str):
+        return []
+    if isinstance(pattern, ir.ItemsPattern):
+        return [*pattern.defaults, *(node for item in pattern.patterns for node in _defaults(item))]
+    return [node for _, inner, default in pattern.entries for node in (default, *_defaults(inner))]
 
 
 def _forgetting(known: Knowledge, writes: Sequence[Write]) -> Knowledge:

@@ -136,7 +136,7 @@ class Wiring:
         names: list[str] = []
         for node in map(_result_of, arguments):
             if isinstance(node, ir.Cast):
-                names.append(type_name(node.text))
+                names.append(type_name(node.text) or ir.last_name(node.type))
             elif isinstance(node, ir.Call) and node.created is not None:
                 names.append(type_name(node.created))
             elif isinstance(node, ir.Call) and ir.last_name(node) in _LOOKUPS:
@@ -155,8 +155,10 @@ def _result_of(node: Expr) -> Expr:
             node = node.body
         elif isinstance(node, ir.Block):
             node = node.statements[-1] if node.statements else None
-        elif isinstance(node, ir.Return | ir.With) or (isinstance(node, ir.Cast) and not node.text):
+        elif isinstance(node, ir.Return | ir.With):
             node = node.value
+        elif isinstance(node, ir.Cast) and not node.text and not isinstance(node.value, ir.List):
+            node = node.value  # only C#'s `new Rules { … }` takes its type from the cast
         else:
             return node
 

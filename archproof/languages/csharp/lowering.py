@@ -42,14 +42,13 @@ def _plain_name(node: Node | None) -> str:
 
 
 def _pattern(node: Node | None) -> Plain:
-    if node is not None and node.type == "tuple_pattern":
-        return ("items", tuple(map(_pattern, children_of(node))))
-    return text_of(node)
+    inside = children_of(node)
+    return ("items", tuple(map(_pattern, inside))) if inside else text_of(node)
 
 
 class _CSharp(Lowering):
     INNER = """parenthesized_expression await_expression expression_statement global_statement
-    collection_element expression_element bracketed_argument_list attribute_argument when_clause
+    collection_element expression_element attribute_argument when_clause
     local_declaration_statement"""
     BLOCKS = "block using_statement"
     IGNORED = "type_parameter_list type_argument_list enum_declaration implicit_type"
@@ -122,6 +121,10 @@ class _CSharp(Lowering):
 
     on_qualified_name = on_member_binding_expression = on_member_access_expression
 
+    def on_bracketed_argument_list(self, node: Node) -> Plain:
+        keys = self.lower_all(children_of(node))
+        return keys[0] if len(keys) == 1 else self.anything(keys)
+
     def on_element_binding_expression(self, node: Node) -> Plain:
         return ("index", self._guarded, self.inner(node))
 
@@ -183,7 +186,7 @@ class _CSharp(Lowering):
         made = self.creation(node, self.lower(written) or _INFERRED, arguments, written)
         entries = children_of(child(node, "initializer_expression"))
         if entries and entries[0].type != "assignment_expression":
-            items = ("list", self.lower_all(entries))
+            items = ("as", ("list", self.lower_all(entries)), self.lower(written))
             return ("block", (made, items)) if arguments else items
         fields = tuple((name_of(entry, "left"), self.at(entry, "right")) for entry in entries)
         return ("with", made, fields) if fields else made

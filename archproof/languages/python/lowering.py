@@ -15,6 +15,7 @@ from archproof.languages.lowering import (
     Lowering,
     combined,
     effects,
+    if_chain,
     joined,
     name_of,
     repeatable,
@@ -157,10 +158,9 @@ class _Python(Lowering):
         return self.lower(node)
 
     def on_if_statement(self, node: Node) -> Plain:
-        chain = self.lower(child(node, "else_clause"))
-        for arm in reversed([node, *children_of(node, "elif_clause")]):
-            chain = ("if", self.at(arm, "condition"), self.at(arm, "consequence"), chain)
-        return chain
+        clauses = [node, *children_of(node, "elif_clause")]
+        arms = [(self.at(arm, "condition"), self.at(arm, "consequence")) for arm in clauses]
+        return if_chain(arms, self.lower(child(node, "else_clause")))
 
     def on_match_statement(self, node: Node) -> Plain:
         subjects = self.lower_all(node.children_by_field_name("subject"))

@@ -167,7 +167,8 @@ class _TypeScript(Lowering):
         if node is None or node.type not in ("array_pattern", "object_pattern"):
             return text_of(node).lstrip(".")
         if node.type == "array_pattern":
-            return ("items", tuple(map(self._pattern, children_of(node))))
+            defaults = (self.at(item, "right") for item in children_of(node, "assignment_pattern"))
+            return ("items", tuple(map(self._pattern, children_of(node))), tuple(defaults))
         entries = []
         for part in children_of(node):
             value = field(part, "value") or part
@@ -248,6 +249,7 @@ class _TypeScript(Lowering):
             if node.type == "decorator":
                 decorators += (self.lower(node),)
                 continue
+            yield self.lower(child(node, "computed_property_name"))
             if node.type in ("method_definition", "abstract_method_signature"):
                 yield self.on_function_expression(node, decorators)
             elif node.type.endswith("field_definition"):
