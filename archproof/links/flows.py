@@ -1,19 +1,20 @@
 """Links as flows between the entities of one spec, and the flows inside other repositories."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from archproof.graph.ownership import Ownership, lives_here, names_for
+from archproof.languages import is_test
 from archproof.links import libraries, search
 from archproof.links.organisation import Organisation
 from archproof.links.repositories import LinkedRepository
 from archproof.links.roles import sends
-from archproof.links.values import CALLING, Link, Site
+from archproof.links.values import ANSWERING, CALLING, Link, Site
 from archproof.model import ids
 from archproof.model.fact_data import LinkData
-from archproof.model.facts import ALL_KINDS, Fact, Gap
-from archproof.model.graph import FileRecord, PlacedFact
-from archproof.model.links import is_unresolved
+from archproof.model.facts import ALL_KINDS, ENDPOINT_KINDS, Fact, Gap
+from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.links import is_foreign, is_unresolved
 from archproof.model.refs import ComponentRef, FileRef, family_of, parse_label
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
@@ -150,9 +151,47 @@ class Flows:
                     file = FileRef(call.file, repository.repo_id).label
                     self.unresolved.append(call._replace(file=file, subject=entity))
                 for gap in (gap for record in records for gap in record.gaps):
-                    self.gaps[gap._replace(file=FileRef(gap.file, repository.repo_id).label)] = None
+                    self.gaps[_foreign_gap(gap, repository)] = None
             self._leaving[entity] = flows
         return self._leaving[entity]
+
+    def arriving(self, names: Set[str], outline: Outline) -> list[PlacedFact]:
+        """At least the flows from other repositories that end at these entities."""
+        foreign = sorted(name for name in names if is_foreign(outline, name))
+        homes = dict.fromkeys(filter(None, map(self.home_of, foreign)))
+        sources = set(outline.external_components if names - outline.components.keys() else ())
+        for repository in (self._here, *homes):
+            served = [s for s in repository.sites(ANSWERING) if not names.isdisjoint(self.names(s))]
+            links = search.links_to(self.organisation, served)
+            links += search.library_links_to(self.organisation, [repository])
+            callers = (link.caller for link in links if link.caller.repo_id != self._here.repo_id)
+            sources.update(name for site in callers for name in self.names(site))
+        for repository in homes:
+            sources.update(self.entities_in(repository))
+        return [placed for name in sorted(sources) for placed in self.leaving(name)]
+
+    def endpoint_records(self, component: str) -> list[FileRecord]:
+        """The endpoints and gaps of a foreign component, outside test code."""
+        if (home := self.home_of(component)) is None:
+            return []
+        code = [path for path in self.files_of(component) if not is_test(path)]
+        return [
+            record._replace(gaps=tuple(_foreign_gap(gap, home) for gap in record.gaps))
+            for record in home.graph.records(code, ENDPOINT_KINDS).values()
+        ]
+
+    def why_incomplete(self, component: str) -> str | None:
+        """Why the flows of a foreign component may be missing, said of its repository."""
+        organisation = self.organisation
+        if (home := self.home_of(component)) is None:
+            # The same words serve for both, since a token may not learn which repositories exist.
+            hidden = ", or is hidden from this token" if organisation.is_limited else ""
+            return f"is not indexed{hidden}"
+        if why := organisation.stale_reasons().get(home.repo_id) or organisation.lag(home):
+            return why
+        if all(path in home.graph.outline.opaque for path in self.files_of(component)):
+            return "has no file of it that archproof can read"
+        return None
 
     def _edges_of(self, links: Iterable[Link]) -> Iterator[_Edge]:
         for link in links:
@@ -224,3 +263,7 @@ class Flows:
                     about = (subject, target, file, placed.extractor, placed.test, fact)
                     by_file[file][key] = PlacedFact(f"{stem}:{seen[stem]}", kind, *about)
         return [placed for file in sorted(by_file) for placed in by_file[file].values()]
+
+
+def _foreign_gap(gap: Gap, repository: LinkedRepository) -> Gap:
+    return gap._replace(file=FileRef(gap.file, repository.repo_id).label)

@@ -55,3 +55,14 @@ def test_a_program_sees_the_flows_that_leave_the_repository(pair):
     pair.edit("web", {"architecture.ag": CONSUMER["architecture.ag"] + 'contract C { GET "/a" }'})
     answer = pair.ask("web", "evaluate", expression="(map flow-to (flows))")
     assert "acme/users/Api" in answer["value"]
+
+
+def test_a_party_in_a_repository_that_is_not_indexed_has_one_name(system):
+    spec = """repo Users "https://git.example/Acme/Users.git"
+    contract UsersApi { GET "/users/{id}" }
+    component Api { repo: Users paths: "**" implements: UsersApi }
+    component Web { paths: "src/**" consumes: UsersApi }"""
+    system.add("web", CONSUMER | {"architecture.ag": spec})
+    answer = system.ask(None, "list_contract_consumers", contract_id="UsersApi")
+    parties = [*answer["implementers"], *answer["endpoints"][0]["implementers"]]
+    assert [party["repo_id"] for party in parties] == ["Acme/Users", "Acme/Users"]

@@ -1,9 +1,11 @@
 """A system bounds every link that rests on less than an exact name."""
 
+import shutil
+
 import pytest
 
 from tests.links.strangers import KINDS, verdicts_around_strangers
-from tests.links.systems import WHOLE, broken, calling, serving
+from tests.links.systems import CONSUMER, PROVIDER, WHOLE, broken, calling, serving
 
 ITEMS = {"app.py": serving("/items")}
 
@@ -96,3 +98,12 @@ def test_a_library_comes_from_the_nearest_publisher(system):
     assert providers(system, "web") == [("far/money", "definite")]
     system.add("cash", money)
     assert providers(system, "web") == [("acme/cash", "definite")]
+
+
+def test_a_repository_whose_folder_is_gone_is_indexed_from_another(system):
+    system.add("users", PROVIDER)
+    system.add("web", CONSUMER)
+    shutil.rmtree(system.folder / "users")
+    # It has the same id, in another folder and with another history.
+    made = system.add("acme/users", PROVIDER | {"README.md": "Users"})
+    assert system.context.services.store().registration("acme/users").commit == made

@@ -11,19 +11,17 @@ from archproof.engine.graphs import graph_for
 from archproof.engine.revisions import Revision
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
-from archproof.languages import is_test
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.links import (
     CallPlan,
     ForeignReading,
     LinkedOutline,
-    is_foreign,
     is_link,
     is_unresolved,
 )
-from archproof.model.refs import FileRef, parse_label, short_name_of
+from archproof.model.refs import parse_label, short_name_of
 from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
@@ -133,25 +131,7 @@ class Linker:
         return self.flows.leaving(entity)
 
     def arriving(self, names: Set[str]) -> list[PlacedFact]:
-        if not self._spans_repositories:
-            return []
-        from archproof.links.search import library_links_to, links_to
-        from archproof.links.values import ANSWERING
-
-        flows, organisation, here = self.flows, self.organisation, self.organisation.here
-        foreign = sorted(name for name in names if is_foreign(self.outline, name))
-        homes = dict.fromkeys(filter(None, map(flows.home_of, foreign)))
-        sources = set(
-            self.outline.external_components if names - self.outline.components.keys() else ()
-        )
-        for member in (here, *homes):
-            served = [s for s in member.sites(ANSWERING) if not names.isdisjoint(flows.names(s))]
-            links = [*links_to(organisation, served), *library_links_to(organisation, [member])]
-            outside = (link.caller for link in links if link.caller.repo_id != here.repo_id)
-            sources.update(name for site in outside for name in flows.names(site))
-        for member in homes:
-            sources.update(flows.entities_in(member))
-        return [placed for name in sorted(sources) for placed in flows.leaving(name)]
+        return self.flows.arriving(names, self.outline) if self._spans_repositories else []
 
     # What could not be followed
 
@@ -167,17 +147,7 @@ class Linker:
         return ForeignReading(flows.followed_other_repos, list(flows.gaps), list(flows.unresolved))
 
     def foreign_endpoints(self, component: str) -> list[FileRecord]:
-        if (home := self.flows.home_of(component)) is None:
-            return []
-        code = [path for path in self.flows.files_of(component) if not is_test(path)]
-        return [
-            record._replace(
-                gaps=tuple(
-                    g._replace(file=FileRef(g.file, home.repo_id).label) for g in record.gaps
-                )
-            )
-            for record in home.graph.records(code, ENDPOINT_KINDS).values()
-        ]
+        return self.flows.endpoint_records(component)
 
     def why_incomplete(self, component: str) -> str | None:
         declared = self._spec.components[self.outline.components[component]]
@@ -185,17 +155,8 @@ class Linker:
         start = f"'{component}' lives in {remote_path(url)}, which"
         if self.offline:
             raise ArchproofError("unavailable", f"{start} is out of reach: {self.offline}")
-        if (home := self.flows.home_of(component)) is None:
-            # The same words serve for both, since a token may not learn which repositories exist.
-            is_limited = self.organisation.is_limited
-            return f"{start} is not indexed{', or is hidden from this token' if is_limited else ''}"
-        if why := self.organisation.stale_reasons().get(home.repo_id) or self.organisation.lag(
-            home
-        ):
-            return f"{start} {why}"
-        if all(path in home.graph.outline.opaque for path in self.flows.files_of(component)):
-            return f"{start} has no file of it that archproof can read"
-        return None
+        why = self.flows.why_incomplete(component)
+        return why and f"{start} {why}"
 
     def stale_repositories(self) -> Mapping[str, str]:
         reasons = self.organisation.stale_reasons() if self.has_looked_abroad else {}
