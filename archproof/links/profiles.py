@@ -8,7 +8,6 @@ from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.hosts import loose_name
 from archproof.links.index import index_key, repository_key
-from archproof.links.manifests import read_manifests
 from archproof.links.values import USING, FileSet, Profile, Role
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
@@ -36,6 +35,9 @@ class IndexEntry(NamedTuple):
 
 def declared_profile(tree: SourceTree) -> Profile:
     """The part of a profile that takes no parsing of code."""
+    # A plain check loads this module, and must not pay for the YAML parser.
+    from archproof.links.manifests import read_manifests
+
     files, names = tree.files, tuple(sorted(tree.names))
 
     def read(path: str) -> str:
