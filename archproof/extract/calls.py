@@ -19,6 +19,12 @@ SMALL_REPOSITORY = 500
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 
 
+def components_of_tests(outline: Outline) -> set[str]:
+    """The components that hold only tests. A rule on one of these is about its calls too, while
+    the tests inside any other component mostly call mocks."""
+    return {name for name, paths in outline.files.items() if paths and all(map(is_test, paths))}
+
+
 class Nearby:
     """Evaluates some files together with all that they import, since a wrapper may lie there."""
 
@@ -27,6 +33,7 @@ class Nearby:
     ) -> None:
         self._extraction, self._source, self._outline = extraction, source, outline
         self._progress = progress
+        self._test_components = components_of_tests(outline)
         # Code that the files do not import may add to a URL, so a small repository is read whole.
         self.is_partial = len(outline.owners) > SMALL_REPOSITORY
         self._imports: dict[str, FileFacts] = {}
@@ -59,7 +66,13 @@ class Nearby:
         return self._extraction.facts(self._source, own, kinds, self._progress, within=within)
 
     def _code(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if path not in self._outline.opaque and not is_test(path)]
+        owners, opaque = self._outline.owners, self._outline.opaque
+        return [
+            path
+            for path in paths
+            if path not in opaque
+            and (not is_test(path) or not self._test_components.isdisjoint(owners.get(path, ())))
+        ]
 
     def _imports_of(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:
         """The imports of these files, and of all that were asked for before."""

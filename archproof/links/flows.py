@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 
+from archproof.extract.calls import components_of_tests
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.languages import is_test
 from archproof.links import libraries, search
@@ -113,7 +114,9 @@ class Flows:
 
         `beside` holds other facts of the same files, whose ids the flows must not take.
         """
-        calls = list(repository.sites_in(records, CALLING))
+        has_tests = any(placed.test for record in records for placed in record.facts)
+        tests = components_of_tests(repository.graph.outline) if has_tests else ()
+        calls = list(repository.sites_in(records, CALLING, tests))
         facts = [fact for record in records for fact in record.facts]
         imports = [Site(repository.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
         links = search.links_from(self.organisation, calls)

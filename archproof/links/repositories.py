@@ -63,11 +63,15 @@ class LinkedRepository:
         return list(self.sites_in(self.endpoint_records, kinds))
 
     def sites_in(
-        self, records: Iterable[FileRecord], kinds: Collection[FactKind]
+        self,
+        records: Iterable[FileRecord],
+        kinds: Collection[FactKind],
+        test_components: Collection[str] = (),
     ) -> Iterator[Site]:
-        """The known endpoints outside test code."""
+        """The known endpoints outside test code, and those of the `test_components`."""
         for placed in (fact for record in records for fact in record.facts):
-            if placed.kind in kinds and placed.fact.endpoint and not placed.test:
+            counts = not placed.test or placed.subject in test_components
+            if placed.kind in kinds and placed.fact.endpoint and counts:
                 yield Site(self.repo_id, placed)
 
     def imports_of(self, packages: Collection[Package]) -> list[Site]:

@@ -785,3 +785,27 @@
     exit:
     - 1
     - 2
+
+- name: call-from-test-component
+  about: A rule is about the tests.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component E2e { paths: "tests/**" }
+      component Db { paths: "db/**" }
+      invariant I { deny flow E2e -> Db }
+    tests/test_a.py: |
+      import requests
+      def go():
+          return requests.get("http://db/api/rows")
+    db/Dockerfile: |
+      FROM python
+    db/a.py: |
+      from flask import Flask
+      app = Flask(__name__)
+      @app.get("/api/rows")
+      def h(**_): return ""
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: I

@@ -9,6 +9,7 @@ from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
 from archproof.engine.revisions import Revision
+from archproof.extract.calls import components_of_tests
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
 from archproof.model.errors import ArchproofError
@@ -171,7 +172,9 @@ class Linker:
     def _link_calls(self, paths: Sequence[str]) -> None:
         records, is_partial = self._calls_in(paths)
         self.is_partial |= is_partial
-        known = [] if is_partial else [r for r in records.values() if any(map(_is_known, r.facts))]
+        known = (
+            [] if is_partial else [r for r in records.values() if any(map(self._is_known, r.facts))]
+        )
         callers = [record.path for record in known]
         dependencies = self.extracted.records(callers, DEPENDENCY_KINDS).values() if callers else ()
         # Links are numbered after the other facts of their file, so that those keep their ids.
@@ -187,9 +190,19 @@ class Linker:
         if isinstance(plain := self.extracted, LiveGraph) and not self._plan.whole_program:
             records, is_partial = plain.calls_nearby(paths)
             calls = (call for record in records.values() for call in record.facts)
-            if not is_partial or not any(self._may_link(c, plain) for c in calls if _is_known(c)):
+            if not is_partial or not any(
+                self._may_link(c, plain) for c in calls if self._is_known(c)
+            ):
                 return records, is_partial
         return self.extracted.records(paths, CALL_KINDS), False
+
+    def _is_known(self, call: PlacedFact) -> bool:
+        counts = not call.test or call.subject in self._test_components
+        return call.fact.endpoint is not None and counts
+
+    @cached_property
+    def _test_components(self) -> set[str]:
+        return components_of_tests(self.extracted.outline)
 
     def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
         from archproof.links import hosts
@@ -236,7 +249,3 @@ class Linker:
         ):
             by_file[link.file].append(link)
         return by_file
-
-
-def _is_known(call: PlacedFact) -> bool:
-    return call.fact.endpoint is not None and not call.test
