@@ -91,7 +91,7 @@ class Projection:
             for reaching, target in self._reached(fact) or [(fact, None)]
         ]
 
-    def _reached(self, fact: Fact) -> list[tuple[Fact, str]]:
+    def _reached(self, fact: Fact) -> list[tuple[Fact, str | None]]:
         """Each entity that a fact leads to, and the fact with its confidence in that one."""
         if isinstance(fact.target, FileRef):
             return [(fact, owner) for owner in self._owners_at(fact.target.path)]
