@@ -53,7 +53,7 @@ def guard_text(guard: Guard) -> str:
     return f" {guard[0]} ".join(parts) or ("true" if guard == ALWAYS else "false")
 
 
-class Place(NamedTuple):
+class CodePosition(NamedTuple):
     """Where in its file something happens."""
 
     function: str = ""  # its qualified name; "" at the top of the file
@@ -61,7 +61,7 @@ class Place(NamedTuple):
     order: int = 0  # its turn in the order in which the file is evaluated
     arms: tuple[tuple[int, int], ...] = ()  # each choice around it, with the arm taken
 
-    def excludes(self, other: "Place") -> bool:
+    def excludes(self, other: "CodePosition") -> bool:
         """Whether the two lie in different arms of one choice, so that only one can run."""
         taken = dict(self.arms)
         return any(taken.get(choice, arm) != arm for choice, arm in other.arms)
@@ -74,12 +74,14 @@ class Act(NamedTuple):
     line: int
     evidence: str
     properties: Mapping[str, str]
-    place: Place = Place()
+    place: CodePosition = CodePosition()
     holder: Path = ()  # the object written to or called, with local aliases resolved
     guard: Guard = ALWAYS  # what must hold just before, of the variable that leads to it
 
 
-class Class(NamedTuple):
+class InjectableClass(NamedTuple):
+    """A class, as a dependency-injection container sees it."""
+
     name: str
     line: int
     is_value: bool  # a record or data class, which no container builds unless it is registered
@@ -90,7 +92,7 @@ class Behaviour(NamedTuple):
     """What the code of one file does."""
 
     acts: Sequence[Act] = ()
-    classes: Sequence[Class] = ()
+    classes: Sequence[InjectableClass] = ()
     locator_lines: Sequence[int] = ()  # the lines that name IServiceProvider
     gaps: Sequence[Gap] = ()
 

@@ -7,7 +7,7 @@ from archproof.extract.behaviour.reading import BEHAVIOUR, METHODS, Damage
 from archproof.extract.summaries import summarise
 from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, UNREAD_BY_SUFFIX, suffix_of
-from archproof.model.behaviour import Act, Behaviour, Class, Method, Place
+from archproof.model.behaviour import Act, Behaviour, CodePosition, InjectableClass, Method
 from archproof.model.facts import Gap
 from archproof.source import Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
@@ -35,8 +35,11 @@ class Files:
                 self._known[path] = Behaviour(gaps=[_unread(path, summary)]), ()
                 continue
             acts, classes, locators, damage = summary.value
-            acts = [Act(*act)._replace(place=Place(*act[4])) for act in acts]
-            self._known[path] = Behaviour(acts, [Class(*c) for c in classes], locators), damage
+            acts = [Act(*act)._replace(place=CodePosition(*act[4])) for act in acts]
+            self._known[path] = (
+                Behaviour(acts, [InjectableClass(*c) for c in classes], locators),
+                damage,
+            )
         found = {}
         for path in wanted:
             known, damage = self._known.get(path) or (Behaviour(), ())

@@ -20,7 +20,7 @@ from archproof.languages.syntax import (
     text_of,
 )
 from archproof.languages.trees import trees_of
-from archproof.model.behaviour import Act, Place
+from archproof.model.behaviour import Act, CodePosition
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
     """
     functions: dict[int, list[object]] = {}
     for act in acts:
-        functions.setdefault(act.place.serial, []).append(act._replace(place=Place()))
+        functions.setdefault(act.place.serial, []).append(act._replace(place=CodePosition()))
     keys = {serial: repr(own) for serial, own in functions.items()}
     new = {serial for serial, key in keys.items() if key not in seen}
     seen.update(keys.values())

@@ -17,7 +17,16 @@ from archproof.extract.behaviour.spelling import (
 from archproof.extract.behaviour.wiring import Wiring
 from archproof.languages import ir
 from archproof.languages.ir import Expr
-from archproof.model.behaviour import ALWAYS, Act, Class, Guard, Path, Place, combined, keeping
+from archproof.model.behaviour import (
+    ALWAYS,
+    Act,
+    CodePosition,
+    Guard,
+    InjectableClass,
+    Path,
+    combined,
+    keeping,
+)
 
 _ONE_LINE = str.maketrans({"\n": "\\n", "\r": "\\r", "\t": "\\t"})
 Write = tuple[Path, str | None]  # the arguments of `Knowledge.after_write`
@@ -27,12 +36,12 @@ Target = ir.Name | ir.Get | ir.Index | str  # text is the name of a variable tha
 class Walker:
     def __init__(self, dialect: Dialect) -> None:
         self.acts: list[Act] = []
-        self.classes: list[Class] = []
+        self.classes: list[InjectableClass] = []
         self._dialect = dialect
         self._wiring = Wiring(dialect)
         self._known = Knowledge()
         self._variables: set[str] = set()
-        self._place = Place()
+        self._place = CodePosition()
         self._counter = 0
         self._writes: list[Write] = []
         self._breaks: list[Knowledge] = []
@@ -204,7 +213,7 @@ class Walker:
 
     def _declaration(self, node: ir.Function | ir.Class | ir.Field | ir.Interface) -> None:
         if isinstance(node, ir.Interface):
-            self.classes.append(Class(node.name, node.line, False, []))
+            self.classes.append(InjectableClass(node.name, node.line, False, []))
             return
         self._decorators(node.annotations)
         if isinstance(node, ir.Field):
@@ -218,7 +227,7 @@ class Walker:
             self._function(node)
             return
         outer = self._known, self._place
-        self._place = Place(self._qualified(node.name))
+        self._place = CodePosition(self._qualified(node.name))
         self.walk_all((*node.bases, *node.members))
         self._known, self._place = outer
         if node.name:
@@ -228,7 +237,7 @@ class Walker:
         """It may run at any time, so nothing that holds around it holds inside."""
         outer = self._known, self._variables, self._place, self._writes, self._breaks
         self._known, self._writes, self._breaks = Knowledge(), [], []
-        self._place = Place(self._qualified(node.name), self._next())
+        self._place = CodePosition(self._qualified(node.name), self._next())
         self._variables = set(self._variables)
         for parameter in node.parameters:
             if not (parameter.kind == "field" and self._dialect.implicit_this):
@@ -341,7 +350,7 @@ class Walker:
         shown = _dotted(properties.get("valueEnum"), properties.get("value"))
         evidence = f"Sets {_dotted(properties.get('object'), name)}" + (shown and f" to {shown}")
         self._record(
-            Act("assignment", line, evidence, properties, Place(), (path or ())[:-1], guard)
+            Act("assignment", line, evidence, properties, CodePosition(), (path or ())[:-1], guard)
         )
         if path:
             self._forget(path, None)
@@ -406,7 +415,9 @@ class Walker:
         evidence = f"Calls {_dotted(properties.get('receiver'), name)}({shown[:60]})"
         holder = self._context.path(receiver) or ()
         guard = self._known.about(holder[:1])
-        self._record(Act("call", call.start_line, evidence, properties, Place(), holder, guard))
+        self._record(
+            Act("call", call.start_line, evidence, properties, CodePosition(), holder, guard)
+        )
 
     def _valued(self, role: str, value: Expr) -> dict[str, str]:
         if member := self._context.enum_member(value):

@@ -13,7 +13,7 @@ from archproof.extract.behaviour.spelling import (
 )
 from archproof.languages import ir
 from archproof.languages.ir import Expr
-from archproof.model.behaviour import Act, Class, Place
+from archproof.model.behaviour import Act, CodePosition, InjectableClass
 
 _DOTNET = re.compile(r"(?:Try)?Add(?:Keyed)?(Singleton|Scoped|Transient)")
 # Calls that take the service and then the implementation, as types or as arguments.
@@ -62,7 +62,7 @@ class Wiring:
             return name
         return re.sub(r"\w+", lambda word: self._aliases.get(word[0], word[0]), name)
 
-    def class_of(self, node: ir.Class) -> Class:
+    def class_of(self, node: ir.Class) -> InjectableClass:
         marks = [ir.last_name(annotation) for annotation in node.annotations]
         # Lombok writes the constructor, from the final fields.
         is_generated = any("ArgsConstructor" in mark and "NoArgs" not in mark for mark in marks)
@@ -74,7 +74,7 @@ class Wiring:
                 needs.append((member.type_text, member.declaration_line))
         named = [(name, line) for written, line in needs if (name := self._type(written))]
         is_value = "record" in node.traits or "enum" in node.traits
-        return Class(node.name, node.start_line, is_value, named)
+        return InjectableClass(node.name, node.start_line, is_value, named)
 
     def _is_injected(self, field: ir.Field, has_generated_constructor: bool) -> bool:
         is_final = "final" in field.traits and "static" not in field.traits
@@ -82,7 +82,9 @@ class Wiring:
             return True
         return any(ir.last_name(annotation) in _INJECTING for annotation in field.annotations)
 
-    def registered_by_call(self, call: ir.Call, place: Place, ends_chain: bool) -> Iterator[Act]:
+    def registered_by_call(
+        self, call: ir.Call, place: CodePosition, ends_chain: bool
+    ) -> Iterator[Act]:
         _, callee = callee_of(call)
         dotnet = _DOTNET.fullmatch(callee)
         if lifetime := dotnet[1].lower() if dotnet else _BY_CALLEE.get(callee):
@@ -91,7 +93,7 @@ class Wiring:
         elif ends_chain:
             yield from self._binding(call, place)
 
-    def _binding(self, call: ir.Call, place: Place) -> Iterator[Act]:
+    def _binding(self, call: ir.Call, place: CodePosition) -> Iterator[Act]:
         """Reads `bind(Service).to(Implementation).in(Scope)`, as in Guice and Inversify."""
         _, (first, *links) = chain_of(call)
         given = arguments_of(first)
@@ -110,7 +112,9 @@ class Wiring:
         lifetime = _lifetime_in(" ".join(words)) or "transient"
         yield from _registration(names, lifetime, first.start_line, place)
 
-    def registered_by_annotation(self, node: ir.Class | ir.Function, place: Place) -> Iterator[Act]:
+    def registered_by_annotation(
+        self, node: ir.Class | ir.Function, place: CodePosition
+    ) -> Iterator[Act]:
         """The annotation stands on a class, or on a method that makes the service."""
         marks = map(ir.last_name, node.annotations if self._dialect.annotations_register else ())
         default = next((_BY_ANNOTATION[mark] for mark in marks if mark in _BY_ANNOTATION), None)
@@ -167,7 +171,9 @@ def _lifetime_in(text: str) -> str | None:
     return next((lifetime for words, lifetime in _SCOPE_WORDS if words.search(text)), None)
 
 
-def _registration(names: Sequence[str], lifetime: str, line: int, place: Place) -> Iterator[Act]:
+def _registration(
+    names: Sequence[str], lifetime: str, line: int, place: CodePosition
+) -> Iterator[Act]:
     if names:
         service, implementation = names[0], names[-1]
         properties = {"service": service, "implementation": implementation, "lifetime": lifetime}

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from archproof.model.behaviour import Behaviour, Class
+from archproof.model.behaviour import Behaviour, InjectableClass
 from archproof.model.fact_data import StatementData
 from archproof.model.facts import Confidence, Fact, FactKind, Gap
 from archproof.model.statements import Statement, statement
@@ -114,7 +114,7 @@ class Services:
                     if declared and self._owners[part] == self._owners[declared.file]:
                         self.registrations[declared._replace(file=part)].append(entry)
 
-    def _injections(self, path: str, holder: Class) -> Iterator[Injection]:
+    def _injections(self, path: str, holder: InjectableClass) -> Iterator[Injection]:
         declared = Declared(path, holder.name)
         # What a record holds is its data, unless the container knows the one or the other.
         is_data = holder.is_value and declared not in self.registrations

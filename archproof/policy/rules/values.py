@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from archproof.model.behaviour import ALWAYS, Guard, Path, Place, without_oldest
+from archproof.model.behaviour import ALWAYS, CodePosition, Guard, Path, without_oldest
 from archproof.policy import solver, terms
 from archproof.policy.findings import Outcome
 from archproof.policy.reader import View
@@ -94,9 +94,11 @@ def _field(comparison: Comparison) -> str:
     return ".".join([comparison.subject, *comparison.path])
 
 
-def _place(written: Emitted) -> Place:
+def _place(written: Emitted) -> CodePosition:
     return (
-        written.match.act.place if written.match.act else Place(written.match.get("function") or "")
+        written.match.act.place
+        if written.match.act
+        else CodePosition(written.match.get("function") or "")
     )
 
 
