@@ -112,15 +112,18 @@ class Lookup:
     @cached_property
     def opened(self) -> list[str]:
         """The namespaces and outside types whose contents some scope of the file imports."""
-        scopes = (at for at, scope in enumerate(self.outline.scopes) if not scope.is_type)
-        meanings = (
-            self.imported(at, statement)
-            for at in scopes
-            for statement in self.imports(at).get("", ())
-        )
-        return list(
-            dict.fromkeys(meaning.outside_name for meaning in meanings if meaning.outside_name)
-        )
+        names = (meaning.outside_name for meaning in self._wildcards())
+        return list(dict.fromkeys(filter(None, names)))
+
+    @cached_property
+    def opens_types(self) -> bool:
+        """Whether the file imports all the members of some type of the repository."""
+        return any(meaning.types for meaning in self._wildcards())
+
+    def _wildcards(self) -> Iterator[Meaning]:
+        for at, scope in enumerate(self.outline.scopes):
+            for statement in () if scope.is_type else self.imports(at).get("", ()):
+                yield self.imported(at, statement)
 
     @cached_property
     def far_lookup(self) -> "Lookup":

@@ -21,6 +21,7 @@ class NameResolver(Resolver):
     def __init__(self, project: Project, sources: CodeFiles, table: SymbolTable) -> None:
         super().__init__(project, sources)
         self._table = table
+        self._scopes: dict[str, list[tuple[Lookup, int]]] = {}
 
     def visible(self, path: str, name: str) -> Resolved:
         for meaning in self._meanings(path, "", name):
@@ -58,11 +59,15 @@ class NameResolver(Resolver):
 
     def scopes_of(self, path: str) -> list[tuple[Lookup, int]]:
         """Returns the file's innermost namespaces. Lowered code does not say which it is in."""
-        if not self._spellings or (outline := self._table.index.outlines.get(path)) is None:
-            return []
-        namespaces = {at: scope for at, scope in enumerate(outline.scopes) if not scope.is_type}
-        outer = {scope.parent for scope in namespaces.values()}
-        return [(self._table.lookup(outline), at) for at in namespaces if at not in outer]
+        if path not in self._scopes:
+            outline = self._table.index.outlines.get(path) if self._spellings else None
+            if outline is None:
+                return []
+            namespaces = {at: scope for at, scope in enumerate(outline.scopes) if not scope.is_type}
+            outer = {scope.parent for scope in namespaces.values()}
+            lookup = self._table.lookup(outline)
+            self._scopes[path] = [(lookup, at) for at in namespaces if at not in outer]
+        return self._scopes[path]
 
     def chosen(self, path: str, entries: Sequence[Entry]) -> Entry | None:
         """Picks one of a name's declarations: a type before a function, and then the nearest."""
@@ -84,8 +89,8 @@ class NameResolver(Resolver):
                 reference = Reference(scope, "any", prefix + spelling, NOT_CALLED, "", False, 0)
                 if (meaning := lookup.resolve_reference(reference)[0]).steps:
                     yield meaning
-            # An undeclared name can still be an alias, or a member that a static import brings in.
-            if not self.is_declared(name) and (meaning := lookup.resolve(scope, name, "any")).steps:
+            may_be_imported = not self.is_declared(name) and _may_import(lookup, scope, name)
+            if may_be_imported and (meaning := lookup.resolve(scope, name, "any")).steps:
                 yield meaning
 
     @cached_property
@@ -98,3 +103,8 @@ class NameResolver(Resolver):
         for name in sorted({name for outline in outlines for _, name in outline.entries}):
             spellings[name.partition("`")[0]].append(name)
         return dict(spellings)
+
+
+def _may_import(lookup: Lookup, scope: int, name: str) -> bool:
+    """Whether the name can be an alias, or a member that a static import brings in."""
+    return any(name in lookup.imports(at) for at in lookup.outward(scope)) or lookup.opens_types

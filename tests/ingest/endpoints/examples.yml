@@ -728,3 +728,14 @@
           def c(self): self.one = self.two
           def d(self): requests.get("http://h/carts/" + self.one["id"])
   facts: ["a.py:11 calls_route GET /carts/{id} @h"]
+
+- name: a global using that is static or an alias brings a URL into every file
+  files:
+    Usings.cs: "global using static Shop.Urls;\nglobal using Other = Shop.Urls;"
+    Urls.cs: 'namespace Shop; public class Urls { public const string Carts = "http://shop/carts"; }'
+    A.cs: |
+      using System.Net.Http;
+      class A { HttpClient _http;
+        void F() { _http.GetAsync(Carts); }
+        void G() { _http.DeleteAsync(Other.Carts); } }
+  facts: ["A.cs:3 calls_route GET /carts @shop", "A.cs:4 calls_route DELETE /carts @shop"]
