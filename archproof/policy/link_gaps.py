@@ -124,15 +124,15 @@ class LinkGaps:
         if rule.traits.reads == "paths":  # a path may lead through any repository
             yield from filter(None, map(self._why_incomplete, sorted(foreign)))
             yield from (f"'{name}' {why}" for name, why in self._links.stale_repositories().items())
-            starts_abroad = self._foreign.has_begun
+            starts_in_others = self._foreign.has_begun
         else:
             pairs = list(bans(rule, self._entities)) if foreign else []
             named = {name for sources, targets in pairs for name in foreign & (sources | targets)}
             yield from filter(None, map(self._why_incomplete, sorted(named)))
             # Under a shared spec, the source's own repository runs the queries on it.
             has_foreign_source = any(sources & foreign for sources, _ in pairs)
-            starts_abroad = has_foreign_source and not self._entities.shares_spec
+            starts_in_others = has_foreign_source and not self._entities.shares_spec
         graph = self._graph
         has_plugins = graph.has_plugin_facts or graph.plugin_gaps
-        if starts_abroad and (has_plugins or any(q.kind == "flow" for q in graph.queries)):
+        if starts_in_others and (has_plugins or any(q.kind == "flow" for q in graph.queries)):
             yield "queries and plugins were not run on the files of other repositories"

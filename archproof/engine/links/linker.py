@@ -77,24 +77,22 @@ class Linker:
 
     @cached_property
     def outline(self) -> Outline:
+        own = self.extracted.outline
         if not self._spans_repositories:
-            return self.extracted.outline
-        if not self._spec.repos:
-            plain = self.extracted.outline
-            return LinkedOutline(
-                plain.components, plain.owners, plain.opaque, plain.empty, plain.styles
-            )
-        plain, foreign = self.extracted.outline, self.flows.foreign.components
-        components, repos = dict(plain.components), self.flows.foreign.repos.values()
-        self.organisation.named([name for repo in repos for name in names_for(repo)])  # at once
+            return own
+        components = dict(own.components)
+        foreign = self.flows.foreign.components if self._spec.repos else {}
+        if self._spec.repos:  # one query finds all of them
+            repos = self.flows.foreign.repos.values()
+            self.organisation.named([name for repo in repos for name in names_for(repo)])
         for name in (name for name, component in foreign.items() if component.each):
             if home := self.flows.home_of(name):
                 components |= self.flows.ownership(home).components
-        elsewhere = {name for name, declared in components.items() if declared in foreign}
-        present = {components[name] for name in elsewhere if self.flows.home_of(name)}
-        empty = [name for name in plain.empty if name not in present]
-        linked_outline = LinkedOutline(components, plain.owners, plain.opaque, empty, plain.styles)
-        linked_outline.external_components = elsewhere
+        external = {name for name, declared in components.items() if declared in foreign}
+        indexed = {components[name] for name in external if self.flows.home_of(name)}
+        empty = [name for name in own.empty if name not in indexed]
+        linked_outline = LinkedOutline(components, own.owners, own.opaque, empty, own.styles)
+        linked_outline.external_components = external
         return linked_outline
 
     def has_entity(self, name: str) -> bool:
@@ -137,12 +135,12 @@ class Linker:
     # What could not be followed
 
     @property
-    def has_looked_abroad(self) -> bool:
+    def may_have_used_others(self) -> bool:
         """Whether any look-up may have reached another repository."""
         return self._spans_repositories and "organisation" in vars(self)
 
     def foreign_reading(self) -> ForeignReading:
-        if not self.has_looked_abroad:
+        if not self.may_have_used_others:
             return ForeignReading()
         flows = self.flows
         return ForeignReading(flows.followed_other_repos, list(flows.gaps), list(flows.unresolved))
@@ -160,7 +158,7 @@ class Linker:
         return why and f"{start} {why}"
 
     def stale_repositories(self) -> Mapping[str, str]:
-        reasons = self.organisation.stale_reasons() if self.has_looked_abroad else {}
+        reasons = self.organisation.stale_reasons() if self.may_have_used_others else {}
         return {name: why for name, why in reasons.items() if name in self.organisation.pins}
 
     def warnings(self) -> list[Notice]:

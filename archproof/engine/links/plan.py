@@ -60,7 +60,7 @@ def link_rules(
 
 def confirmed_pins(linkers: Sequence[Linker]) -> list[Pin]:
     """Lists the other repositories' snapshots that were used. Raises if one was replaced."""
-    organisations = [linker.organisation for linker in linkers if linker.has_looked_abroad]
+    organisations = [linker.organisation for linker in linkers if linker.may_have_used_others]
     for organisation in organisations:
         organisation.confirm()
     used = {name: snapshot for side in organisations for name, snapshot in side.pins.items()}
