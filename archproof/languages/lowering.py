@@ -49,6 +49,11 @@ def with_trait(member: Plain, trait: str) -> Plain:
     return (*member[:at], (*member[at], trait), *member[at + 1 :])
 
 
+def implied(node: Plain) -> Plain:
+    """Makes a call one that the source does not show here, so that no query counts it."""
+    return node[:5] if ir.is_form(node, "call") else node
+
+
 def negated(test: Plain) -> Plain:
     return ("op", "not", test, None)
 
@@ -102,7 +107,7 @@ def joined(parts: list[Plain]) -> Plain:
 
 
 def effects(nodes: Iterable[Plain]) -> tuple[Plain, ...]:
-    """The nodes that could do something. Dropping the others keeps cached trees small."""
+    """Keeps the nodes that could do something. Dropping the others keeps cached trees small."""
     return tuple([n for n in nodes if type(n) is tuple and n[0] not in _INERT])
 
 
@@ -167,7 +172,7 @@ class Lowering:
         return ("any", kept) if kept else None
 
     def statements(self, nodes: Iterable[Node]) -> tuple[Plain, ...]:
-        """Flat, so that what one statement declares is in scope for the next."""
+        """Lowers to a flat list, so that what one statement declares is in scope for the next."""
         expressions: list[Plain] = []
         for node in nodes:
             lowered = self.lower(node)

@@ -10,7 +10,7 @@ _WORD = re.compile(r"[\w-]+")
 
 
 def value_words(path: str, content: bytes) -> list[tuple[str, int]] | None:
-    """Each with its line. None if the file is not valid YAML, as a template is not."""
+    """Returns each word with its line, or None if the file is not valid YAML, like a template."""
     text = decode(content)
     if path.endswith(".conf"):
         lines = (line.partition("#")[0] for line in text.split("\n"))

@@ -37,10 +37,10 @@ class Files:
             acts, classes, locators, damage = summary.value
             acts = [Act(*act)._replace(place=CodePosition(*act[4])) for act in acts]
             self._known[path] = (
-                Behaviour(acts, [InjectableClass(*c) for c in classes], locators),
+                Behaviour(acts, [InjectableClass(*row) for row in classes], locators),
                 damage,
             )
-        found = {}
+        behaviours = {}
         for path in wanted:
             known, damage = self._known.get(path) or (Behaviour(), ())
             gaps = [
@@ -48,11 +48,11 @@ class Files:
                 *_damaged(path, damage, words),
                 *filter(None, [self._unsupported(path)]),
             ]
-            found[path] = known._replace(gaps=gaps)
-        return found
+            behaviours[path] = known._replace(gaps=gaps)
+        return behaviours
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence[Method]], list[Gap]]:
-        found, gaps = {}, []
+        by_file, gaps = {}, []
         paths = [path for path in paths if path in self._source.listing.files]
         summaries = summarise(METHODS, self._source, paths, self._cache, self._progress)
         for path in paths:
@@ -60,11 +60,11 @@ class Files:
                 gaps.append(_unread(path, summary))
             else:
                 methods, damage, unseen = summary.value
-                found[path] = [Method(*method) for method in methods]
+                by_file[path] = [Method(*method) for method in methods]
                 gaps += _damaged(path, damage, ())
                 why = "This endpoint's handler is not in this file, so its roles are not checked"
                 gaps += [Gap("unsupported_language", path, line, why) for line in unseen]
-        return found, gaps
+        return by_file, gaps
 
     def _may_have(self, path: str, words: Words) -> bool:
         if path in self._source.listing.aliases:
@@ -102,7 +102,7 @@ def _unread(path: str, error: Unreadable) -> Gap:
 
 
 def _damaged(path: str, damage: Sequence[Damage], words: Words) -> Iterator[Gap]:
-    """The first syntax error that is near a word that matters."""
+    """Reports the first syntax error that is near a word that matters."""
     for line, text in damage:
         if not words or any(word in text for group in words for word in group):
             message = "A syntax error here could hide a write, a call or an injection"

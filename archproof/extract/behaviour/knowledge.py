@@ -37,15 +37,15 @@ class Knowledge(NamedTuple):
 
         def stands(alias: Alias) -> bool:
             compared = (*comparisons_in(alias.when_true), *comparisons_in(alias.when_false))
-            paths = [alias.path or (), *(each[1] for each in compared)]
+            paths = [alias.path or (), *(comparison[1] for comparison in compared)]
             return alias.name != variable and all(_survives(p, written, variable) for p in paths)
 
         kept = (after_write(condition, written, variable) for condition in self.conditions)
-        conditions = tuple(each for each in kept if each != ALWAYS)
+        conditions = tuple(guard for guard in kept if guard != ALWAYS)
         return Knowledge(conditions, tuple(filter(stands, self.aliases)), self.reachable)
 
     def alias(self, name: str) -> Alias | None:
-        return next((each for each in self.aliases if each.name == name), None)
+        return next((alias for alias in self.aliases if alias.name == name), None)
 
     def about(self, holder: Path) -> Guard:
         if not holder or not self.conditions:
@@ -65,7 +65,7 @@ def _survives(path: Path, written: Path, variable: str | None) -> bool:
 
 
 def joined(ways: Sequence[Knowledge]) -> Knowledge:
-    """What holds where several ways meet."""
+    """Returns what holds where several ways meet."""
     ways = [way for way in ways if way.reachable]
     if len(ways) < 2:
         return ways[0] if ways else UNREACHABLE

@@ -13,12 +13,7 @@ from archproof.extract.behaviour.walker import Walker
 from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.analysis import Reader
 from archproof.languages.nodes import children_of, line_at, passed_over
-from archproof.languages.syntax import (
-    error_nodes,
-    line_of,
-    nodes_at,
-    text_of,
-)
+from archproof.languages.syntax import error_nodes, line_of, nodes_at, text_of
 from archproof.languages.trees import trees_of
 from archproof.model.behaviour import Act, CodePosition
 
@@ -69,13 +64,18 @@ def _behaviour(suffix: str, content: bytes) -> Sequence[Any]:
         locators += [line_of(node) for node in named if text_of(node) == "IServiceProvider"]
         damage += list(_damage(suffix, root, source))
     plain = [act._replace(place=act.place[:])[:] for act in acts]  # type: ignore[arg-type]
-    return plain, _once(holder[:] for holder in walker.classes), _once(locators), _once(damage)
+    return (
+        plain,
+        _distinct(holder[:] for holder in walker.classes),
+        _distinct(locators),
+        _distinct(damage),
+    )
 
 
 def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
-    """Without the functions that an earlier variant of the file had too.
+    """Leaves out the functions that an earlier `#if` variant of the file had too.
 
-    One that differs is kept whole, since rules pair the acts of one function.
+    A function that differs is kept whole, since rules pair the acts of one function.
     """
     functions: dict[int, list[object]] = {}
     for act in acts:
@@ -86,12 +86,12 @@ def _unseen(acts: Sequence[Act], seen: set[str]) -> list[Act]:
     return [act for act in acts if act.place.serial in new]
 
 
-def _once(items: Iterable[T]) -> list[T]:
+def _distinct(items: Iterable[T]) -> list[T]:
     return list({repr(item): item for item in items}.values())
 
 
 def _methods(suffix: str, content: bytes) -> Sequence[Any]:
-    """The methods, the damage, and the lines of endpoints whose handlers are in other files."""
+    """Returns the methods, the damage, and the lines of endpoints with handlers elsewhere."""
     methods, damage, unseen = [], [], []
     for root, source in trees_of(suffix, content):
         statements = _statements(suffix, root)
@@ -101,7 +101,7 @@ def _methods(suffix: str, content: bytes) -> Sequence[Any]:
         methods += [method[:] for method in methods_in(statements, endpoints, names)]
         damage += list(_damage(suffix, root, source))
         unseen += [endpoint.call.start_line for endpoint in endpoints if not endpoint.handlers]
-    return _once(methods), _once(damage), _once(unseen)
+    return _distinct(methods), _distinct(damage), _distinct(unseen)
 
 
 BEHAVIOUR = Reader("behaviour", _behaviour)

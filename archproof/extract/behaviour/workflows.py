@@ -66,9 +66,9 @@ class _Reader:
                 raise self.file.error(root, f"a workflow needs the key '{key}'")
         nodes = self._mapping(top["jobs"], "`jobs`")
         fields = {name: self._mapping(node, f"the job '{name}'") for name, node in nodes.items()}
-        needs = {name: self._texts(each.get("needs"), "`needs`") for name, each in fields.items()}
+        needs = {name: self._texts(job.get("needs"), "`needs`") for name, job in fields.items()}
         for name, wanted in needs.items():
-            for other in (each for each in wanted if each not in needs):
+            for other in (job for job in wanted if job not in needs):
                 raise self.file.error(fields[name]["needs"], f"there is no job '{other}'")
         try:
             order = list(TopologicalSorter(needs).static_order())
@@ -78,7 +78,7 @@ class _Reader:
             raise self.file.error(fields[cycle[0]]["needs"], message) from None
         jobs: dict[str, Job] = {}
         for name in order:
-            jobs[name] = self._job(name, fields[name], [jobs[each] for each in needs[name]])
+            jobs[name] = self._job(name, fields[name], [jobs[job] for job in needs[name]])
         return Workflow(self._path, self._triggers(top["on"]), self._grants(top), jobs)
 
     def _triggers(self, node: yaml.Node) -> dict[str, Guard]:
@@ -144,13 +144,13 @@ class _Reader:
             for key, is_negative in (("push", False), ("dry-run", True), ("dry_run", True))
         ]
         actions = list(_actions(uses, line, combined("and", enabled)))
-        script = [_COMMENT.sub(r"\1", each) for each in run.replace("\\\n", " ").split("\n")]
+        script = [_COMMENT.sub(r"\1", text) for text in run.replace("\\\n", " ").split("\n")]
         for command in re.split(r"&&|\s&\s|[;|\n]", "\n".join(script)):
             if not _DRY_RUN.search(command) and not _ONLY_PRINTS.match(command):
                 actions += _actions(command, line, ALWAYS)
         yield Step(line, [name, uses, "\n".join(script)], guard, actions)
         for inner in self._steps_of_action(uses):
-            within = [each._replace(line=line) for each in inner.actions]
+            within = [action._replace(line=line) for action in inner.actions]
             yield Step(line, inner.texts, combined("and", [guard, inner.guard]), within)
 
     def _steps_of_action(self, uses: str) -> list[Step]:
@@ -182,10 +182,10 @@ class _Reader:
     def _mapping(self, node: yaml.Node | None, what: str) -> dict[str, yaml.Node]:
         if node is None or node.tag.endswith(":null"):
             return {}
-        found = self.file.mapping(node, what)
-        if "<<" in found:
+        entries = self.file.mapping(node, what)
+        if "<<" in entries:
             raise self.file.error(node, "GitHub does not read YAML's merge key '<<'")
-        return found
+        return entries
 
     def _text(self, fields: Mapping[str, yaml.Node], key: str) -> str:
         node = fields.get(key)
@@ -197,7 +197,7 @@ class _Reader:
         if node is None or node.tag.endswith(":null"):
             return []
         nodes = [node] if isinstance(node, yaml.ScalarNode) else self.file.items(node, what)
-        return [self.file.text(each, what) for each in nodes]
+        return [self.file.text(item, what) for item in nodes]
 
 
 def _actions(text: str, line: int, guard: Guard) -> Iterator[Action]:

@@ -8,7 +8,7 @@ from archproof.extract.endpoints.evaluation.modules import TREES
 from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
 from archproof.extract.orm.connections import Connections, Databases
-from archproof.extract.orm.origins import ANY_MODULE, Outside, Tracer
+from archproof.extract.orm.origins import ANY_MODULE, LibraryObject, Tracer
 from archproof.extract.orm.scopes import File
 from archproof.languages import Language, ir, running_language
 from archproof.languages.analysis import Project
@@ -22,23 +22,23 @@ from archproof.model.refs import DatastoreRef
 class OrmAnalyser:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._languages: dict[str, _Language] = {}
+        self._families: dict[str, _FamilyAnalyser] = {}
 
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
-        by_language: dict[str, dict[str, FileFacts]] = {}
+        by_family: dict[str, dict[str, FileFacts]] = {}
         for path, facts in files.items():
             if facts.status != "skipped" and (language := running_language(path)):
                 name = language.family.name
-                if name not in self._languages:
-                    self._languages[name] = _Language(self._project, language)
-                by_language.setdefault(name, {})[path] = facts
+                if name not in self._families:
+                    self._families[name] = _FamilyAnalyser(self._project, language)
+                by_family.setdefault(name, {})[path] = facts
         completed = dict(files)
-        for name, group in by_language.items():
-            completed |= self._languages[name].with_queries(group)
+        for name, group in by_family.items():
+            completed |= self._families[name].with_queries(group)
         return completed
 
 
-class _Language:
+class _FamilyAnalyser:
     def __init__(self, project: Project, language: Language) -> None:
         self._project, self._language, self._name = project, language, language.family.name
         self._table = project.drivers(language.ecosystem)
@@ -50,7 +50,7 @@ class _Language:
         self._known: dict[str, tuple[FileFacts, FileFacts]] = {}
 
     def _users_by_module(self) -> dict[str, Set[str]]:
-        """The files that have every word of a library's name."""
+        """Returns the files that have every word of a library's name."""
         modules = {module for row in self._table.queries for module in row.modules}
         words = {module: re.findall(r"\w+", module) for module in modules}
         files = self._index.mentioning(word for parts in words.values() for word in parts)
@@ -119,7 +119,7 @@ class _Language:
 
         for method, line in self._project.summaries(DATABASE_CALLS, [path]).get(path, ()):
             for row in (row for row in self._rows if ends_like([method], row.methods)):
-                yield QueryCall(line, method, row, Outside(row.modules[0]))
+                yield QueryCall(line, method, row, LibraryObject(row.modules[0]))
 
     def _uses(self, path: str, row: Query) -> bool:
         return any(path in self._users[module] for module in row.modules)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from archproof.extract.orm.origins import ANY_MODULE, UNKNOWN, UNTRACED, Outside, Tracer
+from archproof.extract.orm.origins import ANY_MODULE, UNKNOWN, UNTRACED, LibraryObject, Tracer
 from archproof.extract.orm.scopes import File, Scope
 from archproof.languages import ir
 from archproof.languages.technologies import Query
@@ -18,7 +18,7 @@ class QueryCall(NamedTuple):
     line: int
     method: str
     row: Query
-    origin: Outside
+    origin: LibraryObject
 
 
 def query_calls(
@@ -39,14 +39,14 @@ def query_calls(
 
 def _origin(
     call: ir.Call, scope: Scope, row: Query, tracer: Tracer, untraced: bool
-) -> Outside | None:
+) -> LibraryObject | None:
     callee = call.callee
     origins = tracer.trace(callee, scope)
     if not origins and isinstance(callee, ir.Get):  # a member that no source declares
         origins = tracer.members(UNKNOWN, callee.name)
     is_ours = any(isinstance(origin, Scope) for origin in origins)
     for origin in origins:
-        if not isinstance(origin, Outside):
+        if not isinstance(origin, LibraryObject):
             continue
         # A bare name is no method, and so says nothing unless it is traced.
         is_untraced = origin.module == UNTRACED and isinstance(callee, ir.Get) and not is_ours
@@ -58,7 +58,7 @@ def _origin(
         if row.receivers and not ends_like(names[:-1], row.receivers):
             continue
         if not row.arguments:
-            return origin if origin.module != UNTRACED else Outside(row.modules[0])
+            return origin if origin.module != UNTRACED else LibraryObject(row.modules[0])
         for argument in call.arguments:
             for given in tracer.libraries(tracer.trace(argument, scope)):
                 if _is_of(given, row) and ends_like(given.names, row.arguments):
@@ -66,7 +66,7 @@ def _origin(
     return None
 
 
-def _is_of(origin: Outside, row: Query) -> bool:
+def _is_of(origin: LibraryObject, row: Query) -> bool:
     full = ".".join([origin.module, *origin.names, ""])
     starts = tuple(module + separator for module in row.modules for separator in "./")
     return origin.module == ANY_MODULE or full.startswith(starts)

@@ -50,10 +50,10 @@ _CONFIGURATION = re.compile(
 )
 
 
-class _Signs(NamedTuple):
+class _Mentions(NamedTuple):
     opened: list[str]  # the dialect of each opening call, or "" where no literal gives it
-    settings: list[str]  # those of URLs and settings
-    drivers: list[str]  # those whose drivers it names
+    settings: list[str]  # the dialects in its URLs and settings
+    drivers: list[str]  # the dialects whose drivers it names
 
 
 def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
@@ -67,7 +67,7 @@ def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
     return sorted(opened), sorted(filter(None, settings)), drivers
 
 
-SIGNS = Reader("orm-connections", _read)
+MENTIONS = Reader("orm-connections", _read)
 
 
 class Databases(NamedTuple):
@@ -88,29 +88,31 @@ class Connections:
         return {"", *map(parent, self._manifests)}
 
     @cached_property
-    def _signs(self) -> dict[str, _Signs]:
+    def _mentions(self) -> dict[str, _Mentions]:
         configuration = filter(_CONFIGURATION.search, self._project.paths)
         paths = sorted({*self._sources, *self._manifests, *configuration})
         # Tests swap the database, which says nothing about the product.
-        rows = self._project.summaries(SIGNS, [path for path in paths if not is_test(path)])
-        return {path: _Signs(*row) for path, row in rows.items() if any(row)}
+        rows = self._project.summaries(MENTIONS, [path for path in paths if not is_test(path)])
+        return {path: _Mentions(*row) for path, row in rows.items() if any(row)}
 
     def opens(self, path: str) -> bool:
-        return path in self._signs and bool(self._signs[path].opened)
+        return path in self._mentions and bool(self._mentions[path].opened)
 
     def near(self, path: str, uses_library: Callable[[str], bool], any_store: bool) -> Databases:
-        """Those of the nearest project around `path` that has a sign of any."""
+        """Returns the databases of the nearest project around `path` that mentions any."""
         for folder in filter(self._projects.__contains__, upwards(parent(path))):
-            inside = {
-                p: s for p, s in self._signs.items() if p.startswith(f"{folder}/".lstrip("/"))
-            }
+            prefix = f"{folder}/".lstrip("/")
+            inside = {file: own for file, own in self._mentions.items() if file.startswith(prefix)}
             opened = {
-                name for p, signs in inside.items() if uses_library(p) for name in signs.opened
+                name
+                for file, mentions in inside.items()
+                if uses_library(file)
+                for name in mentions.opened
             }
             if opened and "" not in opened:
                 return Databases(sorted(opened), is_fixed=True)
-            settings = {name for signs in inside.values() for name in signs.settings}
-            drivers = {name for signs in inside.values() for name in signs.drivers}
+            settings = {name for mentions in inside.values() for name in mentions.settings}
+            drivers = {name for mentions in inside.values() for name in mentions.drivers}
             # SQLite is often just the default for development, so then the drivers count too.
             is_set = not settings.isdisjoint(_SERVERS)
             if sql := (settings if is_set else settings | drivers).intersection(SQL_DATABASES):

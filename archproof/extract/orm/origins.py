@@ -29,7 +29,7 @@ _ADVANCING = ("next", "anext")
 _UNWRAPPING = ("clone", "unwrap", "expect", "as_ref", "as_mut", "lock")
 
 
-class Outside(NamedTuple):
+class LibraryObject(NamedTuple):
     """Something of a library: `sessionmaker(…)().execute` has the names sessionmaker, execute."""
 
     module: str
@@ -38,23 +38,25 @@ class Outside(NamedTuple):
     dialect: str | None = None  # that of the literal with which it was opened
 
 
-class Assigned(NamedTuple):
+class Namespace(NamedTuple):
     """A variable whose members are assigned one by one, such as `exports`."""
 
     scope: Scope
     name: str
 
 
-class Literal(NamedTuple):
+class Collection(NamedTuple):
     """An object or a list that is written out."""
 
     scope: Scope
     node_id: int
 
 
-Origin = Outside | Assigned | Literal | Scope | Definition  # a `Definition` is a package's folder
+Origin = (
+    LibraryObject | Namespace | Collection | Scope | Definition
+)  # a `Definition` is a package's folder
 Origins = tuple[Origin, ...]
-UNKNOWN: Origins = (Outside(UNTRACED),)
+UNKNOWN: Origins = (LibraryObject(UNTRACED),)
 
 
 def _distinct(origins: Iterable[Origin]) -> Origins:
@@ -71,7 +73,7 @@ class Tracer:
 
     def trace(self, node: Expr, scope: Scope) -> Origins:
         if isinstance(node, str):
-            return (Outside("", dialect=dialect_of(node)),)
+            return (LibraryObject("", dialect=dialect_of(node)),)
         if not isinstance(node, tuple):
             return ()
         # The key holds the node's `id`, so the node must outlive it: files are kept.
@@ -108,7 +110,7 @@ class Tracer:
                 return self._returned(declared) if is_getter else [declared]
             case ir.Map() | ir.List():
                 self._literals[id(node)] = node
-                return [Literal(scope, id(node))]
+                return [Collection(scope, id(node))]
             case ir.Cast():
                 return self._bound(Binding(node.value, node.type, scope))
             case ir.Index() if ir.last_name(node.holder) in _WRAPPING_TYPES:
@@ -136,7 +138,7 @@ class Tracer:
         return [origin for node in alternatives for origin in self.trace(node, scope) or UNKNOWN]
 
     def _qualified(self, node: ir.Get, scope: Scope) -> Definition | None:
-        """A type of the repository that is written with its package."""
+        """Finds a type of the repository that is written with its package."""
         if not (package := ir.written_names(node.holder)):
             return None
         link = self._resolver.qualified(scope.file.path, ".".join(package), node.name)
@@ -144,7 +146,7 @@ class Tracer:
 
     def _item(self, holder: Origin, key: Expr) -> Origins:
         """`connections["default"]` is taken for what `connections` is."""
-        if not isinstance(holder, Literal):
+        if not isinstance(holder, Collection):
             return (holder,)
         return self._member(holder, str(key)) if type(key) in (str, int) else ()
 
@@ -157,7 +159,7 @@ class Tracer:
             for binding in scope.bindings.get(name, ()):
                 yield from self._bound(binding)
             if self._family.is_scripted and any(n.startswith(f"{name}.") for n in scope.bindings):
-                yield Assigned(scope, name)
+                yield Namespace(scope, name)
 
         return self._once((scope, name), find)
 
@@ -185,13 +187,13 @@ class Tracer:
         if isinstance(link, Definition):
             return self._at(link)
         if self._family.name == "csharp":
-            return [Outside(ANY_MODULE, (name,))]
+            return [LibraryObject(ANY_MODULE, (name,))]
         opened = (
             () if self._family.name == "typescript" else self._through_wildcards(file.top, name)
         )
         if self._family.is_scripted or name[:1].isupper():
             return opened or UNKNOWN
-        return [Outside(name), *opened]  # it may start a full name, as in `sqlx::query`
+        return [LibraryObject(name), *opened]  # it may start a full name, as in `sqlx::query`
 
     def _through_wildcards(self, scope: Scope, name: str) -> Origins:
         modules = (o for used in scope.wildcards for o in self._imported(scope.file.path, used, ""))
@@ -200,16 +202,16 @@ class Tracer:
     def _imported(self, path: str, module: str, name: str) -> Origins:
         link = self._resolver.imported(path, module, name)
         if generator := self._generator(link, name):
-            return (Outside(generator, (name,) if name else ()),)
+            return (LibraryObject(generator, (name,) if name else ()),)
         if isinstance(link, Definition):
             return self._at(link)
         if self._family.name == "csharp":
             return ()
         first, *names = module.split("::")
-        return (Outside(first, (*names, *([name] if name not in ("", "default") else []))),)
+        return (LibraryObject(first, (*names, *([name] if name not in ("", "default") else []))),)
 
     def _generator(self, link: Resolved, name: str) -> str | None:
-        """The library whose client is generated into the repository here."""
+        """Names the library whose client is generated into the repository here."""
         if name == "PrismaClient":
             return "@prisma/client"
         if self._family.name == "go" and isinstance(link, Definition):
@@ -233,15 +235,15 @@ class Tracer:
         return _distinct(origin for holder in holders for origin in self._member(holder, name))
 
     def _member(self, holder: Origin, name: str) -> Origins:
-        if isinstance(holder, Outside):
+        if isinstance(holder, LibraryObject):
             names = (*holder.names, name)[-_MAX_NAMES:]
             return (holder._replace(names=names, is_instance=False),)
-        if isinstance(holder, Assigned):
+        if isinstance(holder, Namespace):
             return self._variable(holder.scope, f"{holder.name}.{name}")
         return self._once((holder, ".", name), lambda: self._own_member(holder, name))
 
-    def _own_member(self, holder: Literal | Scope | Definition, name: str) -> Iterable[Origin]:
-        if isinstance(holder, Literal):
+    def _own_member(self, holder: Collection | Scope | Definition, name: str) -> Iterable[Origin]:
+        if isinstance(holder, Collection):
             entries = _entries_of(self._literals[holder.node_id])
             spread = self._all((value for key, value in entries if key is None), holder.scope)
             own = self._all((value for key, value in entries if key == name), holder.scope)
@@ -277,7 +279,7 @@ class Tracer:
             marks += (mark for method in abstract for mark in method.annotations)
             yield from self.members(self._all(marks, holder.parent or holder), name)
             if self._family.name == "jvm" and self._is_mapped_in_xml(holder, holder.node.name):
-                yield Outside("org.apache.ibatis", ("Mapper", name))
+                yield LibraryObject("org.apache.ibatis", ("Mapper", name))
         if abstract or not any(name in part.bindings for part in parts):
             yield from self.members(self._bases(holder), name)
 
@@ -289,7 +291,7 @@ class Tracer:
         return any(f'namespace="{package}.{name}"' in mapper for mapper in mappers)
 
     def _other_parts(self, holder: Scope, name: str) -> Iterator[Scope]:
-        """Those of a type that lie apart from it: methods in Go and Rust, and partial classes."""
+        """Finds the rest of a type: its methods in Go and Rust, and C#'s partial classes."""
         if not isinstance(holder.node, ir.Class) or not (type_name := holder.node.name):
             return
         own = holder.file.path
@@ -315,11 +317,11 @@ class Tracer:
 
         return self._once((holder, "bases", ""), find)
 
-    def libraries(self, origins: Origins) -> list[Outside]:
-        """Those that are a library's, and the library classes that the others extend."""
+    def libraries(self, origins: Origins) -> list[LibraryObject]:
+        """Returns the origins in a library, and the library classes that the others extend."""
         types = (origin for origin in origins if isinstance(origin, Scope) and origin.is_type)
         bases = (base for holder in types for base in self._ancestry(holder))
-        return [origin for origin in (*origins, *bases) if isinstance(origin, Outside)]
+        return [origin for origin in (*origins, *bases) if isinstance(origin, LibraryObject)]
 
     def _result(self, call: ir.Call, scope: Scope) -> Iterator[Origin]:
         callee, positional = call.callee, call.arguments
@@ -339,7 +341,7 @@ class Tracer:
             case ir.List(items=[str(service), *_]):
                 yield from self._lookup(service, scope)
         for origin in called:
-            if isinstance(origin, Outside):
+            if isinstance(origin, LibraryObject):
                 dialect = origin.dialect or self._dialect_given(origin, call, scope)
                 yield origin._replace(is_instance=True, dialect=dialect)
             elif isinstance(origin, Scope) and isinstance(origin.node, ir.Function):
@@ -352,8 +354,8 @@ class Tracer:
         declared = self.trace(returns, function.parent or function)
         return (*map(_as_instance, declared), *self._all(function.returns, function))
 
-    def _dialect_given(self, callee: Outside, call: ir.Call, scope: Scope) -> str | None:
-        """As in `create_engine("sqlite://")`, and then in `sessionmaker(engine)`."""
+    def _dialect_given(self, callee: LibraryObject, call: ir.Call, scope: Scope) -> str | None:
+        """Reads `create_engine("sqlite://")`, and then `sessionmaker(engine)`."""
         if not self._table.opens_any_dialect(callee.module):
             return None
         arguments = list(call.arguments[:1])
@@ -363,7 +365,7 @@ class Tracer:
                 arguments += (value for key, value in options.entries if key in DIALECT_OPTIONS)
         for argument in arguments:
             origins = self.trace(argument, scope)
-            dialects = {origin.dialect for origin in origins if isinstance(origin, Outside)}
+            dialects = {origin.dialect for origin in origins if isinstance(origin, LibraryObject)}
             if len(dialects) == 1 and None not in dialects:
                 return dialects.pop()
         return None
@@ -376,4 +378,4 @@ def _entries_of(literal: ir.Map | ir.List) -> Sequence[tuple[Expr, Expr]]:
 
 
 def _as_instance(origin: Origin) -> Origin:
-    return origin._replace(is_instance=True) if isinstance(origin, Outside) else origin
+    return origin._replace(is_instance=True) if isinstance(origin, LibraryObject) else origin

@@ -67,7 +67,9 @@ class File:
         pending = [(node, self.top) for node in reversed(tree)]
         while pending:
             node, scope = pending.pop()
-            if isinstance(node, tuple):
+            while isinstance(node, ir.Get):  # names are half of all nodes, and declare nothing
+                node = node.holder
+            if isinstance(node, tuple) and not isinstance(node, ir.Name):
                 assignments += [(node, scope)] if isinstance(node, ir.Assign) else []
                 inner = self._enter(node, scope)
                 pending += ((part, inner) for part in reversed(ir.parts(node)))

@@ -1,4 +1,4 @@
-"""C#. Namespaces and `#if` are flattened away."""
+"""Lowers C# to the IR. Namespaces and `#if` are flattened away."""
 
 import re
 from typing import ClassVar

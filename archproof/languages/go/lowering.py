@@ -1,4 +1,4 @@
-"""Go. Of a function's several results, only the first is kept."""
+"""Lowers Go to the IR. Of a function's several results, only the first is kept."""
 
 import re
 from typing import ClassVar

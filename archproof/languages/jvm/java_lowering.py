@@ -1,4 +1,4 @@
-"""Java."""
+"""Lowers Java to the IR."""
 
 from typing import ClassVar
 

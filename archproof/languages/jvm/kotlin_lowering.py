@@ -1,4 +1,4 @@
-"""Kotlin. Its grammar names few fields, so most children are found by type."""
+"""Lowers Kotlin to the IR. Its grammar names few fields, so most children are found by type."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from archproof.languages.lowering import (
     THIS,
     Lowering,
     combined,
+    implied,
     joined,
     name_of,
     negated,
@@ -39,9 +40,12 @@ def _identifier(node: Node | None) -> str:
 
 def _pattern(node: Node) -> Plain:
     """What a property or a `for` declares: one variable, or several in brackets."""
-    if several := child(node, "multi_variable_declaration"):
-        return ("items", tuple(map(_identifier, children_of(several))))
-    return _identifier(child(node, "variable_declaration"))
+    several = child(node, "multi_variable_declaration")
+    return _items(several) if several else _identifier(child(node, "variable_declaration"))
+
+
+def _items(declaration: Node) -> Plain:
+    return ("items", tuple(map(_identifier, children_of(declaration))))
 
 
 class _Kotlin(Lowering):
@@ -188,7 +192,7 @@ class _Kotlin(Lowering):
         written = child(node, "when_subject")
         subject, cases = self.lower(written), []
         is_getter = ir.is_form(subject, "call") and not subject[2] and repeatable(subject[1])
-        repeated = subject[:5] if is_getter else repeatable(subject)
+        repeated = implied(subject) if is_getter else repeatable(subject)
         for entry in children_of(node, "when_entry"):
             labels, tests = [], []
             for condition in entry.children_by_field_name("condition"):
@@ -219,7 +223,11 @@ class _Kotlin(Lowering):
 
     def _annotation(self, node: Node) -> Plain:
         lowered = self.inner(node) if node.type == "annotation" else self.lower(node)
-        return lowered[:5] if ir.is_form(lowered, "call") else self.implied_call(lowered, [], node)
+        return (
+            implied(lowered)
+            if ir.is_form(lowered, "call")
+            else self.implied_call(lowered, [], node)
+        )
 
     def _traits(self, node: Node) -> tuple[str, ...]:
         return traits_of(map(text_of, children_of(child(node, "modifiers"))))
@@ -250,7 +258,7 @@ class _Kotlin(Lowering):
 
     def _parameter(self, node: Node) -> ir.Parameter:
         if node.type == "multi_variable_declaration":
-            return self.parameter(node, ("items", tuple(map(_identifier, children_of(node)))), None)
+            return self.parameter(node, _items(node), None)
         name, declared = _identifier(node), child(node, *_TYPES)
         return self.parameter(node, name, declared, self._value(node), self._annotations(node))
 

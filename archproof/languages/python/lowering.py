@@ -1,8 +1,7 @@
-"""Python."""
+"""Lowers Python to the IR."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -16,6 +15,7 @@ from archproof.languages.lowering import (
     combined,
     effects,
     if_chain,
+    implied,
     joined,
     name_of,
     repeatable,
@@ -73,8 +73,12 @@ class _Python(Lowering):
 
     def on_comparison_operator(self, node: Node) -> Plain:
         operators = (operator.type for operator in node.children_by_field_name("operators"))
-        pairs = zip(operators, pairwise(self.lower_all(children_of(node))), strict=False)
-        return combined("and", [self.operation(operator, *pair) for operator, pair in pairs])
+        left, *others = self.lower_all(children_of(node)) or [None]
+        tests = []
+        for operator, right in zip(operators, others, strict=False):
+            tests.append(self.operation(operator, left, right))
+            left = implied(right)  # in `a < f() < b`, the call runs only once
+        return combined("and", tests)
 
     def on_conditional_expression(self, node: Node) -> Plain:
         then, test, otherwise, *_ = (*self.lower_all(children_of(node)), None, None)

@@ -1,4 +1,4 @@
-"""Rust. The arguments of macros and attributes are token trees, and are parsed again."""
+"""Lowers Rust to the IR. The arguments of macros and attributes are parsed a second time."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript. An export is an assignment to `exports`, as in CommonJS."""
+"""Lowers TypeScript and JavaScript to the IR. An export assigns to `exports`, as in CommonJS."""
 
 from collections.abc import Iterator
 from typing import ClassVar
