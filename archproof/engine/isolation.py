@@ -31,9 +31,8 @@ from archproof.source.parallel import ForkSafeThread, can_fork, forks_allowed
 from archproof.store.records import Job
 
 T = TypeVar("T")
-Work = Callable[
-    [RequestContext, Job, ReportStage], T
-]  # must be a top-level function, to be pickled
+# It must be a top-level function, so that it can be pickled.
+Work = Callable[[RequestContext, Job, ReportStage], T]
 
 _POLL_SECONDS = 0.05
 _PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
@@ -184,7 +183,7 @@ class _Parent(QueueHandler):
 
 
 def serve(descriptor: str) -> None:
-    """Is the child's main loop."""
+    """Runs the child's main loop."""
     ForkSafeThread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     parent = _Parent(int(descriptor))
     logging.basicConfig(handlers=[parent], format="%(message)s")

@@ -144,7 +144,7 @@ def current_repository(context: RequestContext) -> Repository | None:
 def unregistered_checkout(
     context: RequestContext, entries: Iterable["Registration"]
 ) -> Repository | None:
-    """Returns the current checkout if it has a spec, the caller may see it, and no entry is its."""
+    """Returns the current checkout if it has a spec, is visible, and is not among `entries`."""
     here = current_repository(context)
     if here is None or not here.has_spec() or not context.caller.may_see(here.repo_id):
         return None
@@ -185,9 +185,9 @@ def _registered_or_here(context: RequestContext, repo_id: str) -> Repository | N
     try:
         return find_registered(context, repo_id)
     except ArchproofError as error:
-        here = (
-            current_repository(context.embedded()) if _falls_back(context.caller, error) else None
-        )
+        if not _falls_back(context.caller, error):
+            raise
+        here = current_repository(context.embedded())
         if here is None or not _may_be_called(here, repo_id):
             raise
         return here._replace(repo_id=repo_id, entry=None, offline=error.message)
