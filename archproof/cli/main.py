@@ -64,9 +64,13 @@ def _dispatch(words: Sequence[str]) -> int:
         hint = did_you_mean(name, COMMANDS)
         parser.error(f"unknown command '{name}'" + (f" ({hint})" if hint else ""))
     command = import_module(f"archproof.cli.commands.{name}")
-    parser = _Parser(prog=f"archproof {name}", description=COMMANDS[name], allow_abbrev=False)
     # Each argument makes a formatter, and one without a width imports shutil to learn it.
-    parser.formatter_class = lambda prog: argparse.HelpFormatter(prog, width=80)
+    parser = _Parser(
+        prog=f"archproof {name}",
+        description=COMMANDS[name],
+        allow_abbrev=False,
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
+    )
     command.configure(parser)
     parser.formatter_class = argparse.HelpFormatter
     status: int = command.run(parser.parse_args(words[1:]))

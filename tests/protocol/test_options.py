@@ -2,8 +2,9 @@
 
 import pytest
 
-from archproof.languages import python
+from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
+from archproof.operations.registry import call
 from tests.shop import DATABASE, FLOW, REACH, SPEC, USES_DATA, ids_in
 from tests.support import ask, commit, git, write
 
@@ -73,18 +74,13 @@ def test_require_ast_refuses_recovered_facts(shop):
     assert (answer["passed"], answer["error"]["code"]) == (False, "incomplete")
 
 
-def test_only_the_changed_file_is_parsed_again(shop, monkeypatch):
+def test_only_the_changed_file_is_parsed_again(shop):
     ask(shop, "check_repo")
-    parsed, reader = [], python.IMPORTS
-
-    def read(suffix, content):
-        parsed.append(content)
-        return reader.read(suffix, content)
-
-    monkeypatch.setattr(python.PythonAnalyser, "reader", reader._replace(read=read))
     write(shop, {"app/controllers/orders.py": "import os\n"})
-    assert ids_in(ask(shop, "check_repo")) == [FLOW, REACH]
-    assert parsed == [b"import os\n"]
+    steps = []
+    context = RequestContext.local(shop).with_services(progress=lambda *step: steps.append(step))
+    assert ids_in(call("check_repo", {}, context)) == [FLOW, REACH]
+    assert steps == [(1, 1)]
 
 
 @pytest.mark.parametrize(
