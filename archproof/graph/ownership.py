@@ -1,15 +1,19 @@
 """Which components a file belongs to: those that match it, less any with another inside it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
+from functools import cache
 from typing import NamedTuple
 
-from archproof.formats.globs import composed, literal, literal_prefix, matcher
+from archproof.formats.globs import alternatives, composed, literal, literal_prefix, matcher
 from archproof.languages import suffix_of
 from archproof.model.folders import upwards
 from archproof.model.refs import member_name
 from archproof.model.remotes import aliases_of, answers_to, remote_path
 from archproof.spec.declarations import Component, Repo, Spec
+
+_ANY_NAME = re.compile(r"[^!(\[\\]*/(\*\*|\*(\.\w+)?)|\*\*")
 
 
 class _Claim(NamedTuple):
@@ -20,6 +24,11 @@ class _Claim(NamedTuple):
     @property
     def glob(self) -> str:
         return self.component.paths or f"{literal(self.prefix)}**"
+
+    @property
+    def ignores_names(self) -> bool:
+        """Whether it treats alike all files of one folder that have one suffix."""
+        return all(map(_ignores_names, (self.glob, *self.component.exclude)))
 
     def matches(self, path: str) -> bool:
         glob = self.component.paths  # a family's member takes all that is below its folder
@@ -37,6 +46,7 @@ class Ownership:
         self._claims: dict[str, list[_Claim]] = defaultdict(list)  # by their prefix's folder
         self._by_folder: dict[str, list[_Claim]] = {}
         self._owners: dict[str, tuple[str, ...]] = {}
+        self._by_suffix: dict[tuple[str, str], tuple[str, ...]] = {}  # for a folder's files
         for component in spec.components.values():
             if component.paths is not None:
                 self.components[component.name] = component.name
@@ -49,11 +59,17 @@ class Ownership:
         """Returns the file's components. There are several where globs cross or are equal."""
         if path not in self._owners:
             spelt = composed(path)
-            candidates = self._candidates(spelt.rpartition("/")[0])
-            claims = [claim for claim in candidates if claim.matches(spelt)]
-            if len(claims) > 1:
-                claims = _innermost(claims, suffix_of(spelt))
-            self._owners[path] = tuple(sorted({claim.name for claim in claims}))
+            folder, suffix = spelt.rpartition("/")[0], suffix_of(spelt)
+            if (owners := self._by_suffix.get((folder, suffix))) is None:
+                candidates = self._candidates(folder)
+                claims = [claim for claim in candidates if claim.matches(spelt)]
+                if len(claims) > 1:
+                    claims = _innermost(claims, suffix)
+                owners = tuple(sorted({claim.name for claim in claims}))
+                # At the top, a name's leading dot matters too.
+                if folder and all(claim.ignores_names for claim in candidates):
+                    self._by_suffix[folder, suffix] = owners
+            self._owners[path] = owners
         return self._owners[path]
 
     def below(self, folder: str) -> set[str]:
@@ -67,6 +83,11 @@ class Ownership:
             above = (self._claims.get(parent, ()) for parent in upwards(folder))
             self._by_folder[folder] = [claim for claims in above for claim in claims]
         return self._by_folder[folder]
+
+
+@cache
+def _ignores_names(glob: str) -> bool:
+    return all(_ANY_NAME.fullmatch(pattern) for pattern in alternatives(glob))
 
 
 def _innermost(claims: list[_Claim], suffix: str) -> list[_Claim]:

@@ -9,6 +9,7 @@ from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, IMPORT_STYLES, is_test
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.ids import escaped
 from archproof.model.refs import DatastoreRef, FileRef
 from archproof.source import Listing
 from archproof.spec.declarations import Spec
@@ -74,10 +75,11 @@ class Projection:
         # Flows are numbered first, so the first flow from a file to an entity is always number 1.
         flows = [("flow", *row) for row in ends if row[1] and row[2] and row[1] != row[2]]
         counts: dict[str, int] = {}
+        head, tail = ids.join("fact", self.repo_id), escaped(path)
         for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
             named = target or fact.package or fact.technology or fact.target_file
             named = named or fact.endpoint or fact.kind
-            stem = ids.join("fact", self.repo_id, subject or "-", named, path)
+            stem = f"{head}:{escaped(subject or '-')}:{escaped(named)}:{tail}"
             counts[stem] = number = counts.get(stem, 0) + 1
             identifier = f"{stem}:{number}"
             yield PlacedFact(identifier, kind, subject, target, path, extractor, test, fact)

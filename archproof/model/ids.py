@@ -2,11 +2,11 @@
 
 
 def join(*segments: object) -> str:
-    texts = [*map(str, segments)]
-    joined = ":".join(texts)
-    if "%" not in joined and joined.count(":") < len(texts):  # nothing needs escaping
-        return joined
-    return ":".join(text.replace("%", "%25").replace(":", "%3A") for text in texts)
+    return ":".join([escaped(str(segment)) for segment in segments])
+
+
+def escaped(segment: str) -> str:
+    return segment.replace("%", "%25").replace(":", "%3A")
 
 
 def split(identifier: str) -> list[str]:

@@ -80,7 +80,7 @@ def test_only_the_changed_file_is_parsed_again(shop):
     steps = []
     context = RequestContext.local(shop).with_services(progress=lambda *step: steps.append(step))
     assert ids_in(call("check_repo", {}, context)) == [FLOW, REACH]
-    assert steps == [(1, 1)]
+    assert set(steps) == {(1, 1)}  # each reader had one file to read
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,14 @@
 import random
 import re
 from itertools import product
+from random import Random
 
 import pytest
 
 from archproof.formats.glob_nesting import is_narrower, lies_inside
 from archproof.formats.globs import _plain_regex, matcher, regex
+from archproof.graph.ownership import Ownership
+from archproof.spec.compiler import compile_spec
 
 SEGMENTS = ["a", "b.py", "*", "**", "**", "*.py", "a*", ".*", ".a", "a*y", "é", "a b", "-", "."]
 SEGMENTS += ["{a,b.py}", "{*.py,a/**}", "{,a}", "{a}", "{1..2}", "..", "", "a**", "?", "[a]", "*.*"]
@@ -85,3 +88,30 @@ def test_a_glob_inside_another_matches_nothing_else():
             matched = (path for path in paths if path.endswith(suffix) and matcher(inner)(path))
             assert all(map(matcher(outer), matched)), (inner, outer, suffix)
     assert nested > 200
+
+
+def test_a_files_owners_do_not_depend_on_which_files_were_asked_about_before():
+    chance = Random(3)
+    globs = [
+        "a/**",
+        "a/**/*.py",
+        "**/*.ts",
+        "a/*",
+        "a/{x*,b/**}",
+        "**/x.py",
+        "a/*.d.ts",
+        "**",
+        "!a/**",
+    ]
+    names = ["x.py", "y.py", ".x.py", "x.ts", "y.d.ts", "x", "y", ".py"]
+    paths = [folder + name for folder in ("", "a/", "a/b/", ".a/") for name in names]
+    excluded = ["z/**", "**/y*"]
+    for _ in range(60):
+        text = "".join(
+            f'component C{n} {{ paths: "{chance.choice(globs)}" exclude: "{chance.choice(excluded)}" }}\n'
+            for n in range(2)
+        )
+        spec = compile_spec("architecture.ag", {"architecture.ag": text.encode()}.get)
+        shared = Ownership(spec, set(), set())
+        for path in chance.sample(paths, len(paths)):
+            assert shared.owners(path) == Ownership(spec, set(), set()).owners(path), (text, path)
