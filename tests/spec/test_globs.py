@@ -107,10 +107,8 @@ def test_a_files_owners_do_not_depend_on_which_files_were_asked_about_before():
     paths = [folder + name for folder in ("", "a/", "a/b/", ".a/") for name in names]
     excluded = ["z/**", "**/y*"]
     for _ in range(60):
-        text = "".join(
-            f'component C{n} {{ paths: "{chance.choice(globs)}" exclude: "{chance.choice(excluded)}" }}\n'
-            for n in range(2)
-        )
+        keys = (f'"{chance.choice(globs)}" exclude: "{chance.choice(excluded)}"' for _ in "AB")
+        text = "component A {{ paths: {} }} component B {{ paths: {} }}".format(*keys)
         spec = compile_spec("architecture.ag", {"architecture.ag": text.encode()}.get)
         shared = Ownership(spec, set(), set())
         for path in chance.sample(paths, len(paths)):
