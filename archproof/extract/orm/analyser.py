@@ -1,15 +1,16 @@
 """Adds the queries that files run to their `accesses_technology` facts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 
 from archproof.extract.endpoints.evaluation.modules import TREES
 from archproof.extract.endpoints.scans import ScanIndex
-from archproof.extract.orm.calls import QueryCall, ends_like, query_calls
+from archproof.extract.orm.calls import QueryCall, ends_like, is_of, query_calls
 from archproof.extract.orm.connections import Connections, Databases
 from archproof.extract.orm.origins import ANY_MODULE, LibraryObject, Tracer
-from archproof.extract.orm.scopes import File
+from archproof.extract.orm.scopes import File, Scope
 from archproof.languages import Language, ir, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
@@ -77,12 +78,60 @@ class _FamilyAnalyser:
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
         if not self._rows:
             return {}
-        if self._language.resolver:
+        if self._can_narrow(files):
+            files = {path: files[path] for path in sorted(self._within_reach(files))}
+        elif self._language.resolver:
             self._load(list(files))  # in one batch, which is parsed in parallel
         for path, before in files.items():
             if path not in self._known or self._known[path][0] is not before:
                 self._known[path] = before, self._completed(path, before)
         return {path: self._known[path][1] for path in files}
+
+    def _can_narrow(self, files: Mapping[str, FileFacts]) -> bool:
+        """Whether these files' imports show every way by which a library's objects could spread."""
+        if not self._language.family.is_scripted or not files.keys() >= self._index.paths:
+            return False
+        if not any(fact.kind == "imports" for file in files.values() for fact in file.facts):
+            return False
+        # Django's `Order.objects.all()` is a query even where `Order` cannot be traced.
+        anywhere = [r for r in self._rows if r.untraced == "repository" and not r.arguments]
+        return not _importers_of(anywhere, files) and not self._index.mentioning(["PrismaClient"])
+
+    def _within_reach(self, files: Mapping[str, FileFacts]) -> set[str]:
+        """Returns the files that import a library, or a file which offers its objects.
+
+        Lowering all the others would take longer than the rest of an index.
+        """
+        importers: dict[str | None, set[str]] = defaultdict(set)
+        for path, file in files.items():
+            for fact in file.facts:
+                importers[fact.target_file].add(path)
+        offering = _importers_of(self._rows, files)
+        # These may hold a client of another driver, whose database is worked out here too.
+        reached = {p for p, file in files.items() if any(f.technology for f in file.facts)}
+        reached |= (fresh := offering)
+        while fresh:
+            candidates = {path for offer in fresh for path in importers[offer]} - offering
+            reached |= candidates
+            self._load(sorted(reached))
+            fresh = {path for path in candidates if self._offers(path, offering)}
+            offering = offering | fresh
+        return reached
+
+    def _offers(self, path: str, offering: Set[str]) -> bool:
+        file = self._file(path)
+        try:
+            return bool(file.top.wildcards) or any(
+                origin.file.path in offering
+                if isinstance(origin, Scope)
+                else isinstance(origin, LibraryObject) and self._is_of_library(origin)
+                for origin in self._tracer.offered(file)
+            )
+        except RecursionError:
+            return True
+
+    def _is_of_library(self, origin: LibraryObject) -> bool:
+        return any(is_of(origin, row) for row in self._rows)
 
     def _completed(self, path: str, before: FileFacts) -> FileFacts:
         try:
@@ -155,6 +204,16 @@ class _FamilyAnalyser:
             return fact
         dialects = self._connections.near(path, lambda _: True, any_store=False).dialects
         return fact._replace(data=AccessData(configured=tuple(dialects))) if dialects else fact
+
+
+def _importers_of(rows: Sequence[Query], files: Mapping[str, FileFacts]) -> set[str]:
+    packages = {
+        module[: separator.start()]
+        for row in rows
+        for module in row.modules
+        for separator in re.finditer(r"[./]|$", module)
+    }
+    return {p for p, file in files.items() if any(f.package in packages for f in file.facts)}
 
 
 def _library(call: QueryCall) -> str:

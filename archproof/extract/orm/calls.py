@@ -50,7 +50,7 @@ def _origin(
             continue
         # A bare name is no method, and so says nothing unless it is traced.
         is_untraced = origin.module == UNTRACED and isinstance(callee, ir.Get) and not is_ours
-        if not (_is_of(origin, row) or (untraced and is_untraced)):
+        if not (is_of(origin, row) or (untraced and is_untraced)):
             continue
         names = (*origin.names, _CLIENT_ITSELF) if origin.is_instance else origin.names
         if not ends_like(names, row.methods):
@@ -61,12 +61,12 @@ def _origin(
             return origin if origin.module != UNTRACED else LibraryObject(row.modules[0])
         for argument in call.arguments:
             for given in tracer.libraries(tracer.trace(argument, scope)):
-                if _is_of(given, row) and ends_like(given.names, row.arguments):
+                if is_of(given, row) and ends_like(given.names, row.arguments):
                     return given
     return None
 
 
-def _is_of(origin: LibraryObject, row: Query) -> bool:
+def is_of(origin: LibraryObject, row: Query) -> bool:
     full = ".".join([origin.module, *origin.names, ""])
     starts = tuple(module + separator for module in row.modules for separator in "./")
     return origin.module == ANY_MODULE or full.startswith(starts)

@@ -79,6 +79,22 @@ class Tracer:
         # The key holds the node's `id`, so the node must outlive it: files are kept.
         return self._once((id(node), scope), lambda: self._trace(node, scope))
 
+    def offered(self, file: File) -> Iterator[Origin]:
+        """Yields all that another file could get from this one, by a name, a member or a call."""
+        pending: list[Origin] = []
+        for scope in (file.top, *file.scopes.values()):
+            if scope is file.top or scope.is_type:
+                pending += (o for name in [*scope.bindings] for o in self._variable(scope, name))
+            pending += self._bases(scope) if scope.is_type else self._returned(scope)
+        seen = set(pending)
+        while pending:
+            yield (origin := pending.pop())
+            if isinstance(origin, Collection):
+                parts = ir.parts(self._literals[origin.node_id])
+                fresh = {o for part in parts for o in self.trace(part, origin.scope)} - seen
+                seen |= fresh
+                pending += fresh
+
     def _once(self, key: object, find: Callable[[], Iterable[Origin]]) -> Origins:
         if key not in self._known:
             self._known[key] = ()  # what a definition that leads back to itself gets
