@@ -98,6 +98,8 @@ class Sides:
             return None
         if any(outline.files.get(name) or is_foreign(outline, name) for name in side.names):
             return None
+        if all(component.name in outline.empty for component in side.declared):
+            return None
         paths = [path for name in sorted(side.names) for path in files.matching(name)]
         if not paths or not self._reachable.isdisjoint(side.names):
             return None
