@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import edges, gaps, targets
+from tests.extract.named import edges, gaps, targets
 
 NEIGHBOURS = {
     "App.csproj": '<Project Sdk="Microsoft.NET.Sdk" />',

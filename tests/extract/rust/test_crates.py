@@ -5,7 +5,7 @@ import pytest
 from archproof.extract.extraction import Extraction
 from archproof.model.facts import DEPENDENCY_KINDS
 from archproof.source.overlay import Overlay
-from tests.ingest.rust.crates import CRATE, manifest, outcome
+from tests.extract.rust.crates import CRATE, manifest, outcome
 from tests.support import ask, commit
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import denied, edges, gaps, technologies
+from tests.extract.named import denied, edges, gaps, technologies
 from tests.support import analyse
 
 NEIGHBOURS = {f"p/{name}.java": f"package p; public class {name} {{}}" for name in "ABCD"}

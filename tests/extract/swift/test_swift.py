@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import denied, edges, gaps, targets, technologies
+from tests.extract.named import denied, edges, gaps, targets, technologies
 
 MAIN = "Sources/App/Main.swift"
 NEIGHBOURS = {

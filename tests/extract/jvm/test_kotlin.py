@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import edges, gaps
+from tests.extract.named import edges, gaps
 
 NEIGHBOURS = {
     **{f"{name}.kt": f"package p\nclass {name} {{\n  fun own() = 1\n}}\n" for name in "ABC"},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import gaps, targets
+from tests.extract.named import gaps, targets
 
 MAIN = "app/src/main/java/Main.java"
 NEAR, FAR = (f"{name}/src/main/java/Store.java" for name in ("data/sql-store", "disk"))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from archproof.model import budget
-from tests.ingest.endpoints.test_examples import facts_of, routes_and_bounds
+from tests.extract.endpoints.test_examples import facts_of, routes_and_bounds
 
 SEED = int(os.environ.get("ARCHPROOF_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("ARCHPROOF_TEST_ROUNDS", "100")) // 30

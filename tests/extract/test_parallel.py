@@ -22,7 +22,7 @@ def work(number):
     {step}
     return [number, here]
 with parallel.forks_allowed():
-    print(json.dumps(parallel.each_of(work, range(100), None)))
+    print(json.dumps(parallel.parallel_map(work, range(100), None)))
 """
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="others use threads")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.named import denied, gaps, targets, technologies
+from tests.extract.named import denied, gaps, targets, technologies
 
 MAIN, STORE = "App/Main.cs", "Lib/Store.cs"
 REFERENCE = '<ProjectReference Include="../Lib/Lib.csproj" />'

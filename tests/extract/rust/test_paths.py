@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.ingest.rust.crates import check, outcome
+from tests.extract.rust.crates import check, outcome
 
 DEEP = "src/db/pool.rs"
 
