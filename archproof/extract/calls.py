@@ -4,7 +4,7 @@ Every check of a rule on flows asks for these, and in most the answer is that th
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from archproof.extract.extraction import Extraction
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
@@ -33,7 +33,6 @@ class Nearby:
     ) -> None:
         self._extraction, self._source, self._outline = extraction, source, outline
         self._progress = progress
-        self._test_components = components_of_tests(outline)
         # Code that the files do not import may add to a URL, so a small repository is read whole.
         self.is_partial = len(outline.owners) > SMALL_REPOSITORY
         self._imports: dict[str, FileFacts] = {}
@@ -62,8 +61,19 @@ class Nearby:
 
     def endpoints(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
         own = self._code(paths)
-        within = frozenset(self._reach(own)) if self.is_partial else None
+        within = frozenset(self._reach([*own, *self._siblings(own)])) if self.is_partial else None
         return self._extraction.facts(self._source, own, kinds, self._progress, within=within)
+
+    @cached_property
+    def _test_components(self) -> set[str]:
+        return components_of_tests(self._outline)
+
+    def _siblings(self, paths: Sequence[str]) -> list[str]:
+        """The files of their components, so that checks of single files share one evaluation."""
+        outline = self._outline
+        components = {name for path in paths for name in outline.owners.get(path, ())}
+        small = (name for name in components if len(outline.files[name]) <= SMALL_REPOSITORY)
+        return self._code(path for name in small for path in outline.files[name])
 
     def _code(self, paths: Iterable[str]) -> list[str]:
         owners, opaque = self._outline.owners, self._outline.opaque

@@ -85,7 +85,10 @@ def check_file(request: CheckFileRequest, context: RequestContext) -> CheckFileR
     check = request.check(context, Scope(kind="file", file=request.file_path), read_all=True)
     paths = sorted(check.scope or ())
     records = check.graph.records(paths, DEPENDENCY_KINDS).values()
-    calls = check.graph.records(paths, CALL_KINDS).values()
+    # Finding calls is slow, so they are listed only where the spec takes an interest in them.
+    spans_services = bool(check.spec.contracts or check.spec.repos)
+    callers = [p for p in paths if spans_services or p in check.judgement.reader.calls_sought]
+    calls = check.graph.records(callers, CALL_KINDS).values() if callers else ()
     facts = [Fact.of(fact) for record in records for fact in record.facts]
     facts += [Fact.of(fact) for record in calls for fact in record.facts if is_link(fact)]
     owners = [owner for path in paths for owner in check.graph.outline.owners[path]]
