@@ -27,6 +27,10 @@ def scanning_ahead(root: Path | None) -> Iterator[None]:
             _started.pop(root, None)
 
 
+def is_scanning() -> bool:
+    return any(scan.is_at_work() for scan in _started.values())
+
+
 def scanned_ahead(root: Path) -> DiskScan | None:
     """Returns the early scan, once. It has no `directories`, so it cannot be watched."""
     if root not in _started:

@@ -6,6 +6,7 @@ threads, which still overlap wherever tree-sitter or git is running.
 
 import marshal
 import os
+import select
 import signal
 import sys
 import threading
@@ -82,6 +83,9 @@ class Forked(Generic[R]):
             with suppress(OSError):
                 os.kill(self._child, signal.SIGKILL)
                 os.waitpid(self._child, 0)
+
+    def is_at_work(self) -> bool:
+        return not select.select([self._pipe], [], [], 0)[0]
 
     def result(self) -> R:
         with suppress(EOFError, ValueError, TypeError):  # nothing came, or only a part

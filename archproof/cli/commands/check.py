@@ -2,12 +2,27 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
-from archproof.source.ahead import scanning_ahead
+from archproof.source.ahead import is_scanning, scanning_ahead
 from archproof.source.version import digesting_ahead
+
+_LIKELY_NEEDED = (
+    "archproof.languages.syntax",
+    "archproof.extract.endpoints.frameworks",
+    "archproof.extract.endpoints.analyser",
+    "archproof.languages.ir",
+    "archproof.extract.endpoints.evaluation.values",
+    "archproof.extract.endpoints.evaluation.interpreter",
+    "archproof.extract.endpoints.evaluation.exploration",
+    "archproof.extract.endpoints.running",
+    "archproof.extract.endpoints.frameworks.basics",
+    "archproof.languages.lowering",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,6 +49,9 @@ def run(arguments: Namespace) -> int:
     with short_lived(), scanning_ahead(_likely_root(arguments)), digesting_ahead():
         from archproof.cli.checking import run_check
 
+        # Listing a large tree takes a while, and its check most likely needs these too.
+        for module in takewhile(lambda _: is_scanning(), _LIKELY_NEEDED):
+            import_module(module)
         return run_check(arguments)
 
 
