@@ -17,7 +17,9 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,9 +36,8 @@ _LINES_SHOWN = 40
 
 
 def record(folder: Path, subject: dict[str, Any] | Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(ARCHPROOF_CACHE_DIR=f"{scratch}/c", ARCHPROOF_DATA_DIR=f"{scratch}/d")
-        root, request = Path(scratch, "shop"), {}
+    with _scratch_root() as root:
+        request = {}
         if isinstance(subject, Path):
             shutil.copytree(subject, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
             if not (root / "architecture.ag").exists():
@@ -48,15 +49,14 @@ def record(folder: Path, subject: dict[str, Any] | Path) -> None:
         answers = [_answer(root, "check_repo", request), _answer(root, "check_repo", strict)]
         lines = [line for a in answers for line in json.dumps(_stable(a), indent=1).splitlines()]
         lines += (json.dumps(_stable(fact)) for fact in _facts(root))
-        text = "\n".join(lines).replace(scratch, "")
+        text = "\n".join(lines).replace(str(root.parent), "")
     (folder / f"{_name_of(subject)}.txt").write_text(f"{text}\n")
 
 
 def details(case: dict[str, Any]) -> list[str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(ARCHPROOF_CACHE_DIR=f"{scratch}/c", ARCHPROOF_DATA_DIR=f"{scratch}/d")
-        build(case, Path(scratch, "shop"))
-        return details_of(case, Path(scratch, "shop"))
+    with _scratch_root() as root:
+        build(case, root)
+        return details_of(case, root)
 
 
 def compare(before: Path, after: Path) -> int:
@@ -71,6 +71,14 @@ def compare(before: Path, after: Path) -> int:
             print(*changes[:_LINES_SHOWN], f"({len(changes)} lines in all)", sep="\n")
     print(f"{differing} of {len(names)} answers differ")
     return differing
+
+
+@contextmanager
+def _scratch_root() -> Iterator[Path]:
+    """A place for one repository, with a cache and a store of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(ARCHPROOF_CACHE_DIR=f"{scratch}/c", ARCHPROOF_DATA_DIR=f"{scratch}/d")
+        yield Path(scratch, "shop")
 
 
 def _answer(root: Path, operation: str, request: dict[str, Any]) -> Any:

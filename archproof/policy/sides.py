@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cache
 from typing import NamedTuple
 
 from archproof.model.links import is_foreign
@@ -37,10 +38,12 @@ class Sides:
         """`reachable` holds the entities to which a driver, a query or a plugin can give a flow."""
         self._reader, self._entities, self._reachable = reader, reader.entities, reachable
         self._graph = reader.graph
+        # Each rule is asked about twice, and a side without code costs a pass over all files.
+        self._lacks = cache(lambda rule: list(self._find_lacks(rule)))
 
     def note_on(self, rule: Rule) -> RuleNote | None:
         """Says why nothing in this repository could have broken the rule, or a part of it."""
-        lacks = list(self._lacks(rule))
+        lacks = self._lacks(rule)
         reasons = "; ".join(dict.fromkeys(lack.reason for lack in lacks))
         could_hide = any(lack.could_hide_violation for lack in lacks)
         return RuleNote(rule.id, reasons, could_hide) if lacks else None
@@ -66,7 +69,7 @@ class Sides:
         cause = f"{self._graph.files.why_empty(name)} " if is_empty else ""
         return f"{cause}If {name} may be empty, give it 'optional: true'"
 
-    def _lacks(self, rule: Rule) -> Iterator[_Lack]:
+    def _find_lacks(self, rule: Rule) -> Iterator[_Lack]:
         for side in self._sides(rule):
             if side.names - self._entities.components:
                 is_found = not side.is_source and not self._reachable.isdisjoint(side.names)
