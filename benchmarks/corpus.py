@@ -1,13 +1,19 @@
-"""What the benchmarks share: a scratch copy of a repository, and summaries of timings."""
+"""What the benchmarks share: scratch copies of repositories, and summaries of results."""
 
 import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support import commit
+
+Edges = set[tuple[str, ...]]
+ONE_COMPONENT = {"architecture.ag": 'component All { paths: "**" }'}
 
 
 @contextmanager
@@ -21,6 +27,39 @@ def scratch_copy(repository: Path) -> Iterator[Path]:
         os.environ["ARCHPROOF_CACHE_DIR"] = f"{folder}/cache"
         os.environ["ARCHPROOF_DATA_DIR"] = f"{folder}/data"
         yield root
+
+
+def copy_commit(folder: Path, name: str, commit_id: str, scratch: Path) -> Path:
+    """Copies one commit of the repository `owner/name` to a new repository, `scratch/name`.
+
+    `folder` holds the original at `owner+name` or `owner+name/repo`, bare or not.
+    """
+    base, root = folder / name.replace("/", "+"), scratch / name.rpartition("/")[2]
+    original = base if (base / ".git").exists() or not (base / "repo").is_dir() else base / "repo"
+    for words in (
+        ["clone", "-q", "--shared", "--no-checkout", "--", original, root],
+        ["-C", root, "read-tree", "--", commit_id],
+    ):
+        done = subprocess.run(["git", *words], capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"cannot read {name} at {commit_id}: {done.stderr.strip()}")
+    # A mirror may lack its largest files. git names those and writes the others.
+    subprocess.run(["git", "checkout-index", "--all"], cwd=root)
+    # Without an origin, archproof names the repository after its folder.
+    shutil.rmtree(root / ".git")
+    commit(root)
+    return root
+
+
+def print_differences(ours: Edges, true: Edges, shown: int | None = None) -> None:
+    for word, edges in (("missed", true - ours), ("extra", ours - true)):
+        for source, target, *kind in sorted(edges)[:shown]:
+            print(f"  {word}: {source} -> {target}", *kind)
+
+
+def accuracy(ours: Edges, true: Edges) -> str:
+    right = len(ours & true)
+    return f"recall {right / max(len(true), 1):.4f}, precision {right / max(len(ours), 1):.4f}"
 
 
 def p95(seconds: Sequence[float]) -> float:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from archproof.engine.context import RequestContext
 from archproof.operations.registry import call
+from benchmarks.corpus import ONE_COMPONENT, accuracy, print_differences
 
 Edge = tuple[str, str]
 
@@ -21,7 +22,6 @@ Edge = tuple[str, str]
 # then those of its targets, separated by tabs.
 REFERENCES = Path(__file__).resolve().parent / "references"
 _NO_DOWNLOADS = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": "-mod=readonly"}
-_WHOLE = {"architecture.ag": 'component All { paths: "**" }'}
 
 
 def command_for(language: str, tool: str | None) -> list[str | Path]:
@@ -48,7 +48,7 @@ def reference(root: Path, command: list[str | Path]) -> dict[str, list[str]]:
 def our_edges(root: Path) -> Iterator[Edge]:
     """Probable ones too."""
     context = RequestContext.local(root)
-    request = {"repo": {"root": str(root)}, "overlay": _WHOLE, "limit": 10_000}
+    request = {"repo": {"root": str(root)}, "overlay": ONE_COMPONENT, "limit": 10_000}
     request["filters"] = {"kind": "imports"}
     while True:
         page = call("list_facts", request, context)
@@ -65,15 +65,12 @@ def report(judged: dict[str, list[str]], ours: set[Edge], shown: int) -> None:
     # A Go import leads to a package's folder.
     ends = {*judged, *(os.path.dirname(path) or "." for path in judged)}
     from_judged = {(a, b) for a, b in ours if a in judged and a != b}
-    found = {edge for edge in from_judged if edge[1] in ends or edge in true}
-    for word, edges in (("missed", true - found), ("extra", found - true)):
-        for source, target in sorted(edges)[:shown]:
-            print(f"  {word}: {source} -> {target}")
-    right = len(found & true)
+    scored = {edge for edge in from_judged if edge[1] in ends or edge in true}
+    print_differences(scored, true, shown)
     print(
-        f"{len(judged):,} files, {len(true):,} edges: recall {right / len(true):.4f},"
-        f" precision {right / max(len(found), 1):.4f} ({len(true) - right} missed,"
-        f" {len(found) - right} extra, {len(from_judged - found)} to files that are not judged)"
+        f"{len(judged):,} files, {len(true):,} edges: {accuracy(scored, true)}"
+        f" ({len(true - scored)} missed, {len(scored - true)} extra,"
+        f" {len(from_judged - scored)} to files that are not judged)"
     )
 
 
