@@ -17,11 +17,10 @@ _GENERIC = re.compile(
     r"|gateway|graphql|grpc|https?|internal|local|origin|path|port|prefix|prod|public|rest"
     r"|root|self|server|services?|site|staging|svc|web|www|v\d)*"
 )
-_NAMELESS = re.compile(r"localhost|host\.docker\.internal|[\d.]+|\[.*|.*[{$].*")
-_PRIVATE = re.compile(
-    r"[^.]+|.*\.(?:local|localhost|internal|svc|consul|lan|corp|default|test|example)"
-    r"|(?:.*\.)?example\.(?:com|org|net)"
-)
+_LOCAL = re.compile(r"localhost|host\.docker\.internal|127\.[\d.]+|0\.0\.0\.0")
+_NAMELESS = re.compile(rf"{_LOCAL.pattern}|[\d.]+|\[.*|.*[{{$].*")
+_INTERNAL = re.compile(r"[^.]+|.*\.(?:local|localhost|internal|svc|consul|lan|corp|default)")
+_RESERVED = re.compile(r".*\.(?:test|example)|(?:.*\.)?example\.(?:com|org|net)")
 _LONGEST_NAME = 200
 
 
@@ -34,7 +33,7 @@ class CalledName(NamedTuple):
 
     @property
     def is_generic(self) -> bool:
-        return _GENERIC.fullmatch(self.name) is not None
+        return is_generic(self.name)
 
 
 def exact_name(name: str) -> str:
@@ -50,7 +49,7 @@ def loose_name(name: str) -> str:
 def host_of(call: Fact) -> str | None:
     """The call's host, or None if it names no service, as `localhost` does not."""
     host = re.sub(r":\d+$", "", (call.host or "").lower()).rstrip(".")
-    return host if host and not _NAMELESS.fullmatch(host) else None
+    return host if host and not is_nameless(host) else None
 
 
 def called_names(call: Fact, repo_names: Iterable[str]) -> list[CalledName]:
@@ -75,9 +74,27 @@ def is_relative(call: Fact) -> bool:
     return call.endpoint_in("http") is not None and not has_base
 
 
-def is_private(host: str) -> bool:
+def is_generic(name: str) -> bool:
+    return _GENERIC.fullmatch(exact_name(name)) is not None
+
+
+def is_local(host: str) -> bool:
+    """Whether it is the machine on which the caller runs."""
+    return _LOCAL.fullmatch(host) is not None
+
+
+def is_nameless(host: str) -> bool:
+    return _NAMELESS.fullmatch(host) is not None
+
+
+def is_internal(host: str) -> bool:
     """Whether only a deployment's own network resolves it."""
-    return _PRIVATE.fullmatch(host) is not None
+    return _INTERNAL.fullmatch(host) is not None
+
+
+def is_private(host: str) -> bool:
+    """Whether it is internal, or one of the names that the internet keeps for examples."""
+    return is_internal(host) or _RESERVED.fullmatch(host) is not None
 
 
 def is_outside(call: Fact, repo_names: Iterable[str]) -> bool:

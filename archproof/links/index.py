@@ -11,7 +11,18 @@ from archproof.model.facts import FactKind
 from archproof.model.graph import Graph, PlacedFact
 from archproof.model.snapshots import Snapshot
 
-KeyKind = Literal["repository", "declares", "contract", "service", "publishes", "imports"]
+KeyKind = Literal[
+    "repository",
+    "declares",
+    "contract",
+    "service",
+    "publishes",
+    "imports",
+    "application",
+    "deploys",
+    "host",
+    "configures",
+]
 
 
 def index_key(kind: KeyKind, name: str) -> str:

@@ -9,11 +9,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from archproof.links import hosts, services
+from archproof.links.directory import Service
 from archproof.links.hosts import CalledName
+from archproof.links.resolution import HostResolver
 from archproof.links.roles import contract_between, is_implemented_nearby
 from archproof.links.routes import Fit, fit
 from archproof.links.services import NameMatch, Relation, Spelling
-from archproof.links.systems import Distance, Repositories
+from archproof.links.systems import Distance
 from archproof.links.values import ANSWERED_BY, Basis, Link, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
@@ -39,15 +41,16 @@ def fit_of(call: Site, served: Site) -> Fit | None:
     return fit(call.address, served.address, served.fact.data_of(EndpointData).ignores_case)
 
 
-def link(call: Site, offered: Iterable[Site], repositories: Repositories) -> list[Link]:
-    """Links one call: by a declared contract, else by the name of its host, else by its path."""
-    return _Linker(call, repositories).links(offered)
+def link(call: Site, offered: Iterable[Site], resolver: HostResolver) -> list[Link]:
+    """Links one call: by a contract, the deployment, the name of its host, or else its path."""
+    return _Linker(call, resolver).links(offered)
 
 
 class _Linker:
-    def __init__(self, call: Site, repositories: Repositories) -> None:
-        self._call, self._repositories = call, repositories
-        self._profile = repositories.profile(call.repo_id)
+    def __init__(self, call: Site, resolver: HostResolver) -> None:
+        self._call, self._resolver = call, resolver
+        self._repositories = resolver.directory.repositories
+        self._profile = self._repositories.profile(call.repo_id)
         is_topic = call.address.kind == "topic"  # its setting holds the topic, and no host
         self._names = [] if is_topic else hosts.called_names(call.fact, self._profile.names)
 
@@ -89,12 +92,44 @@ class _Linker:
     def _within_system(self, candidates: list[_Candidate]) -> list[Link]:
         if declared := [candidate for candidate in candidates if candidate.contract]:
             return self._chosen(self._named(declared) or _nearest(declared), "contract")
+        deployed = self._deployed_targets()
+        if links := [link for target in deployed for link in self._into(target, candidates)]:
+            return list(dict.fromkeys(links))
         if named := self._named(candidates):
             return self._chosen(named, "host")
+        if deployed and not any(
+            target.application or target.kind == "gateway" for target in deployed
+        ):
+            return []  # It goes to an image whose source is elsewhere.
         if self._call.address.kind != "http":
             return self._by_address(candidates, "name")
         possible = filter(None, map(self._judged_by_path, candidates))
         return self._by_address(_most_specific(list(possible)), "path")
+
+    def _deployed_targets(self) -> list[Service]:
+        """The services to which a deployment or a setting leads the call."""
+        call, resolver = self._call, self._resolver
+        targets = (
+            resolved.service
+            for caller in resolver.directory.services_of(call.repo_id, call.placed.file)
+            for destination in resolver.destinations(call, caller)
+            for resolved in destination.answered_by
+            if resolved.is_exact and (resolved.evidence or destination.evidence)
+        )
+        return list(dict.fromkeys(targets))
+
+    def _into(self, target: Service, candidates: list[_Candidate]) -> list[Link]:
+        """Links to the target's own routes, or else to those of code that it may share."""
+        directory = self._resolver.directory
+        for services_by_file in (directory.services_at, directory.services_of):
+            if inside := [
+                candidate
+                for candidate in candidates
+                if target in services_by_file(candidate.site.repo_id, candidate.site.placed.file)
+            ]:
+                # One image may hold several programs, of which the host may name one.
+                return self._chosen(self._named(inside) or inside, "host")
+        return []
 
     def _named(self, candidates: list[_Candidate]) -> list[_Candidate]:
         """The candidates that fit best the first of the call's names that fits any."""

@@ -11,7 +11,7 @@ from archproof.languages.manifests import Manifest, ManifestFile
 from archproof.links import deployments
 from archproof.links.hosts import exact_name
 from archproof.links.libraries import ecosystem_of, required_name
-from archproof.links.values import Package, Service
+from archproof.links.values import Package, ServiceName
 from archproof.model.folders import parent, upwards
 
 _NOT_OURS = re.compile(
@@ -37,7 +37,7 @@ class _Files(NamedTuple):
 class Manifests(NamedTuple):
     packages: tuple[Package, ...]
     requires: tuple[str, ...]
-    services: tuple[Service, ...]
+    services: tuple[ServiceName, ...]
     applications: tuple[str, ...]
 
 
@@ -77,8 +77,10 @@ def read_manifests(paths: Sequence[str], read: Read, repo_names: Sequence[str]) 
     }
     programs.update(folder for _, folder in deployed)
     programs.update(_programs(manifests, requires))
-    services = {Service(exact_name(name), _prefix(folder)) for name, folder in names}
-    services.update(Service(exact_name(name), _prefix(folder), True) for name, folder in deployed)
+    services = {ServiceName(exact_name(name), _prefix(folder)) for name, folder in names}
+    services.update(
+        ServiceName(exact_name(name), _prefix(folder), True) for name, folder in deployed
+    )
     return Manifests(
         tuple(sorted(packages)),
         tuple(sorted(requires)),

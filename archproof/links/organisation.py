@@ -1,5 +1,6 @@
 """The repositories that one request can link: the one at hand, and the indexed ones."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Protocol
@@ -7,6 +8,7 @@ from typing import Protocol
 from archproof.graph.ownership import names_for
 from archproof.links import keys, systems
 from archproof.links.access import VisibleIndex
+from archproof.links.directory import Directory
 from archproof.links.index import (
     ProviderIndex,
     UnresolvedCounts,
@@ -18,6 +20,7 @@ from archproof.links.keys import KeyRange
 from archproof.links.pins import PinnedIndex
 from archproof.links.profiles import contracts_in, index_keys
 from archproof.links.repositories import LinkedRepository
+from archproof.links.resolution import HostResolver
 from archproof.links.systems import Distance, Membership, folded
 from archproof.links.values import Profile, Site
 from archproof.model.errors import ArchproofError
@@ -44,8 +47,9 @@ class Organisation:
         checkouts: Checkouts,
         here: LinkedRepository | None = None,
         visible: Set[str] | None = None,
+        beside: Sequence[LinkedRepository] = (),
     ) -> None:
-        """`here` takes the place of its repository's snapshot.
+        """`here` and those `beside` it take the places of their repositories' snapshots.
 
         `visible` holds the ids that the caller may see, and is None if it may see all.
         """
@@ -55,6 +59,8 @@ class Organisation:
         self._pinned = PinnedIndex(self.index, lambda repo_id: repo_id in self.live)
         self._by_key: dict[str, list[LinkedRepository]] = {}
         self._left_out: dict[str, str] = {}
+        self._beside = beside
+        self.resolver = HostResolver(Directory(self))
 
     # Repositories
 
@@ -71,7 +77,7 @@ class Organisation:
     @cached_property
     def live(self) -> Mapping[str, LinkedRepository]:
         """The repository at hand, and the registered folders that have no commit to store."""
-        live = {self._here.repo_id: self._here} if self._here else {}
+        live = {other.repo_id: other for other in (*self._beside, self._here) if other}
         for repo_id, has_snapshot, indexing_error in self.unsettled:
             try:
                 if not has_snapshot:
@@ -127,12 +133,19 @@ class Organisation:
         """The repositories under each index key. A key is looked up only once."""
         if missing := set(wanted) - self._by_key.keys():
             rows = self._pinned.with_keys(missing)
-            for repository in self.live.values():
-                rows += ((key, repository) for key in missing & index_keys(repository.profile))
+            rows += ((key, live) for key in missing for live in self._live_by_key.get(key, ()))
             self._by_key |= {key: [] for key in missing}
             for key, repository in sorted(rows, key=lambda row: row[1].repo_id):
                 self._by_key[key].append(repository)
         return {key: self._by_key[key] for key in wanted}
+
+    @cached_property
+    def _live_by_key(self) -> Mapping[str, list[LinkedRepository]]:
+        by_key = defaultdict(list)
+        for repository in self.live.values():
+            for key in index_keys(repository.profile):
+                by_key[key].append(repository)
+        return by_key
 
     def sites(
         self,
@@ -178,12 +191,12 @@ class Organisation:
         return self.checked is None or self.distance(self.checked, repo_id) < Distance.OUTSIDE
 
     def with_service(self, loose_name: str) -> list[str]:
-        return self._ids_with(index_key("service", loose_name))
+        return self.with_key(index_key("service", loose_name))
 
     def with_contract(self, contract: str) -> list[str]:
-        return self._ids_with(index_key("contract", contract))
+        return self.with_key(index_key("contract", contract))
 
-    def _ids_with(self, key: str) -> list[str]:
+    def with_key(self, key: str) -> list[str]:
         return [repository.repo_id for repository in self.with_keys([key])[key]]
 
     def _membership(self, repo_id: str) -> Membership:
@@ -193,6 +206,11 @@ class Organisation:
     @cached_property
     def _memberships(self) -> dict[str, Membership]:
         memberships = {membership.repo_id: membership for membership in self.index.memberships()}
+        for other in self._beside:  # Naming them together gives them one owner.
+            names = folded([*other.profile.names, f"./{other.repo_id}"])
+            memberships[other.repo_id] = Membership(
+                other.repo_id, names, other.repo_id, frozenset()
+            )
         if (here := self._here) and here.tree:
             # The spec at hand may be newer than the one that was indexed.
             repos = [names_for(repo) for repo in here.tree.spec.repos.values()]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from archproof.formats.decoding import decode
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
+from archproof.links.directory import deployment_keys
 from archproof.links.hosts import loose_name
 from archproof.links.index import index_key, repository_key
 from archproof.links.values import USING, FileSet, Profile, Role
@@ -36,6 +37,8 @@ class IndexEntry(NamedTuple):
 def declared_profile(tree: SourceTree) -> Profile:
     """The part of a profile that takes no parsing of code."""
     # A plain check loads this module, and must not pay for the YAML parser.
+    from archproof.deployment.files import Files
+    from archproof.deployment.reading import read_deployment
     from archproof.links.manifests import read_manifests
 
     files, names = tree.files, tuple(sorted(tree.names))
@@ -47,6 +50,8 @@ def declared_profile(tree: SourceTree) -> Profile:
             return ""
 
     manifests = read_manifests(sorted(files.paths), read, names)
+    short_name = names[0].rpartition("/")[2]
+    deployment_files = Files(files.paths, lambda path: decode(files.read(path) or b""), short_name)
     components = tree.spec.components.values()
     return Profile(
         names=names,
@@ -56,6 +61,7 @@ def declared_profile(tree: SourceTree) -> Profile:
         requires=manifests.requires,
         applications=manifests.applications,
         nodes=tuple(sorted((c.name, c.runs_on) for c in components if c.runs_on)),
+        deployment=read_deployment(deployment_files),
     )
 
 
@@ -88,6 +94,7 @@ def index_keys(profile: Profile) -> set[str]:
         *(index_key("contract", role.contract) for role in profile.roles),
         *(index_key("service", loose_name(service.name)) for service in profile.services),
         *(index_key("publishes", libraries.key_of(package)) for package in profile.packages),
+        *deployment_keys(profile.deployment),
     }
 
 

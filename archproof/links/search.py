@@ -35,7 +35,9 @@ def links_from(
         }
     )
     return [
-        link for call in calls for link in linking.link(call, fitting[call.address], organisation)
+        link
+        for call in calls
+        for link in linking.link(call, fitting[call.address], organisation.resolver)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archproof.links.hosts import CalledName, exact_name, loose_name
 from archproof.links.libraries import ecosystem_of
 from archproof.links.systems import Distance
-from archproof.links.values import Profile, Service, Site
+from archproof.links.values import Profile, ServiceName, Site
 from archproof.model.refs import family_of, short_name_of
 
 # A folder with one of these names holds one service in each of its subfolders.
@@ -73,7 +73,7 @@ def is_one_package(call: Site, served: Site, profile: Profile) -> bool:
 
 def is_repository_name(name: str, profile: Profile) -> bool:
     """Whether the whole repository has exactly this name."""
-    return Service(name, "") in profile.services
+    return ServiceName(name, "") in profile.services
 
 
 def is_in_application(site: Site, profile: Profile) -> bool:
@@ -111,7 +111,7 @@ def name_match(
     return min(matches, default=None)
 
 
-def _is_callers(service: Service, call: Site, ends: Relation) -> bool:
+def _is_callers(service: ServiceName, call: Site, ends: Relation) -> bool:
     """Whether this is the caller's own name, so that another spelling means another service.
 
     `orders-api` calls `orders-service`. But `shop-api` may well be a part of the repository `shop`.
@@ -121,7 +121,7 @@ def _is_callers(service: Service, call: Site, ends: Relation) -> bool:
     return ends == Relation.SAME or service.name != loose_name(service.name)
 
 
-def _source_of(service: Service) -> int:
+def _source_of(service: ServiceName) -> int:
     return 0 if service.is_deployed else 1 if service.folder else 2
 
 

@@ -54,6 +54,9 @@ class Repositories(Protocol):
     def with_service(self, loose_name: str) -> Iterable[str]:
         """The ids of the repositories that have a service with this name."""
 
+    def with_key(self, key: str) -> Iterable[str]:
+        """The ids of the repositories that have this index key."""
+
     def with_contract(self, contract: str) -> Iterable[str]:
         """The ids of the repositories whose spec gives a component a role in this contract."""
 

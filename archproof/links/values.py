@@ -3,6 +3,7 @@
 from collections.abc import Callable, Set
 from typing import Literal, NamedTuple
 
+from archproof.model.deployment import Deployment
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import ANSWERED_BY as ANSWERED_BY
 from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind, endpoint_ref
@@ -80,6 +81,15 @@ class Site(NamedTuple):
         return self.repo_id, self.placed.file, self.fact.line, self.placed.id
 
 
+class Evidence(NamedTuple):
+    """A line that shows a part of a link, in code or in configuration."""
+
+    repo_id: str
+    file: str
+    line: int
+    text: str  # one sentence for a person
+
+
 def placeholder_provider(
     repo_id: str, address: Address, component: str | None = None, file: str = "", line: int = 1
 ) -> Site:
@@ -121,7 +131,7 @@ class Role(NamedTuple):
     repo_path: str = ""  # the path in its URL
 
 
-class Service(NamedTuple):
+class ServiceName(NamedTuple):
     """A name by which the code below a folder is called."""
 
     name: str  # as `hosts.exact_name` spells it
@@ -151,7 +161,7 @@ class Profile(NamedTuple):
 
     names: tuple[str, ...] = ()  # the repository's id and origin
     roles: tuple[Role, ...] = ()
-    services: tuple[Service, ...] = ()
+    services: tuple[ServiceName, ...] = ()
     packages: tuple[Package, ...] = ()
     requires: tuple[str, ...] = ()  # the names of the packages that its manifests depend on
     imported: tuple[str, ...] = ()  # the outside packages that its code imports
@@ -160,3 +170,4 @@ class Profile(NamedTuple):
     unread_files: int = 0
     applications: tuple[str, ...] = ()  # the folders of `services` that each hold one program
     nodes: tuple[tuple[str, str], ...] = ()  # each component with the node that it `runs_on`
+    deployment: Deployment = Deployment()

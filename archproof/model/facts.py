@@ -100,6 +100,7 @@ GapKind = Literal[
     "unsupported_server",  # a library that serves routes or rpcs, and that is not read
     "unsupported_client",
     "unsupported_broker",
+    "unread_deployment",  # a file that says how services are run could not be read or rendered
     "unevaluated_code",  # the search for endpoints hit one of its bounds here
 ]
 _HIDDEN_BY: dict[GapKind, frozenset[FactKind]] = {
@@ -107,6 +108,7 @@ _HIDDEN_BY: dict[GapKind, frozenset[FactKind]] = {
     "unsupported_client": frozenset({"calls_route", "calls_rpc", "calls_graphql"}),
     "unsupported_broker": frozenset({"publishes_topic", "subscribes_topic"}),
     "unevaluated_code": ENDPOINT_KINDS,
+    "unread_deployment": CALL_KINDS,
 }
 FileStatus = Literal["read", "partly_read", "skipped"]
 _Data = TypeVar("_Data", bound=FactData)

@@ -143,3 +143,6 @@ class Spec(NamedTuple):
     @property
     def has_plugins(self) -> bool:
         return any(inert.keyword == "plugin" for inert in self.inert)
+
+
+NO_SPEC = Spec("", (), {}, {}, {}, {}, {}, (), (), (), {}, {})  # for work that needs only facts

@@ -1,13 +1,13 @@
 """The part of `ProviderIndex` that every store shares, and the stored form of a profile."""
 
 import json
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, get_args, get_origin, get_type_hints
 
 from archproof.links.index import Unsettled
 from archproof.links.records import LinkRecord
 from archproof.links.systems import Membership, folded
-from archproof.links.values import Package, Profile, Role, Service
+from archproof.links.values import Profile
 from archproof.model.graph import Graph
 from archproof.model.snapshots import Snapshot
 from archproof.store.base import Store
@@ -49,11 +49,18 @@ def profile_text(profile: Profile) -> str:
 @lru_cache(maxsize=1024)
 def profile_from(text: str) -> Profile:
     """An older text may lack the last fields of a row, which then take their defaults."""
-    fields = {name: _with_tuples(value) for name, value in json.loads(text).items()}
-    for name, row_type in (("services", Service), ("packages", Package), ("roles", Role)):
-        fields[name] = tuple(row_type(*row) for row in fields[name])
-    return Profile(**fields)
+    types = _field_types(Profile)
+    return Profile(**{name: _typed(value, types[name]) for name, value in json.loads(text).items()})
 
 
-def _with_tuples(value: Any) -> Any:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+_field_types = cache(get_type_hints)
+
+
+def _typed(value: Any, value_type: Any) -> Any:
+    """Turns JSON's lists back into the tuples and records that the type names."""
+    if not isinstance(value, list):
+        return value
+    if hasattr(value_type, "_fields"):
+        return value_type(*map(_typed, value, _field_types(value_type).values()))
+    item_type = get_args(value_type)[0] if get_origin(value_type) is tuple else None
+    return tuple(_typed(item, item_type) for item in value)

@@ -6,7 +6,7 @@ import pytest
 
 from archproof.extract.endpoints.settings import settings_in
 from archproof.links.manifests import read_manifests
-from archproof.links.values import Service
+from archproof.links.values import ServiceName
 from archproof.model.budget import NOWHERE, Budget
 from archproof.store.provider_index import profile_from
 
@@ -104,7 +104,7 @@ def test_a_version_catalog():
 def test_aliases_that_multiply_cannot_stall_the_search_for_a_name():
     levels = (f"l{n}: &l{n} {{a: *l{n - 1}, b: *l{n - 1}}}\n" for n in range(1, 60))
     files = {"cart/application.yml": "l0: &l0 {a: b}\n" + "".join(levels)}
-    assert manifests_of(files).services == (Service("repo", ""),)
+    assert manifests_of(files).services == (ServiceName("repo", ""),)
 
 
 def test_a_profile_of_the_first_release_opens():
@@ -118,4 +118,4 @@ def test_a_profile_of_the_first_release_opens():
         "unread_files": 0,
     }
     profile = profile_from(json.dumps(stored))
-    assert (profile.services, profile.applications) == ((Service("cart", ""),), ())
+    assert (profile.services, profile.applications) == ((ServiceName("cart", ""),), ())

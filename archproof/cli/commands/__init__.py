@@ -2,6 +2,7 @@
 
 # Only the one that is run is imported.
 COMMANDS = {
+    "map": "show the services, what they use and who calls whom; needs no spec",
     "init": "draft a spec from the code, or from another tool's configuration",
     "check": "check the code against its architecture",
     "explain": "explain a violation and how to repair it",

@@ -1,5 +1,6 @@
 """Opens an `Organisation` over the store, with a revision in place of its repository's snapshot."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +48,13 @@ def lone_organisation(
     """Only this revision, for when no other repository is registered or the store is down."""
     here = linked_repository(context, revision.repo_id, revision, spec, graph)
     return Organisation(EmptyIndex(), _Checkouts(context), here, context.caller.repo_ids)
+
+
+def organisation_of(
+    context: RequestContext, repositories: Sequence[LinkedRepository]
+) -> Organisation:
+    """Only these repositories, whatever is indexed."""
+    return Organisation(EmptyIndex(), _Checkouts(context), beside=repositories)
 
 
 def linked_repository(

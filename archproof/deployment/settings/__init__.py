@@ -1,0 +1,1 @@
+"""Settings, from the files of each framework and without their secrets."""

@@ -1,0 +1,35 @@
+"""Maps some folders as they are on disk, or all that is indexed."""
+
+from collections.abc import Sequence
+
+from archproof.engine.context import RequestContext
+from archproof.engine.links.organisation import (
+    indexed_organisation,
+    linked_repository,
+    organisation_of,
+)
+from archproof.engine.revisions import Revision
+from archproof.links.system_map.building import system_map
+from archproof.links.system_map.values import SystemMap
+from archproof.model.errors import ArchproofError
+from archproof.spec.declarations import NO_SPEC
+
+
+def map_of_revisions(context: RequestContext, revisions: Sequence[Revision]) -> SystemMap:
+    """No spec is read, so a repository whose spec is broken still has a map."""
+    repositories = {}
+    for revision in revisions:
+        if revision.repo_id in repositories:
+            message = f"two of the folders are both called '{revision.repo_id}'. Rename one"
+            raise ArchproofError("invalid_request", message)
+        repositories[revision.repo_id] = linked_repository(
+            context, revision.repo_id, revision, NO_SPEC
+        )
+    return system_map(organisation_of(context, list(repositories.values())), sorted(repositories))
+
+
+def map_of_index(context: RequestContext) -> SystemMap:
+    organisation = indexed_organisation(context)
+    mapped = system_map(organisation, [other.repo_id for other in organisation.everyone()])
+    organisation.confirm()
+    return mapped

@@ -1,0 +1,214 @@
+"""Which services exist: a repository's applications, joined to the workloads that run them.
+
+The two may lie in different repositories. Only the repositories that a name leads to are read.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from archproof.deployment.products import Product, ProductKind, image_name, products
+from archproof.links.hosts import exact_name, loose_name
+from archproof.links.index import index_key
+from archproof.links.systems import Distance, Repositories
+from archproof.model import ids
+from archproof.model.deployment import Application, Deployment, Workload
+from archproof.model.folders import parent, upwards
+
+
+class Deployed(NamedTuple):
+    """A workload, with the repository whose file declares it."""
+
+    repo_id: str
+    workload: Workload
+
+    @property
+    def deployment(self) -> tuple[str, str]:
+        return self.repo_id, self.workload.deployment
+
+
+class Service(NamedTuple):
+    """Something that runs, from source or from an image. It may be a database or a broker."""
+
+    name: str
+    repo_id: str  # that of its source, or else of its deployment
+    application: Application | None
+    workloads: tuple[Deployed, ...]
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.repo_id))  # Hashing every setting would be slow.
+
+    @property
+    def id(self) -> str:
+        return ids.join("service", self.repo_id, self.name)
+
+    @property
+    def product(self) -> Product | None:
+        names = [deployed.workload.product for deployed in self.workloads]
+        names.insert(0, self.application and self.application.product)
+        return next((products()[name] for name in names if name), None)
+
+    @property
+    def kind(self) -> ProductKind | None:
+        return product.kind if (product := self.product) else None
+
+
+def workload_names(workload: Workload) -> list[str]:
+    """The names by which a workload that does not say where its source is may mean it."""
+    if workload.root is not None:
+        return []
+    image = [image_name(workload.image)] if workload.image else []
+    # The service `payment` may well be a plain nginx that stands in for the real one.
+    return [] if workload.product else [*image, workload.name]
+
+
+def deployment_keys(deployment: Deployment) -> Iterator[str]:
+    """The keys under which the directory looks for a repository."""
+    for application in deployment.applications:
+        yield from (index_key("application", loose_name(name)) for name in application.names)
+    for workload in deployment.workloads:
+        yield from (index_key("deploys", loose_name(name)) for name in workload_names(workload))
+        yield from (index_key("host", host) for host in workload.hosts)
+    for settings_file in deployment.settings_files:
+        yield index_key("configures", exact_name(settings_file.application))
+
+
+class Directory:
+    def __init__(self, repositories: Repositories) -> None:
+        self.repositories = repositories
+        self.services_in = cache(self._services_in)
+        self._source_of = cache(self._find_source)
+        self._by_root = cache(self._find_roots)
+
+    def deployment(self, repo_id: str) -> Deployment:
+        return self.repositories.profile(repo_id).deployment
+
+    def in_system(self, repo_id: str, key: str) -> list[str]:
+        """The repositories of this one's system that have an index key, with the nearest first."""
+        distance = self.repositories.distance
+        ranked = sorted(
+            (distance(repo_id, other), other) for other in self.repositories.with_key(key)
+        )
+        return [other for how_far, other in ranked if how_far < Distance.OUTSIDE]
+
+    def services_at(self, repo_id: str, path: str) -> Sequence[Service]:
+        """The services of the deepest application around a file. A library's file has none."""
+        by_root = self._by_root(repo_id)
+        return next((by_root[root] for root in upwards(parent(path)) if root in by_root), ())
+
+    def services_of(self, repo_id: str, path: str) -> Sequence[Service]:
+        """The services that could run a file. Any in its repository could run shared code."""
+        with_source = (service for service in self.services_in(repo_id) if service.application)
+        return self.services_at(repo_id, path) or list(with_source)
+
+    def service_running(self, deployed: Deployed) -> Service:
+        source = self._source_of(deployed)
+        services = self.services_in(source[0] if source else deployed.repo_id)
+        running = (service for service in services if deployed in service.workloads)
+        return next(running, Service(deployed.workload.name, deployed.repo_id, None, (deployed,)))
+
+    def _find_roots(self, repo_id: str) -> dict[str, list[Service]]:
+        by_root: dict[str, list[Service]] = {
+            application.root: [] for application in self.deployment(repo_id).applications
+        }
+        for service in self.services_in(repo_id):
+            if service.application:
+                by_root[service.application.root].append(service)
+        return by_root
+
+    def _services_in(self, repo_id: str) -> list[Service]:
+        """Those whose source lies here, and those that it deploys from an image alone."""
+        deployment = self.deployment(repo_id)
+        names = {loose_name(name) for app in deployment.applications for name in app.names}
+        deployers = {
+            other for name in names for other in self.in_system(repo_id, index_key("deploys", name))
+        }
+        by_root: dict[str, list[Deployed]] = defaultdict(list)
+        images: dict[str, list[Deployed]] = defaultdict(list)
+        for deployer in (repo_id, *sorted(deployers - {repo_id})):
+            for workload in self.deployment(deployer).workloads:
+                deployed = Deployed(deployer, workload)
+                source = self._source_of(deployed)
+                if source and source[0] == repo_id:
+                    by_root[source[1]].append(deployed)
+                elif not source and deployer == repo_id:
+                    images[workload.name].append(deployed)
+        services = [
+            service
+            for application in deployment.applications
+            if by_root[application.root] or not application.is_library
+            for service in _services_of(repo_id, application, by_root[application.root])
+        ]
+        services += (Service(name, repo_id, None, tuple(runs)) for name, runs in images.items())
+        return _with_distinct_names(services)
+
+    def _find_source(self, deployed: Deployed) -> tuple[str, str] | None:
+        """The repository and the root of the application that a workload runs."""
+        repo_id, workload = deployed
+        if workload.root is not None:
+            return repo_id, workload.root
+        for spelling in (exact_name, loose_name):
+            for name in workload_names(workload):
+                homes = self.in_system(repo_id, index_key("application", loose_name(name)))
+                sources = [
+                    (
+                        self.repositories.distance(repo_id, home),
+                        application.is_library,
+                        home,
+                        application.root,
+                    )
+                    for home in homes
+                    for application in self.deployment(home).applications
+                    if spelling(name) in map(spelling, application.names)
+                ]
+                if sources:
+                    return min(sources)[2:]
+        return self._source_by_ending(deployed)
+
+    def _source_by_ending(self, deployed: Deployed) -> tuple[str, str] | None:
+        """An image's name often starts with that of its system, as `shop-orders` does."""
+        repo_id, workload = deployed
+        fitting = [
+            (len(own), application.root)
+            for name in workload_names(workload)
+            for application in self.deployment(repo_id).applications
+            for own in application.names
+            if application.is_program and _has_ending(name, own)
+        ]
+        return (repo_id, max(fitting)[1]) if fitting else None
+
+
+def _has_ending(name: str, ending: str) -> bool:
+    starts = (at + 1 for at, letter in enumerate(name) if letter in "-_.")
+    return any(loose_name(name[start:]) == loose_name(ending) for start in starts)
+
+
+def _services_of(
+    repo_id: str, application: Application, workloads: Sequence[Deployed]
+) -> list[Service]:
+    """One image may be started as several services, such as `web` and `worker`.
+
+    The deployment that starts the most gives the names. Other deployments may spell them otherwise.
+    """
+    names_by_deployment: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for deployed in workloads:
+        names_by_deployment[deployed.deployment][deployed.workload.name] = None
+    names = list(max(names_by_deployment.values(), key=len, default=[application.name]))
+    runs: dict[str, list[Deployed]] = {name: [] for name in names}
+    for deployed in workloads:
+        own = deployed.workload.name
+        alike = (name for name in names if loose_name(own).endswith(loose_name(name)))
+        runs[own if own in runs else next(alike, names[0])].append(deployed)
+    return [Service(name, repo_id, application, tuple(runs[name])) for name in names]
+
+
+def _with_distinct_names(services: Sequence[Service]) -> list[Service]:
+    """A name is part of an id, so each later namesake is told apart by its folder."""
+    by_name: dict[str, Service] = {}
+    for service in sorted(services, key=lambda service: not service.workloads):
+        if service.name in by_name:
+            folder = service.application.root or "." if service.application else "image"
+            service = service._replace(name=f"{service.name} ({folder})")
+        by_name[service.name] = service
+    return [by_name[name] for name in sorted(by_name)]

@@ -1,0 +1,71 @@
+"""The edges that a service's requests give."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from archproof.links import search
+from archproof.links.directory import Service
+from archproof.links.resolution import Destination
+from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.values import Edge, external_node, service_node
+from archproof.links.values import Evidence, Link, Site
+from archproof.model.facts import Confidence, FactKind
+
+REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
+
+
+def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
+    """A call whose host is known gives an edge even if no route of that service fits it."""
+    calls = code.sites(service, REQUEST_KINDS)
+    links = defaultdict(list)
+    for link in search.links_from(code.organisation, [c for c in calls if c.fact.endpoint]):
+        links[link.caller].append(link)
+    for call in calls:
+        destinations = code.resolver.destinations(call, service)
+        edges = [
+            _with_route(edge, call, links[call], code)
+            for destination in destinations
+            for edge in edges_to(destination, (evidence_of(call),), code)
+        ]
+        yield from edges or _edges_by_route(service, links[call], code)
+
+
+def edges_to(
+    destination: Destination,
+    evidence: tuple[Evidence, ...],
+    code: SystemCode,
+    confidence: Confidence = "definite",
+) -> Iterator[Edge]:
+    """The edges of a request to this destination: to services, or else to an outside host."""
+    source, evidence = service_node(destination.caller), (*evidence, *destination.evidence)
+    variants = (destination.variant,) if destination.variant else ()
+    if code.resolver.is_outside(destination):
+        target = external_node(destination.address.host)
+        yield Edge(source, target, "external", confidence, evidence, variants)
+    for service, lines, is_exact in destination.answered_by:
+        if service.kind not in ("datastore", "broker"):
+            certainty = confidence if is_exact else "probable"
+            yield Edge(source, service_node(service), "call", certainty, evidence + lines, variants)
+
+
+def _with_route(edge: Edge, call: Site, links: Sequence[Link], code: SystemCode) -> Edge:
+    routes = tuple(
+        evidence_of(link.callee)
+        for link in links
+        if any(service.id == edge.target.id for service in code.services_running(link.callee))
+    )
+    return edge._replace(
+        confidence="definite" if routes else edge.confidence,
+        evidence=edge.evidence + routes,
+        uses=(call.fact.endpoint,) if call.fact.endpoint else (),
+    )
+
+
+def _edges_by_route(service: Service, links: Sequence[Link], code: SystemCode) -> Iterator[Edge]:
+    for link in links:
+        evidence = evidence_of(link.caller), evidence_of(link.callee)
+        providers = code.services_running(link.callee)
+        confidence = link.confidence if len(providers) == 1 else "probable"
+        for provider in () if service in providers else providers:
+            ends = service_node(service), service_node(provider)
+            yield Edge(*ends, "call", confidence, evidence, uses=(link.caller.address.name,))

@@ -1,0 +1,88 @@
+"""Which files each service runs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+
+from archproof.languages.manifests import distances
+from archproof.links.directory import Service
+from archproof.links.organisation import Organisation
+from archproof.links.values import Evidence, Site
+from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.graph import FileRecord
+
+
+class SystemCode:
+    """The facts of an organisation by service. A repository is read when it is first needed."""
+
+    def __init__(self, organisation: Organisation) -> None:
+        self.organisation = organisation
+        self.resolver = organisation.resolver
+        self.directory = organisation.resolver.directory
+        self.records = cache(self._read)
+        self.files_of = cache(self._files_of)
+        self._own_files = cache(self._files_by_service)
+        self._runners = cache(self._services_by_file)
+
+    def sites(self, service: Service, kinds: Collection[FactKind]) -> list[Site]:
+        """The facts of these kinds in the files that a service runs, outside tests."""
+        records = self.records(service.repo_id)
+        placed_facts = (placed for path in self.files_of(service) for placed in records[path].facts)
+        # A fact is placed once for each component that holds its file.
+        distinct = {
+            (placed.file, placed.fact): placed
+            for placed in placed_facts
+            if placed.kind in kinds and not placed.test
+        }
+        return [Site(service.repo_id, placed) for placed in distinct.values()]
+
+    def services_running(self, site: Site) -> Sequence[Service]:
+        own = self.directory.services_at(site.repo_id, site.placed.file)
+        return own or self._runners(site.repo_id).get(site.placed.file, ())
+
+    def _read(self, repo_id: str) -> Mapping[str, FileRecord]:
+        graph = self.organisation.repository(repo_id).graph
+        return graph.records(list(graph.outline.owners), ALL_KINDS)
+
+    def _files_of(self, service: Service) -> list[str]:
+        """Those below its root, and the shared files that they import, however indirectly."""
+        own = self._own_files(service.repo_id).get(service, [])
+
+        def shared_imports(path: str) -> Iterator[str]:
+            if not path:
+                return iter(own)
+            imported = self._imported_by(service.repo_id, path)
+            return (file for file in imported if not self._is_deployed(service.repo_id, file))
+
+        return sorted(distances("", shared_imports).keys() - {""})
+
+    def _is_deployed(self, repo_id: str, path: str) -> bool:
+        """Whether it lies in a folder of its own service. Importing its types runs none of it."""
+        services = self.directory.services_at(repo_id, path)
+        return any(s.workloads and s.application and s.application.root for s in services)
+
+    def _imported_by(self, repo_id: str, path: str) -> Iterator[str]:
+        records = self.records(repo_id)
+        outline = self.organisation.repository(repo_id).graph.outline
+        for placed in records[path].facts:
+            target = placed.fact.target_file
+            if placed.kind == "imports" and target and not (placed.test or placed.fact.type_only):
+                yield from (file for file in outline.files_at(target) if file in records)
+
+    def _files_by_service(self, repo_id: str) -> dict[Service, list[str]]:
+        files = defaultdict(list)
+        for path in self.records(repo_id):
+            for service in self.directory.services_at(repo_id, path):
+                files[service].append(path)
+        return files
+
+    def _services_by_file(self, repo_id: str) -> dict[str, list[Service]]:
+        services = defaultdict(list)
+        for service in self.directory.services_in(repo_id):
+            for path in self.files_of(service):
+                services[path].append(service)
+        return services
+
+
+def evidence_of(site: Site) -> Evidence:
+    return Evidence(site.repo_id, site.placed.file, site.fact.line, site.fact.evidence)
