@@ -80,7 +80,15 @@ def _assert_violations(verdict, wanted):
     assert verdict["passed"] == (not wanted)
 
 
+def map_edges(answer):
+    names = {node["id"]: node["name"] for node in answer["nodes"]}
+    return {(names[edge["from"]], names[edge["to"]], edge["kind"]) for edge in answer["edges"]}
+
+
 def _pairs(root, key):
+    if key == "map":
+        others = sorted(root.with_name(f"{root.name}.others").glob("*/*"))
+        return map_edges(ask(root, "system_map", {"roots": list(map(str, [root, *others]))}))
     kind = {
         "imports": "imports",
         "technologies": "accesses_technology",
