@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support import commit
+from tests.support import commit, git
 
 Edges = set[tuple[str, ...]]
 ONE_COMPONENT = {"architecture.ag": 'component All { paths: "**" }'}
@@ -47,6 +47,9 @@ def copy_commit(folder: Path, name: str, commit_id: str, scratch: Path) -> Path:
     subprocess.run(["git", "checkout-index", "--all"], cwd=root)
     # Without an origin, archproof names the repository after its folder.
     shutil.rmtree(root / ".git")
+    git(root, "init", "-q", "-b", "main")
+    # The original may track files that its own .gitignore names.
+    git(root, "add", "--force", ".")
     commit(root)
     return root
 

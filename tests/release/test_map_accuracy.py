@@ -94,8 +94,9 @@ def test_a_misspelt_service_in_a_label_file_is_refused(tmp_path):
 
 @pytest.mark.parametrize("place", ["acme+shop", "acme+shop/repo"])
 @pytest.mark.parametrize("options", [[], ["--bare"]])
-def test_the_labelled_commit_is_copied(tmp_path, place, options):
-    labelled = commit(tmp_path / "origin", {"repo/a.py": "old"})
+def test_the_labelled_commit_is_copied_whole(tmp_path, place, options):
+    commit(tmp_path / "origin", {"repo/a.py": "old"})
+    labelled = commit(tmp_path / "origin", {".gitignore": "*.py"})
     commit(tmp_path / "origin", {"repo/a.py": "new"})
     git(tmp_path, "clone", *options, "origin", place)
     root = copy_commit(tmp_path, "acme/shop", labelled, tmp_path / "scratch")
