@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archproof.engine.checking import Check
 from archproof.engine.roots import SPEC_FILE
 from archproof.model.facts import Gap
-from archproof.model.links import is_foreign_path
+from archproof.model.refs import is_foreign_path
 from archproof.model.violations import Notice, Violation
 
 _PLACES_NAMED = 20

@@ -31,8 +31,8 @@ from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.facts import CALL_KINDS
-from archproof.model.graph import Graph, Outline, PlacedFact
-from archproof.model.links import is_foreign_path
+from archproof.model.graph import BaseGraph, Outline, PlacedFact
+from archproof.model.refs import is_foreign_path
 from archproof.model.violations import Notice, Verdict
 from archproof.policy.covers import cover_of, paths_in, renamed
 from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
@@ -246,7 +246,7 @@ def members_of(spec: Spec, outline: Outline, name: str) -> list[str]:
     return [member for member, declared in components.items() if name in (member, declared)]
 
 
-def require_file(revision: Revision, graph: Graph, path: str) -> None:
+def require_file(revision: Revision, graph: BaseGraph, path: str) -> None:
     listing, checkout = revision.listing, revision.checkout
     if path in listing.files or path in graph.outline.owners or path in revision.overlaid:
         return
@@ -260,7 +260,7 @@ def require_file(revision: Revision, graph: Graph, path: str) -> None:
 
 
 def _scope(
-    revision: Revision, spec: Spec, graph: Graph, options: CheckOptions
+    revision: Revision, spec: Spec, graph: BaseGraph, options: CheckOptions
 ) -> tuple[CheckScope | None, list[Notice]]:
     if options.files is None and options.components is None:
         return None, []

@@ -10,7 +10,7 @@ from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS, Covered, Waiver
-from archproof.model.links import is_foreign_path
+from archproof.model.refs import is_foreign_path
 from archproof.model.violations import Notice
 from archproof.policy.covers import cover_in, paths_in, renamed
 from archproof.policy.exemptions import Exemptions

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from archproof.model.facts import Fact, Gap
-from archproof.model.graph import Graph, PlacedFact
+from archproof.model.graph import BaseGraph, PlacedFact
 from archproof.model.sources import SourceFiles
 from archproof.model.statements import statement
 
 
 def flows_named_by(
-    component: str, graph: Graph, files: SourceFiles
+    component: str, graph: BaseGraph, files: SourceFiles
 ) -> tuple[list[PlacedFact], list[Gap]]:
     flows: list[PlacedFact] = []
     gaps = []

@@ -1,12 +1,12 @@
 """The one graph that rules are judged on, and that lists and pictures show."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from archproof.model.facts import CALL_KINDS, FactKind, Gap
-from archproof.model.graph import FactQuery, FileRecord, Graph, Outline, PlacedFact, field_of
-from archproof.model.links import Links, is_foreign, unresolved_notices
+from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
+from archproof.model.links import Links, unresolved_notices
 from archproof.model.sources import SourceFiles
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from archproof.spec.query_results import Emission
 
 PluginOutput = tuple[Sequence["Reported"], Sequence[Gap]]
-_Positioned = list[tuple[int, PlacedFact]]
-# In its file, a link comes after every extracted fact, and an added flow after every link.
-_FIRST_LINK = 2**30
-_FIRST_ADDED = _FIRST_LINK + 2**29
 _ACROSS_FILES = ("flow", "event")  # a rule on these facts looks beyond the files in scope
 
 
@@ -129,7 +125,7 @@ class FactGraph:
     def added_flows(self, entity: str, follow_foreign: bool) -> tuple[list[PlacedFact], list[Gap]]:
         """Returns an entity's flows beyond those in its `records`, and its configuration's gaps."""
         flows = list(self.emitted_flows.get(entity, ()))
-        if follow_foreign and is_foreign(self.outline, entity):
+        if follow_foreign and self.outline.is_foreign(entity):
             flows += self.links.leaving(entity)
         configured, gaps = self._configured_flows(entity)
         return flows + configured, gaps
@@ -153,33 +149,22 @@ class FactGraph:
 
     # Lists and pictures
 
-    def facts(self, query: FactQuery) -> _Positioned:
-        subject = str(query.equal.get("subject", ""))
-        if is_foreign(self.outline, subject):
-            facts = _matching(enumerate(self.links.leaving(subject)), query)[: query.limit]
-        else:
-            facts = self.extracted.facts(query)
-            for flows in self._link_flows(self._files_on_page(query, facts)):
-                facts += _matching(enumerate(flows, _FIRST_LINK), query)
-        facts += _matching(enumerate(self._shown_flows, _FIRST_ADDED), query)
-        return sorted(facts, key=lambda row: (row[1].file, row[0]))[: query.limit]
-
     def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
         outline = self.outline
-        foreign = sorted(name for name in names if is_foreign(outline, name))
+        foreign = sorted(name for name in names if outline.is_foreign(name))
         if end == "subject":
             paths = sorted({path for name in names for path in outline.files.get(name, ())})
             outside = [flow for name in foreign for flow in self.links.leaving(name)]
         else:
             paths = [path for path, owners in outline.owners.items() if owners]
             outside = self.links.arriving(names)
-        linked = (flow for flows in self._link_flows(paths) for flow in flows)
+        linked = (flow for flows in self.link_flows(paths) for flow in flows)
         own = self.extracted.flows_at(end, set(names).difference(foreign)) if paths else []
         inside = sorted([*own, *linked], key=lambda flow: flow.file)
-        return [f for f in (*inside, *outside, *self._shown_flows) if getattr(f, end) in names]
+        return [f for f in (*inside, *outside, *self.shown_flows) if getattr(f, end) in names]
 
     def warnings(self) -> list[Notice]:
-        """Says why the flows that `facts` and `flows_at` have given may be incomplete."""
+        """Says why the flows that were listed or drawn so far may be incomplete."""
         notices = self.links.warnings()
         for name in sorted(self.outline.external_components):
             if self.links.repository_of(name) is None:
@@ -190,36 +175,13 @@ class FactGraph:
         return notices + [Notice(g.kind, g.message, g.file, g.line) for g in self._shown_gaps]
 
     @cached_property
-    def _shown_flows(self) -> list[PlacedFact]:
+    def shown_flows(self) -> list[PlacedFact]:
+        """All the added flows. Once they are shown, `warnings` has their gaps."""
         flows, self._shown_gaps = self.all_added_flows()
         return flows
 
-    def _files_on_page(self, query: FactQuery, page: _Positioned) -> list[str]:
-        """Lists the files whose links could fall on this page of extracted facts."""
-        wanted = query.equal
-        if wanted.get("kind", "flow") != "flow":
-            return []
-        first = query.after[0] if query.after else ""
-        last = page[-1][1].file if page and len(page) == query.limit else None
-        return [
-            path
-            for path, owners in self.outline.owners.items()
-            if first <= path <= (last or path)
-            and wanted.get("file", path) == path
-            and (wanted["subject"] in owners if "subject" in wanted else owners)
-        ]
-
-    def _link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
+    def link_flows(self, paths: Sequence[str]) -> list[list[PlacedFact]]:
         """Returns for each file the flows that its calls and its imports of libraries give."""
         calls, libraries = self.links.calls(paths), self.links.libraries(paths)
         links = ((*calls[path].facts, *libraries.get(path, ())) for path in paths)
         return [[placed for placed in facts if placed.kind == "flow"] for facts in links]
-
-
-def _matching(flows: Iterable[tuple[int, PlacedFact]], query: FactQuery) -> _Positioned:
-    return [
-        (position, flow)
-        for position, flow in flows
-        if (flow.file, position) > (query.after or ("", -1))
-        and all(field_of(flow, name) == value for name, value in query.equal.items())
-    ]

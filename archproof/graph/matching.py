@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archproof.languages import LANGUAGES
 from archproof.model.behaviour import Act
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Confidence, Fact, Gap
-from archproof.model.graph import Graph, PlacedFact, field_of
+from archproof.model.graph import BaseGraph, PlacedFact, field_of
 from archproof.model.refs import family_of
 from archproof.model.sources import SourceFiles, Words
 from archproof.spec.queries import Query
@@ -55,7 +55,7 @@ class Matches(NamedTuple):
 
 def matches_of(
     query: Query,
-    graph: Graph,
+    graph: BaseGraph,
     files: SourceFiles,
     plugin_facts: Sequence[Reported],
     scope: Set[str] | None,

@@ -15,9 +15,9 @@ from archproof.model import ids
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import ALL_KINDS, ENDPOINT_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
-from archproof.model.links import is_foreign, is_unresolved
-from archproof.model.refs import ComponentRef, FileRef, family_of, parse_label
-from archproof.spec.declarations import Spec
+from archproof.model.links import is_unresolved
+from archproof.model.refs import ComponentRef, EntityRef, FileRef
+from archproof.spec.declarations import Component, Spec
 from archproof.spec.receivers import as_reaching, receivers_of
 
 # Where it starts, the entity at which it ends, and what to show. Without an entity, it ends at the
@@ -33,7 +33,14 @@ class Flows:
     has none either, the file stands for itself, as `<repo_id>:<path>`.
     """
 
-    def __init__(self, organisation: Organisation, spec: Spec, repo_names: frozenset[str]) -> None:
+    def __init__(
+        self,
+        organisation: Organisation,
+        spec: Spec,
+        repo_names: frozenset[str],
+        undeclared: dict[str, EntityRef],
+    ) -> None:
+        """Each entity that the spec does not declare is entered in `undeclared` as it is met."""
         self.organisation = organisation
         self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
         self.unresolved: list[PlacedFact] = []  # in those files too
@@ -41,17 +48,19 @@ class Flows:
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
         self._homes: dict[str, LinkedRepository | None] = {}
-        self._refs: dict[str, FileRef | ComponentRef] = {}  # of the entities that were named here
+        self._undeclared = undeclared
         far = {n: c for n, c in spec.components.items() if not lives_here(spec, c, repo_names)}
         self.foreign = spec._replace(components=far)  # with only those of other repositories
+        # The declaration of each of those, and of each member that their families turn out to have.
+        self._declarations = dict(far)
 
     def home_of(self, entity: str) -> LinkedRepository | None:
         """The repository of a foreign entity, if it is indexed and visible."""
         if entity not in self._homes:
             names: Sequence[str] = ()
-            if repo_id := self._ref(entity).repo_id:
-                names = [repo_id]
-            elif declared := self.foreign.components.get(family_of(entity)):
+            if (ref := self._undeclared.get(entity)) and ref.repo_id:
+                names = [ref.repo_id]
+            elif declared := self._declarations.get(entity):
                 names = names_for(self._spec.repos[declared.repo or ""])
             repository = self.organisation.named(names) if names else None
             self._homes[entity] = None if repository is self._here else repository
@@ -63,16 +72,16 @@ class Flows:
             theirs = {n: c for n, c in spec.components.items() if lives_here(spec, c, names)}
             paths = repository.graph.outline.owners if any(c.each for c in theirs.values()) else ()
             folders = {p[:at] for p in paths for at, letter in enumerate(p) if letter == "/"}
-            self._ownerships[repository.repo_id] = Ownership(
-                spec._replace(components=theirs), names, folders
-            )
+            ownership = Ownership(spec._replace(components=theirs), names, folders)
+            self._ownerships[repository.repo_id] = ownership
+            self._declarations |= {n: theirs[family] for n, family in ownership.components.items()}
         return self._ownerships[repository.repo_id]
 
     def files_of(self, entity: str) -> list[str]:
         """The files of a foreign entity, as paths in its own repository."""
         repository = self.home_of(entity)
         owners = repository.graph.outline.owners if repository else {}
-        if isinstance(ref := self._ref(entity), FileRef) and ref.path in owners:
+        if isinstance(ref := self._undeclared.get(entity), FileRef) and ref.path in owners:
             return [ref.path]
         return [
             p
@@ -92,17 +101,13 @@ class Flows:
 
     def _names(self, repository: LinkedRepository, path: str, own: Sequence[str]) -> Sequence[str]:
         if declared := self.ownership(repository).owners(path):
-            return [self._label(ComponentRef(name)) for name in declared]
+            return declared
         theirs = [self._label(ComponentRef(name, repository.repo_id)) for name in own]
         return theirs or [self._label(FileRef(path, repository.repo_id))]
 
-    def _label(self, ref: FileRef | ComponentRef) -> str:
-        self._refs[ref.label] = ref
+    def _label(self, ref: EntityRef) -> str:
+        self._undeclared[ref.label] = ref
         return ref.label
-
-    def _ref(self, entity: str) -> FileRef | ComponentRef:
-        """Only a name that came from elsewhere, such as a request, has to be parsed."""
-        return self._refs.get(entity) or parse_label(entity)
 
     def of_records(
         self,
@@ -160,7 +165,7 @@ class Flows:
 
     def arriving(self, names: Set[str], outline: Outline) -> list[PlacedFact]:
         """At least the flows from other repositories that end at these entities."""
-        foreign = sorted(name for name in names if is_foreign(outline, name))
+        foreign = sorted(name for name in names if outline.is_foreign(name))
         homes = dict.fromkeys(filter(None, map(self.home_of, foreign)))
         sources = set(outline.external_components if names - outline.components.keys() else ())
         for repository in (self._here, *homes):
@@ -212,8 +217,8 @@ class Flows:
     def _declared(self, call: Site) -> Iterator[_Edge]:
         """The edges that the spec's contracts give, even if the provider's code is not indexed."""
         components = self._spec.components
-        for name in map(family_of, self.names(call)):
-            for contract in components[name].consumes if name in components else ():
+        for declared in filter(None, map(self._declaration, self.names(call))):
+            for contract in declared.consumes:
                 endpoints = tuple(
                     (e.kind, e.name) for e in self._spec.contracts[contract].endpoints
                 )
@@ -229,6 +234,10 @@ class Flows:
                         data=LinkData(call.address.kind, "contract", contract),
                     )
                     yield call, target, shown
+
+    def _declaration(self, entity: str) -> Component | None:
+        family = self._here.graph.outline.components.get(entity)
+        return self._spec.components[family] if family else self._declarations.get(entity)
 
     def _inside(self, repository: LinkedRepository, facts: Iterable[PlacedFact]) -> Iterator[_Edge]:
         """Another repository's imports and technologies, projected onto this spec."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol, cast
 
 from archproof.model.facts import ENDPOINT_FIELDS, Fact, FactKind, FileFacts, FileStatus, Gap
 from archproof.model.import_styles import ImportStyle
+from archproof.model.refs import EntityRef
 
 Edge = tuple[str, str]  # a file, and the file, package or entity on which it depends
 EndKind = Literal["file", "package", "entity"]
@@ -59,8 +60,6 @@ class FileRecord(NamedTuple):
 class Outline:
     """What is known of a repository without parsing: its components, and their files."""
 
-    external_components: Set[str] = frozenset()  # those that live in other repositories
-
     def __init__(
         self,
         components: Mapping[str, str],
@@ -74,6 +73,17 @@ class Outline:
         self.opaque = opaque  # the code files that no language reads
         self.empty = empty  # declared components with no file of any type
         self.styles = styles  # by the suffix of a language's files
+        # The linker fills these two in. Alone, a repository knows of no other.
+        self.external_components: Set[str] = frozenset()  # declared, but living elsewhere
+        self.undeclared: Mapping[str, EntityRef] = {}  # those met so far, by their labels
+
+    def is_foreign(self, entity: str) -> bool:
+        """Whether the entity lives in another repository, and so has no file here."""
+        if entity in self.owners:
+            return False
+        if entity in self.components:
+            return entity in self.external_components
+        return entity in self.undeclared and self.undeclared[entity].repo_id is not None
 
     def import_style(self, path: str) -> ImportStyle:
         return self.styles.get(path[path.rfind(".") :]) or ImportStyle()
@@ -144,8 +154,8 @@ def field_of(placed: PlacedFact, name: str) -> object:
     return getattr(placed if name in PlacedFact._fields else placed.fact, name)
 
 
-class Graph(Protocol):
-    """One state of one repository, parsed on demand or read from a store."""
+class BaseGraph(Protocol):
+    """What a `Graph` shares with the `FactGraph`, which adds links and other flows to one."""
 
     @property
     def repo_id(self) -> str: ...
@@ -156,8 +166,12 @@ class Graph(Protocol):
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
         """These code files, with their facts of these kinds and the flows that those give."""
 
+    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
+        """The flows that leave, or arrive at, these entities, by file and position."""
+
+
+class Graph(BaseGraph, Protocol):
+    """The extracted facts of one state of one repository, parsed on demand or read from a store."""
+
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         """Each matching fact, with its position in its file."""
-
-    def flows_at(self, end: Literal["subject", "target"], names: Set[str]) -> list[PlacedFact]:
-        """The flows that leave, or arrive at, these entities, in the order of `facts`."""

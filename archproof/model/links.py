@@ -1,32 +1,14 @@
 """What rules need to know of the entities in other repositories."""
 
-from collections.abc import Callable, Container, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import NamedTuple, Protocol
 
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import CALL_KINDS, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
-from archproof.model.refs import FileRef, parse_label
+from archproof.model.refs import EntityRef
 from archproof.model.text import counted
 from archproof.model.violations import Notice
-
-
-class LinkedOutline(Outline):
-    """The outline of a repository whose flows may lead into others."""
-
-
-def is_foreign(outline: Outline, entity: str) -> bool:
-    """Whether the entity lives in another repository, and so has no file here."""
-    if not isinstance(outline, LinkedOutline) or entity in outline.owners:
-        return False
-    if entity in outline.components:
-        return entity in outline.external_components
-    return parse_label(entity).repo_id is not None
-
-
-def is_foreign_path(path: str, own_files: Container[str]) -> bool:
-    """Whether this is the label of a file in another repository."""
-    return path not in own_files and isinstance(parse_label(path), FileRef)
 
 
 def is_link(placed: PlacedFact) -> bool:
@@ -83,8 +65,8 @@ class Links(Protocol):
     def repository_of(self, entity: str) -> str | None:
         """Returns the id of a foreign entity's repository, if that is indexed and visible."""
 
-    def has_entity(self, name: str) -> bool:
-        """Whether a name of the form `<repo_id>/<Component>` exists."""
+    def look_up(self, ref: EntityRef) -> bool:
+        """Enters a name from a request in the outline, and says if another repository has it."""
 
     def unresolved_calls(self) -> list[PlacedFact]:
         """Lists this repository's calls with an unknown target, in the files searched so far."""

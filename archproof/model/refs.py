@@ -5,6 +5,7 @@ which keeps the file `orders` apart from the service `orders`. A `repo_id` of No
 repository that is being read.
 """
 
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 EndpointProtocol = Literal["http", "rpc", "graphql", "topic"]
@@ -92,9 +93,11 @@ Ref = (
     | DatastoreRef
     | TableRef
 )
+# What a flow can start or end at without being declared. Each has a `label` and a `repo_id`.
+EntityRef = FileRef | ComponentRef
 
 
-def parse_label(label: str) -> FileRef | ComponentRef:
+def parse_label(label: str) -> EntityRef:
     """The entity that has this `label`, for names that come from a request, an id or a waiver.
 
     A path of this repository cannot be told from a label. Callers rule that out first.
@@ -107,6 +110,11 @@ def parse_component(label: str) -> ComponentRef:
     """The component that has this `label`."""
     repo_id, _, name = label.rpartition("/")
     return ComponentRef(name, repo_id or None)
+
+
+def is_foreign_path(path: str, own_files: Container[str]) -> bool:
+    """Whether a path in a verdict is the label of a file in another repository."""
+    return path not in own_files and isinstance(parse_label(path), FileRef)
 
 
 def member_name(family: str, member: str) -> str:

@@ -10,17 +10,20 @@ from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.graphs import graph_for
 from archproof.engine.specs import load_spec
+from archproof.graph.pages import Page, Position, extracted_page, linked_page
 from archproof.model.errors import unknown_name
 from archproof.model.facts import Confidence, DependencyKind, EndpointKind
-from archproof.model.graph import FACT_FIELDS, FactQuery
+from archproof.model.graph import FACT_FIELDS
+from archproof.model.refs import parse_label
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Warning
 from archproof.operations.wire.facts import Fact
 from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor_at
 from archproof.operations.wire.targets import Name, OverlayRequest
-from archproof.operations.wire.verdicts import warnings_of
+from archproof.operations.wire.verdicts import gap_warnings, warnings_of
 
 Kind = Literal[DependencyKind, EndpointKind, "flow"]
+_MAX_GAPS = 100
 
 
 class Filters(Input):
@@ -52,7 +55,9 @@ class ListFactsRequest(OverlayRequest, PagedRequest):
 
 class ListFactsResponse(PagedResponse):
     facts: list[Fact]
-    warnings: list[Warning]
+    warnings: list[Warning] = Field(
+        description="Among them, what could not be read in this page's files, and may hide a fact."
+    )
 
 
 @operation()
@@ -63,25 +68,33 @@ def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsR
     a file, filter on `target_file`; for what a component uses, on `subject`."""
     revision = request.revision(context)
     spec = load_spec(revision)
-    equal, after = request.filters.model_dump(exclude_none=True), request.position(str, int)
+    equal, cursor = request.filters.model_dump(exclude_none=True), request.position(str, int, int)
     linked = fact_graph(context, revision, spec) if equal.get("kind", "flow") == "flow" else None
-    graph = linked or graph_for(context, revision, spec)
+    extracted = linked.extracted if linked else graph_for(context, revision, spec)
+    graph = linked or extracted
     # A misspelt name must not read as "nothing depends on it".
     entities = {*graph.outline.components, *spec.nodes, *spec.resources}
     for name in (equal[key] for key in ("subject", "target") if key in equal):
-        if name not in entities and not (linked and linked.links.has_entity(name)):
+        if name not in entities and not (linked and linked.links.look_up(parse_label(name))):
             raise unknown_name("unknown_component", "component", name, entities)
     for key in equal.keys() & {"file", "target_file"}:
         equal[key] = revision.repository.relative(equal[key])
         if key == "file" or equal[key] not in revision.listing.directories:
             require_file(revision, graph, equal[key])
-    is_extracted = equal.keys() <= set(FACT_FIELDS)
-    rows = graph.facts(FactQuery(equal, after, request.limit + 1)) if is_extracted else []
-    page = rows[: request.limit]
+    after, limit = Position(*cursor) if cursor else None, request.limit
+    if not equal.keys() <= set(FACT_FIELDS):
+        page = Page()
+    elif linked:
+        page = linked_page(linked, equal, after, limit)
+    else:
+        page = extracted_page(extracted, equal, after, limit)
+    warnings = warnings_of([*staleness_warnings(revision), *(linked.warnings() if linked else ())])
+    warnings += gap_warnings(page.gaps[:_MAX_GAPS])
+    if len(page.gaps) > _MAX_GAPS:
+        message = f"{_MAX_GAPS} of {len(page.gaps):,} gaps are listed; filter on a subject or file"
+        warnings.append(Warning(code="truncated", message=message))
     return ListFactsResponse(
-        facts=[Fact.of(fact) for _, fact in page],
-        next_cursor=cursor_at(page[-1][1].file, page[-1][0]) if len(rows) > len(page) else None,
-        warnings=warnings_of(
-            [*staleness_warnings(revision), *(linked.warnings() if linked else ())]
-        ),
+        facts=list(map(Fact.of, page.facts)),
+        next_cursor=cursor_at(*page.end) if page.end else None,
+        warnings=warnings,
     )

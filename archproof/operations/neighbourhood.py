@@ -11,8 +11,7 @@ from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.specs import load_spec
 from archproof.model.facts import DEPENDENCY_KINDS
-from archproof.model.graph import Graph, PlacedFact
-from archproof.model.links import is_foreign
+from archproof.model.graph import BaseGraph, PlacedFact
 from archproof.model.refs import parse_label
 from archproof.model.text import counted
 from archproof.operations.registry import operation
@@ -65,8 +64,8 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
     if name in spec.nodes or name in spec.resources:
         start = [name]
         component = Component(component_id=name, repo_id=graph.repo_id, runs_on=None, paths=None)
-    elif graph.links.has_entity(name):
-        start, repo_id = [name], parse_label(name).repo_id or graph.repo_id
+    elif graph.links.look_up(ref := parse_label(name)):
+        start, repo_id = [name], ref.repo_id or graph.repo_id
         component = Component(component_id=name, repo_id=repo_id, runs_on=None, paths=None)
     else:
         start = members_of(spec, graph.outline, name)
@@ -79,7 +78,7 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
         if options.direction == "both" or options.direction.startswith("out") == outward:
             flows |= _walk(graph, start, outward, options.depth, distances)
     edges = Counter((flow.subject or "", flow.target or "") for flow in flows.values())
-    own = [entity for entity in start if not is_foreign(graph.outline, entity)]
+    own = [entity for entity in start if not graph.outline.is_foreign(entity)]
     warnings = [
         *_warnings(graph, own),
         *warnings_of([*staleness_warnings(revision), *graph.warnings()]),
@@ -98,7 +97,7 @@ def graph_component(request: GraphRequest, context: RequestContext) -> GraphResp
 
 
 def _walk(
-    graph: Graph, start: list[str], outward: bool, depth: int, distances: dict[str, int]
+    graph: BaseGraph, start: list[str], outward: bool, depth: int, distances: dict[str, int]
 ) -> dict[str, PlacedFact]:
     walked: dict[str, PlacedFact] = {}
     frontier, seen = set(start), set(start)
@@ -111,7 +110,7 @@ def _walk(
     return walked
 
 
-def _warnings(graph: Graph, names: list[str]) -> list[Warning]:
+def _warnings(graph: BaseGraph, names: list[str]) -> list[Warning]:
     outline = graph.outline
     paths = sorted({path for name in names for path in outline.files.get(name, ())})
     records = graph.records(paths, DEPENDENCY_KINDS).values()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from archproof.model.facts import Gap
-from archproof.model.graph import Graph, PlacedFact
+from archproof.model.graph import BaseGraph, Graph, PlacedFact
 from archproof.model.links import Links
 from archproof.model.sources import SourceFiles
 from archproof.spec.entities import Entities
@@ -22,7 +22,7 @@ class CheckScope(NamedTuple):
     other_files: Set[str]
 
 
-class Facts(Graph, Protocol):
+class Facts(BaseGraph, Protocol):
     """The part of `FactGraph` that rules use. Its members are described there."""
 
     extracted: Graph

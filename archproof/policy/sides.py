@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
-from archproof.model.links import is_foreign
 from archproof.model.violations import RuleNote
 from archproof.policy.reader import FactReader
 from archproof.policy.rules.paths import path_ban
@@ -99,7 +98,7 @@ class Sides:
             or self._entities.spec.has_plugins
         ):
             return None
-        if any(outline.files.get(name) or is_foreign(outline, name) for name in side.names):
+        if any(outline.files.get(name) or outline.is_foreign(name) for name in side.names):
             return None
         if all(component.name in outline.empty for component in side.declared):
             return None
@@ -117,7 +116,7 @@ class Sides:
 
     def _lack_of_files(self, side: _Side) -> _Lack | None:
         outline = self._entities.outline
-        if any(is_foreign(outline, name) for name in side.names):
+        if any(outline.is_foreign(name) for name in side.names):
             return None  # link_gaps.py says whether its repository is indexed
         if all(component.name in outline.empty for component in side.declared):
             if not side.is_source and not self._reachable.isdisjoint(side.names):

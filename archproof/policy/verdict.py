@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from archproof.model import ids
 from archproof.model.graph import PlacedFact
-from archproof.model.links import is_foreign
 from archproof.model.text import counted
 from archproof.model.violations import (
     Coverage,
@@ -165,7 +164,7 @@ def _is_wholly_elsewhere(case: _Settled, entities: Entities) -> bool:
     finding, outline = case.finding, entities.outline
     if case.by or finding.predicate is None or not entities.shares_spec:
         return False
-    if not all(is_foreign(outline, hop.source) for hop in finding.hops):
+    if not all(outline.is_foreign(hop.source) for hop in finding.hops):
         return False
     return not outline.files.get(finding.target) and not finding.involves(outline.owners.keys())
 

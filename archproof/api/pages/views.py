@@ -12,6 +12,7 @@ from archproof.engine.waiver_drafts import draft_waiver
 from archproof.model import ids
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import PlacedFact
+from archproof.model.refs import parse_label
 from archproof.model.violations import Violation
 from archproof.onboarding.picture import steps_through_files
 from archproof.operations.registry import call
@@ -68,12 +69,14 @@ def dependency(context: RequestContext, query: Query) -> Values:
     judged = check(context, revision, CheckOptions())
     graph = fact_graph(context, revision, judged.spec)
     steps = steps_through_files(judged)
-    if name := query.get("at"):
+    name = query.get("at") or _needed(query, "from")
+    graph.links.look_up(parse_label(name))
+    if query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
         flows += (step for step in steps if name in (step.subject, step.target))
     else:
-        leaving = graph.flows_at("subject", {_needed(query, "from")})
-        leaving += (step for step in steps if step.subject == query["from"])
+        leaving = graph.flows_at("subject", {name})
+        leaving += (step for step in steps if step.subject == name)
         flows = [placed for placed in leaving if placed.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
     for fact, broken_by in _offending_lines(judged):

@@ -15,14 +15,8 @@ from archproof.graph.ownership import names_for
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind
 from archproof.model.graph import FileRecord, Outline, PlacedFact
-from archproof.model.links import (
-    CallPlan,
-    ForeignReading,
-    LinkedOutline,
-    is_link,
-    is_unresolved,
-)
-from archproof.model.refs import parse_label, short_name_of
+from archproof.model.links import CallPlan, ForeignReading, is_link, is_unresolved
+from archproof.model.refs import EntityRef, short_name_of
 from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
@@ -61,6 +55,7 @@ class Linker:
         self.is_partial = False  # some calls come from a part of the repository, without its routes
         self._calls: dict[str, FileRecord] = {}  # of the files that were searched, with their links
         self._libraries: dict[str, list[PlacedFact]] = {}
+        self._undeclared: dict[str, EntityRef] = {}  # `flows` fills it, and `outline` shows it
 
     @cached_property
     def organisation(self) -> "Organisation":
@@ -73,7 +68,9 @@ class Linker:
     def flows(self) -> "Flows":
         from archproof.links.flows import Flows
 
-        return Flows(self.organisation, self._spec, self.revision.repository.names)
+        return Flows(
+            self.organisation, self._spec, self.revision.repository.names, self._undeclared
+        )
 
     @cached_property
     def outline(self) -> Outline:
@@ -91,13 +88,17 @@ class Linker:
         external = {name for name, declared in components.items() if declared in foreign}
         indexed = {components[name] for name in external if self.flows.home_of(name)}
         empty = [name for name in own.empty if name not in indexed]
-        linked_outline = LinkedOutline(components, own.owners, own.opaque, empty, own.styles)
+        linked_outline = Outline(components, own.owners, own.opaque, empty, own.styles)
         linked_outline.external_components = external
+        linked_outline.undeclared = self._undeclared
         return linked_outline
 
-    def has_entity(self, name: str) -> bool:
-        home = self.flows.home_of(name) if parse_label(name).repo_id else None
-        return home is not None and name in self.flows.entities_in(home)
+    def look_up(self, ref: EntityRef) -> bool:
+        if ref.repo_id is None or ref.label in self.outline.components:
+            return False
+        self._undeclared.setdefault(ref.label, ref)
+        home = self.flows.home_of(ref.label)
+        return home is not None and ref.label in self.flows.entities_in(home)
 
     def repository_of(self, entity: str) -> str | None:
         home = self.flows.home_of(entity)
