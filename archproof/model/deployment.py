@@ -3,7 +3,7 @@
 A `variant` is a profile, an overlay or an override file. It is "" for what holds without one.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from archproof.model.facts import Gap
 
@@ -23,14 +23,35 @@ class SettingsFile(NamedTuple):
     settings: tuple[Setting, ...]
 
 
-class Forward(NamedTuple):
-    """One route of a gateway."""
+# "prefix" takes any path that starts with the text. "segments" takes `/a` and `/a/b`, but not `/ab`.
+PathMatch = Literal["exact", "prefix", "segments", "regex"]
 
-    prefix: str  # of the paths that it takes
-    target: str  # a URL or a host, in which settings appear as they do in a `Setting`
-    replacement: str  # what the provider gets in place of the prefix
+
+class Rewrite(NamedTuple):
+    """Replaces the first match of a regular expression in a path. Without one, it does nothing."""
+
+    pattern: str
+    replacement: str  # groups appear in it as `$1` or `$<name>`, and settings as `${KEY}`
+
+
+class Forward(NamedTuple):
+    """One route of a gateway.
+
+    Of the routes that take a request, the highest `priority` wins, then an exact path, then the
+    longest. Routes that tie share the requests.
+    """
+
+    path: str  # a regular expression is searched for, so it needs its own `^`
+    target: str  # a URL or `host:port`, with settings as in a `Setting`; "" if nothing is sent on
     file: str
     line: int
+    match: PathMatch = "segments"
+    replacement: str | None = None  # for the part of the path that matched; None keeps it
+    rewrites: tuple[Rewrite, ...] = ()  # applied next; last, the target's own path is put in front
+    priority: int = 0
+    methods: tuple[str, ...] = ()  # in upper case; none stands for all
+    hosts: tuple[str, ...] = ()  # the virtual hosts that have it, such as `*.shop.io`; none for all
+    is_conditional: bool = False  # it also tests a header or the like, so it hides no other route
     variant: str = ""
 
 
