@@ -97,6 +97,7 @@ class Workload(NamedTuple):
     environment: tuple[Setting, ...] = ()  # with the settings on its command line
     mounts: tuple[str, ...] = ()  # the files and folders of this repository that it is given
     forwards: tuple[Forward, ...] = ()
+    labels: tuple[Setting, ...] = ()  # those that Traefik reads
 
 
 class Deployment(NamedTuple):
