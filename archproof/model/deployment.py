@@ -23,7 +23,7 @@ class SettingsFile(NamedTuple):
     settings: tuple[Setting, ...]
 
 
-# "prefix" takes any path that starts with the text. "segments" takes `/a` and `/a/b`, but not `/ab`.
+# "prefix" takes any path that starts so. "segments" takes `/a` and `/a/b`, but not `/ab`.
 PathMatch = Literal["exact", "prefix", "segments", "regex"]
 
 
