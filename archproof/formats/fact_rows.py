@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from archproof.model.fact_data import AccessData, EndpointData, FactData, ImportData
 from archproof.model.facts import ENDPOINT_FIELDS, PROTOCOLS, Fact, FactKind, Gap, endpoint_ref
-from archproof.model.refs import DatastoreRef, EndpointRef, FileRef, PackageRef, Ref
+from archproof.model.refs import DatastoreRef, EndpointRef, FileRef, PackageRef, Ref, TableRef
 
 # A field that has this value, or None, is left out.
 DEFAULTS: Mapping[str, object] = {"confidence": "definite", "type_only": False, "strategy": "ast"}
@@ -74,6 +74,9 @@ def _target_fields(target: Ref | None) -> dict[str, Any]:
         return {"target_file": target.path}
     if isinstance(target, DatastoreRef):
         return {"technology": target.technology}
+    if isinstance(target, TableRef):
+        texts = {"table": target.name, "table_technology": target.technology}
+        return {name: text for name, text in texts.items() if text is not None}
     if isinstance(target, PackageRef):
         parts = {"module": target.module, "symbols": target.symbols, "standard": target.standard}
         return {"package": target.name, **{name: part for name, part in parts.items() if part}}
@@ -91,6 +94,8 @@ def _target_from(fields: Mapping[str, Any]) -> Ref | None:
         return PackageRef(fields["package"], module, symbols, fields.get("standard", False))
     if "technology" in fields:
         return DatastoreRef(fields["technology"])
+    if "table" in fields:
+        return TableRef(fields["table"], fields.get("table_technology"))
     if "ref" in fields:
         return _ref_from(json.loads(fields["ref"]))
     if (kind := fields["kind"]) in PROTOCOLS:

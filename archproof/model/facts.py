@@ -11,6 +11,7 @@ from archproof.model.refs import (
     FileRef,
     PackageRef,
     Ref,
+    TableRef,
 )
 
 Confidence = Literal["definite", "probable", "possible"]
@@ -25,6 +26,7 @@ EndpointKind = Literal[
     "publishes_topic",
     "subscribes_topic",
 ]
+TableKind = Literal["reads_table", "writes_table"]
 # These are extracted only when a rule asks for them. No snapshot holds them.
 StatementKind = Literal[
     # What code does, which queries match
@@ -52,9 +54,10 @@ StatementKind = Literal[
     "declaration",  # a line of the spec
     "custom",  # what a custom rule reports
 ]
-FactKind = DependencyKind | EndpointKind | StatementKind
+FactKind = DependencyKind | EndpointKind | TableKind | StatementKind
 DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
 ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
+TABLE_KINDS: frozenset[FactKind] = frozenset(get_args(TableKind))
 MESSAGE_KINDS: frozenset[FactKind] = frozenset({"publishes_topic"})
 # A link runs the way in which the message travels, so a topic's publisher is its caller.
 ANSWERED_BY: dict[FactKind, FactKind] = {
@@ -64,7 +67,7 @@ ANSWERED_BY: dict[FactKind, FactKind] = {
     "publishes_topic": "subscribes_topic",
 }
 CALL_KINDS = frozenset(ANSWERED_BY)
-ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS  # what a stored snapshot holds
+ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS | TABLE_KINDS  # what a stored snapshot holds
 _EVERY_KIND: frozenset[FactKind] = ALL_KINDS.union(get_args(StatementKind))
 PROTOCOLS: dict[FactKind, EndpointProtocol] = {
     "serves_route": "http",
@@ -157,6 +160,10 @@ class Fact(NamedTuple):
     @property
     def technology(self) -> str | None:
         return self.target.technology if isinstance(self.target, DatastoreRef) else None
+
+    @property
+    def table(self) -> str | None:
+        return self.target.name if isinstance(self.target, TableRef) else None
 
     @property
     def endpoint(self) -> str | None:

@@ -143,7 +143,7 @@ class FactQuery(NamedTuple):
 FACT_FIELDS = (
     *("kind", "subject", "target", "file", "extractor", "test"),
     *("confidence", "target_file", "package", "type_only", "technology", "strategy"),
-    *("route", "rpc", "graphql", "topic", "host"),
+    *("route", "rpc", "graphql", "topic", "host", "table"),
 )
 _PROTOCOL_BY_FIELD = {field: protocol for protocol, field in ENDPOINT_FIELDS.items()}
 

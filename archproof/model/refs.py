@@ -78,8 +78,8 @@ class DatastoreRef(NamedTuple):
 class TableRef(NamedTuple):
     """A table or a collection."""
 
-    name: str
-    technology: str | None = None
+    name: str  # without its schema
+    technology: str | None = None  # "mongodb" for a collection, or None for a table of SQL
     kind: Literal["table"] = "table"
 
 

@@ -12,7 +12,7 @@ from archproof.engine.graphs import graph_for
 from archproof.engine.specs import load_spec
 from archproof.graph.pages import Page, Position, extracted_page, linked_page
 from archproof.model.errors import unknown_name
-from archproof.model.facts import Confidence, DependencyKind, EndpointKind
+from archproof.model.facts import Confidence, DependencyKind, EndpointKind, TableKind
 from archproof.model.graph import FACT_FIELDS
 from archproof.model.refs import parse_label
 from archproof.operations.registry import operation
@@ -22,7 +22,7 @@ from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.operations.wire.verdicts import gap_warnings, warnings_of
 
-Kind = Literal[DependencyKind, EndpointKind, "flow"]
+Kind = Literal[DependencyKind, EndpointKind, TableKind, "flow"]
 _MAX_GAPS = 100
 
 
@@ -41,6 +41,7 @@ class Filters(Input):
     graphql: Name | None = None
     topic: Name | None = None
     host: Name | None = None
+    table: Name | None = None
     model: Name | None = None
     confidence: Confidence | None = None
     type_only: bool | None = None
@@ -63,9 +64,10 @@ class ListFactsResponse(PagedResponse):
 @operation()
 def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsResponse:
     """List what the code depends on, each fact with its file and line: imports, the databases,
-    caches and queues that are accessed, the endpoints that are served and called, and the flows
-    that follow from those or from queries, to other services and repositories too. For who imports
-    a file, filter on `target_file`; for what a component uses, on `subject`."""
+    caches and queues that are accessed, the tables that are read and written, the endpoints that
+    are served and called, and the flows that follow from those or from queries, to other services
+    and repositories too. For who imports a file, filter on `target_file`; for what a component
+    uses, on `subject`."""
     revision = request.revision(context)
     spec = load_spec(revision)
     equal, cursor = request.filters.model_dump(exclude_none=True), request.position(str, int, int)

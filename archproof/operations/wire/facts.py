@@ -54,6 +54,7 @@ class Fact(Output):
     graphql: str | None = absent("The operation type and a root field, such as `query user`.")
     topic: str | None = absent()
     host: str | None = absent("The host or service name at which a call is aimed.")
+    table: str | None = absent("A table or collection. Absent when its name is computed.")
     model: str | None = absent()
     link: Link | None = absent("For a flow that is a call to another service, or a shared library.")
     type_only: bool
@@ -86,6 +87,7 @@ class Fact(Output):
             graphql=fact.endpoint_in("graphql"),
             topic=fact.endpoint_in("topic"),
             host=fact.host,
+            table=fact.table,
             link=Link.of(fact),
             type_only=fact.type_only,
             test=placed.test,

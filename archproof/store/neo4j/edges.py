@@ -51,6 +51,8 @@ def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> T
         return Target("Path", fact.target_file, repo_id)
     if fact.technology:
         return Target("Technology", fact.technology, repo_id)
+    if fact.table:
+        return Target("TableName", fact.table, repo_id)
     if fact.package:
         return Target("Package", fact.package, repo_id)
     return Target("Unknown", fact.kind, repo_id)
