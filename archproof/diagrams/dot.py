@@ -23,8 +23,9 @@ def to_dot(diagram: Diagram) -> str:
             f'{names[node.id]} [label="{label}"{_SHAPES.get(node.kind, "")}{_url(node.link)}]'
         )
     for edge in diagram.edges:
-        text = f'label="{"! " * edge.violating}{edge.weight}"'
+        text = f'label="{"! " * edge.violating}{edge.weight or ""}"'
         text += f', tooltip="{_text(tooltip(edge, labels))}"'
+        text += f", style={edge.stroke}" * (edge.stroke != "solid")
         text += _VIOLATING * edge.violating + _url(edge.link)
         lines.append(f"{names[edge.source]} -> {names[edge.target]} [{text}]")
     body = "".join(f"  {line};\n" for line in lines)

@@ -43,6 +43,7 @@ _TEXT_WIDTH = 190
 _HEAD = 8
 _EDGES_WITH_COUNTS = 24
 _DENSE = 60
+_DASHES = {"solid": "", "dashed": ' stroke-dasharray="7 4"', "dotted": ' stroke-dasharray="2 3"'}
 
 
 def to_svg(diagram: Diagram, styled: bool = True) -> str:
@@ -54,6 +55,9 @@ def to_svg(diagram: Diagram, styled: bool = True) -> str:
     }
     height = 20 + _LINE_HEIGHT * max(map(len, texts.values()), default=1)
     layout = arrange(widths, height, diagram.edges)
+    if caption := visible(diagram.caption or ""):
+        width = max(layout.width, _width(caption, _NOTE_SIZE))
+        layout = layout._replace(width=width, height=layout.height + _LINE_HEIGHT)
     labels = {node.id: node.label for node in diagram.nodes}
     size = f'width="{layout.width:.0f}" height="{layout.height:.0f}"'
     title = escape(visible(diagram.title))
@@ -77,6 +81,9 @@ def to_svg(diagram: Diagram, styled: bool = True) -> str:
     for node in diagram.nodes:
         body = "".join(_node(node, layout.boxes[node.id], texts[node.id]))
         parts.append(_group(f"node {node.kind}", node.link, visible(node.label), body))
+    if caption:
+        at = layout.width / 2, layout.height - _LINE_HEIGHT
+        parts.append(_text("note", caption, at, _NOTE_SIZE))
     return "\n".join([*parts, "</svg>\n"])
 
 
@@ -100,7 +107,7 @@ def _node(node: Node, box: Box, lines: list[tuple[str, int]]) -> Iterator[str]:
 def _edge(edge: Edge, line: str, tip: tuple[Point, int]) -> Iterator[str]:
     (x, y), direction = tip
     width = min(3.2, 1 + 0.7 * log10(max(edge.weight, 1))) + 0.6 * edge.violating
-    dashes = ' stroke-dasharray="7 4"' * edge.violating
+    dashes = _DASHES["dashed" if edge.violating else edge.stroke]
     yield f'<path d="{line}" fill="none" stroke="transparent" stroke-width="10"/>'  # easy to hit
     yield f'<path class="line" d="{line}" fill="none" stroke-width="{width:.1f}"{dashes}/>'
     yield f'<path class="head" d="M{x:.1f} {y:.1f}l-4.5 {-direction * (_HEAD + 1)}h9z"/>'

@@ -21,16 +21,18 @@ class Node(NamedTuple):
 class Edge(NamedTuple):
     source: str
     target: str
-    weight: int = 1
+    weight: int = 1  # 0 draws no number
     violating: bool = False
     link: str | None = None
     title: str | None = None  # the tooltip; by default its ends and weight
+    stroke: Literal["solid", "dashed", "dotted"] = "solid"
 
 
 class Diagram(NamedTuple):
     title: str
     nodes: Sequence[Node]
     edges: Sequence[Edge]  # each end is the id of one of `nodes`
+    caption: str | None = None  # says what the strokes mean
 
 
 def visible(text: str) -> str:

@@ -62,7 +62,7 @@ class DrawResponse(Response):
 def draw_graph(request: DrawRequest, context: RequestContext) -> DrawResponse:
     """Draw the components and the dependencies that the code really has, with the violating ones
     marked. For the facts behind an edge, use `graph_component`."""
-    from archproof.diagrams import dot, mermaid, svg
+    from archproof.diagrams.drawing import drawn
     from archproof.onboarding.picture import component_diagram
 
     check = request.check(context, read_all=True)
@@ -82,10 +82,7 @@ def draw_graph(request: DrawRequest, context: RequestContext) -> DrawResponse:
     if coverage.unowned_files:
         message = f"Not drawn: {counted(len(coverage.unowned_files), 'file')} in no component"
         warnings.append(Warning(code="unowned_files", message=message))
-    if request.format == "svg":
-        return DrawResponse(text=svg.to_svg(diagram), warnings=warnings)
-    draw = dot.to_dot if request.format == "dot" else mermaid.to_mermaid
-    return DrawResponse(text=draw(diagram), warnings=warnings)
+    return DrawResponse(text=drawn(diagram, request.format), warnings=warnings)
 
 
 class ContextResponse(Response):

@@ -188,7 +188,7 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
 
 
 def _details(summary: RepositorySummary) -> RepositoryDetails:
-    _, nodes, edges = summary.diagram
+    nodes, edges = summary.diagram.nodes, summary.diagram.edges
     return RepositoryDetails(
         violations=[ReviewedViolation(**violation._asdict()) for violation in summary.violations],
         entities=[ReviewedEntity(id=node.id, kind=node.kind, note=node.note) for node in nodes],

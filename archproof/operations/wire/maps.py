@@ -1,0 +1,86 @@
+"""The map of a system on the wire."""
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from archproof.model.facts import Confidence
+from archproof.operations.wire.base import Output, Response
+
+if TYPE_CHECKING:
+    from archproof.links.system_map.values import SystemMap
+
+
+class MapNode(Output):
+    id: str
+    kind: Literal["service", "datastore", "broker", "external"]
+    name: str
+    repo_id: str | None
+    root: str | None = Field(description="Where a service's source lies. Null for a bare image.")
+    technology: str | None
+    is_platform: bool = Field(description="It serves discovery, configuration or monitoring.")
+
+
+class MapLine(Output):
+    repo_id: str
+    file: str
+    line: int | None
+    text: str
+
+
+class MapEdge(Output):
+    source: str = Field(serialization_alias="from")
+    to: str
+    kind: Literal["call", "message", "store", "broker", "external", "library", "platform"]
+    confidence: Confidence
+    evidence: list[MapLine] = Field(description="Both sides, and the settings that join them.")
+    evidence_total: int = Field(description="How many lines there are, of which the first show.")
+    variants: list[str] = Field(description="The profiles and overlays that have it. Empty: all.")
+    uses: list[str] = Field(description="The endpoints, topics or tables.")
+
+
+class MapCoverage(Output):
+    repositories: list[str]
+    files: int
+    gaps: list[MapLine] = Field(description="What could not be read, and could hide an edge.")
+    unresolved_calls: list[MapLine] = Field(description="Calls that lead to no node.")
+
+
+class MapResponse(Response):
+    nodes: list[MapNode]
+    edges: list[MapEdge]
+    coverage: MapCoverage
+    picture: str | None = None
+
+    def shown(self, platform: bool) -> tuple[list[MapNode], list[MapEdge]]:
+        """What a picture or a summary shows. Platform wiring would bury the rest."""
+        edges = [edge for edge in self.edges if platform or edge.kind != "platform"]
+        joined = {end for edge in edges for end in (edge.source, edge.to)}
+        return [n for n in self.nodes if platform or not n.is_platform or n.id in joined], edges
+
+
+def map_response(mapped: "SystemMap", evidence_limit: int) -> MapResponse:
+    edges = [
+        MapEdge(
+            source=edge.source.id,
+            to=edge.target.id,
+            kind=edge.kind,
+            confidence=edge.confidence,
+            evidence=[MapLine(**line._asdict()) for line in edge.evidence[:evidence_limit]],
+            evidence_total=len(edge.evidence),
+            variants=list(edge.variants),
+            uses=list(edge.uses),
+        )
+        for edge in mapped.edges
+    ]
+    coverage = MapCoverage(
+        repositories=list(mapped.repo_ids),
+        files=mapped.files,
+        gaps=[
+            MapLine(repo_id=repo_id, file=gap.file, line=gap.line, text=gap.message)
+            for repo_id, gap in mapped.gaps
+        ],
+        unresolved_calls=[MapLine(**line._asdict()) for line in mapped.unresolved],
+    )
+    nodes = [MapNode(**node._asdict()) for node in mapped.nodes]
+    return MapResponse(nodes=nodes, edges=edges, coverage=coverage)
