@@ -4,13 +4,13 @@ Every check of a rule on flows asks for these, and in most the answer is that th
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, lru_cache
 
 from archproof.extract.extraction import Extraction
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.languages.analysis import ClientFilter
 from archproof.model.facts import FactKind, FileFacts, Gap
-from archproof.model.graph import Outline
+from archproof.model.graph import Outline, PlacedFact
 from archproof.source import Source
 from archproof.source.parallel import Progress
 
@@ -19,9 +19,21 @@ SMALL_REPOSITORY = 500
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 
 
-def components_of_tests(outline: Outline) -> set[str]:
-    """The components that hold only tests. A rule on one of these is about its calls too, while
-    the tests inside any other component mostly call mocks."""
+def calls_count(outline: Outline, path: str, components: Iterable[str | None]) -> bool:
+    """Whether the calls of a file in these components can give flows.
+
+    Tests mostly call mocks. But a rule on a component that holds only tests is about their calls.
+    """
+    return not is_test(path) or not _components_of_tests(outline).isdisjoint(components)
+
+
+def can_be_linked(outline: Outline, call: PlacedFact) -> bool:
+    """Whether a call counts, and its target is known."""
+    return call.fact.endpoint is not None and calls_count(outline, call.file, [call.subject])
+
+
+@lru_cache(maxsize=4)
+def _components_of_tests(outline: Outline) -> set[str]:
     return {name for name, paths in outline.files.items() if paths and all(map(is_test, paths))}
 
 
@@ -64,10 +76,6 @@ class Nearby:
         within = frozenset(self._reach([*own, *self._siblings(own)])) if self.is_partial else None
         return self._extraction.facts(self._source, own, kinds, self._progress, within=within)
 
-    @cached_property
-    def _test_components(self) -> set[str]:
-        return components_of_tests(self._outline)
-
     def _siblings(self, paths: Sequence[str]) -> list[str]:
         """The files of their components, so that checks of single files share one evaluation."""
         outline = self._outline
@@ -76,12 +84,10 @@ class Nearby:
         return self._code(path for name in small for path in outline.files[name])
 
     def _code(self, paths: Iterable[str]) -> list[str]:
-        owners, opaque = self._outline.owners, self._outline.opaque
+        outline = self._outline
+        readable = (path for path in paths if path not in outline.opaque)
         return [
-            path
-            for path in paths
-            if path not in opaque
-            and (not is_test(path) or not self._test_components.isdisjoint(owners.get(path, ())))
+            path for path in readable if calls_count(outline, path, outline.owners.get(path, ()))
         ]
 
     def _imports_of(self, paths: Iterable[str]) -> Mapping[str, FileFacts]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 
-from archproof.extract.calls import components_of_tests
+from archproof.extract.calls import can_be_linked
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.languages import is_test
 from archproof.links import libraries, search
@@ -119,10 +119,12 @@ class Flows:
 
         `beside` holds other facts of the same files, whose ids the flows must not take.
         """
-        has_tests = any(placed.test for record in records for placed in record.facts)
-        tests = components_of_tests(repository.graph.outline) if has_tests else ()
-        calls = list(repository.sites_in(records, CALLING, tests))
         facts = [fact for record in records for fact in record.facts]
+        calls = [
+            Site(repository.repo_id, placed)
+            for placed in facts
+            if placed.kind in CALLING and can_be_linked(repository.graph.outline, placed)
+        ]
         imports = [Site(repository.repo_id, f) for f in facts if libraries.is_foreign_import(f)]
         links = search.links_from(self.organisation, calls)
         agreed = {link.caller for link in links if link.basis == "contract"}

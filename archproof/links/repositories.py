@@ -1,6 +1,6 @@
 """One repository as it takes part in links: a stored snapshot, or files that are read now."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from archproof.links import libraries
@@ -60,19 +60,10 @@ class LinkedRepository:
         return SiteIndex(self.sites(ENDPOINT_KINDS))
 
     def sites(self, kinds: Collection[FactKind]) -> list[Site]:
-        return list(self.sites_in(self.endpoint_records, kinds))
-
-    def sites_in(
-        self,
-        records: Iterable[FileRecord],
-        kinds: Collection[FactKind],
-        test_components: Collection[str] = (),
-    ) -> Iterator[Site]:
-        """The known endpoints outside test code, and those of the `test_components`."""
-        for placed in (fact for record in records for fact in record.facts):
-            counts = not placed.test or placed.subject in test_components
-            if placed.kind in kinds and placed.fact.endpoint and counts:
-                yield Site(self.repo_id, placed)
+        """The known endpoints outside test code."""
+        facts = (placed for record in self.endpoint_records for placed in record.facts)
+        known = (placed for placed in facts if placed.kind in kinds and placed.fact.endpoint)
+        return [Site(self.repo_id, placed) for placed in known if not placed.test]
 
     def imports_of(self, packages: Collection[Package]) -> list[Site]:
         """Its imports of outside packages, or at least those that could be one of these."""

@@ -10,7 +10,7 @@ import select
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Generic, TypeVar, cast
@@ -91,6 +91,29 @@ class Forked(Generic[R]):
         with suppress(EOFError, ValueError, TypeError):  # nothing came, or only a part
             return cast(R, marshal.loads(self._pipe.read()))
         return self._work()
+
+
+class WorkAhead(Generic[R]):
+    """Work that a command starts on another core, while it is still importing its modules."""
+
+    def __init__(self) -> None:
+        self._started: dict[Hashable, Forked[R]] = {}
+
+    @contextmanager
+    def start(self, work: Callable[[], R], key: Hashable = None) -> Iterator[None]:
+        """Does nothing where a fork is unsafe."""
+        with ExitStack() as stack:
+            if can_fork():
+                self._started[key] = stack.enter_context(Forked(work))
+                stack.callback(self._started.pop, key, None)
+            yield
+
+    def is_at_work(self) -> bool:
+        return any(fork.is_at_work() for fork in self._started.values())
+
+    def take(self, key: Hashable = None) -> R | None:
+        """Returns the result, once. It is None if no such work was started."""
+        return self._started.pop(key).result() if key in self._started else None
 
 
 def parallel_map(

@@ -3,36 +3,29 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from archproof.source.parallel import Forked, can_fork
+from archproof.source.parallel import WorkAhead
 
 _PACKAGE = Path(__file__).parent.parent
 EXTRACTING = ("extract", "languages", "source", "formats", "model")
 # The engine, which indexes, and the other packages that it may use.
 INDEXING = ("engine", "query", "policy", "graph", "exemptions", "links", "spec", "store")
-_started: list[Forked[str]] = []
+_early_digest = WorkAhead[str]()
 
 
-@contextmanager
-def digesting_ahead() -> Iterator[None]:
-    """Computes `extractor_version` on another core while a command is still importing."""
-    with Forked(_extractor_digest) if can_fork() else nullcontext() as started:
-        _started.extend([started] if started else [])
-        try:
-            yield
-        finally:
-            _started.clear()
+def digesting_ahead() -> AbstractContextManager[None]:
+    return _early_digest.start(_extractor_digest)
 
 
 @cache
 def extractor_version() -> str:
     """Keys the cached summaries. Every check needs it, so it reads as little as it can."""
-    return _started.pop().result() if _started else _extractor_digest()
+    return _early_digest.take() or _extractor_digest()
 
 
 def _extractor_digest() -> str:

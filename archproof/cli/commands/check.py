@@ -8,7 +8,7 @@ from pathlib import Path
 
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
-from archproof.source.ahead import is_scanning, scanning_ahead
+from archproof.source.ahead import early_scans, scanning_ahead
 from archproof.source.version import digesting_ahead
 
 _LIKELY_NEEDED = (
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
         from archproof.cli.checking import run_check
 
         # Listing a large tree takes a while, and its check most likely needs these too.
-        for module in takewhile(lambda _: is_scanning(), _LIKELY_NEEDED):
+        for module in takewhile(lambda _: early_scans.is_at_work(), _LIKELY_NEEDED):
             import_module(module)
         return run_check(arguments)
 

@@ -9,7 +9,7 @@ from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
 from archproof.engine.revisions import Revision
-from archproof.extract.calls import components_of_tests
+from archproof.extract.calls import can_be_linked
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
 from archproof.model.errors import ArchproofError
@@ -196,12 +196,7 @@ class Linker:
         return self.extracted.records(paths, CALL_KINDS), False
 
     def _is_known(self, call: PlacedFact) -> bool:
-        counts = not call.test or call.subject in self._test_components
-        return call.fact.endpoint is not None and counts
-
-    @cached_property
-    def _test_components(self) -> set[str]:
-        return components_of_tests(self.extracted.outline)
+        return can_be_linked(self.extracted.outline, call)
 
     def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
         from archproof.links import hosts
