@@ -20,19 +20,6 @@ _VIOLATIONS_PER_RULE = 50
 _ITEMS_PER_LIST = 5
 _SOURCE_WIDTH = 110
 
-_CUT_A_STEP = "remove one step of each path"
-_NEXT_STEP = {
-    "DenyFlow": "remove the dependency, or move the code to a component that may have it",
-    "Layers": "move the shared code down a layer, or have the higher layer pass it in",
-    "Independent": "move what they share into a component that both may use",
-    "Only": "go through one of the listed components",
-    "DenyImportChain": "remove one import of each chain",
-    "RequireFlowVia": "send the dependency through the required component",
-    "DenyCycle": "remove one step of the cycle, usually the one with the fewest imports",
-    "DenyPackage": "use the package in a component that may, and call that",
-    "RequirePublic": "import from the component's public files, and export there what is missing",
-}
-
 
 class Report:
     def __init__(self, check: Check, verbose: bool) -> None:
@@ -69,7 +56,7 @@ class Report:
         yield from [[], [f"  ... and {hidden:,} more"]] if hidden else ()
         yield []
         advice = self._check.judgement.findings[violations[0].id].advice
-        step = advice.explanation.rstrip(".") if advice else _NEXT_STEP.get(rule.kind, _CUT_A_STEP)
+        step = advice.explanation.rstrip(".") if advice else rule.traits.next_step
         yield [("  Next: ", "green"), f"{step}. For more advice:"]
         yield [(f"        archproof explain {shlex.quote(violations[0].id)}", "dim")]
         yield []

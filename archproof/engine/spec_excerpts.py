@@ -11,7 +11,6 @@ from itertools import count
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import Diagnostic, Span
 from archproof.model.refs import family_of
-from archproof.spec import rules
 from archproof.spec.declarations import Component, Inert, Repo, Spec
 from archproof.spec.rules import Rule, Selector, selectors_of
 
@@ -19,11 +18,6 @@ from archproof.spec.rules import Rule, Selector, selectors_of
 ELSEWHERE = "another repository"
 _PLACEHOLDER = "HiddenComponents"
 _NOTICE = "this token sees only the part of the central spec that concerns its repositories"
-# Only the code of the components that such a rule names can break it.
-_AMONG_THE_NAMED = (
-    *(rules.Layers, rules.Independent, rules.DenyCycle, rules.RequirePublic),
-    *(rules.RequireTouched, rules.RequireContractImplementedBy, rules.BeforeRule),
-)
 
 
 def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
@@ -71,30 +65,24 @@ def words_in(texts: Iterable[str]) -> set[str]:
 
 
 def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
-    """A kind of rule that is not known here is kept, so that it is still checked."""
-    body, selectors = rule.body, selectors_of(rule.body)
-    source = getattr(body, "source", None)
-    if isinstance(source, Selector):
-        selectors = [source]
-    elif isinstance(body, rules.DenyDataFlow | rules.RequireDataFlowVia | rules.DenyJurisdiction):
-        data = {name for component in own.values() for name in component.handles}
-        places = {spec.data_types[name].jurisdiction for name in data}
-        if body[0] in (places if isinstance(body, rules.DenyJurisdiction) else data):
-            return True
-    elif isinstance(body, rules.ActionRule | rules.PermissionRule):
-        # To allow something to one workflow is to deny it to all others.
-        if body.effect == "allow" or body.workflow == "*":
-            return True
-    elif not isinstance(body, _AMONG_THE_NAMED):
+    data = {name for component in own.values() for name in component.handles}
+    places = {spec.data_types[name].jurisdiction for name in data} - {None}
+    # A rule on data starts at whoever handles that data.
+    if (
+        getattr(rule.body, "data", None) in data
+        or getattr(rule.body, "jurisdiction", None) in places
+    ):
         return True
-    selected = _selected(selectors, spec)
+    selected = _selected(rule.offenders, spec)
     return not selected or not selected.isdisjoint(own)
 
 
 def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
     """Tells whether a violation that starts in a hidden repository can reach `own`."""
     named = _selected(selectors_of(rule.body), spec)
-    may_end_anywhere = rule.traits.reads == "paths" or isinstance(rule.body, rules.Only)
+    # A rule that lists the permitted flows forbids those to any other component.
+    is_allow_list = rule.traits.is_on_flows and bool(rule.traits.permitted(rule.body))
+    may_end_anywhere = rule.traits.reads == "paths" or is_allow_list
     return may_end_anywhere or not named.isdisjoint(own)
 
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from archproof.model.errors import ArchproofError
 from archproof.model.text import printable
-from archproof.spec import rules
 from archproof.spec.declarations import Component, Spec
-from archproof.spec.rules import Rule, Selector
+from archproof.spec.rules import Rule
 
 BEGIN = "<!-- archproof:begin. Written by `archproof context`; edit the spec instead. -->"
 END = "<!-- archproof:end -->"
@@ -81,33 +80,18 @@ def _block(block: list[Rule]) -> Iterator[str]:
 
 
 def _sentence(rule: Rule) -> str:
-    match rule.body:
-        case rules.DenyFlow(source, target):
-            return f"{_names(source)} must not use {_names(target)} directly."
-        case rules.DenyReach(source, target):
-            return f"{_names(source)} must not depend on {_names(target)}, even indirectly."
-        case rules.DenyImportChain(source, target):
-            return f"{_names(source)} must not import {_names(target)}, even through other files."
-        case rules.RequireFlowVia(source, target, via):
-            return f"{_names(source)} may reach {_names(target)} only through {_names(via)}."
-        case rules.Layers(tiers):
-            order = " > ".join(_names(*tier) for tier in tiers)
-            return f"Layers, from the top: {order}. A layer must not depend on one above it."
-        case rules.Independent(members):
-            return f"These must not depend on each other: {_names(*members)}."
-        case rules.Only(source, allowed):
-            return f"{_names(source)} may depend on no other component than {_names(*allowed)}."
-        case rules.DenyCycle(among):
-            return f"{_names(*among) or 'Components'} must not depend on each other in a cycle."
-        case rules.DenyPackage(source, package):
-            return f"{_names(source)} must not import a package that matches {_code(package)}."
-        case rules.RequirePublic(target):
-            return f"From outside {_names(target)}, import only its public files."
-    return _code(rule.text)
+    if rule.traits.sentence is None:
+        return _code(rule.text)
+    fields = rule.body._asdict().items()
+    return rule.traits.sentence.format_map({name: _shown(value) for name, value in fields})
 
 
-def _names(*selectors: Selector) -> str:
-    return ", ".join(_code(str(selector)) for selector in selectors)
+def _shown(field: object) -> str:
+    """Shows a field of a rule: one name, a list of names, or tiers of such lists."""
+    if type(field) is not tuple:
+        return _code(str(field))
+    separator = " > " if field and type(field[0]) is tuple else ", "
+    return separator.join(map(_shown, field)) or "Components"  # an empty list stands for all
 
 
 def _code(text: str) -> str:

@@ -20,13 +20,10 @@ from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import (
     ActionRule,
-    DenyCycle,
     DenyPackage,
     PermissionRule,
     RequirePublic,
     Rule,
-    Selector,
-    selectors_of,
 )
 
 
@@ -120,21 +117,15 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
     body = rule.body
     if isinstance(body, RequirePublic):
         return True
-    if isinstance(body, DenyCycle) and not body.among:
-        return bool(owners)
     if ban := path_ban(rule, entities):
         return not owners.isdisjoint(ban.sources)
-    if isinstance(body, ActionRule | PermissionRule):
-        return is_workflow and (
-            body.workflow == "*"
-            or body.effect == "allow"
-            or not owners.isdisjoint(entities.select(*selectors_of(body)))
-        )
-    if rule.traits.reads == "code" and not rule.sources:
-        return bool(owners) and not is_workflow
-    source = getattr(body, "source", None)
-    ends = [source] if isinstance(source, Selector) else selectors_of(body)
-    return not owners.isdisjoint(entities.select(*ends))
+    if isinstance(body, ActionRule | PermissionRule) and not is_workflow:
+        return False
+    if rule.offenders:
+        return not owners.isdisjoint(entities.select(*rule.offenders))
+    if rule.traits.reads == "workflows":
+        return True
+    return bool(owners) and not (is_workflow and rule.traits.reads == "code")
 
 
 def _entry(rule: Rule) -> RuleEntry:

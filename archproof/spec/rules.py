@@ -1,4 +1,4 @@
-"""The rules that a spec can state, each with what it needs in order to be judged."""
+"""The rules that a spec can state, each with what it needs in order to be judged and shown."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -47,6 +47,9 @@ class RuleKind(NamedTuple):
     judge: str | None  # a module in policy/rules, and its function unless that is `judge`
     sources: _Pick = _source_field  # the selectors whose code has to be read
     permitted: _Pick = lambda _: ()  # if one of these is empty, the rule only becomes stricter
+    offenders: _Pick = _source_field  # only their code can break the rule. Empty: any code may
+    sentence: str | None = None  # the rule in plain words, with the body's fields in braces
+    next_step: str = "remove one step of each path"  # for a violation with no advice of its own
 
     def __call__(self, body: _Body) -> _Body:
         KINDS[body] = self
@@ -65,6 +68,15 @@ class RuleKind(NamedTuple):
 KINDS: dict[type, RuleKind] = {}  # by the class of the body
 
 
+def _all_selectors(body: Any) -> Sequence[Selector]:
+    return selectors_of(body)
+
+
+def _if_denied_to_one(body: Any) -> Sequence[Selector]:
+    """To allow something to one workflow is to deny it to all others."""
+    return () if body.effect == "allow" or body.workflow == "*" else selectors_of(body)
+
+
 def _if_allowed(body: Any) -> Sequence[Selector]:
     return selectors_of(body) if body.effect == "allow" else ()
 
@@ -73,70 +85,144 @@ def _lower_tiers(body: Any) -> Sequence[Selector]:
     return [selector for tier in body.tiers[1:] for selector in tier]
 
 
-@RuleKind("DenyFlow", reads="flows", judge="flows")
+@RuleKind(
+    "DenyFlow",
+    reads="flows",
+    judge="flows",
+    sentence="{source} must not use {target} directly.",
+    next_step="remove the dependency, or move the code to a component that may have it",
+)
 class DenyFlow(NamedTuple):
     source: Selector
     target: Selector
 
 
-@RuleKind("DenyReach", reads="paths", judge="paths")
+@RuleKind(
+    "DenyReach",
+    reads="paths",
+    judge="paths",
+    sentence="{source} must not depend on {target}, even indirectly.",
+)
 class DenyReach(NamedTuple):
     source: Selector
     target: Selector
 
 
-@RuleKind("RequireFlowVia", reads="paths", judge="paths", permitted=lambda body: [body.via])
+@RuleKind(
+    "RequireFlowVia",
+    reads="paths",
+    judge="paths",
+    permitted=lambda body: [body.via],
+    sentence="{source} may reach {target} only through {via}.",
+    next_step="send the dependency through the required component",
+)
 class RequireFlowVia(NamedTuple):
     source: Selector
     target: Selector
     via: Selector
 
 
-@RuleKind("Layers", reads="flows", judge="flows", sources=_lower_tiers)
+@RuleKind(
+    "Layers",
+    reads="flows",
+    judge="flows",
+    sources=_lower_tiers,
+    offenders=_all_selectors,
+    sentence="Layers, from the top: {tiers}. A layer must not depend on one above it.",
+    next_step="move the shared code down a layer, or have the higher layer pass it in",
+)
 class Layers(NamedTuple):
     tiers: tuple[tuple[Selector, ...], ...]  # highest first; `A, B > C` puts A and B in one tier
 
 
-@RuleKind("Independent", reads="flows", judge="flows", sources=lambda body: body.members)
+@RuleKind(
+    "Independent",
+    reads="flows",
+    judge="flows",
+    sources=lambda body: body.members,
+    offenders=_all_selectors,
+    sentence="These must not depend on each other: {members}.",
+    next_step="move what they share into a component that both may use",
+)
 class Independent(NamedTuple):
     members: tuple[Selector, ...]
 
 
-@RuleKind("Only", reads="flows", judge="flows", permitted=lambda body: body.allowed)
+@RuleKind(
+    "Only",
+    reads="flows",
+    judge="flows",
+    permitted=lambda body: body.allowed,
+    sentence="{source} may depend on no other component than {allowed}.",
+    next_step="go through one of the listed components",
+)
 class Only(NamedTuple):
     source: Selector
     allowed: tuple[Selector, ...]
 
 
-@RuleKind("DenyCycle", reads="paths", judge="cycles", sources=lambda body: body.among)
+@RuleKind(
+    "DenyCycle",
+    reads="paths",
+    judge="cycles",
+    sources=lambda body: body.among,
+    offenders=_all_selectors,
+    sentence="{among} must not depend on each other in a cycle.",
+    next_step="remove one step of the cycle, usually the one with the fewest imports",
+)
 class DenyCycle(NamedTuple):
     among: tuple[Selector, ...]  # empty: every component
 
 
-@RuleKind("DenyPackage", reads="imports", judge="packages")
+@RuleKind(
+    "DenyPackage",
+    reads="imports",
+    judge="packages",
+    sentence="{source} must not import a package that matches {package}.",
+    next_step="use the package in a component that may, and call that",
+)
 class DenyPackage(NamedTuple):
     source: Selector
     package: str
 
 
-@RuleKind("DenyImportChain", reads="imports", judge="chains")
+@RuleKind(
+    "DenyImportChain",
+    reads="imports",
+    judge="chains",
+    sentence="{source} must not import {target}, even through other files.",
+    next_step="remove one import of each chain",
+)
 class DenyImportChain(NamedTuple):
     source: Selector
     target: Selector
 
 
-@RuleKind("RequirePublic", reads="imports", judge="interfaces")
+@RuleKind(
+    "RequirePublic",
+    reads="imports",
+    judge="interfaces",
+    offenders=_all_selectors,
+    sentence="From outside {target}, import only its public files.",
+    next_step="import from the component's public files, and export there what is missing",
+)
 class RequirePublic(NamedTuple):
     target: Selector
 
 
-@RuleKind("DenyDataFlow", reads="paths", judge="paths")
+@RuleKind("DenyDataFlow", reads="paths", judge="paths", offenders=_all_selectors)
 class DenyDataFlow(NamedTuple):
     data: str
     target: Selector
 
 
-@RuleKind("RequireDataFlowVia", reads="paths", judge="paths", permitted=lambda body: [body.via])
+@RuleKind(
+    "RequireDataFlowVia",
+    reads="paths",
+    judge="paths",
+    permitted=lambda body: [body.via],
+    offenders=_all_selectors,
+)
 class RequireDataFlowVia(NamedTuple):
     data: str
     target: Selector
@@ -185,7 +271,7 @@ class RequireOperationOnDataIn(NamedTuple):
     component: Selector
 
 
-@RuleKind("RequireContractImplementedBy", reads="spec", judge=None)
+@RuleKind("RequireContractImplementedBy", reads="spec", judge=None, offenders=_all_selectors)
 class RequireContractImplementedBy(NamedTuple):
     """Decided by the compiler: a spec that breaks it is refused."""
 
@@ -199,7 +285,7 @@ class DenyClassification(NamedTuple):
     to_trust: str
 
 
-@RuleKind("DenyJurisdiction", reads="paths", judge="paths")
+@RuleKind("DenyJurisdiction", reads="paths", judge="paths", offenders=_all_selectors)
 class DenyJurisdiction(NamedTuple):
     jurisdiction: str
     target: Selector
@@ -249,7 +335,11 @@ class DenyResolve(NamedTuple):
 
 
 @RuleKind(
-    "RequireTouched", reads="changes", judge="changes", permitted=lambda body: [body.required]
+    "RequireTouched",
+    reads="changes",
+    judge="changes",
+    permitted=lambda body: [body.required],
+    offenders=_all_selectors,
 )
 class RequireTouched(NamedTuple):
     required: Selector
@@ -266,7 +356,13 @@ class Trigger(NamedTuple):
         return self.kind if self.value is None else f"{self.kind} {self.value}"
 
 
-@RuleKind("ActionRule", reads="workflows", judge="workflows", permitted=_if_allowed)
+@RuleKind(
+    "ActionRule",
+    reads="workflows",
+    judge="workflows",
+    permitted=_if_allowed,
+    offenders=_if_denied_to_one,
+)
 class ActionRule(NamedTuple):
     effect: Effect
     action: str  # publish, deploy or release
@@ -275,7 +371,13 @@ class ActionRule(NamedTuple):
     when: Trigger | None = None
 
 
-@RuleKind("PermissionRule", reads="workflows", judge="workflows", permitted=_if_allowed)
+@RuleKind(
+    "PermissionRule",
+    reads="workflows",
+    judge="workflows",
+    permitted=_if_allowed,
+    offenders=_if_denied_to_one,
+)
 class PermissionRule(NamedTuple):
     """What a workflow's token may do. The `permission` block is `Permission`."""
 
@@ -286,7 +388,7 @@ class PermissionRule(NamedTuple):
     when: Trigger | None = None
 
 
-@RuleKind("BeforeRule", reads="workflows", judge="workflow_order")
+@RuleKind("BeforeRule", reads="workflows", judge="workflow_order", offenders=_all_selectors)
 class BeforeRule(NamedTuple):
     workflow: Selector
     before: str
@@ -465,6 +567,11 @@ class Rule(NamedTuple):
         return self.traits.sources(self.body)
 
     @property
+    def offenders(self) -> Sequence[Selector]:
+        """The selectors whose code can break it. If there are none, any code may."""
+        return self.traits.offenders(self.body)
+
+    @property
     def required_selectors(self) -> list[Selector]:
         """The selectors that have to stand for some file, or the rule checks nothing."""
         sources, permitted = self.sources, self.traits.permitted(self.body)
@@ -500,16 +607,6 @@ def id_of(block: str, body: RuleBody) -> str:
     return ids.join(block, kind_of(body).name, *arguments)
 
 
-def arguments_of(body: RuleBody) -> dict[str, object]:
-    """The JSON form of a body, under the field names of aglc's artifact."""
-    if isinstance(body, ImplicitRule):
-        return dict(body.arguments)
-    arguments = _as_object(body)
-    if isinstance(body, ActionRule | RequirePublic):  # their target is not the end of a flow
-        return {"target" if key == "to" else key: value for key, value in arguments.items()}
-    return arguments
-
-
 def selectors_of(body: RuleBody) -> list[Selector]:
     """Every selector in a body, in the order written."""
     return _selectors_in(body)
@@ -521,28 +618,3 @@ def _selectors_in(value: object) -> list[Selector]:
     if isinstance(value, tuple):
         return [selector for part in value for selector in _selectors_in(part)]
     return []
-
-
-def _as_object(record: NamedTuple) -> dict[str, object]:
-    return {
-        _json_key(field): _as_json(value)
-        for field, value in record._asdict().items()
-        if value is not None
-    }
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Selector):
-        return str(value)
-    if isinstance(value, Comparison):
-        return {**_as_object(value), "value": value.literal}
-    if isinstance(value, Trigger | Transition | Grant):
-        return _as_object(value)
-    if isinstance(value, tuple):
-        return [_as_json(part) for part in value]
-    return value
-
-
-def _json_key(field: str) -> str:
-    first, *others = {"source": "from", "target": "to"}.get(field, field).split("_")
-    return first + "".join(word.title() for word in others)

@@ -1,5 +1,6 @@
 """A kind of rule that is only half added fails here."""
 
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -44,3 +45,10 @@ def test_a_kind_has_a_judge_that_agrees_with_what_it_reads(rule):
     assert bool(list(bans(rule, entities))) == (traits.reads == "flows")
     is_on_paths = path_ban(rule, entities) is not None or isinstance(rule.body, DenyCycle)
     assert is_on_paths == (traits.reads == "paths")
+
+
+def test_a_sentence_names_every_field_of_its_body():
+    sentences = {body: kind.sentence for body, kind in KINDS.items() if kind.sentence}
+    assert sentences
+    for body, sentence in sentences.items():
+        assert set(re.findall(r"\{(\w+)\}", sentence)) == set(body._fields)

@@ -7,8 +7,8 @@ import pytest
 
 from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
+from archproof.operations.wire.rule_arguments import arguments_of
 from archproof.spec.problems import MAX_ERRORS
-from archproof.spec.rules import arguments_of
 from tests.spec.compiling import WHOLE_LANGUAGE, compiled, errors
 
 PIECES = re.findall(r'"[^"]*"|\w+|\s+|->|.', WHOLE_LANGUAGE)

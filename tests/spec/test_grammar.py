@@ -2,9 +2,10 @@ from typing import get_args
 
 import pytest
 
+from archproof.operations.wire.rule_arguments import arguments_of
 from archproof.spec import rules
 from archproof.spec.parsing.cursor import DECLARATION_SHAPES
-from archproof.spec.rules import Selector, arguments_of, selectors_of
+from archproof.spec.rules import Selector, selectors_of
 from tests.spec.compiling import PRELUDE, WHOLE_LANGUAGE, compiled, underlined
 
 

@@ -10,8 +10,8 @@ from archproof.model.facts import Confidence
 from archproof.model.graph import PlacedFact
 from archproof.model.violations import Advice
 from archproof.operations.wire.base import Output, absent
+from archproof.operations.wire.rule_arguments import arguments_of
 from archproof.policy.advice import Adviser
-from archproof.spec.rules import arguments_of
 
 
 class Detected(Output):

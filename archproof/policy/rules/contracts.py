@@ -14,7 +14,7 @@ from archproof.policy.reader import View
 from archproof.policy.smt import Refutation
 from archproof.policy.statements import finding_at
 from archproof.spec.declarations import identity_of
-from archproof.spec.rules import Rule, Selector, arguments_of
+from archproof.spec.rules import ImplicitRule, Rule, Selector
 from archproof.spec.spelling import folded
 
 _TYPE = "implements_undeclared"
@@ -164,7 +164,8 @@ def judge_calls(rule: Rule, view: View) -> Outcome:
 
 
 def _members(rule: Rule, view: View) -> list[str]:
-    name = str(arguments_of(rule.body)["component"])
+    assert isinstance(rule.body, ImplicitRule)
+    name = dict(rule.body.arguments)["component"]
     return sorted(view.entities.select(Selector(name))) if view.files.lives_here(name) else []
 
 

@@ -14,6 +14,7 @@ from archproof.spec.tokens import quoted
 _FLOW = "{from} -> {to}"
 _EFFECTS = ("allow", "deny")
 # For each field of blocks: its header, its list, and the text for each `kind` in that list.
+# These are the kinds that aglc writes, so a kind that only archproof has needs no entry.
 # In a template `{key}` is a name, `{key:form}` has one of the forms of `_written`, and a part in
 # square brackets is left out if its key is absent.
 _BLOCKS: Mapping[str, tuple[str, str, Mapping[str | None, str]]] = {
