@@ -14,7 +14,7 @@ from archproof.extract.project import RecordingProject
 from archproof.extract.scripts import unread_scripts
 from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
-from archproof.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.languages import BUILD_SCRIPTS, BY_SUFFIX, PROJECT_FILES, is_test, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.model.refs import family_of
@@ -53,6 +53,16 @@ class RevisionFiles:
 
     def is_test(self, path: str) -> bool:
         return is_test(path)
+
+    def is_build_script(self, path: str) -> bool:
+        return f"/{path}".endswith(BUILD_SCRIPTS)
+
+    def is_project_file(self, path: str) -> bool:
+        return f"/{path}".endswith(PROJECT_FILES)
+
+    def reads_role_checks(self, path: str) -> bool:
+        language = BY_SUFFIX.get(suffix_of(path))
+        return language is not None and language.reads_role_checks
 
     def language_family(self, path: str) -> str:
         language = BY_SUFFIX.get(suffix_of(path))

@@ -16,6 +16,30 @@ class Family(NamedTuple):
     is_nominal: bool = False  # members need no `this`, and an outside type goes by its last name
     # Otherwise the files of one folder share a namespace, and use each other without an import.
     file_is_module: bool = False
+    folder_is_package: bool = False  # its variables and a type's methods may be in any of its files
+    hoists_declarations: bool = True  # functions and constants can be used above their declarations
+    has_exports_object: bool = False  # a file exports by assigning to `module.exports`
+
+    # Classes
+    class_body_is_scope: bool = False  # a field's value can name the fields above it
+    decorators_are_calls: bool = False  # otherwise they only mark what they stand on
+    decorators_hold_factories: bool = False  # as in `@Module({ useFactory })`
+    has_generated_getters: bool = False  # as Lombok writes them
+    has_implicit_interfaces: bool = False  # a type implements one by having its methods
+    embeds_types: bool = False  # a base is a field, whose members show through
+
+    # Calls
+    has_lambda_receivers: bool = False  # as in `router { GET("/a") }` and `client.apply { }`
+    has_extension_functions: bool = False  # `x.f()` can mean a function at the top of a file
+    wraps_scripts_in_functions: bool = False  # as in `(function () { ... })()`
+    calls_methods_by_index: bool = False  # as in `api[method](url)`
+    plugins_wrap_clients: bool = False  # `retrying(client)` returns the client
+    passes_senders: bool = False  # as in `executor.submit(requests.get, url)`
+    hands_clients_on: bool = False  # most files that hold a client only pass it to a library
+
+    # Text
+    formats_with_braces: bool = False  # `"{}".format(x)`, where others have `"%s".format(x)`
+    separator_has_join: bool = False  # `"/".join(parts)`, where others have `parts.join("/")`
 
 
 class Language(NamedTuple):
@@ -41,6 +65,10 @@ class Language(NamedTuple):
     ranks_operators: bool = True  # its grammar ranks operators as its compiler does
     extractor_aliases: tuple[str, ...] = ()  # aglc's names for it, on which queries filter
     never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
+    # These two hold endings of paths. One that starts with "/" is a whole name.
+    build_scripts: tuple[str, ...] = ()  # code that only builds the program
+    project_files: tuple[str, ...] = ()  # they often stay behind when code moves away
+    reads_role_checks: bool = False  # `permission` blocks are checked against its methods
 
     def load(self, part: str) -> Any:
         module, _, name = part.partition(":")
@@ -52,7 +80,13 @@ _JAVA = Language(
     name="Java",
     suffixes=(".java",),
     extractor="Java AST analyzer",
-    family=Family("jvm", is_nominal=True),
+    family=Family(
+        "jvm",
+        is_nominal=True,
+        has_generated_getters=True,
+        has_lambda_receivers=True,
+        has_extension_functions=True,
+    ),
     ecosystem="maven",
     grammar="tree_sitter_java",
     analyser="analyser:JvmAnalyser",
@@ -76,13 +110,26 @@ LANGUAGES = (
         name="Python",
         suffixes=(".py", ".pyi", ".pyw"),
         extractor="Python AST analyzer",
-        family=Family("python", has_blocks=False, is_scripted=True, file_is_module=True),
+        family=Family(
+            "python",
+            has_blocks=False,
+            is_scripted=True,
+            file_is_module=True,
+            hoists_declarations=False,
+            class_body_is_scope=True,
+            decorators_are_calls=True,
+            passes_senders=True,
+            hands_clients_on=True,
+            formats_with_braces=True,
+            separator_has_join=True,
+        ),
         ecosystem="pypi",
         grammar="tree_sitter_python",
         analyser="analyser:PythonAnalyser",
         resolver="symbols:PythonResolver",
         lowering="lowering:LOWERING",
         never_run=(".pyi",),
+        build_scripts=("/setup.py",),
         trees="parsing:trees_of",
         encoding="parsing:declared_encoding",
         edit_rules="editing:PythonEdits",
@@ -102,13 +149,23 @@ LANGUAGES = (
         name="TypeScript/JavaScript",
         suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"),
         extractor="TypeScript AST/regex analyzer",  # the protocol's examples filter on this name
-        family=Family("typescript", is_scripted=True, file_is_module=True),
+        family=Family(
+            "typescript",
+            is_scripted=True,
+            file_is_module=True,
+            has_exports_object=True,
+            decorators_hold_factories=True,
+            wraps_scripts_in_functions=True,
+            calls_methods_by_index=True,
+            plugins_wrap_clients=True,
+        ),
         ecosystem="npm",
         grammar="tree_sitter_typescript",
         analyser="analyser:TypeScriptAnalyser",
         resolver="symbols:TypeScriptResolver",
         lowering="lowering:LOWERING",
         never_run=(".d.ts",),
+        project_files=("/package.json", "/tsconfig.json"),
         trees="reading:trees_of",
         edit_rules="editing:TypeScriptEdits",
         naming="naming:NAMING",
@@ -132,6 +189,8 @@ LANGUAGES = (
         trees="lexis:trees_of",
         manifest_names=r".+\.csproj",
         manifest="msbuild:describe",
+        project_files=(".csproj",),
+        reads_role_checks=True,
         import_style=ImportStyle(
             name_shape=_DOTTED,
             member_separator=".",
@@ -147,6 +206,7 @@ LANGUAGES = (
         extractor="Kotlin AST analyzer",
         lowering="kotlin_lowering:LOWERING",
         never_run=(".kts",),
+        build_scripts=(".gradle.kts",),
         grammar="tree_sitter_kotlin",
         trees="kotlin_spelling:trees_of",
         ranks_operators=False,
@@ -157,7 +217,9 @@ LANGUAGES = (
         name="Go",
         suffixes=(".go",),
         extractor="Go AST analyzer",
-        family=Family("go"),
+        family=Family(
+            "go", folder_is_package=True, has_implicit_interfaces=True, embeds_types=True
+        ),
         ecosystem="go",
         grammar="tree_sitter_go",
         analyser="analyser:GoAnalyser",
@@ -191,6 +253,7 @@ LANGUAGES = (
         lowering="lowering:LOWERING",
         manifest_names=r"Cargo\.toml",
         manifest="cargo:describe",
+        build_scripts=("/build.rs",),
         import_style=ImportStyle(
             name_shape=(r"[\w-]*(?:::\w*)*", "a crate, or a path with '::'"),
             member_separator="::",
@@ -206,6 +269,7 @@ LANGUAGES = (
         ecosystem="swiftpm",
         grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",
+        build_scripts=("/Package.swift",),
         ranks_operators=False,
         import_style=ImportStyle(name_shape=_DOTTED, member_separator=".", always_open=("",)),
     ),
@@ -245,6 +309,8 @@ _UNREAD = {
 
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 IMPORT_STYLES = {suffix: language.import_style for suffix, language in BY_SUFFIX.items()}
+BUILD_SCRIPTS = tuple(ending for language in LANGUAGES for ending in language.build_scripts)
+PROJECT_FILES = tuple(ending for language in LANGUAGES for ending in language.project_files)
 UNREAD_BY_SUFFIX = {
     suffix: name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
 }

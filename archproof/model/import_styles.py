@@ -1,6 +1,10 @@
 """How a language's imports name things, as far as rules and links need to know."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+# A rule's glob belongs to no language, so the schemes of all of them are listed here.
+StandardScheme = Literal["node:"]
+STANDARD_SCHEMES: tuple[str, ...] = get_args(StandardScheme)
 
 
 class ImportStyle(NamedTuple):
@@ -14,7 +18,7 @@ class ImportStyle(NamedTuple):
     always_open: tuple[str, ...] = ()
     opens_namespaces: bool = False  # an import with no symbol brings in all of a namespace
     binds_top_package: bool = False  # as `import os.path` binds `os`
-    standard_scheme: str = ""  # it may be left out before a standard module, as "node:" may
+    standard_scheme: StandardScheme | None = None  # it may be left out before a standard module
     imports_folders: bool = False  # an import brings in all the files of a folder
     never_imported: tuple[str, ...] = ()  # the endings of the files that it then leaves out
 

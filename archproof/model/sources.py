@@ -18,6 +18,12 @@ class SourceFiles(Protocol):
 
     def is_test(self, path: str) -> bool: ...
 
+    def is_build_script(self, path: str) -> bool: ...
+
+    def is_project_file(self, path: str) -> bool: ...
+
+    def reads_role_checks(self, path: str) -> bool: ...
+
     def language_family(self, path: str) -> str:
         """Returns a name that is the same for all the languages whose files can name each other."""
 
@@ -28,7 +34,7 @@ class SourceFiles(Protocol):
         """Returns what the code does, for those of `paths` that have the words."""
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
-        """Returns the methods of C# files."""
+        """Returns the methods of files for which `reads_role_checks` holds."""
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         """Returns what each file uses of outside modules with no import line of its own."""

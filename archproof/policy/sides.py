@@ -12,10 +12,7 @@ from archproof.spec import rules
 from archproof.spec.declarations import Component
 from archproof.spec.rules import Rule, Selector
 
-_LEFTOVER = re.compile(
-    r"\.(md|rst|txt|lock|toml|csproj)$|(^|/)(\.[^/]*|[A-Z]+|Dockerfile|package\.json|tsconfig\.json)$"
-)
-_BUILD_SCRIPT = re.compile(r"\.gradle\.kts$|(^|/)(setup\.py|Package\.swift|build\.rs)$")
+_NOTES_AND_SETTINGS = re.compile(r"\.(md|rst|txt|lock|toml)$|(^|/)(\.[^/]*|[A-Z]+|Dockerfile)$")
 
 
 class _Side(NamedTuple):
@@ -107,7 +104,8 @@ class Sides:
             return None
         if side.is_source and any(map(self._graph.is_configured, side.names)):
             return None
-        if not side.is_source and not all(map(_LEFTOVER.search, paths)):
+        left_over = (_NOTES_AND_SETTINGS.search(p) or files.is_project_file(p) for p in paths)
+        if not side.is_source and not all(left_over):
             return None  # code can import data, styles and pictures
         required = [component for component in side.declared if not component.optional]
         return _Lack(
@@ -128,7 +126,7 @@ class Sides:
         if not side.is_source or any(map(self._graph.is_configured, side.names)):
             return None
         code = [path for name in sorted(side.names) for path in outline.files[name]]
-        code = [path for path in code if not _BUILD_SCRIPT.search(path)] or code
+        code = [path for path in code if not self._graph.files.is_build_script(path)] or code
         if not all(map(self._is_unread, code)):
             return None
         # A plugin may read what archproof cannot.

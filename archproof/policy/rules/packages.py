@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from archproof.formats.globs import MAX_EXPANSIONS, matcher
 from archproof.model.fact_data import ImportData
 from archproof.model.graph import Edge, Outline, PlacedFact, edge_end
+from archproof.model.import_styles import STANDARD_SCHEMES
 from archproof.model.refs import PackageRef
 from archproof.model.violations import Hop
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
@@ -50,7 +51,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             # There, a fact's package is only the top of a namespace, such as "Microsoft".
             if outline.import_style(links[name][0].file).opens_namespaces:
                 package = part
-            elif part not in alternatives(glob) or part.startswith("node:"):
+            elif part not in alternatives(glob) or part.startswith(STANDARD_SCHEMES):
                 part = package
             by_package[package] += (_ending_at(part, placed) for placed in links[name])
         for package, imports in by_package.items():
@@ -134,7 +135,7 @@ def names_of(imported: PackageRef) -> set[str]:
     """Returns the imported module, and each package or module that holds it."""
     package = imported.name
     module = imported.module or package
-    names = {package, module, module.removeprefix("node:")}
+    names = {package, module, *map(module.removeprefix, STANDARD_SCHEMES)}
     names.update(f"{module}.{symbol}" for symbol in imported.symbols)
     for name in list(names):
         # A dot inside a package's own name, as in lodash.merge, starts no module.
@@ -161,8 +162,9 @@ def _named(outline: Outline, placed: PlacedFact) -> PackageRef:
     if style.opens_namespaces:
         return package._replace(symbols=package.symbols or ("*",))
     module = package.module or package.name
-    is_bare = package.standard and ":" not in module and style.standard_scheme
-    return package._replace(module=style.standard_scheme + module) if is_bare else package
+    if style.standard_scheme and package.standard and ":" not in module:
+        return package._replace(module=style.standard_scheme + module)
+    return package
 
 
 def _imported_name(outline: Outline, placed: PlacedFact) -> list[str]:

@@ -37,7 +37,9 @@ def judge(rule: Rule, view: View) -> Outcome:
     paths = [
         path
         for path in (owners if scope is None else sorted(scope))
-        if path.endswith(".cs") and homes.intersection(owners[path]) and not inputs.is_test(path)
+        if inputs.reads_role_checks(path)
+        and homes.intersection(owners[path])
+        and not inputs.is_test(path)
     ]
     methods, gaps = inputs.methods(paths)
     view.reader.searched.update(paths)

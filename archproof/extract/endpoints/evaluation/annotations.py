@@ -34,7 +34,7 @@ def has_annotation(declared: Class | Closure | Code, *names: str) -> bool:
 def decorate(declared: Closure | Class, frame: Frame) -> None:
     """In Python a decorator is a call, and that is how routes are declared."""
     interpreter, node = frame.interpreter, declared.node
-    if interpreter.language != "python" or not node.annotations:
+    if not interpreter.family.decorators_are_calls or not node.annotations:
         return
     decorators = tuple(interpreter.evaluate(annotation, frame) for annotation in node.annotations)
     if type(declared) is Closure:

@@ -50,20 +50,21 @@ def evaluate_call(node: ir.Call, frame: Frame) -> Value:
     call.arguments = interpreter.evaluate_items(node.arguments, frame)
     for keyword, value in node.keywords:
         call.keywords[keyword] = interpreter.evaluate(value, frame)
-    if interpreter.language == "python" and (result := _call_passed_sender(call)) is not None:
+    family = interpreter.family
+    if family.passes_senders and (result := _call_passed_sender(call)) is not None:
         return result
     if is_super:
         return _call_super(call, is_method and call.name != "__init__")
     if is_method:
         call.receiver, call.receiver_node = target, target_node
         return _dispatch_method(call)
-    if interpreter.language == "jvm" and (result := _call_on_lambda_receiver(call)) is not None:
+    if family.has_lambda_receivers and (result := _call_on_lambda_receiver(call)) is not None:
         return result
-    if interpreter.language == "typescript":
-        if isinstance(callee, ir.Function) and not frame.code and type(target) is Closure:
-            return functions.run_as_body(call, target)
-        if isinstance(callee, ir.Index):  # as in `api[method](url)`
-            return dispatch(call, target, now=library.suggests_client(callee.holder))
+    is_at_top = isinstance(callee, ir.Function) and not frame.code
+    if family.wraps_scripts_in_functions and is_at_top and type(target) is Closure:
+        return functions.run_as_body(call, target)
+    if family.calls_methods_by_index and isinstance(callee, ir.Index):
+        return dispatch(call, target, now=library.suggests_client(callee.holder))
     return dispatch(call, target)
 
 
@@ -189,7 +190,9 @@ def _call_extension(call: Call) -> Value | None:
     interpreter = call.interpreter
     if not interpreter.family.is_nominal:
         return None
-    candidates = [force(modules.lookup(call.frame, call.name))] if call.language == "jvm" else []
+    candidates = []
+    if interpreter.family.has_extension_functions:
+        candidates.append(force(modules.lookup(call.frame, call.name)))
     for path in interpreter.resolver.extending(call.site.path, call.name)[:1]:
         for holder in modules.load(interpreter, path).classes:
             candidates += alternatives(interpreter.declared_member(holder, call.name) or NULL)

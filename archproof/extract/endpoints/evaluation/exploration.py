@@ -203,7 +203,7 @@ class Exploration(Interpreter):
             original = instances.generic(self, holder)
             copy = Record(dict(original.fields), holder, original.rest)
             self.run_alone(function.bound_to(copy), owner=holder)
-        if self.language == "typescript":  # A decorator may hold a factory.
+        if self.family.decorators_hold_factories:
             for annotation in holder.node.annotations:
                 self.evaluate(annotation, frame)
 

@@ -63,9 +63,8 @@ def evaluate_items(nodes: Sequence[ir.Expr], frame: Frame) -> list[Value]:
 
 
 def execute(statements: Sequence[ir.Expr], frame: Frame) -> Value:
-    """Except in Python, functions and constants can be used above their declarations."""
     hoisted: tuple[type, ...] = ()
-    if frame.interpreter.language != "python":
+    if frame.interpreter.family.hoists_declarations:
         hoisted = (ir.Function, ir.Const, ir.Use)
         hoisted += () if frame.interpreter.family.is_scripted else (ir.Class,)
     spend(len(statements))
@@ -157,7 +156,7 @@ def _assign_variable(frame: Frame, name: str, value: Value) -> None:
             objects.assign(frame, scope.holder, name, value)
             return
         is_local, scope = is_local and not scope.is_function, scope.parent
-    if interpreter.language == "go":  # The variable is in another file of the package.
+    if interpreter.family.folder_is_package:  # The variable is in another file of the package.
         for path in interpreter.resolver.extending(frame.module.path, name):
             names = modules.load(interpreter, path).scope.names
             names[name] = merged(force(names.get(name, NULL)), value)

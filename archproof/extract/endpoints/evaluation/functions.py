@@ -126,7 +126,7 @@ def _call_implementations(call: Call, abstract: Closure) -> Value:
 def _implements(interpreter: Interpreter, holder: Class, interface: Class) -> bool:
     if holder is interface or is_test(holder.module.path):
         return False
-    if interpreter.language != "go":
+    if not interpreter.family.has_implicit_interfaces:
         return interface in ancestry(holder)
     instance = instances.generic(interpreter, holder)
     return all(

@@ -91,7 +91,7 @@ def method(call: Call) -> Value | None:
     elif type(receiver) is Record and not receiver.of and call.name not in receiver.fields:
         result = _of_dictionary(call, receiver, name)
     elif type(receiver) is Record and call.interpreter.declared_member(receiver, call.name) is None:
-        result = _lombok_getter(call) if call.language == "jvm" else None
+        result = _lombok_getter(call) if call.interpreter.family.has_generated_getters else None
     else:
         return None
     if result is None and name in _SAME and not (name in ("clone", "parse") and call.arguments):
@@ -105,7 +105,8 @@ def _simplified(name: str) -> str:
 
 def scope_function(call: Call) -> Value | None:
     """Kotlin's `x.let { }`, and the functions like it."""
-    if call.name not in ("let", "run", "use", "also", "apply") or call.language != "jvm":
+    is_scoping = call.name in ("let", "run", "use", "also", "apply")
+    if not is_scoping or not call.interpreter.family.has_lambda_receivers:
         return None
     is_on = call.name in ("run", "apply")
     result = call.run(call.given(0), call.receiver, on=call.receiver if is_on else None)
@@ -140,7 +141,7 @@ def _of_text(call: Call, name: str) -> Value | None:
     if type(text) is Unknown:
         return None
     if name in ("format", "formatted"):
-        if call.language != "python":
+        if not call.interpreter.family.formats_with_braces:
             return percent_formatted(text, call.arguments)
         return brace_formatted(text, call.arguments, call.keywords)
     if name in ("concat", "plus"):
@@ -151,7 +152,7 @@ def _of_text(call: Call, name: str) -> Value | None:
         call.frame.scope.names[call.receiver_node.identifier] = concatenated(
             [text, *call.arguments]
         )
-    if name == "join" and call.language == "python":
+    if name == "join" and call.interpreter.family.separator_has_join:
         return join_items(call.given(0), text)
     if name in ("startswith", "endswith", "hasprefix") and (probe := call.text(0)):
         ends = {
@@ -257,7 +258,7 @@ def unknown_function(call: Call) -> Value | None:
         return _of_text(call, _simplified(call.name))
     if is_method and call.name in ("toString", "ToString", "unwrap", "String"):
         return call.receiver
-    if isinstance(first, Handle) and call.language == "typescript":
+    if isinstance(first, Handle) and call.interpreter.family.plugins_wrap_clients:
         return first if first.framework in call.full_name else None  # It is a plugin for it.
     is_wrapping = call.name in ("useCallback", "debounce", "throttle", "memoize", "partial")
     return first if is_wrapping and type(first) is Closure else None

@@ -49,7 +49,7 @@ def load(interpreter: Interpreter, path: str) -> Module:
     if path in interpreter.modules:
         return interpreter.modules[path]
     module = interpreter.modules[path] = Module(path, Scope(None, is_function=True))
-    if interpreter.language == "typescript":
+    if interpreter.family.has_exports_object:
         exports, module.has_exports = Record(), True
         module.scope.names |= {"exports": exports, "module": Record({"exports": exports})}
     if path in interpreter.index.scans:

@@ -150,7 +150,7 @@ def has_member(holder: Value, name: str) -> bool:
 
 def own_member(interpreter: Interpreter, record: Record, holder: Class, name: str) -> Value | None:
     """The member of `record` that this one class of its ancestry declares."""
-    if name not in holder.members and interpreter.language == "go":
+    if name not in holder.members and interpreter.family.folder_is_package:
         for path in interpreter.resolver.extending(holder.module.path, name):
             modules.load(interpreter, path)  # A method can be in any file of the package.
     if name in holder.members:
@@ -188,14 +188,15 @@ def bound_member(interpreter: Interpreter, record: Record, holder: Class, name: 
 
 def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -> Value:
     interpreter = outer.interpreter
-    is_python = interpreter.language == "python"  # There, a class's body sees its own names.
+    family = interpreter.family
     scope = Scope(outer.scope, is_function=True, names={"this": this})
-    if interpreter.family.is_nominal or (
-        is_python and ir.Name("name", field.name) not in ir.walk(field.value)
+    if family.is_nominal or (
+        family.class_body_is_scope and ir.Name("name", field.name) not in ir.walk(field.value)
     ):
         scope.holder = this
     frame = outer.beside(scope, outer.of)
-    is_injected = field.annotations and not is_python and field.value in (None, ir.NULL)
+    is_marked = field.annotations and not family.decorators_are_calls
+    is_injected = is_marked and field.value in (None, ir.NULL)
     value = NULL if is_injected else interpreter.evaluate(field.value, frame)
     if value is not NULL and field.value is not None:
         return instances.typed(frame, value, field.type)
@@ -243,7 +244,7 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
     interpreter = frame.interpreter
     if record.of:
         run_base_constructors(record)
-        for base in record.of.bases if interpreter.language == "go" else ():
+        for base in record.of.bases if interpreter.family.embeds_types else ():
             embedded = force(member(frame, record, name_of(base)))
             is_handle = isinstance(embedded, Handle)
             if is_handle or declared_member(interpreter, embedded, name) is not None:

@@ -31,7 +31,7 @@ from archproof.languages import ir
 from archproof.model.budget import spend
 
 _MAX_REFINERS = 24  # files that are read only to learn a prefix, or the instances of a class
-# In Python, most files that get hold of a session only hand it to a library.
+# It tells the files that use a client from those that only hand it on.
 _REQUEST = re.compile(
     r"\.(post|put|patch|delete|head|request|stream)\("
     r"|(?i:session|client|http|api|requests)\w*(\([^()]*\))?\.get\("
@@ -62,7 +62,7 @@ def users_of(
     paths = set(files_by_word.get(offer.name, ()))
     if offer.members:
         using = {path for name in offer.members for path in files_by_word.get(name, ())}
-        if interpreter.language == "go":  # A field's type is often in another file.
+        if interpreter.family.folder_is_package:  # A field's type is often in another file.
             folders = {posixpath.dirname(path) for path in paths}
             paths |= {path for path in using if posixpath.dirname(path) in folders}
         paths = paths if offer.is_name_enough else paths & using
@@ -70,7 +70,7 @@ def users_of(
     if offer.is_optional and len(candidates) > _MAX_REFINERS * 8:
         return []
     users = interpreter.resolver.reaches(candidates, offer.path)
-    if offer.is_client and interpreter.language == "python":
+    if offer.is_client and interpreter.family.hands_clients_on:
         users = [path for path in users if _REQUEST.search(interpreter.project.text(path) or "")]
     return [] if offer.is_optional and len(users) > _MAX_REFINERS else users
 
