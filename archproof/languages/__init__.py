@@ -16,6 +16,9 @@ class Family(NamedTuple):
     is_nominal: bool = False  # members need no `this`, and an outside type goes by its last name
     # Otherwise the files of one folder share a namespace, and use each other without an import.
     file_is_module: bool = False
+    imports_namespaces: bool = False  # so a file does not show which one an outside type is from
+    injects_clients: bool = False  # a file is usually handed its database client, and opens none
+    resolves_contexts: bool = False  # its analyser finds the database of each ORM context
     folder_is_package: bool = False  # its variables and a type's methods may be in any of its files
     hoists_declarations: bool = True  # functions and constants can be used above their declarations
     has_exports_object: bool = False  # a file exports by assigning to `module.exports`
@@ -63,6 +66,8 @@ class Language(NamedTuple):
     edit_rules: str | None = None  # an `editing.EditRules`, if the grammar is not enough
     naming: str | None = None  # a `scopes.Naming`. Without it, names cannot be renamed
     ranks_operators: bool = True  # its grammar ranks operators as its compiler does
+    has_method_references: bool = False  # `orders::save`, which is lowered as `orders.save`
+    has_global_statement: bool = False  # a function's `let` may then bind a variable of the module
     extractor_aliases: tuple[str, ...] = ()  # aglc's names for it, on which queries filter
     never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
     # These two hold endings of paths. One that starts with "/" is a whole name.
@@ -83,6 +88,7 @@ _JAVA = Language(
     family=Family(
         "jvm",
         is_nominal=True,
+        injects_clients=True,
         has_generated_getters=True,
         has_lambda_receivers=True,
         has_extension_functions=True,
@@ -92,6 +98,7 @@ _JAVA = Language(
     analyser="analyser:JvmAnalyser",
     resolver="symbols:JvmResolver",
     lowering="java_lowering:LOWERING",
+    has_method_references=True,
     manifest_names=r"pom\.xml|build\.gradle(\.kts)?|.*\.versions\.toml",
     manifest="manifests:describe",
     import_style=ImportStyle(
@@ -132,6 +139,7 @@ LANGUAGES = (
         build_scripts=("/setup.py",),
         trees="parsing:trees_of",
         encoding="parsing:declared_encoding",
+        has_global_statement=True,
         edit_rules="editing:PythonEdits",
         naming="naming:NAMING",
         manifest_names=r"pyproject\.toml|setup\.(cfg|py)|requirements.*\.(txt|in)",
@@ -154,6 +162,7 @@ LANGUAGES = (
             is_scripted=True,
             file_is_module=True,
             has_exports_object=True,
+            injects_clients=True,
             decorators_hold_factories=True,
             wraps_scripts_in_functions=True,
             calls_methods_by_index=True,
@@ -180,7 +189,13 @@ LANGUAGES = (
         name="C#",
         suffixes=(".cs",),
         extractor="C# AST/regex analyzer",
-        family=Family("csharp", is_nominal=True),
+        family=Family(
+            "csharp",
+            is_nominal=True,
+            imports_namespaces=True,
+            injects_clients=True,
+            resolves_contexts=True,
+        ),
         ecosystem="nuget",
         grammar="tree_sitter_c_sharp",
         analyser="analyser:CSharpAnalyser",
@@ -205,6 +220,7 @@ LANGUAGES = (
         suffixes=(".kt", ".kts"),
         extractor="Kotlin AST analyzer",
         lowering="kotlin_lowering:LOWERING",
+        has_method_references=False,
         never_run=(".kts",),
         build_scripts=(".gradle.kts",),
         grammar="tree_sitter_kotlin",
@@ -265,7 +281,7 @@ LANGUAGES = (
         name="Swift",
         suffixes=(".swift",),
         extractor="Swift AST analyzer",
-        family=Family("swift"),
+        family=Family("swift", injects_clients=True),
         ecosystem="swiftpm",
         grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",

@@ -41,7 +41,7 @@ class OrmAnalyser:
 
 class _FamilyAnalyser:
     def __init__(self, project: Project, language: Language) -> None:
-        self._project, self._language, self._name = project, language, language.family.name
+        self._project, self._language = project, language
         self._table = project.drivers(language.ecosystem)
         self._index = ScanIndex(project, language)
         self._connections = Connections(project, list(self._index.paths))
@@ -151,7 +151,7 @@ class _FamilyAnalyser:
             # of a context is more exact than the repository's connections.
             access = query.data_of(AccessData)
             dialects = access.opened or access.configured
-            is_context = self._name == "csharp" and technology == ANY_RELATIONAL
+            is_context = self._language.family.resolves_contexts and technology == ANY_RELATIONAL
             if opened.isdisjoint([*kinds, *(SQL_DATABASES if is_context else dialects)]):
                 facts = [
                     f for f in facts if f.technology not in kinds or f.confidence == "definite"
@@ -198,7 +198,7 @@ class _FamilyAnalyser:
     def _narrowed(self, path: str, fact: Fact) -> Fact:
         """A client that the file is handed, such as a `JdbcTemplate`, is one of the connections."""
         is_vague = fact.technology == ANY_RELATIONAL and fact.confidence == "definite"
-        if not is_vague or self._name not in ("jvm", "csharp", "typescript", "swift"):
+        if not is_vague or not self._language.family.injects_clients:
             return fact
         if self._connections.opens(path):
             return fact

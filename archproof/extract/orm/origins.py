@@ -17,6 +17,7 @@ from archproof.languages.technologies import DIALECT_OPTIONS, DriverTable, diale
 
 UNTRACED = "?"  # in place of a module, where nothing says what a value is
 ANY_MODULE = "*"  # a C# file does not show which namespace a library's type is from
+_MYBATIS = "org.apache.ibatis"
 _MAX_ORIGINS = 24
 _MAX_NAMES = 8
 # `Annotated[Session, …]` is a `Session`.
@@ -202,11 +203,9 @@ class Tracer:
         link = self._resolver.visible(file.path, name)
         if isinstance(link, Definition):
             return self._at(link)
-        if self._family.name == "csharp":
+        if self._family.imports_namespaces:
             return [LibraryObject(ANY_MODULE, (name,))]
-        opened = (
-            () if self._family.name == "typescript" else self._through_wildcards(file.top, name)
-        )
+        opened = () if self._family.has_exports_object else self._through_wildcards(file.top, name)
         if self._family.is_scripted or name[:1].isupper():
             return opened or UNKNOWN
         return [LibraryObject(name), *opened]  # it may start a full name, as in `sqlx::query`
@@ -221,7 +220,7 @@ class Tracer:
             return (LibraryObject(generator, (name,) if name else ()),)
         if isinstance(link, Definition):
             return self._at(link)
-        if self._family.name == "csharp":
+        if self._family.imports_namespaces:
             return ()
         first, *names = module.split("::")
         return (LibraryObject(first, (*names, *([name] if name not in ("", "default") else []))),)
@@ -230,7 +229,7 @@ class Tracer:
         """Names the library whose client is generated into the repository here."""
         if name == "PrismaClient":
             return "@prisma/client"
-        if self._family.name == "go" and isinstance(link, Definition):
+        if self._family.folder_is_package and isinstance(link, Definition):
             files = (link.path + file for file in ("client.go", "generate.go"))
             if any(self._resolver.sources.mentions(file, "entgo") for file in files):
                 return "entgo.io/ent"
@@ -239,7 +238,7 @@ class Tracer:
     def _at(self, place: Definition) -> Origins:
         is_folder = place.path.endswith("/")
         origins: Origins = (Definition(place.path) if is_folder else self._load(place.path).top,)
-        if self._family.name == "typescript" and isinstance(top := origins[0], Scope):
+        if self._family.has_exports_object and isinstance(top := origins[0], Scope):
             origins += self._variable(top, "module.exports")
             if place.names == ("default",):
                 return self._variable(top, "exports.default") or origins
@@ -272,7 +271,7 @@ class Tracer:
             return self._type_member(holder, name)
         if isinstance(holder.node, ir.Function):
             return ()
-        is_script = self._family.name == "typescript" and holder.node is None
+        is_script = self._family.has_exports_object and holder.node is None
         spellings = (f"exports.{name}", f"module.exports.{name}") if is_script else (name,)
         own = tuple(origin for key in spellings for origin in self._variable(holder, key))
         if own or any(key in holder.bindings for key in spellings if is_script):
@@ -294,8 +293,8 @@ class Tracer:
             marks = [*holder.node.annotations]
             marks += (mark for method in abstract for mark in method.annotations)
             yield from self.members(self._all(marks, holder.parent or holder), name)
-            if self._family.name == "jvm" and self._is_mapped_in_xml(holder, holder.node.name):
-                yield LibraryObject("org.apache.ibatis", ("Mapper", name))
+            if self._table.knows(_MYBATIS) and self._is_mapped_in_xml(holder, holder.node.name):
+                yield LibraryObject(_MYBATIS, ("Mapper", name))
         if abstract or not any(name in part.bindings for part in parts):
             yield from self.members(self._bases(holder), name)
 

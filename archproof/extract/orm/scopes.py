@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archproof.languages import ir
+from archproof.languages import BY_SUFFIX, ir, suffix_of
 from archproof.languages.ir import Expr
 
 _INSTANCES = ("this", "self", "cls")
@@ -57,7 +57,8 @@ class Scope:
 
 class File:
     def __init__(self, path: str, tree: tuple[Expr, ...]) -> None:
-        self.path = path
+        self.path, self.tree = path, tree
+        self._language = BY_SUFFIX.get(suffix_of(path))
         self.top = Scope(self)
         self.calls: list[tuple[ir.Call, Scope]] = []
         self.scopes: dict[int, Scope] = {}  # by the `id` of the node that opens each
@@ -82,7 +83,7 @@ class File:
         match node:
             case ir.Call():
                 self.calls.append((node, scope))
-                if self.path.endswith(".java"):
+                if self._language and self._language.has_method_references:
                     self.calls += ((call, scope) for call in _references_in(node))
             case ir.Let(pattern=name) | ir.Const(name=name) | ir.Field(name=name):
                 scope.bind(name, node.value, node.type, scope)
@@ -112,8 +113,10 @@ class File:
 
     def _is_global(self, name: ir.Pattern) -> bool:
         """Python's `global` is not lowered. It shows in a module's variable that starts as None."""
+        if not (self._language and self._language.has_global_statement):
+            return False
         bindings = self.top.bindings.get(name) if isinstance(name, str) else None
-        return self.path.endswith(".py") and bindings is not None and bindings[0].value == ir.NULL
+        return bindings is not None and bindings[0].value == ir.NULL
 
     def _bind_parameter(self, parameter: ir.Parameter, function: Scope, outer: Scope) -> None:
         if parameter.kind == "self" and parameter.type is None and outer.is_type:
