@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from archproof.deployment.settings import parsing
 from archproof.languages.analysis import Project
 from archproof.model.budget import spend, spend_on_text
 from archproof.model.errors import ArchproofError
@@ -96,22 +97,13 @@ class Settings:
 
 def settings_in(path: str, text: str) -> dict[str, str]:
     """The settings of a file's default profile, by their dotted keys in relaxed spelling."""
-    entries: Iterable[tuple[str, str | None]]
-    if path.endswith((".json", ".yml", ".yaml")):
-        entries = _leaves(next(filter(None, documents_in(path, text)), None))
-    elif path.endswith(".properties"):
-        import javaproperties
-
-        try:  # Spring starts another profile's document at `#---`
-            entries = javaproperties.loads(re.split(r"[\r\n][#!]---", text)[0]).items()
-        except javaproperties.InvalidUEscapeError:  # Java refuses such a file too
-            entries = ()
-    else:
-        # `dotenv_values` would log each line that it skips, in the middle of our own output.
-        from dotenv.parser import parse_stream
-
-        entries = ((line.key, line.value) for line in parse_stream(io.StringIO(text)) if line.key)
-    return {_relaxed(key): value for key, value in entries if value is not None}
+    spend_on_text(len(text))
+    try:
+        settings = parsing.settings_in(path, text, variant="")
+    except ArchproofError:
+        return {}
+    spend(len(settings))
+    return {_relaxed(s.key): s.value for s in settings if s.value and s.variant in ("", "default")}
 
 
 def documents_in(path: str, text: str) -> list[Any]:
@@ -123,10 +115,8 @@ def documents_in(path: str, text: str) -> list[Any]:
             return [_with_text_scalars(pyjson5.decode(text + "\n", _MAX_DEPTH))]
         except (pyjson5.Json5Exception, ValueError, RecursionError):
             return []
-    from archproof.formats.yaml_tree import documents_of
-
-    try:  # Maven fills in `@key@`, which is no YAML until then
-        return documents_of(path, re.sub(r"(?m): +(@[\w.-]+@)(?=\s|$)", r': "\1"', text))
+    try:
+        return parsing.documents_in(path, text)
     except ArchproofError:
         return []
 
@@ -137,15 +127,3 @@ def _with_text_scalars(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_with_text_scalars, value))
     return value if value is None or isinstance(value, str) else str(value).lower()
-
-
-def _leaves(document: Any) -> Iterator[tuple[str, str]]:
-    pending = [("", document)]
-    while pending:
-        prefix, value = pending.pop()
-        if isinstance(value, dict):
-            spend_on_text(len(value) * len(prefix))  # YAML's aliases can repeat without end
-            spend(len(value))
-            pending += [(f"{prefix}.{key}", item) for key, item in value.items()]
-        elif isinstance(value, str):
-            yield prefix[1:], value
