@@ -38,7 +38,9 @@ _SQL_SERVER_KEYWORDS = frozenset(
 )
 _REDIS_OPTION = re.compile(r"(?i),\s*(?:password|abortConnect|ssl|allowAdmin|defaultDatabase)=")
 # These wrap another scheme, as in `jdbc:otel:mysql://` and `optional:configserver:http://`.
-_WRAPPERS = re.compile(r"jdbc|r2dbc|pool|otel|p6spy|log4jdbc|jtds|vertx-reactive|optional|configserver")
+_WRAPPERS = re.compile(
+    r"jdbc|r2dbc|pool|otel|p6spy|log4jdbc|jtds|vertx-reactive|optional|configserver"
+)
 _DATABASE_SCHEMES = re.compile(
     r"postgres(?:ql)?|postgis|mysql2?|mariadb|sqlserver|mssql|oracle|mongodb|rediss?|valkey"
     r"|cassandra|clickhouse|cockroachdb|db2|neo4j|bolt"
@@ -131,7 +133,7 @@ def _locations(text: str) -> list[_Location]:
 
 
 def _candidates(text: str) -> Iterator[_Location]:
-    if text.startswith("jdbc:oracle:"):
+    if text.startswith("jdbc:oracle:") and "@" in text:
         yield from _oracle(text)
     elif dsn := _GO_MYSQL.fullmatch(text):
         yield _Location("mysql:", dsn[1], _path(dsn[2] or ""))

@@ -30,7 +30,10 @@ def manifests_of(files):
         (".env", f"ORDERS.URL={URL}  # the orders service"),
         (".env.example", f'A\r\nnot a setting\r\nexport ORDERS.URL = "{URL}" # quoted\r\n'),
         (".env", f"ORDERS.URL='{URL}'\nKEY=\"one\nORDERS.URL=two\"\n"),
-        ("application.properties", "orders.url http\\://orders\\\n    /orders\n#---\norders.url=b"),
+        (
+            "application.properties",
+            "orders.url http\\://orders\\\n    /orders\n#---\nspring.profiles=dev\norders.url=b",
+        ),
         ("application.yml", f"version: @project.version@ # Maven's\norders:\n  url: {URL}\n"),
         ("appsettings.json", f'{{"A": 1, // quiet\n/* b */ "Orders": {{"Url": "{URL}",}}}} // end'),
     ],

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from archproof.deployment.files import Files
@@ -39,7 +39,9 @@ _OWN_NAMES = (
     r"(?i)\.env.*|(?:application|bootstrap|microprofile|(?:app|launch)?settings|config|default|base"
     rf"|common|app|database|{_ENVIRONMENTS})(?:[._-].*)?\.(?:ya?ml|json|toml|properties)"
 )
-_TEST_VARIANT = re.compile(r"(?i)(?:.*[-_.])?(?:(?:unit|integration)?test(?:s|ing)?|it|e2e|ci|junit)")
+_TEST_VARIANT = re.compile(
+    r"(?i)(?:.*[-_.])?(?:(?:unit|integration)?test(?:s|ing)?|it|e2e|ci|junit)"
+)
 _SERVED_NAME = re.compile(
     rf"(application)-(.+)|(.+)-({_ENVIRONMENTS}|default|mysql|postgres|secure)|(.+)()"
 )
@@ -96,11 +98,7 @@ def served_files(files: Files, applications: Sequence[Application]) -> Iterator[
             # The server's own `application.yml` is not handed out, but the one in `config/` is.
             is_top = f"{folder}/" in servers
             paths = [path for path in paths if not (is_top and path in own)]
-        elif "src/" in f"{folder}/" or not (is_config_repository or _CONFIG_FOLDER.search(folder)):
-            continue
-        elif not is_config_repository and own.issuperset(paths) and parent(folder):
-            continue
-        elif not any(_SPRING_KEY.search(files.text(path) or "") for path in paths):
+        elif not _is_settings_folder(files, paths, own, is_config_repository):
             continue
         # With `search-paths: '{application}'`, each application has a folder of its own.
         leaf = folder.rpartition("/")[2]
@@ -118,6 +116,17 @@ def is_config_server(application: Application) -> bool:
     return application.product == "config-server" or any(
         key.startswith("spring.cloud.config.server.") for key in keys
     )
+
+
+def _is_settings_folder(
+    files: Files, paths: Sequence[str], own: Set[str], is_config_repository: bool
+) -> bool:
+    folder = parent(paths[0])
+    if not is_config_repository:
+        is_a_services_own = own.issuperset(paths) and "/" in folder
+        if is_a_services_own or "/src/" in f"/{folder}/" or not _CONFIG_FOLDER.search(folder):
+            return False
+    return any(_SPRING_KEY.search(files.text(path) or "") for path in paths)
 
 
 def _served(path: str, owner: str) -> Iterator[SettingsPath]:

@@ -64,7 +64,9 @@ def _by_profile(document: list[Setting], variant: str) -> Iterator[Setting]:
     for setting in document:
         if setting.key.startswith("%"):
             quarkus_profiles, _, key = setting.key[1:].partition(".")
-            yield from (setting._replace(key=key, variant=p) for p in _alternatives(quarkus_profiles))
+            yield from (
+                setting._replace(key=key, variant=p) for p in _alternatives(quarkus_profiles)
+            )
         elif not _PROFILE_KEY.fullmatch(setting.key):
             yield from (setting._replace(variant=profile) for profile in profiles)
 
@@ -83,7 +85,9 @@ def _leaves(path: str, document: Any) -> Iterator[Setting]:
             raise error_at(path, "", line, "it expands to too many settings")
         if isinstance(value, dict):
             lines = getattr(value, "lines", {})
-            pending += ((f"{key}.{name}", value[name], lines.get(name, line)) for name in reversed(value))
+            pending += (
+                (f"{key}.{name}", value[name], lines.get(name, line)) for name in reversed(value)
+            )
         elif isinstance(value, list):
             pending += ((f"{key}[{at}]", value[at], line) for at in reversed(range(len(value))))
         else:

@@ -112,6 +112,8 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     if is_address and (embedded := _WITHOUT_HOST.match(value)):
         return embedded[0]
     literal = "".join(piece for piece in pieces if isinstance(piece, str))
+    if len(pieces) > 1 and literal.count("}") > literal.count("{"):
+        return ""  # A password's `}` has closed the placeholder around it.
     is_clear = _CLEAR_ADDRESS.fullmatch(value[:300]) is not None
     if not is_clear and _looks_random(re.split(r"[./]", literal.rpartition("@")[2])[0]):
         return ""

@@ -1,9 +1,8 @@
 """The default configuration that a repository commits: .env, Spring's and ASP.NET's files."""
 
-import io
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
