@@ -12,6 +12,7 @@ _NOUNS = {
     "datastore": "datastore",
     "broker": "broker",
     "external": "outside host",
+    "library": "shared package",
 }
 _VERBS = {
     "call": "calls",

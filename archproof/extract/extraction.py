@@ -88,6 +88,8 @@ class Extraction:
                     )
                 if trace_queries:
                     by_file = self._with_queries(source, shared, by_file, progress)
+                if "names_address" in kinds:
+                    by_file = self._with_addresses(shared, by_file)
                 if not endpoint_kinds:
                     return by_file
                 return self._with_endpoints(
@@ -165,6 +167,16 @@ class Extraction:
         project, analyser = self._orm
         project.progress, project.reads = progress, shared
         return analyser.with_queries(by_file)
+
+    def _with_addresses(self, source: Source, by_file: dict[str, FileFacts]) -> dict[str, FileFacts]:
+        from archproof.extract.addresses import ADDRESSES, address_facts
+
+        paths = [path for path in by_file if path in source.listing.files]
+        for path, summary in summarise(ADDRESSES, source, paths, self._cache).items():
+            if isinstance(summary, Summary) and summary.value:
+                facts = by_file[path].facts + address_facts(summary.value)
+                by_file[path] = by_file[path]._replace(facts=facts)
+        return by_file
 
     def _with_endpoints(
         self,

@@ -80,6 +80,7 @@ class Directory:
         self.services_in = cache(self._services_in)
         self._source_of = cache(self._find_source)
         self._by_root = cache(self._find_roots)
+        self._systems_of = cache(self._find_systems)
 
     def deployment(self, repo_id: str) -> Deployment:
         return self.repositories.profile(repo_id).deployment
@@ -91,6 +92,26 @@ class Directory:
             (distance(repo_id, other), other) for other in self.repositories.with_key(key)
         )
         return [other for how_far, other in ranked if how_far < Distance.OUTSIDE]
+
+    def distance(self, caller: str, provider: str) -> Distance:
+        """Deployments divide one owner's repositories into systems, if both are part of one."""
+        distance = self.repositories.distance(caller, provider)
+        if distance != Distance.SAME_OWNER or not (ours := self._systems_of(caller)):
+            return distance
+        if not (theirs := self._systems_of(provider)):
+            return distance
+        return Distance.OTHER_SYSTEM if ours.isdisjoint(theirs) else Distance.DEPLOYED_TOGETHER
+
+    def _find_systems(self, repo_id: str) -> set[str]:
+        """The repositories that deploy its source together with another application's."""
+        with_source = (service for service in self.services_in(repo_id) if service.application)
+        deployers = {run.repo_id for service in with_source for run in service.workloads}
+        return set(filter(self._deploys_several, deployers))
+
+    def _deploys_several(self, repo_id: str) -> bool:
+        workloads = (w for w in self.deployment(repo_id).workloads if not w.product)
+        sources = {self._source_of(Deployed(repo_id, workload)) for workload in workloads}
+        return len(sources - {None}) > 1
 
     def services_at(self, repo_id: str, path: str) -> Sequence[Service]:
         """The services of the deepest application around a file. A library's file has none."""

@@ -59,7 +59,7 @@ class _Linker:
         inside = [candidate for candidate in candidates if candidate.distance < Distance.OUTSIDE]
         outside = [candidate for candidate in candidates if candidate.distance == Distance.OUTSIDE]
         if self._call.address.kind == "topic":  # every subscriber gets the message
-            subscribers = [*inside, *filter(self._shares_only_contract, outside)]
+            subscribers = [*_on_our_broker(inside), *filter(self._shares_only_contract, outside)]
             return [self._link_to(s, "contract" if s.contract else "name") for s in subscribers]
         links = self._within_system(inside)
         if all(link.basis not in ("contract", "host") and link.doubt for link in links):
@@ -83,7 +83,7 @@ class _Linker:
             _Candidate(
                 site,
                 closeness,
-                repositories.distance(call.repo_id, site.repo_id),
+                self._resolver.directory.distance(call.repo_id, site.repo_id),
                 contract_between(call, site, repositories),
             )
             for site, closeness in best.values()
@@ -103,7 +103,8 @@ class _Linker:
             return []  # It goes to an image whose source is elsewhere.
         if self._call.address.kind != "http":
             return self._by_address(candidates, "name")
-        possible = filter(None, map(self._judged_by_path, candidates))
+        ours = (candidate for candidate in candidates if candidate.distance < Distance.OTHER_SYSTEM)
+        possible = filter(None, map(self._judged_by_path, ours))
         return self._by_address(_most_specific(list(possible)), "path")
 
     def _deployed_targets(self) -> list[Service]:
@@ -160,6 +161,10 @@ class _Linker:
             match = services.name_match(
                 called, self._call, candidate.site, profile, candidate.distance
             )
+            if candidate.distance == Distance.OTHER_SYSTEM and (
+                called.is_generic or (match and match.spelling != Spelling.EXACT)
+            ):
+                continue
             # If `orders-api` exists, it is not another spelling of `orders-service`.
             if match and (match.spelling == Spelling.EXACT or candidate.distance < exact_distance):
                 matches.append((match, candidate))
@@ -192,7 +197,7 @@ class _Linker:
         distances = [Distance.OUTSIDE]
         for repo_id in self._repositories.with_service(hosts.loose_name(name)):
             profile = self._repositories.profile(repo_id)
-            distance = self._repositories.distance(self._call.repo_id, repo_id)
+            distance = self._resolver.directory.distance(self._call.repo_id, repo_id)
             folders = {service.folder for service in profile.services if service.name == name}
             if folders.intersection(["", *profile.applications]):
                 distances.append(distance)
@@ -280,14 +285,17 @@ class _Linker:
 
     def _chosen(self, candidates: Sequence[_Candidate], basis: Basis) -> list[Link]:
         """One link for each party. If there are several, none of them is certain."""
-        parties: dict[str, _Candidate] = {}
+        parties: dict[object, _Candidate] = {}
         for candidate in sorted(candidates, key=lambda candidate: candidate.fit, reverse=True):
-            parties.setdefault(candidate.site.label, candidate)
+            site = candidate.site
+            project = services.project_of(site.placed.file, self._repositories.profile(site.repo_id))
+            parties.setdefault((site.label, project), candidate)
         chosen = sorted(parties.values(), key=lambda candidate: candidate.site.order)
         # A route whose file is in two components is still one provider.
-        if len({(candidate.site.repo_id, candidate.site.placed.file) for candidate in chosen}) < 2:
+        files = {candidate.site.file for candidate in chosen}
+        labels = tuple(dict.fromkeys(candidate.site.label for candidate in chosen))
+        if len(files) < 2 or len(labels) < 2:
             return [self._link_to(candidate, basis) for candidate in chosen]
-        labels = tuple(candidate.site.label for candidate in chosen)
         doubt = f"{len(labels)} providers fit: {', '.join(labels)}"
         return [
             self._link_to(candidate._replace(doubt=doubt), basis, labels) for candidate in chosen
@@ -312,6 +320,13 @@ class _Linker:
 def _nearest(candidates: list[_Candidate]) -> list[_Candidate]:
     least = min((candidate.distance for candidate in candidates), default=None)
     return [candidate for candidate in candidates if candidate.distance == least]
+
+
+def _on_our_broker(subscribers: list[_Candidate]) -> list[_Candidate]:
+    """Another system has its own broker, unless nobody in this one takes the message."""
+    ours = [s for s in subscribers if s.distance < Distance.OTHER_SYSTEM or s.contract]
+    doubt = "the subscriber is deployed with another system"
+    return ours or [subscriber._replace(doubt=doubt) for subscriber in subscribers]
 
 
 def _most_specific(candidates: list[_Candidate]) -> list[_Candidate]:

@@ -10,6 +10,7 @@ from archproof.links.directory import Deployed, Directory, Service
 from archproof.links.hosts import exact_name, loose_name
 from archproof.links.index import index_key, repository_key
 from archproof.links.service_settings import ServiceSettings
+from archproof.links.systems import Distance
 from archproof.links.values import Evidence, Site
 from archproof.model.fact_data import EndpointData
 
@@ -79,6 +80,8 @@ class HostResolver:
             if resolved := self._running(beside or named):
                 return resolved
         others = self.directory.in_system(caller.repo_id, index_key("host", label))
+        distance = self.directory.distance
+        others = [r for r in others if distance(caller.repo_id, r) < Distance.OTHER_SYSTEM]
         deployed_by_others = self._running(list(self._workloads_called(label, others)))
         return (
             self._applications_called(caller, label, is_exact=True)
@@ -105,26 +108,19 @@ class HostResolver:
     def _applications_called(self, caller: Service, label: str, is_exact: bool) -> list[Resolved]:
         if "." in label or (not is_exact and hosts.is_generic(label)):
             return []
-        spelling, distance = (
-            exact_name if is_exact else loose_name,
-            self.directory.repositories.distance,
-        )
-        repo_ids = self.directory.in_system(
-            caller.repo_id, index_key("application", loose_name(label))
-        )
-        named = [
-            service
+        directory, spelling = self.directory, exact_name if is_exact else loose_name
+        repo_ids = directory.in_system(caller.repo_id, index_key("application", loose_name(label)))
+        distances = {
+            service: directory.distance(caller.repo_id, repo_id)
             for repo_id in repo_ids
-            for service in self.directory.services_in(repo_id)
+            for service in directory.services_in(repo_id)
             if service.application and spelling(label) in map(spelling, service.application.names)
             if is_exact or service != caller  # `orders-api` may call `orders-service`
-        ]
-        nearest = min((distance(caller.repo_id, other.repo_id) for other in named), default=None)
-        return [
-            Resolved(service, is_exact=is_exact)
-            for service in named
-            if distance(caller.repo_id, service.repo_id) == nearest
-        ]
+        }
+        nearest = min(distances.values(), default=None)
+        if nearest == Distance.OTHER_SYSTEM and (not is_exact or hosts.is_generic(label)):
+            return []
+        return [Resolved(s, is_exact=is_exact) for s, far in distances.items() if far == nearest]
 
     def _repositories_called(self, label: str) -> list[Resolved]:
         """Only the name of a whole repository means the same beyond a system."""

@@ -13,9 +13,11 @@ class Distance(IntEnum):
 
     SAME_REPOSITORY = 0
     DECLARED = 1  # by the spec that judges the caller
-    SAME_OWNER = 2
-    DECLARES_CALLER = 3
-    OUTSIDE = 4
+    DEPLOYED_TOGETHER = 2
+    SAME_OWNER = 3
+    DECLARES_CALLER = 4
+    OTHER_SYSTEM = 5  # of the same owner, so that an exact name still leads there
+    OUTSIDE = 6
 
 
 class Membership(NamedTuple):

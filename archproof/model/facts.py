@@ -26,6 +26,7 @@ EndpointKind = Literal[
     "publishes_topic",
     "subscribes_topic",
 ]
+AddressKind = Literal["names_address"]  # its text has a host, or a setting that could hold one
 TableKind = Literal["reads_table", "writes_table"]
 # These are extracted only when a rule asks for them. No snapshot holds them.
 StatementKind = Literal[
@@ -54,7 +55,7 @@ StatementKind = Literal[
     "declaration",  # a line of the spec
     "custom",  # what a custom rule reports
 ]
-FactKind = DependencyKind | EndpointKind | TableKind | StatementKind
+FactKind = DependencyKind | EndpointKind | TableKind | AddressKind | StatementKind
 DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
 ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
 TABLE_KINDS: frozenset[FactKind] = frozenset(get_args(TableKind))
@@ -67,7 +68,8 @@ ANSWERED_BY: dict[FactKind, FactKind] = {
     "publishes_topic": "subscribes_topic",
 }
 CALL_KINDS = frozenset(ANSWERED_BY)
-ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS | TABLE_KINDS  # what a stored snapshot holds
+# This is what a stored snapshot holds.
+ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS | TABLE_KINDS | frozenset(get_args(AddressKind))
 _EVERY_KIND: frozenset[FactKind] = ALL_KINDS.union(get_args(StatementKind))
 PROTOCOLS: dict[FactKind, EndpointProtocol] = {
     "serves_route": "http",

@@ -59,6 +59,13 @@ class ServiceRef(NamedTuple):
     kind: Literal["service"] = "service"
 
 
+class SettingRef(NamedTuple):
+    """An environment variable, or a key of a settings file."""
+
+    name: str
+    kind: Literal["setting"] = "setting"
+
+
 class EndpointRef(NamedTuple):
     protocol: EndpointProtocol
     # "GET /users/{id}", "CartService.AddItem", "query user" or a topic; None if it is unknown.
@@ -89,6 +96,7 @@ Ref = (
     | PackageRef
     | ComponentRef
     | ServiceRef
+    | SettingRef
     | EndpointRef
     | DatastoreRef
     | TableRef

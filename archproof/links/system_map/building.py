@@ -6,17 +6,21 @@ from itertools import chain
 
 from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
-from archproof.links.system_map.calls import REQUEST_KINDS, call_edges
-from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.addresses import address_edges
+from archproof.links.system_map.calls import call_edges
+from archproof.links.system_map.libraries import library_edges
+from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.values import Edge, MapGap, SystemMap, service_node
-from archproof.links.values import ANSWERING
+from archproof.links.values import Evidence
 from archproof.model.facts import Confidence
 
 # Each of these gives the edges of one kind that start at a service.
 _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
     call_edges,
     message_edges,
+    address_edges,
+    library_edges,
 )
 _SUREST_FIRST: tuple[Confidence, ...] = ("definite", "probable", "possible")
 
@@ -27,7 +31,7 @@ def system_map(organisation: Organisation, repo_ids: Sequence[str]) -> SystemMap
         service
         for repo_id in repo_ids
         for service in code.directory.services_in(repo_id)
-        if service.kind not in ("datastore", "broker", "tool") and _is_run(service, code)
+        if service.kind not in ("datastore", "broker", "tool") and code.is_run(service)
     ]
     unmerged = [
         edge for service in services for find in _EDGE_FINDERS for edge in find(service, code)
@@ -35,26 +39,16 @@ def system_map(organisation: Organisation, repo_ids: Sequence[str]) -> SystemMap
     edges = _merged(map(_as_platform, unmerged))
     nodes = {node.id: node for edge in edges for node in (edge.source, edge.target)}
     nodes |= {service.id: service_node(service) for service in services}
-    explained = {line for edge in unmerged for line in edge.evidence}
+    explained = {line[:3] for edge in unmerged for line in edge.evidence}
     calls = {evidence_of(call) for s in services for call in code.sites(s, REQUEST_KINDS)}
     return SystemMap(
         nodes=[nodes[node_id] for node_id in sorted(nodes)],
         edges=edges,
         gaps=[gap for repo_id in repo_ids for gap in _gaps_in(repo_id, code)],
-        unresolved=sorted(calls - explained),
+        unresolved=sorted(call for call in calls if call[:3] not in explained),
         repo_ids=repo_ids,
         files=sum(len(code.records(repo_id)) for repo_id in repo_ids),
     )
-
-
-def _is_run(service: Service, code: SystemCode) -> bool:
-    """A folder that nothing deploys is a service if it serves, or is all of its repository."""
-    application = service.application
-    if service.workloads or application is None or application.is_program:
-        return True
-    is_alone = len(code.directory.deployment(service.repo_id).applications) == 1
-    kinds = ANSWERING.union(REQUEST_KINDS) if is_alone else ANSWERING
-    return bool(code.sites(service, kinds))
 
 
 def _as_platform(edge: Edge) -> Edge:
@@ -74,8 +68,11 @@ def _merge(edges: list[Edge]) -> Edge:
     edges = sorted(edges, key=lambda edge: (_SUREST_FIRST.index(edge.confidence), edge.evidence))
     is_in_all_variants = not all(edge.variants for edge in edges)
     variants = () if is_in_all_variants else chain.from_iterable(edge.variants for edge in edges)
+    by_place: dict[tuple[str, str, int], Evidence] = {}
+    for line in (line for edge in edges for line in edge.evidence):
+        by_place.setdefault(line[:3], line)
     return edges[0]._replace(
-        evidence=tuple(dict.fromkeys(line for edge in edges for line in edge.evidence)),
+        evidence=tuple(by_place.values()),
         variants=tuple(sorted(set(variants))),
         uses=tuple(sorted({name for edge in edges for name in edge.uses})),
     )

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from archproof.links import search
 from archproof.links.directory import Service
 from archproof.links.resolution import Destination
-from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.values import Edge, external_node, service_node
 from archproof.links.values import Evidence, Link, Site
 from archproof.model.facts import Confidence, FactKind
 
-REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
 
 
 def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
@@ -62,10 +61,12 @@ def _with_route(edge: Edge, call: Site, links: Sequence[Link], code: SystemCode)
 
 
 def _edges_by_route(service: Service, links: Sequence[Link], code: SystemCode) -> Iterator[Edge]:
-    for link in links:
+    """The edges of one call that names no host. It stays at home if its own service serves it."""
+    by_provider = {other: link for link in links for other in code.services_running(link.callee)}
+    if service in by_provider and by_provider[service].confidence == "definite":
+        by_provider = {service: by_provider[service]}
+    for provider, link in by_provider.items():
         evidence = evidence_of(link.caller), evidence_of(link.callee)
-        providers = code.services_running(link.callee)
-        confidence = link.confidence if len(providers) == 1 else "probable"
-        for provider in () if service in providers else providers:
-            ends = service_node(service), service_node(provider)
-            yield Edge(*ends, "call", confidence, evidence, uses=(link.caller.address.name,))
+        confidence = link.confidence if len(by_provider) == 1 else "probable"
+        ends = service_node(service), service_node(provider)
+        yield Edge(*ends, "call", confidence, evidence, uses=(link.caller.address.name,))

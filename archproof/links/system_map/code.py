@@ -7,9 +7,11 @@ from functools import cache
 from archproof.languages.manifests import distances
 from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
-from archproof.links.values import Evidence, Site
+from archproof.links.values import ANSWERING, Evidence, Site
 from archproof.model.facts import ALL_KINDS, FactKind
 from archproof.model.graph import FileRecord
+
+REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
 
 
 class SystemCode:
@@ -21,6 +23,8 @@ class SystemCode:
         self.directory = organisation.resolver.directory
         self.records = cache(self._read)
         self.files_of = cache(self._files_of)
+        self.is_run = cache(self._is_run)
+        self.given_setting = cache(self._services_by_setting)
         self._own_files = cache(self._files_by_service)
         self._runners = cache(self._services_by_file)
 
@@ -39,6 +43,22 @@ class SystemCode:
     def services_running(self, site: Site) -> Sequence[Service]:
         own = self.directory.services_at(site.repo_id, site.placed.file)
         return own or self._runners(site.repo_id).get(site.placed.file, ())
+
+    def _is_run(self, service: Service) -> bool:
+        """A folder that nothing deploys is a service if it serves, or is all of its repository."""
+        application = service.application
+        if service.workloads or application is None or application.is_program:
+            return True
+        is_alone = len(self.directory.deployment(service.repo_id).applications) == 1
+        return bool(self.sites(service, ANSWERING.union(REQUEST_KINDS) if is_alone else ANSWERING))
+
+    def _services_by_setting(self, repo_id: str) -> Mapping[Evidence, list[Service]]:
+        """The services of a repository that get each line of configuration."""
+        services = defaultdict(list)
+        for service in self.directory.services_in(repo_id):
+            for value in self.resolver.settings(service).all():
+                services[value.evidence[0]].append(service)
+        return services
 
     def _read(self, repo_id: str) -> Mapping[str, FileRecord]:
         graph = self.organisation.repository(repo_id).graph

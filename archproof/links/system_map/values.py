@@ -8,7 +8,7 @@ from archproof.links.values import Evidence
 from archproof.model import ids
 from archproof.model.facts import Confidence, Gap
 
-NodeKind = Literal["service", "datastore", "broker", "external"]
+NodeKind = Literal["service", "datastore", "broker", "external", "library"]
 EdgeKind = Literal["call", "message", "store", "broker", "external", "library", "platform"]
 
 

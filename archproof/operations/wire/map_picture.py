@@ -11,6 +11,7 @@ _SHAPES: Mapping[str, Kind] = {
     "datastore": "infrastructure",
     "broker": "contract",
     "external": "external",
+    "library": "external",
 }
 _STROKES = {"solid": "calls or uses", "dashed": "sends messages to", "dotted": "probably uses"}
 
@@ -45,6 +46,8 @@ def _stroke(edge: MapEdge) -> Literal["solid", "dashed", "dotted"]:
 
 
 def _note(node: MapNode) -> str | None:
+    if node.kind == "library":
+        return "library"
     if node.technology:
         return None if node.technology == node.name else node.technology
     return "image only" if node.kind == "service" and node.root is None else None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class MapNode(Output):
     id: str
-    kind: Literal["service", "datastore", "broker", "external"]
+    kind: Literal["service", "datastore", "broker", "external", "library"]
     name: str
     repo_id: str | None
     root: str | None = Field(description="Where a service's source lies. Null for a bare image.")
