@@ -10,6 +10,7 @@ from archproof.engine.links.organisation import (
 )
 from archproof.engine.revisions import Revision
 from archproof.links.system_map.building import system_map
+from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.values import SystemMap
 from archproof.model.errors import ArchproofError
 from archproof.spec.declarations import NO_SPEC
@@ -26,6 +27,15 @@ def map_of_revisions(context: RequestContext, revisions: Sequence[Revision]) -> 
             context, revision.repo_id, revision, NO_SPEC
         )
     return system_map(organisation_of(context, list(repositories.values())), sorted(repositories))
+
+
+def service_roots(context: RequestContext, revision: Revision) -> dict[str, str]:
+    """The folder of each service that has one, with the service's name."""
+    repository = linked_repository(context, revision.repo_id, revision, NO_SPEC)
+    if len(repository.profile.deployment.applications) < 2:
+        return {}
+    services = SystemCode(organisation_of(context, [repository])).services_in(revision.repo_id)
+    return {s.application.root: s.name for s in reversed(services) if s.application}
 
 
 def map_of_index(context: RequestContext) -> SystemMap:

@@ -168,7 +168,9 @@ class Extraction:
         project.progress, project.reads = progress, shared
         return analyser.with_queries(by_file)
 
-    def _with_addresses(self, source: Source, by_file: dict[str, FileFacts]) -> dict[str, FileFacts]:
+    def _with_addresses(
+        self, source: Source, by_file: dict[str, FileFacts]
+    ) -> dict[str, FileFacts]:
         from archproof.extract.addresses import ADDRESSES, address_facts
 
         paths = [path for path in by_file if path in source.listing.files]

@@ -288,7 +288,9 @@ class _Linker:
         parties: dict[object, _Candidate] = {}
         for candidate in sorted(candidates, key=lambda candidate: candidate.fit, reverse=True):
             site = candidate.site
-            project = services.project_of(site.placed.file, self._repositories.profile(site.repo_id))
+            project = services.project_of(
+                site.placed.file, self._repositories.profile(site.repo_id)
+            )
             parties.setdefault((site.label, project), candidate)
         chosen = sorted(parties.values(), key=lambda candidate: candidate.site.order)
         # A route whose file is in two components is still one provider.

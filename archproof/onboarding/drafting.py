@@ -7,6 +7,7 @@ from archproof.diagrams.ordering import levels, tangles
 from archproof.formats.glob_nesting import lies_inside
 from archproof.formats.globs import literal, matcher
 from archproof.languages import LANGUAGES, suffix_of
+from archproof.languages.manifests import nearest_folder
 from archproof.model.errors import ArchproofError
 from archproof.model.folders import parent
 from archproof.model.text import counted
@@ -44,7 +45,7 @@ def draft_from_code(survey: CodeOverview) -> Draft:
     projects = project_folders(survey.listing.files)
     support, product = _product_code(survey, set(code), projects)
     imports = survey.imports(product)
-    parts = _parts(partition(product, imports, projects), support)
+    parts = _parts(_pieces(survey, product, imports, projects), support)
     ownership = survey.ownership(parts)
 
     def part_of(path: str) -> str | None:
@@ -61,6 +62,24 @@ def draft_from_code(survey: CodeOverview) -> Draft:
     groups = tangles(names, flows)
     blocks = [*_layering(groups, flows, above), _acyclic(cycles, groups, flows)]
     return Draft(_HEADER, parts, blocks, list(_technologies(survey, product, part_of)))
+
+
+def _pieces(
+    survey: CodeOverview, product: list[str], imports: list[tuple[str, str]], projects: set[str]
+) -> list[Piece]:
+    """In a repository of services, each is one piece, and only the code outside them is cut."""
+    names = survey.service_roots()
+    by_root: dict[str, list[str]] = defaultdict(list)
+    for path in product:
+        by_root[nearest_folder(path, names) or ""].append(path)
+    rest = set(by_root.pop("", ()))
+    if len(by_root) < 2:
+        return partition(product, imports, projects)
+    services = [
+        Piece("folder", root, files, names[root]) for root, files in sorted(by_root.items())
+    ]
+    among_rest = [edge for edge in imports if rest.issuperset(edge)]
+    return [*services, *(partition(sorted(rest), among_rest, projects) if rest else ())]
 
 
 def _product_code(
@@ -109,6 +128,7 @@ def _parts(pieces: list[Piece], support: dict[str, list[str]]) -> list[Part]:
 
 def _trail(piece: Piece) -> list[str]:
     *folders, last = piece.path.split("/")
+    last = piece.service or last
     words = [word for word in folders if word not in _MEANINGLESS]
     return words if words and last in _MEANINGLESS and piece.kind != "module" else [*words, last]
 

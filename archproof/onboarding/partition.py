@@ -24,6 +24,7 @@ class Piece(NamedTuple):
     kind: Literal["folder", "module", "rest", "family"]
     path: str  # a module's has no suffix
     files: list[str]
+    service: str | None = None  # the name of the service whose folder it is
 
 
 def partition(

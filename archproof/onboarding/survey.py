@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for
+from archproof.engine.maps import service_roots
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILE
 from archproof.graph.ownership import Ownership
@@ -35,6 +36,9 @@ class CodeOverview:
 
     def ownership(self, parts: Sequence[Part]) -> Ownership:
         return Ownership(compiled(Draft("", parts)), set(), self.listing.directories)
+
+    def service_roots(self) -> dict[str, str]:
+        return service_roots(self._context, self.revision)
 
     def readable(self, paths: Iterable[str]) -> list[str]:
         """The files less those that a check skips, such as a huge bundle or a broken symlink."""

@@ -41,7 +41,9 @@ def _is_shared(service: Service, value: SettingValue, code: SystemCode) -> bool:
     if line.repo_id != service.repo_id:
         return all((run.repo_id, run.workload.file) != line[:2] for run in service.workloads)
     others = (other for other in code.given_setting(service.repo_id)[line] if other != service)
-    return any(not other.application or other.application != service.application for other in others)
+    return any(
+        not other.application or other.application != service.application for other in others
+    )
 
 
 def _edges_of_setting(

@@ -8,8 +8,8 @@ from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
 from archproof.links.system_map.addresses import address_edges
 from archproof.links.system_map.calls import call_edges
-from archproof.links.system_map.libraries import library_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
+from archproof.links.system_map.libraries import library_edges
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.values import Edge, MapGap, SystemMap, service_node
 from archproof.links.values import Evidence
@@ -27,12 +27,7 @@ _SUREST_FIRST: tuple[Confidence, ...] = ("definite", "probable", "possible")
 
 def system_map(organisation: Organisation, repo_ids: Sequence[str]) -> SystemMap:
     code = SystemCode(organisation)
-    services = [
-        service
-        for repo_id in repo_ids
-        for service in code.directory.services_in(repo_id)
-        if service.kind not in ("datastore", "broker", "tool") and code.is_run(service)
-    ]
+    services = [service for repo_id in repo_ids for service in code.services_in(repo_id)]
     unmerged = [
         edge for service in services for find in _EDGE_FINDERS for edge in find(service, code)
     ]

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from archproof.links import search
+from archproof.links import hosts, search
 from archproof.links.directory import Service
 from archproof.links.resolution import Destination
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.values import Edge, external_node, service_node
 from archproof.links.values import Evidence, Link, Site
-from archproof.model.facts import Confidence, FactKind
-
+from archproof.model.facts import Confidence
 
 
 def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
@@ -61,12 +60,15 @@ def _with_route(edge: Edge, call: Site, links: Sequence[Link], code: SystemCode)
 
 
 def _edges_by_route(service: Service, links: Sequence[Link], code: SystemCode) -> Iterator[Edge]:
-    """The edges of one call that names no host. It stays at home if its own service serves it."""
+    """The edges of one call that names no host.
+
+    If its own service has the route too, a bare path stays at home, and a whole URL does not.
+    """
     by_provider = {other: link for link in links for other in code.services_running(link.callee)}
-    if service in by_provider and by_provider[service].confidence == "definite":
-        by_provider = {service: by_provider[service]}
+    if (own := by_provider.pop(service, None)) and hosts.is_relative(own.caller.fact):
+        return
     for provider, link in by_provider.items():
         evidence = evidence_of(link.caller), evidence_of(link.callee)
-        confidence = link.confidence if len(by_provider) == 1 else "probable"
+        confidence = link.confidence if len(by_provider) == 1 and not own else "probable"
         ends = service_node(service), service_node(provider)
         yield Edge(*ends, "call", confidence, evidence, uses=(link.caller.address.name,))

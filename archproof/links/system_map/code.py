@@ -28,6 +28,14 @@ class SystemCode:
         self._own_files = cache(self._files_by_service)
         self._runners = cache(self._services_by_file)
 
+    def services_in(self, repo_id: str) -> list[Service]:
+        """The repository's services on a map. Its databases and brokers are other kinds of node."""
+        return [
+            service
+            for service in self.directory.services_in(repo_id)
+            if service.kind not in ("datastore", "broker", "tool") and self.is_run(service)
+        ]
+
     def sites(self, service: Service, kinds: Collection[FactKind]) -> list[Site]:
         """The facts of these kinds in the files that a service runs, outside tests."""
         records = self.records(service.repo_id)
