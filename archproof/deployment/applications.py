@@ -1,27 +1,192 @@
 """The folders of a repository that hold an application or a library."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
+from archproof.deployment.builds import Build, Built, Planned, Sources
+from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, image_settings, is_for_tools
 from archproof.deployment.files import Files
-from archproof.deployment.products import product_of_image
-from archproof.languages import LANGUAGES
+from archproof.deployment.products import image_name, image_tag
+from archproof.deployment.projects import Project, folder_name, projects_in
+from archproof.deployment.settings.secrets import safe_settings
+from archproof.deployment.skaffold import skaffold_builds
+from archproof.deployment.spring import with_spring
+from archproof.deployment.variables import with_jvm_options
 from archproof.model.deployment import Application, Workload
-from archproof.model.folders import parent
+from archproof.model.folders import upwards
 
 
-def applications_in(files: Files, workloads: Sequence[Workload]) -> list[Application]:
-    """There is one for each workload's `root`, and always at least one."""
-    manifests = "|".join(filter(None, (language.manifest_names for language in LANGUAGES)))
-    shown_by = {workload.root: "" for workload in workloads if workload.root is not None}
-    shown_by |= {
-        parent(path): path for path in (*files.named(manifests), *files.named("Dockerfile"))
+def applications_in(
+    files: Files, planned: Sequence[Planned]
+) -> tuple[list[Application], list[Workload]]:
+    """There is one application for each workload's `root`, and always at least one."""
+    projects = projects_in(files)
+    sources = Sources(files, projects)
+    by_skaffold = list(skaffold_builds(files))
+    declared = [*(build for _, build in planned if build), *by_skaffold]
+    built = sources.resolve([*declared, *_lone_builds(files, declared)])
+    workloads = [
+        _placed(workload, built[build]) if build else workload for workload, build in planned
+    ]
+    images: dict[str, dict[Build, Built]] = defaultdict(dict)
+    for build, result in built.items():
+        if result.root is not None and (build.name or _runs_something(files, result)):
+            images[result.root][build] = result
+    applications = {root: _of_project(project, sources) for root, project in projects.items()}
+    applications |= _programs(files, projects, sources, images)
+    for root in {*images, *(w.root for w in workloads if w.root is not None)} - applications.keys():
+        applications[root] = _of_folder(files, root, applications)
+    for root, application in applications.items():
+        names = [image_name(w.image) for w in workloads if w.root == root and w.image]
+        names += (build.name for build in by_skaffold if built[build].root == root)
+        application = _with_images(application, images.get(root, {}), names)
+        is_support = root in projects and projects[root].is_support
+        applications[root] = with_spring(files, application, is_support)
+    workloads = [_with_known_root(workload, workloads, applications) for workload in workloads]
+    return _with_repository(files, _with_shared_code(applications, projects)), workloads
+
+
+def _lone_builds(files: Files, declared: Sequence[Build]) -> Iterator[Build]:
+    used = {build.dockerfile for build in declared}
+    for path in files.named(DOCKERFILE_NAMES):
+        if path not in used and not is_for_tools(path):
+            yield Build(path)
+
+
+def _runs_something(files: Files, built: Built) -> bool:
+    """An image that nothing deploys may only be a base or a toolbox."""
+    return built.root in files.code_folders or built.image.product is not None
+
+
+def _placed(workload: Workload, built: Built) -> Workload:
+    """A product's image holds its configuration as a mount would."""
+    product = built.image.product
+    mounts = (*workload.mounts, *(filter(None, built.copied) if product else ()))
+    return workload._replace(root=built.root, product=product, mounts=tuple(dict.fromkeys(mounts)))
+
+
+def _with_known_root(
+    workload: Workload, workloads: Sequence[Workload], applications: Mapping[str, Application]
+) -> Workload:
+    """Another file may build its image. Or the image is named like the product that we build."""
+    if workload.root is not None or workload.image is None:
+        return workload
+    name, untagged = (
+        image_name(workload.image),
+        workload.image.removesuffix(image_tag(workload.image)),
+    )
+    built = (
+        other.root
+        for other in workloads
+        if other.root is not None
+        and other.image
+        and other.image.removesuffix(image_tag(other.image)) == untagged
+    )
+    alike = (
+        root
+        for root, application in applications.items()
+        if workload.product and application.product == workload.product
+        if application.requires and name in application.names
+    )
+    return workload._replace(root=next(built, next(alike, None)))
+
+
+def _of_project(project: Project, sources: Sources) -> Application:
+    is_program = project.is_program or len(sources.programs_of(project)) == 1
+    is_library = project.is_support or (
+        not is_program and (project.is_workspace or project.is_required)
+    )
+    return Application(
+        project.root,
+        project.names[0],
+        project.file,
+        project.names,
+        is_program=is_program and not is_library,
+        is_library=is_library,
+        requires=project.requires,
+    )
+
+
+def _of_folder(files: Files, root: str, projects: Mapping[str, Application]) -> Application:
+    """It has the dependencies of the manifest above it, if it has code."""
+    around = next((projects[above] for above in upwards(root) if above in projects), None)
+    requires = around.requires if around and root in files.code_folders else ()
+    name = folder_name(files, root)
+    return Application(root, name, "", (name,), requires=requires)
+
+
+def _programs(
+    files: Files,
+    projects: Mapping[str, Project],
+    sources: Sources,
+    images: Mapping[str, Mapping[Build, Built]],
+) -> dict[str, Application]:
+    """The programs of a module that has several, unless an image shows that it is one service."""
+    programs = {}
+    for root, project in projects.items():
+        folders = sources.programs_of(project)
+        is_whole = any(not built.is_template for built in images.get(root, {}).values())
+        is_split = not is_whole and (not root or not images.keys().isdisjoint(folders))
+        if is_split and len(folders) > 1 and root not in folders and not project.is_support:
+            for folder in folders:
+                name = folder_name(files, folder)
+                programs[folder] = Application(
+                    folder, name, project.file, (name,), requires=project.requires
+                )
+    return programs
+
+
+def _with_images(
+    application: Application, images: Mapping[Build, Built], image_names: Sequence[str]
+) -> Application:
+    """The first image gives the environment. It is the one that a deployment names, if any."""
+    images = {build: built for build, built in images.items() if not built.is_template}
+    if not images:
+        return application
+    build, (_, image, *_) = next(iter(images.items()))
+    is_deployed = any(build.name for build in images)
+    names = (*application.names, *image_names)
+    environment = with_jvm_options(image_settings(image, build.dockerfile or ""))
+    return application._replace(
+        file=application.file or build.dockerfile or "",
+        names=tuple(dict.fromkeys(filter(None, names))),
+        is_program=is_deployed
+        or not application.is_library
+        or bool(image.command or image.entrypoint),
+        product=image.product,
+        ports=tuple(dict.fromkeys(port for built in images.values() for port in built.image.ports)),
+        environment=safe_settings(environment),
+    )
+
+
+def _with_shared_code(
+    applications: Mapping[str, Application], projects: Mapping[str, Project]
+) -> list[Application]:
+    """A project that is not run itself is a library if its own folders are the applications."""
+    split = {
+        next((above for above in upwards(root) if above in projects), None)
+        for root, application in applications.items()
+        if root not in projects and application.requires and not application.product
     }
-    applications = []
-    for root, path in sorted((shown_by or {"": ""}).items()):
-        name = root.rpartition("/")[2] or files.repository_name
-        is_image = path.endswith("Dockerfile")
-        lines = (files.text(path) or "").splitlines() if is_image else []
-        bases = [line.split()[1] for line in lines if line.startswith("FROM ")]
-        product = product_of_image(bases[-1]) if bases else None
-        applications.append(Application(root, name, path, (name,), is_image, product=product))
-    return applications
+    return [
+        application._replace(
+            is_library=not application.is_program and (application.is_library or root in split)
+        )
+        for root, application in sorted(applications.items())
+    ]
+
+
+def _with_repository(files: Files, applications: list[Application]) -> list[Application]:
+    """The application at the top, or else the only one, also answers to the repository's name."""
+    name, roots = files.repository_name, {application.root for application in applications}
+    has_code = any(root in files.code_folders for root in roots)
+    if not applications or (not has_code and "" not in roots and files.code):
+        applications = [Application("", name, "", (name,)), *applications]
+    own = [a.root for a in applications if a.root in files.code_folders and not a.is_library]
+    answering = {"", *own} if len(own) == 1 else {""}
+    return [
+        application._replace(names=tuple(dict.fromkeys((*application.names, name))))
+        if application.root in answering
+        else application
+        for application in applications
+    ]

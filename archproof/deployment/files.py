@@ -2,16 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterable, Set
 from functools import cached_property
 from typing import Any
 
+from archproof.languages import BY_SUFFIX, LANGUAGES, Language
+from archproof.languages.manifests import Manifest, ManifestFile
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
+from archproof.model.folders import parent, upwards
 
-_NOT_OURS = re.compile(
-    r"(^|/)(node_modules|vendor|third_party|tests?|testdata|fixtures|examples?|samples?|docs?)/"
-)
+_NOT_OURS = re.compile(r"(^|/)(node_modules|vendor|third_party|tests?|testdata|fixtures|docs?)/")
+_EXAMPLE = re.compile(r"(^|/)(examples?|samples?)/")
+_PACKAGES = re.compile(r"src/main/(?:java|kotlin)/")  # `com/example` is a name like any other
+_MOSTLY = 0.8
 
 
 class Files:
@@ -28,7 +32,7 @@ class Files:
         """The files whose name fits, outside tests, examples and other people's code. Sorted."""
         fits = re.compile(pattern).fullmatch
         paths = (path for name, paths in self._by_name.items() if fits(name) for path in paths)
-        return sorted(path for path in paths if not _NOT_OURS.search(path))
+        return sorted(path for path in paths if self._is_ours(path))
 
     def text(self, path: str) -> str | None:
         if path not in self.paths:
@@ -56,8 +60,53 @@ class Files:
         self.gaps[Gap("unread_deployment", path, line, f"Not read: {reason}")] = None
 
     @cached_property
+    def manifests(self) -> dict[str, tuple[Language, Manifest]]:
+        """What each manifest of a language that we read says, by its path."""
+        manifests = {}
+        for language in LANGUAGES:
+            for path in self.named(language.manifest_names) if language.manifest_names else ():
+                describe = language.load(language.manifest or "")
+                name = parent(path).rpartition("/")[2] or self.repository_name
+                manifests[path] = language, describe(ManifestFile(path, name, self))
+        return manifests
+
+    @cached_property
+    def code(self) -> list[str]:
+        """Its own source files, in any language."""
+        return [path for path in self._source_files if self._is_ours(path)]
+
+    @cached_property
+    def code_folders(self) -> Set[str]:
+        """Those that have source files in them or below them."""
+        return _folders_around(self.code)
+
+    @cached_property
+    def folders(self) -> Set[str]:
+        return _folders_around(self.paths)
+
+    def _is_ours(self, path: str) -> bool:
+        place = _PACKAGES.split(path, maxsplit=1)[0]
+        return not _NOT_OURS.search(place) and (not _EXAMPLE.search(place) or self._is_of_examples)
+
+    @cached_property
+    def _is_of_examples(self) -> bool:
+        """Whether nearly all of its code lies in examples. They are then what it is for."""
+        places = (_PACKAGES.split(path, maxsplit=1)[0] for path in self._source_files)
+        in_examples = [bool(_EXAMPLE.search(at)) for at in places if not _NOT_OURS.search(at)]
+        return sum(in_examples) >= _MOSTLY * len(in_examples)
+
+    @cached_property
+    def _source_files(self) -> list[str]:
+        suffixes = (*BY_SUFFIX, ".php", ".rb", ".ex", ".scala", ".fs", ".cpp", ".dart")
+        return [path for path in self.paths if path.endswith(suffixes)]
+
+    @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         by_name = defaultdict(list)
         for path in self.paths:
             by_name[path.rpartition("/")[2]].append(path)
         return by_name
+
+
+def _folders_around(paths: Iterable[str]) -> set[str]:
+    return {folder for inner in set(map(parent, paths)) for folder in upwards(inner)}

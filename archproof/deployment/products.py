@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
@@ -17,6 +17,7 @@ class Product(NamedTuple):
     schemes: str = ""  # those of its URLs, separated by spaces
     port: int | None = None
     packages: str = ""  # a pattern for the packages that make an application this product
+    annotations: str = ""  # the same for the annotations of a Spring application
 
 
 @cache
@@ -40,6 +41,11 @@ def product_of_image(image: str) -> str | None:
         if product.images and re.fullmatch(rf"(?:.*/)?(?:{product.images})", repository):
             return product.name
     return None
+
+
+def product_of_command(words: Sequence[str]) -> str | None:
+    """The product that a command starts, for an image that installs it on a plain system."""
+    return product_of_image(re.sub(r"(?:ctl|-server)$", "", words[0])) if words else None
 
 
 def image_tag(image: str) -> str:

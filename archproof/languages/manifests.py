@@ -49,14 +49,18 @@ class PublishedCode(NamedTuple):
 
 
 class Manifest(NamedTuple):
-    """What a manifest tells other repositories.
+    """What a manifest says of its project.
 
-    One that cannot be parsed tells them nothing. Its language's analyser reports it as a gap.
+    One that cannot be parsed says nothing. Its language's analyser reports it as a gap.
     """
 
     offers: Sequence[PublishedCode] = ()
     requires: Sequence[str] = ()
     is_program: bool = False  # it says so itself, as a .NET web project does
+    names: Sequence[str] = ()  # its own first, then those of its programs and images
+    is_workspace: bool = False  # it lists other projects, as a parent POM does
+    is_support: bool = False  # it only tests, measures or starts other projects
+    main_folders: Sequence[str] = ()  # each holds the entry point of one program
 
 
 def toml_table(text: str | None) -> Table:

@@ -10,7 +10,6 @@ from archproof.links.directory import deployment_keys
 from archproof.links.hosts import loose_name
 from archproof.links.index import index_key, repository_key
 from archproof.links.values import USING, FileSet, Profile, Role
-from archproof.model.errors import ArchproofError
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord
 from archproof.model.links import is_unresolved
@@ -39,29 +38,14 @@ def declared_profile(tree: SourceTree) -> Profile:
     # A plain check loads this module, and must not pay for the YAML parser.
     from archproof.deployment.files import Files
     from archproof.deployment.reading import read_deployment
-    from archproof.links.manifests import read_manifests
+    from archproof.links.manifests import profile_of
 
-    files, names = tree.files, tuple(sorted(tree.names))
-
-    def read(path: str) -> str:
-        try:
-            return decode(files.read(path) or b"") if path in files.paths else ""
-        except ArchproofError:
-            return ""
-
-    manifests = read_manifests(sorted(files.paths), read, names)
+    names, components = tuple(sorted(tree.names)), tree.spec.components.values()
     short_name = names[0].rpartition("/")[2]
-    deployment_files = Files(files.paths, lambda path: decode(files.read(path) or b""), short_name)
-    components = tree.spec.components.values()
-    return Profile(
-        names=names,
+    files = Files(tree.files.paths, lambda path: decode(tree.files.read(path) or b""), short_name)
+    return profile_of(files, read_deployment(files), names)._replace(
         roles=tuple(_roles(tree)),
-        services=manifests.services,
-        packages=manifests.packages,
-        requires=manifests.requires,
-        applications=manifests.applications,
         nodes=tuple(sorted((c.name, c.runs_on) for c in components if c.runs_on)),
-        deployment=read_deployment(deployment_files),
     )
 
 

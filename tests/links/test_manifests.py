@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from archproof.deployment.files import Files
+from archproof.deployment.reading import read_deployment
 from archproof.extract.endpoints.settings import settings_in
-from archproof.links.manifests import read_manifests
+from archproof.links.manifests import profile_of
 from archproof.links.values import ServiceName
 from archproof.model.budget import NOWHERE, Budget
 from archproof.store.provider_index import profile_from
@@ -21,7 +23,8 @@ def settings_of(path, text):
 
 
 def manifests_of(files):
-    return read_manifests(sorted(files), lambda path: files.get(path, ""), ["acme/repo"])
+    files = Files(files.keys(), files.__getitem__, "repo")
+    return profile_of(files, read_deployment(files), ["acme/repo"])
 
 
 @pytest.mark.parametrize(

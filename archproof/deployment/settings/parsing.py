@@ -113,13 +113,18 @@ def _properties(path: str, text: str) -> list[list[Setting]]:
 
 
 def _dotenv(path: str, text: str) -> Iterator[Setting]:
+    return (entry._replace(value=from_shell(entry.value)) for entry in dotenv_entries(path, text))
+
+
+def dotenv_entries(path: str, text: str) -> Iterator[Setting]:
+    """The values are as a shell writes them, with their variables not yet filled in."""
     # `dotenv_values` would log each line that it skips, in the middle of our own output.
     from dotenv.parser import parse_stream
 
     for key, value, (source, line), _ in parse_stream(io.StringIO(text)):
         if key and value is not None:
             blank_lines = _LINE_END.findall(source[: len(source) - len(source.lstrip())])
-            yield Setting(key, from_shell(value), path, line + len(blank_lines))
+            yield Setting(key, value, path, line + len(blank_lines))
 
 
 def _toml(path: str, text: str) -> Iterator[Setting]:

@@ -70,6 +70,14 @@ def safe_address(value: str) -> str:
     return _safe_value("url", value)
 
 
+def is_secret(key: str) -> bool:
+    """Whether a variable's name says that it holds a secret, and no address."""
+    words = _words(key)
+    return bool(_SECRET_WORD.search(words)) and not (
+        _ADDRESS_KEY.search(words) or words.endswith(" port")
+    )
+
+
 def relaxed(key: str) -> str:
     """Spring takes `base-url`, `baseUrl` and `BASE_URL` for one key."""
     return re.sub(r"[^a-z0-9]", "", key.lower())

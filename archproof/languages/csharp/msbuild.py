@@ -33,6 +33,11 @@ _IMPLICIT = {
     "Microsoft.NET.Sdk.Worker": _HOSTING,
     "Microsoft.NET.Sdk.BlazorWebAssembly": [*_EXTENSIONS, "Microsoft.Extensions.Logging"],
 }
+_SUPPORT_FLAGS = ("istestproject", "isaspirehost")
+_SUPPORT_PACKAGES = (
+    *("Microsoft.NET.Test.Sdk", "MSTest", "BenchmarkDotNet"),
+    *("Aspire.AppHost.Sdk", "Aspire.Hosting.AppHost"),
+)
 _MAX_VALUE = 4096  # properties can double each other
 _MAX_IMPORTS = 200  # files that one project imports, directly or not
 
@@ -164,7 +169,17 @@ def describe(file: ManifestFile) -> Manifest:
     is_packed = not is_program and setting("ispackable", "").lower() != "false"
     prefixes = {name, setting("rootnamespace") or name} if is_packed else ()
     offers = [PublishedCode(name, prefix.replace(".", "/"), file.folder) for prefix in prefixes]
-    return Manifest(offers, [*project.packages, *project.reference_names], is_program)
+    is_support = any(setting(flag, "").lower() == "true" for flag in _SUPPORT_FLAGS) or any(
+        name.startswith(_SUPPORT_PACKAGES) for name in (*project.packages, *project.sdks)
+    )
+    names = map(setting, ("assemblyname", "containerrepository", "containerimagename"))
+    return Manifest(
+        offers,
+        [*project.packages, *project.reference_names],
+        is_program,
+        names=[_project_name(file.path), *filter(None, names)],
+        is_support=is_support,
+    )
 
 
 def _project_name(path: str) -> str:

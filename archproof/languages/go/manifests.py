@@ -9,6 +9,8 @@ from archproof.model.folders import join, parent
 
 _WORD = re.compile(r'//.*|"(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()])+')
 _DIRECTORY = re.compile(r"\.{0,2}[/\\]|\.\.?$|[A-Za-z]:")
+_USUAL_MAIN = re.compile(r"(?:.*/)?(?:main|cmd/([^/]+)/(?:\1|server|app))\.go|(?:server|app)\.go")
+_MAIN_FUNCTION = re.compile(r"^func main\(", re.MULTILINE)
 _OTHER_VERBS = ("go", "toolchain", "godebug", "exclude", "retract", "tool", "ignore")
 
 
@@ -57,9 +59,21 @@ def read_mod_file(path: str, text: str | None) -> ModFile:
 def describe(file: ManifestFile) -> Manifest:
     mod_file = read_mod_file(file.path, file.text)
     name = mod_file.module
+    main_folders = sorted({parent(path) for path in _main_files(file)})
     return Manifest(
-        [PublishedCode(name, name, file.folder)] if name else [], list(mod_file.requires)
+        [PublishedCode(name, name, file.folder)] if name else [],
+        list(mod_file.requires),
+        names=[re.sub(r"/v\d+$", "", name).rpartition("/")[2]] if name else [],
+        main_folders=main_folders,
     )
+
+
+def _main_files(file: ManifestFile) -> Iterator[str]:
+    """Only the files that convention names are opened."""
+    for below in filter(_USUAL_MAIN.fullmatch, file.files_below):
+        path = join(file.folder, below)
+        if _MAIN_FUNCTION.search(file.files.text(path) or ""):
+            yield path
 
 
 def _folder(manifest: ModFile, target: str) -> str | None:

@@ -25,6 +25,14 @@ _COMMENT = re.compile(
 )
 _OWN_NAME = r"""(?:artifactId|rootProject\.name)\s*=?\s*["']([\w.-]+)"""
 _REQUIRED_NAME = r"""(?:["'][\w.-]*:|\bname\s*[:=]\s*["'])([\w.-]+)"""
+_BUILT_NAMES = (
+    "build/finalName",
+    *(f".//configuration/{key}" for key in ("to/image", "image/name", "imageName", "repository")),
+)
+# Jib's and Spring Boot's image, and the archive.
+_BUILT_NAME = (
+    r"""(?:\bto\s*[{.]\s*image|imageName|[bB]aseName)(?:\.set)?\s*[=(]?\s*["']([^"'\n]+)"""
+)
 _MAIN_SOURCE = r"(src/(?:main|commonMain|jvmMain)/(?:java|kotlin)/(.+))/[^/]+\.(java|kt)"
 
 
@@ -39,6 +47,8 @@ class Pom(NamedTuple):
     dependencies: Sequence[Artifact] = ()
     adds_sources: bool = False  # a plugin compiles folders beside the usual ones
     problem: str | None = None
+    is_parent: bool = False
+    built_names: Sequence[str] = ()  # of its archive and of the images that plugins make
 
 
 def read_pom(path: str, text: str | None) -> Pom:
@@ -52,6 +62,8 @@ def read_pom(path: str, text: str | None) -> Pom:
         parent=parent,
         dependencies=[_artifact(node) for where in _DEPENDENCIES for node in root.iterfind(where)],
         adds_sources=root.find(".//configuration/sources") is not None,
+        is_parent=root.findtext("packaging", "").strip() == "pom",
+        built_names=[node.text or "" for where in _BUILT_NAMES for node in root.iterfind(where)],
     )
 
 
@@ -70,12 +82,18 @@ def describe(file: ManifestFile) -> Manifest:
     if file.path.endswith(".xml"):
         pom = read_pom(file.path, file.text)
         name, requires = pom.artifact.name, [artifact.name for artifact in pom.dependencies]
+        built_names, is_workspace = pom.built_names, pom.is_parent
     else:
         script = gradle_code(file.text)
-        settings = (file.files.text(posixpath.join(file.folder, name)) for name in SETTINGS_FILES)
-        named = re.search(_OWN_NAME, "\n".join([script, *map(gradle_code, settings)]))
+        paths = (posixpath.join(file.folder, name) for name in SETTINGS_FILES)
+        settings = "\n".join(gradle_code(file.files.text(path)) for path in paths)
+        named = re.search(_OWN_NAME, f"{script}\n{settings}")
         name, requires = named[1] if named else "", re.findall(_REQUIRED_NAME, script)
-    return Manifest(list(_offers(name or file.default_name, file)), requires)
+        built_names, is_workspace = re.findall(_BUILT_NAME, script), "include" in settings
+    offers = list(_offers(name or file.default_name, file))
+    images = (built.strip().rpartition("/")[2].partition(":")[0] for built in built_names)
+    names = [name or file.default_name, *(image for image in images if "$" not in image)]
+    return Manifest(offers, requires, names=names, is_workspace=is_workspace and not offers)
 
 
 def _catalog_names(text: str | None) -> Iterator[str]:

@@ -91,7 +91,8 @@ def read_packaging(project: Project, folder: str) -> Packaging:
 def describe(file: ManifestFile) -> Manifest:
     packaging = _read(file.path, file.text)
     offers = list(_offers(packaging.name, file)) if packaging.name else []
-    return Manifest(offers, list(_distributions(packaging.requirements)))
+    names = [packaging.name] if packaging.name else []
+    return Manifest(offers, list(_distributions(packaging.requirements)), names=names)
 
 
 def _read(path: str, text: str | None) -> Packaging:

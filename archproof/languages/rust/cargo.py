@@ -1,5 +1,6 @@
 """What `Cargo.toml` files say: each package's crates, and the names of those that it can use."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _DEPENDENCY_TABLES = (
     *("dependencies", "dev-dependencies", "build-dependencies"),
     *("dev_dependencies", "build_dependencies"),
 )
+_USUAL_BINARY = re.compile(r"src/(?:main|bin/([^/]+)|bin/([^/]+)/main)\.rs")
 _TARGET_FOLDERS = {"bin": "src/bin", "example": "examples", "test": "tests", "bench": "benches"}
 
 
@@ -177,7 +179,17 @@ def describe(file: ManifestFile) -> Manifest:
     name = text_at(manifest, "package", "name") or ""
     crates = {name, text_at(manifest, "lib", "name") or name} if name else set()
     offers = [PublishedCode(name, crate_name(crate), join(file.folder, "src")) for crate in crates]
-    return Manifest(offers, list(table_at(manifest, "dependencies")))
+    declared = targets if isinstance(targets := manifest.get("bin"), list) else []
+    mains = list(filter(None, map(_USUAL_BINARY.fullmatch, file.files_below))) if name else []
+    binaries = [*(text_at(target, "name") for target in declared), *(main[1] for main in mains)]
+    folders = (parent(main[0]) if main[2] else "" for main in mains)
+    return Manifest(
+        offers,
+        list(table_at(manifest, "dependencies")),
+        names=list(filter(None, (name, *binaries))),
+        is_workspace="workspace" in manifest and not name,
+        main_folders=sorted({join(file.folder, folder) for folder in folders}),
+    )
 
 
 def _read(files: TextFiles, path: str) -> tuple[Table, str | None]:

@@ -5,9 +5,16 @@ import re
 from typing import Any
 
 from archproof.languages.manifests import Manifest, ManifestFile, PublishedCode, TextFiles, text_at
+from archproof.model.folders import join
 
 JsonObject = dict[str, Any]
 
+_WORKSPACE_FILES = ("pnpm-workspace.yaml", "lerna.json", "nx.json")
+# A site may serve no route that code declares, so only its script shows that it is run.
+_STARTS_A_SITE = re.compile(
+    r"\b(?:(?:next|nuxt|astro|remix|react-scripts|craco) (?:start|dev)|(?:ng|vue-cli-service) serve"
+    r"|vite(?: dev| serve)?(?= --|$))"
+)
 _ONLY_COMMENTS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
@@ -37,7 +44,17 @@ def describe(file: ManifestFile) -> Manifest:
     fields, _ = load(file.files, file.path)
     name, is_private = text_at(fields, "name"), fields.get("private") is True
     offers = [PublishedCode(name, name, file.folder, is_private)] if name else []
-    return Manifest(offers, list(mapping(fields.get("dependencies"))))
+    scripts = (text_at(fields, "scripts", script) or "" for script in ("start", "dev", "serve"))
+    is_workspace = "workspaces" in fields or any(
+        join(file.folder, listing) in file.files.paths for listing in _WORKSPACE_FILES
+    )
+    return Manifest(
+        offers,
+        list(mapping(fields.get("dependencies"))),
+        is_program=not is_workspace and any(map(_STARTS_A_SITE.search, scripts)),
+        names=[name.rpartition("/")[2]] if name else [],
+        is_workspace=is_workspace,
+    )
 
 
 def _place(text: str, error: Exception) -> str:

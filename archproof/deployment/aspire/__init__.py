@@ -1,0 +1,1 @@
+""".NET Aspire hosts, which describe a deployment in C#."""

@@ -1,0 +1,298 @@
+"""Follows the C# of an Aspire host through its IR. Every branch counts, and each loop runs once."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonpath
+from typing import NamedTuple
+
+from archproof.deployment.aspire.resources import Resource, product_added_by
+from archproof.deployment.builds import Build
+from archproof.deployment.files import Files
+from archproof.deployment.settings.secrets import is_secret
+from archproof.languages import BY_SUFFIX, ir, syntax
+from archproof.languages.nodes import children_of
+from archproof.model.deployment import Forward, PathMatch, Rewrite, Setting
+from archproof.model.folders import is_outside, join, parent
+
+# These take a name, and then the folder or the file that they run.
+_RUNS_A_FOLDER = re.compile(
+    r"Add(?:(?:Npm|Node|Yarn|Pnpm|Vite|JavaScript|Bun|Deno|NextJs|Python|Uvicorn|Uv|Golang|Go|Rust"
+    r"|Spring|Java|CSharp)App|Python(?:Project|Module|Executable))"
+)
+_ADDS_A_PART = re.compile(r"Add(?:Database|Blobs|BlobContainer|Queues?|Tables|Hub|ServiceBus\w+)")
+_MOST_STEPS = 100_000
+_DEEPEST_CALL = 8
+_LONGEST_TEXT = 4096
+
+
+class _Route(NamedTuple):
+    gateway: Resource
+    position: int  # in its `forwards`
+
+
+Value = Resource | _Route | ir.Function | str | int | None
+
+
+class _Scope(NamedTuple):
+    file: str
+    variables: dict[str, Value]
+    depth: int = 0
+
+
+class _TooLong(Exception):
+    pass
+
+
+class Host:
+    def __init__(self, files: Files, path: str) -> None:
+        self._files, self._path, self._folder = files, path, parent(path)
+        self._resources: list[Resource] = []
+        self._functions: dict[str, tuple[str, ir.Function]] = {}
+        self._constants: dict[str, Value] = {}
+        self._steps = 0
+
+    def run(self) -> list[Resource]:
+        """The resources that are deployed."""
+        prefix = f"{self._folder}/" if self._folder else ""
+        beside = (path for path in self._files.named(r".+\.cs") if path.startswith(prefix))
+        try:
+            for path in beside if self._folder else ():
+                if path != self._path:
+                    self._read(path)
+            scope = _Scope(self._path, {})
+            for statement in self._read(self._path):
+                self._value(statement, scope)
+            if not self._resources and (main := self._functions.get("Main")):
+                self._called(main[1], [], _Scope(main[0], {}))
+        except (_TooLong, RecursionError, syntax.Unparsable):
+            self._files.add_gap(self._path, None, "this Aspire host is too large or too deep")
+        return self._resources
+
+    def _read(self, path: str) -> Sequence[ir.Expr]:
+        """Returns a file's statements, and notes its methods and constants."""
+        language = BY_SUFFIX[".cs"]
+        source = syntax.normalised((self._files.text(path) or "").encode(errors="replace"))
+        root, _ = syntax.whole_tree(language.grammar, source)
+        lowering = language.load(language.lowering or "")()
+        statements = ir.read_all(lowering.statements(children_of(root)))
+        for node in ir.descendants(*statements):
+            if isinstance(node, ir.Function) and node.name:
+                self._functions[node.name] = path, node
+            elif isinstance(node, ir.Field) and isinstance(node.value, str):
+                self._constants[node.name] = None if is_secret(node.name) else node.value
+        return statements
+
+    def _value(self, node: ir.Expr, scope: _Scope) -> Value:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise _TooLong
+        match node:
+            case None | str() | int():
+                return node
+            case ir.Name():
+                return scope.variables.get(node.identifier, self._constants.get(node.identifier))
+            case ir.Get():
+                return self._member(self._value(node.holder, scope), node.name)
+            case ir.Text():
+                return _text([self._value(part, scope) for part in node.parts])
+            case ir.Operation(operator="+"):
+                return _text([self._value(node.left, scope), self._value(node.right, scope)])
+            case ir.Call():
+                return self._call(node, scope)
+            case ir.Function():
+                return node
+            case ir.Class():
+                return None
+            case ir.Let(pattern=str(name)) | ir.Assign(target=ir.Name(identifier=name)):
+                value = self._value(node.value, scope)
+                scope.variables[name] = (
+                    None if isinstance(value, str) and is_secret(name) else value
+                )
+            case ir.Assign(
+                target=ir.Index(holder=ir.Get(name="EnvironmentVariables") as env, key=key)
+            ):
+                user, value = self._value(env.holder, scope), self._value(node.value, scope)
+                _set(user, self._value(key, scope), value, scope.file, node.line)
+            case ir.If():
+                then, otherwise = self._value(node.then, scope), self._value(node.otherwise, scope)
+                return then or otherwise
+            case _:
+                values = [self._value(part, scope) for part in ir.parts(node)]
+                return next(filter(None, reversed(values)), None)
+        return None
+
+    def _member(self, holder: Value, name: str) -> Value:
+        if not isinstance(holder, Resource):
+            return self._constants.get(name)
+        return holder.name if name == "Name" else holder
+
+    def _call(self, call: ir.Call, scope: _Scope) -> Value:
+        method = ir.last_name(call.callee)
+        holder = self._value(call.callee.holder, scope) if isinstance(call.callee, ir.Get) else None
+        arguments = [self._value(argument, scope) for argument in call.arguments]
+        named = {key: self._value(argument, scope) for key, argument in call.keywords}
+        if method == "nameof" and call.arguments:
+            return ir.last_name(call.arguments[0])
+        if method in self._functions:
+            file, function = self._functions[method]
+            is_extension = len(function.parameters) > len(arguments) and isinstance(
+                call.callee, ir.Get
+            )
+            given = [holder, *arguments] if is_extension else arguments
+            value = self._called(function, given, _Scope(file, named, scope.depth))
+            if value is not None:
+                return value
+        arguments += (named[key] for key in named if key != ir.TYPE_ARGUMENTS)
+        if isinstance(holder, _Route):
+            _transform(holder, method, arguments)
+            return holder
+        if isinstance(holder, Resource):
+            return self._configured(holder, method, arguments, named, call, scope)
+        name = named.get("name") or next(iter(arguments), None)
+        return (
+            self._added(method, name, arguments[1:], call, scope) if isinstance(name, str) else None
+        )
+
+    def _called(self, function: ir.Function, arguments: Sequence[Value], scope: _Scope) -> Value:
+        if scope.depth >= _DEEPEST_CALL:
+            return None
+        names = (str(parameter.pattern) for parameter in function.parameters)
+        variables = {**scope.variables, **dict(zip(names, arguments, strict=False))}
+        return self._value(function.body, _Scope(scope.file, variables, scope.depth + 1))
+
+    def _added(
+        self, method: str, name: str, arguments: Sequence[Value], call: ir.Call, scope: _Scope
+    ) -> Value:
+        """What a method of the builder adds. Parameters are unknown, since many are secrets."""
+        resource = Resource(name, scope.file, call.line)
+        first, second, *_ = (*(text for text in arguments if isinstance(text, str)), "", "")
+        if method in ("AddProject", "AddAzureFunctionsProject"):
+            generated = call.type_texts[0].rpartition(".")[2] if call.type_texts else None
+            resource.root = self._project_root(generated, first)
+            resource.image = None if resource.root is not None else generated
+        elif _RUNS_A_FOLDER.fullmatch(method) or method == "AddExecutable":
+            folder = self._inside(second if method == "AddExecutable" else first or f"../{name}")
+            if folder and folder in self._files.paths:
+                folder = parent(folder)
+            resource.build = (
+                None if folder is None else Build(None, folder, name=name, run_words=(second,))
+            )
+        elif method == "AddDockerfile":
+            resource.build = self._docker_build(name, first, second)
+        elif method == "AddContainer":
+            resource.image = first
+        elif method == "AddExternalService":
+            return first or None
+        elif method != "AddYarp":
+            resource.product = product_added_by(method) if method.startswith("Add") else None
+            if resource.product is None:
+                return None
+        self._resources.append(resource)
+        return resource
+
+    def _configured(
+        self,
+        resource: Resource,
+        method: str,
+        arguments: Sequence[Value],
+        named: dict[str, Value],
+        call: ir.Call,
+        scope: _Scope,
+    ) -> Value:
+        first, second, *_ = (*arguments, None, None)
+        texts = [*(text for text in arguments if isinstance(text, str)), "", ""]
+        place = scope.file, call.line
+        match method:
+            case "WithReference" if isinstance(first, Resource):
+                _set(resource, *first.injected(texts[0] or None), *place)
+            case "WithEnvironment" if isinstance(first, str):
+                _set(resource, first, second, *place)
+            case "WithExternalHttpEndpoints":
+                resource.exposed_at = place
+            case "WithEndpoint" | "WithHttpEndpoint" | "WithHttpsEndpoint" | "WithHostPort":
+                port = named.get("port") or (first if call.arguments else None)
+                resource.ports += [port] if isinstance(port, int) else []
+            case "WithBindMount" | "WithInitBindMount" | "WithInitFiles":
+                resource.mounts += filter(None, [self._inside(texts[0])])
+            case "WithDockerfile":
+                resource.build = self._docker_build(resource.name, texts[0], texts[1])
+            case "AddCluster":
+                return first
+            case "AddRoute":
+                return _route(resource, first, second, *place)
+            case _ if _ADDS_A_PART.fullmatch(method):
+                database = texts[1] or texts[0] if method == "AddDatabase" else None
+                server = resource.server or resource
+                return Resource(texts[0], *place, server=server, database=database)
+        if method in ("WithConfiguration", "WithEnvironment") and isinstance(first, ir.Function):
+            self._called(first, [resource], scope)
+        return resource
+
+    def _project_root(self, generated: str | None, written: str) -> str | None:
+        """Aspire generates a class for each project, with `_` for the dots of its name."""
+        if generated is None:
+            path = self._inside(written)
+            return parent(path) if path and path in self._files.paths else path
+        fitting = (
+            parent(path)
+            for path in self._files.named(r".+\.(?:cs|fs|vb)proj")
+            if re.sub(r"\W", "_", path.rpartition("/")[2].rpartition(".")[0]) == generated
+        )
+        # One repository may hold several systems, whose projects have the same names.
+        return max(fitting, key=lambda root: len(commonpath([root, self._folder])), default=None)
+
+    def _docker_build(self, name: str, context: str, dockerfile: str) -> Build | None:
+        folder = self._inside(context)
+        return (
+            None
+            if folder is None
+            else Build(join(folder, dockerfile or "Dockerfile"), folder, name=name)
+        )
+
+    def _inside(self, written: str) -> str | None:
+        path = join(self._folder, written)
+        exists = path in self._files.paths or path in self._files.folders
+        return path if written and exists and not is_outside(path) else None
+
+
+def _text(parts: Sequence[Value]) -> str | None:
+    texts = [_as_text(part) for part in parts]
+    return "".join("${UNKNOWN}" if text is None else text for text in texts)[:_LONGEST_TEXT]
+
+
+def _as_text(value: Value) -> str | None:
+    if isinstance(value, Resource):
+        return value.connection_string or value.url
+    return str(value) if isinstance(value, str | int) else None
+
+
+def _set(user: Value, key: Value, value: Value, file: str, line: int) -> None:
+    if isinstance(user, Resource) and isinstance(key, str) and (text := _as_text(value)):
+        user.environment[key] = Setting(key, text, file, line)
+
+
+def _route(gateway: Resource, first: Value, second: Value, file: str, line: int) -> _Route | None:
+    """A YARP route. Without a path, it takes every request."""
+    template, target = (first, second) if second else ("/{**rest}", first)
+    if not isinstance(template, str) or not isinstance(target, Resource):
+        return None
+    fixed, brace, _ = template.partition("{")
+    match: PathMatch = "segments" if brace else "exact"
+    path = "/" + fixed.strip("/")
+    gateway.forwards.append(Forward(path, target.url, file, line, match))
+    return _Route(gateway, len(gateway.forwards) - 1)
+
+
+def _transform(route: _Route, method: str, arguments: Sequence[Value]) -> None:
+    forward = route.gateway.forwards[route.position]
+    text = next((text for text in arguments if isinstance(text, str)), "")
+    rewrites = {
+        "WithTransformPathRemovePrefix": Rewrite(f"^{re.escape(text)}", ""),
+        "WithTransformPathPrefix": Rewrite("^", text),
+        "WithTransformPathSet": Rewrite("^.*", text),
+    }
+    if method in rewrites:
+        forward = forward._replace(rewrites=(*forward.rewrites, rewrites[method]))
+    elif method.startswith("WithMatch"):
+        forward = forward._replace(is_conditional=True)
+    route.gateway.forwards[route.position] = forward

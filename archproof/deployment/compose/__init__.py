@@ -1,0 +1,1 @@
+"""Compose files, read by the Compose specification."""
