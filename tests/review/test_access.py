@@ -76,6 +76,12 @@ def test_a_limited_token_sees_only_its_repositories(company):
             assert client.get(f"/review/{path}").status_code == 404
 
 
+def test_a_dependency_can_start_in_another_repository(company):
+    edge = {"repo": "orders", "from": "web/Core", "to": "Api"}
+    with serving(company) as url, http_client(url) as client:
+        assert "http://orders/orders/items" in client.get("/review/dependency", params=edge).text
+
+
 def test_an_empty_server_says_what_to_do(tmp_path):
     with serving(tmp_path) as url, http_client(url) as client:
         assert "archproof index" in client.get("/review/").text

@@ -69,14 +69,13 @@ def dependency(context: RequestContext, query: Query) -> Values:
     judged = check(context, revision, CheckOptions())
     graph = fact_graph(context, revision, judged.spec)
     steps = steps_through_files(judged)
-    name = query.get("at") or _needed(query, "from")
-    graph.links.look_up(parse_label(name))
-    if query.get("at"):
+    graph.links.look_up(parse_label(query.get("at") or _needed(query, "from")))
+    if name := query.get("at"):
         flows = [f for end in ("subject", "target") for f in graph.flows_at(end, {name})]
         flows += (step for step in steps if name in (step.subject, step.target))
     else:
-        leaving = graph.flows_at("subject", {name})
-        leaving += (step for step in steps if step.subject == name)
+        leaving = graph.flows_at("subject", {query["from"]})
+        leaving += (step for step in steps if step.subject == query["from"])
         flows = [placed for placed in leaving if placed.target == _needed(query, "to")]
     broken: dict[tuple[str, int], str] = {}
     for fact, broken_by in _offending_lines(judged):
