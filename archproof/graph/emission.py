@@ -86,11 +86,11 @@ class Emitter:
         emission.searched_files.update(matches.files)
         # A plugin's facts may have any kind and any key.
         mistake = None if self._plugin_facts else mistake_in(query)
-        if not matches.found:
+        if not matches.hits:
             emission.unmatched[query.id] = mistake or self._unknown_subject(query)
         elif mistake:
             emission.notices.append(Notice("query", f"The query {query.id}: {mistake}", query.file))
-        for match in matches.found:
+        for match in matches.hits:
             values, why_not = filled(query, match)
             if why_not is None:
                 yield from self._emit(query, match, values)

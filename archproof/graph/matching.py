@@ -48,7 +48,7 @@ class Reported(NamedTuple):
 
 
 class Matches(NamedTuple):
-    found: list[Match]
+    hits: list[Match]
     gaps: list[Gap]
     files: list[str]  # those that were searched
 

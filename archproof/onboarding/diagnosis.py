@@ -120,9 +120,10 @@ class Doctor:
             if glob := exclusion(component, path):
                 cause = f'{component.name} matches, but has exclude: "{glob}".'
                 return cause, "If that is meant, nothing is wrong. Else narrow the exclusion."
-        for each in self._local():
-            if near := near_miss(each, path):
-                return f'The glob "{written_glob(each)}" of {each.name} {near[0]}.', near[1]
+        for component in self._local():
+            if near := near_miss(component, path):
+                cause = f'The glob "{written_glob(component)}" of {component.name} {near[0]}.'
+                return cause, near[1]
         glob = below(folder) if folder else below(parent(path), f"*{literal(suffix_of(path))}")
         return "No component's glob matches.", f'Add a component with paths: "{glob}".'
 

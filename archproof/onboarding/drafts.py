@@ -103,8 +103,8 @@ def distinct_names(trails: Sequence[Sequence[str]], fallback: str) -> list[str]:
             break
         for index in growing:
             lengths[index] += 1
-    for name, each in holders.items():
-        for number, index in enumerate(each[1:], 2):
+    for name, indices in holders.items():
+        for number, index in enumerate(indices[1:], 2):
             names[index] = f"{name}_{number}"
     return names
 

@@ -34,8 +34,8 @@ def partition(
     degree = Counter(end for edge in set(imports) for end in edge)
     pieces = [Piece("folder", "", list(files))]
     settled: set[str] = set()
-    while found := next(_urges(pieces, settled, imports, projects), None):
-        piece, urge = found
+    while next_split := next(_urges(pieces, settled, imports, projects), None):
+        piece, urge = next_split
         settled.add(piece.path)
         others = [other for other in pieces if other is not piece]
         is_wish = urge == "wish"

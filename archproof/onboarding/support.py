@@ -48,7 +48,7 @@ def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str
         if len(by_top) > 1 and files == set(filter(matcher(f"**/{glob}"), code)):
             by_glob[f"**/{glob}"] = sorted(files)
         else:
-            by_glob |= {below(top, glob): each for top, each in by_top.items()}
+            by_glob |= {below(top, glob): paths for top, paths in by_top.items()}
     needed: dict[str, list[str]] = {}
     covered: set[str] = set()
     for glob, matched in sorted(by_glob.items(), key=lambda entry: -len(entry[1])):

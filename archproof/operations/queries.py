@@ -68,7 +68,7 @@ def dry_run_query(request: DryRunRequest, context: RequestContext) -> DryRunResp
     warnings = []
     for query in _chosen(request, graph.queries):
         result = graph.matches(query, scope)
-        shown = list(_shown(query, result.found))
+        shown = list(_shown(query, result.hits))
         summaries.append(
             QuerySummary(
                 query_id=query.id,

@@ -131,9 +131,9 @@ class _Inference:
                     self._require(BOOL, actual, part)
                 return BOOL
             case "template":
-                for part, found, is_spliced in zip(node.parts, types, node.value, strict=True):
-                    if is_spliced and resolved(found) != DATA:
-                        self._require(list_of(self.unifier.variable()), found, part)
+                for part, actual, is_spliced in zip(node.parts, types, node.value, strict=True):
+                    if is_spliced and resolved(actual) != DATA:
+                        self._require(list_of(self.unifier.variable()), actual, part)
                 return DATA
         return types[-1]
 

@@ -130,8 +130,8 @@ def _matches(pattern: Syntax, given: Syntax, bound: dict[str, Syntax], budget: B
         items = [*items[:fixed], Group(given.items[fixed:], given.place)]
     if len(wanted) != len(items):
         return False
-    for each, item in zip(wanted, items, strict=True):
-        if not _matches(each, item, bound, budget):
+    for part, item in zip(wanted, items, strict=True):
+        if not _matches(part, item, bound, budget):
             return False
     return True
 

@@ -28,13 +28,11 @@ class Program(NamedTuple):
 
     def type_at(self, offset: int) -> str | None:
         """The type of the smallest expression around the offset."""
-        around = [
-            type_name
-            for type_name in self.inferred.types
-            if type_name[0].start <= offset < type_name[0].end
-        ]
+        around = [typed for typed in self.inferred.types if typed[0].start <= offset < typed[0].end]
         # All that a macro builds has the place of its use, and the last of those is the whole.
-        smallest = min(reversed(around), key=lambda each: each[0].end - each[0].start, default=None)
+        smallest = min(
+            reversed(around), key=lambda typed: typed[0].end - typed[0].start, default=None
+        )
         return shown(smallest[1])[0] if smallest else None
 
     def require_only(self, allowed: Collection[Effect]) -> None:

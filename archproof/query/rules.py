@@ -88,8 +88,8 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     counted = {gap for record in reader.read(home.records) for gap in record.gaps}
     yield from (gap for gap in home.gaps() if gap not in counted)
     reader.met_probable |= home.met_probable
-    for number, found in enumerate(results, 1):
-        yield from _findings(rule, view, found, number)
+    for number, result in enumerate(results, 1):
+        yield from _findings(rule, view, result, number)
 
 
 def _findings(rule: Rule, view: View, result: Found, number: int) -> Iterator[Finding]:

@@ -85,15 +85,15 @@ class Subject:
     def leads_to(self) -> Mapping[str, Set[str]]:
         """For each component, where its flows and its paths through files in no component end."""
         outline = self.graph.outline
-        found = {source: set(targets) for source, targets in self.outgoing.items()}
+        targets_of = {source: set(targets) for source, targets in self.outgoing.items()}
         for name in outline.components if outline.unowned else ():
             reached: set[str] = set()
             ends = self._step_ends(outline.files[name])
             while ends:
                 reached |= ends
                 ends = self._step_ends(sorted(ends & outline.unowned)) - reached
-            found[name] = (found.get(name, set()) | reached) - outline.unowned - {name}
-        return found
+            targets_of[name] = (targets_of.get(name, set()) | reached) - outline.unowned - {name}
+        return targets_of
 
     @cached_property
     def led_from(self) -> Mapping[str, Set[str]]:

@@ -60,11 +60,11 @@ def package_problem(pattern: str) -> str | None:
     if problem := syntax_problem(pattern):
         return problem
     written = [pattern] if pattern.startswith(".") else alternatives(pattern)
-    for each in written:
-        if (name := import_name(each)) and name not in written:
-            return f'"{each}" is the name of a distribution. Code imports it as "{name}"'
-        if not _URL.match(each) and (fault := _fault(each, _PACKAGE_FAULTS)):
-            return f'the package "{each}" can match no import: it {fault}'
+    for glob in written:
+        if (name := import_name(glob)) and name not in written:
+            return f'"{glob}" is the name of a distribution. Code imports it as "{name}"'
+        if not _URL.match(glob) and (fault := _fault(glob, _PACKAGE_FAULTS)):
+            return f'the package "{glob}" can match no import: it {fault}'
     return None
 
 

@@ -54,12 +54,12 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
         for (place, key), mine in own.items()
         if key is not None
     }
-    found: list[tuple[list[str], str, list[str], list[str]]] = []
+    drafts: list[tuple[list[str], str, list[str], list[str]]] = []
     for (place, key), paths in groups.items():
         words, mine = place.split("/"), own[place, key]
         if key is None:
             words[-1] = words[-1].rpartition(".")[0]
-            found.append((words, literal(place), [], paths))
+            drafts.append((words, literal(place), [], paths))
             continue
         others = {
             e
@@ -73,10 +73,10 @@ def cells_of(files: Sequence[str], patterns: Sequence[Pattern[str]]) -> list[Cel
         inner = (g for (p, _), g in globs.items() if p != place and place in upwards(p))
         exclude += [inner_glob for inner_glob in inner if not lies_inside(inner_glob, glob)]
         words[-1] = (words[-1] or "other") + ("" if "" in mine else f" {mine[0].split('.')[1]}")
-        found.append((words, glob, exclude, paths))
-    names = distinct_names([words for words, *_ in found], "Files")
+        drafts.append((words, glob, exclude, paths))
+    names = distinct_names([words for words, *_ in drafts], "Files")
     cells = [
         Cell(Part(name, glob, exclude), paths)
-        for name, (_, glob, exclude, paths) in zip(names, found, strict=True)
+        for name, (_, glob, exclude, paths) in zip(names, drafts, strict=True)
     ]
     return sorted(cells, key=lambda cell: cell.part.glob)

@@ -35,5 +35,5 @@ class Packages:
         plain = name.replace("-", "_")
         bare = re.sub(r"^python_|_(?:python|py|binary)$", "", plain.lower())
         used = {imported.fact.package or "" for imported in self._imports}
-        found = sorted(each for each in used if each.lower() in (plain.lower(), bare))
-        return any_of(map(literal, [plain, plain.lower(), *found]))
+        spellings = sorted(package for package in used if package.lower() in (plain.lower(), bare))
+        return any_of(map(literal, [plain, plain.lower(), *spellings]))

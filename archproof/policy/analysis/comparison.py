@@ -25,7 +25,7 @@ from archproof.spec.rules import Rule, StateMachine
 
 Outcome = Literal["only_tightens", "loosens", "undecided"]
 _SELECTION = "the rule no longer selects all that it did"
-_Found = Iterator[Loosening | Open]
+_Results = Iterator[Loosening | Open]
 
 
 class SpecDifference(NamedTuple):
@@ -56,7 +56,7 @@ class _SpecComparison:
         self._same_ground = _ground(old) == _ground(new)
         self._rests_on_samples = False
 
-    def run(self, code: components.CodeSummary) -> _Found:
+    def run(self, code: components.CodeSummary) -> _Results:
         kept = {_meaning(rule) for rule in self._new.rules}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         for rule in self._old.rules:
@@ -75,7 +75,7 @@ class _SpecComparison:
         if self._rests_on_samples and self._universe.doubt:
             yield Open(None, f"not every kind of file was tried: {self._universe.doubt}")
 
-    def _rule(self, rule: Rule) -> _Found:
+    def _rule(self, rule: Rule) -> _Results:
         body, traits = rule.body, rule.traits
         may_do_without = traits.is_on_dependencies or traits.judge in (
             "values",
@@ -100,7 +100,7 @@ class _SpecComparison:
         else:
             yield Open(rule, "rules of this kind cannot be compared")
 
-    def _on_dependencies(self, rule: Rule) -> _Found:
+    def _on_dependencies(self, rule: Rule) -> _Results:
         for ban in self._bans[0].of[rule.id]:
             steps, _, by_names = self._prover.ask(ban)
             self._rests_on_samples |= not by_names
@@ -139,7 +139,7 @@ class _SpecComparison:
             for key in (key for key in was if key in now and was[key] != now[key]):
                 yield f"the {key} of {name} was {was[key] or 'none'}, and is {now[key] or 'none'}"
 
-    def _blind_spots(self, rule: Rule) -> _Found:
+    def _blind_spots(self, rule: Rule) -> _Results:
         """Finds where a rule that still stands is left with less to look at."""
         if rule.kind == "RequireTouched" and _homes(self._old) != _homes(self._new):
             yield Open(rule, "it is not checked across repositories, and a `repo` changed")
@@ -150,13 +150,13 @@ class _SpecComparison:
         elif lost := [place for place in self._moved if not self._sides[1].owners(place)]:
             yield Open(rule, f"it may not see {lost[0]}, which no longer has a component")
 
-    def _contracts(self) -> _Found:
+    def _contracts(self) -> _Results:
         promised = _promises(self._old)
         if promised and not (self._same_ground and promised == _promises(self._new)):
             self._rests_on_samples = True
             yield from contracts.compare(*self._sides)
 
-    def _declared_flows(self) -> _Found:
+    def _declared_flows(self) -> _Results:
         """Some flows are found only because of what the spec declares."""
         if not any(rule.traits.is_on_dependencies for rule in self._old.rules):
             return
@@ -167,7 +167,7 @@ class _SpecComparison:
         for name in sorted(_routers(self._old) - _routers(self._new)):
             yield Open(None, f"{name} is no router now, so its configuration may give no flows")
 
-    def _plugins(self) -> _Found:
+    def _plugins(self) -> _Results:
         """More facts break more rules, unless one is the earlier event that a rule asks for."""
         before, after = _plugins_of(self._old), _plugins_of(self._new)
         for name in sorted(before - after):

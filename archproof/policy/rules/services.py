@@ -52,7 +52,7 @@ class Services:
         # A file in no component can still register the classes of others.
         self.files: dict[str, Behaviour] = dict(inputs.behaviour(list(self._owners)))
         self.gaps: list[Gap] = [
-            g for p, each in self.files.items() if self._owners[p] for g in each.gaps
+            gap for path, file in self.files.items() if self._owners[path] for gap in file.gaps
         ]
         reader.searched.update(self.files)
         self._numbers: Counter[tuple[str | None, str, str]] = Counter()
@@ -93,7 +93,7 @@ class Services:
         return statement(repo_id, subject, target, file, fact, inputs.extractor(file), serial)
 
     def _register(self, path: str, behaviour: Behaviour) -> None:
-        for act in (each for each in behaviour.acts if each.kind == "di_registration"):
+        for act in (act for act in behaviour.acts if act.kind == "di_registration"):
             service, name, lifetime = (
                 act.properties[k] for k in ("service", "implementation", "lifetime")
             )
