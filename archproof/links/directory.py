@@ -67,6 +67,8 @@ def deployment_keys(deployment: Deployment) -> Iterator[str]:
     """The keys under which the directory looks for a repository."""
     for application in deployment.applications:
         yield from (index_key("application", loose_name(name)) for name in application.names)
+        if application.product:
+            yield index_key("product", application.product)
     for workload in deployment.workloads:
         yield from (index_key("deploys", loose_name(name)) for name in workload_names(workload))
         yield from (index_key("host", host) for host in workload.hosts)

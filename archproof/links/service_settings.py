@@ -1,53 +1,84 @@
-"""The settings of a service as it gets them when it runs."""
+"""The settings of a service as it gets them when it runs.
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+A workload's command line and environment override its image's. These override a config server's
+files, which override its own. Where no deployment picks a profile, every profile counts.
+"""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 from archproof.links.directory import Directory, Service
-from archproof.links.values import Evidence
-from archproof.model.deployment import Setting
+from archproof.links.settings.config_servers import served_entries
+from archproof.links.settings.layers import Entry, Layer, Layers, SettingValue
+from archproof.links.settings.spelling import completed, without_index
 
-
-class SettingValue(NamedTuple):
-    key: str
-    text: str  # with the settings that it refers to filled in
-    variant: str
-    evidence: tuple[Evidence, ...]  # each line that gives a part of it
+__all__ = ["ServiceSettings", "SettingValue"]
 
 
 class ServiceSettings:
     def __init__(self, service: Service, directory: Directory) -> None:
         self._service, self._directory = service, directory
+        self._written = cache(self._find_key)
 
     def values(self, key: str) -> list[SettingValue]:
-        """The values of a variable or a dotted key, over all deployments and variants."""
-        return [value for value in self.all() if _relaxed(value.key) == _relaxed(key)]
+        """The values of a variable or a dotted key, over all deployments and variants.
+
+        A list gives its items. A key that lacks its section or prefix gives the one that it fits.
+        """
+        return self._values(self._written(key))
 
     def is_always_set(self, key: str) -> bool:
         """Whether no way to run the service leaves the default in its code in force."""
-        workloads = [deployed.workload for deployed in self._service.workloads]
-        return bool(workloads) and all(
-            any(_relaxed(setting.key) == _relaxed(key) for setting in workload.environment)
-            for workload in workloads
-        )
+        layers, written = self._layers, self._written(key)
+        # A variable with a prefix may be another one after all, so it rules no default out.
+        is_guess = written != key and key.isupper()
+        return not is_guess and all(layers.values(written, run) for run in layers.runs_for(written))
 
     def all(self) -> list[SettingValue]:
         """Every value that is in force in some deployment or variant."""
-        return [
-            SettingValue(
-                setting.key,
-                setting.value,
-                setting.variant,
-                (Evidence(repo_id, setting.file, setting.line, f"Sets {setting.key}"),),
-            )
-            for repo_id, setting in self._settings()
+        return self._all
+
+    def filled(self, text: str) -> list[SettingValue]:
+        """What a text with `${KEY:default}` in it becomes in each deployment and variant."""
+        if "${" not in text:
+            return [SettingValue("", text, "", ())]
+        return _distinct(self._layers.filled(text, run) for run in self._layers.runs_for())
+
+    @cached_property
+    def _all(self) -> list[SettingValue]:
+        # A variable answers to fewer spellings than a dotted key does, so it is asked for as one.
+        keys = {self._layers.identity(key): key.lower() for key in self._keys}
+        return [value for key in keys.values() for value in self._values(key)]
+
+    def _values(self, key: str) -> list[SettingValue]:
+        layers = self._layers
+        return _distinct(value for run in layers.runs_for(key) for value in layers.values(key, run))
+
+    def _find_key(self, key: str) -> str:
+        layers = self._layers
+        return key if layers.has(key) else completed(key, self._keys, layers.is_dotnet) or key
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return list(dict.fromkeys(without_index(e.setting.key) for e in self._layers.entries))
+
+    @cached_property
+    def _layers(self) -> Layers:
+        _, repo_id, application, workloads = self._service
+        entries = [
+            Entry(Layer.WORKLOAD, deployed.repo_id, setting, number)
+            for number, deployed in enumerate(workloads)
+            for setting in deployed.workload.environment
         ]
+        if application:
+            entries += (Entry(Layer.OWN_FILES, repo_id, own) for own in application.settings)
+            entries += (Entry(Layer.IMAGE, repo_id, own) for own in application.environment)
+        overlays = [deployed.workload.variant for deployed in workloads]
+        is_dotnet = application is not None and application.file.endswith("proj")
+        local = Layers(entries, overlays, is_dotnet)
+        served = list(served_entries(self._service, local, self._directory))
+        return Layers([*entries, *served], overlays, is_dotnet) if served else local
 
-    def _settings(self) -> Iterator[tuple[str, Setting]]:
-        for repo_id, workload in self._service.workloads:
-            yield from ((repo_id, setting) for setting in workload.environment)
 
-
-def _relaxed(key: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", key.lower())
+def _distinct(values: Iterable[SettingValue]) -> list[SettingValue]:
+    return list(dict.fromkeys(values))

@@ -123,7 +123,7 @@ def _is_settings_folder(
 ) -> bool:
     folder = parent(paths[0])
     if not is_config_repository:
-        is_a_services_own = own.issuperset(paths) and "/" in folder
+        is_a_services_own = own >= set(paths) and "/" in folder
         if is_a_services_own or "/src/" in f"/{folder}/" or not _CONFIG_FOLDER.search(folder):
             return False
     return any(_SPRING_KEY.search(files.text(path) or "") for path in paths)

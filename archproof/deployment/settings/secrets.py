@@ -43,8 +43,8 @@ _CLEAR_ADDRESS = re.compile(
 _WITHOUT_HOST = re.compile(
     r"(?:jdbc|r2dbc):(?:h2|hsqldb|derby|sqlite):(?!tcp|hsql|//\w)[\w./:~-]*|sqlite[\w+]*:///[\w./:-]*"
     r"|(?i:data source=[\w./-]+\.(?:db|sqlite3?)(?=;|$))"
-    r"|(?:optional:)?(?:configserver|consul|nacos):(?=$|,|[\w.-]+$)"
 )
+_CONFIG_IMPORT = re.compile(r"(?:optional:)?configserver:")
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{12,}|[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
@@ -95,6 +95,8 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
             return ""
     if not value or depth > _MAX_NESTING:
         return ""
+    if is_address and (source := _CONFIG_IMPORT.match(value)):
+        return source[0] + _safe_value(key, value[source.end() :], is_part, depth + 1)
 
     def placeholder(reference: Placeholder, is_whole: bool = False) -> str:
         if not _PLAIN_KEY.fullmatch(reference.key):
@@ -130,7 +132,9 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     if not (is_address or is_clear or is_name):
         return ""
     has_secret_path = "hook" in f"{words} {value}".lower() or "secret" in words
-    return without_credentials(value, placeholder, lambda p: "" if has_secret_path else _plain(p))
+    return without_credentials(
+        value, placeholder, lambda p: "" if has_secret_path else safe_path(p)
+    )
 
 
 def _words(key: str) -> str:
@@ -152,7 +156,7 @@ def _looks_random(text: str) -> bool:
     )
 
 
-def _plain(path: str) -> str:
+def safe_path(path: str) -> str:
     """Some services take their key as a segment of the path."""
     segments = path.split("/")
     end = next((at for at, segment in enumerate(segments) if _looks_random(segment)), None)

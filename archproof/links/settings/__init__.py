@@ -1,0 +1,1 @@
+"""The parts of `service_settings`: layers, the spelling of keys, and config servers."""
