@@ -1,0 +1,1 @@
+"""Reads Kubernetes manifests, Kustomize overlays and Helm charts into workloads."""

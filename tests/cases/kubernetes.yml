@@ -1,0 +1,99 @@
+- name: kubernetes-config-map-names-the-provider
+  about: The address comes from a ConfigMap, and names a Service that selects a Deployment.
+  truth: reasoned
+  files:
+    k8s/all.yaml: |
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: urls}
+      data: {BACKEND: 'http://stock.shop.svc.cluster.local'}
+      ---
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        template:
+          metadata:
+            labels: {app: web}
+          spec:
+            containers:
+            - name: web
+              image: acme/web:1
+              envFrom:
+              - configMapRef: {name: urls}
+      ---
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: stock}
+      spec:
+        template:
+          metadata:
+            labels: {app: stock}
+          spec:
+            containers:
+            - {name: stock, image: 'acme/stock:1'}
+      ---
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: prices}
+      spec:
+        template:
+          metadata:
+            labels: {app: prices}
+          spec:
+            containers:
+            - {name: prices, image: 'acme/prices:1'}
+      ---
+      apiVersion: v1
+      kind: Service
+      metadata: {name: stock}
+      spec:
+        selector: {app: stock}
+        ports:
+        - {port: 80}
+      ---
+      apiVersion: v1
+      kind: Service
+      metadata: {name: prices}
+      spec:
+        selector: {app: prices}
+        ports:
+        - {port: 80}
+    web/c.py: |
+      import os
+
+      import requests
+
+
+      def go():
+          return requests.get(os.environ["BACKEND"] + "/items")
+    stock/app.py: |
+      from flask import Flask
+
+      app = Flask(__name__)
+
+
+      @app.get("/items")
+      def handle(**_):
+          return ""
+    prices/app.py: |
+      from flask import Flask
+
+      app = Flask(__name__)
+
+
+      @app.get("/items")
+      def handle(**_):
+          return ""
+    web/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+    stock/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+    prices/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+  expect:
+    map:
+    - [web, stock, call]
