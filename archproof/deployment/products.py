@@ -18,6 +18,7 @@ class Product(NamedTuple):
     port: int | None = None
     packages: str = ""  # a pattern for the packages that make an application this product
     annotations: str = ""  # the same for the annotations of a Spring application
+    words: str = ""  # a pattern for what shows it in the name of a driver or of a setting
 
 
 @cache
@@ -52,3 +53,17 @@ def image_tag(image: str) -> str:
     """The tag with its colon, or "" if there is none."""
     _, colon, tag = image.partition("@")[0].rpartition("/")[2].lower().partition(":")
     return colon + tag
+
+
+def product_of_scheme(scheme: str) -> str | None:
+    """The product that a URL's scheme names. What follows a `+` is the name of a driver."""
+    name = scheme.partition("+")[0]
+    return next((p.name for p in products().values() if name in p.schemes.split()), None)
+
+
+def product_named_in(name: str) -> str | None:
+    """The datastore or broker that the name of a driver or of a setting speaks of."""
+    words = re.sub(r"[\W_]+", " ", name).lower()
+    return next(
+        (p.name for p in products().values() if p.words and re.search(p.words, words)), None
+    )

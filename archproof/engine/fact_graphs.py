@@ -30,7 +30,7 @@ def fact_graph(
 
     return FactGraph(
         spec,
-        linker.extracted,
+        linker.narrowed,
         links=linker,
         files=files,
         queries=queries_in(policy_revision),

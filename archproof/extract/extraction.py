@@ -23,6 +23,7 @@ from archproof.source.cache import SummaryCache
 from archproof.source.parallel import Progress
 
 if TYPE_CHECKING:
+    from archproof.extract.connections.analyser import ConnectionAnalyser
     from archproof.extract.endpoints.analyser import EndpointAnalyser
     from archproof.extract.endpoints.clients import Clients
     from archproof.extract.orm.analyser import OrmAnalyser
@@ -53,6 +54,7 @@ class Extraction:
         self._lock = threading.Lock()
         self._project: RecordingProject | None = None
         self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
+        self._connections: tuple[RecordingProject, ConnectionAnalyser] | None = None
         self._reexports: Reexports | None = None
         # True keys the analyser of the whole repository, and False that of the last part asked for.
         self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
@@ -77,7 +79,8 @@ class Extraction:
         with self._lock:
             paths, endpoint_kinds = list(paths), kinds & ENDPOINT_KINDS
             trace_queries &= "accesses_technology" in kinds
-            if not endpoint_kinds and not trace_queries:
+            finds_connections = "opens_connection" in kinds
+            if not endpoint_kinds and not trace_queries and not finds_connections:
                 return self._dependencies(source, paths, kinds, progress)
             with ReadOnce(source) as shared:
                 if endpoint_kinds == kinds:
@@ -90,6 +93,8 @@ class Extraction:
                     by_file = self._with_queries(source, shared, by_file, progress)
                 if "names_address" in kinds:
                     by_file = self._with_addresses(shared, by_file)
+                if finds_connections:
+                    by_file = self._with_connections(source, shared, by_file, progress)
                 if not endpoint_kinds:
                     return by_file
                 return self._with_endpoints(
@@ -178,6 +183,25 @@ class Extraction:
             if isinstance(summary, Summary) and summary.value:
                 facts = by_file[path].facts + address_facts(summary.value)
                 by_file[path] = by_file[path]._replace(facts=facts)
+        return by_file
+
+    def _with_connections(
+        self,
+        source: Source,
+        shared: Source,
+        by_file: dict[str, FileFacts],
+        progress: Progress | None,
+    ) -> dict[str, FileFacts]:
+        from archproof.extract.connections.analyser import ConnectionAnalyser
+
+        if self._connections is None or not self._connections[0].move_to(source):
+            project = RecordingProject(source, self._cache)
+            self._connections = project, ConnectionAnalyser(project)
+        project, analyser = self._connections
+        project.progress, project.reads = progress, shared
+        for path, before in by_file.items():
+            if facts := analyser.facts(path):
+                by_file[path] = before._replace(facts=before.facts + facts)
         return by_file
 
     def _with_endpoints(

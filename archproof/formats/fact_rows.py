@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
 
-from archproof.model.fact_data import AccessData, EndpointData, FactData, ImportData
+from archproof.model.fact_data import AccessData, ConnectionData, EndpointData, FactData, ImportData
 from archproof.model.facts import ENDPOINT_FIELDS, PROTOCOLS, Fact, FactKind, Gap, endpoint_ref
 from archproof.model.refs import DatastoreRef, EndpointRef, FileRef, PackageRef, Ref, TableRef
 
@@ -18,6 +18,7 @@ _REF_TYPES = {ref_type._field_defaults["kind"]: ref_type for ref_type in get_arg
 _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
     ImportData: ("name", "via"),
     AccessData: ("query", "opens", "configured"),
+    ConnectionData: ("env", "database_env", "port", "caller"),
     EndpointData: (
         *("framework", "case", "operation_id", "definition"),
         *("method", "env", "bound", "commit"),
@@ -26,6 +27,7 @@ _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
 _DATA_TYPES: Mapping[FactKind, Any] = {
     "imports": ImportData,
     "accesses_technology": AccessData,
+    "opens_connection": ConnectionData,
     **dict.fromkeys(PROTOCOLS, EndpointData),
 }
 _IGNORES_CASE = "insensitive"
@@ -72,8 +74,10 @@ def _target_fields(target: Ref | None) -> dict[str, Any]:
         return {}
     if isinstance(target, FileRef) and target.repo_id is None:
         return {"target_file": target.path}
+    texts: Mapping[str, str | None]
     if isinstance(target, DatastoreRef):
-        return {"technology": target.technology}
+        texts = {"technology": target.technology, "host": target.host, "database": target.database}
+        return {name: text for name, text in texts.items() if text is not None}
     if isinstance(target, TableRef):
         texts = {"table": target.name, "table_technology": target.technology}
         return {name: text for name, text in texts.items() if text is not None}
@@ -93,7 +97,7 @@ def _target_from(fields: Mapping[str, Any]) -> Ref | None:
         module, symbols = fields.get("module", ""), tuple(fields.get("symbols", ()))
         return PackageRef(fields["package"], module, symbols, fields.get("standard", False))
     if "technology" in fields:
-        return DatastoreRef(fields["technology"])
+        return DatastoreRef(fields["technology"], fields.get("host"), fields.get("database"))
     if "table" in fields:
         return TableRef(fields["table"], fields.get("table_technology"))
     if "ref" in fields:

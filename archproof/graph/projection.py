@@ -10,7 +10,7 @@ from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.ids import escaped
-from archproof.model.refs import DatastoreRef, FileRef
+from archproof.model.refs import FileRef
 from archproof.source import Listing
 from archproof.spec.declarations import Spec
 from archproof.spec.receivers import as_reaching, receivers_of
@@ -97,7 +97,7 @@ class Projection:
         """Each entity that a fact leads to, and the fact with its confidence in that one."""
         if isinstance(fact.target, FileRef):
             return [(fact, owner) for owner in self._owners_at(fact.target.path)]
-        if isinstance(fact.target, DatastoreRef):
+        if fact.kind == "accesses_technology":
             nodes = receivers_of(self.spec, fact)
             return [(as_reaching(self.spec, fact, node), node) for node in nodes]
         return []

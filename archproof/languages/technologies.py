@@ -4,7 +4,7 @@ Importing a driver is a probable access. Also naming one of its clients is a def
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -95,6 +95,11 @@ class DriverTable:
     @property
     def technologies(self) -> set[str]:
         return {driver.technology for driver in self._by_module.values()}
+
+    @property
+    def drivers(self) -> Mapping[str, Driver]:
+        """Each row, under every module that it names."""
+        return self._by_module
 
     def knows(self, module: str) -> bool:
         return self._driver_of(module) is not None

@@ -1,7 +1,9 @@
 """Links as flows between the entities of one spec, and the flows inside other repositories."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from archproof.extract.calls import can_be_linked
 from archproof.graph.ownership import Ownership, lives_here, names_for
@@ -18,7 +20,10 @@ from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.links import is_unresolved
 from archproof.model.refs import ComponentRef, EntityRef, FileRef
 from archproof.spec.declarations import Component, Spec
-from archproof.spec.receivers import as_reaching, receivers_of
+from archproof.spec.receivers import as_reaching, has_addresses, receivers_of
+
+if TYPE_CHECKING:
+    from archproof.links.stores.reach import NodeReach
 
 # Where it starts, the entity at which it ends, and what to show. Without an entity, it ends at the
 # fact's `target_file`, which is in no component.
@@ -252,11 +257,29 @@ class Flows:
                 named = (self._names(repository, f, outline.owners.get(f, ())) for f in files)
                 targets = sorted({name for names in named for name in names})
                 fact = fact._replace(target=FileRef(fact.target_file, repository.repo_id))
-            elif fact.technology and self.ownership(repository).owners(placed.file):
-                targets = receivers_of(self._spec, fact)
+            elif fact.kind == "accesses_technology" and self.ownership(repository).owners(
+                placed.file
+            ):
+                yield from ((site, *reached) for reached in self._nodes_reached(site).items())
             elif fact.technology and placed.target:  # a database of its own spec, not of this one
                 targets = [self._label(ComponentRef(placed.target, repository.repo_id))]
             yield from ((site, target, as_reaching(self._spec, fact, target)) for target in targets)
+
+    def nodes_reached_by(self, access: PlacedFact) -> Mapping[str, Fact]:
+        """Each node that an access in this repository reaches, with the fact to show for it."""
+        return self._nodes_reached(Site(self._here.repo_id, access))
+
+    def _nodes_reached(self, access: Site) -> Mapping[str, Fact]:
+        spec, fact = self._spec, access.fact
+        if has_addresses(spec):
+            return self._node_reach.reached(access)
+        return {node: as_reaching(spec, fact, node) for node in receivers_of(spec, fact)}
+
+    @cached_property
+    def _node_reach(self) -> "NodeReach":
+        from archproof.links.stores.reach import NodeReach
+
+        return NodeReach(self.organisation, self._spec)
 
     def _placed(self, edges: Iterable[_Edge], beside: Iterable[PlacedFact]) -> list[PlacedFact]:
         """Gives the edges ids, numbered after those of the facts `beside` them."""

@@ -24,6 +24,16 @@ class AccessData(NamedTuple):
     configured: tuple[str, ...] = ()  # those that settings choose, which a deployment can override
 
 
+class ConnectionData(NamedTuple):
+    """The data of an `opens_connection` fact."""
+
+    # Of each of these, the first that has a value counts.
+    host_settings: tuple[str, ...] = ()  # they give the host, alone or in a connection string
+    database_settings: tuple[str, ...] = ()
+    port: str | None = None
+    caller: str | None = None  # the file that passes the address to the function that connects
+
+
 class EndpointData(NamedTuple):
     """The data of a fact that serves or calls an endpoint."""
 
@@ -59,4 +69,6 @@ class StatementData(NamedTuple):
     function: str | None = None  # the function, method or job that holds the line
 
 
-FactData = ImportData | NamesData | AccessData | EndpointData | LinkData | StatementData
+FactData = (
+    ImportData | NamesData | AccessData | ConnectionData | EndpointData | LinkData | StatementData
+)

@@ -27,6 +27,7 @@ EndpointKind = Literal[
     "subscribes_topic",
 ]
 AddressKind = Literal["names_address"]  # its text has a host, or a setting that could hold one
+ConnectionKind = Literal["opens_connection"]
 TableKind = Literal["reads_table", "writes_table"]
 # These are extracted only when a rule asks for them. No snapshot holds them.
 StatementKind = Literal[
@@ -55,9 +56,10 @@ StatementKind = Literal[
     "declaration",  # a line of the spec
     "custom",  # what a custom rule reports
 ]
-FactKind = DependencyKind | EndpointKind | TableKind | AddressKind | StatementKind
+FactKind = DependencyKind | EndpointKind | ConnectionKind | TableKind | AddressKind | StatementKind
 DEPENDENCY_KINDS: frozenset[FactKind] = frozenset(get_args(DependencyKind))
 ENDPOINT_KINDS: frozenset[FactKind] = frozenset(get_args(EndpointKind))
+CONNECTION_KINDS: frozenset[FactKind] = frozenset(get_args(ConnectionKind))
 TABLE_KINDS: frozenset[FactKind] = frozenset(get_args(TableKind))
 MESSAGE_KINDS: frozenset[FactKind] = frozenset({"publishes_topic"})
 # A link runs the way in which the message travels, so a topic's publisher is its caller.
@@ -69,7 +71,8 @@ ANSWERED_BY: dict[FactKind, FactKind] = {
 }
 CALL_KINDS = frozenset(ANSWERED_BY)
 # This is what a stored snapshot holds.
-ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS | TABLE_KINDS | frozenset(get_args(AddressKind))
+ALL_KINDS = DEPENDENCY_KINDS | ENDPOINT_KINDS | CONNECTION_KINDS | TABLE_KINDS
+ALL_KINDS |= frozenset(get_args(AddressKind))
 _EVERY_KIND: frozenset[FactKind] = ALL_KINDS.union(get_args(StatementKind))
 PROTOCOLS: dict[FactKind, EndpointProtocol] = {
     "serves_route": "http",
@@ -177,7 +180,11 @@ class Fact(NamedTuple):
 
     @property
     def host(self) -> str | None:
-        return self.target.host if isinstance(self.target, EndpointRef) else None
+        return self.target.host if isinstance(self.target, (EndpointRef, DatastoreRef)) else None
+
+    @property
+    def database(self) -> str | None:
+        return self.target.database if isinstance(self.target, DatastoreRef) else None
 
     def endpoint_in(self, protocol: EndpointProtocol) -> str | None:
         return self.endpoint if self.protocol == protocol else None

@@ -79,6 +79,9 @@ class DatastoreRef(NamedTuple):
     """A database, a cache, a queue or anything else that code reaches through a driver."""
 
     technology: str  # "postgres", or "relational_db" if the code does not say which
+    # Only a connection has these. Where a setting gives one of them, this is its default.
+    host: str | None = None
+    database: str | None = None
     kind: Literal["datastore"] = "datastore"
 
 

@@ -12,7 +12,7 @@ from archproof.engine.graphs import graph_for
 from archproof.engine.specs import load_spec
 from archproof.graph.pages import Page, Position, extracted_page, linked_page
 from archproof.model.errors import unknown_name
-from archproof.model.facts import AddressKind, Confidence, DependencyKind, EndpointKind, TableKind
+from archproof.model.facts import AddressKind, Confidence, ConnectionKind, DependencyKind, EndpointKind, TableKind
 from archproof.model.graph import FACT_FIELDS
 from archproof.model.refs import parse_label
 from archproof.operations.registry import operation
@@ -22,7 +22,7 @@ from archproof.operations.wire.paging import PagedRequest, PagedResponse, cursor
 from archproof.operations.wire.targets import Name, OverlayRequest
 from archproof.operations.wire.verdicts import gap_warnings, warnings_of
 
-Kind = Literal[DependencyKind, EndpointKind, TableKind, AddressKind, "flow"]
+Kind = Literal[DependencyKind, EndpointKind, ConnectionKind, TableKind, AddressKind, "flow"]
 _MAX_GAPS = 100
 
 

@@ -19,6 +19,12 @@ class Infrastructure(NamedTuple):
     auth: str | None = None
     protocol: str | None = None
     connectivity: str | None = None
+    host: str | None = None
+    database: str | None = None
+
+    @property
+    def has_address(self) -> bool:
+        return bool(self.host or self.database)
 
 
 class Component(NamedTuple):

@@ -40,17 +40,24 @@ _RECEIVING_TYPES = {
 
 
 def receivers(spec: Spec, technology: str) -> list[str]:
-    """The entity of that very name, else every fitting resource, else every fitting node."""
-    if any(
-        technology in declared_names
-        for declared_names in (spec.resources, spec.nodes, spec.components)
-    ):
-        return [technology]
+    """The entity of that very name, else every fitting resource, else every fitting node.
+
+    One that fits and has an address is always among them, since a connection may name it.
+    """
     types = _RECEIVING_TYPES.get(technology, technology).split()
-    for declared in (spec.resources, spec.nodes):
-        if typed := [node.name for node in declared.values() if node.type in types]:
-            return typed
-    return []
+    resources, nodes = (
+        [node for node in declared.values() if node.type in types]
+        for declared in (spec.resources, spec.nodes)
+    )
+    is_entity = any(technology in names for names in (spec.resources, spec.nodes, spec.components))
+    first = [technology] if is_entity else [node.name for node in resources or nodes]
+    addressed = (node.name for node in (*resources, *nodes) if node.has_address)
+    return list(dict.fromkeys([*first, *addressed]))
+
+
+def has_addresses(spec: Spec) -> bool:
+    """Whether it tells any of its nodes or resources apart by host or by database."""
+    return any(node.has_address for node in (*spec.nodes.values(), *spec.resources.values()))
 
 
 def has_datastore(spec: Spec) -> bool:
@@ -70,11 +77,16 @@ def receivers_of(spec: Spec, fact: Fact) -> list[str]:
     return receivers(spec, technology)
 
 
+def likely_receivers(spec: Spec, fact: Fact) -> list[str]:
+    """Those of the dialects that the repository's settings name, or else all."""
+    return _receiving(spec, fact.data_of(AccessData).configured) or receivers_of(spec, fact)
+
+
 def as_reaching(spec: Spec, fact: Fact, target: str | None) -> Fact:
     """The access, with the confidence that it reaches `target` among its receivers."""
     if not isinstance(access := fact.data, AccessData) or target is None:
         return fact
-    likely = _receiving(spec, access.configured) or receivers_of(spec, fact)
+    likely = likely_receivers(spec, fact)
     # A query goes to one database. A client that the file holds may go to each that fits.
     is_sure = likely == [target] if access.query else target in likely
     return fact if is_sure else fact._replace(confidence="probable")

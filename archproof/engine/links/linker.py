@@ -14,12 +14,13 @@ from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind
-from archproof.model.graph import FileRecord, Outline, PlacedFact
+from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
 from archproof.model.links import CallPlan, ForeignReading, is_link, is_unresolved
 from archproof.model.refs import EntityRef, short_name_of
 from archproof.model.remotes import remote_path
 from archproof.model.violations import Notice
 from archproof.spec.declarations import Spec
+from archproof.spec.receivers import has_addresses
 
 if TYPE_CHECKING:
     from archproof.links.flows import Flows
@@ -63,6 +64,15 @@ class Linker:
 
         make = lone_organisation if self.is_alone else organisation_for
         return make(self._context, self.revision, self._spec, self.extracted)
+
+    @cached_property
+    def narrowed(self) -> Graph:
+        """The extracted facts, with each access only on the nodes that its connection fits."""
+        if not has_addresses(self._spec):
+            return self.extracted
+        from archproof.links.stores.narrowed_graph import NarrowedGraph
+
+        return NarrowedGraph(self.extracted, lambda placed: self.flows.nodes_reached_by(placed))
 
     @cached_property
     def flows(self) -> "Flows":

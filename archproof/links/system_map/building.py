@@ -12,6 +12,7 @@ from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_
 from archproof.links.system_map.libraries import library_edges
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.platform import configured_call_edges, platform_edges
+from archproof.links.system_map.stores import store_edges
 from archproof.links.system_map.values import Edge, MapGap, SystemMap, service_node
 from archproof.links.values import Evidence
 from archproof.model.facts import Confidence
@@ -24,6 +25,7 @@ _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
     library_edges,
     platform_edges,
     configured_call_edges,
+    store_edges,
 )
 _SUREST_FIRST: tuple[Confidence, ...] = ("definite", "probable", "possible")
 

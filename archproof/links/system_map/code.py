@@ -17,7 +17,8 @@ REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphq
 class SystemCode:
     """The facts of an organisation by service. A repository is read when it is first needed."""
 
-    def __init__(self, organisation: Organisation) -> None:
+    def __init__(self, organisation: Organisation, kinds: frozenset[FactKind] = ALL_KINDS) -> None:
+        self._kinds = kinds
         self.organisation = organisation
         self.resolver = organisation.resolver
         self.directory = organisation.resolver.directory
@@ -49,8 +50,10 @@ class SystemCode:
         return [Site(service.repo_id, placed) for placed in distinct.values()]
 
     def services_running(self, site: Site) -> Sequence[Service]:
-        own = self.directory.services_at(site.repo_id, site.placed.file)
-        return own or self._runners(site.repo_id).get(site.placed.file, ())
+        return self.running(site.repo_id, site.placed.file)
+
+    def running(self, repo_id: str, path: str) -> Sequence[Service]:
+        return self.directory.services_at(repo_id, path) or self._runners(repo_id).get(path, ())
 
     def _is_run(self, service: Service) -> bool:
         """A folder that nothing deploys is a service if it serves, or is all of its repository."""
@@ -70,7 +73,7 @@ class SystemCode:
 
     def _read(self, repo_id: str) -> Mapping[str, FileRecord]:
         graph = self.organisation.repository(repo_id).graph
-        return graph.records(list(graph.outline.owners), ALL_KINDS)
+        return graph.records(list(graph.outline.owners), self._kinds)
 
     def _files_of(self, service: Service) -> list[str]:
         """Those below its root, and the shared files that they import, however indirectly."""
@@ -79,7 +82,7 @@ class SystemCode:
         def shared_imports(path: str) -> Iterator[str]:
             if not path:
                 return iter(own)
-            imported = self._imported_by(service.repo_id, path)
+            imported = self.imported_by(service.repo_id, path)
             return (file for file in imported if not self._is_deployed(service.repo_id, file))
 
         return sorted(distances("", shared_imports).keys() - {""})
@@ -89,7 +92,7 @@ class SystemCode:
         services = self.directory.services_at(repo_id, path)
         return any(s.workloads and s.application and s.application.root for s in services)
 
-    def _imported_by(self, repo_id: str, path: str) -> Iterator[str]:
+    def imported_by(self, repo_id: str, path: str) -> Iterator[str]:
         records = self.records(repo_id)
         outline = self.organisation.repository(repo_id).graph.outline
         for placed in records[path].facts:

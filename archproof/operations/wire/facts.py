@@ -53,7 +53,8 @@ class Fact(Output):
     rpc: str | None = absent("Such as `CartService.AddItem`.")
     graphql: str | None = absent("The operation type and a root field, such as `query user`.")
     topic: str | None = absent()
-    host: str | None = absent("The host or service name at which a call is aimed.")
+    host: str | None = absent("The host or service name at which a call or a connection is aimed.")
+    database: str | None = absent("The database that a connection names.")
     table: str | None = absent("A table or collection. Absent when its name is computed.")
     model: str | None = absent()
     link: Link | None = absent("For a flow that is a call to another service, or a shared library.")
@@ -87,6 +88,7 @@ class Fact(Output):
             graphql=fact.endpoint_in("graphql"),
             topic=fact.endpoint_in("topic"),
             host=fact.host,
+            database=fact.database,
             table=fact.table,
             link=Link.of(fact),
             type_only=fact.type_only,

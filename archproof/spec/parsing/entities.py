@@ -1,5 +1,6 @@
 """Nodes, resources, components and services: the declarations whose body is `key: value` pairs."""
 
+import re
 from collections.abc import Collection
 from itertools import takewhile
 from typing import NamedTuple
@@ -22,6 +23,12 @@ _REFERENCE_LIST_KEYS: dict[str, Namespace] = {
 _SINGLE_KEYS = ("paths", "each", "owner", "role", "layer", "optional", *_REFERENCE_KEYS)
 _LIST_KEYS = ("exclude", "public", *_REFERENCE_LIST_KEYS)
 _COMPONENT_KEYS = (*_SINGLE_KEYS, *_LIST_KEYS)
+_ADDRESS_HINTS = {
+    "host": 'give one name in quotes, with no scheme, port or wildcard, as in "orders-db"',
+    "database": 'give one name in quotes, with no wildcard, as in "orders"',
+}
+_ADDRESS_PART = re.compile(r"[\w.-]+")
+_INFRASTRUCTURE_KEYS = (*INFRASTRUCTURE_PROPERTIES, *_ADDRESS_HINTS)
 _ONE_GLOB_HINT = 'join several globs with braces, as in "{src,lib}/**"'
 
 
@@ -114,12 +121,17 @@ def _infrastructure(
 
     settings: dict[str, str] = {}
     for key, values in cursor.block(_free_property, Cursor.at_key, semicolons=False):
-        if key.text not in INFRASTRUCTURE_PROPERTIES:
-            _warn_of_unknown_key(cursor, key, INFRASTRUCTURE_PROPERTIES)
+        if key.text not in _INFRASTRUCTURE_KEYS:
+            _warn_of_unknown_key(cursor, key, _INFRASTRUCTURE_KEYS)
         elif key.text in settings:
             cursor.problems.warning(key, f"{key} is repeated; only the first counts")
         elif not values:
             cursor.problems.error(key, f"{key} has no value")
+        elif key.text in _ADDRESS_HINTS:
+            settings[key.text] = values[0].value
+            if len(values) > 1 or not _ADDRESS_PART.fullmatch(values[0].value):
+                message = f"this {key.text} can match no connection"
+                cursor.problems.error(values[0], message, _ADDRESS_HINTS[key.text])
         else:
             settings[key.text] = values[0].value
             if keyword == "node" or key.text != "connectivity":  # aglc lets a resource have any
@@ -140,7 +152,7 @@ def _key(cursor: Cursor, known: Collection[str]) -> Token:
 
 
 def _free_property(cursor: Cursor) -> Property:
-    return Property(_key(cursor, INFRASTRUCTURE_PROPERTIES), _free_values(cursor))
+    return Property(_key(cursor, _INFRASTRUCTURE_KEYS), _free_values(cursor))
 
 
 def _free_values(cursor: Cursor) -> tuple[Token, ...]:

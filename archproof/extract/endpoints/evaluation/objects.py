@@ -20,6 +20,7 @@ from archproof.extract.endpoints.evaluation.classes import (
     run_base_constructors,
 )
 from archproof.extract.endpoints.evaluation.interpreter import MAX_COPIES, Call, Frame, Interpreter
+from archproof.extract.endpoints.evaluation.texts import with_default
 from archproof.extract.endpoints.evaluation.values import (
     LIBRARY_PART,
     NULL,
@@ -37,6 +38,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Module,
     Record,
     Scope,
+    Text,
     Unknown,
     Value,
     name_of,
@@ -198,6 +200,9 @@ def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -
     is_marked = field.annotations and not family.decorators_are_calls
     is_injected = is_marked and field.value in (None, ir.NULL)
     value = NULL if is_injected else interpreter.evaluate(field.value, frame)
+    if interpreter.language == "python" and outer.of and _is_setting(outer.of, field, value):
+        default = NULL if field.value is None else value
+        return with_default(Unknown(field.name, env=field.name.upper()), default)
     if value is not NULL and field.value is not None:
         return instances.typed(frame, value, field.type)
     if (assigned := _assigned_by_methods(interpreter, record, field.name)) is not None:
@@ -206,6 +211,12 @@ def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -
     if origin is None and not interpreter.family.is_nominal and not field.type:
         return NULL
     return instances.provided(frame, field, (origin or UNKNOWN).named(field.name))
+
+
+def _is_setting(holder: Class, field: ir.Field, value: Value) -> bool:
+    """The environment overrides each text of a pydantic `BaseSettings`."""
+    is_text = field.type is not None and (type(value) in (str, Text, Unknown) or value is NULL)
+    return is_text and any(name_of(base).endswith("BaseSettings") for base in lineage(holder))
 
 
 def _assigned_by_methods(interpreter: Interpreter, record: Record, name: str) -> Value | None:

@@ -61,6 +61,11 @@ def _environment_call(call: Call) -> Value:
     return _variable(call, call.text(0, "key"), call.given(1, "default"))
 
 
+@rules.method_name("getOrDefault")
+def _environment_entry(call: Call) -> Value | None:
+    return _environment_call(call) if ir.last_name(call.receiver_node) == "getenv" else None
+
+
 @rules.type("@nestjs/config.ConfigService IOptions IOptionsSnapshot IOptionsMonitor")
 def _options(call: Call) -> Value:
     return Handle("config")
@@ -207,9 +212,8 @@ def _resolve(call: Call) -> Value:
 @rules.call("URL url.URL Uri URI")
 def _url(call: Call) -> Value:
     if call.keywords.keys() & {"Path", "Host"}:
-        return Text(
-            ("http://", call.keywords.get("Host", UNKNOWN), "/", call.keywords.get("Path", ""))
-        )
+        scheme, host = call.text(None, "Scheme") or "http", call.keywords.get("Host", UNKNOWN)
+        return Text((f"{scheme}://", host, "/", call.keywords.get("Path", "")))
     first, second = call.given(0), call.given(1)
     if second is NULL or (type(second) is External and "UriKind" in second.name):
         return first
