@@ -12,7 +12,14 @@ from archproof.engine.graphs import graph_for
 from archproof.engine.specs import load_spec
 from archproof.graph.pages import Page, Position, extracted_page, linked_page
 from archproof.model.errors import unknown_name
-from archproof.model.facts import AddressKind, Confidence, ConnectionKind, DependencyKind, EndpointKind, TableKind
+from archproof.model.facts import (
+    AddressKind,
+    Confidence,
+    ConnectionKind,
+    DependencyKind,
+    EndpointKind,
+    TableKind,
+)
 from archproof.model.graph import FACT_FIELDS
 from archproof.model.refs import parse_label
 from archproof.operations.registry import operation

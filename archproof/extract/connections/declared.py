@@ -95,7 +95,9 @@ def _flag_variable(call: Call) -> Value:
 # Python
 
 
-@rules.call("pydantic.{Postgres,MySQL,MariaDB,Redis,Mongo,Amqp}Dsn.build pydantic_core.MultiHostUrl.build")
+@rules.call(
+    "pydantic.{Postgres,MySQL,MariaDB,Redis,Mongo,Amqp}Dsn.build pydantic_core.MultiHostUrl.build"
+)
 def _built_url(call: Call) -> Value:
     scheme, host, path = (call.given(None, key) for key in ("scheme", "host", "path"))
     return Text((scheme, "://", host, "/", trimmed(path, "start", "/")))

@@ -26,7 +26,9 @@ DATABASE_OPTION = re.compile(r"(?:database|db)(?:name)?|initialcatalog|keyspace"
 DIALECT_OPTION = re.compile(r"type|dialect|client|driver(?:name)?|engine")
 
 _CALLED = re.compile(rb"\b(\w{1,60}+)(?:<[^<>()\n]{0,200}+>)?\s{0,20}+[({]")
-_DECLARED = re.compile(rb"\b(?:DATABASES|CACHES)\b|PrismaClient|BOOTSTRAP_SERVERS|Clients?\.create|\.(?:Use[A-Z]|Add[A-Z]|New\()")
+_DECLARED = re.compile(
+    rb"\b(?:DATABASES|CACHES)\b|PrismaClient|BOOTSTRAP_SERVERS|Clients?\.create|\.(?:Use[A-Z]|Add[A-Z]|New\()"
+)
 
 
 def simplified(name: str) -> str:

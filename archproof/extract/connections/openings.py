@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Set
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache
 
 from archproof.deployment.products import product_named_in
 from archproof.extract.connections import declared
@@ -60,6 +60,7 @@ class _Finder:
     def __init__(self, sources: Sources, table: DriverTable) -> None:
         self._table = table
         self._technology = cache(self._technology_of)
+        self._source = cache(sources.project.text)
         rules = Rules()
         rules.add(declared.rules)
         rules.add(basics.rules)
@@ -164,11 +165,11 @@ class _Finder:
             return [i.module for i in imports if resolve(module.path, i.module, "") == name]
         if not interpreter.family.is_nominal:
             return [name]
-        # Here a name is written without its package, so the file's words say whose it may be.
+        # Here a name is written without its package, so the file's imports say whose it may be.
         return [name, *(f"{package}.{name}" for package in self._packages_with(module, name))]
 
     def _packages_with(self, module: Module, name: str) -> list[str]:
-        mentions = partial(self.interpreter.index.mentions, module.path)
+        source = self._source(module.path) or ""
         with_client, named_here = [], []
         for package, driver in self._table.drivers.items():
             words = package.split(".")
@@ -176,7 +177,7 @@ class _Finder:
             is_class = name.removesuffix("Builder") == words[-1]
             is_config = name.endswith("Config") and "Kafka" in words
             with_client += [package] if is_client else []
-            if (is_client or is_class or is_config) and all(map(mentions, words)):
+            if (is_client or is_class or is_config) and package in source:
                 named_here.append(package)
         has_global_usings = self.interpreter.language == "csharp"
         return named_here or (with_client if has_global_usings else [])

@@ -14,7 +14,9 @@ from archproof.formats.addresses import NetworkAddress, addresses_in
 _MARK = re.compile(r"zq(\d+)qz")
 _LEADING_MARKS = re.compile(r"(?:zq\d+qz)*")
 _BEFORE_PORT = re.compile(r"(?i)(?::|port ?=)$")
-_NO_ADDRESS = re.compile(r"(?i)driver|dialect|user(name)?$|pass|pwd|secret$|token|topic|queue$|key$|port$")
+_NO_ADDRESS = re.compile(
+    r"(?i)driver|dialect|user(name)?$|pass|pwd|secret$|token|topic|queue$|key$|port$"
+)
 _NAME = re.compile(r"[\w.-]{1,128}")
 
 
