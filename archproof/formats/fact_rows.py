@@ -36,7 +36,7 @@ _IGNORES_CASE = "insensitive"
 def fields_of(fact: Fact) -> dict[str, Any]:
     """The row of an extracted fact. Links and statements are not stored."""
     fields: dict[str, Any] = {"kind": fact.kind, "line": fact.line, "evidence": fact.evidence}
-    fields |= _target_fields(fact.target)
+    fields |= _target_fields(fact.kind, fact.target)
     for name, default in DEFAULTS.items():
         if (value := getattr(fact, name)) != default:
             fields[name] = value
@@ -69,14 +69,15 @@ def gap_from(row: Sequence[Any]) -> Gap:
     return Gap(kind, file, line, message, _ref_from(about[0]) if about else None)
 
 
-def _target_fields(target: Ref | None) -> dict[str, Any]:
+def _target_fields(kind: FactKind, target: Ref | None) -> dict[str, Any]:
     if target is None:
         return {}
     if isinstance(target, FileRef) and target.repo_id is None:
         return {"target_file": target.path}
     texts: Mapping[str, str | None]
     if isinstance(target, DatastoreRef):
-        texts = {"technology": target.technology, "host": target.host, "database": target.database}
+        key = "connects_to" if kind == "opens_connection" else "technology"
+        texts = {key: target.technology, "host": target.host, "database": target.database}
         return {name: text for name, text in texts.items() if text is not None}
     if isinstance(target, TableRef):
         texts = {"table": target.name, "table_technology": target.technology}
@@ -97,7 +98,9 @@ def _target_from(fields: Mapping[str, Any]) -> Ref | None:
         module, symbols = fields.get("module", ""), tuple(fields.get("symbols", ()))
         return PackageRef(fields["package"], module, symbols, fields.get("standard", False))
     if "technology" in fields:
-        return DatastoreRef(fields["technology"], fields.get("host"), fields.get("database"))
+        return DatastoreRef(fields["technology"])
+    if "connects_to" in fields:
+        return DatastoreRef(fields["connects_to"], fields.get("host"), fields.get("database"))
     if "table" in fields:
         return TableRef(fields["table"], fields.get("table_technology"))
     if "ref" in fields:

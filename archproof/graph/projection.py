@@ -78,7 +78,7 @@ class Projection:
         head, tail = ids.join("fact", self.repo_id), escaped(path)
         for kind, fact, subject, target in [*flows, *((row[0].kind, *row) for row in rows)]:
             named = target or fact.package or fact.technology or fact.target_file
-            named = named or fact.endpoint or fact.table or fact.kind
+            named = named or fact.endpoint or fact.table or fact.connects_to or fact.kind
             stem = f"{head}:{escaped(subject or '-')}:{escaped(named)}:{tail}"
             counts[stem] = number = counts.get(stem, 0) + 1
             identifier = f"{stem}:{number}"

@@ -257,9 +257,7 @@ class Flows:
                 named = (self._names(repository, f, outline.owners.get(f, ())) for f in files)
                 targets = sorted({name for names in named for name in names})
                 fact = fact._replace(target=FileRef(fact.target_file, repository.repo_id))
-            elif fact.kind == "accesses_technology" and self.ownership(repository).owners(
-                placed.file
-            ):
+            elif fact.technology and self.ownership(repository).owners(placed.file):
                 yield from ((site, *reached) for reached in self._nodes_reached(site).items())
             elif fact.technology and placed.target:  # a database of its own spec, not of this one
                 targets = [self._label(ComponentRef(placed.target, repository.repo_id))]

@@ -164,7 +164,17 @@ class Fact(NamedTuple):
 
     @property
     def technology(self) -> str | None:
-        return self.target.technology if isinstance(self.target, DatastoreRef) else None
+        """What it accesses. A connection alone is no access: it may be a framework's setting."""
+        if not isinstance(self.target, DatastoreRef) or self.kind == "opens_connection":
+            return None
+        return self.target.technology
+
+    @property
+    def connects_to(self) -> str | None:
+        """The technology of a connection."""
+        if not isinstance(self.target, DatastoreRef) or self.kind != "opens_connection":
+            return None
+        return self.target.technology
 
     @property
     def table(self) -> str | None:

@@ -17,7 +17,7 @@ def shown(fact):
     host = "|".join(filter(None, [*fact.data.host_settings, fact.host])) or "?"
     apart = [key for key in fact.data.database_settings if key not in fact.data.host_settings]
     database = "|".join(filter(None, [*apart, fact.database]))
-    return f"{fact.technology} {host} {database}".strip()
+    return f"{fact.connects_to} {host} {database}".strip()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -45,10 +45,10 @@ def _in_code(service: Service, code: SystemCode) -> Iterator[Client]:
     ]
     for site in code.sites(service, ["accesses_technology", "opens_connection"]):
         fact = site.fact
-        if fact.type_only or fact.confidence == "possible" or fact.technology in _NO_SERVER:
-            continue
-        for technology in _products_of(site, imports):
-            yield Client(technology, evidence_of(site), fact.confidence == "definite")
+        is_run = not fact.type_only and fact.confidence != "possible"
+        for technology in _products_of(site, imports) if is_run else ():
+            if technology not in _NO_SERVER:
+                yield Client(technology, evidence_of(site), fact.confidence == "definite")
     for site in code.sites(service, ["publishes_topic", "subscribes_topic"]):
         framework = site.fact.data_of(EndpointData).framework or ""
         technology = framework if framework in products() else "message_queue"
@@ -61,7 +61,7 @@ def _in_code(service: Service, code: SystemCode) -> Iterator[Client]:
 
 def _products_of(access: Site, imports: list[Site]) -> list[str]:
     """The file's imports may say which broker a `message_queue` is."""
-    technology = access.fact.technology or ""
+    technology = access.fact.technology or access.fact.connects_to or ""
     if access.fact.data_of(AccessData).configured:  # A deployment may choose another.
         return [ANY_RELATIONAL if covers(ANY_RELATIONAL, technology) else technology]
     beside = (

@@ -54,7 +54,7 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
     data = fact.data_of(ConnectionData)
     values, is_overridden = _values(data.host_settings, settings)
     default = Connection(
-        fact.technology or "",
+        fact.connects_to or "",
         (site.placed.file, fact.line),
         (evidence_of(site),),
         keys=tuple(exact_name(key) for key in (*data.host_settings, *(v.key for v in values))),

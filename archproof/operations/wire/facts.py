@@ -54,6 +54,7 @@ class Fact(Output):
     graphql: str | None = absent("The operation type and a root field, such as `query user`.")
     topic: str | None = absent()
     host: str | None = absent("The host or service name at which a call or a connection is aimed.")
+    connects_to: str | None = absent("The technology of a connection, such as `postgres`.")
     database: str | None = absent("The database that a connection names.")
     table: str | None = absent("A table or collection. Absent when its name is computed.")
     model: str | None = absent()
@@ -88,6 +89,7 @@ class Fact(Output):
             graphql=fact.endpoint_in("graphql"),
             topic=fact.endpoint_in("topic"),
             host=fact.host,
+            connects_to=fact.connects_to,
             database=fact.database,
             table=fact.table,
             link=Link.of(fact),

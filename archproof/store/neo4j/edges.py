@@ -49,8 +49,8 @@ def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> T
         return Target("Endpoint", key)
     if fact.target_file is not None:
         return Target("Path", fact.target_file, repo_id)
-    if fact.technology:
-        return Target("Technology", fact.technology, repo_id)
+    if technology := fact.technology or fact.connects_to:
+        return Target("Technology", technology, repo_id)
     if fact.table:
         return Target("TableName", fact.table, repo_id)
     if fact.package:
