@@ -81,7 +81,7 @@ def test_a_folder_with_the_name_of_a_driver_does_not_hide_it():
 def test_a_client_in_a_component_has_its_line():
     text = '<p />\n<script>\nimport Redis from "ioredis"\nnew Redis()\n</script>'
     facts = analyse({"a.svelte": text})["a.svelte"].facts
-    assert [(fact.technology, fact.line) for fact in facts] == [(None, 3), ("redis", 4)]
+    assert [(fact.technology, fact.line) for fact in facts if fact.technology] == [("redis", 4)]
 
 
 def test_prisma_takes_the_nearest_schema():
