@@ -79,7 +79,24 @@ class Breakage:
 
     @cached_property
     def removed(self) -> list[Link]:
-        """The links to endpoints that are no longer provided."""
+        """The links to endpoints that are no longer provided, or no longer routed to."""
+        unserved = self._unserved()
+        known = {link.caller for link in unserved}
+        return [*unserved, *(link for link in self._unrouted() if link.caller not in known)]
+
+    def _unrouted(self) -> Iterator[Link]:
+        """Reading an earlier state's gateways takes time, so most changes to code skip it."""
+        repo_ids = {member.repo_id for member in self.organisation.index.memberships()}
+        if not (self._with_own_uses or repo_ids - {self._here.repo_id}):
+            return
+        from archproof.links.rerouting import may_change_routes, unrouted
+
+        for old in self._predecessors:
+            if may_change_routes(old.changed, old.files):
+                lost = unrouted(self.organisation, old.repository, old.commit, self._with_own_uses)
+                yield from lost
+
+    def _unserved(self) -> list[Link]:
         if not (links := self._relying_on(self._earlier)):
             return []
         now, recorded = self._here.sites(PROVIDING), set(self._recorded)

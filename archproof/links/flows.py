@@ -216,6 +216,7 @@ class Flows:
             data = LinkData(link.kind, link.basis, link.contract, place, link.candidates)
             for target in self.names(callee) or (None,):
                 evidence = f"{call.evidence}, which {target or callee.placed.file} {verb} ({place})"
+                evidence += f", through {' and '.join(link.gateway_lines)}" if link.via else ""
                 evidence += f". Only probable: {link.doubt}" if link.doubt else ""
                 shown = call._replace(evidence=evidence, confidence=link.confidence)
                 unowned_file = None if target else callee.placed.file

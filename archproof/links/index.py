@@ -23,6 +23,9 @@ KeyKind = Literal[
     "host",
     "configures",
     "product",
+    "forwards",
+    "virtual-host",
+    "registers",
 ]
 
 

@@ -47,6 +47,11 @@ def calling(served: Address) -> Iterator[KeyRange]:
         yield _exactly(stem.removesuffix("/"))
 
 
+def starting_with(path: str) -> KeyRange:
+    """The keys of the routes and calls whose paths start like this."""
+    return _under(key_of(Address("http", f"ANY {path}")))
+
+
 def merged(ranges: Iterable[KeyRange]) -> list[KeyRange]:
     """Joins the ranges that overlap, so that no row is found twice."""
     key_ranges: list[KeyRange] = []

@@ -46,6 +46,13 @@ def link(call: Site, offered: Iterable[Site], resolver: HostResolver) -> list[Li
     return _Linker(call, resolver).links(offered)
 
 
+def link_into(
+    target: Service, call: Site, offered: Iterable[Site], resolver: HostResolver
+) -> list[Link]:
+    """Links a call that is known to arrive at this service."""
+    return _Linker(call, resolver).links_into(target, offered)
+
+
 class _Linker:
     def __init__(self, call: Site, resolver: HostResolver) -> None:
         self._call, self._resolver = call, resolver
@@ -65,6 +72,11 @@ class _Linker:
         if all(link.basis not in ("contract", "host") and link.doubt for link in links):
             links += self._beyond_system(outside)
         return links
+
+    def links_into(self, target: Service, offered: Iterable[Site]) -> list[Link]:
+        own = (site for site in offered if site.repo_id == target.repo_id)
+        links = self._into(target, self._best_of_each_party(own))
+        return [link._replace(basis="contract") if link.contract else link for link in links]
 
     def _best_of_each_party(self, offered: Iterable[Site]) -> list[_Candidate]:
         """One service hands a request to one handler: the one that fits most closely."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from archproof.graph.ownership import names_for
 from archproof.links import keys, systems
@@ -28,6 +28,9 @@ from archproof.model.facts import FactKind
 from archproof.model.remotes import answers_to
 from archproof.model.snapshots import Snapshot
 from archproof.model.violations import Notice
+
+if TYPE_CHECKING:
+    from archproof.links.forwarding import Forwarding
 
 
 class Checkouts(Protocol):
@@ -61,6 +64,16 @@ class Organisation:
         self._left_out: dict[str, str] = {}
         self._beside = beside
         self.resolver = HostResolver(Directory(self))
+
+    @cached_property
+    def forwarding(self) -> "Forwarding":
+        from archproof.links.forwarding import Forwarding  # A plain check follows no call.
+
+        return Forwarding(self.resolver)
+
+    def with_here(self, here: LinkedRepository) -> "Organisation":
+        """The same repositories, with another state of the one at hand."""
+        return Organisation(self.index, self._checkouts, here, self._visible, self._beside)
 
     # Repositories
 

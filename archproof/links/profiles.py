@@ -72,6 +72,8 @@ def _could_hide_a_use(record: FileRecord) -> bool:
 
 def index_keys(profile: Profile) -> set[str]:
     """The keys that follow from a profile. A snapshot has those of its imports too."""
+    from archproof.links.gateway_keys import gateway_keys  # A plain check needs no keys.
+
     return {
         *map(repository_key, profile.names),
         *(repository_key(short_path(name)) for name in profile.names),
@@ -79,6 +81,7 @@ def index_keys(profile: Profile) -> set[str]:
         *(index_key("service", loose_name(service.name)) for service in profile.services),
         *(index_key("publishes", libraries.key_of(package)) for package in profile.packages),
         *deployment_keys(profile.deployment),
+        *gateway_keys(profile.deployment),
     }
 
 

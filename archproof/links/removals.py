@@ -47,7 +47,7 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
             return any(fit_of(site, link.callee) for site in now)
         # A route that was there all along, such as a catch-all, never was the handler of this call.
         successors = [*kept.get(identity(link.provider.address), ()), *added]
-        return any(fit_of(link.caller, site) for site in successors)
+        return any(fit_of(link.request, site) for site in successors)
 
     return [link for link in before if not holds(link)]
 

@@ -19,13 +19,15 @@ def links_from(
     organisation: Organisation, calls: Sequence[Site], replaced: Replaced = None
 ) -> list[Link]:
     """The links that these calls and published topics give."""
+    arrivals = {call: organisation.forwarding.arrivals(call) for call in calls}
     addresses = {call.address for call in calls}
+    addresses.update(arrival.address for listed in arrivals.values() for arrival in listed)
     ranges = {address: list(keys.answering(address)) for address in addresses}
     kinds = {ANSWERED_BY[call.fact.kind] for call in calls}
     every_range = [span for spans in ranges.values() for span in spans]
     offered = SiteIndex(_sites(organisation, kinds, every_range, replaced))
     fitting = {address: list(offered.within(spans)) for address, spans in ranges.items()}
-    calls = [call for call in calls if fitting[call.address]]
+    calls = [call for call in calls if fitting[call.address] or arrivals[call]]
     # The matcher will ask for these services one by one, so one query fetches them first.
     organisation.with_keys(
         {
@@ -34,11 +36,11 @@ def links_from(
             for called in hosts.called_names(call.fact, organisation.profile(call.repo_id).names)
         }
     )
-    return [
-        link
-        for call in calls
-        for link in linking.link(call, fitting[call.address], organisation.resolver)
-    ]
+    links: list[Link] = []
+    for call in calls:
+        direct = linking.link(call, fitting[call.address], organisation.resolver)
+        links += organisation.forwarding.links(call, direct, fitting) if arrivals[call] else direct
+    return links
 
 
 def links_to(
@@ -46,12 +48,18 @@ def links_to(
 ) -> list[Link]:
     """The links that end at these served endpoints and subscriptions."""
     ranges = [span for site in served for span in keys.calling(site.address)]
+    ranges += organisation.forwarding.ranges_before(served) if served else ()
     index, wanted = SiteIndex(served), set(served)
-    calls = [
-        call
-        for call in _sites(organisation, CALLING, ranges, replaced)
-        if any(linking.fit_of(call, site) for site in index.within(keys.answering(call.address)))
-    ]
+
+    def could_reach(call: Site) -> bool:
+        requests = (call, *(call.at(a.address) for a in organisation.forwarding.arrivals(call)))
+        return any(
+            linking.fit_of(request, site)
+            for request in requests
+            for site in index.within(keys.answering(request.address))
+        )
+
+    calls = list(filter(could_reach, _sites(organisation, CALLING, ranges, replaced)))
     return [link for link in links_from(organisation, calls, replaced) if link.callee in wanted]
 
 

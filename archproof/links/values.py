@@ -60,6 +60,11 @@ class Site(NamedTuple):
     def address(self) -> Address:
         return Address.of(self.fact)
 
+    def at(self, address: Address) -> "Site":
+        """The same line, as if it named this address."""
+        target = endpoint_ref(self.fact.kind, address.name, self.fact.host)
+        return self._replace(placed=self.placed._replace(fact=self.fact._replace(target=target)))
+
     @property
     def party(self) -> tuple[str, str | None]:
         return self.repo_id, self.placed.subject
@@ -109,6 +114,17 @@ class Link(NamedTuple):
     contract: str | None = None
     doubt: str | None = None  # why it is only probable
     candidates: tuple[str, ...] = ()  # all the providers that fit, if there are several
+    via: tuple[Evidence, ...] = ()  # the route of each gateway that the call passes
+    sent_on: Address | None = None  # what the last of them asks for
+
+    @property
+    def request(self) -> Site:
+        """The call as the callee gets it."""
+        return self.caller.at(self.sent_on) if self.sent_on else self.caller
+
+    @property
+    def gateway_lines(self) -> list[str]:
+        return [f"{FileRef(line.file, line.repo_id).label}:{line.line}" for line in self.via]
 
     @property
     def provider(self) -> Site:

@@ -31,7 +31,13 @@ class Rewrite(NamedTuple):
     """Replaces the first match of a regular expression in a path. Without one, it does nothing."""
 
     pattern: str
-    replacement: str  # groups appear in it as `$1` or `$<name>`, and settings as `${KEY}`
+    replacement: str  # groups appear in it as `$1` or `$<name>`
+    is_last: bool = False  # if it matches, the later ones are skipped
+
+
+# Two targets that are no address.
+SAME_GATEWAY = "."  # the rewritten request is routed again
+EVERY_SERVICE = "*"  # each service that the registry knows is routed to under its name
 
 
 class Forward(NamedTuple):
@@ -53,6 +59,8 @@ class Forward(NamedTuple):
     hosts: tuple[str, ...] = ()  # the virtual hosts that have it, such as `*.shop.io`; none for all
     is_conditional: bool = False  # it also tests a header or the like, so it hides no other route
     variant: str = ""
+    listener: str = ""  # only the routes of one listener compete, such as those of a `server` block
+    ports: tuple[int, ...] = ()  # those of the listener, if they are known
 
 
 class Requirement(NamedTuple):

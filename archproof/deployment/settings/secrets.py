@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from archproof.deployment.settings.route_values import route_value
 from archproof.formats.addresses import without_credentials
 from archproof.formats.placeholders import Placeholder, pieces_of
 from archproof.model.deployment import Setting
@@ -86,6 +87,8 @@ def relaxed(key: str) -> str:
 def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> str:
     """It is "" if nothing may be kept. With `is_part`, an address is known to refer to the key."""
     words, value = _words(key), value.strip()
+    if (of_route := route_value(key, value[:2000])) is not None:
+        return of_route
     is_address = _ADDRESS_KEY.search(words) is not None
     # `token-uri` and `password-service.host` hold no secret, but `db.password.value` does.
     is_secret = _SECRET_WORD.search(words) is not None

@@ -9,6 +9,7 @@ from archproof.links.organisation import Organisation
 from archproof.links.system_map.addresses import address_edges
 from archproof.links.system_map.calls import call_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
+from archproof.links.system_map.gateways import gateway_edges
 from archproof.links.system_map.libraries import library_edges
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.platform import configured_call_edges, platform_edges
@@ -20,6 +21,7 @@ from archproof.model.facts import Confidence
 # Each of these gives the edges of one kind that start at a service.
 _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
     call_edges,
+    gateway_edges,
     message_edges,
     address_edges,
     library_edges,

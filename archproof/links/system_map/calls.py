@@ -25,7 +25,31 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
             for destination in destinations
             for edge in edges_to(destination, (evidence_of(call),), code)
         ]
-        yield from edges or _edges_by_route(service, links[call], code)
+        followed = list(_through_gateways(service, call, links[call], code))
+        # A public host that a gateway of the system serves is no outside system.
+        edges = [edge for edge in edges if not (followed and edge.kind == "external")]
+        direct = [link for link in links[call] if not link.via]
+        yield from [*edges, *followed] or _edges_by_route(service, direct, code)
+
+
+def _through_gateways(
+    service: Service, call: Site, links: Sequence[Link], code: SystemCode
+) -> Iterator[Edge]:
+    """Adds the call to the edge into its first gateway, and to each edge on its way from there."""
+    for arrival in code.organisation.forwarding.arrivals(call):
+        if arrival.caller != service:
+            continue
+        confidence: Confidence = "probable" if arrival.doubt else "definite"
+        first, last, line = arrival.hops[0], arrival.hops[-1], evidence_of(call)
+        ends, lines = (
+            (service_node(service), service_node(first.gateway)),
+            (line, first.route.evidence),
+        )
+        yield Edge(*ends, "call", "definite", lines, uses=(call.address.name,))
+        if last.destination:
+            routes = [link for link in links if link.sent_on == arrival.address]
+            for edge in edges_to(last.destination, (last.route.evidence, line), code, confidence):
+                yield _with_route(edge, call.at(arrival.address), routes, code)
 
 
 def edges_to(

@@ -58,7 +58,12 @@ class SystemCode:
     def _is_run(self, service: Service) -> bool:
         """A folder that nothing deploys is a service if it serves, or is all of its repository."""
         application = service.application
-        if service.workloads or application is None or application.is_program:
+        if (
+            service.workloads
+            or application is None
+            or application.is_program
+            or application.forwards
+        ):
             return True
         is_alone = len(self.directory.deployment(service.repo_id).applications) == 1
         return bool(self.sites(service, ANSWERING.union(REQUEST_KINDS) if is_alone else ANSWERING))

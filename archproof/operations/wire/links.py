@@ -23,6 +23,7 @@ class Place(Output):
     basis: str | None = absent("What chose the provider: `contract`, `host`, `path` or `name`.")
     doubt: str | None = absent("Why the link is only probable.")
     candidates: list[str] | None = absent("All the providers that fit, if there are several.")
+    via: list[str] | None = absent("The line of each gateway's route that the call passes.")
 
 
 def place_fields(
@@ -40,6 +41,7 @@ def place_fields(
         "basis": link.basis if link else None,
         "doubt": link.doubt if link else None,
         "candidates": list(link.candidates) if link and link.candidates else None,
+        "via": link.gateway_lines if link and link.via else None,
     }
 
 

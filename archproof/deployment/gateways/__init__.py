@@ -1,0 +1,1 @@
+"""Reads the routes of gateways and reverse proxies, each as a `Forward`."""

@@ -1,0 +1,57 @@
+"""The calls that no longer arrive, because a gateway's routes have changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from archproof.deployment.gateways.patterns import fixed_start
+from archproof.languages import BY_SUFFIX, suffix_of
+from archproof.links import keys, search
+from archproof.links.organisation import Organisation
+from archproof.links.removals import at_commit
+from archproof.links.repositories import LinkedRepository
+from archproof.links.values import FileSet, Link, placeholder_provider
+from archproof.model.errors import ArchproofError
+
+_DECLARES_ROUTES = re.compile(rb"(?i)proxy|rewrites|RouteLocator|HandlerFunctions|MapForwarder")
+
+
+def may_change_routes(changed: Sequence[str], earlier: FileSet) -> bool:
+    """Any file of configuration may, but code only if it spoke of routes."""
+    if any(suffix_of(path) not in BY_SUFFIX for path in changed):
+        return True
+    try:
+        contents = (earlier.read(path) or b"" for path in changed if path in earlier.paths)
+        return any(map(_DECLARES_ROUTES.search, contents))
+    except ArchproofError:
+        return True
+
+
+def unrouted(
+    now: Organisation, earlier: LinkedRepository, commit: str | None, with_own_uses: bool
+) -> Iterator[Link]:
+    """Each link ends at the gateway's line that used to send the call on."""
+    before, repo_id = now.with_here(earlier), earlier.repo_id
+    if not (routes := before.forwarding.gateways.declared_in(repo_id)):
+        return
+    ranges = [keys.starting_with(fixed_start(route.forward)) for _, route in routes]
+    ranges += before.forwarding.ranges_into(gateway for gateway, _ in routes)
+    calls = before.sites(["calls_route"], ranges, without=set() if with_own_uses else {repo_id})
+    still_made = set(now.sites(["calls_route"], ranges))
+    passing = {
+        link.caller: (link, line)
+        for link in search.links_from(before, [call for call in calls if call in still_made])
+        for line in link.via
+        if line.repo_id == repo_id
+    }
+    # A link by the path alone does not show that the call gets there.
+    arriving = {
+        link.caller for link in search.links_from(now, list(passing)) if link.basis != "path"
+    }
+    for call, (link, line) in passing.items():
+        if call in arriving:
+            continue
+        gone = placeholder_provider(repo_id, call.address, None, line.file, line.line)
+        link = link._replace(callee=at_commit([gone], commit)[0], via=(), sent_on=None)
+        if any(arrival.service is None for arrival in now.forwarding.arrivals(call)):
+            link = link._replace(confidence="probable", doubt="its new target is not indexed")
+        yield link
