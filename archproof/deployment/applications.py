@@ -1,15 +1,16 @@
 """The folders of a repository that hold an application or a library."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from archproof.deployment.builds import Build, Built, Planned, Sources
+from archproof.deployment.builds import Build, Built, Planned
 from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, image_settings, is_for_tools
 from archproof.deployment.files import Files
 from archproof.deployment.products import image_name, image_tag
 from archproof.deployment.projects import Project, folder_name, projects_in
 from archproof.deployment.settings.secrets import safe_settings
 from archproof.deployment.skaffold import skaffold_builds
+from archproof.deployment.sources import Sources
 from archproof.deployment.spring import with_spring
 from archproof.deployment.variables import with_jvm_options
 from archproof.model.deployment import Application, Workload
@@ -30,7 +31,9 @@ def applications_in(
     ]
     images: dict[str, dict[Build, Built]] = defaultdict(dict)
     for build, result in built.items():
-        if result.root is not None and (build.name or _runs_something(files, result)):
+        # An image that nothing deploys and that holds no code may be only a base or a toolbox.
+        holds_code = result.root in projects or result.root in files.code_folders
+        if result.root is not None and (build.name or holds_code or result.image.product):
             images[result.root][build] = result
     applications = {root: _of_project(project, sources) for root, project in projects.items()}
     applications |= _programs(files, projects, sources, images)
@@ -43,7 +46,7 @@ def applications_in(
         is_support = root in projects and projects[root].is_support
         applications[root] = with_spring(files, application, is_support)
     workloads = [_with_known_root(workload, workloads, applications) for workload in workloads]
-    return _with_repository(files, _with_shared_code(applications, projects)), workloads
+    return _with_repository(files, _with_shared_code(files, applications, projects)), workloads
 
 
 def _lone_builds(files: Files, declared: Sequence[Build]) -> Iterator[Build]:
@@ -51,11 +54,6 @@ def _lone_builds(files: Files, declared: Sequence[Build]) -> Iterator[Build]:
     for path in files.named(DOCKERFILE_NAMES):
         if path not in used and not is_for_tools(path):
             yield Build(path)
-
-
-def _runs_something(files: Files, built: Built) -> bool:
-    """An image that nothing deploys may only be a base or a toolbox."""
-    return built.root in files.code_folders or built.image.product is not None
 
 
 def _placed(workload: Workload, built: Built) -> Workload:
@@ -160,17 +158,17 @@ def _with_images(
 
 
 def _with_shared_code(
-    applications: Mapping[str, Application], projects: Mapping[str, Project]
+    files: Files, applications: Mapping[str, Application], projects: Mapping[str, Project]
 ) -> list[Application]:
-    """A project that is not run itself is a library if its own folders are the applications."""
-    split = {
+    """A project that is not run itself is a library if several of its folders are applications."""
+    parts = Counter(
         next((above for above in upwards(root) if above in projects), None)
-        for root, application in applications.items()
-        if root not in projects and application.requires and not application.product
-    }
+        for root in applications
+        if root not in projects and root in files.code_folders
+    )
     return [
         application._replace(
-            is_library=not application.is_program and (application.is_library or root in split)
+            is_library=not application.is_program and (application.is_library or parts[root] > 1)
         )
         for root, application in sorted(applications.items())
     ]

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archproof.deployment.files import Files
+from archproof.deployment.settings.secrets import relaxed
 from archproof.languages.manifests import Manifest
 from archproof.model.deployment import Requirement
 from archproof.model.folders import parent, upwards
 
+JVM_MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts")
 # These show where a project lies, though we read nothing in them.
 _OTHER_MANIFESTS = (
     r"composer\.json|Gemfile|mix\.exs|Pipfile|manage\.py|deno\.jsonc?|build\.sbt|project\.clj"
@@ -50,14 +52,23 @@ def projects_in(files: Files) -> dict[str, Project]:
         if root in files.code_folders and not is_covered:
             by_root[root][path] = Manifest()
     projects = {root: _project(files, root, manifests) for root, manifests in by_root.items()}
+    passed_on = {
+        root: projects[root].requires
+        for root, manifests in by_root.items()
+        if any(manifest.is_inherited for manifest in manifests.values())
+    }
     users = defaultdict(set)
     for project in projects.values():
         for requirement in () if project.is_support else project.requires:
-            users[_spelled(requirement.name)].add(project.root)
+            users[relaxed(requirement.name)].add(project.root)
     for root, project in projects.items():
         published = (offer.name for m in by_root[root].values() for offer in m.offers)
-        is_required = any(users[_spelled(name)] - {root} for name in (project.names[0], *published))
-        projects[root] = project._replace(is_required=bool(root) and is_required)
+        is_required = any(users[relaxed(name)] - {root} for name in (project.names[0], *published))
+        inherited = (
+            row for above in upwards(root) if above != root for row in passed_on.get(above, ())
+        )
+        requires = (*project.requires, *(inherited if project.file.endswith(JVM_MANIFESTS) else ()))
+        projects[root] = project._replace(is_required=bool(root) and is_required, requires=requires)
     return projects
 
 
@@ -99,7 +110,3 @@ def _requirements(files: Files, path: str, names: Sequence[str]) -> Iterator[Req
         for word in re.findall(r"[@\w][\w./-]*", line):
             lines.setdefault(word.removesuffix(".csproj"), number)
     return (Requirement(name, path, lines.get(name, 1)) for name in dict.fromkeys(names) if name)
-
-
-def _spelled(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name.lower())

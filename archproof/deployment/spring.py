@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from archproof.deployment.files import Files
 from archproof.deployment.products import Product, products
+from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.deployment.settings.secrets import relaxed
 from archproof.model.deployment import Application
 from archproof.model.folders import join
@@ -27,7 +28,7 @@ def with_spring(files: Files, application: Application, is_support: bool) -> App
         for product in products().values()
         if product.packages and any(re.fullmatch(product.packages, name) for name in required)
     ]
-    is_jvm = application.file.endswith(("pom.xml", ".gradle", ".gradle.kts"))
+    is_jvm = application.file.endswith(JVM_MANIFESTS)
     folder = join(application.root, "src/main") + "/"
     sources = [path for path in files.code if path.startswith(folder)] if is_jvm else []
     # The main class lies in the top package, so that Spring finds the classes below it.
@@ -35,7 +36,8 @@ def with_spring(files: Files, application: Application, is_support: bool) -> App
     candidates = [*sources[:_MOST_CANDIDATES], *filter(_USUAL_NAME.fullmatch, sources)]
     texts = (files.text(path) or "" for path in candidates[: 2 * _MOST_CANDIDATES])
     main = next(filter(_MAIN.search, texts), None)
-    if main is None:
+    # Libraries carry these annotations too, but have no `main`.
+    if main is None or (application.is_library and not re.search(r"\bmain\s*\(", main)):
         is_run = not application.is_library and not sources
         product = by_package[0].name if by_package and is_run else None
         return application._replace(product=application.product or product)

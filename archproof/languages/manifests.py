@@ -59,6 +59,7 @@ class Manifest(NamedTuple):
     is_program: bool = False  # it says so itself, as a .NET web project does
     names: Sequence[str] = ()  # its own first, then those of its programs and images
     is_workspace: bool = False  # it lists other projects, as a parent POM does
+    is_inherited: bool = False  # the projects below it require what it requires
     is_support: bool = False  # it only tests, measures or starts other projects
     main_folders: Sequence[str] = ()  # each holds the entry point of one program
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from archproof.deployment.files import Files
 from archproof.deployment.products import image_name
+from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.links.hosts import exact_name
 from archproof.links.libraries import required_name
 from archproof.links.values import Package, Profile, ServiceName
 from archproof.model.deployment import Application, Deployment, Workload
 
 # Other manifests at the root are often shared by all the services of a monorepo.
-_ONE_PROGRAM = ("pom.xml", "build.gradle", "build.gradle.kts", ".csproj")
+_ONE_PROGRAM = (*JVM_MANIFESTS, ".csproj")
 
 
 def profile_of(files: Files, deployment: Deployment, repo_names: Sequence[str]) -> Profile:

@@ -11,6 +11,7 @@ from archproof.deployment.files import Files
 from archproof.deployment.settings.secrets import is_secret
 from archproof.languages import BY_SUFFIX, ir, syntax
 from archproof.languages.nodes import children_of
+from archproof.model.budget import NOWHERE, Budget, Exhausted, spend
 from archproof.model.deployment import Forward, PathMatch, Rewrite, Setting
 from archproof.model.folders import is_outside, join, parent
 
@@ -20,7 +21,7 @@ _RUNS_A_FOLDER = re.compile(
     r"|Spring|Java|CSharp)App|Python(?:Project|Module|Executable))"
 )
 _ADDS_A_PART = re.compile(r"Add(?:Database|Blobs|BlobContainer|Queues?|Tables|Hub|ServiceBus\w+)")
-_MOST_STEPS = 100_000
+_STEPS_FOR_A_NODE = 5
 _DEEPEST_CALL = 8
 _LONGEST_TEXT = 4096
 
@@ -39,34 +40,33 @@ class _Scope(NamedTuple):
     depth: int = 0
 
 
-class _TooLong(Exception):
-    pass
-
-
 class Host:
     def __init__(self, files: Files, path: str) -> None:
         self._files, self._path, self._folder = files, path, parent(path)
         self._resources: list[Resource] = []
         self._functions: dict[str, tuple[str, ir.Function]] = {}
         self._constants: dict[str, Value] = {}
-        self._steps = 0
 
     def run(self) -> list[Resource]:
         """The resources that are deployed."""
-        prefix = f"{self._folder}/" if self._folder else ""
-        beside = (path for path in self._files.named(r".+\.cs") if path.startswith(prefix))
+        budget = Budget()
         try:
-            for path in beside if self._folder else ():
-                if path != self._path:
-                    self._read(path)
-            scope = _Scope(self._path, {})
-            for statement in self._read(self._path):
-                self._value(statement, scope)
-            if not self._resources and (main := self._functions.get("Main")):
-                self._called(main[1], [], _Scope(main[0], {}))
-        except (_TooLong, RecursionError, syntax.Unparsable):
+            with budget.in_use(), budget.task(NOWHERE):
+                self._run()
+        except (Exhausted, RecursionError, syntax.Unparsable):
             self._files.add_gap(self._path, None, "this Aspire host is too large or too deep")
         return self._resources
+
+    def _run(self) -> None:
+        # The files around a host at the top of a repository belong to other projects.
+        for path in self._files.named(r".+\.cs") if self._folder else ():
+            if path.startswith(f"{self._folder}/") and path != self._path:
+                self._read(path)
+        scope = _Scope(self._path, {})
+        for statement in self._read(self._path):
+            self._value(statement, scope)
+        if not self._resources and (main := self._functions.get("Main")):
+            self._called(main[1], [], _Scope(main[0], {}))
 
     def _read(self, path: str) -> Sequence[ir.Expr]:
         """Returns a file's statements, and notes its methods and constants."""
@@ -83,9 +83,7 @@ class Host:
         return statements
 
     def _value(self, node: ir.Expr, scope: _Scope) -> Value:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise _TooLong
+        spend(_STEPS_FOR_A_NODE)
         match node:
             case None | str() | int():
                 return node

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from archproof.deployment.files import Files
 from archproof.deployment.settings.parsing import dotenv_entries
 from archproof.deployment.variables import expanded, is_unknown, words_of
 from archproof.formats.yaml_tree import Table
+from archproof.model.budget import spend
 from archproof.model.deployment import Setting
 from archproof.model.folders import is_outside, join, parent
 
@@ -17,6 +19,7 @@ _LOOPBACK = re.compile(r"127\..*|localhost|\[?::1\]?")
 _REMOTE_CONTEXT = re.compile(r"\w+://|git@|github\.com/")
 # People copy one of the later ones to `.env`, which is seldom committed.
 _SAMPLE_ENDINGS = ("", ".example", ".sample", ".template", ".dist")
+_STEPS_FOR_A_VALUE = 10
 _MOST_PORTS_IN_A_RANGE = 16
 
 
@@ -71,6 +74,7 @@ def env_file(files: Files, path: str, variables: Mapping[str, str]) -> dict[str,
     known, settings = dict(variables), {}
     path = next((path + end for end in _SAMPLE_ENDINGS if path + end in files.paths), path)
     for entry in dotenv_entries(path, files.text(path) or ""):
+        spend(_STEPS_FOR_A_VALUE)
         known[entry.key] = expanded(entry.value, known, keeps_unset=True)
         settings[entry.key] = entry._replace(value=known[entry.key])
     return settings
@@ -80,9 +84,10 @@ class ComposeFile:
     def __init__(self, files: Files, path: str, variables: Mapping[str, str]) -> None:
         self.path, self.folder, self.variables = path, parent(path), variables
         self._files, self._lines = files, (files.text(path) or "").split("\n")
+        spend(len(self._lines))
         self.top = next((doc for doc in files.documents(path) if isinstance(doc, Table)), Table())
 
-    @property
+    @cached_property
     def services(self) -> Table:
         """A file of version 1 has them at its top."""
         if "services" in self.top or "version" in self.top:
@@ -97,10 +102,16 @@ class ComposeFile:
         return expanded(table.text(key) or "", self.variables) or None
 
     def texts(self, table: Table, key: str) -> list[str]:
+        spend(len(table.texts(key)))
         return [expanded(text, self.variables) for text in table.texts(key)]
 
     def definition(self, name: str) -> Definition:
         service = self.services.table(name)
+        # Anchors let a small file repeat a long list in every service.
+        sections = (*service.values(), *service.table("build").values())
+        spend(
+            _STEPS_FOR_A_VALUE * sum(len(s) if isinstance(s, list | dict) else 1 for s in sections)
+        )
         build, networks = service.table("build"), service.table("networks")
         aliases = (self.texts(networks.table(network), "aliases") for network in networks)
         own_names = (self.texts(service, key) for key in ("container_name", "hostname"))
@@ -163,7 +174,7 @@ class ComposeFile:
     def _line_with(self, text: str, start: int) -> int:
         """The items of a list have no lines of their own, so they are looked for below it."""
         for number, line in enumerate(self._lines[start - 1 : start + 200], start):
-            if re.search(rf"(?<![\w.]){re.escape(text)}", line.partition("#")[0]):
+            if text in line and re.search(rf"(?<![\w.]){re.escape(text)}", line.partition("#")[0]):
                 return number
         return start
 

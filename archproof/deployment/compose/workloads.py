@@ -15,6 +15,7 @@ from archproof.deployment.files import Files
 from archproof.deployment.products import image_name, product_of_image
 from archproof.deployment.settings.secrets import safe_settings
 from archproof.deployment.variables import options_in, with_jvm_options
+from archproof.model.budget import NOWHERE, Budget, Exhausted
 from archproof.model.deployment import Setting, Workload
 from archproof.model.folders import is_outside, join, parent, upwards
 
@@ -42,10 +43,19 @@ def compose_workloads(files: Files) -> list[Planned]:
         folder, _, name = path.rpartition("/")
         if _is_compose_file(files, path, name):
             by_folder[folder].append(path)
-    projects = [_Project(files, folder, paths) for folder, paths in by_folder.items()]
+    budget, projects = Budget(), []
     # A file that another includes or extends is not started on its own.
-    included = {path for project in projects for path in project.included}
-    extended = {path for project in projects for path in project.extended}
+    included, extended = set[str](), set[str]()
+    for folder, paths in sorted(by_folder.items()):
+        try:
+            with budget.in_use(), budget.task(NOWHERE):
+                projects.append(project := _Project(files, folder, paths))
+        except Exhausted:
+            files.add_gap(paths[0], None, "the Compose files of its folder define too much")
+        else:
+            if not included.issuperset(paths):
+                included |= project.included
+            extended |= project.extended
     return [planned for project in projects for planned in project.workloads(included, extended)]
 
 

@@ -163,9 +163,8 @@ def describe(file: ManifestFile) -> Manifest:
     project = Evaluator(file.files).evaluate(file.path)
     setting = project.settings.get
     name = setting("packageid") or setting("assemblyname") or _project_name(file.path)
-    is_program = setting("outputtype", "").lower().endswith("exe") or any(
-        kind in sdk for sdk in project.sdks for kind in ("Sdk.Web", "Sdk.Worker")
-    )
+    is_host = any(kind in sdk for sdk in project.sdks for kind in ("Sdk.Web", "Sdk.Worker"))
+    is_program = setting("outputtype", "exe" if is_host else "").lower().endswith("exe")
     is_packed = not is_program and setting("ispackable", "").lower() != "false"
     prefixes = {name, setting("rootnamespace") or name} if is_packed else ()
     offers = [PublishedCode(name, prefix.replace(".", "/"), file.folder) for prefix in prefixes]

@@ -33,6 +33,7 @@ _BUILT_NAMES = (
 _BUILT_NAME = (
     r"""(?:\bto\s*[{.]\s*image|imageName|[bB]aseName)(?:\.set)?\s*[=(]?\s*["']([^"'\n]+)"""
 )
+_FOR_PROJECTS = r"""\b(?:(?:sub|all)(projects)|project\([^()]*\))\s*\{"""
 _MAIN_SOURCE = r"(src/(?:main|commonMain|jvmMain)/(?:java|kotlin)/(.+))/[^/]+\.(java|kt)"
 
 
@@ -82,7 +83,7 @@ def describe(file: ManifestFile) -> Manifest:
     if file.path.endswith(".xml"):
         pom = read_pom(file.path, file.text)
         name, requires = pom.artifact.name, [artifact.name for artifact in pom.dependencies]
-        built_names, is_workspace = pom.built_names, pom.is_parent
+        built_names, is_workspace, is_inherited = pom.built_names, pom.is_parent, pom.is_parent
     else:
         script = gradle_code(file.text)
         paths = (posixpath.join(file.folder, name) for name in SETTINGS_FILES)
@@ -90,10 +91,18 @@ def describe(file: ManifestFile) -> Manifest:
         named = re.search(_OWN_NAME, f"{script}\n{settings}")
         name, requires = named[1] if named else "", re.findall(_REQUIRED_NAME, script)
         built_names, is_workspace = re.findall(_BUILT_NAME, script), "include" in settings
+        # In a script that also configures single projects, a literal may belong to one of them.
+        is_inherited = set(re.findall(_FOR_PROJECTS, script)) == {"projects"}
     offers = list(_offers(name or file.default_name, file))
     images = (built.strip().rpartition("/")[2].partition(":")[0] for built in built_names)
     names = [name or file.default_name, *(image for image in images if "$" not in image)]
-    return Manifest(offers, requires, names=names, is_workspace=is_workspace and not offers)
+    return Manifest(
+        offers,
+        requires,
+        names=names,
+        is_workspace=is_workspace and not offers,
+        is_inherited=is_inherited,
+    )
 
 
 def _catalog_names(text: str | None) -> Iterator[str]:

@@ -10,6 +10,9 @@ from archproof.model.folders import join
 JsonObject = dict[str, Any]
 
 _WORKSPACE_FILES = ("pnpm-workspace.yaml", "lerna.json", "nx.json")
+# Nx and Nest build several applications from one package.json.
+_SHARED_BUILDS = ("nx.json", "nest-cli.json")
+_APPLICATION = re.compile(r"(apps/[^/]+)(?<!-e2e)/(?:project\.json|src/main\.ts)")
 # A site may serve no route that code declares, so only its script shows that it is run.
 _STARTS_A_SITE = re.compile(
     r"\b(?:(?:next|nuxt|astro|remix|react-scripts|craco) (?:start|dev)|(?:ng|vue-cli-service) serve"
@@ -48,12 +51,15 @@ def describe(file: ManifestFile) -> Manifest:
     is_workspace = "workspaces" in fields or any(
         join(file.folder, listing) in file.files.paths for listing in _WORKSPACE_FILES
     )
+    has_applications = any(join(file.folder, name) in file.files.paths for name in _SHARED_BUILDS)
+    applications = map(_APPLICATION.fullmatch, file.files_below if has_applications else ())
     return Manifest(
         offers,
         list(mapping(fields.get("dependencies"))),
         is_program=not is_workspace and any(map(_STARTS_A_SITE.search, scripts)),
         names=[name.rpartition("/")[2]] if name else [],
         is_workspace=is_workspace,
+        main_folders=sorted({join(file.folder, app[1]) for app in applications if app}),
     )
 
 
