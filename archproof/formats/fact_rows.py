@@ -22,6 +22,7 @@ _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
     EndpointData: (
         *("framework", "case", "operation_id", "definition"),
         *("method", "env", "bound", "commit"),
+        *("template", "exchange", "queue", "key"),
     ),
 }
 _DATA_TYPES: Mapping[FactKind, Any] = {

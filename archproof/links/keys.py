@@ -13,7 +13,7 @@ KeyRange = tuple[str, str]  # both ends belong to it
 _LAST = "\uffff"
 EVERY_KEY: KeyRange = ("", _LAST)
 LONGEST_KEY = 900  # below a store's limit for a key
-_WILDCARDS = {"http": "{", "topic": "{*#>"}
+_WILDCARDS = {"http": "{", "topic": "{*#>+"}
 
 
 def key_of(address: Address) -> str:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from archproof.links import hosts, services
+from archproof.links import hosts, services, topics
 from archproof.links.directory import Service
 from archproof.links.hosts import CalledName
 from archproof.links.resolution import HostResolver
@@ -37,6 +37,8 @@ class _Candidate(NamedTuple):
 
 def fit_of(call: Site, served: Site) -> Fit | None:
     if ANSWERED_BY.get(call.fact.kind) != served.fact.kind:
+        return None
+    if call.fact.kind == "publishes_topic" and not topics.delivers(call, served):
         return None
     return fit(call.address, served.address, served.fact.data_of(EndpointData).ignores_case)
 

@@ -11,8 +11,8 @@ _UNKNOWN = "\0"  # stands for a part of a call that is known only at run time
 _NUMBER, _UUID = r"-?\d+", r"[0-9a-fA-F-]{32,36}"
 _CONSTRAINTS = {"int": _NUMBER, "long": _NUMBER, "guid": _UUID, "uuid": _UUID}
 _CONSTRAINTS |= dict.fromkeys((r"\d+", "[0-9]+"), _NUMBER)
-# The wildcards of RabbitMQ, NATS and Redis
-_TOPIC_PART = re.compile(r"(\{[^{}]*\}|\*|#|>$)")
+# The wildcards of RabbitMQ, NATS, MQTT and Redis
+_TOPIC_PART = re.compile(r"(\{[^{}]*\}|\*|#|>$|(?<=/)\+)")
 
 
 class Fit(NamedTuple):

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 
-from archproof.links import hosts, keys, libraries, linking
+from archproof.links import hosts, keys, libraries, linking, topics
 from archproof.links.index import index_key
 from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.organisation import Organisation
@@ -16,6 +17,14 @@ Replaced = Mapping[str, Sequence[Site]] | None
 
 
 def links_from(
+    organisation: Organisation, calls: Sequence[Site], replaced: Replaced = None
+) -> list[Link]:
+    """The links that these calls and published topics give, also through a broker's bindings."""
+    find = partial(direct_links, organisation, replaced=replaced)
+    return [delivery.link for delivery in topics.deliveries(calls, find)]
+
+
+def direct_links(
     organisation: Organisation, calls: Sequence[Site], replaced: Replaced = None
 ) -> list[Link]:
     """The links that these calls and published topics give."""

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+DEFAULT_EXCHANGE = "amq.default"  # RabbitMQ's own name for the exchange whose name is empty
+
 
 class ImportData(NamedTuple):
     """The data of an `imports` fact."""
@@ -45,6 +47,11 @@ class EndpointData(NamedTuple):
     settings: tuple[str, ...] = ()  # the variables that give the base URL, the prefix or the topic
     bound: str | None = None  # only in snapshots of the first release, where a gap now says it
     commit: str | None = None  # for an endpoint that is gone: the last commit that provided it
+    # In these three, `${KEY}` and `${KEY:default}` stand for a setting.
+    template: str | None = None  # the topic, if a setting gives any of it
+    exchange: str | None = None  # the RabbitMQ exchange that routes by the topic
+    queue: str | None = None  # the queue or subscription to which a binding hands messages on
+    key: str | None = None  # the routing key, where the topic is the exchange in its place
 
     @property
     def setting(self) -> str | None:

@@ -22,7 +22,6 @@ from archproof.model.facts import Confidence
 _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
     call_edges,
     gateway_edges,
-    message_edges,
     address_edges,
     library_edges,
     platform_edges,
@@ -38,6 +37,7 @@ def system_map(organisation: Organisation, repo_ids: Sequence[str]) -> SystemMap
     unmerged = [
         edge for service in services for find in _EDGE_FINDERS for edge in find(service, code)
     ]
+    unmerged += message_edges(services, code)
     edges = _merged(map(_as_platform, unmerged))
     nodes = {node.id: node for edge in edges for node in (edge.source, edge.target)}
     nodes |= {service.id: service_node(service) for service in services}

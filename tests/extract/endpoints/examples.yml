@@ -739,3 +739,520 @@
         void F() { _http.GetAsync(Carts); }
         void G() { _http.DeleteAsync(Other.Carts); } }
   facts: ["A.cs:3 calls_route GET /carts @shop", "A.cs:4 calls_route DELETE /carts @shop"]
+
+- name: rabbitmq in Spring, with beans, containers and annotated bindings
+  files:
+    Config.java: |
+      import org.springframework.amqp.core.*;
+      class Config {
+        @Bean Queue jobs() { return QueueBuilder.durable("jobs").build(); }
+        @Bean Queue mail() { return new Queue("mail", false); }
+        @Bean TopicExchange shop() { return new TopicExchange("shop"); }
+        @Bean FanoutExchange news() { return new FanoutExchange("news"); }
+        @Bean Binding a(Queue jobs, TopicExchange e) { return BindingBuilder.bind(jobs).to(e).with("order.*"); }
+        @Bean Binding b() { return BindingBuilder.bind(mail()).to(news()); }
+        void c() { SimpleMessageListenerContainer box = new SimpleMessageListenerContainer(); box.setQueueNames("jobs"); } }
+    Use.java: |
+      import org.springframework.amqp.core.FanoutExchange;
+      class Use { RabbitTemplate template; FanoutExchange fanout;
+        void send() { template.convertAndSend(fanout.getName(), "", body); }
+        @RabbitListener(queues = "#{mail.name}") void a(String m) {}
+        @RabbitListener(bindings = @QueueBinding(value = @Queue, exchange = @Exchange("shop"), key = "paid")) void b(String m) {} }
+  facts:
+    - Config.java:7 subscribes_topic order.*
+    - Config.java:8 subscribes_topic news
+    - Config.java:9 subscribes_topic jobs
+    - Use.java:3 publishes_topic news
+    - Use.java:4 subscribes_topic mail
+    - Use.java:5 subscribes_topic paid
+
+- name: rabbitmq through aio-pika and lapin
+  files:
+    a.py: |
+      import aio_pika
+      async def run():
+          channel = await (await aio_pika.connect(url)).channel()
+          logs = await channel.declare_exchange("logs", aio_pika.ExchangeType.FANOUT)
+          await logs.publish(message, routing_key="info")
+          await channel.default_exchange.publish(message, routing_key="jobs")
+          queue = await channel.declare_queue("audit")
+          await queue.bind(logs)
+          await queue.consume(print)
+    a.rs: |
+      use lapin::Channel;
+      async fn run(channel: Channel) { channel.basic_publish("", "jobs", options, body, properties).await; }
+  facts:
+    - a.py:5 publishes_topic logs
+    - a.py:6 publishes_topic jobs
+    - a.py:8 subscribes_topic logs
+    - a.py:9 subscribes_topic audit
+    - a.rs:2 publishes_topic jobs
+
+- name: nats, with JetStream
+  files:
+    a.go: |
+      package main
+      import ("context"; "github.com/nats-io/nats.go"; "github.com/nats-io/nats.go/jetstream")
+      func run(ctx context.Context) {
+        nc, _ := nats.Connect(url)
+        nc.Publish("orders.new", nil)
+        nc.QueueSubscribe("orders.*", "workers", handle)
+        js, _ := jetstream.New(nc)
+        js.Publish(ctx, "orders.paid", nil)
+        s, _ := js.CreateStream(ctx, jetstream.StreamConfig{Name: "ORDERS", Subjects: []string{"orders.>"}})
+        s.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: "all"})
+        js.CreateConsumer(ctx, "OTHER", jetstream.ConsumerConfig{FilterSubject: "other.one"})
+        nc.PublishMsg(&nats.Msg{Subject: "whole"})
+      }
+    a.py: |
+      import nats
+      async def run():
+          nc = await nats.connect(url)
+          await nc.request("help", b"")
+          await nc.jetstream().pull_subscribe("orders.new", "durable")
+    a.ts: |
+      import { connect } from 'nats';
+      const nc = await connect({});
+      nc.subscribe('hello');
+      (await nc.jetstreamManager()).consumers.add('S', { filter_subject: 'a.b' });
+    A.java: |
+      import io.nats.client.*;
+      class A { void run(Connection nc) { nc.publish("a", body);
+        nc.createDispatcher(handler).subscribe("b"); } }
+    A.cs: |
+      class A(INatsConnection nats) { async Task Run() { await nats.PublishAsync("a", 1);
+        await foreach (var m in nats.SubscribeAsync<int>(subject: "b")) {} } }
+    a.rs: |
+      async fn run() { let client = async_nats::connect(url).await?; client.publish("a", body).await?; }
+  facts:
+    - a.go:5 publishes_topic orders.new
+    - a.go:6 subscribes_topic orders.*
+    - a.go:8 publishes_topic orders.paid
+    - a.go:10 subscribes_topic orders.>
+    - a.go:11 subscribes_topic other.one
+    - a.go:12 publishes_topic whole
+    - a.py:4 publishes_topic help
+    - a.py:5 subscribes_topic orders.new
+    - a.ts:3 subscribes_topic hello
+    - a.ts:4 subscribes_topic a.b
+    - A.java:2 publishes_topic a
+    - A.java:3 subscribes_topic b
+    - A.cs:1 publishes_topic a
+    - A.cs:2 subscribes_topic b
+    - a.rs:1 publishes_topic a
+
+- name: each subclass and instance owns the topic that it gives its base
+  files:
+    base.ts: |
+      import { Stan } from 'node-nats-streaming';
+      export enum Subjects { Placed = 'order:placed', Paid = 'order:paid' }
+      export abstract class Listener {
+        abstract subject: Subjects;
+        constructor(protected client: Stan) {}
+        listen() { this.client.subscribe(this.subject, 'group'); } }
+      export abstract class Publisher {
+        abstract subject: Subjects;
+        constructor(protected client: Stan) {}
+        publish(data) { return new Promise((done) => this.client.publish(this.subject, data, done)); } }
+    placed.ts: |
+      import { Listener, Subjects } from './base';
+      export class Placed extends Listener { readonly subject = Subjects.Placed; }
+    paid.ts: |
+      import { Publisher, Subjects } from './base';
+      export class Paid extends Publisher { subject: Subjects.Paid = Subjects.Paid; }
+    sender.py: |
+      from kafka import KafkaProducer
+      class Sender:
+          def __init__(self, topic):
+              self.topic = topic
+              self.producer = KafkaProducer()
+          def send(self, body):
+              self.producer.send(self.topic, body)
+    use.py: |
+      from enum import Enum
+      from sender import Sender
+      class Topics(Enum):
+          MAIL = "mail"
+      mail = Sender(Topics.MAIL.value)
+  facts:
+    - placed.ts:2 subscribes_topic order:placed
+    - paid.ts:2 publishes_topic order:paid
+    - use.py:5 publishes_topic mail
+
+- name: a base class and a constant from a package outside the repository
+  files:
+    a.ts: |
+      import { Listener, Publisher, Subjects, settings } from '@shop/common';
+      import Redis from 'ioredis';
+      export class A extends Listener<Placed> { subject: Subjects.Placed = Subjects.Placed; }
+      export class B extends Publisher<Paid> { readonly subject = Subjects.Paid; }
+      new Redis().publish(Subjects.Lost, '');
+      new Redis().publish(settings.Topic, '');
+  facts:
+    - a.ts:3 subscribes_topic {Subjects.Placed} ?
+    - a.ts:4 publishes_topic {Subjects.Paid} ?
+    - a.ts:5 publishes_topic {Subjects.Lost} ?
+    - a.ts:6 publishes_topic None ?
+
+- name: a topic from functional options in Go
+  files:
+    go.mod: module shop
+    bus/bus.go: |
+      package bus
+      import amqp "github.com/rabbitmq/amqp091-go"
+      type publisher struct { key string; channel *amqp.Channel }
+      type Option func(*publisher)
+      func Key(key string) Option { return func(p *publisher) { p.key = key } }
+      func New(options ...Option) *publisher {
+        p := &publisher{key: "unset"}
+        for _, option := range options { option(p) }
+        return p
+      }
+      func (p *publisher) Publish(body []byte) { p.channel.Publish("shop", p.key, false, false, body) }
+    main.go: |
+      package main
+      import "shop/bus"
+      func main() { bus.New(bus.Key("placed")).Publish(nil) }
+  facts:
+    - main.go:3 publishes_topic placed
+
+- name: sns, and the queues that subscribe to it
+  files:
+    a.py: |
+      import boto3
+      sns, sqs = boto3.client("sns"), boto3.resource("sqs")
+      sns.publish(TopicArn="arn:aws:sns:eu-west-1:1:placed", Message="")
+      topic, queue = sns.create_topic(Name="paid"), sqs.create_queue(QueueName="mail")
+      sns.subscribe(TopicArn=topic["TopicArn"], Protocol="sqs", Endpoint=queue.attributes["QueueArn"])
+      sns.subscribe(TopicArn=topic["TopicArn"], Protocol="email", Endpoint="a@example.com")
+    a.ts: |
+      import { SNSClient, PublishCommand } from '@aws-sdk/client-sns';
+      new SNSClient({}).send(new PublishCommand({ TopicArn: `arn:aws:sns:${region}:1:placed` }));
+    A.java: |
+      import software.amazon.awssdk.services.sns.SnsClient;
+      class A { void run(SnsClient sns) { sns.publish(PublishRequest.builder().message("").topicArn("arn:placed").build()); } }
+    A.cs: |
+      class A(IAmazonSimpleNotificationService sns, IAmazonSQS sqs) { void Run() {
+        sns.PublishAsync(new PublishRequest { TopicArn = "arn:placed" });
+        sqs.ReceiveMessageAsync(new ReceiveMessageRequest { QueueUrl = "https://sqs.example/1/mail" }); } }
+    a.go: |
+      package main
+      import ("github.com/aws/aws-sdk-go-v2/aws"; "github.com/aws/aws-sdk-go-v2/service/sns")
+      func run(client *sns.Client) { client.Publish(ctx, &sns.PublishInput{TopicArn: aws.String("arn:placed")}) }
+  facts:
+    - a.py:3 publishes_topic placed
+    - a.py:5 subscribes_topic paid
+    - a.ts:2 publishes_topic placed
+    - A.java:2 publishes_topic placed
+    - A.cs:2 publishes_topic placed
+    - A.cs:3 subscribes_topic mail
+    - a.go:3 publishes_topic placed
+
+- name: Google Pub/Sub
+  files:
+    a.py: |
+      from google.cloud import pubsub_v1
+      publisher, subscriber = pubsub_v1.PublisherClient(), pubsub_v1.SubscriberClient()
+      topic, inbox = publisher.topic_path(project, "placed"), f"projects/{project}/subscriptions/inbox"
+      publisher.publish(topic, b"")
+      subscriber.create_subscription(request={"name": inbox, "topic": topic})
+      subscriber.subscribe(inbox, callback=print)
+    a.js: |
+      const { PubSub } = require('@google-cloud/pubsub');
+      const client = new PubSub();
+      client.topic('placed').publishMessage({ data });
+      client.subscription('inbox').on('message', handle).on('error', handle);
+    a.go: |
+      package main
+      import "cloud.google.com/go/pubsub"
+      func run(ctx context.Context, client *pubsub.Client) {
+        topic := client.Topic("placed")
+        topic.Publish(ctx, &pubsub.Message{})
+        inbox, _ := client.CreateSubscription(ctx, "inbox", pubsub.SubscriptionConfig{Topic: topic})
+        inbox.Receive(ctx, handle)
+      }
+    A.java: |
+      import com.google.cloud.pubsub.v1.Publisher;
+      class A { PubSubTemplate template; void run() {
+        Publisher.newBuilder(TopicName.of(project, "placed")).build().publish(message);
+        template.subscribe("inbox", handler); } }
+    A.cs: |
+      using Google.Cloud.PubSub.V1;
+      await SubscriberClient.CreateAsync(SubscriptionName.FromProjectSubscription(project, "inbox"));
+  facts:
+    - a.py:4 publishes_topic placed
+    - a.py:5 subscribes_topic placed
+    - a.py:6 subscribes_topic inbox
+    - a.js:3 publishes_topic placed
+    - a.js:4 subscribes_topic inbox
+    - a.go:5 publishes_topic placed
+    - a.go:6 subscribes_topic placed
+    - a.go:7 subscribes_topic inbox
+    - A.java:3 publishes_topic placed
+    - A.java:4 subscribes_topic inbox
+    - A.cs:2 subscribes_topic inbox
+
+- name: jms
+  files:
+    A.java: |
+      import jakarta.jms.*;
+      class A { JmsTemplate template; Queue audit;
+        @Bean Queue audit() { return new ActiveMQQueue("audit"); }
+        @JmsListener(destination = "${in:mailbox}") void on(String m) { template.convertAndSend("sent", m); }
+        void log() { template.send(audit, creator); }
+        void plain(Session session) { session.createConsumer(session.createTopic("news")); } }
+  facts:
+    - A.java:4 subscribes_topic mailbox
+    - A.java:4 publishes_topic sent
+    - A.java:5 publishes_topic audit
+    - A.java:6 subscribes_topic news
+
+- name: MassTransit
+  files:
+    Messages.cs: public record Placed(int Id); public record Paid { public int Id { get; init; } }
+    A.cs: |
+      using MassTransit;
+      class A(IPublishEndpoint bus, IRequestClient<CheckStock> client) : IConsumer<Placed> {
+        public async Task Consume(ConsumeContext<Placed> context) {
+          await context.Publish(new Paid { Id = 1 });
+          await bus.Publish<Shop.Shipped>(new { Id = 1 });
+          await Send(new Lost(1)); }
+        Task Send<T>(T message) => bus.Publish(message);
+        async Task Ask(ISendEndpointProvider all) { var to = await all.GetSendEndpoint(uri); await to.Send(new Placed(1)); }
+        Task Local(IMediator mediator) => mediator.Publish(new Placed(1)); }
+    Saga.cs: |
+      class Saga : MassTransitStateMachine<Order> {
+        public Event<Paid> Paid { get; set; }
+        public Saga() { Initially(When(Paid).Publish(context => new Placed(1)).TransitionTo(Done)); } }
+  facts:
+    - A.cs:2 subscribes_topic Placed
+    - A.cs:2 publishes_topic CheckStock
+    - A.cs:4 publishes_topic Paid
+    - A.cs:5 publishes_topic Shipped
+    - A.cs:6 publishes_topic Lost
+    - A.cs:8 publishes_topic Placed
+    - Saga.cs:2 subscribes_topic Paid
+    - Saga.cs:3 publishes_topic Placed
+
+- name: a bus of integration events, and CAP
+  files:
+    A.cs: |
+      class A(IEventBus eventBus) : IIntegrationEventHandler<PaidIntegrationEvent> { void Run() {
+        outbox.Save(new PlacedIntegrationEvent(1));
+        eventBus.Subscribe<LostEvent, LostHandler>(); } }
+    B.cs: |
+      class B(ICapPublisher bus) {
+        [CapSubscribe("paid")] void On() { bus.Publish("sent", 1); } }
+  facts:
+    - A.cs:1 subscribes_topic PaidIntegrationEvent ?
+    - A.cs:2 publishes_topic PlacedIntegrationEvent ?
+    - A.cs:3 subscribes_topic LostEvent ?
+    - B.cs:2 subscribes_topic paid
+    - B.cs:2 publishes_topic sent
+
+- name: Celery's tasks
+  files:
+    shop/__init__.py: ""
+    shop/tasks.py: |
+      from celery import Celery, shared_task
+      app = Celery()
+      @shared_task
+      def bill(order): ...
+      @app.task(bind=True, name="mail.send")
+      def mail(self): ...
+    shop/views.py: |
+      from shop import tasks
+      def place(pool, celery_app):
+          from shop.tasks import mail
+          tasks.bill.delay(1)
+          mail.s().apply_async()
+          celery_app.send_task("stock.reserve")
+          pool.apply_async(print)
+  facts:
+    - shop/tasks.py:4 subscribes_topic shop.tasks.bill
+    - shop/tasks.py:5 subscribes_topic mail.send
+    - shop/views.py:4 publishes_topic shop.tasks.bill
+    - shop/views.py:5 publishes_topic mail.send
+    - shop/views.py:6 publishes_topic stock.reserve ?
+
+- name: Spring Cloud Stream
+  files:
+    a/pom.xml: <project><artifactId>spring-cloud-stream-binder-kafka</artifactId></project>
+    a/src/main/resources/application.properties: |
+      spring.cloud.function.definition=bill
+      spring.cloud.stream.bindings.bill-in-0.destination=placed
+      spring.cloud.stream.bindings.input.destination=legacy
+    a/src/main/java/A.java: |
+      import org.springframework.cloud.stream.function.StreamBridge;
+      class A { StreamBridge bridge;
+        @Bean Function<Order, Bill> bill() { return order -> null; }
+        @Bean Supplier<Clock> unbound() { return null; }
+        @StreamListener(Sink.INPUT) void on(String m) { bridge.send("audit", m); } }
+    b/src/main/java/B.java: "class B { @Bean Supplier<Clock> clock() { return null; } }"
+  facts:
+    - a/src/main/java/A.java:3 subscribes_topic placed
+    - a/src/main/java/A.java:3 publishes_topic bill-out-0
+    - a/src/main/java/A.java:5 subscribes_topic legacy
+    - a/src/main/java/A.java:5 publishes_topic audit
+
+- name: Dapr
+  files:
+    A.cs: |
+      class A(DaprClient dapr) { [Topic("pubsub", "paid")] void On() {
+        dapr.PublishEventAsync("pubsub", "placed", order);
+        dapr.InvokeMethodAsync<Cart>(HttpMethod.Get, "carts", "api/cart"); } }
+    a.py: |
+      from dapr.clients import DaprClient
+      with DaprClient() as client:
+          client.publish_event(pubsub_name="pubsub", topic_name="placed")
+          client.invoke_method("carts", "checkout", data="", http_verb="POST")
+    a.js: |
+      import { DaprServer } from '@dapr/dapr';
+      new DaprServer().pubsub.subscribe('pubsub', 'placed', handle);
+    a.go: |
+      package main
+      import "github.com/dapr/go-sdk/service/common"
+      var placed = &common.Subscription{PubsubName: "pubsub", Topic: "placed"}
+  facts:
+    - A.cs:1 subscribes_topic paid
+    - A.cs:2 publishes_topic placed
+    - A.cs:3 calls_route GET /api/cart @carts
+    - a.py:3 publishes_topic placed
+    - a.py:4 calls_route POST /checkout @carts
+    - a.js:2 subscribes_topic placed
+    - a.go:3 subscribes_topic placed
+
+- name: the message patterns of NestJS, and BullMQ
+  files:
+    a.ts: |
+      import { ClientProxy, EventPattern, MessagePattern } from '@nestjs/microservices';
+      export class A { constructor(@Inject('MATH') private readonly math: ClientProxy) {}
+        @MessagePattern({ role: 'a', cmd: 'sum' }) sum() { this.math.emit('summed', 1); }
+        @EventPattern('placed') on() { return this.math.send({ cmd: 'sum', role: 'a' }, 1); } }
+    queue.ts: |
+      import { Queue, Worker } from 'bullmq';
+      export const mail = new Queue('mail');
+      new Worker('images', async (job) => {});
+    use.ts: |
+      import { mail } from './queue';
+      export const greet = () => mail.add('greeting', {});
+    b.ts: |
+      import { InjectQueue, Processor } from '@nestjs/bull';
+      @Processor('audio') export class B { constructor(@InjectQueue('video') private video: Queue) {}
+        run() { this.video.add({}); } }
+  facts:
+    - a.ts:3 subscribes_topic cmd:sum,role:a
+    - a.ts:3 publishes_topic summed
+    - a.ts:4 subscribes_topic placed
+    - a.ts:4 publishes_topic cmd:sum,role:a
+    - queue.ts:3 subscribes_topic images
+    - use.ts:2 publishes_topic mail
+    - b.ts:2 subscribes_topic audio
+    - b.ts:3 publishes_topic video
+
+- name: Azure Service Bus, MQTT and Watermill
+  files:
+    A.cs: |
+      class A(ServiceBusClient client) { void Run() { client.CreateSender("placed");
+        client.CreateProcessor("paid", "inbox"); } }
+    A.java: |
+      import com.azure.messaging.servicebus.*;
+      class A { void run() { new ServiceBusClientBuilder().connectionString(s).sender().queueName("placed").buildClient(); } }
+    bus.py: |
+      from azure.servicebus import ServiceBusClient
+      ServiceBusClient.from_connection_string(s).get_subscription_receiver(topic_name="placed", subscription_name="a")
+    bus.js: |
+      const { ServiceBusClient } = require('@azure/service-bus');
+      new ServiceBusClient(s).createReceiver('placed');
+    a.py: |
+      import paho.mqtt.client as mqtt
+      def on_connect(client, data):
+          client.subscribe([("rooms/+/heat", 0), ("alarm", 1)])
+      mqtt.Client().publish("rooms/1/heat", "20")
+    a.js: require('mqtt').connect(url).subscribe('alarm');
+    B.java: |
+      import org.eclipse.paho.client.mqttv3.MqttClient;
+      class B { void run(MqttClient device) { device.publish("alarm", message); } }
+    b.go: |
+      package main
+      import mqtt "github.com/eclipse/paho.mqtt.golang"
+      func listen() { mqtt.NewClient(options).Subscribe("alarm", 0, nil) }
+    a.go: |
+      package main
+      import "github.com/ThreeDotsLabs/watermill/message"
+      func run(out message.Publisher, router *message.Router) { out.Publish("placed", m)
+        router.AddHandler("bill", "placed", in, "billed", out, handle) }
+  facts:
+    - A.cs:1 publishes_topic placed
+    - A.cs:2 subscribes_topic paid
+    - A.java:2 publishes_topic placed
+    - bus.py:2 subscribes_topic placed
+    - bus.js:2 subscribes_topic placed
+    - a.py:3 subscribes_topic rooms/+/heat ?
+    - a.py:3 subscribes_topic alarm ?
+    - a.py:4 publishes_topic rooms/1/heat
+    - a.js:1 subscribes_topic alarm
+    - B.java:2 publishes_topic alarm
+    - b.go:3 subscribes_topic alarm
+    - a.go:3 publishes_topic placed
+    - a.go:4 subscribes_topic placed
+    - a.go:4 publishes_topic billed
+
+- name: the clients of WebSockets
+  files:
+    a.ts: |
+      import { io } from 'socket.io-client';
+      import SockJS from 'sockjs-client';
+      import * as signalR from '@microsoft/signalr';
+      new WebSocket('wss://chat:8080/live');
+      io('http://chat:3000/admin');
+      io({ path: '/rooms' });
+      new SockJS('/stomp');
+      new signalR.HubConnectionBuilder().withUrl('/hub').build();
+    a.py: |
+      import socketio, websockets
+      websockets.connect("ws://chat/live")
+      socketio.Client().connect("http://chat")
+    a.go: |
+      package main
+      import "github.com/gorilla/websocket"
+      func run() { websocket.DefaultDialer.Dial("ws://chat/live", nil) }
+    A.cs: new HubConnectionBuilder().WithUrl("http://chat/hub").Build();
+  facts:
+    - a.ts:4 calls_route GET /live @chat
+    - a.ts:5 calls_route GET /socket.io @chat
+    - a.ts:6 calls_route GET /rooms
+    - a.ts:7 calls_route GET /stomp
+    - a.ts:8 calls_route GET /hub
+    - a.py:2 calls_route GET /live @chat
+    - a.py:3 calls_route GET /socket.io @chat
+    - a.go:3 calls_route GET /live @chat
+    - A.cs:1 calls_route GET /hub @chat
+
+- name: the servers of WebSockets
+  files:
+    a.js: |
+      const { WebSocketServer } = require('ws');
+      new WebSocketServer({ server, path: '/live' });
+      require('socket.io')(server, { cors: {} });
+    b.ts: "@WebSocketGateway({ path: '/rooms' }) export class B {}"
+    a.py: |
+      from fastapi import APIRouter, FastAPI
+      app, router = FastAPI(), APIRouter(prefix="/v1")
+      @router.websocket("/live/{room}")
+      async def live(socket): ...
+      app.include_router(router)
+    A.java: |
+      @ServerEndpoint("/chat") class A {
+        void register(StompEndpointRegistry registry) { registry.addEndpoint("/stomp").withSockJS(); } }
+    A.cs: |
+      var app = WebApplication.CreateBuilder(args).Build();
+      app.MapHub<Chat>("/hub");
+  facts:
+    - a.js:2 serves_route GET /live
+    - a.js:3 serves_route GET /socket.io
+    - b.ts:1 serves_route GET /rooms
+    - a.py:3 serves_route GET /v1/live/{room}
+    - A.java:1 serves_route GET /chat
+    - A.java:2 serves_route GET /stomp
+    - A.cs:2 serves_route GET /hub

@@ -146,7 +146,9 @@ def _dispatch_method(call: Call, now: bool = False) -> Value:
     if isinstance(receiver, Handle):
         return _on_handle(call, receiver)
     result = library.method(call)
-    if result is None and type(receiver) in (str, Text):
+    # A decorator can give a function methods, as Celery's gives it `delay`.
+    is_decorated = type(receiver) is Closure and receiver.decorators
+    if result is None and (is_decorated or type(receiver) in (str, Text)):
         result = call.by_rule("method_name", call.name)
     if result is not None:
         return result

@@ -68,6 +68,7 @@ def generic(interpreter: Interpreter, holder: Class) -> Record:
 
 def construct(call: Call, holder: Class) -> Value:
     interpreter, record = call.interpreter, Record(of=holder)
+    record.made_at = call.frame.callers[0].site if call.frame.callers else call.site
     known = dict(holder.generic.fields) if holder.generic else {}
     spend(len(holder.members) + len(known))
     for name, value in known.items():

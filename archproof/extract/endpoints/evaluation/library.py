@@ -64,12 +64,15 @@ _COMMON = ("get", "post", "put", "patch", "delete", "head", "request", "all", "s
 _CLIENT_NAME = re.compile(
     r"(?i)client|session|http|api|requests|axios|kafka|producer|consumer|redis|sub|sqs"
 )
+_BROKER_NAME = re.compile(r"(?i)nats|^(stan|nc|js)$|jms|mqtt|sns|bus|broker|template|conn|proxy")
 
 
 def is_worth_resolving(call: Call) -> bool:
     """Whether the names suggest that a receiver which is not yet known could be a client."""
     if call.name not in call.interpreter.rules["method_name"]:
         return False
+    if call.name in ("send", "subscribe") and _BROKER_NAME.search(ir.last_name(call.receiver_node)):
+        return True
     return call.name not in _COMMON or suggests_client(call.receiver_node)
 
 

@@ -86,6 +86,8 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         return _of_handle(frame, holder.handle if type(holder) is Bound else holder, name)
     if type(holder) is Items and name in ("length", "Length", "Count", "size"):
         return len(holder.values)
+    if type(holder) is str and name == "value":  # It is a member of a Python enum.
+        return holder
     return NULL if holder is NULL else Unknown(name)
 
 

@@ -156,6 +156,7 @@ class Record:
     of: "Class | None" = None
     rest: tuple["Value", ...] = ()  # where the fields that it lacks come from
     postponed: list["Lazy"] = field(default_factory=list)  # base constructors that have not run
+    made_at: Site | None = None  # the outermost call that led to its constructor
 
     def __post_init__(self) -> None:
         spend(len(self.fields))

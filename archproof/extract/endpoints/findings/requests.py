@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from archproof.extract.endpoints.evaluation import modules
 from archproof.extract.endpoints.evaluation.alternatives import force
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.texts import (
@@ -17,20 +18,27 @@ from archproof.extract.endpoints.evaluation.texts import (
     expand,
     expand_together,
     holes,
-    known_parts,
     with_default,
 )
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
+    Class,
     Code,
     Handle,
     Owner,
+    Record,
     Text,
     Unknown,
     Value,
     unknown_of,
 )
 from archproof.extract.endpoints.findings import VERBS, report, site_that_wrote, verb_of
+from archproof.extract.endpoints.findings.topics import (
+    Topic,
+    topic_text,
+    whole_text,
+    with_placeholders,
+)
 from archproof.extract.endpoints.findings.urls import join_url, read_url
 from archproof.model.budget import Site, spend
 from archproof.model.fact_data import EndpointData
@@ -99,6 +107,7 @@ class Message(NamedTuple):
     target: Value
     method: Value = NULL
     client: Client | None = None
+    routing: tuple[Value, ...] = ()  # the parts of a `Topic`, with placeholders for settings
 
 
 def messages(interpreter: Interpreter) -> list[Message]:
@@ -121,7 +130,7 @@ def request(
 ) -> Value:
     """Reports a request, and gives what stands for its response."""
     name = framework or (client.framework if client else "")
-    return _record(call, "calls_route", name, url, method, client)
+    return _record(call, _message(call, "calls_route", name, url, method, client))
 
 
 def request_by_verb(call: Call) -> Value:
@@ -131,23 +140,44 @@ def request_by_verb(call: Call) -> Value:
     return request(call, call.given(0), call.given(1), client_of(call))
 
 
-def topic(call: Call, kind: FactKind, framework: str, name: Value, is_sure: bool) -> Value:
-    return _record(call, kind, framework, name, NULL, Client(framework, is_guess=not is_sure))
+def topic(call: Call, kind: FactKind, framework: str, target: Topic, is_sure: bool) -> Value:
+    """Reports a publication or a subscription."""
+    client = Client(framework, is_guess=not is_sure)
+    message = _message(call, kind, framework, target.name, NULL, client)
+    message = message._replace(routing=tuple(map(with_placeholders, target)))
+    if message.written_at == call.site and (site := _site_of_object(call, target.name)):
+        message = message._replace(chain=(site,), written_at=site)
+    return _record(call, message)
 
 
-def _record(
+def _site_of_object(call: Call, name: Value) -> Site | None:
+    """Where a class sends to the topic in a field, each subclass or instance owns its own."""
+    left_open = call.interpreter.once(_site_of_object, set[Site])
+    if any(type(hole.owner) is Class for pieces in expand(name) for hole in holes(pieces)):
+        left_open.add(call.site)
+        return None
+    this = modules.lookup(call.frame, "this") if call.site in left_open else NULL
+    if type(this) is not Record or this.of is None:
+        return None
+    return this.made_at if this.of is call.frame.of else this.of.site
+
+
+def _message(
     call: Call,
     kind: FactKind,
     framework: str,
     target: Value,
     method: Value,
     client: Client | None,
-) -> Value:
-    interpreter = call.interpreter
+) -> Message:
     chain = (*(caller.site for caller in call.frame.callers), call.site)
-    message = Message(kind, framework, chain, site_that_wrote(call, target), target, method, client)
+    return Message(kind, framework, chain, site_that_wrote(call, target), target, method, client)
+
+
+def _record(call: Call, message: Message) -> Value:
+    interpreter = call.interpreter
     messages(interpreter).append(message)
-    interpreter.wanted.update(site.path for site in chain)
+    interpreter.wanted.update(site.path for site in message.chain)
     for reading in _readings(message):
         owners = reading.wrappers | reading.refiners
         for owner in sorted(owners, key=lambda owner: (owner.module.path, owner.name)):
@@ -163,6 +193,11 @@ def _owners(unknowns: Iterable[Unknown]) -> frozenset[Owner]:
 
 def _readings(message: Message) -> Iterator[_Reading]:
     client = message.client
+    if message.kind != "calls_route":
+        for texts in expand_together(message.target, *message.routing):
+            spend(_STEPS_PER_READING)
+            yield _topic_reading(texts, not (client and client.is_guess))
+        return
     choices = (
         (method, pieces)
         for method, given in expand_together(message.method, message.target)
@@ -170,9 +205,6 @@ def _readings(message: Message) -> Iterator[_Reading]:
     )
     for method, pieces in choices:
         spend(_STEPS_PER_READING)
-        if message.kind != "calls_route":
-            yield _topic_reading(pieces, not (client and client.is_guess))
-            continue
         url, verb = read_url(pieces), verb_of(method)
         is_asset = url.path and not url.host and not url.bases and _ASSET.fullmatch(url.path)
         if is_asset or not url.is_http:
@@ -193,21 +225,26 @@ def _readings(message: Message) -> Iterator[_Reading]:
         )
 
 
-def _topic_reading(pieces: Pieces, is_sure: bool) -> _Reading:
+def _topic_reading(texts: tuple[Pieces, ...], is_sure: bool) -> _Reading:
+    pieces, template, exchange, queue, key = texts
     required = [hole for hole in holes(pieces) if not hole.is_optional]
-    text = "".join(
-        p if isinstance(p, str) else "" if p.is_optional else f"{{{p.name or '_'}}}" for p in pieces
-    )
-    is_known = any(part.strip("./:-_") for part in known_parts(pieces))
+    name = topic_text(pieces)
     settings = tuple(hole.env for hole in holes(pieces) if hole.env)[:1]
-    wrappers = frozenset() if is_known else _owners(required)
+    data = EndpointData(
+        settings=settings,
+        template=topic_text(template) if settings else None,
+        exchange=whole_text(exchange),
+        queue=whole_text(queue),
+        key=whole_text(key),
+    )
+    refiners = [*holes(pieces), *holes(exchange), *holes(queue)]
     return _Reading(
-        text if is_known else None,
+        name,
         is_sure and not required,
-        wrappers,
-        _owners(holes(pieces)) if not required else frozenset(),
+        frozenset() if name else _owners(required),
+        frozenset() if required else _owners(refiners),
         None,
-        EndpointData(settings=settings),
+        data,
     )
 
 

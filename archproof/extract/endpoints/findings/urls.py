@@ -10,7 +10,7 @@ from archproof.extract.endpoints.findings.paths import shortened, tidy
 
 _HOLE = "\0"
 _ORIGIN = re.compile(r"(?:([\w+\0-]+):)?//([^/]*)|(?=[\w.-]+:[\d\0]+(?:/|$))()([^/]*)")
-_OTHER_SCHEME = re.compile(r"(?i)(data|blob|file|wss?|mailto|ftp|chrome[\w-]*):")
+_OTHER_SCHEME = re.compile(r"(?i)(data|blob|file|mailto|ftp|chrome[\w-]*):")
 _BASE = re.compile(r"\0[\0:]*(?::\d+)?")
 _PATH_NAME = re.compile(
     r"(?i)(path|url|uri|endpoint|route|resource|suffix|href)(s|name|part)?$|^(api|action|method|command|cmd)$"

@@ -7,59 +7,161 @@ if the object comes from the broker's library, and probable if it is only named 
 import re
 from collections.abc import Callable
 
-from archproof.extract.endpoints.evaluation.alternatives import either, force, items_of
+from archproof.extract.endpoints.evaluation.alternatives import (
+    alternatives,
+    either,
+    force,
+    items_of,
+)
 from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.texts import Pieces, map_pieces
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Class,
     Closure,
     External,
+    Handle,
     Record,
     Value,
     name_of,
 )
 from archproof.extract.endpoints.findings.requests import topic
+from archproof.extract.endpoints.findings.topics import Topic
 from archproof.extract.endpoints.frameworks.basics import spring_text
 from archproof.languages import ir
 from archproof.model.facts import FactKind
 
-Names = Callable[[Call], Value]  # a call's topics, or NULL if it is no such call after all
+Names = Callable[[Call], Value | Topic]  # a call's topics, or NULL if it is no such call after all
 PUBLISHES: FactKind = "publishes_topic"
 SUBSCRIBES: FactKind = "subscribes_topic"
 
+_ANY_BROKER = "<broker>"  # the name of the rules that say whether a receiver is a broker's
+_NAME = "<name>"  # the field in which the object for a topic or a queue keeps its name
+_CONSTANT = re.compile(r"(\w+\.[A-Z]\w*)(?:\.(?:value|(?:name|getValue|ToString|String)\(\)))?$")
+_GENERAL_WORD = re.compile(r"(?i)\.(topic|subject|queue|channel|routing_?key)?_?(name|value)?$")
+_CONTEXT = re.compile(r"(?i)ctx|context|^c$")
 
-def argument(index: int | None, *keys: str) -> Names:
+
+def argument(index: int | None, *keys: str) -> Callable[[Call], Value]:
     """Finds the topics by position, by keyword, or in the options that are the first argument."""
 
     def names(call: Call) -> Value:
         first = call.given(0)
+        if isinstance(first, Handle) and first.kind.endswith(".request"):
+            return field_of(first, *keys)
         return call.option(first, *keys) if type(first) is Record else call.given(index, *keys)
 
     return names
 
 
+def field_of(request: Handle, *keys: str) -> Value:
+    """The first of these fields that a request has, however its language spells them."""
+    fields = {name.lower(): value for name, value in request.fields.items()}
+    return next((force(fields[key.lower()]) for key in keys if key.lower() in fields), NULL)
+
+
+def after_context(call: Call) -> int:
+    """The position of the first argument that is not Go's context."""
+    return int(call.language == "go" and bool(_CONTEXT.search(name_of(call.given(0)))))
+
+
+def last_segment(address: Value, separator: str) -> Value:
+    """The name at the end of a URL, a path or an ARN."""
+
+    def cut(pieces: Pieces) -> Pieces:
+        for index in reversed(range(len(pieces))):
+            if isinstance(piece := pieces[index], str) and separator in piece:
+                return (piece.rpartition(separator)[2], *pieces[index + 1 :])
+        return pieces
+
+    items = [named(item) for item in items_of(address)]
+    return either(item if _constant(item) else map_pieces(item, cut) for item in items)
+
+
+def destination(kind: str, name: Value) -> Handle:
+    """The object for one topic, queue or exchange."""
+    return Handle(kind, {_NAME: name})
+
+
+def named(value: Value) -> Value:
+    """The name of a destination. Any other value is taken to be a name already."""
+    return either(
+        choice.fields.get(_NAME, UNKNOWN) if isinstance(choice, Handle) else choice
+        for choice in alternatives(value)
+    )
+
+
+def own_name(call: Call) -> Value:
+    return named(call.receiver)
+
+
+def _constant(value: Value) -> str:
+    """`{Subjects.OrderPlaced}`, for a constant of a package that is not in the repository.
+
+    Its value is unknown, but both ends of the message take it from the same package.
+    """
+    value = force(value)
+    match = _CONSTANT.search(value.name) if type(value) is External else None
+    if not match or "()" in match.string[: match.start()] or _GENERAL_WORD.search(match[1]):
+        return ""
+    return f"{{{match[1]}}}"
+
+
+def report_topics(
+    call: Call, kind: FactKind, framework: str, topics: Value | Topic, is_sure: bool = True
+) -> Value | None:
+    """Reports each of the topics. It gives None if there are none, as a rule then does."""
+    target = topics if isinstance(topics, Topic) else Topic(topics)
+    names = [
+        named(item) for item in items_of(target.name) if type(force(item)) not in (Closure, Record)
+    ]
+    constants: list[Value] = [*filter(None, map(_constant, names))]
+    texts = [name for name in names if not _constant(name)]
+    routing = [_constant(name) or name for name in map(named, target[1:])]
+    for group, is_known in ((texts, is_sure), (constants, False)):
+        if group:
+            topic(call, kind, framework, Topic(either(group), *routing), is_known)
+    return UNKNOWN if names else None
+
+
 class Broker:
-    def __init__(self, rules: Rules, name: str, library: str, variable: str) -> None:
-        self._rules, self._name = rules, name
+    def __init__(
+        self, rules: Rules, name: str, library: str, variable: str, framework: str = ""
+    ) -> None:
+        """`library` fits the names of its types, and `variable` what people call its objects."""
+        self._rules, self._name, self._framework = rules, name, framework or name
         self._library, self._variable = re.compile(library, re.I), re.compile(variable, re.I)
         rules.type("*")(self._typed)
+        rules.call(_ANY_BROKER)(lambda call: self.owns(call.receiver) or None)
 
     def _typed(self, call: Call) -> Value | None:
         kind = name_of(call.given(0))
         is_ours = call.frame.module.has_marker(self._name) and self._library.search(kind)
         return External(f"{kind}()") if is_ours else None
 
+    def owns(self, value: Value) -> bool:
+        return type(value) is External and bool(self._library.search(value.name))
+
+    def may_own(self, call: Call) -> bool:
+        """Whether the receiver is of this library, or is named so and is of no other broker's."""
+        return self.owns(call.receiver) or bool(
+            call.frame.module.has_marker(self._name)
+            and type(call.receiver) is not Closure
+            and self._variable.search(ir.last_name(call.receiver_node))
+            and not call.by_rule("call", _ANY_BROKER)
+        )
+
     def methods(self, kind: FactKind, names: str, topics: Names) -> None:
         def rule(call: Call) -> Value | None:
-            receiver = call.receiver
-            is_sure = type(receiver) is External and bool(self._library.search(receiver.name))
-            is_named = self._variable.search(ir.last_name(call.receiver_node))
-            is_likely = is_named and call.frame.module.has_marker(self._name)
-            return self._report(call, kind, topics(call), is_sure) if is_sure or is_likely else None
+            if not self.may_own(call):
+                return None
+            return report_topics(
+                call, kind, self._framework, topics(call), self.owns(call.receiver)
+            )
 
         self._rules.method_name(names)(rule)
 
@@ -67,22 +169,42 @@ class Broker:
         """Adds rules for functions or constructors. Their result stays a value of the library."""
 
         def rule(call: Call) -> None:
-            self._report(call, kind, topics(call), True)
+            report_topics(call, kind, self._framework, topics(call))
 
         self._rules.call(names)(rule)
 
-    def listeners(self, annotation: str, topics: Names) -> None:
+    def destinations(self, names: str, kind: str, name: Callable[[Call], Value]) -> None:
+        """Adds rules for the methods that give the object for one topic or queue."""
+        self._rules.method_name(names)(
+            lambda call: destination(kind, name(call)) if self.may_own(call) else None
+        )
+
+    def requests(self, names: str, *positional: str) -> None:
+        """Adds rules for the objects that a constructor, an initialiser or a builder fills in."""
+        kind = f"{self._name}.request"
+
+        def create(call: Call) -> Value:
+            return Handle(kind, dict(zip(positional, call.arguments, strict=False)) | call.keywords)
+
+        def fill_in(call: Call) -> None:
+            if call.arguments:
+                call.handle.fields[re.sub("^(with|set)", "", call.name)] = call.arguments[0]
+
+        self._rules.call(names)(create)
+        self._rules.call(f"{kind}:*")(fill_in)
+
+    def annotated(self, kind: FactKind, names: str, topics: Names) -> None:
+        """Adds rules for the annotations of a class or a method."""
+
         def hook(interpreter: Interpreter, holder: Class) -> None:
+            if not holder.module.has_marker(self._name):
+                return
             declarations: list[Class | Closure] = [holder, *methods_of(holder)]
             for declared in declarations:
-                for call in annotations(interpreter, declared, annotation):
-                    self._report(call, SUBSCRIBES, spring_text(call.frame, topics(call)), True)
+                for call in annotations(interpreter, declared, *names.split()):
+                    given = topics(call)
+                    target = given if isinstance(given, Topic) else Topic(given)
+                    filled = Topic(*(spring_text(call.frame, part) for part in target))
+                    report_topics(call, kind, self._framework, filled)
 
         self._rules.each_class(hook)
-
-    def _report(self, call: Call, kind: FactKind, topics: Value, is_sure: bool) -> Value | None:
-        names = [value for value in items_of(topics) if type(force(value)) not in (Closure, Record)]
-        if topics is NULL or not names:
-            return None
-        topic(call, kind, self._name, either(names), is_sure)
-        return UNKNOWN

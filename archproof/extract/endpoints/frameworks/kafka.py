@@ -39,4 +39,4 @@ _kafka.functions(
     SUBSCRIBES, "kafka.KafkaConsumer aiokafka.AIOKafkaConsumer", lambda call: Items(call.arguments)
 )
 _kafka.functions(SUBSCRIBES, "kafka.ReaderConfig", argument(None, *_TOPIC))
-_kafka.listeners("KafkaListener", argument(None, "topics"))
+_kafka.annotated(SUBSCRIBES, "KafkaListener", argument(None, "topics"))

@@ -1,68 +1,58 @@
 """Amazon SQS. A queue's topic is the last segment of its URL."""
 
-from archproof.extract.endpoints.evaluation.alternatives import either, items_of
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import Pieces, map_pieces
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, External, Record, Value
-from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
+from archproof.extract.endpoints.evaluation.values import NULL, External, Record, Text, Value
+from archproof.extract.endpoints.frameworks.brokers import (
+    PUBLISHES,
+    SUBSCRIBES,
+    Broker,
+    argument,
+    last_segment,
+    own_name,
+)
 
 rules = Rules()
 _sqs = Broker(rules, "sqs", "sqs|boto", "sqs|queue|client")
 
 
-def _name(url: Value) -> Value:
-    def last_segment(pieces: Pieces) -> Pieces:
-        for index in reversed(range(len(pieces))):
-            if isinstance(piece := pieces[index], str) and "/" in piece:
-                return (piece.rpartition("/")[2], *pieces[index + 1 :])
-        return pieces
-
-    return either(map_pieces(value, last_segment) for value in items_of(url))
-
-
 def _queue(call: Call) -> Value:
-    if type(call.receiver) is External and call.receiver.name == "sqs.Queue()":
-        return next(iter(call.receiver.arguments), UNKNOWN)
+    """A command or an input has been reported where it was made."""
     is_request = type(call.given(0)) is External or call.language == "go"
     return NULL if is_request else _in_request(call)
 
 
 def _in_request(call: Call) -> Value:
-    return _name(argument(0, "QueueUrl")(call))
+    return last_segment(argument(0, "QueueUrl", "queueUrl")(call), "/")
 
 
-@rules.method_name("get_queue_by_name get_queue_url")
+def _arn(name: Value) -> Record:
+    return Record({"QueueArn": Text(("arn:", name))})
+
+
+@rules.method_name("get_queue_url get_queue_attributes")
 def _look_up(call: Call) -> Value:
-    name = call.given(None, "QueueName")
-    return (
-        Record({"QueueUrl": name})
-        if call.name.endswith("url")
-        else External("sqs.Queue()", (name,))
-    )
+    if call.name == "get_queue_url":
+        return Record({"QueueUrl": call.given(None, "QueueName")})
+    return Record({"Attributes": _arn(_in_request(call))})
 
 
+# boto3 answers `create_queue` with an object or with a dictionary, so the object serves for both.
+_sqs.destinations("get_queue_by_name create_queue", "sqs.queue", argument(None, "QueueName"))
+rules.value("sqs.queue:{url,QueueUrl}")(own_name)
+rules.value("sqs.queue:attributes")(lambda call: _arn(own_name(call)))
 rules.pass_through("aws.String")
 
-
+_sqs.requests("{SendMessage,SendMessageBatch,ReceiveMessage}Request{,.builder}", "QueueUrl")
 _sqs.methods(
-    PUBLISHES,
-    "send send_message{,s,_batch} sendMessage{,Batch} SendMessageAsync",
-    _queue,
+    PUBLISHES, "send send_message{,s,_batch} sendMessage{,Batch} SendMessage{,Batch}Async", _queue
 )
-_sqs.methods(
-    SUBSCRIBES, "receive_message receive_messages receiveMessage ReceiveMessageAsync", _queue
-)
+_sqs.methods(SUBSCRIBES, "receive_message{,s} receiveMessage ReceiveMessageAsync", _queue)
+_sqs.functions(PUBLISHES, "sqs.queue:send_message{,s}", own_name)
+_sqs.functions(SUBSCRIBES, "sqs.queue:receive_messages", own_name)
 for _kind, _action in ((PUBLISHES, "SendMessage{,Batch}"), (SUBSCRIBES, "ReceiveMessage")):
-    _sqs.functions(
-        _kind,
-        f"@aws-sdk/client-sqs.{_action}Command sqs.{_action}Input {_action}Request",
-        _in_request,
-    )
-    _sqs.functions(
-        _kind, f"{_action}Request.builder().queueUrl {_action}Request().withQueueUrl", _in_request
-    )
-_sqs.functions(
-    SUBSCRIBES, "sqs-consumer.Consumer.create", lambda call: _name(argument(0, "queueUrl")(call))
+    _sqs.functions(_kind, f"@aws-sdk/client-sqs.{_action}Command sqs.{_action}Input", _in_request)
+_sqs.functions(SUBSCRIBES, "sqs-consumer.Consumer.create", _in_request)
+_sqs.annotated(
+    SUBSCRIBES, "SqsListener", lambda call: last_segment(call.given(0, "value", "queueNames"), "/")
 )
-_sqs.listeners("SqsListener", lambda call: _name(call.given(0, "value", "queueNames")))
