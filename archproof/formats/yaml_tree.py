@@ -5,10 +5,12 @@ Scalars stay text, since YAML would read the status `200` as a number and the co
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
 from yaml.composer import Composer
+from yaml.constructor import SafeConstructor
 
 from archproof.formats.errors import error_at, error_between
 
@@ -74,13 +76,13 @@ def compose(path: str, text: str) -> list[yaml.Node]:
         raise error_between(path, text, offset, offset, message, _hint_at(text, offset)) from None
 
 
-def documents_of(path: str, text: str) -> list[Any]:
-    """Each document as tables, lists and text."""
+def documents_of(path: str, text: str, is_typed: bool = False) -> list[Any]:
+    """Each document as tables, lists and text. With `is_typed`, values may be flags and numbers."""
     converted: dict[yaml.Node, Any] = {}  # an alias is converted once
 
     def convert(node: yaml.Node, depth: int) -> Any:
         if isinstance(node, yaml.ScalarNode):
-            return None if not node.style and node.value in ("", "~", "null") else node.value
+            return _typed(node) if is_typed else _text(node)
         if depth > _MAX_DEPTH:
             raise error_at(path, text, line_of(node), "it is nested too deeply")
         if node not in converted and isinstance(node, yaml.SequenceNode):
@@ -88,7 +90,8 @@ def documents_of(path: str, text: str) -> list[Any]:
         elif node not in converted:
             table = Table(line_of(node))
             for key, value in node.value:
-                _add(table, convert(key, depth + 1), convert(value, depth + 1), line_of(key))
+                name = _text(key) if isinstance(key, yaml.ScalarNode) else None
+                _add(table, name, convert(value, depth + 1), line_of(key))
             converted[node] = table
         return converted[node]
 
@@ -111,6 +114,17 @@ def scalars_in(root: yaml.Node) -> Iterator[yaml.ScalarNode]:
 
 def line_of(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
+
+
+def _text(node: yaml.ScalarNode) -> Any:
+    return None if not node.style and node.value in ("", "~", "null") else node.value
+
+
+def _typed(node: yaml.ScalarNode) -> Any:
+    if node.tag.endswith((":bool", ":int", ":float")):
+        with suppress(ValueError, LookupError, yaml.YAMLError):  # The tag does not fit the text.
+            return SafeConstructor().construct_object(node)
+    return _text(node)
 
 
 def _add(table: Table, key: Any, value: Any, line: int) -> None:

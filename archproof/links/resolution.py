@@ -31,6 +31,13 @@ class Destination(NamedTuple):
     evidence: tuple[Evidence, ...] = ()  # the settings that give the address
 
 
+def without_alias(address: NetworkAddress, caller: Service) -> NetworkAddress:
+    """The address that is meant, if the caller's deployment makes its host stand for another."""
+    aliases = (alias for deployed in caller.workloads for alias in deployed.workload.aliases)
+    meant = (target for host, target in aliases if host == address.host)
+    return address._replace(host=next(meant, address.host))
+
+
 class HostResolver:
     def __init__(self, directory: Directory) -> None:
         self.directory = directory
@@ -56,6 +63,7 @@ class HostResolver:
         variant: str = "",
         evidence: tuple[Evidence, ...] = (),
     ) -> Destination:
+        address = without_alias(address, caller)
         answered_by = self.resolve(caller, address.host, address.port)
         return Destination(caller, address, answered_by, variant, evidence)
 

@@ -106,6 +106,7 @@ class Workload(NamedTuple):
     mounts: tuple[str, ...] = ()  # the files and folders of this repository that it is given
     forwards: tuple[Forward, ...] = ()
     labels: tuple[Setting, ...] = ()  # those that Traefik reads
+    aliases: tuple[tuple[str, str], ...] = ()  # hosts that it may call, and what each stands for
 
 
 class Deployment(NamedTuple):

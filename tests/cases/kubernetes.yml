@@ -97,3 +97,40 @@
   expect:
     map:
     - [web, stock, call]
+
+- name: kubernetes-external-name-leads-outside
+  about: A Service of type ExternalName makes a short host stand for an outside one.
+  truth: reasoned
+  files:
+    k8s/all.yaml: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        template:
+          spec:
+            containers:
+            - name: web
+              image: acme/web:1
+              env:
+              - {name: PAY_HOST, value: payments}
+              - {name: PAY_URL, value: 'http://$(PAY_HOST):80'}
+      ---
+      apiVersion: v1
+      kind: Service
+      metadata: {name: payments}
+      spec: {type: ExternalName, externalName: api.psp.io}
+    web/c.py: |
+      import os
+
+      import requests
+
+
+      def go():
+          return requests.get(os.environ["PAY_URL"] + "/charges")
+    web/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+  expect:
+    map:
+    - [web, api.psp.io, external]

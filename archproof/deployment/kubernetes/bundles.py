@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from archproof.deployment.files import Files
 from archproof.deployment.kubernetes.cluster import Cluster
+from archproof.deployment.kubernetes.helm.releases import Releases
 from archproof.deployment.kubernetes.kustomize import Kustomizations
 from archproof.deployment.kubernetes.manifests import manifest_resources
 from archproof.deployment.kubernetes.resources import Bundle
@@ -16,6 +17,8 @@ def bundled_workloads(
 ) -> Iterator[Workload]:
     overlays = Kustomizations(files, kustomizations)
     bundles = list(overlays.bundles())
+    if charts:
+        bundles += Releases(files, charts).bundles()
     plain = (path for path in manifests if path not in overlays.used_files)
     resources = [resource for path in plain for resource in manifest_resources(files, path)]
     bundles.append(Bundle("kubernetes", "", resources))
@@ -26,4 +29,4 @@ def bundled_workloads(
         for variant in {bundle.variant for bundle in bundles}
     }
     for bundle in bundles:
-        yield from BundleReader(bundle, shared[bundle.variant]).workloads()
+        yield from BundleReader(files, bundle, shared[bundle.variant]).workloads()

@@ -44,7 +44,7 @@ class Cluster:
         for label in sorted(labels):
             for service in self._selecting.get(label, ()):
                 if _selector(service) <= labels and any(
-                    service is meant for meant in self.find("Service", service.name, workload)
+                    service is meant for meant in self.find("Service", service.names[0], workload)
                 ):
                     yield service
 

@@ -1,23 +1,30 @@
-"""The settings that a container gets from its variables and its command line."""
+"""The settings that a container gets from its variables and its command line.
+
+They still hold secrets, though none from a Secret.
+"""
 
 import re
 from base64 import b64decode
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from posixpath import commonpath
 
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.resources import Resource
-from archproof.deployment.settings.secrets import safe_settings
+from archproof.deployment.settings.secrets import safe_address
+from archproof.deployment.variables import options_in, with_jvm_options, words_of
 from archproof.formats.yaml_tree import Table
 from archproof.model.deployment import Setting
 
 _REFERENCE = re.compile(r"\$\$|\$\(([\w.-]+)\)")
-_CONNECTION_STRING = re.compile(r"(?i)^[\w:+.-]+://|(?:^|;)\s*(?:host|server|data source)\s*=")
+_CONNECTION_STRING = re.compile(
+    r"(?i)^[\w:+.-]+://|@tcp\(|(?:^|[; ])(?:host|server|data source) ?="
+)
 _WEB_ORIGIN = re.compile(r"(?i)(?:https?|wss?)://[^/]*")
-_LONGEST_VALUE = 4096
 
 
-def environment_of(container: Table, workload: Resource, cluster: Cluster) -> tuple[Setting, ...]:
+def environment_of(container: Table, workload: Resource, cluster: Cluster) -> list[Setting]:
     # A name has several values if the repository has several ConfigMaps that could be meant.
     variables: dict[str, list[Setting]] = {}
     for source in container.tables("envFrom"):
@@ -27,54 +34,50 @@ def environment_of(container: Table, workload: Resource, cluster: Cluster) -> tu
                 variables[prefix + key] = [entry._replace(key=prefix + key) for entry in settings]
     for variable in container.tables("env"):
         if name := str(variable.text("name") or ""):
-            variables[name] = list(_values(name, variable, variables, workload, cluster))
-    return safe_settings(setting for settings in variables.values() for setting in settings)
+            variables[name] = list(_values(name, variable, workload, cluster))
+    environment = with_jvm_options(entry for settings in variables.values() for entry in settings)
+    if command := [*container.texts("command"), *container.texts("args")]:
+        words = words_of([_with_placeholders(word) for word in command])
+        environment += options_in(words, *workload.location_of(command[-1]))
+    return environment
 
 
-def _values(
-    name: str,
-    variable: Table,
-    earlier: dict[str, list[Setting]],
-    workload: Resource,
-    cluster: Cluster,
-) -> Iterator[Setting]:
+def _values(name: str, variable: Table, workload: Resource, cluster: Cluster) -> Iterator[Setting]:
     if (value := variable.text("value")) is not None:
-        yield Setting(name, _expanded(value, earlier), *workload.location_of(value))
+        yield Setting(name, _with_placeholders(value), *workload.location_of(value))
         return
     source = variable.table("valueFrom")
     for kind, field in (("ConfigMap", "configMapKeyRef"), ("Secret", "secretKeyRef")):
         reference = source.table(field)
-        entries = _entries(kind, reference, workload, cluster)
-        yield from (
-            entry._replace(key=name) for entry in entries.get(reference.text("key") or "", ())
-        )
+        entries = _entries(kind, reference, workload, cluster).get(reference.text("key") or "", ())
+        yield from (entry._replace(key=name) for entry in entries)
     if source.table("fieldRef").text("fieldPath") == "metadata.namespace":
-        yield Setting(
-            name, workload.namespace or "default", *workload.location_of(variable["name"])
-        )
+        location = workload.location_of(variable["name"])
+        yield Setting(name, workload.namespace or "default", *location)
 
 
-def _expanded(text: str, variables: dict[str, list[Setting]]) -> str:
-    """Fills in each `$(NAME)`. A secret is never copied into a variable with a harmless name."""
-
-    def value_of(reference: re.Match[str]) -> str:
-        if not reference[1]:
-            return "$"
-        settings = safe_settings(variables.get(reference[1], ()))
-        return settings[0].value if len(settings) == 1 else f"${{{reference[1]}}}"
-
-    expanded = _REFERENCE.sub(value_of, text) if len(text) <= _LONGEST_VALUE else str(text)
-    return str(expanded if len(expanded) <= _LONGEST_VALUE else text)
+def _with_placeholders(text: str) -> str:
+    """`$(NAME)` is filled in when linking, which keeps each part's line and copies no secret."""
+    return _REFERENCE.sub(lambda use: f"${{{use[1]}}}" if use[1] else "$", str(text))
 
 
 def _entries(
     kind: str, reference: Table, workload: Resource, cluster: Cluster
 ) -> dict[str, list[Setting]]:
-    entries: dict[str, list[Setting]] = {}
-    for source in cluster.find(kind, reference.text("name") or "", workload):
+    """Where namesakes differ, each is a variant, named by what tells their files apart."""
+    sources = cluster.find(kind, reference.text("name") or "", workload)
+    shared = commonpath([source.location[0] for source in sources] or [""])
+    entries = defaultdict(list)
+    for source in sources:
+        variant = re.split(r"/|\.ya?ml$", source.location[0][len(shared) :].lstrip("/"))[0]
         for setting in _connections(source) if kind == "Secret" else _data(source, "data"):
-            entries.setdefault(setting.key, []).append(setting)
-    return entries
+            entries[setting.key].append(setting._replace(variant=variant))
+    return {
+        key: settings
+        if len({s.value for s in settings}) > 1
+        else [settings[0]._replace(variant="")]
+        for key, settings in entries.items()
+    }
 
 
 def _data(source: Resource, field: str) -> Iterator[Setting]:
@@ -85,14 +88,11 @@ def _data(source: Resource, field: str) -> Iterator[Setting]:
 
 def _connections(secret: Resource) -> Iterator[Setting]:
     """Anything in a Secret may be secret, except where its connection strings lead."""
-    settings = list(_data(secret, "stringData"))
+    settings = []
     for setting in _data(secret, "data"):
         with suppress(ValueError):  # It is a placeholder, or no text.
             settings.append(setting._replace(value=b64decode(setting.value).decode()))
-    for setting in settings:
-        if not _CONNECTION_STRING.search(setting.value):
-            continue
-        # The variable that takes the value has its own name, and that one is judged later.
-        for safe in safe_settings([setting._replace(key="url", value=setting.value.strip())]):
-            origin = _WEB_ORIGIN.match(safe.value)  # A webhook's path is its password.
-            yield setting._replace(value=origin[0] if origin else safe.value)
+    for setting in (*settings, *_data(secret, "stringData")):
+        if _CONNECTION_STRING.search(setting.value) and (address := safe_address(setting.value)):
+            origin = _WEB_ORIGIN.match(address)  # A webhook's path is its password.
+            yield setting._replace(value=origin[0] if origin else address)

@@ -115,9 +115,8 @@ class Kustomizations:
 
     def _patch_documents(self, path: str, patch: Table) -> list[object]:
         if isinstance(text := patch.get("patch"), Text):
-            first_line = text.location[1]
             try:
-                return list(located(documents_of(path, text), lambda n: (path, first_line + n)))
+                return list(located(documents_of(path, str(text)), text.location_of_line))
             except ArchproofError:
                 raise Unreadable("this patch is not valid YAML") from None
         target = join(parent(path), patch.text("path") or "")
@@ -163,14 +162,19 @@ class Kustomizations:
         for entry in generator.texts("files"):
             key, _, relative = entry.rpartition("=")
             source = join(parent(path), relative)
-            text = text_at(self._source_text(path, entry, source), (source, 1))
-            text.is_whole_file = True
+            text = _whole_file(source, self._source_text(path, entry, source))
             yield key or source.rpartition("/")[2], text
 
     def _source_text(self, path: str, entry: str, source: str) -> str:
         if source not in self._files.paths:
             self._gap(path, entry, "this generator's file is not in the repository")
         return self._files.text(source) or ""
+
+
+def _whole_file(path: str, content: str) -> Text:
+    text = text_at(content, (path, 1))
+    text.locate = lambda line: (path, line)
+    return text
 
 
 def _entries(

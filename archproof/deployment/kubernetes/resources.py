@@ -24,7 +24,15 @@ class Text(str):
     """A string, with the place where it is written."""
 
     location: Location
-    is_whole_file = False
+    # If it holds the lines of a file, this gives the place of each.
+    locate: Callable[[int], Location] | None = None
+
+    @property
+    def is_whole_file(self) -> bool:
+        return self.locate is not None and self.locate(1) == (self.location[0], 1)
+
+    def location_of_line(self, line: int) -> Location:
+        return self.locate(line) if self.locate else self.location
 
 
 def text_at(value: str, location: Location) -> Text:
@@ -94,7 +102,12 @@ def located(document: Any, locate: Callable[[int], Location]) -> Any:
             return table
         if isinstance(value, list):
             return [copy(item, line) for item in value]
-        return text_at(value, locate(line)) if type(value) is str else value
+        if type(value) is not str:
+            return value
+        text = text_at(value, locate(line))
+        if "\n" in value:  # A block starts on the line after its key.
+            text.locate = lambda inner: locate(line + inner)
+        return text
 
     return copy(document, 1)
 

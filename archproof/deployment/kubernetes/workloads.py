@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
+from archproof.deployment.files import Files
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.containers import main_container, product_kind, product_of
 from archproof.deployment.kubernetes.environment import environment_of
@@ -14,15 +16,19 @@ from archproof.deployment.kubernetes.resources import (
     Resource,
     pod_of,
 )
+from archproof.deployment.kubernetes.volumes import mounted_files, mounted_settings
 from archproof.deployment.products import image_name
+from archproof.deployment.settings.secrets import safe_settings
+from archproof.formats.addresses import addresses_in
 from archproof.formats.yaml_tree import Table
 from archproof.model.deployment import Workload
 
 
 class BundleReader:
-    def __init__(self, bundle: Bundle, others: Cluster) -> None:
-        self._bundle = bundle
+    def __init__(self, files: Files, bundle: Bundle, others: Cluster) -> None:
+        self._files, self._bundle = files, bundle
         self._cluster = Cluster(bundle.resources, others)
+        self._aliases = cache(self._find_aliases)
         self._routed_at: dict[Location, dict[str, Location]] = defaultdict(dict)
 
     def workloads(self) -> list[Workload]:
@@ -47,6 +53,17 @@ class BundleReader:
         deployment = f"{self._bundle.name} {resource.namespace}".strip()
         return Workload(name, *resource.location, deployment, self._bundle.variant)
 
+    def _find_aliases(self, namespace: str) -> tuple[tuple[str, str], ...]:
+        """The hosts of the ExternalName Services, as a pod in this namespace may write them."""
+        return tuple(
+            (host, address.host)
+            for service in self._bundle.resources
+            if service.kind == "Service"
+            for address in addresses_in((service.spec.text("externalName") or "").rstrip("."))
+            for host in self._cluster.hosts_of(service)
+            if "." in host or not namespace or service.namespace in ("", namespace)
+        )
+
     def _gateway(self, resource: Resource) -> Workload | None:
         routes = ROUTE_READERS[resource.kind](resource)
         forwards = tuple(
@@ -62,7 +79,10 @@ class BundleReader:
         name = name if "ingress" in name else f"{name}-ingress"
         hosts = sorted({host for forward in forwards for host in forward.hosts if "." in host})
         return self._workload(resource, name)._replace(
-            product="ingress", hosts=tuple(hosts), forwards=forwards
+            product="ingress",
+            hosts=tuple(hosts),
+            forwards=forwards,
+            aliases=self._aliases(resource.namespace),
         )
 
     def _route_target(self, route: Route, resource: Resource) -> str:
@@ -102,8 +122,11 @@ class BundleReader:
     def _container_workload(
         self, resource: Resource, name: str, container: Table, services: Sequence[Resource]
     ) -> Workload:
-        image, variant = container.text("image"), self._bundle.variant
+        image = container.text("image")
+        texts = mounted_files(container, resource, self._cluster)
         environment = environment_of(container, resource, self._cluster)
+        if not product_of(container):  # A product's own files say nothing that we could use.
+            environment[:0] = mounted_settings(texts, environment, self._files)
         hosts = [host for s in services for host in self._cluster.hosts_of(s, resource.namespace)]
         if resource.kind == "StatefulSet":
             hosts += (f"{resource.name}-{index}.{host}" for host in hosts[:] for index in range(3))
@@ -113,7 +136,9 @@ class BundleReader:
             product=product_of(container),
             hosts=tuple(dict.fromkeys(hosts)),
             exposed_at=next(iter(openings), None),
-            environment=tuple(setting._replace(variant=variant) for setting in environment),
+            environment=safe_settings(environment),
+            mounts=tuple(text.location[0] for text in texts.values() if text.is_whole_file),
+            aliases=self._aliases(resource.namespace),
         )
 
     def _opening(self, service: Resource) -> Location | None:

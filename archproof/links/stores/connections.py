@@ -9,7 +9,7 @@ from archproof.formats.addresses import NetworkAddress, addresses_in
 from archproof.links import hosts
 from archproof.links.directory import Service
 from archproof.links.hosts import exact_name
-from archproof.links.resolution import HostResolver, Resolved
+from archproof.links.resolution import HostResolver, Resolved, without_alias
 from archproof.links.service_settings import ServiceSettings, SettingValue
 from archproof.links.stores.technologies import ANY_DATABASE, covers, is_broker, is_vague
 from archproof.links.system_map.code import evidence_of
@@ -146,6 +146,7 @@ def _in_databases(connection: Connection, names: Sequence[SettingValue]) -> list
 def _at(
     connection: Connection, address: NetworkAddress, service: Service, resolver: HostResolver
 ) -> Connection:
+    address = without_alias(address, service)
     answered_by = resolver.resolve(service, address.host, address.port)
     # A loose spelling or a port may lead to an application, which no driver connects to.
     answered_by = [

@@ -1,0 +1,44 @@
+"""Stands in for the published charts of well-known products, which are not in the repository."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from archproof.deployment.kubernetes.helm.charts import Dependency
+from archproof.deployment.kubernetes.helm.values import as_text
+from archproof.deployment.kubernetes.resources import Resource, Text, table_of, text_at
+from archproof.deployment.products import product_of_image
+
+# What the charts of Bitnami and of the products' makers put after the name of each Service.
+_SERVICE_ENDINGS = {
+    "postgres": ("-hl", "-primary", "-read", "-pgpool"),
+    "mysql": ("-primary", "-secondary"),
+    "redis": ("-master", "-primary", "-replicas"),
+    "kafka": ("-controller-headless", "-broker-headless"),
+    "elasticsearch": ("-master",),
+    "jaeger": ("-collector", "-agent", "-query"),
+    "prometheus": ("-server",),
+}
+
+
+def published_resources(
+    dependency: Dependency, release: str, values: Mapping[str, Any]
+) -> list[Resource]:
+    """A workload and its Services, or nothing if the chart is of no well-known product."""
+    chart: Text = dependency.entry["name"]
+    image = chart.removesuffix("-cluster").removesuffix("-sharded").removesuffix("-ha")
+    if not (product := product_of_image(image)):
+        return []
+    name = as_text(values.get("nameOverride")) or dependency.name
+    name = release if name in release else f"{release}-{name}"
+    name = as_text(values.get("fullnameOverride")) or name
+    labels = table_of(chart=name)
+    containers = [table_of(name=name, image=image)]
+    pod = table_of(metadata=table_of(labels=labels), spec=table_of(containers=containers))
+
+    def resource(kind: str, ending: str, **spec: Any) -> Resource:
+        metadata, written = table_of(name=name + ending), text_at(kind, chart.location)
+        return Resource(table_of(kind=written, metadata=metadata, spec=table_of(**spec)))
+
+    endings = ("", "-headless", *_SERVICE_ENDINGS.get(product, ()))
+    services = (resource("Service", ending, selector=labels) for ending in endings)
+    return [resource("StatefulSet", "", template=pod), *services]

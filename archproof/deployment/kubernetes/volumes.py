@@ -1,0 +1,83 @@
+"""The files that a container gets from ConfigMaps, and the settings in them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from archproof.deployment.files import Files
+from archproof.deployment.kubernetes.cluster import Cluster
+from archproof.deployment.kubernetes.resources import Resource, Text, pod_of
+from archproof.deployment.settings.locations import is_test_variant
+from archproof.deployment.settings.parsing import settings_in
+from archproof.deployment.settings.secrets import relaxed
+from archproof.formats.yaml_tree import Table
+from archproof.model.deployment import Setting
+from archproof.model.errors import ArchproofError
+
+_SPRING_FILE = re.compile(r"application(?:-.+)?\.(?:ya?ml|properties)")
+_SETTINGS_FILE = re.compile(
+    r"(?i).*(?:app|bootstrap|config|settings|default|production).*\.(?:ya?ml|json|toml)"
+    r"|(?!log).*\.properties|.*\.env"
+)
+_PROFILE_KEYS = ("springprofilesactive", "aspnetcoreenvironment", "dotnetenvironment")
+
+
+def mounted_files(container: Table, workload: Resource, cluster: Cluster) -> dict[str, Text]:
+    """Each file's text, by its name."""
+    # Spring Cloud Kubernetes reads the ConfigMap of the application's name without a mount.
+    namesake = _data(workload.names[0], workload, cluster)
+    texts = {name: text for name, text in namesake.items() if _SPRING_FILE.fullmatch(name)}
+    volumes = {v.text("name"): v for v in pod_of(workload).table("spec").tables("volumes")}
+    for mount in container.tables("volumeMounts"):
+        volume, only = volumes.get(mount.text("name"), Table()), mount.text("subPath")
+        for source in (volume, *volume.table("projected").tables("sources")):
+            for path, text in _projected(source.table("configMap"), workload, cluster):
+                if only in (None, path):
+                    target = (mount.text("mountPath") or path) if only else path
+                    texts[target.rpartition("/")[2]] = text
+    return texts
+
+
+def mounted_settings(
+    texts: Mapping[str, Text], variables: Sequence[Setting], files: Files
+) -> list[Setting]:
+    """They still hold secrets. Of the profiles, only those count that the variables pick."""
+    picks = (
+        setting.value.lower() for setting in variables if relaxed(setting.key) in _PROFILE_KEYS
+    )
+    picked = {name for pick in picks for name in re.findall(r"[\w.-]+", pick)}
+    settings = [
+        setting
+        for name in filter(_SETTINGS_FILE.fullmatch, texts)
+        for setting in _settings_in(name, texts[name], files)
+        if not is_test_variant(setting.variant)
+    ]
+    settings.sort(key=lambda setting: bool(setting.variant))
+    if not picked:
+        return settings
+    in_force = {"", "kubernetes", *picked}
+    return [s._replace(variant="") for s in settings if s.variant.lower() in in_force]
+
+
+def _settings_in(name: str, text: Text, files: Files) -> Iterator[Setting]:
+    try:
+        for setting in settings_in(name, str(text)):
+            file, line = text.location_of_line(setting.line)
+            yield setting._replace(file=file, line=line)
+    except ArchproofError as error:
+        location = text.location_of_line(error.span.line if error.span else 1)
+        files.add_gap(*location, error.diagnostics[0].message)
+
+
+def _projected(
+    reference: Table, workload: Resource, cluster: Cluster
+) -> Iterator[tuple[str, Text]]:
+    data = _data(reference.text("name") or "", workload, cluster)
+    paths = {item.text("key"): item.text("path") for item in reference.tables("items")}
+    for key, text in data.items():
+        if path := paths.get(key) if paths else key:
+            yield path, text
+
+
+def _data(name: str, workload: Resource, cluster: Cluster) -> dict[str, Text]:
+    tables = (source.body.table("data") for source in cluster.find("ConfigMap", name, workload))
+    return {key: text for data in tables for key, text in data.items() if isinstance(text, Text)}
