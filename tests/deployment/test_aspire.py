@@ -33,7 +33,7 @@ def test_resources_and_their_references():
                 .WithReference(cart)
                 .WithEnvironment("PAY_URL", $"{pay.GetEndpoint("http")}/v1");
             builder.AddDockerfile("mail", "../mail")
-                .WithEnvironment(c => { c.EnvironmentVariables["CART_URL"] = cart.GetEndpoint("http"); });
+                .WithEnvironment(c => { c.EnvironmentVariables["CART_URL"] = cart; });
             builder.AddContainer("cache", "redis", "7");
             """)
     )

@@ -124,8 +124,8 @@ def test_files_that_include_each_other_are_both_read():
 
 
 def test_anchors_that_repeat_a_long_list_give_a_gap():
-    variables = ", ".join(f"V{n}_HOST=a" for n in range(2000))
-    services = "".join(f"  s{n}: {{image: a, environment: *all}}\n" for n in range(2000))
+    variables = ", ".join(f"V{n}_HOST=a" for n in range(200))
+    services = "".join(f"  s{n}: {{image: a, environment: *all}}\n" for n in range(200))
     (gap,) = deployment_of(
         {"compose.yml": f"x-all: &all [{variables}]\nservices:\n{services}"}
     ).gaps

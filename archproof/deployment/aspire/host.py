@@ -21,7 +21,7 @@ _RUNS_A_FOLDER = re.compile(
     r"|Spring|Java|CSharp)App|Python(?:Project|Module|Executable))"
 )
 _ADDS_A_PART = re.compile(r"Add(?:Database|Blobs|BlobContainer|Queues?|Tables|Hub|ServiceBus\w+)")
-_STEPS_FOR_A_NODE = 5
+_STEPS_FOR_A_NODE = 20
 _DEEPEST_CALL = 8
 _LONGEST_TEXT = 4096
 

@@ -19,7 +19,7 @@ _LOOPBACK = re.compile(r"127\..*|localhost|\[?::1\]?")
 _REMOTE_CONTEXT = re.compile(r"\w+://|git@|github\.com/")
 # People copy one of the later ones to `.env`, which is seldom committed.
 _SAMPLE_ENDINGS = ("", ".example", ".sample", ".template", ".dist")
-_STEPS_FOR_A_VALUE = 10
+_STEPS_FOR_A_VALUE = 25
 _MOST_PORTS_IN_A_RANGE = 16
 
 
