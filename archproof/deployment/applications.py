@@ -175,10 +175,14 @@ def _with_shared_code(
 
 
 def _with_repository(files: Files, applications: list[Application]) -> list[Application]:
-    """The application at the top, or else the only one, also answers to the repository's name."""
+    """The application at the top, or else the only one, also answers to the repository's name.
+
+    The top is an application even without a manifest, if most of the code lies in no other.
+    """
     name, roots = files.repository_name, {application.root for application in applications}
-    has_code = any(root in files.code_folders for root in roots)
-    if not applications or (not has_code and "" not in roots and files.code):
+    prefixes = tuple(f"{root}/" for root in roots)
+    held = len(files.code) if "" in roots else sum(path.startswith(prefixes) for path in files.code)
+    if not applications or held * 2 < len(files.code):
         applications = [Application("", name, "", (name,)), *applications]
     own = [a.root for a in applications if a.root in files.code_folders and not a.is_library]
     answering = {"", *own} if len(own) == 1 else {""}

@@ -19,7 +19,19 @@ _TOOLS = (
     r"tests?|e2e|ci|lint|playwright|cypress|devcontainer|github|gitpod|base|builder|benchmarks?"
 )
 _FOR_TOOLS = re.compile(rf"(?i)(?:^|/)\.?(?:{_TOOLS})(?:/|\.Dockerfile)|file[._-](?:{_TOOLS})$")
-_INSTRUCTIONS = ("ARG", "ENV", "EXPOSE", "WORKDIR", "COPY", "ADD", "RUN", "CMD", "ENTRYPOINT")
+_HERE_DOCUMENT = re.compile(r"""(?ms)(?<=\s)<<-?["']?([A-Za-z_]\w*+).*?(?:^[ \t]*+\1\b|\Z)""")
+_INSTRUCTIONS = (
+    "FROM",
+    "ARG",
+    "ENV",
+    "EXPOSE",
+    "WORKDIR",
+    "COPY",
+    "ADD",
+    "RUN",
+    "CMD",
+    "ENTRYPOINT",
+)
 _LONGEST_FILE = 200_000
 _MOST_INSTRUCTIONS = 1_000
 Item = TypeVar("Item")
@@ -56,7 +68,7 @@ def read_image(
             names = [str(sum(name.isdecimal() for name in stages)), *rest[1:2]]
             variables = {setting.key: setting.value for setting in stage.environment}
         elif verb == "ARG":
-            for name, default in _pairs(files, path, line, text):
+            for name, _, default in (word.partition("=") for word in words_of(text)):
                 value = arguments.get(name) or expanded(default, variables) or defaults.get(name)
                 variables |= {name: value} if value else {}
         elif names and position < _MOST_INSTRUCTIONS:
@@ -130,13 +142,12 @@ def _instructions(files: Files, path: str) -> Iterator[tuple[int, str, str]]:
     if len(text) > _LONGEST_FILE:
         files.add_gap(path, None, f"a Dockerfile may have {_LONGEST_FILE:,} characters")
         return
-    for instruction in DockerfileParser(
-        fileobj=io.BytesIO(text.encode(errors="replace"))
-    ).structure:
+    # The parser would take each line of a here-document for an instruction.
+    text = _HERE_DOCUMENT.sub(lambda script: "\n" * script[0].count("\n"), text)
+    source = io.BytesIO(text.encode(errors="replace"))
+    for instruction in DockerfileParser(fileobj=source).structure:
         verb, value = instruction["instruction"], instruction["value"]
-        # The parser takes each line of a here-document for an instruction, such as Python's `from`.
-        is_stage = verb == "FROM" and " import " not in value
-        if value.strip() and (is_stage or verb in _INSTRUCTIONS):
+        if value.strip() and verb in _INSTRUCTIONS:
             yield instruction["startline"] + 1, verb, value
 
 

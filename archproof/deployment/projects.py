@@ -19,7 +19,7 @@ _OTHER_MANIFESTS = (
 )
 _SUPPORT_FOLDER = re.compile(
     r"(?i)(?:^|[/._-])(?:(?:unit|functional|integration|load|smoke)?tests?|e2e|cypress|playwright"
-    r"|benchmarks?|benches|buildSrc|build-logic)$"
+    r"|benchmarks?|benches|fuzz|buildSrc|build-logic)$"
 )
 _PLAIN_FOLDERS = ("src", "source")  # A project in one of these goes by the folder above.
 

@@ -24,7 +24,9 @@ _PACKAGING = re.compile(
     r"|infra(?:structure)?|ops|ci|compose|k8s|images)(?:/|$)"
 )
 _FILE_ENDING = re.compile(r"(?:-\d[\w.-]*|-?\*)?\.(?:jar|war|dll|exe|csproj|py|[cm]?[jt]s|go)$")
-_HELPER = re.compile(r"(?:^|/)(?:tools?|scripts?|hack|examples?|tests?|testdata|docs?)(?:/|$)")
+_HELPER = re.compile(
+    r"(?:^|/)(?:tools?|scripts?|hack|examples?|tests?|testdata|docs?|benchmarks?)(?:/|$)"
+)
 _BESIDE_THE_PROGRAM = re.compile(rf"{_HELPER.pattern}|(?:^|/)(?:\.|e2e/)|\.(?:config|spec)\.")
 _HOLDS_SERVICES = re.compile(r"(?:^|/)(?:services|apps|microservices|src)$")
 _COMPILED = re.compile(r"(?:\.xml|\.gradle|\.kts|proj|\.mod|Cargo\.toml)$")

@@ -167,11 +167,15 @@ def test_what_the_last_stage_of_a_dockerfile_says():
         FROM node AS build
         ENV LOST_HOST=lost
         FROM --platform=linux/amd64 ${BASE} AS site
-        ARG API=api
+        ARG API=api # the default
         ENV API_URL="http://${API}:80" \\
             CART_HOST=cart
         FROM site
         COPY --from=build /app/dist /html
+        RUN python <<EOF
+        from os import environ
+        env = environ
+        EOF
         EXPOSE 80/tcp 443
         """
     web = applications_of(

@@ -1,6 +1,7 @@
 """An Aspire host gives the settings that Aspire injects."""
 
 from archproof.formats.addresses import addresses_in
+from archproof.model.deployment import Rewrite
 from tests.deployment.repositories import deployment_of, environment_of, workloads_of
 
 PROJECT = '<Project Sdk="Microsoft.NET.Sdk.Web"/>'
@@ -70,7 +71,23 @@ def test_methods_and_constants_of_the_host_are_followed():
     )
     (route,) = workloads_of(files)["edge"].forwards
     assert route[:4] == ("/pay", "http://pay", "Host/Routes.cs", 3)
-    assert route.rewrites == (("^/pay", ""),)
+    assert route.rewrites == (Rewrite("^/pay", ""),)
+
+
+def test_every_branch_counts_and_names_may_come_from_another_project():
+    files = host("""\
+        #if POSTGRES
+        var db = builder.AddPostgres("pg");
+        #else
+        var db = builder.AddMySql("my");
+        #endif
+        builder.AddProject<Projects.Pay>(Services.Pay).WithReference(db);
+        """)
+    files["Shared/Services.cs"] = 'static class Services { public const string Pay = "pay"; }'
+    workloads = deployment_of(files).workloads
+    assert sorted(workload.name for workload in workloads) == ["my", "pay", "pg"]
+    pay = workloads_of(files)["pay"]
+    assert environment_of(pay).keys() == {"ConnectionStrings__pg", "ConnectionStrings__my"}
 
 
 def test_a_host_that_never_ends_is_a_gap():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from os.path import commonpath
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from archproof.deployment.aspire.resources import Resource, product_added_by
 from archproof.deployment.builds import Build
 from archproof.deployment.files import Files
 from archproof.deployment.settings.secrets import is_secret
-from archproof.languages import BY_SUFFIX, ir, syntax
+from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.nodes import children_of
+from archproof.languages.trees import trees_of
 from archproof.model.budget import NOWHERE, Budget, Exhausted, spend
 from archproof.model.deployment import Forward, PathMatch, Rewrite, Setting
+from archproof.source import Unreadable
 from archproof.model.folders import is_outside, join, parent
 
 # These take a name, and then the folder or the file that they run.
@@ -43,9 +46,10 @@ class _Scope(NamedTuple):
 class Host:
     def __init__(self, files: Files, path: str) -> None:
         self._files, self._path, self._folder = files, path, parent(path)
-        self._resources: list[Resource] = []
+        self._resources: dict[tuple[str, int], Resource] = {}  # by name and line
         self._functions: dict[str, tuple[str, ir.Function]] = {}
-        self._constants: dict[str, Value] = {}
+        self._constants: dict[tuple[str, str], ir.Expr] = {}  # by class and name
+        self._sought: set[str] = set()
 
     def run(self) -> list[Resource]:
         """The resources that are deployed."""
@@ -53,44 +57,61 @@ class Host:
         try:
             with budget.in_use(), budget.task(NOWHERE):
                 self._run()
-        except (Exhausted, RecursionError, syntax.Unparsable):
+        except (Exhausted, RecursionError, Unreadable):
             self._files.add_gap(self._path, None, "this Aspire host is too large or too deep")
-        return self._resources
+        return list(self._resources.values())
 
     def _run(self) -> None:
         # The files around a host at the top of a repository belong to other projects.
         for path in self._files.named(r".+\.cs") if self._folder else ():
             if path.startswith(f"{self._folder}/") and path != self._path:
                 self._read(path)
-        scope = _Scope(self._path, {})
-        for statement in self._read(self._path):
-            self._value(statement, scope)
+        for statements in self._read(self._path):
+            scope = _Scope(self._path, {})
+            for statement in statements:
+                self._value(statement, scope)
         if not self._resources and (main := self._functions.get("Main")):
             self._called(main[1], [], _Scope(main[0], {}))
 
-    def _read(self, path: str) -> Sequence[ir.Expr]:
-        """Returns a file's statements, and notes its methods and constants."""
+    def _read(self, path: str) -> list[Sequence[ir.Expr]]:
+        """The statements of each way through a file's `#if`s. Notes its methods and constants."""
         language = BY_SUFFIX[".cs"]
-        source = syntax.normalised((self._files.text(path) or "").encode(errors="replace"))
-        root, _ = syntax.whole_tree(language.grammar, source)
-        lowering = language.load(language.lowering or "")()
-        statements = ir.read_all(lowering.statements(children_of(root)))
-        for node in ir.descendants(*statements):
+        trees = trees_of(".cs", (self._files.text(path) or "").encode(errors="replace"))
+        lowering = language.load(language.lowering or "")
+        ways = [ir.read_all(lowering().statements(children_of(root))) for root, _ in trees]
+        for node in ir.walk(*chain.from_iterable(ways)):
             if isinstance(node, ir.Function) and node.name:
                 self._functions[node.name] = path, node
-            elif isinstance(node, ir.Field) and isinstance(node.value, str):
-                self._constants[node.name] = None if is_secret(node.name) else node.value
-        return statements
+            elif isinstance(node, ir.Class):
+                for member in node.members:
+                    if isinstance(member, ir.Field) and not is_secret(member.name):
+                        self._constants[node.name, member.name] = member.value
+        return list(ways)
+
+    def _constant(self, owner: str, name: str, scope: _Scope) -> Value:
+        """Hosts often share their names with the projects, in a class of constants."""
+        if owner not in self._sought:
+            self._sought.add(owner)
+            for path in self._files.named(rf"(?:{re.escape(owner)}|\w*(?:Constants|Names))\.cs"):
+                if re.search(rf"\bclass {re.escape(owner)}\b", self._files.text(path) or ""):
+                    self._read(path)
+        return self._value(self._constants.get((owner, name)), scope)
 
     def _value(self, node: ir.Expr, scope: _Scope) -> Value:
         spend(_STEPS_FOR_A_NODE)
         match node:
             case None | str() | int():
                 return node
-            case ir.Name():
-                return scope.variables.get(node.identifier, self._constants.get(node.identifier))
+            case ir.Name(identifier=name) if name in scope.variables:
+                return scope.variables[name]
+            case ir.Name(identifier=name):
+                own = (value for (_, field), value in self._constants.items() if field == name)
+                return next((value for value in own if isinstance(value, str)), None)
             case ir.Get():
-                return self._member(self._value(node.holder, scope), node.name)
+                holder = self._value(node.holder, scope)
+                if isinstance(holder, Resource):
+                    return holder.name if node.name == "Name" else holder
+                return self._constant(ir.last_name(node.holder), node.name, scope)
             case ir.Text():
                 return _text([self._value(part, scope) for part in node.parts])
             case ir.Operation(operator="+"):
@@ -119,11 +140,6 @@ class Host:
                 return next(filter(None, reversed(values)), None)
         return None
 
-    def _member(self, holder: Value, name: str) -> Value:
-        if not isinstance(holder, Resource):
-            return self._constants.get(name)
-        return holder.name if name == "Name" else holder
-
     def _call(self, call: ir.Call, scope: _Scope) -> Value:
         method = ir.last_name(call.callee)
         holder = self._value(call.callee.holder, scope) if isinstance(call.callee, ir.Get) else None
@@ -146,7 +162,9 @@ class Host:
             return holder
         if isinstance(holder, Resource):
             return self._configured(holder, method, arguments, named, call, scope)
-        name = named.get("name") or next(iter(arguments), None)
+        # A project whose name is computed goes by that of its class.
+        class_name = call.type_texts[0].rpartition(".")[2] if call.type_texts else None
+        name = named.get("name") or next(iter(arguments), None) or class_name
         return (
             self._added(method, name, arguments[1:], call, scope) if isinstance(name, str) else None
         )
@@ -185,8 +203,7 @@ class Host:
             resource.product = product_added_by(method) if method.startswith("Add") else None
             if resource.product is None:
                 return None
-        self._resources.append(resource)
-        return resource
+        return self._resources.setdefault((name, call.line), resource)
 
     def _configured(
         self,
@@ -266,7 +283,7 @@ def _as_text(value: Value) -> str | None:
 
 def _set(user: Value, key: Value, value: Value, file: str, line: int) -> None:
     if isinstance(user, Resource) and isinstance(key, str) and (text := _as_text(value)):
-        user.environment[key] = Setting(key, text, file, line)
+        user.environment[Setting(key, text, file, line)] = None
 
 
 def _route(gateway: Resource, first: Value, second: Value, file: str, line: int) -> _Route | None:

@@ -50,7 +50,7 @@ class Resource:
     exposed_at: tuple[str, int] | None = None
     ports: list[int] = field(default_factory=list)
     mounts: list[str] = field(default_factory=list)
-    environment: dict[str, Setting] = field(default_factory=dict)
+    environment: dict[Setting, None] = field(default_factory=dict)
     forwards: list[Forward] = field(default_factory=list)
 
     @property
@@ -61,6 +61,8 @@ class Resource:
     def connection_string(self) -> str | None:
         """None for a resource that is found through service discovery."""
         server = self.server or self
+        if server.product == "sqlite":
+            return f"Data Source={server.name}.db"
         if server.product is None:
             return None
         template = _CONNECTION_STRINGS.get(server.product, "http://{host}")
@@ -85,10 +87,10 @@ class Resource:
             root=self.root,
             product=self.product or product_of_image(self.image or ""),
             hosts=(self.name.lower(),),
-            ports=tuple(self.ports),
+            ports=tuple(dict.fromkeys(self.ports)),
             exposed_at=self.exposed_at,
-            environment=safe_settings(self.environment.values()),
-            mounts=tuple(self.mounts),
-            forwards=tuple(self.forwards),
+            environment=safe_settings(self.environment),
+            mounts=tuple(dict.fromkeys(self.mounts)),
+            forwards=tuple(dict.fromkeys(self.forwards)),
         )
         return Planned(workload, self.build)
