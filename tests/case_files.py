@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import ENDPOINT_KINDS
+from archproof.model.facts import ENDPOINT_KINDS, TABLE_KINDS
 from tests.support import ask, commit, git, run_cli
 
 FOLDER = Path(__file__).parent / "cases"
@@ -89,6 +89,13 @@ def _pairs(root, key):
     if key == "map":
         others = sorted(root.with_name(f"{root.name}.others").glob("*/*"))
         return map_edges(ask(root, "system_map", {"roots": list(map(str, [root, *others]))}))
+    if key == "tables":
+        facts = ask(root, "list_facts", {"limit": 10_000})["facts"]
+        return {
+            (fact["provenance"]["file"], fact["kind"].removesuffix("_table"), fact.get("table"))
+            for fact in facts
+            if fact["kind"] in TABLE_KINDS
+        }
     kind = {
         "imports": "imports",
         "technologies": "accesses_technology",

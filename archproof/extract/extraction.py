@@ -16,7 +16,15 @@ from archproof.languages import (
     suffix_of,
 )
 from archproof.languages.analysis import Reader
-from archproof.model.facts import ENDPOINT_KINDS, Fact, FactKind, FileFacts, Gap, GapKind
+from archproof.model.facts import (
+    ENDPOINT_KINDS,
+    TABLE_KINDS,
+    Fact,
+    FactKind,
+    FileFacts,
+    Gap,
+    GapKind,
+)
 from archproof.model.refs import FileRef
 from archproof.source import Listing, Source, TooLarge, Unreadable
 from archproof.source.cache import SummaryCache
@@ -78,9 +86,10 @@ class Extraction:
         """
         with self._lock:
             paths, endpoint_kinds = list(paths), kinds & ENDPOINT_KINDS
+            kinds, table_kinds = kinds - TABLE_KINDS, kinds & TABLE_KINDS
             trace_queries &= "accesses_technology" in kinds
             finds_connections = "opens_connection" in kinds
-            if not endpoint_kinds and not trace_queries and not finds_connections:
+            if not (endpoint_kinds or table_kinds or trace_queries or finds_connections):
                 return self._dependencies(source, paths, kinds, progress)
             with ReadOnce(source) as shared:
                 if endpoint_kinds == kinds:
@@ -89,17 +98,25 @@ class Extraction:
                     by_file = self._dependencies(
                         source, paths, kinds - endpoint_kinds, progress, shared
                     )
-                if trace_queries:
-                    by_file = self._with_queries(source, shared, by_file, progress)
+                tables: Mapping[str, Sequence[Fact]] = {}
+                if trace_queries or table_kinds:
+                    analyser = self._orm_analyser(source, shared, progress)
+                    with_queries = analyser.with_queries(by_file)
+                    tables = analyser.tables(by_file) if table_kinds else {}
+                    by_file = with_queries if trace_queries else by_file
                 if "names_address" in kinds:
                     by_file = self._with_addresses(shared, by_file)
                 if finds_connections:
                     by_file = self._with_connections(source, shared, by_file, progress)
-                if not endpoint_kinds:
-                    return by_file
-                return self._with_endpoints(
-                    source, shared, by_file, endpoint_kinds, progress, within
-                )
+                if endpoint_kinds:
+                    by_file = self._with_endpoints(
+                        source, shared, by_file, endpoint_kinds, progress, within
+                    )
+                # They come last, so that no other fact's position depends on asking for them.
+                for path, facts in tables.items():
+                    wanted = tuple(fact for fact in facts if fact.kind in table_kinds)
+                    by_file[path] = by_file[path]._replace(facts=by_file[path].facts + wanted)
+                return by_file
 
     def clients(self, source: Source, paths: Sequence[str]) -> dict[str, "Clients"]:
         """The clients that each of these files uses. A file that cannot be read is left out."""
@@ -156,14 +173,10 @@ class Extraction:
             self._analysers[language.family.name] = language.load(language.analyser)(project)
         return self._analysers[language.family.name]
 
-    def _with_queries(
-        self,
-        source: Source,
-        shared: Source,
-        by_file: dict[str, FileFacts],
-        progress: Progress | None,
-    ) -> dict[str, FileFacts]:
-        """Adds ORM queries. They are traced across files, so they have a project of their own."""
+    def _orm_analyser(
+        self, source: Source, shared: Source, progress: Progress | None
+    ) -> "OrmAnalyser":
+        """Queries are traced across files, so they have a project of their own."""
         from archproof.extract.orm.analyser import OrmAnalyser
 
         if self._orm is None or not self._orm[0].move_to(source):
@@ -171,7 +184,7 @@ class Extraction:
             self._orm = project, OrmAnalyser(project)
         project, analyser = self._orm
         project.progress, project.reads = progress, shared
-        return analyser.with_queries(by_file)
+        return analyser
 
     def _with_addresses(
         self, source: Source, by_file: dict[str, FileFacts]

@@ -15,6 +15,8 @@ from archproof.model.facts import (
     ANSWERED_BY,
     CALL_KINDS,
     DEPENDENCY_KINDS,
+    ENDPOINT_KINDS,
+    TABLE_KINDS,
     FactKind,
     FileFacts,
 )
@@ -100,6 +102,7 @@ class LiveGraph:
             paths = self.outline.files.get(str(wanted["subject"]), ())
         after = query.after or ("", -1)
         kinds = DEPENDENCY_KINDS if wanted.get("kind") in {*DEPENDENCY_KINDS, "flow"} else ALL_KINDS
+        kinds -= TABLE_KINDS if wanted.get("kind") in ENDPOINT_KINDS else frozenset()
         # In steps, so that a page parses little more than the files that it lists.
         for start in range(bisect_left(paths, after[0]), len(paths), _FILES_PER_STEP):
             step = paths[start : start + _FILES_PER_STEP]

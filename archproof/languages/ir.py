@@ -226,6 +226,7 @@ class Let(NamedTuple):
     pattern: Pattern
     value: Expr
     type: Expr
+    type_text: str = ""  # only for a Go slice, whose type is no expression
 
 
 class Const(NamedTuple):
@@ -235,6 +236,7 @@ class Const(NamedTuple):
     name: str
     value: Expr
     type: Expr
+    type_text: str = ""
 
 
 class Assign(NamedTuple):

@@ -1,9 +1,10 @@
-"""Adds the queries that files run to their `accesses_technology` facts."""
+"""Adds the queries that files run to their facts: the technologies and the tables that they use."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from archproof.extract.endpoints.evaluation.modules import TREES
 from archproof.extract.endpoints.scans import ScanIndex
@@ -14,10 +15,16 @@ from archproof.extract.orm.scopes import File, Scope
 from archproof.languages import Language, ir, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
+from archproof.languages.resolver import Resolver
 from archproof.languages.technologies import Query
 from archproof.model.fact_data import AccessData
 from archproof.model.facts import Fact, FileFacts, Gap
 from archproof.model.refs import DatastoreRef
+
+if TYPE_CHECKING:
+    from archproof.extract.orm.tables.analyser import TableAnalyser
+
+_WITH_TABLES = (ANY_RELATIONAL, *SQL_DATABASES, "mongodb")
 
 
 class OrmAnalyser:
@@ -26,6 +33,21 @@ class OrmAnalyser:
         self._families: dict[str, _FamilyAnalyser] = {}
 
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
+        completed = dict(files)
+        for family, group in self._by_family(files):
+            completed |= family.with_queries(group)
+        return completed
+
+    def tables(self, files: Mapping[str, FileFacts]) -> dict[str, Sequence[Fact]]:
+        """Returns the table facts of files that have been through `with_queries`."""
+        by_file: dict[str, Sequence[Fact]] = {}
+        for family, group in self._by_family(files):
+            by_file |= family.tables(group.keys())
+        return by_file
+
+    def _by_family(
+        self, files: Mapping[str, FileFacts]
+    ) -> list[tuple["_FamilyAnalyser", dict[str, FileFacts]]]:
         by_family: dict[str, dict[str, FileFacts]] = {}
         for path, facts in files.items():
             if facts.status != "skipped" and (language := running_language(path)):
@@ -33,10 +55,7 @@ class OrmAnalyser:
                 if name not in self._families:
                     self._families[name] = _FamilyAnalyser(self._project, language)
                 by_family.setdefault(name, {})[path] = facts
-        completed = dict(files)
-        for name, group in by_family.items():
-            completed |= self._families[name].with_queries(group)
-        return completed
+        return [(self._families[name], group) for name, group in by_family.items()]
 
 
 class _FamilyAnalyser:
@@ -49,6 +68,8 @@ class _FamilyAnalyser:
         self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
         self._files: dict[str, File] = {}
         self._known: dict[str, tuple[FileFacts, FileFacts]] = {}
+        self._queries: dict[str, list[QueryCall]] = {}
+        self._tables: dict[str, Sequence[Fact]] = {}
 
     def _users_by_module(self) -> dict[str, Set[str]]:
         """Returns the files that have every word of a library's name."""
@@ -61,19 +82,48 @@ class _FamilyAnalyser:
         }
 
     @cached_property
+    def _resolver(self) -> Resolver:
+        return self._index.resolver(self._project)
+
+    @cached_property
     def _tracer(self) -> Tracer:
-        resolver = self._index.resolver(self._project)
-        return Tracer(self._language.family, resolver, self._table, self._file)
+        return Tracer(self._language.family, self._resolver, self._table, self._file)
+
+    @cached_property
+    def _table_analyser(self) -> "TableAnalyser":
+        from archproof.extract.orm.tables.analyser import TableAnalyser
+        from archproof.extract.orm.tables.code import Code
+
+        family = self._language.family
+        tracer = Tracer(family, self._resolver, self._table, self._file, keeps_steps=True)
+        libraries = {module for row in self._rows for module in row.modules}
+        code = Code(self._project, self._index, tracer, self._load)
+        return TableAnalyser(code, self._language.ecosystem, libraries)
 
     def _file(self, path: str) -> File:
-        self._load([path])
-        return self._files[path]
+        return self._load([path])[0]
 
-    def _load(self, paths: Sequence[str]) -> None:
+    def _load(self, paths: Sequence[str]) -> list[File]:
         if missing := [path for path in paths if path not in self._files]:
             trees = self._project.summaries(TREES, [p for p in missing if p in self._index.scans])
             for path in missing:
                 self._files[path] = File(path, ir.read_all((trees.get(path) or [()])[0]))
+        return [self._files[path] for path in paths]
+
+    def tables(self, paths: Set[str]) -> dict[str, Sequence[Fact]]:
+        if not self._language.resolver:
+            return {}
+        analyser = self._table_analyser
+        wanted = analyser.worth_reading(paths, traced=self._known.keys())
+        for file in self._load([path for path in wanted if path not in self._tables]):
+            calls = self._queries.get(file.path, ())
+            libraries = {
+                id(call.node): _library(call)
+                for call in calls
+                if self._technology(call) in _WITH_TABLES
+            }
+            self._tables[file.path] = analyser.facts(file, libraries)
+        return {path: self._tables[path] for path in wanted}
 
     def with_queries(self, files: Mapping[str, FileFacts]) -> dict[str, FileFacts]:
         if not self._rows:
@@ -135,7 +185,7 @@ class _FamilyAnalyser:
 
     def _completed(self, path: str, before: FileFacts) -> FileFacts:
         try:
-            calls = sorted(self._calls(path), key=lambda call: call.line)
+            calls = self._queries[path] = sorted(self._calls(path), key=lambda call: call.line)
         except RecursionError:
             why = "Queries may be hidden: its names lead through too many definitions"
             return before._replace(gaps=(*before.gaps, Gap("too_large", path, None, why)))

@@ -19,6 +19,7 @@ class QueryCall(NamedTuple):
     method: str
     row: Query
     origin: LibraryObject
+    node: ir.Call | None = None  # None in a language that is not lowered
 
 
 def query_calls(
@@ -33,7 +34,7 @@ def query_calls(
                 is_trait = row.untraced == "file" and bool(call.arguments) and is_named_here(row)
                 untraced = is_trait or row.untraced == "repository"
                 if origin := _origin(call, scope, row, tracer, untraced):
-                    yield QueryCall(call.line, method, row, origin)
+                    yield QueryCall(call.line, method, row, origin, call)
                     break
 
 

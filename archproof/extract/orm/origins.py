@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from archproof.extract.orm.scopes import Binding, File, Scope
+from archproof.extract.orm.scopes import Binding, Declaration, File, Scope
 from archproof.languages import Family, ir
 from archproof.languages.ir import Expr
 from archproof.languages.jvm.headers import package_in
@@ -16,10 +16,12 @@ from archproof.languages.resolver import Definition, Resolved, Resolver
 from archproof.languages.technologies import DIALECT_OPTIONS, DriverTable, dialect_of
 
 UNTRACED = "?"  # in place of a module, where nothing says what a value is
+WRITTEN = ""  # in place of a module, for a value that the repository writes out
 ANY_MODULE = "*"  # a C# file does not show which namespace a library's type is from
 _MYBATIS = "org.apache.ibatis"
 _MAX_ORIGINS = 24
 _MAX_NAMES = 8
+_MAX_STEPS = 16
 # `Annotated[Session, …]` is a `Session`.
 _WRAPPING_TYPES = ("Annotated", "Optional", "Type", "type")
 # `Depends(get_session)` is what `get_session` gives.
@@ -30,6 +32,17 @@ _ADVANCING = ("next", "anext")
 _UNWRAPPING = ("clone", "unwrap", "expect", "as_ref", "as_mut", "lock")
 
 
+class Step:
+    """Code that a value came through: a text, a call, an index, a declaration or a class.
+
+    It is compared by identity, since hashing a node would take as long as walking it.
+    """
+
+    def __init__(self, node: Expr | Declaration, scope: Scope) -> None:
+        self.node = node
+        self.scope = scope  # for a class its own scope, and otherwise the one around the node
+
+
 class LibraryObject(NamedTuple):
     """Something of a library: `sessionmaker(…)().execute` has the names sessionmaker, execute."""
 
@@ -37,6 +50,7 @@ class LibraryObject(NamedTuple):
     names: tuple[str, ...] = ()
     is_instance: bool = False
     dialect: str | None = None  # that of the literal with which it was opened
+    steps: tuple[Step, ...] = ()  # in order, if the tracer keeps them
 
 
 class Namespace(NamedTuple):
@@ -65,20 +79,64 @@ def _distinct(origins: Iterable[Origin]) -> Origins:
 
 
 class Tracer:
+    """With `keeps_steps`, it also says how a value was made, which is what names a query's table.
+
+    That tells apart values which are otherwise one origin, so it is kept for those who need it.
+    """
+
     def __init__(
-        self, family: Family, resolver: Resolver, table: DriverTable, load: Callable[[str], File]
+        self,
+        family: Family,
+        resolver: Resolver,
+        table: DriverTable,
+        load: Callable[[str], File],
+        keeps_steps: bool = False,
     ) -> None:
         self._family, self._resolver, self._table, self._load = family, resolver, table, load
+        self._keeps_steps = keeps_steps
+        self._steps: dict[tuple[int, Scope], Step] = {}
         self._known: dict[object, Origins] = {}
         self._literals: dict[int, ir.Map | ir.List] = {}
 
     def trace(self, node: Expr, scope: Scope) -> Origins:
+        if self._keeps_steps and _is_text(node):
+            return tuple(self._through(node, scope, [LibraryObject(WRITTEN)]))
         if isinstance(node, str):
-            return (LibraryObject("", dialect=dialect_of(node)),)
+            return (LibraryObject(WRITTEN, dialect=dialect_of(node)),)
         if not isinstance(node, tuple):
             return ()
         # The key holds the node's `id`, so the node must outlive it: files are kept.
         return self._once((id(node), scope), lambda: self._trace(node, scope))
+
+    def named(self, dotted: str, scope: Scope) -> Origins:
+        """Traces a name that is known only as text, such as a type argument."""
+        first, *names = dotted.split(".")
+        origins = _distinct(self._lookup(first, scope))
+        for name in names:
+            origins = self.members(origins, name)
+        return origins
+
+    def elements(self, origins: Origins) -> Iterator[Origin]:
+        """Opens the lists that are written out. Any other value stands for what it holds."""
+        for origin in origins:
+            if isinstance(origin, Collection):
+                entries = _entries_of(self._literals[origin.node_id])
+                yield from self._all((value for _, value in entries), origin.scope)
+            else:
+                yield origin
+
+    def _through(
+        self, node: Expr | Declaration, scope: Scope, origins: Iterable[Origin]
+    ) -> Iterable[Origin]:
+        if not self._keeps_steps:
+            return origins
+        step = self._steps.setdefault((id(node), scope), Step(node, scope))
+        return [
+            origin._replace(steps=(*origin.steps, step))
+            if isinstance(origin, LibraryObject) and len(origin.steps) < _MAX_STEPS
+            else origin
+            for origin in origins
+        ]
 
     def offered(self, file: File) -> Iterator[Origin]:
         """Yields all that another file could get from this one, by a name, a member or a call."""
@@ -134,7 +192,10 @@ class Tracer:
                 return self.trace(node.key, scope)
             case ir.Index():
                 holders = self.trace(node.holder, scope)
-                return [item for holder in holders for item in self._item(holder, node.key)]
+                items = [item for holder in holders for item in self._item(holder, node.key)]
+                if self._keeps_steps and not any(isinstance(h, Collection) for h in holders):
+                    return self._through(node, scope, map(_as_instance, items))
+                return items
             case ir.Operation() if node.operator in ir.VALUE_OPERATORS:
                 return self._any_of((node.left, node.right), scope)
             case ir.If():
@@ -168,8 +229,20 @@ class Tracer:
         return self._member(holder, str(key)) if type(key) in (str, int) else ()
 
     def _bound(self, binding: Binding) -> Iterator[Origin]:
-        yield from map(_as_instance, self.trace(binding.type, binding.scope))
-        yield from self.trace(binding.value, binding.scope)
+        declaration, scope = binding.declaration, binding.scope
+        types = self.trace(binding.type, scope)
+        if self._keeps_steps and isinstance(declaration, ir.For):
+            yield from self.elements(self.trace(declaration.items, scope))
+        yield from self._declared(declaration, scope, types)
+        yield from self.trace(binding.value, scope)
+
+    def _declared(
+        self, declaration: Declaration | ir.Function | None, scope: Scope, types: Origins
+    ) -> Iterable[Origin]:
+        # The text of a type such as `[]Order` still says what the value holds.
+        if self._keeps_steps and not types and "[" in type_text_of(declaration):
+            types = UNKNOWN
+        return self._through(declaration, scope, map(_as_instance, types))
 
     def _variable(self, scope: Scope, name: str) -> Origins:
         def find() -> Iterator[Origin]:
@@ -196,7 +269,7 @@ class Tracer:
 
     def _inherits(self, holder: Scope, name: str) -> bool:
         """Any name could be a member of a library's base class, so only our own bases count."""
-        others = (*self._other_parts(holder, name), *self._ancestry(holder))
+        others = (*self._other_parts(holder, name), *self.ancestry(holder))
         return any(isinstance(other, Scope) and name in other.bindings for other in others)
 
     def _undeclared(self, file: File, name: str) -> Iterable[Origin]:
@@ -296,7 +369,7 @@ class Tracer:
             if self._table.knows(_MYBATIS) and self._is_mapped_in_xml(holder, holder.node.name):
                 yield LibraryObject(_MYBATIS, ("Mapper", name))
         if abstract or not any(name in part.bindings for part in parts):
-            yield from self.members(self._bases(holder), name)
+            yield from self._through(holder.node, holder, self.members(self._bases(holder), name))
 
     def _is_mapped_in_xml(self, holder: Scope, name: str) -> bool:
         """MyBatis needs no annotation on an interface that has an XML file of its name."""
@@ -323,19 +396,19 @@ class Tracer:
             return self.trace(node.type, holder.parent or holder)
         return self._all(node.bases if isinstance(node, ir.Class) else (), holder.parent or holder)
 
-    def _ancestry(self, holder: Scope) -> Origins:
+    def ancestry(self, holder: Scope) -> Origins:
         def find() -> Iterator[Origin]:
             for base in self._bases(holder):
                 yield base
                 if isinstance(base, Scope) and base.is_type:
-                    yield from self._ancestry(base)
+                    yield from self.ancestry(base)
 
         return self._once((holder, "bases", ""), find)
 
     def libraries(self, origins: Origins) -> list[LibraryObject]:
         """Returns the origins in a library, and the library classes that the others extend."""
         types = (origin for origin in origins if isinstance(origin, Scope) and origin.is_type)
-        bases = (base for holder in types for base in self._ancestry(holder))
+        bases = (base for holder in types for base in self.ancestry(holder))
         return [origin for origin in (*origins, *bases) if isinstance(origin, LibraryObject)]
 
     def _result(self, call: ir.Call, scope: Scope) -> Iterator[Origin]:
@@ -358,16 +431,18 @@ class Tracer:
         for origin in called:
             if isinstance(origin, LibraryObject):
                 dialect = origin.dialect or self._dialect_given(origin, call, scope)
-                yield origin._replace(is_instance=True, dialect=dialect)
+                result = origin._replace(is_instance=True, dialect=dialect)
+                yield from self._through(call, scope, [result])
             elif isinstance(origin, Scope) and isinstance(origin.node, ir.Function):
                 yield from self._returned(origin)
             else:
                 yield origin
 
     def _returned(self, function: Scope) -> Origins:
-        returns = function.node.returns if isinstance(function.node, ir.Function) else None
-        declared = self.trace(returns, function.parent or function)
-        return (*map(_as_instance, declared), *self._all(function.returns, function))
+        node = function.node if isinstance(function.node, ir.Function) else None
+        outer = function.parent or function
+        declared = self._declared(node, outer, self.trace(node.returns if node else None, outer))
+        return (*declared, *self._all(function.returns, function))
 
     def _dialect_given(self, callee: LibraryObject, call: ir.Call, scope: Scope) -> str | None:
         """Reads `create_engine("sqlite://")`, and then `sessionmaker(engine)`."""
@@ -384,6 +459,18 @@ class Tracer:
             if len(dialects) == 1 and None not in dialects:
                 return dialects.pop()
         return None
+
+
+def type_text_of(node: Expr | Declaration) -> str:
+    """The type that a declaration gives, as it is written. For a function, that of its result."""
+    if isinstance(node, ir.Function):
+        return node.returns_text
+    return node.type_text if isinstance(node, ir.Let | ir.Const | ir.Field | ir.Parameter) else ""
+
+
+def _is_text(node: Expr) -> bool:
+    is_joined = isinstance(node, ir.Operation) and node.operator in ("+", "%")
+    return is_joined or isinstance(node, str | ir.Text)
 
 
 def _entries_of(literal: ir.Map | ir.List) -> Sequence[tuple[Expr, Expr]]:

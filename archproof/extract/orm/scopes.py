@@ -10,6 +10,7 @@ from archproof.languages.ir import Expr
 _INSTANCES = ("this", "self", "cls")
 _UNNAMED = frozenset({"constructor", ir.ASIDE})  # no code refers to these functions by name
 Opener = ir.Function | ir.Class | ir.Impl | ir.Module  # a node that opens a scope
+Declaration = ir.Let | ir.Const | ir.Field | ir.Parameter | ir.For
 
 
 class Binding(NamedTuple):
@@ -18,6 +19,7 @@ class Binding(NamedTuple):
     value: Expr
     type: Expr
     scope: "Scope"  # where the names in both are looked up
+    declaration: Declaration | None = None
 
 
 class Scope:
@@ -43,9 +45,16 @@ class Scope:
             scope = scope.parent
         return scope
 
-    def bind(self, pattern: ir.Pattern, value: Expr, declared: Expr, within: "Scope") -> None:
+    def bind(
+        self,
+        pattern: ir.Pattern,
+        value: Expr,
+        declared: Expr,
+        within: "Scope",
+        declaration: Declaration | None = None,
+    ) -> None:
         if isinstance(pattern, str):
-            self.bindings[pattern].append(Binding(value, declared, within))
+            self.bindings[pattern].append(Binding(value, declared, within, declaration))
         elif isinstance(pattern, ir.FieldsPattern):
             whole = ir.Cast("as", value, declared)
             for key, inner, _ in pattern.entries:
@@ -78,6 +87,16 @@ class File:
         for assignment, scope in assignments:
             self._assign(assignment.target, assignment.value, scope)
 
+    def nodes(self) -> Iterator[tuple[ir.Node, Scope]]:
+        """Yields every node with the scope around it, in source order."""
+        pending = [(node, self.top) for node in reversed(self.tree)]
+        while pending:
+            node, scope = pending.pop()
+            if isinstance(node, tuple):
+                yield node, scope
+                inner = self.scopes.get(id(node), scope)
+                pending += ((part, inner) for part in reversed(ir.parts(node)))
+
     def _enter(self, node: ir.Node, scope: Scope) -> Scope:
         """Records what the node declares, and returns the scope of its parts."""
         match node:
@@ -86,11 +105,11 @@ class File:
                 if self._language and self._language.has_method_references:
                     self.calls += ((call, scope) for call in _references_in(node))
             case ir.Let(pattern=name) | ir.Const(name=name) | ir.Field(name=name):
-                scope.bind(name, node.value, node.type, scope)
+                scope.bind(name, node.value, node.type, scope, node)
                 if scope.parent and self._is_global(name):
                     self.top.bind(name, node.value, node.type, scope)
             case ir.For():
-                scope.bind(node.pattern, None, None, scope)
+                scope.bind(node.pattern, None, None, scope, node)
             case ir.Return():
                 scope.returns.append(node.value)
             case ir.Use():
@@ -123,7 +142,7 @@ class File:
             function.bind(parameter.pattern, ir.THIS, None, outer)
             return
         for scope in (function, outer) if parameter.kind == "field" else (function,):
-            scope.bind(parameter.pattern, parameter.default, parameter.type, outer)
+            scope.bind(parameter.pattern, parameter.default, parameter.type, outer, parameter)
 
     def _assign(self, target: Expr, value: Expr, scope: Scope) -> None:
         names = ir.written_names(target)

@@ -12,6 +12,7 @@ from archproof.languages.nodes import child, children_of, field, without
 from archproof.languages.syntax import text_of
 
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
+_SLICE = re.compile(r"(?:make\(|&)?(\[\]\*?[\w.]+)")
 
 
 def package_name(import_path: str) -> str:
@@ -103,10 +104,14 @@ class _Go(Lowering):
     def on_var_spec(self, node: Node) -> Plain:
         names = [text_of(part) for part in node.children_by_field_name("name") if part.is_named]
         names = names or [text_of(part) for part in children_of(field(node, "left"))]
-        values = self.lower_all(children_of(field(node, "value") or field(node, "right")))
+        written = children_of(field(node, "value") or field(node, "right"))
+        values = self.lower_all(written)
         padded = (*values, *[None if values else NULL] * len(names))
         declared = self.at(node, "type")
-        return self.anything(("let", *pair, declared) for pair in zip(names, padded, strict=False))
+        typed = field(node, "type") or (written[0] if len(written) == 1 else None)
+        element = _SLICE.match(text_of(typed))
+        rest = (declared, element[1]) if element else (declared,)
+        return self.anything(("let", *pair, *rest) for pair in zip(names, padded, strict=False))
 
     on_const_spec = on_short_var_declaration = on_var_spec
 

@@ -14,6 +14,7 @@ from archproof.languages.syntax import grammar, parse, text_of
 
 _POINTERS = re.compile("Arc|Rc|Box|Option|Result|Data|State|Extension|Lazy|LazyLock")
 _MACROS = ("format", "concat", "vec", "env", "option_env", "join", "try_join", "routes")
+_SQLX_MACRO = re.compile(r"query(_file)?(_as|_scalar)?(_unchecked)?")
 _EVENTFUL = re.compile(r"\.await\b|\.(send|route|service)\(|reqwest")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)(?::[^{}]*)?\}")
 
@@ -149,6 +150,8 @@ class _Rust(Lowering):
     def on_macro_invocation(self, node: Node) -> Plain:
         name = name_of(node, "macro").rpartition("::")[2]
         tokens = child(node, "token_tree")
+        if _SQLX_MACRO.fullmatch(name):
+            return self.implied_call(self.at(node, "macro"), self._tokens(tokens), node)
         if name not in _MACROS:
             return self._any_macro(tokens)
         arguments = self._tokens(tokens)
