@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from archproof.deployment.gateways.patterns import fixed_start
+from archproof.formats.addresses import NetworkAddress
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.links import hosts, keys, linking
 from archproof.links.directory import Service
@@ -42,7 +43,6 @@ class _Request(NamedTuple):
     path: str
     host: str = ""
     port: int | None = None
-    variant: str = ""
     hops: tuple[Hop, ...] = ()
     doubt: str | None = None
 
@@ -90,9 +90,15 @@ class Forwarding:
         files = {
             (site.repo_id, site.placed.file) for site in served if site.fact.protocol == "http"
         }
-        return self.ranges_into(s for file in files for s in self._directory.services_of(*file))
+        return self._ranges_into(s for file in files for s in self._directory.services_of(*file))
 
-    def ranges_into(self, services: Iterable[Service]) -> Iterator[KeyRange]:
+    def ranges_through(self, repo_id: str) -> Iterator[KeyRange]:
+        """The keys of the calls that could pass the routes which this repository declares."""
+        routes = self.gateways.declared_in(repo_id)
+        yield from (keys.starting_with(fixed_start(route.forward)) for _, route in routes)
+        yield from self._ranges_into(gateway for gateway, _ in routes)
+
+    def _ranges_into(self, services: Iterable[Service]) -> Iterator[KeyRange]:
         """The keys of the calls whose paths a gateway changes on their way to these services."""
         reached = set(services)
         pending = list(reached)
@@ -136,9 +142,7 @@ class Forwarding:
                 first = self.gateways.serving(caller.repo_id, address.host)
             # A deployment's base URL may have a path that the default in the code lacks.
             base = "" if f"{request.path}/".startswith(f"{address.path}/") else address.path
-            aimed = _Request(
-                request.method, base + request.path, address.host, address.port, destination.variant
-            )
+            aimed = _Request(request.method, base + request.path, address.host, _port(address))
             yield from ((service, aimed) for service in first)
         language = BY_SUFFIX.get(suffix_of(call.placed.file))
         if hosts.is_relative(call.fact) and language and language.ecosystem == "npm":
@@ -195,10 +199,14 @@ class Forwarding:
                 onward = sent._replace(
                     path=address.path + sent.path,
                     host=address.host,
-                    port=address.port,
+                    port=_port(address),
                     hops=(*sent.hops, Hop(gateway, route, destination)),
                 )
                 yield from ((resolved.service, onward) for resolved in destination.answered_by)
+
+
+def _port(address: NetworkAddress) -> int | None:
+    return address.port or {"http": 80, "https": 443}.get(address.scheme)
 
 
 def _doubted(link: Link, doubt: str) -> Link:

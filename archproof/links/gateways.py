@@ -120,12 +120,9 @@ class Gateways:
             Setting(value.key, value.text, line.file, line.line, value.variant)
             for value, line in zip(values, lines, strict=True)
         ]
-        seen: set[Forward] = set()
+        tables: list[list[Forward]] = []
         for variant in sorted({"", *(setting.variant for setting in settings)}):
-            in_force = [
-                s for own in dict.fromkeys(("", variant)) for s in settings if s.variant == own
-            ]
-            root = key_tree(in_force)
+            root = key_tree(spring.in_force(settings, variant))
             named = [*spring.gateway_forwards(root), *spring.zuul_forwards(root)]
             named += yarp_forwards(root)
             implied: list[Forward] = []
@@ -134,12 +131,14 @@ class Gateways:
                 implied += spring.implicit_zuul_forwards(root, zuul.forward, names)
             if locator := spring.discovery_locator(root):
                 implied += spring.located_forwards(locator, self._registered(service))
-            for forward in (*named, *implied):
-                if forward not in seen:
-                    repo_id = homes.get((forward.file, forward.line), service.repo_id)
-                    route = _route(repo_id, forward._replace(variant=variant))
-                    yield route._replace(is_implied=forward in implied)
-            seen = seen if variant else {*named, *implied}
+            tables.append([*named, *implied])
+            if variant and tables[-1] == tables[0]:
+                continue
+            for number, forward in enumerate(tables[-1]):
+                repo_id = homes.get((forward.file, forward.line), service.repo_id)
+                # A variant has all of its routes, so those without a variant do not compete.
+                route = _route(repo_id, forward._replace(variant=variant, listener=variant))
+                yield route._replace(is_implied=number >= len(named))
 
     def _registered(self, gateway: Service) -> Sequence[str]:
         """The names under which the other services of the system enter a registry."""

@@ -103,6 +103,7 @@ def dependants(organisation: Organisation, repo_id: str) -> list[str]:
     repo_ids = {record.repo_id for record in records}
     if provider := organisation.named([repo_id]):
         links = search.links_at(organisation, provider.sites(PROVIDING))
+        links += search.links_through(organisation, provider.repo_id)
         repo_ids.update(link.consumer.repo_id for link in links)
         keys = [index_key("declares", name.casefold()) for name in provider.profile.names]
         keys += [index_key("imports", libraries.key_of(p)) for p in provider.profile.packages]

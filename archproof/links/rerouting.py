@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from archproof.deployment.gateways.patterns import fixed_start
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.links import keys, search
 from archproof.links.organisation import Organisation
@@ -30,16 +29,14 @@ def unrouted(
     now: Organisation, earlier: LinkedRepository, commit: str | None, with_own_uses: bool
 ) -> Iterator[Link]:
     """Each link ends at the gateway's line that used to send the call on."""
-    before, repo_id = now.with_here(earlier), earlier.repo_id
-    if not (routes := before.forwarding.gateways.declared_in(repo_id)):
-        return
-    ranges = [keys.starting_with(fixed_start(route.forward)) for _, route in routes]
-    ranges += before.forwarding.ranges_into(gateway for gateway, _ in routes)
-    calls = before.sites(["calls_route"], ranges, without=set() if with_own_uses else {repo_id})
-    still_made = set(now.sites(["calls_route"], ranges))
+    repo_id = earlier.repo_id
+    links = search.links_through(now.with_here(earlier), repo_id)
+    ranges = [span for link in links for span in keys.answering(link.caller.address)]
+    still_made = set(now.sites(["calls_route"], ranges, set() if with_own_uses else {repo_id}))
     passing = {
         link.caller: (link, line)
-        for link in search.links_from(before, [call for call in calls if call in still_made])
+        for link in links
+        if link.caller in still_made
         for line in link.via
         if line.repo_id == repo_id
     }

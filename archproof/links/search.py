@@ -72,6 +72,13 @@ def links_to(
     return [link for link in links_from(organisation, calls, replaced) if link.callee in wanted]
 
 
+def links_through(organisation: Organisation, repo_id: str) -> list[Link]:
+    """The links that pass a gateway's route which is written in this repository."""
+    calls = organisation.sites(["calls_route"], organisation.forwarding.ranges_through(repo_id))
+    links = links_from(organisation, calls)
+    return [link for link in links if any(line.repo_id == repo_id for line in link.via)]
+
+
 def links_at(
     organisation: Organisation, sites: Sequence[Site], replaced: Replaced = None
 ) -> list[Link]:

@@ -344,3 +344,10 @@ def test_files_that_include_each_other_are_read_once():
         "b.conf": "include a.conf; location /b { proxy_pass http://b; }",
     }
     assert sorted(forward.target for forward in forwards_in(texts)) == ["http://a", "http://b"]
+
+
+def test_matchers_that_multiply_are_refused():
+    paths = " ".join(f"/{number}" for number in range(90))
+    text = f":80 {{\n@a path {paths}\n" + "handle @a {\n" * 30 + "reverse_proxy a\n" + "}\n" * 31
+    (gap,) = read({"Caddyfile": text}).gaps
+    assert gap.message == "Not read: it has more than 10,000 routes"

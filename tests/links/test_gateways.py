@@ -63,6 +63,11 @@ def test_changing_a_gateways_route_breaks_the_caller(shop, route):
     assert broken(shop.check("inner")) == [lost]
 
 
+def test_a_consumer_is_listed_with_the_gateways_on_its_way(shop):
+    answer = shop.ask("payments", "trace_impact", endpoint="GET /pay")
+    assert "'via': ['acme/edge:default.conf:2', 'acme/inner:default.conf:2']" in str(answer)
+
+
 def test_a_route_may_be_spelled_otherwise(shop):
     shop.edit("inner", nginx(("/a", "http://a"), ("= /payment/pay", "http://payments/pay")))
     assert broken(shop.check("inner")) == []
@@ -99,6 +104,29 @@ def test_the_map_keeps_the_gateway_between_the_ends(tmp_path):
     }
     files = {line["file"] for line in answer["edges"][0]["evidence"]}
     assert files == {"conf/site.conf", "compose.yaml", "web/page.js", "stock/app.py"}
+
+
+def test_a_gateway_that_hands_a_pages_calls_back_is_not_called(tmp_path):
+    files = {
+        **under("edge", nginx(("/", "http://web"))),
+        **under("web", nginx(("/api/", "http://stock/")) | {"page.js": "fetch('/api/items');"}),
+        **python_service("stock", "/items"),
+    }
+    answer = mapped(tmp_path, shop=files)
+    assert uses(answer) == {("edge", "web"): [], ("web", "stock"): ["GET /items"]}
+
+
+def test_a_file_belongs_to_the_image_that_copies_it(tmp_path):
+    files = {
+        "compose.yaml": compose(
+            edge={"build": {"context": ".", "dockerfile": "docker/edge/Dockerfile"}},
+            stock={"build": "stock"},
+        ),
+        "docker/edge/Dockerfile": "FROM nginx\nCOPY conf/site.conf /etc/nginx/conf.d/\n",
+        "conf/site.conf": nginx(("/", "http://stock"))["default.conf"],
+        **python_service("stock", "/items"),
+    }
+    assert uses(mapped(tmp_path, shop=files)) == {("edge", "stock"): []}
 
 
 def test_a_page_that_proxies_its_own_calls_reaches_the_provider(tmp_path):
@@ -167,6 +195,16 @@ spring.cloud.gateway.routes:
   filters:
   - RewritePath=/api/s/(?<rest>.*), /$\{rest}
 """),
+    "a profile's list": gateway("""
+spring.cloud.gateway.routes:
+- {uri: "lb://stock", predicates: [Path=/api/**], filters: [StripPrefix=1, PrefixPath=/old]}
+---
+spring.config.activate.on-profile: docker
+spring.cloud.gateway.routes:
+- uri: lb://stock
+  predicates: [Path=/api/**]
+  filters: ["RewritePath=/api/s/(?<rest>.*), /${rest}"]
+"""),
     "named filters": gateway("""
 stock-url: http://stock/ignored
 spring.cloud.gateway.server.webflux.routes:
@@ -196,7 +234,7 @@ def test_routes_in_settings(tmp_path, kind):
     files |= under("web", {"Dockerfile": IMAGE, "c.py": calling("http://edge/api/s/items")})
     edges = uses(mapped(tmp_path, shop=files))
     assert edges["web", "edge"] == ["GET /api/s/items"]
-    assert edges["edge", "stock"] == ["GET /items"]
+    assert set(edges["edge", "stock"]) - {"GET /old/s/items"} == {"GET /items"}
     assert not edges.get(("edge", "prices"))
 
 

@@ -61,7 +61,7 @@ def _routes(
                 route = route._replace(rewrites=(*route.rewrites, strip))
             if directive.name in _PROXIES:
                 listed = (word for to in named(directive.block, "to") for word in to.arguments)
-                targets = [*directive.arguments[has_matcher:], *listed]
+                targets = [*directive.arguments[has_matcher:], *listed] or [""]
                 yield from (route._replace(target=target) for target in targets)
             elif named(descendants(directive.block), *_PROXIES):
                 yield from _routes(directive.block, route, matchers)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from archproof.deployment.files import Files
@@ -18,6 +19,7 @@ _BUNDLERS = rf"(?:vite|vue|webpack|craco|rsbuild|rspack|quasar)\.[\w.-]*{_SCRIPT
 _BUILD_FILES = r"pom\.xml|build\.gradle(?:\.kts)?|.*\.versions\.toml"
 _SPRING_GATEWAY = r"spring-cloud-[\w-]*(?:gateway|zuul)"
 _SPRING_SIGN = r"EnableZuulProxy|RouteLocatorBuilder|HandlerFunctions"
+_MAX_ROUTES = 10_000
 _MAYBE_GATEWAY = re.compile(r"(?i)envoy|traefik|kong|proxy|gateway|dynamic|rout(?:e|ing)|config")
 
 
@@ -30,8 +32,11 @@ class RouteFile(NamedTuple):
 def forwards_by_file(files: Files) -> Iterator[RouteFile]:
     for path, product, forwards in (*_of_products(files), *_of_applications(files)):
         try:
-            if routes := list(dict.fromkeys(forwards)):
-                yield RouteFile(path, product, routes)
+            routes = list(islice(forwards, _MAX_ROUTES + 1))
+            if len(routes) > _MAX_ROUTES:
+                files.add_gap(path, None, f"it has more than {_MAX_ROUTES:,} routes")
+            elif routes:
+                yield RouteFile(path, product, list(dict.fromkeys(routes)))
         except Malformed as error:
             files.add_gap(path, error.line, error.reason)
         except ArchproofError as error:
@@ -58,17 +63,17 @@ def _of_products(files: Files) -> Iterator[tuple[str, str, Iterable[Forward]]]:
 
         yield path, "caddy", caddy_forwards(files, path)
     documents = [path for path in files.named(_YAML) if _MAYBE_GATEWAY.search(path)]
-    for path in _having(files, documents, r'(?m)^(?:static_resources|\s*"static_resources"):'):
+    for path in _having(files, documents, r'(?m)^(?:static_resources|[ \t]*"static_resources"):'):
         from archproof.deployment.gateways.envoy import envoy_forwards
 
         for table in _tables(files, path):
             yield path, "envoy", envoy_forwards(path, table)
-    for path in _having(files, documents, r'(?m)^(?:_format_version|\s*"_format_version"):'):
+    for path in _having(files, documents, r'(?m)^(?:_format_version|[ \t]*"_format_version"):'):
         from archproof.deployment.gateways.kong import kong_forwards
 
         for table in _tables(files, path):
             yield path, "kong", kong_forwards(path, table)
-    for path in _having(files, documents, r"(?m)^(?:http:|\s*\[http[.\]])"):
+    for path in _having(files, documents, r"(?m)^(?:http:|[ \t]*\[http[.\]])"):
         if "routers" in (files.text(path) or ""):
             yield path, "traefik", _of_traefik(files, path)
 

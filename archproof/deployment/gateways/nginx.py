@@ -26,7 +26,7 @@ _SIGN = re.compile(
     r"(?m)(?:^|[{;])[ \t]*(?:(?:proxy|grpc|fastcgi|uwsgi|scgi)_pass\s|upstream\s+\S+\s*\{"
     r"|(?:server|http)\s*\{|location\s[^;{]{1,300}\{)"
 )
-_PLACEHOLDER = re.compile(r"\$\{(\w+)(?::?-([^{}]*))?\}|\{\{-?\s*([^{}]{0,300}?)\s*-?\}\}")
+_PLACEHOLDER = re.compile(r"\$\{(\w+)(?::?-([^{}]*))?\}|\{\{([^{}]{0,300})\}\}")
 _TEMPLATE_STATEMENT = re.compile(r"\{%[^\n%]{0,300}%\}|^[ \t]*(?:\0[^\0\n]*\0[ \t]*)+\r?$", re.M)
 _VARIABLE = re.compile(r"\0([^\0]*)\0|\$([A-Za-z_]\w*)")
 _SAME_PATH = re.compile(r"/?\$(?:request_uri|uri|document_uri)\b")
@@ -39,15 +39,13 @@ _REWRITE, _EXACT, _STOPS_SEARCH, _REGEX = 4_000_000, 3_000_000, 2_000_000, 1_000
 _Values = Mapping[str, list[str]]
 
 
-def nginx_forwards(files: Files, paths: Sequence[str]) -> dict[str, list[Forward]]:
+def nginx_forwards(files: Files, paths: Sequence[str]) -> dict[str, Iterator[Forward]]:
     """The routes of each file that no other includes."""
     paths = [path for path in paths if _SIGN.search(files.text(path) or "")]
-    if not any("_pass" in (files.text(path) or "") for path in paths):
-        return {}
     reader = _Reader(files, paths)
     trees = {path: reader.whole(path) for path in paths}
     return {
-        path: list(_forwards(tree, reader.upstreams(path, tree), files))
+        path: _forwards(tree, reader.upstreams(path, tree), files)
         for path, tree in trees.items()
         if path not in reader.included
     }
@@ -59,6 +57,7 @@ class _Reader:
         self.included: set[str] = set()
         self._parsed = cache(self._parse)
         self._meant_by = cache(self._find_included)
+        self._upstreams_in = cache(self._find_upstreams)
 
     def whole(self, path: str) -> list[Directive]:
         self._left = _MAX_DIRECTIVES
@@ -70,12 +69,11 @@ class _Reader:
 
     def upstreams(self, path: str, tree: list[Directive]) -> _Values:
         """An image's own nginx.conf includes all of conf.d, so a file beside this one counts."""
-        beside = (self._parsed(other) for other in self._paths if parent(other) == parent(path))
-        return {
-            upstream.first: [server.first for server in named(upstream.block, "server")]
-            for directives in (*beside, tree)
-            for upstream in named(descendants(directives), "upstream")
-        }
+        return self._upstreams_in(parent(path)) | _upstreams(tree)
+
+    def _find_upstreams(self, folder: str) -> dict[str, list[str]]:
+        paths = (path for path in self._paths if parent(path) == folder)
+        return _upstreams([directive for path in paths for directive in self._parsed(path)])
 
     def _with_includes(
         self, directives: list[Directive], within: tuple[str, ...], depth: int
@@ -140,6 +138,13 @@ def _directives(path: str, text: str) -> list[Directive]:
     except NgxParserBaseException as error:
         raise Malformed(error.lineno, "a block of Lua is malformed") from None
     return tree.finish()
+
+
+def _upstreams(tree: list[Directive]) -> dict[str, list[str]]:
+    return {
+        upstream.first: [server.first for server in named(upstream.block, "server")]
+        for upstream in named(descendants(tree), "upstream")
+    }
 
 
 def _marked(placeholder: re.Match[str]) -> str:
@@ -218,7 +223,7 @@ class _Server:
         last = "".join(
             line.arguments[-1] for line in named(location.block, "try_files") if line.first
         )
-        for other in self._locations:
+        for other in self._locations if last.startswith("@") or ".php" in last else ():
             is_script = ".php" in last and named(other.block, "fastcgi_pass")
             if (is_script or other.first == last) and named(other.block, *_PASSES):
                 return other

@@ -8,7 +8,7 @@ from typing import Any
 from archproof.model.deployment import Forward, Rewrite
 
 # Ant's `*` and `**`, and the `{name}`, `{*rest}` and `{name:constraint}` of Spring and ASP.NET
-_HOLE = re.compile(r"(/?)(?:(\*\*?)|(?<!\$)\{(\*{0,2})(\w*)((?:[^{}]|\{\d+(?:,\d*)?\})*)\})")
+_HOLE = re.compile(r"(/?)(?:(\*\*?)|(?<!\$)\{(\*{0,2})(\w*+)((?:[^{}]|\{\d+(?:,\d*)?\})*)\})")
 _ANCHOR = re.compile(r"(?:\(\?i\))?\^(?:\(\?:(?=[^|]*$))?")
 _LITERALS = re.compile(r"(?:(?:[\w/~@%=,:;!&-]|\\[^\w])(?![?*{]))*")
 _LONGEST = 2_000

@@ -1,9 +1,9 @@
 """Finds the files that hold routes, and gives the routes to whoever runs with those files."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, read_image
 from archproof.deployment.files import Files
 from archproof.deployment.gateways.finding import forwards_by_file
 from archproof.deployment.gateways.patterns import compiled
@@ -48,13 +48,10 @@ def with_forwards(
 
 
 def _mounts(workload: Workload, path: str, product: str) -> bool:
-    """A service that mounts its whole source does not thereby run each file in it."""
+    """Only the gateway itself runs a file that lies in a folder which it mounts."""
     mounts = {mount.rstrip("/") for mount in workload.mounts}
-    is_product = workload.product == product
-    return path in mounts or any(
-        folder in mounts and (is_product or (folder and workload.root is None))
-        for folder in upwards(parent(path))
-    )
+    is_product = workload.product == product or product in (workload.image or "")
+    return path in mounts or (is_product and not mounts.isdisjoint(upwards(parent(path))))
 
 
 def _roots(
@@ -78,10 +75,9 @@ def _roots(
 
 def _copies(application: Application, path: str, files: Files) -> bool:
     """Whether the image's `COPY` names the file, from the application's folder or one above it."""
-    dockerfiles = [p for p in files.named(r"(?i).*dockerfile.*") if parent(p) == application.root]
-    text = "\n".join(files.text(dockerfile) or "" for dockerfile in dockerfiles)
-    lines = re.findall(r"(?im)^[ \t]*(?:COPY|ADD)[ \t](.*)", text)
-    sources = {word.strip('[],"') for line in lines for word in line.split()[:-1]}
+    dockerfiles = (p for p in files.named(DOCKERFILE_NAMES) if parent(p) == application.root)
+    images = (read_image(files, dockerfile, None, {}) for dockerfile in dockerfiles)
+    sources = [source for image in images if image for source in image.copied]
     meant = {join(folder, source) for folder in upwards(application.root) for source in sources}
     return not (meant - {""}).isdisjoint((path, parent(path)))
 

@@ -11,6 +11,7 @@ from archproof.source import Unreadable
 _MAX_ALTERNATIVES = 8
 _MAX_DEPTH = 8
 _MAX_STEPS = 100_000
+_LONGEST_TEXT = 2_000
 
 
 class SourceFile:
@@ -61,7 +62,8 @@ class SourceFile:
         self._steps += 1
         if depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
             return []
-        return list(islice(self._texts(self.value(node), depth + 1), _MAX_ALTERNATIVES))
+        texts = islice(self._texts(self.value(node), depth + 1), _MAX_ALTERNATIVES)
+        return [text for text in texts if len(text) <= _LONGEST_TEXT]
 
     def _texts(self, node: ir.Expr, depth: int) -> Iterator[str]:
         match node:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from archproof.deployment.gateways import patterns
 from archproof.deployment.gateways.keys import Key
-from archproof.model.deployment import Forward, Rewrite
+from archproof.model.deployment import Forward, Rewrite, Setting
 
 _SECTIONS = [
     f"spring.cloud.gateway{ending}" for ending in ("", ".mvc", ".server.webflux", ".server.webmvc")
 ]
 _CONDITIONS = {"header", "query", "cookie", "weight", "remoteaddr", "before", "after", "between"}
+_LISTED = re.compile(r"spring\.cloud\.gateway\.[\w.]*routes\[")
 _PER_ORDER = 10_000  # Of routes with one `order`, the first wins.
 
 
@@ -55,6 +56,14 @@ def _rewrite(step: Step, template: str) -> Rewrite | None:
         case "setpath", [path]:
             return Rewrite(patterns.template_pattern(template), patterns.template_replacement(path))
     return None
+
+
+def in_force(settings: Sequence[Setting], variant: str) -> list[Setting]:
+    """A profile that lists routes replaces the whole list, and not its items one by one."""
+    own = [setting for setting in settings if variant and setting.variant == variant]
+    has_list = any(_LISTED.match(s.key) and "predicates" in s.key.lower() for s in own)
+    common = (s for s in settings if not (s.variant or (has_list and _LISTED.match(s.key))))
+    return [*common, *own]
 
 
 def gateway_forwards(root: Key) -> Iterator[Forward]:

@@ -37,7 +37,7 @@ def _through_gateways(
 ) -> Iterator[Edge]:
     """Adds the call to the edge into its first gateway, and to each edge on its way from there."""
     for arrival in code.organisation.forwarding.arrivals(call):
-        if arrival.caller != service:
+        if arrival.caller != service or arrival.service == service:
             continue
         confidence: Confidence = "probable" if arrival.doubt else "definite"
         first, last, line = arrival.hops[0], arrival.hops[-1], evidence_of(call)
@@ -45,7 +45,9 @@ def _through_gateways(
             (service_node(service), service_node(first.gateway)),
             (line, first.route.evidence),
         )
-        yield Edge(*ends, "call", "definite", lines, uses=(call.address.name,))
+        # A gateway that only hands a page's request back to its server is no provider of it.
+        if all(hop.gateway != service for hop in arrival.hops):
+            yield Edge(*ends, "call", "definite", lines, uses=(call.address.name,))
         if last.destination:
             routes = [link for link in links if link.sent_on == arrival.address]
             for edge in edges_to(last.destination, (last.route.evidence, line), code, confidence):
