@@ -14,7 +14,15 @@ from archproof.extract.project import RecordingProject
 from archproof.extract.scripts import unread_scripts
 from archproof.formats.globs import literal_prefix
 from archproof.graph.ownership import Ownership, lives_here
-from archproof.languages import BUILD_SCRIPTS, BY_SUFFIX, PROJECT_FILES, is_test, suffix_of
+from archproof.languages import (
+    BUILD_SCRIPTS,
+    BY_SUFFIX,
+    PROJECT_FILES,
+    extractor_of,
+    family_name_of,
+    is_test,
+    suffix_of,
+)
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, FactKind, Gap
 from archproof.model.refs import family_of
@@ -47,12 +55,9 @@ class RevisionFiles:
         self._historical = historical
         self._workflows: dict[str, Workflow | None] = {}
 
-    def extractor(self, path: str) -> str:
-        language = BY_SUFFIX.get(suffix_of(path))
-        return language.extractor if language else "archproof"
-
-    def is_test(self, path: str) -> bool:
-        return is_test(path)
+    extractor = staticmethod(extractor_of)
+    is_test = staticmethod(is_test)
+    language_family = staticmethod(family_name_of)
 
     def is_build_script(self, path: str) -> bool:
         return f"/{path}".endswith(BUILD_SCRIPTS)
@@ -63,10 +68,6 @@ class RevisionFiles:
     def reads_role_checks(self, path: str) -> bool:
         language = BY_SUFFIX.get(suffix_of(path))
         return language is not None and language.reads_role_checks
-
-    def language_family(self, path: str) -> str:
-        language = BY_SUFFIX.get(suffix_of(path))
-        return language.family.name if language else suffix_of(path)
 
     def files_meant(self, path: str, name: str, candidates: Sequence[str]) -> Sequence[str]:
         is_ambiguous = len(candidates) > 1

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
 from archproof.extract.extraction import Extraction
-from archproof.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.languages import BY_SUFFIX, family_name_of, is_test, suffix_of
 from archproof.languages.analysis import ClientFilter
 from archproof.model.facts import FactKind, FileFacts, Gap
 from archproof.model.graph import Outline, PlacedFact
@@ -53,22 +53,22 @@ class Nearby:
     def calls(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
         """The calls that these files make. A file with nothing to report may be left out."""
         own = self._code(paths)
-        languages = set(map(_language_of, own))
+        languages = set(map(family_name_of, own))
         nearby: Iterable[str] = self._outline.owners
         if self.is_partial:
             reached = self._imports_of(own)
             if self._may_import_wrapper(own):
                 reached = self._reach(own)
             nearby = (path for path in reached if _may_use_client(path, reached[path]))
-        nearby = sorted(path for path in self._code(nearby) if _language_of(path) in languages)
+        nearby = sorted(path for path in self._code(nearby) if family_name_of(path) in languages)
         clients = self._extraction.clients(self._source, nearby) if nearby else {}
-        calling = {_language_of(path) for path, used in clients.items() if used.has_marker}
+        calling = {family_name_of(path) for path, used in clients.items() if used.has_marker}
         by_file = {
             path: FileFacts(gaps=tuple(Gap(kind, path, line, text) for kind, line, text in unread))
             for path in own
             if path in clients and (unread := clients[path].unread)
         }
-        callers = [path for path in own if _language_of(path) in calling]
+        callers = [path for path in own if family_name_of(path) in calling]
         return by_file | (self.endpoints(callers, kinds) if callers else {})
 
     def endpoints(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> dict[str, FileFacts]:
@@ -128,8 +128,3 @@ def _may_use_client(path: str, imports: FileFacts) -> bool:
 def _filter_for(suffix: str) -> ClientFilter | None:
     language = BY_SUFFIX.get(suffix)
     return language.load(language.client_filter)() if language and language.client_filter else None
-
-
-def _language_of(path: str) -> str:
-    language = BY_SUFFIX.get(suffix_of(path))
-    return language.family.name if language else ""

@@ -7,7 +7,6 @@ from archproof.languages import LANGUAGES
 from archproof.model.behaviour import Act
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS, Confidence, Fact, Gap
 from archproof.model.graph import BaseGraph, PlacedFact, field_of
-from archproof.model.refs import family_of
 from archproof.model.sources import SourceFiles, Words
 from archproof.spec.queries import Query
 from archproof.spec.query_results import Match
@@ -60,12 +59,12 @@ def matches_of(
     plugin_facts: Sequence[Reported],
     scope: Set[str] | None,
 ) -> Matches:
-    owners, wanted = graph.outline.owners, query.match
+    owners, families, wanted = graph.outline.owners, graph.outline.components, query.match
     kinds = set(wanted.get("kind", (*ACT_KINDS, "accesses_technology")))
 
     def subjects(names: Sequence[str]) -> list[tuple[str, ...]]:
         """A family's member answers to the family's name too."""
-        named = [(name, family_of(name)) for name in names]
+        named = [(name, families[name]) for name in names]
         return [
             option for option in named if not set(option).isdisjoint(wanted.get("subject", option))
         ]
@@ -89,7 +88,9 @@ def matches_of(
         )
         for record in graph.records(paths, asked).values():
             gaps += (gap for gap in record.gaps if gap.could_hide(asked))
-            candidates += (match for fact in record.facts for match in _of_placed(fact, kinds))
+            candidates += (
+                match for fact in record.facts for match in _of_placed(fact, kinds, families)
+            )
     for reported in plugin_facts:
         if scope is None or reported.file in scope or reported.file not in owners:
             properties = {**reported.properties, "kind": (reported.kind,), "file": (reported.file,)}
@@ -123,13 +124,13 @@ def _of_act(act: Act, path: str, subject: tuple[str, ...], extractor: str) -> Ma
     return Match(properties, path, Fact("custom", act.line, act.evidence), act)
 
 
-def _of_placed(placed: PlacedFact, kinds: Set[str]) -> Iterator[Match]:
+def _of_placed(placed: PlacedFact, kinds: Set[str], families: Mapping[str, str]) -> Iterator[Match]:
     fact, subject = placed.fact, placed.subject or ""
     properties: dict[str, tuple[str, ...]]
     properties = {key: (str(value),) for key in _FIELDS if (value := field_of(placed, key))}
-    properties["subject"] = (subject, family_of(subject))
+    properties["subject"] = (subject, families.get(subject, subject))
     if placed.target:
-        properties["target"] = (placed.target, family_of(placed.target))
+        properties["target"] = (placed.target, families.get(placed.target, placed.target))
     if placed.kind in kinds:
         common = _common(placed.kind, placed.file, placed.extractor, fact.strategy)
         yield Match(common | properties, placed.file, fact)

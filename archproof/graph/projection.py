@@ -5,7 +5,14 @@ from functools import cached_property
 
 from archproof.extract.extraction import holds_code
 from archproof.graph.ownership import Ownership
-from archproof.languages import BY_SUFFIX, CODE_SUFFIXES, IMPORT_STYLES, is_test, suffix_of
+from archproof.languages import (
+    BY_SUFFIX,
+    CODE_SUFFIXES,
+    IMPORT_STYLES,
+    extractor_of,
+    is_test,
+    suffix_of,
+)
 from archproof.model import ids
 from archproof.model.facts import Fact, FileFacts
 from archproof.model.graph import FileRecord, Outline, PlacedFact
@@ -68,8 +75,7 @@ class Projection:
     def _place(
         self, path: str, direct: Sequence[Fact], passed_on: Sequence[Fact]
     ) -> Iterator[PlacedFact]:
-        language, test = BY_SUFFIX.get(suffix_of(path)), is_test(path)
-        extractor = language.extractor if language else "archproof"
+        extractor, test = extractor_of(path), is_test(path)
         rows = self._ends(path, direct)
         ends = [*rows, *self._ends(path, passed_on)] if passed_on else rows
         # Flows are numbered first, so the first flow from a file to an entity is always number 1.

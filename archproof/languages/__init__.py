@@ -350,6 +350,17 @@ def suffix_of(path: str) -> str:
     return path[dot:] if dot > path.rfind("/") else ""
 
 
+def extractor_of(path: str) -> str:
+    language = BY_SUFFIX.get(suffix_of(path))
+    return language.extractor if language else "archproof"
+
+
+def family_name_of(path: str) -> str:
+    """The same for all files that can name each other. For an unknown language, the suffix."""
+    language = BY_SUFFIX.get(suffix_of(path))
+    return language.family.name if language else suffix_of(path)
+
+
 def running_language(path: str) -> Language | None:
     """Returns the language of a file whose code runs as a part of the program."""
     language = BY_SUFFIX.get(suffix_of(path))

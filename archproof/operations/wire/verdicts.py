@@ -8,7 +8,7 @@ from pydantic import Field
 
 from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
-from archproof.languages import BY_SUFFIX, suffix_of
+from archproof.languages import extractor_of
 from archproof.model import facts, violations
 from archproof.model.graph import FileRecord
 from archproof.operations.wire.base import Error, Output, Response, Warning, absent
@@ -185,8 +185,7 @@ def components_in(check: Check, listed: Iterable[violations.Violation]) -> list[
 def _debug_lines(check: Check) -> Iterator[DebugLine]:
     paths = check.scope if check.scope is not None else check.judgement.reader.records
     for record in check.graph.records(sorted(paths), facts.DEPENDENCY_KINDS).values():
-        language = BY_SUFFIX.get(suffix_of(record.path))
-        extractor = language.extractor if language else "archproof"
+        extractor = extractor_of(record.path)
         for stage, message in _stages(record):
             yield DebugLine(extractor=extractor, stage=stage, message=message, file=record.path)
 
