@@ -6,7 +6,7 @@ from tests.case_files import map_edges
 from tests.links.test_map import compose, mapped
 
 
-def spring(name, *packages, settings=""):
+def spring(name, *packages, settings="", enables="Nothing"):
     dependencies = "".join(
         f"<dependency><groupId>org.acme</groupId><artifactId>{package}</artifactId></dependency>"
         for package in packages
@@ -16,7 +16,7 @@ def spring(name, *packages, settings=""):
             f"<project><artifactId>{name}</artifactId>"
             f"<dependencies>{dependencies}</dependencies></project>"
         ),
-        f"{name}/src/main/java/App.java": "@SpringBootApplication class App {}",
+        f"{name}/src/main/java/App.java": f"@SpringBootApplication\n@Enable{enables} class App {{}}",
         f"{name}/src/main/resources/application.properties": (
             f"spring.application.name={name}\n{settings}"
         ),
@@ -24,7 +24,7 @@ def spring(name, *packages, settings=""):
 
 
 EUREKA_CLIENT = "spring-cloud-starter-netflix-eureka-client"
-REGISTRY = spring("registry", "spring-cloud-starter-netflix-eureka-server")
+REGISTRY = spring("registry", enables="EurekaServer")
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_client_uses_the_one_registry(tmp_path, packages, settings, is_client)
 def test_a_config_repository_configures_only_the_clients_of_the_server(tmp_path):
     client = "spring.config.import=optional:configserver:http://config:8888\n"
     shop = (
-        spring("config", "spring-cloud-config-server")
+        spring("config", enables="ConfigServer")
         | spring("orders", "spring-security-oauth2", settings=f"{client}a.ribbon.listOfServers=old")
         | spring("reports", settings=client)
         | spring("auth")
@@ -67,7 +67,7 @@ def test_a_config_repository_configures_only_the_clients_of_the_server(tmp_path)
 def test_monitors_reach_what_they_watch(tmp_path):
     shop = (
         REGISTRY
-        | spring("admin", "spring-boot-admin-starter-server", EUREKA_CLIENT)
+        | spring("admin", EUREKA_CLIENT, enables="AdminServer")
         | spring("turbine", "spring-cloud-starter-turbine", settings="turbine.appConfig=ORDERS")
         | spring("orders", EUREKA_CLIENT)
     )

@@ -20,6 +20,10 @@ _SECRET_WORD = re.compile(
     r"pass(?:w|phrase|code|\b)|pwd|\bpw\b|secret|token|cred|(?<!routing )keys?\b|salt|cert|private"
     r"|signature|\bpin\b|licen[sc]e|\b(?:auth|authorization|login|user|username)$|\buser name$"
 )
+_CREDENTIAL_KEY = re.compile(
+    r"(?:pass|passw(?:or)?d|passphrase|pwd|secret|token|credentials?"
+    r"|(?<!routing)(?<!routing )(?<!topic )(?<!queue )(?<!binding )key)$"
+)
 _ADDRESS_KEY = re.compile(
     r"(?:url|uri|host|host ?name|addr|address(?:es)?|endpoint|server|node|broker|dsn|domain"
     r"|conn(?:ection)?(?: ?str(?:ing)?)?|zone|authority|issuer|target|contact ?point|upstream"
@@ -79,6 +83,11 @@ def is_secret(key: str) -> bool:
     )
 
 
+def holds_credential(key: str) -> bool:
+    """Whether code must not be given its value, lest it turn up in a path or a topic."""
+    return _CREDENTIAL_KEY.search(_words(key)) is not None
+
+
 def relaxed(key: str) -> str:
     """Spring takes `base-url`, `baseUrl` and `BASE_URL` for one key."""
     return re.sub(r"[^a-z0-9]", "", key.lower())
@@ -128,7 +137,7 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     if len(pieces) > 1 and literal.count("}") > literal.count("{"):
         return ""  # A password's `}` has closed the placeholder around it.
     is_clear = _CLEAR_ADDRESS.fullmatch(value[:300]) is not None
-    if not is_clear and _looks_random(re.split(r"[./]", literal.rpartition("@")[2])[0]):
+    if not is_clear and looks_random(re.split(r"[./]", literal.rpartition("@")[2])[0]):
         return ""
     if is_name and not is_clear and _NAMES.fullmatch(literal) and not _has_pair(literal):
         return "".join(p if isinstance(p, str) else placeholder(p) for p in pieces)
@@ -151,7 +160,7 @@ def _has_pair(text: str) -> bool:
     return re.search(r"(?<!classpath)(?<!file):(?!\d+(?:[,/]|$)|$)", text) is not None
 
 
-def _looks_random(text: str) -> bool:
+def looks_random(text: str) -> bool:
     """Keys and tokens have long runs in which digits, or capitals, come again and again."""
     return any(
         len(re.findall(r"\d+", word)) > 2 or len(re.findall(r"[A-Z]", word)) * 3 > len(word)
@@ -162,7 +171,7 @@ def _looks_random(text: str) -> bool:
 def safe_path(path: str) -> str:
     """Some services take their key as a segment of the path."""
     segments = path.split("/")
-    end = next((at for at, segment in enumerate(segments) if _looks_random(segment)), None)
+    end = next((at for at, segment in enumerate(segments) if looks_random(segment)), None)
     return "/".join(segments[:end])
 
 

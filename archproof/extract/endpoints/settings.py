@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from archproof.deployment.settings import parsing
+from archproof.deployment.settings.secrets import holds_credential
 from archproof.languages.analysis import Project
 from archproof.model.budget import spend, spend_on_text
 from archproof.model.errors import ArchproofError
@@ -102,7 +103,7 @@ def settings_in(path: str, text: str) -> dict[str, str]:
     except ArchproofError:
         return {}
     spend(len(settings))
-    return {_relaxed(s.key): s.value for s in settings if s.value and s.variant in ("", "default")}
+    return {_relaxed(s.key): s.value for s in settings if s.value and s.variant in ("", "default") and not holds_credential(s.key)}
 
 
 def documents_in(path: str, text: str) -> list[Any]:

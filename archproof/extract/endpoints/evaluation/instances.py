@@ -161,6 +161,17 @@ def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> 
     return value
 
 
+def configured(frame: Frame, field: ir.Field) -> Value | None:
+    """The value of a field that an annotation of its class fills in from the settings."""
+    interpreter = frame.interpreter
+    if type(frame.of) is Class and "static" not in field.traits:
+        for call in annotations_in(frame, frame.of.node, interpreter.rules["configured"]):
+            call.receiver, call.receiver_node = Unknown(field.name), field.type
+            call.keywords["<default>"] = interpreter.evaluate(field.value, frame)
+            return call.by_rule("configured", call.name)
+    return None
+
+
 def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
     """`value`, or if that is unknown, whatever its declared type says of it."""
     value = peek(value)

@@ -44,7 +44,7 @@ NO_RECEIVER = Null()
 P = ParamSpec("P")
 T = TypeVar("T")
 Rule = Callable[["Call"], Value | None]
-RuleKind = Literal["call", "type", "value", "method_name", "injected", "parameter"]
+RuleKind = Literal["call", "type", "value", "method_name", "injected", "configured", "parameter"]
 RuleTables = Mapping[RuleKind, Mapping[str, Sequence[Rule]]]
 
 

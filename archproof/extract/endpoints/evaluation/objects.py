@@ -199,6 +199,8 @@ def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -
     ):
         scope.holder = this
     frame = outer.beside(scope, outer.of)
+    if (configured := instances.configured(frame, field)) is not None:
+        return configured
     is_marked = field.annotations and not family.decorators_are_calls
     is_injected = is_marked and field.value in (None, ir.NULL)
     value = NULL if is_injected else interpreter.evaluate(field.value, frame)

@@ -55,6 +55,10 @@ class Rules:
         """An annotation that gives a field or parameter its value."""
         return self._adding("injected", names)
 
+    def configured(self, names: str) -> Callable[[R], R]:
+        """An annotation of a class that gives its fields their values. The receiver is a field."""
+        return self._adding("configured", names)
+
     def parameter(self, names: str) -> Callable[[R], R]:
         """A parameter that a framework fills in by its name. `*` takes any other."""
         return self._adding("parameter", names)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from archproof.deployment.settings.secrets import looks_random
 from archproof.extract.endpoints.evaluation.alternatives import either
 from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes
 from archproof.extract.endpoints.evaluation.values import Text, Unknown, Value
@@ -11,6 +12,7 @@ from archproof.extract.endpoints.findings.paths import shortened, tidy
 _HOLE = "\0"
 _ORIGIN = re.compile(r"(?:([\w+\0-]+):)?//([^/]*)|(?=[\w.-]+:[\d\0]+(?:/|$))()([^/]*)")
 _OTHER_SCHEME = re.compile(r"(?i)(data|blob|file|mailto|ftp|chrome[\w-]*):")
+_PASSWORD = re.compile(r"([\w+\0-]+://[^/?#@:\[]*+:)(?![\d\0]*+(?:[/?#]|$))(\S*@)")
 _BASE = re.compile(r"\0[\0:]*(?::\d+)?")
 _PATH_NAME = re.compile(
     r"(?i)(path|url|uri|endpoint|route|resource|suffix|href)(s|name|part)?$|^(api|action|method|command|cmd)$"
@@ -63,7 +65,7 @@ def read_url(pieces: Pieces) -> Url:
         piece.replace(_HOLE, "") if isinstance(piece, str) else "" if piece.is_optional else _HOLE
         for piece in pieces
     )
-    text = re.split(r"[?#]|\{[?&]", text.strip(), maxsplit=1)[0]
+    text = re.split(r"[?#]|\{[?&]", _without_password(text.strip()), maxsplit=1)[0]
     if _OTHER_SCHEME.match(text):
         return Url(None, is_http=False)
     text = shortened(text)
@@ -94,12 +96,25 @@ def read_url(pieces: Pieces) -> Url:
     )
     url = _with_path(text[start:], required[before:], bool(origin))
     return url._replace(
+        path=_without_keys(url.path) if url.path and "." in (host or "") else url.path,
         host=host,
         env=env,
         is_sure=url.is_sure and not bases and all(unknown.env for unknown in optional),
         missing=url.missing + tuple(bases if url.path is None else ()),
         bases=(*bases, *optional),
     )
+
+
+def _without_password(text: str) -> str:
+    """One with `/`, `?` or `#` in it would be read as a host or a path. Its holes stay."""
+    match = _PASSWORD.match(text)
+    return f"{match[1]}{_HOLE * match[2].count(_HOLE)}@{text[match.end() :]}" if match else text
+
+
+def _without_keys(path: str) -> str:
+    """Webhooks and some other outside services take their key as a segment of the path."""
+    segments = path.split("/")
+    return "/".join("{_}" if "{" not in s and looks_random(s) else s for s in segments)
 
 
 def _is_path(hole: Unknown) -> bool:

@@ -17,6 +17,7 @@ from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     External,
+    Field,
     Handle,
     Items,
     Lazy,
@@ -30,7 +31,7 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.findings.urls import join_url
 from archproof.languages import ir, is_test
 from archproof.languages.resolver import nearest
-from archproof.model.budget import spend_on_text
+from archproof.model.budget import spend, spend_on_text
 
 rules = Rules()
 
@@ -71,6 +72,27 @@ def _options(call: Call) -> Value:
     return Handle("config")
 
 
+@rules.call("viper.GetString config.get")
+def _dotted_setting(call: Call) -> Value | None:
+    """Viper's and node-config's values come from files and variables, which linking reads."""
+    key = call.text(0)
+    return Unknown(key.rpartition(".")[2], env=key) if key else None
+
+
+@rules.call("envconfig.{Process,MustProcess} viper.Unmarshal cleanenv.{ReadEnv,ReadConfig} env.Parse")
+def _fill_struct(call: Call) -> Value:
+    """Each text field of the struct is the setting of that name."""
+    record = force(call.arguments[-1]) if call.arguments else NULL
+    if type(record) is Record and record.of:
+        spend(len(record.of.members))
+        for name, [member, *_] in record.of.members.items():
+            if type(member) is Field and ir.last_name(member.node.type) == "string":
+                record.fields[name] = with_default(
+                    Unknown(name, env=name), record.fields.get(name, NULL)
+                )
+    return UNKNOWN
+
+
 @rules.call("pydantic.Field dataclasses.field")
 def _field(call: Call) -> Value:
     return call.given(0, "default") if call.given(0, "default") is not NULL else UNKNOWN
@@ -92,6 +114,15 @@ def spring_text(frame: Frame, value: Value, depth: int = 4) -> Value:
 @rules.injected("Value")
 def _spring_value(call: Call) -> Value:
     return spring_text(call.frame, call.given(0, "value"))
+
+
+@rules.configured("ConfigurationProperties")
+def _spring_field(call: Call) -> Value | None:
+    if ir.last_name(call.receiver_node) not in ("String", "URI", "URL"):
+        return None
+    key = f"{call.text(0, 'prefix') or call.text(None, 'value')}.{name_of(call.receiver)}"
+    value = spring_text(call.frame, f"${{{key.lstrip('.')}}}")
+    return with_default(value, call.keywords["<default>"])
 
 
 @rules.injected("ConfigProperty")
