@@ -57,6 +57,8 @@ class Files:
         return self._documents[path]
 
     def add_gap(self, path: str, line: int | None, reason: str) -> None:
+        # YAML takes a password that starts with `*` for an alias, and names it.
+        reason = re.sub(r"(?<=undefined alias) .*", "", reason)
         self.gaps[Gap("unread_deployment", path, line, f"Not read: {reason}")] = None
 
     @cached_property

@@ -70,7 +70,10 @@ def test_no_planted_secret_is_kept():
     ("key", "value"),
     [
         ("security.oauth2.client.accessTokenUri", "http://auth:5000/uaa/oauth/token"),
-        ("eureka.client.serviceUrl.defaultZone", "http://${eureka.host:registry}:${PORT:8761}/eureka/"),
+        (
+            "eureka.client.serviceUrl.defaultZone",
+            "http://${eureka.host:registry}:${PORT:8761}/eureka/",
+        ),
         ("spring.config.import", "optional:configserver:${CONFIG:http://config:8888}"),
         ("spring.cloud.config.enabled", "false"),
         ("spring.profiles.active", "docker,mysql"),

@@ -25,7 +25,12 @@ def rows(settings):
         (
             "application.yml",
             "a:\n  b: [x, y]\n---\nspring.config.activate.on-profile: p | q\nc: @v@",
-            [("a.b[0]", "x", 2, ""), ("a.b[1]", "y", 2, ""), ("c", "@v@", 5, "p"), ("c", "@v@", 5, "q")],
+            [
+                ("a.b[0]", "x", 2, ""),
+                ("a.b[1]", "y", 2, ""),
+                ("c", "@v@", 5, "p"),
+                ("c", "@v@", 5, "q"),
+            ],
         ),
         (
             "application-dev.properties",
@@ -42,7 +47,11 @@ def rows(settings):
             "# c\n\nexport A='x'\n\n\nB=$A/${C:-d}",
             [("A", "x", 3, "production"), ("B", "${A}/${C:d}", 6, "production")],
         ),
-        ("config.toml", "on = true\n[db]\nport = 5", [("on", "true", 1, ""), ("db.port", "5", 3, "")]),
+        (
+            "config.toml",
+            "on = true\n[db]\nport = 5",
+            [("on", "true", 1, ""), ("db.port", "5", 3, "")],
+        ),
     ],
 )
 def test_each_format_gives_keys_lines_and_variants(path, text, wanted, line_end):
@@ -68,7 +77,12 @@ def test_launch_settings_give_ports_and_a_variant():
     files = {"Web.csproj": "<Project/>", "Properties/launchSettings.json": text}
     [application] = deployment_of(files).applications
     assert application.ports == (7001, 5001)
-    assert rows(application.settings)[1] == ("Stock__Url", "http://localhost:5002", 2, "launchSettings")
+    assert rows(application.settings)[1] == (
+        "Stock__Url",
+        "http://localhost:5002",
+        2,
+        "launchSettings",
+    )
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
@@ -78,6 +92,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
     ("path", "text", "line"),
     [
         ("application.yml", "a: 1\nb: hunter2: x", 2),
+        ("application.yml", "a: 1\nb: *hunter2", 2),
         ("application.properties", "a=1\nb=hunter2\\uZZ", 2),
         ("appsettings.json", '{"a": 1,\n"b": "hunter2" "c"}', 2),
         ("config/default.toml", "a = 1\nb = hunter2", 2),

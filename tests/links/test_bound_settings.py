@@ -15,7 +15,8 @@ SOURCES = {
         {
             "Remote.java": """@ConfigurationProperties(prefix = "remote") class Remote {
               private String baseUrl = "http://prices";
-              String getBaseUrl() { return baseUrl; } void setBaseUrl(String u) { baseUrl = u; } }""",
+              String getBaseUrl() { return baseUrl; }
+              void setBaseUrl(String u) { baseUrl = u; } }""",
             "Caller.java": JAVA_CALL % "getBaseUrl()",
         },
     ),
@@ -28,7 +29,10 @@ SOURCES = {
     ),
     "viper": (
         "SHOP_REMOTE_URL",
-        {"a.go": GO % ("spf13/viper", 'func f() { http.Get(viper.GetString("remote.url") + "/items") }')},
+        {
+            "a.go": GO
+            % ("spf13/viper", 'func f() { http.Get(viper.GetString("remote.url") + "/items") }')
+        },
     ),
     "envconfig": (
         "SHOP_REMOTE_URL",

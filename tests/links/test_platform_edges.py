@@ -16,7 +16,7 @@ def spring(name, *packages, settings="", enables="Nothing"):
             f"<project><artifactId>{name}</artifactId>"
             f"<dependencies>{dependencies}</dependencies></project>"
         ),
-        f"{name}/src/main/java/App.java": f"@SpringBootApplication\n@Enable{enables} class App {{}}",
+        f"{name}/src/main/java/App.java": f"@SpringBootApplication @Enable{enables} class A {{}}",
         f"{name}/src/main/resources/application.properties": (
             f"spring.application.name={name}\n{settings}"
         ),

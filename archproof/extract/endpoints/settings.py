@@ -103,7 +103,11 @@ def settings_in(path: str, text: str) -> dict[str, str]:
     except ArchproofError:
         return {}
     spend(len(settings))
-    return {_relaxed(s.key): s.value for s in settings if s.value and s.variant in ("", "default") and not holds_credential(s.key)}
+    return {
+        _relaxed(s.key): s.value
+        for s in settings
+        if s.value and s.variant in ("", "default") and not holds_credential(s.key)
+    }
 
 
 def documents_in(path: str, text: str) -> list[Any]:

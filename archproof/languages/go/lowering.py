@@ -13,6 +13,8 @@ from archproof.languages.syntax import text_of
 
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
 _SLICE = re.compile(r"(?:make\(|&)?(\[\]\*?[\w.]+)")
+# After `var c Config`, a library fills in the struct, so it is unknown rather than empty.
+_SETTINGS_TYPE = re.compile(r"(?i)[\w.]*(?:config|configuration|settings|specification)")
 
 
 def package_name(import_path: str) -> str:
@@ -106,7 +108,8 @@ class _Go(Lowering):
         names = names or [text_of(part) for part in children_of(field(node, "left"))]
         written = children_of(field(node, "value") or field(node, "right"))
         values = self.lower_all(written)
-        padded = (*values, *[None if values else NULL] * len(names))
+        is_filled_in = _SETTINGS_TYPE.fullmatch(name_of(node, "type"))
+        padded = (*values, *[None if values or is_filled_in else NULL] * len(names))
         declared = self.at(node, "type")
         typed = field(node, "type") or (written[0] if len(written) == 1 else None)
         element = _SLICE.match(text_of(typed))

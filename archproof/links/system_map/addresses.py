@@ -7,7 +7,8 @@ from archproof.formats.addresses import NetworkAddress, addresses_in
 from archproof.links.directory import Service
 from archproof.links.service_settings import SettingValue
 from archproof.links.system_map.calls import edges_to
-from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
+from archproof.links.system_map.platform import is_wiring
 from archproof.links.system_map.values import Edge
 from archproof.links.values import Evidence
 from archproof.model.refs import ServiceRef, SettingRef
@@ -23,15 +24,19 @@ _NOT_CALLED_KEY = re.compile(
 def address_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
     """An address counts if the service's code names it, or if it is given to this service alone."""
     settings = code.resolver.settings(service)
+    # Where a call has the host, that call decides. Its deployment may override such a default.
+    called = {call.fact.host for call in code.sites(service, REQUEST_KINDS)}
     for site in code.sites(service, ["names_address"]):
         target, line = site.fact.target, (evidence_of(site),)
-        if isinstance(target, ServiceRef):
+        if isinstance(target, ServiceRef) and target.name not in called:
             yield from _edges(service, NetworkAddress(target.name), "", line, code)
         elif isinstance(target, SettingRef):
             for value in settings.values(target.name):
                 yield from _edges_of_setting(service, value, line, code)
     for value in settings.all():
-        if _ADDRESS_KEY.search(value.key) and not _is_shared(service, value, code):
+        if _ADDRESS_KEY.search(value.key) and not (
+            is_wiring(value.key) or _is_shared(service, value, code)
+        ):
             yield from _edges_of_setting(service, value, (), code)
 
 

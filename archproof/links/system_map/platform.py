@@ -98,6 +98,11 @@ def configured_call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
                 yield from edges_to(destination, (), code)
 
 
+def is_wiring(key: str) -> bool:
+    """Whether the setting holds the address of a platform server."""
+    return any(re.fullmatch(client.address_keys, relaxed(key)) for client in _CLIENTS)
+
+
 def _client_edges(service: Service, client: Client, code: SystemCode) -> list[Edge]:
     """An address that leads nowhere, such as a default `localhost`, means the one such server."""
     if any(_is_off(service, switch, code) for switch in client.switches):

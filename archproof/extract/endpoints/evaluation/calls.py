@@ -123,6 +123,12 @@ def _postponed(call: Call, work: Callable[[], Value], *targets: Value) -> Lazy:
     return call.frame.lazily(work, call.name, *targets, *call.inputs)
 
 
+def _is_accessor(holder: Class, name: str) -> bool:
+    """Java gives a record a method for each of its components."""
+    members = holder.members.get(name, ())
+    return len(members) == 1 and "component" in members[0].node.traits
+
+
 def _dispatch_method(call: Call, now: bool = False) -> Value:
     spend(1 + len(call.arguments))
     look = force if now else peek
@@ -145,6 +151,8 @@ def _dispatch_method(call: Call, now: bool = False) -> Value:
         return _on_handle(call, receiver.handle) if result is None else result
     if isinstance(receiver, Handle):
         return _on_handle(call, receiver)
+    if type(receiver) is Record and receiver.of and _is_accessor(receiver.of, call.name):
+        return objects.member(call.frame, receiver, call.name)
     result = library.method(call)
     # A decorator can give a function methods, as Celery's gives it `delay`.
     is_decorated = type(receiver) is Closure and receiver.decorators

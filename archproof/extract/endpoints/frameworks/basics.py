@@ -79,7 +79,9 @@ def _dotted_setting(call: Call) -> Value | None:
     return Unknown(key.rpartition(".")[2], env=key) if key else None
 
 
-@rules.call("envconfig.{Process,MustProcess} viper.Unmarshal cleanenv.{ReadEnv,ReadConfig} env.Parse")
+@rules.call(
+    "envconfig.{Process,MustProcess} viper.Unmarshal cleanenv.{ReadEnv,ReadConfig} env.Parse"
+)
 def _fill_struct(call: Call) -> Value:
     """Each text field of the struct is the setting of that name."""
     record = force(call.arguments[-1]) if call.arguments else NULL
@@ -121,8 +123,13 @@ def _spring_field(call: Call) -> Value | None:
     if ir.last_name(call.receiver_node) not in ("String", "URI", "URL"):
         return None
     key = f"{call.text(0, 'prefix') or call.text(None, 'value')}.{name_of(call.receiver)}"
-    value = spring_text(call.frame, f"${{{key.lstrip('.')}}}")
-    return with_default(value, call.keywords["<default>"])
+    return _spring_setting(call, key.lstrip("."), call.keywords["<default>"])
+
+
+def _spring_setting(call: Call, key: str, default: Value) -> Value:
+    if call.interpreter.settings.spring(call.frame.module.path, key) is None:
+        return with_default(Unknown(key.rpartition(".")[2], env=key), default)
+    return spring_text(call.frame, f"${{{key}}}")
 
 
 @rules.injected("ConfigProperty")
@@ -132,7 +139,7 @@ def _microprofile_value(call: Call) -> Value:
 
 @rules.call("Environment.getProperty System.getProperty")
 def _spring_property(call: Call) -> Value:
-    return with_default(spring_text(call.frame, f"${{{call.text(0)}}}"), call.given(1))
+    return _spring_setting(call, call.text(0), call.given(1))
 
 
 @rules.type("IConfiguration")
