@@ -12,7 +12,7 @@ from pathlib import Path
 from archproof.source.parallel import WorkAhead
 
 _PACKAGE = Path(__file__).parent.parent
-EXTRACTING = ("extract", "languages", "source", "formats", "model")
+EXTRACTING = ("extract", "deployment", "languages", "source", "formats", "model")
 # The engine, which indexes, and the other packages that it may use.
 INDEXING = ("engine", "query", "policy", "graph", "exemptions", "links", "spec", "store")
 _early_digest = WorkAhead[str]()
