@@ -39,3 +39,46 @@
     - type: flow_violation
       invariant: Own
       file: users/report.py
+
+- name: spring-data-repository-uses-its-store
+  about: A repository interface uses the database that the settings name. A config server is platform wiring.
+  truth: reasoned
+  files:
+    compose.yaml: |
+      services:
+        accounts:
+          build: ./accounts
+        config:
+          build: ./config
+        accounts-mongo:
+          image: mongo:7
+        other-mongo:
+          image: mongo:7
+    config/pom.xml: |
+      <project><artifactId>config</artifactId></project>
+    config/src/main/java/c/App.java: |
+      package c;
+      @org.springframework.boot.autoconfigure.SpringBootApplication @org.springframework.cloud.config.server.EnableConfigServer public class App {}
+    accounts/pom.xml: |
+      <project><artifactId>accounts</artifactId></project>
+    accounts/src/main/java/a/App.java: |
+      package a;
+      @org.springframework.boot.autoconfigure.SpringBootApplication public class App {}
+    accounts/src/main/resources/application.yml: |
+      spring:
+        config:
+          import: "configserver:http://config:8888"
+        data:
+          mongodb:
+            host: accounts-mongo
+            database: money
+    accounts/src/main/java/a/Accounts.java: |
+      package a;
+      import org.springframework.data.mongodb.core.mapping.Document;
+      import org.springframework.data.repository.CrudRepository;
+      @Document class Account {}
+      interface Accounts extends CrudRepository<Account, String> {}
+  expect:
+    map:
+    - [accounts, accounts-mongo/money, store]
+    - [accounts, config, platform]

@@ -87,6 +87,8 @@ def test_no_planted_secret_is_kept():
         ("mongo", "user-db:27017"),
         ("POSTGRES_DB", "shop"),
         ("PGPORT", "5432"),
+        ("WEBHOOKS_DB_URL", "postgres://db/webhooks"),
+        ("turbine.appConfig", "RECOMMENDATION-SERVICE,ORDERS"),
     ],
 )
 def test_what_says_where_something_is_stays_whole(key, value):

@@ -143,7 +143,9 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
         return "".join(p if isinstance(p, str) else placeholder(p) for p in pieces)
     if not (is_address or is_clear or is_name):
         return ""
-    has_secret_path = "hook" in f"{words} {value}".lower() or "secret" in words
+    has_secret_path = "secret" in words or re.search(
+        r"(?i)hook.*http|http.*hook", f"{words} {value[:300]}"
+    )
     return without_credentials(
         value, placeholder, lambda p: "" if has_secret_path else safe_path(p)
     )
@@ -163,7 +165,8 @@ def _has_pair(text: str) -> bool:
 def looks_random(text: str) -> bool:
     """Keys and tokens have long runs in which digits, or capitals, come again and again."""
     return any(
-        len(re.findall(r"\d+", word)) > 2 or len(re.findall(r"[A-Z]", word)) * 3 > len(word)
+        len(re.findall(r"\d+", word)) > 2
+        or (not word.isupper() and len(re.findall(r"[A-Z]", word)) * 3 > len(word))
         for word in _LONG_WORD.findall(text)
     )
 
