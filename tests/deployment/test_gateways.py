@@ -351,3 +351,27 @@ def test_matchers_that_multiply_are_refused():
     text = f":80 {{\n@a path {paths}\n" + "handle @a {\n" * 30 + "reverse_proxy a\n" + "}\n" * 31
     (gap,) = read({"Caddyfile": text}).gaps
     assert gap.message == "Not read: it has more than 10,000 routes"
+
+
+def test_routes_inside_a_config_map_have_the_manifests_lines():
+    manifest = """apiVersion: v1
+kind: ConfigMap
+metadata: {name: site}
+data:
+  default.conf: |
+    server {
+      location /a/ { proxy_pass http://a/; }
+    }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: edge}
+spec:
+  template:
+    spec:
+      volumes: [{name: site, configMap: {name: site}}]
+      containers:
+      - {name: edge, image: nginx, volumeMounts: [{name: site, mountPath: /etc/nginx/conf.d}]}
+"""
+    (forward,) = read({"k8s/edge.yaml": manifest}).workloads[0].forwards
+    assert (forward.target, forward.file, forward.line) == ("http://a", "k8s/edge.yaml", 7)

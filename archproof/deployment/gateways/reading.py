@@ -25,7 +25,7 @@ def with_forwards(
     by_root: dict[str, list[Forward]] = defaultdict(list)
     by_workload: dict[int, list[Forward]] = defaultdict(list)
     for path, product, forwards in forwards_by_file(files):
-        forwards = [_checked(forward, files) for forward in forwards]
+        forwards = [checked(forward, files) for forward in forwards]
         mounting = [
             number
             for number, workload in enumerate(workloads)
@@ -37,7 +37,7 @@ def with_forwards(
             by_root[root] += forwards
     for number, workload in enumerate(workloads):
         if workload.product == "traefik":
-            by_workload[number] += (_checked(f, files) for f in _labelled(workload, workloads))
+            by_workload[number] += (checked(f, files) for f in _labelled(workload, workloads))
     return (
         [app._replace(forwards=(*app.forwards, *by_root[app.root])) for app in applications],
         [
@@ -89,7 +89,7 @@ def _labelled(traefik: Workload, workloads: Sequence[Workload]) -> Iterable[Forw
     return dict.fromkeys(labelled_forwards(beside))
 
 
-def _checked(forward: Forward, files: Files) -> Forward:
+def checked(forward: Forward, files: Files) -> Forward:
     """The route without credentials. A pattern that cannot be run gives a gap."""
     expressions = [forward.path] if forward.match == "regex" else []
     expressions += (rewrite.pattern for rewrite in forward.rewrites)

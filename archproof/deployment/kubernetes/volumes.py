@@ -1,16 +1,18 @@
-"""The files that a container gets from ConfigMaps, and the settings in them."""
+"""The files that a container gets from ConfigMaps, and the settings and routes in them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from archproof.deployment.files import Files
+from archproof.deployment.gateways.finding import forwards_by_file
+from archproof.deployment.gateways.reading import checked
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.resources import Resource, Text, pod_of
 from archproof.deployment.settings.locations import is_test_variant
 from archproof.deployment.settings.parsing import settings_in
 from archproof.deployment.settings.secrets import relaxed
 from archproof.formats.yaml_tree import Table
-from archproof.model.deployment import Setting
+from archproof.model.deployment import Forward, Setting
 from archproof.model.errors import ArchproofError
 
 _SPRING_FILE = re.compile(r"application(?:-.+)?\.(?:ya?ml|properties)")
@@ -56,6 +58,25 @@ def mounted_settings(
         return settings
     in_force = {"", "kubernetes", *picked}
     return [s._replace(variant="") for s in settings if s.variant.lower() in in_force]
+
+
+def mounted_forwards(texts: Mapping[str, Text], files: Files) -> tuple[Forward, ...]:
+    """The routes that are written inside a ConfigMap. A file of its own is read as a mount."""
+    inline = {f"config/{name}": text for name, text in texts.items() if not text.is_whole_file}
+    if not inline:
+        return ()
+    volume = Files(inline.keys(), lambda path: str(inline[path]), files.repository_name)
+    forwards = [
+        checked(route, volume) for file in forwards_by_file(volume) for route in file.forwards
+    ]
+    for gap in volume.gaps:
+        file, line = inline[gap.file].location_of_line(gap.line or 1)
+        files.gaps[gap._replace(file=file, line=line)] = None
+    places = (inline[forward.file].location_of_line(forward.line) for forward in forwards)
+    return tuple(
+        forward._replace(file=file, line=line)
+        for forward, (file, line) in zip(forwards, places, strict=True)
+    )
 
 
 def _settings_in(name: str, text: Text, files: Files) -> Iterator[Setting]:

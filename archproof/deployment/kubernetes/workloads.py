@@ -16,7 +16,11 @@ from archproof.deployment.kubernetes.resources import (
     Resource,
     pod_of,
 )
-from archproof.deployment.kubernetes.volumes import mounted_files, mounted_settings
+from archproof.deployment.kubernetes.volumes import (
+    mounted_files,
+    mounted_forwards,
+    mounted_settings,
+)
 from archproof.deployment.products import image_name
 from archproof.deployment.settings.secrets import safe_settings
 from archproof.formats.addresses import addresses_in
@@ -137,6 +141,7 @@ class BundleReader:
             hosts=tuple(dict.fromkeys(hosts)),
             exposed_at=next(iter(openings), None),
             environment=safe_settings(environment),
+            forwards=mounted_forwards(texts, self._files),
             mounts=tuple(text.location[0] for text in texts.values() if text.is_whole_file),
             aliases=self._aliases(resource.namespace),
         )
