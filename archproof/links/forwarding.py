@@ -25,7 +25,7 @@ _MAX_STEPS = 200  # of one request, which routes that tie could otherwise multip
 class Hop(NamedTuple):
     gateway: Service
     route: Route
-    destination: Destination | None  # None if the gateway only rewrote the path
+    destination: Destination | None  # None if it led to no other service
 
 
 class Arrival(NamedTuple):
@@ -58,18 +58,14 @@ class Forwarding:
     ) -> list[Link]:
         """The links of a call that gateways send on. Without them, it would have `direct`."""
         arrivals, followed = self.arrivals(call), dict[Site, Link]()
-        for _, service, address, hops, doubt in sorted(arrivals, key=lambda a: bool(a.doubt)):
-            if service is None:
-                continue
-            via = tuple(hop.route.evidence for hop in hops)
-            for link in linking.link_into(
-                service, call.at(address), offered[address], self._resolver
-            ):
-                link = link._replace(caller=call, via=via, sent_on=address)
-                link = _doubted(link, doubt) if doubt else link
-                followed.setdefault(link.callee, link)
+        for arrival in sorted(arrivals, key=lambda arrival: bool(arrival.doubt)):
+            via = tuple(hop.route.evidence for hop in arrival.hops)
+            for link in self._links_of(call, arrival, offered[arrival.address]):
+                link = link._replace(caller=call, via=via, sent_on=arrival.address)
+                doubt = arrival.doubt
+                followed.setdefault(link.callee, _doubted(link, doubt) if doubt else link)
         first = {arrival.hops[0].gateway for arrival in arrivals}
-        is_lost = any(arrival.service is None for arrival in arrivals)
+        is_lost = any(arrival.service is None for arrival in arrivals) and not followed
         for link in direct:
             runners = self._directory.services_at(link.callee.repo_id, link.callee.placed.file)
             closeness = linking.fit_of(call, link.callee)
@@ -80,17 +76,33 @@ class Forwarding:
                 followed.setdefault(link.callee, link)
         if followed:
             return list(followed.values())
-        # A prefix that we do not know of could still make the call fit.
         last = arrivals[-1]
+        if all(arrival.address == call.address for arrival in arrivals):
+            return list(direct)
+        # A prefix that we do not know of could still make the call fit.
         doubt = f"{last.hops[-1].gateway.name} sends it on as {last.address.name}"
         return [_doubted(link, doubt) for link in direct]
+
+    def _links_of(self, call: Site, arrival: Arrival, offered: Sequence[Site]) -> list[Link]:
+        request, (gateway, route, _) = call.at(arrival.address), arrival.hops[-1]
+        if arrival.service:
+            return linking.link_into(arrival.service, request, offered, self._resolver)
+        if arrival.address == call.address or not self.gateways.names_no_service(gateway, route):
+            return []
+        # Only the new path says who is meant, as it does for a call without a host.
+        return linking.link(request, offered, self._resolver)
 
     def ranges_before(self, served: Iterable[Site]) -> Iterator[KeyRange]:
         """The keys of the calls that a gateway could turn into requests for these routes."""
         files = {
             (site.repo_id, site.placed.file) for site in served if site.fact.protocol == "http"
         }
-        return self._ranges_into(s for file in files for s in self._directory.services_of(*file))
+        for repo_id in {repo_id for repo_id, _ in files}:
+            for gateway, route in self.gateways.leading_anywhere(repo_id):
+                if self._changes_paths(gateway, route):
+                    yield keys.starting_with(fixed_start(route.forward))
+        services = (service for file in files for service in self._directory.services_of(*file))
+        yield from self._ranges_into(services)
 
     def ranges_through(self, repo_id: str) -> Iterator[KeyRange]:
         """The keys of the calls that could pass the routes which this repository declares."""
@@ -193,7 +205,9 @@ class Forwarding:
                 continue
             destinations = self.gateways.destinations(gateway, route)
             if not (path and any(destination.answered_by for destination in destinations)):
-                yield None, sent._replace(hops=(*sent.hops, Hop(gateway, route, None)))
+                base = destinations[0].address.path if destinations else ""
+                hops = (*sent.hops, Hop(gateway, route, None))
+                yield None, sent._replace(path=base + sent.path, hops=hops)
             for destination in destinations if path else ():
                 address = destination.address
                 onward = sent._replace(

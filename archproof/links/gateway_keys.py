@@ -9,7 +9,7 @@ from archproof.links.index import index_key
 from archproof.model.deployment import EVERY_SERVICE, Application, Deployment, Forward
 
 REGISTERS = index_key("registers", "itself")
-_TO_ANY = index_key("forwards", "*")  # Settings or a registry decide where to.
+_TO_ANY = index_key("forwards", "*")  # Settings, a registry or the path decide where to.
 _ROUTE_KEY = re.compile(r"(?i)spring.cloud.gateway|zuul[._]|[^.:]+[.:_]+clusters[.:_]")
 _GATEWAY_PACKAGE = re.compile(r"(?i)spring-cloud-[\w-]*(?:gateway|zuul)|yarp")
 _REGISTRY_CLIENT = re.compile(
@@ -55,9 +55,11 @@ def _of_forwards(forwards: Iterable[Forward]) -> Iterator[str]:
         yield from (key for host in forward.hosts for key in for_virtual_host(host))
         if "$" in forward.target or forward.target == EVERY_SERVICE:
             yield _TO_ANY
-        else:
-            named = (a.host for a in addresses_in(forward.target) if not hosts.is_nameless(a.host))
-            yield from map(_to, named)
+        for address in addresses_in(forward.target):
+            if not hosts.is_nameless(address.host):
+                yield _to(address.host)
+            elif forward.rewrites or forward.replacement is not None or address.path:
+                yield _TO_ANY
 
 
 def _to(host: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from archproof.deployment.gateways.patterns import fixed_start
 from archproof.formats.addresses import addresses_in
-from archproof.links import gateway_keys
+from archproof.links import gateway_keys, hosts
 from archproof.links.directory import Deployed, Service
 from archproof.links.resolution import Destination, HostResolver
 from archproof.links.values import Evidence
@@ -33,6 +33,22 @@ class Gateways:
             service
             for service in self._services_under(repo_id, keys)
             if any(has_host(route.forward, host) for route in self.routes(service))
+        ]
+
+    def names_no_service(self, gateway: Service, route: Route) -> bool:
+        """Whether its target is a setting without a value, or a port that no known service has."""
+        return route.forward.target not in ("", SAME_GATEWAY) and all(
+            hosts.is_nameless(destination.address.host) and not destination.answered_by
+            for destination in self.destinations(gateway, route)
+        )
+
+    def leading_anywhere(self, repo_id: str) -> list[tuple[Service, Route]]:
+        """The routes in this repository's system that name no service, each with its gateway."""
+        return [
+            (gateway, route)
+            for gateway in self._services_under(repo_id, gateway_keys.for_targets([]))
+            for route in self.routes(gateway)
+            if self.names_no_service(gateway, route)
         ]
 
     def declared_in(self, repo_id: str) -> list[tuple[Service, Route]]:

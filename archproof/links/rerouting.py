@@ -41,9 +41,8 @@ def unrouted(
         if line.repo_id == repo_id
     }
     # A link by the path alone does not show that the call gets there.
-    arriving = {
-        link.caller for link in search.links_from(now, list(passing)) if link.basis != "path"
-    }
+    current = search.links_from(now, list(passing))
+    arriving = {link.caller for link in current if link.via or link.basis != "path"}
     for call, (link, line) in passing.items():
         if call in arriving:
             continue

@@ -141,6 +141,18 @@ def test_a_page_that_proxies_its_own_calls_reaches_the_provider(tmp_path):
     assert uses(mapped(tmp_path, shop=files)) == {("web", "stock"): ["GET /items"]}
 
 
+def test_a_proxy_to_a_local_port_links_by_the_new_path(system):
+    proxy = '{"/api": {target: "http://localhost:8000", rewrite: (p) => p.replace("/api", "")}}'
+    config = f"export default {{server: {{proxy: {proxy}}}}};\n"
+    system.add("stock", {"app.py": serving("/items")})
+    system.add("web", {"vite.config.js": config, "page.js": "fetch('/api/items');\n"})
+    assert system.targets("web") == [("acme/stock/App", "path", "definite")]
+    assert uses(system.ask(None, "system_map")) == {("web", "stock"): ["GET /items"]}
+    system.edit("stock", {"app.py": serving("/goods")})
+    lost = ("removed_endpoint", "GET /items", ["acme/web:page.js:1"])
+    assert broken(system.check("stock")) == [lost]
+
+
 def test_traefik_routes_by_the_labels_of_containers(tmp_path):
     labels = [
         "traefik.http.routers.stock.rule=Host(`shop.io`) && PathPrefix(`/stock`)",

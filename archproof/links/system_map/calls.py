@@ -29,7 +29,10 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
         # A public host that a gateway of the system serves is no outside system.
         edges = [edge for edge in edges if not (followed and edge.kind == "external")]
         direct = [link for link in links[call] if not link.via]
-        yield from [*edges, *followed] or _edges_by_route(service, direct, code)
+        yield from (*edges, *followed)
+        is_sent_elsewhere = any(edge.source.id == service.id for edge in followed)
+        if not (edges or is_sent_elsewhere):
+            yield from _edges_by_route(service, direct, code)
 
 
 def _through_gateways(
@@ -41,15 +44,16 @@ def _through_gateways(
             continue
         confidence: Confidence = "probable" if arrival.doubt else "definite"
         first, last, line = arrival.hops[0], arrival.hops[-1], evidence_of(call)
-        ends, lines = (
-            (service_node(service), service_node(first.gateway)),
-            (line, first.route.evidence),
-        )
         # A gateway that only hands a page's request back to its server is no provider of it.
         if all(hop.gateway != service for hop in arrival.hops):
-            yield Edge(*ends, "call", "definite", lines, uses=(call.address.name,))
-        if last.destination:
-            routes = [link for link in links if link.sent_on == arrival.address]
+            ends, uses = (service_node(service), service_node(first.gateway)), (call.address.name,)
+            yield Edge(*ends, "call", "definite", (line, first.route.evidence), uses=uses)
+        routes = [link for link in links if link.sent_on == arrival.address]
+        if arrival.service is None:
+            for edge in _edges_by_route(last.gateway, routes, code):
+                lines = (*edge.evidence, last.route.evidence)
+                yield edge._replace(evidence=lines, uses=(arrival.address.name,))
+        elif last.destination:
             for edge in edges_to(last.destination, (last.route.evidence, line), code, confidence):
                 yield _with_route(edge, call.at(arrival.address), routes, code)
 
