@@ -39,13 +39,13 @@ def applications_in(
     applications |= _programs(files, projects, sources, images)
     for root in {*images, *(w.root for w in workloads if w.root is not None)} - applications.keys():
         applications[root] = _of_folder(files, root, applications)
+    roots = _roots_by_image(workloads, {build.name: built[build].root for build in by_skaffold})
     for root, application in applications.items():
-        names = [image_name(w.image) for w in workloads if w.root == root and w.image]
-        names += (build.name for build in by_skaffold if built[build].root == root)
+        names = [image_name(image) for image in roots if roots[image] == root]
         application = _with_images(application, images.get(root, {}), names)
         is_support = root in projects and projects[root].is_support
         applications[root] = with_spring(files, application, is_support)
-    workloads = [_with_known_root(workload, workloads, applications) for workload in workloads]
+    workloads = [_with_known_root(workload, roots, applications) for workload in workloads]
     return _with_repository(files, _with_shared_code(files, applications, projects)), workloads
 
 
@@ -63,30 +63,30 @@ def _placed(workload: Workload, built: Built) -> Workload:
     return workload._replace(root=built.root, product=product, mounts=tuple(dict.fromkeys(mounts)))
 
 
+def _roots_by_image(
+    workloads: Sequence[Workload], by_skaffold: Mapping[str, str | None]
+) -> dict[str, str]:
+    """Images go without their tags. One that runs several applications names none of them."""
+    roots = defaultdict(set)
+    for image, root in (*((w.image, w.root) for w in workloads), *by_skaffold.items()):
+        if image and root is not None:
+            roots[image.removesuffix(image_tag(image))].add(root)
+    return {image: folders.pop() for image, folders in roots.items() if len(folders) == 1}
+
+
 def _with_known_root(
-    workload: Workload, workloads: Sequence[Workload], applications: Mapping[str, Application]
+    workload: Workload, roots: Mapping[str, str], applications: Mapping[str, Application]
 ) -> Workload:
     """Another file may build its image. Or the image is named like the product that we build."""
-    if workload.root is not None or workload.image is None:
+    if workload.root is not None or (image := workload.image) is None:
         return workload
-    name, untagged = (
-        image_name(workload.image),
-        workload.image.removesuffix(image_tag(workload.image)),
-    )
-    built = (
-        other.root
-        for other in workloads
-        if other.root is not None
-        and other.image
-        and other.image.removesuffix(image_tag(other.image)) == untagged
-    )
     alike = (
         root
         for root, application in applications.items()
         if workload.product and application.product == workload.product
-        if application.requires and name in application.names
+        if application.requires and image_name(image) in application.names
     )
-    return workload._replace(root=next(built, next(alike, None)))
+    return workload._replace(root=roots.get(image.removesuffix(image_tag(image)), next(alike, None)))
 
 
 def _of_project(project: Project, sources: Sources) -> Application:
@@ -142,16 +142,15 @@ def _with_images(
     if not images:
         return application
     build, (_, image, *_) = next(iter(images.items()))
-    is_deployed = any(build.name for build in images)
+    deployed_as = {built.image.product for build, built in images.items() if build.name}
+    is_run = not application.is_library or bool(deployed_as or image.command or image.entrypoint)
     names = (*application.names, *image_names)
     environment = with_jvm_options(image_settings(image, build.dockerfile or ""))
     return application._replace(
         file=application.file or build.dockerfile or "",
         names=tuple(dict.fromkeys(filter(None, names))),
-        is_program=is_deployed
-        or not application.is_library
-        or bool(image.command or image.entrypoint),
-        product=image.product,
+        is_program=is_run,
+        product=image.product if len(deployed_as) < 2 else None,  # Else each workload has its own.
         ports=tuple(dict.fromkeys(port for built in images.values() for port in built.image.ports)),
         environment=safe_settings(environment),
     )
@@ -163,8 +162,8 @@ def _with_shared_code(
     """A project that is not run itself is a library if several of its folders are applications."""
     parts = Counter(
         next((above for above in upwards(root) if above in projects), None)
-        for root in applications
-        if root not in projects and root in files.code_folders
+        for root, application in applications.items()
+        if root not in projects and root in files.code_folders and not application.product
     )
     return [
         application._replace(

@@ -72,7 +72,7 @@ class Sources:
         }
 
     def programs_of(self, project: Project) -> list[str]:
-        """The folders of a Go module's or a Cargo package's programs, without one-off tools."""
+        """The folders of a project's programs, such as Go's `cmd/x`, without one-off tools."""
         folders = (
             folder
             for folder in project.main_folders
@@ -141,10 +141,9 @@ class Sources:
     def _own_folder(self, dockerfile: str) -> str | None:
         """The folder of a product's Dockerfile, unless other images or projects share it."""
         folder = parent(dockerfile)
-        is_shared = not _has_plain_name(dockerfile) or any(
-            _is_within(root, folder) for root in self._projects
-        )
-        return None if is_shared else folder
+        has_project = any(_is_within(root, folder) for root in self._projects)
+        is_shared = has_project or (not folder and bool(self._files.code))
+        return folder if _has_plain_name(dockerfile) and not is_shared else None
 
     def _home(self, build: Build, context: str) -> str:
         """The folder in which to look for the program."""
@@ -281,10 +280,7 @@ def _named_by(
     by_path = {root for root in candidates if f"/{root}/" in text}
     by_path -= {above for root in by_path for above in upwards(parent(root))}
     # `/app` is where most images keep their program, whatever its folder is called here.
-    by_path -= {root for root in by_path if f" {root}" not in f" {' '.join(parts)}"} & {
-        "app",
-        "src",
-    }
+    by_path -= {"app", "src"} - {re.split(r"[/.]", part)[0] for part in parts}
     if by_path or paths_only:
         return _only(by_path)
     segments = {_FILE_ENDING.sub("", segment) for part in parts for segment in part.split("/")}

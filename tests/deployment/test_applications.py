@@ -95,6 +95,19 @@ def test_a_module_is_split_into_its_programs_unless_its_image_runs_one(dockerfil
     )
 
 
+def test_one_image_that_is_started_with_several_commands_names_no_application():
+    files = GO | {
+        "Dockerfile": "FROM golang\nRUN go install ./...",
+        "compose.yml": """\
+            services:
+              one: {build: ., image: all, command: cart}
+              two: {image: all, command: pay}
+            """,
+    }
+    assert [workload.root for workload in workloads_of(files).values()] == ["cmd/cart", "cmd/pay"]
+    assert not any("all" in application.names for application in applications_of(files).values())
+
+
 def test_the_applications_of_one_package():
     files = {"package.json": "{}", "nest-cli.json": "{}", "libs/db/src/index.ts": ""}
     files |= {"apps/cart/src/main.ts": "", "apps/pay/src/main.ts": ""}

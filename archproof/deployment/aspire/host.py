@@ -15,8 +15,8 @@ from archproof.languages.nodes import children_of
 from archproof.languages.trees import trees_of
 from archproof.model.budget import NOWHERE, Budget, Exhausted, spend
 from archproof.model.deployment import Forward, PathMatch, Rewrite, Setting
-from archproof.source import Unreadable
 from archproof.model.folders import is_outside, join, parent
+from archproof.source import Unreadable
 
 # These take a name, and then the folder or the file that they run.
 _RUNS_A_FOLDER = re.compile(

@@ -60,6 +60,10 @@ class Definition(NamedTuple):
     def merged(self, later: "Definition") -> "Definition":
         return Definition(*map(_merged, self, later))
 
+    def built_as(self, other: "Definition") -> "Definition":
+        fields = ("is_built", "context", "dockerfile", "target", "arguments")
+        return self._replace(**{field: getattr(other, field) for field in fields})
+
 
 def _merged(earlier: Any, later: Any) -> Any:
     if isinstance(later, Mapping):

@@ -86,6 +86,8 @@ class _Project:
             for path, definitions in self._definitions.items()
             if path not in included and (path == self._base or path not in extended)
         }
+        # Often one service builds an image, and others start it with other commands.
+        builders = {s.image: s for s in base.values() if s.is_built and s.image}
         aliases = defaultdict(list)
         for definitions in started.values():
             for link in (link for service in definitions.values() for link in service.links):
@@ -98,6 +100,8 @@ class _Project:
                 below = None if is_base else base.get(name) or self._whole(name, definition)
                 merged = _in_variant(definition, variant)
                 merged = below.merged(merged) if below else merged
+                if not merged.is_built and (builder := builders.get(merged.image or "")):
+                    merged = merged.built_as(builder)
                 if (is_base or merged.image or merged.is_built) and not _RUNS_TESTS.fullmatch(name):
                     yield self._planned(name, merged, variant, aliases[name])
 
