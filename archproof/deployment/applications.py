@@ -86,7 +86,9 @@ def _with_known_root(
         if workload.product and application.product == workload.product
         if application.requires and image_name(image) in application.names
     )
-    return workload._replace(root=roots.get(image.removesuffix(image_tag(image)), next(alike, None)))
+    return workload._replace(
+        root=roots.get(image.removesuffix(image_tag(image)), next(alike, None))
+    )
 
 
 def _of_project(project: Project, sources: Sources) -> Application:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from archproof.deployment.files import Files
 from archproof.deployment.products import product_of_image
 from archproof.deployment.variables import expanded, is_unknown, options_in, words_of
+from archproof.model.budget import spend
 from archproof.model.deployment import Setting
 
 DOCKERFILE_NAMES = (
@@ -32,8 +33,7 @@ _INSTRUCTIONS = (
     "CMD",
     "ENTRYPOINT",
 )
-_LONGEST_FILE = 200_000
-_MOST_INSTRUCTIONS = 1_000
+_STEPS_FOR_A_CHARACTER = 4
 Item = TypeVar("Item")
 
 
@@ -59,7 +59,7 @@ def read_image(
     stages: dict[str, Image] = {}
     defaults: dict[str, str] = {}  # the arguments above the first stage
     variables, names = defaults, list[str]()
-    for position, (line, verb, text) in enumerate(_instructions(files, path)):
+    for line, verb, text in _instructions(files, path):
         if verb == "FROM":
             if target and target.lower() in names:
                 break
@@ -71,7 +71,8 @@ def read_image(
             for name, _, default in (word.partition("=") for word in words_of(text)):
                 value = arguments.get(name) or expanded(default, variables) or defaults.get(name)
                 variables |= {name: value} if value else {}
-        elif names and position < _MOST_INSTRUCTIONS:
+        elif names:
+            spend(len(stage.build_words) + len(stage.environment) + len(stage.copied))
             if verb == "ENV":
                 stage = _with_environment(
                     stage, _pairs(files, path, line, text), variables, path, line
@@ -139,9 +140,7 @@ def _instructions(files: Files, path: str) -> Iterator[tuple[int, str, str]]:
     from dockerfile_parse import DockerfileParser
 
     text = files.text(path) or ""
-    if len(text) > _LONGEST_FILE:
-        files.add_gap(path, None, f"a Dockerfile may have {_LONGEST_FILE:,} characters")
-        return
+    spend(_STEPS_FOR_A_CHARACTER * len(text))
     # The parser would take each line of a here-document for an instruction.
     text = _HERE_DOCUMENT.sub(lambda script: "\n" * script[0].count("\n"), text)
     source = io.BytesIO(text.encode(errors="replace"))

@@ -4,7 +4,12 @@ import json
 
 import pytest
 
-from tests.deployment.repositories import applications_of, environment_of, workloads_of
+from tests.deployment.repositories import (
+    applications_of,
+    deployment_of,
+    environment_of,
+    workloads_of,
+)
 
 GO_MAIN = "package main\nfunc main() {}\n"
 GO = {
@@ -196,6 +201,14 @@ def test_what_the_last_stage_of_a_dockerfile_says():
     )["web"]
     assert (web.product, web.ports) == ("nginx", (80, 443))
     assert environment_of(web) == {"API_URL": "http://api:80", "CART_HOST": "cart"}
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [("ENV A=1 B", 2), ("RUN a\n" * 50_000, None)], ids=["malformed", "long"]
+)
+def test_a_dockerfile_that_cannot_be_read_is_a_gap(text, line):
+    (gap,) = deployment_of({"Dockerfile": f"FROM debian\n{text}"}).gaps
+    assert (gap.file, gap.line) == ("Dockerfile", line)
 
 
 def test_a_product_that_is_built_beside_the_code_is_not_that_code():
