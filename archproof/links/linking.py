@@ -38,6 +38,9 @@ class _Candidate(NamedTuple):
 def fit_of(call: Site, served: Site) -> Fit | None:
     if ANSWERED_BY.get(call.fact.kind) != served.fact.kind:
         return None
+    client, server = (site.fact.data_of(EndpointData).framework for site in (call, served))
+    if server == "websocket" and client not in (None, server):
+        return None  # It may take any path, but answers no plain request.
     if call.fact.kind == "publishes_topic" and not topics.delivers(call, served):
         return None
     return fit(call.address, served.address, served.fact.data_of(EndpointData).ignores_case)

@@ -7,6 +7,11 @@ import pytest
 from tests.case_files import map_edges
 from tests.support import ask, commit, run_cli
 
+SPEC = """
+component Web { paths: "web/**" }
+component Worker { paths: "worker/**" }
+invariant Apart { deny flow Web -> Worker }
+"""
 PIKA = "import os, pika\nchannel = pika.BlockingConnection().channel()\n"
 
 
@@ -99,16 +104,44 @@ def test_each_service_has_the_topic_that_its_deployment_gives(tmp_path):
     assert edges == {"web changed", "old plain"}
 
 
-def test_a_check_follows_a_binding_to_the_consumer(tmp_path):
-    spec = """
-    component Web { paths: "web/**" }
-    component Worker { paths: "worker/**" }
-    invariant Apart { deny flow Web -> Worker }
-    """
+def test_of_two_services_from_one_source_only_the_worker_takes_tasks(tmp_path):
     files = {
-        "architecture.ag": spec,
+        "compose.yaml": json.dumps({"services": {n: {"build": "."} for n in ("web", "worker")}}),
+        "Dockerfile": "FROM python\nCOPY . .\n",
+        "tasks.py": "from celery import shared_task\n@shared_task\ndef bill(): ...",
+        "views.py": "from tasks import bill\nbill.delay()",
+    }
+    commit(tmp_path / "shop", files)
+    edges = map_edges(ask(tmp_path, "system_map", {"roots": ["shop"]}))
+    assert {edge for edge in edges if edge[2] == "message"} == {("web", "worker", "message")}
+
+
+def test_a_check_follows_a_binding_to_the_consumer(tmp_path):
+    files = {
+        "architecture.ag": SPEC,
         "web/app.py": PIKA + binding("jobs", "shop", "placed") + publishing("shop", "placed"),
         "worker/app.py": PIKA + consuming("jobs"),
     }
     commit(tmp_path, files)
     assert run_cli(tmp_path, "check").returncode == 1
+
+
+@pytest.mark.parametrize(("subscribed", "status"), [("paid", 2), ("placed", 0)])
+def test_a_topic_whose_subscriptions_are_not_in_the_code_is_a_gap(tmp_path, subscribed, status):
+    sns = "import boto3\nsns = boto3.client('sns')\n"
+    files = {
+        "architecture.ag": SPEC,
+        "web/app.py": sns + "sns.publish(TopicArn='arn:placed')",
+        "setup.py": sns
+        + f"sns.subscribe(TopicArn='arn:{subscribed}', Protocol='sqs', Endpoint='a')",
+        "worker/app.py": "",
+    }
+    commit(tmp_path, files)
+    assert run_cli(tmp_path, "check", "--strict").returncode == status
+
+
+@pytest.mark.parametrize(("call", "links"), [("new WebSocket('/a')", True), ("fetch('/a')", False)])
+def test_a_socket_server_for_any_path_answers_only_sockets(tmp_path, call, links):
+    server = "new (require('ws').WebSocketServer)({ port: 80 })"
+    commit(tmp_path, {"architecture.ag": SPEC, "web/a.js": call, "worker/a.js": server})
+    assert ("worker/a.js" in run_cli(tmp_path, "check").stdout) == links

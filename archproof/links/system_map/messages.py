@@ -1,5 +1,6 @@
 """The edges from the publisher of a topic to its subscribers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,6 +21,8 @@ from archproof.model.facts import FactKind
 _MAX_NAMES = 16  # that the settings of one service can give to one line
 # On these brokers, a setting may hold a URL, an ARN or a path that ends in the name.
 _BEFORE_NAME = {"sqs": "/", "sns": ":", "pubsub": "/"}
+_TASK_QUEUES = ("celery", "bullmq")
+_WORKER = re.compile(r"worker|celery$")
 
 
 class _Name(NamedTuple):
@@ -91,6 +94,9 @@ def _ends(services: Sequence[Service], kind: FactKind, code: SystemCode) -> dict
     for service in services:
         for site in code.sites(service, [kind]):
             data, settings = data_of(site), code.resolver.settings(service)
+            is_task = kind == "subscribes_topic" and data.framework in _TASK_QUEUES
+            if is_task and _leaves_tasks_to_worker(service, site, code):
+                continue
             separator = _BEFORE_NAME.get(data.framework or "", "\n")
             templates = (data.template or site.fact.endpoint, data.exchange, data.queue)
             choices = (_names(template, settings, separator) for template in templates)
@@ -103,6 +109,12 @@ def _ends(services: Sequence[Service], kind: FactKind, code: SystemCode) -> dict
                         _End(service, evidence, variants)
                     )
     return ends
+
+
+def _leaves_tasks_to_worker(service: Service, task: Site, code: SystemCode) -> bool:
+    """A web server and its worker are often built from one source, and only the worker listens."""
+    workers = [other for other in code.services_running(task) if _WORKER.search(other.name)]
+    return bool(workers) and service not in workers
 
 
 def _names(template: str | None, settings: ServiceSettings, separator: str) -> list[_Name]:

@@ -879,6 +879,35 @@
     - paid.ts:2 publishes_topic order:paid
     - use.py:5 publishes_topic mail
 
+- name: a topic from an abstract method, a header, and the caller of an interface in Go
+  files:
+    Base.java: |
+      abstract class Base { KafkaTemplate<String, String> template;
+        abstract String topic();
+        void publish(String body) { template.send(topic(), body); }
+        void audit() { template.send(MessageBuilder.withPayload("").setHeader(KafkaHeaders.TOPIC, "audit").build()); } }
+    Placed.java: class Placed extends Base { String topic() { return "placed"; } }
+    go.mod: module shop
+    bus/bus.go: |
+      package bus
+      import "github.com/segmentio/kafka-go"
+      type Publisher interface { Publish(topic string) }
+      type writer struct { out *kafka.Writer }
+      func (w *writer) Publish(topic string) { w.out.WriteMessages(ctx, kafka.Message{Topic: topic}) }
+    orders/orders.go: |
+      package orders
+      import "shop/bus"
+      type Service struct { events bus.Publisher }
+      func (s *Service) Pay() { s.events.Publish("paid") }
+    a.ts: |
+      import { RabbitSubscribe } from '@golevelup/nestjs-rabbitmq';
+      export class A { @RabbitSubscribe({ exchange: 'shop', routingKey: 'paid', queue: 'a' }) on() {} }
+  facts:
+    - Placed.java:1 publishes_topic placed
+    - Base.java:4 publishes_topic audit
+    - orders/orders.go:4 publishes_topic paid
+    - a.ts:2 subscribes_topic paid
+
 - name: a base class and a constant from a package outside the repository
   files:
     a.ts: |
@@ -1019,7 +1048,9 @@
           await Send(new Lost(1)); }
         Task Send<T>(T message) => bus.Publish(message);
         async Task Ask(ISendEndpointProvider all) { var to = await all.GetSendEndpoint(uri); await to.Send(new Placed(1)); }
-        Task Local(IMediator mediator) => mediator.Publish(new Placed(1)); }
+        Task Local(IMediator mediator) => mediator.Publish(new Placed(1));
+        Task Mapped(Basket basket) { var message = basket.Adapt<Checkout>(); return bus.Publish(message); }
+        Task Made(Basket basket) => bus.Publish(factory.From(basket)); }
     Saga.cs: |
       class Saga : MassTransitStateMachine<Order> {
         public Event<Paid> Paid { get; set; }
@@ -1031,6 +1062,8 @@
     - A.cs:5 publishes_topic Shipped
     - A.cs:6 publishes_topic Lost
     - A.cs:8 publishes_topic Placed
+    - A.cs:10 publishes_topic Checkout
+    - A.cs:11 publishes_topic None ?
     - Saga.cs:2 subscribes_topic Paid
     - Saga.cs:3 publishes_topic Placed
 
@@ -1109,6 +1142,7 @@
     a.js: |
       import { DaprServer } from '@dapr/dapr';
       new DaprServer().pubsub.subscribe('pubsub', 'placed', handle);
+      fetch(`http://localhost:${port}/v1.0/invoke/carts/method/api/cart`);
     a.go: |
       package main
       import "github.com/dapr/go-sdk/service/common"
@@ -1120,6 +1154,7 @@
     - a.py:3 publishes_topic placed
     - a.py:4 calls_route POST /checkout @carts
     - a.js:2 subscribes_topic placed
+    - a.js:3 calls_route GET /api/cart @carts
     - a.go:3 subscribes_topic placed
 
 - name: the message patterns of NestJS, and BullMQ

@@ -98,6 +98,8 @@ def _skip(call: Call, code: Code) -> None:
 def _call_implementations(call: Call, abstract: Closure) -> Value:
     """Calls every implementation of an abstract method that is in the loaded files."""
     interpreter, interface, name = call.interpreter, abstract.of, abstract.code.name
+    if interface and _is_left_to_subclass(abstract, interface):
+        return Unknown(name, interface)
     # Where each implementation calls the next, as middleware does, they come in too many orders.
     sites = interpreter.once(("abstract", abstract.code), set[Site])
     sites.add(call.site)
@@ -121,6 +123,14 @@ def _call_implementations(call: Call, abstract: Closure) -> Value:
         return either(results)
     frame = Frame(interpreter, abstract.module, abstract.scope)
     return instances.typed(frame, UNKNOWN, abstract.node.returns)
+
+
+def _is_left_to_subclass(abstract: Closure, holder: Class) -> bool:
+    """A base class that asks itself for a text, as in `topic()`, is run on each subclass."""
+    is_text = (
+        ir.last_name(abstract.node.returns).lower() == "string" and not abstract.node.parameters
+    )
+    return is_text and abstract.this is holder.generic and "interface" not in holder.node.traits
 
 
 def _implements(interpreter: Interpreter, holder: Class, interface: Class) -> bool:

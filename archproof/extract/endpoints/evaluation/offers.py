@@ -105,6 +105,11 @@ def _offers(interpreter: Interpreter, path: str, name: str, value: Value) -> Ite
         for base in map(force, value.bases) if has_wrappers else ():
             if type(base) is Class:
                 yield Offer(base.module.path, base.name, members)
+        # In Go, a type does not name the interfaces that it implements.
+        for method_name in sorted(members) if has_wrappers and interpreter.language == "go" else ():
+            for other in interpreter.declaring.get(method_name, ()):
+                if "interface" in other.node.traits:
+                    yield Offer(other.module.path, other.name, frozenset([method_name]))
         # C# calls an extension method without naming its class.
         for method in () if is_scripted else methods_of(value):
             is_extension = "static" in method.node.traits and method.code.takes_self

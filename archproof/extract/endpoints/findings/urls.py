@@ -19,6 +19,7 @@ _PATH_NAME = re.compile(
 )
 _QUERY_NAME = re.compile(r"(?i)quer|param|search|filter|^qs?$|stringify|options")
 _GENERIC_SEGMENT = re.compile(r"(?i)api|rest|v\d[\w.]*|")
+_DAPR_INVOCATION = re.compile(r"/v1\.0/invoke/([\w.-]+)/method(/.*)")
 _PLACEHOLDER = re.compile(r"(?<=/):(\w+)|\$?\{(\w*+)[^{}]*\}")
 
 
@@ -95,6 +96,8 @@ def read_url(pieces: Pieces) -> Url:
         (unknown.env for unknown in (*optional, *required[: before or 1]) if unknown.env), None
     )
     url = _with_path(text[start:], required[before:], bool(origin))
+    if through_sidecar := _DAPR_INVOCATION.fullmatch(url.path or ""):
+        return url._replace(path=through_sidecar[2], host=through_sidecar[1].lower())
     return url._replace(
         path=_without_keys(url.path) if url.path and "." in (host or "") else url.path,
         host=host,

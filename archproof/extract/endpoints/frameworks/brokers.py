@@ -17,7 +17,7 @@ from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import Pieces, map_pieces
+from archproof.extract.endpoints.evaluation.texts import Pieces, literals, map_pieces
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -25,15 +25,17 @@ from archproof.extract.endpoints.evaluation.values import (
     Closure,
     External,
     Handle,
+    Module,
     Record,
     Value,
     name_of,
 )
-from archproof.extract.endpoints.findings.requests import topic
+from archproof.extract.endpoints.findings import findings
+from archproof.extract.endpoints.findings.requests import messages, topic
 from archproof.extract.endpoints.findings.topics import Topic
 from archproof.extract.endpoints.frameworks.basics import spring_text
-from archproof.languages import ir
-from archproof.model.facts import FactKind
+from archproof.languages import ir, is_test
+from archproof.model.facts import FactKind, Gap
 
 Names = Callable[[Call], Value | Topic]  # a call's topics, or NULL if it is no such call after all
 PUBLISHES: FactKind = "publishes_topic"
@@ -43,6 +45,7 @@ _ANY_BROKER = "<broker>"  # the name of the rules that say whether a receiver is
 _NAME = "<name>"  # the field in which the object for a topic or a queue keeps its name
 _CONSTANT = re.compile(r"(\w+\.[A-Z]\w*)(?:\.(?:value|(?:name|getValue|ToString|String)\(\)))?$")
 _GENERAL_WORD = re.compile(r"(?i)\.(topic|subject|queue|channel|routing_?key)?_?(name|value)?$")
+_NO_BINDING = "Nothing in this code subscribes to the topic, so its receivers may be unknown"
 _CONTEXT = re.compile(r"(?i)ctx|context|^c$")
 
 
@@ -208,3 +211,22 @@ class Broker:
                     report_topics(call, kind, self._framework, filled)
 
         self._rules.each_class(hook)
+
+    def expects_bindings(self) -> None:
+        """A topic of this broker reaches only its subscriptions, which are often made elsewhere."""
+
+        def add_gaps(interpreter: Interpreter) -> None:
+            ours = [sent for sent in messages(interpreter) if sent.framework == self._framework]
+            bound = {
+                name for end in ours if end.kind == SUBSCRIBES for name in literals(end.target)
+            }
+            for end in ours:
+                if end.kind == PUBLISHES and not bound.issuperset(literals(end.target)):
+                    path, line = end.written_at
+                    if not is_test(path):
+                        gap = Gap("unsupported_broker", path, line, _NO_BINDING)
+                        findings(interpreter).gaps.add((path, gap))
+
+        @self._rules.each_file
+        def once(interpreter: Interpreter, module: Module) -> None:
+            interpreter.once(add_gaps, lambda: add_gaps(interpreter))

@@ -4,8 +4,14 @@ import re
 
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, External, Items, Value
-from archproof.extract.endpoints.frameworks.brokers import PUBLISHES, SUBSCRIBES, Broker, argument
+from archproof.extract.endpoints.evaluation.values import NULL, External, Items, Value, name_of
+from archproof.extract.endpoints.frameworks.brokers import (
+    PUBLISHES,
+    SUBSCRIBES,
+    Broker,
+    argument,
+    report_topics,
+)
 
 rules = Rules()
 _kafka = Broker(
@@ -22,6 +28,13 @@ def _sent(call: Call) -> Value:
     first = call.given(0)
     is_record = type(first) is External and re.search("Record|Message", first.name)
     return NULL if is_record else argument(0, *_TOPIC)(call)
+
+
+@rules.method_name("setHeader")
+def _header(call: Call) -> None:
+    """Spring's messages carry their topic in a header."""
+    if name_of(call.given(0)).endswith("KafkaHeaders.TOPIC"):
+        report_topics(call, PUBLISHES, "kafka", call.given(1))
 
 
 _kafka.methods(PUBLISHES, "send send_and_wait produce Produce ProduceAsync", _sent)

@@ -1,15 +1,12 @@
 """MassTransit. A message's type is its topic, whichever broker carries it."""
 
 import re
-from dataclasses import replace
 
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
     Class,
-    Closure,
-    External,
     Field,
     Module,
     Value,
@@ -39,27 +36,14 @@ _bus = Broker(
 )
 
 
-def _published(call: Call) -> Value:
-    """A saga gives a function that makes the message."""
-    if not type_argument(call) and type(call.given(0)) is Closure:
-        return message_type(replace(call, arguments=[call.run(call.given(0), UNKNOWN)]))
-    return message_type(call)
-
-
 @rules.method_name("Publish PublishAsync Send SendAsync")
 def _from_saga(call: Call) -> Value | None:
     is_step = re.match(r"When\(", name_of(call.receiver)) and _is_saga(call.frame.of)
-    if not is_step:
+    if not is_step or not call.arguments:
         return None
-    message = replace(call, arguments=call.arguments[-1:])  # An address may come first.
-    report_topics(call, PUBLISHES, "masstransit", _published(message))
+    last = len(call.arguments) - 1  # An address may come first.
+    report_topics(call, PUBLISHES, "masstransit", message_type(call, last))
     return call.receiver
-
-
-@rules.method_name("Init")
-def _initialise(call: Call) -> Value | None:
-    is_message = _is_saga(call.frame.of) and type_argument(call)
-    return External(f"{type_argument(call)}()") if is_message else None
 
 
 def _is_saga(holder: Class | None) -> bool:
@@ -93,6 +77,6 @@ def _request_clients(interpreter: Interpreter, module: Module) -> None:
                 report_topics(call, PUBLISHES, "masstransit", name)
 
 
-_bus.methods(PUBLISHES, "Publish Send", _published)
+_bus.methods(PUBLISHES, "Publish Send", message_type)
 _bus.methods(PUBLISHES, "SchedulePublish", lambda call: message_type(call, 1))
 _bus.methods(PUBLISHES, "CreateRequestClient", lambda call: type_argument(call) or UNKNOWN)

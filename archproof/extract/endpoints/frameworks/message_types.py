@@ -8,7 +8,6 @@ from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
     Class,
-    Code,
     External,
     Record,
     Unknown,
@@ -20,6 +19,7 @@ from archproof.languages import ir
 _GENERAL = re.compile(
     r"T([A-Z]\w*)?|[oO]bject|I?(Integration|Domain|Base)?(Event|Message|Command)(Base)?"
 )
+_CONVERSIONS = ("Map", "Adapt", "Init", "Deserialize", "DeserializeObject")
 
 
 def type_argument(call: Call) -> str:
@@ -35,19 +35,51 @@ def topic_of(type_text: str) -> str:
 
 def message_type(call: Call, position: int = 0) -> Value:
     """The type of the message that a call sends."""
-    messages = alternatives(call.given(position, "message"))
-    return type_argument(call) or either(_type_of(call, message) for message in messages)
+    if name := type_argument(call) or _as_written(call, position):
+        return name
+    return either(_type_of(call, message) for message in alternatives(call.given(position)))
+
+
+def _as_written(call: Call, position: int) -> str:
+    """The evaluator keeps no types, so they are read from the function that has the call."""
+    function = call.frame.code.node if call.frame.code else None
+    nodes = list(ir.walk(function.body) if function else ir.walk(*call.frame.module.tree))
+    declared: dict[object, str | ir.Expr] = {
+        parameter.pattern: parameter.type_text
+        for parameter in (function.parameters if function else ())
+    }
+    for node in nodes:
+        if isinstance(node, ir.Let):
+            declared[node.pattern] = ir.last_name(node.type) or node.value
+        elif isinstance(node, ir.Call) and node.line == call.line:
+            given = node.arguments[position:]
+            if given and ir.last_name(node) == call.name:
+                return topic_of(_type_text(given[0], declared))
+    return ""
+
+
+def _type_text(node: ir.Expr, declared: dict[object, str | ir.Expr]) -> str:
+    if isinstance(node, ir.Name):
+        origin = declared.pop(node.identifier, "")  # It is taken out, so that no cycle is followed.
+        return origin if isinstance(origin, str) else _type_text(origin, declared)
+    if isinstance(node, (ir.With, ir.Cast, ir.Return)):
+        return _type_text(node.value, declared)
+    if isinstance(node, ir.Function):  # A saga gives a function that makes the message.
+        results = (step for step in ir.walk(node.body) if isinstance(step, ir.Return))
+        return _type_text(next(results, None), declared)
+    if not isinstance(node, ir.Call):
+        return ""
+    is_conversion = ir.last_name(node) in _CONVERSIONS and node.type_texts
+    return node.type_texts[-1] if is_conversion else node.created or ""
 
 
 def _type_of(call: Call, message: Value) -> Value:
+    """For a message that was handed to a wrapper."""
     name = ""
     if type(message) is Record and message.of and "abstract" not in message.of.node.traits:
         name = message.of.name
     elif type(message) is External and re.fullmatch(r"([A-Z]\w*\.)*[A-Z]\w*\(\)", message.name):
-        name = message.name.removesuffix("()")
-    elif type(message) is Unknown and isinstance(message.owner, Code) and not message.depth:
-        parameters = message.owner.node.parameters
-        name = next((p.type_text for p in parameters if p.pattern == message.parameter), "")
+        name = message.name.removesuffix("()") if call.frame.callers else ""
     if topic := topic_of(name):
         return topic
     if type(message) is Unknown:

@@ -93,3 +93,4 @@ _pubsub.functions(PUBLISHES, "Publisher.newBuilder PublisherClient.Create{,Async
 _pubsub.functions(SUBSCRIBES, "Subscriber.newBuilder SubscriberClient.Create{,Async}", _first)
 _pubsub.functions(PUBLISHES, "PubSubMessageHandler", argument(1))
 _pubsub.functions(SUBSCRIBES, "PubSubInboundChannelAdapter", argument(1))
+_pubsub.expects_bindings()

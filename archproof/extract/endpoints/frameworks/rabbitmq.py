@@ -211,6 +211,11 @@ def _annotated_binding(call: Call) -> Topic:
     return _binding(call, spring_text(call.frame, exchange), spring_text(call.frame, key))
 
 
+def _nest_binding(call: Call) -> Topic:
+    exchange, key, queue = (argument(0, name)(call) for name in ("exchange", "routingKey", "queue"))
+    return _consumed(queue) if exchange is NULL else _binding(call, exchange, key)
+
+
 def _listened(call: Call) -> Topic:
     bindings = items_of(call.given(None, "bindings"))
     queues = [
@@ -250,3 +255,4 @@ _rabbit.methods(
 _rabbit.methods(SUBSCRIBES, "receiveAndConvert", lambda call: _consumed(call.given(0)))
 _rabbit.functions(SUBSCRIBES, "QueueBinding", _annotated_binding)
 _rabbit.annotated(SUBSCRIBES, "RabbitListener", _listened)
+_rabbit.annotated(SUBSCRIBES, "RabbitSubscribe RabbitRPC", _nest_binding)

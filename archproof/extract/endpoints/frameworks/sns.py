@@ -68,3 +68,4 @@ _sns.functions(
     "@aws-sdk/client-sns.SubscribeCommand sns.SubscribeInput",
     lambda call: _bound(call, _in_request(call)),
 )
+_sns.expects_bindings()
