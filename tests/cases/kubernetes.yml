@@ -134,3 +134,69 @@
   expect:
     map:
     - [web, api.psp.io, external]
+
+- name: kubernetes-ingresses-of-one-host-lead-a-page-to-its-api
+  about: One Ingress serves the page, and another strips a prefix from its relative requests.
+  truth: reasoned
+  files:
+    chart/Chart.yaml: |
+      name: shop
+    chart/values.yaml: |
+      paths: {web: /(.*), stock: /api/(.*)}
+    chart/templates/all.yaml: |
+      {{- range $name, $path := .Values.paths }}
+      ---
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: {{ $name }}}
+      spec:
+        template:
+          metadata:
+            labels: {app: {{ $name }}}
+          spec:
+            containers:
+            - image: acme/{{ $name }}
+      ---
+      apiVersion: v1
+      kind: Service
+      metadata:
+        name: {{ $.Release.Name }}-{{ $name }}
+      spec:
+        selector: {app: {{ $name }}}
+      ---
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata:
+        name: {{ $name }}
+        annotations: {nginx.ingress.kubernetes.io/rewrite-target: /$1}
+      spec:
+        rules:
+        - host: shop.io
+          http:
+            paths:
+            - path: {{ $path }}
+              backend:
+                service:
+                  name: {{ $.Release.Name }}-{{ $name }}
+      {{- end }}
+    web/package.json: |
+      {"name": "web"}
+    web/page.js: |
+      export const load = () => fetch("/api/items");
+    stock/app.py: |
+      from flask import Flask
+
+      app = Flask(__name__)
+
+
+      @app.get("/items")
+      def handle():
+          return ""
+    stock/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+  expect:
+    map:
+    - [ingress, stock, call]
+    - [ingress, web, call]
+    - [web, ingress, call]

@@ -7,6 +7,7 @@ from tests.deployment.clusters import by_name, read, settings_of
 VALUES = {"name": "web", "off": False, "port": 80, "urls": {"b": "z", "a": "x"}, "all": [1, 2, 3]}
 # Helm gives these answers too.
 RENDERINGS = [
+    ('{{ regexReplaceAll "(a+)b" "aab-ab" "${1}c" }} {{ regexMatch "^w" "web" }}', "aac-ac true"),
     ("a  {{- /* }} */ -}}\n b {{ `}}` }}", "ab }}"),
     ('{{ .Values.none | default "x" | upper | quote }}', '"X"'),
     ('{{ printf "%s-%v" .Values.name .Values.port | trunc 4 | trimSuffix "-" }}', "web"),
@@ -102,6 +103,13 @@ def test_subcharts_library_charts_and_published_charts():
     assert gaps == [("shop/Chart.yaml", 6, "Not read: this chart is not in the repository")]
 
 
+def test_names_from_the_common_library_of_bitnami():
+    chart = "name: shop\ndependencies: [{name: common, repository: 'oci://example.com/bitnami'}]"
+    template = WORKLOAD.replace("{{ .Chart.Name }}", '{{ include "common.names.fullname" . }}')
+    files = {"shop/values.yaml": "nameOverride: web", "shop/templates/web.yaml": template}
+    assert list(by_name({"shop/Chart.yaml": chart, **files})) == ["shop-web"]
+
+
 def test_a_part_that_cannot_be_rendered_gives_no_other_host():
     template = WORKLOAD.replace("{{ .Release.Name }}", "{{ mystery 1 }}")
     [shop], gaps = read(CHART | {"shop/templates/web.yaml": template})
@@ -116,6 +124,8 @@ def test_a_part_that_cannot_be_rendered_gives_no_other_host():
         "{{ end }}",
         "{{ .a",
         "{{ (1 }}",
+        "{{ " + "'a'" * 99,
+        "{{ $a := until 9999 }}{{ range until 9999 }}{{ $_ := has 1 $a }}{{ end }}",
         "a: b: hunter2",
         '{{ required "hunter2" .Values.none }}',
         "{{ " + "(" * 5000 + " }}",

@@ -123,6 +123,27 @@ def test_a_mounted_settings_file_keeps_its_lines():
     ]
 
 
+def test_a_mounted_nginx_file_gives_its_routes():
+    config_map = """
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: files}
+        data:
+          site: |
+            server {
+              location /api/ { proxy_pass http://stock/; }
+            }
+    """
+    front = deployment(
+        "front",
+        image="nginx",
+        volumeMounts=[{"name": "v", "mountPath": "/etc/nginx/default.conf", "subPath": "site"}],
+        volumes=[{"name": "v", "configMap": {"name": "files"}}],
+    )
+    [forward] = by_name({"files.yaml": config_map, "front.yaml": front})["front"].forwards
+    assert forward[:4] == ("/api/", "http://stock", "files.yaml", 7)
+
+
 def test_two_namespaces_keep_their_own_services():
     objects = [
         entry
@@ -211,7 +232,7 @@ _ISTIO_RULE = {
     ],
 )
 def test_routes_into_the_cluster(gateway, expected):
-    ingress = by_name({"front.yaml": gateway})["front-ingress"]
+    ingress = by_name({"front.yaml": gateway})["ingress"]
     [forward] = ingress.forwards
     assert (ingress.product, ingress.hosts, forward.target) == ("ingress", ("shop.io",), "web")
     assert (forward.path, forward.match, forward.replacement, forward.rewrites) == expected

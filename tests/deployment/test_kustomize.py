@@ -94,6 +94,11 @@ def test_what_cannot_be_built_is_a_gap_and_the_rest_counts():
     assert [line for _, line, _ in gaps] == [2, 3, 6]
 
 
+def test_a_cycle_of_bases_is_a_gap():
+    files = {f"{n}/kustomization.yaml": f"resources: [../{(n + 1) % 3}]" for n in range(3)}
+    assert read(files)[1] == [("2/kustomization.yaml", 1, "Not read: its bases include each other")]
+
+
 def test_bases_that_double_each_other_end_at_a_limit():
     files = {f"{n}/kustomization.yaml": f"resources: [../{n + 1}, ../{n + 1}]" for n in range(25)}
     _, gaps = read(files | {"25/kustomization.yaml": "resources: []"})

@@ -9,20 +9,20 @@ _SIDECAR = re.compile(
     r"sidecar|cloud-?sql|istio|proxyv2|linkerd|daprd|oauth2?-proxy|rbac-proxy|exporter|reloader"
     r"|(?:^|[ -])(?:agent|metrics|logger|git-sync)(?: |$)"
 )
+_MAIN_FIRST = ("", "datastore", "broker", "gateway", "platform", "tool")  # "" is no product
 
 
 def main_container(containers: list[Table], workload_name: str) -> Table:
-    """The application, else a store or a broker, else a proxy. Its name breaks a tie."""
+    """An application before any product, and then the one that the workload is named after."""
 
     def rank(container: Table) -> tuple[bool, int, bool]:
         names = container.text("name") or "", image_name(container.text("image") or "")
+        kind = product_kind(container)
+        is_sidecar = _SIDECAR.search(" ".join(names)) is not None and workload_name not in names
         is_namesake = any(name and name in workload_name for name in names)
-        order = ("", "datastore", "broker", "gateway", "platform", "tool")
-        is_sidecar = _SIDECAR.search(" ".join(names)) and workload_name not in names
-        kind = (
-            "" if is_namesake and product_kind(container) != "gateway" else product_kind(container)
-        )
-        return bool(is_sidecar), order.index(kind), bool(product_kind(container)) or not is_namesake
+        # In the pod `mongo`, an unknown image only assists. In the pod `web`, nginx does.
+        is_its_product = kind != "gateway" and names[1] and names[1] in workload_name
+        return is_sidecar, 0 if is_its_product else _MAIN_FIRST.index(kind), not is_namesake
 
     return min(containers, key=rank)
 

@@ -23,9 +23,10 @@ from archproof.formats.yaml_tree import Table, documents_of
 from archproof.model.errors import ArchproofError
 from archproof.model.folders import join, parent
 
-FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _NOT_APPLIED = ("replacements", "vars", "helmCharts", "generators")
 _MAX_INCLUDES = 2000
+_INCLUDE_SIZE = 4000  # A longer file counts as several.
 _MAX_DEPTH = 30
 
 
@@ -39,20 +40,18 @@ class Kustomizations:
         """One for each kustomization that no other builds on."""
         bases = {path: self._bases(path) for path in self._paths}
         included = {base for path in bases for base in bases[path] if base != path}
-        for path in self._paths:
+        # One that is included but was not built lies on a cycle, or in an unused component.
+        for path in sorted(self._paths, key=included.__contains__):
             kustomization, folder = self._read(path), parent(path)
             self.used_files.update(
                 join(folder, entry.text("path") or "") for entry in _patches(kustomization)
             )
-            if path in included or kustomization.text("kind") == "Component":
+            if path in self.used_files or kustomization.text("kind") == "Component":
                 continue
             self._includes = 0
             is_overlay = folder and any(not base.startswith(f"{folder}/") for base in bases[path])
             variant = folder.rpartition("/")[2] if is_overlay else ""
             yield Bundle(f"kustomize {folder}", variant, self._build(path, [], ()))
-        for path in included - self.used_files:  # Only a cycle keeps one from being built.
-            if any(path in bases.get(base, ()) for base in bases.get(path, ())):
-                self._files.add_gap(path, None, "its bases include each other")
 
     def _read(self, path: str) -> Table:
         documents = located_documents(self._files, path)
@@ -63,7 +62,7 @@ class Kustomizations:
         return list(filter(None, map(self._kustomization_in, targets)))
 
     def _kustomization_in(self, folder: str) -> str | None:
-        paths = (join(folder, name) for name in FILE_NAMES)
+        paths = (join(folder, name) for name in _FILE_NAMES)
         return next((path for path in paths if path in self._files.paths), None)
 
     def _gap(self, path: str, value: object, reason: str) -> None:
@@ -90,7 +89,8 @@ class Kustomizations:
             except Unreadable as error:
                 self._gap(path, patch.get("path") or patch.get("patch"), error.reason)
         for field in filter(kustomization.get, _NOT_APPLIED):
-            line = next(doc.lines[field] for doc in self._files.documents(path) if doc)
+            tables = (table for table in self._files.documents(path) if isinstance(table, Table))
+            line = next(tables).lines[field]
             self._files.add_gap(path, line, f"its `{field}` are not applied")
         return [_transformed(resource, kustomization) for resource in resources]
 
@@ -99,14 +99,15 @@ class Kustomizations:
     ) -> list[Resource]:
         target = join(parent(path), entry)
         base = self._kustomization_in(target)
-        self._includes += 1
+        is_file = target in self._files.paths
+        self._includes += 1 + is_file * len(self._files.text(target) or "") // _INCLUDE_SIZE
         if self._includes > _MAX_INCLUDES or len(above) > _MAX_DEPTH:
             self._gap(path, entry, "the overlay includes too many files")
         elif base in (path, *above):
             self._gap(path, entry, "its bases include each other")
         elif base:
             return self._build(base, inherited, (*above, path))
-        elif target in self._files.paths:
+        elif is_file:
             self.used_files.add(target)
             return inherited + manifest_resources(self._files, target)
         else:

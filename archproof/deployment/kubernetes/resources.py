@@ -89,13 +89,13 @@ class Bundle(NamedTuple):
     resources: list[Resource]
 
 
-def located(document: Any, locate: Callable[[int], Location]) -> Any:
+def located(document: Any, locate: Callable[[int], Location], limit: int = MAX_VALUES) -> Any:
     """A copy in which each string is a `Text`, and no two places share a part."""
     counter = count()
 
     def copy(value: Any, line: int) -> Any:
-        if next(counter) > MAX_VALUES:
-            raise Unreadable(f"it has more than {MAX_VALUES} values", locate(1))
+        if next(counter) > limit:
+            raise Unreadable(f"it has more than {limit} values", locate(1))
         if isinstance(value, Table):
             table = Table()
             table.update((key, copy(value[key], value.lines.get(key, line))) for key in value)

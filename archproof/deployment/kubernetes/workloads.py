@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from archproof.deployment.files import Files
+from archproof.deployment.gateways.reading import checked
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.containers import main_container, product_kind, product_of
 from archproof.deployment.kubernetes.environment import environment_of
@@ -72,26 +73,24 @@ class BundleReader:
         routes = ROUTE_READERS[resource.kind](resource)
         forwards = tuple(
             route.forward._replace(
-                target=self._route_target(route, resource), variant=self._bundle.variant
+                target=self._route_target(route, resource), listener=resource.kind
             )
             for route in routes
         )
         if not forwards:
             return None
-        # It usually bears the name of the workload behind it.
-        name = resource.names[0]
-        name = name if "ingress" in name else f"{name}-ingress"
         hosts = sorted({host for forward in forwards for host in forward.hosts if "." in host})
-        return self._workload(resource, name)._replace(
+        # One controller serves all of these objects, so they share a name and become one service.
+        return self._workload(resource, "ingress")._replace(
             product="ingress",
             hosts=tuple(hosts),
-            forwards=forwards,
+            forwards=tuple(checked(forward, self._files) for forward in forwards),
             aliases=self._aliases(resource.namespace),
         )
 
     def _route_target(self, route: Route, resource: Resource) -> str:
         forward = route.forward
-        name, namespace, *_ = *forward.target.split("."), route.namespace
+        name, namespace, *_ = *forward.target.split("."), route.namespace or resource.namespace
         services = self._cluster.find("Service", name, resource, namespace)
         for service in services:
             self._routed_at[service.location].setdefault(service.name, (forward.file, forward.line))

@@ -26,6 +26,10 @@ class Dependency(NamedTuple):
     def name(self) -> str:
         return str(self.entry.text("alias") or self.entry["name"])
 
+    @property
+    def repository(self) -> str:
+        return self.entry.text("repository") or ""
+
 
 class Chart:
     def __init__(self, files: Files, folder: str, paths: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from archproof.deployment.gateways.patterns import compiled
 from archproof.deployment.kubernetes.helm.values import (
     UNKNOWN,
     as_text,
@@ -58,6 +59,19 @@ def _replace(old: str, new: str, text: str) -> str:
 def _indent(width: int, text: str) -> str:
     margin = " " * limited(width)
     return margin + _replace("\n", f"\n{margin}", text)
+
+
+def _regex(pattern: str) -> Any:
+    """Go and RE2 share their syntax."""
+    if (regex := compiled(str(pattern))) is None:
+        raise ValueError
+    return regex
+
+
+def _regex_replace(pattern: str, text: str, new: str) -> str:
+    limited(len(text) * len(new))
+    replacement = re.sub(r"\$\{?(\w+)\}?", r"\\g<\1>", new.replace("\\", r"\\"))
+    return str(_regex(pattern).sub(replacement, str(text)))
 
 
 def _join(separator: str, items: Any) -> str:
@@ -184,6 +198,9 @@ _TEXT: Mapping[str, Callable[..., Any]] = {
     "hasPrefix": lambda prefix, text: text.startswith(prefix),
     "hasSuffix": lambda suffix, text: text.endswith(suffix),
     "replace": _replace,
+    "regexMatch": lambda pattern, text: bool(_regex(pattern).search(str(text))),
+    "regexFind": lambda pattern, text: (_regex(pattern).search(str(text)) or [""])[0],
+    "regexReplaceAll": _regex_replace,
     "indent": _indent,
     "nindent": lambda width, text: f"\n{_indent(width, text)}",
     "join": _join,

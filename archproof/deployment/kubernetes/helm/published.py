@@ -1,9 +1,11 @@
 """Stands in for the published charts of well-known products, which are not in the repository."""
 
 from collections.abc import Mapping
+from importlib.resources import files
 from typing import Any
 
 from archproof.deployment.kubernetes.helm.charts import Dependency
+from archproof.deployment.kubernetes.helm.syntax import Template
 from archproof.deployment.kubernetes.helm.values import as_text
 from archproof.deployment.kubernetes.resources import Resource, Text, table_of, text_at
 from archproof.deployment.products import product_of_image
@@ -18,6 +20,12 @@ _SERVICE_ENDINGS = {
     "jaeger": ("-collector", "-agent", "-query"),
     "prometheus": ("-server",),
 }
+
+
+def common_library(dependency: Dependency) -> Template:
+    """Its lines are not in the repository, so they all count as that of the dependency."""
+    text = files(__package__).joinpath("common.tpl").read_text("utf-8")
+    return Template(text.replace("\n", " "), dependency.entry["name"].location)
 
 
 def published_resources(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from archproof.deployment.files import Files
 from archproof.deployment.kubernetes.helm.charts import Chart, Dependency
-from archproof.deployment.kubernetes.helm.published import published_resources
+from archproof.deployment.kubernetes.helm.published import common_library, published_resources
 from archproof.deployment.kubernetes.helm.rendering import Output, Renderer
 from archproof.deployment.kubernetes.helm.values import (
     UNKNOWN,
@@ -72,6 +72,7 @@ class Releases:
     def _install(self, chart: Chart, overrides: dict[str, Any]) -> list[Resource]:
         parts: list[_Part] = []
         resources: list[Resource] = []
+        renderer = Renderer(0, self._files.add_gap)
 
         def add(part: _Part) -> None:
             parts.append(part)
@@ -84,6 +85,8 @@ class Releases:
                     continue
                 if subchart:
                     add(_Part(subchart, dependency.name, values))
+                elif dependency.name == "common" and "bitnami" in dependency.repository:
+                    renderer.definitions |= common_library(dependency).definitions
                 elif published := published_resources(dependency, chart.name, values):
                     resources.extend(published)
                 else:
@@ -93,7 +96,6 @@ class Releases:
         add(
             _Part(chart, chart.name, plain(overridden(chart.defaults, overrides), keeps_lines=True))
         )
-        renderer = Renderer(0, self._files.add_gap)
         for part in reversed(parts):  # A chart's definitions override those of its subcharts.
             for name, template in part.chart.templates.items():
                 renderer.definitions |= {f"{part.name}/{name}": template.nodes}

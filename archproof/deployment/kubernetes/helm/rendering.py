@@ -13,6 +13,8 @@ Scope = ChainMap[str, Any]
 
 _MAX_DEPTH = 40
 _CHARACTERS_PER_STEP = 100
+# These do not look inside their arguments, which are often all of a chart's values.
+_SHALLOW = {"include", "tpl", "dict", "list", "default", "index", "get", "hasKey", "set", "dig"}
 # What Python raises when a function gets the wrong arguments.
 _MISUSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
@@ -138,6 +140,12 @@ class Renderer:
         return value
 
     def _call(self, name: str, function: Callable[..., Any], arguments: list[Any]) -> Any:
+        pending = [] if name in _SHALLOW else list(arguments)
+        while pending:
+            value = pending.pop()
+            self._spend(1 + (len(value) // _CHARACTERS_PER_STEP if isinstance(value, str) else 0))
+            if isinstance(value, dict | list):
+                pending += value.values() if isinstance(value, dict) else value
         try:
             value = function(*arguments)
         except (*_MISUSE, RecursionError):

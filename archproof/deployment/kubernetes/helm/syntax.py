@@ -9,7 +9,7 @@ from archproof.deployment.kubernetes.resources import Location, Unreadable
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)' """.strip()
 _ACTION = re.compile(
-    rf"""\{{\{{(-\s)?\s*+(?:/\*.*?\*/\s*?|((?:{_STRING}|[^"`])*?))(\s-)?\}}\}}""", re.DOTALL
+    rf"""\{{\{{(-\s)?\s*+(?:/\*.*?\*/\s*?|((?>{_STRING}|[^"`])*?))(\s-)?\}}\}}""", re.DOTALL
 )
 _TOKEN = re.compile(rf"{_STRING}|:=|[(|,=]|\)[\w.]*|[\w.$+-]+|\S")
 _CONSTANTS = {"true": True, "false": False, "nil": None}
