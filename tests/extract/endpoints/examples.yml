@@ -1192,7 +1192,8 @@
         client.CreateProcessor("paid", "inbox"); } }
     A.java: |
       import com.azure.messaging.servicebus.*;
-      class A { void run() { new ServiceBusClientBuilder().connectionString(s).sender().queueName("placed").buildClient(); } }
+      class A { void run() { new ServiceBusClientBuilder().connectionString(s).sender().queueName("placed").buildClient(); }
+        void send(ServiceBusSenderClient sender) { sender.sendMessage(message); } }
     bus.py: |
       from azure.servicebus import ServiceBusClient
       ServiceBusClient.from_connection_string(s).get_subscription_receiver(topic_name="placed", subscription_name="a")
@@ -1221,6 +1222,7 @@
     - A.cs:1 publishes_topic placed
     - A.cs:2 subscribes_topic paid
     - A.java:2 publishes_topic placed
+    - A.java:3 publishes_topic None ?
     - bus.py:2 subscribes_topic placed
     - bus.js:2 subscribes_topic placed
     - a.py:3 subscribes_topic rooms/+/heat ?

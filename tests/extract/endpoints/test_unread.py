@@ -39,6 +39,7 @@ USES = [
     ("Angular's httpResource", "a.ts", "httpResource<A>(() => '/a')"),
     ("ts-rest", "a.ts", "import { initClient } from '@ts-rest/core';"),
     ("undici's dispatchers", "a.js", "new undici.Pool('http://a')"),
+    ("BullMQ's flows", "a.ts", "new FlowProducer().add(tree)"),
     ("servlets", "A.java", "class A extends HttpServlet {}"),
     ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
     ("HttpURLConnection", "a.kt", "val a = url.openConnection() as HttpURLConnection"),

@@ -2,7 +2,8 @@
 
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import Handle, Value
+from archproof.extract.endpoints.evaluation.values import NULL, Handle, Value, name_of
+from archproof.extract.endpoints.frameworks.basics import spring_text
 from archproof.extract.endpoints.frameworks.brokers import (
     PUBLISHES,
     SUBSCRIBES,
@@ -33,6 +34,17 @@ def _build(call: Call) -> Value | None:
     return report_topics(call, kind, "servicebus", _built(call))
 
 
+def _configured(call: Call) -> Value:
+    """Spring builds a sender from its settings, unless the application builds its own."""
+    is_injected = call.language == "jvm" and "SenderClient" in name_of(call.receiver)
+    return (
+        spring_text(call.frame, "${spring.cloud.azure.servicebus.entity-name}")
+        if is_injected
+        else NULL
+    )
+
+
+_bus.methods(PUBLISHES, "sendMessage sendMessages", _configured)
 _bus.requests("ServiceBusClientBuilder")
 _bus.methods(
     PUBLISHES, "get_{queue,topic}_sender createSender CreateSender NewSender", argument(0, *_NAMES)
