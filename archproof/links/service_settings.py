@@ -34,6 +34,11 @@ class ServiceSettings:
         is_guess = written != key and key.isupper()
         return not is_guess and all(layers.values(written, run) for run in layers.runs_for(written))
 
+    def is_ever_unknown(self, key: str) -> bool:
+        """Whether some way to run the service gives it a value that no file shows."""
+        layers, written = self._layers, self._written(key)
+        return any(layers.is_unknown(written, run) for run in layers.runs_for(written))
+
     def all(self) -> list[SettingValue]:
         """Every value that is in force in some deployment or variant."""
         return self._all

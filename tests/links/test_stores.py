@@ -123,9 +123,9 @@ def test_a_node_that_is_named_like_its_technology_hides_no_other(tmp_path):
 def test_pointing_a_service_at_another_database_fails_the_check(tmp_path, request_):
     code = connecting('os.environ["DATABASE_URL"]')
     reached(tmp_path, {"orders/db.py": code, "compose.yaml": compose("postgres://orders-db/x")})
-    assert ask(tmp_path, "check_project", request_)["passed"]
+    assert ask(tmp_path, "check_repo", request_)["passed"]
     write(tmp_path, {"compose.yaml": compose("postgres://users-db/x")})
-    [violation] = ask(tmp_path, "check_project", request_)["violations"]
+    [violation] = ask(tmp_path, "check_repo", request_)["violations"]
     assert "at users-db/x (compose.yaml:6)" in violation["detected"]["evidence"]
 
 

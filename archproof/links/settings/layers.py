@@ -103,6 +103,11 @@ class Layers:
                 return values
         return []
 
+    def is_unknown(self, key: str, run: Run) -> bool:
+        """Whether the value in force only refers to something unknown, such as a secret."""
+        winners = self._ranked(key, run)[-1:]
+        return any(_is_unknown(self._value(top, run, (), count()).text) for top in winners)
+
     def filled(self, text: str, run: Run) -> SettingValue:
         return self._filled(text, run, (), count())
 

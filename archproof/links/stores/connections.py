@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from archproof.deployment.products import product_named_in, product_of_scheme
+from archproof.deployment.settings.locations import is_test_variant
 from archproof.formats.addresses import NetworkAddress, addresses_in
 from archproof.links import hosts
 from archproof.links.directory import Service
@@ -26,7 +27,6 @@ _FRAMEWORK_KEY = re.compile(r"spring|quarkus|micronaut|datasources")
 _ANY_DATABASE_KEY = re.compile(r"(?i)database|datasource|jdbc|connection_?string|(\b|_)db(\b|_)")
 _EMBEDDED = re.compile(r"(?i)(jdbc|r2dbc):(h2|hsqldb|derby|tc):")
 _SQLITE = re.compile(r"(?i)(jdbc:)?sqlite")
-_TEST_VARIANT = re.compile(r"(?i)(\b|_)(tests?|testing|it|e2e|ci)(\b|_)")
 _NAME = re.compile(r"[\w.-]+")
 _SPEAK_HTTP = "elasticsearch dynamodb object_store influxdb clickhouse couchdb neo4j sqs sns"
 
@@ -80,13 +80,18 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
         connections.append(default._replace(database=fact.database))
     names, is_renamed = _values(apart, settings)
     renamed = [other for connection in connections for other in _in_databases(connection, names)]
-    unnamed = [c for c in connections if not names or (c.database and not is_renamed)]
-    return without_stand_ins([*renamed, *unnamed])
+    connections = [c for c in connections if not names or (c.database and not is_renamed)] + renamed
+    if any(map(settings.is_ever_unknown, apart)):
+        connections += [connection._replace(database=None) for connection in connections]
+    if any(map(settings.is_ever_unknown, data.host_settings)):
+        connections.append(default)
+    return without_stand_ins(connections)
 
 
 def configured_for(service: Service, resolver: HostResolver) -> list[Connection]:
     """The stores that a service's settings name, whether or not it has a client for them."""
-    values = [value for value in resolver.settings(service).all() if _counts(value)]
+    settings = resolver.settings(service)
+    values = [value for value in settings.all() if _counts(value)]
     connections = []
     for value in values:
         key = exact_name(value.key)
@@ -97,6 +102,8 @@ def configured_for(service: Service, resolver: HostResolver) -> list[Connection]
         for connection in _named_by(value, address_key is not None, service, resolver):
             is_whole = connection.database or not names or "://" in value.text
             connections += [connection] if is_whole else _in_databases(connection, names)
+            if settings.is_ever_unknown(value.key):
+                connections.append(connection._replace(host=None, database=None, answered_by=()))
     return connections
 
 
@@ -113,18 +120,15 @@ def without_stand_ins(connections: Sequence[Connection]) -> list[Connection]:
 
 
 def _counts(value: SettingValue) -> bool:
-    return bool(value.text.strip()) and not _TEST_VARIANT.search(value.variant)
+    return bool(value.text.strip()) and not is_test_variant(value.variant)
 
 
 def _values(keys: Sequence[str], settings: ServiceSettings) -> tuple[list[SettingValue], bool]:
     """The values of settings that fall back on each other, and whether one is always set."""
     values: list[SettingValue] = []
     for key in keys:
-        # Options that are bound to a class may have a prefix or a section that the code omits.
-        ending = re.compile(rf"(?i).+[_.:]{re.escape(key)}").fullmatch
-        own = settings.values(key) or [value for value in settings.all() if ending(value.key)]
-        values += filter(_counts, own)
-        if values and all(settings.is_always_set(value.key) for value in values[-1:]):
+        values += filter(_counts, settings.values(key))
+        if values and settings.is_always_set(key):
             return values, True
     return values, False
 

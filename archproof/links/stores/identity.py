@@ -19,20 +19,18 @@ _ANY_SYSTEM_HAS = ("db", "database", "cache", "queue", "broker", "mq")
 def node_of(connection: Connection, user: Service, directory: Directory) -> Node:
     """The id has the place in which the host's name means one thing."""
     technology, host = connection.technology, connection.host
+    place: tuple[str, ...] = ()
     if server := server_of(connection, user, directory):
-        place, host = server.service.repo_id, server.service.name
+        place, host = (server.service.repo_id,), server.service.name
     elif host is None:
         # Nothing says that another service means the same store, but a broker is always shared.
-        place = _owner(user, directory) if is_broker(technology) else user.id
-        return _node(technology, technology, place, technology)
+        place = _owner(user, directory) if is_broker(technology) else (user.repo_id, user.name)
+        return _node(technology, technology, place)
     elif connection.is_local:
-        place, host = f"{user.repo_id} {technology}", "localhost"
+        place, host = (user.repo_id, technology), "localhost"
     elif hosts.is_internal(host):
         place, host = _owner(user, directory), host.partition(".svc")[0]
-    else:
-        place = ""
-    name = "/".join(filter(None, [host, connection.database]))
-    return _node(technology, name, place, name)
+    return _node(technology, "/".join(filter(None, [host, connection.database])), place)
 
 
 def server_of(connection: Connection, user: Service, directory: Directory) -> Resolved | None:
@@ -93,11 +91,12 @@ def _rank(server: Service, directory: Directory) -> tuple[int, str]:
     return max(sizes, default=0), server.id
 
 
-def _owner(service: Service, directory: Directory) -> str:
+def _owner(service: Service, directory: Directory) -> tuple[str, ...]:
+    """Folders that have no origin count as one owner's."""
     names = directory.repositories.profile(service.repo_id).names
-    return min((name.partition("/")[0].casefold() for name in names if "/" in name), default="")
+    return tuple(sorted(name.partition("/")[0].casefold() for name in names if "/" in name)[:1])
 
 
-def _node(technology: str, name: str, *identity: str) -> Node:
+def _node(technology: str, name: str, place: tuple[str, ...]) -> Node:
     kind: NodeKind = "broker" if is_broker(technology) else "datastore"
-    return Node(ids.join(kind, *identity), kind, name, technology=technology)
+    return Node(ids.join(kind, *place, name), kind, name, technology=technology)

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from archproof.languages.relational import ANY_RELATIONAL
+from archproof.links import hosts
 from archproof.links.directory import Service
 from archproof.links.stores.clients import Client, clients_of, required_products
 from archproof.links.stores.connections import Connection, without_stand_ins
 from archproof.links.stores.identity import node_of, only_one_running, server_of
-from archproof.links.stores.technologies import covers, is_broker, is_vague, may_be_same
+from archproof.links.stores.technologies import ANY_DATABASE, covers, is_broker, is_vague, may_be_same
 from archproof.links.stores.usage import ServiceConnections
 from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.values import Edge, EdgeKind, service_node
@@ -19,6 +20,7 @@ from archproof.model.refs import TableRef
 
 _EMBEDDED = re.compile(r"(?:.*[:.])?(?:h2|hsqldb|derby|EntityFrameworkCore\.InMemory)")
 _MAX_CLIENT_LINES = 3
+_Store = tuple[Connection, Confidence]
 
 
 def store_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
@@ -28,61 +30,78 @@ def store_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
         given = (c for c in connections.configured if c.host and not c.is_local)
         yield from (_edge(service, connection, (), "probable", code) for connection in given)
     clients = defaultdict(list)
-    for client in clients_of(service, code):
+    for client in sorted(clients_of(service, code), key=lambda client: not client.is_used):
         clients[client.technology].append(client)
     edges: list[Edge] = []
-    for technology in sorted(clients, key=lambda name: (is_vague(name), name == "sqlite", name)):
-        # SQLite beside a server's database is there for development.
-        kind = ANY_RELATIONAL if technology == "sqlite" else technology
-        is_explained = any(covers(kind, edge.target.technology or "") for edge in edges)
-        if not (is_explained and technology == "sqlite"):
-            edges += _used(service, clients[technology], connections, is_explained, code)
+    for technology in sorted(clients, key=lambda name: (name == "sqlite", is_vague(name), name)):
+        has = {edge.target.technology or "" for edge in edges}
+        if technology == "sqlite" and any(covers(ANY_RELATIONAL, other) for other in has):
+            continue  # Beside a server's database, it is there for development.
+        lines = tuple(dict.fromkeys(c.evidence for c in clients[technology]))[:_MAX_CLIENT_LINES]
+        candidates = connections.of_service(technology)
+        stores = list(_known(service, technology, candidates, code))
+        if not stores and not _is_explained(service, technology, has):
+            stores += _guessed(service, clients[technology], candidates, code)
+        edges += (_edge(service, store, lines, confidence, code) for store, confidence in stores)
     yield from _with_tables(service, _most_exact(edges), connections, code)
 
 
-def _used(
-    service: Service,
-    clients: Sequence[Client],
-    connections: ServiceConnections,
-    is_explained: bool,
-    code: SystemCode,
-) -> Iterator[Edge]:
-    """The edges of one technology's clients."""
-    technology = clients[0].technology
-    in_order = sorted(clients, key=lambda client: not client.is_used)
-    lines = tuple(dict.fromkeys(client.evidence for client in in_order))[:_MAX_CLIENT_LINES]
-    candidates = connections.of_service(technology)
+def _known(
+    service: Service, technology: str, candidates: Sequence[Connection], code: SystemCode
+) -> Iterator[_Store]:
+    """The stores whose address the code or the settings give."""
     sure = [connection for connection in candidates if connection.is_sure]
-    # A setting that nothing is seen to read can only be where a connection leads that is unknown.
+    # A setting that nothing is seen to read can only say where an unknown connection leads.
     is_open = any(connection.host is None or connection.is_local for connection in sure)
     known = [c for c in (candidates if is_open else sure) if c.host or c.technology == "sqlite"]
-    required = [name for name in required_products(service) if covers(technology, name)]
-    named = {c.technology for c in candidates if not is_vague(c.technology)} or set(required)
-    specific = named.pop() if is_vague(technology) and len(named) == 1 else technology
-    only = only_one_running(specific, service, code.directory)
+    answered = {connection.origin for connection in known if connection.answered_by}
+    product = _product(service, technology, candidates)
     for connection in without_stand_ins(known):
         if is_vague(connection.technology):
-            connection = connection._replace(technology=specific)
-        is_stand_in = connection.technology == "sqlite" or (
-            connection.is_local and not connection.answered_by
-        )
-        if is_stand_in and only and only.service.product:
-            connection = connection._replace(
-                technology=only.service.product.name, answered_by=[only]
-            )
-        is_definite = connection.is_sure and not (connection.is_local and connection.answered_by)
-        yield _edge(service, connection, lines, "definite" if is_definite else "probable", code)
-    if known or is_explained or (is_vague(technology) and _has_embedded_database(service)):
-        return
-    databases = {connection.database for connection in sure}
-    unknown = Connection(
-        specific, None, (), database=databases.pop() if len(databases) == 1 else None
-    )
-    if only and only.service.product:
-        unknown = unknown._replace(technology=only.service.product.name, answered_by=[only])
-        yield _edge(service, unknown, lines, "probable", code)
-    elif specific != "cache" and (candidates or any(client.is_used for client in clients)):
-        yield _edge(service, unknown, lines, "probable", code)
+            connection = connection._replace(technology=product)
+        is_default = not connection.answered_by and not connection.variant
+        if is_default and connection.origin in answered and hosts.is_internal(connection.host or ""):
+            continue  # No deployment has this host, and one gives the same setting another.
+        if connection.is_local and not connection.answered_by:
+            connection = _at_only_server(connection, service, code) or connection
+        is_guess = not connection.is_sure or (connection.is_local and connection.answered_by)
+        yield connection, "probable" if is_guess else "definite"
+
+
+def _is_explained(service: Service, technology: str, has: Set[str]) -> bool:
+    """Whether a client that names no product is that of another edge, or of no server at all."""
+    if technology != ANY_RELATIONAL:
+        return any(covers(technology, other) for other in has)
+    # Spring Data's repositories look alike for every kind of database.
+    has_driver = any(covers(technology, name) for name in required_products(service))
+    kind = ANY_RELATIONAL if has_driver else ANY_DATABASE
+    return any(covers(kind, other) for other in has) or _has_embedded_database(service)
+
+
+def _guessed(
+    service: Service, clients: Sequence[Client], candidates: Sequence[Connection], code: SystemCode
+) -> Iterator[_Store]:
+    """The store of a client whose address is unknown."""
+    product = _product(service, clients[0].technology, candidates)
+    databases = {connection.database for connection in candidates if connection.is_sure}
+    unknown = Connection(product, None, (), database=databases.pop() if len(databases) == 1 else None)
+    if served := _at_only_server(unknown, service, code):
+        yield served, "probable"
+    elif product != "cache" and (candidates or any(client.is_used for client in clients)):
+        yield unknown, "probable"
+
+
+def _product(service: Service, technology: str, candidates: Sequence[Connection]) -> str:
+    """The one product that the connections, or else the required drivers, leave."""
+    required = {name for name in required_products(service) if covers(technology, name)}
+    named = {c.technology for c in candidates if not is_vague(c.technology)} or required
+    return named.pop() if is_vague(technology) and len(named) == 1 else technology
+
+
+def _at_only_server(connection: Connection, service: Service, code: SystemCode) -> Connection | None:
+    only = only_one_running(connection.technology, service, code.directory)
+    product = only and only.service.product
+    return connection._replace(technology=product.name, answered_by=[only]) if only and product else None
 
 
 def _has_embedded_database(service: Service) -> bool:
