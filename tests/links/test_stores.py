@@ -95,6 +95,24 @@ def test_the_deployment_overrides_the_default_in_code(tmp_path, value, wanted):
     assert reached(tmp_path, {"orders/db.py": code, "compose.yaml": compose(value)}) == wanted
 
 
+def test_a_secret_that_no_file_shows_could_name_any_node(tmp_path):
+    manifest = """
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: orders}
+spec:
+  template:
+    spec:
+      containers:
+      - name: orders
+        image: acme/orders
+        env:
+        - {name: DATABASE_URL, valueFrom: {secretKeyRef: {name: db, key: url}}}
+"""
+    code = connecting('os.getenv("DATABASE_URL", "postgres://orders-db/x")')
+    assert reached(tmp_path, {"orders/db.py": code, "k8s/orders.yaml": manifest}) == BOTH
+
+
 def test_a_query_goes_where_the_client_that_it_imports_does(tmp_path):
     engine = 'from sqlalchemy import create_engine\nengine = create_engine("postgresql://{}/x")\n'
     files = {
@@ -111,6 +129,15 @@ def test_a_query_on_a_session_that_it_is_handed_goes_where_its_service_does(tmp_
         "compose.yaml": compose("postgres://users-db/x"),
     }
     assert reached(tmp_path, files) == {"users_db": "definite"}
+
+
+def test_a_script_in_another_language_lends_no_connection(tmp_path):
+    files = {
+        "orders/db.py": "from sqlalchemy.orm import Session\ndef f(s: Session): s.execute(q)\n",
+        "orders/seed.js": 'new (require("pg").Pool)({ host: "users-db" });',
+        "compose.yaml": compose("postgres://orders-db/x"),
+    }
+    assert reached(tmp_path, files) == {"orders_db": "definite"}
 
 
 def test_a_node_that_is_named_like_its_technology_hides_no_other(tmp_path):
@@ -223,6 +250,7 @@ def spring(properties, *artifacts):
     return {
         "pom.xml": f"<project><artifactId>a</artifactId><dependencies>{required}</dependencies></project>",
         "src/main/java/App.java": "@org.springframework.boot.autoconfigure.SpringBootApplication class App {}",
+        "Dockerfile": "FROM eclipse-temurin\nCOPY . .\n",
         "src/main/resources/application.properties": properties,
     }
 

@@ -170,7 +170,8 @@ class ComposeFile:
         settings = {}
         for name, written, line in entries:
             value = expanded(f"${{{name}}}" if written is None else written, self.variables, True)
-            if not is_unknown(value):
+            # One that the shell fills in is kept, since it still overrides a default in the code.
+            if written is not None or not is_unknown(value):
                 name = expanded(name, self.variables)
                 settings[name] = Setting(name, value, self.path, line)
         return settings

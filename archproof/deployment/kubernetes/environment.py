@@ -49,8 +49,11 @@ def _values(name: str, variable: Table, workload: Resource, cluster: Cluster) ->
     source = variable.table("valueFrom")
     for kind, field in (("ConfigMap", "configMapKeyRef"), ("Secret", "secretKeyRef")):
         reference = source.table(field)
-        entries = _entries(kind, reference, workload, cluster).get(reference.text("key") or "", ())
-        yield from (entry._replace(key=name) for entry in entries)
+        entries = _entries(kind, reference, workload, cluster)
+        key = reference.text("key")
+        yield from (entry._replace(key=name) for entry in entries.get(key or "", ()))
+        if key and key not in entries:  # It is unknown, but still overrides a default in the code.
+            yield Setting(name, f"${{{name}}}", *workload.location_of(variable["name"]))
     if source.table("fieldRef").text("fieldPath") == "metadata.namespace":
         location = workload.location_of(variable["name"])
         yield Setting(name, workload.namespace or "default", *location)

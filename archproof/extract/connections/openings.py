@@ -89,7 +89,7 @@ class _Finder:
         arguments: list[Value] = [*call.arguments, Record(dict(call.keywords))]
         is_method = "(" in call.full_name
         if earlier and technology == "mongodb" and CHOOSES_DATABASE.fullmatch(name):
-            if call.arguments:
+            if call.arguments and call.arguments[0] != "":  # An empty name keeps the default.
                 self._open(call, technology, [earlier, Record({"database": call.arguments[0]})])
         elif self._connects(call):
             if call.language == "csharp" and not is_method and not call.arguments:

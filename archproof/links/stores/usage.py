@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from archproof.languages import Family, running_language
 from archproof.languages.manifests import distances
 from archproof.links.directory import Service
 from archproof.links.stores.connections import (
@@ -15,6 +16,7 @@ from archproof.links.stores.technologies import may_be_same
 from archproof.links.system_map.code import SystemCode
 from archproof.links.values import Site
 from archproof.model.fact_data import ConnectionData
+from archproof.model.facts import CONNECTION_KINDS
 
 
 class ServiceConnections:
@@ -23,10 +25,12 @@ class ServiceConnections:
         self.configured = configured_for(service, code.resolver)
         self._in_file = cache(self._read)
         self._paths = frozenset(code.files_of(service))
+        self._connecting = sorted({s.placed.file for s in code.sites(service, CONNECTION_KINDS)})
 
-    def of_service(self, technology: str) -> list[Connection]:
-        """Those that its code opens, and those that only its settings name."""
-        opened = [c for path in sorted(self._paths) for c in self._opened(path, technology)]
+    def of_service(self, technology: str, family: Family | None = None) -> list[Connection]:
+        """Those that its code opens, in a family of languages, and those that settings name."""
+        paths = (path for path in self._connecting if family in (None, _family_of(path)))
+        opened = [connection for path in paths for connection in self._opened(path, technology)]
         taken = {key for connection in opened for key in connection.keys}
         configured = [
             connection
@@ -35,7 +39,8 @@ class ServiceConnections:
         ]
         if not opened and not any(connection.is_sure for connection in configured):
             configured = [connection._replace(is_sure=True) for connection in configured]
-        return [*opened, *without_stand_ins(configured)]
+        sure = without_stand_ins([*opened, *(c for c in configured if c.is_sure)])
+        return [*sure, *without_stand_ins([c for c in configured if not c.is_sure])]
 
     def of_file(self, path: str, technology: str) -> list[Connection]:
         """Its own, else those of the nearest code that it imports, else its service's."""
@@ -48,7 +53,7 @@ class ServiceConnections:
             return () if self._opened(file, technology) else self._imports(file)
 
         imported = [c for file in distances(path, further) for c in self._opened(file, technology)]
-        return imported or self.of_service(technology)
+        return imported or self.of_service(technology, _family_of(path))
 
     def _imports(self, path: str) -> list[str]:
         return list(self._code.imported_by(self._service.repo_id, path))
@@ -68,3 +73,8 @@ class ServiceConnections:
             caller = placed.fact.data_of(ConnectionData).caller
             if caller is None or caller in self._paths:
                 yield Site(repo_id, placed)
+
+
+def _family_of(path: str) -> Family | None:
+    language = running_language(path)
+    return language.family if language else None
