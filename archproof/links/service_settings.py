@@ -39,6 +39,10 @@ class ServiceSettings:
         layers, written = self._layers, self._written(key)
         return any(layers.is_unknown(written, run) for run in layers.runs_for(written))
 
+    def unknown_keys(self) -> list[str]:
+        """The keys of which that holds."""
+        return list(filter(self.is_ever_unknown, self._keys))
+
     def all(self) -> list[SettingValue]:
         """Every value that is in force in some deployment or variant."""
         return self._all

@@ -31,6 +31,7 @@ def test_the_environment_overrides_env_files_and_each_setting_has_its_line(monke
         "B_URL": ("http://cart:80", "compose.yml", 6),
         "C_URL": ("http://pay", "compose.yml", 8),
         "MAIL_URL": ("http://mail", "compose.yml", 9),
+        "D_URL": ("${ONLY_THE_OPERATOR_KNOWS}", "compose.yml", 10),
         "E_URL": ("http://${HOST}/e", "compose.yml", 11),
     }
 

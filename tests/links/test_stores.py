@@ -131,6 +131,15 @@ def test_a_query_on_a_session_that_it_is_handed_goes_where_its_service_does(tmp_
     assert reached(tmp_path, files) == {"users_db": "definite"}
 
 
+def test_a_known_address_does_not_speak_for_an_unknown_one_beside_it(tmp_path):
+    both = "${FROM_THE_SHELL}\n      REPORTS_DB_URL: postgres://orders-db/x"
+    files = {
+        "orders/db.py": "from sqlalchemy.orm import Session\ndef f(s: Session): s.execute(q)\n",
+        "compose.yaml": compose(both),
+    }
+    assert set(reached(tmp_path, files)) == {"orders_db", "users_db"}
+
+
 def test_a_script_in_another_language_lends_no_connection(tmp_path):
     files = {
         "orders/db.py": "from sqlalchemy.orm import Session\ndef f(s: Session): s.execute(q)\n",
@@ -248,8 +257,8 @@ def spring(properties, *artifacts):
         for name in artifacts
     )
     return {
-        "pom.xml": f"<project><artifactId>a</artifactId><dependencies>{required}</dependencies></project>",
-        "src/main/java/App.java": "@org.springframework.boot.autoconfigure.SpringBootApplication class App {}",
+        "pom.xml": f"<project><dependencies>{required}</dependencies></project>",
+        "src/main/java/App.java": "class App {}",
         "Dockerfile": "FROM eclipse-temurin\nCOPY . .\n",
         "src/main/resources/application.properties": properties,
     }
@@ -258,7 +267,11 @@ def spring(properties, *artifacts):
 @pytest.mark.parametrize(
     ("properties", "artifacts", "wanted"),
     [
-        ("spring.datasource.url=jdbc:mysql://sql/shop", ["spring-boot-starter-data-jpa"], ["sql/shop"]),
+        (
+            "spring.datasource.url=jdbc:mysql://sql/shop",
+            ["spring-boot-starter-data-jpa"],
+            ["sql/shop"],
+        ),
         ("spring.datasource.url=jdbc:h2:mem:shop", ["spring-boot-starter-data-jpa", "h2"], []),
         ("spring.rabbitmq.host=bus", ["spring-cloud-starter-bus-amqp"], ["bus"]),
         ("spring.rabbitmq.host=bus", ["spring-boot-starter-web"], []),

@@ -78,32 +78,38 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
         connections.append(_at(default, address, service, resolver))
     elif not values:
         connections.append(default._replace(database=fact.database))
-    names, is_renamed = _values(apart, settings)
-    renamed = [other for connection in connections for other in _in_databases(connection, names)]
-    connections = [c for c in connections if not names or (c.database and not is_renamed)] + renamed
-    if any(map(settings.is_ever_unknown, apart)):
-        connections += [connection._replace(database=None) for connection in connections]
     if any(map(settings.is_ever_unknown, data.host_settings)):
         connections.append(default)
-    return without_stand_ins(connections)
+    return without_stand_ins(_renamed(connections, apart, settings))
+
+
+def _renamed(
+    connections: list[Connection], keys: Sequence[str], settings: ServiceSettings
+) -> list[Connection]:
+    """Gives each connection the databases that these settings name."""
+    names, is_overridden = _values(keys, settings)
+    kept = [c for c in connections if not names or (c.database and not is_overridden)]
+    if any(map(settings.is_ever_unknown, keys)):
+        kept += (connection._replace(database=None) for connection in connections)
+    return kept + [
+        named for connection in connections for named in _in_databases(connection, names)
+    ]
 
 
 def configured_for(service: Service, resolver: HostResolver) -> list[Connection]:
     """The stores that a service's settings name, whether or not it has a client for them."""
     settings = resolver.settings(service)
     values = [value for value in settings.all() if _counts(value)]
+    unknown = [SettingValue(key, "${}", "", ()) for key in settings.unknown_keys()]
     connections = []
-    for value in values:
-        key = exact_name(value.key)
-        address_key = _ADDRESS_KEY.fullmatch(key)
-        endings = _DATABASE_ENDINGS if address_key and address_key[1] else ()
-        beside = {f"{address_key[1]}{ending}" for ending in endings if address_key}
+    for value in (*values, *unknown):
+        address_key = _ADDRESS_KEY.fullmatch(exact_name(value.key))
+        prefix = address_key[1] if address_key else None
+        beside = [f"{prefix}{ending}" for ending in _DATABASE_ENDINGS if prefix]
         names = [other for other in values if exact_name(other.key) in beside]
         for connection in _named_by(value, address_key is not None, service, resolver):
             is_whole = connection.database or not names or "://" in value.text
             connections += [connection] if is_whole else _in_databases(connection, names)
-            if settings.is_ever_unknown(value.key):
-                connections.append(connection._replace(host=None, database=None, answered_by=()))
     return connections
 
 

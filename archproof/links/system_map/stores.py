@@ -10,7 +10,13 @@ from archproof.links.directory import Service
 from archproof.links.stores.clients import Client, clients_of, required_products
 from archproof.links.stores.connections import Connection, without_stand_ins
 from archproof.links.stores.identity import node_of, only_one_running, server_of
-from archproof.links.stores.technologies import ANY_DATABASE, covers, is_broker, is_vague, may_be_same
+from archproof.links.stores.technologies import (
+    ANY_DATABASE,
+    covers,
+    is_broker,
+    is_vague,
+    may_be_same,
+)
 from archproof.links.stores.usage import ServiceConnections
 from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.values import Edge, EdgeKind, service_node
@@ -60,7 +66,11 @@ def _known(
         if is_vague(connection.technology):
             connection = connection._replace(technology=product)
         is_default = not connection.answered_by and not connection.variant
-        if is_default and connection.origin in answered and hosts.is_internal(connection.host or ""):
+        if (
+            is_default
+            and connection.origin in answered
+            and hosts.is_internal(connection.host or "")
+        ):
             continue  # No deployment has this host, and one gives the same setting another.
         if connection.is_local and not connection.answered_by:
             connection = _at_only_server(connection, service, code) or connection
@@ -84,7 +94,9 @@ def _guessed(
     """The store of a client whose address is unknown."""
     product = _product(service, clients[0].technology, candidates)
     databases = {connection.database for connection in candidates if connection.is_sure}
-    unknown = Connection(product, None, (), database=databases.pop() if len(databases) == 1 else None)
+    unknown = Connection(
+        product, None, (), database=databases.pop() if len(databases) == 1 else None
+    )
     if served := _at_only_server(unknown, service, code):
         yield served, "probable"
     elif product != "cache" and (candidates or any(client.is_used for client in clients)):
@@ -98,10 +110,16 @@ def _product(service: Service, technology: str, candidates: Sequence[Connection]
     return named.pop() if is_vague(technology) and len(named) == 1 else technology
 
 
-def _at_only_server(connection: Connection, service: Service, code: SystemCode) -> Connection | None:
+def _at_only_server(
+    connection: Connection, service: Service, code: SystemCode
+) -> Connection | None:
     only = only_one_running(connection.technology, service, code.directory)
     product = only and only.service.product
-    return connection._replace(technology=product.name, answered_by=[only]) if only and product else None
+    return (
+        connection._replace(technology=product.name, answered_by=[only])
+        if only and product
+        else None
+    )
 
 
 def _has_embedded_database(service: Service) -> bool:
