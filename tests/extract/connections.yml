@@ -227,3 +227,12 @@ rust:
         PgPoolOptions::new().max_connections(5).connect(&url).await;
         redis::Client::open("redis://:hunter2@cache/").unwrap();
     }
+a wrapper whose caller is unknown stays unknown:
+  connections: [postgres a x, "postgres ?"]
+  db.py: |
+    import psycopg
+    def open_database(url):
+        return psycopg.connect(url)
+    def handle(request):
+        return open_database(request.url)
+    open_database("postgres://a/x")

@@ -14,6 +14,7 @@ from archproof.extract.connections.arguments import (
     made_by_driver,
     options_of,
 )
+from archproof.extract.connections.drivers import DriverNames, product_of_driver
 from archproof.extract.connections.names import CHOOSES_DATABASE, OPENER, TAKES_HOST, simplified
 from archproof.extract.endpoints.evaluation.alternatives import find
 from archproof.extract.endpoints.evaluation.exploration import Exploration
@@ -29,7 +30,6 @@ from archproof.model.facts import Fact
 from archproof.model.refs import DatastoreRef
 
 _MAX_NAME = 400
-_SEVERAL_PRODUCTS = ("message_queue", "message_bus", "cache")
 
 
 def connections_in(
@@ -58,9 +58,8 @@ def connections_in(
 
 class _Finder:
     def __init__(self, sources: Sources, table: DriverTable) -> None:
-        self._table = table
-        self._technology = cache(self._technology_of)
-        self._source = cache(sources.project.text)
+        self._drivers = DriverNames(sources, table)
+        self._with_callers: set[Site] = set()  # the openings whose address some caller gives
         rules = Rules()
         rules.add(declared.rules)
         rules.add(basics.rules)
@@ -76,13 +75,14 @@ class _Finder:
 
     def facts(self, opening: Opening) -> Iterator[tuple[str, Fact]]:
         options = options_of(opening)
-        owners = _parameter_owners(options.addresses)
         # Where the address is a parameter, each caller has given an opening of its own.
-        if not owners or not all(owner.is_called for owner in owners):
+        owners = _parameter_owners(options.addresses)
+        is_known = opening.site in self._with_callers and all(owner.is_called for owner in owners)
+        if not (owners and is_known):
             yield from ((opening.site.path, fact) for fact in facts_of(opening, options))
 
     def _on_call(self, call: Call) -> Value | None:
-        technology = self._technology(call.frame.module, call.full_name.partition("(")[0])
+        technology = self._drivers.technology(call.frame.module, call.full_name.partition("(")[0])
         if technology is None:
             return None
         name, earlier = simplified(call.name), arguments_of(call.receiver)
@@ -91,7 +91,7 @@ class _Finder:
         if earlier and technology == "mongodb" and CHOOSES_DATABASE.fullmatch(name):
             if call.arguments and call.arguments[0] != "":  # An empty name keeps the default.
                 self._open(call, technology, [earlier, Record({"database": call.arguments[0]})])
-        elif self._connects(call):
+        elif self._drivers.connects(call):
             if call.language == "csharp" and not is_method and not call.arguments:
                 return self._filled_in_later(call, technology)
             if name == "forrootasync":  # NestJS calls this function for the options.
@@ -106,7 +106,7 @@ class _Finder:
         return made_by_driver(call.full_name[-_MAX_NAME:], [*arguments, *filter(None, [earlier])])
 
     def _on_extension(self, call: Call) -> Value:
-        technology = self._specific(self._extensions[call.name], call.name)
+        technology = product_of_driver(self._extensions[call.name], call.name)
         settings = Record()
         call.run(call.given(0), settings)
         self._open(
@@ -123,10 +123,10 @@ class _Finder:
     def _open(
         self, call: Call, technology: str, arguments: list[Value], is_sure: bool = False
     ) -> None:
-        code, callers = call.frame.code, call.frame.callers
-        is_wrapper = code and (
-            code.needs_callers or (call.frame.of and call.frame.of.needs_callers)
-        )
+        code, holder, callers = call.frame.code, call.frame.of, call.frame.callers
+        if any(is_test(caller.site.path) for caller in callers):
+            return
+        is_wrapper = any(owner and owner.needs_callers for owner in (code, holder))
         opening = Opening(
             Site(call.frame.module.path, call.line),
             technology,
@@ -136,56 +136,11 @@ class _Finder:
             caller=callers[0].site.path if callers and is_wrapper else None,
         )
         declared.openings(self.interpreter).append(opening)
-        for owner in _parameter_owners(options_of(opening).addresses):
+        owners = _parameter_owners(options_of(opening).addresses)
+        if opening.caller and not owners:
+            self._with_callers.add(opening.site)
+        for owner in owners:
             self.interpreter.request_callers(owner)
-
-    def _connects(self, call: Call) -> bool:
-        """Where a name such as `create` says little, the name before it decides."""
-        made = re.search(r"(\w+?)s?\.create$", call.full_name)
-        if call.name == "New" or OPENER.fullmatch(simplified(made[1] if made else call.name)):
-            return True
-        driver = self._table.drivers.get(call.full_name.removesuffix(".default"))
-        return driver is not None and "" in driver.clients
-
-    def _technology_of(self, module: Module, name: str) -> str | None:
-        """The technology of the driver that has this name, or None if no driver has."""
-        first, *rest = name.split(".")
-        for start in self._modules_called(module, first):
-            if (technology := self._table.technology_of(start, rest)) is not None:
-                is_driver = technology or self._table.opens_any_dialect(start)
-                return self._specific(technology, ".".join([start, *rest])) if is_driver else None
-        return None
-
-    def _modules_called(self, module: Module, name: str) -> list[str]:
-        """The full names that the first part of a library's name may stand for in a file."""
-        interpreter = self.interpreter
-        if interpreter.language == "go":
-            imports = (node for node in ir.walk(*module.tree) if isinstance(node, ir.Import))
-            resolve = interpreter.resolver.imported
-            return [i.module for i in imports if resolve(module.path, i.module, "") == name]
-        if not interpreter.family.is_nominal:
-            return [name]
-        # Here a name is written without its package, so the file's imports say whose it may be.
-        return [name, *(f"{package}.{name}" for package in self._packages_with(module, name))]
-
-    def _packages_with(self, module: Module, name: str) -> list[str]:
-        source = self._source(module.path) or ""
-        with_client, named_here = [], []
-        for package, driver in self._table.drivers.items():
-            words = package.split(".")
-            is_client = any(c != "*" and fnmatchcase(name, c) for c in driver.clients)
-            is_class = name.removesuffix("Builder") == words[-1]
-            is_config = name.endswith("Config") and "Kafka" in words
-            with_client += [package] if is_client else []
-            if (is_client or is_class or is_config) and package in source:
-                named_here.append(package)
-        has_global_usings = self.interpreter.language == "csharp"
-        return named_here or (with_client if has_global_usings else [])
-
-    @staticmethod
-    def _specific(technology: str, name: str) -> str:
-        """The tables call every broker a queue. The driver's name says which it is."""
-        return (technology in _SEVERAL_PRODUCTS and product_named_in(name)) or technology
 
 
 def _parameter_owners(addresses: list[Pieces]) -> list[Owner]:
