@@ -39,7 +39,9 @@ class DriverNames:
         for start in self._modules_called(module, first):
             if (technology := self._table.technology_of(start, rest)) is not None:
                 is_driver = technology or self._table.opens_any_dialect(start)
-                return product_of_driver(technology, ".".join([start, *rest])) if is_driver else None
+                return (
+                    product_of_driver(technology, ".".join([start, *rest])) if is_driver else None
+                )
         return None
 
     def _modules_called(self, module: Module, name: str) -> list[str]:
@@ -66,4 +68,3 @@ class DriverNames:
                 named_here.append(package)
         has_global_usings = self._family.name == "csharp"
         return named_here or (with_client if has_global_usings else [])
-

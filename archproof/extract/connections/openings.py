@@ -1,11 +1,7 @@
 """Finds the calls that connect. One rule serves every driver of the tables."""
 
-import re
 from collections.abc import Iterator, Mapping, Set
-from fnmatch import fnmatchcase
-from functools import cache
 
-from archproof.deployment.products import product_named_in
 from archproof.extract.connections import declared
 from archproof.extract.connections.arguments import (
     Opening,
@@ -15,15 +11,15 @@ from archproof.extract.connections.arguments import (
     options_of,
 )
 from archproof.extract.connections.drivers import DriverNames, product_of_driver
-from archproof.extract.connections.names import CHOOSES_DATABASE, OPENER, TAKES_HOST, simplified
+from archproof.extract.connections.names import CHOOSES_DATABASE, TAKES_HOST, simplified
 from archproof.extract.endpoints.evaluation.alternatives import find
 from archproof.extract.endpoints.evaluation.exploration import Exploration
 from archproof.extract.endpoints.evaluation.interpreter import Call, Sources
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import Pieces, holes
-from archproof.extract.endpoints.evaluation.values import Closure, Module, Owner, Record, Value
+from archproof.extract.endpoints.evaluation.values import Closure, Owner, Record, Value
 from archproof.extract.endpoints.frameworks import basics
-from archproof.languages import ir, is_test
+from archproof.languages import is_test
 from archproof.languages.technologies import DriverTable
 from archproof.model.budget import NOWHERE, Site
 from archproof.model.facts import Fact

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from archproof.extract.endpoints.evaluation.modules import TREES
 from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.orm.calls import QueryCall, ends_like, is_of, query_calls
-from archproof.extract.orm.connections import Connections, Databases
+from archproof.extract.orm.dialects import Databases, Dialects
 from archproof.extract.orm.origins import ANY_MODULE, LibraryObject, Tracer
 from archproof.extract.orm.scopes import File, Scope
 from archproof.languages import Language, ir, running_language
@@ -63,7 +63,7 @@ class _FamilyAnalyser:
         self._project, self._language = project, language
         self._table = project.drivers(language.ecosystem)
         self._index = ScanIndex(project, language)
-        self._connections = Connections(project, list(self._index.paths))
+        self._dialects = Dialects(project, list(self._index.paths))
         self._users = self._users_by_module()
         self._rows = [row for row in self._table.queries if any(map(self._users.get, row.modules))]
         self._files: dict[str, File] = {}
@@ -233,7 +233,7 @@ class _FamilyAnalyser:
             databases = Databases([call.origin.dialect], is_fixed=True)
         elif technology == ANY_RELATIONAL:
             row = call.row
-            databases = self._connections.near(path, lambda p: self._uses(p, row), row.any_store)
+            databases = self._dialects.near(path, lambda p: self._uses(p, row), row.any_store)
         if len(databases.dialects) == 1:
             technology = databases.dialects[0]
         evidence = f"Queries {technology} with '{call.method}', through '{_library(call)}'"
@@ -250,9 +250,9 @@ class _FamilyAnalyser:
         is_vague = fact.technology == ANY_RELATIONAL and fact.confidence == "definite"
         if not is_vague or not self._language.family.injects_clients:
             return fact
-        if self._connections.opens(path):
+        if self._dialects.opens(path):
             return fact
-        dialects = self._connections.near(path, lambda _: True, any_store=False).dialects
+        dialects = self._dialects.near(path, lambda _: True, any_store=False).dialects
         return fact._replace(data=AccessData(configured=tuple(dialects))) if dialects else fact
 
 

@@ -1,4 +1,8 @@
-"""Which SQL databases a repository connects to, as far as its code and configuration say."""
+"""Which dialect of SQL an ORM speaks, as far as a repository's code and configuration say.
+
+Every check with a database asks this, so it only searches text. Hosts and databases take an
+evaluation, which `extract.connections` does for the checks that need them.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -67,7 +71,7 @@ def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
     return sorted(opened), sorted(filter(None, settings)), drivers
 
 
-MENTIONS = Reader("orm-connections", _read)
+MENTIONS = Reader("orm-dialects", _read)
 
 
 class Databases(NamedTuple):
@@ -75,7 +79,7 @@ class Databases(NamedTuple):
     is_fixed: bool = False  # literals in the code say so, and no deployment can override them
 
 
-class Connections:
+class Dialects:
     def __init__(self, project: Project, sources: Sequence[str]) -> None:
         self._project, self._sources = project, sources
 
