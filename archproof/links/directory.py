@@ -11,9 +11,10 @@ from typing import NamedTuple
 from archproof.deployment.products import Product, ProductKind, image_name, products
 from archproof.links.hosts import exact_name, loose_name
 from archproof.links.index import index_key
+from archproof.links.service_details import ServiceDetails, entry_beside, entry_called
 from archproof.links.systems import Distance, Repositories
 from archproof.model import ids
-from archproof.model.deployment import Application, Deployment, Workload
+from archproof.model.deployment import Application, CatalogEntry, Deployment, Workload
 from archproof.model.folders import parent, upwards
 
 
@@ -72,6 +73,7 @@ def deployment_keys(deployment: Deployment) -> Iterator[str]:
     for workload in deployment.workloads:
         yield from (index_key("deploys", loose_name(name)) for name in workload_names(workload))
         yield from (index_key("host", host) for host in workload.hosts)
+    yield from (index_key("catalogs", exact_name(entry.name)) for entry in deployment.catalog)
     for settings_file in deployment.settings_files:
         yield index_key("configures", exact_name(settings_file.application))
 
@@ -80,6 +82,7 @@ class Directory:
     def __init__(self, repositories: Repositories) -> None:
         self.repositories = repositories
         self.services_in = cache(self._services_in)
+        self.details = cache(self._details)
         self._source_of = cache(self._find_source)
         self._by_root = cache(self._find_roots)
         self._systems_of = cache(self._find_systems)
@@ -104,11 +107,35 @@ class Directory:
             return distance
         return Distance.OTHER_SYSTEM if ours.isdisjoint(theirs) else Distance.DEPLOYED_TOGETHER
 
-    def _find_systems(self, repo_id: str) -> set[str]:
-        """The repositories that deploy its source together with another application's."""
-        with_source = (service for service in self.services_in(repo_id) if service.application)
-        deployers = {run.repo_id for service in with_source for run in service.workloads}
-        return set(filter(self._deploys_several, deployers))
+    def _find_systems(self, repo_id: str) -> set[tuple[str, str]]:
+        """Its systems in the catalog, and the repositories that deploy it with other source."""
+        services = [service for service in self.services_in(repo_id) if service.application]
+        deployers = {run.repo_id for service in services for run in service.workloads}
+        systems = {
+            ("deployment", deployer) for deployer in filter(self._deploys_several, deployers)
+        }
+        declared = filter(None, (self.details(service).system for service in services))
+        return systems.union(("catalog", system) for system in declared)
+
+    def _details(self, service: Service) -> ServiceDetails:
+        code_owners = service.application.owners if service.application else ()
+        for repo_id, entry in self._catalog_entries(service):
+            if entry:
+                return ServiceDetails(
+                    (entry.owner,) if entry.owner else code_owners, entry, repo_id
+                )
+        return ServiceDetails(code_owners)
+
+    def _catalog_entries(self, service: Service) -> Iterator[tuple[str, CatalogEntry | None]]:
+        """The places where its entry may be, with the surest first."""
+        home, own = service.repo_id, self.deployment(service.repo_id)
+        yield home, entry_called({service.name}, own)
+        if application := service.application:
+            yield home, entry_called(set(application.names), own) or entry_beside(application, own)
+        for other in self.in_system(home, index_key("catalogs", exact_name(service.name))):
+            # If that repository has a service of this name, the entry is about its own.
+            if all(namesake.name != service.name for namesake in self.services_in(other)):
+                yield other, entry_called({service.name}, self.deployment(other))
 
     def _deploys_several(self, repo_id: str) -> bool:
         workloads = (w for w in self.deployment(repo_id).workloads if not w.product)

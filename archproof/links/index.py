@@ -22,6 +22,7 @@ KeyKind = Literal[
     "deploys",
     "host",
     "configures",
+    "catalogs",
     "product",
     "forwards",
     "virtual-host",

@@ -86,6 +86,7 @@ class Application(NamedTuple):
     environment: tuple[Setting, ...] = ()  # what its image sets
     settings: tuple[Setting, ...] = ()  # its own files'; a later one overrides an earlier one
     forwards: tuple[Forward, ...] = ()
+    owners: tuple[str, ...] = ()  # by CODEOWNERS
 
 
 class Workload(NamedTuple):
@@ -109,6 +110,22 @@ class Workload(NamedTuple):
     aliases: tuple[tuple[str, str], ...] = ()  # hosts that it may call, and what each stands for
 
 
+class CatalogEntry(NamedTuple):
+    """An entity of Backstage's catalog. References to others are kept as they are written."""
+
+    kind: str  # in lower case, such as "component", "api" or "resource"
+    name: str
+    file: str
+    line: int
+    type: str | None = None
+    owner: str | None = None
+    system: str | None = None
+    tags: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    provides_apis: tuple[str, ...] = ()
+    consumes_apis: tuple[str, ...] = ()
+
+
 class Deployment(NamedTuple):
     """All of the above, for one repository."""
 
@@ -116,3 +133,4 @@ class Deployment(NamedTuple):
     workloads: tuple[Workload, ...] = ()
     settings_files: tuple[SettingsFile, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    catalog: tuple[CatalogEntry, ...] = ()

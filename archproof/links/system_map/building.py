@@ -14,7 +14,7 @@ from archproof.links.system_map.libraries import library_edges
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.platform import configured_call_edges, platform_edges
 from archproof.links.system_map.stores import store_edges
-from archproof.links.system_map.values import Edge, MapGap, SystemMap, service_node
+from archproof.links.system_map.values import Edge, MapGap, SystemMap, described_node
 from archproof.links.values import Evidence
 from archproof.model.facts import Confidence
 
@@ -40,7 +40,7 @@ def system_map(organisation: Organisation, repo_ids: Sequence[str]) -> SystemMap
     unmerged += message_edges(services, code)
     edges = _merged(map(_as_platform, unmerged))
     nodes = {node.id: node for edge in edges for node in (edge.source, edge.target)}
-    nodes |= {service.id: service_node(service) for service in services}
+    nodes |= {service.id: described_node(service, code.directory) for service in services}
     explained = {line[:3] for edge in unmerged for line in edge.evidence}
     calls = {evidence_of(call) for s in services for call in code.sites(s, REQUEST_KINDS)}
     return SystemMap(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from archproof.links.directory import Service
+from archproof.links.directory import Directory, Service
 from archproof.links.values import Evidence
 from archproof.model import ids
 from archproof.model.facts import Confidence, Gap
@@ -20,6 +20,10 @@ class Node(NamedTuple):
     root: str | None = None  # "." at the top, and None for an image without source
     technology: str | None = None
     is_platform: bool = False
+    # An edge's ends leave these three empty. The map's own list of nodes has them.
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    system: str | None = None
 
 
 class Edge(NamedTuple):
@@ -52,6 +56,12 @@ def service_node(service: Service) -> Node:
     technology = product.name if product else None
     is_platform = service.kind in ("platform", "tool")
     return Node(service.id, "service", service.name, service.repo_id, root, technology, is_platform)
+
+
+def described_node(service: Service, directory: Directory) -> Node:
+    details = directory.details(service)
+    node = service_node(service)
+    return node._replace(owners=details.owners, tags=details.tags, system=details.system)
 
 
 def external_node(host: str) -> Node:

@@ -19,6 +19,9 @@ class MapNode(Output):
     root: str | None = Field(description="Where a service's source lies. Null for a bare image.")
     technology: str | None
     is_platform: bool = Field(description="It serves discovery, configuration or monitoring.")
+    owners: list[str] = Field(description="From the catalog, or else from CODEOWNERS.")
+    tags: list[str]
+    system: str | None
 
 
 class MapLine(Output):
