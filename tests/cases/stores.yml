@@ -82,3 +82,38 @@
     map:
     - [accounts, accounts-mongo/money, store]
     - [accounts, config, platform]
+
+- name: message-and-outside-host
+  about: A message joins publisher and subscriber, each uses the broker, and a public host is outside.
+  truth: reasoned
+  files:
+    compose.yaml: |
+      services:
+        orders:
+          build: ./orders
+        mailer:
+          build: ./mailer
+        kafka:
+          image: apache/kafka:3.8.0
+    orders/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+    mailer/Dockerfile: |
+      FROM python:3.12
+      COPY . .
+    orders/p.py: |
+      from kafka import KafkaProducer
+
+      KafkaProducer(bootstrap_servers="kafka:9092").send("placed", b"")
+    mailer/c.py: |
+      import requests
+      from kafka import KafkaConsumer
+
+      for message in KafkaConsumer("placed", bootstrap_servers="kafka:9092"):
+          requests.post("https://api.mail.example/send")
+  expect:
+    map:
+    - [orders, mailer, message]
+    - [orders, kafka, broker]
+    - [mailer, kafka, broker]
+    - [mailer, api.mail.example, external]
