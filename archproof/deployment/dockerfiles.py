@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from archproof.deployment.files import Files
 from archproof.deployment.products import product_of_image
 from archproof.deployment.variables import expanded, is_unknown, options_in, words_of
-from archproof.model.budget import spend
+from archproof.model.budget import Exhausted, Site, spend
 from archproof.model.deployment import Setting
 
 DOCKERFILE_NAMES = (
@@ -56,6 +56,17 @@ def read_image(
     files: Files, path: str, target: str | None, arguments: dict[str, str]
 ) -> Image | None:
     """The target stage, or else the last. None if there is no such file, or it has no `FROM`."""
+    try:  # Any number of builds may name one long Dockerfile, so they share a budget.
+        with files.budget.in_use(), files.budget.task(Site(path, 0)):
+            return _stage_of(files, path, target, arguments)
+    except Exhausted:
+        files.add_gap(path, None, "it is too long, or is built too many times")
+        return None
+
+
+def _stage_of(
+    files: Files, path: str, target: str | None, arguments: dict[str, str]
+) -> Image | None:
     stages: dict[str, Image] = {}
     defaults: dict[str, str] = {}  # the arguments above the first stage
     variables, names = defaults, list[str]()

@@ -8,6 +8,7 @@ from typing import Any
 
 from archproof.languages import BY_SUFFIX, LANGUAGES, Language
 from archproof.languages.manifests import Manifest, ManifestFile
+from archproof.model.budget import Budget
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 from archproof.model.folders import parent, upwards
@@ -25,6 +26,7 @@ class Files:
         """`read` raises an `ArchproofError` for a file that cannot be read."""
         self.paths, self.repository_name = paths, name
         self.gaps: dict[Gap, None] = {}
+        self.budget = Budget()
         self._read = read
         self._documents: dict[str, list[Any]] = {}
 

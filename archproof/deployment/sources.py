@@ -16,7 +16,6 @@ from archproof.deployment.files import Files
 from archproof.deployment.products import product_of_command, products
 from archproof.deployment.projects import Project, folder_name
 from archproof.deployment.settings.secrets import relaxed
-from archproof.model.budget import Budget, Exhausted, Site
 from archproof.model.folders import is_outside, join, parent, upwards
 
 # What lies in these folders packages the code elsewhere.
@@ -46,7 +45,7 @@ class Sources:
     """The folders of a repository from which an image could be built."""
 
     def __init__(self, files: Files, projects: Mapping[str, Project]) -> None:
-        self._files, self._projects, self._budget = files, projects, Budget()
+        self._files, self._projects = files, projects
         self._project_around = cache(self._find_project_around)
         self._runnable = {
             root: project.names
@@ -90,7 +89,8 @@ class Sources:
         return owner if len(owner) > len(root) else folder
 
     def _choose(self, build: Build) -> _Choice:
-        path, arguments, image = build.dockerfile, dict(build.arguments), self._image_of(build)
+        path, arguments = build.dockerfile, dict(build.arguments)
+        image = (path and read_image(self._files, path, build.target, arguments)) or Image()
         context = self._context_of(path or "", image) if build.context is None else build.context
         copied, earlier = (
             self._existing(context, paths) for paths in (image.copied, image.copied_earlier)
@@ -112,16 +112,6 @@ class Sources:
         paths = (*image.build_words, *image.copied, *image.copied_earlier)
         is_template = not build.name and any(map(_CHOSEN_BY_ARGUMENT.search, paths))
         return _Choice(Built(root, image, copied, is_template), entry)
-
-    def _image_of(self, build: Build) -> Image:
-        """All builds share one budget, since any number of them may name one long Dockerfile."""
-        path, image = build.dockerfile or "", None
-        try:
-            with self._budget.in_use(), self._budget.task(Site(path, 0)):
-                image = read_image(self._files, path, build.target, dict(build.arguments))
-        except Exhausted:
-            self._files.add_gap(path, None, "it is too long, or is built too many times")
-        return image or Image()
 
     def _context_of(self, dockerfile: str, image: Image) -> str:
         """The nearest folder around a Dockerfile that has the most of what it copies."""
