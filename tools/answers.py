@@ -125,7 +125,8 @@ def main() -> int:
     with ProcessPoolExecutor() as pool:
         if options.action == "pin":
             rows = zip(subjects, pool.map(details, subjects.values()), strict=True)
-            pinned = {name: lines for name, lines in rows if lines}
+            others = json.loads(DETAILS.read_text("utf-8")) if options.k else {}
+            pinned = {name: lines for name, lines in (others | dict(rows)).items() if lines}
             DETAILS.write_text(json.dumps(pinned, indent=1, sort_keys=True) + "\n")
         else:
             options.folder.mkdir(parents=True, exist_ok=True)

@@ -809,3 +809,22 @@
     violations:
     - type: flow_violation
       invariant: I
+
+- name: target-left-with-only-its-pom
+  about: A module whose code has moved away is an empty target, though its pom.xml stays behind.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Db { paths: "db/**" }
+      invariant Layers { deny flow Web -> Db }
+    web/Page.java: |
+      package web;
+      class Page { store.Rows rows; }
+    store/Rows.java: |
+      package store;
+      public class Rows {}
+    db/pom.xml: |
+      <project><artifactId>db</artifactId></project>
+  expect:
+    unchecked: {mentions: Db}

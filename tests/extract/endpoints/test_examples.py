@@ -83,7 +83,7 @@ def test_a_bound_that_is_hit_is_a_gap_and_no_fact(text, bound):
 def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
     files = {"a.py": "import requests\nrequests.get('http://b/c')\nimport os"}
     kinds = [fact.kind for _, fact in facts_of(files, kinds=ALL_KINDS)]
-    assert kinds == ["imports", "imports", "calls_route"]
+    assert kinds == ["imports", "imports", "names_address", "calls_route"]
     assert [fact.kind for _, fact in facts_of(files, kinds=DEPENDENCY_KINDS)] == kinds[:2]
 
 
