@@ -272,6 +272,15 @@
         @Select({"<script>select * from stock", "<where><if test='a'>id = #{id}</if></where></script>"})
         int count(int id);
       }
+    shop/Brands.java: |
+      package shop;
+      interface Brands { int add(int id); }
+      class Catalog { Brands brands; void fill() { brands.add(1); } }
+    mappers/Brands.xml: |
+      <mapper namespace="shop.Brands">
+        <sql id="source">select id from makers</sql>
+        <insert id="add">insert into brands <include refid="source"/> <where>id = #{id}</where></insert>
+      </mapper>
     shop/Carts.kt: |
       package shop
       import org.springframework.data.mongodb.core.mapping.Document
@@ -291,6 +300,8 @@
     - [shop/Reports.java, writes, order_line]
     - [shop/Reports.java, reads, purchase_order]
     - [shop/Stock.java, reads, stock]
+    - [shop/Brands.java, writes, brands]
+    - [shop/Brands.java, reads, makers]
     - [shop/Carts.kt, reads, shoppingCart]
 
 - name: tables-dotnet

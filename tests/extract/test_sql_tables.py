@@ -19,6 +19,7 @@ def tables(text, is_sql=True):
         ),
         ("select * from generate_series(1, 9) g, unnest(x), a t for update of t", ["r a"]),
         ("select now() from dual", []),
+        ("select * from information_schema.tables, pg_class, duals", ["r duals"]),
         ("select * into #scratch from a", ["r a"]),
         ("update o set n = 1 from orders o join users u on 1 = 1", ["r users", "w orders"]),
         ("delete o from orders o join users u on 1 = 1", ["r users", "w orders"]),

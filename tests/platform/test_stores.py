@@ -64,7 +64,9 @@ def test_every_field_of_a_fact_comes_back(context):
         imported,
         *(Fact("imports", 4, "", target=target) for target in targets),
         Fact("accesses_technology", 5, "", target=DatastoreRef(ODD), data=access),
-        Fact("accesses_technology", 6, "", target=TableRef(ODD, ODD)),
+        read := Fact("reads_table", 6, "", target=TableRef(ODD, ODD)),
+        Fact("writes_table", 6, "", target=TableRef("orders")),
+        Fact("writes_table", 6, ""),
         *(Fact(kind, 7, "", target=endpoint_ref(kind, ODD), data=served) for kind in PROTOCOLS),
         Fact("calls_route", 8, "", target=EndpointRef("http", None, ODD)),
         Fact("calls_route", 9, ""),
@@ -75,6 +77,7 @@ def test_every_field_of_a_fact_comes_back(context):
     graph = store.graph(saved(store, ODD, "c1", written))
     assert list(graph.records([ODD, "empty.py"], ALL_KINDS).values())[::-1] == written.records
     assert [f.fact for _, f in graph.facts(FactQuery({"package": package.name}))] == [imported]
+    assert [f.fact for _, f in graph.facts(FactQuery({"table": ODD}))] == [read]
 
 
 def test_a_snapshot_without_files(context):

@@ -32,8 +32,7 @@ class TableAnalyser:
         """`queries` gives the library of each call that is a query, by the call's `id`."""
         accesses: list[Access] = []
         try:
-            if queries or file.path in self._statements.paths:
-                accesses += self._statements.in_file(file, queries.keys())
+            accesses += self._statements.in_file(file, queries.keys())
             accesses += self._queries.in_file(file, queries)
         except RecursionError:
             means = "in code that is nested too deeply to follow"

@@ -14,11 +14,12 @@ from archproof.languages.ir import Expr
 _MIGRATION = re.compile(
     r"(?i)(?:^|/)(?:\w*[._])?(?:migrations?|alembic\w*/versions|db/migrate|flyway|liquibase)(?:/|\.\w+$)"
 )
+SQL_WORDS = """select SELECT Select insert INSERT Insert update UPDATE Update delete DELETE Delete
+MERGE merge TRUNCATE truncate REPLACE COPY Query"""
 # One search finds the files that have each of these words, since a search visits every file.
-_WORDS = """select SELECT Select insert INSERT Insert update UPDATE Update delete DELETE Delete
-MERGE merge TRUNCATE truncate REPLACE COPY Query RepositoryRestResource springframework Entity DbSet
-EntityTypeBuilder ToTable UseSnakeCaseNamingConvention SingularTable sequelize Sequelize DataTypes mongodb mongo mgo
-MongoDB mongoose pymongo motor"""
+_WORDS = f"""{SQL_WORDS} RepositoryRestResource springframework Entity DbSet EntityTypeBuilder
+ToTable UseSnakeCaseNamingConvention SingularTable sequelize Sequelize DataTypes mongodb mongo mgo
+MongoDB mongoose"""
 
 
 class Code:

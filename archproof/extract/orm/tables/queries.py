@@ -66,7 +66,8 @@ class Queries:
             return
         first, library = queries[0], libraries[id(queries[0])]
         method = ir.last_name(first)
-        if declared := list(self._declared_statements(first, scope)):
+        callees = (o for o in self._tracer.trace(first.callee, scope) if isinstance(o, Scope))
+        if declared := [a for callee in callees for a in self._statements.of_method(callee)]:
             yield from (a._replace(line=first.line, means=f"with '{method}'") for a in declared)
             return
         if self._runs_statement(chain, queries, scope):
@@ -74,7 +75,8 @@ class Queries:
         tables = self._tables(chain, queries, scope, library)
         if not tables and method == "select" and first.arguments == (1,):
             return  # a test of the connection
-        if not tables and methods.RUNNING.fullmatch(method):
+        starts_query = method == "query" and library.startswith((*_SQLALCHEMY, "objection"))
+        if not tables and methods.RUNNING.fullmatch(method) and not starts_query:
             for kind in methods.EITHER:
                 yield Access(kind, None, first.line, f"with '{method}'", "possible")
             return
@@ -129,7 +131,7 @@ class Queries:
         return any(
             isinstance(origin, LibraryObject)
             and origin.module.startswith(_SQLALCHEMY)
-            and any(map(_BUILDING.fullmatch, origin.names))
+            and any(_BUILDING.fullmatch(name) or name == "lambda_stmt" for name in origin.names)
             and all(isinstance(step.node, ir.Call) for step in origin.steps)
             and {"query", "execute", "scalars", "exec"}.isdisjoint(origin.names)
             for origin in self._tracer.trace(value, scope)
@@ -141,14 +143,6 @@ class Queries:
         last = (o._replace(steps=o.steps[-1:]) for o in origins if o.is_instance)
         tables = self._subjects.of_origins(last, "")
         return any(table and table.technology == MONGODB for table in tables)
-
-    def _declared_statements(self, call: ir.Call, scope: Scope) -> Iterator[Access]:
-        """A method of a repository or a mapper may carry its statement in an annotation."""
-        for origin in self._tracer.trace(call.callee, scope):
-            if isinstance(origin, Scope) and isinstance(origin.node, ir.Function):
-                for mark in origin.node.annotations:
-                    if isinstance(mark, ir.Call):
-                        yield from self._statements.given_to(mark, origin, False)
 
     def _runs_statement(
         self, chain: Sequence[ir.Call], queries: Sequence[ir.Call], scope: Scope

@@ -44,12 +44,14 @@ _SIGN = re.compile(
 _COMMAND = re.compile(
     r"(?i)\s*+(?:create|alter|drop|comment|grant|revoke|begin|start|commit|rollback|savepoint|release"
     r"|set|reset|pragma|show|use|vacuum|analyze|optimize|reindex|explain|(?:un)?lock|(?:un)?listen"
-    r"|close|deallocate|discard)\b"
+    r"|end|close|deallocate|discard)\b"
 )
 _ROUTINE = re.compile(r"(?i)\bcreate\s+(?:\w+\s+){0,3}(?:trigger|function|procedure|rule)\b")
 _CLAUSE = re.compile(
     r"(?i)[()]|\b(?:where|set|values|(?:order|group)\s+by|on\s+(?:conflict|duplicate)|limit)\b"
 )
+# The database's tables about itself hold none of a system's data.
+_CATALOG = re.compile(r"(?i)(?:information_schema|pg_catalog|sys)\.|\.(?:pg_|sqlite_|dual$)")
 _SOURCE = re.compile(r"(?i)\b(?:from|join)\b")
 
 
@@ -156,7 +158,7 @@ def _tables_of(tree: "exp.Expr") -> Iterator[Reference]:
     for table in tables:
         if _is_target(table) or any(table is target for target in written):
             continue
-        if not _is_temporary(table) and table.name.lower() != "dual":
+        if not _is_temporary(table) and not _CATALOG.match(f"{table.db}.{table.name}"):
             owner = aliased.get(table.db.lower())
             yield Reference("reads_table", _name_of(table), owner.name if owner else None)
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from archproof.extract.orm.scopes import File, Scope
 from archproof.extract.orm.tables import sql
-from archproof.extract.orm.tables.code import Code, option_of
-from archproof.extract.orm.tables.naming.base import Naming, Tables, named
+from archproof.extract.orm.tables.code import SQL_WORDS, Code, option_of
+from archproof.extract.orm.tables.mappers import statements_in
+from archproof.extract.orm.tables.naming.base import Naming, Tables, name_of, named
 from archproof.extract.orm.tables.texts import TEXT_CALLS
 from archproof.languages import ir
 from archproof.languages.analysis import Reader
 from archproof.languages.ir import Expr
+from archproof.languages.resolver import nearest
 from archproof.languages.syntax import normalised
 from archproof.model.facts import Confidence, TableKind
 from archproof.model.refs import TableRef
 
-_VERBS = """select SELECT Select insert INSERT Insert update UPDATE Update delete DELETE Delete
-MERGE merge TRUNCATE truncate REPLACE COPY Query"""
 _HINT = re.compile(
     rb"""["'`\n][ \t(]*+(?:SELECT\b|UPDATE\s|TRUNCATE\s|COPY\s|(?i:select\s[^;]{0,1000}?\bfrom\b"""
     rb"""|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into\s|update\s[^;]{0,200}?\bset\b"""
@@ -57,7 +57,7 @@ class Statements:
     @cached_property
     def paths(self) -> Set[str]:
         """The files that may hold SQL, or name a constant that does."""
-        likely = sorted(self._code.mentioning(*_VERBS.split()))
+        likely = sorted(self._code.mentioning(*SQL_WORDS.split()))
         hints = self._code.project.summaries(HAS_SQL, likely)
         holding = [path for path, has_sql in hints.items() if has_sql]
         constants = {name for file in self._code.load(holding) for name in self._constants(file)}
@@ -73,7 +73,8 @@ class Statements:
 
     def in_file(self, file: File, queries: Set[int]) -> Iterator[Access]:
         """`queries` holds the `id` of each call that is known to go to a database."""
-        for node, scope in file.nodes():
+        calls = ((call, scope) for call, scope in file.calls if id(call) in queries)
+        for node, scope in file.nodes() if file.path in self.paths else calls:
             if isinstance(node, ir.Call):
                 yield from self.given_to(node, scope, id(node) in queries)
             elif isinstance(node, ir.Assign) and isinstance(node.target, ir.Get) and node.line:
@@ -104,6 +105,19 @@ class Statements:
                 yield access
             if has_statement or isinstance(value, str):
                 return
+
+    def of_method(self, method: Scope) -> Iterator[Access]:
+        """The SQL that a repository's or a mapper's method has in an annotation, or in XML."""
+        if not isinstance(node := method.node, ir.Function):
+            return
+        for mark in node.annotations:
+            if isinstance(mark, ir.Call):
+                yield from self.given_to(mark, method, False)
+        interface = name_of(method.parent) if method.parent and node.body is None else ""
+        project = self._code.project
+        for path in nearest(method.file.path, project.named(f"{interface}.xml"))[:1]:
+            text = statements_in(project.text(path) or "", interface).get(node.name)
+            yield from self._accesses(text, method, "", node.line, is_query=True)
 
     def texts_given(self, call: ir.Call, scope: Scope) -> list[str]:
         return [text for value in _values_of(call) for text in self._code.texts.of(value, scope)]
