@@ -20,6 +20,7 @@ below yields three kinds of fact, each with its file and line:
 | `imports` with a `target_file` | Flows between components, and `deny import_chain` |
 | `imports` with a `package` | `deny package` |
 | `accesses_technology` | Flows to stores and queues, by a [table of drivers](drivers.md) |
+| `reads_table`, `writes_table` | The [tables](drivers.md#tables) that a file uses |
 
 An ambiguous name gives a `probable` fact. What could not be read or resolved is a gap: the verdict
 lists it, and `--strict` exits with 2 if it could hide a violation.

@@ -22,6 +22,7 @@ RUNNING = re.compile(
     r"(?i:\$?(?:must|named|batch_)?(?:exec|prepare)\w*|raw|unsafe|run|sql|callproc|SendBatch)|query"
     r"|create(?:Native|Named)?Query"
 )
+# These read the rows of such a statement.
 FETCHING = re.compile(
     r"get(?:Single)?Result\w*|uniqueResult\w*|scalars?|stream(?:_scalars)?|fetch(?:_\w+)?|Query\w*"
 )
@@ -30,6 +31,7 @@ CHANGING = re.compile(
     r"a?(?:update|delete|save)|insert(?:_into)?|upsert|del|softDelete|restore|truncate|(?:in|de)crement"
     r"|destroy|delete_instance|(?:update|delete)(?:One|Many)|Execute(?:Update|Delete)(?:Async)?"
 )
+# The methods of MongoDB's collections and of Sequelize's models, for those that are not traced.
 OF_COLLECTIONS = re.compile(
     r"(?i)(?:find|insert|update|upsert|delete|remove|replace|count|aggregate|distinct|bulk|save"
     r"|estimated|pipe)\w*"
