@@ -12,6 +12,7 @@ from archproof.links.index import index_key, repository_key
 from archproof.links.service_settings import ServiceSettings
 from archproof.links.systems import Distance
 from archproof.links.values import Evidence, Site
+from archproof.model.deployment import Workload
 from archproof.model.fact_data import EndpointData
 
 
@@ -36,6 +37,16 @@ def without_alias(address: NetworkAddress, caller: Service) -> NetworkAddress:
     aliases = (alias for deployed in caller.workloads for alias in deployed.workload.aliases)
     meant = (target for host, target in aliases if host == address.host)
     return address._replace(host=next(meant, address.host))
+
+
+def is_elsewhere(workload: Workload, host: str) -> bool:
+    """Whether it is a database of another namespace. A service is the same in each of them."""
+    label = host.partition(".")[0]
+    has_namespace = f"{label}.default" not in workload.hosts and any(
+        name.endswith(".svc") for name in workload.hosts
+    )
+    is_another = ".svc" in host and host not in workload.hosts
+    return bool(workload.product) and has_namespace and is_another
 
 
 class HostResolver:
@@ -84,6 +95,7 @@ class HostResolver:
         repo_ids = sorted({caller.repo_id, *(repo_id for repo_id, _ in own)})
         for name in dict.fromkeys((host, label)):
             named = list(self._workloads_called(name, repo_ids))
+            named = [other for other in named if not is_elsewhere(other.workload, host)]
             beside = [deployed for deployed in named if deployed.deployment in own]
             if resolved := self._running(beside or named):
                 return resolved

@@ -182,3 +182,24 @@ def test_a_draft_has_a_component_for_each_service(tmp_path):
     deep = {f"web/{part}/m{n}.py": "" for part in ("views", "forms", "jobs") for n in range(9)}
     commit(tmp_path, shop() | deep | {"lib/money.py": ""})
     assert sorted(ask(tmp_path, "draft_spec")["components"]) == ["Lib", "Prices", "Stock", "Web"]
+
+
+@pytest.mark.parametrize(("namespace", "name"), [("a", "db/x"), ("b", "db.b/x")])
+def test_a_database_of_another_namespace_is_another_database(tmp_path, namespace, name):
+    metadata = {"name": "db", "namespace": "a", "labels": {"app": "db"}}
+    pod = {"containers": [{"name": "db", "image": "postgres"}]}
+    resources = [
+        {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod},
+        {
+            "apiVersion": "v1",
+            "kind": "Service",
+            "metadata": metadata,
+            "spec": {"selector": {"app": "db"}},
+        },
+    ]
+    files = {
+        "k8s/db.yaml": "\n---\n".join(map(json.dumps, resources)),
+        "Dockerfile": IMAGE,
+        "db.py": f"import psycopg\npsycopg.connect('postgresql://db.{namespace}.svc/x')\n",
+    }
+    assert map_edges(mapped(tmp_path, shop=files)) == {("shop", name, "store")}

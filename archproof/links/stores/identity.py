@@ -6,7 +6,7 @@ from archproof.deployment.products import product_named_in
 from archproof.links import hosts
 from archproof.links.directory import Deployed, Directory, Service
 from archproof.links.index import index_key
-from archproof.links.resolution import Resolved
+from archproof.links.resolution import Resolved, is_elsewhere
 from archproof.links.stores.connections import Connection
 from archproof.links.stores.technologies import covers, is_broker
 from archproof.links.system_map.values import Node, NodeKind
@@ -73,7 +73,7 @@ def _run_by_others(
         _resolved(Deployed(repo_id, workload), directory)
         for repo_id in directory.in_system(user.repo_id, index_key("host", label))
         for workload in directory.deployment(repo_id).workloads
-        if label in workload.hosts
+        if label in workload.hosts and not is_elsewhere(workload, host)
     ]
     is_common = label in _ANY_SYSTEM_HAS or (label.isalpha() and product_named_in(label))
     return () if is_common and len({server.service.id for server in servers}) > 1 else servers
