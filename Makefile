@@ -4,8 +4,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c r
 
 .PHONY: demo test lint docs lock stack stack-stop
 
-# The example breaks its rules on purpose, so exit status 1 is the expected one.
+# The shop breaks its rules on purpose, so exit status 1 is the expected one.
 demo: .venv/has-core
+	$(BIN)/archproof map examples/system
+	@echo
 	$(BIN)/archproof check examples/shop; test $$? -eq 1
 
 test: .venv/has-dev
@@ -22,6 +24,7 @@ lint: .venv/has-dev
 docs: .venv/has-dev
 	$(BIN)/python -m tools.generate_languages
 	$(BIN)/python -m tools.generate_protocol
+	$(BIN)/archproof map examples/system -o docs/images/map.svg
 
 stack: .venv/has-server
 	$(BIN)/python -m tools.stack start

@@ -88,13 +88,18 @@ class MapSummary:
                 yield [f"  {self._by_id[store].name}: {', '.join(sorted(names))}"]
 
     def _listed(self, heading: str, lines: Sequence[MapLine]) -> Iterator[Line]:
-        shown = lines if self._verbose else lines[:_LISTED]
+        """Lines that say the same are shown once, so that one cause does not hide the others."""
+        alike = defaultdict(list)
+        for line in lines:
+            alike[line.text].append(line)
+        groups = [[line] for line in lines] if self._verbose else [*alike.values()][:_LISTED]
         if lines:
             yield []
             yield [(f"{heading} ({len(lines):,})", "yellow")]
-        for line in shown:
-            yield [(f"  {self._place(line)}: ", "dim"), line.text]
-        if rest := len(lines) - len(shown):
+        for first, *others in groups:
+            more = f" and {len(others):,} more" if others else ""
+            yield [(f"  {self._place(first)}{more}: ", "dim"), first.text]
+        if rest := len(lines) - sum(map(len, groups)):
             yield [f"  ... and {rest:,} more; --verbose shows all"]
 
     def _totals(self) -> str:

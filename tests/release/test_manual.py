@@ -10,7 +10,7 @@ import pytest
 
 from archproof.operations.registry import operations
 from tests.spec.compiling import compiled
-from tests.support import PROJECT
+from tests.support import PROJECT, run_cli
 
 PAGES = {
     page: page.read_text("utf-8")
@@ -64,3 +64,11 @@ def test_every_command_line_is_accepted():
         parser.parse_args(words)
         if command == "call":
             operations()[words[0]].request.model_validate(json.loads(words[1]) if words[1:] else {})
+
+
+def test_the_readme_shows_the_map_that_its_example_has():
+    shown = blocks(PAGES[PROJECT / "README.md"], "console").splitlines()
+    printed = run_cli(PROJECT, "map", "examples/system").stdout.splitlines()
+    assert set(shown) - set(printed) == {line for line in shown if line.startswith(("$", "..."))}
+    drawn = run_cli(PROJECT, "map", "examples/system", "--format", "svg").stdout
+    assert drawn == (PROJECT / "docs/images/map.svg").read_text("utf-8")
