@@ -11,6 +11,7 @@ from archproof.engine.context import Caller, RequestContext
 from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.links.organisation import source_tree
 from archproof.engine.links.publishing import record_breakage
+from archproof.engine.links.stored_map import relink
 from archproof.engine.repositories import (
     existing_folder,
     open_registered,
@@ -77,6 +78,8 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
             record_breakage(context, revision, spec, known)
         if _replace_entry(context, known, new):
             break
+    report("linking", 0, 0)
+    relink(context)
     if revision.commit:
         report("pruning", 0, 0)
         _prune(context.services, snapshot_of(revision, spec))

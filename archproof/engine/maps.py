@@ -8,6 +8,7 @@ from archproof.engine.links.organisation import (
     linked_repository,
     organisation_of,
 )
+from archproof.engine.links.stored_map import current_map
 from archproof.engine.revisions import Revision
 from archproof.links.system_map.building import system_map
 from archproof.links.system_map.code import SystemCode
@@ -39,7 +40,4 @@ def service_roots(context: RequestContext, revision: Revision) -> dict[str, str]
 
 
 def map_of_index(context: RequestContext) -> SystemMap:
-    organisation = indexed_organisation(context)
-    mapped = system_map(organisation, [other.repo_id for other in organisation.everyone()])
-    organisation.confirm()
-    return mapped
+    return current_map(context, indexed_organisation(context)).whole()

@@ -135,6 +135,12 @@ class Organisation:
             fitting.sort(key=lambda other: aliases[0] not in folded(other.profile.names))
         return next(iter(fitting), None)
 
+    def with_ids(self, repo_ids: Collection[str]) -> dict[str, LinkedRepository]:
+        """Those of these repositories that can be read, by id. One query finds them all."""
+        by_key = self.with_keys(list(map(repository_key, repo_ids)))
+        by_id = {other.repo_id: other for others in by_key.values() for other in others}
+        return {repo_id: by_id[repo_id] for repo_id in repo_ids if repo_id in by_id}
+
     def everyone(self) -> list[LinkedRepository]:
         """Every repository that can be read, sorted by id."""
         by_key = self.with_keys([repository_key(repo_id) for repo_id in self._memberships])

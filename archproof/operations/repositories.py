@@ -9,6 +9,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.identity import default_id, entry_by_short_id
 from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
+from archproof.engine.links.stored_map import relink
 from archproof.engine.repositories import require_registered, unregistered_checkout
 from archproof.engine.running import refuse, run_job
 from archproof.model.errors import ArchproofError
@@ -168,5 +169,6 @@ def remove_repo(request: RemoveRequest, context: RequestContext) -> RemoveRespon
         store.change(Schedule, schedule.key, lambda _: None)
     event = context.event(repo_id, "repository.remove", repo_id)
     store.change(Registration, repo_id, lambda _: None, event)
+    relink(context)
     store.prune(repo_id, 0, ())
     return RemoveResponse(repo_id=repo_id)

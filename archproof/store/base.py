@@ -5,11 +5,12 @@ from typing import NamedTuple, Protocol
 
 from archproof.links.index import ProviderIndex
 from archproof.links.profiles import IndexEntry
+from archproof.links.stored_map.values import MapUpdate, StoredMap
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import FileRecord, Graph, Outline
 from archproof.model.snapshots import Snapshot, digest_of
 from archproof.spec.declarations import Contract
-from archproof.store.records import Event, R, Registration
+from archproof.store.records import Event, R, Record, Registration
 
 
 class Contents(NamedTuple):
@@ -28,8 +29,19 @@ class Size(NamedTuple):
     facts: int
 
 
+class MapStore(StoredMap, Protocol):
+    """A store marks a repository in the very step in which its `Registration.standing` changes."""
+
+    def mark_all(self, version: str) -> None:
+        """Marks every repository, unless this version of archproof has done that already."""
+
+    def publish(self, update: MapUpdate, records: Sequence[Record] = ()) -> bool:
+        """Writes all of it in one transaction, or nothing if it no longer `fits` the state."""
+
+
 class Store(Protocol):
     links: ProviderIndex
+    map: MapStore
 
     def ping(self) -> None:
         """Raises if the store cannot be used."""

@@ -55,6 +55,11 @@ class Registration(NamedTuple):
     def names(self) -> frozenset[str]:
         return frozenset(filter(None, [self.repo_id, self.origin_path]))
 
+    @property
+    def standing(self) -> tuple[object, ...]:
+        """All of it that decides any link."""
+        return self.snapshot, sorted(self.names), self.spec_repo, self.declares
+
     def unpublished(self) -> "Registration":
         """Returns the registration without anything that indexing finds out."""
         return Registration(
@@ -248,6 +253,12 @@ KINDS: Mapping[type, str] = {
 def new_id(prefix: str) -> str:
     """Later ids sort after earlier ones."""
     return f"{prefix}-{time.time_ns() // 1000:014x}{secrets.token_hex(4)}"
+
+
+def needs_relinking(old: Record | None, new: Record | None) -> bool:
+    """Whether this change of a record can change the stored map."""
+    before, after = (r.standing if isinstance(r, Registration) else None for r in (old, new))
+    return before != after
 
 
 def properties_of(record: Record) -> dict[str, Any]:

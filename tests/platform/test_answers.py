@@ -91,7 +91,7 @@ def test_facts_are_typed_edges_with_provenance(neo4j, shop):
     found = cypher(f"MATCH {path} RETURN f.path, i.line, p.name", id=REPO_ID)
     assert found == [["src/api/orders.ts", 1, "src/data/store.ts"]]
     assert count("(:File)-[:FLOW]->(:Infrastructure {name: 'orders_db'})") == 2
-    assert count("(:Component)-[:IMPLEMENTS]->(:Contract)-[:HAS_ENDPOINT]->(:Endpoint)") == 1
+    assert count("(:Component)-[:IMPLEMENTS]->(:Contract)-[:HAS_ENDPOINT]->(:Address)") == 1
 
 
 def test_a_small_commit_writes_little_and_pruning_takes_it_back(neo4j, tmp_path, monkeypatch):
@@ -116,6 +116,8 @@ def test_a_small_commit_writes_little_and_pruning_takes_it_back(neo4j, tmp_path,
 def test_no_statement_scans(neo4j):
     names = [f"{p.parent.name}/{p.stem}" for p in FOLDER.glob("read/*.cypher")]
     names += [f"records/{p.stem}" for p in FOLDER.glob("records/*.cypher")]
+    scanning = ("state", "set_version", "all_maps")  # of the marks, or meant to read everything
+    names += [f"map/{p.stem}" for p in FOLDER.glob("map/*.cypher") if p.stem not in scanning]
     assert len(names) > 12
     connection = RequestContext.local(None).services.store().connection
     for name in names:
@@ -130,4 +132,6 @@ def test_no_statement_scans(neo4j):
 def example_of(parameter):
     if parameter in ("equal", "defaults", "properties"):
         return {}
+    if parameter in ("leaving", "arriving", "only", "without", "done", "nodes", "edges", "shares"):
+        return []
     return 1 if parameter in ("limit", "after") else [""] if parameter.endswith("s") else ""

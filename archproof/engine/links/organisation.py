@@ -10,7 +10,7 @@ from archproof.engine.identity import has_origin
 from archproof.engine.repositories import Repository, open_registered
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
-from archproof.links.index import EmptyIndex
+from archproof.links.index import EmptyIndex, ProviderIndex
 from archproof.links.organisation import Organisation
 from archproof.links.profiles import SourceTree
 from archproof.links.repositories import LinkedRepository
@@ -32,6 +32,11 @@ def indexed_organisation(
     return Organisation(
         context.services.store().links, _Checkouts(context), here, context.caller.repo_ids
     )
+
+
+def organisation_over(context: RequestContext, index: ProviderIndex) -> Organisation:
+    """The repositories of another index than the store's own."""
+    return Organisation(index, _Checkouts(context))
 
 
 def organisation_for(

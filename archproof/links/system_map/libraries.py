@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from archproof.links import libraries, search
 from archproof.links.directory import Service
 from archproof.links.system_map.code import SystemCode, evidence_of
-from archproof.links.system_map.values import Edge, Node, service_node
+from archproof.links.system_map.values import Edge, Node, library_node, service_node
 from archproof.links.values import Site
-from archproof.model import ids
 
 
 def library_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
@@ -24,4 +23,4 @@ def _publisher(published: Site, code: SystemCode) -> Node:
     for service in code.directory.services_at(repo_id, published.placed.file):
         if code.is_run(service):
             return service_node(service)
-    return Node(ids.join("library", repo_id), "library", repo_id.rpartition("/")[2], repo_id, ".")
+    return library_node(repo_id)

@@ -1,22 +1,27 @@
 """The edges from the publisher of a topic to its subscribers."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
+from operator import itemgetter
 from typing import NamedTuple
 
 from archproof.formats.placeholders import pieces_of
-from archproof.links import search, topics
+from archproof.links import keys, search, topics
 from archproof.links.directory import Service
+from archproof.links.keys import KeyRange
 from archproof.links.service_settings import ServiceSettings
 from archproof.links.system_map.code import SystemCode, evidence_of
 from archproof.links.system_map.values import Edge, service_node
 from archproof.links.topics import Delivery, data_of
-from archproof.links.values import Address, Evidence, Site
+from archproof.links.values import Address, Evidence, Link, Site
 from archproof.model.fact_data import DEFAULT_EXCHANGE
 from archproof.model.facts import FactKind
+
+# Gives the ids of the repositories that have one of their `subscribed_keys` in some ranges.
+FindSubscribers = Callable[[Sequence[KeyRange]], set[str]]
 
 _MAX_NAMES = 16  # that the settings of one service can give to one line
 # On these brokers, a setting may hold a URL, an ARN or a path that ends in the name.
@@ -39,14 +44,51 @@ class _End(NamedTuple):
     variants: tuple[str, ...] = ()
 
 
-def message_edges(services: Sequence[Service], code: SystemCode) -> Iterator[Edge]:
-    """All services are linked at once, since no index holds the topics that settings give."""
+class Subscribers:
+    """Finds repositories by the keys of their subscriptions."""
+
+    def __init__(self, keys_by_repository: Mapping[str, Iterable[str]]) -> None:
+        rows = ((key, repo_id) for repo_id, own in keys_by_repository.items() for key in own)
+        self._rows = sorted(rows)
+
+    def within(self, ranges: Sequence[KeyRange]) -> set[str]:
+        rows, key = self._rows, itemgetter(0)
+        return {
+            repo_id
+            for low, high in ranges
+            for _, repo_id in rows[
+                bisect_left(rows, low, key=key) : bisect_right(rows, high, key=key)
+            ]
+        }
+
+
+def subscribed_keys(repo_id: str, code: SystemCode) -> set[str]:
+    """The keys of a repository's topics and queues, both as written and as settings give them."""
+    services = code.services_in(repo_id)
+    sites = list(_ends(services, "subscribes_topic", code))
+    if services:
+        sites += code.organisation.repository(repo_id).sites(["subscribes_topic"])
+    names = {name for site in sites for name in (site.fact.endpoint, data_of(site).queue) if name}
+    return {keys.key_of(Address("topic", name)) for name in names}
+
+
+def message_edges(
+    services: Sequence[Service], code: SystemCode, find_subscribers: FindSubscribers
+) -> Iterator[Edge]:
+    """The index of facts lacks the topics that settings give, so subscribers are sought apart."""
     publishers = _ends(services, "publishes_topic", code)
-    subscribers = _ends(services, "subscribes_topic", code) if publishers else {}
-    as_deployed: dict[str, list[Site]] = {service.repo_id: [] for service in services}
-    for site in subscribers:
-        as_deployed[site.repo_id].append(site)
-    find_links = partial(search.direct_links, code.organisation, replaced=as_deployed)
+    subscribers: dict[Site, list[_End]] = {}
+    as_deployed: dict[str, list[Site]] = {}
+
+    def find_links(sent: Sequence[Site]) -> list[Link]:
+        ranges = keys.merged(span for site in sent for span in keys.answering(site.address))
+        repo_ids = sorted(find_subscribers(ranges) - as_deployed.keys()) if ranges else []
+        for repo_id in code.organisation.with_ids(repo_ids):
+            ends = _ends(code.services_in(repo_id), "subscribes_topic", code)
+            subscribers.update(ends)
+            as_deployed[repo_id] = list(ends)
+        return search.direct_links(code.organisation, sent, replaced=as_deployed)
+
     deliveries = list(topics.deliveries(list(publishers), find_links))
     # A service that binds a queue to its own messages may do that for others.
     own_bindings = {

@@ -18,9 +18,10 @@ from archproof.links.stores.technologies import (
     may_be_same,
 )
 from archproof.links.stores.usage import ServiceConnections
-from archproof.links.system_map.code import SystemCode
-from archproof.links.system_map.values import Edge, EdgeKind, service_node
-from archproof.links.values import Evidence
+from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.values import DetailKind, Edge, EdgeKind, Node, service_node
+from archproof.links.values import Evidence, Site
+from archproof.model import ids
 from archproof.model.facts import TABLE_KINDS, Confidence
 from archproof.model.refs import TableRef
 
@@ -160,6 +161,30 @@ def _with_tables(
     service: Service, edges: Sequence[Edge], connections: ServiceConnections, code: SystemCode
 ) -> Iterator[Edge]:
     tables = defaultdict(set)
+    for _, table, holders in _table_uses(service, edges, connections, code):
+        for node_id in holders:
+            tables[node_id].add(table.name)
+    return (edge._replace(uses=tuple(sorted(tables[edge.target.id]))) for edge in edges)
+
+
+def table_edges(service: Service, edges: Sequence[Edge], code: SystemCode) -> Iterator[Edge]:
+    """`edges` hold its edges to datastores. A table in none of them counts as the service's own."""
+    own = [edge for edge in edges if edge.kind == "store" and edge.source.id == service.id]
+    technologies = {edge.target.id: edge.target.technology for edge in own}
+    for site, table, holders in _table_uses(service, own, ServiceConnections(service, code), code):
+        kind: DetailKind = "reads" if site.fact.kind == "reads_table" else "writes"
+        confidence = site.fact.confidence if len(holders) < 2 else "probable"
+        for holder in holders or [service.id]:
+            node_id = ids.join("table", *ids.split(holder), table.name)
+            technology = technologies.get(holder, table.technology)
+            node = Node(node_id, "table", table.name, technology=technology)
+            yield Edge(service_node(service), node, kind, confidence, (evidence_of(site),))
+
+
+def _table_uses(
+    service: Service, edges: Sequence[Edge], connections: ServiceConnections, code: SystemCode
+) -> Iterator[tuple[Site, TableRef, set[str]]]:
+    """Each line that names a table, with the ids of the datastores that could hold it."""
     for site in code.sites(service, TABLE_KINDS):
         if not isinstance(table := site.fact.target, TableRef):
             continue
@@ -169,6 +194,4 @@ def _with_tables(
             used = connections.of_file(site.placed.file, technology)
             own = {node_of(c, service, code.directory).id for c in used if c.is_sure}
             holders = holders & own or holders
-        for node_id in holders:
-            tables[node_id].add(table.name)
-    return (edge._replace(uses=tuple(sorted(tables[edge.target.id]))) for edge in edges)
+        yield site, table, holders

@@ -1,6 +1,6 @@
 """The map of a system on the wire."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from pydantic import Field
 
@@ -8,7 +8,7 @@ from archproof.model.facts import Confidence
 from archproof.operations.wire.base import Output, Response
 
 if TYPE_CHECKING:
-    from archproof.links.system_map.values import SystemMap
+    from archproof.links.system_map.values import EdgeKind, SystemMap
 
 
 class MapNode(Output):
@@ -67,7 +67,7 @@ def map_response(mapped: "SystemMap", evidence_limit: int) -> MapResponse:
         MapEdge(
             source=edge.source.id,
             to=edge.target.id,
-            kind=edge.kind,
+            kind=cast("EdgeKind", edge.kind),
             confidence=edge.confidence,
             evidence=[MapLine(**line._asdict()) for line in edge.evidence[:evidence_limit]],
             evidence_total=len(edge.evidence),

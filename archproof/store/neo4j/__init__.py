@@ -7,21 +7,20 @@ from functools import partial
 
 from archproof import settings
 from archproof.model.graph import Graph
-from archproof.model.snapshots import Snapshot, digest_of
+from archproof.model.snapshots import Snapshot
 from archproof.store.base import Contents, Size, Store
-from archproof.store.fields import LONGEST_INDEXED
 from archproof.store.neo4j import seals
 from archproof.store.neo4j.connection import Connection, Run
 from archproof.store.neo4j.links import Neo4jIndex
+from archproof.store.neo4j.records import get_record, indexed_key, put_record
 from archproof.store.neo4j.snapshot import StoredGraph
+from archproof.store.neo4j.stored_map import Neo4jMap, mark
 from archproof.store.neo4j.writing import SnapshotWriter, lock_of, prune
 from archproof.store.records import (
-    KINDS,
     Event,
     R,
-    Record,
     Registration,
-    properties_of,
+    needs_relinking,
     record_from,
 )
 
@@ -32,6 +31,7 @@ class Neo4jStore(Store):
     def __init__(self, where: settings.Neo4jSettings) -> None:
         self.connection = Connection(where)
         self.links = Neo4jIndex(self, self.connection)
+        self.map = Neo4jMap(self.connection)
         self._lock = threading.Lock()
         self._graphs: dict[Snapshot, StoredGraph] = {}  # the last used comes last
         self._most_weight = settings.number("ARCHPROOF_CACHED_FACTS", 2_000_000)
@@ -71,7 +71,7 @@ class Neo4jStore(Store):
         prune(self.connection, repo_id, newest, keys)
 
     def get(self, kind: type[R], key: str) -> R | None:
-        return _get(self.connection.read, kind, key)
+        return get_record(self.connection.read, kind, key)
 
     def find(
         self,
@@ -83,8 +83,8 @@ class Neo4jStore(Store):
     ) -> list[R]:
         group = repo_id if tag is None else tag
         name = "with_tag" if tag is not None else "of_kind" if group is None else "of_repository"
-        start = _indexed(kind, "", group)
-        end = f"{start[:-1]};" if before is None else _indexed(kind, before, group)
+        start = indexed_key(kind, "", group)
+        end = f"{start[:-1]};" if before is None else indexed_key(kind, before, group)
         read = partial(
             self.connection.read,
             f"records/{name}",
@@ -104,43 +104,20 @@ class Neo4jStore(Store):
         change: Callable[[R | None], R | None],
         event: Event | None = None,
     ) -> R | None:
-        uid = _indexed(kind, key)
+        uid = indexed_key(kind, key)
 
         def replace(run: Run) -> R | None:
-            old = _get(run, kind, key)
+            old = get_record(run, kind, key)
             new = change(old)
             if new != old:
+                if needs_relinking(old, new):
+                    mark(run, key)
                 if new is None:
                     run("records/delete", uid=uid)
                 for record in filter(None, (new, event)):
-                    _put(run, record)
+                    put_record(run, record)
                 if isinstance(new, Registration):
                     run("records/point_at_snapshot", uid=uid)
             return new
 
         return self.connection.write(f"record {zlib.crc32(uid.encode()) % _RECORD_LOCKS}", replace)
-
-
-def _indexed(kind: type, key: str, group: str | None = None) -> str:
-    """A value that ends in the key, so that one range of an index is a group in key order."""
-    short = key if len(key) <= LONGEST_INDEXED else key[:LONGEST_INDEXED] + digest_of(key)
-    return ":".join([KINDS[kind], *([] if group is None else [digest_of(group)]), short])
-
-
-def _get(run: Run, kind: type[R], key: str) -> R | None:
-    rows = seals.read_whole(lambda: [row[0] for row in run("records/get", uid=_indexed(kind, key))])
-    return record_from(kind, rows[0]) if rows else None
-
-
-def _put(run: Run, record: Record) -> None:
-    kind, key = type(record), record.key
-    properties = {
-        **properties_of(record),
-        "uid": _indexed(kind, key),
-        "by_repository": _indexed(kind, key, record.repo_id),
-        "by_tag": record.tag and _indexed(kind, key, record.tag),
-    }
-    repository = _indexed(Registration, record.repo_id)
-    run(
-        "records/put", label=KINDS[kind], properties=seals.sealed(properties), repository=repository
-    )

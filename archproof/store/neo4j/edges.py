@@ -23,11 +23,12 @@ _REPEATED = {
     "evidence",
 }
 _RUN_LENGTH = 64  # on average
-_ENTITIES = ("Component", "Infrastructure")
+# The labels whose stored keys are made from another word. Entities share their names.
+_KEY_SPACES = {"Component": "Entity", "Infrastructure": "Entity", "Address": "Endpoint"}
 
 
 class Target(NamedTuple):
-    """A node that facts lead to. Only endpoints are shared by repositories."""
+    """A node that facts lead to. Only addresses are shared by repositories."""
 
     label: str
     name: str
@@ -35,9 +36,8 @@ class Target(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A digest, since Neo4j limits the size of an index entry. Entities share their names."""
-        space = "Entity" if self.label in _ENTITIES else self.label
-        return digest_of(space, self.name, self.repo_id)
+        """A digest, since Neo4j limits the size of an index entry."""
+        return digest_of(_KEY_SPACES.get(self.label, self.label), self.name, self.repo_id)
 
 
 def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> Target:
@@ -46,7 +46,7 @@ def target_of(repo_id: str, components: Container[str], placed: PlacedFact) -> T
         label = "Component" if placed.target in components else "Infrastructure"
         return Target(label, placed.target or "", repo_id)
     if key := key_of(fact):
-        return Target("Endpoint", key)
+        return Target("Address", key)
     if fact.target_file is not None:
         return Target("Path", fact.target_file, repo_id)
     if technology := fact.technology or fact.connects_to:

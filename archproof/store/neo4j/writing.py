@@ -152,7 +152,7 @@ class SnapshotWriter:
             addresses = (Address.declared(e.kind, e.name) for e in contract.endpoints)
             row = {
                 "properties": contract_properties(self._repo_id, contract),
-                "endpoints": sorted({key(Target("Endpoint", endpoint_key(a))) for a in addresses}),
+                "endpoints": sorted({key(Target("Address", endpoint_key(a))) for a in addresses}),
                 "parties": [
                     {
                         "key": key(Target("Component", role.component, self._repo_id)),

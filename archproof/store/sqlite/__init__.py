@@ -12,11 +12,12 @@ from archproof.model.graph import FileRecord, Graph, Outline
 from archproof.model.snapshots import Snapshot
 from archproof.store.base import Contents, Size, Store, file_digest
 from archproof.store.fields import contract_properties, key_of
-from archproof.store.records import KINDS, Event, R, Record, properties_of, record_from
+from archproof.store.records import KINDS, Event, R, needs_relinking, record_from
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.links import SqliteIndex, save_entry
-from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row
+from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row, insert_record
 from archproof.store.sqlite.snapshot import StoredGraph
+from archproof.store.sqlite.stored_map import SqliteMap, mark
 
 _LISTED = "(SELECT value FROM json_each(?))"
 
@@ -25,6 +26,7 @@ class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
         self.links = SqliteIndex(self, self._database)
+        self.map = SqliteMap(self._database)
 
     def ping(self) -> None:
         self._rows("SELECT 1")
@@ -124,7 +126,9 @@ class SqliteStore(Store):
                     "DELETE FROM record WHERE (kind, key) = (?, ?)", (KINDS[kind], key)
                 )
                 for record in filter(None, (new, event)):
-                    _insert(database, record)
+                    insert_record(database, record)
+                if needs_relinking(old, new):
+                    mark(database, key)
             return new
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
@@ -136,12 +140,6 @@ def _get(database: sqlite3.Connection, kind: type[R], key: str) -> R | None:
     query = "SELECT body FROM record WHERE kind = ? AND key = ?"
     row = database.execute(query, (KINDS[kind], key)).fetchone()
     return record_from(kind, json.loads(row[0])) if row else None
-
-
-def _insert(database: sqlite3.Connection, record: Record) -> None:
-    body = json.dumps(properties_of(record))
-    row = (KINDS[type(record)], record.key, record.repo_id, record.tag, body)
-    database.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _file_id(

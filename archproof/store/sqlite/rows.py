@@ -1,10 +1,12 @@
-"""Facts as rows of the `fact` table, and back."""
+"""Facts and records as rows of their tables, and back."""
 
 import json
+import sqlite3
 from typing import Any
 
 from archproof.formats.fact_rows import DEFAULTS, fact_from, fields_of
 from archproof.model.graph import PlacedFact
+from archproof.store.records import KINDS, Record, properties_of
 
 FACT_COLUMNS = "fact_id, kind, subject, target, extractor, test, raw"
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -26,3 +28,9 @@ def condition_on(field: str) -> tuple[str, list[object]]:
     if field in PlacedFact._fields:
         return f"{'path' if field == 'file' else field} = ?", []
     return "coalesce(json_extract(raw, ?), ?) = ?", [f"$.{field}", DEFAULTS.get(field)]
+
+
+def insert_record(database: sqlite3.Connection, record: Record) -> None:
+    body = json.dumps(properties_of(record))
+    row = (KINDS[type(record)], record.key, record.repo_id, record.tag, body)
+    database.execute("INSERT OR REPLACE INTO record VALUES (?, ?, ?, ?, ?)", row)

@@ -1,7 +1,7 @@
 // What serves or calls the endpoints in some ranges of keys, in the current snapshots.
 UNWIND $ranges AS span
-MATCH (endpoint:Endpoint)
-USING INDEX SEEK endpoint:Endpoint(name)
+MATCH (endpoint:Address)
+USING INDEX SEEK endpoint:Address(name)
 WHERE endpoint.name >= span[0] AND endpoint.name <= span[1]
 MATCH (endpoint)<-[fact]-(file:File)
 WHERE type(fact) IN $types AND fact.test IS NULL

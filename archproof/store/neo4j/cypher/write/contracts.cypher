@@ -15,5 +15,5 @@ CALL (contract, row) {
   FOREACH (once IN CASE WHEN party.implements THEN [1] ELSE [] END |
     MERGE (component)-[role:IMPLEMENTS]->(contract) SET role = party.properties)
   FOREACH (once IN CASE WHEN party.implements THEN [] ELSE [1] END |
-    MERGE (component)-[role:CONSUMES]->(contract) SET role = party.properties)
+    MERGE (component)-[role:CONSUMES_CONTRACT]->(contract) SET role = party.properties)
 }

@@ -1,0 +1,2 @@
+MATCH (share:MapShare)
+RETURN collect(share.map)

@@ -1,0 +1,4 @@
+UNWIND $nodes AS row
+MERGE (node:MapNode {key: row.key})
+ON CREATE SET node:$(row.label)
+SET node += row.properties
