@@ -1,4 +1,4 @@
-"""What the benchmarks share: scratch copies of repositories, and summaries of results."""
+"""What the benchmarks share: scratch copies of repositories, facts, labels and scores."""
 
 import os
 import shutil
@@ -6,13 +6,20 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
+import yaml
+from pydantic import TypeAdapter
+
+from archproof.engine.context import RequestContext
+from archproof.operations.registry import call
 from tests.support import commit, git
 
 Edges = set[tuple[str, ...]]
+Entry = TypeVar("Entry")
 ONE_COMPONENT = {"architecture.ag": 'component All { paths: "**" }'}
 
 
@@ -54,6 +61,39 @@ def copy_commit(folder: Path, name: str, commit_id: str, scratch: Path) -> Path:
     return root
 
 
+def list_facts(root: Path, *kinds: str) -> Iterator[dict[str, Any]]:
+    """Every fact of these kinds, probable ones too, from an empty cache and store."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(ARCHPROOF_CACHE_DIR=folder, ARCHPROOF_DATA_DIR=folder)
+        context = RequestContext.local(root)
+        for kind in kinds:
+            request = {"repo": {"root": str(root)}, "overlay": ONE_COMPONENT, "limit": 10_000}
+            request["filters"] = {"kind": kind}
+            while True:
+                page = call("list_facts", request, context)
+                yield from page["facts"]
+                if not page["next_cursor"]:
+                    break
+                request["cursor"] = page["next_cursor"]
+
+
+def read_labels(
+    files: list[Path], schema: type[list[Entry]], name_of: Callable[[Entry], str]
+) -> dict[str, Entry]:
+    """The entries of several YAML lists, by name."""
+    entries_by_name = {}
+    for file in files:
+        try:
+            entries = TypeAdapter(schema).validate_python(yaml.safe_load(file.read_bytes()))
+        except (OSError, ValueError, yaml.YAMLError) as error:
+            sys.exit(f"cannot read {file}: {error}")
+        for entry in entries:
+            if (name := name_of(entry)) in entries_by_name:
+                sys.exit(f"{file} labels {name} a second time")
+            entries_by_name[name] = entry
+    return entries_by_name
+
+
 def print_differences(ours: Edges, true: Edges, shown: int | None = None) -> None:
     for word, edges in (("missed", true - ours), ("extra", ours - true)):
         for source, target, *kind in sorted(edges)[:shown]:
@@ -63,6 +103,10 @@ def print_differences(ours: Edges, true: Edges, shown: int | None = None) -> Non
 def accuracy(ours: Edges, true: Edges) -> str:
     right = len(ours & true)
     return f"recall {right / max(len(true), 1):.4f}, precision {right / max(len(ours), 1):.4f}"
+
+
+def score(ours: Edges, true: Edges) -> str:
+    return f"{accuracy(ours, true)} ({len(true - ours)} missed, {len(ours - true)} extra)"
 
 
 def p95(seconds: Sequence[float]) -> float:

@@ -7,14 +7,11 @@ the repository is neither written nor built.
 import os
 import subprocess
 import sys
-import tempfile
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 
-from archproof.engine.context import RequestContext
-from archproof.operations.registry import call
-from benchmarks.corpus import ONE_COMPONENT, accuracy, print_differences
+from benchmarks.corpus import accuracy, list_facts, print_differences
 
 Edge = tuple[str, str]
 
@@ -46,18 +43,9 @@ def reference(root: Path, command: list[str | Path]) -> dict[str, list[str]]:
 
 
 def our_edges(root: Path) -> Iterator[Edge]:
-    """Probable ones too."""
-    context = RequestContext.local(root)
-    request = {"repo": {"root": str(root)}, "overlay": ONE_COMPONENT, "limit": 10_000}
-    request["filters"] = {"kind": "imports"}
-    while True:
-        page = call("list_facts", request, context)
-        for fact in page["facts"]:
-            if fact.get("target_file"):
-                yield fact["provenance"]["file"], fact["target_file"]
-        if not page["next_cursor"]:
-            return
-        request["cursor"] = page["next_cursor"]
+    for fact in list_facts(root, "imports"):
+        if fact.get("target_file"):
+            yield fact["provenance"]["file"], fact["target_file"]
 
 
 def report(judged: dict[str, list[str]], ours: set[Edge], shown: int) -> None:
@@ -92,9 +80,7 @@ def main() -> None:
         judged = reference(root, command_for(arguments.language, arguments.tool))
     except OSError as error:
         parser.error(f"cannot run {error.filename}: {error.strerror}")
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(ARCHPROOF_CACHE_DIR=scratch, ARCHPROOF_DATA_DIR=scratch)
-        report(judged, set(our_edges(root)), arguments.show)
+    report(judged, set(our_edges(root)), arguments.show)
 
 
 if __name__ == "__main__":

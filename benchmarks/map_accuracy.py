@@ -12,10 +12,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-import yaml
-from pydantic import TypeAdapter
-
-from benchmarks.corpus import ONE_COMPONENT, Edges, accuracy, copy_commit, print_differences
+from benchmarks.corpus import (
+    ONE_COMPONENT,
+    Edges,
+    copy_commit,
+    print_differences,
+    read_labels,
+    score,
+)
 from benchmarks.map_labels import Edge, Kind, System
 from tests.support import commit, run_cli
 
@@ -30,17 +34,7 @@ class Result(NamedTuple):
 
 
 def read_systems(files: list[Path]) -> dict[str, System]:
-    systems = {}
-    for file in files:
-        try:
-            entries = TypeAdapter(list[System]).validate_python(yaml.safe_load(file.read_bytes()))
-        except (OSError, ValueError, yaml.YAMLError) as error:
-            sys.exit(f"cannot read {file}: {error}")
-        for system in entries:
-            if system.name in systems:
-                sys.exit(f"{file} labels {system.name} a second time")
-            systems[system.name] = system
-    return systems
+    return read_labels(files, list[System], lambda system: system.name)
 
 
 def run_cold(*commands: list[str | Path]) -> tuple[str, float]:
@@ -72,7 +66,7 @@ def measure(folder: Path, system: System, timed: bool) -> Result:
     return Result(ours, system.true_edges(), map_seconds, index_seconds)
 
 
-def score(results: list[Result], kinds: set[str]) -> str:
+def pooled_score(results: list[Result], kinds: set[str]) -> str:
     """Each edge weighs the same, so a larger system weighs more."""
     ours: Edges = set()
     true: Edges = set()
@@ -80,14 +74,11 @@ def score(results: list[Result], kinds: set[str]) -> str:
         # Two systems may have services of one name.
         ours |= {(str(number), *edge) for edge in result.ours if edge[2] in kinds}
         true |= {(str(number), *edge) for edge in result.true if edge[2] in kinds}
-    return (
-        f"{len(true)} edges, {accuracy(ours, true)}"
-        f" ({len(true - ours)} missed, {len(ours - true)} extra)"
-    )
+    return f"{len(true)} edges, {score(ours, true)}"
 
 
 def print_total(title: str, results: list[Result]) -> None:
-    line = f"{title}: {score(results, _OVERALL)}"
+    line = f"{title}: {pooled_score(results, _OVERALL)}"
     if indexing := sum(result.index_seconds for result in results):
         mapping = sum(result.map_seconds for result in results)
         line += f"; map {mapping:.1f} s, index {indexing:.1f} s, ratio {mapping / indexing:.2f}"
@@ -99,7 +90,7 @@ def print_summary(results: list[Result]) -> None:
     scored = labelled | ({kind for result in results for _, _, kind in result.ours} & _OVERALL)
     for kind in get_args(Kind):
         if kind in scored:
-            print(f"{kind}: {score(results, {kind})}")
+            print(f"{kind}: {pooled_score(results, {kind})}")
     print_total("all but platform", results)
 
 
