@@ -113,7 +113,7 @@ class MapSummary:
         return f"{', '.join(parts)}, and {counted(len(self._edges), 'edge')} between them."
 
     def _place(self, line: MapLine) -> str:
-        return self._located(line.repo_id, f"{line.file}:{line.line}" if line.line else line.file)
+        return line.place(len(self._answer.coverage.repositories) > 1)
 
     def _located(self, repo_id: str, path: str) -> str:
         return f"{repo_id}:{path}" if len(self._answer.coverage.repositories) > 1 else path

@@ -10,6 +10,7 @@ from archproof.engine.links.organisation import (
 )
 from archproof.engine.links.stored_map import current_map
 from archproof.engine.revisions import Revision
+from archproof.links.organisation import Organisation
 from archproof.links.system_map.building import system_map
 from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.values import SystemMap
@@ -17,7 +18,25 @@ from archproof.model.errors import ArchproofError
 from archproof.spec.declarations import NO_SPEC
 
 
+def map_with_organisation(
+    context: RequestContext, revisions: Sequence[Revision]
+) -> tuple[SystemMap, Organisation]:
+    """The map of these revisions or, without any, of the index, and what is behind it."""
+    if revisions:
+        return _mapped(context, revisions)
+    organisation = indexed_organisation(context)
+    mapped = current_map(context, organisation).whole()
+    organisation.with_ids(mapped.repo_ids)
+    return mapped, organisation
+
+
 def map_of_revisions(context: RequestContext, revisions: Sequence[Revision]) -> SystemMap:
+    return _mapped(context, revisions)[0]
+
+
+def _mapped(
+    context: RequestContext, revisions: Sequence[Revision]
+) -> tuple[SystemMap, Organisation]:
     """No spec is read, so a repository whose spec is broken still has a map."""
     repositories = {}
     for revision in revisions:
@@ -27,7 +46,8 @@ def map_of_revisions(context: RequestContext, revisions: Sequence[Revision]) -> 
         repositories[revision.repo_id] = linked_repository(
             context, revision.repo_id, revision, NO_SPEC
         )
-    return system_map(organisation_of(context, list(repositories.values())), sorted(repositories))
+    organisation = organisation_of(context, list(repositories.values()))
+    return system_map(organisation, sorted(repositories)), organisation
 
 
 def service_roots(context: RequestContext, revision: Revision) -> dict[str, str]:

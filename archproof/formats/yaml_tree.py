@@ -32,6 +32,10 @@ class _Loader(Composer, yaml.CSafeLoader):
         return super().compose_node(parent, index)
 
 
+class Items(list[Any]):
+    lines: tuple[int, ...] = ()
+
+
 class Table(dict[str, Any]):
     def __init__(self, line: int = 1) -> None:
         super().__init__()
@@ -51,6 +55,12 @@ class Table(dict[str, Any]):
         value = self.get(key)
         items = value if isinstance(value, list) else [value]
         return tuple(item for item in items if isinstance(item, str))
+
+    def texts_with_lines(self, key: str) -> list[tuple[str, int]]:
+        value = self.get(key)
+        if not isinstance(value, Items):
+            return [(text, self.lines[key]) for text in self.texts(key)]
+        return [row for row in zip(value, value.lines, strict=True) if isinstance(row[0], str)]
 
     def tables(self, key: str) -> list["Table"]:
         value = self.get(key)
@@ -86,7 +96,8 @@ def documents_of(path: str, text: str, is_typed: bool = False) -> list[Any]:
         if depth > _MAX_DEPTH:
             raise error_at(path, text, line_of(node), "it is nested too deeply")
         if node not in converted and isinstance(node, yaml.SequenceNode):
-            converted[node] = [convert(item, depth + 1) for item in node.value]
+            converted[node] = Items(convert(item, depth + 1) for item in node.value)
+            converted[node].lines = tuple(map(line_of, node.value))
         elif node not in converted:
             table = Table(line_of(node))
             for key, value in node.value:

@@ -110,8 +110,20 @@ class Workload(NamedTuple):
     aliases: tuple[tuple[str, str], ...] = ()  # hosts that it may call, and what each stands for
 
 
+CatalogRelation = Literal["dependsOn", "dependencyOf", "providesApis", "consumesApis"]
+NODE_ANNOTATION = "archproof/node-id"  # says which node of the map an entity describes
+NO_OWNER = "unknown"  # Backstage requires an owner, and its own importer writes this one
+
+
+class CatalogReference(NamedTuple):
+    relation: CatalogRelation
+    target: str  # as it is written, such as `component:default/orders`
+    file: str
+    line: int
+
+
 class CatalogEntry(NamedTuple):
-    """An entity of Backstage's catalog. References to others are kept as they are written."""
+    """An entity of Backstage's catalog."""
 
     kind: str  # in lower case, such as "component", "api" or "resource"
     name: str
@@ -121,9 +133,10 @@ class CatalogEntry(NamedTuple):
     owner: str | None = None
     system: str | None = None
     tags: tuple[str, ...] = ()
-    depends_on: tuple[str, ...] = ()
-    provides_apis: tuple[str, ...] = ()
-    consumes_apis: tuple[str, ...] = ()
+    references: tuple[CatalogReference, ...] = ()
+    namespace: str = "default"
+    title: str | None = None
+    node_id: str | None = None
 
 
 class Deployment(NamedTuple):

@@ -3,6 +3,7 @@
 # Only the one that is run is imported.
 COMMANDS = {
     "map": "show the services, what they use and who calls whom; needs no spec",
+    "catalog": "compare a Backstage catalog with the code; needs no spec",
     "init": "draft a spec from the code, or from another tool's configuration",
     "check": "check the code against its architecture",
     "explain": "explain a violation and how to repair it",

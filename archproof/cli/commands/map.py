@@ -10,21 +10,32 @@ from typing import Literal
 from archproof.cli.commands import PASSED
 from archproof.cli.local import local_context
 from archproof.cli.map_summary import MapSummary
+from archproof.cli.systems import add_system_arguments, system_fields
 from archproof.cli.terminal import print_json, print_lines
-from archproof.model.errors import ArchproofError
 from archproof.operations.system_map import MapRequest, system_map
 from archproof.operations.wire.maps import MapResponse
 from archproof.source.writing import writing
 
 _PICTURES: tuple[Literal["mermaid", "dot", "svg"], ...] = ("mermaid", "dot", "svg")
-_BY_SUFFIX = {".svg": "svg", ".html": "html", ".json": "json", ".mmd": "mermaid", ".dot": "dot"}
+_EXPORTS: tuple[Literal["backstage", "structurizr", "calm"], ...] = (
+    "backstage",
+    "structurizr",
+    "calm",
+)
+_BY_SUFFIX = {
+    ".svg": "svg",
+    ".html": "html",
+    ".json": "json",
+    ".mmd": "mermaid",
+    ".dot": "dot",
+    ".dsl": "structurizr",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_system_arguments(parser)
     add = parser.add_argument
-    add("paths", metavar="PATH", nargs="*", help="a repository of the system; default: this one")
-    add("--indexed", action="store_true", help="map all that is indexed")
-    formats = ["text", "json", *_PICTURES, "html"]
+    formats = ["text", "json", *_PICTURES, "html", *_EXPORTS]
     add("--format", choices=formats, help="default: by FILE's suffix, or text")
     add("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
     add("--platform", action="store_true", help="also show discovery, configuration and monitoring")
@@ -33,12 +44,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     output: Path | None = arguments.output
-    if arguments.indexed and arguments.paths:
-        raise ArchproofError("invalid_request", "give either paths or --indexed, not both")
     form = arguments.format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
     request = MapRequest(
-        roots=arguments.paths,
-        indexed=arguments.indexed,
+        **system_fields(arguments),
+        export=next((name for name in _EXPORTS if name == form), None),
         picture=next((name for name in _PICTURES if name == form), None),
         platform=arguments.platform,
         evidence_limit=10_000 if arguments.verbose else 30,
@@ -66,4 +75,6 @@ def _document(answer: MapResponse, form: str, arguments: Namespace) -> str:
         text = io.StringIO()
         print_lines(MapSummary(answer, arguments.platform, arguments.verbose).lines(), text)
         return text.getvalue()
-    return answer.picture or json.dumps(answer.as_json(), indent=2) + "\n"
+    if form == "json":
+        return json.dumps(answer.as_json(), indent=2) + "\n"
+    return answer.picture or answer.export or ""

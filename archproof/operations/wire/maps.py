@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import Field
 
 from archproof.model.facts import Confidence
-from archproof.operations.wire.base import Output, Response
+from archproof.operations.wire.base import Output, Response, absent
 
 if TYPE_CHECKING:
-    from archproof.links.system_map.values import EdgeKind, SystemMap
+    from archproof.links.system_map.values import EdgeKind, MapGap, SystemMap
 
 
 class MapNode(Output):
@@ -29,6 +29,10 @@ class MapLine(Output):
     file: str
     line: int | None
     text: str
+
+    def place(self, names_repository: bool) -> str:
+        parts = [self.repo_id if names_repository else None, self.file, self.line]
+        return ":".join(str(part) for part in parts if part)
 
 
 class MapEdge(Output):
@@ -54,12 +58,18 @@ class MapResponse(Response):
     edges: list[MapEdge]
     coverage: MapCoverage
     picture: str | None = None
+    export: str | None = absent()
 
     def shown(self, platform: bool) -> tuple[list[MapNode], list[MapEdge]]:
         """What a picture or a summary shows. Platform wiring would bury the rest."""
         edges = [edge for edge in self.edges if platform or edge.kind != "platform"]
         joined = {end for edge in edges for end in (edge.source, edge.to)}
         return [n for n in self.nodes if platform or not n.is_platform or n.id in joined], edges
+
+
+def gap_line(placed: "MapGap") -> MapLine:
+    repo_id, gap = placed
+    return MapLine(repo_id=repo_id, file=gap.file, line=gap.line, text=gap.message)
 
 
 def map_response(mapped: "SystemMap", evidence_limit: int) -> MapResponse:
@@ -79,10 +89,7 @@ def map_response(mapped: "SystemMap", evidence_limit: int) -> MapResponse:
     coverage = MapCoverage(
         repositories=list(mapped.repo_ids),
         files=mapped.files,
-        gaps=[
-            MapLine(repo_id=repo_id, file=gap.file, line=gap.line, text=gap.message)
-            for repo_id, gap in mapped.gaps
-        ],
+        gaps=list(map(gap_line, mapped.gaps)),
         unresolved_calls=[MapLine(**line._asdict()) for line in mapped.unresolved],
     )
     nodes = [MapNode(**node._asdict()) for node in mapped.nodes]

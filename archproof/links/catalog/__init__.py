@@ -1,0 +1,1 @@
+"""Compares what a Backstage catalog declares with the map."""
