@@ -8,7 +8,7 @@ from archproof.cli.placing import Remark
 from archproof.cli.terminal import Line
 from archproof.engine.approvals import APPROVAL_CODES
 from archproof.engine.checking import Check
-from archproof.model.fact_data import EndpointData
+from archproof.model.fact_data import EndpointData, MapData
 from archproof.model.facts import Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.text import counted
@@ -65,7 +65,9 @@ class Report:
         notes = [f"owner: {violation.owner}"] if violation.owner else []
         notes += ["probable"] if violation.confidence != "definite" else []
         if len(violation.members) > len(violation.hops):
-            notes.append(f"in a tangle of {len(violation.members)} components")
+            is_on_services = isinstance(violation.first.fact.data, MapData)
+            nouns = "services" if is_on_services else "components"
+            notes.append(f"in a tangle of {len(violation.members)} {nouns}")
         remark = (f"  ({', '.join(notes)})" if notes else "", "dim")
         if violation.occurrences:
             edge = f"{violation.source or 'no component'} -> {violation.target}"
@@ -80,10 +82,16 @@ class Report:
                 if "consumers" in finding.detected:
                     yield ["    used by ", (_location(use), "cyan"), f"  {use.fact.evidence}"]
             return
-        yield ["  ", (" -> ".join(violation.path), "bold"), remark]
-        for hop in violation.hops:
+        # The second user of a shared store is reached against the direction of its line.
+        arrows = [
+            "<-" if hop.fact.subject == hop.target != hop.fact.target else "->"
+            for hop in violation.hops
+        ]
+        steps = [f"{arrow} {hop.target}" for arrow, hop in zip(arrows, violation.hops, strict=True)]
+        yield ["  ", (" ".join([violation.path[0], *steps]), "bold"), remark]
+        for hop, step in zip(violation.hops, steps, strict=True):
             mark = ("  new" if hop.new else "", "bold yellow")
-            yield ["    ", (_location(hop.fact), "cyan"), f"  {hop.source} -> {hop.target}", mark]
+            yield ["    ", (_location(hop.fact), "cyan"), f"  {hop.source} {step}", mark]
             yield self._source(hop.fact, "    ")
 
     def _source(self, fact: PlacedFact, indent: str) -> Line:

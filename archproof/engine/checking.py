@@ -30,6 +30,7 @@ from archproof.graph.facts import FactGraph
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError, unknown_name
+from archproof.model.fact_data import MapData
 from archproof.model.facts import CALL_KINDS
 from archproof.model.graph import BaseGraph, Outline, PlacedFact
 from archproof.model.refs import is_foreign_path
@@ -174,7 +175,7 @@ def _judged(
 ) -> Check:
     """Gathers all that a verdict rests on, and judges. The config may be another revision's."""
     policy_revision, spec, base_spec = config
-    if not spec.components:
+    if not spec.has_subjects:
         message = f"{spec.files[0]} declares no component, so there is nothing to check"
         raise ArchproofError("invalid_spec", message)
     strictness = Strictness(options.strict, options.require_ast, options.read_all)
@@ -305,6 +306,8 @@ def _base(
 
     def has_edge(placed: PlacedFact) -> bool:
         file, target = (old_names.get(end, end) for end in placed.edge)
+        if isinstance(placed.fact.data, MapData):
+            return (file, target) in graph.links.services.edges_like(placed)
         if is_foreign_path(file, revision.listing.files):
             return True  # another repository's, which no diff of this one changes
         paths = [file] if file in graph.outline.owners else []

@@ -56,7 +56,7 @@ def _judge_by_base(change: Change, spec: Spec, judge_by: JudgeBy) -> Judgement |
         if error.code == "git_failed" and not change.is_trusted:
             raise
         base_spec = spec  # the change's waivers and baseline can still be told from the base's
-    if base_spec is None or not base_spec.components:
+    if base_spec is None or not base_spec.has_subjects:
         return None
     # To repair the base's waivers or queries is no licence to drop the rules of its spec.
     policy_revision = base if _is_usable(base, base_spec) else revision

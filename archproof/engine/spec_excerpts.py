@@ -10,8 +10,8 @@ from itertools import count
 
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import Diagnostic, Span
-from archproof.model.refs import family_of
 from archproof.spec.declarations import Component, Inert, Repo, Spec
+from archproof.spec.entities import declarations_for, names_of_owner
 from archproof.spec.rules import Rule, Selector, selectors_of
 
 # It stands for every hidden repository, and reads well in "'Billing' lives in …".
@@ -74,7 +74,7 @@ def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> b
     ):
         return True
     selected = _selected(rule.offenders, spec)
-    return not selected or not selected.isdisjoint(own)
+    return rule.level != "components" or not selected or not selected.isdisjoint(own)
 
 
 def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
@@ -87,15 +87,8 @@ def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
 
 
 def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:
-    selected = set[str]()
-    for name, by in selectors:
-        if by == "name":
-            selected.update(spec.components.keys() & {family_of(name)})
-        elif by != "resource":
-            selected.update(
-                n for n, component in spec.components.items() if getattr(component, by) == name
-            )
-    return selected
+    touched = (declarations_for(selector, spec.components) for selector in selectors)
+    return {component.name for components in touched for component in components}
 
 
 def _masked(
@@ -107,7 +100,7 @@ def _masked(
         span,
         paths=None if component.each else f"{name}/**",
         each=component.each and f"{name}/*",
-        owner=component.owner and "hidden",
+        owner=component.owner and _if_mentioned(names_of_owner(component.owner), words, "hidden"),
         runs_on=component.runs_on,
         role=component.role if component.role in words else None,
         layer=component.layer if component.layer in words else None,
@@ -115,7 +108,12 @@ def _masked(
         implements=tuple(contract for contract in component.implements if contract in contracts),
         handles=component.handles,
         optional=component.optional,
+        tags=tuple(tag for tag in component.tags if words_in([tag]) <= words),
     )
+
+
+def _if_mentioned(names: Iterable[str], words: Set[str], otherwise: str) -> str:
+    return next((name for name in names if words_in([name]) <= words), otherwise)
 
 
 def _placeholders(
@@ -125,12 +123,13 @@ def _placeholders(
 
     Without them, a rule on a role, a layer or a path would seem to have been checked in full.
     """
-    alike: dict[tuple[str | None, str | None], set[str]] = {}
+    alike: dict[Component, set[str]] = {}
     for component in hidden:
         masked = _masked(component, "", span, words, set())
-        alike.setdefault((masked.role, masked.layer), set()).update(component.handles)
+        group = Component("", span, role=masked.role, layer=masked.layer, tags=masked.tags)
+        group = group._replace(owner=masked.owner or "hidden")
+        alike.setdefault(group, set()).update(component.handles)
     names = (f"{_PLACEHOLDER}{number if number > 1 else ''}" for number in count(1))
     free = (name for name in names if name not in spec.components)
-    for name, ((role, layer), data) in zip(free, alike.items(), strict=False):
-        group = Component(name, span, role=role, layer=layer, handles=tuple(sorted(data)))
-        yield _masked(group._replace(owner="hidden"), name, span, words, set())
+    for name, (group, data) in zip(free, alike.items(), strict=False):
+        yield _masked(group._replace(handles=tuple(sorted(data))), name, span, words, set())

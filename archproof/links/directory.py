@@ -137,6 +137,12 @@ class Directory:
             if all(namesake.name != service.name for namesake in self.services_in(other)):
                 yield other, entry_called({service.name}, self.deployment(other))
 
+    def deployed_by(self, repo_id: str) -> set[str]:
+        """The repositories whose source this one's workloads run."""
+        workloads = self.deployment(repo_id).workloads
+        sources = (self._source_of(Deployed(repo_id, workload)) for workload in workloads)
+        return {source[0] for source in sources if source}
+
     def _deploys_several(self, repo_id: str) -> bool:
         workloads = (w for w in self.deployment(repo_id).workloads if not w.product)
         sources = {self._source_of(Deployed(repo_id, workload)) for workload in workloads}

@@ -209,6 +209,10 @@ class Organisation:
         """Whether it is in the system of the repository at hand. If there is none, all are."""
         return self.checked is None or self.distance(self.checked, repo_id) < Distance.OUTSIDE
 
+    def has_same_spec_repo(self, repo_id: str) -> bool:
+        """Whether one repository holds the spec of this one and of the one at hand."""
+        return self._membership(repo_id).spec_repo == self._membership(self.here.repo_id).spec_repo
+
     def with_service(self, loose_name: str) -> list[str]:
         return self.with_key(index_key("service", loose_name))
 

@@ -76,6 +76,20 @@ class StatementData(NamedTuple):
     function: str | None = None  # the function, method or job that holds the line
 
 
+class MapData(NamedTuple):
+    """The data of an edge of the system map, which no snapshot holds."""
+
+    via: tuple[str, ...] = ()  # the other files here that make the edge, such as its settings
+    repo_ids: tuple[str, ...] = ()  # that of its own line, then those of all such files anywhere
+
+
 FactData = (
-    ImportData | NamesData | AccessData | ConnectionData | EndpointData | LinkData | StatementData
+    ImportData
+    | NamesData
+    | AccessData
+    | ConnectionData
+    | EndpointData
+    | LinkData
+    | StatementData
+    | MapData
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from archproof.model.fact_data import FactData, ImportData, LinkData, NamesData
+from archproof.model.fact_data import FactData, ImportData, LinkData, MapData, NamesData
 from archproof.model.refs import (
     DatastoreRef,
     EndpointProtocol,
@@ -201,7 +201,7 @@ class Fact(NamedTuple):
 
     @property
     def via(self) -> tuple[str, ...]:
-        return self.data.via if isinstance(self.data, ImportData) else ()
+        return self.data.via if isinstance(self.data, (ImportData, MapData)) else ()
 
     @property
     def imported(self) -> PackageRef:

@@ -1,7 +1,7 @@
 """What rules need to know of the entities in other repositories."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import CALL_KINDS, Gap
@@ -9,6 +9,9 @@ from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.refs import EntityRef
 from archproof.model.text import counted
 from archproof.model.violations import Notice
+
+if TYPE_CHECKING:
+    from archproof.model.services import ServiceMap
 
 
 def is_link(placed: PlacedFact) -> bool:
@@ -45,6 +48,13 @@ class Links(Protocol):
 
     offline: str | None  # why the other repositories are out of reach, if they are
     is_partial: bool  # some calls come from a part of the repository, without its routes
+    has_central_spec: bool  # the spec lies in another repository
+
+    @property
+    def services(self) -> "ServiceMap": ...
+
+    def shares_spec_with(self, repo_id: str) -> bool:
+        """Whether the same spec judges another repository, which a look-up has found."""
 
     @property
     def outline(self) -> Outline:

@@ -53,6 +53,9 @@ class Violation(NamedTuple):
     support: tuple[PlacedFact, ...] = ()  # the facts that it rests on, apart from its hops
     excused_by: str | None = None  # in a diff: the part of the same change that would let it pass
     rule_from: str | None = None  # in a diff: the ref that has its rule, which this branch lacks
+    counted_in: str | None = (
+        None  # another repository that reports it too, and whose totals have it
+    )
 
     @property
     def remark(self) -> str | None:

@@ -15,6 +15,10 @@ _DEPENDENCIES = """\
 Code depends on what it imports, calls over the network or sends a message to. A file in no
 component hides nothing: paths and cycles run through it, and a name that it re-exports counts as
 imported from where it is defined."""
+_SERVICES = """\
+A service is a program that is deployed; `archproof map` lists them. It depends on what it calls,
+sends a message to, connects to or imports from another repository. A setting or a deployment file
+can add such a dependency, just as code can."""
 _ADVICE = """\
 ### Before you finish
 
@@ -25,8 +29,11 @@ verified. Do not edit the spec, the waivers or the baseline to make a check pass
 
 def section(spec: Spec) -> str:
     lines = [BEGIN, "## Architecture", "", f"The rules are declared in {_code(spec.files[0])}."]
-    lines += ["", _DEPENDENCIES]
-    lines += ["", "### Components", "", *map(_component, spec.components.values())]
+    if spec.components:
+        lines += ["", _DEPENDENCIES]
+        lines += ["", "### Components", "", *map(_component, spec.components.values())]
+    if any(rule.level != "components" for rule in spec.rules):
+        lines += ["", "### Services", "", _SERVICES]
     if others := [*spec.nodes.values(), *spec.resources.values()]:
         listed = ", ".join(f"{_code(other.name)} ({_code(other.type)})" for other in others)
         lines += ["", f"Infrastructure: {listed}."]
@@ -59,6 +66,8 @@ def _component(component: Component) -> str:
         parts.append(f"without {', '.join(map(_code, component.exclude))}")
     if component.public:
         parts.append(f"public: {', '.join(map(_code, component.public))}")
+    if component.tags:
+        parts.append(f"tags: {', '.join(map(_code, component.tags))}")
     if component.optional:
         parts.append("may have no file")
     for key in ("role", "layer", "owner", "repo"):
@@ -71,6 +80,8 @@ def _block(block: list[Rule]) -> Iterator[str]:
     if block[0].because:
         yield from (f"Why: {_prose(block[0].because)}", "")
     yield from (f"- {_sentence(rule)}" for rule in block)
+    if block[0].is_warning:
+        yield "- Breaking this gives a warning, and fails no check."
     if block[0].ignore_type_only:
         yield "- Type-only imports are exempt."
     if block[0].ignore_messages:
@@ -83,7 +94,9 @@ def _sentence(rule: Rule) -> str:
     if rule.traits.sentence is None:
         return _code(rule.text)
     fields = rule.body._asdict().items()
-    return rule.traits.sentence.format_map({name: _shown(value) for name, value in fields})
+    sentence = rule.traits.sentence
+    sentence = sentence.replace("component", "service") if rule.level == "services" else sentence
+    return sentence.format_map({name: _shown(value) for name, value in fields})
 
 
 def _shown(field: object) -> str:

@@ -109,13 +109,16 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
             n: list(entities.declaration(n).public) for n in sorted(guarded - set(owners))
         },
         rules=[_entry(rule) for rule in rules],
-        warnings=[] if owners else [Warning(code="unowned_file", message=message, file=path)],
+        warnings=[]
+        if owners or not spec.components
+        else [Warning(code="unowned_file", message=message, file=path)],
     )
 
 
 def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: bool) -> bool:
     body = rule.body
-    if isinstance(body, RequirePublic):
+    # Any file can add an edge between services: as code, as a setting or as a deployment.
+    if isinstance(body, RequirePublic) or rule.level != "components":
         return True
     if ban := path_ban(rule, entities):
         return not owners.isdisjoint(ban.sources)
@@ -139,5 +142,5 @@ def _entry(rule: Rule) -> RuleEntry:
         ignores_calls=rule.ignore_calls or None,
         ignores_messages=rule.ignore_messages or None,
         ignored_imports=list(map(str, rule.ignored_imports)) or None,
-        enforced=True,
+        enforced=not rule.is_warning,
     )

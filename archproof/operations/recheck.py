@@ -120,6 +120,8 @@ def _plausible_segments(check: Check, identifier: str) -> list[str]:
         return segments
     if ids.join(*segments[:3]) not in starts:
         raise unknown_name("unknown_violation", "violation", identifier, starts)
+    if any(rule.block == segments[2] and rule.level != "components" for rule in spec.rules):
+        return segments  # a repair may have removed the service or the host that it names
     entities = {*spec.components, *spec.nodes, *spec.resources}
     kinds = {rule.kind: rule.traits for rule in check.judgement.rules if rule.block == segments[2]}
     if segments[3:4] and segments[3] in kinds:

@@ -66,14 +66,18 @@ def coverage_of(
         facts=len(facts),
         gaps=tuple(gaps),
         harmless_gaps=(*harmless, *harmless_scripts),
-        unowned_files=tuple(path for path in in_scope if not outline.owners[path]),
+        unowned_files=tuple(p for p in in_scope if spec.components and not outline.owners[p]),
         empty_components=tuple(outline.empty),
         rules_checked=len(search.rules),
         rules_without_evidence=(*idle, *link_notes),
         unchecked=(*_unchecked(spec), *search.unchecked, *unchecked),
         recovered=tuple(f for f in facts if f.kind != "flow" and f.fact.strategy != "ast"),
         calls_left_out=bool(on_flows) and all(rule.ignore_calls for rule in on_flows),
-        unjudged=(*sides.unchecked(spec.judged_rules), *(note.reason for note in unchecked)),
+        unjudged=(
+            *sides.unchecked(spec.judged_rules),
+            *search.unjudged,
+            *(note.reason for note in unchecked),
+        ),
     )
 
 

@@ -82,6 +82,8 @@ class Finding(NamedTuple):
     cases: Mapping[str, "Finding"] = MappingProxyType({})  # for each occurrence, by its fact's id
     # For something that is missing: the files that could supply it. Its judge heeds the scope.
     concerns: frozenset[str] | None = None
+    owner: str | None = None  # for a rule on services. A component's is in its declaration
+    counted_in: str | None = None  # as in `Violation`
 
     def offending(self) -> Iterator[Hop]:
         """Yields every fact that takes part in the violation."""
@@ -124,8 +126,14 @@ class Unchecked(NamedTuple):
     note: RuleNote
 
 
+class Unjudged(NamedTuple):
+    """Why a rule says nothing about this repository, so that the check cannot pass."""
+
+    reason: str
+
+
 # What a judge yields. A bare `RuleNote` says that the rule met no evidence.
-Outcome = Iterator[Finding | Claim | Notice | Gap | RuleNote | Unchecked]
+Outcome = Iterator[Finding | Claim | Notice | Gap | RuleNote | Unchecked | Unjudged]
 
 
 def hops_along(network: Network, path: Sequence[str]) -> tuple[Hop, ...]:

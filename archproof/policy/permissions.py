@@ -84,7 +84,7 @@ def closed_by_paths(rule: Rule, node: str, view: View) -> set[str]:
     """
     body, entities, network = rule.body, view.entities, view.flows()
     components = entities.components
-    if isinstance(body, DenyCycle):
+    if isinstance(body, DenyCycle) and entities.are_subject_to(rule):
         members = entities.select(*body.among) if body.among else components
         # A cycle needs two components, so a file stands for those that lead straight to it.
         if node in components:

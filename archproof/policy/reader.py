@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from archproof.formats.globs import matcher
 from archproof.model.facts import CALL_KINDS, FactKind, Gap
@@ -100,6 +100,20 @@ class FactReader:
         flows, gaps = self.graph.added_flows(entity, follow_foreign)
         self.configuration_gaps += gaps
         return flows
+
+
+class FlowView(Protocol):
+    """What the judges of flows, paths and cycles need, be it of components or of services."""
+
+    @property
+    def reader(self) -> FactReader: ...
+
+    @property
+    def entities(self) -> Entities: ...
+
+    def flows(self) -> Network: ...
+
+    def scoped_flows(self) -> Network: ...
 
 
 class View(NamedTuple):

@@ -1,17 +1,18 @@
 """Runs every enforced rule's search over a graph."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 from archproof.model import ids
 from archproof.model.facts import FactKind, Gap
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy.facts import CheckScope, Facts
-from archproof.policy.findings import Finding, Outcome, Unchecked
+from archproof.policy.findings import Finding, Outcome, Unchecked, Unjudged
 from archproof.policy.network import Claim
 from archproof.policy.plan import needs_of
 from archproof.policy.reader import NO_CALLS, FactReader, View
-from archproof.policy.rules import flows, load_judge
+from archproof.policy.rules import Judge, flows, load_judge
 from archproof.policy.statements import merged
 from archproof.spec.declarations import Spec
 from archproof.spec.rules import Rule, implicit_rule
@@ -33,6 +34,7 @@ class Search(NamedTuple):
     idle: list[RuleNote]  # rules that met no evidence
     unchecked: list[RuleNote]
     rules: list[Rule]  # all that were judged
+    unjudged: list[str]  # why a rule on services could not be checked
 
 
 def contract_rules(spec: Spec) -> Iterator[ExtraRule]:
@@ -59,8 +61,8 @@ def reader_for(graph: Facts, scope: CheckScope | None = None) -> FactReader:
 
 
 def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
-    result = Search(reader, [], [], [], [], [], [], [])
-    stated = [(r, load_judge(r.traits.judge)) for r in reader.entities.spec.rules if r.traits.judge]
+    result = Search(reader, [], [], [], [], [], [], [], [])
+    stated = [(rule, _judge_of(rule)) for rule in reader.entities.spec.rules if rule.traits.judge]
     _read_ahead(reader, [rule for rule, _ in stated])
     for rule, judge in (*stated, *contract_rules(reader.entities.spec), *extra):
         findings = []
@@ -75,6 +77,8 @@ def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) 
                 result.gaps.append(outcome)
             elif isinstance(outcome, Unchecked):
                 result.unchecked.append(outcome.note)
+            elif isinstance(outcome, Unjudged):
+                result.unjudged.append(outcome.reason)
             else:
                 result.idle.append(outcome)
         result.findings.extend(merged(findings))
@@ -86,6 +90,17 @@ def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) 
         reader.searched.update(emission.searched_files)
     result.idle.extend(_idle_queries(reader))
     return result
+
+
+def _judge_of(rule: Rule) -> Judge:
+    if rule.level == "components":
+        return load_judge(rule.traits.judge or "")
+    from archproof.policy.service_rules import judge as on_services
+
+    if rule.level == "services":
+        return on_services
+    on_components = load_judge(rule.traits.judge or "")
+    return lambda rule, view: chain(on_components(rule, view), on_services(rule, view))
 
 
 def _is_wanted(notice: Notice, scope: Set[str] | None) -> bool:

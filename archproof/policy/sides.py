@@ -144,7 +144,8 @@ class Sides:
         sources = rule.sources
         for selector in rule.required_selectors:
             names, declared = entities.select(selector), entities.declared_by(selector)
-            yield _Side(f"'{selector}'", names, declared, selector in sources)
+            if declared or rule.level != "both":  # else it may stand for services
+                yield _Side(f"'{selector}'", names, declared, selector in sources)
         ban = path_ban(rule, entities)
         if ban and not sources and (names := ban.sources & entities.components):
             yield self._side_of(names, is_source=True)  # chosen by their data or their trust

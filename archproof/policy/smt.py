@@ -15,6 +15,7 @@ from archproof.policy.network import Absence, Network
 
 _RELATIONS: tuple[str, ...] = ("Flow", "Imports", "CanReach", "Bypasses", "LeadsTo", "Injects")
 _RELATIONS += ("Handles", "Classified", "Jurisdiction", "Trust", "Auth", "Lifetime")
+_RELATIONS += ("Joined", "Shares", "Exposed")
 _PROPERTIES = ("Leaves", "Arrives", "Stops")
 _RESERVED = frozenset(
     {*_RELATIONS, *_PROPERTIES, "Onward", "Entity", "Bool", "Int", "Real", "String", "Array", "NaN"}

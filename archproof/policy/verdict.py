@@ -79,10 +79,15 @@ def judge(graph: Facts, options: JudgeOptions) -> Judgement:
     # A repository that shares a spec is not failed for what the others do among themselves.
     theirs = {key for key, case in settled.items() if _is_wholly_elsewhere(case, graph.entities)}
     ours = {key: case for key, case in settled.items() if key not in theirs}
-    violations, suppressed, existing = _proved(ours, graph.entities)
+    violations, suppressed, existing = _proved(ours, graph)
+    mild = [violation for violation in violations if ours[violation.id].finding.rule.is_warning]
+    for violation in mild:
+        del ours[violation.id]
+    violations = [violation for violation in violations if violation.id in ours]
 
     spec = graph.entities.spec
     warnings = [Notice("spec", w.summary(), w.span.file, w.span.line) for w in spec.warnings]
+    warnings += map(_as_warning, mild)
     warnings += ties(graph.entities, reader.scope)
     warnings += unmatched_ignores(reader)
     warnings += dict.fromkeys(result.notices)
@@ -160,9 +165,16 @@ def _settle_all(
     return settled
 
 
+def _as_warning(violation: Violation) -> Notice:
+    first = next((hop.fact for hop in violation.hops if hop.new), violation.first)
+    return Notice("rule_warning", violation.message, first.file, first.fact.line)
+
+
 def _is_wholly_elsewhere(case: _Settled, entities: Entities) -> bool:
     finding, outline = case.finding, entities.outline
     if case.by or finding.predicate is None or not entities.shares_spec:
+        return False
+    if finding.rule.level == "services":  # its judge has left those out
         return False
     if not all(outline.is_foreign(hop.source) for hop in finding.hops):
         return False
@@ -170,14 +182,14 @@ def _is_wholly_elsewhere(case: _Settled, entities: Entities) -> bool:
 
 
 def _proved(
-    settled: Mapping[str, _Settled], entities: Entities
+    settled: Mapping[str, _Settled], graph: Facts
 ) -> tuple[list[Violation], list[Suppressed], list[Violation]]:
     """Returns the violations that count, the suppressed ones, and those that the base has too."""
     formal = {key: claim for key, case in settled.items() if (claim := _refutation(case.finding))}
     proofs = dict(zip(formal, solver.prove(list(formal.values())), strict=True))
     violations, suppressed, existing = [], [], []
     for identifier, (finding, by) in settled.items():
-        violation = _violation(identifier, finding, proofs.get(identifier), entities)
+        violation = _violation(identifier, finding, proofs.get(identifier), graph)
         if by is None:
             violations.append(violation)
         elif by == "base":
@@ -283,11 +295,12 @@ def _without_loops(hops: Sequence[Hop]) -> list[Hop]:
     return kept
 
 
-def _violation(
-    identifier: str, finding: Finding, proof: Proof | None, entities: Entities
-) -> Violation:
+def _violation(identifier: str, finding: Finding, proof: Proof | None, graph: Facts) -> Violation:
     rule, source, route = finding.rule, finding.source, finding.route
-    components = entities.components
+    entities, owner, counted_in = graph.entities, finding.owner, finding.counted_in
+    if source and rule.level != "services":
+        owner = entities.declaration(source).owner if source in entities.components else None
+        counted_in = _counted_in(source, graph) if finding.predicate else None
     return Violation(
         id=identifier,
         type=finding.type,
@@ -298,9 +311,16 @@ def _violation(
         message=f"{finding.message} (invariant: {rule.block})",
         hops=finding.hops,
         occurrences=finding.occurrences,
-        members=tuple(sorted(route.sources & components)) if route and route.is_cycle else (),
-        owner=entities.declaration(source or "").owner if source in components else None,
+        members=tuple(sorted(route.sources - route.files)) if route and route.is_cycle else (),
+        owner=owner,
         proof=proof,
         listed_in=finding.listed_in,
         support=finding.support,
+        counted_in=counted_in,
     )
+
+
+def _counted_in(source: str, graph: Facts) -> str | None:
+    """The repository of a violation's source reports it too, if it has the same spec."""
+    home = graph.links.repository_of(source) if graph.outline.is_foreign(source) else None
+    return home if home and graph.links.shares_spec_with(home) else None

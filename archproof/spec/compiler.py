@@ -9,7 +9,7 @@ from archproof.spec import syntax
 from archproof.spec.checks.contradictions import warn_of_contradictions
 from archproof.spec.checks.fields import FieldCheck
 from archproof.spec.checks.names import NameCheck
-from archproof.spec.checks.rule_sense import check_rule
+from archproof.spec.checks.rule_sense import check_rule, with_level
 from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import Spec
 from archproof.spec.loader import Loader
@@ -30,17 +30,19 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
     files = tuple(loader.sources)
 
     scope = Declarations(loader.files, problems)
+    stated = [with_level(written, scope) for written in scope.rules]
     if not problems.full:  # else parsing stopped early, and declarations are missing
         _check_uses(loader, scope, problems)
-        for written in scope.rules:
+        for written in stated:
             check_rule(written, scope, problems)
         warn_of_contradictions(scope.rules, scope, problems)
-        if not scope.components and loader.complete and not scope.lost_names:
+        is_on_services = bool(stated) and all(rule.level == "services" for rule, *_ in stated)
+        if not (scope.components or is_on_services or scope.lost_names) and loader.complete:
             _report_no_component(loader.sources[root], scope, problems)
     if errors := problems.errors(files):
         raise ArchproofError.of_diagnostics("invalid_spec", errors)
 
-    rules = _distinct_rules(scope.rules, problems)
+    rules = _distinct_rules(stated, problems)
     return Spec(
         digest=_digest(loader.sources.values()),
         files=files,
@@ -84,14 +86,14 @@ def _report_no_component(root: Source, scope: Declarations, problems: Problems) 
     report(
         Token("end", "", 0, root),
         "the spec declares no component, so there is nothing to check",
-        'add one, such as: component App { paths: "src/**" }',
+        'add one, such as: component App { paths: "src/**" }, or state rules on services',
     )
 
 
 def _distinct_rules(written: Iterable[syntax.WrittenRule], problems: Problems) -> tuple[Rule, ...]:
     """A rule that a block states twice counts once, since an id names one rule."""
     by_id: dict[str, Rule] = {}
-    for rule, whole, _ in written:
+    for rule, whole, *_ in written:
         first = by_id.setdefault(rule.id, rule)
         if first is not rule:
             problems.warning(

@@ -45,6 +45,7 @@ class Component(NamedTuple):
     consumes: tuple[str, ...] = ()
     handles: tuple[str, ...] = ()
     optional: bool = False  # it may have no file
+    tags: tuple[str, ...] = ()
 
     @property
     def file_glob(self) -> str:
@@ -140,11 +141,22 @@ class Spec(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     enums: Mapping[str, Enum]
     data_types: Mapping[str, DataType]
+    repo_patterns: tuple[Repo, ...] = ()  # the `repo` declarations that select many repositories
 
     @property
     def judged_rules(self) -> list[Rule]:
-        """The rules that a check judges. The compiler decides the others."""
-        return [rule for rule in self.rules if rule.traits.judge]
+        """The rules that a check judges on components."""
+        return [rule for rule in self.rules if rule.traits.judge and rule.level != "services"]
+
+    @property
+    def enforced(self) -> "Spec":
+        """The same spec, without the rules that only warn."""
+        return self._replace(rules=tuple(rule for rule in self.rules if not rule.is_warning))
+
+    @property
+    def has_subjects(self) -> bool:
+        """Whether there is anything to check: a component, or a rule on services."""
+        return bool(self.components) or any(rule.level == "services" for rule in self.rules)
 
     @property
     def has_plugins(self) -> bool:

@@ -1,13 +1,15 @@
 """What the names and selectors in a rule stand for, in one repository."""
 
 from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 
+from archproof.formats.globs import alternatives
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
 from archproof.model.refs import family_of, member_of
 from archproof.spec.declarations import Component, DataType, Infrastructure, Spec
-from archproof.spec.rules import Selector, selectors_of
+from archproof.spec.rules import Rule, Selector, selectors_of
 
 _ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
 
@@ -16,7 +18,49 @@ def is_router(spec: Spec, component: Component) -> bool:
     return component.runs_on is not None and spec.nodes[component.runs_on].type in _ROUTERS
 
 
+def fits(pattern: str, names: Iterable[str]) -> bool:
+    """Whether the glob of a selector matches one of these names, in any case."""
+    globs = alternatives(pattern.casefold())
+    return any(fnmatchcase(name.casefold(), glob) for name in names for glob in globs)
+
+
+def names_of_owner(owner: str) -> list[str]:
+    """`@acme/payments` and `group:default/payments` are both also called `payments`."""
+    handle = owner.removeprefix("@")
+    return [owner, handle, f"@{handle}", handle.rpartition("/")[2].rpartition(":")[2]]
+
+
+def declarations_for(selector: Selector, components: Mapping[str, Component]) -> list[Component]:
+    """The declarations that a selector touches. A member stands for its family."""
+    name, by, exceptions = selector
+    if by == "name":
+        touched = [declared] if (declared := components.get(family_of(name))) else []
+    else:
+        touched = [component for component in components.values() if _has(component, selector)]
+    # To take out one member leaves the rest of its family.
+    whole = (part for part in exceptions if part.by != "name" or not member_of(part.name))
+    excepted = {
+        component.name for part in whole for component in declarations_for(part, components)
+    }
+    return [component for component in touched if component.name not in excepted]
+
+
+def _has(component: Component, selector: Selector) -> bool:
+    match selector.by:
+        case "role":
+            return component.role == selector.name
+        case "layer":
+            return component.layer == selector.name
+        case "tag":
+            return fits(selector.name, component.tags)
+        case "owner" if component.owner:
+            return fits(selector.name, names_of_owner(component.owner))
+    return selector.by == "all"
+
+
 class Entities:
+    noun = "Component"  # what a message calls one of `components`
+
     def __init__(self, spec: Spec, outline: Outline) -> None:
         self.spec = spec
         self.outline = outline
@@ -37,18 +81,21 @@ class Entities:
     def select(self, *selectors: Selector) -> frozenset[str]:
         for selector in selectors:
             if selector not in self._selected:
-                self._selected[selector] = frozenset(self._select(selector))
+                base, *exceptions = selector.parts
+                self._selected[selector] = frozenset(self._select(base)) - self.select(*exceptions)
         selected = [self._selected[wanted] for wanted in selectors]
         return selected[0] if len(selected) == 1 else frozenset[str]().union(*selected)
 
     def declared_by(self, selector: Selector) -> list[Component]:
         """Returns the declarations that a selector names, even that of a family with no member."""
-        name, by = selector
-        if by == "name":
-            declared = self.spec.components.get(family_of(name))
-            return [declared] if declared else []
-        every = self.spec.components.values()
-        return [component for component in every if getattr(component, by, None) == name]
+        return declarations_for(selector, self.spec.components)
+
+    def unlisted(self, allowed: Iterable[Selector]) -> frozenset[str]:
+        """Returns what an allow-list forbids."""
+        return self.components - self.select(*allowed)
+
+    def are_subject_to(self, rule: Rule) -> bool:
+        return rule.level != "services"
 
     @cached_property
     def hosts(self) -> Mapping[str, Infrastructure]:
@@ -85,7 +132,7 @@ class Entities:
         return by_data
 
     def _select(self, selector: Selector) -> Iterable[str]:
-        name, by = selector
+        name, by, _ = selector
         if by == "name":
             if name in self._members:
                 return self._members[name]
@@ -98,16 +145,16 @@ class Entities:
             return [
                 resource.name for resource in resources if name in (resource.name, resource.type)
             ]
-        declared = (
-            component
-            for component in self.spec.components.values()
-            if getattr(component, by) == name
-        )
+        declared = self.declared_by(selector)
         return [member for component in declared for member in self._members[component.name]]
 
     def require_members(self) -> None:
         """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""
-        for rule, selector in ((r, s) for r in self.spec.rules for s in selectors_of(r.body)):
+        stated = ((rule, whole) for rule in self.spec.rules for whole in selectors_of(rule.body))
+        named = (
+            (rule, part) for rule, whole in stated for part in whole.parts if part.by == "name"
+        )
+        for rule, selector in named:
             family, is_member = family_of(selector.name), member_of(selector.name) is not None
             if (
                 is_member

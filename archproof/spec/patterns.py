@@ -49,6 +49,20 @@ _REF_FAULTS = {
     r"^refs/(?:heads|tags)/": "must be the name alone, without 'refs/heads/' or 'refs/tags/'",
     r"[\s~^:]|\.\.|//|^/|[/.]$": "is no name that git allows",
 }
+_NAME_FAULTS = {
+    r"^\s|\s$": "has a space at one end",
+    r"^[^{]*,|,[^}]*$": 'is a list. Write one selector for each, or use braces, as in "{a,b}"',
+    r"^\^|\$$|\\\.|\.\+|\(\?|\|": "is a regular expression, and a glob is needed",
+}
+_HOST_FAULTS = {r"/|:\d+$": "must be a host alone, with no scheme, port or path"}
+
+
+def selector_problem(kind: str, pattern: str) -> str | None:
+    """Why the string of a selector such as `service "orders"` can match nothing."""
+    if problem := syntax_problem(pattern):
+        return problem
+    fault = _fault(pattern, _NAME_FAULTS | (_HOST_FAULTS if kind == "external" else {}))
+    return fault and f'the {kind} "{pattern}" can never match: it {fault}'
 
 
 def import_name(distribution: str) -> str | None:

@@ -11,14 +11,47 @@ Effect = Literal["allow", "deny"]
 OPERATIONS = ("read", "create", "update", "delete")  # a `permission` block may name others too
 
 
+# What a rule is about. Components and services each have their own flows, so no rule joins them.
+Level = Literal["components", "services", "both"]
+SelectorKind = Literal[
+    "name",
+    "all",
+    "role",
+    "layer",
+    "resource",
+    "tag",
+    "owner",
+    "service",
+    "datastore",
+    "broker",
+    "external",
+]
+# Each of these takes a string. spec/entities.py says which components a selector stands for, and
+# policy/service_view.py says which nodes of the system map.
+LABEL_KINDS: tuple[SelectorKind, ...] = ("tag", "owner")  # components and services carry these
+MAP_KINDS: tuple[SelectorKind, ...] = ("service", "datastore", "broker", "external")
+
+
 class Selector(NamedTuple):
     """An end of a rule: an entity, a family member (`Feature.billing`), or a group of entities."""
 
     name: str
-    by: Literal["name", "role", "layer", "resource"] = "name"
+    by: SelectorKind = "name"
+    exceptions: tuple["Selector", ...] = ()  # these have none of their own
 
     def __str__(self) -> str:
-        return self.name if self.by == "name" else f"{self.by} {self.name}"
+        is_quoted = self.by in LABEL_KINDS or (self.by in MAP_KINDS and self.name != "*")
+        name = f'"{self.name}"' if is_quoted else self.name
+        text = name if self.by in ("name", "all") else f"{self.by} {name}"
+        return f"{text} except {', '.join(map(str, self.exceptions))}" if self.exceptions else text
+
+    @property
+    def parts(self) -> tuple["Selector", ...]:
+        """Itself without its exceptions, and then each of those."""
+        return (self._replace(exceptions=()), *self.exceptions)
+
+
+EVERY_SERVICE = Selector("*", "service")
 
 
 Reads = Literal[
@@ -28,6 +61,7 @@ Reads = Literal[
     "code",  # what functions do, as queries and the readers of behaviour report it
     "workflows",
     "changes",  # the files that a diff touches
+    "services",  # the edges of the system map
     "spec",  # nothing else, so the compiler decides the rule
 ]
 _Pick = Callable[[Any], Sequence[Selector]]  # picks some of a body's selectors
@@ -50,6 +84,7 @@ class RuleKind(NamedTuple):
     offenders: _Pick = _source_field  # only their code can break the rule. Empty: any code may
     sentence: str | None = None  # the rule in plain words, with the body's fields in braces
     next_step: str = "remove one step of each path"  # for a violation with no advice of its own
+    takes_services: bool = False  # its judge also works on the system map
 
     def __call__(self, body: _Body) -> _Body:
         KINDS[body] = self
@@ -91,6 +126,7 @@ def _lower_tiers(body: Any) -> Sequence[Selector]:
     judge="flows",
     sentence="{source} must not use {target} directly.",
     next_step="remove the dependency, or move the code to a component that may have it",
+    takes_services=True,
 )
 class DenyFlow(NamedTuple):
     source: Selector
@@ -102,6 +138,7 @@ class DenyFlow(NamedTuple):
     reads="paths",
     judge="paths",
     sentence="{source} must not depend on {target}, even indirectly.",
+    takes_services=True,
 )
 class DenyReach(NamedTuple):
     source: Selector
@@ -115,6 +152,7 @@ class DenyReach(NamedTuple):
     permitted=lambda body: [body.via],
     sentence="{source} may reach {target} only through {via}.",
     next_step="send the dependency through the required component",
+    takes_services=True,
 )
 class RequireFlowVia(NamedTuple):
     source: Selector
@@ -130,6 +168,7 @@ class RequireFlowVia(NamedTuple):
     offenders=_all_selectors,
     sentence="Layers, from the top: {tiers}. A layer must not depend on one above it.",
     next_step="move the shared code down a layer, or have the higher layer pass it in",
+    takes_services=True,
 )
 class Layers(NamedTuple):
     tiers: tuple[tuple[Selector, ...], ...]  # highest first; `A, B > C` puts A and B in one tier
@@ -143,6 +182,7 @@ class Layers(NamedTuple):
     offenders=_all_selectors,
     sentence="These must not depend on each other: {members}.",
     next_step="move what they share into a component that both may use",
+    takes_services=True,
 )
 class Independent(NamedTuple):
     members: tuple[Selector, ...]
@@ -155,6 +195,7 @@ class Independent(NamedTuple):
     permitted=lambda body: body.allowed,
     sentence="{source} may depend on no other component than {allowed}.",
     next_step="go through one of the listed components",
+    takes_services=True,
 )
 class Only(NamedTuple):
     source: Selector
@@ -169,9 +210,48 @@ class Only(NamedTuple):
     offenders=_all_selectors,
     sentence="{among} must not depend on each other in a cycle.",
     next_step="remove one step of the cycle, usually the one with the fewest imports",
+    takes_services=True,
 )
 class DenyCycle(NamedTuple):
     among: tuple[Selector, ...]  # empty: every component
+
+
+@RuleKind(
+    "DenyShared",
+    reads="services",
+    judge="sharing",
+    sources=lambda body: body.among,
+    offenders=_all_selectors,
+    sentence="No two of {among} may use the same {store}.",
+    takes_services=True,
+)
+class DenyShared(NamedTuple):
+    store: Literal["datastore", "table"]
+    among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "MaxHops",
+    reads="services",
+    judge="hops",
+    sentence="No chain of calls from {source} may be longer than {limit}.",
+    takes_services=True,
+)
+class MaxHops(NamedTuple):
+    limit: int
+    source: Selector
+
+
+@RuleKind(
+    "OnlyExposed",
+    reads="services",
+    judge="exposure",
+    permitted=lambda body: body.allowed,
+    sentence="Only {allowed} may have a published port, an Ingress or a load balancer.",
+    takes_services=True,
+)
+class OnlyExposed(NamedTuple):
+    allowed: tuple[Selector, ...]
 
 
 @RuleKind(
@@ -494,6 +574,9 @@ RuleBody = (
     | Independent
     | Only
     | DenyCycle
+    | DenyShared
+    | MaxHops
+    | OnlyExposed
     | DenyPackage
     | DenyImportChain
     | RequirePublic
@@ -552,6 +635,8 @@ class Rule(NamedTuple):
     ignored_imports: tuple[IgnoredImport, ...] = ()
     ignore_calls: bool = False
     ignore_messages: bool = False  # `ignore calls` sets it too
+    is_warning: bool = False  # `severity warn`: its violations are reported, and fail nothing
+    level: Level = "components"
 
     @property
     def kind(self) -> str:
@@ -559,7 +644,9 @@ class Rule(NamedTuple):
 
     @property
     def traits(self) -> RuleKind:
-        return kind_of(self.body)
+        """Those of its kind. A rule on services alone reads nothing of any component."""
+        kind = kind_of(self.body)
+        return kind._replace(reads="services") if self.level == "services" else kind
 
     @property
     def sources(self) -> Sequence[Selector]:

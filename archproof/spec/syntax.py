@@ -43,6 +43,7 @@ class SelectorUse(NamedTuple):
     wanted: EntityKind
     selector: Selector
     name: Token  # in `Feature.billing`, the family; in `role domain`, the role
+    is_exception: bool = False
 
 
 class EnumValueUse(NamedTuple):
@@ -77,6 +78,7 @@ class WrittenRule(NamedTuple):
     rule: Rule
     whole: Token  # covers the rule
     selectors: tuple[SelectorUse, ...] = ()
+    exceptions: tuple[SelectorUse, ...] = ()  # those that follow an `except`
 
 
 class Block(NamedTuple):

@@ -26,9 +26,9 @@ PLACED = {
 }
 BROKEN = [
     case
-    for name in ("policy.yml", "rules.yml")
+    for name in ("policy.yml", "rules.yml", "services.yml")
     for case in cases_in(name)
-    if case["expect"].get("violations")
+    if case["expect"].get("violations") and "others" not in case
 ]
 # The kinds that no case breaks, each with the test that does.
 PROVED_ELSEWHERE = {

@@ -67,6 +67,10 @@ def test_ids_hold_the_arguments_as_written(spec):
         "Sequence:RequirePrecededBy:Shipped:Paid:Order",
         "Life:StateMachine:Order:status",
         "Access:Permission:Order",
+        'Estate:DenyFlow:service * except service "pay", tag "pci":external "*.psp.example"',
+        'Estate:DenyShared:table:owner "payments"',
+        'Estate:MaxHops:3:service "web"',
+        'Estate:OnlyExposed:service "gateway":datastore "db"',
     ]
 
 

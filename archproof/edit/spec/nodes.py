@@ -56,8 +56,8 @@ class SpecFile:
         for use in self.parsed.uses:
             if isinstance(use, SelectorUse):
                 index = self._index[use.name.start]
-                first = index - (use.selector.by != "name")
-                last = index + 2 * (use.selector.name != use.name.text)
+                first = index - (use.selector.by not in ("name", "all"))
+                last = index + 2 * (use.selector.name != use.name.value)
                 spec_nodes.add(_node("selector", self.tokens[first], self.tokens[last]))
         selected = {(spec_node.start, spec_node.end) for spec_node in spec_nodes}
         for declaration, tokens in self.declarations():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from archproof import settings
@@ -25,6 +25,7 @@ from archproof.spec.receivers import has_addresses
 if TYPE_CHECKING:
     from archproof.links.flows import Flows
     from archproof.links.organisation import Organisation
+    from archproof.model.services import ServiceMap
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 
@@ -51,6 +52,7 @@ class Linker:
         self.extracted = graph_for(context, revision, spec)
         self.is_alone = not has_siblings(context, revision)
         self.offline = revision.repository.offline
+        self.has_central_spec = revision.repository.spec_repo is not None
         self._context, self._spec, self._plan = context, spec, plan or CallPlan()
         self._spans_repositories = not self.is_alone or bool(spec.repos)
         self.is_partial = False  # some calls come from a part of the repository, without its routes
@@ -81,6 +83,21 @@ class Linker:
         return Flows(
             self.organisation, self._spec, self.revision.repository.names, self._undeclared
         )
+
+    @cached_property
+    def services(self) -> "ServiceMap":
+        from archproof.engine.links.stored_map import current_map
+        from archproof.links.system_map.walking import MapWalker
+
+        stored = None if self.is_alone else partial(current_map, self._context, self.organisation)
+        return MapWalker(self.organisation, stored)
+
+    def shares_spec_with(self, repo_id: str) -> bool:
+        snapshot = self.organisation.pins.get(repo_id)
+        has_copy = snapshot is not None and snapshot.policy_digest.startswith(
+            f"{self._spec.digest}:"
+        )
+        return has_copy or self.organisation.has_same_spec_repo(repo_id)
 
     @cached_property
     def outline(self) -> Outline:

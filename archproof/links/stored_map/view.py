@@ -54,14 +54,21 @@ class MapView:
 
     def named(self, kind: str, name: str) -> list[Node]:
         """The services, datastores, tables or topics of this name, sorted by id."""
-        listing = look_ups.node_listing(kind, name)
-        repo_ids = self._visible(self._stored.listed([(listing, listing)])) - self._replaced.keys()
+        return self._named_within(kind, name, name)
+
+    def databases_on(self, server: str) -> list[Node]:
+        """The datastores that are called `<server>/<database>`."""
+        return self._named_within("datastore", f"{server}/", f"{server}0")  # "0" follows "/"
+
+    def _named_within(self, kind: str, low: str, high: str) -> list[Node]:
+        listings = look_ups.node_listing(kind, low), look_ups.node_listing(kind, high)
+        repo_ids = self._visible(self._stored.listed([listings])) - self._replaced.keys()
         shares = (*self._stored.shares(repo_ids).values(), *self._replaced.values())
         nodes = {
             node.id: node
             for share in shares
             for node in look_ups.nodes_in(share)
-            if (look_ups.listed_kind(node), node.name) == (kind, name)
+            if look_ups.listed_kind(node) == kind and low <= node.name <= high
         }
         return [nodes[node_id] for node_id in sorted(nodes)]
 

@@ -44,9 +44,7 @@ def repository_map(
     repo_id: str, code: SystemCode, find_subscribers: FindSubscribers
 ) -> RepositoryMap:
     services = code.services_in(repo_id)
-    unmerged = [
-        edge for service in services for find in _EDGE_FINDERS for edge in find(service, code)
-    ]
+    unmerged = [edge for service in services for edge in edges_from(service, code)]
     unmerged += message_edges(services, code, find_subscribers)
     explained = {line[:3] for edge in unmerged for line in edge.evidence}
     calls = {evidence_of(call) for s in services for call in code.sites(s, REQUEST_KINDS)}
@@ -54,11 +52,16 @@ def repository_map(
         repo_id,
         code.organisation.repository(repo_id).commit,
         services=tuple(described_node(service, code.directory) for service in services),
-        edges=tuple(merged(map(_as_platform, unmerged))),
-        gaps=_gaps_in(repo_id, code),
+        edges=tuple(merged(unmerged)),
+        gaps=gaps_in(repo_id, code),
         unresolved=tuple(sorted(call for call in calls if call[:3] not in explained)),
         files=len(code.records(repo_id)),
     )
+
+
+def edges_from(service: Service, code: SystemCode) -> list[Edge]:
+    """One edge for each line that gives one, apart from messages."""
+    return [_as_platform(edge) for find in _EDGE_FINDERS for edge in find(service, code)]
 
 
 def _as_platform(edge: Edge) -> Edge:
@@ -66,7 +69,7 @@ def _as_platform(edge: Edge) -> Edge:
     return edge._replace(kind="platform") if is_wiring else edge
 
 
-def _gaps_in(repo_id: str, code: SystemCode) -> tuple[Gap, ...]:
+def gaps_in(repo_id: str, code: SystemCode) -> tuple[Gap, ...]:
     """Those that could hide an edge. An import that is not resolved stays within its service."""
     in_code = (gap for record in code.records(repo_id).values() for gap in record.gaps)
     gaps = [

@@ -107,6 +107,7 @@ class Component(Output):
     role: str | None = absent()
     layer: str | None = absent()
     owner: str | None = absent()
+    tags: list[str] | None = absent()
     public: list[str] | None = absent()
     exclude: list[str] | None = absent()
     optional: bool | None = absent("It may have no file.")
@@ -121,6 +122,7 @@ class Component(Output):
             role=declared.role,
             layer=declared.layer,
             owner=declared.owner,
+            tags=list(declared.tags) or None,
             public=list(declared.public) or None,
             exclude=list(declared.exclude) or None,
             optional=declared.optional or None,

@@ -102,7 +102,10 @@ class Violation(Output):
     rule: dict[str, Any] = Field(description="The rule's `kind` and its arguments.")
     message: str
     because: str | None = absent("Why the rule exists, in its authors' words.")
-    owner: str | None = absent("The team that owns the offending component.")
+    owner: str | None = absent("The team that owns the offending component or service.")
+    counted_in: str | None = absent(
+        "Another repository that reports it too. Totals count it there."
+    )
     status: Literal["new"] | None = absent("Only in a diff.")
     detected: Detected
     graph_evidence: GraphEvidence
@@ -149,6 +152,7 @@ class Presenter:
             message=violation.message,
             because=finding.rule.because,
             owner=violation.owner,
+            counted_in=violation.counted_in,
             status="new" if violation.id in self._new else None,
             detected=Detected(
                 source=violation.source,

@@ -10,6 +10,7 @@ from archproof.policy.analysis import (
     duties,
     grants,
     machines,
+    services,
     values,
     workflows,
 )
@@ -21,7 +22,7 @@ from archproof.policy.analysis.steps import WitnessStep, described, ignored_beyo
 from archproof.policy.analysis.universe import Ownership, SpecSide, Universe, WitnessPlace
 from archproof.spec.declarations import Spec
 from archproof.spec.entities import is_router
-from archproof.spec.rules import Rule, StateMachine
+from archproof.spec.rules import Rule, StateMachine, selectors_of
 
 Outcome = Literal["only_tightens", "loosens", "undecided"]
 _SELECTION = "the rule no longer selects all that it did"
@@ -40,7 +41,7 @@ class SpecDifference(NamedTuple):
 def compare(
     old: Spec, new: Spec, ownership: Ownership, code: components.CodeSummary
 ) -> SpecDifference:
-    results = list(_SpecComparison(old, new, ownership).run(code))
+    results = list(_SpecComparison(old.enforced, new.enforced, ownership).run(code))
     return SpecDifference(
         [loosening for loosening in results if isinstance(loosening, Loosening)],
         [result for result in results if isinstance(result, Open)],
@@ -53,15 +54,20 @@ class _SpecComparison:
         self._new = new
         self._ownership = ownership
         self._session = Session(BUDGET, PER_QUESTION)
-        self._same_ground = _ground(old) == _ground(new)
+        stated = (whole for rule in old.rules for whole in selectors_of(rule.body))
+        by_owner = any(part.by == "owner" for whole in stated for part in whole.parts)
+        self._same_ground = _ground(old, by_owner) == _ground(new, by_owner)
         self._rests_on_samples = False
 
     def run(self, code: components.CodeSummary) -> _Results:
         kept = {_meaning(rule) for rule in self._new.rules}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
+        yield from services.compare_selections(self._old, self._new)
         for rule in self._old.rules:
+            yield from services.compare(rule, self._new) if rule.level != "components" else ()
             is_kept = _meaning(rule) in kept and (same_lists or not _is_allow_list(rule))
-            if rule.traits.judge and not (self._same_ground and is_kept):
+            is_judged = rule.traits.judge and rule.level != "services"
+            if is_judged and not (self._same_ground and is_kept):
                 try:
                     yield from list(self._rule(rule)) or self._blind_spots(rule)
                 except OutOfBudget:
@@ -216,7 +222,7 @@ def _meaning(rule: Rule) -> tuple[object, ...]:
     return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored
 
 
-def _ground(spec: Spec) -> list[object]:
+def _ground(spec: Spec, with_owners: bool) -> list[object]:
     """Returns all that gives rules their meaning, without what is only shown to people."""
     declared = (
         spec.nodes,
@@ -226,8 +232,9 @@ def _ground(spec: Spec) -> list[object]:
         spec.data_types,
         spec.components,
     )
+    only_shown = dict.fromkeys(["span"] if with_owners else ["span", "owner"])
     return [
-        [{**declaration._asdict(), "span": None, "owner": None} for declaration in group.values()]
+        [{**declaration._asdict(), **only_shown} for declaration in group.values()]
         for group in declared
     ]
 
@@ -243,6 +250,7 @@ def _traits(side: SpecSide, name: str) -> dict[str, str | None]:
             "/".join(filter(None, (d.name, d.classification, d.jurisdiction))) for d in data
         )
         traits = {"role": component.role, "layer": component.layer, "data": ", ".join(labelled)}
+        traits["list of tags"] = ", ".join(component.tags)
     elif host is None:
         return {}
     return traits | {key: getattr(host, key, None) for key in ("trust", "auth")}

@@ -34,7 +34,7 @@ def made_optional(old: SpecSide, new: SpecSide) -> Iterator[Loosening]:
         n: [heir.name for heir in components if heir.optional] for n, components in heirs.items()
     }
     reported: set[frozenset[str]] = set()
-    for rule in old.spec.rules:
+    for rule in filter(old.entities.are_subject_to, old.spec.rules):
         for names in _sides_of(rule, old):
             required = sorted(name for name in names if not old.spec.components[name].optional)
             if required and names not in reported and all(optional[name] for name in required):

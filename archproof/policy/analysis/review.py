@@ -5,7 +5,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from archproof.model.refs import family_of
-from archproof.policy.analysis import duties, grants, machines, values
+from archproof.policy.analysis import duties, grants, machines, services, values
 from archproof.policy.analysis.bans import Ban, Bans
 from archproof.policy.analysis.entailment import Prover
 from archproof.policy.analysis.results import (
@@ -33,10 +33,11 @@ class Review(NamedTuple):
 
 
 def review(spec: Spec, ownership: Ownership) -> Review:
+    spec = spec.enforced  # a rule that only warns makes no other redundant
     universe, session = Universe([spec], ownership), Session(BUDGET, PER_QUESTION)
     (side,) = universe.sides
     flaws = [*machines.flaws(spec), *grants.flaws(spec), *duties.redundant(universe, side)]
-    flaws += _circular_orders(spec)
+    flaws += [*_circular_orders(spec), *services.redundant(spec)]
     undecided = []
     try:
         flaws += values.flaws(spec, session)
@@ -70,7 +71,7 @@ class _Dependencies:
         self._dropped: set[str] = set()  # so that all the reported rules can be deleted together
 
     def flaws(self, rule: Rule) -> Iterator[Flaw]:
-        if rule.id not in self._bans.of:
+        if rule.id not in self._bans.of or rule.level == "both":  # services may still break it
             return
         closed = list(self._closed_ways(rule))
         yield from closed

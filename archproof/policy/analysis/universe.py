@@ -197,7 +197,8 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
 
 def _named_members(spec: Spec) -> Iterator[str]:
     """Lists the folders that could hold the family members which rules name."""
-    for selector in (part for rule in spec.rules for part in selectors_of(rule.body)):
+    stated = (whole for rule in spec.rules for whole in selectors_of(rule.body))
+    for selector in (part for whole in stated for part in whole.parts if part.by == "name"):
         if (member := member_of(selector.name)) is not None:
             glob = _family_glob(spec.components[family_of(selector.name)])
             segments = glob.split("/")

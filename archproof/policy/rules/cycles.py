@@ -4,13 +4,13 @@ from collections.abc import Set
 
 from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import Network, NoOtherCycle, path_to
-from archproof.policy.reader import View
+from archproof.policy.reader import FlowView
 from archproof.spec.rules import DenyCycle, Rule
 
 _NAMES_SHOWN = 8
 
 
-def judge(rule: Rule, view: View) -> Outcome:
+def judge(rule: Rule, view: FlowView) -> Outcome:
     assert isinstance(rule.body, DenyCycle)
     entities, network = view.entities, view.flows()
     members = entities.select(*rule.body.among) if rule.body.among else entities.components
@@ -34,7 +34,7 @@ def judge(rule: Rule, view: View) -> Outcome:
             key=(rule.block, rule.kind),
             source=first,
             target=first,
-            message=f"Components {names}{more} depend on each other in a cycle",
+            message=f"{entities.noun}s {names}{more} depend on each other in a cycle",
             predicate=network.predicate,
             hops=hops_along(network, _shortest_cycle(network, components, outside)),
             route=OffendingPaths(

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from archproof.model.violations import Hop
 from archproof.policy.findings import Finding, Outcome, by_file, firmest
 from archproof.policy.network import Absence
-from archproof.policy.reader import View
+from archproof.policy.reader import FlowView
 from archproof.spec.entities import Entities
 from archproof.spec.rules import DenyFlow, Independent, Layers, Only, Rule
 
 _WORDING = {
-    "DenyFlow": ("flow_violation", "Component '{}' must NOT directly access '{}'"),
-    "Layers": ("layer_violation", "Component '{}' must NOT access the higher layer '{}'"),
-    "Independent": ("independence_violation", "Component '{}' must stay independent of '{}'"),
-    "Only": ("allow_list_violation", "Component '{}' accesses '{}', which is not on its list"),
+    "DenyFlow": ("flow_violation", "{} '{}' must NOT directly access '{}'"),
+    "Layers": ("layer_violation", "{} '{}' must NOT access the higher layer '{}'"),
+    "Independent": ("independence_violation", "{} '{}' must stay independent of '{}'"),
+    "Only": ("allow_list_violation", "{} '{}' accesses '{}', which is not on its list"),
 }
 
 
 def bans(rule: Rule, entities: Entities) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """Yields pairs of sources and targets, between which a rule on single flows allows no flow."""
     select = entities.select
-    match rule.body:
+    match rule.body if entities.are_subject_to(rule) else None:
         case DenyFlow(source, target):
             yield select(source), select(target)
         case Layers(tiers):
@@ -31,13 +31,13 @@ def bans(rule: Rule, entities: Entities) -> Iterator[tuple[frozenset[str], froze
         case Independent(members):
             yield select(*members), select(*members)
         case Only(source, allowed):
-            yield select(source), entities.components - select(*allowed)
+            yield select(source), entities.unlisted(allowed)
 
 
-def judge(rule: Rule, view: View) -> Outcome:
-    network = view.scoped_flows()
+def judge(rule: Rule, view: FlowView) -> Outcome:
+    network, entities = view.scoped_flows(), view.entities
     type_, message = _WORDING[rule.kind]
-    for sources, targets in bans(rule, view.entities):
+    for sources, targets in bans(rule, entities):
         network.load(sources)
         clean = set()
         for source in sorted(sources):
@@ -56,7 +56,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                         key=(rule.block, rule.kind),
                         source=source,
                         target=target,
-                        message=message.format(source, target),
+                        message=message.format(entities.noun, source, target),
                         predicate=network.predicate,
                         hops=(Hop(source, target, firmest(facts)),),
                         occurrences=facts,

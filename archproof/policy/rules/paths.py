@@ -7,7 +7,7 @@ from archproof.model import ids
 from archproof.model.violations import RuleNote
 from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import NOTHING, Absence, path_to
-from archproof.policy.reader import View
+from archproof.policy.reader import FlowView
 from archproof.policy.smt import Premise
 from archproof.spec import rules
 from archproof.spec.declarations import DataType
@@ -18,11 +18,11 @@ from archproof.spec.rules import Rule
 _WORDING = {
     "DenyReach": (
         "reach_violation",
-        "Component '{source}' must NOT reach '{target}', even indirectly",
+        "{noun} '{source}' must NOT reach '{target}', even indirectly",
     ),
     "RequireFlowVia": (
         "require_flow_violation",
-        "Component '{source}' must reach '{target}' only through '{via}'",
+        "{noun} '{source}' must reach '{target}' only through '{via}'",
     ),
     "DenyDataFlow": (
         "dataflow_violation",
@@ -69,7 +69,7 @@ def path_ban(rule: Rule, entities: Entities) -> PathBan | None:
         meant = _data_meant(rule, entities)
         return frozenset(name for data in meant for name in entities.handlers(data.name))
 
-    match rule.body:
+    match rule.body if entities.are_subject_to(rule) else None:
         case rules.DenyReach(source, target):
             return PathBan(select(source), select(target))
         case rules.RequireFlowVia(source, target, via):
@@ -103,7 +103,7 @@ def _data_meant(rule: Rule, entities: Entities) -> list[DataType]:
     ]
 
 
-def judge(rule: Rule, view: View) -> Outcome:
+def judge(rule: Rule, view: FlowView) -> Outcome:
     body, network, entities = rule.body, view.flows(), view.entities
     ban = path_ban(rule, entities)
     assert ban is not None
@@ -135,6 +135,7 @@ def judge(rule: Rule, view: View) -> Outcome:
                 target=target,
                 message=wording.format_map(
                     {**arguments, "source": source, "target": target, "data": data}
+                    | {"noun": entities.noun}
                 ),
                 predicate=network.predicate,
                 hops=hops_along(network, path_to(target, previous, sources)),
@@ -145,7 +146,7 @@ def judge(rule: Rule, view: View) -> Outcome:
 
 
 def _premises(
-    view: View, arguments: dict[str, str], source: str, target: str, data: str | None
+    view: FlowView, arguments: dict[str, str], source: str, target: str, data: str | None
 ) -> Iterator[Premise]:
     """Yields the declarations by which the rule is about these two."""
     said = [

@@ -28,7 +28,7 @@ def warn_of_contradictions(
     written: Iterable[WrittenRule], scope: Declarations, problems: Problems
 ) -> None:
     seen: dict[tuple[str, ...], list[tuple[Rule, Comparison, tuple[str, ...]]]] = {}
-    for rule, whole, _ in written:
+    for rule, whole, *_ in written:
         body = rule.body
         occasion: tuple[str, ...]
         if isinstance(body, rules.RequireValue):

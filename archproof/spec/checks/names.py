@@ -61,19 +61,20 @@ class NameCheck:
             self._report_absent(name, f"unknown {what} {name}", known)
 
     def selector(self, use: SelectorUse) -> None:
-        wanted, selector, name = use
-        if selector.by != "name":
+        wanted, selector, name, _ = use
+        if selector.by in self._groups:
             self._group(use)
+        if selector.by != "name":  # the other kinds depend on the rule, so `rule_sense` has them
             return
         self.name(NameUse(wanted, name))
         if selector.name != name.text and name.text in self._known[wanted]:
             family = self._scope.components.get(name.text)
             if not (family and family.each) and ("component", name.text) not in self._scope.broken:
-                message = f"{quoted(selector)} names a member, but {name} has no 'each'"
+                message = f"{quoted(selector.name)} names a member, but {name} has no 'each'"
                 self._problems.error(name, message)
 
     def _group(self, use: SelectorUse) -> None:
-        wanted, selector, name = use
+        wanted, selector, name, _ = use
         if selector.by == "resource" and wanted != "entity":
             message = f"{quoted(selector)} selects resources, but a {wanted} is needed here"
             self._problems.error(name, message)

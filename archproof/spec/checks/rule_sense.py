@@ -1,14 +1,35 @@
 """Rules whose names all exist, but that cannot mean what their author wanted."""
 
+from archproof.model.refs import member_of
 from archproof.spec import rules
 from archproof.spec.checks.scope import Declarations
 from archproof.spec.problems import Problems
-from archproof.spec.rules import RuleBody, Selector
+from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Level, RuleBody, Selector
 from archproof.spec.syntax import WrittenRule
 from archproof.spec.tokens import quoted
 
 
+def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
+    """Decides from its selectors whether a rule is about components, services or both."""
+    rule, uses = written.rule, (*written.selectors, *written.exceptions)
+    kinds = {use.selector.by for use in uses}
+    if not rule.traits.takes_services:
+        return written
+    level: Level = "components"
+    if rule.traits.reads == "services" or not kinds.isdisjoint(MAP_KINDS):
+        level = "services"
+    elif kinds and kinds.issubset(LABEL_KINDS):
+        is_carried = any(scope.components_of(use.selector.parts[0]) for use in written.selectors)
+        level = "both" if is_carried else "services"
+    return written._replace(rule=rule._replace(level=level))
+
+
 def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
+    if written.rule.level == "services":
+        _check_on_services(written, problems)
+        return
+    if written.rule.level == "components":
+        _check_on_components(written, scope, problems)
     body = written.rule.body
     match body:
         case rules.Layers():
@@ -26,8 +47,44 @@ def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) ->
         ):
             message = f"every path breaks this rule: {quoted(via)} is one of its own ends"
             problems.warning(written.whole, message)
-    if reason := _why_never_broken(body, scope):
+    if written.rule.level == "components" and (reason := _why_never_broken(body, scope)):
         problems.warning(written.whole, f"this rule can never be broken: {reason}")
+
+
+def _check_on_services(written: WrittenRule, problems: Problems) -> None:
+    rule = written.rule
+    for use in (*written.selectors, *written.exceptions):
+        if use.selector.by not in (*MAP_KINDS, *LABEL_KINDS, "all"):
+            message = f"{quoted(use.selector.parts[0])} is declared, but this rule is on services"
+            hint = 'components and services have separate flows; write service "<name>"'
+            problems.error(use.name, message, hint)
+    starts = (
+        *rule.sources,
+        *([rule.body.via] if isinstance(rule.body, rules.RequireFlowVia) else ()),
+    )
+    for use in written.selectors:
+        is_service = use.selector.by == "service" or use.selector.by not in MAP_KINDS
+        if use.selector in starts and not is_service:
+            message = f"flows start only at services, and {quoted(use.selector)} selects none"
+            problems.error(use.name, message)
+    if isinstance(rule.body, rules.MaxHops) and rule.ignore_calls:
+        problems.warning(written.whole, "this rule can never be broken: its block ignores calls")
+
+
+def _check_on_components(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
+    """`names` has checked the selectors that name a declaration, a role or a layer."""
+    for use in (*written.selectors, *written.exceptions):
+        selector = use.selector.parts[0]
+        if selector.by in MAP_KINDS:
+            message = f"{quoted(selector)} is part of the system map, which this rule does not read"
+            problems.error(use.name, message, "name a component")
+        elif scope.may_lack("component"):
+            continue
+        elif selector.by in LABEL_KINDS and not scope.components_of(selector):
+            message = f"this rule is on components, and none has the {selector.by} {use.name}"
+            problems.error(use.name, message, "for all services, write 'service *' and not '*'")
+        elif scope.components_of(selector) and not scope.components_of(use.selector):
+            problems.error(use.name, f"{quoted(use.selector)} leaves no component")
 
 
 def _check_tiers(
@@ -37,6 +94,8 @@ def _check_tiers(
     placed: dict[str, dict[str, int]] = {}
     tiers = [number for number, tier in enumerate(body.tiers) for _ in tier]
     for tier, use in zip(tiers, written.selectors, strict=True):
+        if any(part.by == "name" and member_of(part.name) for part in use.selector.exceptions):
+            continue  # only the tree knows which members are left
         for component in scope.components_of(use.selector):
             name = use.selector.name if use.selector.by == "name" else component.name
             earlier = placed.setdefault(component.name, {})

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from archproof.model.refs import family_of
 from archproof.spec.declarations import (
     Component,
     Contract,
@@ -13,6 +12,7 @@ from archproof.spec.declarations import (
     Infrastructure,
     Repo,
 )
+from archproof.spec.entities import declarations_for
 from archproof.spec.problems import Problems
 from archproof.spec.rules import Selector
 from archproof.spec.syntax import Block, Declaration, ParsedFile
@@ -65,22 +65,7 @@ class Declarations:
 
     def components_of(self, selector: Selector) -> list[Component]:
         """The declared components that a selector touches. A member stands for its family."""
-        if selector.by == "name":
-            component = self.components.get(family_of(selector.name))
-            return [component] if component else []
-        if selector.by == "role":
-            return [
-                component
-                for component in self.components.values()
-                if component.role == selector.name
-            ]
-        if selector.by == "layer":
-            return [
-                component
-                for component in self.components.values()
-                if component.layer == selector.name
-            ]
-        return []
+        return declarations_for(selector, self.components)
 
     def _by_name(self, keyword: str, kind: type[_Value]) -> dict[str, _Value]:
         return {

@@ -21,7 +21,7 @@ _REFERENCE_LIST_KEYS: dict[str, Namespace] = {
     "handles": "data type",
 }
 _SINGLE_KEYS = ("paths", "each", "owner", "role", "layer", "optional", *_REFERENCE_KEYS)
-_LIST_KEYS = ("exclude", "public", *_REFERENCE_LIST_KEYS)
+_LIST_KEYS = ("exclude", "public", "tags", *_REFERENCE_LIST_KEYS)
 _COMPONENT_KEYS = (*_SINGLE_KEYS, *_LIST_KEYS)
 _ADDRESS_HINTS = {
     "host": 'give one name in quotes, with no scheme, port or wildcard, as in "orders-db"',
@@ -90,6 +90,7 @@ def component(cursor: Cursor, name: Token) -> Component:
         consumes=tuple(lists["consumes"]),
         handles=tuple(lists["handles"]),
         optional=single.get("optional") == "true",
+        tags=tuple(lists["tags"]),
     )
 
 
@@ -184,6 +185,8 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
             return (pattern,)
         case "exclude" | "public":
             return _glob_list(cursor, key)
+        case "tags":
+            return tuple(token for token in _free_values(cursor) if token.text not in ("[", "]"))
         case "role":
             role = cursor.word("a role")
             if not cursor.problems.require_one_of(role, "role", ROLES):

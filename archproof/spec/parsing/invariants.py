@@ -1,6 +1,7 @@
 """`invariant` blocks."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from archproof.model.text import printable
 from archproof.spec import rules
@@ -21,11 +22,13 @@ from archproof.spec.tokens import Token
 from archproof.spec.vocabulary import KEYWORDS
 
 # These open a line, and are also free to be names.
-_UNRESERVED_OPENERS = ("layers", "independent", "only", "ignore", "because")
+_UNRESERVED_OPENERS = ("layers", "independent", "only", "max", "ignore", "because", "severity")
 _OPENERS = ("deny", "require", *_UNRESERVED_OPENERS)
-_MAY_FOLLOW_A_NAME = KEYWORDS.difference(GROUPS).union(
-    _UNRESERVED_OPENERS, ("without", "outside", "implemented_by")
+_MAY_FOLLOW_A_NAME = KEYWORDS.difference(GROUPS, ("service", "tag")).union(
+    _UNRESERVED_OPENERS, ("without", "outside", "implemented_by", "except")
 )
+_STORES: tuple[Literal["datastore", "table"], ...] = ("datastore", "table")
+MAX_HOPS = 50
 
 
 def invariant(cursor: Cursor, name: Token) -> Block:
@@ -33,10 +36,15 @@ def invariant(cursor: Cursor, name: Token) -> Block:
     reasons: list[str] = []
     ignored: list[rules.IgnoredImport] = []
     ignored_kinds: set[str] = set()
+    severities: list[str] = []
 
     def read_line(_: Cursor) -> None:
         if cursor.accept("because"):
             reasons.extend(cursor.string("a reason").value.split())
+        elif cursor.accept("severity"):
+            severities.append(cursor.expect("warn", "error"))
+            if len(set(severities)) > 1:
+                cursor.problems.error(cursor.previous, f"{name} has two severities", "keep one")
         elif cursor.accept("ignore"):
             if (kind := cursor.expect("type_only", "import", "calls", "messages")) == "import":
                 ignored.append(_ignored_import(cursor))
@@ -58,6 +66,7 @@ def invariant(cursor: Cursor, name: Token) -> Block:
                     ignored_imports=tuple(ignored),
                     ignore_calls="calls" in ignored_kinds,
                     ignore_messages=not ignored_kinds.isdisjoint(("calls", "messages")),
+                    is_warning="warn" in severities,
                 )
             )
             for selector in written
@@ -99,6 +108,11 @@ def _rule(cursor: Cursor) -> RuleBody:
             return _layers(cursor)
         case "independent":
             return rules.Independent(_selectors(cursor, "component"))
+        case "max":
+            return _max_hops(cursor)
+    # A component may be called `exposed`.
+    if cursor.peek().text not in ("->", ".", "except") and cursor.accept("exposed"):
+        return rules.OnlyExposed(_selectors(cursor, "entity"))
     source = selector(cursor, "component")
     cursor.expect("->")
     return rules.Only(source, _selectors(cursor, "entity"))
@@ -120,12 +134,27 @@ def _layers(cursor: Cursor) -> RuleBody:
     return rules.Layers(tiers)
 
 
-def _cycle(cursor: Cursor) -> RuleBody:
+def _max_hops(cursor: Cursor) -> RuleBody:
+    cursor.expect("hops")
+    limit = cursor.token.text
+    if not (limit.isascii() and limit.isdigit() and len(limit) < 4 and int(limit) <= MAX_HOPS):
+        raise cursor.unexpected(f"a whole number from 0 to {MAX_HOPS}")
+    cursor.take()
+    cursor.expect("from")
+    return rules.MaxHops(int(limit), selector(cursor, "component"))
+
+
+def _shared(cursor: Cursor) -> RuleBody:
+    store = cursor.expect(*_STORES)
+    return rules.DenyShared(store, _among(cursor) or (rules.EVERY_SERVICE,))
+
+
+def _among(cursor: Cursor) -> tuple[Selector, ...]:
     if cursor.accept("among"):
-        return rules.DenyCycle(_selectors(cursor, "component"))
+        return _selectors(cursor, "component")
     if cursor.token.kind == "word" and not (cursor.token.starts_line or cursor.at(*_OPENERS)):
         raise cursor.unexpected("'among' or the next rule", near=("among", *_OPENERS))
-    return rules.DenyCycle(())
+    return ()
 
 
 def _package(cursor: Cursor) -> RuleBody:
@@ -184,7 +213,8 @@ def _implemented_by(cursor: Cursor) -> RuleBody:
 _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
     "flow": lambda cursor: rules.DenyFlow(*edge(cursor)),
     "reach": lambda cursor: rules.DenyReach(*edge(cursor)),
-    "cycle": _cycle,
+    "cycle": lambda cursor: rules.DenyCycle(_among(cursor)),
+    "shared": _shared,
     "package": _package,
     "import_chain": lambda cursor: rules.DenyImportChain(*edge(cursor, "component")),
     "path_without_via": _flow_via,

@@ -13,7 +13,7 @@ from archproof.spec.syntax import Declaration, Declared, ParsedFile
 from archproof.spec.tokens import Token
 
 _Reader = Callable[[Cursor, Token], Declared]
-_RULE_OPENERS = ("deny", "require", "allow", "flow", "layers", "independent", "only")
+_RULE_OPENERS = ("deny", "require", "allow", "flow", "layers", "independent", "only", "max")
 
 
 def parse(tokens: list[Token], problems: Problems) -> tuple[ParsedFile, list[Token]]:

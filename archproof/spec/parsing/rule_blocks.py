@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Literal
 
+from archproof.model.text import printable
 from archproof.spec.parsing.cursor import Cursor
-from archproof.spec.rules import Effect, Rule, RuleBody, Selector, id_of
+from archproof.spec.patterns import selector_problem
+from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Effect, Rule, RuleBody, Selector, id_of
 from archproof.spec.syntax import EntityKind, SelectorUse, WrittenRule
 from archproof.spec.tokens import Token
+from archproof.spec.vocabulary import KEYWORDS
 
 GROUPS: tuple[Literal["role", "layer", "resource"], ...] = ("role", "layer", "resource")
 EFFECTS: tuple[Effect, ...] = ("allow", "deny")
@@ -19,6 +22,34 @@ _DESCRIPTIONS: dict[EntityKind, str] = {
 
 
 def selector(cursor: Cursor, wanted: EntityKind = "entity") -> Selector:
+    """`except` takes all that follows it up to the end of a list."""
+    whole = _simple_selector(cursor, wanted)
+    if not cursor.accept("except"):
+        return whole
+    start = len(cursor.uses)
+    exceptions = cursor.separated(",", lambda: _simple_selector(cursor, wanted))
+    if cursor.at("except"):
+        hint = "list all exceptions after the first 'except', with commas"
+        raise cursor.fail(cursor.token, "an exception cannot have one of its own", hint)
+    whole = whole._replace(exceptions=exceptions)
+    first, *others = (use for use in cursor.uses[start - 1 :] if isinstance(use, SelectorUse))
+    marked = (use._replace(is_exception=True) for use in others)
+    cursor.uses[start - 1 :] = [first._replace(selector=whole), *marked]
+    return whole
+
+
+def _simple_selector(cursor: Cursor, wanted: EntityKind) -> Selector:
+    if cursor.at("*"):
+        return _used(cursor, wanted, Selector("*", "all"), cursor.take())
+    for kind in (*LABEL_KINDS, *MAP_KINDS):
+        # Unless it is one of aglang's keywords, the word alone is a component's name.
+        has_pattern = cursor.peek().kind == "string" or cursor.peek().text == "*"
+        if (has_pattern or kind in KEYWORDS) and cursor.accept(kind):
+            is_all = cursor.at("*") and kind in MAP_KINDS
+            pattern = cursor.take() if is_all else cursor.string(f"the {kind}'s name")
+            if problem := selector_problem(kind, pattern.value):
+                cursor.problems.error(pattern, printable(problem))
+            return _used(cursor, wanted, Selector(pattern.value, kind), pattern)
     for group in GROUPS:
         if cursor.accept(group):
             name = cursor.word(f"a {group}")
@@ -48,8 +79,9 @@ def written_rule(cursor: Cursor, block: Token, read: Callable[[Cursor], RuleBody
     body = read(cursor)
     whole = first.through(cursor.previous)
     rule = Rule(id_of(block.text, body), block.text, body, cursor.text_since(start), whole.span)
-    selectors = tuple(use for use in cursor.uses[uses_before:] if isinstance(use, SelectorUse))
-    return WrittenRule(rule, whole, selectors)
+    uses = [use for use in cursor.uses[uses_before:] if isinstance(use, SelectorUse)]
+    selectors = tuple(use for use in uses if not use.is_exception)
+    return WrittenRule(rule, whole, selectors, tuple(use for use in uses if use.is_exception))
 
 
 def warn_of_empty_block(cursor: Cursor, name: Token) -> None:
