@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from benchmarks.corpus import (
-    ONE_COMPONENT,
     Edges,
     copy_commit,
     print_differences,
@@ -21,7 +20,7 @@ from benchmarks.corpus import (
     score,
 )
 from benchmarks.map_labels import Edge, Kind, System
-from tests.support import commit, run_cli
+from tests.support import run_cli
 
 _OVERALL = set(get_args(Kind)) - {"platform"}
 
@@ -50,8 +49,6 @@ def run_cold(*commands: list[str | Path]) -> tuple[str, float]:
 
 
 def time_index(roots: list[Path]) -> float:
-    for root in roots:
-        commit(root, ONE_COMPONENT)  # `archproof index` needs a spec.
     return run_cold(*(["index", root] for root in roots))[1]
 
 

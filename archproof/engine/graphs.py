@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from archproof.engine.context import RequestContext
 from archproof.engine.revisions import Revision
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import spec_for_facts
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.model.graph import Graph
@@ -57,6 +57,6 @@ def snapshot_of(revision: Revision, spec: Spec) -> "Snapshot":
 def _is_own_spec(revision: Revision, spec: Spec) -> bool:
     """Is false for the base of a diff that is judged by a later spec."""
     try:
-        return load_spec(revision).digest == spec.digest
+        return spec_for_facts(revision).digest == spec.digest
     except ArchproofError:
         return False

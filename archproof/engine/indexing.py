@@ -19,7 +19,7 @@ from archproof.engine.repositories import (
 )
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.services import Services
-from archproof.engine.specs import load_spec, own_spec_file, without_central_text
+from archproof.engine.specs import load_spec, own_spec_file, spec_for_facts, without_central_text
 from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
@@ -27,7 +27,7 @@ from archproof.model.remotes import answers_to, remote_path, short_ids
 from archproof.model.snapshots import Snapshot
 from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
 from archproof.source.git import Git
-from archproof.spec.declarations import Spec
+from archproof.spec.declarations import NO_SPEC, Spec
 from archproof.store.base import Contents, Size
 from archproof.store.records import JobRequest, Registration, StoredBaseline
 
@@ -76,7 +76,10 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
         new = _published(context.services, request, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
             record_breakage(context, revision, spec, known)
-        if _replace_entry(context, known, new):
+        # A spec that was registered meanwhile has not seen this entry, and starts no job for it.
+        if _replace_entry(context, known, new) and not (
+            spec is NO_SPEC and _spec_repo(context, request, new, revision)
+        ):
             break
     report("linking", 0, 0)
     relink(context)
@@ -85,6 +88,16 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
         _prune(context.services, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
     return Indexed(revision.commit, size, known is not None and known.snapshot != new.snapshot)
+
+
+def newly_selected(context: RequestContext, central_id: str) -> list[Registration]:
+    """The repositories without a spec that this repository's spec declares."""
+    store = context.services.store()
+    central = store.registration(central_id)
+    if central is None or not central.declares:
+        return []
+    unjudged = (entry for entry in store.registrations() if entry.no_spec)
+    return [entry for entry in unjudged if _paths_declared_for(context, central, entry)]
 
 
 def mark_stale(services: Services, request: JobRequest, cause: str) -> None:
@@ -181,7 +194,7 @@ def _paths_declared_for(
 
 def _spec_of(revision: Revision, entry: Registration) -> Spec:
     try:
-        return load_spec(revision)
+        return spec_for_facts(revision)
     except ArchproofError as error:
         if entry.spec_repo:  # anyone who may see this repository can read the job's error
             raise without_central_text(error, entry.spec_repo) from None
@@ -222,7 +235,7 @@ def _published(
     """
     declares = () if entry.spec_repo else tuple(remote_path(r.url) for r in spec.repos.values())
     if revision.commit is None or size is None:
-        return entry.unpublished()._replace(declares=declares)
+        return entry.unpublished()._replace(declares=declares, no_spec=spec is NO_SPEC)
     git = revision.checkout.require_git()
     tip = git.find_commit(entry.ref or "HEAD")
     if revision.commit != tip:
@@ -235,6 +248,7 @@ def _published(
     if key == entry.snapshot:
         return entry
     entry = entry._replace(declares=declares, snapshot=key, commit=revision.commit)
+    entry = entry._replace(no_spec=spec is NO_SPEC)
     return entry._replace(files=size.files, facts=size.facts, indexed_at=services.instant())
 
 

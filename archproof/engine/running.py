@@ -7,7 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from archproof.engine.context import RequestContext
-from archproof.engine.indexing import Indexed, ReportStage, UnfollowedCommitError, index, mark_stale
+from archproof.engine.indexing import (
+    Indexed,
+    ReportStage,
+    UnfollowedCommitError,
+    index,
+    mark_stale,
+    newly_selected,
+)
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
 from archproof.engine.links.publishing import scans_after
@@ -116,6 +123,8 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
                 start(context, JobRequest("index", registration.repo_id, cause="spec"))
         for request in scans_after(context, job.repo_id) if job.cause != "provider" else ():
             start(context, request)
+    for registration in newly_selected(context, job.repo_id) if job.cause != "check" else ():
+        start(context, JobRequest("index", registration.repo_id, cause="spec"))
     if job.kind == "scan":
         outcome["scan_id"] = supervisor.run(_scan)
     return outcome

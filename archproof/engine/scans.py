@@ -11,6 +11,7 @@ from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
 from archproof.engine.revisions import revision_at
 from archproof.engine.services import Services
+from archproof.engine.specs import lacks_spec
 from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
 from archproof.model.snapshots import digest_of
@@ -43,6 +44,9 @@ def _new_scan(services: Services, job: Job) -> Scan:
 def _record(context: RequestContext, job: Job) -> Scan:
     repository = locate(context, job.repo_id)
     revision = revision_at(repository, repository.entry.commit if repository.entry else None)
+    if lacks_spec(revision):
+        unjudged = _new_scan(context.services, job)._replace(commit=revision.commit, no_spec=True)
+        return context.services.store().add(unjudged)
     # Other repositories may be indexed and scanned at the same time.
     judged = retried_if_outdated(check)(context, revision, CheckOptions())
     if judged.verdict.failure:  # or every violation of the unchecked rule would seem resolved
@@ -82,14 +86,23 @@ def _last_good_scan(services: Services, repo_id: str) -> Scan | None:
     before = None
     while scans := services.store().find(Scan, repo_id, before=before, limit=_SCANS_PER_STEP):
         for record in scans:
-            if record.error is None:
+            if record.has_verdict:
                 return record
         before = scans[-1].key
     return None
 
 
+def _lost_its_spec(services: Services, record: Scan) -> bool:
+    """Deleting a spec ends every check of a repository, so it must not go unnoticed."""
+    if not record.no_spec:
+        return False
+    earlier = services.store().find(Scan, record.repo_id, before=record.key, limit=1)
+    return any(not scan.no_spec for scan in earlier)
+
+
 def _notified(services: Services, record: Scan) -> Scan:
     has_news = record.new or record.resolved or record.expiring_waivers or record.error
+    has_news = has_news or _lost_its_spec(services, record)
     schedule = services.store().get(Schedule, record.schedule_id) if record.schedule_id else None
     if record.notification or not (has_news and schedule and schedule.notify_url):
         return record

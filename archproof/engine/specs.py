@@ -12,7 +12,7 @@ from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE, detectable
 from archproof.model.errors import ArchproofError
 from archproof.source.checkout import read_file
-from archproof.spec.declarations import Spec
+from archproof.spec.declarations import NO_SPEC, Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
 
 
@@ -39,6 +39,19 @@ def load_spec(revision: Revision, chosen: Path | None = None, locked: bool = Fal
     if path in revision.overlaid or checkout.read_from_disk(path) is None:
         raise _no_spec(repository, path)
     return workspace.spec(path, checkout.read_from_disk)
+
+
+def lacks_spec(revision: Revision) -> bool:
+    """Is true for a registered repository that has no spec, and that no central spec judges."""
+    repository = revision.repository
+    if repository.entry is None or repository.spec_repo or own_spec_file(revision):
+        return False
+    return repository.checkout.read_from_disk(SPEC_FILE) is None
+
+
+def spec_for_facts(revision: Revision) -> Spec:
+    """Returns the revision's spec, or an empty one if it lacks one. No verdict may rest on this."""
+    return NO_SPEC if lacks_spec(revision) else load_spec(revision)
 
 
 def own_spec_file(revision: Revision) -> str | None:

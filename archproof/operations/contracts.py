@@ -9,7 +9,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import entry_for, indexed_organisation, organisation_for
 from archproof.engine.repositories import Repository, current_repository
 from archproof.engine.revisions import revision_at
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import spec_for_facts
 from archproof.links.organisation import Organisation
 from archproof.links.usage import Part, Status, parties_to, usage_of
 from archproof.links.values import UNOWNED
@@ -165,7 +165,7 @@ def _checkout_at_hand(request: RepoRequest, context: RequestContext) -> Reposito
         if request.repo or request.repo_id
         else current_repository(context)
     )
-    if here is None or here.default_ref is not None or not (here.has_spec() or here.spec_repo):
+    if here is None or here.default_ref is not None or not (here.has_spec() or here.entry):
         return None
     entry = entry_for(context, here)
     here = here._replace(repo_id=entry.repo_id) if entry else here
@@ -185,7 +185,7 @@ def _organisation(
     if here:
         try:
             revision = revision_at(here)
-            organisation = organisation_for(context, revision, load_spec(revision))
+            organisation = organisation_for(context, revision, spec_for_facts(revision))
         except ArchproofError as error:
             leave_out(here.repo_id, error.message)
     for repo_id, has_snapshot, indexing_error in organisation.unsettled:

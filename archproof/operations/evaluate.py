@@ -7,7 +7,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.repositories import current_repository, locate
 from archproof.engine.revisions import Revision, revision_at
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import spec_for_facts
 from archproof.graph.facts import FactGraph
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
@@ -100,7 +100,7 @@ class _Sources:
     def _registered(self, repo_id: str) -> list[Subject]:
         try:
             revision = revision_at(locate(self._context, repo_id))
-            load_spec(revision)
+            spec_for_facts(revision)
         except ArchproofError as error:
             message = f"'{repo_id}' was left out: {error.message}"
             self._left_out.append(Warning(code="repository_left_out", message=message))
@@ -109,7 +109,7 @@ class _Sources:
 
     def _subject(self, revision: Revision) -> Subject:
         def load() -> FactGraph:
-            return fact_graph(self._context, revision, load_spec(revision))
+            return fact_graph(self._context, revision, spec_for_facts(revision))
 
         def violations() -> list[Broken]:
             judged = check(self._context, revision, CheckOptions()).judgement

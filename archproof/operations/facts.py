@@ -9,7 +9,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.graphs import graph_for
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import spec_for_facts
 from archproof.graph.pages import Page, Position, extracted_page, linked_page
 from archproof.model.errors import unknown_name
 from archproof.model.facts import (
@@ -76,7 +76,7 @@ def list_facts(request: ListFactsRequest, context: RequestContext) -> ListFactsR
     and repositories too. For who imports a file, filter on `target_file`; for what a component
     uses, on `subject`."""
     revision = request.revision(context)
-    spec = load_spec(revision)
+    spec = spec_for_facts(revision)
     equal, cursor = request.filters.model_dump(exclude_none=True), request.position(str, int, int)
     linked = fact_graph(context, revision, spec) if equal.get("kind", "flow") == "flow" else None
     extracted = linked.extracted if linked else graph_for(context, revision, spec)

@@ -13,7 +13,7 @@ from archproof.engine.links.linker import Linker
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
 from archproof.engine.repositories import current_repository
 from archproof.engine.revisions import Revision
-from archproof.engine.specs import load_spec, ownership_in
+from archproof.engine.specs import ownership_in, spec_for_facts
 from archproof.links import subjects
 from archproof.links.breakage import Breakage
 from archproof.links.impact import Party, Use, affected_by
@@ -99,7 +99,7 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
     you remove or reshape an API. `unseen` counts what could hide a consumer."""
     revision = _revision(request, context)
     organisation = (
-        organisation_for(context, revision, load_spec(revision))
+        organisation_for(context, revision, spec_for_facts(revision))
         if revision
         else indexed_organisation(context)
     )
@@ -175,7 +175,7 @@ def _revision(request: ImpactRequest, context: RequestContext) -> Revision | Non
         here = current_repository(context)
         if (
             not here
-            or not (here.has_spec() or here.spec_repo)
+            or not (here.has_spec() or here.entry)
             or not context.caller.may_see(here.repo_id)
         ):
             return None
@@ -207,7 +207,7 @@ def _start(
     base = diff_base(
         revision, revision.commit if is_uncommitted and revision.commit else request.diff.base
     )
-    spec, changed = load_spec(revision), differences(base, revision)
+    spec, changed = spec_for_facts(revision), differences(base, revision)
     owners = {name for path in changed for name in ownership_in(revision, spec).owners(path)}
     return subjects.at_diff(_breakage(context, organisation, revision, base), owners)
 
@@ -215,7 +215,9 @@ def _start(
 def _breakage(
     context: RequestContext, organisation: Organisation, revision: Revision, base: Revision | None
 ) -> Breakage:
-    history = GitHistory(context, organisation.here.repo_id, revision, load_spec(revision), base)
+    history = GitHistory(
+        context, organisation.here.repo_id, revision, spec_for_facts(revision), base
+    )
     return Breakage(organisation, history, with_own_uses=True)
 
 
@@ -239,10 +241,10 @@ def _parties(
         ):
             raise unknown_name("unknown_component", "component", component, known)
         return {(member.repo_id, component_id) for component_id in members}
-    linker = Linker(context, revision, load_spec(revision))
+    linker = Linker(context, revision, spec_for_facts(revision))
     linker.organisation = organisation  # so that the caller finds the repositories met here
     parties: set[Party] = set()
-    for component_id in members_of(load_spec(revision), linker.outline, name):
+    for component_id in members_of(spec_for_facts(revision), linker.outline, name):
         if component_id not in linker.outline.external_components:
             parties.add((organisation.here.repo_id, component_id))
         elif home := linker.flows.home_of(component_id):

@@ -118,6 +118,7 @@ class RepositoryEntry(Indexed):
     ref: str | None = absent("The ref that is indexed, if it is not the default branch.")
     registered: bool = Field(description="False for the current checkout until it is indexed.")
     spec_repo: str | None = absent("The repository whose spec judges this one, if it is another.")
+    no_spec: bool = Field(False, description="It is mapped and linked, and no spec judges it.")
     stale: bool = Field(False, description="The last attempt to index it failed.")
     last_error: str | None = absent("Why.")
     failed_at: str | None = absent()

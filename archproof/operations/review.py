@@ -22,7 +22,7 @@ from archproof.operations.wire.verdicts import warnings_of
 from archproof.review.reviewer import Reviewed, Reviewer
 from archproof.review.summaries import RepositorySummary
 
-Status = Literal["failing", "error", "unknown", "passing"]
+Status = Literal["failing", "error", "unknown", "no_spec", "passing"]
 
 
 class ReviewRequest(Request):
@@ -73,6 +73,7 @@ class ReviewedRepository(Output):
     status: Status = Field(
         description="`error`: it could not be checked, so nothing is known. `unknown`: no violation"
         " was seen, but repositories that are hidden from the token could change that."
+        " `no_spec`: it is mapped and linked, and no spec judges it."
     )
     error: str | None = absent()
     stale: str | None = absent("Why the last attempt to index it failed.")
@@ -161,11 +162,12 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
 
 
 def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
-    repo_id, entry, summary, error = reviewed
+    repo_id, entry, summary, error, no_spec = reviewed
     stale, indexed_at = (entry.error, entry.indexed_at) if entry else (None, None)
     if summary is None:
+        status: Status = "no_spec" if no_spec else "error"
         return ReviewedRepository(
-            repo_id=repo_id, status="error", error=error, stale=stale, indexed_at=indexed_at
+            repo_id=repo_id, status=status, error=error, stale=stale, indexed_at=indexed_at
         )
     counting = sum(violation.suppressed_by is None for violation in summary.violations)
     return ReviewedRepository(

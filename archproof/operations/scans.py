@@ -29,6 +29,7 @@ class Scan(Output):
     scanned_at: str
     commit: str | None = absent()
     passed: bool
+    no_spec: bool = Field(False, description="Nothing was judged: it neither passed nor failed.")
     summary: dict[str, int] = Field(description="The length of each list of drift.")
     new_drift: list[str] = Field(description="Violation ids, against the last scan that ran.")
     existing_drift: list[str]

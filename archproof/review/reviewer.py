@@ -9,6 +9,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import has_moved_on
 from archproof.engine.repositories import Repository, open_registered, unregistered_checkout
 from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.specs import lacks_spec
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model.errors import ArchproofError, Outdated, unknown_name
 from archproof.model.snapshots import digest_of
@@ -31,6 +32,7 @@ class Reviewed(NamedTuple):
     entry: Registration | None  # None for the current checkout, until it is indexed
     summary: RepositorySummary | None
     error: str | None = None  # why it has no summary
+    no_spec: bool = False  # it then has neither a summary nor an error
 
 
 class Reviewer:
@@ -58,13 +60,14 @@ class Reviewer:
         for repo_id in sorted(set(only or self._openers)):
             entry = self._entries.get(repo_id)
             try:
-                summary = self._summary(self.revision(repo_id))
+                revision = self.revision(repo_id)
+                summary = None if lacks_spec(revision) else self._summary(revision)
             except ArchproofError as error:
                 if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
                     raise
                 yield Reviewed(repo_id, entry, None, error.message)
             else:
-                yield Reviewed(repo_id, entry, summary)
+                yield Reviewed(repo_id, entry, summary, no_spec=summary is None)
 
     def trend(self, only: list[str] | None = None) -> list[Day]:
         scans = self._context.services.store().find(Scan, limit=_SCANS_READ)

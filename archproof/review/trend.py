@@ -17,7 +17,7 @@ class Day(NamedTuple):
 def by_day(scans: Iterable[Scan]) -> list[Day]:
     failing: dict[str, int] = {}
     days = []
-    good = sorted((scan for scan in scans if not scan.error), key=lambda scan: scan.scanned_at)
+    good = sorted((scan for scan in scans if scan.has_verdict), key=lambda scan: scan.scanned_at)
     for date, group in groupby(good, lambda scan: scan.scanned_at[:10]):
         new = resolved = 0
         for scan in group:

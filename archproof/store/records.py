@@ -37,6 +37,7 @@ class Registration(NamedTuple):
     # Set while the last attempt to index has failed: the snapshot is stale.
     error: str | None = None
     failed_at: str | None = None
+    no_spec: bool = False  # its current state is mapped, and nothing judges it
 
     @property
     def key(self) -> str:
@@ -159,6 +160,7 @@ class Scan(NamedTuple):
     error: str | None = None
     notification: str | None = None  # "delivered", or why it was not
     covers: str | None = None  # its offending edges as a baseline document, until the next scan
+    no_spec: bool = False  # nothing was judged, so it neither passed nor failed
 
     @property
     def key(self) -> str:
@@ -167,6 +169,10 @@ class Scan(NamedTuple):
     @property
     def tag(self) -> str:
         return self.job_id
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.error is None and not self.no_spec
 
 
 class StoredWaiver(NamedTuple):

@@ -112,8 +112,8 @@ def test_a_stored_short_declaration_adopts_no_stranger(context, hosted):
     )
     call("index_repo", {"url": hosted(SHOP, CODE)}, context)
     assert entry_of(context, SHOP)["spec_repo"] == "acme/rules"
-    with pytest.raises(ArchproofError, match="no registered spec declares"):
-        call("index_repo", {"url": hosted(BILLING, CODE)}, context)
+    call("index_repo", {"url": hosted(BILLING, CODE)}, context)
+    assert entry_of(context, BILLING)["no_spec"]
 
 
 @pytest.mark.parametrize("by_url", [True, False])

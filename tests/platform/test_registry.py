@@ -114,9 +114,6 @@ def test_a_central_spec(context, tmp_path):
     central, web = tmp_path / "architecture", tmp_path / "acme" / "web"
     commit(central, {"architecture.ag": CENTRAL})
     commit(web, {"src/api/orders.ts": USES_DATA, "src/data/store.ts": ""})
-    assert (
-        "no registered spec declares" in refusal(context, "index_repo", url=web.as_uri())["message"]
-    )
     index(context, central)
     index(context, web, "web-app")
     assert entry_of(context, "web-app")["spec_repo"] == "architecture"

@@ -65,6 +65,8 @@ def _note(repository: ReviewedRepository | None) -> str | None:
         return None
     if repository.status == "error":
         return "not checked"
+    if repository.status == "no_spec":
+        return "no spec"
     return counted(repository.violations, "violation") if repository.violations else "passes"
 
 

@@ -9,7 +9,7 @@ from archproof.engine.graphs import graph_for, snapshot_of
 from archproof.engine.identity import has_origin
 from archproof.engine.repositories import Repository, open_registered
 from archproof.engine.revisions import Revision, revision_at
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import spec_for_facts
 from archproof.links.index import EmptyIndex, ProviderIndex
 from archproof.links.organisation import Organisation
 from archproof.links.profiles import SourceTree
@@ -98,7 +98,7 @@ class _Checkouts(NamedTuple):
         if (entry := self.context.services.store().registration(repo_id)) is None:
             raise ArchproofError("unknown_repository", f"'{repo_id}' is not registered any more")
         revision = revision_at(open_registered(self.context, entry))
-        return linked_repository(self.context, repo_id, revision, load_spec(revision))
+        return linked_repository(self.context, repo_id, revision, spec_for_facts(revision))
 
     def lag(self, snapshot: Snapshot) -> str | None:
         if snapshot.extractor_version != snapshot_version():
