@@ -67,8 +67,12 @@ class RequestContext(NamedTuple):
         return self._replace(services=self.services.embedded())
 
     def visible_registrations(self) -> list["Registration"]:
-        entries = self.services.store().registrations()
-        return [entry for entry in entries if self.caller.may_see(entry.repo_id)]
+        from archproof.store.records import Registration
+
+        store, visible = self.services.store(), self.caller.repo_ids
+        if visible is None:
+            return store.registrations()
+        return sorted(store.get_many(Registration, visible), key=lambda entry: entry.repo_id)
 
     def event(self, repo_id: str, action: str, subject: str, detail: str = "") -> "Event":
         """Makes an entry for the audit trail."""

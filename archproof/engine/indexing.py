@@ -20,10 +20,11 @@ from archproof.engine.repositories import (
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.services import Services
 from archproof.engine.specs import load_spec, own_spec_file, spec_for_facts, without_central_text
+from archproof.links.index import index_key
 from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
-from archproof.model.remotes import answers_to, remote_path, short_ids
+from archproof.model.remotes import aliases_of, answers_to, remote_path, short_ids
 from archproof.model.snapshots import Snapshot
 from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
 from archproof.source.git import Git
@@ -165,7 +166,7 @@ def _spec_repo(
         return entry.spec_repo
     declared = [
         (registration.repo_id, path)
-        for registration in context.services.store().registrations()
+        for registration in _declaring(context.services, entry)
         if registration.repo_id != entry.repo_id and not registration.spec_repo
         for path in _paths_declared_for(context, registration, entry)
     ]
@@ -175,6 +176,16 @@ def _spec_repo(
         message = f"the specs of {' and '.join(candidates)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)
     return candidates[0] if candidates else None
+
+
+def _declaring(services: Services, entry: Registration) -> list[Registration]:
+    """The repositories whose specs declare one with a name that ends as this one's does."""
+    store = services.store()
+    names = {alias for name in entry.names for alias in aliases_of(name)}
+    rows = store.links.with_keys([index_key("declares", name) for name in names])
+    repo_ids = [snapshot.repo_id for _, snapshot in rows]
+    repo_ids += (other.repo_id for other in store.links.unsettled())  # They may have no snapshot.
+    return store.get_many(Registration, repo_ids)
 
 
 def _paths_declared_for(

@@ -14,9 +14,7 @@ from archproof.spec.queries import QUERY_FOLDER
 
 def check_for_caller(context: RequestContext, revision: Revision, options: CheckOptions) -> Check:
     seen = check(context, revision, options)
-    if context.caller.repo_ids is None or all(
-        context.caller.may_see(e.repo_id) for e in context.services.store().registrations()
-    ):
+    if sees_everything(context):
         return seen
     folders = (f"{CUSTOM_RULES}/", f"{QUERY_FOLDER}/")
     overlaid_rules = {p for p in revision.overlaid if p in seen.spec.files or p.startswith(folders)}
@@ -24,6 +22,15 @@ def check_for_caller(context: RequestContext, revision: Revision, options: Check
     return seen._replace(
         judgement=for_limited_caller(seen.judgement, judge_in_full, overlaid_rules)
     )
+
+
+def sees_everything(context: RequestContext) -> bool:
+    if (visible := context.caller.repo_ids) is None:
+        return True
+    from archproof.store.records import Registration
+
+    entries = context.services.store().find(Registration, limit=len(visible) + 1)
+    return all(entry.repo_id in visible for entry in entries)
 
 
 def _judge_in_full(context: RequestContext, seen: Check) -> Judgement | None:

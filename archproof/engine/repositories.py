@@ -201,8 +201,11 @@ def _may_be_called(here: Repository, repo_id: str) -> bool:
 
 def _name_for_limited_caller(context: RequestContext, repository: Repository) -> str:
     """Grants access by the names that a folder really has, whatever the request calls it."""
-    known = context.services.store().registrations()
-    names = [entry.repo_id for entry in known if entry.root == str(repository.checkout.root)]
+    from archproof.store.records import Registration
+
+    store = context.services.store()
+    names = sorted(e.repo_id for e in store.registrations_at([str(repository.checkout.root)]))
+    known = store.get_many(Registration, [repository.repo_id, *short_ids(repository.repo_id)])
     # A sub-folder goes by its bare name, which a folder in another repository may share.
     is_whole = repository.checkout.top in (None, repository.checkout.root)
     if not names and is_whole and all(entry.repo_id != repository.repo_id for entry in known):

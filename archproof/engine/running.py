@@ -118,9 +118,8 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
     outcome = {"commit": indexed.commit, **(indexed.size._asdict() if indexed.size else {})}
     # An earlier attempt may have died after it published, and before it started these jobs.
     if indexed.spec_changed or job.attempts > 1:
-        for registration in context.services.store().registrations():
-            if registration.spec_repo == job.repo_id:
-                start(context, JobRequest("index", registration.repo_id, cause="spec"))
+        for registration in context.services.store().judged_by(job.repo_id):
+            start(context, JobRequest("index", registration.repo_id, cause="spec"))
         for request in scans_after(context, job.repo_id) if job.cause != "provider" else ():
             start(context, request)
     for registration in newly_selected(context, job.repo_id) if job.cause != "check" else ():

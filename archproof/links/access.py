@@ -22,6 +22,12 @@ class VisibleIndex:
         rows = self._index.endpoints(kinds, ranges)
         return [(snapshot, fact) for snapshot, fact in rows if snapshot.repo_id in self._repo_ids]
 
+    def endpoints_in(
+        self, snapshots: Collection[Snapshot], kinds: Collection[FactKind]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        visible = [snapshot for snapshot in snapshots if snapshot.repo_id in self._repo_ids]
+        return self._index.endpoints_in(visible, kinds)
+
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         rows = self._index.with_keys(keys)
         return [(key, snapshot) for key, snapshot in rows if snapshot.repo_id in self._repo_ids]
@@ -33,8 +39,9 @@ class VisibleIndex:
         rows = self._index.contract_names()
         return [(repo_id, name) for repo_id, name in rows if repo_id in self._repo_ids]
 
-    def memberships(self) -> list[Membership]:
-        return [row for row in self._index.memberships() if row.repo_id in self._repo_ids]
+    def memberships(self, repo_ids: Collection[str] | None = None) -> list[Membership]:
+        wanted = self._repo_ids if repo_ids is None else self._repo_ids & set(repo_ids)
+        return self._index.memberships(wanted)
 
     def unsettled(self) -> list[Unsettled]:
         return [row for row in self._index.unsettled() if row.repo_id in self._repo_ids]

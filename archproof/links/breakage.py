@@ -86,8 +86,7 @@ class Breakage:
 
     def _unrouted(self) -> Iterator[Link]:
         """Reading an earlier state's gateways takes time, so most changes to code skip it."""
-        repo_ids = {member.repo_id for member in self.organisation.index.memberships()}
-        if not (self._with_own_uses or repo_ids - {self._here.repo_id}):
+        if not (self._with_own_uses or self.organisation.has_index):
             return
         from archproof.links.rerouting import may_change_routes, unrouted
 
@@ -154,7 +153,7 @@ class Breakage:
 
     def blind_spots(self) -> list[Notice]:
         """What could hide a consumer of an endpoint that is gone or has another schema."""
-        if not (self._breaks or self._earlier):  # This is known without parsing the code.
+        if not (self._breaks or self.gone):
             return []
         notices = self.organisation.warnings()
         if counts := self.organisation.unresolved_counts(others_only=True):
@@ -162,8 +161,6 @@ class Breakage:
             files = counted(sum(row.unread_files for row in counts), "unread file")
             message = f"Other repositories have {calls} and {files}"
             notices.append(Notice("unseen_consumers", message))
-        if not notices or not (self._breaks or self.gone):
-            return []
         start = "An endpoint is gone or reshaped."
         return [notice._replace(message=f"{start} {notice.message}") for notice in notices]
 

@@ -1,7 +1,7 @@
 """Follows a request through gateways, to the service that gets it and the path that it then has."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -54,13 +54,13 @@ class Forwarding:
         self.arrivals = cache(self._arrivals)
 
     def links(
-        self, call: Site, direct: Sequence[Link], offered: Mapping[Address, Sequence[Site]]
+        self, call: Site, direct: Sequence[Link], offered: Callable[[Arrival], Sequence[Site]]
     ) -> list[Link]:
         """The links of a call that gateways send on. Without them, it would have `direct`."""
         arrivals, followed = self.arrivals(call), dict[Site, Link]()
         for arrival in sorted(arrivals, key=lambda arrival: bool(arrival.doubt)):
             via = tuple(hop.route.evidence for hop in arrival.hops)
-            for link in self._links_of(call, arrival, offered[arrival.address]):
+            for link in self._links_of(call, arrival, offered(arrival)):
                 link = link._replace(caller=call, via=via, sent_on=arrival.address)
                 doubt = arrival.doubt
                 followed.setdefault(link.callee, _doubted(link, doubt) if doubt else link)

@@ -27,6 +27,9 @@ KeyKind = Literal[
     "forwards",
     "virtual-host",
     "registers",
+    "component",
+    "probes",
+    "aliases",
 ]
 
 
@@ -37,6 +40,10 @@ def index_key(kind: KeyKind, name: str) -> str:
 
 def repository_key(name: str) -> str:
     return index_key("repository", name.casefold())
+
+
+# A migration gave this key to the snapshots that lack those for components, probes and aliases.
+UNLISTED = "unlisted"
 
 
 class UnresolvedCounts(NamedTuple):
@@ -63,6 +70,11 @@ class ProviderIndex(Protocol):
     ) -> list[tuple[Snapshot, PlacedFact]]:
         """The facts outside test code whose endpoint keys are in these ranges."""
 
+    def endpoints_in(
+        self, snapshots: Collection[Snapshot], kinds: Collection[FactKind]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        """Their facts outside test code that serve or make a request of these kinds."""
+
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         """Each of these index keys, with each snapshot that has it."""
 
@@ -72,8 +84,8 @@ class ProviderIndex(Protocol):
     def contract_names(self) -> list[tuple[str, str]]:
         """Each repository's id, with the name of each contract that it declares."""
 
-    def memberships(self) -> list[Membership]:
-        """One for each registered repository, even if it failed to index."""
+    def memberships(self, repo_ids: Collection[str] | None = None) -> list[Membership]:
+        """One for each of these that is registered, even if it failed to index. None means all."""
 
     def unsettled(self) -> list[Unsettled]: ...
 
@@ -95,7 +107,7 @@ class EmptyIndex:
     def _nothing(self, *_: object, **__: object) -> list[Any]:
         return []
 
-    endpoints = with_keys = unresolved_counts = contract_names = _nothing
+    endpoints = endpoints_in = with_keys = unresolved_counts = contract_names = _nothing
     memberships = unsettled = recorded = _nothing
 
     def profiles(self, snapshot_keys: Collection[str]) -> Mapping[str, Profile]:

@@ -4,13 +4,13 @@ The caller's own system is searched first, as if nothing else were indexed. A re
 can only add a link, by an exact name that nothing in the system has.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from archproof.links import hosts, services, topics
 from archproof.links.directory import Service
 from archproof.links.hosts import CalledName
+from archproof.links.operational import is_operational
 from archproof.links.resolution import HostResolver
 from archproof.links.roles import contract_between, is_implemented_nearby
 from archproof.links.routes import Fit, fit
@@ -20,11 +20,9 @@ from archproof.links.values import ANSWERED_BY, Basis, Link, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
 
-# Nearly every service has these routes, so they do not say which one is called.
-_OPERATIONAL_ROUTE = re.compile(
-    r"(?i)\S+ (?:/(?:api|v\d+|_|-))*/(?:_?health(?:z|-?check)?|ready|readyz|readiness|a?live|livez"
-    r"|liveness|ping|status|metrics|version|info|actuator)(?:/(?:health|live|ready|info))*/?"
-)
+
+class _AllRoutesNeededError(Exception):
+    """No name has decided where a call goes, so a route of any repository could."""
 
 
 class _Candidate(NamedTuple):
@@ -51,6 +49,26 @@ def link(call: Site, offered: Iterable[Site], resolver: HostResolver) -> list[Li
     return _Linker(call, resolver).links(offered)
 
 
+def link_by_name(call: Site, offered: Iterable[Site], resolver: HostResolver) -> list[Link] | None:
+    """What `link` gives, or None if the routes of the `named_providers` do not decide that."""
+    try:
+        return _Linker(call, resolver, sees_all=False).links(offered)
+    except _AllRoutesNeededError:
+        return None
+
+
+def deployed_targets(call: Site, resolver: HostResolver) -> list[Service]:
+    """The services to which a deployment or a setting leads the call."""
+    targets = (
+        resolved.service
+        for caller in resolver.directory.services_of(call.repo_id, call.placed.file)
+        for destination in resolver.destinations(call, caller)
+        for resolved in destination.answered_by
+        if resolved.is_exact and (resolved.evidence or destination.evidence)
+    )
+    return list(dict.fromkeys(targets))
+
+
 def link_into(
     target: Service, call: Site, offered: Iterable[Site], resolver: HostResolver
 ) -> list[Link]:
@@ -59,8 +77,8 @@ def link_into(
 
 
 class _Linker:
-    def __init__(self, call: Site, resolver: HostResolver) -> None:
-        self._call, self._resolver = call, resolver
+    def __init__(self, call: Site, resolver: HostResolver, sees_all: bool = True) -> None:
+        self._call, self._resolver, self._sees_all = call, resolver, sees_all
         self._repositories = resolver.directory.repositories
         self._profile = self._repositories.profile(call.repo_id)
         is_topic = call.address.kind == "topic"  # its setting holds the topic, and no host
@@ -109,32 +127,22 @@ class _Linker:
     def _within_system(self, candidates: list[_Candidate]) -> list[Link]:
         if declared := [candidate for candidate in candidates if candidate.contract]:
             return self._chosen(self._named(declared) or _nearest(declared), "contract")
-        deployed = self._deployed_targets()
+        deployed = deployed_targets(self._call, self._resolver)
         if links := [link for target in deployed for link in self._into(target, candidates)]:
             return list(dict.fromkeys(links))
-        if named := self._named(candidates):
+        if named := self._named(candidates, self._sees_all):
             return self._chosen(named, "host")
         if deployed and not any(
             target.application or target.kind == "gateway" for target in deployed
         ):
             return []  # It goes to an image whose source is elsewhere.
+        if not (self._sees_all or (is_operational(self._call.address) and self._target())):
+            raise _AllRoutesNeededError
         if self._call.address.kind != "http":
             return self._by_address(candidates, "name")
         ours = (candidate for candidate in candidates if candidate.distance < Distance.OTHER_SYSTEM)
         possible = filter(None, map(self._judged_by_path, ours))
         return self._by_address(_most_specific(list(possible)), "path")
-
-    def _deployed_targets(self) -> list[Service]:
-        """The services to which a deployment or a setting leads the call."""
-        call, resolver = self._call, self._resolver
-        targets = (
-            resolved.service
-            for caller in resolver.directory.services_of(call.repo_id, call.placed.file)
-            for destination in resolver.destinations(call, caller)
-            for resolved in destination.answered_by
-            if resolved.is_exact and (resolved.evidence or destination.evidence)
-        )
-        return list(dict.fromkeys(targets))
 
     def _into(self, target: Service, candidates: list[_Candidate]) -> list[Link]:
         """Links to the target's own routes, or else to those of code that it may share."""
@@ -149,9 +157,11 @@ class _Linker:
                 return self._chosen(self._named(inside) or inside, "host")
         return []
 
-    def _named(self, candidates: list[_Candidate]) -> list[_Candidate]:
+    def _named(self, candidates: list[_Candidate], are_all: bool = True) -> list[_Candidate]:
         """The candidates that fit best the first of the call's names that fits any."""
         for called in self._names:
+            if called.is_generic and not are_all:
+                raise _AllRoutesNeededError
             exact_distance = self._distance_to_name(called.name)
             if matches := self._matches(called, candidates, exact_distance):
                 best = min(match for match, _ in matches)
@@ -205,7 +215,7 @@ class _Linker:
             return candidate
         if not services.is_in_application(candidate.site, self._profile) or called.is_generic:
             return candidate
-        if _OPERATIONAL_ROUTE.fullmatch(self._call.address.name):
+        if is_operational(self._call.address):
             return None
         return candidate._replace(doubt=f"{called.written} names only a part of this service")
 
@@ -224,26 +234,32 @@ class _Linker:
         caller = self._call.repo_id
         return any(self._repositories.distance(caller, r) < Distance.OUTSIDE for r in repo_ids)
 
+    def _target(self) -> str | None:
+        """The host or the setting by which the call names a service."""
+        settings = (name.written for name in self._names if not name.is_generic)
+        return hosts.host_of(self._call.fact) or next(settings, None)
+
     def _judged_by_path(self, candidate: _Candidate) -> _Candidate | None:
         """The candidate with any doubt about it, or None if the call's host rules it out."""
         call, host = self._call, hosts.host_of(self._call.fact)
-        setting = next((name.written for name in self._names if not name.is_generic), None)
         doubt = None
-        if target := host or setting:
+        if target := self._target():
             relation = self._relation(candidate)
-            is_operational = _OPERATIONAL_ROUTE.fullmatch(call.address.name)
+            is_common = is_operational(call.address)
+            if is_common and candidate.distance != Distance.SAME_REPOSITORY:
+                return None
             is_taken = host and self._has_in_system(
                 self._repositories.with_service(hosts.loose_name(host.partition(".")[0]))
             )
             if host and self._is_another_host(host, candidate):
                 return None
-            if is_operational and (is_taken or relation != Relation.SEPARATE):
+            if is_common and (is_taken or relation != Relation.SEPARATE):
                 return None
             if hosts.is_outside(call.fact, self._profile.names):
                 doubt = f"{target} may be someone else's"
             elif is_taken:
                 doubt = f"{target} is the name of another service"
-            elif is_operational or relation != Relation.SEPARATE:
+            elif is_common or relation != Relation.SEPARATE:
                 doubt = f"{target} may name another service"
         if candidate.fit.is_vague:
             doubt = doubt or f"{candidate.site.address.name} is a common one"

@@ -10,13 +10,14 @@ from archproof.links import keys, systems
 from archproof.links.access import VisibleIndex
 from archproof.links.directory import Directory
 from archproof.links.index import (
+    EmptyIndex,
     ProviderIndex,
     UnresolvedCounts,
     Unsettled,
     index_key,
     repository_key,
 )
-from archproof.links.keys import KeyRange
+from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.pins import PinnedIndex
 from archproof.links.profiles import contracts_in, index_keys
 from archproof.links.repositories import LinkedRepository
@@ -62,7 +63,9 @@ class Organisation:
         self._pinned = PinnedIndex(self.index, lambda repo_id: repo_id in self.live)
         self._by_key: dict[str, list[LinkedRepository]] = {}
         self._left_out: dict[str, str] = {}
+        self._memberships: dict[str, Membership | None] = {}  # None if it is not registered
         self._beside = beside
+        self.has_index = not isinstance(index, EmptyIndex)
         self.resolver = HostResolver(Directory(self))
 
     @cached_property
@@ -143,6 +146,7 @@ class Organisation:
 
     def everyone(self) -> list[LinkedRepository]:
         """Every repository that can be read, sorted by id."""
+        self._memberships |= {member.repo_id: member for member in self.index.memberships()}
         by_key = self.with_keys([repository_key(repo_id) for repo_id in self._memberships])
         by_id = {other.repo_id: other for others in by_key.values() for other in others}
         by_id |= self.live
@@ -180,6 +184,11 @@ class Organisation:
             in_range = self.live[repo_id].site_index.within(spans)
             sites += (site for site in in_range if site.fact.kind in kinds)
         return sorted(sites, key=lambda site: site.order)
+
+    def sites_in(self, repo_ids: Collection[str], kinds: Collection[FactKind]) -> list[SiteIndex]:
+        """The requests and routes of repositories that were found. Other kinds may come too."""
+        live = [self.live[repo_id].site_index for repo_id in repo_ids if repo_id in self.live]
+        return [*live, *self._pinned.sites_in(repo_ids, kinds)]
 
     def contract_names(self) -> list[tuple[str, str]]:
         """Each repository's id, with the name of each contract that it declares."""
@@ -224,11 +233,22 @@ class Organisation:
 
     def _membership(self, repo_id: str) -> Membership:
         unregistered = Membership(repo_id, folded([repo_id]), repo_id, frozenset())
-        return self._memberships.get(repo_id, unregistered)
+        return self._memberships_at_hand.get(repo_id) or self._registered(repo_id) or unregistered
+
+    def _registered(self, repo_id: str) -> Membership | None:
+        if repo_id not in self._memberships:
+            self._read_memberships([repo_id])
+        return self._memberships[repo_id]
+
+    def _read_memberships(self, repo_ids: Iterable[str]) -> None:
+        """One query also brings those of all the repositories that were found so far."""
+        if missing := {*repo_ids, *self.pins} - self._memberships.keys():
+            self._memberships |= dict.fromkeys(missing)
+            self._memberships |= {row.repo_id: row for row in self.index.memberships(missing)}
 
     @cached_property
-    def _memberships(self) -> dict[str, Membership]:
-        memberships = {membership.repo_id: membership for membership in self.index.memberships()}
+    def _memberships_at_hand(self) -> dict[str, Membership]:
+        memberships = {}
         for other in self._beside:  # Naming them together gives them one owner.
             names = folded([*other.profile.names, f"./{other.repo_id}"])
             memberships[other.repo_id] = Membership(
@@ -237,9 +257,10 @@ class Organisation:
         if (here := self._here) and here.tree:
             # The spec at hand may be newer than the one that was indexed.
             repos = [names_for(repo) for repo in here.tree.spec.repos.values()]
+            self.with_keys([repository_key(name) for names in repos for name in names])
             homes = (home.repo_id for home in map(self.named, repos) if home)
             declared = folded([*(names[0] for names in repos), *homes])
-            known = memberships.get(here.repo_id)
+            known = self._registered(here.repo_id)
             spec_repo = known.spec_repo if known else here.repo_id
             names = folded(here.profile.names)
             memberships[here.repo_id] = Membership(here.repo_id, names, spec_repo, declared)
@@ -253,6 +274,8 @@ class Organisation:
 
     def stale_reasons(self) -> dict[str, str]:
         """Why the links of a repository in this system may be missing or out of date, by its id."""
+        if self.unsettled and self.checked:
+            self._read_memberships(other.repo_id for other in self.unsettled)
         return {
             repo_id: f"is stale, since indexing failed: {error}"
             if has_snapshot
@@ -282,6 +305,8 @@ class Organisation:
             for repository in self.live.values()
             if not others_only or repository is not self._here
         )
+        if others_only:
+            self._read_memberships(row.repo_id for row in counts)
         return sorted(
             row
             for row in counts

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import product
 
 from archproof.links.index import ProviderIndex, repository_key
-from archproof.links.keys import KeyRange
+from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.repositories import LinkedRepository
 from archproof.links.values import Profile, Site
 from archproof.model.errors import ArchproofError, Outdated
@@ -22,6 +23,7 @@ class PinnedIndex:
         self.repositories: dict[str, LinkedRepository] = {}
         self._index, self._is_skipped = index, is_skipped
         self._profiles: dict[str, Profile] = {}
+        self._sites: dict[tuple[str, str], SiteIndex] = {}
 
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, LinkedRepository]]:
         rows = self._index.with_keys(keys)
@@ -30,6 +32,20 @@ class PinnedIndex:
     def sites(self, kinds: Collection[FactKind], ranges: Sequence[KeyRange]) -> list[Site]:
         rows = self._index.endpoints(kinds, ranges)
         return [Site(snapshot.repo_id, fact) for snapshot, fact in rows if self._pin(snapshot)]
+
+    def sites_in(self, repo_ids: Collection[str], kinds: Collection[FactKind]) -> list[SiteIndex]:
+        """The sites of those of these repositories that are pinned. Each is read only once."""
+        wanted = list(product(self.repositories.keys() & repo_ids, kinds))
+        if missing := {repo_id for repo_id, kind in wanted if (repo_id, kind) not in self._sites}:
+            sites: dict[tuple[str, str], list[Site]] = {
+                pair: [] for pair in product(missing, kinds)
+            }
+            snapshots = [self.pins[repo_id] for repo_id in missing]
+            for snapshot, placed in self._index.endpoints_in(snapshots, kinds):
+                if placed.fact.endpoint:
+                    sites[snapshot.repo_id, placed.kind].append(Site(snapshot.repo_id, placed))
+            self._sites |= {pair: SiteIndex(listed) for pair, listed in sites.items()}
+        return [self._sites[pair] for pair in wanted]
 
     def skipped_repository(self, repo_id: str) -> LinkedRepository | None:
         """What is indexed of a repository that the look-ups leave out."""

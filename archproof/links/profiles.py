@@ -9,7 +9,8 @@ from archproof.links import libraries
 from archproof.links.directory import deployment_keys
 from archproof.links.hosts import loose_name
 from archproof.links.index import index_key, repository_key
-from archproof.links.values import USING, FileSet, Profile, Role
+from archproof.links.operational import component_name, host_name, probe_keys
+from archproof.links.values import ANSWERING, USING, FileSet, Profile, Role
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord
 from archproof.model.links import is_unresolved
@@ -58,6 +59,9 @@ def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
     return profile._replace(
         imported=tuple(sorted(imported)),
         endpoint_files=tuple(sorted({endpoint.file for endpoint in endpoints})),
+        serving_components=tuple(
+            sorted({component_name(f) for f in endpoints if f.kind in ANSWERING})
+        ),
         unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
         unread_files=sum(map(_could_hide_a_use, records)),
     )
@@ -71,14 +75,18 @@ def _could_hide_a_use(record: FileRecord) -> bool:
 
 
 def index_keys(profile: Profile) -> set[str]:
-    """The keys that follow from a profile. A snapshot has those of its imports too."""
+    """The keys that follow from a profile. A snapshot has those of its imports and calls too."""
     from archproof.links.gateway_keys import gateway_keys  # A plain check needs no keys.
 
+    aliases = (alias for workload in profile.deployment.workloads for alias in workload.aliases)
     return {
         *map(repository_key, profile.names),
         *(repository_key(short_path(name)) for name in profile.names),
         *(index_key("contract", role.contract) for role in profile.roles),
+        *(index_key("declares", name) for role in profile.roles for name in role.repo_names),
         *(index_key("service", loose_name(service.name)) for service in profile.services),
+        *(index_key("component", name) for name in profile.serving_components),
+        *(index_key("aliases", host_name(target)) for _, target in aliases),
         *(index_key("publishes", libraries.key_of(package)) for package in profile.packages),
         *deployment_keys(profile.deployment),
         *gateway_keys(profile.deployment),
@@ -91,6 +99,7 @@ def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
     imports = (f for record in records for f in record.facts if libraries.is_foreign_import(f))
     keys = index_keys(profile)
     keys.update(index_key("imports", key) for fact in imports for key in libraries.keys_of(fact))
+    keys.update(probe_keys(placed for record in records for placed in record.facts))
     if not tree.has_central_spec:
         declared = (name for repo in tree.spec.repos.values() for name in names_for(repo))
         keys.update(index_key("declares", name) for name in declared)

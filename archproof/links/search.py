@@ -1,16 +1,21 @@
 """Finds the links that start or end at given sites, by look-ups in an organisation."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import partial
+from typing import TYPE_CHECKING
 
-from archproof.links import hosts, keys, libraries, linking, topics
+from archproof.links import hosts, keys, libraries, linking, narrowing, topics
 from archproof.links.index import index_key
 from archproof.links.keys import KeyRange, SiteIndex
+from archproof.links.operational import is_operational
 from archproof.links.organisation import Organisation
 from archproof.links.repositories import LinkedRepository
 from archproof.links.values import ANSWERING, CALLING, Link, Package, Site
 from archproof.model.facts import ANSWERED_BY, FactKind
+
+if TYPE_CHECKING:
+    from archproof.links.forwarding import Arrival
 
 # By repository id, the endpoints that it is taken to have in place of its own.
 Replaced = Mapping[str, Sequence[Site]] | None
@@ -29,26 +34,55 @@ def direct_links(
 ) -> list[Link]:
     """The links that these calls and published topics give."""
     arrivals = {call: organisation.forwarding.arrivals(call) for call in calls}
-    addresses = {call.address for call in calls}
-    addresses.update(arrival.address for listed in arrivals.values() for arrival in listed)
-    ranges = {address: list(keys.answering(address)) for address in addresses}
-    kinds = {ANSWERED_BY[call.fact.kind] for call in calls}
+    direct = _links_by_name(organisation, calls, replaced) if organisation.has_index else {}
+    # Any repository may answer these.
+    by_path = [call for call in calls if call not in direct]
+    by_path += (c.at(a.address) for c in calls for a in arrivals[c] if a.service is None)
+    ranges = {call.address: list(keys.answering(call.address)) for call in by_path}
+    kinds = {ANSWERED_BY[call.fact.kind] for call in by_path}
     every_range = [span for spans in ranges.values() for span in spans]
     offered = SiteIndex(_sites(organisation, kinds, every_range, replaced))
     fitting = {address: list(offered.within(spans)) for address, spans in ranges.items()}
-    calls = [call for call in calls if fitting[call.address] or arrivals[call]]
     # The matcher will ask for these services one by one, so one query fetches them first.
     organisation.with_keys(
         {
             index_key("service", hosts.loose_name(called.name))
-            for call in calls
+            for call in by_path
+            if fitting[call.address]
             for called in hosts.called_names(call.fact, organisation.profile(call.repo_id).names)
         }
     )
+
+    def offered_to(arrival: "Arrival") -> Sequence[Site]:
+        if arrival.service is None:
+            return fitting[arrival.address]
+        spans, home = keys.answering(arrival.address), {arrival.service.repo_id}
+        return _sites(organisation, ["serves_route"], spans, replaced, home)
+
     links: list[Link] = []
     for call in calls:
-        direct = linking.link(call, fitting[call.address], organisation.resolver)
-        links += organisation.forwarding.links(call, direct, fitting) if arrivals[call] else direct
+        own = direct.get(call)
+        if own is None:
+            sites = fitting[call.address]
+            own = linking.link(call, sites, organisation.resolver) if sites else []
+        links += organisation.forwarding.links(call, own, offered_to) if arrivals[call] else own
+    return links
+
+
+def _links_by_name(
+    organisation: Organisation, calls: Sequence[Site], replaced: Replaced
+) -> dict[Site, list[Link]]:
+    """The links of those requests whose host, setting or contract decides where they go."""
+    requests = [call for call in calls if call.address.kind != "topic"]
+    providers = narrowing.named_providers(organisation, requests)
+    kinds = {ANSWERED_BY[call.fact.kind] for call in requests}
+    organisation.sites_in(set[str]().union(*providers.values()), kinds)  # One query reads them all.
+    links = {}
+    for call, repo_ids in providers.items():
+        repo_ids.update(replaced or ())
+        offered = _sites(organisation, kinds, keys.answering(call.address), replaced, repo_ids)
+        if (decided := linking.link_by_name(call, offered, organisation.resolver)) is not None:
+            links[call] = decided
     return links
 
 
@@ -56,7 +90,10 @@ def links_to(
     organisation: Organisation, served: Sequence[Site], replaced: Replaced = None
 ) -> list[Link]:
     """The links that end at these served endpoints and subscriptions."""
-    ranges = [span for site in served for span in keys.calling(site.address)]
+    probed = [site for site in served if organisation.has_index and is_operational(site.address)]
+    callers = narrowing.probing_repositories(organisation, probed) if probed else None
+    by_path = served if callers is None else set(served).difference(probed)
+    ranges = [span for site in by_path for span in keys.calling(site.address)]
     ranges += organisation.forwarding.ranges_before(served) if served else ()
     index, wanted = SiteIndex(served), set(served)
 
@@ -68,7 +105,13 @@ def links_to(
             for site in index.within(keys.answering(request.address))
         )
 
-    calls = list(filter(could_reach, _sites(organisation, CALLING, ranges, replaced)))
+    calls = _sites(organisation, CALLING, ranges, replaced)
+    if callers is not None:
+        spans = (span for site in probed for span in keys.calling(site.address))
+        calls += _sites(
+            organisation, ["calls_route"], spans, replaced, {*callers, *(replaced or ())}
+        )
+    calls = sorted(filter(could_reach, dict.fromkeys(calls)), key=lambda site: site.order)
     return [link for link in links_from(organisation, calls, replaced) if link.callee in wanted]
 
 
@@ -142,9 +185,15 @@ def _sites(
     kinds: Collection[FactKind],
     ranges: Iterable[KeyRange],
     replaced: Replaced,
+    repo_ids: Set[str] | None = None,
 ) -> list[Site]:
+    """Searches these repositories, or else all."""
     spans, replaced = keys.merged(ranges), replaced or {}
-    stand_ins = SiteIndex(site for sites in replaced.values() for site in sites).within(spans)
-    sites = organisation.sites(kinds, spans, without=replaced.keys())
-    sites += (site for site in stand_ins if site.fact.kind in kinds)
+    indexes = [SiteIndex(site for sites in replaced.values() for site in sites)]
+    sites = []
+    if repo_ids is None:
+        sites = organisation.sites(kinds, spans, without=replaced.keys())
+    else:
+        indexes += organisation.sites_in(repo_ids - replaced.keys(), kinds)
+    sites += (site for index in indexes for site in index.within(spans) if site.fact.kind in kinds)
     return sorted(sites, key=lambda site: site.order)

@@ -19,6 +19,7 @@ from archproof.links.values import (
 )
 from archproof.model.refs import family_of
 
+_REQUESTED = ANSWERING - {"subscribes_topic"}
 Status = Literal["declared_and_seen", "declared_but_unused", "seen_but_undeclared"]
 
 
@@ -64,13 +65,27 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
     for kind, name in (endpoint for party in parties for endpoint in party.role.endpoints):
         address = Address.declared(kind, name)
         endpoints.setdefault((kind, identity(address)), address)
-    addresses = list(endpoints.values())
-    ranges = [span for address in addresses for span in _ranges_around(address)]
-    offered = keys.SiteIndex(organisation.sites({*ANSWERING, "publishes_topic"}, ranges))
     implementers = [party for party in parties if party.role.implements]
+    homes = organisation.with_keys([repository_key(party.repo_id) for party in implementers])
+    own = organisation.sites_in(
+        {home.repo_id for listed in homes.values() for home in listed}, _REQUESTED
+    )
     served = {
-        key: _served(key[0], address, offered, implementers) for key, address in endpoints.items()
+        key: [
+            site
+            for offered in own
+            for site in _serving(key[0], address, offered)
+            if any(implementer.holds(site) for implementer in implementers)
+        ]
+        for key, address in endpoints.items()
     }
+    # Only topics, and what no implementer serves, are sought in all repositories.
+    sought = {key: a for key, a in endpoints.items() if a.kind == "topic" or not served[key]}
+    ranges = [span for address in sought.values() for span in _ranges_around(address)]
+    anyones = keys.SiteIndex(organisation.sites({*ANSWERING, "publishes_topic"}, ranges))
+    for key, address in sought.items():
+        sites = _serving(key[0], address, anyones)
+        served[key] = [s for s in sites if any(party.holds(s) for party in implementers)] or sites
     # What nobody serves can still be called, and that is what a reader most needs to see.
     missing = {
         key: placeholder_provider("", address)
@@ -135,17 +150,14 @@ def parties_to(organisation: Organisation, contract: str) -> set[ContractParty]:
     return parties
 
 
-def _served(
-    kind: str, address: Address, offered: keys.SiteIndex, implementers: Sequence[ContractParty]
-) -> list[Site]:
-    """The sites at which the declared implementers serve an endpoint, or else anyone's."""
-    sites = [
+def _serving(kind: str, address: Address, offered: keys.SiteIndex) -> list[Site]:
+    return [
         site
         for site in offered.within(keys.answering(address))
-        if is_same(site.address, address)
+        if site.fact.kind in (*ANSWERING, "publishes_topic")
+        and is_same(site.address, address)
         and (site.fact.kind == "publishes_topic") == (kind == "queue_publish")
     ]
-    return [s for s in sites if any(implementer.holds(s) for implementer in implementers)] or sites
 
 
 def _parts(declared: Iterable[ContractParty], seen: dict[Site, Link | None]) -> list[Part]:

@@ -187,3 +187,4 @@ class Profile(NamedTuple):
     applications: tuple[str, ...] = ()  # the folders of `services` that each hold one program
     nodes: tuple[tuple[str, str], ...] = ()  # each component with the node that it `runs_on`
     deployment: Deployment = Deployment()
+    serving_components: tuple[str, ...] = ()  # their loose names, since a host may mean one

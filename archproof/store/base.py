@@ -71,6 +71,9 @@ class Store(Protocol):
 
     def get(self, kind: type[R], key: str) -> R | None: ...
 
+    def get_many(self, kind: type[R], keys: Collection[str]) -> list[R]:
+        """The records that have these keys, in any order, by one query."""
+
     def find(
         self,
         kind: type[R],
@@ -99,6 +102,12 @@ class Store(Protocol):
 
     def registration(self, repo_id: str) -> Registration | None:
         return self.get(Registration, repo_id)
+
+    def registrations_at(self, roots: Collection[str]) -> list[Registration]:
+        """The repositories that lie in these folders."""
+
+    def judged_by(self, repo_id: str) -> list[Registration]:
+        """The other repositories that take their spec from this one."""
 
     def registrations(self) -> list[Registration]:
         """Sorted by id."""

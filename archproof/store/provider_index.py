@@ -1,6 +1,7 @@
 """The part of `ProviderIndex` that every store shares, and the stored form of a profile."""
 
 import json
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -20,13 +21,21 @@ class StoredIndex:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def memberships(self) -> list[Membership]:
-        entries = {entry.repo_id: entry for entry in self._store.registrations()}
+    def memberships(self, repo_ids: Collection[str] | None = None) -> list[Membership]:
+        store = self._store
+        entries = (
+            store.find(Registration) if repo_ids is None else store.get_many(Registration, repo_ids)
+        )
+        homes = {entry.repo_id: entry for entry in entries}
+        if central := {entry.spec_repo for entry in entries if entry.spec_repo} - homes.keys():
+            homes |= {home.repo_id: home for home in store.get_many(Registration, central)}
+        declared = {repo_id: folded(home.declares) for repo_id, home in homes.items()}
         memberships = []
-        for repo_id, entry in entries.items():
-            home = entries.get(entry.spec_repo or repo_id, entry)
-            declared = folded(home.declares)
-            memberships.append(Membership(repo_id, folded(entry.names), home.repo_id, declared))
+        for entry in entries:
+            home_id = homes.get(entry.spec_repo or entry.repo_id, entry).repo_id
+            memberships.append(
+                Membership(entry.repo_id, folded(entry.names), home_id, declared[home_id])
+            )
         return memberships
 
     def unsettled(self) -> list[Unsettled]:

@@ -1,5 +1,6 @@
 """Opens an `Organisation` over the store, with a revision in place of its repository's snapshot."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +11,14 @@ from archproof.engine.identity import has_origin
 from archproof.engine.repositories import Repository, open_registered
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import spec_for_facts
-from archproof.links.index import EmptyIndex, ProviderIndex
+from archproof.links.index import EmptyIndex, ProviderIndex, repository_key
 from archproof.links.organisation import Organisation
 from archproof.links.profiles import SourceTree
 from archproof.links.repositories import LinkedRepository
 from archproof.links.values import FileSet
 from archproof.model.errors import ArchproofError
 from archproof.model.graph import Graph
-from archproof.model.remotes import remote_path
+from archproof.model.remotes import location_of, remote_path, short_ids
 from archproof.model.snapshots import Snapshot
 from archproof.source.git import Git
 from archproof.source.version import snapshot_version
@@ -134,12 +135,20 @@ def entry_for(context: RequestContext, repository: Repository) -> Registration |
         return repository.entry
     entry = context.services.store().registration(repository.repo_id)
     if not entry or not is_checkout_of(context, repository, entry):
-        entry = next(
-            (
-                e
-                for e in context.services.store().registrations()
-                if is_checkout_of(context, repository, e)
-            ),
-            entry,
-        )
+        fitting = (e for e in _akin(context, repository) if is_checkout_of(context, repository, e))
+        entry = min(fitting, key=lambda other: other.repo_id, default=entry)
     return entry if entry and context.caller.may_see(entry.repo_id) else None
+
+
+def _akin(context: RequestContext, repository: Repository) -> list[Registration]:
+    """The entries that have the checkout's folder, the folder of its origin, or a name of it."""
+    store, origin = context.services.store(), repository.origin
+    roots, repo_ids = [str(repository.checkout.root)], set[str]()
+    if origin:
+        source = location_of(repository.checkout.origin() or "")
+        if not source.host:
+            roots.append(os.path.realpath(f"/{source.path}"))
+        keys = [repository_key(name) for name in (origin, *short_ids(origin))]
+        repo_ids.update(snapshot.repo_id for _, snapshot in store.links.with_keys(keys))
+        repo_ids.update(other.repo_id for other in store.links.unsettled())
+    return [*store.registrations_at(roots), *store.get_many(Registration, repo_ids)]

@@ -87,7 +87,7 @@ class RememberedIndex:
         self.by_key: dict[str, list[Snapshot]] = {}
         self.profiles: dict[str, Profile] = {}
         self.graph = cache(index.graph)
-        self.memberships = cache(index.memberships)
+        self.memberships: dict[str, Membership | None] = {}
 
 
 class RecordingIndex:
@@ -120,6 +120,11 @@ class RecordingIndex:
 
     # Linking asks these only about the repositories that the look-ups above have found.
 
+    def endpoints_in(
+        self, snapshots: Collection[Snapshot], kinds: Collection[FactKind]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        return self._index.endpoints_in(snapshots, kinds)
+
     def profiles(self, snapshot_keys: Collection[str]) -> Mapping[str, Profile]:
         profiles = self._remembered.profiles
         if missing := set(snapshot_keys) - profiles.keys():
@@ -129,8 +134,14 @@ class RecordingIndex:
     def graph(self, snapshot: Snapshot) -> Graph | None:
         return self._remembered.graph(snapshot)
 
-    def memberships(self) -> list[Membership]:
-        return self._remembered.memberships()
+    def memberships(self, repo_ids: Collection[str] | None = None) -> list[Membership]:
+        if repo_ids is None:
+            return self._index.memberships()
+        known = self._remembered.memberships
+        if missing := set(repo_ids) - known.keys():
+            rows = self._index.memberships(missing)
+            known |= dict.fromkeys(missing) | {row.repo_id: row for row in rows}
+        return list(filter(None, map(known.get, repo_ids)))
 
     def unsettled(self) -> list[Unsettled]:
         """A folder without a commit changes unseen, so each request links it for itself."""

@@ -3,7 +3,6 @@
 import threading
 import zlib
 from collections.abc import Callable, Collection
-from functools import partial
 
 from archproof import settings
 from archproof.model.graph import Graph
@@ -73,6 +72,19 @@ class Neo4jStore(Store):
     def get(self, kind: type[R], key: str) -> R | None:
         return get_record(self.connection.read, kind, key)
 
+    def get_many(self, kind: type[R], keys: Collection[str]) -> list[R]:
+        return self._records(kind, "get_many", uids=[indexed_key(kind, key) for key in set(keys)])
+
+    def registrations_at(self, roots: Collection[str]) -> list[Registration]:
+        return self._records(Registration, "at_roots", roots=sorted(set(roots)))
+
+    def judged_by(self, repo_id: str) -> list[Registration]:
+        return self._records(Registration, "judged_by", repo_id=repo_id)
+
+    def _records(self, kind: type[R], name: str, **parameters: object) -> list[R]:
+        rows = seals.read_whole(lambda: self.connection.read(f"records/{name}", **parameters)[0][0])
+        return [record_from(kind, properties) for properties in rows]
+
     def find(
         self,
         kind: type[R],
@@ -85,17 +97,8 @@ class Neo4jStore(Store):
         name = "with_tag" if tag is not None else "of_kind" if group is None else "of_repository"
         start = indexed_key(kind, "", group)
         end = f"{start[:-1]};" if before is None else indexed_key(kind, before, group)
-        read = partial(
-            self.connection.read,
-            f"records/{name}",
-            start=start,
-            end=end,
-            repo_id=repo_id,
-            limit=2**31 - 1 if limit is None else limit,
-        )
-        return [
-            record_from(kind, properties) for properties in seals.read_whole(lambda: read()[0][0])
-        ]
+        most = 2**31 - 1 if limit is None else limit
+        return self._records(kind, name, start=start, end=end, repo_id=repo_id, limit=most)
 
     def change(
         self,

@@ -47,6 +47,14 @@ class Neo4jIndex(StoredIndex):
         rows = self._read("links/endpoints", types=types, ranges=list(map(list, ranges)))
         return [(Snapshot(*snapshot), positioned_fact(*fact)[1]) for snapshot, *fact in rows]
 
+    def endpoints_in(
+        self, snapshots: Collection[Snapshot], kinds: Collection[FactKind]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        by_key = {snapshot.key: snapshot for snapshot in snapshots}
+        types = sorted(kind.upper() for kind in kinds)
+        rows = self._read("links/endpoints_in", types=types, snapshots=sorted(by_key))
+        return [(by_key[key], positioned_fact(*fact)[1]) for key, *fact in rows]
+
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         rows = self._read("links/with_keys", names=sorted(set(keys)))
         return [(name, Snapshot(*snapshot)) for name, snapshot in rows]

@@ -12,7 +12,7 @@ from archproof.model.graph import FileRecord, Graph, Outline
 from archproof.model.snapshots import Snapshot
 from archproof.store.base import Contents, Size, Store, file_digest
 from archproof.store.fields import contract_properties, key_of
-from archproof.store.records import KINDS, Event, R, needs_relinking, record_from
+from archproof.store.records import KINDS, Event, R, Registration, needs_relinking, record_from
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.links import SqliteIndex, save_entry
 from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row, insert_record
@@ -96,6 +96,11 @@ class SqliteStore(Store):
         with self._database.transaction() as database:
             return _get(database, kind, key)
 
+    def get_many(self, kind: type[R], keys: Collection[str]) -> list[R]:
+        query = f"SELECT body FROM record WHERE kind = ? AND key IN {_LISTED}"
+        rows = self._rows(query, KINDS[kind], json.dumps(list(keys)))
+        return [record_from(kind, json.loads(body)) for (body,) in rows]
+
     def find(
         self,
         kind: type[R],
@@ -110,6 +115,20 @@ class SqliteStore(Store):
         query = f"SELECT body FROM record WHERE {where} ORDER BY key DESC LIMIT ?"
         rows = self._rows(query, *given.values(), -1 if limit is None else limit)
         return [record_from(kind, json.loads(body)) for (body,) in rows]
+
+    def registrations_at(self, roots: Collection[str]) -> list[Registration]:
+        return self._registrations("repository_by_root", "root", roots)
+
+    def judged_by(self, repo_id: str) -> list[Registration]:
+        return self._registrations("repository_by_spec", "spec_repo", [repo_id])
+
+    def _registrations(self, index: str, field: str, values: Collection[str]) -> list[Registration]:
+        rows = self._rows(
+            f"SELECT body FROM record INDEXED BY {index}"
+            f" WHERE kind = 'Repository' AND json_extract(body, '$.{field}') IN {_LISTED}",
+            json.dumps(list(values)),
+        )
+        return [record_from(Registration, json.loads(body)) for (body,) in rows]
 
     def change(
         self,

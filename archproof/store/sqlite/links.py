@@ -55,6 +55,23 @@ class SqliteIndex(StoredIndex):
         )
         return [(Snapshot(*row[:4]), placed_fact(row[4], row[5:])) for row in rows]
 
+    def endpoints_in(
+        self, snapshots: Collection[Snapshot], kinds: Collection[FactKind]
+    ) -> list[tuple[Snapshot, PlacedFact]]:
+        by_key = {snapshot.key: snapshot for snapshot in snapshots}
+        rows = self._rows(
+            f"SELECT snapshot.key, snapshot_file.path, {FACT_COLUMNS} FROM snapshot"
+            " CROSS JOIN profile ON profile.snapshot_id = snapshot.id"
+            " CROSS JOIN json_each(profile.body, '$.endpoint_files') AS listed"
+            " CROSS JOIN snapshot_file"
+            " ON snapshot_file.snapshot_id = snapshot.id AND snapshot_file.path = listed.value"
+            " CROSS JOIN fact USING (file_id)"
+            f" WHERE snapshot.key IN {_LISTED} AND fact.kind IN {_LISTED} AND NOT test",
+            by_key,
+            kinds,
+        )
+        return [(by_key[row[0]], placed_fact(row[1], row[2:])) for row in rows]
+
     def with_keys(self, keys: Collection[str]) -> list[tuple[str, Snapshot]]:
         query = f"SELECT name, {_SNAPSHOT} FROM profile_key {_CURRENT} WHERE name IN {_LISTED}"
         return [(name, Snapshot(*row)) for name, *row in self._rows(query, keys)]

@@ -36,3 +36,11 @@ CREATE TABLE map_edge (
 CREATE INDEX map_edge_by_target ON map_edge (target);
 
 CREATE INDEX map_edge_by_target_repository ON map_edge (target_repo_id, kind);
+
+CREATE INDEX repository_by_root ON record (json_extract(body, '$.root')) WHERE kind = 'Repository';
+
+CREATE INDEX repository_by_spec ON record (json_extract(body, '$.spec_repo'))
+    WHERE kind = 'Repository';
+
+-- These snapshots lack the keys by which /health and its like are found, so every search reads them.
+INSERT INTO profile_key SELECT 'unlisted', snapshot_id FROM profile;

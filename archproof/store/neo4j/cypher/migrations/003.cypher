@@ -23,4 +23,14 @@ CREATE CONSTRAINT map_listing_key IF NOT EXISTS FOR (n:MapListing) REQUIRE n.key
 CREATE INDEX map_listing_name IF NOT EXISTS FOR (n:MapListing) ON (n.name);
 CREATE INDEX map_node_repository IF NOT EXISTS FOR (n:MapNode) ON (n.repo_id);
 CREATE INDEX service_name IF NOT EXISTS FOR (n:Service) ON (n.name);
+CREATE INDEX repository_root IF NOT EXISTS FOR (n:Repository) ON (n.root);
+CREATE INDEX repository_spec IF NOT EXISTS FOR (n:Repository) ON (n.spec_repo);
+// These snapshots lack the keys by which /health and its like are found, so every search reads them.
+MATCH (profile:Profile)
+MERGE (listing:Target {key: 'unlisted ' + profile.repo_id})
+SET listing:Listing, listing.name = 'unlisted', listing.repo_id = profile.repo_id
+MERGE (run:Target {key: 'unlisted run ' + profile.repo_id})
+SET run:ListingRun, run.repo_id = profile.repo_id
+MERGE (profile)-[:HAS_RUN]->(run)
+MERGE (run)-[:LISTED_AS]->(listing);
 CALL db.awaitIndexes(300)
