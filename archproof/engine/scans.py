@@ -101,8 +101,8 @@ def _lost_its_spec(services: Services, record: Scan) -> bool:
 
 
 def _notified(services: Services, record: Scan) -> Scan:
-    has_news = record.new or record.resolved or record.expiring_waivers or record.error
-    has_news = has_news or _lost_its_spec(services, record)
+    changes = record.new or record.resolved or record.expiring_waivers or record.error
+    has_news = changes or _lost_its_spec(services, record)
     schedule = services.store().get(Schedule, record.schedule_id) if record.schedule_id else None
     if record.notification or not (has_news and schedule and schedule.notify_url):
         return record
