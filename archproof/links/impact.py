@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from archproof.links import search
-from archproof.links.organisation import Organisation
-from archproof.links.values import PROVIDING, Link, Site
+from archproof.links.stored_map.view import MapView
+from archproof.links.values import Link, Site
 from archproof.model.facts import Confidence
 
 Party = tuple[str, str | None]  # a repository, and a component by that repository's own spec
@@ -36,7 +35,7 @@ class Affected(NamedTuple):
 
 
 def affected_by(
-    organisation: Organisation, links: Sequence[Link], changed: Set[Party], depth: int
+    view: MapView, links: Sequence[Link], changed: Set[Party], depth: int
 ) -> list[Affected]:
     """Starts from the consumers of `links` and from whatever depends on the `changed` parties.
 
@@ -44,7 +43,7 @@ def affected_by(
     """
     affected_parties: dict[Party, tuple[int, list[Use]]] = {}
     all_uses: list[Use] = []
-    uses = first = [*map(Use.of, links), *_uses_of(organisation, changed)]
+    uses = first = [*map(Use.of, links), *_uses_of(view, changed)]
     for distance in range(1, depth + 1):
         all_uses += uses
         reached = defaultdict(list)
@@ -56,7 +55,7 @@ def affected_by(
         affected_parties |= {party: (distance, its_uses) for party, its_uses in reached.items()}
         if distance == depth or not reached:
             break
-        uses = list(_uses_of(organisation, reached.keys() - changed))
+        uses = list(_uses_of(view, reached.keys() - changed))
     sure = _surely_reached(first, all_uses)
     rows = (
         Affected(party, distance, "definite" if party in sure else "probable", its_uses)
@@ -80,22 +79,16 @@ def _surely_reached(first: Iterable[Use], all_uses: Sequence[Use]) -> set[Party]
     return reached
 
 
-def _uses_of(organisation: Organisation, parties: Set[Party]) -> Iterator[Use]:
-    repositories = [
-        organisation.repository(name) for name in sorted({party[0] for party in parties})
-    ]
-    provided = [
-        s for repository in repositories for s in repository.sites(PROVIDING) if s.party in parties
-    ]
-    links = search.links_at(organisation, provided)
-    for repository in repositories:
-        links += (
-            link
-            for link in search.library_links_to(organisation, [repository])
-            if link.provider.party in parties
-        )
-        names = {name for repo_id, name in parties if repo_id == repository.repo_id and name}
-        for flow in repository.graph.flows_at("target", names):
-            if not flow.test:
-                yield Use(Site(repository.repo_id, flow), (repository.repo_id, flow.target), None)
-    yield from (Use.of(link) for link in links if link.consumer.party != link.provider.party)
+def _uses_of(view: MapView, parties: Set[Party]) -> Iterator[Use]:
+    components = defaultdict(set)
+    for repo_id, name in parties:
+        components[repo_id].add(name)
+    for repo_id, outlook in view.outlooks(components).items():
+        if names := components[repo_id].intersection(outlook.imported_components):
+            graph = view.organisation.repository(repo_id).graph
+            for flow in graph.flows_at("target", set(filter(None, names))):
+                if not flow.test:
+                    yield Use(Site(repo_id, flow), (repo_id, flow.target), None)
+    for link in view.links_to(components):
+        if link.provider.party in parties and link.consumer.party != link.provider.party:
+            yield Use.of(link)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from archproof.links import keys, search
+from archproof.links import keys
 from archproof.links.breakage import Breakage
 from archproof.links.impact import Party
-from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, is_same
+from archproof.links.stored_map.view import MapView
 from archproof.links.usage import unanswered, usage_of
 from archproof.links.values import (
     PROVIDING,
@@ -53,13 +53,11 @@ def addresses_in(text: str) -> list[Address]:
     return named or [Address(kind, text.strip()) for kind in kinds]
 
 
-def at_endpoint(
-    organisation: Organisation, text: str, breakage: Breakage | None, only: str | None
-) -> Start:
+def at_endpoint(view: MapView, text: str, breakage: Breakage | None, only: str | None) -> Start:
     """`breakage` knows what was just removed here. `only` is the provider to prefer."""
     wanted = addresses_in(text)
     ranges = [span for address in wanted for span in keys.answering(address)]
-    offered = organisation.sites(PROVIDING, ranges)
+    offered = view.organisation.sites(PROVIDING, ranges)
     gone = [
         subject
         for subject in (_removed(breakage) if breakage else ())
@@ -72,9 +70,9 @@ def at_endpoint(
     if gone or any(site.repo_id == only for site in sites):
         sites = [site for site in sites if only in (None, site.repo_id)]
     if sites or gone:
-        return Start([*gone, *_of_sites(organisation, sites)])
+        return Start([*gone, *_of_sites(view, sites)])
     absent = [placeholder_provider("", address) for address in wanted]
-    links = [_link_to(site, user) for site, user in unanswered(organisation, absent)]
+    links = [_link_to(site, user) for site, user in unanswered(view.organisation, absent)]
     if not links:
         message = f"no indexed repository serves or uses '{text}'. list_facts shows what one does"
         raise ArchproofError("not_found", message)
@@ -82,9 +80,9 @@ def at_endpoint(
     return Start([Subject(links[0].provider.address, None, links)], warnings=[warning])
 
 
-def at_contract(organisation: Organisation, name: str) -> Start:
+def at_contract(view: MapView, name: str) -> Start:
     subjects, idle = [], set()
-    for address, implementers, consumers in usage_of(organisation, name):
+    for address, implementers, consumers in usage_of(view, name):
         links = [
             p.link or _link_to(placeholder_provider("", address), p.site)
             for p in consumers
@@ -100,7 +98,7 @@ def at_contract(organisation: Organisation, name: str) -> Start:
             if not party.site
         }
     if not subjects:
-        known = (name for _, name in organisation.contract_names())
+        known = (name for _, name in view.organisation.contract_names())
         raise unknown_name("unknown_contract", "implemented or consumed contract", name, known)
     idle -= {link.consumer.label for subject in subjects for link in subject.links}
     message = "{} declares that it consumes " + name + ", though no call of it was seen"
@@ -109,12 +107,12 @@ def at_contract(organisation: Organisation, name: str) -> Start:
     )
 
 
-def at_parties(organisation: Organisation, parties: Set[Party]) -> Start:
-    repositories = map(organisation.repository, sorted({repo_id for repo_id, _ in parties}))
+def at_parties(view: MapView, parties: Set[Party]) -> Start:
+    repositories = map(view.organisation.repository, sorted({repo_id for repo_id, _ in parties}))
     sites = [
         s for repository in repositories for s in repository.sites(PROVIDING) if s.party in parties
     ]
-    return Start(_of_sites(organisation, sites), parties)
+    return Start(_of_sites(view, sites), parties)
 
 
 def at_diff(breakage: Breakage, components: Set[str]) -> Start:
@@ -140,9 +138,9 @@ def _removed(breakage: Breakage) -> list[Subject]:
     ]
 
 
-def _of_sites(organisation: Organisation, sites: Sequence[Site]) -> list[Subject]:
+def _of_sites(view: MapView, sites: Sequence[Site]) -> list[Subject]:
     by_site: dict[Site, list[Link]] = {site: [] for site in sites}
-    for link in search.links_at(organisation, sites):
+    for link in view.links_at(sites):
         by_site[link.provider].append(link)
     return [Subject(site.address, site, links) for site, links in by_site.items()]
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from archproof.links import keys, search
+from archproof.links import keys
 from archproof.links.index import repository_key
 from archproof.links.keys import KeyRange
 from archproof.links.organisation import Organisation
 from archproof.links.routes import fit, identity, is_same
+from archproof.links.stored_map.view import MapView
 from archproof.links.values import (
     ANSWERING,
     USING,
@@ -58,8 +59,9 @@ class ContractParty(NamedTuple):
         )
 
 
-def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
+def usage_of(view: MapView, contract: str) -> list[Usage]:
     """Lists each endpoint of a contract. It is empty if no component has a role in that."""
+    organisation = view.organisation
     parties = sorted(parties_to(organisation, contract), key=lambda p: (not p.role.implements, p))
     endpoints: dict[tuple[str, Address], Address] = {}
     for kind, name in (endpoint for party in parties for endpoint in party.role.endpoints):
@@ -93,7 +95,7 @@ def usage_of(organisation: Organisation, contract: str) -> list[Usage]:
         if not served[key] and key[0] != "queue_subscribe"
     }
     real = list(dict.fromkeys(site for sites in served.values() for site in sites))
-    links = search.links_at(organisation, real)
+    links = view.links_at(real)
     by_site: dict[Site, list[tuple[Site, Link | None]]] = {}
     for link in links:
         by_site.setdefault(link.callee, []).append((link.caller, link))

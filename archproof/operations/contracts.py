@@ -7,6 +7,7 @@ from pydantic import Field
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import entry_for, indexed_organisation, organisation_for
+from archproof.engine.links.stored_map import current_map
 from archproof.engine.repositories import Repository, current_repository
 from archproof.engine.revisions import revision_at
 from archproof.engine.specs import spec_for_facts
@@ -113,7 +114,12 @@ def list_contract_consumers(
     if is_ambiguous:
         message = f"'{name}' names {len(meanings)} different contracts; see `groups`"
         warnings.append(Warning(code="ambiguous_contract", message=message))
-    usage = [] if request.cursor else usage_of(organisation, name)
+    usage = []
+    if not request.cursor:
+        view = current_map(context, organisation)
+        usage = usage_of(view, name)
+        view.confirm()
+        warnings += warnings_of(view.warnings())
     uses = (part for endpoint in usage for part in endpoint.consumers)
     strangers = {p[:2] for p in uses if p.status == "seen_but_undeclared"}
     strangers -= {(use.repo_id, use.component) for use in visible}

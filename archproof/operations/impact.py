@@ -11,6 +11,7 @@ from archproof.engine.exemptions import staleness_warnings
 from archproof.engine.links.history import GitHistory
 from archproof.engine.links.linker import Linker
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
+from archproof.engine.links.stored_map import current_map
 from archproof.engine.repositories import current_repository
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import ownership_in, spec_for_facts
@@ -18,18 +19,26 @@ from archproof.links import subjects
 from archproof.links.breakage import Breakage
 from archproof.links.impact import Party, Use, affected_by
 from archproof.links.organisation import Organisation
+from archproof.links.stored_map.view import MapView
 from archproof.model.errors import ArchproofError, unknown_name
-from archproof.model.facts import Confidence
 from archproof.model.refs import parse_component
-from archproof.model.text import counted
 from archproof.model.violations import Notice
 from archproof.operations.registry import operation
-from archproof.operations.wire.base import Input, Output, Response, Warning, absent
+from archproof.operations.wire.base import Input
+from archproof.operations.wire.impact import (
+    Affected,
+    Dependency,
+    Endpoint,
+    ImpactResponse,
+    summary_of,
+)
 from archproof.operations.wire.links import Place, Unseen, place_fields, snapshots_of
+from archproof.operations.wire.service_impact import service_impact_response
 from archproof.operations.wire.targets import Name, OverlayRequest
-from archproof.operations.wire.verdicts import Pinned, warnings_of
+from archproof.operations.wire.verdicts import warnings_of
 
-_LINES_NAMED = 5
+_NODE_KINDS = ("service", "datastore", "table", "topic")
+_SUBJECTS = ("endpoint", "contract_id", "component_id", "diff", *_NODE_KINDS)
 
 
 class Diff(Input):
@@ -47,65 +56,42 @@ class ImpactRequest(OverlayRequest):
     contract_id: Name | None = None
     component_id: Name | None = Field(None, description="Or `<repo_id>/<Component>`.")
     diff: Diff | None = Field(None, description="`{}` for the uncommitted changes.")
+    service: Name | None = Field(
+        None, description="Its name or id on the map, as with the next three."
+    )
+    datastore: Name | None = None
+    table: Name | None = None
+    topic: Name | None = None
     depth: int = Field(100, ge=1, le=100, description="1 for the direct dependants alone.")
     limit: int = Field(100, ge=1, le=10_000, description="The most lines in each list of lines.")
 
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
-        given = (self.endpoint, self.contract_id, self.component_id, self.diff)
-        if sum(subject is not None for subject in given) != 1:
-            raise ValueError("give one of `endpoint`, `contract_id`, `component_id` and `diff`")
+        if sum(getattr(self, subject) is not None for subject in _SUBJECTS) != 1:
+            raise ValueError(f"give one of `{'`, `'.join(_SUBJECTS[:-1])}` and `{_SUBJECTS[-1]}`")
         return self
-
-
-class Endpoint(Output):
-    endpoint: str
-    kind: str
-    change: str | None = absent("`removed`, or how its shape changed incompatibly.")
-    provider: Place | None
-    consumers: list[Place]
-    consumer_count: int
-
-
-class Dependency(Place):
-    kind: str = Field(description="A link's kind, or `import` inside one repository.")
-    on: str = Field(description="What it depends on, as `<repo_id>/<Component>`.")
-    endpoint: str | None = absent()
-
-
-class Affected(Output):
-    repo_id: str
-    component_id: str | None
-    distance: int = Field(description="1 if it depends on the subject directly.")
-    confidence: Confidence
-    breaks: bool = Field(description="It uses an endpoint that is removed or reshaped.")
-    via: list[Dependency] = Field(description="Its lines that depend on what is one step nearer.")
-    via_count: int
-
-
-class ImpactResponse(Response):
-    summary: str
-    endpoints: list[Endpoint] = Field(description="Of a diff: those removed or reshaped.")
-    affected: list[Affected] = Field(description="Nearest first.")
-    unseen: Unseen
-    snapshots: dict[str, Pinned] = Field(description="By repository: the indexed state used.")
-    warnings: list[Warning]
 
 
 @operation()
 def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactResponse:
-    """Show who is affected if an endpoint, a contract or a component changes, or by a diff: the
-    lines that call it in every indexed repository, and then whatever depends on those. Ask before
-    you remove or reshape an API. `unseen` counts what could hide a consumer."""
+    """Show who is affected by a diff, or if an endpoint, contract, component, service, datastore,
+    table or topic changes: the lines that use it in every indexed repository, and then whatever
+    depends on those. Ask before you remove or reshape one. `unseen` counts what could hide more."""
     revision = _revision(request, context)
     organisation = (
         organisation_for(context, revision, spec_for_facts(revision))
         if revision
         else indexed_organisation(context)
     )
-    start = _start(request, context, organisation, revision)
+    view = current_map(context, organisation)
+    notices: list[Notice] = [*(staleness_warnings(revision) if revision else ()), *view.warnings()]
+    for kind in _NODE_KINDS:
+        if name := getattr(request, kind):
+            return service_impact_response(view, kind, name, request.depth, request.limit, notices)
+    start = _start(request, context, view, revision)
     links = [link for subject in start.subjects for link in subject.links]
-    affected = affected_by(organisation, links, start.parties, request.depth)
+    affected = affected_by(view, links, start.parties, request.depth)
+    view.confirm()
     broken = {link for subject in start.subjects if subject.change for link in subject.links}
     unseen, most = Unseen.of(organisation), request.limit
 
@@ -132,38 +118,30 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
             consumer_count=len(uses),
         )
 
-    repositories = counted(
-        len({dependant.party[0] for dependant in affected}), "repository", "repositories"
-    )
-    summary = f"Affects {counted(len(affected), 'component')} in {repositories}"
-    if lines := sorted({link.consumer.where for link in broken}):
-        more = ", and more" if len(lines) > _LINES_NAMED else ""
-        summary = f"Breaks {', '.join(lines[:_LINES_NAMED])}{more}. {summary}"
-    hiding = f"{counted(unseen.unresolved_calls, 'unresolved call')} and"
-    hiding += f" {counted(unseen.unread_files, 'unread file')}"
-    notices: list[Notice] = [*(staleness_warnings(revision) if revision else ()), *start.warnings]
+    rows = [
+        Affected(
+            repo_id=dependant.party[0],
+            component_id=dependant.party[1],
+            distance=dependant.distance,
+            confidence=dependant.confidence,
+            breaks=any(use.link in broken for use in dependant.uses),
+            via=list(
+                map(
+                    dependency,
+                    sorted(dependant.uses, key=lambda u: u.link not in broken)[:most],
+                )
+            ),
+            via_count=len(dependant.uses),
+        )
+        for dependant in affected
+    ]
+    lines = sorted({link.consumer.where for link in broken})
     return ImpactResponse(
-        summary=f"{summary if affected else 'No consumers were found'}, with {hiding}.",
+        summary=summary_of(rows, "component", unseen, lines),
         endpoints=list(map(endpoint, start.subjects)),
-        affected=[
-            Affected(
-                repo_id=dependant.party[0],
-                component_id=dependant.party[1],
-                distance=dependant.distance,
-                confidence=dependant.confidence,
-                breaks=any(use.link in broken for use in dependant.uses),
-                via=list(
-                    map(
-                        dependency,
-                        sorted(dependant.uses, key=lambda u: u.link not in broken)[:most],
-                    )
-                ),
-                via_count=len(dependant.uses),
-            )
-            for dependant in affected
-        ],
+        affected=rows,
         unseen=unseen,
-        warnings=warnings_of([*notices, *organisation.warnings()]),
+        warnings=warnings_of([*notices, *start.warnings, *organisation.warnings()]),
         snapshots=snapshots_of(organisation),
     )
 
@@ -185,19 +163,20 @@ def _revision(request: ImpactRequest, context: RequestContext) -> Revision | Non
 def _start(
     request: ImpactRequest,
     context: RequestContext,
-    organisation: Organisation,
+    view: MapView,
     revision: Revision | None,
 ) -> subjects.Start:
+    organisation = view.organisation
     if request.contract_id:
-        return subjects.at_contract(organisation, request.contract_id)
+        return subjects.at_contract(view, request.contract_id)
     if request.endpoint:
         breakage = revision and _breakage(context, organisation, revision, None)
         # A request about a consumer's repository means the endpoint wherever it is served.
         named = organisation.here.repo_id if request.repo or request.repo_id else None
-        return subjects.at_endpoint(organisation, request.endpoint, breakage, named)
+        return subjects.at_endpoint(view, request.endpoint, breakage, named)
     if request.component_id:
         return subjects.at_parties(
-            organisation, _parties(request.component_id, context, organisation, revision)
+            view, _parties(request.component_id, context, organisation, revision)
         )
     assert revision is not None
     assert request.diff is not None

@@ -132,6 +132,12 @@ def test_no_statement_scans(neo4j):
 def example_of(parameter):
     if parameter in ("equal", "defaults", "properties"):
         return {}
-    if parameter in ("leaving", "arriving", "only", "without", "done", "nodes", "edges", "shares"):
+    if parameter in ("only", "without", "done", "nodes", "edges", "shares"):
         return []
-    return 1 if parameter in ("limit", "after") else [""] if parameter.endswith("s") else ""
+    return (
+        1
+        if parameter in ("limit", "after", "generation")
+        else [""]
+        if parameter.endswith("s")
+        else ""
+    )

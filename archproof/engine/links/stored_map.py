@@ -84,7 +84,8 @@ def current_map(context: RequestContext, organisation: Organisation) -> MapView:
         return RepositoryLinker(repo_id, _standing(store, repo_id), code)
 
     changes = relinked(store.map, changed, open_linker, visible=visible)
-    return MapView(store.map, state, visible, {change.repo_id: change.new for change in changes})
+    replaced = {change.repo_id: change.new for change in changes}
+    return MapView(store.map, state, organisation, visible, replaced)
 
 
 def _joined_by_spec_at_hand(store: Store, organisation: Organisation) -> list[str]:

@@ -20,6 +20,8 @@ from archproof.model.facts import FactKind
 from archproof.model.graph import Graph, PlacedFact
 from archproof.model.snapshots import Snapshot
 
+FAILED = "failed"  # the listing of a share whose linking failed
+
 
 def of_key(key: str) -> str:
     return f"key {key}"
@@ -75,7 +77,8 @@ def listings(share: Share) -> set[str]:
     return {
         *share.look_ups,
         *map(subscription_listing, share.surface.subscribed),
-        *(node_listing(listed_kind(node), node.name) for node in nodes_in(share)),
+        *(node_listing(listed_kind(n), name) for n in nodes_in(share) for name in (n.name, n.id)),
+        *([FAILED] if share.outlook.has_failed else ()),
     }
 
 

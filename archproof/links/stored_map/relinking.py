@@ -1,6 +1,8 @@
 """Works out the new shares of some changed repositories, and of those that the change touches."""
 
-from collections.abc import Callable, Collection, Sequence, Set
+import logging
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -26,7 +28,13 @@ from archproof.links.system_map.building import repository_map
 from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.details import detail_edges
 from archproof.links.system_map.messages import FindSubscribers, Subscribers
+from archproof.links.system_map.values import RepositoryMap
+from archproof.model.errors import ArchproofError
+from archproof.model.facts import Gap
 from archproof.model.snapshots import digest_of
+
+_NOT_LINKED = Gap("unevaluated_code", ".", None, "Linking it failed; see the log of its indexing")
+_log = logging.getLogger(__name__)
 
 
 class Standing(NamedTuple):
@@ -52,34 +60,52 @@ class RepositoryLinker:
         self.commit = self._repository.commit if self._repository else None
         pin = code.organisation.pins.get(repo_id)
         self.snapshot = pin.key if pin else None
+        self._has_failed = False
 
     @cached_property
     def surface(self) -> Surface:
-        repo_id, standing = self._repo_id, self._standing
-        surface = surface_of(repo_id, self._code, standing) if self._repository else Surface()
+        repo_id, standing, surface = self._repo_id, self._standing, Surface()
+        if self._repository:
+            surface = Surface(digest=self.snapshot or "")
+            with self._surviving():
+                surface = surface_of(repo_id, self._code, standing)
         if standing and standing.spec_repo == repo_id:
             return surface._replace(keys=(*surface.keys, _spec_key(standing)))
         return surface
 
     def share(self, find_subscribers: FindSubscribers) -> Share:
-        repo_id, code, index = self._repo_id, self._code, self._index
+        repo_id, code, index, surface = self._repo_id, self._code, self._index, self.surface
         if self._repository is None:
-            return Share(None, surface=self.surface)
+            return Share(None, surface=surface)
         asked = {_spec_key(self._standing)} if self._standing else set()
 
         def subscribers_within(ranges: Sequence[KeyRange]) -> set[str]:
             asked.update(look_ups.of_range("subscribes_topic", span) for span in ranges)
             return find_subscribers(ranges)
 
-        part = repository_map(repo_id, code, subscribers_within)
-        details = tuple(detail_edges(part, code))
-        read = sorted(index.repo_ids - {repo_id}) if index else []
+        with self._surviving():
+            part = repository_map(repo_id, code, subscribers_within)
+            details = tuple(detail_edges(part, code))
+        if self._has_failed:
+            part, details = RepositoryMap(repo_id, self.commit, gaps=(_NOT_LINKED,)), ()
+        read = tuple(sorted(index.repo_ids - {repo_id})) if index else ()
         asked.update(map(look_ups.of_repository, read), index.look_ups if index else ())
         facts = (placed for record in code.records(repo_id).values() for placed in record.facts)
         imported = {placed.target or "" for placed in facts if placed.kind == "flow"}
         imported &= self._repository.graph.outline.components.keys()
-        outlook = Outlook(self.snapshot, tuple(read), tuple(sorted(imported)))
-        return Share(part, outlook, details, self.surface, tuple(sorted(asked)))
+        outlook = Outlook(self.snapshot, read, tuple(sorted(imported)), self._has_failed)
+        return Share(part, outlook, details, surface, tuple(sorted(asked)))
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """A defect that one repository brings out must not stop the indexing of all others."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, ArchproofError) or self._index is None:
+                raise
+            _log.exception("linking failed", extra={"repo_id": self._repo_id})
+            self._has_failed = True
 
 
 def _spec_key(standing: Standing) -> str:

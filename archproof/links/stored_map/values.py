@@ -1,12 +1,13 @@
 """What a store keeps of the map, and how it is read."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from archproof.links.keys import KeyRange
 from archproof.links.system_map.values import Edge, Node, RepositoryMap
 
 Place = tuple[str, int]  # a file and a line
+End = Literal["source", "target"]
 
 
 class Surface(NamedTuple):
@@ -25,6 +26,7 @@ class Outlook(NamedTuple):
     snapshot: str | None = None
     read: tuple[str, ...] = ()  # the other repositories that linking it has read
     imported_components: tuple[str, ...] = ()  # its own, on which another of its own depends
+    has_failed: bool = False  # linking it raised an error, so it has no edges
 
 
 class Share(NamedTuple):
@@ -100,21 +102,24 @@ class StoredMap(Protocol):
 
     def outlooks(self, repo_ids: Collection[str]) -> Mapping[str, Outlook]: ...
 
+    def outlooks_since(self, generation: int) -> Mapping[str, Outlook]:
+        """Those of the shares that later updates have written."""
+
     def maps(self, repo_ids: Collection[str] | None) -> Iterable[RepositoryMap]:
-        """None stands for all repositories."""
+        """None stands for all repositories. They are read at one instant."""
 
     def listed(self, ranges: Sequence[KeyRange]) -> set[str]:
         """The repositories whose shares have one of their `listings` in these ranges."""
 
     def edges_at(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
-        """The edges of some kinds that leave these nodes, and of some that arrive at them."""
+        """The edges of these kinds that have one of these nodes at this end."""
 
-    def walk(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+    def paths_at(
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
-        """The same edges at these nodes, and at each node to which a path of such edges leads."""
+        """The edges of every path of these kinds that has one of these nodes at this end."""
 
     def uses_of(self, repo_ids: Collection[str], scope: Scope) -> list[Edge]:
         """The `consumes` and `imports` edges that arrive in these repositories."""

@@ -22,6 +22,7 @@ class SystemCode:
         self.organisation = organisation
         self.resolver = organisation.resolver
         self.directory = organisation.resolver.directory
+        self.services_in = cache(self._services_in)
         self.records = cache(self._read)
         self.files_of = cache(self._files_of)
         self.is_run = cache(self._is_run)
@@ -29,7 +30,7 @@ class SystemCode:
         self._own_files = cache(self._files_by_service)
         self._runners = cache(self._services_by_file)
 
-    def services_in(self, repo_id: str) -> list[Service]:
+    def _services_in(self, repo_id: str) -> list[Service]:
         """The repository's services on a map. Its databases and brokers are other kinds of node."""
         return [
             service

@@ -22,20 +22,20 @@ def detail_edges(part: RepositoryMap, code: SystemCode) -> list[Edge]:
     return merged(edges)
 
 
-def holders(code: SystemCode, repo_id: str, path: str) -> list[Node]:
+def _holders(code: SystemCode, repo_id: str, path: str) -> list[Node]:
     """The services on the map that run a file, or else its repository as a library."""
-    running = code.running(repo_id, path)
-    return [service_node(s) for s in running if code.is_run(s)] or [library_node(repo_id)]
+    on_map = (s for s in code.running(repo_id, path) if s in code.services_in(repo_id))
+    return list(map(service_node, on_map)) or [library_node(repo_id)]
 
 
-def endpoint_node(provider: Node, address: Address) -> Node:
+def _endpoint_node(provider: Node, address: Address) -> Node:
     node_id = ids.join("endpoint", *ids.split(provider.id), *address)
     return Node(node_id, "endpoint", address.name, provider.repo_id, technology=address.kind)
 
 
 def _link_edges(repo_id: str, code: SystemCode) -> Iterator[Edge]:
     """Every link that starts at a line of the repository is kept on one of these, as it is."""
-    repository, holders_of = code.organisation.repository(repo_id), cache(partial(holders, code))
+    repository, holders_of = code.organisation.repository(repo_id), cache(partial(_holders, code))
 
     def at(site: Site) -> list[Node]:
         return holders_of(site.repo_id, site.placed.file)
@@ -49,10 +49,10 @@ def _link_edges(repo_id: str, code: SystemCode) -> Iterator[Edge]:
 
     for site in repository.sites(PROVIDING):
         for provider in at(site):
-            endpoint = endpoint_node(provider, site.address)
+            endpoint = _endpoint_node(provider, site.address)
             yield Edge(provider, endpoint, "serves", site.fact.confidence, (evidence_of(site),))
     for link in search.links_from(code.organisation, repository.sites(CALLING)):
-        endpoints = [endpoint_node(node, link.provider.address) for node in at(link.provider)]
+        endpoints = [_endpoint_node(node, link.provider.address) for node in at(link.provider)]
         yield from (edge(node, end, link) for node in at(link.consumer) for end in endpoints)
     facts = (placed for record in code.records(repo_id).values() for placed in record.facts)
     imports = [Site(repo_id, placed) for placed in facts if libraries.is_foreign_import(placed)]
@@ -62,9 +62,11 @@ def _link_edges(repo_id: str, code: SystemCode) -> Iterator[Edge]:
 
 
 def _topic_edges(part: RepositoryMap) -> Iterator[Edge]:
-    """Settings may give a topic a name that no fact has."""
+    """Settings may give a topic a name that no fact has, so these follow from the messages."""
     for message in (edge for edge in part.edges if edge.kind == "message"):
+        # Neo4j prunes a search only if all its edges point one way, so each has a reversed twin.
+        yield message._replace(source=message.target, target=message.source, kind="listens")
         for name in message.uses:
-            topic = endpoint_node(message.source, Address("topic", name))
+            topic = _endpoint_node(message.source, Address("topic", name))
             yield Edge(message.source, topic, "serves", message.confidence, ())
             yield Edge(message.target, topic, "consumes", message.confidence, message.evidence)

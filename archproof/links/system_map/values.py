@@ -13,7 +13,7 @@ EdgeKind = Literal["call", "message", "store", "broker", "external", "library", 
 MAP_KINDS: frozenset[EdgeKind] = frozenset(get_args(EdgeKind))
 # Only the stored map has these kinds. No picture shows them.
 DetailNodeKind = Literal["endpoint", "table", "team"]
-DetailKind = Literal["serves", "consumes", "imports", "reads", "writes", "owns"]
+DetailKind = Literal["serves", "consumes", "imports", "listens", "reads", "writes", "owns"]
 
 
 class Node(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from archproof.links.keys import KeyRange
-from archproof.links.stored_map.values import MapState, MapUpdate, Mark, Outlook, Scope, Share
+from archproof.links.stored_map.values import End, MapState, MapUpdate, Mark, Outlook, Scope, Share
 from archproof.links.system_map.merging import merged
 from archproof.links.system_map.values import Edge, Node, RepositoryMap
 from archproof.model.refs import FileRef
@@ -26,6 +26,7 @@ _TYPES = {
     "serves": "SERVES",
     "consumes": "CONSUMES",
     "imports": "IMPORTS_FROM",
+    "listens": "LISTENS_TO",
     "reads": "READS",
     "writes": "WRITES",
     "owns": "OWNS",
@@ -53,27 +54,33 @@ class Neo4jMap:
         rows = self._of_shares(["outlook"], repo_ids)
         return {repo_id: map_rows.outlook_from(text) for repo_id, (text,) in rows}
 
+    def outlooks_since(self, generation: int) -> Mapping[str, Outlook]:
+        rows = self._read("map/outlooks_since", after=generation)
+        return {repo_id: map_rows.outlook_from(text) for repo_id, text in rows}
+
     def maps(self, repo_ids: Collection[str] | None) -> Iterable[RepositoryMap]:
-        if repo_ids is None:
-            texts = self._read("map/all_maps")[0][0]
-        else:
-            texts = [text for _, (text,) in self._of_shares(["map"], repo_ids)]
-        return [map_rows.map_from(text) for text in texts if text]
+        def read(run: Run) -> list[list[Any]]:
+            if repo_ids is None:
+                return run("map/all_maps")
+            return run("map/shares", parts=["map"], repo_ids=list(repo_ids))
+
+        rows = self._connection.write(_LOCK, read)
+        return [map_rows.map_from(text) for _, (text,) in rows if text]
 
     def listed(self, ranges: Sequence[KeyRange]) -> set[str]:
         return set(self._read("map/listed", ranges=list(map(list, ranges)))[0][0])
 
     def edges_at(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
-        nodes = list(map(digest_of, node_ids))
-        return self._edges("edges_at", scope, nodes=nodes, leaving=leaving, arriving=arriving)
+        name = "edges_from" if end == "source" else "edges_to"
+        return self._edges(name, scope, nodes=list(map(digest_of, node_ids)), kinds=kinds)
 
-    def walk(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+    def paths_at(
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
-        nodes = list(map(digest_of, node_ids))
-        return self._edges("walk", scope, nodes=nodes, leaving=leaving, arriving=arriving)
+        name = "paths_from" if end == "source" else "paths_to"
+        return self._edges(name, scope, nodes=list(map(digest_of, node_ids)), kinds=kinds)
 
     def uses_of(self, repo_ids: Collection[str], scope: Scope) -> list[Edge]:
         return self._edges("uses_of", scope, providers=repo_ids)
@@ -93,7 +100,8 @@ class Neo4jMap:
                 return False
             run("map/advance", done=[done.repo_id for done in update.done])
             if differences:
-                run("map/write_shares", shares=list(map(_share_row, differences)))
+                shares = list(map(_share_row, differences))
+                run("map/write_shares", shares=shares, generation=update.before.generation + 1)
                 _write_graph(run, update, differences)
             for record in records:
                 put_record(run, record)
@@ -153,7 +161,8 @@ def _write_graph(run: Run, update: MapUpdate, differences: Sequence[Difference])
     if rows:
         run("map/write_nodes", nodes=rows)
         run("map/write_edges", edges=_edge_rows(run, differences))
-        run("map/tidy_nodes", nodes=[row["key"] for row in rows])
+        for tidying in ("settle_technologies", "drop_unused_nodes"):
+            run(f"map/{tidying}", nodes=[row["key"] for row in rows])
 
 
 def _properties(node: Node) -> dict[str, Any]:
@@ -171,7 +180,10 @@ def _details(service: Node, is_listed: bool) -> dict[str, Any]:
 
 
 def _edge_rows(run: Run, differences: Sequence[Difference]) -> list[dict[str, Any]]:
-    """Several shares may hold one edge. It keeps the part of each, and shows them merged."""
+    """Deletes the changed edges, and returns their successors.
+
+    Several shares may hold one edge. It keeps the part of each, and shows them merged.
+    """
     changed: dict[tuple[str, str, str], dict[str, Edge | None]] = defaultdict(dict)
     for difference in differences:
         for edge in difference.dropped:
@@ -179,14 +191,13 @@ def _edge_rows(run: Run, differences: Sequence[Difference]) -> list[dict[str, An
         for edge in difference.put:
             changed[edge.key][difference.repo_id] = edge
     keys = [[digest_of(source), digest_of(target), kind] for source, target, kind in changed]
-    stored = {tuple(key): parts for key, *parts in run("map/parts", edges=keys)}
+    stored = {tuple(key): parts for key, *parts in run("map/take_edges", edges=keys)}
     rows = []
     for key, new_parts in zip(keys, changed.values(), strict=True):
         repo_ids, texts = stored.get(tuple(key), ((), ()))
         parts = dict(zip(repo_ids, map(map_rows.edge_from, texts), strict=True)) | new_parts
-        kept = {repo_id: part for repo_id, part in sorted(parts.items()) if part}
-        properties = _edge_properties(kept) if kept else None
-        rows.append({"key": key, "type": _TYPES[key[2]], "properties": properties})
+        if kept := {repo_id: part for repo_id, part in sorted(parts.items()) if part}:
+            rows.append({"key": key, "type": _TYPES[key[2]], "properties": _edge_properties(kept)})
     return rows
 
 

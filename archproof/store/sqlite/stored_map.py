@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from archproof.links.keys import KeyRange
-from archproof.links.stored_map.values import MapState, MapUpdate, Mark, Outlook, Scope, Share
+from archproof.links.stored_map.values import End, MapState, MapUpdate, Mark, Outlook, Scope, Share
 from archproof.links.system_map.values import Edge, RepositoryMap
 from archproof.store import map_rows
 from archproof.store.map_rows import Difference, ShareTexts
@@ -20,14 +20,13 @@ def _among(column: str, parameter: str) -> str:
 
 
 _IN_SCOPE = f"(:only IS NULL OR {_among('repo_id', 'only')}) AND NOT {_among('repo_id', 'without')}"
-# The edges by which a path may leave a node of the table `reached`. The plus sign keeps SQLite from
-# searching by kind.
-_STEPS = [
-    f"reached CROSS JOIN map_edge ON {end} = node AND {_among('+kind', kinds)} AND {_IN_SCOPE}"
-    for end, kinds in (("source", "leaving"), ("target", "arriving"))
-]
 _START = "SELECT DISTINCT value FROM json_each(:nodes)"
-_BODIES = f"SELECT body FROM {_STEPS[0]} UNION SELECT body FROM {_STEPS[1]}"
+
+
+def _step(end: End) -> str:
+    """The edges at the nodes in the table `reached`. The plus keeps SQLite from seeking by kind."""
+    is_wanted = f"{_among('+kind', 'kinds')} AND {_IN_SCOPE}"
+    return f"reached CROSS JOIN map_edge ON {end} = node AND {is_wanted}"
 
 
 def mark(database: sqlite3.Connection, repo_id: str) -> None:
@@ -54,6 +53,12 @@ class SqliteMap:
         rows = self._of_shares("outlook", repo_ids)
         return {repo_id: map_rows.outlook_from(text) for repo_id, text in rows}
 
+    def outlooks_since(self, generation: int) -> Mapping[str, Outlook]:
+        with self._database.transaction() as database:
+            query = "SELECT repo_id, outlook FROM map_share WHERE generation > ?"
+            rows = database.execute(query, (generation,))
+            return {repo_id: map_rows.outlook_from(text) for repo_id, text in rows}
+
     def maps(self, repo_ids: Collection[str] | None) -> Iterable[RepositoryMap]:
         return [map_rows.map_from(text) for _, text in self._of_shares("map", repo_ids) if text]
 
@@ -66,19 +71,20 @@ class SqliteMap:
         return {repo_id for (repo_id,) in rows}
 
     def edges_at(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
-        query = f"WITH reached(node) AS ({_START}) {_BODIES}"
-        return self._edges(query, scope, nodes=node_ids, leaving=leaving, arriving=arriving)
+        query = f"WITH reached(node) AS ({_START}) SELECT body FROM {_step(end)}"
+        return self._edges(query, scope, nodes=node_ids, kinds=kinds)
 
-    def walk(
-        self, node_ids: Collection[str], leaving: Set[str], arriving: Set[str], scope: Scope
+    def paths_at(
+        self, node_ids: Collection[str], kinds: Set[str], end: End, scope: Scope
     ) -> list[Edge]:
+        far_end = "target" if end == "source" else "source"
         query = (
-            f"WITH RECURSIVE reached(node) AS ({_START}"
-            f" UNION SELECT target FROM {_STEPS[0]} UNION SELECT source FROM {_STEPS[1]}) {_BODIES}"
+            f"WITH RECURSIVE reached(node) AS ({_START} UNION SELECT {far_end} FROM {_step(end)})"
+            f" SELECT body FROM {_step(end)}"
         )
-        return self._edges(query, scope, nodes=node_ids, leaving=leaving, arriving=arriving)
+        return self._edges(query, scope, nodes=node_ids, kinds=kinds)
 
     def uses_of(self, repo_ids: Collection[str], scope: Scope) -> list[Edge]:
         query = (
@@ -138,7 +144,8 @@ def _write(database: sqlite3.Connection, difference: Difference) -> None:
     repo_id, texts = difference.repo_id, difference.texts
     database.execute("DELETE FROM map_share WHERE repo_id = ?", (repo_id,))
     if texts:
-        database.execute("INSERT INTO map_share VALUES (?, ?, ?, ?)", (repo_id, *texts))
+        query = "INSERT INTO map_share SELECT ?, generation, ?, ?, ? FROM map_state"
+        database.execute(query, (repo_id, *texts))
     database.executemany(
         "DELETE FROM map_edge WHERE (source, target, kind, repo_id) = (?, ?, ?, ?)",
         [(*edge.key, repo_id) for edge in difference.dropped],

@@ -12,10 +12,13 @@ CREATE TABLE map_mark (
 
 CREATE TABLE map_share (
     repo_id TEXT PRIMARY KEY,
+    generation INTEGER NOT NULL, -- of the update that wrote it
     outlook TEXT NOT NULL, -- JSON
     map TEXT, -- JSON
     rest TEXT NOT NULL -- JSON
 );
+
+CREATE INDEX map_share_by_generation ON map_share (generation);
 
 CREATE TABLE map_listing (
     name TEXT NOT NULL,

@@ -1,2 +1,2 @@
 MATCH (share:MapShare)
-RETURN collect(share.map)
+RETURN share.repo_id, [share.map]

@@ -11,6 +11,6 @@ CALL (row) {
   SET listing.name = listed[0], listing.repo_id = row.repo_id
 }
 MERGE (share:MapShare {repo_id: row.repo_id})
-SET share += coalesce(row.texts, {})
+SET share += coalesce(row.texts, {}), share.generation = $generation
 WITH share, row WHERE row.texts IS NULL
 DELETE share

@@ -21,6 +21,7 @@ CREATE CONSTRAINT map_mark_repository IF NOT EXISTS FOR (n:MapMark) REQUIRE n.re
 CREATE CONSTRAINT map_node_key IF NOT EXISTS FOR (n:MapNode) REQUIRE n.key IS UNIQUE;
 CREATE CONSTRAINT map_listing_key IF NOT EXISTS FOR (n:MapListing) REQUIRE n.key IS UNIQUE;
 CREATE INDEX map_listing_name IF NOT EXISTS FOR (n:MapListing) ON (n.name);
+CREATE INDEX map_share_generation IF NOT EXISTS FOR (n:MapShare) ON (n.generation);
 CREATE INDEX map_node_repository IF NOT EXISTS FOR (n:MapNode) ON (n.repo_id);
 CREATE INDEX service_name IF NOT EXISTS FOR (n:Service) ON (n.name);
 CREATE INDEX repository_root IF NOT EXISTS FOR (n:Repository) ON (n.root);
