@@ -76,6 +76,13 @@ services:
       # The driver gives up on a server that is silent for two of these.
       NEO4J_server_bolt_connection__keep__alive: 5s
       NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      # Neo4j Browser connects to the address that the server names.
+      NEO4J_server_bolt_advertised__address: 127.0.0.1:${ARCHPROOF_BOLT_PORT:-7687}
+    # Loopback only: the database's account sees every repository.
+    ports:
+      - 127.0.0.1:${ARCHPROOF_BROWSER_PORT:-7474}:7474
+      - 127.0.0.1:${ARCHPROOF_BOLT_PORT:-7687}:7687
     volumes: ["neo4j:/data"]
     healthcheck:
       <<: *timing

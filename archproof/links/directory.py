@@ -145,8 +145,9 @@ class Directory:
 
     def _deploys_several(self, repo_id: str) -> bool:
         workloads = (w for w in self.deployment(repo_id).workloads if not w.product)
-        sources = {self._source_of(Deployed(repo_id, workload)) for workload in workloads}
-        return len(sources - {None}) > 1
+        sources = filter(None, (self._source_of(Deployed(repo_id, w)) for w in workloads))
+        first = next(sources, None)  # Each source is a look-up, so the second one ends the search.
+        return any(source != first for source in sources)
 
     def services_at(self, repo_id: str, path: str) -> Sequence[Service]:
         """The services of the deepest application around a file. A library's file has none."""
@@ -184,6 +185,8 @@ class Directory:
         images: dict[str, list[Deployed]] = defaultdict(list)
         for deployer in (repo_id, *sorted(deployers - {repo_id})):
             for workload in self.deployment(deployer).workloads:
+                if deployer != repo_id and names.isdisjoint(map(loose_name, workload_names(workload))):
+                    continue  # Otherwise each service would depend on all that are run with it.
                 deployed = Deployed(deployer, workload)
                 source = self._source_of(deployed)
                 if source and source[0] == repo_id:

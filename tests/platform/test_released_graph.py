@@ -11,7 +11,7 @@ from archproof.model.snapshots import Snapshot
 from archproof.operations.registry import call
 from archproof.store.neo4j import seals
 from archproof.store.records import KINDS, properties_of
-from tests.platform.cluster import cypher, index
+from tests.platform.cluster import count, cypher, index
 from tests.support import commit
 from tools import pin_graph
 from tools.pin_release import PINNED
@@ -115,3 +115,17 @@ def test_waivers_and_broken_links_outlast_indexing_it_again(released, tmp_path):
     )
     assert [entry["violation_id"] for entry in users["suppressed"]] == [pin_graph.VIOLATION]
     assert [entry["type"] for entry in web["contract_violations"]] == ["uses_removed_endpoint"]
+
+
+def test_its_snapshots_give_a_map_and_keep_their_own_edges(released, tmp_path):
+    mapped = call("system_map", {"indexed": True}, RequestContext.local(tmp_path))
+    assert mapped["coverage"]["repositories"] == ["acme/users", "acme/web"]
+    assert cypher(
+        "MATCH (consumer)-[:CONSUMES]->(endpoint)<-[:SERVES]-(provider)"
+        " RETURN consumer.repo_id, endpoint.name, provider.repo_id"
+    ) == [["acme/web", "GET /users/{id}", "acme/users"]]
+    assert count("(n:Endpoint) WHERE NOT (n)<-[:SERVES]-()") == 0
+    assert count("(:Address)") == len(released.labelled("Endpoint")) > 0
+    roles = [edge for edge in released.edges if edge["type"] == "CONSUMES"]
+    assert count("()-[:CONSUMES_CONTRACT]->(:Contract)") == len(roles) > 0
+    assert count("()-[:CONSUMES]->()") == 1

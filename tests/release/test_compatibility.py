@@ -86,6 +86,7 @@ def assert_holds_every_record(folder):
     ]
     users = ask(folder, "list_contract_consumers", {"contract_id": "UsersApi"})
     assert users["endpoints"][0]["implementers"][0]["file"] == "server/users.py"
+    assert store.map.outlooks([REPO_ID])[REPO_ID].snapshot == store.registration(REPO_ID).snapshot
 
 
 def test_the_embedded_store(release, tmp_path):

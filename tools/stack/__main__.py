@@ -21,7 +21,7 @@ from tools.stack.services import (
     secret_in,
     write_private,
 )
-from tools.stack.supplies import StackError, prepare
+from tools.stack.supplies import StackError, prepare, prepare_browser
 
 HOME = PROJECT / ".stack"
 ENV = HOME / "env"
@@ -36,16 +36,29 @@ def start() -> None:
         return
     stop()
     prepare()
+    browser_port = _browser_port()
     try:
-        url = _start_all()
+        url = _start_all(browser_port)
     except BaseException:
         stop()
         raise
+    if browser_port:
+        print(f"Neo4j Browser is at http://127.0.0.1:{browser_port}/browser/")
     print(f"archproof is serving on {url}. To use it:\n  set -a; . {ENV}; set +a")
 
 
-def _start_all() -> str:
-    graph, broker, port = Neo4j(HOME / "neo4j"), Redis(HOME / "redis"), free_port()
+def _browser_port() -> int | None:
+    try:
+        prepare_browser()
+    except StackError as error:
+        print(f"{error}\nThe stack starts without Neo4j Browser.")
+        return None
+    return free_port()
+
+
+def _start_all(browser_port: int | None) -> str:
+    graph = Neo4j(HOME / "neo4j", browser_port=browser_port)
+    broker, port = Redis(HOME / "redis"), free_port()
     _launch(graph, broker)
     broker.wait()
     graph.wait()

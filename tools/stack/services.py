@@ -14,7 +14,7 @@ from pathlib import Path
 import neo4j
 import redis
 
-from tools.stack.supplies import StackError, neo4j_jars
+from tools.stack.supplies import StackError, browser_jar, neo4j_jars
 
 PROJECT = Path(__file__).resolve().parents[2]
 _START_SECONDS = 240
@@ -97,7 +97,12 @@ class Archproof(Service):
 
 class Neo4j(Service):
     def __init__(
-        self, home: Path, heap: str = "1g", pages: str = "512m", brief: bool = False
+        self,
+        home: Path,
+        heap: str = "1g",
+        pages: str = "512m",
+        brief: bool = False,
+        browser_port: int | None = None,
     ) -> None:
         """One that is `brief` starts sooner, and never reaches its full speed."""
         port, self._password = free_port(), secret_in(home / "password")
@@ -119,13 +124,22 @@ class Neo4j(Service):
             "db.tx_log.preallocate": "false",
             "db.tx_log.rotation.retention_policy": "keep_none",
         }
+        class_path = f"{neo4j_jars()}/*"
+        if browser_port:
+            class_path += f":{browser_jar()}"
+            configuration |= {
+                "server.http.enabled": "true",
+                "server.http.listen_address": f"127.0.0.1:{browser_port}",
+                "server.http.advertised_address": f"127.0.0.1:{browser_port}",
+                "client.allow_telemetry": "false",
+            }
         lines = (f"{key}={value}\n" for key, value in configuration.items())
         write_private(home / "conf" / "neo4j.conf", "".join(lines))
         command = [
             *("java", f"-Xmx{heap}", "-Dfile.encoding=UTF-8", "-XX:+ExitOnOutOfMemoryError"),
             *(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if brief else []),
             *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in _OPENED),
-            *("-cp", f"{neo4j_jars()}/*", "org.neo4j.server.CommunityEntryPoint"),
+            *("-cp", class_path, "org.neo4j.server.CommunityEntryPoint"),
             *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),
         ]
         super().__init__(home / "neo4j.log", command)

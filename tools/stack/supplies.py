@@ -11,6 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 NEO4J_VERSION = "5.26.30"
+_BROWSER_VERSION = "5.24.0"
 _PACKAGES = {  # each program, with its package in Debian and in Homebrew
     "java": ("default-jre-headless", "openjdk@17"),
     "mvn": ("maven", "maven"),
@@ -35,6 +36,11 @@ def neo4j_jars() -> Path:
     return user_cache_path("archproof-stack", appauthor=False) / f"neo4j-{NEO4J_VERSION}"
 
 
+def browser_jar() -> Path:
+    """The server's artifact does not depend on Neo4j Browser, and only the stack needs it."""
+    return neo4j_jars().parent / f"neo4j-browser-{_BROWSER_VERSION}.jar"
+
+
 def missing_programs() -> list[str]:
     needed = [name for name in _PACKAGES if name != "mvn" or not neo4j_jars().is_dir()]
     return [name for name in needed if not (_has_java() if name == "java" else shutil.which(name))]
@@ -54,6 +60,16 @@ def prepare() -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not neo4j_jars().is_dir():
             _fetch_neo4j()
+
+
+def prepare_browser() -> None:
+    if browser_jar().exists():
+        return
+    print(f"Fetching Neo4j Browser {_BROWSER_VERSION} with Maven", flush=True)
+    with tempfile.TemporaryDirectory(dir=browser_jar().parent) as folder:
+        artifact = f"-Dartifact=org.neo4j.client:neo4j-browser:{_BROWSER_VERSION}"
+        _run_maven("Neo4j Browser", folder, "dependency:copy", artifact, "-DoutputDirectory=.")
+        Path(folder, browser_jar().name).rename(browser_jar())
 
 
 def _has_java() -> bool:
@@ -78,9 +94,13 @@ def _fetch_neo4j() -> None:
     with tempfile.TemporaryDirectory(dir=neo4j_jars().parent) as folder:
         Path(folder, "pom.xml").write_text(_POM)
         goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"]
-        done = subprocess.run(
-            ["mvn", "-B", "-q", *goal], cwd=folder, capture_output=True, text=True
-        )
-        if done.returncode:
-            raise StackError(f"Maven could not fetch Neo4j:\n{(done.stdout + done.stderr)[-2000:]}")
+        _run_maven("Neo4j", folder, *goal)
         Path(folder, "lib").rename(neo4j_jars())  # whole or absent
+
+
+def _run_maven(what: str, folder: str, *words: str) -> None:
+    if not shutil.which("mvn"):
+        raise StackError(f"Fetching {what} needs Maven")
+    done = subprocess.run(["mvn", "-B", "-q", *words], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise StackError(f"Maven could not fetch {what}:\n{(done.stdout + done.stderr)[-2000:]}")
