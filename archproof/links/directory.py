@@ -185,7 +185,9 @@ class Directory:
         images: dict[str, list[Deployed]] = defaultdict(list)
         for deployer in (repo_id, *sorted(deployers - {repo_id})):
             for workload in self.deployment(deployer).workloads:
-                if deployer != repo_id and names.isdisjoint(map(loose_name, workload_names(workload))):
+                if deployer != repo_id and names.isdisjoint(
+                    map(loose_name, workload_names(workload))
+                ):
                     continue  # Otherwise each service would depend on all that are run with it.
                 deployed = Deployed(deployer, workload)
                 source = self._source_of(deployed)

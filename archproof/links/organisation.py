@@ -64,6 +64,7 @@ class Organisation:
         self._by_key: dict[str, list[LinkedRepository]] = {}
         self._left_out: dict[str, str] = {}
         self._memberships: dict[str, Membership | None] = {}  # None if it is not registered
+        self.confirmations = [self._pinned.confirm]  # A view of the stored map adds its own.
         self._beside = beside
         self.has_index = not isinstance(index, EmptyIndex)
         self.resolver = HostResolver(Directory(self))
@@ -108,8 +109,9 @@ class Organisation:
         return self._pinned.pins
 
     def confirm(self) -> None:
-        """Raises `Outdated` if one of them was replaced meanwhile."""
-        self._pinned.confirm()
+        """Raises `Outdated` if one of them was replaced or relinked meanwhile."""
+        for confirmation in self.confirmations:
+            confirmation()
 
     def may_see(self, repo_id: str) -> bool:
         return self._visible is None or repo_id in self._visible

@@ -118,7 +118,6 @@ def list_contract_consumers(
     if not request.cursor:
         view = current_map(context, organisation)
         usage = usage_of(view, name)
-        view.confirm()
         warnings += warnings_of(view.warnings())
     uses = (part for endpoint in usage for part in endpoint.consumers)
     strangers = {p[:2] for p in uses if p.status == "seen_but_undeclared"}

@@ -91,7 +91,6 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
     start = _start(request, context, view, revision)
     links = [link for subject in start.subjects for link in subject.links]
     affected = affected_by(view, links, start.parties, request.depth)
-    view.confirm()
     broken = {link for subject in start.subjects if subject.change for link in subject.links}
     unseen, most = Unseen.of(organisation), request.limit
 

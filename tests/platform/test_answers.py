@@ -132,7 +132,7 @@ def test_no_statement_scans(neo4j):
 def example_of(parameter):
     if parameter in ("equal", "defaults", "properties"):
         return {}
-    if parameter in ("only", "without", "done", "nodes", "edges", "shares"):
+    if parameter in ("only", "without", "done", "nodes", "edges", "shares", "ranges"):
         return []
     return (
         1

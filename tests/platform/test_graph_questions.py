@@ -12,7 +12,7 @@ from tests.platform.shops import indexed_shops
 from tests.support import PROJECT
 
 ANSWERS = [
-    [["orders", "definite", ["GET /users/1"], "acme/orders:client.py:2 Calls GET /users/1"]],
+    [["orders", "definite", ["GET /users/1"], "acme/orders:client.py:2 Requests GET /users/1"]],
     [["billing"], ["mail"], ["orders"], ["web"]],
     [[["web", "orders", "users"]]],
     [["billing", "orders"]],

@@ -10,6 +10,7 @@ from archproof.engine.links.organisation import indexed_organisation
 from archproof.engine.links.stored_map import current_map
 from archproof.links.stored_map import relinking
 from archproof.links.system_map.merging import merged
+from archproof.model.errors import Outdated
 from archproof.operations.registry import call
 from tests.links.systems import calling, codes, serving
 from tests.platform.estate import Estate, drawn_graph, stored_shares, worked_out
@@ -147,3 +148,14 @@ def test_a_repository_that_cannot_be_linked_stops_no_other(context, tmp_path, mo
         ["not_linked"],
     )
     assert [gap.repo_id for gap in opened(context).whole().gaps] == ["acme/web"]
+
+
+def test_an_answer_is_outdated_only_by_links_at_what_it_has_met(context, tmp_path):
+    shops = indexed_shops(context, tmp_path, ["orders", "users"])
+    view = opened(context)
+    assert [link.caller.repo_id for link in view.links_to(["acme/users"])] == ["acme/orders"]
+    shops.add("stranger", {"api.py": serving("/weather")})
+    view.organisation.confirm()
+    shops.add("web", {**FILES["web"], "client.py": calling("http://users/users/1")})
+    with pytest.raises(Outdated):
+        view.organisation.confirm()

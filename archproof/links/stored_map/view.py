@@ -20,7 +20,7 @@ from archproof.model.violations import Notice
 
 
 class MapView:
-    """Edges come merged and sorted. After its last read, a request calls `confirm`."""
+    """Edges come merged and sorted. After its last read, a request confirms its organisation."""
 
     def __init__(
         self,
@@ -35,8 +35,10 @@ class MapView:
         self._stored, self._state, self._replaced = stored, state, replaced
         self._scope = Scope(None if visible is None else {*visible, *replaced}, replaced.keys())
         self._edges = [edge for share in replaced.values() for edge in share.edges]
+        self._providers: set[str] = set()  # the repositories whose users were asked for
+        organisation.confirmations.append(self._confirm)
 
-    def confirm(self) -> None:
+    def _confirm(self) -> None:
         """Raises `Outdated` if links changed meanwhile at a repository that the request has met.
 
         Other changes let it pass, or no question would be answered while many are being indexed.
@@ -45,22 +47,21 @@ class MapView:
         changed = {mark.repo_id for mark in state.marks}
         if state.generation != self._state.generation:
             for repo_id, outlook in self._stored.outlooks_since(self._state.generation).items():
-                changed.update([repo_id, *outlook.read])
+                changed.update([repo_id, *self._providers.intersection(outlook.read)])
         if not changed.isdisjoint(self.organisation.pins):
             raise Outdated("conflict", "a repository was linked again meanwhile; retry")
 
-    def warnings(self) -> list[Notice]:
+    def failures(self) -> dict[str, str]:
+        """The repositories whose edges are missing, each with the reason."""
         failed = self._visible(self._stored.listed([(look_ups.FAILED, look_ups.FAILED)]))
-        message = "Linking '{}' failed, so its calls are missing; see the log of its indexing"
-        return [
-            Notice("not_linked", message.format(repo_id))
-            for repo_id in sorted(failed - self._replaced.keys())
-        ]
+        reason = "could not be linked; see the log of its indexing"
+        return dict.fromkeys(sorted(failed - self._replaced.keys()), reason)
+
+    def warnings(self) -> list[Notice]:
+        return [Notice("not_linked", f"'{name}' {why}") for name, why in self.failures().items()]
 
     def whole(self) -> SystemMap:
-        parts = self.maps()
-        self.confirm()
-        return joined(parts)
+        return joined(self.maps())
 
     def maps(self, repo_ids: Collection[str] | None = None) -> list[RepositoryMap]:
         """What these repositories add to the map, or all of them, sorted by id."""
@@ -113,21 +114,25 @@ class MapView:
 
     def links_to(self, repo_ids: Collection[str]) -> list[Link]:
         """The links whose providers are in these repositories."""
-        wanted = self._visible(repo_ids)
-        edges = [*self._stored.uses_of(wanted, self._scope), *self._edges] if wanted else []
-        return self._met(link for link in _links(edges) if link.provider.repo_id in wanted)
+        links = _links(self._uses_of(repo_ids))
+        return self._met(link for link in links if link.provider.repo_id in repo_ids)
 
     def links_at(self, sites: Collection[Site]) -> list[Link]:
         """The links that have one of these served endpoints or topics at either end."""
         wanted = set(sites)
-        providers = self._visible({site.repo_id for site in sites if site.fact.kind in PROVIDING})
-        edges = [*self._stored.uses_of(providers, self._scope), *self._edges] if providers else []
+        edges = self._uses_of({site.repo_id for site in sites if site.fact.kind in PROVIDING})
         if subscribers := {site.repo_id for site in sites if site.fact.kind not in PROVIDING}:
             services = (node for part in self.maps(subscribers) for node in part.services)
             nodes = (*services, *map(library_node, subscribers))
             edges += self.leaving([node.id for node in nodes], {"consumes"})
         ends = ((link, {link.caller, link.callee}) for link in _links(edges))
         return self._met(link for link, its_ends in ends if not its_ends.isdisjoint(wanted))
+
+    def _uses_of(self, repo_ids: Collection[str]) -> list[Edge]:
+        """At least the edges that hold the links to these repositories."""
+        wanted = self._visible(repo_ids)
+        self._providers |= wanted
+        return [*self._stored.uses_of(wanted, self._scope), *self._edges] if wanted else []
 
     def _met(self, links: Iterable[Link]) -> list[Link]:
         """Sorts the links, and has the organisation pin the repositories at their ends."""
@@ -136,7 +141,7 @@ class MapView:
         return ordered
 
     def meet(self, repo_ids: Collection[str]) -> None:
-        """Pins the repositories that an answer names, so that `confirm` covers them."""
+        """Pins the repositories that an answer names, so that they are confirmed too."""
         if len(self.organisation.with_ids(repo_ids)) < len(repo_ids):
             raise Outdated("conflict", "a repository was removed meanwhile; retry")
 

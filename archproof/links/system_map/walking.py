@@ -208,4 +208,7 @@ class MapWalker:
         organisation = self._organisation
         others = map(organisation.repository, sorted(self._read_repo_ids - {self.repo_id}))
         lagging = {other.repo_id: why for other in others if (why := organisation.lag(other))}
+        if self._stored and self._stored.cache_info().currsize:
+            failures = self._stored().failures()
+            lagging |= {name: why for name, why in failures.items() if self._is_in_system(name)}
         return lagging | organisation.stale_reasons()

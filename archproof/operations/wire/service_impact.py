@@ -28,7 +28,6 @@ def service_impact_response(
     services = services_affected_by(view, changed, depth)
     nodes = (*changed, *(service.node for service in services))
     view.meet({node.repo_id for node in nodes if node.repo_id})
-    view.confirm()
     affected, unseen = [_affected(service, limit) for service in services], Unseen.of(organisation)
     return ImpactResponse(
         summary=summary_of(affected, "service", unseen),
