@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
-from archproof.links.index import ProviderIndex, UnresolvedCounts, Unsettled
+from archproof.links.index import UNLISTED, ProviderIndex, UnresolvedCounts, Unsettled
 from archproof.links.keys import LONGEST_KEY, KeyRange
 from archproof.links.records import LinkRecord
 from archproof.links.stored_map.values import Share
@@ -87,7 +87,9 @@ class RememberedIndex:
 
     def __init__(self, index: ProviderIndex) -> None:
         self.index = index
-        self.by_key: dict[str, list[Snapshot]] = {}
+        # Every share would depend on every snapshot of the first release, and replacing them all
+        # would cost N * N. Until then, a call of /health does not find one by a component's name.
+        self.by_key: dict[str, list[Snapshot]] = {UNLISTED: []}
         self.profiles: dict[str, Profile] = {}
         self.graph = cache(index.graph)
         self.memberships: dict[str, Membership | None] = {}
