@@ -3,6 +3,7 @@
 The two may lie in different repositories. Only the repositories that a name leads to are read.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,6 +17,8 @@ from archproof.links.systems import Distance, Repositories
 from archproof.model import ids
 from archproof.model.deployment import Application, CatalogEntry, Deployment, Workload
 from archproof.model.folders import parent, upwards
+
+_MOCK = re.compile(r"(?i)mock|stub|fake|dummy|simulator|emulator|mountebank|^prism$|json-server")
 
 
 class Deployed(NamedTuple):
@@ -53,6 +56,17 @@ class Service(NamedTuple):
     @property
     def kind(self) -> ProductKind | None:
         return product.kind if (product := self.product) else None
+
+    @property
+    def deployments(self) -> set[tuple[str, str]]:
+        return {deployed.deployment for deployed in self.workloads}
+
+    @property
+    def is_mock(self) -> bool:
+        """Whether it stands in for another service, and so says nothing of where that one is."""
+        images = (image_name(run.workload.image or "") for run in self.workloads)
+        sources = [self.application.root] if self.application else images
+        return any(map(_MOCK.search, (self.name, *sources)))
 
 
 def workload_names(workload: Workload) -> list[str]:

@@ -195,6 +195,16 @@ class Flows:
             for record in home.graph.records(code, ENDPOINT_KINDS).values()
         ]
 
+    def deployment_gaps(self, call: PlacedFact) -> list[Gap]:
+        """What was not read of how this call's service is run, here and where it is deployed."""
+        directory, home = self.organisation.resolver.directory, self._here.repo_id
+        services = directory.services_of(home, call.file)
+        deployers = {run.repo_id for service in services for run in service.workloads}
+        gaps = list(directory.deployment(home).gaps)
+        for deployer in map(self.organisation.repository, sorted(deployers - {home})):
+            gaps += (_foreign_gap(gap, deployer) for gap in deployer.profile.deployment.gaps)
+        return gaps
+
     def why_incomplete(self, component: str) -> str | None:
         """Why the flows of a foreign component may be missing, said of its repository."""
         organisation = self.organisation

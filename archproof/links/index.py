@@ -30,6 +30,7 @@ KeyKind = Literal[
     "component",
     "probes",
     "aliases",
+    "topic",
 ]
 
 

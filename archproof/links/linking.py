@@ -16,7 +16,7 @@ from archproof.links.roles import contract_between, is_implemented_nearby
 from archproof.links.routes import Fit, fit
 from archproof.links.services import NameMatch, Relation, Spelling
 from archproof.links.systems import Distance
-from archproof.links.values import ANSWERED_BY, Basis, Link, Site
+from archproof.links.values import ANSWERED_BY, Basis, Link, Profile, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
 
@@ -89,7 +89,9 @@ class _Linker:
         inside = [candidate for candidate in candidates if candidate.distance < Distance.OUTSIDE]
         outside = [candidate for candidate in candidates if candidate.distance == Distance.OUTSIDE]
         if self._call.address.kind == "topic":  # every subscriber gets the message
-            subscribers = [*_on_our_broker(inside), *filter(self._shares_only_contract, outside)]
+            if any(s.distance == Distance.OTHER_SYSTEM for s in inside) and self._has_own_broker():
+                inside = _on_our_broker(inside)
+            subscribers = [*inside, *filter(self._shares_only_contract, outside)]
             return [self._link_to(s, "contract" if s.contract else "name") for s in subscribers]
         links = self._within_system(inside)
         if all(link.basis not in ("contract", "host") and link.doubt for link in links):
@@ -100,6 +102,17 @@ class _Linker:
         own = (site for site in offered if site.repo_id == target.repo_id)
         links = self._into(target, self._best_of_each_party(own))
         return [link._replace(basis="contract") if link.contract else link for link in links]
+
+    def _has_own_broker(self) -> bool:
+        """Without one in the publisher's deployment, two systems most likely share a broker."""
+        call, directory = self._call, self._resolver.directory
+        publishers = directory.services_of(call.repo_id, call.placed.file)
+        return any(
+            other.kind == "broker" and deployment in other.deployments
+            for publisher in publishers
+            for deployment in publisher.deployments
+            for other in directory.services_in(deployment[0])
+        )
 
     def _best_of_each_party(self, offered: Iterable[Site]) -> list[_Candidate]:
         """One service hands a request to one handler: the one that fits most closely."""
@@ -128,14 +141,25 @@ class _Linker:
         if declared := [candidate for candidate in candidates if candidate.contract]:
             return self._chosen(self._named(declared) or _nearest(declared), "contract")
         deployed = deployed_targets(self._call, self._resolver)
+        mocks = [target for target in deployed if target.is_mock]
+        to_mocks = [link for mock in mocks for link in self._into(mock, candidates)]
+        mocked = {link.callee for link in to_mocks}
+        real = [target for target in deployed if target not in mocks]
+        return to_mocks + self._to_providers(real, [c for c in candidates if c.site not in mocked])
+
+    def _to_providers(self, deployed: list[Service], candidates: list[_Candidate]) -> list[Link]:
         if links := [link for target in deployed for link in self._into(target, candidates)]:
+            if self._keeps_undeployed_default():
+                links += self._chosen(self._named(candidates, self._sees_all), "host")
             return list(dict.fromkeys(links))
         if named := self._named(candidates, self._sees_all):
             return self._chosen(named, "host")
         if deployed and not any(
             target.application or target.kind == "gateway" for target in deployed
         ):
-            return []  # It goes to an image whose source is elsewhere.
+            if all(image.product for image in deployed):
+                return []  # It goes to a well-known product.
+            candidates = [c for c in candidates if any(self._may_be(c, t) for t in deployed)]
         if not (self._sees_all or (is_operational(self._call.address) and self._target())):
             raise _AllRoutesNeededError
         if self._call.address.kind != "http":
@@ -143,6 +167,22 @@ class _Linker:
         ours = (candidate for candidate in candidates if candidate.distance < Distance.OTHER_SYSTEM)
         possible = filter(None, map(self._judged_by_path, ours))
         return self._by_address(_most_specific(list(possible)), "path")
+
+    def _keeps_undeployed_default(self) -> bool:
+        """Whether some way to run the caller leaves its code's host, which no workload has."""
+        call, resolver = self._call, self._resolver
+        return hosts.host_of(call.fact) is not None and any(
+            not (destination.evidence or any(r.evidence for r in destination.answered_by))
+            for caller in resolver.directory.services_of(call.repo_id, call.placed.file)
+            for destination in resolver.destinations(call, caller)
+        )
+
+    def _may_be(self, candidate: _Candidate, image: Service) -> bool:
+        """An image may be built from any source that its deployment does not run as another."""
+        site = candidate.site
+        runners = self._resolver.directory.services_at(site.repo_id, site.placed.file)
+        is_another = any(runner.deployments & image.deployments for runner in runners)
+        return not (image.product or is_another)
 
     def _into(self, target: Service, candidates: list[_Candidate]) -> list[Link]:
         """Links to the target's own routes, or else to those of code that it may share."""
@@ -189,7 +229,12 @@ class _Linker:
                 called, self._call, candidate.site, profile, candidate.distance
             )
             if candidate.distance == Distance.OTHER_SYSTEM and (
-                called.is_generic or (match and match.spelling != Spelling.EXACT)
+                called.is_generic
+                or (
+                    match
+                    and match.spelling != Spelling.EXACT
+                    and not self._may_mean(called, profile)
+                )
             ):
                 continue
             # If `orders-api` exists, it is not another spelling of `orders-service`.
@@ -204,6 +249,15 @@ class _Linker:
             for match, candidate in matches
             if candidate.distance <= Distance.DECLARED or self._is_repository(candidate, called)
         ]
+
+    def _may_mean(self, called: CalledName, apart: Profile) -> bool:
+        """Whether it loosely names a whole repository, and nothing in the caller's own system."""
+        distance, loose = self._resolver.directory.distance, hosts.loose_name(called.name)
+        whole = (hosts.loose_name(service.name) for service in apart.services if not service.folder)
+        return loose in whole and all(
+            distance(self._call.repo_id, repo_id) >= Distance.OTHER_SYSTEM
+            for repo_id in self._repositories.with_service(loose)
+        )
 
     def _is_repository(self, candidate: _Candidate, called: CalledName) -> bool:
         profile = self._repositories.profile(candidate.site.repo_id)
@@ -358,7 +412,7 @@ def _nearest(candidates: list[_Candidate]) -> list[_Candidate]:
 
 
 def _on_our_broker(subscribers: list[_Candidate]) -> list[_Candidate]:
-    """Another system has its own broker, unless nobody in this one takes the message."""
+    """Another system is not on this one's broker, unless nobody here takes the message."""
     ours = [s for s in subscribers if s.distance < Distance.OTHER_SYSTEM or s.contract]
     doubt = "the subscriber is deployed with another system"
     return ours or [subscriber._replace(doubt=doubt) for subscriber in subscribers]

@@ -56,6 +56,7 @@ def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
     imported = {
         placed.fact.package or "" for placed in facts if libraries.is_foreign_import(placed)
     }
+    unread_settings = {gap.file for gap in profile.deployment.gaps if endpoints}
     return profile._replace(
         imported=tuple(sorted(imported)),
         endpoint_files=tuple(sorted({endpoint.file for endpoint in endpoints})),
@@ -63,7 +64,7 @@ def with_facts(profile: Profile, records: Sequence[FileRecord]) -> Profile:
             sorted({component_name(f) for f in endpoints if f.kind in ANSWERING})
         ),
         unresolved_calls=len({(f.file, f.fact) for f in endpoints if is_unresolved(f)}),
-        unread_files=sum(map(_could_hide_a_use, records)),
+        unread_files=sum(map(_could_hide_a_use, records)) + len(unread_settings),
     )
 
 
@@ -77,6 +78,7 @@ def _could_hide_a_use(record: FileRecord) -> bool:
 def index_keys(profile: Profile) -> set[str]:
     """The keys that follow from a profile. A snapshot has those of its imports and calls too."""
     from archproof.links.gateway_keys import gateway_keys  # A plain check needs no keys.
+    from archproof.links.topic_names import topic_keys
 
     aliases = (alias for workload in profile.deployment.workloads for alias in workload.aliases)
     return {
@@ -90,6 +92,7 @@ def index_keys(profile: Profile) -> set[str]:
         *(index_key("publishes", libraries.key_of(package)) for package in profile.packages),
         *deployment_keys(profile.deployment),
         *gateway_keys(profile.deployment),
+        *topic_keys(profile.deployment),
     }
 
 

@@ -44,12 +44,23 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
 
     def holds(link: Link) -> bool:
         if link.kind == "topic":
-            return any(fit_of(site, link.callee) for site in now)
+            if any(fit_of(site, link.callee) for site in now):
+                return True
+            # A setting or a binding leads from the topic to a subscriber of another name.
+            same = kept.get(identity(link.provider.address), ())
+            is_indirect = not fit_of(link.caller, link.callee)
+            return is_indirect and any(_is_sent_alike(link.caller, site) for site in same)
         # A route that was there all along, such as a catch-all, never was the handler of this call.
         successors = [*kept.get(identity(link.provider.address), ()), *added]
         return any(fit_of(link.request, site) for site in successors)
 
     return [link for link in before if not holds(link)]
+
+
+def _is_sent_alike(before: Site, now: Site) -> bool:
+    """The record of a broken link has no exchange and no setting, so any of them fits it."""
+    old, new = (site.fact.data_of(EndpointData) for site in (before, now))
+    return old.exchange in (None, new.exchange) and old.template in (None, new.template)
 
 
 def links_relying_on(

@@ -91,7 +91,7 @@ class HostResolver:
         if hosts.is_nameless(host):
             return list(self._at_port(caller, port)) if port and hosts.is_local(host) else []
         label = host.partition(".")[0] if hosts.is_internal(host) else host
-        own = {deployed.deployment for deployed in caller.workloads}
+        own = caller.deployments
         repo_ids = sorted({caller.repo_id, *(repo_id for repo_id, _ in own)})
         for name in dict.fromkeys((host, label)):
             named = list(self._workloads_called(name, repo_ids))

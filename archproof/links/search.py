@@ -1,8 +1,7 @@
 """Finds the links that start or end at given sites, by look-ups in an organisation."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import TYPE_CHECKING
 
 from archproof.links import hosts, keys, libraries, linking, narrowing, topics
@@ -10,23 +9,29 @@ from archproof.links.index import index_key
 from archproof.links.keys import KeyRange, SiteIndex
 from archproof.links.operational import is_operational
 from archproof.links.organisation import Organisation
+from archproof.links.renamed_topics import Replaced, links_to_renamed, publishers_for
 from archproof.links.repositories import LinkedRepository
+from archproof.links.topic_names import renamed
 from archproof.links.values import ANSWERING, CALLING, Link, Package, Site
 from archproof.model.facts import ANSWERED_BY, FactKind
 
 if TYPE_CHECKING:
     from archproof.links.forwarding import Arrival
 
-# By repository id, the endpoints that it is taken to have in place of its own.
-Replaced = Mapping[str, Sequence[Site]] | None
-
 
 def links_from(
     organisation: Organisation, calls: Sequence[Site], replaced: Replaced = None
 ) -> list[Link]:
     """The links that these calls and published topics give, also through a broker's bindings."""
-    find = partial(direct_links, organisation, replaced=replaced)
-    return [delivery.link for delivery in topics.deliveries(calls, find)]
+
+    def find(sent: Sequence[Site]) -> list[Link]:
+        links = direct_links(organisation, sent, replaced)
+        return links + links_to_renamed(organisation, sent, replaced)
+
+    written = renamed(calls, organisation.resolver)
+    links = (delivery.link for delivery in topics.deliveries([*calls, *written], find))
+    as_written = (link._replace(caller=written.get(link.caller, link.caller)) for link in links)
+    return list(dict.fromkeys(as_written))
 
 
 def direct_links(
@@ -112,6 +117,7 @@ def links_to(
             organisation, ["calls_route"], spans, replaced, {*callers, *(replaced or ())}
         )
     calls = sorted(filter(could_reach, dict.fromkeys(calls)), key=lambda site: site.order)
+    calls = list(dict.fromkeys([*calls, *publishers_for(organisation, served, replaced)]))
     return [link for link in links_from(organisation, calls, replaced) if link.callee in wanted]
 
 

@@ -1,9 +1,11 @@
 """The settings of a service as it gets them when it runs.
 
 A workload's command line and environment override its image's. These override a config server's
-files, which override its own. Where no deployment picks a profile, every profile counts.
+files, which override its own. Where no deployment picks a profile, every profile counts. The
+one for production always does.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -13,6 +15,8 @@ from archproof.links.settings.layers import Entry, Layer, Layers, SettingValue
 from archproof.links.settings.spelling import completed, without_index
 
 __all__ = ["ServiceSettings", "SettingValue"]
+
+_FOR_DEVELOPMENT = re.compile(r"(?i)(?:^|[/._-])(?:dev|development|local|debug|override)[/._-]")
 
 
 class ServiceSettings:
@@ -83,6 +87,8 @@ class ServiceSettings:
             entries += (Entry(Layer.OWN_FILES, repo_id, own) for own in application.settings)
             entries += (Entry(Layer.IMAGE, repo_id, own) for own in application.environment)
         overlays = [deployed.workload.variant for deployed in workloads]
+        if workloads and all(_FOR_DEVELOPMENT.search(run.workload.file) for run in workloads):
+            overlays.append("")  # It is also run in some way that no file shows.
         is_dotnet = application is not None and application.file.endswith("proj")
         local = Layers(entries, overlays, is_dotnet)
         served = list(served_entries(self._service, local, self._directory))

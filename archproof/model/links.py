@@ -84,6 +84,9 @@ class Links(Protocol):
     def unlinked_calls(self) -> list[PlacedFact]:
         """Lists the calls that gave no flow, except those aimed at a stranger's host."""
 
+    def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
+        """Gives, for the calls of these files, the unread files that could send them elsewhere."""
+
     def foreign_reading(self) -> ForeignReading: ...
 
     def foreign_endpoints(self, component: str) -> list[FileRecord]:

@@ -27,6 +27,7 @@ class LinkGaps:
         self._unresolved = [call for call in self._links.unresolved_calls() if call.file in sought]
         self._unresolved += self._foreign.unresolved_calls
         self._unlinked = [call for call in self._links.unlinked_calls() if call.file in sought]
+        self._unread_deployments = self._links.deployment_gaps(sought.keys())
         self._why_incomplete = cache(self._links.why_incomplete)
         self._endpoints_in = cache(self._read_endpoints)
 
@@ -40,6 +41,8 @@ class LinkGaps:
         yield from (gap for gap in self._foreign.gaps if gap.could_hide(kinds))
         for rule in () if self._links.is_partial else self._on_flows:
             yield from self._hiding_providers(rule)
+        for rule in self._on_flows:
+            yield from self._hiding_destinations(rule)
 
     def warnings(self) -> Iterator[Notice]:
         yield from unresolved_notices([c for c in self._unresolved if c.kind in self._call_kinds])
@@ -66,6 +69,12 @@ class LinkGaps:
                 gaps = (gap for gap in record.gaps if gap.could_hide(kinds))
                 is_skipped = record.status == "skipped"
                 yield from (g for g in gaps if is_skipped or not g.could_hide(DEPENDENCY_KINDS))
+
+    def _hiding_destinations(self, rule: Rule) -> Iterator[Gap]:
+        """A deployment that was not read may send a call to any component that could answer it."""
+        for target, calls in self._possible_ends(rule, list(self._unread_deployments)):
+            for call in self._answerable_by(target, calls):
+                yield from self._unread_deployments[call]
 
     def _unknown_targets(self, rule: Rule) -> Iterator[str]:
         hiding = {

@@ -203,3 +203,17 @@ def test_a_database_of_another_namespace_is_another_database(tmp_path, namespace
         "db.py": f"import psycopg\npsycopg.connect('postgresql://db.{namespace}.svc/x')\n",
     }
     assert map_edges(mapped(tmp_path, shop=files)) == {("shop", name, "store")}
+
+
+def test_a_credential_that_is_put_into_a_path_is_not_kept(tmp_path):
+    code = 'requests.get("https://chat.io/bot" + os.getenv("BOT_TOKEN", "sesame") + "/send")'
+    proxy = "server { location / { set $token sesame; proxy_pass http://web/$token; } }"
+    files = {
+        "compose.yaml": compose(web={"build": "web"}, edge={"build": "edge"}),
+        "web/c.py": f"import os\nimport requests\n{code}\nrequests.get('http://edge/a')\n",
+        "edge/Dockerfile": "FROM nginx\nCOPY default.conf /etc/nginx/conf.d/\n",
+        "edge/default.conf": proxy,
+    }
+    answer = mapped(tmp_path, shop=files)
+    assert map_edges(answer) >= {("web", "chat.io", "external"), ("edge", "web", "call")}
+    assert "sesame" not in str(answer)

@@ -61,7 +61,13 @@ def test_a_default_stays_in_force_while_one_deployment_leaves_it():
     ],
 )
 def test_a_deployment_picks_the_profile(own, given):
-    assert texts(service([*PROFILES, *own], given), "stock.url") == {("stock", "docker")}
+    profiles = [setting for setting in PROFILES if "prod" not in setting]
+    assert texts(service([*profiles, *own], given), "stock.url") == {("stock", "docker")}
+
+
+def test_the_profile_for_production_counts_beside_the_one_that_is_picked():
+    configured = service(PROFILES, [("SPRING_PROFILES_ACTIVE", "docker")])
+    assert texts(configured, "stock.url") == {("stock", "docker"), ("far", "prod")}
 
 
 def test_all_profiles_count_where_no_deployment_picks_one():

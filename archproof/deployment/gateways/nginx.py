@@ -18,6 +18,7 @@ from archproof.deployment.gateways.directives import (
     descendants,
     named,
 )
+from archproof.deployment.settings.secrets import holds_credential
 from archproof.model.deployment import SAME_GATEWAY, Forward, PathMatch, Rewrite
 from archproof.model.folders import parent
 
@@ -297,7 +298,8 @@ def _rewrites(block: Directive) -> tuple[Rewrite, ...]:
 def _with_sets(variables: _Values, block: Directive) -> _Values:
     known = dict(variables)
     for line in named(block.block, "set"):
-        if len(line.arguments) == 2:
+        is_secret = holds_credential(line.first) and "://" not in "".join(line.arguments)
+        if len(line.arguments) == 2 and not is_secret:
             known[line.first.lstrip("$")] = _expanded(line.arguments[1], known)
     return known
 
@@ -309,7 +311,10 @@ def _expanded(text: str, variables: _Values) -> list[str]:
     for use in _VARIABLE.finditer(text):
         name = use[1] or use[2] or ""
         unknown = f"${{{name}}}" if use[1] or name.isupper() else use[0]
-        parts += [text[at : use.start()]], variables.get(name) or [unknown]
+        parts += (
+            [text[at : use.start()]],
+            variables.get(name) or [unknown],
+        )
         at = use.end()
     texts = zip(product(*parts, [text[at:]]), range(_MAX_ALTERNATIVES), strict=False)
     return [re.sub(r"\0([^\0]*)\0", r"${\1}", "".join(pieces))[:2000] for pieces, _ in texts]

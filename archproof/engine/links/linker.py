@@ -13,7 +13,8 @@ from archproof.extract.calls import can_be_linked
 from archproof.graph.live import LiveGraph
 from archproof.graph.ownership import names_for
 from archproof.model.errors import ArchproofError
-from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind
+from archproof.model.fact_data import EndpointData
+from archproof.model.facts import CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Graph, Outline, PlacedFact
 from archproof.model.links import CallPlan, ForeignReading, is_link, is_unresolved
 from archproof.model.refs import EntityRef, short_name_of
@@ -141,6 +142,11 @@ class Linker:
             calls += (f for f in record.facts if f.fact.line not in linked and not f.test)
         return [call for call in calls if not self._is_outside(call)]
 
+    def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
+        records = (record for path, record in self._calls.items() if path in paths)
+        calls = [f for record in records for f in record.facts if self._may_be_redirected(f)]
+        return {call: gaps for call in calls if (gaps := self.flows.deployment_gaps(call))}
+
     def calls(self, paths: Sequence[str]) -> Mapping[str, FileRecord]:
         if missing := [path for path in dict.fromkeys(paths) if path not in self._calls]:
             self._link_calls(missing)
@@ -224,6 +230,15 @@ class Linker:
 
     def _is_known(self, call: PlacedFact) -> bool:
         return can_be_linked(self.extracted.outline, call)
+
+    def _may_be_redirected(self, call: PlacedFact) -> bool:
+        """A deployment cannot change a topic or a public host that no setting gives."""
+        if is_link(call) or not self._is_known(call):
+            return False
+        data = call.fact.data_of(EndpointData)
+        if call.fact.protocol == "topic":
+            return data.template is not None
+        return data.setting is not None or not self._is_outside(call)
 
     def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
         from archproof.links import hosts

@@ -24,6 +24,7 @@ _PROFILE_KEYS = (
     "NODE_CONFIG_ENV",
     "NODE_ENV",
 )
+_PRODUCTION = ("prod", "production")
 _ADDED_PROFILE_KEYS = ("spring.profiles.include", "spring.cloud.config.profile")
 
 
@@ -73,6 +74,11 @@ class Layers:
             for name in dict.fromkeys((overlay, *(e.setting.variant or overlay for e in given))):
                 self._add_run(Run(number, name))
         self._profiles = _profiles_in(self.entries)[:_MOST_PROFILES]
+        # The deployment in view is often a developer's, which picks a profile of its own.
+        picked = {name for run in self.runs for name in run.profiles}
+        if not self._open_runs and picked.isdisjoint(_PRODUCTION):
+            names = (name for name in _profiles_in(self.entries) if name in _PRODUCTION)
+            self.runs += [self._with(self.runs[0], [name]) for name in names]
 
     def identity(self, key: str) -> str:
         """The items of a list belong together, since a higher layer replaces them all."""

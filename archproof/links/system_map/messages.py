@@ -4,17 +4,16 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import product
 from operator import itemgetter
 from typing import NamedTuple
 
-from archproof.formats.placeholders import pieces_of
 from archproof.links import keys, search, topics
 from archproof.links.directory import Service
 from archproof.links.keys import KeyRange
-from archproof.links.service_settings import ServiceSettings
 from archproof.links.system_map.code import SystemCode, evidence_of
 from archproof.links.system_map.values import Edge, service_node
+from archproof.links.topic_names import as_run
 from archproof.links.topics import Delivery, data_of
 from archproof.links.values import Address, Evidence, Link, Site
 from archproof.model.fact_data import DEFAULT_EXCHANGE
@@ -23,17 +22,8 @@ from archproof.model.facts import FactKind
 # Gives the ids of the repositories that have one of their `subscribed_keys` in some ranges.
 FindSubscribers = Callable[[Sequence[KeyRange]], set[str]]
 
-_MAX_NAMES = 16  # that the settings of one service can give to one line
-# On these brokers, a setting may hold a URL, an ARN or a path that ends in the name.
-_BEFORE_NAME = {"sqs": "/", "sns": ":", "pubsub": "/"}
 _TASK_QUEUES = ("celery", "bullmq")
 _WORKER = re.compile(r"worker|celery$")
-
-
-class _Name(NamedTuple):
-    text: str | None
-    evidence: tuple[Evidence, ...] = ()  # the settings that give it
-    variants: tuple[str, ...] = ()
 
 
 class _End(NamedTuple):
@@ -135,21 +125,11 @@ def _ends(services: Sequence[Service], kind: FactKind, code: SystemCode) -> dict
     ends = defaultdict(list)
     for service in services:
         for site in code.sites(service, [kind]):
-            data, settings = data_of(site), code.resolver.settings(service)
-            is_task = kind == "subscribes_topic" and data.framework in _TASK_QUEUES
+            is_task = kind == "subscribes_topic" and data_of(site).framework in _TASK_QUEUES
             if is_task and _leaves_tasks_to_worker(service, site, code):
                 continue
-            separator = _BEFORE_NAME.get(data.framework or "", "\n")
-            templates = (data.template or site.fact.endpoint, data.exchange, data.queue)
-            choices = (_names(template, settings, separator) for template in templates)
-            for names in islice(product(*choices), _MAX_NAMES):
-                topic, exchange, queue = (name.text for name in names)
-                if topic := topic or site.fact.endpoint:
-                    known = topics.with_data(site, exchange=exchange, queue=queue)
-                    _, evidence, variants = _joined(names)
-                    ends[known.at(Address("topic", topic))].append(
-                        _End(service, evidence, variants)
-                    )
+            for named in as_run(site, code.resolver.settings(service)):
+                ends[named.site].append(_End(service, named.evidence, named.variants))
     return ends
 
 
@@ -157,34 +137,3 @@ def _leaves_tasks_to_worker(service: Service, task: Site, code: SystemCode) -> b
     """A web server and its worker are often built from one source, and only the worker listens."""
     workers = [other for other in code.services_running(task) if _WORKER.search(other.name)]
     return bool(workers) and service not in workers
-
-
-def _names(template: str | None, settings: ServiceSettings, separator: str) -> list[_Name]:
-    names = _filled(template, settings) if template else []
-    names = [name._replace(text=(name.text or "").rpartition(separator)[2]) for name in names]
-    return [name for name in names if name.text] or [_Name(None)]
-
-
-def _filled(template: str, settings: ServiceSettings) -> list[_Name]:
-    """Each text that the settings make of a template. There is none if one of them is not set."""
-    choices = []
-    for piece in pieces_of(template):
-        if isinstance(piece, str):
-            choices.append([_Name(piece)])
-            continue
-        values = [
-            _Name(value.text, value.evidence, (value.variant,) if value.variant else ())
-            for value in settings.values(piece.key)
-        ]
-        if piece.default is not None and not (values and settings.is_always_set(piece.key)):
-            values += _filled(piece.default, settings)
-        choices.append(values)
-    return list(map(_joined, islice(product(*choices), _MAX_NAMES)))
-
-
-def _joined(names: Sequence[_Name]) -> _Name:
-    return _Name(
-        "".join(name.text or "" for name in names),
-        tuple(line for name in names for line in name.evidence),
-        tuple(variant for name in names for variant in name.variants),
-    )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from archproof.deployment.settings.secrets import holds_credential
 from archproof.extract.endpoints.evaluation import instances, library, modules, objects, operators
 from archproof.extract.endpoints.evaluation.alternatives import force, items_of, peek
 from archproof.extract.endpoints.evaluation.formats import (
@@ -40,6 +41,8 @@ _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::((?:[^{}]|\{[^{}]*\})*))?\}")
 
 
 def _variable(call: Call, name: str, default: Value = NULL) -> Value:
+    if holds_credential(name):  # Its default would turn up in a path or a topic.
+        return Unknown(name, env=name)
     committed = call.interpreter.settings.environment(call.site.path, name) if name else None
     return with_default(Unknown(name, env=name), committed or default)
 
