@@ -26,6 +26,11 @@ inputs:
   strict:
     description: Probable facts block, and a gap that could hide a violation fails (true or false).
     default: "false"
+  drift:
+    description: >-
+      With a base, list the services and edges that the change adds or removes in the job's summary
+      (true or false).
+    default: "true"
   upload-sarif:
     description: "Upload to code scanning (true or false). Needs `security-events: write`."
     default: "false"
@@ -71,11 +76,12 @@ runs:
         ACCEPT: ${{ inputs.accept-exceptions }}
         LOCKED: ${{ inputs.locked }}
         STRICT: ${{ inputs.strict }}
+        DRIFT: ${{ inputs.drift }}
         UPLOAD: ${{ inputs.upload-sarif }}
       run: |
-        for value in "$ACCEPT" "$LOCKED" "$STRICT" "$UPLOAD"; do
+        for value in "$ACCEPT" "$LOCKED" "$STRICT" "$DRIFT" "$UPLOAD"; do
           if [[ "$value" != true && "$value" != false ]]; then
-            echo "::error title=archproof::accept-exceptions, locked, strict and upload-sarif must be true or false"
+            echo "::error title=archproof::accept-exceptions, locked, strict, drift and upload-sarif must be true or false"
             exit 2
           fi
         done
@@ -112,6 +118,11 @@ runs:
         sarif="$(mktemp -d "$RUNNER_TEMP/archproof-XXXXXX")/archproof.sarif"
         "${command[@]}" --format=sarif -- "$PROJECT" > "$sarif" 2> /dev/null || true
         if [[ -s "$sarif" ]]; then echo "sarif=$sarif" >> "$GITHUB_OUTPUT"; fi
+        # Drift is no violation, so it never decides the verdict.
+        if [[ -n "$BASE" && "$DRIFT" == true ]]; then
+          "${command[0]}" map "--diff=$BASE" --format=markdown -- "$PROJECT" >> "$GITHUB_STEP_SUMMARY" ||
+            echo "::warning title=archproof::the architecture drift could not be worked out"
+        fi
 
     - if: inputs.upload-sarif == 'true' && steps.check.outputs.sarif != ''
       uses: github/codeql-action/upload-sarif@v4

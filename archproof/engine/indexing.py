@@ -12,6 +12,7 @@ from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.links.organisation import source_tree
 from archproof.engine.links.publishing import record_breakage
 from archproof.engine.links.stored_map import relink
+from archproof.engine.map_drift.upkeep import keep_up_history
 from archproof.engine.repositories import (
     existing_folder,
     open_registered,
@@ -85,6 +86,7 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
     report("linking", 0, 0)
     relink(context)
     if revision.commit:
+        keep_up_history(context, revision)
         report("pruning", 0, 0)
         _prune(context.services, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.

@@ -11,6 +11,7 @@ from archproof.engine.links.organisation import (
 from archproof.engine.links.stored_map import current_map
 from archproof.engine.revisions import Revision
 from archproof.links.organisation import Organisation
+from archproof.links.repositories import LinkedRepository
 from archproof.links.system_map.building import system_map
 from archproof.links.system_map.code import SystemCode
 from archproof.links.system_map.values import SystemMap
@@ -37,6 +38,14 @@ def map_of_revisions(context: RequestContext, revisions: Sequence[Revision]) -> 
 def _mapped(
     context: RequestContext, revisions: Sequence[Revision]
 ) -> tuple[SystemMap, Organisation]:
+    repositories = linked_without_specs(context, revisions)
+    organisation = organisation_of(context, repositories)
+    return system_map(organisation, sorted(other.repo_id for other in repositories)), organisation
+
+
+def linked_without_specs(
+    context: RequestContext, revisions: Sequence[Revision]
+) -> list[LinkedRepository]:
     """No spec is read, so a repository whose spec is broken still has a map."""
     repositories = {}
     for revision in revisions:
@@ -46,8 +55,7 @@ def _mapped(
         repositories[revision.repo_id] = linked_repository(
             context, revision.repo_id, revision, NO_SPEC
         )
-    organisation = organisation_of(context, list(repositories.values()))
-    return system_map(organisation, sorted(repositories)), organisation
+    return list(repositories.values())
 
 
 def service_roots(context: RequestContext, revision: Revision) -> dict[str, str]:

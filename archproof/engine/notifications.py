@@ -4,15 +4,18 @@ import hmac
 import json
 import os
 import time
+from collections.abc import Sequence
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import SplitResult, urlsplit
 
 from archproof import settings
+from archproof.links.drift.values import MapDrift
 from archproof.model.errors import SCHEMA_VERSION, ArchproofError
 from archproof.store.records import Scan
 
 SECRET_VARIABLE = "ARCHPROOF_NOTIFY_SECRET"
 HOSTS_VARIABLE = "ARCHPROOF_NOTIFY_HOSTS"
+_NOT_SENT = ("covers", "notification", "map_drift", "last_drift_id")
 _TIMEOUT_SECONDS = 10
 _PAUSES = (0, 1, 3)  # before each attempt
 
@@ -36,13 +39,14 @@ def allowed_receiver(url: str) -> SplitResult:
     return parts
 
 
-def notify(url: str, scan: Scan) -> str:
+def notify(url: str, scan: Scan, map_drift: Sequence[MapDrift] = ()) -> str:
     """Returns "delivered", or why it was not."""
     try:
         receiver = allowed_receiver(url)  # the allowed hosts may have changed since
     except ArchproofError as error:
         return error.message
-    fields = {k: v for k, v in scan._asdict().items() if k not in ("covers", "notification")}
+    fields = {k: v for k, v in scan._asdict().items() if k not in _NOT_SENT}
+    fields["architecture_drift"] = [change.as_json() for change in map_drift]
     body = json.dumps({"schema_version": SCHEMA_VERSION, "event": "scan", **fields}).encode()
     for pause in _PAUSES:
         time.sleep(pause)

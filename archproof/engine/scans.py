@@ -1,11 +1,13 @@
 """A drift scan compares the current snapshot's violations with those of the last scan."""
 
+import json
 from datetime import timedelta
 
 from archproof import settings
 from archproof.engine.checking import CheckOptions, check
 from archproof.engine.context import RequestContext
 from archproof.engine.drift import Side, compare
+from archproof.engine.map_drift.history import drift_after
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
 from archproof.engine.retrying import retried_if_outdated
@@ -16,7 +18,7 @@ from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
 from archproof.model.snapshots import digest_of
 from archproof.source.clones import locked
-from archproof.store.records import Job, Scan, Schedule, new_id
+from archproof.store.records import Job, Scan, Schedule, new_id, properties_of
 
 EXPIRING_WITHIN = timedelta(days=14)
 _SCANS_PER_STEP = 5
@@ -38,7 +40,19 @@ def _scan_of(services: Services, job: Job) -> Scan | None:
 
 
 def _new_scan(services: Services, job: Job) -> Scan:
-    return Scan(new_id("scan"), job.repo_id, job.job_id, services.instant(), job.schedule_id)
+    """It takes up the map's history where the scan before left it, whether or not that passed."""
+    earlier = services.store().find(Scan, job.repo_id, limit=1)
+    seen = earlier[0].last_drift_id if earlier else None
+    map_drift, last_drift_id = drift_after(services.store(), job.repo_id, seen)
+    return Scan(
+        new_id("scan"),
+        job.repo_id,
+        job.job_id,
+        services.instant(),
+        job.schedule_id,
+        map_drift=tuple(json.dumps(properties_of(change)) for change in map_drift),
+        last_drift_id=last_drift_id,
+    )
 
 
 def _record(context: RequestContext, job: Job) -> Scan:
@@ -101,12 +115,15 @@ def _lost_its_spec(services: Services, record: Scan) -> bool:
 
 
 def _notified(services: Services, record: Scan) -> Scan:
-    changes = record.new or record.resolved or record.expiring_waivers or record.error
-    has_news = changes or _lost_its_spec(services, record)
     schedule = services.store().get(Schedule, record.schedule_id) if record.schedule_id else None
-    if record.notification or not (has_news and schedule and schedule.notify_url):
+    if record.notification or not (schedule and schedule.notify_url):
         return record
-    outcome = notify(schedule.notify_url, record)
+    sees = schedule.notify_sees
+    map_drift = record.architecture_drift(None if sees is None else set(sees))
+    changes = record.new or record.resolved or record.expiring_waivers or record.error or map_drift
+    if not (changes or _lost_its_spec(services, record)):
+        return record
+    outcome = notify(schedule.notify_url, record, map_drift)
     services.store().change(
         Scan, record.key, lambda old: old and old._replace(notification=outcome)
     )

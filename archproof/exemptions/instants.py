@@ -8,8 +8,8 @@ _ZONE = re.compile(r"(Z|[+-]\d\d(:?\d\d)?)?")
 _SPELT_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
-def parse_instant(text: str) -> datetime:
-    """Reads a time, in UTC unless it has a zone. A date alone means the end of that day."""
+def parse_instant(text: str, default_time: str = "23:59:59") -> datetime:
+    """Reads a time, in UTC unless it has a zone. A date alone means the `default_time` on it."""
     text = " ".join(text.split())
     try:
         if match := _YEAR_FIRST.fullmatch(text):
@@ -19,7 +19,7 @@ def parse_instant(text: str) -> datetime:
             day, rest = _spelt_out(text.replace(",", "")).date(), ""
         # Python takes any character after a date for the "T", so +02:00 would be two o'clock.
         if _ZONE.fullmatch(rest.strip()):
-            rest = f"T23:59:59{rest.strip()}"
+            rest = f"T{default_time}{rest.strip()}"
         instant = datetime.fromisoformat(f"{day}{rest}")
         return instant.replace(tzinfo=instant.tzinfo or UTC, microsecond=0).astimezone(UTC)
     except (ValueError, OverflowError):

@@ -7,11 +7,13 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from archproof.engine.context import RequestContext
+from archproof.engine.map_drift.history import moment_in
 from archproof.engine.running import start
 from archproof.engine.schedules import next_run
 from archproof.engine.services import Services
 from archproof.engine.stored_exemptions import covers_in, from_record
 from archproof.exemptions.instants import parse_instant
+from archproof.links.drift.values import MapDrift
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input, Output, Request, Response
@@ -38,7 +40,7 @@ class ExportResponse(PagedResponse):
 
 @operation("admin")
 def export_records(request: PagedRequest, context: RequestContext) -> ExportResponse:
-    """Export all that git cannot rebuild: the registry, schedules, scan history, the audit trail,
+    """Export all that git cannot rebuild: the registry, schedules, scans, drift, the audit trail,
     and the waivers and baselines that the store holds. Either store can import it."""
     context.caller.require_every_repository("export")
     first, before = request.position(int, str) or (0, None)
@@ -127,7 +129,12 @@ def _usable(services: Services, record: Record) -> Record:
     """Raises for a record that would make a check or the scheduler fail later."""
     if isinstance(record, Registration) and record.url:
         return record._replace(root=str(clone_folder(parse_remote(record.url).url)))
-    if isinstance(record, records.StoredWaiver):
+    if isinstance(record, records.Scan):
+        for text in record.map_drift:
+            _adapter(KINDS[MapDrift]).validate_json(text)
+    if isinstance(record, MapDrift):
+        moment_in(record.key)
+    elif isinstance(record, records.StoredWaiver):
         from_record(record)
     elif isinstance(record, records.StoredBaseline | records.Scan) and record.covers is not None:
         covers_in(record.covers)

@@ -1,23 +1,33 @@
 """list_drift."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from archproof.engine.checking import CheckOptions, check_with
 from archproof.engine.context import RequestContext
 from archproof.engine.drift import DriftEntry, Side, compare
+from archproof.engine.links.organisation import entry_for
+from archproof.engine.map_drift.history import drift_during
+from archproof.engine.map_drift.revisions import drift_between
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.specs import load_spec
 from archproof.engine.stored_exemptions import stored_baseline, stored_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
 from archproof.exemptions.paths import baseline_names, baseline_path, is_baseline_name
+from archproof.links.drift.values import MapDrift
 from archproof.model import ids
 from archproof.model.errors import ArchproofError, did_you_mean
 from archproof.model.exemptions import Covered
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Warning, absent
+from archproof.operations.wire.map_drift import (
+    ArchitectureChange,
+    PeriodRequest,
+    architecture_changes,
+)
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
 
@@ -26,9 +36,17 @@ _EDGES_SHOWN = 100
 _REF = f"A git ref, a named baseline (`baseline:NAME` if a ref has its name), or `{WORKING_TREE}`."
 
 
-class DriftRequest(RepoRequest, PagedRequest):
-    baseline_ref: Name = Field(description=_REF)
+class DriftRequest(RepoRequest, PagedRequest, PeriodRequest):
+    baseline_ref: Name | None = Field(None, description=f"{_REF} Give this or `since`.")
     current_ref: Name | None = Field(None, description=f"{_REF} By default, what `repo` names.")
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if not (self.baseline_ref or self.since):
+            raise ValueError("the field 'baseline_ref' is required, or else 'since'")
+        if self.since and (self.baseline_ref or self.current_ref):
+            raise ValueError("give either refs or dates, not both")
+        return self
 
 
 class DriftEdge(Output):
@@ -55,10 +73,15 @@ class DriftResponse(PagedResponse):
     repo_id: str
     baseline_commit: str | None = absent()
     current_commit: str | None = absent()
-    summary: dict[str, int] = Field(description="The length of each list, over all pages.")
+    summary: dict[str, int] = Field(
+        description="The length of each list of violations, over all pages."
+    )
     new_drift: list[Drift] = Field(description="Has an offending edge that the baseline lacks.")
     existing_drift: list[Drift]
     resolved_drift: list[Drift]
+    architecture_drift: list[ArchitectureChange] | None = absent(
+        "The nodes and edges of the map that appeared or went. A named baseline holds no map."
+    )
     warnings: list[Warning]
 
 
@@ -66,9 +89,15 @@ class DriftResponse(PagedResponse):
 def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
     """Compare the violations of two states of a repository: which are new, which both have, and
     which are resolved. The current state's spec judges both. Moving lines or renaming a file is
-    not drift; a new offending dependency is, even where the same rule was already broken."""
+    not drift; a new offending dependency is, even where the same rule was already broken. It also
+    lists the services, edges, datastores and outside hosts that appeared or went, each with the
+    commit that caused it. The states are two refs, or two dates."""
     home = request.revision(context)
-    states = [_state(home, ref) for ref in (request.baseline_ref, request.current_ref)]
+    period = request.period(context)
+    refs = [request.baseline_ref, request.current_ref]
+    if period:
+        refs = [_commit_at(home, instant) if instant else None for instant in period]
+    states = [_state(home, ref) for ref in refs]
     latest = states[1] if isinstance(states[1], Revision) else home
     spec = load_spec(latest)
 
@@ -91,10 +120,19 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
         ]
         for name, changes in compare(before, after, latest)._asdict().items()
     }
-    rows = [(name, entry) for name, entries in lists.items() for entry in entries]
-    order = list(lists)
-    page, cursor = request.page(rows, lambda row: f"{order.index(row[0])}{row[1].violation_id}")
-    new, existing, resolved = ([drift for kind, drift in page if kind == name] for name in lists)
+    map_drift = _map_drift(context, before.revision, after.revision, period)
+    keyed: dict[str, Drift | MapDrift] = {
+        f"{number}{entry.violation_id}": entry
+        for number, entries in enumerate(lists.values())
+        for entry in entries
+    }
+    keyed |= {f"{len(lists)}{ids.join(*change.subject)}": change for change in map_drift or ()}
+    page, cursor = request.page(keyed, str)
+    new, existing, resolved = (
+        [entry for key in page if key[0] == number and isinstance(entry := keyed[key], Drift)]
+        for number in "012"
+    )
+    changes = [change for key in page if isinstance(change := keyed[key], MapDrift)]
     doubts = after.judgement.verdict.coverage.incomplete_reasons if after.judgement else []
     return DriftResponse(
         repo_id=home.repo_id,
@@ -104,9 +142,33 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
         new_drift=new,
         existing_drift=existing,
         resolved_drift=resolved,
+        architecture_drift=None if map_drift is None else architecture_changes(changes),
         warnings=[Warning(code="could_hide_drift", message=doubt) for doubt in doubts],
         next_cursor=cursor,
     )
+
+
+def _map_drift(
+    context: RequestContext,
+    old: Revision | None,
+    new: Revision | None,
+    period: tuple[datetime, datetime | None] | None,
+) -> list[MapDrift] | None:
+    """Only the history shows what other repositories' commits did, and only indexing keeps one."""
+    if not (old and new):
+        return None
+    if period and (entry := entry_for(context, new.repository)):
+        history = drift_during(context, *period)
+        return [change for change in history if change.concerns({entry.repo_id})]
+    return drift_between(context, old, new).drift
+
+
+def _commit_at(home: Revision, instant: datetime) -> str:
+    """The branch's last commit by then, or its first if it is younger."""
+    git = home.checkout.require_git()
+    walk = ("rev-list", "--first-parent", "--max-count=1", git.commit(home.commit or "HEAD"))
+    first = git.line(*walk, "--max-parents=0")
+    return git.line(*walk, f"--min-age={int(instant.timestamp())}") or first or "HEAD"
 
 
 def _state(home: Revision, ref: str | None) -> Revision | list[Covered]:

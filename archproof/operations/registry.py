@@ -20,6 +20,7 @@ from archproof.operations.wire.base import Request, Response
 
 Access = Literal["read", "write", "admin"]
 Handler = TypeVar("Handler", bound=Callable[[Any, RequestContext], Response])
+AnyRequest = TypeVar("AnyRequest", bound=Request)
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _PROBLEMS_SHOWN = 10
@@ -32,6 +33,17 @@ def require_within_limit(body: Sized) -> None:
         raise ArchproofError("too_large", f"a request may have {MAX_REQUEST_BYTES:,} bytes")
 
 
+def parse_request(model: type[AnyRequest], body: str | bytes) -> AnyRequest:
+    require_within_limit(body)
+    # PowerShell sends UTF-16, or UTF-8 with a byte-order mark.
+    text = decode(body) if isinstance(body, bytes) else body
+    try:
+        return model.model_validate_json(text if text.strip() else "{}")
+    except ValidationError as error:
+        problems = (_problem(model, problem) for problem in error.errors()[:_PROBLEMS_SHOWN])
+        raise ArchproofError("invalid_request", "; ".join(problems)) from None
+
+
 class Operation(NamedTuple):
     name: str
     description: str
@@ -41,16 +53,7 @@ class Operation(NamedTuple):
     run: Callable[[Any, RequestContext], Response]
 
     def parse(self, body: str | bytes) -> Request:
-        require_within_limit(body)
-        # PowerShell sends UTF-16, or UTF-8 with a byte-order mark.
-        text = decode(body) if isinstance(body, bytes) else body
-        try:
-            return self.request.model_validate_json(text if text.strip() else "{}")
-        except ValidationError as error:
-            problems = (
-                _problem(self.request, problem) for problem in error.errors()[:_PROBLEMS_SHOWN]
-            )
-            raise ArchproofError("invalid_request", "; ".join(problems)) from None
+        return parse_request(self.request, body)
 
     def access_for(self, request: Request) -> Access:
         return "read" if request.only_reads else self.access

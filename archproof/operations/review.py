@@ -11,12 +11,14 @@ from archproof import __version__
 from archproof.diagrams.ordering import tangles
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import indexed_organisation
+from archproof.engine.map_drift.history import recent_drift
 from archproof.engine.services import Services
 from archproof.exemptions.instants import format_instant
 from archproof.links.overview import RepositoryLink, links_between_repositories
 from archproof.model.facts import Confidence
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, Warning, absent
+from archproof.operations.wire.map_drift import ArchitectureChange, architecture_changes
 from archproof.operations.wire.targets import Name
 from archproof.operations.wire.verdicts import warnings_of
 from archproof.review.reviewer import Reviewed, Reviewer
@@ -130,6 +132,9 @@ class ReviewResponse(Response):
     links: list[Link] = Field(description="Calls, messages and libraries between repositories.")
     cycles: list[list[str]] = Field(description="Groups of repositories that reach each other.")
     trend: list[TrendDay] = Field(description="The last days on which a scan ran.")
+    architecture_drift: list[ArchitectureChange] = Field(
+        description="The newest 100 changes of the map in the last 30 days."
+    )
     expiring_waivers: list[ExpiringWaiver] = Field(description="The earliest first.")
     unresolved_calls: int = Field(description="Each could be a link that is not shown.")
     warnings: list[Warning]
@@ -155,6 +160,7 @@ def org_review(request: ReviewRequest, context: RequestContext) -> ReviewRespons
         links=_links(links),
         cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
         trend=[TrendDay(**day._asdict()) for day in reviewer.trend(only)],
+        architecture_drift=architecture_changes(recent_drift(context, only)),
         expiring_waivers=_expiring(summaries, context.services, request.expiring_within_days),
         unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
         warnings=warnings_of(overview.warnings),

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
-from archproof.engine.context import RequestContext
+from archproof.engine.context import Caller, RequestContext
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, wait_for
 from archproof.engine.notifications import allowed_receiver
 from archproof.engine.repositories import require_registered
@@ -16,6 +16,7 @@ from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.history import HistoryRequest
+from archproof.operations.wire.map_drift import ArchitectureChange, architecture_changes
 from archproof.operations.wire.paging import PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest
 from archproof.store import records
@@ -34,6 +35,9 @@ class Scan(Output):
     new_drift: list[str] = Field(description="Violation ids, against the last scan that ran.")
     existing_drift: list[str]
     resolved_drift: list[str]
+    architecture_drift: list[ArchitectureChange] = Field(
+        description="What appeared on the map or went, at this repository's services."
+    )
     suppressed: int = Field(description="How many of the violations are waived or baselined.")
     doubts: int = Field(description="How many gaps could hide a violation; see `check_repo`.")
     expiring_waivers: list[str] = Field(description="Those that have ended, or do in 14 days.")
@@ -41,7 +45,7 @@ class Scan(Output):
     notification: str | None = absent("`delivered`, or why it was not.")
 
     @classmethod
-    def of(cls, scan: records.Scan, hidden: HiddenNames) -> "Scan":
+    def of(cls, scan: records.Scan, hidden: HiddenNames, caller: Caller) -> "Scan":
         """A scan sees every repository, so an id may name something that the caller may not see."""
         lists = {f"{name}_drift": getattr(scan, name) for name in ("new", "existing", "resolved")}
         summary = {name: len(identifiers) for name, identifiers in lists.items()}
@@ -49,7 +53,13 @@ class Scan(Output):
             name: [identifier for identifier in identifiers if not hidden.occur_in_id(identifier)]
             for name, identifiers in (*lists.items(), ("expiring_waivers", scan.expiring_waivers))
         }
-        return cls(**scan._asdict() | shown, summary=summary, failure=scan.error)
+        changes = architecture_changes(scan.architecture_drift(caller.repo_ids))
+        return cls(
+            **scan._asdict() | shown,
+            summary=summary,
+            architecture_drift=changes,
+            failure=scan.error,
+        )
 
 
 class ScanRequest(RepoRequest):
@@ -65,7 +75,8 @@ class ScanResponse(Response):
 @operation("write")
 def scan_repo(request: ScanRequest, context: RequestContext) -> ScanResponse:
     """Scan a registered repository now: fetch and index the branch that it follows, and add to its
-    history which violations are new, existing and resolved since its last scan."""
+    history which violations are new, existing and resolved since its last scan, and what
+    appeared on the map or went."""
     if request.repo and request.repo.ref:
         raise ArchproofError("invalid_request", "a scan takes no `ref`; `list_drift` compares any")
     named = request.repo_id or (request.repo.repo_id if request.repo else None)
@@ -74,7 +85,9 @@ def scan_repo(request: ScanRequest, context: RequestContext) -> ScanResponse:
     job = wait_for(context.services, job, LONGEST_WAIT_SECONDS if request.wait else 0)
     require_no_failure(job)
     record = context.services.store().get(records.Scan, job.scan_id) if job.scan_id else None
-    scan = Scan.of(record, hidden_names(context, record.repo_id)) if record else None
+    scan = (
+        Scan.of(record, hidden_names(context, record.repo_id), context.caller) if record else None
+    )
     return ScanResponse(job_id=job.job_id, state=job.state, scan=scan)
 
 
@@ -87,7 +100,7 @@ def list_scans(request: HistoryRequest, context: RequestContext) -> ListScansRes
     """List the history of drift scans, newest first."""
     page, cursor = request.newest(context, records.Scan)
     hidden = {name: hidden_names(context, name) for name in {scan.repo_id for scan in page}}
-    scans = [Scan.of(scan, hidden[scan.repo_id]) for scan in page]
+    scans = [Scan.of(scan, hidden[scan.repo_id], context.caller) for scan in page]
     return ListScansResponse(scans=scans, next_cursor=cursor)
 
 
@@ -174,6 +187,8 @@ def _changed(
         old = records.Schedule(records.new_id("schedule"), repo_id, "", "", context.caller.actor)
     if request.notify_url:
         allowed_receiver(request.notify_url)
+        visible = context.caller.repo_ids
+        old = old._replace(notify_sees=None if visible is None else tuple(sorted(visible)))
     cron = request.cron or old.cron
     url = old.notify_url if request.notify_url is None else request.notify_url or None
     return old._replace(

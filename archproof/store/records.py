@@ -4,11 +4,13 @@ A record is flat, so that it is one node with plain properties. Its `key` is uni
 its `tag` is the one value, beside `repo_id`, by which a store finds it without a scan.
 """
 
+import json
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from archproof.links.drift.values import MapDrift
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.model import ids
 from archproof.model.remotes import remote_path
@@ -131,6 +133,7 @@ class Schedule(NamedTuple):
     next_run_at: str
     created_by: str
     notify_url: str | None = None
+    notify_sees: tuple[str, ...] | None = None  # the repositories of the token that set the URL
 
     @property
     def key(self) -> str:
@@ -161,6 +164,12 @@ class Scan(NamedTuple):
     notification: str | None = None  # "delivered", or why it was not
     covers: str | None = None  # its offending edges as a baseline document, until the next scan
     no_spec: bool = False  # nothing was judged, so it neither passed nor failed
+    map_drift: tuple[str, ...] = ()  # the fields of each `MapDrift`, as JSON
+    last_drift_id: str | None = None  # the next scan reports the records after this one
+
+    def architecture_drift(self, visible: Set[str] | None) -> list[MapDrift]:
+        records = (record_from(MapDrift, json.loads(text)) for text in self.map_drift)
+        return [record for record in records if record.is_visible(visible)]
 
     @property
     def key(self) -> str:
@@ -239,6 +248,7 @@ Record = (
     | BrokenLink
     | SchemaChangedLink
     | Event
+    | MapDrift
 )
 R = TypeVar("R", bound=Record)
 
@@ -253,6 +263,7 @@ KINDS: Mapping[type, str] = {
     BrokenLink: "BrokenLink",
     SchemaChangedLink: "ReshapedLink",
     Event: "Event",
+    MapDrift: "MapDrift",
 }
 
 

@@ -27,4 +27,5 @@ architecture:
         *,accept-exceptions,*) accept=--accept-exceptions ;;
         *) accept= ;;
       esac
+      if [ -n "$base" ]; then archproof map "--diff=$base" || true; fi # drift fails no job
       archproof check ${base:+"--diff=$base" $accept}

@@ -9,6 +9,7 @@ import sys
 import pytest
 import yaml
 
+from tests.links.systems import calling
 from tests.support import PROJECT, commit, git, run_cli, write
 
 SPEC = """
@@ -155,7 +156,7 @@ def action(shell, tmp_path):
     assert not any("${{" in step.get("run", "") for step in steps)
     (check,) = (step for step in steps if step.get("id") == "check")
     inputs = {"PROJECT": ".", "SPEC": "", "BASE": "", "PULL_BASE": "", "PULL_HEAD": ""}
-    inputs |= dict.fromkeys(["ACCEPT", "LOCKED", "STRICT", "UPLOAD"], "false")
+    inputs |= dict.fromkeys(["ACCEPT", "LOCKED", "STRICT", "DRIFT", "UPLOAD"], "false")
     assert inputs.keys() == check["env"].keys()
 
     def run(folder, **variables):
@@ -183,6 +184,16 @@ def test_the_action(action, tmp_path, base, status):
     outputs = action(root, PROJECT="app", BASE=base, LOCKED="true")
     assert (outputs["status"], "sarif" in outputs) == (status, status != "2")
     assert not (root / "x").exists()
+
+
+def test_the_action_puts_drift_into_the_summary(action, tmp_path):
+    commit(tmp_path / "repo", LAYERS | {"Dockerfile": "FROM python\n"})
+    made = commit(tmp_path / "repo", {"web/pay.py": calling("https://api.stripe.com/v1")})
+    summary = tmp_path / "summary.md"
+    variables = {"BASE": "HEAD~", "DRIFT": "true", "GITHUB_STEP_SUMMARY": str(summary)}
+    assert action(tmp_path / "repo", **variables)["status"] == "0"
+    row = f"| appeared | ` repo calls api.stripe.com ` | ` web/pay.py:2 ` | ` {made[:10]} ` |"
+    assert row in summary.read_text().splitlines()
 
 
 def test_the_gitlab_example_checks_a_push_whole(gitlab, tmp_path):

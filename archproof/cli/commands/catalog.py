@@ -1,5 +1,6 @@
 """archproof catalog."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
@@ -7,8 +8,10 @@ from archproof.cli.commands import FAILED, PASSED, VIOLATED
 from archproof.cli.local import local_context
 from archproof.cli.systems import add_system_arguments, system_fields
 from archproof.cli.terminal import Line, print_json, print_lines
+from archproof.engine.retrying import retried_if_outdated
 from archproof.model.text import counted
 from archproof.operations.catalog import CatalogResponse, compare_catalog
+from archproof.operations.registry import parse_request
 from archproof.operations.wire.map_targets import SystemRequest
 from archproof.operations.wire.maps import MapLine
 
@@ -28,8 +31,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    request = parse_request(SystemRequest, json.dumps(system_fields(arguments)))
     with local_context() as context:
-        answer = compare_catalog(SystemRequest(**system_fields(arguments)), context)
+        answer = retried_if_outdated(compare_catalog)(request, context)
     if arguments.format == "json":
         print_json(answer.as_json())
     else:

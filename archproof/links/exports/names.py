@@ -4,19 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from archproof.links.drift.values import VERBS
 from archproof.links.system_map.values import Edge, Node
 from archproof.model.snapshots import digest_of
 
 _LONGEST = 44  # Backstage allows 63 characters, and a name may get two suffixes.
-_VERBS = {
-    "call": "calls",
-    "message": "sends messages to",
-    "store": "stores data in",
-    "broker": "exchanges messages through",
-    "external": "calls",
-    "library": "imports",
-    "platform": "is wired to",
-}
 
 
 def slug(text: str) -> str:
@@ -45,5 +37,5 @@ def describe_node(node: Node) -> str:
 
 
 def describe_edge(edge: Edge) -> str:
-    verb = _VERBS[edge.kind]
+    verb = VERBS[edge.kind]
     return verb.capitalize() if edge.confidence == "definite" else f"Probably {verb}"

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from archproof.model.facts import Confidence
 from archproof.operations.wire.base import Output, Response, absent
+from archproof.operations.wire.map_drift import ArchitectureChange
 
 if TYPE_CHECKING:
     from archproof.links.system_map.values import EdgeKind, MapGap, SystemMap
@@ -59,6 +60,9 @@ class MapResponse(Response):
     coverage: MapCoverage
     picture: str | None = None
     export: str | None = absent()
+    drift: list[ArchitectureChange] | None = absent(
+        "With `diff` or `since`. The nodes and edges are then only those that appeared."
+    )
 
     def shown(self, platform: bool) -> tuple[list[MapNode], list[MapEdge]]:
         """What a picture or a summary shows. Platform wiring would bury the rest."""

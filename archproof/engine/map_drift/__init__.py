@@ -1,0 +1,1 @@
+"""Architecture drift between two revisions, and the history that indexing keeps of it."""
