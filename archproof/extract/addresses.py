@@ -12,8 +12,13 @@ from archproof.model.facts import Fact
 from archproof.model.refs import ServiceRef, SettingRef
 
 # Each pattern starts with fixed text, since the search for that is quick.
-_URL = re.compile(rb"://([a-z][a-z0-9_-]*)(?:\.[a-z0-9.-]*\b(?:svc|local))?[:/\"'`]")
+_URL = re.compile(rb"://([A-Za-z][\w-]*)(?:\.[a-z0-9.-]*\b(?:svc|local))?[:/\"'`]")
 _WEB_SCHEME = re.compile(rb"(?:https?|wss?|grpcs?|lb)$")
+# These name a service by its id in a registry.
+_SERVICE_ID = re.compile(
+    rb"(?:@(?:Feign|Ribbon|LoadBalancer|Grpc)Client\(\s*(?:(?:name|value|serviceId)\s*=\s*)?"
+    rb"|\.(?:choose|getInstances|getNextServerFromEureka)\(\s*)\"([A-Za-z][\w-]*)\"(?![^()]{0,200}url)"
+)
 _SETTING_END = re.compile(
     rb"_(?:UR[LI]|HOST(?:NAME)?|ADDR(?:ESS)?|ENDPOINT|SERVICE|SERVER|API|BASE|TARGET)\b"
 )
@@ -40,8 +45,11 @@ def _read(suffix: str, content: bytes) -> list[tuple[int, bool, str]]:
 def _names_in(source: bytes) -> Iterator[tuple[int, bool, bytes]]:
     for match in _URL.finditer(source):
         before = _code_before(source, match.start())
-        if match[1] != b"localhost" and _WEB_SCHEME.search(before[-6:]):
-            yield match.start(), True, match[1]
+        if match[1].lower() != b"localhost" and _WEB_SCHEME.search(before[-6:]):
+            yield match.start(), True, match[1].lower()
+    for match in _SERVICE_ID.finditer(source) if b"Client" in source else ():
+        if _code_before(source, match.start() + 1):
+            yield match.start(), True, match[1].lower()
     for match in _SETTING_END.finditer(source):
         if start := _SETTING_START.search(_code_before(source, match.start())):
             yield match.start(), False, start[1] + match[0]

@@ -22,7 +22,7 @@ _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
     EndpointData: (
         *("framework", "case", "operation_id", "definition"),
         *("method", "env", "bound", "commit"),
-        *("template", "exchange", "queue", "key"),
+        *("template", "exchange", "queue", "key", "port"),
     ),
 }
 _DATA_TYPES: Mapping[FactKind, Any] = {

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _NAME = re.compile(r"\.?[A-Za-z_][\w.]*")
+_HTTP_METHODS = ("get", "put", "post", "delete", "patch")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 
@@ -62,6 +63,7 @@ class Rpc(NamedTuple):
     streams_requests: bool
     streams_responses: bool
     line: int
+    routes: tuple[tuple[str, str], ...] = ()  # the methods and paths of `google.api.http`
 
 
 class Service(NamedTuple):
@@ -93,6 +95,16 @@ class ProtoFile(NamedTuple):
 
 def read_proto(path: str, content: bytes) -> ProtoFile:
     return _Parser(path, decode(content)).file()
+
+
+def _http_routes(options: list[str]) -> tuple[tuple[str, str], ...]:
+    """Each is written `get: "/a"` in a block, or `(google.api.http).get = "/a"`."""
+    triples = zip(options, options[1:], options[2:], strict=False)
+    return tuple(
+        (key.lstrip(".").upper(), text[1:-1])
+        for key, _, text in (triples if "google.api.http" in options else ())
+        if key.lstrip(".") in _HTTP_METHODS and text.startswith(('"/', "'/"))
+    )
 
 
 class _Parser:
@@ -153,8 +165,10 @@ class _Parser:
             response, streams_out = self._payload()
             if self._next not in (";", "{"):
                 raise self._expected("';'")
+            start = self._at
             self._skip_statement()
-            rpcs.append(Rpc(rpc, request, response, streams_in, streams_out, at))
+            routes = _http_routes([token for token, _ in self._tokens[start : self._at]])
+            rpcs.append(Rpc(rpc, request, response, streams_in, streams_out, at, routes))
         return Service(name, tuple(rpcs), line)
 
     def _payload(self) -> tuple[str, bool]:

@@ -4,7 +4,7 @@ Scalars stay text, since YAML would read the status `200` as a number and the co
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +17,7 @@ from archproof.formats.errors import error_at, error_between
 # Valid in JSON but not in YAML: escaped halves of a surrogate pair, and some control characters.
 _JSON_ONLY = re.compile(r"\\u[dD][89a-fA-F]\w\w|[\x7f-\x9f\ufffe\uffff]")
 _MAX_DEPTH = 200
+_MERGE_TAGS = ("!reset", "!override")  # Compose has these.
 
 
 class _Loader(Composer, yaml.CSafeLoader):
@@ -37,6 +38,8 @@ class Items(list[Any]):
 
 
 class Table(dict[str, Any]):
+    tags: Mapping[str, str] = {}  # of the values that are marked `!reset` or `!override`
+
     def __init__(self, line: int = 1) -> None:
         super().__init__()
         self.line = line
@@ -99,10 +102,12 @@ def documents_of(path: str, text: str, is_typed: bool = False) -> list[Any]:
             converted[node] = Items(convert(item, depth + 1) for item in node.value)
             converted[node].lines = tuple(map(line_of, node.value))
         elif node not in converted:
-            table = Table(line_of(node))
+            table, tags = Table(line_of(node)), {}
             for key, value in node.value:
                 name = _text(key) if isinstance(key, yaml.ScalarNode) else None
                 _add(table, name, convert(value, depth + 1), line_of(key))
+                if name and value.tag in _MERGE_TAGS:
+                    tags[name], table.tags = value.tag, tags
             converted[node] = table
         return converted[node]
 

@@ -1,9 +1,11 @@
 """Resolves a host as a service's deployment would, and says where each call is aimed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.formats.addresses import NetworkAddress, addresses_in
 from archproof.links import hosts
 from archproof.links.directory import Deployed, Directory, Service
@@ -14,6 +16,8 @@ from archproof.links.systems import Distance
 from archproof.links.values import Evidence, Site
 from archproof.model.deployment import Workload
 from archproof.model.fact_data import EndpointData
+
+_SPRING_PORT = 8080
 
 
 class Resolved(NamedTuple):
@@ -158,6 +162,18 @@ class HostResolver:
         services = self.directory.services_in(caller.repo_id)
         published = [s for s in services if any(port in run.workload.ports for run in s.workloads)]
         listening = [s for s in services if s.application and port in s.application.ports]
+        listening = listening or [s for s in services if port in self._spring_ports(s)]
         fitting = [s for s in published if s in listening] or published or listening
         if len(fitting) == 1:
             yield Resolved(fitting[0], is_exact=False)
+
+    def _spring_ports(self, service: Service) -> list[int]:
+        """A config server may give the port. Where nothing does, it is Spring's default."""
+        application = service.application
+        if not (application and application.file.endswith(JVM_MANIFESTS)):
+            return []
+        settings = self.settings(service)
+        if texts := [value.text for value in settings.values("server.port")]:
+            return [int(text) for text in texts if re.fullmatch(r"[0-9]{1,5}", text)]
+        is_spring = settings.values("spring.application.name")
+        return [_SPRING_PORT] if is_spring and not application.ports else []

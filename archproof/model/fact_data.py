@@ -52,6 +52,7 @@ class EndpointData(NamedTuple):
     exchange: str | None = None  # the RabbitMQ exchange that routes by the topic
     queue: str | None = None  # the queue or subscription to which a binding hands messages on
     key: str | None = None  # the routing key, where the topic is the exchange in its place
+    port: str | None = None  # of a call to the local machine
 
     @property
     def setting(self) -> str | None:

@@ -260,3 +260,18 @@ def test_examples_count_only_if_they_are_what_the_repository_is_for():
     examples = {"samples/cart/Gemfile": "", "samples/cart/app.rb": ""}
     assert applications_of(examples).keys() == {"samples/cart"}
     assert applications_of(examples | PYTHON).keys() == {""}
+
+
+def test_gradles_catalog_gives_what_its_aliases_require():
+    catalog = """
+        [libraries]
+        spring-eureka = { module = "org.acme:eureka-client" }
+        mongo = "org.acme:mongo-driver:1"
+        unused = { group = "org.acme", name = "kafka" }
+        [bundles]
+        data = ["mongo"]
+        """
+    script = "dependencies { implementation(libs.spring.eureka); api(libs.bundles.data) }"
+    texts = {"gradle/libs.versions.toml": catalog, "orders/build.gradle.kts": script}
+    requires = applications_of(texts)["orders"].requires
+    assert [package.name for package in requires] == ["eureka-client", "mongo-driver"]

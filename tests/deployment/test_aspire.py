@@ -93,3 +93,9 @@ def test_every_branch_counts_and_names_may_come_from_another_project():
 def test_a_host_that_never_ends_is_a_gap():
     (gap,) = deployment_of(host("Go();\nvoid Go() {" + "Go();" * 20 + "}")).gaps
     assert (gap.file, gap.kind) == ("Host/AppHost.cs", "unread_deployment")
+
+
+def test_an_unknown_kind_of_resource_is_a_gap():
+    code = 'builder.AddParameter("p"); builder.Config.AddFile("a");\nbuilder.AddQdrant("q");'
+    (gap,) = deployment_of(host(code)).gaps
+    assert (gap.line, gap.message) == (3, "Not read: what `AddQdrant` adds is not known")

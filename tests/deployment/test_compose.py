@@ -214,3 +214,28 @@ def test_settings_on_the_command_line():
 def test_source_in_another_repository_is_left_to_its_name(context):
     api = workloads_of({"compose.yml": f"services: {{api: {{build: '{context}'}}}}"})["api"]
     assert (api.root, api.image) == (None, "orders")
+
+
+def test_reset_and_override_discard_what_the_base_gave():
+    web = workloads_of(
+        {
+            "compose.yaml": """
+                services:
+                  web:
+                    image: web
+                    ports: ["80:80"]
+                    volumes: ["./compose.yaml:/a"]
+                    environment: {A_URL: "http://a", B_URL: "http://b"}
+                """,
+            "compose.prod.yaml": """
+                services:
+                  web:
+                    ports: !override ["81:80"]
+                    volumes: !reset ["./compose.yaml:/b"]
+                    environment:
+                      A_URL: !reset null
+                """,
+        },
+        "prod",
+    )["web"]
+    assert (web.ports, web.mounts, environment_of(web)) == ((81,), (), {"B_URL": "http://b"})

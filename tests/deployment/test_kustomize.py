@@ -1,3 +1,5 @@
+import pytest
+
 from tests.deployment.clusters import by_name, deployment, read, service, settings_of, variables
 
 BASE = {
@@ -103,3 +105,22 @@ def test_bases_that_double_each_other_end_at_a_limit():
     files = {f"{n}/kustomization.yaml": f"resources: [../{n + 1}, ../{n + 1}]" for n in range(25)}
     _, gaps = read(files | {"25/kustomization.yaml": "resources: []"})
     assert {reason for *_, reason in gaps} == {"Not read: the overlay includes too many files"}
+
+
+@pytest.mark.parametrize(
+    ("operation", "path", "fits"),
+    [
+        ("add", "/metadata/annotations/note", True),
+        ("replace", "/spec/template/spec/serviceAccountName", True),
+        ("add", "/metadata/labels/note", False),
+        ("replace", "/spec/absent/note", False),
+    ],
+)
+def test_an_operation_fits_where_kustomize_lets_it(operation, path, fits):
+    patch = {
+        "target": {"kind": "Deployment"},
+        "patch": f"- {{op: {operation}, path: {path}, value: a}}",
+    }
+    overlay = {"resources": ["web.yaml"], "patches": [patch]}
+    _, gaps = read({"kustomization.yaml": overlay, "web.yaml": deployment("web")})
+    assert (gaps == []) == fits

@@ -128,3 +128,11 @@ def test_a_config_servers_files_are_found_by_name_and_profile(folder, others):
         file.application: sorted(setting.variant for setting in file.settings)
         for file in deployment.settings_files
     } == {"application": [""], "order-service": ["", "docker"]}
+
+
+def test_a_look_around_in_a_route_is_a_gap():
+    route = "spring.cloud.gateway.routes[0].filters[0]=RewritePath=/a/(?!b)(?<rest>.*), /c"
+    texts = {"pom.xml": "<project/>", "src/main/resources/application.properties": route}
+    assert [(gap.line, "look-around" in gap.message) for gap in deployment_of(texts).gaps] == [
+        (1, True)
+    ]

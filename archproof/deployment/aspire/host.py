@@ -24,6 +24,7 @@ _RUNS_A_FOLDER = re.compile(
     r"|Spring|Java|CSharp)App|Python(?:Project|Module|Executable))"
 )
 _ADDS_A_PART = re.compile(r"Add(?:Database|Blobs|BlobContainer|Queues?|Tables|Hub|ServiceBus\w+)")
+_ADDS_A_RESOURCE = re.compile(r"Add(?!Parameter|ConnectionString|\w*Environment$)[A-Z]\w*")
 _STEPS_FOR_A_NODE = 20
 _DEEPEST_CALL = 8
 _LONGEST_TEXT = 4096
@@ -202,8 +203,16 @@ class Host:
         elif method != "AddYarp":
             resource.product = product_added_by(method) if method.startswith("Add") else None
             if resource.product is None:
+                if self._is_of_builder(method, call):
+                    self._files.add_gap(scope.file, call.line, f"what `{method}` adds is not known")
                 return None
         return self._resources.setdefault((name, call.line), resource)
+
+    def _is_of_builder(self, method: str, call: ir.Call) -> bool:
+        """`builder.Services` and `builder.Configuration` have such methods too, for other ends."""
+        holder = call.callee.holder if isinstance(call.callee, ir.Get) else None
+        is_adding = _ADDS_A_RESOURCE.fullmatch(method) and method not in self._functions
+        return bool(is_adding) and isinstance(holder, ir.Name)
 
     def _configured(
         self,

@@ -19,6 +19,14 @@ _LOOPBACK = re.compile(r"127\..*|localhost|\[?::1\]?")
 _REMOTE_CONTEXT = re.compile(r"\w+://|git@|github\.com/")
 # People copy one of the later ones to `.env`, which is seldom committed.
 _SAMPLE_ENDINGS = ("", ".example", ".sample", ".template", ".dist")
+# The fields of a `Definition` that each key of a service fills.
+_FIELDS = {
+    **{key: (key,) for key in ("image", "working_dir", "entrypoint", "command", "environment")},
+    **{key: (key,) for key in ("labels", "links", "ports", "profiles")},
+    "build": ("is_built", "context", "dockerfile", "target", "arguments"),
+    "env_file": ("from_files",),
+    "volumes": ("mounts",),
+}
 _STEPS_FOR_A_VALUE = 25
 _MOST_PORTS_IN_A_RANGE = 16
 
@@ -56,13 +64,20 @@ class Definition(NamedTuple):
     links: tuple[str, ...] = ()
     ports: tuple[Port, ...] = ()
     profiles: tuple[str, ...] = ()
+    # What it takes out of an earlier definition: a field, and a key in it or "" for all of it.
+    cleared: tuple[tuple[str, str], ...] = ()
 
     def merged(self, later: "Definition") -> "Definition":
-        return Definition(*map(_merged, self, later))
+        fields = self._asdict()
+        for field, key in later.cleared:
+            if key:
+                fields[field] = {name: kept for name, kept in fields[field].items() if name != key}
+            else:
+                fields[field] = self._field_defaults[field]
+        return Definition(*map(_merged, fields.values(), later))
 
     def built_as(self, other: "Definition") -> "Definition":
-        fields = ("is_built", "context", "dockerfile", "target", "arguments")
-        return self._replace(**{field: getattr(other, field) for field in fields})
+        return self._replace(**{field: getattr(other, field) for field in _FIELDS["build"]})
 
 
 def _merged(earlier: Any, later: Any) -> Any:
@@ -71,6 +86,23 @@ def _merged(earlier: Any, later: Any) -> Any:
     if type(later) is tuple:
         return tuple(dict.fromkeys((*earlier, *later)))
     return earlier if later is None else later
+
+
+def _cleared_by(service: Table) -> Iterator[tuple[str, str]]:
+    """Both `!reset` and `!override` discard what an earlier file gave."""
+    yield from ((field, "") for key in service.tags for field in _FIELDS.get(key, ()))
+    for field in ("environment", "labels"):
+        yield from ((field, name) for name in service.table(field).tags)
+
+
+def _without_resets(table: Table) -> Table:
+    """Compose ignores the value that follows `!reset`."""
+    if not table.tags:
+        return table
+    kept = Table(table.line)
+    kept.update((key, value) for key, value in table.items() if table.tags.get(key) != "!reset")
+    kept.lines, kept.tags = table.lines, table.tags
+    return kept
 
 
 def env_file(files: Files, path: str, variables: Mapping[str, str]) -> dict[str, Setting]:
@@ -95,7 +127,7 @@ class ComposeFile:
     def services(self) -> Table:
         """A file of version 1 has them at its top."""
         if "services" in self.top or "version" in self.top:
-            return self.top.table("services")
+            return _without_resets(self.top.table("services"))
         services = Table()
         for name, service in self.top.items():
             if isinstance(service, Table) and not _OTHER_SECTION.fullmatch(name):
@@ -110,7 +142,7 @@ class ComposeFile:
         return [expanded(text, self.variables) for text in table.texts(key)]
 
     def definition(self, name: str) -> Definition:
-        service = self.services.table(name)
+        service = _without_resets(self.services.table(name))
         # Anchors let a small file repeat a long list in every service.
         sections = (*service.values(), *service.table("build").values())
         spend(
@@ -142,6 +174,7 @@ class ComposeFile:
             links=tuple(self.texts(service, "links")),
             ports=tuple(self._ports(service)),
             profiles=tuple(self.texts(service, "profiles")),
+            cleared=tuple(_cleared_by(service)),
         )
 
     def _context(self, service: Table) -> str | None:
@@ -161,7 +194,7 @@ class ComposeFile:
 
     def _settings(self, holder: Table, key: str) -> dict[str, Setting]:
         """Reads a mapping or a list of `KEY=value`. A key alone takes its value from `.env`."""
-        table, line = holder.table(key), holder.lines.get(key, 1)
+        table, line = _without_resets(holder.table(key)), holder.lines.get(key, 1)
         entries = [(name, table.text(name), table.lines[name]) for name in table]
         for text in holder.texts(key):
             name, equals, value = text.partition("=")

@@ -1,7 +1,8 @@
 """The workloads of a repository's Compose files.
 
 The files of one folder are one project. The file with the default name is its base, and each other
-file is a variant that is merged over the base.
+file is a variant that is merged over the base. Compose applies the override file unasked, so there
+it is the base alone that is a variant.
 """
 
 import re
@@ -32,6 +33,7 @@ _RUNTIME = re.compile(
     r"node|bun|deno|python|uv|golang|air|rust|php|ruby|elixir|maven|gradle|java|openjdk"
     r"|eclipse-temurin|amazoncorretto|sdk|aspnet"
 )
+_OVERRIDE, _NO_OVERRIDE = "override", "no-override"
 _NO_BASE = "`extends` names a service that is not in the repository"
 _LONGEST_CHAIN = 10  # of `extends`
 _MOST_INCLUDES = 100
@@ -93,16 +95,19 @@ class _Project:
             for link in (link for service in definitions.values() for link in service.links):
                 name, _, alias = link.partition(":")
                 aliases[name].append(alias or name)
+        overrides = [path for path in started if base and _variant_of(path) == _OVERRIDE]
+        overridden = {name for path in overrides for name in started[path]}
         for path, definitions in sorted(started.items(), key=lambda pair: pair[0] != self._base):
             is_base = path == self._base or len(self._definitions) == 1
-            variant = "" if is_base else _variant_of(path)
             for name, definition in definitions.items():
+                variant = "" if is_base or path in overrides else _variant_of(path)
                 below = None if is_base else base.get(name) or self._whole(name, definition)
                 merged = _in_variant(definition, variant)
                 merged = below.merged(merged) if below else merged
                 if not merged.is_built and (builder := builders.get(merged.image or "")):
                     merged = merged.built_as(builder)
                 if (is_base or merged.image or merged.is_built) and not _RUNS_TESTS.fullmatch(name):
+                    variant = _NO_OVERRIDE if is_base and name in overridden else variant
                     yield self._planned(name, merged, variant, aliases[name])
 
     def _whole(self, name: str, partial: Definition) -> Definition | None:

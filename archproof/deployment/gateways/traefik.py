@@ -19,7 +19,7 @@ def traefik_forwards(http: Key) -> Iterator[Forward]:
         weighted = (http["services"][_local(s["name"].text)] for s in service["weighted.services"])
         servers = (server for s in (service, *weighted) for server in s["loadbalancer.servers"])
         for url in (url for server in servers for url in server["url"].texts):
-            yield from _routes(router, http, patterns.split_url(url)[0])
+            yield from router_forwards(router, http, patterns.split_url(url)[0])
 
 
 def labelled_forwards(workloads: Sequence[Workload]) -> Iterator[Forward]:
@@ -33,7 +33,7 @@ def labelled_forwards(workloads: Sequence[Workload]) -> Iterator[Forward]:
             forward
             for router in labels["http.routers"]
             if not router["service"].text.endswith("@internal")
-            for forward in _routes(router, shared, workload.name)
+            for forward in router_forwards(router, shared, workload.name)
         ]
         forwards += _of_version_1(labels["frontend.rule"], workload.name)
         if not forwards and labels["enable"].is_true:  # The default rule tests the host alone.
@@ -46,7 +46,7 @@ def _local(name: str) -> str:
     return name.partition("@")[0]
 
 
-def _routes(router: Key, http: Key, target: str) -> Iterator[Forward]:
+def router_forwards(router: Key, http: Key, target: str) -> Iterator[Forward]:
     if not (rule := router["rule"].text):
         return
     route = (

@@ -7,6 +7,7 @@ from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.helm.releases import Releases
 from archproof.deployment.kubernetes.kustomize import Kustomizations
 from archproof.deployment.kubernetes.manifests import manifest_resources
+from archproof.deployment.kubernetes.operators import operated_resources
 from archproof.deployment.kubernetes.resources import Bundle
 from archproof.deployment.kubernetes.workloads import BundleReader
 from archproof.model.deployment import Workload
@@ -22,6 +23,8 @@ def bundled_workloads(
     plain = (path for path in manifests if path not in overlays.used_files)
     resources = [resource for path in plain for resource in manifest_resources(files, path)]
     bundles.append(Bundle("kubernetes", "", resources))
+    for bundle in bundles:
+        bundle.resources.extend(list(operated_resources(files, bundle.resources)))
     shared = {
         variant: Cluster(
             [r for bundle in bundles if bundle.variant in ("", variant) for r in bundle.resources]

@@ -24,7 +24,7 @@ from archproof.model.errors import ArchproofError
 from archproof.model.folders import join, parent
 
 _FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_NOT_APPLIED = ("replacements", "vars", "helmCharts", "generators")
+_NOT_APPLIED = ("replacements", "vars", "helmCharts", "generators", "transformers")
 _MAX_INCLUDES = 2000
 _INCLUDE_SIZE = 4000  # A longer file counts as several.
 _MAX_DEPTH = 30

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from archproof.deployment.kubernetes.resources import Resource, Text, Unreadable, located
+from archproof.deployment.kubernetes.resources import Resource, Text, Unreadable, located, table_at
 from archproof.formats.yaml_tree import Table
 
 # The lists whose items are merged one by one, and the field that tells the items apart.
@@ -86,8 +86,13 @@ def _with_operations(resource: Resource, operations: list[Any]) -> Resource:
     import jsonpatch
 
     body = _copy(resource.body, resource)
+    table_at(body, "metadata", "annotations")  # Kustomize keeps its own notes there as it works.
     for operation in operations:
         try:
+            if isinstance(operation, Table) and operation.text("op") == "replace":
+                # Unlike the RFC, Kustomize also replaces a key that is not there.
+                holder, _ = jsonpatch.JsonPointer(operation.text("path") or "").to_last(body)
+                operation["op"] = "add" if isinstance(holder, dict) else "replace"
             body = jsonpatch.apply_patch(body, [operation], in_place=True)
         except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, TypeError):
             raise Unreadable("an operation of this patch does not fit its target") from None

@@ -10,7 +10,9 @@ from archproof.model.folders import parent, upwards
 _KIND = re.compile(
     r"""\bkind["']?\s*:\s*["']?(?:Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod"""
     r"|ReplicationController|DeploymentConfig|Rollout|Service|ConfigMap|Secret|Namespace"
-    r"|Ingress|HTTPRoute|GRPCRoute|VirtualService|Route)\b"
+    r"|Ingress|HTTPRoute|GRPCRoute|VirtualService|Route|IngressRoute|Middleware|Application(?:Set)?"
+    r"|HelmRelease|(?:Postgres|InnoDB|Rabbitmq)?Cluster|postgresql|MariaDB|MongoDBCommunity"
+    r"|Elasticsearch|Kafka)\b"
 )
 # Repositories hold much JSON that is data, so it is opened only where its path suggests a cluster.
 _CLUSTER_PATH = re.compile(r"(?i)k8s|kube|openshift|deploy|manifests/")
@@ -19,6 +21,8 @@ _CLUSTER_PATH = re.compile(r"(?i)k8s|kube|openshift|deploy|manifests/")
 def kubernetes_workloads(files: Files) -> Iterable[Workload]:
     charts = files.named(r"Chart\.yaml")
     kustomizations = files.named(r"kustomization\.ya?ml|Kustomization")
+    for path in files.named(r"helmfile(?:[._-].*)?\.ya?ml(?:\.gotmpl)?"):
+        files.add_gap(path, 1, "the releases of a helmfile and their values are not applied")
     chart_folders = set(map(parent, charts))
     manifests = [
         path

@@ -1,7 +1,7 @@
 """Turns the objects that are applied together into workloads."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from archproof.deployment.files import Files
@@ -17,6 +17,7 @@ from archproof.deployment.kubernetes.resources import (
     Resource,
     pod_of,
 )
+from archproof.deployment.kubernetes.traefik import traefik_routes
 from archproof.deployment.kubernetes.volumes import (
     mounted_files,
     mounted_forwards,
@@ -39,12 +40,7 @@ class BundleReader:
     def workloads(self) -> list[Workload]:
         resources = self._bundle.resources
         # Routes come first, because they expose the Services that they lead to.
-        gateways = [
-            gateway
-            for resource in resources
-            if resource.kind in ROUTE_READERS and not is_inside_mesh(resource)
-            if (gateway := self._gateway(resource))
-        ]
+        gateways = [gateway for resource in resources if (gateway := self._gateway(resource))]
         pods = [
             (resource.namespace, workload)
             for resource in resources
@@ -69,8 +65,14 @@ class BundleReader:
             if "." in host or not namespace or service.namespace in ("", namespace)
         )
 
+    def _routes(self, resource: Resource) -> Iterable[Route]:
+        if resource.kind == "IngressRoute":
+            return traefik_routes(resource, self._cluster, self._files)
+        is_gateway = resource.kind in ROUTE_READERS and not is_inside_mesh(resource)
+        return ROUTE_READERS[resource.kind](resource) if is_gateway else ()
+
     def _gateway(self, resource: Resource) -> Workload | None:
-        routes = ROUTE_READERS[resource.kind](resource)
+        routes = self._routes(resource)
         forwards = tuple(
             route.forward._replace(
                 target=self._route_target(route, resource), listener=resource.kind

@@ -73,9 +73,15 @@ def own_files(files: Files, applications: Sequence[Application]) -> dict[str, li
                 break
     by_root = defaultdict(list)
     for _, variant, path, root in sorted(ranked):
-        if not is_test_variant(variant):
+        if not is_test_variant(variant) and not _is_for_cluster(files, path):
             by_root[root].append(SettingsPath(path, variant))
     return by_root
+
+
+def _is_for_cluster(files: Files, path: str) -> bool:
+    """A `config.yaml` may hold ConfigMaps, which only the pods that name them get."""
+    text = files.text(path) or "" if path.endswith(("yaml", "yml")) else ""
+    return all(re.search(f"(?m)^{key}:", text) for key in ("apiVersion", "kind", "metadata"))
 
 
 def served_files(files: Files, applications: Sequence[Application]) -> Iterator[SettingsPath]:

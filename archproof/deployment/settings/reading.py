@@ -21,6 +21,8 @@ _PORT_KEY = re.compile(
     r"|applicationUrl|(?:aspnetcore_)?urls|kestrel\.endpoints\.\w+\.url"
 )
 _PORT = re.compile(r"(?:^|:)(\d{2,5})(?=[/;,}]|$)")
+_ROUTE_KEY = re.compile(r"(?i)gateway\..*(?:routes|default-?filters)|routes\..*match\.path")
+_LOOK_AROUND = re.compile(r"\(\?<?[=!]")
 _LAUNCH_KEY = re.compile(r".*\.(?:environmentVariables\.(.+)|(applicationUrl))")
 
 
@@ -55,8 +57,16 @@ def unfiltered_settings(files: Files, paths: Iterable[SettingsPath]) -> list[Set
         except ArchproofError as error:
             files.add_gap(path, error.span and error.span.line, error.diagnostics[0].message)
         else:
+            _report_look_arounds(files, in_file)
             settings += _launched(in_file) if variant == "launchSettings" else in_file
     return [setting for setting in settings if not is_test_variant(setting.variant)]
+
+
+def _report_look_arounds(files: Files, settings: Iterable[Setting]) -> None:
+    """Routes in settings are only put together when linking, where no gap can be added."""
+    for setting in settings:
+        if _LOOK_AROUND.search(setting.value) and _ROUTE_KEY.search(setting.key):
+            files.add_gap(setting.file, setting.line, "a route's pattern has a look-around")
 
 
 def ports_in(settings: Iterable[Setting]) -> Iterator[int]:

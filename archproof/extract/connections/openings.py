@@ -17,7 +17,7 @@ from archproof.extract.endpoints.evaluation.exploration import Exploration
 from archproof.extract.endpoints.evaluation.interpreter import Call, Sources
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import Pieces, holes
-from archproof.extract.endpoints.evaluation.values import Closure, Owner, Record, Value
+from archproof.extract.endpoints.evaluation.values import NULL, Closure, Owner, Record, Value
 from archproof.extract.endpoints.frameworks import basics
 from archproof.languages import is_test
 from archproof.languages.technologies import DriverTable
@@ -26,6 +26,8 @@ from archproof.model.facts import Fact
 from archproof.model.refs import DatastoreRef
 
 _MAX_NAME = 400
+# In Python, `client["shop"]` chooses a database.
+_MONGO_CLIENTS = "{pymongo.{,Async}MongoClient,motor.motor_asyncio.AsyncIOMotorClient}"
 
 
 def connections_in(
@@ -60,6 +62,7 @@ class _Finder:
         rules.add(declared.rules)
         rules.add(basics.rules)
         rules.call("*")(self._on_call)
+        rules.call(f"{_MONGO_CLIENTS}()[]")(self._on_subscript)
         # C# adds these to the host's builder, of which the type is rarely written.
         self._extensions = {
             module.rpartition(".")[2]: driver.technology
@@ -97,9 +100,23 @@ class _Finder:
             is_bare = self.interpreter.family.is_scripted and not (is_method or call.inputs)
             is_sure = technology == "sqlite" or (is_bare and name != "prismaclient")
             self._open(call, technology, arguments, is_sure)
+            if technology == "mongodb":  # Node's old driver hands the client to a callback.
+                client = made_by_driver(call.full_name[-_MAX_NAME:], arguments)
+                for callback in call.all(Closure, 1):
+                    call.run(callback, NULL, client)
         elif earlier:
+            if technology == "mongodb" and name == "then":
+                call.run(call.given(0), call.receiver)
             return made_by_driver(call.full_name[-_MAX_NAME:], earlier.values)
         return made_by_driver(call.full_name[-_MAX_NAME:], [*arguments, *filter(None, [earlier])])
+
+    def _on_subscript(self, call: Call) -> None:
+        """A subscript has no line of its own, so it counts at the line that made the client."""
+        given, opened = arguments_of(call.receiver), declared.openings(self.interpreter)
+        first = given.values[0] if given and given.values else None
+        for opening in [made for made in opened if made.arguments and made.arguments[0] is first]:
+            chosen = [call.receiver, Record({"database": call.given(0)})]
+            opened.append(opening._replace(arguments=chosen))
 
     def _on_extension(self, call: Call) -> Value:
         technology = product_of_driver(self._extensions[call.name], call.name)

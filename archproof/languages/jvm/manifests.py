@@ -16,6 +16,7 @@ from archproof.languages.manifests import (
     toml_table,
 )
 from archproof.languages.xml_manifests import xml_root
+from archproof.model.folders import upwards
 
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
 # A version under `dependencyManagement` says nothing of who depends on the artifact.
@@ -90,6 +91,7 @@ def describe(file: ManifestFile) -> Manifest:
         settings = "\n".join(gradle_code(file.files.text(path)) for path in paths)
         named = re.search(_OWN_NAME, f"{script}\n{settings}")
         name, requires = named[1] if named else "", re.findall(_REQUIRED_NAME, script)
+        requires += _from_catalog(script, file)
         built_names, is_workspace = re.findall(_BUILT_NAME, script), "include" in settings
         # In a script that also configures single projects, a literal may belong to one of them.
         is_inherited = set(re.findall(_FOR_PROJECTS, script)) == {"projects"}
@@ -110,9 +112,32 @@ def _catalog_names(text: str | None) -> Iterator[str]:
         libraries = table_at(toml_table(text), "libraries")
     except BadManifest:
         return
-    for entry in libraries.values():
-        coordinates = text_at(entry) or text_at(entry, "module") or ""
-        yield coordinates.split(":")[1] if ":" in coordinates else text_at(entry, "name") or ""
+    yield from map(_artifact_name, libraries.values())
+
+
+def _artifact_name(entry: object) -> str:
+    coordinates = text_at(entry) or text_at(entry, "module") or ""
+    return coordinates.split(":")[1] if ":" in coordinates else text_at(entry, "name") or ""
+
+
+def _from_catalog(script: str, file: ManifestFile) -> Iterator[str]:
+    """The artifacts that `libs.a.b` and `libs.bundles.c` stand for, in the nearest catalog."""
+    used = [name.removesuffix(".get") for name in re.findall(r"\blibs\.([\w.]+)", script)]
+    paths = (posixpath.join(above, "gradle/libs.versions.toml") for above in upwards(file.folder))
+    text = next(filter(None, map(file.files.text, paths)), None) if used else None
+    try:
+        catalog = toml_table(text) if text else {}
+    except BadManifest:
+        return
+    libraries = {_accessor(key): entry for key, entry in table_at(catalog, "libraries").items()}
+    for key, aliases in table_at(catalog, "bundles").items():
+        if f"bundles.{_accessor(key)}" in used and isinstance(aliases, list):
+            used += (_accessor(str(alias)) for alias in aliases)
+    yield from (_artifact_name(libraries[name]) for name in used if name in libraries)
+
+
+def _accessor(alias: str) -> str:
+    return re.sub(r"[-_]", ".", alias)
 
 
 def _offers(name: str, file: ManifestFile) -> Iterator[PublishedCode]:

@@ -28,7 +28,10 @@ _ANY_DATABASE_KEY = re.compile(r"(?i)database|datasource|jdbc|connection_?string
 _EMBEDDED = re.compile(r"(?i)(jdbc|r2dbc):(h2|hsqldb|derby|tc):")
 _SQLITE = re.compile(r"(?i)(jdbc:)?sqlite")
 _NAME = re.compile(r"[\w.-]+")
-_SPEAK_HTTP = "elasticsearch dynamodb object_store influxdb clickhouse couchdb neo4j sqs sns"
+_OF_A_CLOUD = ("cosmosdb", "servicebus", "dynamodb", "firestore", "pubsub")
+_SPEAK_HTTP = (
+    "cosmosdb elasticsearch dynamodb object_store influxdb clickhouse couchdb neo4j sqs sns"
+)
 
 
 class Connection(NamedTuple):
@@ -69,7 +72,8 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
         for address in addresses_in(value.text):
             database = address.database if is_replaced else fact.database or address.database
             address = address._replace(port=address.port or port, database=database)
-            connections.append(_at(given, address, service, resolver))
+            aimed = _at(given, address, service, resolver)
+            connections.append(default if _is_for_another_driver(aimed, address) else aimed)
         if not addresses_in(value.text) and not _EMBEDDED.match(value.text):
             is_file = _SQLITE.match(value.text)
             connections.append(given._replace(technology="sqlite") if is_file else given)
@@ -81,6 +85,13 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
     if any(map(settings.is_ever_unknown, data.host_settings)):
         connections.append(default)
     return without_stand_ins(_renamed(connections, apart, settings))
+
+
+def _is_for_another_driver(connection: Connection, address: NetworkAddress) -> bool:
+    """Code often picks one of two drivers for a setting, and a cloud's SDK reaches only its own."""
+    running = (r.service.product for r in connection.answered_by)
+    named = {product_of_scheme(address.scheme), *(product and product.name for product in running)}
+    return connection.technology in _OF_A_CLOUD and bool(named - {None, connection.technology})
 
 
 def _renamed(
@@ -109,6 +120,7 @@ def configured_for(service: Service, resolver: HostResolver) -> list[Connection]
         names = [other for other in values if exact_name(other.key) in beside]
         for connection in _named_by(value, address_key is not None, service, resolver):
             is_whole = connection.database or not names or "://" in value.text
+            is_whole = is_whole or is_broker(connection.technology)  # The name is a queue's.
             connections += [connection] if is_whole else _in_databases(connection, names)
     return connections
 

@@ -13,12 +13,15 @@ from archproof.links.system_map.values import Node, NodeKind
 from archproof.links.values import Evidence
 from archproof.model import ids
 
+_SPEAK_AMQP = ("rabbitmq", "message_queue", "message_bus")
 _ANY_SYSTEM_HAS = ("db", "database", "cache", "queue", "broker", "mq")
 
 
 def node_of(connection: Connection, user: Service, directory: Directory) -> Node:
     """The id has the place in which the host's name means one thing."""
     technology, host = connection.technology, connection.host
+    if technology in _SPEAK_AMQP and (host or "").endswith(".servicebus.windows.net"):
+        technology = "servicebus"
     place: tuple[str, ...] = ()
     if server := server_of(connection, user, directory):
         place, host = (server.service.repo_id,), server.service.name
@@ -30,7 +33,8 @@ def node_of(connection: Connection, user: Service, directory: Directory) -> Node
         place, host = (user.repo_id, technology), "localhost"
     elif hosts.is_internal(host):
         place, host = _owner(user, directory), host.partition(".svc")[0]
-    return _node(technology, "/".join(filter(None, [host, connection.database])), place)
+    database = None if is_broker(technology) else connection.database
+    return _node(technology, "/".join(filter(None, [host, database])), place)
 
 
 def server_of(connection: Connection, user: Service, directory: Directory) -> Resolved | None:

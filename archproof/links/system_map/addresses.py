@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from archproof.formats.addresses import NetworkAddress, addresses_in
 from archproof.links.directory import Service
 from archproof.links.service_settings import SettingValue
-from archproof.links.system_map.calls import edges_to
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
+from archproof.links.system_map.destinations import edges_to
 from archproof.links.system_map.platform import is_wiring
 from archproof.links.system_map.values import Edge
 from archproof.links.values import Evidence

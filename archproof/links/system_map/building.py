@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
-from archproof.links.system_map.addresses import address_edges
 from archproof.links.system_map.calls import call_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.gateways import gateway_edges
 from archproof.links.system_map.libraries import library_edges
-from archproof.links.system_map.merging import joined, merged
+from archproof.links.system_map.merging import joined, merged, without_servers
 from archproof.links.system_map.messages import (
     FindSubscribers,
     Subscribers,
@@ -25,7 +24,6 @@ from archproof.model.facts import Gap
 _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
     call_edges,
     gateway_edges,
-    address_edges,
     library_edges,
     platform_edges,
     configured_call_edges,
@@ -61,7 +59,8 @@ def repository_map(
 
 def edges_from(service: Service, code: SystemCode) -> list[Edge]:
     """One edge for each line that gives one, apart from messages."""
-    return [_as_platform(edge) for find in _EDGE_FINDERS for edge in find(service, code)]
+    edges = [_as_platform(edge) for find in _EDGE_FINDERS for edge in find(service, code)]
+    return without_servers(edges)
 
 
 def _as_platform(edge: Edge) -> Edge:

@@ -1,14 +1,16 @@
 """The edges that a service's requests give."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from archproof.links import hosts, search
 from archproof.links.directory import Service
-from archproof.links.resolution import Destination
+from archproof.links.system_map.addresses import address_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
-from archproof.links.system_map.values import Edge, external_node, service_node
-from archproof.links.values import Evidence, Link, Site
+from archproof.links.system_map.destinations import edges_to
+from archproof.links.system_map.values import Edge, service_node
+from archproof.links.values import Link, Site
+from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence
 
 
@@ -18,6 +20,9 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
     links = defaultdict(list)
     for link in search.links_from(code.organisation, [c for c in calls if c.fact.endpoint]):
         links[link.caller].append(link)
+    addressed = list(address_edges(service, code))
+    yield from addressed
+    given = {edge.target.id for edge in addressed}
     for call in calls:
         destinations = code.resolver.destinations(call, service)
         edges = [
@@ -32,7 +37,37 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
         yield from (*edges, *followed)
         is_sent_elsewhere = any(edge.source.id == service.id for edge in followed)
         if not (edges or is_sent_elsewhere):
-            yield from _edges_by_route(service, direct, code)
+            by_route = list(_edges_by_route(service, direct, code))
+            if hosts.host_of(call.fact) is None:
+                by_route = _by_port(service, call, by_route, code) or _to_given(by_route, given)
+            yield from by_route
+
+
+def _by_port(service: Service, call: Site, by_route: list[Edge], code: SystemCode) -> list[Edge]:
+    """Code that is written for one machine calls `localhost`, and the port says whom.
+
+    Ports are reused, so another service's route counts for more, unless a gateway has the port.
+    """
+    port = call.fact.data_of(EndpointData).port
+    for other, *_ in code.resolver.resolve(service, "localhost", int(port)) if port else ():
+        if other == service or other.kind in ("datastore", "broker"):
+            continue
+        if confirmed := [edge for edge in by_route if edge.target.id == other.id]:
+            return confirmed
+        if not by_route or code.organisation.forwarding.gateways.routes(other):
+            ends = service_node(service), service_node(other)
+            edge = Edge(*ends, "call", "probable", (evidence_of(call),))
+            return [_with_route(edge, call, (), code)]
+    return []
+
+
+def _to_given(edges: list[Edge], given: Set[str]) -> list[Edge]:
+    """Of the services whose routes fit a call, it means those whose addresses its caller has."""
+    meant = [edge for edge in edges if edge.target.id in given]
+    if len(meant) == 1:
+        return [meant[0]._replace(confidence="definite")]
+    # Nearly every server has a route for `/`.
+    return meant or [edge for edge in edges if not (given and edge.uses[0].endswith(" /"))]
 
 
 def _through_gateways(
@@ -58,24 +93,6 @@ def _through_gateways(
                 yield _with_route(edge, call.at(arrival.address), routes, code)
 
 
-def edges_to(
-    destination: Destination,
-    evidence: tuple[Evidence, ...],
-    code: SystemCode,
-    confidence: Confidence = "definite",
-) -> Iterator[Edge]:
-    """The edges of a request to this destination: to services, or else to an outside host."""
-    source, evidence = service_node(destination.caller), (*evidence, *destination.evidence)
-    variants = (destination.variant,) if destination.variant else ()
-    if code.resolver.is_outside(destination):
-        target = external_node(destination.address.host)
-        yield Edge(source, target, "external", confidence, evidence, variants)
-    for service, lines, is_exact in destination.answered_by:
-        if service.kind not in ("datastore", "broker"):
-            certainty = confidence if is_exact else "probable"
-            yield Edge(source, service_node(service), "call", certainty, evidence + lines, variants)
-
-
 def _with_route(edge: Edge, call: Site, links: Sequence[Link], code: SystemCode) -> Edge:
     routes = tuple(
         evidence_of(link.callee)
@@ -96,7 +113,7 @@ def _edges_by_route(service: Service, links: Sequence[Link], code: SystemCode) -
     """
     by_provider = {other: link for link in links for other in code.services_running(link.callee)}
     if (own := by_provider.pop(service, None)) and hosts.is_relative(own.caller.fact):
-        return
+        by_provider = {service: own}  # The map draws no loop, but the call counts as explained.
     for provider, link in by_provider.items():
         evidence = evidence_of(link.caller), evidence_of(link.callee)
         confidence = link.confidence if len(by_provider) == 1 and not own else "probable"

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
+from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.languages.manifests import distances
 from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
 from archproof.links.values import ANSWERING, Evidence, Site
+from archproof.model.deployment import Application
 from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.folders import join, parent, upwards
 from archproof.model.graph import FileRecord
 
 REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
@@ -108,8 +111,16 @@ class SystemCode:
 
     def _files_by_service(self, repo_id: str) -> dict[Service, list[str]]:
         files = defaultdict(list)
+        applications = self.directory.deployment(repo_id).applications
+        roots = {application.root for application in applications}
+        users = _only_users(applications)
         for path in self.records(repo_id):
-            for service in self.directory.services_at(repo_id, path):
+            services = self.directory.services_at(repo_id, path)
+            if users and not services:
+                root = next((folder for folder in upwards(parent(path)) if folder in roots), "")
+                if user := users.get(root):
+                    services = self.directory.services_at(repo_id, join(user.root, "file"))
+            for service in services:
                 files[service].append(path)
         return files
 
@@ -119,6 +130,25 @@ class SystemCode:
             for path in self.files_of(service):
                 services[path].append(service)
         return services
+
+
+def _only_users(applications: Sequence[Application]) -> dict[str, Application]:
+    """The one application that requires each library, by the library's root.
+
+    On .NET and the JVM, frameworks find handlers by scanning, so no import need lead to them.
+    """
+    scanned = [app for app in applications if app.file.endswith(("proj", *JVM_MANIFESTS))]
+    by_root = {application.root: application for application in scanned}
+    libraries = {name: app.root for app in scanned if app.is_library for name in app.names}
+
+    def required(root: str) -> Iterator[str]:
+        return (libraries[name] for name, *_ in by_root[root].requires if name in libraries)
+
+    users = defaultdict(list)
+    for application in (application for application in scanned if not application.is_library):
+        for root in distances(application.root, required).keys() - {application.root}:
+            users[root].append(application)
+    return {root: using[0] for root, using in users.items() if len(using) == 1}
 
 
 def evidence_of(site: Site) -> Evidence:

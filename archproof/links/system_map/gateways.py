@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from archproof.links.directory import Service
-from archproof.links.system_map.calls import edges_to
 from archproof.links.system_map.code import SystemCode
+from archproof.links.system_map.destinations import edges_to
 from archproof.links.system_map.values import Edge
 from archproof.model.facts import Confidence
 

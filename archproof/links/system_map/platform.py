@@ -10,8 +10,8 @@ from archproof.links.directory import Service
 from archproof.links.index import index_key
 from archproof.links.resolution import Destination
 from archproof.links.service_settings import SettingValue
-from archproof.links.system_map.calls import edges_to
 from archproof.links.system_map.code import SystemCode
+from archproof.links.system_map.destinations import edges_to
 from archproof.links.system_map.values import Edge, service_node
 from archproof.links.values import Evidence
 
@@ -66,7 +66,8 @@ _CLIENTS = (
     Client(
         "boot-admin", r"springbootadmin(?:client)?url\d*", "", ("spring.boot.admin.client.enabled",)
     ),
-    Client("logs", r".*(?:logstash|fluentd|graylog|loki).*(?:ur[il]|host|destination)", ""),
+    Client("logstash", r".*logstash.*(?:ur[il]|host|destination)", "logstash-logback-encoder"),
+    Client("logs", r".*(?:fluentd|graylog|loki).*(?:ur[il]|host|destination)", ""),
 )
 _SIGN_IN_KEY = re.compile(
     r".*(?:(?:token|tokeninfo|userinfo|jwkset|jwks|jwkkeyset|jwtkey|issuer|introspection|authserver)"

@@ -63,7 +63,10 @@ def _known(
     known = [c for c in (candidates if is_open else sure) if c.host or c.technology == "sqlite"]
     answered = {connection.origin for connection in known if connection.answered_by}
     product = _product(service, technology, candidates)
-    for connection in without_stand_ins(known):
+    known = without_stand_ins(known)
+    # With one server to choose from, it does not matter which setting the code reads.
+    is_only = len({connection.host for connection in known}) == 1
+    for connection in known:
         if is_vague(connection.technology):
             connection = connection._replace(technology=product)
         is_default = not connection.answered_by and not connection.variant
@@ -75,7 +78,8 @@ def _known(
             continue  # No deployment has this host, and one gives the same setting another.
         if connection.is_local and not connection.answered_by:
             connection = _at_only_server(connection, service, code) or connection
-        is_guess = not connection.is_sure or (connection.is_local and connection.answered_by)
+        is_plain = connection.is_sure or (is_only and connection.answered_by)
+        is_guess = not is_plain or (connection.is_local and connection.answered_by)
         yield connection, "probable" if is_guess else "definite"
 
 

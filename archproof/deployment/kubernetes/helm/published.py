@@ -7,7 +7,8 @@ from typing import Any
 from archproof.deployment.kubernetes.helm.charts import Dependency
 from archproof.deployment.kubernetes.helm.syntax import Template
 from archproof.deployment.kubernetes.helm.values import as_text
-from archproof.deployment.kubernetes.resources import Resource, Text, table_of, text_at
+from archproof.deployment.kubernetes.operators import stand_in
+from archproof.deployment.kubernetes.resources import Resource, Text
 from archproof.deployment.products import product_of_image
 
 # What the charts of Bitnami and of the products' makers put after the name of each Service.
@@ -39,14 +40,5 @@ def published_resources(
     name = as_text(values.get("nameOverride")) or dependency.name
     name = release if name in release else f"{release}-{name}"
     name = as_text(values.get("fullnameOverride")) or name
-    labels = table_of(chart=name)
-    containers = [table_of(name=name, image=image)]
-    pod = table_of(metadata=table_of(labels=labels), spec=table_of(containers=containers))
-
-    def resource(kind: str, ending: str, **spec: Any) -> Resource:
-        metadata, written = table_of(name=name + ending), text_at(kind, chart.location)
-        return Resource(table_of(kind=written, metadata=metadata, spec=table_of(**spec)))
-
     endings = ("", "-headless", *_SERVICE_ENDINGS.get(product, ()))
-    services = (resource("Service", ending, selector=labels) for ending in endings)
-    return [resource("StatefulSet", "", template=pod), *services]
+    return stand_in(name, image, endings, chart.location)

@@ -221,7 +221,9 @@ def _readings(message: Message) -> Iterator[_Reading]:
             _owners(url.missing),
             _owners([*url.bases, *holes(method)]) - {client.owner if client else None},
             url.host,
-            EndpointData(method=None if url.path else verb or None, settings=settings),
+            EndpointData(
+                method=None if url.path else verb or None, settings=settings, port=url.port
+            ),
         )
 
 

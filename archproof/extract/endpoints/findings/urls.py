@@ -14,6 +14,7 @@ _ORIGIN = re.compile(r"(?:([\w+\0-]+):)?//([^/]*)|(?=[\w.-]+:[\d\0]+(?:/|$))()([
 _OTHER_SCHEME = re.compile(r"(?i)(data|blob|file|mailto|ftp|chrome[\w-]*):")
 _PASSWORD = re.compile(r"([\w+\0-]+://[^/?#@:\[]*+:)(?![\d\0]*+(?:[/?#]|$))(\S*@)")
 _BASE = re.compile(r"\0[\0:]*(?::\d+)?")
+_LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1):([0-9]{1,5})")
 _PATH_NAME = re.compile(
     r"(?i)(path|url|uri|endpoint|route|resource|suffix|href)(s|name|part)?$|^(api|action|method|command|cmd)$"
 )
@@ -32,6 +33,7 @@ class Url(NamedTuple):
     missing: tuple[Unknown, ...] = ()  # holes that stand for the path itself, not for an id in it
     bases: tuple[Unknown, ...] = ()  # holes before the path, which may hide a prefix
     ids: tuple[Unknown, ...] = ()
+    port: str | None = None  # only that of the local machine, where it alone says who is meant
 
 
 def _start(url: Pieces) -> str | Unknown:
@@ -75,12 +77,13 @@ def read_url(pieces: Pieces) -> Url:
         text.startswith(f"{_HOLE}//") and required[0].name == "protocol"
     ):  # A browser's has the colon.
         text = f"{_HOLE}:{text[1:]}"
-    host, start, bases = None, 0, []
+    host, port, start, bases = None, None, 0, []
     if origin := _ORIGIN.match(text):
         name = (origin[2] or origin[4] or "").rpartition("@")[2]
         start = origin.end()
         if re.search(r"[^\0:.-]\0+$|\0\0$", name):  # as in f"http://shop{path}"
             start, name = start - 1, name[:-1]
+        port = local[1] if (local := _LOCAL_PORT.fullmatch(name)) else None
         name = name.partition(":")[0]
         host = name.lower() if name and _HOLE not in name and "{" not in name else None
     elif base := _BASE.match(text):
@@ -101,6 +104,7 @@ def read_url(pieces: Pieces) -> Url:
     return url._replace(
         path=_without_keys(url.path) if url.path and "." in (host or "") else url.path,
         host=host,
+        port=port,
         env=env,
         is_sure=url.is_sure and not bases and all(unknown.env for unknown in optional),
         missing=url.missing + tuple(bases if url.path is None else ()),

@@ -140,7 +140,12 @@ def _microprofile_value(call: Call) -> Value:
     return spring_text(call.frame, f"${{{call.text(None, 'name')}}}")
 
 
-@rules.call("Environment.getProperty System.getProperty")
+@rules.type("Environment ConfigurableEnvironment")
+def _spring_environment(call: Call) -> Value | None:
+    return Handle("environment") if call.language == "jvm" else None
+
+
+@rules.call("environment:get{,Required}Property Environment.getProperty System.getProperty")
 def _spring_property(call: Call) -> Value:
     return _spring_setting(call, call.text(0), call.given(1))
 

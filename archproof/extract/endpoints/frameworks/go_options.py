@@ -12,6 +12,7 @@ from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.instances import generic
 from archproof.extract.endpoints.evaluation.interpreter import MAX_COPIES, Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.texts import first_literal
 from archproof.extract.endpoints.evaluation.values import Class, Closure, Items, Module, Record
 from archproof.extract.endpoints.findings.requests import messages
 from archproof.languages import ir, is_test
@@ -24,7 +25,9 @@ rules = Rules()
 def _configured(interpreter: Interpreter, holder: Class) -> None:
     if not holder.needs_callers or not holder.module.has_marker("go_options"):
         return
-    defaults = holder.instances[0] if holder.instances else generic(interpreter, holder)
+    # `var _ Publisher = (*publisher)(nil)` gives an instance too, but one without defaults.
+    made = list(holder.instances) or [generic(interpreter, holder)]
+    defaults = max(made, key=_known_fields)
     options, constructors = _functions_for(interpreter, holder)
     calls = list(_calls_of(interpreter, options | constructors)) if options else []
     configured = [(call, changes) for call in calls if (changes := _changes(call, holder))]
@@ -42,6 +45,10 @@ def _configured(interpreter: Interpreter, holder: Class) -> None:
         # No instance is left with the defaults.
         reported = messages(interpreter)
         reported[:] = [message for message in reported if message.chain != (defaults.made_at,)]
+
+
+def _known_fields(instance: Record) -> int:
+    return sum(bool(first_literal(value)) for value in list(instance.fields.values()))
 
 
 def _functions_for(interpreter: Interpreter, holder: Class) -> tuple[set[str], set[str]]:

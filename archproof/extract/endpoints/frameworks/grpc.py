@@ -118,7 +118,7 @@ def _matched(pattern: re.Pattern[str], name: str) -> str | None:
     return next(filter(None, match.groups()), None) if match else None
 
 
-def _report(
+def report_rpc(
     interpreter: Interpreter,
     site: Site,
     kind: FactKind,
@@ -207,7 +207,7 @@ def _is_declared(call: Call, method: str) -> bool:
 def _report_call(call: Call, method: str) -> bool:
     fields = call.handle.fields
     service, target = first_literal(fields["<service>"]), _target(fields["<channel>"])
-    return _report(call.interpreter, call.site, "calls_rpc", service, method, target)
+    return report_rpc(call.interpreter, call.site, "calls_rpc", service, method, target)
 
 
 @rules.call("grpc:*")
@@ -238,7 +238,7 @@ def _add_service(call: Call) -> Value | None:
             continue
         names = handlers.fields.keys() if type(handlers) is Record else ()
         for name in names or _services(call.interpreter).get(service, {}).values():
-            _report(call.interpreter, call.site, "serves_rpc", service, name)
+            report_rpc(call.interpreter, call.site, "serves_rpc", service, name)
     return UNKNOWN
 
 
@@ -251,7 +251,7 @@ def _serve_class(interpreter: Interpreter, holder: Class, service: str) -> None:
         is_public = node.name[:1].isupper() or interpreter.language in ("jvm", "typescript", "rust")
         count = sum(parameter.kind != "self" for parameter in node.parameters)
         if known or (is_public and count in (1, 2, 3) and "private" not in node.traits):
-            _report(interpreter, method.site, "serves_rpc", service, node.name)
+            report_rpc(interpreter, method.site, "serves_rpc", service, node.name)
 
 
 def _implemented(interpreter: Interpreter, module: Module, base: str) -> str | None:
@@ -277,4 +277,4 @@ def _implementation(interpreter: Interpreter, holder: Class) -> None:
     for method in methods_of(holder):
         for rpc in annotations(interpreter, method, "GrpcMethod", "GrpcStreamMethod"):
             service, name = rpc.text(0) or holder.name, rpc.text(1) or method.node.name
-            _report(interpreter, rpc.site, "serves_rpc", service, name)
+            report_rpc(interpreter, rpc.site, "serves_rpc", service, name)

@@ -36,7 +36,7 @@ _FLUENT = "{WebClient,RestClient}"
 _TEMPLATE_METHOD = re.compile(r"(get|post|put|patch|delete|head|options)(For[A-Z]\w+)?")
 
 
-@rules.call(f"RestTemplate RestTemplateBuilder {_FLUENT}.{{create,builder}}")
+@rules.call(f"{{,Async,OAuth2}}RestTemplate RestTemplateBuilder {_FLUENT}.{{create,builder}}")
 def _new(call: Call) -> Value:
     if "Template" in call.full_name:
         return Client("resttemplate")
@@ -50,7 +50,7 @@ def _builder(call: Call) -> Value:
     return _new(replace(call, arguments=[]))
 
 
-@rules.type(f"RestTemplate RestOperations OAuth2RestTemplate {_FLUENT}")
+@rules.type(f"{{,Async,OAuth2}}Rest{{Template,Operations}} {_FLUENT}")
 def _injected(call: Call) -> Value:
     """An injected client has the base of the bean of that name, or of the only bean of its type."""
     kind = call.name.lower() if call.name.endswith("Client") else "resttemplate"
@@ -90,6 +90,14 @@ def _template(call: Call) -> Value | None:
             method, url = url.fields.get("method", UNKNOWN), url.fields.get("url", UNKNOWN)
         return request(call, method, url, client_of(call))
     return None
+
+
+@rules.call("UserInfoTokenServices")
+@rules.method_name("setCheckTokenEndpointUrl setAccessTokenUri withJwkSetUri")
+def _sign_in(call: Call) -> Value | None:
+    """Spring Security makes the request to the URL that it is given here."""
+    verb = "POST" if call.name.startswith("set") else "GET"
+    return request(call, verb, call.given(0), framework="spring") if call.arguments else None
 
 
 @rules.call(f"RequestEntity.{LOWER}")

@@ -138,7 +138,7 @@ def _delegate(interpreter: Interpreter, holder: Class) -> None:
 def _client(interpreter: Interpreter, holder: Class, framework: str) -> None:
     base: Value = UNKNOWN_BASE
     for feign in annotations(interpreter, holder, *_FEIGN_CLIENTS):
-        name = spring_text(feign.frame, feign.given(0, "name", "value"))
+        name = spring_text(feign.frame, feign.given(0, "name", "value", "serviceId"))
         url, path = (spring_text(feign.frame, feign.given(None, key)) for key in ("url", "path"))
         if "//" not in first_literal(url):
             url = Text(("http://", url if name is NULL else name))
