@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from archproof.languages.manifests import distances
+from archproof.links.service_routes import steps_from
 from archproof.links.stored_map.view import MapView
 from archproof.links.system_map.values import Edge, Node
 from archproof.model.facts import Confidence
@@ -41,7 +41,4 @@ def services_affected_by(
 
 
 def _steps_from(starts: Iterable[str], edges: Iterable[Edge]) -> dict[str, int]:
-    dependants = defaultdict(list, {"": list(starts)})
-    for edge in edges:
-        dependants[edge.target.id].append(edge.source.id)
-    return {name: steps - 1 for name, steps in distances("", dependants.__getitem__).items()}
+    return steps_from(starts, ((edge.target.id, edge.source.id) for edge in edges))

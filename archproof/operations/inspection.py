@@ -7,20 +7,26 @@ from pydantic import Field
 
 from archproof.engine.checking import Check, members_of
 from archproof.engine.context import RequestContext
+from archproof.engine.links.organisation import organisation_for
+from archproof.engine.links.stored_map import current_map
 from archproof.engine.lookup import require_violations, with_change_rules
+from archproof.links.service_routes import routes_beside
 from archproof.model import violations
 from archproof.model.errors import ArchproofError
+from archproof.model.fact_data import LinkData, MapData
 from archproof.model.facts import CALL_KINDS
 from archproof.model.text import counted
 from archproof.model.violations import Advice
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.facts import Fact
+from archproof.operations.wire.maps import MapEdge, map_edge
 from archproof.operations.wire.targets import JudgedRequest, Name, Scope
 from archproof.operations.wire.violations import FixHints, Presenter, Violation, Z3Proof
 from archproof.policy.repairs.plan import planned_advice
 
 _OTHER_ROUTES_SHOWN = 50
+_LINES_OF_AN_EDGE = 5
 _ID = "From a check. Cut at a `:` after the block's name, it names every violation under it."
 _SCOPE = "The scope in which it was found, if that was a diff."
 
@@ -74,6 +80,10 @@ class Trace(Output):
     facts: list[str] = Field(description="The id of the fact behind each step.")
     files: list[str] = Field(description="The files that hold those facts.")
     steps: list[Fact] = Field(description="Those facts in full.")
+    routes: list[MapEdge] | None = absent(
+        "For a path into another repository: the map's edges between the services at its two ends,"
+        f" on every route that is no longer than this one. Up to {_OTHER_ROUTES_SHOWN}."
+    )
 
 
 class TraceResponse(ViolationResponse):
@@ -97,9 +107,23 @@ def trace_violation(request: ViolationRequest, context: RequestContext) -> Trace
             facts=[fact.id for fact in facts],
             files=list(dict.fromkeys(fact.file for fact in facts)),
             steps=[Fact.of(fact) for fact in facts],
+            routes=_routes(context, matches.check, first) or None,
         ),
         z3_proof=Z3Proof.of(first.proof, with_script=True),
     )
+
+
+def _routes(
+    context: RequestContext, check: Check, violation: violations.Violation
+) -> list[MapEdge]:
+    steps = [hop.fact for hop in violation.hops]
+    if not (check.pins and any(isinstance(s.fact.data, LinkData | MapData) for s in steps)):
+        return []
+    organisation = organisation_for(context, check.revision, check.spec)
+    view = current_map(context, organisation)
+    edges = routes_beside(view, steps, {pin.repo_id for pin in check.pins})
+    organisation.confirm()
+    return [map_edge(edge, _LINES_OF_AN_EDGE) for edge in edges[:_OTHER_ROUTES_SHOWN]]
 
 
 class ExplainResponse(ViolationResponse):

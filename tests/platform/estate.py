@@ -1,8 +1,10 @@
 """A small organisation that changes at random, and ways to compare stored maps."""
 
-from archproof.engine.links.organisation import indexed_organisation
+from archproof.engine.links.organisation import indexed_organisation, organisation_for
+from archproof.engine.specs import load_spec
 from archproof.links.system_map.building import system_map
 from archproof.operations.registry import call
+from archproof.operations.wire.targets import OverlayRequest
 from tests.links.systems import WHOLE, System, calling, serving
 from tests.platform.cluster import cypher
 
@@ -93,6 +95,13 @@ class Estate(System):
             text = "# A comment.\n" + file.read_text()
         self.add(name, {path: text, "notes.txt": str(luck)})
         self.indexed.add(name)
+
+    def with_overlay(self, name):
+        """The organisation in which one file of this repository is another."""
+        path, text = self._random.choice(list(self.files_for(name).items()))
+        repo = {"repo_id": f"acme/{name}", "root": str(self.folder / name)}
+        revision = OverlayRequest(repo=repo, overlay={path: f"\n{text}"}).revision(self.context)
+        return organisation_for(self.context, revision, load_spec(revision))
 
 
 def stored_shares(context):

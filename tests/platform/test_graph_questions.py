@@ -6,9 +6,9 @@ import pytest
 
 from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
-from tests.links.systems import calling, codes, lines_of, serving
+from tests.links.systems import WHOLE, calling, codes, lines_of, serving
 from tests.platform.cluster import cypher
-from tests.platform.shops import indexed_shops
+from tests.platform.shops import FILES, indexed_shops
 from tests.support import PROJECT
 
 ANSWERS = [
@@ -76,3 +76,28 @@ def test_impact_starts_at_any_node_of_the_map(context, tmp_path):
             "acme/users:api.py:5",
             "acme/orders:client.py:2",
         ]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'repo Users "https://git.example/acme/users.git"\n'
+        'component Users { repo: Users paths: "**" }\ninvariant Apart { deny reach App -> Users }',
+        'invariant Apart { deny reach service "web" -> service "users" }',
+    ],
+    ids=["components", "services"],
+)
+def test_a_trace_shows_the_other_routes_between_its_services(context, tmp_path, rule):
+    shops = indexed_shops(context, tmp_path, ["orders", "users", "billing"])
+    shops.add("billing", {"client.py": calling("http://users/users/2", "http://orders/orders/2")})
+    client = calling("http://orders/orders/1", "http://billing/invoices")
+    shops.add("web", {**FILES["web"], "architecture.ag": WHOLE + rule, "client.py": client})
+    violation = shops.check("web")["violations"][0]
+    trace = shops.ask("web", "trace_violation", violation_id=violation["violation_id"])["trace"]
+    names = [[edge[end].rpartition(":")[2] for end in ("from", "to")] for edge in trace["routes"]]
+    assert names == [
+        ["web", "billing"],
+        ["web", "orders"],
+        ["billing", "users"],
+        ["orders", "users"],
+    ]

@@ -8,8 +8,11 @@ from archproof.engine import indexing
 from archproof.engine.links import stored_map
 from archproof.engine.links.organisation import indexed_organisation
 from archproof.engine.links.stored_map import current_map
+from archproof.links import search
 from archproof.links.stored_map import relinking
+from archproof.links.system_map.building import system_map
 from archproof.links.system_map.merging import merged
+from archproof.links.values import PROVIDING
 from archproof.model.errors import Outdated
 from archproof.operations.registry import call
 from tests.links.systems import calling, codes, serving
@@ -21,6 +24,17 @@ def opened(context):
     return current_map(context, indexed_organisation(context))
 
 
+def assert_as_from_facts(context, organisation):
+    view, everyone = current_map(context, organisation), organisation.everyone()
+    repo_ids = [repository.repo_id for repository in everyone]
+    assert view.whole() == system_map(organisation, repo_ids)
+    provided = [site for repository in everyone for site in repository.sites(PROVIDING)]
+    links = search.links_at(organisation, provided) + search.library_links_to(
+        organisation, everyone
+    )
+    assert set(view.links_to(repo_ids)) == set(links)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_commits_the_links_are_those_of_a_fresh_index(context, tmp_path, seed):
     estate = Estate(context, tmp_path, Random(seed))
@@ -28,6 +42,9 @@ def test_after_any_commits_the_links_are_those_of_a_fresh_index(context, tmp_pat
     for _ in range(16):
         estate.step()
         assert opened(context).whole() == worked_out(context)
+    assert_as_from_facts(context, indexed_organisation(context))
+    for name in sorted(estate.indexed):
+        assert_as_from_facts(context, estate.with_overlay(name))
     shares, is_neo4j = stored_shares(context), context.services.on_platform
     edges = merged(edge for part, details in shares.values() for edge in (*part.edges, *details))
     sources, kinds = {edge.source.id for edge in edges}, {edge.kind for edge in edges}

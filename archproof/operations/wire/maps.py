@@ -9,7 +9,7 @@ from archproof.operations.wire.base import Output, Response, absent
 from archproof.operations.wire.map_drift import ArchitectureChange
 
 if TYPE_CHECKING:
-    from archproof.links.system_map.values import EdgeKind, MapGap, SystemMap
+    from archproof.links.system_map.values import Edge, EdgeKind, MapGap, SystemMap
 
 
 class MapNode(Output):
@@ -76,20 +76,21 @@ def gap_line(placed: "MapGap") -> MapLine:
     return MapLine(repo_id=repo_id, file=gap.file, line=gap.line, text=gap.message)
 
 
+def map_edge(edge: "Edge", evidence_limit: int) -> MapEdge:
+    return MapEdge(
+        source=edge.source.id,
+        to=edge.target.id,
+        kind=cast("EdgeKind", edge.kind),
+        confidence=edge.confidence,
+        evidence=[MapLine(**line._asdict()) for line in edge.evidence[:evidence_limit]],
+        evidence_total=len(edge.evidence),
+        variants=list(edge.variants),
+        uses=list(edge.uses),
+    )
+
+
 def map_response(mapped: "SystemMap", evidence_limit: int) -> MapResponse:
-    edges = [
-        MapEdge(
-            source=edge.source.id,
-            to=edge.target.id,
-            kind=cast("EdgeKind", edge.kind),
-            confidence=edge.confidence,
-            evidence=[MapLine(**line._asdict()) for line in edge.evidence[:evidence_limit]],
-            evidence_total=len(edge.evidence),
-            variants=list(edge.variants),
-            uses=list(edge.uses),
-        )
-        for edge in mapped.edges
-    ]
+    edges = [map_edge(edge, evidence_limit) for edge in mapped.edges]
     coverage = MapCoverage(
         repositories=list(mapped.repo_ids),
         files=mapped.files,
