@@ -64,8 +64,8 @@ def _rest_of_map(
     parts = [part._replace(edges=(), gaps=()) for part in stored.maps(homes)] if homes else []
     sources = {change.edge.source.id for change in candidates if change.edge and not change.node}
     targets = {node.id for node in nodes} - {node.id for part in parts for node in part.services}
-    edges = stored.edges_at(sources, MAP_KINDS, frozenset(), scope)
-    edges += stored.edges_at(targets, frozenset(), MAP_KINDS, scope)
+    edges = stored.edges_at(sources, MAP_KINDS, "source", scope)
+    edges += stored.edges_at(targets, MAP_KINDS, "target", scope)
     return [*parts, RepositoryMap("", None, edges=tuple(edges))]
 
 
