@@ -12,6 +12,7 @@ from archproof.engine.config_files import (
     changed_config_files,
     config_may_differ,
     fitted_to_base,
+    label_files,
     locked_config,
 )
 from archproof.engine.context import RequestContext
@@ -183,7 +184,7 @@ def _judged(
 
     def gather(state: Revision, spec: Spec, is_base: bool) -> tuple[FactGraph, Linker]:
         plan = plan_calls(spec, strictness, has_custom_rules=bool(custom_rules))
-        linker = Linker(context, _with_drivers_of(policy_revision, state), spec, plan)
+        linker = Linker(context, _with_files_of(policy_revision, state, spec), spec, plan)
         graph = fact_graph(
             context,
             state,
@@ -224,19 +225,19 @@ def _judged(
     return Check(revision, spec, graph, judgement, options, confirmed_pins(linkers))
 
 
-def _with_drivers_of(policy_revision: Revision, revision: Revision) -> Revision:
-    """Overlays the policy's table of drivers. A change could edit it to hide a database."""
+def _with_files_of(policy_revision: Revision, revision: Revision, spec: Spec) -> Revision:
+    """Overlays the policy's drivers, tags and owners. A change could edit them to escape a rule."""
     if policy_revision is revision:
         return revision
-    own, wanted = (
-        state.read(OWN_TABLE) if OWN_TABLE in state.listing.files else None
-        for state in (revision, policy_revision)
-    )
-    return (
-        revision
-        if own == wanted
-        else revision.with_overlay({OWN_TABLE: None if wanted is None else decode(wanted)})
-    )
+    overlay = {}
+    for path in (OWN_TABLE, *label_files(policy_revision, revision, spec)):
+        own, wanted = (
+            state.read(path) if path in state.listing.files else None
+            for state in (revision, policy_revision)
+        )
+        if own != wanted:
+            overlay[path] = None if wanted is None else decode(wanted)
+    return revision.with_overlay(overlay)
 
 
 def members_of(spec: Spec, outline: Outline, name: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A check's config files: the spec, queries, custom rules, drivers, waivers and baseline."""
 
 import posixpath
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
+from archproof.spec.rules import LABEL_KINDS, selectors_of
 
 _FOLDERS = {CUSTOM_RULES: CUSTOM_SUFFIXES, QUERY_FOLDER: QUERY_SUFFIXES}
 
@@ -91,7 +93,21 @@ def changed_config_files(before: Revision, after: Revision, spec: Spec) -> list[
     paths = _single_files(before, spec)
     for folder, suffixes in _FOLDERS.items():
         paths += own_files_in(before, folder, suffixes) | own_files_in(after, folder, suffixes)
+    paths += label_files(before, after, spec)
     return [path for path in paths if differs(before, after, path)]
+
+
+def label_files(first: Revision, second: Revision, spec: Spec) -> list[str]:
+    """Lists the files that give services their tags and owners, if a rule selects by those."""
+    on_services = (rule for rule in spec.rules if rule.level != "components")
+    selectors = (selector for rule in on_services for selector in selectors_of(rule.body))
+    if not any(part.by in LABEL_KINDS for selector in selectors for part in selector.parts):
+        return []
+    from archproof.deployment.catalog import CATALOG_FILE
+
+    name = re.compile(f"{CATALOG_FILE}|CODEOWNERS")
+    paths = first.listing.files | second.listing.files
+    return sorted(path for path in paths if name.fullmatch(path.rpartition("/")[2]))
 
 
 def config_may_differ(base: Revision, commit: str, spec: Spec) -> bool:

@@ -66,14 +66,18 @@ def extra_rules(policy_revision: Revision, spec: Spec) -> list[ExtraRule]:
     return list(import_module("archproof.query.rules").custom_rules(files, spec))
 
 
-def _central_drivers(revision: Revision, policy_revision: Revision) -> Iterable[RuleNote]:
-    """Reports a central table of drivers, since indexing reads only a repository's own."""
+def central_drivers(revision: Revision) -> bytes | None:
+    """Returns the central repository's table of drivers, which takes the place of any other."""
     central = revision.repository.central()
-    wanted = revision_at(central).read(OWN_TABLE) if central else None
-    if central is None or wanted is None or same_text(wanted, policy_revision.read(OWN_TABLE)):
+    return revision_at(central).read(OWN_TABLE) if central else None
+
+
+def _replaced_drivers(revision: Revision, policy_revision: Revision) -> Iterable[RuleNote]:
+    central = central_drivers(revision)
+    own = None if central is None else policy_revision.read(OWN_TABLE)
+    if own is None or same_text(own, central):
         return ()
-    path = FileRef(OWN_TABLE, central.repo_id).label
-    return [_unread(path, "its drivers were not sought. Copy it into this repository")]
+    return [_unread(OWN_TABLE, "the central table is read in its place. Move its rows there")]
 
 
 def _in_subfolders(revision: Revision, policy_revision: Revision) -> Iterator[RuleNote]:
@@ -103,6 +107,6 @@ def unread_config_files(revision: Revision, policy_revision: Revision) -> list[R
     `policy_revision` is where config files come from: the base, if the check is locked.
     """
     return [
-        *_central_drivers(revision, policy_revision),
+        *_replaced_drivers(revision, policy_revision),
         *_in_subfolders(revision, policy_revision),
     ]

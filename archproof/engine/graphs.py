@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING
 
 from archproof.engine.context import RequestContext
+from archproof.engine.extra_rules import central_drivers
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import spec_for_facts
+from archproof.formats.decoding import decode
+from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.model.graph import Graph
+from archproof.source.overlay import Overlay
 from archproof.source.parallel import Progress
 from archproof.source.version import snapshot_version
 from archproof.spec.declarations import Spec
@@ -40,17 +44,21 @@ def graph_for(context: RequestContext, revision: Revision, spec: Spec) -> Graph:
 
 def live_graph(revision: Revision, spec: Spec, progress: Progress | None) -> Graph:
     """Returns a graph that parses the revision's files when their facts are asked for."""
-    repository = revision.repository
+    repository, source = revision.repository, revision.source
+    if (drivers := central_drivers(revision)) is not None:
+        source = Overlay(source, {OWN_TABLE: drivers})
     return repository.workspace.graph(
-        revision.lane, revision.source, spec, repository.repo_id, repository.names, progress
+        revision.lane, source, spec, repository.repo_id, repository.names, progress
     )
 
 
 def snapshot_of(revision: Revision, spec: Spec) -> "Snapshot":
     """Returns the key under which the store keeps this commit's graph."""
-    from archproof.model.snapshots import Snapshot
+    from archproof.model.snapshots import Snapshot, digest_of
 
     policy = f"{spec.digest}:{revision.repository.origin or ''}"
+    if (drivers := central_drivers(revision)) is not None:
+        policy += f":{digest_of(decode(drivers).splitlines())}"
     return Snapshot(revision.repo_id, revision.commit or "", snapshot_version(), policy)
 
 

@@ -66,5 +66,11 @@ def _places(services: Services, url: str | None, root: str | None) -> set[Remote
     return places
 
 
+def location_of_entry(services: Services, entry: "Registration") -> RemoteLocation | None:
+    """Where it was cloned from. Is None for a folder that has no origin."""
+    url = entry.url or _origin_url(services, entry.root)
+    return location_of(url) if url else None
+
+
 def _origin_url(services: Services, root: str) -> str | None:
     return services.workspaces.at(Path(root)).checkout.origin() if Path(root).is_dir() else None

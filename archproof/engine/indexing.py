@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof import settings
+from archproof.engine import repo_patterns
 from archproof.engine.context import Caller, RequestContext
 from archproof.engine.graphs import live_graph, snapshot_of
 from archproof.engine.links.organisation import source_tree
@@ -25,7 +26,7 @@ from archproof.links.index import index_key
 from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
-from archproof.model.remotes import aliases_of, answers_to, remote_path, short_ids
+from archproof.model.remotes import aliases_of, answers_to, owner_pattern, remote_path, short_ids
 from archproof.model.snapshots import Snapshot
 from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
 from archproof.source.git import Git
@@ -94,13 +95,18 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
 
 
 def newly_selected(context: RequestContext, central_id: str) -> list[Registration]:
-    """The repositories without a spec that this repository's spec declares."""
+    """The repositories without a spec that this repository's spec declares or selects."""
     store = context.services.store()
     central = store.registration(central_id)
     if central is None or not central.declares:
         return []
     unjudged = (entry for entry in store.registrations() if entry.no_spec)
-    return [entry for entry in unjudged if _paths_declared_for(context, central, entry)]
+    return [
+        entry
+        for entry in unjudged
+        if _paths_declared_for(context, central, entry)
+        or repo_patterns.selects(context.services, central, entry)
+    ]
 
 
 def mark_stale(services: Services, request: JobRequest, cause: str) -> None:
@@ -161,19 +167,24 @@ def _revision(context: RequestContext, request: JobRequest, entry: Registration)
 def _spec_repo(
     context: RequestContext, request: JobRequest, entry: Registration, revision: Revision
 ) -> str | None:
-    """A repository without a spec belongs to the registered spec that declares its URL."""
+    """A repository without a spec belongs to the registered one that declares or selects it."""
     if request.spec_repo:
         return None if request.spec_repo == request.repo_id else request.spec_repo
     if entry.spec_repo or own_spec_file(revision) or revision.repository.has_spec():
         return entry.spec_repo
-    declared = [
-        (registration.repo_id, path)
+    centrals = [
+        registration
         for registration in _declaring(context.services, entry)
         if registration.repo_id != entry.repo_id and not registration.spec_repo
+    ]
+    declared = [
+        (registration.repo_id, path)
+        for registration in centrals
         for path in _paths_declared_for(context, registration, entry)
     ]
     exact = {repo_id for repo_id, path in declared if path == (entry.origin or "").casefold()}
-    candidates = sorted(exact or {repo_id for repo_id, _ in declared})
+    selecting = (c.repo_id for c in centrals if repo_patterns.selects(context.services, c, entry))
+    candidates = sorted(exact or {repo_id for repo_id, _ in declared} or selecting)
     if len(candidates) > 1:
         message = f"the specs of {' and '.join(candidates)} declare it; choose one by `spec_repo`"
         raise ArchproofError("conflict", message)
@@ -181,9 +192,10 @@ def _spec_repo(
 
 
 def _declaring(services: Services, entry: Registration) -> list[Registration]:
-    """The repositories whose specs declare one with a name that ends as this one's does."""
+    """Those whose specs declare a name that ends as this one's does, or a pattern of its owner."""
     store = services.store()
     names = {alias for name in entry.names for alias in aliases_of(name)}
+    names.update(map(owner_pattern, entry.names))
     rows = store.links.with_keys([index_key("declares", name) for name in names])
     repo_ids = [snapshot.repo_id for _, snapshot in rows]
     repo_ids += (other.repo_id for other in store.links.unsettled())  # They may have no snapshot.
@@ -247,6 +259,7 @@ def _published(
     order two jobs were made, started or ended, and a forced push is followed too.
     """
     declares = () if entry.spec_repo else tuple(remote_path(r.url) for r in spec.repos.values())
+    declares += () if entry.spec_repo else tuple(repo_patterns.patterns_of(services, entry, spec))
     if revision.commit is None or size is None:
         return entry.unpublished()._replace(declares=declares, no_spec=spec is NO_SPEC)
     git = revision.checkout.require_git()

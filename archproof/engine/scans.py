@@ -17,6 +17,7 @@ from archproof.engine.specs import lacks_spec
 from archproof.engine.stored_exemptions import covers_in, covers_text
 from archproof.model.errors import ArchproofError
 from archproof.model.snapshots import digest_of
+from archproof.policy.verdict import Judgement
 from archproof.source.clones import locked
 from archproof.store.records import Job, Scan, Schedule, new_id, properties_of
 
@@ -65,15 +66,13 @@ def _record(context: RequestContext, job: Job) -> Scan:
     judged = retried_if_outdated(check)(context, revision, CheckOptions())
     if judged.verdict.failure:  # or every violation of the unchecked rule would seem resolved
         raise judged.verdict.failure
-    after, last = (
-        Side.judged(revision, judged.judgement),
-        _last_good_scan(context.services, job.repo_id),
-    )
+    judgement = _counted_here(judged.judgement)
+    after, last = Side.judged(revision, judgement), _last_good_scan(context.services, job.repo_id)
     if last and last.covers:
         before = covers_in(last.covers)
     else:  # the first scan starts from what was accepted
         accepted = {suppressed.violation.id for suppressed in judged.verdict.suppressed}
-        pairs = zip(judged.judgement.findings, after.entries, strict=True)
+        pairs = zip(judgement.findings, after.entries, strict=True)
         before = [entry for identifier, entry in pairs if identifier in accepted]
     drift = compare(Side(before), after, revision)
     new, existing, resolved = (tuple(change.violation_id for change in part) for part in drift)
@@ -94,6 +93,14 @@ def _record(context: RequestContext, job: Job) -> Scan:
     if last:  # only the newest scan is ever compared with
         store.change(Scan, last.key, lambda old: old and old._replace(covers=None))
     return record
+
+
+def _counted_here(judgement: Judgement) -> Judgement:
+    """Leaves out the violations that another repository's scan counts."""
+    verdict = judgement.verdict
+    violations = (*verdict.violations, *(entry.violation for entry in verdict.suppressed))
+    own = {v.id: judgement.findings[v.id] for v in violations if v.counted_in is None}
+    return judgement._replace(findings=own)
 
 
 def _last_good_scan(services: Services, repo_id: str) -> Scan | None:

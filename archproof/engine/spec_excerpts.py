@@ -53,6 +53,7 @@ def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
     return spec._replace(
         components=components,
         repos={name: repo for name, repo in repos.items() if name in homes},
+        repo_patterns=(),
         contracts=contracts,
         rules=tuple(kept),
         inert=tuple(dict.fromkeys(inert)),

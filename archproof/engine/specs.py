@@ -3,7 +3,12 @@
 import os
 from pathlib import Path
 
-from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_files_in
+from archproof.engine.extra_rules import (
+    CUSTOM_RULES,
+    CUSTOM_SUFFIXES,
+    central_drivers,
+    own_files_in,
+)
 from archproof.engine.repositories import Repository
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.roots import SPEC_FILE, SPEC_FILES
@@ -59,8 +64,10 @@ def own_spec_file(revision: Revision) -> str | None:
 
 
 def detectable_technologies(revision: Revision) -> set[str]:
-    """Returns the technologies that the built-in drivers or the revision's own can detect."""
-    table = revision.read(OWN_TABLE) if OWN_TABLE in revision.listing.files else None
+    """Returns the technologies that the built-in drivers and the revision's table can detect."""
+    table = central_drivers(revision)
+    if table is None and OWN_TABLE in revision.listing.files:
+        table = revision.read(OWN_TABLE)
     return detectable(None if table is None else decode(table))
 
 

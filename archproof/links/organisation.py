@@ -26,7 +26,7 @@ from archproof.links.systems import Distance, Membership, folded
 from archproof.links.values import Profile, Site
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import FactKind
-from archproof.model.remotes import answers_to
+from archproof.model.remotes import answers_to, remote_path
 from archproof.model.snapshots import Snapshot
 from archproof.model.violations import Notice
 
@@ -261,7 +261,8 @@ class Organisation:
             repos = [names_for(repo) for repo in here.tree.spec.repos.values()]
             self.with_keys([repository_key(name) for names in repos for name in names])
             homes = (home.repo_id for home in map(self.named, repos) if home)
-            declared = folded([*(names[0] for names in repos), *homes])
+            patterns = (remote_path(repo.url) for repo in here.tree.spec.repo_patterns)
+            declared = folded([*(names[0] for names in repos), *homes, *patterns])
             known = self._registered(here.repo_id)
             spec_repo = known.spec_repo if known else here.repo_id
             names = folded(here.profile.names)

@@ -14,7 +14,7 @@ from archproof.links.values import ANSWERING, USING, FileSet, Profile, Role
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord
 from archproof.model.links import is_unresolved
-from archproof.model.remotes import remote_path, short_path
+from archproof.model.remotes import owner_pattern, remote_path, short_path
 from archproof.spec.declarations import Contract, Spec
 
 
@@ -105,7 +105,8 @@ def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
     keys.update(probe_keys(placed for record in records for placed in record.facts))
     if not tree.has_central_spec:
         declared = (name for repo in tree.spec.repos.values() for name in names_for(repo))
-        keys.update(index_key("declares", name) for name in declared)
+        patterns = (owner_pattern(remote_path(repo.url)) for repo in tree.spec.repo_patterns)
+        keys.update(index_key("declares", name) for name in (*declared, *patterns))
     return IndexEntry(profile, tuple(sorted(keys)))
 
 

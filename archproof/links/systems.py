@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple, Protocol
 
 from archproof.links.values import Profile
-from archproof.model.remotes import aliases_of, answers_to
+from archproof.model.remotes import aliases_of, answers_to, fits_pattern
 
 
 class Distance(IntEnum):
@@ -36,6 +36,8 @@ class Membership(NamedTuple):
     def joins(self, other: "Membership") -> bool:
         """Whether the spec that judges this repository also covers the other one."""
         if self.spec_repo == other.spec_repo or not self.declared.isdisjoint(other.names):
+            return True
+        if any(fits_pattern(name, path) for path in self.declared for name in other.names):
             return True
         ends = tuple(name.rpartition("/")[2] for name in other.names)
         alike = (path for path in self.declared if path.endswith(ends))

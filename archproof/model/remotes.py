@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -118,3 +119,22 @@ def url_problem(url: str) -> str | None:
     if host in _PUBLIC_HOSTS and "/" not in path:
         return "this URL names an owner, and no repository"
     return None
+
+
+def pattern_problem(url: str) -> str | None:
+    """The same, for a URL in which `*` stands for the rest of the paths below one owner."""
+    host, path = location_of(url)
+    owner, _, below = path.partition("/")
+    if "*" in host + owner or not below:
+        return "a pattern must spell out its host and its owner, as in github.com/acme/*"
+    return url_problem(url.replace("*", "x"))
+
+
+def owner_pattern(path: str) -> str:
+    """The widest pattern that fits a path, or that holds another pattern."""
+    return f"{path.partition('/')[0].casefold()}/*"
+
+
+def fits_pattern(path: str, pattern: str) -> bool:
+    """Is false for a declared path that is no pattern. A `*` also matches across subgroups."""
+    return "*" in pattern and fnmatchcase(path.casefold(), pattern.casefold().replace("[", "[[]"))

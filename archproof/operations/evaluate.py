@@ -66,7 +66,9 @@ class _Sources:
         self._left_out: list[Warning] = []
 
     def home(self) -> Subject:
-        self._home = self._home or self._subject(self._request.revision(self._context))
+        self._home = self._home or self._subject(
+            self._request.revision(self._context), is_home=True
+        )
         return self._home
 
     def repositories(self) -> list[Subject]:
@@ -107,7 +109,7 @@ class _Sources:
             return []
         return [self._subject(revision)]
 
-    def _subject(self, revision: Revision) -> Subject:
+    def _subject(self, revision: Revision, is_home: bool = False) -> Subject:
         def load() -> FactGraph:
             return fact_graph(self._context, revision, spec_for_facts(revision))
 
@@ -119,5 +121,5 @@ class _Sources:
                 for v in judged.verdict.violations
             ]
 
-        subject = Subject(revision.repo_id, load, violations)
+        subject = Subject(revision.repo_id, load, violations, follows_links=is_home)
         return subject

@@ -47,6 +47,7 @@ class ReviewedViolation(Output):
     line: int
     source_line: str
     suppressed_by: str | None
+    counted_in: str | None = absent("Another repository that reports it too, and counts it.")
 
 
 class ReviewedEntity(Output):
@@ -84,7 +85,8 @@ class ReviewedRepository(Output):
     working_tree: bool = Field(False, description="Files on disk were read, on top of `commit`.")
     spec_hash: str | None = absent()
     rules: int = 0
-    violations: int = 0
+    violations: int = Field(0, description="Each is counted in only one of the repositories.")
+    counted_elsewhere: int = Field(0, description="It takes part in these too, and they fail it.")
     suppressed: int = 0
     doubts: int = Field(0, description="Gaps and unchecked rules that could hide a violation.")
     files: int = 0
@@ -175,10 +177,11 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
         return ReviewedRepository(
             repo_id=repo_id, status=status, error=error, stale=stale, indexed_at=indexed_at
         )
-    counting = sum(violation.suppressed_by is None for violation in summary.violations)
+    failing = [violation for violation in summary.violations if violation.suppressed_by is None]
+    counting = sum(violation.counted_in is None for violation in failing)
     return ReviewedRepository(
         repo_id=repo_id,
-        status="failing" if counting else "unknown" if summary.depends_on_hidden else "passing",
+        status="failing" if failing else "unknown" if summary.depends_on_hidden else "passing",
         stale=stale,
         indexed_at=indexed_at,
         commit=summary.commit,
@@ -186,7 +189,8 @@ def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
         spec_hash=summary.spec_hash,
         rules=summary.rules,
         violations=counting,
-        suppressed=len(summary.violations) - counting,
+        counted_elsewhere=len(failing) - counting,
+        suppressed=len(summary.violations) - len(failing),
         doubts=len(summary.doubts),
         files=summary.files,
         files_without_rule=summary.files_without_rule,
@@ -213,7 +217,7 @@ def _owners(summaries: dict[str, RepositorySummary]) -> list[OwnerShare]:
     shares: dict[str | None, Counter[str]] = {}
     for repo_id, summary in summaries.items():
         for violation in summary.violations:
-            if violation.suppressed_by is None:
+            if violation.suppressed_by is None and violation.counted_in is None:
                 shares.setdefault(violation.owner, Counter())[repo_id] += 1
     owner_shares = (
         OwnerShare(owner=owner, violations=counts.total(), repo_ids=list(counts))

@@ -66,7 +66,9 @@ def judge(stated: Rule, component_view: View) -> Outcome:
             yield outcome
         elif _takes_part(view.map.repo_id, outcome):
             yield _described(outcome, view)
-        elif answers_for_all and not _judged_repositories(outcome, view):
+        elif (answers_for_all or _is_about_own(outcome, view)) and not _judged_repositories(
+            outcome, view
+        ):
             yield _described(outcome, view)  # no other check would report it
         else:
             elsewhere += answers_for_all
@@ -111,7 +113,8 @@ def _read(rule: Rule, view: ServiceView, starts: Sequence[MapNode]) -> None:
         view.walk((node for node in starts if _is_source(rule, node)), kinds, _ANY_LENGTH)
     elif isinstance(body, rules.DenyReach | rules.RequireFlowVia):
         view.walk(starts, kinds, _ANY_LENGTH)
-        if any(selects(body.target, edge.target) for edge in view.edges):
+        is_in_doubt = any(any(view.map.doubts(node)) for node in view.map.at_hand())
+        if is_in_doubt or any(selects(body.target, edge.target) for edge in view.edges):
             view.walk_back(starts, kinds, _ANY_LENGTH)
         elif subscribers := [node for node in _subscribers(view) if selects(body.target, node)]:
             view.walk_back(subscribers, kinds, _ANY_LENGTH)
@@ -123,6 +126,13 @@ def _read(rule: Rule, view: ServiceView, starts: Sequence[MapNode]) -> None:
 def _subscribers(view: ServiceView) -> Iterator[MapNode]:
     """To subscribe to a topic adds an edge that starts at another service."""
     return filter(view.map.subscribes, view.map.at_hand())
+
+
+def _is_about_own(finding: Finding, view: ServiceView) -> bool:
+    """Whether this repository's own spec is broken by how another one deploys its service."""
+    own = {node.label for node in view.map.at_hand()}
+    is_own_spec = not view.reader.graph.links.has_central_spec
+    return is_own_spec and any(fact.subject in own for fact in _facts(finding))
 
 
 def _takes_part(repo_id: str, finding: Finding) -> bool:

@@ -26,9 +26,8 @@ def selects(selector: Selector, node: MapNode) -> bool:
     match selector.by:
         case "tag":
             return node.kind == "service" and fits(pattern, node.tags)
-        case "owner":
-            owners = (name for owner in node.owners for name in names_of_owner(owner))
-            return node.kind == "service" and fits(pattern, owners)
+        case "owner":  # the map knows a team by the last part of its name
+            return node.kind == "service" and fits(names_of_owner(pattern)[-1], node.owners)
         case "all":
             return node.kind == "service"
         case "service" if "/" in pattern:

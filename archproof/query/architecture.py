@@ -36,7 +36,7 @@ class _Flow(NamedTuple):
 _Lister = Callable[[Machine, Subject, Any], Iterable[tuple[str, object]]]
 
 
-def _records(
+def records(
     machine: Machine, type_: Named, home: Subject, contents: Iterable[tuple[str, object]]
 ) -> tuple[Record, ...]:
     listed = [Record(type_.name, label, home.repo_id, (home, item)) for label, item in contents]
@@ -49,41 +49,43 @@ def _lists(name: str, type_: Named, lister: _Lister) -> dict[str, Builtin]:
 
     def at_home(machine: Machine) -> Value:
         home = machine.context.home()
-        return _records(machine, type_, home, lister(machine, home, None))
+        return records(machine, type_, home, lister(machine, home, None))
 
-    elsewhere = _related(REPOSITORY, type_, lister)
-    return {name: _graph([], list_of(type_), at_home), f"repository-{name}": elsewhere}
+    elsewhere = related(REPOSITORY, type_, lister)
+    return {name: graph_function([], list_of(type_), at_home), f"repository-{name}": elsewhere}
 
 
-def _related(owner: Named, type_: Named, lister: _Lister) -> Builtin:
+def related(owner: Named, type_: Named, lister: _Lister) -> Builtin:
     def run(machine: Machine, record: Record) -> Value:
-        return _records(machine, type_, record.content[0], lister(machine, *record.content))
+        return records(machine, type_, record.content[0], lister(machine, *record.content))
 
-    return _graph([owner], list_of(type_), run)
+    return graph_function([owner], list_of(type_), run)
 
 
-def _field(owner: Named, type_: Type, get: Callable[[Any], Value]) -> Builtin:
-    return _graph([owner], type_, lambda _, record: get(record.content[1]))
+def field(owner: Named, type_: Type, get: Callable[[Any], Value]) -> Builtin:
+    return graph_function([owner], type_, lambda _, record: get(record.content[1]))
 
 
 def _texts(owner: Named, **getters: Callable[[Any], str | None]) -> dict[str, Builtin]:
     """Text that is absent is empty."""
 
     def text(get: Callable[[Any], str | None]) -> Builtin:
-        return _field(owner, STR, lambda item: get(item) or "")
+        return field(owner, STR, lambda item: get(item) or "")
 
     prefix = owner.name.lower()
     return {f"{prefix}-{name.strip('_').replace('_', '-')}": text(g) for name, g in getters.items()}
 
 
-def _declared(field: str) -> Builtin:
+def _declared(key: str) -> Builtin:
     def run(_: Machine, record: Record) -> str:
-        return getattr(_declaration(*record.content), field) or ""
+        home, name = record.content
+        is_declared = name in home.graph.outline.components
+        return getattr(_declaration(home, name), key) or "" if is_declared else ""
 
-    return _graph([COMPONENT], STR, run)
+    return graph_function([COMPONENT], STR, run)
 
 
-def _graph(parameters: Sequence[Type], result: Type, run: Callable[..., Value]) -> Builtin:
+def graph_function(parameters: Sequence[Type], result: Type, run: Callable[..., Value]) -> Builtin:
     return Builtin(arrow(parameters, result, "Graph"), run)
 
 
@@ -102,8 +104,8 @@ def _declaration(home: Subject, name: str) -> Component:
 
 def _components(home: Subject, names: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Those of `names` that are components, and not nodes or resources."""
-    known = home.graph.outline.components
-    return ((name, name) for name in sorted(names) if name in known)
+    outline = home.graph.outline
+    return ((n, n) for n in sorted(names) if n in outline.components or outline.is_foreign(n))
 
 
 def _component(machine: Machine, name: str) -> Value:
@@ -111,7 +113,7 @@ def _component(machine: Machine, name: str) -> Value:
     known = home.graph.outline.components
     if name not in known:  # a misspelt name must not read as "nothing depends on it"
         raise unknown_name("unknown_component", "component", name[:200], known)
-    return _records(machine, COMPONENT, home, [(name, name)])[0]
+    return records(machine, COMPONENT, home, [(name, name)])[0]
 
 
 def _links(machine: Machine, home: Subject, outward: bool = True) -> Flows:
@@ -127,8 +129,14 @@ def _flows(links: Flows, names: Iterable[str], outward: bool) -> Iterator[tuple[
             yield f"{flow.source} -> {flow.target}", flow
 
 
+def _own_flows(machine: Machine, home: Subject, _: None) -> Iterator[tuple[str, _Flow]]:
+    """Leaves out what starts elsewhere, so that a sum over all repositories has each flow once."""
+    sources = (name for name in home.outgoing if not home.graph.outline.is_foreign(name))
+    return _flows(_links(machine, home), sources, outward=True)
+
+
 def _flows_at(outward: bool) -> Builtin:
-    return _related(
+    return related(
         COMPONENT, FLOW, lambda m, home, name: _flows(_links(m, home, outward), [name], outward)
     )
 
@@ -137,7 +145,7 @@ def _neighbours(outward: bool) -> Builtin:
     def lister(machine: Machine, home: Subject, name: str) -> Iterator[tuple[str, str]]:
         return _components(home, _links(machine, home, outward).get(name, ()))
 
-    return _related(COMPONENT, COMPONENT, lister)
+    return related(COMPONENT, COMPONENT, lister)
 
 
 def _closure(outward: bool) -> Builtin:
@@ -152,20 +160,20 @@ def _closure(outward: bool) -> Builtin:
             seen.update(ends)
         return _components(home, seen)
 
-    return _related(COMPONENT, COMPONENT, lister)
+    return related(COMPONENT, COMPONENT, lister)
 
 
-def _labelled(facts: Iterable[PlacedFact]) -> Iterator[tuple[str, PlacedFact]]:
+def labelled(facts: Iterable[PlacedFact]) -> Iterator[tuple[str, PlacedFact]]:
     return ((fact.id, fact) for fact in facts)
 
 
 def _facts(machine: Machine, home: Subject, name: str | None) -> Iterator[tuple[str, PlacedFact]]:
     outline = home.graph.outline
-    paths = list(outline.owners) if name is None else outline.files[name]
+    paths = list(outline.owners) if name is None else outline.files.get(name, ())
     facts = home.facts(paths)
     _allow_for(machine, home, f"facts of {name or ''}", lambda: len(facts) + len(paths))
     machine.steps.spend(len(paths) * 10 + len(facts))
-    return _labelled(placed for placed in facts if name in (None, placed.subject))
+    return labelled(placed for placed in facts if name in (None, placed.subject))
 
 
 def _parties(role: str) -> Builtin:
@@ -175,11 +183,11 @@ def _parties(role: str) -> Builtin:
         chosen = (n for n in names if contract.name in getattr(_declaration(home, n), role))
         return _components(home, chosen)
 
-    return _related(CONTRACT, COMPONENT, lister)
+    return related(CONTRACT, COMPONENT, lister)
 
 
 def _repository(machine: Machine, home: Subject) -> Record:
-    return _records(machine, REPOSITORY, home, [(home.repo_id, None)])[0]
+    return records(machine, REPOSITORY, home, [(home.repo_id, None)])[0]
 
 
 def _finding(machine: Machine, subject: str, message: str, facts: Sequence[Record]) -> Value:
@@ -189,36 +197,39 @@ def _finding(machine: Machine, subject: str, message: str, facts: Sequence[Recor
 
 
 FUNCTIONS: dict[str, Builtin] = {
-    "repository": _graph([], REPOSITORY, lambda m: _repository(m, m.context.home())),
-    "repositories": _graph(
+    "repository": graph_function([], REPOSITORY, lambda m: _repository(m, m.context.home())),
+    "repositories": graph_function(
         [],
         list_of(REPOSITORY),
         lambda m: m.listed(_repository(m, r) for r in m.context.repositories()),
     ),
-    "repository-id": _graph([REPOSITORY], STR, lambda _, record: record.label),
+    "repository-id": graph_function([REPOSITORY], STR, lambda _, record: record.label),
     **_lists(
         "components", COMPONENT, lambda m, home, _: _components(home, home.graph.outline.components)
     ),
-    "component": _graph([STR], COMPONENT, _component),
+    "component": graph_function([STR], COMPONENT, _component),
     **_texts(COMPONENT, name=str),
     "component-family": _declared("name"),
     "component-owner": _declared("owner"),
     "component-role": _declared("role"),
     "component-layer": _declared("layer"),
     "component-node": _declared("runs_on"),
-    "component-files": _graph(
-        [COMPONENT], list_of(STR), lambda m, c: m.listed(c.content[0].graph.outline.files[c.label])
+    "component-files": graph_function(
+        [COMPONENT],
+        list_of(STR),
+        lambda m, c: m.listed(c.content[0].graph.outline.files.get(c.label, ())),
     ),
-    "component-facts": _related(COMPONENT, FACT, _facts),
+    "component-facts": related(COMPONENT, FACT, _facts),
     "dependencies": _neighbours(outward=True),
     "dependants": _neighbours(outward=False),
     "all-dependencies": _closure(outward=True),
     "all-dependants": _closure(outward=False),
     **_lists("flows", FLOW, lambda m, home, _: _flows(_links(m, home), home.outgoing, True)),
+    "repository-flows": related(REPOSITORY, FLOW, _own_flows),
     "flows-from": _flows_at(outward=True),
     "flows-into": _flows_at(outward=False),
     **_texts(FLOW, from_=lambda flow: flow.source, to=lambda flow: flow.target),
-    "flow-facts": _related(FLOW, FACT, lambda m, home, flow: _labelled(flow.facts)),
+    "flow-facts": related(FLOW, FACT, lambda m, home, flow: labelled(flow.facts)),
     **_lists("facts", FACT, _facts),
     **_texts(
         FACT,
@@ -234,10 +245,10 @@ FUNCTIONS: dict[str, Builtin] = {
         confidence=lambda placed: placed.fact.confidence,
         evidence=lambda placed: placed.fact.evidence,
     ),
-    "fact-line": _field(FACT, NUM, lambda placed: placed.fact.line),
-    "fact-test?": _field(FACT, BOOL, lambda placed: placed.test),
-    "fact-type-only?": _field(FACT, BOOL, lambda placed: placed.fact.type_only),
-    "fact-standard?": _field(FACT, BOOL, lambda placed: placed.fact.standard),
+    "fact-line": field(FACT, NUM, lambda placed: placed.fact.line),
+    "fact-test?": field(FACT, BOOL, lambda placed: placed.test),
+    "fact-type-only?": field(FACT, BOOL, lambda placed: placed.fact.type_only),
+    "fact-standard?": field(FACT, BOOL, lambda placed: placed.fact.standard),
     **_lists("violations", VIOLATION, lambda m, home, _: ((v.id, v) for v in home.violations)),
     **_texts(
         VIOLATION,
@@ -251,7 +262,7 @@ FUNCTIONS: dict[str, Builtin] = {
     ),
     **_lists("contracts", CONTRACT, lambda m, home, _: sorted(home.spec.contracts.items())),
     **_texts(CONTRACT, name=lambda contract: contract.name),
-    "contract-endpoints": _graph(
+    "contract-endpoints": graph_function(
         [CONTRACT], list_of(STR), lambda m, c: m.listed(e.name for e in c.content[1].endpoints)
     ),
     "implementers": _parties("implements"),

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from archproof.query import architecture, standard
+from archproof.query import architecture, services, standard
 from archproof.query.expansion import Expanded, expand
 from archproof.query.inference import Inferred, infer
 from archproof.query.machine import Machine
@@ -13,7 +13,7 @@ from archproof.query.subjects import QueryContext
 from archproof.query.types import Effect, Type, shown
 from archproof.query.values import Value
 
-PRELUDE = {**standard.FUNCTIONS, **architecture.FUNCTIONS}
+PRELUDE = {**standard.FUNCTIONS, **architecture.FUNCTIONS, **services.FUNCTIONS}
 ALLOWED: tuple[Effect, ...] = ("Output", "DivByZero", "Graph")  # by `evaluate` and in rules
 _SIGNATURES = {name: function.type for name, function in PRELUDE.items()}
 

@@ -11,7 +11,7 @@ from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError, Diagnostic
 from archproof.model.facts import Fact
 from archproof.model.statements import statement
-from archproof.model.violations import Advice, Notice
+from archproof.model.violations import Advice, Notice, RuleNote
 from archproof.policy.findings import Finding, Outcome
 from archproof.policy.reader import View
 from archproof.policy.search import ExtraRule, reader_for, search
@@ -76,8 +76,9 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
             for key, f in by_id.items()
         ]
 
-    # Only this repository, so that one commit gets one verdict wherever it is checked.
-    home = Subject(graph.repo_id, lambda: graph, stated_violations, view.probable)
+    home = Subject(
+        graph.repo_id, lambda: graph, stated_violations, view.probable, follows_links=True
+    )
     with _blamed_on(source):
         value, machine = program.run(ALLOWED, QueryContext(lambda: home, lambda: [home]))
         results: list[Found] = [record.content for record in cast(tuple[Record, ...], value)]
@@ -87,6 +88,10 @@ def _judge(program: Program, source: Source, rule: Rule, view: View) -> Outcome:
     yield from (Notice("rule_output", line, source.name) for line in machine.printed)
     counted = {gap for record in reader.read(home.records) for gap in record.gaps}
     yield from (gap for gap in home.gaps() if gap not in counted)
+    doubts = [f"'{name}' {why}" for name, why in graph.links.stale_repositories().items()]
+    if places := home.unknown_calls():
+        doubts.append(f"the target of a call is unknown, as at {min(places)}")
+    yield from [RuleNote(rule.id, "; ".join(doubts))] if doubts else ()
     reader.met_probable |= home.met_probable
     for number, result in enumerate(results, 1):
         yield from _findings(rule, view, result, number)

@@ -1,13 +1,14 @@
 """The repositories that a program can ask about. Nothing is read until a function needs it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
 from archproof.model.facts import ALL_KINDS, CALL_KINDS, DEPENDENCY_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, PlacedFact
 from archproof.model.links import is_link
+from archproof.model.services import MapEdge, MapNode
 from archproof.policy.facts import Facts
 from archproof.policy.reader import unowned_step_ends
 from archproof.spec.declarations import Spec
@@ -36,8 +37,14 @@ class Subject:
         load: Callable[[], Facts],
         violations: Callable[[], Sequence[Broken]],
         probable: bool = False,
+        follows_links: bool = False,
     ) -> None:
-        """With `probable`, facts of that confidence make flows too."""
+        """With `probable`, facts of that confidence make flows too.
+
+        With `follows_links`, it also has the flows that its own lead to in other repositories.
+        """
+        self._follows_links = follows_links
+        self._services: dict[str, MapNode] = {}  # those whose edges have been read, by id
         self.repo_id = repo_id
         self.records: dict[str, FileRecord] = {}  # all that has been read
         self.met_probable = False
@@ -67,11 +74,35 @@ class Subject:
         owned = [path for path, owners in self.graph.outline.owners.items() if owners]
         by_source: dict[str, dict[str, list[PlacedFact]]] = defaultdict(lambda: defaultdict(list))
         emitted, self._other_gaps = self.graph.all_added_flows()
-        for placed in (*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted):
+        own = [*self._read(owned, DEPENDENCY_KINDS), *self._sent(owned), *emitted]
+        for placed in (*own, *(self._foreign_flows(own) if self._follows_links else ())):
             self.met_probable |= placed.kind == "flow" and placed.fact.confidence == "probable"
             if placed.kind == "flow" and placed.fact.confidence in self._counted:
                 by_source[placed.subject or ""][placed.target or ""].append(placed)
         return {source: dict(sorted(by_source[source].items())) for source in sorted(by_source)}
+
+    def _foreign_flows(self, own: Sequence[PlacedFact]) -> Iterator[PlacedFact]:
+        outline = self.graph.outline
+        ends = {*outline.external_components, *(placed.target or "" for placed in own)}
+        seen: set[str] = set()
+        while names := sorted(filter(outline.is_foreign, ends - seen)):
+            seen.update(names)
+            flows = [flow for name in names for flow in self.graph.links.leaving(name)]
+            ends = {flow.target or "" for flow in flows}
+            yield from flows
+
+    def edges_from(self, service: MapNode) -> list[MapEdge]:
+        self._services[service.id] = service
+        edges = [e for e in self.graph.links.services.leaving(service) if e.source.id == service.id]
+        self.met_probable |= any(edge.fact.fact.confidence == "probable" for edge in edges)
+        return [edge for edge in edges if edge.fact.fact.confidence in self._counted]
+
+    def unknown_calls(self) -> list[str]:
+        """The places of the calls beyond this repository's components that lead nowhere known."""
+        links = self.graph.links
+        places = [f"{c.file}:{c.fact.line}" for c in links.foreign_reading().unresolved_calls]
+        doubts = (links.services.doubts(service) for service in self._services.values())
+        return [*places, *(place for doubt in doubts for place in doubt.unknown_calls)]
 
     @cached_property
     def incoming(self) -> Flows:
@@ -118,7 +149,12 @@ class Subject:
     def gaps(self) -> list[Gap]:
         """What could hide a fact in the files that have been read."""
         records = (self.records[path] for path in sorted(self.records))
-        return [*(gap for record in records for gap in record.gaps), *self._other_gaps]
+        gaps = [*(gap for record in records for gap in record.gaps), *self._other_gaps]
+        gaps += self.graph.links.foreign_reading().gaps if self._follows_links else ()
+        for service in self._services.values():
+            gaps += self.graph.links.services.doubts(service).gaps
+            gaps += self.graph.links.services.deployment_gaps(service)
+        return gaps
 
     def _sent(self, paths: Sequence[str]) -> list[PlacedFact]:
         records = self.graph.records(paths, CALL_KINDS).values()

@@ -24,6 +24,7 @@ class ViolationSummary(NamedTuple):
     line: int
     source_line: str
     suppressed_by: str | None
+    counted_in: str | None
 
 
 class RepositorySummary(NamedTuple):
@@ -83,12 +84,15 @@ def _summarise_violation(
         line=first.fact.line,
         source_line=revision.line(first.file, first.fact.line).strip()[:200],
         suppressed_by=suppressed_by,
+        counted_in=violation.counted_in,
     )
 
 
 def _files_without_rule(judged: Check) -> int:
-    """Counts the code files in no component, or in one that no rule or contract mentions."""
+    """Counts the code files whose component no rule or contract mentions, nor their service."""
     entities, spec = judged.judgement.reader.entities, judged.spec
+    is_on_services = any(rule.level != "components" for rule in spec.rules)
+    in_services = judged.judgement.reader.searched if is_on_services else set()
     if any(isinstance(rule.body, DenyCycle) and not rule.body.among for rule in spec.rules):
         ruled = entities.components
     else:
@@ -102,4 +106,5 @@ def _files_without_rule(judged: Check) -> int:
             or component.consumes
             or component.handles
         }
-    return sum(ruled.isdisjoint(owners) for owners in entities.outline.owners.values())
+    files = entities.outline.owners.items()
+    return sum(ruled.isdisjoint(owners) and path not in in_services for path, owners in files)

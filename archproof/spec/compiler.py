@@ -49,13 +49,14 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
         nodes=scope.nodes,
         resources=scope.resources,
         components=scope.components,
-        repos=scope.repos,
+        repos={name: repo for name, repo in scope.repos.items() if not repo.is_pattern},
         contracts=scope.contracts,
         rules=rules,
         inert=scope.inert,
         warnings=problems.warnings(files),
         enums=scope.enums,
         data_types=scope.data_types,
+        repo_patterns=tuple(repo for repo in scope.repos.values() if repo.is_pattern),
     )
 
 

@@ -59,6 +59,10 @@ class Repo(NamedTuple):
     span: Span
     branch: str | None = None
 
+    @property
+    def is_pattern(self) -> bool:
+        return "*" in self.url
+
 
 class Endpoint(NamedTuple):
     kind: str  # http, graphql, grpc, queue_publish or queue_subscribe

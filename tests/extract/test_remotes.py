@@ -41,7 +41,7 @@ def test_every_spelling_gives_the_whole_path(path):
         ("", "names no repository"),
         ("https://github.com/", "names no repository"),
         ("https://github.com/acme", "names an owner"),
-        ("https://github.com/acme/*", "a wildcard"),
+        ("https://github.com/*/shop", "its host and its owner"),
         ("https://git.example/${GROUP}/shop", "a placeholder"),
         ("https://github.com/acme/shop.git#main", "a fragment"),
         ("https://github.com/acme/shop@main", "a revision"),

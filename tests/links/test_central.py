@@ -77,9 +77,19 @@ def test_central_custom_rules_apply_beside_a_repositorys_own(system, web):
     assert blocks(web(finds("data/b.py"))) == [("small", "ui/a.py"), ("small", "data/b.py")]
 
 
+def test_the_central_table_of_drivers_applies(system, web):
+    closed = "node db : postgres {} invariant Closed { deny flow Ui -> db }"
+    system.add("rules", {"architecture.ag": SPEC + closed})
+    assert web({"ui/a.py": "import ours\nours.connect()\n"})["passed"]
+    system.add("rules", {DRIVERS: TABLE + 'clients = ["connect"]\n'})
+    assert blocks(system.ask(None, "check_repo", repo_id="acme/web")) == [("Closed", "ui/a.py")]
+    system.add("rules", {DRIVERS: None})
+    assert system.ask(None, "check_repo", repo_id="acme/web")["passed"]
+
+
 def test_a_table_of_drivers_that_is_not_the_central_one_is_said(system, web):
     system.add("rules", {DRIVERS: TABLE})
-    (note,) = web()["coverage"]["unchecked_rules"]
+    (note,) = web({DRIVERS: TABLE.replace("ours", "mine")})["coverage"]["unchecked_rules"]
     assert DRIVERS in note["rule_id"]
     assert web()["error"]["code"] == "incomplete"
     assert web({DRIVERS: TABLE})["coverage"]["unchecked_rules"] == []

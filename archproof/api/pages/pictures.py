@@ -67,7 +67,8 @@ def _note(repository: ReviewedRepository | None) -> str | None:
         return "not checked"
     if repository.status == "no_spec":
         return "no spec"
-    return counted(repository.violations, "violation") if repository.violations else "passes"
+    violations = repository.violations + repository.counted_elsewhere
+    return counted(violations, "violation") if violations else "passes"
 
 
 def is_dense(repository: ReviewedRepository) -> bool:

@@ -20,6 +20,7 @@ from archproof.model.graph import PlacedFact
 from archproof.model.services import OUTSIDE, Doubts, MapEdge, MapFact, MapNode
 
 _INFRASTRUCTURE = ("datastore", "broker")
+_REPOSITORIES_AT_ONCE = 20
 
 
 class MapWalker:
@@ -72,7 +73,13 @@ class MapWalker:
             if likely:
                 yield from self._organisation.with_key(index_key("host", likely.lower()))
                 yield from self._organisation.with_key(index_key("application", loose_name(likely)))
-            yield from (other.repo_id for other in self._organisation.everyone())
+            yield from self._organisation.live
+            # A few at a time, since a check starts again if any that it has read is indexed anew.
+            repo_ids = sorted(member.repo_id for member in self._organisation.index.memberships())
+            for start in range(0, len(repo_ids), _REPOSITORIES_AT_ONCE):
+                yield from self._organisation.with_ids(
+                    repo_ids[start : start + _REPOSITORIES_AT_ONCE]
+                )
 
         seen = {self.repo_id}
         for repo_id in candidates():

@@ -47,6 +47,9 @@ class NameCheck:
     def name(self, use: NameUse) -> None:
         namespace, name = use
         known = self._known[namespace]
+        if namespace == "repo" and name.text in known and self._scope.repos[name.text].is_pattern:
+            message = f"a component lives in one repository, but {name} is a pattern"
+            self._problems.error(name, message, "without 'repo' it has files in each of them")
         if name.text in known or name.text in self._scope.lost_names:
             return
         if namespace in _LABELS:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import pairwise
 
-from archproof.model.remotes import url_problem
+from archproof.model.remotes import pattern_problem, url_problem
 from archproof.spec.declarations import Inert, Repo
 from archproof.spec.parsing import entities, invariants
 from archproof.spec.parsing.cursor import DECLARATION_SHAPES, Abandoned, Cursor
@@ -67,7 +67,7 @@ def _misplaced_import(cursor: Cursor) -> Token:
 
 def _repo(cursor: Cursor, name: Token) -> Repo:
     url = cursor.string("a URL")
-    if problem := url_problem(url.value):
+    if problem := (pattern_problem if "*" in url.value else url_problem)(url.value):
         cursor.problems.error(url, problem, "write the URL that the repository is cloned from")
     branch = None
     if cursor.accept("branch") and (cursor.accept("=") or cursor.accept("==")):
