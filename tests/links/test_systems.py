@@ -107,3 +107,18 @@ def test_a_repository_whose_folder_is_gone_is_indexed_from_another(system):
     # It has the same id, in another folder and with another history.
     made = system.add("acme/users", PROVIDER | {"README.md": "Users"})
     assert system.context.services.store().registration("acme/users").commit == made
+
+
+def test_a_limited_token_learns_nothing_of_a_hidden_deployment(system):
+    deployment = (
+        "services:\n  hiddenfront: {image: acme/web, environment: {API_URL: 'http://hiddenback'}}\n"
+        "  hiddenback: {image: acme/stock}\n"
+    )
+    system.add("hiddendeploy", {"compose.yaml": deployment})
+    system.add("web", {"c.py": calling("$API_URL/items")})
+    system.add("stock", {"app.py": serving("/items")})
+    assert "hiddenback" in str(system.ask(None, "system_map", indexed=True))
+    answer = system.ask(None, "system_map", sees=["web", "stock"], indexed=True)
+    assert {node["name"] for node in answer["nodes"]} == {"web", "stock"}
+    assert "hidden" not in str([answer["nodes"], answer["edges"]])
+    assert "hiddendeploy" not in str(answer)
