@@ -7,6 +7,7 @@ from archproof.deployment.files import Files
 from archproof.deployment.products import Product, products
 from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.deployment.settings.secrets import relaxed
+from archproof.formats.placeholders import with_defaults
 from archproof.model.deployment import Application
 from archproof.model.folders import join
 
@@ -60,9 +61,7 @@ def with_spring_name(application: Application) -> Application:
     """Other services find it by `spring.application.name`, so that is its best name."""
     named = (s for s in application.settings if relaxed(s.key) == "springapplicationname")
     # In `${APP_NAME:orders}` the default counts. Maven fills in `@key@` later.
-    values = (
-        re.sub(r"\$\{[^:]*:(.*)\}", r"\1", s.value) for s in sorted(named, key=lambda s: s.variant)
-    )
+    values = (with_defaults(s.value) for s in sorted(named, key=lambda s: s.variant))
     names = [name for name in values if re.fullmatch(r"[\w.-]+", name)]
     if not names:
         return application

@@ -32,6 +32,15 @@ def pieces_of(text: str) -> Iterator[str | Placeholder]:
     yield text[end:]
 
 
+def with_defaults(template: str) -> str:
+    """The text that holds if no setting is given. It is empty if a setting has no default."""
+    parts = [
+        piece if isinstance(piece, str) else piece.default and with_defaults(piece.default)
+        for piece in pieces_of(template)
+    ]
+    return "" if None in parts else "".join(map(str, parts))
+
+
 def from_shell(text: str) -> str:
     """Respells a shell's `$KEY`, `${KEY:-default}` and `${KEY:?message}`."""
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from archproof.formats.placeholders import pieces_of
+from archproof.formats.placeholders import with_defaults
 from archproof.links.values import Address, Link, Site
 from archproof.model.fact_data import DEFAULT_EXCHANGE, EndpointData
 
@@ -63,15 +63,6 @@ def _fits(topic: str, pattern: str, separator: str, one: str, many: str) -> bool
         if not reached:
             return False
     return len(words) in reached
-
-
-def with_defaults(template: str) -> str:
-    """The name that holds if no setting is given. It is empty if a setting has no default."""
-    parts = [
-        piece if isinstance(piece, str) else piece.default and with_defaults(piece.default)
-        for piece in pieces_of(template)
-    ]
-    return "" if None in parts else "".join(map(str, parts))
 
 
 def deliveries(calls: Sequence[Site], find_links: FindLinks) -> Iterator[Delivery]:

@@ -75,4 +75,10 @@ def gaps_in(repo_id: str, code: SystemCode) -> tuple[Gap, ...]:
         *code.directory.deployment(repo_id).gaps,
         *(gap for gap in in_code if gap.kind not in ("unresolved_import", "computed_import")),
     ]
+    # A snapshot of the first release has no deployment, and so shows no service.
+    organisation, paths = code.organisation, code.records(repo_id)
+    is_bare = bool(paths) and not code.directory.deployment(repo_id).applications
+    if is_bare and (why := organisation.lag(organisation.repository(repo_id))):
+        message = f"Its services are not known, since '{repo_id}' {why}"
+        gaps.append(Gap("unread_deployment", min(paths), None, message))
     return tuple(dict.fromkeys(gaps))
