@@ -12,6 +12,9 @@ class Break(NamedTuple):
     field: str  # such as "response.owner.name"
     change: str  # such as "was removed"
     line: int  # in the new file
+    # The keys that lead to the changed field in a response's or a message's body, such as
+    # ("owner", "name"). A list adds no key. It is None if the change hurts whatever a caller reads.
+    response_path: tuple[str, ...] | None = None
 
     def __str__(self) -> str:
         return f"{self.field} {self.change}"
