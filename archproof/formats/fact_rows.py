@@ -7,7 +7,14 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
 
-from archproof.model.fact_data import AccessData, ConnectionData, EndpointData, FactData, ImportData
+from archproof.model.fact_data import (
+    AccessData,
+    ConnectionData,
+    EndpointData,
+    FactData,
+    FieldRead,
+    ImportData,
+)
 from archproof.model.facts import ENDPOINT_FIELDS, PROTOCOLS, Fact, FactKind, Gap, endpoint_ref
 from archproof.model.refs import DatastoreRef, EndpointRef, FileRef, PackageRef, Ref, TableRef
 
@@ -22,7 +29,7 @@ _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
     EndpointData: (
         *("framework", "case", "operation_id", "definition"),
         *("method", "env", "bound", "commit"),
-        *("template", "exchange", "queue", "key", "port"),
+        *("template", "exchange", "queue", "key", "port", "reads"),
     ),
 }
 _DATA_TYPES: Mapping[FactKind, Any] = {
@@ -119,7 +126,9 @@ def _ref_from(row: Sequence[Any]) -> Ref:
 
 def _details_of(data: FactData) -> Iterator[str]:
     for key, value in zip(_DETAIL_KEYS[type(data)], data, strict=True):
-        if isinstance(value, tuple):
+        if key == "reads" and value is not None:  # One text tells an empty list from none.
+            yield f"{key}={json.dumps(value, separators=(',', ':'))}"
+        elif isinstance(value, tuple):
             yield from (f"{key}={item}" for item in value)
         elif value:
             yield f"{key}={_IGNORES_CASE if value is True else value}"
@@ -134,6 +143,9 @@ def _data_from(data_type: Any, details: Sequence[str]) -> FactData:
     for key, default in zip(_DETAIL_KEYS[data_type], data_type(), strict=True):
         if key not in by_key:
             values.append(default)
+        elif key == "reads":
+            rows = json.loads(by_key[key][0])
+            values.append(tuple(FieldRead(tuple(path), *rest) for path, *rest in rows))
         elif isinstance(default, tuple):
             values.append(tuple(by_key[key]))
         else:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from archproof.links import search
 from archproof.links.keys import EVERY_KEY
 from archproof.links.organisation import Organisation
+from archproof.links.readers import lines_hurt
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import at_commit, broken, links_relying_on, site_of
 from archproof.links.repositories import LinkedRepository
@@ -128,7 +129,7 @@ class Breakage:
                     continue
                 served = change._replace(address=site.address)
                 for link in bound_by(site, file):
-                    if self._expects(link, served, since):
+                    if self._expects(link, served, since) and lines_hurt(served, link.consumer):
                         links.setdefault((file, served), {})[link] = since
         return [SchemaChange(file, change, bound) for (file, change), bound in links.items()]
 

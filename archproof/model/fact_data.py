@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 DEFAULT_EXCHANGE = "amq.default"  # RabbitMQ's own name for the exchange whose name is empty
+ANY_KEY = "*"  # in the path of a field, it stands for each key of a map
 
 
 class ImportData(NamedTuple):
@@ -36,6 +37,15 @@ class ConnectionData(NamedTuple):
     caller: str | None = None  # the file that passes the address to the function that connects
 
 
+class FieldRead(NamedTuple):
+    """A line that relies on a part of a response."""
+
+    path: tuple[str, ...]  # the keys that lead to it. A list adds no key, and the body has none
+    line: int
+    escapes: bool = False  # it goes where we do not follow, so all that is below it may be read
+    file: str = ""  # if it is not the file of the call
+
+
 class EndpointData(NamedTuple):
     """The data of a fact that serves or calls an endpoint."""
 
@@ -53,6 +63,8 @@ class EndpointData(NamedTuple):
     queue: str | None = None  # the queue or subscription to which a binding hands messages on
     key: str | None = None  # the routing key, where the topic is the exchange in its place
     port: str | None = None  # of a call to the local machine
+    # All that a caller reads of the response. None means that this is not known.
+    reads: tuple[FieldRead, ...] | None = None
 
     @property
     def setting(self) -> str | None:

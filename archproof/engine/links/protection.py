@@ -10,9 +10,11 @@ from archproof.engine.links.history import GitHistory
 from archproof.engine.revisions import Revision
 from archproof.links.breakage import Breakage
 from archproof.links.organisation import Organisation
+from archproof.links.readers import reading_lines
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import removed_uses
 from archproof.links.values import (
+    Evidence,
     Link,
     Site,
 )
@@ -20,6 +22,7 @@ from archproof.model.errors import Span
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Confidence, Fact
 from archproof.model.links import Links
+from archproof.model.refs import FileRef
 from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice, Notice, RuleNote
@@ -87,6 +90,7 @@ class _Loss(NamedTuple):
     what: str
     links: Sequence[Link]
     until: str  # what a consumer has to do before it may go
+    read_at: Sequence[Evidence] = ()  # the consumers' lines that read the field, where known
 
 
 def _losses(breakage: Breakage) -> Iterator[_Loss]:
@@ -103,7 +107,8 @@ def _losses(breakage: Breakage) -> Iterator[_Loss]:
     for file, change, bound in breakage.schema_changes:
         names, what = [change.address.name, change.field], f"In {change.address.name}, {change}"
         fact, until = Fact("declaration", change.line, what), "adapted each file that uses it"
-        yield _Loss("incompatible_change", names, file, fact, what, list(bound), until)
+        read_at = reading_lines(change, [link.consumer for link in bound])
+        yield _Loss("incompatible_change", names, file, fact, what, list(bound), until, read_at)
 
 
 def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
@@ -117,7 +122,7 @@ def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Brea
 
 
 def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) -> Iterator[Finding]:
-    type_, names, file, fact, what, links, until = loss
+    type_, names, file, fact, what, links, until, read_at = loss
     component = links[0].provider.placed.subject
     firm = [link for link in links if link.confidence == "definite"]
     if not firm:
@@ -128,6 +133,8 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
     uses = {k.consumer.where: k for k in sorted(links, key=lambda link: link.consumer.order)}
     sites = [use.consumer for use in uses.values()]
     listed = ", ".join(list(uses)[:_LINES_NAMED]) + (" and more" if sites[_LINES_NAMED:] else "")
+    for line in read_at[:_LINES_NAMED]:
+        listed += f". {FileRef(line.file, line.repo_id).label}:{line.line}: {line.text}"
     users = ", ".join(dict.fromkeys(site.repo_id for site in sites))
     text = f"Keep it as it was until {users} has {until} and is indexed again."
     consumers = [
@@ -156,7 +163,8 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
             "high",
         ),
         support=[site.placed._replace(file=site.file.label) for site in shown],
-        detected={"endpoint": names[0], "consumers": consumers},
+        detected={"endpoint": names[0], "consumers": consumers}
+        | ({"read_at": [line._asdict() for line in read_at]} if read_at else {}),
         listed_in="contract_violations",
     )
 

@@ -1,0 +1,52 @@
+"""Whether a change to a response hurts a caller, by the fields that the caller reads."""
+
+from collections.abc import Iterable
+
+from archproof.links.shapes import Break
+from archproof.links.values import Evidence, Site
+from archproof.model.fact_data import ANY_KEY, EndpointData, FieldRead
+
+
+def lines_hurt(change: Break, consumer: Site) -> list[Evidence]:
+    """The consumer's lines that rely on what changed. It is empty if the consumer is spared.
+
+    Where its reads are not known, or do not matter to this change, it is the line of the call.
+    """
+    repo_id, file, fact = consumer.repo_id, consumer.placed.file, consumer.fact
+    reads, changed = fact.data_of(EndpointData).reads, change.response_path
+    if reads is None or changed is None:
+        return [Evidence(repo_id, file, fact.line, fact.evidence)]
+    lines: dict[tuple[str, int], str] = {}
+    # A line that names the field says more than one that only passes its holder on.
+    for read in sorted(reads, key=lambda read: len(read.path) < len(changed)):
+        if _relies_on(read, changed):
+            lines.setdefault((read.file or file, read.line), _wording(read, changed))
+    return [Evidence(repo_id, *place, text) for place, text in lines.items()]
+
+
+def reading_lines(change: Break, consumers: Iterable[Site]) -> list[Evidence]:
+    """The lines that are hurt, of those consumers whose reads are known."""
+    known = (site for site in consumers if site.fact.data_of(EndpointData).reads is not None)
+    lines = (line for site in known for line in lines_hurt(change, site))
+    return [] if change.response_path is None else sorted(set(lines))
+
+
+def _relies_on(read: FieldRead, changed: tuple[str, ...]) -> bool:
+    goes_far_enough = read.escapes or len(read.path) >= len(changed)
+    return goes_far_enough and all(map(_may_be_same, read.path, changed))
+
+
+def _may_be_same(key: str, other: str) -> bool:
+    """Decoders and generated stubs respell keys, so `userId` may be the wire's `user_id`."""
+    return ANY_KEY in (key, other) or _letters(key) == _letters(other)
+
+
+def _letters(key: str) -> str:
+    return "".join(filter(str.isalnum, key)).casefold()
+
+
+def _wording(read: FieldRead, changed: tuple[str, ...]) -> str:
+    name = ".".join(("response", *read.path))
+    if len(read.path) >= len(changed):
+        return f"Reads {name}"
+    return f"Passes on {name}, so any field of it may be read"
