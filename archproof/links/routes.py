@@ -4,13 +4,21 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from archproof.deployment.gateways.patterns import compiled
 from archproof.links.values import Address
 
 _PARAMETER = re.compile(r"\$?\{(?:[^{}]|\{[^{}]*\})*\}|(?<![^/]):\w+\??")
 _UNKNOWN = "\0"  # stands for a part of a call that is known only at run time
 _NUMBER, _UUID = r"-?\d+", r"[0-9a-fA-F-]{32,36}"
 _CONSTRAINTS = {"int": _NUMBER, "long": _NUMBER, "guid": _UUID, "uuid": _UUID}
-_CONSTRAINTS |= dict.fromkeys((r"\d+", "[0-9]+"), _NUMBER)
+_CONSTRAINTS |= dict.fromkeys(("min", "max", "range"), _NUMBER)
+_CONSTRAINTS |= dict.fromkeys(("float", "double", "decimal"), r"[-+\d.,eE]+")
+_CONSTRAINTS |= {"slug": r"[-\w]+", "alpha": r"[^\W\d]+", "bool": "(?i)true|false|[01tf]"}
+# These are so common that they should not load RE2.
+_CONSTRAINTS |= {r"\d+": r"\d+", "[0-9]+": "[0-9]+", ".+": ".+"}
+_NAMED = re.compile(r"(?::?[\w-]++(?:\([^()]*\))?)++")  # as in `int:min(1)`
+_CATCH_ALL = re.compile(r"\*|\w*(\.\.\.|:path)$")
+_OPTIONAL = re.compile(r"[\w:]*(\?|=.*)")
 # The wildcards of RabbitMQ, NATS, MQTT and Redis
 _TOPIC_PART = re.compile(r"(\{[^{}]*\}|\*|#|>$|(?<=/)\+)")
 
@@ -76,18 +84,20 @@ def _route_fit(call: str, served: str, ignores_case: bool) -> Fit | None:
         return None
     given = _segments(_PARAMETER.sub(_UNKNOWN, path).partition("?")[0])
     steps = _steps(pattern, ignores_case)
-    literals: list[bool] = []
-    for index, step in enumerate(steps):
-        if step.takes_rest:
-            return Fit(False, tuple(literals), method)
-        if index >= len(given):
-            if not step.is_optional:
-                return None
-        elif step.takes(given[index]):
-            literals.append(step.is_literal)
-        else:
+    wide = [index for index, step in enumerate(steps) if step.takes_rest]
+    if not wide:
+        needed = [step for at, step in enumerate(steps) if at < len(given) or not step.is_optional]
+        if len(needed) != len(given) or not all(map(_Segment.takes, needed, given)):
             return None
-    return Fit(True, tuple(literals), method) if len(given) <= len(steps) else None
+        return Fit(True, tuple(step.is_literal for step in needed), method)
+    head, tail = steps[: wide[0]], steps[wide[-1] + 1 :]
+    end = len(given) - len(tail)
+    if end < len(head) or not all(map(_Segment.takes, head + tail, given[: len(head)] + given[end:])):
+        return None
+    # Of several catch-alls, only what comes before the first and after the last is compared.
+    if len(wide) == 1 and not steps[wide[0]].takes("/".join(given[len(head) : end])):
+        return None
+    return Fit(False, tuple(step.is_literal for step in head + tail), method)
 
 
 class _Segment(NamedTuple):
@@ -95,7 +105,7 @@ class _Segment(NamedTuple):
 
     texts: tuple[str, ...]  # the fixed text around its parameters
     ignores_case: bool
-    constraint: str | None = None
+    constraints: tuple[str, ...] = ()  # the regular expressions that its only parameter must fit
     is_optional: bool = False
     takes_rest: bool = False
 
@@ -104,9 +114,31 @@ class _Segment(NamedTuple):
         return len(self.texts) == 1
 
     def takes(self, segment: str) -> bool:
-        if self.constraint and _UNKNOWN not in segment:
-            return re.fullmatch(self.constraint, segment) is not None
-        return _fills(self.texts, segment.lower() if self.ignores_case else segment, 1)
+        segment = segment.lower() if self.ignores_case else segment
+        if not _fills(self.texts, segment, 0 if self.takes_rest else 1):
+            return False
+        value = segment[len(self.texts[0]) : len(segment) - len(self.texts[-1])]
+        return _UNKNOWN in value or all(
+            _satisfies(value, constraint, self.ignores_case) for constraint in self.constraints
+        )
+
+
+def _satisfies(value: str, constraint: str, ignores_case: bool) -> bool:
+    """A repository's own expression goes to RE2. What that cannot read may take any value."""
+    if constraint in _CONSTRAINTS.values():
+        return re.fullmatch(constraint, value) is not None
+    expression = compiled(f"(?i){constraint}" if ignores_case else constraint)
+    return expression is None or not value.isascii() or expression.fullmatch(value) is not None
+
+
+def _expressions(constraint: str) -> tuple[str, ...]:
+    """A named constraint that we do not know, such as a project's own, takes any value."""
+    if constraint in _CONSTRAINTS:
+        return (_CONSTRAINTS[constraint],)
+    if not _NAMED.fullmatch(constraint):
+        return (constraint,) if constraint else ()
+    names = (name.partition("(")[0] for name in constraint.split(":"))
+    return tuple(_CONSTRAINTS[name] for name in names if name in _CONSTRAINTS)
 
 
 @lru_cache(maxsize=4096)
@@ -114,15 +146,14 @@ def _steps(pattern: str, ignores_case: bool) -> tuple[_Segment, ...]:
     parameters, steps = iter(_PARAMETER.findall(pattern)), []
     for segment in _segments(_PARAMETER.sub(_UNKNOWN, pattern.replace(_UNKNOWN, ""))):
         texts = tuple((segment.lower() if ignores_case else segment).split(_UNKNOWN))
-        written = [next(parameters).strip("${}") for _ in range(len(texts) - 1)]
-        step = _Segment(texts, ignores_case)
-        if segment == _UNKNOWN:
+        written = [next(parameters).removeprefix("$").removeprefix("{").removesuffix("}") for _ in range(len(texts) - 1)]
+        step = _Segment(texts, ignores_case, takes_rest=any(map(_CATCH_ALL.match, written)))
+        if len(written) == 1:
             name, _, constraint = written[0].partition(":")
-            step = step._replace(
-                constraint=_CONSTRAINTS.get(constraint.rstrip("?")) if name else None,
-                is_optional=written[0].endswith("?") or "=" in name,
-                takes_rest=name.startswith("*") or name.endswith("...") or constraint == "path",
-            )
+            # Only a spec writes `{id?}`. A fact has a route for each form of its path.
+            is_optional = segment == _UNKNOWN and bool(_OPTIONAL.fullmatch(written[0]))
+            constraints = _expressions(constraint.removesuffix("?" * is_optional)) if name else ()
+            step = step._replace(constraints=constraints, is_optional=is_optional)
         steps.append(step)
     return tuple(steps)
 

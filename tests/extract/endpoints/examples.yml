@@ -117,7 +117,7 @@
       api.add_resource(Item, "/items/<int:id>")
       @app.route("/files/<path:name>")
       def file(name): ...
-  facts: ["web/views.py:4 serves_route PUT /api/items/{id:int}", "web/views.py:5 serves_route GET /files/{*name}"]
+  facts: ["web/views.py:4 serves_route PUT /api/items/{id:int}", "web/views.py:5 serves_route GET /files/{*name:.+}"]
 
 - name: webflux router functions in Java and Kotlin
   files:

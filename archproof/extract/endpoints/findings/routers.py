@@ -21,15 +21,18 @@ from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
     Handle,
     Text,
+    Unknown,
     Value,
     unknown_of,
 )
 from archproof.extract.endpoints.findings import NO_DATA, report, site_that_wrote, verbs_of
-from archproof.extract.endpoints.findings.paths import route_paths
+from archproof.extract.endpoints.findings.regexes import of_regex
+from archproof.extract.endpoints.findings.syntaxes import route_paths, verbatim
+from archproof.extract.endpoints.findings.versions import syntax_of
 from archproof.model.budget import Site, cut, spend
 from archproof.model.fact_data import EndpointData
 
-_IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet"})
+_IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet", "fiber"})
 _MAX_WAYS = 256
 
 
@@ -113,6 +116,15 @@ def serve(call: Call, router: Router, methods: Sequence[str], path: Value) -> Ro
     route = Route(f"{router.framework}.route", router=router, methods=methods, path=path, site=site)
     _routes(call.interpreter).append(route)
     return route
+
+
+def regex_path(pattern: Value) -> Value:
+    """The paths of a regular expression, for a router that also has a syntax of its own."""
+
+    def read(piece: str | Unknown) -> Value:
+        return either(map(verbatim, of_regex(piece))) if isinstance(piece, str) else piece
+
+    return either(Text(tuple(map(read, pieces))) for pieces in expand(pattern))
 
 
 def verbs_in(handles: Iterable[Handle]) -> list[str]:
@@ -236,7 +248,8 @@ def _report(interpreter: Interpreter, way: _Way) -> None:
     settings = tuple(dict.fromkeys(hole.env for hole in unknowns if hole.env))
     data = route.data._replace(ignores_case=framework in _IGNORING_CASE, settings=settings)
     is_sure = way.rank[-1] and all(hole.is_optional and hole.env for hole in unknowns)
-    paths = [] if written is None else route_paths(written)
+    syntax = syntax_of(interpreter, framework, route.site.path)
+    paths = [] if written is None else route_paths(written, syntax)
     endpoints = [f"{method} {path}" for path in paths for method in route.methods]
     for endpoint in endpoints or (None,):
         report(

@@ -9,7 +9,7 @@ from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.classes import ancestry, external_bases, methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import first_literal, literals, map_known_parts
+from archproof.extract.endpoints.evaluation.texts import first_literal, literals
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -23,12 +23,12 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
 )
 from archproof.extract.endpoints.findings import LOWER, verbs_of
-from archproof.extract.endpoints.findings.paths import of_regex
 from archproof.extract.endpoints.findings.routers import (
     Router,
     group,
     mount,
     new_router,
+    regex_path,
     router_of,
     serve,
     serve_decorated,
@@ -65,7 +65,7 @@ _ADDED = re.compile(
 def _path(call: Call) -> Value:
     path, view = call.given(0, "route"), call.given(1, "view")
     router = new_router(
-        call, "django", path if call.name == "path" else map_known_parts(path, of_regex)
+        call, "django", path if call.name == "path" else regex_path(path)
     )
     children = list(find(view, Router))
     mount(call, router, children)
@@ -172,7 +172,7 @@ def _nested_router(call: Call) -> Value:
 @rules.call("django:register")
 def _register(call: Call) -> Value:
     interpreter, prefixes = call.interpreter, call.texts(0, "prefix")
-    below = group(call, either(map(of_regex, prefixes)) if prefixes else UNKNOWN)
+    below = group(call, regex_path(either(prefixes)) if prefixes else UNKNOWN)
     viewsets = list(find(call.given(1, "viewset"), Class))
     if not viewsets:
         serve(call, below, ["ANY"], UNKNOWN)
@@ -194,13 +194,13 @@ def _register(call: Call) -> Value:
 def _extra_action(call: Call, below: Router, detail: str, holder: Class, method: Closure) -> None:
     for action in annotations(call.interpreter, method, "action", "detail_route", "list_route"):
         is_detail = action.given(1, "detail") is True or action.name == "detail_route"
-        path = of_regex(action.text(None, "url_path")) or method.node.name
+        path = regex_path(action.text(None, "url_path") or method.node.name)
         verbs = verbs_of(action.given(0, "methods")) or ["GET"]
         for other in methods_of(holder):
             for name in map(ir.dotted, other.node.annotations):
                 if name.startswith(f"{method.node.name}.mapping."):
                     verbs.append(name.rpartition(".")[2].upper())
-        serve(call, below, verbs, f"{detail if is_detail else ''}/{path}")
+        serve(call, below, verbs, Text((detail if is_detail else "", "/", path)))
 
 
 rules.call(f"django:{LOWER}")(serve_decorated)  # Ninja's

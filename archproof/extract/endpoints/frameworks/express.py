@@ -2,15 +2,15 @@
 
 import re
 
-from archproof.extract.endpoints.evaluation.alternatives import items_of
+from archproof.extract.endpoints.evaluation.alternatives import force, items_of
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import first_literal
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Bound,
     External,
+    Items,
     Record,
     Spread,
     Text,
@@ -18,13 +18,13 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
 )
 from archproof.extract.endpoints.findings import LOWER, verbs_of
-from archproof.extract.endpoints.findings.paths import of_regex
 from archproof.extract.endpoints.findings.routers import (
     Router,
     given_router,
     group,
     mount,
     new_router,
+    regex_path,
     router_of,
     serve,
     serve_given_verbs,
@@ -59,8 +59,10 @@ def _given(call: Call) -> Value:
 
 
 def _path_of(value: Value) -> Value:
+    if type(value) is Items and not value.is_text:
+        return Items([_path_of(force(item)) for item in items_of(value)])
     if type(value) is External and value.name == "RegExp()":
-        return of_regex(first_literal(value.arguments[0])) if value.arguments else UNKNOWN
+        return regex_path(value.arguments[0]) if value.arguments else UNKNOWN
     return value
 
 
@@ -100,7 +102,7 @@ def _use(call: Call) -> Value:
     if any("rout" in unknown.name.lower() for unknown in call.all(Unknown)):
         # Whoever makes an instance of this class passes the routers in.
         call.interpreter.request_callers(call.frame.of, is_wrapper=False)
-    first = call.given(0) if children else NULL
+    first = _path_of(call.given(0)) if children else NULL
     if type(first) is Unknown:
         is_path = bool(_PATH_NAME.search(first.name + first.env))
     else:

@@ -5,7 +5,7 @@ import re
 from archproof.extract.endpoints.evaluation.alternatives import find, peek
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import expand, value_of
+from archproof.extract.endpoints.evaluation.texts import Pieces, expand, value_of
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -124,8 +124,17 @@ def _handle(call: Call) -> Value:
                 methods = verbs_of(value_of((*pieces[:index], before)) if before else pieces[0])
                 pieces = (after.strip(), *pieces[index + 1 :])
                 break
-        serve(call, router, methods, value_of(pieces))
+        is_mux = router.kind == "net/http"
+        serve(call, router, methods, value_of(_mux_path(pieces) if is_mux else pieces))
     return NULL
+
+
+def _mux_path(pieces: Pieces) -> Pieces:
+    """ServeMux's pattern may start with a host. With a final slash, it takes all paths below."""
+    if pieces and isinstance(first := pieces[0], str) and "/" in first:
+        pieces = (first[first.index("/") :], *pieces[1:])
+    is_subtree = bool(pieces) and isinstance(last := pieces[-1], str) and last.endswith("/")
+    return (*pieces, "{*rest}") if is_subtree else pieces
 
 
 @rules.call(
