@@ -166,7 +166,18 @@ class _Linker:
             return self._by_address(candidates, "name")
         ours = (candidate for candidate in candidates if candidate.distance < Distance.OTHER_SYSTEM)
         possible = filter(None, map(self._judged_by_path, ours))
-        return self._by_address(_most_specific(list(possible)), "path")
+        fitting = list(possible)
+        own = list(filter(self._is_own_server, fitting))
+        return self._by_address(_most_specific(own or fitting), "path")
+
+    def _is_own_server(self, candidate: _Candidate) -> bool:
+        """A page sends a request without a host to its own server, however well others fit."""
+        call, served, closeness = self._call, candidate.site, candidate.fit
+        if not hosts.is_relative(call.fact) or served.party != call.party:
+            return False
+        projects = {services.project_of(end.placed.file, self._profile) for end in (call, served)}
+        # A catch-all may be a proxy, or may serve the page itself.
+        return len(projects) == 1 and closeness.is_whole and not closeness.is_vague
 
     def _keeps_undeployed_default(self) -> bool:
         """Whether some way to run the caller leaves its code's host, which no workload has."""

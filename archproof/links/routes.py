@@ -92,7 +92,9 @@ def _route_fit(call: str, served: str, ignores_case: bool) -> Fit | None:
         return Fit(True, tuple(step.is_literal for step in needed), method)
     head, tail = steps[: wide[0]], steps[wide[-1] + 1 :]
     end = len(given) - len(tail)
-    if end < len(head) or not all(map(_Segment.takes, head + tail, given[: len(head)] + given[end:])):
+    if end < len(head) or not all(
+        map(_Segment.takes, head + tail, given[: len(head)] + given[end:])
+    ):
         return None
     # Of several catch-alls, only what comes before the first and after the last is compared.
     if len(wide) == 1 and not steps[wide[0]].takes("/".join(given[len(head) : end])):
@@ -146,7 +148,10 @@ def _steps(pattern: str, ignores_case: bool) -> tuple[_Segment, ...]:
     parameters, steps = iter(_PARAMETER.findall(pattern)), []
     for segment in _segments(_PARAMETER.sub(_UNKNOWN, pattern.replace(_UNKNOWN, ""))):
         texts = tuple((segment.lower() if ignores_case else segment).split(_UNKNOWN))
-        written = [next(parameters).removeprefix("$").removeprefix("{").removesuffix("}") for _ in range(len(texts) - 1)]
+        written = [
+            next(parameters).removeprefix("$").removeprefix("{").removesuffix("}")
+            for _ in range(len(texts) - 1)
+        ]
         step = _Segment(texts, ignores_case, takes_rest=any(map(_CATCH_ALL.match, written)))
         if len(written) == 1:
             name, _, constraint = written[0].partition(":")

@@ -30,7 +30,7 @@ class _Java(Lowering):
     NAMES = "identifier type_identifier this super"
     INNER = "parenthesized_expression expression_statement"
     BLOCKS = "block constructor_body"
-    IGNORED = "package_declaration annotation_type_declaration type_arguments"
+    IGNORED = "package_declaration type_arguments"
     NUMBERS = "decimal_integer_literal hex_integer_literal decimal_floating_point_literal"
     LISTS = "array_initializer element_value_array_initializer"
     CONSTANTS: ClassVar = {"true": True, "false": False, "null_literal": NULL}
@@ -185,6 +185,18 @@ class _Java(Lowering):
         return self.field(declarator, name, value, declared, annotations=annotations, traits=traits)
 
     on_constant_declaration = on_field_declaration
+
+    def on_annotation_type_element_declaration(self, node: Node) -> Plain:
+        return self._field(node, node, ())
+
+    def on_annotation_type_declaration(self, node: Node) -> Plain:
+        members, annotations = (
+            self.lower_all(children_of(field(node, "body"))),
+            self._annotations(node),
+        )
+        return self.type_declaration(
+            node, (), members, annotations=annotations, traits=("interface",)
+        )
 
     def on_class_declaration(self, node: Node) -> Plain:
         bases = children_of(field(node, "superclass"))

@@ -148,7 +148,7 @@ django ninja:
     - ['/items/{int:item_id}', /items/7, /items/me]
     - ['/dir/{path:value}', /dir/a/b, /dir]
 spring:
-  truth: documentation
+  truth: spring-web 6.2
   files:
     A.java: '@RestController class A { @GetMapping(PATTERN) void one() {} }'
   rows:

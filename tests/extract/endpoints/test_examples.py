@@ -12,7 +12,11 @@ from archproof.model.facts import ALL_KINDS, DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.source.cache import SummaryCache
 from archproof.source.overlay import Overlay
 
-EXAMPLES = yaml.safe_load(Path(__file__).with_name("examples.yml").read_text("utf-8"))
+EXAMPLES = [
+    case
+    for name in ("examples.yml", "own_types.yml")
+    for case in yaml.safe_load(Path(__file__).with_name(name).read_text("utf-8"))
+]
 
 
 def analyse(files, extraction=None, kinds=ENDPOINT_KINDS):

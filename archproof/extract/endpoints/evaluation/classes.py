@@ -127,7 +127,8 @@ def external_bases(start: Class) -> list[str]:
 
 
 def extends_a_framework(interpreter: Interpreter, holder: Class) -> bool:
-    names = (base.name for base in holder.bases if type(base) is External)
+    bases = (peek(base) for above in known_ancestry(holder) for base in above.bases)
+    names = (base.name for base in bases if type(base) is External)
     return any("." in name and interpreter.has_rule("call", name) for name in names)
 
 

@@ -27,6 +27,7 @@ from archproof.extract.endpoints.evaluation.offers import (
 )
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
+    LIBRARY_PART,
     Caller,
     Class,
     Closure,
@@ -186,6 +187,8 @@ class Exploration(Interpreter):
             return True
         for given in lazy.inputs:
             value = given.value if type(given) is Lazy else given
+            if type(value) is Record:  # It may be an instance of a router's subclass.
+                value = value.fields.get(LIBRARY_PART)
             if value is not None and type(value) not in _PLAIN_TYPES and is_worth_following(value):
                 return True
         return False

@@ -32,6 +32,8 @@ from archproof.extract.endpoints.findings.versions import syntax_of
 from archproof.model.budget import Site, cut, spend
 from archproof.model.fact_data import EndpointData
 
+DOUBT = Unknown(is_optional=True)  # in a path, it adds no text but makes the route probable
+
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet", "fiber"})
 _MAX_WAYS = 256
 

@@ -139,7 +139,7 @@ _express_5 = _syntax(
     }
 )
 # This is path-to-regexp 6, which Koa's router used before.
-_koa = _syntax(
+_koa: Syntax = _syntax(
     {
         r"\\.": _escaped,
         rf"(?P<before>[/.]?)(?::(?=\w)|(?=\())(?P<name>\w*)(?:{_PARENTHESES}|(?<=\w))"

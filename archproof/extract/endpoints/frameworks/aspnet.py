@@ -1,15 +1,18 @@
 """ASP.NET Core: controllers with attribute routes, and minimal APIs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from archproof.extract.aspnet import VERB_BY_ATTRIBUTE, VERB_BY_CALL
-from archproof.extract.endpoints.evaluation.alternatives import either
+from archproof.extract.endpoints.evaluation import instances
+from archproof.extract.endpoints.evaluation.alternatives import either, find, force
 from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.classes import (
     ancestry,
     external_bases,
     inherited_methods,
+    run_base_constructors,
 )
 from archproof.extract.endpoints.evaluation.formats import substituted
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
@@ -20,6 +23,7 @@ from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
     Class,
     Closure,
+    Handle,
     Items,
     Record,
     Text,
@@ -28,6 +32,7 @@ from archproof.extract.endpoints.evaluation.values import (
 )
 from archproof.extract.endpoints.findings import verbs_of
 from archproof.extract.endpoints.findings.routers import (
+    Router,
     declare,
     given_router,
     group,
@@ -35,6 +40,13 @@ from archproof.extract.endpoints.findings.routers import (
     router_of,
     serve,
 )
+from archproof.extract.endpoints.frameworks.aspnet_conventions import (
+    TEMPLATE,
+    add_convention,
+    conventional_prefix,
+    transformed,
+)
+from archproof.extract.endpoints.frameworks.composed import composed, declared_names
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
 from archproof.model.budget import Site
 
@@ -43,6 +55,42 @@ rules = Rules()
 _GENERATED_BASE = re.compile(r"\w(ControllerBase|ApiController)$")
 _TOKEN = re.compile(r"(?i)\[(controller|action|area)\]|~(?=/)")
 _MAPPING_CALLS = ",".join([*VERB_BY_CALL, "MapMethods"])
+_ATTRIBUTES = ("Route", *VERB_BY_ATTRIBUTE)
+_OFFERED = re.compile(r"class (\w+?)(?:Attribute)?\b(?=[^{;]{0,200}:\s*\w*Attribute\b)")
+_BASE_CONTROLLER = re.compile(r"abstract (?:partial )?class (\w*Controller\w*)")
+
+rules.method_name("Add Insert")(add_convention)
+rules.extra_words(lambda interpreter: declared_names(interpreter, "aspnet", _OFFERED))
+rules.extra_words(lambda interpreter: declared_names(interpreter, "aspnet", _BASE_CONTROLLER))
+
+
+@rules.call(f"{{{','.join(_ATTRIBUTES)}}}Attribute CarterModule")
+def _base_with_template(call: Call) -> Value:
+    name = call.full_name.rpartition(".")[2].removesuffix("Attribute")
+    return Handle("aspnet.template", {TEMPLATE: call.given(0, "template"), "<name>": name})
+
+
+def _inherited_templates(instance: Value) -> Iterator[Handle]:
+    if type(instance) is Record:
+        run_base_constructors(instance)
+    return find(instance, Handle)
+
+
+def _own_attribute(use: Call, definition: Value, names: Collection[str]) -> Iterator[Call]:
+    """An attribute that extends one of the framework's, or that provides a template itself."""
+    if type(definition) is not Class:
+        return
+    bases = {name.rpartition(".")[2] for name in external_bases(definition)}
+    is_provider = "IRouteTemplateProvider" in bases and "Route" in names
+    if not is_provider and bases.isdisjoint(f"{name}Attribute" for name in names):
+        return
+    instance = instances.construct(use, definition)
+    if is_provider:
+        template = force(use.interpreter.member(use.frame, instance, "Template"))
+        yield replace(use, name="Route", arguments=[template], keywords={})
+    for base in _inherited_templates(instance):
+        name = first_literal(base.fields["<name>"])
+        yield replace(use, name=name, arguments=[base.fields[TEMPLATE]], keywords={})
 
 
 @rules.call("WebApplication.{CreateBuilder,CreateSlimBuilder,Create}")
@@ -52,6 +100,16 @@ def _application(call: Call) -> Value:
 
 @rules.type("WebApplication IApplicationBuilder IEndpointRouteBuilder RouteGroupBuilder")
 def _given(call: Call) -> Value:
+    holder, code = call.frame.of, call.frame.code
+    is_adding = code and code.name == "AddRoutes"
+    if (
+        holder
+        and is_adding
+        and any(name.endswith("CarterModule") for name in external_bases(holder))
+    ):
+        bases = _inherited_templates(instances.generic(call.interpreter, holder))
+        prefix = next((base.fields[TEMPLATE] for base in bases), "")
+        return Router("aspnet", prefix=prefix, is_root=True)
     return given_router(call, "aspnet", is_root="Application" in call.name)
 
 
@@ -88,12 +146,14 @@ def _map_on_anything(call: Call) -> Value | None:
 
 @rules.each_class
 def _controller(interpreter: Interpreter, holder: Class) -> None:
-    if not holder.module.has_marker("aspnet") or {"abstract", "interface"} & {*holder.node.traits}:
+    if {"abstract", "interface"} & {*holder.node.traits}:
         return
     routes = (
-        list(annotations(interpreter, base, "Route", "RoutePrefix")) for base in ancestry(holder)
+        list(composed(interpreter, base, ("Route", "RoutePrefix"), _own_attribute))
+        for base in ancestry(holder)
     )
     above = [call.given(0, "template") for call in next(filter(None, routes), [])]
+    prefix = conventional_prefix(interpreter, holder)
     mapped_in: dict[str, Class | None] = {}
     for method in inherited_methods(holder):
         if mapped_in.get(method.node.name, method.of) is not method.of:
@@ -103,7 +163,8 @@ def _controller(interpreter: Interpreter, holder: Class) -> None:
             is_rooted = first_literal(own).startswith(("/", "~/"))
             if not above and own is NULL:  # It is left to the conventional route.
                 own = "[controller]/[action]"
-            template = Text(("" if is_rooted else either(above), "/", own))
+            start = "" if is_rooted else Text((prefix, "/", either(above)))
+            template = Text((start, "/", own))
             path = _with_tokens(interpreter, template, holder, method)
             declare(
                 interpreter, site if method.of is holder else holder.site, "aspnet", verbs, [path]
@@ -116,9 +177,11 @@ def _mappings(
     interpreter: Interpreter, function: Closure
 ) -> Iterator[tuple[Site, list[str], Value]]:
     """A verb with a template is a route. The other verbs share the `[Route]`s, if there are any."""
-    routes = list(annotations(interpreter, function, "Route"))
+    routes = list(composed(interpreter, function, ["Route"], _own_attribute))
     bare = []
-    for verb in annotations(interpreter, function, *VERB_BY_ATTRIBUTE, "AcceptVerbs"):
+    for verb in composed(
+        interpreter, function, (*VERB_BY_ATTRIBUTE, "AcceptVerbs"), _own_attribute
+    ):
         is_list = verb.name == "AcceptVerbs"
         methods = verbs_of(Items(verb.arguments) if is_list else VERB_BY_ATTRIBUTE[verb.name])
         template = verb.given(None if is_list else 0, "template", "Route")
@@ -139,6 +202,7 @@ def _with_tokens(interpreter: Interpreter, path: Value, holder: Class, method: C
         "[controller]": holder.name.removesuffix("Controller"),
         "[action]": next(actions, method.node.name.removesuffix("Async")),
         "[area]": next(areas, UNKNOWN),
-        "~": "",
     }
+    tokens = {name: transformed(interpreter, holder, token) for name, token in tokens.items()}
+    tokens["~"] = ""
     return substituted(path, _TOKEN, lambda match, count: tokens[match[0].lower()])

@@ -1,9 +1,18 @@
-"""axum."""
+"""axum, and the routers of aide and utoipa that wrap it."""
 
+from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import Handle, Items, Value
-from archproof.extract.endpoints.findings import LOWER
+from archproof.extract.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Closure,
+    Handle,
+    Items,
+    Text,
+    Value,
+)
+from archproof.extract.endpoints.findings import LOWER, VERBS
 from archproof.extract.endpoints.findings.routers import (
     Router,
     given_router,
@@ -13,34 +22,66 @@ from archproof.extract.endpoints.findings.routers import (
     serve,
     verbs_in,
 )
+from archproof.languages import ir
 
 rules = Rules()
 
+_ROUTERS = "{axum.Router,aide.axum.ApiRouter,utoipa_axum.router.OpenApiRouter}"
 
-@rules.call("axum.Router.{new,default}")
+
+@rules.call(f"{_ROUTERS}.{{new,default,with_openapi}}")
 def _new(call: Call) -> Value:
     return new_router(call, "axum", is_root=True)
 
 
-@rules.type("axum.Router")
+@rules.type(_ROUTERS)
 def _given(call: Call) -> Value:
     return given_router(call, "axum")
 
 
-@rules.call(f"axum.routing.{LOWER} axum.routing.any axum.methods:{LOWER}")
+@rules.call(
+    f"{{axum.routing.,aide.axum.routing.,axum.methods:}}{LOWER}{{,_with,_service}} axum.routing.any"
+)
 def _method(call: Call) -> Value:
     before = verbs_in([call.receiver]) if isinstance(call.receiver, Handle) else []
-    return Handle("axum.methods", {"<verbs>": Items([*before, call.name.upper()])})
+    return Handle(
+        "axum.methods", {"<verbs>": Items([*before, call.name.partition("_")[0].upper()])}
+    )
 
 
-@rules.call("axum:route")
+@rules.call("axum:{route,route_service,route_with_tsr,api_route,api_route_with}")
 def _route(call: Call) -> Value:
     methods = verbs_in(call.all(Handle, 1))
     serve(call, router_of(call), methods or ["ANY"], call.given(0))
     return call.receiver
 
 
-@rules.call("axum:{nest,nest_service,merge}")
+@rules.call("axum:{nest,nest_service,nest_api_service,merge}")
 def _nest(call: Call) -> Value:
     mount(call, router_of(call), call.all(Router), "" if call.name == "merge" else call.given(0))
     return call.receiver
+
+
+@rules.call("axum:routes")
+def _documented_routes(call: Call) -> Value:
+    """utoipa's `routes!(handler)` takes the method and the path from the handler's attribute."""
+    marks = [
+        (handler, mark)
+        for handler in call.all(Closure)
+        for mark in annotations(call.interpreter, handler, "path")
+    ]
+    for handler, mark in marks:
+        written = (node for node in handler.node.annotations if ir.last_name(node) == "path")
+        words = (node.identifier.upper() for node in ir.walk(*written) if isinstance(node, ir.Name))
+        methods = [word for word in words if word in VERBS] or ["ANY"]
+        path = mark.given(None, "path")
+        path = Text((mark.given(None, "context_path"), UNKNOWN if path is NULL else path))
+        serve(mark, router_of(call), methods, path)
+    if not marks:
+        serve(call, router_of(call), ["ANY"], UNKNOWN)
+    return call.receiver
+
+
+@rules.call("axum:split_for_parts")
+def _router_and_document(call: Call) -> Value:
+    return Items([call.receiver, UNKNOWN])

@@ -64,9 +64,7 @@ _ADDED = re.compile(
 @rules.call("django.{path,re_path,url}")
 def _path(call: Call) -> Value:
     path, view = call.given(0, "route"), call.given(1, "view")
-    router = new_router(
-        call, "django", path if call.name == "path" else regex_path(path)
-    )
+    router = new_router(call, "django", path if call.name == "path" else regex_path(path))
     children = list(find(view, Router))
     mount(call, router, children)
     is_added = type(view) is External and _ADDED.search(view.name) and not any(find(view, Class))

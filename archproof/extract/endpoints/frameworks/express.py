@@ -112,6 +112,13 @@ def _use(call: Call) -> Value:
     return call.receiver
 
 
+@rules.call("koa-mount")
+def _koa_mount(call: Call) -> Value:
+    router = new_router(call, "koa", call.given(0) if len(call.arguments) > 1 else "")
+    mount(call, router, call.all(Router))
+    return router
+
+
 @rules.call("koa:prefix")
 def _prefix(call: Call) -> Value:
     router_of(call).prefix = call.given(0)

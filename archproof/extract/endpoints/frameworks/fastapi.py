@@ -13,6 +13,7 @@ from archproof.extract.endpoints.findings.routers import (
     serve,
     serve_decorated,
 )
+from archproof.extract.endpoints.frameworks.flask import defined_verbs
 
 rules = Rules()
 
@@ -45,7 +46,8 @@ def _given(call: Call) -> Value:
 @rules.call("fastapi:{api_route,add_api_route,route,add_route} starlette.Route fastapi.APIRoute")
 def _route(call: Call) -> Value:
     router = call.receiver if isinstance(call.receiver, Router) else new_router(call, "fastapi")
-    serve(call, router, verbs_of(call.given(None, "methods")) or ["GET"], call.given(0, "path"))
+    methods = verbs_of(call.given(None, "methods")) or defined_verbs(call.given(1, "endpoint"))
+    serve(call, router, methods or ["GET"], call.given(0, "path"))
     return router
 
 

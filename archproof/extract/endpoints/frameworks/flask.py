@@ -48,7 +48,8 @@ def defined_verbs(view: Value) -> list[str]:
 def _route(call: Call) -> Value:
     listed = verbs_of(call.given(None, "methods"))
     view = call.given(2, "view_func") if call.name == "add_url_rule" else NULL
-    methods = listed or defined_verbs(view) or ["GET"]
+    declared = (call.interpreter.declared_member(holder, "methods") for holder in find(view, Class))
+    methods = listed or verbs_of(next(declared, None) or NULL) or defined_verbs(view) or ["GET"]
     route = serve(call, router_of(call), methods, call.given(0, "rule"))
     return UNKNOWN if listed else route
 

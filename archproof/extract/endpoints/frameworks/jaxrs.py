@@ -10,10 +10,18 @@ from archproof.extract.endpoints.evaluation.classes import (
 )
 from archproof.extract.endpoints.evaluation.interpreter import Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import UNKNOWN, Class, Closure, Items, Value
-from archproof.extract.endpoints.findings import VERBS
+from archproof.extract.endpoints.evaluation.values import (
+    UNKNOWN,
+    Class,
+    Closure,
+    Items,
+    Text,
+    Value,
+)
+from archproof.extract.endpoints.findings import VERBS, verbs_of
 from archproof.extract.endpoints.findings.requests import BASE, Client, request
 from archproof.extract.endpoints.findings.routers import declare
+from archproof.extract.endpoints.frameworks.composed import composed, meta_annotations
 
 rules = Rules()
 
@@ -32,14 +40,17 @@ def _resource(interpreter: Interpreter, holder: Class) -> None:
         return
     for method in inherited_methods(holder):
         parts = [*above, *_paths(interpreter, method)]
-        for verb in annotations(interpreter, method, *VERBS):
+        for verb in composed(interpreter, method, (*VERBS, "HttpMethod"), meta_annotations):
+            name = (
+                verb.name if verb.name in VERBS else [*verbs_of(verb.given(0, "value")), "ANY"][0]
+            )
             if is_client:
                 url = library.join_items(Items(["", *parts]), "/")
-                request(verb, verb.name, url, Client("jaxrs", {BASE: UNKNOWN}))
+                request(verb, name, url, Client("jaxrs", {BASE: UNKNOWN}))
             else:
                 site = verb.site if method.of is holder else holder.site
                 base = _application_path(interpreter, holder.module.path) if above else UNKNOWN
-                declare(interpreter, site, "jaxrs", [verb.name], [base, *parts])
+                declare(interpreter, site, "jaxrs", [name], [base, *parts])
 
 
 def _paths(interpreter: Interpreter, declared: Class | Closure) -> list[Value]:
@@ -48,9 +59,11 @@ def _paths(interpreter: Interpreter, declared: Class | Closure) -> list[Value]:
 
 def _application_path(interpreter: Interpreter, path: str) -> Value:
     settings = interpreter.settings
+    keys = ("server.servlet.context-path", "quarkus.http.root-path")
+    root = "/".join(filter(None, (settings.spring(path, key) for key in keys)))
     for other in list(interpreter.classes.values()):
         if settings.jvm_project_of(other.module.path) == settings.jvm_project_of(path):
             for annotation in annotations(interpreter, other, "ApplicationPath"):
-                return annotation.given(0, "value")
-    keys = ("quarkus.http.root-path", "quarkus.rest.path", "quarkus.resteasy.path")
-    return "/".join(filter(None, (settings.spring(path, key) for key in keys)))
+                return Text((root, "/", annotation.given(0, "value")))
+    paths = ("quarkus.rest.path", "quarkus.resteasy.path", "spring.jersey.application-path")
+    return "/".join(filter(None, [root, *(settings.spring(path, key) for key in paths)]))

@@ -4,7 +4,17 @@ import re
 
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.values import NULL, External, Items, Value, name_of
+from archproof.extract.endpoints.evaluation.texts import literals
+from archproof.extract.endpoints.evaluation.values import (
+    NULL,
+    UNKNOWN,
+    Closure,
+    External,
+    Items,
+    Record,
+    Value,
+    name_of,
+)
 from archproof.extract.endpoints.frameworks.brokers import (
     PUBLISHES,
     SUBSCRIBES,
@@ -17,9 +27,11 @@ rules = Rules()
 _kafka = Broker(
     rules,
     "kafka",
-    r"kafka|sarama|^I(Producer|Consumer)|(Producer|Consumer)Builder",
+    r"kafka|sarama|^I(Producer|Consumer)|(Producer|Consumer)Builder"
+    r"|^(StreamsBuilder|KStream|KTable|Topology)\b",
     "kafka|producer|consumer",
 )
+_STREAMS = re.compile(r"(^|kafka\.streams\.(kstream\.)?)(StreamsBuilder|KStream|KTable|Topology)\b")
 _TOPIC = ("topic", "topics", "Topic", "GroupTopics")
 
 
@@ -35,6 +47,24 @@ def _header(call: Call) -> None:
     """Spring's messages carry their topic in a header."""
     if name_of(call.given(0)).endswith("KafkaHeaders.TOPIC"):
         report_topics(call, PUBLISHES, "kafka", call.given(1))
+
+
+@rules.method_name("stream table globalTable addSource to through addSink")
+def _topology(call: Call) -> None:
+    """Kafka Streams. The call is left to other rules, so that its result stays a stream."""
+    is_sure = type(call.receiver) is External and bool(_STREAMS.search(call.receiver.name))
+    mentions = call.interpreter.index.mentions
+    is_topology = any(mentions(call.site.path, word) for word in ("StreamsBuilder", "KStream"))
+    if not call.arguments or not (is_sure or (is_topology and call.name == "to")):
+        return
+    topics = call.given(1 if call.name.startswith("add") else 0)
+    if call.name == "addSource":
+        topics = Items([name for name in call.arguments[1:] if literals(name)] or [UNKNOWN])
+    topics = UNKNOWN if type(topics) in (Closure, Record) else topics
+    if call.name in ("to", "through", "addSink"):
+        report_topics(call, PUBLISHES, "kafka", topics, is_sure)
+    if call.name not in ("to", "addSink"):
+        report_topics(call, SUBSCRIBES, "kafka", topics, is_sure)
 
 
 _kafka.methods(PUBLISHES, "send send_and_wait produce Produce ProduceAsync", _sent)

@@ -21,11 +21,22 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.findings import VERBS, verbs_of
 from archproof.extract.endpoints.findings.paths import tidy
 from archproof.extract.endpoints.findings.routers import declare
+from archproof.extract.endpoints.frameworks.composed import (
+    composed,
+    declared_names,
+    returned_decorators,
+)
 from archproof.languages.resolver import nearest
 
 rules = Rules()
 
 _MANIFESTS = ("package.json", "project.json", "tsconfig.app.json")
+_MAPPINGS = (*map(str.title, VERBS), "All", "Sse")
+_DECORATOR = re.compile(
+    r"export (?:const|function) (\w+)(?=(?:(?!export\b)[^@]){0,1000}?\bController\()"
+)
+
+rules.extra_words(lambda interpreter: declared_names(interpreter, "nestjs", _DECORATOR))
 
 
 @rules.call("@nestjs/core.NestFactory.create")
@@ -80,7 +91,7 @@ def _module_paths(call: Call) -> Value:
 
 @rules.each_class
 def _controller(interpreter: Interpreter, holder: Class) -> None:
-    for controller in annotations(interpreter, holder, "Controller"):
+    for controller in composed(interpreter, holder, ["Controller"], returned_decorators):
         given = controller.given(0)
         own = controller.option(given, "path") if type(given) is Record else given
         own = Text((interpreter.shared.get(("nest path", holder), ""), "/", either(items_of(own))))
@@ -89,7 +100,7 @@ def _controller(interpreter: Interpreter, holder: Class) -> None:
         for method in inherited_methods(holder):
             versions = [version.given(0) for version in annotations(interpreter, method, "Version")]
             version = either(versions or [controller.option(given, "version")])
-            for mapping in annotations(interpreter, method, *map(str.title, VERBS), "All", "Sse"):
+            for mapping in composed(interpreter, method, _MAPPINGS, returned_decorators):
                 verbs = verbs_of(mapping.name.replace("Sse", "Get"))
                 prefix = _global_prefix(prefixing, verbs[0], [own, mapping.given(0)])
                 parts = [prefix, _version(versioning, version), own, mapping.given(0)]

@@ -41,7 +41,13 @@ from archproof.extract.endpoints.findings.routers import (
 )
 from archproof.extract.endpoints.findings.urls import join_url
 from archproof.extract.endpoints.frameworks.basics import spring_text
+from archproof.extract.endpoints.frameworks.composed import (
+    composed,
+    declared_names,
+    meta_annotations,
+)
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
+from archproof.extract.endpoints.frameworks.spring_prefixes import add_prefix, configured_prefix
 from archproof.languages import ir
 from archproof.model.budget import Site
 
@@ -62,6 +68,16 @@ _BASE_PATHS = (
 )
 
 
+_ANNOTATION = re.compile(r"(?:@interface|annotation class) (\w+)")
+
+rules.method_name("addPathPrefix setPathPrefixes")(add_prefix)
+rules.extra_words(lambda interpreter: declared_names(interpreter, "spring", _ANNOTATION))
+
+
+def _own_mappings(interpreter: Interpreter, declared: Class | Closure) -> Iterator[Call]:
+    return composed(interpreter, declared, _MAPPINGS, meta_annotations)
+
+
 def _base_path(frame: Frame) -> Value:
     paths = (frame.interpreter.settings.spring(frame.module.path, key) for key in _BASE_PATHS)
     return spring_text(frame, "/".join(filter(None, paths)))
@@ -77,7 +93,7 @@ def _methods(mapping: Call) -> list[str]:
 
 
 def _class_mapping(interpreter: Interpreter, holder: Class) -> Call | None:
-    mappings = (m for base in ancestry(holder) for m in annotations(interpreter, base, *_MAPPINGS))
+    mappings = (m for base in ancestry(holder) for m in _own_mappings(interpreter, base))
     return next(mappings, None)
 
 
@@ -86,7 +102,7 @@ def _mappings(interpreter: Interpreter, holder: Class) -> Iterator[tuple[Closure
     mapped_in: dict[tuple[str, int], Class] = {}
     for base in ancestry(holder):
         for method in methods_of(base):
-            for mapping in annotations(interpreter, method, *_MAPPINGS):
+            for mapping in _own_mappings(interpreter, method):
                 signature = method.node.name, len(method.node.parameters)
                 if mapped_in.setdefault(signature, base) is base:
                     yield method, mapping
@@ -100,10 +116,11 @@ def _declared(interpreter: Interpreter, holder: Class) -> None:
         _client(interpreter, holder, "spring")
     elif "abstract" in holder.node.traits:
         return
-    elif has_annotation(holder, *_CONTROLLERS):
-        _controller(interpreter, holder, _base_path(interpreter.frame_of(holder)))
+    elif any(composed(interpreter, holder, _CONTROLLERS, meta_annotations)):
+        base = _base_path(interpreter.frame_of(holder))
+        _controller(interpreter, holder, Text((base, "/", configured_prefix(interpreter, holder))))
     elif _has_own_mapping(holder) and not is_inherited(interpreter, holder):
-        # An annotation of the project's own makes it a controller, and may hold a prefix.
+        # An annotation from another repository makes it a controller, and may hold a prefix.
         _controller(interpreter, holder, UNKNOWN)
 
 
