@@ -18,6 +18,7 @@ _CONSTRAINTS |= {"slug": r"[-\w]+", "alpha": r"[^\W\d]+", "bool": "(?i)true|fals
 _CONSTRAINTS |= {r"\d+": r"\d+", "[0-9]+": "[0-9]+", ".+": ".+"}
 _NAMED = re.compile(r"(?::?[\w-]++(?:\([^()]*\))?)++")  # as in `int:min(1)`
 _CATCH_ALL = re.compile(r"\*|\w*(\.\.\.|:path)$")
+_SUBTREE = re.compile(r"/\{\*rest\}$")
 _OPTIONAL = re.compile(r"[\w:]*(\?|=.*)")
 # The wildcards of RabbitMQ, NATS, MQTT and Redis
 _TOPIC_PART = re.compile(r"(\{[^{}]*\}|\*|#|>$|(?<=/)\+)")
@@ -61,7 +62,15 @@ def identity(address: Address) -> Address:
 
 
 def is_same(first: Address, second: Address) -> bool:
-    """Whether two addresses have one `identity`, where `ANY` stands for every method."""
+    """Whether two addresses have one `identity`, where `ANY` stands for every method.
+
+    A subtree such as `/blobs/{*rest}` is also its own root, which a contract writes `/blobs/`.
+    """
+    roots = (end._replace(name=_SUBTREE.sub("/", end.name)) for end in (first, second))
+    return _is_equal(first, second) or _is_equal(*roots)
+
+
+def _is_equal(first: Address, second: Address) -> bool:
     a, b = identity(first), identity(second)
     if a.kind == b.kind == "http" and "ANY" in (a.name[:3], b.name[:3]):
         return a.name.partition(" ")[2] == b.name.partition(" ")[2]

@@ -553,3 +553,20 @@
   expect:
     violations: []
   flags: [--strict]
+
+- name: subtree-implements-its-root
+  about: A contract that names a ServeMux pattern as it is written is implemented by it.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      contract Blobs { GET "/blobs/" -> String }
+      component Files { paths: "*.go" implements: Blobs }
+    main.go: |
+      package main
+
+      import "net/http"
+
+      func main() { http.HandleFunc("GET /blobs/", handle) }
+  flags: [--strict]
+  expect:
+    violations: []

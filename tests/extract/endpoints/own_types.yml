@@ -152,3 +152,11 @@
     - A.java:3 publishes_topic out
     - A.java:4 subscribes_topic more
     - A.java:4 publishes_topic None ?
+
+- name: a Koa application that is mounted on another
+  files:
+    a.js: |
+      const Koa = require('koa'), Router = require('@koa/router'), mount = require('koa-mount');
+      const pets = new Router().get('/pets', list);
+      new Koa().use(mount('/v1', new Koa().use(pets.routes())));
+  facts: [a.js:2 serves_route GET /v1/pets]

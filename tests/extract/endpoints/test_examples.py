@@ -195,3 +195,13 @@ def test_an_invalid_definition_is_a_gap_for_the_files_that_need_it(files, expect
         read = Extraction(SummaryCache(tmp_path)).facts(source, code, ENDPOINT_KINDS)
         found = {path: [gap[:3] for gap in each.gaps] for path, each in read.items()}
         assert {path: gaps for path, gaps in found.items() if gaps} == expected
+
+
+@pytest.mark.parametrize(("handler", "gaps"), [("handle", ["unsupported_server"]), ("app", [])])
+def test_nodes_own_server_is_a_gap_unless_a_framework_routes(handler, gaps):
+    files = {
+        "own.js": "export const handle = (req, res) => {}, app = require('express')();",
+        "a.js": f"import {{ createServer }} from 'http';\nimport * as own from './own';\n"
+        f"createServer(own.{handler});",
+    }
+    assert [gap.kind for gap in analyse(files)["a.js"].gaps] == gaps
