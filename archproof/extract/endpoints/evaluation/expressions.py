@@ -12,6 +12,7 @@ from archproof.extract.endpoints.evaluation import (
     operators,
 )
 from archproof.extract.endpoints.evaluation.alternatives import (
+    alternatives,
     capped,
     either,
     force,
@@ -21,7 +22,7 @@ from archproof.extract.endpoints.evaluation.alternatives import (
 )
 from archproof.extract.endpoints.evaluation.classes import declare_class, extend_class
 from archproof.extract.endpoints.evaluation.interpreter import Frame
-from archproof.extract.endpoints.evaluation.texts import concatenated, with_default
+from archproof.extract.endpoints.evaluation.texts import concatenated, is_url, with_default
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -30,6 +31,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Record,
     Scope,
     Spread,
+    Text,
     Unknown,
     Value,
 )
@@ -134,7 +136,10 @@ def _const(node: ir.Const, frame: Frame) -> Value:
 
 
 def _assign(node: ir.Assign, frame: Frame) -> Value:
-    target, value = node.target, evaluate(node.value, frame)
+    target = node.target
+    if isinstance(target, ir.Get) and _changes_text(frame, target, node.value):
+        return UNKNOWN
+    value = evaluate(node.value, frame)
     if isinstance(target, ir.Name):
         _assign_variable(frame, target.identifier, value)
     elif isinstance(target, (ir.Get, ir.Index)):
@@ -142,6 +147,24 @@ def _assign(node: ir.Assign, frame: Frame) -> Value:
         if type(key) is str:
             objects.assign(frame, evaluate(target.holder, frame), key, value)
     return value
+
+
+def _changes_text(frame: Frame, target: ir.Get, assigned: ir.Expr) -> bool:
+    """A URL is a text, so `u.Path = p` gives the variable `u` a new value."""
+    rule = f"text:{target.name}="
+    if not isinstance(target.holder, ir.Name) or rule not in frame.interpreter.rules["call"]:
+        return False
+    name, old = target.holder.identifier, force(evaluate(target.holder, frame))
+    kinds = set(map(type, alternatives(old)))
+    if not kinds <= {str, Text, Unknown} or (kinds == {Unknown} and not is_url(old)):
+        return False
+    old = Text(
+        (old,)
+    )  # The new part may be made from the old one, which an unknown would not have.
+    _assign_variable(frame, name, old)
+    new = frame.by_rule("call", rule, old, evaluate(assigned, frame))
+    _assign_variable(frame, name, new or UNKNOWN)
+    return True
 
 
 def _assign_variable(frame: Frame, name: str, value: Value) -> None:

@@ -35,7 +35,6 @@ from archproof.extract.endpoints.evaluation.values import (
     unknown_of,
 )
 from archproof.languages import ir
-from archproof.model.budget import spend
 
 # Names are compared in lower case and without underscores.
 _SAME_WORDS = """tostring string toowned into asstr asref clone cloned copy valueof unwrap expect
@@ -86,7 +85,7 @@ def method(call: Call) -> Value | None:
     if type(receiver) is Closure:
         return _of_function(call, name)
     if type(receiver) in (str, Text, Unknown, int):
-        result = _of_text(call, name)
+        result = call.by_rule("call", f"text:{call.name}") or _of_text(call, name)
     elif type(receiver) is Items and receiver.is_text:
         return _of_builder(call, receiver, name)
     elif type(receiver) is Items:
@@ -200,14 +199,10 @@ def join_items(items: Value, separator: Value) -> Value:
 
 def _of_builder(call: Call, builder: Items, name: str) -> Value:
     parts = builder.values
-    if name in ("append", "path", "pathsegment"):
-        separator = "/" if name == "pathsegment" else ""
-        builder.add([part for argument in call.arguments for part in (separator, argument)])
+    if name == "append":
+        builder.add(call.arguments)
     elif name == "replace" and len(call.arguments) > 1:
         parts[:] = [replaced(Text(tuple(parts)), call.given(0), call.arguments[1])]
-    elif name == "host":
-        spend(len(parts))
-        parts[:0] = ["http://", call.given(0)]
     return Text(tuple(parts)) if name.startswith("to") else builder
 
 

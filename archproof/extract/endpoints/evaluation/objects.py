@@ -88,6 +88,9 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         return len(holder.values)
     if type(holder) is str and name == "value":  # It is a member of a Python enum.
         return holder
+    if type(holder) in (str, Text):
+        part = frame.by_rule("value", f"text:{name}", holder)
+        return Unknown(name) if part is None else part
     return NULL if holder is NULL else Unknown(name)
 
 

@@ -2,6 +2,7 @@
 
 `fastapi.APIRouter` is a library's function or class. `fastapi:get` is a method of a handle whose
 kind is `fastapi`, `fastapi:*` any other method, and `fastapi:()` a call of the handle itself.
+`text:join` is a method of a text, and `text:Path=` gives a text's value after that assignment.
 `{a,b}` in a name stands for each of the two. A rule that returns None leaves the call to others.
 """
 

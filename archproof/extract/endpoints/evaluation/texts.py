@@ -1,5 +1,6 @@
 """Values as text with holes, one for each way in which their branches can go."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -29,6 +30,7 @@ Pieces = tuple[str | Unknown, ...]  # no two texts are adjacent, and none is emp
 _Stack = tuple[Value, "_Stack"] | None  # a linked list, so that branches can share their tails
 _MAX_LENGTH = 50_000
 _MAX_WORK = 4_000
+_URL_NAME = re.compile(r"(?i)ur[li]|base|endpoint|host|address|server|root|origin")
 _END = Unknown()  # ends each of the values that are expanded together; told by its identity
 
 
@@ -44,6 +46,11 @@ def _joined(texts: Sequence[str]) -> str | Unknown:
         return UNKNOWN
     spend_on_text(length)
     return "".join(texts)
+
+
+def is_url(text: Value) -> bool:
+    """Other types have a `resolve` or a `Path` too, so an unknown must be named like a URL."""
+    return type(text) is not Unknown or bool(text.env or _URL_NAME.search(text.name))
 
 
 def with_default(value: Value, default: Value) -> Value:

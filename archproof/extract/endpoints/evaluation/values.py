@@ -129,7 +129,7 @@ class Either:
 @dataclass(eq=False)
 class Items:
     values: list["Value"]
-    is_text: bool = False  # it builds a text or a URL, and its value is its items joined
+    is_text: bool = False  # it builds a text, and its value is its items joined
 
     def __post_init__(self) -> None:
         spend(len(self.values))

@@ -1,4 +1,4 @@
-"""The standard libraries: environment variables, settings, and ways to build text and URLs."""
+"""The standard libraries: environment variables, settings, and ways to build text."""
 
 import re
 from dataclasses import replace
@@ -29,12 +29,13 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
     name_of,
 )
-from archproof.extract.endpoints.findings.urls import join_url
+from archproof.extract.endpoints.frameworks import url_builders
 from archproof.languages import ir, is_test
 from archproof.languages.resolver import nearest
 from archproof.model.budget import spend, spend_on_text
 
 rules = Rules()
+rules.add(url_builders.rules)
 
 _DJANGO_SETTINGS = re.compile(r"(^|/)settings(/\w+)?\.py$")
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::((?:[^{}]|\{[^{}]*\})*))?\}")
@@ -250,25 +251,8 @@ def _join_segments(call: Call) -> Value:
     return library.join_items(Items(call.arguments), "/")
 
 
-@rules.call("urllib.parse.urljoin")
-def _resolve(call: Call) -> Value:
-    return join_url(call.given(0), call.given(1), resolves=True)
-
-
-@rules.call("URL url.URL Uri URI")
-def _url(call: Call) -> Value:
-    if call.keywords.keys() & {"Path", "Host"}:
-        scheme, host = call.text(None, "Scheme") or "http", call.keywords.get("Host", UNKNOWN)
-        return Text((f"{scheme}://", host, "/", call.keywords.get("Path", "")))
-    first, second = call.given(0), call.given(1)
-    if second is NULL or (type(second) is External and "UriKind" in second.name):
-        return first
-    base, relative = (second, first) if call.language == "typescript" else (first, second)
-    return join_url(base, relative, resolves=True)
-
-
 @rules.call(
-    """URI.create {url,reqwest}.Url.parse url.Parse yarl.URL httpx.URL String.from Ok Some
+    """String.from Ok Some
     Object.freeze {Arc,Rc,Box,std.sync.Arc,std.rc.Rc}.new Objects.requireNonNull Promise.resolve
     string fastify-plugin fastify-plugin.fastifyPlugin vue.{ref,reactive} typing.Final list tuple
     Optional.{of,ofNullable} Task.FromResult actix_web.web.Data.new"""
@@ -374,10 +358,7 @@ def _provided_for(call: Call, token: Value) -> Value:
     return UNKNOWN
 
 
-@rules.call(
-    """StringBuilder StringBuffer UriBuilder
-    UriComponentsBuilder.{fromHttpUrl,fromUriString,fromPath,fromUri,newInstance}"""
-)
+@rules.call("StringBuilder StringBuffer")
 def _builder(call: Call) -> Value:
     start = call.given(0)
     return Items([start] if type(start) is not int else [], is_text=True)

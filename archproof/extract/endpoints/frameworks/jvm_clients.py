@@ -13,7 +13,6 @@ from archproof.extract.endpoints.evaluation.values import (
     UNKNOWN,
     Closure,
     Handle,
-    Items,
     Text,
     Unknown,
     Value,
@@ -29,6 +28,7 @@ from archproof.extract.endpoints.findings.requests import (
     request,
 )
 from archproof.extract.endpoints.findings.urls import join_url
+from archproof.extract.endpoints.frameworks.url_builders import builder, built
 
 rules = Rules()
 
@@ -46,7 +46,7 @@ def _new(call: Call) -> Value:
 
 
 @rules.type(f"RestTemplateBuilder {_FLUENT}.Builder")
-def _builder(call: Call) -> Value:
+def _client_builder(call: Call) -> Value:
     return _new(replace(call, arguments=[]))
 
 
@@ -116,7 +116,7 @@ def _uri(call: Call) -> Value:
     client = next(find(call.handle.fields["client"], Client), None)
     url = call.given(0) if call.name == "uri" else ""
     if type(url) is Closure:
-        url = call.run(url, Items([], is_text=True))
+        url = built(call.run(url, builder()))
     return request(call, call.handle.fields["method"], url, client)
 
 

@@ -28,7 +28,7 @@ _MAPPING_METHODS = {"getMappingForMethod", "registerHandlerMethod"}
 
 def add_prefix(call: Call) -> Value:
     """The rule for `addPathPrefix(prefix, predicate)`, and for setting a whole map of them."""
-    call.interpreter.once(add_prefix, dict)[call.site, id(call.receiver_node)] = call
+    call.interpreter.once(add_prefix, dict[object, Call])[call.site, id(call.receiver_node)] = call
     return UNKNOWN
 
 
