@@ -9,9 +9,16 @@ from archproof.links.keys import EVERY_KEY
 from archproof.links.organisation import Organisation
 from archproof.links.readers import lines_hurt
 from archproof.links.records import BrokenLink, SchemaChangedLink
-from archproof.links.removals import at_commit, broken, links_relying_on, site_of
+from archproof.links.removals import (
+    at_commit,
+    between_services,
+    broken,
+    links_relying_on,
+    site_of,
+)
 from archproof.links.repositories import LinkedRepository
 from archproof.links.routes import identity, is_same
+from archproof.links.services import home_of
 from archproof.links.shapes import WHOLE, Break
 from archproof.links.shapes.files import compare_files
 from archproof.links.usage import unanswered
@@ -69,14 +76,14 @@ class Breakage:
     commits broke or changed."""
 
     def __init__(
-        self, organisation: Organisation, history: History, with_own_uses: bool = False
+        self, organisation: Organisation, history: History, with_inner_uses: bool = False
     ) -> None:
-        """With `with_own_uses`, the consumers in the repository itself count too."""
+        """With `with_inner_uses`, a service's uses of its own endpoints count too."""
         assert organisation.here.tree is not None
         self.organisation = organisation
         self.gaps: list[Gap] = []
         self._here, self._tree = organisation.here, organisation.here.tree
-        self._history, self._with_own_uses = history, with_own_uses
+        self._history, self._with_inner_uses = history, with_inner_uses
 
     @cached_property
     def removed(self) -> list[Link]:
@@ -87,14 +94,11 @@ class Breakage:
 
     def _unrouted(self) -> Iterator[Link]:
         """Reading an earlier state's gateways takes time, so most changes to code skip it."""
-        if not (self._with_own_uses or self.organisation.has_index):
-            return
         from archproof.links.rerouting import may_change_routes, unrouted
 
         for old in self._predecessors:
             if may_change_routes(old.changed, old.files):
-                lost = unrouted(self.organisation, old.repository, old.commit, self._with_own_uses)
-                yield from lost
+                yield from unrouted(self.organisation, old.repository, old.commit)
 
     def _unserved(self) -> list[Link]:
         if not (links := self._relying_on(self._earlier)):
@@ -102,9 +106,11 @@ class Breakage:
         now, recorded = self._here.sites(PROVIDING), set(self._recorded)
         # A link that is on record as broken was not saved by any route that is indexed.
         since = self._indexed.sites(PROVIDING) if recorded and self._indexed else []
+        fresh = [link for link in links if link.provider not in recorded]
+        old = [link for link in links if link.provider in recorded]
         return [
-            *broken([link for link in links if link.provider not in recorded], now, self._earlier),
-            *broken([link for link in links if link.provider in recorded], now, since),
+            *broken(self.organisation, fresh, now, self._earlier),
+            *broken(self.organisation, old, now, since),
         ]
 
     @cached_property
@@ -166,7 +172,7 @@ class Breakage:
         return [notice._replace(message=f"{start} {notice.message}") for notice in notices]
 
     def _may_have_consumers(self) -> bool:
-        """A definition that cannot be compared matters only if another repository may use it."""
+        """A definition that cannot be compared matters only if another service may use it."""
         organisation, repo_id = self.organisation, self._here.repo_id
         if organisation.warnings() or organisation.unresolved_counts(others_only=True):
             return True
@@ -174,7 +180,7 @@ class Breakage:
         if any(map(organisation.is_in_system, users)):
             return True
         links = search.links_at(organisation, self._here.sites(PROVIDING))
-        return any(link.consumer.repo_id != repo_id for link in links)
+        return bool(between_services(organisation, links))
 
     def _expects(self, link: Link, change: Break, commit: str | None) -> bool:
         """Whether the link's consumer may be written for the schema at that commit."""
@@ -210,8 +216,12 @@ class Breakage:
         if indexed and not self._history.has(indexed.commit):
             sites += at_commit(indexed.sites(PROVIDING), indexed.commit)
         sites += self._recorded
-        # Of several sites for one endpoint, the first is kept.
-        return list({(s.party, identity(s.address)): s for s in reversed(sites)}.values())
+        # Of several sites for one endpoint of one service, the first is kept.
+        return list({(self._server(s), identity(s.address)): s for s in reversed(sites)}.values())
+
+    def _server(self, site: Site) -> tuple[str | None, str]:
+        """One component may hold several services, which may well serve the same path."""
+        return site.placed.subject, home_of(site.placed.file, self._here.profile)
 
     @cached_property
     def _left_behind(self) -> dict[tuple[str, str, Address], str]:
@@ -262,7 +272,7 @@ class Breakage:
         if not fitting and address.kind == "http":
             fitting = _under_a_prefix(address, [*served, *self._earlier])
         if fitting:
-            yield from {site.party: site for site in fitting}.values()
+            yield from {self._server(site): site for site in fitting}.values()
             return
         # A client's copy of a definition binds nobody. A repository of shared definitions does.
         calls = self._here.sites(CALLING)
@@ -275,8 +285,8 @@ class Breakage:
             yield placeholder_provider(self._here.repo_id, address, file=file)
 
     def _relying_on(self, sites: Sequence[Site], beside: Sequence[Site] = ()) -> list[Link]:
-        own_uses = self._here.sites(USING) if self._with_own_uses else []
-        return links_relying_on(self.organisation, self._here.repo_id, sites, [*beside, *own_uses])
+        links = links_relying_on(self.organisation, sites, beside)
+        return links if self._with_inner_uses else between_services(self.organisation, links)
 
     def _bound_by(self, site: Site, file: str) -> list[Link]:
         """The links that a definition in `file` binds, for an endpoint that `site` provides."""

@@ -120,10 +120,6 @@ class Organisation:
         """The snapshot whose place `here` takes."""
         return self._pinned.skipped_repository(self.here.repo_id)
 
-    def at_snapshot(self, snapshot: Snapshot) -> LinkedRepository:
-        """A stored snapshot, which need not be current."""
-        return self._pinned.repository_at(snapshot)
-
     def repository(self, repo_id: str) -> LinkedRepository:
         """A repository that a look-up has already found."""
         return self.live.get(repo_id) or self._pinned.repositories[repo_id]

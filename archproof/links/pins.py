@@ -52,7 +52,7 @@ class PinnedIndex:
         for _, snapshot in self._index.with_keys([repository_key(repo_id)]):
             if snapshot.repo_id == repo_id:
                 self.pins[repo_id] = snapshot
-                return self.repository_at(snapshot)
+                return self._repository_at(snapshot)
         return None
 
     def confirm(self) -> None:
@@ -63,7 +63,7 @@ class PinnedIndex:
             if self.pins[repo_id] not in current:
                 raise _indexed_again(repo_id)
 
-    def repository_at(self, snapshot: Snapshot) -> LinkedRepository:
+    def _repository_at(self, snapshot: Snapshot) -> LinkedRepository:
         graph, profile = partial(self._graph, snapshot), partial(self._profile, snapshot)
         return LinkedRepository(snapshot.repo_id, snapshot.commit, graph, stored_profile=profile)
 
@@ -74,7 +74,7 @@ class PinnedIndex:
         if self.pins.setdefault(repo_id, snapshot) != snapshot:
             raise _indexed_again(repo_id)
         if repo_id not in self.repositories:
-            self.repositories[repo_id] = self.repository_at(snapshot)
+            self.repositories[repo_id] = self._repository_at(snapshot)
         return self.repositories[repo_id]
 
     def _graph(self, snapshot: Snapshot) -> Graph:

@@ -1,7 +1,7 @@
 """Endpoints that a repository no longer provides, though others still rely on them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.links import libraries, search
 from archproof.links.index import index_key
@@ -9,9 +9,9 @@ from archproof.links.linking import fit_of
 from archproof.links.organisation import Organisation
 from archproof.links.records import BrokenLink
 from archproof.links.routes import identity
+from archproof.links.services import home_of, is_within_one_service
 from archproof.links.values import PROVIDING, USING, Address, Link, Site, placeholder_provider
 from archproof.model.fact_data import EndpointData
-from archproof.model.snapshots import Snapshot
 
 
 def at_commit(sites: Sequence[Site], commit: str | None) -> list[Site]:
@@ -34,13 +34,20 @@ def site_of(record: BrokenLink) -> Site:
     return at_commit([site], record.commit)[0]
 
 
-def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site]) -> list[Link]:
+def broken(
+    organisation: Organisation, before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site]
+) -> list[Link]:
     """Those of the links to the `earlier` sites that nothing provided `now` takes over."""
-    had = {identity(site.address) for site in earlier}
+    profile = organisation.here.profile
+
+    def served(site: Site) -> tuple[str, Address]:
+        return home_of(site.placed.file, profile), identity(site.address)
+
+    had = set(map(served, earlier))
     kept = defaultdict(list)
     for site in now:
         kept[identity(site.address)].append(site)
-    added = [site for site in now if identity(site.address) not in had]
+    added = [site for site in now if served(site) not in had]
 
     def holds(link: Link) -> bool:
         if link.kind == "topic":
@@ -52,9 +59,19 @@ def broken(before: Sequence[Link], now: Sequence[Site], earlier: Sequence[Site])
             return is_indirect and any(_is_sent_alike(link.caller, site) for site in same)
         # A route that was there all along, such as a catch-all, never was the handler of this call.
         successors = [*kept.get(identity(link.provider.address), ()), *added]
-        return any(fit_of(link.request, site) for site in successors)
+        fitting = [site for site in successors if fit_of(link.request, site)]
+        home = home_of(link.provider.placed.file, profile)
+        if not _names_its_provider(link) or any(served(site)[0] == home for site in fitting):
+            return bool(fitting)
+        # Another service's route takes the call over only if the call arrives there.
+        current = search.links_from(organisation, [link.caller]) if fitting else []
+        return any(map(_names_its_provider, current))
 
     return [link for link in before if not holds(link)]
+
+
+def _names_its_provider(link: Link) -> bool:
+    return link.basis in ("host", "contract") or bool(link.via)
 
 
 def _is_sent_alike(before: Site, now: Site) -> bool:
@@ -64,13 +81,17 @@ def _is_sent_alike(before: Site, now: Site) -> bool:
 
 
 def links_relying_on(
-    organisation: Organisation, repo_id: str, sites: Sequence[Site], beside: Sequence[Site] = ()
+    organisation: Organisation, sites: Sequence[Site], beside: Sequence[Site] = ()
 ) -> list[Link]:
-    """The links to these sites, if the repository had only them and those `beside` them."""
-    links = search.links_at(organisation, sites, {repo_id: list(dict.fromkeys([*sites, *beside]))})
+    """The links to these sites, if the repository at hand provided only them and those `beside`."""
+    if not sites:
+        return []
+    repo_id, own_uses = organisation.here.repo_id, organisation.here.sites(USING)
+    replaced = {repo_id: list(dict.fromkeys([*sites, *beside, *own_uses]))}
+    links = search.links_at(organisation, sites, replaced)
     # A subscriber does not depend on one publisher while another repository publishes too.
     subscribers = [link.callee for link in links if link.kind == "topic"]
-    others = search.links_to(organisation, subscribers, {repo_id: ()})
+    others = search.links_to(organisation, subscribers, {repo_id: own_uses})
     rivals = {other.callee: other.caller.label for other in others}
     return [
         link._replace(confidence="probable", doubt=f"{rivals[link.callee]} publishes it too")
@@ -80,17 +101,22 @@ def links_relying_on(
     ]
 
 
-def broken_by(organisation: Organisation, new: Snapshot) -> list[BrokenLink]:
-    """The links to a repository that are broken once `new` is its current snapshot."""
-    recorded = organisation.index.recorded(BrokenLink, provider=new.repo_id)
-    old = organisation.named([new.repo_id])
-    if old is None or old.repo_id != new.repo_id or organisation.pins.get(new.repo_id) == new:
+def between_services(organisation: Organisation, links: Iterable[Link]) -> list[Link]:
+    """Leaves out a service's links to itself."""
+    profile = organisation.here.profile
+    return [link for link in links if not is_within_one_service(link.caller, link.callee, profile)]
+
+
+def broken_by(organisation: Organisation) -> list[BrokenLink]:
+    """The links that are broken once the repository at hand takes the place of its snapshot."""
+    recorded = organisation.index.recorded(BrokenLink, provider=organisation.here.repo_id)
+    if (old := organisation.indexed_self()) is None:
         return recorded
     earlier = [*at_commit(old.sites(PROVIDING), old.commit), *dict.fromkeys(map(site_of, recorded))]
-    if not (links := links_relying_on(organisation, new.repo_id, earlier)):
+    if not (links := between_services(organisation, links_relying_on(organisation, earlier))):
         return []
-    now = organisation.at_snapshot(new).sites(PROVIDING)
-    return list(map(_record, broken(links, now, earlier)))
+    now = organisation.here.sites(PROVIDING)
+    return list(map(_record, broken(organisation, links, now, earlier)))
 
 
 def removed_uses(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from archproof.languages import BY_SUFFIX, suffix_of
-from archproof.links import keys, search
+from archproof.links import search
 from archproof.links.organisation import Organisation
 from archproof.links.removals import at_commit
 from archproof.links.repositories import LinkedRepository
@@ -25,18 +25,16 @@ def may_change_routes(changed: Sequence[str], earlier: FileSet) -> bool:
         return True
 
 
-def unrouted(
-    now: Organisation, earlier: LinkedRepository, commit: str | None, with_own_uses: bool
-) -> Iterator[Link]:
+def unrouted(now: Organisation, earlier: LinkedRepository, commit: str | None) -> Iterator[Link]:
     """Each link ends at the gateway's line that used to send the call on."""
-    repo_id = earlier.repo_id
-    links = search.links_through(now.with_here(earlier), repo_id)
-    ranges = [span for link in links for span in keys.answering(link.caller.address)]
-    still_made = set(now.sites(["calls_route"], ranges, set() if with_own_uses else {repo_id}))
+    repo_id, before = earlier.repo_id, now.with_here(earlier)
+    ranges = list(before.forwarding.ranges_through(repo_id))
+    before.sites(["calls_route"], ranges, {repo_id})  # It has to meet the callers' repositories.
+    # The calls are today's, since the change may have moved or repaired some of them.
+    calls = now.sites(["calls_route"], ranges)
     passing = {
         link.caller: (link, line)
-        for link in links
-        if link.caller in still_made
+        for link in search.links_from(before, calls)
         for line in link.via
         if line.repo_id == repo_id
     }

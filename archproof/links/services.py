@@ -56,6 +56,17 @@ def relation(call: Site, served: Site, profile: Profile) -> Relation:
     return Relation.UNKNOWN if len(tops - {""}) > 1 else Relation.SAME
 
 
+def is_within_one_service(first: Site, second: Site, profile: Profile) -> bool:
+    """Whether neither the layout of the repository nor its spec sets the two apart."""
+    return first.party == second.party and relation(first, second, profile) == Relation.SAME
+
+
+def home_of(file: str, profile: Profile) -> str:
+    """The folder that the files of one service share, as far as the layout tells."""
+    project = project_of(file, profile)
+    return project if project in profile.applications else project + _top_folder(file, project)
+
+
 def is_one_package(call: Site, served: Site, profile: Profile) -> bool:
     """Whether one manifest publishes both ends, and neither lies in a folder of services."""
     files = call.placed.file, served.placed.file

@@ -196,7 +196,7 @@ def _breakage(
     history = GitHistory(
         context, organisation.here.repo_id, revision, spec_for_facts(revision), base
     )
-    return Breakage(organisation, history, with_own_uses=True)
+    return Breakage(organisation, history, with_inner_uses=True)
 
 
 def _parties(

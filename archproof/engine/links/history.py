@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from archproof.engine.context import RequestContext
-from archproof.engine.differences import differences
+from archproof.engine.links.changes import changed_since
 from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
 from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import Revision
@@ -35,7 +35,7 @@ class GitHistory:
         revisions = [self._base] if self._base else []
         if last and not (self._base and self._base.commit == last):
             revisions.append(Revision.of_commit(self._revision.repository, last))
-        changes = [(old, self._changed_since(old)) for old in revisions]
+        changes = [(old, changed_since(old, self._revision)) for old in revisions]
         return [self._version(old, paths) for old, paths in changes if paths]
 
     def version(self, commit: str) -> Version | None:
@@ -48,7 +48,7 @@ class GitHistory:
             if git is None or git.find_commit(commit) is None:
                 return None
         old = Revision.of_commit(repository, commit)
-        return self._version(old, self._changed_since(old))
+        return self._version(old, changed_since(old, self._revision))
 
     def has(self, commit: str | None) -> bool:
         if self._git is None or commit is None:
@@ -67,11 +67,6 @@ class GitHistory:
         if self._git is None or commit == self._revision.commit or not self.has(commit):
             return commit
         return self._git.line("merge-base", commit, self._revision.commit or "HEAD") or commit
-
-    def _changed_since(self, old: Revision) -> list[str]:
-        if old.commit and old.commit == self._revision.commit:
-            return sorted(self._revision.overlaid)
-        return sorted(differences(old, self._revision))
 
     def _version(self, old: Revision, changed: list[str]) -> Version:
         repository = linked_repository(self._context, self._repo_id, old, self._spec)

@@ -31,10 +31,16 @@ if TYPE_CHECKING:
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 
 
+def has_store(context: RequestContext, revision: Revision) -> bool:
+    """Asking makes none, so a check leaves no store behind."""
+    exists = context.services.on_platform or settings.data_dir().is_dir()
+    return exists and not revision.repository.offline
+
+
 def has_siblings(context: RequestContext, revision: Revision) -> bool:
     """Whether any other repository is registered."""
     repository = revision.repository
-    if repository.offline or not (context.services.on_platform or settings.data_dir().is_dir()):
+    if not has_store(context, revision):
         return False
     from archproof.store.records import Registration
 

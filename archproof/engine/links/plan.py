@@ -1,10 +1,11 @@
-"""What a check owes to other repositories: the rules that protect them, and their snapshots."""
+"""What a check owes to consumers: the rules that protect them, and their snapshots."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.linker import Linker
+from archproof.engine.links.changes import may_take_away
+from archproof.engine.links.linker import Linker, has_store
 from archproof.engine.revisions import Revision
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
@@ -21,7 +22,7 @@ class Pin(NamedTuple):
 def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     """False if no other repository uses any endpoint, or has anything that could hide a use.
 
-    It spares the everyday check a comparison with HEAD, and is asked only where that is cheap.
+    It spares the everyday check an evaluation, and is asked only where that is cheap.
     """
     if revision.commit or context.caller.repo_ids is not None:
         return True
@@ -43,18 +44,57 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     )
 
 
+def _may_have_lost_anything(
+    context: RequestContext, revision: Revision, base: Revision | None
+) -> bool:
+    """Since the base of a diff, since HEAD, or since the commit that is indexed."""
+    git, repository = revision.checkout.git, revision.repository
+    if git is None:
+        return False
+    commits = {revision.commit or git.find_commit("HEAD")}
+    if has_store(context, revision):
+        from archproof.links.records import BrokenLink, SchemaChangedLink
+
+        store, root = context.services.store(), str(revision.checkout.root)
+        if store.find(BrokenLink, limit=1) or store.find(SchemaChangedLink, limit=1):
+            return True
+        entries = [store.registration(repository.repo_id), *store.registrations_at([root])]
+        indexed = {entry.commit for entry in entries if entry and entry.commit} - commits
+        commits.update(map(git.find_commit, indexed))
+    if base:
+        commits.discard(base.commit)
+    if not revision.overlaid:
+        commits.discard(revision.commit)
+    earlier = [Revision.of_commit(repository, commit) for commit in commits if commit]
+    return any(may_take_away(old, revision) for old in (base, *earlier) if old)
+
+
 def link_rules(
     context: RequestContext, spec: Spec, linkers: Sequence[Linker], base: Revision | None
 ) -> list[ExtraRule]:
-    """Returns the rules that protect the links between this repository and others.
+    """Returns the rules that protect the links between services, here and in other repositories.
 
     The first of `linkers` is the checked revision's. A second one is that of a diff's base.
     """
-    if linkers[0].is_alone or not _may_be_relied_on(context, linkers[0].revision):
+    revision, is_alone = linkers[0].revision, linkers[0].is_alone
+    is_relied_on = not is_alone and _may_be_relied_on(context, revision)
+    if not (is_relied_on or _may_have_lost_anything(context, revision, base)):
         return []
+    from archproof.engine.links.organisation import organisation_for
     from archproof.engine.links.protection import protecting_rules
 
-    sides = [(linker.revision, linker, linker.organisation) for linker in linkers]
+    # Even a repository that is indexed alone has records, which only the store's index shows.
+    needs_index = is_alone and has_store(context, revision)
+    sides = [
+        (
+            linker.revision,
+            linker,
+            organisation_for(context, linker.revision, spec, linker.extracted)
+            if needs_index
+            else linker.organisation,
+        )
+        for linker in linkers
+    ]
     return protecting_rules(context, spec, sides, base)
 
 

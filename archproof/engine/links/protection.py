@@ -47,7 +47,9 @@ def protecting_rules(
     repo_id, span = organisation.here.repo_id, Span(spec.files[0], 0, 0, 1, 1)
     first = Breakage(organisation, GitHistory(context, repo_id, revision, spec, base))
     breakages = {id(organisation): first}
+    # Where both ends lie here, the provider's violation names the consumer's lines already.
     records = organisation.index.recorded(BrokenLink, consumer=repo_id)
+    records = [record for record in records if record.provider != repo_id]
     reshapes = organisation.index.recorded(SchemaChangedLink, consumer=repo_id)
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
@@ -72,7 +74,7 @@ def protecting_rules(
 
     rule, found = partial(implicit_rule, BLOCK, span=span), []
     if first.has_anything_to_report():
-        text = "keep the endpoints that other repositories use"
+        text = "keep what other services use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
     if records or reshapes:
         text = "use no endpoint that its provider removed"
@@ -137,6 +139,8 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
         listed += f". {FileRef(line.file, line.repo_id).label}:{line.line}: {line.text}"
     users = ", ".join(dict.fromkeys(site.repo_id for site in sites))
     text = f"Keep it as it was until {users} has {until} and is indexed again."
+    if users == organisation.here.repo_id:
+        text = "Keep it as it was, or adapt the code that uses it in the same change."
     consumers = [
         {
             "repo_id": use.consumer.repo_id,

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from archproof.engine.context import RequestContext
-from archproof.engine.graphs import snapshot_of
 from archproof.engine.links.history import GitHistory
 from archproof.engine.links.organisation import indexed_organisation, linked_repository
 from archproof.engine.revisions import Revision
@@ -22,16 +21,13 @@ def record_breakage(
 ) -> None:
     """Runs before `revision` takes the place of its repository's `current` commit."""
     context, store, repo_id = context.unlimited(), context.services.store(), current.repo_id
-    removed = broken_by(indexed_organisation(context), snapshot_of(revision, spec))
-    _replace_records(store, BrokenLink, repo_id, removed)
     for record in _caught_up(store, revision, current):
         store.change(SchemaChangedLink, record.key, lambda _: None)
-    if len(store.find(Registration, limit=2)) > 1:
-        organisation = indexed_organisation(
-            context, linked_repository(context, repo_id, revision, spec)
-        )
-        breakage = Breakage(organisation, GitHistory(context, repo_id, revision, spec))
-        _replace_records(store, SchemaChangedLink, repo_id, breakage.schema_change_records())
+    here = linked_repository(context, repo_id, revision, spec)
+    organisation = indexed_organisation(context, here)
+    breakage = Breakage(organisation, GitHistory(context, repo_id, revision, spec))
+    _replace_records(store, BrokenLink, repo_id, broken_by(organisation))
+    _replace_records(store, SchemaChangedLink, repo_id, breakage.schema_change_records())
 
 
 def scans_after(context: RequestContext, repo_id: str) -> Iterator[JobRequest]:

@@ -1,0 +1,139 @@
+"""Services of one repository break each other, with nothing else registered."""
+
+import json
+
+import pytest
+
+from archproof.engine.links import protection
+from archproof.extract.additions import only_adds
+from tests.links.systems import WHOLE, broken, calling, serving
+from tests.support import commit, git, run_cli
+
+COMPOSE = """services:
+  cart: {build: cart}
+  catalogue: {build: catalogue}
+  stock: {build: stock}
+  edge: {build: edge}
+"""
+NGINX = "server { listen 80; location /api/ { proxy_pass http://catalogue/; } }\n"
+OPENAPI = """openapi: 3.0.0
+paths:
+  /product:
+    get:
+      responses:
+        "200":
+          content: {application/json: {schema: {properties: {name: {type: string}}}}}
+"""
+SENDER = "from kafka import KafkaProducer\nKafkaProducer().send('priced', b'')\n"
+SHOP = {
+    "architecture.ag": WHOLE,
+    "docker-compose.yml": COMPOSE,
+    "catalogue/app.py": serving("/product"),
+    "catalogue/events.py": SENDER,
+    "catalogue/openapi.yml": OPENAPI,
+    "catalogue/prices.py": "def gross(net):\n    return net * 2\n",
+    "stock/app.py": serving("/product"),
+    "stock/listen.py": "from kafka import KafkaConsumer\nKafkaConsumer('priced')\n",
+    "cart/app.py": "import requests\nprint(requests.get('http://catalogue/product'))\n",
+    "edge/Dockerfile": "FROM nginx\nCOPY default.conf /etc/nginx/conf.d/\n",
+    "edge/default.conf": NGINX,
+}
+CALL = ["acme/shop:cart/app.py:2"]
+GONE = [("removed_endpoint", "GET /product", CALL)]
+
+
+@pytest.fixture
+def shop(system):
+    commit(system.folder / "shop", SHOP)
+    return system
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"catalogue/app.py": serving("/item")}, GONE),
+        ({"catalogue/app.py": None}, GONE),
+        ({"stock/app.py": serving("/item")}, []),
+        ({"catalogue/app.py": serving(), "cart/app.py": calling("http://stock/product")}, []),
+        (
+            {"catalogue/events.py": SENDER.replace("priced", "listed")},
+            [("removed_endpoint", "priced", ["acme/shop:stock/listen.py:2"])],
+        ),
+        (
+            {"catalogue/openapi.yml": OPENAPI.replace("string", "integer")},
+            [("incompatible_change", "GET /product", CALL)],
+        ),
+    ],
+)
+def test_uncommitted_changes(shop, change, expected):
+    shop.edit("shop", change)
+    assert broken(shop.check("shop")) == expected
+
+
+def test_a_staged_removal_and_a_committed_one(shop):
+    root = shop.folder / "shop"
+
+    def types(*options):
+        verdict = json.loads(run_cli(root, "check", "--format=json", *options).stdout)
+        return [violation["type"] for violation in verdict["contract_violations"]]
+
+    shop.edit("shop", {"catalogue/app.py": serving("/item")})
+    assert types("--staged") == []
+    git(root, "add", ".")
+    assert types("--staged") == ["removed_endpoint"]
+    commit(root, {})
+    assert types("--diff=HEAD~") == ["removed_endpoint"]
+
+
+def test_a_gateways_route_and_a_caller_whose_line_moves(shop):
+    call = calling("http://edge/api/product")
+    commit(shop.folder / "shop", {"cart/app.py": call})
+    shop.edit("shop", {"edge/default.conf": NGINX.replace("api", "v2"), "cart/app.py": "\n" + call})
+    lost = ("removed_endpoint", "GET /api/product", ["acme/shop:cart/app.py:3"])
+    assert broken(shop.check("shop")) == [lost]
+    shop.edit("shop", {"cart/app.py": call.replace("api", "v2")})
+    assert shop.check("shop")["passed"]
+
+
+def test_a_removal_outlives_its_indexing(shop):
+    shop.add("shop", {})
+    shop.add("shop", {"catalogue/app.py": serving("/item")})
+    shop.add("shop", {"README": "later"})
+    assert broken(shop.check("shop")) == GONE
+    shop.edit("shop", {"cart/app.py": calling("http://catalogue/item")})
+    assert shop.check("shop")["passed"]
+
+
+def test_a_change_that_only_adds_links_nothing(shop, monkeypatch):
+    monkeypatch.delattr(protection, "protecting_rules")
+    shop.edit(
+        "shop",
+        {
+            "README.md": "Shop",
+            "catalogue/app.py": "# The routes\n" + serving("/product"),
+            "catalogue/prices.py": "def gross(net):\n    print(net)\n    return net * 2\n",
+            "catalogue/tax.py": "RATE = 2\n",
+            "catalogue/tests/test_app.py": serving("/fake"),
+        },
+    )
+    assert shop.check("shop")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new", "expected"),
+    [
+        (".py", "A = 1\n", "import os\nA = 1  # one\ndef f(): ...\n", True),
+        (".py", "PATH = '/a\\n'\n", "PATH = '/b\\n'\n", False),
+        (".py", "class A:\n    a: int\n", "class A:\n    a: int\n    b: int\n", False),
+        (".py", "def f():\n    mount(a)\n", "def f():\n    mount(a, prefix='/v2')\n", False),
+        (".py", "def f(): ...\n", "@hidden\ndef f(): ...\n", False),
+        (".py", "def f():\n    g()\n", "def f():\n    '''\n    g()\n    '''\n", False),
+        (".ts", "start();\n", "app.setGlobalPrefix('v2');\nstart();\n", False),
+        (".ts", "interface A { a: 1 }", "interface A { a: 1; b: 2 }", False),
+        (".java", "class A { int a; }", "class A { int a; void f() {} }", True),
+        (".java", "class A { int a; }", "class A { @JsonIgnore int a; }", False),
+        (".go", "package a\nfunc f() {\ng()\n}\n", "package a\nfunc f() {\nh()\ng()\n}\n", True),
+    ],
+)
+def test_which_edits_only_add(suffix, old, new, expected):
+    assert only_adds(suffix, old.encode(), new.encode()) is expected
