@@ -1,7 +1,7 @@
 """What a check owes to consumers: the rules that protect them, and their snapshots."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.changes import may_take_away
@@ -9,6 +9,9 @@ from archproof.engine.links.linker import Linker, has_store
 from archproof.engine.revisions import Revision
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
+
+if TYPE_CHECKING:
+    from archproof.store.base import Store
 
 _FEW_REPOSITORIES = 20
 
@@ -19,6 +22,12 @@ class Pin(NamedTuple):
     snapshot: str
 
 
+def _has_records(store: "Store") -> bool:
+    from archproof.links.records import BrokenLink, SchemaChangedLink
+
+    return any(store.find(BrokenLink, limit=1)) or any(store.find(SchemaChangedLink, limit=1))
+
+
 def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     """False if no other repository uses any endpoint, or has anything that could hide a use.
 
@@ -27,7 +36,6 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     if revision.commit or context.caller.repo_ids is not None:
         return True
     from archproof.links.keys import EVERY_KEY
-    from archproof.links.records import BrokenLink, SchemaChangedLink
     from archproof.links.values import USING
     from archproof.store.records import Registration
 
@@ -37,8 +45,7 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
     return bool(
         len(entries) > _FEW_REPOSITORIES
         or any(other.error or not other.snapshot for other in others.values())
-        or store.find(BrokenLink, limit=1)
-        or store.find(SchemaChangedLink, limit=1)
+        or _has_records(store)
         or any(counts.repo_id in others for counts in store.links.unresolved_counts())
         or any(s.repo_id in others for s, _ in store.links.endpoints(USING, [EVERY_KEY]))
     )
@@ -53,10 +60,8 @@ def _may_have_lost_anything(
         return False
     commits = {revision.commit or git.find_commit("HEAD")}
     if has_store(context, revision):
-        from archproof.links.records import BrokenLink, SchemaChangedLink
-
         store, root = context.services.store(), str(revision.checkout.root)
-        if store.find(BrokenLink, limit=1) or store.find(SchemaChangedLink, limit=1):
+        if _has_records(store):
             return True
         entries = [store.registration(repository.repo_id), *store.registrations_at([root])]
         indexed = {entry.commit for entry in entries if entry and entry.commit} - commits
