@@ -67,6 +67,7 @@ class Report:
         if len(violation.members) > len(violation.hops):
             is_on_services = isinstance(violation.first.fact.data, MapData)
             nouns = "services" if is_on_services else "components"
+            nouns = "files" if violation.type == "file_cycle_violation" else nouns
             notes.append(f"in a tangle of {len(violation.members)} {nouns}")
         remark = (f"  ({', '.join(notes)})" if notes else "", "dim")
         if violation.occurrences:

@@ -109,6 +109,7 @@ _JAVA = Language(
         ),
         member_separator=".",
         always_open=("java.lang",),
+        loaded_by_name=("/package-info.java", "/module-info.java"),
         shares_namespaces=True,
         opens_namespaces=True,
     ),
@@ -150,6 +151,7 @@ LANGUAGES = (
             name_shape=_DOTTED,
             member_separator=".",
             binds_top_package=True,
+            loaded_by_name=("/__init__.py", "/__main__.py", "/conftest.py", ".pyi"),
             has_generic_names=True,
             registry_affixes=r"^python-|-(?:python|py|binary)$",
         ),
@@ -182,7 +184,10 @@ LANGUAGES = (
         manifest_names=r"package\.json",
         manifest="manifests:describe",
         import_style=ImportStyle(
-            standard_scheme="node:", names_paths=True, spells_published_name=True
+            standard_scheme="node:",
+            loaded_by_name=(".d.ts", ".d.mts", ".d.cts"),
+            names_paths=True,
+            spells_published_name=True,
         ),
         extractor_aliases=("TypeScript/Node.js server analyzer",),
     ),
@@ -275,6 +280,7 @@ LANGUAGES = (
         import_style=ImportStyle(
             name_shape=(r"[\w-]*(?:::\w*)*", "a crate, or a path with '::'"),
             member_separator="::",
+            loaded_by_name=("/lib.rs", "/main.rs", "/mod.rs"),
             spells_published_name=True,
             may_rename_packages=True,
         ),

@@ -21,6 +21,7 @@ class ImportStyle(NamedTuple):
     standard_scheme: StandardScheme | None = None  # it may be left out before a standard module
     imports_folders: bool = False  # an import brings in all the files of a folder
     never_imported: tuple[str, ...] = ()  # the endings of the files that it then leaves out
+    loaded_by_name: tuple[str, ...] = ()  # the endings of the paths that take effect unimported
 
     # These say how an import leads to the repository that publishes it.
     names_paths: bool = False  # its segments are joined by "/", and it has no symbols

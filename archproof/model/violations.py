@@ -46,7 +46,7 @@ class Violation(NamedTuple):
     message: str
     hops: tuple[Hop, ...]
     occurrences: tuple[PlacedFact, ...]  # for a rule on single edges: all those in the file
-    members: tuple[str, ...]  # for a cycle: all the components of its cycle group
+    members: tuple[str, ...]  # for a cycle: all the members of its cycle group
     owner: str | None
     proof: Proof | None  # None if no solver decides its rule
     listed_in: ListName = "violations"

@@ -76,7 +76,8 @@ def recheck_scope(request: RecheckRequest, context: RequestContext) -> RecheckRe
         else:
             resolved.append(identifier)
     # A cycle is named after its first member, so one that only shrank can change its id.
-    shrunk = {parts[2] for parts in map(ids.split, resolved) if parts[3:4] == ["DenyCycle"]}
+    cycles = (["DenyCycle"], ["DenyFileCycle"])
+    shrunk = {parts[2] for parts in map(ids.split, resolved) if parts[3:4] in cycles}
     lost_a_file = {
         owner for path in absent for owner in ownership_in(check.revision, check.spec).owners(path)
     }

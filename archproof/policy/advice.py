@@ -182,7 +182,9 @@ class Adviser:
         # A hop that the change added is the natural one to take back.
         cut = min(finding.hops, key=lambda hop: (not hop.new, len(links[hop.source][hop.target])))
         sites = links[cut.source][cut.target]
-        source, target = cut.fact.subject or cut.source, cut.fact.target or cut.target
+        components = [cut.fact.subject or cut.source, cut.fact.target or cut.target]
+        # A step within one component can only be told by its files.
+        source, target = cut[:2] if components[0] == components[1] else components
         files = {f.file: f"holds the step {source} -> {target}" for f in sites[:_FILES_SUGGESTED]}
         why = "new" if cut.new else "lightest"
         text = (
@@ -194,8 +196,8 @@ class Adviser:
         )
         if not is_only:
             text += " There are other ways round, so check again afterwards."
-        components = list(dict.fromkeys([source, target]))
         fix_class = "break_cycle" if is_cycle else "move_dependency"
+        components = list(dict.fromkeys(components))
         return Advice(fix_class, components, files, text, "high" if is_only else "medium")
 
     def _use_public_file(self, finding: Finding) -> Advice:

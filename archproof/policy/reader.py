@@ -179,7 +179,8 @@ class View(NamedTuple):
 
         def ends(placed: PlacedFact) -> Sequence[str]:
             target = placed.fact.target_file
-            return () if target is None else outline.files_at(target)
+            files = () if target is None else outline.files_at(target)
+            return [file for file in files if file != placed.file]
 
         def load(paths: list[str]) -> dict[str, Successors]:
             records = self.reader.read(path for path in paths if path in outline.owners)

@@ -90,7 +90,7 @@ class Sides:
         """Code that moves away often leaves a README or a manifest behind."""
         outline, files = self._entities.outline, self._graph.files
         if (
-            not rule.traits.is_on_dependencies
+            not rule.traits.needs_code
             or isinstance(rule.body, rules.DenyCycle)
             or self._entities.spec.has_plugins
         ):

@@ -58,6 +58,7 @@ Reads = Literal[
     "flows",  # single flows between entities, from imports, accesses and calls
     "paths",  # chains of such flows, which may lead through any file or repository
     "imports",  # imports alone
+    "files",  # what single files import, whatever components lie at the other end
     "code",  # what functions do, as queries and the readers of behaviour report it
     "workflows",
     "changes",  # the files that a diff touches
@@ -98,6 +99,11 @@ class RuleKind(NamedTuple):
     @property
     def is_on_dependencies(self) -> bool:
         return self.is_on_flows or self.reads == "imports"
+
+    @property
+    def needs_code(self) -> bool:
+        """Whether a source that holds only notes and settings leaves it nothing to check."""
+        return self.is_on_dependencies or self.reads == "files"
 
 
 KINDS: dict[type, RuleKind] = {}  # by the class of the body
@@ -288,6 +294,43 @@ class DenyImportChain(NamedTuple):
 )
 class RequirePublic(NamedTuple):
     target: Selector
+
+
+@RuleKind(
+    "DenyFileCycle",
+    reads="files",
+    judge="files.judge_cycles",
+    sources=_all_selectors,
+    offenders=lambda _: (),
+    sentence="No file of {among} may lie on a cycle of imports.",
+    next_step="remove one import of the cycle, or move what both files need to a third",
+)
+class DenyFileCycle(NamedTuple):
+    among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "DenyOrphan",
+    reads="files",
+    judge="files.judge_orphans",
+    sources=_all_selectors,
+    offenders=_all_selectors,
+    sentence="Each file of {among} must import something, or be imported.",
+)
+class DenyOrphan(NamedTuple):
+    among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "DenyUnresolvedImport",
+    reads="files",
+    judge="files.judge_unresolved",
+    sources=_all_selectors,
+    offenders=_all_selectors,
+    sentence="Each import in {among} must lead to a file or a package.",
+)
+class DenyUnresolvedImport(NamedTuple):
+    among: tuple[Selector, ...]
 
 
 @RuleKind("DenyDataFlow", reads="paths", judge="paths", offenders=_all_selectors)
@@ -580,6 +623,9 @@ RuleBody = (
     | DenyPackage
     | DenyImportChain
     | RequirePublic
+    | DenyFileCycle
+    | DenyOrphan
+    | DenyUnresolvedImport
     | DenyDataFlow
     | RequireDataFlowVia
     | DenyUnauthenticatedFlow

@@ -27,7 +27,9 @@ class Detected(Output):
     line: int
     via: str | None = absent()
     path: list[str] | None = absent("The entities along a path; for an import chain, the files.")
-    members: list[str] | None = absent("For a cycle: all the components of its tangle.")
+    members: list[str] | None = absent(
+        "For a cycle: all the components, services or files of its tangle."
+    )
 
 
 class GraphEvidence(Output):

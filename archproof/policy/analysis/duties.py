@@ -48,6 +48,16 @@ def duties_of(rule: Rule, side: SpecSide, universe: Universe) -> list[Duty] | No
             return [Duty(demands, [every - side.files_of(select(home))])]
         case rules.RequirePrecededBy(_, _, scope):
             return [Duty([(kind, *body)], [side.files_of(select(rules.Selector(scope)))])]
+        case _ if rule.traits.reads == "files":
+            # The same rule is stronger if it ignores less.
+            ignored = frozenset(line[:2] for line in rule.ignored_imports)
+            arguments = [field for field in body if isinstance(field, str)]
+            weakest_first: list[tuple[object, ...]] = [
+                (kind, *arguments, skips_types, lines)
+                for skips_types in dict.fromkeys([rule.ignore_type_only, False])
+                for lines in dict.fromkeys([ignored, frozenset()])
+            ]
+            return [Duty(weakest_first, [side.files_of(select(*rule.sources))])]
         case rules.BeforeRule(workflow, first, second):
             return [Duty([(kind, first, second)], [side.files_of(select(workflow))])]
     return None

@@ -157,6 +157,11 @@ def _among(cursor: Cursor) -> tuple[Selector, ...]:
     return ()
 
 
+def _inside(cursor: Cursor) -> tuple[Selector, ...]:
+    cursor.expect("in")
+    return _selectors(cursor, "component")
+
+
 def _package(cursor: Cursor) -> RuleBody:
     source = selector(cursor, "component")
     cursor.expect("->")
@@ -214,6 +219,9 @@ _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
     "flow": lambda cursor: rules.DenyFlow(*edge(cursor)),
     "reach": lambda cursor: rules.DenyReach(*edge(cursor)),
     "cycle": lambda cursor: rules.DenyCycle(_among(cursor)),
+    "file_cycle": lambda cursor: rules.DenyFileCycle(_inside(cursor)),
+    "orphan": lambda cursor: rules.DenyOrphan(_inside(cursor)),
+    "unresolved_import": lambda cursor: rules.DenyUnresolvedImport(_inside(cursor)),
     "shared": _shared,
     "package": _package,
     "import_chain": lambda cursor: rules.DenyImportChain(*edge(cursor, "component")),
