@@ -190,12 +190,14 @@ class MapWalker:
         unknown = [edge for edge in stores if running.id in ids.split(edge.target.id)]
         placed = {table for edge in stores if edge not in unknown for table in edge.uses}
         queries = code.sites(running, TABLE_KINDS)
+        is_unread = bool(files) and all(records[path].status == "skipped" for path in files)
+        is_gateway = bool(self._organisation.forwarding.gateways.routes(running))
         return Doubts(
             [self._facts.gap_in(running.repo_id, gap) for gap in gaps],
             list(map(place, unknown_calls)),
             [place(edge.evidence[0]) for edge in unknown if edge.evidence],
             [place(evidence_of(query)) for query in queries if query.fact.table not in placed],
-            is_unread=bool(files) and all(records[path].status == "skipped" for path in files),
+            is_unread=is_unread and not is_gateway,  # a gateway's routes say where it leads
         )
 
     def deployment_gaps(self, node: MapNode) -> Sequence[Gap]:

@@ -14,7 +14,11 @@ def judge(rule: Rule, view: ServiceView) -> Outcome:
 
     def is_allowed(node: MapNode) -> bool:
         forms = (node, node._replace(kind="service"))  # to a deployment file, a database is one too
-        return any(selects(selector, form) for selector in allowed for form in forms)
+        matches = (
+            [any(selects(part, form) for form in forms) for part in selector.parts]
+            for selector in allowed
+        )
+        return any(is_listed and not any(exceptions) for is_listed, *exceptions in matches)
 
     lines = {n.label: view.map.exposures(n) for n in view.nodes.values() if not is_allowed(n)}
     network = Network(
