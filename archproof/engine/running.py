@@ -17,9 +17,10 @@ from archproof.engine.indexing import (
 )
 from archproof.engine.isolation import Supervisor
 from archproof.engine.jobs import JobError, as_cause, lease_seconds, new_job, submit
-from archproof.engine.links.publishing import scans_after
 from archproof.engine.scans import record_failed_scan, scan
 from archproof.engine.services import Services
+from archproof.engine.summaries.keeping import keep_failure, keep_summary
+from archproof.engine.summaries.updates import submit_follow_ups
 from archproof.model.errors import ArchproofError
 from archproof.source.parallel import ForkSafeThread, between_forks
 from archproof.store.records import OPEN, Job, JobRequest
@@ -43,6 +44,13 @@ def run_quietly(context: RequestContext, job_id: str) -> None:
     """Runs a job, and leaves its failure on the job's record rather than raising it."""
     with suppress(JobError):
         run_job(context, job_id)
+
+
+def run_follow_ups(context: RequestContext, but: str | None = None) -> None:
+    """Starts the jobs that the updates of the map call for, as `start` does."""
+    for job in submit_follow_ups(context, but):
+        if context.services.queue is None:
+            run_quietly(context, job.job_id)
 
 
 def refuse(context: RequestContext, request: JobRequest, cause: ArchproofError) -> JobError:
@@ -120,13 +128,30 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
     if indexed.spec_changed or job.attempts > 1:
         for registration in context.services.store().judged_by(job.repo_id):
             start(context, JobRequest("index", registration.repo_id, cause="spec"))
-        for request in scans_after(context, job.repo_id) if job.cause != "provider" else ():
-            start(context, request)
     for registration in newly_selected(context, job.repo_id) if job.cause != "check" else ():
         start(context, JobRequest("index", registration.repo_id, cause="spec"))
+    is_awaited = job.cause == "check"  # A request waits for it, so another job does the summary.
+    run_follow_ups(context, but=None if is_awaited else job.repo_id)
     if job.kind == "scan":
         outcome["scan_id"] = supervisor.run(_scan)
+    if context.services.queue and not is_awaited:
+        _summarise(context, job, supervisor)
     return outcome
+
+
+def _summarise(context: RequestContext, job: Job, supervisor: Supervisor) -> None:
+    """The job has done what it was asked to, so a failure here is the summary's alone."""
+    try:
+        supervisor.run(_summary)
+    except ArchproofError as error:
+        if error.code in ("unavailable", "store_failed"):
+            raise
+        keep_failure(context.services, job.repo_id, error)
+
+
+def _summary(context: RequestContext, job: Job, report: ReportStage) -> None:
+    report("judging", 0, 0)
+    keep_summary(context, job.repo_id)
 
 
 def _index(context: RequestContext, job: Job, report: ReportStage) -> Indexed:

@@ -15,11 +15,12 @@ from archproof.engine.revisions import revision_at
 from archproof.engine.services import Services
 from archproof.engine.specs import lacks_spec
 from archproof.engine.stored_exemptions import covers_in, covers_text
+from archproof.engine.summaries.trend import scan_days
 from archproof.model.errors import ArchproofError
 from archproof.model.snapshots import digest_of
 from archproof.policy.verdict import Judgement
 from archproof.source.clones import locked
-from archproof.store.records import Job, Scan, Schedule, new_id, properties_of
+from archproof.store.records import Job, Scan, Schedule, StoredSummary, new_id, properties_of
 
 EXPIRING_WITHIN = timedelta(days=14)
 _SCANS_PER_STEP = 5
@@ -90,6 +91,9 @@ def _record(context: RequestContext, job: Job) -> Scan:
     )
     store = context.services.store()
     store.add(record)
+    if store.get(StoredSummary, job.repo_id):
+        days = scan_days(store, job.repo_id)
+        store.change(StoredSummary, job.repo_id, lambda old: old and old._replace(days=days))
     if last:  # only the newest scan is ever compared with
         store.change(Scan, last.key, lambda old: old and old._replace(covers=None))
     return record

@@ -15,6 +15,7 @@ from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
 from archproof.model.graph import FileRecord
 from archproof.model.links import is_unresolved
 from archproof.model.remotes import owner_pattern, remote_path, short_path
+from archproof.model.snapshots import digest_of
 from archproof.spec.declarations import Contract, Spec
 
 
@@ -98,7 +99,8 @@ def index_keys(profile: Profile) -> set[str]:
 
 def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
     """`records` are those of every file, with facts of all kinds."""
-    profile = with_facts(declared_profile(tree), records)
+    facts_digest = digest_of(list(map(_digest_without_lines, records)))
+    profile = with_facts(declared_profile(tree), records)._replace(facts_digest=facts_digest)
     imports = (f for record in records for f in record.facts if libraries.is_foreign_import(f))
     keys = index_keys(profile)
     keys.update(index_key("imports", key) for fact in imports for key in libraries.keys_of(fact))
@@ -108,6 +110,11 @@ def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
         patterns = (owner_pattern(remote_path(repo.url)) for repo in tree.spec.repo_patterns)
         keys.update(index_key("declares", name) for name in (*declared, *patterns))
     return IndexEntry(profile, tuple(sorted(keys)))
+
+
+def _digest_without_lines(record: FileRecord) -> str:
+    facts = [(placed[:-1], placed.fact._replace(line=0)) for placed in record.facts]
+    return digest_of(record.path, record.status, facts, [g._replace(line=0) for g in record.gaps])
 
 
 def contracts_in(tree: SourceTree) -> list[Contract]:

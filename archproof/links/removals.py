@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from archproof.links import libraries, search
-from archproof.links.index import index_key
+from archproof.links import search
 from archproof.links.linking import fit_of
 from archproof.links.organisation import Organisation
 from archproof.links.records import BrokenLink
@@ -132,21 +131,6 @@ def removed_uses(
         providers = {link.provider.repo_id for link in links if link.consumer == site}
         if providers <= {record.provider}:  # Otherwise it has moved to another repository.
             yield site, record
-
-
-def dependants(organisation: Organisation, repo_id: str) -> list[str]:
-    """The repositories whose verdicts a new snapshot of this one can change."""
-    records = organisation.index.recorded(BrokenLink, provider=repo_id)
-    repo_ids = {record.repo_id for record in records}
-    if provider := organisation.named([repo_id]):
-        links = search.links_at(organisation, provider.sites(PROVIDING))
-        links += search.links_through(organisation, provider.repo_id)
-        repo_ids.update(link.consumer.repo_id for link in links)
-        keys = [index_key("declares", name.casefold()) for name in provider.profile.names]
-        keys += [index_key("imports", libraries.key_of(p)) for p in provider.profile.packages]
-        for others in organisation.with_keys(keys).values():
-            repo_ids.update(other.repo_id for other in others)
-    return sorted(repo_ids - {repo_id})
 
 
 def _record(link: Link) -> BrokenLink:

@@ -188,3 +188,4 @@ class Profile(NamedTuple):
     nodes: tuple[tuple[str, str], ...] = ()  # each component with the node that it `runs_on`
     deployment: Deployment = Deployment()
     serving_components: tuple[str, ...] = ()  # their loose names, since a host may mean one
+    facts_digest: str = ""  # of a snapshot's files, facts and gaps, without line numbers

@@ -22,9 +22,10 @@ from archproof.source.clones import clone_folder, parse_remote
 from archproof.store import records
 from archproof.store.records import KINDS, JobRequest, Record, Registration, properties_of
 
-# Repositories come first, since the other records refer to them. Jobs are not worth keeping.
+_TRANSIENT = (records.Job, records.StoredSummary, records.Relinking)
+# Repositories come first, since the other records refer to them.
 _EXPORTED: dict[str, type[Record]] = {
-    n: kind for kind, n in KINDS.items() if kind is not records.Job
+    n: kind for kind, n in KINDS.items() if kind not in _TRANSIENT
 }
 
 

@@ -63,7 +63,7 @@ def draw_graph(request: DrawRequest, context: RequestContext) -> DrawResponse:
     """Draw the components and the dependencies that the code really has, with the violating ones
     marked. For the facts behind an edge, use `graph_component`."""
     from archproof.diagrams.drawing import drawn
-    from archproof.onboarding.picture import component_diagram
+    from archproof.engine.component_diagram import component_diagram
 
     check = request.check(context, read_all=True)
     spec, coverage = check.spec, check.verdict.coverage

@@ -11,14 +11,14 @@ from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
 from archproof.engine.links.stored_map import relink
 from archproof.engine.repositories import require_registered, unregistered_checkout
-from archproof.engine.running import refuse, run_job
+from archproof.engine.running import refuse, run_follow_ups, run_job
 from archproof.model.errors import ArchproofError
 from archproof.model.remotes import remote_path
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest, RepositoryRef
-from archproof.store.records import JobRequest, Registration, Schedule
+from archproof.store.records import JobRequest, Registration, Schedule, StoredSummary
 
 _LONGEST_ID = 200
 
@@ -164,12 +164,14 @@ def remove_repo(request: RemoveRequest, context: RequestContext) -> RemoveRespon
     """Take a repository out of the registry, with its snapshots and its schedules. Its waivers,
     baselines, scans and audit trail stay, and apply again if it is indexed under the same id."""
     store, repo_id = context.services.store(), require_registered(context, request.repo_id).repo_id
-    if any(registration.spec_repo == repo_id for registration in store.registrations()):
+    if store.judged_by(repo_id):
         raise ArchproofError("conflict", f"other repositories take their spec from '{repo_id}'")
     for schedule in store.find(Schedule, repo_id):
         store.change(Schedule, schedule.key, lambda _: None)
     event = context.event(repo_id, "repository.remove", repo_id)
     store.change(Registration, repo_id, lambda _: None, event)
     relink(context)
+    store.change(StoredSummary, repo_id, lambda _: None)
+    run_follow_ups(context)
     store.prune(repo_id, 0, ())
     return RemoveResponse(repo_id=repo_id)

@@ -1,7 +1,7 @@
 """org_review."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -11,10 +11,13 @@ from archproof import __version__
 from archproof.diagrams.ordering import tangles
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import indexed_organisation
+from archproof.engine.links.stored_map import current_map
 from archproof.engine.map_drift.history import recent_drift
 from archproof.engine.services import Services
-from archproof.exemptions.instants import format_instant
-from archproof.links.overview import RepositoryLink, links_between_repositories
+from archproof.engine.summaries.trend import by_day
+from archproof.engine.summaries.values import Details, Totals, details_from, totals_from
+from archproof.exemptions.instants import format_instant, parse_instant
+from archproof.links.stored_map.totals import RepositoryLink
 from archproof.model.facts import Confidence
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, Warning, absent
@@ -22,9 +25,8 @@ from archproof.operations.wire.map_drift import ArchitectureChange, architecture
 from archproof.operations.wire.targets import Name
 from archproof.operations.wire.verdicts import warnings_of
 from archproof.review.reviewer import Reviewed, Reviewer
-from archproof.review.summaries import RepositorySummary
 
-Status = Literal["failing", "error", "unknown", "no_spec", "passing"]
+Status = Literal["failing", "error", "unknown", "no_spec", "pending", "passing"]
 
 
 class ReviewRequest(Request):
@@ -77,6 +79,7 @@ class ReviewedRepository(Output):
         description="`error`: it could not be checked, so nothing is known. `unknown`: no violation"
         " was seen, but repositories that are hidden from the token could change that."
         " `no_spec`: it is mapped and linked, and no spec judges it."
+        " `pending`: its verdict is outdated, and a worker has yet to renew it."
     )
     error: str | None = absent()
     stale: str | None = absent("Why the last attempt to index it failed.")
@@ -146,79 +149,76 @@ class ReviewResponse(Response):
 def org_review(request: ReviewRequest, context: RequestContext) -> ReviewResponse:
     """Review every repository at once: violations by repository and owner, the links and cycles
     between repositories, the drift trend, waivers about to expire, stale or failed indexes, and
-    how much code no rule covers. It checks each repository, so the first call can be slow."""
+    how much code no rule covers. It reads the verdicts that the workers keep."""
     reviewer, only = Reviewer(context), request.repo_ids
-    reviewed = list(reviewer.repositories(only))
-    summaries = {
-        repository.repo_id: repository.summary for repository in reviewed if repository.summary
-    }
-    overview = links_between_repositories(indexed_organisation(context))
-    links = [k for k in overview.links if not only or k.source in only or k.target in only]
+    reviewed = reviewer.repositories(only)
+    summaries = [repository.summary for repository in reviewed if repository.summary]
+    totals = {s.repo_id: totals_from(s.totals) for s in summaries if s.totals}
+    organisation = indexed_organisation(context)
+    view = current_map(context, organisation)
+    outlooks = view.outlooks(reviewer.repo_ids)
+    every_link = [link for repo_id in sorted(outlooks) for link in outlooks[repo_id].links]
+    links = [k for k in every_link if not only or k.source in only or k.target in only]
     return ReviewResponse(
         tool_version=__version__,
         reviewed_at=format_instant(context.services.now()),
-        repositories=[_repository(repository, request.details) for repository in reviewed],
-        owners=_owners(summaries),
+        repositories=[_repository(r, totals.get(r.repo_id), request.details) for r in reviewed],
+        owners=_owners(totals),
         links=_links(links),
-        cycles=[c for c in _cycles(overview.links) if not only or set(only).intersection(c)],
-        trend=[TrendDay(**day._asdict()) for day in reviewer.trend(only)],
+        cycles=[c for c in _cycles(every_link) if not only or set(only).intersection(c)],
+        trend=[TrendDay(**day._asdict()) for day in by_day(summary.days for summary in summaries)],
         architecture_drift=architecture_changes(recent_drift(context, only)),
-        expiring_waivers=_expiring(summaries, context.services, request.expiring_within_days),
-        unresolved_calls=sum(counts.unresolved_calls for counts in overview.unresolved_counts),
-        warnings=warnings_of(overview.warnings),
+        expiring_waivers=_expiring(totals, context.services, request.expiring_within_days),
+        unresolved_calls=sum(row.unresolved_calls for row in organisation.unresolved_counts()),
+        warnings=warnings_of([*organisation.warnings(), *view.warnings()]),
     )
 
 
-def _repository(reviewed: Reviewed, with_details: bool) -> ReviewedRepository:
-    repo_id, entry, summary, error, no_spec = reviewed
+def _repository(
+    reviewed: Reviewed, totals: Totals | None, with_details: bool
+) -> ReviewedRepository:
+    repo_id, entry, summary = reviewed
     stale, indexed_at = (entry.error, entry.indexed_at) if entry else (None, None)
-    if summary is None:
-        status: Status = "no_spec" if no_spec else "error"
+    if summary is None or totals is None:
+        error = summary.error if summary else None
+        status: Status = "pending" if summary is None else "error" if error else "no_spec"
         return ReviewedRepository(
             repo_id=repo_id, status=status, error=error, stale=stale, indexed_at=indexed_at
         )
-    failing = [violation for violation in summary.violations if violation.suppressed_by is None]
-    counting = sum(violation.counted_in is None for violation in failing)
+    fails = totals.violations or totals.counted_elsewhere
     return ReviewedRepository(
         repo_id=repo_id,
-        status="failing" if failing else "unknown" if summary.depends_on_hidden else "passing",
+        status="failing" if fails else "unknown" if totals.depends_on_hidden else "passing",
         stale=stale,
         indexed_at=indexed_at,
-        commit=summary.commit,
-        working_tree=summary.working_tree,
-        spec_hash=summary.spec_hash,
-        rules=summary.rules,
-        violations=counting,
-        counted_elsewhere=len(failing) - counting,
-        suppressed=len(summary.violations) - len(failing),
-        doubts=len(summary.doubts),
-        files=summary.files,
-        files_without_rule=summary.files_without_rule,
-        contracts=summary.contracts,
-        details=_details(summary) if with_details else None,
+        details=_details(details_from(summary.details))
+        if with_details and summary.details
+        else None,
+        **{name: getattr(totals, name) for name in _SHOWN_TOTALS},
     )
 
 
-def _details(summary: RepositorySummary) -> RepositoryDetails:
-    nodes, edges = summary.diagram.nodes, summary.diagram.edges
+_SHOWN_TOTALS = ReviewedRepository.model_fields.keys() & Totals._fields
+
+
+def _details(details: Details) -> RepositoryDetails:
     return RepositoryDetails(
-        violations=[ReviewedViolation(**violation._asdict()) for violation in summary.violations],
-        entities=[ReviewedEntity(id=node.id, kind=node.kind, note=node.note) for node in nodes],
+        violations=[ReviewedViolation(**violation._asdict()) for violation in details.violations],
+        entities=[ReviewedEntity(id=n.id, kind=n.kind, note=n.note) for n in details.entities],
         dependencies=[
             ReviewedDependency(source=e.source, to=e.target, places=e.weight, violating=e.violating)
-            for e in edges
+            for e in details.dependencies
         ],
-        doubts=summary.doubts,
-        warnings=summary.warnings,
+        doubts=details.doubts,
+        warnings=details.warnings,
     )
 
 
-def _owners(summaries: dict[str, RepositorySummary]) -> list[OwnerShare]:
-    shares: dict[str | None, Counter[str]] = {}
-    for repo_id, summary in summaries.items():
-        for violation in summary.violations:
-            if violation.suppressed_by is None and violation.counted_in is None:
-                shares.setdefault(violation.owner, Counter())[repo_id] += 1
+def _owners(totals: Mapping[str, Totals]) -> list[OwnerShare]:
+    shares: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for repo_id in totals:
+        for owner, count in totals[repo_id].owners:
+            shares[owner][repo_id] = count
     owner_shares = (
         OwnerShare(owner=owner, violations=counts.total(), repo_ids=list(counts))
         for owner, counts in shares.items()
@@ -242,21 +242,12 @@ def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
     return sorted(sorted(group) for group in groups if len(group) > 1)
 
 
-def _expiring(
-    summaries: dict[str, RepositorySummary], services: Services, days: int
-) -> list[ExpiringWaiver]:
+def _expiring(totals: Mapping[str, Totals], services: Services, days: int) -> list[ExpiringWaiver]:
     now = services.now()
     waivers = (
-        ExpiringWaiver(
-            waiver_id=waiver_id,
-            repo_id=repo_id,
-            owner=waiver.owner,
-            reason=waiver.reason,
-            expires_at=format_instant(waiver.expires_at),
-            expired=waiver.expires_at <= now,
-        )
-        for repo_id, summary in summaries.items()
-        for waiver_id, waiver in summary.waivers.items()
-        if waiver.expires_at <= now + timedelta(days)
+        ExpiringWaiver(repo_id=repo_id, expired=expiry <= now, **waiver._asdict())
+        for repo_id in totals
+        for waiver in totals[repo_id].waivers
+        if (expiry := parse_instant(waiver.expires_at)) <= now + timedelta(days)
     )
     return sorted(waivers, key=lambda waiver: (waiver.expires_at, waiver.waiver_id))

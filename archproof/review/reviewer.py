@@ -1,122 +1,130 @@
-"""Checks every repository that a caller may see."""
+"""Gives the summary of every repository that a caller may see."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
-from archproof.engine.context import RequestContext
-from archproof.engine.links.organisation import has_moved_on
-from archproof.engine.repositories import Repository, open_registered, unregistered_checkout
-from archproof.engine.revisions import Revision, revision_at
-from archproof.engine.specs import lacks_spec
-from archproof.links.records import BrokenLink, SchemaChangedLink
-from archproof.model.errors import ArchproofError, Outdated, unknown_name
-from archproof.model.snapshots import digest_of
-from archproof.review.cache import cached_summary
-from archproof.review.summaries import RepositorySummary, summarise
-from archproof.review.trend import Day, by_day
-from archproof.store.records import (
-    Registration,
-    Scan,
-    StoredBaseline,
-    StoredWaiver,
-)
+from cachetools import LRUCache
 
-TREND_DAYS = 30
-_SCANS_READ = 20_000
+from archproof.engine.context import RequestContext
+from archproof.engine.repositories import (
+    Repository,
+    open_registered,
+    unregistered_checkout,
+)
+from archproof.engine.revisions import Revision, revision_at
+from archproof.engine.summaries.conditions import Conditions
+from archproof.engine.summaries.keeping import keep_summary
+from archproof.engine.summaries.reading import read_summaries, request_summaries
+from archproof.engine.summaries.summarising import summarise
+from archproof.engine.summaries.trend import scan_days
+from archproof.model.errors import unknown_name
+from archproof.model.snapshots import digest_of
+from archproof.store.records import Registration, StoredSummary
+
+_MOST_CHECKED_FOR_A_VISITOR = 5  # Any more are left to the workers, if there are some.
+_MOST_REQUESTED = 50  # The scheduler requests the others.
+
+_lock = threading.Lock()
+# For tokens that may not see all that a stored summary rests on.
+_limited = LRUCache[Hashable, StoredSummary](5000)
 
 
 class Reviewed(NamedTuple):
     repo_id: str
     entry: Registration | None  # None for the current checkout, until it is indexed
-    summary: RepositorySummary | None
-    error: str | None = None  # why it has no summary
-    no_spec: bool = False  # it then has neither a summary nor an error
+    summary: StoredSummary | None  # None while a worker has yet to judge it
 
 
 class Reviewer:
     def __init__(self, context: RequestContext) -> None:
-        self._context = context
-        self._all_entries = context.services.store().registrations()
-        self._entries = {
-            e.repo_id: e for e in self._all_entries if context.caller.may_see(e.repo_id)
-        }
-        self._openers: dict[str, Callable[[], Repository]] = {
-            repo_id: partial(open_registered, context, entry)
-            for repo_id, entry in self._entries.items()
-        }
-        if here := unregistered_checkout(context, self._all_entries):
-            self._openers[here.repo_id] = lambda: here
+        self._context, self._store = context, context.services.store()
 
     def revision(self, repo_id: str) -> Revision:
-        self._require_known(repo_id)
+        entry = self._store.registration(repo_id) if self._context.caller.may_see(repo_id) else None
+        if entry:
+            return revision_at(open_registered(self._context, entry))
+        self._require_known([repo_id])
         return revision_at(self._openers[repo_id]())
 
-    def repositories(self, only: list[str] | None = None) -> Iterator[Reviewed]:
-        """Reports a repository that cannot be checked, and goes on to the others."""
-        for repo_id in only or ():
-            self._require_known(repo_id)
-        for repo_id in sorted(set(only or self._openers)):
-            entry = self._entries.get(repo_id)
-            try:
-                revision = self.revision(repo_id)
-                summary = None if lacks_spec(revision) else self._summary(revision)
-            except ArchproofError as error:
-                if isinstance(error, Outdated) or error.code in ("unavailable", "store_failed"):
-                    raise
-                yield Reviewed(repo_id, entry, None, error.message)
-            else:
-                yield Reviewed(repo_id, entry, summary, no_spec=summary is None)
-
-    def trend(self, only: list[str] | None = None) -> list[Day]:
-        scans = self._context.services.store().find(Scan, limit=_SCANS_READ)
-        shown = set(only or self._openers)
-        return by_day(scan for scan in scans if scan.repo_id in shown)[-TREND_DAYS:]
-
-    def _summary(self, revision: Revision) -> RepositorySummary:
-        """Caches nothing that depends on files on disk, since they change without notice."""
-        central = revision.repository.central()
-        spec_commit = revision_at(central).commit if central else revision.commit
-        if not (revision.commit and spec_commit) or self._registry is None:
-            return summarise(self._context, revision)
-        repo_id = revision.repo_id
-        own = revision.repository.entry, spec_commit, digest_of(self._records.get(repo_id))
-        return cached_summary(self._context, revision, (self._registry, own), self._snapshots)
-
-    @cached_property
-    def _snapshots(self) -> str:
-        return digest_of([entry.snapshot for entry in self._all_entries])
-
-    @cached_property
-    def _registry(self) -> str | None:
-        """Hashes the registry apart from commits. Is None if a repository is read from disk."""
-        if any(entry.snapshot is None for entry in self._all_entries):
-            return None
-        return digest_of(
-            [(e.unpublished(), e.error, e.failed_at, self._is_behind(e)) for e in self._all_entries]
-        )
-
-    def _is_behind(self, entry: Registration) -> bool:
-        return not self._context.services.on_platform and has_moved_on(entry, entry.commit)
-
-    @cached_property
-    def _records(self) -> dict[str, list[object]]:
-        """Groups the stored records by each repository whose verdict they affect."""
-        store, records = self._context.services.store(), defaultdict[str, list[object]](list)
-        for waiver in store.find(StoredWaiver):
-            records[waiver.repo_id].append(waiver)
-        for baseline in store.find(StoredBaseline):
-            records[baseline.repo_id].append(baseline)
-        links: list[BrokenLink | SchemaChangedLink] = [
-            *store.find(BrokenLink),
-            *store.find(SchemaChangedLink),
+    def repositories(self, only: list[str] | None = None) -> list[Reviewed]:
+        """A repository that cannot be checked has a summary with the error."""
+        self._require_known(only or ())
+        repo_ids, conditions = sorted(set(only or self._openers)), self._conditions
+        kept = [
+            entry
+            for entry in map(conditions.entries.get, repo_ids)
+            if entry and self._is_kept(entry)
         ]
-        for link in links:
-            records[link.repo_id].append(link)
-            records[link.provider].append(link)
-        return records
+        stored = read_summaries(self._context, conditions, [entry.repo_id for entry in kept])
+        due = [entry for entry in kept if entry.repo_id not in stored]
+        pending = set()
+        if self._context.services.queue and len(due) > _MOST_CHECKED_FOR_A_VISITOR:
+            request_summaries(self._context, due, _MOST_REQUESTED)
+            pending = {entry.repo_id for entry in due}
+        else:
+            renewed = (keep_summary(self._context, entry.repo_id) for entry in due)
+            stored |= {summary.repo_id: summary for summary in renewed if summary}
+        return [
+            Reviewed(
+                repo_id,
+                conditions.entries.get(repo_id),
+                None if repo_id in pending else self._for_caller(repo_id, stored.get(repo_id)),
+            )
+            for repo_id in repo_ids
+        ]
 
-    def _require_known(self, repo_id: str) -> None:
-        if repo_id not in self._openers:
-            raise unknown_name("unknown_repository", "repository", repo_id, self._openers)
+    @property
+    def repo_ids(self) -> list[str]:
+        return sorted(self._openers)
+
+    def _is_kept(self, entry: Registration) -> bool:
+        may_read = entry.url or self._context.caller.may_read(Path(entry.root))
+        return bool(may_read) and self._conditions.can_be_kept(entry)
+
+    def _for_caller(self, repo_id: str, stored: StoredSummary | None) -> StoredSummary:
+        if stored is None:
+            return self._checked(repo_id)
+        visible, home = self._context.caller.repo_ids, self._conditions.entries[repo_id].spec_repo
+        if visible is None or (visible >= {*stored.read, home or repo_id} and not stored.error):
+            return stored
+        key = digest_of(repo_id, stored.conditions, stored.generation, stored.until, self._seen)
+        with _lock:
+            summary = _limited.get(key)
+        summary = summary or self._checked(repo_id)
+        with _lock:
+            _limited[key] = summary
+        return summary._replace(days=stored.days)
+
+    def _checked(self, repo_id: str) -> StoredSummary:
+        summary = summarise(self._context, repo_id, self._openers[repo_id]).summary
+        return summary._replace(days=scan_days(self._store, repo_id))
+
+    @cached_property
+    def _seen(self) -> str:
+        """Stands for the caller's rights, and the state of all that they show."""
+        visible = sorted(self._context.caller.repo_ids or ())
+        return digest_of(visible, list(map(self._conditions.entries.get, visible)))
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return Conditions(self._context.services)
+
+    @cached_property
+    def _openers(self) -> dict[str, Callable[[], Repository]]:
+        context, entries = self._context, self._conditions.entries
+        openers: dict[str, Callable[[], Repository]] = {
+            repo_id: partial(open_registered, context, entry)
+            for repo_id, entry in entries.items()
+            if context.caller.may_see(repo_id)
+        }
+        if here := unregistered_checkout(context, entries.values()):
+            openers[here.repo_id] = lambda: here
+        return openers
+
+    def _require_known(self, repo_ids: Iterable[str]) -> None:
+        for repo_id in repo_ids:
+            if repo_id not in self._openers:
+                raise unknown_name("unknown_repository", "repository", repo_id, self.repo_ids)

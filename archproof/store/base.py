@@ -109,6 +109,9 @@ class Store(Protocol):
     def judged_by(self, repo_id: str) -> list[Registration]:
         """The other repositories that take their spec from this one."""
 
+    def summaries_asking(self, look_ups: Collection[str]) -> set[str]:
+        """The repositories whose `StoredSummary` has one of these look-ups."""
+
     def registrations(self) -> list[Registration]:
         """Sorted by id."""
         return sorted(self.find(Registration), key=lambda entry: entry.repo_id)

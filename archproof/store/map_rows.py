@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from archproof.formats.fact_rows import fact_from, fields_of, gap_from, gap_row
 from archproof.links.stored_map.look_ups import listings
+from archproof.links.stored_map.totals import RepositoryLink
 from archproof.links.stored_map.values import NO_SHARE, MapChange, Outlook, Share, Surface
 from archproof.links.system_map.values import Edge, Node, RepositoryMap
 from archproof.links.values import Address, Evidence, Link, Site
@@ -58,7 +59,8 @@ def edge_from(text: str) -> Edge:
 
 
 def outlook_from(text: str) -> Outlook:
-    return Outlook(*_frozen(json.loads(text)))
+    *fields, links = json.loads(text)  # A review reads every outlook, and most of each is links.
+    return Outlook(*_frozen(fields))._replace(links=tuple(map(RepositoryLink._make, links)))
 
 
 def map_from(text: str) -> RepositoryMap:

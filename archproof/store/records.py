@@ -238,6 +238,58 @@ class Event(NamedTuple):
         return None
 
 
+class StoredSummary(NamedTuple):
+    """A repository's verdict in brief. It is derived, so no backup has it."""
+
+    repo_id: str
+    totals: str | None = None  # JSON. None if it has no spec, or could not be checked.
+    details: str | None = None  # JSON
+    error: str | None = None
+    days: str = "[]"  # JSON: its scans, by day
+    # These say how long it holds.
+    conditions: str = ""  # a digest of the records that it rests on
+    read: tuple[str, ...] = ()  # the other repositories that its check has met
+    look_ups: str = "[]"  # JSON: those by which an update of the map finds it
+    until: float | None = None  # when its next waiver expires
+    generation: int = 0  # the map's, when its check began
+    outdated_by: int = 0  # the last generation that changed the answer to one of its look-ups
+    is_confirmed: bool = False  # no update during its check did
+
+    @property
+    def key(self) -> str:
+        return self.repo_id
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+class Relinking(NamedTuple):
+    """What one update of the map means for verdicts. It is written in that update's transaction."""
+
+    generation: int
+    changed: tuple[str, ...]  # look-ups
+    outdated: tuple[str, ...]  # the repositories whose summaries rest on those
+    to_scan: tuple[str, ...]
+    is_handled: bool = False  # the summaries are marked, and the jobs are stored
+
+    @property
+    def repo_id(self) -> str:
+        return EVERY_REPOSITORY
+
+    @property
+    def key(self) -> str:
+        return relinking_key(self.generation)
+
+    @property
+    def tag(self) -> str | None:
+        return None if self.is_handled else OPEN
+
+
+def relinking_key(generation: int) -> str:
+    return f"{generation:012}"
+
+
 Record = (
     Registration
     | Job
@@ -247,6 +299,8 @@ Record = (
     | StoredBaseline
     | BrokenLink
     | SchemaChangedLink
+    | StoredSummary
+    | Relinking
     | Event
     | MapDrift
 )
@@ -262,6 +316,8 @@ KINDS: Mapping[type, str] = {
     StoredBaseline: "Baseline",
     BrokenLink: "BrokenLink",
     SchemaChangedLink: "ReshapedLink",
+    StoredSummary: "Summary",
+    Relinking: "Relinking",
     Event: "Event",
     MapDrift: "MapDrift",
 }
@@ -276,6 +332,12 @@ def needs_relinking(old: Record | None, new: Record | None) -> bool:
     """Whether this change of a record can change the stored map."""
     before, after = (r.standing if isinstance(r, Registration) else None for r in (old, new))
     return before != after
+
+
+def new_listings(old: Record | None, new: Record | None) -> list[str] | None:
+    """The look-ups under which a summary is to be listed, if this change gives it others."""
+    before, after = (r.look_ups if isinstance(r, StoredSummary) else "[]" for r in (old, new))
+    return None if before == after else json.loads(after)
 
 
 def properties_of(record: Record) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Starts the scans that are due, renews an earlier version's snapshots, and resends lost jobs.
+"""Starts the scans that are due, renews outdated snapshots and summaries, and resends lost jobs.
 
 It keeps nothing itself, so it may be restarted, or run twice.
 """
@@ -12,19 +12,21 @@ from archproof.engine.context import RequestContext
 from archproof.engine.jobs import lease_seconds, submit
 from archproof.engine.schedules import start_due_scans
 from archproof.engine.services import Queue, Services
+from archproof.engine.summaries.reading import renew_summaries
 from archproof.links.index import repository_key
 from archproof.model.errors import ArchproofError
 from archproof.source.version import snapshot_version
 from archproof.store.records import OPEN, Job, JobRequest
 
 _TICK_SECONDS = 1
+_SUMMARY_SECONDS = 60
 _LEASES_IN_A_BUSY_QUEUE = 10
 _log = logging.getLogger(__name__)
 
 
 def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | None) -> None:
     _log.info("the scheduler is ready")
-    last_failure, has_renewed = None, False
+    last_failure, has_renewed, next_summaries = None, False, 0.0
     while True:
         try:
             if not has_renewed:
@@ -33,6 +35,9 @@ def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | 
             start_due_scans(context)
             if context.services.queue:
                 resend_lost_jobs(context.services, context.services.queue())
+                if time.monotonic() >= next_summaries:
+                    renew_summaries(context)
+                    next_summaries = time.monotonic() + _SUMMARY_SECONDS
             last_failure = None
         except ArchproofError as error:
             if error.message != last_failure:

@@ -6,8 +6,6 @@ import shutil
 import pytest
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.organisation import indexed_organisation
-from archproof.links.overview import links_between_repositories
 from archproof.model.errors import ArchproofError
 from tests.links.systems import CONSUMER, DELETE, PROVIDER, USERS, System, codes, lines_of
 from tests.support import PROJECT, commit
@@ -228,7 +226,7 @@ def answers_about_the_example(system):
         system.ask("orders", "graph_component", component_id="Api"),
         system.ask(None, "list_contract_consumers", contract_id="OrdersApi"),
         system.ask(None, "trace_impact", component_id="acme/money/Money"),
-        links_between_repositories(indexed_organisation(system.context)).links,
+        system.ask(None, "org_review")["links"],
     ]
 
 

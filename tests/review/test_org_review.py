@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 from archproof.api.pages.report import report
 from archproof.engine.context import RequestContext
 from archproof.engine.indexing import index
+from archproof.engine.summaries import keeping
+from archproof.engine.summaries.summarising import summarise
 from archproof.operations.registry import call
-from archproof.review import cache
-from archproof.review.summaries import summarise
 from archproof.store.records import JobRequest
 from tests.review.organisation import service
 from tests.support import ask, commit, write
@@ -81,12 +81,12 @@ def test_a_commit_has_only_the_repositories_that_it_bears_on_checked_again(tmp_p
         checked.clear()
         return statuses(ask(tmp_path, "org_review")), checked
 
-    def counting(context, revision):
-        checked.append(revision.repo_id)
-        return summarise(context, revision)
+    def counting(context, repo_id, opened):
+        checked.append(repo_id)
+        return summarise(context, repo_id, opened)
 
     checked = []
-    monkeypatch.setattr(cache, "summarise", counting)
+    monkeypatch.setattr(keeping, "summarise", counting)
     web = service("web", ["orders"])
     web["architecture.ag"] += """repo Far "https://git.example/orders"
         component Routes { repo: Far paths: "api/**" } invariant No { deny flow Core -> Routes }"""
@@ -113,10 +113,10 @@ def test_a_scan_outlasts_the_indexing_of_another_repository(company):
     ask(company / "orders", "index_repo")
     context, seen = RequestContext.local(company), set()
     store = context.services.store()
-    look_up = store.links.endpoints
+    look_up = store.links.endpoints_in
 
-    def look_up_and_then_index(kinds, ranges):
-        rows = look_up(kinds, ranges)
+    def look_up_and_then_index(snapshots, kinds):
+        rows = look_up(snapshots, kinds)
         commits = {snapshot.commit for snapshot, _ in rows if snapshot.repo_id == "stock"}
         if commits and not seen:
             commit(company / "stock", {"README.md": "Stock"})
@@ -124,6 +124,6 @@ def test_a_scan_outlasts_the_indexing_of_another_repository(company):
         seen.update(commits)
         return rows
 
-    store.links.endpoints = look_up_and_then_index
+    store.links.endpoints_in = look_up_and_then_index
     scan = call("scan_repo", {"repo_id": "orders"}, context.with_services(store=lambda: store))
     assert (scan["scan"]["new_drift"], len(seen)) == ([VIOLATION], 2)

@@ -63,7 +63,7 @@ def organisation_map(review: ReviewResponse, at: Served) -> Map:
 def _note(repository: ReviewedRepository | None) -> str | None:
     if repository is None:
         return None
-    if repository.status == "error":
+    if repository.status in ("error", "pending"):
         return "not checked"
     if repository.status == "no_spec":
         return "no spec"

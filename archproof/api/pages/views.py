@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from archproof.api.pages.sources import Sources
 from archproof.engine.checking import Check, CheckOptions, check, require_file
+from archproof.engine.component_diagram import steps_through_files
 from archproof.engine.context import RequestContext
 from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.lookup import require_violations
@@ -14,7 +15,6 @@ from archproof.model.errors import ArchproofError
 from archproof.model.graph import PlacedFact
 from archproof.model.refs import parse_label
 from archproof.model.violations import Violation
-from archproof.onboarding.picture import steps_through_files
 from archproof.operations.registry import call
 from archproof.operations.review import ReviewRequest, org_review
 from archproof.operations.wire.paging import MAX_LIMIT

@@ -1,6 +1,6 @@
-"""What a repository's new snapshot means for the others: records of broken links, and scans."""
+"""What a repository's new snapshot means for the others: the links that it breaks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 
 from archproof.engine.context import RequestContext
@@ -10,10 +10,10 @@ from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.links.breakage import Breakage
 from archproof.links.records import BrokenLink, LinkRecord, SchemaChangedLink
-from archproof.links.removals import broken_by, dependants
+from archproof.links.removals import broken_by
 from archproof.spec.declarations import Spec
 from archproof.store.base import Store
-from archproof.store.records import EVERY_REPOSITORY, JobRequest, Registration, Schedule
+from archproof.store.records import Registration
 
 
 def record_breakage(
@@ -28,24 +28,6 @@ def record_breakage(
     breakage = Breakage(organisation, GitHistory(context, repo_id, revision, spec))
     _replace_records(store, BrokenLink, repo_id, broken_by(organisation))
     _replace_records(store, SchemaChangedLink, repo_id, breakage.schema_change_records())
-
-
-def scans_after(context: RequestContext, repo_id: str) -> Iterator[JobRequest]:
-    """A scan for each repository that relies on this one.
-
-    Each scans the commit that is indexed, so that it publishes nothing and starts no more scans.
-    """
-    store = context.services.store()
-    for name in dependants(indexed_organisation(context.unlimited()), repo_id):
-        entry = store.registration(name)
-        if entry and entry.commit:
-            schedules = [*store.find(Schedule, name), *store.find(Schedule, EVERY_REPOSITORY)]
-            notifying = next(
-                (schedule.schedule_id for schedule in schedules if schedule.notify_url), None
-            )
-            yield JobRequest(
-                "scan", name, ref=entry.commit, cause="provider", schedule_id=notifying
-            )
 
 
 def _replace_records(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import organisation_over
 from archproof.engine.map_drift.history import drift_records
+from archproof.engine.summaries.updates import relinking_records
 from archproof.graph.ownership import names_for
 from archproof.links.organisation import Organisation
 from archproof.links.stored_map.look_ups import RecordingIndex, RememberedIndex
@@ -20,7 +21,7 @@ from archproof.store.records import Record, Registration
 Observer = Callable[[RequestContext, Sequence[MapChange]], Iterable[Record]]
 # Each is told of an update while the store still holds the old map. The records that it returns
 # are written in the update's own transaction. That may fail, so it writes nothing itself.
-_OBSERVERS: Sequence[Observer] = (drift_records,)
+_OBSERVERS: Sequence[Observer] = (drift_records, relinking_records)
 _MARKS_PER_UPDATE = 100
 
 

@@ -16,6 +16,7 @@ from archproof.links.stored_map.surfaces import (
     touched,
     with_moves,
 )
+from archproof.links.stored_map.totals import link_totals
 from archproof.links.stored_map.values import (
     NO_SHARE,
     MapChange,
@@ -61,6 +62,7 @@ class RepositoryLinker:
         pin = code.organisation.pins.get(repo_id)
         self.snapshot = pin.key if pin else None
         self._has_failed = False
+        self._version = pin.extractor_version if pin else None
 
     @cached_property
     def surface(self) -> Surface:
@@ -93,7 +95,10 @@ class RepositoryLinker:
         facts = (placed for record in code.records(repo_id).values() for placed in record.facts)
         imported = {placed.target or "" for placed in facts if placed.kind == "flow"}
         imported &= self._repository.graph.outline.components.keys()
-        outlook = Outlook(self.snapshot, read, tuple(sorted(imported)), self._has_failed)
+        outlook = Outlook(self.snapshot, read, tuple(sorted(imported)), self._has_failed)._replace(
+            facts=digest_of(self._version, self._repository.profile.facts_digest),
+            links=link_totals(link for edge in details for link in edge.links),
+        )
         return Share(part, outlook, details, surface, tuple(sorted(asked)))
 
     @contextmanager

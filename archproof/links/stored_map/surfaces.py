@@ -30,6 +30,7 @@ def surface_of(repo_id: str, code: SystemCode, standing: object) -> Surface:
         endpoint_files=(),
         unresolved_calls=0,
         unread_files=0,
+        facts_digest="",
         deployment=repository.profile.deployment._replace(gaps=()),
     )
     served = sorted(repository.sites(ANSWERING), key=lambda site: site.order)
@@ -37,13 +38,13 @@ def surface_of(repo_id: str, code: SystemCode, standing: object) -> Surface:
     services = code.services_in(repo_id)
     digest = digest_of(
         standing,
-        _without_lines(profile, places),
+        without_lines(profile, places),
         [site.placed._replace(fact=site.fact._replace(line=0)) for site in served],
         [[runner.id for runner in code.running(repo_id, site.placed.file)] for site in served],
         [service.id for service in services],
         # These include the subscriptions whose topics only settings give.
         [
-            [_without_lines(site.placed.fact, places, site.placed.file) for site in subscriptions]
+            [without_lines(site.placed.fact, places, site.placed.file) for site in subscriptions]
             for subscriptions in (code.sites(service, ["subscribes_topic"]) for service in services)
         ],
     )
@@ -57,19 +58,19 @@ def surface_of(repo_id: str, code: SystemCode, standing: object) -> Surface:
     return Surface(tuple(sorted(found_by)), tuple(subscribed), digest, layout, tuple(places))
 
 
-def _without_lines(value: Any, places: list[Place], file: str = "") -> Any:
+def without_lines(value: Any, places: list[Place], file: str = "") -> Any:
     """Moves every line number in some nested records to `places`."""
     if not isinstance(value, tuple):
         return value
     if not hasattr(value, "_fields"):
-        return [_without_lines(item, places) for item in value]
+        return [without_lines(item, places) for item in value]
     fields = value._asdict()  # type: ignore[attr-defined]
     if "line" in fields:
         places.append((fields.get("file", file), fields.pop("line")))
     if exposed_at := fields.get("exposed_at"):
         places.append(exposed_at)
         fields["exposed_at"] = exposed_at[0]
-    return [_without_lines(item, places) for item in fields.values()]
+    return [without_lines(item, places) for item in fields.values()]
 
 
 def touched(repo_id: str, old: Surface, new: Surface, is_old_all: bool) -> set[str]:

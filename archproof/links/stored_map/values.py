@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import Literal, NamedTuple, Protocol
 
 from archproof.links.keys import KeyRange
+from archproof.links.stored_map.totals import RepositoryLink
 from archproof.links.system_map.values import Edge, Node, RepositoryMap
 
 Place = tuple[str, int]  # a file and a line
@@ -27,6 +28,8 @@ class Outlook(NamedTuple):
     read: tuple[str, ...] = ()  # the other repositories that linking it has read
     imported_components: tuple[str, ...] = ()  # its own, on which another of its own depends
     has_failed: bool = False  # linking it raised an error, so it has no edges
+    facts: str = ""  # a digest of all its facts, without line numbers
+    links: tuple[RepositoryLink, ...] = ()  # those that start in it
 
 
 class Share(NamedTuple):

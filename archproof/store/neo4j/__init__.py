@@ -20,6 +20,7 @@ from archproof.store.records import (
     R,
     Registration,
     needs_relinking,
+    new_listings,
     record_from,
 )
 
@@ -81,6 +82,9 @@ class Neo4jStore(Store):
     def judged_by(self, repo_id: str) -> list[Registration]:
         return self._records(Registration, "judged_by", repo_id=repo_id)
 
+    def summaries_asking(self, look_ups: Collection[str]) -> set[str]:
+        return set(self.connection.read("records/summaries_asking", names=list(look_ups))[0][0])
+
     def _records(self, kind: type[R], name: str, **parameters: object) -> list[R]:
         rows = seals.read_whole(lambda: self.connection.read(f"records/{name}", **parameters)[0][0])
         return [record_from(kind, properties) for properties in rows]
@@ -115,6 +119,8 @@ class Neo4jStore(Store):
             if new != old:
                 if needs_relinking(old, new):
                     mark(run, key)
+                if (names := new_listings(old, new)) is not None:
+                    run("records/list_summary", repo_id=key, names=names)
                 if new is None:
                     run("records/delete", uid=uid)
                 for record in filter(None, (new, event)):

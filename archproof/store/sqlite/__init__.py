@@ -12,7 +12,15 @@ from archproof.model.graph import FileRecord, Graph, Outline
 from archproof.model.snapshots import Snapshot
 from archproof.store.base import Contents, Size, Store, file_digest
 from archproof.store.fields import contract_properties, key_of
-from archproof.store.records import KINDS, Event, R, Registration, needs_relinking, record_from
+from archproof.store.records import (
+    KINDS,
+    Event,
+    R,
+    Registration,
+    needs_relinking,
+    new_listings,
+    record_from,
+)
 from archproof.store.sqlite.database import Database
 from archproof.store.sqlite.links import SqliteIndex, save_entry
 from archproof.store.sqlite.rows import FACT_COLUMNS, fact_row, insert_record
@@ -122,6 +130,10 @@ class SqliteStore(Store):
     def judged_by(self, repo_id: str) -> list[Registration]:
         return self._registrations("repository_by_spec", "spec_repo", [repo_id])
 
+    def summaries_asking(self, look_ups: Collection[str]) -> set[str]:
+        query = f"SELECT repo_id FROM summary_listing WHERE name IN {_LISTED}"
+        return {repo_id for (repo_id,) in self._rows(query, json.dumps(list(look_ups)))}
+
     def _registrations(self, index: str, field: str, values: Collection[str]) -> list[Registration]:
         rows = self._rows(
             f"SELECT body FROM record INDEXED BY {index}"
@@ -148,6 +160,10 @@ class SqliteStore(Store):
                     insert_record(database, record)
                 if needs_relinking(old, new):
                     mark(database, key)
+                if (names := new_listings(old, new)) is not None:
+                    database.execute("DELETE FROM summary_listing WHERE repo_id = ?", (key,))
+                    rows = [(name, key) for name in names]
+                    database.executemany("INSERT INTO summary_listing VALUES (?, ?)", rows)
             return new
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:

@@ -47,3 +47,12 @@ CREATE INDEX repository_by_spec ON record (json_extract(body, '$.spec_repo'))
 
 -- These snapshots lack the keys by which /health and its like are found, so every search reads them.
 INSERT INTO profile_key SELECT 'unlisted', snapshot_id FROM profile;
+
+-- The look-ups on which each repository's summary rests.
+CREATE TABLE summary_listing (
+    name TEXT NOT NULL,
+    repo_id TEXT NOT NULL,
+    PRIMARY KEY (name, repo_id)
+) WITHOUT ROWID;
+
+CREATE INDEX summary_listing_by_repository ON summary_listing (repo_id);

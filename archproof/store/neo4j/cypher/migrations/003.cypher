@@ -24,6 +24,8 @@ CREATE INDEX map_listing_name IF NOT EXISTS FOR (n:MapListing) ON (n.name);
 CREATE INDEX map_share_generation IF NOT EXISTS FOR (n:MapShare) ON (n.generation);
 CREATE INDEX map_node_repository IF NOT EXISTS FOR (n:MapNode) ON (n.repo_id);
 CREATE INDEX service_name IF NOT EXISTS FOR (n:Service) ON (n.name);
+CREATE INDEX summary_listing_name IF NOT EXISTS FOR (n:SummaryListing) ON (n.name);
+CREATE INDEX summary_listing_repository IF NOT EXISTS FOR (n:SummaryListing) ON (n.repo_id);
 CREATE INDEX repository_root IF NOT EXISTS FOR (n:Repository) ON (n.root);
 CREATE INDEX repository_spec IF NOT EXISTS FOR (n:Repository) ON (n.spec_repo);
 // These snapshots lack the keys by which /health and its like are found, so every search reads them.
