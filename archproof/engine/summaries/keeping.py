@@ -69,9 +69,8 @@ def _renewed(
     share = store.map.shares([repo_id]).get(repo_id, NO_SHARE)
     look_ups = seen.look_ups(share, checked.declares_others)
     read = tuple(sorted(seen.repo_ids - {repo_id}))
-    # A violation may quote a line of another repository, which any commit there can move.
-    quoted = (name for name in read if f"{name}:" in (checked.summary.details or ""))
-    look_ups.update(map(dependencies.of_snapshot, quoted))
+    # Any commit of another repository can move a line that is quoted.
+    look_ups.update(map(dependencies.of_snapshot, filter(checked.quotes_line_of, read)))
     conditions.read(read)
     summary = checked.summary._replace(
         conditions=conditions.digest(entry, read),

@@ -1,6 +1,7 @@
 """Reduces a check of one repository to what a review shows of it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
@@ -27,6 +28,11 @@ _ERROR_HOLDS = timedelta(minutes=30)  # Its cause may pass, as a full disk does.
 class Checked(NamedTuple):
     summary: StoredSummary
     declares_others: bool = True  # its spec places components in other repositories
+    sentences: str = ""  # those of the summary that name a line, one to a line
+
+    def quotes_line_of(self, repo_id: str) -> bool:
+        place = rf"{re.escape(repo_id)}:.*:\d"
+        return f"{repo_id}:" in self.sentences and re.search(place, self.sentences) is not None
 
 
 def summarise(context: RequestContext, repo_id: str, opened: Callable[[], Repository]) -> Checked:
@@ -83,7 +89,8 @@ def _checked(context: RequestContext, repo_id: str, revision: Revision) -> Check
     expiries = (w.expires_at.timestamp() for w in waivers.values() if w.expires_at > now)
     texts = json.dumps(totals), json.dumps(details)
     summary = StoredSummary(repo_id, *texts, until=min(expiries, default=None))
-    return Checked(summary, bool(judged.spec.repos))
+    places = (text for v in violations for text in (v.violation_id, v.message, f"{v.file}:{v.line}"))
+    return Checked(summary, bool(judged.spec.repos), "\n".join([*places, *doubts, *warnings]))
 
 
 def _summarise_violation(
