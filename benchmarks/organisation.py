@@ -48,7 +48,7 @@ class Organisation:
         return set(list(self.callees)[::10])
 
     def grow(self, size: int) -> list[str]:
-        """Adds services until there are this many. Returns the new repositories."""
+        """Adds services until there are this many. Returns all repositories."""
         first, chance = len(self.callees), random.Random(size)
         names = [f"svc{number:04}" for number in range(size)]
         callable_names = [name for name in names if name != PROBE or not first]
@@ -58,7 +58,7 @@ class Organisation:
             drawn = chance.sample(callable_names, 6)
             self.callees[name] = [other for other in drawn if other != name][:5]
             self.commit(name, _service(number, name, self.callees[name]))
-        return names[first:] if first else [LIBRARY, *names]
+        return [LIBRARY, *names]
 
     def commit(self, name: str, files: Mapping[str, str]) -> None:
         root = self.folder / name

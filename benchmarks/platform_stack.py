@@ -29,9 +29,11 @@ class Platform(NamedTuple):
             assert job["state"] != "failed", job
         return job
 
+    def rows(self, cypher: str) -> list[list[Any]]:
+        return self.graph.attempt(lambda session: session.run(cypher).values())
+
     def count(self, pattern: str) -> int:
-        text = f"MATCH {pattern} RETURN count(*)"
-        return int(self.graph.attempt(lambda session: session.run(text).values())[0][0])
+        return int(self.rows(f"MATCH {pattern} RETURN count(*)")[0][0])
 
     def peak_memory(self) -> str:
         """Of each service's largest process."""

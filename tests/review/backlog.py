@@ -1,6 +1,9 @@
 """A queue that a test empties itself, so that it sees every job and what holds before each."""
 
+from unittest.mock import patch
+
 from archproof.engine.running import run_job
+from archproof.engine.summaries.conditions import Conditions
 from archproof.operations.registry import call
 from archproof.store.records import Job
 
@@ -26,3 +29,13 @@ class Backlog(list):
             jobs.append(self.context.services.store().get(Job, self.pop(0)))
             run_job(self.context, jobs[-1].job_id)
         return [(job.kind, job.repo_id) for job in jobs]
+
+    def review_as_fresh(self):
+        """The review, which must judge nothing itself, and equal one that judges everything."""
+        with patch("archproof.engine.summaries.summarising.revision_at") as opened:
+            opened.side_effect = AssertionError("a verdict was not kept")
+            kept = self.ask("org_review", details=True)
+        with patch.object(Conditions, "can_be_kept", return_value=False):
+            fresh = self.ask("org_review", details=True)
+        assert (kept["repositories"], kept["owners"]) == (fresh["repositories"], fresh["owners"])
+        return kept

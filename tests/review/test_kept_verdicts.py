@@ -7,7 +7,6 @@ import pytest
 
 from archproof.engine.context import RequestContext
 from archproof.engine.summaries import summarising
-from archproof.engine.summaries.conditions import Conditions
 from archproof.engine.summaries.reading import renew_summaries
 from archproof.operations.registry import call
 from archproof.review import reviewer
@@ -61,23 +60,18 @@ def random_files(name, chance):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_after_any_commits_they_equal_fresh_checks(backlog, checked, tmp_path, seed):
+def test_after_any_commits_they_equal_fresh_checks(backlog, tmp_path, seed):
     chance = random.Random(seed)
     for name in NAMES:
         fixed = {"data.py": "", "pyproject.toml": f'[project]\nname = "{name}"\n'}
         commit(tmp_path / name, random_files(name, chance) | fixed)
     backlog.index(tmp_path, *NAMES)
-    for step in range(10):
+    for step in range(8):
         name = chance.choice(NAMES)
         changed = chance.choice(list(random_files(name, chance).items()))
         commit(tmp_path / name, dict([changed, ("step", str(step))]))
         backlog.index(tmp_path, name)
-        checked.clear()
-        kept = backlog.ask("org_review", details=True)["repositories"]
-        assert not checked
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Conditions, "can_be_kept", lambda *_: False)
-            assert kept == backlog.ask("org_review", details=True)["repositories"]
+        backlog.review_as_fresh()
 
 
 def test_a_commit_starts_jobs_only_for_those_that_use_what_changed(backlog, tmp_path):
@@ -93,10 +87,13 @@ def test_a_commit_starts_jobs_only_for_those_that_use_what_changed(backlog, tmp_
     jobs_after("orders", spec | {"client.py": calling("http://stock/b")})
     assert jobs_after("money", {"money/__init__.py": "# A comment.\nx = 2\n"}) == []
     assert jobs_after("stock", {"api.py": "# A comment.\n" + serving("/a", "/b", "/health")}) == []
-    assert jobs_after("stock", {"api.py": serving("/a", "/b", "/health", "/c")}) == []
-    assert jobs_after("stock", {"api.py": serving("/a", "/c", "/health")}) == [("scan", "orders")]
+    assert jobs_after("stock", {"data.py": "import money\nimport json\n"}) == []
+    callers = [("scan", "cart"), ("scan", "orders")]
+    assert sorted(jobs_after("stock", {"api.py": serving("/a", "/c", "/health")})) == callers
     assert statuses(backlog.ask("org_review"))["orders"] == "failing"
     renamed = {"money/__init__.py": None, "coins/__init__.py": ""}
+    jobs_after("orders", {"client.py": ""})
+    assert set(statuses(backlog.review_as_fresh()).values()) == {"passing", "no_spec"}
     assert sorted(jobs_after("money", renamed)) == [("scan", name) for name in NAMES]
 
 

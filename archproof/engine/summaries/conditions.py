@@ -33,11 +33,11 @@ class Conditions:
         if repo_id is None:
             entries = self._store.find(Registration)
             self._unsettled = [entry for entry in entries if entry.tag]
-            self._is_alone = len(entries) < 2
+            self.is_alone = len(entries) < 2
         else:
             entries = self._store.get_many(Registration, [repo_id])
             self._unsettled = self._store.find(Registration, tag=UNSETTLED)
-            self._is_alone = len(self._store.find(Registration, limit=2)) < 2
+            self.is_alone = len(self._store.find(Registration, limit=2)) < 2
         self.entries = {entry.repo_id: entry for entry in entries}
         self.read(filter(None, (entry.spec_repo for entry in entries)))
         self._errors = {entry.repo_id: entry.error for entry in self._unsettled}
@@ -97,7 +97,7 @@ class Conditions:
     @cached_property
     def _shared(self) -> str:
         waiting = [entry.repo_id for entry in self._without_snapshot]
-        return digest_of(snapshot_version(), self._is_alone, sorted(waiting))
+        return digest_of(snapshot_version(), self.is_alone, sorted(waiting))
 
     @cached_property
     def _without_snapshot(self) -> Sequence[Registration]:

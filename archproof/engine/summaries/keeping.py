@@ -13,7 +13,6 @@ from archproof.engine.summaries.summarising import summarise
 from archproof.engine.summaries.trend import scan_days
 from archproof.engine.summaries.updates import changed_between, unhandled_outdating
 from archproof.links.stored_map import dependencies
-from archproof.links.stored_map.values import NO_SHARE
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.store.records import Registration, StoredSummary
 
@@ -66,8 +65,9 @@ def _renewed(
     watched.links, watched.map = seen.index, seen.map
     watching = context.with_services(store=lambda: watched)
     checked = summarise(watching, repo_id, lambda: open_registered(watching, entry))
-    share = store.map.shares([repo_id]).get(repo_id, NO_SHARE)
-    look_ups = seen.look_ups(share, checked.declares_others)
+    look_ups = seen.look_ups(checked.declares_others)
+    if conditions.is_alone:  # Its check then looks nothing up.
+        look_ups.add(dependencies.MEMBERS)
     read = tuple(sorted(seen.repo_ids - {repo_id}))
     # Any commit of another repository can move a line that is quoted.
     look_ups.update(map(dependencies.of_snapshot, filter(checked.quotes_line_of, read)))

@@ -1,12 +1,13 @@
 """Finds the verdicts that an update of the map outdates, and has them worked out again."""
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from archproof.engine.context import RequestContext
 from archproof.engine.jobs import submit
 from archproof.links.index import index_key
-from archproof.links.records import BrokenLink
+from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.stored_map import dependencies, look_ups
 from archproof.links.stored_map.values import MapChange
 from archproof.store.base import Store
@@ -51,18 +52,22 @@ def _to_scan(
         is_relinked = dependencies.of_share(change.repo_id) in changed_by[change.repo_id]
         if is_relinked and change.caused_by in committed and change.caused_by != change.repo_id:
             yield change.repo_id
-    for repo_id in committed:
-        users: set[str] = set()
+    for repo_id, change in committed.items():
+        # Lines that only moved are no reason for a scan.
+        beyond_lines = changed_by[repo_id] - {dependencies.of_snapshot(repo_id)}
+        users = store.summaries_asking(beyond_lines) if beyond_lines else set()
+        last = change.old.map and change.old.map.commit
+        reshaped = store.find(SchemaChangedLink, tag=repo_id)
+        users.update(link.repo_id for link in reshaped if link.commit == last)
         if look_ups.of_repository(repo_id) in changed_by[repo_id]:
             users.update(link.repo_id for link in store.find(BrokenLink, tag=repo_id))
-        if (facts := dependencies.of_facts(repo_id)) in changed_by[repo_id]:
-            # Their rules speak of its code, or follow paths through it.
+        if dependencies.of_facts(repo_id) in changed_by[repo_id]:
+            # Their rules speak of its code. Without workers, they may have no summary to say so.
             entry = store.registration(repo_id)
             keys = [
                 index_key("declares", name.casefold()) for name in (entry.names if entry else ())
             ]
             users.update(snapshot.repo_id for _, snapshot in store.links.with_keys(keys))
-            users.update(store.summaries_asking([facts]))
         yield from users - {repo_id}
 
 
@@ -99,6 +104,10 @@ def _scan_request(store: Store, entry: Registration) -> JobRequest:
 
 
 def _outdated(generation: int, summary: StoredSummary | None) -> StoredSummary | None:
+    if summary and summary.generation < generation:
+        # Or each of many repositories that are being added would outdate all the others again.
+        narrow = [text for text in json.loads(summary.look_ups) if not dependencies.is_broad(text)]
+        summary = summary._replace(look_ups=json.dumps(narrow))
     return summary and summary._replace(outdated_by=max(summary.outdated_by, generation))
 
 

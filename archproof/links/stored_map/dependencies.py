@@ -19,10 +19,13 @@ from archproof.model.facts import FactKind
 from archproof.model.graph import Graph
 from archproof.model.snapshots import Snapshot
 
+# A look-up of one word is broad: a commit of any repository may change its answer.
 ANYTHING = "anything"
+MEMBERS = "members"  # which repositories there are
+_UNSEEN = "unseen"  # how many calls and files of each could hide a link
 _MOST_LOOK_UPS = 500  # Beyond this many of one kind, any of that kind counts.
 _FINDS_USERS = (index_key("imports", ""), index_key("probes", ""))
-_FINDS_DECLARED = tuple(map(look_ups.of_key, (repository_key(""), index_key("contract", ""))))
+_FINDS_REPOSITORY = look_ups.of_key(repository_key(""))
 
 
 def of_facts(repo_id: str) -> str:
@@ -56,10 +59,18 @@ def _kind_of(look_up: str) -> str:
     return look_up.partition(" ")[0]
 
 
+def is_broad(look_up: str) -> bool:
+    return look_up == _kind_of(look_up)
+
+
 def changed_by(change: MapChange) -> set[str]:
     """The look-ups whose answers one repository's new share may have changed."""
     repo_id, old, new = change.repo_id, change.old, change.new
     changed = touched(repo_id, old.surface, new.surface, is_old_all=True)
+    if any(look_up.startswith(_FINDS_REPOSITORY) for look_up in changed):
+        changed.add(MEMBERS)
+    if old.outlook.unseen != new.outlook.unseen:
+        changed.add(_UNSEEN)
     if old.outlook.snapshot != new.outlook.snapshot:
         changed.add(of_snapshot(repo_id))
     if old.outlook.facts != new.outlook.facts:
@@ -104,10 +115,8 @@ class Dependencies:
         self._sought_users = False
         self._unsettled: list[str] = []
 
-    def look_ups(self, share: Share, declares_others: bool) -> set[str]:
-        """What the repository's own share asks too is left out. Relinking that will tell."""
+    def look_ups(self, declares_others: bool) -> set[str]:
         asked = self._asked.union(map(look_ups.of_repository, self.snapshots))
-        asked -= {text for text in share.look_ups if not text.startswith(_FINDS_DECLARED)}
         # A spec's globs for another repository are matched with its paths.
         entered = self._entered | self._outlined if declares_others else self._entered
         asked.update(map(of_facts, entered), map(of_share, {self._repo_id, *entered}))
@@ -129,6 +138,17 @@ class Dependencies:
         elif method == "endpoints":
             self._saw_ranges(*arguments)
             self._found(snapshot for snapshot, _ in answer)
+            self._entered.update(s.repo_id for s, placed in answer if placed.kind in CALLING)
+        elif method == "endpoints_in":
+            # A repository's surface has what it serves, and not what it calls.
+            if not CALLING.isdisjoint(arguments[1]):
+                self._sought_users = True
+                self._entered.update(snapshot.repo_id for snapshot in arguments[0])
+        elif method == "memberships":
+            if arguments and arguments[0] is not None:
+                self._asked.update(map(look_ups.of_repository, arguments[0]))
+            else:
+                self._asked.add(MEMBERS)
         elif method == "recorded":
             self.repo_ids.update(name for row in answer for name in (row.repo_id, row.provider))
         elif method == "unsettled":
@@ -136,9 +156,8 @@ class Dependencies:
             self.repo_ids.update(row.repo_id for row in answer if not row.has_snapshot)
         elif method == "unresolved_counts":  # The check says what could hide a consumer.
             self.repo_ids.update((row.repo_id for row in answer), self._unsettled)
-        elif method not in ("profiles", "endpoints_in") and not (
-            method == "memberships" and arguments
-        ):
+            self._asked.add(_UNSEEN)
+        elif method != "profiles":  # Those of repositories that were found.
             self._asked.add(ANYTHING)
         return answer
 

@@ -95,8 +95,10 @@ class RepositoryLinker:
         facts = (placed for record in code.records(repo_id).values() for placed in record.facts)
         imported = {placed.target or "" for placed in facts if placed.kind == "flow"}
         imported &= self._repository.graph.outline.components.keys()
+        profile = self._repository.profile
         outlook = Outlook(self.snapshot, read, tuple(sorted(imported)), self._has_failed)._replace(
-            facts=digest_of(self._version, self._repository.profile.facts_digest),
+            facts=digest_of(self._version, profile.facts_digest),
+            unseen=(profile.unresolved_calls, profile.unread_files),
             links=link_totals(link for edge in details for link in edge.links),
         )
         return Share(part, outlook, details, surface, tuple(sorted(asked)))

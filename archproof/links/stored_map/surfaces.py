@@ -39,6 +39,8 @@ def surface_of(repo_id: str, code: SystemCode, standing: object) -> Surface:
     digest = digest_of(
         standing,
         without_lines(profile, places),
+        # No link depends on these, but a check of what it deploys reports them.
+        without_lines(repository.profile.deployment.gaps, []),
         [site.placed._replace(fact=site.fact._replace(line=0)) for site in served],
         [[runner.id for runner in code.running(repo_id, site.placed.file)] for site in served],
         [service.id for service in services],

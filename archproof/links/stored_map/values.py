@@ -29,6 +29,7 @@ class Outlook(NamedTuple):
     imported_components: tuple[str, ...] = ()  # its own, on which another of its own depends
     has_failed: bool = False  # linking it raised an error, so it has no edges
     facts: str = ""  # a digest of all its facts, without line numbers
+    unseen: tuple[int, int] = (0, 0)  # its unresolved calls and its unread files
     links: tuple[RepositoryLink, ...] = ()  # those that start in it
 
 

@@ -97,12 +97,14 @@ class Neo4jStore(Store):
         before: str | None = None,
         limit: int | None = None,
     ) -> list[R]:
-        group = repo_id if tag is None else tag
-        name = "with_tag" if tag is not None else "of_kind" if group is None else "of_repository"
+        # A repository has few records, while a tag such as that of open jobs may have thousands.
+        group = tag if repo_id is None else repo_id
+        name = "of_repository" if repo_id is not None else "of_kind" if tag is None else "with_tag"
         start = indexed_key(kind, "", group)
         end = f"{start[:-1]};" if before is None else indexed_key(kind, before, group)
         most = 2**31 - 1 if limit is None else limit
-        return self._records(kind, name, start=start, end=end, repo_id=repo_id, limit=most)
+        tagged = None if tag is None else indexed_key(kind, "", tag)
+        return self._records(kind, name, start=start, end=end, tagged=tagged, limit=most)
 
     def change(
         self,

@@ -1,6 +1,5 @@
 MATCH (record:Record)
 USING INDEX SEEK record:Record(by_tag)
 WHERE record.by_tag >= $start AND record.by_tag < $end
-  AND ($repo_id IS NULL OR record.repo_id = $repo_id)
 WITH record ORDER BY record.by_tag DESC LIMIT $limit
 RETURN collect(properties(record))
