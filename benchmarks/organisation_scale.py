@@ -53,7 +53,9 @@ def verify(stack: Platform, organisation: Organisation) -> None:
     edges = stack.rows(
         "MATCH (a:Service)-[:CALLS|SENDS_TO|DEPENDS_ON|USES|WIRED_TO]->(b) RETURN a.name, b.repo_id"
     )
-    assert sorted(map(tuple, edges)) == sorted(organisation.edges), "the edges are not the true ones"
+    assert sorted(map(tuple, edges)) == sorted(organisation.edges), (
+        "the edges are not the true ones"
+    )
     review = stack.call("org_review")
     assert {(link["from"], link["to"]) for link in review["links"]} == organisation.edges
     statuses = {row["repo_id"]: row["status"] for row in review["repositories"]}

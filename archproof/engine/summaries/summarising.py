@@ -89,7 +89,9 @@ def _checked(context: RequestContext, repo_id: str, revision: Revision) -> Check
     expiries = (w.expires_at.timestamp() for w in waivers.values() if w.expires_at > now)
     texts = json.dumps(totals), json.dumps(details)
     summary = StoredSummary(repo_id, *texts, until=min(expiries, default=None))
-    places = (text for v in violations for text in (v.violation_id, v.message, f"{v.file}:{v.line}"))
+    places = (
+        text for v in violations for text in (v.violation_id, v.message, f"{v.file}:{v.line}")
+    )
     return Checked(summary, bool(judged.spec.repos), "\n".join([*places, *doubts, *warnings]))
 
 
