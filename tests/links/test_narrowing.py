@@ -1,13 +1,15 @@
 """Searching by name first gives the links that a search of all repositories gives, for less."""
 
 import random
+import shutil
 
 import pytest
 
 from archproof.engine.links.organisation import indexed_organisation
 from archproof.links import search
 from archproof.links.values import ANSWERING, CALLING
-from tests.links.systems import calling, serving
+from tests.links.systems import WHOLE, calling, serving
+from tests.support import commit
 
 NAMES = ["cart", "cart-api", "orders", "stock", "api"]
 HOSTS = [
@@ -76,3 +78,14 @@ def test_a_health_check_of_an_unknown_host_leads_to_nobody(system):
     system.add("web", {"client.py": calling("http://legacy/health", "http://legacy/carts")})
     assert system.targets("web") == [("acme/cart/App", "path", "definite")]
     assert "/carts" in str(system.flows("web"))
+
+
+def test_a_check_among_300_services_that_serve_health_pins_only_what_it_uses(system, tmp_path):
+    commit(tmp_path / "template", {"architecture.ag": WHOLE, "server.py": serving("/health")})
+    for name in (f"svc{number}" for number in range(300)):
+        shutil.copytree(tmp_path / "template", tmp_path / name)
+        system.ask(name, "index_repo")
+    spec = WHOLE + "invariant Short { deny cycle  max hops 2 from service * }"
+    client = calling("http://svc7/health", "http://svc8/health", "http://nowhere/health")
+    system.add("web", {"architecture.ag": spec, "server.py": serving("/health"), "get.py": client})
+    assert system.check("web")["snapshots"].keys() - {"acme/web"} == {"acme/svc7", "acme/svc8"}
