@@ -103,8 +103,8 @@ def _counted_here(judgement: Judgement) -> Judgement:
     """Leaves out the violations that another repository's scan counts."""
     verdict = judgement.verdict
     violations = (*verdict.violations, *(entry.violation for entry in verdict.suppressed))
-    own = {v.id: judgement.findings[v.id] for v in violations if v.counted_in is None}
-    return judgement._replace(findings=own)
+    own = {violation.id for violation in violations if violation.counted_in is None}
+    return judgement._replace(findings={k: f for k, f in judgement.findings.items() if k in own})
 
 
 def _last_good_scan(services: Services, repo_id: str) -> Scan | None:

@@ -6,10 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from archproof.engine.context import RequestContext
+from archproof.engine.indexing import index
 from archproof.engine.summaries import summarising
 from archproof.engine.summaries.reading import renew_summaries
 from archproof.operations.registry import call
 from archproof.review import reviewer
+from archproof.store.records import JobRequest
 from tests.links.systems import calling, serving
 from tests.review.backlog import Backlog
 from tests.review.organisation import service
@@ -130,6 +132,22 @@ def test_a_commit_during_a_check_outdates_it(backlog, tmp_path):
         monkeypatch.setattr(summarising, "check_for_caller", commit_once_checked)
         backlog.index(tmp_path, "cart")
     assert statuses(backlog.ask("org_review"))["cart"] == "failing"
+
+
+def test_a_worker_that_dies_after_linking_leaves_no_stale_pass(backlog, tmp_path, monkeypatch):
+    monkeypatch.setattr(reviewer, "_MOST_CHECKED_FOR_A_VISITOR", 0)
+    files = {"api.py": serving("/stock"), "data.py": "", "client.py": ""}
+    commit(tmp_path / "stock", files | {"architecture.ag": COMPONENTS + RULES[0]})
+    files = {"api.py": "", "data.py": "", "client.py": calling("http://stock/stock")}
+    commit(tmp_path / "cart", files | {"architecture.ag": COMPONENTS + RULES[1]})
+    backlog.index(tmp_path, "stock", "cart")
+    assert statuses(backlog.ask("org_review"))["cart"] == "passing"
+    commit(tmp_path / "stock", {"api.py": "import data\n" + serving("/stock")})
+    index(backlog.context, JobRequest("index", "stock"), lambda *_: None)
+    assert statuses(backlog.ask("org_review")) == {"cart": "pending", "stock": "pending"}
+    renew_summaries(backlog.context)
+    assert ("scan", "cart") in backlog.run()
+    assert statuses(backlog.review_as_fresh()) == {"cart": "failing", "stock": "failing"}
 
 
 def test_a_limited_token_gets_a_stored_verdict_only_if_it_sees_all_behind_it(
