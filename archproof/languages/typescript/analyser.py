@@ -1,6 +1,7 @@
 """TypeScript and JavaScript, with the scripts in Vue and Svelte files."""
 
 from collections.abc import Iterator, Set
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from archproof.languages.analysis import Project, Reader, SourceFile
@@ -13,10 +14,12 @@ from archproof.languages.typescript.resolver import Importer, ImportResolver, Re
 from archproof.languages.typescript.specifiers import Outside, split_package
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact, FactKind, FileFacts, Gap
+from archproof.model.folders import parent
 from archproof.model.refs import FileRef, PackageRef
 
 if TYPE_CHECKING:
     from archproof.languages.exports import Names
+    from archproof.languages.typescript.auto_imports import AutoImports
 
 
 class TypeScriptAnalyser:
@@ -29,13 +32,23 @@ class TypeScriptAnalyser:
     def reader(self) -> Reader[Summary]:
         return IMPORTS
 
+    @cached_property
+    def _auto_imports(self) -> "AutoImports":
+        from archproof.languages.typescript.auto_imports import AutoImports
+
+        return AutoImports(self._project)
+
     def analyse(self, file: SourceFile, kinds: Set[FactKind]) -> FileFacts:
         path = file.path
         rows, doubts = file.summary(IMPORTS)
         gaps = [
             Gap(kind, path, line, f"Imports may be hidden: {cause}") for line, cause, kind in doubts
         ]
-        if not rows:
+        added = FileFacts((), (), "read")
+        if (root := self._resolver.conventions.auto_importing_root(parent(path))) is not None:
+            added = self._auto_imports.of(file, root)
+            gaps += added.gaps
+        if not rows and not added.facts:
             return FileFacts((), tuple(gaps), "partly_read" if doubts else "read")
         origin = self._resolver.origin(path)
         problems = self._resolver.problems(origin)
@@ -61,9 +74,13 @@ class TypeScriptAnalyser:
                 if fact.package:
                     outside.append(PackageImport(specifier, fact, schema))
                 # A generated client that is committed is a file, and a package only as a driver.
-                if fact.target_file != path and (fact.target_file or not resolution.files):
+                if fact.target_file != path and (
+                    fact.target_file or not (schema and resolution.files)
+                ):
                     imports.append(fact)
         gaps += [Gap("invalid_manifest", path, None, item) for item in dict.fromkeys(problems)]
+        if added.facts:
+            imports = sorted([*imports, *added.facts], key=lambda fact: fact.line)
         facts = imports if "imports" in kinds else []
         if outside and "accesses_technology" in kinds:
             facts += accesses(file, outside, self._schemas, self._project.drivers("npm"))

@@ -5,23 +5,14 @@ import re
 from archproof.languages.analysis import Project
 from archproof.languages.typescript.manifests import mapping, strings
 from archproof.languages.typescript.packages import Package, Packages
+from archproof.languages.typescript.paths import SCRIPT_SUFFIXES
 from archproof.languages.typescript.specifiers import Outside
 from archproof.model.folders import join, upwards
 
 _SVELTEKIT_MODULE = re.compile(r"\$(?:app|env)/.*|\$service-worker|\.\.?/(?:.*/)?\$types(?:\.js)?")
-_NUXT_MODULE = re.compile(r"#app(?:/.*)?|#vue-router|#head")
+_NUXT_MODULE = re.compile(r"#app(?:/.*)?|#vue-router|#head|#imports|#components")
+AUTO_IMPORT_PLUGINS = ("unplugin-vue-components", "unplugin-auto-import")
 _PLATFORMS = (".ios", ".android", ".native", ".web")
-_SCRIPT_SUFFIXES = ("js", "ts", "mjs", "mts", "cjs", "cts")
-_TOOLS = "vite vitest webpack rspack rsbuild rollup babel metro next nuxt vue svelte astro craco"
-_ALIASING_FILES = (
-    *(f"{tool}.config.{suffix}" for tool in _TOOLS.split() for suffix in _SCRIPT_SUFFIXES),
-    *(".babelrc", ".babelrc.js", "deno.json", "deno.jsonc", "import_map.json"),
-)
-_ALIAS_TABLE = re.compile(r"""[aA]lias\w*["']?\s*[:=]\s*[{\[]|"imports"\s*:\s*\{""")
-_KEY = re.compile(
-    r"""find\s*:\s*["']([^"']+)["']|["']?([@\w/.-]++)\$?["']?\s*:(?!\s*["'](?:npm|jsr|node|https?):)"""
-)
-_BRACKET = re.compile(r"[\[\]{}]")
 
 
 class Conventions:
@@ -29,13 +20,12 @@ class Conventions:
         self._project = project
         self._packages = packages
         self._roots: dict[tuple[str, str], str | None] = {}
-        self._tool_aliases: dict[str, dict[str, str]] = {}
 
     def _root_of(self, directory: str, tool: str, dependency: str) -> str | None:
         """Returns the nearest directory that is set up for a framework."""
         key = directory, tool
         if key not in self._roots:
-            configs = [f"{tool}.config.{suffix}" for suffix in _SCRIPT_SUFFIXES]
+            configs = [f"{tool}.config{suffix}" for suffix in SCRIPT_SUFFIXES]
             self._roots[key] = next(
                 (
                     above
@@ -70,6 +60,14 @@ class Conventions:
                 return Outside(package, specifier)
         return None
 
+    def auto_importing_root(self, directory: str) -> str | None:
+        """Returns the project around a directory, if its build adds imports to its files."""
+        if (root := self._root_of(directory, "nuxt", "nuxt")) is not None:
+            return root
+        packages = self._packages.around(directory)
+        has_plugin = any(name in p.dependencies for p in packages for name in AUTO_IMPORT_PLUGINS)
+        return packages[0].directory if has_plugin else None
+
     def platforms(self, directory: str) -> tuple[str, ...]:
         """Returns the suffixes by which React Native picks one of several files."""
         packages = self._packages.around(directory)
@@ -89,22 +87,7 @@ class Conventions:
             for folder in (f"src/{head}", f"src/{head.lstrip('@')}", head, head.lstrip("@")):
                 if (path := join(root, folder)) in self._project.directories:
                     return f"the folder {path} has that name"
-        for above in upwards(directory):
-            aliases = self._aliases_in(above)
-            if config := aliases.get(name) or aliases.get(head):
-                return f"{config} lists it among its aliases"
         return None
-
-    def _aliases_in(self, directory: str) -> dict[str, str]:
-        if directory not in self._tool_aliases:
-            prefix = f"{directory}/" if directory else ""
-            self._tool_aliases[directory] = {
-                key: path
-                for name in _ALIASING_FILES
-                if (path := prefix + name) in self._project.paths
-                for key in _alias_keys(self._project.text(path) or "")
-            }
-        return self._tool_aliases[directory]
 
 
 def module_aliases(package: Package) -> dict[str, list[str]]:
@@ -115,16 +98,3 @@ def module_aliases(package: Package) -> dict[str, list[str]]:
         for target in strings(targets)
         for rest in ("", "/*")
     }
-
-
-def _alias_keys(text: str) -> list[str]:
-    keys = []
-    for table in _ALIAS_TABLE.finditer(text):
-        depth = 1
-        for bracket in _BRACKET.finditer(text, table.end()):
-            depth += 1 if bracket[0] in "[{" else -1
-            if depth == 0:
-                pairs = _KEY.findall(text, table.end(), bracket.start())
-                keys += [(first or second).rstrip("/") for first, second in pairs]
-                break
-    return keys

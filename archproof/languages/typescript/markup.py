@@ -17,6 +17,7 @@ _BARE_VALUE_END = re.compile(rb"[\s>{]")
 _LOADS = re.compile(rb"\b(?:import|require)\s*[(.]")
 _SCRIPT_TAG = re.compile(rb"^</?script\b", re.MULTILINE)
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:script|babel|[jt]sx?)")
+_PUG_TAG = re.compile(rb"(?:^[ \t]*|: )([A-Za-z][\w-]*)", re.MULTILINE)
 _DIRECTIVE = (":", "@", "#", ".", "v-", "generic")
 _MAX_DOUBTS = 20  # each can cost a search to the end of the file
 
@@ -36,6 +37,8 @@ class Markup:
         self._plain_until = 0
         self.scripts: list[Block] = []
         self.expressions: list[Block] = []  # only those that may load a module
+        self.all_expressions: list[tuple[int, int]] = []
+        self.tags: list[tuple[str, int]] = []  # each with its offset
         self.sources: list[Reference] = []  # the `src` of a block
         self.doubts: list[Doubt] = []
         self._scan()
@@ -66,6 +69,7 @@ class Markup:
         return opener.end() if end < 0 else end + len(closer)
 
     def _expression(self, start: int, end: int) -> None:
+        self.all_expressions.append((start, end))
         if _LOADS.search(self._source, start, end):
             self.expressions.append(Block(start, end, "ts"))
 
@@ -102,6 +106,7 @@ class Markup:
             self._open_templates -= name == b"template" and self._open_templates > 0
             return at
         is_top_level = self._is_vue and not self._open_templates
+        self.tags.append((name.decode("utf-8", "replace"), token.start()))
         src = attributes.get("src", "")
         if (is_top_level and src) or (name == b"script" and src.startswith(".")):
             line = line_at(self._source, token.start())
@@ -119,6 +124,11 @@ class Markup:
         if close is None:
             self._doubt(start, f"<{name.decode()}> is never closed")
         end = close.start() if close else len(self._source)
+        if name == b"template":  # Pug's tags start their lines.
+            self.tags += (
+                (tag[1].decode(), tag.start(1))
+                for tag in _PUG_TAG.finditer(self._source, start, end)
+            )
         script_type = attributes.get("type", "")
         language = attributes.get("lang") or ("ts" if "typescript" in script_type else "js")
         is_script = name == b"script" and _SCRIPT_TYPE.fullmatch(script_type)

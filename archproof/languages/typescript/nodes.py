@@ -10,7 +10,7 @@ from archproof.languages.typescript.references import string_value
 Dialect = Literal["ts", "tsx", "js"]
 
 # Each has the value of the expression inside it.
-_WRAPPERS = frozenset(
+WRAPPERS = frozenset(
     {
         "parenthesized_expression",
         "as_expression",
@@ -47,7 +47,7 @@ def arguments_of(call: Node) -> list[Node]:
 
 
 def literal_of(node: Node) -> str | None:
-    while node.type in _WRAPPERS and (inside := operands(node)):
+    while node.type in WRAPPERS and (inside := operands(node)):
         node = inside[0]
     is_plain_template = node.type == "template_string" and all(
         child.type != "template_substitution" for child in node.named_children
@@ -58,7 +58,7 @@ def literal_of(node: Node) -> str | None:
 def outermost(node: Node) -> Node:
     """Returns `node` with the parentheses, casts and `await` around it."""
     while (parent := node.parent) and (
-        parent.type in _WRAPPERS
+        parent.type in WRAPPERS
         or parent.type == "await_expression"
         or (parent.type == "sequence_expression" and parent.end_byte == node.end_byte)
     ):

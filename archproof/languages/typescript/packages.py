@@ -13,6 +13,7 @@ from archproof.model.folders import is_outside, join, parent, upwards
 _DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _LOCAL_PATH = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
 _WORKSPACE_ALIAS = re.compile(r"workspace:((?:@[^/]+/)?[^@/]+)@.*")
+_REGISTRY_ALIAS = re.compile(r"(?:npm|jsr):(@[^/]+/[^@/]+|[A-Za-z][^@/]*)(?:@.*)?")
 _ONE_MAJOR = re.compile(r"[\^~=v]?(\d+)(?:\.[\w.+*-]*)?")
 _NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
 
@@ -37,6 +38,7 @@ class PackageLink(NamedTuple):
     declared: bool = False
     local: bool = False  # the declaration says that it is no registry's
     problems: tuple[str, ...] = ()
+    installs: str | None = None  # the registry's name, if the declaration gives it another
 
 
 class Packages:
@@ -105,7 +107,8 @@ class Packages:
         version = owner.dependencies[name] if owner else ""
         if owner and (path := _LOCAL_PATH.fullmatch(version)):
             return self._link_by_path(join(owner.directory, path[1] or path[2] or "."))
-        if alias := _WORKSPACE_ALIAS.fullmatch(version):
+        renamed = _REGISTRY_ALIAS.fullmatch(version)
+        if alias := renamed or _WORKSPACE_ALIAS.fullmatch(version):
             name = alias[1]
         is_local = version.startswith("workspace:")
         problems: tuple[str, ...] = ()
@@ -118,7 +121,7 @@ class Packages:
         # Other tools, such as Rush, list the members where we do not look.
         if is_local and len(namesakes := self.by_name.get(name, [])) == 1:
             return PackageLink(namesakes[0], True, True, namesakes[0].problems)
-        return PackageLink(None, bool(owner), is_local, problems)
+        return PackageLink(None, bool(owner), is_local, problems, name if renamed else None)
 
     def _link_by_path(self, target: str) -> PackageLink:
         if target not in self._project.directories:

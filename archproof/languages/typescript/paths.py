@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+SCRIPT_SUFFIXES = (".js", ".ts", ".mjs", ".mts", ".cjs", ".cts")
 _GLOB_PART = re.compile(r"/\*\*(?=/|$)|\*+|\?|\{[^{}]*\}|.", re.DOTALL)
 
 

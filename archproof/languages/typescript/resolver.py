@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from archproof.languages.analysis import Project
+from archproof.languages.typescript.aliases import AliasTable, Target, ToolAliases
 from archproof.languages.typescript.conventions import Conventions, module_aliases
 from archproof.languages.typescript.lookup import FileLookup, Mode, is_declaration
 from archproof.languages.typescript.manifests import strings
@@ -36,6 +37,7 @@ class Importer(NamedTuple):
     configs: tuple[Config, ...]
     is_javascript: bool
     is_commonjs: bool  # its import statements are compiled to `require`
+    other_configs: tuple[Config, ...] = ()  # their aliases are a last resort
 
 
 class ImportResolver:
@@ -43,7 +45,8 @@ class ImportResolver:
         self._packages = Packages(project)
         self._configs = Configs(project, self._packages)
         self._lookup = FileLookup(project, self._packages, self._configs)
-        self._conventions = Conventions(project, self._packages)
+        self.conventions = Conventions(project, self._packages)
+        self._tools = ToolAliases(project, self._packages)
         self._resolved: dict[tuple[Importer, str, Form, bool], Resolution] = {}
 
     def origin(self, path: str) -> Importer:
@@ -58,7 +61,8 @@ class ImportResolver:
             is_module = any(package.fields.get("type") == "module" for package in scope)
             emits_modules = str(configs[0].value("module")).lower().startswith("es")
             is_commonjs = is_commonjs or not (is_module or emits_modules)
-        return Importer(directory, configs, path.endswith(JAVASCRIPT), is_commonjs)
+        others = self._configs.also_including(path, configs)
+        return Importer(directory, configs, path.endswith(JAVASCRIPT), is_commonjs, others)
 
     def problems(self, origin: Importer) -> list[str]:
         """Returns what is wrong with the manifests that apply to a file."""
@@ -88,7 +92,7 @@ class ImportResolver:
             return first
         if not is_relative(specifier) and self._lookup.is_output(files[0]):
             files += filter(None, [self._lookup.source_of(files[0], mode)])
-        return Resolution(tuple(dict.fromkeys(files)), problems=first.problems)
+        return Resolution(tuple(dict.fromkeys(files)), first.outside, problems=first.problems)
 
     def _mode(self, origin: Importer, form: Form) -> Mode:
         is_require = form == "require" or (form != "dynamic" and origin.is_commonjs)
@@ -103,7 +107,7 @@ class ImportResolver:
         return Mode(frozenset(conditions), suffixes, ignores_exports=config.resolution == "node10")
 
     def _other_modes(self, origin: Importer, mode: Mode, first: Resolution) -> list[Mode]:
-        if first.outside:
+        if first.outside and not first.files:
             return []
         runtime = Mode(
             mode.conditions - {"types"}, mode.module_suffixes, True, origin.is_javascript
@@ -112,7 +116,7 @@ class ImportResolver:
             origin.is_javascript or mode.ignores_exports or any(map(is_declaration, first.files))
         )
         platforms = (
-            self._conventions.platforms(origin.directory) if mode.module_suffixes == ("",) else ()
+            self.conventions.platforms(origin.directory) if mode.module_suffixes == ("",) else ()
         )
         return [runtime] * differs + [
             runtime._replace(module_suffixes=(platform,)) for platform in platforms
@@ -124,12 +128,12 @@ class ImportResolver:
         elif specifier.startswith("/") and not specifier.startswith("//"):
             resolution = self._rooted(origin, specifier, mode)
         else:
-            resolution = self._bare(origin, specifier, mode)
+            resolution = self._with_tools(origin, specifier, mode)
             missing = tuple(base for config in origin.configs for base in config.missing_bases)
             if not builtin(specifier):
                 resolution = resolution._replace(problems=resolution.problems + missing)
         if resolution.failure and (
-            generated := self._conventions.generated_module(origin.directory, specifier)
+            generated := self.conventions.generated_module(origin.directory, specifier)
         ):
             return Resolution(outside=generated)
         return resolution
@@ -170,9 +174,12 @@ class ImportResolver:
 
     def _rooted(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         """A dev server takes "/src/main.js" from the root of the package."""
-        aliased = self._aliased(origin, specifier, mode)
-        if aliased and aliased.files:
-            return aliased
+        for aliased in (
+            self._aliased(origin, specifier, mode),
+            self._by_tools(origin, specifier, mode, is_last_resort=False),
+        ):
+            if aliased and aliased.files:
+                return aliased
         root = next((package.directory for package in self._packages.around(origin.directory)), "")
         places = [join(root, folder + specifier) for folder in (".", "public")]
         return self._among(places, mode, "no file matches")
@@ -204,11 +211,73 @@ class ImportResolver:
                     return resolution
         return failed
 
+    def _with_tools(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
+        """Adds a tool's answer to the compiler's. We do not know which files the tool builds."""
+        plain = self._bare(origin, specifier, mode)
+        if not (origin.other_configs or self._tools.around(origin.directory)):
+            return plain
+        name = (split_package(specifier) or ("",))[0]
+        is_package = builtin(specifier) or self._packages.link(origin.directory, name).declared
+        is_settled = bool(plain.files or (plain.outside and is_package))
+        if not is_settled and origin.other_configs:
+            other = self._aliased(origin._replace(configs=origin.other_configs), specifier, mode)
+            if other and other.files:
+                return other
+            plain = other or plain
+        aliased = self._by_tools(origin, specifier, mode, is_last_resort=not is_settled)
+        if aliased is None:
+            return plain
+        if is_settled:
+            return plain._replace(files=tuple(dict.fromkeys(plain.files + aliased.files)))
+        return aliased._replace(outside=plain.outside) if aliased.failure else aliased
+
+    def _by_tools(
+        self, origin: Importer, specifier: str, mode: Mode, *, is_last_resort: bool
+    ) -> Resolution | None:
+        """Mocks and root folders count only for a name that means nothing else."""
+        tables, failed = self._tools.around(origin.directory), None
+        for table in (table for table in tables if is_last_resort or not table.is_for_tests):
+            if resolution := self._by_table(origin, table, specifier, mode):
+                if not resolution.failure:
+                    return resolution
+                failed = failed or resolution
+        for root in (root for table in tables if is_last_resort for root in table.roots):
+            resolution = self._among([join(root, specifier)], mode, "", lenient="/" in specifier)
+            if resolution.files:
+                return resolution
+        return failed
+
+    def _by_table(
+        self, origin: Importer, table: AliasTable, specifier: str, mode: Mode
+    ) -> Resolution | None:
+        if (match := best_match(table.aliases, specifier)) is None:
+            return None
+        pattern, rest = match
+        targets = table.aliases[pattern]
+        problem = "leads to no file" if targets else "has a target that cannot be read"
+        failed = Resolution(failure=f"the alias '{pattern}' in {table.path} {problem}")
+        found = [self._at_target(origin, target, rest, mode) or failed for target in targets]
+        if files := tuple(file for resolution in found for file in resolution.files):
+            return Resolution(files)
+        return next((resolution for resolution in found if resolution.outside), failed)
+
+    def _at_target(
+        self, origin: Importer, target: Target, rest: str, mode: Mode
+    ) -> Resolution | None:
+        if target.path is not None:
+            resolution = self._among([join("", target.path.replace("*", rest, 1))], mode, "")
+            if resolution.files or resolution.outside:
+                return resolution
+        if target.specifier is None:
+            return None
+        resolution = self._bare(origin, target.specifier.replace("*", rest, 1), mode)
+        return None if resolution.failure else resolution
+
     def _bare(self, origin: Importer, specifier: str, mode: Mode) -> Resolution:
         aliased = self._aliased(origin, specifier, mode)
         if aliased and not aliased.failure:
             return aliased
-        if places := self._conventions.alias_targets(origin.directory, specifier):
+        if places := self.conventions.alias_targets(origin.directory, specifier):
             return self._among(places, mode, "the framework's alias leads to no file")
         if specifier.startswith("#"):
             resolution = self._private(origin, specifier, mode)
@@ -252,11 +321,14 @@ class ImportResolver:
                 failure="it is declared as a local package, and none is there",
                 problems=link.problems,
             )
+        if link.installs:
+            module = f"{link.installs}/{subpath}".rstrip("/")
+            return Resolution(outside=Outside(link.installs, module), problems=link.problems)
         if link.declared or self._packages.link(origin.directory, f"@types/{name}").declared:
             return Resolution(outside=Outside(name, specifier), problems=link.problems)
         if aliased:
             return aliased
         base_urls = [base for config in origin.configs for base in config.places("baseUrl")]
-        sign = self._conventions.sign_of_alias(origin.directory, name, base_urls)
+        sign = self.conventions.sign_of_alias(origin.directory, name, base_urls)
         doubt = sign and f"no package.json declares it, and {sign}"
         return Resolution(outside=Outside(name, specifier), failure=doubt, problems=link.problems)

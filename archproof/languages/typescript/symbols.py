@@ -9,7 +9,7 @@ from archproof.languages.resolver import Definition, Resolved, ScriptResolver
 from archproof.languages.typescript.lookup import is_declaration
 from archproof.languages.typescript.reading import IMPORTS
 from archproof.languages.typescript.references import Reference
-from archproof.languages.typescript.resolver import ImportResolver
+from archproof.languages.typescript.resolver import ImportResolver, Resolution
 
 _STUB_NAME = re.compile(r"(_pb|_connect|_grpc|\.grpc-client|\.pb)(\.[jt]s)?$")
 
@@ -28,17 +28,22 @@ class TypeScriptResolver(ScriptResolver):
             return Definition(files[0], (name,) if name else ())
         if files or _STUB_NAME.search(module):
             module = "generated_pb"
+        elif outside := self._resolution(path, module).outside:
+            module = outside.module  # An alias may give a package another name.
         module = module.removeprefix("node:")
         return module if name in ("", "default") else f"{module}.{name}"
 
+    def _resolution(self, path: str, module: str) -> Resolution:
+        return self._imports.resolve(self._imports.origin(path), module, "require", False)
+
     def _files(self, path: str, module: str) -> Sequence[str]:
-        origin = self._imports.origin(path)
-        files = self._imports.resolve(origin, module, "require", False).files
+        resolution = self._resolution(path, module)
+        files = () if resolution.outside else resolution.files
         if files or not module.startswith(("@/", "~/")) or "/src/" not in f"/{path}":
             return files
-        # A bundler's alias, which we cannot read. By convention it stands for src.
+        # It is an alias that we could not read. By convention it stands for src.
         upwards = "../" * f"/{path}".rpartition("/src/")[2].count("/")
-        return self._imports.resolve(origin, f"./{upwards}{module[2:]}", "require", False).files
+        return self._resolution(path, f"./{upwards}{module[2:]}").files
 
     def targets(self, path: str, summary: Any) -> Iterator[str]:
         for reference in map(Reference._make, summary[0]):

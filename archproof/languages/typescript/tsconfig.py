@@ -110,6 +110,18 @@ class Configs:
         owner = next((config for config in in_search_order if config.includes(path)), None)
         return tuple(dict.fromkeys([owner, *nearest] if owner else nearest))
 
+    def also_including(self, path: str, governing: tuple[Config, ...]) -> tuple[Config, ...]:
+        """Returns the other configs with aliases for a file. A build may name any of them."""
+        in_search_order, _ = self._candidates[parent(path), path.endswith(JAVASCRIPT)]
+        return tuple(
+            config
+            for config in in_search_order
+            if config not in governing
+            and not _is_default(config.path)
+            and (config.aliases or config.value("baseUrl"))
+            and config.includes(path)
+        )
+
     def _candidates_for(
         self, directory: str, is_javascript: bool
     ) -> tuple[list[Config], list[Config]]:

@@ -193,7 +193,7 @@ def test_ways_to_link_a_package(name, files):
 def test_a_namesake_that_would_not_be_linked(workspaces, version):
     files = workspace({"version": "1.0.0"}, "index.js")
     files["package.json"] = {"workspaces": workspaces, "dependencies": {"a": version}}
-    assert targets("a", files) == ["package a"]
+    assert targets("a", files) == ["package b" if version == "npm:b@1" else "package a"]
 
 
 def test_installed_manifests_are_ignored():
