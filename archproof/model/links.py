@@ -84,6 +84,9 @@ class Links(Protocol):
     def unlinked_calls(self) -> list[PlacedFact]:
         """Lists the calls that gave no flow, except those aimed at a stranger's host."""
 
+    def is_aimed_at(self, call: PlacedFact, component: str) -> bool:
+        """Whether the call's host or setting names a component, or the service that it is in."""
+
     def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
         """Gives, for the calls of these files, the unread files that could send them elsewhere."""
 

@@ -65,10 +65,21 @@ class LinkGaps:
         """A call that gave no flow may be answered by code that was not read."""
         for target, calls in self._possible_ends(rule, self._unlinked):
             kinds = {ANSWERED_BY[call.fact.kind] for call in calls}
-            for record in self._endpoints_in(target):
-                gaps = (gap for gap in record.gaps if gap.could_hide(kinds))
-                is_skipped = record.status == "skipped"
-                yield from (g for g in gaps if is_skipped or not g.could_hide(DEPENDENCY_KINDS))
+            unread = [
+                gap
+                for record in self._endpoints_in(target)
+                for gap in record.gaps
+                if gap.could_hide(kinds)
+                if record.status == "skipped" or not gap.could_hide(DEPENDENCY_KINDS)
+            ]
+            yield from unread or self._unanswered(target, calls)
+
+    def _unanswered(self, target: str | None, calls: list[PlacedFact]) -> Iterator[Gap]:
+        """A call that names a component goes there, even if its server is of no known library."""
+        for call in calls:
+            if target and self._links.is_aimed_at(call, target):
+                message = f"This call names '{target}', where no endpoint that was found fits it"
+                yield Gap("unsupported_server", call.file, call.fact.line, message)
 
     def _hiding_destinations(self, rule: Rule) -> Iterator[Gap]:
         """A deployment that was not read may send a call to any component that could answer it."""

@@ -570,3 +570,300 @@
   flags: [--strict]
   expect:
     violations: []
+
+- name: spring-uri-components-builder-calls
+  about: A URL that UriComponentsBuilder assembles has each of its path parts, and none of its query.
+  truth: Spring 6.2 with a recording client
+  files:
+    src/main/java/lib/CatalogClient.java: |
+      package lib;
+
+      import java.net.URI;
+      import org.springframework.web.client.RestTemplate;
+      import org.springframework.web.util.UriComponentsBuilder;
+
+      public class CatalogClient {
+          private final RestTemplate rest = new RestTemplate();
+
+          public String copies(String isbn) {
+              URI uri = UriComponentsBuilder.fromUriString("http://catalog/v2?lang=en")
+                  .path("/titles").pathSegment(isbn, "copies").queryParam("free", true).build().toUri();
+              return rest.getForObject(uri, String.class);
+          }
+
+          public String search(String word) {
+              UriComponentsBuilder builder = UriComponentsBuilder.fromUriString("http://catalog/v2");
+              builder.path("/search");
+              if (word != null) {
+                  builder.queryParam("q", word);
+              }
+              return rest.getForObject(builder.toUriString(), String.class);
+          }
+      }
+  expect:
+    calls:
+    - [GET, '/v2/titles/{}/copies']
+    - [GET, /v2/search]
+
+- name: okhttp-url-builder-segments
+  about: A URL that OkHttp's HttpUrl builder assembles has its base path and each added segment.
+  truth: OkHttp 3.14, the URL that its builder gives
+  files:
+    src/main/java/tide/Tides.java: |
+      package tide;
+
+      import java.io.IOException;
+      import okhttp3.HttpUrl;
+      import okhttp3.OkHttpClient;
+      import okhttp3.Request;
+      import okhttp3.Response;
+
+      public class Tides {
+          public Response level(OkHttpClient client, String harbour) throws IOException {
+              HttpUrl url = HttpUrl.get("http://tides/v1").newBuilder()
+                  .addPathSegment("harbours").addPathSegment(harbour).addQueryParameter("units", "metric").build();
+              return client.newCall(new Request.Builder().url(url).build()).execute();
+          }
+      }
+  expect:
+    calls:
+    - [GET, '/v1/harbours/{}']
+
+- name: vite-alias-without-tsconfig
+  about: In a JavaScript project, an alias that only the Vite config declares leads to its file.
+  truth: vite 6.4 build
+  files:
+    package.json: |
+      {"name": "menu", "type": "module", "devDependencies": {"vite": "^6.0.0"}}
+    vite.config.js: |
+      import { fileURLToPath } from 'node:url';
+      import { defineConfig } from 'vite';
+
+      export default defineConfig({
+        resolve: { alias: { '@': fileURLToPath(new URL('./src', import.meta.url)) } },
+      });
+    src/main.js: |
+      import { dishes } from '@/store/dishes';
+      console.log(dishes);
+    src/store/dishes.js: |
+      export const dishes = [];
+  expect:
+    imports:
+    - [src/main.js, src/store/dishes.js]
+
+- name: babel-module-resolver-root
+  about: Babel's module-resolver makes bare names lead into its root folders and aliases.
+  truth: Babel 7 with module-resolver 5
+  files:
+    package.json: |
+      {"name": "trail", "devDependencies": {"babel-plugin-module-resolver": "^5.0.0"}}
+    .babelrc: |
+      {"plugins": [["module-resolver", {"root": ["./app"], "alias": {"@storage": "./app/device/storage"}}]]}
+    app/screens/map.js: |
+      import { track } from 'services/gps';
+      import { save } from '@storage/tracks';
+      save(track());
+    app/services/gps.js: |
+      export const track = () => [];
+    app/device/storage/tracks.js: |
+      export const save = () => {};
+  expect:
+    imports:
+    - [app/screens/map.js, app/services/gps.js]
+    - [app/screens/map.js, app/device/storage/tracks.js]
+
+- name: npm-alias-of-a-driver
+  about: A driver that package.json installs under another name is still that driver.
+  truth: reasoned
+  files:
+    package.json: |
+      {"name": "stock", "dependencies": {"redis-v4": "npm:redis@^4.7.0"}}
+    src/cache.ts: |
+      import { createClient } from 'redis-v4';
+      export const cache = createClient();
+  expect:
+    technologies:
+    - [src/cache.ts, redis]
+
+- name: paths-in-unreferenced-app-tsconfig
+  about: Aliases in a tsconfig.app.json that the build names, and that tsconfig.json does not reference, resolve.
+  truth: tsc 5.9 --traceResolution
+  files:
+    package.json: |
+      {"name": "atlas", "scripts": {"build": "tsc -p tsconfig.app.json"}}
+    tsconfig.json: |
+      {"compilerOptions": {"strict": true, "module": "esnext", "moduleResolution": "bundler"}}
+    tsconfig.app.json: |
+      {"extends": "./tsconfig.json", "compilerOptions": {"paths": {"@atlas/*": ["./src/*"]}}, "include": ["src"]}
+    src/main.ts: |
+      import { tiles } from '@atlas/map/tiles';
+      export const count = tiles.length;
+    src/map/tiles.ts: |
+      export const tiles: string[] = [];
+  expect:
+    imports:
+    - [src/main.ts, src/map/tiles.ts]
+
+- name: deno-import-map
+  about: The imports of deno.json map a bare name to a file of the repository.
+  truth: deno 2.9 info
+  files:
+    deno.json: |
+      {"imports": {"@shop/": "./src/", "settings": "./src/settings.ts"}}
+    main.ts: |
+      import { total } from '@shop/cart/total.ts';
+      import { tax } from 'settings';
+      console.log(total * tax);
+    src/cart/total.ts: |
+      export const total = 1;
+    src/settings.ts: |
+      export const tax = 1;
+  expect:
+    imports:
+    - [main.ts, src/cart/total.ts]
+    - [main.ts, src/settings.ts]
+
+- name: vertx-wildcard-import
+  about: Vert.x, brought in by a wildcard import. It gives the route or a gap, never a strict pass.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Api { paths: "api/**" }
+      invariant Apart { deny flow Web -> Api }
+    web/c.py: |
+      import requests
+
+
+      def go():
+          return requests.get("http://api/things/all")
+    api/V.java: |
+      package a;
+      import io.vertx.ext.web.*;
+      class V { void a(Router r) { r.get("/things/all").handler(c -> {}); } }
+  flags: [--strict]
+  expect:
+    exit: [1, 2]
+
+- name: netlify-function-with-type-import
+  about: A Netlify function, whose only import is of types. It gives the route or a gap, never a strict pass.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Api { paths: "api/**" }
+      invariant Apart { deny flow Web -> Api }
+    web/c.py: |
+      import requests
+
+
+      def go():
+          return requests.get("http://api/things/all")
+    api/netlify/functions/a.mts: |
+      import type { Config } from "@netlify/functions";
+      export default async () => new Response("");
+      export const config: Config = { path: "/things/all" };
+  flags: [--strict]
+  expect:
+    exit: [1, 2]
+
+- name: server-of-no-known-library
+  about: A call names the host of a component in which no route was found. It gives the route or a gap, never a strict pass.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Api { paths: "api/**" }
+      invariant Apart { deny flow Web -> Api }
+    web/c.py: |
+      import requests
+
+
+      def go():
+          return requests.get("http://api/things/all")
+    api/s.py: |
+      import housemade
+
+      housemade.expose("/things/all", print)
+  flags: [--strict]
+  expect:
+    exit: [1, 2]
+
+- name: nuxt-auto-imported-component
+  about: A Nuxt page that uses a component by its tag depends on it. A documented blind spot, but no gap is shown.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Pages { paths: "pages/**" }
+      component Admin { paths: "components/**" }
+      invariant NoAdmin { deny flow Pages -> Admin }
+    package.json: |
+      {"name": "site", "dependencies": {"nuxt": "3"}}
+    nuxt.config.ts: |
+      export default { components: true };
+    pages/index.vue: |
+      <template><AdminPanel /></template>
+    components/AdminPanel.vue: |
+      <template><div /></template>
+  expect:
+    violations:
+    - type: flow_violation
+      invariant: NoAdmin
+      file: pages/index.vue
+
+- name: unknown-server-behind-a-compose-name
+  about: A deployment leads the call to a component in which no route fits, so a strict check cannot pass.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Books { paths: "books/**" }
+      invariant Apart { deny flow Web -> Books }
+    compose.yaml: |
+      services:
+        web: {build: web, environment: {API_URL: "http://ledger:80"}}
+        ledger: {build: books}
+    web/c.py: |
+      import os, requests
+      requests.get(os.environ["API_URL"] + "/entries")
+    books/s.py: |
+      import housemade
+  flags: [--strict]
+  expect:
+    exit: [2]
+
+- name: unanswered-call-to-another-host
+  about: A call that fits no route is no gap if it names no component that it must not reach.
+  truth: reasoned
+  files:
+    architecture.ag: |
+      component Web { paths: "web/**" }
+      component Books { paths: "books/**" }
+      invariant Apart { deny flow Web -> Books }
+    web/c.py: |
+      import requests
+      requests.get("http://search/entries")
+      requests.get("https://books.google.com/volumes")
+    books/s.py: |
+      import housemade
+  flags: [--strict]
+  expect:
+    violations: []
+
+- name: renamed-client-and-aliased-base
+  about: A client keeps its meaning under another name, and its base URL is found through a bundler's alias.
+  truth: reasoned
+  files:
+    package.json: |
+      {"dependencies": {"axios-next": "npm:axios@^1"}}
+    vite.config.js: |
+      export default { resolve: { alias: { settings: '/config/urls.js' } } };
+    config/urls.js: |
+      export const BASE = '/api/v2';
+    src/a.js: |
+      import client from 'axios-next';
+      import { BASE } from 'settings';
+      client.get(`${BASE}/carts`);
+  expect:
+    calls:
+    - [GET, /api/v2/carts]

@@ -148,6 +148,19 @@ class Linker:
             calls += (f for f in record.facts if f.fact.line not in linked and not f.test)
         return [call for call in calls if not self._is_outside(call)]
 
+    def is_aimed_at(self, call: PlacedFact, component: str) -> bool:
+        from archproof.links.aims import is_aimed_at
+        from archproof.links.values import Site
+
+        if component not in self.outline.external_components:
+            home, files = self.organisation.here, self.outline.files[component]
+        elif foreign := self.flows.home_of(component):
+            home, files = foreign, self.flows.files_of(component)
+        else:
+            return False
+        site = Site(self.organisation.here.repo_id, call)
+        return is_aimed_at(site, component, home.repo_id, files, self.organisation.resolver)
+
     def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
         records = (record for path, record in self._calls.items() if path in paths)
         calls = [f for record in records for f in record.facts if self._may_be_redirected(f)]

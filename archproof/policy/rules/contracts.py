@@ -74,7 +74,7 @@ def _promises(
     """Compares each line of the contract with all that the component serves."""
     contract = view.entities.spec.contracts[rule.block]
     # A doubtful sighting is no reason to block, nor therefore to call an endpoint unserved.
-    seen = filter(None, (key_of(_SERVED[placed.kind], placed.fact.endpoint) for placed in served))
+    seen = (key for placed in served for key in _served_keys(placed))
     declarations = [
         f"(define-fun served ((endpoint String)) Bool {terms.is_one_of('endpoint', seen)})",
         "(declare-fun declared (String) Bool)",
@@ -97,7 +97,8 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
     for name in _members(rule, view):
         declaration, files = view.entities.declaration(name), _files_in_scope(view, name)
         known = _keys(view, declaration.implements)
-        lawful = terms.is_one_of("endpoint", {*known, *map(_for_any_method, known)})
+        known |= set(map(_for_any_method, known))
+        lawful = terms.is_one_of("endpoint", known)
         # To listen to what a consumed contract publishes is to consume it, not to serve anything.
         consumed = _keys(view, declaration.consumes)
         yield from _gaps(view, files, _SERVED)
@@ -105,7 +106,7 @@ def judge_declared(rule: Rule, view: View) -> Outcome:
         for placed in (
             candidate for candidate in _facts(view, name, files) if candidate.kind in _SERVED
         ):
-            key = key_of(_SERVED[placed.kind], placed.fact.endpoint)
+            key = max(_served_keys(placed), key=known.__contains__, default=None)
             is_consumed = key_of(_CALLED.get(placed.kind, ""), placed.fact.endpoint) in consumed
             if key is None:
                 reason = f"what {placed.file}:{placed.fact.line} serves could not be worked out"
@@ -206,6 +207,13 @@ def key_of(kind: str, name: str | None) -> str | None:
     if kind == "grpc":  # without its package, and in the case that any language gives it
         name = folded(".".join(name.split(".")[-2:]))
     return identity_of(kind, name)
+
+
+def _served_keys(placed: PlacedFact) -> list[str]:
+    """A subtree such as `/blobs/{*rest}` is also its root, which a contract writes `/blobs/`."""
+    name = placed.fact.endpoint
+    names = [name, name.removesuffix("{*rest}")] if name else []
+    return [key for each in dict.fromkeys(names) if (key := key_of(_SERVED[placed.kind], each))]
 
 
 def _for_any_method(key: str) -> str:
