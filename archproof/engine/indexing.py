@@ -1,5 +1,6 @@
 """Fetches a repository, stores one commit of it, and decides whether that becomes current."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -19,6 +20,7 @@ from archproof.engine.repositories import (
     open_registered,
     repository_at,
 )
+from archproof.engine.retrying import retried_until_settled
 from archproof.engine.revisions import Revision, revision_at
 from archproof.engine.services import Services
 from archproof.engine.specs import load_spec, own_spec_file, spec_for_facts, without_central_text
@@ -63,6 +65,10 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
     if entry.url and _needs_fetch(request, entry):
         report("fetching", 0, 0)
         update_clone(allowed_remote(context.caller, entry.url), request.ref)
+    if _has_lost_its_branch(request, entry):
+        message = "'%s' has no branch '%s' any more, so it now follows its default branch"
+        logging.getLogger(__name__).warning(message, entry.repo_id, entry.ref)
+        request = request._replace(ref="HEAD")
     revision = _revision(context, request, entry)
     while True:
         known = store.registration(request.repo_id)
@@ -78,7 +84,7 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
             continue  # the registry and the central spec may have changed meanwhile
         new = _published(context.services, request, latest, revision, spec, size)
         if known and known.snapshot and new.snapshot not in (None, known.snapshot):
-            record_breakage(context, revision, spec, known)
+            retried_until_settled(context.services, record_breakage)(context, revision, spec, known)
         # A spec that was registered meanwhile has not seen this entry, and starts no job for it.
         if _replace_entry(context, known, new) and not (
             spec is NO_SPEC and _spec_repo(context, request, new, revision)
@@ -87,7 +93,7 @@ def index(context: RequestContext, request: JobRequest, report: ReportStage) -> 
     report("linking", 0, 0)
     relink(context)
     if revision.commit:
-        keep_up_history(context, revision)
+        retried_until_settled(context.services, keep_up_history)(context, revision)
         report("pruning", 0, 0)
         _prune(context.services, snapshot_of(revision, spec))
     # Telling an unchanged spec from a changed one is left to those jobs, which then write nothing.
@@ -147,6 +153,13 @@ def _amended(
 def _can_be_followed(entry: Registration, ref: str) -> bool:
     """Asks git, since a branch may look like a commit's id, and a revision like a branch."""
     return ref == "HEAD" or (Path(entry.root).is_dir() and Git(Path(entry.root)).has_ref(ref))
+
+
+def _has_lost_its_branch(request: JobRequest, entry: Registration) -> bool:
+    """Is true only after a restore. Any other entry has a last good snapshot, which serves on."""
+    if request.ref or entry.snapshot or entry.ref is None:
+        return False
+    return not _can_be_followed(entry, entry.ref)
 
 
 def _needs_fetch(request: JobRequest, entry: Registration) -> bool:

@@ -10,7 +10,7 @@ from archproof.engine.drift import Side, compare
 from archproof.engine.map_drift.history import drift_after
 from archproof.engine.notifications import notify
 from archproof.engine.repositories import locate
-from archproof.engine.retrying import retried_if_outdated
+from archproof.engine.retrying import retried_until_settled
 from archproof.engine.revisions import revision_at
 from archproof.engine.services import Services
 from archproof.engine.specs import lacks_spec
@@ -64,7 +64,7 @@ def _record(context: RequestContext, job: Job) -> Scan:
         unjudged = _new_scan(context.services, job)._replace(commit=revision.commit, no_spec=True)
         return context.services.store().add(unjudged)
     # Other repositories may be indexed and scanned at the same time.
-    judged = retried_if_outdated(check)(context, revision, CheckOptions())
+    judged = retried_until_settled(context.services, check)(context, revision, CheckOptions())
     if judged.verdict.failure:  # or every violation of the unchecked rule would seem resolved
         raise judged.verdict.failure
     judgement = _counted_here(judged.judgement)

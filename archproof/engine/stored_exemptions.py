@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from archproof.engine.context import RequestContext
 from archproof.engine.repositories import Repository
 from archproof.exemptions.baselines import format_baseline, parse_baseline
 from archproof.exemptions.instants import format_instant, parse_instant
@@ -30,15 +31,16 @@ def uses_stored_exemptions(repository: Repository) -> bool:
 
 
 def stored_waivers(repository: Repository) -> list[Waiver]:
+    return waivers_in_store(repository.context, repository.repo_id) if repository.entry else []
+
+
+def waivers_in_store(context: RequestContext, repo_id: str) -> list[Waiver]:
     """Leaves out the waivers whose names contain something that is hidden from the caller."""
-    if repository.entry is None:
-        return []
-    context = repository.context
-    records = context.services.store().find(StoredWaiver, repository.repo_id)
+    records = context.services.store().find(StoredWaiver, repo_id)
     if records and context.caller.repo_ids is not None:
         from archproof.engine.visibility import hidden_names
 
-        hidden = hidden_names(context, repository.repo_id)
+        hidden = hidden_names(context, repo_id)
         records = [record for record in records if not hidden.occur_in(record.name)]
     return [from_record(record) for record in reversed(records)]
 

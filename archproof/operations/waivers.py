@@ -16,6 +16,7 @@ from archproof.engine.stored_exemptions import (
     from_record,
     stored_waivers,
     uses_stored_exemptions,
+    waivers_in_store,
 )
 from archproof.engine.visibility import hidden_names, require_all_visible
 from archproof.engine.waiver_drafts import WaiverDraft, draft_waiver
@@ -165,7 +166,12 @@ def _create(request: WaiverRequest, services: Services, draft: WaiverDraft) -> e
 
 
 def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
-    check = request.check(context)
+    try:
+        check = request.check(context)
+    except ArchproofError:
+        if repo_id := _unreadable_since_restore(request, context):
+            return _list_unchecked(request, context, repo_id)
+        raise
     stale, known = check.judgement.stale_waivers, check.exemptions
     page, cursor = request.page(known.waivers, str)
     listed = [
@@ -175,6 +181,26 @@ def _list(request: WaiverRequest, context: RequestContext) -> WaiverResponse:
     for waiver in listed:
         waiver.stale = waiver.waiver_id in stale
         waiver.held_in = "store" if waiver.waiver_id in known.stored else "file"
+    return WaiverResponse(waivers=listed, next_cursor=cursor)
+
+
+def _unreadable_since_restore(request: WaiverRequest, context: RequestContext) -> str | None:
+    repo_id = (request.repo and request.repo.repo_id) or request.repo_id
+    if repo_id is None or not context.caller.may_see(repo_id):
+        return None
+    entry = context.services.store().registration(repo_id)
+    return repo_id if entry and entry.error and not entry.snapshot else None
+
+
+def _list_unchecked(
+    request: WaiverRequest, context: RequestContext, repo_id: str
+) -> WaiverResponse:
+    """Lists the store's waivers. Without the code, nothing tells which of them are stale."""
+    stored = waivers_in_store(context, repo_id)
+    page, cursor = request.page(stored, lambda waiver: waiver_id(repo_id, waiver.name))
+    listed = [_on_the_wire(repo_id, waiver, context.services.now()) for waiver in page]
+    for waiver in listed:
+        waiver.held_in = "store"
     return WaiverResponse(waivers=listed, next_cursor=cursor)
 
 
