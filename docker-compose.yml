@@ -18,6 +18,9 @@ x-environment: &environment
   ARCHPROOF_NEO4J_PASSWORD: ${ARCHPROOF_NEO4J_PASSWORD:?set it in .env}
   ARCHPROOF_REDIS_URL: redis://:${ARCHPROOF_REDIS_PASSWORD:?set it in .env}@redis:6379/0
   ARCHPROOF_GIT_HOSTS: ${ARCHPROOF_GIT_HOSTS:-}
+  ARCHPROOF_GIT_CREDENTIALS: ${ARCHPROOF_GIT_CREDENTIALS:-}
+  ARCHPROOF_GIT_TOKEN: ${ARCHPROOF_GIT_TOKEN:-}
+  ARCHPROOF_GIT_TOKEN_URL: ${ARCHPROOF_GIT_TOKEN_URL:-}
   ARCHPROOF_NOTIFY_HOSTS: ${ARCHPROOF_NOTIFY_HOSTS:-}
   ARCHPROOF_NOTIFY_SECRET: ${ARCHPROOF_NOTIFY_SECRET:-}
 
@@ -52,9 +55,7 @@ services:
   worker:
     <<: *archproof
     command: [worker, --concurrency, "2", --alive-file, /tmp/alive]
-    environment:
-      <<: *environment
-      ARCHPROOF_GIT_CREDENTIALS: ${ARCHPROOF_GIT_CREDENTIALS:-}
+    environment: *environment
     deploy:
       replicas: ${ARCHPROOF_WORKERS:-2}
     stop_grace_period: 1m

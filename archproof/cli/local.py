@@ -14,6 +14,7 @@ from archproof.cli.terminal import progress_bar
 from archproof.engine.context import RequestContext
 from archproof.engine.services import server_extra
 from archproof.model.errors import ArchproofError, Span
+from archproof.source.parallel import Progress
 
 if TYPE_CHECKING:
     from archproof.workers.queue import CeleryQueue
@@ -45,8 +46,13 @@ def local_context() -> Iterator[RequestContext]:
         yield context_from_environment(cwd).with_services(progress=progress)
 
 
-def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, Any]:
-    """With `remote`, the server at ARCHPROOF_URL answers, if one is named."""
+def answer_to(
+    name: str, body: str | bytes, remote: bool = False, progress: Progress | None = None
+) -> dict[str, Any]:
+    """With `remote`, the server at ARCHPROOF_URL answers, if one is named.
+
+    `progress` takes the place of the bar that counts files.
+    """
     from archproof.operations.registry import find
 
     operation = find(name)
@@ -56,14 +62,25 @@ def answer_to(name: str, body: str | bytes, remote: bool = False) -> dict[str, A
             from archproof.cli.remote import ask_server
 
             return ask_server(url, operation, request, context)
+        context = context.with_services(progress=progress or context.services.progress)
         return operation.run(request, context).as_json()
 
 
-def perform(name: str, request: Mapping[str, object], remote: bool = False) -> dict[str, Any]:
+def perform(
+    name: str, request: Mapping[str, object], remote: bool = False, progress: Progress | None = None
+) -> dict[str, Any]:
     """Runs an operation. Fields whose value is None are left out of its request."""
     body = json.dumps({key: value for key, value in request.items() if value is not None})
-    answer = answer_to(name, body, remote)
+    answer = answer_to(name, body, remote, progress)
     if error := answer.get("error"):
         span = Span(**error["span"]) if error["span"] else None
         raise ArchproofError(error["code"], error["message"], span)
     return answer
+
+
+def ended_job(job_id: str) -> dict[str, Any]:
+    """Waits for a job that may take longer than one request may."""
+    job: dict[str, Any] = {"state": "queued"}
+    while job["state"] in ("queued", "running"):
+        job = perform("get_job", {"job_id": job_id, "wait_seconds": 30}, remote=True)
+    return job

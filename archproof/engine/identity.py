@@ -12,6 +12,14 @@ from archproof.model.remotes import RemoteLocation, location_of, remote_path, sh
 if TYPE_CHECKING:
     from archproof.store.records import Registration
 
+LONGEST_ID = 200
+
+
+def require_valid_id(repo_id: str) -> None:
+    if len(repo_id) > LONGEST_ID or not repo_id.isprintable():
+        message = f"a repository's id has up to {LONGEST_ID} printable characters"
+        raise ArchproofError("invalid_request", message)
+
 
 def has_origin(services: Services, entry: "Registration", origin: str | None) -> bool:
     """Tells whether `entry` is the repository with this path, or a mirror named after it."""
@@ -26,10 +34,27 @@ def has_origin(services: Services, entry: "Registration", origin: str | None) ->
     return entry.repo_id == origin and origin not in short_ids(own or "")
 
 
-def entry_by_short_id(services: Services, origin: str | None) -> "Registration | None":
-    """A repository keeps the id that it was first stored under, with its waivers and tokens."""
-    entries = map(services.store().registration, short_ids(origin or ""))
+def entry_by_earlier_id(services: Services, origin: str | None) -> "Registration | None":
+    """A repository keeps the id that it was first stored under, with its waivers and tokens.
+
+    That may be the end of its path, or the path that it had before it was renamed.
+    """
+    from archproof.store.records import SourceMember
+
+    if origin is None:
+        return None
+    store = services.store()
+    onboarded = [member.repo_id for member in store.find(SourceMember, tag=origin.casefold())]
+    entries = map(store.registration, [*onboarded, *short_ids(origin)])
     return next((entry for entry in entries if entry and has_origin(services, entry, origin)), None)
+
+
+def entry_for_path(services: Services, path: str) -> "Registration | None":
+    """The entry that has this path as its id may have been renamed, and left it to another."""
+    entry = services.store().registration(path)
+    if entry and entry.origin_path in (None, path):
+        return entry
+    return entry_by_earlier_id(services, path) or entry
 
 
 def default_id(context: RequestContext, name: str, url: str | None, root: str | None) -> str:
@@ -40,15 +65,16 @@ def default_id(context: RequestContext, name: str, url: str | None, root: str | 
     from archproof.store.records import OPEN, Job
 
     store = context.services.store()
-    entry = store.registration(name) or entry_by_short_id(context.services, name)
+    entry, places = store.registration(name), places_of(context.services, url, root)
+    if entry is None or places.isdisjoint(places_of(context.services, entry.url, entry.root)):
+        entry = entry_for_path(context.services, name)
     repo_id = entry.repo_id if entry else name
     # A job that waits has not registered its repository yet.
     claimants = [entry] if entry else [job.request for job in store.find(Job, repo_id, OPEN)]
-    places = _places(context.services, url, root)
     for claimant in claimants if context.caller.may_see(repo_id) else ():
         still_exists = claimant.url or (claimant.root and Path(claimant.root).is_dir())
         if still_exists and places.isdisjoint(
-            _places(context.services, claimant.url, claimant.root)
+            places_of(context.services, claimant.url, claimant.root)
         ):
             message = f"the id '{repo_id}' is taken by {claimant.url or claimant.root}."
             advice = "Give this repository another with --repo-id, or that one to replace it"
@@ -56,7 +82,7 @@ def default_id(context: RequestContext, name: str, url: str | None, root: str | 
     return repo_id
 
 
-def _places(services: Services, url: str | None, root: str | None) -> set[RemoteLocation]:
+def places_of(services: Services, url: str | None, root: str | None) -> set[RemoteLocation]:
     """Returns where a repository lies, and where it was cloned from."""
     urls = [url] if url else [root, _origin_url(services, root)] if root else []
     places = set()

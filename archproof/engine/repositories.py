@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.context import Caller, RequestContext
-from archproof.engine.identity import entry_by_short_id, has_origin
+from archproof.engine.identity import entry_for_path, has_origin
 from archproof.engine.roots import has_spec, project_root
 from archproof.engine.workspace import Workspace
 from archproof.model.errors import ArchproofError, unknown_name
@@ -105,9 +105,10 @@ def _with_entry(context: RequestContext, repository: Repository) -> Repository:
     if repository.offline or (repository.has_spec() and not context.services.on_platform):
         return repository  # an everyday check opens no store
     try:
-        entry = context.services.store().registration(repository.repo_id)
-        if entry is None and repository.repo_id == repository.origin:
-            entry = entry_by_short_id(context.services, repository.origin)
+        if repository.repo_id == repository.origin:
+            entry = entry_for_path(context.services, repository.repo_id)
+        else:
+            entry = context.services.store().registration(repository.repo_id)
     except ArchproofError as error:
         if not _falls_back(context.caller, error):
             raise

@@ -139,7 +139,7 @@ def _usable(services: Services, record: Record) -> Record:
         from_record(record)
     elif isinstance(record, records.StoredBaseline | records.Scan) and record.covers is not None:
         covers_in(record.covers)
-    elif isinstance(record, records.Schedule):
+    elif isinstance(record, records.Schedule | records.Source) and record.cron is not None:
         next_run(record.cron, services.now())
-        parse_instant(record.next_run_at)
+        parse_instant(record.next_run_at or "")
     return record

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from archproof.engine.context import RequestContext
-from archproof.engine.identity import default_id, entry_by_short_id
+from archproof.engine.identity import LONGEST_ID, default_id, entry_by_earlier_id, require_valid_id
 from archproof.engine.indexing import allowed_remote
 from archproof.engine.jobs import LONGEST_WAIT_SECONDS, require_no_failure, submit, wait_for
 from archproof.engine.links.stored_map import relink
@@ -19,8 +19,6 @@ from archproof.operations.wire.base import Output, Request, Response, absent
 from archproof.operations.wire.paging import PagedRequest, PagedResponse
 from archproof.operations.wire.targets import Name, RepoRequest, RepositoryRef
 from archproof.store.records import JobRequest, Registration, Schedule, StoredSummary
-
-_LONGEST_ID = 200
 
 
 class IndexRequest(RepoRequest):
@@ -83,9 +81,7 @@ def _job_request(request: IndexRequest, context: RequestContext) -> JobRequest:
         root = str(repository.checkout.root)
         repo_id = repo_id or default_id(context, repository.repo_id, None, root)
     context.caller.require_visible(repo_id)
-    if len(repo_id) > _LONGEST_ID or not repo_id.isprintable():
-        message = f"a repository's id has up to {_LONGEST_ID} printable characters"
-        raise ArchproofError("invalid_request", message)
+    require_valid_id(repo_id)
     if request.spec_repo not in (None, repo_id):
         require_registered(context, request.spec_repo or "")
     ref = repo.ref.revision if repo.ref else None
@@ -94,7 +90,7 @@ def _job_request(request: IndexRequest, context: RequestContext) -> JobRequest:
 
 def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str:
     origin = remote_path(url)
-    if stored := entry_by_short_id(context.services, origin):
+    if stored := entry_by_earlier_id(context.services, origin):
         origin = stored.repo_id
     if (caller := context.caller).repo_ids is not None:
         # A caller must not read another repository by cloning it under a name that it may see.
@@ -106,7 +102,7 @@ def _name_for_url(context: RequestContext, url: str, repo_id: str | None) -> str
         allowed_remote(context.caller, url)
     except ArchproofError as error:
         # The job gets nothing of the URL, which may hold a secret.
-        raise refuse(context, JobRequest("index", (repo_id or "")[:_LONGEST_ID]), error) from None
+        raise refuse(context, JobRequest("index", (repo_id or "")[:LONGEST_ID]), error) from None
     return repo_id or default_id(context, remote_path(url), url, None)
 
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from archproof import settings
 from archproof.model.errors import ArchproofError
+from archproof.source.credentials import CREDENTIALS_VARIABLE, credential_options, without_token
 from archproof.source.git import Git, is_object_id
 
 _PROTOCOLS = ("https", "http", "ssh", "file")
@@ -20,12 +21,6 @@ _HOST = r"[A-Za-z0-9][A-Za-z0-9.-]*"
 _SCP_STYLE = re.compile(rf"\w[\w.-]*@(?P<host>{_HOST}):(?!-)\S+")
 _AUTHORITY = re.compile(rf"(?:\w[\w.-]*@)?(?P<host>{_HOST}|\[[0-9a-fA-F:]+\])(?::\d+)?")
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/archproof/HEAD")
-CREDENTIALS_VARIABLE = "ARCHPROOF_GIT_CREDENTIALS"
-# git reads the secret from the file itself, so it is in no argument and no message of ours. Only
-# `get` is passed on: git would otherwise erase an entry that a server refused once.
-_HELPER = (
-    f'!f() {{ test "$1" != get || git credential-store --file "${CREDENTIALS_VARIABLE}" get; }}; f'
-)
 
 
 class Remote(NamedTuple):
@@ -102,12 +97,10 @@ def update_clone(remote: Remote, ref: str | None = None) -> None:
 
 def _fetch(git: Git, remote: Remote, option: str, *refspecs: str) -> None:
     # A redirect could lead to a host that was not allowed.
-    config = ["-c", "http.followRedirects=false"]
-    if os.environ.get(CREDENTIALS_VARIABLE):
-        config += ["-c", "credential.helper=", "-c", f"credential.helper={_HELPER}"]
+    config = ["-c", "http.followRedirects=false", *credential_options()]
     options = ("--quiet", "--no-auto-gc", "--no-recurse-submodules", option)
     try:
         git.run(*config, "fetch", *options, "--", remote.url, *refspecs)
     except ArchproofError as error:
-        cause = error.message.partition(": ")[2]
+        cause = without_token(error.message.partition(": ")[2], remote.url)
         raise ArchproofError("clone_failed", f"cannot fetch {remote.url}: {cause}") from None

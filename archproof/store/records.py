@@ -20,6 +20,7 @@ UNSETTLED = "unsettled"  # the tag of a repository that is stale, or has no snap
 OPEN = "open"  # the tag of a job that has not ended
 
 JobState = Literal["queued", "running", "succeeded", "failed"]
+SourceKind = Literal["github", "gitlab", "folder", "list"]
 
 
 class Registration(NamedTuple):
@@ -142,6 +143,48 @@ class Schedule(NamedTuple):
     @property
     def tag(self) -> None:
         return None
+
+
+class Source(NamedTuple):
+    """An organisation, a group, a folder or a list whose repositories were onboarded."""
+
+    location: str
+    kind: SourceKind
+    site_path: str = ""  # where a GitLab lies on its host
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    forks: bool = False
+    cron: str | None = None
+    next_run_at: str | None = None
+    last_run_at: str | None = None
+    error: str | None = None  # the first failure of its last run
+    repo_id: str = EVERY_REPOSITORY
+
+    @property
+    def key(self) -> str:
+        return self.location
+
+    @property
+    def tag(self) -> None:
+        return None
+
+
+class SourceMember(NamedTuple):
+    """Ties a repository's id to its identity on its host, so that a rename loses nothing."""
+
+    identity: str
+    source_id: str  # the key of the source that listed it last
+    repo_id: str
+    name: str  # as it was listed last
+    gone_at: str | None = None  # since when it has not been listed
+
+    @property
+    def key(self) -> str:
+        return self.identity
+
+    @property
+    def tag(self) -> str:
+        return self.name.casefold()
 
 
 class Scan(NamedTuple):
@@ -294,6 +337,8 @@ Record = (
     Registration
     | Job
     | Schedule
+    | Source
+    | SourceMember
     | Scan
     | StoredWaiver
     | StoredBaseline
@@ -311,6 +356,8 @@ KINDS: Mapping[type, str] = {
     Registration: "Repository",
     Job: "Job",
     Schedule: "Schedule",
+    Source: "Source",
+    SourceMember: "SourceMember",
     Scan: "Scan",
     StoredWaiver: "Waiver",
     StoredBaseline: "Baseline",

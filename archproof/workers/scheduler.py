@@ -1,4 +1,4 @@
-"""Starts the scans that are due, renews outdated snapshots and summaries, and resends lost jobs.
+"""Starts the scans and onboarding that are due, renews what is outdated, and resends lost jobs.
 
 It keeps nothing itself, so it may be restarted, or run twice.
 """
@@ -15,6 +15,7 @@ from archproof.engine.services import Queue, Services
 from archproof.engine.summaries.reading import renew_summaries
 from archproof.links.index import repository_key
 from archproof.model.errors import ArchproofError
+from archproof.onboarding.sources.running import onboard_due_sources
 from archproof.source.version import snapshot_version
 from archproof.store.records import OPEN, Job, JobRequest
 
@@ -26,6 +27,7 @@ _log = logging.getLogger(__name__)
 
 def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | None) -> None:
     _log.info("the scheduler is ready")
+    threading.Thread(target=_follow_sources, args=[context, stop], daemon=True).start()
     last_failure, has_renewed, next_summaries = None, False, 0.0
     while True:
         try:
@@ -47,6 +49,17 @@ def schedule(context: RequestContext, stop: threading.Event, alive_file: Path | 
             alive_file.touch()
         if stop.wait(_TICK_SECONDS):
             return
+
+
+def _follow_sources(context: RequestContext, stop: threading.Event) -> None:
+    """Has a thread of its own, so that waiting out a host's rate limit holds up no scan."""
+    while not stop.wait(_TICK_SECONDS):
+        try:
+            onboard_due_sources(context)
+        except ArchproofError:
+            pass  # The store is out of reach, which the main loop reports.
+        except Exception:
+            _log.exception("onboarding crashed")
 
 
 def renew_snapshots(context: RequestContext) -> None:

@@ -14,6 +14,7 @@ from archproof import settings
 from archproof.engine.context import RequestContext
 from archproof.engine.services import neo4j_store
 from tests.platform.cluster import Cluster, cypher
+from tests.platform.git_hosts import git_host
 from tools.stack import supplies
 from tools.stack.services import Neo4j, Redis
 
@@ -97,3 +98,9 @@ def cluster(request, neo4j, monkeypatch, tmp_path):
     with redis.Redis.from_url(settings.redis_url()) as client, ExitStack() as stack:
         client.flushdb()
         yield Cluster(tmp_path, client, stack)
+
+
+@pytest.fixture
+def host(tmp_path):
+    with git_host(tmp_path / "host") as started:
+        yield started

@@ -12,7 +12,7 @@ PASSWORD = "s3cr3t-t0ken"
 
 
 @contextmanager
-def _serving(handler):
+def serving_http(handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
@@ -34,7 +34,7 @@ class _PrivateFiles(SimpleHTTPRequestHandler):
 @contextmanager
 def git_server(root):
     git(root, "update-server-info")
-    with _serving(partial(_PrivateFiles, directory=root)) as url:
+    with serving_http(partial(_PrivateFiles, directory=root)) as url:
         yield f"{url}/.git"
 
 
@@ -49,5 +49,5 @@ def receiver():
             self.send_response(204)
             self.end_headers()
 
-    with _serving(Handler) as url:
+    with serving_http(Handler) as url:
         yield f"{url}/hook", received

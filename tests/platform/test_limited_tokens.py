@@ -20,6 +20,7 @@ from tests.shop import WAIVER
 EVERYTHING = '(map (lambda (c) (finding "ui/page.py" (component-name c) (list))) (components))'
 # For each field of a request: a value that works, and near misses that invite a suggestion.
 VALUES = {
+    "source": ["checkouts"],
     "repo_id": ["acme/web", "acme/payrol", None],
     "repo_ids": [["acme/web"], ["acme/payrol"]],
     "spec_repo": ["acme/payrol"],
@@ -124,6 +125,7 @@ def test_no_operation_names_what_is_hidden(company):
     assert {"check_repo", "org_review", "agent_context", "list_scans", "list_drift"} <= revealing
     # These need a job's id, every repository, a spec of the repository's own, or files on disk.
     needy = {"get_job", "export_records", "import_records", "diff_spec", "rename", "replace"}
+    needy |= {"onboard_repos", "list_sources"}
     assert refused <= needy
 
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "import": "write a contract from an OpenAPI or .proto file",
     "report": "write the organisation's review as one HTML file",
     "index": "register a repository and store its facts",
+    "onboard": "index all repositories of an organisation, a folder or a list",
     "serve": "serve the protocol over HTTP and MCP, and the review pages",
     "mcp": "serve the protocol over MCP on standard input and output",
     "token": "make, list or revoke a server's tokens",

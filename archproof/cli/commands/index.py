@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from archproof.cli.commands import PASSED
-from archproof.cli.local import perform
+from archproof.cli.local import ended_job, perform
 from archproof.cli.terminal import print_json, print_lines
 from archproof.model.errors import ArchproofError
 from archproof.model.text import counted
@@ -55,10 +55,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _outcome(job_id: str) -> dict[str, Any]:
-    """Waits for a job that takes longer than one request may."""
-    job: dict[str, Any] = {"state": "queued"}
-    while job["state"] in _OPEN:
-        job = perform("get_job", {"job_id": job_id, "wait_seconds": 30}, remote=True)
+    job = ended_job(job_id)
     if failure := job.get("failure"):
         raise ArchproofError(failure["code"], failure["message"])
     stored: dict[str, Any] = {

@@ -1,0 +1,1 @@
+"""Finds all the repositories of an organisation, and indexes those that need it."""
