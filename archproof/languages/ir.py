@@ -17,6 +17,7 @@ from archproof.model.budget import spend
 RECEIVER = "this@"  # what a Kotlin extension function or a builder's lambda is called on
 TYPE_ARGUMENTS = "<>"  # the keyword under which a call has its type arguments
 ASIDE = "aside"  # a class's code that nothing calls by name, such as a setter or a static block
+TAG = "<tag>"  # the annotation that holds the tag of a Go field
 MEMBER_FORMS = ("func", "field", "class")
 # The operators whose result has a value that can be followed. The others are only conditions.
 VALUE_OPERATORS = frozenset({"+", "%", "/", "==", "!=", "<", ">", "and", "or", "not"})
@@ -298,9 +299,11 @@ class Class(NamedTuple):
     members: tuple[Expr, ...]
     line: int  # that of its name
     annotations: tuple[Expr, ...] = ()
-    traits: tuple[str, ...] = ()  # "interface", "abstract", "object", "record", "enum"
+    traits: tuple[str, ...] = ()  # "interface", "abstract", "object", "record", "enum", "sealed"
     start_line: int = 0
     base_texts: tuple[str, ...] = ()
+    type_parameters: tuple[str, ...] = ()
+    underlying: str = ""  # as written, for a Go type that is neither a struct nor an interface
 
 
 class Field(NamedTuple):
@@ -310,19 +313,27 @@ class Field(NamedTuple):
     type: Expr
     line: int
     annotations: tuple[Expr, ...] = ()
-    traits: tuple[
-        str, ...
-    ] = ()  # "static", "private", "final", "property", "component" (of a record)
+    # "static", "private", "final", "property", "component" (of a record), "optional", "required",
+    # and "embedded" in Go
+    traits: tuple[str, ...] = ()
     declaration_line: int = 0  # where the declaration that gives its type starts
     type_text: str = ""
 
 
 class Interface(NamedTuple):
-    """A TypeScript interface or `declare class`. It leaves no code, and so binds no name."""
+    """A TypeScript interface, type alias or `declare class`. It has no code, and binds no name."""
 
     form: Literal["interface"]
     name: str
     line: int
+    # What follows its name and parameters, as written: `extends A { b: string }`, or `= A[]`. Few
+    # readers need it, so it is lowered only on demand.
+    text: str = ""
+    type_parameters: tuple[str, ...] = ()
+
+    @property
+    def is_alias(self) -> bool:
+        return self.text.startswith("=")
 
 
 class Impl(NamedTuple):

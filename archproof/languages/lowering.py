@@ -24,7 +24,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _OPERATORS = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "&&": "and"}
 _OPERATORS |= {"||": "or", "!in": "not in"}
 _TRAITS = {"static": "static", "const": "static", "private": "private", "abstract": "abstract"}
-_TRAITS |= {"final": "final", "data": "record"}
+_TRAITS |= {"final": "final", "data": "record", "required": "required"}
 _TRAITS_POSITION = {"func": 7, "class": 6, "field": 6}
 _LONGEST_CHAIN = 50
 _INERT = ("name", "null", "number")
@@ -36,6 +36,11 @@ Arguments = Iterable[tuple[str, Plain]]  # each with its keyword, or ""
 
 def name_of(node: Node | None, name: str = "name") -> str:
     return "" if node is None else text_of(node.child_by_field_name(name))
+
+
+def type_parameters(declaration: Node) -> tuple[str, ...]:
+    listed = children_of(child(declaration, "type_parameters", "type_parameter_list"))
+    return tuple(text_of(child(part, "identifier", "type_identifier")) for part in listed)
 
 
 def traits_of(words: Iterable[str]) -> tuple[str, ...]:
@@ -300,7 +305,7 @@ class Lowering:
         named = tuple(filter(None, map(self.base_type, bases)))
         line = line_of(field(node, "name") or node)
         declaration = ("class", name_of(node), named, kept, line, annotations, traits)
-        return (*declaration, line_of(node), tuple(map(text_of, bases)))
+        return (*declaration, line_of(node), tuple(map(text_of, bases)), type_parameters(node))
 
     def base_type(self, node: Node) -> Plain:
         return self.lower(node)

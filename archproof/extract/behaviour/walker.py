@@ -81,7 +81,8 @@ class Walker(ControlFlow):
 
     def _declaration(self, node: ir.Function | ir.Class | ir.Field | ir.Interface) -> None:
         if isinstance(node, ir.Interface):
-            self.classes.append(InjectableClass(node.name, node.line, False, []))
+            if not node.is_alias:
+                self.classes.append(InjectableClass(node.name, node.line, False, []))
             return
         self._decorators(node.annotations)
         if isinstance(node, ir.Field):

@@ -208,9 +208,10 @@ class _CSharp(Lowering):
 
     def on_field_declaration(self, node: Node) -> Plain:
         variables = child(node, "variable_declaration")
-        declared = field(variables, "type")
+        declared, marks = field(variables, "type"), self._attributes(node)
+        traits = self._traits(node)
         return self.anything(
-            self.field(part, name_of(part), value, declared, traits=self._traits(node))
+            self.field(part, name_of(part), value, declared, annotations=marks, traits=traits)
             for part, value, _ in self._declarators(variables)
         )
 
@@ -220,16 +221,18 @@ class _CSharp(Lowering):
         name, declared, written = name_of(node), field(node, "type"), field(node, "value")
         accessors, traits = children_of(field(node, "accessors")), self._traits(node)
         getter = next((accessor for accessor in accessors if name_of(accessor) == "get"), None)
+        marks = self._attributes(node)
         is_computed = written is None or written.type == "arrow_expression_clause"
         if is_computed and (body := written or field(getter, "body")):
             accessors = [accessor for accessor in accessors if accessor != getter]
             traits += ("getter",)
             member = self.function(
-                node, name, (), self.lower(body), returns=declared, traits=traits
+                node, name, (), self.lower(body), annotations=marks, returns=declared, traits=traits
             )
         else:
             value = _typed(self.lower(written), self.lower(declared))
-            member = self.field(node, name, value, declared, traits=(*traits, "property"))
+            traits += ("property",)
+            member = self.field(node, name, value, declared, annotations=marks, traits=traits)
         return self.anything((member, *(self._accessor(name, part) for part in accessors)))
 
     def _accessor(self, name: str, node: Node) -> Plain:

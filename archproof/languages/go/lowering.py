@@ -186,9 +186,16 @@ class _Go(Lowering):
             declared = field(part, "type")
             names = [*map(text_of, part.children_by_field_name("name"))]
             bases += [declared] if declared and not names else []
+            traits = () if names else ("embedded",)
             names = names or [ir.last_name(self.lower(declared))]
-            fields += [self.field(part, name, None, declared) for name in names]
-        return self.type_declaration(node, bases, fields)
+            tag = [("", self.at(part, "tag"))]
+            marks = (self.implied_call(("name", ir.TAG), tag, part),) if field(part, "tag") else ()
+            fields += [
+                self.field(part, name, None, declared, annotations=marks, traits=traits)
+                for name in names
+            ]
+        is_struct = kind is not None and kind.type == "struct_type"
+        return (*self.type_declaration(node, bases, fields), "" if is_struct else text_of(kind))
 
     def on_type_alias(self, node: Node) -> Plain:
         return ("let", name_of(node), self.at(node, "type"), None)

@@ -320,6 +320,8 @@ class _Kotlin(Lowering):
         )
         traits = self._traits(node)
         traits += tuple(word for word in ("interface", "object") if has_token(node, word))
+        traits += ("enum",) * bool(child(node, "enum_class_body"))
+        traits += ("sealed",) * ("sealed" in text_of(child(node, "modifiers")).split())
         members, annotations = (start, *self._members(body, name_of(node))), self._annotations(node)
         return self.type_declaration(node, bases, members, annotations=annotations, traits=traits)
 

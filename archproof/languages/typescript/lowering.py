@@ -15,12 +15,14 @@ from archproof.languages.lowering import (
     name_of,
     switch_statement,
     traits_of,
+    type_parameters,
     unescaped,
 )
 from archproof.languages.nodes import child, children_of, descendants, field, has_token
 from archproof.languages.syntax import line_of, text_of
 
 _TYPE_DECLARATIONS = ("interface_declaration", "class_declaration", "abstract_class_declaration")
+_WITHOUT_CODE = ("interface_declaration", "type_alias_declaration", "ambient_declaration")
 _EXPORTS = ("name", "exports")
 
 
@@ -39,7 +41,7 @@ class _TypeScript(Lowering):
     expression_statement else_clause type_annotation template_substitution decorator
     computed_property_name"""
     BLOCKS = "statement_block sequence_expression"
-    IGNORED = """type_alias_declaration jsx_text
+    IGNORED = """jsx_text
     jsx_closing_element function_signature type_arguments type_parameters object_type
     function_type"""
     NUMBERS = "number"
@@ -58,12 +60,24 @@ class _TypeScript(Lowering):
     on_labeled_statement = Lowering.interruptible
 
     def on_interface_declaration(self, node: Node) -> Plain:
-        return ("interface", name_of(node), line_of(node))
+        head = field(node, "type_parameters") or field(node, "name") or node
+        text = (node.text or b"")[head.end_byte - node.start_byte :].decode(errors="replace")
+        text = "" if node.type.endswith("class_declaration") else text.strip(" ;")
+        return ("interface", name_of(node), line_of(node), text, type_parameters(node))
+
+    on_type_alias_declaration = on_interface_declaration
 
     def on_ambient_declaration(self, node: Node) -> Plain:
         """`declare` has no code. Of all that it declares, only the names of types are kept."""
         types = (part for part in descendants(node) if part.type in _TYPE_DECLARATIONS)
         return self.anything(map(self.on_interface_declaration, types))
+
+    def members_of_type(self, body: Node) -> Iterator[Plain]:
+        """The fields of an interface or an object type. An index signature has no name."""
+        for node in children_of(body, "property_signature", "index_signature"):
+            name = _key(field(node, "name")) if node.type == "property_signature" else ""
+            traits = ("optional",) * has_token(node, "?")
+            yield self.field(node, name, None, field(node, "type"), traits=traits)
 
     def on_as_expression(self, node: Node) -> Plain:
         return ("as", self.first(node), self.inner(node) if len(children_of(node)) > 1 else None)
@@ -256,6 +270,7 @@ class _TypeScript(Lowering):
                 name = _key(field(node, "name") or field(node, "property"))
                 value, declared = self._named(name, field(node, "value")), field(node, "type")
                 own, traits = self.lower_all(children_of(node, "decorator")), self._traits(node)
+                traits += ("optional",) * has_token(node, "?")
                 yield self.field(node, name, value, declared, annotations=own, traits=traits)
             elif not node.type.endswith("_signature"):
                 yield self.lower(node)
@@ -302,7 +317,7 @@ class _TypeScript(Lowering):
             return ("use", module)
         if declaration is None:
             return _export("default", self.inner(node))
-        if declaration.type in ("interface_declaration", "ambient_declaration"):
+        if declaration.type in _WITHOUT_CODE:
             return self.lower(declaration)
         if declaration.type.endswith("class_declaration"):
             decorators = self.lower_all(children_of(node, "decorator"))

@@ -1,0 +1,265 @@
+"""From a type as the code writes it to its fields under their serialised names."""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from typing import NamedTuple
+
+from archproof.extract.endpoints.data_types import UNKNOWN_TYPE, DataField, DataType, serialising
+from archproof.extract.endpoints.data_types import written as forms
+from archproof.extract.endpoints.data_types.declarations import (
+    Interface,
+    data_members,
+    declaration_of,
+    inline_fields,
+)
+from archproof.extract.endpoints.data_types.written import Written, interface_as_type, read_type
+from archproof.extract.endpoints.evaluation import modules
+from archproof.extract.endpoints.evaluation.alternatives import force
+from archproof.extract.endpoints.evaluation.interpreter import Frame
+from archproof.extract.endpoints.evaluation.values import Class, name_of
+from archproof.languages import ir
+from archproof.model.budget import Site, spend
+
+_MAX_DEPTH = 24  # `Tree<T>` may hold a `Tree<List<T>>`, and so on without end
+_LISTS = re.compile(
+    r"(?i)(I|Mutable|Immutable|I?ReadOnly|Array|Linked|Hash|Frozen|IAsync)?"
+    r"(List|Set|Collection|Iterable|Enumerable|Sequence|Array)|Flux|Flow|Multi"
+)
+_MAPS = re.compile(r"(?i)(I|Mutable|IReadOnly|Hash|LinkedHash|Tree)?(Map|Dict|Dictionary|Mapping)")
+# These only deliver their first argument.
+_WRAPPERS = frozenset(
+    {
+        "Promise",
+        "Observable",
+        "Readonly",
+        "Task",
+        "ValueTask",
+        "Mono",
+        "Uni",
+        "Single",
+        "Maybe",
+        "Deferred",
+        "Future",
+        "CompletableFuture",
+        "CompletionStage",
+        "Optional",
+        "Nullable",
+        "ResponseEntity",
+        "HttpEntity",
+        "IApiResponse",
+        "ActionResult",
+        "Awaitable",
+        "ParameterizedTypeReference",
+        "TypeReference",
+        "TypeToken",
+    }
+)
+_CLIENT_WRAPPERS = {"Call": "retrofit2", "Response": "retrofit2", "ApiResponse": "Refit"}
+_NOTHING = frozenset({"void", "Void", "Unit", "Task", "ValueTask", "Completable", forms.NULL})
+_SCALARS = re.compile(
+    r"(?i)str(ing)?|char|bool(ean)?|u?(int|long|short)\d*|integer|float\d*|double|number|bytes?"
+    r"|(big)?(decimal|int|integer)|[gu]uid|(local|offset|zoned)?(date|time|datetime)(only|offset)?"
+    r"|instant"
+)
+# The bases that add no key, beside those that C# names as interfaces.
+_PLAIN_BASES = re.compile(
+    r"BaseModel|SQLModel|GenericModel|Generic|TypedDict|Serializable|Parcelable|Comparable"
+    r"|Cloneable|object|I[A-Z][a-z]\w*(?<!Dictionary)(?<!List)(?<!Collection)(?<!Enumerable)"
+)
+
+
+class _Place(NamedTuple):
+    """Where a type is written."""
+
+    frame: Frame
+    line: int
+    given: Mapping[str, DataType]  # the arguments for the type parameters in scope
+    depth: int = 0
+
+
+def data_type(frame: Frame, text: str, line: int = 1) -> DataType:
+    """The type that `text` names at a line of the frame's file. It spends the current budget."""
+    return _resolved(read_type(text, frame.interpreter.language), _Place(frame, line, {}))
+
+
+def _resolved(written: Written, place: _Place) -> DataType:
+    spend()
+    name = written.last_name
+    if place.depth > _MAX_DEPTH or name == forms.UNREAD:
+        return UNKNOWN_TYPE
+    if written.name in place.given:
+        return place.given[written.name]
+    if name == forms.INLINE:
+        return _inline(written.text, place)
+    if name == forms.LITERAL:
+        return DataType("scalar", written.text)
+    present = [part for part in written.arguments if part.name != forms.NULL or name != forms.UNION]
+    parts = tuple(_resolved(part, place) for part in present)
+    if name == forms.UNION:
+        return parts[0] if len(parts) == 1 else DataType("union", parts=parts)
+    if name == forms.ALL_OF:
+        return _inheriting(DataType("object"), parts)
+    is_named = name.replace("$", "_").isidentifier() and name != forms.NULL
+    if is_named and (declared := declaration_of(place.frame, written.name)):
+        return _declared(declared, parts, place)
+    # A company's own envelope may have the same name as a client library's.
+    library = _CLIENT_WRAPPERS.get(name)
+    if (
+        library
+        and parts
+        and place.frame.interpreter.index.mentions(place.frame.module.path, library)
+    ):
+        return parts[0] if _is_from(library, written.name, place.frame) else UNKNOWN_TYPE
+    return _of_library(name, parts)
+
+
+def _is_from(library: str, name: str, frame: Frame) -> bool:
+    """A name that is not imported by itself has no package here."""
+    value = force(modules.lookup(frame, name.partition(".")[0]))
+    return name_of(value).partition(".")[0] in (library, name)
+
+
+def _of_library(name: str, parts: tuple[DataType, ...]) -> DataType:
+    if name == forms.LIST or _LISTS.fullmatch(name):
+        return DataType("list", name, parts if len(parts) == 1 else (UNKNOWN_TYPE,))
+    if name in (forms.MAP, "Record") or _MAPS.fullmatch(name):
+        return DataType("map", name, parts[-1:] or (UNKNOWN_TYPE,))
+    if name in _WRAPPERS and len(parts) == 1:
+        return parts[0]
+    if name in _NOTHING:
+        return DataType("nothing", name)
+    return DataType("scalar" if _SCALARS.fullmatch(name) else "unknown", name)
+
+
+def _declared(declared: Class | Interface, given: tuple[DataType, ...], outer: _Place) -> DataType:
+    interpreter = outer.frame.interpreter
+    node = declared.nodes[0] if isinstance(declared, Interface) else declared.node
+    known = interpreter.once(data_type, dict[object, DataType])
+    if (key := (id(node), given)) in known:
+        return known[key]
+    # It is registered while it is still unknown, since its own fields may lead back to it.
+    result = known[key] = DataType("unknown", node.name)
+    frame = interpreter.frame_of(declared.module if isinstance(declared, Interface) else declared)
+    names = node.type_parameters or _generic_parameters(node)
+    arguments = dict(zip(names, (*given, *[UNKNOWN_TYPE] * len(names)), strict=False))
+    place = _Place(frame, node.line, arguments, outer.depth + 1)
+    if isinstance(declared, Interface):
+        texts = (interface_as_type(part.text) for part in declared.nodes)
+        found = _of_text(" & ".join(texts), place)
+    elif declared.node.underlying:
+        found = _of_text(declared.node.underlying, place)
+        found = UNKNOWN_TYPE if serialising.is_open(interpreter, declared) else found
+    else:
+        found = _of_class(declared, place)
+    result.kind, result.parts, result.fields = found.kind, found.parts, found.fields
+    result.is_open = found.is_open
+    return result
+
+
+def _of_text(text: str, place: _Place) -> DataType:
+    return _resolved(read_type(text, place.frame.interpreter.language), place)
+
+
+def _generic_parameters(node: ir.Class | ir.Interface) -> list[str]:
+    """Python's older syntax has them in a base: `Generic[T]`."""
+    bases = node.base_texts if isinstance(node, ir.Class) else ()
+    generics = (read_type(text, "python") for text in bases if "Generic[" in text)
+    return [argument.name for generic in generics for argument in generic.arguments]
+
+
+def _of_class(holder: Class, place: _Place) -> DataType:
+    interpreter, node = place.frame.interpreter, holder.node
+    if "enum" in node.traits or {"Enum", "StrEnum", "IntEnum"} & {*map(ir.last_name, node.bases)}:
+        return DataType("scalar")
+    if "interface" in node.traits or "sealed" in node.traits:
+        return UNKNOWN_TYPE
+    result = DataType("object", is_open=serialising.is_open(interpreter, holder))
+    bases = []
+    for part in (holder, *_other_parts(place.frame, holder)):
+        here = place._replace(frame=interpreter.frame_of(part))
+        members = data_members(here.frame, part)
+        _add_fields(result, members, here, serialising.converted_fields(part))
+        # Go's embedded structs are among the members.
+        for text in () if interpreter.family.embeds_types else part.node.base_texts:
+            bases += _base(text.partition("(")[0], here)
+    return _inheriting(result, bases)
+
+
+def _other_parts(frame: Frame, holder: Class) -> list[Class]:
+    """The other declarations of a partial class."""
+    paths = frame.interpreter.resolver.partial_files(holder.module.path, holder.name)
+    classes = (other for path in paths for other in modules.load(frame.interpreter, path).classes)
+    return [other for other in classes if other.name == holder.name and other is not holder]
+
+
+def _base(text: str, place: _Place) -> list[DataType]:
+    written = read_type(text, place.frame.interpreter.language)
+    declared = declaration_of(place.frame, written.name) if written.name[:1].isalpha() else None
+    if isinstance(declared, Class) and "interface" in declared.node.traits:
+        return []
+    if declared is None and _PLAIN_BASES.fullmatch(written.last_name):
+        return []
+    return [_resolved(written, place)]
+
+
+def _inheriting(result: DataType, bases: Iterable[DataType]) -> DataType:
+    """A base that is still being resolved is unknown, and so leaves the object open."""
+    for base in bases:
+        spend(len(base.fields))
+        own = {(field.name, field.type) for field in result.fields}
+        result.fields += [field for field in base.fields if (field.name, field.type) not in own]
+        result.is_open |= base.is_open or base.kind != "object"
+    return result
+
+
+def _inline(text: str, place: _Place) -> DataType:
+    members = inline_fields(text, place.line)
+    if not members:  # An empty one is also what is left of a mapped type.
+        return UNKNOWN_TYPE
+    return _add_fields(DataType("object"), members, place)
+
+
+def _add_fields(
+    result: DataType,
+    members: Iterable[ir.Field],
+    place: _Place,
+    converted: Set[object] = frozenset(),
+) -> DataType:
+    frame, language = place.frame, place.frame.interpreter.language
+    for member in members:
+        written = read_type(member.type_text, language)
+        marks = serialising.marks_of(frame, member, written.text if language == "python" else "")
+        result.is_open |= marks.opens_holder or not member.name
+        is_embedded = "embedded" in member.traits and not marks.is_renamed
+        if marks.is_left_out or not _holds_data(member, written, language):
+            continue
+        is_converted = marks.is_converted or not converted.isdisjoint((member.name, "*"))
+        here = place._replace(line=member.line)
+        found = UNKNOWN_TYPE if is_converted else _resolved(written, here)
+        if is_embedded:
+            _inheriting(result, [found])
+            continue
+        name, *aliases = marks.names
+        is_required = marks.is_required or _is_required(member, written, frame)
+        site = Site(frame.module.path, member.line)
+        result.fields.append(
+            DataField(name, found, site, is_required, written.is_nullable, tuple(aliases))
+        )
+    return result
+
+
+def _holds_data(member: ir.Field, written: Written, language: str) -> bool:
+    if language == "python":
+        is_setting = member.name == "model_config" or written.last_name == "ClassVar"
+        return bool(member.type_text) and not is_setting and not member.name.startswith("_")
+    is_private = language == "go" and member.name[:1].islower() and "embedded" not in member.traits
+    return bool(member.name) and not is_private
+
+
+def _is_required(member: ir.Field, written: Written, frame: Frame) -> bool:
+    language = frame.interpreter.language
+    if language in ("python", "typescript"):
+        return "optional" not in member.traits and not serialising.has_default(member)
+    if frame.module.path.endswith(".kt"):
+        return member.value is None and not written.is_nullable
+    return "required" in member.traits
