@@ -130,6 +130,10 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
             start(context, JobRequest("index", registration.repo_id, cause="spec"))
     for registration in newly_selected(context, job.repo_id) if job.cause != "check" else ():
         start(context, JobRequest("index", registration.repo_id, cause="spec"))
+    own = context.services.store().registration(job.repo_id) if job.cause == "spec" else None
+    if own and own.error:
+        # The old spec may have caused the failure. Only a job that fetches can tell.
+        start(context, JobRequest("index", job.repo_id))
     is_awaited = job.cause == "check"  # A request waits for it, so another job does the summary.
     run_follow_ups(context, but=None if is_awaited else job.repo_id)
     if job.kind == "scan":

@@ -7,6 +7,7 @@ import pytest
 from archproof.engine import indexing
 from archproof.engine.context import RequestContext
 from archproof.links.pins import PinnedIndex
+from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call
 from tests.links.systems import calling, serving
 from tests.platform.cluster import entry_of, index
@@ -54,6 +55,22 @@ def test_a_central_change_survives_other_jobs_that_publish(context, tmp_path, mo
     index(context, rules, "acme/rules")
     entry = context.services.store().registration("acme/users")
     assert (races, entry.error, entry.snapshot == before) == ([], None, False)
+
+
+def test_mending_the_central_repository_ends_the_staleness_that_it_caused(context, tmp_path):
+    rules, users = tmp_path / "acme/rules", tmp_path / "acme/users"
+    commit(rules, {"architecture.ag": CENTRAL})
+    commit(users, {"api.py": serving("/users/{id}")})
+    for root in (rules, users):
+        index(context, root, f"acme/{root.name}")
+    # As in a restore, where a worker can reach a repository before the central one is cloned.
+    shutil.rmtree(context.services.store().registration("acme/rules").root)
+    with pytest.raises(ArchproofError, match="acme/rules"):
+        index(context, users, "acme/users")
+    assert entry_of(context, "acme/users")["stale"]
+    commit(rules, {"architecture.ag": CENTRAL + "invariant Apart { deny flow Users -> Web }"})
+    index(context, rules, "acme/rules")
+    assert not entry_of(context, "acme/users")["stale"]
 
 
 @pytest.mark.parametrize("gone", ["branch", "repository"])
