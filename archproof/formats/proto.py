@@ -11,12 +11,20 @@ from archproof.model.errors import ArchproofError
 MAX_FIELD_NUMBER = 2**29 - 1
 _MAX_DEPTH = 100
 _TOKEN = re.compile(
-    r"""(?P<skip>\s+|//[^\n]*|/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|-?[\w.]+|/\*|.""",
+    r"""(?P<skip>\s+|//[^\n]*|/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|-?[\d.]+[eE][-+]\d+|-?[\w.]+|/\*|.""",
     re.DOTALL,
 )
 _NAME = re.compile(r"\.?[A-Za-z_][\w.]*")
 _HTTP_METHODS = ("get", "put", "post", "delete", "patch")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
+# These change what is on the wire. Each that starts with "features." is inherited.
+_OPTIONS = (
+    *("json_name", "default", "idempotency_level"),
+    *("features.field_presence", "features.json_format", "features.message_encoding"),
+)
+
+Options = Mapping[str, str]
+_NO_OPTIONS: Options = {}
 
 
 class Field(NamedTuple):
@@ -26,6 +34,13 @@ class Field(NamedTuple):
     label: str  # "repeated", "optional", "required" or ""
     oneof: str | None
     line: int
+    options: Options = _NO_OPTIONS
+
+    @property
+    def json_name(self) -> str:
+        first, *rest = self.name.split("_")
+        default = first + "".join(word[:1].upper() + word[1:] for word in rest)
+        return self.options.get("json_name", default)
 
 
 class Reserved(NamedTuple):
@@ -41,6 +56,7 @@ class Message(NamedTuple):
     fields: tuple[Field, ...]
     reserved: Reserved
     line: int
+    options: Options = _NO_OPTIONS
 
 
 class EnumValue(NamedTuple):
@@ -54,6 +70,7 @@ class Enum(NamedTuple):
     values: tuple[EnumValue, ...]
     reserved: Reserved
     line: int
+    options: Options = _NO_OPTIONS
 
 
 class Rpc(NamedTuple):
@@ -64,6 +81,7 @@ class Rpc(NamedTuple):
     streams_responses: bool
     line: int
     routes: tuple[tuple[str, str], ...] = ()  # the methods and paths of `google.api.http`
+    idempotency: str = "IDEMPOTENCY_UNKNOWN"
 
 
 class Service(NamedTuple):
@@ -78,19 +96,15 @@ class ProtoFile(NamedTuple):
     services: tuple[Service, ...]
     messages: Mapping[str, Message]
     enums: Mapping[str, Enum]
+    options: Options = _NO_OPTIONS
+    extensions: tuple[tuple[str, Field], ...] = ()  # each after the message that it extends
 
-    def lookup(self, written: str, scope: str = "") -> Message | Enum | None:
-        """The type that a name means inside the message `scope`, if this file declares it."""
-        prefix = f"{self.package}." if self.package else ""
-        outer = [] if written.startswith(".") else [*filter(None, (prefix + scope).split("."))]
-        for length in range(len(outer), -1, -1):
-            full = ".".join([*outer[:length], written.lstrip(".")])
-            name = full[len(prefix) :]
-            if full.startswith(prefix) and (
-                definition := self.messages.get(name, self.enums.get(name))
-            ):
-                return definition
-        return None
+    def feature(self, name: str, declared: Message | Enum) -> str | None:
+        """The value of an edition's feature: the type's own, else that of what holds the type."""
+        parts = declared.name.split(".")
+        outer = [self.messages[".".join(parts[:n])] for n in range(len(parts) - 1, 0, -1)]
+        values = (holder.options.get(f"features.{name}") for holder in (declared, *outer, self))
+        return next(filter(None, values), None)
 
 
 def read_proto(path: str, content: bytes) -> ProtoFile:
@@ -107,6 +121,19 @@ def _http_routes(options: list[str]) -> tuple[tuple[str, str], ...]:
     )
 
 
+def _options(tokens: list[str]) -> dict[str, str]:
+    """A feature is written `features.a = B`, or `features = { a: B }`."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    named = (
+        (f"features.{key}" if sign == ":" else key, value)
+        for key, sign, value in triples
+        if sign in ("=", ":")
+    )
+    return {
+        key: text[1:-1] if text[:1] in "\"'" else text for key, text in named if key in _OPTIONS
+    }
+
+
 class _Parser:
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
@@ -114,6 +141,7 @@ class _Parser:
         self._at = 0
         self._messages: dict[str, Message] = {}
         self._enums: dict[str, Enum] = {}
+        self._extensions: list[tuple[str, Field]] = []
         line = 1
         for match in _TOKEN.finditer(text):
             if match[0] in ("/*", '"', "'"):
@@ -126,6 +154,7 @@ class _Parser:
 
     def file(self) -> ProtoFile:
         package, imports, services = "", [], []
+        options = {"features.json_format": "LEGACY_BEST_EFFORT"}  # as in proto2, the default
         while self._next:
             if self._accept("package"):
                 package = self._name()
@@ -135,20 +164,26 @@ class _Parser:
             elif self._accept("service"):
                 services.append(self._service())
             elif self._accept("syntax", "edition"):
-                self._skip_statement()
-            elif not self._common(""):
+                if not any("proto2" in token for token in self._statement()):
+                    options["features.json_format"] = "ALLOW"
+            elif not self._common("", options):
                 raise self._expected("a message, enum, service, import or option")
-        return ProtoFile(package, tuple(imports), tuple(services), self._messages, self._enums)
+        types, extensions = (self._messages, self._enums), tuple(self._extensions)
+        return ProtoFile(package, tuple(imports), tuple(services), *types, options, extensions)
 
-    def _common(self, scope: str) -> bool:
+    def _common(self, scope: str, options: dict[str, str]) -> bool:
         """Reads a statement that both a file and a message may hold."""
         if self._next in ("export", "local") and self._peek(1) in ("message", "enum"):
             self._take()
         if self._next in ("message", "enum") and self._peek(2) == "{":
             read = self._message if self._take() == "message" else self._enum
             read(self._line, scope + self._name())
-        elif self._next in ("option", "extend", "extensions", ";"):
-            self._skip_statement()
+        elif self._accept("extend"):
+            extended = self._name()
+            fields = [self._field(scope, None) for _ in self._block() if not self._accept(";")]
+            self._extensions += ((extended, field) for field in fields)
+        elif self._next in ("option", "extensions", ";"):
+            options |= _options(self._statement())
         else:
             return False
         return True
@@ -165,10 +200,10 @@ class _Parser:
             response, streams_out = self._payload()
             if self._next not in (";", "{"):
                 raise self._expected("';'")
-            start = self._at
-            self._skip_statement()
-            routes = _http_routes([token for token, _ in self._tokens[start : self._at]])
-            rpcs.append(Rpc(rpc, request, response, streams_in, streams_out, at, routes))
+            tokens = self._statement()
+            shape = Rpc(rpc, request, response, streams_in, streams_out, at, _http_routes(tokens))
+            level = _options(tokens).get("idempotency_level", shape.idempotency)
+            rpcs.append(shape._replace(idempotency=level))
         return Service(name, tuple(rpcs), line)
 
     def _payload(self) -> tuple[str, bool]:
@@ -181,49 +216,56 @@ class _Parser:
     def _message(self, line: int, name: str) -> None:
         if name.count(".") > _MAX_DEPTH:
             raise error_at(self._path, self._text, line, "messages are nested too deeply")
-        fields, reserved = [], Reserved()
+        fields, reserved, scope = [], Reserved(), f"{name}."
+        options: dict[str, str] = {}
         for _ in self._block():
             if self._accept("reserved"):
                 reserved = self._reserved(reserved)
             elif self._next == "oneof" and self._peek(2) == "{":
                 self._take()
                 oneof = self._name()
-                fields += [self._field(name, oneof) for _ in self._block() if not self._common("")]
-            elif not self._common(f"{name}."):
-                fields.append(self._field(name, None))
-        self._messages[name] = Message(name, tuple(fields), reserved, line)
+                fields += [
+                    self._field(scope, oneof) for _ in self._block() if not self._common(scope, {})
+                ]
+            elif not self._common(scope, options):
+                fields.append(self._field(scope, None))
+        self._messages[name] = Message(name, tuple(fields), reserved, line, options)
 
-    def _field(self, message: str, oneof: str | None) -> Field:
+    def _field(self, scope: str, oneof: str | None) -> Field:
         line, label = self._line, self._accept("repeated", "optional", "required")
         kind = self._name()
         if kind == "map" and self._accept("<"):
             kind = f"map<{self._name()}{self._expect(',')}{self._name()}{self._expect('>')}"
         name = self._name()
-        number = self._assigned()
+        number, options = self._assigned()
+        if options.get("features.field_presence") == "LEGACY_REQUIRED":
+            label = "required"
         if kind == "group" and self._next == "{":
-            self._message(line, f"{message}.{name}")
-            return Field(name.lower(), number, name, label, oneof, line)
+            self._message(line, scope + name)
+            options["features.message_encoding"] = "DELIMITED"
+            return Field(name.lower(), number, name, label, oneof, line, options)
         self._expect(";")
-        return Field(name, number, kind, label, oneof, line)
+        return Field(name, number, kind, label, oneof, line, options)
 
     def _enum(self, line: int, name: str) -> None:
         values, reserved = [], Reserved()
+        options: dict[str, str] = {}
         for at in self._block():
             if self._next in ("option", ";"):
-                self._skip_statement()
+                options |= _options(self._statement())
             elif self._accept("reserved"):
                 reserved = self._reserved(reserved)
             else:
-                values.append(EnumValue(self._name(), self._assigned(), at))
+                values.append(EnumValue(self._name(), self._assigned()[0], at))
                 self._expect(";")
-        self._enums[name] = Enum(name, tuple(values), reserved, line)
+        self._enums[name] = Enum(name, tuple(values), reserved, line, options)
 
-    def _assigned(self) -> int:
+    def _assigned(self) -> tuple[int, dict[str, str]]:
         self._expect("=")
-        number = self._number()
+        number, start = self._number(), self._at
         if self._next == "[":
             self._skip_group()
-        return number
+        return number, _options([token for token, _ in self._tokens[start : self._at]])
 
     def _reserved(self, known: Reserved) -> Reserved:
         numbers, names = [*known.numbers], [*known.names]
@@ -246,6 +288,12 @@ class _Parser:
             if not self._next:
                 raise self._expected("'}'")
             yield self._line
+
+    def _statement(self) -> list[str]:
+        """Takes the tokens up to the end of a statement, without reading them."""
+        start = self._at
+        self._skip_statement()
+        return [token for token, _ in self._tokens[start : self._at]]
 
     def _skip_statement(self) -> None:
         while not self._accept(";"):

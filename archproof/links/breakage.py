@@ -279,6 +279,8 @@ class Breakage:
         if address.kind == "rpc":
             service = address.name.lower().rpartition(".")[0] + "."
             is_client = any(call.address.name.lower().startswith(service) for call in calls)
+        elif address.kind == "graphql":
+            is_client = any(call.address.kind == "graphql" for call in calls)
         else:
             is_client = bool(calls or served)
         if not is_client:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from archproof.formats.openapi import Document, Schema
+from archproof.formats.json_nodes import Node
+from archproof.formats.openapi import Document
 from archproof.formats.proto import ProtoFile
 from archproof.links.routes import identity
 from archproof.links.values import Address
@@ -34,8 +35,9 @@ def from_openapi(document: Document, stem: str, name: str | None, base: str | No
             left_out.append(f"{route}: a contract cannot hold this method or path")
             continue
         bodies = (body for status, body in operation.responses.items() if status.startswith("2"))
-        body = next(filter(None, bodies), None)
-        result = f" -> {_type_of(body)}" if body else ""
+        schemas = [item for body in bodies for item in body.content.items() if item[1].names]
+        schemas.sort(key=lambda item: "json" not in item[0])
+        result = f" -> {_type_of(schemas[0][1])}" if schemas else ""
         lines.setdefault(identity(Address("http", route)), f'{operation.method} "{path}"{result}')
     if not lines:
         raise ArchproofError("invalid_file", "the document has no operation to write")
@@ -76,11 +78,12 @@ def _camel(text: str) -> str:
     return f"Api{name}" if name[:1].isdigit() else name
 
 
-def _type_of(schema: Schema, depth: int = 0) -> str:
+def _type_of(schema: Node, depth: int = 0) -> str:
     """Names a result's type for the reader. No check compares the results in a contract."""
-    if schema.ref:
-        name = _camel(schema.ref.rpartition("/")[2])
+    if ref := schema.text("$ref"):
+        name = _camel(ref.rpartition("/")[2])
         return name if name and name not in _METHODS else "Json"
-    if schema.items and depth < _DEEPEST:
-        return f"{_type_of(schema.items, depth + 1)}[]"
-    return _SCALARS.get(schema.types[0], "Json") if len(schema.types) == 1 else "Json"
+    if isinstance(schema.at("items").value, dict) and depth < _DEEPEST:
+        return f"{_type_of(schema.at('items'), depth + 1)}[]"
+    types = [name for name in schema.texts("type") if name != "null"]
+    return _SCALARS.get(types[0], "Json") if len(types) == 1 else "Json"

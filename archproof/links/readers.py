@@ -14,6 +14,14 @@ def lines_hurt(change: Break, consumer: Site) -> list[Evidence]:
     """
     repo_id, file, fact = consumer.repo_id, consumer.placed.file, consumer.fact
     reads, changed = fact.data_of(EndpointData).reads, change.response_path
+    if reads is not None and change.hurts:
+        found = {(r.file or file, r.line): r for r in reversed(reads) if change.hurts(r)}
+        return [
+            Evidence(repo_id, *place, f"{'May use' if read.escapes else 'Uses'} {change.field}")
+            for place, read in found.items()
+        ]
+    if change.is_wire_safe:
+        reads = tuple(read for read in reads or () if len(read.path) >= len(changed or ()))
     if reads is None or changed is None:
         return [Evidence(repo_id, file, fact.line, fact.evidence)]
     lines: dict[tuple[str, int], str] = {}
@@ -28,7 +36,7 @@ def reading_lines(change: Break, consumers: Iterable[Site]) -> list[Evidence]:
     """The lines that are hurt, of those consumers whose reads are known."""
     known = (site for site in consumers if site.fact.data_of(EndpointData).reads is not None)
     lines = (line for site in known for line in lines_hurt(change, site))
-    return [] if change.response_path is None else sorted(set(lines))
+    return sorted(set(lines)) if change.response_path is not None or change.hurts else []
 
 
 def _relies_on(read: FieldRead, changed: tuple[str, ...]) -> bool:

@@ -44,6 +44,9 @@ class FieldRead(NamedTuple):
     line: int
     escapes: bool = False  # it goes where we do not follow, so all that is below it may be read
     file: str = ""  # if it is not the file of the call
+    # What a GraphQL selection passes to the field, such as `{id:"$ID!",first:0}`. A variable is
+    # given by its type. In such a path, "...Cat" is a fragment on that type.
+    arguments: str = ""
 
 
 class EndpointData(NamedTuple):

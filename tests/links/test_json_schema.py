@@ -125,7 +125,7 @@ def test_a_change_to_a_response_is_found_on_every_path_that_a_caller_may_read():
         return whole | {"$defs": {"Address": thing(**fields)}}
 
     paths = {change.response_path for change in compare(order(zip=TEXT), order(), "response")}
-    assert paths == {("home", "zip"), ("stops", "zip"), ("by_name",), ("parent",)}
+    assert paths == {("home", "zip"), ("stops", "zip"), ("by_name", "*", "zip"), ("parent",)}
     assert [change.response_path for change in compare(TEXT, NUMBER, "response")] == [None]
 
 

@@ -31,12 +31,12 @@ WAIVERS = STEERING[".archproof/waivers.yml"]
 
 def _compare_protos(content):
     old, new = ({"a.proto": read_proto("a.proto", each)} for each in (PROTO.encode(), content))
-    return [*proto.breaks(old, new), *proto.breaks(new, old)]
+    return [*proto.compare(old, new), *proto.compare(new, old)]
 
 
 def _compare_documents(content):
-    old, new = (read_openapi("a.yml", each) for each in (OPENAPI.encode(), content))
-    return [*openapi.breaks(old, new), *openapi.breaks(new, old)]
+    old, new = ({"a.yml": read_openapi("a.yml", each)} for each in (OPENAPI.encode(), content))
+    return [*openapi.compare(old, new), *openapi.compare(new, old)]
 
 
 # tests/spec/test_bad_input.py does the same to `.ag`.

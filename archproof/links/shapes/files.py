@@ -1,18 +1,35 @@
-"""The incompatible changes to OpenAPI documents and .proto files between two sets of files."""
+"""The incompatible changes to OpenAPI, proto and GraphQL definitions between two sets of files."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeVar
 
+from archproof.formats.decoding import decode
+from archproof.formats.graphql_text import Source, may_hold_schema, schema_sources
+from archproof.formats.json_nodes import Files
 from archproof.formats.openapi import Document, is_openapi, read_openapi
 from archproof.formats.proto import read_proto
-from archproof.languages import is_test
-from archproof.links.shapes import WHOLE, Break, openapi, proto
+from archproof.languages import is_test, running_language
+from archproof.links.shapes import Break, Found, not_compared, openapi, proto
 from archproof.links.values import FileSet
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 
 T = TypeVar("T")
 _DOCUMENTS = (".yml", ".yaml", ".json")
+_SCHEMAS = (".graphql", ".graphqls", ".gql", ".sdl")
+_MANIFESTS = re.compile(
+    r"(?:^|/)(?:package\.json|pyproject\.toml|requirements\.txt|setup\.py|go\.mod|pom\.xml"
+    r"|build\.gradle(?:\.kts)?|Cargo\.toml|[^/]+\.csproj)$"
+)
+# Most YAML and JSON files are settings, and a change to one should not start a search.
+_PART_OF_A_DOCUMENT = re.compile(
+    r"""\b(?:ref|properties|enum|const|schema|responses|content|required|items|allOf|oneOf|anyOf|in"""
+    r"""|m(?:ax|in)(?:imum|Length|Items)|pattern|format)["']?\s*:"""
+    r"""|\btype["']?\s*:[\s"'\[-]*(?:string|integer|number|boolean|array|object|http|apiKey|oauth2)"""
+)
+_TO_ANOTHER_FILE = re.compile(r"""\$ref["']?\s*:\s*["']?[^#"'\s]""")
 
 
 class Comparison(NamedTuple):
@@ -22,78 +39,112 @@ class Comparison(NamedTuple):
 
 def compare_files(old: FileSet, new: FileSet, paths: Iterable[str]) -> Comparison:
     """Compares the definitions among `paths`, at which the two sets of files differ."""
-    comparison = Comparison([], [])
-    changed = [path for path in paths if not is_test(path)]
-    if any(path.endswith(".proto") for path in changed):
-        _compare_protos(old, new, comparison)
-    if documents := [path for path in changed if path.endswith(_DOCUMENTS)]:
-        _compare_documents(old, new, documents, comparison)
-    return comparison
+    changed = list(paths)
+    kinds = (_protos, _documents, _graphql_schemas)
+    found = dict.fromkeys(item for kind in kinds for item in kind(old, new, changed))
+    gaps = [item for item in found if isinstance(item, Gap)]
+    return Comparison([item for item in found if not isinstance(item, Gap)], gaps)
 
 
-def _compare_protos(old: FileSet, new: FileSet, comparison: Comparison) -> None:
-    def paths(files: FileSet) -> list[str]:
-        return [p for p in sorted(files.paths) if p.endswith(".proto") and not is_test(p)]
+def _protos(old: FileSet, new: FileSet, changed: list[str]) -> Iterator[Found]:
+    def among(paths: Iterable[str]) -> list[str]:
+        return sorted(path for path in paths if path.endswith(".proto") and not is_test(path))
 
-    gaps: list[Gap] = []
-    before, after = _read(old, paths(old), read_proto, []), _read(new, paths(new), read_proto, gaps)
+    if not any(path in old.paths for path in among(changed)):
+        return
+    gaps: dict[str, Gap] = {}
+    before = _read(old, among(old.paths), read_proto, gaps)
+    after = _read(new, among(changed), read_proto, gaps)
+    yield from (gaps[path] for path in changed if path in gaps and path in old.paths)
     # A file that no longer parses would read as one that lost everything.
-    after |= {gap.file: before[gap.file] for gap in gaps if gap.file in before}
-    comparison.gaps.extend(gap for gap in gaps if gap.file in before)
-    comparison.breaks.extend(proto.breaks(before, after))
+    replaced = set(changed) - gaps.keys()
+    yield from proto.compare(before, {p: f for p, f in before.items() if p not in replaced} | after)
 
 
-def _compare_documents(
-    old: FileSet, new: FileSet, changed: list[str], comparison: Comparison
-) -> None:
-    def read(path: str, content: bytes) -> Document | None:
-        return read_openapi(path, content) if is_openapi(content) else None
+def _documents(old: FileSet, new: FileSet, changed: list[str]) -> Iterator[Found]:
+    def read(files: Files, path: str, content: bytes) -> Document | None:
+        return read_openapi(path, content, files) if is_openapi(content) else None
 
-    gaps: list[Gap] = []
-    before, after = _read(old, changed, read, []), _read(new, changed, read, gaps)
-    added = {
-        path: document for path, document in after.items() if document and not before.get(path)
-    }
-    unread = {gap.file: gap for gap in gaps}
-    for path, was in before.items():
-        if was is None:
-            continue
-        if path in unread:
-            comparison.gaps.append(unread[path])
-            continue
-        now = after.get(path)
-        successors = {path: now} if now else added  # it may have been renamed, or turned into JSON
-        options = [
-            (name, list(openapi.breaks(was, document))) for name, document in successors.items()
-        ]
-        if options:
-            name, breaks = min(options, key=lambda option: sum(b.field == WHOLE for b in option[1]))
-            comparison.breaks.extend((name, change) for change in breaks)
-    _note_other_files(old, [p for p in changed if p in before and not before[p]], comparison)
+    changed = [path for path in changed if path.endswith(_DOCUMENTS)]
+    if not any(path in old.paths for path in changed):
+        return
+    paths = sorted(p for p in {*changed, *_split_documents(old, new, changed)} if not is_test(p))
+    gaps: dict[str, Gap] = {}
+    old_files, new_files = Files(partial(_content, old)), Files(partial(_content, new))
+    before = _read(old, paths, partial(read, old_files), gaps)
+    # What was no document, or is the same as it was, cannot have been changed for the worse.
+    gaps = {path: gap for path, gap in gaps.items() if path in changed}
+    yield from gaps.values()
+    if not any(before.values()):
+        return
+    after = _read(new, paths, partial(read, new_files), gaps)
+    yield from (gap for path, gap in gaps.items() if before.get(path))
+    yield from openapi.compare(
+        *({p: doc for p, doc in side.items() if doc and p not in gaps} for side in (before, after))
+    )
+    for path, error in (old_files.errors | new_files.errors).items():
+        if path in changed:
+            yield _gap(path, error)
 
 
-def _note_other_files(old: FileSet, changed: list[str], comparison: Comparison) -> None:
-    """Schemas in a file that a document only refers to are not compared."""
-    fragments = [p for p in changed if b"properties" in (old.read(p) or b"")]
-    candidates = [p for p in sorted(old.paths) if fragments and p.endswith(_DOCUMENTS)]
-    texts = _read(old, candidates, lambda _, text: text if is_openapi(text) else b"", [])
-    for path in fragments:
-        name = path.rpartition("/")[2].encode()
-        if user := next((p for p, text in texts.items() if name in text), None):
-            message = f"It changed, and the schemas that {user} takes from it were not compared"
-            comparison.gaps.append(Gap("invalid_manifest", path, None, message))
+def _split_documents(old: FileSet, new: FileSet, changed: list[str]) -> list[str]:
+    """The unchanged documents that may refer to a changed file."""
+
+    def is_part(_: str, content: bytes) -> bool:
+        return bool(_PART_OF_A_DOCUMENT.search(decode(content)))
+
+    def is_split(_: str, content: bytes) -> bool:
+        return is_openapi(content) and bool(_TO_ANOTHER_FILE.search(decode(content)))
+
+    earlier = [path for path in changed if path in old.paths]
+    if not any(any(_read(files, earlier, is_part, {}).values()) for files in (old, new)):
+        return []
+    others = (p for p in new.paths - set(changed) if p.endswith(_DOCUMENTS) and not is_test(p))
+    return [path for path, is_so in _read(new, others, is_split, {}).items() if is_so]
+
+
+def _graphql_schemas(old: FileSet, new: FileSet, changed: list[str]) -> Iterator[Found]:
+    def read(files: FileSet, paths: Iterable[str], gaps: dict[str, Gap]) -> list[Source]:
+        def sources(path: str, content: bytes) -> list[Source]:
+            text, is_code = decode(content), not path.endswith(_SCHEMAS)
+            return schema_sources(path, text, is_code) if may_hold_schema(text) else []
+
+        wanted = (p for p in paths if p.endswith(_SCHEMAS) or running_language(p))
+        found = _read(files, sorted(p for p in wanted if not is_test(p)), sources, gaps)
+        return [source for each in found.values() for source in each]
+
+    gaps: dict[str, Gap] = {}
+    before = read(old, changed, gaps)
+    yield from (gap for path, gap in gaps.items() if path.endswith(_SCHEMAS))
+    if not before:
+        return
+    after = read(new, changed, gaps)
+    if broken := [gaps[source.path] for source in before if source.path in gaps]:
+        yield from broken
+    before, after = ([s for s in side if s.path not in gaps] for side in (before, after))
+    if [(s.path, s.text) for s in before] != [(s.path, s.text) for s in after]:
+        from archproof.links.shapes import graphql
+
+        projects = {path.rpartition("/")[0] for path in new.paths if _MANIFESTS.search(path)}
+        yield from graphql.compare(before, after, read(new, new.paths - set(changed), {}), projects)
+
+
+def _content(files: FileSet, path: str) -> bytes | None:
+    return files.read(path) if path in files.paths else None
 
 
 def _read(
-    files: FileSet, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: list[Gap]
+    files: FileSet, paths: Iterable[str], parse: Callable[[str, bytes], T], gaps: dict[str, Gap]
 ) -> dict[str, T]:
     parsed = {}
     for path in (path for path in paths if path in files.paths):
         try:
             parsed[path] = parse(path, files.read(path) or b"")
         except ArchproofError as error:
-            message = f"Its shapes were not compared: {error.message}"
-            gaps.append(
-                Gap("invalid_manifest", path, error.span.line if error.span else None, message)
-            )
+            gaps[path] = _gap(path, error)
     return parsed
+
+
+def _gap(path: str, error: ArchproofError) -> Gap:
+    line = error.span.line if error.span and error.span.file == path else None
+    return not_compared(path, line, f"Its shapes were not compared: {error.message}")

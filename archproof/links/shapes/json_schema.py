@@ -12,7 +12,8 @@ from typing import Any, Literal
 from archproof.formats.json_nodes import Files, Node
 from archproof.links.shapes.schema_forms import Form, Schema, Schemas, is_false, with_integer
 from archproof.links.shapes.schema_limits import Limit, has_stricter_format, listed, stricter
-from archproof.links.shapes.walk import ANY_KEY, Change, Edge, Walk
+from archproof.links.shapes.walk import Change, Edge, Walk
+from archproof.model.fact_data import ANY_KEY
 
 Direction = Literal["request", "response"]
 _Pair = tuple[Schema, Schema] | tuple[Form, Form]  # the old and the new
@@ -295,7 +296,7 @@ def _inner_schemas(form: Form) -> dict[tuple[str, str, tuple[str, ...]], list[No
         ("else", "", ()): form.given("else"),
         ("contains", "[]", ()): form.given("contains"),
         ("propertyNames", "{keys}", (ANY_KEY,)): form.given("propertyNames"),
-        ("contentSchema", "", (ANY_KEY,)): form.given("contentSchema"),
+        ("contentSchema", "", ()): form.given("contentSchema"),
     }
     for pattern, nodes in form.by_name("patternProperties").items():
         found[f"patternProperties {pattern}", "[]", (ANY_KEY,)] = nodes

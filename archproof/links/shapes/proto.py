@@ -1,60 +1,49 @@
-"""Compares two versions of a repository's .proto files. On the wire a field is its number."""
+"""Compares two versions of a repository's .proto files, on the binary wire and in JSON.
 
-from collections import deque
-from collections.abc import Iterator, Mapping
-from posixpath import commonpath
+A field is its number on the wire, and its name in JSON. A type's name is in neither.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from archproof.formats.proto import Enum, Field, Message, ProtoFile, Rpc
-from archproof.links.shapes import WHOLE, Break
+from archproof.formats.proto import Enum, Field, Message, ProtoFile, Reserved, Rpc
+from archproof.links.shapes import WHOLE, Break, Found, not_compared
+from archproof.links.shapes.proto_types import Definition, Files, Types
+from archproof.links.shapes.schema_forms import number_of
+from archproof.links.shapes.walk import Change, Edge, Place, Walk
 from archproof.links.values import Address
+from archproof.model.fact_data import ANY_KEY
 
-Files = Mapping[str, ProtoFile]  # by path
-_Change = tuple[str, str, str, int]  # a file, and the fields of a Break after its address
+_Pair = tuple[Definition, Definition]  # the old and the new
+_Items = Iterator[Change | Edge[_Pair]]
+
+_RESERVED = "was removed and reserved"
+_SIGNED = {"uint32": "int32", "uint64": "int64", "fixed32": "sfixed32", "fixed64": "sfixed64"}
+_WELL_KNOWN = "google.protobuf."  # JSON writes each of these types in its own way.
 
 
-class _Definition(NamedTuple):
+class _Use(NamedTuple):
+    """A type's name, where it is written."""
+
     path: str
-    declared: Message | Enum
+    written: str
+    scope: str = ""
 
 
-def find(files: Files, path: str, written: str, scope: str = "") -> _Definition | None:
-    """The type that a name means in a file: its own, or one that its imports lead to."""
-    origin, pending, seen = files[path], deque([path]), {path}
-    outer = origin.package.split(".")
-    names = [f".{'.'.join([*filter(None, outer[:n]), written])}" for n in range(len(outer), -1, -1)]
-    if declared := origin.lookup(written, scope):
-        return _Definition(path, declared)
-    while pending:
-        at = pending.popleft()
-        for name in [written] if written.startswith(".") else names:
-            if declared := files[at].lookup(name):
-                return _Definition(at, declared)
-        for imported in files[at].imports:
-            # Where copies of a file exist, the nearest is the one that is meant.
-            copies = [p for p in files if f"/{p}".endswith(f"/{imported}")]
-            nearest = max(copies, key=lambda p: len(commonpath([p, at])), default=at)
-            if nearest not in seen:
-                seen.add(nearest)
-                pending.append(nearest)
-    return None
-
-
-def breaks(old: Files, new: Files) -> Iterator[tuple[str, Break]]:
-    """Yields each incompatible change, after the path of its file."""
+def compare(old: Files, new: Files) -> Iterator[Found]:
     current: dict[str, dict[str, Rpc]] = {}
     for path, name, rpc in _rpcs(new):
         current.setdefault(name, {})[path] = rpc
+    comparison = _Comparison(Types(old), Types(new))
     for old_path, name, before in _rpcs(old):
         places = current.get(name, {})
         moved = (place for place in places if place not in old or old_path not in new)
         if places:
             path = old_path if old_path in places else next(moved, next(iter(places)))
-            changes = _Comparison(old, new).of_rpc(old_path, before, path, places[path])
-            for file, field, text, line in changes:
-                yield file, Break(Address("rpc", name), field, text, line)
+            yield from comparison.of_rpc(Address("rpc", name), old_path, before, path, places[path])
         else:
             yield old_path, Break(Address("rpc", name), WHOLE, "was removed", 1)
+    yield from comparison.unbound()
 
 
 def _rpcs(files: Files) -> Iterator[tuple[str, str, Rpc]]:
@@ -63,82 +52,243 @@ def _rpcs(files: Files) -> Iterator[tuple[str, str, Rpc]]:
 
 
 class _Comparison:
-    def __init__(self, old: Files, new: Files) -> None:
+    def __init__(self, old: Types, new: Types) -> None:
         self._old, self._new = old, new
-        self._pending: deque[tuple[_Definition, _Definition]] = deque()
+        self._walk = Walk(self._declared)
+        self._reached: set[Definition] = set()  # the old types that were compared
 
-    def of_rpc(self, old_path: str, before: Rpc, path: str, after: Rpc) -> Iterator[_Change]:
-        had, has = self._old[old_path].package, self._new[path].package
+    def of_rpc(
+        self, address: Address, old_path: str, before: Rpc, path: str, after: Rpc
+    ) -> Iterator[Found]:
+        place, changes = (path, after.line), []
+        had, has = self._old.files[old_path].package, self._new.files[path].package
         if had != has:
-            yield path, "package", f"changed from '{had}' to '{has}'", after.line
+            changes.append(Change("package", f"changed from '{had}' to '{has}'", place))
+        if before.idempotency != after.idempotency:
+            text = f"changed from {before.idempotency} to {after.idempotency}"
+            changes.append(Change("idempotency_level", text, place))
         for side in ("request", "response"):
             if getattr(before, f"streams_{side}s") != getattr(after, f"streams_{side}s"):
-                yield path, side, "changed between a stream and one message", after.line
-            was, now = getattr(before, side), getattr(after, side)
-            if not self._same_type((old_path, was, ""), (path, now, "")):
-                yield path, side, f"changed from {was} to {now}", after.line
-        seen = set()
-        while self._pending:
-            first, second = self._pending.popleft()
-            if (key := (id(first.declared), id(second.declared))) not in seen:
-                seen.add(key)
-                yield from self._declared(first, second)
+                changes.append(Change(side, "changed between a stream and one message", place))
+            uses = _Use(old_path, getattr(before, side)), _Use(path, getattr(after, side))
+            for item in self._type(*uses, side, place):
+                changes += [item] if isinstance(item, Change) else self._below(item.pair, side)
+        hurt_all = {(c.field, c.change) for c in changes if not c.keys}
+        named = set()
+        for field, text, (file, line), keys, is_gap in dict.fromkeys(changes):
+            if is_gap:
+                yield not_compared(file, line, f"{field} {text}")
+            elif not keys or (field, text) not in hurt_all:
+                at = ".".join(("response", *keys))
+                name = (
+                    at
+                    if field[:1] in ("", ".")
+                    else f"{field} at {at}"
+                    if (field, text) in named
+                    else field
+                )
+                named.add((field, text))
+                yield file, Break(address, name, text, line, keys or None, text == _RESERVED)
 
-    def _same_type(self, old: tuple[str, str, str], new: tuple[str, str, str]) -> bool:
-        """Each is a file, a name and a scope. Declared types are compared later, by content."""
-        (old_key, _, old_name), (key, _, name) = (
-            t[1].rstrip(">").rpartition(",") for t in (old, new)
+    def _below(self, pair: _Pair, side: str) -> list[Change]:
+        """A removal that is safe on the wire matters only to a caller who reads the field."""
+        changes = self._walk.changes(pair, side == "response")
+        if side == "request":
+            return [c._replace(keys=()) for c in changes if c.change != _RESERVED]
+        is_safe = all(c.change == _RESERVED for c in changes if c.field[:1] not in ("", "."))
+        return [c._replace(change=_RESERVED) if is_safe else c for c in changes]
+
+    def unbound(self) -> Iterator[Found]:
+        """Types that no rpc leads to travel in some other way, as in a queue."""
+        reached = set(self._reached)
+        for path, file in self._old.files.items():
+            if (now := self._new.files.get(path)) is None or now is file:
+                continue
+            for name, field, *_ in sorted(_extensions(file) - _extensions(now)):
+                yield not_compared(path, None, f"The extension {field} of {name} changed")
+            current = {d.declared.name: d for d in self._new.defined[path].values()}
+            for was in self._old.defined[path].values():
+                if was in reached or (successor := current.get(was.declared.name)) is None:
+                    continue
+                for change in self._declared((was, successor)):
+                    if isinstance(change, Change) and change.change != _RESERVED:
+                        why = "No rpc has it, so its users are not known"
+                        yield not_compared(*change.place, f"{change.field} {change.change}. {why}")
+
+    def _type(
+        self, old: _Use, new: _Use, name: str, place: Place, keys: tuple[str, ...] = ()
+    ) -> _Items:
+        (old_key, _, old_name), (key, _, new_name) = (
+            use.written.removeprefix("map<").rstrip(">").rpartition(",") for use in (old, new)
         )
-        first = find(self._old, old[0], old_name, old[2])
-        second = find(self._new, new[0], name, new[2])
-        if first and second and type(first.declared) is type(second.declared):
-            self._pending.append((first, second))
-            return old_key == key
-        return old_key == key and old_name.lstrip(".") == name.lstrip(".")
+        first = self._old.find(old.path, old_name, old.scope)
+        second = self._new.find(new.path, new_name, new.scope)
+        was, now = (
+            found.full_name if found else _SIGNED.get(written, written).lstrip(".")
+            for found, written in ((first, old_name), (second, new_name))
+        )
+        is_same = _SIGNED.get(old_key, old_key) == _SIGNED.get(key, key)
+        if first and second and not (was.startswith(_WELL_KNOWN) or now.startswith(_WELL_KNOWN)):
+            if is_same and type(first.declared) is type(second.declared):
+                yield Edge((first, second), "", place, (*keys, ANY_KEY) if key else keys)
+                return
+        elif is_same and (was == now or old_name == new_name):
+            if bool(first) != bool(second) and not was.startswith(_WELL_KNOWN):
+                text = f"has the type {new_name}, of which only one version is here"
+                yield Change(name, text, place, is_gap=True)
+            return
+        yield Change(name, f"changed from {old.written} to {new.written}", place, keys)
 
-    def _declared(self, first: _Definition, second: _Definition) -> Iterator[_Change]:
-        was, now, path = first.declared, second.declared, second.path
+    def _declared(self, pair: _Pair) -> _Items:
+        first, second = pair
+        self._reached.add(first)
+        was, now = first.declared, second.declared
+        place = second.path, now.line
+        formats = [each.file.feature("json_format", each.declared) for each in pair]
+        if formats == ["ALLOW", "LEGACY_BEST_EFFORT"]:
+            yield Change(was.name, "no longer supports JSON fully", place)
         if isinstance(was, Enum) and isinstance(now, Enum):
-            numbers, by_name = {v.number for v in now.values}, {v.name: v for v in now.values}
-            for value in was.values:
-                same = by_name.get(value.name)
-                if same and same.number != value.number:
-                    text = f"was renumbered from {value.number} to {same.number}"
-                    yield path, f"{was.name}.{value.name}", text, same.line
-                elif value.number not in numbers:
-                    yield path, f"{was.name}.{value.name}", "was removed", now.line
+            yield from _values(was, now, second.path)
+            members: list[tuple[str, int, int]] = list(now.values)
         elif isinstance(was, Message) and isinstance(now, Message):
-            by_number = {field.number: field for field in now.fields}
-            for field in was.fields:
-                after = by_number.pop(field.number, None)
-                if change := self._field(first, second, field, after):
-                    yield path, f"{was.name}.{field.name}", change, (after or now).line
-            for added in by_number.values():
-                if was.reserved.holds(added.number):
-                    text = f"reuses the reserved number {added.number}"
-                    yield path, f"{was.name}.{added.name}", text, added.line
-                elif added.label == "required":
-                    yield path, f"{was.name}.{added.name}", "is newly required", added.line
-
-    def _field(
-        self, first: _Definition, second: _Definition, was: Field, now: Field | None
-    ) -> str | None:
-        assert isinstance(second.declared, Message)
-        if now is None:
-            moved = next(
-                (field for field in second.declared.fields if field.name == was.name), None
+            yield from self._fields(pair, was, now)
+            members = [(field.name, field.number, field.line) for field in now.fields]
+        else:
+            yield Change(was.name, "changed between a message and an enum", place)
+            return
+        reuses = [
+            Change(f"{was.name}.{name}", f"reuses the reserved {what}", (second.path, line))
+            for name, number, line in members
+            for what, is_reserved in (
+                (f"number {number}", was.reserved.holds(number)),
+                ("name", name in was.reserved.names and not was.reserved.holds(number)),
             )
-            return f"was renumbered from {was.number} to {moved.number}" if moved else "was removed"
+            if is_reserved
+        ]
+        yield from reuses
+        if not reuses and (freed := _freed(was.reserved, now.reserved)):
+            yield Change(was.name, f"no longer reserves {freed}", place)
+
+    def _fields(self, pair: _Pair, was: Message, now: Message) -> _Items:
+        path = pair[1].path
+        by_number, by_name = {f.number: f for f in now.fields}, {f.name: f for f in now.fields}
+        for field in was.fields:
+            name, after = f"{was.name}.{field.name}", by_number.pop(field.number, None)
+            keys = _keys(field)
+            if after:
+                yield from self._field(pair, field, after)
+                if _oneof_change(was, field, now, after):
+                    text = f"moved from {_oneof(field)} to {_oneof(after)}"
+                    yield Change(name, text, (path, after.line), keys)
+            elif moved := by_name.get(field.name):
+                text = f"was renumbered from {field.number} to {moved.number}"
+                yield Change(name, text, (path, moved.line))
+            elif field.label == "required":  # An old caller cannot decode a message without it.
+                yield Change(name, "was removed", (path, now.line))
+            else:
+                is_reserved = now.reserved.holds(field.number) and field.name in now.reserved.names
+                yield Change(
+                    name, _RESERVED if is_reserved else "was removed", (path, now.line), keys
+                )
+        for added in by_number.values():
+            if added.label == "required":
+                yield Change(f"{was.name}.{added.name}", "is newly required", (path, added.line))
+
+    def _field(self, pair: _Pair, was: Field, now: Field) -> _Items:
+        first, second = pair
+        name, place, keys = f"{first.declared.name}.{was.name}", (second.path, now.line), _keys(was)
         # The wire cannot tell a rename from a reuse, and JSON clients break on either.
         if now.name != was.name:
-            return f"gave its number {was.number} to '{now.name}'"
-        old, new = (
-            (first.path, was.type, first.declared.name),
-            (second.path, now.type, second.declared.name),
-        )
-        if not self._same_type(old, new) or (was.label == "repeated") != (now.label == "repeated"):
+            yield Change(name, f"gave its number {was.number} to '{now.name}'", place, keys)
+            return
+        if was.json_name != now.json_name:
+            text = f"changed its JSON name from {was.json_name} to {now.json_name}"
+            yield Change(name, text, place, keys)
+        if (was.label == "repeated") != (now.label == "repeated"):
             before, after = (f"{field.label} {field.type}".strip() for field in (was, now))
-            return f"changed from {before} to {after}"
+            yield Change(name, f"changed from {before} to {after}", place, keys)
+            return
         if (was.label == "required") != (now.label == "required"):
-            return "is newly required" if now.label == "required" else "is no longer required"
-        return None
+            text = "is newly required" if now.label == "required" else "is no longer required"
+            yield Change(name, text, place)
+        old = _Use(first.path, was.type, first.declared.name)
+        new = _Use(second.path, now.type, second.declared.name)
+        yield from self._type(old, new, name, place, keys)
+        old_type, new_type = self._old.find(*old), self._new.find(*new)
+        if _is_delimited(first, was, old_type) != _is_delimited(second, now, new_type):
+            yield Change(name, "changed its message encoding", place, keys)
+        has_default = "default" in {*was.options, *now.options}
+        if has_default and _default(was, old_type) != _default(now, new_type):
+            before, after = (field.options.get("default", "none") for field in (was, now))
+            yield Change(name, f"changed its default from {before} to {after}", place, keys)
+
+
+def _extensions(file: ProtoFile) -> set[tuple[str, str, int, str, str]]:
+    """Those of the well-known types are options, which are not on the wire."""
+    return {
+        (extended, *field[:4])
+        for extended, field in file.extensions
+        if not extended.lstrip(".").startswith(_WELL_KNOWN)
+    }
+
+
+def _keys(field: Field) -> tuple[str, ...]:
+    """With a JSON name of its own, a field goes by two keys."""
+    is_plain = field.json_name.lower() == field.name.replace("_", "").lower()
+    return (field.name if is_plain else ANY_KEY,)
+
+
+def _values(was: Enum, now: Enum, path: str) -> Iterator[Change]:
+    by_name, by_number = {v.name: v for v in now.values}, {v.number: v for v in now.values}
+    for value in was.values:
+        name = f"{was.name}.{value.name}"
+        if same := by_name.get(value.name):
+            if same.number != value.number:
+                text = f"was renumbered from {value.number} to {same.number}"
+                yield Change(name, text, (path, same.line))
+        elif heir := by_number.get(value.number):
+            yield Change(
+                name, f"gave its number {value.number} to '{heir.name}'", (path, heir.line)
+            )
+        elif not (now.reserved.holds(value.number) and value.name in now.reserved.names):
+            yield Change(name, "was removed", (path, now.line))
+
+
+def _freed(was: Reserved, now: Reserved) -> str | None:
+    """A range is still covered if its start is, and the number after each range within it."""
+    for low, high in was.numbers:
+        for number in (low, *(end + 1 for _, end in now.numbers if low <= end < high)):
+            if not now.holds(number):
+                return f"the number {number}"
+    return next((f"the name {name}" for name in was.names if name not in now.names), None)
+
+
+def _oneof(field: Field) -> str:
+    return f"the oneof {field.oneof}" if field.oneof else "no oneof"
+
+
+def _oneof_change(was: Message, before: Field, now: Message, after: Field) -> bool:
+    """A oneof that only got another name holds the same fields."""
+    if before.oneof is None or after.oneof is None or before.oneof == after.oneof:
+        return before.oneof != after.oneof
+    both = {field.number for field in was.fields} & {field.number for field in now.fields}
+    had = {field.number for field in was.fields if field.oneof == before.oneof}
+    return had & both != {field.number for field in now.fields if field.oneof == after.oneof} & both
+
+
+def _is_delimited(holder: Definition, field: Field, found: Definition | None) -> bool:
+    is_message = isinstance(found.declared, Message) if found else "." in field.type
+    inherited = holder.file.feature("message_encoding", holder.declared)
+    is_map = field.type.startswith("map<")
+    encoding = field.options.get("features.message_encoding", inherited)
+    return is_message and not is_map and encoding == "DELIMITED"
+
+
+def _default(field: Field, found: Definition | None) -> object:
+    text = field.options.get("default", "")
+    if found and isinstance(found.declared, Enum):
+        return next((v.number for v in found.declared.values if text in ("", v.name)), text)
+    if field.type in ("string", "bytes"):
+        return text
+    number = number_of("0" if text in ("", "false") else text)
+    return text if number is None else number

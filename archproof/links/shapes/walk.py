@@ -12,7 +12,6 @@ from typing import Generic, NamedTuple, TypeVar
 Pair = TypeVar("Pair", bound=Hashable)
 Place = tuple[str, int]  # a file and a line
 NOWHERE: Place = ("", 0)  # A change to what is not written gets the place of what holds it.
-ANY_KEY = "*"  # the key of a map's value, which a path of fields cannot go past
 
 _MOST_VISITS = 4
 _MOST_REPEATS = 10
@@ -28,8 +27,7 @@ class Change(NamedTuple):
     @property
     def response_path(self) -> tuple[str, ...] | None:
         """What a `Break` calls so, if this is a change to a response."""
-        keys = self.keys[: self.keys.index(ANY_KEY)] if ANY_KEY in self.keys else self.keys
-        return keys or None
+        return self.keys or None
 
     def below(self, parent: "Change") -> "Change":
         return self._replace(field=parent.field + self.field, keys=parent.keys + self.keys)
@@ -101,7 +99,7 @@ class Walk(Generic[Pair]):
             repeats = [Change("".join(f".{key}" for key in keys), text, repeats[0].place, keys)]
         if is_response and not all(change.is_gap for change in changes):
             changes += repeats
-        return list({change[:2]: change for change in changes}.values())
+        return list({(c.field, c.change, c.keys): c for c in changes}.values())
 
     def _visit(self, root: Pair, most_visits: int, repeats: list[Change]) -> Iterator[Change]:
         """Breadth first. Paths that are not followed to their ends are put in `repeats`."""

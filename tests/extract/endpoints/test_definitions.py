@@ -5,6 +5,7 @@ import yaml
 
 from archproof.formats.openapi import is_openapi, read_openapi
 from archproof.formats.proto import Field, Rpc, read_proto
+from archproof.links.shapes.proto_types import Types
 from archproof.model.errors import ArchproofError
 
 OPENAPI = """\
@@ -63,17 +64,13 @@ message Item {
 def test_openapi_operations_have_their_lines_and_shapes():
     document = read_openapi("api.yml", OPENAPI.encode())
     [operation] = document.operations
-    assert operation[:4] == ("PUT", "/pets/{id}", "savePet", 9)
+    assert (*operation[:3], operation.node.line) == ("PUT", "/pets/{id}", "savePet", 9)
     assert (document.base_path, document.host) == ("/v1", "api.example")
     assert [each[:3] for each in operation.parameters] == [("id", "path", True)]
-    assert operation.request_required
-    assert operation.responses == {"204": None, "default": None}
+    assert operation.request.node.flag("required")
+    assert list(operation.request.content) == ["text/plain", "application/json"]
+    assert list(operation.responses) == ["204", "default"]
     assert document.unread == ((18, "errors.yml#/Problem"),)
-    pet = document.resolve(operation.request)
-    assert (pet.types, pet.required) == (("object",), {"name"})
-    assert pet.properties["name"].nullable
-    assert pet.properties["country"].enum == ("NO", "SE")
-    assert document.resolve(pet.properties["parent"]).properties.keys() == pet.properties.keys()
 
 
 def test_swagger_2_in_json_with_tabs_and_emoji():
@@ -89,7 +86,7 @@ def test_swagger_2_in_json_with_tabs_and_emoji():
     assert is_openapi(content)
     assert not is_openapi(yaml.dump({"uses": "swagger-ui"}).encode())
     assert document.base_path == "/api"
-    assert document.operations[0].request.types == ("string",)
+    assert document.operations[0].request.content["application/json"].text("type") == "string"
 
 
 @pytest.mark.parametrize(
@@ -129,9 +126,10 @@ def test_proto_services_messages_and_enums():
     assert [item.reserved.holds(number) for number in (2, 3, 500)] == [True, False, True]
     assert item.reserved.names == ("old",)
     assert [value.number for value in file.enums["Item.State"].values] == [0, -1]
-    assert file.lookup("Tag", "Item").name == "Item.Tag"
-    assert file.lookup(".shop.v1.Item") is file.lookup("v1.Item") is item
-    assert file.lookup("Tag") is None
+    types = Types({"a": file})
+    assert types.find("a", "Tag", "Item").full_name == "shop.v1.Item.Tag"
+    assert types.find("a", ".shop.v1.Item").declared is types.find("a", "v1.Item").declared is item
+    assert types.find("a", "Tag") is None
 
 
 @pytest.mark.parametrize(
@@ -156,5 +154,6 @@ def test_a_bad_proto_file_is_refused_at_its_line(text, line, cause):
 def test_byte_order_marks_and_windows_line_ends_change_nothing(encoding):
     api, proto = (text.replace("\n", "\r\n").encode(encoding) for text in (OPENAPI, PROTO))
     assert is_openapi(api)
-    assert read_openapi("a", api) == read_openapi("a", OPENAPI.encode())
+    ours, plain = (read_openapi("a", each).operations[0].node for each in (api, OPENAPI.encode()))
+    assert ours[:3] == plain[:3]
     assert read_proto("a", proto) == read_proto("a", PROTO.encode())

@@ -1,14 +1,24 @@
 """GraphQL operations, in any text of any language, and in the .graphql files that code imports."""
 
+import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from archproof.extract.endpoints.evaluation.interpreter import Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import Module
 from archproof.extract.endpoints.findings import line_in, report
+from archproof.formats.graphql_text import INSERTED
 from archproof.languages import ir
 from archproof.languages.resolver import Definition
 from archproof.model.budget import Site
+from archproof.model.fact_data import EndpointData, FieldRead
+
+if TYPE_CHECKING:
+    from archproof.formats.graphql_selections import Document
 
 rules = Rules()
 
@@ -28,7 +38,8 @@ def _documents(interpreter: Interpreter, module: Module) -> None:
             link = interpreter.resolver.imported(module.path, node.module, "")
             text = interpreter.project.text(link.path) if isinstance(link, Definition) else None
             site = Site(module.path, line_in(source, source.find(node.module)))
-            _report(interpreter, site, [text] if text else [], is_tagged=True, is_imported=True)
+            imported = link.path if isinstance(link, Definition) else ""
+            _report(interpreter, site, [text] if text else [], True, imported)
         is_tagged, candidates = False, () if isinstance(node, ir.Text) else ir.parts(node)
         if isinstance(node, ir.Call) and ir.last_name(node) in _TAGS:
             is_tagged, candidates = True, node.arguments[:1]
@@ -41,60 +52,55 @@ def _documents(interpreter: Interpreter, module: Module) -> None:
                 head = texts[0].strip().partition("\n")[0].partition('"')[0]
                 matches = (source.find(head, start) for start in (position + 1, 0))
                 position = next((match for match in matches if match >= 0), position)
-                # What is interpolated is a fragment, or else a value or a field.
-                variants = [
-                    "".join(part if type(part) is str else filling for part in parts).strip()
-                    for filling in ("", "x")
-                ]
                 site = Site(module.path, line_in(source, position))
-                _report(interpreter, site, variants, is_tagged)
+                _report(interpreter, site, _variants(parts), is_tagged)
+
+
+def _variants(parts: Sequence[object]) -> list[str]:
+    """What is interpolated is a fragment outside all braces, and else a value or a field."""
+    marked = ""
+    for part in parts:
+        is_inside = marked.count("{") > marked.count("}")
+        marked += part if type(part) is str else INSERTED if is_inside else ""
+    plain = ("".join(p if type(p) is str else filling for p in parts) for filling in ("", "x"))
+    return [text.strip() for text in (marked, *plain)]
 
 
 def _report(
-    interpreter: Interpreter,
-    site: Site,
-    variants: list[str],
-    is_tagged: bool,
-    is_imported: bool = False,
+    interpreter: Interpreter, site: Site, variants: list[str], is_tagged: bool, imported: str = ""
 ) -> None:
-    """Reports the fields of the first variant that is valid."""
-    for fields in map(_root_fields, variants):
-        if fields is not None:
-            for name, line in fields:
-                own = site if is_imported else Site(site.path, site.line + line - 1)
-                report(interpreter, own, "calls_graphql", name, "graphql")
+    """Reports the fields of the first variant that is valid. A later one may lack reads."""
+    from archproof.formats import graphql_selections as selections
+
+    for text in variants:
+        if document := selections.parse(text, imported, 1 if imported else site.line):
+            reads: dict[tuple[str | None, int], tuple[FieldRead, ...]] = defaultdict(tuple)
+            for field in selections.root_fields(
+                document, partial(_fragments, interpreter, site.path)
+            ):
+                reads[field.name, site.line if imported else field.line] += field.reads
+            is_whole = text.count(INSERTED) == variants[0].count(INSERTED)
+            for (name, line), own in reads.items():
+                data = EndpointData(reads=own if name and is_whole else None)
+                report(
+                    interpreter, Site(site.path, line), "calls_graphql", name, "graphql", data=data
+                )
             return
     if is_tagged and (not variants or _OPERATION.search(variants[0])):
         report(interpreter, site, "calls_graphql", None, "graphql")
 
 
-def _root_fields(text: str) -> list[tuple[str, int]] | None:
-    """Each root field, such as "query user", with its line. None if the text is no GraphQL."""
-    import graphql
+def _fragments(interpreter: Interpreter, user: str, name: str) -> "list[Document]":
+    """A fragment's name is unique in one client, so the nearest definition is the one meant."""
+    from archproof.formats.graphql_selections import fragment_in
 
-    try:
-        document = graphql.parse(text)
-    except (graphql.GraphQLError, RecursionError):
-        return None
-    fragments = {
-        d.name.value: d
-        for d in document.definitions
-        if isinstance(d, graphql.FragmentDefinitionNode)
-    }
-    fields = []
-    for operation in document.definitions:
-        if not isinstance(operation, graphql.OperationDefinitionNode):
-            continue
-        selections = list(operation.selection_set.selections)
-        spread: set[str] = set()
-        for selection in selections:
-            if isinstance(selection, graphql.InlineFragmentNode):
-                selections += selection.selection_set.selections
-            elif isinstance(selection, graphql.FragmentSpreadNode):
-                if selection.name.value in fragments.keys() - spread:
-                    spread.add(selection.name.value)
-                    selections += fragments[selection.name.value].selection_set.selections
-            elif isinstance(selection, graphql.FieldNode) and selection.name.value[:2] != "__":
-                line = selection.loc.start_token.line if selection.loc else 1
-                fields.append((f"{operation.operation.value} {selection.name.value}", line))
-    return fields
+    def find() -> "dict[str, Document]":
+        project = interpreter.project
+        paths = [path for suffix in (".graphql", ".gql") for path in project.with_suffix(suffix)]
+        paths += interpreter.index.mentioning([name]).get(name, ())
+        found = {p: fragment_in(project.text(p) or "", name, p) for p in sorted(paths)}
+        return {path: document for path, document in found.items() if document}
+
+    documents = interpreter.once(("GraphQL fragment", name), find)
+    nearness = {path: len(posixpath.commonpath([user, path])) for path in documents}
+    return [documents[p] for p in documents if nearness[p] == max(nearness.values())]
