@@ -15,7 +15,10 @@ _DEFINITION = (
 )
 _SIGN = re.compile(rf"\b{_DEFINITION}")
 # What may stand before the first definition: comments, descriptions, and inserted text.
-_LEAD = r'''(?:\s|\\n|\\$|\#[^\n]*+|\$\{[^{}\n]*\}|"""(?s:.){0,2000}?"""|"[^"\n]*"\s*\n)*+'''
+_LEAD = (
+    r"(?:\s++|\\n|\\$|\#[^\n]{0,500}+|\$\{[^{}\n]{0,200}\}"
+    r'''|"""(?s:.){0,2000}?"""|"[^"\n]{0,500}"\s*\n){0,200}+'''
+)
 _STRING = re.compile(
     rf"""(?P<quote>`|\"\"\"|'''|["'])(?={_LEAD}{_DEFINITION})"""
     r"""(?P<text>(?s:\\.|(?!(?P=quote)).)*+)(?P=quote)""",

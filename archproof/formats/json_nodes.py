@@ -17,15 +17,13 @@ class Files:
         self._read = read
         self._roots: dict[str, Any] = {}
         self._named: dict[str, dict[str, Node]] = {}
+        self.documents: list[str] = []  # those that were added, and not reached by a reference
         self.errors: dict[str, ArchproofError] = {}
-
-    @property
-    def wanted(self) -> set[str]:
-        """The paths that were asked for, whether or not they exist."""
-        return set(self._roots)
+        self.unread: set[str] = set()  # the references that led to nothing
 
     def add(self, path: str, value: Any) -> "Node":
         self._roots[path] = value
+        self.documents.append(path)
         return self.root(path)
 
     def root(self, path: str) -> "Node":
@@ -108,6 +106,19 @@ class Node(NamedTuple):
 
     def target(self, ref: str) -> "Node | None":
         """What a reference that is written here leads to, if that is among the files."""
+        found = self._target(ref)
+        if found is None and ref.startswith("#/") and self.file not in self.files.documents:
+            # A part that is pasted into its document may refer to that as if it were there.
+            documents = sorted(self.files.documents, key=self._nearness, reverse=True)
+            found = next(filter(None, (self.files.root(p)._target(ref) for p in documents)), None)
+        if found is None:
+            self.files.unread.add(ref)
+        return found
+
+    def _nearness(self, path: str) -> int:
+        return len(posixpath.commonpath([self.file, path]))
+
+    def _target(self, ref: str) -> "Node | None":
         address, _, pointer = ref.partition("#")
         path = posixpath.normpath(posixpath.join(posixpath.dirname(self.file), unquote(address)))
         is_outside = ":" in address or path.startswith(("/", "../"))

@@ -193,6 +193,19 @@ def test_a_change_is_found_in_the_file_that_a_document_refers_to():
     assert (breaks, gaps[-1].file) == ([], "shared/all.yml")
 
 
+def test_a_part_may_refer_to_its_document():
+    def api(schema):
+        root = document({"$ref": "op.json"}, components={"schemas": {"It": schema}})
+        return {"root.json": root, "op.json": sends({"$ref": "#/components/schemas/It"})}
+
+    assert found(api(TEXT), api(NUMBER)) == "request changed from string to integer"
+
+
+def test_a_changed_file_that_a_url_may_mean_is_a_gap():
+    api = {"a.json": document(sends({"$ref": "https://shop.test/it.json"})), "it.json": TEXT}
+    assert found(api, api | {"it.json": NUMBER}).startswith("gap: It changed, and https://shop")
+
+
 def test_a_webhook_has_no_known_receiver():
     old, new = (document({}, webhooks={"paid": {"post": sends(s)}}) for s in (TEXT, NUMBER))
     assert found({"a.json": old}, {"a.json": new}).startswith("gap: request of the webhook paid")

@@ -85,6 +85,11 @@ def _documents(old: FileSet, new: FileSet, changed: list[str]) -> Iterator[Found
     for path, error in (old_files.errors | new_files.errors).items():
         if path in changed:
             yield _gap(path, error)
+    # Such a reference may be the address at which this very file is published.
+    unread = {ref.partition("#")[0].rpartition("/")[2]: ref for ref in sorted(old_files.unread)}
+    for path in (path for path in changed if path in old.paths and not before.get(path)):
+        if ref := unread.get(path.rpartition("/")[2]):
+            yield not_compared(path, None, f"It changed, and {ref} may refer to it")
 
 
 def _split_documents(old: FileSet, new: FileSet, changed: list[str]) -> list[str]:
@@ -115,12 +120,11 @@ def _graphql_schemas(old: FileSet, new: FileSet, changed: list[str]) -> Iterator
 
     gaps: dict[str, Gap] = {}
     before = read(old, changed, gaps)
-    yield from (gap for path, gap in gaps.items() if path.endswith(_SCHEMAS))
+    yield from gaps.values()
     if not before:
         return
     after = read(new, changed, gaps)
-    if broken := [gaps[source.path] for source in before if source.path in gaps]:
-        yield from broken
+    yield from (gaps[source.path] for source in before if source.path in gaps)
     before, after = ([s for s in side if s.path not in gaps] for side in (before, after))
     if [(s.path, s.text) for s in before] != [(s.path, s.text) for s in after]:
         from archproof.links.shapes import graphql

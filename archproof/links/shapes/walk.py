@@ -4,7 +4,7 @@ Types refer to each other, so the pairs of an old and a new type form a graph. E
 once, however many endpoints share it.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from posixpath import commonprefix
 from typing import Generic, NamedTuple, TypeVar
@@ -104,7 +104,7 @@ class Walk(Generic[Pair]):
     def _visit(self, root: Pair, most_visits: int, repeats: list[Change]) -> Iterator[Change]:
         """Breadth first. Paths that are not followed to their ends are put in `repeats`."""
         pending = deque([(root, Change("", "", NOWHERE), frozenset([root]))])
-        visits: Counter[Pair] = Counter()
+        visits: dict[Pair, set[tuple[str, ...]]] = defaultdict(set, {root: {()}})
         while pending:
             pair, path, holders = pending.popleft()
             for item in self._found[pair]:
@@ -114,8 +114,11 @@ class Walk(Generic[Pair]):
                     )
                 elif item.pair in self._changed:
                     step = Change(item.field, "holds what changed", item.place, item.keys)
-                    visits[item.pair] += 1
-                    if item.pair in holders or visits[item.pair] > most_visits:
-                        repeats.append(step.below(path))
+                    step, earlier = step.below(path), visits[item.pair]
+                    if step.keys in earlier:
+                        continue
+                    earlier.add(step.keys)
+                    if item.pair in holders or len(earlier) > most_visits:
+                        repeats.append(step)
                     else:
-                        pending.append((item.pair, step.below(path), holders | {item.pair}))
+                        pending.append((item.pair, step, holders | {item.pair}))
