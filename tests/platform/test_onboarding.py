@@ -8,11 +8,13 @@ import pytest
 
 from archproof import settings
 from archproof.engine.context import RequestContext
+from archproof.engine.jobs import submit
 from archproof.onboarding.sources import running
 from archproof.operations.registry import call
 from tests.links.systems import calling, serving
 from tests.platform.cluster import cypher, entry_of, eventually
 from tests.platform.git_hosts import TOKEN, give_token, outcomes
+from tests.servers import serving as archproof_server
 from tests.shop import FILES, FLOW, REPO_ID, WAIVER, ids_in
 from tests.support import commit, git, run_cli
 
@@ -127,6 +129,7 @@ def test_a_run_that_was_interrupted_goes_on(tmp_path, monkeypatch):
     def interrupted_once(context, request):
         started.append(request.repo_id)
         if len(started) == 2:
+            submit(context, request)  # A process that is killed leaves its job open.
             raise KeyboardInterrupt
         return start(context, request)
 
@@ -138,6 +141,7 @@ def test_a_run_that_was_interrupted_goes_on(tmp_path, monkeypatch):
     resumed = context.with_services(progress=lambda *step: progress.append(step))
     assert outcomes(call("onboard_repos", request, resumed)) == {"web": NEW, "users": UNCHANGED}
     assert (started[2:], progress) == (["web", "users"], [(1, 2), (2, 2)])
+    assert call("list_jobs", {"only_open": True}, context)["jobs"] == []
     assert_is_mapped(context)
 
 
@@ -160,6 +164,15 @@ def test_the_command_keeps_no_token(host, tmp_path, monkeypatch):
     assert total == f"2 repositories in {host.url}/acme: 1 indexed, 1 failed."
     assert run_cli(tmp_path, "backup", "export", "backup.jsonl").returncode == 0
     assert_holds_no_token(tmp_path, settings.data_dir().parent)
+
+
+def test_a_list_is_sent_to_a_server_that_cannot_read_it(host, tmp_path):
+    host.add("acme/users", USERS)
+    (tmp_path / "list.txt").write_text(f"{host.url}/acme/users.git\n")
+    (tmp_path / "server").mkdir()
+    with archproof_server(tmp_path / "server", env={"ARCHPROOF_GIT_HOSTS": "127.0.0.1"}) as url:
+        done = run_cli(tmp_path, "onboard", "list.txt", env={"ARCHPROOF_URL": url})
+    assert done.stdout == f"1 repository in list:{tmp_path}/list.txt: 1 indexed.\n", done.stderr
 
 
 def test_workers_onboard_and_the_scheduler_follows(cluster, host, tmp_path, monkeypatch):

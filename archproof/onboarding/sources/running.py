@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from archproof.engine.context import RequestContext
 from archproof.engine.jobs import submit, wait_for
-from archproof.engine.running import start
+from archproof.engine.running import run_quietly, start
 from archproof.engine.schedules import next_run
 from archproof.exemptions.instants import parse_instant
 from archproof.model.errors import ArchproofError
@@ -61,13 +61,22 @@ def _run_here(context: RequestContext, requests: Sequence[JobRequest]) -> list[J
     progress, quiet, jobs = context.services.progress, context.with_services(progress=None), []
     pool = ThreadPoolExecutor(cores())
     try:
-        for future in as_completed([pool.submit(start, quiet, request) for request in requests]):
+        for future in as_completed(
+            [pool.submit(_resume_and_start, quiet, request) for request in requests]
+        ):
             jobs.append(future.result())
             if progress:
                 progress(len(jobs), len(requests))
     finally:
         pool.shutdown(cancel_futures=True)  # Ctrl-C starts no more jobs.
     return jobs
+
+
+def _resume_and_start(context: RequestContext, request: JobRequest) -> Job:
+    """Without workers, nobody else would end a job whose process was killed."""
+    for job in context.services.store().find(Job, request.repo_id, OPEN):
+        run_quietly(context, job.job_id)
+    return start(context, request)
 
 
 def _run_on_workers(
